@@ -1,0 +1,1 @@
+//! Players for Snapback that see a client's view and return input.

@@ -1,0 +1,1 @@
+//! Snapback's window: input, drawing, sound and screens.

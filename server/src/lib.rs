@@ -1,0 +1,1 @@
+//! Snapback's authoritative session server.

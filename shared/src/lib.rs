@@ -1,0 +1,1 @@
+//! Snapback's simulation, protocol, link emulator and client.

@@ -1,0 +1,1 @@
+//! Snapback's plans, records, export, statistics and report.
