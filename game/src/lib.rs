@@ -1,1 +1,3 @@
 //! Snapback's window: input, drawing, sound and screens.
+
+pub mod sound;

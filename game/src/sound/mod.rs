@@ -1,0 +1,130 @@
+//! Sound effects and music, all synthesised as they play. [`Sound`] is the game's handle on them; the
+//! work happens on the audio thread, and neither side waits for the other.
+
+mod device;
+mod effects;
+mod mixer;
+mod music;
+mod score;
+mod sequencer;
+mod synth;
+
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+
+pub use effects::Effect;
+use mixer::{Cue, Mixer, Settings};
+pub use music::Music;
+
+/// Effects that can wait for the audio thread. Any more are dropped.
+const MAX_CUES: usize = 64;
+
+/// Plays effects and music until it is dropped. With no sound device, every call does nothing.
+pub struct Sound {
+    cues: SyncSender<Cue>,
+    /// Shared, not queued, so that a full queue can never lose a mute.
+    settings: Arc<Mutex<Settings>>,
+    /// Dropping this tells the device's thread to close it.
+    _keep_open: Sender<()>,
+}
+
+impl Sound {
+    /// Starts to open the default device, at full volume, and returns at once: a sound server can take
+    /// seconds to answer.
+    pub fn open() -> Sound {
+        let (sound, cues, closed) = Sound::unplugged();
+        let settings = Arc::clone(&sound.settings);
+        // Without a thread, as without a device, the game is merely silent.
+        let _ = thread::Builder::new().name("sound".into()).spawn(move || {
+            if let Some(_device) = device::open(feed(cues, settings)) {
+                let _ = closed.recv();
+            }
+        });
+        sound
+    }
+
+    /// Plays an effect once. `gain` runs from 0 to 1, and `pan` from -1 (left) to 1 (right).
+    pub fn play(&self, effect: Effect, gain: f32, pan: f32) {
+        let _ = self.cues.try_send(Cue { effect, gain, pan });
+    }
+
+    /// Cross-fades to a piece, or to no music. Asking for what already plays changes nothing, so this
+    /// can be called every frame.
+    pub fn music(&self, music: Option<Music>) {
+        self.change(|settings| settings.music = music);
+    }
+
+    /// Sets the volume of effects and music together, from 0 to 1.
+    pub fn set_volume(&self, volume: f32) {
+        self.change(|settings| settings.volume = volume);
+    }
+
+    /// Silences everything, or brings it back at the volume last set.
+    pub fn set_muted(&self, muted: bool) {
+        self.change(|settings| settings.muted = muted);
+    }
+
+    fn change(&self, edit: impl FnOnce(&mut Settings)) {
+        edit(&mut self.settings.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    /// A handle, the effects that it asks for, and a channel that closes when it is dropped.
+    fn unplugged() -> (Sound, Receiver<Cue>, Receiver<()>) {
+        let (cues, queued) = mpsc::sync_channel(MAX_CUES);
+        let (_keep_open, closed) = mpsc::channel();
+        (Sound { cues, settings: Arc::default(), _keep_open }, queued, closed)
+    }
+}
+
+/// The device's callback: it passes the game's requests to a mixer, which fills the buffer.
+fn feed(cues: Receiver<Cue>, settings: Arc<Mutex<Settings>>) -> impl FnMut(&mut [f32]) + Send {
+    let mut mixer = Mixer::new();
+    let mut first_buffer = true;
+    move |buffer| {
+        // If the game holds the lock just now, its change is picked up one buffer later.
+        if let Ok(settings) = settings.try_lock() {
+            mixer.set(*settings);
+        }
+        for cue in cues.try_iter().take(MAX_CUES) {
+            // What piled up while the device opened is stale, and would sound all at once.
+            if !first_buffer {
+                mixer.play(cue);
+            }
+        }
+        first_buffer = false;
+        mixer.fill(buffer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_silent(callback: &mut impl FnMut(&mut [f32])) -> bool {
+        let mut buffer = [1.0; 4096];
+        callback(&mut buffer);
+        buffer.iter().all(|&sample| sample == 0.0)
+    }
+
+    #[test]
+    fn only_effects_played_after_the_device_opens_are_heard() {
+        let (sound, cues, _closed) = Sound::unplugged();
+        sound.play(Effect::Explosion, 1.0, 0.0);
+        let mut callback = feed(cues, Arc::clone(&sound.settings));
+        assert!(is_silent(&mut callback));
+        sound.play(Effect::Explosion, 1.0, 0.0);
+        assert!(!is_silent(&mut callback));
+    }
+
+    #[test]
+    fn a_flood_of_effects_neither_blocks_nor_loses_a_mute() {
+        let (sound, cues, _closed) = Sound::unplugged();
+        let mut callback = feed(cues, Arc::clone(&sound.settings));
+        assert!(is_silent(&mut callback));
+        (0..10_000).for_each(|_| sound.play(Effect::BigExplosion, 1.0, 0.0));
+        sound.set_muted(true);
+        callback(&mut [0.0; 4096]);
+        assert!(is_silent(&mut callback));
+    }
+}
