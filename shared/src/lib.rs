@@ -1,1 +1,13 @@
-//! Snapback's simulation, protocol, link emulator and client.
+//! What Snapback's server, game and bots have in common: content, settings, the simulation, the protocol,
+//! the link emulator and the client. Only [`text`], [`net::udp`] and [`client::remote`] do I/O.
+
+pub mod client;
+pub mod content;
+pub mod document;
+pub mod net;
+pub mod protocol;
+pub mod random;
+pub mod settings;
+pub mod sim;
+pub mod text;
+pub mod time;

@@ -1,1 +1,5 @@
-//! Snapback's plans, records, export, statistics and report.
+//! A study, from plan to paper: plans and their order, records, the export, statistics and the report.
+
+pub mod measures;
+pub mod plan;
+pub mod record;

@@ -1,0 +1,91 @@
+//! Latency concealment: the client works out when its weapon will fire, and shows the flash, sound and tracer at
+//! once. The server's word of the same shot is then kept quiet. Hits are only ever the server's.
+
+use std::collections::VecDeque;
+
+use super::prediction::Confirmed;
+use super::timeline::Timeline;
+use super::view::{Cue, ShotView};
+use crate::content::Content;
+use crate::content::map::Map;
+use crate::sim::Seat;
+use crate::sim::arms::Arms;
+use crate::sim::command::Buttons;
+use crate::sim::flight::{Flight, Missile, wall_entry};
+use crate::sim::geometry::Vec2;
+use crate::time::{Tick, moment_of};
+
+/// The server's shot is the one already shown if their ticks are this close. A late input moves a shot by a few.
+const SAME_SHOT: Tick = 30;
+/// Tracers' ids start here, clear of the server's numbers.
+const FIRST_ID: u32 = 1 << 31;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Concealer {
+    arms: Arms,
+    /// The ticks of shots that were shown, and that the server has not yet told of.
+    unconfirmed: VecDeque<Tick>,
+    tracers: Vec<Flight>,
+}
+
+impl Concealer {
+    /// Restarts from the server's weapons, and replays the inputs since.
+    pub fn confirm(&mut self, confirmed: &Confirmed, timeline: &Timeline, content: &Content) {
+        self.arms = confirmed.own.arms;
+        for tick in (confirmed.tick + 1..=timeline.latest).filter(|&tick| timeline.holds(tick)) {
+            self.arms.step(&timeline.command(tick, confirmed.own.hero.life), &content.weapons);
+        }
+        // Events can trail snapshots by many repeats on a lossy link.
+        while self.unconfirmed.pop_front_if(|tick| *tick + 20 * SAME_SHOT < confirmed.tick).is_some() {}
+    }
+
+    /// Runs the timeline's newest tick for a living hero, and returns the cue of the shot if it fires.
+    pub fn step(
+        &mut self,
+        timeline: &Timeline,
+        (seat, life, shoulder): (Seat, u32, Vec2),
+        content: &Content,
+    ) -> Option<Cue> {
+        let (tick, command) = (timeline.latest, timeline.command(timeline.latest, life));
+        self.arms.step(&command, &content.weapons)?;
+        self.unconfirmed.push_back(tick);
+        let weapon = self.arms.weapon;
+        if command.held.has(Buttons::SCOPE) && content.weapons[usize::from(weapon)].scope {
+            return Some(Cue::Sniped { by: seat, weapon, at: command.aim });
+        }
+        self.tracers.push(Flight::new(
+            Missile::Weapon(weapon),
+            shoulder,
+            (command.aim - shoulder).angle(),
+            tick,
+            content,
+        ));
+        Some(Cue::Fired { by: Some(seat), missile: Missile::Weapon(weapon), at: shoulder })
+    }
+
+    /// Ends the tracers that have met a wall, or flown their full range, by `tick`.
+    pub fn fly(&mut self, tick: Tick, map: &Map) {
+        self.tracers.retain(|tracer| {
+            let (from, to) = tracer.segment(tick - tracer.born);
+            tick - tracer.born < tracer.lifetime && wall_entry(map, from, to).is_none()
+        });
+    }
+
+    /// If the server's shot of this tick has been shown already, the tick at which it was.
+    pub fn shown_already(&mut self, tick: Tick) -> Option<Tick> {
+        let index = self.unconfirmed.iter().position(|shown| shown.abs_diff(tick) <= SAME_SHOT)?;
+        self.unconfirmed.remove(index)
+    }
+
+    /// Ends the tracer of a shot that the server has ended.
+    pub fn end_tracer(&mut self, shown: Tick) {
+        self.tracers.retain(|tracer| tracer.born != shown);
+    }
+
+    pub fn tracers(&self, tick: Tick, seat: Seat) -> impl Iterator<Item = ShotView> {
+        self.tracers.iter().map(move |&flight| {
+            let age = moment_of(tick - flight.born);
+            ShotView { id: FIRST_ID + flight.born, by: Some(seat), flight, age, pos: flight.at(age) }
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Builds the view for one frame, and logs what it shows.
+
+use super::aim_assist::assist;
+use super::interpolation::row_at;
+use super::replica::Replica;
+use super::round::{Round, Seen};
+use super::view::{Phase, View};
+use crate::content::Content;
+use crate::content::map::{Tile, cell_of};
+use crate::protocol::draw_log::{Frame, Item};
+use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Own};
+use crate::settings::{Curve, Prediction};
+use crate::sim::command::Buttons;
+use crate::sim::geometry::{Rect, Vec2, px};
+use crate::sim::movement::{Body, hit_box, shoulder};
+use crate::sim::{EntityId, FIRST_ENEMY, Seat};
+use crate::time::{MOMENTS, MS, Micros, Moment, TICK_HZ, Tick, moment_at, moment_of};
+
+/// Others' drawn positions are logged this often.
+const SIGHTING_EVERY: Micros = 100 * MS;
+/// Sprites and trails reach this far beyond hit boxes, so things are kept in view for that much longer.
+const OVERHANG: i32 = px(16);
+
+impl View {
+    /// Replaces the heroes, the enemies and the boss with all of those that `replica` has at a moment.
+    pub fn populate(
+        &mut self,
+        replica: &Replica,
+        shown: Moment,
+        curve: Curve,
+        carry: Moment,
+        content: &Content,
+    ) {
+        self.heroes.clear();
+        self.enemies.clear();
+        for track in &replica.tracks {
+            let Some(id) = track.id.checked_sub(ENTITIES) else { continue };
+            let Some(row) = row_at(track, shown, curve, carry) else { continue };
+            if id >= FIRST_ENEMY {
+                self.enemies.extend(EnemyState::from_row(&row, content).map(|enemy| (id, enemy)));
+                continue;
+            }
+            let mut hero = HeroState::from_row(&row, content.weapons.len());
+            let sunk = hero.pos.y - HeroState::from_row(&track.latest().row, content.weapons.len()).pos.y;
+            if sunk > 0 && shown > moment_of(track.latest().tick) {
+                // Carried forward, a falling hero still lands.
+                let from = Body::standing(hero.pos - Vec2::new(0, sunk));
+                hero.pos.y = from.pos.y + from.clearance(&content.levels[self.level].map, sunk.min(px(1024)));
+            }
+            self.heroes.push((id as Seat, hero));
+        }
+        self.boss = self.enemies.iter().map(|(_, enemy)| *enemy).find(|enemy| enemy.boss);
+    }
+
+    fn nearest_threat(&self) -> Option<i32> {
+        let me = hit_box(self.me.pos, self.me.crouched).centre;
+        let enemies =
+            self.enemies.iter().map(|(_, enemy)| Rect { centre: enemy.pos, half: enemy.half }.gap_to(me));
+        let bullets = self.shots.iter().filter(|shot| shot.by.is_none()).map(|shot| shot.pos - me);
+        enemies.chain(bullets).min_by_key(|gap| gap.length_squared()).map(Vec2::length)
+    }
+}
+
+impl Round {
+    /// Fills `view` for a frame drawn at `now`. Returns false until the server has told of the hero.
+    pub(super) fn view(&mut self, now: Micros, view: &mut View) -> bool {
+        self.catch_up_hands(now);
+        let (Some(own), Some((reflected, body))) =
+            (self.confirmed.map(|c| c.own), self.predict(|predictor, scene| predictor.drawn(now, scene)))
+        else {
+            return false;
+        };
+        (view.level, view.seat, view.progress) = (self.level, self.seat, self.status.progress);
+        self.show_clock(view);
+        self.show_others(now, view);
+        self.show_hero(now, &own, &body, view);
+        let window = View { camera: view.camera, aim: view.aim, scoped: view.scoped, ..View::default() };
+        view.enemies
+            .retain(|(_, enemy)| window.shows(Rect { centre: enemy.pos, half: enemy.half }.grown(OVERHANG)));
+        view.shots.retain(|shot| window.shows(Rect { centre: shot.pos, half: Vec2::ZERO }.grown(OVERHANG)));
+        self.seen.threat =
+            (self.settings.prediction == Prediction::Adaptive).then(|| view.nearest_threat()).flatten();
+        if view.phase == Phase::Playing {
+            self.log_frame(now, reflected, view);
+        }
+        view.fps = self.settings.fps;
+        view.ghost = self.settings.show_ghost.then_some(own.hero);
+        view.ping_ms = self
+            .settings
+            .show_ping
+            .then(|| ((self.round_trip + MS / 2) / MS) as u32 + self.settings.ping_offset_ms);
+        view.patch = self.settings.response_patch.then_some(self.patch);
+        true
+    }
+
+    /// The countdown and the timer follow the inputs' ticks, so that "go" is when controls begin to count.
+    fn show_clock(&self, view: &mut View) {
+        let tick = self.timeline.latest;
+        let start = self.status.start.unwrap_or((self.settings.countdown_s * TICK_HZ).max(tick + 1));
+        view.time_left = (self.settings.duration_s * TICK_HZ).saturating_sub(tick.saturating_sub(start));
+        view.phase = match self.summary {
+            Some(_) => Phase::Over,
+            None if tick >= start => Phase::Playing,
+            None => Phase::Countdown(
+                (start - tick)
+                    .div_ceil(TICK_HZ)
+                    .min((self.settings.countdown_s.saturating_sub(tick / TICK_HZ)).max(1)),
+            ),
+        };
+    }
+
+    fn show_others(&mut self, now: Micros, view: &mut View) {
+        self.playout.advance(now, self.replica.tick, moment_at(now - self.epoch), &self.settings);
+        let (shown, carry) =
+            (self.playout.shown, moment_at(Micros::from(self.settings.extrapolation_ms) * MS));
+        self.replica.forget_gone((shown / MOMENTS) as Tick);
+        view.populate(&self.replica, shown, self.settings.interpolation_curve, carry, &self.content);
+        self.happenings.release(if self.summary.is_some() { Moment::MAX } else { shown });
+        self.happenings.take_cues(&mut view.cues);
+        view.shots.clear();
+        if self.summary.is_none() {
+            let map = &self.content.levels[self.level].map;
+            view.shots.extend(
+                self.happenings
+                    .shots(shown)
+                    .filter(|shot| carry == 0 || map.tile(cell_of(shot.pos)) != Tile::Solid),
+            );
+            view.shots.extend(self.happenings.concealer.tracers(self.timeline.latest, self.seat));
+        }
+    }
+
+    fn show_hero(&mut self, now: Micros, own: &Own, body: &Body, view: &mut View) {
+        let weapon = if self.settings.prediction == Prediction::Off {
+            own.arms.weapon
+        } else {
+            self.hands.weapon(own)
+        };
+        view.me = HeroState {
+            pos: body.pos,
+            vel: body.vel,
+            grounded: body.grounded,
+            crouched: body.crouched,
+            weapon,
+            ..own.hero
+        };
+        (view.arms, view.lives, view.kills) = (own.arms, own.lives, own.kills);
+        if weapon != own.arms.weapon {
+            (view.arms.weapon, view.arms.reloading, view.arms.recoil) = (weapon, 0, 0);
+        }
+        view.camera = self.camera.follow(now, &view.me, view.boss.as_ref(), &self.content.levels[self.level]);
+        let pointed = view.camera + self.hands.pointer;
+        view.aim = assist(pointed, self.settings.aim_assist_pct, view.enemies.iter().map(|(_, enemy)| enemy));
+        view.me.aim = (view.aim - shoulder(body.pos, body.crouched)).angle();
+        let has_scope = self.content.weapons[usize::from(weapon)].scope;
+        view.scoped = has_scope
+            && own.hero.alive
+            && view.phase == Phase::Playing
+            && self.hands.held.has(Buttons::SCOPE);
+        self.seen = Seen { camera: view.camera, pull: view.aim - pointed, ..self.seen };
+    }
+
+    fn log_frame(&mut self, now: Micros, reflected: Tick, view: &View) {
+        let (time, me) = (now - self.epoch, &view.me);
+        let life = me.alive.then_some(me.life);
+        self.log.push(Item::Frame(Frame {
+            time,
+            shown: self.playout.shown,
+            pos: me.pos,
+            crouched: me.crouched,
+            life,
+        }));
+        let mut responded = false;
+        while let Some(made) = self.hands.answered(reflected) {
+            self.log.push(Item::Response(now - made));
+            responded = true;
+        }
+        self.patch ^= responded;
+        if now >= self.next_sighting {
+            self.next_sighting = now + SIGHTING_EVERY;
+            let heroes = view
+                .heroes
+                .iter()
+                .filter(|(_, hero)| hero.alive && view.shows(hit_box(hero.pos, hero.crouched)));
+            let enemies = view
+                .enemies
+                .iter()
+                .filter(|(_, enemy)| enemy.part.is_none())
+                .map(|(id, enemy)| (*id, enemy.pos));
+            for (id, pos) in heroes.map(|(seat, hero)| (*seat as EntityId, hero.pos)).chain(enemies) {
+                self.log.push(Item::Sighting(id, pos));
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Turns a player's controls, which come by the frame, into inputs, which go by the tick. It also applies the
+//! local delay, and remembers when each movement began so that the response can be timed.
+
+use std::collections::VecDeque;
+
+use super::view::{Controls, Select};
+use crate::content::weapon::MAX_WEAPONS;
+use crate::protocol::input::{COUNTED, COUNTER_WRAP, Input, SWITCHES};
+use crate::protocol::rows::Own;
+use crate::sim::command::Buttons;
+use crate::sim::geometry::Vec2;
+use crate::time::{Micros, Tick};
+
+const MAX_WAITING: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub(super) struct Hands {
+    /// Controls that the local delay still holds back, and when each was made.
+    delayed: VecDeque<(Micros, Controls)>,
+    pub held: Buttons,
+    pub pointer: Vec2,
+    /// Buttons that went down since the last input, which count for one tick even if they are up again.
+    tapped: Buttons,
+    /// Presses not yet in an input. Each input takes one of each, as the server does.
+    waiting: [u8; COUNTED.len()],
+    counters: [u8; COUNTED.len()],
+    wanted: u8,
+    /// When each movement was made, and the tick of its input once it has one.
+    movements: VecDeque<(Micros, Option<Tick>)>,
+}
+
+impl Default for Hands {
+    fn default() -> Self {
+        Self {
+            delayed: VecDeque::with_capacity(8),
+            held: Buttons::NONE,
+            pointer: Vec2::from_px(420, 180),
+            tapped: Buttons::NONE,
+            waiting: Default::default(),
+            counters: Default::default(),
+            wanted: 0,
+            movements: VecDeque::with_capacity(64),
+        }
+    }
+}
+
+impl Hands {
+    pub fn control(&mut self, now: Micros, controls: Controls) {
+        if self.delayed.len() < MAX_WAITING {
+            self.delayed.push_back((now, controls));
+        }
+    }
+
+    /// Takes in the controls made up to `until`. `own` is the hero, if presses can act on it now.
+    pub fn catch_up(&mut self, until: Micros, own: Option<&Own>) {
+        while let Some((made, controls)) = self.delayed.pop_front_if(|(made, _)| *made <= until) {
+            let held = controls.held.among(Buttons::HOLDABLE);
+            let before = std::mem::replace(&mut self.held, held);
+            self.pointer = controls.pointer;
+            let Some(own) = own else { continue };
+            let mut pressed = controls.pressed.without(Buttons::SWITCH) | held.without(before);
+            if let Some(weapon) = controls.select.and_then(|select| self.choose(select, own)) {
+                self.wanted = weapon;
+                pressed |= Buttons::SWITCH;
+            }
+            self.tapped |= pressed.among(Buttons::HOLDABLE).without(Buttons::FIRE);
+            for (waiting, button) in self.waiting.iter_mut().zip(COUNTED) {
+                *waiting = waiting.saturating_add(pressed.has(button).into());
+            }
+            let moved =
+                pressed.has(Buttons::MOVING | Buttons::JUMP) || before.without(held).has(Buttons::MOVING);
+            if moved && self.movements.len() < MAX_WAITING {
+                self.movements.push_back((made, None));
+            }
+        }
+    }
+
+    fn choose(&self, select: Select, own: &Own) -> Option<u8> {
+        const SLOTS: u8 = MAX_WEAPONS as u8;
+        let current = self.weapon(own);
+        let around = |step: u8| {
+            (1..SLOTS)
+                .map(move |turns| (current + turns * step) % SLOTS)
+                .find(|&weapon| own.arms.carries(weapon))
+        };
+        match select {
+            Select::Weapon(weapon) => (weapon != current && own.arms.carries(weapon)).then_some(weapon),
+            Select::Next => around(1),
+            Select::Previous => around(SLOTS - 1),
+        }
+    }
+
+    /// The weapon last chosen, until the server has applied that choice, and from then on the server's.
+    pub fn weapon(&self, own: &Own) -> u8 {
+        let applied = self.waiting[SWITCHES] == 0 && self.counters[SWITCHES] == own.switches;
+        if applied { own.arms.weapon } else { self.wanted }
+    }
+
+    /// The buttons of the input for `tick`, and which of them are newly pressed.
+    pub fn input(&mut self, tick: Tick) -> (Input, Buttons) {
+        let mut pressed = Buttons::NONE;
+        for (index, button) in COUNTED.into_iter().enumerate() {
+            if self.waiting[index] > 0 {
+                self.waiting[index] -= 1;
+                self.counters[index] = (self.counters[index] + 1) % COUNTER_WRAP;
+                pressed |= button;
+            }
+        }
+        self.movements
+            .iter_mut()
+            .rev()
+            .take_while(|movement| movement.1.is_none())
+            .for_each(|movement| movement.1 = Some(tick));
+        let held = self.held | std::mem::take(&mut self.tapped);
+        (Input { held, presses: self.counters, weapon: self.wanted, ..Input::default() }, pressed)
+    }
+
+    /// When the oldest unanswered movement was made, if a hero that has had the inputs up to `tick` reflects it.
+    pub fn answered(&mut self, tick: Tick) -> Option<Micros> {
+        self.movements
+            .pop_front_if(|movement| movement.1.is_some_and(|sent| sent <= tick))
+            .map(|movement| movement.0)
+    }
+
+    /// A hero that has died never reflects the movements that were on their way.
+    pub fn forget_movements(&mut self) {
+        self.movements.clear();
+    }
+}

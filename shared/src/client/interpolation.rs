@@ -1,0 +1,90 @@
+//! Interpolation and extrapolation: which moment to show others at, and where each was, or will be, then.
+
+use super::replica::{Sample, Track};
+use crate::protocol::rows::{Row, continuous, position, velocity};
+use crate::settings::{Curve, Settings};
+use crate::sim::geometry::Vec2;
+use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of, tick_time};
+
+/// Chooses the moment at which other heroes, enemies and bullets are shown.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Playout {
+    /// When a snapshot of tick 0 would arrive, going by the recent ones.
+    arrivals: Option<Micros>,
+    pub shown: Moment,
+}
+
+impl Playout {
+    pub fn observe(&mut self, now: Micros, tick: Tick, update_hz: u32) {
+        let origin = now - tick_time(tick);
+        let inertia = Micros::from(update_hz / 2 + 1);
+        self.arrivals = Some(self.arrivals.map_or(origin, |usual| usual + (origin - usual) / inertia));
+    }
+
+    /// Moves on to `now`, and never back. `latest` is the newest snapshot, and `present` is where the server is.
+    pub fn advance(&mut self, now: Micros, latest: Tick, present: Moment, settings: &Settings) {
+        let furthest = moment_of(latest) + moment_at(Micros::from(settings.extrapolation_ms) * MS);
+        let wanted = match (settings.interpolation_ms, self.arrivals) {
+            (0, _) | (_, None) => present.max(moment_of(latest)),
+            (behind, Some(arrivals)) => moment_at(now - arrivals - Micros::from(behind) * MS),
+        };
+        self.shown = wanted.max(self.shown).min(furthest);
+    }
+}
+
+/// A thing's row at a moment, unless it did not exist then. Past its newest sample it is carried on at its last
+/// velocity, for `carry` at most.
+pub fn row_at(track: &Track, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
+    if track.gone.is_some_and(|gone| moment >= moment_of(gone)) {
+        return None;
+    }
+    let samples = &track.samples;
+    let after = match moment_of(track.latest().tick) <= moment {
+        true => samples.len(),
+        false => samples.partition_point(|sample| moment_of(sample.tick) <= moment),
+    };
+    let from = &samples[after.checked_sub(1)?];
+    let on_path =
+        |index: Option<usize>| samples.get(index?).filter(|other| continuous(&from.row, &other.row));
+    let pos = match on_path(Some(after)) {
+        Some(to) if curve == Curve::Linear => straight(from, to, moment),
+        Some(to) => spline(
+            [on_path(after.checked_sub(2)).unwrap_or(from), from, to, on_path(Some(after + 1)).unwrap_or(to)],
+            moment,
+        ),
+        None if after < samples.len() || carry == 0 => return Some(from.row),
+        None => {
+            position(&from.row)
+                + velocity(&from.row).scaled((moment - moment_of(from.tick)).min(carry), MOMENTS)
+        }
+    };
+    let mut row = from.row;
+    (row[0], row[1]) = (pos.x, pos.y);
+    Some(row)
+}
+
+/// How far `moment` is into the move from one sample to the next, and that move's length. A thing at rest is not
+/// sent, so its move began only after the snapshot before `to`.
+fn span(from: &Sample, to: &Sample, moment: Moment) -> (Moment, Moment) {
+    let resting = velocity(&from.row) == Vec2::ZERO;
+    let start = moment_of(if resting { from.tick.max(to.since) } else { from.tick });
+    ((moment - start).max(0), (moment_of(to.tick) - start).max(1))
+}
+
+fn straight(from: &Sample, to: &Sample, moment: Moment) -> Vec2 {
+    let (done, whole) = span(from, to, moment);
+    position(&from.row) + (position(&to.row) - position(&from.row)).scaled(done, whole)
+}
+
+/// Catmull-Rom: a cubic through the middle two samples, heading at each from the one before to the one after.
+fn spline([before, from, to, after]: [&Sample; 4], moment: Moment) -> Vec2 {
+    let (done, whole) = span(from, to, moment);
+    let tangent = |a: &Sample, b: &Sample| {
+        (position(&b.row) - position(&a.row)).scaled(whole, moment_of(b.tick - a.tick).max(1))
+    };
+    let (leaving, arriving, chord) =
+        (tangent(before, to), tangent(from, after), position(&to.row) - position(&from.row));
+    let times = |vector: Vec2| vector.scaled(done, whole);
+    let cubic = leaving + arriving - chord * 2;
+    position(&from.row) + times(times(times(cubic) + chord * 3 - leaving * 2 - arriving) + leaving)
+}

@@ -1,0 +1,416 @@
+//! A client: it joins, follows the session's steps, plays rounds, and comes back by itself after a break.
+//! Nothing that the player has done is forgotten until the server says that it is stored.
+
+mod aim_assist;
+pub mod camera;
+mod clock;
+mod conceal;
+mod frame;
+mod hands;
+pub mod happenings;
+mod interpolation;
+mod prediction;
+pub mod remote;
+pub mod replica;
+mod round;
+mod timeline;
+mod timing;
+pub mod view;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+pub use round::Round;
+
+use crate::content::Content;
+use crate::net::connection::{Connection, HEARTBEAT};
+use crate::net::link::longest_round_trip;
+use crate::net::transport::{Transport, is_greeting};
+use crate::net::{Lane, Machine, Outbox};
+use crate::protocol::body::{self, Downward};
+use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
+use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
+use crate::protocol::snapshot::Delta;
+use crate::protocol::{self, VERSION};
+use crate::settings::Settings;
+use crate::time::{MS, Micros, SECOND};
+use clock::Clock;
+use view::{Controls, View};
+
+const HELLO_EVERY: Micros = 200 * MS;
+/// How long a server may take to answer at first.
+const FIRST_PATIENCE: Micros = 8 * SECOND;
+/// How long a bot waits for a server that has gone. A person decides for themselves.
+const BOT_PATIENCE: Micros = 60 * SECOND;
+/// Silence, beyond the link's own delay, after which the client joins again. The server gives up a little sooner.
+const SILENCE: Micros = 5 * SECOND;
+/// How long a client that is done waits for the server to acknowledge that.
+const LINGER: Micros = SECOND;
+/// The most datagrams sent in one go.
+const BURST: usize = 8;
+
+/// Why a client has given up.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// The server has no seat for it.
+    #[error(transparent)]
+    Refused(Refusal),
+    /// The server speaks this other version of the protocol.
+    #[error(
+        "the server is another version of Snapback (protocol {0}; this is {VERSION}); install the same version on both computers"
+    )]
+    Version(u32),
+    /// Nothing came back.
+    #[error(
+        "no server answers at {0}; check the address, that `snapback serve` is running, and that the firewall lets UDP through"
+    )]
+    NoAnswer(SocketAddr),
+    /// The server went away, and did not come back.
+    #[error("the server stopped before the session's end")]
+    ServerGone,
+    /// The server sent something that cannot be used.
+    #[error("the server sent something that this game cannot use: {0}")]
+    Protocol(String),
+}
+
+/// How a client stands with its server.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Asking for a seat, for the first time.
+    Joining,
+    /// In its seat.
+    Seated,
+    /// Asking for its seat again, after a break.
+    Rejoining,
+    /// Its session is over.
+    Closed,
+    /// It has given up.
+    Failed(Failure),
+}
+
+/// Whoever sits at a client without a window: a bot, or a script.
+pub trait Player {
+    /// Looks at the client and acts, as in one frame. Returns when it wants the next.
+    fn frame(&mut self, now: Micros, client: &mut Client) -> Micros;
+}
+
+/// One player's client.
+pub struct Client {
+    server: SocketAddr,
+    hello: Hello,
+    standing: Standing,
+    /// When the standing last changed, the server last said to wait, or the client said goodbye.
+    since: Micros,
+    next_hello: Micros,
+    door: Transport,
+    connection: Connection,
+    clock: Clock,
+    content: Option<Arc<Content>>,
+    step: Option<(StepKey, Step)>,
+    reply: Option<(StepKey, Reply)>,
+    stopping: bool,
+    leaving: bool,
+    logs: Vec<(AttemptId, Vec<u8>)>,
+    round: Option<Round>,
+    deltas: Vec<Delta>,
+    message: Vec<u8>,
+}
+
+impl Client {
+    /// A client that starts to join `server`.
+    pub fn new(server: SocketAddr, identity: Identity, now: Micros) -> Self {
+        Self {
+            server,
+            hello: Hello { identity, connection: 0 },
+            standing: Standing::Joining,
+            since: now,
+            next_hello: now,
+            door: Transport::default(),
+            connection: Connection::new(0, now),
+            clock: Clock::default(),
+            content: None,
+            step: None,
+            reply: None,
+            stopping: false,
+            leaving: false,
+            logs: Vec::new(),
+            round: None,
+            deltas: Vec::with_capacity(64),
+            message: Vec::with_capacity(256),
+        }
+    }
+
+    /// How it stands with its server.
+    pub fn standing(&self) -> &Standing {
+        &self.standing
+    }
+
+    /// The server's content, once it has arrived.
+    pub fn content(&self) -> Option<&Arc<Content>> {
+        self.content.as_ref()
+    }
+
+    /// The step to show, and a key that changes whenever it does. `None` while a reply is on its way.
+    pub fn step(&self) -> Option<(StepKey, &Step)> {
+        let (key, step) = self.step.as_ref()?;
+        (self.clock.best().is_some() && self.reply.as_ref().is_none_or(|reply| reply.0 != *key))
+            .then_some((*key, step))
+    }
+
+    /// The round being played, or the last one.
+    pub fn round(&self) -> Option<&Round> {
+        self.round.as_ref()
+    }
+
+    /// Replies to the step with this key, if it is still the present one.
+    pub fn reply(&mut self, key: StepKey, reply: Reply) {
+        if self.step().is_some_and(|step| step.0 == key) {
+            self.connection.post(&ToServer::Reply(key, reply.clone()));
+            self.reply = Some((key, reply));
+        }
+    }
+
+    /// Declines consent, or stops taking part.
+    pub fn stop(&mut self) {
+        if !std::mem::replace(&mut self.stopping, true) {
+            self.connection.post(&ToServer::Stop);
+        }
+    }
+
+    /// Tells the server that this client is closing. Its seat is kept.
+    pub fn leave(&mut self) {
+        if !std::mem::replace(&mut self.leaving, true) {
+            self.connection.post(&ToServer::Leave);
+        }
+    }
+
+    /// Whether the server has yet to acknowledge something.
+    pub fn has_unsent(&self) -> bool {
+        self.standing == Standing::Seated && self.connection.backlog() > 0
+    }
+
+    /// Asks to change a setting. Only a playground's server obeys.
+    pub fn tune(&mut self, key: &str, value: &str) {
+        self.connection.post(&ToServer::Tune(key.into(), value.into()));
+    }
+
+    /// Takes the player's controls as of `now`. Call it once a frame, before [`Client::view`].
+    pub fn control(&mut self, now: Micros, controls: Controls) {
+        if let Some(round) = self.live_round() {
+            round
+                .control(now, Controls { pointer: controls.pointer.limited(crate::sim::VIEW.x), ..controls });
+        }
+    }
+
+    /// Fills `view` for a frame drawn at `now`, and returns whether there is a round to show. Each call is
+    /// recorded as a frame that the player saw.
+    pub fn view(&mut self, now: Micros, view: &mut View) -> bool {
+        self.round.as_mut().is_some_and(|round| round.view(now, view))
+    }
+
+    fn live_round(&mut self) -> Option<&mut Round> {
+        self.round.as_mut().filter(|round| round.summary.is_none())
+    }
+
+    fn stand(&mut self, now: Micros, standing: Standing) {
+        (self.standing, self.since) = (standing, now);
+    }
+
+    fn rejoin(&mut self, now: Micros) {
+        if let Some(round) = self.round.take().filter(|round| round.summary.is_none()) {
+            self.logs.push((round.attempt, round.log.finish()));
+        }
+        self.hello.connection += 1;
+        self.step = None;
+        self.stand(now, Standing::Rejoining);
+    }
+
+    fn take_seat(&mut self, now: Micros) {
+        self.stand(now, Standing::Seated);
+        // A restarted server has another clock.
+        (self.connection, self.clock) = (Connection::new(self.hello.connection, now), Clock::default());
+        for (attempt, log) in &self.logs {
+            self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
+        }
+        if let Some((key, reply)) = self.reply.clone().filter(|reply| reply.1 != Reply::Continue) {
+            self.connection.post(&ToServer::Reply(key, reply));
+        }
+        // Ready is asked for again, since the player may have turned away. Agreeing again costs one click.
+        self.reply.take_if(|reply| reply.1 == Reply::Continue);
+        if self.stopping {
+            self.connection.post(&ToServer::Stop);
+        }
+    }
+
+    fn hear_answer(&mut self, now: Micros, datagram: &[u8]) {
+        match self.door.receive(now, datagram, |payload| greeting::read(payload).ok()) {
+            Some(Greeting::Ours(Answer::Welcome(connection))) if connection == self.hello.connection => {
+                self.take_seat(now)
+            }
+            Some(Greeting::Ours(Answer::Refused(Refusal::Over))) if self.standing == Standing::Rejoining => {
+                self.stand(now, Standing::Closed)
+            }
+            Some(Greeting::Ours(Answer::Refused(refusal))) => {
+                self.stand(now, Standing::Failed(Failure::Refused(refusal)))
+            }
+            Some(Greeting::Ours(Answer::Wait)) => self.since = now,
+            Some(Greeting::Other(version)) => self.stand(now, Standing::Failed(Failure::Version(version))),
+            _ => {}
+        }
+    }
+
+    fn hear(&mut self, now: Micros, datagram: &[u8]) -> Result<(), String> {
+        let (round, deltas) = (&mut self.round, &mut self.deltas);
+        let arrival = self.connection.receive(now, datagram, |from| {
+            let body = Downward::read(from, deltas)?;
+            let usable = match &body {
+                Downward::Snapshot(header) => {
+                    round.as_ref().is_some_and(|round| round.can_apply(header, deltas))
+                }
+                _ => true,
+            };
+            Ok((usable.then_some(body), usable))
+        });
+        let Some(arrival) = arrival else { return Ok(()) };
+        match (arrival.body.filter(|_| arrival.fresh), arrival.round_trip, round) {
+            (Some(Downward::Time(time)), Some(round_trip), _) => self.clock.observe(now, time, round_trip),
+            (Some(Downward::Snapshot(header)), round_trip, Some(round)) => {
+                round.round_trip += round_trip.map_or(0, |latest| {
+                    (latest - round.round_trip) / Micros::from(round.settings.update_hz / 4 + 1)
+                });
+                round.apply(now, &header, deltas);
+            }
+            _ => {}
+        }
+        while let Some(lane) = self.connection.next_message(&mut self.message) {
+            match (lane, &mut self.round) {
+                (Lane::Message, _) => {
+                    self.obey(now, protocol::decode(&self.message).map_err(|_| "a malformed message")?)?
+                }
+                (Lane::Events, Some(round)) => {
+                    round.take_events(now, &self.message).map_err(|_| "malformed events")?
+                }
+                (Lane::Events, None) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
+        match message {
+            ToClient::Content(packed) => {
+                let sources = unpack_content(&packed).map_err(|_| "damaged content")?;
+                if self.content.as_ref().is_none_or(|content| content.sources != sources) {
+                    self.content =
+                        Some(Arc::new(Content::read(sources).map_err(|problem| problem.to_string())?));
+                }
+            }
+            ToClient::Step(key, step) => {
+                // While the server cannot store it, an answer is kept, in case the server is restarted.
+                self.reply.take_if(|reply| {
+                    reply.0 != key
+                        && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
+                });
+                if matches!(step, Step::Done(_)) {
+                    self.leave();
+                    self.since = now;
+                }
+                self.step = Some((key, step));
+            }
+            ToClient::RoundStart(start) => {
+                let (content, clock) =
+                    self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;
+                self.round = Some(Round::new(&start, content, clock)?);
+            }
+            ToClient::Retuned(pairs) => {
+                let settings = Settings::from_pairs(&pairs)?;
+                self.round.iter_mut().for_each(|round| round.retune(settings.clone()));
+            }
+            ToClient::RoundEnd(summary) => {
+                let Some(round) = self.live_round() else { return Ok(()) };
+                round.summary = Some(summary);
+                let (attempt, log) = (round.attempt, std::mem::take(&mut round.log).finish());
+                self.connection.post(&ToServer::Log(attempt, log.clone().into()));
+                self.logs.push((attempt, log));
+                self.logs.drain(..self.logs.len().saturating_sub(4));
+            }
+            ToClient::LogStored(attempt) => self.logs.retain(|log| log.0 != attempt),
+            ToClient::Stopping if self.hello.identity.kind == PlayerKind::Bot => {
+                self.stand(now, Standing::Failed(Failure::ServerGone))
+            }
+            ToClient::Stopping => self.rejoin(now),
+        }
+        Ok(())
+    }
+
+    fn knock(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        match (&self.standing, self.hello.identity.kind, now - self.since) {
+            (Standing::Joining, _, FIRST_PATIENCE..) => {
+                self.stand(now, Standing::Failed(Failure::NoAnswer(self.server)))
+            }
+            (_, PlayerKind::Bot, BOT_PATIENCE..) => self.stand(now, Standing::Failed(Failure::ServerGone)),
+            _ if now >= self.next_hello => {
+                self.next_hello = now + HELLO_EVERY;
+                self.door.send(now, greeting::write(&self.hello), &mut |datagram| out(self.server, datagram));
+            }
+            _ => {}
+        }
+        self.next_hello.max(now + 1)
+    }
+
+    fn converse(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        let (server, connection) = (self.server, &mut self.connection);
+        let send = &mut |datagram: &[u8]| out(server, datagram);
+        let Some(round) = self.round.as_mut().filter(|round| round.summary.is_none()) else {
+            for _ in 0..BURST {
+                if connection.due() <= now {
+                    connection.send(now, |out| body::write_upward(None, out), send);
+                }
+            }
+            return connection.due().max(now + MS);
+        };
+        if round.due() <= now {
+            let inputs = round.tick(now, connection);
+            connection.send(now, |out| body::write_upward(Some(&inputs), out), send);
+        } else if now >= connection.spoke + HEARTBEAT {
+            connection.send(now, |out| body::write_upward(None, out), send);
+        }
+        round.due().min(connection.spoke + HEARTBEAT).max(now + 1)
+    }
+}
+
+impl Machine for Client {
+    fn receive(&mut self, now: Micros, _: SocketAddr, datagram: &[u8]) {
+        // The sender is not checked: a server with several addresses may answer from another.
+        match (&self.standing, is_greeting(datagram)) {
+            (Standing::Joining | Standing::Rejoining, true) => self.hear_answer(now, datagram),
+            (Standing::Seated, false) => {
+                if let Err(cause) = self.hear(now, datagram) {
+                    self.stand(now, Standing::Failed(Failure::Protocol(cause)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        if self.standing == Standing::Seated {
+            let silence = now - self.connection.heard;
+            if matches!(self.step, Some((_, Step::Done(_)))) {
+                if !self.has_unsent() || now - self.since > LINGER {
+                    self.stand(now, Standing::Closed);
+                }
+            } else if silence > SILENCE
+                && silence
+                    > SILENCE + self.live_round().map_or(0, |round| longest_round_trip(&round.settings, None))
+            {
+                self.rejoin(now);
+            }
+        }
+        match self.standing {
+            Standing::Joining | Standing::Rejoining => self.knock(now, out),
+            Standing::Seated => self.converse(now, out),
+            Standing::Closed | Standing::Failed(_) => now + 3600 * SECOND,
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! `snap`, the rule of Vu's 360 Gunner: the hero moves at once, inputs are never replayed, and the received
+//! state is taken over past a threshold. The inputs still in flight then leave the hero offset; that is the
+//! published behaviour.
+
+use super::Scene;
+use crate::protocol::draw_log::FixupCause;
+use crate::sim::command::{Buttons, Command};
+use crate::sim::geometry::{Vec2, px};
+use crate::time::Tick;
+
+pub(super) fn moves(command: &Command) -> bool {
+    command.held.has(Buttons::LEFT | Buttons::RIGHT) || command.pressed.has(Buttons::JUMP)
+}
+
+/// Why the newly received state must be taken over, if it must.
+pub(super) fn on_state(scene: &Scene, last_movement: Tick) -> Option<FixupCause> {
+    let (predicted, received) = (&scene.timeline.newest().body, &scene.confirmed.own.body);
+    let limit = i64::from(px(scene.settings.snap_px as i32));
+    if (predicted.pos - received.pos).length_squared() >= limit * limit {
+        return Some(FixupCause::Distance);
+    }
+    let at_rest = predicted.at_rest() && received.at_rest() && scene.confirmed.applied > last_movement;
+    (scene.settings.settle && at_rest && predicted.pos != received.pos).then_some(FixupCause::Settle)
+}
+
+/// Whether damage that happened at `at` makes the hero snap.
+pub(super) fn on_damage(scene: &Scene, at: Vec2) -> bool {
+    let apart = scene.timeline.newest().body.pos - at;
+    apart.x.abs() > px(scene.settings.snap_hit_x_px as i32)
+        || apart.y.abs() > px(scene.settings.snap_hit_y_px as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Confirmed;
+    use super::*;
+    use crate::client::timeline::Timeline;
+    use crate::content::map::Map;
+    use crate::document::Node;
+    use crate::protocol::rows::Own;
+    use crate::settings::Settings;
+    use crate::sim::movement::Body;
+
+    /// Judges a scene whose received hero rests at the origin, after input 10, and whose predicted one is here.
+    fn judge<T>(predicted: Vec2, settle: bool, rule: impl FnOnce(&Scene) -> T) -> T {
+        let map = Map::read(Node::parse("", "map = '.'").unwrap().need("map").unwrap()).unwrap();
+        let mut timeline = Timeline::default();
+        timeline[0].body = Body::standing(predicted);
+        let confirmed = Confirmed {
+            tick: 10,
+            applied: 10,
+            own: Own { body: Body::standing(Vec2::ZERO), ..Own::default() },
+        };
+        rule(&Scene {
+            timeline: &mut timeline,
+            confirmed: &confirmed,
+            settings: &Settings { settle, ..Settings::default() },
+            map: &map,
+        })
+    }
+
+    #[test]
+    fn the_distance_threshold_fires_at_its_limit_and_not_under_it() {
+        let cause = |x, y| judge(Vec2::new(x, y), false, |scene| on_state(scene, 0));
+        assert_eq!([cause(px(196), 0), cause(0, -px(196))], [Some(FixupCause::Distance); 2]);
+        assert_eq!([cause(px(196) - 1, 0), cause(px(138), px(138))], [None; 2]);
+        assert_eq!(cause(px(139), px(139)), Some(FixupCause::Distance));
+    }
+
+    #[test]
+    fn each_damage_threshold_fires_past_its_limit_and_not_at_it() {
+        let snaps = |x, y| judge(Vec2::new(x, y), false, |scene| on_damage(scene, Vec2::ZERO));
+        assert!(
+            snaps(px(192) + 1, 0)
+                && snaps(-px(192) - 1, 0)
+                && snaps(0, px(144) + 1)
+                && snaps(0, -px(144) - 1)
+        );
+        assert!(!snaps(px(192), px(144)));
+    }
+
+    #[test]
+    fn settling_waits_until_the_server_has_all_the_movement() {
+        let cause =
+            |settle, last_movement| judge(Vec2::new(1, 0), settle, |scene| on_state(scene, last_movement));
+        assert_eq!(
+            [cause(true, 9), cause(true, 10), cause(false, 9)],
+            [Some(FixupCause::Settle), None, None]
+        );
+    }
+}

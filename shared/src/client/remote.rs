@@ -1,0 +1,80 @@
+//! A client in real time, on its own threads, so that a slow frame never holds up the network.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::thread::sleep;
+use std::time::Duration;
+
+use super::{Client, Failure, Player, Standing};
+use crate::net::udp::Driver;
+use crate::protocol::DEFAULT_PORT;
+use crate::protocol::greeting::Identity;
+use crate::time::{MS, Micros};
+
+/// How long a closing client waits for the server to acknowledge its goodbye.
+const GOODBYE: Micros = 500 * MS;
+
+/// A running client.
+pub type Remote = Driver<Client>;
+
+/// The address of `HOST` or `HOST:PORT`.
+pub fn resolve(server: &str) -> Result<SocketAddr, String> {
+    let server = server.trim();
+    let bare = server.trim_matches(['[', ']']);
+    let found = match bare.parse::<IpAddr>().is_ok() || !server.contains(':') {
+        true => (bare, DEFAULT_PORT).to_socket_addrs(),
+        false => server.to_socket_addrs(),
+    };
+    // Servers listen on IPv4 unless told otherwise, and `localhost` has an address of each kind.
+    let address = found
+        .map_err(|error| error.to_string())
+        .and_then(|all| all.min_by_key(SocketAddr::is_ipv6).ok_or("it has no address".into()));
+    address.map_err(|cause| {
+        format!(
+            "cannot find the server `{server}` ({cause}); give HOST or HOST:PORT, as the server prints it"
+        )
+    })
+}
+
+impl Remote {
+    /// Starts joining `server`.
+    pub fn join(server: SocketAddr, identity: Identity) -> io::Result<Self> {
+        let (server_ip, local): (IpAddr, IpAddr) = match server.ip() {
+            IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::LOCALHOST.into()),
+            IpAddr::V4(ip) if ip.is_loopback() => (ip.into(), Ipv4Addr::LOCALHOST.into()),
+            IpAddr::V4(ip) => (ip.into(), Ipv4Addr::UNSPECIFIED.into()),
+            IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()),
+            IpAddr::V6(ip) => (ip.into(), Ipv6Addr::UNSPECIFIED.into()),
+        };
+        Self::start(
+            UdpSocket::bind((local, 0))?,
+            Client::new(SocketAddr::new(server_ip, server.port()), identity, 0),
+        )
+    }
+
+    /// Lets `player` play until the session is over, or `stop` says so.
+    pub fn play(&self, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Failure> {
+        while !stop() && !self.broken() {
+            let (next, standing) =
+                self.with(|client, now| (player.frame(now, client), client.standing().clone()));
+            match standing {
+                Standing::Failed(failure) => return Err(failure),
+                Standing::Closed => return Ok(()),
+                _ => sleep(Duration::from_micros((next - self.now()).max(0) as u64)),
+            }
+        }
+        self.leave();
+        if self.broken() { Err(Failure::Protocol("the network thread stopped".into())) } else { Ok(()) }
+    }
+
+    /// Says goodbye, so that the server need not wait to find out. Takes half a second at most.
+    pub fn leave(&self) {
+        let deadline = self.with(|client, now| {
+            client.leave();
+            now + GOODBYE
+        });
+        while self.with(|client, now| now < deadline && client.has_unsent()) {
+            sleep(Duration::from_millis(2));
+        }
+    }
+}

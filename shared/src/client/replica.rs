@@ -1,0 +1,120 @@
+//! The client's copy of the server's rows, with enough of their past for baselines and for interpolation.
+
+use std::collections::VecDeque;
+
+use crate::protocol::rows::{FIELDS, Row, RowId};
+use crate::protocol::snapshot::{Delta, OLDEST_BASELINE};
+use crate::time::Tick;
+
+/// Several times the rows that a real round can have, gone ones included.
+const MAX_TRACKS: usize = 4096;
+
+/// A row as it was at one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// The tick.
+    pub tick: Tick,
+    /// The tick of the snapshot before, which would have had this row if it had changed by then.
+    pub since: Tick,
+    /// The row.
+    pub row: Row,
+}
+
+/// One row's recent past.
+#[derive(Clone, Debug)]
+pub struct Track {
+    /// Which row.
+    pub id: RowId,
+    /// Oldest first, and never empty.
+    pub samples: VecDeque<Sample>,
+    /// The tick by which the thing was gone.
+    pub gone: Option<Tick>,
+}
+
+impl Track {
+    /// The newest sample.
+    pub fn latest(&self) -> &Sample {
+        &self.samples[self.samples.len() - 1]
+    }
+
+    fn at(&self, tick: Tick) -> Option<&Row> {
+        // Samples mostly come a tick apart, so the first guess is mostly right.
+        let guess = (self.samples.len() - 1).checked_sub(self.latest().tick.checked_sub(tick)? as usize);
+        let index = guess.filter(|&index| self.samples[index].tick == tick);
+        let index = index.or_else(|| self.samples.binary_search_by_key(&tick, |sample| sample.tick).ok())?;
+        Some(&self.samples[index].row)
+    }
+}
+
+/// Every row that the client knows.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    /// By id.
+    pub tracks: Vec<Track>,
+    /// The newest snapshot's tick.
+    pub tick: Tick,
+    previous: Tick,
+    spare: Vec<VecDeque<Sample>>,
+}
+
+impl Replica {
+    fn find(&self, id: RowId) -> Result<usize, usize> {
+        self.tracks.binary_search_by_key(&id, |track| track.id)
+    }
+
+    /// A row's newest state.
+    pub fn latest(&self, id: RowId) -> Option<&Row> {
+        self.find(id).ok().map(|index| &self.tracks[index].latest().row)
+    }
+
+    fn baseline(&self, tick: Tick, delta: &Delta) -> Option<&Row> {
+        match delta.age {
+            0 => Some(&[0; FIELDS]),
+            age => self.tracks[self.find(delta.id).ok()?].at(tick.checked_sub(age)?),
+        }
+    }
+
+    /// Whether a snapshot is new, and has all its baselines here.
+    pub fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
+        tick >= self.tick
+            && self.tracks.len() < MAX_TRACKS
+            && deltas.iter().all(|delta| self.baseline(tick, delta).is_some())
+    }
+
+    /// Takes in a snapshot that [`Replica::can_apply`] allows.
+    pub fn apply(&mut self, tick: Tick, deltas: &[Delta]) {
+        if tick > self.tick {
+            (self.previous, self.tick) = (self.tick, tick);
+        }
+        for delta in deltas {
+            let row = self.baseline(tick, delta).and_then(|base| delta.apply(base));
+            match (self.find(delta.id), row.map(|row| Sample { tick, since: self.previous, row })) {
+                (Ok(index), Some(sample)) => {
+                    let samples = &mut self.tracks[index].samples;
+                    samples.pop_back_if(|last| last.tick == tick);
+                    samples.push_back(sample);
+                    while samples.get(1).is_some_and(|second| second.tick + OLDEST_BASELINE <= tick) {
+                        samples.pop_front();
+                    }
+                }
+                (Ok(index), None) => _ = self.tracks[index].gone.get_or_insert(tick),
+                (Err(index), Some(sample)) => {
+                    let mut samples = self
+                        .spare
+                        .pop()
+                        .unwrap_or_else(|| VecDeque::with_capacity(OLDEST_BASELINE as usize + 2));
+                    samples.clear();
+                    samples.push_back(sample);
+                    self.tracks.insert(index, Track { id: delta.id, samples, gone: None });
+                }
+                (Err(_), None) => {}
+            }
+        }
+    }
+
+    /// Drops the things that were gone before `tick`.
+    pub fn forget_gone(&mut self, tick: Tick) {
+        let forgotten = self.tracks.extract_if(.., |track| track.gone.is_some_and(|gone| gone < tick));
+        self.spare.extend(forgotten.map(|track| track.samples));
+    }
+}

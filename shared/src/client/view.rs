@@ -1,0 +1,171 @@
+//! The boundary between a client and its player, whether a window or a bot: a view out, and controls in.
+
+use crate::protocol::draw_log::Fixup;
+use crate::protocol::rows::{EnemyState, HeroState};
+use crate::sim::arms::Arms;
+use crate::sim::command::Buttons;
+use crate::sim::event::Impact;
+use crate::sim::flight::{Flight, Missile};
+use crate::sim::geometry::{Rect, Vec2, px};
+use crate::sim::{EntityId, Seat, VIEW};
+use crate::time::{Moment, Tick};
+
+/// The radius of what a scope shows. All else is dark.
+pub const SCOPE_RADIUS: i32 = px(84);
+
+/// A choice of weapon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Select {
+    /// This one of the content's weapons.
+    Weapon(u8),
+    /// The next in the loadout.
+    Next,
+    /// The one before.
+    Previous,
+}
+
+/// What a player is doing, as of one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Controls {
+    /// Buttons that are down.
+    pub held: Buttons,
+    /// Buttons that went down since the last frame, even if they are up again.
+    pub pressed: Buttons,
+    /// A choice of weapon made since the last frame.
+    pub select: Option<Select>,
+    /// The mouse, in units from the view's top left corner.
+    pub pointer: Vec2,
+}
+
+/// Where a round stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    /// The countdown, with the whole seconds left. It holds at 1 until every seat has settled.
+    Countdown(u32),
+    /// Controls count.
+    #[default]
+    Playing,
+    /// It has ended, and the view stands still.
+    Over,
+}
+
+/// A projectile in flight.
+#[derive(Clone, Copy, Debug)]
+pub struct ShotView {
+    /// Tells it from others, from frame to frame.
+    pub id: u32,
+    /// Who fired it; `None` for an enemy.
+    pub by: Option<Seat>,
+    /// Its path, from which to draw its trail.
+    pub flight: Flight,
+    /// How far along that it is.
+    pub age: Moment,
+    /// Where it is.
+    pub pos: Vec2,
+}
+
+/// Something to flash or sound, once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// A projectile left this place.
+    Fired {
+        /// Who fired it; `None` for an enemy.
+        by: Option<Seat>,
+        /// What.
+        missile: Missile,
+        /// From where.
+        at: Vec2,
+    },
+    /// A hero fired through the scope. What it met is a cue of its own.
+    Sniped {
+        /// The hero.
+        by: Seat,
+        /// The weapon.
+        weapon: u8,
+        /// The point under the reticle.
+        at: Vec2,
+    },
+    /// A shot ended.
+    Impact {
+        /// Who fired it; `None` for an enemy.
+        by: Option<Seat>,
+        /// What.
+        missile: Missile,
+        /// Where.
+        at: Vec2,
+        /// What it met.
+        impact: Impact,
+    },
+    /// This hero took damage.
+    Hurt(Seat),
+    /// This hero died, with its feet here.
+    Died(Seat, Vec2),
+    /// An enemy or a weak point was destroyed.
+    Destroyed {
+        /// Its centre.
+        at: Vec2,
+        /// Whether it was the boss.
+        boss: bool,
+    },
+    /// The player's own hero was corrected. Only the playground is told.
+    Fixup(Fixup),
+}
+
+/// All that one frame shows. Enemies and shots that the window or the scope hides are not in it.
+#[derive(Clone, Debug, Default)]
+pub struct View {
+    /// Which of the content's levels.
+    pub level: usize,
+    /// Where the round stands.
+    pub phase: Phase,
+    /// Ticks of play left.
+    pub time_left: Tick,
+    /// The heroes' progress, in thousandths.
+    pub progress: i32,
+    /// The point of the world at the view's top left corner.
+    pub camera: Vec2,
+    /// The point of the world aimed at, where the reticle goes.
+    pub aim: Vec2,
+    /// Whether the player is looking through a scope.
+    pub scoped: bool,
+    /// The player's seat.
+    pub seat: Seat,
+    /// The player's hero.
+    pub me: HeroState,
+    /// Its weapons.
+    pub arms: Arms,
+    /// Its lives left, if they are limited.
+    pub lives: Option<u32>,
+    /// Its kills.
+    pub kills: u32,
+    /// The other heroes. One who is out of sight is still listed, since the window points toward them.
+    pub heroes: Vec<(Seat, HeroState)>,
+    /// Enemies, each followed by its weak points.
+    pub enemies: Vec<(EntityId, EnemyState)>,
+    /// The boss, wherever it is, for its health bar.
+    pub boss: Option<EnemyState>,
+    /// Projectiles.
+    pub shots: Vec<ShotView>,
+    /// What has happened since the last view.
+    pub cues: Vec<Cue>,
+    /// The hero as last received, if that is to be shown.
+    pub ghost: Option<HeroState>,
+    /// The round trip, if that is to be shown.
+    pub ping_ms: Option<u32>,
+    /// The corner patch's state, if that is to be shown. It flips in each view that responds to a movement.
+    pub patch: Option<bool>,
+    /// A cap on frames a second, or 0.
+    pub fps: u32,
+}
+
+impl View {
+    /// The part of the world that the window covers.
+    pub fn window(&self) -> Rect {
+        Rect { centre: self.camera + VIEW / 2, half: VIEW / 2 }
+    }
+
+    /// Whether any part of something is in sight.
+    pub fn shows(&self, rect: Rect) -> bool {
+        self.window().overlaps(rect) && (!self.scoped || rect.gap_to(self.aim).within(SCOPE_RADIUS))
+    }
+}

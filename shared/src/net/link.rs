@@ -1,0 +1,190 @@
+//! The link emulator: one direction of one seat's network. Each datagram is given its own deadline as it enters,
+//! and is never released before it.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::random::Stream;
+use crate::settings::{JitterShape, Settings};
+use crate::time::{MS, Micros, SECOND};
+
+/// One-way delays, one for each [`TRACE_STEP`].
+pub type Trace = Arc<[Micros]>;
+/// The time that one line of a trace covers.
+pub const TRACE_STEP: Micros = 10 * MS;
+/// Past this many datagrams on their way, further ones are dropped.
+pub const MAX_QUEUED: usize = 4096;
+/// A rate-limited link drops a datagram that would wait longer than this for its turn.
+pub const MAX_RATE_WAIT: Micros = 250 * MS;
+/// Normal and Pareto jitter are cut off at this many times `jitter_ms`.
+const JITTER_TAIL: f64 = 10.0;
+
+/// Which way datagrams go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// From the client to the server.
+    Up,
+    /// From the server to the client.
+    Down,
+}
+
+/// What a link does to datagrams.
+#[derive(Clone, Debug)]
+struct Conditions {
+    settings: Settings,
+    share_pct: Micros,
+    trace: Option<Trace>,
+    since: Micros,
+}
+
+struct Queued {
+    due: Micros,
+    bytes: Vec<u8>,
+}
+
+/// One direction of an emulated link. It starts clean.
+pub struct Link {
+    direction: Direction,
+    conditions: Option<Conditions>,
+    stream: Stream,
+    queue: VecDeque<Queued>,
+    spare: Vec<Vec<u8>>,
+    in_burst: bool,
+    busy_until: Micros,
+    usual_delay: Micros,
+    /// Delay on top of the conditions', by which `equalize` matches seats.
+    pub padding: Micros,
+}
+
+impl Link {
+    /// A clean link.
+    pub fn new(direction: Direction) -> Self {
+        Self {
+            direction,
+            conditions: None,
+            stream: Stream::new(0, "link", 0),
+            queue: VecDeque::with_capacity(256),
+            spare: Vec::with_capacity(256),
+            in_burst: false,
+            busy_until: 0,
+            usual_delay: 0,
+            padding: 0,
+        }
+    }
+
+    /// Applies the link settings from `now` on, with random draws that follow from `seed`.
+    pub fn condition(&mut self, now: Micros, settings: &Settings, trace: Option<Trace>, seed: u64) {
+        let up_pct = Micros::from(settings.up_share_pct);
+        let share_pct = if self.direction == Direction::Up { up_pct } else { 100 - up_pct };
+        self.conditions = Some(Conditions { settings: settings.clone(), share_pct, trace, since: now });
+        self.stream = Stream::new(seed, "link", self.direction as u64);
+        (self.in_burst, self.usual_delay) = (false, Micros::from(settings.latency_ms) * MS * share_pct / 100);
+    }
+
+    /// Makes the link clean again. What is on its way keeps its deadline.
+    pub fn clean(&mut self) {
+        (self.conditions, self.usual_delay, self.padding) = (None, 0, 0);
+    }
+
+    /// The recent mean of the delay that datagrams were given, without the padding.
+    pub fn usual_delay(&self) -> Micros {
+        self.usual_delay
+    }
+
+    /// How many datagrams are on their way.
+    pub fn queued(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// When the next datagram is due.
+    pub fn due(&self) -> Option<Micros> {
+        self.queue.front().map(|queued| queued.due)
+    }
+
+    /// Takes a datagram in.
+    pub fn push(&mut self, now: Micros, datagram: &[u8]) {
+        let Some(conditions) = self.conditions.take() else { return self.enqueue(now, false, datagram) };
+        let settings = &conditions.settings;
+        if let Some(departs) =
+            self.pass_bottleneck(now, settings, datagram.len()).filter(|_| !self.loses(settings))
+        {
+            let doubled = settings.duplicate_pct > 0.0 && self.stream.unit() * 100.0 < settings.duplicate_pct;
+            for _ in 0..=u8::from(doubled) {
+                let due = departs + self.delay(now, &conditions) + self.padding;
+                let given =
+                    self.queue.back().filter(|_| !settings.reorder).map_or(due, |last| last.due.max(due));
+                self.usual_delay += (given - self.padding - now - self.usual_delay) / 16;
+                self.enqueue(due, settings.reorder, datagram);
+            }
+        }
+        self.conditions = Some(conditions);
+    }
+
+    /// Replaces `datagram` with the next one if it is due, and returns how late that is.
+    pub fn pop(&mut self, now: Micros, datagram: &mut Vec<u8>) -> Option<Micros> {
+        let queued = self.queue.pop_front_if(|queued| queued.due <= now)?;
+        self.spare.push(std::mem::replace(datagram, queued.bytes));
+        Some(now - queued.due)
+    }
+
+    fn enqueue(&mut self, due: Micros, overtakes: bool, datagram: &[u8]) {
+        if self.queue.len() >= MAX_QUEUED {
+            return;
+        }
+        let mut bytes = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(256));
+        bytes.clear();
+        bytes.extend(datagram);
+        let due = self.queue.back().filter(|_| !overtakes).map_or(due, |last| last.due.max(due));
+        self.queue.insert(self.queue.partition_point(|queued| queued.due <= due), Queued { due, bytes });
+    }
+
+    /// When a datagram has passed the rate limit, unless its queue is full.
+    fn pass_bottleneck(&mut self, now: Micros, settings: &Settings, bytes: usize) -> Option<Micros> {
+        if settings.rate_kbps == 0 {
+            return Some(now);
+        }
+        (self.busy_until - now <= MAX_RATE_WAIT).then(|| {
+            self.busy_until =
+                self.busy_until.max(now) + bytes as Micros * 8 * MS / Micros::from(settings.rate_kbps);
+            self.busy_until
+        })
+    }
+
+    /// Gilbert-Elliott: the link loses everything in its bad state and nothing in its good one.
+    fn loses(&mut self, settings: &Settings) -> bool {
+        let (loss, burst) = (settings.loss_pct / 100.0, settings.loss_burst);
+        let chance = match self.in_burst {
+            _ if burst == 1.0 || loss == 0.0 => loss,
+            true => 1.0 - 1.0 / burst,
+            false => loss / (1.0 - loss) / burst,
+        };
+        self.in_burst = chance > 0.0 && self.stream.unit() < chance;
+        self.in_burst
+    }
+
+    fn delay(&mut self, now: Micros, conditions: &Conditions) -> Micros {
+        let (settings, elapsed) = (&conditions.settings, (now - conditions.since).max(0));
+        let period = Micros::from(settings.spike_every_s) * SECOND;
+        let spiking = elapsed % period >= period - Micros::from(settings.spike_for_ms) * MS;
+        let round_trip_ms = settings.latency_ms + if spiking { settings.spike_ms } else { 0 };
+        let traced =
+            conditions.trace.as_ref().map_or(0, |trace| trace[(elapsed / TRACE_STEP) as usize % trace.len()]);
+        let deviation = match settings.jitter_shape {
+            _ if settings.jitter_ms == 0 => 0.0,
+            JitterShape::Uniform => 2.0 * self.stream.unit() - 1.0,
+            JitterShape::Normal => self.stream.normal(),
+            // Shape 3, shifted and scaled to a mean of 0 and a standard deviation of 1.
+            JitterShape::Pareto => (self.stream.unit().cbrt().recip() - 1.5) / 0.75_f64.sqrt(),
+        };
+        let jitter =
+            (deviation.min(JITTER_TAIL) * f64::from(settings.jitter_ms) * MS as f64).round() as Micros;
+        (Micros::from(round_trip_ms) * MS * conditions.share_pct / 100 + traced + jitter).max(0)
+    }
+}
+
+/// The longest round trip that these settings can add, and so the longest silence that means nothing.
+pub fn longest_round_trip(settings: &Settings, trace: Option<&Trace>) -> Micros {
+    let traced = trace.and_then(|trace| trace.iter().max().copied()).unwrap_or(0);
+    let tail = if settings.jitter_shape == JitterShape::Uniform { 1 } else { JITTER_TAIL as u32 };
+    Micros::from(settings.latency_ms + settings.spike_ms + 2 * tail * settings.jitter_ms) * MS + 2 * traced
+}

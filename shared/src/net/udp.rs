@@ -1,0 +1,162 @@
+//! Runs a [`Machine`] in real time on a UDP socket. One thread waits for datagrams and another for deadlines,
+//! because a socket's own timeout is only as fine as the system's tick. Its owner visits it between the two.
+
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::Machine;
+use super::transport::MAX_DATAGRAM;
+use crate::time::{MS, Micros};
+
+/// How soon the listening thread notices that it should stop.
+const LISTEN_TIMEOUT: Duration = Duration::from_millis(100);
+
+struct Polled<M> {
+    machine: M,
+    deadline: Micros,
+}
+
+struct Shared<M> {
+    socket: UdpSocket,
+    started: Instant,
+    polled: Mutex<Polled<M>>,
+    deadline_moved: Condvar,
+    attention: Condvar,
+    stopping: AtomicBool,
+}
+
+/// A machine and the threads that drive it. Dropping it stops them.
+pub struct Driver<M> {
+    shared: Arc<Shared<M>>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl<M> Shared<M> {
+    fn now(&self) -> Micros {
+        self.started.elapsed().as_micros() as Micros
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Polled<M>> {
+        self.polled.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<M: Machine> Shared<M> {
+    /// Returns whether the deadline came nearer.
+    fn poll(&self, polled: &mut Polled<M>) -> bool {
+        let before = polled.deadline;
+        // A datagram that cannot be sent is a lost one, which the protocol survives.
+        polled.deadline =
+            polled.machine.poll(self.now(), &mut |to, datagram| drop(self.socket.send_to(datagram, to)));
+        if polled.machine.needs_attention() {
+            self.attention.notify_all();
+        }
+        polled.deadline < before
+    }
+
+    fn visit<T>(&self, visit: impl FnOnce(&mut M) -> T) -> T {
+        let mut polled = self.lock();
+        let result = visit(&mut polled.machine);
+        if self.poll(&mut polled) {
+            drop(polled);
+            self.deadline_moved.notify_one();
+        }
+        result
+    }
+
+    fn listen(&self) {
+        // One byte over, so that a longer datagram is seen to be too long.
+        let mut buffer = [0; MAX_DATAGRAM + 1];
+        while !self.stopping.load(Ordering::Relaxed) {
+            // Besides the timeout, errors are the system's reports on earlier datagrams, such as Windows'
+            // `ConnectionReset`. None of them ends the socket.
+            if let Ok((length, from)) = self.socket.recv_from(&mut buffer) {
+                let arrived = self.now();
+                self.visit(|machine| machine.receive(arrived, from, &buffer[..length]));
+            }
+        }
+    }
+
+    fn keep_time(&self) {
+        let mut polled = self.lock();
+        while !self.stopping.load(Ordering::Relaxed) {
+            let wait = polled.deadline - self.now();
+            if wait <= 0 {
+                self.poll(&mut polled);
+            } else if cfg!(windows) && wait < 20 * MS {
+                // There, a timed wait is rounded up to 15.6 ms, and only `sleep` is precise.
+                drop(polled);
+                thread::sleep(Duration::from_micros(wait.min(500) as u64));
+                polled = self.lock();
+            } else {
+                let wait = Duration::from_micros((wait - if cfg!(windows) { 17 * MS } else { 0 }) as u64);
+                polled =
+                    self.deadline_moved.wait_timeout(polled, wait).unwrap_or_else(PoisonError::into_inner).0;
+            }
+        }
+    }
+}
+
+impl<M: Machine + Send + 'static> Driver<M> {
+    /// Starts driving `machine`. Its clock starts at 0.
+    pub fn start(socket: UdpSocket, machine: M) -> io::Result<Self> {
+        socket.set_read_timeout(Some(LISTEN_TIMEOUT))?;
+        let shared = Arc::new(Shared {
+            socket,
+            started: Instant::now(),
+            polled: Mutex::new(Polled { machine, deadline: 0 }),
+            deadline_moved: Condvar::new(),
+            attention: Condvar::new(),
+            stopping: AtomicBool::new(false),
+        });
+        let mut driver = Self { shared, threads: Vec::new() };
+        for (name, work) in [("listen", Shared::listen as fn(&Shared<M>)), ("keep time", Shared::keep_time)] {
+            let shared = driver.shared.clone();
+            driver.threads.push(thread::Builder::new().name(name.into()).spawn(move || work(&shared))?);
+        }
+        Ok(driver)
+    }
+
+    /// The socket's own address.
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.shared.socket.local_addr()
+    }
+
+    /// The machine's clock.
+    pub fn now(&self) -> Micros {
+        self.shared.now()
+    }
+
+    /// Visits the machine, with the time. The network waits meanwhile, so be brief.
+    pub fn with<T>(&self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
+        self.shared.visit(|machine| visit(machine, self.now()))
+    }
+
+    /// Waits until the machine needs attention, or for `timeout` at most.
+    pub fn wait(&self, timeout: Duration) {
+        drop(
+            self.shared
+                .attention
+                .wait_timeout_while(self.shared.lock(), timeout, |polled| !polled.machine.needs_attention()),
+        );
+    }
+
+    /// Whether one of its threads has died, which only a bug can cause.
+    pub fn broken(&self) -> bool {
+        self.threads.iter().any(JoinHandle::is_finished)
+    }
+}
+
+impl<M> Drop for Driver<M> {
+    fn drop(&mut self) {
+        let polled = self.shared.lock();
+        self.shared.stopping.store(true, Ordering::Relaxed);
+        drop(polled);
+        self.shared.deadline_moved.notify_one();
+        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+    }
+}

@@ -1,0 +1,124 @@
+//! How a client asks for a seat. The outer form, a version and a byte string, never changes, so that any two
+//! releases can tell each other that they differ.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Malformed, VERSION};
+
+/// The longest participant id or join code, in characters.
+pub const MAX_NAME_CHARS: usize = 40;
+/// The MessagePack marker of a greeting: an array of two.
+pub const MARKER: u8 = 0x92;
+
+/// A client's secret, which is how the server knows its seat.
+pub type Token = u128;
+
+/// Who plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlayerKind {
+    /// A person.
+    Human,
+    /// A program.
+    Bot,
+}
+
+impl PlayerKind {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Human => "human",
+            Self::Bot => "bot",
+        }
+    }
+}
+
+/// Who asks for a seat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    /// The session's join code.
+    pub code: String,
+    /// A secret that the client chose, and keeps in order to come back.
+    pub token: Token,
+    /// The id that the experimenter gave; the server makes one up otherwise.
+    pub participant: Option<String>,
+    /// Who plays.
+    pub kind: PlayerKind,
+}
+
+/// Checks a participant id, which must be safe to print and to put in a table.
+pub fn check_participant(id: &str) -> Result<(), String> {
+    let fit =
+        id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) && id.starts_with(char::is_alphanumeric);
+    (fit && id.chars().count() <= MAX_NAME_CHARS).then_some(()).ok_or_else(|| {
+        format!("a participant id is up to {MAX_NAME_CHARS} letters, digits, `-`, `_` or `.`, and starts with a letter or digit")
+    })
+}
+
+/// A client's request, repeated until it is answered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello {
+    /// Who asks.
+    pub identity: Identity,
+    /// Counts this client's connections, so that datagrams of an earlier one are told apart.
+    pub connection: u32,
+}
+
+/// Why there is no seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Refusal {
+    /// The join code is not the session's.
+    #[error("the join code is wrong; the server prints the right one when it starts")]
+    WrongCode,
+    /// Every seat is in use.
+    #[error("the server is full")]
+    Full,
+    /// Every seat belongs to someone, though one of them is away.
+    #[error(
+        "the server is full: its empty seat is kept for the participant who had it. To go back to that seat, give the same --participant id"
+    )]
+    Reserved,
+    /// That participant is connected, or has left the session for good.
+    #[error("that participant id is already in use in this session")]
+    Taken,
+    /// The participant id is not allowed.
+    #[error("the participant id has characters that are not allowed")]
+    BadParticipant,
+    /// The session takes nobody any more.
+    #[error("the session is over")]
+    Over,
+}
+
+/// The server's answer. It is always smaller than the [`Hello`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Answer {
+    /// This connection has a seat.
+    Welcome(u32),
+    /// There is no seat.
+    Refused(Refusal),
+    /// Ask again: a seat may be about to come free.
+    Wait,
+}
+
+/// A greeting that was understood as far as its version.
+pub enum Greeting<T> {
+    /// From this release's protocol.
+    Ours(T),
+    /// From another version of the protocol.
+    Other(u32),
+}
+
+/// Wraps a [`Hello`] or an [`Answer`].
+pub fn write(body: &impl Serialize) -> Vec<u8> {
+    super::encode(&(VERSION, ByteBuf::from(super::encode(body))))
+}
+
+/// Unwraps a [`Hello`] or an [`Answer`].
+pub fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<Greeting<T>, Malformed> {
+    match super::decode::<(u32, ByteBuf)>(bytes)? {
+        (VERSION, body) => super::decode(&body).map(Greeting::Ours),
+        (other, _) => Ok(Greeting::Other(other)),
+    }
+}

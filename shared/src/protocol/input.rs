@@ -1,0 +1,115 @@
+//! A client's input for one server tick, and the datagram that repeats the last few.
+
+use super::Malformed;
+use super::bits::{Reader, Writer};
+use crate::sim::command::Buttons;
+use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
+use crate::time::Tick;
+
+/// The buttons whose presses are counted, in the order of [`Input::presses`].
+pub const COUNTED: [Buttons; 4] = [Buttons::JUMP, Buttons::FIRE, Buttons::RELOAD, Buttons::SWITCH];
+/// [`Buttons::JUMP`]'s place in [`COUNTED`].
+pub const JUMPS: usize = 0;
+/// [`Buttons::FIRE`]'s place in [`COUNTED`].
+pub const FIRES: usize = 1;
+/// [`Buttons::SWITCH`]'s place in [`COUNTED`].
+pub const SWITCHES: usize = 3;
+/// Press counters wrap at this.
+pub const COUNTER_WRAP: u8 = 32;
+/// Lives and attempts are told apart by their remainder after this.
+pub const LABEL_WRAP: u32 = 16;
+/// The most inputs in a datagram.
+pub const REPEATS: usize = 4;
+const TICK_BITS: u32 = 12;
+const LONGEST_LOOK_BACK: u32 = 1024;
+
+/// What a player did for one tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Input {
+    /// Buttons that are down.
+    pub held: Buttons,
+    /// Presses so far. Being totals, they survive any loss of datagrams.
+    pub presses: [u8; COUNTED.len()],
+    /// The weapon that the latest switch asked for.
+    pub weapon: u8,
+    /// The life that it is for, modulo [`LABEL_WRAP`].
+    pub life: u8,
+    /// The point aimed at, in whole pixels of the world.
+    pub aim: Vec2,
+    /// How many ticks before this input's own tick the world stood that the player was looking at.
+    pub look_back: Tick,
+}
+
+/// The inputs in one datagram.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inputs {
+    /// The attempt that they are for, modulo [`LABEL_WRAP`].
+    pub attempt: u32,
+    /// Whether the client has found its lead.
+    pub settled: bool,
+    /// The tick of the first input. Each further one is for the tick before.
+    pub newest: Tick,
+    /// How many of `inputs` count, from 1.
+    pub count: usize,
+    /// Newest first.
+    pub inputs: [Input; REPEATS],
+}
+
+impl Inputs {
+    /// Each input and its tick, oldest first.
+    pub fn oldest_first(&self) -> impl Iterator<Item = (Tick, &Input)> {
+        let inputs = self.inputs[..self.count].iter().enumerate().rev();
+        inputs.filter_map(|(back, input)| Some((self.newest.checked_sub(back as Tick)?, input)))
+    }
+
+    /// Writes them.
+    pub fn write(&self, out: &mut Writer) {
+        out.bits(self.attempt, LABEL_WRAP.ilog2());
+        out.flag(self.settled);
+        out.bits(self.newest, TICK_BITS);
+        out.bits(self.count as u32 - 1, REPEATS.ilog2());
+        let mut newer: Option<&Input> = None;
+        for input in &self.inputs[..self.count] {
+            let buttons = |input: &Input| (input.held, input.presses, input.weapon, input.life);
+            if newer.is_none_or(|newer| out.flag(buttons(newer) != buttons(input))) {
+                out.bits(input.held.0.into(), Buttons::HOLDABLE.0.count_ones());
+                input.presses.iter().for_each(|&count| out.bits(count.into(), COUNTER_WRAP.ilog2()));
+                out.unsigned(input.weapon.into(), 0);
+                out.bits(input.life.into(), LABEL_WRAP.ilog2());
+            }
+            let look_back = |input: &Input| input.look_back.min(LONGEST_LOOK_BACK) as i32;
+            let base = newer.copied().unwrap_or_default();
+            out.vector((input.aim - base.aim) / UNITS, if newer.is_some() { 2 } else { 11 });
+            out.signed(look_back(input) - look_back(&base), if newer.is_some() { 0 } else { 4 });
+            newer = Some(input);
+        }
+    }
+
+    /// Reads them, at a server that is near `tick`.
+    pub fn read(from: &mut Reader, tick: Tick) -> Result<Self, Malformed> {
+        let mut read = Self {
+            attempt: from.bits(LABEL_WRAP.ilog2())?,
+            settled: from.flag()?,
+            newest: super::widen(from.bits(TICK_BITS)?, TICK_BITS, tick),
+            count: from.bits(REPEATS.ilog2())? as usize + 1,
+            ..Self::default()
+        };
+        let mut input = Input::default();
+        for index in 0..read.count {
+            if index == 0 || from.flag()? {
+                input.held = Buttons(from.bits(Buttons::HOLDABLE.0.count_ones())? as u8);
+                for count in &mut input.presses {
+                    *count = from.bits(COUNTER_WRAP.ilog2())? as u8;
+                }
+                input.weapon = from.below(8, 0)? as u8;
+                input.life = from.bits(LABEL_WRAP.ilog2())? as u8;
+            }
+            input.aim =
+                (from.point(input.aim / UNITS, if index > 0 { 2 } else { 11 })? * UNITS).limited(FARTHEST);
+            let change = from.signed(if index > 0 { 0 } else { 4 })?;
+            input.look_back = input.look_back.saturating_add_signed(change).min(LONGEST_LOOK_BACK);
+            read.inputs[index] = input;
+        }
+        Ok(read)
+    }
+}

@@ -1,0 +1,163 @@
+//! What must arrive: content, the session's steps, replies, and the start and end of rounds.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::Malformed;
+use super::question::{Question, Response};
+use crate::content::{Content, MAX_CONTENT_BYTES, Source};
+use crate::sim::{Outcome, Seat};
+use crate::time::Micros;
+
+/// Tells one showing of a step from every other, so that a reply that is sent twice counts once.
+pub type StepKey = u64;
+/// Numbers a session's attempts at rounds, from 1, in the order played.
+pub type AttemptId = u32;
+
+/// Which round of a session. It says nothing of the condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoundLabel {
+    /// Whether it is one of the practice rounds.
+    pub practice: bool,
+    /// Counted from 1 among the practice rounds, or among the others.
+    pub number: u32,
+    /// How many of those there are.
+    pub of: u32,
+}
+
+/// How a round went for one player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// How long it took.
+    pub played_s: u32,
+    /// The player's kills.
+    pub kills: u32,
+    /// The player's deaths.
+    pub deaths: u32,
+}
+
+/// What a seat is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wait {
+    /// Another player, who is here but not ready.
+    Partner,
+    /// A seat that is empty, or whose player has lost the connection.
+    Absent,
+    /// The experimenter, who has paused the session.
+    Paused,
+    /// The server, which cannot write its record.
+    Storage,
+}
+
+/// Where a participant is in the session. The server decides; a client shows it and replies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    /// Takes [`Reply::Continue`] to agree; stopping declines.
+    Consent(String),
+    /// Takes [`Reply::Answer`].
+    Question {
+        /// Which survey it is part of, in words.
+        heading: String,
+        /// Counted from 1.
+        number: u32,
+        /// How many questions the survey has.
+        of: u32,
+        /// The question.
+        question: Question,
+    },
+    /// Played offline. Takes [`Reply::Continue`] once it is done.
+    Tutorial,
+    /// Takes [`Reply::Continue`] for Ready.
+    Lobby(RoundLabel),
+    /// Nothing to do for now.
+    Waiting(Wait),
+    /// A round is on.
+    Playing,
+    /// The last page. Takes [`Reply::Continue`].
+    Debrief(String),
+    /// The session is over for this participant.
+    Done(Parting),
+}
+
+/// Why a participant's session is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Parting {
+    /// It ran to its end, or the experimenter ended it.
+    Finished,
+    /// They did not consent, and nothing about them is stored.
+    Declined,
+    /// They chose to stop.
+    Stopped,
+    /// The experimenter freed their seat.
+    Dismissed,
+}
+
+/// A participant's reply to a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// Agreed, done, ready or read.
+    Continue,
+    /// An answer, and the milliseconds that it took.
+    Answer(Response, u32),
+}
+
+/// The start of a round's countdown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RoundStart {
+    /// Which attempt this is.
+    pub attempt: AttemptId,
+    /// The receiver's seat.
+    pub seat: Seat,
+    /// The seat's settings, where they are not the defaults.
+    pub settings: Vec<(String, String)>,
+    /// When tick 0 is due, by the server's clock.
+    pub epoch: Micros,
+    /// Whether the player may change settings. Never so in a study.
+    pub playground: bool,
+}
+
+/// From the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ToClient {
+    /// The session's content, from [`pack_content`].
+    Content(ByteBuf),
+    /// The seat's present step.
+    Step(StepKey, Step),
+    /// A round's countdown has begun.
+    RoundStart(RoundStart),
+    /// The playground's settings have changed to these.
+    Retuned(Vec<(String, String)>),
+    /// The round is over.
+    RoundEnd(Summary),
+    /// This attempt's draw log need not be kept any longer.
+    LogStored(AttemptId),
+    /// The server is stopping before the session's end.
+    Stopping,
+}
+
+/// From a client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ToServer {
+    /// A reply to the step with this key.
+    Reply(StepKey, Reply),
+    /// What the client drew in an attempt.
+    Log(AttemptId, ByteBuf),
+    /// Changes a setting of the playground.
+    Tune(String, String),
+    /// The participant declines, or stops taking part.
+    Stop,
+    /// The client is closing. Its seat is kept for it.
+    Leave,
+}
+
+/// Content's files, compressed for the wire and the record.
+pub fn pack_content(content: &Content) -> Vec<u8> {
+    super::compress(&super::encode(&content.sources))
+}
+
+/// The files that [`pack_content`] packed.
+pub fn unpack_content(packed: &[u8]) -> Result<Vec<Source>, Malformed> {
+    super::decode(&super::decompress(packed, MAX_CONTENT_BYTES + (1 << 20))?)
+}

@@ -1,0 +1,351 @@
+//! The world as a client is told of it: rows of numbers, so that one delta coder serves everything.
+//! Reading a row clamps every field, since a client does not trust its server.
+
+use crate::content::weapon::MAX_WEAPONS;
+use crate::sim::arms::Arms;
+use crate::sim::command::Buttons;
+use crate::sim::enemy::{Enemy, Role};
+use crate::sim::geometry::{FARTHEST, TURN, Vec2, px};
+use crate::sim::hero::{Hero, Vitality};
+use crate::sim::movement::Body;
+use crate::sim::{EntityId, World};
+use crate::time::{LAST_TICK, Tick};
+
+/// Fields in a row.
+pub const FIELDS: usize = 12;
+/// The first fields of a row are those that change often.
+pub const BUSY_FIELDS: usize = 6;
+/// One thing's state. A hero's or an enemy's starts with its position and velocity.
+pub type Row = [i32; FIELDS];
+/// Which thing a row describes.
+pub type RowId = u32;
+
+/// The [`Status`].
+pub const STATUS: RowId = 0;
+/// The first of the four rows that only a hero's own player gets. Together they are an [`Own`].
+pub const OWN: RowId = 1;
+/// The row of entity 0; the others follow by id.
+pub const ENTITIES: RowId = 5;
+
+/// Others' guns are drawn at this many angles.
+const AIM_STEPS: i32 = 128;
+
+/// Whether a row starts with a position and a velocity.
+pub fn moves(id: RowId) -> bool {
+    id == OWN || id >= ENTITIES
+}
+
+/// A moving row's position.
+pub fn position(row: &Row) -> Vec2 {
+    Vec2::new(row[0], row[1]).limited(FARTHEST)
+}
+
+/// A moving row's velocity.
+pub fn velocity(row: &Row) -> Vec2 {
+    Vec2::new(row[2], row[3]).limited(px(256))
+}
+
+/// Whether two rows of an entity lie on one path, with no respawn between them.
+pub fn continuous(a: &Row, b: &Row) -> bool {
+    a[FIELDS - 1] == b[FIELDS - 1]
+}
+
+fn pack<const N: usize>(flags: [bool; N]) -> i32 {
+    flags.iter().rev().fold(0, |bits, &flag| bits << 1 | i32::from(flag))
+}
+
+fn unpack<const N: usize>(bits: i32) -> [bool; N] {
+    std::array::from_fn(|index| bits >> index & 1 == 1)
+}
+
+fn padded(fields: &[i32]) -> Row {
+    std::array::from_fn(|index| fields.get(index).copied().unwrap_or(0))
+}
+
+fn count(field: i32) -> u32 {
+    field.clamp(0, LAST_TICK as i32) as u32
+}
+
+/// The round as a whole.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Status {
+    /// The first tick of play, once it is fixed.
+    pub start: Option<Tick>,
+    /// The heroes' progress.
+    pub progress: i32,
+}
+
+impl Status {
+    /// As a row.
+    pub fn row(&self) -> Row {
+        padded(&[self.progress, self.start.map_or(0, |tick| tick as i32 + 1)])
+    }
+
+    /// From a row.
+    pub fn from_row(row: &Row) -> Self {
+        Self { progress: row[0].clamp(0, 1000), start: count(row[1]).checked_sub(1) }
+    }
+}
+
+/// What everyone sees of a hero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HeroState {
+    /// The middle of its feet.
+    pub pos: Vec2,
+    /// Units a tick.
+    pub vel: Vec2,
+    /// The angle of its gun.
+    pub aim: i32,
+    /// Standing on something.
+    pub grounded: bool,
+    /// Crouching.
+    pub crouched: bool,
+    /// Playing, and not dead.
+    pub alive: bool,
+    /// Protected after spawning.
+    pub shielded: bool,
+    /// Just hit.
+    pub flinching: bool,
+    /// Holding the scope button.
+    pub scoping: bool,
+    /// The weapon in hand.
+    pub weapon: u8,
+    /// Health left.
+    pub health: i32,
+    /// How many times it has respawned.
+    pub life: u32,
+}
+
+impl HeroState {
+    /// Of a hero in play.
+    pub fn of(hero: &Hero) -> Self {
+        Self {
+            pos: hero.body.pos,
+            vel: hero.body.vel,
+            aim: (hero.aim - hero.shoulder()).angle(),
+            grounded: hero.body.grounded,
+            crouched: hero.body.crouched,
+            alive: hero.alive(),
+            shielded: hero.shield > 0,
+            flinching: hero.flinch > 0,
+            scoping: hero.held.has(Buttons::SCOPE),
+            weapon: hero.arms.weapon,
+            health: hero.health,
+            life: hero.life,
+        }
+    }
+
+    /// As a row.
+    pub fn row(&self) -> Row {
+        let aim = (self.aim * AIM_STEPS + TURN / 2) / TURN % AIM_STEPS;
+        let flags =
+            pack([self.grounded, self.crouched, self.flinching, self.scoping, self.shielded, self.alive]);
+        let (pos, vel) = (self.pos, self.vel);
+        [pos.x, pos.y, vel.x, vel.y, aim, flags, self.weapon.into(), self.health, 0, 0, 0, self.life as i32]
+    }
+
+    /// From a row, for content with this many weapons.
+    pub fn from_row(row: &Row, weapons: usize) -> Self {
+        let [grounded, crouched, flinching, scoping, shielded, alive] = unpack(row[5]);
+        Self {
+            pos: position(row),
+            vel: velocity(row),
+            aim: row[4].rem_euclid(AIM_STEPS) * (TURN / AIM_STEPS),
+            weapon: row[6].clamp(0, weapons as i32 - 1) as u8,
+            health: row[7].clamp(0, 1000),
+            life: count(row[11]),
+            grounded,
+            crouched,
+            alive,
+            shielded,
+            flinching,
+            scoping,
+        }
+    }
+}
+
+/// What everyone sees of an enemy or a weak point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct EnemyState {
+    /// Its centre.
+    pub pos: Vec2,
+    /// Units a tick.
+    pub vel: Vec2,
+    /// Half the size of its hit box.
+    pub half: Vec2,
+    /// Its kind, or its owner's.
+    pub kind: usize,
+    /// Which of the kind's weak points it is, if it is one.
+    pub part: Option<usize>,
+    /// Health left. A weak point stays in view at 0.
+    pub health: i32,
+    /// Its health when whole.
+    pub full_health: i32,
+    /// The level's boss.
+    pub boss: bool,
+    /// About to shoot.
+    pub warning: bool,
+}
+
+impl EnemyState {
+    /// Of an enemy in play.
+    pub fn of(enemy: &Enemy, world: &World) -> Self {
+        let kind = &world.content.enemies[enemy.kind];
+        let part = if let Role::Part { index, .. } = enemy.role { Some(index) } else { None };
+        Self {
+            pos: enemy.rect.centre,
+            vel: enemy.vel,
+            half: enemy.rect.half,
+            kind: enemy.kind,
+            part,
+            health: enemy.health,
+            full_health: part.map_or(kind.health, |index| kind.weak_points[index].health) * world.strength,
+            boss: enemy.role == Role::Boss,
+            warning: enemy.warning(),
+        }
+    }
+
+    /// As a row.
+    pub fn row(&self) -> Row {
+        let (pos, vel, half) = (self.pos, self.vel, self.half);
+        let (flags, part) = (pack([self.warning, self.boss]), self.part.map_or(0, |index| index as i32 + 1));
+        [
+            pos.x,
+            pos.y,
+            vel.x,
+            vel.y,
+            self.health,
+            flags,
+            self.kind as i32,
+            part,
+            half.x,
+            half.y,
+            self.full_health,
+            0,
+        ]
+    }
+
+    /// From a row, if it is of one of the content's enemies.
+    pub fn from_row(row: &Row, content: &crate::content::Content) -> Option<Self> {
+        let ([warning, boss], kind) = (unpack(row[5]), count(row[6]) as usize);
+        let part = (count(row[7]) as usize).checked_sub(1);
+        let parts = content.enemies.get(kind)?.weak_points.len();
+        part.is_none_or(|index| index < parts).then(|| Self {
+            pos: position(row),
+            vel: velocity(row),
+            half: Vec2::new(row[8].clamp(1, px(1024)), row[9].clamp(1, px(1024))),
+            health: row[4].clamp(0, 1 << 24),
+            full_health: row[10].clamp(1, 1 << 24),
+            kind,
+            part,
+            boss,
+            warning,
+        })
+    }
+}
+
+/// All that a player is told of their own hero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Own {
+    /// What others see too.
+    pub hero: HeroState,
+    /// The whole movement state.
+    pub body: Body,
+    /// The whole state of its weapons.
+    pub arms: Arms,
+    /// Lives left, this one included; `None` if they are unlimited.
+    pub lives: Option<u32>,
+    /// Its kills.
+    pub kills: u32,
+    /// The jump counter, as far as the server has applied it.
+    pub jumps: u8,
+    /// The switch counter, as far as the server has applied it.
+    pub switches: u8,
+}
+
+impl Own {
+    /// Of a hero in play, and its player's applied counters.
+    pub fn of(hero: &Hero, jumps: u8, switches: u8) -> Self {
+        let left =
+            if hero.vitality == Vitality::Out { 0 } else { hero.lives.saturating_sub(hero.tally.deaths) };
+        Self {
+            // A player's own gun follows their own pointer.
+            hero: HeroState { aim: 0, ..HeroState::of(hero) },
+            body: hero.body,
+            arms: hero.arms,
+            lives: (hero.lives > 0).then_some(left),
+            kills: hero.tally.kills,
+            jumps,
+            switches,
+        }
+    }
+
+    /// As the rows from [`OWN`] on.
+    pub fn rows(&self) -> [Row; 4] {
+        let (arms, body) = (&self.arms, &self.body);
+        let timers = i32::from(body.coyote) | i32::from(body.jump_buffer) << 3 | i32::from(body.stun) << 6;
+        let busy = [
+            arms.cooldown as i32,
+            arms.recoil,
+            arms.reloading as i32,
+            arms.trigger as i32,
+            timers,
+            self.jumps.into(),
+        ];
+        let calm = [
+            self.switches.into(),
+            self.lives.map_or(-1, |lives| lives as i32),
+            arms.loadout.into(),
+            self.kills as i32,
+            0,
+            0,
+        ];
+        let private =
+            std::array::from_fn(
+                |index| if index < BUSY_FIELDS { busy[index] } else { calm[index - BUSY_FIELDS] },
+            );
+        [self.hero.row(), private, padded(&arms.clips), padded(&arms.reserves)]
+    }
+
+    /// From those rows, for content with this many weapons.
+    pub fn from_rows([hero, private, clips, reserves]: [&Row; 4], weapons: usize) -> Self {
+        let hero = HeroState::from_row(hero, weapons);
+        let timers = private[4];
+        let rounds =
+            |row: &Row| -> [i32; MAX_WEAPONS] { std::array::from_fn(|index| row[index].clamp(-1, 9999)) };
+        Self {
+            hero,
+            body: Body {
+                pos: hero.pos,
+                vel: hero.vel,
+                grounded: hero.grounded,
+                crouched: hero.crouched,
+                coyote: (timers & 7) as u8,
+                jump_buffer: (timers >> 3 & 7) as u8,
+                stun: (timers >> 6) as u8,
+            },
+            arms: Arms {
+                loadout: private[8] as u8 & u8::MAX >> (MAX_WEAPONS - weapons) | 1 << hero.weapon,
+                weapon: hero.weapon,
+                cooldown: count(private[0]),
+                recoil: count(private[1]) as i32,
+                reloading: count(private[2]),
+                trigger: count(private[3]),
+                clips: rounds(clips),
+                reserves: rounds(reserves),
+            },
+            lives: (private[7] >= 0).then(|| count(private[7])),
+            kills: count(private[9]),
+            jumps: private[5] as u8,
+            switches: private[6] as u8,
+        }
+    }
+}
+
+/// Replaces `rows` with those of every hero and enemy, by id.
+pub fn entity_rows(world: &World, rows: &mut Vec<(RowId, Row)>) {
+    rows.clear();
+    let heroes = world.heroes.iter().enumerate();
+    rows.extend(heroes.map(|(seat, hero)| (ENTITIES + seat as EntityId, HeroState::of(hero).row())));
+    rows.extend(world.enemies.iter().map(|enemy| (ENTITIES + enemy.id, EnemyState::of(enemy, world).row())));
+}

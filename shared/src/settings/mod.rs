@@ -1,0 +1,143 @@
+//! The flat table of settings, and the rules that hold between them.
+
+mod table;
+mod value;
+
+pub use table::{Group, SETTINGS, Setting, Settings};
+pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction};
+
+use crate::document::unknown;
+
+/// The settings that a `network` preset stands for.
+const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
+/// Below this, the game's own traffic cannot get through.
+const LEAST_RATE_KBPS: u32 = 32;
+
+/// The setting with this key.
+pub fn find(key: &str) -> Result<&'static Setting, String> {
+    let found = SETTINGS.iter().find(|setting| setting.key == key);
+    found.ok_or_else(|| unknown("setting", key, SETTINGS.iter().map(|setting| setting.key)))
+}
+
+impl Settings {
+    /// Changes one setting.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        (find(key)?.set)(self, text).map_err(|cause| format!("`{key}` {cause}"))?;
+        match key {
+            "level" => self.level.make_ascii_lowercase(),
+            "trace" if self.trace.eq_ignore_ascii_case("none") => self.trace.make_ascii_lowercase(),
+            "weapons" => {
+                let names = self.weapons.split(['+', ',', ' ']).filter(|name| !name.is_empty());
+                self.weapons = names.collect::<Vec<_>>().join("+").to_lowercase();
+            }
+            "network" => {
+                if let Some((one_way_ms, jitter_ms, loss_pct)) = self.network.figures() {
+                    (self.latency_ms, self.jitter_ms, self.loss_pct) = (2 * one_way_ms, jitter_ms, loss_pct);
+                }
+            }
+            _ if PRESET_KEYS.contains(&key) => self.network = Network::None,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// One setting's value, as text.
+    pub fn get(&self, key: &str) -> Option<String> {
+        find(key).ok().map(|setting| (setting.get)(self))
+    }
+
+    /// Every key and value. [`Settings::from_pairs`] reads them back.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        SETTINGS.iter().map(|setting| (setting.key.into(), (setting.get)(self))).collect()
+    }
+
+    /// The keys and values that differ from the defaults.
+    pub fn changed(&self) -> Vec<(String, String)> {
+        let defaults = Self::default().pairs();
+        self.pairs().into_iter().filter(|pair| !defaults.contains(pair)).collect()
+    }
+
+    /// The defaults with each of `pairs` set in turn.
+    pub fn from_pairs(pairs: &[(String, String)]) -> Result<Self, String> {
+        let mut settings = Self::default();
+        pairs.iter().try_for_each(|(key, text)| settings.set(key, text))?;
+        Ok(settings)
+    }
+
+    /// As [`Settings::from_pairs`], for what a researcher asked for: the last value of a key stands, and
+    /// settings that contradict each other are refused.
+    pub fn resolve(pairs: &[(String, String)]) -> Result<Self, String> {
+        let stands = |index: usize| pairs[index + 1..].iter().all(|later| later.0 != pairs[index].0);
+        let standing: Vec<_> = (0..pairs.len()).filter(|&i| stands(i)).map(|i| pairs[i].clone()).collect();
+        let settings = Self::from_pairs(&standing)?;
+        let preset =
+            standing.iter().find(|(key, text)| key == "network" && !text.trim().eq_ignore_ascii_case("none"));
+        let figure = standing.iter().find(|(key, _)| PRESET_KEYS.contains(&key.as_str()));
+        if let (Some((_, network)), Some((key, _))) = (preset, figure) {
+            return Err(format!("`network = {network}` sets `{key}` itself; give one or the other"));
+        }
+        settings.contradiction().map_or(Ok(settings), Err)
+    }
+
+    /// Why these settings cannot all hold, if they cannot.
+    pub fn contradiction(&self) -> Option<String> {
+        let arrivals_between_bursts = self.loss_burst * (100.0 - self.loss_pct) / self.loss_pct;
+        if self.loss_burst > 1.0 && arrivals_between_bursts < 1.0 {
+            Some(format!(
+                "`loss_pct = {}` needs longer bursts than `loss_burst = {}`",
+                self.loss_pct, self.loss_burst
+            ))
+        } else if self.spike_ms > 0 && self.spike_for_ms >= self.spike_every_s * 1000 {
+            Some("`spike_for_ms` must be shorter than `spike_every_s`, or the spike never ends".into())
+        } else if (1..LEAST_RATE_KBPS).contains(&self.rate_kbps) {
+            Some(format!("`rate_kbps` must be 0 or at least {LEAST_RATE_KBPS}, or the game cannot be played"))
+        } else if (1..5).contains(&self.fps) {
+            Some("`fps` must be 0 or at least 5".into())
+        } else if self.ping_offset_ms > 0 && !self.show_ping {
+            Some("`ping_offset_ms` changes a display that is off; add `show_ping = true`".into())
+        } else {
+            None
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolve(pairs: &[(&str, &str)]) -> Result<Settings, String> {
+        Settings::resolve(&pairs.iter().map(|&(key, text)| (key.into(), text.into())).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn values_are_read_as_people_write_them() {
+        let settings =
+            resolve(&[("latency_ms", "100.0"), ("prediction", " ON "), ("weapons", "AWP, ak47")]).unwrap();
+        assert_eq!((settings.latency_ms, settings.prediction), (100, Prediction::Snap));
+        assert_eq!(settings.weapons, "awp+ak47");
+    }
+
+    #[test]
+    fn a_wrong_key_or_value_is_explained() {
+        assert!(resolve(&[("latency", "1")]).unwrap_err().contains("did you mean `latency_ms`"));
+        assert!(resolve(&[("latency_ms", "3001")]).unwrap_err().contains("from 0 to 3000"));
+        assert!(resolve(&[("latency_ms", "1.5")]).unwrap_err().contains("whole number"));
+        assert!(resolve(&[("loss_pct", "NaN")]).is_err());
+    }
+
+    #[test]
+    fn a_preset_sets_its_figures_and_survives_the_wire() {
+        let settings = resolve(&[("network", "3g")]).unwrap();
+        assert_eq!((settings.latency_ms, settings.jitter_ms, settings.loss_pct), (720, 30, 7.0));
+        assert_eq!(Settings::from_pairs(&settings.pairs()).unwrap(), settings);
+        assert_eq!(Settings::from_pairs(&settings.changed()).unwrap(), settings);
+    }
+
+    #[test]
+    fn contradictions_are_refused() {
+        assert!(resolve(&[("network", "4g"), ("latency_ms", "50")]).is_err());
+        assert!(resolve(&[("ping_offset_ms", "50")]).is_err());
+        assert!(resolve(&[("spike_ms", "50"), ("spike_for_ms", "10000")]).is_err());
+        assert_eq!(resolve(&[("network", "4g"), ("network", "none")]).unwrap(), Settings::default());
+    }
+}

@@ -1,0 +1,101 @@
+//! A projectile's path. It follows from its start alone, so only starts and ends cross the network.
+
+use super::geometry::{FARTHEST, ONE, Rect, UNITS, Vec2, px};
+use crate::content::Content;
+use crate::content::map::{Map, TILE, Tile, cell_of, centre_of};
+use crate::time::{Moment, TICK_HZ, Tick, moment_of};
+
+/// A hero's shot that flies straight ends after this distance.
+const RANGE_PX: i32 = 720;
+const LONGEST_FLIGHT: Tick = 5 * TICK_HZ;
+
+/// What is flying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Missile {
+    /// The projectile of one of the content's weapons.
+    Weapon(u8),
+    /// An enemy's fast bullet.
+    Fast,
+    /// One of an enemy's two slow bullets.
+    Slow,
+}
+
+/// A projectile's start, and all that follows from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Flight {
+    /// What is flying.
+    pub missile: Missile,
+    /// Where it is at age 0.
+    pub origin: Vec2,
+    /// Its direction at age 0.
+    pub angle: i32,
+    /// The tick at which its age is 0.
+    pub born: Tick,
+    /// Half its width.
+    pub radius: i32,
+    /// The age at which it ends by itself.
+    pub lifetime: Tick,
+    per_second: Vec2,
+    fall_px_s2: i32,
+}
+
+impl Flight {
+    /// A flight that starts now. A `Missile::Weapon` must be one of the content's.
+    pub fn new(missile: Missile, origin: Vec2, angle: i32, born: Tick, content: &Content) -> Self {
+        let (speed_px_s, fall_px_s2, radius) = match missile {
+            Missile::Weapon(index) => {
+                let weapon = &content.weapons[usize::from(index)];
+                (weapon.speed_px_s, weapon.fall_px_s2, weapon.radius)
+            }
+            Missile::Fast => (250, 0, px(3)),
+            Missile::Slow => (120, 0, px(4)),
+        };
+        let to_range = (RANGE_PX * TICK_HZ as i32 / speed_px_s) as Tick + 1;
+        let lifetime =
+            if fall_px_s2 > 0 { LONGEST_FLIGHT.min(4 * to_range) } else { LONGEST_FLIGHT.min(to_range) };
+        Self {
+            missile,
+            origin,
+            angle,
+            born,
+            radius,
+            lifetime,
+            per_second: Vec2::polar(angle, px(speed_px_s)),
+            fall_px_s2,
+        }
+    }
+
+    /// Where it is at an age.
+    pub fn at(&self, age: Moment) -> Vec2 {
+        const SECOND: Moment = moment_of(TICK_HZ);
+        let age = age.clamp(0, moment_of(self.lifetime));
+        let fallen =
+            i64::from(self.fall_px_s2 * UNITS) * i64::from(age).pow(2) / (2 * i64::from(SECOND).pow(2));
+        (self.origin + self.per_second.scaled(age, SECOND) + Vec2::new(0, fallen as i32)).limited(FARTHEST)
+    }
+
+    /// The segment that it covers in the tick in which it reaches `age`.
+    pub fn segment(&self, age: Tick) -> (Vec2, Vec2) {
+        (self.at(moment_of(age.saturating_sub(1))), self.at(moment_of(age)))
+    }
+}
+
+/// Where a segment first meets a solid tile, in parts of [`ONE`]. Platforms let shots through.
+pub fn wall_entry(map: &Map, from: Vec2, to: Vec2) -> Option<i32> {
+    // In pieces, so that a long slanted segment does not search its whole bounding box.
+    let step = to - from;
+    let pieces = step.x.abs().max(step.y.abs()) / (2 * TILE) + 1;
+    (0..pieces).find_map(|piece| {
+        let (a, b) =
+            (cell_of(from + step.scaled(piece, pieces)), cell_of(from + step.scaled(piece + 1, pieces)));
+        let cells =
+            (a.0.min(b.0)..=a.0.max(b.0)).flat_map(|x| (a.1.min(b.1)..=a.1.max(b.1)).map(move |y| (x, y)));
+        cells
+            .filter(|&cell| map.index(cell).is_some() && map.tile(cell) == Tile::Solid)
+            .filter_map(|cell| {
+                Rect { centre: centre_of(cell), half: Vec2::new(TILE, TILE) / 2 }.entry(from, to)
+            })
+            .min()
+            .filter(|&entry| entry <= ONE)
+    })
+}

@@ -1,0 +1,267 @@
+//! Shots in play. A projectile hits the first thing along the whole segment that it covers in a tick, so
+//! nothing tunnels at any speed.
+
+use super::command::{Buttons, Command};
+use super::event::{Event, Impact};
+use super::flight::{Flight, Missile, wall_entry};
+use super::geometry::{ONE, TURN, Vec2};
+use super::ledger::{Cause, Nearest, Shot};
+use super::time_warp::Target;
+use super::{Seat, VIEW, World};
+use crate::time::{MOMENTS, Moment, Tick, moment_of};
+
+#[derive(Clone, Copy, Debug)]
+enum Shooter {
+    /// A hero, with the shot's place in the ledger.
+    Hero(usize),
+    /// An enemy of this kind.
+    Enemy(usize),
+    /// A rewound shot as it would have flown without the rewind. It harms nothing. If the real shot kills,
+    /// the twin keeps the victim, moving on as it last did.
+    Twin(usize, Option<Target>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Projectile {
+    number: u32,
+    shooter: Shooter,
+    pub flight: Flight,
+    age: Tick,
+}
+
+/// Where in this tick's segment a projectile ends, and the target that it meets there.
+struct End {
+    along: i32,
+    target: Option<Target>,
+    wall: bool,
+}
+
+impl World {
+    pub(super) fn launch_at_heroes(&mut self, flight: Flight, kind: usize) {
+        self.launch(flight, Shooter::Enemy(kind), None);
+    }
+
+    fn launch(&mut self, flight: Flight, shooter: Shooter, by: Option<Seat>) {
+        self.events.push(Event::Fired { by, flight });
+        self.projectiles.push(Projectile { number: self.launched, shooter, flight, age: 0 });
+        self.launched += 1;
+    }
+
+    /// Runs a living hero's weapons for this tick.
+    pub(super) fn use_weapons(&mut self, seat: Seat, command: &Command) {
+        let hero = &mut self.heroes[seat];
+        let Some(spread) = hero.arms.step(command, &self.content.weapons) else { return };
+        let (weapon, origin, aim) = (hero.arms.weapon, hero.shoulder(), hero.aim);
+        let scoped = command.held.has(Buttons::SCOPE) && self.content.weapons[usize::from(weapon)].scope;
+        let rewind = command.rewind.min(hero.age - 1).min(self.history.depth);
+        let nearest = self
+            .targets(0)
+            .iter()
+            .min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()));
+        let nearest = nearest.and_then(|target| self.enemy(target.id)).map(|enemy| Nearest {
+            species: enemy.species(),
+            distance: (enemy.rect.centre - origin).length(),
+            speed: enemy.vel.length(),
+        });
+        let shot = self.ledger.shots.len();
+        self.ledger.shots.push(Shot {
+            tick: self.tick,
+            seat,
+            weapon,
+            scoped,
+            boss_phase: self.boss_phase,
+            impact: None,
+            nearest,
+            rewind,
+            clamped: command.clamped || rewind < command.rewind,
+            unwarped_hit: None,
+        });
+        if scoped {
+            return self.snipe(shot, origin, aim);
+        }
+        let angle = ((aim - origin).angle() + self.spread.between(-spread, spread)).rem_euclid(TURN);
+        let flight = Flight::new(Missile::Weapon(weapon), origin, angle, self.tick - rewind, &self.content);
+        self.launch(flight, Shooter::Hero(shot), Some(seat));
+        if rewind > 0 {
+            let flight = Flight::new(flight.missile, origin, angle, self.tick, &self.content);
+            self.projectiles.push(Projectile {
+                number: 0,
+                shooter: Shooter::Twin(shot, None),
+                flight,
+                age: 0,
+            });
+        }
+    }
+
+    /// A scoped shot tests one point, ignores walls and prefers a weak point.
+    fn snipe(&mut self, shot: usize, origin: Vec2, aim: Vec2) {
+        let Shot { seat, weapon, rewind, .. } = self.ledger.shots[shot];
+        let under = |back: Tick| {
+            let targets = self
+                .targets(back)
+                .iter()
+                .filter(|target| target.rect.contains(aim) && self.still_there(target));
+            targets
+                .min_by_key(|target| !target.is_weak_point())
+                .filter(|_| (aim - origin).within(VIEW.x))
+                .map(|t| t.id)
+        };
+        let (target, unwarped) = (under(rewind), under(0));
+        let damage = self.content.weapons[usize::from(weapon)].damage;
+        let impact = target.map_or(Impact::Nothing, |id| self.strike(id, damage, seat));
+        self.ledger.shots[shot].impact = Some(impact);
+        self.ledger.shots[shot].unwarped_hit = (rewind > 0).then_some(unwarped.is_some());
+        self.events.push(Event::Sniped { by: seat, weapon, at: aim, impact });
+    }
+
+    /// Brings every projectile up to the present. A rewound one first flies through the history that it missed.
+    pub(super) fn fly_projectiles(&mut self) {
+        let mut kept = 0;
+        for index in 0..self.projectiles.len() {
+            let mut projectile = self.projectiles[index];
+            let mut flying = true;
+            while flying && projectile.flight.born + projectile.age < self.tick {
+                projectile.age += 1;
+                flying = match projectile.shooter {
+                    Shooter::Hero(shot) => self.fly_at_enemies(&projectile, shot),
+                    Shooter::Enemy(kind) => self.fly_at_heroes(&projectile, kind),
+                    Shooter::Twin(..) => self.fly_twin(&mut projectile),
+                };
+            }
+            if flying {
+                self.projectiles[kept] = projectile;
+                kept += 1;
+            }
+        }
+        self.projectiles.truncate(kept);
+    }
+
+    /// The end that a wall or old age gives a projectile in this tick.
+    fn natural_end(&self, projectile: &Projectile) -> Option<End> {
+        let (from, to) = projectile.flight.segment(projectile.age);
+        let wall =
+            wall_entry(&self.level().map, from, to).map(|along| End { along, target: None, wall: true });
+        wall.or((projectile.age >= projectile.flight.lifetime).then_some(End {
+            along: ONE,
+            target: None,
+            wall: false,
+        }))
+    }
+
+    fn first_end(
+        &self,
+        projectile: &Projectile,
+        targets: &[Target],
+        there: impl Fn(&Target) -> bool,
+    ) -> Option<End> {
+        let (from, to) = projectile.flight.segment(projectile.age);
+        let meetings = targets.iter().filter_map(|target| {
+            // In the target's own frame, so that a fast target cannot slip past either.
+            let along = target.rect.grown(projectile.flight.radius).entry(from + target.vel, to)?;
+            there(target).then_some(End { along, target: Some(*target), wall: false })
+        });
+        let rank = |end: &End| (end.along, end.target.map_or(2, |target| u8::from(!target.is_weak_point())));
+        meetings.chain(self.natural_end(projectile)).min_by_key(rank)
+    }
+
+    fn land(&mut self, projectile: &Projectile, along: i32, impact: Impact) {
+        self.events.push(Event::Landed { number: projectile.number, age: age_at(projectile, along), impact });
+    }
+
+    /// The targets that a projectile's blast reaches where it ends.
+    fn blasted<'a>(
+        &self,
+        projectile: &Projectile,
+        end: &End,
+        targets: &'a [Target],
+    ) -> impl Iterator<Item = &'a Target> + use<'a> {
+        let Missile::Weapon(weapon) = projectile.flight.missile else {
+            unreachable!("only heroes' shots blast")
+        };
+        let blast = self.content.weapons[usize::from(weapon)].blast;
+        let at = projectile.flight.at(age_at(projectile, end.along));
+        targets.iter().filter(move |target| blast > 0 && target.rect.gap_to(at).within(blast))
+    }
+
+    fn fly_at_enemies(&mut self, projectile: &Projectile, shot: usize) -> bool {
+        let back = self.tick - projectile.flight.born - projectile.age;
+        let Some(end) = self.first_end(projectile, self.targets(back), |target| self.still_there(target))
+        else {
+            return true;
+        };
+        let mut struck = std::mem::take(&mut self.struck);
+        struck.clear();
+        struck.extend(end.target);
+        // A blast damages each enemy once, and reaches a weak point only by a direct hit.
+        let direct = end.target.map(|target| target.owner);
+        let blasted = self.blasted(projectile, &end, self.targets(back));
+        struck.extend(blasted.filter(|target| {
+            !target.is_weak_point() && Some(target.id) != direct && self.still_there(target)
+        }));
+        let Shot { seat, weapon, .. } = self.ledger.shots[shot];
+        let damage = self.content.weapons[usize::from(weapon)].damage;
+        let mut impact = if end.wall { Impact::Wall } else { Impact::Nothing };
+        for target in struck.iter().rev() {
+            impact = self.strike(target.id, damage, seat);
+        }
+        if let Some(victim) =
+            struck.first().filter(|target| self.ledger.shots[shot].rewind > 0 && !self.still_there(target))
+        {
+            self.victims.push((shot, *victim, self.tick - back));
+        }
+        self.struck = struck;
+        self.ledger.shots[shot].impact = Some(impact);
+        self.land(projectile, end.along, impact);
+        false
+    }
+
+    fn fly_twin(&mut self, twin: &mut Projectile) -> bool {
+        let Shooter::Twin(shot, victim) = &mut twin.shooter else { return false };
+        if let Some(found) = self.victims.iter().position(|victim| victim.0 == *shot) {
+            let (_, mut target, seen) = self.victims.swap_remove(found);
+            target.rect.centre += target.vel * (self.tick as i32 - 1 - seen as i32);
+            *victim = Some(target);
+        }
+        if let Some(target) = victim {
+            target.rect.centre += target.vel;
+        }
+        let (shot, victim) = (*shot, *victim);
+        let ends = [
+            self.first_end(twin, victim.as_slice(), |_| true),
+            self.first_end(twin, self.targets(0), |_| true),
+        ];
+        let Some(end) = ends.into_iter().flatten().min_by_key(|end| end.along) else { return true };
+        let mut blasted =
+            self.blasted(twin, &end, victim.as_slice()).chain(self.blasted(twin, &end, self.targets(0)));
+        let hit = end.target.is_some() || blasted.next().is_some();
+        drop(blasted);
+        self.ledger.shots[shot].unwarped_hit = Some(hit);
+        false
+    }
+
+    fn fly_at_heroes(&mut self, projectile: &Projectile, kind: usize) -> bool {
+        let flight = projectile.flight;
+        let (from, to) = flight.segment(projectile.age);
+        let end = self.natural_end(projectile);
+        let heroes = self.heroes.iter().enumerate().filter(|(_, hero)| hero.vulnerable());
+        let hit = heroes
+            .filter_map(|(seat, hero)| Some((hero.body.rect().grown(flight.radius).entry(from, to)?, seat)))
+            .min();
+        match (hit, end) {
+            (Some((along, seat)), end) if end.as_ref().is_none_or(|end| along <= end.along) => {
+                let damage = self.content.enemies[kind].damage * self.strength;
+                self.land(projectile, along, Impact::Body);
+                self.hurt_hero(seat, damage, Cause::Bullet { kind, flight }, to.x > from.x);
+            }
+            (_, Some(end)) => {
+                self.land(projectile, end.along, if end.wall { Impact::Wall } else { Impact::Nothing })
+            }
+            _ => return true,
+        }
+        false
+    }
+}
+
+fn age_at(projectile: &Projectile, along: i32) -> Moment {
+    moment_of(projectile.age - 1) + (along * MOMENTS + ONE - 1) / ONE
+}

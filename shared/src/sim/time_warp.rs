@@ -1,0 +1,62 @@
+//! Time warp: the server keeps where every target was, and judges a shot against the world that its shooter saw.
+//! How far a shot is rewound is the server's decision, and arrives in the command.
+
+use std::collections::VecDeque;
+
+use super::enemy::Role;
+use super::geometry::{Rect, Vec2};
+use super::{EntityId, World};
+use crate::time::Tick;
+
+/// Something that a hero's shot can hit, at one tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Target {
+    pub id: EntityId,
+    /// The enemy that it is, or is part of.
+    pub owner: EntityId,
+    pub rect: Rect,
+    pub vel: Vec2,
+}
+
+impl Target {
+    pub fn is_weak_point(&self) -> bool {
+        self.id != self.owner
+    }
+}
+
+/// The targets of the latest ticks, newest first.
+#[derive(Clone, Debug)]
+pub(super) struct History {
+    ticks: VecDeque<Vec<Target>>,
+    pub depth: Tick,
+}
+
+impl History {
+    /// Keeps the present, and `depth` ticks before it.
+    pub fn new(depth: Tick) -> Self {
+        Self { ticks: VecDeque::new(), depth }
+    }
+}
+
+impl World {
+    pub(super) fn remember_targets(&mut self) {
+        let full = self.history.ticks.len() > self.history.depth as usize;
+        let mut targets = full.then(|| self.history.ticks.pop_back()).flatten().unwrap_or_default();
+        targets.clear();
+        targets.extend(self.enemies.iter().filter(|enemy| enemy.health > 0).map(|enemy| {
+            let owner = if let Role::Part { owner, .. } = enemy.role { owner } else { enemy.id };
+            Target { id: enemy.id, owner, rect: enemy.rect, vel: enemy.vel }
+        }));
+        self.history.ticks.push_front(targets);
+    }
+
+    /// The targets as they stood `back` ticks ago. One that has spawned since is not among them.
+    pub(super) fn targets(&self, back: Tick) -> &[Target] {
+        self.history.ticks.get(back as usize).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether a remembered target has not died since.
+    pub(super) fn still_there(&self, target: &Target) -> bool {
+        [target.id, target.owner].iter().all(|&id| self.enemy(id).is_some_and(|enemy| enemy.health > 0))
+    }
+}

@@ -1,0 +1,256 @@
+//! One round's world, and the order of things in a tick.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::arms::Arms;
+use super::command::Command;
+use super::enemy::{Enemy, Role};
+use super::event::Event;
+use super::geometry::{Vec2, px};
+use super::hero::{Hero, Vitality};
+use super::ledger::{Cause, Ledger};
+use super::movement::HEIGHT;
+use super::shots::Projectile;
+use super::time_warp::{History, Target};
+use super::waves::Waves;
+use super::{EntityId, FIRST_ENEMY, Seat};
+use crate::content::Content;
+use crate::content::level::{FULL_PROGRESS, Goal, Level};
+use crate::content::map::{cell_of_feet, feet_in};
+use crate::random::{Digest, Stream};
+use crate::settings::Settings;
+use crate::time::{TICK_HZ, Tick, ticks_in_ms};
+
+/// Heroes respawn at least this far from anywhere that the boss can be.
+const BOSS_BERTH: i32 = px(96);
+
+/// How a round ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// The goal was reached.
+    Completed,
+    /// The timer ran out.
+    TimeUp,
+    /// No hero had a life left.
+    GameOver,
+    /// It was cut short from outside the game.
+    Interrupted,
+}
+
+impl Outcome {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::TimeUp => "time_up",
+            Self::GameOver => "game_over",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+/// Everything in play.
+#[derive(Clone, Debug)]
+pub struct World {
+    /// What it is made of.
+    pub content: Arc<Content>,
+    /// The latest tick stepped.
+    pub tick: Tick,
+    /// How many ticks have been stepped.
+    pub played: Tick,
+    /// A hero for each seat.
+    pub heroes: Vec<Hero>,
+    /// Enemies by id, each followed by its weak points.
+    pub enemies: Vec<Enemy>,
+    /// The furthest that any hero has come, up to [`FULL_PROGRESS`].
+    pub progress: i32,
+    /// Whether the boss has appeared.
+    pub boss_phase: bool,
+    /// What happened in the latest tick.
+    pub events: Vec<Event>,
+    /// What has happened so far, for the record.
+    pub ledger: Ledger,
+    /// How it ended, once it has.
+    pub outcome: Option<Outcome>,
+    /// What enemies' health and damage are multiplied by.
+    pub strength: i32,
+    pub(super) level: usize,
+    pub(super) scale_pct: i32,
+    pub(super) pace_pct: i32,
+    pub(super) projectiles: Vec<Projectile>,
+    pub(super) launched: u32,
+    pub(super) next_id: EntityId,
+    pub(super) waves: Waves,
+    pub(super) spread: Stream,
+    pub(super) history: History,
+    /// Working space for one shot's targets.
+    pub(super) struck: Vec<Target>,
+    /// What rewound shots have killed, until their twins take it over: the shot, the target and its tick.
+    pub(super) victims: Vec<(usize, Target, Tick)>,
+    duration: Tick,
+    checkpoint: (i32, Vec2),
+}
+
+impl World {
+    /// A world for one or more seats. The same `wave_seed` gives the same waves.
+    pub fn new(
+        content: Arc<Content>,
+        seats: &[Settings],
+        wave_seed: u64,
+        spread_seed: u64,
+    ) -> Result<Self, String> {
+        let round = seats.first().ok_or("a round needs a seat")?;
+        let index = content.level_named(&round.level)?;
+        let level = &content.levels[index];
+        let hero = |(seat, settings): (Seat, &Settings)| {
+            let unlimited = settings.weapons != "all" || level.goal == Goal::None;
+            let arms = Arms::new(content.loadout(settings)?, unlimited, &content.weapons);
+            Ok(Hero::new(level.start(seat), arms, settings.lives, settings.knockback))
+        };
+        let mut world = Self {
+            tick: 0,
+            played: 0,
+            heroes: seats.iter().enumerate().map(hero).collect::<Result<_, String>>()?,
+            enemies: Vec::with_capacity(64),
+            progress: 0,
+            boss_phase: false,
+            events: Vec::with_capacity(64),
+            ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
+            outcome: None,
+            strength: if seats.len() > 1 { 2 } else { 1 },
+            level: index,
+            scale_pct: 100,
+            pace_pct: round.enemy_pace_pct as i32,
+            projectiles: Vec::with_capacity(128),
+            launched: 0,
+            next_id: FIRST_ENEMY,
+            waves: Waves::new(wave_seed),
+            spread: Stream::new(spread_seed, "spread", 0),
+            history: History::new(0),
+            struck: Vec::with_capacity(16),
+            victims: Vec::new(),
+            duration: round.duration_s * TICK_HZ,
+            checkpoint: (0, level.start(0)),
+            content,
+        };
+        seats.iter().enumerate().for_each(|(seat, settings)| world.retune(seat, settings));
+        Ok(world)
+    }
+
+    /// Takes over those of a seat's settings that can change during play.
+    pub fn retune(&mut self, seat: Seat, settings: &Settings) {
+        self.heroes[seat].knockback = settings.knockback;
+        self.scale_pct = settings.target_scale_pct as i32;
+        self.history.depth = self.history.depth.max(ticks_in_ms(settings.time_warp_ms));
+    }
+
+    /// The level.
+    pub fn level(&self) -> &Level {
+        &self.content.levels[self.level]
+    }
+
+    /// The enemy with this id.
+    pub fn enemy(&self, id: EntityId) -> Option<&Enemy> {
+        self.enemies.binary_search_by_key(&id, |enemy| enemy.id).ok().map(|index| &self.enemies[index])
+    }
+
+    /// Plays `tick`, the one after the last, with a command for each seat.
+    pub fn step(&mut self, tick: Tick, commands: &[Command]) {
+        self.tick = tick;
+        self.played += 1;
+        self.events.clear();
+        commands.iter().enumerate().for_each(|(seat, command)| self.move_hero(seat, command));
+        self.move_enemies();
+        self.bring_waves();
+        self.run_boss();
+        self.remember_targets();
+        for (seat, command) in commands.iter().enumerate() {
+            // A hero that respawned in this tick has not yet been given a command.
+            if self.heroes[seat].alive() && self.heroes[seat].age > 0 {
+                self.use_weapons(seat, command);
+            }
+        }
+        self.enemies_attack();
+        self.fly_projectiles();
+        self.enemies_touch_heroes();
+        self.outcome = self.judge();
+        self.clear_the_dead();
+    }
+
+    fn move_hero(&mut self, seat: Seat, command: &Command) {
+        let level = &self.content.levels[self.level];
+        let hero = &mut self.heroes[seat];
+        match hero.vitality {
+            Vitality::Alive => hero.advance(command, &level.map),
+            Vitality::Respawning(0 | 1) => return hero.respawn(self.checkpoint.1),
+            Vitality::Respawning(left) => {
+                hero.vitality = Vitality::Respawning(left - 1);
+                return hero.arms.switch(command);
+            }
+            Vitality::Out => return,
+        }
+        if hero.body.pos.y - HEIGHT > level.map.size().y {
+            self.kill_hero(seat, Cause::Fall);
+        } else {
+            self.mark_progress(seat);
+        }
+    }
+
+    fn mark_progress(&mut self, seat: Seat) {
+        let body = self.heroes[seat].body;
+        let cell = cell_of_feet(body.pos);
+        let Some(progress) = self.level().progress_in(cell) else { return };
+        self.progress = self.progress.max(progress);
+        let roomy = || (-2..=2).all(|across| self.level().map.standable((cell.0 + across, cell.1)));
+        if progress > self.checkpoint.0 && body.grounded && roomy() && !self.near_boss(body.pos) {
+            self.checkpoint = (progress, feet_in(cell));
+        }
+    }
+
+    fn near_boss(&self, point: Vec2) -> bool {
+        let Goal::Boss { enemy, place, .. } = self.level().goal else { return false };
+        let kind = &self.content.enemies[enemy];
+        let reach = kind.half + Vec2::new(kind.sway + BOSS_BERTH, kind.swing + BOSS_BERTH);
+        (point.x - place.x).abs() < reach.x && (point.y - place.y).abs() < reach.y
+    }
+
+    /// The feet of the living hero who is furthest along.
+    pub(super) fn leader(&self) -> Vec2 {
+        let living = self.heroes.iter().filter(|hero| hero.alive()).map(|hero| hero.body.pos);
+        living.max_by_key(|&feet| self.level().progress_in(cell_of_feet(feet))).unwrap_or(self.checkpoint.1)
+    }
+
+    fn judge(&mut self) -> Option<Outcome> {
+        if self.enemies.iter().any(|enemy| enemy.role == Role::Boss && enemy.health == 0) {
+            self.progress = FULL_PROGRESS;
+            Some(Outcome::Completed)
+        } else if self.heroes.iter().all(|hero| hero.vitality == Vitality::Out) {
+            Some(Outcome::GameOver)
+        } else {
+            (self.played >= self.duration).then_some(Outcome::TimeUp)
+        }
+    }
+
+    /// A digest of the state, equal on every machine that has played the same round.
+    pub fn checksum(&self) -> u64 {
+        let mut digest = Digest::default().with(self.played.into()).with(self.launched.into());
+        let mut add = |a: i32, b: i32| digest = digest.with(u64::from(a as u32) << 32 | u64::from(b as u32));
+        for hero in &self.heroes {
+            add(hero.body.pos.x, hero.body.pos.y);
+            add(hero.body.vel.x, hero.body.vel.y);
+            add(hero.health, hero.life as i32);
+            add(hero.arms.clips[usize::from(hero.arms.weapon)], hero.arms.recoil);
+        }
+        for enemy in &self.enemies {
+            add(enemy.rect.centre.x, enemy.rect.centre.y);
+            add(enemy.id as i32, enemy.health);
+        }
+        self.projectiles
+            .iter()
+            .for_each(|projectile| add(projectile.flight.angle, projectile.flight.origin.x));
+        digest.value()
+    }
+}

@@ -1,0 +1,3 @@
+//! The little of Snapback that needs every part: the built-in content, local play, and sessions in virtual time.
+
+pub mod builtin;

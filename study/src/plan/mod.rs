@@ -1,0 +1,103 @@
+//! A plan, as resolved: every round's settings for every seat, and what participants are asked.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::content::Content;
+use snapback_shared::net::link::Trace;
+use snapback_shared::protocol::question::Question;
+use snapback_shared::settings::Settings;
+
+/// How a session's rounds are ordered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// As the plan lists them.
+    #[default]
+    Fixed,
+    /// At random, for each session.
+    Shuffle,
+    /// By the rows of a Williams square.
+    Latin,
+}
+
+/// The settings of one round, for each seat.
+pub type Condition = Vec<Settings>;
+
+/// What participants read and are asked. Each part is optional.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Flow {
+    /// The text to agree to.
+    pub consent: Option<String>,
+    /// Asked once, before play.
+    pub background: Vec<Question>,
+    /// Whether the tutorial is played.
+    pub tutorial: bool,
+    /// Asked after each round that is not practice.
+    pub after_round: Vec<Question>,
+    /// Asked once, after the last round.
+    pub closing: Vec<Question>,
+    /// The last page.
+    pub debrief: Option<String>,
+}
+
+/// One position in a session's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    /// Whether it is a practice round.
+    pub practice: bool,
+    /// Its position among the plan's practice rounds, or among its conditions, from 1.
+    pub condition: u32,
+}
+
+/// A study's design.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// Its name.
+    pub name: String,
+    /// The text that it was read from.
+    pub text: String,
+    /// Seats in a session.
+    pub players: usize,
+    /// How rounds are ordered.
+    pub order: Order,
+    /// How many times each condition is played.
+    pub repeat: u32,
+    /// Decides the waves, and with a session's index everything in a simulated session.
+    pub seed: u64,
+    /// Played first, and left out of the analysis.
+    pub practice: Vec<Condition>,
+    /// The rounds that count, in the plan's order.
+    pub conditions: Vec<Condition>,
+    /// What participants read and are asked.
+    pub flow: Flow,
+    /// The built-in content, with the plan's own on top.
+    pub content: Arc<Content>,
+    /// Delay traces, by the value of the `trace` setting.
+    pub traces: BTreeMap<String, Trace>,
+}
+
+impl Plan {
+    /// A plan of these rounds, in order, and nothing else.
+    pub fn of_rounds(name: &str, conditions: Vec<Condition>, content: Arc<Content>) -> Self {
+        Self {
+            name: name.into(),
+            text: String::new(),
+            players: conditions.first().map_or(1, Vec::len),
+            order: Order::Fixed,
+            repeat: 1,
+            seed: 1,
+            practice: Vec::new(),
+            conditions,
+            flow: Flow::default(),
+            content,
+            traces: BTreeMap::new(),
+        }
+    }
+
+    /// The settings of a slot's round.
+    pub fn condition(&self, slot: Slot) -> &Condition {
+        &(if slot.practice { &self.practice } else { &self.conditions })[slot.condition as usize - 1]
+    }
+}
