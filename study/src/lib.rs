@@ -3,3 +3,4 @@
 pub mod measures;
 pub mod plan;
 pub mod record;
+pub mod stats;

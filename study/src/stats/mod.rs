@@ -1,0 +1,37 @@
+//! Statistics for designs in which every session plays every condition. One value, or one row, is one session.
+
+mod anova;
+mod contrast;
+mod crossing;
+mod estimate;
+mod slope;
+
+pub use anova::{Effect, FTest, anova};
+pub use contrast::{EffectSize, effect_size, holm};
+pub use crossing::{Crossing, RESAMPLES, crossing};
+pub use estimate::{Estimate, Interval, TTest, mean, quantile};
+pub use slope::{Line, Trend, trend};
+
+/// A spread this small beside the values themselves is rounding error, and no variance.
+const ROUNDING: f64 = 1e-11;
+
+/// Why a statistic does not exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Undefined {
+    /// Fewer than two sessions.
+    #[error("too little data: it takes two complete sessions")]
+    TooFew,
+    /// The quantity is the same in every session.
+    #[error("no variance between sessions")]
+    NoVariance,
+}
+
+/// The greatest absolute value.
+fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
+    values.into_iter().fold(0.0, |most, value| value.abs().max(most))
+}
+
+/// The chance that an F variable exceeds `f`. It stays exact far into the tail.
+fn f_tail(f: f64, df1: f64, df2: f64) -> f64 {
+    statrs::function::beta::checked_beta_reg(df2 / 2.0, df1 / 2.0, df2 / (df2 + df1 * f)).unwrap_or(f64::NAN)
+}

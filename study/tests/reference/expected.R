@@ -1,0 +1,80 @@
+# Makes up small tables, analyses them with R and car, and writes both to
+# expected.csv for ../stats.rs. Run it in this folder: Rscript expected.R
+
+set.seed(361)
+lines <- "name,values"
+
+emit <- function(name, values) {
+  text <- paste(sprintf("%.12g", values), collapse = " ")
+  lines <<- c(lines, paste0(name, ",", text))
+}
+
+# One row a session, with unequal spreads so that sphericity fails.
+make_table <- function(name, sessions, means) {
+  cells <- length(means)
+  noise <- matrix(rnorm(sessions * cells), sessions) %*%
+    diag(runif(cells, 0.4, 2.5))
+  table <- round(sweep(noise, 2, means, "+") + rnorm(sessions, sd = 2), 2)
+  emit(paste(name, "table"), t(table))
+  table
+}
+
+emit_anova <- function(name, sessions, levels, step) {
+  table <- make_table(name, sessions, 10 + step * seq_len(prod(levels)))
+  factors <- setNames(lapply(levels, gl, k = 1), letters[seq_along(levels)])
+  fit <- suppressWarnings(summary(car::Anova(
+    lm(y ~ 1, list(y = table)),
+    idata = expand.grid(rev(factors)),
+    idesign = reformulate(paste(names(factors), collapse = "*")),
+    type = 3
+  ), multivariate = FALSE))
+  for (effect in rownames(fit$univariate.tests)[-1]) {
+    row <- fit$univariate.tests[effect, ]
+    corrected <- c(1, row[6])
+    if (row[2] > 1) corrected <- fit$pval.adjustments[effect, 1:2]
+    eta <- row[1] / (row[1] + row[3])
+    emit(paste(name, effect), c(row[c(2, 4, 5, 6)], corrected, eta))
+  }
+}
+
+emit_contrast <- function(name, sessions, difference) {
+  table <- make_table(name, sessions, c(difference, 0))
+  test <- t.test(table[, 1], table[, 2], paired = TRUE)
+  bounds <- vapply(c(0.975, 0.025), function(chance) {
+    gap <- function(ncp) pt(test$statistic, test$parameter, ncp) - chance
+    suppressWarnings(uniroot(gap, c(-37, 37), tol = 1e-13)$root)
+  }, numeric(1))
+  emit(name, c(
+    test$estimate, test$stderr, test$statistic, test$p.value, test$conf.int,
+    c(test$statistic, bounds) / sqrt(sessions)
+  ))
+}
+
+emit_anova("one", 7, 4, 0.8)
+emit_anova("two", 10, c(5, 2), 0.15)
+emit_anova("three", 14, c(3, 2, 4), 0.05)
+emit_anova("strong", 30, c(3, 3), 4)
+
+emit_contrast("pair", 2, 0.5)
+emit_contrast("few", 6, -2)
+emit_contrast("many", 40, 2)
+
+p <- c(0.04, 0.001, 0.6, 0.012, 0.011, 0.7)
+emit("holm table", p)
+emit("holm", p.adjust(p, "holm"))
+
+latency <- c(0, 100, 200, 400, 800)
+fits <- coef(lm(t(make_table("slope", 8, 60 - 0.004 * latency)) ~ latency))
+test <- t.test(fits[2, ])
+emit("slope", c(mean(fits[1, ]), test$estimate, test$conf.int, test$p.value))
+
+# Every resample of five sessions. Each session's curve falls, so there is at
+# most one root and no choice to make.
+curves <- t(replicate(5, round(rnorm(1, 3, 2) - cumsum(runif(5, 0, 1.6)), 3)))
+emit("crossing table", t(curves))
+root <- function(picks) approx(colMeans(curves[picks, ]), latency, 0)$y
+roots <- apply(expand.grid(rep(list(1:5), 5)), 1, root)
+ends <- quantile(roots, c(0.025, 0.975), na.rm = TRUE)
+emit("crossing", c(root(1:5), ends, mean(is.na(roots))))
+
+writeLines(lines, "expected.csv")

@@ -1,0 +1,129 @@
+//! The statistics against R (`reference/expected.R` wrote the tables and results), and against their own rules.
+
+use snapback_shared::random::Stream;
+use snapback_study::stats::{Estimate, Undefined, anova, crossing, effect_size, holm, trend};
+
+const LATENCIES: [f64; 5] = [0.0, 100.0, 200.0, 400.0, 800.0];
+
+fn reference(name: &str) -> Vec<f64> {
+    let mut lines = include_str!("reference/expected.csv").lines();
+    let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(','));
+    values.unwrap_or_else(|| panic!("no `{name}`")).split(' ').map(|value| value.parse().unwrap()).collect()
+}
+
+fn table(name: &str, cells: usize) -> Vec<Vec<f64>> {
+    reference(&format!("{name} table")).chunks(cells).map(<[f64]>::to_vec).collect()
+}
+
+#[track_caller]
+fn assert_matches_r(name: &str, ours: &[f64]) {
+    let theirs = reference(name);
+    let close = ours.iter().zip(&theirs).all(|(ours, theirs)| (ours - theirs).abs() <= 1e-7 * theirs.abs());
+    assert!(close && ours.len() == theirs.len(), "{name}:\n ours {ours:?}\n R's  {theirs:?}");
+}
+
+#[test]
+fn anova_of_one_two_and_three_factors_matches_r() {
+    for (name, levels) in [("one", &[4][..]), ("two", &[5, 2]), ("three", &[3, 2, 4]), ("strong", &[3, 3])] {
+        let effects = anova(levels, &table(name, levels.iter().product()));
+        assert_eq!(effects.len(), (1 << levels.len()) - 1);
+        for effect in effects {
+            let letters: Vec<&str> = effect.factors.iter().map(|&factor| ["a", "b", "c"][factor]).collect();
+            let test = effect.test.unwrap();
+            let ours = [test.df1, test.df2, test.f, test.p, test.epsilon, test.p_gg, test.eta2_partial];
+            assert_matches_r(&format!("{name} {}", letters.join(":")), &ours);
+        }
+    }
+}
+
+#[test]
+fn paired_contrasts_and_their_effect_sizes_match_r() {
+    for name in ["pair", "few", "many"] {
+        let pairs: Vec<_> = table(name, 2).iter().map(|row| (row[0], row[1])).collect();
+        let estimate = Estimate::of_differences(&pairs).unwrap();
+        let test = estimate.test().unwrap();
+        let size = effect_size(&test);
+        let raw =
+            [estimate.mean, estimate.se().unwrap(), test.t, test.p, test.interval.low, test.interval.high];
+        assert_matches_r(name, &[&raw[..], &[size.dz, size.interval.low, size.interval.high]].concat());
+    }
+}
+
+#[test]
+fn holm_matches_r() {
+    assert_matches_r("holm", &holm(&reference("holm table")));
+}
+
+#[test]
+fn slopes_match_r() {
+    let sessions: Vec<_> =
+        table("slope", 5).into_iter().map(|row| LATENCIES.into_iter().zip(row).collect()).collect();
+    let trend = trend(&sessions).unwrap();
+    let test = trend.slope.test().unwrap();
+    assert_matches_r(
+        "slope",
+        &[trend.intercept, trend.slope.mean, test.interval.low, test.interval.high, test.p],
+    );
+}
+
+#[test]
+fn the_crossing_and_its_bootstrap_match_r() {
+    let found = crossing(&LATENCIES, &table("crossing", 5)).unwrap();
+    let interval = found.interval.unwrap();
+    assert_matches_r("crossing", &[found.at.unwrap(), interval.low, interval.high, found.share_without]);
+}
+
+#[test]
+fn a_wobble_at_zero_latency_does_not_hide_the_crossing() {
+    let found = crossing(&LATENCIES, &vec![vec![-0.1, 2.0, 1.0, -1.0, -3.0]; 2]).unwrap();
+    assert_eq!((found.at, found.starts_positive), (Some(300.0), true));
+}
+
+#[test]
+fn touching_zero_is_no_crossing_but_passing_through_it_is() {
+    let at = |curve: [f64; 5]| crossing(&LATENCIES, &vec![curve.to_vec(); 2]).unwrap().at;
+    assert_eq!(at([0.0, 1.0, 0.0, 2.0, 0.0]), None);
+    assert_eq!(at([3.0, 1.0, 0.0, -5.0, -6.0]), Some(200.0));
+}
+
+#[test]
+fn the_crossings_interval_covers_the_truth_about_95_times_in_100() {
+    let mut stream = Stream::new(1, "coverage", 0);
+    let covered = (0..200).filter(|_| {
+        let mut session = || LATENCIES.map(|latency| (300.0 - latency) / 100.0 + stream.normal()).to_vec();
+        let sessions: Vec<_> = (0..20).map(|_| session()).collect();
+        let interval = crossing(&LATENCIES, &sessions).unwrap().interval.unwrap();
+        (interval.low..=interval.high).contains(&300.0)
+    });
+    let covered = covered.count();
+    assert!((178..=198).contains(&covered), "{covered} of 200");
+}
+
+#[test]
+fn null_data_is_rejected_about_five_times_in_100() {
+    let mut stream = Stream::new(2, "null", 0);
+    let mut rejected = [0; 7];
+    for _ in 0..4000 {
+        let session = |_| {
+            let ability = 5.0 * stream.normal();
+            (0..12).map(|_| ability + stream.normal()).collect()
+        };
+        let sessions: Vec<Vec<f64>> = (0..8).map(session).collect();
+        for (count, effect) in rejected.iter_mut().zip(anova(&[3, 2, 2], &sessions)) {
+            *count += u32::from(effect.test.unwrap().p < 0.05);
+        }
+    }
+    // 200 are expected, with a standard deviation of 14.
+    assert!(rejected.iter().all(|count| (155..=245).contains(count)), "{rejected:?}");
+}
+
+#[test]
+fn one_session_or_mere_rounding_error_gives_no_number() {
+    assert_eq!(anova(&[2], &[vec![1.0, 2.0]])[0].test, Err(Undefined::TooFew));
+    let shifted: Vec<Vec<f64>> =
+        [0.1, 0.7, 1e3].iter().map(|base| vec![*base, base + 0.1, base + 0.3]).collect();
+    assert_eq!(anova(&[3], &shifted)[0].test, Err(Undefined::NoVariance));
+    let pairs: Vec<_> = shifted.iter().map(|row| (row[1], row[0])).collect();
+    assert_eq!(Estimate::of_differences(&pairs).unwrap().test(), Err(Undefined::NoVariance));
+    assert_eq!(crossing(&[0.0, 1.0], &vec![vec![0.0; 2]; 3]), Err(Undefined::NoVariance));
+}
