@@ -1,5 +1,19 @@
 //! A plan, as resolved: every round's settings for every seat, and what participants are asked.
 
+mod conditions;
+mod content;
+mod design;
+mod flow;
+mod order;
+mod read;
+mod trace;
+
+pub use content::{is_content_file, read_content};
+pub use design::Design;
+pub(crate) use design::{settings_from_json, settings_to_json};
+pub use read::{BUILT_IN, MAX_PLAYERS, MAX_ROUNDS, Overrides, looks_like_plan};
+pub use trace::read_trace;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -22,6 +36,17 @@ pub enum Order {
     Latin,
 }
 
+impl Order {
+    /// Its name in plans.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fixed => "fixed",
+            Self::Shuffle => "shuffle",
+            Self::Latin => "latin",
+        }
+    }
+}
+
 /// The settings of one round, for each seat.
 pub type Condition = Vec<Settings>;
 
@@ -40,6 +65,13 @@ pub struct Flow {
     pub closing: Vec<Question>,
     /// The last page.
     pub debrief: Option<String>,
+}
+
+impl Flow {
+    /// Each survey's key in a plan, and its questions.
+    pub fn surveys(&self) -> [(&'static str, &[Question]); 3] {
+        [("background", &self.background), ("after_round", &self.after_round), ("closing", &self.closing)]
+    }
 }
 
 /// One position in a session's order.
@@ -76,6 +108,8 @@ pub struct Plan {
     pub content: Arc<Content>,
     /// Delay traces, by the value of the `trace` setting.
     pub traces: BTreeMap<String, Trace>,
+    /// What the user should be told: parts of the plan that were dropped or overridden.
+    pub notes: Vec<String>,
 }
 
 impl Plan {
@@ -93,6 +127,7 @@ impl Plan {
             flow: Flow::default(),
             content,
             traces: BTreeMap::new(),
+            notes: Vec::new(),
         }
     }
 

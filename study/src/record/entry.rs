@@ -57,6 +57,27 @@ pub enum Survey {
     Closing,
 }
 
+impl Survey {
+    /// Its name in plans and records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Background => "background",
+            Self::Round(_) => "after_round",
+            Self::Closing => "closing",
+        }
+    }
+}
+
+/// A parting's name in records.
+pub fn parting_name(parting: Parting) -> &'static str {
+    match parting {
+        Parting::Finished => "finished",
+        Parting::Declined => "declined",
+        Parting::Stopped => "stopped",
+        Parting::Dismissed => "dismissed",
+    }
+}
+
 /// One answer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {

@@ -127,6 +127,12 @@ impl Progress {
             .filter(|_| !self.actions.contains(&Action::End))
     }
 
+    /// Whether the session was ended with some of its `rounds` still to play.
+    pub fn ended_early(&self, rounds: usize) -> bool {
+        (self.finished || self.actions.contains(&Action::End))
+            && (1..=rounds as u32).any(|round| !self.settled(round) && self.standing_attempt(round).is_none())
+    }
+
     /// Whether the experimenter has paused the session.
     pub fn paused(&self) -> bool {
         self.actions.iter().rev().find(|action| matches!(action, Action::Pause | Action::Unpause))

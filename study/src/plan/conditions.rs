@@ -1,0 +1,302 @@
+//! Turns a plan's defaults, listed rounds and factors, and each `--set`, into every seat's settings in every round.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use snapback_shared::content::Content;
+use snapback_shared::document::{Node, Problem, Value};
+use snapback_shared::net::link::Trace;
+use snapback_shared::settings::{self, Group, Settings};
+use snapback_shared::sim::Seat;
+
+use super::content::beside;
+use super::{Condition, MAX_ROUNDS, read_trace};
+
+/// One setting, for one seat or for all.
+#[derive(Clone, Copy, PartialEq)]
+struct Target {
+    seat: Option<Seat>,
+    key: &'static str,
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.seat {
+            Some(seat) => write!(f, "`p{}.{}`", seat + 1, self.key),
+            None => write!(f, "`{}`", self.key),
+        }
+    }
+}
+
+/// A value for a target, in the form that the setting displays.
+#[derive(Clone)]
+struct Assignment<'a> {
+    target: Target,
+    value: String,
+    /// Where the plan gives it; `None` for a `--set`.
+    node: Option<&'a Node>,
+}
+
+fn problem(node: Option<&Node>, cause: String) -> Problem {
+    match node {
+        Some(node) => node.problem(cause),
+        None => Problem::in_file("--set", cause),
+    }
+}
+
+/// The number in `p1`, `p2` and so on.
+fn seat_number(text: &str) -> Option<usize> {
+    text.strip_prefix(['p', 'P'])?.parse().ok()
+}
+
+/// The state of reading one plan's rounds.
+pub(super) struct Rounds<'a> {
+    content: &'a Content,
+    folder: &'a Path,
+    /// The seats that the plan may speak of, which `--players` can leave empty.
+    seats_named: usize,
+    players: usize,
+    notes: &'a mut Vec<String>,
+    pub traces: BTreeMap<String, Trace>,
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(
+        content: &'a Content,
+        folder: &'a Path,
+        written_players: usize,
+        players: usize,
+        notes: &'a mut Vec<String>,
+    ) -> Self {
+        let seats_named = written_players.max(players);
+        Self { content, folder, seats_named, players, notes, traces: BTreeMap::new() }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Reads `KEY` or `pN.KEY`.
+    fn target(&self, written: &str) -> Result<Target, String> {
+        let own = written.split_once('.').and_then(|(seat, key)| Some((seat_number(seat)?, key)));
+        let Some((number, key)) = own else {
+            return Ok(Target { seat: None, key: settings::find(written)?.key });
+        };
+        let setting = settings::find(key)?;
+        if !(1..=self.seats_named).contains(&number) {
+            Err(format!(
+                "there is no seat `p{number}`: seats count from 1, and `players` is {}",
+                self.seats_named
+            ))
+        } else if setting.group == Group::Round {
+            Err(format!("`{key}` is shared by all seats, so it cannot follow `p{number}.`"))
+        } else {
+            Ok(Target { seat: Some(number - 1), key: setting.key })
+        }
+    }
+
+    /// Checks a value as far as it can be checked alone, and loads the trace that it names.
+    fn assign<'n>(
+        &mut self,
+        target: Target,
+        text: &str,
+        node: Option<&'n Node>,
+    ) -> Result<Assignment<'n>, Problem> {
+        let mut alone = Settings::default();
+        let known = alone.set(target.key, text).and_then(|()| match target.key {
+            "level" => self.content.level_named(&alone.level).map(drop),
+            "weapons" => self.content.loadout(&alone).map(drop),
+            _ => Ok(()),
+        });
+        known.map_err(|cause| problem(node, cause))?;
+        if alone.trace != "none" && !self.traces.contains_key(&alone.trace) {
+            let path = beside(if node.is_some() { self.folder } else { Path::new("") }, &alone.trace);
+            if !path.is_file() {
+                return Err(problem(node, format!("there is no trace file {}", path.display())));
+            }
+            self.traces.insert(alone.trace.clone(), read_trace(&path)?);
+        }
+        Ok(Assignment { target, value: alone.get(target.key).unwrap_or_default(), node })
+    }
+
+    /// Whether a target's seat is played. The user is told of one that is not.
+    fn seated(&mut self, target: Target) -> bool {
+        let seated = target.seat.is_none_or(|seat| seat < self.players);
+        if !seated {
+            self.note(format!("{target} is dropped, since --players {} leaves that seat out", self.players));
+        }
+        seated
+    }
+
+    /// A table's targets, each with what is written for it.
+    fn entries<'n>(&mut self, table: &'n Node) -> Result<Vec<(Target, &'n Node)>, Problem> {
+        let mut written = Vec::new();
+        for entry in table.entries()? {
+            match (&entry.value, seat_number(&entry.key)) {
+                (Value::Table(own), Some(_)) => {
+                    written.extend(own.iter().map(|node| (format!("{}.{}", entry.key, node.key), node)));
+                }
+                _ => written.push((entry.key.clone(), entry)),
+            }
+        }
+        let mut entries: Vec<(Target, &Node)> = Vec::new();
+        for (key, node) in written {
+            let target = self.target(&key).map_err(|cause| node.problem(cause))?;
+            if entries.iter().any(|earlier| earlier.0 == target) {
+                return Err(node.problem(format!("{target} is given twice")));
+            }
+            entries.push((target, node));
+        }
+        entries.retain(|entry| self.seated(entry.0));
+        Ok(entries)
+    }
+
+    fn values<'n>(&mut self, table: &'n Node) -> Result<Vec<Assignment<'n>>, Problem> {
+        let entries = self.entries(table)?;
+        let value = |(target, node): (Target, &'n Node)| match node.value {
+            Value::List(_) if target.key == "weapons" => {
+                Err(node.complaint("joins names with +, as in \"ak47+awp\"; a list goes under [factors]"))
+            }
+            Value::List(_) => Err(node.complaint("takes one value here; a list goes under [factors]")),
+            _ => self.assign(target, node.text()?, Some(node)),
+        };
+        entries.into_iter().map(value).collect()
+    }
+
+    fn listed<'n>(&mut self, root: &'n Node, key: &str) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+        if let Some(extra) = root.items_of(key).get(MAX_ROUNDS) {
+            return Err(extra.problem(format!("a session can have at most {MAX_ROUNDS} rounds")));
+        }
+        let round = |table: &'n Node| match table.value {
+            Value::Table(_) => self.values(table),
+            _ => Err(table.complaint(format!("must be a table for each round, as in [[{key}]]"))),
+        };
+        root.items_of(key).iter().map(round).collect()
+    }
+
+    /// Each factor's levels.
+    fn factors<'n>(&mut self, table: &'n Node) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+        let mut factors = Vec::new();
+        for (target, node) in self.entries(table)? {
+            if !(1..=MAX_ROUNDS).contains(&node.items().len()) {
+                return Err(node.complaint(format!("must have 1 to {MAX_ROUNDS} values")));
+            }
+            let mut levels: Vec<Assignment> = Vec::new();
+            for item in node.items() {
+                let level = self.assign(target, item.text()?, Some(item))?;
+                if levels.iter().any(|earlier| earlier.value == level.value) {
+                    let cause = format!("has the value {} twice; `repeat` plays rounds again", level.value);
+                    return Err(item.complaint(cause));
+                }
+                levels.push(level);
+            }
+            factors.push(levels);
+        }
+        Ok(factors)
+    }
+
+    fn overrides(&mut self, set: &[(String, String)]) -> Result<Vec<Assignment<'static>>, Problem> {
+        let mut assignments = Vec::new();
+        for (key, text) in set {
+            let target = self.target(key).map_err(|cause| problem(None, cause))?;
+            if self.seated(target) {
+                assignments.push(self.assign(target, text, None)?);
+            }
+        }
+        Ok(assignments)
+    }
+
+    /// One round. Of the assignments to a key, `--set` beats the plan, then a seat's own value beats one for
+    /// all, then a later one beats an earlier one.
+    fn condition(&self, layers: [&[Assignment]; 3]) -> Result<Condition, Problem> {
+        let seat = |seat: Seat| {
+            let all = layers.into_iter().flatten();
+            let mut own: Vec<_> = all.filter(|given| given.target.seat.is_none_or(|to| to == seat)).collect();
+            own.sort_by_key(|given| (given.node.is_none(), given.target.seat.is_some()));
+            let pairs: Vec<_> =
+                own.iter().map(|given| (given.target.key.into(), given.value.clone())).collect();
+            Settings::resolve(&pairs).map_err(|cause| {
+                let blamed = own.iter().rev().find(|given| cause.contains(&format!("`{}", given.target.key)));
+                problem(blamed.or(own.last()).and_then(|given| given.node), cause)
+            })
+        };
+        (0..self.players).map(seat).collect()
+    }
+
+    /// Refuses a factor that a listed round sets too, and tells of one that has no effect.
+    fn check_factor(
+        &mut self,
+        factor: &Assignment,
+        listed: &[Vec<Assignment>],
+        set: &[Assignment],
+    ) -> Result<(), Problem> {
+        let target = factor.target;
+        if let Some(clash) = listed.iter().flatten().find(|given| given.target == target) {
+            let cause =
+                format!("{target} is a factor, so a listed round cannot set it too; remove one of them");
+            return Err(problem(clash.node, cause));
+        }
+        if set.iter().any(|given| given.target == target || given.target == Target { seat: None, ..target }) {
+            self.note(format!("--set gives the factor {target} the same value in every round"));
+        }
+        Ok(())
+    }
+
+    /// The practice rounds and the conditions. Listed rounds vary slowest, and the last factor fastest.
+    pub fn resolve(
+        &mut self,
+        root: &Node,
+        repeat: u32,
+        set: &[(String, String)],
+    ) -> Result<(Vec<Condition>, Vec<Condition>), Problem> {
+        let defaults = root.optional("defaults", |table| self.values(table))?.unwrap_or_default();
+        let factors = root.optional("factors", |table| self.factors(table))?.unwrap_or_default();
+        let (practice, mut rounds) = (self.listed(root, "practice")?, self.listed(root, "round")?);
+        let set = self.overrides(set)?;
+        factors.iter().try_for_each(|levels| self.check_factor(&levels[0], &rounds, &set))?;
+        rounds.resize(rounds.len().max(1), Vec::new());
+
+        let crossed =
+            factors.iter().map(Vec::len).fold(rounds.len() * repeat as usize, usize::saturating_mul);
+        let total = crossed.saturating_add(practice.len());
+        if total > MAX_ROUNDS {
+            let blamed = root.get("factors").or(root.get("repeat")).unwrap_or(root);
+            return Err(blamed.problem(format!("this makes {total} rounds; a session can have {MAX_ROUNDS}")));
+        }
+        for levels in &factors {
+            let cross = |round: &Vec<_>| {
+                levels
+                    .iter()
+                    .map(|level| [&round[..], std::slice::from_ref(level)].concat())
+                    .collect::<Vec<_>>()
+            };
+            rounds = rounds.iter().flat_map(cross).collect();
+        }
+        let resolve = |rounds: &[Vec<Assignment>]| -> Result<Vec<_>, _> {
+            rounds.iter().map(|round| self.condition([&defaults, round, &set])).collect()
+        };
+        let (practice, conditions) = (resolve(&practice)?, resolve(&rounds)?);
+
+        for Assignment { target, node, .. } in factors.iter().filter_map(|levels| levels.get(1)) {
+            let owned = |seat, round: &[Assignment]| {
+                defaults
+                    .iter()
+                    .chain(round)
+                    .any(|given| given.target == Target { seat: Some(seat), ..*target })
+            };
+            let hidden = |round: &Vec<Assignment>| (0..self.seats_named).all(|seat| owned(seat, round));
+            if target.seat.is_none() && rounds.iter().all(hidden) {
+                return Err(problem(
+                    *node,
+                    format!("the factor {target} has no effect: every seat has its own value"),
+                ));
+            }
+        }
+        let used =
+            |name: &String| practice.iter().chain(&conditions).flatten().any(|seat| seat.trace == *name);
+        self.traces.retain(|name, _| used(name));
+        Ok((practice, conditions))
+    }
+}

@@ -1,0 +1,168 @@
+//! Reads a plan from a file, a built-in name or text.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use snapback_shared::content::Source;
+use snapback_shared::document::{self, Node, Problem, unknown};
+use snapback_shared::{settings, text};
+
+use super::conditions::Rounds;
+use super::{Order, Plan, content, flow};
+
+/// The most seats in a session.
+pub const MAX_PLAYERS: usize = 48;
+/// The most rounds in a session, practice and repeats included.
+pub const MAX_ROUNDS: usize = 1000;
+
+macro_rules! built_in {
+    ($name:literal $(, $part:literal)*) => {
+        ($name, concat!(
+            include_str!(concat!("../../plans/", $name, ".toml"))
+            $(, "\n", include_str!(concat!("../../plans/parts/", $part, ".toml")))*
+        ))
+    };
+}
+
+/// The built-in plans' names and texts. Those for people share their consent text and questions.
+pub const BUILT_IN: &[(&str, &str)] = &[
+    built_in!("classic", "pages", "background", "ratings"),
+    built_in!("balanced", "pages", "background", "ratings"),
+    built_in!("threshold", "pages", "background", "ratings"),
+    built_in!("partner-lag", "pages", "background", "ratings", "partner"),
+    built_in!("techniques", "pages", "background", "ratings"),
+    built_in!("one-lagged"),
+    built_in!("demo"),
+];
+
+/// Keys that stand above a plan's first table.
+const VALUES: [&str; 7] = ["name", "players", "order", "repeat", "seed", "tutorial", "content"];
+const TABLES: [&str; 9] = [
+    "defaults",
+    "factors",
+    "round",
+    "practice",
+    "consent",
+    "background",
+    "after_round",
+    "closing",
+    "debrief",
+];
+
+/// What the command line changes in a plan.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// `--players`.
+    pub players: Option<usize>,
+    /// `--seed`.
+    pub seed: Option<u64>,
+    /// Each `--set`, as key and value. It holds in every round, and beats a seat's own value.
+    pub set: Vec<(String, String)>,
+}
+
+/// Whether a parsed file has a key that only plans have.
+pub fn looks_like_plan(root: &Node) -> bool {
+    VALUES.iter().chain(&TABLES).any(|key| root.get(key).is_some())
+}
+
+/// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.
+fn check_keys(root: &Node) -> Result<(), Problem> {
+    for entry in root.entries()? {
+        if settings::find(&entry.key).is_ok() {
+            return Err(entry.complaint("is a setting; put it under [defaults], [factors] or [[round]]"));
+        }
+        let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
+        let stray = inner.find(|inner| VALUES.contains(&inner.key.as_str()) && inner.key != "name");
+        if let Some(stray) = stray.filter(|_| TABLES.contains(&entry.key.as_str())) {
+            return Err(stray.complaint("belongs at the top of the plan, above the first [table]"));
+        }
+    }
+    root.only(&[&VALUES[..], &TABLES].concat()).map(drop)
+}
+
+fn seed(text: &str) -> Result<u64, String> {
+    // Past 2^53, a number written with a point is no longer exact.
+    text.trim().parse().or_else(|_| document::whole(text, 0..=1 << 53).map(|seed| seed as u64))
+}
+
+fn name(text: &str) -> Result<String, String> {
+    let fit = (1..=80).contains(&text.trim().chars().count()) && !text.contains(char::is_control);
+    fit.then(|| text.trim().into()).ok_or_else(|| "must be one line of 1 to 80 characters".into())
+}
+
+impl Plan {
+    /// Reads the file `plan` or, if there is no such file, the built-in plan of that name.
+    pub fn load(plan: &str, builtin: Vec<Source>, overrides: &Overrides) -> Result<Self, Problem> {
+        let path = Path::new(plan);
+        let named = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(plan));
+        match named.filter(|_| !path.is_file()) {
+            Some((name, text)) => Self::parse(name, text, None, builtin, overrides),
+            None if path.is_dir() => {
+                let example = path.join("plan.toml");
+                Err(Problem::in_file(
+                    plan,
+                    format!("is a folder; name a plan, such as {}", example.display()),
+                ))
+            }
+            None if !path.exists() && !plan.contains(['.', '/', '\\']) => {
+                let cause = unknown("built-in plan", plan, BUILT_IN.iter().map(|plan| plan.0));
+                Err(Problem::in_file(plan, format!("no such file, and an {cause}")))
+            }
+            None => Self::parse(plan, &text::read(path)?, path.parent(), builtin, overrides),
+        }
+    }
+
+    /// Reads a plan's text. `file` names it in messages. Its content folder, traces and texts are looked for in
+    /// `folder`, or else in the working folder.
+    pub fn parse(
+        file: &str,
+        text: &str,
+        folder: Option<&Path>,
+        builtin: Vec<Source>,
+        overrides: &Overrides,
+    ) -> Result<Self, Problem> {
+        let root = Node::parse(file, text)?;
+        if root.entries()?.is_empty() {
+            return Err(Problem::in_file(
+                file,
+                "is empty; `snapback init FOLDER` writes a plan to start from",
+            ));
+        }
+        check_keys(&root)?;
+        let folder = folder.unwrap_or(Path::new(""));
+        let written_players = root.int_or("players", 2, 1..=MAX_PLAYERS as i32)? as usize;
+        let players = overrides.players.unwrap_or(written_players);
+        if !(1..=MAX_PLAYERS).contains(&players) {
+            return Err(Problem::in_file(
+                "--players",
+                format!("must be from 1 to {MAX_PLAYERS}, not {players}"),
+            ));
+        }
+        let orders = [Order::Fixed, Order::Shuffle, Order::Latin].map(|order| (order.name(), order));
+        let order = root.optional("order", |node| node.read(|text| document::choice(text, &orders)))?;
+        let repeat = root.int_or("repeat", 1, 1..=MAX_ROUNDS as i32)? as u32;
+        let written_seed = root.optional("seed", |node| node.read(seed))?;
+        let stem = || Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+
+        let mut notes = Vec::new();
+        let flow = flow::read(&root, folder, players, &mut notes)?;
+        let content = Arc::new(content::of_plan(root.get("content"), folder, builtin, &mut notes)?);
+        let mut rounds = Rounds::new(&content, folder, written_players, players, &mut notes);
+        let (practice, conditions) = rounds.resolve(&root, repeat, &overrides.set)?;
+        let traces = rounds.traces;
+        Ok(Self {
+            name: root.optional("name", |node| node.read(name))?.unwrap_or_else(stem),
+            text: text.into(),
+            players,
+            order: order.unwrap_or_default(),
+            repeat,
+            seed: overrides.seed.or(written_seed).unwrap_or(1),
+            practice,
+            conditions,
+            flow,
+            content,
+            traces,
+            notes,
+        })
+    }
+}

@@ -1,0 +1,327 @@
+//! Reads one session, and never alters its file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use snapback_shared::content::{Content, Source};
+use snapback_shared::net::link::Trace;
+use snapback_shared::protocol::message::{AttemptId, Parting, unpack_content};
+use snapback_shared::protocol::{decode, decompress};
+use snapback_shared::settings::Settings;
+use snapback_shared::sim::{Outcome, Seat};
+use snapback_shared::time::Micros;
+
+use super::file::{self, Error};
+use super::insert::seat_number;
+use super::{
+    Action, Answer, Attempt, EventRow, Header, Participant, Person, Progress, ShotRow, select, withdrawal,
+};
+use crate::measures::Measures;
+use crate::plan::{Design, Slot};
+
+/// The most that a replay, a view or a trace may unpack to.
+const MAX_UNPACKED_BYTES: usize = 512 << 20;
+
+/// Someone who took a seat.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParticipantRecord {
+    /// Their place in the order of joining, from 1.
+    pub number: u32,
+    /// Who they are. The token is 0 once the session is finished.
+    pub person: Person,
+    /// The text that they agreed to, at `joined_at`.
+    pub consent: Option<String>,
+    /// When they took the seat.
+    pub joined_at: Option<String>,
+    /// Whether they finished the tutorial.
+    pub tutored: bool,
+    /// Why their part is over, if it is.
+    pub parted: Option<Parting>,
+    /// Whether they have withdrawn. Only the seat and kind are then theirs; the id is a placeholder.
+    pub withdrawn: bool,
+}
+
+/// One seat in one attempt.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SeatRecord {
+    /// Who played: see [`Reader::participant`].
+    pub participant: String,
+    /// The settings that held for this seat.
+    pub settings: Settings,
+    /// The server's measures, merged with those from the draw log. Empty if the attempt never ended.
+    pub measures: Measures,
+    /// Whether the draw log arrived.
+    pub logged: bool,
+    /// Whether the participant has withdrawn. Leave such a seat out: it is here only for its settings.
+    pub withdrawn: bool,
+}
+
+/// One attempt at a round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AttemptRecord {
+    /// Its number in the session.
+    pub id: AttemptId,
+    /// Its position in the schedule, from 1, practice included.
+    pub round: u32,
+    /// Which attempt at that position it is, from 1.
+    pub attempt: u32,
+    /// What that position holds.
+    pub slot: Slot,
+    /// When its countdown began.
+    pub started_at: Option<String>,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The world's checksum at the end; `None` if the server died first.
+    pub checksum: Option<u64>,
+    /// Why it is left out of the analysis: `pilot`, `practice`, `interrupted` or `replaced`.
+    pub excluded_why: Option<&'static str>,
+    /// Every seat, in order.
+    pub seats: Vec<SeatRecord>,
+}
+
+impl AttemptRecord {
+    /// Whether it counts in the analysis.
+    pub fn analysed(&self) -> bool {
+        self.excluded_why.is_none()
+    }
+}
+
+/// An answer, and when it was given.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AnswerRecord {
+    /// The answer.
+    pub answer: Answer,
+    /// When.
+    pub at: Option<String>,
+}
+
+/// An action, and when it was done.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActionRecord {
+    /// The action.
+    pub action: Action,
+    /// When.
+    pub at: Option<String>,
+}
+
+/// One session, as it stood when it was opened. What is small is in the fields; shots, events, content and replays
+/// are read on request. Times are UTC in RFC 3339, and `None` in a simulated session. Nothing of a participant who
+/// has withdrawn is given out, even from a copy that still holds it.
+#[derive(Debug)]
+pub struct Reader {
+    pub(super) db: Connection,
+    /// Its file.
+    pub path: PathBuf,
+    /// Its id, name, seed and schedule, and whether it is a pilot or simulated.
+    pub header: Header,
+    /// The release that began it.
+    pub program_version: String,
+    /// When it began.
+    pub started_at: Option<String>,
+    /// Whether it is over.
+    pub finished: bool,
+    /// When it finished.
+    pub finished_at: Option<String>,
+    /// How many entries were stored. Of two copies, the fuller has more.
+    pub entries: u32,
+    /// The plan's name.
+    pub plan_name: String,
+    /// The plan as written, without what the command line changed.
+    pub plan_text: String,
+    /// The plan as resolved: conditions and questions, with [`Design::varying`] and [`Design::fingerprint`].
+    pub design: Design,
+    /// In the order of joining.
+    pub participants: Vec<ParticipantRecord>,
+    /// In the order played.
+    pub attempts: Vec<AttemptRecord>,
+    /// In the order given.
+    pub answers: Vec<AnswerRecord>,
+    /// In the order done.
+    pub actions: Vec<ActionRecord>,
+}
+
+impl Reader {
+    /// Opens a session's file, which a server may still be writing. Withdrawals listed in its folder apply.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut reader = Self::open_as_stored(path)?;
+        let listed = withdrawal::listed(path.parent().unwrap_or(path))?;
+        reader.hide(listed.get(&reader.header.id).unwrap_or(&BTreeSet::new()));
+        Ok(reader)
+    }
+
+    pub(super) fn open_as_stored(path: &Path) -> Result<Self, Error> {
+        let mut reader =
+            select::session(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
+        reader.check().map_err(|cause| Error::damaged(path, cause))?;
+        let progress = reader.progress();
+        for attempt in &mut reader.attempts {
+            let stands =
+                progress.standing_attempt(attempt.round).is_some_and(|standing| standing.id == attempt.id);
+            let reasons = [
+                (reader.header.pilot, "pilot"),
+                (attempt.slot.practice, "practice"),
+                (attempt.outcome == Outcome::Interrupted, "interrupted"),
+                (!stands, "replaced"),
+            ];
+            attempt.excluded_why = reasons.into_iter().find_map(|(holds, why)| holds.then_some(why));
+        }
+        Ok(reader)
+    }
+
+    /// Checks what users of the fields rely on: that every slot, seat and participant referred to exists.
+    fn check(&self) -> Result<(), &'static str> {
+        let Design { players, practice, conditions, .. } = &self.design;
+        let planned = |slot: &Slot| {
+            (1..=if slot.practice { practice } else { conditions }.len()).contains(&(slot.condition as usize))
+        };
+        let seated = |attempt: &AttemptRecord| {
+            attempt.seats.len() == *players
+                && attempt.seats.iter().all(|seat| self.participant(&seat.participant).is_some())
+        };
+        if !practice.iter().chain(conditions).all(|round| round.len() == *players) {
+            Err("a round of its plan lacks a seat")
+        } else if !self
+            .header
+            .schedule
+            .iter()
+            .chain(self.attempts.iter().map(|attempt| &attempt.slot))
+            .all(planned)
+        {
+            Err("it has a round that its plan lacks")
+        } else if !self.attempts.iter().all(seated) {
+            Err("a round lacks one of its players")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The participant with this id.
+    pub fn participant(&self, id: &str) -> Option<&ParticipantRecord> {
+        self.participants.iter().find(|participant| participant.person.id == id)
+    }
+
+    /// The attempt with this id.
+    pub fn attempt(&self, id: AttemptId) -> Option<&AttemptRecord> {
+        self.attempts.binary_search_by_key(&id, |attempt| attempt.id).ok().map(|index| &self.attempts[index])
+    }
+
+    /// Whether every round of the schedule, practice aside, was played to its end.
+    pub fn complete(&self) -> bool {
+        let played = |round| {
+            self.attempts.iter().any(|each| each.round == round && each.outcome != Outcome::Interrupted)
+        };
+        (1..).zip(&self.header.schedule).all(|(round, slot)| slot.practice || played(round))
+    }
+
+    /// What applying every stored entry gives.
+    pub fn progress(&self) -> Progress {
+        let participant = |record: &ParticipantRecord| {
+            let own = self
+                .answers
+                .iter()
+                .map(|given| &given.answer)
+                .filter(|own| own.participant == record.person.id);
+            let answered = own.map(|answer| (answer.survey, answer.question.clone())).collect();
+            Participant {
+                person: record.person.clone(),
+                tutored: record.tutored,
+                answered,
+                parted: record.parted,
+            }
+        };
+        let attempt = |record: &AttemptRecord| Attempt {
+            id: record.id,
+            round: record.round,
+            outcome: record.outcome,
+            seats: record.seats.iter().map(|seat| (seat.participant.clone(), seat.logged)).collect(),
+        };
+        Progress {
+            participants: self.participants.iter().map(participant).collect(),
+            attempts: self.attempts.iter().map(attempt).collect(),
+            actions: self.actions.iter().map(|done| done.action.clone()).collect(),
+            finished: self.finished,
+        }
+    }
+
+    /// Hands `each` every shot with its attempt, by attempt and time, and stops at its first error.
+    pub fn shots(&self, each: impl FnMut(&AttemptRecord, ShotRow) -> Result<(), Error>) -> Result<(), Error> {
+        self.stream("shots", select::shot, each)
+    }
+
+    /// As [`Reader::shots`], for hits, deaths, kills and fix-ups.
+    pub fn events(
+        &self,
+        each: impl FnMut(&AttemptRecord, EventRow) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.stream("events", select::event, each)
+    }
+
+    fn stream<T>(
+        &self,
+        table: &str,
+        read: fn(&Row) -> rusqlite::Result<T>,
+        mut each: impl FnMut(&AttemptRecord, T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let failed = |error| Error::reading(&self.path, error);
+        let sql = format!("SELECT * FROM {table} ORDER BY attempt, time_s, seat, rowid");
+        let mut query = self.db.prepare(&sql).map_err(failed)?;
+        let rows = query.query_map([], |row| Ok((row.get(0)?, select::seat(row, 1)?, read(row)?)));
+        for row in rows.map_err(failed)? {
+            let (id, seat, item) = row.map_err(failed)?;
+            let attempt = self.attempt(id).filter(|attempt| seat < attempt.seats.len());
+            let attempt =
+                attempt.ok_or_else(|| Error::damaged(&self.path, format!("it has {table} of no round")))?;
+            if !attempt.seats[seat].withdrawn {
+                each(attempt, item)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The content's files.
+    pub fn sources(&self) -> Result<Vec<Source>, Error> {
+        let packed = self.db.query_row("SELECT content FROM plan", [], |row| row.get::<_, Vec<u8>>(0));
+        let packed = packed.map_err(|error| Error::reading(&self.path, error))?;
+        unpack_content(&packed).map_err(|_| Error::damaged(&self.path, "its content cannot be unpacked"))
+    }
+
+    /// The content that it was played with. This parses every file, so keep it for sessions of one design.
+    pub fn content(&self) -> Result<Content, Error> {
+        Content::read(self.sources()?).map_err(|problem| Error::damaged(&self.path, problem))
+    }
+
+    /// Its delay traces, by the value of the `trace` setting.
+    pub fn traces(&self) -> Result<BTreeMap<String, Trace>, Error> {
+        let rows =
+            select::all(&self.db, "SELECT name, delays FROM traces", |row| Ok((row.get(0)?, row.get(1)?)));
+        let unpack = |(name, packed): (String, Vec<u8>)| {
+            let delays =
+                decompress(&packed, MAX_UNPACKED_BYTES).and_then(|bytes| decode::<Vec<Micros>>(&bytes));
+            Ok((name, delays.map_err(|_| Error::damaged(&self.path, "a trace cannot be unpacked"))?.into()))
+        };
+        rows.map_err(|error| Error::reading(&self.path, error))?.into_iter().map(unpack).collect()
+    }
+
+    /// An attempt's replay, unless none was kept or one of its players has withdrawn.
+    pub fn replay(&self, id: AttemptId) -> Result<Option<Vec<u8>>, Error> {
+        self.unpack(id, 0)
+    }
+
+    /// Likewise, one seat's draw log.
+    pub fn view(&self, id: AttemptId, seat: Seat) -> Result<Option<Vec<u8>>, Error> {
+        self.unpack(id, seat_number(seat))
+    }
+
+    fn unpack(&self, id: AttemptId, seat: i64) -> Result<Option<Vec<u8>>, Error> {
+        if self.attempt(id).is_none_or(|attempt| attempt.seats.iter().any(|seat| seat.withdrawn)) {
+            return Ok(None);
+        }
+        let sql = "SELECT data FROM replays WHERE attempt = ? AND seat = ?";
+        let packed = self.db.query_row(sql, params![id, seat], |row| row.get::<_, Vec<u8>>(0)).optional();
+        let packed = packed.map_err(|error| Error::reading(&self.path, error))?;
+        let unpacked = packed.map(|packed| decompress(&packed, MAX_UNPACKED_BYTES)).transpose();
+        unpacked
+            .map_err(|_| Error::damaged(&self.path, format!("the replay of attempt {id} cannot be unpacked")))
+    }
+}
