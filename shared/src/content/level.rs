@@ -1,6 +1,9 @@
 //! A level: its map, its goal and the waves that meet the heroes as they advance.
 
+use std::sync::OnceLock;
+
 use super::map::{Cell, Map, cell_of_feet, centre_of, feet_in};
+use super::routes::Routes;
 use super::sprite::Sprite;
 use crate::document::{self, Node, Problem, unknown};
 use crate::sim::geometry::Vec2;
@@ -78,12 +81,18 @@ pub struct Level {
     /// Every enemy of every wave, by progress.
     pub spawns: Vec<Spawn>,
     progress: Vec<Option<i32>>,
+    routes: OnceLock<Routes>,
 }
 
 impl Level {
     /// How far along the way from the start to the goal a cell is, from 0 to [`FULL_PROGRESS`].
     pub fn progress_in(&self, cell: Cell) -> Option<i32> {
         *self.progress.get(self.map.index(cell)?)?
+    }
+
+    /// Its walks, jumps and drops, which are worked out on first use.
+    pub fn routes(&self) -> &Routes {
+        self.routes.get_or_init(|| Routes::of(&self.map))
     }
 
     /// Where a seat's hero starts.
@@ -208,6 +217,7 @@ pub(super) fn read(
         goal: Goal::None,
         spawns: Vec::new(),
         progress: Vec::new(),
+        routes: OnceLock::new(),
     };
     let marked = level.map.marked('B').next();
     match (root.get("boss"), marked) {

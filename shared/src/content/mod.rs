@@ -2,8 +2,11 @@
 //! client checks a server's content exactly as `check` does.
 
 pub mod enemy;
+pub mod leap;
 pub mod level;
 pub mod map;
+pub mod reach;
+pub mod routes;
 pub mod sprite;
 pub mod weapon;
 
