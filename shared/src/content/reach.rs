@@ -72,3 +72,83 @@ impl Level {
         Problem::at(&self.source.0, self.source.1 + row.max(0) as usize, cause)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::Source;
+    use super::*;
+
+    const PARTS: &str = "
+        [weapon.gun]
+        damage = 1
+        speed_px_s = 600
+        interval_ms = 100
+        clip = 1
+        reserve = 1
+        reload_ms = 100
+        gun_sprite = 'dot'
+        shot_sprite = 'dot'
+        [enemy.dot]
+        size_px = [8, 8]
+        health = 1
+        damage = 1
+        movement = 'up-down'
+        swing_px = 0";
+
+    /// Checks a level whose map starts on line 2, and whose boss appears at `z`.
+    fn check(rows: &[String]) -> Result<(), Problem> {
+        let level = format!("map = '''\n{}\n'''\n[boss]\nenemy = 'dot'\nat = 'z'", rows.join("\n"));
+        let files =
+            [("art", "[palette]\n[sprite.dot]\nframes = ['.']"), ("parts", PARTS), ("test.toml", &level)];
+        let content =
+            Content::read(files.map(|(file, text)| Source { file: file.into(), text: text.into() }).into())?;
+        content.levels[0].check_reachable(&content)
+    }
+
+    fn drawn(map: &str) -> Result<(), Problem> {
+        check(&map.split_whitespace().map(String::from).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn a_wall_of_four_tiles_is_climbed_and_one_of_five_is_reported_where_it_stops_the_hero() {
+        let wall = |height: usize| {
+            let mut rows = vec!["........".to_string(), "....z..B".into()];
+            rows.extend(vec!["...#####".to_string(); height - 1]);
+            check(&[rows, vec!["S..#####".into(), "########".into()]].concat())
+        };
+        assert_eq!(wall(4), Ok(()));
+        let problem = wall(5).unwrap_err();
+        assert_eq!((problem.file.as_str(), problem.line), ("test.toml", Some(8)));
+        assert!(problem.cause.contains("no further than column 3"), "{problem}");
+    }
+
+    #[test]
+    fn a_pit_of_eight_tiles_is_jumped_and_one_of_twelve_is_not() {
+        let pit = |width: usize| {
+            check(&[format!("S..{}.z..B", ".".repeat(width)), format!("###{}#####", ".".repeat(width))])
+        };
+        assert_eq!(pit(8), Ok(()));
+        assert!(pit(12).is_err());
+    }
+
+    #[test]
+    fn crawling_and_dropping_count_as_ways_through() {
+        let way = "S..#....  ...#....  ........  ######==  ........  B..z....  ########";
+        assert_eq!(drawn(way), Ok(()));
+    }
+
+    #[test]
+    fn every_start_needs_a_way() {
+        let well =
+            |start: char| drawn(&format!("S....z.B {} ###{start}#### ########", "###.#### ".repeat(5)));
+        assert_eq!(well('.'), Ok(()));
+        assert!(well('S').unwrap_err().cause.contains("start in column 4"));
+    }
+
+    #[test]
+    fn a_boss_too_high_to_shoot_is_reported_on_its_own_line() {
+        let high = |tiles: usize| drawn(&format!(".... ...B {} S.z. ####", ".... ".repeat(tiles)));
+        assert_eq!(high(8), Ok(()));
+        assert_eq!(high(16).unwrap_err().line, Some(3));
+    }
+}

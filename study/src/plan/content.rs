@@ -98,6 +98,7 @@ pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Res
         problem
     })?;
     content.levels.iter_mut().for_each(|level| name_in_full(&mut level.source.0));
+    content.levels.iter().try_for_each(|level| level.check_reachable(&content))?;
     Ok(content)
 }
 
