@@ -1,3 +1,7 @@
 //! The little of Snapback that needs every part: the built-in content, local play, and sessions in virtual time.
 
 pub mod builtin;
+pub mod hosting;
+pub mod live;
+pub mod simulation;
+pub mod virtual_time;

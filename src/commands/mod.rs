@@ -1,9 +1,16 @@
 //! The command line. Each command is a file with its arguments and its `run`.
 
+mod bot;
 mod completions;
+mod serve;
+mod simulate;
 
-use anyhow::Result;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+use snapback_study::plan::{Overrides, Plan};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
 #[derive(Parser)]
@@ -15,6 +22,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Serve(serve::Args),
+    Bot(bot::Args),
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
@@ -22,6 +32,9 @@ impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
             None => Ok(<Self as clap::CommandFactory>::command().print_help()?),
+            Some(Command::Serve(args)) => serve::run(args),
+            Some(Command::Bot(args)) => bot::run(args),
+            Some(Command::Simulate(args)) => simulate::run(args),
             Some(Command::Completions(args)) => completions::run(args),
         }
     }
@@ -35,6 +48,36 @@ pub fn assignment(text: &str) -> Result<(String, String), String> {
 
 /// Prints a result. Unlike `println!`, it does not panic when the reader has gone.
 pub fn say(text: impl std::fmt::Display) {
-    use std::io::Write;
     drop(writeln!(std::io::stdout(), "{text}"));
+}
+
+/// Prints a line of progress, with the time of day in UTC.
+pub fn log(line: &str) {
+    drop(writeln!(std::io::stderr(), "{} {line}", chrono::Utc::now().format("%H:%M:%SZ")));
+}
+
+/// Which of how many parts, both from 1.
+pub type Share = (u32, u32);
+
+/// Reads `I/N`.
+pub fn share(text: &str) -> Result<Share, String> {
+    let numbers =
+        text.split_once('/').and_then(|(which, of)| which.trim().parse().ok().zip(of.trim().parse().ok()));
+    numbers
+        .filter(|&(which, of)| (1..=of).contains(&which))
+        .ok_or("write it as I/N with I from 1 to N, as in 2/8".into())
+}
+
+/// Reads a plan, on top of the built-in content.
+pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
+    let plan = Plan::load(plan, snapback::builtin::sources(), overrides)?;
+    plan.notes.iter().for_each(|note| log(note));
+    Ok(plan)
+}
+
+/// Catches Ctrl-C and requests to terminate, and returns a way to ask whether one has come.
+pub fn interrupted() -> Result<impl Fn() -> bool + Sync> {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
+    Ok(|| INTERRUPTED.load(Ordering::Relaxed))
 }

@@ -64,6 +64,7 @@ impl View {
 impl Round {
     /// Fills `view` for a frame drawn at `now`. Returns false until the server has told of the hero.
     pub(super) fn view(&mut self, now: Micros, view: &mut View) -> bool {
+        self.frames.0 += 1;
         self.catch_up_hands(now);
         let (Some(own), Some((reflected, body))) =
             (self.confirmed.map(|c| c.own), self.predict(|predictor, scene| predictor.drawn(now, scene)))

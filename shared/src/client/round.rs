@@ -27,7 +27,7 @@ use crate::sim::event::Event;
 use crate::sim::geometry::{UNITS, Vec2};
 use crate::sim::movement::shoulder;
 use crate::sim::{MAX_SEATS, Seat};
-use crate::time::{MOMENTS, MS, Micros, Tick};
+use crate::time::{MOMENTS, MS, Micros, SECOND, Tick, ticks_in_ms};
 
 /// What the last frame showed, which is what the player's next input answers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,6 +72,8 @@ pub struct Round {
     pub(super) log: DrawLog,
     pub(super) next_sighting: Micros,
     pub(super) patch: bool,
+    /// Frames drawn since the frame rate was last reported, and when that was.
+    pub(super) frames: (u32, Option<Micros>),
     timing: Timing,
     events: EventCoder,
 }
@@ -111,6 +113,7 @@ impl Round {
             log: DrawLog::new(settings.duration_s),
             next_sighting: 0,
             patch: false,
+            frames: (0, None),
             timing: Timing::new(epoch - clock.0 / 2),
             events: EventCoder::default(),
             settings,
@@ -169,7 +172,8 @@ impl Round {
             aim: (self.seen.camera + self.hands.pointer + self.seen.pull + Vec2::new(UNITS, UNITS) / 2)
                 / UNITS
                 * UNITS,
-            look_back: newest.saturating_sub(((self.playout.shown + MOMENTS / 2) / MOMENTS) as Tick),
+            look_back: newest.saturating_sub(((self.playout.shown + MOMENTS / 2) / MOMENTS) as Tick)
+                + ticks_in_ms(self.settings.local_delay_ms),
             ..buttons
         };
         self.advance(now, input, pressed);
@@ -180,6 +184,11 @@ impl Round {
             newest,
             ..Inputs::default()
         };
+        let span = now - *self.frames.1.get_or_insert(now);
+        if span >= SECOND {
+            inputs.fps = Some(((Micros::from(self.frames.0) * SECOND + span / 2) / span) as u32);
+            self.frames = (0, Some(now));
+        }
         for tick in (1..=newest).rev().take(REPEATS) {
             let entry = &mut self.timeline[tick];
             let (_, datagram) = *entry.sent.get_or_insert((now, connection.next_number()));

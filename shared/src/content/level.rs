@@ -95,6 +95,11 @@ impl Level {
         self.routes.get_or_init(|| Routes::of(&self.map))
     }
 
+    /// Whether there is a way from the start to a goal, along which progress is measured.
+    pub fn measures_progress(&self) -> bool {
+        !self.progress.is_empty()
+    }
+
     /// Where a seat's hero starts.
     pub fn start(&self, seat: usize) -> Vec2 {
         self.starts[seat % self.starts.len()]

@@ -47,6 +47,8 @@ pub struct Inputs {
     pub attempt: u32,
     /// Whether the client has found its lead.
     pub settled: bool,
+    /// Now and then, the frames drawn in the last second, for the experimenter's console.
+    pub fps: Option<u32>,
     /// The tick of the first input. Each further one is for the tick before.
     pub newest: Tick,
     /// How many of `inputs` count, from 1.
@@ -66,6 +68,9 @@ impl Inputs {
     pub fn write(&self, out: &mut Writer) {
         out.bits(self.attempt, LABEL_WRAP.ilog2());
         out.flag(self.settled);
+        if let (true, Some(fps)) = (out.flag(self.fps.is_some()), self.fps) {
+            out.unsigned(fps, 6);
+        }
         out.bits(self.newest, TICK_BITS);
         out.bits(self.count as u32 - 1, REPEATS.ilog2());
         let mut newer: Option<&Input> = None;
@@ -90,6 +95,7 @@ impl Inputs {
         let mut read = Self {
             attempt: from.bits(LABEL_WRAP.ilog2())?,
             settled: from.flag()?,
+            fps: from.flag()?.then(|| from.unsigned(6)).transpose()?,
             newest: super::widen(from.bits(TICK_BITS)?, TICK_BITS, tick),
             count: from.bits(REPEATS.ilog2())? as usize + 1,
             ..Self::default()

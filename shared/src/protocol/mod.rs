@@ -9,6 +9,7 @@ pub mod greeting;
 pub mod input;
 pub mod message;
 pub mod question;
+pub mod replay;
 pub mod rows;
 pub mod snapshot;
 

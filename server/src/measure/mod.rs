@@ -1,0 +1,82 @@
+//! Turns what happened in a round into the numbers and rows of its record.
+
+mod drawn;
+mod meter;
+mod phantom;
+mod rows;
+mod trail;
+
+pub use drawn::from_draw_log;
+pub use meter::{Meter, Traffic};
+pub use rows::{event_rows, shot_rows};
+pub use trail::Trail;
+
+use snapback_shared::settings::{Equalize, Settings};
+use snapback_shared::sim::geometry::UNITS;
+use snapback_shared::sim::{Seat, World};
+use snapback_shared::time::{TICK_HZ, Tick, as_ms};
+use snapback_study::measures::{Marks, Measures};
+
+/// To three decimals, which is finer than anything is measured.
+fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+fn seconds(ticks: Tick) -> f64 {
+    rounded(f64::from(ticks) / f64::from(TICK_HZ))
+}
+
+fn pixels(units: impl Into<f64>) -> f64 {
+    rounded(units.into() / f64::from(UNITS))
+}
+
+/// What the server measures by itself for one seat.
+pub fn seat(
+    world: &World,
+    seat: Seat,
+    settings: &Settings,
+    meter: &mut Meter,
+    mut traffic: Option<Traffic>,
+) -> Measures {
+    let tally = world.heroes[seat].tally;
+    let count = |count: u32| Some(f64::from(count));
+    let crossed = |of: fn(&Traffic) -> u64| traffic.as_ref().map(|traffic| of(traffic) as f64);
+    let mut measures = Measures {
+        played_s: Some(seconds(world.played)),
+        alive_s: Some(seconds(tally.alive)),
+        deaths: count(tally.deaths),
+        falls: count(tally.falls),
+        damage_taken: Some(tally.damage_taken.into()),
+        kills: count(tally.kills),
+        progress_pct: world.level().measures_progress().then(|| f64::from(world.progress) / 10.0),
+        distance_px: Some(pixels(tally.distance as f64)),
+        commands: count(tally.commands),
+        bumps: count(tally.bumps),
+        rtt_ms_p50: meter.round_trips.percentile_ms(50),
+        rtt_ms_p99: meter.round_trips.percentile_ms(99),
+        input_wait_ms_p50: meter.waits.percentile_ms(50),
+        late_inputs: count(meter.late_inputs),
+        bytes_up: crossed(|traffic| traffic.up.bytes),
+        bytes_down: crossed(|traffic| traffic.down.bytes),
+        packets_up: crossed(|traffic| traffic.up.packets),
+        packets_down: crossed(|traffic| traffic.down.packets),
+        entity_updates: Some(meter.entity_updates as f64),
+        padding_ms: (settings.equalize != Equalize::Off && world.played > 0)
+            .then(|| as_ms(meter.padding / i64::from(world.played))),
+        ..Measures::default()
+    };
+    measures.link_error_ms_p99 = traffic.as_mut().and_then(|traffic| traffic.lateness.percentile_ms(99));
+    for (index, weapon) in world.content.weapons.iter().enumerate() {
+        for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
+            let shots =
+                world.ledger.shots.iter().filter(|shot| {
+                    (shot.seat, usize::from(shot.weapon), shot.scoped) == (seat, index, scoped)
+                });
+            let hits = shots.clone().filter(|shot| shot.impact.is_some_and(|impact| impact.is_hit())).count();
+            measures
+                .weapons
+                .insert(weapon.column(scoped), Marks { shots: shots.count() as u32, hits: hits as u32 });
+        }
+    }
+    measures
+}

@@ -1,0 +1,83 @@
+//! The world's ledger as the record's rows of shots and events.
+
+use snapback_shared::sim::World;
+use snapback_shared::sim::event::Impact;
+use snapback_shared::sim::ledger::{Cause, Happening, Incident, Shot, Species};
+use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time};
+use snapback_study::record::{EventRow, ShotRow};
+
+use super::{pixels, seconds};
+
+fn time_s(world: &World, tick: Tick) -> f64 {
+    seconds(tick + world.played - 1 - world.tick)
+}
+
+fn species_name(world: &World, species: Species) -> String {
+    match species {
+        Species::Enemy(kind) => world.content.enemies[kind].name.clone(),
+        Species::WeakPoint => "weak_point".into(),
+    }
+}
+
+fn cause_name(world: &World, cause: Cause) -> String {
+    match cause {
+        Cause::Touch { kind, .. } => format!("{}_touch", world.content.enemies[kind].name),
+        Cause::Bullet { kind, .. } => format!("{}_bullet", world.content.enemies[kind].name),
+        Cause::Fall => "fall".into(),
+    }
+}
+
+/// Every shot. `warped` says which seats had time warp.
+pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
+    let row = |shot: &Shot| {
+        let hit = shot.impact.map(Impact::is_hit);
+        let unwarped = if shot.rewind == 0 { hit } else { shot.unwarped_hit };
+        ShotRow {
+            seat: shot.seat,
+            time_s: time_s(world, shot.tick),
+            weapon: world.content.weapons[usize::from(shot.weapon)].name.clone(),
+            scoped: shot.scoped,
+            phase: if shot.boss_phase { "boss" } else { "level" }.into(),
+            result: match shot.impact {
+                None => "in_flight",
+                Some(Impact::Body) => "hit",
+                Some(Impact::WeakPoint) => "weak_point",
+                Some(Impact::Nothing | Impact::Wall) => "miss",
+            }
+            .into(),
+            target_kind: shot.nearest.map(|target| species_name(world, target.species)),
+            target_distance_px: shot.nearest.map(|target| pixels(target.distance)),
+            target_speed_px_s: shot.nearest.map(|target| pixels(target.speed * TICK_HZ as i32)),
+            rewind_ms: warped[shot.seat].then(|| as_ms(tick_time(shot.rewind))),
+            rewind_clamped: warped[shot.seat].then_some(shot.clamped),
+            warp_changed: hit
+                .zip(unwarped)
+                .filter(|_| warped[shot.seat])
+                .map(|(hit, unwarped)| hit != unwarped),
+        }
+    };
+    world.ledger.shots.iter().map(row).collect()
+}
+
+/// Every hit taken, death and kill.
+pub fn event_rows(world: &World) -> Vec<EventRow> {
+    let row = |incident: &Incident| {
+        let (kind, cause, damage) = match incident.what {
+            Happening::Hit(cause, damage) => ("hit", cause_name(world, cause), Some(damage.into())),
+            Happening::Death(cause) => ("death", cause_name(world, cause), None),
+            Happening::Kill(species) => ("kill", species_name(world, species), None),
+        };
+        let (x_px, y_px) = (pixels(incident.at.x), pixels(incident.at.y));
+        EventRow {
+            seat: incident.seat,
+            time_s: time_s(world, incident.tick),
+            kind: kind.into(),
+            x_px,
+            y_px,
+            cause,
+            damage,
+            length_px: None,
+        }
+    };
+    world.ledger.incidents.iter().map(row).collect()
+}

@@ -1,0 +1,81 @@
+//! The server's end of one client's connection, with the emulated link between it and the wire.
+
+use std::net::SocketAddr;
+
+use snapback_shared::net::Outbox;
+use snapback_shared::net::connection::Connection;
+use snapback_shared::net::link::{Direction, Link};
+use snapback_shared::protocol::bits::Writer;
+use snapback_shared::time::Micros;
+
+use crate::measure::Traffic;
+
+pub struct Peer {
+    pub address: SocketAddr,
+    /// Which of the client's connections this is.
+    pub number: u32,
+    pub connection: Connection,
+    pub up: Link,
+    pub down: Link,
+    /// When a datagram last came off the wire. Liveness goes by this, so that no emulated link can fake a crash.
+    pub heard: Micros,
+    /// Whether the client has answered the welcome. Until then its address may be forged, and it is sent nothing.
+    pub confirmed: bool,
+    /// The recent round trip on the clean link, which is the real network's.
+    pub clean_round_trip: Option<Micros>,
+    /// What has crossed the link, while a round is being played.
+    pub traffic: Option<Traffic>,
+    leaving: Vec<u8>,
+}
+
+impl Peer {
+    pub fn new(address: SocketAddr, number: u32, now: Micros) -> Self {
+        Self {
+            address,
+            number,
+            connection: Connection::new(number, now),
+            up: Link::new(Direction::Up),
+            down: Link::new(Direction::Down),
+            heard: now,
+            confirmed: false,
+            clean_round_trip: None,
+            traffic: None,
+            leaving: Vec::new(),
+        }
+    }
+
+    /// Takes a datagram off the wire.
+    pub fn arrive(&mut self, now: Micros, datagram: &[u8]) {
+        self.heard = now;
+        self.traffic.iter_mut().for_each(|traffic| traffic.up.add(datagram));
+        self.up.push(now, datagram);
+    }
+
+    /// Replaces `datagram` with the next that the link lets through, and returns when it was due.
+    pub fn next_arrival(&mut self, now: Micros, datagram: &mut Vec<u8>) -> Option<Micros> {
+        let late = self.up.pop(now, datagram)?;
+        self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
+        Some(now - late)
+    }
+
+    /// Makes a datagram, and puts it on the link.
+    pub fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer)) {
+        self.connection.send(now, write, &mut |datagram| {
+            self.traffic.iter_mut().for_each(|traffic| traffic.down.add(datagram));
+            self.down.push(now, datagram);
+        });
+    }
+
+    /// Puts on the wire what the link lets through.
+    pub fn release(&mut self, now: Micros, out: &mut Outbox) {
+        while let Some(late) = self.down.pop(now, &mut self.leaving) {
+            self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
+            out(self.address, &self.leaving);
+        }
+    }
+
+    /// When the link next lets something through.
+    pub fn link_due(&self) -> Micros {
+        self.up.due().unwrap_or(Micros::MAX).min(self.down.due().unwrap_or(Micros::MAX))
+    }
+}

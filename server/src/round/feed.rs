@@ -1,0 +1,124 @@
+//! One seat's snapshots. It keeps, for each row, the newest state that this client has acknowledged, and sends
+//! differences from that until the client has the present one.
+
+use std::collections::VecDeque;
+
+use snapback_shared::net::connection::{BODY_LIMIT, Connection, Fate};
+use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::rows::{Row, RowId, moves};
+use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header, MAX_ROW_BYTES, OLDEST_BASELINE};
+use snapback_shared::time::{Micros, Tick};
+
+use crate::peer::Peer;
+
+/// Past this many rows on their way, the oldest are given up for lost.
+const MAX_IN_FLIGHT: usize = 1 << 15;
+
+struct Known {
+    id: RowId,
+    acknowledged: Option<(Tick, Row)>,
+    /// The state last sent, and the first tick at which that state was.
+    sent: (Tick, Row),
+}
+
+/// A row in a datagram; `None` tells that the thing is gone.
+struct InFlight {
+    datagram: u32,
+    tick: Tick,
+    id: RowId,
+    row: Option<Row>,
+}
+
+pub struct Feed {
+    /// By id.
+    known: Vec<Known>,
+    in_flight: VecDeque<InFlight>,
+    due: Vec<(Delta, Option<Row>)>,
+}
+
+impl Default for Feed {
+    fn default() -> Self {
+        Self {
+            known: Vec::with_capacity(128),
+            in_flight: VecDeque::with_capacity(2048),
+            due: Vec::with_capacity(128),
+        }
+    }
+}
+
+impl Feed {
+    /// Takes in the receipts that `connection` has just had.
+    pub fn settle(&mut self, connection: &Connection) {
+        let decided = |sent: &mut InFlight| connection.fate(sent.datagram) != Fate::Unknown;
+        while let Some(sent) = self.in_flight.pop_front_if(decided) {
+            let place = self.known.binary_search_by_key(&sent.id, |known| known.id);
+            match (connection.fate(sent.datagram), place, sent.row) {
+                (Fate::Taken, Ok(index), Some(row)) => {
+                    self.known[index].acknowledged = Some((sent.tick, row))
+                }
+                (Fate::Taken, Ok(index), None) => drop(self.known.remove(index)),
+                _ => {}
+            }
+        }
+    }
+
+    fn choose<'a>(&mut self, tick: Tick, rows: impl Iterator<Item = (RowId, &'a Row)>) {
+        self.due.clear();
+        let mut index = 0;
+        for next in rows.map(Some).chain([None]) {
+            while let Some(gone) =
+                self.known.get(index).filter(|known| next.is_none_or(|(id, _)| known.id < id))
+            {
+                self.due.push((Delta { id: gone.id, age: 0, change: None }, None));
+                index += 1;
+            }
+            let Some((id, row)) = next else { break };
+            if self.known.get(index).is_none_or(|known| known.id != id) {
+                self.known.insert(index, Known { id, acknowledged: None, sent: (tick, *row) });
+            }
+            let known = &mut self.known[index];
+            index += 1;
+            if known.sent.1 != *row {
+                known.sent = (tick, *row);
+            }
+            if known.acknowledged.as_ref().is_none_or(|(at, _)| *at < known.sent.0) {
+                let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
+                self.due.push((
+                    Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), row),
+                    Some(*row),
+                ));
+            }
+        }
+    }
+
+    /// Sends a snapshot of `rows`, which are in order of id, in as many datagrams as it takes. Returns how many
+    /// heroes and enemies were in it.
+    pub fn send<'a>(
+        &mut self,
+        now: Micros,
+        mut header: Header,
+        rows: impl Iterator<Item = (RowId, &'a Row)>,
+        peer: &mut Peer,
+    ) -> usize {
+        self.choose(header.tick, rows);
+        let mut due = self.due.iter().peekable();
+        loop {
+            let datagram = peer.connection.next_number();
+            peer.send(now, |out| {
+                Downward::Snapshot(header).write(out);
+                let mut list = DeltaList::default();
+                while let Some(&(delta, row)) = due.next_if(|_| out.size() + MAX_ROW_BYTES <= BODY_LIMIT) {
+                    list.write(&delta, out);
+                    self.in_flight.push_back(InFlight { datagram, tick: header.tick, id: delta.id, row });
+                }
+                list.finish(out);
+            });
+            if due.peek().is_none() {
+                break;
+            }
+            (header.applied, header.earliness) = (None, None);
+        }
+        self.in_flight.drain(..self.in_flight.len().saturating_sub(MAX_IN_FLIGHT));
+        self.due.iter().filter(|(delta, row)| moves(delta.id) && row.is_some()).count()
+    }
+}

@@ -1,0 +1,324 @@
+//! One attempt at a round: the countdown, then a world step and snapshots for each tick.
+
+mod equalize;
+mod feed;
+mod inbox;
+mod rewind;
+
+use snapback_shared::protocol::bits::Writer;
+use snapback_shared::protocol::events::EventCoder;
+use snapback_shared::protocol::input::{Inputs, JUMPS, LABEL_WRAP, SWITCHES};
+use snapback_shared::protocol::message::{AttemptId, RoundStart, Summary, ToClient};
+use snapback_shared::protocol::replay::{Origin, Recorder};
+use snapback_shared::protocol::rows::{ENTITIES, OWN, Own, Row, RowId, STATUS, Status, entity_rows};
+use snapback_shared::protocol::snapshot::Header;
+use snapback_shared::random::derive;
+use snapback_shared::settings::{Equalize, Settings};
+use snapback_shared::sim::command::Command;
+use snapback_shared::sim::{Outcome, Seat, World};
+use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_at, tick_time};
+use snapback_study::plan::Plan;
+use snapback_study::record::{Ended, Started};
+
+use crate::Options;
+use crate::measure::{self, Meter, Traffic, Trail};
+use crate::peer::Peer;
+use equalize::RealDelay;
+use feed::Feed;
+use inbox::Inbox;
+use rewind::Allowance;
+
+/// How long past its countdown a round waits for seats to settle before it starts without.
+const MOST_SETTLING: Tick = 20 * TICK_HZ;
+/// Word of the start is sent this long before it is needed, so that it survives some loss.
+const START_NOTICE: Tick = 12;
+
+/// The seats' connections, all of which are there for as long as a round runs.
+pub trait Peers {
+    fn peer(&mut self, seat: Seat) -> Option<&mut Peer>;
+}
+
+/// One seat's part in a round.
+pub struct Place {
+    pub settings: Settings,
+    pub meter: Meter,
+    /// The latest round trip, and the frame rate that the client last reported.
+    pub round_trip: Option<Micros>,
+    pub fps: Option<u32>,
+    inbox: Inbox,
+    feed: Feed,
+    allowance: Allowance,
+    real: RealDelay,
+    settled: bool,
+    last_snapshot: Option<Tick>,
+}
+
+pub struct Round {
+    pub id: AttemptId,
+    /// Its position in the schedule.
+    pub position: u32,
+    pub world: World,
+    pub places: Vec<Place>,
+    /// The next tick to run.
+    pub tick: Tick,
+    start: Option<Tick>,
+    epoch: Micros,
+    seed: u64,
+    commands: Vec<Command>,
+    rows: Vec<(RowId, Row)>,
+    events: (EventCoder, Writer),
+    trail: Trail,
+    recorder: Option<Recorder>,
+}
+
+impl Round {
+    /// Starts the countdown. `seed` is the session's.
+    pub fn begin(
+        now: Micros,
+        started: &Started,
+        plan: &Plan,
+        seed: u64,
+        options: Options,
+        peers: &mut impl Peers,
+    ) -> Result<Self, String> {
+        let seed = derive(seed, "attempt", started.id.into());
+        let seats = started.seats.iter().map(|(_, settings)| settings);
+        let origin = Origin {
+            seats: seats.clone().map(Settings::pairs).collect(),
+            wave_seed: plan.seed,
+            spread_seed: seed,
+        };
+        let (world, duration_s) = (origin.world(plan.content.clone())?, started.seats[0].1.duration_s);
+        let mut round = Self {
+            id: started.id,
+            position: started.round,
+            places: Vec::new(),
+            tick: 0,
+            start: None,
+            epoch: now,
+            seed,
+            commands: vec![Command::default(); started.seats.len()],
+            rows: Vec::with_capacity(128),
+            events: (EventCoder::default(), Writer::with_capacity(256)),
+            trail: Trail::new(started.id, started.seats.len(), if options.recorded { duration_s } else { 0 }),
+            recorder: options.replays.then(|| Recorder::new(origin, duration_s)),
+            world,
+        };
+        entity_rows(&round.world, &mut round.rows);
+        for (seat, settings) in seats.enumerate() {
+            let peer = peers.peer(seat).ok_or("a seat is empty")?;
+            let start = RoundStart {
+                attempt: started.id,
+                seat,
+                settings: settings.changed(),
+                epoch: now,
+                playground: options.playground,
+            };
+            peer.connection.post(&ToClient::RoundStart(start));
+            round.places.push(Place {
+                settings: settings.clone(),
+                meter: Meter::new(duration_s),
+                round_trip: None,
+                fps: None,
+                inbox: Inbox::default(),
+                feed: Feed::default(),
+                allowance: Allowance::default(),
+                real: RealDelay::new(peer.clean_round_trip.unwrap_or(0)),
+                settled: false,
+                last_snapshot: None,
+            });
+            round.condition_link(now, seat, plan, peer);
+        }
+        Ok(round)
+    }
+
+    fn condition_link(&self, now: Micros, seat: Seat, plan: &Plan, peer: &mut Peer) {
+        let settings = &self.places[seat].settings;
+        for link in [&mut peer.up, &mut peer.down] {
+            link.condition(
+                now,
+                settings,
+                plan.traces.get(&settings.trace).cloned(),
+                derive(self.seed, "seat", seat as u64),
+            );
+        }
+    }
+
+    /// Gives a seat new settings in mid-round, for the playground.
+    pub fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, plan: &Plan, peer: &mut Peer) {
+        self.world.retune(seat, &settings);
+        peer.connection.post(&ToClient::Retuned(settings.changed()));
+        self.places[seat].settings = settings;
+        self.condition_link(now, seat, plan, peer);
+    }
+
+    /// Whether play has begun.
+    pub fn in_play(&self) -> bool {
+        self.world.played > 0
+    }
+
+    /// When the next tick is due.
+    pub fn due(&self) -> Micros {
+        self.epoch + tick_time(self.tick)
+    }
+
+    /// Takes in a seat's datagram, which the link had due at `arrived`.
+    pub fn hear(
+        &mut self,
+        arrived: Micros,
+        seat: Seat,
+        inputs: Option<Inputs>,
+        round_trip: Option<Micros>,
+        peer: &Peer,
+    ) {
+        let (in_play, place) = (self.in_play(), &mut self.places[seat]);
+        place.feed.settle(&peer.connection);
+        if let Some(round_trip) = round_trip {
+            place.round_trip = Some(round_trip);
+            place.allowance.observe_round_trip(round_trip);
+            place.meter.round_trips.add_if(in_play, round_trip);
+        }
+        let Some(inputs) = inputs.filter(|inputs| inputs.attempt == self.id % LABEL_WRAP) else { return };
+        (place.settled, place.fps) = (place.settled || inputs.settled, inputs.fps.or(place.fps));
+        for (tick, input) in inputs.oldest_first() {
+            let early = self.epoch + tick_time(tick) - arrived;
+            if place.inbox.take(tick, input, early, self.tick) && tick >= self.tick {
+                place.allowance.observe_wait(early.max(0));
+                place.meter.waits.add_if(in_play, early.max(0));
+            }
+        }
+    }
+
+    /// Runs every tick that is due. Play waits for `may_start`.
+    pub fn run(&mut self, now: Micros, may_start: bool, peers: &mut impl Peers) {
+        while self.due() <= now && self.world.outcome.is_none() {
+            if may_start && self.start.is_none() {
+                self.start = self.choose_start();
+            }
+            self.step(peers);
+            self.tick += 1;
+            // After a stall, only the newest state is worth sending.
+            if self.due() > now || self.world.outcome.is_some() {
+                self.equalize(peers);
+                (0..self.places.len()).for_each(|seat| self.send_snapshot(now, seat, peers));
+            }
+        }
+    }
+
+    /// The countdown's end or, if that is too soon, the first tick that every client can hear of in time.
+    fn choose_start(&self) -> Option<Tick> {
+        let countdown = self.places[0].settings.countdown_s * TICK_HZ;
+        let ready = self.places.iter().all(|place| place.settled) || self.tick > countdown + MOST_SETTLING;
+        let notice = |place: &Place| {
+            let jitter = Micros::from(4 * place.settings.jitter_ms) * 1000;
+            tick_at(place.round_trip.unwrap_or(0) + jitter)
+                + TICK_HZ / place.settings.update_hz
+                + START_NOTICE
+        };
+        ready.then(|| countdown.max(self.tick + self.places.iter().map(notice).max().unwrap_or(0)))
+    }
+
+    fn step(&mut self, peers: &mut impl Peers) {
+        let playing = self.start.is_some_and(|start| self.tick >= start);
+        for (seat, place) in self.places.iter_mut().enumerate() {
+            let (mut command, on_time) = place.inbox.command(self.tick, self.world.heroes[seat].life);
+            place.allowance.grant(&mut command, &place.settings);
+            place.meter.late_inputs += u32::from(playing && !on_time);
+            self.commands[seat] = command;
+        }
+        if !playing {
+            return;
+        }
+        self.world.step(self.tick, &self.commands);
+        entity_rows(&self.world, &mut self.rows);
+        self.trail.push(&self.world);
+        self.recorder.iter_mut().for_each(|recorder| recorder.push(&self.world, &self.commands, &self.rows));
+        let (coder, out) = &mut self.events;
+        out.clear();
+        if !self.world.events.is_empty() {
+            coder.write(self.tick, &self.world.events, out);
+        }
+        let batch = out.finish();
+        for (seat, place) in self.places.iter_mut().enumerate() {
+            let Some(peer) = peers.peer(seat) else { continue };
+            peer.traffic.get_or_insert_with(|| Traffic::new(place.settings.duration_s));
+            peer.connection.post_events(batch);
+            place.meter.padding += peer.up.padding + peer.down.padding;
+        }
+    }
+
+    fn equalize(&mut self, peers: &mut impl Peers) {
+        if self.places.iter().all(|place| place.settings.equalize == Equalize::Off) {
+            return;
+        }
+        let delays = self
+            .places
+            .iter()
+            .enumerate()
+            .filter_map(|(seat, place)| Some(place.real.with_link(peers.peer(seat)?)));
+        let farthest = delays.fold((0, 0), |most, delay| (delay.0.max(most.0), delay.1.max(most.1)));
+        for (seat, place) in self.places.iter().enumerate() {
+            peers
+                .peer(seat)
+                .into_iter()
+                .for_each(|peer| equalize::pad(peer, place.real, place.settings.equalize, farthest));
+        }
+    }
+
+    fn send_snapshot(&mut self, now: Micros, seat: Seat, peers: &mut impl Peers) {
+        let (tick, in_play, place) = (self.tick - 1, self.in_play(), &mut self.places[seat]);
+        let update = |tick: Tick| tick * place.settings.update_hz / TICK_HZ;
+        let due = self.world.outcome.is_some()
+            || place.last_snapshot.is_none_or(|last| update(last) < update(tick));
+        let Some(peer) = peers.peer(seat).filter(|_| due) else { return };
+        place.last_snapshot = Some(tick);
+        let header = Header {
+            attempt: self.id,
+            tick,
+            applied: Some(place.inbox.applied),
+            earliness: place.inbox.report.take(),
+        };
+        let status = Status { start: self.start, progress: self.world.progress }.row();
+        let own =
+            Own::of(&self.world.heroes[seat], place.inbox.counter(JUMPS), place.inbox.counter(SWITCHES))
+                .rows();
+        let others =
+            self.rows.iter().map(|(id, row)| (*id, row)).filter(|&(id, _)| id != ENTITIES + seat as RowId);
+        let rows = [(STATUS, &status)].into_iter().chain((OWN..).zip(&own)).chain(others);
+        let updates = place.feed.send(now, header, rows, peer);
+        place.meter.entity_updates += if in_play { updates } else { 0 };
+    }
+
+    /// Ends it, cleans the links and tells the clients. The trail is for measuring their draw logs.
+    pub fn end(mut self, outcome: Outcome, peers: &mut impl Peers) -> (Ended, Trail) {
+        let mut measures = Vec::new();
+        for (seat, place) in self.places.iter_mut().enumerate() {
+            let tally = self.world.heroes[seat].tally;
+            let summary = Summary {
+                outcome,
+                played_s: self.world.played / TICK_HZ,
+                kills: tally.kills,
+                deaths: tally.deaths,
+            };
+            let traffic = peers.peer(seat).and_then(|peer| {
+                peer.up.clean();
+                peer.down.clean();
+                peer.connection.post(&ToClient::RoundEnd(summary));
+                peer.traffic.take()
+            });
+            measures.push(measure::seat(&self.world, seat, &place.settings, &mut place.meter, traffic));
+        }
+        let warped: Vec<bool> = self.places.iter().map(|place| place.settings.time_warp_ms > 0).collect();
+        let ended = Ended {
+            id: self.id,
+            outcome,
+            checksum: self.world.checksum(),
+            measures,
+            shots: measure::shot_rows(&self.world, &warped),
+            events: measure::event_rows(&self.world),
+            replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
+        };
+        self.trail.incidents = self.world.ledger.incidents;
+        (ended, self.trail)
+    }
+}

@@ -1,0 +1,114 @@
+//! What the experimenter can tell a session to do. Each order that is carried out is recorded.
+
+use serde::Deserialize;
+use snapback_shared::protocol::message::Parting;
+use snapback_shared::protocol::question::MAX_TEXT_CHARS;
+use snapback_shared::time::Micros;
+use snapback_study::record::{Action, Entry};
+
+use super::Session;
+
+/// An experimenter's order. Rounds and seats count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "order", deny_unknown_fields)]
+pub enum Order {
+    /// Starts no further round for now. One that is on is played to its end.
+    Pause,
+    /// Lets rounds start again.
+    Unpause,
+    /// Plays a round again, or restarts the one that is on.
+    Repeat {
+        /// Its position.
+        round: u32,
+    },
+    /// Leaves out a round that is on or is still to come.
+    Skip {
+        /// Its position.
+        round: u32,
+    },
+    /// Sends a seat's participant away, so that someone else can have it.
+    FreeSeat {
+        /// Which.
+        seat: usize,
+    },
+    /// Records a remark.
+    Note {
+        /// The remark.
+        text: String,
+    },
+    /// Plays no more rounds. Those who are present still get their questions and the debrief.
+    End,
+}
+
+impl Session {
+    /// Carries out an order, or says why it cannot be.
+    pub fn order(&mut self, now: Micros, order: Order) -> Result<(), String> {
+        let action = self.permit(order)?;
+        let running = self.round.as_ref().map(|round| round.position);
+        let words = match &action {
+            Action::Pause => "paused the session".into(),
+            Action::Unpause => "let the session go on".into(),
+            Action::Repeat { round, .. } => format!("ordered round {round} repeated"),
+            Action::Skip { round } => format!("skipped round {round}"),
+            Action::FreeSeat { seat } => format!("freed seat {seat}"),
+            Action::Note { .. } => "added a note".into(),
+            Action::End | Action::Restart => "ended the session".into(),
+        };
+        self.notice(&format!("the experimenter {words}"));
+        match action {
+            Action::Repeat { round, .. } | Action::Skip { round } if running == Some(round) => {
+                self.interrupt(now, "of that")
+            }
+            Action::End => self.interrupt(now, "of that"),
+            Action::FreeSeat { seat } => self.part(now, seat - 1, Parting::Dismissed),
+            _ => {}
+        }
+        self.record(Entry::Acted(action));
+        Ok(())
+    }
+
+    fn permit(&self, order: Order) -> Result<Action, String> {
+        let (progress, rounds) = (&self.progress, self.header.schedule.len() as u32);
+        let ended = progress.actions.contains(&Action::End);
+        let going_home =
+            progress.participants.iter().any(|participant| participant.parted == Some(Parting::Finished));
+        let tried = |round| progress.attempts.iter().any(|attempt| attempt.round == round);
+        let in_use = |seat: usize| {
+            self.seats.0[seat].is_some()
+                || progress.holder(seat).is_some_and(|holder| holder.parted.is_none())
+        };
+        let refusal = match order {
+            _ if progress.finished => "the session is over".into(),
+            Order::Repeat { round } | Order::Skip { round } if !(1..=rounds).contains(&round) => {
+                format!("there is no round {round}")
+            }
+            Order::Repeat { .. } | Order::Skip { .. } if ended || going_home => {
+                "no more rounds are being played".into()
+            }
+            Order::Repeat { round } if !tried(round) && !progress.settled(round) => {
+                format!("round {round} has not been played yet")
+            }
+            Order::Repeat { round } => {
+                return Ok(Action::Repeat {
+                    round,
+                    after: progress.attempts.last().map_or(0, |last| last.id),
+                });
+            }
+            Order::Skip { round } if progress.settled(round) => format!("round {round} is already behind us"),
+            Order::Skip { round } => return Ok(Action::Skip { round }),
+            Order::FreeSeat { seat } if (1..=self.plan.players).contains(&seat) && in_use(seat - 1) => {
+                return Ok(Action::FreeSeat { seat });
+            }
+            Order::FreeSeat { seat } => format!("nobody has seat {seat}"),
+            Order::Note { text } if text.trim().is_empty() || text.chars().count() > MAX_TEXT_CHARS => {
+                format!("a note has 1 to {MAX_TEXT_CHARS} characters")
+            }
+            Order::Note { text } => return Ok(Action::Note { text }),
+            Order::Pause if !progress.paused() => return Ok(Action::Pause),
+            Order::Unpause if progress.paused() => return Ok(Action::Unpause),
+            Order::End if !ended => return Ok(Action::End),
+            Order::Pause | Order::Unpause | Order::End => "that is so already".into(),
+        };
+        Err(refusal)
+    }
+}

@@ -1,0 +1,172 @@
+//! Starts and ends a session's rounds, and takes in their draw logs.
+
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::settings::{SETTINGS, Setting, Settings};
+use snapback_shared::sim::{Outcome, Seat};
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::plan::Condition;
+use snapback_study::record::{Entry, Started};
+
+use super::Session;
+use super::steps::Task;
+use crate::measure;
+use crate::round::Round;
+
+/// A round that the server has left unattended for this long is no fair trial of anything.
+const LONGEST_STALL: Micros = 2 * SECOND;
+/// A round that ends while a client has been silent for this long was not played to its end.
+const SILENT_AT_END: Micros = 1500 * MS;
+/// The rounds whose trails are kept for draw logs that are still to come.
+const TRAILS: usize = 2;
+/// The settings that the playground cannot change in mid-round.
+const FIXED: [&str; 6] = ["level", "duration_s", "countdown_s", "lives", "weapons", "trace"];
+
+impl Session {
+    /// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
+    pub(super) fn describe_schedule(&self) -> Vec<String> {
+        let all: Vec<&Settings> = self.plan.conditions.iter().chain(&self.plan.practice).flatten().collect();
+        let varies = |setting: &&Setting| {
+            all.windows(2).any(|pair| pair[0] != pair[1] && (setting.get)(pair[0]) != (setting.get)(pair[1]))
+        };
+        let varied: Vec<&Setting> =
+            SETTINGS.iter().filter(|setting| setting.key == "latency_ms" || varies(setting)).collect();
+        let describe = |condition: &Condition, setting: &Setting| {
+            let mut values: Vec<String> = condition.iter().map(setting.get).collect();
+            if values.iter().all(|value| *value == values[0]) {
+                values.truncate(1);
+            }
+            format!("{}={}", setting.key, values.join("/"))
+        };
+        let conditions = self.header.schedule.iter().map(|&slot| self.plan.condition(slot));
+        conditions
+            .map(|condition| {
+                varied.iter().map(|setting| describe(condition, setting)).collect::<Vec<_>>().join(" ")
+            })
+            .collect()
+    }
+
+    /// Starts the next round if everyone is ready and everything so far is stored.
+    pub(super) fn start_round(&mut self, now: Micros) {
+        let Task::Play(position) = self.task(0) else { return };
+        let ready = |seat: Seat| {
+            self.seats.0[seat].as_ref().is_some_and(|occupant| occupant.ready && occupant.parting.is_none())
+                && self.task(seat) == Task::Play(position)
+        };
+        if self.round.is_some()
+            || self.unstored > 0
+            || self.stopping.is_some()
+            || self.progress.paused()
+            || !(0..self.plan.players).all(ready)
+        {
+            return;
+        }
+        let slot = self.header.schedule[position as usize - 1];
+        let condition = self.plan.condition(slot);
+        let people = self.seats.0.iter().flatten().map(|occupant| occupant.person.id.clone());
+        let started = Started {
+            id: self.progress.attempts.last().map_or(1, |last| last.id + 1),
+            round: position,
+            attempt: 1 + self.progress.attempts.iter().filter(|attempt| attempt.round == position).count()
+                as u32,
+            slot,
+            seats: people.zip(condition.iter().cloned()).collect(),
+        };
+        let kind = if slot.practice { "practice, " } else { "" };
+        let again =
+            if started.attempt > 1 { format!(" again (attempt {})", started.attempt) } else { String::new() };
+        let news = format!(
+            "round {position} of {} starts{again}: {kind}{}",
+            self.header.schedule.len(),
+            self.descriptions[position as usize - 1]
+        );
+        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
+        match Round::begin(now, &started, &self.plan, self.header.seed, self.options, &mut self.seats) {
+            Ok(round) => {
+                self.round = Some(round);
+                self.record(Entry::Started(started));
+                self.notice(&news);
+            }
+            Err(cause) => self.notice(&format!("round {position} cannot start: {cause}")),
+        }
+    }
+
+    pub(super) fn run_round(&mut self, now: Micros) {
+        let Some(round) = self.round.as_mut().filter(|round| round.due() <= now) else { return };
+        if now - round.due() > LONGEST_STALL {
+            return self.interrupt(now, "the server's computer stalled");
+        }
+        round.run(now, self.unstored == 0, &mut self.seats);
+        let Some(outcome) = round.world.outcome else { return };
+        if self.seats.0.iter().flatten().any(|occupant| now - occupant.peer.heard > SILENT_AT_END) {
+            return self.interrupt(now, "a client was silent at its end");
+        }
+        self.end_round(now, outcome, outcome.name());
+    }
+
+    /// Cuts the round short, if one is on. It is kept, marked, and played again.
+    pub(super) fn interrupt(&mut self, now: Micros, why: &str) {
+        self.end_round(now, Outcome::Interrupted, &format!("interrupted, because {why}"));
+    }
+
+    fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
+        let Some(round) = self.round.take() else { return };
+        let position = round.position;
+        let (ended, trail) = round.end(outcome, &mut self.seats);
+        let played_s = ended.measures[0].played_s.unwrap_or(0.0);
+        let round_trips: Vec<String> = ended
+            .measures
+            .iter()
+            .take(4)
+            .filter_map(|seat| Some(format!("{:.1}", seat.rtt_ms_p50?)))
+            .collect();
+        let measured = if round_trips.is_empty() {
+            String::new()
+        } else {
+            format!("; measured round trip {} ms", round_trips.join("/"))
+        };
+        self.notice(&format!("round {position} ended after {played_s:.1} s: {words}{measured}"));
+        self.record(Entry::Ended(Box::new(ended)));
+        self.trails.drain(..self.trails.len().saturating_sub(TRAILS - 1));
+        self.trails.push(trail);
+        self.quiet_since = now;
+    }
+
+    pub(super) fn take_log(&mut self, seat: Seat, id: AttemptId, log: &[u8]) {
+        let Some(occupant) = self.seats.0[seat].as_mut().filter(|occupant| occupant.logs_taken.len() < 64)
+        else {
+            return;
+        };
+        occupant.logs_taken.push(id);
+        let attempt = self
+            .progress
+            .attempts
+            .iter()
+            .find(|attempt| attempt.id == id)
+            .and_then(|attempt| attempt.seats.get(seat));
+        let running = self.round.as_ref().is_some_and(|round| round.id == id);
+        if running
+            || attempt.is_none_or(|(who, logged)| *logged || *who != occupant.person.id)
+            || self.progress.finished
+        {
+            return;
+        }
+        let trail = self.trails.iter().find(|trail| trail.attempt == id);
+        match measure::from_draw_log(id, seat, log, trail, self.options.replays) {
+            Ok(logged) => self.record(Entry::Logged(Box::new(logged))),
+            Err(_) => self.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty"),
+        }
+    }
+
+    /// Changes a setting of the playground, unless it is wrong.
+    pub(super) fn tune(&mut self, now: Micros, seat: Seat, key: &str, value: &str) {
+        let (Some(round), Some(occupant)) = (&mut self.round, &mut self.seats.0[seat]) else { return };
+        let mut settings: Settings = round.places[seat].settings.clone();
+        if self.options.playground
+            && !FIXED.contains(&key)
+            && settings.set(key, value).is_ok()
+            && settings.contradiction().is_none()
+        {
+            round.retune(now, seat, settings, &self.plan, &mut occupant.peer);
+        }
+    }
+}

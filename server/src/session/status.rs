@@ -1,0 +1,169 @@
+//! How a session stands, for the experimenter.
+
+use serde::Serialize;
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::sim::{Outcome, Seat};
+use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
+use snapback_study::record::{Action, Survey};
+
+use super::Session;
+use super::steps::Task;
+
+/// One seat.
+#[derive(Clone, Debug, Serialize)]
+pub struct SeatStatus {
+    /// Its participant, once they have consented.
+    pub participant: Option<String>,
+    /// Who plays.
+    pub kind: Option<PlayerKind>,
+    /// Whether a client is there, and has been heard in the last second.
+    pub connected: bool,
+    /// What they are doing, in words.
+    pub step: String,
+    /// During a round, the round trip that the emulator is giving on average, padding included.
+    pub intended_ms: Option<f64>,
+    /// During a round, the latest measured round trip.
+    pub measured_ms: Option<f64>,
+    /// The real network's round trip, as measured between rounds.
+    pub real_ms: Option<f64>,
+    /// During a round, the client's frame rate.
+    pub fps: Option<u32>,
+    /// During a round, the frame cap, if there is one.
+    pub fps_cap: Option<u32>,
+    /// During a round, the ticks so far for which no input had arrived.
+    pub late_inputs: Option<u32>,
+}
+
+/// Where one position of the schedule stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RoundState {
+    /// It is on.
+    Playing,
+    /// It has been played.
+    Played(Outcome),
+    /// It is not to be played.
+    Skipped,
+    /// It is still to come.
+    Ahead,
+}
+
+/// One position of the schedule.
+#[derive(Clone, Debug, Serialize)]
+pub struct RoundStatus {
+    /// Whether it is practice.
+    pub practice: bool,
+    /// Its condition, in words.
+    pub condition: String,
+    /// Where it stands.
+    pub state: RoundState,
+    /// Attempts at it so far.
+    pub attempts: usize,
+}
+
+/// A whole session.
+#[derive(Clone, Debug, Serialize)]
+pub struct Status {
+    /// Its name.
+    pub name: String,
+    /// Its plan's name.
+    pub plan: String,
+    /// Its join code.
+    pub code: String,
+    /// Whether it is a rehearsal.
+    pub pilot: bool,
+    /// Whether the experimenter has paused it.
+    pub paused: bool,
+    /// Whether it is over.
+    pub finished: bool,
+    /// Why the record cannot be written, if it cannot.
+    pub storage_trouble: Option<String>,
+    /// During a round, the seconds played.
+    pub played_s: Option<u32>,
+    /// The seats.
+    pub seats: Vec<SeatStatus>,
+    /// The schedule.
+    pub rounds: Vec<RoundStatus>,
+    /// What the experimenter has done.
+    pub actions: Vec<Action>,
+}
+
+impl Session {
+    /// How it stands.
+    pub fn status(&self, now: Micros) -> Status {
+        Status {
+            name: self.header.name.clone(),
+            plan: self.plan.name.clone(),
+            code: self.header.code.clone(),
+            pilot: self.header.pilot,
+            paused: self.progress.paused(),
+            finished: self.progress.finished,
+            storage_trouble: self.storage_trouble.clone(),
+            played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
+            seats: (0..self.plan.players).map(|seat| self.seat_status(now, seat)).collect(),
+            rounds: (1..=self.header.schedule.len() as u32)
+                .map(|position| self.round_status(position))
+                .collect(),
+            actions: self.progress.actions.clone(),
+        }
+    }
+
+    fn seat_status(&self, now: Micros, seat: Seat) -> SeatStatus {
+        let (occupant, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
+        let place = self.round.as_ref().map(|round| &round.places[seat]);
+        let peer = occupant.map(|occupant| &occupant.peer);
+        let step = match self.task(seat) {
+            _ if place.is_some() => "playing".into(),
+            Task::Consent if occupant.is_none() => "empty".into(),
+            Task::Consent => "reading the consent text".into(),
+            Task::Answer(survey, index) => {
+                let which = match survey {
+                    Survey::Background => "background",
+                    Survey::Round(_) => "round",
+                    Survey::Closing => "closing",
+                };
+                format!("{which} survey, question {} of {}", index + 1, self.questions(survey).len())
+            }
+            Task::Tutorial => "in the tutorial".into(),
+            Task::Play(round) if occupant.is_some_and(|occupant| occupant.ready) => {
+                format!("ready for round {round}")
+            }
+            Task::Play(round) => format!("not yet ready for round {round}"),
+            Task::Debrief => "reading the debrief".into(),
+            Task::Leave => "done".into(),
+        };
+        SeatStatus {
+            participant: holder.map(|holder| holder.person.id.clone()),
+            kind: holder.map(|holder| holder.person.kind),
+            connected: peer.is_some_and(|peer| now - peer.heard < SECOND),
+            step,
+            intended_ms: place.and(peer).map(|peer| {
+                as_ms([&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum())
+            }),
+            measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
+            real_ms: peer.and_then(|peer| peer.clean_round_trip).map(as_ms),
+            fps: place.and_then(|place| place.fps),
+            fps_cap: place.map(|place| place.settings.fps).filter(|&cap| cap > 0),
+            late_inputs: place.map(|place| place.meter.late_inputs),
+        }
+    }
+
+    fn round_status(&self, position: u32) -> RoundStatus {
+        let slot = self.header.schedule[position as usize - 1];
+        let state = match self.progress.standing_attempt(position) {
+            _ if self.round.as_ref().is_some_and(|round| round.position == position) => RoundState::Playing,
+            _ if !self.progress.settled(position) && !self.progress.actions.contains(&Action::End) => {
+                RoundState::Ahead
+            }
+            Some(attempt) => RoundState::Played(attempt.outcome),
+            None => RoundState::Skipped,
+        };
+        let attempts = self.progress.attempts.iter().filter(|attempt| attempt.round == position).count();
+        RoundStatus {
+            practice: slot.practice,
+            condition: self.descriptions[position as usize - 1].clone(),
+            state,
+            attempts,
+        }
+    }
+}

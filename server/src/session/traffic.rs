@@ -1,0 +1,133 @@
+//! A session's dealings with the clients in its seats: what they say, what they are sent between snapshots, and
+//! when they count as gone.
+
+use snapback_shared::net::connection::HEARTBEAT;
+use snapback_shared::net::{Lane, Outbox};
+use snapback_shared::protocol;
+use snapback_shared::protocol::body::{Downward, read_upward};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::message::{Parting, ToClient, ToServer};
+use snapback_shared::sim::Seat;
+use snapback_shared::time::{MS, Micros, SECOND};
+
+use super::Session;
+
+/// A client sends four datagrams a second at the least. After this long without one, it has gone.
+const SILENCE: Micros = 3 * SECOND;
+/// How long a seat is kept for telling someone that their part is over.
+const PARTING: Micros = 5 * SECOND;
+/// A client that lets this many bytes pile up unacknowledged, beyond the content, is dropped.
+const MAX_BACKLOG: usize = 1 << 20;
+/// The most datagrams sent to one client in one go.
+const BURST: usize = 8;
+
+impl Session {
+    /// Takes in all that a seat's link lets through.
+    pub(super) fn listen(&mut self, now: Micros, seat: Seat, out: &mut Outbox) {
+        while let Some(occupant) = &mut self.seats.0[seat] {
+            let peer = &mut occupant.peer;
+            let Some(arrived) = peer.next_arrival(now, &mut self.datagram) else { return };
+            let tick = self.round.as_ref().map_or(0, |round| round.tick);
+            let Some(arrival) =
+                peer.connection.receive(now, &self.datagram, |from| Ok((read_upward(from, tick)?, true)))
+            else {
+                continue;
+            };
+            match (&mut self.round, arrival.round_trip) {
+                (Some(round), _) => round.hear(arrived, seat, arrival.body, arrival.round_trip, peer),
+                // Down at once and up slowly, since the first ones after a round still carry its delay.
+                (None, Some(latest)) => {
+                    peer.clean_round_trip = Some(
+                        peer.clean_round_trip.map_or(latest, |usual| latest.min(usual + usual / 32 + 20)),
+                    )
+                }
+                (None, None) => {}
+            }
+            if !std::mem::replace(&mut peer.confirmed, true) {
+                self.welcome(seat);
+            }
+            while let Some(lane) = self.seats.0[seat]
+                .as_mut()
+                .and_then(|occupant| occupant.peer.connection.next_message(&mut self.message))
+            {
+                if let (Lane::Message, Ok(message)) = (lane, protocol::decode(&self.message)) {
+                    self.obey(now, seat, message, out);
+                }
+            }
+        }
+    }
+
+    fn welcome(&mut self, seat: Seat) {
+        let Some(occupant) = &mut self.seats.0[seat] else { return };
+        occupant.peer.connection.post(&ToClient::Content(self.content.clone().into()));
+        match (occupant.enrolled, occupant.person.kind, &self.plan.flow.consent) {
+            (true, ..) => self.notice_of(seat, "is back"),
+            _ if occupant.parting.is_some() => {}
+            (_, PlayerKind::Human, Some(_)) => self.notice_of(seat, "is reading the consent text"),
+            _ => self.enrol(seat, None),
+        }
+    }
+
+    fn obey(&mut self, now: Micros, seat: Seat, message: ToServer, out: &mut Outbox) {
+        self.review = 0;
+        match message {
+            ToServer::Reply(key, reply) => self.take_reply(now, seat, key, reply),
+            ToServer::Log(attempt, log) => self.take_log(seat, attempt, &log),
+            ToServer::Tune(key, value) => self.tune(now, seat, &key, &value),
+            ToServer::Stop
+                if self.seats.0[seat].as_ref().is_some_and(|occupant| occupant.parting.is_none()) =>
+            {
+                self.part(now, seat, Parting::Stopped)
+            }
+            ToServer::Stop => {}
+            ToServer::Leave => {
+                if let Some(peer) = self.seats.0[seat].as_mut().map(|occupant| &mut occupant.peer) {
+                    let address = peer.address;
+                    peer.connection.send(now, |writer| Downward::Empty.write(writer), &mut |receipt| {
+                        out(address, receipt)
+                    });
+                }
+                self.vacate(now, seat, "closed the game");
+            }
+        }
+    }
+
+    pub(super) fn drop_the_silent(&mut self, now: Micros) {
+        for seat in 0..self.plan.players {
+            let Some(occupant) = &self.seats.0[seat] else { continue };
+            let overstays =
+                self.unstored == 0 && occupant.parting.is_some_and(|(_, since)| now - since > PARTING);
+            if now - occupant.peer.heard > SILENCE
+                || overstays
+                || occupant.peer.connection.backlog() > MAX_BACKLOG + self.content.len()
+            {
+                self.vacate(now, seat, "lost the connection");
+            }
+        }
+    }
+
+    /// Sends what is due besides snapshots, and returns when that next is.
+    pub(super) fn speak(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        let mut next = Micros::MAX;
+        for peer in
+            self.seats.0.iter_mut().flatten().map(|occupant| &mut occupant.peer).filter(|peer| peer.confirmed)
+        {
+            // During a round, messages wait for a snapshot to ride with, unless the last one had no room.
+            let due = |peer: &crate::peer::Peer| match self.round {
+                Some(_) if peer.connection.spoke == now && peer.connection.overflowing(now) => now,
+                Some(_) => peer.connection.spoke + HEARTBEAT,
+                None => peer.connection.due(),
+            };
+            let body = if self.round.is_some() { Downward::Empty } else { Downward::Time(now) };
+            for _ in 0..BURST {
+                if due(peer) > now {
+                    break;
+                }
+                peer.send(now, |writer| body.write(writer));
+            }
+            peer.release(now, out);
+            next = next.min(peer.link_due()).min(due(peer).max(now + MS));
+        }
+        next
+    }
+}

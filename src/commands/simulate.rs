@@ -1,0 +1,91 @@
+//! `snapback simulate`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use snapback::simulation::Simulation;
+use snapback_shared::time::{Micros, SECOND};
+use snapback_study::plan::Overrides;
+use snapback_study::record::Reader;
+
+use super::{Share, assignment, interrupted, load_plan, log, say, share};
+
+/// Plays whole sessions with bots, in virtual time
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan file, or the name of a built-in plan such as `classic`
+    plan: String,
+    /// The study's folder; sessions that it already has are not played again
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Sessions in the whole study
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    sessions: u32,
+    /// Replaces the plan's seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Sessions played at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Plays only the Ith of N parts of the study, counting from 1
+    #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = share)]
+    shard: Share,
+    /// Seats, in place of the plan's
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// Keeps a replay of each round
+    #[arg(long)]
+    replays: bool,
+    /// Overrides a setting in every round
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let plan = load_plan(&args.plan, &Overrides { players: args.players, seed: args.seed, set: args.set })?;
+    let (simulation, folder, started) = (Simulation::new(plan, args.replays), &args.out, Instant::now());
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let shard = (args.shard.0..=args.sessions).step_by(args.shard.1 as usize);
+    let (found, missing): (Vec<u32>, Vec<u32>) =
+        shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
+    for &index in &found {
+        Reader::open(&simulation.path(folder, index)?)
+            .context("delete this session's file to have it played again")?;
+    }
+
+    let rounds = simulation.header(1).schedule.len() as u64;
+    let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
+    let (bar, stop) = (ProgressBar::new(missing.len() as u64 * rounds).with_style(style), interrupted()?);
+    let play = |index: u32| {
+        let took = if stop() { None } else { simulation.run(folder, index, &stop, &|| bar.inc(1))? };
+        if bar.is_hidden() && took.is_some() {
+            log(&format!("session {index} of {} is done", args.sessions));
+        }
+        anyhow::Ok(took.unwrap_or(0))
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.unwrap_or(0).into()).build()?;
+    let simulated = pool.install(|| missing.iter().copied().par_bridge().map(play).sum::<Result<Micros>>());
+    bar.finish_and_clear();
+    let (simulated_s, wall_s) = (simulated? as f64 / SECOND as f64, started.elapsed().as_secs_f64());
+    if stop() {
+        bail!("stopped; the finished sessions are kept, and the same command goes on from there");
+    }
+    say(format!(
+        "{} sessions of bots are in {}: {} played now, {} there already",
+        found.len() + missing.len(),
+        folder.display(),
+        missing.len(),
+        found.len()
+    ));
+    if !missing.is_empty() {
+        log(&format!(
+            "{simulated_s:.0} s simulated in {wall_s:.1} s: {:.0} times real time",
+            simulated_s / wall_s
+        ));
+    }
+    Ok(())
+}

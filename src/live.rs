@@ -1,0 +1,159 @@
+//! A recorded session in real time: its file, new or resumed, and the server that fills it.
+
+use std::net::UdpSocket;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use snapback_server::{Ending, Options, Server, Session, join_code};
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_study::plan::{Order, Plan};
+use snapback_study::record::{self, Header, Listing, Store};
+
+/// What the experimenter chooses about a session.
+#[derive(Clone, Debug)]
+pub struct Opening {
+    /// Its name. If the folder has a session of that name, it is resumed.
+    pub name: Option<String>,
+    /// Its join code.
+    pub code: Option<String>,
+    /// Whether it is a rehearsal.
+    pub pilot: bool,
+    /// Which of how many labs this is.
+    pub station: (u32, u32),
+    /// How many of the last seats are for the server's own bots.
+    pub bots: usize,
+}
+
+impl Default for Opening {
+    fn default() -> Self {
+        Self { name: None, code: None, pilot: false, station: (1, 1), bots: 0 }
+    }
+}
+
+/// A session that is being served.
+pub struct Live {
+    /// Its server.
+    pub server: Server,
+    /// What was fixed when it began.
+    pub header: Header,
+    /// Its file.
+    pub store: Store,
+    bots: usize,
+}
+
+fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
+    // 63 bits, so that every tool can hold it as a whole number.
+    let (id, seed) = (format!("{:032x}", rand::random::<u128>()), rand::random::<u64>() >> 1);
+    let row = if opening.pilot { None } else { record::next_row(listings, plan, opening.station) };
+    let dated = || format!("{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M"), &id[..4]);
+    Header {
+        name: opening.name.clone().unwrap_or_else(dated),
+        code: opening.code.clone().unwrap_or_else(|| join_code(rand::random())),
+        schedule: plan.schedule(row, seed),
+        pilot: opening.pilot,
+        simulated: false,
+        id,
+        seed,
+        row,
+    }
+}
+
+/// The folder's sessions. Only a balanced order cannot do without them.
+fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec<Listing>> {
+    let listings = match record::survey(folder) {
+        Err(error) if plan.order == Order::Latin => {
+            return Err(error).context("cannot tell which row of the order is next");
+        }
+        Err(error) => {
+            log(&format!("warning: {error}"));
+            Vec::new()
+        }
+        Ok(listings) => listings,
+    };
+    for Listing { header, progress, .. } in listings.iter().filter(|listing| !listing.progress.finished) {
+        let played = (1..=header.schedule.len() as u32).filter(|&round| progress.settled(round)).count();
+        let (name, rounds) = (&header.name, header.schedule.len());
+        log(&format!(
+            "session {name} is unfinished ({played} of {rounds} rounds); to resume it, serve its plan with --session {name}"
+        ));
+    }
+    Ok(listings)
+}
+
+/// Resumes or begins a session in `folder`, and starts serving it on `socket`.
+pub fn open(
+    folder: &Path,
+    plan: &Arc<Plan>,
+    opening: Opening,
+    socket: UdpSocket,
+    log: &mut dyn FnMut(&str),
+) -> Result<Live> {
+    let options = Options { recorded: true, replays: true, playground: false, own_bots: opening.bots };
+    let found = opening.name.as_ref().map(|name| Store::resume(folder, name, plan)).transpose()?.flatten();
+    let (store, header, session) = match found {
+        Some((store, mut header, progress)) => {
+            if opening.pilot && !header.pilot {
+                bail!("session {} did not begin as a pilot; resume it without --pilot", header.name);
+            }
+            header.code = opening.code.unwrap_or(header.code);
+            log(&format!("session {} is resumed", header.name));
+            (store, header.clone(), Session::resume(plan.clone(), header, progress, options))
+        }
+        None => {
+            let header = new_header(plan, &opening, &listings(folder, plan, log)?);
+            let store = Store::create(folder, &header, plan)?;
+            let row = header
+                .row
+                .map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));
+            log(&format!(
+                "plan {}: {} rounds for {} player(s){row}",
+                plan.name,
+                header.schedule.len(),
+                plan.players
+            ));
+            (store, header.clone(), Session::new(plan.clone(), header, options))
+        }
+    };
+    Ok(Live {
+        server: Server::start(socket, session).context("cannot start the server")?,
+        header,
+        store,
+        bots: opening.bots,
+    })
+}
+
+impl Live {
+    /// Who the server's own bots are. They are the same after a restart, so they get their seats back.
+    pub fn bot_identities(&self) -> Vec<Identity> {
+        let bot = |index| Identity {
+            code: self.header.code.clone(),
+            token: self.server.with(|session, _| session.own_bot_token(index)),
+            participant: None,
+            kind: PlayerKind::Bot,
+        };
+        (0..self.bots).map(bot).collect()
+    }
+
+    /// Stores the session as it goes, until it is over or `stop` says so.
+    pub fn run(&mut self, log: &mut dyn FnMut(&str), stop: &dyn Fn() -> bool) -> Ending {
+        self.server.run(
+            &mut |entries| self.store.write(entries).map_err(|error| error.to_string()),
+            log,
+            stop,
+        )
+    }
+
+    /// Deletes the file of a session in which nothing happened, so that it holds no row. Returns whether it did.
+    pub fn discard_if_unused(self) -> bool {
+        let unused = self.server.with(|session, _| {
+            let progress = session.progress();
+            let nobody =
+                progress.participants.iter().all(|participant| participant.person.kind == PlayerKind::Bot);
+            nobody && progress.attempts.is_empty() && progress.actions.is_empty()
+        });
+        let path = self.store.path().to_owned();
+        drop(self.store);
+        unused && std::fs::remove_file(path).is_ok()
+    }
+}

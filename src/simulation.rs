@@ -1,0 +1,123 @@
+//! One session of bots in virtual time, from a plan to a finished file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use snapback_bots::Bot;
+use snapback_server::{Options, Session};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::random::derive;
+use snapback_shared::time::{Micros, SECOND};
+use snapback_study::plan::{Order, Plan};
+use snapback_study::record::{self, Entry, Header, Store};
+
+use crate::virtual_time::{self, Lab};
+
+/// How many tries each round gets, on average, before a link is judged too poor to play on.
+const TRIES: usize = 10;
+
+/// A study's simulated sessions. Each follows from the plan and its index alone.
+pub struct Simulation {
+    plan: Arc<Plan>,
+    fingerprint: u64,
+    replays: bool,
+}
+
+impl Simulation {
+    /// Of this plan, keeping replays or not.
+    pub fn new(plan: Plan, replays: bool) -> Self {
+        Self { fingerprint: plan.fingerprint(), plan: Arc::new(plan), replays }
+    }
+
+    /// The header of the session with this index, from 1.
+    pub fn header(&self, index: u32) -> Header {
+        let row = (self.plan.order == Order::Latin).then(|| (index - 1) % self.plan.rows() + 1);
+        let header =
+            virtual_time::header(&self.plan, derive(self.plan.seed, "session", index.into()) >> 1, row);
+        let id = format!("{:016x}{:016x}", derive(self.fingerprint, "id", index.into()), self.fingerprint);
+        Header { name: format!("sim-{:08x}-{index:04}", self.fingerprint >> 32), id, ..header }
+    }
+
+    /// The session, with its bots at their desks.
+    pub fn lab(&self, index: u32) -> Lab {
+        let header = self.header(index);
+        let seed = header.seed;
+        let mut lab = Lab::new(Session::new(
+            self.plan.clone(),
+            header,
+            Options { recorded: true, replays: self.replays, ..Options::default() },
+        ));
+        for seat in 0..self.plan.players {
+            lab.add(
+                virtual_time::identity(seat, PlayerKind::Bot),
+                Box::new(Bot::new(derive(seed, "bot", seat as u64))),
+            );
+        }
+        lab
+    }
+
+    /// Where a session's file is, once it is finished.
+    pub fn path(&self, folder: &Path, index: u32) -> Result<PathBuf> {
+        Ok(record::session_path(folder, &self.header(index).name)?)
+    }
+
+    /// Plays a session into `folder`, and returns the virtual time that it took. The file is written out of sight
+    /// and moved in when it is whole, so a run that is cut short leaves nothing that could be taken for data.
+    /// `None` if `stop` ended it. `round_done` is called as each round is.
+    pub fn run(
+        &self,
+        folder: &Path,
+        index: u32,
+        stop: &dyn Fn() -> bool,
+        round_done: &dyn Fn(),
+    ) -> Result<Option<Micros>> {
+        let header = self.header(index);
+        let workshop = folder.join(format!(".unfinished-{}", header.name));
+        drop(std::fs::remove_dir_all(&workshop));
+        let finished = self.record(&workshop, &header, index, stop, round_done).and_then(|finished| {
+            let Some((path, took)) = finished else { return Ok(None) };
+            std::fs::rename(&path, self.path(folder, index)?)
+                .with_context(|| format!("cannot move {}", path.display()))?;
+            Ok(Some(took))
+        });
+        drop(std::fs::remove_dir_all(&workshop));
+        finished
+    }
+
+    fn record(
+        &self,
+        folder: &Path,
+        header: &Header,
+        index: u32,
+        stop: &dyn Fn() -> bool,
+        round_done: &dyn Fn(),
+    ) -> Result<Option<(PathBuf, Micros)>> {
+        let (mut store, mut lab) = (Store::create(folder, header, &self.plan)?, self.lab(index));
+        let rounds = header.schedule.iter().map(|&slot| &self.plan.condition(slot)[0]);
+        let limit = rounds
+            .map(|round| Micros::from(round.duration_s + round.countdown_s + 60) * SECOND)
+            .sum::<Micros>()
+            * TRIES as Micros;
+        let mut batch = Vec::new();
+        lab.run_until(
+            |lab| lab.now > limit || stop(),
+            |entries| {
+                let ended = entries.iter().any(|entry| matches!(entry, Entry::Ended(_)));
+                batch.extend(entries);
+                if ended {
+                    round_done();
+                    store.write(&std::mem::take(&mut batch))?;
+                }
+                anyhow::Ok(())
+            },
+        )?;
+        if lab.now > limit {
+            bail!(
+                "session {index} cannot finish: its rounds keep being interrupted, because the link is too poor to carry the game"
+            );
+        }
+        store.write(&batch)?;
+        Ok(lab.session().finished().then(|| (store.path().to_owned(), lab.now)))
+    }
+}

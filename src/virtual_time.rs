@@ -1,0 +1,259 @@
+//! Whole sessions in virtual time: the same server, clients, laminar connections and link emulator as a live one,
+//! with a clock that jumps from each deadline to the next. `simulate`, the tests and the benchmarks all use it.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+
+use snapback_server::{Options, Session};
+use snapback_shared::client::{Client, Player};
+use snapback_shared::net::Machine;
+use snapback_shared::net::link::{Direction, Link};
+use snapback_shared::protocol::DEFAULT_PORT;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::random::derive;
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::plan::Plan;
+use snapback_study::record::{Entry, Header};
+
+/// The server's address. No socket is ever opened on it.
+pub const SERVER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);
+/// The join code of sessions in virtual time.
+pub const CODE: &str = "VIRTUAL";
+
+/// A player's computer, and its wire to the server.
+pub struct Desk {
+    /// The client.
+    pub client: Client,
+    /// Who sits at it.
+    pub player: Box<dyn Player>,
+    /// The wire to the server. It is clean, unless a test stands it in for a bad real network.
+    pub up: Link,
+    /// The wire from the server.
+    pub down: Link,
+    /// Whether the wire is cut.
+    pub unplugged: bool,
+    /// The computer does nothing until this time.
+    pub frozen_until: Micros,
+    /// How fast its clock runs, in parts per million over the true rate.
+    pub drift_ppm: Micros,
+    /// Its address.
+    pub address: SocketAddr,
+    /// When its clock read 0.
+    booted: Micros,
+    /// When the client and the player next want a turn, in true time.
+    next_poll: Micros,
+    next_frame: Micros,
+}
+
+impl Desk {
+    /// Its clock at a true time.
+    pub fn clock(&self, now: Micros) -> Micros {
+        now - self.booted
+            + if self.drift_ppm == 0 { 0 } else { (now - self.booted) * self.drift_ppm / SECOND }
+    }
+
+    /// The true time at which its clock reads `deadline`, and no sooner than the next instant.
+    fn true_time(&self, now: Micros, deadline: Micros) -> Micros {
+        let wait = deadline - self.clock(now);
+        now + (wait - if self.drift_ppm == 0 { 0 } else { wait * self.drift_ppm / SECOND }).max(1)
+    }
+
+    fn due(&self) -> Micros {
+        self.next_poll.min(self.next_frame).min(self.down.due().unwrap_or(Micros::MAX)).max(self.frozen_until)
+    }
+
+    fn turn(&mut self, now: Micros, datagram: &mut Vec<u8>) {
+        let clock = self.clock(now);
+        while self.down.pop(now, datagram).is_some() {
+            self.client.receive(clock, SERVER, datagram);
+        }
+        if self.next_frame <= now {
+            let next = self.player.frame(clock, &mut self.client);
+            self.next_frame = self.true_time(now, next);
+        }
+        let (up, unplugged) = (&mut self.up, self.unplugged);
+        let next = self.client.poll(clock, &mut |_, datagram| {
+            if !unplugged {
+                up.push(now, datagram);
+            }
+        });
+        self.next_poll = self.true_time(now, next);
+    }
+}
+
+/// A server and its players' computers.
+pub struct Lab {
+    /// The true time.
+    pub now: Micros,
+    /// The computers, in the order in which they were added.
+    pub desks: Vec<Desk>,
+    /// The server does nothing until this time.
+    pub server_frozen_until: Micros,
+    session: Session,
+    /// When the server's clock read 0.
+    booted: Micros,
+    next_poll: Micros,
+    ports: u16,
+    datagram: Vec<u8>,
+}
+
+/// The header of a simulated session, in which all follows from `seed`.
+pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
+    let id = format!("{:016x}", derive(seed, "session id", 0));
+    Header {
+        name: format!("sim-{id}"),
+        id,
+        code: CODE.into(),
+        seed,
+        row,
+        schedule: plan.schedule(row, seed),
+        pilot: false,
+        simulated: true,
+    }
+}
+
+/// The identity of the `index`th player of a session in virtual time.
+pub fn identity(index: usize, kind: PlayerKind) -> Identity {
+    Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
+}
+
+impl Lab {
+    /// A lab with a server and no players.
+    pub fn new(session: Session) -> Self {
+        Self {
+            now: 0,
+            desks: Vec::new(),
+            server_frozen_until: 0,
+            session,
+            booted: 0,
+            next_poll: 0,
+            ports: 0,
+            datagram: Vec::new(),
+        }
+    }
+
+    /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
+    pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
+        let options = Options { recorded: true, replays: true, ..Options::default() };
+        let mut lab = Self::new(Session::new(plan.clone(), header(plan, seed, None), options));
+        for (index, player) in players.into_iter().enumerate() {
+            lab.add(identity(index, PlayerKind::Bot), player);
+        }
+        lab
+    }
+
+    /// Switches on a computer, which starts to join.
+    pub fn add(&mut self, identity: Identity, player: Box<dyn Player>) -> &mut Desk {
+        self.ports += 1;
+        // Each a little after the one before, as no two real clocks agree.
+        let booted = self.now + Micros::from(self.ports % 64) * 37 * MS / 10;
+        self.desks.push(Desk {
+            client: Client::new(SERVER, identity, 0),
+            player,
+            up: Link::new(Direction::Up),
+            down: Link::new(Direction::Down),
+            unplugged: false,
+            frozen_until: booted,
+            drift_ppm: 0,
+            address: SocketAddr::new(SERVER.ip(), 10_000 + self.ports),
+            booted,
+            next_poll: booted,
+            next_frame: booted,
+        });
+        let last = self.desks.len() - 1;
+        &mut self.desks[last]
+    }
+
+    /// The session.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Visits the session, with its clock.
+    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
+        self.next_poll = self.now;
+        visit(&mut self.session, self.now - self.booted)
+    }
+
+    /// Kills the server, and starts this session in its place after `downtime`.
+    pub fn restart(&mut self, session: Session, downtime: Micros) {
+        self.session = session;
+        (self.booted, self.next_poll, self.server_frozen_until) =
+            (self.now + downtime, self.now, self.now + downtime);
+    }
+
+    /// Moves on to the next instant at which anything is due, and does all that is.
+    pub fn step(&mut self) {
+        let arrival = self.desks.iter().filter_map(|desk| desk.up.due()).min().unwrap_or(Micros::MAX);
+        let server_due = self.next_poll.min(arrival).max(self.server_frozen_until);
+        self.now = self.desks.iter().map(Desk::due).fold(server_due, Micros::min).max(self.now);
+        let now = self.now;
+        if server_due <= now {
+            self.serve();
+        }
+        for desk in self.desks.iter_mut().filter(|desk| desk.due() <= now) {
+            desk.turn(now, &mut self.datagram);
+        }
+    }
+
+    fn serve(&mut self) {
+        let (now, clock) = (self.now, self.now - self.booted);
+        for desk in &mut self.desks {
+            while let Some(waited) = desk.up.pop(now, &mut self.datagram) {
+                // What came while the server was down found no socket.
+                if waited <= clock {
+                    self.session.receive(clock, desk.address, &self.datagram);
+                }
+            }
+        }
+        let desks = &mut self.desks;
+        let next = self.session.poll(clock, &mut |to, datagram| {
+            if let Some(desk) = desks.iter_mut().find(|desk| desk.address == to && !desk.unplugged) {
+                desk.down.push(now, datagram);
+            }
+        });
+        self.next_poll = next.max(clock + 1) + self.booted;
+    }
+
+    /// Runs until the session is over, `done` says so, or `store` fails. Entries go to `store` as they are made.
+    pub fn run_until<E>(
+        &mut self,
+        mut done: impl FnMut(&mut Self) -> bool,
+        mut store: impl FnMut(Vec<Entry>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while !self.session.over() && !done(self) {
+            self.step();
+            if self.session.needs_attention() {
+                let entries = self.session.take_entries();
+                let count = entries.len();
+                self.session.take_notices();
+                if count > 0 {
+                    store(entries)?;
+                    self.with_session(|session, now| session.stored(now, Ok(count)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs until the session is over or `done` says so, and returns the entries made meanwhile.
+    pub fn collect_until(&mut self, done: impl FnMut(&mut Self) -> bool) -> Vec<Entry> {
+        let mut all = Vec::new();
+        let Ok(()) = self.run_until(done, |entries| {
+            all.extend(entries);
+            Ok::<_, std::convert::Infallible>(())
+        });
+        all
+    }
+
+    /// Runs the session to its end, and returns its entries.
+    ///
+    /// # Panics
+    /// If it has not ended after ten virtual hours.
+    pub fn collect(&mut self) -> Vec<Entry> {
+        let limit = self.now + 36_000 * SECOND;
+        let entries = self.collect_until(|lab| lab.now > limit);
+        assert!(self.session.over(), "the session never ended");
+        entries
+    }
+}
