@@ -189,14 +189,22 @@ impl Lab {
         self.now = self.desks.iter().map(Desk::due).fold(server_due, Micros::min).max(self.now);
         let now = self.now;
         if server_due <= now {
-            self.serve();
+            self.serve(&mut |_| {});
         }
         for desk in self.desks.iter_mut().filter(|desk| desk.due() <= now) {
             desk.turn(now, &mut self.datagram);
         }
     }
 
-    fn serve(&mut self) {
+    /// Hands the server a datagram from an address that has no desk, and `reply` whatever it answers at once.
+    pub fn stranger(&mut self, from: SocketAddr, datagram: &[u8], reply: &mut dyn FnMut(&[u8])) {
+        if self.server_frozen_until <= self.now {
+            self.session.receive(self.now - self.booted, from, datagram);
+            self.serve(reply);
+        }
+    }
+
+    fn serve(&mut self, to_strangers: &mut dyn FnMut(&[u8])) {
         let (now, clock) = (self.now, self.now - self.booted);
         for desk in &mut self.desks {
             while let Some(waited) = desk.up.pop(now, &mut self.datagram) {
@@ -207,10 +215,13 @@ impl Lab {
             }
         }
         let desks = &mut self.desks;
-        let next = self.session.poll(clock, &mut |to, datagram| {
-            if let Some(desk) = desks.iter_mut().find(|desk| desk.address == to && !desk.unplugged) {
-                desk.down.push(now, datagram);
-            }
+        let next = self.session.poll(clock, &mut |to, datagram| match desks
+            .iter_mut()
+            .find(|desk| desk.address == to)
+        {
+            Some(desk) if desk.unplugged => {}
+            Some(desk) => desk.down.push(now, datagram),
+            None => to_strangers(datagram),
         });
         self.next_poll = next.max(clock + 1) + self.booted;
     }

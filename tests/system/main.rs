@@ -1,0 +1,8 @@
+//! The whole system in virtual time, on the real content and on small levels made for each test.
+
+mod link;
+mod network;
+mod prediction;
+mod rig;
+mod rules;
+mod techniques;

@@ -1,0 +1,210 @@
+//! What these tests share: small levels, scripted players, and a round played through to its record.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use snapback::virtual_time::Lab;
+use snapback_bots::Bot;
+use snapback_shared::client::view::{Controls, Phase, View};
+use snapback_shared::client::{Client, Player};
+use snapback_shared::content::{Content, Source};
+use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::replay::{Replay, Still};
+use snapback_shared::settings::Settings;
+use snapback_shared::sim::command::Buttons;
+use snapback_shared::sim::geometry::Vec2;
+use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
+use snapback_study::measures::Measures;
+use snapback_study::plan::Plan;
+use snapback_study::record::{Ended, Entry, EventRow};
+
+/// A floor 200 tiles long with the start at column 20, a platform over the start, a marker `a` 12 tiles ahead at
+/// a hero's height and a marker `b` well above that.
+pub fn field(rest: &str) -> String {
+    let mut rows = vec![vec!['.'; 200]; 14];
+    rows[13] = vec!['#'; 200];
+    rows[10][18..23].fill('=');
+    (rows[12][20], rows[11][32], rows[5][32]) = ('S', 'a', 'b');
+    let map: Vec<String> = rows.iter().map(String::from_iter).collect();
+    format!("map = '''\n{}\n'''\n{rest}", map.join("\n"))
+}
+
+/// One wave of the enemy `foe`, from a marker.
+pub fn foe_at(marker: char) -> String {
+    field(&format!("[[wave]]\nenemy = 'foe'\nfrom = '{marker}'\n"))
+}
+
+/// A catalogue with an enemy `foe`, 24 px square, and these further keys.
+pub fn foe(keys: &str) -> String {
+    format!("[enemy.foe]\nsprite = 'target'\nsize_px = [24, 24]\n{}", keys.replace("; ", "\n"))
+}
+
+/// The built-in content, with a level called `test` and a catalogue on top.
+pub fn content(level: &str, catalogue: &str) -> Arc<Content> {
+    let own =
+        [("test.toml", level), ("catalogue.toml", catalogue)].into_iter().filter(|file| !file.1.is_empty());
+    let mut sources = snapback::builtin::sources();
+    sources.extend(own.map(|(file, text)| Source { file: file.into(), text: text.into() }));
+    Arc::new(Content::read(sources).unwrap())
+}
+
+/// Settings from `key=value` words, on the level `test` unless they say otherwise.
+pub fn settings(words: &str) -> Settings {
+    let pairs = format!("level=test duration_s=10 {words}");
+    let pairs: Vec<_> = pairs
+        .split_whitespace()
+        .map(|word| word.split_once('=').unwrap())
+        .map(|(key, value)| (key.into(), value.into()))
+        .collect();
+    Settings::resolve(&pairs).unwrap()
+}
+
+/// A plan of one round.
+pub fn plan(content: &Arc<Content>, seats: &[&str]) -> Arc<Plan> {
+    Arc::new(Plan::of_rounds(
+        "test",
+        vec![seats.iter().map(|words| settings(words)).collect()],
+        content.clone(),
+    ))
+}
+
+pub fn hold(held: Buttons) -> Controls {
+    Controls { held, ..Controls::default() }
+}
+
+pub fn press(pressed: Buttons) -> Controls {
+    Controls { pressed, ..Controls::default() }
+}
+
+/// The same controls, pointing at a place in the world.
+pub fn aimed(controls: Controls, view: &View, at: Vec2) -> Controls {
+    Controls { pointer: at - view.camera, ..controls }
+}
+
+/// Runs right and left in turn, and jumps now and then.
+pub fn pacing(frame: Tick, _: &View) -> Controls {
+    let held = if frame / 45 % 2 == 0 { Buttons::RIGHT } else { Buttons::LEFT };
+    Controls { pressed: Buttons::JUMP.when(frame % 70 == 20), ..hold(held) }
+}
+
+type Hands = Box<dyn FnMut(Tick, &View) -> Controls>;
+
+/// A player whose controls are a function of the frame of play and its view.
+pub struct Script {
+    hands: Hands,
+    /// Frames are not drawn while this says so of the frame of play.
+    pub stalls: fn(Tick) -> bool,
+    views: Rc<RefCell<Vec<View>>>,
+    frames: Tick,
+    played: Tick,
+}
+
+pub fn script(hands: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
+    Script { hands: Box::new(hands), stalls: |_| false, views: Rc::default(), frames: 0, played: 0 }
+}
+
+impl Player for Script {
+    fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        if let Some((key, Step::Lobby(_))) = client.step() {
+            client.reply(key, Reply::Continue);
+        }
+        let mut view = View::default();
+        if (self.stalls)(self.played) {
+            self.played += 1;
+        } else if client.view(now, &mut view) && !matches!(view.phase, Phase::Countdown(_)) {
+            if view.phase == Phase::Playing {
+                client.control(now, (self.hands)(self.played, &view));
+                self.played += 1;
+            }
+            if view.phase == Phase::Playing || !view.cues.is_empty() {
+                self.views.borrow_mut().push(view.clone());
+            }
+        }
+        self.frames += if view.fps == 0 { 1 } else { TICK_HZ / view.fps };
+        tick_time(self.frames)
+    }
+}
+
+/// A round that has been played.
+pub struct Played {
+    pub ended: Ended,
+    /// The server's measures and the draw logs' together.
+    pub measures: Vec<Measures>,
+    pub fixups: Vec<EventRow>,
+    /// The views of play, for each seat that had a script.
+    pub views: Vec<Vec<View>>,
+    content: Arc<Content>,
+}
+
+impl Played {
+    /// From the entries of a session of one attempt.
+    pub fn of(entries: Vec<Entry>, content: &Arc<Content>) -> Self {
+        let mut ends = entries
+            .iter()
+            .filter_map(|entry| if let Entry::Ended(ended) = entry { Some(ended) } else { None });
+        let ended = *ends.next().unwrap().clone();
+        assert!(ends.next().is_none(), "the round was interrupted");
+        let mut played = Self {
+            measures: ended.measures.clone(),
+            ended,
+            fixups: Vec::new(),
+            views: Vec::new(),
+            content: content.clone(),
+        };
+        for entry in entries {
+            if let Entry::Logged(logged) = entry {
+                played.measures[logged.seat].merge(&logged.measures);
+                played.fixups.extend(logged.events);
+            }
+        }
+        played
+    }
+
+    pub fn replay(&self) -> Replay {
+        Replay::read(self.ended.replay.as_ref().unwrap()).unwrap()
+    }
+
+    /// Every tick as the server had it.
+    pub fn stills(&self) -> Vec<Still> {
+        let mut stills = Vec::new();
+        self.replay().play(&self.content, |still| stills.push(still.clone())).unwrap();
+        stills
+    }
+}
+
+/// Plays one round with a script in each seat. `meddle` sees the lab after each of its steps.
+pub fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(&mut Lab)) -> Played {
+    let views: Vec<_> = scripts.iter().map(|script| script.views.clone()).collect();
+    let mut lab = Lab::of_bots(plan, 1, scripts.into_iter().map(|script| Box::new(script) as _).collect());
+    let entries = lab.collect_until(|lab| {
+        meddle(lab);
+        lab.now > tick_time(600 * TICK_HZ)
+    });
+    assert!(lab.session().finished());
+    Played { views: views.iter().map(|views| views.take()).collect(), ..Played::of(entries, &plan.content) }
+}
+
+/// Plays one round alone.
+pub fn play(
+    content: &Arc<Content>,
+    words: &str,
+    hands: impl FnMut(Tick, &View) -> Controls + 'static,
+) -> Played {
+    play_with(&plan(content, &[words]), vec![script(hands)], |_| {})
+}
+
+/// The entries of a whole session of bots.
+pub fn bots(plan: &Arc<Plan>, seed: u64) -> Vec<Entry> {
+    Lab::of_bots(
+        plan,
+        seed,
+        (0..plan.players).map(|seat| Box::new(Bot::new(seed * 100 + seat as u64)) as _).collect(),
+    )
+    .collect()
+}
+
+/// How many ticks the round that is on has played.
+pub fn ticks_played(lab: &Lab) -> Tick {
+    lab.session().world().map_or(0, |world| world.played)
+}
