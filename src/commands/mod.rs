@@ -2,6 +2,7 @@
 
 mod bot;
 mod completions;
+mod report;
 mod serve;
 mod simulate;
 
@@ -25,6 +26,7 @@ enum Command {
     Serve(serve::Args),
     Bot(bot::Args),
     Simulate(simulate::Args),
+    Report(report::Args),
     Completions(completions::Args),
 }
 
@@ -35,6 +37,7 @@ impl Cli {
             Some(Command::Serve(args)) => serve::run(args),
             Some(Command::Bot(args)) => bot::run(args),
             Some(Command::Simulate(args)) => simulate::run(args),
+            Some(Command::Report(args)) => report::run(args),
             Some(Command::Completions(args)) => completions::run(args),
         }
     }

@@ -3,4 +3,5 @@
 pub mod measures;
 pub mod plan;
 pub mod record;
+pub mod report;
 pub mod stats;

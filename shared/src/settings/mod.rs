@@ -9,7 +9,7 @@ pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction};
 use crate::document::unknown;
 
 /// The settings that a `network` preset stands for.
-const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
+pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
 /// Below this, the game's own traffic cannot get through.
 const LEAST_RATE_KBPS: u32 = 32;
 

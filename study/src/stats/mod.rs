@@ -26,6 +26,16 @@ pub enum Undefined {
     NoVariance,
 }
 
+impl Undefined {
+    /// The reason in few words, for a table's cell.
+    pub fn brief(self) -> &'static str {
+        match self {
+            Self::TooFew => "too little data",
+            Self::NoVariance => "no variance",
+        }
+    }
+}
+
 /// The greatest absolute value.
 fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |most, value| value.abs().max(most))

@@ -1,0 +1,116 @@
+//! Prediction's advantage: its difference from no prediction at each latency, and where that changes sign.
+
+use super::analysis;
+use super::design::Role;
+use super::grid::Grid;
+use super::table::{Table, rounded, row};
+use crate::stats::{self, Crossing, Estimate, Undefined};
+
+/// The factors of a role that crosses prediction, on and off, with latency.
+#[derive(Clone, Copy)]
+pub struct Axes {
+    pub latency: usize,
+    pub prediction: usize,
+}
+
+impl Axes {
+    /// The player's own factors come before the partner's.
+    pub fn of(role: &Role) -> Option<Self> {
+        let factors = || role.factors.iter();
+        Some(Self {
+            latency: factors().position(|factor| factor.is("latency_ms") && factor.numbers.is_some())?,
+            prediction: factors().position(|factor| factor.is("prediction") && factor.levels[0] == "off")?,
+        })
+    }
+}
+
+/// One prediction mode against none.
+pub struct Advantage {
+    pub mode: String,
+    /// Each latency that has data, and the mode's mean minus the mean without prediction.
+    pub curve: Vec<(f64, Estimate)>,
+    pub crossing: Result<Crossing, Undefined>,
+}
+
+impl Advantage {
+    /// One for each mode but `off`.
+    pub fn all(grid: &Grid, Axes { latency, prediction }: Axes) -> Vec<Self> {
+        let factors = &grid.role.factors;
+        let modes = factors[prediction].levels.iter().enumerate().skip(1).map(|(mode, name)| {
+            let (mut curve, mut sessions) = (Vec::new(), Vec::<Vec<f64>>::new());
+            for (level, &ms) in factors[latency].numbers.iter().flatten().enumerate() {
+                let with = |mode: usize| [(latency, level), (prediction, mode)];
+                let pairs = grid.pairs(&with(mode), &with(0));
+                curve.extend(Estimate::of_differences(&pairs).map(|estimate| (ms, estimate)));
+                sessions.resize(sessions.len().max(pairs.len()), Vec::new());
+                sessions.iter_mut().zip(pairs).for_each(|(session, (on, off))| session.push(on - off));
+            }
+            let axis: Vec<f64> = curve.iter().map(|point| point.0).collect();
+            Self { mode: name.clone(), crossing: stats::crossing(&axis, &sessions), curve }
+        });
+        modes.collect()
+    }
+
+    /// Whether each side of the crossing has a difference that is not mere noise, by Holm's rule over the curve.
+    /// Without this check, any two equal curves would be said to cross.
+    pub fn is_clear(&self) -> bool {
+        let Ok(Crossing { at: Some(at), starts_positive, .. }) = self.crossing else { return false };
+        let chance = |&(_, estimate): &(f64, Estimate)| match analysis::test(Some(estimate)) {
+            Ok(test) => test.p,
+            Err(_) => f64::from(estimate.mean == 0.0),
+        };
+        let adjusted = stats::holm(&self.curve.iter().map(chance).collect::<Vec<_>>());
+        [true, false].into_iter().all(|before| {
+            self.curve.iter().zip(&adjusted).any(|((ms, estimate), &p)| {
+                p < 0.05 && (*ms < at) == before && (estimate.mean > 0.0) == (starts_positive == before)
+            })
+        })
+    }
+
+    fn reading(&self) -> String {
+        let word = |higher: bool| if higher { "higher" } else { "lower" };
+        match self.crossing {
+            Err(why) => format!("Not estimated: {why}."),
+            Ok(Crossing { at: None, starts_positive, .. }) => {
+                format!("The data shows no crossing: never {} with prediction.", word(!starts_positive))
+            }
+            Ok(Crossing { at: Some(at), starts_positive, .. }) if self.is_clear() => {
+                let (before, after) = (word(starts_positive), word(!starts_positive));
+                format!("With prediction it is {before} just below {} ms and {after} above.", rounded(at))
+            }
+            Ok(_) => "May be noise: the difference is not reliable on both sides.".into(),
+        }
+    }
+}
+
+/// The crossings of several metrics.
+pub fn table(all: &[(&Grid, Vec<Advantage>)]) -> Table<'static> {
+    let each = all.iter().flat_map(|(grid, modes)| modes.iter().map(move |mode| (grid.metric, mode)));
+    let rows = each.map(|(metric, advantage)| {
+        let crossing = advantage.crossing.ok();
+        let interval = crossing.and_then(|crossing| crossing.interval);
+        row![
+            &*metric.key,
+            &*metric.title,
+            &*advantage.mode,
+            advantage.curve.first().map_or(0, |point| point.1.n),
+            crossing.and_then(|crossing| crossing.at),
+            interval.map(|interval| interval.low),
+            interval.map(|interval| interval.high),
+            crossing.map(|crossing| 100.0 * crossing.share_without),
+            advantage.reading(),
+        ]
+    });
+    let columns = vec![
+        ("measure", ""),
+        ("", "Measure"),
+        ("prediction", "Mode"),
+        ("n", "n"),
+        ("crossing_ms", "Crossing (ms)"),
+        ("ci_low", "95% from"),
+        ("ci_high", "to"),
+        ("no_crossing_pct", "Resamples with none (%)"),
+        ("reading", "Reading"),
+    ];
+    Table { name: "crossings", columns, rows: rows.collect() }
+}

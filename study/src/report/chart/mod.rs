@@ -1,0 +1,157 @@
+//! Draws a chart as SVG. Series differ in marker and dash as well as in colour, so they survive grey print.
+
+mod axis;
+mod panel;
+mod style;
+
+use maud::{Markup, html};
+
+pub use axis::Axis;
+use panel::Frame;
+use style::{FONT_PX, Style, text_width, wrap};
+
+use crate::stats::{Interval, Line};
+
+const PLOT_WIDTH: f64 = 370.0;
+const PLOT_HEIGHT: f64 = 220.0;
+const MARGIN: f64 = 10.0;
+const LINE_HEIGHT: f64 = 16.0;
+/// Room under a plot for its ticks and its label.
+const FOOT: f64 = 46.0;
+const PANEL_GAP: f64 = 22.0;
+const KEY_WIDTH: f64 = 30.0;
+
+/// A value and its standard error.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub value: f64,
+    pub error: f64,
+}
+
+impl From<f64> for Spot {
+    fn from(value: f64) -> Self {
+        Self { value, error: 0.0 }
+    }
+}
+
+impl From<crate::stats::Estimate> for Spot {
+    fn from(estimate: crate::stats::Estimate) -> Self {
+        Self { value: estimate.mean, error: estimate.se().unwrap_or(0.0) }
+    }
+}
+
+/// A point. On an axis of names, its value is the name's position.
+pub struct Mark {
+    pub x: Spot,
+    pub y: Spot,
+    /// Written beside it.
+    pub label: String,
+}
+
+/// Points of one style.
+#[derive(Default)]
+pub struct Series {
+    /// In order. `None` is a gap, which breaks the line.
+    pub marks: Vec<Option<Mark>>,
+    pub joined: bool,
+    pub fit: Option<Line>,
+    /// A place on the line `y = 0`, and its interval.
+    pub root: Option<(f64, Interval)>,
+}
+
+/// One plot. All of a chart's panels share its axes and its legend.
+pub struct Panel {
+    pub title: String,
+    pub series: Vec<Series>,
+}
+
+/// A figure.
+pub struct Chart {
+    pub title: String,
+    /// What the marks and bars are.
+    pub footnote: String,
+    pub x: Axis,
+    pub y: Axis,
+    /// The legend's title, and each series' name. A series with an empty name is left out.
+    pub legend: Option<(String, Vec<String>)>,
+    pub panels: Vec<Panel>,
+    /// A line to compare with.
+    pub guide: Option<Line>,
+}
+
+impl Chart {
+    /// Whether it needs the page's whole width.
+    pub fn is_wide(&self) -> bool {
+        self.panels.len() > 1 || self.y.names().iter().any(|name| text_width(name) > 70.0)
+    }
+
+    /// The drawing. `stamp` is written in its corner.
+    pub fn svg(&self, stamp: Option<&str>) -> Markup {
+        let marks = || {
+            self.panels
+                .iter()
+                .flat_map(|panel| &panel.series)
+                .flat_map(|series| series.marks.iter().flatten())
+        };
+        let (x, y) = (self.x.scale(marks().map(|mark| mark.x)), self.y.scale(marks().map(|mark| mark.y)));
+        let series = self.panels.iter().map(|panel| panel.series.len()).max().unwrap_or(1);
+        let left = MARGIN + 28.0 + y.tick_width();
+        let plot_height = self.y.height(series).unwrap_or(PLOT_HEIGHT);
+        let columns = if matches!(self.panels.len(), 3 | 5..) && self.y.names().is_empty() { 3 } else { 2 };
+        let columns = self.panels.len().clamp(1, columns);
+        let plot_width = if columns == 3 { 0.75 * PLOT_WIDTH } else { PLOT_WIDTH };
+        let width = left + columns as f64 * (plot_width + PANEL_GAP);
+        let stamp_width = stamp.map_or(0.0, |stamp| 1.15 * text_width(stamp) + MARGIN);
+        let title = wrap(&self.title, (width - 2.0 * MARGIN - stamp_width) / 1.2);
+        let (legend, top) = self.legend(MARGIN + LINE_HEIGHT * title.len() as f64 + 6.0, width);
+        let heads = self.panels.iter().map(|panel| wrap(&panel.title, plot_width).len()).max().unwrap_or(0);
+        let head = 8.0 + LINE_HEIGHT * heads as f64;
+        let row_height = head + plot_height + FOOT;
+        let bottom = top + self.panels.len().div_ceil(columns) as f64 * row_height;
+        let footnote = wrap(&self.footnote, (width - 2.0 * MARGIN) * 1.1);
+        let height = bottom + 14.0 * footnote.len() as f64 + MARGIN;
+        let (width, height) = (width.round(), height.round());
+        html! {
+            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+                role="img" font-family="Helvetica, Arial, sans-serif" font-size=(FONT_PX) fill="#222" {
+                title { (self.title) }
+                rect width=(width) height=(height) fill="#fff" {}
+                g font-size="14" font-weight="bold" { (style::lines(&title, MARGIN, MARGIN + 12.0, LINE_HEIGHT)) }
+                @if let Some(stamp) = stamp {
+                    text x=(width - MARGIN) y=(MARGIN + 12.0) text-anchor="end" font-weight="bold" fill="#a33a00" { (stamp) }
+                }
+                (legend)
+                @for (index, panel) in self.panels.iter().enumerate() {
+                    @let left = left + (index % columns) as f64 * (plot_width + PANEL_GAP);
+                    @let top = top + (index / columns) as f64 * row_height + head;
+                    @let frame = Frame { chart: self, x: &x, y: &y, left, top, width: plot_width, height: plot_height };
+                    (frame.draw(panel, index % columns == 0))
+                }
+                g font-size="10.5" fill="#555" { (style::lines(&footnote, MARGIN, bottom + 11.0, 14.0)) }
+            }
+        }
+    }
+
+    /// The legend from `top` down, and where it ends.
+    fn legend(&self, top: f64, width: f64) -> (Markup, f64) {
+        let Some((title, names)) = &self.legend else { return (html! {}, top) };
+        let joined = self.panels.iter().flat_map(|panel| &panel.series).any(|s| s.joined || s.fit.is_some());
+        let (mut x, mut y) = (MARGIN + text_width(title) + 14.0, top + 8.0);
+        let mut entries = Vec::new();
+        for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            let lines = wrap(name, width - 2.0 * MARGIN - KEY_WIDTH);
+            let needs = KEY_WIDTH + text_width(name);
+            if x + needs > width - MARGIN {
+                (x, y) = (MARGIN, y + LINE_HEIGHT);
+            }
+            let style = Style::nth(index);
+            entries.push(html! {
+                @if joined { (style.line(&[(x, y), (x + KEY_WIDTH - 4.0, y)])) }
+                (style.marker(x + KEY_WIDTH / 2.0 - 2.0, y))
+                (style::lines(&lines, x + KEY_WIDTH, y + 4.0, LINE_HEIGHT))
+            });
+            (x, y) = (x + needs + 12.0, y + LINE_HEIGHT * lines.len().saturating_sub(1) as f64);
+        }
+        (html! { text x=(MARGIN) y=(top + 12.0) { (title) ":" } @for entry in entries { (entry) } }, y + 10.0)
+    }
+}

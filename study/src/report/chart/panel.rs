@@ -1,0 +1,161 @@
+//! Draws one panel: its axes, and each series' lines, error bars and markers.
+
+use maud::{Markup, html};
+
+use super::axis::{NAME_WIDTH, Scale};
+use super::style::{Style, lines, path, text_width, wrap};
+use super::{Chart, LINE_HEIGHT, MARGIN, Mark, Panel, Series};
+use crate::stats::Line;
+
+const CAP: f64 = 2.5;
+
+type Point = (f64, f64);
+
+/// Where a panel's plot lies.
+pub struct Frame<'a> {
+    pub chart: &'a Chart,
+    pub x: &'a Scale,
+    pub y: &'a Scale,
+    pub left: f64,
+    pub top: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Frame<'_> {
+    /// `leftmost` panels carry the vertical axis' text.
+    pub fn draw(&self, panel: &Panel, leftmost: bool) -> Markup {
+        let title = wrap(&panel.title, self.width);
+        let title_top = self.top - 6.0 - LINE_HEIGHT * (title.len() as f64 - 1.0);
+        html! {
+            g text-anchor="middle" font-style="italic" {
+                (lines(&title, self.left + self.width / 2.0, title_top, LINE_HEIGHT))
+            }
+            (self.axes(leftmost))
+            @if let Some(guide) = self.chart.guide {
+                path d=(path(&self.stretch(guide, self.x.ends()))) stroke="#777" {}
+            }
+            @for (index, series) in panel.series.iter().enumerate() {
+                (self.series(series, Style::nth(index), self.dodge(index, panel.series.len())))
+            }
+            (self.labels(panel))
+        }
+    }
+
+    fn at(&self, x: f64, y: f64) -> Point {
+        (self.left + self.width * self.x.place(x), self.top + self.height * (1.0 - self.y.place(y)))
+    }
+
+    /// Sets series a little apart along the factor's axis, so that equal means and their bars stay visible.
+    fn dodge(&self, index: usize, count: usize) -> Point {
+        let from_middle = index as f64 - (count as f64 - 1.0) / 2.0;
+        match (self.chart.x.is_factor(), self.chart.y.is_factor()) {
+            (true, _) => (from_middle * (20.0 / count as f64).min(5.0), 0.0),
+            (_, true) => (0.0, from_middle * 9.0),
+            _ => (0.0, 0.0),
+        }
+    }
+
+    /// The part of a line between two values of x that lies within the plot.
+    fn stretch(&self, line: Line, (from, to): (f64, f64)) -> [Point; 2] {
+        let (low, high) = self.y.ends();
+        [from, to].map(|x| {
+            let y = line.intercept + line.slope * x;
+            let held = y.min(high).max(low);
+            self.at(if line.slope == 0.0 { x } else { x + (held - y) / line.slope }, held)
+        })
+    }
+
+    fn axes(&self, leftmost: bool) -> Markup {
+        let (right, bottom) = (self.left + self.width, self.top + self.height);
+        let (mut grid, mut written_to) = (String::new(), f64::MIN);
+        let mut outline = path(&[(self.left, self.top), (self.left, bottom), (right, bottom)]);
+        let (mut below, mut beside) = (Vec::new(), Vec::new());
+        for (value, text) in &self.x.ticks {
+            let (x, half) = (self.at(*value, 0.0).0, text_width(text) / 2.0);
+            outline += &path(&[(x, bottom), (x, bottom + 4.0)]);
+            if self.chart.y.is_factor() {
+                grid += &path(&[(x, self.top), (x, bottom)]);
+            }
+            if x - half > written_to + 2.0 {
+                below.push(lines(std::slice::from_ref(text), x, bottom + 17.0, 0.0));
+                written_to = x + half;
+            }
+        }
+        for (value, text) in &self.y.ticks {
+            let (y, text) = (self.at(0.0, *value).1, wrap(text, NAME_WIDTH));
+            outline += &path(&[(self.left - 4.0, y), (self.left, y)]);
+            grid += &path(&[(self.left, y), (right, y)]);
+            beside.push(lines(&text, self.left - 7.0, y + 11.0 - 7.0 * text.len() as f64, 14.0));
+        }
+        let turned = format!("translate({} {:.1}) rotate(-90)", MARGIN + 11.0, self.top + self.height / 2.0);
+        html! {
+            path d=(grid) stroke="#e6e6e6" {}
+            path d=(outline) stroke="#444" fill="none" {}
+            g text-anchor="middle" {
+                @for tick in below { (tick) }
+                (lines(std::slice::from_ref(&self.chart.x.label), self.left + self.width / 2.0, bottom + 35.0, 0.0))
+                @if leftmost { text transform=(turned) { (self.chart.y.label) } }
+            }
+            @if leftmost { g text-anchor="end" { @for tick in beside { (tick) } } }
+        }
+    }
+
+    fn series(&self, series: &Series, style: Style, dodge: Point) -> Markup {
+        let at = |x: f64, y: f64| (self.at(x, y).0 + dodge.0, self.at(x, y).1 + dodge.1);
+        let centre = |mark: &Mark| at(mark.x.value, mark.y.value);
+        let marks = || series.marks.iter().flatten();
+        let mut bars = String::new();
+        for Mark { x, y, .. } in marks() {
+            for (dx, dy) in [(x.error, 0.0), (0.0, y.error)].into_iter().filter(|&reach| reach != (0.0, 0.0))
+            {
+                let ends = [at(x.value - dx, y.value - dy), at(x.value + dx, y.value + dy)];
+                let (wide, tall) = if dx == 0.0 { (CAP, 0.0) } else { (0.0, CAP) };
+                bars += &path(&ends);
+                bars.extend(ends.map(|(x, y)| path(&[(x - wide, y - tall), (x + wide, y + tall)])));
+            }
+        }
+        let span = marks().next().zip(marks().last()).map(|(first, last)| (first.x.value, last.x.value));
+        html! {
+            @if let Some((root, interval)) = series.root {
+                @let (x, y) = self.at(root, 0.0);
+                g stroke=(style.colour) {
+                    path d=(path(&[self.at(interval.low, 0.0), self.at(interval.high, 0.0)])) stroke-width="9" opacity="0.35" {}
+                    path d=(path(&[(x, y - 8.0), (x, y + 8.0)])) stroke-width="2" {}
+                }
+            }
+            @for run in series.marks.split(Option::is_none).filter(|run| series.joined && run.len() > 1) {
+                (style.line(&run.iter().flatten().map(centre).collect::<Vec<_>>()))
+            }
+            @if let Some((fit, span)) = series.fit.zip(span) { (style.line(&self.stretch(fit, span))) }
+            @if !bars.is_empty() { path d=(bars) stroke=(style.colour) {} }
+            @for (x, y) in marks().map(centre) { (style.marker(x, y)) }
+        }
+    }
+
+    /// Writes each mark's label at a corner of the mark where it covers no mark and no other label, if there is one.
+    fn labels(&self, panel: &Panel) -> Markup {
+        let marks = panel.series.iter().enumerate().flat_map(|(index, series)| {
+            series.marks.iter().flatten().map(move |mark| (index, mark, self.at(mark.x.value, mark.y.value)))
+        });
+        // Each is a centre and half a width.
+        let mut taken: Vec<(Point, f64)> = marks.clone().map(|(_, _, centre)| (centre, 3.0)).collect();
+        let mut written = Vec::new();
+        for (index, mark, (x, y)) in marks.filter(|(_, mark, _)| !mark.label.is_empty()) {
+            let half = 0.42 * text_width(&mark.label);
+            let corners = [(1.0, -1.0), (1.0, 1.0), (-1.0, -1.0), (-1.0, 1.0)];
+            let free =
+                corners.map(|(dx, dy)| (x + dx * (half + 5.0), y + dy * 10.0)).into_iter().find(|&(x, y)| {
+                    let clear = |&(at, reach): &(Point, f64)| {
+                        (at.0 - x).abs() > half + reach + 1.0 || (at.1 - y).abs() > 9.5
+                    };
+                    x - half > self.left && y + 4.0 < self.top + self.height && taken.iter().all(clear)
+                });
+            if let Some((x, y)) = free {
+                taken.push(((x, y), half));
+                written.push(html! { g fill=(Style::nth(index).colour) { (lines(std::slice::from_ref(&mark.label), x, y + 3.5, 0.0)) } });
+            }
+        }
+        html! { @if !written.is_empty() { g font-size="10" text-anchor="middle" { @for label in written { (label) } } } }
+    }
+}

@@ -1,0 +1,320 @@
+//! Finds a plan's factors in its resolved conditions, so that the report needs to know no plan.
+
+use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
+
+use crate::plan::Condition;
+
+/// The factor that stands for settings which vary together or are not fully crossed.
+pub const CONDITION: &str = "condition";
+const PARTNER: &str = "partner_";
+/// For these, 0 means "no limit", so their values do not lie on a line.
+const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
+/// More levels than this are hard to tell apart as lines.
+const MOST_LINES: usize = 6;
+
+/// Something that the plan varies.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Factor {
+    /// A setting's key, `partner_KEY` or [`CONDITION`].
+    pub name: String,
+    /// Its unit, or nothing.
+    pub unit: &'static str,
+    /// Its levels. The first is the baseline.
+    pub levels: Vec<String>,
+    /// The levels as rising numbers, if they are quantities.
+    pub numbers: Option<Vec<f64>>,
+}
+
+/// A level for some of a role's factors, as `(factor, level)`.
+pub type Choice = [(usize, usize)];
+
+/// Seats that meet the same conditions. Most plans have one role; one that lags only the first seat has two.
+#[derive(Clone, Debug)]
+pub struct Role {
+    /// Its seats, from 0.
+    pub seats: Vec<usize>,
+    /// Its factors, which are fully crossed.
+    pub factors: Vec<Factor>,
+    /// The factors by their part in a figure: the axis, the lines, the panels, and then those averaged over.
+    pub view: Vec<usize>,
+    /// The cell of each of `seats` in each condition.
+    cells: Vec<Vec<usize>>,
+}
+
+/// A setting as one seat meets it: its own value, or that of the other seats.
+#[derive(Clone, Copy)]
+struct Variable {
+    setting: &'static Setting,
+    partner: bool,
+}
+
+/// A variable, with its value for each of a role's seats in each condition.
+type Column = (Variable, Vec<String>);
+
+impl Variable {
+    fn name(self) -> String {
+        format!("{}{}", if self.partner { PARTNER } else { "" }, self.setting.key)
+    }
+
+    fn value(self, condition: &Condition, seat: usize) -> String {
+        let seats = condition.iter().enumerate().filter(|(other, _)| (*other != seat) == self.partner);
+        let mut values = distinct(seats.map(|(_, settings)| (self.setting.get)(settings)));
+        values.sort();
+        values.join(" / ")
+    }
+}
+
+impl Factor {
+    /// Its name for an axis or a legend.
+    pub fn label(&self) -> String {
+        let stem = self.name.rsplit_once('_').filter(|_| !self.unit.is_empty()).map(|(stem, _)| stem);
+        let words = stem.unwrap_or(&self.name).replace('_', " ").replace("latency", "added latency");
+        let words = words[..1].to_uppercase() + &words[1..];
+        if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
+    }
+
+    /// Whether it is this setting, for the player or for the partner.
+    pub fn is(&self, key: &str) -> bool {
+        self.name.strip_prefix(PARTNER).unwrap_or(&self.name) == key
+    }
+
+    fn of_column((variable, values): &Column) -> Self {
+        let mut levels = distinct(values.iter().cloned());
+        let number = |level: &String| level.parse::<f64>().ok();
+        let mut numbers = None;
+        match (variable.setting.domain)() {
+            Domain::Number(_) => {
+                levels.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
+                let unlimited = ZERO_IS_UNLIMITED.contains(&variable.setting.key) && levels[0] == "0";
+                numbers = levels.iter().map(number).collect::<Option<_>>().filter(|_| !unlimited);
+            }
+            Domain::Words(words) => levels.sort_by_key(|level| words.iter().position(|word| word == level)),
+            Domain::Name => {}
+        }
+        Self { name: variable.name(), unit: variable.setting.unit, levels, numbers }
+    }
+}
+
+impl Role {
+    /// The roles of a plan's conditions.
+    pub fn all(conditions: &[Condition]) -> Vec<Self> {
+        let variables = variables(conditions);
+        let met = |seat: usize| {
+            let values =
+                |condition| variables.iter().map(|variable| variable.value(condition, seat)).collect();
+            conditions.iter().map(values).collect::<std::collections::BTreeSet<Vec<String>>>()
+        };
+        let by_seat: Vec<_> = (0..conditions.first().map_or(0, Vec::len)).map(met).collect();
+        let roles = distinct(&by_seat).into_iter().map(|met| {
+            let seats: Vec<usize> = (0..by_seat.len()).filter(|&seat| by_seat[seat] == *met).collect();
+            let column = |&variable: &Variable| {
+                let of_seat = |&seat| conditions.iter().map(move |condition| variable.value(condition, seat));
+                (variable, seats.iter().flat_map(of_seat).collect())
+            };
+            let columns = variables.iter().map(column).collect();
+            Self::new(seats, conditions.len(), columns)
+        });
+        roles.collect()
+    }
+
+    fn new(seats: Vec<usize>, conditions: usize, columns: Vec<Column>) -> Self {
+        let factors = factorise(columns);
+        let cell = |at: usize| {
+            factors.iter().fold(0, |cell, (factor, values)| {
+                cell * factor.levels.len()
+                    + factor.levels.iter().take_while(|&level| *level != values[at]).count()
+            })
+        };
+        let of_seat =
+            |place: usize| (0..conditions).map(|condition| cell(place * conditions + condition)).collect();
+        let cells = (0..seats.len()).map(of_seat).collect();
+        let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
+        Self { seats, view: view(&factors), factors, cells }
+    }
+
+    /// The cell that a seat is in under a condition, both from 0, if the seat has this role.
+    pub fn cell(&self, seat: usize, condition: usize) -> Option<usize> {
+        self.cells[self.seats.iter().position(|&own| own == seat)?].get(condition).copied()
+    }
+
+    /// How many cells there are. The last factor changes fastest.
+    pub fn cell_count(&self) -> usize {
+        self.factors.iter().map(|factor| factor.levels.len()).product()
+    }
+
+    /// A cell's level of every factor.
+    pub fn choice(&self, cell: usize) -> Vec<(usize, usize)> {
+        let stride =
+            |factor: usize| self.factors[factor + 1..].iter().map(|f| f.levels.len()).product::<usize>();
+        (0..self.factors.len()).map(|i| (i, cell / stride(i) % self.factors[i].levels.len())).collect()
+    }
+
+    /// The cells that have these levels.
+    pub fn cells_with(&self, choice: &Choice) -> Vec<usize> {
+        let has = |cell: &usize| choice.iter().all(|level| self.choice(*cell).contains(level));
+        (0..self.cell_count()).filter(has).collect()
+    }
+
+    /// One choice for each level of a factor, or a single empty one if there is no factor.
+    pub fn split(&self, factor: Option<usize>) -> Vec<Vec<(usize, usize)>> {
+        factor.map_or(vec![Vec::new()], |factor| {
+            (0..self.factors[factor].levels.len()).map(|level| vec![(factor, level)]).collect()
+        })
+    }
+
+    /// A choice in words.
+    pub fn describe(&self, choice: &Choice) -> String {
+        let words = choice.iter().map(|&(factor, level)| match &self.factors[factor] {
+            factor if factor.name == CONDITION => factor.levels[level].clone(),
+            factor => format!("{} = {}", factor.name, factor.levels[level]),
+        });
+        words.collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The different items, in the order in which they first appear.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for item in items {
+        if !seen.contains(&item) {
+            seen.push(item);
+        }
+    }
+    seen
+}
+
+/// The settings that differ anywhere, and the partner's side of those that differ between seats.
+fn variables(conditions: &[Condition]) -> Vec<Variable> {
+    let mut variables = Vec::new();
+    for setting in SETTINGS {
+        let values =
+            conditions.iter().map(|seats| distinct(seats.iter().map(setting.get))).collect::<Vec<_>>();
+        let per_seat = values.iter().any(|values| values.len() > 1);
+        if per_seat || distinct(&values).len() > 1 {
+            variables.push(Variable { setting, partner: false });
+        }
+        if per_seat {
+            variables.push(Variable { setting, partner: true });
+        }
+    }
+    variables
+}
+
+/// How many different rows these columns have.
+fn combinations<'a>(columns: impl Iterator<Item = &'a Column> + Clone) -> usize {
+    let rows = columns.clone().next().map_or(1, |column| column.1.len());
+    let row = |at: usize| columns.clone().map(|column| &column.1[at]).collect::<Vec<_>>();
+    (0..rows).map(row).collect::<std::collections::BTreeSet<_>>().len()
+}
+
+/// Each column that is crossed with all the others is a factor. The rest together are one more.
+fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
+    let count = |column: &Column| combinations([column].into_iter());
+    let presets: Vec<Column> =
+        columns.iter().filter(|column| column.0.setting.key == "network").cloned().collect();
+    let follows_preset = |column: &Column| {
+        settings::PRESET_KEYS.contains(&column.0.setting.key)
+            && presets.iter().any(|preset| {
+                preset.0.partner == column.0.partner
+                    && combinations([preset, column].into_iter()) == count(preset)
+            })
+    };
+    columns.retain(|column| count(column) > 1 && !follows_preset(column));
+    let cells = combinations(columns.iter());
+    let (crossed, rest): (Vec<&Column>, Vec<&Column>) = columns.iter().partition(|&column| {
+        count(column) * combinations(columns.iter().filter(|&other| !std::ptr::eq(other, column))) == cells
+    });
+    let mut factors: Vec<_> =
+        crossed.iter().map(|column| (Factor::of_column(column), column.1.clone())).collect();
+    if let Some(first) = rest.first() {
+        let labels: Vec<String> = (0..first.1.len()).map(|at| label(&rest, at)).collect();
+        let levels = distinct(labels.iter().cloned());
+        factors.push((Factor { name: CONDITION.into(), unit: "", levels, numbers: None }, labels));
+    }
+    factors
+}
+
+/// Names a condition by the values in which it departs from the defaults.
+fn label(columns: &[&Column], at: usize) -> String {
+    let defaults = Settings::default();
+    let changed = columns.iter().filter(|(variable, values)| values[at] != (variable.setting.get)(&defaults));
+    let words: Vec<_> =
+        changed.map(|(variable, values)| format!("{} = {}", variable.name(), values[at])).collect();
+    if words.is_empty() { "defaults".into() } else { words.join(", ") }
+}
+
+fn view(factors: &[Factor]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..factors.len()).collect();
+    order.sort_by_key(|&index| {
+        let Factor { levels, numbers, .. } = &factors[index];
+        let needs_the_axis = numbers.is_none() && levels.len() > MOST_LINES;
+        let latency = numbers.is_some() && factors[index].is("latency_ms");
+        std::cmp::Reverse((needs_the_axis, latency, numbers.is_some(), levels.len()))
+    });
+    if let Some(rest) = order.get_mut(1..) {
+        rest.sort_by_key(|&index| {
+            (factors[index].levels.len() > MOST_LINES, !factors[index].is("prediction"))
+        });
+    }
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each round is its seats, parted by `|`, and each seat is its `key=value` pairs.
+    fn roles(rounds: &[String]) -> Vec<Role> {
+        let seat = |text: &str| {
+            let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
+            Settings::from_pairs(&pairs.map(|(key, value)| (key.into(), value.into())).collect::<Vec<_>>())
+                .unwrap()
+        };
+        Role::all(&rounds.iter().map(|round| round.split('|').map(seat).collect()).collect::<Vec<_>>())
+    }
+
+    fn cross(first: &[&str], second: &[&str]) -> Vec<String> {
+        first.iter().flat_map(|a| second.iter().map(move |b| format!("{a} {b}"))).collect()
+    }
+
+    fn names(role: &Role) -> Vec<&str> {
+        role.factors.iter().map(|factor| factor.name.as_str()).collect()
+    }
+
+    #[test]
+    fn rounds_listed_in_any_order_give_sorted_crossed_factors() {
+        let roles =
+            roles(&cross(&["prediction=snap", "prediction=off"], &["latency_ms=1000", "latency_ms=200"]));
+        assert_eq!(names(&roles[0]), ["latency_ms", "prediction"]);
+        assert_eq!(roles[0].factors[0].numbers, Some(vec![200.0, 1000.0]));
+        let first = roles[0].choice(roles[0].cell(0, 0).unwrap());
+        assert_eq!(roles[0].describe(&first), "latency_ms = 1000, prediction = snap");
+    }
+
+    #[test]
+    fn settings_that_are_not_crossed_are_one_factor_beside_those_that_are() {
+        let listed = ["", "prediction=smooth", "prediction=smooth conceal=true"];
+        let roles = roles(&cross(&listed, &["latency_ms=0", "latency_ms=200"]));
+        assert_eq!(names(&roles[0]), ["latency_ms", CONDITION]);
+        let labels = ["defaults", "prediction = smooth", "prediction = smooth, conceal = true"];
+        assert_eq!(roles[0].factors[1].levels, labels);
+    }
+
+    #[test]
+    fn a_network_preset_stands_for_the_figures_that_it_sets() {
+        let presets = ["network=4g", "network=satellite", "network=fibre"];
+        assert_eq!(names(&roles(&cross(&presets, &["", "prediction=snap"]))[0]), ["network", "prediction"]);
+    }
+
+    #[test]
+    fn a_frame_cap_of_none_is_not_the_lowest_cap() {
+        assert_eq!(roles(&cross(&["fps=0", "fps=15", "fps=30"], &[""]))[0].factors[0].numbers, None);
+    }
+
+    #[test]
+    fn one_lagged_seat_in_a_crowd_makes_two_roles() {
+        let roles = roles(&cross(&["latency_ms=80", "latency_ms=160"], &[&"|".repeat(47)]));
+        assert_eq!((roles.len(), roles[1].seats.len()), (2, 47));
+        assert_eq!((names(&roles[0]), names(&roles[1])), (vec!["latency_ms"], vec!["partner_latency_ms"]));
+    }
+}

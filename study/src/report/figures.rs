@@ -1,0 +1,229 @@
+//! The kinds of figure, each made from grids. To add a figure of one metric against another, add a line to
+//! [`TRADE_OFFS`].
+
+use super::advantage::{Advantage, Axes};
+use super::analysis;
+use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
+use super::design::{Choice, Role};
+use super::grid::Grid;
+use super::table::counted;
+use crate::stats::{Estimate, Line};
+
+/// One metric against another.
+pub struct TradeOff {
+    pub name: &'static str,
+    title: &'static str,
+    /// The first metric whose key starts with the first part and contains the second.
+    x: (&'static str, &'static str),
+    y: (&'static str, &'static str),
+    /// The label of the horizontal axis, if that turns its rating scale round.
+    reversed: Option<&'static str>,
+}
+
+pub const TRADE_OFFS: &[TradeOff] = &[
+    TradeOff {
+        name: "responsiveness-consistency",
+        title: "Responsiveness against visual consistency",
+        x: ("q_", "glitch"),
+        y: ("q_", "respons"),
+        reversed: Some("Visual consistency (glitch rating, reversed)"),
+    },
+    TradeOff {
+        name: "response-fixups",
+        title: "Response time against fix-ups",
+        x: ("fixup_px_per_min", ""),
+        y: ("response_ms_p50", ""),
+        reversed: None,
+    },
+];
+
+/// A chart's panels and series, with each series made from its levels of the factors behind them.
+fn panels(role: &Role, series: impl Fn(&Choice) -> Series) -> Vec<Panel> {
+    let panel = |panel: Vec<(usize, usize)>| {
+        let lines = role.split(role.view.get(1).copied()).into_iter();
+        Panel {
+            title: role.describe(&panel),
+            series: lines.map(|line| series(&[&*panel, &line].concat())).collect(),
+        }
+    };
+    role.split(role.view.get(2).copied()).into_iter().map(panel).collect()
+}
+
+fn legend(role: &Role) -> Option<(String, Vec<String>)> {
+    role.view.get(1).map(|&factor| (role.factors[factor].label(), role.factors[factor].levels.clone()))
+}
+
+/// The choices along the first axis, within a series.
+fn along(role: &Role, within: &Choice) -> Vec<Vec<(usize, usize)>> {
+    role.split(role.view.first().copied()).iter().map(|level| [within, level].concat()).collect()
+}
+
+/// Says what the marks are, and on how many sessions they rest.
+fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
+    match (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0)) {
+        (_, 0 | 1) => "One session to a point, so no error bars.".into(),
+        (least, most) if least == most => format!("Means ± 1 SE over {}.", counted(most, "session")),
+        (least, most) => format!("Means ± 1 SE over {least} to {most} sessions."),
+    }
+}
+
+fn averaged(role: &Role, shown: &[usize]) -> String {
+    let others = role.factors.iter().enumerate().filter(|(index, _)| !shown.contains(index));
+    let names: Vec<&str> = others.map(|(_, factor)| factor.name.as_str()).collect();
+    if names.is_empty() { String::new() } else { format!(" Averaged over {}.", names.join(", ")) }
+}
+
+fn means_footnote(grid: &Grid) -> String {
+    let shown = &grid.role.view[..grid.role.view.len().min(3)];
+    let choices = (0..grid.role.cell_count()).map(|cell| {
+        grid.role.choice(cell).into_iter().filter(|(factor, _)| shown.contains(factor)).collect::<Vec<_>>()
+    });
+    let counts: Vec<usize> = choices.filter_map(|choice| Some(grid.mean(&choice)?.n)).collect();
+    footnote(counts.into_iter()) + &averaged(grid.role, shown)
+}
+
+fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
+    Mark { x: x.into(), y: y.into(), label: String::new() }
+}
+
+/// A metric's means: lines along a numeric factor, or rows of dots for named levels.
+pub fn means(grid: &Grid) -> Chart {
+    let (role, metric) = (grid.role, grid.metric);
+    let first = role.view.first().map(|&factor| &role.factors[factor]);
+    let numbers = first.and_then(|factor| factor.numbers.as_ref());
+    let label = first.map(|factor| factor.label()).unwrap_or_default();
+    let measured = Axis::measured(&metric.axis, metric.scale);
+    let (x, y) = match numbers {
+        Some(numbers) => (Axis::levels(&label, numbers.clone()), measured),
+        None => {
+            (measured, Axis::named(&label, first.map_or(vec!["all".into()], |factor| factor.levels.clone())))
+        }
+    };
+    let panels = panels(role, |within| {
+        let marks = along(role, within).into_iter().enumerate().map(|(level, choice)| {
+            let mean = grid.mean(&choice)?;
+            Some(numbers.map_or(mark(mean, level as f64), |numbers| mark(numbers[level], mean)))
+        });
+        Series { marks: marks.collect(), joined: numbers.is_some(), ..Series::default() }
+    });
+    Chart {
+        title: metric.title.clone(),
+        footnote: means_footnote(grid),
+        x,
+        y,
+        legend: legend(role),
+        panels,
+        guide: None,
+    }
+}
+
+/// A metric's means with regression lines, if it has any such line.
+pub fn fitted(grid: &Grid) -> Option<Chart> {
+    let (mut chart, axis) = (means(grid), *grid.role.view.first()?);
+    let fits = panels(grid.role, |within| {
+        let trend = analysis::trend(grid, axis, within, 1.0);
+        Series {
+            fit: trend.map(|trend| Line { intercept: trend.intercept, slope: trend.slope.mean }),
+            ..Series::default()
+        }
+    });
+    let fits: Vec<_> = fits.iter().flat_map(|panel| &panel.series).map(|series| series.fit).collect();
+    for (series, &fit) in chart.panels.iter_mut().flat_map(|panel| &mut panel.series).zip(&fits) {
+        (series.fit, series.joined) = (fit, false);
+    }
+    chart.title += ", with regression";
+    chart.footnote += &format!(" Lines: mean fit of {}.", counted(grid.complete_count(), "complete session"));
+    fits.iter().any(Option::is_some).then_some(chart)
+}
+
+impl TradeOff {
+    /// The figure, if both metrics have data and there are conditions to compare.
+    pub fn chart(&self, grids: &[Grid]) -> Option<Chart> {
+        let find = |(start, part): (&str, &str)| {
+            grids.iter().find(|grid| grid.metric.key.starts_with(start) && grid.metric.key.contains(part))
+        };
+        let (across, up) = (find(self.x)?, find(self.y)?);
+        let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
+        let turn = if self.reversed.is_some() { Some(across.metric.scale?) } else { None };
+        let named = factor.levels.iter().all(|level| level.len() <= 10);
+        let panels = panels(role, |within| {
+            let marks = along(role, within).into_iter().enumerate().map(|(level, choice)| {
+                let x = across.mean(&choice)?;
+                let x = turn.map_or(x, |(low, high)| Estimate { mean: low + high - x.mean, ..x });
+                let label = if named { factor.levels[level].clone() } else { (level + 1).to_string() };
+                Some(Mark { label, ..mark(x, up.mean(&choice)?) })
+            });
+            Series { marks: marks.collect(), joined: factor.numbers.is_some(), ..Series::default() }
+        });
+        let labels =
+            if named { factor.label() } else { format!("{}, counted as in the design", factor.label()) };
+        let up_label = if up.metric.scale.is_some() { &up.metric.title } else { &up.metric.axis };
+        Some(Chart {
+            title: self.title.into(),
+            footnote: format!("{} Labels: {}.", means_footnote(up), labels.to_lowercase()),
+            x: Axis::measured(self.reversed.unwrap_or(&across.metric.axis), across.metric.scale),
+            y: Axis::measured(up_label, up.metric.scale),
+            legend: legend(role),
+            panels,
+            guide: None,
+        })
+    }
+}
+
+/// The difference that each prediction mode makes along latency, with its crossing.
+pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
+    let series = modes.iter().map(|advantage| Series {
+        marks: advantage.curve.iter().map(|&(ms, difference)| Some(mark(ms, difference))).collect(),
+        joined: true,
+        root: advantage.crossing.ok().and_then(|crossing| crossing.at.zip(crossing.interval)),
+        fit: None,
+    });
+    // `off` keeps its empty place, so that each mode has the style that it has in other figures.
+    let series = [Series::default()].into_iter().chain(series).collect();
+    let counts = modes.iter().flat_map(|advantage| &advantage.curve).map(|point| point.1.n);
+    let (latency, prediction) = (&grid.role.factors[axes.latency], &grid.role.factors[axes.prediction]);
+    let names = modes.iter().map(|advantage| format!("{} minus off", advantage.mode));
+    Chart {
+        title: format!("{}: effect of prediction", grid.metric.title),
+        footnote: footnote(counts)
+            + " Band: the crossing's 95% interval."
+            + &averaged(grid.role, &[axes.latency, axes.prediction]),
+        x: Axis::levels(&latency.label(), latency.numbers.clone().unwrap_or_default()),
+        y: Axis::measured(&format!("Δ {}", grid.metric.axis), None),
+        legend: Some((prediction.label(), [String::new()].into_iter().chain(names).collect())),
+        panels: vec![Panel { title: String::new(), series }],
+        guide: Some(Line { intercept: 0.0, slope: 0.0 }),
+    }
+}
+
+/// A metric's mean at each position in the session.
+pub fn by_position(grid: &Grid, means: &[(f64, Estimate)]) -> Chart {
+    let marks = means.iter().map(|&(position, mean)| Some(mark(position, mean))).collect();
+    Chart {
+        title: format!("{}, by position", grid.metric.title),
+        footnote: footnote(means.iter().map(|point| point.1.n)),
+        x: Axis::levels("Round (position in the session)", means.iter().map(|point| point.0).collect()),
+        y: Axis::measured(&grid.metric.axis, grid.metric.scale),
+        legend: None,
+        panels: vec![Panel {
+            title: String::new(),
+            series: vec![Series { marks, joined: true, ..Series::default() }],
+        }],
+        guide: None,
+    }
+}
+
+/// The round trip that each condition delivered, against the one intended.
+pub fn delivered(points: &[(f64, Estimate)]) -> Chart {
+    let marks = points.iter().map(|&(intended, delivered)| Some(mark(intended, delivered))).collect();
+    let most = points.iter().map(|(intended, delivered)| intended.max(delivered.mean)).fold(10.0, f64::max);
+    Chart {
+        title: "Delivered against intended delay".into(),
+        footnote: footnote(points.iter().map(|point| point.1.n)) + " On the line they are equal.",
+        x: Axis::measured("Intended round trip (ms)", Some((0.0, most))),
+        y: Axis::measured("Median round trip (ms)", Some((0.0, most))),
+        legend: None,
+        panels: vec![Panel { title: String::new(), series: vec![Series { marks, ..Series::default() }] }],
+        guide: Some(Line { intercept: 0.0, slope: 1.0 }),
+    }
+}

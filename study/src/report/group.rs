@@ -1,0 +1,224 @@
+//! A group: the rounds that may be analysed together, reduced to one number for each metric, cell and session.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_shared::protocol::greeting::PlayerKind;
+
+use super::delivery::Delivery;
+use super::design::Role;
+use super::grid::Grid;
+use super::metric::{Metric, Played, Rank, Ratio};
+use crate::plan::{Condition, Design, Order};
+use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
+
+/// What rounds must share to be in one group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Key {
+    design: u64,
+    pub kind: PlayerKind,
+    /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
+    company: Option<(usize, bool)>,
+}
+
+impl Key {
+    pub fn new(design: u64, kinds: &[PlayerKind], seat: usize, pool: bool) -> Self {
+        let mixed = kinds.iter().any(|&kind| kind != kinds[seat]);
+        Self { design, kind: kinds[seat], company: (!pool).then_some((kinds.len(), mixed)) }
+    }
+}
+
+/// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
+/// seats if all are alike.
+pub fn comparable(design: &Design) -> Design {
+    let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
+    (design.flow.consent, design.flow.debrief) = (None, None);
+    let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
+    if design.conditions.iter().chain(&design.practice).all(alike) {
+        design.players = 1;
+        design.conditions.iter_mut().chain(&mut design.practice).for_each(|seats| seats.truncate(1));
+    }
+    design
+}
+
+/// One seat's turn at one round that counts.
+pub struct Turn<'a> {
+    pub label: &'a str,
+    pub reader: &'a Reader,
+    pub attempt: &'a AttemptRecord,
+    pub seat: usize,
+    pub person: &'a Person,
+    pub played: Played<'a>,
+}
+
+/// A participant, with the answers that belong to no round.
+pub struct Member {
+    pub person: Person,
+    pub answers: Vec<(Survey, String, String)>,
+}
+
+/// What a group keeps of one session.
+pub struct Session {
+    pub label: String,
+    pub members: Vec<Member>,
+    /// The condition that was played at each position.
+    pub order: BTreeMap<u32, u32>,
+    /// Each metric's sums, by role and cell.
+    cells: BTreeMap<(usize, usize), Vec<Ratio>>,
+    /// Each main metric's sums, by role and position.
+    positions: BTreeMap<(usize, u32), Vec<Ratio>>,
+}
+
+/// The values that the group's sessions have for things that may differ between them.
+#[derive(Default)]
+pub struct Provenance {
+    pub plans: BTreeSet<String>,
+    pub versions: BTreeSet<String>,
+    pub orders: BTreeSet<&'static str>,
+    pub repeats: BTreeSet<u32>,
+    pub seeds: BTreeSet<u64>,
+    pub players: BTreeSet<usize>,
+    pub simulated: usize,
+    pub consented: bool,
+}
+
+/// Rounds of one design, one kind of player and one kind of company.
+pub struct Group {
+    pub key: Key,
+    /// See [`comparable`].
+    pub design: Design,
+    pub provenance: Provenance,
+    pub roles: Vec<Role>,
+    pub metrics: Vec<Metric>,
+    pub sessions: Vec<Session>,
+    pub delivery: Delivery,
+}
+
+impl Group {
+    /// An empty group, for sessions like this one.
+    pub fn new(key: Key, design: Design, reader: &Reader) -> Result<Self, Error> {
+        Ok(Self {
+            key,
+            provenance: Provenance { consented: true, ..Provenance::default() },
+            roles: Role::all(&design.conditions),
+            metrics: Metric::all(&design.flow.after_round, &reader.content()?.weapons),
+            sessions: Vec::new(),
+            delivery: Delivery::new(reader.traces()?),
+            design,
+        })
+    }
+
+    /// Takes in a turn. A session's turns come together.
+    pub fn add(&mut self, turn: &Turn) {
+        let (seat, condition) = (turn.seat.min(self.design.players - 1), turn.attempt.slot.condition);
+        let mut roles = self.roles.iter().enumerate();
+        let Some(place) =
+            roles.find_map(|(index, role)| Some((index, role.cell(seat, condition as usize - 1)?)))
+        else {
+            return;
+        };
+        self.delivery.check(turn, place);
+        if self.sessions.last().is_none_or(|session| session.label != turn.label) {
+            self.provenance.add(turn.reader);
+            let (order, cells, positions) = Default::default();
+            self.sessions.push(Session {
+                label: turn.label.into(),
+                members: Vec::new(),
+                order,
+                cells,
+                positions,
+            });
+        }
+        let last = self.sessions.len() - 1;
+        let session = &mut self.sessions[last];
+        session.order.insert(turn.attempt.round, condition);
+        let values: Vec<Ratio> = self.metrics.iter().map(|metric| (metric.get)(&turn.played)).collect();
+        let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
+        let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
+        accumulate(session.cells.entry(place).or_default(), &values);
+        accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
+        if session.members.iter().all(|member| member.person.id != turn.person.id) {
+            session.members.push(Member::new(turn));
+        }
+    }
+
+    pub fn is_bots(&self) -> bool {
+        self.key.kind == PlayerKind::Bot
+    }
+
+    /// Who its players are, in a few words.
+    pub fn who(&self) -> String {
+        let (own, other) = if self.is_bots() { ("bots", "people") } else { ("people", "bots") };
+        match self.key.company {
+            None => format!("{own}, pooled"),
+            Some((1, _)) => format!("{own} playing alone"),
+            Some((2, false)) => format!("pairs of {own}"),
+            Some((2, true)) => {
+                format!("{own} with a {} partner", if self.is_bots() { "human" } else { "bot" })
+            }
+            Some((seats, false)) => format!("{own} in groups of {seats}"),
+            Some((seats, true)) => format!("{own} among {other}, in groups of {seats}"),
+        }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.sessions.iter().flat_map(|session| &session.members)
+    }
+
+    /// The sessions in which one of the group's players had this role.
+    pub fn sessions_in(&self, role: usize) -> impl Iterator<Item = &Session> {
+        self.sessions.iter().filter(move |session| session.cells.keys().any(|place| place.0 == role))
+    }
+
+    /// A role's grid of each metric that has any value.
+    pub fn grids(&self, role: usize) -> Vec<Grid<'_>> {
+        let grids = self.metrics.iter().enumerate().filter_map(|(index, metric)| {
+            let sessions = self.sessions_in(role).map(|session| {
+                let value = |cell: usize| session.cells.get(&(role, cell))?[index].value();
+                (session.label.as_str(), (0..self.roles[role].cell_count()).map(value).collect())
+            });
+            Grid::new(&self.roles[role], metric, sessions.collect())
+        });
+        grids.collect()
+    }
+
+    /// Each session's positions and its values there, for a main metric.
+    pub fn by_position(&self, role: usize, metric: &Metric) -> Vec<Vec<(f64, f64)>> {
+        let main = self.metrics.iter().filter(|other| other.rank == Rank::Main);
+        let index = main.take_while(|&other| !std::ptr::eq(other, metric)).count();
+        let points = |session: &Session| {
+            let own = session.positions.iter().filter(|(place, _)| place.0 == role);
+            own.filter_map(|(place, sums)| Some((f64::from(place.1), sums.get(index)?.value()?))).collect()
+        };
+        self.sessions_in(role).map(points).collect()
+    }
+}
+
+fn accumulate(sums: &mut Vec<Ratio>, values: &[Ratio]) {
+    sums.resize(values.len(), Ratio::default());
+    sums.iter_mut().zip(values).for_each(|(sum, &value)| sum.add(value));
+}
+
+impl Member {
+    fn new(turn: &Turn) -> Self {
+        let answers = turn.reader.answers.iter().map(|given| &given.answer);
+        let own = answers.filter(|answer| {
+            answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
+        });
+        let answers =
+            own.filter_map(|answer| Some((answer.survey, answer.question.clone(), answer.value.clone()?)));
+        Self { person: turn.person.clone(), answers: answers.collect() }
+    }
+}
+
+impl Provenance {
+    fn add(&mut self, reader: &Reader) {
+        self.plans.insert(reader.plan_name.clone());
+        self.versions.insert(reader.program_version.clone());
+        self.orders.insert(reader.design.order.name());
+        self.repeats.insert(reader.design.repeat);
+        self.seeds.insert(reader.design.seed);
+        self.players.insert(reader.design.players);
+        self.simulated += usize::from(reader.header.simulated);
+        self.consented &= reader.design.flow.consent.is_some();
+    }
+}

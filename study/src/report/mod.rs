@@ -1,0 +1,42 @@
+//! The report: from session files to one page, with its figures as SVG and its tables as CSV.
+//!
+//! Sessions are read one at a time into a `study` of `group`s, which keep only a number for each `metric` in each
+//! cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
+
+mod advantage;
+mod analysis;
+mod chart;
+mod delivery;
+mod design;
+mod exclusions;
+mod figures;
+mod grid;
+mod group;
+mod metric;
+mod output;
+mod page;
+mod practice;
+mod study;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use crate::record::Error;
+
+/// What a researcher can ask of a report.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Analyses pairs, solo players and players with a bot together. Bots and humans stay apart, as do plans.
+    pub pool: bool,
+    /// A CSV file of sessions and rounds to leave out, with the columns `session`, `round` and `reason`.
+    pub exclude: Option<PathBuf>,
+}
+
+/// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is
+/// written unless every session can be read.
+pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<PathBuf, Error> {
+    let study = study::Study::read(folders, options)?;
+    let mut output = output::Output::default();
+    let page = page::render(&study, &mut output);
+    output.save(target, page)
+}

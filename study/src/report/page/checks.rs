@@ -1,0 +1,96 @@
+//! The section on whether the rounds delivered what their settings asked for.
+
+use maud::html;
+
+use super::{Section, setup};
+use crate::report::delivery::{CHECKS, SLACK_MS, SLACK_SHARE};
+use crate::report::figures;
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::table::{Table, Value, counted, row};
+
+const COLUMNS: [(&str, &str); 14] = [
+    ("seats", "Seats"),
+    ("cell", "Condition"),
+    ("rounds", "Player rounds"),
+    ("flagged", "Flagged"),
+    ("rtt_ms_intended", "Round trip intended"),
+    ("rtt_ms", "Round trip"),
+    ("rtt_ms_low", ""),
+    ("rtt_ms_high", ""),
+    ("response_ms", "Response"),
+    ("response_ms_low", "Allowed from"),
+    ("response_ms_high", "to"),
+    ("frame_ms", "Frame"),
+    ("frame_ms_low", "Allowed from"),
+    ("frame_ms_high", "to"),
+];
+
+fn by_condition(group: &Group) -> Table<'static> {
+    let rows = group.delivery.tallies.iter().map(|(&(role, cell), tally)| {
+        let (seats, role) = (setup::seats(group, role), &group.roles[role]);
+        let head = row![
+            seats,
+            role.describe(&role.choice(cell)),
+            tally.rounds,
+            tally.flagged,
+            tally.intended_rtt.value()
+        ];
+        let checks = (0..CHECKS.len()).flat_map(|check| -> Vec<Value> {
+            let (low, high) = tally.ranges[check];
+            row![tally.delivered(check).map(|mean| mean.mean), low.value(), high.value()]
+        });
+        head.into_iter().chain(checks).collect()
+    });
+    Table { name: "manipulation", columns: COLUMNS.into(), rows: rows.collect() }
+}
+
+fn flagged(group: &Group) -> Table<'static> {
+    let rows = group.delivery.misses.iter().map(|miss| {
+        let (round, note) = (f64::from(miss.round), miss.delivered.is_none().then_some("not recorded"));
+        row![
+            &*miss.session,
+            round,
+            miss.seat + 1,
+            miss.measure,
+            miss.delivered,
+            miss.range.low,
+            miss.range.high,
+            note
+        ]
+    });
+    let mut columns =
+        vec![("session", "Session"), ("round", "Round"), ("seat", "Seat"), ("measure", "Measure")];
+    columns.extend([("delivered", "Delivered"), ("low", "Allowed from"), ("high", "to"), ("note", "Note")]);
+    Table { name: "flagged", columns, rows: rows.collect() }
+}
+
+/// Delivered against intended delay, response time and frame rate.
+pub fn manipulation(group: &Group, output: &mut Output) -> Section {
+    let (rounds, missed) = group.delivery.counts();
+    let tallies = group.delivery.tallies.values();
+    let points: Vec<_> =
+        tallies.filter_map(|tally| tally.intended_rtt.value().zip(tally.delivered(0))).collect();
+    let body = html! {
+        @if missed == 0 {
+            p { "In all " (counted(rounds, "player round")) ", delay, response time and frame rate were as intended." }
+        } @else {
+            p.warning {
+                (missed) " of " (counted(rounds, "player round")) " missed the intended delay, response time or frame "
+                "rate. They stay in the analysis unless they are listed for " code { "--exclude" } "."
+            }
+        }
+        p.note {
+            "The intended round trip is the median that the link's settings give on a perfect machine, with held jitter, "
+            "spikes, traces and equalizing. A round may lie " (SLACK_MS) " ms or " (100.0 * SLACK_SHARE) "% outside that "
+            "link's quartiles. A real network's delay comes on top, and counts as a miss."
+        }
+        @if !points.is_empty() {
+            div.figures { (output.figure("manipulation", &figures::delivered(&points), "One point for each condition.")) }
+        }
+        (output.table("Means of the rounds' medians, in ms", &by_condition(group)))
+        @let flagged = output.table("Flagged rounds", &flagged(group));
+        @if missed > 0 { details open[missed <= 10] { summary { "The flagged rounds" } (flagged) } }
+    };
+    Section { title: "Manipulation check", body }
+}

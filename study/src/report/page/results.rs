@@ -1,0 +1,195 @@
+//! The sections of results for one role: a summary, each topic's figures and tests, crossings and practice.
+
+use maud::{Markup, html};
+
+use super::{Section, joined};
+use crate::report::advantage::{self, Advantage, Axes};
+use crate::report::design::Role;
+use crate::report::figures::{self, TRADE_OFFS};
+use crate::report::grid::Grid;
+use crate::report::group::Group;
+use crate::report::metric::{Rank, Topic};
+use crate::report::output::Output;
+use crate::report::table::{Table, chance, counted, row};
+use crate::report::{analysis, practice};
+use crate::stats::RESAMPLES;
+
+/// Each topic's title and its opening words.
+const TOPICS: [(Topic, &str, &str); 7] = [
+    (Topic::Ratings, "Ratings", "What participants answered after each round."),
+    (
+        Topic::Play,
+        "Play",
+        "Laggy rounds can last longer, so counts are given per round and per minute alive.",
+    ),
+    (Topic::Accuracy, "Hit rates", "A weapon with a scope is shown scoped, unscoped and pooled."),
+    (Topic::Phases, "Hit rates by phase", "A boss is a large, slow target, and not every round reaches it."),
+    (Topic::Consistency, "Consistency", "How far what the player saw departed from the server's world."),
+    (Topic::Delivery, "Delay", "What the player really got, as each round's median."),
+    (Topic::Further, "Further measures", "Every other measure of a round, with its means and tests."),
+];
+
+/// All of a role's sections. `earlier` are the roles whose results precede it.
+pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Output) -> Vec<Section> {
+    let grids = group.grids(role);
+    let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
+    let mut sections = vec![summary(&group.roles[role], &main, earlier)];
+    for (topic, title, opening) in TOPICS {
+        let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
+        let lacking = group.metrics.iter().filter(|metric| {
+            metric.topic == topic && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
+        });
+        let lacking = joined(lacking.map(|metric| &metric.key));
+        let body = html! {
+            @if !own.is_empty() { p { (opening) } }
+            @if topic != Topic::Further { div.figures { @for grid in &own { (charts(grid, output)) } } }
+            @if !lacking.is_empty() { p.note { "No data for " (lacking) "." } }
+            @for grid in &own { (tests(grid, earlier, output)) }
+        };
+        sections.extend((!own.is_empty() || !lacking.is_empty()).then_some(Section { title, body }));
+    }
+    let further = sections.pop_if(|section| section.title == TOPICS[TOPICS.len() - 1].1);
+    sections.extend(trade_offs(&grids, output));
+    sections.extend(Axes::of(&group.roles[role]).map(|axes| crossings(&main, axes, output)));
+    sections.push(practice_effects(group, role, &main, output));
+    sections.extend(further);
+    sections
+}
+
+/// The main measures' ANOVAs in one table.
+fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
+    let rows: Vec<_> =
+        main.iter().map(|grid| (grid, grid.full_rows().len(), analysis::effects(grid))).collect();
+    let effects = rows.first().map_or(&[][..], |row| &row.2);
+    let body = html! {
+        @if role.factors.is_empty() {
+            p { "There is one condition, so there are means and nothing to test." }
+        } @else if rows.iter().all(|row| row.1 < 2) {
+            p { "There is too little data for any test, which takes two complete sessions. The figures show what was measured." }
+        } @else {
+            p {
+                "Repeated-measures ANOVA of the main measures, with the session as the unit: partial η², and p with the "
+                "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures. "
+                "Each measure's full tests are under its figure."
+            }
+            div.scroll { table {
+                thead { tr {
+                    th { "Measure" } th.number { "n" }
+                    @for effect in effects { th.number { (analysis::effect_name(role, earlier, effect)) } }
+                } }
+                tbody { @for (grid, n, effects) in &rows { tr {
+                    td { (grid.metric.title) } td.number { (n) }
+                    @for effect in effects { td.number {
+                        @match effect.test {
+                            Ok(test) => {
+                                @let sign = if test.p_gg < 0.001 { "" } else { "= " };
+                                @let text = format!("η² = {:.2}, p {sign}{}", test.eta2_partial, chance(test.p_gg));
+                                @if test.p_gg < 0.05 { b { (text) } } @else { (text) }
+                            }
+                            Err(why) => span.note { (why.brief()) },
+                        }
+                    } }
+                } } }
+            } }
+        }
+    };
+    Section { title: "Summary", body }
+}
+
+fn charts(grid: &Grid, output: &mut Output) -> Markup {
+    let metric = grid.metric;
+    let fitted = (metric.topic == Topic::Accuracy).then(|| figures::fitted(grid)).flatten();
+    html! {
+        (output.figure(&metric.key, &figures::means(grid), &metric.help))
+        @if let Some(chart) = fitted {
+            (output.figure(&format!("{}-regression", metric.key), &chart, "Each session has its own least-squares line."))
+        }
+    }
+}
+
+/// One metric's means and tests, folded away.
+fn tests(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
+    let (metric, full, missing) = (grid.metric, grid.full_rows().len(), analysis::missing(grid));
+    let gaps: usize = grid.missing().iter().map(|(_, cells)| cells.len()).sum();
+    let columns = ["measure", "sessions", "n_anova", "missing_cells"].map(|name| (name, "")).into();
+    output.file(&Table {
+        name: "samples",
+        columns,
+        rows: vec![row![&*metric.key, grid.sessions.len(), full, gaps]],
+    });
+    html! {
+        details {
+            summary { "Tests and means: " (metric.title) " " code { (metric.key) } }
+            p.note {
+                (metric.help) " The ANOVA uses n = " (full) " of " (counted(grid.sessions.len(), "session")) "; "
+                (counted(gaps, "cell")) " missing. The means use all the data."
+            }
+            (output.table("ANOVA", &analysis::anova(grid, earlier)))
+            (output.table("Paired contrasts, with Holm's correction within each family", &analysis::contrasts(grid)))
+            (output.table("Slopes", &analysis::slopes(grid)))
+            (output.table("Means", &analysis::means(grid)))
+            (output.table("Missing cells", &missing))
+        }
+    }
+}
+
+fn trade_offs(grids: &[Grid], output: &mut Output) -> Option<Section> {
+    let charts =
+        TRADE_OFFS.iter().filter_map(|trade| Some(output.figure(trade.name, &trade.chart(grids)?, "")));
+    let charts: Vec<Markup> = charts.collect();
+    let body = html! {
+        p { "A quick response is bought with a less faithful picture. Each point is one condition." }
+        div.figures { @for chart in &charts { (chart) } }
+    };
+    (!charts.is_empty()).then_some(Section { title: "Trade-offs", body })
+}
+
+fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
+    let all: Vec<_> = main.iter().map(|&grid| (grid, Advantage::all(grid, axes))).collect();
+    let drawn =
+        all.iter().filter(|(_, modes)| modes.iter().any(|mode| mode.crossing.is_ok_and(|c| c.at.is_some())));
+    let body = html! {
+        p {
+            "The latency at which the mean difference between prediction and none changes sign, by linear interpolation "
+            "between the latencies played. The interval comes from up to " (RESAMPLES) " resamples of whole sessions, "
+            "of which it uses those that cross in the same direction: trust it less as the share with none grows."
+        }
+        (output.table("Crossings", &advantage::table(&all)))
+        div.figures {
+            @for (grid, modes) in drawn {
+                @let noise = if modes.iter().any(Advantage::is_clear) { "" } else { "This crossing may be noise." };
+                (output.figure(&format!("{}-crossing", grid.metric.key), &figures::advantage(grid, axes, modes), noise))
+            }
+        }
+    };
+    Section { title: "Where prediction's advantage changes sign", body }
+}
+
+fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Output) -> Section {
+    let courses: Vec<_> =
+        main.iter().map(|grid| (grid.metric, group.by_position(role, grid.metric))).collect();
+    let warning = practice::confounding(group);
+    let positions = output.file(&practice::positions(&courses));
+    let curves = main.iter().zip(&courses).map(|(grid, (_, course))| (grid, practice::means(course)));
+    let curves: Vec<_> = curves.filter(|(_, means)| means.len() > 1).collect();
+    let body = html! {
+        @if curves.is_empty() {
+            p { "There is only one position, so there is no practice effect to see." }
+        } @else {
+            @if let Some(warning) = &warning {
+                p.warning { (warning) " These trends cannot be read as practice alone, nor the conditions' effects as free of it." }
+            }
+            p { "Each main measure against the round's position in the session, whatever its condition. The means are in " (positions) "." }
+            (output.table("Trends", &practice::slopes(&courses, warning.is_some())))
+            details {
+                summary { "Figures by position" }
+                div.figures {
+                    @for (grid, means) in &curves {
+                        (output.figure(&format!("{}-by-position", grid.metric.key), &figures::by_position(grid, means), ""))
+                    }
+                }
+            }
+        }
+    };
+    Section { title: "Practice effects", body }
+}

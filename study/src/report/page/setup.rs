@@ -1,0 +1,184 @@
+//! The sections on how a group's data came about: its design and its participants.
+
+use std::collections::BTreeSet;
+
+use maud::html;
+use snapback_shared::protocol::question::{Form, Question};
+
+use super::{Section, joined};
+use crate::record::Survey;
+use crate::report::design::{CONDITION, Factor};
+use crate::report::group::Group;
+use crate::report::metric::chose;
+use crate::report::output::Output;
+use crate::report::practice;
+use crate::report::study::Study;
+use crate::report::table::{Table, Value, counted, row};
+use crate::stats::Estimate;
+
+/// This many differences from another group's plan are enough to show why they are apart.
+const DIFFERENCES_SHOWN: usize = 4;
+
+/// A role's seats in words, if the group has several roles.
+pub fn seats(group: &Group, role: usize) -> Option<String> {
+    (group.roles.len() > 1).then(|| match group.roles[role].seats[..] {
+        [only] => format!("seat {}", only + 1),
+        [first, _, .., last] if last - first + 1 == group.roles[role].seats.len() => {
+            format!("seats {} to {}", first + 1, last + 1)
+        }
+        ref seats => format!("seats {}", joined(seats.iter().map(|seat| seat + 1))),
+    })
+}
+
+/// The settings that hold for a role throughout, and are not the defaults.
+pub fn constants(group: &Group, role: usize) -> Vec<String> {
+    let seats = &group.roles[role].seats;
+    let all =
+        || group.design.conditions.iter().flat_map(|condition| seats.iter().map(|&seat| &condition[seat]));
+    let mut changed = all().next().map(|first| first.changed()).unwrap_or_default();
+    changed.retain(|(key, value)| all().all(|settings| settings.get(key).as_ref() == Some(value)));
+    changed.iter().map(|(key, value)| format!("{key} = {value}")).collect()
+}
+
+fn levels(factor: &Factor) -> maud::Markup {
+    html! {
+        @if factor.name == CONDITION {
+            "These settings vary together or are not fully crossed, so they are one factor."
+            ol { @for level in &factor.levels { li { (level) } } }
+        } @else {
+            (factor.levels.join(", ")) " " (factor.unit)
+        }
+    }
+}
+
+/// The factors, the order and the other settings.
+pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
+    let group = &study.groups[index];
+    let (design, from) = (&group.design, &group.provenance);
+    let rows = group.roles.iter().enumerate().flat_map(|(role, own)| {
+        let levels =
+            own.factors.iter().flat_map(|factor| factor.levels.iter().map(move |level| (factor, level)));
+        levels.map(move |(factor, level)| row![seats(group, role), &*factor.name, &**level])
+    });
+    let columns = ["seats", "factor", "level"].map(|name| (name, "")).into();
+    output.file(&Table { name: "design", columns, rows: rows.collect() });
+    let differences = study.groups[0].design.differences(design);
+    let body = html! {
+        dl {
+            dt { "Sessions" }
+            dd { (group.sessions.len()) @if from.simulated > 0 { ", of which " (from.simulated) " simulated" } }
+            dt { "Rounds" }
+            dd {
+                (counted(design.conditions.len(), "condition")) ", with repeat = " (joined(&from.repeats))
+                " and order = " (joined(&from.orders)) ", after " (counted(design.practice.len(), "practice round"))
+            }
+            @for (index, role) in group.roles.iter().enumerate() {
+                @let whose = seats(group, index).map(|seats| format!(" ({seats})")).unwrap_or_default();
+                @for factor in &role.factors { dt { code { (factor.name) } (whose) } dd { (levels(factor)) } }
+                @let constants = constants(group, index);
+                dt { "Other settings" (whose) }
+                dd { @for constant in &constants { (constant) ", " } @if constants.is_empty() { "the defaults" } @else { "and the defaults" } }
+            }
+            dt { "Seed of the waves" }
+            dd { (joined(&from.seeds)) }
+            dt { "Recorded by" }
+            dd { "Snapback " (joined(&from.versions)) }
+            @if !differences.is_empty() {
+                dt { "Against group 1" }
+                dd {
+                    (differences[..differences.len().min(DIFFERENCES_SHOWN)].join("; ").replace('`', ""))
+                    @if differences.len() > DIFFERENCES_SHOWN { "; and " (differences.len() - DIFFERENCES_SHOWN) " more" }
+                }
+            }
+        }
+        @if group.roles.len() > 1 {
+            p { "The seats meet different conditions, so they are never averaged, and each kind has its own results." }
+        }
+        @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
+    };
+    Section { title: "Design", body }
+}
+
+/// The group's answers to one question.
+fn given<'a>(group: &'a Group, survey: Survey, id: &str) -> Vec<&'a str> {
+    let answers = group.members().flat_map(|member| &member.answers);
+    answers.filter(|answer| answer.0 == survey && answer.1 == id).map(|answer| &*answer.2).collect()
+}
+
+/// The group's answers to a question that takes numbers.
+pub fn numbers(group: &Group, survey: Survey, id: &str) -> Vec<f64> {
+    given(group, survey, id).iter().filter_map(|answer| answer.parse().ok()).collect()
+}
+
+fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Value>> {
+    let (given, id, text) = (given(group, survey, &question.id), &*question.id, &*question.text);
+    let none = || Value::Empty;
+    match &question.form {
+        Form::Scale { .. } | Form::Number { .. } => {
+            let numbers = numbers(group, survey, id);
+            let (mean, end) =
+                (Estimate::of(&numbers), |pick: fn(f64, f64) -> f64| numbers.iter().copied().reduce(pick));
+            let (mean, sd) = (mean.map(|mean| mean.mean), mean.and_then(|mean| mean.sd));
+            vec![row![id, text, none(), numbers.len(), none(), mean, sd, end(f64::min), end(f64::max)]]
+        }
+        Form::Single(choices) | Form::Multiple(choices) => {
+            let rows = choices.iter().enumerate().map(|(index, choice)| {
+                let count = given.iter().filter(|answer| chose(&question.form, answer, choice)).count();
+                let (text, share) =
+                    (if index == 0 { text } else { "" }, 100.0 * count as f64 / given.len() as f64);
+                row![id, text, &**choice, count, share, none(), none(), none(), none()]
+            });
+            rows.collect()
+        }
+        Form::Text => vec![row![
+            id,
+            text,
+            "(free text: see the export)",
+            given.len(),
+            none(),
+            none(),
+            none(),
+            none(),
+            none()
+        ]],
+    }
+}
+
+/// Who played, and what they answered before and after.
+pub fn participants(group: &Group, output: &mut Output) -> Section {
+    let flow = &group.design.flow;
+    let surveys = [
+        ("background", "Background", Survey::Background, &flow.background),
+        ("closing", "Closing questions", Survey::Closing, &flow.closing),
+    ];
+    let answered = surveys.into_iter().filter(|survey| {
+        group.members().flat_map(|member| &member.answers).any(|answer| answer.0 == survey.2)
+    });
+    let tables = answered.map(|(name, heading, survey, questions)| {
+        let mut columns =
+            vec![("question", ""), ("", "Question"), ("answer", "Answer"), ("n", "n"), ("pct", "%")];
+        columns.extend([("mean", "Mean"), ("sd", "SD"), ("min", "Least"), ("max", "Most")]);
+        let rows = questions.iter().flat_map(|question| summarise(group, survey, question)).collect();
+        output.table(heading, &Table { name, columns, rows })
+    });
+    let tables: Vec<_> = tables.collect();
+    let mut seen = BTreeSet::new();
+    let named = group.members().filter(|member| member.person.named && !group.is_bots());
+    let returning: BTreeSet<&str> =
+        named.map(|member| &*member.person.id).filter(|&id| !seen.insert(id)).collect();
+    let body = html! {
+        p {
+            (counted(group.members().count(), if group.is_bots() { "bot" } else { "participant" }))
+            " played in " (counted(group.sessions.len(), "session")) "."
+            @if tables.is_empty() { " There are no background answers." }
+        }
+        @if !returning.is_empty() {
+            p.warning {
+                "The tests take sessions to be independent, but these participant ids appear in more than one, and "
+                "are counted each time: " (joined(returning)) "."
+            }
+        }
+        @for table in tables { (table) }
+    };
+    Section { title: "Participants", body }
+}

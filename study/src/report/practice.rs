@@ -1,0 +1,82 @@
+//! Practice effects: how a metric changes with a round's position, and whether the order lets that be told from
+//! the conditions' effects.
+
+use std::collections::BTreeMap;
+
+use super::analysis::{test, test_cells};
+use super::group::Group;
+use super::metric::Metric;
+use super::table::{Table, row};
+use crate::stats::{self, Estimate};
+
+/// Past this share of position's variance that goes with the condition, the two count as confounded.
+const MOST_OVERLAP: f64 = 0.2;
+
+/// Each session's positions and values.
+pub type Course = Vec<Vec<(f64, f64)>>;
+
+/// A warning, if the order in which the group's sessions played confounds position with condition.
+pub fn confounding(group: &Group) -> Option<String> {
+    let (mut by_condition, mut by_position) =
+        (BTreeMap::<u32, Vec<f64>>::new(), BTreeMap::<u32, Vec<u32>>::new());
+    for (&position, &condition) in group.sessions.iter().flat_map(|session| &session.order) {
+        by_condition.entry(condition).or_default().push(position.into());
+        by_position.entry(position).or_default().push(condition);
+    }
+    let positions = || by_condition.values().flatten().copied();
+    let centre = stats::mean(positions()).filter(|_| by_condition.len() > 1)?;
+    let between = by_condition
+        .values()
+        .filter_map(|own| Some(own.len() as f64 * (stats::mean(own.iter().copied())? - centre).powi(2)));
+    let overlap = between.sum::<f64>() / positions().map(|position| (position - centre).powi(2)).sum::<f64>();
+    let consequence = "so practice and tiredness are confounded with condition";
+    if by_position.values().all(|played| played.iter().all(|&condition| condition == played[0])) {
+        Some(format!("Every session played the conditions in the same order, {consequence}."))
+    } else {
+        let share = format!("condition accounts for {:.0}% of the variance in position", 100.0 * overlap);
+        (overlap > MOST_OVERLAP).then(|| format!("The order is not balanced: {share}, {consequence}."))
+    }
+}
+
+/// The mean at each position, from all the data.
+pub fn means(course: &Course) -> Vec<(f64, Estimate)> {
+    let mut points: Vec<(f64, f64)> = course.concat();
+    points.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mean =
+        |same: &[(f64, f64)]| Some((same[0].0, Estimate::of(&same.iter().map(|p| p.1).collect::<Vec<_>>())?));
+    points.chunk_by(|a, b| a.0 == b.0).filter_map(mean).collect()
+}
+
+/// The means by position, for the CSV file.
+pub fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
+    let rows = courses.iter().flat_map(|(metric, course)| {
+        means(course).into_iter().map(|(round, mean)| row![&*metric.key, round, mean.n, mean.mean, mean.se()])
+    });
+    let columns = ["measure", "round", "n", "mean", "se"].map(|name| (name, "")).into();
+    Table { name: "positions", columns, rows: rows.collect() }
+}
+
+/// Each metric's change for each round played, in the sessions that have it at every position.
+pub fn slopes(courses: &[(&Metric, Course)], confounded: bool) -> Table<'static> {
+    let rows = courses.iter().map(|(metric, course)| {
+        let positions = means(course).len();
+        let complete: Course = course.iter().filter(|points| points.len() == positions).cloned().collect();
+        let slope = stats::trend(&complete).map(|trend| trend.slope);
+        let note = test(slope).err().map(|why| why.to_string());
+        let note = note.or(confounded.then(|| "confounded with condition".into()));
+        [row![&*metric.key, &*metric.title], test_cells(slope), row![note]].concat()
+    });
+    let columns = vec![
+        ("measure", ""),
+        ("", "Measure"),
+        ("n", "n"),
+        ("slope_per_round", "Change per round"),
+        ("ci_low", "95% from"),
+        ("ci_high", "to"),
+        ("t", "t"),
+        ("df", ""),
+        ("p", "p"),
+        ("note", "Note"),
+    ];
+    Table { name: "practice", columns, rows: rows.collect() }
+}
