@@ -1,11 +1,13 @@
 //! Snapback's authoritative server. A [`Session`] is a state machine that does no I/O; a [`Server`] drives one in
 //! real time.
 
+mod console;
 mod driver;
 mod measure;
 mod peer;
 mod round;
 mod session;
 
+pub use console::Console;
 pub use driver::{Ending, Server};
 pub use session::{Options, Order, Session, join_code, status};

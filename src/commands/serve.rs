@@ -1,18 +1,22 @@
 //! `snapback serve`.
 
-use std::net::{SocketAddr, UdpSocket};
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use snapback::hosting::{self, Crew};
 use snapback::live::{self, Opening};
-use snapback_server::Ending;
+use snapback_server::{Console, Ending, Server};
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_study::plan::Overrides;
 
 use super::{Share, assignment, interrupted, load_plan, log, say, share};
+
+/// The console's TCP port, unless another is given.
+const CONSOLE_PORT: u16 = DEFAULT_PORT + 1;
 
 /// Runs one session of a plan, with no window
 #[derive(clap::Args)]
@@ -43,6 +47,9 @@ pub struct Args {
     /// Takes rows of the order from this lab's share, when N labs run in parallel
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = share)]
     station: Share,
+    /// Serves the experimenter's web console; a port alone, or no value, is for this computer only
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1", value_parser = console_address)]
+    console: Option<SocketAddr>,
     /// Overrides a setting in every round
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -52,20 +59,32 @@ fn listen_address(text: &str) -> Result<SocketAddr, String> {
     hosting::listen_address(text, [0, 0, 0, 0].into(), DEFAULT_PORT)
 }
 
+fn console_address(text: &str) -> Result<SocketAddr, String> {
+    hosting::listen_address(text, Ipv4Addr::LOCALHOST.into(), CONSOLE_PORT)
+}
+
 fn code(text: &str) -> Result<String, String> {
     let fit = (1..=MAX_NAME_CHARS).contains(&text.chars().count())
         && !text.contains(|c: char| c.is_whitespace() || c.is_control());
     fit.then(|| text.into()).ok_or(format!("a join code is 1 to {MAX_NAME_CHARS} characters, with no spaces"))
 }
 
-fn bind(address: SocketAddr) -> Result<UdpSocket> {
-    UdpSocket::bind(address).map_err(|error| match error.kind() {
-        std::io::ErrorKind::AddrInUse => anyhow!(
-            "UDP port {} is in use, perhaps by another server; stop that, or choose another with --listen",
+/// Opens the port that `flag` asked for, or says how to get one.
+fn bind<T>(address: SocketAddr, open: fn(SocketAddr) -> io::Result<T>, kind: &str, flag: &str) -> Result<T> {
+    open(address).map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => anyhow!(
+            "{kind} port {} is in use, perhaps by another server; stop that, or choose another with {flag}",
             address.port()
         ),
-        _ => anyhow!("cannot listen on {address}: {error}; choose another address with --listen"),
+        _ => anyhow!("cannot listen on {address}: {error}; choose another address with {flag}"),
     })
+}
+
+fn open_console(listener: TcpListener, server: &Server) -> Result<Console> {
+    let address = hosting::reachable(listener.local_addr()?);
+    let console = Console::start(listener, server.clone()).context("cannot start the console")?;
+    say(format!("console: http://{address}/?token={}", console.token()));
+    Ok(console)
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -74,7 +93,10 @@ pub fn run(args: Args) -> Result<()> {
     if args.bots > plan.players {
         bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
     }
-    let socket = bind(args.listen)?;
+    // Ports first, so that one in use leaves no session behind.
+    let socket = bind(args.listen, UdpSocket::bind, "UDP", "--listen")?;
+    let listener =
+        args.console.map(|address| bind(address, TcpListener::bind, "TCP", "--console")).transpose()?;
     let stop = interrupted()?;
     let opening = Opening {
         name: args.session,
@@ -89,9 +111,10 @@ pub fn run(args: Args) -> Result<()> {
     say(format!("address: {}", hosting::reachable(address)));
     say(format!("code: {}", header.code));
     say(format!("join with: snapback join {} --code {}", hosting::reachable(address), header.code));
+    let console = listener.map(|listener| open_console(listener, &live.server)).transpose()?;
     let crew = Crew::start(address, live.bot_identities(), header.seed).context("cannot start the bots")?;
     let ending = live.run(&mut log, &stop);
-    drop(crew);
+    drop((crew, console));
     match ending {
         Ending::Finished => say(format!("data: {}", live.store.path().display())),
         Ending::Stopped if live.discard_if_unused() => {

@@ -67,7 +67,7 @@ impl Session {
         Ok(())
     }
 
-    fn permit(&self, order: Order) -> Result<Action, String> {
+    pub(super) fn permit(&self, order: Order) -> Result<Action, String> {
         let (progress, rounds) = (&self.progress, self.header.schedule.len() as u32);
         let ended = progress.actions.contains(&Action::End);
         let going_home =

@@ -6,11 +6,11 @@ use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
 use snapback_study::record::{Action, Survey};
 
-use super::Session;
 use super::steps::Task;
+use super::{Order, Session};
 
 /// One seat.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct SeatStatus {
     /// Its participant, once they have consented.
     pub participant: Option<String>,
@@ -18,6 +18,10 @@ pub struct SeatStatus {
     pub kind: Option<PlayerKind>,
     /// Whether a client is there, and has been heard in the last second.
     pub connected: bool,
+    /// Whether it is kept for a participant who is not connected.
+    pub away: bool,
+    /// Whether it can be freed.
+    pub can_free: bool,
     /// What they are doing, in words.
     pub step: String,
     /// During a round, the round trip that the emulator is giving on average, padding included.
@@ -35,8 +39,8 @@ pub struct SeatStatus {
 }
 
 /// Where one position of the schedule stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case", tag = "state", content = "outcome")]
 pub enum RoundState {
     /// It is on.
     Playing,
@@ -45,24 +49,30 @@ pub enum RoundState {
     /// It is not to be played.
     Skipped,
     /// It is still to come.
+    #[default]
     Ahead,
 }
 
 /// One position of the schedule.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct RoundStatus {
     /// Whether it is practice.
     pub practice: bool,
     /// Its condition, in words.
     pub condition: String,
     /// Where it stands.
+    #[serde(flatten)]
     pub state: RoundState,
     /// Attempts at it so far.
     pub attempts: usize,
+    /// Whether it can be repeated.
+    pub can_repeat: bool,
+    /// Whether it can be skipped.
+    pub can_skip: bool,
 }
 
 /// A whole session.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Status {
     /// Its name.
     pub name: String,
@@ -74,6 +84,8 @@ pub struct Status {
     pub pilot: bool,
     /// Whether the experimenter has paused it.
     pub paused: bool,
+    /// Whether it was told to play no more rounds.
+    pub ended: bool,
     /// Whether it is over.
     pub finished: bool,
     /// Why the record cannot be written, if it cannot.
@@ -97,6 +109,7 @@ impl Session {
             code: self.header.code.clone(),
             pilot: self.header.pilot,
             paused: self.progress.paused(),
+            ended: self.progress.actions.contains(&Action::End),
             finished: self.progress.finished,
             storage_trouble: self.storage_trouble.clone(),
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
@@ -132,10 +145,13 @@ impl Session {
             Task::Debrief => "reading the debrief".into(),
             Task::Leave => "done".into(),
         };
+        let connected = peer.is_some_and(|peer| now - peer.heard < SECOND);
         SeatStatus {
             participant: holder.map(|holder| holder.person.id.clone()),
             kind: holder.map(|holder| holder.person.kind),
-            connected: peer.is_some_and(|peer| now - peer.heard < SECOND),
+            connected,
+            away: !connected && holder.is_some_and(|holder| holder.parted.is_none()),
+            can_free: self.permit(Order::FreeSeat { seat: seat + 1 }).is_ok(),
             step,
             intended_ms: place.and(peer).map(|peer| {
                 as_ms([&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum())
@@ -164,6 +180,8 @@ impl Session {
             condition: self.descriptions[position as usize - 1].clone(),
             state,
             attempts,
+            can_repeat: state != RoundState::Ahead && self.permit(Order::Repeat { round: position }).is_ok(),
+            can_skip: self.permit(Order::Skip { round: position }).is_ok(),
         }
     }
 }

@@ -1,0 +1,102 @@
+//! The experimenter's console: a web page that shows a session and takes orders for it. It has a thread of its own,
+//! which looks at the session twice a second; pages are drawn from that look, so no browser can hold up a tick.
+
+mod chart;
+mod page;
+mod routes;
+mod watch;
+mod words;
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use snapback_shared::time::{MS, Micros};
+
+use crate::{Order, Server};
+use watch::Watch;
+
+/// How often the session is looked at.
+const LOOK_EVERY: Micros = 500 * MS;
+/// How long a console that has been opened outlives its session, so that its page can show how that ended.
+const LAST_LOOK: Duration = Duration::from_millis(1500);
+
+/// What the console's requests share.
+struct Post {
+    server: Server,
+    token: String,
+    watch: Mutex<Watch>,
+    opened: AtomicBool,
+    closing: AtomicBool,
+}
+
+impl Post {
+    fn watch(&self) -> MutexGuard<'_, Watch> {
+        self.watch.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn look(&self) {
+        let (now, status) = self.server.with(|session, now| (now, session.status(now)));
+        self.watch().see(now, status);
+    }
+
+    fn order(&self, order: Order) -> Result<(), String> {
+        let result = self.server.with(|session, now| session.order(now, order));
+        self.look();
+        result
+    }
+
+    async fn keep_looking(&self) {
+        while !self.closing.load(Ordering::Relaxed) {
+            self.look();
+            tokio::time::sleep(Duration::from_micros(LOOK_EVERY as u64)).await;
+        }
+        self.look();
+        if self.opened.load(Ordering::Relaxed) {
+            tokio::time::sleep(LAST_LOOK).await;
+        }
+    }
+}
+
+/// A running console. It stops when it is dropped.
+pub struct Console {
+    post: Arc<Post>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Console {
+    /// Starts answering on `listener`, with a new secret token.
+    pub fn start(listener: TcpListener, server: Server) -> io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        listener.set_nonblocking(true)?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        let post = Arc::new(Post {
+            token: format!("{:032x}", rand::random::<u128>()),
+            watch: Mutex::new(Watch::new(server.with(|session, now| session.status(now)))),
+            opened: AtomicBool::new(false),
+            closing: AtomicBool::new(false),
+            server,
+        });
+        runtime.spawn(axum::serve(listener, routes::all(post.clone())).into_future());
+        let shared = post.clone();
+        let thread = thread::Builder::new()
+            .name("console".into())
+            .spawn(move || runtime.block_on(shared.keep_looking()))?;
+        Ok(Self { post, thread: Some(thread) })
+    }
+
+    /// The secret that every request must carry, as `?token=`.
+    pub fn token(&self) -> &str {
+        &self.post.token
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.post.closing.store(true, Ordering::Relaxed);
+        drop(self.thread.take().map(JoinHandle::join));
+    }
+}

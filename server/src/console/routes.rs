@@ -1,0 +1,147 @@
+//! The console's addresses. One guard stands before all of them, those that do not exist included.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use axum::body::Bytes;
+use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::middleware::{self, Next};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::{Deserialize, Serialize};
+
+use super::page::{self, Page};
+use super::{Post, words};
+use crate::Order;
+use crate::status::Status;
+
+/// Room for the longest note, with every character escaped.
+const MAX_BODY_BYTES: usize = 64 << 10;
+/// The page may load, and send to, nothing but the console; and its address, which is the secret, is not passed on.
+const HEADERS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'self'; \
+         base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+];
+
+pub fn all(shared: Arc<Post>) -> Router {
+    let file =
+        |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
+    Router::new()
+        .route("/", get(show).post(take_form))
+        .route("/console.css", file("text/css; charset=utf-8", include_str!("console.css")))
+        .route("/console.js", file("text/javascript; charset=utf-8", page::SCRIPT))
+        .route("/api/status", get(report))
+        .route("/api/orders", post(take_json))
+        .fallback(async || (StatusCode::NOT_FOUND, "The console has no such page.\n"))
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(middleware::from_fn_with_state(shared.clone(), guard))
+        .with_state(shared)
+}
+
+#[derive(Deserialize)]
+struct Pass {
+    token: String,
+}
+
+/// Takes as long wherever the two differ, so that timing gives none of the token away.
+fn same(given: &str, token: &str) -> bool {
+    given.len() == token.len() && given.bytes().zip(token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
+}
+
+async fn guard(State(shared): State<Arc<Post>>, request: Request, next: Next) -> Response {
+    let admitted =
+        Query::<Pass>::try_from_uri(request.uri()).is_ok_and(|pass| same(&pass.token, &shared.token));
+    let mut response = if admitted {
+        next.run(request).await
+    } else {
+        let advice =
+            "Open the whole address that `snapback serve` printed. Its token is new at every start.\n";
+        (StatusCode::FORBIDDEN, advice).into_response()
+    };
+    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+async fn show(State(shared): State<Arc<Post>>) -> Html<String> {
+    shared.opened.store(true, Ordering::Relaxed);
+    Html(Page { watch: &shared.watch(), token: &shared.token }.console(None, ""))
+}
+
+/// What the page's forms send.
+#[derive(Deserialize)]
+struct Form {
+    order: String,
+    round: Option<u32>,
+    seat: Option<usize>,
+    #[serde(default)]
+    text: String,
+    #[serde(default)]
+    confirmed: bool,
+}
+
+impl Form {
+    fn order(&self) -> Option<Order> {
+        Some(match self.order.as_str() {
+            "pause" => Order::Pause,
+            "unpause" => Order::Unpause,
+            "repeat" => Order::Repeat { round: self.round? },
+            "skip" => Order::Skip { round: self.round? },
+            "free_seat" => Order::FreeSeat { seat: self.seat? },
+            // A browser sends each line break as two characters.
+            "note" => Order::Note { text: self.text.replace("\r\n", "\n") },
+            "end" => Order::End,
+            _ => return None,
+        })
+    }
+}
+
+async fn take_form(State(shared): State<Arc<Post>>, body: Bytes) -> Response {
+    let form = serde_urlencoded::from_bytes::<Form>(&body).ok();
+    let Some((order, form)) = form.and_then(|form| Some((form.order()?, form))) else {
+        return (StatusCode::BAD_REQUEST, "That is no order that the console knows.\n").into_response();
+    };
+    if !form.confirmed {
+        let watch = shared.watch();
+        if let Some(question) = words::question(&order, &watch.status) {
+            return Html(Page { watch: &watch, token: &shared.token }.confirmation(&order, &question))
+                .into_response();
+        }
+    }
+    match shared.order(order) {
+        Ok(()) => Redirect::to(&format!("/?token={}", shared.token)).into_response(),
+        Err(refusal) => {
+            let page =
+                Page { watch: &shared.watch(), token: &shared.token }.console(Some(&refusal), &form.text);
+            (StatusCode::CONFLICT, Html(page)).into_response()
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    status: &'a Status,
+    warnings: Vec<String>,
+}
+
+async fn report(State(shared): State<Arc<Post>>) -> Response {
+    let watch = shared.watch();
+    Json(Report { status: &watch.status, warnings: watch.warnings() }).into_response()
+}
+
+async fn take_json(State(shared): State<Arc<Post>>, body: Bytes) -> Response {
+    let order = serde_json::from_slice(&body).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()));
+    match order.and_then(|order| shared.order(order).map_err(|refusal| (StatusCode::CONFLICT, refusal))) {
+        Ok(()) => report(State(shared)).await,
+        Err((code, cause)) => (code, Json(serde_json::json!({ "error": cause }))).into_response(),
+    }
+}
