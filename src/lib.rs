@@ -3,5 +3,6 @@
 pub mod builtin;
 pub mod hosting;
 pub mod live;
+pub mod local;
 pub mod simulation;
 pub mod virtual_time;

@@ -1,3 +1,69 @@
 //! Snapback's window: input, drawing, sound and screens.
 
+mod app;
+mod bindings;
+mod input;
+mod launcher;
+mod options;
+pub mod paint;
+pub mod scene;
+mod screens;
 pub mod sound;
+mod ticket;
+pub mod tutorial;
+mod ui;
+mod window;
+
+use std::net::SocketAddr;
+
+pub use launcher::{Company, Hosted, Launcher, LocalGame};
+use snapback_shared::client::Failure;
+pub use window::display_available;
+
+/// What the window opens with. From any start but the menu, it closes when that is over.
+pub enum Start {
+    /// The menu.
+    Menu,
+    /// The tutorial.
+    Tutorial,
+    /// This game, at once, with the playground's overlay showing.
+    Play(LocalGame),
+    /// A session on a server.
+    Join {
+        /// The server.
+        server: SocketAddr,
+        /// The join code. Without one, the window asks for it.
+        code: Option<String>,
+        /// The id that the experimenter gave.
+        participant: Option<String>,
+    },
+}
+
+/// Why the game could not run.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// There is nowhere to open a window.
+    #[error(
+        "there is no display to open the game's window on; run this on a desktop (`serve`, `bot`, `simulate` and `demo --headless` need none)"
+    )]
+    NoDisplay,
+    /// The window or its graphics could not be set up.
+    #[error(
+        "cannot open the game's window on this display ({0}); it needs OpenGL, and on Linux also libX11, libXi and libxkbcommon"
+    )]
+    NoWindow(String),
+    /// The client gave up.
+    #[error(transparent)]
+    Client(#[from] Failure),
+    /// A local game or a socket could not be started.
+    #[error("{0}")]
+    Launch(String),
+}
+
+/// Opens the window, and returns when it closes. Call it once in a process, on the main thread.
+pub fn run(start: Start, launcher: impl Launcher + 'static) -> Result<(), Error> {
+    if !display_available() {
+        return Err(Error::NoDisplay);
+    }
+    window::show(app::App::new(start, Box::new(launcher))?)
+}

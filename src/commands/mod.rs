@@ -2,9 +2,13 @@
 
 mod bot;
 mod completions;
+mod join;
+mod menu;
+mod play;
 mod report;
 mod serve;
 mod simulate;
+mod tutorial;
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,7 +27,10 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Tutorial(tutorial::Args),
+    Play(play::Args),
     Serve(serve::Args),
+    Join(join::Args),
     Bot(bot::Args),
     Simulate(simulate::Args),
     Report(report::Args),
@@ -33,7 +40,10 @@ enum Command {
 impl Cli {
     pub fn run(self) -> Result<()> {
         match self.command {
-            None => Ok(<Self as clap::CommandFactory>::command().print_help()?),
+            None => menu::run(),
+            Some(Command::Tutorial(args)) => tutorial::run(args),
+            Some(Command::Play(args)) => play::run(args),
+            Some(Command::Join(args)) => join::run(args),
             Some(Command::Serve(args)) => serve::run(args),
             Some(Command::Bot(args)) => bot::run(args),
             Some(Command::Simulate(args)) => simulate::run(args),

@@ -1,0 +1,132 @@
+//! Which screen is showing, and what follows it.
+
+use std::path::PathBuf;
+
+use crate::bindings::Bindings;
+use crate::input::Input;
+use crate::options::{self, Options};
+use crate::paint::{Art, Canvas};
+use crate::screens::{Choice, Ending, Menu, Session};
+use crate::sound::Sound;
+use crate::ui::{Frame, Wishes};
+use crate::{Error, Launcher, Start};
+
+/// The whole game, but for its window.
+pub(crate) struct App {
+    launcher: Box<dyn Launcher>,
+    art: Art,
+    sound: Sound,
+    home: Option<PathBuf>,
+    /// The options in force.
+    options: Options,
+    /// The player's own. They differ in a study, where nothing that one participant changes reaches the next.
+    stored: Options,
+    /// What a session returns to. Without it, the window closes.
+    menu: Option<Menu>,
+    session: Option<Session>,
+    outcome: Result<(), Error>,
+}
+
+impl App {
+    /// Starts what was asked for, so that a refusal is known before any window opens.
+    pub fn new(start: Start, launcher: Box<dyn Launcher>) -> Result<Self, Error> {
+        let home = options::home();
+        let options = home.as_deref().map(Options::load).unwrap_or_default();
+        let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
+        let mut app =
+            Self { launcher, art, sound, home, options, stored, menu: None, session: None, outcome: Ok(()) };
+        match start {
+            Start::Menu => app.menu = Some(Menu::new(app.options.tutored)),
+            Start::Tutorial => app.begin(Choice::Tutorial)?,
+            Start::Play(game) => app.begin(Choice::Playground(game))?,
+            Start::Join { server, code: None, participant } => {
+                app.menu = Some(Menu::asking_code(server, participant))
+            }
+            Start::Join { server, code: Some(code), participant } => {
+                app.begin(Choice::Join { server, code, participant })?;
+                app.session.iter_mut().try_for_each(Session::await_seat)?;
+            }
+        }
+        Ok(app)
+    }
+
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn art(&self) -> &Art {
+        &self.art
+    }
+
+    fn begin(&mut self, choice: Choice) -> Result<(), Error> {
+        let session = Session::start(choice, &*self.launcher, self.home.as_deref())?;
+        if session.is_study() {
+            self.options.keys = Bindings::default();
+        }
+        self.session = Some(session);
+        Ok(())
+    }
+
+    /// Draws a frame. Returns `None` when the window should close.
+    pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Wishes> {
+        self.options.full_screen ^= input.hit("F11");
+        let mut frame = Frame {
+            canvas,
+            input,
+            time_s,
+            art: &self.art,
+            launcher: &*self.launcher,
+            options: &mut self.options,
+            sounds: Vec::new(),
+            wishes: Wishes::default(),
+        };
+        let (ending, choice) = match (&mut self.session, &mut self.menu) {
+            (Some(session), _) => (session.frame(&mut frame), None),
+            (None, Some(menu)) => (None, menu.frame(&mut frame)),
+            (None, None) => return None,
+        };
+        let Frame { wishes, sounds, .. } = frame;
+        self.sound.set_volume(f32::from(self.options.volume_pct) / 100.0);
+        self.sound.set_muted(self.options.muted);
+        self.sound.music(wishes.music);
+        sounds.iter().for_each(|heard| self.sound.play(heard.effect, heard.gain, heard.pan));
+        if self.options != self.stored && !self.session.as_ref().is_some_and(Session::is_study) {
+            self.stored = self.options.clone();
+            self.home.iter().for_each(|home| self.stored.save(home));
+        }
+        if let Err(error) = self.go_on(ending, choice) {
+            match &mut self.menu {
+                Some(menu) => menu.complain(&error.to_string()),
+                None => self.outcome = Err(error),
+            }
+        }
+        (!wishes.quit).then_some(wishes)
+    }
+
+    fn go_on(&mut self, ending: Option<Ending>, choice: Option<Choice>) -> Result<(), Error> {
+        if ending.is_some() {
+            self.leave();
+            self.options = Options { full_screen: self.options.full_screen, ..self.stored.clone() };
+        }
+        match (ending, choice) {
+            (Some(Ending::Failed(failure)), _) => Err(failure.into()),
+            (Some(Ending::Then(choice)), _) | (None, Some(choice)) => self.begin(choice),
+            (Some(Ending::Over), _) => {
+                self.menu = self.menu.take().and_then(|menu| menu.after_session(self.options.tutored));
+                Ok(())
+            }
+            (None, None) => Ok(()),
+        }
+    }
+
+    /// Says goodbye to the server, and stops a local game.
+    pub fn leave(&mut self) {
+        self.session = None;
+    }
+
+    /// Leaves, and says how it all ended.
+    pub fn close(&mut self) -> Result<(), Error> {
+        self.leave();
+        std::mem::replace(&mut self.outcome, Ok(()))
+    }
+}

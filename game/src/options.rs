@@ -1,0 +1,75 @@
+//! The player's options, and the folder in which they are remembered.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::bindings::Bindings;
+
+const FILE: &str = "options.toml";
+
+/// The folder for options and tickets: `SNAPBACK_HOME`, or else the system's place for settings.
+pub fn home() -> Option<PathBuf> {
+    let chosen = std::env::var_os("SNAPBACK_HOME").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("snapback")))
+}
+
+/// What a player can set.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub volume_pct: u8,
+    pub muted: bool,
+    pub full_screen: bool,
+    /// Whether the tutorial has been completed, after which the menu stops suggesting it.
+    pub tutored: bool,
+    pub keys: Bindings,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { volume_pct: 70, muted: false, full_screen: false, tutored: false, keys: Bindings::default() }
+    }
+}
+
+impl Options {
+    /// The stored options. If there are none, or they are damaged, the defaults.
+    pub fn load(home: &Path) -> Self {
+        let Ok(text) = fs::read_to_string(home.join(FILE)) else { return Self::default() };
+        let options = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
+            eprintln!(
+                "snapback: {}: {}; using the default options",
+                home.join(FILE).display(),
+                error.message()
+            );
+            Self::default()
+        });
+        Self { volume_pct: options.volume_pct.min(100), ..options }
+    }
+
+    /// Stores them, if the folder can be written. If not, they last until the window closes.
+    pub fn save(&self, home: &Path) {
+        if let Ok(text) = toml::to_string(self) {
+            drop(fs::create_dir_all(home).and_then(|()| fs::write(home.join(FILE), text)));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bindings::Action;
+
+    #[test]
+    fn options_are_remembered_and_a_damaged_file_gives_the_defaults() {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().join("new");
+        let mut options = Options { volume_pct: 20, muted: true, ..Options::default() };
+        options.keys.bind(Action::Jump, "Z");
+        options.save(&home);
+        assert_eq!(Options::load(&home), options);
+        fs::write(home.join(FILE), "volume_pct = \"loud\"").unwrap();
+        assert_eq!(Options::load(&home), Options::default());
+    }
+}

@@ -1,0 +1,229 @@
+//! What outlasts the frame in which it was cued: sparks, debris, explosions and flashes.
+
+use std::collections::HashMap;
+use std::f32::consts::TAU;
+
+use snapback_shared::client::view::Cue;
+use snapback_shared::protocol::rows::HeroState;
+use snapback_shared::random::Stream;
+use snapback_shared::sim::event::Impact;
+use snapback_shared::sim::flight::Missile;
+use snapback_shared::sim::movement::shoulder;
+use snapback_shared::sim::{EntityId, MAX_SEATS, Seat};
+
+use super::figures::MUZZLE_PX;
+use super::{Sight, length_px, pixels};
+use crate::paint::colour::{CYAN, DANGER, DIM, GOLD, WHITE};
+use crate::paint::{Area, Canvas, Color, Point, Pose, Style, point};
+
+const MAX_PARTICLES: usize = 800;
+const FLASH_S: f64 = 0.1;
+const DEBRIS_FALL_PX_S2: f32 = 420.0;
+/// A correction shorter than this is not pointed out.
+const NOTABLE_FIXUP_PX: f32 = 8.0;
+
+#[derive(Clone, Copy)]
+enum Look {
+    /// An animation, at this magnification.
+    Sprite(Option<usize>, f32),
+    /// A chip that is thrown at this velocity.
+    Debris(Point, Color),
+    /// A ring that grows to this radius.
+    Shock(f32),
+    /// A scoped shot's line, to this point.
+    Beam(Point),
+    /// A correction of the hero, to this point.
+    Fixup(Point),
+}
+
+struct Particle {
+    look: Look,
+    /// Where it starts, in the world's pixels.
+    at: Point,
+    born_s: f64,
+    life_s: f64,
+}
+
+pub(super) struct Effects {
+    particles: Vec<Particle>,
+    /// Each enemy's health, when it last fell, and when the enemy was last seen.
+    healths: HashMap<EntityId, (i32, f64, f64)>,
+    shot_s: [f64; MAX_SEATS],
+    /// When the player last hit something, and was last hurt.
+    pub hit_s: f64,
+    pub hurt_s: f64,
+    /// When the countdown was last seen.
+    pub counted_s: f64,
+    me: HeroState,
+    now_s: f64,
+    chance: Stream,
+}
+
+impl Default for Effects {
+    fn default() -> Self {
+        Self {
+            particles: Vec::with_capacity(MAX_PARTICLES),
+            healths: HashMap::new(),
+            shot_s: [f64::MIN; MAX_SEATS],
+            hit_s: f64::MIN,
+            hurt_s: f64::MIN,
+            counted_s: f64::MIN,
+            me: HeroState::default(),
+            now_s: 0.0,
+            chance: Stream::new(0, "effects", 0),
+        }
+    }
+}
+
+impl Effects {
+    /// How brightly an enemy flashes, from 0 to 1.
+    pub fn struck(&self, id: EntityId, time_s: f64) -> f32 {
+        self.healths.get(&id).map_or(0.0, |seen| (1.0 - (time_s - seen.1) / FLASH_S).max(0.0) as f32)
+    }
+
+    /// The time since a hero last fired.
+    pub fn since_shot(&self, seat: Seat, time_s: f64) -> f64 {
+        self.shot_s.get(seat).map_or(f64::MAX, |then| time_s - then)
+    }
+
+    pub fn observe(&mut self, sight: &Sight) {
+        let (view, now_s) = (sight.view, sight.time_s);
+        self.now_s = now_s;
+        self.particles.retain(|particle| now_s < particle.born_s + particle.life_s);
+        for (id, enemy) in &view.enemies {
+            let seen = self.healths.entry(*id).or_insert((enemy.health, f64::MIN, now_s));
+            *seen = (enemy.health, if enemy.health < seen.0 { now_s } else { seen.1 }, now_s);
+        }
+        self.healths.retain(|_, seen| seen.2 == now_s);
+        if view.me.alive && self.me.alive && view.me.grounded && !self.me.grounded {
+            self.animation(sight, "dust", pixels(view.me.pos) - point(0.0, 5.0), 1.0, 0.0);
+        }
+        if matches!(view.phase, snapback_shared::client::view::Phase::Countdown(_)) {
+            self.counted_s = now_s;
+        }
+        self.me = view.me;
+        view.cues.iter().for_each(|cue| self.take(sight, *cue));
+    }
+
+    fn take(&mut self, sight: &Sight, cue: Cue) {
+        let view = sight.view;
+        if let Cue::Fired { by: Some(by), .. } | Cue::Sniped { by, .. } = cue
+            && let Some(shot_s) = self.shot_s.get_mut(by)
+        {
+            *shot_s = self.now_s;
+        }
+        match cue {
+            Cue::Sniped { by, at, .. } => {
+                let other = view.heroes.iter().find(|hero| hero.0 == by).map(|hero| hero.1);
+                let Some(hero) = (by == view.seat).then_some(view.me).or(other) else { return };
+                let (from, to) = (pixels(shoulder(hero.pos, hero.crouched)), pixels(at));
+                self.add(Look::Beam(to), from + (to - from).clamp_length_max(MUZZLE_PX), 0.0, 0.25);
+            }
+            Cue::Impact { by, missile, at, impact } => {
+                if by == Some(view.seat) && impact.is_hit() {
+                    self.hit_s = self.now_s;
+                }
+                self.impact(sight, missile, pixels(at), impact);
+            }
+            Cue::Hurt(seat) if seat == view.seat => self.hurt_s = self.now_s,
+            Cue::Died(_, feet) => self.explode(sight, pixels(feet) - point(0.0, 14.0), CYAN, 0.0),
+            Cue::Destroyed { at, boss: false } => self.explode(sight, pixels(at), DANGER, 0.0),
+            Cue::Destroyed { at, boss: true } => {
+                for blast in 0..26 {
+                    let offset = point(self.between(-80.0, 80.0), self.between(-100.0, 100.0));
+                    let delay_s = f64::from((blast - 5).max(0)) * 0.06;
+                    self.animation(sight, "explosion", pixels(at) + offset, 2.0, delay_s);
+                    self.scatter(pixels(at) + offset, 8, DANGER, delay_s);
+                }
+            }
+            Cue::Fixup(fixup) if pixels(fixup.to - fixup.from).length() >= NOTABLE_FIXUP_PX => {
+                let chest = point(0.0, -16.0);
+                self.add(Look::Fixup(pixels(fixup.to) + chest), pixels(fixup.from) + chest, 0.0, 0.9);
+            }
+            _ => {}
+        }
+    }
+
+    fn impact(&mut self, sight: &Sight, missile: Missile, at: Point, impact: Impact) {
+        let blast_px = match missile {
+            Missile::Weapon(weapon) => length_px(sight.art.content.weapons[usize::from(weapon)].blast),
+            Missile::Fast | Missile::Slow => 0.0,
+        };
+        if blast_px > 0.0 {
+            self.animation(sight, "explosion", at, (blast_px / 22.0).round().max(1.0), 0.0);
+            self.add(Look::Shock(blast_px), at, 0.0, 0.22);
+            self.scatter(at, 12, GOLD, 0.0);
+            return;
+        }
+        let (chips, colour, scale) = match impact {
+            Impact::Nothing => return,
+            Impact::Wall => (2, DIM, 1.0),
+            Impact::Body => (3, GOLD, 1.0),
+            Impact::WeakPoint => (7, WHITE, 2.0),
+        };
+        self.animation(sight, "spark", at, scale, 0.0);
+        self.scatter(at, chips, colour, 0.0);
+    }
+
+    fn explode(&mut self, sight: &Sight, at: Point, colour: Color, delay_s: f64) {
+        self.animation(sight, "explosion", at, 1.0, delay_s);
+        self.scatter(at, 12, colour, delay_s);
+    }
+
+    fn animation(&mut self, sight: &Sight, name: &str, at: Point, scale: f32, delay_s: f64) {
+        let sprite = sight.art.named(name);
+        self.add(Look::Sprite(sprite, scale), at, delay_s, sight.art.length_s(sprite).min(2.0));
+    }
+
+    fn scatter(&mut self, at: Point, chips: usize, colour: Color, delay_s: f64) {
+        for _ in 0..chips {
+            let thrown = Point::from_angle(self.between(0.0, TAU)) * self.between(30.0, 130.0);
+            let life_s = self.between(0.25, 0.6).into();
+            self.add(Look::Debris(thrown - point(0.0, 60.0), colour), at, delay_s, life_s);
+        }
+    }
+
+    fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.chance.between(0, 1000) as f32 / 1000.0
+    }
+
+    fn add(&mut self, look: Look, at: Point, delay_s: f64, life_s: f64) {
+        if self.particles.len() < MAX_PARTICLES && life_s > 0.0 {
+            self.particles.push(Particle { look, at, born_s: self.now_s + delay_s, life_s });
+        }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, sight: &Sight) {
+        let camera = pixels(sight.view.camera);
+        for particle in self.particles.iter().filter(|particle| particle.born_s <= sight.time_s) {
+            let (at, age_s) = (particle.at - camera, sight.time_s - particle.born_s);
+            let left = 1.0 - (age_s / particle.life_s) as f32;
+            match particle.look {
+                Look::Sprite(sprite, scale) => {
+                    canvas.sprite(sight.art, sprite, at, Pose { scale, ..sight.art.animated(sprite, age_s) });
+                }
+                Look::Debris(thrown, colour) => {
+                    let age_s = age_s as f32;
+                    let at = at + (thrown + point(0.0, DEBRIS_FALL_PX_S2 * age_s / 2.0)) * age_s;
+                    canvas.fill(Area::new(at.x, at.y, 2.0, 2.0), colour.with_alpha((2.0 * left).min(1.0)));
+                }
+                Look::Shock(radius) => {
+                    canvas.ring(at, radius * (1.0 - left * left), 2.0, GOLD.with_alpha(left))
+                }
+                Look::Beam(to) => {
+                    let colours = [GOLD.with_alpha(left * 0.5), WHITE.with_alpha(left)];
+                    canvas.streak(at, to - camera, 0.5 + 2.0 * left, colours);
+                }
+                Look::Fixup(to) => {
+                    let (to, colour) = (to - camera, GOLD.with_alpha((2.0 * left).min(1.0)));
+                    canvas.ring(at, 4.0, 1.5, colour);
+                    canvas.line(at, to - (to - at).clamp_length_max(6.0), 1.5, colour);
+                    canvas.arrow(to, to - at, 7.0, colour);
+                    let style = Style::new(9.0).bold().centred().outlined().tinted(colour);
+                    let words = format!("snap-back {:.0} px", at.distance(to));
+                    canvas.text(&words, at.midpoint(to) - point(0.0, 34.0 + 16.0 * (1.0 - left)), style);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Health, weapons, the timer, progress and the boss's health, and the large words between them.
+
+use snapback_shared::client::view::Phase;
+use snapback_shared::content::level::{FULL_PROGRESS, Goal};
+use snapback_shared::sim::arms::UNLIMITED;
+use snapback_shared::sim::hero::FULL_HEALTH;
+use snapback_shared::time::TICK_HZ;
+
+use super::Sight;
+use super::effects::Effects;
+use crate::paint::colour::{BLACK, CYAN, DANGER, DIM, EDGE, GOLD, GOOD, PANEL, TEXT, WHITE};
+use crate::paint::{Area, Canvas, HEIGHT, Pose, Style, WIDTH, point};
+
+const SMALL: Style = Style::new(8.0).bold().outlined();
+const MIDDLE: f32 = WIDTH / 2.0;
+const HURT_S: f64 = 0.45;
+const GO_S: f64 = 0.7;
+
+pub(super) fn draw(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
+    let view = sight.view;
+    let hurt = (1.0 - (sight.time_s - effects.hurt_s) / HURT_S) as f32;
+    if hurt > 0.0 {
+        // Only the sides, since nothing may flash the whole screen.
+        for (edge, inward) in [(0.0, 28.0), (WIDTH, WIDTH - 28.0)] {
+            let colours = [DANGER.with_alpha(0.45 * hurt), DANGER.with_alpha(0.0)];
+            canvas.streak(point(edge, HEIGHT / 2.0), point(inward, HEIGHT / 2.0), HEIGHT, colours);
+        }
+    }
+    health(canvas, sight);
+    weapons(canvas, sight);
+    if sight.art.content.levels[view.level].goal != Goal::None {
+        goal(canvas, sight);
+    }
+    announce(canvas, sight, effects);
+    if let Some(ping_ms) = view.ping_ms {
+        canvas.text(
+            &format!("Ping {ping_ms} ms"),
+            point(WIDTH - 10.0, 14.0),
+            Style::new(10.0).bold().outlined().right(),
+        );
+    }
+    if let Some(lit) = view.patch {
+        canvas.fill(Area::new(WIDTH - 32.0, HEIGHT - 32.0, 32.0, 32.0), if lit { WHITE } else { BLACK });
+    }
+}
+
+fn health(canvas: &mut Canvas, sight: &Sight) {
+    let (art, view) = (sight.art, sight.view);
+    let share = if view.me.alive { view.me.health as f32 / FULL_HEALTH as f32 } else { 0.0 };
+    canvas.sprite(art, art.named("icon_heart"), point(14.0, 14.0), Pose::PLAIN);
+    canvas.gauge(Area::new(23.0, 10.0, 90.0, 8.0), share, if share > 0.3 { GOOD } else { DANGER });
+    if let Some(lives) = view.lives {
+        canvas.sprite(art, art.named("icon_life"), point(126.0, 14.0), Pose::PLAIN);
+        canvas.text(&format!("× {lives}"), point(135.0, 14.0), Style::new(9.0).bold().outlined());
+    }
+}
+
+fn weapons(canvas: &mut Canvas, sight: &Sight) {
+    let (arms, top) = (&sight.view.arms, HEIGHT - 30.0);
+    let mut left = 8.0;
+    for (slot, weapon) in
+        sight.art.content.weapons.iter().enumerate().filter(|(slot, _)| arms.carries(*slot as u8))
+    {
+        let in_hand = slot == usize::from(sight.view.me.weapon);
+        let area = Area::new(left, top, if in_hand { 118.0 } else { 48.0 }, 24.0);
+        canvas.panel(area, PANEL.with_alpha(0.88), if in_hand { GOLD } else { EDGE });
+        let key = Style::new(8.0).bold().tinted(if in_hand { GOLD } else { DIM });
+        canvas.text(&(slot + 1).to_string(), point(left + 5.0, top + 12.0), key);
+        let bounds = sight.art.bounds(weapon.gun_sprite);
+        let scale = (30.0 / bounds.w).min(20.0 / bounds.h).min(1.0);
+        let at = point(left + 29.0, top + 12.0) - bounds.center() * scale;
+        canvas.sprite(sight.art, weapon.gun_sprite, at, Pose { scale, ..Pose::PLAIN });
+        if in_hand {
+            let (clip, reserve) = (arms.clips[slot], arms.reserves[slot]);
+            canvas.label(
+                &weapon.title,
+                Area::new(left + 48.0, top + 1.5, 66.0, 10.0),
+                Style::new(7.0).tinted(DIM),
+            );
+            let at = point(left + 48.0, top + 16.5);
+            let count = Style::new(10.0).bold().tinted(if clip * 4 <= weapon.clip { DANGER } else { TEXT });
+            let width = canvas.text(&clip.to_string(), at, count);
+            let spare = if reserve == UNLIMITED { "/ ∞".into() } else { format!("/ {reserve}") };
+            canvas.text(&spare, at + point(width + 3.0, 0.5), Style::new(8.0).tinted(DIM));
+        }
+        left += area.w + 3.0;
+    }
+}
+
+fn goal(canvas: &mut Canvas, sight: &Sight) {
+    let view = sight.view;
+    let seconds = view.time_left.div_ceil(TICK_HZ);
+    let clock = Style::new(13.0).bold().centred().outlined().tinted(if seconds <= 10 { GOLD } else { TEXT });
+    canvas.text(&format!("{}:{:02}", seconds / 60, seconds % 60), point(MIDDLE, 14.0), clock);
+    if let Some(boss) = view.boss {
+        canvas.gauge(
+            Area::new(MIDDLE - 120.0, 26.0, 240.0, 7.0),
+            boss.health as f32 / boss.full_health as f32,
+            DANGER,
+        );
+        canvas.text(&sight.art.content.enemies[boss.kind].title, point(MIDDLE, 42.0), SMALL.centred());
+    } else {
+        let (bar, share) =
+            (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);
+        canvas.gauge(bar, share, CYAN);
+        canvas.disc(point(bar.x + bar.w * share, 27.5), 3.0, WHITE);
+        canvas.text("BOSS", point(bar.right() + 6.0, 27.5), SMALL.sized(6.5).tinted(DANGER));
+    }
+}
+
+fn announce(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
+    let (view, at, large) = (sight.view, point(MIDDLE, 120.0), Style::new(44.0).bold().centred().outlined());
+    let level = &sight.art.content.levels[view.level];
+    match view.phase {
+        _ if level.goal == Goal::None && view.me.alive => {}
+        Phase::Countdown(seconds) => {
+            canvas.text(&level.title, at - point(0.0, 42.0), large.sized(14.0).tinted(GOLD));
+            canvas.text(&seconds.to_string(), at, large);
+        }
+        Phase::Playing if !view.me.alive => {
+            let words = if view.lives == Some(0) { "Out of lives" } else { "Rebuilding your robot…" };
+            canvas.text(words, at, large.sized(16.0));
+        }
+        Phase::Playing if sight.time_s - effects.counted_s < GO_S => {
+            canvas.text("GO!", at, large.tinted(GOLD));
+        }
+        Phase::Playing | Phase::Over => {}
+    }
+}

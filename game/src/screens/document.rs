@@ -1,0 +1,160 @@
+//! A long text that scrolls: the consent form, or the debrief.
+
+use macroquad::input::KeyCode;
+use snapback_shared::protocol::message::Reply;
+
+use super::pause::{Decision, confirm};
+use super::steps::{GUARD_S, Verdict};
+use crate::input::LEFT_CLICK;
+use crate::paint::colour::{DIM, RAISED};
+use crate::paint::{Area, point};
+use crate::ui::{Arrows, BODY, Frame, Page, foot};
+
+/// A line of a plan's text that is this long was broken only to fit the file.
+const BROKEN_AT_CHARS: usize = 60;
+
+pub struct Document {
+    text: String,
+    first_line: usize,
+    /// Whether the last line has been in view.
+    read: bool,
+    page: Page,
+    declining: Option<Page>,
+}
+
+/// Joins the lines of each paragraph. Short lines and items of a list keep their breaks.
+fn reflow(text: &str) -> String {
+    let (mut joined, mut open) = (String::new(), false);
+    for line in text.trim().lines().map(str::trim) {
+        let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', ')']);
+        let item = line.is_empty() || numbered || line.starts_with(['-', '*', '•']);
+        if !joined.is_empty() {
+            joined.push(if open && !item { ' ' } else { '\n' });
+        }
+        joined.push_str(line);
+        open = line.chars().count() >= BROKEN_AT_CHARS;
+    }
+    joined
+}
+
+impl Document {
+    pub fn new(text: &str) -> Self {
+        Self {
+            text: reflow(text),
+            first_line: 0,
+            read: false,
+            page: Page::default().guarded(GUARD_S),
+            declining: None,
+        }
+    }
+
+    /// Neither answer has the keyboard at first, and agreeing takes having seen the end.
+    pub fn consent(&mut self, frame: &mut Frame) -> Option<Verdict> {
+        if let Some(page) = &mut self.declining {
+            let words = "That is fine. The session ends for you, and nothing about you is stored.";
+            match confirm(frame, page, "Not taking part?", words, ["Go back", "I do not agree"])? {
+                Decision::Leave => return Some(Verdict::Stop),
+                Decision::Resume => self.declining = None,
+            }
+            return None;
+        }
+        let room = self.show(frame, "Before you begin");
+        if self.page.button(frame, foot(room, 0, 3), "I do not agree") {
+            self.declining = Some(Page::new().guarded(GUARD_S));
+        }
+        self.finish(frame, room, "I agree").then_some(Verdict::Reply(Reply::Continue))
+    }
+
+    /// Returns whether it has been read.
+    pub fn debrief(&mut self, frame: &mut Frame) -> bool {
+        let room = self.show(frame, "About this study");
+        self.page.focus = Some(0);
+        self.finish(frame, room, "Finish")
+    }
+
+    fn finish(&mut self, frame: &mut Frame, room: Area, label: &str) -> bool {
+        if !self.read {
+            Page::disabled(frame, foot(room, 2, 3), label);
+        }
+        self.read && self.page.button(frame, foot(room, 2, 3), label)
+    }
+
+    fn show(&mut self, frame: &mut Frame, title: &str) -> Area {
+        let (room, input) = (frame.card(title, 560.0, 316.0), frame.input);
+        self.page.begin(frame, Arrows::Sideways);
+        let lines = frame.canvas.wrap(&self.text, room.w - 16.0, BODY);
+        let rows = ((room.h - 32.0) / BODY.leading()) as usize;
+        let last_first = lines.len().saturating_sub(rows);
+        let more = self.first_line < last_first
+            && self.page.mouse_button(frame, foot(room, 1, 3), "Read on  ↓", !self.read);
+        let onward = more
+            || input.struck(KeyCode::PageDown)
+            || (!self.read && self.page.focus.is_none() && self.page.hit(frame, "Enter"));
+        let pages = isize::from(onward) - isize::from(input.struck(KeyCode::PageUp));
+        let step = isize::from(input.struck(KeyCode::Down))
+            - isize::from(input.struck(KeyCode::Up))
+            - 2 * input.wheel as isize;
+        let mut first = self.first_line.saturating_add_signed(step + pages * (rows as isize - 1));
+        let track = Area::new(room.right() - 5.0, room.y, 5.0, rows as f32 * BODY.leading());
+        if input.struck(KeyCode::End) {
+            first = last_first;
+        } else if input.held.iter().any(|key| key == LEFT_CLICK)
+            && (Area { w: 25.0, ..track.offset(point(-8.0, 0.0)) }).contains(input.pointer)
+        {
+            first = (((input.pointer.y - track.y) / track.h * lines.len() as f32) as usize)
+                .saturating_sub(rows / 2);
+        }
+        self.first_line = first.min(last_first);
+        self.read |= self.first_line == last_first;
+        if last_first > 0 {
+            let per_line = track.h / lines.len() as f32;
+            frame.canvas.fill(track, RAISED);
+            frame.canvas.fill(
+                Area {
+                    y: track.y + per_line * self.first_line as f32,
+                    h: (per_line * rows as f32).max(2.0),
+                    ..track
+                },
+                DIM,
+            );
+        }
+        for (row, line) in lines.into_iter().skip(self.first_line).take(rows).enumerate() {
+            frame.canvas.text(
+                &self.text[line],
+                room.point() + point(0.0, (row as f32 + 0.5) * BODY.leading()),
+                BODY,
+            );
+        }
+        room
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ui::bench::Bench;
+
+    #[test]
+    fn paragraphs_are_joined_but_lists_and_addresses_are_not() {
+        let long = "word ".repeat(14) + "end";
+        assert_eq!(
+            reflow(&format!("{long}\nmore\n\n{long}\n- item\nLab\nRoom 4\n")),
+            format!("{long} more\n\n{long}\n- item\nLab\nRoom 4")
+        );
+    }
+
+    #[test]
+    fn pressing_enter_again_and_again_never_gives_consent() {
+        let (mut bench, mut document) = (Bench::default(), Document::new(&"A line.\n".repeat(50)));
+        for _ in 0..20 {
+            bench.tap(KeyCode::Enter);
+            assert!(bench.frame(0.5, |frame| document.consent(frame)).is_none());
+        }
+        bench.tap(KeyCode::Left);
+        bench.tap(KeyCode::Enter);
+        assert!(matches!(
+            bench.frame(0.5, |frame| document.consent(frame)),
+            Some(Verdict::Reply(Reply::Continue))
+        ));
+    }
+}

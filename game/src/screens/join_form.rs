@@ -1,0 +1,71 @@
+//! Asks where to join, with what code, and as whom.
+
+use std::net::SocketAddr;
+
+use snapback_shared::client::remote::resolve;
+use snapback_shared::protocol::greeting::{MAX_NAME_CHARS, check_participant};
+
+use super::Choice;
+use crate::input::LEFT_CLICK;
+use crate::paint::{Area, point};
+use crate::ui::{Arrows, BODY, Field, Frame, NOTE, Page, foot};
+
+const LABELS: [(&str, &str); 3] = [
+    ("Address", "as the host's screen shows it"),
+    ("Join code", ""),
+    ("Participant id", "only if you were given one"),
+];
+const CODE: usize = 1;
+
+pub struct JoinForm {
+    fields: [Field; 3],
+    /// The field that takes the typing.
+    active: usize,
+    page: Page,
+}
+
+impl JoinForm {
+    pub fn new(server: Option<SocketAddr>, participant: Option<String>) -> Self {
+        let address = Field::new(&server.map(|server| server.to_string()).unwrap_or_default(), 260);
+        let participant = Field::new(&participant.unwrap_or_default(), MAX_NAME_CHARS);
+        let active = if server.is_some() { CODE } else { 0 };
+        Self { fields: [address, Field::new("", MAX_NAME_CHARS), participant], active, page: Page::default() }
+    }
+
+    /// Draws it. Once Join is pressed, returns where to go or what is wrong.
+    pub fn frame(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Result<Choice, String>> {
+        let room = frame.card("Join a game", 340.0, 240.0);
+        self.page.begin(frame, Arrows::Neither);
+        let count = self.fields.len();
+        let step = usize::from(frame.input.hit("Tab") || frame.input.hit("Down"))
+            + (count - 1) * usize::from(frame.input.hit("Up"));
+        for (index, (field, (label, hint))) in self.fields.iter_mut().zip(LABELS).enumerate() {
+            let area = Area::new(room.x, room.y + 15.0 + 47.0 * index as f32, room.w, 24.0);
+            if frame.input.hit(LEFT_CLICK) && area.contains(frame.input.pointer) {
+                self.active = index;
+            }
+            frame.canvas.text(label, point(area.x, area.y - 8.0), BODY.sized(10.0).bold());
+            frame.canvas.text(hint, point(area.right(), area.y - 8.0), NOTE.right());
+            field.frame(frame, area, self.active == index);
+        }
+        self.active = (self.active + step) % count;
+        *back |= self.page.mouse_button(frame, foot(room, 0, 2), "Back", false);
+        let clicked = self.page.mouse_button(frame, foot(room, 1, 2), "Join", true);
+        if !clicked && !self.page.hit(frame, "Enter") {
+            return None;
+        }
+        let [address, code, participant] = self.fields.each_ref().map(|field| field.text.trim());
+        if let Some(empty) = [address, code].iter().position(|text| text.is_empty()) {
+            let stuck = std::mem::replace(&mut self.active, empty) == empty;
+            return (stuck || clicked)
+                .then(|| Err(format!("please type the {}", LABELS[empty].0.to_lowercase())));
+        }
+        let participant = Some(participant.to_string()).filter(|id| !id.is_empty());
+        let checked = participant.as_deref().map_or(Ok(()), check_participant);
+        Some(checked.and_then(|()| resolve(address)).map(|server| Choice::Join {
+            server,
+            code: code.into(),
+            participant,
+        }))
+    }
+}

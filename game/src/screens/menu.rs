@@ -1,0 +1,248 @@
+//! The title screen, and the pages that choose a game.
+
+use std::net::SocketAddr;
+
+use snapback_shared::content::level::{Goal, Level};
+
+use super::join_form::JoinForm;
+use super::options::OptionsPage;
+use super::{Choice, backdrop, playground};
+use crate::paint::colour::{DANGER, EDGE, GOLD, INK, PANEL, RAISED};
+use crate::paint::{Area, Pose, point};
+use crate::sound::Music;
+use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
+use crate::{Company, LocalGame};
+
+const ENTRIES: [(&str, &str); 7] = [
+    ("Tutorial", "New here? Learn the controls in two minutes"),
+    ("Play solo", "Fight your way to the boss, with five lives"),
+    ("Playground", "Add lag while you play, and see what it does"),
+    ("Host co-op", "Play with a friend on your network, or with a bot"),
+    ("Join", "Enter a friend's game, or a study"),
+    ("Options", "Controls, sound and full screen"),
+    ("Quit", ""),
+];
+
+/// What a level is being chosen for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Play(Company),
+    Playground,
+}
+
+enum Place {
+    Title,
+    Partner,
+    Levels(Purpose),
+    Join(Box<JoinForm>),
+    Options(OptionsPage),
+}
+
+/// The menu.
+pub struct Menu {
+    place: Place,
+    page: Page,
+    /// Why the last game could not be played.
+    complaint: String,
+    /// Whether it is only here to ask for a join code.
+    only_join: bool,
+}
+
+/// The levels that have a boss, the default one first.
+pub fn levels<'a>(frame: &Frame<'a>) -> Vec<&'a Level> {
+    let default = snapback_shared::settings::Settings::default().level;
+    let mut levels: Vec<_> =
+        frame.art.content.levels.iter().filter(|level| level.goal != Goal::None).collect();
+    levels.sort_by_key(|level| level.name != default);
+    levels
+}
+
+/// A game for fun that starts at one of `levels`. A pair goes on through all the others.
+pub fn game(levels: &[&Level], first: usize, company: Company) -> LocalGame {
+    let alone = company == Company::Alone;
+    let round = |level: &&Level| {
+        let lives = if alone { "5" } else { "0" };
+        let settings =
+            [("level", &*level.name), ("lives", lives), ("duration_s", "600"), ("prediction", "smooth")];
+        LocalGame::solo(&settings, false).rounds
+    };
+    let rounds = levels.iter().cycle().skip(first).take(if alone { 1 } else { levels.len() }).flat_map(round);
+    LocalGame { rounds: rounds.collect(), company, playground: alone }
+}
+
+impl Menu {
+    pub fn new(tutored: bool) -> Self {
+        let mut page = Page::new().guarded(0.2);
+        page.focus = Some(tutored.into());
+        Self { place: Place::Title, page, complaint: String::new(), only_join: false }
+    }
+
+    /// Only the form that asks for a server's join code.
+    pub fn asking_code(server: SocketAddr, participant: Option<String>) -> Self {
+        Self {
+            place: Place::Join(Box::new(JoinForm::new(Some(server), participant))),
+            only_join: true,
+            ..Self::new(false)
+        }
+    }
+
+    /// The menu to come back to, if any.
+    pub fn after_session(self, tutored: bool) -> Option<Self> {
+        (!self.only_join).then(|| Self::new(tutored))
+    }
+
+    /// Shows why a game could not be played.
+    pub fn complain(&mut self, cause: &str) {
+        let mut letters = cause.chars();
+        self.complaint =
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect();
+    }
+
+    fn go(&mut self, place: Place) {
+        (self.place, self.page, self.complaint) = (place, Page::new(), String::new());
+    }
+
+    /// Draws it, and returns the game that was chosen.
+    pub fn frame(&mut self, frame: &mut Frame) -> Option<Choice> {
+        if self.only_join {
+            backdrop::still(frame);
+        } else {
+            backdrop::chase(frame);
+            frame.wishes.music = Some(Music::Level);
+        }
+        if !self.only_join && !matches!(self.place, Place::Title) {
+            frame.veil();
+        }
+        let mut back = frame.input.hit("Esc");
+        let choice = match &mut self.place {
+            Place::Title => {
+                back = false;
+                self.title(frame)
+            }
+            Place::Partner => self.partner(frame, &mut back),
+            &mut Place::Levels(purpose) => self.level_select(frame, purpose, &mut back),
+            Place::Join(form) => form
+                .frame(frame, &mut back)
+                .and_then(|filled| filled.map_err(|cause| self.complain(&cause)).ok()),
+            Place::Options(options) => {
+                back = options.frame(frame);
+                None
+            }
+        };
+        if choice.is_some() {
+            self.complaint.clear();
+        } else if back && self.only_join {
+            frame.wishes.quit = true;
+        } else if back {
+            self.go(Place::Title);
+        }
+        if !self.complaint.is_empty() {
+            frame.canvas.panel(centred(314.0, 560.0, 38.0), PANEL, DANGER);
+            frame.canvas.label(&self.complaint, centred(316.0, 540.0, 34.0), BODY.sized(10.0).centred());
+        }
+        choice
+    }
+
+    fn title(&mut self, frame: &mut Frame) -> Option<Choice> {
+        frame.canvas.sprite(
+            frame.art,
+            frame.art.named("logo"),
+            point(MIDDLE, 54.0),
+            Pose { scale: 1.5, ..Pose::PLAIN },
+        );
+        self.page.begin(frame, Arrows::All);
+        let mut chosen = None;
+        for (index, (label, hint)) in ENTRIES.into_iter().enumerate() {
+            if self.page.button(frame, centred(104.0 + 28.0 * index as f32, 160.0, 24.0), label) {
+                chosen = Some(index);
+            }
+            if self.page.focus == Some(index) {
+                frame.canvas.text(hint, point(MIDDLE, 308.0), BODY.sized(10.0).centred().outlined());
+            }
+        }
+        match chosen? {
+            0 => return Some(Choice::Tutorial),
+            1 => self.go(Place::Levels(Purpose::Play(Company::Alone))),
+            2 => self.go(Place::Levels(Purpose::Playground)),
+            3 => self.go(Place::Partner),
+            4 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
+            5 => self.go(Place::Options(OptionsPage::new())),
+            _ => frame.wishes.quit = true,
+        }
+        None
+    }
+
+    /// One of a row of large buttons. Returns where its picture goes, and whether it was pressed.
+    fn tile(
+        &mut self,
+        frame: &mut Frame,
+        room: Area,
+        (index, count): (usize, usize),
+        label: &str,
+    ) -> (Area, bool) {
+        let width = ((room.w + 10.0) / count as f32).min(230.0);
+        let area = Area::new(
+            MIDDLE + 5.0 + width * (index as f32 - count as f32 / 2.0),
+            room.y,
+            width - 10.0,
+            room.h - 38.0,
+        );
+        let (focused, pressed) = self.page.pressable(frame, area);
+        frame.canvas.panel(area, RAISED, if focused { GOLD } else { EDGE });
+        let strip = Area::new(area.x + 1.0, area.bottom() - 25.0, area.w - 2.0, 24.0);
+        frame.canvas.fill(strip, if focused { GOLD } else { EDGE });
+        frame.canvas.label(label, strip, if focused { BODY.tinted(INK) } else { BODY }.bold().centred());
+        (Area { h: area.h - 25.0, ..area }, pressed)
+    }
+
+    fn partner(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Choice> {
+        let room = frame.card("Who is your partner?", 440.0, 230.0);
+        self.page.begin(frame, Arrows::All);
+        let partners = [
+            (Company::Friend, "A friend", "Joins from another computer", "hero2_idle"),
+            (Company::Bot, "A bot", "Ready when you are", "hero2_run"),
+        ];
+        let mut chosen = None;
+        for (index, (company, label, hint, sprite)) in partners.into_iter().enumerate() {
+            let (picture, pressed) = self.tile(frame, room, (index, partners.len()), label);
+            let (sprite, feet) =
+                (frame.art.named(sprite), point(picture.center().x, picture.bottom() - 26.0));
+            frame.canvas.sprite(
+                frame.art,
+                sprite,
+                feet,
+                Pose { scale: 2.0, ..frame.art.animated(sprite, frame.time_s) },
+            );
+            frame.canvas.text(hint, feet + point(0.0, 14.0), NOTE.centred());
+            chosen = chosen.or(pressed.then_some(company));
+        }
+        *back |= self.page.button(frame, foot(room, 0, 1), "Back");
+        self.go(Place::Levels(Purpose::Play(chosen?)));
+        None
+    }
+
+    fn level_select(&mut self, frame: &mut Frame, purpose: Purpose, back: &mut bool) -> Option<Choice> {
+        let (room, levels, art) = (frame.card("Choose a level", 480.0, 260.0), levels(frame), frame.art);
+        self.page.begin(frame, Arrows::All);
+        let mut chosen = None;
+        for (index, level) in levels.iter().enumerate() {
+            let (picture, pressed) = self.tile(frame, room, (index, levels.len()), &level.title);
+            if let Goal::Boss { enemy, .. } = level.goal {
+                let boss = &art.content.enemies[enemy];
+                let scale = ((picture.size() - 12.0) / art.bounds(boss.sprite).size()).min_element().min(0.5);
+                let parts =
+                    boss.weak_points.iter().map(|part| (part.sprite, crate::scene::pixels(part.offset)));
+                for (sprite, offset) in [(boss.sprite, point(0.0, 0.0))].into_iter().chain(parts) {
+                    let pose = Pose { scale, ..art.animated(Some(sprite), frame.time_s) };
+                    frame.canvas.sprite(art, sprite, picture.center() + offset * scale, pose);
+                }
+            }
+            chosen = chosen.or(pressed.then_some(index));
+        }
+        *back |= self.page.button(frame, foot(room, 0, 1), "Back");
+        Some(match purpose {
+            Purpose::Play(company) => Choice::Game(game(&levels, chosen?, company)),
+            Purpose::Playground => Choice::Playground(playground::game(&levels[chosen?].name)),
+        })
+    }
+}

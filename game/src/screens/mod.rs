@@ -1,0 +1,49 @@
+//! The screens: the menu, and a session from joining to its last page.
+
+mod backdrop;
+mod coach;
+mod connection;
+mod document;
+mod join_form;
+mod lobby;
+mod menu;
+mod options;
+mod pause;
+mod playground;
+mod question;
+mod session;
+mod stage;
+mod steps;
+mod summary;
+
+use std::net::SocketAddr;
+
+pub use menu::Menu;
+pub use session::Session;
+use snapback_shared::client::Failure;
+
+use crate::LocalGame;
+
+/// A session to start.
+#[derive(Clone)]
+pub enum Choice {
+    Tutorial,
+    /// A local game that waits for Ready.
+    Game(LocalGame),
+    /// A local game that starts at once, with the playground's overlay showing.
+    Playground(LocalGame),
+    /// Someone else's server, which may be running a study.
+    Join {
+        server: SocketAddr,
+        code: String,
+        participant: Option<String>,
+    },
+}
+
+/// How a session ended.
+pub enum Ending {
+    Over,
+    /// The player wants this next.
+    Then(Choice),
+    Failed(Failure),
+}

@@ -1,0 +1,279 @@
+//! Changes settings during solo play: a key for the main ones, and a panel for all.
+
+use snapback_shared::settings::{Domain, Group, SETTINGS, Setting, Settings, find};
+use snapback_shared::time::{Micros, as_ms};
+
+use crate::LocalGame;
+use crate::paint::colour::{CYAN, DANGER, EDGE, GOLD, PANEL, TEXT};
+use crate::paint::{Area, WIDTH, point};
+use crate::sound::Effect;
+use crate::ui::{Arrows, BODY, Frame, NOTE, Page, centred, keys};
+
+/// Settings that a round cannot change once it has begun.
+const FIXED: [&str; 6] = ["level", "duration_s", "countdown_s", "lives", "weapons", "trace"];
+/// The numbers that stepping visits, besides a setting's default and the ends of its range.
+const LADDER: [u32; 29] = [
+    0, 1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 150, 200, 250, 300, 400, 500, 600, 800, 1000,
+    1500, 2000, 3000, 5000, 10_000,
+];
+const THRESHOLDS: [&str; 3] = ["snap_px", "snap_hit_x_px", "snap_hit_y_px"];
+/// At 600 ms a running hero is 126 px ahead of the server's, which is past these thresholds.
+const SNAP_BACK: [(&str, &str); 7] = [
+    ("latency_ms", "600"),
+    ("prediction", "snap"),
+    ("snap_px", "98"),
+    ("snap_hit_x_px", "96"),
+    ("snap_hit_y_px", "72"),
+    ("knockback", "true"),
+    ("show_ghost", "true"),
+];
+const PANEL_ROWS: usize = 13;
+
+/// The menu's playground.
+pub fn game(level: &str) -> LocalGame {
+    LocalGame::solo(
+        &[("level", level), ("duration_s", "3600"), ("countdown_s", "1"), ("show_ghost", "true")],
+        true,
+    )
+}
+
+pub struct Playground {
+    /// The settings as last asked for. The server's word on them comes a round trip later.
+    settings: Settings,
+    /// Changes that have yet to be sent.
+    changes: Vec<(&'static str, String)>,
+    overlay: bool,
+    panel: Option<Page>,
+    /// Why the last change was not made.
+    complaint: String,
+    pub round_trip: Micros,
+    pub fixups: u32,
+}
+
+fn live_settings() -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.iter().filter(|setting| setting.group != Group::Bots && !FIXED.contains(&setting.key))
+}
+
+/// The values after the present one, going down or up.
+fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
+    let present = (setting.get)(settings);
+    match (setting.domain)() {
+        Domain::Words(mut words) => {
+            if way < 0 {
+                words.reverse();
+            }
+            let place = words.iter().position(|word| *word == present).unwrap_or(0);
+            words.iter().cycle().skip(place + 1).take(words.len() - 1).map(ToString::to_string).collect()
+        }
+        Domain::Number(range) => {
+            let [present, default] =
+                [present, (setting.get)(&Settings::default())].map(|text| text.parse().unwrap_or(0.0));
+            let coarse = |rung: &u32| setting.unit != "ms" || rung.is_multiple_of(25) || *rung == 10;
+            let rungs = LADDER.into_iter().filter(coarse).map(f64::from).chain([
+                default,
+                *range.start(),
+                *range.end(),
+            ]);
+            let mut rungs: Vec<f64> = rungs
+                .filter(|rung| range.contains(rung) && (rung - present) * f64::from(way) > 0.0)
+                .collect();
+            rungs.sort_by(|a, b| (a - present).abs().total_cmp(&(b - present).abs()));
+            rungs.iter().map(f64::to_string).collect()
+        }
+        Domain::Name => Vec::new(),
+    }
+}
+
+impl Playground {
+    pub fn new(settings: Settings, overlay: bool) -> Self {
+        Self {
+            settings,
+            changes: Vec::new(),
+            overlay,
+            panel: None,
+            complaint: String::new(),
+            round_trip: 0,
+            fixups: 0,
+        }
+    }
+
+    /// Whether the panel has the keyboard and the mouse.
+    pub fn is_open(&self) -> bool {
+        self.panel.is_some()
+    }
+
+    /// Draws it, and returns the changes to send.
+    pub fn frame(&mut self, frame: &mut Frame) -> Vec<(&'static str, String)> {
+        let toggled = frame.input.hit("Tab");
+        if self.is_open() && (toggled || frame.input.hit("Esc")) {
+            self.panel = None;
+        } else if toggled {
+            (self.panel, self.overlay) = (self.overlay.then(Page::new), true);
+        }
+        if let Some(mut page) = self.panel.take() {
+            self.panel = self.draw_panel(frame, &mut page).then_some(page);
+        } else if self.overlay {
+            self.quick_keys(frame);
+            self.draw_overlay(frame);
+        } else {
+            keys::draw(
+                frame.canvas,
+                "{Tab} Add lag",
+                point(WIDTH - 112.0, 344.0),
+                NOTE.sized(8.0).outlined(),
+            );
+        }
+        std::mem::take(&mut self.changes)
+    }
+
+    /// Returns whether the value could be set.
+    fn set(&mut self, key: &'static str, value: &str) -> bool {
+        let mut next = self.settings.clone();
+        self.complaint = next.set(key, value).err().or_else(|| next.contradiction()).unwrap_or_default();
+        if self.complaint.is_empty() && next != self.settings {
+            self.settings = next;
+            self.changes.push((key, value.into()));
+        }
+        self.complaint.is_empty()
+    }
+
+    /// Steps to the next value that the other settings allow.
+    fn step(&mut self, key: &str, way: i32) {
+        let Ok(setting) = find(key) else { return };
+        further(setting, &self.settings, way).iter().any(|value| self.set(setting.key, value));
+    }
+
+    fn reset(&mut self) {
+        // A second pass sets what the first could not, while another setting still depended on it.
+        for setting in live_settings().chain(live_settings()) {
+            self.set(setting.key, &(setting.get)(&Settings::default()));
+        }
+    }
+
+    fn quick_keys(&mut self, frame: &mut Frame) {
+        for key in frame.input.pressed.iter().filter(|key| !frame.options.keys.uses(key)) {
+            let (latency_ms, defaults) = (self.settings.latency_ms, Settings::default());
+            match key.as_str() {
+                "B" => SNAP_BACK.into_iter().for_each(|(key, value)| _ = self.set(key, value)),
+                "K" => _ = self.set("latency_ms", &latency_ms.saturating_sub(100).to_string()),
+                "L" => _ = self.set("latency_ms", &(latency_ms + 100).to_string()),
+                "P" => self.step("prediction", 1),
+                "N" => self.step("knockback", 1),
+                "G" => self.step("show_ghost", 1),
+                "T" => {
+                    let part = [2, 4, 8]
+                        .into_iter()
+                        .find(|part| defaults.snap_px / part < self.settings.snap_px)
+                        .unwrap_or(1);
+                    for (key, whole) in THRESHOLDS.into_iter().zip([
+                        defaults.snap_px,
+                        defaults.snap_hit_x_px,
+                        defaults.snap_hit_y_px,
+                    ]) {
+                        self.set(key, &(whole / part).to_string());
+                    }
+                }
+                "O" => self.reset(),
+                "H" => self.overlay = false,
+                _ => {}
+            }
+        }
+        if !self.changes.is_empty() {
+            frame.play(Effect::Click);
+        }
+    }
+
+    fn draw_overlay(&self, frame: &mut Frame) {
+        let (settings, on) = (&self.settings, |flag| if flag { "on" } else { "off" }.to_string());
+        let rows = [
+            ("Round trip", format!("{:.0} ms", as_ms(self.round_trip))),
+            ("Fix-ups", self.fixups.to_string()),
+            ("{K}{L} Latency", format!("{} ms", settings.latency_ms)),
+            ("{P} Prediction", settings.prediction.to_string()),
+            ("{T} Snap at", format!("{} px", settings.snap_px)),
+            ("{N} Knock-back", on(settings.knockback)),
+            ("{G} Server's ghost", on(settings.show_ghost)),
+            ("{B} Set up a snap-back", String::new()),
+            ("{Tab} All  {O} Reset  {H} Hide", String::new()),
+        ];
+        let (area, style) = (Area::new(8.0, 26.0, 146.0, 8.0 + 14.0 * rows.len() as f32), BODY.sized(7.5));
+        frame.canvas.panel(area, PANEL.with_alpha(0.82), EDGE);
+        for (index, (label, value)) in rows.iter().enumerate() {
+            let (y, measured) = (area.y + 10.0 + 14.0 * index as f32, index < 2);
+            let style = if measured { style.sized(9.0).bold().tinted(CYAN) } else { style };
+            keys::draw(frame.canvas, label, point(area.x + 5.0, y), style);
+            frame.canvas.text(
+                value,
+                point(area.right() - 6.0, y),
+                style.bold().right().tinted(if measured { CYAN } else { GOLD }),
+            );
+        }
+    }
+
+    /// Returns whether it stays open.
+    fn draw_panel(&mut self, frame: &mut Frame, page: &mut Page) -> bool {
+        let room = frame.card("", 624.0, 300.0);
+        page.begin(frame, Arrows::UpDown);
+        frame.canvas.text("All settings", room.point() + point(0.0, 6.0), BODY.sized(13.0).bold());
+        let measured = format!("Round trip {:.0} ms     Fix-ups {}", as_ms(self.round_trip), self.fixups);
+        frame.canvas.text(&measured, point(room.right(), room.y + 6.0), NOTE.bold().right().tinted(CYAN));
+        let rows = PANEL_ROWS.max(live_settings().count().div_ceil(3));
+        let (width, height, mut help) = (room.w / 3.0 + 4.0, 208.0 / rows as f32, "");
+        for (index, setting) in live_settings().enumerate() {
+            let corner = room.point()
+                + point(width * (index / rows) as f32 - 6.0, 22.0 + height * (index % rows) as f32);
+            let value = (setting.get)(&self.settings);
+            let style = BODY.sized(8.5).tinted(if value == (setting.get)(&Settings::default()) {
+                TEXT
+            } else {
+                GOLD
+            });
+            let (focused, way) = page.stepper(
+                frame,
+                Area::new(corner.x, corner.y, width - 2.0, height),
+                [setting.key, &value],
+                style,
+            );
+            help = if focused { setting.help } else { help };
+            if way != 0 {
+                self.step(setting.key, way);
+            } else if focused && frame.input.moved {
+                self.complaint.clear();
+            }
+        }
+        let (words, style) =
+            if self.complaint.is_empty() { (help, NOTE) } else { (&*self.complaint, NOTE.tinted(DANGER)) };
+        let strip = centred(room.bottom() - 28.0, room.w, 26.0);
+        frame.canvas.label(words, Area { w: 390.0, ..strip }, style);
+        let button = |from_right: f32| Area { x: strip.right() - from_right, w: 86.0, ..strip };
+        if page.button(frame, button(180.0), "Reset") {
+            self.reset();
+        }
+        !page.button(frame, button(86.0), "Close")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_live_setting_can_be_stepped_and_reset_without_a_contradiction() {
+        let mut playground = Playground::new(Settings::default(), true);
+        for setting in live_settings() {
+            let before = (setting.get)(&playground.settings);
+            let moved = [1, -1].into_iter().any(|way| {
+                playground.step(setting.key, way);
+                (setting.get)(&playground.settings) != before
+            });
+            assert!(moved, "{}", setting.key);
+        }
+        playground.reset();
+        let mut server = Settings::default();
+        for (key, value) in &playground.changes {
+            server.set(key, value).unwrap();
+            assert_eq!(server.contradiction(), None);
+        }
+        assert_eq!(server, Settings::default());
+    }
+}

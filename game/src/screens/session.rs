@@ -1,0 +1,241 @@
+//! One session in the window. Each frame it visits the client once, and then draws the round or the step.
+
+use std::path::Path;
+use std::time::Duration;
+
+use snapback_shared::client::view::Phase;
+use snapback_shared::client::{Client, Failure, Standing};
+use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
+
+use super::coach::Coach;
+use super::connection::Connection;
+use super::pause::{Decision, Exit, Pause};
+use super::playground::Playground;
+use super::stage::Stage;
+use super::steps::{self, StepPage, Verdict};
+use super::summary::SummaryPage;
+use super::{Choice, Ending, backdrop, lobby};
+use crate::paint::{Area, HEIGHT, WIDTH, point};
+use crate::ui::{Arrows, Frame, NOTE, Page, keys};
+use crate::{Company, Error, Launcher};
+
+/// A gap between two steps that is shorter than this shows no message.
+const BRIEF_S: f64 = 0.7;
+
+pub struct Session {
+    choice: Choice,
+    connection: Connection,
+    standing: Standing,
+    /// The last step that the server gave, and its page.
+    step: Option<(StepKey, Step, StepPage)>,
+    /// Since when there has been no step to reply to.
+    stepless_s: Option<f64>,
+    stage: Stage,
+    summary: Option<SummaryPage>,
+    coach: Option<Coach>,
+    playground: Option<Playground>,
+    pause: Option<Pause>,
+    /// Whether the participant has asked to stop.
+    stopping: bool,
+    corner: Page,
+}
+
+impl Session {
+    pub fn start(choice: Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
+        Ok(Self {
+            connection: Connection::open(&choice, launcher, home)?,
+            coach: matches!(choice, Choice::Tutorial).then(|| Coach::new(launcher.content())),
+            choice,
+            standing: Standing::Joining,
+            step: None,
+            stepless_s: None,
+            stage: Stage::default(),
+            summary: None,
+            playground: None,
+            pause: None,
+            stopping: false,
+            corner: Page::default(),
+        })
+    }
+
+    /// Whether it is on someone else's server. The game cannot tell a friend's from a study's.
+    pub fn is_study(&self) -> bool {
+        matches!(self.choice, Choice::Join { .. })
+    }
+
+    /// Waits until the server has given a seat, or the client has given up.
+    pub fn await_seat(&mut self) -> Result<(), Failure> {
+        loop {
+            match self.connection.remote.with(|client, _| client.standing().clone()) {
+                Standing::Joining if !self.connection.remote.broken() => {
+                    std::thread::sleep(Duration::from_millis(5))
+                }
+                Standing::Failed(failure) => return Err(failure),
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Draws it, with the Esc menu on top. Returns how it ended, once it has.
+    pub fn frame(&mut self, frame: &mut Frame) -> Option<Ending> {
+        let esc = frame.input.hit("Esc") && !self.playground.as_ref().is_some_and(Playground::is_open);
+        let mut ending = frame.beneath(self.pause.is_some(), |frame| self.show(frame));
+        let exit = match self.standing {
+            Standing::Seated if self.is_study() && !self.stopping => Exit::Study,
+            _ if self.is_study() => Exit::Unseated,
+            _ => Exit::Local,
+        };
+        if let Some(pause) = &mut self.pause {
+            frame.wishes.cursor = true;
+            let Some(decision) = pause.frame(frame, exit, self.stage.is_live()) else { return ending };
+            self.pause = None;
+            match (decision, exit) {
+                (Decision::Resume, _) => {}
+                (Decision::Leave, Exit::Study) => self.stop(),
+                (Decision::Leave, _) => ending = Some(Ending::Over),
+            }
+        } else if self.menu_button(frame) || esc {
+            self.pause = Some(Pause::new());
+        }
+        ending
+    }
+
+    fn menu_button(&mut self, frame: &mut Frame) -> bool {
+        self.corner.begin(frame, Arrows::Neither);
+        if !frame.wishes.cursor || self.stage.is_live() {
+            return false;
+        }
+        keys::draw(frame.canvas, "{Esc} Menu", point(WIDTH - 64.0, HEIGHT - 11.0), NOTE.outlined());
+        self.corner.clicked(Area::new(WIDTH - 68.0, HEIGHT - 20.0, 68.0, 20.0))
+    }
+
+    fn stop(&mut self) {
+        self.stopping = true;
+        self.connection.remote.with(|client, _| client.stop());
+    }
+
+    /// Gives the client the controls and takes its view, in one brief visit.
+    fn visit(&mut self, frame: &Frame) {
+        let deaf = self.playground.as_ref().is_some_and(Playground::is_open);
+        let controls = self.stage.controls(frame, deaf);
+        let (mut fresh, mut has_step) = (None, false);
+        self.connection.remote.with(|client: &mut Client, now| {
+            client.control(now, controls);
+            self.stage.look(client, now);
+            self.standing = client.standing().clone();
+            if let Some((key, step)) = client.step() {
+                has_step = true;
+                let known = self.step.as_ref().is_some_and(|shown| shown.0 == key && shown.1 == *step);
+                fresh = (!known).then(|| (key, step.clone()));
+            }
+            if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
+                let shown = matches!(self.choice, Choice::Playground(_));
+                let round = client.round().filter(|round| round.playground);
+                self.playground = round.map(|round| Playground::new(round.settings.clone(), shown));
+            }
+            if let Some((playground, round)) = self.playground.as_mut().zip(client.round()) {
+                (playground.round_trip, playground.fixups) = (round.round_trip, round.fixups);
+            }
+        });
+        self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
+        if let Some((key, step)) = fresh {
+            let page = StepPage::new(&step);
+            self.step = Some((key, step, page));
+        }
+        if self.standing == Standing::Closed && !matches!(self.step, Some((_, Step::Done(_), _))) {
+            let step = Step::Done(Parting::Finished);
+            self.step = Some((0, step.clone(), StepPage::new(&step)));
+        }
+        if matches!(self.step, Some((_, Step::Done(_), _))) {
+            self.stepless_s = None;
+            self.connection.ticket.discard();
+        }
+    }
+
+    /// Draws it without the Esc menu, as the tutorial inside a study is.
+    pub(super) fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
+        self.visit(frame);
+        if let Standing::Failed(failure) = &self.standing {
+            return Some(Ending::Failed(failure.clone()));
+        } else if self.connection.remote.broken() {
+            return Some(Ending::Failed(Failure::Protocol("the network thread stopped".into())));
+        }
+        if let Some(summary) = self.stage.take_summary().filter(|_| !self.stopping) {
+            if self.coach.is_some() {
+                return Some(Ending::Then(Choice::Tutorial));
+            }
+            self.summary = Some(SummaryPage::new(summary));
+        }
+        if self.stage.is_live() && !self.stopping {
+            self.summary = None;
+            return self.play(frame);
+        }
+        let last = matches!(self.step, Some((_, Step::Done(_), _)));
+        let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
+        self.stage.draw(frame);
+        let ending = summary.frame(frame, &self.choice, last)?;
+        self.summary = None;
+        ending
+    }
+
+    fn play(&mut self, frame: &mut Frame) -> Option<Ending> {
+        self.stage.draw(frame);
+        frame.options.muted ^= frame.input.hit("M") && !frame.options.keys.uses("M");
+        let mut aiming = true;
+        if let Some(coach) = &mut self.coach {
+            if coach.frame(frame, &self.stage.view) {
+                return Some(Ending::Over);
+            }
+            aiming = !coach.is_finished();
+        } else if matches!(self.stage.view.phase, Phase::Countdown(_)) {
+            lobby::reminder(frame);
+        }
+        if let Some(playground) = &mut self.playground {
+            for (key, value) in playground.frame(frame) {
+                self.connection.remote.with(|client, _| client.tune(key, &value));
+            }
+            aiming = !playground.is_open();
+        }
+        if aiming && self.pause.is_none() {
+            self.stage.reticle(frame);
+        }
+        None
+    }
+
+    fn between_rounds(&mut self, frame: &mut Frame) -> Option<Ending> {
+        let stalled = self.stepless_s.is_some_and(|since| frame.time_s - since > BRIEF_S);
+        let leaving = self.stopping && !matches!(self.step, Some((_, Step::Done(_), _)));
+        let (study, hosted) = (self.is_study(), self.connection.hosted.as_ref());
+        let Some((key, step, page)) = self.step.as_mut().filter(|_| !stalled && !leaving) else {
+            backdrop::still(frame);
+            if stalled || leaving {
+                steps::stalled(frame, &self.standing);
+            }
+            return None;
+        };
+        let at_once = matches!(self.choice, Choice::Tutorial | Choice::Playground(_));
+        let alone = matches!(&self.choice, Choice::Game(game) if game.company == Company::Alone);
+        let verdict = match step {
+            Step::Done(_) if !study => {
+                backdrop::still(frame);
+                Some(Verdict::Close)
+            }
+            Step::Lobby(_) if at_once => {
+                backdrop::still(frame);
+                Some(Verdict::Reply(Reply::Continue))
+            }
+            _ => frame.beneath(self.stepless_s.is_some(), |frame| page.frame(frame, step, alone)),
+        };
+        if let Some(hosted) =
+            hosted.filter(|_| matches!(&self.choice, Choice::Game(game) if game.company == Company::Friend))
+        {
+            lobby::invitation(frame, hosted);
+        }
+        match verdict? {
+            Verdict::Reply(reply) => self.connection.remote.with(|client, _| client.reply(*key, reply)),
+            Verdict::Stop => self.stop(),
+            Verdict::Close => return Some(Ending::Over),
+        }
+        None
+    }
+}

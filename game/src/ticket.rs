@@ -1,0 +1,87 @@
+//! The secret by which a server knows this player's seat, kept in a file so that a crashed game gets the seat
+//! back. The file is locked while in use, so two windows on one computer never share one.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use snapback_shared::protocol::greeting::Token;
+use snapback_shared::random::derive;
+use snapback_shared::sim::MAX_SEATS;
+
+/// A token, and the file that keeps it if one could be written.
+pub struct Ticket {
+    pub token: Token,
+    /// Whether an earlier run left it.
+    pub found: bool,
+    file: Option<(File, PathBuf)>,
+}
+
+impl Ticket {
+    /// A new token that is not stored.
+    pub fn unstored() -> Self {
+        Self { token: rand::random(), found: false, file: None }
+    }
+
+    /// A ticket that an earlier run left for this server and participant, or else a new one.
+    pub fn take(home: &Path, server: SocketAddr, participant: Option<&str>) -> Self {
+        let folder = home.join("tickets");
+        drop(fs::create_dir_all(&folder));
+        let name = derive(0, &format!("{server} {}", participant.unwrap_or_default()), 0);
+        let path = |number| folder.join(format!("{name:016x}-{number}"));
+        let (left, unused): (Vec<_>, Vec<_>) = (1..=MAX_SEATS).map(path).partition(|path| path.exists());
+        left.into_iter().chain(unused).find_map(Self::open).unwrap_or_else(Self::unstored)
+    }
+
+    fn open(path: PathBuf) -> Option<Self> {
+        let mut how = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut how, 0o600);
+        let mut file = how.read(true).write(true).create(true).truncate(false).open(&path).ok()?;
+        file.try_lock().ok()?;
+        let mut bytes = [0; size_of::<Token>()];
+        let found = file.read_exact(&mut bytes).is_ok();
+        if !found {
+            bytes = rand::random();
+            std::io::Seek::rewind(&mut file).and_then(|()| file.write_all(&bytes)).ok()?;
+        }
+        Some(Self { token: Token::from_le_bytes(bytes), found, file: Some((file, path)) })
+    }
+
+    /// Deletes the file, once there is no seat to come back to.
+    pub fn discard(&mut self) {
+        if let Some((_locked, path)) = self.file.take() {
+            drop(fs::remove_file(path));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn take(home: &Path, participant: Option<&str>) -> Ticket {
+        Ticket::take(home, ([127, 0, 0, 1], 7360).into(), participant)
+    }
+
+    #[test]
+    fn each_open_window_has_its_own_token_and_a_crashed_one_gets_it_back() {
+        let home = tempfile::tempdir().unwrap();
+        let (mut first, second) = (take(home.path(), None), take(home.path(), None));
+        let (finished, crashed) = (first.token, second.token);
+        assert_ne!(finished, crashed);
+        first.discard();
+        drop(second);
+        assert_ne!(take(home.path(), Some("p2")).token, crashed);
+        let back = take(home.path(), None);
+        assert_eq!(back.token, crashed);
+        assert_ne!(take(home.path(), None).token, finished);
+    }
+
+    #[test]
+    fn a_folder_that_cannot_be_written_still_gives_tokens() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert_ne!(take(file.path(), None).token, take(file.path(), None).token);
+    }
+}

@@ -1,0 +1,77 @@
+//! Lines of text in which `{Name}` is drawn as a key cap or a mouse button.
+
+use crate::input::{LEFT_CLICK, RIGHT_CLICK};
+use crate::paint::colour::{DIM, GOLD, INK, RAISED, TEXT};
+use crate::paint::{Area, Canvas, Point, Style, point};
+
+/// Each piece of a line, and whether it is a key.
+fn pieces(line: &str) -> impl Iterator<Item = (&str, bool)> {
+    line.split(['{', '}']).zip([false, true].into_iter().cycle())
+}
+
+fn legend(key: &str) -> &str {
+    [("Left", "←"), ("Right", "→"), ("Up", "↑"), ("Down", "↓")]
+        .iter()
+        .find(|arrow| arrow.0 == key)
+        .map_or(key, |arrow| arrow.1)
+}
+
+fn cap_style(style: Style) -> Style {
+    Style::new(style.size * 0.85).bold().centred().tinted(INK)
+}
+
+/// The room that a picture of the mouse takes on a key's cap.
+fn mouse_width(key: &str, style: Style) -> f32 {
+    if key == LEFT_CLICK || key == RIGHT_CLICK { style.size } else { 0.0 }
+}
+
+fn width_of(canvas: &Canvas, (piece, is_key): (&str, bool), style: Style) -> f32 {
+    match is_key {
+        true => {
+            (canvas.measure(legend(piece), cap_style(style)) + 9.0).max(style.size + 6.0)
+                + mouse_width(piece, style)
+        }
+        false => canvas.measure(piece, style),
+    }
+}
+
+/// A line's width.
+pub fn measure(canvas: &Canvas, line: &str, style: Style) -> f32 {
+    pieces(line).map(|piece| width_of(canvas, piece, style)).sum()
+}
+
+/// Draws a line that starts at `at`.
+pub fn draw(canvas: &mut Canvas, line: &str, mut at: Point, style: Style) {
+    for (piece, is_key) in pieces(line) {
+        let width = width_of(canvas, (piece, is_key), style);
+        if is_key {
+            cap(
+                canvas,
+                piece,
+                Area::new(at.x + 1.0, at.y - style.size / 2.0 - 2.0, width - 2.0, style.size + 4.0),
+                style,
+            );
+        } else {
+            canvas.text(piece, at, style);
+        }
+        at.x += width;
+    }
+}
+
+/// Draws a line whose middle is at `at`.
+pub fn centre(canvas: &mut Canvas, line: &str, at: Point, style: Style) {
+    draw(canvas, line, at - point(measure(canvas, line, style) / 2.0, 0.0), style);
+}
+
+fn cap(canvas: &mut Canvas, key: &str, area: Area, style: Style) {
+    canvas.panel(area.offset(point(0.0, 1.5)), DIM, DIM.with_alpha(0.7));
+    canvas.panel(area, TEXT, TEXT);
+    let mouse = mouse_width(key, style);
+    canvas.text(legend(key), area.center() + point(mouse / 2.0, 0.0), cap_style(style));
+    if mouse > 0.0 {
+        let body = Area::new(area.x + 2.5, area.y + 1.5, (mouse * 0.8).round(), area.h - 3.0);
+        canvas.panel(body, RAISED, RAISED);
+        let (width, side) = (body.w / 2.0 - 1.0, f32::from(key == RIGHT_CLICK));
+        canvas.fill(Area::new(body.x + 1.0 + side * width, body.y + 1.0, width, body.h * 0.45), GOLD);
+    }
+}

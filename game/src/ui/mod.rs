@@ -1,0 +1,179 @@
+//! What screens are made of. Each frame a screen draws its controls, and learns at once which were used.
+
+mod field;
+pub mod keys;
+mod page;
+
+pub use field::Field;
+pub use page::{Arrows, Page};
+
+use crate::Launcher;
+use crate::input::{IDLE, Input};
+use crate::options::Options;
+use crate::paint::colour::{DIM, EDGE, INK, PANEL};
+use crate::paint::{Area, Art, Canvas, Style, WIDTH, point};
+use crate::scene::Heard;
+use crate::sound::{Effect, Music};
+
+/// A page's title.
+pub const TITLE: Style = Style::new(19.0).bold().centred();
+/// Running text.
+pub const BODY: Style = Style::new(11.0);
+/// A hint or an aside.
+pub const NOTE: Style = Style::new(9.0).tinted(DIM);
+/// The middle of the view, across.
+pub const MIDDLE: f32 = WIDTH / 2.0;
+
+/// What a frame asks of the window.
+#[derive(Clone, Copy)]
+pub struct Wishes {
+    /// Whether the system's pointer shows.
+    pub cursor: bool,
+    /// A cap on frames a second, or 0.
+    pub fps: u32,
+    pub music: Option<Music>,
+    pub quit: bool,
+}
+
+impl Default for Wishes {
+    fn default() -> Self {
+        Self { cursor: true, fps: 0, music: None, quit: false }
+    }
+}
+
+/// All that a screen works with for one frame.
+pub struct Frame<'a> {
+    pub canvas: &'a mut Canvas,
+    pub input: &'a Input,
+    pub time_s: f64,
+    /// The built-in sprites.
+    pub art: &'a Art,
+    pub launcher: &'a dyn Launcher,
+    pub options: &'a mut Options,
+    pub sounds: Vec<Heard>,
+    pub wishes: Wishes,
+}
+
+impl Frame<'_> {
+    /// Plays a sound that comes from no place.
+    pub fn play(&mut self, effect: Effect) {
+        self.sounds.push(Heard { effect, gain: 0.8, pan: 0.0 });
+    }
+
+    /// Whether what is being drawn lies under another screen.
+    pub fn is_covered(&self) -> bool {
+        std::ptr::eq(self.input, &IDLE)
+    }
+
+    /// Draws something that gets no input if it is `covered`.
+    pub fn beneath<T>(&mut self, covered: bool, draw: impl FnOnce(&mut Self) -> T) -> T {
+        let input = self.input;
+        self.input = if covered { &IDLE } else { input };
+        let result = draw(self);
+        self.input = input;
+        result
+    }
+
+    /// Darkens all that has been drawn.
+    pub fn veil(&mut self) {
+        self.canvas.fill(Canvas::ALL, INK.with_alpha(0.55));
+    }
+
+    /// Draws a card in the middle of the view, with its title. Returns the room below that.
+    pub fn card(&mut self, title: &str, width: f32, height: f32) -> Area {
+        let card = centred(180.0 - height / 2.0, width, height);
+        self.canvas.fill(card.offset(point(3.0, 3.0)), INK.with_alpha(0.5));
+        self.canvas.panel(card, PANEL, EDGE);
+        self.canvas.label(title, centred(card.y + 9.0, width - 24.0, 30.0), TITLE);
+        let head = if title.is_empty() { 12.0 } else { 46.0 };
+        centred(card.y + head, width - 40.0, height - head - 14.0)
+    }
+}
+
+/// A box in the middle of the view, across.
+pub fn centred(top: f32, width: f32, height: f32) -> Area {
+    Area::new(MIDDLE - width / 2.0, top, width, height)
+}
+
+/// The place of one of `count` buttons along the bottom of `room`.
+pub fn foot(room: Area, index: usize, count: usize) -> Area {
+    let width = ((room.w + 8.0) / count as f32).min(168.0);
+    let left = MIDDLE + width * (index as f32 - count as f32 / 2.0) + 4.0;
+    Area::new(left, room.bottom() - 26.0, width - 8.0, 26.0)
+}
+
+/// A screen's surroundings with no window, for tests.
+#[cfg(test)]
+pub mod bench {
+    use std::sync::Arc;
+
+    use macroquad::input::{KeyCode, MouseButton};
+    use macroquad::miniquad::{EventHandler, KeyMods};
+    use snapback_shared::content::Content;
+
+    use super::*;
+    use crate::paint::Point;
+    use crate::{Hosted, LocalGame};
+
+    struct Bare;
+
+    impl Launcher for Bare {
+        fn content(&self) -> Arc<Content> {
+            Arc::new(Content {
+                sources: vec![],
+                sprites: vec![],
+                weapons: vec![],
+                enemies: vec![],
+                levels: vec![],
+            })
+        }
+
+        fn launch(&self, _: &LocalGame) -> Result<Hosted, String> {
+            Err("there is no server".into())
+        }
+    }
+
+    #[derive(Default)]
+    pub struct Bench {
+        pub input: Input,
+        pub time_s: f64,
+        canvas: Canvas,
+    }
+
+    impl Bench {
+        pub fn tap(&mut self, key: KeyCode) {
+            self.input.key_down_event(key, KeyMods::default(), false);
+            self.input.key_up_event(key, KeyMods::default());
+        }
+
+        pub fn write(&mut self, text: &str) {
+            text.chars().for_each(|letter| self.input.char_event(letter, KeyMods::default(), false));
+        }
+
+        pub fn mouse(&mut self, at: Point, down: bool) {
+            self.input.pointer = at;
+            match down {
+                true => self.input.mouse_button_down_event(MouseButton::Left, at.x, at.y),
+                false => self.input.mouse_button_up_event(MouseButton::Left, at.x, at.y),
+            }
+        }
+
+        /// Draws a frame `after_s` later than the last.
+        pub fn frame<T>(&mut self, after_s: f64, draw: impl FnOnce(&mut Frame) -> T) -> T {
+            self.time_s += after_s;
+            self.canvas.begin(point(640.0, 360.0));
+            let result = draw(&mut Frame {
+                canvas: &mut self.canvas,
+                input: &self.input,
+                time_s: self.time_s,
+                art: &Art::new(Bare.content()),
+                launcher: &Bare,
+                options: &mut Options::default(),
+                sounds: Vec::new(),
+                wishes: Wishes::default(),
+            });
+            self.input.next_frame();
+            result
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! The only part that touches the system's window and GL: it opens them, paces frames, and presents a canvas.
+
+use std::cell::RefCell;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
+use macroquad::miniquad::conf::Icon;
+use macroquad::prelude as quad;
+
+use crate::Error;
+use crate::app::App;
+use crate::input::{Input, MOUSE};
+use crate::paint::{ATLAS_SIDE, Art, Canvas, HEIGHT, WIDTH, point};
+
+const BATCH_QUADS: usize = 4000;
+/// Keeps a display that does not pace frames from spinning.
+const SHORTEST_FRAME: Duration = Duration::from_millis(2);
+
+/// Whether there is a display on which a window might open.
+pub fn display_available() -> bool {
+    !cfg!(target_os = "linux") || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+}
+
+/// Runs the app until it ends or the window is closed.
+pub(crate) fn show(app: App) -> Result<(), Error> {
+    let conf = macroquad::conf::Conf {
+        miniquad_conf: quad::Conf {
+            window_title: "Snapback".into(),
+            window_width: 2 * WIDTH as i32,
+            window_height: 2 * HEIGHT as i32,
+            high_dpi: true,
+            fullscreen: app.options().full_screen,
+            icon: icon(app.art()),
+            ..quad::Conf::default()
+        },
+        draw_call_vertex_capacity: 4 * BATCH_QUADS + 1,
+        draw_call_index_capacity: 6 * BATCH_QUADS + 1,
+        ..Default::default()
+    };
+    // macroquad can only panic if the display or GL will not open. Until they have, that is no bug to report.
+    let opened = Arc::new(AtomicBool::new(false));
+    let (report, is_open) = (panic::take_hook(), opened.clone());
+    panic::set_hook(Box::new(move |info| {
+        if is_open.load(Ordering::Relaxed) || std::thread::current().name() != Some("main") {
+            report(info);
+        }
+    }));
+    let app = Rc::new(RefCell::new(app));
+    let frames = run_frames(app.clone(), Canvas::default(), opened.clone());
+    let ran = panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(conf, frames)));
+    let outcome = app.borrow_mut().close();
+    match ran {
+        Ok(()) => outcome,
+        Err(cause) if opened.load(Ordering::Relaxed) => panic::resume_unwind(cause),
+        Err(cause) => Err(Error::NoWindow(match cause.downcast_ref::<String>() {
+            Some(words) if words.contains("Library") => "a library is missing".into(),
+            None if cause.downcast_ref::<&str>().is_some_and(|words| words.contains("XOpenDisplay")) => {
+                return Err(Error::NoDisplay);
+            }
+            _ => "its graphics would not start".into(),
+        })),
+    }
+}
+
+async fn run_frames(app: Rc<RefCell<App>>, mut canvas: Canvas, opened: Arc<AtomicBool>) {
+    let mut screen = Screen::new();
+    opened.store(true, Ordering::Relaxed);
+    quad::prevent_quit();
+    let (events, started) = (register_input_subscriber(), Instant::now());
+    let (mut input, mut pacer) = (Input::default(), Pacer::default());
+    let (mut full_screen, mut cursor) = (app.borrow().options().full_screen, true);
+    while !quad::is_quit_requested() {
+        let began = started.elapsed();
+        if let Some(wait) = pacer.wait(began) {
+            sleep(wait);
+        } else {
+            canvas.begin(point(quad::screen_width(), quad::screen_height()) * quad::screen_dpi_scale());
+            read_input(&mut input, events, &canvas);
+            let mut app = app.borrow_mut();
+            let Some(wishes) = app.frame(&mut canvas, &input, began.as_secs_f64()) else { break };
+            canvas.finish();
+            pacer.drew(began, wishes.fps);
+            if std::mem::replace(&mut cursor, wishes.cursor) != cursor {
+                quad::show_mouse(cursor);
+            }
+            if std::mem::replace(&mut full_screen, app.options().full_screen) != full_screen {
+                quad::set_fullscreen(full_screen);
+            }
+        }
+        screen.present(&mut canvas);
+        if pacer.presenting < SHORTEST_FRAME / 2 {
+            sleep(SHORTEST_FRAME.saturating_sub(started.elapsed() - began));
+        }
+        let handed_over = Instant::now();
+        quad::next_frame().await;
+        pacer.presenting = handed_over.elapsed();
+    }
+    // On macOS the process ends with the window, so the goodbye cannot wait until then.
+    app.borrow_mut().leave();
+}
+
+fn read_input(input: &mut Input, events: usize, canvas: &Canvas) {
+    input.next_frame();
+    repeat_all_miniquad_input(input, events);
+    // A button that comes up outside the window sends no event.
+    for (_, name) in MOUSE.iter().filter(|(button, _)| !quad::is_mouse_button_down(*button)) {
+        input.lift(name);
+    }
+    input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));
+}
+
+/// Holds frames to a cap by showing the last picture again. Sleeping before a frame would leave its input
+/// stale, and sleeping after it would hold the picture back: either adds a delay that is not the cap's.
+#[derive(Default)]
+struct Pacer {
+    due: Duration,
+    /// How long the last picture took to reach the screen.
+    presenting: Duration,
+}
+
+impl Pacer {
+    /// How long to sleep before showing the last picture again; `None` if a new one is due.
+    fn wait(&self, now: Duration) -> Option<Duration> {
+        let left = self.due.saturating_sub(now);
+        (left > self.presenting / 2).then(|| left.saturating_sub(self.presenting))
+    }
+
+    fn drew(&mut self, now: Duration, fps: u32) {
+        let period = Duration::from_secs(1).checked_div(fps).unwrap_or_default();
+        self.due = if fps == 0 { now } else { self.due.max(now.saturating_sub(period / 2)) + period };
+    }
+}
+
+/// The texture, and the batch that is handed to GL.
+struct Screen(quad::Mesh);
+
+impl Screen {
+    fn new() -> Self {
+        let texture = quad::Texture2D::from_rgba8(
+            ATLAS_SIDE as u16,
+            ATLAS_SIDE as u16,
+            &vec![0; ATLAS_SIDE * ATLAS_SIDE * 4],
+        );
+        texture.set_filter(quad::FilterMode::Nearest);
+        Self(quad::Mesh { vertices: Vec::new(), indices: Vec::new(), texture: Some(texture) })
+    }
+
+    fn present(&mut self, canvas: &mut Canvas) {
+        let mesh = &mut self.0;
+        for (patch, texture) in canvas.atlas.patches.drain(..).zip(mesh.texture.iter().cycle()) {
+            let image =
+                quad::Image { width: patch.width as u16, height: patch.height as u16, bytes: patch.rgba };
+            texture.update_part(
+                &image,
+                patch.x as i32,
+                patch.y as i32,
+                patch.width as i32,
+                patch.height as i32,
+            );
+        }
+        // macroquad counts in the system's scaled points, and the canvas in real pixels.
+        let density = quad::screen_dpi_scale();
+        for batch in canvas.vertices.chunks(4 * BATCH_QUADS) {
+            mesh.vertices.clear();
+            mesh.vertices.extend(
+                batch.iter().map(|vertex| quad::Vertex { position: vertex.position / density, ..*vertex }),
+            );
+            mesh.indices.clear();
+            mesh.indices.extend(
+                (0..batch.len() as u16).step_by(4).flat_map(|first| [0, 1, 2, 0, 2, 3].map(|i| first + i)),
+            );
+            quad::draw_mesh(mesh);
+        }
+    }
+}
+
+/// The hero's head, for the task bar.
+fn icon(art: &Art) -> Option<Icon> {
+    fn scaled<const BYTES: usize>(sprite: &snapback_shared::content::sprite::Sprite) -> [u8; BYTES] {
+        let (side, width, height) =
+            ((BYTES / 4).isqrt(), usize::from(sprite.width), usize::from(sprite.height));
+        std::array::from_fn(|byte| {
+            let (x, y) = (byte / 4 % side * width / side, byte / 4 / side * height / side);
+            sprite.frames[0][(y * width + x) * 4 + byte % 4]
+        })
+    }
+    let sprite = &art.content.sprites[art.named("icon_life")?];
+    Some(Icon { small: scaled(sprite), medium: scaled(sprite), big: scaled(sprite) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The new pictures in ten seconds, on a display that takes one every `refresh`.
+    fn frames(fps: u32, refresh: Duration) -> u32 {
+        let (mut pacer, mut now, mut count) = (Pacer::default(), Duration::ZERO, 0);
+        while now < Duration::from_secs(10) {
+            match pacer.wait(now) {
+                Some(wait) => now += wait,
+                None => {
+                    pacer.drew(now, fps);
+                    count += 1;
+                }
+            }
+            pacer.presenting = refresh - Duration::from_nanos((now.as_nanos() % refresh.as_nanos()) as u64);
+            now += pacer.presenting;
+        }
+        count
+    }
+
+    #[test]
+    fn the_frame_cap_holds_on_any_display_and_zero_follows_the_display() {
+        for refresh in [16_667, 6_944, 300].map(Duration::from_micros) {
+            for fps in [5, 24, 30, 50] {
+                assert!(frames(fps, refresh).abs_diff(10 * fps) <= 1, "{fps} a second at {refresh:?}");
+            }
+        }
+        assert_eq!(frames(0, Duration::from_millis(10)), 1000);
+    }
+}

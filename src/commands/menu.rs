@@ -1,0 +1,14 @@
+//! `snapback` alone, and what the commands that open a window share.
+
+use anyhow::Result;
+use snapback::local::Local;
+use snapback_game::Start;
+
+pub fn run() -> Result<()> {
+    open(Start::Menu)
+}
+
+/// Opens the window, and returns when it closes.
+pub fn open(start: Start) -> Result<()> {
+    Ok(snapback_game::run(start, Local::new()?)?)
+}

@@ -1,0 +1,23 @@
+//! `snapback play`.
+
+use anyhow::{Error, Result};
+use snapback::local::Local;
+use snapback_game::{Company, LocalGame, Start};
+
+use super::assignment;
+
+/// Plays solo under any settings, which can also be changed while playing
+#[derive(clap::Args)]
+pub struct Args {
+    /// A setting, as in latency_ms=200
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let (local, game) =
+        (Local::new()?, LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true });
+    // A wrong setting is named even where there is no display.
+    local.plan(&game).map_err(Error::msg)?;
+    Ok(snapback_game::run(Start::Play(game), local)?)
+}

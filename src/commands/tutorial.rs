@@ -1,0 +1,12 @@
+//! `snapback tutorial`.
+
+use anyhow::Result;
+use snapback_game::Start;
+
+/// Teaches the controls, in about two minutes
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<()> {
+    super::menu::open(Start::Tutorial)
+}

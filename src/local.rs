@@ -1,0 +1,99 @@
+//! Games on this computer, for the window: the same server and bots as in a study, with nothing recorded.
+
+use std::net::{Ipv4Addr, UdpSocket};
+use std::path::Path;
+use std::sync::Arc;
+
+use snapback_game::{Company, Hosted, Launcher, LocalGame};
+use snapback_server::{Options, Server, Session, join_code};
+use snapback_shared::content::Content;
+use snapback_shared::document::Problem;
+use snapback_shared::protocol::DEFAULT_PORT;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::settings::Settings;
+use snapback_study::plan::{Plan, read_trace};
+use snapback_study::record::Header;
+
+use crate::hosting::{Crew, reachable};
+use crate::{builtin, virtual_time};
+
+/// Starts games of the built-in content.
+pub struct Local(Arc<Content>);
+
+impl Local {
+    /// Reads the built-in content.
+    pub fn new() -> Result<Self, Problem> {
+        Content::read(builtin::sources()).map(|content| Self(Arc::new(content)))
+    }
+
+    /// A game's plan, or what is wrong with its settings.
+    pub fn plan(&self, game: &LocalGame) -> Result<Plan, String> {
+        let players = if game.company == Company::Alone { 1 } else { 2 };
+        let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), self.0.clone()) };
+        for round in &game.rounds {
+            let settings = Settings::resolve(round)?;
+            self.0.level_named(&settings.level)?;
+            self.0.loadout(&settings)?;
+            if settings.trace != Settings::default().trace {
+                let trace = read_trace(Path::new(&settings.trace)).map_err(|problem| problem.to_string())?;
+                plan.traces.insert(settings.trace.clone(), trace);
+            }
+            plan.conditions.push(vec![settings; players]);
+        }
+        Ok(plan)
+    }
+}
+
+impl Launcher for Local {
+    fn content(&self) -> Arc<Content> {
+        self.0.clone()
+    }
+
+    fn launch(&self, game: &LocalGame) -> Result<Hosted, String> {
+        let (plan, code) = (Arc::new(self.plan(game)?), join_code(rand::random()));
+        let header = Header {
+            code: code.clone(),
+            simulated: false,
+            ..virtual_time::header(&plan, rand::random(), None)
+        };
+        let own_bots = usize::from(game.company == Company::Bot);
+        let session = Session::new(
+            plan,
+            header,
+            Options { playground: game.playground, own_bots, ..Options::default() },
+        );
+        let bot = |index| Identity {
+            code: code.clone(),
+            token: session.own_bot_token(index),
+            participant: None,
+            kind: PlayerKind::Bot,
+        };
+        let bots = (0..own_bots).map(bot).collect();
+        let start = || {
+            let socket = match game.company {
+                Company::Friend => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT))
+                    .or_else(|_| UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)))?,
+                Company::Alone | Company::Bot => UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?,
+            };
+            let bound = socket.local_addr()?;
+            let (server, address) =
+                (Server::start(socket, session)?, (Ipv4Addr::LOCALHOST, bound.port()).into());
+            let guard = Box::new(Running { _crew: Crew::start(address, bots, rand::random())?, server });
+            std::io::Result::Ok(Hosted { address, shared_at: reachable(bound), code, guard })
+        };
+        start().map_err(|error| format!("cannot start a game on this computer: {error}"))
+    }
+}
+
+/// A local game's server and bots.
+struct Running {
+    _crew: Crew,
+    server: Server,
+}
+
+impl Drop for Running {
+    /// Tells a guest that the game is over, who would otherwise wait for it to come back.
+    fn drop(&mut self) {
+        self.server.with(|session, now| session.stop(now));
+    }
+}
