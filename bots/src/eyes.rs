@@ -1,0 +1,100 @@
+//! Reaction time. The bot glances at the screen twenty times a second, and can use a glance only some time later.
+
+use snapback_shared::client::view::View;
+use snapback_shared::content::Content;
+use snapback_shared::protocol::rows::HeroState;
+use snapback_shared::sim::geometry::{Rect, Vec2};
+use snapback_shared::time::{MOMENTS, Tick};
+
+const GLANCE_EVERY: Tick = 3;
+/// Enough glances to outlast the slowest reaction.
+const KEPT: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Bullet,
+    Enemy,
+    Boss,
+    WeakPoint,
+}
+
+/// Something to shoot or to avoid.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thing {
+    /// Unique among bullets, and among the rest.
+    pub id: u32,
+    pub sort: Sort,
+    pub rect: Rect,
+    pub vel: Vec2,
+    pub health: i32,
+    pub harmful: bool,
+}
+
+impl Thing {
+    /// Where it will be if it goes on as it does.
+    pub fn after(&self, ticks: Tick) -> Rect {
+        Rect { centre: self.rect.centre + self.vel * ticks as i32, ..self.rect }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Glance {
+    pub at: Tick,
+    pub me: HeroState,
+    pub things: Vec<Thing>,
+}
+
+pub(crate) struct Eyes {
+    glances: [Glance; KEPT],
+    taken: usize,
+    used: usize,
+    next: Tick,
+}
+
+impl Eyes {
+    pub fn new() -> Self {
+        let blank = |_| Glance { at: 0, me: HeroState::default(), things: Vec::with_capacity(32) };
+        Self { glances: std::array::from_fn(blank), taken: 0, used: 0, next: 0 }
+    }
+
+    /// Takes a glance, if one is due.
+    pub fn look(&mut self, now: Tick, view: &View, content: &Content) {
+        if now < self.next {
+            return;
+        }
+        let glance = &mut self.glances[self.taken % KEPT];
+        (self.taken, self.next) = (self.taken + 1, now + GLANCE_EVERY);
+        (glance.at, glance.me) = (now, view.me);
+        let enemies = view.enemies.iter().filter(|(_, enemy)| enemy.health > 0).map(|&(id, enemy)| Thing {
+            id,
+            sort: match (enemy.part, enemy.boss) {
+                (Some(_), _) => Sort::WeakPoint,
+                (None, true) => Sort::Boss,
+                (None, false) => Sort::Enemy,
+            },
+            rect: Rect { centre: enemy.pos, half: enemy.half },
+            vel: enemy.vel,
+            health: enemy.health,
+            harmful: content.enemies[enemy.kind].damage > 0,
+        });
+        let bullets = view.shots.iter().filter(|shot| shot.by.is_none()).map(|shot| Thing {
+            id: shot.id,
+            sort: Sort::Bullet,
+            rect: Rect { centre: shot.pos, half: Vec2::ZERO }.grown(shot.flight.radius),
+            vel: shot.flight.at(shot.age + MOMENTS) - shot.flight.at(shot.age),
+            health: 0,
+            harmful: true,
+        });
+        glance.things.clear();
+        glance.things.extend(enemies.chain(bullets).filter(|thing| view.shows(thing.rect)));
+    }
+
+    /// The newest glance that is at least `reaction` old, once.
+    pub fn notice(&mut self, now: Tick, reaction: Tick) -> Option<&Glance> {
+        let before = self.used;
+        while self.used < self.taken && self.glances[self.used % KEPT].at + reaction <= now {
+            self.used += 1;
+        }
+        (self.used > before).then(|| &self.glances[(self.used - 1) % KEPT])
+    }
+}

@@ -1,0 +1,83 @@
+//! Learns how long the game takes to answer, from nothing but what the bot did and what it then saw.
+
+use std::collections::VecDeque;
+
+use snapback_shared::time::Tick;
+
+/// Delays of this many ticks or more cannot be learnt.
+pub(crate) const LONGEST: usize = 256;
+const REMEMBERED: usize = 64;
+const VOTE: u32 = 1 << 12;
+
+/// Something done whose effect can be seen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Deed {
+    Leftward,
+    Rightward,
+    Jump,
+    Shot,
+}
+
+/// Each effect votes for the delay to every deed that could have caused it. Only the true delay gets all the votes.
+pub(crate) struct Lag {
+    deeds: VecDeque<(Tick, Deed)>,
+    votes: [u32; LONGEST],
+    /// The delay that it feels.
+    pub felt: Tick,
+}
+
+impl Lag {
+    pub fn new() -> Self {
+        Self { deeds: VecDeque::with_capacity(REMEMBERED), votes: [0; LONGEST], felt: 0 }
+    }
+
+    pub fn did(&mut self, at: Tick, deed: Deed) {
+        if self.deeds.len() == REMEMBERED {
+            self.deeds.pop_front();
+        }
+        self.deeds.push_back((at, deed));
+    }
+
+    pub fn saw(&mut self, now: Tick, effect: Deed) {
+        self.votes.iter_mut().for_each(|votes| *votes -= *votes / 8);
+        // Oldest first, so that of equals the longest wins: a key pressed again and again was unanswered at first.
+        let causes =
+            self.deeds.iter().filter(|deed| deed.1 == effect).filter_map(|deed| now.checked_sub(deed.0));
+        let delays = causes.map(|delay| delay as usize).filter(|&delay| delay < LONGEST);
+        for delay in delays.clone() {
+            self.votes[delay.saturating_sub(1)..(delay + 2).min(LONGEST)]
+                .iter_mut()
+                .for_each(|votes| *votes += VOTE);
+            self.votes[delay] += VOTE / 2;
+        }
+        for delay in delays {
+            if self.votes[delay] > self.votes[self.felt as usize] {
+                self.felt = delay as Tick;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use snapback_shared::random::Stream;
+
+    use super::*;
+
+    #[test]
+    fn a_delay_longer_than_the_gaps_between_deeds_is_learnt_and_so_is_a_change() {
+        let (mut lag, mut stream) = (Lag::new(), Stream::new(1, "test", 0));
+        for (start, delay) in [(0, 48), (1000, 6)] {
+            let jumps: Vec<Tick> = (start..start + 600).filter(|_| stream.below(20) == 0).collect();
+            for now in start..start + 700 {
+                if jumps.contains(&now) {
+                    lag.did(now, Deed::Jump);
+                }
+                if jumps.iter().any(|jump| jump + delay == now) {
+                    lag.saw(now, Deed::Jump);
+                }
+            }
+            assert_eq!(lag.felt, delay);
+        }
+    }
+}
