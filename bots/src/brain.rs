@@ -64,6 +64,8 @@ struct Mind {
     heading: i32,
     /// A spot that it has chosen to go to, and until when.
     errand: (Option<SpotId>, Tick),
+    /// The boss's health when it last chose.
+    boss_health: Option<i32>,
     held_up_since: Option<Tick>,
     alone_since: Option<Tick>,
 }
@@ -83,6 +85,7 @@ impl Brain {
             intent: Intent::Stand,
             heading: 0,
             errand: (None, 0),
+            boss_health: None,
             held_up_since: None,
             alone_since: None,
             nature,
@@ -220,11 +223,23 @@ impl Mind {
         if now < self.errand.1 {
             return;
         }
+        // Prediction can draw the hero at its post while the server has it short of there, or behind a wall.
+        let health = view.boss.map(|boss| boss.health);
+        let in_vain = std::mem::replace(&mut self.boss_health, health) == health && self.heading == 0;
         let there = match level.goal {
-            Goal::Boss { .. } => {
-                let near = spot.saturating_add_signed(self.stream.between(-SHIFT, SHIFT) as isize);
-                let fits = |near: &SpotId| level.faces_boss(&spots[*near], self.navigator.range, content);
-                Some(near).filter(|near| view.boss.is_some() && spots[spot].ledge.contains(near)).filter(fits)
+            Goal::Boss { .. } if in_vain && self.errand.0.is_none() => {
+                let far = spot.saturating_add_signed(self.stream.between(-3 * SHIFT, 3 * SHIFT) as isize);
+                Some(far.clamp(*spots[spot].ledge.start(), *spots[spot].ledge.end()))
+            }
+            Goal::Boss { .. } if in_vain => None,
+            Goal::Boss { place, .. } => {
+                // The furthest of a few, or its dodges would carry it ever nearer.
+                let near =
+                    [(); 3].map(|()| spot.saturating_add_signed(self.stream.between(-SHIFT, SHIFT) as isize));
+                let near =
+                    near.into_iter().filter(|near| view.boss.is_some() && spots[spot].ledge.contains(near));
+                near.filter(|&near| level.faces_boss(&spots[near], self.navigator.range, content))
+                    .max_by_key(|&near| (spots[near].feet().x - place.x).abs())
             }
             _ => Some(self.stream.below(spots.len() as u32) as SpotId),
         };
@@ -245,7 +260,7 @@ impl Mind {
                 let leg =
                     self.navigator.leg(spot, self.errand.0.map_or(onward, Destination::Spot), level, content);
                 let keys = self.feet.follow(leg, self.image.lag.felt, stride);
-                if keys.held.has(Buttons::MOVING) || leg.link.is_none() {
+                if keys.held.has(Buttons::LEFT | Buttons::RIGHT) || leg.link.is_none() {
                     self.heading = heading(keys.held);
                 }
                 keys

@@ -12,13 +12,14 @@ use snapback_shared::time::Tick;
 
 use crate::nature::scatter;
 use crate::navigator::Leg;
+use crate::self_image::heading;
 
 /// The error in timing a delayed action, as a share of the delay. People's grows with the interval too.
 const TIMING_ERROR_PCT: i32 = 15;
 /// A running leap is decided on this long before its take-off, which is before steering would brake.
 const COMMIT_TICKS: i32 = 3;
-/// How long it tries to walk off an edge.
-const WALK_OFF_TICKS: Tick = 30;
+/// For how many frames it tries to walk off an edge.
+const WALK_OFF_FRAMES: Tick = 30;
 /// Near enough, where no leap follows.
 const NEAR: i32 = px(5);
 
@@ -57,9 +58,18 @@ pub(crate) struct Stride<'a> {
 }
 
 impl Stride<'_> {
-    /// Slow frames make for coarse steps.
+    /// The most by which holding keys for whole frames can miss a place.
     fn tolerance(&self) -> i32 {
         EXACT + (self.ticks.min(12) as i32 - 1) * RUN * 2 / 3
+    }
+
+    /// The keys that `steering` gives for a tolerance. When frames are slow, the last of the way is made in taps.
+    fn finely(&self, steering: impl Fn(i32) -> Command) -> Command {
+        let mut keys = steering(self.tolerance());
+        if self.ticks > 1 && heading(keys.held) == 0 {
+            keys.pressed |= steering(EXACT).held;
+        }
+        keys
     }
 }
 
@@ -70,7 +80,7 @@ pub(crate) struct Feet {
     stream: Stream,
 }
 
-pub(crate) fn holding(held: Buttons) -> Command {
+fn holding(held: Buttons) -> Command {
     Command { held, ..Command::default() }
 }
 
@@ -104,14 +114,19 @@ impl Feet {
             Gait::RunUp { held, at, .. } if stride.now < *at => Some(holding(*held)),
             &mut Gait::RunUp { leap, .. } => Some(self.take_off(leap, stride)),
             Gait::Leaping { leap, began, airborne } => {
-                let walking =
-                    leap.takeoff == Takeoff::Walk && *airborne == 0 && stride.now < *began + WALK_OFF_TICKS;
+                let walking = leap.takeoff == Takeoff::Walk
+                    && *airborne == 0
+                    && stride.now < *began + WALK_OFF_FRAMES * stride.ticks;
                 if stride.body.grounded && !walking {
                     self.halt();
                     return None;
                 }
                 *airborne += if stride.body.grounded { 0 } else { stride.ticks };
-                Some(leap.command(stride.body, *airborne, stride.tolerance(), &stride.level.map))
+                Some(
+                    stride.finely(|tolerance| {
+                        leap.command(stride.body, *airborne, tolerance, &stride.level.map)
+                    }),
+                )
             }
         }
     }
@@ -121,10 +136,10 @@ impl Feet {
         let Stride { body, level, .. } = stride;
         let x = level.routes().spots[leg.stop].feet().x;
         let Some((leap, to)) = leg.link.and_then(|link| Some((link.leap?, link.to))) else {
-            return holding(steer(body, x, stride.tolerance() + NEAR, &level.map));
+            return stride.finely(|tolerance| holding(steer(body, x, tolerance + NEAR, &level.map)));
         };
-        let held = steer(body, x, stride.tolerance(), &level.map);
-        if held == Buttons::NONE && body.vel.x == 0 {
+        let keys = stride.finely(|tolerance| holding(steer(body, x, tolerance, &level.map)));
+        if keys == Command::default() && body.vel.x == 0 {
             return self.take_off(leap, stride);
         }
         let late = match self.approach.filter(|approach| approach.stop == leg.stop) {
@@ -132,7 +147,7 @@ impl Feet {
             None => self.size_up(leg.stop, (leap, to), delay, level),
         };
         let running = body.vel.x == RUN * (leap.to - x).signum() && body.vel.x != 0;
-        let Some(late) = late.filter(|_| running) else { return holding(held) };
+        let Some(late) = late.filter(|_| running) else { return keys };
         let ahead = (x - body.pos.x) / body.vel.x;
         if ahead + late <= 0 {
             return self.take_off(leap, stride);
@@ -143,7 +158,7 @@ impl Feet {
             self.gait = Gait::RunUp { leap, held, at };
             return holding(held);
         }
-        holding(held)
+        keys
     }
 
     /// Judges whether a leap can be taken at a run, and draws how badly that will be timed.

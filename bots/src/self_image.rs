@@ -72,7 +72,7 @@ impl SelfImage {
 
     /// Takes the keys that hold from now on.
     pub fn press(&mut self, keys: Command) {
-        let (next, turn) = (self.span.1 + 1, heading(keys.held) - heading(self.keys.held));
+        let (next, turn) = (self.span.1 + 1, heading(keys.held | keys.pressed) - heading(self.keys.held));
         if turn != 0 {
             self.lag.did(next, push(turn));
         }
@@ -86,9 +86,11 @@ impl SelfImage {
     pub fn advance(&mut self, now: Tick, drawn: &HeroState, map: &Map) {
         for tick in self.span.1 + 1..=now {
             let mut body = self.beat(tick - 1).body;
-            body.step(&self.keys, map);
             let pressed = std::mem::take(&mut self.keys.pressed);
-            self.beats[tick as usize % KEPT] = Beat { held: self.keys.held, pressed, body };
+            // A tap holds its key for one tick.
+            let held = self.keys.held | pressed.among(Buttons::MOVING);
+            body.step(&Command { held, pressed, ..Command::default() }, map);
+            self.beats[tick as usize % KEPT] = Beat { held, pressed, body };
         }
         self.span = (self.span.0.max(now.saturating_sub(KEPT as Tick - 1)), now);
         let (before, pushed) = self.drawn;
