@@ -20,6 +20,12 @@ impl Player for Idle {
     }
 }
 
+fn with_idle_partner() -> Vec<Box<dyn Player>> {
+    let mut players = bots(1, 1);
+    players.push(Box::new(Idle));
+    players
+}
+
 #[test]
 fn every_built_in_and_awkward_level_passes_the_reachability_check() {
     let content = content(&[]);
@@ -85,9 +91,27 @@ fn no_awkward_map_stops_a_bot_under_any_prediction_or_latency() {
 
 #[test]
 fn a_bot_goes_on_without_a_partner_who_stands_still() {
-    let mut players = bots(1, 1);
-    players.push(Box::new(Idle));
-    assert_eq!(finish(lab(&content(&[]), "duration_s=300", 1, players)).outcome, Outcome::Completed);
+    assert_eq!(
+        finish(lab(&content(&[]), "duration_s=300", 1, with_idle_partner())).outcome,
+        Outcome::Completed
+    );
+}
+
+#[test]
+fn a_bot_waits_some_seconds_for_a_partner_whom_it_leaves_behind() {
+    let content = content(&[]);
+    let time = |players| finish(lab(&content, "level=crawl", 1, players)).measures[0].played_s.unwrap();
+    let waited = time(with_idle_partner()) - time(bots(1, 1));
+    assert!((3.0..6.0).contains(&waited), "{waited} s");
+}
+
+#[test]
+fn the_manuals_examples_are_valid_and_its_level_can_be_won() {
+    let manual = include_str!("../docs/content.md");
+    let blocks = manual.split("```toml").skip(1).map(|block| block.split("```").next().unwrap());
+    let files: Vec<_> = ["yard", "weapon", "enemy", "sprite"].into_iter().zip(blocks).collect();
+    assert_eq!(files.len(), 4);
+    assert_eq!(Trials::play(&content(&files), "level=yard", 1, 1).won_pct(), 100);
 }
 
 #[test]
@@ -102,7 +126,7 @@ fn a_round_follows_from_the_bots_seeds() {
 fn a_new_weapon_is_taken_up_if_its_data_is_good_and_left_if_it_is_poor() {
     let share_pct = |damage: u32| {
         let weapon = format!(
-            "[weapon.rail]\ndamage = {damage}\nspeed_px_s = 2000\ninterval_ms = 400\nclip = 20\nreserve = 500\n\
+            "[weapon.rail]\ndamage = {damage}\nspeed_px_s = 2000\ninterval_ms = 100\nclip = 40\nreserve = 500\n\
              reload_ms = 500\ngun_sprite = 'gun_awp'"
         );
         let trials = Trials::play(&content(&[("rail", &weapon)]), "duration_s=30", 1, 1);

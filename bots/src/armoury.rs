@@ -10,6 +10,8 @@ use crate::eyes::{Sort, Thing};
 const SCOPING_TICKS: Tick = 20;
 /// The time that it takes to turn from one target to the next.
 const TURNING_TICKS: i64 = 30;
+/// The most shots in a burst, for someone who does not spray.
+const BURST: i32 = 7;
 
 /// A target as it stands to the hero.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +41,7 @@ impl Mark {
 }
 
 /// How far to the side a shot that is off by `angle` is after `distance`.
-pub(crate) fn stray(angle: i32, distance: i32) -> i32 {
+fn stray(angle: i32, distance: i32) -> i32 {
     (i64::from(distance) * i64::from(angle) * 44 / i64::from(7 * TURN)) as i32
 }
 
@@ -59,6 +61,25 @@ pub(crate) fn solve(weapon: &Weapon, offset: Vec2, vel: Vec2) -> Option<(Vec2, T
         .then(|| (point, ticks_to(point) as Tick))
 }
 
+/// The spread that each shot of a burst leaves for the next.
+fn kick(weapon: &Weapon) -> i32 {
+    (weapon.recoil - weapon.recovery * weapon.interval as i32).clamp(0, weapon.recoil_max)
+}
+
+fn hits_to_kill(weapon: &Weapon, mark: &Mark) -> i32 {
+    (mark.thing.health.max(1) + weapon.damage - 1) / weapon.damage
+}
+
+/// The shots in a burst: it lasts until the target should be dead, or recoil would take the shots off it.
+pub(crate) fn burst(weapon: &Weapon, mark: &Mark, spray_pct: i32) -> Tick {
+    let most = (hits_to_kill(weapon, mark) + 1).min(BURST) * spray_pct / 100;
+    let (distance, room) = (mark.offset.length(), mark.size() * spray_pct / 100);
+    let stays_on = |&fired: &i32| {
+        stray((weapon.spread + (fired * kick(weapon)).min(weapon.recoil_max)) / FINE, distance) < room
+    };
+    1 + (1..most).take_while(stays_on).count() as Tick
+}
+
 /// The damage a minute that a hand with this tremor can expect to do.
 pub(crate) fn worth(weapon: &Weapon, mark: &Mark, tremor: i32) -> i64 {
     let (distance, speed) = (mark.offset.length(), mark.thing.vel.length());
@@ -66,10 +87,9 @@ pub(crate) fn worth(weapon: &Weapon, mark: &Mark, tremor: i32) -> i64 {
     let (size, error) = match solve(weapon, mark.offset, mark.thing.vel).filter(|_| mark.open) {
         _ if scoped => (mark.size(), 2 * tremor + 4 * speed),
         Some((_, flight)) => {
-            let kick = (weapon.recoil - weapon.recovery * weapon.interval as i32).clamp(0, weapon.recoil_max);
             let blast = if mark.thing.sort == Sort::WeakPoint { 0 } else { weapon.blast / 4 };
             let guess = speed * (4 + flight as i32 / 4);
-            let spread = stray((weapon.spread + 3 * kick) / FINE, distance);
+            let spread = stray((weapon.spread + 3 * kick(weapon)) / FINE, distance);
             (mark.size() + weapon.radius + blast, tremor + guess + spread)
         }
         None => return 0,
@@ -78,7 +98,7 @@ pub(crate) fn worth(weapon: &Weapon, mark: &Mark, tremor: i32) -> i64 {
     let shot =
         i64::from(weapon.interval + weapon.reload / weapon.clip as Tick + SCOPING_TICKS * Tick::from(scoped));
     let health = i64::from(mark.thing.health.max(1));
-    let hits = (health + i64::from(weapon.damage) - 1) / i64::from(weapon.damage);
+    let hits = i64::from(hits_to_kill(weapon, mark));
     let victims = 2 + i64::from(mark.company.min(3)) * i64::from(weapon.blast > 0);
     health * victims * 30 * i64::from(TICK_HZ) / (hits * shot * 100 / chance_pct + TURNING_TICKS)
 }

@@ -56,7 +56,7 @@ struct Mind {
     /// Decides which threats it overlooks.
     attention: Digest,
     /// The last frame's tick and controls.
-    last: Option<(Tick, Controls)>,
+    last: (Tick, Controls),
     /// The life that it is playing, and when that began.
     life: Option<(u32, Tick)>,
     intent: Intent,
@@ -80,7 +80,7 @@ impl Brain {
             gunner: Gunner::new(&nature, luck, view),
             stream: Stream::new(luck, "brain", 0),
             attention: Digest::default().with(luck),
-            last: None,
+            last: (0, Controls { pointer: view.aim - view.camera, ..Controls::default() }),
             life: None,
             intent: Intent::Stand,
             heading: 0,
@@ -96,10 +96,13 @@ impl Brain {
     /// The controls for a frame drawn `now` ticks into play.
     pub fn act(&mut self, now: Tick, view: &View, content: &Content) -> Controls {
         let (mind, level) = (&mut self.mind, &content.levels[view.level]);
-        let (then, before) = mind.last.unwrap_or_default();
+        let (then, before) = mind.last;
         if now <= then || !view.me.alive {
-            let held = before.held.when(view.me.alive);
-            return Controls { held, pointer: view.aim - view.camera, ..Controls::default() };
+            return Controls {
+                held: before.held.when(view.me.alive),
+                pointer: before.pointer,
+                ..Controls::default()
+            };
         }
         if mind.life.is_none_or(|(life, _)| life != view.me.life) {
             mind.begin_life(now, view);
@@ -117,7 +120,7 @@ impl Brain {
         let mut controls = mind.gunner.act(now, ticks, rest, view, content);
         controls.held |= keys.held;
         controls.pressed |= keys.pressed;
-        mind.last = Some((now, controls));
+        mind.last = (now, controls);
         controls
     }
 }

@@ -11,7 +11,7 @@ use snapback_shared::sim::flight::wall_entry;
 use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::time::{TICK_HZ, Tick};
 
-use crate::armoury::{Mark, solve, stray, worth};
+use crate::armoury::{Mark, burst, solve, worth};
 use crate::eyes::{Glance, Sort, Thing};
 use crate::hand::Hand;
 use crate::lag::{Deed, Lag};
@@ -199,7 +199,7 @@ impl Gunner {
             Some(aim) if aim.in_range && view.arms.reloading == 0 && view.arms.clips[slot] > 0 => {
                 let off = self.hand.short_of(point - view.camera);
                 self.work_scope(now, aim.scope && off.within(SCOPE_RADIUS / 2));
-                controls.pressed = Buttons::FIRE.when(self.pull_trigger(now, &aim, off, weapon, view));
+                controls.pressed = Buttons::FIRE.when(self.pull_trigger(now, &aim, off, weapon));
                 controls.held = Buttons::FIRE.when(now < self.burst_until);
             }
             None if now >= self.next_reload && view.arms.clips[slot] <= weapon.clip / 2 => {
@@ -231,26 +231,20 @@ impl Gunner {
     }
 
     /// Whether to begin a shot or a burst now, with the pointer `off` from where it should be.
-    fn pull_trigger(&mut self, now: Tick, aim: &Aim, off: Vec2, weapon: &Weapon, view: &View) -> bool {
+    fn pull_trigger(&mut self, now: Tick, aim: &Aim, off: Vec2, weapon: &Weapon) -> bool {
         let ready = if aim.scope {
             now < self.scope.1 && now >= self.scope.0 + SCOPE_TICKS
         } else {
             now >= self.scope.1
         };
         let size = aim.mark.size().min(px(24));
-        let close = if aim.scope { size / 2 } else { size + px(4) };
+        let close = if aim.scope { size / 2 } else { size * self.nature.spray_pct / 120 };
         if now < self.next_shot || !ready || !off.within(close + self.nature.tremor / 2) {
             return false;
         }
-        let mut shots = 1;
-        if weapon.interval <= AUTOMATIC {
-            // A burst lasts until recoil would take its shots well off the target.
-            let (mut arms, distance) = (view.arms, aim.mark.offset.length());
-            arms.recoil = 0;
-            while shots < 10 && stray(arms.spread(weapon), distance) < aim.mark.size() * 3 / 2 {
-                arms.recoil += weapon.recoil - weapon.recovery * weapon.interval as i32;
-                shots += 1;
-            }
+        let shots =
+            if weapon.interval <= AUTOMATIC { burst(weapon, &aim.mark, self.nature.spray_pct) } else { 1 };
+        if shots > 1 {
             self.burst_until = now + (shots - 1) * weapon.interval + 1;
         }
         self.lag.did(now, Deed::Shot);

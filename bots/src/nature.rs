@@ -25,6 +25,8 @@ pub(crate) struct Nature {
     pub tremor: i32,
     /// How much of a target's steady motion it allows for.
     pub anticipation_pct: i32,
+    /// How long it holds the trigger, against what the target needs and recoil allows.
+    pub spray_pct: i32,
     /// The standard deviation of a running jump's timing with no delay, in hundredths of a tick.
     pub slip: i32,
     /// The share of threats that it tries to dodge.
@@ -50,6 +52,7 @@ impl Nature {
             hand_speed: px(between(400, 1400, skill)) / TICK_HZ as i32,
             tremor: between(px(14), px(2), skill),
             anticipation_pct: between(60, 100, skill).min(100),
+            spray_pct: between(300, 80, skill),
             slip: between(300, 60, skill),
             vigilance_pct: between(30, 100, skill),
             caution: between(px(400), px(120), bravery),
