@@ -223,7 +223,12 @@ pub fn slopes(grid: &Grid) -> Table<'static> {
             let trend = trend(grid, index, &at, per);
             let slope = trend.map(|trend| trend.slope);
             let unit = format!("{per} {}", factor.unit);
-            let head = row![&*grid.metric.key, &*factor.name, role.describe(&at), unit.trim()];
+            // A level that no session has narrows the range, and such slopes must not pass for the others' equals.
+            let held = |&level: &usize| !grid.sample(&[&at[..], &[(index, level)]].concat()).is_empty();
+            let held: Vec<&str> =
+                (0..factor.levels.len()).filter(held).map(|level| &*factor.levels[level]).collect();
+            let over = held.first().zip(held.last()).map(|(first, last)| format!("{first} to {last}"));
+            let head = row![&*grid.metric.key, &*factor.name, over, role.describe(&at), unit.trim()];
             let tail = row![trend.map(|trend| trend.intercept), test(slope).err().map(|why| why.to_string())];
             rows.push([head, test_cells(slope), tail].concat());
         }
@@ -231,6 +236,7 @@ pub fn slopes(grid: &Grid) -> Table<'static> {
     let columns = vec![
         ("measure", ""),
         ("factor", "Against"),
+        ("over", "Over"),
         ("at", "At"),
         ("per", "Per"),
         ("n", "n"),

@@ -137,13 +137,15 @@ pub fn fitted(grid: &Grid) -> Option<Chart> {
 }
 
 impl TradeOff {
-    /// The figure, if both metrics have data and there are conditions to compare.
+    /// The figure, if both metrics have data, the first varies, and there are conditions to compare.
     pub fn chart(&self, grids: &[Grid]) -> Option<Chart> {
         let find = |(start, part): (&str, &str)| {
             grids.iter().find(|grid| grid.metric.key.starts_with(start) && grid.metric.key.contains(part))
         };
         let (across, up) = (find(self.x)?, find(self.y)?);
         let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
+        let values = || across.sessions.iter().flat_map(|(_, cells)| cells).flatten();
+        values().find(|&value| Some(value) != values().next())?;
         let turn = if self.reversed.is_some() { Some(across.metric.scale?) } else { None };
         let named = factor.levels.iter().all(|level| level.len() <= 10);
         let panels = panels(role, |within| {

@@ -206,7 +206,7 @@ fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + '
         let (hits, shots) = marks(played);
         Ratio::percent(hits, shots)
     });
-    let help = "Summed hits over summed shots. A session that fired no such shot has no value.";
+    let help = "Summed hits over summed shots.";
     Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Phases, Rank::Plain, help) }
 }
 

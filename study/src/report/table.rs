@@ -112,8 +112,11 @@ impl Value {
 
 /// A number for reading: a whole one as it is, any other to three significant digits.
 pub fn rounded(number: f64) -> String {
-    let decimals =
-        if number.fract() == 0.0 { 0.0 } else { (2.0 - number.abs().log10().floor()).clamp(0.0, 6.0) };
+    let decimals = if number.fract() == 0.0 {
+        0.0
+    } else {
+        (2.0 - (1.0005 * number.abs()).log10().floor()).clamp(0.0, 6.0)
+    };
     format!("{number:.*}", decimals as usize).replace('-', "−")
 }
 

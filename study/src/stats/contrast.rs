@@ -1,5 +1,7 @@
 //! What paired contrasts add to a t test: an effect size with its interval, and Holm's correction.
 
+use std::f64::consts::SQRT_2;
+
 use statrs::function::erf::erfc;
 
 use super::{Interval, TTest};
@@ -22,7 +24,7 @@ pub fn effect_size(test: &TTest) -> EffectSize {
     let nodes = spread_nodes(test);
     // The chance of a t no larger than the one observed. It falls as the noncentrality rises.
     let below = |shift: f64| {
-        let normal = |z: f64| erfc(-z / std::f64::consts::SQRT_2) / 2.0;
+        let normal = |z: f64| if z.abs() > 7.0 { f64::from(z > 0.0) } else { erfc(-z / SQRT_2) / 2.0 };
         nodes.iter().map(|(spread, weight)| weight * normal(test.t * spread - shift)).sum::<f64>()
     };
     let bound = |chance: f64| {

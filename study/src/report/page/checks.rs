@@ -9,21 +9,24 @@ use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, Value, counted, row};
 
-const COLUMNS: [(&str, &str); 14] = [
+const COLUMNS: [(&str, &str); 17] = [
     ("seats", "Seats"),
     ("cell", "Condition"),
-    ("rounds", "Player rounds"),
+    ("rounds", "Rounds"),
     ("flagged", "Flagged"),
-    ("rtt_ms_intended", "Round trip intended"),
+    ("rtt_ms_intended", "Intended round trip"),
     ("rtt_ms", "Round trip"),
     ("rtt_ms_low", ""),
     ("rtt_ms_high", ""),
+    ("", ""),
     ("response_ms", "Response"),
-    ("response_ms_low", "Allowed from"),
-    ("response_ms_high", "to"),
+    ("response_ms_low", ""),
+    ("response_ms_high", ""),
+    ("", "Allowed"),
     ("frame_ms", "Frame"),
-    ("frame_ms_low", "Allowed from"),
-    ("frame_ms_high", "to"),
+    ("frame_ms_low", ""),
+    ("frame_ms_high", ""),
+    ("", "Allowed"),
 ];
 
 fn by_condition(group: &Group) -> Table<'static> {
@@ -37,8 +40,10 @@ fn by_condition(group: &Group) -> Table<'static> {
             tally.intended_rtt.value()
         ];
         let checks = (0..CHECKS.len()).flat_map(|check| -> Vec<Value> {
-            let (low, high) = tally.ranges[check];
-            row![tally.delivered(check).map(|mean| mean.mean), low.value(), high.value()]
+            let (low, high) = (tally.ranges[check].0.value(), tally.ranges[check].1.value());
+            // Word joiners keep the range on one line.
+            let range = low.zip(high).map(|(low, high)| format!("{low:.0}\u{2060}–\u{2060}{high:.0}"));
+            row![tally.delivered(check).map(|mean| mean.mean), low, high, range]
         });
         head.into_iter().chain(checks).collect()
     });

@@ -23,7 +23,11 @@ const TOPICS: [(Topic, &str, &str); 7] = [
         "Laggy rounds can last longer, so counts are given per round and per minute alive.",
     ),
     (Topic::Accuracy, "Hit rates", "A weapon with a scope is shown scoped, unscoped and pooled."),
-    (Topic::Phases, "Hit rates by phase", "A boss is a large, slow target, and not every round reaches it."),
+    (
+        Topic::Phases,
+        "Hit rates by phase",
+        "Shots before the boss and in the boss fight, which not every round reaches.",
+    ),
     (Topic::Consistency, "Consistency", "How far what the player saw departed from the server's world."),
     (Topic::Delivery, "Delay", "What the player really got, as each round's median."),
     (Topic::Further, "Further measures", "Every other measure of a round, with its means and tests."),
@@ -37,7 +41,8 @@ pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Outp
     for (topic, title, opening) in TOPICS {
         let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
         let lacking = group.metrics.iter().filter(|metric| {
-            metric.topic == topic && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
+            let expected = metric.topic == topic && !(topic == Topic::Ratings && group.is_bots());
+            expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
         });
         let lacking = joined(lacking.map(|metric| &metric.key));
         let body = html! {
@@ -83,7 +88,7 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
                         @match effect.test {
                             Ok(test) => {
                                 @let sign = if test.p_gg < 0.001 { "" } else { "= " };
-                                @let text = format!("η² = {:.2}, p {sign}{}", test.eta2_partial, chance(test.p_gg));
+                                @let text = format!("{:.2} (p {sign}{})", test.eta2_partial, chance(test.p_gg));
                                 @if test.p_gg < 0.05 { b { (text) } } @else { (text) }
                             }
                             Err(why) => span.note { (why.brief()) },
@@ -138,7 +143,7 @@ fn trade_offs(grids: &[Grid], output: &mut Output) -> Option<Section> {
         TRADE_OFFS.iter().filter_map(|trade| Some(output.figure(trade.name, &trade.chart(grids)?, "")));
     let charts: Vec<Markup> = charts.collect();
     let body = html! {
-        p { "A quick response is bought with a less faithful picture. Each point is one condition." }
+        p { "How quick the game was, against how steady it looked. Each point is one condition." }
         div.figures { @for chart in &charts { (chart) } }
     };
     (!charts.is_empty()).then_some(Section { title: "Trade-offs", body })

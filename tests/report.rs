@@ -1,0 +1,360 @@
+//! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
+
+mod made_up;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use made_up::Turn;
+use snapback_shared::protocol::greeting::PlayerKind::{self, Bot, Human};
+use snapback_shared::random::Stream;
+use snapback_shared::sim::Outcome;
+
+const CROSSED: &str =
+    "order = 'latin'\n[factors]\nlatency_ms = [0, 100, 200, 400, 800]\nprediction = ['off', 'snap']\n";
+const TWO_LATENCIES: &str = "order = 'latin'\n[factors]\nlatency_ms = [0, 200]\n";
+const PAIR: &[PlayerKind] = &[Human, Human];
+
+type Row = BTreeMap<String, String>;
+
+/// A folder of sessions, and the report on it.
+struct Lab(tempfile::TempDir);
+
+impl Lab {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// Sessions of pairs of people, already reported on.
+    fn of(plan: &str, count: usize, fill: impl FnMut(&mut Turn)) -> Self {
+        let lab = Self::new();
+        lab.add(plan, "s", PAIR, count, fill);
+        lab.report(&[]);
+        lab
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn add(&self, plan: &str, prefix: &str, kinds: &[PlayerKind], count: usize, fill: impl FnMut(&mut Turn)) {
+        made_up::write(&self.path("data"), &made_up::plan(plan, kinds.len()), prefix, kinds, count, fill);
+    }
+
+    fn run(&self, args: &[&str]) -> Output {
+        Command::new(env!("CARGO_BIN_EXE_snapback")).current_dir(&self.0).args(args).output().unwrap()
+    }
+
+    fn report(&self, options: &[&str]) {
+        let output = self.run(&[&["report", "data", "--to", "out"], options].concat());
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    fn refusal(&self, options: &[&str]) -> String {
+        let output = self.run(&[&["report", "data", "--to", "out"], options].concat());
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path("out").join(name)).unwrap()
+    }
+
+    /// A table's rows that have these values.
+    fn rows(&self, table: &str, having: &[(&str, &str)]) -> Vec<Row> {
+        let mut reader = csv::Reader::from_path(self.path(&format!("out/tables/{table}.csv"))).unwrap();
+        let rows = reader.deserialize::<Row>().map(Result::unwrap);
+        rows.filter(|row| having.iter().all(|(column, value)| row[*column] == *value)).collect()
+    }
+
+    #[track_caller]
+    fn number(&self, table: &str, having: &[(&str, &str)], column: &str) -> f64 {
+        let rows = self.rows(table, having);
+        assert_eq!(rows.len(), 1, "{rows:?}");
+        rows[0][column].parse().unwrap()
+    }
+
+    fn column(&self, table: &str, having: &[(&str, &str)], column: &str) -> Vec<String> {
+        self.rows(table, having).iter().map(|row| row[column].clone()).collect()
+    }
+}
+
+const DEATHS: (&str, &str) = ("measure", "deaths");
+
+fn deaths(count: f64) -> impl FnMut(&mut Turn) {
+    move |turn| turn.measures.deaths = Some(count)
+}
+
+#[test]
+fn the_anova_file_matches_r_on_the_means_of_the_seats() {
+    let reference = |name: &str| -> Vec<f64> {
+        let mut lines = include_str!("../study/tests/reference/expected.csv").lines();
+        let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
+        values.split(' ').map(|value| value.parse().unwrap()).collect()
+    };
+    let (table, mut noise) = (reference("two table"), Stream::new(1, "seats", 0));
+    let mut apart = 0.0;
+    let lab = Lab::of(CROSSED, 10, |turn| {
+        let level = [0, 100, 200, 400, 800].iter().position(|&ms| ms == turn.settings.latency_ms).unwrap();
+        apart = if turn.seat == 0 { noise.normal() } else { -apart };
+        turn.measures.deaths =
+            Some(table[10 * turn.session + 2 * level + usize::from(turn.predicts())] + apart);
+    });
+    let columns = ["df1", "df2", "f", "p", "epsilon", "p_gg", "eta2_partial"];
+    assert!(lab.text("tables/anova.csv").starts_with(&format!("measure,effect,{}\n", columns.join(","))));
+    for (effect, name) in
+        [("latency_ms", "two a"), ("prediction", "two b"), ("latency_ms * prediction", "two a:b")]
+    {
+        for (column, theirs) in columns.iter().zip(reference(name)) {
+            let ours = lab.number("anova", &[DEATHS, ("effect", effect)], column);
+            assert!((ours / theirs - 1.0).abs() < 1e-7, "{effect} {column}: {ours} against {theirs}");
+        }
+    }
+}
+
+#[test]
+fn a_planted_slope_crossing_and_practice_effect_are_found() {
+    let mut noise = Stream::new(2, "planted", 0);
+    let lab = Lab::of(CROSSED, 20, |turn| {
+        let effect = if turn.predicts() { (turn.latency() - 300.0) / 100.0 } else { 0.0 };
+        turn.measures.deaths = Some(10.0 + effect + noise.normal());
+        turn.measures.own_error_px = Some(30.0 - 0.5 * f64::from(turn.round) + noise.normal());
+    });
+    let covers = |table: &str, having: &[(&str, &str)], truth: f64, width: f64| {
+        let (low, high) = (lab.number(table, having, "ci_low"), lab.number(table, having, "ci_high"));
+        assert!(low < truth && truth < high && high - low < width, "{table}: {low} to {high}");
+    };
+    assert!(lab.number("anova", &[DEATHS, ("effect", "latency_ms * prediction")], "p_gg") < 1e-10);
+    covers("slopes", &[DEATHS, ("at", "prediction = snap")], 1.0, 0.2);
+    covers("contrasts", &[DEATHS, ("at", "latency_ms = 800")], 5.0, 1.5);
+    covers("crossings", &[DEATHS], 300.0, 100.0);
+    covers("practice", &[("measure", "own_error_px")], -0.5, 0.1);
+    assert!(lab.column("crossings", &[DEATHS], "reading")[0].contains("lower just below"));
+    assert!(lab.column("crossings", &[("measure", "response_ms_p50")], "reading")[0].contains("no crossing"));
+    assert!(!lab.text("index.html").contains("confounded"));
+}
+
+#[test]
+fn null_data_is_rejected_about_five_times_in_100_even_when_partners_are_alike() {
+    let mut noise = Stream::new(3, "null", 0);
+    let ids: Vec<&'static str> = (0..150).map(|index| &*format!("n{index}").leak()).collect();
+    let question = |id: &&str| {
+        format!("[[after_round]]\nid = '{id}'\ntext = 'Say'\nkind = 'number'\nmin = -99\nmax = 99\n")
+    };
+    let plan = "[factors]\nlatency_ms = [0, 100, 200]\nprediction = ['off', 'snap']\n".to_string();
+    let plan = plan + &ids.iter().map(question).collect::<String>();
+    let (mut tests, mut families, mut crossings) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for study in 0..2 {
+        let mut shared = Vec::new();
+        let lab = Lab::of(&plan, 8, |turn| {
+            if turn.seat == 0 {
+                shared = ids.iter().map(|_| turn.session as f64 + noise.normal()).collect();
+            }
+            let own =
+                |(&id, shared): (&&'static str, &f64)| (id, (shared + 0.2 * noise.normal()).to_string());
+            turn.answers = ids.iter().zip(&shared).map(own).collect();
+        });
+        let made_up =
+            |table: &str| lab.rows(table, &[]).into_iter().filter(|row| row["measure"].starts_with("q_"));
+        let rejects = |row: &Row, column: &str| row[column].parse::<f64>().unwrap() < 0.05;
+        tests.extend(made_up("anova").map(|row| rejects(&row, "p_gg")));
+        crossings.extend(made_up("crossings").map(|row| row["reading"].starts_with("With prediction")));
+        for row in made_up("contrasts") {
+            *families.entry((study, row["measure"].clone(), row["family"].clone())).or_default() |=
+                rejects(&row, "p_holm");
+        }
+    }
+    let share = |all: &[bool]| all.iter().filter(|&&rejected| rejected).count() as f64 / all.len() as f64;
+    let families: Vec<bool> = families.into_values().collect();
+    assert_eq!((tests.len(), families.len()), (900, 1200));
+    assert!((0.03..0.07).contains(&share(&tests)), "{}", share(&tests));
+    assert!((0.03..0.07).contains(&share(&families)), "{}", share(&families));
+    assert!(share(&crossings) < 0.02, "{}", share(&crossings));
+}
+
+#[test]
+fn hit_rates_are_summed_hits_over_summed_shots_and_rates_count_time_alive() {
+    let lab = Lab::of("[[round]]", 1, |turn| {
+        (turn.measures.deaths, turn.measures.alive_s) = (Some(3.0), Some([90.0, 30.0][turn.seat]));
+        if turn.seat == 0 {
+            turn.shoot("awp", true, "level", 1, 1);
+        } else {
+            turn.shoot("awp", true, "boss", 3, 9);
+            turn.shoot("awp", false, "boss", 1, 10);
+        }
+    });
+    let mean = |measure: &str| lab.number("means", &[("measure", measure)], "mean");
+    let rates = ["awp_scoped", "awp_unscoped", "awp", "awp_scoped_level", "awp_boss"];
+    assert_eq!(rates.map(|rate| mean(&format!("hit_pct_{rate}"))), [40.0, 10.0, 25.0, 100.0, 400.0 / 19.0]);
+    assert_eq!(mean("deaths_per_min"), 4.0);
+    assert!(lab.rows("means", &[("measure", "hit_pct_ak47")]).is_empty());
+}
+
+#[test]
+fn own_and_partners_latency_are_separate_effects() {
+    let fill = |turn: &mut Turn| {
+        let partner = f64::from(turn.partner.latency_ms);
+        turn.measures.deaths = Some(turn.latency() / 50.0 + partner / 200.0 + turn.session as f64);
+    };
+    let both = Lab::of("[factors]\np1.latency_ms = [0, 200]\np2.latency_ms = [0, 200]", 3, fill);
+    assert_eq!(
+        both.column("anova", &[DEATHS], "effect"),
+        ["latency_ms", "partner_latency_ms", "latency_ms * partner_latency_ms"]
+    );
+    assert_eq!(both.column("means", &[DEATHS], "mean"), ["1", "2", "5", "6"]);
+
+    let one = Lab::of("[factors]\np1.latency_ms = [0, 200]\nprediction = ['off', 'snap']", 3, fill);
+    let effects = one.column("anova", &[DEATHS], "effect");
+    assert_eq!(effects[..2], ["latency_ms", "prediction"]);
+    assert_eq!(effects[3..5], ["partner_latency_ms", "p2.prediction"]);
+    assert_eq!(one.number("contrasts", &[DEATHS, ("family", "latency_ms")], "difference"), 4.0);
+    assert_eq!(one.number("contrasts", &[DEATHS, ("family", "partner_latency_ms")], "difference"), 1.0);
+}
+
+#[test]
+fn kinds_and_plans_are_never_pooled_and_company_only_on_request() {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "pair", PAIR, 3, deaths(1.0));
+    lab.add(TWO_LATENCIES, "solo", &[Human], 2, deaths(5.0));
+    lab.add(TWO_LATENCIES, "mixed", &[Human, Bot], 1, |turn| {
+        turn.measures.deaths = Some([11.0, 99.0][turn.seat])
+    });
+    lab.add(&format!("{TWO_LATENCIES}[defaults]\nlives = 3"), "other", PAIR, 1, deaths(50.0));
+    let mean = |table: &str| lab.number(table, &[DEATHS, ("latency_ms", "0")], "mean");
+    lab.report(&[]);
+    let tables = ["means", "group-2/means", "group-3/means", "group-4/means", "group-5/means"];
+    assert_eq!(tables.map(mean), [1.0, 5.0, 11.0, 50.0, 99.0]);
+    assert!(
+        lab.text("figures/group-5/deaths.svg").contains("BOT")
+            && !lab.text("figures/deaths.svg").contains("BOT")
+    );
+    lab.report(&["--pool"]);
+    assert_eq!([tables[0], tables[1], tables[2]].map(mean), [4.0, 50.0, 99.0]);
+    assert!(!lab.path("out/tables/group-5").exists(), "the earlier report's files are gone");
+}
+
+#[test]
+fn tests_use_complete_sessions_and_means_use_all_that_counts() {
+    let lab = Lab::of(&format!("{TWO_LATENCIES}[[practice]]"), 4, |turn| {
+        let lagged = turn.latency() > 0.0;
+        turn.measures.deaths = Some(if turn.round == 1 {
+            1000.0
+        } else if lagged {
+            0.0
+        } else {
+            turn.session as f64
+        });
+        if turn.session == 3 && lagged {
+            turn.outcome = Outcome::Interrupted;
+        }
+    });
+    assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 1.5);
+    assert_eq!(lab.number("anova", &[DEATHS], "df2"), 2.0);
+    assert_eq!(lab.number("contrasts", &[DEATHS], "difference"), -1.0);
+    assert_eq!(lab.column("missing_cells", &[DEATHS, ("session", "s3")], "cells"), ["latency_ms = 200"]);
+    assert_eq!(
+        lab.column("left_out", &[("session", "s3")], "why"),
+        ["incomplete", "interrupted", "practice"]
+    );
+}
+
+#[test]
+fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_refused() {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "s", PAIR, 3, deaths(1.0));
+    let list =
+        |lines: &str| fs::write(lab.path("list.csv"), format!("session,round,reason\n{lines}\n")).unwrap();
+    for (line, cause) in
+        [("s9,,ill", "unknown session `s9`"), ("s1,3,ill", "no round 3"), ("s1,1,", "give a reason")]
+    {
+        list(line);
+        let refusal = lab.refusal(&["--exclude", "list.csv"]);
+        assert!(refusal.contains("list.csv:2") && refusal.contains(cause), "{refusal}");
+    }
+    assert!(!lab.path("out").exists());
+    list("s1,,fell ill\nid-s0,1,\"phone rang, twice\"");
+    lab.report(&["--exclude", "list.csv"]);
+    assert_eq!(lab.column("means", &[DEATHS], "n"), ["1", "2"]);
+    assert!(lab.text("index.html").contains("phone rang, twice"));
+}
+
+#[test]
+fn rounds_that_missed_their_delay_response_or_frame_rate_are_flagged() {
+    let lab = Lab::of(CROSSED, 3, |turn| match (turn.session, turn.round, turn.seat) {
+        (0, 2, 0) => turn.measures.rtt_ms_p50 = Some(turn.latency() + 60.0),
+        (1, 3, 1) => turn.measures.response_ms_p50 = Some(turn.latency() + 200.0),
+        (2, 4, 0) => turn.measures.frame_ms_p50 = Some(33.3),
+        _ => {}
+    });
+    assert_eq!(lab.column("flagged", &[], "measure"), ["rtt_ms_p50", "response_ms_p50", "frame_ms_p50"]);
+    assert_eq!(lab.column("flagged", &[], "round"), ["2", "3", "4"]);
+}
+
+#[test]
+fn healthy_rounds_on_awkward_links_are_not_flagged() {
+    let lab = Lab::new();
+    let rounds = [
+        "latency_ms = 400\njitter_ms = 100",
+        "latency_ms = 20\njitter_ms = 40\njitter_shape = 'pareto'\nreorder = true",
+        "network = '3g'\nupdate_hz = 10",
+        "trace = 'trace.txt'",
+        "spike_ms = 300\nspike_every_s = 2\nspike_for_ms = 1500",
+        "p1.latency_ms = 300\nequalize = 'both'",
+        "local_delay_ms = 150\nfps = 20\nprediction = 'smooth'",
+    ];
+    let rounds = rounds.map(|round| format!("[[round]]\n{round}\n")).concat();
+    fs::write(lab.path("plan.toml"), format!("players = 2\n[defaults]\nduration_s = 20\n{rounds}")).unwrap();
+    fs::write(lab.path("trace.txt"), "40\n".repeat(70) + &"90\n".repeat(30)).unwrap();
+    assert!(lab.run(&["simulate", "plan.toml", "--out", "data", "--sessions", "1"]).status.success());
+    lab.report(&[]);
+    assert_eq!(lab.rows("flagged", &[]), []);
+    assert_eq!(lab.rows("manipulation", &[("flagged", "0")]).len(), 14);
+}
+
+#[test]
+fn too_little_data_no_variance_and_one_order_for_all_are_said_in_words() {
+    let page = Lab::of(TWO_LATENCIES, 1, deaths(1.0)).text("index.html");
+    assert!(page.contains("too little data") && !page.contains("NaN"));
+    let lab = Lab::of("[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0));
+    assert_eq!(lab.column("anova", &[DEATHS], "p"), [""]);
+    assert!(
+        lab.text("index.html").contains("no variance") && lab.text("index.html").contains("the same order")
+    );
+}
+
+#[test]
+fn the_page_stands_alone_and_keeps_users_text_as_text() {
+    let question =
+        "[[after_round]]\nid = 'mood'\ntext = '<script>'\nkind = 'single'\nchoices = ['<img>', 'b']\n";
+    let lab = Lab::of(&format!("name = '<script>'\n{TWO_LATENCIES}{question}"), 2, |turn| {
+        turn.answers.push(("mood", "<img>".into()));
+    });
+    let page = lab.text("index.html");
+    assert!(
+        page.contains("&lt;img&gt;")
+            && !["<script", "<img", "<link", "url("].iter().any(|tag| page.contains(tag))
+    );
+    for link in page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+        let found = link
+            .strip_prefix('#')
+            .map_or(lab.path("out").join(link).is_file(), |id| page.contains(&format!("id=\"{id}\"")));
+        assert!(found, "{link}");
+    }
+}
+
+#[test]
+fn a_damaged_session_is_named_and_a_strangers_page_is_kept() {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "s", PAIR, 2, deaths(1.0));
+    fs::create_dir(lab.path("out")).unwrap();
+    fs::write(lab.path("out/index.html"), "my homepage").unwrap();
+    assert!(lab.refusal(&[]).contains("choose another folder"));
+    assert_eq!(lab.text("index.html"), "my homepage");
+
+    let half = fs::read(lab.path("data/s1.sqlite")).unwrap()[..5000].to_vec();
+    fs::write(lab.path("data/s1.sqlite"), &half).unwrap();
+    assert!(lab.refusal(&[]).contains("s1.sqlite is damaged"));
+    assert_eq!(fs::read(lab.path("data/s1.sqlite")).unwrap(), half);
+}
