@@ -32,8 +32,7 @@ impl Local {
         let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), self.0.clone()) };
         for round in &game.rounds {
             let settings = Settings::resolve(round)?;
-            self.0.level_named(&settings.level)?;
-            self.0.loadout(&settings)?;
+            self.0.admits(&settings, players)?;
             if settings.trace != Settings::default().trace {
                 let trace = read_trace(Path::new(&settings.trace)).map_err(|problem| problem.to_string())?;
                 plan.traces.insert(settings.trace.clone(), trace);

@@ -11,3 +11,4 @@ pub mod settings;
 pub mod sim;
 pub mod text;
 pub mod time;
+pub mod updates;

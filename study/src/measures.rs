@@ -60,7 +60,7 @@ measures! {
     deaths, "", "Deaths, falls included.";
     falls, "", "Deaths in pits.";
     damage_taken, "health points", "Health lost to enemies and bullets. A life has 100.";
-    kills, "", "Enemies finished off, weak points aside.";
+    kills, "", "Enemies and rival heroes finished off, weak points aside.";
     progress_pct, "%", "The furthest that any hero came on the way to the boss; 100 once it is killed.";
     distance_px, "px", "The length of the hero's path.";
     commands, "", "Presses of jump, fire, reload and switch that the server applied, and runs, crouches and scopes begun.";
@@ -85,4 +85,14 @@ measures! {
     packets_down, "", "Datagrams to the client during play, before emulated loss.";
     entity_updates, "", "Hero and enemy states sent to the client during play.";
     padding_ms, "ms", "Mean round trip that equalize added to this seat's link.";
+    score, "", "Kills in a free-for-all, gates passed in laps, or actions that count toward ten of each.";
+    won, "", "Where seats compete: 1 if this one reached the goal, or had the most kills, and else 0.";
+    attempts_punch, "", "Punches that looked possible on the client, and were sent to the server.";
+    accepted_punch, "", "Punches that the server accepted.";
+    attempts_handshake, "", "Handshakes that looked possible on the client, and were sent to the server.";
+    accepted_handshake, "", "Handshakes that the server accepted.";
+    attempts_rps, "", "Games of rock-paper-scissors that looked possible on the client, and were sent to the server.";
+    accepted_rps, "", "Games of rock-paper-scissors that the server accepted.";
+    attempts_wave, "", "Waves that looked possible on the client, and were sent to the server.";
+    accepted_wave, "", "Waves that the server accepted.";
 }

@@ -84,7 +84,7 @@ pub fn aimed(controls: Controls, view: &View, at: Vec2) -> Controls {
 
 /// Runs right and left in turn, and jumps now and then.
 pub fn pacing(frame: Tick, _: &View) -> Controls {
-    let held = if frame / 45 % 2 == 0 { Buttons::RIGHT } else { Buttons::LEFT };
+    let held = if (frame / 45).is_multiple_of(2) { Buttons::RIGHT } else { Buttons::LEFT };
     Controls { pressed: Buttons::JUMP.when(frame % 70 == 20), ..hold(held) }
 }
 
@@ -121,7 +121,7 @@ impl Player for Script {
                 self.views.borrow_mut().push(view.clone());
             }
         }
-        self.frames += if view.fps == 0 { 1 } else { TICK_HZ / view.fps };
+        self.frames += TICK_HZ.checked_div(view.fps).unwrap_or(1);
         tick_time(self.frames)
     }
 }

@@ -53,6 +53,8 @@ fn sound_of(cue: Cue, sight: &Sight) -> Option<(Effect, Vec2, f32)> {
         Cue::Hurt(seat) if seat == view.seat => (Effect::Hurt, view.me.pos, 1.0),
         Cue::Died(seat, at) => (Effect::Death, at, own(Some(seat))),
         Cue::Destroyed { at, boss } => (if boss { Effect::BigExplosion } else { Effect::Explosion }, at, 1.0),
+        Cue::Acted(seat, _) => (Effect::Success, view.me.pos, own(Some(seat))),
+        Cue::Discarded(_) => (Effect::Empty, view.me.pos, 1.0),
         Cue::Impact { .. } | Cue::Hurt(_) | Cue::Fixup(_) => return None,
     })
 }

@@ -120,6 +120,8 @@ pub mod bench {
     impl Launcher for Bare {
         fn content(&self) -> Arc<Content> {
             Arc::new(Content {
+                tracks: Vec::new(),
+                vfc: [None, None],
                 sources: vec![],
                 sprites: vec![],
                 weapons: vec![],

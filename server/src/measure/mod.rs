@@ -11,8 +11,10 @@ pub use meter::{Meter, Traffic};
 pub use rows::{event_rows, shot_rows};
 pub use trail::Trail;
 
+use snapback_shared::content::level::Goal;
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::geometry::UNITS;
+use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms};
 use snapback_study::measures::{Marks, Measures};
@@ -30,6 +32,10 @@ fn pixels(units: impl Into<f64>) -> f64 {
     rounded(units.into() / f64::from(UNITS))
 }
 
+fn count(count: u32) -> Option<f64> {
+    Some(f64::from(count))
+}
+
 /// What the server measures by itself for one seat.
 pub fn seat(
     world: &World,
@@ -38,20 +44,9 @@ pub fn seat(
     meter: &mut Meter,
     mut traffic: Option<Traffic>,
 ) -> Measures {
-    let tally = world.heroes[seat].tally;
-    let count = |count: u32| Some(f64::from(count));
     let crossed = |of: fn(&Traffic) -> u64| traffic.as_ref().map(|traffic| of(traffic) as f64);
     let mut measures = Measures {
         played_s: Some(seconds(world.played)),
-        alive_s: Some(seconds(tally.alive)),
-        deaths: count(tally.deaths),
-        falls: count(tally.falls),
-        damage_taken: Some(tally.damage_taken.into()),
-        kills: count(tally.kills),
-        progress_pct: world.level().measures_progress().then(|| f64::from(world.progress) / 10.0),
-        distance_px: Some(pixels(tally.distance as f64)),
-        commands: count(tally.commands),
-        bumps: count(tally.bumps),
         rtt_ms_p50: meter.round_trips.percentile_ms(50),
         rtt_ms_p99: meter.round_trips.percentile_ms(99),
         input_wait_ms_p50: meter.waits.percentile_ms(50),
@@ -66,7 +61,43 @@ pub fn seat(
         ..Measures::default()
     };
     measures.link_error_ms_p99 = traffic.as_mut().and_then(|traffic| traffic.lateness.percentile_ms(99));
-    for (index, weapon) in world.content.weapons.iter().enumerate() {
+    // Someone who watches a clip has no hero, and so no deaths or shots: not even zero.
+    if world.track.is_none() {
+        measures.merge(&deeds(world, seat));
+    }
+    measures
+}
+
+/// What a seat's hero did.
+fn deeds(world: &World, seat: Seat) -> Measures {
+    let (hero, goal) = (&world.heroes[seat], &world.level().goal);
+    let tally = hero.tally;
+    let acts =
+        |counts: [u32; 4], act: Act| count(counts[act as usize]).filter(|_| *goal == Goal::Interactions);
+    let (attempts, accepted) = (hero.actor.attempts, hero.actor.accepted);
+    let mut measures = Measures {
+        alive_s: Some(seconds(tally.alive)),
+        deaths: count(tally.deaths),
+        falls: count(tally.falls),
+        damage_taken: Some(tally.damage_taken.into()),
+        kills: count(tally.kills),
+        progress_pct: world.level().measures_progress().then(|| f64::from(world.progress) / 10.0),
+        distance_px: Some(pixels(tally.distance as f64)),
+        commands: count(tally.commands),
+        bumps: count(tally.bumps),
+        score: world.won(seat).and(count(hero.score)),
+        won: world.won(seat).map(f64::from),
+        attempts_punch: acts(attempts, Act::Punch),
+        accepted_punch: acts(accepted, Act::Punch),
+        attempts_handshake: acts(attempts, Act::Handshake),
+        accepted_handshake: acts(accepted, Act::Handshake),
+        attempts_rps: acts(attempts, Act::Roshambo),
+        accepted_rps: acts(accepted, Act::Roshambo),
+        attempts_wave: acts(attempts, Act::Wave),
+        accepted_wave: acts(accepted, Act::Wave),
+        ..Measures::default()
+    };
+    for (index, weapon) in world.content.weapons.iter().enumerate().filter(|_| *goal != Goal::Interactions) {
         for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
             let shots =
                 world.ledger.shots.iter().filter(|shot| {

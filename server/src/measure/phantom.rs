@@ -2,6 +2,7 @@
 
 use snapback_shared::protocol::draw_log::Frame;
 use snapback_shared::sim::Seat;
+use snapback_shared::sim::flight::Flight;
 use snapback_shared::sim::geometry::Rect;
 use snapback_shared::sim::ledger::{Cause, Happening, Incident};
 use snapback_shared::sim::movement::{FALL, hit_box};
@@ -24,12 +25,22 @@ fn seen(frames: &[Frame], tick: Tick, test: impl Fn(Rect) -> bool) -> bool {
     }
 }
 
+fn crossed(frames: &[Frame], flight: &Flight, until: Tick) -> bool {
+    (flight.born + 1..=until).rev().any(|tick| {
+        let (from, to) = flight.segment(tick - flight.born);
+        seen(frames, tick, |hero| hero.grown(flight.radius).entry(from, to).is_some())
+    })
+}
+
 fn met(frames: &[Frame], trail: &Trail, hit: &Incident, cause: Cause, earlier: &[Incident]) -> bool {
     match cause {
-        Cause::Bullet { flight, .. } => (flight.born + 1..=hit.tick).rev().any(|tick| {
-            let (from, to) = flight.segment(tick - flight.born);
-            seen(frames, tick, |hero| hero.grown(flight.radius).entry(from, to).is_some())
-        }),
+        Cause::Bullet { flight, .. } => crossed(frames, &flight, hit.tick),
+        Cause::Shot { flight, at, blast, seen: tick, .. } => {
+            // Shots are swept against a moving hero, which allows them a tick's movement.
+            seen(frames, tick, |hero| {
+                hero.grown(FALL).gap_to(at).within(blast + flight.map_or(0, |flight| flight.radius))
+            }) || flight.is_some_and(|flight| crossed(frames, &flight, tick))
+        }
         Cause::Touch { id, half, .. } => {
             // A meeting before this enemy's last hit on this hero explains that hit, and not this one too.
             let same = |other: &&Incident| {

@@ -16,6 +16,7 @@ fn species_name(world: &World, species: Species) -> String {
     match species {
         Species::Enemy(kind) => world.content.enemies[kind].name.clone(),
         Species::WeakPoint => "weak_point".into(),
+        Species::Hero => "hero".into(),
     }
 }
 
@@ -23,6 +24,7 @@ fn cause_name(world: &World, cause: Cause) -> String {
     match cause {
         Cause::Touch { kind, .. } => format!("{}_touch", world.content.enemies[kind].name),
         Cause::Bullet { kind, .. } => format!("{}_bullet", world.content.enemies[kind].name),
+        Cause::Shot { weapon, .. } => format!("{}_shot", world.content.weapons[usize::from(weapon)].name),
         Cause::Fall => "fall".into(),
     }
 }

@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 
 use snapback_shared::net::connection::{BODY_LIMIT, Connection, Fate};
 use snapback_shared::protocol::body::Downward;
-use snapback_shared::protocol::rows::{Row, RowId, moves};
+use snapback_shared::protocol::rows::{ENTITIES, Row, RowId, moves};
 use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header, MAX_ROW_BYTES, OLDEST_BASELINE};
 use snapback_shared::time::{Micros, Tick};
+use snapback_shared::updates::{Policy, Sent};
 
 use crate::peer::Peer;
 
@@ -18,7 +19,9 @@ struct Known {
     id: RowId,
     acknowledged: Option<(Tick, Row)>,
     /// The state last sent, and the first tick at which that state was.
-    sent: (Tick, Row),
+    sent: Sent,
+    /// Whether it has never been sent, or its last update was lost.
+    owed: bool,
 }
 
 /// A row in a datagram; `None` tells that the thing is gone.
@@ -57,12 +60,20 @@ impl Feed {
                     self.known[index].acknowledged = Some((sent.tick, row))
                 }
                 (Fate::Taken, Ok(index), None) => drop(self.known.remove(index)),
+                (Fate::Lost, Ok(index), _) => {
+                    self.known[index].owed |= sent.tick == self.known[index].sent.tick
+                }
                 _ => {}
             }
         }
     }
 
-    fn choose<'a>(&mut self, tick: Tick, rows: impl Iterator<Item = (RowId, &'a Row)>) {
+    fn choose<'a>(
+        &mut self,
+        tick: Tick,
+        policy: Option<&Policy>,
+        rows: impl Iterator<Item = (RowId, &'a Row)>,
+    ) {
         self.due.clear();
         let mut index = 0;
         for next in rows.map(Some).chain([None]) {
@@ -74,18 +85,33 @@ impl Feed {
             }
             let Some((id, row)) = next else { break };
             if self.known.get(index).is_none_or(|known| known.id != id) {
-                self.known.insert(index, Known { id, acknowledged: None, sent: (tick, *row) });
+                self.known
+                    .insert(index, Known { id, acknowledged: None, sent: Sent::new(tick, *row), owed: true });
             }
             let known = &mut self.known[index];
             index += 1;
-            if known.sent.1 != *row {
-                known.sent = (tick, *row);
-            }
-            if known.acknowledged.as_ref().is_none_or(|(at, _)| *at < known.sent.0) {
+            let due = match policy.filter(|_| id >= ENTITIES) {
+                // A thinned update goes once, and again only if it is lost. Repeats would undo the thinning.
+                Some(policy) => {
+                    let due = std::mem::take(&mut known.owed) || policy.due(tick, id, row, &mut known.sent);
+                    if due {
+                        known.sent = Sent::new(tick, policy.update(id, row));
+                    }
+                    due
+                }
+                None => {
+                    if known.sent.row != *row {
+                        known.sent = Sent::new(tick, *row);
+                    }
+                    known.acknowledged.as_ref().is_none_or(|(at, _)| *at < known.sent.tick)
+                }
+            };
+            if due {
                 let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
+                let row = known.sent.row;
                 self.due.push((
-                    Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), row),
-                    Some(*row),
+                    Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row),
+                    Some(row),
                 ));
             }
         }
@@ -97,10 +123,11 @@ impl Feed {
         &mut self,
         now: Micros,
         mut header: Header,
+        policy: Option<&Policy>,
         rows: impl Iterator<Item = (RowId, &'a Row)>,
         peer: &mut Peer,
     ) -> usize {
-        self.choose(header.tick, rows);
+        self.choose(header.tick, policy, rows);
         let mut due = self.due.iter().peekable();
         loop {
             let datagram = peer.connection.next_number();

@@ -104,6 +104,10 @@ impl Inbox {
         }
         if let Some((made, shot)) = self.shots.pop_front() {
             command.held = held.without(Buttons::SCOPE) | shot.held.among(Buttons::SCOPE);
+            if !command.pressed.has(Buttons::SWITCH) {
+                // In the interaction game, this says which action the press is.
+                command.weapon = shot.weapon;
+            }
             (command.aim, command.rewind) = (shot.aim, shot.look_back + tick - made);
         }
         (command, on_time.is_some())

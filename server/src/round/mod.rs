@@ -17,6 +17,7 @@ use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::command::Command;
 use snapback_shared::sim::{Outcome, Seat, World};
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_at, tick_time};
+use snapback_shared::updates::Policy;
 use snapback_study::plan::Plan;
 use snapback_study::record::{Ended, Started};
 
@@ -285,7 +286,8 @@ impl Round {
         let others =
             self.rows.iter().map(|(id, row)| (*id, row)).filter(|&(id, _)| id != ENTITIES + seat as RowId);
         let rows = [(STATUS, &status)].into_iter().chain((OWN..).zip(&own)).chain(others);
-        let updates = place.feed.send(now, header, rows, peer);
+        let updates =
+            place.feed.send(now, header, Policy::of(&self.world, seat, &place.settings).as_ref(), rows, peer);
         place.meter.entity_updates += if in_play { updates } else { 0 };
     }
 

@@ -19,7 +19,7 @@ const SILENT_AT_END: Micros = 1500 * MS;
 /// The rounds whose trails are kept for draw logs that are still to come.
 const TRAILS: usize = 2;
 /// The settings that the playground cannot change in mid-round.
-const FIXED: [&str; 6] = ["level", "duration_s", "countdown_s", "lives", "weapons", "trace"];
+const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
 
 impl Session {
     /// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
@@ -165,6 +165,7 @@ impl Session {
             && !FIXED.contains(&key)
             && settings.set(key, value).is_ok()
             && settings.contradiction().is_none()
+            && self.plan.content.admits(&settings, self.plan.players).is_ok()
         {
             round.retune(now, seat, settings, &self.plan, &mut occupant.peer);
         }

@@ -2,19 +2,21 @@
 
 use super::aim_assist::assist;
 use super::interpolation::row_at;
-use super::replica::Replica;
+use super::replica::Track;
 use super::round::{Round, Seen};
 use super::view::{Phase, View};
 use crate::content::Content;
+use crate::content::level::Goal;
 use crate::content::map::{Tile, cell_of};
 use crate::protocol::draw_log::{Frame, Item};
-use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Own};
-use crate::settings::{Curve, Prediction};
+use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Own, Row, RowId, is_hero, position};
+use crate::settings::Prediction;
 use crate::sim::command::Buttons;
 use crate::sim::geometry::{Rect, Vec2, px};
 use crate::sim::movement::{Body, hit_box, shoulder};
 use crate::sim::{EntityId, FIRST_ENEMY, Seat};
 use crate::time::{MOMENTS, MS, Micros, Moment, TICK_HZ, Tick, moment_at, moment_of};
+use crate::updates::converged;
 
 /// Others' drawn positions are logged this often.
 const SIGHTING_EVERY: Micros = 100 * MS;
@@ -22,34 +24,23 @@ const SIGHTING_EVERY: Micros = 100 * MS;
 const OVERHANG: i32 = px(16);
 
 impl View {
-    /// Replaces the heroes, the enemies and the boss with all of those that `replica` has at a moment.
-    pub fn populate(
-        &mut self,
-        replica: &Replica,
-        shown: Moment,
-        curve: Curve,
-        carry: Moment,
-        content: &Content,
-    ) {
+    /// Replaces the heroes, the enemies and the boss with those of `rows`.
+    pub fn populate(&mut self, rows: impl Iterator<Item = (RowId, Row)>, content: &Content) {
         self.heroes.clear();
         self.enemies.clear();
-        for track in &replica.tracks {
-            let Some(id) = track.id.checked_sub(ENTITIES) else { continue };
-            let Some(row) = row_at(track, shown, curve, carry) else { continue };
-            if id >= FIRST_ENEMY {
+        for (id, row) in rows.filter_map(|(id, row)| Some((id.checked_sub(ENTITIES)?, row))) {
+            if id < FIRST_ENEMY {
+                self.heroes.push((id as Seat, HeroState::from_row(&row, content.weapons.len())));
+            } else {
                 self.enemies.extend(EnemyState::from_row(&row, content).map(|enemy| (id, enemy)));
-                continue;
             }
-            let mut hero = HeroState::from_row(&row, content.weapons.len());
-            let sunk = hero.pos.y - HeroState::from_row(&track.latest().row, content.weapons.len()).pos.y;
-            if sunk > 0 && shown > moment_of(track.latest().tick) {
-                // Carried forward, a falling hero still lands.
-                let from = Body::standing(hero.pos - Vec2::new(0, sunk));
-                hero.pos.y = from.pos.y + from.clearance(&content.levels[self.level].map, sunk.min(px(1024)));
-            }
-            self.heroes.push((id as Seat, hero));
         }
         self.boss = self.enemies.iter().map(|(_, enemy)| *enemy).find(|enemy| enemy.boss);
+    }
+
+    /// The hero that the camera follows: the player's own or, in a clip, the runner.
+    pub fn followed(&self) -> &HeroState {
+        self.heroes.last().filter(|_| self.watching).map_or(&self.me, |(_, runner)| runner)
     }
 
     fn nearest_threat(&self) -> Option<i32> {
@@ -72,6 +63,7 @@ impl Round {
             return false;
         };
         (view.level, view.seat, view.progress) = (self.level, self.seat, self.status.progress);
+        (view.watching, view.reference) = (self.settings.watch != "none", self.settings.reference);
         self.show_clock(view);
         self.show_others(now, view);
         self.show_hero(now, &own, &body, view);
@@ -79,6 +71,7 @@ impl Round {
         view.enemies
             .retain(|(_, enemy)| window.shows(Rect { centre: enemy.pos, half: enemy.half }.grown(OVERHANG)));
         view.shots.retain(|shot| window.shows(Rect { centre: shot.pos, half: Vec2::ZERO }.grown(OVERHANG)));
+        self.show_goal(view, &window);
         self.seen.threat =
             (self.settings.prediction == Prediction::Adaptive).then(|| view.nearest_threat()).flatten();
         if view.phase == Phase::Playing {
@@ -115,7 +108,14 @@ impl Round {
         let (shown, carry) =
             (self.playout.shown, moment_at(Micros::from(self.settings.extrapolation_ms) * MS));
         self.replica.forget_gone((shown / MOMENTS) as Tick);
-        view.populate(&self.replica, shown, self.settings.interpolation_curve, carry, &self.content);
+        let present =
+            self.replica.tracks.iter().filter(|track| {
+                track.id >= ENTITIES && track.gone.is_none_or(|gone| shown < moment_of(gone))
+            });
+        view.populate(
+            present.filter_map(|track| Some((track.id, self.drawn_row(track, shown, carry)?))),
+            &self.content,
+        );
         self.happenings.release(if self.summary.is_some() { Moment::MAX } else { shown });
         self.happenings.take_cues(&mut view.cues);
         view.shots.clear();
@@ -128,6 +128,45 @@ impl Round {
             );
             view.shots.extend(self.happenings.concealer.tracers(self.timeline.latest, self.seat));
         }
+    }
+
+    /// Another hero's or an enemy's row as it is to be drawn.
+    fn drawn_row(&self, track: &Track, shown: Moment, carry: Moment) -> Option<Row> {
+        let (settings, level) = (&self.settings, &self.content.levels[self.level]);
+        if settings.updates.modelled() {
+            return converged(
+                track,
+                shown,
+                moment_at(Micros::from(settings.converge_ms) * MS),
+                &level.strategies,
+            );
+        }
+        let mut row = row_at(track, shown, settings.interpolation_curve, carry)?;
+        let last = position(&track.latest().row);
+        if is_hero(track.id) && shown > moment_of(track.latest().tick) && row[1] > last.y {
+            // Carried forward, a falling hero still lands.
+            row[1] = last.y
+                + Body::standing(Vec2::new(position(&row).x, last.y))
+                    .clearance(&level.map, (row[1] - last.y).min(px(1024)));
+        }
+        Some(row)
+    }
+
+    /// Adds what the level's goal shows, and hides rivals who are out of sight.
+    fn show_goal(&mut self, view: &mut View, window: &View) {
+        let level = &self.content.levels[self.level];
+        if level.goal == Goal::FreeForAll && !view.watching {
+            view.heroes.retain(|(_, hero)| window.shows(hit_box(hero.pos, hero.crouched).grown(OVERHANG)));
+        }
+        view.scoresheet = self.hands.unarmed.then(|| {
+            self.acting.others.clear();
+            self.acting
+                .others
+                .extend(view.heroes.iter().filter(|(_, hero)| hero.alive).map(|(_, hero)| hero.pos));
+            (view.me.acting, view.me.score) =
+                (self.acting.actor.doing.map(|(act, _)| act), self.acting.actor.score());
+            self.acting.scoresheet(view.me.pos, &level.map)
+        });
     }
 
     fn show_hero(&mut self, now: Micros, own: &Own, body: &Body, view: &mut View) {
@@ -148,7 +187,8 @@ impl Round {
         if weapon != own.arms.weapon {
             (view.arms.weapon, view.arms.reloading, view.arms.recoil) = (weapon, 0, 0);
         }
-        view.camera = self.camera.follow(now, &view.me, view.boss.as_ref(), &self.content.levels[self.level]);
+        view.camera =
+            self.camera.follow(now, view.followed(), view.boss.as_ref(), &self.content.levels[self.level]);
         let pointed = view.camera + self.hands.pointer;
         view.aim = assist(pointed, self.settings.aim_assist_pct, view.enemies.iter().map(|(_, enemy)| enemy));
         view.me.aim = (view.aim - shoulder(body.pos, body.crouched)).angle();

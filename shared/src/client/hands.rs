@@ -5,10 +5,11 @@ use std::collections::VecDeque;
 
 use super::view::{Controls, Select};
 use crate::content::weapon::MAX_WEAPONS;
-use crate::protocol::input::{COUNTED, COUNTER_WRAP, Input, SWITCHES};
+use crate::protocol::input::{COUNTED, COUNTER_WRAP, FIRES, Input, JUMPS, SWITCHES};
 use crate::protocol::rows::Own;
 use crate::sim::command::Buttons;
 use crate::sim::geometry::Vec2;
+use crate::sim::interaction::Act;
 use crate::time::{Micros, Tick};
 
 const MAX_WAITING: usize = 1024;
@@ -25,6 +26,9 @@ pub(super) struct Hands {
     waiting: [u8; COUNTED.len()],
     counters: [u8; COUNTED.len()],
     wanted: u8,
+    /// Whether choosing a weapon means doing an action, and the action last asked for.
+    pub unarmed: bool,
+    pub act: Option<Act>,
     /// When each movement was made, and the tick of its input once it has one.
     movements: VecDeque<(Micros, Option<Tick>)>,
 }
@@ -39,6 +43,8 @@ impl Default for Hands {
             waiting: Default::default(),
             counters: Default::default(),
             wanted: 0,
+            unarmed: false,
+            act: None,
             movements: VecDeque::with_capacity(64),
         }
     }
@@ -54,6 +60,7 @@ impl Hands {
     /// Takes in the controls made up to `until`. `own` is the hero, if presses can act on it now.
     pub fn catch_up(&mut self, until: Micros, own: Option<&Own>) {
         while let Some((made, controls)) = self.delayed.pop_front_if(|(made, _)| *made <= until) {
+            let controls = if self.unarmed { self.disarm(controls) } else { controls };
             let held = controls.held.among(Buttons::HOLDABLE);
             let before = std::mem::replace(&mut self.held, held);
             self.pointer = controls.pointer;
@@ -73,6 +80,31 @@ impl Hands {
                 self.movements.push_back((made, None));
             }
         }
+    }
+
+    fn disarm(&mut self, controls: Controls) -> Controls {
+        if let Some(Select::Weapon(index)) = controls.select {
+            self.act = Act::numbered(index);
+        }
+        let moves = Buttons::MOVING | Buttons::JUMP;
+        Controls {
+            held: controls.held.among(moves),
+            pressed: controls.pressed.among(moves),
+            select: None,
+            ..controls
+        }
+    }
+
+    /// Puts an action in the next input, where it travels as a press of fire with the action's number for a weapon.
+    pub fn send_act(&mut self, act: Act) {
+        self.wanted = act as u8;
+        self.waiting[FIRES] += 1;
+    }
+
+    /// Drops the movement that the next input would have had, for a hero who must stand still.
+    pub fn stand_still(&mut self) {
+        self.waiting[JUMPS] = 0;
+        self.movements.retain(|movement| movement.1.is_some());
     }
 
     fn choose(&self, select: Select, own: &Own) -> Option<u8> {

@@ -45,7 +45,9 @@ impl Happenings {
     /// Takes in the next event. What befalls the player's own hero is cued at once, since it is never shown in the past.
     pub fn push(&mut self, tick: Tick, event: Event) {
         match event {
-            Event::Hurt { seat, .. } | Event::Died { seat, .. } if seat == self.seat => {
+            Event::Hurt { seat, .. } | Event::Died { seat, .. } | Event::Acted { seat, .. }
+                if seat == self.seat =>
+            {
                 self.play(tick, event)
             }
             _ => self.waiting.push_back((tick, event)),
@@ -119,6 +121,9 @@ impl Happenings {
                 }
                 self.cue(Cue::Impact { by: Some(by), missile: Missile::Weapon(weapon), at, impact });
             }
+            Event::Acted { seat, act, .. } if seat != self.seat => self.cue(Cue::Acted(seat, act)),
+            Event::Acted { act, accepted: false, .. } => self.cue(Cue::Discarded(act)),
+            Event::Acted { .. } => {}
             Event::Hurt { seat, .. } => self.cue(Cue::Hurt(seat)),
             Event::Died { seat, at } => self.cue(Cue::Died(seat, at)),
             Event::Destroyed { at, boss } => self.cue(Cue::Destroyed { at, boss }),

@@ -23,8 +23,15 @@ impl Playout {
 
     /// Moves on to `now`, and never back. `latest` is the newest snapshot, and `present` is where the server is.
     pub fn advance(&mut self, now: Micros, latest: Tick, present: Moment, settings: &Settings) {
-        let furthest = moment_of(latest) + moment_at(Micros::from(settings.extrapolation_ms) * MS);
+        // A model runs on the client's own clock, through any gap between snapshots.
+        let modelled = settings.updates.modelled();
+        let ahead_ms = if modelled { settings.extrapolation_ms + 1000 } else { settings.extrapolation_ms };
+        let furthest = moment_of(latest) + moment_at(Micros::from(ahead_ms) * MS);
         let wanted = match (settings.interpolation_ms, self.arrivals) {
+            (0, Some(arrivals)) if modelled => {
+                let received = moment_at(now - arrivals);
+                present.clamp(received, received + moment_at(Micros::from(settings.extrapolation_ms) * MS))
+            }
             (0, _) | (_, None) => present.max(moment_of(latest)),
             (behind, Some(arrivals)) => moment_at(now - arrivals - Micros::from(behind) * MS),
         };
@@ -32,12 +39,9 @@ impl Playout {
     }
 }
 
-/// A thing's row at a moment, unless it did not exist then. Past its newest sample it is carried on at its last
+/// A thing's row at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
 pub fn row_at(track: &Track, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
-    if track.gone.is_some_and(|gone| moment >= moment_of(gone)) {
-        return None;
-    }
     let samples = &track.samples;
     let after = match moment_of(track.latest().tick) <= moment {
         true => samples.len(),

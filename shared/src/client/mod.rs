@@ -1,6 +1,7 @@
 //! A client: it joins, follows the session's steps, plays rounds, and comes back by itself after a break.
 //! Nothing that the player has done is forgotten until the server says that it is stored.
 
+mod acting;
 mod aim_assist;
 pub mod camera;
 mod clock;

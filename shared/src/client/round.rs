@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::acting::Acting;
 use super::camera::Camera;
 use super::hands::Hands;
 use super::happenings::Happenings;
@@ -12,6 +13,7 @@ use super::timeline::{LENGTH, Timeline};
 use super::timing::Timing;
 use super::view::{Controls, Cue};
 use crate::content::Content;
+use crate::content::level::Goal;
 use crate::net::connection::{Connection, Fate};
 use crate::protocol::Malformed;
 use crate::protocol::bits::Reader;
@@ -64,6 +66,7 @@ pub struct Round {
     pub(super) replica: Replica,
     pub(super) timeline: Timeline,
     pub(super) hands: Hands,
+    pub(super) acting: Acting,
     pub(super) predictor: Predictor,
     pub(super) playout: Playout,
     pub(super) happenings: Happenings,
@@ -90,6 +93,8 @@ impl Round {
             return Err("the round's seat or time is impossible".into());
         }
         let epoch = start.epoch - clock.1;
+        let (level, mut hands) = (content.level_named(&settings.level)?, Hands::default());
+        hands.unarmed = content.levels[level].goal == Goal::Interactions;
         Ok(Self {
             attempt: start.attempt,
             seat: start.seat,
@@ -97,14 +102,15 @@ impl Round {
             summary: None,
             round_trip: clock.0,
             fixups: 0,
-            level: content.level_named(&settings.level)?,
+            level,
             content,
             epoch,
             status: Status::default(),
             confirmed: None,
             replica: Replica::default(),
             timeline: Timeline::default(),
-            hands: Hands::default(),
+            hands,
+            acting: Acting::default(),
             predictor: Predictor::default(),
             playout: Playout::default(),
             happenings: Happenings::new(start.seat),
@@ -165,9 +171,10 @@ impl Round {
             self.advance(now, self.timeline.newest().input, Buttons::NONE);
         }
         self.catch_up_hands(now);
+        let still = self.act(now, newest);
         let (buttons, pressed) = self.hands.input(newest);
         let input = Input {
-            held: buttons.held.when(self.in_play(newest)),
+            held: buttons.held.when(self.in_play(newest) && !still),
             life: (self.confirmed.map_or(0, |confirmed| confirmed.own.hero.life) % LABEL_WRAP) as u8,
             aim: (self.seen.camera + self.hands.pointer + self.seen.pull + Vec2::new(UNITS, UNITS) / 2)
                 / UNITS
@@ -199,6 +206,23 @@ impl Round {
             inputs.count += 1;
         }
         inputs
+    }
+
+    /// Attempts the action that was asked for, if any. Returns whether the hero stands still in `tick`.
+    fn act(&mut self, now: Micros, tick: Tick) -> bool {
+        let alive = self.in_play(tick) && self.confirmed.is_some_and(|confirmed| confirmed.own.hero.alive);
+        if let Some(act) = self.hands.act.take().filter(|_| alive)
+            && let Some((_, body)) = self.predict(|predictor, scene| predictor.drawn(now, scene))
+            && self.acting.attempt(act, body.pos, &self.content.levels[self.level].map)
+        {
+            self.hands.send_act(act);
+            self.happenings.cue(Cue::Acted(self.seat, act));
+        }
+        let still = self.acting.actor.pass();
+        if still {
+            self.hands.stand_still();
+        }
+        still
     }
 
     fn advance(&mut self, now: Micros, input: Input, pressed: Buttons) {
@@ -253,6 +277,7 @@ impl Round {
             || before.is_some_and(|before| before.own.hero.life != confirmed.own.hero.life)
         {
             self.hands.forget_movements();
+            self.acting.forget();
         }
         let fixup = self.predict(|predictor, scene| predictor.confirm(now, scene));
         self.note_fixup(now, fixup.flatten());
@@ -263,10 +288,12 @@ impl Round {
 
     pub(super) fn take_events(&mut self, now: Micros, batch: &[u8]) -> Result<(), Malformed> {
         let (seat, mut hurt) = (self.seat, None);
-        let happenings = &mut self.happenings;
+        let (happenings, acting) = (&mut self.happenings, &mut self.acting);
         self.events.read(&mut Reader::new(batch), &self.content, |tick, event| {
-            if let Event::Hurt { seat: victim, at } = event {
-                hurt = hurt.or((victim == seat).then_some(at));
+            match event {
+                Event::Hurt { seat: whose, at } if whose == seat => hurt = hurt.or(Some(at)),
+                Event::Acted { seat: whose, accepted, .. } if whose == seat => acting.judged(accepted),
+                _ => {}
             }
             happenings.push(tick, event);
         })?;

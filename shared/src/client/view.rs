@@ -7,6 +7,7 @@ use crate::sim::command::Buttons;
 use crate::sim::event::Impact;
 use crate::sim::flight::{Flight, Missile};
 use crate::sim::geometry::{Rect, Vec2, px};
+use crate::sim::interaction::Act;
 use crate::sim::{EntityId, Seat, VIEW};
 use crate::time::{Moment, Tick};
 
@@ -16,7 +17,7 @@ pub const SCOPE_RADIUS: i32 = px(84);
 /// A choice of weapon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Select {
-    /// This one of the content's weapons.
+    /// This one of the content's weapons or, in the interaction game, this one of [`Act::ALL`].
     Weapon(u8),
     /// The next in the loadout.
     Next,
@@ -96,6 +97,10 @@ pub enum Cue {
         /// What it met.
         impact: Impact,
     },
+    /// A hero began an action. The player's own is cued at once.
+    Acted(Seat, Act),
+    /// The server discarded an action of the player's, and the score has been corrected.
+    Discarded(Act),
     /// This hero took damage.
     Hurt(Seat),
     /// This hero died, with its feet here.
@@ -109,6 +114,17 @@ pub enum Cue {
     },
     /// The player's own hero was corrected. Only the playground is told.
     Fixup(Fixup),
+}
+
+/// The player's standing in the interaction game, by [`Act::ALL`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Scoresheet {
+    /// The score of each action, counting attempts that are on their way.
+    pub scores: [u32; 4],
+    /// Which actions can be done now.
+    pub possible: [bool; 4],
+    /// How much further the hero must go from where it last acted.
+    pub to_go: i32,
 }
 
 /// All that one frame shows. Enemies and shots that the window or the scope hides are not in it.
@@ -138,7 +154,8 @@ pub struct View {
     pub lives: Option<u32>,
     /// Its kills.
     pub kills: u32,
-    /// The other heroes. One who is out of sight is still listed, since the window points toward them.
+    /// The other heroes. Unless they are rivals, one who is out of sight is still listed, since the window
+    /// points toward them.
     pub heroes: Vec<(Seat, HeroState)>,
     /// Enemies, each followed by its weak points.
     pub enemies: Vec<(EntityId, EnemyState)>,
@@ -154,6 +171,12 @@ pub struct View {
     pub ping_ms: Option<u32>,
     /// The corner patch's state, if that is to be shown. It flips in each view that responds to a movement.
     pub patch: Option<bool>,
+    /// Whether the round is a clip, in which the player has no hero and watches another.
+    pub watching: bool,
+    /// Whether the player is to be told that this round is the perfect reference.
+    pub reference: bool,
+    /// The standing in the interaction game, if that is the level's goal.
+    pub scoresheet: Option<Scoresheet>,
     /// A cap on frames a second, or 0.
     pub fps: u32,
 }

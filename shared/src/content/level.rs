@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::course::Path;
 use super::map::{Cell, Map, cell_of_feet, centre_of, feet_in};
 use super::routes::Routes;
 use super::sprite::Sprite;
@@ -22,6 +23,17 @@ pub const THEME_PARTS: [&str; 10] =
 pub enum Goal {
     /// Only the timer: a place to practise, with unlimited ammunition.
     None,
+    /// Only the timer. Heroes can hit each other, and score their kills.
+    FreeForAll,
+    /// Being the first to run some laps.
+    Laps {
+        /// The places to pass in turn; the last ends a lap.
+        gates: Vec<Vec2>,
+        /// How many laps.
+        laps: u32,
+    },
+    /// Being the first to score ten of each action. Nobody has a weapon.
+    Interactions,
     /// Killing the boss.
     Boss {
         /// Its kind.
@@ -80,6 +92,8 @@ pub struct Level {
     pub goal: Goal,
     /// Every enemy of every wave, by progress.
     pub spawns: Vec<Spawn>,
+    /// The paths that heroes usually take, if any have been learned.
+    pub strategies: Vec<Path>,
     progress: Vec<Option<i32>>,
     routes: OnceLock<Routes>,
 }
@@ -186,6 +200,36 @@ fn starts(map: &Map, node: &Node) -> Result<Vec<Vec2>, Problem> {
     Ok(starts)
 }
 
+/// The goal that the level states. That of a boss is filled in from its own table.
+fn goal(root: &Node, map: &Map) -> Result<Goal, Problem> {
+    let names = ["boss", "none", "free-for-all", "laps", "interactions"].map(|name| (name, name));
+    let (stated, boss) =
+        (root.optional("goal", |node| node.read(|text| document::choice(text, &names)))?, root.get("boss"));
+    if let (Some(node), true) = (root.get("goal"), (stated == Some("boss")) != boss.is_some()) {
+        return Err(node.complaint("must be `boss` if, and only if, the level has a [boss] table"));
+    }
+    if let (Some(node), true) = (root.get("laps"), stated != Some("laps")) {
+        return Err(node.complaint("has no effect without `goal = \"laps\"`"));
+    }
+    Ok(match stated {
+        Some("free-for-all") => Goal::FreeForAll,
+        Some("interactions") => Goal::Interactions,
+        Some("laps") => {
+            let marked: Vec<char> =
+                map.markers().iter().map(|marker| marker.0).filter(char::is_ascii_digit).collect();
+            let gates: Vec<Vec2> =
+                ('1'..='9').map_while(|digit| map.marked(digit).next()).map(centre_of).collect();
+            if gates.len() < 2 || gates.len() != marked.len() {
+                return Err(root
+                    .need("map")?
+                    .complaint("needs its gates marked 1, 2 and so on, once each, in the order of a lap"));
+            }
+            Goal::Laps { gates, laps: root.int_or("laps", 3, 1..=1000)? as u32 }
+        }
+        _ => Goal::None,
+    })
+}
+
 fn theme(root: &Node, sprites: &[Sprite]) -> Result<String, Problem> {
     let Some(node) = root.get("theme") else { return Ok("scrap".into()) };
     let theme = node.text()?.trim().to_lowercase();
@@ -209,7 +253,7 @@ pub(super) fn read(
     enemies: &[&str],
     sprites: &[Sprite],
 ) -> Result<Level, Problem> {
-    root.only(&["title", "theme", "map", "boss", "wave"])?;
+    root.only(&["title", "theme", "map", "goal", "laps", "boss", "wave"])?;
     let map_node = root.need("map")?;
     let map = Map::read(map_node)?;
     let mut level = Level {
@@ -221,9 +265,11 @@ pub(super) fn read(
         map,
         goal: Goal::None,
         spawns: Vec::new(),
+        strategies: Vec::new(),
         progress: Vec::new(),
         routes: OnceLock::new(),
     };
+    level.goal = goal(root, &level.map)?;
     let marked = level.map.marked('B').next();
     match (root.get("boss"), marked) {
         (Some(boss), _) => level.read_boss(boss, map_node, enemies)?,

@@ -1,6 +1,7 @@
 //! Levels, weapons, enemies and sprites. They travel and are stored as the text that their author wrote, so a
 //! client checks a server's content exactly as `check` does.
 
+pub mod course;
 pub mod enemy;
 pub mod leap;
 pub mod level;
@@ -8,20 +9,26 @@ pub mod map;
 pub mod reach;
 pub mod routes;
 pub mod sprite;
+pub mod vfc;
 pub mod weapon;
 
 use serde::{Deserialize, Serialize};
 
-use crate::document::{Node, Problem, unknown};
-use crate::settings::Settings;
+use crate::document::{self, Node, Problem, unknown};
+use crate::settings::{Settings, Updates};
+use crate::sim::MAX_SEATS;
+use course::{Path, Track};
 use enemy::EnemyKind;
 use level::Level;
 use sprite::Sprite;
+use vfc::VfcTable;
 use weapon::Weapon;
 
 /// The most text in all content files together.
 pub const MAX_CONTENT_BYTES: usize = 8 << 20;
 const MAX_SPRITES: usize = 2000;
+const MAX_TRACKS: usize = 64;
+const CATALOGUES: [&str; 5] = ["weapon", "enemy", "vfc", "strategy", "track"];
 
 /// One content file. What it holds, and not its folder, says which kind it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +52,7 @@ impl Source {
 pub enum FileKind {
     /// `[palette]` and `[sprite.NAME]`.
     Sprites,
-    /// `[weapon.NAME]` and `[enemy.NAME]`.
+    /// `[weapon.NAME]`, `[enemy.NAME]`, `[vfc.NAME]`, `[strategy.LEVEL]` and `[track.NAME]`.
     Catalogue,
     /// A `map`.
     Level,
@@ -58,7 +65,7 @@ impl FileKind {
         [
             (&["palette", "sprite"][..], Self::Sprites),
             (&["map", "wave", "boss", "theme"], Self::Level),
-            (&["weapon", "enemy"], Self::Catalogue),
+            (&CATALOGUES, Self::Catalogue),
         ]
         .into_iter()
         .find_map(|(keys, kind)| has(keys).then_some(kind))
@@ -78,6 +85,10 @@ pub struct Content {
     pub enemies: Vec<EnemyKind>,
     /// Levels.
     pub levels: Vec<Level>,
+    /// Stored runs, for clips.
+    pub tracks: Vec<Track>,
+    /// The usual table of vector-field consistency, and the one for a viewer who is scoping.
+    pub vfc: [Option<VfcTable>; 2],
 }
 
 /// Adds `item`, in the place of an earlier one of the same name if there is one.
@@ -96,7 +107,7 @@ fn catalogue<'a>(
 ) -> Result<Vec<&'a Node>, Problem> {
     let mut entries = Vec::new();
     for root in roots {
-        for entry in root.only(&["weapon", "enemy"])?.optional(key, Node::entries)?.unwrap_or_default() {
+        for entry in root.only(&CATALOGUES)?.optional(key, Node::entries)?.unwrap_or_default() {
             add(&mut entries, entry, |entry| &entry.key);
             if entries.len() > most {
                 return Err(entry.complaint(format!("is one {key} too many; the limit is {most}")));
@@ -156,7 +167,80 @@ impl Content {
         if weapons.is_empty() {
             return Err(Problem::in_file("content", "has no weapon"));
         }
-        Ok(Self { sources, sprites, weapons, enemies, levels })
+        let mut content = Self {
+            sources: Vec::new(),
+            sprites,
+            weapons,
+            enemies,
+            levels,
+            tracks: Vec::new(),
+            vfc: [None, None],
+        };
+        content.read_update_data(&catalogues().collect::<Vec<_>>())?;
+        drop(files);
+        Ok(Self { sources, ..content })
+    }
+
+    fn read_update_data(&mut self, catalogues: &[&Node]) -> Result<(), Problem> {
+        let entries = |key, most| catalogue(catalogues.iter().copied(), key, most);
+        for node in entries("vfc", 3)? {
+            let which = document::choice(&node.key, &[("normal", 0), ("scoped", 1)])
+                .map_err(|_| node.problem(unknown("table", &node.key, ["normal", "scoped"])))?;
+            self.vfc[which] = Some(VfcTable::read(node)?);
+        }
+        for node in entries("strategy", self.levels.len() + 1)? {
+            let level = self.level_named(&node.key).map_err(|cause| node.problem(cause))?;
+            let paths = node.only(&["paths"])?.need("paths")?;
+            if paths.items().len() > course::MAX_PATHS {
+                return Err(paths.complaint(format!("can be at most {}", course::MAX_PATHS)));
+            }
+            self.levels[level].strategies = paths.items().iter().map(Path::read).collect::<Result<_, _>>()?;
+        }
+        let levels: Vec<&str> = self.levels.iter().map(|level| level.name.as_str()).collect();
+        self.tracks = entries("track", MAX_TRACKS)?
+            .iter()
+            .map(|node| Track::read(node, &levels))
+            .collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// The position in [`Content::tracks`] of the track that `settings` watch, if they watch one.
+    pub fn watched(&self, settings: &Settings) -> Result<Option<usize>, String> {
+        if settings.watch == "none" {
+            return Ok(None);
+        }
+        let names = || self.tracks.iter().map(|track| track.name.as_str());
+        let index = names()
+            .position(|known| known == settings.watch)
+            .ok_or_else(|| unknown("track", &settings.watch, names()))?;
+        let level = &self.levels[self.tracks[index].level].name;
+        (*level == settings.level)
+            .then_some(Some(index))
+            .ok_or_else(|| format!("`watch = {}` needs `level = {level}`", settings.watch))
+    }
+
+    /// Checks that a round of this many players can be played with one seat's `settings`.
+    pub fn admits(&self, settings: &Settings, players: usize) -> Result<(), String> {
+        let level = &self.levels[self.level_named(&settings.level)?];
+        self.loadout(settings)?;
+        Err(match settings.updates {
+            _ if self.watched(settings)?.is_some() && players == MAX_SEATS => {
+                format!("a clip can have at most {} viewers", MAX_SEATS - 1)
+            }
+            _ if level.goal == level::Goal::Interactions && players < 2 => {
+                format!("`level = {}` needs two players or more", level.name)
+            }
+            Updates::HybridStrategy if level.strategies.is_empty() => {
+                format!(
+                    "`updates = hybrid-strategy` needs paths for the level `{}`; make them with `snapback learn`",
+                    level.name
+                )
+            }
+            Updates::Vfc | Updates::VfcFov if self.vfc.iter().any(Option::is_none) => {
+                "the content lacks [vfc.normal] or [vfc.scoped]".into()
+            }
+            _ => return Ok(()),
+        })
     }
 
     /// The position in [`Content::levels`] of the level with this name.

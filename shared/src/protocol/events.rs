@@ -7,6 +7,7 @@ use crate::sim::MAX_SEATS;
 use crate::sim::event::{Event, Impact};
 use crate::sim::flight::{Flight, Missile};
 use crate::sim::geometry::{TURN, Vec2};
+use crate::sim::interaction::Act;
 use crate::time::{LAST_TICK, Tick};
 
 const IMPACTS: [Impact; 4] = [Impact::Nothing, Impact::Wall, Impact::Body, Impact::WeakPoint];
@@ -83,6 +84,12 @@ impl EventCoder {
                     out.unsigned(if matches!(event, Event::Hurt { .. }) { 3 } else { 4 }, 1);
                     self.write_place(seat, at, out);
                 }
+                Event::Acted { seat, act, accepted } => {
+                    out.unsigned(6, 1);
+                    self.write_place(seat, self.places[seat], out);
+                    out.bits(act as u32, 2);
+                    out.flag(accepted);
+                }
                 Event::Destroyed { at, boss } => {
                     out.unsigned(5, 1);
                     self.write_place(ELSEWHERE, at, out);
@@ -139,6 +146,7 @@ impl EventCoder {
             },
             (3, _) => Event::Hurt { seat, at },
             (4, _) => Event::Died { seat, at },
+            (6, _) => Event::Acted { seat, act: Act::ALL[from.bits(2)? as usize], accepted: from.flag()? },
             _ => return Err(Malformed),
         })
     }

@@ -7,8 +7,9 @@ use crate::sim::command::Buttons;
 use crate::sim::enemy::{Enemy, Role};
 use crate::sim::geometry::{FARTHEST, TURN, Vec2, px};
 use crate::sim::hero::{Hero, Vitality};
+use crate::sim::interaction::Act;
 use crate::sim::movement::Body;
-use crate::sim::{EntityId, World};
+use crate::sim::{EntityId, FIRST_ENEMY, World};
 use crate::time::{LAST_TICK, Tick};
 
 /// Fields in a row.
@@ -26,6 +27,9 @@ pub const STATUS: RowId = 0;
 pub const OWN: RowId = 1;
 /// The row of entity 0; the others follow by id.
 pub const ENTITIES: RowId = 5;
+
+/// The field of a hero's row in which the hybrid strategy model names a place on a path.
+pub const GUIDE: usize = 10;
 
 /// Others' guns are drawn at this many angles.
 const AIM_STEPS: i32 = 128;
@@ -48,6 +52,29 @@ pub fn velocity(row: &Row) -> Vec2 {
 /// Whether two rows of an entity lie on one path, with no respawn between them.
 pub fn continuous(a: &Row, b: &Row) -> bool {
     a[FIELDS - 1] == b[FIELDS - 1]
+}
+
+/// Whether a row is a hero's.
+pub fn is_hero(id: RowId) -> bool {
+    (ENTITIES..ENTITIES + FIRST_ENEMY).contains(&id)
+}
+
+/// Whether an entity has neither died nor respawned between two of its rows.
+pub fn same_life(id: RowId, a: &Row, b: &Row) -> bool {
+    const ALIVE: i32 = 1 << 5;
+    continuous(a, b) && if is_hero(id) { a[5] & ALIVE == b[5] & ALIVE } else { (a[4] == 0) == (b[4] == 0) }
+}
+
+/// Whether two rows of an entity differ in nothing but its motion, and a hero's aim by under an eighth of a turn.
+pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
+    const GROUNDED: i32 = 1;
+    if !is_hero(id) {
+        return a[4..] == b[4..];
+    }
+    let turned = (a[4] - b[4]).rem_euclid(AIM_STEPS);
+    turned.min(AIM_STEPS - turned) < AIM_STEPS / 8
+        && a[5] | GROUNDED == b[5] | GROUNDED
+        && a[6..GUIDE] == b[6..GUIDE]
 }
 
 fn pack<const N: usize>(flags: [bool; N]) -> i32 {
@@ -114,6 +141,10 @@ pub struct HeroState {
     pub health: i32,
     /// How many times it has respawned.
     pub life: u32,
+    /// Its kills in a free-for-all, its gates passed, or its actions that count.
+    pub score: u32,
+    /// The action that it is doing.
+    pub acting: Option<Act>,
 }
 
 impl HeroState {
@@ -132,6 +163,8 @@ impl HeroState {
             weapon: hero.arms.weapon,
             health: hero.health,
             life: hero.life,
+            score: hero.score,
+            acting: hero.actor.doing.map(|(act, _)| act),
         }
     }
 
@@ -141,7 +174,20 @@ impl HeroState {
         let flags =
             pack([self.grounded, self.crouched, self.flinching, self.scoping, self.shielded, self.alive]);
         let (pos, vel) = (self.pos, self.vel);
-        [pos.x, pos.y, vel.x, vel.y, aim, flags, self.weapon.into(), self.health, 0, 0, 0, self.life as i32]
+        [
+            pos.x,
+            pos.y,
+            vel.x,
+            vel.y,
+            aim,
+            flags,
+            self.weapon.into(),
+            self.health,
+            self.score as i32,
+            self.acting.map_or(0, |act| act as i32 + 1),
+            0,
+            self.life as i32,
+        ]
     }
 
     /// From a row, for content with this many weapons.
@@ -154,6 +200,8 @@ impl HeroState {
             weapon: row[6].clamp(0, weapons as i32 - 1) as u8,
             health: row[7].clamp(0, 1000),
             life: count(row[11]),
+            score: count(row[8]),
+            acting: Act::numbered((row[9] as u8).wrapping_sub(1)),
             grounded,
             crouched,
             alive,

@@ -4,7 +4,7 @@ mod table;
 mod value;
 
 pub use table::{Group, SETTINGS, Setting, Settings};
-pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction};
+pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates};
 
 use crate::document::unknown;
 
@@ -25,6 +25,7 @@ impl Settings {
         (find(key)?.set)(self, text).map_err(|cause| format!("`{key}` {cause}"))?;
         match key {
             "level" => self.level.make_ascii_lowercase(),
+            "watch" => self.watch.make_ascii_lowercase(),
             "trace" if self.trace.eq_ignore_ascii_case("none") => self.trace.make_ascii_lowercase(),
             "weapons" => {
                 let names = self.weapons.split(['+', ',', ' ']).filter(|name| !name.is_empty());
@@ -93,6 +94,8 @@ impl Settings {
             Some(format!("`rate_kbps` must be 0 or at least {LEAST_RATE_KBPS}, or the game cannot be played"))
         } else if (1..5).contains(&self.fps) {
             Some("`fps` must be 0 or at least 5".into())
+        } else if self.updates.modelled() && self.threshold_px == 0.0 && self.threshold_px_s == 0.0 {
+            Some(format!("`updates = {}` needs `threshold_px` or `threshold_px_s` above 0", self.updates))
         } else if self.ping_offset_ms > 0 && !self.show_ping {
             Some("`ping_offset_ms` changes a display that is off; add `show_ping = true`".into())
         } else {

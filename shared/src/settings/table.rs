@@ -1,6 +1,6 @@
 //! The one declaration of every setting. Parsing, range checks, help and export columns all come from it.
 
-use super::value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Value};
+use super::value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates, Value};
 
 /// What a setting governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub enum Group {
     Client,
     /// Latency compensation.
     Compensation,
+    /// Update policies.
+    Updates,
     /// Bots.
     Bots,
 }
@@ -78,6 +80,8 @@ settings! {
         countdown_s: u32 = 3, in 0..=60, "s", "The least time from Ready to play.";
         target_scale_pct: u32 = 100, in 25..=400, "%", "Scales the size of enemies and weak points, but not a boss's body.";
         enemy_pace_pct: u32 = 100, in 10..=400, "%", "Scales how fast enemies move.";
+        watch: String = "none".into(), "", "Makes the round a clip: players watch this stored track being run.";
+        reference: bool = false, "", "Tells the players that this round is the perfect reference.";
     }
     Seat {
         lives: u32 = 0, in 0..=99, "", "Lives for each hero; 0 is unlimited.";
@@ -123,6 +127,13 @@ settings! {
         ping_offset_ms: u32 = 0, in 0..=3000, "ms", "Added to the round trip that is shown, as a placebo.";
         show_ghost: bool = false, "", "Shows the hero as last received from the server.";
         aim_assist_pct: u32 = 0, in 0..=100, "%", "Pulls the aim this part of the way to a near target.";
+    }
+    Updates {
+        updates: Updates = Updates::Full, "", "When other heroes and enemies are sent.";
+        threshold_px: f64 = 8.0, in 0..=10_000, "px", "dead-reckoning and hybrid-strategy: the model's greatest error; 0 turns this limit off.";
+        threshold_px_s: f64 = 0.0, in 0..=10_000, "px s", "The same, for the error summed over time since the last update; 0 turns this limit off.";
+        strategy_threshold_px: f64 = 0.0, in 0..=10_000, "px", "hybrid-strategy: replaces threshold_px while on a strategy path; 0 does not.";
+        converge_ms: u32 = 100, in 0..=2000, "ms", "dead-reckoning and hybrid-strategy: the time to blend into a new update.";
     }
     Bots {
         bot_skill: u32 = 50, in 0..=100, "", "A bot's speed and precision.";

@@ -170,6 +170,29 @@ words! {
     }
 }
 
+words! {
+    /// When a viewer is sent other heroes and enemies.
+    Updates {
+        /// Whenever they have changed.
+        Full = "full",
+        /// When a straight-line model of them has strayed too far.
+        DeadReckoning = "dead-reckoning",
+        /// As `DeadReckoning`, with a model that follows learned paths.
+        HybridStrategy = "hybrid-strategy",
+        /// Less often the further away they are.
+        Vfc = "vfc",
+        /// Less often the further they are away, and from the aim.
+        VfcFov = "vfc-fov",
+    }
+}
+
+impl Updates {
+    /// Whether the client draws from a model between updates.
+    pub fn modelled(self) -> bool {
+        matches!(self, Self::DeadReckoning | Self::HybridStrategy)
+    }
+}
+
 impl Network {
     /// One-way delay in ms, jitter in ms and loss in percent. The figures are those of Unity's network simulator.
     pub(super) fn figures(self) -> Option<(u32, u32, f64)> {

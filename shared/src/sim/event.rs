@@ -3,6 +3,7 @@
 use super::Seat;
 use super::flight::Flight;
 use super::geometry::Vec2;
+use super::interaction::Act;
 use crate::time::Moment;
 
 /// What a shot met.
@@ -68,6 +69,15 @@ pub enum Event {
         seat: Seat,
         /// Its feet.
         at: Vec2,
+    },
+    /// A hero attempted an action.
+    Acted {
+        /// The hero.
+        seat: Seat,
+        /// The action.
+        act: Act,
+        /// Whether it counted.
+        accepted: bool,
     },
     /// An enemy or a weak point was destroyed.
     Destroyed {

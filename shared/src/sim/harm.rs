@@ -3,8 +3,8 @@
 use super::enemy::Role;
 use super::event::{Event, Impact};
 use super::geometry::Vec2;
-use super::ledger::{Cause, Happening, Incident};
-use super::{EntityId, Seat, World};
+use super::ledger::{Cause, Happening, Incident, Species};
+use super::{EntityId, FIRST_ENEMY, Seat, World};
 use crate::content::enemy::Movement;
 use crate::time::Tick;
 
@@ -24,7 +24,8 @@ impl World {
         let (lost, at) = (damage.min(hero.health), hero.body.pos);
         hero.health -= lost;
         hero.tally.damage_taken += lost;
-        hero.flinch = FLINCH_TICKS;
+        // A rival's shots all count, so they grant no protection.
+        hero.flinch = if matches!(cause, Cause::Shot { .. }) { hero.flinch } else { FLINCH_TICKS };
         if hero.knockback {
             hero.body.knock(rightward);
         }
@@ -66,7 +67,17 @@ impl World {
     }
 
     /// Lets a hero's shot damage a target.
-    pub(super) fn strike(&mut self, id: EntityId, damage: i32, by: Seat) -> Impact {
+    pub(super) fn strike(&mut self, id: EntityId, damage: i32, by: Seat, cause: Cause) -> Impact {
+        if id < FIRST_ENEMY {
+            let (seat, at) = (id as Seat, self.heroes[id as Seat].body.pos);
+            self.hurt_hero(seat, damage, cause, self.heroes[by].body.pos.x < at.x);
+            if !self.heroes[seat].alive() {
+                self.heroes[by].tally.kills += 1;
+                self.heroes[by].score += 1;
+                self.note(by, at, Happening::Kill(Species::Hero));
+            }
+            return Impact::Body;
+        }
         let Some(enemy) = self.enemy(id) else { return Impact::Nothing };
         if let Role::Part { owner, .. } = enemy.role {
             self.wound(id, damage * WEAK_FACTOR, by);

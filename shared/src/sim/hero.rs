@@ -3,6 +3,7 @@
 use super::arms::Arms;
 use super::command::{Buttons, Command};
 use super::geometry::Vec2;
+use super::interaction::Actor;
 use super::ledger::Tally;
 use super::movement::{self, Body};
 use crate::content::map::Map;
@@ -26,6 +27,8 @@ pub enum Vitality {
     Respawning(Tick),
     /// Dead, with no life left.
     Out,
+    /// Not in the level: its player watches a clip.
+    Watching,
 }
 
 /// A player's robot.
@@ -57,8 +60,12 @@ pub struct Hero {
     pub held: Buttons,
     /// Its counts.
     pub tally: Tally,
+    /// Its kills in a free-for-all, its gates passed, or its actions that count.
+    pub score: u32,
+    /// Its actions.
+    pub actor: Actor,
     pub(super) fresh_arms: Arms,
-    against_wall: bool,
+    pub(super) against_wall: bool,
 }
 
 impl Hero {
@@ -77,6 +84,8 @@ impl Hero {
             aim: feet + Vec2::from_px(100, -18),
             held: Buttons::NONE,
             tally: Tally::default(),
+            score: 0,
+            actor: Actor::default(),
             fresh_arms: arms,
             against_wall: false,
         }
@@ -126,6 +135,13 @@ impl Hero {
     pub(super) fn respawn(&mut self, feet: Vec2) {
         let fresh = Self::new(feet, self.fresh_arms, self.lives, self.knockback);
         let arms = Arms { weapon: self.arms.weapon, ..fresh.arms };
-        *self = Self { life: self.life + 1, tally: self.tally, arms, ..fresh };
+        *self = Self {
+            life: self.life + 1,
+            tally: self.tally,
+            arms,
+            score: self.score,
+            actor: self.actor,
+            ..fresh
+        };
     }
 }

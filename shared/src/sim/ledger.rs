@@ -15,7 +15,7 @@ pub struct Tally {
     pub falls: u32,
     /// Health lost to enemies and bullets.
     pub damage_taken: i32,
-    /// Enemies finished off, weak points aside.
+    /// Enemies and rival heroes finished off, weak points aside.
     pub kills: u32,
     /// The length of the hero's path, in units.
     pub distance: i64,
@@ -34,6 +34,8 @@ pub enum Species {
     Enemy(usize),
     /// A weak point.
     WeakPoint,
+    /// Another hero, in a free-for-all.
+    Hero,
 }
 
 /// The target nearest a shot's aim point, as the server had it.
@@ -90,6 +92,19 @@ pub enum Cause {
         kind: usize,
         /// Its path.
         flight: Flight,
+    },
+    /// Another hero's shot.
+    Shot {
+        /// The weapon.
+        weapon: u8,
+        /// Its path, unless it was fired through the scope.
+        flight: Option<Flight>,
+        /// Where it ended.
+        at: Vec2,
+        /// Its blast's radius.
+        blast: i32,
+        /// The tick of the world in which it ended, which time warp puts in the past.
+        seen: Tick,
     },
     /// A pit.
     Fall,

@@ -2,12 +2,14 @@
 //! nothing tunnels at any speed.
 
 use super::command::{Buttons, Command};
+use super::enemy::Enemy;
 use super::event::{Event, Impact};
 use super::flight::{Flight, Missile, wall_entry};
 use super::geometry::{ONE, TURN, Vec2};
-use super::ledger::{Cause, Nearest, Shot};
+use super::ledger::{Cause, Nearest, Shot, Species};
 use super::time_warp::Target;
 use super::{Seat, VIEW, World};
+use crate::content::weapon::Weapon;
 use crate::time::{MOMENTS, Moment, Tick, moment_of};
 
 #[derive(Clone, Copy, Debug)]
@@ -54,14 +56,13 @@ impl World {
         let (weapon, origin, aim) = (hero.arms.weapon, hero.shoulder(), hero.aim);
         let scoped = command.held.has(Buttons::SCOPE) && self.content.weapons[usize::from(weapon)].scope;
         let rewind = command.rewind.min(hero.age - 1).min(self.history.depth);
-        let nearest = self
-            .targets(0)
-            .iter()
-            .min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()));
-        let nearest = nearest.and_then(|target| self.enemy(target.id)).map(|enemy| Nearest {
-            species: enemy.species(),
-            distance: (enemy.rect.centre - origin).length(),
-            speed: enemy.vel.length(),
+        let others = self.targets(0).iter().filter(|target| target.id as Seat != seat);
+        let nearest =
+            others.min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()));
+        let nearest = nearest.map(|target| Nearest {
+            species: self.enemy(target.id).map_or(Species::Hero, Enemy::species),
+            distance: (target.rect.centre - origin).length(),
+            speed: target.vel.length(),
         });
         let shot = self.ledger.shots.len();
         self.ledger.shots.push(Shot {
@@ -100,7 +101,7 @@ impl World {
             let targets = self
                 .targets(back)
                 .iter()
-                .filter(|target| target.rect.contains(aim) && self.still_there(target));
+                .filter(|target| target.rect.contains(aim) && self.still_there(target, seat));
             targets
                 .min_by_key(|target| !target.is_weak_point())
                 .filter(|_| (aim - origin).within(VIEW.x))
@@ -108,7 +109,8 @@ impl World {
         };
         let (target, unwarped) = (under(rewind), under(0));
         let damage = self.content.weapons[usize::from(weapon)].damage;
-        let impact = target.map_or(Impact::Nothing, |id| self.strike(id, damage, seat));
+        let cause = Cause::Shot { weapon, flight: None, at: aim, blast: 0, seen: self.tick - rewind };
+        let impact = target.map_or(Impact::Nothing, |id| self.strike(id, damage, seat, cause));
         self.ledger.shots[shot].impact = Some(impact);
         self.ledger.shots[shot].unwarped_hit = (rewind > 0).then_some(unwarped.is_some());
         self.events.push(Event::Sniped { by: seat, weapon, at: aim, impact });
@@ -185,7 +187,9 @@ impl World {
 
     fn fly_at_enemies(&mut self, projectile: &Projectile, shot: usize) -> bool {
         let back = self.tick - projectile.flight.born - projectile.age;
-        let Some(end) = self.first_end(projectile, self.targets(back), |target| self.still_there(target))
+        let Shot { seat, weapon, .. } = self.ledger.shots[shot];
+        let Some(end) =
+            self.first_end(projectile, self.targets(back), |target| self.still_there(target, seat))
         else {
             return true;
         };
@@ -196,18 +200,26 @@ impl World {
         let direct = end.target.map(|target| target.owner);
         let blasted = self.blasted(projectile, &end, self.targets(back));
         struck.extend(blasted.filter(|target| {
-            !target.is_weak_point() && Some(target.id) != direct && self.still_there(target)
+            !target.is_weak_point() && Some(target.id) != direct && self.still_there(target, seat)
         }));
-        let Shot { seat, weapon, .. } = self.ledger.shots[shot];
-        let damage = self.content.weapons[usize::from(weapon)].damage;
+        let Weapon { damage, blast, .. } = self.content.weapons[usize::from(weapon)];
+        let (flight, seen) = (projectile.flight, self.tick - back);
+        let cause = Cause::Shot {
+            weapon,
+            flight: Some(flight),
+            at: flight.at(age_at(projectile, end.along)),
+            blast,
+            seen,
+        };
         let mut impact = if end.wall { Impact::Wall } else { Impact::Nothing };
         for target in struck.iter().rev() {
-            impact = self.strike(target.id, damage, seat);
+            impact = self.strike(target.id, damage, seat, cause);
         }
-        if let Some(victim) =
-            struck.first().filter(|target| self.ledger.shots[shot].rewind > 0 && !self.still_there(target))
+        if let Some(victim) = struck
+            .first()
+            .filter(|target| self.ledger.shots[shot].rewind > 0 && !self.still_there(target, seat))
         {
-            self.victims.push((shot, *victim, self.tick - back));
+            self.victims.push((shot, *victim, seen));
         }
         self.struck = struck;
         self.ledger.shots[shot].impact = Some(impact);
@@ -226,14 +238,13 @@ impl World {
             target.rect.centre += target.vel;
         }
         let (shot, victim) = (*shot, *victim);
-        let ends = [
-            self.first_end(twin, victim.as_slice(), |_| true),
-            self.first_end(twin, self.targets(0), |_| true),
-        ];
+        let other = |target: &Target| target.id as Seat != self.ledger.shots[shot].seat;
+        let ends =
+            [self.first_end(twin, victim.as_slice(), |_| true), self.first_end(twin, self.targets(0), other)];
         let Some(end) = ends.into_iter().flatten().min_by_key(|end| end.along) else { return true };
         let mut blasted =
             self.blasted(twin, &end, victim.as_slice()).chain(self.blasted(twin, &end, self.targets(0)));
-        let hit = end.target.is_some() || blasted.next().is_some();
+        let hit = end.target.is_some() || blasted.any(other);
         drop(blasted);
         self.ledger.shots[shot].unwarped_hit = Some(hit);
         false

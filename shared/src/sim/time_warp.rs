@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 
 use super::enemy::Role;
 use super::geometry::{Rect, Vec2};
-use super::{EntityId, World};
+use super::{EntityId, FIRST_ENEMY, Seat, World};
+use crate::content::level::Goal;
 use crate::time::Tick;
 
 /// Something that a hero's shot can hit, at one tick.
@@ -16,6 +17,8 @@ pub(super) struct Target {
     pub owner: EntityId,
     pub rect: Rect,
     pub vel: Vec2,
+    /// Which life of a hero it is.
+    pub life: u32,
 }
 
 impl Target {
@@ -43,9 +46,19 @@ impl World {
         let full = self.history.ticks.len() > self.history.depth as usize;
         let mut targets = full.then(|| self.history.ticks.pop_back()).flatten().unwrap_or_default();
         targets.clear();
+        if self.level().goal == Goal::FreeForAll {
+            let rivals = (0..).zip(&self.heroes).filter(|(_, hero)| hero.alive() && hero.shield == 0);
+            targets.extend(rivals.map(|(id, hero)| Target {
+                id,
+                owner: id,
+                rect: hero.body.rect(),
+                vel: hero.body.vel,
+                life: hero.life,
+            }));
+        }
         targets.extend(self.enemies.iter().filter(|enemy| enemy.health > 0).map(|enemy| {
             let owner = if let Role::Part { owner, .. } = enemy.role { owner } else { enemy.id };
-            Target { id: enemy.id, owner, rect: enemy.rect, vel: enemy.vel }
+            Target { id: enemy.id, owner, rect: enemy.rect, vel: enemy.vel, life: 0 }
         }));
         self.history.ticks.push_front(targets);
     }
@@ -55,8 +68,12 @@ impl World {
         self.history.ticks.get(back as usize).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a remembered target has not died since.
-    pub(super) fn still_there(&self, target: &Target) -> bool {
+    /// Whether a remembered target has not died since, and is not the shooter.
+    pub(super) fn still_there(&self, target: &Target, shooter: Seat) -> bool {
+        if target.id < FIRST_ENEMY {
+            let hero = &self.heroes[target.id as Seat];
+            return target.id as Seat != shooter && hero.alive() && hero.life == target.life;
+        }
         [target.id, target.owner].iter().all(|&id| self.enemy(id).is_some_and(|enemy| enemy.health > 0))
     }
 }

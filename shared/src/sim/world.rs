@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::arms::Arms;
-use super::command::Command;
-use super::enemy::{Enemy, Role};
+use super::command::{Buttons, Command};
+use super::enemy::Enemy;
 use super::event::Event;
 use super::geometry::{Vec2, px};
 use super::hero::{Hero, Vitality};
@@ -17,7 +17,7 @@ use super::time_warp::{History, Target};
 use super::waves::Waves;
 use super::{EntityId, FIRST_ENEMY, Seat};
 use crate::content::Content;
-use crate::content::level::{FULL_PROGRESS, Goal, Level};
+use crate::content::level::{Goal, Level};
 use crate::content::map::{cell_of_feet, feet_in};
 use crate::random::{Digest, Stream};
 use crate::settings::Settings;
@@ -65,7 +65,7 @@ pub struct World {
     pub heroes: Vec<Hero>,
     /// Enemies by id, each followed by its weak points.
     pub enemies: Vec<Enemy>,
-    /// The furthest that any hero has come, up to [`FULL_PROGRESS`].
+    /// The furthest that any hero has come, in thousandths.
     pub progress: i32,
     /// Whether the boss has appeared.
     pub boss_phase: bool,
@@ -77,6 +77,8 @@ pub struct World {
     pub outcome: Option<Outcome>,
     /// What enemies' health and damage are multiplied by.
     pub strength: i32,
+    /// The track that the seats watch. Its runner is one more hero, after theirs.
+    pub track: Option<usize>,
     pub(super) level: usize,
     pub(super) scale_pct: i32,
     pub(super) pace_pct: i32,
@@ -90,7 +92,7 @@ pub struct World {
     pub(super) struck: Vec<Target>,
     /// What rewound shots have killed, until their twins take it over: the shot, the target and its tick.
     pub(super) victims: Vec<(usize, Target, Tick)>,
-    duration: Tick,
+    pub(super) duration: Tick,
     checkpoint: (i32, Vec2),
 }
 
@@ -105,8 +107,10 @@ impl World {
         let round = seats.first().ok_or("a round needs a seat")?;
         let index = content.level_named(&round.level)?;
         let level = &content.levels[index];
+        seats.iter().try_for_each(|settings| content.admits(settings, seats.len()))?;
+        let (track, co_op) = (content.watched(round)?, matches!(level.goal, Goal::Boss { .. } | Goal::None));
         let hero = |(seat, settings): (Seat, &Settings)| {
-            let unlimited = settings.weapons != "all" || level.goal == Goal::None;
+            let unlimited = settings.weapons != "all" || !matches!(level.goal, Goal::Boss { .. });
             let arms = Arms::new(content.loadout(settings)?, unlimited, &content.weapons);
             Ok(Hero::new(level.start(seat), arms, settings.lives, settings.knockback))
         };
@@ -120,7 +124,8 @@ impl World {
             events: Vec::with_capacity(64),
             ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
             outcome: None,
-            strength: if seats.len() > 1 { 2 } else { 1 },
+            track,
+            strength: if co_op && seats.len() > 1 { 2 } else { 1 },
             level: index,
             scale_pct: 100,
             pace_pct: round.enemy_pace_pct as i32,
@@ -137,6 +142,11 @@ impl World {
             content,
         };
         seats.iter().enumerate().for_each(|(seat, settings)| world.retune(seat, settings));
+        if track.is_some() {
+            let runner = Hero::new(world.level().start(0), world.heroes[0].arms, 0, false);
+            world.heroes.iter_mut().for_each(|hero| hero.vitality = Vitality::Watching);
+            world.heroes.push(Hero { shield: 0, ..runner });
+        }
         Ok(world)
     }
 
@@ -162,14 +172,21 @@ impl World {
         self.tick = tick;
         self.played += 1;
         self.events.clear();
+        let armed = self.level().goal != Goal::Interactions;
+        if !armed {
+            self.interact(commands);
+        }
         commands.iter().enumerate().for_each(|(seat, command)| self.move_hero(seat, command));
+        if let Some(command) = self.runner_command() {
+            self.move_hero(commands.len(), &command);
+        }
         self.move_enemies();
         self.bring_waves();
         self.run_boss();
         self.remember_targets();
         for (seat, command) in commands.iter().enumerate() {
             // A hero that respawned in this tick has not yet been given a command.
-            if self.heroes[seat].alive() && self.heroes[seat].age > 0 {
+            if armed && self.heroes[seat].alive() && self.heroes[seat].age > 0 {
                 self.use_weapons(seat, command);
             }
         }
@@ -184,18 +201,27 @@ impl World {
         let level = &self.content.levels[self.level];
         let hero = &mut self.heroes[seat];
         match hero.vitality {
-            Vitality::Alive => hero.advance(command, &level.map),
+            Vitality::Alive => {
+                let still = Command { held: Buttons::NONE, pressed: Buttons::NONE, ..*command };
+                let command = if hero.actor.pass() { &still } else { command };
+                hero.advance(command, &level.map);
+            }
+            // Where heroes compete, each life begins at another of the starts.
+            Vitality::Respawning(0 | 1) if !level.measures_progress() => {
+                return hero.respawn(level.start(seat + 7 * (hero.life as usize + 1)));
+            }
             Vitality::Respawning(0 | 1) => return hero.respawn(self.checkpoint.1),
             Vitality::Respawning(left) => {
                 hero.vitality = Vitality::Respawning(left - 1);
                 return hero.arms.switch(command);
             }
-            Vitality::Out => return,
+            Vitality::Out | Vitality::Watching => return,
         }
         if hero.body.pos.y - HEIGHT > level.map.size().y {
             self.kill_hero(seat, Cause::Fall);
         } else {
             self.mark_progress(seat);
+            self.pass_gates(seat);
         }
     }
 
@@ -221,17 +247,6 @@ impl World {
     pub(super) fn leader(&self) -> Vec2 {
         let living = self.heroes.iter().filter(|hero| hero.alive()).map(|hero| hero.body.pos);
         living.max_by_key(|&feet| self.level().progress_in(cell_of_feet(feet))).unwrap_or(self.checkpoint.1)
-    }
-
-    fn judge(&mut self) -> Option<Outcome> {
-        if self.enemies.iter().any(|enemy| enemy.role == Role::Boss && enemy.health == 0) {
-            self.progress = FULL_PROGRESS;
-            Some(Outcome::Completed)
-        } else if self.heroes.iter().all(|hero| hero.vitality == Vitality::Out) {
-            Some(Outcome::GameOver)
-        } else {
-            (self.played >= self.duration).then_some(Outcome::TimeUp)
-        }
     }
 
     /// A digest of the state, equal on every machine that has played the same round.

@@ -217,7 +217,9 @@ impl<'a> Rounds<'a> {
             own.sort_by_key(|given| (given.node.is_none(), given.target.seat.is_some()));
             let pairs: Vec<_> =
                 own.iter().map(|given| (given.target.key.into(), given.value.clone())).collect();
-            Settings::resolve(&pairs).map_err(|cause| {
+            let admitted =
+                |settings: Settings| self.content.admits(&settings, self.players).map(|()| settings);
+            Settings::resolve(&pairs).and_then(admitted).map_err(|cause| {
                 let blamed = own.iter().rev().find(|given| cause.contains(&format!("`{}", given.target.key)));
                 problem(blamed.or(own.last()).and_then(|given| given.node), cause)
             })

@@ -1,0 +1,125 @@
+//! What is learned from recorded rounds of a level: strategy paths, and tracks of inputs for a clip's runner.
+
+use crate::document::{Node, Problem};
+use crate::sim::command::{Buttons, Command};
+use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
+use crate::time::{MOMENTS, Moment, TICK_HZ, Tick};
+
+/// A path has a point for each of this many ticks.
+pub const PATH_STEP: Tick = 3;
+/// The most paths for one level.
+pub const MAX_PATHS: usize = 16;
+/// The most points in a path: two minutes.
+pub const MAX_POINTS: usize = 2400;
+const MAX_TRACK_TICKS: usize = 3600 * TICK_HZ as usize;
+const LETTERS: [(char, Buttons); 4] =
+    [('L', Buttons::LEFT), ('R', Buttons::RIGHT), ('C', Buttons::CROUCH), ('J', Buttons::JUMP)];
+
+/// A way that heroes usually take, at the pace at which they take it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Path(Vec<Vec2>);
+
+impl Path {
+    /// Reads points written as `x,y x,y`, in pixels.
+    pub(super) fn read(node: &Node) -> Result<Self, Problem> {
+        let point = |word: &str| {
+            let coordinate = |text: &str| {
+                text.parse::<i32>().ok().filter(|value| value.unsigned_abs() < (FARTHEST / UNITS) as u32)
+            };
+            let pair = word.split_once(',').and_then(|(x, y)| coordinate(x).zip(coordinate(y)));
+            pair.map(|(x, y)| Vec2::from_px(x, y))
+                .ok_or_else(|| node.complaint(format!("has `{word}` where a point such as 120,48 should be")))
+        };
+        let points: Vec<Vec2> = node.text()?.split_whitespace().map(point).collect::<Result<_, _>>()?;
+        (2..=MAX_POINTS)
+            .contains(&points.len())
+            .then_some(Self(points))
+            .ok_or_else(|| node.complaint(format!("must each have 2 to {MAX_POINTS} points")))
+    }
+
+    /// The words for a hero's position in each tick.
+    pub fn write(positions: &[Vec2]) -> Vec<String> {
+        let pixel = |units: i32| (units + UNITS / 2).div_euclid(UNITS);
+        positions
+            .iter()
+            .step_by(PATH_STEP as usize)
+            .take(MAX_POINTS)
+            .map(|pos| format!("{},{}", pixel(pos.x), pixel(pos.y)))
+            .collect()
+    }
+
+    /// How long it takes.
+    pub fn ticks(&self) -> Tick {
+        (self.0.len() as Tick - 1) * PATH_STEP
+    }
+
+    /// Where it is at a moment. Past its end it goes straight on.
+    pub fn at(&self, moment: Moment) -> Vec2 {
+        const STEP: Moment = PATH_STEP as Moment * MOMENTS;
+        let index = ((moment / STEP).max(0) as usize).min(self.0.len() - 2);
+        self.0[index]
+            + (self.0[index + 1] - self.0[index])
+                .limited(1 << 12)
+                .scaled(moment - index as Moment * STEP, STEP)
+                .limited(FARTHEST)
+    }
+}
+
+/// The stored inputs of one run, which every viewer of a clip sees played.
+#[derive(Clone, Debug)]
+pub struct Track {
+    /// Its name, for the `watch` setting.
+    pub name: String,
+    /// The level that it runs, from the first start.
+    pub level: usize,
+    /// The buttons of each tick.
+    pub inputs: Vec<Buttons>,
+}
+
+impl Track {
+    /// Reads words such as `R40 RJ .12`: the buttons, or a dot for none, and for how many ticks.
+    pub(super) fn read(node: &Node, levels: &[&str]) -> Result<Self, Problem> {
+        node.only(&["level", "inputs"])?;
+        let (written, mut inputs) = (node.need("inputs")?, Vec::new());
+        for word in written.text()?.split_whitespace() {
+            let (letters, count) =
+                word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
+            let button = |letter: char| {
+                LETTERS.iter().find(|known| known.0.eq_ignore_ascii_case(&letter)).map(|known| known.1)
+            };
+            let buttons = letters
+                .chars()
+                .filter(|&letter| letter != '.')
+                .try_fold(Buttons::NONE, |all, letter| Some(all | button(letter)?));
+            match (buttons, if count.is_empty() { Ok(1) } else { count.parse::<usize>() }) {
+                (Some(buttons), Ok(count)) if count <= MAX_TRACK_TICKS - inputs.len() => {
+                    inputs.resize(inputs.len() + count, buttons)
+                }
+                _ => {
+                    return Err(written.complaint(format!(
+                        "has `{word}`; write the letters L, R, C, J or a dot, then ticks, for an hour at most"
+                    )));
+                }
+            }
+        }
+        Ok(Self {
+            name: node.identifier(&node.key)?,
+            level: node.need("level")?.one_of("level", levels.iter().copied())?,
+            inputs,
+        })
+    }
+
+    /// The words for a hero's command in each tick.
+    pub fn write(commands: &[Command]) -> Vec<String> {
+        let buttons: Vec<Buttons> = commands
+            .iter()
+            .map(|command| command.held.among(Buttons::MOVING) | command.pressed.among(Buttons::JUMP))
+            .collect();
+        let word = |run: &[Buttons]| {
+            let letters: String =
+                LETTERS.iter().filter(|known| run[0].has(known.1)).map(|known| known.0).collect();
+            format!("{}{}", if letters.is_empty() { "." } else { &letters }, run.len())
+        };
+        buttons.chunk_by(|a, b| a == b).map(word).collect()
+    }
+}

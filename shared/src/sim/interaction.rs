@@ -1,0 +1,99 @@
+//! The rules of Bondarenko's interaction game. The client applies them to what it sees, and the server to what is.
+//!
+//! The study's players moved at 450 units a second and heroes run at 210 px/s, so a unit is 7/15 of a pixel.
+
+use super::flight::wall_entry;
+use super::geometry::{Vec2, px};
+use super::movement::shoulder;
+use crate::content::map::Map;
+use crate::time::{TICK_HZ, Tick};
+
+/// How many of each action win.
+pub const TO_WIN: u32 = 10;
+/// How long a hero stands still to act.
+pub const ACT_TICKS: Tick = TICK_HZ / 2;
+/// How far a hero must be from where it last acted.
+pub const MOVE_BETWEEN: i32 = study_units(500);
+
+const fn study_units(units: i32) -> i32 {
+    px(units) * 210 / 450
+}
+
+/// A way to score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Within 70 px.
+    Punch,
+    /// Within 117 px.
+    Handshake,
+    /// Rock-paper-scissors, within 467 px.
+    Roshambo,
+    /// At any distance, with no wall between.
+    Wave,
+}
+
+impl Act {
+    /// In the order of their keys.
+    pub const ALL: [Self; 4] = [Self::Punch, Self::Handshake, Self::Roshambo, Self::Wave];
+
+    /// The one in this place of [`Act::ALL`].
+    pub fn numbered(index: u8) -> Option<Self> {
+        Self::ALL.get(usize::from(index)).copied()
+    }
+
+    /// How near the other must be; `None` if it is enough that each sees the other.
+    pub fn range(self) -> Option<i32> {
+        [Some(150), Some(250), Some(1000), None][self as usize].map(study_units)
+    }
+
+    /// Whether it can be done between heroes with their feet at these places.
+    pub fn reaches(self, from: Vec2, to: Vec2, map: &Map) -> bool {
+        self.range().map_or_else(
+            || wall_entry(map, shoulder(from, false), shoulder(to, false)).is_none(),
+            |range| (to - from).within(range),
+        )
+    }
+}
+
+/// One player's actions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Actor {
+    /// The action under way, and its ticks left.
+    pub doing: Option<(Act, Tick)>,
+    /// Where the last attempt was made.
+    last_place: Option<Vec2>,
+    /// Attempts at each action.
+    pub attempts: [u32; 4],
+    /// Those that counted.
+    pub accepted: [u32; 4],
+}
+
+impl Actor {
+    /// How much further from its last attempt a hero with its feet here must go.
+    pub fn to_go(&self, feet: Vec2) -> i32 {
+        self.last_place.map_or(0, |place| (MOVE_BETWEEN - (feet - place).length()).max(0))
+    }
+
+    /// Whether the rules allow an action here, with the other heroes there.
+    pub fn may(&self, act: Act, feet: Vec2, mut others: impl Iterator<Item = Vec2>, map: &Map) -> bool {
+        self.doing.is_none() && self.to_go(feet) == 0 && others.any(|other| act.reaches(feet, other, map))
+    }
+
+    /// Begins an attempt, whether or not it will count.
+    pub fn begin(&mut self, act: Act, feet: Vec2) {
+        (self.doing, self.last_place) = (Some((act, ACT_TICKS)), Some(feet));
+        self.attempts[act as usize] += 1;
+    }
+
+    /// Passes a tick. Returns whether the hero must stand still in it.
+    pub fn pass(&mut self) -> bool {
+        let doing = self.doing.take();
+        self.doing = doing.filter(|&(_, left)| left > 1).map(|(act, left)| (act, left - 1));
+        doing.is_some()
+    }
+
+    /// The actions that count toward winning.
+    pub fn score(&self) -> u32 {
+        self.accepted.iter().map(|&count| count.min(TO_WIN)).sum()
+    }
+}

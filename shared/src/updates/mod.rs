@@ -1,0 +1,79 @@
+//! Update policies: when a viewer is sent another hero or an enemy, and what it draws in between. Each technique
+//! is a file. Events are never thinned, and the server makes a lost update good whatever the policy.
+
+mod dead_reckoning;
+mod hybrid_strategy;
+mod vfc;
+
+pub use dead_reckoning::{converged, modelled};
+
+use crate::content::Content;
+use crate::content::course::Path;
+use crate::protocol::rows::{self, Row, RowId};
+use crate::settings::{Settings, Updates};
+use crate::sim::Seat;
+use crate::sim::World;
+use crate::sim::command::Buttons;
+use crate::sim::geometry::Vec2;
+use crate::time::Tick;
+
+/// What the server remembers of the last update of one entity to one viewer.
+#[derive(Clone, Copy, Debug)]
+pub struct Sent {
+    /// When it was made.
+    pub tick: Tick,
+    /// What it said.
+    pub row: Row,
+    /// When the entity was last considered.
+    considered: Tick,
+    /// The model's error since, summed over ticks.
+    error_ticks: i64,
+    /// The changes held back since.
+    skips: u32,
+}
+
+impl Sent {
+    /// An update that has just been made.
+    pub fn new(tick: Tick, row: Row) -> Self {
+        Self { tick, row, considered: tick, error_ticks: 0, skips: 0 }
+    }
+}
+
+/// One viewer's policy, for one snapshot.
+pub struct Policy<'a> {
+    settings: &'a Settings,
+    content: &'a Content,
+    paths: &'a [Path],
+    eye: Vec2,
+    gaze: i32,
+    scoped: bool,
+}
+
+impl<'a> Policy<'a> {
+    /// The policy of the viewer in `seat`; `None` if it is sent every change.
+    pub fn of(world: &'a World, seat: Seat, settings: &'a Settings) -> Option<Self> {
+        let (hero, content) = (&world.heroes[seat], &*world.content);
+        (settings.updates != Updates::Full).then(|| Self {
+            settings,
+            content,
+            paths: if settings.updates == Updates::HybridStrategy { &world.level().strategies } else { &[] },
+            eye: hero.shoulder(),
+            gaze: (hero.aim - hero.shoulder()).angle(),
+            scoped: hero.held.has(Buttons::SCOPE) && content.weapons[usize::from(hero.arms.weapon)].scope,
+        })
+    }
+
+    /// Whether an entity that is now `row` must be sent at `tick`.
+    pub fn due(&self, tick: Tick, id: RowId, row: &Row, sent: &mut Sent) -> bool {
+        match self.settings.updates {
+            _ if !rows::same_life(id, row, &sent.row) => true,
+            Updates::Vfc | Updates::VfcFov => vfc::due(self, tick, row, sent),
+            _ => dead_reckoning::due(self, tick, id, row, sent),
+        }
+    }
+
+    /// The row to send for an entity that is now `row`.
+    pub fn update(&self, id: RowId, row: &Row) -> Row {
+        hybrid_strategy::guided(id, row, self.paths)
+    }
+}

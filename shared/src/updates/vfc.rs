@@ -1,0 +1,28 @@
+//! Vector-field consistency, as in Loureiro, Veiga and Ferreira's VFC4FPS. A changed entity is sent once any of
+//! three bounds is reached: time, changes held back, or distance moved. The bounds loosen with its distance from
+//! the viewer and, for `vfc-fov`, with its angle from the aim.
+
+use super::{Policy, Sent};
+use crate::protocol::rows::{Row, position};
+use crate::settings::Updates;
+use crate::sim::geometry::TURN;
+use crate::time::{TICK_HZ, Tick};
+
+pub(super) fn due(policy: &Policy, tick: Tick, row: &Row, sent: &mut Sent) -> bool {
+    if *row == sent.row {
+        return false;
+    }
+    let (toward, by_angle) = (position(row) - policy.eye, policy.settings.updates == Updates::VfcFov);
+    let Some(table) = &policy.content.vfc[usize::from(by_angle && policy.scoped)] else { return true };
+    let off_aim = if by_angle {
+        ((toward.angle() - policy.gaze + TURN / 2).rem_euclid(TURN) - TURN / 2).abs()
+    } else {
+        0
+    };
+    let bounds = table.bounds(toward.length_squared(), off_aim);
+    let skipped = sent.skips;
+    sent.skips += 1;
+    (tick - sent.tick) * 1000 >= bounds.time_ms * TICK_HZ
+        || (position(row) - position(&sent.row)).length_squared() >= i64::from(bounds.distance).pow(2)
+        || (bounds.skips > 0 && skipped >= bounds.skips)
+}
