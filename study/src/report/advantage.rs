@@ -72,7 +72,10 @@ impl Advantage {
         match self.crossing {
             Err(why) => format!("Not estimated: {why}."),
             Ok(Crossing { at: None, starts_positive, .. }) => {
-                format!("The data shows no crossing: never {} with prediction.", word(!starts_positive))
+                format!(
+                    "The data shows no crossing: the mean is never {} with prediction.",
+                    word(!starts_positive)
+                )
             }
             Ok(Crossing { at: Some(at), starts_positive, .. }) if self.is_clear() => {
                 let (before, after) = (word(starts_positive), word(!starts_positive));

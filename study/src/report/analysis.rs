@@ -2,7 +2,7 @@
 
 use super::design::{Choice, Role};
 use super::grid::Grid;
-use super::table::{Table, Value, row};
+use super::table::{BAND, Table, Value, row};
 use crate::stats::{self, Effect, Estimate, TTest, Trend, Undefined};
 
 /// The one table whose file has a fixed set of columns.
@@ -185,7 +185,7 @@ pub fn contrasts(grid: &Grid) -> Table<'static> {
 
 const CONTRAST_COLUMNS: &[(&str, &str)] = &[
     ("measure", ""),
-    ("family", "Family"),
+    ("family", BAND),
     ("at", "At"),
     ("level", "Level"),
     ("baseline", "Minus"),

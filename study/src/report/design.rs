@@ -68,7 +68,11 @@ impl Factor {
     /// Its name for an axis or a legend.
     pub fn label(&self) -> String {
         let stem = self.name.rsplit_once('_').filter(|_| !self.unit.is_empty()).map(|(stem, _)| stem);
-        let words = stem.unwrap_or(&self.name).replace('_', " ").replace("latency", "added latency");
+        let words = stem
+            .unwrap_or(&self.name)
+            .replace(PARTNER, "partner's ")
+            .replace('_', " ")
+            .replace("latency", "added latency");
         let words = words[..1].to_uppercase() + &words[1..];
         if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
     }

@@ -6,6 +6,7 @@ use super::analysis;
 use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
 use super::design::{Choice, Role};
 use super::grid::Grid;
+use super::metric::Topic;
 use super::table::counted;
 use crate::stats::{Estimate, Line};
 
@@ -29,9 +30,9 @@ pub const TRADE_OFFS: &[TradeOff] = &[
         reversed: Some("Visual consistency (glitch rating, reversed)"),
     },
     TradeOff {
-        name: "response-fixups",
-        title: "Response time against fix-ups",
-        x: ("fixup_px_per_min", ""),
+        name: "response-phantom-hits",
+        title: "Response time against phantom hits",
+        x: ("phantom_hits_per_min", ""),
         y: ("response_ms_p50", ""),
         reversed: None,
     },
@@ -93,6 +94,8 @@ pub fn means(grid: &Grid) -> Chart {
     let numbers = first.and_then(|factor| factor.numbers.as_ref());
     let label = first.map(|factor| factor.label()).unwrap_or_default();
     let measured = Axis::measured(&metric.axis, metric.scale);
+    // A rating means nothing without its question, so that travels with the figure.
+    let wording = if metric.topic == Topic::Ratings { format!("{} ", metric.help) } else { String::new() };
     let (x, y) = match numbers {
         Some(numbers) => (Axis::levels(&label, numbers.clone()), measured),
         None => {
@@ -108,7 +111,7 @@ pub fn means(grid: &Grid) -> Chart {
     });
     Chart {
         title: metric.title.clone(),
-        footnote: means_footnote(grid),
+        footnote: wording + &means_footnote(grid),
         x,
         y,
         legend: legend(role),
@@ -184,14 +187,20 @@ pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
     let series = [Series::default()].into_iter().chain(series).collect();
     let counts = modes.iter().flat_map(|advantage| &advantage.curve).map(|point| point.1.n);
     let (latency, prediction) = (&grid.role.factors[axes.latency], &grid.role.factors[axes.prediction]);
+    let percent = grid.metric.axis.split_once("(%").map(|(name, _)| format!("{name}(percentage points)"));
+    let axis = percent.as_ref().unwrap_or(&grid.metric.axis);
+    let doubtful =
+        modes.iter().filter(|mode| mode.crossing.is_ok_and(|found| found.at.is_some()) && !mode.is_clear());
+    let doubts = doubtful.map(|advantage| format!(" That of {} may be noise.", advantage.mode));
     let names = modes.iter().map(|advantage| format!("{} minus off", advantage.mode));
     Chart {
-        title: format!("{}: effect of prediction", grid.metric.title),
+        title: format!("{} (effect of prediction)", grid.metric.title),
         footnote: footnote(counts)
             + " Band: the crossing's 95% interval."
+            + &doubts.collect::<String>()
             + &averaged(grid.role, &[axes.latency, axes.prediction]),
         x: Axis::levels(&latency.label(), latency.numbers.clone().unwrap_or_default()),
-        y: Axis::measured(&format!("Δ {}", grid.metric.axis), None),
+        y: Axis::measured(&format!("Δ {axis}"), None),
         legend: Some((prediction.label(), [String::new()].into_iter().chain(names).collect())),
         panels: vec![Panel { title: String::new(), series }],
         guide: Some(Line { intercept: 0.0, slope: 0.0 }),

@@ -95,7 +95,8 @@ pub struct Group {
 
 impl Group {
     /// An empty group, for sessions like this one.
-    pub fn new(key: Key, design: Design, reader: &Reader) -> Result<Self, Error> {
+    pub fn new(key: Key, reader: &Reader) -> Result<Self, Error> {
+        let design = comparable(&reader.design);
         Ok(Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },

@@ -230,7 +230,7 @@ fn answers(question: &Question) -> Vec<Metric> {
         Form::Scale { min, labels } => {
             let ends = (f64::from(*min), f64::from(*min) + labels.len() as f64 - 1.0);
             let axis = format!("Rating ({} to {})", ends.0, ends.1);
-            let mut metric = from_answer(&key, &format!("Rating: {name}"), &axis, number());
+            let mut metric = from_answer(&key, &format!("Rating of {name}"), &axis, number());
             if let [low, .., high] = &labels[..]
                 && !low.is_empty()
                 && !high.is_empty()

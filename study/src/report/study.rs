@@ -6,16 +6,19 @@ use std::path::PathBuf;
 use snapback_shared::document::Problem;
 
 use super::Options;
+use super::design::distinct;
 use super::exclusions::Exclusions;
 use super::group::{Group, Key, Turn, comparable};
 use super::metric::Played;
-use crate::record::{AttemptRecord, Error, Reader, Survey, gather};
+use crate::record::{AttemptRecord, Error, Person, Reader, Survey, gather};
 
 /// A session, a round or a seat's round that does not count in full.
 pub struct Omission {
     pub session: String,
     /// The round and the attempt at it.
     pub place: Option<(u32, u32)>,
+    /// The groups in which it would have counted.
+    pub groups: Vec<Key>,
     /// An `excluded_why` of the export, `excluded`, `withdrawn` or `incomplete`.
     pub why: &'static str,
     pub detail: String,
@@ -44,31 +47,31 @@ impl Study {
         for session in &sessions {
             let reader = session.open()?;
             exclusions.check(&reader).map_err(refused)?;
-            let counted = study.sift(&session.label, &reader, &exclusions);
-            study.deal(&session.label, &reader, &counted)?;
+            let design = comparable(&reader.design).fingerprint();
+            let source = Source { label: &session.label, reader: &reader, design, pooled: options.pool };
+            let counted = study.sift(&source, &exclusions);
+            study.deal(&source, &counted)?;
         }
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
         Ok(study)
     }
 
     /// The attempts that count. It lists the others.
-    fn sift<'a>(
-        &mut self,
-        label: &str,
-        reader: &'a Reader,
-        exclusions: &Exclusions,
-    ) -> Vec<&'a AttemptRecord> {
-        let mut omit =
-            |place, why, detail| self.omissions.push(Omission { session: label.into(), place, why, detail });
+    fn sift<'a>(&mut self, session: &Source<'a>, exclusions: &Exclusions) -> Vec<&'a AttemptRecord> {
+        let Source { label, reader, .. } = *session;
+        let mut omit = |place, groups, why, detail| {
+            self.omissions.push(Omission { session: label.into(), place, groups, why, detail });
+        };
         let mut counted = Vec::new();
         for attempt in &reader.attempts {
-            let place = Some((attempt.round, attempt.attempt));
+            let (place, keys) = (Some((attempt.round, attempt.attempt)), session.keys(attempt));
             match (attempt.excluded_why, exclusions.reason(reader, attempt.round)) {
-                (Some(why), reason) => omit(place, why, reason.unwrap_or_default().into()),
-                (None, Some(reason)) => omit(place, "excluded", reason.into()),
+                (Some(why), reason) => omit(place, distinct(keys), why, reason.unwrap_or_default().into()),
+                (None, Some(reason)) => omit(place, distinct(keys), "excluded", reason.into()),
                 (None, None) => {
-                    let gone = (1..).zip(&attempt.seats).filter(|(_, seat)| seat.withdrawn);
-                    gone.for_each(|(number, _)| omit(place, "withdrawn", format!("seat {number}")));
+                    for (seat, _) in attempt.seats.iter().enumerate().filter(|(_, seat)| seat.withdrawn) {
+                        omit(place, vec![keys[seat]], "withdrawn", format!("seat {}", seat + 1));
+                    }
                     counted.push(attempt);
                 }
             }
@@ -76,23 +79,21 @@ impl Study {
         if !reader.complete() && !reader.header.pilot {
             let planned = reader.header.schedule.iter().filter(|slot| !slot.practice).count();
             let played = reader.attempts.iter().filter(|attempt| attempt.analysed()).count();
-            omit(None, "incomplete", format!("{played} of {planned} rounds were played to their end"));
+            let keys = distinct(reader.attempts.iter().flat_map(|attempt| session.keys(attempt)));
+            omit(None, keys, "incomplete", format!("{played} of {planned} rounds were played to their end"));
         }
         counted
     }
 
-    fn deal(&mut self, label: &str, reader: &Reader, counted: &[&AttemptRecord]) -> Result<(), Error> {
+    fn deal(&mut self, session: &Source, counted: &[&AttemptRecord]) -> Result<(), Error> {
+        let Source { label, reader, .. } = *session;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
             shots.entry((attempt.id, shot.seat)).or_default().push(shot);
             Ok(())
         })?;
-        let design = comparable(&reader.design);
-        let fingerprint = design.fingerprint();
         for &attempt in counted {
-            let people = attempt.seats.iter().filter_map(|seat| reader.participant(&seat.participant));
-            let people: Vec<_> = people.map(|participant| &participant.person).collect();
-            let kinds: Vec<_> = people.iter().map(|person| person.kind).collect();
+            let (people, keys) = (session.people(attempt), session.keys(attempt));
             for (seat, record) in attempt.seats.iter().enumerate().filter(|(_, record)| !record.withdrawn) {
                 let answers = reader.answers.iter().map(|given| &given.answer).filter(|answer| {
                     answer.survey == Survey::Round(attempt.id) && answer.participant == record.participant
@@ -105,14 +106,39 @@ impl Study {
                         .filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?)))
                         .collect(),
                 };
-                let key = Key::new(fingerprint, &kinds, seat, self.pooled);
-                let index = self.groups.iter().take_while(|group| group.key != key).count();
+                let index = self.groups.iter().take_while(|group| group.key != keys[seat]).count();
                 if index == self.groups.len() {
-                    self.groups.push(Group::new(key, design.clone(), reader)?);
+                    self.groups.push(Group::new(keys[seat], reader)?);
                 }
                 self.groups[index].add(&Turn { label, reader, attempt, seat, person: people[seat], played });
             }
         }
         Ok(())
+    }
+}
+
+/// The session that is being read.
+struct Source<'a> {
+    label: &'a str,
+    reader: &'a Reader,
+    /// The fingerprint of its [`comparable`] design.
+    design: u64,
+    pooled: bool,
+}
+
+impl Source<'_> {
+    /// Who sat in each seat. The reader has checked that all are known.
+    fn people(&self, attempt: &AttemptRecord) -> Vec<&Person> {
+        attempt
+            .seats
+            .iter()
+            .filter_map(|seat| Some(&self.reader.participant(&seat.participant)?.person))
+            .collect()
+    }
+
+    /// Each seat's group.
+    fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
+        let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
+        (0..kinds.len()).map(|seat| Key::new(self.design, &kinds, seat, self.pooled)).collect()
     }
 }

@@ -48,6 +48,9 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 /// A column's name in the CSV file and its heading on the page. It is left out of either if that is empty.
 pub type Column<'a> = (&'a str, &'a str);
 
+/// As a heading, this sets a column's values above their runs of rows instead of beside them.
+pub const BAND: &str = "(band)";
+
 /// Rows under fixed columns.
 pub struct Table<'a> {
     /// Its file's name. Tables of one name share that file.
@@ -66,17 +69,26 @@ impl Table<'_> {
     /// The table for the page, without the columns that are empty throughout.
     pub fn html(&self) -> Markup {
         let column = |index: usize| self.rows.iter().map(move |row| &row[index]);
-        let filled =
-            |&index: &usize| !self.columns[index].1.is_empty() && column(index).any(|v| *v != Value::Empty);
-        let numeric = |index: usize| !column(index).any(|value| matches!(value, Value::Text(_)));
-        let shown: Vec<_> =
-            (0..self.columns.len()).filter(filled).map(|index| (index, numeric(index))).collect();
+        let filled = |&index: &usize| {
+            !["", BAND].contains(&self.columns[index].1) && column(index).any(|value| *value != Value::Empty)
+        };
+        let look = |index: usize| {
+            let numeric = !column(index).any(|value| matches!(value, Value::Text(_)));
+            let fractions =
+                column(index).any(|value| matches!(value, Value::Number(number) if number.fract() != 0.0));
+            (index, numeric, fractions)
+        };
+        let shown: Vec<_> = (0..self.columns.len()).filter(filled).map(look).collect();
+        let band = self.columns.iter().position(|column| column.1 == BAND);
         html! {
             div.scroll { table {
-                thead { tr { @for &(index, numeric) in &shown { th.number[numeric] { (self.columns[index].1) } } } }
-                tbody { @for row in self.rows.iter().take(MOST_ROWS_SHOWN) { tr {
-                    @for &(index, numeric) in &shown { td.number[numeric] { (row[index].html()) } }
-                } } }
+                thead { tr { @for &(index, numeric, _) in &shown { th.number[numeric] { (self.columns[index].1) } } } }
+                tbody { @for (at, row) in self.rows.iter().enumerate().take(MOST_ROWS_SHOWN) {
+                    @if let Some(band) = band.filter(|&band| at == 0 || self.rows[at - 1][band] != row[band]) {
+                        tr { th.band colspan=(shown.len()) { (row[band].html(false)) } }
+                    }
+                    tr { @for &(index, numeric, fractions) in &shown { td.number[numeric] { (row[index].html(fractions)) } } }
+                } }
             } }
             @if self.rows.len() > MOST_ROWS_SHOWN {
                 p.note { "These are the first " (MOST_ROWS_SHOWN) " of " (self.rows.len()) " rows; the CSV file has all." }
@@ -86,11 +98,13 @@ impl Table<'_> {
 }
 
 impl Value {
-    fn html(&self) -> Markup {
+    /// Among `fractions`, a whole number gets as many digits as they do.
+    fn html(&self, fractions: bool) -> Markup {
         html! {
             @match self {
                 Self::Empty => {}
-                Self::Text(text) => (text),
+                Self::Text(text) => (text.replace(" = ", "\u{a0}=\u{a0}")),
+                Self::Number(number) if fractions => (three_digits(*number)),
                 Self::Number(number) => (rounded(*number)),
                 Self::Chance(p) => @if *p < 0.05 { b { (chance(*p)) } } @else { (chance(*p)) },
             }
@@ -112,12 +126,12 @@ impl Value {
 
 /// A number for reading: a whole one as it is, any other to three significant digits.
 pub fn rounded(number: f64) -> String {
-    let decimals = if number.fract() == 0.0 {
-        0.0
-    } else {
-        (2.0 - (1.0005 * number.abs()).log10().floor()).clamp(0.0, 6.0)
-    };
-    format!("{number:.*}", decimals as usize).replace('-', "−")
+    if number.fract() == 0.0 { number.to_string().replace('-', "−") } else { three_digits(number) }
+}
+
+fn three_digits(number: f64) -> String {
+    let decimals = if number == 0.0 { 0.0 } else { 2.0 - (1.0005 * number.abs()).log10().floor() };
+    format!("{number:.*}", decimals.clamp(0.0, 6.0) as usize).replace('-', "−")
 }
 
 /// A p value as journals print it.

@@ -4,7 +4,7 @@ use super::Spot;
 use super::style::{text_width, wrap};
 
 /// Names on an axis are wrapped to this width.
-pub const NAME_WIDTH: f64 = 260.0;
+pub const NAME_WIDTH: f64 = 150.0;
 
 /// What an axis shows.
 pub struct Axis {
@@ -55,7 +55,7 @@ impl Axis {
     /// The height that its names need, if it has names.
     pub(super) fn height(&self, series: usize) -> Option<f64> {
         let lines = self.names().iter().map(|name| wrap(name, NAME_WIDTH).len()).max()?;
-        let row = (14.0 * lines as f64).max(9.0 * series as f64) + 12.0;
+        let row = (13.0 * lines as f64 + 2.0).max(9.0 * series as f64 + 12.0);
         Some((row * self.names().len() as f64).max(90.0))
     }
 

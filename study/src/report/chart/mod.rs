@@ -12,7 +12,9 @@ use style::{FONT_PX, Style, text_width, wrap};
 
 use crate::stats::{Interval, Line};
 
-const PLOT_WIDTH: f64 = 370.0;
+/// The width of a chart of one panel. Two fit side by side on the page.
+const SINGLE_WIDTH: f64 = 460.0;
+const LEAST_PLOT_WIDTH: f64 = 240.0;
 const PLOT_HEIGHT: f64 = 220.0;
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 16.0;
@@ -82,7 +84,7 @@ pub struct Chart {
 impl Chart {
     /// Whether it needs the page's whole width.
     pub fn is_wide(&self) -> bool {
-        self.panels.len() > 1 || self.y.names().iter().any(|name| text_width(name) > 70.0)
+        self.panels.len() > 1
     }
 
     /// The drawing. `stamp` is written in its corner.
@@ -96,10 +98,11 @@ impl Chart {
         let (x, y) = (self.x.scale(marks().map(|mark| mark.x)), self.y.scale(marks().map(|mark| mark.y)));
         let series = self.panels.iter().map(|panel| panel.series.len()).max().unwrap_or(1);
         let left = MARGIN + 28.0 + y.tick_width();
-        let plot_height = self.y.height(series).unwrap_or(PLOT_HEIGHT);
+        let plot_height = self.y.height(series).unwrap_or(PLOT_HEIGHT).max(text_width(&self.y.label) - 20.0);
         let columns = if matches!(self.panels.len(), 3 | 5..) && self.y.names().is_empty() { 3 } else { 2 };
         let columns = self.panels.len().clamp(1, columns);
-        let plot_width = if columns == 3 { 0.75 * PLOT_WIDTH } else { PLOT_WIDTH };
+        let whole = if columns == 1 { SINGLE_WIDTH } else { 2.0 * SINGLE_WIDTH };
+        let plot_width = ((whole - left) / columns as f64 - PANEL_GAP).max(LEAST_PLOT_WIDTH).floor();
         let width = left + columns as f64 * (plot_width + PANEL_GAP);
         let stamp_width = stamp.map_or(0.0, |stamp| 1.15 * text_width(stamp) + MARGIN);
         let title = wrap(&self.title, (width - 2.0 * MARGIN - stamp_width) / 1.2);

@@ -86,7 +86,7 @@ impl Frame<'_> {
             let (y, text) = (self.at(0.0, *value).1, wrap(text, NAME_WIDTH));
             outline += &path(&[(self.left - 4.0, y), (self.left, y)]);
             grid += &path(&[(self.left, y), (right, y)]);
-            beside.push(lines(&text, self.left - 7.0, y + 11.0 - 7.0 * text.len() as f64, 14.0));
+            beside.push(lines(&text, self.left - 7.0, y + 10.5 - 6.5 * text.len() as f64, 13.0));
         }
         let turned = format!("translate({} {:.1}) rotate(-90)", MARGIN + 11.0, self.top + self.height / 2.0);
         html! {
@@ -156,6 +156,6 @@ impl Frame<'_> {
                 written.push(html! { g fill=(Style::nth(index).colour) { (lines(std::slice::from_ref(&mark.label), x, y + 3.5, 0.0)) } });
             }
         }
-        html! { @if !written.is_empty() { g font-size="10" text-anchor="middle" { @for label in written { (label) } } } }
+        html! { @if !written.is_empty() { g font-size="10" text-anchor="middle" stroke="#fff" stroke-width="2.5" paint-order="stroke" { @for label in written { (label) } } } }
     }
 }

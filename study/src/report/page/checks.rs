@@ -12,9 +12,9 @@ use crate::report::table::{Table, Value, counted, row};
 const COLUMNS: [(&str, &str); 17] = [
     ("seats", "Seats"),
     ("cell", "Condition"),
-    ("rounds", "Rounds"),
+    ("rounds", "n"),
     ("flagged", "Flagged"),
-    ("rtt_ms_intended", "Intended round trip"),
+    ("rtt_ms_intended", "Intended"),
     ("rtt_ms", "Round trip"),
     ("rtt_ms_low", ""),
     ("rtt_ms_high", ""),
@@ -82,7 +82,7 @@ pub fn manipulation(group: &Group, output: &mut Output) -> Section {
         } @else {
             p.warning {
                 (missed) " of " (counted(rounds, "player round")) " missed the intended delay, response time or frame "
-                "rate. They stay in the analysis unless they are listed for " code { "--exclude" } "."
+                "rate, or did not record it. They stay in the analysis unless they are listed for " code { "--exclude" } "."
             }
         }
         p.note {
@@ -93,7 +93,7 @@ pub fn manipulation(group: &Group, output: &mut Output) -> Section {
         @if !points.is_empty() {
             div.figures { (output.figure("manipulation", &figures::delivered(&points), "One point for each condition.")) }
         }
-        (output.table("Means of the rounds' medians, in ms", &by_condition(group)))
+        (output.table("Means of n player rounds' medians, in ms", &by_condition(group)))
         @let flagged = output.table("Flagged rounds", &flagged(group));
         @if missed > 0 { details open[missed <= 10] { summary { "The flagged rounds" } (flagged) } }
     };

@@ -105,7 +105,7 @@ fn delivery(group: &Group) -> Vec<String> {
     let measured = group.delivery.deviation_ms.value().map(|ms| {
         format!(
             "The measured median round trip differed from the intended one by {ms:.1} ms on average, and {flagged} of {} \
-             missed the intended delay, response time or frame rate.",
+             missed, or did not record, the intended delay, response time or frame rate.",
             counted(rounds, "player round"),
         )
     });
@@ -116,11 +116,8 @@ fn delivery(group: &Group) -> Vec<String> {
 }
 
 fn omissions(study: &Study, group: &Group) -> Vec<String> {
-    // A session that was left out whole belongs to no group, so only a study of one group can claim it.
-    let own =
-        |label: &str| study.groups.len() == 1 || group.sessions.iter().any(|session| session.label == label);
-    let count =
-        |why: &str| study.omissions.iter().filter(|each| each.why == why && own(&each.session)).count();
+    let own = || study.omissions.iter().filter(|omission| omission.groups.contains(&group.key));
+    let count = |why: &str| own().filter(|omission| omission.why == why).count();
     let rounds = OMISSIONS.iter().filter(|(why, ..)| *why != "incomplete" && count(why) > 0);
     let rounds = joined(rounds.map(|(why, noun, _)| counted(count(why), noun)));
     let incomplete = (count("incomplete") > 0)

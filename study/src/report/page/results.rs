@@ -103,9 +103,10 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
 
 fn charts(grid: &Grid, output: &mut Output) -> Markup {
     let metric = grid.metric;
+    let caption = if metric.topic == Topic::Ratings { "" } else { &metric.help };
     let fitted = (metric.topic == Topic::Accuracy).then(|| figures::fitted(grid)).flatten();
     html! {
-        (output.figure(&metric.key, &figures::means(grid), &metric.help))
+        (output.figure(&metric.key, &figures::means(grid), caption))
         @if let Some(chart) = fitted {
             (output.figure(&format!("{}-regression", metric.key), &chart, "Each session has its own least-squares line."))
         }
@@ -162,8 +163,7 @@ fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
         (output.table("Crossings", &advantage::table(&all)))
         div.figures {
             @for (grid, modes) in drawn {
-                @let noise = if modes.iter().any(Advantage::is_clear) { "" } else { "This crossing may be noise." };
-                (output.figure(&format!("{}-crossing", grid.metric.key), &figures::advantage(grid, axes, modes), noise))
+                (output.figure(&format!("{}-crossing", grid.metric.key), &figures::advantage(grid, axes, modes), ""))
             }
         }
     };
