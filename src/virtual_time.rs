@@ -3,6 +3,7 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use snapback_server::{Options, Session};
 use snapback_shared::client::{Client, Player};
@@ -19,6 +20,26 @@ use snapback_study::record::{Entry, Header};
 pub const SERVER: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);
 /// The join code of sessions in virtual time.
 pub const CODE: &str = "VIRTUAL";
+
+/// Where the wall clock's time goes, for benchmarks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stopwatch {
+    /// In the server.
+    pub server: Duration,
+    /// In clients, apart from their views.
+    pub clients: Duration,
+    /// In players, and the views that they ask for.
+    pub players: Duration,
+}
+
+/// Does `work`, and adds its time to `total` if there is one.
+fn timed<T>(total: Option<&mut Duration>, work: impl FnOnce() -> T) -> T {
+    let Some(total) = total else { return work() };
+    let start = Instant::now();
+    let result = work();
+    *total += start.elapsed();
+    result
+}
 
 /// A player's computer, and its wire to the server.
 pub struct Desk {
@@ -62,21 +83,26 @@ impl Desk {
         self.next_poll.min(self.next_frame).min(self.down.due().unwrap_or(Micros::MAX)).max(self.frozen_until)
     }
 
-    fn turn(&mut self, now: Micros, datagram: &mut Vec<u8>) {
+    fn turn(&mut self, now: Micros, datagram: &mut Vec<u8>, mut stopwatch: Option<&mut Stopwatch>) {
         let clock = self.clock(now);
         while self.down.pop(now, datagram).is_some() {
-            self.client.receive(clock, SERVER, datagram);
+            timed(stopwatch.as_mut().map(|watch| &mut watch.clients), || {
+                self.client.receive(clock, SERVER, datagram)
+            });
         }
         if self.next_frame <= now {
-            let next = self.player.frame(clock, &mut self.client);
+            let next = timed(stopwatch.as_mut().map(|watch| &mut watch.players), || {
+                self.player.frame(clock, &mut self.client)
+            });
             self.next_frame = self.true_time(now, next);
         }
         let (up, unplugged) = (&mut self.up, self.unplugged);
-        let next = self.client.poll(clock, &mut |_, datagram| {
+        let mut send = |_, datagram: &[u8]| {
             if !unplugged {
                 up.push(now, datagram);
             }
-        });
+        };
+        let next = timed(stopwatch.map(|watch| &mut watch.clients), || self.client.poll(clock, &mut send));
         self.next_poll = self.true_time(now, next);
     }
 }
@@ -89,6 +115,8 @@ pub struct Lab {
     pub desks: Vec<Desk>,
     /// The server does nothing until this time.
     pub server_frozen_until: Micros,
+    /// Runs if it is there.
+    pub stopwatch: Option<Stopwatch>,
     session: Session,
     /// When the server's clock read 0.
     booted: Micros,
@@ -124,6 +152,7 @@ impl Lab {
             now: 0,
             desks: Vec::new(),
             server_frozen_until: 0,
+            stopwatch: None,
             session,
             booted: 0,
             next_poll: 0,
@@ -189,10 +218,12 @@ impl Lab {
         self.now = self.desks.iter().map(Desk::due).fold(server_due, Micros::min).max(self.now);
         let now = self.now;
         if server_due <= now {
-            self.serve(&mut |_| {});
+            let mut stopwatch = self.stopwatch;
+            timed(stopwatch.as_mut().map(|watch| &mut watch.server), || self.serve(&mut |_| {}));
+            self.stopwatch = stopwatch;
         }
         for desk in self.desks.iter_mut().filter(|desk| desk.due() <= now) {
-            desk.turn(now, &mut self.datagram);
+            desk.turn(now, &mut self.datagram, self.stopwatch.as_mut());
         }
     }
 

@@ -54,6 +54,8 @@ pub struct Link {
     usual_delay: Micros,
     /// Delay on top of the conditions', by which `equalize` matches seats.
     pub padding: Micros,
+    /// The bytes that it has ever been handed.
+    pub carried: u64,
 }
 
 impl Link {
@@ -69,6 +71,7 @@ impl Link {
             busy_until: 0,
             usual_delay: 0,
             padding: 0,
+            carried: 0,
         }
     }
 
@@ -103,6 +106,7 @@ impl Link {
 
     /// Takes a datagram in.
     pub fn push(&mut self, now: Micros, datagram: &[u8]) {
+        self.carried += datagram.len() as u64;
         let Some(conditions) = self.conditions.take() else { return self.enqueue(now, false, datagram) };
         let settings = &conditions.settings;
         if let Some(departs) =

@@ -1,0 +1,160 @@
+//! A real server over loopback UDP: its time for each tick, its emulator's lateness, and its traffic.
+
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use snapback::hosting::Crew;
+use snapback::virtual_time::{header, identity};
+use snapback_server::{Options, Session};
+use snapback_shared::net::udp::Driver;
+use snapback_shared::net::{Machine, Outbox};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::time::{Micros, Tick};
+use snapback_study::measures::Measures;
+use snapback_study::plan::Plan;
+use snapback_study::record::Entry;
+
+/// A session, with all the time that it takes from one tick of play to the next added up: the step, the snapshots,
+/// every datagram that came in, and the system calls that send.
+struct Timed {
+    session: Session,
+    played: Tick,
+    spent: Duration,
+    ticks: Vec<Micros>,
+    /// When the first and the latest tick of play ran.
+    span: Option<(Micros, Micros)>,
+}
+
+impl Machine for Timed {
+    fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+        let start = Instant::now();
+        self.session.receive(now, from, datagram);
+        self.spent += start.elapsed();
+    }
+
+    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        let start = Instant::now();
+        let next = self.session.poll(now, out);
+        self.spent += start.elapsed();
+        let played = self.session.world().map_or(0, |world| world.played);
+        if played > std::mem::replace(&mut self.played, played) {
+            let spent = std::mem::take(&mut self.spent).as_micros() as Micros;
+            self.ticks.extend(self.span.map(|_| spent));
+            self.span = Some((self.span.map_or(now, |span| span.0), now));
+        }
+        next
+    }
+
+    fn needs_attention(&self) -> bool {
+        self.session.needs_attention()
+    }
+}
+
+fn serve(plan: Plan) -> Driver<Timed> {
+    let options = Options { recorded: true, replays: true, ..Options::default() };
+    let header = header(&plan, 1, None);
+    let timed = Timed {
+        session: Session::new(Arc::new(plan), header, options),
+        played: 0,
+        spent: Duration::ZERO,
+        ticks: Vec::new(),
+        span: None,
+    };
+    Driver::start(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback is there"), timed)
+        .expect("threads start")
+}
+
+fn seat_bots(server: &Driver<Timed>, count: usize) -> Crew {
+    let identities = (0..count).map(|index| identity(index, PlayerKind::Bot)).collect();
+    Crew::start(server.address().expect("the socket is bound"), identities, 1).expect("threads start")
+}
+
+/// Stands in for the disk until the session is over or the time is up, and returns the last round's measures.
+fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Measures> {
+    let (start, mut measures) = (Instant::now(), Vec::new());
+    while start.elapsed() < limit && !server.with(|timed, _| timed.session.over()) {
+        server.wait(Duration::from_millis(100));
+        for entry in server.with(|timed, now| {
+            let entries = timed.session.take_entries();
+            timed.session.take_notices();
+            if !entries.is_empty() {
+                timed.session.stored(now, Ok(entries.len()));
+            }
+            entries
+        }) {
+            if let Entry::Ended(ended) = entry {
+                measures = ended.measures;
+            }
+        }
+    }
+    measures
+}
+
+fn play(players: usize, settings: &str) {
+    let server = serve(super::plan(&format!(
+        "players = {players}\n[[round]]\nduration_s = 20\ncountdown_s = 1\n{}",
+        settings.replace(", ", "\n")
+    )));
+    let _crew = seat_bots(&server, players);
+    let seats = attend(&server, Duration::from_secs(90));
+    let (mut ticks, span) =
+        server.with(|timed, _| (std::mem::take(&mut timed.ticks), timed.span.unwrap_or_default()));
+    let worst = |of: fn(&Measures) -> Option<f64>| seats.iter().filter_map(of).fold(f64::NAN, f64::max);
+    println!("{players} bots, {settings}:");
+    println!("  ticks a second     {:.2}", ticks.len() as f64 * 1e6 / (span.1 - span.0) as f64);
+    println!("  time for a tick    {}", super::spread(&mut ticks));
+    println!("  emulator lateness  p99 {:.3} ms, on the worst seat", worst(|seat| seat.link_error_ms_p99));
+    println!(
+        "  round trip         p50 {:.3} ms, p99 {:.3} ms, on the worst seat",
+        worst(|seat| seat.rtt_ms_p50),
+        worst(|seat| seat.rtt_ms_p99)
+    );
+    for (number, seat) in (1..=2).zip(&seats) {
+        let rate = |bytes: Option<f64>| {
+            bytes.zip(seat.played_s).map_or(f64::NAN, |(bytes, seconds)| bytes / seconds)
+        };
+        println!(
+            "  player {number}           {:.0} bytes/s down, {:.0} up",
+            rate(seat.bytes_down),
+            rate(seat.bytes_up)
+        );
+    }
+}
+
+pub fn pair() {
+    play(2, "latency_ms = 100, prediction = 'reconcile'");
+}
+
+pub fn crowd() {
+    play(48, "level = 'arena', updates = 'full'");
+    play(48, "level = 'arena', updates = 'vfc-fov'");
+}
+
+/// The processor time of all this process's threads, where the system tells it.
+fn processor_time() -> Option<Duration> {
+    let threads = std::fs::read_dir("/proc/self/task").ok()?.flatten();
+    let time = |thread: std::fs::DirEntry| {
+        std::fs::read_to_string(thread.path().join("schedstat")).ok()?.split(' ').next()?.parse::<u64>().ok()
+    };
+    threads.map(time).sum::<Option<u64>>().map(Duration::from_nanos)
+}
+
+pub fn idle() {
+    const WATCHED: Duration = Duration::from_secs(10);
+    let server = serve(super::built_in("classic"));
+    for (bots, words) in
+        [(0, "with nobody there"), (1, "with one player waiting, that player's bot included")]
+    {
+        let _crew = seat_bots(&server, bots);
+        attend(&server, Duration::from_secs(1));
+        let before = processor_time();
+        attend(&server, WATCHED);
+        match processor_time().zip(before) {
+            Some((after, before)) => {
+                println!("{:.3}% of a core {words}", 100.0 * (after - before).div_duration_f64(WATCHED))
+            }
+            None => return println!("only Linux tells threads' processor time"),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What Snapback itself costs: `cargo bench --bench overhead [-- PART...]`, on an otherwise quiet machine.
+
+mod bandwidth;
+mod link;
+mod live;
+mod memory;
+mod speed;
+
+use snapback_shared::time::{Micros, as_ms, percentile};
+use snapback_study::plan::{Overrides, Plan};
+
+const PARTS: [(&str, fn()); 7] = [
+    ("link", link::run),
+    ("pair", live::pair),
+    ("crowd", live::crowd),
+    ("idle", live::idle),
+    ("bandwidth", bandwidth::run),
+    ("speed", speed::run),
+    ("memory", memory::run),
+];
+
+/// A plan from its text, with the built-in content.
+fn plan(text: &str) -> Plan {
+    Plan::parse("benchmark", text, None, snapback::builtin::sources(), &Overrides::default())
+        .expect("the plan is right")
+}
+
+fn built_in(name: &str) -> Plan {
+    Plan::load(name, snapback::builtin::sources(), &Overrides::default()).expect("the plan is built in")
+}
+
+/// The least, the median, the 99th percentile and the most, in ms.
+fn spread(times: &mut [Micros]) -> String {
+    let [least, median, high, most] =
+        [0, 50, 99, 100].map(|pct| percentile(times, pct).map_or(f64::NAN, as_ms));
+    format!("min {least:.3}  p50 {median:.3}  p99 {high:.3}  max {most:.3} ms")
+}
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if let Some(stray) = wanted.iter().find(|word| PARTS.iter().all(|part| part.0 != *word)) {
+        return eprintln!(
+            "there is no part `{stray}`; the parts are {}",
+            PARTS.map(|part| part.0).join(", ")
+        );
+    }
+    for (name, run) in
+        PARTS.into_iter().filter(|part| wanted.is_empty() || wanted.iter().any(|word| word == part.0))
+    {
+        println!("\n== {name}");
+        run();
+    }
+}

@@ -1,0 +1,37 @@
+//! A steady tick allocates nothing outside laminar. This is a binary of its own because it replaces the allocator.
+
+use std::sync::Arc;
+
+use snapback::virtual_time::Lab;
+use snapback_bots::Bot;
+use snapback_shared::net::transport::Transport;
+use snapback_study::plan::{Overrides, Plan};
+
+#[test]
+fn a_steady_tick_allocates_only_laminars_buffers() {
+    let (mut sender, mut receiver) = (Transport::default(), Transport::default());
+    let mut pass =
+        || sender.send(0, vec![0; 40], &mut |datagram| _ = receiver.receive(0, datagram, |_| Some(())));
+    pass();
+    let for_each_datagram = allocation_counter::measure(pass).count_total;
+
+    let text = "players = 2\n[[round]]\nlatency_ms = 100\nprediction = 'reconcile'";
+    let plan = Arc::new(
+        Plan::parse("plan", text, None, snapback::builtin::sources(), &Overrides::default()).unwrap(),
+    );
+    let mut lab = Lab::of_bots(&plan, 1, vec![Box::new(Bot::new(1)), Box::new(Bot::new(2))]);
+    let played = |lab: &Lab| lab.session().world().map_or(0, |world| world.played);
+    lab.collect_until(|lab| played(lab) == 600);
+    // Each seat sends one datagram a tick, and is sent one.
+    let extra = (600..3000).map(|tick| {
+        let allocations = allocation_counter::measure(|| {
+            while played(&lab) == tick {
+                lab.step();
+            }
+        });
+        allocations.count_total.saturating_sub(4 * for_each_datagram)
+    });
+    // A tick is not steady when there are more enemies, or more of anything, than ever before.
+    let unsteady = extra.filter(|&extra| extra > 0).count();
+    assert!(unsteady < 2400 / 50, "{unsteady} of 2400 ticks allocated");
+}
