@@ -9,6 +9,8 @@ use snapback_shared::text;
 
 use super::looks_like_plan;
 
+/// What the names of a plan's own files start with, among the content's sources.
+pub const OWN_CONTENT: &str = "content/";
 const MAX_DEPTH: usize = 4;
 const MAX_FILES: usize = 2000;
 
@@ -68,7 +70,7 @@ pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Res
     for path in files {
         let full = path.display().to_string();
         let short = path.strip_prefix(base).unwrap_or(path).to_string_lossy().replace('\\', "/");
-        let source = Source { file: format!("content/{short}"), text: text::read(path)? };
+        let source = Source { file: format!("{OWN_CONTENT}{short}"), text: text::read(path)? };
         bytes += source.text.len();
         if bytes > MAX_CONTENT_BYTES {
             return Err(Problem::in_file(

@@ -5,13 +5,14 @@ mod content;
 mod design;
 mod flow;
 mod order;
+mod outline;
 mod read;
 mod trace;
 
-pub use content::{is_content_file, read_content};
+pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::Design;
 pub(crate) use design::{settings_from_json, settings_to_json};
-pub use read::{BUILT_IN, MAX_PLAYERS, MAX_ROUNDS, Overrides, looks_like_plan};
+pub use read::{BUILT_IN, MAX_PLAYERS, MAX_ROUNDS, Overrides, STARTER, looks_like_plan};
 pub use trace::read_trace;
 
 use std::collections::BTreeMap;
@@ -68,6 +69,11 @@ pub struct Flow {
 }
 
 impl Flow {
+    /// The question with this id, in whichever survey.
+    pub fn question(&self, id: &str) -> Option<&Question> {
+        self.surveys().into_iter().flat_map(|survey| survey.1).find(|question| question.id == id)
+    }
+
     /// Each survey's key in a plan, and its questions.
     pub fn surveys(&self) -> [(&'static str, &[Question]); 3] {
         [("background", &self.background), ("after_round", &self.after_round), ("closing", &self.closing)]

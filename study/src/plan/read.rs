@@ -35,6 +35,9 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("demo"),
 ];
 
+/// The plan that `init` writes.
+pub const STARTER: &str = built_in!("starter", "pages", "background", "ratings").1;
+
 /// Keys that stand above a plan's first table.
 const VALUES: [&str; 7] = ["name", "players", "order", "repeat", "seed", "tutorial", "content"];
 const TABLES: [&str; 9] = [

@@ -1,0 +1,119 @@
+//! `snapback check`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use snapback::builtin;
+use snapback_shared::content::{Content, FileKind, Source};
+use snapback_shared::document::{Node, Problem};
+use snapback_shared::net::link::TRACE_STEP;
+use snapback_shared::text;
+use snapback_shared::time::{MS, SECOND};
+use snapback_study::plan::{Overrides, Plan, is_content_file, read_content, read_trace};
+
+/// Checks plans, levels, catalogues, sprites and traces; for a plan, prints its rounds and its length
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, or built-in plans' names
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Checks plans for this many seats
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// Checks plans with this setting in every round
+    #[arg(long, value_name = "KEY=VALUE", value_parser = super::assignment)]
+    set: Vec<(String, String)>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let overrides = Overrides { players: args.players, seed: None, set: args.set };
+    let mut problems = Vec::new();
+    for file in &args.files {
+        match check(file, &args.files, &overrides) {
+            Ok(findings) => super::say(format!("{}: {findings}", file.display())),
+            Err(problem) => problems.push(problem.to_string()),
+        }
+    }
+    problems.dedup();
+    if !problems.is_empty() {
+        bail!("{}", problems.join("\n"));
+    }
+    Ok(())
+}
+
+/// What a file holds, and not its name, says which kind it is.
+fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String, Problem> {
+    let file = path.display().to_string();
+    if path.is_file() {
+        let text = text::read(path)?;
+        let assigns = text.lines().any(|line| line.split('#').next().is_some_and(|code| code.contains('=')));
+        if !is_content_file(path) && !assigns {
+            return trace(path);
+        }
+        let source = Source { file: file.clone(), text };
+        let root = Node::parse(&file, &source.text)?;
+        if let Some(kind) = FileKind::of(&root) {
+            return content_file(kind, &source, &root, &content_around(path, named)?);
+        }
+    }
+    let plan = Plan::load(&file, builtin::sources(), overrides)?;
+    // REACH_PLAN
+    super::tell(&plan.notes);
+    Ok(plan.outline())
+}
+
+fn trace(path: &Path) -> Result<String, Problem> {
+    let mut delays = read_trace(path)?.to_vec();
+    delays.sort_unstable();
+    let ms = |index: usize| delays[index] as f64 / MS as f64;
+    let (count, mean) = (delays.len(), (0..delays.len()).map(ms).sum::<f64>() / delays.len() as f64);
+    let seconds = count as f64 * TRACE_STEP as f64 / SECOND as f64;
+    Ok(format!("a trace of {seconds} s; one-way delay from {} to {} ms, mean {mean:.2} ms", ms(0), ms(count - 1)))
+}
+
+/// The content files that were named with `path`, or lie in its folder or in the `levels` and `sprites` around it.
+fn siblings(path: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let sorted = ["levels", "sprites"];
+    let inside = folder.canonicalize().is_ok_and(|real| sorted.iter().any(|name| real.ends_with(name)));
+    let top = if inside { folder.join("..") } else { folder.into() };
+    let folders = [folder.into(), top.join(sorted[0]), top.join(sorted[1]), top];
+    let beside = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten().map(|entry| entry.path());
+    let is_content = |file: &PathBuf| {
+        let root = text::read(file).and_then(|text| Node::parse("", &text));
+        root.is_ok_and(|root| FileKind::of(&root).is_some())
+    };
+    let mut seen = BTreeSet::from([path.canonicalize().ok()]);
+    let all = named.iter().cloned().chain(beside.filter(|file| is_content_file(file)));
+    all.filter(|file| seen.insert(file.canonicalize().ok())).filter(is_content).collect()
+}
+
+/// The built-in content with this file on top and, if it needs them, its siblings.
+fn content_around(path: &Path, named: &[PathBuf]) -> Result<Content, Problem> {
+    let read = |files: &[PathBuf]| read_content(builtin::sources(), Path::new(""), files);
+    read(&[path.into()]).or_else(|mut alone| {
+        // It goes first, so that a clash is laid at the sibling's door.
+        read(&[vec![path.into()], siblings(path, named)].concat()).map_err(|together| {
+            if together.file == alone.file {
+                return together;
+            }
+            alone.cause += &format!("\n  (the files beside it could not be used: {together})");
+            alone
+        })
+    })
+}
+
+fn content_file(kind: FileKind, source: &Source, root: &Node, content: &Content) -> Result<String, Problem> {
+    let count = |key| root.get(key).and_then(|table| table.entries().ok()).map_or(0, <[_]>::len);
+    Ok(match kind {
+        FileKind::Sprites => format!("sprites: {}", count("sprite")),
+        FileKind::Catalogue => format!("weapons: {}, enemies: {}", count("weapon"), count("enemy")),
+        FileKind::Level => {
+            let index = content.level_named(&source.stem()).map_err(|cause| root.problem(cause))?;
+            let level = &content.levels[index];
+            // REACH_LEVEL
+            format!("the level \"{}\"; enemies in its waves: {}", level.title, level.spawns.len())
+        }
+    })
+}

@@ -1,0 +1,56 @@
+//! `snapback settings`.
+
+use anyhow::Result;
+use snapback_shared::settings::{Group, SETTINGS, Setting, Settings};
+
+/// Lists every setting that a plan or --set can change
+#[derive(clap::Args)]
+pub struct Args {
+    /// Prints the manual's page instead
+    #[arg(long)]
+    markdown: bool,
+}
+
+const INTRODUCTION: &str = "# Settings
+
+Each setting can be a default, a factor or a round's value in a [plan](plans.md), or a `--set KEY=VALUE`, and each is a
+column of the [export](data.md). `p1.KEY` gives one seat its own value, except for the settings that all seats share.
+
+`snapback settings` lists them, and `snapback settings --markdown` prints this page.";
+
+fn heading(group: Group) -> &'static str {
+    match group {
+        Group::Round => "The round, shared by all seats",
+        Group::Seat => "A seat's rules",
+        Group::Link => "The link",
+        Group::Client => "The client",
+        Group::Compensation => "Compensation",
+        Group::Bots => "Bots",
+    }
+}
+
+fn line(setting: &Setting, markdown: bool) -> String {
+    let Setting { key, unit, help, .. } = setting;
+    let (default, values) = ((setting.get)(&Settings::default()), format!("{} {unit}", (setting.domain)()));
+    if markdown {
+        format!("| `{key}` | `{default}` | {} | {help} |", values.trim())
+    } else {
+        format!("  {:<30} {}\n      {help}", format!("{key} = {default}"), values.trim())
+    }
+}
+
+pub fn run(args: Args) -> Result<()> {
+    if args.markdown {
+        super::say(INTRODUCTION);
+    }
+    for group in SETTINGS.chunk_by(|a, b| a.group == b.group) {
+        let heading = heading(group[0].group);
+        super::say(if args.markdown {
+            format!("\n## {heading}\n\n| setting | default | values | meaning |\n| --- | --- | --- | --- |")
+        } else {
+            format!("\n{heading}")
+        });
+        group.iter().for_each(|setting| super::say(line(setting, args.markdown)));
+    }
+    Ok(())
+}

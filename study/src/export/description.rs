@@ -1,0 +1,56 @@
+//! `dataset_description.json`: the schema.org `Dataset` that Psych-DS asks for.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::column::{Column, Subjects};
+use super::tables::Table;
+
+/// Tells an export of ours, which may be replaced, from somebody's own data set.
+pub(super) const TECHNIQUE: &str = "Snapback";
+
+fn variables(tables: &[Table]) -> Vec<Value> {
+    let mut named: Vec<(&Column, String)> = Vec::new();
+    for column in tables.iter().flat_map(|table| &table.columns) {
+        match named.iter_mut().find(|known| known.0.name == column.name) {
+            Some((_, help)) if help.contains(&column.help) => {}
+            Some((_, help)) => *help += &format!(" In another table: {}", column.help),
+            None => named.push((column, column.help.clone())),
+        }
+    }
+    let variable = |(column, help): (&Column, String)| {
+        let mut variable = json!({ "@type": "PropertyValue", "name": column.name, "description": help });
+        if !column.unit.is_empty() {
+            variable["unitText"] = column.unit.into();
+        }
+        variable
+    };
+    named.into_iter().map(variable).collect()
+}
+
+pub(super) fn json(tables: &[Table], subjects: &Subjects, versions: &BTreeSet<String>, public: bool) -> Value {
+    let list = |names: &BTreeSet<String>| names.iter().cloned().collect::<Vec<_>>().join(", ");
+    let mut description = format!(
+        "Play and ratings under emulated network conditions, recorded by Snapback {} and exported by Snapback {}.",
+        list(versions),
+        env!("CARGO_PKG_VERSION")
+    );
+    if subjects.kinds.contains("bot") {
+        description += " Rows whose player_kind is bot were played by a program, and are no evidence about people.";
+    }
+    tables.iter().for_each(|table| description += &format!(" The table {} has {}.", table.name, table.help));
+    description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \
+                    is an empty cell. Text that a spreadsheet would run as a formula has an apostrophe put before it.";
+    if public {
+        description += " Ids are new, ages are in bands, and free text, notes and dates are left out.";
+    }
+    json!({
+        "@context": "https://schema.org/",
+        "@type": "Dataset",
+        "name": format!("Snapback study: {}", list(&subjects.plan_names)),
+        "description": description,
+        "measurementTechnique": TECHNIQUE,
+        "variableMeasured": variables(tables),
+    })
+}

@@ -1,0 +1,151 @@
+//! The export: a study's sessions as a Psych-DS data set of six CSV tables.
+
+mod column;
+mod description;
+mod public;
+mod rounds;
+mod tables;
+mod target;
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use snapback_shared::random::Digest;
+
+use crate::record::{Error, Gathered, Reader, gather};
+use column::{Session, Subjects};
+use public::Anonymiser;
+use tables::Table;
+use target::Staging;
+
+/// What an export wrote.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    /// Each table's name and number of rows.
+    pub tables: Vec<(&'static str, usize)>,
+    /// What the user should know before analysing it.
+    pub notes: Vec<String>,
+}
+
+/// A row's cells by column. A value that does not exist is empty.
+pub type Row = BTreeMap<String, String>;
+
+/// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
+pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
+    let sessions = gather(places)?;
+    let table = rounds::table(&Subjects::of(&sessions, false)?);
+    let mut rows = Vec::new();
+    for gathered in &sessions {
+        (table.rows)(&Session::open(gathered)?, &mut |at| {
+            rows.push(table.columns.iter().map(|column| (column.name.clone(), column.cell(at))).collect());
+            Ok(())
+        })?;
+    }
+    Ok(rows)
+}
+
+/// Writes the sessions in these folders or files to the folder `to`, one session at a time. An earlier export
+/// there is replaced whole, and only once the new one is complete. `public` makes it fit to deposit.
+pub fn export(places: &[PathBuf], to: &Path, public: bool) -> Result<Summary, Error> {
+    let mut sessions = gather(places)?;
+    if public {
+        // Names and their order tell when a session was. Its random id does not, and is not published.
+        sessions.sort_by_key(|session| Digest::default().with_text(&session.header.id).value());
+    }
+    let subjects = Subjects::of(&sessions, public)?;
+    let tables = tables::all(&subjects);
+    let staging = Staging::begin(to, public)?;
+    let mut files = tables.iter().map(|table| Csv::create(&staging, table)).collect::<Result<Vec<_>, _>>()?;
+    let (mut anonymiser, mut versions) = (Anonymiser::default(), BTreeSet::new());
+    let mut unfinished = 0;
+    for gathered in &sessions {
+        let mut session = Session::open(gathered)?;
+        if public {
+            anonymiser.scrub(&mut session);
+        }
+        files.iter_mut().try_for_each(|file| file.add(&session))?;
+        write_plan(&staging, &session)?;
+        unfinished += usize::from(!session.record.finished);
+        versions.insert(session.record.program_version);
+    }
+    let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
+    let description = description::json(&tables, &subjects, &versions, public);
+    staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
+    staging.commit()?;
+    Ok(Summary { tables: counts, notes: notes(&sessions, &subjects, unfinished) })
+}
+
+fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<String> {
+    let plans = sessions.iter().map(|session| session.fingerprint).collect::<BTreeSet<_>>().len();
+    let notes = [
+        (unfinished > 0, format!("unfinished sessions, exported as far as they have come: {unfinished}")),
+        (plans > 1, format!("these sessions are of {plans} different plans; `plan_id` tells them apart")),
+        (subjects.kinds.len() > 1, "both people and bots played; `player_kind` tells them apart".into()),
+    ];
+    notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect()
+}
+
+fn write_plan(staging: &Staging, session: &Session) -> Result<(), Error> {
+    let Reader { plan_text, design, path, .. } = &session.record;
+    let resolved = serde_json::to_string_pretty(design).map_err(|error| Error::unreadable(path, error))?;
+    staging.write(&format!("{}/{}.json", target::MATERIALS, session.plan_id), &resolved)?;
+    staging.write(&session.plan_file(), plan_text)
+}
+
+/// A cell that no spreadsheet will run as a formula. A negative number stays a number.
+fn neutralised(cell: &str) -> Cow<'_, str> {
+    let negative = cell.starts_with('-') && cell.parse::<f64>().is_ok_and(f64::is_finite);
+    let runs = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if runs && !negative { format!("'{cell}").into() } else { cell.into() }
+}
+
+/// One table's file, being written.
+struct Csv<'a> {
+    table: &'a Table,
+    path: PathBuf,
+    writer: csv::Writer<File>,
+    rows: usize,
+}
+
+impl<'a> Csv<'a> {
+    fn create(staging: &Staging, table: &'a Table) -> Result<Self, Error> {
+        let path = staging.path(&target::table_file(table.name));
+        let failed = |error| Error::unwritable(&path, error);
+        let mut writer = csv::Writer::from_path(&path).map_err(failed)?;
+        writer.write_record(table.columns.iter().map(|column| &column.name)).map_err(failed)?;
+        Ok(Self { table, path, writer, rows: 0 })
+    }
+
+    fn add(&mut self, session: &Session) -> Result<(), Error> {
+        (self.table.rows)(session, &mut |at| {
+            self.rows += 1;
+            let mut cells = self.table.columns.iter().map(|column| column.cell(at));
+            cells
+                .try_for_each(|cell| self.writer.write_field(neutralised(&cell).as_bytes()))
+                .and_then(|()| self.writer.write_record(None::<&[u8]>))
+                .map_err(|error| Error::unwritable(&self.path, error))
+        })
+    }
+
+    fn finish(mut self) -> Result<(&'static str, usize), Error> {
+        self.writer.flush().map_err(|error| Error::unwritable(&self.path, error))?;
+        Ok((self.table.name, self.rows))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_neutralised_and_negative_numbers_are_not() {
+        for formula in ["=1+1", "+1", "-1+2", "@SUM(A1)", " =1", "\tx", "\n=1", "-inf"] {
+            assert_eq!(neutralised(formula), format!("'{formula}"));
+        }
+        for plain in ["-3", "-0.5", "a=b", "", "東京"] {
+            assert_eq!(neutralised(plain), plain);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
+
+use snapback_shared::settings::SETTINGS;
+
+use super::column::*;
+use super::tables::Table;
+use crate::measures::{MEASURES, Marks};
+use crate::record::SeatRecord;
+
+fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
+    let (own, seats) = (&at.who?.person.id, &at.attempt?.seats);
+    seats.iter().find(|seat| seat.participant != *own).filter(|_| seats.len() == 2)
+}
+
+fn weapon_columns(weapon: &str) -> [Column; 2] {
+    let count = |prefix: &str, help: String, get: fn(&Marks) -> u32| {
+        let name = weapon.to_string();
+        column(&format!("{prefix}_{weapon}"), "count", &help, move |at| at.seat()?.measures.weapons.get(&name).map(get))
+    };
+    [
+        count("shots", format!("Shots fired with {weapon}."), |marks| marks.shots),
+        count("hits", format!("Shots with {weapon} that hit. A shot counts as at most one hit."), |marks| marks.hits),
+    ]
+}
+
+pub(super) fn table(subjects: &Subjects) -> Table {
+    let mut columns = who_columns();
+    columns.extend([
+        players_column(),
+        column("partner_kind", "", "human or bot; for pairs only.", |at| {
+            Some(at.record().participant(&partner(at)?.participant)?.person.kind.name())
+        }),
+        column("partner_latency_ms", "ms", "The partner's added round trip; for pairs only.", |at| {
+            Some(partner(at)?.settings.latency_ms)
+        }),
+    ]);
+    columns.extend(attempt_columns());
+    columns.extend([
+        column("excluded_why", "", "Why it is not analysed: pilot, practice, interrupted, or replaced by a repeat.", |at| {
+            at.attempt?.excluded_why
+        }),
+        column("outcome", "", "completed, time_up, game_over or interrupted.", |at| Some(at.attempt?.outcome.name())),
+    ]);
+    columns.extend(SETTINGS.iter().map(|setting| {
+        let help = format!("A setting, as it held for this seat. {}", setting.help);
+        column(setting.key, setting.unit, &help, |at| Some((setting.get)(&at.seat()?.settings)))
+    }));
+    columns.extend(MEASURES.iter().map(|measure| {
+        let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
+        column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
+    }));
+    columns.extend(subjects.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
+    columns.extend(subjects.question_columns(true));
+    columns.push(person_column());
+    columns.extend(plan_columns());
+    columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| at.attempt?.started_at.clone()));
+    Table {
+        name: "rounds",
+        help: "one row for each seat in each attempt at a round",
+        columns,
+        rows: |session, each| {
+            for attempt in &session.record.attempts {
+                let mut seats = (0..attempt.seats.len()).filter(|&seat| !attempt.seats[seat].withdrawn);
+                seats.try_for_each(|seat| each(&At::play(session, attempt, seat)))?;
+            }
+            Ok(())
+        },
+    }
+}

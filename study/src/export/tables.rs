@@ -1,0 +1,196 @@
+//! The export's tables: their columns, and what their rows are.
+
+use super::column::*;
+use super::rounds;
+use crate::record::{Action, ActionRecord, Error, Reader, Survey, parting_name};
+
+/// Takes a table's rows, one at a time.
+pub(super) type Each<'a> = &'a mut dyn FnMut(&At) -> Result<(), Error>;
+
+pub(super) struct Table {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub columns: Vec<Column>,
+    pub rows: fn(&Session, Each) -> Result<(), Error>,
+}
+
+pub(super) fn all(subjects: &Subjects) -> [Table; 6] {
+    [sessions(), rounds::table(subjects), shots(), events(), answers(), participants(subjects)]
+}
+
+fn joined<T: ToString>(items: impl Iterator<Item = T>, by: &str) -> Option<String> {
+    Some(items.map(|item| item.to_string()).collect::<Vec<_>>().join(by))
+}
+
+/// A session's notes, or its other actions, a line for each.
+fn log(record: &Reader, notes: bool) -> Option<String> {
+    let line = |done: &ActionRecord| {
+        let words = match &done.action {
+            Action::Pause => "pause".into(),
+            Action::Unpause => "unpause".into(),
+            Action::Repeat { round, .. } => format!("repeat round {round}"),
+            Action::Skip { round } => format!("skip round {round}"),
+            Action::FreeSeat { seat } => format!("free seat {seat}"),
+            Action::Note { text } => text.clone(),
+            Action::End => "end".into(),
+            Action::Restart => "restart".into(),
+        };
+        done.at.as_ref().map_or(words.clone(), |at| format!("{at} {words}"))
+    };
+    joined(record.actions.iter().filter(|done| matches!(done.action, Action::Note { .. }) == notes).map(line), "\n")
+}
+
+fn sessions() -> Table {
+    let mut columns = vec![
+        session_column(),
+        column("session_id", "", "The session's own id, which its copies share.", |at| {
+            (!at.session.anonymous).then(|| at.record().header.id.clone())
+        }),
+    ];
+    columns.extend(plan_columns());
+    columns.extend([
+        column("plan_file", "", "The file with the plan as it was written.", |at| Some(at.session.plan_file())),
+        column("program_version", "", "The release of Snapback that ran it.", |at| Some(at.record().program_version.clone())),
+        players_column(),
+        column("player_kinds", "", "Who played: human, bot or bot+human.", |at| {
+            let kinds = at.record().participants.iter().map(|each| each.person.kind.name());
+            joined(kinds.collect::<std::collections::BTreeSet<_>>().into_iter(), "+")
+        }),
+        column("pilot", "", "Whether it was a rehearsal.", |at| Some(at.record().header.pilot)),
+        column("order", "", "fixed, shuffle or latin.", |at| Some(at.record().design.order.name())),
+        column("square_row", "", "Its row of the Williams square, from 1.", |at| at.record().header.row),
+        column("schedule", "", "Its conditions in the order planned, practice aside, parted by spaces.", |at| {
+            joined(at.record().header.schedule.iter().filter(|slot| !slot.practice).map(|slot| slot.condition), " ")
+        }),
+        column("plan_seed", "", "The seed of the waves.", |at| Some(at.record().design.seed)),
+        column("session_seed", "", "The seed of weapon spread, the links and a shuffled order. Read it as text.", |at| {
+            (!at.session.anonymous).then_some(at.record().header.seed)
+        }),
+        column("started_at", "UTC", "When the session began.", |at| at.record().started_at.clone()),
+        column("finished_at", "UTC", "When the session finished.", |at| at.record().finished_at.clone()),
+        column("finished", "", "Whether it is over, at its end or early.", |at| Some(at.record().finished)),
+        column("complete", "", "Whether every round, practice aside, was played to its end.", |at| Some(at.record().complete())),
+        column("rounds_analysed", "count", "Rounds that count in the analysis.", |at| {
+            Some(at.record().attempts.iter().filter(|attempt| attempt.analysed()).count())
+        }),
+        column("withdrawals", "count", "Participants who withdrew, and have no rows.", |at| {
+            Some(at.record().participants.iter().filter(|each| each.withdrawn).count())
+        }),
+        column("actions", "", "Pauses, repeats, skips, freed seats, restarts and an early end, a line each.", |at| {
+            log(at.record(), false)
+        }),
+        column("notes", "", "The experimenter's notes, each after its time.", |at| log(at.record(), true)),
+    ]);
+    Table { name: "sessions", help: "one row for each session", columns, rows: |session, each| each(&At::session(session)) }
+}
+
+/// The columns that begin a row of `shots` or `events`.
+fn moment_columns() -> Vec<Column> {
+    let time = column("time_s", "s", "Time since the start of play.", |at| {
+        at.shot.map(|shot| shot.time_s).or(at.event.map(|event| event.time_s))
+    });
+    who_columns().into_iter().chain(attempt_columns()).chain([time]).collect()
+}
+
+fn shots() -> Table {
+    let mut columns = moment_columns();
+    columns.extend([
+        column("weapon", "", "The weapon's name.", |at| Some(at.shot?.weapon.clone())),
+        column("scoped", "", "Whether it was fired through the scope.", |at| Some(at.shot?.scoped)),
+        column("phase", "", "level or boss.", |at| Some(at.shot?.phase.clone())),
+        column("result", "", "hit, weak_point (also a hit), miss, or in_flight if the round ended first.", |at| {
+            Some(at.shot?.result.clone())
+        }),
+        column("target_kind", "", "The target nearest the aim: an enemy's name, or weak_point.", |at| at.shot?.target_kind.clone()),
+        column("target_distance_px", "px", "That target's distance from the shooter.", |at| at.shot?.target_distance_px),
+        column("target_speed_px_s", "px/s", "That target's speed.", |at| at.shot?.target_speed_px_s),
+        column("rewind_ms", "ms", "How far the server rewound; empty without time warp.", |at| at.shot?.rewind_ms),
+        column("rewind_clamped", "", "Whether the shooter had looked further back than that.", |at| at.shot?.rewind_clamped),
+        column("warp_changed", "", "Whether the rewind turned a miss into a hit, or a hit into a miss.", |at| at.shot?.warp_changed),
+    ]);
+    Table {
+        name: "shots",
+        help: "one row for each shot by a hero",
+        columns,
+        rows: |session, each| {
+            session.record.shots(|attempt, shot| each(&At { shot: Some(&shot), ..At::play(session, attempt, shot.seat) }))
+        },
+    }
+}
+
+fn events() -> Table {
+    let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet or fall. For a kill: the enemy's name, or weak_point. \
+                 For a fix-up: distance, hit, settle or reconcile.";
+    let mut columns = moment_columns();
+    columns.extend([
+        column("kind", "", "hit (taken), death, kill or fixup.", |at| Some(at.event?.kind.clone())),
+        column("x_px", "px", "Where, from the level's left edge.", |at| Some(at.event?.x_px)),
+        column("y_px", "px", "Where, from the level's top.", |at| Some(at.event?.y_px)),
+        column("cause", "", cause, |at| Some(at.event?.cause.clone())),
+        column("damage", "health points", "The health that a hit took.", |at| at.event?.damage),
+        column("length_px", "px", "A fix-up's length.", |at| at.event?.length_px),
+    ]);
+    Table {
+        name: "events",
+        help: "one row for each hit taken, death, kill and fix-up",
+        columns,
+        rows: |session, each| {
+            session.record.events(|attempt, event| each(&At { event: Some(&event), ..At::play(session, attempt, event.seat) }))
+        },
+    }
+}
+
+fn answers() -> Table {
+    let mut columns = who_columns();
+    columns.push(column("survey", "", "background, after_round or closing.", |at| Some(at.answer?.answer.survey.name())));
+    columns.extend(attempt_columns());
+    columns.extend([
+        column("question", "", "The question's id.", |at| Some(at.answer?.answer.question.clone())),
+        column("wording", "", "The question, as it was asked.", |at| {
+            Some(at.record().design.flow.question(&at.answer?.answer.question)?.text.clone())
+        }),
+        column("answer", "", "As given; empty if it was skipped. See the question's q_ column for its form.", |at| {
+            at.answer?.answer.value.clone()
+        }),
+        column("took_ms", "ms", "Time from the question's appearing to the answer.", |at| Some(at.answer?.answer.took_ms)),
+        column("answered_at", "UTC", "When the answer was stored.", |at| at.answer?.at.clone()),
+    ]);
+    Table {
+        name: "answers",
+        help: "one row for each question answered or skipped",
+        columns,
+        rows: |session, each| {
+            let record = &session.record;
+            record.answers.iter().try_for_each(|given| {
+                let attempt = if let Survey::Round(id) = given.answer.survey { record.attempt(id) } else { None };
+                let who = record.participant(&given.answer.participant);
+                each(&At { who, attempt, answer: Some(given), ..At::session(session) })
+            })
+        },
+    }
+}
+
+fn participants(subjects: &Subjects) -> Table {
+    let mut columns = who_columns();
+    columns.extend([
+        person_column(),
+        column("joined_at", "UTC", "When they took their seat, which is when they agreed to any consent text.", |at| {
+            at.who?.joined_at.clone()
+        }),
+        column("consent_text", "", "The text that they agreed to; empty if none was shown.", |at| at.who?.consent.clone()),
+        column("tutorial_done", "", "Whether they finished the tutorial.", |at| Some(at.who?.tutored)),
+        column("parted", "", "finished, stopped (their choice) or dismissed (their seat was freed).", |at| {
+            at.who?.parted.map(parting_name)
+        }),
+    ]);
+    columns.extend(subjects.question_columns(false));
+    Table {
+        name: "participants",
+        help: "one row for each participant in each session, with their background and closing answers",
+        columns,
+        rows: |session, each| {
+            let mut present = session.record.participants.iter().filter(|who| !who.withdrawn);
+            present.try_for_each(|who| each(&At { who: Some(who), ..At::session(session) }))
+        },
+    }
+}
