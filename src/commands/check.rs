@@ -58,7 +58,6 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
         }
     }
     let plan = Plan::load(&file, builtin::sources(), overrides)?;
-    // REACH_PLAN
     super::tell(&plan.notes);
     Ok(plan.outline())
 }
@@ -69,7 +68,11 @@ fn trace(path: &Path) -> Result<String, Problem> {
     let ms = |index: usize| delays[index] as f64 / MS as f64;
     let (count, mean) = (delays.len(), (0..delays.len()).map(ms).sum::<f64>() / delays.len() as f64);
     let seconds = count as f64 * TRACE_STEP as f64 / SECOND as f64;
-    Ok(format!("a trace of {seconds} s; one-way delay from {} to {} ms, mean {mean:.2} ms", ms(0), ms(count - 1)))
+    Ok(format!(
+        "a trace of {seconds} s; one-way delay from {} to {} ms, mean {mean:.2} ms",
+        ms(0),
+        ms(count - 1)
+    ))
 }
 
 /// The content files that were named with `path`, or lie in its folder or in the `levels` and `sprites` around it.
@@ -79,7 +82,12 @@ fn siblings(path: &Path, named: &[PathBuf]) -> Vec<PathBuf> {
     let inside = folder.canonicalize().is_ok_and(|real| sorted.iter().any(|name| real.ends_with(name)));
     let top = if inside { folder.join("..") } else { folder.into() };
     let folders = [folder.into(), top.join(sorted[0]), top.join(sorted[1]), top];
-    let beside = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten().map(|entry| entry.path());
+    let beside = folders
+        .iter()
+        .filter_map(|folder| folder.read_dir().ok())
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let is_content = |file: &PathBuf| {
         let root = text::read(file).and_then(|text| Node::parse("", &text));
         root.is_ok_and(|root| FileKind::of(&root).is_some())
@@ -108,11 +116,23 @@ fn content_file(kind: FileKind, source: &Source, root: &Node, content: &Content)
     let count = |key| root.get(key).and_then(|table| table.entries().ok()).map_or(0, <[_]>::len);
     Ok(match kind {
         FileKind::Sprites => format!("sprites: {}", count("sprite")),
-        FileKind::Catalogue => format!("weapons: {}, enemies: {}", count("weapon"), count("enemy")),
+        FileKind::Catalogue => {
+            let kinds = [
+                ("weapon", "weapons"),
+                ("enemy", "enemies"),
+                ("vfc", "VFC tables"),
+                ("strategy", "levels with paths"),
+                ("track", "tracks"),
+            ];
+            let held = kinds
+                .iter()
+                .filter(|kind| count(kind.0) > 0)
+                .map(|(key, words)| format!("{words}: {}", count(key)));
+            held.collect::<Vec<_>>().join(", ")
+        }
         FileKind::Level => {
             let index = content.level_named(&source.stem()).map_err(|cause| root.problem(cause))?;
             let level = &content.levels[index];
-            // REACH_LEVEL
             format!("the level \"{}\"; enemies in its waves: {}", level.title, level.spawns.len())
         }
     })

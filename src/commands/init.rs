@@ -18,8 +18,7 @@ pub struct Args {
     from: Option<String>,
 }
 
-const CONTENT_LINE: &str =
-    "content = \"content\"    # levels, weapons, enemies and sprites that add to the built-in ones, or replace them";
+const CONTENT_LINE: &str = "content = \"content\"    # levels, weapons, enemies and sprites that add to the built-in ones, or replace them";
 
 /// The plan's text, naming the content folder that is written beside it.
 fn plan_text(plan: &Plan, root: &Node) -> String {
@@ -44,7 +43,8 @@ fn content_files(plan: &Plan) -> Vec<(String, Vec<u8>)> {
 fn named_files(plan: &Plan, root: &Node, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     let pages = ["consent", "debrief"].into_iter().filter_map(|key| root.get(key)?.get("file")?.text().ok());
     let mut files = Vec::new();
-    for name in plan.traces.keys().map(String::as_str).chain(pages).map(|name| name.trim().replace('\\', "/")) {
+    for name in plan.traces.keys().map(String::as_str).chain(pages).map(|name| name.trim().replace('\\', "/"))
+    {
         if Path::new(&name).components().any(|part| part == Component::ParentDir) {
             super::tell(&[format!("{name} is outside the plan's folder and is not copied; check its path")]);
         } else if Path::new(&name).is_relative() {

@@ -1,14 +1,20 @@
 //! The command line. Each command is a file with its arguments and its `run`.
 
 mod bot;
+mod check;
 mod completions;
+mod demo;
+mod export;
+mod init;
 mod join;
 mod menu;
 mod play;
 mod report;
 mod serve;
+mod settings;
 mod simulate;
 mod tutorial;
+mod withdraw;
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,13 +33,19 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(demo::Args),
     Tutorial(tutorial::Args),
     Play(play::Args),
+    Init(init::Args),
+    Check(check::Args),
+    Settings(settings::Args),
     Serve(serve::Args),
     Join(join::Args),
     Bot(bot::Args),
     Simulate(simulate::Args),
+    Export(export::Args),
     Report(report::Args),
+    Withdraw(withdraw::Args),
     Completions(completions::Args),
 }
 
@@ -48,6 +60,12 @@ impl Cli {
             Some(Command::Bot(args)) => bot::run(args),
             Some(Command::Simulate(args)) => simulate::run(args),
             Some(Command::Report(args)) => report::run(args),
+            Some(Command::Demo(args)) => demo::run(args),
+            Some(Command::Init(args)) => init::run(args),
+            Some(Command::Check(args)) => check::run(args),
+            Some(Command::Settings(args)) => settings::run(args),
+            Some(Command::Export(args)) => export::run(args),
+            Some(Command::Withdraw(args)) => withdraw::run(args),
             Some(Command::Completions(args)) => completions::run(args),
         }
     }
@@ -69,6 +87,11 @@ pub fn log(line: &str) {
     drop(writeln!(std::io::stderr(), "{} {line}", chrono::Utc::now().format("%H:%M:%SZ")));
 }
 
+/// Prints remarks that are no errors.
+pub fn tell(notes: &[String]) {
+    notes.iter().for_each(|note| drop(writeln!(std::io::stderr(), "note: {note}")));
+}
+
 /// Which of how many parts, both from 1.
 pub type Share = (u32, u32);
 
@@ -84,7 +107,7 @@ pub fn share(text: &str) -> Result<Share, String> {
 /// Reads a plan, on top of the built-in content.
 pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
     let plan = Plan::load(plan, snapback::builtin::sources(), overrides)?;
-    plan.notes.iter().for_each(|note| log(note));
+    tell(&plan.notes);
     Ok(plan)
 }
 

@@ -25,6 +25,7 @@ fn heading(group: Group) -> &'static str {
         Group::Link => "The link",
         Group::Client => "The client",
         Group::Compensation => "Compensation",
+        Group::Updates => "Update policies",
         Group::Bots => "Bots",
     }
 }

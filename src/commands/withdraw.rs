@@ -26,7 +26,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let found = Withdrawal::find(&args.folders, &args.participant, args.session.as_deref(), args.all_sessions)?;
+    let found =
+        Withdrawal::find(&args.folders, &args.participant, args.session.as_deref(), args.all_sessions)?;
     super::say("This will erase, for good:");
     found.iter().for_each(super::say);
     super::say("Other players' rows and answers stay.");

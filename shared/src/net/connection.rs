@@ -209,7 +209,7 @@ impl Connection {
         self.outgoing.write(now, &mut self.writer, MAX_PAYLOAD - WRAPPING_BYTES);
         let bytes = serde_bytes::Bytes::new(self.writer.finish());
         // Of the exact size, or laminar would allocate again to shrink it.
-let mut payload = Vec::with_capacity(bytes.len() + if bytes.len() < 256 { 2 } else { 3 });
+        let mut payload = Vec::with_capacity(bytes.len() + if bytes.len() < 256 { 2 } else { 3 });
         rmp_serde::encode::write(&mut payload, bytes).expect("a vector takes any bytes");
         self.transport.send(now, payload, send);
     }

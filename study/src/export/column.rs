@@ -9,7 +9,8 @@ use snapback_shared::random::Digest;
 use super::{public, target};
 use crate::plan::Flow;
 use crate::record::{
-    AnswerRecord, AttemptRecord, Error, EventRow, Gathered, ParticipantRecord, Reader, SeatRecord, ShotRow, Survey,
+    AnswerRecord, AttemptRecord, Error, EventRow, Gathered, ParticipantRecord, Reader, SeatRecord, ShotRow,
+    Survey,
 };
 
 /// An open session, as the tables show it.
@@ -128,7 +129,8 @@ impl Subjects {
     /// A `q_ID` column for each question asked after rounds, or for each of the others.
     pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
         let surveys = self.flows.iter().flat_map(Flow::surveys);
-        let asked = surveys.filter(|(name, _)| (*name == "after_round") == after_round).flat_map(|survey| survey.1);
+        let asked =
+            surveys.filter(|(name, _)| (*name == "after_round") == after_round).flat_map(|survey| survey.1);
         let mut columns: Vec<Column> = Vec::new();
         for question in asked.filter(|question| !(self.public && question.form == Form::Text)) {
             let (name, help) = (format!("q_{}", question.id), self.describe(question));
@@ -169,7 +171,10 @@ fn answer_to(at: &At, question: &str) -> Option<String> {
     let (who, attempt) = (&at.who?.person.id, at.attempt.map(|attempt| attempt.id));
     let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
     let mut answers = at.record().answers.iter().map(|given| &given.answer);
-    answers.find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?.value.clone()
+    answers
+        .find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
+        .value
+        .clone()
 }
 
 pub(super) fn session_column() -> Column {
@@ -179,7 +184,7 @@ pub(super) fn session_column() -> Column {
 
 /// The columns that say whose row it is.
 pub(super) fn who_columns() -> Vec<Column> {
-    let help = "The participant's id. One that the server made up, such as p1, is unique only within its session.";
+    let help = "The participant's id. One that the server made up ends with the start of the session's id.";
     vec![
         session_column(),
         column("participant", "", help, |at| Some(at.who?.person.id.clone())),
@@ -193,16 +198,22 @@ pub(super) fn attempt_columns() -> Vec<Column> {
     vec![
         column("round", "", "The position played, from 1, practice included.", |at| Some(at.attempt?.round)),
         column("attempt", "", "Which attempt at that round, from 1.", |at| Some(at.attempt?.attempt)),
-        column("condition", "", "The position among the plan's conditions, or its practice rounds, from 1.", |at| {
-            Some(at.attempt?.slot.condition)
-        }),
+        column(
+            "condition",
+            "",
+            "The position among the plan's conditions, or its practice rounds, from 1.",
+            |at| Some(at.attempt?.slot.condition),
+        ),
         column("practice", "", "Whether it was a practice round.", |at| Some(at.attempt?.slot.practice)),
-        column("analysed", "", "Whether the attempt counts in the analysis.", |at| Some(at.attempt?.analysed())),
+        column("analysed", "", "Whether the attempt counts in the analysis.", |at| {
+            Some(at.attempt?.analysed())
+        }),
     ]
 }
 
 pub(super) fn person_column() -> Column {
-    let help = "An id across sessions: the one that the participant gave, or else the session and the made-up one.";
+    let help =
+        "An id across sessions: the one that the participant gave, or else the session and the made-up one.";
     column("person", "", help, |at| {
         let person = &at.who?.person;
         Some(if person.named { person.id.clone() } else { format!("{}/{}", at.session.label, person.id) })
@@ -216,7 +227,9 @@ pub(super) fn plan_columns() -> Vec<Column> {
     vec![
         column("plan", "", "The plan's name.", |at| Some(at.record().plan_name.clone())),
         column("plan_id", "", help, |at| Some(at.session.plan_id.clone())),
-        column("simulated", "", "Whether bots played it in virtual time.", |at| Some(at.record().header.simulated)),
+        column("simulated", "", "Whether bots played it in virtual time.", |at| {
+            Some(at.record().header.simulated)
+        }),
     ]
 }
 

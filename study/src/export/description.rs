@@ -29,7 +29,12 @@ fn variables(tables: &[Table]) -> Vec<Value> {
     named.into_iter().map(variable).collect()
 }
 
-pub(super) fn json(tables: &[Table], subjects: &Subjects, versions: &BTreeSet<String>, public: bool) -> Value {
+pub(super) fn json(
+    tables: &[Table],
+    subjects: &Subjects,
+    versions: &BTreeSet<String>,
+    public: bool,
+) -> Value {
     let list = |names: &BTreeSet<String>| names.iter().cloned().collect::<Vec<_>>().join(", ");
     let mut description = format!(
         "Play and ratings under emulated network conditions, recorded by Snapback {} and exported by Snapback {}.",
@@ -37,7 +42,8 @@ pub(super) fn json(tables: &[Table], subjects: &Subjects, versions: &BTreeSet<St
         env!("CARGO_PKG_VERSION")
     );
     if subjects.kinds.contains("bot") {
-        description += " Rows whose player_kind is bot were played by a program, and are no evidence about people.";
+        description +=
+            " Rows whose player_kind is bot were played by a program, and are no evidence about people.";
     }
     tables.iter().for_each(|table| description += &format!(" The table {} has {}.", table.name, table.help));
     description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \

@@ -44,7 +44,10 @@ impl Anonymiser {
         for who in &mut record.participants {
             let fresh = format!("person{:03}", self.people.len() + 1);
             let old = std::mem::take(&mut who.person.id);
-            let id = self.people.entry((old.clone(), (!who.person.named).then_some(self.sessions))).or_insert(fresh);
+            let id = self
+                .people
+                .entry((old.clone(), (!who.person.named).then_some(self.sessions)))
+                .or_insert(fresh);
             (who.person.id, who.person.named, who.joined_at) = (id.clone(), true, None);
             renamed.insert(old, id.clone());
         }

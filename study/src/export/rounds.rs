@@ -15,11 +15,15 @@ fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
 fn weapon_columns(weapon: &str) -> [Column; 2] {
     let count = |prefix: &str, help: String, get: fn(&Marks) -> u32| {
         let name = weapon.to_string();
-        column(&format!("{prefix}_{weapon}"), "count", &help, move |at| at.seat()?.measures.weapons.get(&name).map(get))
+        column(&format!("{prefix}_{weapon}"), "count", &help, move |at| {
+            at.seat()?.measures.weapons.get(&name).map(get)
+        })
     };
     [
         count("shots", format!("Shots fired with {weapon}."), |marks| marks.shots),
-        count("hits", format!("Shots with {weapon} that hit. A shot counts as at most one hit."), |marks| marks.hits),
+        count("hits", format!("Shots with {weapon} that hit. A shot counts as at most one hit."), |marks| {
+            marks.hits
+        }),
     ]
 }
 
@@ -36,10 +40,15 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     ]);
     columns.extend(attempt_columns());
     columns.extend([
-        column("excluded_why", "", "Why it is not analysed: pilot, practice, interrupted, or replaced by a repeat.", |at| {
-            at.attempt?.excluded_why
+        column(
+            "excluded_why",
+            "",
+            "Why it is not analysed: pilot, practice, interrupted, or replaced by a repeat.",
+            |at| at.attempt?.excluded_why,
+        ),
+        column("outcome", "", "completed, time_up, game_over or interrupted.", |at| {
+            Some(at.attempt?.outcome.name())
         }),
-        column("outcome", "", "completed, time_up, game_over or interrupted.", |at| Some(at.attempt?.outcome.name())),
     ]);
     columns.extend(SETTINGS.iter().map(|setting| {
         let help = format!("A setting, as it held for this seat. {}", setting.help);
@@ -53,7 +62,9 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     columns.extend(subjects.question_columns(true));
     columns.push(person_column());
     columns.extend(plan_columns());
-    columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| at.attempt?.started_at.clone()));
+    columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| {
+        at.attempt?.started_at.clone()
+    }));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -37,7 +37,10 @@ fn log(record: &Reader, notes: bool) -> Option<String> {
         };
         done.at.as_ref().map_or(words.clone(), |at| format!("{at} {words}"))
     };
-    joined(record.actions.iter().filter(|done| matches!(done.action, Action::Note { .. }) == notes).map(line), "\n")
+    joined(
+        record.actions.iter().filter(|done| matches!(done.action, Action::Note { .. }) == notes).map(line),
+        "\n",
+    )
 }
 
 fn sessions() -> Table {
@@ -49,8 +52,12 @@ fn sessions() -> Table {
     ];
     columns.extend(plan_columns());
     columns.extend([
-        column("plan_file", "", "The file with the plan as it was written.", |at| Some(at.session.plan_file())),
-        column("program_version", "", "The release of Snapback that ran it.", |at| Some(at.record().program_version.clone())),
+        column("plan_file", "", "The file with the plan as it was written.", |at| {
+            Some(at.session.plan_file())
+        }),
+        column("program_version", "", "The release of Snapback that ran it.", |at| {
+            Some(at.record().program_version.clone())
+        }),
         players_column(),
         column("player_kinds", "", "Who played: human, bot or bot+human.", |at| {
             let kinds = at.record().participants.iter().map(|each| each.person.kind.name());
@@ -59,29 +66,55 @@ fn sessions() -> Table {
         column("pilot", "", "Whether it was a rehearsal.", |at| Some(at.record().header.pilot)),
         column("order", "", "fixed, shuffle or latin.", |at| Some(at.record().design.order.name())),
         column("square_row", "", "Its row of the Williams square, from 1.", |at| at.record().header.row),
-        column("schedule", "", "Its conditions in the order planned, practice aside, parted by spaces.", |at| {
-            joined(at.record().header.schedule.iter().filter(|slot| !slot.practice).map(|slot| slot.condition), " ")
-        }),
+        column(
+            "schedule",
+            "",
+            "Its conditions in the order planned, practice aside, parted by spaces.",
+            |at| {
+                joined(
+                    at.record()
+                        .header
+                        .schedule
+                        .iter()
+                        .filter(|slot| !slot.practice)
+                        .map(|slot| slot.condition),
+                    " ",
+                )
+            },
+        ),
         column("plan_seed", "", "The seed of the waves.", |at| Some(at.record().design.seed)),
-        column("session_seed", "", "The seed of weapon spread, the links and a shuffled order. Read it as text.", |at| {
-            (!at.session.anonymous).then_some(at.record().header.seed)
-        }),
+        column(
+            "session_seed",
+            "",
+            "The seed of weapon spread, the links and a shuffled order. Read it as text.",
+            |at| (!at.session.anonymous).then_some(at.record().header.seed),
+        ),
         column("started_at", "UTC", "When the session began.", |at| at.record().started_at.clone()),
         column("finished_at", "UTC", "When the session finished.", |at| at.record().finished_at.clone()),
         column("finished", "", "Whether it is over, at its end or early.", |at| Some(at.record().finished)),
-        column("complete", "", "Whether every round, practice aside, was played to its end.", |at| Some(at.record().complete())),
+        column("complete", "", "Whether every round, practice aside, was played to its end.", |at| {
+            Some(at.record().complete())
+        }),
         column("rounds_analysed", "count", "Rounds that count in the analysis.", |at| {
             Some(at.record().attempts.iter().filter(|attempt| attempt.analysed()).count())
         }),
         column("withdrawals", "count", "Participants who withdrew, and have no rows.", |at| {
             Some(at.record().participants.iter().filter(|each| each.withdrawn).count())
         }),
-        column("actions", "", "Pauses, repeats, skips, freed seats, restarts and an early end, a line each.", |at| {
-            log(at.record(), false)
-        }),
+        column(
+            "actions",
+            "",
+            "Pauses, repeats, skips, freed seats, restarts and an early end, a line each.",
+            |at| log(at.record(), false),
+        ),
         column("notes", "", "The experimenter's notes, each after its time.", |at| log(at.record(), true)),
     ]);
-    Table { name: "sessions", help: "one row for each session", columns, rows: |session, each| each(&At::session(session)) }
+    Table {
+        name: "sessions",
+        help: "one row for each session",
+        columns,
+        rows: |session, each| each(&At::session(session)),
+    }
 }
 
 /// The columns that begin a row of `shots` or `events`.
@@ -98,28 +131,46 @@ fn shots() -> Table {
         column("weapon", "", "The weapon's name.", |at| Some(at.shot?.weapon.clone())),
         column("scoped", "", "Whether it was fired through the scope.", |at| Some(at.shot?.scoped)),
         column("phase", "", "level or boss.", |at| Some(at.shot?.phase.clone())),
-        column("result", "", "hit, weak_point (also a hit), miss, or in_flight if the round ended first.", |at| {
-            Some(at.shot?.result.clone())
+        column(
+            "result",
+            "",
+            "hit, weak_point (also a hit), miss, or in_flight if the round ended first.",
+            |at| Some(at.shot?.result.clone()),
+        ),
+        column("target_kind", "", "The target nearest the aim: an enemy's name, weak_point or hero.", |at| {
+            at.shot?.target_kind.clone()
         }),
-        column("target_kind", "", "The target nearest the aim: an enemy's name, or weak_point.", |at| at.shot?.target_kind.clone()),
-        column("target_distance_px", "px", "That target's distance from the shooter.", |at| at.shot?.target_distance_px),
+        column("target_distance_px", "px", "That target's distance from the shooter.", |at| {
+            at.shot?.target_distance_px
+        }),
         column("target_speed_px_s", "px/s", "That target's speed.", |at| at.shot?.target_speed_px_s),
-        column("rewind_ms", "ms", "How far the server rewound; empty without time warp.", |at| at.shot?.rewind_ms),
-        column("rewind_clamped", "", "Whether the shooter had looked further back than that.", |at| at.shot?.rewind_clamped),
-        column("warp_changed", "", "Whether the rewind turned a miss into a hit, or a hit into a miss.", |at| at.shot?.warp_changed),
+        column("rewind_ms", "ms", "How far the server rewound; empty without time warp.", |at| {
+            at.shot?.rewind_ms
+        }),
+        column("rewind_clamped", "", "Whether the shooter had looked further back than that.", |at| {
+            at.shot?.rewind_clamped
+        }),
+        column(
+            "warp_changed",
+            "",
+            "Whether the rewind turned a miss into a hit, or a hit into a miss.",
+            |at| at.shot?.warp_changed,
+        ),
     ]);
     Table {
         name: "shots",
         help: "one row for each shot by a hero",
         columns,
         rows: |session, each| {
-            session.record.shots(|attempt, shot| each(&At { shot: Some(&shot), ..At::play(session, attempt, shot.seat) }))
+            session.record.shots(|attempt, shot| {
+                each(&At { shot: Some(&shot), ..At::play(session, attempt, shot.seat) })
+            })
         },
     }
 }
 
 fn events() -> Table {
-    let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet or fall. For a kill: the enemy's name, or weak_point. \
+    let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet, WEAPON_shot or fall. For a kill: the enemy's name, weak_point or hero. \
                  For a fix-up: distance, hit, settle or reconcile.";
     let mut columns = moment_columns();
     columns.extend([
@@ -135,24 +186,33 @@ fn events() -> Table {
         help: "one row for each hit taken, death, kill and fix-up",
         columns,
         rows: |session, each| {
-            session.record.events(|attempt, event| each(&At { event: Some(&event), ..At::play(session, attempt, event.seat) }))
+            session.record.events(|attempt, event| {
+                each(&At { event: Some(&event), ..At::play(session, attempt, event.seat) })
+            })
         },
     }
 }
 
 fn answers() -> Table {
     let mut columns = who_columns();
-    columns.push(column("survey", "", "background, after_round or closing.", |at| Some(at.answer?.answer.survey.name())));
+    columns.push(column("survey", "", "background, after_round or closing.", |at| {
+        Some(at.answer?.answer.survey.name())
+    }));
     columns.extend(attempt_columns());
     columns.extend([
         column("question", "", "The question's id.", |at| Some(at.answer?.answer.question.clone())),
         column("wording", "", "The question, as it was asked.", |at| {
             Some(at.record().design.flow.question(&at.answer?.answer.question)?.text.clone())
         }),
-        column("answer", "", "As given; empty if it was skipped. See the question's q_ column for its form.", |at| {
-            at.answer?.answer.value.clone()
+        column(
+            "answer",
+            "",
+            "As given; empty if it was skipped. See the question's q_ column for its form.",
+            |at| at.answer?.answer.value.clone(),
+        ),
+        column("took_ms", "ms", "Time from the question's appearing to the answer.", |at| {
+            Some(at.answer?.answer.took_ms)
         }),
-        column("took_ms", "ms", "Time from the question's appearing to the answer.", |at| Some(at.answer?.answer.took_ms)),
         column("answered_at", "UTC", "When the answer was stored.", |at| at.answer?.at.clone()),
     ]);
     Table {
@@ -162,7 +222,8 @@ fn answers() -> Table {
         rows: |session, each| {
             let record = &session.record;
             record.answers.iter().try_for_each(|given| {
-                let attempt = if let Survey::Round(id) = given.answer.survey { record.attempt(id) } else { None };
+                let attempt =
+                    if let Survey::Round(id) = given.answer.survey { record.attempt(id) } else { None };
                 let who = record.participant(&given.answer.participant);
                 each(&At { who, attempt, answer: Some(given), ..At::session(session) })
             })
@@ -174,10 +235,15 @@ fn participants(subjects: &Subjects) -> Table {
     let mut columns = who_columns();
     columns.extend([
         person_column(),
-        column("joined_at", "UTC", "When they took their seat, which is when they agreed to any consent text.", |at| {
-            at.who?.joined_at.clone()
+        column(
+            "joined_at",
+            "UTC",
+            "When they took their seat, which is when they agreed to any consent text.",
+            |at| at.who?.joined_at.clone(),
+        ),
+        column("consent_text", "", "The text that they agreed to; empty if none was shown.", |at| {
+            at.who?.consent.clone()
         }),
-        column("consent_text", "", "The text that they agreed to; empty if none was shown.", |at| at.who?.consent.clone()),
         column("tutorial_done", "", "Whether they finished the tutorial.", |at| Some(at.who?.tutored)),
         column("parted", "", "finished, stopped (their choice) or dismissed (their seat was freed).", |at| {
             at.who?.parted.map(parting_name)

@@ -46,7 +46,8 @@ fn exported(path: &str) -> bool {
 
 fn holds_an_export(folder: &Path) -> bool {
     let bytes = fs::read(folder.join(DESCRIPTION)).unwrap_or_default();
-    serde_json::from_slice::<serde_json::Value>(&bytes).is_ok_and(|json| json["measurementTechnique"] == TECHNIQUE)
+    serde_json::from_slice::<serde_json::Value>(&bytes)
+        .is_ok_and(|json| json["measurementTechnique"] == TECHNIQUE)
 }
 
 /// A hidden folder inside the target, which is removed when this is dropped.
@@ -59,9 +60,13 @@ impl Staging {
     pub fn begin(target: &Path, public: bool) -> Result<Self, Error> {
         let failed = |error| Error::unwritable(target, error);
         fs::create_dir_all(target).map_err(failed)?;
-        let (ours, others): (Vec<_>, Vec<_>) = contents(target).map_err(failed)?.into_iter().partition(|path| exported(path));
+        let (ours, others): (Vec<_>, Vec<_>) =
+            contents(target).map_err(failed)?.into_iter().partition(|path| exported(path));
         let refuse = |path: &String, why| {
-            Err(Error::Refused(format!("{} {why}; choose a new folder for --to", target.join(path).display())))
+            Err(Error::Refused(format!(
+                "{} {why}; choose a new folder for --to",
+                target.join(path).display()
+            )))
         };
         if let Some(path) = ours.last().filter(|_| !holds_an_export(target)) {
             return refuse(path, "would be overwritten, and is not part of an earlier export");
@@ -71,7 +76,10 @@ impl Staging {
         let staging = Self { target: target.into(), aside: target.join(".export") };
         // An export that was killed leaves one behind.
         drop(fs::remove_dir_all(&staging.aside));
-        [DATA, MATERIALS].iter().try_for_each(|folder| fs::create_dir_all(staging.path(folder))).map_err(failed)?;
+        [DATA, MATERIALS]
+            .iter()
+            .try_for_each(|folder| fs::create_dir_all(staging.path(folder)))
+            .map_err(failed)?;
         Ok(staging)
     }
 
@@ -82,18 +90,24 @@ impl Staging {
     /// Writes a file, unless it has been written.
     pub fn write(&self, file: &str, text: &str) -> Result<(), Error> {
         let path = self.path(file);
-        if path.exists() { Ok(()) } else { fs::write(&path, text).map_err(|error| Error::unwritable(&path, error)) }
+        if path.exists() {
+            Ok(())
+        } else {
+            fs::write(&path, text).map_err(|error| Error::unwritable(&path, error))
+        }
     }
 
     /// Removes the earlier export, and moves the new one in.
     pub fn commit(self) -> Result<(), Error> {
         let list = |folder| contents(folder).map_err(|error| Error::unreadable(folder, error));
-        for old in list(&self.target)?.iter().filter(|path| exported(path)).map(|path| self.target.join(path)) {
+        for old in list(&self.target)?.iter().filter(|path| exported(path)).map(|path| self.target.join(path))
+        {
             fs::remove_file(&old).map_err(|error| Error::unwritable(&old, error))?;
         }
         for file in list(&self.aside)?.iter().rev() {
             let new = self.target.join(file);
-            let moved = fs::create_dir_all(new.parent().unwrap_or(&new)).and_then(|()| fs::rename(self.path(file), &new));
+            let moved = fs::create_dir_all(new.parent().unwrap_or(&new))
+                .and_then(|()| fs::rename(self.path(file), &new));
             moved.map_err(|error| Error::unwritable(&new, error))?;
         }
         Ok(())

@@ -38,7 +38,12 @@ impl Plan {
     pub fn outline(&self) -> String {
         let (practice, rounds) = (self.practice.len(), self.conditions.len() * self.repeat as usize);
         let plural = |count: usize, word| format!("{count} {word}{}", if count == 1 { "" } else { "s" });
-        let mut first = format!("the plan \"{}\": {}, {}", self.name, plural(self.players, "player"), plural(rounds, "round"));
+        let mut first = format!(
+            "the plan \"{}\": {}, {}",
+            self.name,
+            plural(self.players, "player"),
+            plural(rounds, "round")
+        );
         if practice > 0 {
             first += &format!(" after {practice} of practice");
         }
@@ -47,9 +52,15 @@ impl Plan {
         let order = match self.order {
             Order::Fixed => "as listed".into(),
             Order::Shuffle => "shuffled for each session".into(),
-            Order::Latin => format!("a Williams square, balanced after every {}", plural(self.rows() as usize, "session")),
+            Order::Latin => {
+                format!("a Williams square, balanced after every {}", plural(self.rows() as usize, "session"))
+            }
         };
-        let repeat = if self.repeat > 1 { format!("; {} blocks of all conditions", self.repeat) } else { String::new() };
+        let repeat = if self.repeat > 1 {
+            format!("; {} blocks of all conditions", self.repeat)
+        } else {
+            String::new()
+        };
         lines.push(format!("Order: {order}{repeat}. Seed: {}.", self.seed));
         lines.extend(self.length_lines());
         lines.join("\n")
@@ -57,18 +68,32 @@ impl Plan {
 
     fn round_lines(&self) -> Vec<String> {
         let practice = (1..).zip(&self.practice).map(|(number, round)| (format!("practice {number}"), round));
-        let counted = (1..).zip(&self.conditions).map(|(number, round): (u32, _)| (number.to_string(), round));
+        let counted =
+            (1..).zip(&self.conditions).map(|(number, round): (u32, _)| (number.to_string(), round));
         let rounds: Vec<(String, &Condition)> = practice.chain(counted).collect();
         let Some(first) = rounds.first().and_then(|round| round.1.first()) else { return Vec::new() };
         let (steady, varying): (Vec<&Setting>, Vec<_>) = SETTINGS.iter().partition(|setting| {
             rounds.iter().all(|(_, round)| value(round, setting) == (setting.get)(first))
         });
-        let mut rows = vec![["condition"].into_iter().chain(varying.iter().map(|each| each.key)).map(String::from).collect()];
+        let mut rows = vec![
+            ["condition"].into_iter().chain(varying.iter().map(|each| each.key)).map(String::from).collect(),
+        ];
         for (label, round) in &rounds {
-            rows.push([label.clone()].into_iter().chain(varying.iter().map(|setting| value(round, setting))).collect());
+            rows.push(
+                [label.clone()]
+                    .into_iter()
+                    .chain(varying.iter().map(|setting| value(round, setting)))
+                    .collect(),
+            );
         }
-        let telling = |setting: &&&Setting| setting.key == "level" || (setting.get)(first) != (setting.get)(&Settings::default());
-        let fixed: Vec<_> = steady.iter().filter(telling).map(|each| format!("{} = {}", each.key, (each.get)(first))).collect();
+        let telling = |setting: &&&Setting| {
+            setting.key == "level" || (setting.get)(first) != (setting.get)(&Settings::default())
+        };
+        let fixed: Vec<_> = steady
+            .iter()
+            .filter(telling)
+            .map(|each| format!("{} = {}", each.key, (each.get)(first)))
+            .collect();
         let fixed = (!fixed.is_empty()).then(|| format!("In every round: {}.", fixed.join(", ")));
         aligned(&rows).chain(fixed).collect()
     }
@@ -79,7 +104,9 @@ impl Plan {
         let play_s: u32 = rounds.map(|round| round.countdown_s + round.duration_s).sum();
         let length = format!("Length: at most {} of play, countdowns included", clock(play_s));
         let counted = schedule.iter().filter(|slot| !slot.practice).count();
-        let asked = |questions: usize, times: usize, what: &str| (format!("{what} ({questions})"), (questions * times) as u32 * QUESTION_S);
+        let asked = |questions: usize, times: usize, what: &str| {
+            (format!("{what} ({questions})"), (questions * times) as u32 * QUESTION_S)
+        };
         let parts = [
             ("consent".into(), PAGE_S * u32::from(flow.consent.is_some())),
             asked(flow.background.len(), 1, "background questions"),
@@ -93,6 +120,9 @@ impl Plan {
             return vec![format!("{length}.")];
         }
         let whole_s = play_s + seconds.iter().sum::<u32>() + BETWEEN_ROUNDS_S * schedule.len() as u32;
-        vec![format!("People also get: {}.", names.join(", ")), format!("{length}; allow {} min in all.", whole_s.div_ceil(60))]
+        vec![
+            format!("People also get: {}.", names.join(", ")),
+            format!("{length}; allow {} min in all.", whole_s.div_ceil(60)),
+        ]
     }
 }

@@ -1,0 +1,114 @@
+//! `snapback demo`: a whole study in about a minute, from the plan to the report.
+
+use std::net::{Ipv4Addr, UdpSocket};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, anyhow, bail};
+use snapback::hosting::Crew;
+use snapback::live::{self, Opening};
+use snapback_game::Start;
+use snapback_server::Ending;
+use snapback_study::plan::Overrides;
+use snapback_study::record::{Reader, SeatRecord};
+use snapback_study::report;
+
+use super::{assignment, interrupted, load_plan, log, say};
+
+/// Runs a study of about a minute, and shows its results
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder for the session, and for its export and report
+    #[arg(long, value_name = "DIR", default_value = "snapback-demo")]
+    out: PathBuf,
+    /// Lets two bots play, even if there is a display
+    #[arg(long)]
+    headless: bool,
+    /// Overrides a setting in every round
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+/// Plays the session, and returns its file.
+fn play(args: &Args, window: bool) -> Result<PathBuf> {
+    let plan = Arc::new(load_plan("demo", &Overrides { set: args.set.clone(), ..Overrides::default() })?);
+    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a loopback socket")?;
+    let opening = Opening { bots: plan.players - usize::from(window), ..Opening::default() };
+    let mut live = live::open(&args.out, &plan, opening, socket, &mut log)?;
+    let (server, code) = (live.server.address()?, Some(live.header.code.clone()));
+    let _crew =
+        Crew::start(server, live.bot_identities(), live.header.seed).context("cannot start the bots")?;
+    let (interrupted, closed) = (interrupted()?, AtomicBool::new(false));
+    // The window must have the main thread.
+    let (ending, shown) = std::thread::scope(|scope| {
+        let serving = scope.spawn(|| {
+            let ending = live.run(&mut log, &|| interrupted() || closed.load(Ordering::Relaxed));
+            if window && interrupted() {
+                log(&format!("stopped; all that was played is kept in {}", args.out.display()));
+                std::process::exit(1);
+            }
+            ending
+        });
+        let shown = window.then(|| super::menu::open(Start::Join { server, code, participant: None }));
+        closed.store(window, Ordering::Relaxed);
+        (serving.join(), shown)
+    });
+    let path = live.store.path().to_owned();
+    match (ending.map_err(|_| anyhow!("the server stopped"))?, shown) {
+        (Ending::Failed(cause), _) => bail!("the session could not be stored: {cause}"),
+        (_, Some(Err(error))) if live.discard_if_unused() => {
+            Err(error.context("add --headless to let two bots play"))
+        }
+        _ => Ok(path),
+    }
+}
+
+fn print_rounds(path: &Path) -> Result<()> {
+    type Cell = fn(&SeatRecord) -> Option<f64>;
+    const COLUMNS: [(&str, Cell); 7] = [
+        ("latency_ms", |seat| Some(seat.settings.latency_ms.into())),
+        ("rtt_ms_p50", |seat| seat.measures.rtt_ms_p50),
+        ("response_ms_p50", |seat| seat.measures.response_ms_p50),
+        ("fixups", |seat| seat.measures.fixups),
+        ("phantom_hits", |seat| seat.measures.phantom_hits),
+        ("deaths", |seat| seat.measures.deaths),
+        ("kills", |seat| seat.measures.kills),
+    ];
+    let session = Reader::open(path)?;
+    say(format!(
+        "round  seat  player  outcome      prediction  {}",
+        COLUMNS.map(|column| column.0).join("  ")
+    ));
+    for attempt in &session.attempts {
+        for (number, seat) in (1..).zip(&attempt.seats) {
+            let kind = session.participant(&seat.participant).map_or("", |known| known.person.kind.name());
+            let cells = COLUMNS.map(|(name, cell)| {
+                let value =
+                    cell(seat).map_or(String::new(), |value| ((value * 10.0).round() / 10.0).to_string());
+                format!("{value:>0$}", name.len())
+            });
+            let (round, outcome, prediction) =
+                (attempt.round, attempt.outcome.name(), seat.settings.prediction.to_string());
+            say(format!(
+                "{round:>5}  {number:>4}  {kind:<6}  {outcome:<11}  {prediction:<10}  {}",
+                cells.join("  ")
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let window = !args.headless && snapback_game::display_available();
+    log(if window { "you play beside a bot" } else { "two bots play, in real time, over loopback UDP" });
+    let path = play(&args, window)?;
+    print_rounds(&path)?;
+    say(format!("\ndata:   {}", path.display()));
+    let (session, tables) = ([path], args.out.join("export"));
+    snapback_study::export::export(&session, &tables, false)?;
+    say(format!("tables: {}", tables.display()));
+    let page = report::write(&session, &args.out.join("report"), &report::Options::default())?;
+    say(format!("report: {}", page.display()));
+    Ok(())
+}
