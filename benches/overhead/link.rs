@@ -52,7 +52,8 @@ fn socket() -> UdpSocket {
 fn bare_relay(socket: &UdpSocket) {
     let half = Duration::from_micros(ROUND_TRIP as u64 / 2);
     let wait_for = |due: Instant| sleep(due.saturating_duration_since(Instant::now()));
-    let ((to_up, up), (to_down, down)) = (mpsc::channel(), mpsc::channel());
+    let ((to_up, up), (to_down, down)) =
+        (mpsc::channel(), mpsc::channel::<(Instant, ([u8; 8], SocketAddr))>());
     thread::scope(|scope| {
         scope.spawn(move || {
             for (due, datagram) in up {
@@ -63,7 +64,7 @@ fn bare_relay(socket: &UdpSocket) {
         scope.spawn(move || {
             for (due, (bytes, client)) in down {
                 wait_for(due);
-                drop(socket.send_to(&<[u8; 8]>::as_slice(&bytes), client as SocketAddr));
+                drop(socket.send_to(&bytes, client));
             }
         });
         let (to_up, mut bytes) = (to_up, [0; 8]);
@@ -118,7 +119,11 @@ pub fn run() {
         println!("error of a 100 ms round trip, with {busy} of {cores} cores kept busy:");
         thread::scope(|scope| {
             for _ in 0..busy {
-                scope.spawn(|| while !done.load(Ordering::Relaxed) {});
+                scope.spawn(|| {
+                    while !done.load(Ordering::Relaxed) {
+                        std::hint::spin_loop()
+                    }
+                });
             }
             scope.spawn(|| bare_relay(&relay));
             let errors =
