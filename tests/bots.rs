@@ -56,6 +56,17 @@ fn one_bot_can_win_each_level_alone() {
 }
 
 #[test]
+fn each_weapon_alone_can_beat_each_boss() {
+    let content = content(&[]);
+    for (level, weapon) in
+        LEVELS.into_iter().flat_map(|level| ["ak47", "awp", "grenade"].map(|weapon| (level, weapon)))
+    {
+        let settings = format!("level={level} weapons={weapon} duration_s=200");
+        assert_eq!(Trials::play(&content, &settings, 2, 1).won_pct(), 100, "{settings}");
+    }
+}
+
+#[test]
 fn higher_skill_dies_less_and_hits_more() {
     let content = content(&[]);
     let [poor, good] = [10, 90].map(|skill| Trials::play(&content, &format!("bot_skill={skill}"), 2, 3));

@@ -19,7 +19,7 @@ pub(crate) struct Mark {
     pub thing: Thing,
     /// From the hero's shoulder.
     pub offset: Vec2,
-    /// Whether nothing solid is in the way.
+    /// Whether a projectile can get to it.
     pub open: bool,
     /// Other enemies close around it.
     pub company: i32,
@@ -59,6 +59,13 @@ pub(crate) fn solve(weapon: &Weapon, offset: Vec2, vel: Vec2) -> Option<(Vec2, T
     // Past 45 degrees from the line of sight, an arc only gets shorter.
     (weapon.fall_px_s2 == 0 || point.length() <= offset.length() * 2)
         .then(|| (point, ticks_to(point) as Tick))
+}
+
+/// How far a weapon carries with ease, uphill too.
+pub(crate) fn reach(weapon: &Weapon) -> i32 {
+    let speed = i64::from(weapon.speed_px_s);
+    let arc = if weapon.fall_px_s2 > 0 { speed * speed / i64::from(2 * weapon.fall_px_s2) } else { i64::MAX };
+    px(arc.min(2 * speed) as i32)
 }
 
 /// The spread that each shot of a burst leaves for the next.

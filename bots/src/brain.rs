@@ -11,6 +11,7 @@ use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::sim::movement::shoulder;
 use snapback_shared::time::{TICK_HZ, Tick};
 
+use crate::armoury::reach;
 use crate::dodge::{self, Dodge};
 use crate::eyes::{Eyes, Glance, Sort, Thing};
 use crate::feet::{Feet, Stride, scramble};
@@ -72,10 +73,12 @@ struct Mind {
 
 impl Brain {
     /// `luck` seeds all that varies within the round.
-    pub fn new(nature: Nature, luck: u64, view: &View) -> Self {
+    pub fn new(nature: Nature, luck: u64, view: &View, content: &Content) -> Self {
+        let carried = content.weapons.iter().zip(0..).filter(|&(_, slot)| view.arms.carries(slot));
+        let reach = carried.map(|(weapon, _)| reach(weapon)).max().unwrap_or(0);
         let mind = Mind {
             image: SelfImage::new(),
-            navigator: Navigator::new(luck, nature.boss_range),
+            navigator: Navigator::new(luck, nature.boss_range.min(reach)),
             feet: Feet::new(nature.slip, luck),
             gunner: Gunner::new(&nature, luck, view),
             stream: Stream::new(luck, "brain", 0),

@@ -144,7 +144,8 @@ impl Gunner {
             if best.is_some_and(|best| best.0 <= remoteness) || !view.window().contains(thing.rect.centre) {
                 continue;
             }
-            let open = is_open(thing, gun, things, map);
+            let carries_to = |(_, weapon)| solve(weapon, offset, Vec2::ZERO).is_some();
+            let open = is_open(thing, gun, things, map) && self.usable(view, content).any(carries_to);
             let remoteness = remoteness + if open { 0 } else { px(120) };
             if (open || sees_through) && best.is_none_or(|best| remoteness < best.0) {
                 best = Some((remoteness, thing, open));

@@ -61,7 +61,7 @@ impl Bot {
         let turn = self.turn.get_or_insert_with(|| {
             let nature = Nature::new(self.seed, round.settings.bot_skill, round.settings.bot_bravery);
             let luck = derive(self.seed, "bot round", round.attempt.into());
-            Turn { attempt: round.attempt, began: now, brain: Brain::new(nature, luck, &self.view) }
+            Turn { attempt: round.attempt, began: now, brain: Brain::new(nature, luck, &self.view, content) }
         });
         // To the nearest tick, so that a frame that is slightly early or late still counts as one.
         let controls = turn.brain.act(tick_at(now - turn.began + tick_time(1) / 2), &self.view, content);
