@@ -9,6 +9,7 @@ use crate::paint::{Art, Canvas};
 use crate::screens::{Choice, Ending, Menu, Session};
 use crate::sound::Sound;
 use crate::ui::{Frame, Wishes};
+use crate::viewer::Viewer;
 use crate::{Error, Launcher, Start};
 
 /// The whole game, but for its window.
@@ -24,6 +25,7 @@ pub(crate) struct App {
     /// What a session returns to. Without it, the window closes.
     menu: Option<Menu>,
     session: Option<Session>,
+    viewer: Option<Box<Viewer>>,
     outcome: Result<(), Error>,
 }
 
@@ -33,10 +35,21 @@ impl App {
         let home = options::home();
         let options = home.as_deref().map(Options::load).unwrap_or_default();
         let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
-        let mut app =
-            Self { launcher, art, sound, home, options, stored, menu: None, session: None, outcome: Ok(()) };
+        let mut app = Self {
+            launcher,
+            art,
+            sound,
+            home,
+            options,
+            stored,
+            menu: None,
+            session: None,
+            viewer: None,
+            outcome: Ok(()),
+        };
         match start {
             Start::Menu => app.menu = Some(Menu::new(app.options.tutored)),
+            Start::Replay(viewer) => app.viewer = Some(viewer),
             Start::Tutorial => app.begin(Choice::Tutorial)?,
             Start::Play(game) => app.begin(Choice::Playground(game))?,
             Start::Join { server, code: None, participant } => {
@@ -83,7 +96,10 @@ impl App {
         let (ending, choice) = match (&mut self.session, &mut self.menu) {
             (Some(session), _) => (session.frame(&mut frame), None),
             (None, Some(menu)) => (None, menu.frame(&mut frame)),
-            (None, None) => return None,
+            (None, None) => {
+                self.viewer.as_mut()?.frame(&mut frame);
+                (None, None)
+            }
         };
         let Frame { wishes, sounds, .. } = frame;
         self.sound.set_volume(f32::from(self.options.volume_pct) / 100.0);

@@ -12,6 +12,7 @@ pub mod sound;
 mod ticket;
 pub mod tutorial;
 mod ui;
+pub mod viewer;
 mod window;
 
 use std::net::SocketAddr;
@@ -28,6 +29,8 @@ pub enum Start {
     Tutorial,
     /// This game, at once, with the playground's overlay showing.
     Play(LocalGame),
+    /// Stored rounds.
+    Replay(Box<viewer::Viewer>),
     /// A session on a server.
     Join {
         /// The server.

@@ -9,6 +9,7 @@ mod init;
 mod join;
 mod menu;
 mod play;
+mod replay;
 mod report;
 mod serve;
 mod settings;
@@ -45,6 +46,7 @@ enum Command {
     Simulate(simulate::Args),
     Export(export::Args),
     Report(report::Args),
+    Replay(replay::Args),
     Withdraw(withdraw::Args),
     Completions(completions::Args),
 }
@@ -59,6 +61,7 @@ impl Cli {
             Some(Command::Serve(args)) => serve::run(args),
             Some(Command::Bot(args)) => bot::run(args),
             Some(Command::Simulate(args)) => simulate::run(args),
+            Some(Command::Replay(args)) => replay::run(args),
             Some(Command::Report(args)) => report::run(args),
             Some(Command::Demo(args)) => demo::run(args),
             Some(Command::Init(args)) => init::run(args),

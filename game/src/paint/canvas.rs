@@ -59,6 +59,14 @@ impl Canvas {
         }
     }
 
+    /// Draws a whole view, shrunk by `share`, with its top left corner at `at`. Nothing is cut off at its edges.
+    pub fn inset(&mut self, at: Point, share: f32, draw: impl FnOnce(&mut Self)) {
+        let whole = (self.corner, self.scale);
+        (self.corner, self.scale) = (self.snap(at), self.scale * share);
+        draw(self);
+        (self.corner, self.scale) = whole;
+    }
+
     /// How many quads the frame has.
     pub fn quads(&self) -> usize {
         self.vertices.len() / 4

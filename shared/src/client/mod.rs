@@ -10,6 +10,7 @@ mod frame;
 mod hands;
 pub mod happenings;
 mod interpolation;
+pub mod playback;
 mod prediction;
 pub mod remote;
 pub mod replica;

@@ -97,6 +97,11 @@ impl<'a> Reader<'a> {
         word >> (self.position % 8)
     }
 
+    /// How many bits have been read.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
     /// Passes over `count` bits.
     pub fn skip(&mut self, count: usize) -> Result<(), Malformed> {
         if count > self.bytes.len() * 8 - self.position {

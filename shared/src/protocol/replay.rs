@@ -170,48 +170,95 @@ impl Replay {
 
     /// Hands each tick to `each`, in order.
     pub fn play(&self, content: &Content, mut each: impl FnMut(&Still)) -> Result<(), Malformed> {
-        let (mut from, mut coder, mut deltas) =
-            (Reader::new(&self.stream), EventCoder::default(), Vec::new());
-        let mut still =
-            Still { commands: vec![Command::default(); self.origin.seats.len()], ..Still::default() };
-        for tick in self.start..self.start + self.ticks {
-            for command in &mut still.commands {
-                if from.flag()? {
-                    (command.held, command.pressed) =
-                        (Buttons(from.bits(8)? as u8), Buttons(from.bits(8)? as u8));
-                    (command.weapon, command.present, command.clamped) =
-                        (from.bits(8)? as u8, from.flag()?, from.flag()?);
-                    command.rewind = from.unsigned(0)?;
-                }
-                command.aim = from.point(command.aim, 4)?;
-            }
-            DeltaList::read(&mut from, &mut deltas)?;
-            deltas.iter().try_for_each(|delta| still.apply(delta))?;
-            still.events.clear();
-            if from.flag()? {
-                coder.read(&mut from, content, |_, event| still.events.push(event))?;
-            }
-            (still.tick, still.progress, still.checksum) =
-                (tick, from.below(1001, 9)? as i32, from.bits(CHECKSUM_BITS)?);
-            each(&still);
+        let mut cursor = Cursor::new(self);
+        while cursor.advance(self, content)? {
+            each(&cursor.still);
         }
-        from.end()
+        Ok(())
     }
 
-    /// Plays the round again from its seeds and commands. Returns the first tick of play, counted from 1, at which
-    /// the result is not the recorded one.
-    pub fn first_difference(&self, content: &Arc<Content>) -> Result<Option<Tick>, String> {
+    /// Plays the round again from its seeds and commands.
+    pub fn resimulate(&self, content: &Arc<Content>) -> Result<Rerun, String> {
         let (mut world, mut rows, mut first) = (self.origin.world(content.clone())?, Vec::new(), None);
         let check = |still: &Still| {
             if first.is_none() {
                 world.step(still.tick, &still.commands);
                 super::rows::entity_rows(&world, &mut rows);
                 let checksum = world.checksum() as u32 % (1 << CHECKSUM_BITS);
-                first = (checksum != still.checksum || rows != still.rows || world.events != still.events)
-                    .then_some(world.played);
+                let same = (checksum, world.progress) == (still.checksum, still.progress)
+                    && rows == still.rows
+                    && world.events == still.events;
+                first = (!same).then_some(world.played);
             }
         };
         self.play(content, check).map_err(|_| "the replay is damaged")?;
-        Ok(first)
+        Ok(first.map_or_else(|| Rerun::Same { checksum: world.checksum() }, Rerun::DiffersAt))
+    }
+
+    /// The tick of [`Rerun::DiffersAt`], if playing the round again gives one.
+    pub fn first_difference(&self, content: &Arc<Content>) -> Result<Option<Tick>, String> {
+        Ok(if let Rerun::DiffersAt(tick) = self.resimulate(content)? { Some(tick) } else { None })
+    }
+}
+
+/// What playing a round again gave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rerun {
+    /// Every tick was as recorded.
+    Same {
+        /// The world's whole checksum at the end.
+        checksum: u64,
+    },
+    /// This tick of play, counted from 1, is the first whose result is not the recorded one.
+    DiffersAt(Tick),
+}
+
+/// A place in a replay. Each tick is coded against the one before, so a copy of this is the way back to it.
+#[derive(Clone, Debug)]
+pub struct Cursor {
+    /// The tick last read.
+    pub still: Still,
+    /// How many ticks have been read.
+    pub played: Tick,
+    bit: usize,
+    coder: EventCoder,
+    deltas: Vec<Delta>,
+}
+
+impl Cursor {
+    /// Before the first tick.
+    pub fn new(replay: &Replay) -> Self {
+        let still =
+            Still { commands: vec![Command::default(); replay.origin.seats.len()], ..Still::default() };
+        Self { still, played: 0, bit: 0, coder: EventCoder::default(), deltas: Vec::new() }
+    }
+
+    /// Reads the next tick, and returns whether there was one.
+    pub fn advance(&mut self, replay: &Replay, content: &Content) -> Result<bool, Malformed> {
+        let (mut from, still) = (Reader::new(&replay.stream), &mut self.still);
+        from.skip(self.bit)?;
+        if self.played == replay.ticks {
+            return from.end().map(|()| false);
+        }
+        still.tick = replay.start + self.played;
+        for command in &mut still.commands {
+            if from.flag()? {
+                (command.held, command.pressed) =
+                    (Buttons(from.bits(8)? as u8), Buttons(from.bits(8)? as u8));
+                (command.weapon, command.present, command.clamped) =
+                    (from.bits(8)? as u8, from.flag()?, from.flag()?);
+                command.rewind = from.below(LAST_TICK, 0)?;
+            }
+            command.aim = from.point(command.aim, 4)?;
+        }
+        DeltaList::read(&mut from, &mut self.deltas)?;
+        self.deltas.drain(..).try_for_each(|delta| still.apply(&delta))?;
+        still.events.clear();
+        if from.flag()? {
+            self.coder.read(&mut from, content, |_, event| still.events.push(event))?;
+        }
+        (still.progress, still.checksum) = (from.below(1001, 9)? as i32, from.bits(CHECKSUM_BITS)?);
+        (self.bit, self.played) = (from.position(), self.played + 1);
+        Ok(true)
     }
 }

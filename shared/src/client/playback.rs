@@ -1,0 +1,278 @@
+//! Turns a stored round into views, at any tick and for any seat. It never runs the simulation, so it outlives
+//! changes to the rules. The stream stays packed: only a bookmark for every few seconds is kept.
+
+use std::sync::Arc;
+
+use super::camera::Camera;
+use super::happenings::Happenings;
+use super::view::{Phase, View};
+use crate::content::Content;
+use crate::protocol::Malformed;
+use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
+use crate::protocol::replay::{Cursor, Replay};
+use crate::protocol::rows::{ENTITIES, HeroState, RowId};
+use crate::settings::Settings;
+use crate::sim::arms::{Arms, UNLIMITED};
+use crate::sim::command::Buttons;
+use crate::sim::event::Event;
+use crate::sim::geometry::Vec2;
+use crate::sim::movement::{Body, shoulder};
+use crate::sim::{MAX_SEATS, Seat};
+use crate::time::{MOMENTS, Micros, TICK_HZ, Tick, moment_of, tick_at, tick_time, ticks_in_ms};
+
+const BOOKMARK_EVERY: Tick = 4 * TICK_HZ;
+/// A move of more ticks than this is a jump: its cues are dropped, and the camera starts afresh.
+pub const LONGEST_STEP: Tick = TICK_HZ / 2;
+/// A drawn hero's pace is taken over this many ticks, since frames and ticks do not keep step.
+const PACE_TICKS: Tick = 3;
+
+/// Whose picture of the round to show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vantage {
+    /// The hero where its player saw it, and all else at the moment that their screen showed.
+    Player,
+    /// Everything where the server had it.
+    Server,
+}
+
+/// The followed hero at one tick, twice over.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Comparison {
+    /// As the server had it.
+    pub server: HeroState,
+    /// As its player saw it, and by how many ticks the rest of their picture was behind the server.
+    /// `None` without a draw log, or before its first frame.
+    pub seen: Option<(HeroState, i32)>,
+}
+
+/// A place in the stream, with the projectiles in flight there.
+#[derive(Clone, Debug)]
+struct Reel {
+    cursor: Cursor,
+    happenings: Happenings,
+}
+
+impl Reel {
+    fn advance(&mut self, replay: &Replay, content: &Content) -> Result<bool, Malformed> {
+        let moved = self.cursor.advance(replay, content)?;
+        let still = &self.cursor.still;
+        still.events.iter().filter(|_| moved).for_each(|event| self.happenings.push(still.tick, *event));
+        self.happenings.release(moment_of(still.tick));
+        Ok(moved)
+    }
+
+    fn hero(&self, seat: Seat, content: &Content) -> HeroState {
+        let row = self.cursor.still.rows.iter().find(|row| row.0 == ENTITIES + seat as RowId);
+        row.map_or_else(HeroState::default, |(_, row)| HeroState::from_row(row, content.weapons.len()))
+    }
+}
+
+/// A stream that is known to be whole.
+#[derive(Debug)]
+struct Film {
+    replay: Replay,
+    content: Arc<Content>,
+    bookmarks: Vec<Reel>,
+}
+
+impl Film {
+    /// Moves a reel to a tick of play.
+    fn wind(&self, reel: &mut Reel, tick: Tick) {
+        let tick = tick.clamp(1, self.replay.ticks);
+        let jump = !(reel.cursor.played..=reel.cursor.played + LONGEST_STEP).contains(&tick);
+        if jump {
+            reel.clone_from(&self.bookmarks[((tick - 1) / BOOKMARK_EVERY) as usize]);
+        }
+        while reel.cursor.played < tick && reel.advance(&self.replay, &self.content) == Ok(true) {}
+        if jump {
+            reel.happenings.take_cues(&mut Vec::new());
+        }
+    }
+
+    /// The tick of play for one that counts from the countdown; 0 if play had not begun.
+    fn of_play(&self, tick: Tick) -> Tick {
+        (tick + 1).saturating_sub(self.replay.start)
+    }
+}
+
+/// One stored round. Its ticks are those of play, counted from 1.
+#[derive(Debug)]
+pub struct Playback {
+    film: Film,
+    settings: Vec<Settings>,
+    level: usize,
+    deaths: Vec<(Tick, Seat)>,
+    seat: Seat,
+    /// The last frame that the followed seat drew in each tick in which it drew any.
+    frames: Vec<(Tick, Frame)>,
+    fixups: Vec<(Tick, Fixup)>,
+    /// At the server's present, at the moment on show, and at the input that the player was then making.
+    /// Only the second's cues are taken; the others' stop at their bound.
+    reels: [Reel; 3],
+    camera: Camera,
+    /// Runs forward for the camera, whichever way the ticks go.
+    camera_time: Micros,
+}
+
+impl Playback {
+    /// Reads a stored replay to its end, so that no damage is met later. It follows seat 0, with no draw log.
+    pub fn new(bytes: &[u8], content: Arc<Content>) -> Result<Self, String> {
+        let damaged = |_| "the replay is damaged, or from a newer release".to_string();
+        let replay = Replay::read(bytes).map_err(damaged)?;
+        let settings = replay.origin.settings()?;
+        let level = content.level_named(&settings[0].level)?;
+        let mut reel = Reel { cursor: Cursor::new(&replay), happenings: Happenings::new(MAX_SEATS) };
+        let (mut bookmarks, mut deaths, mut cues) = (Vec::new(), Vec::new(), Vec::new());
+        while reel.advance(&replay, &content).map_err(damaged)? {
+            let played = reel.cursor.played;
+            reel.happenings.take_cues(&mut cues);
+            deaths.extend(reel.cursor.still.events.iter().filter_map(|event| match event {
+                Event::Died { seat, .. } => Some((played, *seat)),
+                _ => None,
+            }));
+            if (played - 1).is_multiple_of(BOOKMARK_EVERY) {
+                bookmarks.push(reel.clone());
+            }
+        }
+        let first = bookmarks.first().ok_or(Malformed).map_err(damaged)?;
+        Ok(Self {
+            reels: std::array::from_fn(|_| first.clone()),
+            film: Film { replay, content, bookmarks },
+            settings,
+            level,
+            deaths,
+            seat: 0,
+            frames: Vec::new(),
+            fixups: Vec::new(),
+            camera: Camera::default(),
+            camera_time: 0,
+        })
+    }
+
+    /// Follows a seat. If its draw log is missing or malformed, only the server's picture can be shown.
+    pub fn follow(&mut self, seat: Seat, draw_log: Option<&[u8]>) -> Result<(), Malformed> {
+        (self.seat, self.camera) = (seat.min(self.settings.len() - 1), Camera::default());
+        (self.frames, self.fixups) = Default::default();
+        let Some(draw_log) = draw_log else { return Ok(()) };
+        let (mut frames, mut fixups) = (Vec::new(), Vec::new());
+        DrawLog::read(draw_log, |item| match item {
+            Item::Frame(frame) => {
+                let tick = self.film.of_play(tick_at(frame.time));
+                while frames.pop_if(|(last, _)| *last >= tick).is_some() {}
+                frames.push((tick, frame));
+            }
+            Item::Fixup(time, fixup) => {
+                fixups.push((self.film.of_play(tick_at(time)).clamp(1, self.ticks()), fixup));
+            }
+            Item::Sighting(..) | Item::Response(_) => {}
+        })?;
+        (self.frames, self.fixups) = (frames, fixups);
+        Ok(())
+    }
+
+    /// How many ticks were played; at least 1.
+    pub fn ticks(&self) -> Tick {
+        self.film.replay.ticks
+    }
+
+    /// Every hero's deaths, in order.
+    pub fn deaths(&self) -> &[(Tick, Seat)] {
+        &self.deaths
+    }
+
+    /// The followed seat's fix-ups. Those after the last tick count as at it.
+    pub fn fixups(&self) -> &[(Tick, Fixup)] {
+        &self.fixups
+    }
+
+    /// Whether the players watched a stored track being run.
+    pub fn is_clip(&self) -> bool {
+        self.settings[0].watch != "none"
+    }
+
+    /// The hero that is followed: the seat's own or, in a clip, the runner.
+    pub fn followed(&self) -> Seat {
+        if self.is_clip() { self.settings.len() } else { self.seat }
+    }
+
+    fn frame_at(&self, tick: Tick) -> Option<Frame> {
+        let drawn = self.frames.partition_point(|frame| frame.0 <= tick);
+        Some(self.frames[drawn.checked_sub(1)?].1)
+    }
+
+    /// The hero in a frame. The log has its place and stance; the rest is as the player had been told.
+    fn as_drawn(&self, tick: Tick, frame: Frame, told: HeroState) -> HeroState {
+        let before =
+            self.frame_at(tick.saturating_sub(PACE_TICKS)).filter(|before| before.life == frame.life);
+        let map = &self.film.content.levels[self.level].map;
+        HeroState {
+            pos: frame.pos,
+            vel: before.map_or(Vec2::ZERO, |before| (frame.pos - before.pos) / PACE_TICKS as i32),
+            grounded: Body::standing(frame.pos).clearance(map, 1) == 0,
+            crouched: frame.crouched,
+            alive: frame.life.is_some(),
+            life: frame.life.unwrap_or(told.life),
+            ..told
+        }
+    }
+
+    /// Fills `view` for a tick. Its ghost is the hero from the other vantage. Ammunition is not stored, so the
+    /// hero is shown with no loadout.
+    pub fn view(&mut self, tick: Tick, vantage: Vantage, view: &mut View) -> Comparison {
+        let (tick, hero) = (tick.clamp(1, self.ticks()), self.followed());
+        let (frame, moved) = (self.frame_at(tick), self.reels[0].cursor.played.abs_diff(tick));
+        let (film, settings) = (&self.film, &self.settings[self.seat]);
+        let drawn_tick = frame.map(|frame| film.of_play((frame.shown / MOMENTS) as Tick));
+        let shown = drawn_tick.filter(|_| vantage == Vantage::Player);
+        // What the player does now reaches the server one trip up later.
+        let lead = shown.map_or(0, |_| ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100));
+        for (reel, tick) in self.reels.iter_mut().zip([tick, shown.unwrap_or(tick), tick + lead]) {
+            film.wind(reel, tick);
+        }
+        self.reels[1].happenings.take_cues(&mut view.cues);
+        let content = &*film.content;
+        let [server, told] = [0, 1].map(|reel| self.reels[reel].hero(hero, content));
+        let seen = frame.map(|frame| if self.is_clip() { told } else { self.as_drawn(tick, frame, told) });
+        let comparison =
+            Comparison { server, seen: seen.zip(drawn_tick.map(|drawn| tick as i32 - drawn as i32)) };
+        (view.me, view.ghost) = match seen {
+            Some(seen) if vantage == Vantage::Player => (seen, Some(server)),
+            _ => (server, seen.filter(|_| !self.is_clip())),
+        };
+        self.show_world(tick, view);
+        self.show_aim(view);
+        if moved > LONGEST_STEP {
+            self.camera = Camera::default();
+        }
+        self.camera_time += tick_time(moved);
+        let level = &self.film.content.levels[self.level];
+        view.camera = self.camera.follow(self.camera_time, &view.me, view.boss.as_ref(), level);
+        comparison
+    }
+
+    fn show_world(&self, tick: Tick, view: &mut View) {
+        let (hero, settings, reel) = (self.followed(), &self.settings[self.seat], &self.reels[1]);
+        let Cursor { still, played, .. } = &reel.cursor;
+        view.populate(still.rows.iter().copied(), &self.film.content);
+        view.heroes.retain(|(seat, _)| *seat != hero);
+        view.shots.clear();
+        view.shots.extend(reel.happenings.shots(moment_of(still.tick)));
+        let deaths = self.deaths.iter().filter(|(when, seat)| when <= played && *seat == hero).count();
+        view.lives = (settings.lives > 0).then(|| settings.lives.saturating_sub(deaths as u32));
+        (view.level, view.seat, view.phase, view.progress) =
+            (self.level, hero, Phase::Playing, still.progress);
+        view.time_left = (settings.duration_s * TICK_HZ).saturating_sub(tick);
+    }
+
+    fn show_aim(&self, view: &mut View) {
+        let (me, command) = (&mut view.me, self.reels[2].cursor.still.commands.get(self.followed()));
+        view.arms = Arms { weapon: me.weapon, ..Arms::default() };
+        view.arms.reserves.fill(UNLIMITED);
+        (view.aim, view.scoped) = (shoulder(me.pos, me.crouched), false);
+        if let Some(command) = command.filter(|command| command.present) {
+            (me.aim, view.aim) = ((command.aim - view.aim).angle(), command.aim);
+            let has_scope = self.film.content.weapons[usize::from(me.weapon)].scope;
+            view.scoped = has_scope && me.alive && command.held.has(Buttons::SCOPE);
+        }
+    }
+}
