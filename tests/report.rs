@@ -274,10 +274,10 @@ fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_re
         assert!(refusal.contains("list.csv:2") && refusal.contains(cause), "{refusal}");
     }
     assert!(!lab.path("out").exists());
-    list("s1,,ill\nid-s0,1,\"phone rang, twice\"");
+    list("s1,,=ill\nid-s0,1,\"phone rang, twice\"");
     lab.report(&["--exclude", "list.csv"]);
     assert_eq!(lab.column("means", &[DEATHS], "n"), ["1", "2"]);
-    assert_eq!(lab.column("left_out", &[], "detail"), ["phone rang, twice", "ill", "ill"]);
+    assert_eq!(lab.column("left_out", &[], "detail"), ["phone rang, twice", "'=ill", "'=ill"]);
     assert!(lab.text("index.html").contains("We left out 3 excluded rounds."));
 }
 

@@ -95,7 +95,7 @@ fn write_plan(staging: &Staging, session: &Session) -> Result<(), Error> {
 }
 
 /// A cell that no spreadsheet will run as a formula. A negative number stays a number.
-fn neutralised(cell: &str) -> Cow<'_, str> {
+pub(crate) fn neutralised(cell: &str) -> Cow<'_, str> {
     let negative = cell.starts_with('-') && cell.parse::<f64>().is_ok_and(f64::is_finite);
     let runs = cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     if runs && !negative { format!("'{cell}").into() } else { cell.into() }

@@ -9,6 +9,7 @@ use maud::{Markup, html};
 use super::analysis::ANOVA;
 use super::chart::Chart;
 use super::table::Table;
+use crate::export::neutralised;
 use crate::record::Error;
 
 /// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
@@ -129,7 +130,7 @@ impl Sheet {
         writer.write_record(&self.header)?;
         for mut row in self.rows {
             row.resize(self.header.len(), String::new());
-            writer.write_record(row)?;
+            writer.write_record(row.iter().map(|cell| neutralised(cell).into_owned()))?;
         }
         writer.into_inner().map_err(|error| error.into_error().into())
     }
