@@ -82,7 +82,7 @@ impl Session {
                 return Err(Refusal::Over);
             }
             (None, Some(occupant)) => occupant.person.clone(),
-            _ => match self.place_newcomer(now, from, identity)? {
+            _ => match self.place_newcomer(now, from, hello)? {
                 Some(person) => person,
                 None => return Ok(Answer::Wait),
             },
@@ -107,7 +107,7 @@ impl Session {
         &mut self,
         now: Micros,
         from: SocketAddr,
-        identity: &Identity,
+        Hello { identity, connection }: &Hello,
     ) -> Result<Option<Person>, Refusal> {
         self.door.penalties.retain(|&(_, until)| until > now);
         if self.door.penalties.len() >= MOST || self.door.penalties.iter().any(|&(ip, _)| ip == from.ip()) {
@@ -115,7 +115,10 @@ impl Session {
         }
         if !identity.code.trim().eq_ignore_ascii_case(&self.header.code) {
             self.door.penalties.push((from.ip(), now + PENALTY));
-            self.notice("someone gave a wrong join code");
+            // A game that is still looking for an earlier session asks again and again.
+            if *connection == 0 {
+                self.notice("someone gave a wrong join code");
+            }
             return Err(Refusal::WrongCode);
         }
         identity

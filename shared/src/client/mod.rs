@@ -40,6 +40,8 @@ use clock::Clock;
 use view::{Controls, View};
 
 const HELLO_EVERY: Micros = 200 * MS;
+/// Seldom, since after each wrong code a server hears no other game on the same computer for a second.
+const STRANGER_HELLO_EVERY: Micros = 3 * SECOND;
 /// How long a server may take to answer at first.
 const FIRST_PATIENCE: Micros = 8 * SECOND;
 /// How long a bot waits for a server that has gone. A person decides for themselves.
@@ -164,9 +166,17 @@ impl Client {
         self.round.as_ref()
     }
 
-    /// Replies to the step with this key, if it is still the present one.
+    /// Replies to the step with this key, if it is still the present one and can take the reply.
     pub fn reply(&mut self, key: StepKey, reply: Reply) {
-        if self.step().is_some_and(|step| step.0 == key) {
+        // The server ignores any other, and the step would stay hidden behind it for ever.
+        let fits = |step: &Step| match (step, &reply) {
+            (Step::Question { question, .. }, Reply::Answer(response, _)) => {
+                question.accept(response).is_ok()
+            }
+            (Step::Consent(_) | Step::Tutorial | Step::Lobby(_) | Step::Debrief(_), Reply::Continue) => true,
+            _ => false,
+        };
+        if self.step().is_some_and(|step| step.0 == key && fits(step.1)) {
             self.connection.post(&ToServer::Reply(key, reply.clone()));
             self.reply = Some((key, reply));
         }
@@ -252,10 +262,16 @@ impl Client {
             Some(Greeting::Ours(Answer::Refused(Refusal::Over))) if self.standing == Standing::Rejoining => {
                 self.stand(now, Standing::Closed)
             }
+            // Another session has the address for now, as when the server is first started without `--session`.
+            Some(Greeting::Ours(Answer::Refused(Refusal::WrongCode)))
+                if self.standing == Standing::Rejoining =>
+            {
+                self.next_hello = now + STRANGER_HELLO_EVERY
+            }
             Some(Greeting::Ours(Answer::Refused(refusal))) => {
                 self.stand(now, Standing::Failed(Failure::Refused(refusal)))
             }
-            Some(Greeting::Ours(Answer::Wait)) => self.since = now,
+            Some(Greeting::Ours(Answer::Wait)) if self.standing == Standing::Joining => self.since = now,
             Some(Greeting::Other(version)) => self.stand(now, Standing::Failed(Failure::Version(version))),
             _ => {}
         }
