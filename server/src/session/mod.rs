@@ -110,7 +110,7 @@ pub struct Session {
     storage_trouble: Option<String>,
     notices: Vec<String>,
     stopping: Option<Stopping>,
-    /// When the last round ended, or the server started.
+    /// When the last round ended, a client was last lost, or the server started.
     quiet_since: Micros,
     /// When steps are next worked out. Anything that may change one brings this forward.
     review: Micros,
@@ -248,6 +248,7 @@ impl Session {
     fn vacate(&mut self, now: Micros, seat: Seat, why: &str) {
         let Some(occupant) = &self.seats.0[seat] else { return };
         if occupant.parting.is_none() && occupant.peer.confirmed && self.stopping.is_none() {
+            self.quiet_since = now;
             self.notice_of(seat, why);
         }
         self.interrupt(now, &format!("seat {} {why}", seat + 1));

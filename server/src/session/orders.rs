@@ -59,6 +59,8 @@ impl Session {
             Action::Repeat { round, .. } | Action::Skip { round } if running == Some(round) => {
                 self.interrupt(now, "of that")
             }
+            // Whoever was ready before a pause may have walked away by its end.
+            Action::Pause => self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false),
             Action::End => self.interrupt(now, "of that"),
             Action::FreeSeat { seat } => self.part(now, seat - 1, Parting::Dismissed),
             _ => {}
@@ -77,6 +79,7 @@ impl Session {
             self.seats.0[seat].is_some()
                 || progress.holder(seat).is_some_and(|holder| holder.parted.is_none())
         };
+        let own_bots = self.plan.players - self.options.own_bots + 1..=self.plan.players;
         let refusal = match order {
             _ if progress.finished => "the session is over".into(),
             Order::Repeat { round } | Order::Skip { round } if !(1..=rounds).contains(&round) => {
@@ -96,6 +99,9 @@ impl Session {
             }
             Order::Skip { round } if progress.settled(round) => format!("round {round} is already behind us"),
             Order::Skip { round } => return Ok(Action::Skip { round }),
+            Order::FreeSeat { seat } if own_bots.contains(&seat) => {
+                format!("seat {seat} is kept for the server's own bot")
+            }
             Order::FreeSeat { seat } if (1..=self.plan.players).contains(&seat) && in_use(seat - 1) => {
                 return Ok(Action::FreeSeat { seat });
             }

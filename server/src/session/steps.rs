@@ -11,7 +11,7 @@ use snapback_study::record::{Action, Answer, Entry, Participant, Survey};
 
 use super::Session;
 
-/// How long after the last round a participant's goodbye waits for their draw log.
+/// How long a participant's goodbye waits for their draw log, or for them to come back for the last page.
 pub const LOG_PATIENCE: Micros = 15 * SECOND;
 
 /// What a participant has to do next.
@@ -204,8 +204,11 @@ impl Session {
         if self.progress.finished || self.progress.next_round(self.header.schedule.len()).is_some() {
             return;
         }
-        let ended_early = self.progress.actions.contains(&Action::End);
         let patient = now < self.quiet_since + LOG_PATIENCE;
+        // An early end waits for nobody, except for those who are finding their way back to a restarted server.
+        let ended = self.progress.actions.contains(&Action::End);
+        let hurried = ended && !(patient && self.progress.actions.last() == Some(&Action::Restart));
+        let answering = (0..self.plan.players).any(|seat| matches!(self.task(seat), Task::Answer(..)));
         for seat in 0..self.plan.players {
             let (present, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
             let owes_log = self
@@ -217,11 +220,18 @@ impl Session {
             let done = match (self.task(seat), present) {
                 _ if holder.is_some_and(|holder| holder.parted.is_some()) => false,
                 (Task::Consent, present) => present.is_some_and(|occupant| occupant.parting.is_none()),
+                // A bot stays while people answer, so that the last round can still be repeated.
+                _ if answering
+                    && !ended
+                    && holder.is_some_and(|holder| holder.person.kind == PlayerKind::Bot) =>
+                {
+                    false
+                }
                 (Task::Leave, Some(_)) => !(owes_log && patient),
                 (_, Some(_)) => false,
                 // Someone who is away gets a while to come back for the last page, and as long as it takes for a survey.
-                (Task::Leave | Task::Debrief, None) => ended_early || !patient,
-                (_, None) => ended_early,
+                (Task::Leave | Task::Debrief, None) => hurried || !patient,
+                (_, None) => hurried,
             };
             if done {
                 self.part(now, seat, Parting::Finished);
