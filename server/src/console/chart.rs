@@ -7,7 +7,7 @@ use snapback_shared::time::{Micros, SECOND};
 
 use super::watch::{SPAN, Sample};
 
-const LEFT: f64 = 52.0;
+const LEFT: f64 = 60.0;
 const RIGHT: f64 = 500.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 130.0;

@@ -12,7 +12,8 @@ use crate::status::{RoundState, SeatStatus, Status};
 pub const SPAN: Micros = 180 * SECOND;
 /// A fault must show in this many looks running, so that one slow packet or frame raises no alarm.
 const LASTING: usize = 6;
-/// A round trip is off target when it misses by this many milliseconds, plus this share of the target.
+/// A round trip is off target when it misses by this many milliseconds, plus this share of the target, plus the
+/// round's jitter.
 const TOLERANCE: (f64, f64) = (10.0, 0.1);
 /// The frame rate that the simulation needs, unless the round caps it.
 const FULL_FPS: u32 = 60;
@@ -108,9 +109,10 @@ fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(Fault, String)>
             samples.iter().rev().take_while(|sample| sample.attempt == latest.attempt && holds(sample));
         running.take(LASTING).count() == LASTING
     };
+    let fixed_ms = TOLERANCE.0 + seat.jitter_ms.unwrap_or(0.0);
     let off = |sign: f64| {
         lasts(&|sample| {
-            sign * (sample.measured_ms - sample.intended_ms) > TOLERANCE.0 + TOLERANCE.1 * sample.intended_ms
+            sign * (sample.measured_ms - sample.intended_ms) > fixed_ms + TOLERANCE.1 * sample.intended_ms
         })
     };
     let wanted_fps = seat.fps_cap.map_or(FULL_FPS, |cap| cap.min(FULL_FPS));
@@ -169,6 +171,8 @@ mod tests {
         assert_eq!(warnings(169.0, LASTING).len(), 1);
         let jitter = (0..20).map(|look| seat(if look % 2 == 0 { 100.0 } else { 300.0 }, 60, None));
         assert!(watching(jitter).warnings().is_empty());
+        let planned = SeatStatus { jitter_ms: Some(50.0), ..seat(121.0, 60, None) };
+        assert!(watching(vec![planned; 20]).warnings().is_empty());
     }
 
     #[test]

@@ -175,7 +175,7 @@ impl Session {
             }
             Err(cause) => {
                 if self.storage_trouble.is_none() {
-                    self.notice(&format!("PAUSED: the record cannot be written: {cause}. Nothing is lost while this server runs. Free some space, and it goes on by itself"));
+                    self.notice(&format!("PAUSED: {cause}. Nothing is lost while this server runs, and it goes on by itself once it can write"));
                 }
                 self.storage_trouble = Some(cause);
                 if self.round.as_ref().is_some_and(|round| !round.in_play()) {

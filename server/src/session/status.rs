@@ -26,6 +26,8 @@ pub struct SeatStatus {
     pub step: String,
     /// During a round, the round trip that the emulator is giving on average, padding included.
     pub intended_ms: Option<f64>,
+    /// During a round, the jitter that it sets.
+    pub jitter_ms: Option<f64>,
     /// During a round, the latest measured round trip.
     pub measured_ms: Option<f64>,
     /// The real network's round trip, as measured between rounds.
@@ -156,6 +158,7 @@ impl Session {
             intended_ms: place.and(peer).map(|peer| {
                 as_ms([&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum())
             }),
+            jitter_ms: place.map(|place| place.settings.jitter_ms.into()),
             measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
             real_ms: peer.and_then(|peer| peer.clean_round_trip).map(as_ms),
             fps: place.and_then(|place| place.fps),
