@@ -1,0 +1,117 @@
+//! Real processes, followed by the lines that they print. Each is killed when its test lets go of it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+/// Far longer than anything takes, even on a busy machine.
+pub const PATIENCE: Duration = Duration::from_secs(90);
+/// The join code of every server here.
+pub const CODE: &str = "TEST";
+
+/// A running process.
+pub struct Process {
+    child: Child,
+    lines: Receiver<String>,
+    /// What it has printed so far, on either stream.
+    pub printed: String,
+}
+
+/// The `snapback` command with these arguments, which are parted by spaces.
+pub fn snapback(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_snapback"));
+    command.args(arguments.split_whitespace());
+    command
+}
+
+/// Starts a server, on a free port of loopback unless `flags` name another.
+pub fn serve(plan: &str, out: &Path, flags: &str) -> Process {
+    let listen = if flags.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
+    Process::start(snapback(&format!("serve --code {CODE} {listen} {flags} --out")).arg(out).arg(plan))
+}
+
+impl Process {
+    /// Starts a command.
+    pub fn start(command: &mut Command) -> Self {
+        let (reader, writer) = std::io::pipe().unwrap();
+        command.stdin(Stdio::piped()).stdout(writer.try_clone().unwrap()).stderr(writer);
+        let child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        // The pipe ends only when our own copies of it are closed too.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || {
+            BufReader::new(reader).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
+        Self { child, lines, printed: String::new() }
+    }
+
+    #[track_caller]
+    fn next_line(&mut self, deadline: Instant) -> Option<String> {
+        let line = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+        assert!(line != Err(RecvTimeoutError::Timeout), "it hangs, having printed:\n{}", self.printed);
+        line.ok().inspect(|line| self.printed += &format!("{line}\n"))
+    }
+
+    /// Reads on to the next line that has `text`, and returns the rest of that line.
+    #[track_caller]
+    pub fn after(&mut self, text: &str) -> String {
+        let deadline = Instant::now() + PATIENCE;
+        while let Some(line) = self.next_line(deadline) {
+            if let Some((_, rest)) = line.split_once(text) {
+                return rest.into();
+            }
+        }
+        panic!("it ended without saying `{text}`:\n{}", self.printed)
+    }
+
+    /// Types a line.
+    pub fn tell(&mut self, line: &str) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
+    }
+
+    /// Kills it without warning: SIGKILL, on Unix.
+    pub fn kill(self) {
+        drop(self);
+    }
+
+    /// Does what Ctrl-C does.
+    #[cfg(unix)]
+    pub fn interrupt(&self) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -INT {}", self.child.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    #[track_caller]
+    fn exit_code(&mut self) -> Option<i32> {
+        let deadline = Instant::now() + PATIENCE;
+        while self.next_line(deadline).is_some() {}
+        self.child.wait().unwrap().code()
+    }
+
+    /// Waits for it to exit with 0.
+    #[track_caller]
+    pub fn succeeds(&mut self) {
+        assert_eq!(self.exit_code(), Some(0), "{}", self.printed);
+    }
+
+    /// Waits for it to exit with 1, which a panic does not, and checks that its message has each of these parts.
+    #[track_caller]
+    pub fn fails_saying(&mut self, parts: &[&str]) {
+        assert_eq!(self.exit_code(), Some(1), "{}", self.printed);
+        let message = self.printed.split_once("snapback: ").unwrap_or_default().1;
+        assert!(parts.iter().all(|part| message.contains(part)), "{parts:?} is not in:\n{}", self.printed);
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        drop(self.child.kill().and_then(|()| self.child.wait()));
+    }
+}
