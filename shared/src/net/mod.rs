@@ -5,6 +5,7 @@ pub mod link;
 mod reliable;
 pub mod transport;
 pub mod udp;
+pub mod urgency;
 
 use std::net::SocketAddr;
 

@@ -116,7 +116,11 @@ impl<M: Machine + Send + 'static> Driver<M> {
         let mut driver = Self { shared, threads: Vec::new() };
         for (name, work) in [("listen", Shared::listen as fn(&Shared<M>)), ("keep time", Shared::keep_time)] {
             let shared = driver.shared.clone();
-            driver.threads.push(thread::Builder::new().name(name.into()).spawn(move || work(&shared))?);
+            let run = move || {
+                super::urgency::wake_this_thread_promptly();
+                work(&shared);
+            };
+            driver.threads.push(thread::Builder::new().name(name.into()).spawn(run)?);
         }
         Ok(driver)
     }
