@@ -1,0 +1,110 @@
+//! Plans and content as a researcher writes them, through the real commands.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use snapback_shared::document::Problem;
+use snapback_study::export;
+use snapback_study::plan::{BUILT_IN, Overrides, Plan};
+use snapback_study::record::{Error, gather};
+
+fn run(folder: &Path, line: &str) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_snapback"))
+        .current_dir(folder)
+        .args(line.split(' '))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn parse(text: &str, overrides: &Overrides) -> Result<Plan, Problem> {
+    Plan::parse("plan.toml", text, None, snapback::builtin::sources(), overrides)
+}
+
+#[test]
+fn the_settings_page_is_what_the_program_prints() {
+    let printed = run(Path::new("."), "settings --markdown");
+    assert!(
+        printed == include_str!("../docs/settings.md"),
+        "run: snapback settings --markdown > docs/settings.md"
+    );
+}
+
+#[test]
+fn init_gives_the_same_plan_as_each_built_in_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |plan: &str| {
+        Plan::load(plan, snapback::builtin::sources(), &Overrides::default()).unwrap().fingerprint()
+    };
+    for (name, _) in BUILT_IN {
+        run(folder.path(), &format!("init {name} --from {name}"));
+        assert_eq!(load(folder.path().join(name).join("plan.toml").to_str().unwrap()), load(name));
+    }
+    assert_ne!(load("classic"), load("balanced"));
+}
+
+#[test]
+fn a_wrong_plan_is_refused_with_its_line_and_cause() {
+    for (text, line, cause) in [
+        ("[defaults]\nlatncy_ms = 1", 2, "did you mean `latency_ms`"),
+        ("[defaults]\nplayers = 1", 2, "top of the plan"),
+        ("[factors]\nfps = [30, 60]\n[[round]]\nfps = 10", 4, "is a factor"),
+        ("[[round]]\np3.latency_ms = 1", 2, "no seat `p3`"),
+        ("[[round]]\np1.duration_s = 1", 2, "shared by all seats"),
+        ("[defaults]\nlevel = 'scrapyrd'", 2, "did you mean `scrapyard`"),
+        ("[defaults]\nnetwork = '4g'\n[[round]]\nlatency_ms = 5", 4, "one or the other"),
+        ("repeat = 600\n[factors]\nfps = [30, 60]", 2, "1200 rounds"),
+    ] {
+        let problem = parse(text, &Overrides::default()).unwrap_err();
+        assert!(problem.line == Some(line) && problem.cause.contains(cause), "{problem}");
+    }
+}
+
+#[test]
+fn set_beats_a_seats_own_value_and_absent_seats_are_dropped_aloud() {
+    let text = "[defaults]\nlatency_ms = 10\n[factors]\np2.latency_ms = [200, 400]";
+    let latencies =
+        |plan: &Plan| plan.conditions.concat().iter().map(|seat| seat.latency_ms).collect::<Vec<_>>();
+    assert_eq!(latencies(&parse(text, &Overrides::default()).unwrap()), [10, 200, 10, 400]);
+    let set = vec![("latency_ms".into(), "7".into())];
+    assert_eq!(latencies(&parse(text, &Overrides { set, ..Overrides::default() }).unwrap()), [7; 4]);
+    let solo = parse(text, &Overrides { players: Some(1), ..Overrides::default() }).unwrap();
+    assert_eq!(latencies(&solo), [10]);
+    assert!(solo.notes[0].contains("`p2.latency_ms` is dropped"));
+}
+
+#[test]
+fn a_weapon_and_an_enemy_made_of_files_alone_reach_the_export() -> Result<(), Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    fs::create_dir(folder.path().join("own")).unwrap();
+    write("plan.toml", "content = 'own'\n[defaults]\nlevel = 'pen'\nweapons = 'zapper'\nduration_s = 10");
+    write("own/art.toml", "[palette]\nx = '#ffffff'\n[sprite.gun_zapper]\nframes = ['xx']");
+    write(
+        "own/catalogue.toml",
+        "[weapon.zapper]\ndamage = 50\nspeed_px_s = 900\ninterval_ms = 100\nclip = 50\nreserve = 50\nreload_ms = 500\n\
+         [enemy.blob]\nsize_px = [24, 24]\nhealth = 10\ndamage = 1\nmovement = 'chase'\nspeed_px_s = 60\nsprite = 'gun_zapper'",
+    );
+    let air = "....................\n".repeat(6);
+    write(
+        "own/pen.toml",
+        &format!(
+            "map = '''\n{air}..S.S...........p...\n####################\n'''\n[[wave]]\nenemy = 'blob'\nfrom = 'p'\ncount = 5"
+        ),
+    );
+    run(folder.path(), "check plan.toml");
+    assert!(run(folder.path(), "check own/pen.toml").contains("waves: 5"));
+    run(folder.path(), "simulate plan.toml --out data --sessions 1");
+
+    let data = [folder.path().join("data")];
+    let hits: u32 = export::rounds(&data)?.iter().map(|row| row["hits_zapper"].parse::<u32>().unwrap()).sum();
+    let mut kills = 0;
+    gather(&data)?[0].open()?.events(|_, event| {
+        kills += u32::from(event.kind == "kill" && event.cause == "blob");
+        Ok(())
+    })?;
+    assert!(kills > 0 && hits >= kills, "{hits} hits, {kills} kills");
+    Ok(())
+}

@@ -1,0 +1,200 @@
+//! Records, the export and withdrawal, on sessions whose every entry is known.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::sim::Outcome;
+use snapback_study::export::export;
+use snapback_study::measures::Measures;
+use snapback_study::plan::{Overrides, Plan, STARTER};
+use snapback_study::record::*;
+use tempfile::tempdir;
+
+const REMARK: &str = "=1+1, \"lag\"\n遅い – très";
+
+fn plan(text: &str) -> Plan {
+    Plan::parse("plan", text, None, snapback::builtin::sources(), &Overrides::default()).unwrap()
+}
+
+/// An unfinished session in which zelda77 and p2 play round 2 three times: cut short, then twice to its end.
+fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
+    let plan = plan(STARTER);
+    let header =
+        Header { id: id.into(), name: name.into(), schedule: plan.schedule(None, 0), ..Header::default() };
+    let ids = ["zelda77", "p2"];
+    let person = |seat: usize| Person {
+        id: ids[seat].into(),
+        named: seat == 0,
+        seat,
+        kind: PlayerKind::Human,
+        token: 987_654_321_987,
+    };
+    let mut entries = vec![Entry::Joined(person(0), Some("I agree".into())), Entry::Joined(person(1), None)];
+    for id in 1..=3 {
+        let slot = header.schedule[1];
+        let seats = ids.map(String::from).into_iter().zip(plan.condition(slot).clone()).collect();
+        entries.push(Entry::Started(Started { id, round: 2, attempt: id, slot, seats }));
+        if id > 1 {
+            let measures =
+                [4.0, 0.0].map(|deaths| Measures { deaths: Some(deaths), ..Measures::default() }).into();
+            let (shots, events, replay) = (Vec::new(), Vec::new(), Some(vec![1, 2, 3]));
+            entries.push(Entry::Ended(Box::new(Ended {
+                id,
+                outcome: Outcome::TimeUp,
+                checksum: u64::MAX,
+                measures,
+                shots,
+                events,
+                replay,
+            })));
+        }
+    }
+    let measures = Measures { fixups: Some(7.0), ..Measures::default() };
+    entries.push(Entry::Logged(Box::new(Logged {
+        id: 3,
+        seat: 0,
+        measures,
+        events: Vec::new(),
+        view: None,
+    })));
+    for (survey, question, value) in [
+        (Survey::Background, "age", "23"),
+        (Survey::Round(3), "fun", "5"),
+        (Survey::Closing, "remarks", REMARK),
+    ] {
+        entries.push(Entry::Answered(Answer {
+            participant: ids[0].into(),
+            survey,
+            question: question.into(),
+            value: Some(value.into()),
+            took_ms: 900,
+        }));
+    }
+    entries
+        .extend([Entry::Tutored("p2".into()), Entry::Acted(Action::Note { text: "zelda77 sneezed".into() })]);
+    let (mut store, mut progress) = (Store::create(folder, &header, &plan).unwrap(), Progress::default());
+    store.write(&entries).unwrap();
+    entries.iter().for_each(|entry| progress.apply(entry));
+    (store, header, progress)
+}
+
+fn cells(folder: &Path, table: &str, column: &str) -> Vec<String> {
+    let reader = csv::Reader::from_path(folder.join(format!("data/description-{table}_data.csv"))).unwrap();
+    reader.into_deserialize::<BTreeMap<String, String>>().map(|row| row.unwrap()[column].clone()).collect()
+}
+
+fn holds(path: &Path, text: &str) -> bool {
+    String::from_utf8_lossy(&fs::read(path).unwrap()).contains(text)
+}
+
+#[test]
+fn a_session_resumes_where_it_stood_and_only_with_its_plan_and_one_server() {
+    let folder = tempdir().unwrap();
+    let resume = |text: &str| Store::resume(folder.path(), "s", &plan(text));
+    let (mut store, header, progress) = begin(folder.path(), "s", "one");
+    assert!(matches!(resume(STARTER), Err(Error::Held(_))));
+    assert!(store.write(&[Entry::Acted(Action::Pause), Entry::Tutored("nobody".into())]).is_err());
+    drop(store);
+    assert!(matches!(Store::create(folder.path(), &header, &plan(STARTER)), Err(Error::Exists(_))));
+    let changed = resume(&STARTER.replace("200, 400]", "200, 450]")).unwrap_err().to_string();
+    assert!(changed.contains("was 400 and is now 450"), "{changed}");
+
+    let (mut store, stored_header, stored) = resume(&format!("# a comment\n{STARTER}")).unwrap().unwrap();
+    assert_eq!((stored_header, stored), (header, progress));
+    assert!(holds(store.path(), "987654321987"));
+    store.write(&[Entry::Finished]).unwrap();
+    assert!(!holds(store.path(), "987654321987"));
+    assert!(matches!(resume(STARTER), Err(Error::Finished(_))));
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_running_session_exports_exactly_what_was_stored() {
+    let (folder, to) = (tempdir().unwrap(), tempdir().unwrap());
+    let _running = begin(folder.path(), "s", "one");
+    export(&[folder.path().into()], to.path(), false).unwrap();
+    let rounds = |column| cells(to.path(), "rounds", column);
+    assert_eq!(rounds("excluded_why"), ["interrupted", "interrupted", "replaced", "replaced", "", ""]);
+    assert_eq!(rounds("deaths"), ["", "", "4", "0", "4", "0"]);
+    assert_eq!(rounds("fixups"), ["", "", "", "", "7", ""]);
+    assert_eq!(rounds("q_fun"), ["", "", "", "", "5", ""]);
+    assert_eq!(cells(to.path(), "answers", "answer"), ["23", "5", &format!("'{REMARK}")]);
+    assert_eq!(cells(to.path(), "participants", "person"), ["zelda77", "s/p2"]);
+
+    export(&[folder.path().into()], to.path(), true).unwrap();
+    assert_eq!(cells(to.path(), "answers", "answer"), ["20 to 29", "5"]);
+    for file in to.path().join("data").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        assert!(!["zelda77", "sneezed", "très", "Z,"].iter().any(|secret| holds(&file, secret)), "{file:?}");
+    }
+}
+
+#[test]
+fn copies_count_once_namesakes_stay_apart_and_bad_files_are_named() {
+    let (a, b) = (tempdir().unwrap(), tempdir().unwrap());
+    let (mut store, ..) = begin(a.path(), "s", "one");
+    fs::copy(store.path(), b.path().join("older.sqlite")).unwrap();
+    store.write(&[Entry::Finished]).unwrap();
+    begin(b.path(), "s", "two");
+    let places = [b.path().into(), a.path().into()];
+    let found: Vec<_> = gather(&places)
+        .unwrap()
+        .iter()
+        .map(|each| (each.label.clone(), each.open().unwrap().finished))
+        .collect();
+    assert_eq!(found, [("s~one".into(), true), ("s~two".into(), false)]);
+
+    let mut bytes = fs::read(store.path()).unwrap();
+    fs::write(a.path().join("cut.sqlite"), &bytes[..bytes.len() / 2]).unwrap();
+    bytes[63] = 2; // The last byte of SQLite's user_version.
+    fs::write(a.path().join("later.sqlite"), bytes).unwrap();
+    let error = gather(&places).unwrap_err().to_string();
+    assert!(
+        error.contains("cut.sqlite is damaged") && error.contains("later.sqlite is in the newer format 2"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_withdrawal_leaves_nothing_and_an_older_copy_brings_nothing_back() {
+    let (folder, to) = (tempdir().unwrap(), tempdir().unwrap());
+    let (places, path) = ([folder.path().into()], begin(folder.path(), "s", "one").0.path().to_owned());
+    let older = fs::read(&path).unwrap();
+    assert!(holds(&path, "très"));
+    Withdrawal::erase(&Withdrawal::find(&places, "zelda77", None, false).unwrap()).unwrap();
+    assert!(!["zelda77", "très", "I agree"].iter().any(|secret| holds(&path, secret)));
+    for bytes in [fs::read(&path).unwrap(), older] {
+        fs::write(&path, bytes).unwrap();
+        export(&places, to.path(), false).unwrap();
+        assert_eq!(cells(to.path(), "rounds", "participant"), ["p2"; 3]);
+        assert!(cells(to.path(), "answers", "answer").is_empty());
+        assert!(!cells(to.path(), "sessions", "notes")[0].contains("zelda77"));
+        assert_eq!(Reader::open(&path).unwrap().replay(3).unwrap(), None);
+    }
+    begin(folder.path(), "t", "two");
+    assert!(Withdrawal::find(&places, "p2", None, true).is_err(), "p2 is two different people");
+}
+
+#[test]
+fn ten_sessions_of_balanced_fill_its_square() {
+    let folder = tempdir().unwrap();
+    let plan = Plan::load("balanced", snapback::builtin::sources(), &Overrides::default()).unwrap();
+    let (mut places, mut follows, mut running) = (Vec::new(), Vec::new(), Vec::new());
+    for index in 0..12 {
+        let row = next_row(&survey(folder.path()).unwrap(), &plan, (1, 1));
+        let (name, schedule) = (format!("s{index}"), plan.schedule(row, index));
+        let header = Header { id: name.clone(), name, row, schedule, pilot: index == 2, ..Header::default() };
+        let mut store = Store::create(folder.path(), &header, &plan).unwrap();
+        if index == 5 {
+            store.write(&[Entry::Acted(Action::End)]).unwrap();
+        } else if !header.pilot {
+            let order: Vec<u32> = header.schedule[1..].iter().map(|slot| slot.condition).collect();
+            follows.extend(order.windows(2).map(|pair| (pair[0], pair[1])));
+            places.extend((0..).zip(order));
+        }
+        running.push(store);
+    }
+    let distinct = |pairs: Vec<(u32, u32)>| std::collections::BTreeSet::from_iter(pairs).len();
+    assert_eq!((distinct(places), distinct(follows)), (100, 90));
+}
