@@ -48,6 +48,11 @@ impl Bot {
         Self { seed, phase, view: View::default(), turn: None }
     }
 
+    /// What it saw in its last frame.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
     /// The first frame after `now`, on a schedule that no late frame shifts.
     fn next_frame(&self, now: Micros) -> Micros {
         let fps = Micros::from(if self.view.fps == 0 { TICK_HZ } else { self.view.fps });
