@@ -1,6 +1,6 @@
 //! Changes settings during solo play: a key for the main ones, and a panel for all.
 
-use snapback_shared::settings::{Domain, Group, SETTINGS, Setting, Settings, find};
+use snapback_shared::settings::{Domain, FIXED, Group, SETTINGS, Setting, Settings, find};
 use snapback_shared::time::{Micros, as_ms};
 
 use crate::LocalGame;
@@ -9,8 +9,6 @@ use crate::paint::{Area, WIDTH, point};
 use crate::sound::Effect;
 use crate::ui::{Arrows, BODY, Frame, NOTE, Page, centred, keys};
 
-/// Settings that a round cannot change once it has begun.
-const FIXED: [&str; 6] = ["level", "duration_s", "countdown_s", "lives", "weapons", "trace"];
 /// The numbers that stepping visits, besides a setting's default and the ends of its range.
 const LADDER: [u32; 29] = [
     0, 1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 150, 200, 250, 300, 400, 500, 600, 800, 1000,

@@ -1,7 +1,7 @@
 //! Starts and ends a session's rounds, and takes in their draw logs.
 
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::settings::{SETTINGS, Setting, Settings};
+use snapback_shared::settings::{FIXED, SETTINGS, Setting, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::Condition;
@@ -18,8 +18,6 @@ const LONGEST_STALL: Micros = 2 * SECOND;
 const SILENT_AT_END: Micros = 1500 * MS;
 /// The rounds whose trails are kept for draw logs that are still to come.
 const TRAILS: usize = 2;
-/// The settings that the playground cannot change in mid-round.
-const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
 
 impl Session {
     /// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.

@@ -8,6 +8,8 @@ pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updat
 
 use crate::document::unknown;
 
+/// The settings that the playground cannot change in mid-round.
+pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
 /// The settings that a `network` preset stands for.
 pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
 /// Below this, the game's own traffic cannot get through.
