@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snapback_game::{Company, Hosted, Launcher, LocalGame};
-use snapback_server::{Options, Server, Session, join_code};
+use snapback_server::{Options, Order, Server, Session, join_code};
 use snapback_shared::content::Content;
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::DEFAULT_PORT;
@@ -93,6 +93,6 @@ struct Running {
 impl Drop for Running {
     /// Tells a guest that the game is over, who would otherwise wait for it to come back.
     fn drop(&mut self) {
-        self.server.with(|session, now| session.stop(now));
+        self.server.with(|session, now| drop(session.order(now, Order::End)));
     }
 }

@@ -8,7 +8,7 @@ use snapback_shared::content::Content;
 use super::steps::notice;
 use crate::bindings::Action::{Crouch, Fire, Jump, Left, Reload, Right, Scope};
 use crate::paint::colour::{GOLD, GOOD, INK, PANEL};
-use crate::paint::{Area, HEIGHT, Point, WIDTH, point};
+use crate::paint::{Area, Color, HEIGHT, Point, WIDTH, point};
 use crate::scene::pixels;
 use crate::sound::Effect;
 use crate::tutorial::{Lesson, Script};
@@ -16,6 +16,8 @@ use crate::ui::{BODY, Frame, MIDDLE, NOTE, Page, keys};
 
 /// How long a passed lesson is celebrated.
 const PRAISE_S: f64 = 0.9;
+/// Where the row of weapons ends, across the bottom of the view.
+const WEAPONS_END_PX: f32 = 234.0;
 
 pub struct Coach {
     script: Script,
@@ -52,18 +54,19 @@ impl Coach {
             return notice(frame, page, "Well done!", words, "Continue");
         };
         self.progress(frame);
+        let (hero, lines) = (pixels(view.me.pos - view.camera), self.prompt(frame, lesson, view));
+        let among_targets = view.me.pos.x >= self.range_x(frame, view);
+        bubble(frame, &lines, hero, among_targets, if praised { GOOD } else { GOLD });
         let bob = point(0.0, 3.0 * (frame.time_s * 5.0).sin() as f32);
         if let Some(place) = self.script.place(view) {
             let tip = pixels(place - view.camera) + bob + point(0.0, -2.0);
             frame.canvas.arrow(tip + point(0.0, 2.5), Point::Y, 14.0, INK);
             frame.canvas.arrow(tip, Point::Y, 10.0, GOOD);
         }
-        let hero = pixels(view.me.pos - view.camera);
+
         if praised {
             frame.canvas.text("✔", hero + point(20.0, -40.0), BODY.sized(18.0).outlined().tinted(GOOD));
         }
-        let lines = self.prompt(frame, lesson, view);
-        bubble(frame, &lines, hero, if praised { GOOD } else { GOLD });
         false
     }
 
@@ -129,22 +132,20 @@ impl Coach {
     }
 }
 
-fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, edge: crate::paint::Color) {
+/// The prompt's box. Above the hero it would hide targets, so among those it lies `low`, on the ground.
+fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, low: bool, edge: Color) {
     let style = BODY.sized(12.0).bold();
     let width =
         keys::measure(frame.canvas, what, style).max(keys::measure(frame.canvas, advice, NOTE)) + 22.0;
-    let height = if advice.is_empty() { 30.0 } else { 47.0 };
-    // Mostly behind the hero, so that it hides little of what lies ahead.
-    let corner = (hero - point(width - 50.0, 58.0 + height))
-        .clamp(point(6.0, 36.0), point((WIDTH - width - 6.0).max(6.0), HEIGHT));
-    let area = Area::new(corner.x, corner.y, width, height);
-    frame.canvas.arrow(
-        point(hero.x.clamp(area.x + 8.0, area.right() - 8.0), area.bottom() + 6.0),
-        Point::Y,
-        7.0,
-        edge,
-    );
+    let height = if advice.is_empty() { 28.0 } else { 43.0 };
+    let (least_x, y) =
+        if low { (WEAPONS_END_PX, HEIGHT - 45.0) } else { (6.0, (hero.y - 60.0 - height).max(36.0)) };
+    let area = Area::new((hero.x - width / 2.0).min(WIDTH - width - 6.0).max(least_x), y, width, height);
+    if !low {
+        let tip = point(hero.x.clamp(area.x + 8.0, area.right() - 8.0), area.bottom() + 6.0);
+        frame.canvas.arrow(tip, Point::Y, 7.0, edge);
+    }
     frame.canvas.panel(area, PANEL.with_alpha(0.93), edge);
-    keys::centre(frame.canvas, what, point(area.center().x, area.y + 14.5), style);
-    keys::centre(frame.canvas, advice, point(area.center().x, area.y + 35.0), NOTE);
+    keys::centre(frame.canvas, what, point(area.center().x, area.y + 13.5), style);
+    keys::centre(frame.canvas, advice, point(area.center().x, area.y + 32.5), NOTE);
 }

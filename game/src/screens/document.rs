@@ -132,7 +132,7 @@ impl Document {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::bench::Bench;
+    use crate::ui::rig::Rig;
 
     #[test]
     fn paragraphs_are_joined_but_lists_and_addresses_are_not() {
@@ -145,15 +145,15 @@ mod tests {
 
     #[test]
     fn pressing_enter_again_and_again_never_gives_consent() {
-        let (mut bench, mut document) = (Bench::default(), Document::new(&"A line.\n".repeat(50)));
+        let (mut rig, mut document) = (Rig::default(), Document::new(&"A line.\n".repeat(50)));
         for _ in 0..20 {
-            bench.tap(KeyCode::Enter);
-            assert!(bench.frame(0.5, |frame| document.consent(frame)).is_none());
+            rig.tap(KeyCode::Enter);
+            assert!(rig.frame(0.5, |frame| document.consent(frame)).is_none());
         }
-        bench.tap(KeyCode::Left);
-        bench.tap(KeyCode::Enter);
+        rig.tap(KeyCode::Left);
+        rig.tap(KeyCode::Enter);
         assert!(matches!(
-            bench.frame(0.5, |frame| document.consent(frame)),
+            rig.frame(0.5, |frame| document.consent(frame)),
             Some(Verdict::Reply(Reply::Continue))
         ));
     }

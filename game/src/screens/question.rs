@@ -260,15 +260,15 @@ impl QuestionPage {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ui::bench::Bench;
+    use crate::ui::rig::Rig;
 
-    struct Asked(Bench, QuestionPage, Question);
+    struct Asked(Rig, QuestionPage, Question);
 
     impl Asked {
         fn new(form: Form, required: bool) -> Self {
             let question =
                 Question { id: "q".into(), text: "How?".into(), help: String::new(), form, required };
-            let mut asked = Self(Bench::default(), QuestionPage::new(&question), question);
+            let mut asked = Self(Rig::default(), QuestionPage::new(&question), question);
             asked.after(0.0);
             asked
         }

@@ -104,7 +104,7 @@ pub fn foot(room: Area, index: usize, count: usize) -> Area {
 
 /// A screen's surroundings with no window, for tests.
 #[cfg(test)]
-pub mod bench {
+pub mod rig {
     use std::sync::Arc;
 
     use macroquad::input::{KeyCode, MouseButton};
@@ -136,13 +136,13 @@ pub mod bench {
     }
 
     #[derive(Default)]
-    pub struct Bench {
+    pub struct Rig {
         pub input: Input,
         pub time_s: f64,
         canvas: Canvas,
     }
 
-    impl Bench {
+    impl Rig {
         pub fn tap(&mut self, key: KeyCode) {
             self.input.key_down_event(key, KeyMods::default(), false);
             self.input.key_up_event(key, KeyMods::default());

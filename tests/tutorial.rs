@@ -1,0 +1,159 @@
+//! The tutorial, played in virtual time by a scripted pupil.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use snapback::local::Local;
+use snapback::virtual_time::Lab;
+use snapback_game::tutorial::{self, Lesson, Script};
+use snapback_shared::client::view::{Controls, Select, View};
+use snapback_shared::client::{Client, Player};
+use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::sim::command::Buttons;
+use snapback_shared::sim::geometry::{Vec2, px};
+use snapback_shared::time::{Micros, SECOND, Tick, tick_time};
+
+/// What a pupil does in a lesson, by the frame.
+type Hands = Box<dyn Fn(Lesson, &View, Tick) -> Controls>;
+
+struct Pupil {
+    script: Rc<RefCell<Script>>,
+    hands: Hands,
+    view: View,
+    frames: Tick,
+}
+
+impl Player for Pupil {
+    fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        if let Some((key, Step::Lobby(_))) = client.step() {
+            client.reply(key, Reply::Continue);
+        }
+        let mut script = self.script.borrow_mut();
+        if client.view(now, &mut self.view) {
+            script.observe(&self.view);
+            assert!(self.view.me.alive, "nothing in the tutorial may kill");
+            script
+                .lesson()
+                .into_iter()
+                .for_each(|lesson| client.control(now, (self.hands)(lesson, &self.view, self.frames)));
+        }
+        self.frames += 1;
+        tick_time(self.frames)
+    }
+}
+
+/// The lesson at which a pupil stands after this long, if any is left.
+fn lesson_after(
+    seconds: Micros,
+    hands: impl Fn(Lesson, &View, Tick) -> Controls + 'static,
+) -> Option<Lesson> {
+    let plan = Arc::new(Local::new().unwrap().plan(&tutorial::game()).unwrap());
+    let script = Rc::new(RefCell::new(Script::new(plan.content.clone())));
+    let pupil = Pupil { script: script.clone(), hands: Box::new(hands), view: View::default(), frames: 0 };
+    Lab::of_bots(&plan, 1, vec![Box::new(pupil)])
+        .collect_until(|lab| lab.now > seconds * SECOND || script.borrow().lesson().is_none());
+    script.borrow().lesson()
+}
+
+/// Walks up to the nearest target and fires at it with a weapon.
+fn attack(view: &View, weapon: u8, frame: Tick) -> Controls {
+    let targets = view.enemies.iter().map(|(_, enemy)| enemy.pos - view.me.pos);
+    let offset = targets.min_by_key(|offset| offset.length_squared()).unwrap_or(Vec2::from_px(200, -24));
+    Controls {
+        held: if offset.x > px(80) { Buttons::RIGHT } else { Buttons::NONE },
+        pressed: Buttons::FIRE.when(frame.is_multiple_of(20) && offset.x <= px(100)),
+        select: Some(Select::Weapon(weapon)),
+        pointer: view.me.pos + offset - view.camera,
+    }
+}
+
+/// What the prompt asks for.
+fn obedient(lesson: Lesson, view: &View, frame: Tick) -> Controls {
+    let now_and_then = |button: Buttons| button.when(frame.is_multiple_of(30));
+    let keys = |held, pressed| Controls { held, pressed, ..Controls::default() };
+    match lesson {
+        Lesson::Run => keys(Buttons::RIGHT, Buttons::NONE),
+        Lesson::Jump => keys(Buttons::RIGHT, now_and_then(Buttons::JUMP)),
+        Lesson::Crouch => keys(Buttons::RIGHT | Buttons::CROUCH, Buttons::NONE),
+        Lesson::Drop => keys(Buttons::RIGHT | Buttons::CROUCH, now_and_then(Buttons::JUMP)),
+        Lesson::Hit(weapon) => attack(view, weapon, frame),
+        Lesson::Reload => keys(Buttons::NONE, now_and_then(Buttons::RELOAD)),
+        Lesson::Switch(weapon) => Controls { select: Some(Select::Weapon(weapon)), ..Controls::default() },
+        Lesson::Scope(weapon) => {
+            let controls = attack(view, weapon, frame);
+            Controls { held: controls.held | Buttons::SCOPE, ..controls }
+        }
+    }
+}
+
+/// Everything that comes close to what the prompt asks for, and is not it.
+fn wayward(lesson: Lesson, view: &View, frame: Tick) -> Controls {
+    let without = |button: Buttons| {
+        let all = Buttons::RIGHT | Buttons::FIRE | Buttons::CROUCH.when(frame % 120 < 60);
+        let pressed = (Buttons::JUMP | Buttons::RELOAD).when(frame.is_multiple_of(25));
+        Controls { held: all.without(button), pressed: pressed.without(button), ..Controls::default() }
+    };
+    match lesson {
+        Lesson::Run => without(Buttons::RIGHT),
+        Lesson::Jump => without(Buttons::JUMP),
+        Lesson::Crouch => without(Buttons::CROUCH),
+        // Crouching and jumping, but never together.
+        Lesson::Drop if frame % 240 < 120 => without(Buttons::JUMP),
+        Lesson::Drop if frame % 240 < 130 => Controls::default(),
+        Lesson::Drop => without(Buttons::CROUCH),
+        // Hits with another weapon, and fires this one into the ground.
+        Lesson::Hit(weapon) if frame % 600 < 300 => attack(view, (weapon + 1) % 3, frame),
+        Lesson::Hit(weapon) => Controls {
+            held: Buttons::FIRE
+                .when(view.enemies.iter().all(|(_, enemy)| !(enemy.pos - view.me.pos).within(px(70)))),
+            select: Some(Select::Weapon(weapon)),
+            pointer: view.me.pos - view.camera,
+            ..Controls::default()
+        },
+        // Empties the clip, which then reloads by itself.
+        Lesson::Reload => Controls { held: Buttons::FIRE, ..Controls::default() },
+        Lesson::Switch(weapon) => attack(view, (weapon + 1) % 3, frame),
+        // Hits without the scope, and misses with it.
+        Lesson::Scope(weapon) if frame % 1200 < 900 => attack(view, weapon, frame),
+        Lesson::Scope(_) => Controls { held: Buttons::SCOPE | Buttons::FIRE, ..Controls::default() },
+    }
+}
+
+const LESSONS: [Lesson; 10] = [
+    Lesson::Run,
+    Lesson::Jump,
+    Lesson::Crouch,
+    Lesson::Drop,
+    Lesson::Hit(0),
+    Lesson::Reload,
+    Lesson::Switch(1),
+    Lesson::Scope(1),
+    Lesson::Switch(2),
+    Lesson::Hit(2),
+];
+
+#[test]
+fn a_pupil_who_follows_the_prompts_is_done_within_half_a_minute() {
+    assert_eq!(lesson_after(30, obedient), None);
+}
+
+#[test]
+fn no_lesson_passes_without_its_action() {
+    for refused in LESSONS {
+        let hands = move |lesson, view: &View, frame| {
+            if lesson == refused { wayward(lesson, view, frame) } else { obedient(lesson, view, frame) }
+        };
+        assert_eq!(lesson_after(60, hands), Some(refused));
+    }
+}
+
+#[test]
+fn it_can_still_be_finished_after_firing_more_than_any_reserve_holds() {
+    // The grenades' reserve of 80 would last about 90 seconds.
+    let hands = |lesson, view: &View, frame| match lesson {
+        Lesson::Switch(1) if frame < 150 * 60 => Controls { held: Buttons::FIRE, ..attack(view, 2, frame) },
+        _ => obedient(lesson, view, frame),
+    };
+    assert_eq!(lesson_after(180, hands), None);
+}

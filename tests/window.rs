@@ -1,0 +1,125 @@
+//! The real game against a real server, played with real key and mouse events. These need an X display and
+//! xdotool: `xvfb-run -a cargo test --test window -- --ignored`.
+#![cfg(target_os = "linux")]
+
+mod window_rig;
+
+use std::process::Command;
+
+use window_rig::{Desktop, xdo};
+
+/// Exports the session, and returns a way to read one column of a table.
+fn export(desktop: &Desktop) -> impl Fn(&str, &str) -> Vec<String> {
+    let mut export = desktop.run("export data --to tables");
+    assert!(export.status().success(), "{}", export.said());
+    |table, column| {
+        let path = desktop.folder().join(format!("tables/data/description-{table}_data.csv"));
+        let mut table = csv::Reader::from_path(path).unwrap();
+        let index = table.headers().unwrap().iter().position(|name| name == column).unwrap();
+        table.records().map(|row| row.unwrap()[index].to_string()).collect()
+    }
+}
+
+fn numbers(cells: Vec<String>) -> Vec<f64> {
+    cells.iter().map(|cell| cell.parse().unwrap()).collect()
+}
+
+/// Does what xdotool's `words` say, and gives the server time to print what came of it.
+fn slowly(words: &str) {
+    xdo(&format!("{words} sleep 0.6"));
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
+fn a_participant_consents_plays_and_answers() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        consent = "Do you agree?"
+        round = [{ level = "tutorial", duration_s = 6, countdown_s = 0, fps = 10 }]
+        background = [{ id = "words", text = "Say something", kind = "text" }]
+        after_round = [{ id = "fun", text = "Was it fun?", kind = "scale", max = 5 }]
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, window) = desktop.open(&format!("{join} --participant anna"));
+    window.point(488, 311);
+    server.prompt("consented", || slowly("click 1"));
+    let clear = "BackSpace ".repeat(8);
+    server.prompt("finished a survey", || {
+        slowly(&format!("sleep 0.5 key {clear} o k comma space quotedbl a quotedbl Return"))
+    });
+    server.prompt("is ready", || slowly("key Return"));
+    // The clicks go on after the round, on the very place where the scale's first point will be.
+    window.point(112, 180);
+    server.prompt("round 1 ended", || {
+        xdo("key 1 keydown d key space click 1 sleep 0.4 keyup d key 2 mousedown 3 sleep 0.3 click 1 sleep 0.3 mouseup 3 sleep 0.7");
+    });
+    xdo("click --repeat 10 --delay 100 1");
+    server.prompt("is done", || {
+        for (x, y) in [(320, 233), (424, 170), (520, 311)] {
+            window.point(x, y);
+            slowly("click 1");
+        }
+    });
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    assert_eq!(game.said(), "", "the game is silent in the terminal, even with no sound device");
+    assert_eq!(desktop.folder().join("home/tickets").read_dir().unwrap().count(), 0);
+
+    let column = export(&desktop);
+    assert_eq!([column("rounds", "participant"), column("rounds", "player_kind")], [["anna"], ["human"]]);
+    for measure in ["distance_px", "shots_ak47", "shots_awp_scoped"] {
+        assert!(numbers(column("rounds", measure))[0] > 0.0, "{measure}");
+    }
+    assert!(numbers(column("rounds", "frame_ms_p50"))[0] > 60.0, "ten frames a second at most");
+    assert_eq!(column("rounds", "q_fun"), ["4"]);
+    assert_eq!(column("participants", "q_words"), ["ok, \"a\""]);
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
+fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        repeat = 2
+        round = [{ level = "tutorial", duration_s = 2, countdown_s = 0 }]
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (game, window) = desktop.open(&join);
+    // The key comes up while no window has the keyboard, so the game never hears of that.
+    xdo("sleep 1 keydown d sleep 0.3 windowfocus 0 sleep 0.3 keyup d");
+    window.focus();
+    server.prompt("is ready", || slowly("key Return"));
+    server.prompt("round 1 ended", || ());
+    drop(game);
+
+    let (mut game, _) = desktop.open(&join);
+    server.prompt("round 2 of 2 starts", || slowly("key Return"));
+    server.prompt("round 2 ended", || drop(xdo("keydown d sleep 0.3 keyup d")));
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    let column = export(&desktop);
+    let distances = numbers(column("rounds", "distance_px"));
+    assert!(distances[0] == 0.0 && distances[1] > 0.0, "{distances:?}");
+    assert_eq!(column("participants", "participant").len(), 1);
+}
+
+#[test]
+#[ignore = "needs an X display"]
+fn a_wrong_code_is_refused_on_the_command_line() {
+    let desktop = Desktop::new();
+    let (_server, join) = desktop.serve("name = 'window'\nround = [{ latency_ms = 0 }]", "");
+    let mut game = desktop.run(&join.replace("OPEN", "SHUT"));
+    assert_eq!(game.status().code(), Some(1));
+    assert!(game.said().contains("the join code is wrong"), "{}", game.said());
+}
+
+#[test]
+fn without_a_display_there_is_a_plain_message() {
+    let home = tempfile::tempdir().unwrap();
+    let mut game = Command::new(env!("CARGO_BIN_EXE_snapback"));
+    let output = game.env_remove("DISPLAY").env("SNAPBACK_HOME", home.path()).arg("play").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).starts_with("snapback: there is no display"));
+}

@@ -1,0 +1,83 @@
+//! Takes the manual's screenshots from the real window, into `docs/images`. It needs xdotool and ImageMagick:
+//! `xvfb-run -a cargo test --test window_screenshots`.
+
+#[expect(dead_code, reason = "the window tests use the rest")]
+mod window_rig;
+
+use std::process::Command;
+
+use window_rig::{Desktop, Window, until, xdo};
+
+/// The colour of the boss's health bar.
+const BOSS_BAR: &str = "FF5580";
+
+fn import(window: &Window, arguments: &[&str]) -> String {
+    let output = Command::new("import").args(["-window", &window.0, "-depth", "8"]).args(arguments).output();
+    let output = output.expect("ImageMagick is installed");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into()
+}
+
+fn shoot(window: &Window, name: &str) {
+    let path = format!("{}/docs/images/{name}.png", env!("CARGO_MANIFEST_DIR"));
+    import(window, &["-strip", &path]);
+    println!("{path}");
+}
+
+/// Runs right for a while, jumping and firing.
+fn charge(jumps: usize) {
+    xdo(&format!("keydown d mousedown 1 {} keyup d", "key space sleep 0.45 ".repeat(jumps)));
+}
+
+fn menu_and_tutorial(desktop: &Desktop) {
+    let (_game, window) = desktop.open("");
+    xdo("sleep 1.5");
+    shoot(&window, "menu");
+    xdo(
+        "key Return sleep 2.5 keydown d sleep 1.3 key space sleep 1 keydown s sleep 2.4 keyup d key space sleep 0.5 keyup s",
+    );
+    xdo("keydown d sleep 0.5 keyup d key 1 sleep 1");
+    window.point(452, 190);
+    xdo("sleep 0.2");
+    shoot(&window, "tutorial");
+}
+
+fn playground(desktop: &Desktop) {
+    let (_game, window) = desktop.open("play --set countdown_s=0");
+    xdo("sleep 2.5 key b sleep 2 keydown d sleep 0.9");
+    shoot(&window, "playground");
+    xdo("keyup d");
+}
+
+/// A bot leads the way, and a hero who falls behind and dies comes back beside it.
+fn co_op(desktop: &Desktop) {
+    let plan = "name = 'pictures'\nround = [{ duration_s = 300, countdown_s = 0, prediction = 'smooth' }]";
+    let (server, join) = desktop.serve(plan, "--bots 1");
+    let (_game, window) = desktop.open(&join);
+    server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
+    window.point(500, 220);
+    xdo("sleep 1");
+    charge(4);
+    xdo("sleep 2.5");
+    shoot(&window, "level");
+
+    until("the boss", || {
+        charge(2);
+        import(&window, &["-crop", "1x1+410+63", "txt:-"]).contains(BOSS_BAR).then_some(())
+    });
+    charge(2);
+    window.point(500, 190);
+    xdo("sleep 1.5");
+    shoot(&window, "boss");
+    window.point(474, 170);
+    xdo("mouseup 1 key 2 mousedown 3 sleep 0.3");
+    shoot(&window, "scope");
+    xdo("mouseup 3");
+}
+
+fn main() {
+    let desktop = Desktop::new();
+    menu_and_tutorial(&desktop);
+    playground(&desktop);
+    co_op(&desktop);
+}
