@@ -102,11 +102,10 @@ fn wayward(lesson: Lesson, view: &View, frame: Tick) -> Controls {
         Lesson::Drop if frame % 240 < 120 => without(Buttons::JUMP),
         Lesson::Drop if frame % 240 < 130 => Controls::default(),
         Lesson::Drop => without(Buttons::CROUCH),
-        // Hits with another weapon, and fires this one into the ground.
+        // Hits with another weapon, and fires this one into the ground, well away from the targets.
         Lesson::Hit(weapon) if frame % 600 < 300 => attack(view, (weapon + 1) % 3, frame),
         Lesson::Hit(weapon) => Controls {
-            held: Buttons::FIRE
-                .when(view.enemies.iter().all(|(_, enemy)| !(enemy.pos - view.me.pos).within(px(70)))),
+            held: Buttons::LEFT | Buttons::FIRE.when(view.me.pos.x < px(640)),
             select: Some(Select::Weapon(weapon)),
             pointer: view.me.pos - view.camera,
             ..Controls::default()

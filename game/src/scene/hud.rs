@@ -99,7 +99,7 @@ fn goal(canvas: &mut Canvas, sight: &Sight) {
             DANGER,
         );
         canvas.text(&sight.art.content.enemies[boss.kind].title, point(MIDDLE, 42.0), SMALL.centred());
-    } else {
+    } else if matches!(sight.art.content.levels[view.level].goal, Goal::Boss { .. }) {
         let (bar, share) =
             (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);
         canvas.gauge(bar, share, CYAN);

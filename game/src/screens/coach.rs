@@ -48,7 +48,7 @@ impl Coach {
             }
             frame.options.tutored = true;
             frame.veil();
-            let page = self.farewell.get_or_insert(Page::new().guarded(0.6));
+            let page = self.farewell.get_or_insert_with(Page::after_play);
             let words =
                 "You know all the moves. Fight your way to the boss, and aim for its glowing weak points.";
             return notice(frame, page, "Well done!", words, "Continue");

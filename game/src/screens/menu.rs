@@ -52,7 +52,7 @@ pub struct Menu {
 pub fn levels<'a>(frame: &Frame<'a>) -> Vec<&'a Level> {
     let default = snapback_shared::settings::Settings::default().level;
     let mut levels: Vec<_> =
-        frame.art.content.levels.iter().filter(|level| level.goal != Goal::None).collect();
+        frame.art.content.levels.iter().filter(|level| matches!(level.goal, Goal::Boss { .. })).collect();
     levels.sort_by_key(|level| level.name != default);
     levels
 }

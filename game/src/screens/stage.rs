@@ -42,7 +42,12 @@ impl Stage {
 
     /// Takes this frame's view, which the client records as seen.
     pub fn look(&mut self, client: &mut Client, now: Micros) {
+        let camera = self.view.camera;
         let visible = client.view(now, &mut self.view);
+        if self.view.phase == Phase::Over && self.attempt.is_some() {
+            // With the boss gone the camera would swing away from its explosion.
+            self.view.camera = camera;
+        }
         let round = client.round().filter(|_| visible);
         let before = std::mem::replace(&mut self.attempt, round.map(|round| round.attempt));
         let Some((round, content)) = round.zip(client.content()) else { return };

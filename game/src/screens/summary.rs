@@ -12,8 +12,6 @@ use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, foot};
 
 /// How long the boss's end is left in full view.
 const FINALE_S: f64 = 1.6;
-/// A player is still firing and jumping when the card appears.
-const GUARD_S: f64 = 0.9;
 /// A study's last summary moves on by itself after this long.
 const LINGER_S: f64 = 4.0;
 
@@ -26,7 +24,7 @@ pub struct SummaryPage {
 
 impl SummaryPage {
     pub fn new(summary: Summary) -> Self {
-        Self { summary, ended_s: None, announced: false, page: Page::new().guarded(GUARD_S) }
+        Self { summary, ended_s: None, announced: false, page: Page::after_play() }
     }
 
     /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.

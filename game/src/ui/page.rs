@@ -24,6 +24,7 @@ pub struct Page {
     pub focus: Option<usize>,
     /// For this long after it appears it takes no click or Enter, which would have been meant for what came before.
     guard_s: f64,
+    ignores_space: bool,
     shown_s: Option<f64>,
     live: bool,
     drawn: usize,
@@ -37,6 +38,11 @@ impl Page {
     /// A page whose first control has the keyboard.
     pub fn new() -> Self {
         Self { focus: Some(0), ..Self::default() }
+    }
+
+    /// A page that appears while the player is still firing and jumping, so Space does not press its buttons.
+    pub fn after_play() -> Self {
+        Self { ignores_space: true, ..Self::new().guarded(0.9) }
     }
 
     /// The same, deaf to clicks and Enter at first.
@@ -84,6 +90,10 @@ impl Page {
         self.live && frame.input.hit(key)
     }
 
+    fn entered(&self, frame: &Frame) -> bool {
+        self.hit(frame, "Enter") || (!self.ignores_space && self.hit(frame, "Space"))
+    }
+
     /// Adds a control, and returns whether it has the keyboard.
     pub fn control(&mut self, frame: &Frame, area: Area) -> bool {
         let pointed = frame.input.moved || frame.input.hit(LEFT_CLICK);
@@ -97,8 +107,7 @@ impl Page {
     /// Adds a control that can be pressed. Returns whether it has the keyboard, and whether it was pressed.
     pub fn pressable(&mut self, frame: &mut Frame, area: Area) -> (bool, bool) {
         let focused = self.control(frame, area);
-        let pressed =
-            self.clicked(area) || (focused && (self.hit(frame, "Enter") || self.hit(frame, "Space")));
+        let pressed = self.clicked(area) || (focused && self.entered(frame));
         if pressed {
             frame.play(Effect::Click);
         }
@@ -170,7 +179,7 @@ impl Page {
                 Area::new(area.right() - span * if way < 0 { 1.0 } else { 0.5 }, area.y, span / 2.0, area.h);
             step += way * i32::from(self.clicked(half) || (focused && frame.input.struck(key)));
         }
-        if focused && step == 0 && (self.hit(frame, "Enter") || self.hit(frame, "Space")) {
+        if focused && step == 0 && self.entered(frame) {
             step = 1;
         }
         if step != 0 {
