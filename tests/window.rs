@@ -38,7 +38,7 @@ fn a_participant_consents_plays_and_answers() {
         consent = "Do you agree?"
         round = [{ level = "tutorial", duration_s = 6, countdown_s = 0, fps = 10 }]
         background = [{ id = "words", text = "Say something", kind = "text" }]
-        after_round = [{ id = "fun", text = "Was it fun?", kind = "scale", max = 5 }]
+        after_round = [{ id = "fun", text = "Was it fun?", kind = "scale", max = 5, labels = ["No", "Yes"] }]
     "#;
     let desktop = Desktop::new();
     let (mut server, join) = desktop.serve(plan, "");

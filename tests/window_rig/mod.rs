@@ -44,7 +44,9 @@ impl Program {
     /// Does `act` again and again until the program has printed `words`.
     pub fn prompt(&self, words: &str, mut act: impl FnMut()) {
         until(&format!("`{words}` after:\n{}", self.said()), || {
-            self.said().contains(words).then_some(()).or_else(|| {
+            let said = self.said();
+            assert!(!said.contains("snapback: "), "{said}");
+            said.contains(words).then_some(()).or_else(|| {
                 act();
                 None
             })
