@@ -1,6 +1,6 @@
 //! Decides between advancing, fighting, dodging and waiting for a partner, and gathers each frame's controls.
 
-use snapback_shared::client::view::{Controls, View};
+use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::content::Content;
 use snapback_shared::content::level::{Goal, Level};
 use snapback_shared::content::map::cell_of_feet;
@@ -8,6 +8,7 @@ use snapback_shared::content::routes::SpotId;
 use snapback_shared::random::{Digest, Stream};
 use snapback_shared::sim::command::{Buttons, Command};
 use snapback_shared::sim::geometry::{Vec2, px};
+use snapback_shared::sim::interaction::{ACT_TICKS, Act};
 use snapback_shared::sim::movement::shoulder;
 use snapback_shared::time::{TICK_HZ, Tick};
 
@@ -16,8 +17,10 @@ use crate::dodge::{self, Dodge};
 use crate::eyes::{Eyes, Glance, Sort, Thing};
 use crate::feet::{Feet, Stride, scramble};
 use crate::gunner::Gunner;
+use crate::mingler::Mingler;
 use crate::nature::Nature;
 use crate::navigator::{Destination, Navigator};
+use crate::racer::Racer;
 use crate::self_image::{SelfImage, heading};
 
 /// A partner further away than this is left behind, or has gone ahead.
@@ -36,6 +39,8 @@ enum Intent {
     Advance,
     /// Fighting, or waiting.
     Stand,
+    /// Acting or faltering, until this tick.
+    Pause(Tick),
     /// Until this tick.
     Evade(Dodge, Tick),
 }
@@ -53,6 +58,10 @@ struct Mind {
     navigator: Navigator,
     feet: Feet,
     gunner: Gunner,
+    racer: Racer,
+    mingler: Mingler,
+    /// An action that it has decided on.
+    act: Option<Act>,
     stream: Stream,
     /// Decides which threats it overlooks.
     attention: Digest,
@@ -81,6 +90,9 @@ impl Brain {
             navigator: Navigator::new(luck, nature.boss_range.min(reach)),
             feet: Feet::new(nature.slip, luck),
             gunner: Gunner::new(&nature, luck, view),
+            racer: Racer::new(luck),
+            mingler: Mingler::new(luck),
+            act: None,
             stream: Stream::new(luck, "brain", 0),
             attention: Digest::default().with(luck),
             last: (0, Controls { pointer: view.aim - view.camera, ..Controls::default() }),
@@ -111,6 +123,9 @@ impl Brain {
             mind.begin_life(now, view);
         }
         mind.image.advance(now, &view.me, &level.map);
+        if let Goal::Laps { gates, .. } = &level.goal {
+            mind.race(now, gates, view, level);
+        }
         self.eyes.look(now, view, content);
         let born = mind.life.map_or(0, |(_, born)| born);
         if let Some(glance) = self.eyes.notice(now, mind.nature.reaction).filter(|glance| glance.at >= born) {
@@ -123,6 +138,7 @@ impl Brain {
         let mut controls = mind.gunner.act(now, ticks, rest, view, content);
         controls.held |= keys.held;
         controls.pressed |= keys.pressed;
+        controls.select = mind.act.take().map(|act| Select::Weapon(act as u8)).or(controls.select);
         mind.last = (now, controls);
         controls
     }
@@ -149,8 +165,16 @@ impl Mind {
         let body = *self.image.body();
         self.gunner.think(now, glance, shoulder(body.pos, body.crouched), view, content);
         let Some(spot) = self.spot(level).filter(|_| !self.feet.committed()) else { return };
-        if matches!(self.intent, Intent::Evade(_, until) if now < until) {
+        if matches!(self.intent, Intent::Evade(_, until) | Intent::Pause(until) if now < until) {
             return;
+        }
+        match level.goal {
+            Goal::Laps { .. } => {
+                self.intent = self.racer.falter().map_or(Intent::Advance, |ticks| Intent::Pause(now + ticks));
+                return;
+            }
+            Goal::Interactions => return self.mingle(now, glance, view, level),
+            _ => {}
         }
         self.choose_errand(now, spot, view, content);
         let (waiting, trailing) = self.mind_partner(now, view, level);
@@ -171,6 +195,28 @@ impl Mind {
         };
     }
 
+    fn race(&mut self, now: Tick, gates: &[Vec2], view: &View, level: &Level) {
+        // The score is the server's, so it comes a round trip late even where prediction hides the delay.
+        let delay = self.image.lag.felt.max(TICK_HZ / 2);
+        if self.racer.count(now, self.image.body(), view.me.score, delay, gates) {
+            self.navigator.change_whim();
+        }
+        self.errand.0 = self.racer.destination(gates, level);
+        if matches!(self.intent, Intent::Pause(until) if now >= until) {
+            self.intent = Intent::Advance;
+        }
+    }
+
+    fn mingle(&mut self, now: Tick, glance: &Glance, view: &View, level: &Level) {
+        self.act = self.mingler.act(glance, view);
+        self.errand.0 = self.mingler.destination(now, glance, view, level);
+        self.intent = match (self.act, self.errand.0) {
+            (Some(_), _) => Intent::Pause(now + ACT_TICKS),
+            (None, Some(_)) => Intent::Advance,
+            (None, None) => Intent::Stand,
+        };
+    }
+
     /// Whether it has been held up for so long that it pushes on through anything.
     fn out_of_patience(&mut self, now: Tick, held_up: bool) -> bool {
         let waited = now - *self.held_up_since.get_or_insert(now);
@@ -185,7 +231,8 @@ impl Mind {
 
     /// Whether it waits for its nearest partner, and whether that one is far ahead.
     fn mind_partner(&mut self, now: Tick, view: &View, level: &Level) -> (bool, bool) {
-        let partners = view.heroes.iter().filter(|(seat, hero)| *seat != view.seat && hero.alive);
+        let co_op = level.goal != Goal::FreeForAll;
+        let partners = view.heroes.iter().filter(|(seat, hero)| co_op && *seat != view.seat && hero.alive);
         let nearest =
             partners.map(|(_, hero)| hero.pos).min_by_key(|&pos| (pos - view.me.pos).length_squared());
         let progress = |feet| level.progress_in(cell_of_feet(feet));

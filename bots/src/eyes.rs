@@ -1,9 +1,11 @@
 //! Reaction time. The bot glances at the screen twenty times a second, and can use a glance only some time later.
 
-use snapback_shared::client::view::View;
+use snapback_shared::client::view::{ShotView, View};
 use snapback_shared::content::Content;
+use snapback_shared::content::level::Goal;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::geometry::{Rect, Vec2};
+use snapback_shared::sim::movement::hit_box;
 use snapback_shared::time::{MOMENTS, Tick};
 
 const GLANCE_EVERY: Tick = 3;
@@ -37,11 +39,14 @@ impl Thing {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Glance {
     pub at: Tick,
     pub me: HeroState,
     pub things: Vec<Thing>,
+    /// In the interaction game: which actions looked possible, and the nearest other hero's feet.
+    pub possible: [bool; 4],
+    pub nearest_hero: Option<Vec2>,
 }
 
 pub(crate) struct Eyes {
@@ -53,7 +58,7 @@ pub(crate) struct Eyes {
 
 impl Eyes {
     pub fn new() -> Self {
-        let blank = |_| Glance { at: 0, me: HeroState::default(), things: Vec::with_capacity(32) };
+        let blank = |_| Glance { things: Vec::with_capacity(32), ..Glance::default() };
         Self { glances: std::array::from_fn(blank), taken: 0, used: 0, next: 0 }
     }
 
@@ -77,7 +82,22 @@ impl Eyes {
             health: enemy.health,
             harmful: content.enemies[enemy.kind].damage > 0,
         });
-        let bullets = view.shots.iter().filter(|shot| shot.by.is_none()).map(|shot| Thing {
+        let living = view.heroes.iter().filter(|(seat, hero)| *seat != view.seat && hero.alive);
+        glance.possible = view.scoresheet.map_or([false; 4], |sheet| sheet.possible);
+        glance.nearest_hero =
+            living.clone().map(|(_, hero)| hero.pos).min_by_key(|&pos| (pos - view.me.pos).length_squared());
+        let rivalry = content.levels[view.level].goal == Goal::FreeForAll;
+        let rivals = living.filter(|(_, hero)| rivalry && !hero.shielded).map(|&(seat, hero)| Thing {
+            id: seat as u32,
+            sort: Sort::Enemy,
+            rect: hit_box(hero.pos, hero.crouched),
+            // A jump is over before a shot arrives, so only the run is worth leading.
+            vel: Vec2::new(hero.vel.x, 0),
+            health: hero.health,
+            harmful: false,
+        });
+        let hostile = |shot: &&ShotView| shot.by.is_none_or(|by| rivalry && by != view.seat);
+        let bullets = view.shots.iter().filter(hostile).map(|shot| Thing {
             id: shot.id,
             sort: Sort::Bullet,
             rect: Rect { centre: shot.pos, half: Vec2::ZERO }.grown(shot.flight.radius),
@@ -86,7 +106,7 @@ impl Eyes {
             harmful: true,
         });
         glance.things.clear();
-        glance.things.extend(enemies.chain(bullets).filter(|thing| view.shows(thing.rect)));
+        glance.things.extend(enemies.chain(rivals).chain(bullets).filter(|thing| view.shows(thing.rect)));
     }
 
     /// The newest glance that is at least `reaction` old, once.

@@ -9,8 +9,10 @@ mod feet;
 mod gunner;
 mod hand;
 mod lag;
+mod mingler;
 mod nature;
 mod navigator;
+mod racer;
 mod self_image;
 
 use brain::Brain;
@@ -83,7 +85,7 @@ impl Player for Bot {
             self.turn = None;
             return now + POLL;
         }
-        if client.view(now, &mut self.view) && self.view.phase == Phase::Playing {
+        if client.view(now, &mut self.view) && self.view.phase == Phase::Playing && !self.view.watching {
             self.play(now, client);
         }
         self.next_frame(now)

@@ -44,6 +44,12 @@ impl Navigator {
         Self { whim: Digest::default().with(seed), range, destination: Destination::Lair, legs: Vec::new() }
     }
 
+    /// Forgets its ways, and takes to other leaps.
+    pub fn change_whim(&mut self) {
+        self.whim = self.whim.with(1);
+        self.legs.clear();
+    }
+
     /// The leg that starts at `from`. With no way to the destination, it stays there.
     pub fn leg(&mut self, from: SpotId, destination: Destination, level: &Level, content: &Content) -> Leg {
         let spots = &level.routes().spots;

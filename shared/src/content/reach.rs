@@ -1,4 +1,4 @@
-//! Whether a level can be won: where its boss is set off and fought from, and whether heroes can get there.
+//! Whether a level can be won: where its gates are passed or its boss is fought, and whether heroes can get there.
 
 use super::Content;
 use super::level::{Goal, Level};
@@ -8,6 +8,7 @@ use crate::document::Problem;
 use crate::sim::VIEW;
 use crate::sim::flight::wall_entry;
 use crate::sim::geometry::{Rect, Vec2};
+use crate::sim::goal::GATE_REACH;
 use crate::sim::movement::{hit_box, shoulder};
 
 /// A boss further than this from a hero's shoulder, across or up, is too far to fight.
@@ -33,9 +34,40 @@ impl Level {
             && marks.any(|mark| wall_entry(&self.map, gun, mark).is_none())
     }
 
-    /// Checks that from every start a hero can get to where the boss appears, and on to where it can be shot.
-    /// A level without a boss always passes.
+    /// The spot on which a hero is nearest a gate, if one passes it by standing there.
+    pub fn spot_at_gate(&self, gate: Vec2) -> Option<SpotId> {
+        let (spots, off) = (&self.routes().spots, |spot: &Spot| gate - hit_box(spot.feet(), false).centre);
+        let near = (0..spots.len()).filter(|&spot| off(&spots[spot]).within(GATE_REACH));
+        near.min_by_key(|&spot| off(&spots[spot]).length_squared())
+    }
+
+    /// Checks that each gate can be reached from the one before, and the first from every start too.
+    fn check_gates(&self, gates: &[Vec2]) -> Result<(), Problem> {
+        let routes = self.routes();
+        let mut from: Vec<SpotId> =
+            self.starts.iter().filter_map(|&feet| routes.spot_under(feet, &self.map)).collect();
+        for (number, &gate) in (1..).zip(gates).chain([(1, &gates[0])]) {
+            let fault = |cause: &str| self.problem_in(cell_of(gate), format!("gate {number} {cause}"));
+            let to = self
+                .spot_at_gate(gate)
+                .ok_or_else(|| fault("is in mid-air; put it in one of the two tiles above some ground"))?;
+            if from.iter().any(|&spot| !routes.reached_from([spot])[to]) {
+                return Err(fault(
+                    "cannot be reached from the start or the gate before it; a jump clears 4 tiles up or about 8 \
+                     across, so add a platform or narrow the gap",
+                ));
+            }
+            from = vec![to];
+        }
+        Ok(())
+    }
+
+    /// Checks that from every start a hero can get to where the boss appears, and on to where it can be shot, or
+    /// else round the gates. A level with neither always passes.
     pub fn check_reachable(&self, content: &Content) -> Result<(), Problem> {
+        if let Goal::Laps { gates, .. } = &self.goal {
+            return self.check_gates(gates);
+        }
         let Goal::Boss { place, .. } = self.goal else { return Ok(()) };
         let routes = self.routes();
         let posts = routes.spots.iter().map(|spot| self.faces_boss(spot, FIGHTING_RANGE, content));
@@ -95,9 +127,11 @@ mod tests {
         movement = 'up-down'
         swing_px = 0";
 
-    /// Checks a level whose map starts on line 2, and whose boss appears at `z`.
+    /// Checks a level whose map starts on line 2. Its boss, if it has one, appears at `z`.
     fn check(rows: &[String]) -> Result<(), Problem> {
-        let level = format!("map = '''\n{}\n'''\n[boss]\nenemy = 'dot'\nat = 'z'", rows.join("\n"));
+        let map = rows.join("\n");
+        let goal = if map.contains('B') { "[boss]\nenemy = 'dot'\nat = 'z'" } else { "goal = 'laps'" };
+        let level = format!("map = '''\n{map}\n'''\n{goal}");
         let files =
             [("art", "[palette]\n[sprite.dot]\nframes = ['.']"), ("parts", PARTS), ("test.toml", &level)];
         let content =
@@ -135,6 +169,14 @@ mod tests {
     fn crawling_and_dropping_count_as_ways_through() {
         let way = "S..#....  ...#....  ........  ######==  ........  B..z....  ########";
         assert_eq!(drawn(way), Ok(()));
+    }
+
+    #[test]
+    fn a_lap_must_lead_back_to_its_first_gate() {
+        let cliff = |tiles: usize| drawn(&format!(".... S1.. {} ##.2 ####", "##.. ".repeat(tiles - 1)));
+        assert_eq!(cliff(4), Ok(()));
+        assert!(cliff(5).unwrap_err().cause.contains("gate 1 cannot be reached"));
+        assert!(drawn("..2. .... .... S1.. ####").unwrap_err().cause.contains("gate 2 is in mid-air"));
     }
 
     #[test]

@@ -32,6 +32,10 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("partner-lag", "pages", "background", "ratings", "partner"),
     built_in!("techniques", "pages", "background", "ratings"),
     built_in!("one-lagged"),
+    built_in!("crowd"),
+    built_in!("crowd-blind", "pages", "background"),
+    built_in!("clips", "pages", "background"),
+    built_in!("ranges", "pages", "background"),
     built_in!("demo"),
 ];
 

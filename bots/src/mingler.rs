@@ -1,0 +1,64 @@
+//! The interaction game: get clear of the last action's place, close in on another player, and act as soon as an
+//! action looks possible. It knows nothing of delay, so it makes no allowance for it.
+
+use snapback_shared::client::view::View;
+use snapback_shared::content::level::Level;
+use snapback_shared::content::map::{cell_of_feet, feet_in};
+use snapback_shared::content::routes::SpotId;
+use snapback_shared::random::Stream;
+use snapback_shared::sim::geometry::{Vec2, px};
+use snapback_shared::sim::interaction::{Act, MOVE_BETWEEN};
+use snapback_shared::time::{TICK_HZ, Tick};
+
+use crate::eyes::Glance;
+
+/// How far past the least distance it means to go.
+const MARGIN: i32 = px(24);
+/// How long it keeps to a place to get clear to, and to a place where it saw the other.
+const RESOLVE: (Tick, Tick) = (4 * TICK_HZ, TICK_HZ / 3);
+
+pub(crate) struct Mingler {
+    /// Where it last acted.
+    acted_at: Option<Vec2>,
+    /// Where it is going, until when, and whether that is to get clear.
+    errand: (Option<SpotId>, Tick, bool),
+    stream: Stream,
+}
+
+impl Mingler {
+    pub fn new(seed: u64) -> Self {
+        Self { acted_at: None, errand: (None, 0, false), stream: Stream::new(seed, "mingler", 0) }
+    }
+
+    /// The action to do now: of those that it has noticed to be possible and that still are, the hardest to come by.
+    pub fn act(&mut self, glance: &Glance, view: &View) -> Option<Act> {
+        let still = view.scoresheet?.possible;
+        let act = Act::ALL.into_iter().find(|&act| glance.possible[act as usize] && still[act as usize])?;
+        (self.acted_at, self.errand.1) = (Some(view.me.pos), 0);
+        Some(act)
+    }
+
+    /// Where to go.
+    pub fn destination(&mut self, now: Tick, glance: &Glance, view: &View, level: &Level) -> Option<SpotId> {
+        let leaving = view.scoresheet?.to_go > 0;
+        if now >= self.errand.1 || (self.errand.2 && !leaving) {
+            let routes = level.routes();
+            let under = |feet| routes.spot_under(feet_in(level.map.landing(cell_of_feet(feet))?), &level.map);
+            let near =
+                |feet: Vec2| self.acted_at.is_some_and(|place| (feet - place).within(MOVE_BETWEEN + MARGIN));
+            self.errand = match glance.nearest_hero.filter(|&feet| !near(feet)) {
+                Some(feet) => (under(feet), now + RESOLVE.1, false),
+                // The other is too near the last place to be met there, so it waits to be met outside.
+                None if !leaving && self.stream.below(4) > 0 => (None, now + RESOLVE.1, false),
+                None => {
+                    let clear = |&spot: &SpotId| !near(routes.spots[spot].feet());
+                    let places = (0..32).map(|_| self.stream.below(routes.spots.len() as u32) as SpotId);
+                    let way = |&spot: &SpotId| (routes.spots[spot].feet() - view.me.pos).length_squared();
+                    let patience = if leaving { RESOLVE.0 } else { RESOLVE.0 / 4 };
+                    (places.filter(clear).take(3).min_by_key(way), now + patience, leaving)
+                }
+            };
+        }
+        self.errand.0
+    }
+}
