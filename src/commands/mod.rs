@@ -7,6 +7,7 @@ mod demo;
 mod export;
 mod init;
 mod join;
+mod learn;
 mod menu;
 mod play;
 mod replay;
@@ -47,6 +48,7 @@ enum Command {
     Export(export::Args),
     Report(report::Args),
     Replay(replay::Args),
+    Learn(learn::Args),
     Withdraw(withdraw::Args),
     Completions(completions::Args),
 }
@@ -68,6 +70,7 @@ impl Cli {
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Settings(args)) => settings::run(args),
             Some(Command::Export(args)) => export::run(args),
+            Some(Command::Learn(args)) => learn::run(args),
             Some(Command::Withdraw(args)) => withdraw::run(args),
             Some(Command::Completions(args)) => completions::run(args),
         }

@@ -1,6 +1,7 @@
 //! A study, from plan to paper: plans and their order, records, the export, statistics and the report.
 
 pub mod export;
+pub mod learn;
 pub mod measures;
 pub mod plan;
 pub mod record;

@@ -37,15 +37,17 @@ impl Path {
             .ok_or_else(|| node.complaint(format!("must each have 2 to {MAX_POINTS} points")))
     }
 
-    /// The words for a hero's position in each tick.
-    pub fn write(positions: &[Vec2]) -> Vec<String> {
+    /// The path of a hero's position in each tick, unless those are too few.
+    pub fn through(positions: impl Iterator<Item = Vec2>) -> Option<Self> {
         let pixel = |units: i32| (units + UNITS / 2).div_euclid(UNITS);
-        positions
-            .iter()
-            .step_by(PATH_STEP as usize)
-            .take(MAX_POINTS)
-            .map(|pos| format!("{},{}", pixel(pos.x), pixel(pos.y)))
-            .collect()
+        let points = positions.step_by(PATH_STEP as usize).take(MAX_POINTS);
+        let points: Vec<Vec2> = points.map(|pos| Vec2::from_px(pixel(pos.x), pixel(pos.y))).collect();
+        (points.len() >= 2).then_some(Self(points))
+    }
+
+    /// The words for its points.
+    pub fn write(&self) -> Vec<String> {
+        self.0.iter().map(|point| format!("{},{}", point.x / UNITS, point.y / UNITS)).collect()
     }
 
     /// How long it takes.

@@ -48,7 +48,7 @@ pub fn feet_in(cell: Cell) -> Vec2 {
 }
 
 /// The tiles. Beyond the left and right edges is wall; above and below is open, so a gap in the floor is a pit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Map {
     /// Columns.
     pub width: i32,

@@ -16,7 +16,7 @@ const HORIZON: i32 = 12;
 const TICK_BITS: u32 = 13;
 
 /// `row`, with the place on a path that fits it best, if one does.
-pub(super) fn guided(id: RowId, row: &Row, paths: &[Path]) -> Row {
+pub fn guided(id: RowId, row: &Row, paths: &[Path]) -> Row {
     let (pos, vel, mut row) = (position(row), velocity(row), *row);
     let places =
         (0..).zip(paths).flat_map(|(index, path)| (1..path.ticks()).map(move |tick| (index, path, tick)));

@@ -6,6 +6,7 @@ mod hybrid_strategy;
 mod vfc;
 
 pub use dead_reckoning::{converged, modelled};
+pub use hybrid_strategy::guided;
 
 use crate::content::Content;
 use crate::content::course::Path;
