@@ -57,8 +57,7 @@ fn co_op(desktop: &Desktop) {
     server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
     window.point(500, 220);
     xdo("sleep 1");
-    charge(4);
-    xdo("sleep 2.5");
+    charge(14);
     shoot(&window, "level");
 
     until("the boss", || {
