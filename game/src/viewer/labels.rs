@@ -13,6 +13,8 @@ use crate::paint::{Canvas, HEIGHT, Point, Style, WIDTH, point};
 use crate::scene::pixels;
 
 const LABEL: Style = Style::new(10.0).bold().centred().outlined();
+/// With more other heroes than this, their names would hide them.
+const MOST_NAMED: usize = 7;
 /// How long a fix-up's arrow stays.
 const LINGER: Tick = TICK_HZ;
 
@@ -30,7 +32,8 @@ fn tag(canvas: &mut Canvas, view: &View, hero: &HeroState, words: &str, rise: f3
 }
 
 pub(super) fn heroes(canvas: &mut Canvas, view: &View, comparison: &Comparison, seat: Seat) {
-    for (other, hero) in view.heroes.iter().filter(|(_, hero)| hero.alive) {
+    for (other, hero) in view.heroes.iter().filter(|(_, hero)| hero.alive && view.heroes.len() <= MOST_NAMED)
+    {
         let above = chest(view, hero.pos) - point(0.0, 32.0);
         canvas.text(&format!("P{}", other + 1), above, LABEL.sized(9.0).tinted(DIM));
     }

@@ -13,7 +13,7 @@ use snapback_shared::content::Content;
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{TICK_HZ, Tick};
 
-use crate::input::Input;
+use crate::input::{Input, Stroke};
 use crate::paint::colour::DANGER;
 use crate::paint::{Area, HEIGHT, WIDTH};
 use crate::scene::Scene;
@@ -71,6 +71,8 @@ pub struct Viewer {
     paused: bool,
     /// Whether the timeline is being dragged.
     dragging: bool,
+    /// Whether Shift was down at any time since the last frame. It may come up in the frame of the key it goes with.
+    shifted: bool,
     last_frame_s: Option<f64>,
     /// The tick last drawn, and the scene's clock, which runs with the ticks but never back.
     drawn: (Tick, f64),
@@ -98,6 +100,7 @@ impl Viewer {
             speed: REAL_TIME,
             paused: false,
             dragging: false,
+            shifted: false,
             last_frame_s: None,
             drawn: (1, 0.0),
             view: View::default(),
@@ -137,9 +140,11 @@ impl Viewer {
             self.load(self.round + 1);
         } else if input.hit("P") && self.round > 0 {
             self.load(self.round - 1);
-        } else if input.struck(KeyCode::Tab) {
-            self.follow(self.seat + if shifted(input) { seats - 1 } else { 1 });
-        } else if input.hit("V") {
+        }
+        if input.struck(KeyCode::Tab) {
+            self.follow(self.seat + if self.shifted { seats - 1 } else { 1 });
+        }
+        if input.hit("V") {
             self.vantage = if self.vantage == Vantage::Player { Vantage::Server } else { Vantage::Player };
             self.scene.reset();
         }
@@ -148,7 +153,9 @@ impl Viewer {
     /// Moves through the round as time and the keys say.
     fn travel(&mut self, input: &Input, elapsed_s: f64) {
         let Ok(playback) = &self.playback else { return };
-        let way = |back, on| i32::from(input.struck(on)) - i32::from(input.struck(back));
+        let count = |wanted| input.strokes.iter().filter(|stroke| **stroke == wanted).count() as i32;
+        let way = |back, on| count(Stroke::Key(on)) - count(Stroke::Key(back));
+        let steps = count(Stroke::Letter('.', false)) - count(Stroke::Letter(',', false));
         let (end, across) = (f64::from(playback.ticks()), way(KeyCode::Left, KeyCode::Right));
         self.speed = self.speed.saturating_add_signed(way(KeyCode::Down, KeyCode::Up) as isize);
         self.speed = self.speed.min(SPEEDS.len() - 1);
@@ -157,9 +164,9 @@ impl Viewer {
         }
         self.paused ^= input.hit("Space");
         let stop = if input.struck(KeyCode::M) {
-            timeline::next_mark(playback, self.tick(), !shifted(input))
-        } else if across != 0 && shifted(input) {
-            Some(self.tick().saturating_add_signed(across))
+            timeline::next_mark(playback, self.tick(), !self.shifted)
+        } else if steps != 0 {
+            Some(self.tick().saturating_add_signed(steps))
         } else {
             input.hit("End").then_some(playback.ticks())
         };
@@ -209,14 +216,11 @@ impl Viewer {
     pub(crate) fn frame(&mut self, frame: &mut Frame) {
         let elapsed_s = self.last_frame_s.replace(frame.time_s).map_or(0.0, |last_s| frame.time_s - last_s);
         frame.wishes.quit = frame.input.hit("Esc");
+        self.shifted |= frame.input.hit("Shift");
         self.choose(frame.input);
         self.travel(frame.input, elapsed_s.min(LONGEST_FRAME_S));
+        self.shifted = frame.input.held.iter().any(|key| key == "Shift");
         let comparison = self.draw_round(frame);
         panels::draw(frame.canvas, self, comparison);
     }
-}
-
-/// A quick tap of Shift with another key can be over before the frame begins.
-fn shifted(input: &Input) -> bool {
-    input.hit("Shift") || input.held.iter().any(|key| key == "Shift")
 }

@@ -9,7 +9,7 @@ use crate::paint::{Area, Canvas, HEIGHT, Style, WIDTH, point};
 use crate::scene::pixels;
 use crate::ui::{BODY, MIDDLE, NOTE, keys};
 
-const KEYS: &str = "{Space} Pause   {Left}{Right} 5 s   {Shift}{Left}{Right} Step   {Down}{Up} Speed   \
+const KEYS: &str = "{Space} Pause   {Left}{Right} 5 s   {,}{.} Step   {Down}{Up} Speed   \
                     {M} Next mark   {Tab} Player   {V} View   {P}{N} Round   {Esc} Quit";
 const SIDE: Area = Area::new(PICTURE.w + 8.0, PICTURE.y + 8.0, WIDTH - PICTURE.w - 16.0, PICTURE.h - 12.0);
 const SMALL: Style = NOTE.sized(8.0);
@@ -65,14 +65,9 @@ fn player(canvas: &mut Canvas, viewer: &Viewer) {
 fn vantage(canvas: &mut Canvas, viewer: &Viewer, comparison: &Comparison) {
     let clip = viewer.playback.as_ref().is_ok_and(|playback| playback.is_clip());
     let (heading, colour, words) = match (comparison.seen, viewer.vantage) {
+        _ if clip => ("The server's view", TEXT, "A clip: the players watched this runner."),
         (None, _) => {
             ("The server's view", TEXT, viewer.no_log.unwrap_or("The player had drawn nothing yet."))
-        }
-        (_, Vantage::Server) if clip => {
-            ("The server's view", TEXT, "A clip: the player watched this runner.")
-        }
-        (_, Vantage::Player) if clip => {
-            ("The player's view", CYAN, "A clip: the player watched this runner.")
         }
         (_, Vantage::Server) => {
             ("The server's view", TEXT, "The pale figure is the hero as the player saw it.")
@@ -89,7 +84,7 @@ fn vantage(canvas: &mut Canvas, viewer: &Viewer, comparison: &Comparison) {
     );
     let Some((seen, behind)) = comparison.seen else { return };
     let server = comparison.server;
-    let comparable = seen.alive && server.alive && seen.life == server.life && !clip;
+    let comparable = seen.alive && server.alive && seen.life == server.life;
     let gap =
         if comparable { format!("{:.0} px", pixels(seen.pos - server.pos).length()) } else { "–".into() };
     row(canvas, strip(87.0, ROW), "Gap between the two", &gap);

@@ -41,7 +41,7 @@ pub struct Comparison {
     /// As the server had it.
     pub server: HeroState,
     /// As its player saw it, and by how many ticks the rest of their picture was behind the server.
-    /// `None` without a draw log, or before its first frame.
+    /// `None` in a clip, without a draw log, or before its first frame.
     pub seen: Option<(HeroState, i32)>,
 }
 
@@ -153,7 +153,8 @@ impl Playback {
     pub fn follow(&mut self, seat: Seat, draw_log: Option<&[u8]>) -> Result<(), Malformed> {
         (self.seat, self.camera) = (seat.min(self.settings.len() - 1), Camera::default());
         (self.frames, self.fixups) = Default::default();
-        let Some(draw_log) = draw_log else { return Ok(()) };
+        // A watcher's log says nothing of where the runner was drawn.
+        let Some(draw_log) = draw_log.filter(|_| !self.is_clip()) else { return Ok(()) };
         let (mut frames, mut fixups) = (Vec::new(), Vec::new());
         DrawLog::read(draw_log, |item| match item {
             Item::Frame(frame) => {
@@ -232,12 +233,12 @@ impl Playback {
         self.reels[1].happenings.take_cues(&mut view.cues);
         let content = &*film.content;
         let [server, told] = [0, 1].map(|reel| self.reels[reel].hero(hero, content));
-        let seen = frame.map(|frame| if self.is_clip() { told } else { self.as_drawn(tick, frame, told) });
+        let seen = frame.map(|frame| self.as_drawn(tick, frame, told));
         let comparison =
             Comparison { server, seen: seen.zip(drawn_tick.map(|drawn| tick as i32 - drawn as i32)) };
         (view.me, view.ghost) = match seen {
             Some(seen) if vantage == Vantage::Player => (seen, Some(server)),
-            _ => (server, seen.filter(|_| !self.is_clip())),
+            _ => (server, seen),
         };
         self.show_world(tick, view);
         self.show_aim(view);
