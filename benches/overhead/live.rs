@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use snapback::hosting::Crew;
+use snapback::simulation::Simulation;
 use snapback::virtual_time::{header, identity};
 use snapback_server::{Options, Session};
 use snapback_shared::net::udp::Driver;
@@ -70,25 +71,34 @@ fn seat_bots(server: &Driver<Timed>, count: usize) -> Crew {
     Crew::start(server.address().expect("the socket is bound"), identities, 1).expect("threads start")
 }
 
-/// Stands in for the disk until the session is over or the time is up, and returns the last round's measures.
-fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Measures> {
-    let (start, mut measures) = (Instant::now(), Vec::new());
+/// Stands in for the disk until the session is over or the time is up, and returns the entries.
+fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Entry> {
+    let (start, mut entries) = (Instant::now(), Vec::new());
     while start.elapsed() < limit && !server.with(|timed, _| timed.session.over()) {
         server.wait(Duration::from_millis(100));
-        for entry in server.with(|timed, now| {
-            let entries = timed.session.take_entries();
+        server.with(|timed, now| {
+            let mut new = timed.session.take_entries();
             timed.session.take_notices();
-            if !entries.is_empty() {
-                timed.session.stored(now, Ok(entries.len()));
+            if !new.is_empty() {
+                timed.session.stored(now, Ok(new.len()));
             }
-            entries
-        }) {
-            if let Entry::Ended(ended) = entry {
-                measures = ended.measures;
-            }
+            entries.append(&mut new);
+        });
+    }
+    entries
+}
+
+/// Each attempt's measures for each seat.
+fn measures(entries: Vec<Entry>) -> Vec<Vec<Measures>> {
+    let mut attempts = Vec::new();
+    for entry in entries {
+        match entry {
+            Entry::Ended(ended) => attempts.push(ended.measures),
+            Entry::Logged(logged) => attempts[logged.id as usize - 1][logged.seat].merge(&logged.measures),
+            _ => {}
         }
     }
-    measures
+    attempts
 }
 
 fn play(players: usize, settings: &str) {
@@ -97,7 +107,7 @@ fn play(players: usize, settings: &str) {
         settings.replace(", ", "\n")
     )));
     let _crew = seat_bots(&server, players);
-    let seats = attend(&server, Duration::from_secs(90));
+    let seats = measures(attend(&server, Duration::from_secs(90))).pop().unwrap_or_default();
     let (mut ticks, span) =
         server.with(|timed, _| (std::mem::take(&mut timed.ticks), timed.span.unwrap_or_default()));
     let worst = |of: fn(&Measures) -> Option<f64>| seats.iter().filter_map(of).fold(f64::NAN, f64::max);
@@ -124,6 +134,33 @@ fn play(players: usize, settings: &str) {
 
 pub fn pair() {
     play(2, "latency_ms = 100, prediction = 'reconcile'");
+}
+
+/// `classic` with short rounds, live beside simulated.
+pub fn classic() {
+    let mut plan = super::built_in("classic");
+    plan.conditions.iter_mut().flatten().for_each(|seat| (seat.duration_s, seat.countdown_s) = (6, 1));
+    let server = serve(plan.clone());
+    let _crew = seat_bots(&server, plan.players);
+    let live = measures(attend(&server, Duration::from_secs(180)));
+    let simulated = measures(Simulation::new(plan.clone(), false).lab(1).collect());
+    println!("latency_ms  prediction  each seat's rtt_ms_p50 and response_ms_p50: live | simulated");
+    for ((condition, live), simulated) in plan.conditions.iter().zip(live).zip(simulated) {
+        let [live, simulated] = [live, simulated].map(|seats| {
+            let cells = [|seat: &Measures| seat.rtt_ms_p50, |seat: &Measures| seat.response_ms_p50]
+                .map(|of| seats.iter().map(of));
+            cells
+                .into_iter()
+                .flatten()
+                .map(|cell| format!("{:>7.1}", cell.unwrap_or(f64::NAN)))
+                .collect::<String>()
+        });
+        println!(
+            "{:>10}  {:<10}{live} |{simulated}",
+            condition[0].latency_ms,
+            condition[0].prediction.to_string()
+        );
+    }
 }
 
 pub fn crowd() {

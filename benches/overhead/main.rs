@@ -9,9 +9,10 @@ mod speed;
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
-const PARTS: [(&str, fn()); 7] = [
+const PARTS: [(&str, fn()); 8] = [
     ("link", link::run),
     ("pair", live::pair),
+    ("classic", live::classic),
     ("crowd", live::crowd),
     ("idle", live::idle),
     ("bandwidth", bandwidth::run),

@@ -1,0 +1,112 @@
+//! From a real key event to changed pixels in the real window, beside the `response_ms_p50` that was recorded.
+//! It reads the screen from the file that Xvfb keeps it in:
+//!
+//! `xvfb-run -a -s "-screen 0 1280x720x24 -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
+
+#[path = "../tests/window_rig/mod.rs"]
+#[expect(dead_code, reason = "the window tests use the rest")]
+mod window_rig;
+
+use std::fs::{self, File};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::process::{Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use snapback_shared::random::Stream;
+use snapback_shared::time::{Micros, as_ms, percentile};
+use window_rig::{Desktop, until, xdo};
+
+const KEY_EVENTS: usize = 30;
+/// The hero is a block of one colour standing, and of another crouching. Each is given as the screen holds it.
+const STANDING: [u8; 3] = [0xfe, 0x01, 0xfd];
+const CROUCHING: [u8; 3] = [0x02, 0xfc, 0x03];
+
+fn block_hero() -> String {
+    let colour = |[blue, green, red]: [u8; 3]| format!("'#{red:02x}{green:02x}{blue:02x}'");
+    let sprite = |name: &str, letter: &str| {
+        let frame = format!("{}\n", letter.repeat(40)).repeat(40);
+        format!("[sprite.hero1_{name}]\norigin = [20, 40]\nframes = ['''\n{frame}''']\n")
+    };
+    format!(
+        "[palette]\ns = {}\nc = {}\n{}{}",
+        colour(STANDING),
+        colour(CROUCHING),
+        sprite("idle", "s"),
+        sprite("crouch", "c")
+    )
+}
+
+fn colour_at(screen: &mut File, offset: u64) -> [u8; 3] {
+    let mut colour = [0; 3];
+    screen
+        .seek(SeekFrom::Start(offset))
+        .and_then(|_| screen.read_exact(&mut colour))
+        .expect("the screen can be read");
+    colour
+}
+
+/// The offset of a pixel in the standing hero's bottom left, where neither its gun nor its marker is.
+fn find_hero(screen: &str) -> Option<u64> {
+    let bytes = fs::read(screen).expect("give the path of Xvfb's screen file");
+    let run = [STANDING.as_slice(); 8];
+    let starts =
+        bytes.windows(32).enumerate().filter(|(_, pixels)| pixels.chunks(4).map(|pixel| &pixel[..3]).eq(run));
+    starts.map(|(offset, _)| offset as u64).next_back().map(|last| last - 4 * 60 - 4 * 1280 * 4)
+}
+
+fn measure(screen: &str, latency_ms: u32, prediction: &str) {
+    let desktop = Desktop::new();
+    let content = desktop.folder().join("content");
+    fs::create_dir(&content)
+        .and_then(|()| fs::write(content.join("block.toml"), block_hero()))
+        .expect("the folder is writable");
+    let duration_s = 8 + KEY_EVENTS as u32 * (latency_ms + 200) / 1000;
+    let round = format!(
+        "level = 'tutorial', latency_ms = {latency_ms}, prediction = '{prediction}', duration_s = {duration_s}"
+    );
+    let (mut server, join) = desktop
+        .serve(&format!("players = 1\ncontent = 'content'\nround = [{{ {round}, countdown_s = 1 }}]"), "");
+    let (_game, _window) = desktop.open(&join);
+    server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
+    // Until the countdown, the blinking of a new life and the camera's easing are over.
+    sleep(Duration::from_secs(5));
+    let (offset, mut file) =
+        (until("the hero", || find_hero(screen)), File::open(screen).expect("the screen can be read"));
+    let mut keyboard =
+        Command::new("xdotool").arg("-").stdin(Stdio::piped()).spawn().expect("xdotool is installed");
+    let (mut keys, mut stream, mut times) =
+        (keyboard.stdin.take().expect("it has a pipe"), Stream::new(1, "pauses", 0), Vec::new());
+    for (order, colour) in [("keydown", CROUCHING), ("keyup", STANDING)].into_iter().cycle().take(KEY_EVENTS)
+    {
+        sleep(Duration::from_micros(50_000 + u64::from(stream.below(50_000))));
+        let start = Instant::now();
+        keys.write_all(format!("{order} --delay 0 s\n").as_bytes()).expect("xdotool is listening");
+        while colour_at(&mut file, offset) != colour {
+            assert!(start.elapsed() < Duration::from_secs(5), "the hero never changed");
+            sleep(Duration::from_micros(250));
+        }
+        times.push(start.elapsed().as_micros() as Micros);
+    }
+    drop(keys);
+    assert!(keyboard.wait().is_ok() && server.status().success());
+    let rounds =
+        snapback_study::export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
+    let [response, frame] =
+        ["response_ms_p50", "frame_ms_p50"].map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
+    let seen = percentile(&mut times, 50).map_or(f64::NAN, as_ms);
+    let frames = (seen - response) / frame;
+    println!(
+        "{latency_ms:>10}  {prediction:<10}  {seen:>13.1}  {response:>15.1}  {frame:>12.1}  {frames:>13.2}"
+    );
+}
+
+fn main() {
+    let Some(screen) = std::env::args().skip(1).find(|word| !word.starts_with('-')) else {
+        return println!("this benchmark needs Xvfb; its command is at the top of benches/pixels.rs");
+    };
+    println!("latency_ms  prediction  key to pixels  response_ms_p50  frame_ms_p50  frames between");
+    for latency_ms in [0, 100, 400] {
+        ["off", "snap"].into_iter().for_each(|prediction| measure(&screen, latency_ms, prediction));
+    }
+}

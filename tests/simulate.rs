@@ -1,0 +1,67 @@
+//! `simulate` as a process: its data follows from the plan and the seed, however the work is split or cut short.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+fn simulate(out: &Path, flags: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_snapback"));
+    command.args(["simulate", "demo", "--sessions", "6", "--set", "jitter_ms=20", "--out"]).arg(out);
+    command.args(flags.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+fn run(out: &Path, flags: &str) {
+    assert!(simulate(out, flags).status().unwrap().success(), "{flags}");
+}
+
+/// All that a folder holds, hidden or not.
+fn listing(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Each file's name and bytes.
+fn files(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
+    listing(folder).iter().map(|path| (path.file_name().unwrap().into(), fs::read(path).unwrap())).collect()
+}
+
+#[test]
+fn jobs_shards_and_a_killed_run_all_give_the_same_files_and_another_seed_does_not() {
+    let root = tempfile::tempdir().unwrap();
+    let [one, two, sharded, killed, reseeded] =
+        ["one", "two", "sharded", "killed", "reseeded"].map(|name| root.path().join(name));
+    run(&one, "--jobs 1");
+    run(&two, "--jobs 2");
+    run(&sharded, "--shard 2/4");
+    assert_eq!(listing(&sharded).len(), 2);
+    ["--shard 4/4", "--shard 1/4", "--shard 3/4"].into_iter().for_each(|shard| run(&sharded, shard));
+
+    let mut child = simulate(&killed, "--jobs 1").spawn().unwrap();
+    while listing(&killed).len() < 3 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    drop((child.kill(), child.wait()));
+    let first = listing(&killed).into_iter().find(|path| path.is_file()).unwrap();
+    let written = fs::metadata(&first).unwrap().modified().unwrap();
+    run(&killed, "");
+    assert_eq!(
+        fs::metadata(&first).unwrap().modified().unwrap(),
+        written,
+        "a finished session is not played again"
+    );
+
+    assert_eq!(files(&one).len(), 6);
+    for other in [&two, &sharded, &killed] {
+        assert!(files(other) == files(&one), "{} differs", other.display());
+    }
+    run(&reseeded, "--seed 2");
+    let distances = |folder: &PathBuf| {
+        let rounds = snapback_study::export::rounds(std::slice::from_ref(folder)).unwrap();
+        assert!(rounds.iter().all(|row| row["player_kind"] == "bot"));
+        rounds.iter().map(|row| row["distance_px"].clone()).collect::<Vec<_>>()
+    };
+    assert_ne!(distances(&reseeded), distances(&one));
+}
