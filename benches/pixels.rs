@@ -4,7 +4,6 @@
 //! `xvfb-run -a -s "-screen 0 1280x720x24 -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
 
 #[path = "../tests/window_rig/mod.rs"]
-#[expect(dead_code, reason = "the window tests use the rest")]
 mod window_rig;
 
 use std::fs::{self, File};
