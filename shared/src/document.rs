@@ -164,8 +164,11 @@ impl Node {
             let line = source.line(error.span().map_or(0, |span| span.start));
             let written: String =
                 text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(80).collect();
-            let hint =
-                if written.contains(['“', '”', '‘', '’']) { " (use straight quotes)" } else { "" };
+            let hint = match written.chars().find(|&c| "“”‘’\u{a0}".contains(c)) {
+                Some('\u{a0}') => " (replace the no-break space with a plain one)",
+                Some(_) => " (use straight quotes)",
+                None => "",
+            };
             Problem::at(file, line, format!("{}{hint}: {written}", error.message().trim()))
         })?;
         Ok(Self {
