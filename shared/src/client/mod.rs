@@ -26,7 +26,7 @@ pub use round::Round;
 
 use crate::content::Content;
 use crate::net::connection::{Connection, HEARTBEAT};
-use crate::net::link::longest_round_trip;
+use crate::net::link::longest_silence;
 use crate::net::transport::{Transport, is_greeting};
 use crate::net::{Lane, Machine, Outbox};
 use crate::protocol::body::{self, Downward};
@@ -419,8 +419,7 @@ impl Machine for Client {
                     self.stand(now, Standing::Closed);
                 }
             } else if silence > SILENCE
-                && silence
-                    > SILENCE + self.live_round().map_or(0, |round| longest_round_trip(&round.settings, None))
+                && silence > SILENCE + self.live_round().map_or(0, |round| longest_silence(&round.settings))
             {
                 self.rejoin(now);
             }

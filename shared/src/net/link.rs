@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::connection::HEARTBEAT;
 use crate::random::Stream;
 use crate::settings::{JitterShape, Settings};
 use crate::time::{MS, Micros, SECOND};
@@ -12,12 +13,16 @@ use crate::time::{MS, Micros, SECOND};
 pub type Trace = Arc<[Micros]>;
 /// The time that one line of a trace covers.
 pub const TRACE_STEP: Micros = 10 * MS;
+/// The longest delay in a trace.
+pub const MAX_TRACE_DELAY: Micros = 10 * SECOND;
 /// Past this many datagrams on their way, further ones are dropped.
 pub const MAX_QUEUED: usize = 4096;
 /// A rate-limited link drops a datagram that would wait longer than this for its turn.
 pub const MAX_RATE_WAIT: Micros = 250 * MS;
 /// Normal and Pareto jitter are cut off at this many times `jitter_ms`.
 const JITTER_TAIL: f64 = 10.0;
+/// Fewer than one run of losses in a million is this many times as long as their mean.
+const LOSS_TAIL: f64 = 14.0;
 
 /// Which way datagrams go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -186,9 +191,13 @@ impl Link {
     }
 }
 
-/// The longest round trip that these settings can add, and so the longest silence that means nothing.
-pub fn longest_round_trip(settings: &Settings, trace: Option<&Trace>) -> Micros {
-    let traced = trace.and_then(|trace| trace.iter().max().copied()).unwrap_or(0);
+/// The longest that these settings can keep a client from hearing its server, so that the silence means nothing.
+pub fn longest_silence(settings: &Settings) -> Micros {
+    // A client is not sent the trace, so it allows for the worst.
+    let traced = if settings.trace == "none" { 0 } else { MAX_TRACE_DELAY };
     let tail = if settings.jitter_shape == JitterShape::Uniform { 1 } else { JITTER_TAIL as u32 };
-    Micros::from(settings.latency_ms + settings.spike_ms + 2 * tail * settings.jitter_ms) * MS + 2 * traced
+    let delay = Micros::from(settings.latency_ms + settings.spike_ms + 2 * tail * settings.jitter_ms) * MS;
+    let mean_run = settings.loss_burst.max(100.0 / (100.0 - settings.loss_pct));
+    let lost = if settings.loss_pct > 0.0 { (LOSS_TAIL * mean_run) as Micros } else { 0 };
+    delay + traced + lost * HEARTBEAT.min(SECOND / Micros::from(settings.update_hz))
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use snapback_shared::document::{self, Problem};
-use snapback_shared::net::link::Trace;
+use snapback_shared::net::link::{MAX_TRACE_DELAY, Trace};
 use snapback_shared::text;
 use snapback_shared::time::{MS, Micros};
 
-const MAX_DELAY_MS: f64 = 10_000.0;
+const MAX_DELAY_MS: f64 = (MAX_TRACE_DELAY / MS) as f64;
 const ONE_COLUMN: &str = "a trace has one column, the delay in ms for each 10 ms; remove the others";
 
 /// The trace in a file.
