@@ -1,16 +1,22 @@
 //! What is measured from a client's draw log: response, frame rate, fix-ups, and how far the picture was from the truth.
 
 use snapback_shared::protocol::Malformed;
-use snapback_shared::protocol::draw_log::{DrawLog, Frame, Item};
+use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::{EntityId, Seat};
-use snapback_shared::time::{as_ms, tick_at, tick_time};
+use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
 use snapback_study::measures::Measures;
 use snapback_study::record::{EventRow, Logged};
 
 use super::meter::Samples;
 use super::{Trail, phantom, pixels, rounded};
+
+/// A log with more frames, or more fix-ups, than this for each second of its round is no client's honest work, and
+/// would take hundreds of times its size in memory.
+const MOST_A_SECOND: (usize, usize) = (2000, 200);
+/// Allows for the countdown, and for frames drawn until word of the end arrives.
+const SPARE_S: usize = 90;
 
 #[derive(Default)]
 struct MeanDistance {
@@ -29,16 +35,34 @@ impl MeanDistance {
     }
 }
 
+/// Fix-ups, each with its time.
+type Fixups = Vec<(Micros, Fixup)>;
+
+/// Room for a log's frames and fix-ups, unless it has more than a round this long can.
+fn room_for(log: &[u8], duration_s: u32) -> Result<(Vec<Frame>, Fixups), Malformed> {
+    let (mut frames, mut responses, mut fixups) = (0, 0, 0);
+    DrawLog::read(log, |item| match item {
+        Item::Frame(_) => frames += 1,
+        Item::Response(_) => responses += 1,
+        Item::Fixup(..) => fixups += 1,
+        Item::Sighting(..) => {}
+    })?;
+    let seconds = duration_s as usize + SPARE_S;
+    let fits = frames + responses <= MOST_A_SECOND.0 * seconds && fixups <= MOST_A_SECOND.1 * seconds;
+    fits.then(|| (Vec::with_capacity(frames), Vec::with_capacity(fixups))).ok_or(Malformed)
+}
+
 /// Measures one seat's log. Without the round's trail, which a restarted server no longer has, only the measures
 /// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay.
 pub fn from_draw_log(
     id: AttemptId,
     seat: Seat,
     log: &[u8],
+    duration_s: u32,
     trail: Option<&Trail>,
     keep_view: bool,
 ) -> Result<Logged, Malformed> {
-    let (mut frames, mut fixups) = (Vec::<Frame>::with_capacity(log.len().min(1 << 18) / 4), Vec::new());
+    let (mut frames, mut fixups) = room_for(log, duration_s)?;
     let (mut responses, mut frame_times) = (Samples::default(), Samples::default());
     let (mut own, mut others) = (MeanDistance::default(), MeanDistance::default());
     let mut view = keep_view.then(DrawLog::default);
@@ -82,7 +106,7 @@ pub fn from_draw_log(
     };
     // Only the trail knows when play began, so without it the fix-ups are counted but cannot be timed.
     let events = trail.map_or(Vec::new(), |trail| {
-        let row = |&(time, fixup): &(i64, snapback_shared::protocol::draw_log::Fixup)| EventRow {
+        let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
             seat,
             time_s: rounded(as_ms(time - tick_time(trail.start)) / 1000.0),
             kind: "fixup".into(),

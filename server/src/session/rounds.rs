@@ -149,7 +149,9 @@ impl Session {
             return;
         }
         let trail = self.trails.iter().find(|trail| trail.attempt == id);
-        match measure::from_draw_log(id, seat, log, trail, self.options.replays) {
+        let rounds = self.plan.conditions.iter().chain(&self.plan.practice);
+        let longest_s = rounds.map(|condition| condition[0].duration_s).max().unwrap_or(0);
+        match measure::from_draw_log(id, seat, log, longest_s, trail, self.options.replays) {
             Ok(logged) => self.record(Entry::Logged(Box::new(logged))),
             Err(_) => self.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty"),
         }
