@@ -1,0 +1,20 @@
+//! Whole sessions drawn from a seed: under faults, and under any settings. `SNAPBACK_SEEDS=17` repeats one seed,
+//! and `SNAPBACK_SEEDS=0..10000` runs a range; point `TMPDIR` at a folder in memory for that.
+
+mod audit;
+mod people;
+mod plans;
+#[path = "../seeded/mod.rs"]
+mod seeded;
+mod settings;
+mod storm;
+
+#[test]
+fn a_session_outlives_any_faults_and_stores_everything_once() {
+    seeded::each_seed(40, |seed| {
+        let folder = tempfile::tempdir().unwrap();
+        let mut storm = storm::Storm::new(seed, folder.path());
+        storm.run();
+        audit::audit(&storm);
+    });
+}

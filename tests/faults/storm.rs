@@ -1,0 +1,296 @@
+//! One session with a real record, through a run of faults and then in calm until it ends.
+
+use std::cell::RefCell;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use snapback::virtual_time::{self, Desk, Lab};
+use snapback_bots::Bot;
+use snapback_server::{Options, Order, Session};
+use snapback_shared::client::{Failure, Standing};
+use snapback_shared::net::link::MAX_QUEUED;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
+use snapback_shared::protocol::message::pack_content;
+use snapback_shared::random::Stream;
+use snapback_shared::settings::Settings;
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::plan::Plan;
+use snapback_study::record::{Entry, Header, Store};
+
+use crate::people::{Diary, Sitter};
+use crate::plans;
+use crate::seeded::Dice;
+
+const OPTIONS: Options = Options { recorded: true, replays: true, playground: false, own_bots: 0 };
+/// How long a session may go on after its last fault.
+const PATIENCE: Micros = 900 * SECOND;
+/// No session here has reason to hold more entries for the disk, or more bytes for a client beyond the content.
+const MOST_WAITING: (usize, usize) = (64, 32_000);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    BadWire,
+    Partition,
+    OneWayPartition,
+    ClientStall,
+    ClientRestart,
+    ServerStall,
+    ServerCrash,
+    ServerStop,
+    FailedWrites,
+    SlowWrites,
+    /// No fault, but the experimenter's answer to one.
+    RepeatOrdered,
+}
+
+const FAULTS: [Fault; 11] = {
+    use Fault::*;
+    [
+        BadWire,
+        Partition,
+        OneWayPartition,
+        ClientStall,
+        ClientRestart,
+        ServerStall,
+        ServerCrash,
+        ServerStop,
+        FailedWrites,
+        SlowWrites,
+        RepeatOrdered,
+    ]
+};
+
+pub struct Member {
+    pub identity: Identity,
+    pub diary: Rc<RefCell<Diary>>,
+    address: SocketAddr,
+    /// When their wire is whole and clean again.
+    mended: Micros,
+}
+
+#[derive(Default)]
+struct Disk {
+    waiting: Vec<Entry>,
+    /// When the write in hand returns, how many entries it has, and whether they are in the file already.
+    writing: Option<(Micros, usize, bool)>,
+    failing_until: Micros,
+    slow_until: Micros,
+}
+
+pub struct Storm {
+    pub plan: Arc<Plan>,
+    pub members: Vec<Member>,
+    pub lab: Lab,
+    pub file: PathBuf,
+    /// Each fault so far: when, what, at which member if at any, and for how long.
+    pub history: Vec<(Micros, Fault, usize, Micros)>,
+    pub games_started: usize,
+    dice: Stream,
+    name: String,
+    store: Option<Store>,
+    disk: Disk,
+    log: Vec<String>,
+}
+
+impl Storm {
+    pub fn new(seed: u64, folder: &Path) -> Self {
+        let mut dice = Stream::new(seed, "storm", 0);
+        let text = plans::study(&mut dice);
+        let plan = plans::read(&mut dice, &text, folder);
+        let header = Header { simulated: false, ..virtual_time::header(&plan, seed, Some(1)) };
+        let store = Store::create(folder, &header, &plan).unwrap();
+        let mut storm = Self {
+            name: header.name.clone(),
+            file: store.path().into(),
+            store: Some(store),
+            lab: Lab::new(Session::new(plan.clone(), header, OPTIONS)),
+            members: Vec::new(),
+            history: Vec::new(),
+            games_started: 0,
+            disk: Disk::default(),
+            log: Vec::new(),
+            plan,
+            dice,
+        };
+        for index in 0..storm.plan.players {
+            let kind = if storm.dice.one_in(4) { PlayerKind::Bot } else { PlayerKind::Human };
+            let participant = (!storm.dice.one_in(3)).then(|| format!("member{index}"));
+            let identity = Identity { participant, ..virtual_time::identity(index, kind) };
+            storm.members.push(Member {
+                identity,
+                diary: Rc::default(),
+                address: virtual_time::SERVER,
+                mended: 0,
+            });
+            storm.start_game(index);
+        }
+        storm
+    }
+
+    /// Starts a member's game afresh. One who has an id may be at another computer, without their token.
+    fn start_game(&mut self, index: usize) {
+        let (member, seed) = (&mut self.members[index], u64::from(self.dice.below(u32::MAX)));
+        self.lab.desks.retain(|desk| desk.address != member.address);
+        if member.identity.participant.is_some() && self.dice.one_in(2) {
+            member.identity.token += 100;
+        }
+        let bot = (member.identity.kind == PlayerKind::Bot).then(|| Bot::new(seed));
+        let sitter = Sitter::new(member.diary.clone(), bot, Stream::new(seed, "sitter", 0));
+        let desk = self.lab.add(member.identity.clone(), Box::new(sitter));
+        desk.drift_ppm = self.dice.pick(&[0, 50, -50, 2000, -2000]);
+        member.address = desk.address;
+        self.games_started += 1;
+    }
+
+    fn desk(&mut self, index: usize) -> &mut Desk {
+        self.lab.desks.iter_mut().find(|desk| desk.address == self.members[index].address).unwrap()
+    }
+
+    fn strike(&mut self, fault: Fault) {
+        let (now, who) = (self.lab.now, self.dice.index(self.members.len()));
+        let most_ms = self.dice.pick(&[300, 2000, 9000]);
+        let span = Micros::from(self.dice.between(1, most_ms)) * MS;
+        self.history.push((now, fault, who, span));
+        let (either, seed) = (self.dice.one_in(2), self.dice.below(u32::MAX).into());
+        let wire = Settings {
+            latency_ms: self.dice.below(600),
+            jitter_ms: self.dice.pick(&[0, 30, 1000]),
+            loss_pct: self.dice.pick(&[0.0, 10.0, 60.0]),
+            duplicate_pct: self.dice.pick(&[0.0, 50.0]),
+            reorder: true,
+            ..Settings::default()
+        };
+        if matches!(fault, Fault::BadWire | Fault::Partition | Fault::OneWayPartition) {
+            self.members[who].mended = now + span * if fault == Fault::BadWire { 4 } else { 1 };
+        }
+        let desk = self.desk(who);
+        match fault {
+            Fault::BadWire => {
+                [&mut desk.up, &mut desk.down]
+                    .into_iter()
+                    .for_each(|link| link.condition(now, &wire, None, seed));
+            }
+            Fault::Partition => desk.unplugged = true,
+            Fault::OneWayPartition => {
+                let link = if either { &mut desk.up } else { &mut desk.down };
+                link.condition(now, &Settings { loss_pct: 100.0, ..wire }, None, seed);
+            }
+            Fault::ClientStall => desk.frozen_until = desk.frozen_until.max(now + span),
+            Fault::ClientRestart => self.start_game(who),
+            Fault::ServerStall => self.lab.server_frozen_until = self.lab.server_frozen_until.max(now + span),
+            Fault::ServerCrash => self.restart_server(span),
+            Fault::FailedWrites => self.disk.failing_until = now + span,
+            Fault::SlowWrites => self.disk.slow_until = now + 2 * span,
+            _ if self.lab.server_frozen_until > now => {}
+            Fault::ServerStop => self.lab.with_session(Session::stop),
+            Fault::RepeatOrdered => {
+                _ = self.lab.with_session(|session, now| session.order(now, Order::Repeat { round: 1 }));
+            }
+        }
+    }
+
+    /// Loses all that is not in the file, and goes on from that.
+    fn restart_server(&mut self, downtime: Micros) {
+        if self.lab.session().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
+            // A finished session is never resumed, and its last entry may be in the file.
+            return;
+        }
+        (self.store, self.disk.writing) = (None, None);
+        self.disk.waiting.clear();
+        let (store, header, progress) =
+            Store::resume(self.file.parent().unwrap(), &self.name, &self.plan).unwrap().unwrap();
+        self.store = Some(store);
+        self.lab.restart(Session::resume(self.plan.clone(), header, progress, OPTIONS), downtime);
+    }
+
+    /// Does what the real driver does, with a disk that fails or takes its time.
+    fn tend_disk(&mut self) {
+        let (now, disk, store) = (self.lab.now, &mut self.disk, self.store.as_mut().unwrap());
+        if let Some((_, count, written)) = disk.writing.take_if(|writing| writing.0 <= now) {
+            let result = if written || now >= disk.failing_until { Ok(count) } else { Err("full".into()) };
+            if result.is_ok() {
+                let batch: Vec<Entry> = disk.waiting.drain(..count).collect();
+                store.write(if written { &[] } else { &batch }).unwrap();
+            }
+            self.lab.with_session(|session, now| session.stored(now, result));
+        }
+        if snapback_shared::net::Machine::needs_attention(self.lab.session()) {
+            let (entries, notices) =
+                self.lab.with_session(|session, _| (session.take_entries(), session.take_notices()));
+            disk.waiting.extend(entries);
+            self.log.extend(notices.iter().map(|line| format!("{} ms: {line}", now / MS)));
+        }
+        if disk.writing.is_none() && !disk.waiting.is_empty() {
+            let failing = now < disk.failing_until;
+            let takes_ms =
+                if now < disk.slow_until { self.dice.between(1, 4000) } else { 500 * i32::from(failing) };
+            let written = !failing && self.dice.one_in(2);
+            store.write(if written { &disk.waiting } else { &[] }).unwrap();
+            disk.writing = Some((now + Micros::from(takes_ms) * MS, disk.waiting.len(), written));
+        }
+    }
+
+    /// Mends wires whose time is up, and has those whose game gave up start it again.
+    fn tend_members(&mut self) {
+        for index in 0..self.members.len() {
+            let mended = self.members[index].mended <= self.lab.now;
+            let desk = self.desk(index);
+            if mended {
+                desk.unplugged = false;
+                desk.up.clean();
+                desk.down.clean();
+            }
+            match desk.client.standing() {
+                Standing::Failed(Failure::Refused(Refusal::Over)) => {}
+                Standing::Failed(Failure::Protocol(cause)) => panic!("a client gave up on {cause}"),
+                Standing::Failed(_) => self.start_game(index),
+                _ => {}
+            }
+        }
+    }
+
+    pub fn run(&mut self) {
+        let content_bytes = pack_content(&self.plan.content).len();
+        let kinds: Vec<Fault> = (0..=self.dice.below(8)).map(|_| self.dice.pick(&FAULTS)).collect();
+        let (mut left, gap_ms) = (self.dice.below(14), self.dice.pick(&[500, 3000, 8000]));
+        let (mut next_fault, mut next_visit) = (Micros::from(self.dice.below(4000)) * MS, 0);
+        loop {
+            self.lab.step();
+            let now = self.lab.now;
+            // Half-done work is where a fault hurts, so some are aimed at it.
+            if left > 0 && (now >= next_fault || (self.disk.writing.is_some() && self.dice.one_in(30))) {
+                let fault = self.dice.pick(&kinds);
+                self.strike(fault);
+                (left, next_fault) = (left - 1, now + Micros::from(self.dice.below(gap_ms)) * MS);
+            }
+            if self.lab.server_frozen_until <= now {
+                self.tend_disk();
+            }
+            match (self.lab.session().over(), self.lab.session().finished()) {
+                (true, true) => return,
+                (true, false) => self.restart_server(SECOND),
+                _ => {}
+            }
+            if now >= next_visit {
+                next_visit = now + 100 * MS;
+                self.tend_members();
+                let (datagrams, bytes) = self.lab.session().longest_queues();
+                assert!(datagrams < MAX_QUEUED, "a link is full");
+                assert!(bytes <= content_bytes + MOST_WAITING.1, "{bytes} bytes wait for a client");
+                assert!(self.disk.waiting.len() <= MOST_WAITING.0, "entries pile up");
+                assert!(now < next_fault + PATIENCE, "the session does not end");
+            }
+        }
+    }
+}
+
+impl Drop for Storm {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self.log[..self.log.len().min(60)].join("\n");
+            eprintln!("{}\nfaults: {:?}\n{log}", self.plan.text, self.history);
+        }
+    }
+}

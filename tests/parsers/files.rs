@@ -1,0 +1,115 @@
+//! Damaged plans, content, traces, replays and draw logs are refused with a cause, or can be used.
+
+use std::sync::{Arc, LazyLock};
+
+use snapback_shared::client::view::View;
+use snapback_shared::content::{Content, Source};
+use snapback_shared::protocol::draw_log::DrawLog;
+use snapback_shared::protocol::replay::Replay;
+use snapback_shared::settings::Settings;
+use snapback_shared::time::SECOND;
+use snapback_study::plan::{BUILT_IN, Overrides, Plan, read_trace};
+use snapback_study::record::Entry;
+
+use crate::seeded::{Dice, LIGHT};
+use crate::{bots, fuzz, mutate, plan};
+
+/// Plays the first seconds, and checks that there was play.
+fn play(plan: Plan) {
+    let (mut lab, mut played) = (bots(&Arc::new(plan)), false);
+    lab.collect_until(|lab| {
+        played |= lab.session().world().is_some();
+        lab.now > 8 * SECOND
+    });
+    assert!(played, "what was accepted cannot be played");
+}
+
+#[test]
+fn a_damaged_plan_is_refused_or_can_be_played() {
+    // A crowd's clients would all count toward this one trial's memory.
+    let pair = Overrides { players: Some(2), ..Overrides::default() };
+    fuzz(60, |dice| {
+        let written = dice.pick(BUILT_IN).1;
+        // The pages and questions would otherwise draw most of the damage.
+        let written = if dice.one_in(2) { written } else { written.split("[consent]").next().unwrap() };
+        let text = mutate::text(dice, written);
+        match Plan::parse("plan", &text, None, LIGHT.sources.clone(), &pair) {
+            Ok(plan) => play(plan),
+            Err(problem) => assert!(!problem.cause.is_empty()),
+        }
+    });
+}
+
+#[test]
+fn damaged_levels_catalogues_and_sprites_are_refused_or_can_be_played() {
+    let art = snapback::builtin::sources().into_iter().filter(|source| source.file == "sprites/weapons.toml");
+    let whole: Vec<Source> = LIGHT.sources.iter().cloned().chain(art).collect();
+    fuzz(100, |dice| {
+        let (mut sources, which) = (whole.clone(), dice.index(whole.len()));
+        sources[which].text = mutate::text(dice, &sources[which].text);
+        let Ok(content) = Content::read(sources) else { return };
+        let level = content.level_named(&whole[which].stem()).unwrap_or(dice.index(content.levels.len()));
+        // A client plays a server's level whether or not it passes this check.
+        drop(content.levels[level].check_reachable(&content));
+        let settings =
+            Settings { level: content.levels[level].name.clone(), countdown_s: 0, ..Settings::default() };
+        if content.admits(&settings, 2).is_ok() {
+            play(Plan::of_rounds("damaged", vec![vec![settings; 2]], Arc::new(content)));
+        }
+    });
+}
+
+#[test]
+fn a_damaged_trace_is_refused_or_can_be_played() {
+    let folder = tempfile::tempdir().unwrap();
+    fuzz(60, |dice| {
+        let path = folder.path().join("trace.txt");
+        let mut bytes = mutate::text(dice, "delay_ms\n20\n12.5\n7 # fast\n\"31\"\n400;\n").into_bytes();
+        if dice.one_in(2) {
+            mutate::bytes(dice, &mut bytes, 0);
+        }
+        std::fs::write(&path, bytes).unwrap();
+        let Ok(trace) = read_trace(&path) else { return };
+        assert!(trace.iter().all(|delay| (0..=10 * SECOND).contains(delay)));
+        let mut plan = Arc::unwrap_or_clone(plan(1, ""));
+        plan.conditions[0][0].trace = "trace".into();
+        plan.traces.insert("trace".into(), trace);
+        play(plan);
+    });
+}
+
+static PLAN: LazyLock<Arc<Plan>> =
+    LazyLock::new(|| plan(2, "latency_ms = 200\nprediction = 'snap'\nsnap_px = 9"));
+static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| bots(&PLAN).collect());
+
+/// A real draw log.
+pub fn draw_log() -> Vec<u8> {
+    let view = |entry: &Entry| if let Entry::Logged(logged) = entry { logged.view.clone() } else { None };
+    ENTRIES.iter().find_map(view).unwrap()
+}
+
+#[test]
+fn a_damaged_replay_is_refused_or_can_be_watched_and_verified() {
+    let replay = |entry: &Entry| if let Entry::Ended(ended) = entry { ended.replay.clone() } else { None };
+    let whole = ENTRIES.iter().find_map(replay).unwrap();
+    assert_eq!(Replay::read(&whole).unwrap().first_difference(&PLAN.content), Ok(None));
+    fuzz(500, |dice| {
+        let (mut bytes, mut view) = (whole.clone(), View::default());
+        mutate::bytes(dice, &mut bytes, 0);
+        let Ok(replay) = Replay::read(&bytes) else { return };
+        let watched =
+            replay.play(&PLAN.content, |still| view.populate(still.rows.iter().copied(), &PLAN.content));
+        assert!(replay.first_difference(&PLAN.content).is_err() || watched.is_ok());
+    });
+}
+
+#[test]
+fn a_damaged_draw_log_yields_no_more_items_than_it_has_bytes() {
+    let whole = draw_log();
+    fuzz(2000, |dice| {
+        let (mut bytes, mut items) = (whole.clone(), 0);
+        mutate::bytes(dice, &mut bytes, 0);
+        _ = DrawLog::read(&bytes, |_| items += 1);
+        assert!(items <= bytes.len());
+    });
+}

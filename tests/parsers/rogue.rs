@@ -1,0 +1,73 @@
+//! An end of a connection that keeps to the wire's form and says whatever a test likes.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use snapback::virtual_time::{self, SERVER};
+use snapback_server::{Options, Session};
+use snapback_shared::net::Machine;
+use snapback_shared::net::connection::Connection;
+use snapback_shared::net::transport::{Transport, is_greeting};
+use snapback_shared::protocol::bits::Reader;
+use snapback_shared::protocol::body::{Downward, write_upward};
+use snapback_shared::protocol::decode;
+use snapback_shared::protocol::greeting::{self, Hello, PlayerKind};
+use snapback_shared::protocol::input::Inputs;
+use snapback_shared::protocol::message::{Reply, Step, ToClient, ToServer};
+use snapback_shared::time::{Micros, Tick};
+use snapback_study::plan::Plan;
+use snapback_study::record::Entry;
+
+pub const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 9999);
+
+/// A payload as a datagram.
+pub fn datagram(payload: Vec<u8>) -> Vec<u8> {
+    let mut made = Vec::new();
+    Transport::default().send(0, payload, &mut |datagram| made = datagram.into());
+    made
+}
+
+/// A recorded playground, and a client of it that only does what it takes to get into a round.
+pub struct RogueClient {
+    pub session: Session,
+    pub connection: Connection,
+    pub entries: Vec<Entry>,
+    pub now: Micros,
+    /// The newest snapshot's.
+    pub tick: Tick,
+}
+
+impl RogueClient {
+    pub fn new(plan: &Arc<Plan>) -> Self {
+        let options = Options { recorded: true, replays: true, playground: true, own_bots: 0 };
+        let mut session = Session::new(plan.clone(), virtual_time::header(plan, 1, None), options);
+        let hello = Hello { identity: virtual_time::identity(0, PlayerKind::Bot), connection: 0 };
+        session.receive(0, HOME, &datagram(greeting::write(&hello)));
+        Self { session, connection: Connection::new(0, 0), entries: Vec::new(), now: 0, tick: 0 }
+    }
+
+    /// Lets `wait` pass, sends one datagram, and takes in the answers.
+    pub fn exchange(&mut self, wait: Micros, inputs: Option<&Inputs>) {
+        self.now += wait;
+        let Self { session, connection, entries, now, tick } = self;
+        connection.send(*now, |out| write_upward(inputs, out), &mut |sent| session.receive(*now, HOME, sent));
+        session.poll(*now, &mut |_, heard| {
+            let read = |from: &mut Reader| Ok((Downward::read(from, &mut Vec::new())?, true));
+            let arrival = (!is_greeting(heard)).then(|| connection.receive(*now, heard, read)).flatten();
+            if let Some(Downward::Snapshot(header)) = arrival.map(|arrival| arrival.body) {
+                *tick = header.tick;
+            }
+        });
+        let mut message = Vec::new();
+        while connection.next_message(&mut message).is_some() {
+            if let Ok(ToClient::Step(key, Step::Lobby(_))) = decode(&message) {
+                connection.post(&ToServer::Reply(key, Reply::Continue));
+            }
+        }
+        let made = session.take_entries();
+        if !made.is_empty() {
+            session.stored(*now, Ok(made.len()));
+        }
+        entries.extend(made);
+    }
+}
