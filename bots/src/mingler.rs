@@ -14,8 +14,10 @@ use crate::eyes::Glance;
 
 /// How far past the least distance it means to go.
 const MARGIN: i32 = px(24);
+/// How many places it weighs up when it must get clear.
+const PLACES: usize = 24;
 /// How long it keeps to a place to get clear to, and to a place where it saw the other.
-const RESOLVE: (Tick, Tick) = (4 * TICK_HZ, TICK_HZ / 3);
+const RESOLVE: (Tick, Tick) = (3 * TICK_HZ, TICK_HZ / 3);
 
 pub(crate) struct Mingler {
     /// Where it last acted.
@@ -46,17 +48,15 @@ impl Mingler {
             let under = |feet| routes.spot_under(feet_in(level.map.landing(cell_of_feet(feet))?), &level.map);
             let near =
                 |feet: Vec2| self.acted_at.is_some_and(|place| (feet - place).within(MOVE_BETWEEN + MARGIN));
-            self.errand = match glance.nearest_hero.filter(|&feet| !near(feet)) {
-                Some(feet) => (under(feet), now + RESOLVE.1, false),
-                // The other is too near the last place to be met there, so it waits to be met outside.
-                None if !leaving && self.stream.below(4) > 0 => (None, now + RESOLVE.1, false),
-                None => {
-                    let clear = |&spot: &SpotId| !near(routes.spots[spot].feet());
-                    let places = (0..32).map(|_| self.stream.below(routes.spots.len() as u32) as SpotId);
-                    let way = |&spot: &SpotId| (routes.spots[spot].feet() - view.me.pos).length_squared();
-                    let patience = if leaving { RESOLVE.0 } else { RESOLVE.0 / 4 };
-                    (places.filter(clear).take(3).min_by_key(way), now + patience, leaving)
-                }
+            let other = glance.nearest_hero?;
+            self.errand = if near(other) {
+                // An action beside the other would not count, so it goes to where the other can soon follow.
+                let places = (0..PLACES).map(|_| self.stream.below(routes.spots.len() as u32) as SpotId);
+                let clear = places.filter(|&spot| !near(routes.spots[spot].feet()));
+                let way = |&spot: &SpotId| (routes.spots[spot].feet() - other).length_squared();
+                (clear.min_by_key(way), now + RESOLVE.0, leaving)
+            } else {
+                (under(other), now + RESOLVE.1, false)
             };
         }
         self.errand.0
