@@ -12,7 +12,7 @@ use crate::protocol::draw_log::{Frame, Item};
 use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Own, Row, RowId, is_hero, position};
 use crate::settings::Prediction;
 use crate::sim::command::Buttons;
-use crate::sim::geometry::{Rect, Vec2, px};
+use crate::sim::geometry::{Rect, TURN, Vec2, px};
 use crate::sim::movement::{Body, hit_box, shoulder};
 use crate::sim::{EntityId, FIRST_ENEMY, Seat};
 use crate::time::{MOMENTS, MS, Micros, Moment, TICK_HZ, Tick, moment_at, moment_of};
@@ -157,6 +157,11 @@ impl Round {
         let level = &self.content.levels[self.level];
         if level.goal == Goal::FreeForAll && !view.watching {
             view.heroes.retain(|(_, hero)| window.shows(hit_box(hero.pos, hero.crouched).grown(OVERHANG)));
+        }
+        if let Some((_, runner)) = view.heroes.last_mut().filter(|_| view.watching) {
+            // No update is spent on a turn, so under every policy the runner faces the way that it is drawn to go.
+            self.runs_left = if runner.vel.x == 0 { self.runs_left } else { runner.vel.x < 0 };
+            runner.aim = if self.runs_left { TURN / 2 } else { 0 };
         }
         view.scoresheet = self.hands.unarmed.then(|| {
             self.acting.others.clear();

@@ -75,6 +75,8 @@ pub struct Round {
     pub(super) log: DrawLog,
     pub(super) next_sighting: Micros,
     pub(super) patch: bool,
+    /// Which way a clip's runner faces.
+    pub(super) runs_left: bool,
     /// Frames drawn since the frame rate was last reported, and when that was.
     pub(super) frames: (u32, Option<Micros>),
     timing: Timing,
@@ -119,6 +121,7 @@ impl Round {
             log: DrawLog::new(settings.duration_s),
             next_sighting: 0,
             patch: false,
+            runs_left: false,
             frames: (0, None),
             timing: Timing::new(epoch - clock.0 / 2),
             events: EventCoder::default(),

@@ -31,6 +31,8 @@ pub const ENTITIES: RowId = 5;
 /// The field of a hero's row in which the hybrid strategy model names a place on a path.
 pub const GUIDE: usize = 10;
 
+/// The flag in a hero's row that says that it stands.
+const GROUNDED: i32 = 1;
 /// Others' guns are drawn at this many angles.
 const AIM_STEPS: i32 = 128;
 
@@ -67,7 +69,6 @@ pub fn same_life(id: RowId, a: &Row, b: &Row) -> bool {
 
 /// Whether two rows of an entity differ in nothing but its motion, and a hero's aim by under an eighth of a turn.
 pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
-    const GROUNDED: i32 = 1;
     if !is_hero(id) {
         return a[4..] == b[4..];
     }
@@ -75,6 +76,11 @@ pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
     turned.min(AIM_STEPS - turned) < AIM_STEPS / 8
         && a[5] | GROUNDED == b[5] | GROUNDED
         && a[6..GUIDE] == b[6..GUIDE]
+}
+
+/// Gives a hero's row a velocity, and has it stand unless that is up or down.
+pub fn set_motion(row: &mut Row, vel: Vec2) {
+    (row[2], row[3], row[5]) = (vel.x, vel.y, row[5] & !GROUNDED | if vel.y == 0 { GROUNDED } else { 0 });
 }
 
 fn pack<const N: usize>(flags: [bool; N]) -> i32 {

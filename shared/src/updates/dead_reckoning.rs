@@ -4,7 +4,7 @@
 use super::{Policy, Sent, hybrid_strategy};
 use crate::client::replica::Track;
 use crate::content::course::Path;
-use crate::protocol::rows::{Row, RowId, looks_alike, position, same_life, velocity};
+use crate::protocol::rows::{Row, RowId, looks_alike, position, same_life, set_motion, velocity};
 use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
 use crate::time::{MOMENTS, Moment, TICK_HZ, Tick, moment_of};
 
@@ -24,7 +24,8 @@ pub(super) fn due(policy: &Policy, tick: Tick, id: RowId, row: &Row, sent: &mut 
     let passes = |amount: f64, limit_px: f64| limit_px > 0.0 && amount / f64::from(UNITS) > limit_px;
     passes(error.into(), spatial_px)
         || passes(sent.error_ticks as f64 / f64::from(TICK_HZ), settings.threshold_px_s)
-        || !looks_alike(id, row, &sent.row)
+        // In a clip only the thresholds decide, or each gate and turn would correct the model for free.
+        || !(policy.watching || looks_alike(id, row, &sent.row))
 }
 
 /// An entity's row at a moment, as a client draws it. After each update the drawn position is a blend that passes
@@ -41,5 +42,10 @@ pub fn converged(track: &Track, moment: Moment, converge: Moment, paths: &[Path]
     let pos = (first + 1..known)
         .fold(model(first), |old, index| old + (model(index) - old).scaled(age(index), converge));
     (row[0], row[1]) = (pos.x, pos.y);
+    // On a path a hero runs, jumps and lands with no update, so its pose comes from the path too.
+    let along = |age| hybrid_strategy::advance(track.id, &row, age, paths);
+    if let Some((here, next)) = along(age(known - 1)).zip(along(age(known - 1) + 2 * MOMENTS)) {
+        set_motion(&mut row, (next - here) / 2);
+    }
     Some(row)
 }

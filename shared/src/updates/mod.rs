@@ -48,6 +48,8 @@ pub struct Policy<'a> {
     eye: Vec2,
     gaze: i32,
     scoped: bool,
+    /// Whether the round is a clip.
+    watching: bool,
 }
 
 impl<'a> Policy<'a> {
@@ -61,6 +63,7 @@ impl<'a> Policy<'a> {
             eye: hero.shoulder(),
             gaze: (hero.aim - hero.shoulder()).angle(),
             scoped: hero.held.has(Buttons::SCOPE) && content.weapons[usize::from(hero.arms.weapon)].scope,
+            watching: world.track.is_some(),
         })
     }
 
