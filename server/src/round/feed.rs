@@ -22,6 +22,8 @@ struct Known {
     sent: Sent,
     /// Whether it has never been sent, or its last update was lost.
     owed: bool,
+    /// Whether the client may have an update newer than the acknowledged one, whose receipt never came.
+    doubtful: bool,
 }
 
 /// A row in a datagram; `None` tells that the thing is gone.
@@ -52,19 +54,24 @@ impl Default for Feed {
 impl Feed {
     /// Takes in the receipts that `connection` has just had.
     pub fn settle(&mut self, connection: &Connection) {
-        let decided = |sent: &mut InFlight| connection.fate(sent.datagram) != Fate::Unknown;
-        while let Some(sent) = self.in_flight.pop_front_if(decided) {
-            let place = self.known.binary_search_by_key(&sent.id, |known| known.id);
-            match (connection.fate(sent.datagram), place, sent.row) {
-                (Fate::Taken, Ok(index), Some(row)) => {
-                    self.known[index].acknowledged = Some((sent.tick, row))
-                }
-                (Fate::Taken, Ok(index), None) => drop(self.known.remove(index)),
-                (Fate::Lost, Ok(index), _) => {
-                    self.known[index].owed |= sent.tick == self.known[index].sent.tick
-                }
-                _ => {}
+        let fate =
+            |sent: &InFlight| Some(connection.fate(sent.datagram)).filter(|&fate| fate != Fate::Unknown);
+        while let Some(fate) = self.in_flight.front().and_then(fate) {
+            self.conclude(fate);
+        }
+    }
+
+    /// Takes in what became of the oldest row on its way.
+    fn conclude(&mut self, fate: Fate) {
+        let Some(sent) = self.in_flight.pop_front() else { return };
+        let Ok(index) = self.known.binary_search_by_key(&sent.id, |known| known.id) else { return };
+        let known = &mut self.known[index];
+        match (fate, sent.row) {
+            (Fate::Taken, Some(row)) => {
+                (known.acknowledged, known.doubtful) = (Some((sent.tick, row)), false)
             }
+            (Fate::Taken, None) => drop(self.known.remove(index)),
+            _ => (known.owed, known.doubtful) = (known.owed || sent.tick == known.sent.tick, true),
         }
     }
 
@@ -75,6 +82,8 @@ impl Feed {
         rows: impl Iterator<Item = (RowId, &'a Row)>,
     ) {
         self.due.clear();
+        // The fate of all that is this old is known, so one age can name every row's baseline, however old that is.
+        let settled = self.in_flight.front().map_or(1, |oldest| tick - oldest.tick + 1);
         let mut index = 0;
         for next in rows.map(Some).chain([None]) {
             while let Some(gone) =
@@ -85,8 +94,16 @@ impl Feed {
             }
             let Some((id, row)) = next else { break };
             if self.known.get(index).is_none_or(|known| known.id != id) {
-                self.known
-                    .insert(index, Known { id, acknowledged: None, sent: Sent::new(tick, *row), owed: true });
+                self.known.insert(
+                    index,
+                    Known {
+                        id,
+                        acknowledged: None,
+                        sent: Sent::new(tick, *row),
+                        owed: true,
+                        doubtful: false,
+                    },
+                );
             }
             let known = &mut self.known[index];
             index += 1;
@@ -109,10 +126,9 @@ impl Feed {
             if due {
                 let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
                 let row = known.sent.row;
-                self.due.push((
-                    Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row),
-                    Some(row),
-                ));
+                let delta = Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row);
+                let age = if known.doubtful { delta.age } else { delta.age.min(settled) };
+                self.due.push((Delta { age, ..delta }, Some(row)));
             }
         }
     }
@@ -128,12 +144,13 @@ impl Feed {
         peer: &mut Peer,
     ) -> usize {
         self.choose(header.tick, policy, rows);
+        header.coarse = self.due.iter().map(|(delta, _)| delta.coarseness()).sum::<i32>() > 0;
         let mut due = self.due.iter().peekable();
         loop {
             let datagram = peer.connection.next_number();
             peer.send(now, |out| {
                 Downward::Snapshot(header).write(out);
-                let mut list = DeltaList::default();
+                let mut list = DeltaList::new(header.coarse);
                 while let Some(&(delta, row)) = due.next_if(|_| out.size() + MAX_ROW_BYTES <= BODY_LIMIT) {
                     list.write(&delta, out);
                     self.in_flight.push_back(InFlight { datagram, tick: header.tick, id: delta.id, row });
@@ -145,7 +162,9 @@ impl Feed {
             }
             (header.applied, header.earliness) = (None, None);
         }
-        self.in_flight.drain(..self.in_flight.len().saturating_sub(MAX_IN_FLIGHT));
+        for _ in MAX_IN_FLIGHT..self.in_flight.len() {
+            self.conclude(Fate::Lost);
+        }
         self.due.iter().filter(|(delta, row)| moves(delta.id) && row.is_some()).count()
     }
 }

@@ -278,6 +278,7 @@ impl Round {
             tick,
             applied: Some(place.inbox.applied),
             earliness: place.inbox.report.take(),
+            ..Header::default()
         };
         let status = Status { start: self.start, progress: self.world.progress }.row();
         let own =

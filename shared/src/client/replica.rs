@@ -37,12 +37,11 @@ impl Track {
         &self.samples[self.samples.len() - 1]
     }
 
-    fn at(&self, tick: Tick) -> Option<&Row> {
-        // Samples mostly come a tick apart, so the first guess is mostly right.
-        let guess = (self.samples.len() - 1).checked_sub(self.latest().tick.checked_sub(tick)? as usize);
-        let index = guess.filter(|&index| self.samples[index].tick == tick);
-        let index = index.or_else(|| self.samples.binary_search_by_key(&tick, |sample| sample.tick).ok())?;
-        Some(&self.samples[index].row)
+    /// The newest sample of this tick or an earlier one.
+    fn by(&self, tick: Tick) -> Option<&Sample> {
+        let latest = Some(self.latest()).filter(|latest| latest.tick <= tick);
+        latest
+            .or_else(|| self.samples.get(self.samples.partition_point(|it| it.tick <= tick).checked_sub(1)?))
     }
 }
 
@@ -67,10 +66,14 @@ impl Replica {
         self.find(id).ok().map(|index| &self.tracks[index].latest().row)
     }
 
-    fn baseline(&self, tick: Tick, delta: &Delta) -> Option<&Row> {
+    /// A delta's baseline, and how old that really is.
+    fn baseline(&self, tick: Tick, delta: &Delta) -> Option<(Tick, &Row)> {
         match delta.age {
-            0 => Some(&[0; FIELDS]),
-            age => self.tracks[self.find(delta.id).ok()?].at(tick.checked_sub(age)?),
+            0 => Some((0, &[0; FIELDS])),
+            age => {
+                let sample = self.tracks[self.find(delta.id).ok()?].by(tick.checked_sub(age)?)?;
+                Some((tick - sample.tick, &sample.row)).filter(|&(age, _)| age <= OLDEST_BASELINE)
+            }
         }
     }
 
@@ -87,7 +90,7 @@ impl Replica {
             (self.previous, self.tick) = (self.tick, tick);
         }
         for delta in deltas {
-            let row = self.baseline(tick, delta).and_then(|base| delta.apply(base));
+            let row = self.baseline(tick, delta).and_then(|(age, base)| Delta { age, ..*delta }.apply(base));
             match (self.find(delta.id), row.map(|row| Sample { tick, since: self.previous, row })) {
                 (Ok(index), Some(sample)) => {
                     let samples = &mut self.tracks[index].samples;

@@ -51,7 +51,7 @@ impl Downward {
         match from.unsigned(0)? {
             0 => {
                 let header = Header::read(from)?;
-                DeltaList::read(from, deltas).map(|()| Self::Snapshot(header))
+                DeltaList::read(from, header.coarse, deltas).map(|()| Self::Snapshot(header))
             }
             1 => Ok(Self::Empty),
             2 => Ok(Self::Time(Micros::from(from.bits(32)?) | Micros::from(from.bits(16)?) << 32)),

@@ -251,7 +251,7 @@ impl Cursor {
             }
             command.aim = from.point(command.aim, 4)?;
         }
-        DeltaList::read(&mut from, &mut self.deltas)?;
+        DeltaList::read(&mut from, false, &mut self.deltas)?;
         self.deltas.drain(..).try_for_each(|delta| still.apply(&delta))?;
         still.events.clear();
         if from.flag()? {

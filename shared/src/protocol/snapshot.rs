@@ -12,6 +12,9 @@ pub const OLDEST_BASELINE: Tick = 255;
 /// No row takes more bytes than this.
 pub const MAX_ROW_BYTES: usize = 9 * (FIELDS + 2);
 const EARLINESS_STEP: Micros = 100;
+/// The order of a field's code, and those of position and velocity where baselines are old.
+const ORDER: u32 = 3;
+const COARSE_ORDERS: [u32; 4] = [7, 7, 6, 6];
 
 /// What a snapshot's datagram says before its rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +27,8 @@ pub struct Header {
     pub applied: Option<Tick>,
     /// A numbered input, and how long before its tick it arrived; negative if it was late.
     pub earliness: Option<(Tick, Micros)>,
+    /// Whether its list is in the code for large changes of motion.
+    pub coarse: bool,
 }
 
 impl Header {
@@ -31,6 +36,7 @@ impl Header {
     pub fn write(&self, out: &mut Writer) {
         out.bits(self.attempt, LABEL_WRAP.ilog2());
         out.unsigned(self.tick, 13);
+        out.flag(self.coarse);
         if let (true, Some(applied)) = (out.flag(self.applied.is_some()), self.applied) {
             out.unsigned(self.tick - applied, 0);
         }
@@ -43,7 +49,7 @@ impl Header {
     /// Reads it.
     pub fn read(from: &mut Reader) -> Result<Self, Malformed> {
         let (attempt, tick) = (from.bits(LABEL_WRAP.ilog2())?, from.below(LAST_TICK, 13)?);
-        let mut header = Self { attempt, tick, applied: None, earliness: None };
+        let mut header = Self { attempt, tick, applied: None, earliness: None, coarse: from.flag()? };
         if from.flag()? {
             header.applied = Some(tick - from.below(tick + 1, 0)?);
         }
@@ -60,7 +66,7 @@ impl Header {
 pub struct Delta {
     /// Which row.
     pub id: RowId,
-    /// How many ticks old its baseline is; 0 if it has none.
+    /// Its baseline is the newest row that the reader has of at least this many ticks ago; 0 if it has none.
     pub age: Tick,
     /// The difference from what the baseline leads one to expect; `None` if the thing is gone.
     pub change: Option<Row>,
@@ -83,7 +89,13 @@ impl Delta {
         Self { id, age, change: Some(change) }
     }
 
-    /// The row, from its baseline; `None` if the thing is gone.
+    /// Above 0 if the code for large changes suits it, and below 0 if the other does.
+    pub fn coarseness(&self) -> i32 {
+        let motion = self.change.iter().flat_map(|change| &change[..COARSE_ORDERS.len()]);
+        motion.filter(|&&field| field != 0).map(|field| if field.unsigned_abs() > 14 { 1 } else { -1 }).sum()
+    }
+
+    /// The row, from a baseline that is exactly `age` old; `None` if the thing is gone.
     pub fn apply(&self, base: &Row) -> Option<Row> {
         let change = self.change?;
         let mut row: Row = std::array::from_fn(|index| base[index].wrapping_add(change[index]));
@@ -99,9 +111,19 @@ impl Delta {
 pub struct DeltaList {
     next_id: RowId,
     age: Tick,
+    coarse: bool,
 }
 
 impl DeltaList {
+    /// An empty list, in the code for large changes of motion or for small ones.
+    pub fn new(coarse: bool) -> Self {
+        Self { coarse, ..Self::default() }
+    }
+
+    fn order(&self, field: usize) -> u32 {
+        COARSE_ORDERS.get(field).filter(|_| self.coarse).map_or(ORDER, |&order| order)
+    }
+
     /// Adds one.
     pub fn write(&mut self, delta: &Delta, out: &mut Writer) {
         out.unsigned(delta.id - self.next_id + 1, 1);
@@ -114,9 +136,9 @@ impl DeltaList {
         let Some(change) = &delta.change else { return };
         let (busy, calm) = change.split_at(BUSY_FIELDS);
         let calm = if out.flag(calm.iter().any(|&field| field != 0)) { calm } else { &[] };
-        for &field in busy.iter().chain(calm) {
+        for (index, &field) in busy.iter().chain(calm).enumerate() {
             if out.flag(field != 0) {
-                out.signed(field - i32::from(field > 0), 3);
+                out.signed(field - i32::from(field > 0), self.order(index));
             }
         }
     }
@@ -127,8 +149,8 @@ impl DeltaList {
     }
 
     /// Replaces `deltas` with a whole list.
-    pub fn read(from: &mut Reader, deltas: &mut Vec<Delta>) -> Result<(), Malformed> {
-        let mut list = Self::default();
+    pub fn read(from: &mut Reader, coarse: bool, deltas: &mut Vec<Delta>) -> Result<(), Malformed> {
+        let mut list = Self::new(coarse);
         deltas.clear();
         while let Some(gap) = from.below(1 << 24, 1)?.checked_sub(1) {
             let id = list.next_id.checked_add(gap).filter(|&id| id < 1 << 24).ok_or(Malformed)?;
@@ -143,9 +165,9 @@ impl DeltaList {
             }
             let mut change = [0; FIELDS];
             let fields = if from.flag()? { FIELDS } else { BUSY_FIELDS };
-            for field in &mut change[..fields] {
+            for (index, field) in change[..fields].iter_mut().enumerate() {
                 if from.flag()? {
-                    let folded = from.signed(3)?;
+                    let folded = from.signed(list.order(index))?;
                     *field = folded.wrapping_add(i32::from(folded >= 0));
                 }
             }
@@ -163,14 +185,14 @@ mod tests {
 
     proptest! {
         #[test]
-        fn any_row_is_rebuilt_from_any_baseline(base: Row, row: Row, age in 1..=OLDEST_BASELINE, id in 0..100u32) {
-            let (mut out, mut list) = (Writer::default(), DeltaList::default());
+        fn any_row_is_rebuilt_from_any_baseline(base: Row, row: Row, age in 1..=OLDEST_BASELINE, id in 0..100u32, coarse: bool) {
+            let (mut out, mut list) = (Writer::default(), DeltaList::new(coarse));
             list.write(&Delta::between(id, Some((age, &base)), &row), &mut out);
             prop_assert!(out.size() <= MAX_ROW_BYTES);
             list.write(&Delta { id: id + 7, age: 0, change: None }, &mut out);
             list.finish(&mut out);
             let mut deltas = Vec::new();
-            DeltaList::read(&mut Reader::new(out.finish()), &mut deltas).unwrap();
+            DeltaList::read(&mut Reader::new(out.finish()), coarse, &mut deltas).unwrap();
             prop_assert_eq!((deltas[0].id, deltas[0].apply(&base)), (id, Some(row)));
             prop_assert_eq!((deltas[1].id, deltas[1].apply(&base)), (id + 7, None));
         }
