@@ -17,7 +17,7 @@ const MARGIN: i32 = px(24);
 /// How many places it weighs up when it must get clear.
 const PLACES: usize = 24;
 /// How long it keeps to a place to get clear to, and to a place where it saw the other.
-const RESOLVE: (Tick, Tick) = (3 * TICK_HZ, TICK_HZ / 3);
+const RESOLVE: (Tick, Tick) = (2 * TICK_HZ, TICK_HZ / 3);
 
 pub(crate) struct Mingler {
     /// Where it last acted.
@@ -49,14 +49,17 @@ impl Mingler {
             let near =
                 |feet: Vec2| self.acted_at.is_some_and(|place| (feet - place).within(MOVE_BETWEEN + MARGIN));
             let other = glance.nearest_hero?;
-            self.errand = if near(other) {
+            self.errand = if !near(other) {
+                (under(other), now + RESOLVE.1, false)
+            } else if !leaving && self.stream.below(3) == 0 {
+                // Two can wait for each other for ever, so one gives in and lets the other score.
+                (under(other), now + RESOLVE.0, false)
+            } else {
                 // An action beside the other would not count, so it goes to where the other can soon follow.
                 let places = (0..PLACES).map(|_| self.stream.below(routes.spots.len() as u32) as SpotId);
                 let clear = places.filter(|&spot| !near(routes.spots[spot].feet()));
                 let way = |&spot: &SpotId| (routes.spots[spot].feet() - other).length_squared();
                 (clear.min_by_key(way), now + RESOLVE.0, leaving)
-            } else {
-                (under(other), now + RESOLVE.1, false)
             };
         }
         self.errand.0
