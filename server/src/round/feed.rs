@@ -126,7 +126,7 @@ impl Feed {
             if due {
                 let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
                 let row = known.sent.row;
-                let delta = Delta::between(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row);
+                let delta = Delta::unforeseen(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row);
                 let age = if known.doubtful { delta.age } else { delta.age.min(settled) };
                 self.due.push((Delta { age, ..delta }, Some(row)));
             }

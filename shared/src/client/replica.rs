@@ -90,7 +90,7 @@ impl Replica {
             (self.previous, self.tick) = (self.tick, tick);
         }
         for delta in deltas {
-            let row = self.baseline(tick, delta).and_then(|(age, base)| Delta { age, ..*delta }.apply(base));
+            let row = self.baseline(tick, delta).and_then(|(age, base)| delta.restore(age, base));
             match (self.find(delta.id), row.map(|row| Sample { tick, since: self.previous, row })) {
                 (Ok(index), Some(sample)) => {
                     let samples = &mut self.tracks[index].samples;

@@ -8,7 +8,7 @@ use crate::sim::enemy::{Enemy, Role};
 use crate::sim::geometry::{FARTHEST, TURN, Vec2, px};
 use crate::sim::hero::{Hero, Vitality};
 use crate::sim::interaction::Act;
-use crate::sim::movement::Body;
+use crate::sim::movement::{Body, FALL, GRAVITY};
 use crate::sim::{EntityId, FIRST_ENEMY, World};
 use crate::time::{LAST_TICK, Tick};
 
@@ -31,8 +31,9 @@ pub const ENTITIES: RowId = 5;
 /// The field of a hero's row in which the hybrid strategy model names a place on a path.
 pub const GUIDE: usize = 10;
 
-/// The flag in a hero's row that says that it stands.
+/// The flags in a hero's row that say that it stands, and that it lives.
 const GROUNDED: i32 = 1;
+const ALIVE: i32 = 1 << 5;
 /// Others' guns are drawn at this many angles.
 const AIM_STEPS: i32 = 128;
 
@@ -63,7 +64,6 @@ pub fn is_hero(id: RowId) -> bool {
 
 /// Whether an entity has neither died nor respawned between two of its rows.
 pub fn same_life(id: RowId, a: &Row, b: &Row) -> bool {
-    const ALIVE: i32 = 1 << 5;
     continuous(a, b) && if is_hero(id) { a[5] & ALIVE == b[5] & ALIVE } else { (a[4] == 0) == (b[4] == 0) }
 }
 
@@ -76,6 +76,18 @@ pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
     turned.min(AIM_STEPS - turned) < AIM_STEPS / 8
         && a[5] | GROUNDED == b[5] | GROUNDED
         && a[6..GUIDE] == b[6..GUIDE]
+}
+
+/// The change that `age` ticks bring to a row by themselves, apart from its position: a hero in the air falls
+/// faster, and the timers of one's own weapon run down.
+pub fn natural_change(id: RowId, row: &Row, age: Tick) -> Row {
+    let (mut change, age) = ([0; FIELDS], age as i32);
+    if id == OWN + 1 {
+        (change[0], change[2]) = (-row[0].clamp(0, age), -row[2].clamp(0, age));
+    } else if (id == OWN || is_hero(id)) && row[5] & (ALIVE | GROUNDED) == ALIVE {
+        change[3] = FALL.saturating_sub(row[3]).clamp(0, GRAVITY * age);
+    }
+    change
 }
 
 /// Gives a hero's row a velocity, and has it stand unless that is up or down.

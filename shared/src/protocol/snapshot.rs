@@ -4,7 +4,7 @@
 use super::Malformed;
 use super::bits::{Reader, Writer};
 use super::input::LABEL_WRAP;
-use super::rows::{BUSY_FIELDS, FIELDS, Row, RowId, moves};
+use super::rows::{BUSY_FIELDS, FIELDS, Row, RowId, moves, natural_change};
 use crate::time::{LAST_TICK, Micros, Tick};
 
 /// A row older than this is never a baseline, so a client need not keep it.
@@ -87,6 +87,22 @@ impl Delta {
             change[axis] = change[axis].wrapping_sub(drift(base[axis + 2], row[axis + 2], age));
         }
         Self { id, age, change: Some(change) }
+    }
+
+    /// As [`Delta::between`], less what the rules lead one to expect. Replays must outlive the rules, and do without.
+    pub fn unforeseen(id: RowId, baseline: Option<(Tick, &Row)>, row: &Row) -> Self {
+        let delta = Self::between(id, baseline, row);
+        baseline.map_or(delta, |(age, base)| delta.with(natural_change(id, base, age), i32::wrapping_sub))
+    }
+
+    /// The row that [`Delta::unforeseen`] was given, from its baseline and that one's real age.
+    pub fn restore(&self, age: Tick, base: &Row) -> Option<Row> {
+        Self { age, ..*self }.with(natural_change(self.id, base, age), i32::wrapping_add).apply(base)
+    }
+
+    fn with(self, other: Row, combine: impl Fn(i32, i32) -> i32) -> Self {
+        let combined = |change: Row| std::array::from_fn(|index| combine(change[index], other[index]));
+        Self { change: self.change.map(combined), ..self }
     }
 
     /// Above 0 if the code for large changes suits it, and below 0 if the other does.
@@ -187,13 +203,13 @@ mod tests {
         #[test]
         fn any_row_is_rebuilt_from_any_baseline(base: Row, row: Row, age in 1..=OLDEST_BASELINE, id in 0..100u32, coarse: bool) {
             let (mut out, mut list) = (Writer::default(), DeltaList::new(coarse));
-            list.write(&Delta::between(id, Some((age, &base)), &row), &mut out);
+            list.write(&Delta::unforeseen(id, Some((age, &base)), &row), &mut out);
             prop_assert!(out.size() <= MAX_ROW_BYTES);
             list.write(&Delta { id: id + 7, age: 0, change: None }, &mut out);
             list.finish(&mut out);
             let mut deltas = Vec::new();
             DeltaList::read(&mut Reader::new(out.finish()), coarse, &mut deltas).unwrap();
-            prop_assert_eq!((deltas[0].id, deltas[0].apply(&base)), (id, Some(row)));
+            prop_assert_eq!((deltas[0].id, deltas[0].restore(age, &base)), (id, Some(row)));
             prop_assert_eq!((deltas[1].id, deltas[1].apply(&base)), (id + 7, None));
         }
     }

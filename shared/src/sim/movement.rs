@@ -11,7 +11,8 @@ pub const RUN: i32 = 56;
 pub const FALL: i32 = 128;
 const CRAWL: i32 = 24;
 const ACCELERATION: i32 = 19;
-const GRAVITY: i32 = 5;
+/// What a tick in the air adds to the speed of a fall.
+pub const GRAVITY: i32 = 5;
 /// Gravity, as it acts on a projectile of full weight.
 pub const GRAVITY_PX_S2: i32 = GRAVITY * (TICK_HZ * TICK_HZ) as i32 / UNITS;
 /// Clears four tiles with a little to spare.
