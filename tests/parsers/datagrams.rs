@@ -74,7 +74,7 @@ fn any_snapshot(dice: &mut Stream, tick: Tick, out: &mut Writer) {
     let early = Micros::from(if dice.one_in(50) { extreme(dice) } else { dice.between(-50, 50) }) * 100;
     let applied = Some(tick - dice.below(tick + 1).min(dice.pick(&[0, 3, LAST_TICK])));
     let earliness = Some((tick.saturating_sub(dice.below(4)), early));
-    Downward::Snapshot(Header { attempt: 1, tick, applied, earliness }).write(out);
+    Downward::Snapshot(Header { attempt: 1, tick, applied, earliness, coarse: false }).write(out);
     let (mut list, wildness) = (DeltaList::default(), dice.pick(&[1, 4, 40]));
     for id in (0..ENTITIES + 2).chain(ENTITIES + FIRST_ENEMY..ENTITIES + FIRST_ENEMY + 2) {
         // A living hero, or an enemy of the first kind, but for the fields that go wild.
