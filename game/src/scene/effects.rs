@@ -52,6 +52,8 @@ pub(super) struct Effects {
     /// When the player last hit something, and was last hurt.
     pub hit_s: f64,
     pub hurt_s: f64,
+    /// When the server last discarded each action.
+    pub discarded_s: [f64; 4],
     /// When the countdown was last seen.
     pub counted_s: f64,
     me: HeroState,
@@ -67,6 +69,7 @@ impl Default for Effects {
             shot_s: [f64::MIN; MAX_SEATS],
             hit_s: f64::MIN,
             hurt_s: f64::MIN,
+            discarded_s: [f64::MIN; 4],
             counted_s: f64::MIN,
             me: HeroState::default(),
             now_s: 0.0,
@@ -81,7 +84,7 @@ impl Effects {
         self.healths.get(&id).map_or(0.0, |seen| (1.0 - (time_s - seen.1) / FLASH_S).max(0.0) as f32)
     }
 
-    /// The time since a hero last fired.
+    /// The time since a hero last fired or acted.
     pub fn since_shot(&self, seat: Seat, time_s: f64) -> f64 {
         self.shot_s.get(seat).map_or(f64::MAX, |then| time_s - then)
     }
@@ -107,7 +110,7 @@ impl Effects {
 
     fn take(&mut self, sight: &Sight, cue: Cue) {
         let view = sight.view;
-        if let Cue::Fired { by: Some(by), .. } | Cue::Sniped { by, .. } = cue
+        if let Cue::Fired { by: Some(by), .. } | Cue::Sniped { by, .. } | Cue::Acted(by, _) = cue
             && let Some(shot_s) = self.shot_s.get_mut(by)
         {
             *shot_s = self.now_s;
@@ -126,6 +129,7 @@ impl Effects {
                 self.impact(sight, missile, pixels(at), impact);
             }
             Cue::Hurt(seat) if seat == view.seat => self.hurt_s = self.now_s,
+            Cue::Discarded(act) => self.discarded_s[act as usize] = self.now_s,
             Cue::Died(_, feet) => self.explode(sight, pixels(feet) - point(0.0, 14.0), CYAN, 0.0),
             Cue::Destroyed { at, boss: false } => self.explode(sight, pixels(at), DANGER, 0.0),
             Cue::Destroyed { at, boss: true } => {

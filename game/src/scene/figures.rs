@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 
 use snapback_shared::client::view::{Phase, ShotView};
+use snapback_shared::protocol::message::Activity;
 use snapback_shared::protocol::rows::{EnemyState, HeroState};
 use snapback_shared::sim::Seat;
 use snapback_shared::sim::flight::Missile;
@@ -11,7 +12,7 @@ use snapback_shared::sim::movement::{hit_box, shoulder};
 use snapback_shared::time::MOMENTS;
 
 use super::effects::Effects;
-use super::{Sight, length_px, pixels, radians};
+use super::{Sight, gestures, length_px, pixels, radians};
 use crate::paint::colour::{CYAN, DANGER, GOLD, GOOD, INK, WHITE};
 use crate::paint::{Area, Canvas, Color, HEIGHT, Point, Pose, Style, WIDTH, point};
 
@@ -70,13 +71,16 @@ fn faces_right(enemy: &EnemyState, sight: &Sight) -> bool {
 
 pub(super) fn heroes(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
     let view = sight.view;
+    let partners = matches!(sight.activity(), Activity::Boss | Activity::Practice);
     for (seat, other) in view.heroes.iter().filter(|(seat, hero)| *seat != view.seat && hero.alive) {
-        if view.window().overlaps(hit_box(other.pos, other.crouched)) {
+        if !partners {
+            hero(canvas, sight, effects, *seat, other);
+        } else if view.window().overlaps(hit_box(other.pos, other.crouched)) {
             hero(canvas, sight, effects, *seat, other);
             let top = sight.place(other.pos) - point(9.0, if other.crouched { 26.0 } else { 39.0 });
             canvas.gauge(Area::new(top.x, top.y, 18.0, 2.0), other.health as f32 / FULL_HEALTH as f32, GOOD);
         } else if view.heroes.len() <= 4 {
-            point_toward(canvas, sight.place(other.pos) - point(0.0, 14.0), seat_colour(*seat));
+            point_toward(canvas, sight.place(other.pos) - point(0.0, 14.0), seat_colour(*seat), "Partner");
         }
     }
     if let Some(ghost) = view.ghost.filter(|ghost| ghost.alive) {
@@ -94,14 +98,14 @@ pub(super) fn heroes(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
     }
 }
 
-/// An arrow at the view's edge, toward a partner beyond it.
-fn point_toward(canvas: &mut Canvas, partner: Point, colour: Color) {
-    let tip = partner.clamp(point(6.0, 44.0), point(WIDTH - 6.0, HEIGHT - 44.0));
-    let direction = (partner - tip).normalize_or_zero();
+/// An arrow at the view's edge, toward something beyond it.
+pub(super) fn point_toward(canvas: &mut Canvas, target: Point, colour: Color, name: &str) {
+    let tip = target.clamp(point(6.0, 44.0), point(WIDTH - 6.0, HEIGHT - 44.0));
+    let direction = (target - tip).normalize_or_zero();
     canvas.arrow(tip + direction * 2.0, direction, 12.0, INK);
     canvas.arrow(tip, direction, 9.0, colour);
     let label = (tip - direction * 20.0).clamp(point(38.0, 0.0), point(WIDTH - 38.0, HEIGHT));
-    canvas.text("Partner", label, Style::new(8.0).bold().centred().outlined().tinted(colour));
+    canvas.text(name, label, Style::new(8.0).bold().centred().outlined().tinted(colour));
 }
 
 fn stance(sight: &Sight, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) {
@@ -113,13 +117,20 @@ fn stance(sight: &Sight, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) 
         HeroState { vel, .. } if vel.x != 0 => "run",
         _ => "idle",
     };
-    let named = |action| sight.art.named(&format!("hero{}_{action}", seat % 2 + 1));
+    let look = match sight.activity() {
+        Activity::Boss | Activity::Practice => seat % 2,
+        // No rival looks like the player, and a clip's runner looks the same to any number of viewers.
+        _ => usize::from(seat != sight.view.seat),
+    };
+    let named = |action| sight.art.named(&format!("hero{}_{action}", look + 1));
     let sprite = named(action).or_else(|| named("idle"));
     (sprite, Pose { flip: radians(hero.aim).cos() < 0.0, ..sight.art.animated(sprite, sight.time_s) })
 }
 
 fn hero(canvas: &mut Canvas, sight: &Sight, effects: &Effects, seat: Seat, hero: &HeroState) {
     let (art, feet) = (sight.art, sight.place(hero.pos));
+    let unarmed = sight.activity() == Activity::Interactions;
+    let hero = &if unarmed { gestures::turned(sight, seat, hero) } else { *hero };
     let (sprite, pose) = stance(sight, seat, hero);
     let body = hit_box(hero.pos, hero.crouched);
     if sprite.is_none() {
@@ -131,6 +142,9 @@ fn hero(canvas: &mut Canvas, sight: &Sight, effects: &Effects, seat: Seat, hero:
         canvas.sprite(art, sprite, feet, pose.filled(DANGER.with_alpha(0.25 + 0.4 * sight.pulse(3.0))));
     }
     let (angle, since_shot) = (radians(hero.aim), effects.since_shot(seat, sight.time_s));
+    if unarmed {
+        return gestures::arm(canvas, sight, hero, since_shot);
+    }
     let along = Point::from_angle(angle);
     let kick = 2.5 * (1.0 - since_shot / 0.1).max(0.0) as f32;
     let pivot = sight.place(shoulder(hero.pos, hero.crouched)) - along * kick;
@@ -146,7 +160,7 @@ fn hero(canvas: &mut Canvas, sight: &Sight, effects: &Effects, seat: Seat, hero:
             Pose { angle, ..art.animated(flash, since_shot) },
         );
     }
-    if hero.shielded && sight.view.phase == Phase::Playing {
+    if hero.shielded && sight.armed() && sight.view.phase == Phase::Playing {
         let rim = CYAN.with_alpha(0.3 + 0.25 * sight.pulse(2.0));
         canvas.arc(sight.place(body.centre), [13.0, 22.0], [CYAN.with_alpha(0.0), rim], 1.0);
     }

@@ -6,8 +6,8 @@ use snapback_shared::sim::arms::UNLIMITED;
 use snapback_shared::sim::hero::FULL_HEALTH;
 use snapback_shared::time::TICK_HZ;
 
-use super::Sight;
 use super::effects::Effects;
+use super::{Sight, contests, gestures};
 use crate::paint::colour::{BLACK, CYAN, DANGER, DIM, EDGE, GOLD, GOOD, PANEL, TEXT, WHITE};
 use crate::paint::{Area, Canvas, HEIGHT, Pose, Style, WIDTH, point};
 
@@ -26,12 +26,20 @@ pub(super) fn draw(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
             canvas.streak(point(edge, HEIGHT / 2.0), point(inward, HEIGHT / 2.0), HEIGHT, colours);
         }
     }
-    health(canvas, sight);
-    weapons(canvas, sight);
-    if sight.art.content.levels[view.level].goal != Goal::None {
-        goal(canvas, sight);
+    if sight.armed() {
+        health(canvas, sight);
+        weapons(canvas, sight);
     }
-    announce(canvas, sight, effects);
+    if view.watching {
+        contests::clip(canvas, sight);
+    } else {
+        if sight.art.content.levels[view.level].goal != Goal::None {
+            goal(canvas, sight);
+        }
+        contests::standing(canvas, sight);
+        view.scoresheet.iter().for_each(|sheet| gestures::scoresheet(canvas, sight, sheet, effects));
+        announce(canvas, sight, effects);
+    }
     if let Some(ping_ms) = view.ping_ms {
         canvas.text(
             &format!("Ping {ping_ms} ms"),
@@ -93,12 +101,10 @@ fn goal(canvas: &mut Canvas, sight: &Sight) {
     let clock = Style::new(13.0).bold().centred().outlined().tinted(if seconds <= 10 { GOLD } else { TEXT });
     canvas.text(&format!("{}:{:02}", seconds / 60, seconds % 60), point(MIDDLE, 14.0), clock);
     if let Some(boss) = view.boss {
-        canvas.gauge(
-            Area::new(MIDDLE - 120.0, 26.0, 240.0, 7.0),
-            boss.health as f32 / boss.full_health as f32,
-            DANGER,
-        );
-        canvas.text(&sight.art.content.enemies[boss.kind].title, point(MIDDLE, 42.0), SMALL.centred());
+        // In the clock's row, since a flying boss takes up the room under it.
+        let bar = Area::new(MIDDLE + 34.0, 8.0, 196.0, 12.0);
+        canvas.gauge(bar, boss.health as f32 / boss.full_health as f32, DANGER);
+        canvas.text(&sight.art.content.enemies[boss.kind].title, bar.center(), SMALL.centred());
     } else if matches!(sight.art.content.levels[view.level].goal, Goal::Boss { .. }) {
         let (bar, share) =
             (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);

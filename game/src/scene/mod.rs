@@ -1,8 +1,10 @@
 //! Draws a [`View`]. It needs no window, client or clock, so it serves play, replays and benchmarks alike.
 
 mod aim;
+mod contests;
 mod effects;
 mod figures;
+mod gestures;
 mod hud;
 mod sounds;
 pub(crate) mod terrain;
@@ -11,10 +13,12 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::View;
 use snapback_shared::content::Content;
+use snapback_shared::protocol::message::Activity;
 use snapback_shared::sim::geometry::{TURN, UNITS, Vec2};
 
 use crate::paint::{Art, Canvas, Point, point};
 use effects::Effects;
+pub(crate) use gestures::ACT_NAMES;
 pub use sounds::Heard;
 use sounds::Listener;
 use terrain::Theme;
@@ -43,6 +47,15 @@ impl Sight<'_> {
     /// Where a point of the world is in the view.
     fn place(&self, world: Vec2) -> Point {
         pixels(world - self.view.camera)
+    }
+
+    fn activity(&self) -> Activity {
+        Activity::new(&self.art.content.levels[self.view.level].goal, self.view.watching)
+    }
+
+    /// Whether the player has a weapon to aim.
+    fn armed(&self) -> bool {
+        !matches!(self.activity(), Activity::Interactions | Activity::Clip)
     }
 
     /// Swings between 0 and 1.
@@ -86,18 +99,29 @@ impl Scene {
         let camera = pixels(view.camera);
         theme.backdrop(canvas, &self.art, camera.x, pixels(map.size()).y - camera.y - crate::paint::HEIGHT);
         theme.tiles(canvas, &self.art, |cell| map.tile(cell), map.height, camera);
+        contests::ground(canvas, sight);
         figures::enemies(canvas, sight, &self.effects);
         figures::heroes(canvas, sight, &self.effects);
         self.effects.draw(canvas, sight);
         figures::shots(canvas, sight);
-        aim::preview(canvas, sight);
-        aim::scope(canvas, sight);
+        if sight.armed() {
+            aim::preview(canvas, sight);
+            aim::scope(canvas, sight);
+        }
         hud::draw(canvas, sight, &self.effects);
     }
 
     /// Draws the reticle of the view last drawn. It goes on top of all else.
     pub fn reticle(&self, canvas: &mut Canvas, view: &View, time_s: f64) {
-        aim::reticle(canvas, &Sight { art: &self.art, view, time_s }, &self.effects);
+        let sight = &Sight { art: &self.art, view, time_s };
+        if sight.armed() {
+            aim::reticle(canvas, sight, &self.effects);
+        }
+    }
+
+    /// What the player does in a view.
+    pub fn activity(&self, view: &View) -> Activity {
+        Sight { art: &self.art, view, time_s: 0.0 }.activity()
     }
 
     /// The sounds of the view last drawn.

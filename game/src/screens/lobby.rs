@@ -1,25 +1,57 @@
 //! The Ready screen, with its reminder of the controls.
 
-use snapback_shared::protocol::message::RoundLabel;
+use snapback_shared::protocol::message::{Activity, RoundLabel};
 
 use crate::Hosted;
 use crate::bindings::Action::{self, Crouch, Fire, Jump, Left, Reload, Right, Scope};
 use crate::paint::colour::{DIM, EDGE, GOLD, PANEL};
 use crate::paint::point;
+use crate::scene::ACT_NAMES;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot, keys};
 
-/// Returns whether the player is ready.
-pub fn ready(frame: &mut Frame, page: &mut Page, label: Option<RoundLabel>) -> bool {
+/// Returns whether the player is ready. One who is `alone` has no rounds to count.
+pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool) -> bool {
+    let clip = label.activity == Activity::Clip;
     let title = match label {
-        None => "Get ready".into(),
-        Some(RoundLabel { practice: true, of: 1, .. }) => "Practice round".into(),
-        Some(RoundLabel { practice: true, number, of }) => format!("Practice round {number} of {of}"),
-        Some(RoundLabel { number, of, .. }) => format!("Round {number} of {of}"),
+        _ if alone => "Get ready".into(),
+        RoundLabel { practice: true, .. } if clip => "Before the clips that count".into(),
+        RoundLabel { number, of, .. } if clip => format!("Clip {number} of {of}"),
+        RoundLabel { practice: true, of: 1, .. } => "Practice round".into(),
+        RoundLabel { practice: true, number, of, .. } => format!("Practice round {number} of {of}"),
+        RoundLabel { number, of, .. } => format!("Round {number} of {of}"),
     };
-    let room = frame.card(&title, 500.0, 236.0);
+    let room = frame.card(&title, 500.0, if clip { 130.0 } else { 236.0 });
     page.begin(frame, Arrows::All);
-    let goal = "Fight your way to the boss, and shoot its glowing weak points.";
-    frame.canvas.text(goal, point(MIDDLE, room.y + 4.0), BODY.centred().tinted(GOLD));
+    frame.canvas.label(
+        goal(label.activity),
+        centred(room.y - 10.0, room.w, 30.0),
+        BODY.centred().tinted(GOLD),
+    );
+    for (index, (title, line)) in controls(frame, label.activity).iter().enumerate() {
+        let column = if label.activity == Activity::Interactions { 280.0 } else { 225.0 };
+        let at =
+            point(room.x + 90.0 + column * (index / 4) as f32, room.y + 36.0 + 26.0 * (index % 4) as f32);
+        frame.canvas.text(title, at, BODY.right().tinted(DIM));
+        keys::draw(frame.canvas, line, at + point(10.0, 0.0), BODY);
+    }
+    page.button(frame, foot(room, 0, 1), "Ready")
+}
+
+fn goal(activity: Activity) -> &'static str {
+    match activity {
+        Activity::Boss => "Fight your way to the boss, and shoot its glowing weak points.",
+        Activity::Practice => "Move and shoot as you like until the time is up.",
+        Activity::FreeForAll => "Everyone is a rival, and most kills wins. You are in the green ring.",
+        Activity::Laps => "Run through the numbered rings in order. The first to finish the laps wins.",
+        Activity::Interactions => {
+            "Do each action ten times to win. An action lights up when another player is in its range. Move on after each."
+        }
+        Activity::Clip => "Watch how the runner moves. There is nothing to control.",
+    }
+}
+
+/// What each key does: four ways to move, and then four ways to act.
+fn controls(frame: &Frame, activity: Activity) -> Vec<(&'static str, String)> {
     let cap = |action| frame.options.keys.cap(action);
     let either = |actions: &[Action]| {
         let spare =
@@ -31,28 +63,38 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: Option<RoundLabel>) -> b
             .collect::<Option<String>>()
             .map_or(main.clone(), |spare| format!("{main} or {spare}"))
     };
-    let controls = [
+    let mut controls = vec![
         ("Run", either(&[Left, Right])),
         ("Jump", either(&[Jump])),
         ("Crouch", either(&[Crouch])),
         ("Drop down", format!("{} + {}", cap(Crouch), cap(Jump))),
-        ("Aim and fire", cap(Fire)),
-        ("Weapons", "{1} {2} {3}".into()),
-        ("Scope", format!("hold {}", cap(Scope))),
-        ("Reload", cap(Reload)),
     ];
-    for (index, (title, line)) in controls.iter().enumerate() {
-        let at = point(room.x + 90.0 + 225.0 * (index / 4) as f32, room.y + 36.0 + 26.0 * (index % 4) as f32);
-        frame.canvas.text(title, at, BODY.right().tinted(DIM));
-        keys::draw(frame.canvas, line, at + point(10.0, 0.0), BODY);
+    match activity {
+        Activity::Clip => controls.clear(),
+        Activity::Laps => {}
+        Activity::Interactions => {
+            controls.extend((1..).zip(ACT_NAMES).map(|(key, name)| (name, format!("{{{key}}}"))))
+        }
+        Activity::Boss | Activity::Practice | Activity::FreeForAll => controls.extend([
+            ("Aim and fire", cap(Fire)),
+            ("Weapons", "{1} {2} {3}".into()),
+            ("Scope", format!("hold {}", cap(Scope))),
+            ("Reload", cap(Reload)),
+        ]),
     }
-    page.button(frame, foot(room, 0, 1), "Ready")
+    controls
 }
 
 /// The main controls in one line, during the countdown.
-pub fn reminder(frame: &mut Frame) {
+pub fn reminder(frame: &mut Frame, activity: Activity) {
     let cap = |action| frame.options.keys.cap(action);
-    let line = format!("{}{} run     {} jump     {} fire", cap(Left), cap(Right), cap(Jump), cap(Fire));
+    let acting = match activity {
+        Activity::Clip => return,
+        Activity::Laps => String::new(),
+        Activity::Interactions => "     {1}{2}{3}{4} act".into(),
+        Activity::Boss | Activity::Practice | Activity::FreeForAll => format!("     {} fire", cap(Fire)),
+    };
+    let line = format!("{}{} run     {} jump{acting}", cap(Left), cap(Right), cap(Jump));
     let strip = centred(160.0, keys::measure(frame.canvas, &line, BODY) + 24.0, 28.0);
     frame.canvas.panel(strip, PANEL.with_alpha(0.85), EDGE);
     keys::centre(frame.canvas, &line, strip.center(), BODY);

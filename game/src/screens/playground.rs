@@ -49,7 +49,9 @@ pub struct Playground {
 }
 
 fn live_settings() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS.iter().filter(|setting| setting.group != Group::Bots && !FIXED.contains(&setting.key))
+    SETTINGS.iter().filter(|setting| {
+        setting.group != Group::Bots && setting.key != "reference" && !FIXED.contains(&setting.key)
+    })
 }
 
 /// The values after the present one, going down or up.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
+use snapback_shared::sim::Outcome;
 
 use super::coach::Coach;
 use super::connection::Connection;
@@ -164,7 +165,9 @@ impl Session {
             if self.coach.is_some() {
                 return Some(Ending::Then(Choice::Tutorial));
             }
-            self.summary = Some(SummaryPage::new(summary));
+            // A clip has no result, and is rated while it is fresh.
+            let has_result = !self.stage.view.watching || summary.outcome == Outcome::Interrupted;
+            self.summary = has_result.then(|| SummaryPage::new(summary, self.stage.activity()));
         }
         if self.stage.is_live() && !self.stopping {
             self.summary = None;
@@ -188,7 +191,7 @@ impl Session {
             }
             aiming = !coach.is_finished();
         } else if matches!(self.stage.view.phase, Phase::Countdown(_)) {
-            lobby::reminder(frame);
+            lobby::reminder(frame, self.stage.activity());
         }
         if let Some(playground) = &mut self.playground {
             for (key, value) in playground.frame(frame) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snapback_shared::client::Client;
 use snapback_shared::client::view::{Controls, Phase, Select, View};
-use snapback_shared::protocol::message::{AttemptId, Summary};
+use snapback_shared::protocol::message::{Activity, AttemptId, Summary};
 use snapback_shared::time::Micros;
 
 use crate::scene::Scene;
@@ -68,6 +68,11 @@ impl Stage {
     /// Whether a round is counting down or being played.
     pub fn is_live(&self) -> bool {
         self.attempt.is_some() && self.view.phase != Phase::Over
+    }
+
+    /// What the player does in the round last seen.
+    pub fn activity(&self) -> Activity {
+        self.scene.as_ref().map_or(Activity::Practice, |scene| scene.activity(&self.view))
     }
 
     /// The summary of a round that has just ended.

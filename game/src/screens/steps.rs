@@ -54,9 +54,7 @@ impl StepPage {
                 page.frame(frame, question, heading, (*number, *of)).map(Verdict::Reply)
             }
             (Self::Tutorial(game, page), _) => go_on(tutorial(frame, game, page)),
-            (Self::Plain(page), Step::Lobby(label)) => {
-                go_on(lobby::ready(frame, page, (!alone).then_some(*label)))
-            }
+            (Self::Plain(page), Step::Lobby(label)) => go_on(lobby::ready(frame, page, *label, alone)),
             (Self::Plain(page), Step::Done(parting)) => {
                 farewell(frame, page, *parting).then_some(Verdict::Close)
             }

@@ -1,6 +1,6 @@
 //! The end of a round.
 
-use snapback_shared::protocol::message::Summary;
+use snapback_shared::protocol::message::{Activity, Summary};
 use snapback_shared::sim::Outcome;
 
 use super::{Choice, Ending, menu};
@@ -17,14 +17,15 @@ const LINGER_S: f64 = 4.0;
 
 pub struct SummaryPage {
     summary: Summary,
+    activity: Activity,
     ended_s: Option<f64>,
     announced: bool,
     page: Page,
 }
 
 impl SummaryPage {
-    pub fn new(summary: Summary) -> Self {
-        Self { summary, ended_s: None, announced: false, page: Page::after_play() }
+    pub fn new(summary: Summary, activity: Activity) -> Self {
+        Self { summary, activity, ended_s: None, announced: false, page: Page::after_play() }
     }
 
     /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.
@@ -39,6 +40,8 @@ impl SummaryPage {
         }
         frame.veil();
         let title = match outcome {
+            Outcome::Completed if self.activity == Activity::Laps => "The race is over",
+            Outcome::Completed if self.activity == Activity::Interactions => "The game is over",
             Outcome::Completed => "Level Completed",
             Outcome::TimeUp => "Time is up",
             Outcome::GameOver => "Game Over",
@@ -46,11 +49,16 @@ impl SummaryPage {
         };
         let room = frame.card(title, 400.0, 160.0);
         let time = format!("{}:{:02}", played_s / 60, played_s % 60);
-        for (across, figure, label) in [
-            (-110.0, time, "Time"),
-            (0.0, kills.to_string(), "Enemies destroyed"),
-            (110.0, deaths.to_string(), "Lives lost"),
-        ] {
+        let fought = |whom| [(kills.to_string(), whom), (deaths.to_string(), "Lives lost")];
+        let mut figures = vec![(time, "Time")];
+        match self.activity {
+            Activity::Boss | Activity::Practice => figures.extend(fought("Enemies destroyed")),
+            Activity::FreeForAll => figures.extend(fought("Rivals destroyed")),
+            Activity::Laps | Activity::Interactions | Activity::Clip => {}
+        }
+        let middle = (figures.len() - 1) as f32 / 2.0;
+        for (index, (figure, label)) in figures.into_iter().enumerate() {
+            let across = 110.0 * (index as f32 - middle);
             frame.canvas.text(
                 &figure,
                 point(MIDDLE + across, room.y + 18.0),

@@ -2,7 +2,9 @@
 //! is only shown once all that led to it is stored.
 
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::{Parting, Reply, RoundLabel, Step, StepKey, ToClient, Wait};
+use snapback_shared::protocol::message::{
+    Activity, Parting, Reply, RoundLabel, Step, StepKey, ToClient, Wait,
+};
 use snapback_shared::protocol::question::Question;
 use snapback_shared::random::Digest;
 use snapback_shared::sim::{Outcome, Seat};
@@ -81,7 +83,8 @@ impl Session {
         let alike = |slots: &[snapback_study::plan::Slot]| {
             slots.iter().filter(|slot| slot.practice == practice).count() as u32
         };
-        RoundLabel { practice, number: alike(&schedule[..=index]), of: alike(schedule) }
+        let activity = Activity::of(&self.plan.condition(schedule[index])[0], &self.plan.content);
+        RoundLabel { practice, number: alike(&schedule[..=index]), of: alike(schedule), activity }
     }
 
     /// What a seat is to be shown, and its key, which is the same after a restart.

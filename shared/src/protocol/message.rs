@@ -5,7 +5,9 @@ use serde_bytes::ByteBuf;
 
 use super::Malformed;
 use super::question::{Question, Response};
+use crate::content::level::Goal;
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
+use crate::settings::Settings;
 use crate::sim::{Outcome, Seat};
 use crate::time::Micros;
 
@@ -13,6 +15,43 @@ use crate::time::Micros;
 pub type StepKey = u64;
 /// Numbers a session's attempts at rounds, from 1, in the order played.
 pub type AttemptId = u32;
+
+/// What a player does in a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activity {
+    /// Fights through to a boss.
+    Boss,
+    /// Moves and shoots, with no goal.
+    Practice,
+    /// Fights the other heroes.
+    FreeForAll,
+    /// Races through gates.
+    Laps,
+    /// Plays the interaction game.
+    Interactions,
+    /// Watches, and has no hero.
+    Clip,
+}
+
+impl Activity {
+    /// On a level with this goal.
+    pub fn new(goal: &Goal, watching: bool) -> Self {
+        match goal {
+            _ if watching => Self::Clip,
+            Goal::None => Self::Practice,
+            Goal::FreeForAll => Self::FreeForAll,
+            Goal::Laps { .. } => Self::Laps,
+            Goal::Interactions => Self::Interactions,
+            Goal::Boss { .. } => Self::Boss,
+        }
+    }
+
+    /// In a round with these settings.
+    pub fn of(settings: &Settings, content: &Content) -> Self {
+        let level = content.levels.iter().find(|level| level.name == settings.level);
+        Self::new(level.map_or(&Goal::None, |level| &level.goal), settings.watch != "none")
+    }
+}
 
 /// Which round of a session. It says nothing of the condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,6 +62,8 @@ pub struct RoundLabel {
     pub number: u32,
     /// How many of those there are.
     pub of: u32,
+    /// What is to be done in it.
+    pub activity: Activity,
 }
 
 /// How a round went for one player.
