@@ -108,3 +108,22 @@ fn a_weapon_and_an_enemy_made_of_files_alone_reach_the_export() -> Result<(), Er
     assert!(kills > 0 && hits >= kills, "{hits} hits, {kills} kills");
     Ok(())
 }
+
+#[test]
+fn a_vfc_table_a_strategy_or_a_track_counts_in_the_fingerprint_of_a_plan_that_uses_it() {
+    for (user, file, old, new) in [
+        ("crowd", "vfc", "[150, 300]", "[160, 300]"),
+        ("crowd", "vfc", "[35, 75]", "[35, 80]"),
+        ("clips", "circuit-paths", "'''\n", "'''\n100,300 "),
+        ("clips", "circuit-track", "'''\n", "'''\n.1 "),
+    ] {
+        let mut edited = snapback::builtin::sources();
+        let source = edited.iter_mut().find(|source| source.stem() == file).unwrap();
+        source.text = source.text.replace('\r', "").replacen(old, new, 1);
+        let changes = |plan: &str| {
+            let load = |sources| Plan::load(plan, sources, &Overrides::default()).unwrap().fingerprint();
+            load(edited.clone()) != load(snapback::builtin::sources())
+        };
+        assert!(changes(user) && !changes("classic"), "{file}: {new}");
+    }
+}

@@ -53,7 +53,9 @@ pub(super) fn definitions<'a>(source: &Source, root: &'a Node) -> Vec<(String, &
     if FileKind::of(root) == Some(FileKind::Level) {
         return vec![(format!("level `{}`", source.stem()), root)];
     }
-    let tables = ["weapon", "enemy", "sprite"].into_iter().filter_map(|kind| root.get(kind));
+    let tables = ["weapon", "enemy", "sprite", "vfc", "strategy", "track"]
+        .into_iter()
+        .filter_map(|kind| root.get(kind));
     let named = |table: &'a Node| {
         let entries = table.entries().unwrap_or_default().iter();
         entries.map(|entry| (format!("{} `{}`", table.key, entry.key), entry))

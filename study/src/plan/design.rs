@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Value};
 use snapback_shared::random::Digest;
-use snapback_shared::settings::{self, SETTINGS, Setting, Settings};
+use snapback_shared::settings::{self, SETTINGS, Setting, Settings, Updates};
 
 use super::content::definitions;
 use super::{Condition, Flow, Order, Plan};
@@ -30,7 +30,8 @@ pub struct Design {
     pub conditions: Vec<Condition>,
     /// What participants read and are asked.
     pub flow: Flow,
-    /// A digest of each weapon, each enemy, each level played, and the sprites. Comments and layout do not count.
+    /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
+    /// that a round uses. Comments and layout do not count.
     pub content: BTreeMap<String, u64>,
     /// A digest of each trace, by the value of the `trace` setting.
     pub traces: BTreeMap<String, u64>,
@@ -95,12 +96,24 @@ fn digest_node(digest: Digest, node: &Node) -> Digest {
     }
 }
 
-fn digest_content(content: &Content, levels: &BTreeSet<String>) -> BTreeMap<String, u64> {
+/// The [`definitions`] that count only when a round uses them, as one with these settings does.
+fn used_by(seat: &Settings) -> Vec<String> {
+    let policy = match seat.updates {
+        Updates::Full | Updates::DeadReckoning => Vec::new(),
+        Updates::HybridStrategy => vec![format!("strategy `{}`", seat.level)],
+        Updates::Vfc => vec!["vfc `normal`".into()],
+        Updates::VfcFov => vec!["vfc `normal`".into(), "vfc `scoped`".into()],
+    };
+    [vec![format!("level `{}`", seat.level), format!("track `{}`", seat.watch)], policy].concat()
+}
+
+fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<String, u64> {
     let mut digests = BTreeMap::new();
     for source in &content.sources {
         let Ok(root) = Node::parse(&source.file, &source.text) else { continue };
         for (name, node) in definitions(source, &root) {
-            if name.starts_with("weapon") || name.starts_with("enemy") || levels.contains(&name) {
+            if name.starts_with("weapon") || name.starts_with("enemy") || used.contains(&name.to_lowercase())
+            {
                 digests.insert(name, digest_node(Digest::default(), node).value());
             }
         }
@@ -129,7 +142,7 @@ impl Plan {
     /// What this plan means.
     pub fn design(&self) -> Design {
         let seats = self.practice.iter().chain(&self.conditions).flatten();
-        let levels = seats.map(|seat| format!("level `{}`", seat.level)).collect();
+        let used = seats.flat_map(used_by).collect();
         let digest =
             |trace: &[_]| trace.iter().fold(Digest::default(), |digest, &delay| digest.with(delay as u64));
         Design {
@@ -140,7 +153,7 @@ impl Plan {
             practice: self.practice.clone(),
             conditions: self.conditions.clone(),
             flow: self.flow.clone(),
-            content: digest_content(&self.content, &levels),
+            content: digest_content(&self.content, &used),
             traces: self.traces.iter().map(|(name, trace)| (name.clone(), digest(trace).value())).collect(),
         }
     }
