@@ -1,6 +1,8 @@
 //! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
 
 mod made_up;
+#[path = "report/methods.rs"]
+mod methods;
 
 use std::collections::BTreeMap;
 use std::fs;

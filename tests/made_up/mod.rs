@@ -22,7 +22,8 @@ pub struct Turn<'a> {
     pub outcome: Outcome,
     pub measures: Measures,
     pub shots: Vec<ShotRow>,
-    /// Answers to the questions after the round or, if the plan has the id there, to the background survey.
+    /// Answers to the questions after the round or, if the plan has the id there, to the background or
+    /// closing survey.
     pub answers: Vec<(&'static str, String)>,
 }
 
@@ -129,7 +130,12 @@ pub fn write(
                 ended.shots.extend(turn.shots);
                 entries.extend(turn.answers.into_iter().map(|(id, value)| {
                     let background = plan.flow.background.iter().any(|question| question.id == id);
-                    let survey = if background { Survey::Background } else { Survey::Round(round) };
+                    let closing = plan.flow.closing.iter().any(|question| question.id == id);
+                    let survey = match (background, closing) {
+                        (true, _) => Survey::Background,
+                        (_, true) => Survey::Closing,
+                        _ => Survey::Round(round),
+                    };
                     Entry::Answered(Answer {
                         participant: who(seat),
                         survey,

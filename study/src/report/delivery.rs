@@ -109,6 +109,10 @@ impl Delivery {
         let (tally, misses) = (self.tallies.entry(place).or_default(), self.misses.len());
         let sums = tally.delivered.entry(turn.label.into()).or_default();
         for (index, ((measure, get), range)) in CHECKS.into_iter().zip(ranges).enumerate() {
+            // The viewer of a clip has no hero to respond.
+            if measure == "response_ms_p50" && settings.watch != "none" {
+                continue;
+            }
             let delivered = get(measures);
             sums[index].add(Ratio::of(delivered));
             tally.ranges[index].0.add(Ratio::of(Some(range.low)));

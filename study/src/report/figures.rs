@@ -6,7 +6,7 @@ use super::analysis;
 use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
 use super::design::{Choice, Role};
 use super::grid::Grid;
-use super::metric::Topic;
+use super::metric::{ACTIONS, Topic};
 use super::table::counted;
 use crate::stats::{Estimate, Line};
 
@@ -74,7 +74,7 @@ fn averaged(role: &Role, shown: &[usize]) -> String {
     if names.is_empty() { String::new() } else { format!(" Averaged over {}.", names.join(", ")) }
 }
 
-fn means_footnote(grid: &Grid) -> String {
+pub fn means_footnote(grid: &Grid) -> String {
     let shown = &grid.role.view[..grid.role.view.len().min(3)];
     let choices = (0..grid.role.cell_count()).map(|cell| {
         grid.role.choice(cell).into_iter().filter(|(factor, _)| shown.contains(factor)).collect::<Vec<_>>()
@@ -118,6 +118,24 @@ pub fn means(grid: &Grid) -> Chart {
         panels,
         guide: None,
     }
+}
+
+/// The acceptance of every action in one figure, if the plan has one factor.
+pub fn acceptance(grids: &[&Grid]) -> Option<Chart> {
+    let first = grids.first().filter(|grid| grid.role.factors.len() == 1)?;
+    let series = ACTIONS.map(|(column, ..)| {
+        let grid = grids.iter().find(|grid| grid.metric.key.ends_with(column));
+        grid.and_then(|grid| means(grid).panels.pop()?.series.pop()).unwrap_or_default()
+    });
+    let counts =
+        grids.iter().flat_map(|grid| along(grid.role, &[]).into_iter().filter_map(|at| grid.mean(&at)));
+    Some(Chart {
+        title: "Acceptance of each action".into(),
+        footnote: footnote(counts.map(|mean| mean.n).collect::<Vec<_>>().into_iter()),
+        legend: Some(("Action".into(), ACTIONS.map(|action| action.1.into()).into())),
+        panels: vec![Panel { title: String::new(), series: series.into() }],
+        ..means(first)
+    })
 }
 
 /// A metric's means with regression lines, if it has any such line.

@@ -3,11 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::message::Activity;
+use snapback_shared::settings::Settings;
 
 use super::delivery::Delivery;
 use super::design::Role;
 use super::grid::Grid;
-use super::metric::{Metric, Played, Rank, Ratio};
+use super::metric::{Metric, Played, Rank, Ratio, Topic};
+use super::raters::Rating;
+use super::relevance::applies;
 use crate::plan::{Condition, Design, Order};
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
 
@@ -54,6 +58,8 @@ pub struct Turn<'a> {
 pub struct Member {
     pub person: Person,
     pub answers: Vec<(Survey, String, String)>,
+    /// Their ratings of clips.
+    pub ratings: Vec<Rating>,
 }
 
 /// What a group keeps of one session.
@@ -91,17 +97,29 @@ pub struct Group {
     pub metrics: Vec<Metric>,
     pub sessions: Vec<Session>,
     pub delivery: Delivery,
+    /// By condition.
+    activities: Vec<Activity>,
 }
 
 impl Group {
     /// An empty group, for sessions like this one.
     pub fn new(key: Key, reader: &Reader) -> Result<Self, Error> {
-        let design = comparable(&reader.design);
+        let (design, content) = (comparable(&reader.design), reader.content()?);
+        let activities: Vec<_> =
+            design.conditions.iter().map(|seats| Activity::of(&seats[0], &content)).collect();
+        let mut metrics = Metric::all(&design.flow.after_round, &content.weapons);
+        metrics.retain(|metric| activities.iter().any(|&activity| applies(metric, activity)));
+        if design.varying().iter().any(|setting| setting.key == "updates") {
+            let at_stake =
+                |metric: &&mut Metric| metric.topic == Topic::Traffic || metric.key == "others_error_px";
+            metrics.iter_mut().filter(at_stake).for_each(|metric| metric.rank = Rank::Main);
+        }
         Ok(Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },
             roles: Role::all(&design.conditions),
-            metrics: Metric::all(&design.flow.after_round, &reader.content()?.weapons),
+            metrics,
+            activities,
             sessions: Vec::new(),
             delivery: Delivery::new(reader.traces()?),
             design,
@@ -129,17 +147,41 @@ impl Group {
                 positions,
             });
         }
+        let activity = self.activities[condition as usize - 1];
+        let value = |metric: &Metric| {
+            if applies(metric, activity) { (metric.get)(&turn.played) } else { Ratio::default() }
+        };
+        let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
+        let ratings =
+            if activity == Activity::Clip { self.ratings(turn, place, &values) } else { Vec::new() };
         let last = self.sessions.len() - 1;
         let session = &mut self.sessions[last];
         session.order.insert(turn.attempt.round, condition);
-        let values: Vec<Ratio> = self.metrics.iter().map(|metric| (metric.get)(&turn.played)).collect();
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
         let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
         accumulate(session.cells.entry(place).or_default(), &values);
         accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
-        if session.members.iter().all(|member| member.person.id != turn.person.id) {
-            session.members.push(Member::new(turn));
+        match session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
+            Some(member) => member.ratings.extend(ratings),
+            None => session.members.push(Member { ratings, ..Member::new(turn) }),
         }
+    }
+
+    fn ratings(&self, turn: &Turn, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
+        let hidden_reference = self.is_hidden_reference(&turn.attempt.seats[turn.seat].settings);
+        let rated = (0..values.len()).filter(|&metric| self.metrics[metric].is_rating());
+        rated
+            .filter_map(|metric| {
+                Some(Rating { metric, place, hidden_reference, value: values[metric].value()? })
+            })
+            .collect()
+    }
+
+    /// Whether a round is the same as one that the plan declares the reference, but does not say so.
+    pub fn is_hidden_reference(&self, settings: &Settings) -> bool {
+        let declared = Settings { reference: true, ..settings.clone() };
+        let mut seats = self.design.practice.iter().chain(&self.design.conditions).flatten();
+        !settings.reference && seats.any(|seat| *seat == declared)
     }
 
     pub fn is_bots(&self) -> bool {
@@ -207,7 +249,7 @@ impl Member {
         });
         let answers =
             own.filter_map(|answer| Some((answer.survey, answer.question.clone(), answer.value.clone()?)));
-        Self { person: turn.person.clone(), answers: answers.collect() }
+        Self { person: turn.person.clone(), answers: answers.collect(), ratings: Vec::new() }
     }
 }
 

@@ -15,7 +15,9 @@ pub enum Topic {
     Play,
     Accuracy,
     Phases,
+    Interactions,
     Consistency,
+    Traffic,
     Delivery,
     /// Tested, with no figure.
     Further,
@@ -38,6 +40,8 @@ const SHOWN: &[(&str, &str, Topic, Rank, Option<Rank>)] = &[
     ("kills", "Kills", Topic::Play, Rank::Plain, Some(Rank::Plain)),
     ("progress_pct", "Progress", Topic::Play, Rank::Plain, None),
     ("played_s", "Length of the round", Topic::Play, Rank::Plain, None),
+    ("score", "Score", Topic::Play, Rank::Plain, None),
+    ("won", "Wins per player and round", Topic::Play, Rank::Plain, None),
     ("distance_px", "Distance", Topic::Further, Rank::Plain, Some(Rank::Plain)),
     ("commands", "Commands", Topic::Further, Rank::Plain, Some(Rank::Plain)),
     ("bumps", "Bumps into walls", Topic::Further, Rank::Plain, Some(Rank::Plain)),
@@ -46,9 +50,19 @@ const SHOWN: &[(&str, &str, Topic, Rank, Option<Rank>)] = &[
     ("phantom_hits", "Phantom hits", Topic::Consistency, Rank::Plain, Some(Rank::Main)),
     ("own_error_px", "Position error of the own hero", Topic::Consistency, Rank::Main, None),
     ("others_error_px", "Position error of others", Topic::Consistency, Rank::Plain, None),
+    ("entity_updates", "Updates sent per round", Topic::Traffic, Rank::Plain, None),
     ("rtt_ms_p50", "Median round trip", Topic::Delivery, Rank::Plain, None),
     ("response_ms_p50", "Median response time", Topic::Delivery, Rank::Main, None),
     ("frame_ms_p50", "Median frame time", Topic::Delivery, Rank::Plain, None),
+];
+
+type Counts = fn(&Measures) -> Option<(f64, f64)>;
+/// The actions of the interaction game: the end of their columns' names, their titles, and the accepted and attempted.
+pub const ACTIONS: [(&str, &str, Counts); 4] = [
+    ("punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
+    ("handshake", "handshake", |counts| counts.accepted_handshake.zip(counts.attempts_handshake)),
+    ("rps", "rock-paper-scissors", |counts| counts.accepted_rps.zip(counts.attempts_rps)),
+    ("wave", "wave", |counts| counts.accepted_wave.zip(counts.attempts_wave)),
 ];
 
 /// One seat's part in one round.
@@ -113,7 +127,24 @@ impl Metric {
         let help = "Rounds in which the boss was killed or the goal reached.";
         metrics.push(Self { scale: Some((0.0, 100.0)), ..completed.shown(Topic::Play, Rank::Main, help) });
         metrics.extend(weapons.iter().flat_map(shooting));
+        metrics.extend(ACTIONS.map(acceptance));
+        let traffic =
+            Self::new("bytes_down_per_s", "Traffic (bytes/s)", "Traffic to one player (bytes/s)", |played| {
+                Ratio::of(
+                    played.measures.bytes_down.zip(played.measures.played_s).map(|(bytes, s)| bytes / s),
+                )
+            });
+        metrics.push(traffic.shown(
+            Topic::Traffic,
+            Rank::Plain,
+            "UDP payload to the client for each second of play.",
+        ));
         metrics
+    }
+
+    /// Whether it is the answer on a scale.
+    pub fn is_rating(&self) -> bool {
+        self.topic == Topic::Ratings && self.rank == Rank::Main && self.scale.is_some()
     }
 
     fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
@@ -208,6 +239,16 @@ fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + '
     });
     let help = "Summed hits over summed shots.";
     Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Phases, Rank::Plain, help) }
+}
+
+fn acceptance((column, title, counts): (&str, &str, Counts)) -> Metric {
+    let (key, title) = (format!("accepted_pct_{column}"), format!("Acceptance: {title}"));
+    let rate = Metric::new(&key, &title, "Accepted (% of attempts)", move |played| {
+        let (accepted, attempts) = counts(played.measures).unwrap_or_default();
+        Ratio::percent(accepted, attempts)
+    });
+    let help = "Summed acceptances over summed attempts.";
+    Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Interactions, Rank::Main, help) }
 }
 
 /// A rating or a number as it is; for choices, the share of answers that have each one.

@@ -15,7 +15,10 @@ mod group;
 mod metric;
 mod output;
 mod page;
+mod policies;
 mod practice;
+mod raters;
+mod relevance;
 mod study;
 mod table;
 

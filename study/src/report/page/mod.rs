@@ -4,6 +4,7 @@ mod checks;
 mod methods;
 mod results;
 mod setup;
+mod updates;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

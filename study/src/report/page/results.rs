@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Section, joined};
+use super::{Section, joined, updates};
 use crate::report::advantage::{self, Advantage, Axes};
 use crate::report::design::Role;
 use crate::report::figures::{self, TRADE_OFFS};
@@ -15,7 +15,7 @@ use crate::report::{analysis, practice};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
-const TOPICS: [(Topic, &str, &str); 7] = [
+const TOPICS: [(Topic, &str, &str); 9] = [
     (Topic::Ratings, "Ratings", "What participants answered after each round."),
     (
         Topic::Play,
@@ -28,7 +28,13 @@ const TOPICS: [(Topic, &str, &str); 7] = [
         "Hit rates by phase",
         "Shots before the boss and in the boss fight, which not every round reaches.",
     ),
+    (
+        Topic::Interactions,
+        "Interactions",
+        "The share of the actions that looked possible which the server accepted.",
+    ),
     (Topic::Consistency, "Consistency", "How far what the player saw departed from the server's world."),
+    (Topic::Traffic, "Traffic", "What the server sent to each player."),
     (Topic::Delivery, "Delay", "What the player really got, as each round's median."),
     (Topic::Further, "Further measures", "Every other measure of a round, with its means and tests."),
 ];
@@ -38,6 +44,8 @@ pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Outp
     let grids = group.grids(role);
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections = vec![summary(&group.roles[role], &main, earlier)];
+    sections.extend(updates::policies(group, role, &grids, output));
+    sections.extend(updates::consistency(group, role, output));
     for (topic, title, opening) in TOPICS {
         let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
         let lacking = group.metrics.iter().filter(|metric| {
@@ -45,9 +53,14 @@ pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Outp
             expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
         });
         let lacking = joined(lacking.map(|metric| &metric.key));
+        let together = (topic == Topic::Interactions).then(|| figures::acceptance(&own)).flatten();
         let body = html! {
             @if !own.is_empty() { p { (opening) } }
-            @if topic != Topic::Further { div.figures { @for grid in &own { (charts(grid, output)) } } }
+            @if let Some(chart) = together {
+                div.figures { (output.figure("acceptance", &chart, &own[0].metric.help)) }
+            } @else if topic != Topic::Further {
+                div.figures { @for grid in &own { (charts(grid, output)) } }
+            }
             @if !lacking.is_empty() { p.note { "No data for " (lacking) "." } }
             @for grid in &own { (tests(grid, earlier, output)) }
         };

@@ -1,0 +1,48 @@
+//! The sections for plans that compare update policies, or have clips rated.
+
+use maud::html;
+
+use super::Section;
+use crate::report::grid::Grid;
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::policies::Policies;
+use crate::report::raters;
+
+/// Each policy's traffic beside its position error and its ratings, if the plan compares policies.
+pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Option<Section> {
+    let policies = Some(Policies::new(group, role)).filter(Policies::vary)?;
+    let [traffic, sent, error] = ["bytes_down_per_s", "entity_updates", "others_error_px"]
+        .map(|key| grids.iter().find(|grid| grid.metric.key == key));
+    let ratings: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_rating()).collect();
+    let columns: Vec<&Grid> = [traffic, sent, error].into_iter().flatten().chain(ratings.clone()).collect();
+    let body = html! {
+        p { "What each condition sent to one player, against how far others were drawn from their true places." }
+        div.figures {
+            @if let Some((error, traffic)) = error.zip(traffic) {
+                (output.figure("traffic-error", &policies.traffic(error, traffic), "Lower and further left is better."))
+            }
+            @if let Some(sent) = sent {
+                @for rating in &ratings {
+                    (output.figure(&format!("{}-updates", rating.metric.key), &policies.rating(sent, rating), &rating.metric.help))
+                }
+            }
+        }
+        (output.table("Means by condition", &policies.table(&columns, traffic)))
+    };
+    Some(Section { title: "Update policies", body })
+}
+
+/// Each rater's consistency, if anyone rated clips.
+pub fn consistency(group: &Group, role: usize, output: &mut Output) -> Option<Section> {
+    let table = Some(raters::table(group, role)).filter(|table| !table.rows.is_empty())?;
+    let body = html! {
+        p {
+            "A consistent rater gives a repeated clip the same rating, so the gap is near 0, and rates the hidden "
+            "references alike, and above the other clips. Nobody is left out for these figures, unless listed for "
+            code { "--exclude" } "."
+        }
+        (output.table("Raters, in points of the scale", &table))
+    };
+    Some(Section { title: "Consistency of raters", body })
+}

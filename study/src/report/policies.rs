@@ -1,0 +1,141 @@
+//! What each update policy costs, against what it gives: position error and ratings.
+
+use snapback_shared::settings::{Settings, Updates};
+
+use super::chart::{Axis, Chart, Mark, Panel, Series};
+use super::design::{CONDITION, Role, distinct};
+use super::figures::means_footnote;
+use super::grid::Grid;
+use super::group::Group;
+use super::table::{Table, Value, rounded, row};
+use crate::stats::Line;
+
+/// A role's cells, as the settings that they stand for.
+pub struct Policies<'a> {
+    group: &'a Group,
+    role: &'a Role,
+    /// By cell.
+    settings: Vec<&'a Settings>,
+}
+
+/// The policy and, for one that models movement, its kind of threshold.
+fn family(settings: &Settings) -> String {
+    let kind = match (settings.updates.modelled(), settings.threshold_px > 0.0, settings.threshold_px_s > 0.0)
+    {
+        (true, true, true) => ", both thresholds",
+        (true, true, false) => ", spatial (px)",
+        (true, false, true) => ", time-space (px·s)",
+        _ => "",
+    };
+    settings.get("updates").unwrap_or_default() + kind
+}
+
+fn thresholds(settings: &Settings) -> Vec<f64> {
+    let both = [settings.threshold_px, settings.threshold_px_s].into_iter();
+    both.filter(|&limit| limit > 0.0 && settings.updates.modelled()).collect()
+}
+
+impl<'a> Policies<'a> {
+    pub fn new(group: &'a Group, role: usize) -> Self {
+        let role = &group.roles[role];
+        let met = |cell| {
+            group.design.conditions.iter().enumerate().find_map(|(condition, seats)| {
+                let seat = role.seats.iter().find(|&&seat| role.cell(seat, condition) == Some(cell))?;
+                Some(&seats[*seat])
+            })
+        };
+        Self { group, role, settings: (0..role.cell_count()).map_while(met).collect() }
+    }
+
+    /// Whether the cells differ in their policy or its thresholds.
+    pub fn vary(&self) -> bool {
+        distinct(self.settings.iter().map(|settings| (settings.updates, thresholds(settings)))).len() > 1
+    }
+
+    /// A cell's levels of the factors that are not about its policy.
+    fn other_levels(&self, cell: usize) -> Vec<String> {
+        let levels = self.role.choice(cell).into_iter().filter_map(|(factor, level)| {
+            let factor = &self.role.factors[factor];
+            let own = [CONDITION, "updates", "threshold_px", "threshold_px_s"].contains(&&*factor.name);
+            (!own).then(|| format!("{} {}", factor.levels[level], factor.unit).trim().into())
+        });
+        levels.collect()
+    }
+
+    fn series(&self, mut cells: Vec<usize>, across: &Grid, up: &Grid) -> Series {
+        let limits = |cell: usize| thresholds(self.settings[cell]);
+        cells.sort_by(|&a, &b| limits(a).iter().sum::<f64>().total_cmp(&limits(b).iter().sum()));
+        let marks = cells.iter().map(|&cell| {
+            let choice = self.role.choice(cell);
+            let words: Vec<_> =
+                limits(cell).iter().map(f64::to_string).chain(self.other_levels(cell)).collect();
+            Some(Mark {
+                x: across.mean(&choice)?.into(),
+                y: up.mean(&choice)?.into(),
+                label: words.join(", "),
+            })
+        });
+        let joined = distinct(cells.iter().map(|&cell| limits(cell))).len() == cells.len() && cells.len() > 1;
+        Series { marks: marks.collect(), joined, ..Series::default() }
+    }
+
+    fn chart(&self, title: String, cells: &[usize], across: &Grid, up: &Grid) -> Chart {
+        let family_of = |&cell: &usize| family(self.settings[cell]);
+        let families = distinct(cells.iter().map(family_of));
+        let series = families.iter().map(|name| {
+            self.series(cells.iter().copied().filter(|cell| family_of(cell) == *name).collect(), across, up)
+        });
+        let labelled = cells.iter().any(|&cell| self.settings[cell].updates.modelled());
+        Chart {
+            title,
+            footnote: means_footnote(up) + if labelled { " Labels: thresholds." } else { "" },
+            x: Axis::measured(&across.metric.axis, across.metric.scale),
+            y: Axis::measured(&up.metric.axis, up.metric.scale),
+            panels: vec![Panel { title: String::new(), series: series.collect() }],
+            legend: Some(("Updates".into(), families)),
+            guide: None,
+        }
+    }
+
+    /// Traffic against position error, with a point for each cell.
+    pub fn traffic(&self, error: &Grid, traffic: &Grid) -> Chart {
+        let cells: Vec<usize> = (0..self.settings.len()).collect();
+        self.chart("Traffic against position error".into(), &cells, error, traffic)
+    }
+
+    /// A rating against the updates sent. The hidden reference sends so many that it is drawn as a level line.
+    pub fn rating(&self, sent: &Grid, rating: &Grid) -> Chart {
+        let hidden = |&cell: &usize| self.group.is_hidden_reference(self.settings[cell]);
+        let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
+        let mut chart =
+            self.chart(format!("{} against updates sent", rating.metric.title), &cells, sent, rating);
+        let choice = references.first().map(|&cell| self.role.choice(cell));
+        if let Some((rated, sent)) = choice.and_then(|choice| rating.mean(&choice).zip(sent.mean(&choice))) {
+            chart.guide = Some(Line { intercept: rated.mean, slope: 0.0 });
+            chart.footnote +=
+                &format!(" Grey line: the hidden reference, at {} updates.", rounded(sent.mean));
+        }
+        chart
+    }
+
+    /// Each cell's means of these metrics, side by side, and its traffic as a share of the one `full` cell's.
+    pub fn table<'b>(&self, grids: &[&'b Grid], traffic: Option<&Grid>) -> Table<'b> {
+        let mean = |grid: &Grid, cell: usize| Some(grid.mean(&self.role.choice(cell))?.mean);
+        let full: Vec<usize> =
+            (0..self.settings.len()).filter(|&cell| self.settings[cell].updates == Updates::Full).collect();
+        let rows = self.settings.iter().enumerate().map(|(cell, settings)| {
+            let name = match self.group.is_hidden_reference(settings) {
+                true => "hidden reference".into(),
+                false => self.role.describe(&self.role.choice(cell)),
+            };
+            let share = traffic
+                .filter(|_| full.len() == 1)
+                .and_then(|traffic| Some(100.0 * mean(traffic, cell)? / mean(traffic, full[0])?));
+            let means: Vec<Value> = grids.iter().map(|grid| mean(grid, cell).into()).collect();
+            [row![name, share], means].concat()
+        });
+        let mut columns = vec![("cell", "Condition"), ("traffic_pct_of_full", "Traffic (% of full)")];
+        columns.extend(grids.iter().map(|grid| (&*grid.metric.key, &*grid.metric.title)));
+        Table { name: "policies", columns, rows: rows.collect() }
+    }
+}

@@ -1,0 +1,74 @@
+//! How consistent each rater of clips is: on clips that came more than once, and on hidden references.
+
+use std::collections::BTreeMap;
+
+use super::group::{Group, Member};
+use super::table::{Table, Value, row};
+use crate::stats::{self, Estimate};
+
+/// One answer to one clip.
+pub struct Rating {
+    /// Its place among the group's metrics.
+    pub metric: usize,
+    /// The clip's role and cell.
+    pub place: (usize, usize),
+    pub hidden_reference: bool,
+    pub value: f64,
+}
+
+/// The mean distance between two of these values.
+fn mean_gap(values: &[f64]) -> Option<f64> {
+    let later = |(index, first): (usize, &f64)| {
+        values[index + 1..].iter().map(|second| (first - second).abs()).collect::<Vec<_>>()
+    };
+    stats::mean(values.iter().enumerate().flat_map(later))
+}
+
+/// One rater's figures for one question, if they answered it.
+fn figures(member: &Member, role: usize, metric: usize) -> Option<Vec<Value>> {
+    let (mut references, mut clips) = (Vec::new(), BTreeMap::<_, Vec<f64>>::new());
+    for rating in member.ratings.iter().filter(|rating| (rating.place.0, rating.metric) == (role, metric)) {
+        match rating.hidden_reference {
+            true => references.push(rating.value),
+            false => clips.entry(rating.place).or_default().push(rating.value),
+        }
+    }
+    let gaps: Vec<f64> = clips.values().filter_map(|values| mean_gap(values)).collect();
+    let (reference, others) = (Estimate::of(&references), stats::mean(clips.values().flatten().copied()));
+    (reference.is_some() || others.is_some()).then(|| {
+        row![
+            gaps.len(),
+            stats::mean(gaps.iter().copied()),
+            references.len(),
+            reference.map(|reference| reference.mean),
+            reference.and_then(|reference| reference.sd),
+            others,
+        ]
+    })
+}
+
+/// A row for each rater and question.
+pub fn table(group: &Group, role: usize) -> Table<'static> {
+    let mut rows = Vec::new();
+    for (index, metric) in group.metrics.iter().enumerate() {
+        for session in &group.sessions {
+            rows.extend(session.members.iter().filter_map(|member| {
+                let head = row![&*metric.key, &*metric.title, &*session.label, member.person.seat + 1];
+                Some([head, figures(member, role, index)?].concat())
+            }));
+        }
+    }
+    let columns = vec![
+        ("measure", ""),
+        ("", super::table::BAND),
+        ("session", "Session"),
+        ("seat", "Seat"),
+        ("repeated_clips", "Repeated clips"),
+        ("repeat_gap", "Gap between repeats"),
+        ("references", "Hidden references"),
+        ("reference_mean", "Their mean"),
+        ("reference_sd", "Their SD"),
+        ("others_mean", "Other clips' mean"),
+    ];
+    Table { name: "raters", columns, rows }
+}
