@@ -53,9 +53,13 @@ impl Sight<'_> {
         Activity::new(&self.art.content.levels[self.view.level].goal, self.view.watching)
     }
 
-    /// Whether the player has a weapon to aim.
+    /// Whether the player has a weapon, and something to aim it at.
     fn armed(&self) -> bool {
-        !matches!(self.activity(), Activity::Interactions | Activity::Clip)
+        match self.activity() {
+            Activity::Interactions | Activity::Clip => false,
+            Activity::Laps => !self.art.content.levels[self.view.level].spawns.is_empty(),
+            Activity::Boss | Activity::Practice | Activity::FreeForAll => true,
+        }
     }
 
     /// Swings between 0 and 1.

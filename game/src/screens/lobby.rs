@@ -14,7 +14,7 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool)
     let clip = label.activity == Activity::Clip;
     let title = match label {
         _ if alone => "Get ready".into(),
-        RoundLabel { practice: true, .. } if clip => "Before the clips that count".into(),
+        RoundLabel { practice: true, .. } if clip => "Introductory clip".into(),
         RoundLabel { number, of, .. } if clip => format!("Clip {number} of {of}"),
         RoundLabel { practice: true, of: 1, .. } => "Practice round".into(),
         RoundLabel { practice: true, number, of, .. } => format!("Practice round {number} of {of}"),
@@ -27,10 +27,14 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool)
         centred(room.y - 10.0, room.w, 30.0),
         BODY.centred().tinted(GOLD),
     );
+    let (left, column) = match label.activity {
+        Activity::Interactions => (90.0, 280.0),
+        Activity::Laps => (210.0, 0.0),
+        _ => (90.0, 225.0),
+    };
     for (index, (title, line)) in controls(frame, label.activity).iter().enumerate() {
-        let column = if label.activity == Activity::Interactions { 280.0 } else { 225.0 };
         let at =
-            point(room.x + 90.0 + column * (index / 4) as f32, room.y + 36.0 + 26.0 * (index % 4) as f32);
+            point(room.x + left + column * (index / 4) as f32, room.y + 36.0 + 26.0 * (index % 4) as f32);
         frame.canvas.text(title, at, BODY.right().tinted(DIM));
         keys::draw(frame.canvas, line, at + point(10.0, 0.0), BODY);
     }
@@ -43,9 +47,7 @@ fn goal(activity: Activity) -> &'static str {
         Activity::Practice => "Move and shoot as you like until the time is up.",
         Activity::FreeForAll => "Everyone is a rival, and most kills wins. You are in the green ring.",
         Activity::Laps => "Run through the numbered rings in order. The first to finish the laps wins.",
-        Activity::Interactions => {
-            "Do each action ten times to win. An action lights up when another player is in its range. Move on after each."
-        }
+        Activity::Interactions => "Do each action ten times, in range of another player. Move on after each.",
         Activity::Clip => "Watch how the runner moves. There is nothing to control.",
     }
 }

@@ -98,6 +98,9 @@ impl Session {
             (_, Task::Answer(survey, index)) => Step::Question {
                 heading: match survey {
                     Survey::Background => "About you",
+                    Survey::Round(_) if self.plan.conditions.iter().all(|seats| seats[0].watch != "none") => {
+                        "About the clip that you just watched"
+                    }
                     Survey::Round(_) => "About the round that you just played",
                     Survey::Closing => "Last questions",
                 }

@@ -81,7 +81,11 @@ impl<'a> Policies<'a> {
 
     fn chart(&self, title: String, cells: &[usize], across: &Grid, up: &Grid) -> Chart {
         let family_of = |&cell: &usize| family(self.settings[cell]);
-        let families = distinct(cells.iter().map(family_of));
+        // A family with no cell here keeps its place, so that each has one style in all figures.
+        let families = distinct(self.settings.iter().map(|settings| family(settings)));
+        let named = |name: &String| {
+            if cells.iter().any(|cell| family_of(cell) == *name) { name.clone() } else { String::new() }
+        };
         let series = families.iter().map(|name| {
             self.series(cells.iter().copied().filter(|cell| family_of(cell) == *name).collect(), across, up)
         });
@@ -92,7 +96,7 @@ impl<'a> Policies<'a> {
             x: Axis::measured(&across.metric.axis, across.metric.scale),
             y: Axis::measured(&up.metric.axis, up.metric.scale),
             panels: vec![Panel { title: String::new(), series: series.collect() }],
-            legend: Some(("Updates".into(), families)),
+            legend: Some(("Updates".into(), families.iter().map(named).collect())),
             guide: None,
         }
     }
@@ -103,15 +107,14 @@ impl<'a> Policies<'a> {
         self.chart("Traffic against position error".into(), &cells, error, traffic)
     }
 
-    /// A rating against the updates sent. The hidden reference sends so many that it is drawn as a level line.
-    pub fn rating(&self, sent: &Grid, rating: &Grid) -> Chart {
+    /// A metric against the updates sent. The hidden reference sends so many that it is drawn as a level line.
+    pub fn against_sent(&self, sent: &Grid, grid: &Grid) -> Chart {
         let hidden = |&cell: &usize| self.group.is_hidden_reference(self.settings[cell]);
         let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
-        let mut chart =
-            self.chart(format!("{} against updates sent", rating.metric.title), &cells, sent, rating);
+        let mut chart = self.chart(format!("{} against updates sent", grid.metric.title), &cells, sent, grid);
         let choice = references.first().map(|&cell| self.role.choice(cell));
-        if let Some((rated, sent)) = choice.and_then(|choice| rating.mean(&choice).zip(sent.mean(&choice))) {
-            chart.guide = Some(Line { intercept: rated.mean, slope: 0.0 });
+        if let Some((level, sent)) = choice.and_then(|choice| grid.mean(&choice).zip(sent.mean(&choice))) {
+            chart.guide = Some(Line { intercept: level.mean, slope: 0.0 });
             chart.footnote +=
                 &format!(" Grey line: the hidden reference, at {} updates.", rounded(sent.mean));
         }
@@ -135,7 +138,9 @@ impl<'a> Policies<'a> {
             [row![name, share], means].concat()
         });
         let mut columns = vec![("cell", "Condition"), ("traffic_pct_of_full", "Traffic (% of full)")];
-        columns.extend(grids.iter().map(|grid| (&*grid.metric.key, &*grid.metric.title)));
+        columns.extend(grids.iter().map(|Grid { metric, .. }| {
+            (&*metric.key, if metric.is_rating() { &*metric.title } else { &*metric.axis })
+        }));
         Table { name: "policies", columns, rows: rows.collect() }
     }
 }

@@ -23,8 +23,8 @@ pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output)
                 (output.figure("traffic-error", &policies.traffic(error, traffic), "Lower and further left is better."))
             }
             @if let Some(sent) = sent {
-                @for rating in &ratings {
-                    (output.figure(&format!("{}-updates", rating.metric.key), &policies.rating(sent, rating), &rating.metric.help))
+                @for grid in error.iter().chain(&ratings) {
+                    (output.figure(&format!("{}-updates", grid.metric.key), &policies.against_sent(sent, grid), &grid.metric.help))
                 }
             }
         }
