@@ -314,16 +314,18 @@ fn a_game_that_crashes_at_the_debrief_comes_back_to_it() {
 
 #[test]
 fn running_games_wait_out_a_server_that_was_started_without_their_session() {
-    let (mut study, ann, _) = Study::of_pair("comment", None);
-    study.start_another();
-    study.wait_s(120);
-    assert!(study.lab.desks.iter().all(|desk| *desk.client.standing() == Standing::Rejoining));
-    let newcomer = study.join(Identity { code: "ANOTHER".into(), ..person("cy") }, Some("consent"));
-    study.until_at(&newcomer, "consent");
-    study.lab.desks.pop();
-    study.kill_and_resume();
-    ann.go_on(None);
-    study.finish().assert_whole(PAIR);
+    for code in ["ANOTHER", snapback::virtual_time::CODE] {
+        let (mut study, ann, _) = Study::of_pair("comment", None);
+        study.start_another(code);
+        study.wait_s(120);
+        assert!(study.lab.desks.iter().all(|desk| *desk.client.standing() == Standing::Rejoining));
+        let newcomer = study.join(Identity { code: code.into(), ..person("cy") }, Some("consent"));
+        study.until_at(&newcomer, "consent");
+        study.lab.desks.pop();
+        study.kill_and_resume();
+        ann.go_on(None);
+        study.finish().assert_whole(PAIR);
+    }
 }
 
 #[test]

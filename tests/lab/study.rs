@@ -136,9 +136,9 @@ impl Study {
         self.lab.restart(Session::resume(self.plan.clone(), header, progress, self.options), SECOND);
     }
 
-    /// Starts a new session with another join code in the server's place, as someone who forgot `--session` would.
-    pub fn start_another(&mut self) {
-        let header = Header { code: "ANOTHER".into(), ..virtual_time::header(&self.plan, 2, None) };
+    /// Starts a new session with this join code in the server's place, as someone who forgot `--session` would.
+    pub fn start_another(&mut self, code: &str) {
+        let header = Header { code: code.into(), ..virtual_time::header(&self.plan, 2, None) };
         self.lab.restart(Session::new(self.plan.clone(), header, self.options), SECOND);
     }
 

@@ -41,7 +41,8 @@ impl RogueClient {
     pub fn new(plan: &Arc<Plan>) -> Self {
         let options = Options { recorded: true, replays: true, playground: true, own_bots: 0 };
         let mut session = Session::new(plan.clone(), virtual_time::header(plan, 1, None), options);
-        let hello = Hello { identity: virtual_time::identity(0, PlayerKind::Bot), connection: 0 };
+        let hello =
+            Hello { identity: virtual_time::identity(0, PlayerKind::Bot), connection: 0, enrolled: false };
         session.receive(0, HOME, &datagram(greeting::write(&hello)));
         Self { session, connection: Connection::new(0, 0), entries: Vec::new(), now: 0, tick: 0 }
     }

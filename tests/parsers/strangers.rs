@@ -14,7 +14,7 @@ use crate::{bots, fuzz, mutate, plan};
 fn hello(code: &str) -> Vec<u8> {
     let identity =
         Identity { code: code.into(), token: u128::MAX, ..virtual_time::identity(0, PlayerKind::Human) };
-    datagram(greeting::write(&Hello { identity, connection: 0 }))
+    datagram(greeting::write(&Hello { identity, connection: 0, enrolled: false }))
 }
 
 fn answer(lab: &mut Lab, port: u16, code: &str) -> Option<Answer> {

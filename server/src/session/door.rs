@@ -61,7 +61,7 @@ impl Session {
     }
 
     fn admit(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Result<Answer, Refusal> {
-        let Hello { identity, connection } = hello;
+        let Hello { identity, connection, enrolled } = hello;
         let seated = self.seats.0.iter().flatten().find(|occupant| occupant.person.token == identity.token);
         if let Some(occupant) =
             seated.filter(|occupant| occupant.peer.address == from && occupant.peer.number >= *connection)
@@ -82,6 +82,8 @@ impl Session {
                 return Err(Refusal::Over);
             }
             (None, Some(occupant)) => occupant.person.clone(),
+            // Its session has been stopped, and this one started in its place with the same code.
+            (None, None) if *enrolled => return Ok(Answer::Wait),
             _ => match self.place_newcomer(now, from, hello)? {
                 Some(person) => person,
                 None => return Ok(Answer::Wait),
@@ -107,7 +109,7 @@ impl Session {
         &mut self,
         now: Micros,
         from: SocketAddr,
-        Hello { identity, connection }: &Hello,
+        Hello { identity, connection, .. }: &Hello,
     ) -> Result<Option<Person>, Refusal> {
         self.door.penalties.retain(|&(_, until)| until > now);
         if self.door.penalties.len() >= MOST || self.door.penalties.iter().any(|&(ip, _)| ip == from.ip()) {

@@ -125,7 +125,7 @@ impl Client {
     pub fn new(server: SocketAddr, identity: Identity, now: Micros) -> Self {
         Self {
             server,
-            hello: Hello { identity, connection: 0 },
+            hello: Hello { identity, connection: 0, enrolled: false },
             standing: Standing::Joining,
             since: now,
             next_hello: now,
@@ -329,6 +329,7 @@ impl Client {
                     reply.0 != key
                         && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
                 });
+                self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage));
                 if matches!(step, Step::Done(_)) {
                     self.leave();
                     self.since = now;

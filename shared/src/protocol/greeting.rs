@@ -64,6 +64,8 @@ pub struct Hello {
     pub identity: Identity,
     /// Counts this client's connections, so that datagrams of an earlier one are told apart.
     pub connection: u32,
+    /// Whether it is in some session's record. If so, no other session may seat it, whatever the code.
+    pub enrolled: bool,
 }
 
 /// Why there is no seat.
