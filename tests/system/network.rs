@@ -57,6 +57,21 @@ fn round_trip_and_response_are_those_of_the_condition() {
 }
 
 #[test]
+fn the_countdown_is_as_long_at_800_ms_as_at_none() {
+    let content = content(&field(""), "");
+    let start =
+        |latency| play(&content, &format!("duration_s=1 latency_ms={latency}"), pacing).replay().start;
+    assert_eq!([0, 800].map(start), [180; 2]);
+}
+
+#[test]
+fn a_trace_that_starts_with_the_longest_delay_is_played_through() {
+    let mut plan = Plan::clone(&plan(&content(&field(""), ""), &["trace=slow"]));
+    plan.traces.insert("slow".into(), [vec![9 * SECOND; 100], vec![0; 9000]].concat().into());
+    assert_eq!(play_with(&Arc::new(plan), vec![script(pacing)], |_| {}).ended.outcome, Outcome::TimeUp);
+}
+
+#[test]
 fn a_real_networks_delay_comes_on_top_and_is_measured() {
     let played =
         play_with(&plan(&content(&field(""), ""), &["latency_ms=100"]), vec![script(pacing)], |lab| {

@@ -6,6 +6,7 @@ mod inbox;
 mod rewind;
 
 use snapback_shared::protocol::bits::Writer;
+use snapback_shared::protocol::body::Downward;
 use snapback_shared::protocol::events::EventCoder;
 use snapback_shared::protocol::input::{Inputs, JUMPS, LABEL_WRAP, SWITCHES};
 use snapback_shared::protocol::message::{AttemptId, RoundStart, Summary, ToClient};
@@ -116,6 +117,8 @@ impl Round {
                 playground: options.playground,
             };
             peer.connection.post(&ToClient::RoundStart(start));
+            // It goes on the clean link, for only then does the client know how long a silence to expect.
+            peer.send(now, |out| Downward::Empty.write(out));
             round.places.push(Place {
                 settings: settings.clone(),
                 meter: Meter::new(duration_s),
