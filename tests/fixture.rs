@@ -1,0 +1,93 @@
+//! A session stored in each released format must export, report and replay for good. Never make a fixture again:
+//! add a folder for each new format. `tests/fixtures/README.md` says what they hold.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use snapback_shared::client::playback::{Playback, Vantage};
+use snapback_shared::client::view::View;
+use snapback_shared::protocol::replay::Replay;
+use snapback_shared::sim::event::Event;
+use snapback_study::record::{FORMAT_VERSION, Reader};
+use snapback_study::{export, report};
+
+/// The session of each format.
+fn fixtures() -> impl Iterator<Item = PathBuf> {
+    (1..=FORMAT_VERSION).map(|format| {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}/session.sqlite"))
+    })
+}
+
+fn table(path: &Path) -> Vec<BTreeMap<String, String>> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+#[test]
+fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
+    for session in fixtures() {
+        let (to, before) = (tempfile::tempdir().unwrap(), fs::read(&session).unwrap());
+        export::export(std::slice::from_ref(&session), to.path(), false).unwrap();
+        for name in ["sessions", "rounds", "shots", "events", "answers", "participants"] {
+            let then = table(&session.with_file_name(format!("{name}.csv")));
+            let now = table(&to.path().join(format!("data/description-{name}_data.csv")));
+            assert!(!then.is_empty() && then.len() == now.len(), "{name}");
+            for (then, now) in then.iter().zip(&now) {
+                // These two are digests of a plan, to which each new setting adds.
+                for (column, cell) in
+                    then.iter().filter(|cell| !["plan_id", "plan_file"].contains(&cell.0.as_str()))
+                {
+                    assert_eq!(now.get(column), Some(cell), "{name}: {column}");
+                }
+            }
+        }
+        assert!(fs::read(&session).unwrap() == before);
+    }
+}
+
+#[test]
+fn the_report_has_its_ratings() {
+    for session in fixtures() {
+        let to = tempfile::tempdir().unwrap();
+        assert!(report::write(&[session], to.path(), &report::Options::default()).unwrap().is_file());
+        let means = table(&to.path().join("tables/means.csv"));
+        assert!(means.iter().any(|row| row["measure"] == "q_fun" && !row["mean"].is_empty()));
+    }
+}
+
+#[test]
+fn each_round_plays_back_with_the_shots_and_fixups_of_its_record() {
+    for session in fixtures() {
+        let record = Reader::open(&session).unwrap();
+        let content = Arc::new(record.content().unwrap());
+        for attempt in &record.attempts {
+            let bytes = record.replay(attempt.id).unwrap().unwrap();
+            let mut shots = vec![0; attempt.seats.len()];
+            let mut count = |event: &Event| {
+                if let Event::Fired { by: Some(by), .. } | Event::Sniped { by, .. } = *event {
+                    shots[by] += 1;
+                }
+            };
+            Replay::read(&bytes)
+                .unwrap()
+                .play(&content, |still| still.events.iter().for_each(&mut count))
+                .unwrap();
+            let mut playback = Playback::new(&bytes, content.clone()).unwrap();
+            for (seat, played) in attempt.seats.iter().enumerate() {
+                assert_eq!(
+                    shots[seat],
+                    played.measures.weapons.values().map(|marks| marks.shots).sum::<u32>()
+                );
+                playback.follow(seat, record.view(attempt.id, seat).unwrap().as_deref()).unwrap();
+                assert_eq!(Some(playback.fixups().len() as f64), played.measures.fixups);
+                let mut place = |tick| {
+                    let mut view = View::default();
+                    playback.view(tick, Vantage::Player, &mut view);
+                    view.me.pos
+                };
+                assert_ne!(place(0), place(120));
+            }
+        }
+    }
+}
