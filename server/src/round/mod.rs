@@ -13,7 +13,7 @@ use snapback_shared::protocol::message::{AttemptId, RoundStart, Summary, ToClien
 use snapback_shared::protocol::replay::{Origin, Recorder};
 use snapback_shared::protocol::rows::{ENTITIES, OWN, Own, Row, RowId, STATUS, Status, entity_rows};
 use snapback_shared::protocol::snapshot::Header;
-use snapback_shared::random::derive;
+use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::command::Command;
 use snapback_shared::sim::{Outcome, Seat, World};
@@ -84,6 +84,9 @@ impl Round {
         peers: &mut impl Peers,
     ) -> Result<Self, String> {
         let seed = derive(seed, "attempt", started.id.into());
+        // Ready is pressed in a frame. Without this, that player's frames would keep one phase to the ticks in every
+        // round, and so always add the same wait to their response.
+        let epoch = now + Micros::from(Stream::new(seed, "phase", 0).below(tick_time(1) as u32));
         let seats = started.seats.iter().map(|(_, settings)| settings);
         let origin = Origin {
             seats: seats.clone().map(Settings::pairs).collect(),
@@ -97,7 +100,7 @@ impl Round {
             places: Vec::new(),
             tick: 0,
             start: None,
-            epoch: now,
+            epoch,
             seed,
             commands: vec![Command::default(); started.seats.len()],
             rows: Vec::with_capacity(128),
@@ -113,7 +116,7 @@ impl Round {
                 attempt: started.id,
                 seat,
                 settings: settings.changed(),
-                epoch: now,
+                epoch,
                 playground: options.playground,
             };
             peer.connection.post(&ToClient::RoundStart(start));
