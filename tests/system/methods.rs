@@ -169,10 +169,9 @@ fn what_a_client_rebuilds_over_a_bad_link_is_always_a_state_that_the_server_had(
         let state = |hero: HeroState| (hero.pos, hero.vel);
         let had: Vec<_> =
             played.stills().iter().map(|it| state(HeroState::from_row(&it.rows[1].1, 3))).collect();
-        // A thinned first update can be lost in several bursts running, so the other hero may appear late.
-        let first = played.views[0].iter().position(|view| !view.heroes.is_empty()).unwrap();
-        assert!(first < 120, "{policy}: {first}");
-        let mut drawn: Vec<_> = played.views[0][first..].iter().map(|view| state(view.heroes[0].1)).collect();
+        // A rival who is out of sight is not in the view.
+        let mut drawn: Vec<_> =
+            played.views[0].iter().filter_map(|view| Some(state(view.heroes.first()?.1))).collect();
         drawn.dedup();
         assert!(drawn.len() > 100, "{policy}: {}", drawn.len());
         assert_eq!(drawn[1..].iter().find(|state| !had.contains(state)), None, "{policy}");
