@@ -1,7 +1,7 @@
 //! From a real key event to changed pixels in the real window, beside the `response_ms_p50` that was recorded.
 //! It reads the screen from the file that Xvfb keeps it in:
 //!
-//! `xvfb-run -a -s "-screen 0 1280x720x24 -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
+//! `xvfb-run -a -s "-screen 0 1280x720x24 -noreset -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
 
 #[path = "../tests/window_rig/mod.rs"]
 mod window_rig;

@@ -1,5 +1,5 @@
 //! The real game against a real server, played with real key and mouse events. These need an X display and
-//! xdotool: `xvfb-run -a cargo test --test window -- --ignored`.
+//! xdotool: `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test window -- --ignored`.
 #![cfg(target_os = "linux")]
 
 mod window_rig;

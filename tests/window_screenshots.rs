@@ -1,5 +1,5 @@
 //! Takes the manual's screenshots from the real window, into `docs/images`. It needs xdotool and ImageMagick:
-//! `xvfb-run -a cargo test --test window_screenshots`.
+//! `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test window_screenshots`.
 
 #[expect(dead_code, reason = "the window tests use the rest")]
 mod window_rig;
@@ -62,7 +62,7 @@ fn co_op(desktop: &Desktop) {
 
     until("the boss", || {
         charge(2);
-        import(&window, &["-crop", "1x1+410+63", "txt:-"]).contains(BOSS_BAR).then_some(())
+        import(&window, &["-crop", "1x1+720+35", "txt:-"]).contains(BOSS_BAR).then_some(())
     });
     charge(2);
     window.point(500, 190);

@@ -112,7 +112,11 @@ impl Desktop {
         let find = || xdo("search --onlyvisible --name ^Snapback$");
         until("the last window to close", || find().is_empty().then_some(()));
         let game = self.run(arguments);
-        let window = Window(until("the window", || Some(find()).filter(|id| !id.is_empty())));
+        // Without `-noreset`, Xvfb restarts whenever xdotool leaves, and drops a game that is just connecting.
+        let window = Window(until("the window", || {
+            assert_eq!(game.said(), "", "the game gave up");
+            Some(find()).filter(|id| !id.is_empty())
+        }));
         window.focus();
         (game, window)
     }
