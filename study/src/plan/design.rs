@@ -178,12 +178,6 @@ impl Design {
         SETTINGS.iter().filter(varies).collect()
     }
 
-    /// Whether some condition gives its seats different values of a setting.
-    pub fn differs_by_seat(&self, setting: &Setting) -> bool {
-        let mut neighbours = self.conditions.iter().flat_map(|seats| seats.windows(2));
-        neighbours.any(|pair| (setting.get)(&pair[0]) != (setting.get)(&pair[1]))
-    }
-
     /// Everything that counts, by name. A setting at its default is left out, so that a release that adds one
     /// changes no fingerprint.
     fn facts(&self) -> BTreeMap<String, String> {
