@@ -1,7 +1,6 @@
 //! Games on this computer, for the window: the same server and bots as in a study, with nothing recorded.
 
 use std::net::{Ipv4Addr, UdpSocket};
-use std::path::Path;
 use std::sync::Arc;
 
 use snapback_game::{Company, Hosted, Launcher, LocalGame};
@@ -11,7 +10,7 @@ use snapback_shared::document::Problem;
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::settings::Settings;
-use snapback_study::plan::{Plan, read_trace};
+use snapback_study::plan::Plan;
 use snapback_study::record::Header;
 
 use crate::hosting::{Crew, reachable};
@@ -33,12 +32,9 @@ impl Local {
         for round in &game.rounds {
             let settings = Settings::resolve(round)?;
             self.0.admits(&settings, players)?;
-            if settings.trace != Settings::default().trace {
-                let trace = read_trace(Path::new(&settings.trace)).map_err(|problem| problem.to_string())?;
-                plan.traces.insert(settings.trace.clone(), trace);
-            }
             plan.conditions.push(vec![settings; players]);
         }
+        plan.load_traces().map_err(|problem| problem.to_string())?;
         Ok(plan)
     }
 }

@@ -62,6 +62,17 @@ impl Simulation {
         Ok(record::session_path(folder, &self.header(index).name)?)
     }
 
+    /// Where a session is written until it is whole.
+    fn workshop(&self, folder: &Path, index: u32) -> PathBuf {
+        folder.join(format!(".unfinished-{}", self.header(index).name))
+    }
+
+    /// Removes what a run left behind if it was killed just as it had finished a session.
+    #[doc(hidden)]
+    pub fn tidy(&self, folder: &Path, index: u32) {
+        drop(std::fs::remove_dir(self.workshop(folder, index)));
+    }
+
     /// Plays a session into `folder`, and returns the virtual time that it took. The file is written out of sight
     /// and moved in when it is whole, so a run that is cut short leaves nothing that could be taken for data.
     /// `None` if `stop` ended it. `round_done` is called as each round is.
@@ -73,7 +84,7 @@ impl Simulation {
         round_done: &dyn Fn(),
     ) -> Result<Option<Micros>> {
         let header = self.header(index);
-        let workshop = folder.join(format!(".unfinished-{}", header.name));
+        let workshop = self.workshop(folder, index);
         drop(std::fs::remove_dir_all(&workshop));
         let finished = self.record(&workshop, &header, index, stop, round_done).and_then(|finished| {
             let Some((path, took)) = finished else { return Ok(None) };

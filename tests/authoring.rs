@@ -127,3 +127,36 @@ fn a_vfc_table_a_strategy_or_a_track_counts_in_the_fingerprint_of_a_plan_that_us
         assert!(changes(user) && !changes("classic"), "{file}: {new}");
     }
 }
+
+#[test]
+fn a_setting_that_does_nothing_is_noted_and_conditions_that_do_not_differ_are_warned_of() {
+    let notes = |text: &str| parse(text, &Overrides::default()).unwrap().notes;
+    for (text, parts) in [
+        (
+            "[factors]\nsnap_px = [50, 196]",
+            &["`snap_px` has no effect unless", "WARNING: conditions 1 and 2 are the same"][..],
+        ),
+        (
+            "[factors]\nprediction = ['off', 'smooth']\nsmooth_ms = [50, 80]",
+            &["as in conditions 1 and 2", "WARNING: conditions 1 and 2"],
+        ),
+        ("[[round]]\nnetwork = 'fibre'\n[[round]]\nlatency_ms = 20\njitter_ms = 1", &["only in `network`"]),
+        ("[defaults]\nreorder = true\nlatency_ms = 100", &["`reorder` has no effect on a steady link"]),
+        ("[[round]]\nduration_s = 5\nspike_ms = 100", &["ends before the first spike"]),
+        ("[[practice]]\np2.loss_burst = 3", &["without `loss_pct`, as in practice round 1"]),
+        ("players = 1\n[defaults]\nequalize = 'both'", &["with one player"]),
+        ("[defaults]\nlevel = 'plaza'\ntime_warp_ms = 500", &["without weapons"]),
+        // A default for the rounds that use it, and a round that is simply listed twice.
+        ("[defaults]\nsnap_px = 50\n[factors]\nprediction = ['off', 'snap']", &[]),
+        ("[[round]]\n[[round]]", &[]),
+    ] {
+        let notes = notes(text);
+        assert!(
+            notes.len() == parts.len() && notes.iter().zip(parts).all(|(note, part)| note.contains(part)),
+            "{notes:?}"
+        );
+    }
+    for (name, text) in BUILT_IN {
+        assert_eq!(notes(text), [""; 0], "{name}");
+    }
+}

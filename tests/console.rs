@@ -136,6 +136,30 @@ fn the_status_shows_seats_and_schedule_and_typed_text_stays_text() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_round_in_which_a_player_froze_is_flagged_while_it_can_still_be_repeated() {
+    use std::time::{Duration, Instant};
+
+    let mut served = Served::start("--set duration_s=4");
+    let (ann, _bob) = (served.bot("ann"), served.bot("bob"));
+    let deadline = Instant::now() + lab::process::PATIENCE;
+    let wait_for = |done: &dyn Fn() -> bool| {
+        while !done() {
+            assert!(Instant::now() < deadline, "{}", served.ask("GET /", "").body);
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    };
+    wait_for(&|| served.status()["played_s"].as_u64() >= Some(1));
+    ann.freeze(Duration::from_secs(1));
+    wait_for(&|| {
+        let page = served.ask("GET /", "").body;
+        page.split("Round 1, seat 1: ")
+            .skip(1)
+            .any(|rest| rest.split('<').next().unwrap().contains("the play lost to gaps and stalls was"))
+    });
+}
+
+#[test]
 #[ignore = "needs chromium and chromedriver"]
 fn an_experimenter_runs_a_session_from_the_browser() {
     let mut served = Served::start("--set duration_s=300 --set latency_ms=100");

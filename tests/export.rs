@@ -147,11 +147,11 @@ fn copies_count_once_namesakes_stay_apart_and_bad_files_are_named() {
 
     let mut bytes = fs::read(store.path()).unwrap();
     fs::write(a.path().join("cut.sqlite"), &bytes[..bytes.len() / 2]).unwrap();
-    bytes[63] = 2; // The last byte of SQLite's user_version.
+    bytes[63] = 200; // The last byte of SQLite's user_version.
     fs::write(a.path().join("later.sqlite"), bytes).unwrap();
     let error = gather(&places).unwrap_err().to_string();
     assert!(
-        error.contains("cut.sqlite is damaged") && error.contains("later.sqlite is in the newer format 2"),
+        error.contains("cut.sqlite is damaged") && error.contains("later.sqlite is in the newer format 200"),
         "{error}"
     );
 }

@@ -34,10 +34,7 @@ fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
             let now = table(&to.path().join(format!("data/description-{name}_data.csv")));
             assert!(!then.is_empty() && then.len() == now.len(), "{name}");
             for (then, now) in then.iter().zip(&now) {
-                // These two are digests of a plan, to which each new setting adds.
-                for (column, cell) in
-                    then.iter().filter(|cell| !["plan_id", "plan_file"].contains(&cell.0.as_str()))
-                {
+                for (column, cell) in then {
                     assert_eq!(now.get(column), Some(cell), "{name}: {column}");
                 }
             }

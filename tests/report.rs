@@ -1,6 +1,10 @@
 //! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
 
 mod made_up;
+#[path = "report/manipulation.rs"]
+mod manipulation;
+#[path = "report/merge.rs"]
+mod merge;
 #[path = "report/methods.rs"]
 mod methods;
 
@@ -190,7 +194,8 @@ fn hit_rates_are_summed_hits_over_summed_shots_and_rates_count_time_alive() {
     let mean = |measure: &str| lab.number("means", &[("measure", measure)], "mean");
     let rates = ["awp_scoped", "awp_unscoped", "awp", "awp_scoped_level", "awp_boss"];
     assert_eq!(rates.map(|rate| mean(&format!("hit_pct_{rate}"))), [40.0, 10.0, 25.0, 100.0, 400.0 / 19.0]);
-    assert_eq!(mean("deaths_per_min"), 4.0);
+    // Six deaths in two minutes, and not the mean of 2 and 6 a minute.
+    assert_eq!(mean("deaths_per_min"), 3.0);
     assert!(lab.rows("means", &[("measure", "hit_pct_ak47")]).is_empty());
 }
 
@@ -281,39 +286,6 @@ fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_re
     assert_eq!(lab.column("means", &[DEATHS], "n"), ["1", "2"]);
     assert_eq!(lab.column("left_out", &[], "detail"), ["phone rang, twice", "'=ill", "'=ill"]);
     assert!(lab.text("index.html").contains("We left out 3 excluded rounds."));
-}
-
-#[test]
-fn rounds_that_missed_their_delay_response_or_frame_rate_are_flagged() {
-    let lab = Lab::of(CROSSED, 3, |turn| match (turn.session, turn.round, turn.seat) {
-        (0, 2, 0) => turn.measures.rtt_ms_p50 = Some(turn.latency() + 60.0),
-        (1, 3, 1) => turn.measures.response_ms_p50 = Some(turn.latency() + 200.0),
-        (2, 4, 0) => turn.measures.frame_ms_p50 = Some(33.3),
-        _ => {}
-    });
-    assert_eq!(lab.column("flagged", &[], "measure"), ["rtt_ms_p50", "response_ms_p50", "frame_ms_p50"]);
-    assert_eq!(lab.column("flagged", &[], "round"), ["2", "3", "4"]);
-}
-
-#[test]
-fn healthy_rounds_on_awkward_links_are_not_flagged() {
-    let lab = Lab::new();
-    let rounds = [
-        "latency_ms = 400\njitter_ms = 100",
-        "latency_ms = 20\njitter_ms = 40\njitter_shape = 'pareto'\nreorder = true",
-        "network = '3g'\nupdate_hz = 10",
-        "trace = 'trace.txt'",
-        "spike_ms = 300\nspike_every_s = 2\nspike_for_ms = 1500",
-        "p1.latency_ms = 300\nequalize = 'both'",
-        "local_delay_ms = 150\nfps = 20\nprediction = 'smooth'",
-    ];
-    let rounds = rounds.map(|round| format!("[[round]]\n{round}\n")).concat();
-    fs::write(lab.path("plan.toml"), format!("players = 2\n[defaults]\nduration_s = 20\n{rounds}")).unwrap();
-    fs::write(lab.path("trace.txt"), "40\n".repeat(70) + &"90\n".repeat(30)).unwrap();
-    assert!(lab.run(&["simulate", "plan.toml", "--out", "data", "--sessions", "1"]).status.success());
-    lab.report(&[]);
-    assert_eq!(lab.rows("flagged", &[]), []);
-    assert_eq!(lab.rows("manipulation", &[("flagged", "0")]).len(), 14);
 }
 
 #[test]

@@ -1,16 +1,20 @@
 //! Reaction time. The bot glances at the screen twenty times a second, and can use a glance only some time later.
+//! It judges a thing's velocity from where it saw it in the glances before.
 
 use snapback_shared::client::view::{ShotView, View};
 use snapback_shared::content::Content;
 use snapback_shared::content::level::Goal;
 use snapback_shared::protocol::rows::HeroState;
+use snapback_shared::sim::FIRST_ENEMY;
 use snapback_shared::sim::geometry::{Rect, Vec2};
 use snapback_shared::sim::movement::hit_box;
-use snapback_shared::time::{MOMENTS, Tick};
+use snapback_shared::time::Tick;
 
 const GLANCE_EVERY: Tick = 3;
 /// Enough glances to outlast the slowest reaction.
 const KEPT: usize = 16;
+/// Velocity is judged over up to this many glances.
+const MOTION_GLANCES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sort {
@@ -78,7 +82,7 @@ impl Eyes {
                 (None, false) => Sort::Enemy,
             },
             rect: Rect { centre: enemy.pos, half: enemy.half },
-            vel: enemy.vel,
+            vel: Vec2::ZERO,
             health: enemy.health,
             harmful: content.enemies[enemy.kind].damage > 0,
         });
@@ -91,8 +95,7 @@ impl Eyes {
             id: seat as u32,
             sort: Sort::Enemy,
             rect: hit_box(hero.pos, hero.crouched),
-            // A jump is over before a shot arrives, so only the run is worth leading.
-            vel: Vec2::new(hero.vel.x, 0),
+            vel: Vec2::ZERO,
             health: hero.health,
             harmful: false,
         });
@@ -101,12 +104,34 @@ impl Eyes {
             id: shot.id,
             sort: Sort::Bullet,
             rect: Rect { centre: shot.pos, half: Vec2::ZERO }.grown(shot.flight.radius),
-            vel: shot.flight.at(shot.age + MOMENTS) - shot.flight.at(shot.age),
+            vel: Vec2::ZERO,
             health: 0,
             harmful: true,
         });
         glance.things.clear();
         glance.things.extend(enemies.chain(rivals).chain(bullets).filter(|thing| view.shows(thing.rect)));
+        self.judge_velocities();
+    }
+
+    /// Gives each thing in the newest glance its velocity. One that has only just appeared seems to stand still.
+    fn judge_velocities(&mut self) {
+        let newest = self.taken - 1;
+        let mut glance = std::mem::take(&mut self.glances[newest % KEPT]);
+        for thing in &mut glance.things {
+            let sighting = |earlier: &Glance| {
+                let then =
+                    earlier.things.iter().find(|then| (then.id, then.sort) == (thing.id, thing.sort))?;
+                Some((thing.rect.centre - then.rect.centre) / (glance.at - earlier.at) as i32)
+            };
+            let mut earlier =
+                (newest.saturating_sub(MOTION_GLANCES)..newest).map(|index| &self.glances[index % KEPT]);
+            thing.vel = earlier.find_map(sighting).unwrap_or(Vec2::ZERO);
+            if thing.sort == Sort::Enemy && thing.id < FIRST_ENEMY {
+                // A rival's jump is over before a shot arrives, so only the run is worth leading.
+                thing.vel.y = 0;
+            }
+        }
+        self.glances[newest % KEPT] = glance;
     }
 
     /// The newest glance that is at least `reaction` old, once.
@@ -116,5 +141,30 @@ impl Eyes {
             self.used += 1;
         }
         (self.used > before).then(|| &self.glances[(self.used - 1) % KEPT])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn velocity_is_the_distance_seen_between_glances() {
+        let mut eyes = Eyes::new();
+        let seen = |x: i32| Thing {
+            id: 100,
+            sort: Sort::Enemy,
+            rect: Rect { centre: Vec2::new(x, 0), half: Vec2::ZERO },
+            vel: Vec2::ZERO,
+            health: 1,
+            harmful: true,
+        };
+        let judged = [(0, 0), (3, 30), (6, 60), (9, 90), (12, 90), (15, 90), (18, 90)].map(|(at, x)| {
+            eyes.glances[eyes.taken] = Glance { at, things: vec![seen(x)], ..Glance::default() };
+            eyes.taken += 1;
+            eyes.judge_velocities();
+            eyes.glances[eyes.taken - 1].things[0].vel.x
+        });
+        assert_eq!(judged, [0, 10, 10, 10, 60 / 9, 30 / 9, 0]);
     }
 }

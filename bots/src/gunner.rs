@@ -7,6 +7,7 @@ use snapback_shared::content::weapon::Weapon;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::VIEW;
 use snapback_shared::sim::command::Buttons;
+use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::flight::wall_entry;
 use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::time::{TICK_HZ, Tick};
@@ -15,6 +16,7 @@ use crate::armoury::{Mark, burst, solve, worth};
 use crate::eyes::{Glance, Sort, Thing};
 use crate::hand::Hand;
 use crate::lag::{Deed, Lag};
+use crate::lead::{Lead, Trial};
 use crate::nature::{Nature, scatter};
 
 /// With anything harmful this near, it does not look through a scope.
@@ -36,7 +38,17 @@ struct Aim {
     vel: Vec2,
     at: Tick,
     scope: bool,
-    in_range: bool,
+    /// How long the shot will fly, unless the target is out of range.
+    flight: Option<Tick>,
+}
+
+impl Aim {
+    /// How fast the target leaves the line of fire or, through a scope, the point.
+    fn speed_across(&self) -> i32 {
+        let (vel, line) = (self.vel, self.mark.offset);
+        let across = (i64::from(vel.x) * i64::from(line.y) - i64::from(vel.y) * i64::from(line.x)).abs();
+        if self.scope { vel.length() } else { (across / i64::from(line.length().max(1))) as i32 }
+    }
 }
 
 pub(crate) struct Gunner {
@@ -44,6 +56,7 @@ pub(crate) struct Gunner {
     hand: Hand,
     /// From the trigger to the shot.
     lag: Lag,
+    lead: Lead,
     stream: Stream,
     aim: Option<Aim>,
     weapon: u8,
@@ -74,6 +87,7 @@ impl Gunner {
             nature: nature.clone(),
             hand: Hand::new(nature, seed, view.aim - view.camera),
             lag: Lag::new(),
+            lead: Lead::new(nature.anticipation_pct),
             stream: Stream::new(seed, "gunner", 0),
             aim: None,
             weapon: view.arms.weapon,
@@ -111,10 +125,12 @@ impl Gunner {
         }
         let weapon = &content.weapons[usize::from(self.weapon)];
         let scope = mark.suits_scope(weapon);
-        // It makes up for its own slowness in full, from a lifetime's practice, and for the game's in part.
+        // It makes up for its own slowness in full, from a lifetime's practice, for a shot's flight in part, and for
+        // the game's delay as far as that has paid.
         let vel = mark.thing.vel.scaled(100 + self.misjudgement_pct, 100);
         let expected = vel.scaled(self.nature.anticipation_pct, 100);
-        let there = mark.offset + vel * (now - glance.at) as i32 + expected * self.lag.felt as i32;
+        let lead = (vel * self.lag.felt as i32).scaled(self.lead.share_pct(), 100);
+        let there = mark.offset + vel * (now - glance.at) as i32 + lead;
         let shot =
             if scope { Some((there, 0)) } else { solve(weapon, there, expected).filter(|_| mark.open) };
         let mut point = shot.map_or(there, |(point, _)| point);
@@ -122,7 +138,8 @@ impl Gunner {
             // Only the direction matters, and the pointer cannot leave the window.
             point = point.scaled(7, 8);
         }
-        self.aim = Some(Aim { mark, point: gun + point, vel, at: now, scope, in_range: shot.is_some() });
+        self.aim =
+            Some(Aim { mark, point: gun + point, vel, at: now, scope, flight: shot.map(|(_, ticks)| ticks) });
     }
 
     fn pick_mark(&self, glance: &Glance, gun: Vec2, view: &View, content: &Content) -> Option<Mark> {
@@ -197,7 +214,7 @@ impl Gunner {
         let (slot, weapon) = (usize::from(self.weapon), &content.weapons[usize::from(self.weapon)]);
         match self.aim {
             _ if view.arms.weapon != self.weapon => controls.select = Some(Select::Weapon(self.weapon)),
-            Some(aim) if aim.in_range && view.arms.reloading == 0 && view.arms.clips[slot] > 0 => {
+            Some(aim) if aim.flight.is_some() && view.arms.reloading == 0 && view.arms.clips[slot] > 0 => {
                 let off = self.hand.short_of(point - view.camera);
                 self.work_scope(now, aim.scope && off.within(SCOPE_RADIUS / 2));
                 controls.pressed = Buttons::FIRE.when(self.pull_trigger(now, &aim, off, weapon));
@@ -221,6 +238,15 @@ impl Gunner {
         {
             self.lag.saw(now, Deed::Shot);
         }
+        for cue in &view.cues {
+            if let Cue::Impact { by, impact, .. } = *cue
+                && by == Some(view.seat)
+                && impact.is_hit()
+            {
+                self.lead.saw_hit(now, impact == Impact::WeakPoint);
+            }
+        }
+        self.lead.review(now);
     }
 
     /// Raises the scope shortly before a shot is ready, so that it sees the rest of the view in between.
@@ -249,6 +275,13 @@ impl Gunner {
             self.burst_until = now + (shots - 1) * weapon.interval + 1;
         }
         self.lag.did(now, Deed::Shot);
+        let shows = now + self.lag.felt;
+        self.lead.fired(Trial {
+            due: (shows, shows + aim.flight.unwrap_or(0) + (shots - 1) * weapon.interval),
+            sweep: aim.speed_across() * self.lag.felt as i32,
+            size: aim.mark.size(),
+            weak_point: aim.mark.thing.sort == Sort::WeakPoint,
+        });
         self.next_shot = now + shots * weapon.interval + self.stream.between(4, 18) as Tick + 2 * (shots - 1);
         true
     }

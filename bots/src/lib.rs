@@ -9,6 +9,7 @@ mod feet;
 mod gunner;
 mod hand;
 mod lag;
+mod lead;
 mod mingler;
 mod nature;
 mod navigator;

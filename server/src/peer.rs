@@ -8,7 +8,7 @@ use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::time::Micros;
 
-use crate::measure::Traffic;
+use crate::measure::{Traffic, WireLog};
 
 pub struct Peer {
     pub address: SocketAddr,
@@ -25,6 +25,8 @@ pub struct Peer {
     pub clean_round_trip: Option<Micros>,
     /// What has crossed the link, while a round is being played.
     pub traffic: Option<Traffic>,
+    /// When each datagram crossed to or from the real network, while a round is on.
+    pub wire: Option<WireLog>,
     leaving: Vec<u8>,
 }
 
@@ -40,6 +42,7 @@ impl Peer {
             confirmed: false,
             clean_round_trip: None,
             traffic: None,
+            wire: None,
             leaving: Vec::new(),
         }
     }
@@ -48,6 +51,7 @@ impl Peer {
     pub fn arrive(&mut self, now: Micros, datagram: &[u8]) {
         self.heard = now;
         self.traffic.iter_mut().for_each(|traffic| traffic.up.add(datagram));
+        self.wire.iter_mut().for_each(|wire| wire.arrive(now, datagram, &self.connection));
         self.up.push(now, datagram);
     }
 
@@ -70,6 +74,7 @@ impl Peer {
     pub fn release(&mut self, now: Micros, out: &mut Outbox) {
         while let Some(late) = self.down.pop(now, &mut self.leaving) {
             self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
+            self.wire.iter_mut().for_each(|wire| wire.depart(now, &self.leaving, &self.connection));
             out(self.address, &self.leaving);
         }
     }

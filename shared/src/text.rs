@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::document::Problem;
 
-/// The largest plan, level, sprite file or trace.
+/// The largest plan, level or sprite file.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// A file's text, with `\n` line endings and no byte-order mark.
@@ -26,6 +26,12 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
             format!("is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
         ));
     }
+    decode_any_size(file, bytes)
+}
+
+/// As [`decode`], for a kind of file that has a limit of its own.
+#[doc(hidden)]
+pub fn decode_any_size(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
         String::from_utf16(&units)

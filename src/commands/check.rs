@@ -7,10 +7,9 @@ use anyhow::{Result, bail};
 use snapback::builtin;
 use snapback_shared::content::{Content, FileKind, Source};
 use snapback_shared::document::{Node, Problem};
-use snapback_shared::net::link::TRACE_STEP;
+use snapback_shared::settings::Settings;
 use snapback_shared::text;
-use snapback_shared::time::{MS, SECOND};
-use snapback_study::plan::{Overrides, Plan, is_content_file, read_content, read_trace};
+use snapback_study::plan::{Overrides, Plan, TraceFile, is_content_file, read_content};
 
 /// Checks plans, levels, catalogues, sprites and traces; for a plan, prints its rounds and its length
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct Args {
     /// Checks plans for this many seats
     #[arg(long, value_name = "N")]
     players: Option<usize>,
-    /// Checks plans with this setting in every round
+    /// Checks plans and traces with this setting in every round
     #[arg(long, value_name = "KEY=VALUE", value_parser = super::assignment)]
     set: Vec<(String, String)>,
 }
@@ -46,12 +45,10 @@ pub fn run(args: Args) -> Result<()> {
 fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String, Problem> {
     let file = path.display().to_string();
     if path.is_file() {
-        let text = text::read(path)?;
-        let assigns = text.lines().any(|line| line.split('#').next().is_some_and(|code| code.contains('=')));
-        if !is_content_file(path) && !assigns {
-            return trace(path);
+        if !is_content_file(path) && TraceFile::is_meant(path)? {
+            return trace(path, overrides);
         }
-        let source = Source { file: file.clone(), text };
+        let source = Source { file: file.clone(), text: text::read(path)? };
         let root = Node::parse(&file, &source.text)?;
         if let Some(kind) = FileKind::of(&root) {
             return content_file(kind, &source, &root, &content_around(path, named)?);
@@ -62,17 +59,17 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
     Ok(plan.outline())
 }
 
-fn trace(path: &Path) -> Result<String, Problem> {
-    let mut delays = read_trace(path)?.to_vec();
-    delays.sort_unstable();
-    let ms = |index: usize| delays[index] as f64 / MS as f64;
-    let (count, mean) = (delays.len(), (0..delays.len()).map(ms).sum::<f64>() / delays.len() as f64);
-    let seconds = count as f64 * TRACE_STEP as f64 / SECOND as f64;
-    Ok(format!(
-        "a trace of {seconds} s; one-way delay from {} to {} ms, mean {mean:.2} ms",
-        ms(0),
-        ms(count - 1)
-    ))
+fn trace(path: &Path, overrides: &Overrides) -> Result<String, Problem> {
+    let (name, mut settings) = (path.display().to_string(), Settings::default());
+    // A seat's own settings mean nothing without a plan.
+    for (key, value) in overrides.set.iter().filter(|(key, _)| !key.contains('.')) {
+        settings.set(key, value).map_err(|cause| Problem::in_file("--set", cause))?;
+    }
+    let file = TraceFile::read(path, &name)?;
+    match file.obstacle(&settings) {
+        Some(obstacle) => Err(Problem::in_file(&name, obstacle)),
+        None => Ok(file.describe(&settings)),
+    }
 }
 
 /// The content files that were named with `path`, or lie in its folder or in the `levels` and `sprites` around it.

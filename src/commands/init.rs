@@ -42,9 +42,9 @@ fn content_files(plan: &Plan) -> Vec<(String, Vec<u8>)> {
 /// The traces and pages of text that the plan names by a path from its own folder.
 fn named_files(plan: &Plan, root: &Node, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     let pages = ["consent", "debrief"].into_iter().filter_map(|key| root.get(key)?.get("file")?.text().ok());
+    let traces = plan.trace_files.values().map(|file| file.written.as_str());
     let mut files = Vec::new();
-    for name in plan.traces.keys().map(String::as_str).chain(pages).map(|name| name.trim().replace('\\', "/"))
-    {
+    for name in traces.chain(pages).map(|name| name.trim().replace('\\', "/")) {
         if Path::new(&name).components().any(|part| part == Component::ParentDir) {
             super::tell(&[format!("{name} is outside the plan's folder and is not copied; check its path")]);
         } else if Path::new(&name).is_relative() {

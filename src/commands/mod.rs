@@ -23,7 +23,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use snapback_study::plan::{Overrides, Plan};
+use snapback_study::plan::{LOUD, Overrides, Plan};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
 #[derive(Parser)]
@@ -95,7 +95,9 @@ pub fn log(line: &str) {
 
 /// Prints remarks that are no errors.
 pub fn tell(notes: &[String]) {
-    notes.iter().for_each(|note| drop(writeln!(std::io::stderr(), "note: {note}")));
+    for note in notes {
+        drop(writeln!(std::io::stderr(), "{}{note}", if note.starts_with(LOUD) { "" } else { "note: " }));
+    }
 }
 
 /// Which of how many parts, both from 1.
@@ -113,6 +115,7 @@ pub fn share(text: &str) -> Result<Share, String> {
 /// Reads a plan, on top of the built-in content.
 pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
     let plan = Plan::load(plan, snapback::builtin::sources(), overrides)?;
+    tell(&plan.trace_lines());
     tell(&plan.notes);
     Ok(plan)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::report::{self, Options};
+use snapback_study::report::{self, FurtherOptions, Options};
 
 /// Writes a study's figures and statistics as one page, with SVG and CSV files beside it
 #[derive(clap::Args)]
@@ -17,13 +17,17 @@ pub struct Args {
     /// Analyse pairs, solo players and players with a bot together; bots and humans stay apart
     #[arg(long)]
     pool: bool,
+    /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do
+    #[arg(long)]
+    merge: bool,
     /// A CSV file of what to leave out, with the columns session, round (empty for all) and reason
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let page = report::write(&args.folders, &args.to, &Options { pool: args.pool, exclude: args.exclude })?;
+    let options = Options { pool: args.pool, exclude: args.exclude };
+    let page = report::write_with(&args.folders, &args.to, &options, &FurtherOptions { merge: args.merge })?;
     super::say(page.display());
     Ok(())
 }

@@ -53,6 +53,7 @@ pub fn run(args: Args) -> Result<()> {
     let (found, missing): (Vec<u32>, Vec<u32>) =
         shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
     for &index in &found {
+        simulation.tidy(folder, index);
         Reader::open(&simulation.path(folder, index)?)
             .context("delete this session's file to have it played again")?;
     }

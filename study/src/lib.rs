@@ -1,6 +1,8 @@
 //! A study, from plan to paper: plans and their order, records, the export, statistics and the report.
 
 pub mod export;
+#[doc(hidden)]
+pub mod intent;
 pub mod learn;
 pub mod measures;
 pub mod plan;

@@ -57,6 +57,7 @@ macro_rules! measures {
 measures! {
     played_s, "s", "Time from the start of play to the round's end.";
     alive_s, "s", "The part of that time in which the hero was alive.";
+    wait_s, "s", "Time from the countdown's beginning to the start of play.";
     deaths, "", "Deaths, falls included.";
     falls, "", "Deaths in pits.";
     damage_taken, "health points", "Health lost to enemies and bullets. A life has 100.";
@@ -67,14 +68,18 @@ measures! {
     bumps, "", "Times that the hero ran into a wall.";
     fixups, "", "Corrections of the predicted hero, deaths and respawns aside.";
     fixup_px, "px", "The total length of those corrections.";
-    phantom_hits, "", "Hits whose source's path, up to the impact, never met the hero as this player saw it.";
+    phantom_hits, "", "Hits whose source did not meet the hero as this player saw it.";
     own_error_px, "px", "Mean distance between the own hero as drawn and where the server had it at that moment.";
     others_error_px, "px", "The same for the other heroes and the enemies in sight, sampled ten times a second.";
-    rtt_ms_p50, "ms", "Median measured round trip, without the time that either end held the packet.";
+    rtt_ms_p50, "ms", "Median round trip of the datagrams that got through, without the time that the client held each.";
     rtt_ms_p99, "ms", "99th percentile of that round trip.";
-    response_ms_p50, "ms", "Median time from a movement input's event to the first view whose own hero reflects it.";
+    loss_up_pct, "%", "The client's datagrams of play that never reached the server, whether the emulator or the real network lost them.";
+    loss_down_pct, "%", "The same for the server's datagrams.";
+    outage_s, "s", "Play lost to gaps and stalls that the plan did not ask for: the client drew nothing, heard nothing or was not heard.";
+    response_ms_p50, "ms", "Median time from the frame that reads a movement key to the first frame whose own hero reflects it.";
     response_ms_p99, "ms", "99th percentile of that time.";
-    input_wait_ms_p50, "ms", "Median time that inputs waited at the server for their tick.";
+    key_to_frame_ms_p50, "ms", "Median of that time plus the wait for a frame to read the key, which is taken to move at any moment between two frames.";
+    input_wait_ms_p50, "ms", "Median time that inputs waited at the server for the tick in which they took effect.";
     late_inputs, "", "Ticks of play for which no input had arrived.";
     link_error_ms_p99, "ms", "99th percentile of how late the link emulator released datagrams.";
     frame_ms_p50, "ms", "Median time between frames.";

@@ -79,13 +79,21 @@ impl Process {
     /// Does what Ctrl-C does.
     #[cfg(unix)]
     pub fn interrupt(&self) {
-        assert!(
-            Command::new("sh")
-                .args(["-c", &format!("kill -INT {}", self.child.id())])
-                .status()
-                .unwrap()
-                .success()
-        );
+        self.signal("INT");
+    }
+
+    /// Freezes it for a while, as a computer that stalls does.
+    #[cfg(unix)]
+    pub fn freeze(&self, span: Duration) {
+        self.signal("STOP");
+        std::thread::sleep(span);
+        self.signal("CONT");
+    }
+
+    #[cfg(unix)]
+    fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     #[track_caller]

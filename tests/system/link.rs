@@ -1,6 +1,7 @@
 //! The link emulator against its settings, over 100,000 datagrams each time.
 
 use snapback_shared::net::link::{Direction, Link, MAX_RATE_WAIT, Trace};
+use snapback_shared::net::trace::{LinkTrace, Measurement, TimeBase};
 use snapback_shared::time::{MS, Micros, SECOND, as_ms};
 
 use crate::rig::settings;
@@ -115,4 +116,43 @@ fn spikes_and_traces_add_their_delay_at_their_times() {
     {
         assert_eq!(delay, 50 * MS + trace[number as usize / 2 % 3]);
     }
+}
+
+/// Each 1000-byte datagram's time out in ms, if it gets through, for those put in at these times.
+fn through(
+    measurement: Measurement,
+    words: &str,
+    direction: Direction,
+    sent_ms: &[Micros],
+) -> Vec<Option<Micros>> {
+    let (mut link, mut datagram) = (Link::new(direction), Vec::new());
+    link.emulate(0, &settings(words), Some(LinkTrace::Measured(measurement.into())), 1);
+    (0..).zip(sent_ms).for_each(|(number, &ms)| link.push(ms * MS, &[number; 1000]));
+    let mut out = vec![None; sent_ms.len()];
+    while let Some(due) = link.due() {
+        link.pop(due, &mut datagram);
+        out[usize::from(datagram[0])] = Some(due / MS);
+    }
+    out
+}
+
+#[test]
+fn a_traces_round_trips_are_split_as_asked_and_a_lost_probe_loses_its_own_span() {
+    let probes = || Measurement::Probes {
+        round_trips: true,
+        delays: vec![Some(100 * MS), None, Some(40 * MS)],
+        time_base: TimeBase::Ends(vec![1000 * MS, 1500 * MS, 3000 * MS]),
+    };
+    let sent = [0, 999, 1000, 1499, 1500, 3000];
+    let out = |direction| through(probes(), "up_share_pct=25", direction, &sent);
+    assert_eq!(out(Direction::Up), [Some(25), Some(1024), None, None, Some(1510), Some(3025)]);
+    assert_eq!(out(Direction::Down), [Some(75), Some(1074), None, None, Some(1530), Some(3075)]);
+}
+
+#[test]
+fn datagrams_share_delivery_times_wait_through_a_gap_and_cannot_use_one_that_has_passed() {
+    let times = Measurement::Deliveries([10, 20, 30, 430, 440].map(|ms| ms * MS).into());
+    // The second has 500 bytes of the first delivery, and the third fills the second delivery.
+    let out = through(times, "latency_ms=2", Direction::Up, &[1, 1, 1, 31, 440, 445]);
+    assert_eq!(out, [11, 21, 21, 431, 441, 451].map(Some));
 }

@@ -50,7 +50,9 @@ pub struct Playground {
 
 fn live_settings() -> impl Iterator<Item = &'static Setting> {
     SETTINGS.iter().filter(|setting| {
-        setting.group != Group::Bots && setting.key != "reference" && !FIXED.contains(&setting.key)
+        setting.group != Group::Bots
+            && !["reference", "trace_step_ms"].contains(&setting.key)
+            && !FIXED.contains(&setting.key)
     })
 }
 
@@ -66,8 +68,10 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
             words.iter().cycle().skip(place + 1).take(words.len() - 1).map(ToString::to_string).collect()
         }
         Domain::Number(range) => {
-            let [present, default] =
-                [present, (setting.get)(&Settings::default())].map(|text| text.parse().unwrap_or(0.0));
+            // A word such as `auto` comes below all the numbers.
+            let default_text = (setting.get)(&Settings::default());
+            let [present, default] = [&present, &default_text].map(|text| text.parse().unwrap_or(-1.0));
+            let word = (way < 0 && default < 0.0 && present >= 0.0).then_some(default_text);
             let coarse = |rung: &u32| setting.unit != "ms" || rung.is_multiple_of(25) || *rung == 10;
             let rungs = LADDER.into_iter().filter(coarse).map(f64::from).chain([
                 default,
@@ -78,7 +82,7 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
                 .filter(|rung| range.contains(rung) && (rung - present) * f64::from(way) > 0.0)
                 .collect();
             rungs.sort_by(|a, b| (a - present).abs().total_cmp(&(b - present).abs()));
-            rungs.iter().map(f64::to_string).collect()
+            rungs.iter().map(f64::to_string).chain(word).collect()
         }
         Domain::Name => Vec::new(),
     }

@@ -4,6 +4,7 @@
 mod chart;
 mod page;
 mod routes;
+mod verdicts;
 mod watch;
 mod words;
 
@@ -17,6 +18,7 @@ use std::time::Duration;
 use snapback_shared::time::{MS, Micros};
 
 use crate::{Order, Server};
+use verdicts::Verdicts;
 use watch::Watch;
 
 /// How often the session is looked at.
@@ -29,6 +31,7 @@ struct Post {
     server: Server,
     token: String,
     watch: Mutex<Watch>,
+    verdicts: Mutex<Verdicts>,
     opened: AtomicBool,
     closing: AtomicBool,
 }
@@ -39,8 +42,13 @@ impl Post {
     }
 
     fn look(&self) {
-        let (now, status) = self.server.with(|session, now| (now, session.status(now)));
-        self.watch().see(now, status);
+        let (now, status, measured) =
+            self.server.with(|session, now| (now, session.status(now), session.take_measured()));
+        let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
+        let spoilt: Vec<_> = measured.iter().filter_map(|seat| verdicts.judge(seat)).collect();
+        let mut watch = self.watch();
+        spoilt.into_iter().for_each(|spoilt| watch.flag(spoilt));
+        watch.see(now, status);
     }
 
     fn order(&self, order: Order) -> Result<(), String> {
@@ -76,6 +84,7 @@ impl Console {
         let post = Arc::new(Post {
             token: format!("{:032x}", rand::random::<u128>()),
             watch: Mutex::new(Watch::new(server.with(|session, now| session.status(now)))),
+            verdicts: Mutex::new(Verdicts::new(server.with(|session, _| session.plan()))),
             opened: AtomicBool::new(false),
             closing: AtomicBool::new(false),
             server,

@@ -6,6 +6,7 @@ use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
 
 use super::LOOK_EVERY;
+use super::verdicts::Spoilt;
 use crate::status::{RoundState, SeatStatus, Status};
 
 /// How far back the charts go.
@@ -38,6 +39,8 @@ pub struct Sample {
 enum Fault {
     Delay,
     FrameRate,
+    /// Whatever the report will flag, once the round is measured.
+    Flagged,
 }
 
 /// The latest look, and those before it.
@@ -78,6 +81,11 @@ impl Watch {
             }
         }
         (self.now, self.status) = (now, status);
+    }
+
+    /// Takes in what a round missed.
+    pub fn flag(&mut self, Spoilt { position, attempt, seat, words }: Spoilt) {
+        self.faults.insert((position as usize - 1, seat, Fault::Flagged), (attempt, words));
     }
 
     /// All that the experimenter should know of, the gravest first.

@@ -1,7 +1,11 @@
-//! What is measured from a client's draw log: response, frame rate, fix-ups, and how far the picture was from the truth.
+//! What is measured from a client's draw log: response, frame rate, fix-ups, outages, and how far the picture was
+//! from the truth.
+
+use std::ops::Range;
 
 use snapback_shared::protocol::Malformed;
-use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
+use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item, Line, MAX_LOG_BYTES};
+use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::{EntityId, Seat};
@@ -10,13 +14,20 @@ use snapback_study::measures::Measures;
 use snapback_study::record::{EventRow, Logged};
 
 use super::meter::Samples;
-use super::{Trail, phantom, pixels, rounded};
+use super::wire::loss_pct;
+use super::{Trail, outage, phantom, pixels, rounded};
 
-/// A log with more frames, or more fix-ups, than this for each second of its round is no client's honest work, and
-/// would take hundreds of times its size in memory.
+/// A log with more frames, responses, arrivals and stalls, or with more fix-ups, than this for each second of its
+/// round is no client's honest work, and would take hundreds of times its size in memory.
 const MOST_A_SECOND: (usize, usize) = (2000, 200);
 /// Allows for the countdown, and for frames drawn until word of the end arrives.
 const SPARE_S: usize = 90;
+/// A key has no time of its own, so it is counted at this many moments, spread evenly between two frames.
+const KEY_MOMENTS: Micros = 15;
+
+fn length(from: Vec2, to: Vec2) -> f64 {
+    ((to - from).length_squared() as f64).sqrt()
+}
 
 #[derive(Default)]
 struct MeanDistance {
@@ -25,9 +36,11 @@ struct MeanDistance {
 }
 
 impl MeanDistance {
-    fn add(&mut self, drawn: Vec2, real: Vec2) {
-        self.total += ((drawn - real).length_squared() as f64).sqrt();
-        self.count += 1;
+    fn add(&mut self, drawn: Vec2, real: Option<Vec2>) {
+        if let Some(real) = real {
+            self.total += length(drawn, real);
+            self.count += 1;
+        }
     }
 
     fn pixels(&self) -> Option<f64> {
@@ -35,21 +48,130 @@ impl MeanDistance {
     }
 }
 
-/// Fix-ups, each with its time.
-type Fixups = Vec<(Micros, Fixup)>;
-
-/// Room for a log's frames and fix-ups, unless it has more than a round this long can.
-fn room_for(log: &[u8], duration_s: u32) -> Result<(Vec<Frame>, Fixups), Malformed> {
-    let (mut frames, mut responses, mut fixups) = (0, 0, 0);
-    DrawLog::read(log, |item| match item {
-        Item::Frame(_) => frames += 1,
-        Item::Response(_) => responses += 1,
-        Item::Fixup(..) => fixups += 1,
-        Item::Sighting(..) => {}
+/// Refuses a log that holds more than a round this long can.
+fn check_size(log: &[u8], duration_s: u32) -> Result<(), Malformed> {
+    let (mut kept, mut fixups) = (0, 0);
+    DrawLog::read_lines(log, |line| match line {
+        Line::Item(Item::Frame(_) | Item::Response(_)) | Line::Note(Note::Arrival(..) | Note::Stall(..)) => {
+            kept += 1
+        }
+        Line::Item(Item::Fixup(..)) => fixups += 1,
+        Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
     })?;
     let seconds = duration_s as usize + SPARE_S;
-    let fits = frames + responses <= MOST_A_SECOND.0 * seconds && fixups <= MOST_A_SECOND.1 * seconds;
-    fits.then(|| (Vec::with_capacity(frames), Vec::with_capacity(fixups))).ok_or(Malformed)
+    (kept <= MOST_A_SECOND.0 * seconds && fixups <= MOST_A_SECOND.1 * seconds).then_some(()).ok_or(Malformed)
+}
+
+/// All that is gathered in one pass over a log.
+#[derive(Default)]
+struct Gathered {
+    /// Each with the lead of its hero.
+    frames: Vec<(Frame, i32)>,
+    fixups: Vec<(Micros, Fixup)>,
+    heard: Vec<(u32, Micros)>,
+    stalls: Vec<Range<Micros>>,
+    frame_times: Samples,
+    responses: Samples,
+    key_to_frame: Samples,
+    own_error: MeanDistance,
+    others_error: MeanDistance,
+    /// What the notes so far say of the items to come.
+    lead: i32,
+    life: u32,
+    unread: Micros,
+}
+
+impl Gathered {
+    fn note(&mut self, note: Note) {
+        match note {
+            Note::Arrival(number, time) => self.heard.push((number, time)),
+            Note::Stall(from, to) => self.stalls.push(from..to),
+            Note::Lead(lead) => self.lead = lead,
+            Note::Life(life) => self.life = life,
+            Note::Unread(unread) => self.unread = unread,
+        }
+    }
+
+    fn item(&mut self, item: Item, seat: Seat, trail: Option<&Trail>) {
+        // Where the server had something at the time of a frame, if that was in the life that was drawn.
+        let real = |frame: &Frame, id: EntityId, life: Option<u32>| {
+            let mark = trail.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id)?;
+            (mark.alive && Some(mark.life) == life).then_some(mark.pos)
+        };
+        let last = self.frames.last().map(|last| last.0);
+        match item {
+            Item::Frame(frame) => {
+                last.into_iter().for_each(|last| self.frame_times.add(frame.time - last.time));
+                self.own_error.add(frame.pos, real(&frame, seat as EntityId, frame.life));
+                self.frames.push((frame, self.lead));
+            }
+            Item::Sighting(id, pos) => {
+                let life = Some(std::mem::take(&mut self.life));
+                self.others_error.add(pos, last.and_then(|frame| real(&frame, id, life)));
+            }
+            Item::Response(time) => {
+                self.responses.add(time);
+                for moment in 0..KEY_MOMENTS {
+                    self.key_to_frame.add(time + self.unread * (2 * moment + 1) / (2 * KEY_MOMENTS));
+                }
+            }
+            Item::Fixup(time, fixup) => self.fixups.push((time, fixup)),
+        }
+    }
+
+    /// The measures that need nothing but the log.
+    fn measures(&mut self) -> Measures {
+        let drew = !self.frames.is_empty();
+        let moved = self.fixups.iter().fold(0.0, |total, (_, fixup)| total + length(fixup.from, fixup.to));
+        Measures {
+            fixups: drew.then_some(self.fixups.len() as f64),
+            fixup_px: drew.then(|| pixels(moved)),
+            own_error_px: self.own_error.pixels(),
+            others_error_px: self.others_error.pixels(),
+            response_ms_p50: self.responses.percentile_ms(50),
+            response_ms_p99: self.responses.percentile_ms(99),
+            key_to_frame_ms_p50: self.key_to_frame.percentile_ms(50),
+            frame_ms_p50: self.frame_times.percentile_ms(50),
+            frame_ms_p99: self.frame_times.percentile_ms(99),
+            ..Measures::default()
+        }
+    }
+
+    /// The loss on the way down, and the outage.
+    fn link_measures(&self, trail: &Trail, seat: Seat) -> Option<Measures> {
+        let wire = trail.wires.get(seat)?.as_ref()?;
+        let through = self.heard.iter().filter(|(number, _)| wire.sent_down.contains(number)).count();
+        let heard: Vec<_> = self.heard.iter().map(|&(number, time)| (number, trail.epoch + time)).collect();
+        let by_server = |span: &Range<Micros>| trail.epoch + span.start..trail.epoch + span.end;
+        let outage = outage::total(
+            wire,
+            &heard,
+            self.stalls.iter().map(by_server).collect(),
+            &by_server(&trail.play()),
+        );
+        Some(Measures {
+            loss_down_pct: loss_pct(through, wire.sent_down.len()),
+            outage_s: Some(rounded(as_ms(outage) / 1000.0)),
+            ..Measures::default()
+        })
+    }
+
+    /// A client plays a little ahead of the server and hears of the end late, so its first and last fix-ups can fall
+    /// outside the server's round. They are given the time of its start or its end.
+    fn fixup_rows(&self, trail: &Trail, seat: Seat) -> Vec<EventRow> {
+        let play = trail.play();
+        let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
+            seat,
+            time_s: rounded(as_ms(time.clamp(play.start, play.end) - tick_time(trail.start)) / 1000.0),
+            kind: "fixup".into(),
+            x_px: pixels(fixup.from.x),
+            y_px: pixels(fixup.from.y),
+            cause: fixup.cause.name().into(),
+            damage: None,
+            length_px: Some(pixels(length(fixup.from, fixup.to))),
+        };
+        self.fixups.iter().map(row).collect()
+    }
 }
 
 /// Measures one seat's log. Without the round's trail, which a restarted server no longer has, only the measures
@@ -62,61 +184,28 @@ pub fn from_draw_log(
     trail: Option<&Trail>,
     keep_view: bool,
 ) -> Result<Logged, Malformed> {
-    let (mut frames, mut fixups) = room_for(log, duration_s)?;
-    let (mut responses, mut frame_times) = (Samples::default(), Samples::default());
-    let (mut own, mut others) = (MeanDistance::default(), MeanDistance::default());
-    let mut view = keep_view.then(DrawLog::default);
-    let real = |frame: &Frame, id: EntityId| trail.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id);
-    DrawLog::read(log, |item| {
-        match item {
-            Item::Frame(frame) => {
-                frames.last().into_iter().for_each(|last| frame_times.add(frame.time - last.time));
-                let same_life = real(&frame, seat as EntityId).filter(|mark| Some(mark.life) == frame.life);
-                same_life.into_iter().for_each(|mark| own.add(frame.pos, mark.pos));
-                frames.push(frame);
+    check_size(log, duration_s)?;
+    let trail = trail.filter(|trail| trail.played());
+    let (mut gathered, mut view) =
+        (Gathered::default(), trail.filter(|_| keep_view).map(|_| DrawLog::default()));
+    DrawLog::read_lines(log, |line| match line {
+        Line::Note(note) => gathered.note(note),
+        Line::Item(item) => {
+            gathered.item(item, seat, trail);
+            if let (Some(view), Item::Frame(_) | Item::Fixup(..)) = (&mut view, item) {
+                view.push(item);
             }
-            Item::Sighting(id, pos) => frames
-                .last()
-                .and_then(|frame| real(frame, id))
-                .into_iter()
-                .for_each(|mark| others.add(pos, mark.pos)),
-            Item::Response(time) => responses.add(time),
-            Item::Fixup(time, fixup) => fixups.push((time, fixup)),
-        }
-        if let (Some(view), Item::Frame(_) | Item::Fixup(..)) = (&mut view, item) {
-            view.push(item);
         }
     })?;
-    let trail = trail.filter(|trail| trail.played());
-    let length = |from: Vec2, to: Vec2| ((to - from).length_squared() as f64).sqrt();
-    let drew = !frames.is_empty();
-    let measures = Measures {
-        fixups: drew.then_some(fixups.len() as f64),
-        fixup_px: drew.then(|| {
-            pixels(fixups.iter().fold(0.0, |total, (_, fixup)| total + length(fixup.from, fixup.to)))
-        }),
-        phantom_hits: trail.filter(|_| drew).map(|trail| phantom::count(&frames, trail, seat) as f64),
-        own_error_px: own.pixels(),
-        others_error_px: others.pixels(),
-        response_ms_p50: responses.percentile_ms(50),
-        response_ms_p99: responses.percentile_ms(99),
-        frame_ms_p50: frame_times.percentile_ms(50),
-        frame_ms_p99: frame_times.percentile_ms(99),
-        ..Measures::default()
-    };
-    // Only the trail knows when play began, so without it the fix-ups are counted but cannot be timed.
-    let events = trail.map_or(Vec::new(), |trail| {
-        let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
-            seat,
-            time_s: rounded(as_ms(time - tick_time(trail.start)) / 1000.0),
-            kind: "fixup".into(),
-            x_px: pixels(fixup.from.x),
-            y_px: pixels(fixup.from.y),
-            cause: fixup.cause.name().into(),
-            damage: None,
-            length_px: Some(pixels(length(fixup.from, fixup.to))),
-        };
-        fixups.iter().map(row).collect()
-    });
-    Ok(Logged { id, seat, measures, events, view: view.filter(|_| trail.is_some()).map(DrawLog::finish) })
+    let (mut measures, mut events) = (gathered.measures(), Vec::new());
+    if let Some(trail) = trail {
+        let drew = !gathered.frames.is_empty();
+        measures.phantom_hits = drew.then(|| phantom::count(&gathered.frames, trail, seat) as f64);
+        // A log that is full has stopped short, and what it lacks would pass for loss.
+        if let Some(link) = gathered.link_measures(trail, seat).filter(|_| log.len() < MAX_LOG_BYTES) {
+            measures.merge(&link);
+        }
+        events = gathered.fixup_rows(trail, seat);
+    }
+    Ok(Logged { id, seat, measures, events, view: view.map(DrawLog::finish) })
 }

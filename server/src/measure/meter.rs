@@ -3,7 +3,7 @@
 use snapback_shared::time::{Micros, TICK_HZ, as_ms, percentile};
 
 /// More than a client that keeps to the protocol can cause in the longest round.
-const MAX_SAMPLES: usize = 1 << 21;
+pub const MAX_SAMPLES: usize = 1 << 21;
 
 /// Times, kept whole so that their percentiles are exact.
 #[derive(Clone, Debug, Default)]

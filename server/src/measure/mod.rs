@@ -2,14 +2,17 @@
 
 mod drawn;
 mod meter;
+mod outage;
 mod phantom;
 mod rows;
 mod trail;
+mod wire;
 
 pub use drawn::from_draw_log;
 pub use meter::{Meter, Traffic};
 pub use rows::{event_rows, shot_rows};
 pub use trail::Trail;
+pub use wire::WireLog;
 
 use snapback_shared::content::level::Goal;
 use snapback_shared::settings::{Equalize, Settings};
@@ -43,10 +46,13 @@ pub fn seat(
     settings: &Settings,
     meter: &mut Meter,
     mut traffic: Option<Traffic>,
+    wire: Option<&WireLog>,
 ) -> Measures {
     let crossed = |of: fn(&Traffic) -> u64| traffic.as_ref().map(|traffic| of(traffic) as f64);
     let mut measures = Measures {
         played_s: Some(seconds(world.played)),
+        wait_s: (world.played > 0).then(|| seconds(world.tick + 1 - world.played)),
+        loss_up_pct: wire.and_then(WireLog::loss_up_pct),
         rtt_ms_p50: meter.round_trips.percentile_ms(50),
         rtt_ms_p99: meter.round_trips.percentile_ms(99),
         input_wait_ms_p50: meter.waits.percentile_ms(50),

@@ -1,63 +1,133 @@
-//! Phantom hits: those whose source, on its way to the impact, never met the hero as this player saw it.
+//! Phantom hits: those whose source did not meet the hero as this player saw it.
+//!
+//! Every hit is judged in the same way. The drawn hero has one place in each tick of the world, whether or not a
+//! frame showed that tick, and the source must meet it there while the picture is passing the moment of the hit.
+
+use std::ops::RangeInclusive;
 
 use snapback_shared::protocol::draw_log::Frame;
-use snapback_shared::sim::Seat;
 use snapback_shared::sim::flight::Flight;
-use snapback_shared::sim::geometry::Rect;
-use snapback_shared::sim::ledger::{Cause, Happening, Incident};
+use snapback_shared::sim::geometry::{Rect, Vec2};
+use snapback_shared::sim::ledger::{Cause, Happening};
 use snapback_shared::sim::movement::{FALL, hit_box};
-use snapback_shared::time::{Tick, moment_of};
+use snapback_shared::sim::{EntityId, Seat};
+use snapback_shared::time::{MOMENTS, Moment, Tick, moment_of};
 
 use super::Trail;
 
-/// Whether the hero passed `test` in any frame that showed the world at `tick`. If no frame showed exactly that
-/// tick, the hero is taken to have been anywhere between the frames on either side, give or take a tick's movement.
-/// A tick that the client never came to show gives no ground for calling a hit a phantom.
-fn seen(frames: &[Frame], tick: Tick, test: impl Fn(Rect) -> bool) -> bool {
-    let drawn = |frame: &Frame| hit_box(frame.pos, frame.crouched);
-    let (before, from) = frames.split_at(frames.partition_point(|frame| frame.shown < moment_of(tick)));
-    match (before.last(), from.first()) {
-        (_, None) => true,
-        (_, Some(first)) if first.shown == moment_of(tick) => {
-            from.iter().take_while(|frame| frame.shown == first.shown).map(drawn).any(test)
+/// No picture is further out of step than this, whatever a log claims.
+const LONGEST_LEAD: i32 = 2048;
+
+/// How the drawn hero differed from the server's at the moment that a frame showed.
+#[derive(Clone, Copy, Debug)]
+struct Deviation {
+    shown: Moment,
+    /// How many ticks ahead of that moment the hero was drawn.
+    lead: i32,
+    life: u32,
+    offset: Vec2,
+    /// Whether it was drawn crouching, if the server had it otherwise.
+    crouched: Option<bool>,
+}
+
+/// One seat's hero, as its player saw it.
+struct Picture<'a> {
+    trail: &'a Trail,
+    hero: EntityId,
+    /// From the first frame to show each moment. The frames that repeat it would give a slow update rate more chances.
+    deviations: Vec<Deviation>,
+}
+
+impl<'a> Picture<'a> {
+    fn new(frames: &[(Frame, i32)], trail: &'a Trail, seat: Seat) -> Self {
+        let hero = seat as EntityId;
+        let deviation = |&(frame, lead): &(Frame, i32)| {
+            let tick = ((frame.shown / MOMENTS) as Tick).max(trail.start);
+            let real = trail.find(tick, hero).filter(|real| real.alive && Some(real.life) == frame.life)?;
+            let next = trail.find(tick + 1, hero).map_or(real.pos, |next| next.pos);
+            let pos = real.pos + (next - real.pos).scaled(frame.shown % MOMENTS, MOMENTS);
+            Some(Deviation {
+                shown: frame.shown,
+                lead: lead.clamp(-LONGEST_LEAD, LONGEST_LEAD),
+                life: real.life,
+                offset: frame.pos - pos,
+                crouched: (frame.crouched != real.crouched).then_some(frame.crouched),
+            })
+        };
+        let firsts = frames.chunk_by(|a, b| a.0.shown == b.0.shown).map(|same| &same[0]);
+        Self { trail, hero, deviations: firsts.filter_map(deviation).collect() }
+    }
+
+    /// The deviation in a tick of this life, from the frames on either side of it.
+    fn deviation(&self, tick: Tick, life: u32) -> Option<Deviation> {
+        let moment = moment_of(tick);
+        let (before, after) =
+            self.deviations.split_at(self.deviations.partition_point(|it| it.shown < moment));
+        let [before, after] = [before.last(), after.first()].map(|it| it.filter(|it| it.life == life));
+        let (before, after) = (before.or(after)?, after.or(before)?);
+        let whole = (after.shown - before.shown).max(1);
+        let done = (moment - before.shown).clamp(0, whole);
+        let nearer = if 2 * done < whole { before } else { after };
+        Some(Deviation {
+            offset: before.offset + (after.offset - before.offset).scaled(done, whole),
+            ..*nearer
+        })
+    }
+
+    /// The drawn hero in a tick of this life.
+    fn hero(&self, tick: Tick, life: u32) -> Option<Rect> {
+        let real = self.trail.find(tick, self.hero).filter(|real| real.life == life)?;
+        let drawn = self.deviation(tick, life)?;
+        Some(hit_box(real.pos + drawn.offset, drawn.crouched.unwrap_or(real.crouched)))
+    }
+
+    /// The ticks of the world from when the drawn hero reaches the moment of a hit to when the rest of the picture
+    /// does. A meeting at any other time is another encounter, and explains nothing.
+    fn encounter(&self, hit: Tick, life: u32) -> Option<RangeInclusive<Tick>> {
+        let other = hit.saturating_add_signed(-self.deviation(hit, life)?.lead);
+        Some(hit.min(other)..=hit.max(other))
+    }
+
+    /// Whether the source of a hit in tick `hit` touches `hero` in `tick`.
+    fn touches(&self, cause: Cause, hit: Tick, tick: Tick, hero: Rect) -> bool {
+        let crosses = |flight: Flight| {
+            let (from, to) = flight.segment(tick.saturating_sub(flight.born));
+            tick > flight.born && hero.grown(flight.radius).entry(from, to).is_some()
+        };
+        match cause {
+            Cause::Bullet { flight, .. } => crosses(flight),
+            Cause::Shot { flight, at, blast, .. } => {
+                // Shots are swept against a moving hero, which allows them a tick's movement.
+                let reach = blast + flight.map_or(0, |flight| flight.radius);
+                (tick == hit && hero.grown(FALL).gap_to(at).within(reach)) || flight.is_some_and(crosses)
+            }
+            Cause::Touch { id, half, .. } => match self.trail.find(tick, id) {
+                Some(source) => hero.overlaps(Rect { centre: source.pos, half }),
+                // It was destroyed in the tick in which it struck, so nothing says that it was elsewhere.
+                None => tick == hit,
+            },
+            Cause::Fall => true,
         }
-        (last, Some(first)) => test(drawn(first).joined(drawn(last.unwrap_or(first))).grown(FALL / 2)),
+    }
+
+    /// Whether a hit was a phantom. `None` if no frame showed the hero in that life.
+    fn is_phantom(&self, struck: Tick, cause: Cause) -> Option<bool> {
+        let hit = if let Cause::Shot { seen, .. } = cause { seen } else { struck };
+        let life = self.trail.find(hit, self.hero)?.life;
+        let met = |tick| self.hero(tick, life).is_some_and(|hero| self.touches(cause, hit, tick, hero));
+        Some(!self.encounter(hit, life)?.any(met))
     }
 }
 
-fn crossed(frames: &[Frame], flight: &Flight, until: Tick) -> bool {
-    (flight.born + 1..=until).rev().any(|tick| {
-        let (from, to) = flight.segment(tick - flight.born);
-        seen(frames, tick, |hero| hero.grown(flight.radius).entry(from, to).is_some())
-    })
-}
-
-fn met(frames: &[Frame], trail: &Trail, hit: &Incident, cause: Cause, earlier: &[Incident]) -> bool {
-    match cause {
-        Cause::Bullet { flight, .. } => crossed(frames, &flight, hit.tick),
-        Cause::Shot { flight, at, blast, seen: tick, .. } => {
-            // Shots are swept against a moving hero, which allows them a tick's movement.
-            seen(frames, tick, |hero| {
-                hero.grown(FALL).gap_to(at).within(blast + flight.map_or(0, |flight| flight.radius))
-            }) || flight.is_some_and(|flight| crossed(frames, &flight, tick))
-        }
-        Cause::Touch { id, half, .. } => {
-            // A meeting before this enemy's last hit on this hero explains that hit, and not this one too.
-            let same = |other: &&Incident| {
-                other.seat == hit.seat
-                    && matches!(other.what, Happening::Hit(Cause::Touch { id: by, .. }, _) if by == id)
-            };
-            let since = earlier.iter().rev().find(same).map_or(trail.start, |last| last.tick + 1);
-            let mut path =
-                (since..=hit.tick).rev().filter_map(|tick| Some((tick, trail.find(tick, id)?.pos)));
-            path.any(|(tick, centre)| seen(frames, tick, |hero| hero.overlaps(Rect { centre, half })))
-        }
-        Cause::Fall => true,
-    }
-}
-
-/// How many of a seat's hits were phantoms, going by its frames.
-pub fn count(frames: &[Frame], trail: &Trail, seat: Seat) -> usize {
-    let incidents = trail.incidents.iter().enumerate().filter(|(_, incident)| incident.seat == seat);
-    incidents.filter(|&(index, hit)| matches!(hit.what, Happening::Hit(cause, _) if !met(frames, trail, hit, cause, &trail.incidents[..index]))).count()
+/// How many of a seat's hits were phantoms, going by its frames, each with its hero's lead. A hit that the client
+/// never came to show is none.
+pub fn count(frames: &[(Frame, i32)], trail: &Trail, seat: Seat) -> usize {
+    let (picture, shown) = (Picture::new(frames, trail, seat), frames.last().map_or(0, |last| last.0.shown));
+    let own =
+        trail.incidents.iter().filter(|incident| incident.seat == seat && moment_of(incident.tick) <= shown);
+    let verdicts = own.filter_map(|incident| match incident.what {
+        Happening::Hit(cause, _) => picture.is_phantom(incident.tick, cause),
+        Happening::Death(_) | Happening::Kill(_) => None,
+    });
+    verdicts.filter(|&phantom| phantom).count()
 }

@@ -1,11 +1,15 @@
 //! Where everything really was in each tick of a round, kept until the clients have said what they drew.
 
+use std::ops::Range;
+
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::sim::enemy::Role;
 use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::ledger::Incident;
+use snapback_shared::sim::movement::Body;
 use snapback_shared::sim::{EntityId, World};
-use snapback_shared::time::{TICK_HZ, Tick};
+use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
+
+use super::WireLog;
 
 /// Room is made at first for this many enemies in each tick.
 const USUAL_ENEMIES: usize = 8;
@@ -16,6 +20,9 @@ pub struct Mark {
     /// A hero's life; 0 for an enemy.
     pub life: u32,
     pub pos: Vec2,
+    pub crouched: bool,
+    /// A hero that has died is where it did.
+    pub alive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -23,21 +30,27 @@ pub struct Trail {
     pub attempt: AttemptId,
     /// The first tick of play.
     pub start: Tick,
+    /// When tick 0 was due.
+    pub epoch: Micros,
     pub incidents: Vec<Incident>,
+    /// Each seat's datagrams.
+    pub wires: Vec<Option<WireLog>>,
     /// Where each tick's marks end.
     ends: Vec<usize>,
-    /// The living heroes and enemies, tick by tick and by id.
+    /// The heroes, the enemies and their weak points, tick by tick and by id.
     marks: Vec<Mark>,
 }
 
 impl Trail {
     /// For a round of up to `seconds`. With 0 it keeps nothing.
-    pub fn new(attempt: AttemptId, heroes: usize, seconds: u32) -> Self {
+    pub fn new(attempt: AttemptId, epoch: Micros, heroes: usize, seconds: u32) -> Self {
         let ticks = (seconds * TICK_HZ) as usize;
         Self {
             attempt,
             start: 0,
+            epoch,
             incidents: Vec::new(),
+            wires: Vec::new(),
             ends: Vec::with_capacity(ticks),
             marks: Vec::with_capacity(ticks * (heroes + USUAL_ENEMIES)),
         }
@@ -48,10 +61,17 @@ impl Trail {
             return;
         }
         self.start = world.tick - self.ends.len() as Tick;
-        let heroes = (0..).zip(&world.heroes).filter(|(_, hero)| hero.alive());
-        self.marks.extend(heroes.map(|(id, hero)| Mark { id, life: hero.life, pos: hero.body.pos }));
-        let enemies = world.enemies.iter().filter(|enemy| !matches!(enemy.role, Role::Part { .. }));
-        self.marks.extend(enemies.map(|enemy| Mark { id: enemy.id, life: 0, pos: enemy.rect.centre }));
+        self.marks.extend((0..).zip(&world.heroes).map(|(id, hero)| {
+            let Body { pos, crouched, .. } = hero.body;
+            Mark { id, life: hero.life, pos, crouched, alive: hero.alive() }
+        }));
+        self.marks.extend(world.enemies.iter().map(|enemy| Mark {
+            id: enemy.id,
+            life: 0,
+            pos: enemy.rect.centre,
+            crouched: false,
+            alive: true,
+        }));
         self.ends.push(self.marks.len());
     }
 
@@ -60,7 +80,12 @@ impl Trail {
         !self.ends.is_empty()
     }
 
-    /// Where a hero or an enemy was in a tick of play, if it was alive.
+    /// From the first tick of play to the last, in time after tick 0.
+    pub fn play(&self) -> Range<Micros> {
+        tick_time(self.start)..tick_time(self.start + (self.ends.len() as Tick).saturating_sub(1))
+    }
+
+    /// Where a hero or an enemy was in a tick of play, if it was there.
     pub fn find(&self, tick: Tick, id: EntityId) -> Option<Mark> {
         let index = tick.checked_sub(self.start)? as usize;
         let end = *self.ends.get(index)?;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use snapback_shared::protocol::input::{COUNTED, COUNTER_WRAP, FIRES, Input, LABEL_WRAP};
 use snapback_shared::sim::command::{Buttons, Command};
-use snapback_shared::time::{Micros, Tick};
+use snapback_shared::time::Tick;
 
 const LENGTH: Tick = 512;
 /// An input for further ahead than this is dropped.
@@ -20,10 +20,8 @@ pub struct Inbox {
     owed: [u8; COUNTED.len()],
     /// The input and tick of each owed press of fire, which keeps its own aim.
     shots: VecDeque<(Tick, Input)>,
-    /// Directions that began in a late input, which count for a tick even if they have ended.
+    /// Buttons that went down in a late input, which count for a tick even if they are up again.
     tapped: Buttons,
-    /// The least early input since the last snapshot.
-    pub report: Option<(Tick, Micros)>,
 }
 
 impl Default for Inbox {
@@ -35,15 +33,14 @@ impl Default for Inbox {
             owed: Default::default(),
             shots: VecDeque::with_capacity(COUNTER_WRAP.into()),
             tapped: Buttons::NONE,
-            report: None,
         }
     }
 }
 
 impl Inbox {
-    /// Takes in the input for `tick`, which came `early` before its time, while the server's next tick is `next`.
-    /// Returns whether it had not come before.
-    pub fn take(&mut self, tick: Tick, input: &Input, early: Micros, next: Tick) -> bool {
+    /// Takes in the input for `tick` while the server's next tick is `next`, and returns whether it had not come
+    /// before. A late one takes effect in that next tick.
+    pub fn take(&mut self, tick: Tick, input: &Input, next: Tick) -> bool {
         let slot = &mut self.arrived[(tick % LENGTH) as usize];
         if slot.is_some_and(|(held, _)| held == tick) {
             return false;
@@ -51,11 +48,9 @@ impl Inbox {
         if tick < next + FURTHEST_AHEAD && slot.is_none_or(|(held, _)| held < tick) {
             *slot = Some((tick, *input));
         }
-        if self.report.is_none_or(|(_, least)| early < least) {
-            self.report = Some((tick, early));
-        }
         if tick < next && tick > self.applied {
-            self.tapped |= input.held.without(self.current.held).among(Buttons::MOVING);
+            // Fire is counted by its presses.
+            self.tapped |= input.held.without(self.current.held).without(Buttons::FIRE);
             self.absorb(tick, input);
         }
         true
@@ -96,8 +91,8 @@ impl Inbox {
         }
         let Input { held, aim, weapon, look_back, .. } = self.current;
         let held = held | std::mem::take(&mut self.tapped);
-        let mut command =
-            Command { held, aim, weapon, present: true, rewind: look_back, ..Command::default() };
+        let rewind = look_back + tick - self.applied;
+        let mut command = Command { held, aim, weapon, present: true, rewind, ..Command::default() };
         for (owed, button) in self.owed.iter_mut().zip(COUNTED).filter(|(owed, _)| **owed > 0) {
             *owed -= 1;
             command.pressed |= button;
@@ -127,7 +122,7 @@ mod tests {
     #[test]
     fn a_missing_input_repeats_the_held_buttons_but_no_press() {
         let mut inbox = Inbox::default();
-        inbox.take(1, &input(Buttons::RIGHT, 1, 0), 0, 1);
+        inbox.take(1, &input(Buttons::RIGHT, 1, 0), 1);
         assert_eq!(inbox.command(1, 0).0.pressed, Buttons::FIRE);
         let (command, on_time) = inbox.command(2, 0);
         assert_eq!((command.held, command.pressed, on_time), (Buttons::RIGHT, Buttons::NONE, false));
@@ -137,19 +132,30 @@ mod tests {
     fn a_late_press_applies_once_on_the_next_tick_with_its_own_aim() {
         let mut inbox = Inbox::default();
         inbox.command(1, 0);
-        assert!(inbox.take(1, &input(Buttons::NONE, 1, 111), -1, 2));
-        assert!(!inbox.take(1, &input(Buttons::NONE, 1, 111), -2, 2));
-        (2..4).for_each(|tick| _ = inbox.take(tick, &input(Buttons::NONE, 1, 222), 0, 2));
+        assert!(inbox.take(1, &input(Buttons::NONE, 1, 111), 2));
+        assert!(!inbox.take(1, &input(Buttons::NONE, 1, 111), 2));
+        (2..4).for_each(|tick| _ = inbox.take(tick, &input(Buttons::NONE, 1, 222), 2));
         let commands =
             [2, 3].map(|tick| inbox.command(tick, 0).0).map(|command| (command.pressed, command.aim.x));
         assert_eq!(commands, [(Buttons::FIRE, 111), (Buttons::NONE, 222)]);
     }
 
     #[test]
+    fn late_held_buttons_apply_on_the_next_tick_and_a_late_tap_for_one() {
+        let mut inbox = Inbox::default();
+        inbox.take(3, &input(Buttons::SCOPE | Buttons::CROUCH, 0, 0), 10);
+        inbox.take(4, &Input { look_back: 5, ..input(Buttons::RIGHT, 0, 0) }, 10);
+        let commands =
+            [10, 11].map(|tick| inbox.command(tick, 0).0).map(|command| (command.held, command.rewind));
+        // The player was looking at tick -1, which is 11 and then 12 ticks back.
+        assert_eq!(commands, [(Buttons::RIGHT | Buttons::SCOPE | Buttons::CROUCH, 11), (Buttons::RIGHT, 12)]);
+    }
+
+    #[test]
     fn an_input_for_another_life_has_no_effect_then_or_later() {
         let mut inbox = Inbox::default();
-        inbox.take(1, &input(Buttons::RIGHT, 3, 0), 0, 1);
-        inbox.take(2, &Input { life: 1, ..input(Buttons::LEFT, 3, 0) }, 0, 1);
+        inbox.take(1, &input(Buttons::RIGHT, 3, 0), 1);
+        inbox.take(2, &Input { life: 1, ..input(Buttons::LEFT, 3, 0) }, 1);
         assert_eq!(inbox.command(1, 1).0, Command::default());
         let command = inbox.command(2, 1).0;
         assert_eq!((command.held, command.pressed), (Buttons::LEFT, Buttons::NONE));

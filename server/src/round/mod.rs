@@ -3,6 +3,7 @@
 mod equalize;
 mod feed;
 mod inbox;
+mod input_buffer;
 mod rewind;
 
 use snapback_shared::protocol::bits::Writer;
@@ -17,23 +18,22 @@ use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::command::Command;
 use snapback_shared::sim::{Outcome, Seat, World};
-use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_at, tick_time};
+use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_at, tick_time};
 use snapback_shared::updates::Policy;
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Plan, start_notice};
 use snapback_study::record::{Ended, Started};
 
 use crate::Options;
-use crate::measure::{self, Meter, Traffic, Trail};
+use crate::measure::{self, Meter, Traffic, Trail, WireLog};
 use crate::peer::Peer;
 use equalize::RealDelay;
 use feed::Feed;
 use inbox::Inbox;
+use input_buffer::InputBuffer;
 use rewind::Allowance;
 
 /// How long past its countdown a round waits for seats to settle before it starts without.
 const MOST_SETTLING: Tick = 20 * TICK_HZ;
-/// Word of the start is sent this long before it is needed, so that it survives some loss.
-const START_NOTICE: Tick = 12;
 
 /// The seats' connections, all of which are there for as long as a round runs.
 pub trait Peers {
@@ -48,6 +48,7 @@ pub struct Place {
     pub round_trip: Option<Micros>,
     pub fps: Option<u32>,
     inbox: Inbox,
+    buffer: InputBuffer,
     feed: Feed,
     allowance: Allowance,
     real: RealDelay,
@@ -63,6 +64,8 @@ pub struct Round {
     pub places: Vec<Place>,
     /// The next tick to run.
     pub tick: Tick,
+    /// The soonest that play may start, and when it does.
+    soonest: Tick,
     start: Option<Tick>,
     epoch: Micros,
     seed: u64,
@@ -86,8 +89,14 @@ impl Round {
         let seed = derive(seed, "attempt", started.id.into());
         // Ready is pressed in a frame. Without this, that player's frames would keep one phase to the ticks in every
         // round, and so always add the same wait to their response.
-        let epoch = now + Micros::from(Stream::new(seed, "phase", 0).below(tick_time(1) as u32));
+        let phase = Micros::from(Stream::new(seed, "phase", 0).below(tick_time(1) as u32));
         let seats = started.seats.iter().map(|(_, settings)| settings);
+        // A client counts down by its inputs, which go ahead of the server by their delay. Without this, a slower
+        // link would have a shorter countdown.
+        let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
+        let epoch = now + phase + Micros::from(ahead_ms) * MS;
+        let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip).max();
+        let least_wait = plan.least_wait() + tick_at(2 * real.unwrap_or(0));
         let origin = Origin {
             seats: seats.clone().map(Settings::pairs).collect(),
             wave_seed: plan.seed,
@@ -99,13 +108,19 @@ impl Round {
             position: started.round,
             places: Vec::new(),
             tick: 0,
+            soonest: least_wait.max(started.seats[0].1.countdown_s * TICK_HZ),
             start: None,
             epoch,
             seed,
             commands: vec![Command::default(); started.seats.len()],
             rows: Vec::with_capacity(128),
             events: (EventCoder::default(), Writer::with_capacity(256)),
-            trail: Trail::new(started.id, started.seats.len(), if options.recorded { duration_s } else { 0 }),
+            trail: Trail::new(
+                started.id,
+                epoch,
+                started.seats.len(),
+                if options.recorded { duration_s } else { 0 },
+            ),
             recorder: options.replays.then(|| Recorder::new(origin, duration_s)),
             world,
         };
@@ -119,8 +134,10 @@ impl Round {
                 epoch,
                 playground: options.playground,
             };
+            peer.wire = Some(WireLog::new(now, &peer.connection, duration_s));
             peer.connection.post(&ToClient::RoundStart(start));
-            // It goes on the clean link, for only then does the client know how long a silence to expect.
+            // This goes on the clean link, for only then does the client know how long a silence to expect. So does
+            // the first snapshot, so that the level appears as soon under one condition as under another.
             peer.send(now, |out| Downward::Empty.write(out));
             round.places.push(Place {
                 settings: settings.clone(),
@@ -128,26 +145,23 @@ impl Round {
                 round_trip: None,
                 fps: None,
                 inbox: Inbox::default(),
+                buffer: InputBuffer::default(),
                 feed: Feed::default(),
                 allowance: Allowance::default(),
                 real: RealDelay::new(peer.clean_round_trip.unwrap_or(0)),
                 settled: false,
                 last_snapshot: None,
             });
-            round.condition_link(now, seat, plan, peer);
+            round.send_snapshot(now, 0, seat, peer);
+            round.condition_link(epoch, seat, plan, peer);
         }
         Ok(round)
     }
 
-    fn condition_link(&self, now: Micros, seat: Seat, plan: &Plan, peer: &mut Peer) {
+    fn condition_link(&self, since: Micros, seat: Seat, plan: &Plan, peer: &mut Peer) {
         let settings = &self.places[seat].settings;
         for link in [&mut peer.up, &mut peer.down] {
-            link.condition(
-                now,
-                settings,
-                plan.traces.get(&settings.trace).cloned(),
-                derive(self.seed, "seat", seat as u64),
-            );
+            link.emulate(since, settings, plan.trace(settings), derive(self.seed, "seat", seat as u64));
         }
     }
 
@@ -170,28 +184,23 @@ impl Round {
     }
 
     /// Takes in a seat's datagram, which the link had due at `arrived`.
-    pub fn hear(
-        &mut self,
-        arrived: Micros,
-        seat: Seat,
-        inputs: Option<Inputs>,
-        round_trip: Option<Micros>,
-        peer: &Peer,
-    ) {
+    pub fn hear(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
         let (in_play, place) = (self.in_play(), &mut self.places[seat]);
         place.feed.settle(&peer.connection);
-        if let Some(round_trip) = round_trip {
-            place.round_trip = Some(round_trip);
-            place.allowance.observe_round_trip(round_trip);
-            place.meter.round_trips.add_if(in_play, round_trip);
+        peer.wire.iter_mut().for_each(|wire| wire.deliver(arrived, &mut peer.connection));
+        for echo in peer.connection.just_received().map_or(&[][..], |(_, echoes)| echoes) {
+            place.round_trip = Some(echo.round_trip);
+            place.allowance.observe_round_trip(echo.round_trip);
+            place.meter.round_trips.add_if(in_play, echo.round_trip);
         }
         let Some(inputs) = inputs.filter(|inputs| inputs.attempt == self.id % LABEL_WRAP) else { return };
         (place.settled, place.fps) = (place.settled || inputs.settled, inputs.fps.or(place.fps));
         for (tick, input) in inputs.oldest_first() {
-            let early = self.epoch + tick_time(tick) - arrived;
-            if place.inbox.take(tick, input, early, self.tick) && tick >= self.tick {
-                place.allowance.observe_wait(early.max(0));
-                place.meter.waits.add_if(in_play, early.max(0));
+            if place.inbox.take(tick, input, self.tick) {
+                place.buffer.observe(tick, self.epoch + tick_time(tick) - arrived);
+                let wait = (self.epoch + tick_time(tick.max(self.tick)) - arrived).max(0);
+                place.allowance.observe_wait(wait);
+                place.meter.waits.add_if(in_play, wait);
             }
         }
     }
@@ -207,22 +216,23 @@ impl Round {
             // After a stall, only the newest state is worth sending.
             if self.due() > now || self.world.outcome.is_some() {
                 self.equalize(peers);
-                (0..self.places.len()).for_each(|seat| self.send_snapshot(now, seat, peers));
+                for seat in 0..self.places.len() {
+                    peers
+                        .peer(seat)
+                        .into_iter()
+                        .for_each(|peer| self.send_snapshot(now, self.tick - 1, seat, peer));
+                }
             }
         }
     }
 
-    /// The countdown's end or, if that is too soon, the first tick that every client can hear of in time.
+    /// The soonest start or, if the links were slower than that allows for, the first tick that every client can
+    /// hear of in time.
     fn choose_start(&self) -> Option<Tick> {
-        let countdown = self.places[0].settings.countdown_s * TICK_HZ;
-        let ready = self.places.iter().all(|place| place.settled) || self.tick > countdown + MOST_SETTLING;
-        let notice = |place: &Place| {
-            let jitter = Micros::from(4 * place.settings.jitter_ms) * 1000;
-            tick_at(place.round_trip.unwrap_or(0) + jitter)
-                + TICK_HZ / place.settings.update_hz
-                + START_NOTICE
-        };
-        ready.then(|| countdown.max(self.tick + self.places.iter().map(notice).max().unwrap_or(0)))
+        let ready = self.places.iter().all(|place| place.settled) || self.tick > self.soonest + MOST_SETTLING;
+        let notices =
+            self.places.iter().map(|place| start_notice(&place.settings, place.round_trip.unwrap_or(0)));
+        ready.then(|| self.soonest.max(self.tick + notices.max().unwrap_or(0)))
     }
 
     fn step(&mut self, peers: &mut impl Peers) {
@@ -248,7 +258,10 @@ impl Round {
         let batch = out.finish();
         for (seat, place) in self.places.iter_mut().enumerate() {
             let Some(peer) = peers.peer(seat) else { continue };
-            peer.traffic.get_or_insert_with(|| Traffic::new(place.settings.duration_s));
+            if self.world.played == 1 {
+                peer.traffic = Some(Traffic::new(place.settings.duration_s));
+                peer.wire.iter_mut().for_each(|wire| wire.begin_play(&peer.connection));
+            }
             peer.connection.post_events(batch);
             place.meter.padding += peer.up.padding + peer.down.padding;
         }
@@ -272,18 +285,20 @@ impl Round {
         }
     }
 
-    fn send_snapshot(&mut self, now: Micros, seat: Seat, peers: &mut impl Peers) {
-        let (tick, in_play, place) = (self.tick - 1, self.in_play(), &mut self.places[seat]);
+    fn send_snapshot(&mut self, now: Micros, tick: Tick, seat: Seat, peer: &mut Peer) {
+        let (in_play, place) = (self.in_play(), &mut self.places[seat]);
         let update = |tick: Tick| tick * place.settings.update_hz / TICK_HZ;
         let due = self.world.outcome.is_some()
             || place.last_snapshot.is_none_or(|last| update(last) < update(tick));
-        let Some(peer) = peers.peer(seat).filter(|_| due) else { return };
+        if !due {
+            return;
+        }
         place.last_snapshot = Some(tick);
         let header = Header {
             attempt: self.id,
             tick,
             applied: Some(place.inbox.applied),
-            earliness: place.inbox.report.take(),
+            earliness: place.buffer.report(&place.settings),
             ..Header::default()
         };
         let status = Status { start: self.start, progress: self.world.progress }.row();
@@ -299,7 +314,7 @@ impl Round {
     }
 
     /// Ends it, cleans the links and tells the clients. The trail is for measuring their draw logs.
-    pub fn end(mut self, outcome: Outcome, peers: &mut impl Peers) -> (Ended, Trail) {
+    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, Trail) {
         let mut measures = Vec::new();
         for (seat, place) in self.places.iter_mut().enumerate() {
             let tally = self.world.heroes[seat].tally;
@@ -309,13 +324,23 @@ impl Round {
                 kills: tally.kills,
                 deaths: tally.deaths,
             };
-            let traffic = peers.peer(seat).and_then(|peer| {
+            let (mut traffic, mut wire) = (None, None);
+            if let Some(peer) = peers.peer(seat) {
+                (traffic, wire) = (peer.traffic.take(), peer.wire.take().filter(|_| self.world.played > 0));
+                wire.iter_mut().for_each(|wire| wire.end_play(now, &peer.connection, &peer.up));
                 peer.up.clean();
                 peer.down.clean();
                 peer.connection.post(&ToClient::RoundEnd(summary));
-                peer.traffic.take()
-            });
-            measures.push(measure::seat(&self.world, seat, &place.settings, &mut place.meter, traffic));
+            }
+            measures.push(measure::seat(
+                &self.world,
+                seat,
+                &place.settings,
+                &mut place.meter,
+                traffic,
+                wire.as_ref(),
+            ));
+            self.trail.wires.push(wire);
         }
         let warped: Vec<bool> = self.places.iter().map(|place| place.settings.time_warp_ms > 0).collect();
         let ended = Ended {

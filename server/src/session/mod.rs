@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 pub use door::join_code;
 pub use orders::Order;
+pub(crate) use rounds::Measured;
 use snapback_shared::net::transport::{admissible, is_greeting};
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::message::{AttemptId, Parting, StepKey, ToClient, pack_content};
@@ -103,7 +104,10 @@ pub struct Session {
     door: Door,
     seats: Seats,
     round: Option<Round>,
+    /// The latest rounds, whose draw logs may still come.
     trails: Vec<Trail>,
+    /// The seats of those rounds, and whether the console has had each as it now stands.
+    measured: Vec<(Measured, bool)>,
     entries: Vec<Entry>,
     /// Entries made and not yet stored, whether or not they have been collected.
     unstored: usize,
@@ -132,6 +136,7 @@ impl Session {
             door: Door::default(),
             round: None,
             trails: Vec::new(),
+            measured: Vec::new(),
             entries: Vec::new(),
             unstored: 0,
             storage_trouble: None,

@@ -1,11 +1,14 @@
 //! Starts and ends a session's rounds, and takes in their draw logs.
 
+use std::sync::Arc;
+
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::settings::{FIXED, SETTINGS, Setting, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::plan::Condition;
-use snapback_study::record::{Entry, Started};
+use snapback_study::measures::Measures;
+use snapback_study::plan::{Condition, Plan, Slot};
+use snapback_study::record::{Ended, Entry, Started};
 
 use super::Session;
 use super::steps::Task;
@@ -19,7 +22,41 @@ const SILENT_AT_END: Micros = 1500 * MS;
 /// The rounds whose trails are kept for draw logs that are still to come.
 const TRAILS: usize = 2;
 
+/// What has been measured so far of one seat in a round that was played to its end.
+#[derive(Clone)]
+pub struct Measured {
+    id: AttemptId,
+    pub position: u32,
+    /// Which attempt at that position it was, from 1.
+    pub attempt: usize,
+    pub slot: Slot,
+    pub seat: Seat,
+    pub measures: Measures,
+}
+
 impl Session {
+    /// What has been measured since the last call.
+    pub(crate) fn take_measured(&mut self) -> Vec<Measured> {
+        let untaken = self
+            .measured
+            .iter_mut()
+            .filter_map(|(seat, taken)| (!std::mem::replace(taken, true)).then_some(&*seat));
+        untaken.cloned().collect()
+    }
+
+    pub(crate) fn plan(&self) -> Arc<Plan> {
+        self.plan.clone()
+    }
+
+    fn keep_measured(&mut self, position: u32, ended: &Ended) {
+        let (id, slot) = (ended.id, self.header.schedule[position as usize - 1]);
+        let attempt = self.progress.attempts.iter().filter(|attempt| attempt.round == position).count();
+        self.measured.retain(|(seat, _)| seat.id + TRAILS as AttemptId > id);
+        for (seat, measures) in ended.measures.iter().cloned().enumerate() {
+            self.measured.push((Measured { id, position, attempt, slot, seat, measures }, false));
+        }
+    }
+
     /// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
     pub(super) fn describe_schedule(&self) -> Vec<String> {
         let all: Vec<&Settings> = self.plan.conditions.iter().chain(&self.plan.practice).flatten().collect();
@@ -109,7 +146,7 @@ impl Session {
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
         let Some(round) = self.round.take() else { return };
         let position = round.position;
-        let (ended, trail) = round.end(outcome, &mut self.seats);
+        let (ended, trail) = round.end(now, outcome, &mut self.seats);
         let played_s = ended.measures[0].played_s.unwrap_or(0.0);
         let round_trips: Vec<String> = ended
             .measures
@@ -123,6 +160,9 @@ impl Session {
             format!("; measured round trip {} ms", round_trips.join("/"))
         };
         self.notice(&format!("round {position} ended after {played_s:.1} s: {words}{measured}"));
+        if outcome != Outcome::Interrupted {
+            self.keep_measured(position, &ended);
+        }
         self.record(Entry::Ended(Box::new(ended)));
         self.trails.drain(..self.trails.len().saturating_sub(TRAILS - 1));
         self.trails.push(trail);
@@ -152,7 +192,15 @@ impl Session {
         let rounds = self.plan.conditions.iter().chain(&self.plan.practice);
         let longest_s = rounds.map(|condition| condition[0].duration_s).max().unwrap_or(0);
         match measure::from_draw_log(id, seat, log, longest_s, trail, self.options.replays) {
-            Ok(logged) => self.record(Entry::Logged(Box::new(logged))),
+            Ok(logged) => {
+                if let Some((kept, taken)) =
+                    self.measured.iter_mut().find(|(kept, _)| (kept.id, kept.seat) == (id, seat))
+                {
+                    kept.measures.merge(&logged.measures);
+                    *taken = false;
+                }
+                self.record(Entry::Logged(Box::new(logged)));
+            }
             Err(_) => self.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty"),
         }
     }

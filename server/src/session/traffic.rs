@@ -34,7 +34,7 @@ impl Session {
                 continue;
             };
             match (&mut self.round, arrival.round_trip) {
-                (Some(round), _) => round.hear(arrived, seat, arrival.body, arrival.round_trip, peer),
+                (Some(round), _) => round.hear(arrived, seat, arrival.body, peer),
                 // Down at once and up slowly, since the first ones after a round still carry its delay.
                 (None, Some(latest)) => {
                     peer.clean_round_trip = Some(

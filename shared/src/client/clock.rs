@@ -1,4 +1,4 @@
-//! Fixes the client's clock against the server's, while the link is clean.
+//! Fixes the client's clock against the server's while the link is clean, and keeps it there through a round.
 
 use std::collections::VecDeque;
 
@@ -24,5 +24,42 @@ impl Clock {
     /// The round trip and the offset of the quickest exchange, which queueing disturbed least.
     pub fn best(&self) -> Option<(Micros, Micros)> {
         self.samples.iter().rev().min_by_key(|sample| sample.0).copied()
+    }
+}
+
+/// The most that a round's clock is corrected in one tick. It follows a drift of 2,000 parts in a million, and no
+/// frame's time shows it.
+const SLEW: Micros = 33;
+/// A smaller error than this is noise in the measurement.
+const NEGLIGIBLE: Micros = 100;
+
+/// The time of a round, as the server has it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RoundClock {
+    /// When tick 0 is due, by the server's clock.
+    epoch: Micros,
+    /// The server's clock minus ours: as it is being used, and as it was last measured.
+    offset: Micros,
+    measured: Micros,
+}
+
+impl RoundClock {
+    pub fn new(epoch: Micros, offset: Micros) -> Self {
+        Self { epoch, offset, measured: offset }
+    }
+
+    /// How long after tick 0 it is.
+    pub fn elapsed(&self, now: Micros) -> Micros {
+        now + self.offset - self.epoch
+    }
+
+    pub fn observe(&mut self, offset: Micros) {
+        if (offset - self.measured).abs() > NEGLIGIBLE {
+            self.measured = offset;
+        }
+    }
+
+    pub fn tick(&mut self) {
+        self.offset += (self.measured - self.offset).clamp(-SLEW, SLEW);
     }
 }

@@ -8,18 +8,15 @@ use super::view::{Phase, View};
 use crate::content::Content;
 use crate::content::level::Goal;
 use crate::content::map::{Tile, cell_of};
-use crate::protocol::draw_log::{Frame, Item};
 use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Own, Row, RowId, is_hero, position};
 use crate::settings::Prediction;
 use crate::sim::command::Buttons;
 use crate::sim::geometry::{Rect, TURN, Vec2, px};
 use crate::sim::movement::{Body, hit_box, shoulder};
-use crate::sim::{EntityId, FIRST_ENEMY, Seat};
+use crate::sim::{FIRST_ENEMY, Seat};
 use crate::time::{MOMENTS, MS, Micros, Moment, TICK_HZ, Tick, moment_at, moment_of};
 use crate::updates::converged;
 
-/// Others' drawn positions are logged this often.
-const SIGHTING_EVERY: Micros = 100 * MS;
 /// Sprites and trails reach this far beyond hit boxes, so things are kept in view for that much longer.
 const OVERHANG: i32 = px(16);
 
@@ -56,6 +53,7 @@ impl Round {
     /// Fills `view` for a frame drawn at `now`. Returns false until the server has told of the hero.
     pub(super) fn view(&mut self, now: Micros, view: &mut View) -> bool {
         self.frames.0 += 1;
+        self.log.pace(self.clock.elapsed(now), self.settings.fps);
         self.catch_up_hands(now);
         let (Some(own), Some((reflected, body))) =
             (self.confirmed.map(|c| c.own), self.predict(|predictor, scene| predictor.drawn(now, scene)))
@@ -104,7 +102,7 @@ impl Round {
     }
 
     fn show_others(&mut self, now: Micros, view: &mut View) {
-        self.playout.advance(now, self.replica.tick, moment_at(now - self.epoch), &self.settings);
+        self.playout.advance(now, self.replica.tick, moment_at(self.clock.elapsed(now)), &self.settings);
         let (shown, carry) =
             (self.playout.shown, moment_at(Micros::from(self.settings.extrapolation_ms) * MS));
         self.replica.forget_gone((shown / MOMENTS) as Tick);
@@ -206,35 +204,12 @@ impl Round {
     }
 
     fn log_frame(&mut self, now: Micros, reflected: Tick, view: &View) {
-        let (time, me) = (now - self.epoch, &view.me);
-        let life = me.alive.then_some(me.life);
-        self.log.push(Item::Frame(Frame {
-            time,
-            shown: self.playout.shown,
-            pos: me.pos,
-            crouched: me.crouched,
-            life,
-        }));
+        self.log.frame(self.clock.elapsed(now), self.playout.shown, reflected, view);
         let mut responded = false;
-        while let Some(made) = self.hands.answered(reflected) {
-            self.log.push(Item::Response(now - made));
+        while let Some(movement) = self.hands.answered(reflected) {
+            self.log.response(now, movement);
             responded = true;
         }
         self.patch ^= responded;
-        if now >= self.next_sighting {
-            self.next_sighting = now + SIGHTING_EVERY;
-            let heroes = view
-                .heroes
-                .iter()
-                .filter(|(_, hero)| hero.alive && view.shows(hit_box(hero.pos, hero.crouched)));
-            let enemies = view
-                .enemies
-                .iter()
-                .filter(|(_, enemy)| enemy.part.is_none())
-                .map(|(id, enemy)| (*id, enemy.pos));
-            for (id, pos) in heroes.map(|(seat, hero)| (*seat as EntityId, hero.pos)).chain(enemies) {
-                self.log.push(Item::Sighting(id, pos));
-            }
-        }
     }
 }

@@ -14,10 +14,19 @@ use crate::time::{Micros, Tick};
 
 const MAX_WAITING: usize = 1024;
 
+/// When a frame read the controls.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reading {
+    pub at: Micros,
+    /// The time since the frame before, in which any key that has changed did so.
+    pub unread: Micros,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Hands {
-    /// Controls that the local delay still holds back, and when each was made.
-    delayed: VecDeque<(Micros, Controls)>,
+    /// Controls that the local delay still holds back.
+    delayed: VecDeque<(Reading, Controls)>,
+    last_read: Option<Micros>,
     pub held: Buttons,
     pub pointer: Vec2,
     /// Buttons that went down since the last input, which count for one tick even if they are up again.
@@ -29,14 +38,15 @@ pub(super) struct Hands {
     /// Whether choosing a weapon means doing an action, and the action last asked for.
     pub unarmed: bool,
     pub act: Option<Act>,
-    /// When each movement was made, and the tick of its input once it has one.
-    movements: VecDeque<(Micros, Option<Tick>)>,
+    /// When each movement was read, and the tick of its input once it has one.
+    movements: VecDeque<(Reading, Option<Tick>)>,
 }
 
 impl Default for Hands {
     fn default() -> Self {
         Self {
             delayed: VecDeque::with_capacity(8),
+            last_read: None,
             held: Buttons::NONE,
             pointer: Vec2::from_px(420, 180),
             tapped: Buttons::NONE,
@@ -52,14 +62,15 @@ impl Default for Hands {
 
 impl Hands {
     pub fn control(&mut self, now: Micros, controls: Controls) {
+        let unread = now - self.last_read.replace(now).unwrap_or(now);
         if self.delayed.len() < MAX_WAITING {
-            self.delayed.push_back((now, controls));
+            self.delayed.push_back((Reading { at: now, unread }, controls));
         }
     }
 
     /// Takes in the controls made up to `until`. `own` is the hero, if presses can act on it now.
     pub fn catch_up(&mut self, until: Micros, own: Option<&Own>) {
-        while let Some((made, controls)) = self.delayed.pop_front_if(|(made, _)| *made <= until) {
+        while let Some((made, controls)) = self.delayed.pop_front_if(|(made, _)| made.at <= until) {
             let controls = if self.unarmed { self.disarm(controls) } else { controls };
             let held = controls.held.among(Buttons::HOLDABLE);
             let before = std::mem::replace(&mut self.held, held);
@@ -147,8 +158,8 @@ impl Hands {
         (Input { held, presses: self.counters, weapon: self.wanted, ..Input::default() }, pressed)
     }
 
-    /// When the oldest unanswered movement was made, if a hero that has had the inputs up to `tick` reflects it.
-    pub fn answered(&mut self, tick: Tick) -> Option<Micros> {
+    /// When the oldest unanswered movement was read, if a hero that has had the inputs up to `tick` reflects it.
+    pub fn answered(&mut self, tick: Tick) -> Option<Reading> {
         self.movements
             .pop_front_if(|movement| movement.1.is_some_and(|sent| sent <= tick))
             .map(|movement| movement.0)

@@ -1,6 +1,7 @@
 //! Interpolation and extrapolation: which moment to show others at, and where each was, or will be, then.
 
 use super::replica::{Sample, Track};
+use super::usual_delay::UsualDelay;
 use crate::protocol::rows::{Row, continuous, position, velocity};
 use crate::settings::{Curve, Settings};
 use crate::sim::geometry::Vec2;
@@ -9,15 +10,17 @@ use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of, tick_
 /// Chooses the moment at which other heroes, enemies and bullets are shown.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playout {
-    /// When a snapshot of tick 0 would arrive, going by the recent ones.
+    /// When a snapshot of tick 0 would arrive, at the link's usual delay.
     arrivals: Option<Micros>,
+    delay: UsualDelay,
     pub shown: Moment,
 }
 
 impl Playout {
     pub fn observe(&mut self, now: Micros, tick: Tick, update_hz: u32) {
-        let origin = now - tick_time(tick);
-        let inertia = Micros::from(update_hz / 2 + 1);
+        let origin = self.delay.observe(now - tick_time(tick), update_hz);
+        // Eased over an eighth of a second, so that what is shown does not jump.
+        let inertia = Micros::from(update_hz / 8 + 1);
         self.arrivals = Some(self.arrivals.map_or(origin, |usual| usual + (origin - usual) / inertia));
     }
 

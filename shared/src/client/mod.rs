@@ -15,8 +15,10 @@ mod prediction;
 pub mod remote;
 pub mod replica;
 mod round;
+mod round_log;
 mod timeline;
 mod timing;
+mod usual_delay;
 pub mod view;
 
 use std::net::SocketAddr;
@@ -25,7 +27,7 @@ use std::sync::Arc;
 pub use round::Round;
 
 use crate::content::Content;
-use crate::net::connection::{Connection, HEARTBEAT};
+use crate::net::connection::Connection;
 use crate::net::link::longest_silence;
 use crate::net::transport::{Transport, is_greeting};
 use crate::net::{Lane, Machine, Outbox};
@@ -50,6 +52,8 @@ const BOT_PATIENCE: Micros = 60 * SECOND;
 const SILENCE: Micros = 5 * SECOND;
 /// How long a client that is done waits for the server to acknowledge that.
 const LINGER: Micros = SECOND;
+/// The longest silence in a round, even while no input is due, so that the server can tell any longer one for an outage.
+const ROUND_HEARTBEAT: Micros = 25 * MS;
 /// The most datagrams sent in one go.
 const BURST: usize = 8;
 
@@ -130,7 +134,7 @@ impl Client {
             since: now,
             next_hello: now,
             door: Transport::default(),
-            connection: Connection::new(0, now),
+            connection: Connection::of_client(0, now),
             clock: Clock::default(),
             content: None,
             step: None,
@@ -229,8 +233,8 @@ impl Client {
     }
 
     fn rejoin(&mut self, now: Micros) {
-        if let Some(round) = self.round.take().filter(|round| round.summary.is_none()) {
-            self.logs.push((round.attempt, round.log.finish()));
+        if let Some(mut round) = self.round.take().filter(|round| round.summary.is_none()) {
+            self.logs.push((round.attempt, round.finish_log(now)));
         }
         self.hello.connection += 1;
         self.step = None;
@@ -240,7 +244,7 @@ impl Client {
     fn take_seat(&mut self, now: Micros) {
         self.stand(now, Standing::Seated);
         // A restarted server has another clock.
-        (self.connection, self.clock) = (Connection::new(self.hello.connection, now), Clock::default());
+        (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
         }
@@ -290,14 +294,12 @@ impl Client {
             Ok((usable.then_some(body), usable))
         });
         let Some(arrival) = arrival else { return Ok(()) };
+        if let Some(round) = round.as_mut().filter(|round| round.summary.is_none()) {
+            round.note_arrival(now, &mut self.connection);
+        }
         match (arrival.body.filter(|_| arrival.fresh), arrival.round_trip, round) {
             (Some(Downward::Time(time)), Some(round_trip), _) => self.clock.observe(now, time, round_trip),
-            (Some(Downward::Snapshot(header)), round_trip, Some(round)) => {
-                round.round_trip += round_trip.map_or(0, |latest| {
-                    (latest - round.round_trip) / Micros::from(round.settings.update_hz / 4 + 1)
-                });
-                round.apply(now, &header, deltas);
-            }
+            (Some(Downward::Snapshot(header)), _, Some(round)) => round.apply(now, &header, deltas),
             _ => {}
         }
         while let Some(lane) = self.connection.next_message(&mut self.message) {
@@ -339,6 +341,8 @@ impl Client {
             ToClient::RoundStart(start) => {
                 let (content, clock) =
                     self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;
+                // Any that is left over was measured in the round before.
+                self.connection.take_clock_offset();
                 self.round = Some(Round::new(&start, content, clock)?);
             }
             ToClient::Retuned(pairs) => {
@@ -348,7 +352,7 @@ impl Client {
             ToClient::RoundEnd(summary) => {
                 let Some(round) = self.live_round() else { return Ok(()) };
                 round.summary = Some(summary);
-                let (attempt, log) = (round.attempt, std::mem::take(&mut round.log).finish());
+                let (attempt, log) = (round.attempt, round.finish_log(now));
                 self.connection.post(&ToServer::Log(attempt, log.clone().into()));
                 self.logs.push((attempt, log));
                 self.logs.drain(..self.logs.len().saturating_sub(4));
@@ -391,10 +395,10 @@ impl Client {
         if round.due() <= now {
             let inputs = round.tick(now, connection);
             connection.send(now, |out| body::write_upward(Some(&inputs), out), send);
-        } else if now >= connection.spoke + HEARTBEAT {
+        } else if now >= connection.spoke + ROUND_HEARTBEAT {
             connection.send(now, |out| body::write_upward(None, out), send);
         }
-        round.due().min(connection.spoke + HEARTBEAT).max(now + 1)
+        round.due().min(connection.spoke + ROUND_HEARTBEAT).max(now + 1)
     }
 }
 

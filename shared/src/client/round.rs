@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::acting::Acting;
 use super::camera::Camera;
+use super::clock::RoundClock;
 use super::hands::Hands;
 use super::happenings::Happenings;
 use super::interpolation::Playout;
 use super::prediction::{Confirmed, Predictor, Scene};
 use super::replica::Replica;
+use super::round_log::RoundLog;
 use super::timeline::{LENGTH, Timeline};
 use super::timing::Timing;
 use super::view::{Controls, Cue};
@@ -17,7 +19,7 @@ use crate::content::level::Goal;
 use crate::net::connection::{Connection, Fate};
 use crate::protocol::Malformed;
 use crate::protocol::bits::Reader;
-use crate::protocol::draw_log::{DrawLog, Fixup, Item};
+use crate::protocol::draw_log::Fixup;
 use crate::protocol::events::EventCoder;
 use crate::protocol::input::{Input, Inputs, LABEL_WRAP, REPEATS};
 use crate::protocol::message::{AttemptId, RoundStart, Summary};
@@ -59,8 +61,7 @@ pub struct Round {
     pub fixups: u32,
     pub(super) content: Arc<Content>,
     pub(super) level: usize,
-    /// When tick 0 is due at the server, by this client's clock.
-    pub(super) epoch: Micros,
+    pub(super) clock: RoundClock,
     pub(super) status: Status,
     pub(super) confirmed: Option<Confirmed>,
     pub(super) replica: Replica,
@@ -72,8 +73,7 @@ pub struct Round {
     pub(super) happenings: Happenings,
     pub(super) camera: Camera,
     pub(super) seen: Seen,
-    pub(super) log: DrawLog,
-    pub(super) next_sighting: Micros,
+    pub(super) log: RoundLog,
     pub(super) patch: bool,
     /// Which way a clip's runner faces.
     pub(super) runs_left: bool,
@@ -94,7 +94,6 @@ impl Round {
         if start.seat >= MAX_SEATS || !(0..1 << 50).contains(&start.epoch) {
             return Err("the round's seat or time is impossible".into());
         }
-        let epoch = start.epoch - clock.1;
         let (level, mut hands) = (content.level_named(&settings.level)?, Hands::default());
         hands.unarmed = content.levels[level].goal == Goal::Interactions;
         Ok(Self {
@@ -106,7 +105,7 @@ impl Round {
             fixups: 0,
             level,
             content,
-            epoch,
+            clock: RoundClock::new(start.epoch, clock.1),
             status: Status::default(),
             confirmed: None,
             replica: Replica::default(),
@@ -118,12 +117,11 @@ impl Round {
             happenings: Happenings::new(start.seat),
             camera: Camera::default(),
             seen: Seen::default(),
-            log: DrawLog::new(settings.duration_s),
-            next_sighting: 0,
+            log: RoundLog::new(settings.duration_s),
             patch: false,
             runs_left: false,
             frames: (0, None),
-            timing: Timing::new(epoch - clock.0 / 2),
+            timing: Timing::new(start.epoch - clock.1 - clock.0 / 2, &settings),
             events: EventCoder::default(),
             settings,
         })
@@ -132,6 +130,22 @@ impl Round {
     pub(super) fn retune(&mut self, settings: Settings) {
         self.settings = settings;
         self.timing.forget();
+    }
+
+    /// Takes in what the connection has learnt from the datagram that it has just received.
+    pub(super) fn note_arrival(&mut self, now: Micros, connection: &mut Connection) {
+        connection.take_clock_offset().into_iter().for_each(|offset| self.clock.observe(offset));
+        let Some((number, echoes)) = connection.just_received() else { return };
+        self.log.arrival(self.clock.elapsed(now), number);
+        for echo in echoes {
+            self.round_trip +=
+                (echo.round_trip - self.round_trip) / Micros::from(self.settings.update_hz / 4 + 1);
+        }
+    }
+
+    /// Ends its log, and hands it over.
+    pub(super) fn finish_log(&mut self, now: Micros) -> Vec<u8> {
+        self.log.finish(self.clock.elapsed(now))
     }
 
     /// Whether the input for `tick` falls within play.
@@ -167,6 +181,7 @@ impl Round {
 
     /// Makes every input that is due, and returns those for the datagram that `connection` sends next.
     pub(super) fn tick(&mut self, now: Micros, connection: &Connection) -> Inputs {
+        self.clock.tick();
         let newest = self.timing.due_tick(now).max(self.timeline.latest + 1);
         self.timeline.latest = self.timeline.latest.max(newest.saturating_sub(LENGTH));
         while self.timeline.latest + 1 < newest {
@@ -261,7 +276,7 @@ impl Round {
         if let Some((tick, early)) = header.earliness.filter(|&(tick, _)| self.timeline.holds(tick))
             && let Some((sent, _)) = self.timeline[tick].sent
         {
-            self.timing.report(now, tick, sent, early);
+            self.timing.report(tick, sent, early, self.settings.update_hz);
         }
         let rows = [STATUS, OWN, OWN + 1, OWN + 2, OWN + 3].map(|id| self.replica.latest(id));
         let (Some(applied), [Some(status), Some(a), Some(b), Some(c), Some(d)]) = (header.applied, rows)
@@ -274,7 +289,10 @@ impl Round {
             own: Own::from_rows([a, b, c, d], self.content.weapons.len()),
         };
         self.status = Status::from_row(status);
-        self.playout.observe(now, header.tick, self.settings.update_hz);
+        // The first is sent ahead of its time, on the clean link.
+        if header.tick > 0 {
+            self.playout.observe(now, header.tick, self.settings.update_hz);
+        }
         let before = self.confirmed.replace(confirmed);
         if !confirmed.own.hero.alive
             || before.is_some_and(|before| before.own.hero.life != confirmed.own.hero.life)
@@ -308,7 +326,7 @@ impl Round {
     fn note_fixup(&mut self, now: Micros, fixup: Option<Fixup>) {
         let Some(fixup) = fixup else { return };
         self.fixups += 1;
-        self.log.push(Item::Fixup(now - self.epoch, fixup));
+        self.log.fixup(self.clock.elapsed(now), fixup);
         if self.playground {
             self.happenings.cue(Cue::Fixup(fixup));
         }

@@ -1,60 +1,48 @@
-//! Decides when each input is sent, so that it reaches the server just before its tick.
+//! Decides when each input is sent, so that at the link's usual delay it reaches the server `input_buffer_ms`
+//! before its tick.
 //!
-//! The server reports how early a numbered input arrived. With the time at which that input was really sent, this
-//! gives the latest schedule that would have got it there, whatever schedule was in use. So the lead is set
-//! outright, where steering toward it would oscillate on a long link, and a stall teaches nothing false.
+//! The server reports how much earlier than that a numbered input arrived. With the time at which that input was
+//! really sent, this gives the schedule that would have been just right, whatever schedule was in use. So the lead
+//! is set outright, where steering toward it would oscillate on a long link, and a stall teaches nothing false.
 
-use std::collections::VecDeque;
-
-use crate::time::{MS, Micros, SECOND, Tick, percentile, tick_at, tick_time};
-
-const MARGIN: Micros = 2 * MS;
-const MEMORY: Micros = 3 * SECOND;
-/// The share of recent inputs that may be late.
-const LATE_PCT: usize = 4;
-const MAX_SAMPLES: usize = 256;
+use super::usual_delay::UsualDelay;
+use crate::protocol::input::reports_to_settle;
+use crate::settings::Settings;
+use crate::time::{MS, Micros, Tick, tick_at, tick_time};
 
 #[derive(Clone, Debug)]
 pub(super) struct Timing {
     /// When the input for tick 0 is, or would have been, sent.
     origin: Micros,
-    /// When each report came, and the origin that would have been just in time.
-    samples: VecDeque<(Micros, Micros)>,
+    delay: UsualDelay,
     reports: u32,
 }
 
 impl Timing {
-    /// Starts from the origin that a clean link would need.
-    pub fn new(just_in_time: Micros) -> Self {
-        Self { origin: just_in_time - MARGIN, samples: VecDeque::with_capacity(MAX_SAMPLES), reports: 0 }
+    /// Starts from the origin that a clean link would need, and from the delay that the settings add to that.
+    pub fn new(just_in_time: Micros, settings: &Settings) -> Self {
+        let added = Micros::from(settings.latency_ms * settings.up_share_pct) * MS / 100;
+        Self {
+            origin: just_in_time - added - settings.input_buffer(0),
+            delay: UsualDelay::default(),
+            reports: 0,
+        }
     }
 
-    /// Learns that the input for `tick`, sent at `sent`, arrived `early` before it was needed.
-    pub fn report(&mut self, now: Micros, tick: Tick, sent: Micros, early: Micros) {
-        while self.samples.len() >= MAX_SAMPLES
-            || self.samples.front().is_some_and(|&(at, _)| now - at > MEMORY)
-        {
-            self.samples.pop_front();
-        }
-        let just_in_time = sent + early - tick_time(tick);
-        self.samples.push_back((now, just_in_time));
+    /// Learns that the input for `tick`, sent at `sent`, arrived `early` before it was wanted.
+    pub fn report(&mut self, tick: Tick, sent: Micros, early: Micros, update_hz: u32) {
+        self.origin = -self.delay.observe(tick_time(tick) - sent - early, update_hz);
         self.reports += 1;
-        if just_in_time < self.origin || self.samples.len() < 32 || self.reports.is_multiple_of(8) {
-            let mut origins = [0; MAX_SAMPLES];
-            origins.iter_mut().zip(&self.samples).for_each(|(origin, sample)| *origin = sample.1);
-            self.origin =
-                percentile(&mut origins[..self.samples.len()], LATE_PCT).unwrap_or(just_in_time) - MARGIN;
-        }
     }
 
     /// Forgets the old link, when it is known to have changed.
     pub fn forget(&mut self) {
-        self.samples.clear();
+        self.delay = UsualDelay::default();
     }
 
-    /// Whether a quarter of a second's reports, and at least two, have come.
+    /// Whether enough reports have come for play to start.
     pub fn settled(&self, update_hz: u32) -> bool {
-        self.reports >= (update_hz / 4).max(2)
+        self.reports >= reports_to_settle(update_hz)
     }
 
     /// When the input for a tick is to be sent.

@@ -3,8 +3,9 @@
 
 use serde::Serialize;
 
+use super::echo::{Echo, Echoes};
 use super::reliable::{Incoming, Lane, Outgoing};
-use super::transport::{MAX_PAYLOAD, Transport};
+use super::transport::{self, MAX_PAYLOAD, Transport};
 use crate::protocol::bits::{Reader, Writer};
 use crate::protocol::{self, Malformed, widen};
 use crate::time::{MS, Micros};
@@ -15,8 +16,6 @@ pub const BODY_LIMIT: usize = 1000;
 pub const HEARTBEAT: Micros = 250 * MS;
 const EPOCH_BITS: u32 = 4;
 const NUMBER_BITS: u32 = 12;
-const REMEMBERED: usize = 1 << (NUMBER_BITS - 1);
-const HOLD_STEP: Micros = 16;
 /// MessagePack's wrapping of a byte string, and the bit that ends the chunks.
 const WRAPPING_BYTES: usize = 4;
 
@@ -45,13 +44,14 @@ pub struct Arrival<T> {
     pub body: T,
     /// Whether it is newer than all before it.
     pub fresh: bool,
-    /// The round trip that it measures, without the time that the other end held its answer.
+    /// The last of the round trips that it measures, without the time that the other end held its answer.
     pub round_trip: Option<Micros>,
 }
 
 struct Header {
     number: u32,
-    receipts: Option<(Receipts, Micros)>,
+    receipts: Option<Receipts>,
+    clock_offset: Option<Micros>,
     awaited: u32,
 }
 
@@ -59,12 +59,17 @@ struct Book {
     epoch: u32,
     /// Datagrams are numbered from 1.
     sent: u32,
-    sent_at: Box<[Micros; REMEMBERED]>,
     seen: u32,
     taken: Receipts,
-    taken_at: Micros,
     theirs: Receipts,
     owes_receipt: bool,
+    echoes: Echoes,
+    /// The number of the datagram that was read last, unless it was a copy of one before.
+    first_copy: Option<u32>,
+    /// To be told: one of the other end's datagrams, and when it was sent by this end's clock.
+    owed_time: Option<(u32, Micros)>,
+    /// The other end's clock minus ours, as it last told.
+    clock_offset: Option<Micros>,
 }
 
 /// One end of a connection.
@@ -83,67 +88,76 @@ pub struct Connection {
 impl Book {
     fn write(&mut self, now: Micros, out: &mut Writer) {
         self.sent += 1;
-        self.sent_at[self.sent as usize % REMEMBERED] = now;
         self.owes_receipt = false;
         out.bits(self.epoch, EPOCH_BITS);
         out.bits(self.sent, NUMBER_BITS);
-        if out.flag(self.taken.newest > 0) {
-            out.bits(self.taken.newest, NUMBER_BITS);
-            if out.flag(self.taken.before != u16::MAX) {
-                out.bits(self.taken.before.into(), u16::BITS);
-            }
-            out.unsigned(((now - self.taken_at + HOLD_STEP / 2) / HOLD_STEP).clamp(0, 1 << 24) as u32, 10);
+        out.bits(self.taken.newest, NUMBER_BITS);
+        if out.flag(self.taken.before != u16::MAX) {
+            out.bits(self.taken.before.into(), u16::BITS);
+        }
+        self.echoes.write(now, self.sent, self.taken.newest, out);
+        if let (true, Some((number, time))) = (out.flag(self.owed_time.is_some()), self.owed_time.take()) {
+            out.bits(number, NUMBER_BITS);
+            out.bits(time as u32, 32);
+            out.bits((time >> 32) as u32, 16);
         }
     }
 
-    fn read(&self, from: &mut Reader) -> Result<Header, Malformed> {
+    fn read_number(&self, from: &mut Reader, near: u32) -> Result<u32, Malformed> {
         if from.bits(EPOCH_BITS)? != self.epoch % (1 << EPOCH_BITS) {
             return Err(Malformed);
         }
-        let number = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.seen);
-        let mut receipts = None;
-        if from.flag()? {
-            let newest = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.sent);
-            let before = if from.flag()? { from.bits(u16::BITS)? as u16 } else { u16::MAX };
-            let hold = Micros::from(from.unsigned(10)?) * HOLD_STEP;
-            receipts = (newest <= self.sent).then_some((Receipts { newest, before }, hold));
-        }
-        Ok(Header { number, receipts, awaited: Incoming::read_awaited(from)? })
+        Ok(widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, near))
     }
 
-    fn take(&mut self, number: u32, now: Micros) {
+    fn read(&mut self, now: Micros, from: &mut Reader) -> Result<Header, Malformed> {
+        self.first_copy = None;
+        let number = self.read_number(from, self.seen)?;
+        let newest = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.sent);
+        let before = if from.flag()? { from.bits(u16::BITS)? as u16 } else { u16::MAX };
+        let receipts = (newest <= self.sent).then_some(Receipts { newest, before });
+        self.echoes.read(now, self.sent, newest, from)?;
+        let mut clock_offset = None;
+        if from.flag()? {
+            let ours = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.sent);
+            let time = Micros::from(from.bits(32)?) | Micros::from(from.bits(16)?) << 32;
+            clock_offset = self.echoes.sent_at(ours, self.sent).map(|sent_at| time - sent_at);
+        }
+        Ok(Header { number, receipts, clock_offset, awaited: Incoming::read_awaited(from)? })
+    }
+
+    fn take(&mut self, number: u32) {
         let gap = number - self.taken.newest;
         let known = u32::from(self.taken.before) << 1 | 1;
         self.taken = Receipts { newest: number, before: known.checked_shl(gap - 1).unwrap_or(0) as u16 };
-        self.taken_at = now;
     }
 
-    /// Each datagram of ours gives one measurement at most.
-    fn learn(&mut self, receipts: Receipts, hold: Micros, now: Micros) -> Option<Micros> {
-        if receipts.newest <= self.theirs.newest {
-            return None;
-        }
-        self.theirs = receipts;
-        let remembered = ((self.sent - receipts.newest) as usize) < REMEMBERED;
-        remembered.then(|| (now - self.sent_at[receipts.newest as usize % REMEMBERED] - hold).max(0))
+    /// Takes in the header of a well-formed datagram, and returns the last round trip that it measures.
+    fn learn(&mut self, now: Micros, header: &Header) -> Option<Micros> {
+        self.theirs =
+            header.receipts.filter(|theirs| theirs.newest > self.theirs.newest).unwrap_or(self.theirs);
+        self.clock_offset = header.clock_offset.or(self.clock_offset);
+        self.first_copy = self.echoes.arrive(now, header.number).then_some(header.number);
+        self.first_copy.and(self.echoes.latest.last()).map(|echo| echo.round_trip)
     }
 }
 
 impl Connection {
     /// A new connection. Datagrams of one with another `epoch` are dropped.
     pub fn new(epoch: u32, now: Micros) -> Self {
-        let (sent_at, none) = (Box::new([0; REMEMBERED]), Receipts::default());
         Self {
             transport: Transport::default(),
             book: Book {
                 epoch,
                 sent: 0,
-                sent_at,
                 seen: 0,
-                taken: none,
-                taken_at: now,
-                theirs: none,
+                taken: Receipts::default(),
+                theirs: Receipts::default(),
                 owes_receipt: false,
+                echoes: Echoes::new(),
+                first_copy: None,
+                owed_time: None,
+                clock_offset: None,
             },
             outgoing: Outgoing::default(),
             incoming: Incoming::default(),
@@ -151,6 +165,43 @@ impl Connection {
             heard: now,
             spoke: now - HEARTBEAT,
         }
+    }
+
+    /// A client's connection, which echoes every datagram so that the server can time them all.
+    pub(crate) fn of_client(epoch: u32, now: Micros) -> Self {
+        let mut connection = Self::new(epoch, now);
+        connection.book.echoes.all = true;
+        connection
+    }
+
+    /// The number and the echoes of the datagram just received, unless it was a copy of one before.
+    #[doc(hidden)]
+    pub fn just_received(&self) -> Option<(u32, &[Echo])> {
+        Some((self.book.first_copy?, &self.book.echoes.latest))
+    }
+
+    /// The highest number that has been received.
+    #[doc(hidden)]
+    pub fn newest_received(&self) -> u32 {
+        self.book.seen
+    }
+
+    /// The number of a datagram in either direction, which is about `near`.
+    #[doc(hidden)]
+    pub fn number_of(&self, datagram: &[u8], near: u32) -> Option<u32> {
+        let bytes: &serde_bytes::Bytes = rmp_serde::from_slice(transport::payload(datagram)?).ok()?;
+        self.book.read_number(&mut Reader::new(bytes), near).ok()
+    }
+
+    /// Tells the other end, in the next datagram, when one of its own was sent by this end's clock.
+    #[doc(hidden)]
+    pub fn tell_time(&mut self, number: u32, sent_at: Micros) {
+        self.book.owed_time = Some((number, sent_at));
+    }
+
+    /// The other end's clock minus ours, if it has told the time since the last call.
+    pub(crate) fn take_clock_offset(&mut self) -> Option<Micros> {
+        self.book.clock_offset.take()
     }
 
     /// Queues a message that must arrive.
@@ -227,7 +278,7 @@ impl Connection {
             let bytes: &serde_bytes::Bytes = rmp_serde::from_slice(payload).ok()?;
             bytes.as_ptr_range().end.eq(&payload.as_ptr_range().end).then_some(())?;
             let mut from = Reader::new(bytes);
-            let header = book.read(&mut from).ok()?;
+            let header = book.read(now, &mut from).ok()?;
             let (body, usable) = read(&mut from).ok()?;
             let mut trial = from.clone();
             if incoming.read(&mut trial, false).and_then(|any| trial.end().map(|()| any)).ok()? {
@@ -239,9 +290,9 @@ impl Connection {
                 outgoing.acknowledge(header.awaited);
             }
             if fresh && usable {
-                book.take(header.number, now);
+                book.take(header.number);
             }
-            let round_trip = header.receipts.and_then(|(receipts, hold)| book.learn(receipts, hold, now));
+            let round_trip = book.learn(now, &header);
             Some(Arrival { body, fresh, round_trip })
         })
     }

@@ -2,19 +2,14 @@
 //! and is never released before it.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use super::connection::HEARTBEAT;
+use super::trace::{DeliveryQueue, LinkTrace};
+pub use super::trace::{MAX_TRACE_DELAY, TRACE_STEP, Trace};
 use crate::random::Stream;
 use crate::settings::{JitterShape, Settings};
 use crate::time::{MS, Micros, SECOND};
 
-/// One-way delays, one for each [`TRACE_STEP`].
-pub type Trace = Arc<[Micros]>;
-/// The time that one line of a trace covers.
-pub const TRACE_STEP: Micros = 10 * MS;
-/// The longest delay in a trace.
-pub const MAX_TRACE_DELAY: Micros = 10 * SECOND;
 /// Past this many datagrams on their way, further ones are dropped.
 pub const MAX_QUEUED: usize = 4096;
 /// A rate-limited link drops a datagram that would wait longer than this for its turn.
@@ -38,7 +33,7 @@ pub enum Direction {
 struct Conditions {
     settings: Settings,
     share_pct: Micros,
-    trace: Option<Trace>,
+    trace: Option<LinkTrace>,
     since: Micros,
 }
 
@@ -56,6 +51,7 @@ pub struct Link {
     spare: Vec<Vec<u8>>,
     in_burst: bool,
     busy_until: Micros,
+    deliveries: DeliveryQueue,
     usual_delay: Micros,
     /// Delay on top of the conditions', by which `equalize` matches seats.
     pub padding: Micros,
@@ -74,6 +70,7 @@ impl Link {
             spare: Vec::with_capacity(256),
             in_burst: false,
             busy_until: 0,
+            deliveries: DeliveryQueue::default(),
             usual_delay: 0,
             padding: 0,
             carried: 0,
@@ -82,9 +79,16 @@ impl Link {
 
     /// Applies the link settings from `now` on, with random draws that follow from `seed`.
     pub fn condition(&mut self, now: Micros, settings: &Settings, trace: Option<Trace>, seed: u64) {
+        self.emulate(now, settings, trace.map(LinkTrace::Plain), seed);
+    }
+
+    /// As [`Link::condition`], with any kind of trace. Spikes and the trace count their time from `since`.
+    #[doc(hidden)]
+    pub fn emulate(&mut self, since: Micros, settings: &Settings, trace: Option<LinkTrace>, seed: u64) {
         let up_pct = Micros::from(settings.up_share_pct);
         let share_pct = if self.direction == Direction::Up { up_pct } else { 100 - up_pct };
-        self.conditions = Some(Conditions { settings: settings.clone(), share_pct, trace, since: now });
+        self.conditions = Some(Conditions { settings: settings.clone(), share_pct, trace, since });
+        self.deliveries = DeliveryQueue::default();
         self.stream = Stream::new(seed, "link", self.direction as u64);
         (self.in_burst, self.usual_delay) = (false, Micros::from(settings.latency_ms) * MS * share_pct / 100);
     }
@@ -104,6 +108,12 @@ impl Link {
         self.queue.len()
     }
 
+    /// The datagrams that are on their way.
+    #[doc(hidden)]
+    pub fn on_their_way(&self) -> impl Iterator<Item = &[u8]> {
+        self.queue.iter().map(|queued| &queued.bytes[..])
+    }
+
     /// When the next datagram is due.
     pub fn due(&self) -> Option<Micros> {
         self.queue.front().map(|queued| queued.due)
@@ -114,12 +124,13 @@ impl Link {
         self.carried += datagram.len() as u64;
         let Some(conditions) = self.conditions.take() else { return self.enqueue(now, false, datagram) };
         let settings = &conditions.settings;
-        if let Some(departs) =
-            self.pass_bottleneck(now, settings, datagram.len()).filter(|_| !self.loses(settings))
+        let passed = self.pass_bottleneck(now, settings, datagram.len()).filter(|_| !self.loses(settings));
+        if let Some((departs, traced)) =
+            passed.and_then(|passed| self.pass_trace(now, passed, &conditions, datagram.len()))
         {
             let doubled = settings.duplicate_pct > 0.0 && self.stream.unit() * 100.0 < settings.duplicate_pct;
             for _ in 0..=u8::from(doubled) {
-                let due = departs + self.delay(now, &conditions) + self.padding;
+                let due = departs + (traced + self.delay(now, &conditions)).max(0) + self.padding;
                 let given =
                     self.queue.back().filter(|_| !settings.reorder).map_or(due, |last| last.due.max(due));
                 self.usual_delay += (given - self.padding - now - self.usual_delay) / 16;
@@ -159,6 +170,23 @@ impl Link {
         })
     }
 
+    /// When a datagram that came `now`, and `passed` the rate limit, departs, and the delay that the trace then
+    /// gives it. `None` if the trace loses it.
+    fn pass_trace(
+        &mut self,
+        now: Micros,
+        passed: Micros,
+        conditions: &Conditions,
+        bytes: usize,
+    ) -> Option<(Micros, Micros)> {
+        let Conditions { settings, share_pct, trace, since } = conditions;
+        let Some(trace) = trace else { return Some((passed, 0)) };
+        match trace.deliveries() {
+            Some(times) => Some((since + self.deliveries.pass(times, passed - since, bytes)?, 0)),
+            None => Some((passed, trace.delay(now - since, settings, *share_pct)?)),
+        }
+    }
+
     /// Gilbert-Elliott: the link loses everything in its bad state and nothing in its good one.
     fn loses(&mut self, settings: &Settings) -> bool {
         let (loss, burst) = (settings.loss_pct / 100.0, settings.loss_burst);
@@ -176,8 +204,6 @@ impl Link {
         let period = Micros::from(settings.spike_every_s) * SECOND;
         let spiking = elapsed % period >= period - Micros::from(settings.spike_for_ms) * MS;
         let round_trip_ms = settings.latency_ms + if spiking { settings.spike_ms } else { 0 };
-        let traced =
-            conditions.trace.as_ref().map_or(0, |trace| trace[(elapsed / TRACE_STEP) as usize % trace.len()]);
         let deviation = match settings.jitter_shape {
             _ if settings.jitter_ms == 0 => 0.0,
             JitterShape::Uniform => 2.0 * self.stream.unit() - 1.0,
@@ -187,7 +213,7 @@ impl Link {
         };
         let jitter =
             (deviation.min(JITTER_TAIL) * f64::from(settings.jitter_ms) * MS as f64).round() as Micros;
-        (Micros::from(round_trip_ms) * MS * conditions.share_pct / 100 + traced + jitter).max(0)
+        Micros::from(round_trip_ms) * MS * conditions.share_pct / 100 + jitter
     }
 }
 

@@ -1,8 +1,12 @@
 //! From messages down to the socket: a connection, laminar below it, the link emulator below that, and UDP.
 
 pub mod connection;
+#[doc(hidden)]
+pub mod echo;
 pub mod link;
 mod reliable;
+#[doc(hidden)]
+pub mod trace;
 pub mod transport;
 pub mod udp;
 pub mod urgency;

@@ -31,6 +31,11 @@ pub fn is_greeting(datagram: &[u8]) -> bool {
     datagram.get(HEADER.len()) == Some(&greeting::MARKER)
 }
 
+/// What laminar would give of a datagram.
+pub(super) fn payload(datagram: &[u8]) -> Option<&[u8]> {
+    datagram.strip_prefix(&HEADER)
+}
+
 struct Messenger<'a> {
     config: &'a Config,
     received: Option<Packet>,

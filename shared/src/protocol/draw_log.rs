@@ -2,6 +2,7 @@
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
+use super::log_note::{FIRST_CODE, Note, NoteCoder};
 use crate::sim::EntityId;
 use crate::sim::geometry::{FARTHEST, Vec2};
 use crate::time::{LAST_TICK, Micros, Moment, moment_of, tick_time};
@@ -70,12 +71,23 @@ pub enum Item {
     Fixup(Micros, Fixup),
 }
 
+/// Anything in a log.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    /// Something that was drawn.
+    Item(Item),
+    /// Something that only the measures need.
+    Note(Note),
+}
+
 /// Writes a log. Frames are coded against the pace of the two before.
 #[derive(Clone, Debug, Default)]
 pub struct DrawLog {
     out: Writer,
     last: Frame,
     pace: Frame,
+    notes: NoteCoder,
 }
 
 impl DrawLog {
@@ -128,6 +140,14 @@ impl DrawLog {
         }
     }
 
+    /// Adds a note.
+    #[doc(hidden)]
+    pub fn note(&mut self, note: Note) {
+        if self.out.size() < MAX_LOG_BYTES {
+            self.notes.write(note, &mut self.out);
+        }
+    }
+
     /// Ends the log.
     pub fn finish(mut self) -> Vec<u8> {
         self.out.unsigned(4, 0);
@@ -136,9 +156,20 @@ impl DrawLog {
 
     /// Hands each item of a finished log to `each`.
     pub fn read(bytes: &[u8], mut each: impl FnMut(Item)) -> Result<(), Malformed> {
+        Self::read_lines(bytes, |line| {
+            if let Line::Item(item) = line {
+                each(item);
+            }
+        })
+    }
+
+    /// As [`DrawLog::read`], with the notes too.
+    #[doc(hidden)]
+    pub fn read_lines(bytes: &[u8], mut each: impl FnMut(Line)) -> Result<(), Malformed> {
         let (mut from, mut last, mut pace) = (Reader::new(bytes), Frame::default(), Frame::default());
+        let mut notes = NoteCoder::default();
         loop {
-            each(match from.unsigned(0)? {
+            let item = match from.unsigned(0)? {
                 0 => {
                     pace.time += Micros::from(from.signed(4)?);
                     pace.shown = pace.shown.saturating_add(from.signed(0)?);
@@ -169,8 +200,12 @@ impl DrawLog {
                     )
                 }
                 4 => return from.end(),
-                _ => return Err(Malformed),
-            });
+                code @ FIRST_CODE.. => {
+                    each(Line::Note(notes.read(code, &mut from)?));
+                    continue;
+                }
+            };
+            each(Line::Item(item));
         }
     }
 }

@@ -7,6 +7,8 @@ pub mod draw_log;
 pub mod events;
 pub mod greeting;
 pub mod input;
+#[doc(hidden)]
+pub mod log_note;
 pub mod message;
 pub mod question;
 pub mod replay;
@@ -17,7 +19,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Client and server must have the same one. It rises with any change to the wire or to prediction's rules.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// The port that a server listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7360;
 

@@ -25,7 +25,7 @@ pub struct Header {
     pub tick: Tick,
     /// In the first datagram of a tick, which has the player's own rows: the newest input that the server has used.
     pub applied: Option<Tick>,
-    /// A numbered input, and how long before its tick it arrived; negative if it was late.
+    /// A numbered input, and how much sooner it arrived than the input buffer asks; negative if later.
     pub earliness: Option<(Tick, Micros)>,
     /// Whether its list is in the code for large changes of motion.
     pub coarse: bool,

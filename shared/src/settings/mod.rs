@@ -5,8 +5,11 @@ mod value;
 
 pub use table::{Group, SETTINGS, Setting, Settings};
 pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates};
+#[doc(hidden)]
+pub use value::{OrAuto, OrUnset};
 
 use crate::document::unknown;
+use crate::time::{MS, Micros};
 
 /// The settings that the playground cannot change in mid-round.
 pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
@@ -14,6 +17,8 @@ pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "li
 pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
 /// Below this, the game's own traffic cannot get through.
 const LEAST_RATE_KBPS: u32 = 32;
+/// The input buffer under `auto` on a link with no jitter and no loss.
+const LEAST_INPUT_BUFFER: Micros = 2 * MS;
 
 /// The setting with this key.
 pub fn find(key: &str) -> Result<&'static Setting, String> {
@@ -80,6 +85,12 @@ impl Settings {
             return Err(format!("`network = {network}` sets `{key}` itself; give one or the other"));
         }
         settings.contradiction().map_or(Ok(settings), Err)
+    }
+
+    /// The input buffer on a link whose steady jitter and loss make inputs this much later than usual.
+    #[doc(hidden)]
+    pub fn input_buffer(&self, jitter: Micros) -> Micros {
+        self.input_buffer_ms.0.map_or(LEAST_INPUT_BUFFER + jitter, |ms| (ms * MS as f64).round() as Micros)
     }
 
     /// Why these settings cannot all hold, if they cannot.

@@ -1,6 +1,8 @@
 //! The one declaration of every setting. Parsing, range checks, help and export columns all come from it.
 
-use super::value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates, Value};
+use super::value::{
+    Curve, Domain, Equalize, JitterShape, Network, OrAuto, OrUnset, Prediction, Updates, Value,
+};
 
 /// What a setting governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,11 +104,13 @@ settings! {
         spike_ms: u32 = 0, in 0..=3000, "ms", "Extra round trip during a spike.";
         spike_every_s: u32 = 10, in 1..=3600, "s", "Time from one spike to the next.";
         spike_for_ms: u32 = 500, in 1..=60_000, "ms", "Length of a spike.";
-        trace: String = "none".into(), "", "A file of one-way delays in ms, one line per 10 ms, looped and added each way.";
+        trace: String = "none".into(), "", "A file of delays or delivery times, such as a log of ping, which is looped and added to the link.";
+        trace_step_ms: OrUnset = OrUnset(None), in 1..=3_600_000, "ms", "The time between the lines of a trace that has no times. If unset, one-way delays are 10 ms apart, ping has its own pace, and other round trips are refused.";
         network: Network = Network::None, "", "A preset of latency_ms, jitter_ms and loss_pct.";
     }
     Client {
         local_delay_ms: u32 = 0, in 0..=1000, "ms", "Added delay before input is used.";
+        input_buffer_ms: OrAuto = OrAuto(None), in 0..=1000, "ms", "How long before its tick an input is timed to arrive, at the link's usual delay. auto is 2 ms plus the link's steady jitter and loss, and never covers a spike.";
         fps: u32 = 0, in 0..=500, "Hz", "A frame cap; 0 follows the display.";
         response_patch: bool = false, "", "Shows a corner patch that flips at each response, for a photodiode.";
         prediction: Prediction = Prediction::Off, "", "How the player's own hero is drawn.";

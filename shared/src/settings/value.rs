@@ -71,6 +71,44 @@ impl Value for String {
     }
 }
 
+/// Declares a number that can also be left open, which is written as a word.
+macro_rules! number_or {
+    ($(#[$doc:meta])* $name:ident, $word:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub struct $name(pub Option<f64>);
+
+        impl Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                match self.0 {
+                    Some(number) => number.fmt(f),
+                    None => f.write_str($word),
+                }
+            }
+        }
+
+        impl Value for $name {
+            fn read(text: &str, range: RangeInclusive<u32>) -> Result<Self, String> {
+                if text.trim().eq_ignore_ascii_case($word) {
+                    return Ok(Self(None));
+                }
+                let number = f64::read(text, range).map_err(|cause| format!("{cause}; it can also be `{}`", $word));
+                number.map(|number| Self(Some(number)))
+            }
+        }
+    };
+}
+
+number_or! {
+    /// A number, or `auto`.
+    OrAuto, "auto"
+}
+
+number_or! {
+    /// A number, or `unset`.
+    OrUnset, "unset"
+}
+
 /// Declares an enum whose variants are written as words. Further words after `|` mean the same.
 macro_rules! words {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal $(| $alias:literal)*,)+ }) => {

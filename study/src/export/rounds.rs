@@ -1,6 +1,6 @@
 //! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
 
-use snapback_shared::settings::SETTINGS;
+use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
 
 use super::column::*;
 use super::tables::Table;
@@ -10,6 +10,14 @@ use crate::record::SeatRecord;
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
     let (own, seats) = (&at.who?.person.id, &at.attempt?.seats);
     seats.iter().find(|seat| seat.participant != *own).filter(|_| seats.len() == 2)
+}
+
+/// A setting's value, unless it is unset or the attempt's rules had no such thing.
+fn setting_value(setting: &Setting, at: &At) -> Option<String> {
+    let existed = setting.key != "input_buffer_ms" || at.record().rules_version(at.attempt?) > 1;
+    let value = (setting.get)(&at.seat()?.settings);
+    let unset = setting.key == "trace_step_ms" && value == OrUnset(None).to_string();
+    (existed && !unset).then_some(value)
 }
 
 fn weapon_columns(weapon: &str) -> [Column; 2] {
@@ -52,7 +60,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     ]);
     columns.extend(SETTINGS.iter().map(|setting| {
         let help = format!("A setting, as it held for this seat. {}", setting.help);
-        column(setting.key, setting.unit, &help, |at| Some((setting.get)(&at.seat()?.settings)))
+        column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
     }));
     columns.extend(MEASURES.iter().map(|measure| {
         let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
@@ -65,6 +73,8 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| {
         at.attempt?.started_at.clone()
     }));
+    let help = "The version of the rules, the bots and the measures that made the attempt. Pool only rows of one version.";
+    columns.push(column("rules_version", "", help, |at| Some(at.record().rules_version(at.attempt?))));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

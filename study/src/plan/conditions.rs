@@ -1,16 +1,15 @@
 //! Turns a plan's defaults, listed rounds and factors, and each `--set`, into every seat's settings in every round.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Problem, Value};
-use snapback_shared::net::link::Trace;
 use snapback_shared::settings::{self, Group, Settings};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
-use super::{Condition, MAX_ROUNDS, read_trace};
+use super::traces::{self, TraceFiles};
+use super::{Condition, MAX_ROUNDS};
 
 /// One setting, for one seat or for all.
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +56,7 @@ pub(super) struct Rounds<'a> {
     seats_named: usize,
     players: usize,
     notes: &'a mut Vec<String>,
-    pub traces: BTreeMap<String, Trace>,
+    pub traces: TraceFiles,
 }
 
 impl<'a> Rounds<'a> {
@@ -69,7 +68,7 @@ impl<'a> Rounds<'a> {
         notes: &'a mut Vec<String>,
     ) -> Self {
         let seats_named = written_players.max(players);
-        Self { content, folder, seats_named, players, notes, traces: BTreeMap::new() }
+        Self { content, folder, seats_named, players, notes, traces: TraceFiles::new() }
     }
 
     fn note(&mut self, note: String) {
@@ -111,12 +110,13 @@ impl<'a> Rounds<'a> {
             _ => Ok(()),
         });
         known.map_err(|cause| problem(node, cause))?;
-        if alone.trace != "none" && !self.traces.contains_key(&alone.trace) {
-            let path = beside(if node.is_some() { self.folder } else { Path::new("") }, &alone.trace);
+        if alone.trace != "none" {
+            let folder = if node.is_some() { self.folder } else { Path::new("") };
+            let path = beside(folder, &alone.trace);
             if !path.is_file() {
                 return Err(problem(node, format!("there is no trace file {}", path.display())));
             }
-            self.traces.insert(alone.trace.clone(), read_trace(&path)?);
+            alone.trace = traces::load(&mut self.traces, folder, &alone.trace)?;
         }
         Ok(Assignment { target, value: alone.get(target.key).unwrap_or_default(), node })
     }
@@ -296,9 +296,6 @@ impl<'a> Rounds<'a> {
                 ));
             }
         }
-        let used =
-            |name: &String| practice.iter().chain(&conditions).flatten().any(|seat| seat.trace == *name);
-        self.traces.retain(|name, _| used(name));
         Ok((practice, conditions))
     }
 }

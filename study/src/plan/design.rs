@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Value};
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::protocol::encode;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{self, SETTINGS, Setting, Settings, Updates};
 
@@ -59,12 +61,12 @@ pub(crate) fn settings_from_json(json: &str) -> Result<Settings, String> {
     from_stored(serde_json::from_str(json).map_err(|error| error.to_string())?)
 }
 
-/// Rounds as what differs from the defaults.
+/// Rounds with every setting, so that they do not depend on any release's defaults.
 mod stored {
     use super::*;
 
     pub fn serialize<S: serde::Serializer>(rounds: &[Condition], to: S) -> Result<S::Ok, S::Error> {
-        let pairs = |seat: &Settings| Pairs::from_iter(seat.changed());
+        let pairs = |seat: &Settings| Pairs::from_iter(seat.pairs());
         to.collect_seq(rounds.iter().map(|round| round.iter().map(pairs).collect::<Vec<_>>()))
     }
 
@@ -138,13 +140,23 @@ fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<String
     digests
 }
 
+fn digest_trace(trace: &LinkTrace) -> Digest {
+    match trace {
+        LinkTrace::Plain(delays) => {
+            delays.iter().map(|&delay| delay as u64).fold(Digest::default(), Digest::with)
+        }
+        LinkTrace::Measured(measurement) => encode(&**measurement)
+            .into_iter()
+            .map(u64::from)
+            .fold(Digest::default().with_text("measured"), Digest::with),
+    }
+}
+
 impl Plan {
     /// What this plan means.
     pub fn design(&self) -> Design {
         let seats = self.practice.iter().chain(&self.conditions).flatten();
         let used = seats.flat_map(used_by).collect();
-        let digest =
-            |trace: &[_]| trace.iter().fold(Digest::default(), |digest, &delay| digest.with(delay as u64));
         Design {
             players: self.players,
             order: self.order,
@@ -154,7 +166,11 @@ impl Plan {
             conditions: self.conditions.clone(),
             flow: self.flow.clone(),
             content: digest_content(&self.content, &used),
-            traces: self.traces.iter().map(|(name, trace)| (name.clone(), digest(trace).value())).collect(),
+            traces: self
+                .all_traces()
+                .into_iter()
+                .map(|(name, trace)| (name, digest_trace(&trace).value()))
+                .collect(),
         }
     }
 

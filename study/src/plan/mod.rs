@@ -4,16 +4,21 @@ mod conditions;
 mod content;
 mod design;
 mod flow;
+mod no_effect;
 mod order;
 mod outline;
 mod read;
+mod start;
 mod trace;
+mod traces;
 
 pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::Design;
 pub(crate) use design::{settings_from_json, settings_to_json};
 pub use read::{BUILT_IN, MAX_PLAYERS, MAX_ROUNDS, Overrides, STARTER, looks_like_plan};
 pub use trace::read_trace;
+#[doc(hidden)]
+pub use {no_effect::LOUD, start::start_notice, trace::TraceFile};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -112,9 +117,12 @@ pub struct Plan {
     pub flow: Flow,
     /// The built-in content, with the plan's own on top.
     pub content: Arc<Content>,
-    /// Delay traces, by the value of the `trace` setting.
+    /// The traces that are plain one-way delays, by the value of the `trace` setting.
     pub traces: BTreeMap<String, Trace>,
-    /// What the user should be told: parts of the plan that were dropped or overridden.
+    /// Every trace that was read from a file, of whatever kind.
+    #[doc(hidden)]
+    pub trace_files: BTreeMap<String, TraceFile>,
+    /// What the user should be told: parts of the plan that were dropped, are overridden or have no effect.
     pub notes: Vec<String>,
 }
 
@@ -133,6 +141,7 @@ impl Plan {
             flow: Flow::default(),
             content,
             traces: BTreeMap::new(),
+            trace_files: BTreeMap::new(),
             notes: Vec::new(),
         }
     }

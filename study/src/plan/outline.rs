@@ -49,6 +49,7 @@ impl Plan {
         }
         let mut lines = vec![first];
         lines.extend(self.round_lines());
+        lines.extend(self.trace_lines());
         let order = match self.order {
             Order::Fixed => "as listed".into(),
             Order::Shuffle => "shuffled for each session".into(),

@@ -157,7 +157,7 @@ impl Plan {
         let mut rounds = Rounds::new(&content, folder, written_players, players, &mut notes);
         let (practice, conditions) = rounds.resolve(&root, repeat, &overrides.set)?;
         let traces = rounds.traces;
-        Ok(Self {
+        let mut plan = Self {
             name: root.optional("name", |node| node.read(name))?.unwrap_or_else(stem),
             text: text.into(),
             players,
@@ -167,9 +167,15 @@ impl Plan {
             practice,
             conditions,
             flow,
-            content,
-            traces,
             notes,
-        })
+            ..Self::of_rounds("", Vec::new(), content)
+        };
+        plan.take_traces(traces)?;
+        let for_all = |key: &str| {
+            root.get("defaults").is_some_and(|defaults| defaults.get(key).is_some())
+                || overrides.set.iter().any(|(set, _)| set == key)
+        };
+        plan.notes.extend(plan.no_effect_notes(for_all));
+        Ok(plan)
     }
 }

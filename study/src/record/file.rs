@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
+use super::migrate;
+
 /// The version of the file's layout that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// Tells a session from any other SQLite file: "Snap".
 const APPLICATION_ID: u32 = 0x536e_6170;
 pub(super) const ENDING: &str = "sqlite";
@@ -184,16 +186,21 @@ impl Claim {
     pub fn blank_draft(&self) -> Result<Connection, Failure> {
         File::create(companion(&self.path, "draft"))?;
         let db = self.open_draft()?;
-        let marks =
-            format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};");
+        let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;");
         db.execute_batch(&format!("BEGIN; {marks} {} COMMIT;", include_str!("schema.sql")))?;
-        Ok(db)
+        migrate::to_latest(&db).map(|()| db)
     }
 
     /// A draft that starts as a copy of the file.
     pub fn draft(&self) -> Result<Connection, Failure> {
         fs::copy(&self.path, companion(&self.path, "draft"))?;
         self.open_draft()
+    }
+
+    /// As [`Claim::draft`], in this release's format.
+    pub fn migrated_draft(&self) -> Result<Connection, Failure> {
+        let db = self.draft()?;
+        migrate::to_latest(&db).map(|()| db)
     }
 
     /// Makes the draft, which must be closed, the session's file. If `durable`, it survives a power cut too.

@@ -1,12 +1,13 @@
 //! The SQL that stores a session's beginning and each of its entries.
 
 use rusqlite::{Connection, Params, params};
+use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::protocol::message::{AttemptId, pack_content};
 use snapback_shared::protocol::{compress, encode};
 use snapback_shared::sim::Seat;
 
 use super::file::Failure;
-use super::{Ended, Entry, EventRow, Header, Started, Survey};
+use super::{Ended, Entry, EventRow, Header, RULES_VERSION, Started, Survey};
 use crate::measures::Measures;
 use crate::plan::{Plan, settings_to_json};
 
@@ -38,9 +39,17 @@ pub(super) fn session(
         params![id, name, code, seed.to_string(), row, schedule, pilot, simulated, version, now],
     )?;
     let (design, content) = (serde_json::to_string(&plan.design())?, pack_content(&plan.content));
-    one(db, "INSERT INTO plan VALUES (?, ?, ?, ?)", params![plan.name, plan.text, design, content])?;
-    for (name, trace) in &plan.traces {
-        one(db, "INSERT INTO traces VALUES (?, ?)", params![name, compress(&encode(&&trace[..]))])?;
+    one(
+        db,
+        "INSERT INTO plan VALUES (?, ?, ?, ?)",
+        params![plan.name, plan.text_to_store(), design, content],
+    )?;
+    for (name, trace) in plan.all_traces() {
+        let (table, encoded) = match &trace {
+            LinkTrace::Plain(delays) => ("traces", encode(&&delays[..])),
+            LinkTrace::Measured(measurement) => ("measured_traces", encode(&**measurement)),
+        };
+        one(db, &format!("INSERT INTO {table} VALUES (?, ?)"), params![name, compress(&encoded)])?;
     }
     Ok(transaction.commit()?)
 }
@@ -110,8 +119,8 @@ fn started(db: &Connection, started: &Started, now: Option<&str>) -> Result<(), 
     let Started { id, round, attempt, slot, seats } = started;
     one(
         db,
-        "INSERT INTO attempts (id, round, attempt, practice, condition, started_at) VALUES (?, ?, ?, ?, ?, ?)",
-        params![id, round, attempt, slot.practice, slot.condition, now],
+        "INSERT INTO attempts (id, round, attempt, practice, condition, started_at, rules_version) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![id, round, attempt, slot.practice, slot.condition, now, RULES_VERSION],
     )?;
     seats.iter().enumerate().try_for_each(|(seat, (participant, settings))| {
         one(

@@ -7,8 +7,10 @@ mod entry;
 mod file;
 mod folder;
 mod insert;
+mod migrate;
 mod progress;
 mod reader;
+pub(crate) mod rules;
 mod select;
 mod store;
 mod withdrawal;
@@ -18,5 +20,7 @@ pub use file::{Error, FORMAT_VERSION, check_session_name, session_path};
 pub use folder::{Gathered, Listing, gather, next_row, survey};
 pub use progress::*;
 pub use reader::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, Reader, SeatRecord};
+#[doc(hidden)]
+pub use rules::RULES_VERSION;
 pub use store::Store;
 pub use withdrawal::Withdrawal;

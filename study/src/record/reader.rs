@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use serde::de::DeserializeOwned;
 use snapback_shared::content::{Content, Source};
-use snapback_shared::net::link::Trace;
+use snapback_shared::net::trace::{LinkTrace, Measurement, Trace};
 use snapback_shared::protocol::message::{AttemptId, Parting, unpack_content};
 use snapback_shared::protocol::{decode, decompress};
 use snapback_shared::settings::Settings;
@@ -111,6 +112,8 @@ pub struct ActionRecord {
 #[derive(Debug)]
 pub struct Reader {
     pub(super) db: Connection,
+    pub(super) format: u32,
+    pub(super) rules_versions: BTreeMap<AttemptId, u32>,
     /// Its file.
     pub path: PathBuf,
     /// Its id, name, seed and schedule, and whether it is a pilot or simulated.
@@ -206,6 +209,11 @@ impl Reader {
         self.attempts.binary_search_by_key(&id, |attempt| attempt.id).ok().map(|index| &self.attempts[index])
     }
 
+    /// The version of the rules, the bots and the measures that made an attempt.
+    pub(crate) fn rules_version(&self, attempt: &AttemptRecord) -> u32 {
+        self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
+    }
+
     /// Whether every round of the schedule, practice aside, was played to its end.
     pub fn complete(&self) -> bool {
         let played = |round| {
@@ -291,14 +299,37 @@ impl Reader {
         Content::read(self.sources()?).map_err(|problem| Error::damaged(&self.path, problem))
     }
 
-    /// Its delay traces, by the value of the `trace` setting.
+    /// Its traces of plain one-way delays, by the value of the `trace` setting.
     pub fn traces(&self) -> Result<BTreeMap<String, Trace>, Error> {
-        let rows =
-            select::all(&self.db, "SELECT name, delays FROM traces", |row| Ok((row.get(0)?, row.get(1)?)));
+        let possible =
+            |delays: &Vec<Micros>| !delays.is_empty() && delays.iter().all(|delay| delay.abs() < 1 << 40);
+        let traces = self.unpack_traces("SELECT name, delays FROM traces", possible)?;
+        Ok(traces.into_iter().map(|(name, delays)| (name, delays.into())).collect())
+    }
+
+    /// Its traces of every kind.
+    pub(crate) fn all_traces(&self) -> Result<BTreeMap<String, LinkTrace>, Error> {
+        let mut traces: BTreeMap<_, _> =
+            self.traces()?.into_iter().map(|(name, delays)| (name, LinkTrace::Plain(delays))).collect();
+        if self.format > 1 {
+            let measured =
+                self.unpack_traces("SELECT name, measurement FROM measured_traces", Measurement::is_sound)?;
+            traces
+                .extend(measured.into_iter().map(|(name, trace)| (name, LinkTrace::Measured(trace.into()))));
+        }
+        Ok(traces)
+    }
+
+    fn unpack_traces<T: DeserializeOwned>(
+        &self,
+        sql: &str,
+        sound: impl Fn(&T) -> bool,
+    ) -> Result<Vec<(String, T)>, Error> {
+        let rows = select::all(&self.db, sql, |row| Ok((row.get(0)?, row.get(1)?)));
         let unpack = |(name, packed): (String, Vec<u8>)| {
-            let delays =
-                decompress(&packed, MAX_UNPACKED_BYTES).and_then(|bytes| decode::<Vec<Micros>>(&bytes));
-            Ok((name, delays.map_err(|_| Error::damaged(&self.path, "a trace cannot be unpacked"))?.into()))
+            let trace =
+                decompress(&packed, MAX_UNPACKED_BYTES).and_then(|bytes| decode(&bytes)).ok().filter(&sound);
+            Ok((name, trace.ok_or_else(|| Error::damaged(&self.path, "a trace cannot be unpacked"))?))
         };
         rows.map_err(|error| Error::reading(&self.path, error))?.into_iter().map(unpack).collect()
     }

@@ -1,4 +1,5 @@
--- Format 1. Seats count from 1. Times are UTC in RFC 3339, and NULL in a simulated session.
+-- Format 1, to which migrate.rs adds the later ones.
+-- Seats count from 1. Times are UTC in RFC 3339, and NULL in a simulated session.
 -- Settings and measures are JSON objects, so that a release can add some without changing the format.
 CREATE TABLE session (
     id TEXT NOT NULL,

@@ -60,7 +60,11 @@ pub(super) fn session(db: Connection, path: &Path) -> Result<Reader> {
             ))
         })?;
     let action = |row: &Row| Ok(ActionRecord { action: json(row, "action")?, at: row.get("done_at")? });
+    let format = super::migrate::format_of(&db)?;
+    let versions = format!("SELECT id, {} FROM attempts", if format > 1 { "rules_version" } else { "1" });
     Ok(Reader {
+        format,
+        rules_versions: all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect(),
         path: path.into(),
         header,
         program_version,

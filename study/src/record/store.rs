@@ -86,7 +86,8 @@ impl Store {
             self.backlog.add(claim, entries)
         } else {
             self.backlog.publish(claim).and_then(|()| {
-                let drafted = claim.draft().and_then(|db| insert::entries(&db, entries, now.as_deref()));
+                let drafted =
+                    claim.migrated_draft().and_then(|db| insert::entries(&db, entries, now.as_deref()));
                 drafted.and_then(|()| claim.publish(!self.simulated)).inspect_err(|_| claim.discard())
             })
         };
@@ -113,7 +114,7 @@ impl Backlog {
             return insert::entries(db, entries, None);
         }
         self.publish(claim)?;
-        *self = Self::Open(claim.draft()?);
+        *self = Self::Open(claim.migrated_draft()?);
         self.add(claim, entries)
     }
 

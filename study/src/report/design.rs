@@ -141,6 +141,17 @@ impl Role {
         self.cells[self.seats.iter().position(|&own| own == seat)?].get(condition).copied()
     }
 
+    /// The cell that has the levels of a cell of `other`, a role with the same factors.
+    pub fn cell_like(&self, other: &Self, cell: usize) -> Option<usize> {
+        other.choice(cell).into_iter().try_fold(0, |cell, (factor, level)| {
+            let levels = &self.factors.get(factor)?.levels;
+            Some(
+                cell * levels.len()
+                    + levels.iter().position(|own| *own == other.factors[factor].levels[level])?,
+            )
+        })
+    }
+
     /// How many cells there are. The last factor changes fastest.
     pub fn cell_count(&self) -> usize {
         self.factors.iter().map(|factor| factor.levels.len()).product()

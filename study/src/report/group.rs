@@ -12,36 +12,32 @@ use super::grid::Grid;
 use super::metric::{Metric, Played, Rank, Ratio, Topic};
 use super::raters::Rating;
 use super::relevance::applies;
-use crate::plan::{Condition, Design, Order};
+use super::variant::{Variant, VariantKey, comparable};
+use crate::plan::Design;
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
+
+/// What rounds must share of their plans to be in one group.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Variant(VariantKey),
+    /// Under `--merge`, a digest of their factors.
+    Factors(u64),
+}
 
 /// What rounds must share to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Key {
-    design: u64,
+    basis: Basis,
     pub kind: PlayerKind,
     /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
     company: Option<(usize, bool)>,
 }
 
 impl Key {
-    pub fn new(design: u64, kinds: &[PlayerKind], seat: usize, pool: bool) -> Self {
+    pub fn new(basis: Basis, kinds: &[PlayerKind], seat: usize, pool: bool) -> Self {
         let mixed = kinds.iter().any(|&kind| kind != kinds[seat]);
-        Self { design, kind: kinds[seat], company: (!pool).then_some((kinds.len(), mixed)) }
+        Self { basis, kind: kinds[seat], company: (!pool).then_some((kinds.len(), mixed)) }
     }
-}
-
-/// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
-/// seats if all are alike.
-pub fn comparable(design: &Design) -> Design {
-    let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
-    (design.flow.consent, design.flow.debrief) = (None, None);
-    let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
-    if design.conditions.iter().chain(&design.practice).all(alike) {
-        design.players = 1;
-        design.conditions.iter_mut().chain(&mut design.practice).for_each(|seats| seats.truncate(1));
-    }
-    design
 }
 
 /// One seat's turn at one round that counts.
@@ -90,52 +86,82 @@ pub struct Provenance {
 /// Rounds of one design, one kind of player and one kind of company.
 pub struct Group {
     pub key: Key,
-    /// See [`comparable`].
+    /// The first variant's, like the roles.
     pub design: Design,
     pub provenance: Provenance,
     pub roles: Vec<Role>,
     pub metrics: Vec<Metric>,
     pub sessions: Vec<Session>,
     pub delivery: Delivery,
-    /// By condition.
-    activities: Vec<Activity>,
+    pub variants: Vec<Variant>,
 }
 
 impl Group {
     /// An empty group, for sessions like this one.
-    pub fn new(key: Key, reader: &Reader) -> Result<Self, Error> {
-        let (design, content) = (comparable(&reader.design), reader.content()?);
-        let activities: Vec<_> =
-            design.conditions.iter().map(|seats| Activity::of(&seats[0], &content)).collect();
-        let mut metrics = Metric::all(&design.flow.after_round, &content.weapons);
-        metrics.retain(|metric| activities.iter().any(|&activity| applies(metric, activity)));
-        if design.varying().iter().any(|setting| setting.key == "updates") {
+    pub fn new(key: Key, reader: &Reader) -> Self {
+        let design = comparable(&reader.design);
+        Self {
+            key,
+            provenance: Provenance { consented: true, ..Provenance::default() },
+            roles: Role::all(&design.conditions),
+            metrics: Vec::new(),
+            variants: Vec::new(),
+            sessions: Vec::new(),
+            delivery: Delivery::default(),
+            design,
+        }
+    }
+
+    /// Where a variant is in the list. A new one is added, with those of its metrics that are new too.
+    fn admit(&mut self, key: VariantKey, reader: &Reader) -> Result<usize, Error> {
+        if let Some(index) = self.variants.iter().position(|variant| variant.key == key) {
+            return Ok(index);
+        }
+        let content = reader.content()?;
+        let variant = Variant::new(key, reader, &content)?;
+        let mut metrics = Metric::all(&variant.design.flow.after_round, &content.weapons);
+        metrics.retain(|metric| variant.activities.iter().any(|&activity| applies(metric, activity)));
+        metrics.retain(|metric| self.metrics.iter().all(|known| known.key != metric.key));
+        if variant.design.varying().iter().any(|setting| setting.key == "updates") {
             let at_stake =
                 |metric: &&mut Metric| metric.topic == Topic::Traffic || metric.key == "others_error_px";
             metrics.iter_mut().filter(at_stake).for_each(|metric| metric.rank = Rank::Main);
         }
-        Ok(Self {
-            key,
-            provenance: Provenance { consented: true, ..Provenance::default() },
-            roles: Role::all(&design.conditions),
-            metrics,
-            activities,
-            sessions: Vec::new(),
-            delivery: Delivery::new(reader.traces()?),
-            design,
-        })
+        self.metrics.extend(metrics);
+        self.variants.push(variant);
+        Ok(self.variants.len() - 1)
     }
 
-    /// Takes in a turn. A session's turns come together.
-    pub fn add(&mut self, turn: &Turn) {
-        let (seat, condition) = (turn.seat.min(self.design.players - 1), turn.attempt.slot.condition);
-        let mut roles = self.roles.iter().enumerate();
-        let Some(place) =
-            roles.find_map(|(index, role)| Some((index, role.cell(seat, condition as usize - 1)?)))
-        else {
-            return;
-        };
-        self.delivery.check(turn, place);
+    /// The group's role, cell and condition for a seat in one of a variant's conditions, all from 0. A variant that
+    /// was merged in may list its conditions in another order.
+    fn locate(&self, variant: usize, seat: usize, condition: usize) -> Option<((usize, usize), usize)> {
+        let mut roles = self.variants[variant].roles.iter().enumerate();
+        let (role, own, cell) =
+            roles.find_map(|(index, role)| Some((index, role, role.cell(seat, condition)?)))?;
+        if variant == 0 {
+            return Some(((role, cell), condition));
+        }
+        let cell = self.roles[role].cell_like(own, cell)?;
+        let listed =
+            (0..self.design.conditions.len()).find(|&other| self.roles[role].cell(seat, other) == Some(cell));
+        Some(((role, cell), listed.unwrap_or(0)))
+    }
+
+    /// Takes in a turn of this variant. A session's turns come together.
+    pub fn add(&mut self, turn: &Turn, key: VariantKey) -> Result<(), Error> {
+        let index = self.admit(key, turn.reader)?;
+        let (seat, own) = (
+            turn.seat.min(self.variants[index].design.players - 1),
+            turn.attempt.slot.condition as usize - 1,
+        );
+        let Some((place, condition)) = self.locate(index, seat, own) else { return Ok(()) };
+        let variant = &mut self.variants[index];
+        if variant.sessions.insert(turn.label.into()) {
+            variant.plans.insert(turn.reader.plan_name.clone());
+        }
+        let (activity, verdict) =
+            (variant.activities[own], variant.intents[own].judge(seat, turn.played.measures));
+        self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
         if self.sessions.last().is_none_or(|session| session.label != turn.label) {
             self.provenance.add(turn.reader);
             let (order, cells, positions) = Default::default();
@@ -147,7 +173,6 @@ impl Group {
                 positions,
             });
         }
-        let activity = self.activities[condition as usize - 1];
         let value = |metric: &Metric| {
             if applies(metric, activity) { (metric.get)(&turn.played) } else { Ratio::default() }
         };
@@ -156,7 +181,7 @@ impl Group {
             if activity == Activity::Clip { self.ratings(turn, place, &values) } else { Vec::new() };
         let last = self.sessions.len() - 1;
         let session = &mut self.sessions[last];
-        session.order.insert(turn.attempt.round, condition);
+        session.order.insert(turn.attempt.round, condition as u32 + 1);
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
         let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
         accumulate(session.cells.entry(place).or_default(), &values);
@@ -165,6 +190,12 @@ impl Group {
             Some(member) => member.ratings.extend(ratings),
             None => session.members.push(Member { ratings, ..Member::new(turn) }),
         }
+        Ok(())
+    }
+
+    /// The versions of the rules that made its rounds.
+    pub fn rules_versions(&self) -> BTreeSet<u32> {
+        self.variants.iter().map(Variant::rules_version).collect()
     }
 
     fn ratings(&self, turn: &Turn, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
@@ -216,7 +247,7 @@ impl Group {
     pub fn grids(&self, role: usize) -> Vec<Grid<'_>> {
         let grids = self.metrics.iter().enumerate().filter_map(|(index, metric)| {
             let sessions = self.sessions_in(role).map(|session| {
-                let value = |cell: usize| session.cells.get(&(role, cell))?[index].value();
+                let value = |cell: usize| session.cells.get(&(role, cell))?.get(index)?.value();
                 (session.label.as_str(), (0..self.roles[role].cell_count()).map(value).collect())
             });
             Grid::new(&self.roles[role], metric, sessions.collect())

@@ -74,7 +74,7 @@ pub struct Played<'a> {
     pub answers: Vec<(&'a str, &'a str)>,
 }
 
-/// A sum and what it is divided by. Adding these up gives a mean of rounds, or hits over shots.
+/// A sum and what it is divided by. Adding these up gives a mean of rounds, or a pooled rate such as hits over shots.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Ratio {
     sum: f64,
@@ -84,6 +84,11 @@ pub struct Ratio {
 impl Ratio {
     pub fn of(value: Option<f64>) -> Self {
         value.filter(|value| value.is_finite()).map_or_else(Self::default, |sum| Self { sum, count: 1.0 })
+    }
+
+    /// An amount for each `unit_s` of a time in seconds.
+    fn rate(amount: Option<f64>, seconds: Option<f64>, unit_s: f64) -> Self {
+        amount.zip(seconds).map_or_else(Self::default, |(sum, seconds)| Self { sum, count: seconds / unit_s })
     }
 
     fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
@@ -130,9 +135,7 @@ impl Metric {
         metrics.extend(ACTIONS.map(acceptance));
         let traffic =
             Self::new("bytes_down_per_s", "Traffic (bytes/s)", "Traffic to one player (bytes/s)", |played| {
-                Ratio::of(
-                    played.measures.bytes_down.zip(played.measures.played_s).map(|(bytes, s)| bytes / s),
-                )
+                Ratio::rate(played.measures.bytes_down, played.measures.played_s, 1.0)
             });
         metrics.push(traffic.shown(
             Topic::Traffic,
@@ -179,7 +182,7 @@ fn recorded(measure: &Measure) -> Vec<Metric> {
     let rated = rate.map(|rank| {
         let title = format!("{title} per minute alive");
         let rated = Metric::new(&format!("{key}_per_min"), &title, &axis(" per min"), move |played| {
-            Ratio::of(get(played.measures).zip(played.measures.alive_s).map(|(total, s)| total * 60.0 / s))
+            Ratio::rate(get(played.measures), played.measures.alive_s, 60.0)
         });
         rated.shown(topic, rank, help)
     });

@@ -21,6 +21,7 @@ mod raters;
 mod relevance;
 mod study;
 mod table;
+mod variant;
 
 use std::path::{Path, PathBuf};
 
@@ -35,10 +36,29 @@ pub struct Options {
     pub exclude: Option<PathBuf>,
 }
 
+/// What else they can ask. Programs build [`Options`] field by field, so it can have no more.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct FurtherOptions {
+    /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
+    pub merge: bool,
+}
+
 /// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is
 /// written unless every session can be read.
 pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<PathBuf, Error> {
-    let study = study::Study::read(folders, options)?;
+    write_with(folders, target, options, &FurtherOptions::default())
+}
+
+/// As [`write`].
+#[doc(hidden)]
+pub fn write_with(
+    folders: &[PathBuf],
+    target: &Path,
+    options: &Options,
+    further: &FurtherOptions,
+) -> Result<PathBuf, Error> {
+    let study = study::Study::read(folders, options, further)?;
     let mut output = output::Output::default();
     let page = page::render(&study, &mut output);
     output.save(target, page)

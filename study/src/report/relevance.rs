@@ -5,7 +5,8 @@ use snapback_shared::protocol::message::Activity;
 use super::metric::{Metric, Topic};
 
 /// How the keys start of the measures that need no hero.
-const OF_VIEWERS: [&str; 7] = ["others_", "rtt_", "frame_", "link_", "bytes_", "packets_", "padding_"];
+const OF_VIEWERS: [&str; 10] =
+    ["wait_", "loss_", "outage_", "others_", "rtt_", "frame_", "link_", "bytes_", "packets_", "padding_"];
 /// How the keys start of the measures that need weapons.
 const OF_COMBAT: [&str; 7] = ["deaths", "falls", "damage_", "kills", "phantom_", "shots_", "hits_"];
 

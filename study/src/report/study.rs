@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use snapback_shared::document::Problem;
 
-use super::Options;
 use super::design::distinct;
 use super::exclusions::Exclusions;
-use super::group::{Group, Key, Turn, comparable};
+use super::group::{Basis, Group, Key, Turn};
 use super::metric::Played;
+use super::variant::{comparable, digest_of_factors};
+use super::{FurtherOptions, Options};
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey, gather};
 
 /// A session, a round or a seat's round that does not count in full.
@@ -32,6 +33,7 @@ pub struct Study {
     pub groups: Vec<Group>,
     pub omissions: Vec<Omission>,
     pub pooled: bool,
+    pub merged: bool,
 }
 
 fn refused(problem: Problem) -> Error {
@@ -39,16 +41,23 @@ fn refused(problem: Problem) -> Error {
 }
 
 impl Study {
-    pub fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
+    pub fn read(folders: &[PathBuf], options: &Options, further: &FurtherOptions) -> Result<Self, Error> {
         let sessions = gather(folders)?;
         let exclusions = options.exclude.as_ref().map(|file| Exclusions::read(file, &sessions));
         let exclusions = exclusions.transpose().map_err(refused)?.unwrap_or_default();
-        let mut study = Self { sessions: sessions.len(), pooled: options.pool, ..Self::default() };
+        let mut study =
+            Self { sessions: sessions.len(), pooled: options.pool, merged: further.merge, ..Self::default() };
         for session in &sessions {
             let reader = session.open()?;
             exclusions.check(&reader).map_err(refused)?;
-            let design = comparable(&reader.design).fingerprint();
-            let source = Source { label: &session.label, reader: &reader, design, pooled: options.pool };
+            let design = comparable(&reader.design);
+            let source = Source {
+                label: &session.label,
+                reader: &reader,
+                design: design.fingerprint(),
+                factors: further.merge.then(|| digest_of_factors(&design)),
+                pooled: options.pool,
+            };
             let counted = study.sift(&source, &exclusions);
             study.deal(&source, &counted)?;
         }
@@ -108,9 +117,10 @@ impl Study {
                 };
                 let index = self.groups.iter().take_while(|group| group.key != keys[seat]).count();
                 if index == self.groups.len() {
-                    self.groups.push(Group::new(keys[seat], reader)?);
+                    self.groups.push(Group::new(keys[seat], reader));
                 }
-                self.groups[index].add(&Turn { label, reader, attempt, seat, person: people[seat], played });
+                let turn = Turn { label, reader, attempt, seat, person: people[seat], played };
+                self.groups[index].add(&turn, (session.design, reader.rules_version(attempt)))?;
             }
         }
         Ok(())
@@ -123,6 +133,8 @@ struct Source<'a> {
     reader: &'a Reader,
     /// The fingerprint of its [`comparable`] design.
     design: u64,
+    /// The digest of its factors, if groups are merged by those.
+    factors: Option<u64>,
     pooled: bool,
 }
 
@@ -139,6 +151,10 @@ impl Source<'_> {
     /// Each seat's group.
     fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
-        (0..kinds.len()).map(|seat| Key::new(self.design, &kinds, seat, self.pooled)).collect()
+        let basis = match self.factors {
+            Some(factors) => Basis::Factors(factors),
+            None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
+        };
+        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.pooled)).collect()
     }
 }

@@ -3,7 +3,8 @@
 use maud::html;
 
 use super::{Section, setup};
-use crate::report::delivery::{CHECKS, SLACK_MS, SLACK_SHARE};
+use crate::intent::{Finding, LINK_ERROR_SLACK_MS, LOSS_SLACK_PCT, OUTAGE_SLACK, SLACK_MS, SLACK_SHARE};
+use crate::report::delivery::MEDIANS;
 use crate::report::figures;
 use crate::report::group::Group;
 use crate::report::output::Output;
@@ -39,7 +40,7 @@ fn by_condition(group: &Group) -> Table<'static> {
             tally.flagged,
             tally.intended_rtt.value()
         ];
-        let checks = (0..CHECKS.len()).flat_map(|check| -> Vec<Value> {
+        let checks = (0..MEDIANS).flat_map(|check| -> Vec<Value> {
             let (low, high) = (tally.ranges[check].0.value(), tally.ranges[check].1.value());
             // Word joiners keep the range on one line.
             let range = low.zip(high).map(|(low, high)| format!("{low:.0}\u{2060}–\u{2060}{high:.0}"));
@@ -52,17 +53,9 @@ fn by_condition(group: &Group) -> Table<'static> {
 
 fn flagged(group: &Group) -> Table<'static> {
     let rows = group.delivery.misses.iter().map(|miss| {
-        let (round, note) = (f64::from(miss.round), miss.delivered.is_none().then_some("not recorded"));
-        row![
-            &*miss.session,
-            round,
-            miss.seat + 1,
-            miss.measure,
-            miss.delivered,
-            miss.range.low,
-            miss.range.high,
-            note
-        ]
+        let Finding { check, range, delivered } = miss.finding;
+        let (round, note) = (f64::from(miss.round), delivered.is_none().then_some("not recorded"));
+        row![&*miss.session, round, miss.seat + 1, check.key, delivered, range.low, range.high, note]
     });
     let mut columns =
         vec![("session", "Session"), ("round", "Round"), ("seat", "Seat"), ("measure", "Measure")];
@@ -70,7 +63,7 @@ fn flagged(group: &Group) -> Table<'static> {
     Table { name: "flagged", columns, rows: rows.collect() }
 }
 
-/// Delivered against intended delay, response time and frame rate.
+/// Delivered against intended delay, loss, response time and frame rate.
 pub fn manipulation(group: &Group, output: &mut Output) -> Section {
     let (rounds, missed) = group.delivery.counts();
     let tallies = group.delivery.tallies.values();
@@ -78,17 +71,20 @@ pub fn manipulation(group: &Group, output: &mut Output) -> Section {
         tallies.filter_map(|tally| tally.intended_rtt.value().zip(tally.delivered(0))).collect();
     let body = html! {
         @if missed == 0 {
-            p { "In all " (counted(rounds, "player round")) ", delay, response time and frame rate were as intended." }
+            p { "In all " (counted(rounds, "player round")) ", delay, response time and frame rate were as intended, and so was loss wherever it was recorded." }
         } @else {
             p.warning {
                 (missed) " of " (counted(rounds, "player round")) " missed the intended delay, response time or frame "
-                "rate, or did not record it. They stay in the analysis unless they are listed for " code { "--exclude" } "."
+                "rate, had other loss or an outage, or did not record a median. They stay in the analysis unless they are listed for " code { "--exclude" } "."
             }
         }
         p.note {
             "The intended round trip is the median that the link's settings give on a perfect machine, with held jitter, "
-            "spikes, traces and equalizing. A round may lie " (SLACK_MS) " ms or " (100.0 * SLACK_SHARE) "% outside that "
-            "link's quartiles. A real network's delay comes on top, and counts as a miss."
+            "spikes, traces and equalizing. A round's median may lie " (SLACK_MS) " ms or " (100.0 * SLACK_SHARE) "% outside "
+            "that link's quartiles, and its 99th percentile as far above the link's longest. A real network's delay comes on "
+            "top, and counts as a miss. A round is also flagged for loss that is off by " (LOSS_SLACK_PCT) " point more than "
+            "chance allows, for outages of over " (OUTAGE_SLACK.0) " s and " (100.0 * OUTAGE_SLACK.1) "% of its length, and "
+            "for an emulator that was over " (LINK_ERROR_SLACK_MS) " ms late."
         }
         @if !points.is_empty() {
             div.figures { (output.figure("manipulation", &figures::delivered(&points), "One point for each condition.")) }

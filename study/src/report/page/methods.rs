@@ -2,7 +2,7 @@
 
 use maud::html;
 
-use super::{OMISSIONS, Section, joined, setup};
+use super::{OMISSIONS, Section, joined, setup, variants};
 use crate::record::Survey;
 use crate::report::advantage::Axes;
 use crate::report::design::{CONDITION, Role, distinct};
@@ -13,8 +13,15 @@ use crate::stats::{Estimate, RESAMPLES};
 
 /// The paragraph.
 pub fn draft(study: &Study, group: &Group) -> Section {
-    let sentences =
-        [who(group), procedure(group), design(group), delivery(group), omissions(study, group), tests(group)];
+    let sentences = [
+        who(group),
+        procedure(group),
+        design(group),
+        variants::sentence(group),
+        delivery(group),
+        omissions(study, group),
+        tests(group),
+    ];
     let body = html! {
         p.note { "A draft from the records. Add what they cannot know: recruitment, ethics approval, hardware and the room." }
         p.methods { (sentences.concat().join(" ")) }
@@ -30,9 +37,10 @@ fn who(group: &Group) -> Vec<String> {
         None => format!(" (age {})", rounded(age.mean)),
     });
     let mut sentences = vec![format!(
-        "{players}{} played Snapback {}, a two-dimensional platform shooter with an authoritative server, in {} ({}).",
+        "{players}{} played Snapback {} (rules version {}), a two-dimensional platform shooter with an authoritative server, in {} ({}).",
         age.unwrap_or_default(),
         joined(&from.versions),
+        joined(group.rules_versions()),
         counted(group.sessions.len(), "session"),
         group.who(),
     )];
@@ -105,7 +113,7 @@ fn delivery(group: &Group) -> Vec<String> {
     let measured = group.delivery.deviation_ms.value().map(|ms| {
         format!(
             "The measured median round trip differed from the intended one by {ms:.1} ms on average, and {flagged} of {} \
-             missed, or did not record, the intended delay, response time or frame rate.",
+             missed, or did not record, the intended delay, loss, response time or frame rate, or had an outage.",
             counted(rounds, "player round"),
         )
     });
@@ -130,8 +138,8 @@ fn tests(group: &Group) -> Vec<String> {
         return vec!["The results are descriptive: there was too little to compare for any test.".into()];
     }
     let mut sentences = vec![
-        "The session was the unit of analysis: seats and repeats under one condition were averaged, and hit rates were \
-         summed hits over summed shots. Each test used the sessions that were complete for its measure. We ran \
+        "The session was the unit of analysis: seats and repeats under one condition were averaged, and rates were \
+         pooled, as summed hits over summed shots or summed counts over summed time. Each test used the sessions that were complete for its measure. We ran \
          repeated-measures ANOVAs with the Greenhouse-Geisser correction, and two-sided paired t tests with Holm's \
          correction within each family; we did not correct across measures."
             .into(),

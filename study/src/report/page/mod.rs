@@ -5,6 +5,7 @@ mod methods;
 mod results;
 mod setup;
 mod updates;
+mod variants;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -59,6 +60,7 @@ pub fn render(study: &Study, output: &mut Output) -> Markup {
                 } @else if study.groups.iter().all(Group::is_bots) {
                     p.warning { b { "Bot data. " } (BOT_WARNING) }
                 }
+                (variants::why_apart(study))
                 (groups)
                 (omissions)
                 @for part in parts { (part) }
@@ -92,7 +94,8 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
             group.who(),
             group.sessions.len(),
             group.members().count(),
-            tables
+            tables,
+            joined(group.rules_versions())
         ]
     });
     let columns = vec![
@@ -103,13 +106,20 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
         ("sessions", "Sessions"),
         ("participants", "Players"),
         ("folder", "Files"),
+        ("rules_version", "Rules version"),
     ];
     let table = output.table("Groups", &Table { name: "groups", columns, rows: rows.collect() });
     html! {
         @if study.groups.len() > 1 {
             p {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
-                "pooled, nor are plans whose settings, content or questions differ."
+                "pooled."
+                @if study.merged {
+                    " Nor are plans whose factors, or their levels, differ."
+                } @else {
+                    " Plans whose other settings, content or questions differ, and versions of the rules, are pooled by "
+                    code { "--merge" } ", if their factors are the same."
+                }
                 @if !study.pooled { " Pairs, solo players and players with a bot are pooled by " code { "--pool" } "." }
             }
             (table)
@@ -160,9 +170,13 @@ fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
         ..Scope::default()
     };
     output.scope = scope.clone();
-    let mut sections = vec![setup::design(study, index, output), setup::participants(group, output)];
+    let mut sections = Vec::from_iter(variants::merged(group, output));
+    sections.extend([setup::design(study, index, output), setup::participants(group, output)]);
     sections.extend([checks::manipulation(group, output), methods::draft(study, group)]);
     let mut heading = format!("{}: {}", joined(&group.provenance.plans), group.who());
+    if variants::kept_apart(study) {
+        heading += &format!(", rules version {}", joined(group.rules_versions()));
+    }
     if study.groups.len() > 1 {
         heading = format!("Group {}. {heading}", index + 1);
     }

@@ -1,0 +1,82 @@
+//! What a client logs of a round, for the server to measure from.
+
+use super::hands::Reading;
+use super::view::View;
+use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
+use crate::protocol::log_note::{LEAST_OUTAGE, Note};
+use crate::sim::EntityId;
+use crate::sim::movement::hit_box;
+use crate::time::{MOMENTS, MS, Micros, Moment, SECOND, TICK_HZ, Tick};
+
+/// Others' drawn positions are logged this often.
+const SIGHTING_EVERY: Micros = 100 * MS;
+
+/// Its times are the round's.
+#[derive(Default)]
+pub(super) struct RoundLog {
+    log: DrawLog,
+    /// When the next frame should be drawn.
+    frame_due: Micros,
+    next_sighting: Micros,
+    lead: i32,
+}
+
+impl RoundLog {
+    pub fn new(duration_s: u32) -> Self {
+        Self { log: DrawLog::new(duration_s), next_sighting: Micros::MIN, ..Self::default() }
+    }
+
+    pub fn arrival(&mut self, time: Micros, number: u32) {
+        self.log.note(Note::Arrival(number, time));
+    }
+
+    pub fn fixup(&mut self, time: Micros, fixup: Fixup) {
+        self.log.push(Item::Fixup(time, fixup));
+    }
+
+    /// Notes that the player had their turn, in play or before it. `fps` is the round's cap.
+    pub fn pace(&mut self, time: Micros, fps: u32) {
+        if time - self.frame_due > LEAST_OUTAGE {
+            self.log.note(Note::Stall(self.frame_due, time));
+        }
+        self.frame_due = time + SECOND / Micros::from(if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) });
+    }
+
+    /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
+    pub fn frame(&mut self, time: Micros, shown: Moment, reflected: Tick, view: &View) {
+        let (me, lead) = (&view.me, reflected as i32 - shown / MOMENTS);
+        if std::mem::replace(&mut self.lead, lead) != lead {
+            self.log.note(Note::Lead(lead));
+        }
+        let life = me.alive.then_some(me.life);
+        self.log.push(Item::Frame(Frame { time, shown, pos: me.pos, crouched: me.crouched, life }));
+        if time >= self.next_sighting {
+            self.next_sighting = time + SIGHTING_EVERY;
+            self.sightings(view);
+        }
+    }
+
+    fn sightings(&mut self, view: &View) {
+        for (seat, hero) in &view.heroes {
+            if hero.alive && view.shows(hit_box(hero.pos, hero.crouched)) {
+                self.log.note(Note::Life(hero.life));
+                self.log.push(Item::Sighting(*seat as EntityId, hero.pos));
+            }
+        }
+        for (id, enemy) in view.enemies.iter().filter(|(_, enemy)| enemy.part.is_none()) {
+            self.log.push(Item::Sighting(*id, enemy.pos));
+        }
+    }
+
+    /// Logs that the frame drawn at `now`, by the client's own clock, is the first to reflect a movement.
+    pub fn response(&mut self, now: Micros, movement: Reading) {
+        self.log.note(Note::Unread(movement.unread));
+        self.log.push(Item::Response(now - movement.at));
+    }
+
+    /// Ends the log, and hands it over.
+    pub fn finish(&mut self, time: Micros) -> Vec<u8> {
+        self.pace(time, 0);
+        std::mem::take(&mut self.log).finish()
+    }
+}

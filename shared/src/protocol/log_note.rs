@@ -1,0 +1,86 @@
+//! What a client's log holds besides what was drawn. Notes serve only the measures, and are not kept with a replay.
+
+use super::Malformed;
+use super::bits::{Reader, Writer};
+use crate::time::{MS, Micros};
+
+/// A gap in frames or datagrams is an outage if it is this much longer than it should be.
+pub const LEAST_OUTAGE: Micros = 50 * MS;
+/// The log's codes below this are for what was drawn, and for its end.
+pub(super) const FIRST_CODE: u32 = 5;
+
+/// One note. Times are after tick 0, by the server's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    /// The first copy of the server's datagram of this number arrived, at this time to the millisecond.
+    Arrival(u32, Micros),
+    /// From the next frame on, the own hero is drawn this many ticks ahead of the rest of the world.
+    Lead(i32),
+    /// The next sighting is of a hero in this life.
+    Life(u32),
+    /// The next response is to a key that went down or up at most this long before a frame read it.
+    Unread(Micros),
+    /// Frames were due and none was drawn, from one time to another, to the millisecond.
+    Stall(Micros, Micros),
+}
+
+/// Codes notes. Arrivals, which are many, are coded against the pace of the two before.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct NoteCoder {
+    number: u32,
+    time_ms: i32,
+    gap_ms: i32,
+}
+
+fn whole_ms(time: Micros) -> i32 {
+    (time / MS).clamp(-1 << 28, 1 << 28) as i32
+}
+
+impl NoteCoder {
+    pub fn write(&mut self, note: Note, out: &mut Writer) {
+        match note {
+            Note::Arrival(number, time) => {
+                let gap_ms = whole_ms(time) - self.time_ms;
+                out.unsigned(FIRST_CODE, 0);
+                out.signed(number.wrapping_sub(self.number).wrapping_sub(1) as i32, 0);
+                out.signed(gap_ms - self.gap_ms, 1);
+                *self = Self { number, time_ms: whole_ms(time), gap_ms };
+            }
+            Note::Lead(ticks) => {
+                out.unsigned(FIRST_CODE + 1, 0);
+                out.signed(ticks, 3);
+            }
+            Note::Life(life) => {
+                out.unsigned(FIRST_CODE + 2, 0);
+                out.unsigned(life, 1);
+            }
+            Note::Unread(span) => {
+                out.unsigned(FIRST_CODE + 3, 0);
+                out.unsigned(span.clamp(0, 1 << 30) as u32, 14);
+            }
+            Note::Stall(from, to) => {
+                out.unsigned(FIRST_CODE + 4, 0);
+                out.signed(whole_ms(from), 16);
+                out.signed(whole_ms(to), 16);
+            }
+        }
+    }
+
+    /// Reads the note whose code has just been read.
+    pub fn read(&mut self, code: u32, from: &mut Reader) -> Result<Note, Malformed> {
+        let time = |ms: i32| Micros::from(ms) * MS;
+        Ok(match code - FIRST_CODE {
+            0 => {
+                self.number = self.number.wrapping_add_signed(from.signed(0)?).wrapping_add(1);
+                self.gap_ms = self.gap_ms.saturating_add(from.signed(1)?);
+                self.time_ms = self.time_ms.saturating_add(self.gap_ms);
+                Note::Arrival(self.number, time(self.time_ms))
+            }
+            1 => Note::Lead(from.signed(3)?),
+            2 => Note::Life(from.unsigned(1)?),
+            3 => Note::Unread(from.unsigned(14)?.into()),
+            4 => Note::Stall(time(from.signed(16)?), time(from.signed(16)?)),
+            _ => return Err(Malformed),
+        })
+    }
+}

@@ -1,0 +1,282 @@
+//! The check of the manipulation: what a round's settings mean a player to get, and so which of its measures are
+//! off. The report and the console both judge by it.
+
+mod link_model;
+
+use std::collections::BTreeMap;
+
+use snapback_shared::net::link::MAX_RATE_WAIT;
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::net::transport::MAX_DATAGRAM;
+use snapback_shared::settings::{Equalize, Prediction, Settings};
+use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
+
+use crate::measures::Measures;
+use link_model::LinkModel;
+
+/// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
+pub(crate) const SLACK_MS: f64 = 10.0;
+pub(crate) const SLACK_SHARE: f64 = 0.05;
+/// A capped frame time may miss by this share.
+const FRAME_SLACK: f64 = 0.2;
+/// Loss may miss by this many percentage points, beyond chance.
+pub(crate) const LOSS_SLACK_PCT: f64 = 1.0;
+/// Outages may take this long, or this share of the round if that is more.
+pub(crate) const OUTAGE_SLACK: (f64, f64) = (0.25, 0.01);
+/// The emulator may be this late with all but one datagram in a hundred.
+pub(crate) const LINK_ERROR_SLACK_MS: f64 = 5.0;
+const TICK_MS: f64 = 1000.0 / TICK_HZ as f64;
+/// With no cap, a frame is expected to take no longer than this.
+const DISPLAY_MS: f64 = 1000.0 / 60.0;
+
+/// The values that count as delivered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Range {
+    /// The least.
+    pub low: f64,
+    /// The most.
+    pub high: f64,
+}
+
+/// One measure that is checked.
+#[derive(Clone, Copy)]
+pub struct Check {
+    /// Its column.
+    pub key: &'static str,
+    /// What it is, in words, and its unit.
+    pub words: (&'static str, &'static str),
+    /// Whether it is a median. A round is flagged for lacking one, and not again for each measure that goes with it.
+    pub(crate) median: bool,
+    pub(crate) get: fn(&Measures) -> Option<f64>,
+    range: fn(&Expectation) -> Option<Range>,
+}
+
+macro_rules! check {
+    ($key:ident, $words:literal, $unit:literal, $median:literal, $range:expr) => {
+        Check {
+            key: stringify!($key),
+            words: ($words, $unit),
+            median: $median,
+            get: |measures| measures.$key,
+            range: $range,
+        }
+    };
+}
+
+/// What is checked, the medians first.
+pub(crate) const CHECKS: [Check; 10] = [
+    check!(rtt_ms_p50, "the median round trip", "ms", true, |it| Some(it.round_trip())),
+    check!(response_ms_p50, "the median response", "ms", true, |it| it.response()),
+    check!(frame_ms_p50, "the median frame time", "ms", true, |it| Some(it.frame())),
+    check!(rtt_ms_p99, "the round trip's 99th percentile", "ms", false, |it| Some(it.round_trip_tail())),
+    check!(response_ms_p99, "the response's 99th percentile", "ms", false, |it| it.response_tail()),
+    check!(frame_ms_p99, "the frame time's 99th percentile", "ms", false, |it| Some(up_to(
+        2.0 * it.frame().high
+    ))),
+    check!(loss_up_pct, "the loss on the way to the server", "%", false, |it| Some(
+        it.loss(0, it.measures.packets_up)
+    )),
+    check!(loss_down_pct, "the loss on the way to the player", "%", false, |it| Some(
+        it.loss(1, it.measures.packets_down)
+    )),
+    check!(outage_s, "the play lost to gaps and stalls", "s", false, |it| {
+        Some(up_to(OUTAGE_SLACK.0.max(OUTAGE_SLACK.1 * it.played_s)))
+    }),
+    check!(link_error_ms_p99, "the link emulator's lateness", "ms", false, |_| Some(up_to(
+        LINK_ERROR_SLACK_MS
+    ))),
+];
+
+fn up_to(high: f64) -> Range {
+    Range { low: 0.0, high }
+}
+
+/// What one seat should get in one round.
+struct Expectation<'a> {
+    settings: &'a Settings,
+    measures: &'a Measures,
+    played_s: f64,
+    link: LinkModel,
+    /// How far `equalize` may stray from its mean, as it follows the links.
+    padding_swing_ms: f64,
+}
+
+impl Expectation<'_> {
+    fn padding_ms(&self) -> f64 {
+        self.measures.padding_ms.unwrap_or(0.0)
+    }
+
+    /// Whether the game's traffic was enough to fill a rate limit's queue.
+    fn congested(&self) -> bool {
+        let bytes = self.measures.bytes_down.into_iter().chain(self.measures.bytes_up).reduce(f64::max);
+        let limit = f64::from(self.settings.rate_kbps) * 1000.0 / 8.0 * self.played_s;
+        self.settings.rate_kbps > 0 && bytes.is_none_or(|bytes| bytes > limit / 4.0)
+    }
+
+    /// The link's own times from `low` to `high`, with what equalizing and a rate limit add, and the slack.
+    fn delivered(&self, low: f64, high: f64) -> Range {
+        let slack = |ms: f64| SLACK_MS.max(SLACK_SHARE * (ms + self.padding_ms()));
+        let queued = match self.settings.rate_kbps {
+            0 => 0.0,
+            rate => {
+                (2 * MAX_DATAGRAM * 8) as f64 / f64::from(rate)
+                    + if self.congested() { 2.0 * as_ms(MAX_RATE_WAIT) } else { 0.0 }
+            }
+        };
+        Range {
+            low: (low + (self.padding_ms() - self.padding_swing_ms).max(0.0) - slack(low)).max(0.0),
+            high: high + self.padding_ms() + self.padding_swing_ms + queued + slack(high),
+        }
+    }
+
+    fn round_trip(&self) -> Range {
+        self.delivered(self.link.round_trip.lower_quartile, self.link.round_trip.upper_quartile)
+    }
+
+    fn round_trip_tail(&self) -> Range {
+        let round_trip = self.link.round_trip;
+        // Which datagrams are held up behind the slowest depends on when in a tick each is sent.
+        let phase = if round_trip.longest > round_trip.shortest { TICK_MS } else { 0.0 };
+        self.delivered(round_trip.upper_quartile, round_trip.longest + phase)
+    }
+
+    fn frame(&self) -> Range {
+        let capped = (self.settings.fps > 0).then(|| 1000.0 / f64::from(self.settings.fps));
+        Range {
+            low: capped.map_or(0.0, |ms| ms * (1.0 - FRAME_SLACK)),
+            high: capped.unwrap_or(DISPLAY_MS) * (1.0 + FRAME_SLACK),
+        }
+    }
+
+    /// The response on a link that takes from `low` to `high`. Besides that, a movement waits for the tick of its
+    /// input, in the input buffer, for an update and for a frame. The viewer of a clip has no hero to respond.
+    fn response_over(&self, low: f64, high: f64) -> Option<Range> {
+        let (settings, news) = (self.settings, self.link.news);
+        let buffer = as_ms(settings.input_buffer((self.link.jitter_ms * MS as f64) as Micros));
+        // Where the delay varies, an input can miss its tick and wait for the next.
+        let missed_tick = if news.longest > news.shortest || self.congested() { TICK_MS } else { 0.0 };
+        let update = f64::from(TICK_HZ.div_ceil(settings.update_hz) - 1) * TICK_MS;
+        let link = self.delivered(low, high);
+        let through_server = link.high + buffer + missed_tick + update;
+        let (least, most) = match settings.prediction {
+            Prediction::Off => (link.low, through_server),
+            Prediction::Adaptive => (0.0, through_server),
+            Prediction::Snap | Prediction::Reconcile | Prediction::Smooth => (0.0, SLACK_MS),
+        };
+        let local = f64::from(settings.local_delay_ms);
+        (settings.watch == "none")
+            .then(|| Range { low: local + least, high: local + most + TICK_MS + self.frame().high })
+    }
+
+    fn response(&self) -> Option<Range> {
+        self.response_over(self.link.news.lower_quartile, self.link.news.upper_quartile)
+    }
+
+    /// When a link gets quicker, inputs pause until their ticks have caught up, with or without prediction.
+    fn response_tail(&self) -> Option<Range> {
+        let news = self.link.news;
+        let pause = self.delivered(0.0, news.longest - news.shortest).high - self.padding_ms();
+        Some(up_to(self.response_over(0.0, news.longest)?.high + pause + self.frame().high))
+    }
+
+    /// Allows four standard deviations of chance, and a few bursts where there are few in all.
+    fn loss(&self, direction: usize, datagrams: Option<f64>) -> Range {
+        let (meant, count) = (self.link.loss_pct[direction], datagrams.unwrap_or(0.0).max(1.0));
+        let (share, burst) = (self.settings.loss_pct / 100.0, self.settings.loss_burst);
+        let bursts = if share > 0.0 { 4.0 * burst / count } else { 0.0 };
+        let chance = 100.0 * (4.0 * (share * (1.0 - share) * (2.0 * burst - 1.0) / count).sqrt() + bursts);
+        // A trace's losses are modelled for about the round's span, and not exactly.
+        let edges = if meant > 0.0 && self.settings.trace != "none" {
+            100.0 * span_step_s(self.played_s) / self.played_s.max(0.1)
+        } else {
+            0.0
+        };
+        let slack = LOSS_SLACK_PCT + chance + edges;
+        Range {
+            low: (meant - slack).max(0.0),
+            high: if self.congested() { 100.0 } else { (meant + slack).min(100.0) },
+        }
+    }
+}
+
+/// Rounds whose lengths are within this of each other share a model.
+fn span_step_s(played_s: f64) -> f64 {
+    if played_s < 20.0 { 0.25 } else { 1.0 }
+}
+
+/// One measure, against what was meant.
+#[derive(Clone, Copy)]
+pub struct Finding {
+    /// Which.
+    pub check: Check,
+    /// What would have counted as delivered.
+    pub range: Range,
+    /// What was, if it was recorded.
+    pub delivered: Option<f64>,
+}
+
+impl Finding {
+    /// Whether the round is to be flagged for it.
+    pub fn missed(&self) -> bool {
+        self.delivered.map_or(self.check.median, |value| value < self.range.low || value > self.range.high)
+    }
+}
+
+/// One seat's round, against what was meant.
+pub struct Verdict {
+    /// The median round trip that its settings give.
+    pub round_trip_ms: f64,
+    /// For each check that applies.
+    pub findings: Vec<Finding>,
+}
+
+/// What one condition is meant to deliver.
+pub struct Intent {
+    seats: Vec<(Settings, Option<LinkTrace>)>,
+    /// By the first seat to have such a link, and the span of play.
+    models: BTreeMap<(usize, Micros, Micros), LinkModel>,
+}
+
+impl Intent {
+    /// From each seat's settings, and the traces that they name.
+    pub fn new(seats: &[Settings], trace: impl Fn(&Settings) -> Option<LinkTrace>) -> Self {
+        Self {
+            seats: seats.iter().map(|seat| (seat.clone(), trace(seat))).collect(),
+            models: BTreeMap::new(),
+        }
+    }
+
+    fn model(&mut self, seat: usize, measures: &Measures) -> LinkModel {
+        let (settings, trace) = &self.seats[seat];
+        let (mut wait_s, mut played_s) = (f64::from(settings.countdown_s), f64::from(settings.duration_s));
+        if settings.spike_ms > 0 || trace.is_some() {
+            wait_s = measures.wait_s.unwrap_or(wait_s).clamp(0.0, 3600.0);
+            played_s = measures.played_s.unwrap_or(played_s).clamp(0.1, played_s);
+        }
+        let step_s = span_step_s(played_s);
+        let [start, length] =
+            [wait_s, (played_s / step_s).ceil() * step_s].map(|s| (s * SECOND as f64) as Micros);
+        let first = self.seats.iter().position(|other| other.0 == *settings).unwrap_or(seat);
+        let model = || LinkModel::new(settings, trace.as_ref(), &(start..start + length));
+        *self.models.entry((first, start, length)).or_insert_with(model)
+    }
+
+    /// Judges what a seat got.
+    pub fn judge(&mut self, seat: usize, measures: &Measures) -> Verdict {
+        let followed = if self.seats[seat].0.equalize == Equalize::Off { 0 } else { self.seats.len() };
+        let swings = (0..followed)
+            .map(|other| self.model(other, measures).round_trip)
+            .map(|it| it.longest - it.shortest);
+        let padding_swing_ms = swings.fold(0.0, f64::max);
+        let (link, settings) = (self.model(seat, measures), &self.seats[seat].0);
+        let played_s = measures.played_s.unwrap_or(settings.duration_s.into());
+        let expectation = Expectation { settings, measures, played_s, link, padding_swing_ms };
+        let finding = |check: Check| {
+            Some(Finding { check, range: (check.range)(&expectation)?, delivered: (check.get)(measures) })
+        };
+        Verdict {
+            round_trip_ms: link.round_trip.median + expectation.padding_ms(),
+            findings: CHECKS.into_iter().filter_map(finding).collect(),
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! Finds settings that do nothing in their round, and the conditions that therefore do not differ.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_shared::content::level::Goal;
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
+use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
+
+use super::start::first_spike;
+use super::{Condition, Plan};
+
+/// What a loud warning starts with.
+pub const LOUD: &str = "WARNING: ";
+/// A list of rounds is cut short after this many.
+const MOST_LISTED: usize = 8;
+
+/// Settings that do nothing, and the words that say when.
+type Idle = (&'static [&'static str], &'static str);
+
+fn holding(rules: impl IntoIterator<Item = (bool, Idle)>) -> impl Iterator<Item = Idle> {
+    rules.into_iter().filter_map(|(holds, idle)| holds.then_some(idle))
+}
+
+fn idle_on_link(seat: &Settings, trace: Option<&LinkTrace>, last_tick: Tick) -> impl Iterator<Item = Idle> {
+    let spike_comes = first_spike(seat) < last_tick;
+    let spikes = seat.spike_ms > 0 && spike_comes;
+    let steady = seat.jitter_ms == 0 && !spikes && trace.is_none() && seat.equalize == Equalize::Off;
+    let shared = seat.latency_ms > 0 || spikes || trace.is_some_and(LinkTrace::has_round_trips);
+    holding([
+        (seat.jitter_ms == 0, (&["jitter_shape"][..], "without `jitter_ms`")),
+        (seat.loss_pct == 0.0, (&["loss_burst"], "without `loss_pct`")),
+        (steady, (&["reorder"], "on a steady link, where no datagram can overtake another")),
+        (!shared, (&["up_share_pct"], "where there is no round trip to share")),
+        (seat.spike_ms == 0, (&["spike_every_s", "spike_for_ms"], "without `spike_ms`")),
+        (
+            !spike_comes,
+            (&["spike_ms", "spike_every_s", "spike_for_ms"], "where the round ends before the first spike"),
+        ),
+        (trace.is_none(), (&["trace_step_ms"], "without a `trace`")),
+        (trace.is_some_and(LinkTrace::has_times), (&["trace_step_ms"], "on a trace that has its own times")),
+    ])
+}
+
+fn idle_in_techniques(seat: &Settings, players: usize) -> impl Iterator<Item = Idle> {
+    let snaps = seat.prediction == Prediction::Snap;
+    let eases = matches!(seat.prediction, Prediction::Smooth | Prediction::Adaptive);
+    let modelled = seat.updates.modelled();
+    holding([
+        (
+            !snaps,
+            (&["snap_px", "snap_hit_x_px", "snap_hit_y_px", "settle"][..], "unless `prediction` is `snap`"),
+        ),
+        (!eases, (&["smooth_ms"], "unless `prediction` is `smooth` or `adaptive`")),
+        (seat.interpolation_ms == 0, (&["interpolation_curve"], "without `interpolation_ms`")),
+        (modelled, (&["interpolation_curve"], "where `updates` has others drawn from a model")),
+        (ticks_in_ms(seat.time_warp_ms) == 0, (&["time_warp_ms"], "when it is under half a tick")),
+        (players == 1, (&["equalize"], "with one player")),
+        (
+            !modelled,
+            (
+                &["threshold_px", "threshold_px_s", "converge_ms"],
+                "unless `updates` is `dead-reckoning` or `hybrid-strategy`",
+            ),
+        ),
+        (
+            seat.updates != Updates::HybridStrategy,
+            (&["strategy_threshold_px"], "unless `updates` is `hybrid-strategy`"),
+        ),
+    ])
+}
+
+fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
+    let level = plan.content.level_named(&seat.level).ok().map(|level| &plan.content.levels[level]);
+    let enemies =
+        level.is_none_or(|level| !level.spawns.is_empty() || matches!(level.goal, Goal::Boss { .. }));
+    let goal_is = |goal: Goal| level.is_some_and(|level| level.goal == goal);
+    let clip = seat.watch != "none";
+    let of_hero = &[
+        "prediction",
+        "local_delay_ms",
+        "input_buffer_ms",
+        "lives",
+        "knockback",
+        "show_ghost",
+        "response_patch",
+    ];
+    let of_weapons = &["weapons", "time_warp_ms", "conceal", "aim_assist_pct"];
+    holding([
+        (
+            !enemies,
+            (&["target_scale_pct", "enemy_pace_pct", "aim_assist_pct"][..], "on a level with no enemies"),
+        ),
+        (!enemies && !goal_is(Goal::FreeForAll), (&["knockback"], "where nothing can hit the hero")),
+        (!enemies && !clip && plan.players == 1, (&["updates"], "where there is nobody else to send")),
+        (clip, (of_hero, "in a clip, whose viewers have no hero")),
+        (clip || goal_is(Goal::Interactions), (of_weapons, "in a game without weapons")),
+    ])
+}
+
+/// A seat's settings that do nothing, each with the first reason.
+fn idle(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
+    let last_tick = least_wait.max(seat.countdown_s * TICK_HZ) + seat.duration_s * TICK_HZ;
+    let trace = plan.trace(seat);
+    let all = idle_on_link(seat, trace.as_ref(), last_tick)
+        .chain(idle_in_techniques(seat, plan.players))
+        .chain(idle_in_game(seat, plan));
+    let mut reasons = BTreeMap::new();
+    for (keys, when) in all {
+        keys.iter().for_each(|&key| _ = reasons.entry(key).or_insert(when));
+    }
+    reasons
+}
+
+/// "condition 2", or "conditions 1, 2 and 5".
+fn listed(what: &str, numbers: &[usize]) -> String {
+    let mut words: Vec<String> = numbers.iter().take(MOST_LISTED).map(ToString::to_string).collect();
+    if numbers.len() > MOST_LISTED {
+        words.push(format!("{} more", numbers.len() - MOST_LISTED));
+    }
+    match words.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{what}s {} and {last}", others.join(", ")),
+        _ => format!("{what} {}", words.concat()),
+    }
+}
+
+/// Each seat's idle settings, in each of a list of rounds.
+type Reasons = Vec<Vec<BTreeMap<&'static str, &'static str>>>;
+
+/// A line for each setting that is given where it does nothing, unless `excused` says otherwise of it and its value.
+fn idle_settings(
+    what: &str,
+    rounds: &[Condition],
+    reasons: &Reasons,
+    excused: impl Fn(&str, &str) -> bool,
+) -> Vec<String> {
+    let defaults = Settings::default();
+    let mut places = BTreeMap::<_, Vec<usize>>::new();
+    for (number, (round, reasons)) in (1..).zip(rounds.iter().zip(reasons)) {
+        for (seat, reasons) in round.iter().zip(reasons) {
+            for (&key, &when) in reasons {
+                let given = seat.get(key).filter(|value| Some(value) != defaults.get(key).as_ref());
+                if given.is_some_and(|value| !excused(key, &value)) {
+                    places.entry((key, when)).or_default().push(number);
+                }
+            }
+        }
+    }
+    let line = |((key, when), mut numbers): ((&str, &str), Vec<usize>)| {
+        numbers.dedup();
+        format!("`{key}` has no effect {when}, as in {}", listed(what, &numbers))
+    };
+    places.into_iter().map(line).collect()
+}
+
+/// A loud line for each set of conditions that are written differently and play the same.
+fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
+    let in_effect = |(seat, idle): (&Settings, &BTreeMap<&str, &str>)| {
+        let mut pairs = Settings { network: Network::None, ..seat.clone() }.changed();
+        pairs.retain(|(key, _)| !idle.contains_key(key.as_str()));
+        pairs
+    };
+    let mut alike = BTreeMap::<Vec<_>, Vec<usize>>::new();
+    for (number, (round, reasons)) in (1..).zip(conditions.iter().zip(reasons)) {
+        alike.entry(round.iter().zip(reasons).map(in_effect).collect()).or_default().push(number);
+    }
+    let mut sets: Vec<Vec<usize>> = alike.into_values().collect();
+    sets.sort();
+    let line = |numbers: Vec<usize>| {
+        let values = |setting: &settings::Setting, number: usize| -> Vec<String> {
+            conditions[number - 1].iter().map(setting.get).collect()
+        };
+        let differs = |setting: &&settings::Setting| {
+            numbers.iter().skip(1).any(|&number| values(setting, number) != values(setting, numbers[0]))
+        };
+        let keys: Vec<String> =
+            settings::SETTINGS.iter().filter(differs).map(|it| format!("`{}`", it.key)).collect();
+        (!keys.is_empty()).then(|| {
+            format!(
+                "{LOUD}{} are the same in play: they differ only in {}, which has no effect there. Any difference in their results is chance",
+                listed("condition", &numbers),
+                keys.join(" and ")
+            )
+        })
+    };
+    sets.into_iter().filter_map(line).collect()
+}
+
+impl Plan {
+    /// What its author should be told of settings that do nothing. `for_all` says whether one was given for all
+    /// rounds at once. If it works in some of them, it is no mistake in the others.
+    pub(super) fn no_effect_notes(&self, for_all: impl Fn(&str) -> bool) -> Vec<String> {
+        let least_wait = self.least_wait();
+        let reasons = |rounds: &[Condition]| -> Reasons {
+            rounds
+                .iter()
+                .map(|round| round.iter().map(|seat| idle(seat, self, least_wait)).collect())
+                .collect()
+        };
+        let (in_practice, in_conditions) = (reasons(&self.practice), reasons(&self.conditions));
+        let mut working = BTreeSet::new();
+        for (seat, idle) in self.conditions.iter().flatten().zip(in_conditions.iter().flatten()) {
+            working.extend(seat.changed().into_iter().filter(|(key, _)| !idle.contains_key(key.as_str())));
+        }
+        let excused = |key: &str, value: &str| for_all(key) && working.contains(&(key.into(), value.into()));
+        [
+            idle_settings("practice round", &self.practice, &in_practice, excused),
+            idle_settings("condition", &self.conditions, &in_conditions, excused),
+            same_conditions(&self.conditions, &in_conditions),
+        ]
+        .concat()
+    }
+}

@@ -1,0 +1,114 @@
+//! From a series of probes, as any format gives them, to the trace that is played.
+
+use std::sync::Arc;
+
+use snapback_shared::document::Problem;
+use snapback_shared::net::trace::{LinkTrace, MAX_TRACE_DELAY, Measurement, TimeBase};
+use snapback_shared::time::{Micros, SECOND, percentile};
+
+/// Over five hours of probes 10 ms apart.
+pub const MAX_PROBES: usize = 2_000_000;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Probe {
+    /// When it was sent, if the file says.
+    pub time: Option<Micros>,
+    /// `None` if it was lost.
+    pub delay: Option<Micros>,
+}
+
+/// Probes in the order of their numbers, with a lost one for each number that is missing.
+pub fn in_sequence(file: &str, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
+    numbered.sort_by_key(|&(number, probe)| (number, probe.delay.is_none()));
+    numbered.dedup_by_key(|&mut (number, _)| number);
+    let (first, mut probes) = (numbered.first().map_or(0, |first| first.0), Vec::new());
+    for (number, probe) in numbered {
+        if number - first >= MAX_PROBES as i64 {
+            return Err(too_many(file));
+        }
+        probes.resize((number - first) as usize, Probe::default());
+        probes.push(probe);
+    }
+    Ok(probes)
+}
+
+fn too_many(file: &str) -> Problem {
+    Problem::in_file(file, format!("has more than {MAX_PROBES} probes; keep the part that is to be played"))
+}
+
+/// Every probe's time after the first's, if at least two differ. One that has none lies evenly between those that do.
+fn times(probes: &[Probe]) -> Option<Vec<Micros>> {
+    let known: Vec<(Micros, Micros)> =
+        (0..).zip(probes).filter_map(|(index, probe)| Some((index, probe.time?))).collect();
+    known.last().filter(|last| last.1 > known[0].1)?;
+    let time = |index: Micros| {
+        let after = known.partition_point(|known| known.0 < index).clamp(1, known.len() - 1);
+        let (from, to) = (known[after - 1], known[after]);
+        from.1
+            + (i128::from(to.1 - from.1) * i128::from(index - from.0) / i128::from(to.0 - from.0)) as Micros
+    };
+    let mut latest = 0;
+    let since_first = |index| {
+        latest = latest.max(time(index).saturating_sub(time(0)));
+        latest
+    };
+    Some((0..probes.len() as Micros).map(since_first).collect())
+}
+
+/// The delays, and until when each holds. A probe holds until the next, but a lost one for no more than the usual
+/// time between two: a pause in the measuring says nothing of the link, and gets the next delay that was measured.
+fn spans(probes: &[Probe], times: &[Micros]) -> (Vec<Option<Micros>>, Vec<Micros>) {
+    let mut gaps: Vec<Micros> =
+        times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
+    let usual = percentile(&mut gaps, 50).unwrap_or(SECOND);
+    let (mut next_delay, mut end) =
+        (probes.iter().find_map(|probe| probe.delay), times[times.len() - 1] + usual);
+    let mut spans = Vec::new();
+    for (probe, &time) in probes.iter().zip(times).rev() {
+        if probe.delay.is_none() && end - time > usual + usual / 2 {
+            spans.push((next_delay, end));
+            end = time + usual;
+        }
+        spans.push((probe.delay, end));
+        (next_delay, end) = (probe.delay.or(next_delay), time);
+    }
+    spans.into_iter().rev().unzip()
+}
+
+/// The trace of these probes. Where they have no times, they are `step` apart, if that is known.
+pub fn trace(
+    file: &str,
+    probes: &[Probe],
+    round_trips: bool,
+    step: Option<Micros>,
+) -> Result<LinkTrace, Problem> {
+    let longest = probes.iter().filter_map(|probe| probe.delay).max();
+    match longest {
+        None => return Err(Problem::in_file(file, "holds no probe that was answered")),
+        Some(longest) if longest > MAX_TRACE_DELAY => {
+            let cause = format!(
+                "has a delay of {} s, and the most is {} s; check the unit, or cut that part out",
+                longest as f64 / 1e6,
+                MAX_TRACE_DELAY / SECOND
+            );
+            return Err(Problem::in_file(file, cause));
+        }
+        Some(_) if probes.len() > MAX_PROBES => return Err(too_many(file)),
+        Some(_) => {}
+    }
+    let (delays, time_base) = match times(probes) {
+        Some(times) => {
+            let (delays, ends) = spans(probes, &times);
+            (delays, TimeBase::Ends(ends))
+        }
+        None => (probes.iter().map(|probe| probe.delay).collect(), TimeBase::Steps(step)),
+    };
+    measured(file, Measurement::Probes { round_trips, delays, time_base })
+}
+
+pub fn measured(file: &str, measurement: Measurement) -> Result<LinkTrace, Problem> {
+    match measurement.is_sound() {
+        true => Ok(LinkTrace::Measured(Arc::new(measurement))),
+        false => Err(Problem::in_file(file, "has impossible times; check their unit")),
+    }
+}

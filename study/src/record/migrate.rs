@@ -1,0 +1,28 @@
+//! Brings a session of an earlier format up to this release's, before more is stored in it. A file that is only
+//! read is never changed.
+
+use rusqlite::Connection;
+
+use super::file::{FORMAT_VERSION, Failure};
+
+/// What makes each format of the one before, from format 2 on. A new file is made by the same steps.
+const STEPS: [&str; FORMAT_VERSION as usize - 1] = ["
+    ALTER TABLE attempts ADD COLUMN rules_version INTEGER NOT NULL DEFAULT 1;
+    CREATE TABLE measured_traces (
+        name TEXT PRIMARY KEY,
+        measurement BLOB NOT NULL    -- zlib of MessagePack: probes or delivery times
+    );
+"];
+
+/// The format of an open session.
+pub(super) fn format_of(db: &Connection) -> rusqlite::Result<u32> {
+    db.query_row("PRAGMA user_version", [], |row| row.get(0))
+}
+
+/// Migrates a draft.
+pub(super) fn to_latest(db: &Connection) -> Result<(), Failure> {
+    for (format, step) in (2..).zip(STEPS).skip((format_of(db)? as usize).saturating_sub(1)) {
+        db.execute_batch(&format!("BEGIN; {step} PRAGMA user_version = {format}; COMMIT;"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! One design under one version of the rules. A group has one, unless `--merge` has put several together.
+
+use std::collections::BTreeSet;
+
+use snapback_shared::content::Content;
+use snapback_shared::protocol::message::Activity;
+use snapback_shared::random::Digest;
+use snapback_shared::settings::{SETTINGS, Setting};
+
+use super::design::{Role, distinct};
+use crate::intent::Intent;
+use crate::plan::{Condition, Design, Order};
+use crate::record::{Error, Reader};
+
+/// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
+/// seats if all are alike.
+pub fn comparable(design: &Design) -> Design {
+    let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
+    (design.flow.consent, design.flow.debrief) = (None, None);
+    let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
+    if design.conditions.iter().chain(&design.practice).all(alike) {
+        design.players = 1;
+        design.conditions.iter_mut().chain(&mut design.practice).for_each(|seats| seats.truncate(1));
+    }
+    design
+}
+
+/// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
+pub fn digest_of_factors(design: &Design) -> u64 {
+    let mut digest = Digest::default();
+    for role in Role::all(&design.conditions) {
+        digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
+        for factor in &role.factors {
+            let levels = BTreeSet::from_iter(&factor.levels);
+            digest = levels
+                .into_iter()
+                .fold(digest.with_text(&factor.name), |digest, level| digest.with_text(level));
+        }
+    }
+    digest.value()
+}
+
+/// A [`comparable`] design's fingerprint, and a version of the rules.
+pub type VariantKey = (u64, u32);
+
+pub struct Variant {
+    pub key: VariantKey,
+    /// See [`comparable`].
+    pub design: Design,
+    pub plans: BTreeSet<String>,
+    pub sessions: BTreeSet<String>,
+    pub roles: Vec<Role>,
+    /// By condition.
+    pub activities: Vec<Activity>,
+    pub intents: Vec<Intent>,
+}
+
+impl Variant {
+    /// That of a session with this content.
+    pub fn new(key: VariantKey, reader: &Reader, content: &Content) -> Result<Self, Error> {
+        let (design, traces) = (comparable(&reader.design), reader.all_traces()?);
+        let intent = |seats: &Condition| Intent::new(seats, |seat| traces.get(&seat.trace).cloned());
+        Ok(Self {
+            key,
+            plans: BTreeSet::new(),
+            sessions: BTreeSet::new(),
+            roles: Role::all(&design.conditions),
+            activities: design.conditions.iter().map(|seats| Activity::of(&seats[0], content)).collect(),
+            intents: design.conditions.iter().map(intent).collect(),
+            design,
+        })
+    }
+
+    pub fn rules_version(&self) -> u32 {
+        self.key.1
+    }
+
+    fn values(&self, setting: &Setting) -> String {
+        let mut values = distinct(self.design.conditions.iter().flatten().map(setting.get));
+        values.sort();
+        values.join(" / ")
+    }
+
+    /// How it differs from another, a phrase for each difference.
+    pub fn differences_from(&self, first: &Self) -> Vec<String> {
+        let mut phrases = Vec::new();
+        if self.rules_version() != first.rules_version() {
+            phrases.push(format!(
+                "rules version {} instead of {}",
+                self.rules_version(),
+                first.rules_version()
+            ));
+        }
+        for setting in SETTINGS.iter().filter(|setting| self.values(setting) != first.values(setting)) {
+            phrases.push(format!(
+                "{} = {} instead of {}",
+                setting.key,
+                self.values(setting),
+                first.values(setting)
+            ));
+        }
+        let [own, others] = [self, first].map(|variant| BTreeSet::from_iter(variant.design.traces.values()));
+        phrases.extend((own != others).then(|| "other traces".into()));
+        phrases
+            .extend((self.design.practice != first.design.practice).then(|| "other practice rounds".into()));
+        let apart_from_rounds = |variant: &Self| Design {
+            practice: Vec::new(),
+            conditions: Vec::new(),
+            ..variant.design.clone()
+        };
+        phrases.extend(apart_from_rounds(first).differences(&apart_from_rounds(self)));
+        if phrases.is_empty() {
+            phrases.push("the same conditions, listed in another order or number".into());
+        }
+        phrases
+    }
+}

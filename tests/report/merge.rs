@@ -1,0 +1,31 @@
+//! `--merge`, on plans that differ.
+
+use super::{DEATHS, Lab, PAIR, TWO_LATENCIES};
+
+#[test]
+fn plans_with_the_same_factors_are_merged_on_request_and_their_differences_listed() {
+    let lab = Lab::new();
+    let deaths =
+        |base: f64| move |turn: &mut super::Turn| turn.measures.deaths = Some(base + turn.latency() / 100.0);
+    let question =
+        "[[after_round]]\nid = 'fun'\ntext = 'Fun?'\nkind = 'scale'\nmax = 5\nlabels = ['No', 'Yes']";
+    let reversed = format!("[defaults]\nduration_s = 60\n[factors]\nlatency_ms = [200, 0]\n{question}");
+    lab.add(TWO_LATENCIES, "a", PAIR, 3, deaths(1.0));
+    lab.add(&reversed, "b", PAIR, 1, |turn| {
+        deaths(5.0)(turn);
+        turn.answers.push(("fun", "4".into()));
+    });
+    lab.add("[factors]\nfps = [30, 60]", "c", PAIR, 2, deaths(0.0));
+    lab.report(&[]);
+    assert_eq!(lab.column("groups", &[], "sessions"), ["3", "2", "1"]);
+
+    lab.report(&["--merge"]);
+    assert_eq!(lab.column("groups", &[], "sessions"), ["4", "2"]);
+    assert_eq!(lab.column("means", &[DEATHS], "mean"), ["2", "4"]);
+    assert_eq!(lab.column("means", &[("measure", "q_fun")], "mean"), ["4", "4"]);
+    let differences = &lab.column("merged", &[("part", "2")], "differences")[0];
+    assert!(
+        differences.contains("duration_s = 60 instead of 120") && differences.contains("`fun`"),
+        "{differences}"
+    );
+}

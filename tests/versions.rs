@@ -1,0 +1,59 @@
+//! A session that an earlier release began is finished by this one, and the two versions' rounds are told apart.
+
+pub mod lab {
+    pub mod process;
+    pub mod script;
+    pub mod tables;
+}
+
+use std::fs;
+use std::path::Path;
+
+use lab::process::{Process, serve, snapback};
+use lab::tables::Tables;
+use tempfile::TempDir;
+
+fn column(table: &Path, name: &str) -> Vec<String> {
+    let rows = csv::Reader::from_path(table)
+        .unwrap()
+        .into_deserialize::<std::collections::BTreeMap<String, String>>();
+    rows.map(|row| row.unwrap()[name].clone()).collect()
+}
+
+#[test]
+fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_reported_by_version() {
+    let (fixture, folder) = (
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-unfinished"),
+        TempDir::new().unwrap(),
+    );
+    let (data, out) = (folder.path().join("data"), folder.path().join("report"));
+    fs::create_dir(&data).unwrap();
+    fs::copy(fixture.join("session.sqlite"), data.join("session.sqlite")).unwrap();
+    serve(fixture.join("plan.toml").to_str().unwrap(), &data, "--session session --bots 2").succeeds();
+
+    let (tables, then) = (Tables::of(&data), fixture.join("rounds.csv"));
+    assert_eq!(
+        tables.select("rounds", "round outcome rules_version input_buffer_ms", "seat=1"),
+        ["1|time_up|1|", "2|time_up|1|", "3|interrupted|1|", "3|time_up|2|auto", "4|time_up|2|auto"]
+    );
+    for name in csv::Reader::from_path(&then).unwrap().headers().unwrap() {
+        assert_eq!(tables.select("rounds", name, "rules_version=1"), column(&then, name), "{name}");
+    }
+    assert_eq!(tables.select("rounds", "outage_s", "rules_version=1"), [""; 6]);
+    Process::start(snapback("replay --session session --verify").arg(&data)).succeeds();
+
+    let report = |flags: &str| {
+        Process::start(snapback(&format!("report {flags} --to")).arg(&out).arg(&data)).succeeds();
+        (
+            column(&out.join("tables/groups.csv"), "rules_version"),
+            fs::read_to_string(out.join("index.html")).unwrap(),
+        )
+    };
+    let (versions, page) = report("");
+    assert!(
+        versions == ["1", "2"] && page.contains("analysed apart: version 1 timed inputs"),
+        "{versions:?}"
+    );
+    let (versions, page) = report("--merge");
+    assert!(versions == ["1 and 2"] && page.contains("rules version 2 instead of 1"), "{versions:?}");
+}
