@@ -77,6 +77,17 @@ fn higher_skill_dies_less_and_hits_more() {
 }
 
 #[test]
+fn bots_learn_their_lead_so_that_time_warp_helps_them() {
+    let content = content(&[]);
+    let scoped_pct = |warp_ms: u32| {
+        let settings = format!("weapons=awp duration_s=60 latency_ms=400 time_warp_ms={warp_ms}");
+        Trials::play(&content, &settings, 2, 12).shots("awp_scoped").1
+    };
+    let (without, with) = (scoped_pct(0), scoped_pct(1000));
+    assert!(with > without + 2.0, "{with} against {without}");
+}
+
+#[test]
 fn braver_bots_get_further_in_the_same_time() {
     let content = content(&[]);
     let progress = |bravery| {

@@ -44,7 +44,8 @@ fn the_count_does_not_depend_on_how_often_the_picture_changes() {
         "health = 9; damage = 1; movement = 'up-down'; swing_px = 0; attack = 'fast'; attack_every_ms = 700",
     );
     let content = content(&foe_at('a').replace("=====", "....."), &turret);
-    let jumping = |tick: u32| Controls { pressed: Buttons::JUMP.when(tick % 60 == 0), ..hold(Buttons::NONE) };
+    let jumping =
+        |tick: u32| Controls { pressed: Buttons::JUMP.when(tick.is_multiple_of(60)), ..hold(Buttons::NONE) };
     let counts = |words: &str| {
         PICTURES.map(|picture| hits(&content, &format!("latency_ms=400 {words} {picture}"), jumping))
     };

@@ -177,9 +177,10 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
             settings::SETTINGS.iter().filter(differs).map(|it| format!("`{}`", it.key)).collect();
         (!keys.is_empty()).then(|| {
             format!(
-                "{LOUD}{} are the same in play: they differ only in {}, which has no effect there. Any difference in their results is chance",
+                "{LOUD}{} are the same in play: they differ only in {}, which {} no effect there. Any difference in their results is chance",
                 listed("condition", &numbers),
-                keys.join(" and ")
+                keys.join(" and "),
+                if keys.len() == 1 { "has" } else { "have" }
             )
         })
     };

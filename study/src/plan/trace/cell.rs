@@ -56,8 +56,11 @@ pub fn check_commas(file: &str, cells: &[Cell]) -> Result<(), Problem> {
         && firsts.len() > 2
         && firsts.windows(2).all(|pair| pair[1] > pair[0] && pair[1] - pair[0] == firsts[1] - firsts[0]);
     let thousands = |&(first, rest): &(&str, &str)| first.len() == 1 && first != "0" && rest.len() == 3;
-    let doubt = if counts_up || cells.iter().any(|(_, cell)| cell.contains('.')) {
+    let doubt = if counts_up {
         "this comma may part two columns; name them in a first line such as `time_s,rtt_ms`, or write decimals with a point"
+    } else if cells.iter().any(|(_, cell)| cell.contains('.')) {
+        "some numbers have a comma and some a point; write all with a decimal point and no thousands mark, and name any \
+         columns in a first line such as `time_s,rtt_ms`"
     } else if split.iter().all(thousands) {
         "this comma may mark thousands or decimals; write 1234 or 1.234"
     } else {

@@ -26,6 +26,10 @@ pub enum Holds {
     Dates,
     SequenceNumbers,
     Losses,
+    /// Whether each probe was answered, as a flag.
+    Successes,
+    /// The same, in words.
+    Statuses,
     /// Where a probe went.
     Places,
     Other,
@@ -79,6 +83,10 @@ impl Heading {
             Holds::Times
         } else if has(&["date"]) {
             Holds::Dates
+        } else if has(&["success", "ok", "received", "reachable", "alive"]) {
+            Holds::Successes
+        } else if has(&["status", "result", "state", "outcome"]) {
+            Holds::Statuses
         } else if has(&PLACES) {
             Holds::Places
         } else {

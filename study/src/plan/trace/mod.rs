@@ -54,9 +54,20 @@ fn bytes_of(path: &Path) -> Result<Vec<u8>, Problem> {
 
 fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     // Windows writes ping's output in the language's old code page, and none of its words are needed.
-    text::decode_any_size(file, bytes).or_else(|problem| {
+    let text = text::decode_any_size(file, bytes).or_else(|problem| {
         Some(String::from_utf8_lossy(bytes).into_owned()).filter(|text| ping::recognises(text)).ok_or(problem)
-    })
+    })?;
+    // Excel's hint at the separator goes, and its line stays.
+    let hint = if text.starts_with("sep=") { text.find('\n').unwrap_or(0) } else { 0 };
+    Ok(without_colours(&text[hint..]))
+}
+
+/// A text without a terminal's colour codes, which would hide a line's timestamp.
+fn without_colours(text: &str) -> String {
+    let mut pieces = text.split("\x1b[");
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, after)| after));
+    [first].into_iter().chain(rest).collect()
 }
 
 fn parse(file: &str, text: &str) -> Result<Reading, Problem> {

@@ -68,10 +68,15 @@ fn sequence_number(line: &str, fields: &[Field]) -> Option<u32> {
     named.or(placed).map(|field| field.value).or_else(timed_out).map(|number| number as u32)
 }
 
-/// The time at which a line was written, as seconds since 1970 or as a time of day, and the rest of the line.
+/// The time at which a line was written, in seconds or as a time of day, and the rest of the line.
 fn timestamp(line: &str, before: Option<Micros>) -> Option<(Micros, &str)> {
-    match leading_number(line.trim_start().trim_start_matches('[')) {
-        Some((seconds, rest)) if (1e9..1e10).contains(&seconds) => {
+    let start = line.trim_start().trim_start_matches('[');
+    // Decimals tell seconds since the log began from a count of bytes, and what follows tells them from an address.
+    let is_elapsed = |rest: &str| {
+        start[..start.len() - rest.len()].contains(['.', ',']) && rest.starts_with([' ', '\t', ']'])
+    };
+    match leading_number(start) {
+        Some((seconds, rest)) if seconds < 1e10 && (seconds >= 1e9 || is_elapsed(rest)) => {
             Some(((seconds * 1e6).round() as Micros, rest))
         }
         _ => time_of_day(line).map(|(time, rest)| (continuing(time, before), rest)),
@@ -183,10 +188,19 @@ impl Log {
     }
 
     /// Windows writes one line for each probe, between a heading that ends in a colon and the totals.
-    fn read_unnumbered(&mut self, text: &str) {
+    fn read_unnumbered(&mut self, file: &str, text: &str) -> Result<(), Problem> {
         let mut running = false;
-        for (_, line) in lines(text) {
+        for (number, line) in lines(text) {
             let fields = fields(line);
+            // One that was on its way when ping was stopped has no line.
+            if let Some(sent) = sent_on_windows(&fields).filter(|sent| sent.abs_diff(self.probes.len()) > 1) {
+                let cause = format!(
+                    "these totals count {sent} probes, but the lines above hold {}; keep one run of ping, or remove \
+                     the totals if it was cut on purpose",
+                    self.probes.len()
+                );
+                return Err(Problem::at(file, number, cause));
+            }
             let (probe, words) = self.probe(line, round_trip(&fields));
             let is_probe = if probe.delay.is_some() {
                 running = true;
@@ -195,8 +209,8 @@ impl Log {
                 running = true;
                 false
             } else {
-                running &=
-                    fields.is_empty() && !words.contains(['%', '>', '^']) && !words.contains("Control-");
+                let stopped = words.trim_start().starts_with("^C") || words.contains("Control-");
+                running &= fields.is_empty() && !words.contains(['%', '>']) && !stopped;
                 running
                     && words.chars().filter(|letter| letter.is_alphabetic() || !letter.is_ascii()).count()
                         >= 4
@@ -205,7 +219,15 @@ impl Log {
                 self.probes.push((self.probes.len() as i64, probe));
             }
         }
+        Ok(())
     }
+}
+
+/// The probes sent, if these are the fields of Windows' totals: sent, received and lost.
+fn sent_on_windows(fields: &[Field]) -> Option<usize> {
+    let [sent, received, lost] = fields else { return None };
+    let are_counts = fields.iter().all(|field| !field.in_ms && !is_hop_limit(&field.name));
+    (are_counts && sent.value == received.value + lost.value).then_some(sent.value as usize)
 }
 
 /// Spreads the probes that share a whole second's timestamp over that second.
@@ -227,7 +249,7 @@ pub fn parse(file: &str, text: &str) -> Result<Reading, Problem> {
     if lines(text).any(|(_, line)| sequence_number(line, &fields(line)).is_some()) {
         log.read_numbered(file, text)?;
     } else {
-        log.read_unnumbered(text);
+        log.read_unnumbered(file, text)?;
     }
     let mut probes = probes::in_sequence(file, log.probes)?;
     if !log.fine {

@@ -8,6 +8,8 @@ use snapback_shared::time::{Micros, SECOND, percentile};
 
 /// Over five hours of probes 10 ms apart.
 pub const MAX_PROBES: usize = 2_000_000;
+/// From one probe to the next, time that falls or rises by more than this is a clock that was set, as for summer time.
+const CLOCK_STEPS: std::ops::RangeInclusive<Micros> = -30 * SECOND..=1500 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Probe {
@@ -34,6 +36,23 @@ pub fn in_sequence(file: &str, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Pr
 
 fn too_many(file: &str) -> Problem {
     Problem::in_file(file, format!("has more than {MAX_PROBES} probes; keep the part that is to be played"))
+}
+
+/// Refuses probes whose clock jumps. Ones that were all taken far apart are no such thing.
+pub fn check_clock(file: &str, probes: &[Probe]) -> Result<(), Problem> {
+    let known: Vec<(usize, Micros)> =
+        (1..).zip(probes).filter_map(|(number, probe)| Some((number, probe.time?))).collect();
+    let steps = known.windows(2).map(|pair| (pair[1].0, pair[1].1.saturating_sub(pair[0].1)));
+    let jumps: Vec<(usize, Micros)> = steps.filter(|(_, step)| !CLOCK_STEPS.contains(step)).collect();
+    let Some((number, step)) = jumps.first().filter(|_| jumps.len() * 10 <= known.len()) else {
+        return Ok(());
+    };
+    let cause = format!(
+        "its time jumps by {} s at probe {number}, as if the clock was set or the measuring stopped; keep the part \
+         before or after that",
+        step / SECOND
+    );
+    Err(Problem::in_file(file, cause))
 }
 
 /// Every probe's time after the first's, if at least two differ. One that has none lies evenly between those that do.
@@ -96,6 +115,7 @@ pub fn trace(
         Some(_) if probes.len() > MAX_PROBES => return Err(too_many(file)),
         Some(_) => {}
     }
+    check_clock(file, probes)?;
     let (delays, time_base) = match times(probes) {
         Some(times) => {
             let (delays, ends) = spans(probes, &times);

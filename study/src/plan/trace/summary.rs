@@ -11,23 +11,45 @@ use super::TraceFile;
 
 /// How long a round may wait beyond its countdown.
 const LONGEST_WAIT_S: u32 = 30;
+/// This many times the usual time between probes is a pause in the measuring.
+const PAUSE_SPANS: Micros = 5;
 
 fn seconds(span: Micros) -> f64 {
     (as_ms(span) / 10.0).round() / 100.0
 }
 
-fn probes(what: &str, delays: &[Option<Micros>], length: Micros) -> String {
-    let mut answered: Vec<Micros> = delays.iter().flatten().copied().collect();
-    let mean = as_ms(answered.iter().sum()) / answered.len() as f64;
-    let [least, median, most] = [0, 50, 100].map(|pct| as_ms(percentile(&mut answered, pct).unwrap_or(0)));
+/// The mean and the median are of the time that is played, in which each delay holds for its span.
+fn probes(what: &str, delays: &[Option<Micros>], spans: &[Micros]) -> String {
+    let mut answered: Vec<(Micros, Micros)> =
+        delays.iter().zip(spans).filter_map(|(delay, &span)| Some(((*delay)?, span))).collect();
+    answered.sort_unstable();
+    let time: f64 = answered.iter().map(|&(_, span)| span as f64).sum();
+    let mean = answered.iter().map(|&(delay, span)| as_ms(delay) * span as f64).sum::<f64>() / time.max(1.0);
+    let mut below = 0.0;
+    let middle = answered.iter().find(|&&(_, span)| {
+        below += span as f64;
+        2.0 * below >= time
+    });
+    let [least, median, most] =
+        [answered.first(), middle, answered.last()].map(|probe| as_ms(probe.map_or(0, |probe| probe.0)));
     let lost = match delays.len() - answered.len() {
         0 => String::new(),
         lost => format!("; {lost} {} lost", if lost == 1 { "probe" } else { "probes" }),
     };
     format!(
-        "a trace of {} s; {what} from {least} to {most} ms, mean {mean:.2} ms, median {median} ms{lost}",
-        seconds(length)
+        "a trace of {} s; {what} from {least} to {most} ms, mean {mean:.2} ms, median {median} ms{lost}{}",
+        seconds(spans.iter().sum()),
+        longest_pause(delays, spans).unwrap_or_default()
     )
+}
+
+/// Words on the longest pause in the measuring, if there is one.
+fn longest_pause(delays: &[Option<Micros>], spans: &[Micros]) -> Option<String> {
+    let usual = percentile(&mut spans.to_vec(), 50)?;
+    let (index, &span) = spans.iter().enumerate().max_by_key(|&(_, span)| span)?;
+    let (from, held) = (seconds(spans[..index].iter().sum()), as_ms(delays[index]?));
+    (span > PAUSE_SPANS * usual && span > SECOND)
+        .then(|| format!("; no probe for {} s from {from} s on, so {held} ms holds meanwhile", seconds(span)))
 }
 
 fn deliveries(times: &[Micros]) -> String {
@@ -47,8 +69,8 @@ impl TraceFile {
     pub fn describe(&self, settings: &Settings) -> String {
         let stepped = |what: &str, delays: &[Option<Micros>], step: Option<Micros>| {
             let step = step_of(settings).or(step).unwrap_or(TRACE_STEP);
-            let length = step.saturating_mul(delays.len() as Micros);
-            format!("{}; read as {}, one every {} ms", probes(what, delays, length), self.how, as_ms(step))
+            let spans = vec![step; delays.len()];
+            format!("{}; read as {}, one every {} ms", probes(what, delays, &spans), self.how, as_ms(step))
         };
         let measurement = match &self.trace {
             LinkTrace::Plain(delays) => {
@@ -63,7 +85,9 @@ impl TraceFile {
                 stepped(what, delays, *step)
             }
             Measurement::Probes { delays, time_base: TimeBase::Ends(ends), .. } => {
-                format!("{}; read as {}", probes(what, delays, ends[ends.len() - 1]), self.how)
+                let spans: Vec<Micros> =
+                    ends.iter().zip([0].iter().chain(ends)).map(|(end, start)| end - start).collect();
+                format!("{}; read as {}", probes(what, delays, &spans), self.how)
             }
         }
     }
@@ -72,7 +96,8 @@ impl TraceFile {
     pub fn obstacle(&self, settings: &Settings) -> Option<String> {
         if self.trace.needs_step() && step_of(settings).is_none() {
             return Some(format!(
-                "was read as {}, and has no times; set `trace_step_ms` to the time between its lines, such as 1000",
+                "was read as {}, and has no times; call a column that holds them `time_s` or `time_ms`, or else set \
+                 `trace_step_ms` to the time between its lines, such as 1000",
                 self.how
             ));
         }

@@ -12,6 +12,8 @@ use super::heading::{Heading, Holds};
 use super::probes::{self, Probe};
 
 const SEPARATORS: [char; 3] = ['\t', ';', ','];
+/// What a column of statuses or successes has in its word for a probe that had no answer.
+const FAILURES: [&str; 8] = ["timeout", "timed", "lost", "loss", "fail", "false", "unreach", "error"];
 
 /// Where a table's headings are, and what parts its columns.
 #[derive(Clone, Copy)]
@@ -179,7 +181,7 @@ impl<'a> Table<'a> {
         Ok(times)
     }
 
-    /// Rows that a column of losses marks as lost have no delay.
+    /// Rows that another column marks as lost have no delay.
     fn delay_cells(&self, column: usize) -> Vec<Cell<'a>> {
         let mut cells = self.cells(column);
         let is_flag =
@@ -191,19 +193,46 @@ impl<'a> Table<'a> {
                 lost.for_each(|(cell, _)| cell.1 = "");
             }
         }
+        for marks in self.holding(Holds::Successes).chain(self.holding(Holds::Statuses)) {
+            // As a status, 0 is a program's way to say that all went well.
+            let flagged = self.headings[marks].holds == Holds::Successes;
+            for (cell, (_, mark)) in cells.iter_mut().zip(self.cells(marks)) {
+                let mark = mark.to_lowercase();
+                if FAILURES.iter().any(|word| mark.contains(word)) || flagged && ["0", "no"].contains(&&*mark)
+                {
+                    cell.1 = "";
+                }
+            }
+        }
         cells
     }
 
     /// Each row's sequence number, if they have any that count up mostly by one.
     fn sequence_numbers(&self) -> Option<Vec<i64>> {
         let cells = self.cells(self.holding(Holds::SequenceNumbers).next()?);
-        let numbers: Vec<i64> =
-            cells.iter().map(|cell| cell.1.parse::<u32>().ok().map(i64::from)).collect::<Option<_>>()?;
+        let written: Vec<u32> = cells.iter().map(|cell| cell.1.parse().ok()).collect::<Option<_>>()?;
+        let numbers = unwrapped(&written);
         let mut sorted = numbers.clone();
         sorted.sort_unstable();
         let steps = |step: i64| sorted.windows(2).filter(|pair| pair[1] - pair[0] == step).count();
         (steps(0) == 0 && 2 * steps(1) + 1 >= sorted.len()).then_some(numbers)
     }
+}
+
+/// Sequence numbers, counted on past the end of a counter of 8 or 16 bits.
+fn unwrapped(written: &[u32]) -> Vec<i64> {
+    let most = written.iter().copied().max().map_or(0, i64::from);
+    let wrap = [1 << 8, 1 << 16].into_iter().find(|wrap| (wrap - 32..*wrap).contains(&most));
+    let (mut carried, mut before) = (0, None);
+    let carry = |&number: &u32| {
+        let number = i64::from(number);
+        if let Some((wrap, before)) = wrap.zip(before.replace(number)) {
+            carried +=
+                wrap * (i64::from(before - number > wrap - 64) - i64::from(number - before > wrap - 64));
+        }
+        carried + number
+    };
+    written.iter().map(carry).collect()
 }
 
 fn date_and_time(text: &str) -> Option<Micros> {
@@ -229,14 +258,19 @@ fn evident_unit(cells: &[Cell]) -> Option<(f64, &'static str)> {
 }
 
 /// A column of delays under its heading, with `None` for each that was lost, and what had to be assumed.
-pub fn delays(
+pub fn delays<'a>(
     file: &str,
     heading: (usize, &Heading),
-    cells: &[Cell],
+    cells: &[Cell<'a>],
 ) -> Result<(Vec<Option<Micros>>, String), Problem> {
     let (line, heading) = heading;
+    let in_ms =
+        heading.unit.is_none_or(|unit| unit == 1e3) && cells.iter().any(|cell| cell.1.ends_with("ms"));
+    let bare =
+        |&(line, text): &Cell<'a>| (line, if in_ms { text.trim_end_matches("ms").trim_end() } else { text });
+    let cells: &[Cell] = &cells.iter().map(bare).collect::<Vec<_>>();
     cell::check_commas(file, cells)?;
-    let (unit, assumed) = match (heading.unit, evident_unit(cells)) {
+    let (unit, assumed) = match (heading.unit.or(in_ms.then_some(1e3)), evident_unit(cells)) {
         (Some(unit), _) => (unit, String::new()),
         (None, Some((unit, name))) => (unit, format!(", which by its size is in {name}")),
         (None, None) => {
@@ -275,7 +309,10 @@ pub fn parse(file: &str, text: &str, start: Start) -> Result<Reading, Problem> {
     let mut probes: Vec<Probe> = delays.iter().enumerate().map(probe).collect();
     match table.sequence_numbers() {
         Some(numbers) => probes = probes::in_sequence(file, numbers.into_iter().zip(probes).collect())?,
-        None => probes.sort_by_key(|probe| probe.time),
+        None => {
+            probes::check_clock(file, &probes)?;
+            probes.sort_by_key(|probe| probe.time);
+        }
     }
     let round_trips = heading.holds == Holds::RoundTrips;
     let timed = time_column

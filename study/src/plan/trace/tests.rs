@@ -276,3 +276,72 @@ fn only_numbers_that_rise_as_times_do_are_taken_for_mahimahis() {
         assert!(matches!(read(&plain), LinkTrace::Plain(_)));
     }
 }
+
+fn described(text: &str) -> String {
+    let (trace, how) = parse("f", text).unwrap();
+    TraceFile { written: "f".into(), trace, how }.describe(&Settings::default())
+}
+
+#[test]
+fn a_japanese_windows_log_keeps_its_losses_in_its_old_code_page() {
+    let reply = |ms: u32| {
+        [b"192.0.2.1 \x82\xa9\x82\xe7: \x8e\x9e\x8a\xd4 =", format!("{ms}ms TTL=55\r\n").as_bytes()].concat()
+    };
+    let timeout = b"\x97v\x8b\x81\x82\xaa\x83^\x83C\x83\x80\x83A\x83E\x83g\x81B\r\n".to_vec();
+    holds_the_four_probes(&decode("f", &[reply(40), reply(42), timeout, reply(120)].concat()).unwrap(), 1000);
+}
+
+#[test]
+fn windows_totals_that_disagree_with_the_lines_are_refused() {
+    let run = format!(
+        "Pinging a:\n{}Statistics for a:\n Packets: Sent = 3, Received = 3, Lost = 0 (0% loss),\n",
+        "Reply from a: bytes=32 time=40ms TTL=55\n".repeat(3)
+    );
+    assert!(described(&run).starts_with("a trace of 3 s"));
+    let (line, cause) = refusal(&run.repeat(2));
+    assert!(
+        line == Some(12) && cause.contains("count 3 probes, but the lines above hold 6"),
+        "{line:?}: {cause}"
+    );
+}
+
+#[test]
+fn other_ways_to_write_times_units_and_losses_give_the_same_probes() {
+    let line = |(at, number, ms)| format!("{at} 64 bytes from a: icmp_seq={number} ttl=55 time={ms} ms\n");
+    holds_the_four_probes(&[("0.040", 1, 40), ("0.242", 2, 42), ("0.720", 4, 120)].map(line).concat(), 200);
+    for table in [
+        "time_s,rtt_ms,status\n0,40,ok\n1,42,ok\n2,4000,Timed out\n3,120,ok",
+        "time_s,rtt_ms,success\n0,40,1\n1,42,1\n2,1000,0\n3,120,1",
+        "time_s,rtt,status\n0,40ms,0\n1,42 ms,0\n2,,1\n3,120ms,0",
+        "seq,time_s,rtt_ms\n65534,0,40\n65535,1,42\n1,3,120",
+    ] {
+        holds_the_four_probes(table, 1000);
+    }
+}
+
+#[test]
+fn a_clock_that_was_set_is_refused_and_a_pause_is_named_and_weighed() {
+    let table = |jump_s: i32| {
+        let row = |n: i32| {
+            format!("{},{}\n", 5000 + n + if n > 19 { jump_s } else { 0 }, if n == 19 { 500 } else { 40 })
+        };
+        format!("time_s,rtt_ms\n{}", (0..40).map(row).collect::<String>())
+    };
+    for jump_s in [-3600, 3600] {
+        assert!(refusal(&table(jump_s)).1.contains(&format!("jumps by {} s at probe 21", jump_s + 1)));
+    }
+    // 39 s of 40 ms and 61 s of 500 ms.
+    let words = described(&table(60));
+    assert!(words.contains("mean 320.60 ms, median 500 ms; no probe for 61 s from 19 s on"), "{words}");
+}
+
+#[test]
+fn colour_codes_and_excels_separator_hint_are_passed_over() {
+    let line = |(at, number, ms)| {
+        format!("\x1b[1;32m[{at}] 64 bytes from a: icmp_seq={number} time={ms} ms\x1b[0m\n")
+    };
+    let coloured = [("0.040", 1, 40), ("0.242", 2, 42), ("0.720", 4, 120)].map(line).concat();
+    for text in [&coloured, "sep=;\ntime_ms;rtt_ms\n0;40\n200;42\n400;\n600;120"] {
+        holds_the_four_probes(&decode("f", text.as_bytes()).unwrap(), 200);
+    }
+}
