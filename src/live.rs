@@ -72,8 +72,8 @@ fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec
         Ok(listings) => listings,
     };
     for Listing { header, progress, .. } in listings.iter().filter(|listing| !listing.progress.finished) {
-        let played = (1..=header.schedule.len() as u32).filter(|&round| progress.settled(round)).count();
-        let (name, rounds) = (&header.name, header.schedule.len());
+        let (name, rounds, standing) = (&header.name, header.rounds(), progress.rounds());
+        let played = (1..=rounds as u32).filter(|&round| standing.at(round).settled).count();
         log(&format!(
             "session {name} is unfinished ({played} of {rounds} rounds); to resume it, serve its plan with --session {name}"
         ));
@@ -109,7 +109,7 @@ pub fn open(
             log(&format!(
                 "plan {}: {} rounds for {} player(s){row}",
                 plan.name,
-                header.schedule.len(),
+                header.rounds(),
                 plan.players
             ));
             (store, header.clone(), Session::new(plan.clone(), header, options))

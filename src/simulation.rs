@@ -10,6 +10,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::derive;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Order, Plan};
+use snapback_study::procedure::Procedure;
 use snapback_study::record::{self, Entry, Header, Store};
 
 use crate::virtual_time::{self, Lab};
@@ -105,8 +106,9 @@ impl Simulation {
         round_done: &dyn Fn(),
     ) -> Result<Option<(PathBuf, Micros)>> {
         let (mut store, mut lab) = (Store::create(folder, header, &self.plan)?, self.lab(index));
-        let rounds = header.schedule.iter().map(|&slot| &self.plan.condition(slot)[0]);
-        let limit = rounds
+        let limit = Procedure::new(self.plan.clone(), header)
+            .rounds()
+            .map(|round| &round.seats[0])
             .map(|round| Micros::from(round.duration_s + round.countdown_s + 60) * SECOND)
             .sum::<Micros>()
             * TRIES as Micros;

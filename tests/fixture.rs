@@ -10,6 +10,7 @@ use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::event::Event;
+use snapback_study::plan::{Overrides, Plan};
 use snapback_study::record::{FORMAT_VERSION, Reader};
 use snapback_study::{export, report};
 
@@ -40,6 +41,38 @@ fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
             }
         }
         assert!(fs::read(&session).unwrap() == before);
+    }
+}
+
+fn plan_id(plan: &Plan) -> String {
+    format!("plan-{:016x}", plan.fingerprint())
+}
+
+#[test]
+fn a_plan_that_is_read_again_has_the_plan_id_that_it_was_stored_with() {
+    let session = fixtures().next().unwrap();
+    let text = Reader::open(&session).unwrap().plan_text;
+    let plan = Plan::parse("plan.toml", &text, None, snapback::builtin::sources(), &Overrides::default());
+    assert_eq!(plan_id(&plan.unwrap()), table(&session.with_file_name("sessions.csv"))[0]["plan_id"]);
+}
+
+#[test]
+fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
+    for (name, id) in [
+        ("classic", "plan-fa85fce8d492d437"),
+        ("balanced", "plan-ed363c0b223df422"),
+        ("threshold", "plan-2001d87df23f209b"),
+        ("partner-lag", "plan-c291c4cd9e936ecb"),
+        ("techniques", "plan-24b5c3b2840a8d96"),
+        ("one-lagged", "plan-be544bbb9325c0e8"),
+        ("crowd", "plan-abaf9b906ed88565"),
+        ("crowd-blind", "plan-4a40e2ff11630d43"),
+        ("clips", "plan-dc7391cab66448d6"),
+        ("ranges", "plan-811b86c4bc00c912"),
+        ("demo", "plan-d67eaac66b3b2ffa"),
+    ] {
+        let plan = Plan::load(name, snapback::builtin::sources(), &Overrides::default()).unwrap();
+        assert_eq!(plan_id(&plan), id, "{name}");
     }
 }
 

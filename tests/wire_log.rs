@@ -20,7 +20,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros};
-use snapback_study::intent::Intent;
+use snapback_study::intent::Intents;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 use snapback_study::record::Entry;
@@ -201,7 +201,7 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
             plan.traces.insert("trace".into(), trace);
         }
         let words = plan.conditions[0][0].changed();
-        let mut intent = Intent::new(&plan.conditions[0], |seat| plan.trace(seat));
+        let (mut intents, seats) = (Intents::of(&plan), plan.conditions[0].clone());
         let Run { down, play, measures, .. } = run(plan, &Settings::default(), None, seed);
         if link.latency_ms + link.jitter_ms + link.spike_ms == 0
             || link.up_share_pct == 100 && link.jitter_ms == 0
@@ -212,11 +212,11 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
             assert!((measures.loss_down_pct.unwrap() - lost_pct).abs() < 1.0, "{lost_pct}: {words:?}");
         }
         assert_eq!(measures.outage_s, Some(0.0), "{words:?}");
-        for finding in intent.judge(0, &measures).findings {
+        for finding in intents.judge(&seats, 0, &measures).findings {
             assert!(
                 !finding.missed(),
                 "{} is {:?}, outside {:?}: {words:?}",
-                finding.check.key,
+                finding.check.column(),
                 finding.delivered,
                 finding.range
             );

@@ -8,8 +8,8 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use snapback_shared::net::link::{Direction, Link};
+use snapback_shared::net::thread_priority::raise_thread_priority;
 use snapback_shared::net::udp::Driver;
-use snapback_shared::net::urgency::wake_this_thread_promptly;
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND, as_ms, percentile};
@@ -78,7 +78,7 @@ fn bare_relay(socket: &UdpSocket) {
 /// Each probe's round trip, less the intended one.
 fn probe(server: SocketAddr) -> Vec<Micros> {
     // Or the probe's own waits for a core would be laid at the door of what it measures.
-    wake_this_thread_promptly();
+    raise_thread_priority();
     let (socket, start) = (socket(), Instant::now());
     let now = || start.elapsed().as_micros() as Micros;
     thread::scope(|scope| {

@@ -5,16 +5,18 @@ mod link;
 mod live;
 mod memory;
 mod speed;
+mod status;
 
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("link", link::run),
     ("pair", live::pair),
     ("classic", live::classic),
     ("crowd", live::crowd),
     ("idle", live::idle),
+    ("status", status::run),
     ("bandwidth", bandwidth::run),
     ("speed", speed::run),
     ("memory", memory::run),

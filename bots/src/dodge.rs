@@ -7,7 +7,7 @@ use snapback_shared::sim::geometry::{Rect, Vec2, px};
 use snapback_shared::sim::movement::{Body, RUN};
 use snapback_shared::time::Tick;
 
-use crate::eyes::Thing;
+use crate::perception::Thing;
 
 /// How far ahead it looks.
 const HORIZON: Tick = 33;

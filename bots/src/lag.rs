@@ -11,16 +11,16 @@ const VOTE: u32 = 1 << 12;
 
 /// Something done whose effect can be seen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Deed {
+pub(crate) enum Action {
     Leftward,
     Rightward,
     Jump,
     Shot,
 }
 
-/// Each effect votes for the delay to every deed that could have caused it. Only the true delay gets all the votes.
+/// Each effect votes for the delay to every action that could have caused it. Only the true delay gets all the votes.
 pub(crate) struct Lag {
-    deeds: VecDeque<(Tick, Deed)>,
+    actions: VecDeque<(Tick, Action)>,
     votes: [u32; LONGEST],
     /// The delay that it feels.
     pub felt: Tick,
@@ -28,21 +28,24 @@ pub(crate) struct Lag {
 
 impl Lag {
     pub fn new() -> Self {
-        Self { deeds: VecDeque::with_capacity(REMEMBERED), votes: [0; LONGEST], felt: 0 }
+        Self { actions: VecDeque::with_capacity(REMEMBERED), votes: [0; LONGEST], felt: 0 }
     }
 
-    pub fn did(&mut self, at: Tick, deed: Deed) {
-        if self.deeds.len() == REMEMBERED {
-            self.deeds.pop_front();
+    pub fn did(&mut self, at: Tick, action: Action) {
+        if self.actions.len() == REMEMBERED {
+            self.actions.pop_front();
         }
-        self.deeds.push_back((at, deed));
+        self.actions.push_back((at, action));
     }
 
-    pub fn saw(&mut self, now: Tick, effect: Deed) {
+    pub fn saw(&mut self, now: Tick, effect: Action) {
         self.votes.iter_mut().for_each(|votes| *votes -= *votes / 8);
         // Oldest first, so that of equals the longest wins: a key pressed again and again was unanswered at first.
-        let causes =
-            self.deeds.iter().filter(|deed| deed.1 == effect).filter_map(|deed| now.checked_sub(deed.0));
+        let causes = self
+            .actions
+            .iter()
+            .filter(|action| action.1 == effect)
+            .filter_map(|action| now.checked_sub(action.0));
         let delays = causes.map(|delay| delay as usize).filter(|&delay| delay < LONGEST);
         for delay in delays.clone() {
             self.votes[delay.saturating_sub(1)..(delay + 2).min(LONGEST)]
@@ -71,10 +74,10 @@ mod tests {
             let jumps: Vec<Tick> = (start..start + 600).filter(|_| stream.below(20) == 0).collect();
             for now in start..start + 700 {
                 if jumps.contains(&now) {
-                    lag.did(now, Deed::Jump);
+                    lag.did(now, Action::Jump);
                 }
                 if jumps.iter().any(|jump| jump + delay == now) {
-                    lag.saw(now, Deed::Jump);
+                    lag.saw(now, Action::Jump);
                 }
             }
             assert_eq!(lag.felt, delay);

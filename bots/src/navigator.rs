@@ -45,7 +45,7 @@ impl Navigator {
     }
 
     /// Forgets its ways, and takes to other leaps.
-    pub fn change_whim(&mut self) {
+    pub fn vary_routes(&mut self) {
         self.whim = self.whim.with(1);
         self.legs.clear();
     }

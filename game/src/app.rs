@@ -8,7 +8,7 @@ use crate::options::{self, Options};
 use crate::paint::{Art, Canvas};
 use crate::screens::{Choice, Ending, Menu, Session};
 use crate::sound::Sound;
-use crate::ui::{Frame, Wishes};
+use crate::ui::{Frame, Requests};
 use crate::viewer::Viewer;
 use crate::{Error, Launcher, Start};
 
@@ -81,7 +81,7 @@ impl App {
     }
 
     /// Draws a frame. Returns `None` when the window should close.
-    pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Wishes> {
+    pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
         self.options.full_screen ^= input.hit("F11");
         let mut frame = Frame {
             canvas,
@@ -91,7 +91,7 @@ impl App {
             launcher: &*self.launcher,
             options: &mut self.options,
             sounds: Vec::new(),
-            wishes: Wishes::default(),
+            requests: Requests::default(),
         };
         let (ending, choice) = match (&mut self.session, &mut self.menu) {
             (Some(session), _) => (session.frame(&mut frame), None),
@@ -101,10 +101,10 @@ impl App {
                 (None, None)
             }
         };
-        let Frame { wishes, sounds, .. } = frame;
+        let Frame { requests, sounds, .. } = frame;
         self.sound.set_volume(f32::from(self.options.volume_pct) / 100.0);
         self.sound.set_muted(self.options.muted);
-        self.sound.music(wishes.music);
+        self.sound.music(requests.music);
         sounds.iter().for_each(|heard| self.sound.play(heard.effect, heard.gain, heard.pan));
         if self.options != self.stored && !self.session.as_ref().is_some_and(Session::is_study) {
             self.stored = self.options.clone();
@@ -116,7 +116,7 @@ impl App {
                 None => self.outcome = Err(error),
             }
         }
-        (!wishes.quit).then_some(wishes)
+        (!requests.quit).then_some(requests)
     }
 
     fn go_on(&mut self, ending: Option<Ending>, choice: Option<Choice>) -> Result<(), Error> {

@@ -82,10 +82,10 @@ async fn run_frames(app: Rc<RefCell<App>>, mut canvas: Canvas, opened: Arc<Atomi
             canvas.begin(point(quad::screen_width(), quad::screen_height()) * quad::screen_dpi_scale());
             read_input(&mut input, events, &canvas);
             let mut app = app.borrow_mut();
-            let Some(wishes) = app.frame(&mut canvas, &input, began.as_secs_f64()) else { break };
+            let Some(requests) = app.frame(&mut canvas, &input, began.as_secs_f64()) else { break };
             canvas.finish();
-            pacer.drew(began, wishes.fps);
-            if std::mem::replace(&mut cursor, wishes.cursor) != cursor {
+            pacer.drew(began, requests.fps);
+            if std::mem::replace(&mut cursor, requests.cursor) != cursor {
                 quad::show_mouse(cursor);
             }
             if std::mem::replace(&mut full_screen, app.options().full_screen) != full_screen {

@@ -4,10 +4,12 @@
 mod console;
 mod driver;
 mod measure;
+mod options;
 mod peer;
 mod round;
 mod session;
 
 pub use console::Console;
 pub use driver::{Ending, Server};
-pub use session::{Options, Order, Session, join_code, status};
+pub use options::Options;
+pub use session::{Order, Session, join_code, status};

@@ -5,6 +5,7 @@ pub mod client;
 pub mod content;
 pub mod document;
 pub mod net;
+mod physics;
 pub mod protocol;
 pub mod random;
 pub mod settings;

@@ -188,7 +188,7 @@ fn card(reader: &Reader, attempt: &AttemptRecord) -> RoundCard {
         "{}  ·  round {} of {}, attempt {}  ·  {}{}",
         reader.header.name,
         attempt.round,
-        reader.header.schedule.len(),
+        reader.header.rounds(),
         attempt.attempt,
         attempt.outcome.name().replace('_', " "),
         attempt.excluded_why.map_or(String::new(), |why| format!("  ·  not analysed ({why})"))

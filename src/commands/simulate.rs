@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<()> {
             .context("delete this session's file to have it played again")?;
     }
 
-    let rounds = simulation.header(1).schedule.len() as u64;
+    let rounds = simulation.header(1).rounds() as u64;
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
     let (bar, stop) = (ProgressBar::new(missing.len() as u64 * rounds).with_style(style), interrupted()?);
     let play = |index: u32| {

@@ -67,8 +67,9 @@ impl Recordings {
         let (mut found, mut ticks) = (None::<Self>, 0);
         for session in record::gather(places)? {
             let reader = session.open()?;
-            let fit =
-                |seat: &record::SeatRecord| seat.settings.level == level && seat.settings.watch == "none";
+            let fit = |seat: &record::SeatRecord| {
+                seat.settings.level == level && seat.settings.watched_track().is_none()
+            };
             let mut content = None;
             for attempt in reader.attempts.iter().filter(|each| each.analysed() && each.seats.iter().all(fit))
             {

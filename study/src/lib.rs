@@ -6,6 +6,8 @@ pub mod intent;
 pub mod learn;
 pub mod measures;
 pub mod plan;
+#[doc(hidden)]
+pub mod procedure;
 pub mod record;
 pub mod report;
 pub mod stats;

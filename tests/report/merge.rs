@@ -1,4 +1,4 @@
-//! `--merge`, on plans that differ.
+//! Which group and cell a round falls in: under `--merge`, and when it was not played as scheduled.
 
 use super::{DEATHS, Lab, PAIR, TWO_LATENCIES};
 
@@ -28,4 +28,24 @@ fn plans_with_the_same_factors_are_merged_on_request_and_their_differences_liste
         differences.contains("duration_s = 60 instead of 120") && differences.contains("`fun`"),
         "{differences}"
     );
+}
+
+#[test]
+fn a_round_is_in_the_cell_of_the_settings_that_were_played() {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "s", PAIR, 2, |turn| turn.measures.deaths = Some(1.0 + turn.latency() / 100.0));
+    let change = |session: &str, sql: &str| {
+        rusqlite::Connection::open(lab.path(&format!("data/{session}.sqlite")))
+            .unwrap()
+            .execute(sql, [])
+            .unwrap()
+    };
+    change("s0", "UPDATE attempts SET condition = 3 - condition");
+    change(
+        "s1",
+        "UPDATE seats SET settings = '{\"latency_ms\":\"70\"}', measures = '{\"deaths\":9}' WHERE attempt = 1",
+    );
+    lab.report(&[]);
+    assert_eq!(lab.column("means", &[DEATHS], "mean"), ["1", "3"]);
+    assert_eq!(lab.column("left_out", &[("why", "unplanned")], "detail"), ["seat 1", "seat 2"]);
 }

@@ -6,7 +6,7 @@ use macroquad::models::Vertex;
 
 use super::atlas::Atlas;
 use super::colour::BLACK;
-use super::text::Fonts;
+use super::fonts::Fonts;
 use super::{Area, Color, Point, point};
 
 /// The view's width.

@@ -5,6 +5,7 @@ mod art;
 mod atlas;
 mod canvas;
 pub mod colour;
+mod fonts;
 mod text;
 
 pub use art::{Art, Pose};

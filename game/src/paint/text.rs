@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use fontdue::{Font, FontSettings};
-
 use super::atlas::Key;
 use super::canvas::corners;
 use super::colour::{INK, TEXT};
@@ -11,20 +9,6 @@ use super::{Area, Canvas, Color, Point, point};
 
 /// The smallest size to which text is shrunk to fit.
 const LEAST_SIZE: f32 = 5.0;
-
-/// The regular and the bold face.
-pub(super) struct Fonts([Font; 2]);
-
-impl Default for Fonts {
-    fn default() -> Self {
-        let load =
-            |bytes| Font::from_bytes(bytes, FontSettings::default()).expect("the built-in font is sound");
-        std::thread::scope(|scope| {
-            let bold = scope.spawn(|| load(dejavu::sans::bold()));
-            Self([load(dejavu::sans::regular()), bold.join().expect("the built-in font is sound")])
-        })
-    }
-}
 
 /// How text looks.
 #[derive(Clone, Copy)]

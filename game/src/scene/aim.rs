@@ -6,47 +6,47 @@ use snapback_shared::sim::flight::{Flight, Missile, wall_entry};
 use snapback_shared::sim::geometry::ONE;
 use snapback_shared::sim::movement::shoulder;
 
+use super::context::{Context, length_px, pixels, radians};
 use super::effects::Effects;
-use super::{Sight, length_px, pixels, radians};
 use crate::paint::colour::{BLACK, DANGER, EDGE, GOLD, INK, WHITE};
 use crate::paint::{Canvas, Point, Style, WIDTH, point};
 
 const AXES: [Point; 4] = [Point::X, Point::Y, Point::NEG_X, Point::NEG_Y];
 const HIT_MARK_S: f64 = 0.15;
 
-fn weapon<'a>(sight: &'a Sight) -> &'a Weapon {
-    &sight.art.content.weapons[usize::from(sight.view.me.weapon)]
+fn weapon<'a>(context: &'a Context) -> &'a Weapon {
+    &context.art.content.weapons[usize::from(context.view.me.weapon)]
 }
 
 /// Dots along the path that a falling projectile would take, and its blast where it would meet a wall.
-pub(super) fn preview(canvas: &mut Canvas, sight: &Sight) {
-    let (me, content) = (&sight.view.me, &sight.art.content);
-    if weapon(sight).fall_px_s2 == 0 || !me.alive || sight.view.phase == Phase::Over {
+pub(super) fn preview(canvas: &mut Canvas, context: &Context) {
+    let (me, content) = (&context.view.me, &context.art.content);
+    if weapon(context).fall_px_s2 == 0 || !me.alive || context.view.phase == Phase::Over {
         return;
     }
     let flight = Flight::new(Missile::Weapon(me.weapon), shoulder(me.pos, me.crouched), me.aim, 0, content);
     for age in 1..=flight.lifetime {
         let (from, to) = flight.segment(age);
-        if let Some(along) = wall_entry(&content.levels[sight.view.level].map, from, to) {
+        if let Some(along) = wall_entry(&context.level().map, from, to) {
             let (end, blast_px) =
-                (sight.place(from + (to - from).scaled(along, ONE)), length_px(weapon(sight).blast));
+                (context.place(from + (to - from).scaled(along, ONE)), length_px(weapon(context).blast));
             canvas.arc(end, [blast_px * 0.6, blast_px], [GOLD.with_alpha(0.0), GOLD.with_alpha(0.22)], 1.0);
             canvas.ring(end, 3.0, 1.5, GOLD);
             return;
         }
         if age > 3 && age % 2 == 0 {
-            canvas.disc(sight.place(to), 1.8, INK.with_alpha(0.6));
-            canvas.disc(sight.place(to), 1.1, GOLD);
+            canvas.disc(context.place(to), 1.8, INK.with_alpha(0.6));
+            canvas.disc(context.place(to), 1.1, GOLD);
         }
     }
 }
 
-pub(super) fn scope(canvas: &mut Canvas, sight: &Sight) {
-    if !sight.view.scoped {
+pub(super) fn scope(canvas: &mut Canvas, context: &Context) {
+    if !context.view.scoped {
         return;
     }
     let (centre, radius, dark) =
-        (sight.place(sight.view.aim), length_px(SCOPE_RADIUS), BLACK.with_alpha(0.9));
+        (context.place(context.view.aim), length_px(SCOPE_RADIUS), BLACK.with_alpha(0.9));
     canvas.arc(centre, [radius - 14.0, radius], [BLACK.with_alpha(0.0), BLACK.with_alpha(0.5)], 1.0);
     canvas.arc(centre, [radius, 2.0 * WIDTH], [dark; 2], 1.0);
     canvas.ring(centre, radius + 1.0, 2.5, EDGE);
@@ -59,8 +59,8 @@ pub(super) fn scope(canvas: &mut Canvas, sight: &Sight) {
     }
 }
 
-pub(super) fn reticle(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
-    let (view, weapon, at) = (sight.view, weapon(sight), sight.place(sight.view.aim));
+pub(super) fn reticle(canvas: &mut Canvas, context: &Context, effects: &Effects) {
+    let (view, weapon, at) = (context.view, weapon(context), context.place(context.view.aim));
     // How far to either side a shot can stray by the time that it gets here.
     let range = pixels(view.aim - shoulder(view.me.pos, view.me.crouched)).length();
     let gap = 3.0 + (range * radians(view.arms.spread(weapon)).min(1.0).tan()).min(70.0);
@@ -73,6 +73,7 @@ pub(super) fn reticle(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
             }
         };
         if view.scoped {
+            // The scope has its own cross hairs.
         } else if weapon.scope {
             canvas.ring(at, gap, 0.8 + extra, colour);
             ticks(canvas, gap - 3.0, gap + 3.0);
@@ -83,7 +84,7 @@ pub(super) fn reticle(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
         }
         canvas.disc(at, 1.5 + extra / 2.0, if view.scoped && extra == 0.0 { DANGER } else { colour });
     }
-    if sight.time_s - effects.hit_s < HIT_MARK_S {
+    if context.time_s - effects.hit_s < HIT_MARK_S {
         for slant in AXES.map(|axis| axis + axis.perp()) {
             canvas.line(at + slant * 4.0, at + slant * 8.0, 1.6, GOLD);
         }

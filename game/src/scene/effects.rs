@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 
-use snapback_shared::client::view::Cue;
+use snapback_shared::client::view::{Cue, Phase};
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::event::Impact;
@@ -11,8 +11,7 @@ use snapback_shared::sim::flight::Missile;
 use snapback_shared::sim::movement::shoulder;
 use snapback_shared::sim::{EntityId, MAX_SEATS, Seat};
 
-use super::figures::MUZZLE_PX;
-use super::{Sight, length_px, pixels};
+use super::context::{Context, MUZZLE_PX, length_px, pixels};
 use crate::paint::colour::{CYAN, DANGER, DIM, GOLD, WHITE};
 use crate::paint::{Area, Canvas, Color, Point, Pose, Style, point};
 
@@ -89,8 +88,8 @@ impl Effects {
         self.shot_s.get(seat).map_or(f64::MAX, |then| time_s - then)
     }
 
-    pub fn observe(&mut self, sight: &Sight) {
-        let (view, now_s) = (sight.view, sight.time_s);
+    pub fn observe(&mut self, context: &Context) {
+        let (view, now_s) = (context.view, context.time_s);
         self.now_s = now_s;
         self.particles.retain(|particle| now_s < particle.born_s + particle.life_s);
         for (id, enemy) in &view.enemies {
@@ -99,17 +98,17 @@ impl Effects {
         }
         self.healths.retain(|_, seen| seen.2 == now_s);
         if view.me.alive && self.me.alive && view.me.grounded && !self.me.grounded {
-            self.animation(sight, "dust", pixels(view.me.pos) - point(0.0, 5.0), 1.0, 0.0);
+            self.animation(context, "dust", pixels(view.me.pos) - point(0.0, 5.0), 1.0, 0.0);
         }
-        if matches!(view.phase, snapback_shared::client::view::Phase::Countdown(_)) {
+        if matches!(view.phase, Phase::Countdown(_)) {
             self.counted_s = now_s;
         }
         self.me = view.me;
-        view.cues.iter().for_each(|cue| self.take(sight, *cue));
+        view.cues.iter().for_each(|cue| self.take(context, *cue));
     }
 
-    fn take(&mut self, sight: &Sight, cue: Cue) {
-        let view = sight.view;
+    fn take(&mut self, context: &Context, cue: Cue) {
+        let view = context.view;
         if let Cue::Fired { by: Some(by), .. } | Cue::Sniped { by, .. } | Cue::Acted(by, _) = cue
             && let Some(shot_s) = self.shot_s.get_mut(by)
         {
@@ -126,17 +125,17 @@ impl Effects {
                 if by == Some(view.seat) && impact.is_hit() {
                     self.hit_s = self.now_s;
                 }
-                self.impact(sight, missile, pixels(at), impact);
+                self.impact(context, missile, pixels(at), impact);
             }
             Cue::Hurt(seat) if seat == view.seat => self.hurt_s = self.now_s,
             Cue::Discarded(act) => self.discarded_s[act as usize] = self.now_s,
-            Cue::Died(_, feet) => self.explode(sight, pixels(feet) - point(0.0, 14.0), CYAN, 0.0),
-            Cue::Destroyed { at, boss: false } => self.explode(sight, pixels(at), DANGER, 0.0),
+            Cue::Died(_, feet) => self.explode(context, pixels(feet) - point(0.0, 14.0), CYAN, 0.0),
+            Cue::Destroyed { at, boss: false } => self.explode(context, pixels(at), DANGER, 0.0),
             Cue::Destroyed { at, boss: true } => {
                 for blast in 0..26 {
                     let offset = point(self.between(-80.0, 80.0), self.between(-100.0, 100.0));
                     let delay_s = f64::from((blast - 5).max(0)) * 0.06;
-                    self.animation(sight, "explosion", pixels(at) + offset, 2.0, delay_s);
+                    self.animation(context, "explosion", pixels(at) + offset, 2.0, delay_s);
                     self.scatter(pixels(at) + offset, 8, DANGER, delay_s);
                 }
             }
@@ -148,13 +147,13 @@ impl Effects {
         }
     }
 
-    fn impact(&mut self, sight: &Sight, missile: Missile, at: Point, impact: Impact) {
+    fn impact(&mut self, context: &Context, missile: Missile, at: Point, impact: Impact) {
         let blast_px = match missile {
-            Missile::Weapon(weapon) => length_px(sight.art.content.weapons[usize::from(weapon)].blast),
+            Missile::Weapon(weapon) => length_px(context.art.content.weapons[usize::from(weapon)].blast),
             Missile::Fast | Missile::Slow => 0.0,
         };
         if blast_px > 0.0 {
-            self.animation(sight, "explosion", at, (blast_px / 22.0).round().max(1.0), 0.0);
+            self.animation(context, "explosion", at, (blast_px / 22.0).round().max(1.0), 0.0);
             self.add(Look::Shock(blast_px), at, 0.0, 0.22);
             self.scatter(at, 12, GOLD, 0.0);
             return;
@@ -165,18 +164,18 @@ impl Effects {
             Impact::Body => (3, GOLD, 1.0),
             Impact::WeakPoint => (7, WHITE, 2.0),
         };
-        self.animation(sight, "spark", at, scale, 0.0);
+        self.animation(context, "spark", at, scale, 0.0);
         self.scatter(at, chips, colour, 0.0);
     }
 
-    fn explode(&mut self, sight: &Sight, at: Point, colour: Color, delay_s: f64) {
-        self.animation(sight, "explosion", at, 1.0, delay_s);
+    fn explode(&mut self, context: &Context, at: Point, colour: Color, delay_s: f64) {
+        self.animation(context, "explosion", at, 1.0, delay_s);
         self.scatter(at, 12, colour, delay_s);
     }
 
-    fn animation(&mut self, sight: &Sight, name: &str, at: Point, scale: f32, delay_s: f64) {
-        let sprite = sight.art.named(name);
-        self.add(Look::Sprite(sprite, scale), at, delay_s, sight.art.length_s(sprite).min(2.0));
+    fn animation(&mut self, context: &Context, name: &str, at: Point, scale: f32, delay_s: f64) {
+        let sprite = context.art.named(name);
+        self.add(Look::Sprite(sprite, scale), at, delay_s, context.art.length_s(sprite).min(2.0));
     }
 
     fn scatter(&mut self, at: Point, chips: usize, colour: Color, delay_s: f64) {
@@ -197,14 +196,19 @@ impl Effects {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, sight: &Sight) {
-        let camera = pixels(sight.view.camera);
-        for particle in self.particles.iter().filter(|particle| particle.born_s <= sight.time_s) {
-            let (at, age_s) = (particle.at - camera, sight.time_s - particle.born_s);
+    pub fn draw(&self, canvas: &mut Canvas, context: &Context) {
+        let camera = pixels(context.view.camera);
+        for particle in self.particles.iter().filter(|particle| particle.born_s <= context.time_s) {
+            let (at, age_s) = (particle.at - camera, context.time_s - particle.born_s);
             let left = 1.0 - (age_s / particle.life_s) as f32;
             match particle.look {
                 Look::Sprite(sprite, scale) => {
-                    canvas.sprite(sight.art, sprite, at, Pose { scale, ..sight.art.animated(sprite, age_s) });
+                    canvas.sprite(
+                        context.art,
+                        sprite,
+                        at,
+                        Pose { scale, ..context.art.animated(sprite, age_s) },
+                    );
                 }
                 Look::Debris(thrown, colour) => {
                     let age_s = age_s as f32;

@@ -3,7 +3,6 @@
 use std::f32::consts::PI;
 
 use snapback_shared::client::view::{Phase, ShotView};
-use snapback_shared::protocol::message::Activity;
 use snapback_shared::protocol::rows::{EnemyState, HeroState};
 use snapback_shared::sim::Seat;
 use snapback_shared::sim::flight::Missile;
@@ -11,21 +10,19 @@ use snapback_shared::sim::hero::FULL_HEALTH;
 use snapback_shared::sim::movement::{hit_box, shoulder};
 use snapback_shared::time::MOMENTS;
 
+use super::context::{Context, MUZZLE_PX, length_px, pixels, radians};
 use super::effects::Effects;
-use super::{Sight, gestures, length_px, pixels, radians};
+use super::presentation::Presentation;
 use crate::paint::colour::{CYAN, DANGER, GOLD, GOOD, INK, WHITE};
 use crate::paint::{Area, Canvas, Color, HEIGHT, Point, Pose, Style, WIDTH, point};
-
-/// How far a muzzle is from the shoulder.
-pub(super) const MUZZLE_PX: f32 = 20.0;
 
 fn seat_colour(seat: Seat) -> Color {
     [CYAN, GOLD][seat % 2]
 }
 
-pub(super) fn enemies(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
-    for (id, enemy) in &sight.view.enemies {
-        let kind = &sight.art.content.enemies[enemy.kind];
+pub(super) fn enemies(canvas: &mut Canvas, context: &Context, effects: &Effects) {
+    for (id, enemy) in &context.view.enemies {
+        let kind = &context.art.content.enemies[enemy.kind];
         let (sprite, half) = match enemy.part.map(|part| &kind.weak_points[part]) {
             Some(part) => (if enemy.health > 0 { part.sprite } else { part.broken_sprite }, part.half),
             None => (kind.sprite, kind.half),
@@ -33,26 +30,26 @@ pub(super) fn enemies(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
         let pose = Pose {
             scale: enemy.half.x as f32 / half.x.max(1) as f32,
             // Weak points have fixed places on their owner.
-            flip: kind.weak_points.is_empty() && faces_right(enemy, sight),
-            ..sight.art.animated(Some(sprite), sight.time_s + f64::from(*id) * 0.37)
+            flip: kind.weak_points.is_empty() && faces_right(enemy, context),
+            ..context.art.animated(Some(sprite), context.time_s + f64::from(*id) * 0.37)
         };
-        let (at, reach) = (sight.place(enemy.pos), pixels(enemy.half));
+        let (at, reach) = (context.place(enemy.pos), pixels(enemy.half));
         if enemy.warning {
             canvas.glow(at, reach.max_element() + 18.0, DANGER.with_alpha(0.9));
             for offset in [Point::X, Point::Y, -Point::X, -Point::Y] {
                 canvas.sprite(
-                    sight.art,
+                    context.art,
                     sprite,
                     at + offset,
                     pose.filled(if enemy.boss { DANGER } else { WHITE }),
                 );
             }
         }
-        canvas.sprite(sight.art, sprite, at, pose);
+        canvas.sprite(context.art, sprite, at, pose);
         // A boss is hit many times a second, and is too large to flash brightly.
-        let flash = effects.struck(*id, sight.time_s) * if enemy.boss { 0.12 } else { 0.9 };
+        let flash = effects.struck(*id, context.time_s) * if enemy.boss { 0.12 } else { 0.9 };
         if flash > 0.0 {
-            canvas.sprite(sight.art, sprite, at, pose.filled(WHITE.with_alpha(flash)));
+            canvas.sprite(context.art, sprite, at, pose.filled(WHITE.with_alpha(flash)));
         }
         if !enemy.boss && (1..enemy.full_health).contains(&enemy.health) {
             let bar = Area::new(at.x - 10.0, at.y - reach.y - 8.0, 20.0, 2.0);
@@ -61,37 +58,46 @@ pub(super) fn enemies(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
     }
 }
 
-fn faces_right(enemy: &EnemyState, sight: &Sight) -> bool {
+fn faces_right(enemy: &EnemyState, context: &Context) -> bool {
     use snapback_shared::content::enemy::Movement::{Chase, Sine, Straight};
-    match sight.art.content.enemies[enemy.kind].movement {
+    match context.art.content.enemies[enemy.kind].movement {
         Chase | Sine | Straight if enemy.vel.x != 0 => enemy.vel.x > 0,
-        _ => sight.view.me.pos.x > enemy.pos.x,
+        _ => context.view.me.pos.x > enemy.pos.x,
     }
 }
 
-pub(super) fn heroes(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
-    let view = sight.view;
-    let partners = matches!(sight.activity(), Activity::Boss | Activity::Practice);
+/// Finds the player in a crowd.
+pub(super) fn halo(canvas: &mut Canvas, context: &Context) {
+    let me = &context.view.me;
+    if me.alive {
+        let centre = context.place(hit_box(me.pos, me.crouched).centre);
+        canvas.glow(centre, 30.0, GOOD.with_alpha(0.55));
+        canvas.ring(centre, 21.0, 1.5, GOOD);
+    }
+}
+
+pub(super) fn heroes(canvas: &mut Canvas, context: &Context, mode: &Presentation, effects: &Effects) {
+    let view = context.view;
     for (seat, other) in view.heroes.iter().filter(|(seat, hero)| *seat != view.seat && hero.alive) {
-        if !partners {
-            hero(canvas, sight, effects, *seat, other);
+        if !context.rules.partners {
+            hero(canvas, context, mode, effects, *seat, other);
         } else if view.window().overlaps(hit_box(other.pos, other.crouched)) {
-            hero(canvas, sight, effects, *seat, other);
-            let top = sight.place(other.pos) - point(9.0, if other.crouched { 26.0 } else { 39.0 });
+            hero(canvas, context, mode, effects, *seat, other);
+            let top = context.place(other.pos) - point(9.0, if other.crouched { 26.0 } else { 39.0 });
             canvas.gauge(Area::new(top.x, top.y, 18.0, 2.0), other.health as f32 / FULL_HEALTH as f32, GOOD);
         } else if view.heroes.len() <= 4 {
-            point_toward(canvas, sight.place(other.pos) - point(0.0, 14.0), seat_colour(*seat), "Partner");
+            point_toward(canvas, context.place(other.pos) - point(0.0, 14.0), seat_colour(*seat), "Partner");
         }
     }
     if let Some(ghost) = view.ghost.filter(|ghost| ghost.alive) {
-        let (sprite, pose) = stance(sight, view.seat, &HeroState { aim: view.me.aim, ..ghost });
-        canvas.sprite(sight.art, sprite, sight.place(ghost.pos), pose.filled(WHITE.with_alpha(0.45)));
+        let (sprite, pose) = stance(context, view.seat, &HeroState { aim: view.me.aim, ..ghost });
+        canvas.sprite(context.art, sprite, context.place(ghost.pos), pose.filled(WHITE.with_alpha(0.45)));
     }
     if view.me.alive {
-        hero(canvas, sight, effects, view.seat, &view.me);
-        let height = if view.me.crouched { 28.0 } else { 41.0 } + 2.0 * sight.pulse(1.2);
-        let above = sight.place(view.me.pos) - point(0.0, height);
-        canvas.sprite(sight.art, sight.art.named("marker"), above, Pose::PLAIN);
+        hero(canvas, context, mode, effects, view.seat, &view.me);
+        let height = if view.me.crouched { 28.0 } else { 41.0 } + 2.0 * context.pulse(1.2);
+        let above = context.place(view.me.pos) - point(0.0, height);
+        canvas.sprite(context.art, context.art.named("marker"), above, Pose::PLAIN);
         if matches!(view.phase, Phase::Countdown(_)) {
             canvas.text("YOU", above - point(0.0, 11.0), Style::new(9.0).bold().centred().outlined());
         }
@@ -108,7 +114,7 @@ pub(super) fn point_toward(canvas: &mut Canvas, target: Point, colour: Color, na
     canvas.text(name, label, Style::new(8.0).bold().centred().outlined().tinted(colour));
 }
 
-fn stance(sight: &Sight, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) {
+fn stance(context: &Context, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) {
     let action = match hero {
         HeroState { crouched: true, .. } => "crouch",
         HeroState { flinching: true, vel, grounded, .. } if vel.x == 0 || !grounded => "hurt",
@@ -117,37 +123,40 @@ fn stance(sight: &Sight, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) 
         HeroState { vel, .. } if vel.x != 0 => "run",
         _ => "idle",
     };
-    let look = match sight.activity() {
-        Activity::Boss | Activity::Practice => seat % 2,
-        // No rival looks like the player, and a clip's runner looks the same to any number of viewers.
-        _ => usize::from(seat != sight.view.seat),
-    };
-    let named = |action| sight.art.named(&format!("hero{}_{action}", look + 1));
+    // No rival looks like the player, and a clip's runner looks the same to any number of viewers.
+    let look = if context.rules.partners { seat % 2 } else { usize::from(seat != context.view.seat) };
+    let named = |action| context.art.named(&format!("hero{}_{action}", look + 1));
     let sprite = named(action).or_else(|| named("idle"));
-    (sprite, Pose { flip: radians(hero.aim).cos() < 0.0, ..sight.art.animated(sprite, sight.time_s) })
+    (sprite, Pose { flip: radians(hero.aim).cos() < 0.0, ..context.art.animated(sprite, context.time_s) })
 }
 
-fn hero(canvas: &mut Canvas, sight: &Sight, effects: &Effects, seat: Seat, hero: &HeroState) {
-    let (art, feet) = (sight.art, sight.place(hero.pos));
-    let unarmed = sight.activity() == Activity::Interactions;
-    let hero = &if unarmed { gestures::turned(sight, seat, hero) } else { *hero };
-    let (sprite, pose) = stance(sight, seat, hero);
+fn hero(
+    canvas: &mut Canvas,
+    context: &Context,
+    mode: &Presentation,
+    effects: &Effects,
+    seat: Seat,
+    hero: &HeroState,
+) {
+    let (art, feet) = (context.art, context.place(hero.pos));
+    let hero = &mode.bare_arm.as_ref().map_or(*hero, |arm| (arm.turn)(context, seat, hero));
+    let (sprite, pose) = stance(context, seat, hero);
     let body = hit_box(hero.pos, hero.crouched);
     if sprite.is_none() {
-        let (corner, size) = (sight.place(body.centre - body.half), pixels(body.half * 2));
+        let (corner, size) = (context.place(body.centre - body.half), pixels(body.half * 2));
         canvas.panel(Area::new(corner.x, corner.y, size.x, size.y), seat_colour(seat), INK);
     }
     canvas.sprite(art, sprite, feet, pose);
     if hero.flinching {
-        canvas.sprite(art, sprite, feet, pose.filled(DANGER.with_alpha(0.25 + 0.4 * sight.pulse(3.0))));
+        canvas.sprite(art, sprite, feet, pose.filled(DANGER.with_alpha(0.25 + 0.4 * context.pulse(3.0))));
     }
-    let (angle, since_shot) = (radians(hero.aim), effects.since_shot(seat, sight.time_s));
-    if unarmed {
-        return gestures::arm(canvas, sight, hero, since_shot);
+    let (angle, since_shot) = (radians(hero.aim), effects.since_shot(seat, context.time_s));
+    if let Some(arm) = &mode.bare_arm {
+        return (arm.draw)(canvas, context, hero, since_shot);
     }
     let along = Point::from_angle(angle);
     let kick = 2.5 * (1.0 - since_shot / 0.1).max(0.0) as f32;
-    let pivot = sight.place(shoulder(hero.pos, hero.crouched)) - along * kick;
+    let pivot = context.place(shoulder(hero.pos, hero.crouched)) - along * kick;
     let gun = Pose { flip: pose.flip, angle: if pose.flip { angle - PI } else { angle }, ..Pose::PLAIN };
     canvas.sprite(art, art.content.weapons[usize::from(hero.weapon)].gun_sprite, pivot, gun);
     let flash = art.named("muzzle");
@@ -160,28 +169,28 @@ fn hero(canvas: &mut Canvas, sight: &Sight, effects: &Effects, seat: Seat, hero:
             Pose { angle, ..art.animated(flash, since_shot) },
         );
     }
-    if hero.shielded && sight.armed() && sight.view.phase == Phase::Playing {
-        let rim = CYAN.with_alpha(0.3 + 0.25 * sight.pulse(2.0));
-        canvas.arc(sight.place(body.centre), [13.0, 22.0], [CYAN.with_alpha(0.0), rim], 1.0);
+    if hero.shielded && (mode.shows_weapons)(context) && context.view.phase == Phase::Playing {
+        let rim = CYAN.with_alpha(0.3 + 0.25 * context.pulse(2.0));
+        canvas.arc(context.place(body.centre), [13.0, 22.0], [CYAN.with_alpha(0.0), rim], 1.0);
     }
 }
 
-pub(super) fn shots(canvas: &mut Canvas, sight: &Sight) {
-    for shot in &sight.view.shots {
+pub(super) fn shots(canvas: &mut Canvas, context: &Context) {
+    for shot in &context.view.shots {
         let (sprite, colour) = match shot.flight.missile {
             Missile::Weapon(weapon) => {
-                (Some(sight.art.content.weapons[usize::from(weapon)].shot_sprite), GOLD)
+                (Some(context.art.content.weapons[usize::from(weapon)].shot_sprite), GOLD)
             }
-            Missile::Fast => (sight.art.named("shot_fast"), DANGER),
-            Missile::Slow => (sight.art.named("shot_slow"), DANGER),
+            Missile::Fast => (context.art.named("shot_fast"), DANGER),
+            Missile::Slow => (context.art.named("shot_slow"), DANGER),
         };
         // A hero's shot starts at the shoulder, and is only seen once it has left the barrel.
         let hidden_px = if shot.by.is_some() { MUZZLE_PX } else { 0.0 };
         if pixels(shot.pos - shot.flight.origin).length() < hidden_px && shot.age < 8 * MOMENTS {
             continue;
         }
-        let at = sight.place(shot.pos);
-        trail(canvas, sight, shot, hidden_px, colour);
+        let at = context.place(shot.pos);
+        trail(canvas, context, shot, hidden_px, colour);
         if shot.by.is_none() {
             canvas.glow(at, 12.0, DANGER.with_alpha(0.45));
         }
@@ -190,11 +199,16 @@ pub(super) fn shots(canvas: &mut Canvas, sight: &Sight) {
         }
         let heading = pixels(shot.flight.at(shot.age + MOMENTS) - shot.flight.at(shot.age - MOMENTS));
         let angle = if shot.by.is_some() { heading.to_angle() } else { 0.0 };
-        canvas.sprite(sight.art, sprite, at, Pose { angle, ..sight.art.animated(sprite, sight.time_s) });
+        canvas.sprite(
+            context.art,
+            sprite,
+            at,
+            Pose { angle, ..context.art.animated(sprite, context.time_s) },
+        );
     }
 }
 
-fn trail(canvas: &mut Canvas, sight: &Sight, shot: &ShotView, hidden_px: f32, colour: Color) {
+fn trail(canvas: &mut Canvas, context: &Context, shot: &ShotView, hidden_px: f32, colour: Color) {
     const PIECES: i32 = 6;
     let width = length_px(shot.flight.radius).clamp(1.5, 4.0);
     let ago = |ticks: i32| shot.flight.at(shot.age - ticks * MOMENTS);
@@ -202,7 +216,7 @@ fn trail(canvas: &mut Canvas, sight: &Sight, shot: &ShotView, hidden_px: f32, co
     for piece in
         (0..PIECES).filter(|&piece| pixels(ago(piece + 1) - shot.flight.origin).length() >= hidden_px)
     {
-        let (from, to) = (sight.place(ago(piece)), sight.place(ago(piece + 1)));
+        let (from, to) = (context.place(ago(piece)), context.place(ago(piece + 1)));
         canvas.streak(from, to, width, [fade(piece), fade(piece + 1)]);
     }
 }

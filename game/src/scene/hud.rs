@@ -1,24 +1,24 @@
-//! Health, weapons, the timer, progress and the boss's health, and the large words between them.
+//! Health, weapons, and the parts from which each mode makes the rest: the timer, a score and the large words.
 
 use snapback_shared::client::view::Phase;
-use snapback_shared::content::level::{FULL_PROGRESS, Goal};
 use snapback_shared::sim::arms::UNLIMITED;
 use snapback_shared::sim::hero::FULL_HEALTH;
 use snapback_shared::time::TICK_HZ;
 
+use super::context::Context;
 use super::effects::Effects;
-use super::{Sight, contests, gestures};
-use crate::paint::colour::{BLACK, CYAN, DANGER, DIM, EDGE, GOLD, GOOD, PANEL, TEXT, WHITE};
+use super::presentation::Presentation;
+use crate::paint::colour::{BLACK, DANGER, DIM, EDGE, GOLD, GOOD, PANEL, TEXT, WHITE};
 use crate::paint::{Area, Canvas, HEIGHT, Pose, Style, WIDTH, point};
 
-const SMALL: Style = Style::new(8.0).bold().outlined();
-const MIDDLE: f32 = WIDTH / 2.0;
+pub(super) const WORDS: Style = Style::new(10.0).bold().centred().outlined();
+pub(super) const MIDDLE: f32 = WIDTH / 2.0;
 const HURT_S: f64 = 0.45;
 const GO_S: f64 = 0.7;
 
-pub(super) fn draw(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
-    let view = sight.view;
-    let hurt = (1.0 - (sight.time_s - effects.hurt_s) / HURT_S) as f32;
+pub(super) fn draw(canvas: &mut Canvas, context: &Context, mode: &Presentation, effects: &Effects) {
+    let view = context.view;
+    let hurt = (1.0 - (context.time_s - effects.hurt_s) / HURT_S) as f32;
     if hurt > 0.0 {
         // Only the sides, since nothing may flash the whole screen.
         for (edge, inward) in [(0.0, 28.0), (WIDTH, WIDTH - 28.0)] {
@@ -26,20 +26,11 @@ pub(super) fn draw(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
             canvas.streak(point(edge, HEIGHT / 2.0), point(inward, HEIGHT / 2.0), HEIGHT, colours);
         }
     }
-    if sight.armed() {
-        health(canvas, sight);
-        weapons(canvas, sight);
+    if (mode.shows_weapons)(context) {
+        health(canvas, context);
+        weapons(canvas, context);
     }
-    if view.watching {
-        contests::clip(canvas, sight);
-    } else {
-        if sight.art.content.levels[view.level].goal != Goal::None {
-            goal(canvas, sight);
-        }
-        contests::standing(canvas, sight);
-        view.scoresheet.iter().for_each(|sheet| gestures::scoresheet(canvas, sight, sheet, effects));
-        announce(canvas, sight, effects);
-    }
+    (mode.hud)(canvas, context, effects);
     if let Some(ping_ms) = view.ping_ms {
         canvas.text(
             &format!("Ping {ping_ms} ms"),
@@ -52,8 +43,8 @@ pub(super) fn draw(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
     }
 }
 
-fn health(canvas: &mut Canvas, sight: &Sight) {
-    let (art, view) = (sight.art, sight.view);
+fn health(canvas: &mut Canvas, context: &Context) {
+    let (art, view) = (context.art, context.view);
     let share = if view.me.alive { view.me.health as f32 / FULL_HEALTH as f32 } else { 0.0 };
     canvas.sprite(art, art.named("icon_heart"), point(14.0, 14.0), Pose::PLAIN);
     canvas.gauge(Area::new(23.0, 10.0, 90.0, 8.0), share, if share > 0.3 { GOOD } else { DANGER });
@@ -63,21 +54,21 @@ fn health(canvas: &mut Canvas, sight: &Sight) {
     }
 }
 
-fn weapons(canvas: &mut Canvas, sight: &Sight) {
-    let (arms, top) = (&sight.view.arms, HEIGHT - 30.0);
+fn weapons(canvas: &mut Canvas, context: &Context) {
+    let (arms, top) = (&context.view.arms, HEIGHT - 30.0);
     let mut left = 8.0;
     for (slot, weapon) in
-        sight.art.content.weapons.iter().enumerate().filter(|(slot, _)| arms.carries(*slot as u8))
+        context.art.content.weapons.iter().enumerate().filter(|(slot, _)| arms.carries(*slot as u8))
     {
-        let in_hand = slot == usize::from(sight.view.me.weapon);
+        let in_hand = slot == usize::from(context.view.me.weapon);
         let area = Area::new(left, top, if in_hand { 118.0 } else { 48.0 }, 24.0);
         canvas.panel(area, PANEL.with_alpha(0.88), if in_hand { GOLD } else { EDGE });
         let key = Style::new(8.0).bold().tinted(if in_hand { GOLD } else { DIM });
         canvas.text(&(slot + 1).to_string(), point(left + 5.0, top + 12.0), key);
-        let bounds = sight.art.bounds(weapon.gun_sprite);
+        let bounds = context.art.bounds(weapon.gun_sprite);
         let scale = (30.0 / bounds.w).min(20.0 / bounds.h).min(1.0);
         let at = point(left + 29.0, top + 12.0) - bounds.center() * scale;
-        canvas.sprite(sight.art, weapon.gun_sprite, at, Pose { scale, ..Pose::PLAIN });
+        canvas.sprite(context.art, weapon.gun_sprite, at, Pose { scale, ..Pose::PLAIN });
         if in_hand {
             let (clip, reserve) = (arms.clips[slot], arms.reserves[slot]);
             canvas.label(
@@ -95,39 +86,32 @@ fn weapons(canvas: &mut Canvas, sight: &Sight) {
     }
 }
 
-fn goal(canvas: &mut Canvas, sight: &Sight) {
-    let view = sight.view;
-    let seconds = view.time_left.div_ceil(TICK_HZ);
+pub(super) fn clock(canvas: &mut Canvas, context: &Context) {
+    let seconds = context.view.time_left.div_ceil(TICK_HZ);
     let clock = Style::new(13.0).bold().centred().outlined().tinted(if seconds <= 10 { GOLD } else { TEXT });
     canvas.text(&format!("{}:{:02}", seconds / 60, seconds % 60), point(MIDDLE, 14.0), clock);
-    if let Some(boss) = view.boss {
-        // In the clock's row, since a flying boss takes up the room under it.
-        let bar = Area::new(MIDDLE + 34.0, 8.0, 196.0, 12.0);
-        canvas.gauge(bar, boss.health as f32 / boss.full_health as f32, DANGER);
-        canvas.text(&sight.art.content.enemies[boss.kind].title, bar.center(), SMALL.centred());
-    } else if matches!(sight.art.content.levels[view.level].goal, Goal::Boss { .. }) {
-        let (bar, share) =
-            (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);
-        canvas.gauge(bar, share, CYAN);
-        canvas.disc(point(bar.x + bar.w * share, 27.5), 3.0, WHITE);
-        canvas.text("BOSS", point(bar.right() + 6.0, 27.5), SMALL.sized(6.5).tinted(DANGER));
-    }
 }
 
-fn announce(canvas: &mut Canvas, sight: &Sight, effects: &Effects) {
-    let (view, at, large) = (sight.view, point(MIDDLE, 120.0), Style::new(44.0).bold().centred().outlined());
-    let level = &sight.art.content.levels[view.level];
+/// The player's score under the clock, with the goal in a few words.
+pub(super) fn standing(canvas: &mut Canvas, figure: &str, hint: &str) {
+    canvas.text(figure, point(MIDDLE, 30.0), WORDS.sized(11.0).tinted(GOLD));
+    canvas.text(hint, point(MIDDLE, 43.0), WORDS.sized(7.5));
+}
+
+/// The countdown, "GO!", and the wait for a new life.
+pub(super) fn announce(canvas: &mut Canvas, context: &Context, effects: &Effects) {
+    let (view, at, large) =
+        (context.view, point(MIDDLE, 120.0), Style::new(44.0).bold().centred().outlined());
     match view.phase {
-        _ if level.goal == Goal::None && view.me.alive => {}
         Phase::Countdown(seconds) => {
-            canvas.text(&level.title, at - point(0.0, 42.0), large.sized(14.0).tinted(GOLD));
+            canvas.text(&context.level().title, at - point(0.0, 42.0), large.sized(14.0).tinted(GOLD));
             canvas.text(&seconds.to_string(), at, large);
         }
         Phase::Playing if !view.me.alive => {
             let words = if view.lives == Some(0) { "Out of lives" } else { "Rebuilding your robot…" };
             canvas.text(words, at, large.sized(16.0));
         }
-        Phase::Playing if sight.time_s - effects.counted_s < GO_S => {
+        Phase::Playing if context.time_s - effects.counted_s < GO_S => {
             canvas.text("GO!", at, large.tinted(GOLD));
         }
         Phase::Playing | Phase::Over => {}

@@ -7,7 +7,7 @@ use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::flight::Missile;
 use snapback_shared::sim::geometry::Vec2;
 
-use super::Sight;
+use super::context::Context;
 use crate::paint::WIDTH;
 use crate::sound::Effect;
 
@@ -38,8 +38,8 @@ fn report(weapon: &Weapon) -> Effect {
 }
 
 /// A cue's sound, where it comes from, and its loudness.
-fn sound_of(cue: Cue, sight: &Sight) -> Option<(Effect, Vec2, f32)> {
-    let (view, weapon) = (sight.view, |index: u8| &sight.art.content.weapons[usize::from(index)]);
+fn sound_of(cue: Cue, context: &Context) -> Option<(Effect, Vec2, f32)> {
+    let (view, weapon) = (context.view, |index: u8| &context.art.content.weapons[usize::from(index)]);
     let own = |seat| if seat == Some(view.seat) { 1.0 } else { 0.45 };
     Some(match cue {
         Cue::Fired { by, missile: Missile::Weapon(index), at } => (report(weapon(index)), at, own(by)),
@@ -60,11 +60,11 @@ fn sound_of(cue: Cue, sight: &Sight) -> Option<(Effect, Vec2, f32)> {
 }
 
 impl Listener {
-    pub fn observe(&mut self, sight: &Sight) {
-        let (view, me, reloading) = (sight.view, sight.view.me, sight.view.arms.reloading > 0);
+    pub fn observe(&mut self, context: &Context) {
+        let (view, me, reloading) = (context.view, context.view.me, context.view.arms.reloading > 0);
         self.heard.clear();
-        for (effect, at, gain) in view.cues.iter().filter_map(|cue| sound_of(*cue, sight)) {
-            let aside = sight.place(at).x / WIDTH * 2.0 - 1.0;
+        for (effect, at, gain) in view.cues.iter().filter_map(|cue| sound_of(*cue, context)) {
+            let aside = context.place(at).x / WIDTH * 2.0 - 1.0;
             let gain = gain * (2.0 - aside.abs()).clamp(0.0, 1.0);
             self.heard.push(Heard { effect, gain, pan: aside.clamp(-1.0, 1.0) * 0.6 });
         }

@@ -3,8 +3,7 @@
 use macroquad::input::KeyCode;
 use snapback_shared::protocol::message::Reply;
 
-use super::pause::{Decision, confirm};
-use super::steps::{GUARD_S, Verdict};
+use super::dialog::{Decision, GUARD_S, Verdict, confirm};
 use crate::input::LEFT_CLICK;
 use crate::paint::colour::{DIM, RAISED};
 use crate::paint::{Area, point};

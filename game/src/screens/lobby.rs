@@ -1,38 +1,29 @@
 //! The Ready screen, with its reminder of the controls.
 
-use snapback_shared::protocol::message::{Activity, RoundLabel};
+use snapback_shared::protocol::message::RoundLabel;
+use snapback_shared::sim::mode::Mode;
 
 use crate::Hosted;
 use crate::bindings::Action::{self, Crouch, Fire, Jump, Left, Reload, Right, Scope};
 use crate::paint::colour::{DIM, EDGE, GOLD, PANEL};
 use crate::paint::point;
-use crate::scene::ACT_NAMES;
+use crate::scene::mode::presentation;
+use crate::scene::presentation::Keys;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot, keys};
 
 /// Returns whether the player is ready. One who is `alone` has no rounds to count.
 pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool) -> bool {
-    let clip = label.activity == Activity::Clip;
-    let title = match label {
-        _ if alone => "Get ready".into(),
-        RoundLabel { practice: true, .. } if clip => "Introductory clip".into(),
-        RoundLabel { number, of, .. } if clip => format!("Clip {number} of {of}"),
-        RoundLabel { practice: true, of: 1, .. } => "Practice round".into(),
-        RoundLabel { practice: true, number, of, .. } => format!("Practice round {number} of {of}"),
-        RoundLabel { number, of, .. } => format!("Round {number} of {of}"),
-    };
-    let room = frame.card(&title, 500.0, if clip { 130.0 } else { 236.0 });
+    let mode = presentation(label.activity);
+    let title = if alone { "Get ready".into() } else { (mode.title)(label) };
+    let room = frame.card(&title, 500.0, if mode.keys == Keys::Nothing { 130.0 } else { 236.0 });
     page.begin(frame, Arrows::All);
-    frame.canvas.label(
-        goal(label.activity),
-        centred(room.y - 10.0, room.w, 30.0),
-        BODY.centred().tinted(GOLD),
-    );
-    let (left, column) = match label.activity {
-        Activity::Interactions => (90.0, 280.0),
-        Activity::Laps => (210.0, 0.0),
-        _ => (90.0, 225.0),
+    frame.canvas.label(mode.goal, centred(room.y - 10.0, room.w, 30.0), BODY.centred().tinted(GOLD));
+    let (left, column) = match mode.keys {
+        Keys::Act(_) => (90.0, 280.0),
+        Keys::Nothing | Keys::Move => (210.0, 0.0),
+        Keys::Fight => (90.0, 225.0),
     };
-    for (index, (title, line)) in controls(frame, label.activity).iter().enumerate() {
+    for (index, (title, line)) in controls(frame, mode.keys).iter().enumerate() {
         let at =
             point(room.x + left + column * (index / 4) as f32, room.y + 36.0 + 26.0 * (index % 4) as f32);
         frame.canvas.text(title, at, BODY.right().tinted(DIM));
@@ -41,19 +32,8 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool)
     page.button(frame, foot(room, 0, 1), "Ready")
 }
 
-fn goal(activity: Activity) -> &'static str {
-    match activity {
-        Activity::Boss => "Fight your way to the boss, and shoot its glowing weak points.",
-        Activity::Practice => "Move and shoot as you like until the time is up.",
-        Activity::FreeForAll => "Everyone is a rival, and most kills wins. You are in the green ring.",
-        Activity::Laps => "Run through the numbered rings in order. The first to finish the laps wins.",
-        Activity::Interactions => "Do each action ten times, in range of another player. Move on after each.",
-        Activity::Clip => "Watch how the runner moves. There is nothing to control.",
-    }
-}
-
 /// What each key does: four ways to move, and then four ways to act.
-fn controls(frame: &Frame, activity: Activity) -> Vec<(&'static str, String)> {
+fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
     let cap = |action| frame.options.keys.cap(action);
     let either = |actions: &[Action]| {
         let spare =
@@ -71,13 +51,13 @@ fn controls(frame: &Frame, activity: Activity) -> Vec<(&'static str, String)> {
         ("Crouch", either(&[Crouch])),
         ("Drop down", format!("{} + {}", cap(Crouch), cap(Jump))),
     ];
-    match activity {
-        Activity::Clip => controls.clear(),
-        Activity::Laps => {}
-        Activity::Interactions => {
-            controls.extend((1..).zip(ACT_NAMES).map(|(key, name)| (name, format!("{{{key}}}"))))
+    match keys {
+        Keys::Nothing => controls.clear(),
+        Keys::Move => {}
+        Keys::Act(names) => {
+            controls.extend((1..).zip(names).map(|(key, &name)| (name, format!("{{{key}}}"))))
         }
-        Activity::Boss | Activity::Practice | Activity::FreeForAll => controls.extend([
+        Keys::Fight => controls.extend([
             ("Aim and fire", cap(Fire)),
             ("Weapons", "{1} {2} {3}".into()),
             ("Scope", format!("hold {}", cap(Scope))),
@@ -88,13 +68,15 @@ fn controls(frame: &Frame, activity: Activity) -> Vec<(&'static str, String)> {
 }
 
 /// The main controls in one line, during the countdown.
-pub fn reminder(frame: &mut Frame, activity: Activity) {
+pub fn reminder(frame: &mut Frame, mode: Mode) {
     let cap = |action| frame.options.keys.cap(action);
-    let acting = match activity {
-        Activity::Clip => return,
-        Activity::Laps => String::new(),
-        Activity::Interactions => "     {1}{2}{3}{4} act".into(),
-        Activity::Boss | Activity::Practice | Activity::FreeForAll => format!("     {} fire", cap(Fire)),
+    let acting = match presentation(mode).keys {
+        Keys::Nothing => return,
+        Keys::Move => String::new(),
+        Keys::Act(names) => {
+            format!("     {} act", (1..=names.len()).map(|key| format!("{{{key}}}")).collect::<String>())
+        }
+        Keys::Fight => format!("     {} fire", cap(Fire)),
     };
     let line = format!("{}{} run     {} jump{acting}", cap(Left), cap(Right), cap(Jump));
     let strip = centred(160.0, keys::measure(frame.canvas, &line, BODY) + 24.0, 28.0);

@@ -108,7 +108,7 @@ impl Menu {
             backdrop::still(frame);
         } else {
             backdrop::chase(frame);
-            frame.wishes.music = Some(Music::Level);
+            frame.requests.music = Some(Music::Level);
         }
         if !self.only_join && !matches!(self.place, Place::Title) {
             frame.veil();
@@ -132,7 +132,7 @@ impl Menu {
         if choice.is_some() {
             self.complaint.clear();
         } else if back && self.only_join {
-            frame.wishes.quit = true;
+            frame.requests.quit = true;
         } else if back {
             self.go(Place::Title);
         }
@@ -167,7 +167,7 @@ impl Menu {
             3 => self.go(Place::Partner),
             4 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
             5 => self.go(Place::Options(OptionsPage::new())),
-            _ => frame.wishes.quit = true,
+            _ => frame.requests.quit = true,
         }
         None
     }

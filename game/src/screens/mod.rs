@@ -1,18 +1,19 @@
 //! The screens: the menu, and a session from joining to its last page.
 
 mod backdrop;
-mod coach;
 mod connection;
+mod dialog;
 mod document;
 mod join_form;
 mod lobby;
 mod menu;
 mod options;
 mod pause;
+mod play;
 mod playground;
+mod prompts;
 mod question;
 mod session;
-mod stage;
 mod steps;
 mod summary;
 

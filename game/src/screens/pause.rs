@@ -1,7 +1,8 @@
 //! The menu that Esc opens during a session.
 
+use super::dialog::{Decision, GUARD_S, confirm};
 use super::options::OptionsPage;
-use crate::ui::{Arrows, BODY, Frame, NOTE, Page, centred, foot};
+use crate::ui::{Arrows, Frame, NOTE, Page, centred, foot};
 
 /// What leaving would mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,12 +13,6 @@ pub enum Exit {
     Study,
     /// Giving up on a server that does not answer. The seat is kept.
     Unseated,
-}
-
-/// What the player decided.
-pub enum Decision {
-    Resume,
-    Leave,
 }
 
 pub enum Pause {
@@ -48,7 +43,7 @@ impl Pause {
                 match (resume || frame.input.hit("Esc"), options, leave) {
                     (true, ..) => return Some(Decision::Resume),
                     (_, true, _) => *self = Self::Options(OptionsPage::new()),
-                    (.., true) if exit == Exit::Study => *self = Self::Confirm(Page::new().guarded(0.4)),
+                    (.., true) if exit == Exit::Study => *self = Self::Confirm(Page::new().guarded(GUARD_S)),
                     (.., true) => return Some(Decision::Leave),
                     _ => {}
                 }
@@ -65,20 +60,4 @@ impl Pause {
         }
         None
     }
-}
-
-/// Asks before something that cannot be undone. The first of the `labels` goes back.
-pub fn confirm(
-    frame: &mut Frame,
-    page: &mut Page,
-    title: &str,
-    words: &str,
-    labels: [&str; 2],
-) -> Option<Decision> {
-    let room = frame.card(title, 380.0, 150.0);
-    page.begin(frame, Arrows::All);
-    frame.canvas.paragraph(words, centred(room.y, room.w, 54.0), BODY.centred());
-    let stay = page.button(frame, foot(room, 0, 2), labels[0]) || frame.input.hit("Esc");
-    let leave = page.button(frame, foot(room, 1, 2), labels[1]);
-    stay.then_some(Decision::Resume).or(leave.then_some(Decision::Leave))
 }

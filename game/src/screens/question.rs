@@ -4,7 +4,7 @@ use macroquad::input::KeyCode;
 use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::{Form, MAX_TEXT_CHARS, Question, Response};
 
-use super::steps::GUARD_S;
+use super::dialog::GUARD_S;
 
 use crate::paint::colour::{CYAN, DANGER, DIM, EDGE, GOLD, INK, RAISED, TEXT};
 use crate::paint::{Area, point};

@@ -8,12 +8,13 @@ use snapback_shared::client::{Client, Failure, Standing};
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
 use snapback_shared::sim::Outcome;
 
-use super::coach::Coach;
 use super::connection::Connection;
-use super::pause::{Decision, Exit, Pause};
+use super::dialog::{Decision, GUARD_S, Verdict, notice};
+use super::pause::{Exit, Pause};
+use super::play::Play;
 use super::playground::Playground;
-use super::stage::Stage;
-use super::steps::{self, StepPage, Verdict};
+use super::prompts::Prompts;
+use super::steps::{self, StepPage};
 use super::summary::SummaryPage;
 use super::{Choice, Ending, backdrop, lobby};
 use crate::paint::{Area, HEIGHT, WIDTH, point};
@@ -29,11 +30,12 @@ pub struct Session {
     standing: Standing,
     /// The last step that the server gave, and its page.
     step: Option<(StepKey, Step, StepPage)>,
+    tutorial: NestedTutorial,
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
-    stage: Stage,
+    play: Play,
     summary: Option<SummaryPage>,
-    coach: Option<Coach>,
+    prompts: Option<Prompts>,
     playground: Option<Playground>,
     pause: Option<Pause>,
     /// Whether the participant has asked to stop.
@@ -45,12 +47,13 @@ impl Session {
     pub fn start(choice: Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
         Ok(Self {
             connection: Connection::open(&choice, launcher, home)?,
-            coach: matches!(choice, Choice::Tutorial).then(|| Coach::new(launcher.content())),
+            prompts: matches!(choice, Choice::Tutorial).then(|| Prompts::new(launcher.content())),
             choice,
             standing: Standing::Joining,
             step: None,
+            tutorial: NestedTutorial::new(),
             stepless_s: None,
-            stage: Stage::default(),
+            play: Play::default(),
             summary: None,
             playground: None,
             pause: None,
@@ -87,8 +90,8 @@ impl Session {
             _ => Exit::Local,
         };
         if let Some(pause) = &mut self.pause {
-            frame.wishes.cursor = true;
-            let Some(decision) = pause.frame(frame, exit, self.stage.is_live()) else { return ending };
+            frame.requests.cursor = true;
+            let Some(decision) = pause.frame(frame, exit, self.play.is_live()) else { return ending };
             self.pause = None;
             match (decision, exit) {
                 (Decision::Resume, _) => {}
@@ -103,7 +106,7 @@ impl Session {
 
     fn menu_button(&mut self, frame: &mut Frame) -> bool {
         self.corner.begin(frame, Arrows::Neither);
-        if !frame.wishes.cursor || self.stage.is_live() {
+        if !frame.requests.cursor || self.play.is_live() {
             return false;
         }
         keys::draw(frame.canvas, "{Esc} Menu", point(WIDTH - 64.0, HEIGHT - 11.0), NOTE.outlined());
@@ -116,13 +119,13 @@ impl Session {
     }
 
     /// Gives the client the controls and takes its view, in one brief visit.
-    fn visit(&mut self, frame: &Frame) {
-        let deaf = self.playground.as_ref().is_some_and(Playground::is_open);
-        let controls = self.stage.controls(frame, deaf);
+    fn exchange(&mut self, frame: &Frame) {
+        let panel_open = self.playground.as_ref().is_some_and(Playground::is_open);
+        let controls = self.play.controls(frame, panel_open);
         let (mut fresh, mut has_step) = (None, false);
         self.connection.remote.with(|client: &mut Client, now| {
             client.control(now, controls);
-            self.stage.look(client, now);
+            self.play.take_view(client, now);
             self.standing = client.standing().clone();
             if let Some((key, step)) = client.step() {
                 has_step = true;
@@ -141,7 +144,7 @@ impl Session {
         self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
         if let Some((key, step)) = fresh {
             let page = StepPage::new(&step);
-            self.step = Some((key, step, page));
+            (self.step, self.tutorial) = (Some((key, step, page)), NestedTutorial::new());
         }
         if self.standing == Standing::Closed && !matches!(self.step, Some((_, Step::Done(_), _))) {
             let step = Step::Done(Parting::Finished);
@@ -154,44 +157,44 @@ impl Session {
     }
 
     /// Draws it without the Esc menu, as the tutorial inside a study is.
-    pub(super) fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
-        self.visit(frame);
+    fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
+        self.exchange(frame);
         if let Standing::Failed(failure) = &self.standing {
             return Some(Ending::Failed(failure.clone()));
         } else if self.connection.remote.broken() {
             return Some(Ending::Failed(Failure::Protocol("the network thread stopped".into())));
         }
-        if let Some(summary) = self.stage.take_summary().filter(|_| !self.stopping) {
-            if self.coach.is_some() {
+        if let Some(summary) = self.play.take_summary().filter(|_| !self.stopping) {
+            if self.prompts.is_some() {
                 return Some(Ending::Then(Choice::Tutorial));
             }
             // A clip has no result, and is rated while it is fresh.
-            let has_result = !self.stage.view.watching || summary.outcome == Outcome::Interrupted;
-            self.summary = has_result.then(|| SummaryPage::new(summary, self.stage.activity()));
+            let has_result = self.play.mode().rules().hero || summary.outcome == Outcome::Interrupted;
+            self.summary = has_result.then(|| SummaryPage::new(summary, self.play.mode()));
         }
-        if self.stage.is_live() && !self.stopping {
+        if self.play.is_live() && !self.stopping {
             self.summary = None;
-            return self.play(frame);
+            return self.during_round(frame);
         }
         let last = matches!(self.step, Some((_, Step::Done(_), _)));
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
-        self.stage.draw(frame);
+        self.play.draw(frame);
         let ending = summary.frame(frame, &self.choice, last)?;
         self.summary = None;
         ending
     }
 
-    fn play(&mut self, frame: &mut Frame) -> Option<Ending> {
-        self.stage.draw(frame);
+    fn during_round(&mut self, frame: &mut Frame) -> Option<Ending> {
+        self.play.draw(frame);
         frame.options.muted ^= frame.input.hit("M") && !frame.options.keys.uses("M");
         let mut aiming = true;
-        if let Some(coach) = &mut self.coach {
-            if coach.frame(frame, &self.stage.view) {
+        if let Some(prompts) = &mut self.prompts {
+            if prompts.frame(frame, &self.play.view) {
                 return Some(Ending::Over);
             }
-            aiming = !coach.is_finished();
-        } else if matches!(self.stage.view.phase, Phase::Countdown(_)) {
-            lobby::reminder(frame, self.stage.activity());
+            aiming = !prompts.is_finished();
+        } else if matches!(self.play.view.phase, Phase::Countdown(_)) {
+            lobby::reminder(frame, self.play.mode());
         }
         if let Some(playground) = &mut self.playground {
             for (key, value) in playground.frame(frame) {
@@ -200,7 +203,7 @@ impl Session {
             aiming = !playground.is_open();
         }
         if aiming && self.pause.is_none() {
-            self.stage.reticle(frame);
+            self.play.reticle(frame);
         }
         None
     }
@@ -227,6 +230,10 @@ impl Session {
                 backdrop::still(frame);
                 Some(Verdict::Reply(Reply::Continue))
             }
+            Step::Tutorial => {
+                let through = frame.beneath(self.stepless_s.is_some(), |frame| self.tutorial.frame(frame));
+                through.then_some(Verdict::Reply(Reply::Continue))
+            }
             _ => frame.beneath(self.stepless_s.is_some(), |frame| page.frame(frame, step, alone)),
         };
         if let Some(hosted) =
@@ -240,5 +247,41 @@ impl Session {
             Verdict::Close => return Some(Ending::Over),
         }
         None
+    }
+}
+
+/// The tutorial within a study: a local session, played while the study's connection stays up.
+struct NestedTutorial {
+    session: Option<Result<Box<Session>, String>>,
+    page: Page,
+}
+
+impl NestedTutorial {
+    fn new() -> Self {
+        Self { session: None, page: Page::new().guarded(GUARD_S) }
+    }
+
+    /// Returns whether the participant is through.
+    fn frame(&mut self, frame: &mut Frame) -> bool {
+        let launcher = frame.launcher;
+        let start = || {
+            Session::start(Choice::Tutorial, launcher, None).map(Box::new).map_err(|error| error.to_string())
+        };
+        match self.session.get_or_insert_with(start) {
+            Ok(session) => match session.show(frame) {
+                Some(Ending::Over) => return true,
+                Some(Ending::Then(_)) => self.session = None,
+                Some(Ending::Failed(failure)) => self.session = Some(Err(failure.to_string())),
+                None => {}
+            },
+            Err(cause) => {
+                backdrop::still(frame);
+                let words = format!("Please tell the experimenter: {cause}.");
+                if notice(frame, &mut self.page, "The tutorial could not start", &words, "Try again") {
+                    self.session = None;
+                }
+            }
+        }
+        false
     }
 }

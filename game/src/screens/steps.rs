@@ -3,32 +3,22 @@
 use snapback_shared::client::Standing;
 use snapback_shared::protocol::message::{Parting, Reply, Step, Wait};
 
+use super::dialog::{GUARD_S, Verdict, notice};
 use super::document::Document;
 use super::question::QuestionPage;
-use super::{Choice, Ending, Session, backdrop, lobby};
+use super::{backdrop, lobby};
 use crate::paint::colour::GOLD;
 use crate::paint::point;
-use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred, foot};
+use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
 
 /// The last page closes by itself after this long.
 const FAREWELL_S: f64 = 6.0;
-/// Long enough for the second half of a double click to fall on nothing.
-pub const GUARD_S: f64 = 0.4;
-
-/// What a participant did on a page.
-pub enum Verdict {
-    Reply(Reply),
-    Stop,
-    Close,
-}
 
 /// What a step's page remembers.
 pub enum StepPage {
     Plain(Page),
     Document(Document),
     Question(QuestionPage),
-    /// A local game, played while the study's connection stays up.
-    Tutorial(Option<Result<Box<Session>, String>>, Page),
 }
 
 impl StepPage {
@@ -36,16 +26,13 @@ impl StepPage {
         match step {
             Step::Consent(text) | Step::Debrief(text) => Self::Document(Document::new(text)),
             Step::Question { question, .. } => Self::Question(QuestionPage::new(question)),
-            Step::Tutorial => Self::Tutorial(None, Page::new().guarded(GUARD_S)),
             _ => Self::Plain(Page::new().guarded(GUARD_S)),
         }
     }
 
     /// Draws the page that was made for `step`. A player who is `alone` has no rounds to count.
     pub fn frame(&mut self, frame: &mut Frame, step: &Step, alone: bool) -> Option<Verdict> {
-        if !matches!(self, Self::Tutorial(Some(Ok(_)), _)) {
-            backdrop::still(frame);
-        }
+        backdrop::still(frame);
         let go_on = |done: bool| done.then_some(Verdict::Reply(Reply::Continue));
         match (self, step) {
             (Self::Document(document), Step::Consent(_)) => document.consent(frame),
@@ -53,7 +40,6 @@ impl StepPage {
             (Self::Question(page), Step::Question { heading, number, of, question }) => {
                 page.frame(frame, question, heading, (*number, *of)).map(Verdict::Reply)
             }
-            (Self::Tutorial(game, page), _) => go_on(tutorial(frame, game, page)),
             (Self::Plain(page), Step::Lobby(label)) => go_on(lobby::ready(frame, page, *label, alone)),
             (Self::Plain(page), Step::Done(parting)) => {
                 farewell(frame, page, *parting).then_some(Verdict::Close)
@@ -68,36 +54,6 @@ impl StepPage {
             _ => None,
         }
     }
-}
-
-/// Returns whether the participant is through.
-fn tutorial(frame: &mut Frame, game: &mut Option<Result<Box<Session>, String>>, page: &mut Page) -> bool {
-    let launcher = frame.launcher;
-    let start =
-        || Session::start(Choice::Tutorial, launcher, None).map(Box::new).map_err(|error| error.to_string());
-    match game.get_or_insert_with(start) {
-        Ok(session) => match session.show(frame) {
-            Some(Ending::Over) => return true,
-            Some(Ending::Then(_)) => *game = None,
-            Some(Ending::Failed(failure)) => *game = Some(Err(failure.to_string())),
-            None => {}
-        },
-        Err(cause) => {
-            let words = format!("Please tell the experimenter: {cause}.");
-            if notice(frame, page, "The tutorial could not start", &words, "Try again") {
-                *game = None;
-            }
-        }
-    }
-    false
-}
-
-/// A card with one button. Returns whether that was pressed.
-pub fn notice(frame: &mut Frame, page: &mut Page, title: &str, words: &str, label: &str) -> bool {
-    let room = frame.card(title, 400.0, 140.0);
-    page.begin(frame, Arrows::All);
-    frame.canvas.label(words, centred(room.y - 4.0, room.w, 48.0), BODY.centred());
-    page.button(frame, foot(room, 0, 1), label)
 }
 
 fn farewell(frame: &mut Frame, page: &mut Page, parting: Parting) -> bool {

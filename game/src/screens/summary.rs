@@ -1,12 +1,15 @@
 //! The end of a round.
 
-use snapback_shared::protocol::message::{Activity, Summary};
+use snapback_shared::protocol::message::Summary;
 use snapback_shared::sim::Outcome;
+use snapback_shared::sim::mode::Mode;
 
 use super::{Choice, Ending, menu};
 use crate::Company;
 use crate::paint::colour::GOLD;
 use crate::paint::point;
+use crate::scene::mode::presentation;
+use crate::scene::presentation::Presentation;
 use crate::sound::Effect;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, foot};
 
@@ -17,15 +20,15 @@ const LINGER_S: f64 = 4.0;
 
 pub struct SummaryPage {
     summary: Summary,
-    activity: Activity,
+    mode: &'static Presentation,
     ended_s: Option<f64>,
     announced: bool,
     page: Page,
 }
 
 impl SummaryPage {
-    pub fn new(summary: Summary, activity: Activity) -> Self {
-        Self { summary, activity, ended_s: None, announced: false, page: Page::after_play() }
+    pub fn new(summary: Summary, mode: Mode) -> Self {
+        Self { summary, mode: presentation(mode), ended_s: None, announced: false, page: Page::after_play() }
     }
 
     /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.
@@ -40,21 +43,16 @@ impl SummaryPage {
         }
         frame.veil();
         let title = match outcome {
-            Outcome::Completed if self.activity == Activity::Laps => "The race is over",
-            Outcome::Completed if self.activity == Activity::Interactions => "The game is over",
-            Outcome::Completed => "Level Completed",
+            Outcome::Completed => self.mode.completed,
             Outcome::TimeUp => "Time is up",
             Outcome::GameOver => "Game Over",
             Outcome::Interrupted => "The round was interrupted",
         };
         let room = frame.card(title, 400.0, 160.0);
         let time = format!("{}:{:02}", played_s / 60, played_s % 60);
-        let fought = |whom| [(kills.to_string(), whom), (deaths.to_string(), "Lives lost")];
         let mut figures = vec![(time, "Time")];
-        match self.activity {
-            Activity::Boss | Activity::Practice => figures.extend(fought("Enemies destroyed")),
-            Activity::FreeForAll => figures.extend(fought("Rivals destroyed")),
-            Activity::Laps | Activity::Interactions | Activity::Clip => {}
+        if let Some(label) = self.mode.kills {
+            figures.extend([(kills.to_string(), label), (deaths.to_string(), "Lives lost")]);
         }
         let middle = (figures.len() - 1) as f32 / 2.0;
         for (index, (figure, label)) in figures.into_iter().enumerate() {

@@ -26,7 +26,7 @@ pub const MIDDLE: f32 = WIDTH / 2.0;
 
 /// What a frame asks of the window.
 #[derive(Clone, Copy)]
-pub struct Wishes {
+pub struct Requests {
     /// Whether the system's pointer shows.
     pub cursor: bool,
     /// A cap on frames a second, or 0.
@@ -35,7 +35,7 @@ pub struct Wishes {
     pub quit: bool,
 }
 
-impl Default for Wishes {
+impl Default for Requests {
     fn default() -> Self {
         Self { cursor: true, fps: 0, music: None, quit: false }
     }
@@ -51,7 +51,7 @@ pub struct Frame<'a> {
     pub launcher: &'a dyn Launcher,
     pub options: &'a mut Options,
     pub sounds: Vec<Heard>,
-    pub wishes: Wishes,
+    pub requests: Requests,
 }
 
 impl Frame<'_> {
@@ -172,7 +172,7 @@ pub mod rig {
                 launcher: &Bare,
                 options: &mut Options::default(),
                 sounds: Vec::new(),
-                wishes: Wishes::default(),
+                requests: Requests::default(),
             });
             self.input.next_frame();
             result

@@ -215,7 +215,7 @@ impl Viewer {
 
     pub(crate) fn frame(&mut self, frame: &mut Frame) {
         let elapsed_s = self.last_frame_s.replace(frame.time_s).map_or(0.0, |last_s| frame.time_s - last_s);
-        frame.wishes.quit = frame.input.hit("Esc");
+        frame.requests.quit = frame.input.hit("Esc");
         self.shifted |= frame.input.hit("Shift");
         self.choose(frame.input);
         self.travel(frame.input, elapsed_s.min(LONGEST_FRAME_S));

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use maud::{Markup, html};
 use snapback_shared::time::{Micros, SECOND};
 
-use super::watch::{SPAN, Sample};
+use super::monitor::{SPAN, Sample};
 
 const LEFT: f64 = 60.0;
 const RIGHT: f64 = 500.0;

@@ -2,10 +2,10 @@
 //! which looks at the session twice a second; pages are drawn from that look, so no browser can hold up a tick.
 
 mod chart;
+mod monitor;
 mod page;
 mod routes;
 mod verdicts;
-mod watch;
 mod words;
 
 use std::io;
@@ -16,10 +16,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use snapback_shared::time::{MS, Micros};
+use snapback_study::intent::Intents;
 
 use crate::{Order, Server};
-use verdicts::Verdicts;
-use watch::Watch;
+use monitor::Monitor;
 
 /// How often the session is looked at.
 const LOOK_EVERY: Micros = 500 * MS;
@@ -27,28 +27,28 @@ const LOOK_EVERY: Micros = 500 * MS;
 const LAST_LOOK: Duration = Duration::from_millis(1500);
 
 /// What the console's requests share.
-struct Post {
+struct Shared {
     server: Server,
     token: String,
-    watch: Mutex<Watch>,
-    verdicts: Mutex<Verdicts>,
+    monitor: Mutex<Monitor>,
+    intents: Mutex<Intents>,
     opened: AtomicBool,
     closing: AtomicBool,
 }
 
-impl Post {
-    fn watch(&self) -> MutexGuard<'_, Watch> {
-        self.watch.lock().unwrap_or_else(PoisonError::into_inner)
+impl Shared {
+    fn monitor(&self) -> MutexGuard<'_, Monitor> {
+        self.monitor.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn look(&self) {
         let (now, status, measured) =
             self.server.with(|session, now| (now, session.status(now), session.take_measured()));
-        let mut verdicts = self.verdicts.lock().unwrap_or_else(PoisonError::into_inner);
-        let spoilt: Vec<_> = measured.iter().filter_map(|seat| verdicts.judge(seat)).collect();
-        let mut watch = self.watch();
-        spoilt.into_iter().for_each(|spoilt| watch.flag(spoilt));
-        watch.see(now, status);
+        let mut intents = self.intents.lock().unwrap_or_else(PoisonError::into_inner);
+        let spoilt: Vec<_> = measured.iter().filter_map(|seat| verdicts::judge(&mut intents, seat)).collect();
+        let mut monitor = self.monitor();
+        spoilt.into_iter().for_each(|spoilt| monitor.flag(spoilt));
+        monitor.see(now, status);
     }
 
     fn order(&self, order: Order) -> Result<(), String> {
@@ -71,7 +71,7 @@ impl Post {
 
 /// A running console. It stops when it is dropped.
 pub struct Console {
-    post: Arc<Post>,
+    shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -81,31 +81,31 @@ impl Console {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        let post = Arc::new(Post {
+        let shared = Arc::new(Shared {
             token: format!("{:032x}", rand::random::<u128>()),
-            watch: Mutex::new(Watch::new(server.with(|session, now| session.status(now)))),
-            verdicts: Mutex::new(Verdicts::new(server.with(|session, _| session.plan()))),
+            monitor: Mutex::new(Monitor::new(server.with(|session, now| session.status(now)))),
+            intents: Mutex::new(Intents::of(&server.with(|session, _| session.plan()))),
             opened: AtomicBool::new(false),
             closing: AtomicBool::new(false),
             server,
         });
-        runtime.spawn(axum::serve(listener, routes::all(post.clone())).into_future());
-        let shared = post.clone();
+        runtime.spawn(axum::serve(listener, routes::all(shared.clone())).into_future());
+        let looking = shared.clone();
         let thread = thread::Builder::new()
             .name("console".into())
-            .spawn(move || runtime.block_on(shared.keep_looking()))?;
-        Ok(Self { post, thread: Some(thread) })
+            .spawn(move || runtime.block_on(looking.keep_looking()))?;
+        Ok(Self { shared, thread: Some(thread) })
     }
 
     /// The secret that every request must carry, as `?token=`.
     pub fn token(&self) -> &str {
-        &self.post.token
+        &self.shared.token
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        self.post.closing.store(true, Ordering::Relaxed);
+        self.shared.closing.store(true, Ordering::Relaxed);
         drop(self.thread.take().map(JoinHandle::join));
     }
 }

@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, html};
 use snapback_shared::protocol::question::MAX_TEXT_CHARS;
 
 use super::chart;
-use super::watch::Watch;
+use super::monitor::Monitor;
 use super::words::{self, Question};
 use crate::Order;
 use crate::status::{RoundState, SeatStatus};
@@ -26,7 +26,7 @@ setTimeout(refresh, 1000);
 
 /// What a page is drawn from.
 pub struct Page<'a> {
-    pub watch: &'a Watch,
+    pub monitor: &'a Monitor,
     pub token: &'a str,
 }
 
@@ -62,7 +62,7 @@ impl Page<'_> {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.watch.status.name) " · Snapback console" }
+                    title { (self.monitor.status.name) " · Snapback console" }
                     link rel="stylesheet" href=(self.address("console.css"));
                 }
                 body { (body) }
@@ -84,7 +84,7 @@ impl Page<'_> {
 
     /// The console, with why the last order was refused and the note that was refused with it.
     pub fn console(&self, refusal: Option<&str>, note: &str) -> String {
-        let status = &self.watch.status;
+        let status = &self.monitor.status;
         self.document(html! {
             (self.heading())
             @if !status.finished {
@@ -94,7 +94,7 @@ impl Page<'_> {
                 }
             } @else { #silent.live {} }
             @if let Some(refusal) = refusal { #refusal.warning role="alert" { "Not done: " (refusal) "." } }
-            #warnings.live { @for warning in self.watch.warnings() { p.warning { (warning) } } }
+            #warnings.live { @for warning in self.monitor.warnings() { p.warning { (warning) } } }
             #seats { @for (index, seat) in status.seats.iter().enumerate() { (self.seat(index, seat)) } }
             #below { (self.schedule()) (self.notes(note)) }
             script src=(self.address("console.js")) {}
@@ -102,7 +102,7 @@ impl Page<'_> {
     }
 
     fn heading(&self) -> Markup {
-        let status = &self.watch.status;
+        let status = &self.monitor.status;
         html! {
             header.row {
                 div {
@@ -153,14 +153,14 @@ impl Page<'_> {
                             div { dt class=(line) { (name) } dd { (value.as_deref().unwrap_or("–")) } }
                         }
                     }
-                    (chart::delay(&self.watch.samples[index], self.watch.now))
+                    (chart::delay(&self.monitor.samples[index], self.monitor.now))
                 }
             }
         }
     }
 
     fn schedule(&self) -> Markup {
-        let rounds = &self.watch.status.rounds;
+        let rounds = &self.monitor.status.rounds;
         let played = rounds.iter().filter(|round| matches!(round.state, RoundState::Played(_))).count();
         html! {
             section #schedule.live {
@@ -199,7 +199,7 @@ impl Page<'_> {
                     button name="order" value="note" { "Add the note" }
                 }
                 ol #history.live reversed {
-                    @for action in self.watch.status.actions.iter().rev() { li { (words::done(action)) } }
+                    @for action in self.monitor.status.actions.iter().rev() { li { (words::done(action)) } }
                 }
             }
         }

@@ -14,7 +14,7 @@ use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
 
 use super::page::{self, Page};
-use super::{Post, words};
+use super::{Shared, words};
 use crate::Order;
 use crate::status::Status;
 
@@ -32,7 +32,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
 ];
 
-pub fn all(shared: Arc<Post>) -> Router {
+pub fn all(shared: Arc<Shared>) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
     Router::new()
@@ -57,7 +57,7 @@ fn same(given: &str, token: &str) -> bool {
     given.len() == token.len() && given.bytes().zip(token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
 }
 
-async fn guard(State(shared): State<Arc<Post>>, request: Request, next: Next) -> Response {
+async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
     let admitted =
         Query::<Pass>::try_from_uri(request.uri()).is_ok_and(|pass| same(&pass.token, &shared.token));
     let mut response = if admitted {
@@ -71,9 +71,9 @@ async fn guard(State(shared): State<Arc<Post>>, request: Request, next: Next) ->
     response
 }
 
-async fn show(State(shared): State<Arc<Post>>) -> Html<String> {
+async fn show(State(shared): State<Arc<Shared>>) -> Html<String> {
     shared.opened.store(true, Ordering::Relaxed);
-    Html(Page { watch: &shared.watch(), token: &shared.token }.console(None, ""))
+    Html(Page { monitor: &shared.monitor(), token: &shared.token }.console(None, ""))
 }
 
 /// What the page's forms send.
@@ -104,15 +104,15 @@ impl Form {
     }
 }
 
-async fn take_form(State(shared): State<Arc<Post>>, body: Bytes) -> Response {
+async fn take_form(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
     let form = serde_urlencoded::from_bytes::<Form>(&body).ok();
     let Some((order, form)) = form.and_then(|form| Some((form.order()?, form))) else {
         return (StatusCode::BAD_REQUEST, "That is no order that the console knows.\n").into_response();
     };
     if !form.confirmed {
-        let watch = shared.watch();
-        if let Some(question) = words::question(&order, &watch.status) {
-            return Html(Page { watch: &watch, token: &shared.token }.confirmation(&order, &question))
+        let monitor = shared.monitor();
+        if let Some(question) = words::question(&order, &monitor.status) {
+            return Html(Page { monitor: &monitor, token: &shared.token }.confirmation(&order, &question))
                 .into_response();
         }
     }
@@ -120,7 +120,7 @@ async fn take_form(State(shared): State<Arc<Post>>, body: Bytes) -> Response {
         Ok(()) => Redirect::to(&format!("/?token={}", shared.token)).into_response(),
         Err(refusal) => {
             let page =
-                Page { watch: &shared.watch(), token: &shared.token }.console(Some(&refusal), &form.text);
+                Page { monitor: &shared.monitor(), token: &shared.token }.console(Some(&refusal), &form.text);
             (StatusCode::CONFLICT, Html(page)).into_response()
         }
     }
@@ -133,12 +133,12 @@ struct Report<'a> {
     warnings: Vec<String>,
 }
 
-async fn report(State(shared): State<Arc<Post>>) -> Response {
-    let watch = shared.watch();
-    Json(Report { status: &watch.status, warnings: watch.warnings() }).into_response()
+async fn report(State(shared): State<Arc<Shared>>) -> Response {
+    let monitor = shared.monitor();
+    Json(Report { status: &monitor.status, warnings: monitor.warnings() }).into_response()
 }
 
-async fn take_json(State(shared): State<Arc<Post>>, body: Bytes) -> Response {
+async fn take_json(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
     let order = serde_json::from_slice(&body).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()));
     match order.and_then(|order| shared.order(order).map_err(|refusal| (StatusCode::CONFLICT, refusal))) {
         Ok(()) => report(State(shared)).await,

@@ -15,7 +15,7 @@ use snapback_study::record::{EventRow, Logged};
 
 use super::meter::Samples;
 use super::wire::loss_pct;
-use super::{Trail, outage, phantom, pixels, rounded};
+use super::{PositionHistory, outage, phantom, pixels, rounded};
 
 /// A log with more frames, responses, arrivals and stalls, or with more fix-ups, than this for each second of its
 /// round is no client's honest work, and would take hundreds of times its size in memory.
@@ -92,10 +92,10 @@ impl Gathered {
         }
     }
 
-    fn item(&mut self, item: Item, seat: Seat, trail: Option<&Trail>) {
+    fn item(&mut self, item: Item, seat: Seat, history: Option<&PositionHistory>) {
         // Where the server had something at the time of a frame, if that was in the life that was drawn.
         let real = |frame: &Frame, id: EntityId, life: Option<u32>| {
-            let mark = trail.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id)?;
+            let mark = history.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id)?;
             (mark.alive && Some(mark.life) == life).then_some(mark.pos)
         };
         let last = self.frames.last().map(|last| last.0);
@@ -138,16 +138,16 @@ impl Gathered {
     }
 
     /// The loss on the way down, and the outage.
-    fn link_measures(&self, trail: &Trail, seat: Seat) -> Option<Measures> {
-        let wire = trail.wires.get(seat)?.as_ref()?;
+    fn link_measures(&self, history: &PositionHistory, seat: Seat) -> Option<Measures> {
+        let wire = history.wires.get(seat)?.as_ref()?;
         let through = self.heard.iter().filter(|(number, _)| wire.sent_down.contains(number)).count();
-        let heard: Vec<_> = self.heard.iter().map(|&(number, time)| (number, trail.epoch + time)).collect();
-        let by_server = |span: &Range<Micros>| trail.epoch + span.start..trail.epoch + span.end;
+        let heard: Vec<_> = self.heard.iter().map(|&(number, time)| (number, history.epoch + time)).collect();
+        let by_server = |span: &Range<Micros>| history.epoch + span.start..history.epoch + span.end;
         let outage = outage::total(
             wire,
             &heard,
             self.stalls.iter().map(by_server).collect(),
-            &by_server(&trail.play()),
+            &by_server(&history.play()),
         );
         Some(Measures {
             loss_down_pct: loss_pct(through, wire.sent_down.len()),
@@ -158,11 +158,11 @@ impl Gathered {
 
     /// A client plays a little ahead of the server and hears of the end late, so its first and last fix-ups can fall
     /// outside the server's round. They are given the time of its start or its end.
-    fn fixup_rows(&self, trail: &Trail, seat: Seat) -> Vec<EventRow> {
-        let play = trail.play();
+    fn fixup_rows(&self, history: &PositionHistory, seat: Seat) -> Vec<EventRow> {
+        let play = history.play();
         let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
             seat,
-            time_s: rounded(as_ms(time.clamp(play.start, play.end) - tick_time(trail.start)) / 1000.0),
+            time_s: rounded(as_ms(time.clamp(play.start, play.end) - tick_time(history.start)) / 1000.0),
             kind: "fixup".into(),
             x_px: pixels(fixup.from.x),
             y_px: pixels(fixup.from.y),
@@ -174,38 +174,38 @@ impl Gathered {
     }
 }
 
-/// Measures one seat's log. Without the round's trail, which a restarted server no longer has, only the measures
+/// Measures one seat's log. Without the round's history, which a restarted server no longer has, only the measures
 /// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay.
 pub fn from_draw_log(
     id: AttemptId,
     seat: Seat,
     log: &[u8],
     duration_s: u32,
-    trail: Option<&Trail>,
+    history: Option<&PositionHistory>,
     keep_view: bool,
 ) -> Result<Logged, Malformed> {
     check_size(log, duration_s)?;
-    let trail = trail.filter(|trail| trail.played());
+    let history = history.filter(|history| history.played());
     let (mut gathered, mut view) =
-        (Gathered::default(), trail.filter(|_| keep_view).map(|_| DrawLog::default()));
+        (Gathered::default(), history.filter(|_| keep_view).map(|_| DrawLog::default()));
     DrawLog::read_lines(log, |line| match line {
         Line::Note(note) => gathered.note(note),
         Line::Item(item) => {
-            gathered.item(item, seat, trail);
+            gathered.item(item, seat, history);
             if let (Some(view), Item::Frame(_) | Item::Fixup(..)) = (&mut view, item) {
                 view.push(item);
             }
         }
     })?;
     let (mut measures, mut events) = (gathered.measures(), Vec::new());
-    if let Some(trail) = trail {
+    if let Some(history) = history {
         let drew = !gathered.frames.is_empty();
-        measures.phantom_hits = drew.then(|| phantom::count(&gathered.frames, trail, seat) as f64);
+        measures.phantom_hits = drew.then(|| phantom::count(&gathered.frames, history, seat) as f64);
         // A log that is full has stopped short, and what it lacks would pass for loss.
-        if let Some(link) = gathered.link_measures(trail, seat).filter(|_| log.len() < MAX_LOG_BYTES) {
+        if let Some(link) = gathered.link_measures(history, seat).filter(|_| log.len() < MAX_LOG_BYTES) {
             measures.merge(&link);
         }
-        events = gathered.fixup_rows(trail, seat);
+        events = gathered.fixup_rows(history, seat);
     }
     Ok(Logged { id, seat, measures, events, view: view.map(DrawLog::finish) })
 }

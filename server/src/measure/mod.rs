@@ -4,17 +4,16 @@ mod drawn;
 mod meter;
 mod outage;
 mod phantom;
+mod position_history;
 mod rows;
-mod trail;
 mod wire;
 
 pub use drawn::from_draw_log;
 pub use meter::{Meter, Traffic};
+pub use position_history::PositionHistory;
 pub use rows::{event_rows, shot_rows};
-pub use trail::Trail;
 pub use wire::WireLog;
 
-use snapback_shared::content::level::Goal;
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::geometry::UNITS;
 use snapback_shared::sim::interaction::Act;
@@ -68,18 +67,17 @@ pub fn seat(
     };
     measures.link_error_ms_p99 = traffic.as_mut().and_then(|traffic| traffic.lateness.percentile_ms(99));
     // Someone who watches a clip has no hero, and so no deaths or shots: not even zero.
-    if world.track.is_none() {
-        measures.merge(&deeds(world, seat));
+    if world.rules().hero {
+        measures.merge(&hero_measures(world, seat));
     }
     measures
 }
 
 /// What a seat's hero did.
-fn deeds(world: &World, seat: Seat) -> Measures {
-    let (hero, goal) = (&world.heroes[seat], &world.level().goal);
+fn hero_measures(world: &World, seat: Seat) -> Measures {
+    let (hero, rules) = (&world.heroes[seat], world.rules());
     let tally = hero.tally;
-    let acts =
-        |counts: [u32; 4], act: Act| count(counts[act as usize]).filter(|_| *goal == Goal::Interactions);
+    let acts = |counts: [u32; 4], act: Act| count(counts[act as usize]).filter(|_| rules.actions);
     let (attempts, accepted) = (hero.actor.attempts, hero.actor.accepted);
     let mut measures = Measures {
         alive_s: Some(seconds(tally.alive)),
@@ -87,7 +85,7 @@ fn deeds(world: &World, seat: Seat) -> Measures {
         falls: count(tally.falls),
         damage_taken: Some(tally.damage_taken.into()),
         kills: count(tally.kills),
-        progress_pct: world.level().measures_progress().then(|| f64::from(world.progress) / 10.0),
+        progress_pct: rules.boss.then(|| f64::from(world.progress) / 10.0),
         distance_px: Some(pixels(tally.distance as f64)),
         commands: count(tally.commands),
         bumps: count(tally.bumps),
@@ -103,7 +101,7 @@ fn deeds(world: &World, seat: Seat) -> Measures {
         accepted_wave: acts(accepted, Act::Wave),
         ..Measures::default()
     };
-    for (index, weapon) in world.content.weapons.iter().enumerate().filter(|_| *goal != Goal::Interactions) {
+    for (index, weapon) in world.content.weapons.iter().enumerate().filter(|_| rules.weapons) {
         for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
             let shots =
                 world.ledger.shots.iter().filter(|shot| {

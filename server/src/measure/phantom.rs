@@ -8,12 +8,12 @@ use std::ops::RangeInclusive;
 use snapback_shared::protocol::draw_log::Frame;
 use snapback_shared::sim::flight::Flight;
 use snapback_shared::sim::geometry::{Rect, Vec2};
-use snapback_shared::sim::ledger::{Cause, Happening};
+use snapback_shared::sim::ledger::{Cause, IncidentKind};
 use snapback_shared::sim::movement::{FALL, hit_box};
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{MOMENTS, Moment, Tick, moment_of};
 
-use super::Trail;
+use super::PositionHistory;
 
 /// No picture is further out of step than this, whatever a log claims.
 const LONGEST_LEAD: i32 = 2048;
@@ -32,19 +32,19 @@ struct Deviation {
 
 /// One seat's hero, as its player saw it.
 struct Picture<'a> {
-    trail: &'a Trail,
+    history: &'a PositionHistory,
     hero: EntityId,
     /// From the first frame to show each moment. The frames that repeat it would give a slow update rate more chances.
     deviations: Vec<Deviation>,
 }
 
 impl<'a> Picture<'a> {
-    fn new(frames: &[(Frame, i32)], trail: &'a Trail, seat: Seat) -> Self {
+    fn new(frames: &[(Frame, i32)], history: &'a PositionHistory, seat: Seat) -> Self {
         let hero = seat as EntityId;
         let deviation = |&(frame, lead): &(Frame, i32)| {
-            let tick = ((frame.shown / MOMENTS) as Tick).max(trail.start);
-            let real = trail.find(tick, hero).filter(|real| real.alive && Some(real.life) == frame.life)?;
-            let next = trail.find(tick + 1, hero).map_or(real.pos, |next| next.pos);
+            let tick = ((frame.shown / MOMENTS) as Tick).max(history.start);
+            let real = history.find(tick, hero).filter(|real| real.alive && Some(real.life) == frame.life)?;
+            let next = history.find(tick + 1, hero).map_or(real.pos, |next| next.pos);
             let pos = real.pos + (next - real.pos).scaled(frame.shown % MOMENTS, MOMENTS);
             Some(Deviation {
                 shown: frame.shown,
@@ -55,7 +55,7 @@ impl<'a> Picture<'a> {
             })
         };
         let firsts = frames.chunk_by(|a, b| a.0.shown == b.0.shown).map(|same| &same[0]);
-        Self { trail, hero, deviations: firsts.filter_map(deviation).collect() }
+        Self { history, hero, deviations: firsts.filter_map(deviation).collect() }
     }
 
     /// The deviation in a tick of this life, from the frames on either side of it.
@@ -76,7 +76,7 @@ impl<'a> Picture<'a> {
 
     /// The drawn hero in a tick of this life.
     fn hero(&self, tick: Tick, life: u32) -> Option<Rect> {
-        let real = self.trail.find(tick, self.hero).filter(|real| real.life == life)?;
+        let real = self.history.find(tick, self.hero).filter(|real| real.life == life)?;
         let drawn = self.deviation(tick, life)?;
         Some(hit_box(real.pos + drawn.offset, drawn.crouched.unwrap_or(real.crouched)))
     }
@@ -101,7 +101,7 @@ impl<'a> Picture<'a> {
                 let reach = blast + flight.map_or(0, |flight| flight.radius);
                 (tick == hit && hero.grown(FALL).gap_to(at).within(reach)) || flight.is_some_and(crosses)
             }
-            Cause::Touch { id, half, .. } => match self.trail.find(tick, id) {
+            Cause::Touch { id, half, .. } => match self.history.find(tick, id) {
                 Some(source) => hero.overlaps(Rect { centre: source.pos, half }),
                 // It was destroyed in the tick in which it struck, so nothing says that it was elsewhere.
                 None => tick == hit,
@@ -113,7 +113,7 @@ impl<'a> Picture<'a> {
     /// Whether a hit was a phantom. `None` if no frame showed the hero in that life.
     fn is_phantom(&self, struck: Tick, cause: Cause) -> Option<bool> {
         let hit = if let Cause::Shot { seen, .. } = cause { seen } else { struck };
-        let life = self.trail.find(hit, self.hero)?.life;
+        let life = self.history.find(hit, self.hero)?.life;
         let met = |tick| self.hero(tick, life).is_some_and(|hero| self.touches(cause, hit, tick, hero));
         Some(!self.encounter(hit, life)?.any(met))
     }
@@ -121,13 +121,16 @@ impl<'a> Picture<'a> {
 
 /// How many of a seat's hits were phantoms, going by its frames, each with its hero's lead. A hit that the client
 /// never came to show is none.
-pub fn count(frames: &[(Frame, i32)], trail: &Trail, seat: Seat) -> usize {
-    let (picture, shown) = (Picture::new(frames, trail, seat), frames.last().map_or(0, |last| last.0.shown));
-    let own =
-        trail.incidents.iter().filter(|incident| incident.seat == seat && moment_of(incident.tick) <= shown);
+pub fn count(frames: &[(Frame, i32)], history: &PositionHistory, seat: Seat) -> usize {
+    let (picture, shown) =
+        (Picture::new(frames, history, seat), frames.last().map_or(0, |last| last.0.shown));
+    let own = history
+        .incidents
+        .iter()
+        .filter(|incident| incident.seat == seat && moment_of(incident.tick) <= shown);
     let verdicts = own.filter_map(|incident| match incident.what {
-        Happening::Hit(cause, _) => picture.is_phantom(incident.tick, cause),
-        Happening::Death(_) | Happening::Kill(_) => None,
+        IncidentKind::Hit(cause, _) => picture.is_phantom(incident.tick, cause),
+        IncidentKind::Death(_) | IncidentKind::Kill(_) => None,
     });
     verdicts.filter(|&phantom| phantom).count()
 }

@@ -2,9 +2,9 @@
 
 use snapback_shared::sim::World;
 use snapback_shared::sim::event::Impact;
-use snapback_shared::sim::ledger::{Cause, Happening, Incident, Shot, Species};
+use snapback_shared::sim::ledger::{Cause, Incident, IncidentKind, Shot, Species};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time};
-use snapback_study::record::{EventRow, ShotRow};
+use snapback_study::record::{EventRow, ShotPhase, ShotResult, ShotRow};
 
 use super::{pixels, seconds};
 
@@ -39,14 +39,8 @@ pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
             time_s: time_s(world, shot.tick),
             weapon: world.content.weapons[usize::from(shot.weapon)].name.clone(),
             scoped: shot.scoped,
-            phase: if shot.boss_phase { "boss" } else { "level" }.into(),
-            result: match shot.impact {
-                None => "in_flight",
-                Some(Impact::Body) => "hit",
-                Some(Impact::WeakPoint) => "weak_point",
-                Some(Impact::Nothing | Impact::Wall) => "miss",
-            }
-            .into(),
+            phase: if shot.boss_phase { ShotPhase::Boss } else { ShotPhase::Level }.name().into(),
+            result: ShotResult::of(shot.impact).name().into(),
             target_kind: shot.nearest.map(|target| species_name(world, target.species)),
             target_distance_px: shot.nearest.map(|target| pixels(target.distance)),
             target_speed_px_s: shot.nearest.map(|target| pixels(target.speed * TICK_HZ as i32)),
@@ -65,9 +59,9 @@ pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
 pub fn event_rows(world: &World) -> Vec<EventRow> {
     let row = |incident: &Incident| {
         let (kind, cause, damage) = match incident.what {
-            Happening::Hit(cause, damage) => ("hit", cause_name(world, cause), Some(damage.into())),
-            Happening::Death(cause) => ("death", cause_name(world, cause), None),
-            Happening::Kill(species) => ("kill", species_name(world, species), None),
+            IncidentKind::Hit(cause, damage) => ("hit", cause_name(world, cause), Some(damage.into())),
+            IncidentKind::Death(cause) => ("death", cause_name(world, cause), None),
+            IncidentKind::Kill(species) => ("kill", species_name(world, species), None),
         };
         let (x_px, y_px) = (pixels(incident.at.x), pixels(incident.at.y));
         EventRow {

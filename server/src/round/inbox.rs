@@ -100,7 +100,7 @@ impl Inbox {
         if let Some((made, shot)) = self.shots.pop_front() {
             command.held = held.without(Buttons::SCOPE) | shot.held.among(Buttons::SCOPE);
             if !command.pressed.has(Buttons::SWITCH) {
-                // In the interaction game, this says which action the press is.
+                // A press uses the slot that was chosen when it was made.
                 command.weapon = shot.weapon;
             }
             (command.aim, command.rewind) = (shot.aim, shot.look_back + tick - made);

@@ -1,10 +1,10 @@
 //! One attempt at a round: the countdown, then a world step and snapshots for each tick.
 
 mod equalize;
-mod feed;
 mod inbox;
 mod input_buffer;
 mod rewind;
+mod snapshots;
 
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::body::Downward;
@@ -24,13 +24,13 @@ use snapback_study::plan::{Plan, start_notice};
 use snapback_study::record::{Ended, Started};
 
 use crate::Options;
-use crate::measure::{self, Meter, Traffic, Trail, WireLog};
+use crate::measure::{self, Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
 use equalize::RealDelay;
-use feed::Feed;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
 use rewind::Allowance;
+use snapshots::SnapshotSender;
 
 /// How long past its countdown a round waits for seats to settle before it starts without.
 const MOST_SETTLING: Tick = 20 * TICK_HZ;
@@ -49,7 +49,7 @@ pub struct Place {
     pub fps: Option<u32>,
     inbox: Inbox,
     buffer: InputBuffer,
-    feed: Feed,
+    snapshots: SnapshotSender,
     allowance: Allowance,
     real: RealDelay,
     settled: bool,
@@ -72,7 +72,7 @@ pub struct Round {
     commands: Vec<Command>,
     rows: Vec<(RowId, Row)>,
     events: (EventCoder, Writer),
-    trail: Trail,
+    history: PositionHistory,
     recorder: Option<Recorder>,
 }
 
@@ -115,7 +115,7 @@ impl Round {
             commands: vec![Command::default(); started.seats.len()],
             rows: Vec::with_capacity(128),
             events: (EventCoder::default(), Writer::with_capacity(256)),
-            trail: Trail::new(
+            history: PositionHistory::new(
                 started.id,
                 epoch,
                 started.seats.len(),
@@ -136,6 +136,9 @@ impl Round {
             };
             peer.wire = Some(WireLog::new(now, &peer.connection, duration_s));
             peer.connection.post(&ToClient::RoundStart(start));
+            if let Some(runner) = round.world.runner() {
+                peer.connection.post(&ToClient::Runner(runner));
+            }
             // This goes on the clean link, for only then does the client know how long a silence to expect. So does
             // the first snapshot, so that the level appears as soon under one condition as under another.
             peer.send(now, |out| Downward::Empty.write(out));
@@ -146,7 +149,7 @@ impl Round {
                 fps: None,
                 inbox: Inbox::default(),
                 buffer: InputBuffer::default(),
-                feed: Feed::default(),
+                snapshots: SnapshotSender::default(),
                 allowance: Allowance::default(),
                 real: RealDelay::new(peer.clean_round_trip.unwrap_or(0)),
                 settled: false,
@@ -184,9 +187,9 @@ impl Round {
     }
 
     /// Takes in a seat's datagram, which the link had due at `arrived`.
-    pub fn hear(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
+    pub fn receive(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
         let (in_play, place) = (self.in_play(), &mut self.places[seat]);
-        place.feed.settle(&peer.connection);
+        place.snapshots.settle(&peer.connection);
         peer.wire.iter_mut().for_each(|wire| wire.deliver(arrived, &mut peer.connection));
         for echo in peer.connection.just_received().map_or(&[][..], |(_, echoes)| echoes) {
             place.round_trip = Some(echo.round_trip);
@@ -248,7 +251,7 @@ impl Round {
         }
         self.world.step(self.tick, &self.commands);
         entity_rows(&self.world, &mut self.rows);
-        self.trail.push(&self.world);
+        self.history.push(&self.world);
         self.recorder.iter_mut().for_each(|recorder| recorder.push(&self.world, &self.commands, &self.rows));
         let (coder, out) = &mut self.events;
         out.clear();
@@ -308,13 +311,18 @@ impl Round {
         let others =
             self.rows.iter().map(|(id, row)| (*id, row)).filter(|&(id, _)| id != ENTITIES + seat as RowId);
         let rows = [(STATUS, &status)].into_iter().chain((OWN..).zip(&own)).chain(others);
-        let updates =
-            place.feed.send(now, header, Policy::of(&self.world, seat, &place.settings).as_ref(), rows, peer);
+        let updates = place.snapshots.send(
+            now,
+            header,
+            Policy::of(&self.world, seat, &place.settings).as_ref(),
+            rows,
+            peer,
+        );
         place.meter.entity_updates += if in_play { updates } else { 0 };
     }
 
-    /// Ends it, cleans the links and tells the clients. The trail is for measuring their draw logs.
-    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, Trail) {
+    /// Ends it, cleans the links and tells the clients. The history is for measuring their draw logs.
+    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, PositionHistory) {
         let mut measures = Vec::new();
         for (seat, place) in self.places.iter_mut().enumerate() {
             let tally = self.world.heroes[seat].tally;
@@ -340,7 +348,7 @@ impl Round {
                 traffic,
                 wire.as_ref(),
             ));
-            self.trail.wires.push(wire);
+            self.history.wires.push(wire);
         }
         let warped: Vec<bool> = self.places.iter().map(|place| place.settings.time_warp_ms > 0).collect();
         let ended = Ended {
@@ -352,7 +360,7 @@ impl Round {
             events: measure::event_rows(&self.world),
             replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
         };
-        self.trail.incidents = self.world.ledger.incidents;
-        (ended, self.trail)
+        self.history.incidents = self.world.ledger.incidents;
+        (ended, self.history)
     }
 }

@@ -1,7 +1,7 @@
 //! One session, as a state machine. It is handed the time and datagrams; it hands back datagrams, entries to
 //! store and lines to log, and is told when the entries are safe.
 
-mod door;
+mod admission;
 mod orders;
 mod rounds;
 pub mod status;
@@ -11,7 +11,7 @@ mod traffic;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-pub use door::join_code;
+pub use admission::join_code;
 pub use orders::Order;
 pub(crate) use rounds::Measured;
 use snapback_shared::net::transport::{admissible, is_greeting};
@@ -20,12 +20,14 @@ use snapback_shared::protocol::message::{AttemptId, Parting, StepKey, ToClient, 
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Plan;
+use snapback_study::procedure::Procedure;
 use snapback_study::record::{Action, Entry, Header, Person, Progress};
 
-use crate::measure::Trail;
+use crate::Options;
+use crate::measure::PositionHistory;
 use crate::peer::Peer;
 use crate::round::{Peers, Round};
-use door::Door;
+use admission::Admission;
 
 /// How long a server that is told to stop waits for draw logs, and then for its goodbyes to be acknowledged.
 const STOPPING_PATIENCE: Micros = 4 * SECOND;
@@ -33,19 +35,6 @@ const STOPPING_PATIENCE: Micros = 4 * SECOND;
 const REVIEW_EVERY: Micros = SECOND / 2;
 /// Lines that nobody collects are dropped past this many.
 const MAX_NOTICES: usize = 1024;
-
-/// How a session is run.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// Whether it hands out entries, and waits for them to be stored.
-    pub recorded: bool,
-    /// Whether rounds keep replays.
-    pub replays: bool,
-    /// Whether players may change settings as they play.
-    pub playground: bool,
-    /// How many of the last seats are kept for the host's own bots; see [`Session::own_bot_token`].
-    pub own_bots: usize,
-}
 
 /// A client in a seat.
 struct Occupant {
@@ -97,15 +86,16 @@ pub struct Session {
     plan: Arc<Plan>,
     header: Header,
     options: Options,
+    procedure: Procedure,
     progress: Progress,
     content: Vec<u8>,
     /// Each position's condition, in words.
     descriptions: Vec<String>,
-    door: Door,
+    admission: Admission,
     seats: Seats,
     round: Option<Round>,
     /// The latest rounds, whose draw logs may still come.
-    trails: Vec<Trail>,
+    histories: Vec<PositionHistory>,
     /// The seats of those rounds, and whether the console has had each as it now stands.
     measured: Vec<(Measured, bool)>,
     entries: Vec<Entry>,
@@ -125,17 +115,19 @@ pub struct Session {
 impl Session {
     /// A new session, whose clock starts at 0. `header.schedule` must be of this plan.
     pub fn new(plan: Arc<Plan>, header: Header, options: Options) -> Self {
-        let mut session = Self {
+        let procedure = Procedure::new(plan.clone(), &header);
+        Self {
             content: pack_content(&plan.content),
-            descriptions: Vec::new(),
+            descriptions: rounds::describe(&plan, &procedure),
+            procedure,
             seats: Seats((0..plan.players).map(|_| None).collect()),
             plan,
             header,
             options,
             progress: Progress::default(),
-            door: Door::default(),
+            admission: Admission::default(),
             round: None,
-            trails: Vec::new(),
+            histories: Vec::new(),
             measured: Vec::new(),
             entries: Vec::new(),
             unstored: 0,
@@ -146,9 +138,7 @@ impl Session {
             review: 0,
             datagram: Vec::new(),
             message: Vec::new(),
-        };
-        session.descriptions = session.describe_schedule();
-        session
+        }
     }
 
     /// A session that goes on from where its record stands.
@@ -290,7 +280,7 @@ impl Machine for Session {
         if is_greeting(datagram) {
             // A client that finds no answer waits for the server to come back.
             return if self.stopping.is_none() {
-                self.greet(now, from, datagram)
+                self.receive_hello(now, from, datagram)
             };
         }
         if let Some(occupant) =
@@ -303,13 +293,13 @@ impl Machine for Session {
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         // What is due leaves first, so that no other work makes it late.
         self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.peer.release(now, out));
-        self.door.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
-        (0..self.plan.players).for_each(|seat| self.listen(now, seat, out));
+        self.admission.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
+        (0..self.plan.players).for_each(|seat| self.receive_from(now, seat, out));
         self.run_round(now);
         if self.review <= now {
-            self.drop_the_silent(now);
+            self.drop_silent_clients(now);
             if self.round.is_none() {
-                self.wind_up(now);
+                self.finish_if_done(now);
                 self.go_on_stopping(now);
                 self.start_round(now);
                 self.publish();
@@ -318,7 +308,7 @@ impl Machine for Session {
             self.review = now + if self.stopping.is_some() { REVIEW_EVERY / 10 } else { REVIEW_EVERY };
         }
         let next_tick = self.round.as_ref().map_or(Micros::MAX, Round::due);
-        self.speak(now, out).min(next_tick).min(self.review)
+        self.send_due(now, out).min(next_tick).min(self.review)
     }
 
     fn needs_attention(&self) -> bool {

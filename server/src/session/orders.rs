@@ -4,7 +4,7 @@ use serde::Deserialize;
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::MAX_TEXT_CHARS;
 use snapback_shared::time::Micros;
-use snapback_study::record::{Action, Entry};
+use snapback_study::record::{Action, Entry, Rounds};
 
 use super::Session;
 
@@ -43,7 +43,7 @@ pub enum Order {
 impl Session {
     /// Carries out an order, or says why it cannot be.
     pub fn order(&mut self, now: Micros, order: Order) -> Result<(), String> {
-        let action = self.permit(order)?;
+        let action = self.permit(order, &self.progress.rounds())?;
         let running = self.round.as_ref().map(|round| round.position);
         let words = match &action {
             Action::Pause => "paused the session".into(),
@@ -69,12 +69,10 @@ impl Session {
         Ok(())
     }
 
-    pub(super) fn permit(&self, order: Order) -> Result<Action, String> {
-        let (progress, rounds) = (&self.progress, self.header.schedule.len() as u32);
-        let ended = progress.actions.contains(&Action::End);
+    pub(super) fn permit(&self, order: Order, played: &Rounds) -> Result<Action, String> {
+        let (progress, rounds, ended) = (&self.progress, self.header.rounds() as u32, played.ended);
         let going_home =
             progress.participants.iter().any(|participant| participant.parted == Some(Parting::Finished));
-        let tried = |round| progress.attempts.iter().any(|attempt| attempt.round == round);
         let in_use = |seat: usize| {
             self.seats.0[seat].is_some()
                 || progress.holder(seat).is_some_and(|holder| holder.parted.is_none())
@@ -88,7 +86,7 @@ impl Session {
             Order::Repeat { .. } | Order::Skip { .. } if ended || going_home => {
                 "no more rounds are being played".into()
             }
-            Order::Repeat { round } if !tried(round) && !progress.settled(round) => {
+            Order::Repeat { round } if played.at(round).attempts == 0 && !played.at(round).settled => {
                 format!("round {round} has not been played yet")
             }
             Order::Repeat { round } => {
@@ -97,7 +95,9 @@ impl Session {
                     after: progress.attempts.last().map_or(0, |last| last.id),
                 });
             }
-            Order::Skip { round } if progress.settled(round) => format!("round {round} is already behind us"),
+            Order::Skip { round } if played.at(round).settled => {
+                format!("round {round} is already behind us")
+            }
             Order::Skip { round } => return Ok(Action::Skip { round }),
             Order::FreeSeat { seat } if own_bots.contains(&seat) => {
                 format!("seat {seat} is kept for the server's own bot")

@@ -7,11 +7,11 @@ use snapback_shared::settings::{FIXED, SETTINGS, Setting, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::measures::Measures;
-use snapback_study::plan::{Condition, Plan, Slot};
+use snapback_study::plan::{Condition, Plan};
+use snapback_study::procedure::{PlannedRound, Procedure, Task};
 use snapback_study::record::{Ended, Entry, Started};
 
 use super::Session;
-use super::steps::Task;
 use crate::measure;
 use crate::round::Round;
 
@@ -19,8 +19,8 @@ use crate::round::Round;
 const LONGEST_STALL: Micros = 2 * SECOND;
 /// A round that ends while a client has been silent for this long was not played to its end.
 const SILENT_AT_END: Micros = 1500 * MS;
-/// The rounds whose trails are kept for draw logs that are still to come.
-const TRAILS: usize = 2;
+/// The rounds whose histories are kept for draw logs that are still to come.
+const HISTORIES: usize = 2;
 
 /// What has been measured so far of one seat in a round that was played to its end.
 #[derive(Clone)]
@@ -29,9 +29,33 @@ pub struct Measured {
     pub position: u32,
     /// Which attempt at that position it was, from 1.
     pub attempt: usize,
-    pub slot: Slot,
+    /// Each seat's settings, as they were played.
+    pub seats: Arc<Condition>,
     pub seat: Seat,
     pub measures: Measures,
+}
+
+/// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
+pub(super) fn describe(plan: &Plan, procedure: &Procedure) -> Vec<String> {
+    let all: Vec<&Settings> = plan.conditions.iter().chain(&plan.practice).flatten().collect();
+    let varies = |setting: &&Setting| {
+        all.windows(2).any(|pair| pair[0] != pair[1] && (setting.get)(pair[0]) != (setting.get)(pair[1]))
+    };
+    let varied: Vec<&Setting> =
+        SETTINGS.iter().filter(|setting| setting.key == "latency_ms" || varies(setting)).collect();
+    let describe = |condition: &Condition, setting: &Setting| {
+        let mut values: Vec<String> = condition.iter().map(setting.get).collect();
+        if values.iter().all(|value| *value == values[0]) {
+            values.truncate(1);
+        }
+        format!("{}={}", setting.key, values.join("/"))
+    };
+    let conditions = procedure.rounds().map(|round| &round.seats);
+    conditions
+        .map(|condition| {
+            varied.iter().map(|setting| describe(condition, setting)).collect::<Vec<_>>().join(" ")
+        })
+        .collect()
 }
 
 impl Session {
@@ -48,70 +72,42 @@ impl Session {
         self.plan.clone()
     }
 
-    fn keep_measured(&mut self, position: u32, ended: &Ended) {
-        let (id, slot) = (ended.id, self.header.schedule[position as usize - 1]);
-        let attempt = self.progress.attempts.iter().filter(|attempt| attempt.round == position).count();
-        self.measured.retain(|(seat, _)| seat.id + TRAILS as AttemptId > id);
+    fn keep_measured(&mut self, position: u32, seats: Arc<Condition>, ended: &Ended) {
+        let (id, attempt) = (ended.id, self.progress.rounds().at(position).attempts);
+        self.measured.retain(|(seat, _)| seat.id + HISTORIES as AttemptId > id);
         for (seat, measures) in ended.measures.iter().cloned().enumerate() {
-            self.measured.push((Measured { id, position, attempt, slot, seat, measures }, false));
+            self.measured
+                .push((Measured { id, position, attempt, seats: seats.clone(), seat, measures }, false));
         }
-    }
-
-    /// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
-    pub(super) fn describe_schedule(&self) -> Vec<String> {
-        let all: Vec<&Settings> = self.plan.conditions.iter().chain(&self.plan.practice).flatten().collect();
-        let varies = |setting: &&Setting| {
-            all.windows(2).any(|pair| pair[0] != pair[1] && (setting.get)(pair[0]) != (setting.get)(pair[1]))
-        };
-        let varied: Vec<&Setting> =
-            SETTINGS.iter().filter(|setting| setting.key == "latency_ms" || varies(setting)).collect();
-        let describe = |condition: &Condition, setting: &Setting| {
-            let mut values: Vec<String> = condition.iter().map(setting.get).collect();
-            if values.iter().all(|value| *value == values[0]) {
-                values.truncate(1);
-            }
-            format!("{}={}", setting.key, values.join("/"))
-        };
-        let conditions = self.header.schedule.iter().map(|&slot| self.plan.condition(slot));
-        conditions
-            .map(|condition| {
-                varied.iter().map(|setting| describe(condition, setting)).collect::<Vec<_>>().join(" ")
-            })
-            .collect()
     }
 
     /// Starts the next round if everyone is ready and everything so far is stored.
     pub(super) fn start_round(&mut self, now: Micros) {
-        let Task::Play(position) = self.task(0) else { return };
         let ready = |seat: Seat| {
             self.seats.0[seat].as_ref().is_some_and(|occupant| occupant.ready && occupant.parting.is_none())
-                && self.task(seat) == Task::Play(position)
+                && matches!(self.task(seat), Task::Play(_))
         };
-        if self.round.is_some()
-            || self.unstored > 0
-            || self.stopping.is_some()
-            || self.progress.paused()
-            || !(0..self.plan.players).all(ready)
-        {
+        let held =
+            self.round.is_some() || self.unstored > 0 || self.stopping.is_some() || self.progress.paused();
+        if held || !(0..self.plan.players).all(ready) {
             return;
         }
-        let slot = self.header.schedule[position as usize - 1];
-        let condition = self.plan.condition(slot);
+        let Some(trial) = self.procedure.next_trial(&self.progress) else { return };
+        let PlannedRound { position, slot, ref seats, .. } = *trial.next_round();
         let people = self.seats.0.iter().flatten().map(|occupant| occupant.person.id.clone());
         let started = Started {
             id: self.progress.attempts.last().map_or(1, |last| last.id + 1),
             round: position,
-            attempt: 1 + self.progress.attempts.iter().filter(|attempt| attempt.round == position).count()
-                as u32,
+            attempt: 1 + self.progress.rounds().at(position).attempts as u32,
             slot,
-            seats: people.zip(condition.iter().cloned()).collect(),
+            seats: people.zip(seats.iter().cloned()).collect(),
         };
         let kind = if slot.practice { "practice, " } else { "" };
         let again =
             if started.attempt > 1 { format!(" again (attempt {})", started.attempt) } else { String::new() };
         let news = format!(
             "round {position} of {} starts{again}: {kind}{}",
-            self.header.schedule.len(),
+            self.header.rounds(),
             self.descriptions[position as usize - 1]
         );
         self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
@@ -146,7 +142,8 @@ impl Session {
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
         let Some(round) = self.round.take() else { return };
         let position = round.position;
-        let (ended, trail) = round.end(now, outcome, &mut self.seats);
+        let seats = Arc::new(round.places.iter().map(|place| place.settings.clone()).collect());
+        let (ended, history) = round.end(now, outcome, &mut self.seats);
         let played_s = ended.measures[0].played_s.unwrap_or(0.0);
         let round_trips: Vec<String> = ended
             .measures
@@ -161,11 +158,11 @@ impl Session {
         };
         self.notice(&format!("round {position} ended after {played_s:.1} s: {words}{measured}"));
         if outcome != Outcome::Interrupted {
-            self.keep_measured(position, &ended);
+            self.keep_measured(position, seats, &ended);
         }
         self.record(Entry::Ended(Box::new(ended)));
-        self.trails.drain(..self.trails.len().saturating_sub(TRAILS - 1));
-        self.trails.push(trail);
+        self.histories.drain(..self.histories.len().saturating_sub(HISTORIES - 1));
+        self.histories.push(history);
         self.quiet_since = now;
     }
 
@@ -188,10 +185,10 @@ impl Session {
         {
             return;
         }
-        let trail = self.trails.iter().find(|trail| trail.attempt == id);
+        let history = self.histories.iter().find(|history| history.attempt == id);
         let rounds = self.plan.conditions.iter().chain(&self.plan.practice);
         let longest_s = rounds.map(|condition| condition[0].duration_s).max().unwrap_or(0);
-        match measure::from_draw_log(id, seat, log, longest_s, trail, self.options.replays) {
+        match measure::from_draw_log(id, seat, log, longest_s, history, self.options.replays) {
             Ok(logged) => {
                 if let Some((kept, taken)) =
                     self.measured.iter_mut().find(|(kept, _)| (kept.id, kept.seat) == (id, seat))

@@ -4,9 +4,9 @@ use serde::Serialize;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
-use snapback_study::record::{Action, Survey};
+use snapback_study::procedure::{PlannedRound, Task};
+use snapback_study::record::{Action, Rounds, Survey};
 
-use super::steps::Task;
 use super::{Order, Session};
 
 /// One seat.
@@ -105,25 +105,26 @@ pub struct Status {
 impl Session {
     /// How it stands.
     pub fn status(&self, now: Micros) -> Status {
+        let (played, rounds) = (self.progress.rounds(), self.procedure.rounds().zip(&self.descriptions));
         Status {
             name: self.header.name.clone(),
             plan: self.plan.name.clone(),
             code: self.header.code.clone(),
             pilot: self.header.pilot,
             paused: self.progress.paused(),
-            ended: self.progress.actions.contains(&Action::End),
+            ended: played.ended,
             finished: self.progress.finished,
             storage_trouble: self.storage_trouble.clone(),
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
-            seats: (0..self.plan.players).map(|seat| self.seat_status(now, seat)).collect(),
-            rounds: (1..=self.header.schedule.len() as u32)
-                .map(|position| self.round_status(position))
+            seats: (0..self.plan.players).map(|seat| self.seat_status(now, seat, &played)).collect(),
+            rounds: rounds
+                .map(|(round, description)| self.round_status(round, description, &played))
                 .collect(),
             actions: self.progress.actions.clone(),
         }
     }
 
-    fn seat_status(&self, now: Micros, seat: Seat) -> SeatStatus {
+    fn seat_status(&self, now: Micros, seat: Seat, played: &Rounds) -> SeatStatus {
         let (occupant, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
         let place = self.round.as_ref().map(|round| &round.places[seat]);
         let peer = occupant.map(|occupant| &occupant.peer);
@@ -137,13 +138,18 @@ impl Session {
                     Survey::Round(_) => "round",
                     Survey::Closing => "closing",
                 };
-                format!("{which} survey, question {} of {}", index + 1, self.questions(survey).len())
+                format!(
+                    "{which} survey, question {} of {}",
+                    index + 1,
+                    self.procedure.questions(survey).len()
+                )
             }
             Task::Tutorial => "in the tutorial".into(),
-            Task::Play(round) if occupant.is_some_and(|occupant| occupant.ready) => {
-                format!("ready for round {round}")
+            Task::Play(trial) => {
+                let ready =
+                    if occupant.is_some_and(|occupant| occupant.ready) { "ready" } else { "not yet ready" };
+                format!("{ready} for round {}", trial.next_round().position)
             }
-            Task::Play(round) => format!("not yet ready for round {round}"),
             Task::Debrief => "reading the debrief".into(),
             Task::Leave => "done".into(),
         };
@@ -153,7 +159,7 @@ impl Session {
             kind: holder.map(|holder| holder.person.kind),
             connected,
             away: !connected && holder.is_some_and(|holder| holder.parted.is_none()),
-            can_free: self.permit(Order::FreeSeat { seat: seat + 1 }).is_ok(),
+            can_free: self.permit(Order::FreeSeat { seat: seat + 1 }, played).is_ok(),
             step,
             intended_ms: place.and(peer).map(|peer| {
                 as_ms([&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum())
@@ -167,24 +173,23 @@ impl Session {
         }
     }
 
-    fn round_status(&self, position: u32) -> RoundStatus {
-        let slot = self.header.schedule[position as usize - 1];
-        let state = match self.progress.standing_attempt(position) {
-            _ if self.round.as_ref().is_some_and(|round| round.position == position) => RoundState::Playing,
-            _ if !self.progress.settled(position) && !self.progress.actions.contains(&Action::End) => {
-                RoundState::Ahead
-            }
-            Some(attempt) => RoundState::Played(attempt.outcome),
-            None => RoundState::Skipped,
+    fn round_status(&self, round: &PlannedRound, description: &str, played: &Rounds) -> RoundStatus {
+        let (position, progress) = (round.position, played.at(round.position));
+        let state = if self.round.as_ref().is_some_and(|round| round.position == position) {
+            RoundState::Playing
+        } else if !progress.settled && !played.ended {
+            RoundState::Ahead
+        } else {
+            progress.standing.map_or(RoundState::Skipped, |attempt| RoundState::Played(attempt.outcome))
         };
-        let attempts = self.progress.attempts.iter().filter(|attempt| attempt.round == position).count();
+        let permits = |order| self.permit(order, played).is_ok();
         RoundStatus {
-            practice: slot.practice,
-            condition: self.descriptions[position as usize - 1].clone(),
+            practice: round.slot.practice,
+            condition: description.into(),
             state,
-            attempts,
-            can_repeat: state != RoundState::Ahead && self.permit(Order::Repeat { round: position }).is_ok(),
-            can_skip: self.permit(Order::Skip { round: position }).is_ok(),
+            attempts: progress.attempts,
+            can_repeat: state != RoundState::Ahead && permits(Order::Repeat { round: position }),
+            can_skip: permits(Order::Skip { round: position }),
         }
     }
 }

@@ -1,117 +1,75 @@
-//! Each participant's way through a session. A seat's step is worked out afresh from the session's progress, and
-//! is only shown once all that led to it is stored.
+//! Each participant's way through a session. The procedure says what a seat's task is; its step is
+//! only shown once all that led to it is stored.
 
+use snapback_shared::protocol;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::{
-    Activity, Parting, Reply, RoundLabel, Step, StepKey, ToClient, Wait,
-};
-use snapback_shared::protocol::question::Question;
+use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey, ToClient, Wait};
 use snapback_shared::random::Digest;
-use snapback_shared::sim::{Outcome, Seat};
+use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::record::{Action, Answer, Entry, Participant, Survey};
+use snapback_study::procedure::{PlannedRound, Task};
+use snapback_study::record::{Action, Answer, Entry, Survey};
 
 use super::Session;
 
 /// How long a participant's goodbye waits for their draw log, or for them to come back for the last page.
 pub const LOG_PATIENCE: Micros = 15 * SECOND;
 
-/// What a participant has to do next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Task {
-    Consent,
-    /// The question at this position of a survey.
-    Answer(Survey, usize),
-    Tutorial,
-    /// The round at this position.
-    Play(u32),
-    Debrief,
-    /// Nothing is left.
-    Leave,
+/// Tells one showing of a step from every other, and is the same after a restart. Two questions can be worded alike,
+/// and a round can be offered again, so their places count too.
+fn step_key(session: &str, task: &Task, attempts: usize, step: &Step) -> StepKey {
+    let digest = Digest::default().with_text(session);
+    let digest = match task {
+        Task::Answer(survey, _) => {
+            let attempt = if let Survey::Round(id) = *survey { id } else { 0 };
+            digest.with_text(survey.name()).with(attempt.into())
+        }
+        Task::Play(trial) => digest.with(trial.next_round().position.into()).with(attempts as u64),
+        Task::Consent | Task::Tutorial | Task::Debrief | Task::Leave => digest,
+    };
+    protocol::encode(step).into_iter().fold(digest, |digest, byte| digest.with(byte.into())).value()
+}
+
+fn is_clip_or_practice(round: &PlannedRound) -> bool {
+    round.slot.practice || !round.label.activity.rules().hero
 }
 
 impl Session {
-    pub(super) fn questions(&self, survey: Survey) -> &[Question] {
-        match survey {
-            Survey::Background => &self.plan.flow.background,
-            Survey::Round(_) => &self.plan.flow.after_round,
-            Survey::Closing => &self.plan.flow.closing,
-        }
-    }
-
     /// The next task of a seat's holder, or of the newcomer in it.
     pub(super) fn task(&self, seat: Seat) -> Task {
-        let Some(holder) = self.progress.holder(seat) else { return Task::Consent };
-        let next_round = self.progress.next_round(self.header.schedule.len());
-        if holder.parted.is_some() {
-            return Task::Leave;
-        }
-        // No rating is ever made up, so a bot is asked nothing.
-        if holder.person.kind == PlayerKind::Bot {
-            return next_round.map_or(Task::Leave, Task::Play);
-        }
-        let flow = &self.plan.flow;
-        let unanswered = |survey| self.unanswered(holder, survey);
-        let played = self.progress.attempts.iter().filter(|attempt| {
-            let counts = attempt.outcome != Outcome::Interrupted
-                && !self.header.schedule[attempt.round as usize - 1].practice;
-            counts && attempt.seats.get(seat).is_some_and(|(who, _)| *who == holder.person.id)
-        });
-        let before_play = || {
-            unanswered(Survey::Background).or((flow.tutorial && !holder.tutored).then_some(Task::Tutorial))
-        };
-        (next_round.and_then(|_| before_play()))
-            .or_else(|| played.clone().find_map(|attempt| unanswered(Survey::Round(attempt.id))))
-            .or(next_round.map(Task::Play))
-            .or_else(|| played.clone().next().and_then(|_| unanswered(Survey::Closing)))
-            .unwrap_or(if flow.debrief.is_some() { Task::Debrief } else { Task::Leave })
+        self.procedure.next(&self.progress, seat)
     }
 
-    fn unanswered(&self, participant: &Participant, survey: Survey) -> Option<Task> {
-        let answered = |question: &Question| {
-            participant.answered.iter().any(|(which, id)| *which == survey && *id == question.id)
-        };
-        self.questions(survey)
-            .iter()
-            .position(|question| !answered(question))
-            .map(|index| Task::Answer(survey, index))
+    fn rounds_are_left(&self) -> bool {
+        self.procedure.next_trial(&self.progress).is_some()
     }
 
-    pub(super) fn label(&self, position: u32) -> RoundLabel {
-        let (schedule, index) = (&self.header.schedule, position as usize - 1);
-        let practice = schedule[index].practice;
-        let alike = |slots: &[snapback_study::plan::Slot]| {
-            slots.iter().filter(|slot| slot.practice == practice).count() as u32
+    fn question(&self, survey: Survey, index: usize) -> Step {
+        let heading = match survey {
+            Survey::Background => "About you",
+            Survey::Round(_) if self.procedure.rounds().all(is_clip_or_practice) => {
+                "About the clip that you just watched"
+            }
+            Survey::Round(_) => "About the round that you just played",
+            Survey::Closing => "Last questions",
         };
-        let activity = Activity::of(&self.plan.condition(schedule[index])[0], &self.plan.content);
-        RoundLabel { practice, number: alike(&schedule[..=index]), of: alike(schedule), activity }
+        let questions = self.procedure.questions(survey);
+        let (number, of) = (index as u32 + 1, questions.len() as u32);
+        Step::Question { heading: heading.into(), number, of, question: questions[index].clone() }
     }
 
-    /// What a seat is to be shown, and its key, which is the same after a restart.
+    /// What a seat is to be shown, and its key.
     fn step(&self, seat: Seat) -> Option<(StepKey, Step)> {
         let occupant = self.seats.0[seat].as_ref()?;
         let (task, flow) = (self.task(seat), &self.plan.flow);
-        let step = match (occupant.parting, task) {
+        let step = match (occupant.parting, &task) {
             (Some((why, _)), _) => Step::Done(why),
             _ if self.round.is_some() => Step::Playing,
             (_, Task::Consent) => Step::Consent(flow.consent.clone()?),
-            (_, Task::Answer(survey, index)) => Step::Question {
-                heading: match survey {
-                    Survey::Background => "About you",
-                    Survey::Round(_) if self.plan.conditions.iter().all(|seats| seats[0].watch != "none") => {
-                        "About the clip that you just watched"
-                    }
-                    Survey::Round(_) => "About the round that you just played",
-                    Survey::Closing => "Last questions",
-                }
-                .into(),
-                number: index as u32 + 1,
-                of: self.questions(survey).len() as u32,
-                question: self.questions(survey)[index].clone(),
-            },
+            (_, &Task::Answer(survey, index)) => self.question(survey, index),
             (_, Task::Tutorial) => Step::Tutorial,
             (_, Task::Play(_)) if self.progress.paused() => Step::Waiting(Wait::Paused),
-            (_, Task::Play(position)) if !occupant.ready => Step::Lobby(self.label(position)),
+            (_, Task::Play(trial)) if !occupant.ready => Step::Lobby(trial.next_round().label),
             (_, Task::Play(_)) => Step::Waiting(if self.seats.0.iter().all(Option::is_some) {
                 Wait::Partner
             } else {
@@ -120,12 +78,7 @@ impl Session {
             (_, Task::Debrief) => Step::Debrief(flow.debrief.clone()?),
             (_, Task::Leave) => return None,
         };
-        let attempts = if matches!(task, Task::Play(_)) { self.progress.attempts.len() } else { 0 };
-        let key = Digest::default()
-            .with_text(&self.header.id)
-            .with_text(&format!("{task:?} {step:?}"))
-            .with(attempts as u64);
-        Some((key.value(), step))
+        Some((step_key(&self.header.id, &task, self.progress.attempts.len(), &step), step))
     }
 
     /// Takes a reply, if it is to the seat's present step.
@@ -196,18 +149,15 @@ impl Session {
         let has_played =
             self.progress.attempts.iter().any(|attempt| attempt.seats.iter().any(|(who, _)| *who == id));
         self.record(Entry::Parted(id, why));
-        if why == Parting::Stopped
-            && has_played
-            && self.progress.next_round(self.header.schedule.len()).is_some()
-        {
+        if why == Parting::Stopped && has_played && self.rounds_are_left() {
             self.notice("the session ends early");
             self.record(Entry::Acted(Action::End));
         }
     }
 
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.
-    pub(super) fn wind_up(&mut self, now: Micros) {
-        if self.progress.finished || self.progress.next_round(self.header.schedule.len()).is_some() {
+    pub(super) fn finish_if_done(&mut self, now: Micros) {
+        if self.progress.finished || self.rounds_are_left() {
             return;
         }
         let patient = now < self.quiet_since + LOG_PATIENCE;

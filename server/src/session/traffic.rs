@@ -23,7 +23,7 @@ const BURST: usize = 8;
 
 impl Session {
     /// Takes in all that a seat's link lets through.
-    pub(super) fn listen(&mut self, now: Micros, seat: Seat, out: &mut Outbox) {
+    pub(super) fn receive_from(&mut self, now: Micros, seat: Seat, out: &mut Outbox) {
         while let Some(occupant) = &mut self.seats.0[seat] {
             let peer = &mut occupant.peer;
             let Some(arrived) = peer.next_arrival(now, &mut self.datagram) else { return };
@@ -34,7 +34,7 @@ impl Session {
                 continue;
             };
             match (&mut self.round, arrival.round_trip) {
-                (Some(round), _) => round.hear(arrived, seat, arrival.body, peer),
+                (Some(round), _) => round.receive(arrived, seat, arrival.body, peer),
                 // Down at once and up slowly, since the first ones after a round still carry its delay.
                 (None, Some(latest)) => {
                     peer.clean_round_trip = Some(
@@ -51,7 +51,7 @@ impl Session {
                 .and_then(|occupant| occupant.peer.connection.next_message(&mut self.message))
             {
                 if let (Lane::Message, Ok(message)) = (lane, protocol::decode(&self.message)) {
-                    self.obey(now, seat, message, out);
+                    self.handle_message(now, seat, message, out);
                 }
             }
         }
@@ -68,7 +68,7 @@ impl Session {
         }
     }
 
-    fn obey(&mut self, now: Micros, seat: Seat, message: ToServer, out: &mut Outbox) {
+    fn handle_message(&mut self, now: Micros, seat: Seat, message: ToServer, out: &mut Outbox) {
         self.review = 0;
         match message {
             ToServer::Reply(key, reply) => self.take_reply(now, seat, key, reply),
@@ -92,7 +92,7 @@ impl Session {
         }
     }
 
-    pub(super) fn drop_the_silent(&mut self, now: Micros) {
+    pub(super) fn drop_silent_clients(&mut self, now: Micros) {
         for seat in 0..self.plan.players {
             let Some(occupant) = &self.seats.0[seat] else { continue };
             let overstays =
@@ -107,7 +107,7 @@ impl Session {
     }
 
     /// Sends what is due besides snapshots, and returns when that next is.
-    pub(super) fn speak(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+    pub(super) fn send_due(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         let mut next = Micros::MAX;
         for peer in
             self.seats.0.iter_mut().flatten().map(|occupant| &mut occupant.peer).filter(|peer| peer.confirmed)

@@ -1,7 +1,7 @@
 //! Aim assistance: the aim is pulled part of the way to the nearest target that is drawn close to it.
 
+use crate::physics::geometry::{Rect, Vec2, px};
 use crate::protocol::rows::EnemyState;
-use crate::sim::geometry::{Rect, Vec2, px};
 
 /// A target pulls when its hit box is within this distance of the pointer.
 const REACH: i32 = px(40);

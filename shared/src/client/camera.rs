@@ -1,10 +1,10 @@
 //! The camera. It is the client's and not the window's, because it decides what any player, bots too, can see.
 
 use crate::content::level::Level;
-use crate::content::map::cell_of_feet;
+use crate::physics::VIEW;
+use crate::physics::geometry::{Vec2, px};
+use crate::physics::map::cell_of_feet;
 use crate::protocol::rows::{EnemyState, HeroState};
-use crate::sim::VIEW;
-use crate::sim::geometry::{Vec2, px};
 use crate::time::{MS, Micros};
 
 /// How far the view looks ahead along the way to the goal.

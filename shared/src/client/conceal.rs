@@ -7,12 +7,12 @@ use super::prediction::Confirmed;
 use super::timeline::Timeline;
 use super::view::{Cue, ShotView};
 use crate::content::Content;
-use crate::content::map::Map;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::Vec2;
+use crate::physics::map::Map;
 use crate::sim::Seat;
 use crate::sim::arms::Arms;
-use crate::sim::command::Buttons;
 use crate::sim::flight::{Flight, Missile, wall_entry};
-use crate::sim::geometry::Vec2;
 use crate::time::{Tick, moment_of};
 
 /// The server's shot is the one already shown if their ticks are this close. A late input moves a shot by a few.

@@ -1,10 +1,10 @@
 //! Interpolation and extrapolation: which moment to show others at, and where each was, or will be, then.
 
-use super::replica::{Sample, Track};
 use super::usual_delay::UsualDelay;
-use crate::protocol::rows::{Row, continuous, position, velocity};
+use crate::physics::geometry::Vec2;
+use crate::protocol::replica::{RowHistory, Sample};
+use crate::protocol::rows::{Row, continuous, position, set_position, velocity};
 use crate::settings::{Curve, Settings};
-use crate::sim::geometry::Vec2;
 use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of, tick_time};
 
 /// Chooses the moment at which other heroes, enemies and bullets are shown.
@@ -44,9 +44,9 @@ impl Playout {
 
 /// A thing's row at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
-pub fn row_at(track: &Track, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
-    let samples = &track.samples;
-    let after = match moment_of(track.latest().tick) <= moment {
+pub fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
+    let samples = &history.samples;
+    let after = match moment_of(history.latest().tick) <= moment {
         true => samples.len(),
         false => samples.partition_point(|sample| moment_of(sample.tick) <= moment),
     };
@@ -66,7 +66,7 @@ pub fn row_at(track: &Track, moment: Moment, curve: Curve, carry: Moment) -> Opt
         }
     };
     let mut row = from.row;
-    (row[0], row[1]) = (pos.x, pos.y);
+    set_position(&mut row, pos);
     Some(row)
 }
 

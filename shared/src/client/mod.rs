@@ -1,25 +1,42 @@
 //! A client: it joins, follows the session's steps, plays rounds, and comes back by itself after a break.
 //! Nothing that the player has done is forgotten until the server says that it is stored.
 
-mod acting;
+mod action_prediction;
 mod aim_assist;
 pub mod camera;
 mod clock;
 mod conceal;
-mod frame;
-mod hands;
-pub mod happenings;
+mod context;
+#[doc(hidden)]
+pub mod event_playout;
+mod input_sampler;
+mod input_sender;
 mod interpolation;
+mod own_hero;
 pub mod playback;
 mod prediction;
 pub mod remote;
-pub mod replica;
+mod remote_world;
 mod round;
 mod round_log;
 mod timeline;
 mod timing;
 mod usual_delay;
 pub mod view;
+#[doc(hidden)]
+pub mod view_only;
+mod viewport;
+
+/// The released name of `event_playout`.
+#[deprecated(note = "renamed to `event_playout::EventPlayout`")]
+pub mod happenings {
+    pub use super::event_playout::EventPlayout as Happenings;
+}
+
+/// The client's copy of the server's rows.
+pub mod replica {
+    pub use crate::protocol::replica::{Replica, RowHistory, Sample, Track};
+}
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -110,7 +127,7 @@ pub struct Client {
     /// When the standing last changed, the server last said to wait, or the client said goodbye.
     since: Micros,
     next_hello: Micros,
-    door: Transport,
+    greetings: Transport,
     connection: Connection,
     clock: Clock,
     content: Option<Arc<Content>>,
@@ -133,7 +150,7 @@ impl Client {
             standing: Standing::Joining,
             since: now,
             next_hello: now,
-            door: Transport::default(),
+            greetings: Transport::default(),
             connection: Connection::of_client(0, now),
             clock: Clock::default(),
             content: None,
@@ -213,8 +230,10 @@ impl Client {
     /// Takes the player's controls as of `now`. Call it once a frame, before [`Client::view`].
     pub fn control(&mut self, now: Micros, controls: Controls) {
         if let Some(round) = self.live_round() {
-            round
-                .control(now, Controls { pointer: controls.pointer.limited(crate::sim::VIEW.x), ..controls });
+            round.control(
+                now,
+                Controls { pointer: controls.pointer.limited(crate::physics::VIEW.x), ..controls },
+            );
         }
     }
 
@@ -228,7 +247,7 @@ impl Client {
         self.round.as_mut().filter(|round| round.summary.is_none())
     }
 
-    fn stand(&mut self, now: Micros, standing: Standing) {
+    fn set_standing(&mut self, now: Micros, standing: Standing) {
         (self.standing, self.since) = (standing, now);
     }
 
@@ -238,11 +257,11 @@ impl Client {
         }
         self.hello.connection += 1;
         self.step = None;
-        self.stand(now, Standing::Rejoining);
+        self.set_standing(now, Standing::Rejoining);
     }
 
     fn take_seat(&mut self, now: Micros) {
-        self.stand(now, Standing::Seated);
+        self.set_standing(now, Standing::Seated);
         // A restarted server has another clock.
         (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
         for (attempt, log) in &self.logs {
@@ -258,13 +277,13 @@ impl Client {
         }
     }
 
-    fn hear_answer(&mut self, now: Micros, datagram: &[u8]) {
-        match self.door.receive(now, datagram, |payload| greeting::read(payload).ok()) {
+    fn receive_answer(&mut self, now: Micros, datagram: &[u8]) {
+        match self.greetings.receive(now, datagram, |payload| greeting::read(payload).ok()) {
             Some(Greeting::Ours(Answer::Welcome(connection))) if connection == self.hello.connection => {
                 self.take_seat(now)
             }
             Some(Greeting::Ours(Answer::Refused(Refusal::Over))) if self.standing == Standing::Rejoining => {
-                self.stand(now, Standing::Closed)
+                self.set_standing(now, Standing::Closed)
             }
             // Another session has the address for now, as when the server is first started without `--session`.
             Some(Greeting::Ours(Answer::Refused(Refusal::WrongCode)))
@@ -273,15 +292,17 @@ impl Client {
                 self.next_hello = now + STRANGER_HELLO_EVERY
             }
             Some(Greeting::Ours(Answer::Refused(refusal))) => {
-                self.stand(now, Standing::Failed(Failure::Refused(refusal)))
+                self.set_standing(now, Standing::Failed(Failure::Refused(refusal)))
             }
             Some(Greeting::Ours(Answer::Wait)) if self.standing == Standing::Joining => self.since = now,
-            Some(Greeting::Other(version)) => self.stand(now, Standing::Failed(Failure::Version(version))),
+            Some(Greeting::Other(version)) => {
+                self.set_standing(now, Standing::Failed(Failure::Version(version)))
+            }
             _ => {}
         }
     }
 
-    fn hear(&mut self, now: Micros, datagram: &[u8]) -> Result<(), String> {
+    fn receive_seated(&mut self, now: Micros, datagram: &[u8]) -> Result<(), String> {
         let (round, deltas) = (&mut self.round, &mut self.deltas);
         let arrival = self.connection.receive(now, datagram, |from| {
             let body = Downward::read(from, deltas)?;
@@ -304,9 +325,10 @@ impl Client {
         }
         while let Some(lane) = self.connection.next_message(&mut self.message) {
             match (lane, &mut self.round) {
-                (Lane::Message, _) => {
-                    self.obey(now, protocol::decode(&self.message).map_err(|_| "a malformed message")?)?
-                }
+                (Lane::Message, _) => self.handle_message(
+                    now,
+                    protocol::decode(&self.message).map_err(|_| "a malformed message")?,
+                )?,
                 (Lane::Events, Some(round)) => {
                     round.take_events(now, &self.message).map_err(|_| "malformed events")?
                 }
@@ -316,7 +338,7 @@ impl Client {
         Ok(())
     }
 
-    fn obey(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
+    fn handle_message(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
         match message {
             ToClient::Content(packed) => {
                 let sources = unpack_content(&packed).map_err(|_| "damaged content")?;
@@ -345,6 +367,7 @@ impl Client {
                 self.connection.take_clock_offset();
                 self.round = Some(Round::new(&start, content, clock)?);
             }
+            ToClient::Runner(seat) => self.round.iter_mut().for_each(|round| round.watch(seat)),
             ToClient::Retuned(pairs) => {
                 let settings = Settings::from_pairs(&pairs)?;
                 self.round.iter_mut().for_each(|round| round.retune(settings.clone()));
@@ -359,29 +382,32 @@ impl Client {
             }
             ToClient::LogStored(attempt) => self.logs.retain(|log| log.0 != attempt),
             ToClient::Stopping if self.hello.identity.kind == PlayerKind::Bot => {
-                self.stand(now, Standing::Failed(Failure::ServerGone))
+                self.set_standing(now, Standing::Failed(Failure::ServerGone))
             }
             ToClient::Stopping => self.rejoin(now),
         }
         Ok(())
     }
 
-    fn knock(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+    fn send_hello(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         match (&self.standing, self.hello.identity.kind, now - self.since) {
             (Standing::Joining, _, FIRST_PATIENCE..) => {
-                self.stand(now, Standing::Failed(Failure::NoAnswer(self.server)))
+                self.set_standing(now, Standing::Failed(Failure::NoAnswer(self.server)))
             }
-            (_, PlayerKind::Bot, BOT_PATIENCE..) => self.stand(now, Standing::Failed(Failure::ServerGone)),
+            (_, PlayerKind::Bot, BOT_PATIENCE..) => {
+                self.set_standing(now, Standing::Failed(Failure::ServerGone))
+            }
             _ if now >= self.next_hello => {
                 self.next_hello = now + HELLO_EVERY;
-                self.door.send(now, greeting::write(&self.hello), &mut |datagram| out(self.server, datagram));
+                self.greetings
+                    .send(now, greeting::write(&self.hello), &mut |datagram| out(self.server, datagram));
             }
             _ => {}
         }
         self.next_hello.max(now + 1)
     }
 
-    fn converse(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+    fn send_due(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         let (server, connection) = (self.server, &mut self.connection);
         let send = &mut |datagram: &[u8]| out(server, datagram);
         let Some(round) = self.round.as_mut().filter(|round| round.summary.is_none()) else {
@@ -406,10 +432,10 @@ impl Machine for Client {
     fn receive(&mut self, now: Micros, _: SocketAddr, datagram: &[u8]) {
         // The sender is not checked: a server with several addresses may answer from another.
         match (&self.standing, is_greeting(datagram)) {
-            (Standing::Joining | Standing::Rejoining, true) => self.hear_answer(now, datagram),
+            (Standing::Joining | Standing::Rejoining, true) => self.receive_answer(now, datagram),
             (Standing::Seated, false) => {
-                if let Err(cause) = self.hear(now, datagram) {
-                    self.stand(now, Standing::Failed(Failure::Protocol(cause)));
+                if let Err(cause) = self.receive_seated(now, datagram) {
+                    self.set_standing(now, Standing::Failed(Failure::Protocol(cause)));
                 }
             }
             _ => {}
@@ -421,7 +447,7 @@ impl Machine for Client {
             let silence = now - self.connection.heard;
             if matches!(self.step, Some((_, Step::Done(_)))) {
                 if !self.has_unsent() || now - self.since > LINGER {
-                    self.stand(now, Standing::Closed);
+                    self.set_standing(now, Standing::Closed);
                 }
             } else if silence > SILENCE
                 && silence > SILENCE + self.live_round().map_or(0, |round| longest_silence(&round.settings))
@@ -430,8 +456,8 @@ impl Machine for Client {
             }
         }
         match self.standing {
-            Standing::Joining | Standing::Rejoining => self.knock(now, out),
-            Standing::Seated => self.converse(now, out),
+            Standing::Joining | Standing::Rejoining => self.send_hello(now, out),
+            Standing::Seated => self.send_due(now, out),
             Standing::Closed | Standing::Failed(_) => now + 3600 * SECOND,
         }
     }

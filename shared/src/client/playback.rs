@@ -4,19 +4,20 @@
 use std::sync::Arc;
 
 use super::camera::Camera;
-use super::happenings::Happenings;
+use super::event_playout::EventPlayout;
 use super::view::{Phase, View};
 use crate::content::Content;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::Vec2;
+use crate::physics::movement::{Body, shoulder};
 use crate::protocol::Malformed;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use crate::protocol::replay::{Cursor, Replay};
 use crate::protocol::rows::{ENTITIES, HeroState, RowId};
 use crate::settings::Settings;
 use crate::sim::arms::{Arms, UNLIMITED};
-use crate::sim::command::Buttons;
 use crate::sim::event::Event;
-use crate::sim::geometry::Vec2;
-use crate::sim::movement::{Body, shoulder};
+use crate::sim::mode::runner_seat;
 use crate::sim::{MAX_SEATS, Seat};
 use crate::time::{MOMENTS, Micros, TICK_HZ, Tick, moment_of, tick_at, tick_time, ticks_in_ms};
 
@@ -47,17 +48,17 @@ pub struct Comparison {
 
 /// A place in the stream, with the projectiles in flight there.
 #[derive(Clone, Debug)]
-struct Reel {
+struct Playhead {
     cursor: Cursor,
-    happenings: Happenings,
+    events: EventPlayout,
 }
 
-impl Reel {
+impl Playhead {
     fn advance(&mut self, replay: &Replay, content: &Content) -> Result<bool, Malformed> {
         let moved = self.cursor.advance(replay, content)?;
         let still = &self.cursor.still;
-        still.events.iter().filter(|_| moved).for_each(|event| self.happenings.push(still.tick, *event));
-        self.happenings.release(moment_of(still.tick));
+        still.events.iter().filter(|_| moved).for_each(|event| self.events.push(still.tick, *event));
+        self.events.release(moment_of(still.tick));
         Ok(moved)
     }
 
@@ -69,23 +70,23 @@ impl Reel {
 
 /// A stream that is known to be whole.
 #[derive(Debug)]
-struct Film {
+struct Recording {
     replay: Replay,
     content: Arc<Content>,
-    bookmarks: Vec<Reel>,
+    bookmarks: Vec<Playhead>,
 }
 
-impl Film {
-    /// Moves a reel to a tick of play.
-    fn wind(&self, reel: &mut Reel, tick: Tick) {
+impl Recording {
+    /// Moves a playhead to a tick of play.
+    fn seek(&self, playhead: &mut Playhead, tick: Tick) {
         let tick = tick.clamp(1, self.replay.ticks);
-        let jump = !(reel.cursor.played..=reel.cursor.played + LONGEST_STEP).contains(&tick);
+        let jump = !(playhead.cursor.played..=playhead.cursor.played + LONGEST_STEP).contains(&tick);
         if jump {
-            reel.clone_from(&self.bookmarks[((tick - 1) / BOOKMARK_EVERY) as usize]);
+            playhead.clone_from(&self.bookmarks[((tick - 1) / BOOKMARK_EVERY) as usize]);
         }
-        while reel.cursor.played < tick && reel.advance(&self.replay, &self.content) == Ok(true) {}
+        while playhead.cursor.played < tick && playhead.advance(&self.replay, &self.content) == Ok(true) {}
         if jump {
-            reel.happenings.take_cues(&mut Vec::new());
+            playhead.events.take_cues(&mut Vec::new());
         }
     }
 
@@ -98,7 +99,7 @@ impl Film {
 /// One stored round. Its ticks are those of play, counted from 1.
 #[derive(Debug)]
 pub struct Playback {
-    film: Film,
+    recording: Recording,
     settings: Vec<Settings>,
     level: usize,
     deaths: Vec<(Tick, Seat)>,
@@ -108,7 +109,7 @@ pub struct Playback {
     fixups: Vec<(Tick, Fixup)>,
     /// At the server's present, at the moment on show, and at the input that the player was then making.
     /// Only the second's cues are taken; the others' stop at their bound.
-    reels: [Reel; 3],
+    playheads: [Playhead; 3],
     camera: Camera,
     /// Runs forward for the camera, whichever way the ticks go.
     camera_time: Micros,
@@ -121,23 +122,23 @@ impl Playback {
         let replay = Replay::read(bytes).map_err(damaged)?;
         let settings = replay.origin.settings()?;
         let level = content.level_named(&settings[0].level)?;
-        let mut reel = Reel { cursor: Cursor::new(&replay), happenings: Happenings::new(MAX_SEATS) };
+        let mut playhead = Playhead { cursor: Cursor::new(&replay), events: EventPlayout::new(MAX_SEATS) };
         let (mut bookmarks, mut deaths, mut cues) = (Vec::new(), Vec::new(), Vec::new());
-        while reel.advance(&replay, &content).map_err(damaged)? {
-            let played = reel.cursor.played;
-            reel.happenings.take_cues(&mut cues);
-            deaths.extend(reel.cursor.still.events.iter().filter_map(|event| match event {
+        while playhead.advance(&replay, &content).map_err(damaged)? {
+            let played = playhead.cursor.played;
+            playhead.events.take_cues(&mut cues);
+            deaths.extend(playhead.cursor.still.events.iter().filter_map(|event| match event {
                 Event::Died { seat, .. } => Some((played, *seat)),
                 _ => None,
             }));
             if (played - 1).is_multiple_of(BOOKMARK_EVERY) {
-                bookmarks.push(reel.clone());
+                bookmarks.push(playhead.clone());
             }
         }
         let first = bookmarks.first().ok_or(Malformed).map_err(damaged)?;
         Ok(Self {
-            reels: std::array::from_fn(|_| first.clone()),
-            film: Film { replay, content, bookmarks },
+            playheads: std::array::from_fn(|_| first.clone()),
+            recording: Recording { replay, content, bookmarks },
             settings,
             level,
             deaths,
@@ -158,12 +159,12 @@ impl Playback {
         let (mut frames, mut fixups) = (Vec::new(), Vec::new());
         DrawLog::read(draw_log, |item| match item {
             Item::Frame(frame) => {
-                let tick = self.film.of_play(tick_at(frame.time));
+                let tick = self.recording.of_play(tick_at(frame.time));
                 while frames.pop_if(|(last, _)| *last >= tick).is_some() {}
                 frames.push((tick, frame));
             }
             Item::Fixup(time, fixup) => {
-                fixups.push((self.film.of_play(tick_at(time)).clamp(1, self.ticks()), fixup));
+                fixups.push((self.recording.of_play(tick_at(time)).clamp(1, self.ticks()), fixup));
             }
             Item::Sighting(..) | Item::Response(_) => {}
         })?;
@@ -173,7 +174,7 @@ impl Playback {
 
     /// How many ticks were played; at least 1.
     pub fn ticks(&self) -> Tick {
-        self.film.replay.ticks
+        self.recording.replay.ticks
     }
 
     /// Every hero's deaths, in order.
@@ -188,12 +189,12 @@ impl Playback {
 
     /// Whether the players watched a stored track being run.
     pub fn is_clip(&self) -> bool {
-        self.settings[0].watch != "none"
+        self.settings[0].watched_track().is_some()
     }
 
     /// The hero that is followed: the seat's own or, in a clip, the runner.
     pub fn followed(&self) -> Seat {
-        if self.is_clip() { self.settings.len() } else { self.seat }
+        if self.is_clip() { runner_seat(self.settings.len()) } else { self.seat }
     }
 
     fn frame_at(&self, tick: Tick) -> Option<Frame> {
@@ -205,7 +206,7 @@ impl Playback {
     fn as_drawn(&self, tick: Tick, frame: Frame, told: HeroState) -> HeroState {
         let before =
             self.frame_at(tick.saturating_sub(PACE_TICKS)).filter(|before| before.life == frame.life);
-        let map = &self.film.content.levels[self.level].map;
+        let map = &self.recording.content.levels[self.level].map;
         HeroState {
             pos: frame.pos,
             vel: before.map_or(Vec2::ZERO, |before| (frame.pos - before.pos) / PACE_TICKS as i32),
@@ -221,18 +222,18 @@ impl Playback {
     /// hero is shown with no loadout.
     pub fn view(&mut self, tick: Tick, vantage: Vantage, view: &mut View) -> Comparison {
         let (tick, hero) = (tick.clamp(1, self.ticks()), self.followed());
-        let (frame, moved) = (self.frame_at(tick), self.reels[0].cursor.played.abs_diff(tick));
-        let (film, settings) = (&self.film, &self.settings[self.seat]);
-        let drawn_tick = frame.map(|frame| film.of_play((frame.shown / MOMENTS) as Tick));
+        let (frame, moved) = (self.frame_at(tick), self.playheads[0].cursor.played.abs_diff(tick));
+        let (recording, settings) = (&self.recording, &self.settings[self.seat]);
+        let drawn_tick = frame.map(|frame| recording.of_play((frame.shown / MOMENTS) as Tick));
         let shown = drawn_tick.filter(|_| vantage == Vantage::Player);
         // What the player does now reaches the server one trip up later.
         let lead = shown.map_or(0, |_| ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100));
-        for (reel, tick) in self.reels.iter_mut().zip([tick, shown.unwrap_or(tick), tick + lead]) {
-            film.wind(reel, tick);
+        for (playhead, tick) in self.playheads.iter_mut().zip([tick, shown.unwrap_or(tick), tick + lead]) {
+            recording.seek(playhead, tick);
         }
-        self.reels[1].happenings.take_cues(&mut view.cues);
-        let content = &*film.content;
-        let [server, told] = [0, 1].map(|reel| self.reels[reel].hero(hero, content));
+        self.playheads[1].events.take_cues(&mut view.cues);
+        let content = &*recording.content;
+        let [server, told] = [0, 1].map(|playhead| self.playheads[playhead].hero(hero, content));
         let seen = frame.map(|frame| self.as_drawn(tick, frame, told));
         let comparison =
             Comparison { server, seen: seen.zip(drawn_tick.map(|drawn| tick as i32 - drawn as i32)) };
@@ -246,18 +247,18 @@ impl Playback {
             self.camera = Camera::default();
         }
         self.camera_time += tick_time(moved);
-        let level = &self.film.content.levels[self.level];
+        let level = &self.recording.content.levels[self.level];
         view.camera = self.camera.follow(self.camera_time, &view.me, view.boss.as_ref(), level);
         comparison
     }
 
     fn show_world(&self, tick: Tick, view: &mut View) {
-        let (hero, settings, reel) = (self.followed(), &self.settings[self.seat], &self.reels[1]);
-        let Cursor { still, played, .. } = &reel.cursor;
-        view.populate(still.rows.iter().copied(), &self.film.content);
+        let (hero, settings, playhead) = (self.followed(), &self.settings[self.seat], &self.playheads[1]);
+        let Cursor { still, played, .. } = &playhead.cursor;
+        view.populate(still.rows.iter().copied(), &self.recording.content);
         view.heroes.retain(|(seat, _)| *seat != hero);
         view.shots.clear();
-        view.shots.extend(reel.happenings.shots(moment_of(still.tick)));
+        view.shots.extend(playhead.events.shots(moment_of(still.tick)));
         let deaths = self.deaths.iter().filter(|(when, seat)| when <= played && *seat == hero).count();
         view.lives = (settings.lives > 0).then(|| settings.lives.saturating_sub(deaths as u32));
         (view.level, view.seat, view.phase, view.progress) =
@@ -266,13 +267,13 @@ impl Playback {
     }
 
     fn show_aim(&self, view: &mut View) {
-        let (me, command) = (&mut view.me, self.reels[2].cursor.still.commands.get(self.followed()));
+        let (me, command) = (&mut view.me, self.playheads[2].cursor.still.commands.get(self.followed()));
         view.arms = Arms { weapon: me.weapon, ..Arms::default() };
         view.arms.reserves.fill(UNLIMITED);
         (view.aim, view.scoped) = (shoulder(me.pos, me.crouched), false);
         if let Some(command) = command.filter(|command| command.present) {
             (me.aim, view.aim) = ((command.aim - view.aim).angle(), command.aim);
-            let has_scope = self.film.content.weapons[usize::from(me.weapon)].scope;
+            let has_scope = self.recording.content.weapons[usize::from(me.weapon)].scope;
             view.scoped = has_scope && me.alive && command.held.has(Buttons::SCOPE);
         }
     }

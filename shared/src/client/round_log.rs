@@ -1,11 +1,11 @@
 //! What a client logs of a round, for the server to measure from.
 
-use super::hands::Reading;
+use super::input_sampler::Reading;
 use super::view::View;
+use crate::physics::movement::hit_box;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use crate::protocol::log_note::{LEAST_OUTAGE, Note};
 use crate::sim::EntityId;
-use crate::sim::movement::hit_box;
 use crate::time::{MOMENTS, MS, Micros, Moment, SECOND, TICK_HZ, Tick};
 
 /// Others' drawn positions are logged this often.
@@ -19,6 +19,8 @@ pub(super) struct RoundLog {
     frame_due: Micros,
     next_sighting: Micros,
     lead: i32,
+    /// Flips in each frame that is logged as a response.
+    pub patch: bool,
 }
 
 impl RoundLog {
@@ -68,10 +70,15 @@ impl RoundLog {
         }
     }
 
-    /// Logs that the frame drawn at `now`, by the client's own clock, is the first to reflect a movement.
-    pub fn response(&mut self, now: Micros, movement: Reading) {
-        self.log.note(Note::Unread(movement.unread));
-        self.log.push(Item::Response(now - movement.at));
+    /// Logs that the frame drawn at `now`, by the client's own clock, is the first to reflect these movements.
+    pub fn responses(&mut self, now: Micros, movements: impl Iterator<Item = Reading>) {
+        let mut responded = false;
+        for movement in movements {
+            self.log.note(Note::Unread(movement.unread));
+            self.log.push(Item::Response(now - movement.at));
+            responded = true;
+        }
+        self.patch ^= responded;
     }
 
     /// Ends the log, and hands it over.

@@ -2,9 +2,9 @@
 
 use std::ops::{Index, IndexMut};
 
+use crate::physics::command::{Buttons, Command};
+use crate::physics::movement::Body;
 use crate::protocol::input::{Input, LABEL_WRAP};
-use crate::sim::command::{Buttons, Command};
-use crate::sim::movement::Body;
 use crate::time::{Micros, Tick};
 
 /// Seventeen seconds: longer than any round trip that the settings allow.

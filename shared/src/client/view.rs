@@ -1,14 +1,16 @@
 //! The boundary between a client and its player, whether a window or a bot: a view out, and controls in.
 
+use crate::content::Content;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::{Rect, Vec2, px};
 use crate::protocol::draw_log::Fixup;
-use crate::protocol::rows::{EnemyState, HeroState};
+use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Row, RowId};
 use crate::sim::arms::Arms;
-use crate::sim::command::Buttons;
 use crate::sim::event::Impact;
 use crate::sim::flight::{Flight, Missile};
-use crate::sim::geometry::{Rect, Vec2, px};
 use crate::sim::interaction::Act;
-use crate::sim::{EntityId, Seat, VIEW};
+use crate::sim::mode::Mode;
+use crate::sim::{EntityId, FIRST_ENEMY, Seat, VIEW};
 use crate::time::{Moment, Tick};
 
 /// The radius of what a scope shows. All else is dark.
@@ -173,6 +175,9 @@ pub struct View {
     pub patch: Option<bool>,
     /// Whether the round is a clip, in which the player has no hero and watches another.
     pub watching: bool,
+    /// That hero.
+    #[doc(hidden)]
+    pub runner: Option<Seat>,
     /// Whether the player is to be told that this round is the perfect reference.
     pub reference: bool,
     /// The standing in the interaction game, if that is the level's goal.
@@ -182,6 +187,32 @@ pub struct View {
 }
 
 impl View {
+    /// Replaces the heroes, the enemies and the boss with those of `rows`.
+    pub fn populate(&mut self, rows: impl Iterator<Item = (RowId, Row)>, content: &Content) {
+        self.heroes.clear();
+        self.enemies.clear();
+        for (id, row) in rows.filter_map(|(id, row)| Some((id.checked_sub(ENTITIES)?, row))) {
+            if id < FIRST_ENEMY {
+                self.heroes.push((id as Seat, HeroState::from_row(&row, content.weapons.len())));
+            } else {
+                self.enemies.extend(EnemyState::from_row(&row, content).map(|enemy| (id, enemy)));
+            }
+        }
+        self.boss = self.enemies.iter().map(|(_, enemy)| *enemy).find(|enemy| enemy.boss);
+    }
+
+    /// The hero that the camera follows: the player's own or, in a clip, the runner.
+    pub fn followed(&self) -> &HeroState {
+        let runner = self.heroes.iter().find(|(seat, _)| Some(*seat) == self.runner);
+        runner.map_or(&self.me, |(_, runner)| runner)
+    }
+
+    /// The round's mode.
+    #[doc(hidden)]
+    pub fn mode(&self, content: &Content) -> Mode {
+        Mode::new(&content.levels[self.level].goal, self.watching)
+    }
+
     /// The part of the world that the window covers.
     pub fn window(&self) -> Rect {
         Rect { centre: self.camera + VIEW / 2, half: VIEW / 2 }

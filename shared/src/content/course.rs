@@ -1,8 +1,8 @@
 //! What is learned from recorded rounds of a level: strategy paths, and tracks of inputs for a clip's runner.
 
 use crate::document::{Node, Problem};
-use crate::sim::command::{Buttons, Command};
-use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
 use crate::time::{MOMENTS, Moment, TICK_HZ, Tick};
 
 /// A path has a point for each of this many ticks.

@@ -2,7 +2,7 @@
 
 use super::sprite::{self, Sprite};
 use crate::document::{self, Node, Problem};
-use crate::sim::geometry::{Vec2, px};
+use crate::physics::geometry::{Vec2, px};
 use crate::time::{Tick, ticks_in_ms};
 
 /// The most kinds of enemy that content can have.

@@ -1,9 +1,9 @@
 //! One jump or drop, as the keys that make it. The route finder tries leaps out, and bots then press the same keys.
 
-use super::map::{Map, Tile, cell_of_feet};
-use crate::sim::command::{Buttons, Command};
-use crate::sim::geometry::{Vec2, px};
-use crate::sim::movement::{Body, HALF_WIDTH, RUN};
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::{Vec2, px};
+use crate::physics::map::{Map, Tile, cell_of_feet};
+use crate::physics::movement::{Body, HALF_WIDTH, RUN};
 use crate::time::{TICK_HZ, Tick};
 
 /// Enough to crawl off the end of a ledge.

@@ -3,17 +3,20 @@
 use std::sync::OnceLock;
 
 use super::course::Path;
-use super::map::{Cell, Map, cell_of_feet, centre_of, feet_in};
 use super::routes::Routes;
 use super::sprite::Sprite;
 use crate::document::{self, Node, Problem, unknown};
-use crate::sim::geometry::Vec2;
+use crate::physics::geometry::{Vec2, px};
+use crate::physics::map::{Cell, Map, cell_of_feet, centre_of, feet_in};
 use crate::time::{Tick, ticks_in_ms};
 
 /// The most enemies that a level's waves can bring.
 const MAX_SPAWNS: usize = 5000;
 /// Progress at the goal.
 pub const FULL_PROGRESS: i32 = 1000;
+/// A hero passes a gate when its middle comes this near.
+#[doc(hidden)]
+pub const GATE_REACH: i32 = px(28);
 /// The sprites of a theme, each called `THEME_PART`.
 pub const THEME_PARTS: [&str; 10] =
     ["fill", "top", "bottom", "left", "right", "platform", "prop", "sky", "far", "near"];
@@ -112,6 +115,12 @@ impl Level {
     /// Whether there is a way from the start to a goal, along which progress is measured.
     pub fn measures_progress(&self) -> bool {
         !self.progress.is_empty()
+    }
+
+    /// Whether any enemy ever comes.
+    #[doc(hidden)]
+    pub fn has_enemies(&self) -> bool {
+        !self.spawns.is_empty() || matches!(self.goal, Goal::Boss { .. })
     }
 
     /// Where a seat's hero starts.

@@ -1,62 +1,13 @@
 //! A level's tiles, read from its ASCII map.
 
-use std::collections::VecDeque;
-
 use super::sprite::grid;
 use crate::document::{Node, Problem};
-use crate::sim::geometry::{Vec2, px};
+pub use crate::physics::map::{Cell, Map, TILE, Tile, cell_of, cell_of_feet, centre_of, feet_in};
 
-/// A tile's side.
-pub const TILE: i32 = px(16);
 /// The most tiles along either side of a map.
 pub const MAX_SIDE: usize = 2000;
 /// The most tiles in a map.
 pub const MAX_TILES: usize = 100_000;
-
-/// What fills a cell.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tile {
-    /// `.`, or a marker.
-    Open,
-    /// `#`: stops heroes and shots.
-    Solid,
-    /// `=`: carries a hero who comes from above.
-    Platform,
-}
-
-/// A cell's column and row, from the top left.
-pub type Cell = (i32, i32);
-
-/// The cell that holds a point.
-pub fn cell_of(point: Vec2) -> Cell {
-    (point.x.div_euclid(TILE), point.y.div_euclid(TILE))
-}
-
-/// The cell that a hero with its feet here stands in.
-pub fn cell_of_feet(feet: Vec2) -> Cell {
-    cell_of(Vec2::new(feet.x, feet.y - 1))
-}
-
-/// The middle of a cell.
-pub fn centre_of((column, row): Cell) -> Vec2 {
-    Vec2::new(column * TILE + TILE / 2, row * TILE + TILE / 2)
-}
-
-/// Where the feet of a hero who stands in a cell are.
-pub fn feet_in(cell: Cell) -> Vec2 {
-    centre_of(cell) + Vec2::new(0, TILE / 2)
-}
-
-/// The tiles. Beyond the left and right edges is wall; above and below is open, so a gap in the floor is a pit.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Map {
-    /// Columns.
-    pub width: i32,
-    /// Rows.
-    pub height: i32,
-    tiles: Vec<Tile>,
-    markers: Vec<(char, Cell)>,
-}
 
 impl Map {
     pub(crate) fn read(node: &Node) -> Result<Self, Problem> {
@@ -67,16 +18,15 @@ impl Map {
                 node.complaint(format!("can have at most {MAX_SIDE} tiles a side and {MAX_TILES} in all"))
             );
         }
-        let mut map =
-            Self { width: width as i32, height: height as i32, tiles: Vec::new(), markers: Vec::new() };
+        let (mut tiles, mut markers) = (Vec::new(), Vec::new());
         for (row, (line, text)) in rows.into_iter().enumerate() {
             for (column, letter) in text.chars().enumerate() {
-                map.tiles.push(match letter {
+                tiles.push(match letter {
                     '.' => Tile::Open,
                     '#' => Tile::Solid,
                     '=' => Tile::Platform,
                     _ if letter.is_ascii_alphanumeric() => {
-                        map.markers.push((letter, (column as i32, row as i32)));
+                        markers.push((letter, (column as i32, row as i32)));
                         Tile::Open
                     }
                     _ => {
@@ -87,65 +37,6 @@ impl Map {
                 });
             }
         }
-        Ok(map)
-    }
-
-    /// A cell's position in a row-by-row list, if it is on the map.
-    pub fn index(&self, (column, row): Cell) -> Option<usize> {
-        ((0..self.width).contains(&column) && (0..self.height).contains(&row))
-            .then(|| (row * self.width + column) as usize)
-    }
-
-    /// The tile in any cell, on or off the map.
-    pub fn tile(&self, cell: Cell) -> Tile {
-        match self.index(cell) {
-            Some(index) => self.tiles[index],
-            None if (0..self.width).contains(&cell.0) => Tile::Open,
-            None => Tile::Solid,
-        }
-    }
-
-    /// The map's extent.
-    pub fn size(&self) -> Vec2 {
-        Vec2::new(self.width * TILE, self.height * TILE)
-    }
-
-    /// Every marker and its cell, row by row.
-    pub fn markers(&self) -> &[(char, Cell)] {
-        &self.markers
-    }
-
-    /// The cells that carry one marker.
-    pub fn marked(&self, marker: char) -> impl Iterator<Item = Cell> {
-        self.markers.iter().filter(move |(letter, _)| *letter == marker).map(|&(_, cell)| cell)
-    }
-
-    /// Whether a hero can stand upright in a cell.
-    pub fn standable(&self, (column, row): Cell) -> bool {
-        let clear = |row| self.tile((column, row)) != Tile::Solid;
-        clear(row) && clear(row - 1) && self.tile((column, row + 1)) != Tile::Open
-    }
-
-    /// The first cell at or below `cell` that has a floor, unless there is only a pit.
-    pub fn landing(&self, (column, row): Cell) -> Option<Cell> {
-        (row.max(-1)..self.height)
-            .map(|row| (column, row))
-            .find(|&(column, row)| self.tile((column, row + 1)) != Tile::Open)
-    }
-
-    /// For each cell, the steps through the air to `goal`; `None` where walls shut it off.
-    pub(super) fn steps_to(&self, goal: Cell) -> Vec<Option<u32>> {
-        let mut steps = vec![None; self.tiles.len()];
-        let mut frontier = VecDeque::from([(goal, 0)]);
-        while let Some((cell, count)) = frontier.pop_front() {
-            let Some(index) = self.index(cell) else { continue };
-            if steps[index].is_none() && self.tiles[index] != Tile::Solid {
-                steps[index] = Some(count);
-                frontier.extend(
-                    [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(x, y)| ((cell.0 + x, cell.1 + y), count + 1)),
-                );
-            }
-        }
-        steps
+        Ok(Self::new(width as i32, height as i32, tiles, markers))
     }
 }

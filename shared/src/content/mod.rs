@@ -15,8 +15,7 @@ pub mod weapon;
 use serde::{Deserialize, Serialize};
 
 use crate::document::{self, Node, Problem, unknown};
-use crate::settings::{Settings, Updates};
-use crate::sim::MAX_SEATS;
+use crate::settings::Settings;
 use course::{Path, Track};
 use enemy::EnemyKind;
 use level::Level;
@@ -206,41 +205,14 @@ impl Content {
 
     /// The position in [`Content::tracks`] of the track that `settings` watch, if they watch one.
     pub fn watched(&self, settings: &Settings) -> Result<Option<usize>, String> {
-        if settings.watch == "none" {
-            return Ok(None);
-        }
+        let Some(watched) = settings.watched_track() else { return Ok(None) };
         let names = || self.tracks.iter().map(|track| track.name.as_str());
-        let index = names()
-            .position(|known| known == settings.watch)
-            .ok_or_else(|| unknown("track", &settings.watch, names()))?;
+        let index =
+            names().position(|known| known == watched).ok_or_else(|| unknown("track", watched, names()))?;
         let level = &self.levels[self.tracks[index].level].name;
         (*level == settings.level)
             .then_some(Some(index))
-            .ok_or_else(|| format!("`watch = {}` needs `level = {level}`", settings.watch))
-    }
-
-    /// Checks that a round of this many players can be played with one seat's `settings`.
-    pub fn admits(&self, settings: &Settings, players: usize) -> Result<(), String> {
-        let level = &self.levels[self.level_named(&settings.level)?];
-        self.loadout(settings)?;
-        Err(match settings.updates {
-            _ if self.watched(settings)?.is_some() && players == MAX_SEATS => {
-                format!("a clip can have at most {} viewers", MAX_SEATS - 1)
-            }
-            _ if level.goal == level::Goal::Interactions && players < 2 => {
-                format!("`level = {}` needs two players or more", level.name)
-            }
-            Updates::HybridStrategy if level.strategies.is_empty() => {
-                format!(
-                    "`updates = hybrid-strategy` needs paths for the level `{}`; make them with `snapback learn`",
-                    level.name
-                )
-            }
-            Updates::Vfc | Updates::VfcFov if self.vfc.iter().any(Option::is_none) => {
-                "the content lacks [vfc.normal] or [vfc.scoped]".into()
-            }
-            _ => return Ok(()),
-        })
+            .ok_or_else(|| format!("`watch = {watched}` needs `level = {level}`"))
     }
 
     /// The position in [`Content::levels`] of the level with this name.

@@ -1,15 +1,14 @@
 //! Whether a level can be won: where its gates are passed or its boss is fought, and whether heroes can get there.
 
 use super::Content;
-use super::level::{Goal, Level};
-use super::map::{Cell, cell_of};
+use super::level::{GATE_REACH, Goal, Level};
 use super::routes::{Spot, SpotId};
 use crate::document::Problem;
-use crate::sim::VIEW;
-use crate::sim::flight::wall_entry;
-use crate::sim::geometry::{Rect, Vec2};
-use crate::sim::goal::GATE_REACH;
-use crate::sim::movement::{hit_box, shoulder};
+use crate::physics::VIEW;
+use crate::physics::geometry::{Rect, Vec2};
+use crate::physics::map::wall_entry;
+use crate::physics::map::{Cell, cell_of};
+use crate::physics::movement::{hit_box, shoulder};
 
 /// A boss further than this from a hero's shoulder, across or up, is too far to fight.
 pub const FIGHTING_RANGE: Vec2 = Vec2::new(VIEW.x / 2, VIEW.y / 2);

@@ -3,9 +3,9 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::leap::{Leap, Takeoff};
-use super::map::{Cell, Map, TILE, Tile, cell_of_feet, feet_in};
-use crate::sim::geometry::Vec2;
-use crate::sim::movement::{Body, HALF_WIDTH, RUN};
+use crate::physics::geometry::Vec2;
+use crate::physics::map::{Cell, Map, TILE, Tile, cell_of_feet, feet_in};
+use crate::physics::movement::{Body, HALF_WIDTH, RUN};
 use crate::time::Tick;
 
 /// No jump is tried further across or higher up than this many tiles. Both are past what a hero can do.

@@ -1,7 +1,7 @@
 //! The tables of vector-field consistency: how stale an entity may get, by its distance and its angle from the aim.
 
 use crate::document::{Node, Problem};
-use crate::sim::geometry::{TURN, px};
+use crate::physics::geometry::{TURN, px};
 
 const MAX_ZONES: usize = 16;
 

@@ -2,8 +2,8 @@
 
 use super::sprite::{self, Sprite};
 use crate::document::{self, Node, Problem};
-use crate::sim::geometry::{TURN, px};
-use crate::sim::movement::GRAVITY_PX_S2;
+use crate::physics::geometry::{TURN, px};
+use crate::physics::movement::GRAVITY_PX_S2;
 use crate::time::{TICK_HZ, Tick, ticks_in_ms};
 
 /// The most weapons that content can have: one for each of the keys 1 to 8.

@@ -6,10 +6,20 @@ pub mod echo;
 pub mod link;
 mod reliable;
 #[doc(hidden)]
+pub mod thread_priority;
+#[doc(hidden)]
 pub mod trace;
 pub mod transport;
 pub mod udp;
-pub mod urgency;
+
+/// The released name of `thread_priority`.
+pub mod urgency {
+    /// Asks the system to wake this thread on time, even when every core is busy.
+    #[deprecated(note = "renamed to `thread_priority::raise_thread_priority`")]
+    pub fn wake_this_thread_promptly() {
+        super::thread_priority::raise_thread_priority();
+    }
+}
 
 use std::net::SocketAddr;
 

@@ -117,7 +117,7 @@ impl<M: Machine + Send + 'static> Driver<M> {
         for (name, work) in [("listen", Shared::listen as fn(&Shared<M>)), ("keep time", Shared::keep_time)] {
             let shared = driver.shared.clone();
             let run = move || {
-                super::urgency::wake_this_thread_promptly();
+                super::thread_priority::raise_thread_priority();
                 work(&shared);
             };
             driver.threads.push(thread::Builder::new().name(name.into()).spawn(run)?);

@@ -2,7 +2,7 @@
 //! 2^k takes k + 1 bits, and each doubling takes two more.
 
 use super::Malformed;
-use crate::sim::geometry::{FARTHEST, Vec2};
+use crate::physics::geometry::{FARTHEST, Vec2};
 
 /// Collects bits, lowest first.
 #[derive(Clone, Debug, Default)]

@@ -3,8 +3,8 @@
 use super::Malformed;
 use super::bits::{Reader, Writer};
 use super::log_note::{FIRST_CODE, Note, NoteCoder};
+use crate::physics::geometry::{FARTHEST, Vec2};
 use crate::sim::EntityId;
-use crate::sim::geometry::{FARTHEST, Vec2};
 use crate::time::{LAST_TICK, Micros, Moment, moment_of, tick_time};
 
 /// A log stops growing at this size: over an hour at 240 frames a second.

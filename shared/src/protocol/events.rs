@@ -3,10 +3,10 @@
 use super::Malformed;
 use super::bits::{Reader, Writer};
 use crate::content::Content;
+use crate::physics::geometry::{TURN, Vec2};
 use crate::sim::MAX_SEATS;
 use crate::sim::event::{Event, Impact};
 use crate::sim::flight::{Flight, Missile};
-use crate::sim::geometry::{TURN, Vec2};
 use crate::sim::interaction::Act;
 use crate::time::{LAST_TICK, Tick};
 

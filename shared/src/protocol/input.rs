@@ -2,8 +2,8 @@
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
-use crate::sim::command::Buttons;
-use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
+use crate::physics::command::Buttons;
+use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
 use crate::time::Tick;
 
 /// The buttons whose presses are counted, in the order of [`Input::presses`].

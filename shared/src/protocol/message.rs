@@ -5,9 +5,10 @@ use serde_bytes::ByteBuf;
 
 use super::Malformed;
 use super::question::{Question, Response};
-use crate::content::level::Goal;
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
-use crate::settings::Settings;
+/// The released name of `sim::mode::Mode`.
+#[deprecated(note = "renamed to `sim::mode::Mode`")]
+pub use crate::sim::mode::Mode as Activity;
 use crate::sim::{Outcome, Seat};
 use crate::time::Micros;
 
@@ -15,43 +16,6 @@ use crate::time::Micros;
 pub type StepKey = u64;
 /// Numbers a session's attempts at rounds, from 1, in the order played.
 pub type AttemptId = u32;
-
-/// What a player does in a round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Activity {
-    /// Fights through to a boss.
-    Boss,
-    /// Moves and shoots, with no goal.
-    Practice,
-    /// Fights the other heroes.
-    FreeForAll,
-    /// Races through gates.
-    Laps,
-    /// Plays the interaction game.
-    Interactions,
-    /// Watches, and has no hero.
-    Clip,
-}
-
-impl Activity {
-    /// On a level with this goal.
-    pub fn new(goal: &Goal, watching: bool) -> Self {
-        match goal {
-            _ if watching => Self::Clip,
-            Goal::None => Self::Practice,
-            Goal::FreeForAll => Self::FreeForAll,
-            Goal::Laps { .. } => Self::Laps,
-            Goal::Interactions => Self::Interactions,
-            Goal::Boss { .. } => Self::Boss,
-        }
-    }
-
-    /// In a round with these settings.
-    pub fn of(settings: &Settings, content: &Content) -> Self {
-        let level = content.levels.iter().find(|level| level.name == settings.level);
-        Self::new(level.map_or(&Goal::None, |level| &level.goal), settings.watch != "none")
-    }
-}
 
 /// Which round of a session. It says nothing of the condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -168,6 +132,9 @@ pub enum ToClient {
     Step(StepKey, Step),
     /// A round's countdown has begun.
     RoundStart(RoundStart),
+    /// In the round that has just begun, the player watches this hero.
+    #[doc(hidden)]
+    Runner(Seat),
     /// The playground's settings have changed to these.
     Retuned(Vec<(String, String)>),
     /// The round is over.

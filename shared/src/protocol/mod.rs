@@ -12,6 +12,7 @@ pub mod log_note;
 pub mod message;
 pub mod question;
 pub mod replay;
+pub(crate) mod replica;
 pub mod rows;
 pub mod snapshot;
 

@@ -2,13 +2,13 @@
 //! Reading a row clamps every field, since a client does not trust its server.
 
 use crate::content::weapon::MAX_WEAPONS;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::{FARTHEST, TURN, Vec2, px};
+use crate::physics::movement::{Body, FALL, GRAVITY};
 use crate::sim::arms::Arms;
-use crate::sim::command::Buttons;
 use crate::sim::enemy::{Enemy, Role};
-use crate::sim::geometry::{FARTHEST, TURN, Vec2, px};
 use crate::sim::hero::{Hero, Vitality};
 use crate::sim::interaction::Act;
-use crate::sim::movement::{Body, FALL, GRAVITY};
 use crate::sim::{EntityId, FIRST_ENEMY, World};
 use crate::time::{LAST_TICK, Tick};
 
@@ -45,6 +45,21 @@ pub fn moves(id: RowId) -> bool {
 /// A moving row's position.
 pub fn position(row: &Row) -> Vec2 {
     Vec2::new(row[0], row[1]).limited(FARTHEST)
+}
+
+/// Moves a moving row.
+pub(crate) fn set_position(row: &mut Row, pos: Vec2) {
+    (row[0], row[1]) = (pos.x, pos.y);
+}
+
+/// The place on a path that a hero's row names, or 0.
+pub(crate) fn guide(row: &Row) -> i32 {
+    row[GUIDE]
+}
+
+/// Has a hero's row name a place on a path.
+pub(crate) fn set_guide(row: &mut Row, place: i32) {
+    row[GUIDE] = place;
 }
 
 /// A moving row's velocity.

@@ -87,6 +87,12 @@ impl Settings {
         settings.contradiction().map_or(Ok(settings), Err)
     }
 
+    /// The track that the round's players watch, if it is a clip.
+    #[doc(hidden)]
+    pub fn watched_track(&self) -> Option<&str> {
+        (self.watch != "none").then_some(&self.watch)
+    }
+
     /// The input buffer on a link whose steady jitter and loss make inputs this much later than usual.
     #[doc(hidden)]
     pub fn input_buffer(&self, jitter: Micros) -> Micros {

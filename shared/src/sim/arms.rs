@@ -1,7 +1,7 @@
 //! One piece of logic for every weapon: switching, firing, recoil, ammunition and reloading.
 
-use super::command::{Buttons, Command};
 use crate::content::weapon::{FINE, MAX_WEAPONS, Weapon};
+use crate::physics::command::{Buttons, Command};
 use crate::time::Tick;
 
 /// The reserve of a weapon that never runs out.

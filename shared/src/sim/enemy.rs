@@ -1,11 +1,11 @@
 //! Enemies in play: the five movements and the two attacks.
 
 use super::flight::{Flight, Missile};
-use super::geometry::{ONE, Rect, TURN, Vec2, px, sin};
 use super::hero::Hero;
 use super::ledger::Species;
 use super::{EntityId, VIEW, World};
 use crate::content::enemy::{Attack, EnemyKind, Movement};
+use crate::physics::geometry::{ONE, Rect, TURN, Vec2, px, sin};
 use crate::time::{TICK_HZ, Tick};
 
 /// The most enemies alive at once. Waves wait while there are this many.

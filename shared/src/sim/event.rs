@@ -2,8 +2,8 @@
 
 use super::Seat;
 use super::flight::Flight;
-use super::geometry::Vec2;
 use super::interaction::Act;
+use crate::physics::geometry::Vec2;
 use crate::time::Moment;
 
 /// What a shot met.

@@ -1,8 +1,8 @@
 //! A projectile's path. It follows from its start alone, so only starts and ends cross the network.
 
-use super::geometry::{FARTHEST, ONE, Rect, UNITS, Vec2, px};
 use crate::content::Content;
-use crate::content::map::{Map, TILE, Tile, cell_of, centre_of};
+use crate::physics::geometry::{FARTHEST, UNITS, Vec2, px};
+pub use crate::physics::map::wall_entry;
 use crate::time::{Moment, TICK_HZ, Tick, moment_of};
 
 /// A hero's shot that flies straight ends after this distance.
@@ -78,24 +78,4 @@ impl Flight {
     pub fn segment(&self, age: Tick) -> (Vec2, Vec2) {
         (self.at(moment_of(age.saturating_sub(1))), self.at(moment_of(age)))
     }
-}
-
-/// Where a segment first meets a solid tile, in parts of [`ONE`]. Platforms let shots through.
-pub fn wall_entry(map: &Map, from: Vec2, to: Vec2) -> Option<i32> {
-    // In pieces, so that a long slanted segment does not search its whole bounding box.
-    let step = to - from;
-    let pieces = step.x.abs().max(step.y.abs()) / (2 * TILE) + 1;
-    (0..pieces).find_map(|piece| {
-        let (a, b) =
-            (cell_of(from + step.scaled(piece, pieces)), cell_of(from + step.scaled(piece + 1, pieces)));
-        let cells =
-            (a.0.min(b.0)..=a.0.max(b.0)).flat_map(|x| (a.1.min(b.1)..=a.1.max(b.1)).map(move |y| (x, y)));
-        cells
-            .filter(|&cell| map.index(cell).is_some() && map.tile(cell) == Tile::Solid)
-            .filter_map(|cell| {
-                Rect { centre: centre_of(cell), half: Vec2::new(TILE, TILE) / 2 }.entry(from, to)
-            })
-            .min()
-            .filter(|&entry| entry <= ONE)
-    })
 }

@@ -1,12 +1,12 @@
 //! A hero: its body, weapons, health and lives.
 
 use super::arms::Arms;
-use super::command::{Buttons, Command};
-use super::geometry::Vec2;
 use super::interaction::Actor;
 use super::ledger::Tally;
-use super::movement::{self, Body};
-use crate::content::map::Map;
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::Vec2;
+use crate::physics::map::Map;
+use crate::physics::movement::{self, Body};
 use crate::time::{TICK_HZ, Tick};
 
 /// Health at the start of a life.

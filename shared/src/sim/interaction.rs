@@ -3,9 +3,10 @@
 //! The study's players moved at 450 units a second and heroes run at 210 px/s, so a unit is 7/15 of a pixel.
 
 use super::flight::wall_entry;
-use super::geometry::{Vec2, px};
-use super::movement::shoulder;
-use crate::content::map::Map;
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::{Vec2, px};
+use crate::physics::map::Map;
+use crate::physics::movement::shoulder;
 use crate::time::{TICK_HZ, Tick};
 
 /// How many of each action win.
@@ -39,6 +40,20 @@ impl Act {
     /// The one in this place of [`Act::ALL`].
     pub fn numbered(index: u8) -> Option<Self> {
         Self::ALL.get(usize::from(index)).copied()
+    }
+
+    /// The button and the slot that attempt it. Inputs and stored replays have one button that uses what is chosen,
+    /// and one slot that chooses it, whether that is a weapon or an action.
+    pub(crate) fn coded(self) -> (Buttons, u8) {
+        (Buttons::FIRE, self as u8)
+    }
+
+    /// The one that a command attempts, where the rules have actions.
+    pub(crate) fn attempted_in(command: &Command) -> Option<Self> {
+        Self::ALL.into_iter().find(|act| {
+            let (button, slot) = act.coded();
+            command.pressed.has(button) && command.weapon == slot
+        })
     }
 
     /// How near the other must be; `None` if it is enough that each sees the other.

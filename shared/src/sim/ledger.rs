@@ -2,8 +2,8 @@
 
 use super::event::Impact;
 use super::flight::Flight;
-use super::geometry::Vec2;
 use super::{EntityId, Seat};
+use crate::physics::geometry::Vec2;
 use crate::time::Tick;
 
 /// One hero's counts.
@@ -112,7 +112,7 @@ pub enum Cause {
 
 /// What happened to, or by, a hero.
 #[derive(Clone, Copy, Debug)]
-pub enum Happening {
+pub enum IncidentKind {
     /// It lost this much health.
     Hit(Cause, i32),
     /// It died.
@@ -120,6 +120,10 @@ pub enum Happening {
     /// It destroyed something.
     Kill(Species),
 }
+
+/// The released name of [`IncidentKind`].
+#[deprecated(note = "renamed to `IncidentKind`")]
+pub use IncidentKind as Happening;
 
 /// One line of the record.
 #[derive(Clone, Copy, Debug)]

@@ -1,18 +1,16 @@
 //! The game's rules. Integers and seeded streams only, so a round repeats bit for bit on any machine.
 
 pub mod arms;
-mod boss;
-pub mod command;
+mod damage;
 pub mod enemy;
 pub mod event;
 pub mod flight;
-pub mod geometry;
-pub mod goal;
-mod harm;
 pub mod hero;
 pub mod interaction;
 pub mod ledger;
-pub mod movement;
+#[doc(hidden)]
+pub mod mode;
+mod playable;
 mod shots;
 mod time_warp;
 mod waves;
@@ -20,14 +18,17 @@ mod world;
 
 pub use world::{Outcome, World};
 
-use geometry::{Vec2, px};
+pub use crate::physics::{VIEW, command, geometry, movement};
+
+/// What the goals of levels have in common with programs that play them.
+pub mod goal {
+    pub use crate::content::level::GATE_REACH;
+}
 
 /// A player's place in a session, counted from 0. Users see it counted from 1.
 pub type Seat = usize;
 /// The most seats in a session.
 pub const MAX_SEATS: usize = 48;
-/// How much of the level a player sees.
-pub const VIEW: Vec2 = Vec2::new(px(640), px(360));
 
 /// Names a hero or an enemy for one round. A hero's is its seat.
 pub type EntityId = u32;

@@ -1,15 +1,15 @@
 //! Shots in play. A projectile hits the first thing along the whole segment that it covers in a tick, so
 //! nothing tunnels at any speed.
 
-use super::command::{Buttons, Command};
 use super::enemy::Enemy;
 use super::event::{Event, Impact};
 use super::flight::{Flight, Missile, wall_entry};
-use super::geometry::{ONE, TURN, Vec2};
 use super::ledger::{Cause, Nearest, Shot, Species};
 use super::time_warp::Target;
 use super::{Seat, VIEW, World};
 use crate::content::weapon::Weapon;
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::{ONE, TURN, Vec2};
 use crate::time::{MOMENTS, Moment, Tick, moment_of};
 
 #[derive(Clone, Copy, Debug)]

@@ -4,9 +4,8 @@
 use std::collections::VecDeque;
 
 use super::enemy::Role;
-use super::geometry::{Rect, Vec2};
 use super::{EntityId, FIRST_ENEMY, Seat, World};
-use crate::content::level::Goal;
+use crate::physics::geometry::{Rect, Vec2};
 use crate::time::Tick;
 
 /// Something that a hero's shot can hit, at one tick.
@@ -46,7 +45,7 @@ impl World {
         let full = self.history.ticks.len() > self.history.depth as usize;
         let mut targets = full.then(|| self.history.ticks.pop_back()).flatten().unwrap_or_default();
         targets.clear();
-        if self.level().goal == Goal::FreeForAll {
+        if self.rules().rivals {
             let rivals = (0..).zip(&self.heroes).filter(|(_, hero)| hero.alive() && hero.shield == 0);
             targets.extend(rivals.map(|(id, hero)| Target {
                 id,

@@ -5,26 +5,24 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::arms::Arms;
-use super::command::{Buttons, Command};
 use super::enemy::Enemy;
 use super::event::Event;
-use super::geometry::{Vec2, px};
 use super::hero::{Hero, Vitality};
 use super::ledger::{Cause, Ledger};
-use super::movement::HEIGHT;
+use super::mode::{Mode, Rules};
 use super::shots::Projectile;
 use super::time_warp::{History, Target};
 use super::waves::Waves;
 use super::{EntityId, FIRST_ENEMY, Seat};
 use crate::content::Content;
-use crate::content::level::{Goal, Level};
-use crate::content::map::{cell_of_feet, feet_in};
+use crate::content::level::Level;
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::Vec2;
+use crate::physics::map::cell_of_feet;
+use crate::physics::movement::HEIGHT;
 use crate::random::{Digest, Stream};
 use crate::settings::Settings;
 use crate::time::{TICK_HZ, Tick, ticks_in_ms};
-
-/// Heroes respawn at least this far from anywhere that the boss can be.
-const BOSS_BERTH: i32 = px(96);
 
 /// How a round ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,8 +75,11 @@ pub struct World {
     pub outcome: Option<Outcome>,
     /// What enemies' health and damage are multiplied by.
     pub strength: i32,
-    /// The track that the seats watch. Its runner is one more hero, after theirs.
+    /// The track that the seats watch.
     pub track: Option<usize>,
+    /// The hero that runs it.
+    pub(super) runner: Option<Seat>,
+    mode: Mode,
     pub(super) level: usize,
     pub(super) scale_pct: i32,
     pub(super) pace_pct: i32,
@@ -93,7 +94,8 @@ pub struct World {
     /// What rewound shots have killed, until their twins take it over: the shot, the target and its tick.
     pub(super) victims: Vec<(usize, Target, Tick)>,
     pub(super) duration: Tick,
-    checkpoint: (i32, Vec2),
+    /// The progress at which heroes respawn on the way to a boss, and the place.
+    pub(super) checkpoint: (i32, Vec2),
 }
 
 impl World {
@@ -108,10 +110,8 @@ impl World {
         let index = content.level_named(&round.level)?;
         let level = &content.levels[index];
         seats.iter().try_for_each(|settings| content.admits(settings, seats.len()))?;
-        let (track, co_op) = (content.watched(round)?, matches!(level.goal, Goal::Boss { .. } | Goal::None));
         let hero = |(seat, settings): (Seat, &Settings)| {
-            let unlimited = settings.weapons != "all" || !matches!(level.goal, Goal::Boss { .. });
-            let arms = Arms::new(content.loadout(settings)?, unlimited, &content.weapons);
+            let arms = Arms::new(content.loadout(settings)?, true, &content.weapons);
             Ok(Hero::new(level.start(seat), arms, settings.lives, settings.knockback))
         };
         let mut world = Self {
@@ -124,8 +124,10 @@ impl World {
             events: Vec::with_capacity(64),
             ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
             outcome: None,
-            track,
-            strength: if co_op && seats.len() > 1 { 2 } else { 1 },
+            track: content.watched(round)?,
+            strength: 1,
+            mode: Mode::of(round, &content),
+            runner: None,
             level: index,
             scale_pct: 100,
             pace_pct: round.enemy_pace_pct as i32,
@@ -142,11 +144,7 @@ impl World {
             content,
         };
         seats.iter().enumerate().for_each(|(seat, settings)| world.retune(seat, settings));
-        if track.is_some() {
-            let runner = Hero::new(world.level().start(0), world.heroes[0].arms, 0, false);
-            world.heroes.iter_mut().for_each(|hero| hero.vitality = Vitality::Watching);
-            world.heroes.push(Hero { shield: 0, ..runner });
-        }
+        (world.rules().set_up)(&mut world, seats);
         Ok(world)
     }
 
@@ -162,6 +160,18 @@ impl World {
         &self.content.levels[self.level]
     }
 
+    /// The rules of its mode.
+    #[doc(hidden)]
+    pub fn rules(&self) -> &'static Rules {
+        self.mode.rules()
+    }
+
+    /// In a clip, the hero that is watched.
+    #[doc(hidden)]
+    pub fn runner(&self) -> Option<Seat> {
+        self.runner
+    }
+
     /// The enemy with this id.
     pub fn enemy(&self, id: EntityId) -> Option<&Enemy> {
         self.enemies.binary_search_by_key(&id, |enemy| enemy.id).ok().map(|index| &self.enemies[index])
@@ -172,21 +182,18 @@ impl World {
         self.tick = tick;
         self.played += 1;
         self.events.clear();
-        let armed = self.level().goal != Goal::Interactions;
-        if !armed {
-            self.interact(commands);
-        }
-        commands.iter().enumerate().for_each(|(seat, command)| self.move_hero(seat, command));
-        if let Some(command) = self.runner_command() {
-            self.move_hero(commands.len(), &command);
+        let rules = self.rules();
+        (rules.before_moves)(self, commands);
+        for (seat, command) in commands.iter().enumerate() {
+            self.move_hero(seat, command);
         }
         self.move_enemies();
         self.bring_waves();
-        self.run_boss();
+        (rules.bring_enemies)(self);
         self.remember_targets();
         for (seat, command) in commands.iter().enumerate() {
             // A hero that respawned in this tick has not yet been given a command.
-            if armed && self.heroes[seat].alive() && self.heroes[seat].age > 0 {
+            if rules.weapons && self.heroes[seat].alive() && self.heroes[seat].age > 0 {
                 self.use_weapons(seat, command);
             }
         }
@@ -197,7 +204,7 @@ impl World {
         self.clear_the_dead();
     }
 
-    fn move_hero(&mut self, seat: Seat, command: &Command) {
+    pub(super) fn move_hero(&mut self, seat: Seat, command: &Command) {
         let level = &self.content.levels[self.level];
         let hero = &mut self.heroes[seat];
         match hero.vitality {
@@ -206,11 +213,10 @@ impl World {
                 let command = if hero.actor.pass() { &still } else { command };
                 hero.advance(command, &level.map);
             }
-            // Where heroes compete, each life begins at another of the starts.
-            Vitality::Respawning(0 | 1) if !level.measures_progress() => {
-                return hero.respawn(level.start(seat + 7 * (hero.life as usize + 1)));
+            Vitality::Respawning(0 | 1) => {
+                let feet = (self.rules().respawn_at)(self, seat);
+                return self.heroes[seat].respawn(feet);
             }
-            Vitality::Respawning(0 | 1) => return hero.respawn(self.checkpoint.1),
             Vitality::Respawning(left) => {
                 hero.vitality = Vitality::Respawning(left - 1);
                 return hero.arms.switch(command);
@@ -220,27 +226,23 @@ impl World {
         if hero.body.pos.y - HEIGHT > level.map.size().y {
             self.kill_hero(seat, Cause::Fall);
         } else {
-            self.mark_progress(seat);
-            self.pass_gates(seat);
+            (self.rules().after_move)(self, seat);
         }
     }
 
-    fn mark_progress(&mut self, seat: Seat) {
-        let body = self.heroes[seat].body;
-        let cell = cell_of_feet(body.pos);
-        let Some(progress) = self.level().progress_in(cell) else { return };
-        self.progress = self.progress.max(progress);
-        let roomy = || (-2..=2).all(|across| self.level().map.standable((cell.0 + across, cell.1)));
-        if progress > self.checkpoint.0 && body.grounded && roomy() && !self.near_boss(body.pos) {
-            self.checkpoint = (progress, feet_in(cell));
+    fn judge(&mut self) -> Option<Outcome> {
+        if (self.rules().completed)(self) {
+            Some(Outcome::Completed)
+        } else if self.heroes.iter().all(|hero| hero.vitality == Vitality::Out) {
+            Some(Outcome::GameOver)
+        } else {
+            (self.played >= self.duration).then_some(Outcome::TimeUp)
         }
     }
 
-    fn near_boss(&self, point: Vec2) -> bool {
-        let Goal::Boss { enemy, place, .. } = self.level().goal else { return false };
-        let kind = &self.content.enemies[enemy];
-        let reach = kind.half + Vec2::new(kind.sway + BOSS_BERTH, kind.swing + BOSS_BERTH);
-        (point.x - place.x).abs() < reach.x && (point.y - place.y).abs() < reach.y
+    /// Whether a seat has won, where seats compete: by reaching the goal, or in a free-for-all by the most kills.
+    pub fn won(&self, seat: Seat) -> Option<bool> {
+        self.rules().won.map(|won| won(self, seat))
     }
 
     /// The feet of the living hero who is furthest along.

@@ -2,10 +2,12 @@
 //! model's error passes a spatial threshold, or its integral over time passes a time-space one.
 
 use super::{Policy, Sent, hybrid_strategy};
-use crate::client::replica::Track;
 use crate::content::course::Path;
-use crate::protocol::rows::{Row, RowId, looks_alike, position, same_life, set_motion, velocity};
-use crate::sim::geometry::{FARTHEST, UNITS, Vec2};
+use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
+use crate::protocol::replica::Track;
+use crate::protocol::rows::{
+    Row, RowId, looks_alike, position, same_life, set_motion, set_position, velocity,
+};
 use crate::time::{MOMENTS, Moment, TICK_HZ, Tick, moment_of};
 
 /// Where the model has an entity, `age` after the update `row`.
@@ -30,20 +32,21 @@ pub(super) fn due(policy: &Policy, tick: Tick, id: RowId, row: &Row, sent: &mut 
 
 /// An entity's row at a moment, as a client draws it. After each update the drawn position is a blend that passes
 /// from the old model to the new one in `converge`.
-pub fn converged(track: &Track, moment: Moment, converge: Moment, paths: &[Path]) -> Option<Row> {
-    let known = track.samples.partition_point(|sample| moment_of(sample.tick) <= moment);
-    let mut row = track.samples[known.checked_sub(1)?].row;
-    let age = |index: usize| moment - moment_of(track.samples[index].tick);
+pub fn converged(history: &Track, moment: Moment, converge: Moment, paths: &[Path]) -> Option<Row> {
+    let known = history.samples.partition_point(|sample| moment_of(sample.tick) <= moment);
+    let mut row = history.samples[known.checked_sub(1)?].row;
+    let age = |index: usize| moment - moment_of(history.samples[index].tick);
     let blends = |&index: &usize| {
-        age(index) < converge && same_life(track.id, &track.samples[index - 1].row, &track.samples[index].row)
+        age(index) < converge
+            && same_life(history.id, &history.samples[index - 1].row, &history.samples[index].row)
     };
     let first = known - 1 - (1..known).rev().take_while(blends).count();
-    let model = |index: usize| modelled(track.id, &track.samples[index].row, age(index), paths);
+    let model = |index: usize| modelled(history.id, &history.samples[index].row, age(index), paths);
     let pos = (first + 1..known)
         .fold(model(first), |old, index| old + (model(index) - old).scaled(age(index), converge));
-    (row[0], row[1]) = (pos.x, pos.y);
+    set_position(&mut row, pos);
     // On a path a hero runs, jumps and lands with no update, so its pose comes from the path too.
-    let along = |age| hybrid_strategy::advance(track.id, &row, age, paths);
+    let along = |age| hybrid_strategy::advance(history.id, &row, age, paths);
     if let Some((here, next)) = along(age(known - 1)).zip(along(age(known - 1) + 2 * MOMENTS)) {
         set_motion(&mut row, (next - here) / 2);
     }

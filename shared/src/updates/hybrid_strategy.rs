@@ -3,8 +3,8 @@
 //! path fits, it falls back to dead reckoning.
 
 use crate::content::course::Path;
-use crate::protocol::rows::{GUIDE, Row, RowId, is_hero, position, velocity};
-use crate::sim::geometry::{Vec2, px};
+use crate::physics::geometry::{Vec2, px};
+use crate::protocol::rows::{Row, RowId, guide, is_hero, position, set_guide, velocity};
 use crate::time::{Moment, Tick, moment_of};
 
 /// The furthest that a parallel lies from its path.
@@ -30,14 +30,14 @@ pub fn guided(id: RowId, row: &Row, paths: &[Path]) -> Row {
         },
     );
     if let Some((_, place)) = fits.min() {
-        row[GUIDE] = place;
+        set_guide(&mut row, place);
     }
     row
 }
 
 /// How far the path that an update names leads in `age`; `None` if it names none.
 pub(super) fn advance(id: RowId, row: &Row, age: Moment, paths: &[Path]) -> Option<Vec2> {
-    let place = row[GUIDE];
+    let place = guide(row);
     let path = paths.get((place >> TICK_BITS) as usize).filter(|_| is_hero(id) && place > 0)?;
     let start = moment_of((place % (1 << TICK_BITS)) as Tick);
     Some(path.at(start + age.min(1 << 19)) - path.at(start))

@@ -10,12 +10,12 @@ pub use hybrid_strategy::guided;
 
 use crate::content::Content;
 use crate::content::course::Path;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::Vec2;
 use crate::protocol::rows::{self, Row, RowId};
 use crate::settings::{Settings, Updates};
 use crate::sim::Seat;
 use crate::sim::World;
-use crate::sim::command::Buttons;
-use crate::sim::geometry::Vec2;
 use crate::time::Tick;
 
 /// What the server remembers of the last update of one entity to one viewer.
@@ -63,7 +63,7 @@ impl<'a> Policy<'a> {
             eye: hero.shoulder(),
             gaze: (hero.aim - hero.shoulder()).angle(),
             scoped: hero.held.has(Buttons::SCOPE) && content.weapons[usize::from(hero.arms.weapon)].scope,
-            watching: world.track.is_some(),
+            watching: !world.rules().hero,
         })
     }
 
@@ -72,7 +72,10 @@ impl<'a> Policy<'a> {
         match self.settings.updates {
             _ if !rows::same_life(id, row, &sent.row) => true,
             Updates::Vfc | Updates::VfcFov => vfc::due(self, tick, row, sent),
-            _ => dead_reckoning::due(self, tick, id, row, sent),
+            Updates::DeadReckoning | Updates::HybridStrategy => {
+                dead_reckoning::due(self, tick, id, row, sent)
+            }
+            Updates::Full => *row != sent.row,
         }
     }
 

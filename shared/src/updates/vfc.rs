@@ -3,9 +3,9 @@
 //! the viewer and, for `vfc-fov`, with its angle from the aim.
 
 use super::{Policy, Sent};
+use crate::physics::geometry::TURN;
 use crate::protocol::rows::{Row, position};
 use crate::settings::Updates;
-use crate::sim::geometry::TURN;
 use crate::time::{TICK_HZ, Tick};
 
 pub(super) fn due(policy: &Policy, tick: Tick, row: &Row, sent: &mut Sent) -> bool {

@@ -1,39 +1,10 @@
 //! A column is a name, a unit, a description and the way to its value, so none can be exported undescribed.
 //! The columns that several tables share are here too.
 
-use std::collections::BTreeSet;
-
-use snapback_shared::protocol::question::{Form, Question};
-use snapback_shared::random::Digest;
-
-use super::{public, target};
-use crate::plan::Flow;
+use super::session::Session;
 use crate::record::{
-    AnswerRecord, AttemptRecord, Error, EventRow, Gathered, ParticipantRecord, Reader, SeatRecord, ShotRow,
-    Survey,
+    AnswerRecord, AttemptRecord, Error, EventRow, ParticipantRecord, Reader, SeatRecord, ShotRow,
 };
-
-/// An open session, as the tables show it.
-pub(super) struct Session {
-    pub label: String,
-    pub plan_id: String,
-    pub record: Reader,
-    /// Whether its id and seed are withheld.
-    pub anonymous: bool,
-}
-
-impl Session {
-    pub fn open(gathered: &Gathered) -> Result<Self, Error> {
-        let (label, plan_id) = (gathered.label.clone(), format!("plan-{:016x}", gathered.fingerprint));
-        Ok(Self { label, plan_id, record: gathered.open()?, anonymous: false })
-    }
-
-    /// Where its plan's text goes. One text can give several designs, and one design have several texts.
-    pub fn plan_file(&self) -> String {
-        let digest = Digest::default().with_text(&self.record.plan_text).value();
-        format!("{}/plan-text-{digest:016x}.toml", target::MATERIALS)
-    }
-}
 
 /// What a row is about. Each table fills in the parts that it has.
 #[derive(Clone, Copy)]
@@ -92,89 +63,14 @@ pub(super) fn column<T: ToString>(
     Column { name: name.into(), unit, help: help.into(), get }
 }
 
-/// What a study's sessions have among them, which decides the columns.
-#[derive(Default)]
-pub(super) struct Subjects {
-    pub plan_names: BTreeSet<String>,
-    /// `human`, `bot` or both.
-    pub kinds: BTreeSet<&'static str>,
-    /// Each `W` of `shots_W`.
-    pub weapons: Vec<String>,
-    flows: Vec<Flow>,
-    public: bool,
-}
+/// Takes a table's rows, one at a time.
+pub(super) type Each<'a> = &'a mut dyn FnMut(&At) -> Result<(), Error>;
 
-impl Subjects {
-    pub fn of(sessions: &[Gathered], public: bool) -> Result<Self, Error> {
-        let (mut subjects, mut seen) = (Self { public, ..Self::default() }, BTreeSet::new());
-        for session in sessions {
-            let record = session.open()?;
-            subjects.plan_names.insert(record.plan_name.clone());
-            subjects.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
-            if !seen.insert(session.fingerprint) {
-                continue;
-            }
-            for weapon in record.content()?.weapons {
-                for name in [weapon.column(true), weapon.column(false)] {
-                    if !subjects.weapons.contains(&name) {
-                        subjects.weapons.push(name);
-                    }
-                }
-            }
-            subjects.flows.push(record.design.flow);
-        }
-        Ok(subjects)
-    }
-
-    /// A `q_ID` column for each question asked after rounds, or for each of the others.
-    pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
-        let surveys = self.flows.iter().flat_map(Flow::surveys);
-        let asked =
-            surveys.filter(|(name, _)| (*name == "after_round") == after_round).flat_map(|survey| survey.1);
-        let mut columns: Vec<Column> = Vec::new();
-        for question in asked.filter(|question| !(self.public && question.form == Form::Text)) {
-            let (name, help) = (format!("q_{}", question.id), self.describe(question));
-            match columns.iter_mut().find(|column| column.name == name) {
-                Some(known) if known.help.contains(&help) => {}
-                Some(known) => known.help += &format!(" In another plan: {help}"),
-                None => {
-                    let id = question.id.clone();
-                    columns.push(column(&name, "", &help, move |at| answer_to(at, &id)));
-                }
-            }
-        }
-        columns
-    }
-
-    fn describe(&self, question: &Question) -> String {
-        let form = match &question.form {
-            Form::Number { .. } if self.public && public::asks_age(question) => "A band of ages".into(),
-            Form::Scale { min, labels } => {
-                let point = |(value, label): (i32, &String)| match label.as_str() {
-                    "" => value.to_string(),
-                    label => format!("{value} = {label}"),
-                };
-                format!("A scale: {}", (*min..).zip(labels).map(point).collect::<Vec<_>>().join("; "))
-            }
-            Form::Single(choices) => format!("One of: {}", choices.join("; ")),
-            Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
-            Form::Number { min, max } => format!("A number from {min} to {max}"),
-            Form::Text => "Free text".into(),
-        };
-        let wording = format!("{} {}", question.text, question.help);
-        format!("The answer to \"{}\" {form}. Empty if it was skipped or never asked.", wording.trim())
-    }
-}
-
-/// The participant's answer after the row's attempt or, in a row without one, before or after all rounds.
-fn answer_to(at: &At, question: &str) -> Option<String> {
-    let (who, attempt) = (&at.who?.person.id, at.attempt.map(|attempt| attempt.id));
-    let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
-    let mut answers = at.record().answers.iter().map(|given| &given.answer);
-    answers
-        .find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
-        .value
-        .clone()
+pub(super) struct Table {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub columns: Vec<Column>,
+    pub rows: fn(&Session, Each) -> Result<(), Error>,
 }
 
 pub(super) fn session_column() -> Column {

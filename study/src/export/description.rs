@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::column::{Column, Subjects};
-use super::tables::Table;
-
-/// Tells an export of ours, which may be replaced, from somebody's own data set.
-pub(super) const TECHNIQUE: &str = "Snapback";
+use super::column::{Column, Table};
+use super::subjects::Subjects;
+use super::target::TECHNIQUE;
 
 fn variables(tables: &[Table]) -> Vec<Value> {
     let mut named: Vec<(&Column, String)> = Vec::new();

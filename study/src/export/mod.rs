@@ -4,6 +4,8 @@ mod column;
 mod description;
 mod public;
 mod rounds;
+mod session;
+mod subjects;
 mod tables;
 mod target;
 
@@ -15,9 +17,10 @@ use std::path::{Path, PathBuf};
 use snapback_shared::random::Digest;
 
 use crate::record::{Error, Gathered, Reader, gather};
-use column::{Session, Subjects};
+use column::Table;
 use public::Anonymiser;
-use tables::Table;
+use session::Session;
+use subjects::Subjects;
 use target::Staging;
 
 /// What an export wrote.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use snapback_shared::protocol::question::{Form, Question};
 
-use super::column::Session;
+use super::session::Session;
 use crate::record::Action;
 
 /// Whether a question's id or wording says that it asks for an age.

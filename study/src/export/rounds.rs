@@ -3,7 +3,7 @@
 use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
 
 use super::column::*;
-use super::tables::Table;
+use super::subjects::Subjects;
 use crate::measures::{MEASURES, Marks};
 use crate::record::SeatRecord;
 

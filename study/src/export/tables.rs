@@ -2,17 +2,8 @@
 
 use super::column::*;
 use super::rounds;
-use crate::record::{Action, ActionRecord, Error, Reader, Survey, parting_name};
-
-/// Takes a table's rows, one at a time.
-pub(super) type Each<'a> = &'a mut dyn FnMut(&At) -> Result<(), Error>;
-
-pub(super) struct Table {
-    pub name: &'static str,
-    pub help: &'static str,
-    pub columns: Vec<Column>,
-    pub rows: fn(&Session, Each) -> Result<(), Error>,
-}
+use super::subjects::Subjects;
+use crate::record::{Action, ActionRecord, Reader, Survey, parting_name};
 
 pub(super) fn all(subjects: &Subjects) -> [Table; 6] {
     [sessions(), rounds::table(subjects), shots(), events(), answers(), participants(subjects)]
@@ -70,17 +61,7 @@ fn sessions() -> Table {
             "schedule",
             "",
             "Its conditions in the order planned, practice aside, parted by spaces.",
-            |at| {
-                joined(
-                    at.record()
-                        .header
-                        .schedule
-                        .iter()
-                        .filter(|slot| !slot.practice)
-                        .map(|slot| slot.condition),
-                    " ",
-                )
-            },
+            |at| joined(at.record().header.counted_slots().map(|slot| slot.condition), " "),
         ),
         column("plan_seed", "", "The seed of the waves.", |at| Some(at.record().design.seed)),
         column(

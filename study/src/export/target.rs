@@ -4,9 +4,10 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::description::TECHNIQUE;
 use crate::record::Error;
 
+/// Tells an export of ours, which may be replaced, from somebody's own data set.
+pub(super) const TECHNIQUE: &str = "Snapback";
 pub(super) const DESCRIPTION: &str = "dataset_description.json";
 pub(super) const MATERIALS: &str = "materials";
 const DATA: &str = "data";

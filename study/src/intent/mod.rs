@@ -11,7 +11,8 @@ use snapback_shared::net::transport::MAX_DATAGRAM;
 use snapback_shared::settings::{Equalize, Prediction, Settings};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 
-use crate::measures::Measures;
+use crate::measures::{Key, Measures};
+use crate::plan::Plan;
 use link_model::LinkModel;
 
 /// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
@@ -41,25 +42,24 @@ pub struct Range {
 /// One measure that is checked.
 #[derive(Clone, Copy)]
 pub struct Check {
-    /// Its column.
-    pub key: &'static str,
+    pub(crate) key: Key,
     /// What it is, in words, and its unit.
     pub words: (&'static str, &'static str),
     /// Whether it is a median. A round is flagged for lacking one, and not again for each measure that goes with it.
     pub(crate) median: bool,
-    pub(crate) get: fn(&Measures) -> Option<f64>,
     range: fn(&Expectation) -> Option<Range>,
+}
+
+impl Check {
+    /// Its measure's column.
+    pub fn column(&self) -> &'static str {
+        self.key.measure().key
+    }
 }
 
 macro_rules! check {
     ($key:ident, $words:literal, $unit:literal, $median:literal, $range:expr) => {
-        Check {
-            key: stringify!($key),
-            words: ($words, $unit),
-            median: $median,
-            get: |measures| measures.$key,
-            range: $range,
-        }
+        Check { key: Key::$key, words: ($words, $unit), median: $median, range: $range }
     };
 }
 
@@ -164,7 +164,9 @@ impl Expectation<'_> {
             Prediction::Snap | Prediction::Reconcile | Prediction::Smooth => (0.0, SLACK_MS),
         };
         let local = f64::from(settings.local_delay_ms);
-        (settings.watch == "none")
+        settings
+            .watched_track()
+            .is_none()
             .then(|| Range { low: local + least, high: local + most + TICK_MS + self.frame().high })
     }
 
@@ -230,8 +232,37 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
 }
 
+/// Judges rounds by the settings that they were played with.
+pub struct Intents {
+    traces: BTreeMap<String, LinkTrace>,
+    /// One for each condition met so far, since its link takes a while to model.
+    known: Vec<Intent>,
+}
+
+impl Intents {
+    /// For rounds that name these traces.
+    pub(crate) fn new(traces: BTreeMap<String, LinkTrace>) -> Self {
+        Self { traces, known: Vec::new() }
+    }
+
+    /// For a plan's rounds.
+    pub fn of(plan: &Plan) -> Self {
+        Self::new(plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace)).collect())
+    }
+
+    /// Judges what one of a round's `seats` got.
+    pub fn judge(&mut self, seats: &[Settings], seat: usize, measures: &Measures) -> Verdict {
+        let same = |intent: &Intent| intent.seats.iter().map(|(settings, _)| settings).eq(seats);
+        let index = self.known.iter().position(same).unwrap_or_else(|| {
+            self.known.push(Intent::new(seats, |settings| self.traces.get(&settings.trace).cloned()));
+            self.known.len() - 1
+        });
+        self.known[index].judge(seat, measures)
+    }
+}
+
 /// What one condition is meant to deliver.
-pub struct Intent {
+struct Intent {
     seats: Vec<(Settings, Option<LinkTrace>)>,
     /// By the first seat to have such a link, and the span of play.
     models: BTreeMap<(usize, Micros, Micros), LinkModel>,
@@ -239,7 +270,7 @@ pub struct Intent {
 
 impl Intent {
     /// From each seat's settings, and the traces that they name.
-    pub fn new(seats: &[Settings], trace: impl Fn(&Settings) -> Option<LinkTrace>) -> Self {
+    fn new(seats: &[Settings], trace: impl Fn(&Settings) -> Option<LinkTrace>) -> Self {
         Self {
             seats: seats.iter().map(|seat| (seat.clone(), trace(seat))).collect(),
             models: BTreeMap::new(),
@@ -262,7 +293,7 @@ impl Intent {
     }
 
     /// Judges what a seat got.
-    pub fn judge(&mut self, seat: usize, measures: &Measures) -> Verdict {
+    fn judge(&mut self, seat: usize, measures: &Measures) -> Verdict {
         let followed = if self.seats[seat].0.equalize == Equalize::Off { 0 } else { self.seats.len() };
         let swings = (0..followed)
             .map(|other| self.model(other, measures).round_trip)
@@ -272,7 +303,11 @@ impl Intent {
         let played_s = measures.played_s.unwrap_or(settings.duration_s.into());
         let expectation = Expectation { settings, measures, played_s, link, padding_swing_ms };
         let finding = |check: Check| {
-            Some(Finding { check, range: (check.range)(&expectation)?, delivered: (check.get)(measures) })
+            Some(Finding {
+                check,
+                range: (check.range)(&expectation)?,
+                delivered: (check.key.measure().get)(measures),
+            })
         };
         Verdict {
             round_trip_ms: link.round_trip.median + expectation.padding_ms(),

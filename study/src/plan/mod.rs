@@ -4,6 +4,7 @@ mod conditions;
 mod content;
 mod design;
 mod flow;
+mod keys;
 mod no_effect;
 mod order;
 mod outline;
@@ -15,7 +16,8 @@ mod traces;
 pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::Design;
 pub(crate) use design::{settings_from_json, settings_to_json};
-pub use read::{BUILT_IN, MAX_PLAYERS, MAX_ROUNDS, Overrides, STARTER, looks_like_plan};
+pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
+pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::read_trace;
 #[doc(hidden)]
 pub use {no_effect::LOUD, start::start_notice, trace::TraceFile};

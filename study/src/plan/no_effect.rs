@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::content::level::Goal;
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
+use snapback_shared::sim::mode::Mode;
 use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
 
 use super::start::first_spike;
@@ -72,10 +72,8 @@ fn idle_in_techniques(seat: &Settings, players: usize) -> impl Iterator<Item = I
 
 fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
     let level = plan.content.level_named(&seat.level).ok().map(|level| &plan.content.levels[level]);
-    let enemies =
-        level.is_none_or(|level| !level.spawns.is_empty() || matches!(level.goal, Goal::Boss { .. }));
-    let goal_is = |goal: Goal| level.is_some_and(|level| level.goal == goal);
-    let clip = seat.watch != "none";
+    let enemies = level.is_none_or(|level| level.has_enemies());
+    let rules = Mode::of(seat, &plan.content).rules();
     let of_hero = &[
         "prediction",
         "local_delay_ms",
@@ -91,10 +89,10 @@ fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
             !enemies,
             (&["target_scale_pct", "enemy_pace_pct", "aim_assist_pct"][..], "on a level with no enemies"),
         ),
-        (!enemies && !goal_is(Goal::FreeForAll), (&["knockback"], "where nothing can hit the hero")),
-        (!enemies && !clip && plan.players == 1, (&["updates"], "where there is nobody else to send")),
-        (clip, (of_hero, "in a clip, whose viewers have no hero")),
-        (clip || goal_is(Goal::Interactions), (of_weapons, "in a game without weapons")),
+        (!enemies && !rules.rivals, (&["knockback"], "where nothing can hit the hero")),
+        (!enemies && rules.hero && plan.players == 1, (&["updates"], "where there is nobody else to send")),
+        (!rules.hero, (of_hero, "in a clip, whose viewers have no hero")),
+        (!rules.weapons, (of_weapons, "in a game without weapons")),
     ])
 }
 

@@ -8,12 +8,8 @@ use snapback_shared::document::{self, Node, Problem, unknown};
 use snapback_shared::{settings, text};
 
 use super::conditions::Rounds;
+use super::keys::{MAX_PLAYERS, MAX_ROUNDS, TABLES, VALUES};
 use super::{Order, Plan, content, flow};
-
-/// The most seats in a session.
-pub const MAX_PLAYERS: usize = 48;
-/// The most rounds in a session, practice and repeats included.
-pub const MAX_ROUNDS: usize = 1000;
 
 macro_rules! built_in {
     ($name:literal $(, $part:literal)*) => {
@@ -42,20 +38,6 @@ pub const BUILT_IN: &[(&str, &str)] = &[
 /// The plan that `init` writes.
 pub const STARTER: &str = built_in!("starter", "pages", "background", "ratings").1;
 
-/// Keys that stand above a plan's first table.
-const VALUES: [&str; 7] = ["name", "players", "order", "repeat", "seed", "tutorial", "content"];
-const TABLES: [&str; 9] = [
-    "defaults",
-    "factors",
-    "round",
-    "practice",
-    "consent",
-    "background",
-    "after_round",
-    "closing",
-    "debrief",
-];
-
 /// What the command line changes in a plan.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -65,11 +47,6 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// Each `--set`, as key and value. It holds in every round, and beats a seat's own value.
     pub set: Vec<(String, String)>,
-}
-
-/// Whether a parsed file has a key that only plans have.
-pub fn looks_like_plan(root: &Node) -> bool {
-    VALUES.iter().chain(&TABLES).any(|key| root.get(key).is_some())
 }
 
 /// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.

@@ -31,6 +31,19 @@ pub struct Header {
     pub simulated: bool,
 }
 
+impl Header {
+    /// How many rounds the session has, practice included.
+    #[doc(hidden)]
+    pub fn rounds(&self) -> usize {
+        self.schedule.len()
+    }
+
+    /// The slots that count, in the order to be played.
+    pub(crate) fn counted_slots(&self) -> impl Iterator<Item = Slot> {
+        self.schedule.iter().copied().filter(|slot| !slot.practice)
+    }
+}
+
 /// Someone who has been given a seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Person {
@@ -47,7 +60,7 @@ pub struct Person {
 }
 
 /// Which survey a question was asked in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Survey {
     /// Before play.
     Background,

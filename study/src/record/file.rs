@@ -8,10 +8,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::migrate;
+use super::migrate::{self, FORMAT_VERSION};
 
-/// The version of the file's layout that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
 /// Tells a session from any other SQLite file: "Snap".
 const APPLICATION_ID: u32 = 0x536e_6170;
 pub(super) const ENDING: &str = "sqlite";
@@ -188,7 +186,8 @@ impl Claim {
         let db = self.open_draft()?;
         let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;");
         db.execute_batch(&format!("BEGIN; {marks} {} COMMIT;", include_str!("schema.sql")))?;
-        migrate::to_latest(&db).map(|()| db)
+        migrate::to_latest(&db)?;
+        Ok(db)
     }
 
     /// A draft that starts as a copy of the file.
@@ -200,7 +199,8 @@ impl Claim {
     /// As [`Claim::draft`], in this release's format.
     pub fn migrated_draft(&self) -> Result<Connection, Failure> {
         let db = self.draft()?;
-        migrate::to_latest(&db).map(|()| db)
+        migrate::to_latest(&db)?;
+        Ok(db)
     }
 
     /// Makes the draft, which must be closed, the session's file. If `durable`, it survives a power cut too.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::file::{Claim, ENDING, Error};
-use super::{Header, Progress, Reader, withdrawal};
+use super::{Header, Progress, Reader, withdrawn};
 use crate::plan::{Order, Plan};
 
 /// One session of a folder.
@@ -68,7 +68,7 @@ impl Listing {
         let abandoned = || self.progress.participants.is_empty() && !Claim::is_taken(&self.path);
         !(self.header.pilot
             || self.header.simulated
-            || self.progress.ended_early(self.header.schedule.len())
+            || self.progress.ended_early(self.header.rounds())
             || abandoned())
     }
 }
@@ -120,7 +120,7 @@ pub fn gather(places: &[PathBuf]) -> Result<Vec<Gathered>, Error> {
     let files = files_at(places)?;
     let mut withdrawn = BTreeMap::<String, BTreeSet<u32>>::new();
     for folder in files.iter().filter_map(|path| path.parent()).collect::<BTreeSet<_>>() {
-        for (id, numbers) in withdrawal::listed(folder)? {
+        for (id, numbers) in withdrawn::listed(folder)? {
             withdrawn.entry(id).or_default().extend(numbers);
         }
     }

@@ -3,7 +3,8 @@
 
 use rusqlite::Connection;
 
-use super::file::{FORMAT_VERSION, Failure};
+/// The version of the file's layout that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 2;
 
 /// What makes each format of the one before, from format 2 on. A new file is made by the same steps.
 const STEPS: [&str; FORMAT_VERSION as usize - 1] = ["
@@ -20,7 +21,7 @@ pub(super) fn format_of(db: &Connection) -> rusqlite::Result<u32> {
 }
 
 /// Migrates a draft.
-pub(super) fn to_latest(db: &Connection) -> Result<(), Failure> {
+pub(super) fn to_latest(db: &Connection) -> rusqlite::Result<()> {
     for (format, step) in (2..).zip(STEPS).skip((format_of(db)? as usize).saturating_sub(1)) {
         db.execute_batch(&format!("BEGIN; {step} PRAGMA user_version = {format}; COMMIT;"))?;
     }

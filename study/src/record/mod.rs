@@ -10,17 +10,24 @@ mod insert;
 mod migrate;
 mod progress;
 mod reader;
+mod rows;
 pub(crate) mod rules;
 mod select;
+mod shot;
 mod store;
 mod withdrawal;
+mod withdrawn;
 
 pub use entry::*;
-pub use file::{Error, FORMAT_VERSION, check_session_name, session_path};
+pub use file::{Error, check_session_name, session_path};
 pub use folder::{Gathered, Listing, gather, next_row, survey};
+pub use migrate::FORMAT_VERSION;
 pub use progress::*;
-pub use reader::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, Reader, SeatRecord};
+pub use reader::Reader;
+pub use rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 #[doc(hidden)]
 pub use rules::RULES_VERSION;
+#[doc(hidden)]
+pub use shot::{ShotPhase, ShotResult};
 pub use store::Store;
 pub use withdrawal::Withdrawal;

@@ -1,10 +1,12 @@
 //! How far a session has come. It follows from the stored entries alone, and every seat's step follows from it,
 //! so a session that is resumed stands exactly where its record does.
 
+use std::collections::BTreeMap;
+
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::entry::{Action, Entry, Person, Survey};
+use super::entry::{Action, Answer, Entry, Person, Survey};
 
 /// One participant's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +45,57 @@ pub struct Progress {
     pub actions: Vec<Action>,
     /// Whether the session is over.
     pub finished: bool,
+    /// What was answered.
+    #[doc(hidden)]
+    pub answers: Answers,
+}
+
+/// The answers to one survey, by question. One that was skipped is `None`.
+type Sheet = BTreeMap<String, Option<String>>;
+
+/// A session's answers, by participant and survey.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answers(BTreeMap<String, BTreeMap<Survey, Sheet>>);
+
+impl Answers {
+    pub(super) fn add(&mut self, answer: &Answer) {
+        let sheet = self.0.entry(answer.participant.clone()).or_default().entry(answer.survey).or_default();
+        sheet.insert(answer.question.clone(), answer.value.clone());
+    }
+
+    /// What a participant has answered in a survey, if anything.
+    pub fn to(&self, participant: &str, survey: Survey) -> Option<&Sheet> {
+        self.0.get(participant)?.get(&survey)
+    }
+}
+
+/// Where one round stands.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RoundProgress<'a> {
+    /// Attempts at it so far.
+    pub attempts: usize,
+    /// See [`Progress::standing_attempt`].
+    pub standing: Option<&'a Attempt>,
+    /// Whether it needs no further attempt.
+    pub settled: bool,
+}
+
+/// Where all of a session's rounds stand.
+#[doc(hidden)]
+#[derive(Debug, Default)]
+pub struct Rounds<'a> {
+    by_position: BTreeMap<u32, RoundProgress<'a>>,
+    /// Whether no more are to be played.
+    pub ended: bool,
+}
+
+impl<'a> Rounds<'a> {
+    /// The round at a position, from 1.
+    pub fn at(&self, position: u32) -> RoundProgress<'a> {
+        self.by_position.get(&position).copied().unwrap_or_default()
+    }
 }
 
 impl Progress {
@@ -60,6 +113,7 @@ impl Progress {
             Entry::Rejoined(id, token) => self.change(id, |participant| participant.person.token = *token),
             Entry::Tutored(id) => self.change(id, |participant| participant.tutored = true),
             Entry::Answered(answer) => {
+                self.answers.add(answer);
                 self.change(&answer.participant, |participant| {
                     participant.answered.push((answer.survey, answer.question.clone()))
                 });
@@ -71,21 +125,25 @@ impl Progress {
                 outcome: Outcome::Interrupted,
                 seats: started.seats.iter().map(|(participant, _)| (participant.clone(), false)).collect(),
             }),
-            Entry::Ended(ended) => self
-                .attempts
-                .iter_mut()
-                .filter(|attempt| attempt.id == ended.id)
-                .for_each(|attempt| attempt.outcome = ended.outcome),
+            Entry::Ended(ended) => {
+                if let Some(attempt) = self.attempt_mut(ended.id) {
+                    attempt.outcome = ended.outcome;
+                }
+            }
             Entry::Logged(logged) => {
-                let attempt = self.attempts.iter_mut().find(|attempt| attempt.id == logged.id);
-                attempt
-                    .and_then(|attempt| attempt.seats.get_mut(logged.seat))
-                    .into_iter()
-                    .for_each(|seat| seat.1 = true);
+                if let Some(seat) =
+                    self.attempt_mut(logged.id).and_then(|attempt| attempt.seats.get_mut(logged.seat))
+                {
+                    seat.1 = true;
+                }
             }
             Entry::Acted(action) => self.actions.push(action.clone()),
             Entry::Finished => self.finished = true,
         }
+    }
+
+    fn attempt_mut(&mut self, id: AttemptId) -> Option<&mut Attempt> {
+        self.attempts.iter_mut().rev().find(|attempt| attempt.id == id)
     }
 
     fn change(&mut self, id: &str, change: impl FnOnce(&mut Participant)) {
@@ -100,37 +158,53 @@ impl Progress {
         self.participants.iter().rev().find(holds)
     }
 
+    /// Where each round stands, worked out in one pass.
+    #[doc(hidden)]
+    pub fn rounds(&self) -> Rounds<'_> {
+        let mut rounds = Rounds::default();
+        for attempt in &self.attempts {
+            let round = rounds.by_position.entry(attempt.round).or_default();
+            round.attempts += 1;
+            if attempt.outcome != Outcome::Interrupted {
+                (round.standing, round.settled) = (Some(attempt), true);
+            }
+        }
+        for action in &self.actions {
+            match *action {
+                Action::Repeat { round, after } => {
+                    let round = rounds.by_position.entry(round).or_default();
+                    round.settled = round.standing.is_some_and(|attempt| attempt.id > after);
+                }
+                Action::Skip { round } => rounds.by_position.entry(round).or_default().settled = true,
+                Action::End => rounds.ended = true,
+                _ => {}
+            }
+        }
+        rounds
+    }
+
     /// The attempt that stands for a round: the last one that was played to its end. Earlier ones that were
     /// played to their end have been replaced by a repeat.
     pub fn standing_attempt(&self, round: u32) -> Option<&Attempt> {
-        self.attempts
-            .iter()
-            .rev()
-            .find(|attempt| attempt.round == round && attempt.outcome != Outcome::Interrupted)
+        self.rounds().at(round).standing
     }
 
     /// Whether a round needs no further attempt.
     pub fn settled(&self, round: u32) -> bool {
-        let played = self.standing_attempt(round).map(|attempt| attempt.id);
-        let order = self.actions.iter().rev().find_map(|action| match *action {
-            Action::Repeat { round: which, after } if which == round => Some(played > Some(after)),
-            Action::Skip { round: which } if which == round => Some(true),
-            _ => None,
-        });
-        order.unwrap_or(played.is_some())
+        self.rounds().at(round).settled
     }
 
     /// The next round to play, out of `rounds`, unless none is left or the session was ended early.
     pub fn next_round(&self, rounds: usize) -> Option<u32> {
-        (1..=rounds as u32)
-            .find(|&round| !self.settled(round))
-            .filter(|_| !self.actions.contains(&Action::End))
+        let all = self.rounds();
+        (1..=rounds as u32).find(|&round| !all.ended && !all.at(round).settled)
     }
 
     /// Whether the session was ended with some of its `rounds` still to play.
     pub fn ended_early(&self, rounds: usize) -> bool {
-        (self.finished || self.actions.contains(&Action::End))
-            && (1..=rounds as u32).any(|round| !self.settled(round) && self.standing_attempt(round).is_none())
+        let all = self.rounds();
+        let unplayed = |round: RoundProgress| !round.settled && round.standing.is_none();
+        (self.finished || all.ended) && (1..=rounds as u32).any(|round| unplayed(all.at(round)))
     }
 
     /// Whether the experimenter has paused the session.

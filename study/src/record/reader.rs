@@ -9,102 +9,21 @@ use snapback_shared::content::{Content, Source};
 use snapback_shared::net::trace::{LinkTrace, Measurement, Trace};
 use snapback_shared::protocol::message::{AttemptId, Parting, unpack_content};
 use snapback_shared::protocol::{decode, decompress};
-use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::Micros;
 
 use super::file::{self, Error};
 use super::insert::seat_number;
+use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
-    Action, Answer, Attempt, EventRow, Header, Participant, Person, Progress, ShotRow, select, withdrawal,
+    Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, Participant,
+    ParticipantRecord, Progress, ShotRow, select,
 };
 use crate::measures::Measures;
 use crate::plan::{Design, Slot};
 
 /// The most that a replay, a view or a trace may unpack to.
 const MAX_UNPACKED_BYTES: usize = 512 << 20;
-
-/// Someone who took a seat.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ParticipantRecord {
-    /// Their place in the order of joining, from 1.
-    pub number: u32,
-    /// Who they are. The token is 0 once the session is finished.
-    pub person: Person,
-    /// The text that they agreed to, at `joined_at`.
-    pub consent: Option<String>,
-    /// When they took the seat.
-    pub joined_at: Option<String>,
-    /// Whether they finished the tutorial.
-    pub tutored: bool,
-    /// Why their part is over, if it is.
-    pub parted: Option<Parting>,
-    /// Whether they have withdrawn. Only the seat and kind are then theirs; the id is a placeholder.
-    pub withdrawn: bool,
-}
-
-/// One seat in one attempt.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SeatRecord {
-    /// Who played: see [`Reader::participant`].
-    pub participant: String,
-    /// The settings that held for this seat.
-    pub settings: Settings,
-    /// The server's measures, merged with those from the draw log. Empty if the attempt never ended.
-    pub measures: Measures,
-    /// Whether the draw log arrived.
-    pub logged: bool,
-    /// Whether the participant has withdrawn. Leave such a seat out: it is here only for its settings.
-    pub withdrawn: bool,
-}
-
-/// One attempt at a round.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AttemptRecord {
-    /// Its number in the session.
-    pub id: AttemptId,
-    /// Its position in the schedule, from 1, practice included.
-    pub round: u32,
-    /// Which attempt at that position it is, from 1.
-    pub attempt: u32,
-    /// What that position holds.
-    pub slot: Slot,
-    /// When its countdown began.
-    pub started_at: Option<String>,
-    /// How it ended.
-    pub outcome: Outcome,
-    /// The world's checksum at the end; `None` if the server died first.
-    pub checksum: Option<u64>,
-    /// Why it is left out of the analysis: `pilot`, `practice`, `interrupted` or `replaced`.
-    pub excluded_why: Option<&'static str>,
-    /// Every seat, in order.
-    pub seats: Vec<SeatRecord>,
-}
-
-impl AttemptRecord {
-    /// Whether it counts in the analysis.
-    pub fn analysed(&self) -> bool {
-        self.excluded_why.is_none()
-    }
-}
-
-/// An answer, and when it was given.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AnswerRecord {
-    /// The answer.
-    pub answer: Answer,
-    /// When.
-    pub at: Option<String>,
-}
-
-/// An action, and when it was done.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ActionRecord {
-    /// The action.
-    pub action: Action,
-    /// When.
-    pub at: Option<String>,
-}
 
 /// One session, as it stood when it was opened. What is small is in the fields; shots, events, content and replays
 /// are read on request. Times are UTC in RFC 3339, and `None` in a simulated session. Nothing of a participant who
@@ -144,23 +63,67 @@ pub struct Reader {
     pub actions: Vec<ActionRecord>,
 }
 
+/// Reads all that is small.
+fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
+    // One transaction, so that even a file that another program is editing is read as a whole.
+    db.execute_batch("BEGIN")?;
+    let (plan_name, plan_text, design) = db.query_row("SELECT name, text, design FROM plan", [], |row| {
+        Ok((row.get("name")?, row.get("text")?, select::json(row, "design")?))
+    })?;
+    let (header, program_version, started_at, finished, finished_at, entries) =
+        db.query_row("SELECT * FROM session", [], |row| {
+            Ok((
+                select::header(row)?,
+                row.get("program_version")?,
+                row.get("started_at")?,
+                row.get("finished")?,
+                row.get("finished_at")?,
+                row.get("entries")?,
+            ))
+        })?;
+    let action =
+        |row: &Row| Ok(ActionRecord { action: select::json(row, "action")?, at: row.get("done_at")? });
+    let format = super::migrate::format_of(&db)?;
+    let versions = format!("SELECT id, {} FROM attempts", if format > 1 { "rules_version" } else { "1" });
+    Ok(Reader {
+        format,
+        rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
+            .into_iter()
+            .collect(),
+        path: path.into(),
+        header,
+        program_version,
+        started_at,
+        finished,
+        finished_at,
+        entries,
+        plan_name,
+        plan_text,
+        design,
+        participants: select::all(&db, "SELECT * FROM participants ORDER BY number", select::participant)?,
+        attempts: select::all(&db, "SELECT * FROM attempts ORDER BY id", |row| select::attempt(&db, row))?,
+        answers: select::all(&db, "SELECT * FROM answers ORDER BY number", select::answer)?,
+        actions: select::all(&db, "SELECT * FROM actions ORDER BY number", action)?,
+        db,
+    })
+}
+
 impl Reader {
     /// Opens a session's file, which a server may still be writing. Withdrawals listed in its folder apply.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut reader = Self::open_as_stored(path)?;
-        let listed = withdrawal::listed(path.parent().unwrap_or(path))?;
+        let listed = withdrawn::listed(path.parent().unwrap_or(path))?;
         reader.hide(listed.get(&reader.header.id).unwrap_or(&BTreeSet::new()));
         Ok(reader)
     }
 
     pub(super) fn open_as_stored(path: &Path) -> Result<Self, Error> {
-        let mut reader =
-            select::session(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
+        let mut reader = read(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
         let progress = reader.progress();
+        let rounds = progress.rounds();
         for attempt in &mut reader.attempts {
-            let stands =
-                progress.standing_attempt(attempt.round).is_some_and(|standing| standing.id == attempt.id);
+            let stands = rounds.at(attempt.round).standing.is_some_and(|standing| standing.id == attempt.id);
             let reasons = [
                 (reader.header.pilot, "pilot"),
                 (attempt.slot.practice, "practice"),
@@ -170,6 +133,29 @@ impl Reader {
             attempt.excluded_why = reasons.into_iter().find_map(|(holds, why)| holds.then_some(why));
         }
         Ok(reader)
+    }
+
+    /// Makes these participants look as they would had this copy been erased too.
+    pub(super) fn hide(&mut self, numbers: &BTreeSet<u32>) {
+        for record in
+            self.participants.iter_mut().filter(|each| numbers.contains(&each.number) && !each.withdrawn)
+        {
+            let id = std::mem::replace(&mut record.person.id, placeholder(record.number));
+            (record.person.named, record.person.token, record.tutored) = (false, 0, false);
+            (record.consent, record.joined_at) = (None, None);
+            (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
+            self.answers.retain(|given| given.answer.participant != id);
+            let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
+            for seat in seats.filter(|seat| seat.participant == id) {
+                (seat.participant, seat.measures) = (placeholder(record.number), Measures::default());
+                (seat.logged, seat.withdrawn) = (true, true);
+            }
+            for done in &mut self.actions {
+                if matches!(&done.action, Action::Note { text } if names(text, &id)) {
+                    done.action = Action::Note { text: ERASED_NOTE.into() };
+                }
+            }
+        }
     }
 
     /// Checks what users of the fields rely on: that every slot, seat and participant referred to exists.
@@ -216,10 +202,9 @@ impl Reader {
 
     /// Whether every round of the schedule, practice aside, was played to its end.
     pub fn complete(&self) -> bool {
-        let played = |round| {
-            self.attempts.iter().any(|each| each.round == round && each.outcome != Outcome::Interrupted)
-        };
-        (1..).zip(&self.header.schedule).all(|(round, slot)| slot.practice || played(round))
+        let ended = self.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Interrupted);
+        let played: BTreeSet<u32> = ended.map(|attempt| attempt.round).collect();
+        (1..).zip(&self.header.schedule).all(|(round, slot)| slot.practice || played.contains(&round))
     }
 
     /// What applying every stored entry gives.
@@ -244,7 +229,10 @@ impl Reader {
             outcome: record.outcome,
             seats: record.seats.iter().map(|seat| (seat.participant.clone(), seat.logged)).collect(),
         };
+        let mut answers = Answers::default();
+        self.answers.iter().for_each(|given| answers.add(&given.answer));
         Progress {
+            answers,
             participants: self.participants.iter().map(participant).collect(),
             attempts: self.attempts.iter().map(attempt).collect(),
             actions: self.actions.iter().map(|done| done.action.clone()).collect(),

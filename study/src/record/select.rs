@@ -1,6 +1,5 @@
 //! The SQL that reads a session back.
 
-use std::path::Path;
 use std::str::FromStr;
 
 use rusqlite::types::Type;
@@ -10,7 +9,8 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::*;
+use super::entry::{Answer, EventRow, Header, Person, ShotRow, Survey, parting_name};
+use super::rows::{AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 use crate::plan::{Slot, settings_from_json};
 
 pub(super) fn all<T>(db: &Connection, sql: &str, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
@@ -21,7 +21,7 @@ fn invalid(cause: impl ToString) -> Error {
     Error::FromSqlConversionFailure(0, Type::Text, cause.to_string().into())
 }
 
-fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+pub(super) fn json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
     serde_json::from_str(&row.get::<_, String>(column)?)
         .map_err(|error| invalid(format!("`{column}`: {error}")))
 }
@@ -42,48 +42,7 @@ pub(super) fn seat(row: &Row, column: impl rusqlite::RowIndex) -> Result<Seat> {
     Seat::from(row.get::<_, u8>(column)?).checked_sub(1).ok_or_else(|| invalid("it has a seat 0"))
 }
 
-pub(super) fn session(db: Connection, path: &Path) -> Result<Reader> {
-    // One transaction, so that even a file that another program is editing is read as a whole.
-    db.execute_batch("BEGIN")?;
-    let (plan_name, plan_text, design) = db.query_row("SELECT name, text, design FROM plan", [], |row| {
-        Ok((row.get("name")?, row.get("text")?, json(row, "design")?))
-    })?;
-    let (header, program_version, started_at, finished, finished_at, entries) =
-        db.query_row("SELECT * FROM session", [], |row| {
-            Ok((
-                header(row)?,
-                row.get("program_version")?,
-                row.get("started_at")?,
-                row.get("finished")?,
-                row.get("finished_at")?,
-                row.get("entries")?,
-            ))
-        })?;
-    let action = |row: &Row| Ok(ActionRecord { action: json(row, "action")?, at: row.get("done_at")? });
-    let format = super::migrate::format_of(&db)?;
-    let versions = format!("SELECT id, {} FROM attempts", if format > 1 { "rules_version" } else { "1" });
-    Ok(Reader {
-        format,
-        rules_versions: all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect(),
-        path: path.into(),
-        header,
-        program_version,
-        started_at,
-        finished,
-        finished_at,
-        entries,
-        plan_name,
-        plan_text,
-        design,
-        participants: all(&db, "SELECT * FROM participants ORDER BY number", participant)?,
-        attempts: all(&db, "SELECT * FROM attempts ORDER BY id", |row| attempt(&db, row))?,
-        answers: all(&db, "SELECT * FROM answers ORDER BY number", answer)?,
-        actions: all(&db, "SELECT * FROM actions ORDER BY number", action)?,
-        db,
-    })
-}
-
-fn header(row: &Row) -> Result<Header> {
+pub(super) fn header(row: &Row) -> Result<Header> {
     Ok(Header {
         id: row.get("id")?,
         name: row.get("name")?,
@@ -96,7 +55,7 @@ fn header(row: &Row) -> Result<Header> {
     })
 }
 
-fn participant(row: &Row) -> Result<ParticipantRecord> {
+pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
     let partings = [Parting::Finished, Parting::Declined, Parting::Stopped, Parting::Dismissed];
     let parted = row.get::<_, Option<String>>("parted")?.map(|text| named(text, &partings, parting_name));
     Ok(ParticipantRecord {
@@ -116,7 +75,7 @@ fn participant(row: &Row) -> Result<ParticipantRecord> {
     })
 }
 
-fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
+pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     let outcomes = [Outcome::Completed, Outcome::TimeUp, Outcome::GameOver, Outcome::Interrupted];
     let id: AttemptId = row.get("id")?;
     let mut seats = db.prepare_cached(
@@ -144,7 +103,7 @@ fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     })
 }
 
-fn answer(row: &Row) -> Result<AnswerRecord> {
+pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
     let round = Survey::Round(row.get::<_, Option<_>>("attempt")?.unwrap_or_default());
     let answer = Answer {
         participant: row.get("participant")?,

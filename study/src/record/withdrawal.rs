@@ -1,100 +1,16 @@
-//! Erases a participant from a study. The folder keeps a list of who withdrew, by session id and place in the
-//! order of joining, so that an older copy of a session does not bring them back.
+//! Erases a participant from a study.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use rusqlite::{Connection, params};
 use snapback_shared::document::unknown;
-use snapback_shared::protocol::message::Parting;
-use snapback_shared::text;
 
 use super::file::{Claim, Error, Failure};
 use super::folder::files_at;
+use super::withdrawn::{ERASED_NOTE, add_to_list, names, placeholder};
 use super::{Action, ParticipantRecord, Reader};
-use crate::measures::Measures;
-
-const LIST: &str = "withdrawals.txt";
-const LIST_HEADING: &str =
-    "# Who withdrew: a session's id, and a place in its order of joining. Keep this file with the sessions.";
-const ERASED_NOTE: &str = "(erased: this note named a participant who withdrew)";
-
-/// The withdrawals that a folder lists, by session id.
-pub(super) fn listed(folder: &Path) -> Result<BTreeMap<String, BTreeSet<u32>>, Error> {
-    let (path, mut listed) = (folder.join(LIST), BTreeMap::<_, BTreeSet<_>>::new());
-    if !path.exists() {
-        return Ok(listed);
-    }
-    let text = text::read(&path).map_err(|problem| Error::Refused(problem.to_string()))?;
-    for (line, written) in (1..).zip(text.lines().map(str::trim)) {
-        match written.rsplit_once(' ').map(|(id, number)| (id, number.parse())) {
-            _ if written.is_empty() || written.starts_with('#') => {}
-            Some((id, Ok(number))) => drop(listed.entry(id.trim().into()).or_default().insert(number)),
-            _ => {
-                return Err(Error::unreadable(
-                    &path,
-                    format!("line {line} must be a session's id and a number"),
-                ));
-            }
-        }
-    }
-    Ok(listed)
-}
-
-fn add_to_list(folder: &Path, session: &str, number: u32) -> Result<(), Error> {
-    if listed(folder)?.get(session).is_some_and(|numbers| numbers.contains(&number)) {
-        return Ok(());
-    }
-    let path = folder.join(LIST);
-    // The line before may have lost its ending in an editor.
-    let above = if path.exists() { "" } else { LIST_HEADING };
-    let file = std::fs::File::options().create(true).append(true).open(&path);
-    file.and_then(|mut file| {
-        file.write_all(format!("{above}\n{session} {number}\n").as_bytes()).and(file.sync_all())
-    })
-    .map_err(|error| Error::unwritable(&path, error))
-}
-
-/// No real id has brackets.
-fn placeholder(number: u32) -> String {
-    format!("(withdrawn {number})")
-}
-
-/// Whether `text` has `id` as a word of its own.
-fn names(text: &str, id: &str) -> bool {
-    let (text, id) = (text.to_lowercase(), id.to_lowercase());
-    text.match_indices(&id).any(|(at, _)| {
-        !text[..at].ends_with(char::is_alphanumeric)
-            && !text[at + id.len()..].starts_with(char::is_alphanumeric)
-    })
-}
-
-impl Reader {
-    /// Makes these participants look as they would had this copy been erased too.
-    pub(super) fn hide(&mut self, numbers: &BTreeSet<u32>) {
-        for record in
-            self.participants.iter_mut().filter(|each| numbers.contains(&each.number) && !each.withdrawn)
-        {
-            let id = std::mem::replace(&mut record.person.id, placeholder(record.number));
-            (record.person.named, record.person.token, record.tutored) = (false, 0, false);
-            (record.consent, record.joined_at) = (None, None);
-            (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
-            self.answers.retain(|given| given.answer.participant != id);
-            let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
-            for seat in seats.filter(|seat| seat.participant == id) {
-                (seat.participant, seat.measures) = (placeholder(record.number), Measures::default());
-                (seat.logged, seat.withdrawn) = (true, true);
-            }
-            for done in &mut self.actions {
-                if matches!(&done.action, Action::Note { text } if names(text, &id)) {
-                    done.action = Action::Note { text: ERASED_NOTE.into() };
-                }
-            }
-        }
-    }
-}
 
 /// What one file holds of a participant. It displays as what would go.
 #[derive(Debug)]

@@ -1,5 +1,7 @@
 //! Finds a plan's factors in its resolved conditions, so that the report needs to know no plan.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
 
 use crate::plan::Condition;
@@ -29,7 +31,7 @@ pub struct Factor {
 pub type Choice = [(usize, usize)];
 
 /// Seats that meet the same conditions. Most plans have one role; one that lags only the first seat has two.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Role {
     /// Its seats, from 0.
     pub seats: Vec<usize>,
@@ -37,8 +39,10 @@ pub struct Role {
     pub factors: Vec<Factor>,
     /// The factors by their part in a figure: the axis, the lines, the panels, and then those averaged over.
     pub view: Vec<usize>,
-    /// The cell of each of `seats` in each condition.
-    cells: Vec<Vec<usize>>,
+    /// All that differs between the plan's conditions or seats.
+    variables: Vec<Variable>,
+    /// The cell for each combination of their values that one of `seats` meets.
+    cells: BTreeMap<Vec<String>, usize>,
 }
 
 /// A setting as one seat meets it: its own value, or that of the other seats.
@@ -56,7 +60,7 @@ impl Variable {
         format!("{}{}", if self.partner { PARTNER } else { "" }, self.setting.key)
     }
 
-    fn value(self, condition: &Condition, seat: usize) -> String {
+    fn value(self, condition: &[Settings], seat: usize) -> String {
         let seats = condition.iter().enumerate().filter(|(other, _)| (*other != seat) == self.partner);
         let mut values = distinct(seats.map(|(_, settings)| (self.setting.get)(settings)));
         values.sort();
@@ -104,9 +108,10 @@ impl Role {
     pub fn all(conditions: &[Condition]) -> Vec<Self> {
         let variables = variables(conditions);
         let met = |seat: usize| {
-            let values =
-                |condition| variables.iter().map(|variable| variable.value(condition, seat)).collect();
-            conditions.iter().map(values).collect::<std::collections::BTreeSet<Vec<String>>>()
+            let values = |condition: &Condition| {
+                variables.iter().map(|variable| variable.value(condition, seat)).collect()
+            };
+            conditions.iter().map(values).collect::<BTreeSet<Vec<String>>>()
         };
         let by_seat: Vec<_> = (0..conditions.first().map_or(0, Vec::len)).map(met).collect();
         let roles = distinct(&by_seat).into_iter().map(|met| {
@@ -122,23 +127,27 @@ impl Role {
     }
 
     fn new(seats: Vec<usize>, conditions: usize, columns: Vec<Column>) -> Self {
-        let factors = factorise(columns);
+        let variables = columns.iter().map(|column| column.0).collect();
+        let factors = factorise(columns.clone());
         let cell = |at: usize| {
             factors.iter().fold(0, |cell, (factor, values)| {
                 cell * factor.levels.len()
                     + factor.levels.iter().take_while(|&level| *level != values[at]).count()
             })
         };
-        let of_seat =
-            |place: usize| (0..conditions).map(|condition| cell(place * conditions + condition)).collect();
-        let cells = (0..seats.len()).map(of_seat).collect();
+        let values = |at: usize| columns.iter().map(|column| column.1[at].clone()).collect();
+        let cells = (0..seats.len() * conditions).map(|at| (values(at), cell(at))).collect();
         let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
-        Self { seats, view: view(&factors), factors, cells }
+        Self { seats, view: view(&factors), factors, variables, cells }
     }
 
-    /// The cell that a seat is in under a condition, both from 0, if the seat has this role.
-    pub fn cell(&self, seat: usize, condition: usize) -> Option<usize> {
-        self.cells[self.seats.iter().position(|&own| own == seat)?].get(condition).copied()
+    /// The cell that a seat is in when a round has these settings, if the seat has this role and the plan such a cell.
+    pub fn cell(&self, seat: usize, round: &[Settings]) -> Option<usize> {
+        if !self.seats.contains(&seat) {
+            return None;
+        }
+        let values: Vec<String> = self.variables.iter().map(|variable| variable.value(round, seat)).collect();
+        self.cells.get(&values).copied()
     }
 
     /// The cell that has the levels of a cell of `other`, a role with the same factors.
@@ -219,7 +228,7 @@ fn variables(conditions: &[Condition]) -> Vec<Variable> {
 fn combinations<'a>(columns: impl Iterator<Item = &'a Column> + Clone) -> usize {
     let rows = columns.clone().next().map_or(1, |column| column.1.len());
     let row = |at: usize| columns.clone().map(|column| &column.1[at]).collect::<Vec<_>>();
-    (0..rows).map(row).collect::<std::collections::BTreeSet<_>>().len()
+    (0..rows).map(row).collect::<BTreeSet<_>>().len()
 }
 
 /// Each column that is crossed with all the others is a factor. The rest together are one more.
@@ -302,7 +311,9 @@ mod tests {
             roles(&cross(&["prediction=snap", "prediction=off"], &["latency_ms=1000", "latency_ms=200"]));
         assert_eq!(names(&roles[0]), ["latency_ms", "prediction"]);
         assert_eq!(roles[0].factors[0].numbers, Some(vec![200.0, 1000.0]));
-        let first = roles[0].choice(roles[0].cell(0, 0).unwrap());
+        let played =
+            Settings { latency_ms: 1000, prediction: settings::Prediction::Snap, ..Settings::default() };
+        let first = roles[0].choice(roles[0].cell(0, &[played]).unwrap());
         assert_eq!(roles[0].describe(&first), "latency_ms = 1000, prediction = snap");
     }
 

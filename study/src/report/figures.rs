@@ -6,17 +6,18 @@ use super::analysis;
 use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
 use super::design::{Choice, Role};
 use super::grid::Grid;
-use super::metric::{ACTIONS, Topic};
+use super::metric::{ACTIONS, Metric, Source};
 use super::table::counted;
+use crate::measures::{Key, Topic};
 use crate::stats::{Estimate, Line};
 
 /// One metric against another.
 pub struct TradeOff {
     pub name: &'static str,
     title: &'static str,
-    /// The first metric whose key starts with the first part and contains the second.
-    x: (&'static str, &'static str),
-    y: (&'static str, &'static str),
+    /// Each axis has the first metric that fits.
+    x: fn(&Metric) -> bool,
+    y: fn(&Metric) -> bool,
     /// The label of the horizontal axis, if that turns its rating scale round.
     reversed: Option<&'static str>,
 }
@@ -25,18 +26,23 @@ pub const TRADE_OFFS: &[TradeOff] = &[
     TradeOff {
         name: "responsiveness-consistency",
         title: "Responsiveness against visual consistency",
-        x: ("q_", "glitch"),
-        y: ("q_", "respons"),
+        x: |metric| asks_about(metric, "glitch"),
+        y: |metric| asks_about(metric, "respons"),
         reversed: Some("Visual consistency (glitch rating, reversed)"),
     },
     TradeOff {
         name: "response-phantom-hits",
         title: "Response time against phantom hits",
-        x: ("phantom_hits_per_min", ""),
-        y: ("response_ms_p50", ""),
+        x: |metric| metric.source == Source::PerMinute(Key::phantom_hits),
+        y: |metric| metric.source == Source::Measure(Key::response_ms_p50),
         reversed: None,
     },
 ];
+
+/// Whether it is from a question with this in its id, which is how a plan asks for a figure of ratings.
+fn asks_about(metric: &Metric, word: &str) -> bool {
+    metric.topic == Topic::Ratings && metric.key.contains(word)
+}
 
 /// A chart's panels and series, with each series made from its levels of the factors behind them.
 fn panels(role: &Role, series: impl Fn(&Choice) -> Series) -> Vec<Panel> {
@@ -123,8 +129,8 @@ pub fn means(grid: &Grid) -> Chart {
 /// The acceptance of every action in one figure, if the plan has one factor.
 pub fn acceptance(grids: &[&Grid]) -> Option<Chart> {
     let first = grids.first().filter(|grid| grid.role.factors.len() == 1)?;
-    let series = ACTIONS.map(|(column, ..)| {
-        let grid = grids.iter().find(|grid| grid.metric.key.ends_with(column));
+    let series = ACTIONS.map(|(act, ..)| {
+        let grid = grids.iter().find(|grid| grid.metric.source == Source::Acceptance(act));
         grid.and_then(|grid| means(grid).panels.pop()?.series.pop()).unwrap_or_default()
     });
     let counts =
@@ -132,7 +138,7 @@ pub fn acceptance(grids: &[&Grid]) -> Option<Chart> {
     Some(Chart {
         title: "Acceptance of each action".into(),
         footnote: footnote(counts.map(|mean| mean.n).collect::<Vec<_>>().into_iter()),
-        legend: Some(("Action".into(), ACTIONS.map(|action| action.1.into()).into())),
+        legend: Some(("Action".into(), ACTIONS.map(|action| action.2.into()).into())),
         panels: vec![Panel { title: String::new(), series: series.into() }],
         ..means(first)
     })
@@ -160,13 +166,14 @@ pub fn fitted(grid: &Grid) -> Option<Chart> {
 impl TradeOff {
     /// The figure, if both metrics have data, the first varies, and there are conditions to compare.
     pub fn chart(&self, grids: &[Grid]) -> Option<Chart> {
-        let find = |(start, part): (&str, &str)| {
-            grids.iter().find(|grid| grid.metric.key.starts_with(start) && grid.metric.key.contains(part))
-        };
+        let find = |fits: fn(&Metric) -> bool| grids.iter().find(|grid| fits(grid.metric));
         let (across, up) = (find(self.x)?, find(self.y)?);
         let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
-        let values = || across.sessions.iter().flat_map(|(_, cells)| cells).flatten();
-        values().find(|&value| Some(value) != values().next())?;
+        let mut values = across.sessions.iter().flat_map(|(_, cells)| cells).flatten();
+        let first = values.next()?;
+        if values.all(|value| value == first) {
+            return None;
+        }
         let turn = if self.reversed.is_some() { Some(across.metric.scale?) } else { None };
         let named = factor.levels.iter().all(|level| level.len() <= 10);
         let panels = panels(role, |within| {

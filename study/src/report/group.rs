@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::Activity;
 use snapback_shared::settings::Settings;
+use snapback_shared::sim::mode::Mode;
 
 use super::delivery::Delivery;
-use super::design::Role;
+use super::design::{Role, distinct};
 use super::grid::Grid;
-use super::metric::{Metric, Played, Rank, Ratio, Topic};
-use super::raters::Rating;
-use super::relevance::applies;
+use super::metric::{Metric, Played, Ratio, Source};
 use super::variant::{Variant, VariantKey, comparable};
+use crate::measures::{self, Rank, Topic};
 use crate::plan::Design;
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
 
@@ -40,14 +39,24 @@ impl Key {
     }
 }
 
-/// One seat's turn at one round that counts.
-pub struct Turn<'a> {
+/// One seat's part in one round that counts.
+pub struct PlayerRound<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub attempt: &'a AttemptRecord,
     pub seat: usize,
     pub person: &'a Person,
     pub played: Played<'a>,
+}
+
+/// One answer to one clip.
+pub struct Rating {
+    /// Its place among the group's metrics.
+    pub metric: usize,
+    /// The clip's role and cell.
+    pub place: (usize, usize),
+    pub hidden_reference: bool,
+    pub value: f64,
 }
 
 /// A participant, with the answers that belong to no round.
@@ -59,6 +68,7 @@ pub struct Member {
 }
 
 /// What a group keeps of one session.
+#[derive(Default)]
 pub struct Session {
     pub label: String,
     pub members: Vec<Member>,
@@ -117,14 +127,17 @@ impl Group {
         if let Some(index) = self.variants.iter().position(|variant| variant.key == key) {
             return Ok(index);
         }
-        let content = reader.content()?;
-        let variant = Variant::new(key, reader, &content)?;
-        let mut metrics = Metric::all(&variant.design.flow.after_round, &content.weapons);
-        metrics.retain(|metric| variant.activities.iter().any(|&activity| applies(metric, activity)));
+        let variant = Variant::new(key, reader)?;
+        let modes =
+            distinct(variant.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
+        let mut metrics = Metric::all(&variant.design.flow.after_round, &variant.content.weapons);
+        metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
         metrics.retain(|metric| self.metrics.iter().all(|known| known.key != metric.key));
         if variant.design.varying().iter().any(|setting| setting.key == "updates") {
-            let at_stake =
-                |metric: &&mut Metric| metric.topic == Topic::Traffic || metric.key == "others_error_px";
+            let at_stake = |metric: &&mut Metric| {
+                metric.topic == Topic::Traffic
+                    || metric.source == Source::Measure(measures::Key::others_error_px)
+            };
             metrics.iter_mut().filter(at_stake).for_each(|metric| metric.rank = Rank::Main);
         }
         self.metrics.extend(metrics);
@@ -132,65 +145,63 @@ impl Group {
         Ok(self.variants.len() - 1)
     }
 
-    /// The group's role, cell and condition for a seat in one of a variant's conditions, all from 0. A variant that
-    /// was merged in may list its conditions in another order.
-    fn locate(&self, variant: usize, seat: usize, condition: usize) -> Option<((usize, usize), usize)> {
+    /// The group's role and cell for a seat in a variant's round with these settings.
+    fn locate(&self, variant: usize, seat: usize, round: &[Settings]) -> Option<(usize, usize)> {
         let mut roles = self.variants[variant].roles.iter().enumerate();
         let (role, own, cell) =
-            roles.find_map(|(index, role)| Some((index, role, role.cell(seat, condition)?)))?;
-        if variant == 0 {
-            return Some(((role, cell), condition));
-        }
-        let cell = self.roles[role].cell_like(own, cell)?;
-        let listed =
-            (0..self.design.conditions.len()).find(|&other| self.roles[role].cell(seat, other) == Some(cell));
-        Some(((role, cell), listed.unwrap_or(0)))
+            roles.find_map(|(index, role)| Some((index, role, role.cell(seat, round)?)))?;
+        Some((role, self.roles[role].cell_like(own, cell)?))
     }
 
-    /// Takes in a turn of this variant. A session's turns come together.
-    pub fn add(&mut self, turn: &Turn, key: VariantKey) -> Result<(), Error> {
+    /// The number of the group's condition that puts a seat in a cell. Where the plan lists several, it is the one
+    /// that was `scheduled`; a variant that was merged in may have listed them in another order.
+    fn condition_number(&self, seat: usize, (role, cell): (usize, usize), scheduled: Option<u32>) -> u32 {
+        let conditions = &self.design.conditions;
+        let fits =
+            |&number: &u32| self.roles[role].cell(seat, &conditions[number as usize - 1]) == Some(cell);
+        scheduled.into_iter().chain(1..=conditions.len() as u32).find(fits).unwrap_or(1)
+    }
+
+    /// Takes in a turn of this variant, and returns whether its settings are in any cell. A session's turns come together.
+    pub fn add(&mut self, turn: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
         let index = self.admit(key, turn.reader)?;
-        let (seat, own) = (
-            turn.seat.min(self.variants[index].design.players - 1),
-            turn.attempt.slot.condition as usize - 1,
-        );
-        let Some((place, condition)) = self.locate(index, seat, own) else { return Ok(()) };
+        let (round, seat) = self.variants[index].played(turn.attempt, turn.seat);
+        let Some(place) = self.locate(index, seat, &round) else { return Ok(false) };
+        let condition =
+            self.condition_number(seat, place, (index == 0).then_some(turn.attempt.slot.condition));
         let variant = &mut self.variants[index];
         if variant.sessions.insert(turn.label.into()) {
             variant.plans.insert(turn.reader.plan_name.clone());
         }
-        let (activity, verdict) =
-            (variant.activities[own], variant.intents[own].judge(seat, turn.played.measures));
+        let rules = Mode::of(&round[seat], &variant.content).rules();
+        let verdict = variant.intents.judge(&round, seat, turn.played.measures);
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
-        if self.sessions.last().is_none_or(|session| session.label != turn.label) {
-            self.provenance.add(turn.reader);
-            let (order, cells, positions) = Default::default();
-            self.sessions.push(Session {
-                label: turn.label.into(),
-                members: Vec::new(),
-                order,
-                cells,
-                positions,
-            });
-        }
         let value = |metric: &Metric| {
-            if applies(metric, activity) { (metric.get)(&turn.played) } else { Ratio::default() }
+            if metric.needs.met_by(rules) { (metric.get)(&turn.played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
-        let ratings =
-            if activity == Activity::Clip { self.ratings(turn, place, &values) } else { Vec::new() };
-        let last = self.sessions.len() - 1;
-        let session = &mut self.sessions[last];
-        session.order.insert(turn.attempt.round, condition as u32 + 1);
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
         let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
+        let ratings = if rules.hero { Vec::new() } else { self.ratings(turn, place, &values) };
+        let session = self.session_of(turn);
+        session.order.insert(turn.attempt.round, condition);
         accumulate(session.cells.entry(place).or_default(), &values);
         accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
         match session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
             Some(member) => member.ratings.extend(ratings),
             None => session.members.push(Member { ratings, ..Member::new(turn) }),
         }
-        Ok(())
+        Ok(true)
+    }
+
+    /// The session of a turn, which is added if it is new.
+    fn session_of(&mut self, turn: &PlayerRound) -> &mut Session {
+        if self.sessions.last().is_none_or(|session| session.label != turn.label) {
+            self.provenance.add(turn.reader);
+            self.sessions.push(Session { label: turn.label.into(), ..Session::default() });
+        }
+        let last = self.sessions.len() - 1;
+        &mut self.sessions[last]
     }
 
     /// The versions of the rules that made its rounds.
@@ -198,7 +209,7 @@ impl Group {
         self.variants.iter().map(Variant::rules_version).collect()
     }
 
-    fn ratings(&self, turn: &Turn, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
+    fn ratings(&self, turn: &PlayerRound, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
         let hidden_reference = self.is_hidden_reference(&turn.attempt.seats[turn.seat].settings);
         let rated = (0..values.len()).filter(|&metric| self.metrics[metric].is_rating());
         rated
@@ -273,7 +284,7 @@ fn accumulate(sums: &mut Vec<Ratio>, values: &[Ratio]) {
 }
 
 impl Member {
-    fn new(turn: &Turn) -> Self {
+    fn new(turn: &PlayerRound) -> Self {
         let answers = turn.reader.answers.iter().map(|given| &given.answer);
         let own = answers.filter(|answer| {
             answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))

@@ -1,68 +1,33 @@
-//! What the report analyses. Every recorded measure and every question is tested. To give a measure a figure,
-//! add its line to [`SHOWN`].
+//! What the report analyses: every recorded measure as it is declared, the rates that follow from them, and every question.
 
 use snapback_shared::content::weapon::Weapon;
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::sim::Outcome;
+use snapback_shared::sim::interaction::Act;
 
-use crate::measures::{MEASURES, Measure, Measures};
-use crate::record::ShotRow;
+use super::design::distinct;
+use crate::measures::{Analysis, Key, Measure, Measures, Needs, Pooling, Rank, Topic};
+use crate::record::{ShotPhase, ShotResult, ShotRow};
 
-/// Where on the page a metric stands.
+/// Where a metric comes from, for the figures that look for a particular one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Topic {
-    Ratings,
-    Play,
-    Accuracy,
-    Phases,
-    Interactions,
-    Consistency,
-    Traffic,
-    Delivery,
-    /// Tested, with no figure.
-    Further,
+pub enum Source {
+    Measure(Key),
+    PerMinute(Key),
+    Acceptance(Act),
+    TrafficPerSecond,
+    Other,
 }
-
-/// How much is made of a metric.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rank {
-    /// It is in the summary, and gets a crossing and a practice effect.
-    Main,
-    Plain,
-}
-
-/// Recorded measures with a title or a figure: the column, its title, its topic, and its rank for each round and, for
-/// one that grows with the round's length, for each minute alive.
-const SHOWN: &[(&str, &str, Topic, Rank, Option<Rank>)] = &[
-    ("deaths", "Deaths", Topic::Play, Rank::Main, Some(Rank::Main)),
-    ("falls", "Falls", Topic::Play, Rank::Plain, Some(Rank::Plain)),
-    ("damage_taken", "Damage taken", Topic::Play, Rank::Plain, Some(Rank::Main)),
-    ("kills", "Kills", Topic::Play, Rank::Plain, Some(Rank::Plain)),
-    ("progress_pct", "Progress", Topic::Play, Rank::Plain, None),
-    ("played_s", "Length of the round", Topic::Play, Rank::Plain, None),
-    ("score", "Score", Topic::Play, Rank::Plain, None),
-    ("won", "Wins per player and round", Topic::Play, Rank::Plain, None),
-    ("distance_px", "Distance", Topic::Further, Rank::Plain, Some(Rank::Plain)),
-    ("commands", "Commands", Topic::Further, Rank::Plain, Some(Rank::Plain)),
-    ("bumps", "Bumps into walls", Topic::Further, Rank::Plain, Some(Rank::Plain)),
-    ("fixups", "Fix-ups", Topic::Consistency, Rank::Plain, Some(Rank::Main)),
-    ("fixup_px", "Length of fix-ups", Topic::Consistency, Rank::Plain, Some(Rank::Plain)),
-    ("phantom_hits", "Phantom hits", Topic::Consistency, Rank::Plain, Some(Rank::Main)),
-    ("own_error_px", "Position error of the own hero", Topic::Consistency, Rank::Main, None),
-    ("others_error_px", "Position error of others", Topic::Consistency, Rank::Plain, None),
-    ("entity_updates", "Updates sent per round", Topic::Traffic, Rank::Plain, None),
-    ("rtt_ms_p50", "Median round trip", Topic::Delivery, Rank::Plain, None),
-    ("response_ms_p50", "Median response time", Topic::Delivery, Rank::Main, None),
-    ("frame_ms_p50", "Median frame time", Topic::Delivery, Rank::Plain, None),
-];
 
 type Counts = fn(&Measures) -> Option<(f64, f64)>;
-/// The actions of the interaction game: the end of their columns' names, their titles, and the accepted and attempted.
-pub const ACTIONS: [(&str, &str, Counts); 4] = [
-    ("punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
-    ("handshake", "handshake", |counts| counts.accepted_handshake.zip(counts.attempts_handshake)),
-    ("rps", "rock-paper-scissors", |counts| counts.accepted_rps.zip(counts.attempts_rps)),
-    ("wave", "wave", |counts| counts.accepted_wave.zip(counts.attempts_wave)),
+/// The actions of the interaction game: each with the end of its columns' names, its title, and its accepted and attempted.
+pub const ACTIONS: [(Act, &str, &str, Counts); 4] = [
+    (Act::Punch, "punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
+    (Act::Handshake, "handshake", "handshake", |counts| {
+        counts.accepted_handshake.zip(counts.attempts_handshake)
+    }),
+    (Act::Roshambo, "rps", "rock-paper-scissors", |counts| counts.accepted_rps.zip(counts.attempts_rps)),
+    (Act::Wave, "wave", "wave", |counts| counts.accepted_wave.zip(counts.attempts_wave)),
 ];
 
 /// One seat's part in one round.
@@ -112,6 +77,8 @@ pub struct Metric {
     /// The label of its axis, with the unit.
     pub axis: String,
     pub help: String,
+    pub source: Source,
+    pub needs: Needs,
     pub topic: Topic,
     pub rank: Rank,
     /// The ends of its scale, if a figure should show them.
@@ -123,25 +90,32 @@ impl Metric {
     /// Every metric of a plan, in the page's order within each topic.
     pub fn all(questions: &[Question], weapons: &[Weapon]) -> Vec<Self> {
         let mut metrics: Vec<Self> = questions.iter().flat_map(answers).collect();
-        let mut measures: Vec<&Measure> = MEASURES.iter().collect();
-        measures.sort_by_key(|measure| SHOWN.iter().take_while(|shown| shown.0 != measure.key).count());
-        metrics.extend(measures.into_iter().flat_map(recorded));
+        let mut keys = Key::ALL.to_vec();
+        keys.sort_by_key(|&key| {
+            let Analysis { title, follows, .. } = key.analysis();
+            (title.is_none(), follows.unwrap_or(key) as usize, follows.is_some())
+        });
+        metrics.extend(keys.into_iter().flat_map(recorded));
         let completed = Self::new("completed_pct", "Rounds completed", "Share of rounds (%)", |played| {
             Ratio::percent(played.outcome == Outcome::Completed, 1)
         });
         let help = "Rounds in which the boss was killed or the goal reached.";
-        metrics.push(Self { scale: Some((0.0, 100.0)), ..completed.shown(Topic::Play, Rank::Main, help) });
+        metrics.push(Self {
+            scale: Some((0.0, 100.0)),
+            needs: Needs::Finish,
+            ..completed.shown(Topic::Play, Rank::Main, help)
+        });
         metrics.extend(weapons.iter().flat_map(shooting));
         metrics.extend(ACTIONS.map(acceptance));
         let traffic =
             Self::new("bytes_down_per_s", "Traffic (bytes/s)", "Traffic to one player (bytes/s)", |played| {
                 Ratio::rate(played.measures.bytes_down, played.measures.played_s, 1.0)
             });
-        metrics.push(traffic.shown(
-            Topic::Traffic,
-            Rank::Plain,
-            "UDP payload to the client for each second of play.",
-        ));
+        let help = "UDP payload to the client for each second of play.";
+        metrics.push(Self {
+            source: Source::TrafficPerSecond,
+            ..traffic.shown(Topic::Traffic, Rank::Plain, help)
+        });
         metrics
     }
 
@@ -157,6 +131,8 @@ impl Metric {
             title,
             axis,
             help,
+            source: Source::Other,
+            needs: Needs::Nothing,
             topic: Topic::Further,
             rank: Rank::Plain,
             scale: None,
@@ -169,67 +145,75 @@ impl Metric {
     }
 }
 
-fn recorded(measure: &Measure) -> Vec<Metric> {
-    let Measure { key, unit, help, get } = *measure;
-    let further = (key, key, Topic::Further, Rank::Plain, None);
-    let (_, title, topic, rank, rate) = SHOWN.iter().copied().find(|shown| shown.0 == key).unwrap_or(further);
+fn recorded(key: Key) -> Vec<Metric> {
+    let Measure { key: column, unit, help, get } = *key.measure();
+    let Analysis { needs, title, topic, rank, pooling, .. } = key.analysis();
+    let title = title.unwrap_or(column);
     let axis =
         |per: &str| if unit.is_empty() { format!("{title}{per}") } else { format!("{title}{per} ({unit})") };
-    let per_round = if rate.is_some() { " per round" } else { "" };
-    let plain = Metric::new(key, &format!("{title}{per_round}"), &axis(per_round), move |played| {
-        Ratio::of(get(played.measures))
-    });
-    let rated = rate.map(|rank| {
-        let title = format!("{title} per minute alive");
-        let rated = Metric::new(&format!("{key}_per_min"), &title, &axis(" per min"), move |played| {
-            Ratio::rate(get(played.measures), played.measures.alive_s, 60.0)
+    let mean = |per: &str| {
+        let metric = Metric::new(column, &format!("{title}{per}"), &axis(per), move |played| {
+            Ratio::of(get(played.measures))
         });
-        rated.shown(topic, rank, help)
-    });
-    [plain.shown(topic, rank, help)].into_iter().chain(rated).collect()
+        Metric { source: Source::Measure(key), needs, ..metric.shown(topic, rank, help) }
+    };
+    match pooling {
+        Pooling::Mean => vec![mean("")],
+        Pooling::MeanAndRate(rank) => {
+            let (column, title) = (format!("{column}_per_min"), format!("{title} per minute alive"));
+            let rate = Metric::new(&column, &title, &axis(" per min"), move |played| {
+                Ratio::rate(get(played.measures), played.measures.alive_s, 60.0)
+            });
+            vec![
+                mean(" per round"),
+                Metric { source: Source::PerMinute(key), needs, ..rate.shown(topic, rank, help) },
+            ]
+        }
+    }
 }
 
-/// A weapon's shots, hits and hit rates: scoped and unscoped apart and pooled, overall and in each phase.
+/// A weapon's metrics: for one with a scope, scoped, unscoped and pooled.
 fn shooting(weapon: &Weapon) -> Vec<Metric> {
-    let mut variants = vec![(weapon.name.clone(), weapon.title.clone(), None)];
-    if weapon.scope {
-        let apart = |scoped, word| (weapon.column(scoped), format!("{} {word}", weapon.title), Some(scoped));
-        variants = vec![apart(true, "scoped"), apart(false, "unscoped")];
-        variants.push((weapon.name.clone(), format!("{} pooled", weapon.title), None));
+    let Weapon { name, title, .. } = weapon;
+    if !weapon.scope {
+        return shots_of(weapon, name, title, None);
     }
+    let ways = [
+        shots_of(weapon, &weapon.column(true), &format!("{title} scoped"), Some(true)),
+        shots_of(weapon, &weapon.column(false), &format!("{title} unscoped"), Some(false)),
+        shots_of(weapon, name, &format!("{title} pooled"), None),
+    ];
+    ways.into_iter().flatten().collect()
+}
+
+/// Shots, hits and hit rates, overall and in each phase, of the shots that were `scoped` or not, or of all.
+fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) -> Vec<Metric> {
+    let counts = move |shot_scoped: bool| scoped.is_none_or(|scoped| scoped == shot_scoped);
+    let columns = distinct([true, false].into_iter().filter(|&it| counts(it)).map(|it| weapon.column(it)));
+    let marks = move |played: &Played| {
+        let marks = columns.iter().filter_map(|column| played.measures.weapons.get(column));
+        marks.map(|marks| (marks.hits, marks.shots)).reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+    };
     let mut metrics = Vec::new();
-    for (column, title, scope) in variants {
-        let columns = scope.map_or(vec![true, false], |scoped| vec![scoped]);
-        let columns = super::design::distinct(columns.into_iter().map(|scoped| weapon.column(scoped)));
-        let marks = move |played: &Played| {
-            let marks = columns.iter().filter_map(|column| played.measures.weapons.get(column));
-            marks.map(|marks| (marks.hits, marks.shots)).reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+    for (what, of_hits) in [("shots", false), ("hits", true)] {
+        let (key, marks) = (format!("{what}_{column}"), marks.clone());
+        let count = Metric::new(&key, &format!("{title}: {what} per round"), what, move |played| {
+            Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
+        });
+        metrics.push(Metric { needs: Needs::Weapons, ..count });
+    }
+    let overall = hit_rate(column, title, move |played| marks(played).unwrap_or_default());
+    metrics.push(Metric { topic: Topic::Accuracy, rank: Rank::Main, needs: Needs::Weapons, ..overall });
+    for (phase, when) in [(ShotPhase::Level, "before the boss"), (ShotPhase::Boss, "boss fight")] {
+        let name = weapon.name.clone();
+        let in_phase = move |played: &Played| {
+            let of_weapon = played.shots.iter().filter(|shot| shot.weapon == name && counts(shot.scoped));
+            let shots = of_weapon.filter(|shot| shot.shot_phase() == Some(phase));
+            let hits = shots.clone().filter(|shot| shot.shot_result().is_some_and(ShotResult::is_hit));
+            (hits.count() as u32, shots.count() as u32)
         };
-        for (what, of_hits) in [("shots", false), ("hits", true)] {
-            let (key, marks) = (format!("{what}_{column}"), marks.clone());
-            metrics.push(Metric::new(&key, &format!("{title}: {what} per round"), what, move |played| {
-                Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
-            }));
-        }
-        let rate = hit_rate(&column, &title, move |played| marks(played).unwrap_or_default());
-        metrics.push(Metric { topic: Topic::Accuracy, rank: Rank::Main, ..rate });
-        for (phase, when) in [("level", "before the boss"), ("boss", "boss fight")] {
-            let name = weapon.name.clone();
-            metrics.push(hit_rate(
-                &format!("{column}_{phase}"),
-                &format!("{title}, {when}"),
-                move |played| {
-                    let shots = played.shots.iter().filter(|shot| {
-                        shot.weapon == name
-                            && shot.phase == phase
-                            && scope.is_none_or(|scoped| scoped == shot.scoped)
-                    });
-                    let hit =
-                        |shot: &ShotRow| u32::from(matches!(shot.result.as_str(), "hit" | "weak_point"));
-                    shots.fold((0, 0), |(hits, shots), shot| (hits + hit(shot), shots + 1))
-                },
-            ));
-        }
+        let rate = hit_rate(&format!("{column}_{}", phase.name()), &format!("{title}, {when}"), in_phase);
+        metrics.push(Metric { needs: Needs::Boss, ..rate });
     }
     metrics
 }
@@ -244,14 +228,15 @@ fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + '
     Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Phases, Rank::Plain, help) }
 }
 
-fn acceptance((column, title, counts): (&str, &str, Counts)) -> Metric {
+fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric {
     let (key, title) = (format!("accepted_pct_{column}"), format!("Acceptance: {title}"));
     let rate = Metric::new(&key, &title, "Accepted (% of attempts)", move |played| {
         let (accepted, attempts) = counts(played.measures).unwrap_or_default();
         Ratio::percent(accepted, attempts)
     });
     let help = "Summed acceptances over summed attempts.";
-    Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Interactions, Rank::Main, help) }
+    let (source, needs) = (Source::Acceptance(act), Needs::Actions);
+    Metric { scale: Some((0.0, 100.0)), source, needs, ..rate.shown(Topic::Interactions, Rank::Main, help) }
 }
 
 /// A rating or a number as it is; for choices, the share of answers that have each one.

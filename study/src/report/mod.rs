@@ -18,7 +18,6 @@ mod page;
 mod policies;
 mod practice;
 mod raters;
-mod relevance;
 mod study;
 mod table;
 mod variant;

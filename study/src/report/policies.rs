@@ -39,8 +39,8 @@ impl<'a> Policies<'a> {
     pub fn new(group: &'a Group, role: usize) -> Self {
         let role = &group.roles[role];
         let met = |cell| {
-            group.design.conditions.iter().enumerate().find_map(|(condition, seats)| {
-                let seat = role.seats.iter().find(|&&seat| role.cell(seat, condition) == Some(cell))?;
+            group.design.conditions.iter().find_map(|seats| {
+                let seat = role.seats.iter().find(|&&seat| role.cell(seat, seats) == Some(cell))?;
                 Some(&seats[*seat])
             })
         };

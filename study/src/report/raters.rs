@@ -6,16 +6,6 @@ use super::group::{Group, Member};
 use super::table::{Table, Value, row};
 use crate::stats::{self, Estimate};
 
-/// One answer to one clip.
-pub struct Rating {
-    /// Its place among the group's metrics.
-    pub metric: usize,
-    /// The clip's role and cell.
-    pub place: (usize, usize),
-    pub hidden_reference: bool,
-    pub value: f64,
-}
-
 /// The mean distance between two of these values.
 fn mean_gap(values: &[f64]) -> Option<f64> {
     let later = |(index, first): (usize, &f64)| {

@@ -1,4 +1,4 @@
-//! Reads sessions one at a time, and deals each seat's rounds to its group or to the list of what is left out.
+//! Reads sessions one at a time, and assigns each seat's rounds to its group or to the list of what is left out.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use snapback_shared::document::Problem;
 
 use super::design::distinct;
 use super::exclusions::Exclusions;
-use super::group::{Basis, Group, Key, Turn};
+use super::group::{Basis, Group, Key, PlayerRound};
 use super::metric::Played;
 use super::variant::{comparable, digest_of_factors};
 use super::{FurtherOptions, Options};
@@ -20,7 +20,7 @@ pub struct Omission {
     pub place: Option<(u32, u32)>,
     /// The groups in which it would have counted.
     pub groups: Vec<Key>,
-    /// An `excluded_why` of the export, `excluded`, `withdrawn` or `incomplete`.
+    /// An `excluded_why` of the export, `excluded`, `withdrawn`, `unplanned` or `incomplete`.
     pub why: &'static str,
     pub detail: String,
 }
@@ -58,15 +58,16 @@ impl Study {
                 factors: further.merge.then(|| digest_of_factors(&design)),
                 pooled: options.pool,
             };
-            let counted = study.sift(&source, &exclusions);
-            study.deal(&source, &counted)?;
+            let counted = study.select(&source, &exclusions);
+            study.assign(&source, &counted)?;
         }
+        study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
         Ok(study)
     }
 
     /// The attempts that count. It lists the others.
-    fn sift<'a>(&mut self, session: &Source<'a>, exclusions: &Exclusions) -> Vec<&'a AttemptRecord> {
+    fn select<'a>(&mut self, session: &Source<'a>, exclusions: &Exclusions) -> Vec<&'a AttemptRecord> {
         let Source { label, reader, .. } = *session;
         let mut omit = |place, groups, why, detail| {
             self.omissions.push(Omission { session: label.into(), place, groups, why, detail });
@@ -86,7 +87,7 @@ impl Study {
             }
         }
         if !reader.complete() && !reader.header.pilot {
-            let planned = reader.header.schedule.iter().filter(|slot| !slot.practice).count();
+            let planned = reader.header.counted_slots().count();
             let played = reader.attempts.iter().filter(|attempt| attempt.analysed()).count();
             let keys = distinct(reader.attempts.iter().flat_map(|attempt| session.keys(attempt)));
             omit(None, keys, "incomplete", format!("{played} of {planned} rounds were played to their end"));
@@ -94,7 +95,7 @@ impl Study {
         counted
     }
 
-    fn deal(&mut self, session: &Source, counted: &[&AttemptRecord]) -> Result<(), Error> {
+    fn assign(&mut self, session: &Source, counted: &[&AttemptRecord]) -> Result<(), Error> {
         let Source { label, reader, .. } = *session;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
@@ -119,8 +120,16 @@ impl Study {
                 if index == self.groups.len() {
                     self.groups.push(Group::new(keys[seat], reader));
                 }
-                let turn = Turn { label, reader, attempt, seat, person: people[seat], played };
-                self.groups[index].add(&turn, (session.design, reader.rules_version(attempt)))?;
+                let turn = PlayerRound { label, reader, attempt, seat, person: people[seat], played };
+                if !self.groups[index].add(&turn, (session.design, reader.rules_version(attempt)))? {
+                    self.omissions.push(Omission {
+                        session: label.into(),
+                        place: Some((attempt.round, attempt.attempt)),
+                        groups: vec![keys[seat]],
+                        why: "unplanned",
+                        detail: format!("seat {}", seat + 1),
+                    });
+                }
             }
         }
         Ok(())

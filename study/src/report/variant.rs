@@ -3,14 +3,13 @@
 use std::collections::BTreeSet;
 
 use snapback_shared::content::Content;
-use snapback_shared::protocol::message::Activity;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{SETTINGS, Setting};
 
 use super::design::{Role, distinct};
-use crate::intent::Intent;
+use crate::intent::Intents;
 use crate::plan::{Condition, Design, Order};
-use crate::record::{Error, Reader};
+use crate::record::{AttemptRecord, Error, Reader};
 
 /// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
 /// seats if all are alike.
@@ -50,25 +49,32 @@ pub struct Variant {
     pub plans: BTreeSet<String>,
     pub sessions: BTreeSet<String>,
     pub roles: Vec<Role>,
-    /// By condition.
-    pub activities: Vec<Activity>,
-    pub intents: Vec<Intent>,
+    pub content: Content,
+    pub intents: Intents,
 }
 
 impl Variant {
-    /// That of a session with this content.
-    pub fn new(key: VariantKey, reader: &Reader, content: &Content) -> Result<Self, Error> {
-        let (design, traces) = (comparable(&reader.design), reader.all_traces()?);
-        let intent = |seats: &Condition| Intent::new(seats, |seat| traces.get(&seat.trace).cloned());
+    /// That of a session.
+    pub fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
+        let design = comparable(&reader.design);
         Ok(Self {
             key,
             plans: BTreeSet::new(),
             sessions: BTreeSet::new(),
             roles: Role::all(&design.conditions),
-            activities: design.conditions.iter().map(|seats| Activity::of(&seats[0], content)).collect(),
-            intents: design.conditions.iter().map(intent).collect(),
+            content: reader.content()?,
+            intents: Intents::new(reader.all_traces()?),
             design,
         })
+    }
+
+    /// The settings that a seat played with and among, and its place in them, as [`comparable`] has such a round.
+    pub fn played(&self, attempt: &AttemptRecord, seat: usize) -> (Condition, usize) {
+        if self.design.players == 1 {
+            (vec![attempt.seats[seat].settings.clone()], 0)
+        } else {
+            (attempt.seats.iter().map(|seat| seat.settings.clone()).collect(), seat)
+        }
     }
 
     pub fn rules_version(&self) -> u32 {

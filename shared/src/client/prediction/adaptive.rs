@@ -2,8 +2,8 @@
 //! predicted path, nearer to where the server has it. The lead comes back once the way is clear.
 
 use crate::client::timeline::Timeline;
-use crate::sim::geometry::px;
-use crate::sim::movement::Body;
+use crate::physics::geometry::px;
+use crate::physics::movement::Body;
 use crate::time::{MOMENTS, Moment, Tick, moment_of};
 
 /// At or within this distance from a threat, the most lead is given up.

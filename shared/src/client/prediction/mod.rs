@@ -5,13 +5,17 @@ mod reconcile;
 mod smooth;
 mod snap;
 
+use adaptive::Restraint;
+use smooth::Easing;
+use snap::Snap;
+
 use super::timeline::Timeline;
-use crate::content::map::Map;
-use crate::protocol::draw_log::{Fixup, FixupCause};
+use crate::physics::geometry::Vec2;
+use crate::physics::map::Map;
+use crate::physics::movement::Body;
+use crate::protocol::draw_log::Fixup;
 use crate::protocol::rows::Own;
 use crate::settings::{Prediction, Settings};
-use crate::sim::geometry::Vec2;
-use crate::sim::movement::Body;
 use crate::time::{Micros, Tick};
 
 /// The server's latest word on the player's hero.
@@ -31,75 +35,98 @@ pub(super) struct Scene<'a> {
     pub map: &'a Map,
 }
 
+/// A technique, with what it remembers.
+#[derive(Clone, Debug, Default)]
+enum Technique {
+    #[default]
+    Off,
+    Snap(Snap),
+    Reconcile,
+    Smooth(Easing),
+    Adaptive(Restraint, Easing),
+}
+
+impl Technique {
+    fn new(prediction: Prediction) -> Self {
+        match prediction {
+            Prediction::Off => Self::Off,
+            Prediction::Snap => Self::Snap(Snap::default()),
+            Prediction::Reconcile => Self::Reconcile,
+            Prediction::Smooth => Self::Smooth(Easing::default()),
+            Prediction::Adaptive => Self::Adaptive(Restraint::default(), Easing::default()),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Predictor {
-    /// The life and the mode that the timeline's bodies were predicted for.
+    /// The life and the setting that the timeline's bodies were predicted for.
     following: Option<(u32, Prediction)>,
-    easing: smooth::Easing,
-    restraint: adaptive::Restraint,
-    /// The newest input that moved the hero.
-    last_movement: Tick,
+    technique: Technique,
 }
 
 impl Predictor {
     /// Predicts the timeline's newest tick. `threat` is the distance to the nearest danger as last drawn.
     pub fn step(&mut self, scene: &mut Scene, threat: Option<i32>) {
-        let Some((life, mode)) = self.following else { return };
+        let Some((life, _)) = self.following else { return };
         let tick = scene.timeline.latest;
         let command = scene.timeline.command(tick, life);
         scene.timeline[tick].body.step(&command, scene.map);
-        if snap::moves(&command) {
-            self.last_movement = tick;
-        }
-        if mode == Prediction::Adaptive {
-            self.restraint.step(threat, tick.saturating_sub(scene.confirmed.tick));
+        match &mut self.technique {
+            Technique::Snap(snap) => snap.step(tick, &command),
+            Technique::Adaptive(restraint, _) => {
+                restraint.step(threat, tick.saturating_sub(scene.confirmed.tick))
+            }
+            Technique::Off | Technique::Reconcile | Technique::Smooth(_) => {}
         }
     }
 
     /// Takes in a newly confirmed state.
     pub fn confirm(&mut self, now: Micros, scene: &mut Scene) -> Option<Fixup> {
-        let (hero, mode) = (&scene.confirmed.own.hero, scene.settings.prediction);
-        let following = (hero.alive && mode != Prediction::Off).then_some((hero.life, mode));
+        let (hero, prediction) = (&scene.confirmed.own.hero, scene.settings.prediction);
+        let following = (hero.alive && prediction != Prediction::Off).then_some((hero.life, prediction));
         if following != self.following {
             // Only the server kills and respawns, so this is no error of the prediction's.
-            *self = Self { following, ..Self::default() };
+            let technique = if hero.alive { Technique::new(prediction) } else { Technique::Off };
+            *self = Self { following, technique };
             reconcile::restart(scene);
             return None;
         }
-        match following?.1 {
-            Prediction::Snap => {
-                snap::on_state(scene, self.last_movement).and_then(|cause| take_over(scene, cause))
-            }
-            Prediction::Reconcile => reconcile::correct(scene),
-            _ => {
-                let before = self.restraint.body(scene.timeline).1.pos;
-                let fixup = reconcile::correct(scene);
-                self.easing.absorb(now, before - self.restraint.body(scene.timeline).1.pos, scene.settings);
-                fixup
+        match &mut self.technique {
+            Technique::Off => None,
+            Technique::Snap(snap) => snap.on_state(scene),
+            Technique::Reconcile => reconcile::correct(scene),
+            Technique::Smooth(easing) => easing.correct(now, scene, |timeline| timeline.newest().body.pos),
+            Technique::Adaptive(restraint, easing) => {
+                easing.correct(now, scene, |timeline| restraint.body(timeline).1.pos)
             }
         }
     }
 
     /// Takes in that the hero was hurt with its feet at `at`.
     pub fn hurt(&mut self, at: Vec2, scene: &mut Scene) -> Option<Fixup> {
-        let snaps = self.following?.1 == Prediction::Snap && snap::on_damage(scene, at);
-        snaps.then(|| take_over(scene, FixupCause::Hit))?
+        match self.technique {
+            Technique::Snap(_) => snap::on_damage(scene, at),
+            Technique::Off | Technique::Reconcile | Technique::Smooth(_) | Technique::Adaptive(..) => None,
+        }
+    }
+
+    /// Whether [`Predictor::step`] uses the distance to the nearest danger.
+    pub fn heeds_threats(settings: &Settings) -> bool {
+        settings.prediction == Prediction::Adaptive
     }
 
     /// The hero to draw, and the newest input that it reflects.
     pub fn drawn(&self, now: Micros, scene: &Scene) -> (Tick, Body) {
-        if self.following.is_none() {
-            return (scene.confirmed.applied, scene.confirmed.own.body);
+        let newest = (scene.timeline.latest, scene.timeline.newest().body);
+        match &self.technique {
+            Technique::Off => (scene.confirmed.applied, scene.confirmed.own.body),
+            Technique::Snap(_) | Technique::Reconcile => newest,
+            Technique::Smooth(easing) => (newest.0, easing.eased(now, newest.1, scene)),
+            Technique::Adaptive(restraint, easing) => {
+                let (tick, body) = restraint.body(scene.timeline);
+                (tick, easing.eased(now, body, scene))
+            }
         }
-        let (tick, mut body) = self.restraint.body(scene.timeline);
-        body.pos += self.easing.offset(now, &body, scene);
-        (tick, body)
     }
-}
-
-/// Puts the received movement state in the place of the predicted one.
-fn take_over(scene: &mut Scene, cause: FixupCause) -> Option<Fixup> {
-    let (latest, received) = (scene.timeline.latest, scene.confirmed.own.body);
-    let from = std::mem::replace(&mut scene.timeline[latest].body, received).pos;
-    (from != received.pos).then_some(Fixup { from, to: received.pos, cause })
 }

@@ -1,9 +1,9 @@
 //! `reconcile`: on each snapshot, restart from the server's state and replay the inputs that it has not applied.
 
 use super::Scene;
+use crate::physics::command::Buttons;
 use crate::protocol::draw_log::{Fixup, FixupCause};
 use crate::protocol::input::JUMPS;
-use crate::sim::command::Buttons;
 
 /// Predicts afresh from the confirmed state.
 pub(super) fn restart(scene: &mut Scene) {

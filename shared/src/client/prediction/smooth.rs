@@ -1,10 +1,12 @@
 //! `smooth`: the drawn hero eases out of each correction. The simulated one never does, for an eased position
 //! can lie inside a platform, and would fall through it.
 
-use super::Scene;
+use super::{Scene, reconcile};
+use crate::client::timeline::Timeline;
+use crate::physics::geometry::Vec2;
+use crate::physics::movement::Body;
+use crate::protocol::draw_log::Fixup;
 use crate::settings::Settings;
-use crate::sim::geometry::Vec2;
-use crate::sim::movement::Body;
 use crate::time::{MS, Micros};
 
 #[derive(Clone, Debug, Default)]
@@ -20,16 +22,28 @@ impl Easing {
         self.start.scaled((whole - (now - self.since)).clamp(0, whole) as i32, whole as i32)
     }
 
-    /// Hides that the simulated hero has just been moved by `-jump`.
-    pub fn absorb(&mut self, now: Micros, jump: Vec2, settings: &Settings) {
+    /// Reconciles, and hides the jump that this gives to the place that is `shown`.
+    pub fn correct(
+        &mut self,
+        now: Micros,
+        scene: &mut Scene,
+        shown: impl Fn(&Timeline) -> Vec2,
+    ) -> Option<Fixup> {
+        let before = shown(scene.timeline);
+        let fixup = reconcile::correct(scene);
+        let jump = before - shown(scene.timeline);
         if jump != Vec2::ZERO {
-            *self = Self { start: (self.left(now, settings) + jump).limited(1 << 20), since: now };
+            *self = Self { start: (self.left(now, scene.settings) + jump).limited(1 << 20), since: now };
         }
+        fixup
     }
 
-    /// What to add to the simulated position. It never sinks the hero into the floor below it.
-    pub fn offset(&self, now: Micros, body: &Body, scene: &Scene) -> Vec2 {
-        let left = self.left(now, scene.settings);
-        if left.y > 0 { Vec2::new(left.x, body.clearance(scene.map, left.y)) } else { left }
+    /// The body to draw for a simulated one. It never sinks into the floor below it.
+    pub fn eased(&self, now: Micros, body: Body, scene: &Scene) -> Body {
+        let mut offset = self.left(now, scene.settings);
+        if offset.y > 0 {
+            offset.y = body.clearance(scene.map, offset.y);
+        }
+        Body { pos: body.pos + offset, ..body }
     }
 }

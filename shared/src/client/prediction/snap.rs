@@ -3,17 +3,45 @@
 //! published behaviour.
 
 use super::Scene;
-use crate::protocol::draw_log::FixupCause;
-use crate::sim::command::{Buttons, Command};
-use crate::sim::geometry::{Vec2, px};
+use crate::physics::command::{Buttons, Command};
+use crate::physics::geometry::{Vec2, px};
+use crate::protocol::draw_log::{Fixup, FixupCause};
 use crate::time::Tick;
 
-pub(super) fn moves(command: &Command) -> bool {
-    command.held.has(Buttons::LEFT | Buttons::RIGHT) || command.pressed.has(Buttons::JUMP)
+#[derive(Clone, Debug, Default)]
+pub(super) struct Snap {
+    /// The newest input that moved the hero.
+    last_movement: Tick,
+}
+
+impl Snap {
+    pub fn step(&mut self, tick: Tick, command: &Command) {
+        if command.held.has(Buttons::LEFT | Buttons::RIGHT) || command.pressed.has(Buttons::JUMP) {
+            self.last_movement = tick;
+        }
+    }
+
+    /// Takes over the newly received state, if it must.
+    pub fn on_state(&self, scene: &mut Scene) -> Option<Fixup> {
+        let cause = state_differs(scene, self.last_movement)?;
+        take_over(scene, cause)
+    }
+}
+
+/// Takes over the received state, if damage happened too far from the predicted hero.
+pub(super) fn on_damage(scene: &mut Scene, at: Vec2) -> Option<Fixup> {
+    if hurt_elsewhere(scene, at) { take_over(scene, FixupCause::Hit) } else { None }
+}
+
+/// Puts the received movement state in the place of the predicted one.
+fn take_over(scene: &mut Scene, cause: FixupCause) -> Option<Fixup> {
+    let (latest, received) = (scene.timeline.latest, scene.confirmed.own.body);
+    let from = std::mem::replace(&mut scene.timeline[latest].body, received).pos;
+    (from != received.pos).then_some(Fixup { from, to: received.pos, cause })
 }
 
 /// Why the newly received state must be taken over, if it must.
-pub(super) fn on_state(scene: &Scene, last_movement: Tick) -> Option<FixupCause> {
+fn state_differs(scene: &Scene, last_movement: Tick) -> Option<FixupCause> {
     let (predicted, received) = (&scene.timeline.newest().body, &scene.confirmed.own.body);
     let limit = i64::from(px(scene.settings.snap_px as i32));
     if (predicted.pos - received.pos).length_squared() >= limit * limit {
@@ -24,7 +52,7 @@ pub(super) fn on_state(scene: &Scene, last_movement: Tick) -> Option<FixupCause>
 }
 
 /// Whether damage that happened at `at` makes the hero snap.
-pub(super) fn on_damage(scene: &Scene, at: Vec2) -> bool {
+fn hurt_elsewhere(scene: &Scene, at: Vec2) -> bool {
     let apart = scene.timeline.newest().body.pos - at;
     apart.x.abs() > px(scene.settings.snap_hit_x_px as i32)
         || apart.y.abs() > px(scene.settings.snap_hit_y_px as i32)
@@ -35,11 +63,11 @@ mod tests {
     use super::super::Confirmed;
     use super::*;
     use crate::client::timeline::Timeline;
-    use crate::content::map::Map;
     use crate::document::Node;
+    use crate::physics::map::Map;
+    use crate::physics::movement::Body;
     use crate::protocol::rows::Own;
     use crate::settings::Settings;
-    use crate::sim::movement::Body;
 
     /// Judges a scene whose received hero rests at the origin, after input 10, and whose predicted one is here.
     fn judge<T>(predicted: Vec2, settle: bool, rule: impl FnOnce(&Scene) -> T) -> T {
@@ -61,7 +89,7 @@ mod tests {
 
     #[test]
     fn the_distance_threshold_fires_at_its_limit_and_not_under_it() {
-        let cause = |x, y| judge(Vec2::new(x, y), false, |scene| on_state(scene, 0));
+        let cause = |x, y| judge(Vec2::new(x, y), false, |scene| state_differs(scene, 0));
         assert_eq!([cause(px(196), 0), cause(0, -px(196))], [Some(FixupCause::Distance); 2]);
         assert_eq!([cause(px(196) - 1, 0), cause(px(138), px(138))], [None; 2]);
         assert_eq!(cause(px(139), px(139)), Some(FixupCause::Distance));
@@ -69,7 +97,7 @@ mod tests {
 
     #[test]
     fn each_damage_threshold_fires_past_its_limit_and_not_at_it() {
-        let snaps = |x, y| judge(Vec2::new(x, y), false, |scene| on_damage(scene, Vec2::ZERO));
+        let snaps = |x, y| judge(Vec2::new(x, y), false, |scene| hurt_elsewhere(scene, Vec2::ZERO));
         assert!(
             snaps(px(192) + 1, 0)
                 && snaps(-px(192) - 1, 0)
@@ -81,8 +109,9 @@ mod tests {
 
     #[test]
     fn settling_waits_until_the_server_has_all_the_movement() {
-        let cause =
-            |settle, last_movement| judge(Vec2::new(1, 0), settle, |scene| on_state(scene, last_movement));
+        let cause = |settle, last_movement| {
+            judge(Vec2::new(1, 0), settle, |scene| state_differs(scene, last_movement))
+        };
         assert_eq!(
             [cause(true, 9), cause(true, 10), cause(false, 9)],
             [Some(FixupCause::Settle), None, None]

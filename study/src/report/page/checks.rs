@@ -55,7 +55,7 @@ fn flagged(group: &Group) -> Table<'static> {
     let rows = group.delivery.misses.iter().map(|miss| {
         let Finding { check, range, delivered } = miss.finding;
         let (round, note) = (f64::from(miss.round), delivered.is_none().then_some("not recorded"));
-        row![&*miss.session, round, miss.seat + 1, check.key, delivered, range.low, range.high, note]
+        row![&*miss.session, round, miss.seat + 1, check.column(), delivered, range.low, range.high, note]
     });
     let mut columns =
         vec![("session", "Session"), ("round", "Round"), ("seat", "Seat"), ("measure", "Measure")];

@@ -19,13 +19,14 @@ use super::table::{Table, counted, row};
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
 
 /// Each reason for leaving something out, what it counts, and what it means.
-const OMISSIONS: [(&str, &str, &str); 7] = [
+const OMISSIONS: [(&str, &str, &str); 8] = [
     ("practice", "practice round", "Played first, to learn the game."),
     ("pilot", "pilot round", "Part of a rehearsal."),
     ("interrupted", "interrupted round", "Cut short from outside the game."),
     ("replaced", "replaced round", "Played again; the repeat counts."),
     ("excluded", "excluded round", "On the researcher's list."),
     ("withdrawn", "withdrawn player round", "The participant withdrew; the other seats count."),
+    ("unplanned", "unplanned player round", "Played with settings that are in no cell of its plan."),
     ("incomplete", "incomplete session", "In the means, but out of each test for which it lacks a cell."),
 ];
 

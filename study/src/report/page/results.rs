@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use super::{Section, joined, updates};
+use crate::measures::{Rank, Topic};
 use crate::report::advantage::{self, Advantage, Axes};
 use crate::report::design::Role;
 use crate::report::figures::{self, TRADE_OFFS};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
-use crate::report::metric::{Rank, Topic};
 use crate::report::output::Output;
 use crate::report::table::{Table, chance, counted, row};
 use crate::report::{analysis, practice};

@@ -3,8 +3,10 @@
 use maud::html;
 
 use super::Section;
+use crate::measures::Key;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
+use crate::report::metric::Source;
 use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::raters;
@@ -12,8 +14,12 @@ use crate::report::raters;
 /// Each policy's traffic beside its position error and its ratings, if the plan compares policies.
 pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Option<Section> {
     let policies = Some(Policies::new(group, role)).filter(Policies::vary)?;
-    let [traffic, sent, error] = ["bytes_down_per_s", "entity_updates", "others_error_px"]
-        .map(|key| grids.iter().find(|grid| grid.metric.key == key));
+    let [traffic, sent, error] = [
+        Source::TrafficPerSecond,
+        Source::Measure(Key::entity_updates),
+        Source::Measure(Key::others_error_px),
+    ]
+    .map(|source| grids.iter().find(|grid| grid.metric.source == source));
     let ratings: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_rating()).collect();
     let columns: Vec<&Grid> = [traffic, sent, error].into_iter().flatten().chain(ratings.clone()).collect();
     let body = html! {

@@ -1,0 +1,82 @@
+//! The interaction game: get clear of the last action's place, close in on another player, and act as soon as an
+//! action looks possible. It knows nothing of delay, so it makes no allowance for it.
+
+use snapback_shared::client::view::View;
+use snapback_shared::content::level::Level;
+use snapback_shared::content::map::{cell_of_feet, feet_in};
+use snapback_shared::content::routes::SpotId;
+use snapback_shared::random::Stream;
+use snapback_shared::sim::geometry::{Vec2, px};
+use snapback_shared::sim::interaction::{ACT_TICKS, Act, MOVE_BETWEEN};
+use snapback_shared::time::{TICK_HZ, Tick};
+
+use super::Tactics;
+use crate::agent::{Agent, Intent, Situation};
+use crate::perception::Glance;
+
+/// How far past the least distance it means to go.
+const MARGIN: i32 = px(24);
+/// How many places it weighs up when it must get clear.
+const PLACES: usize = 24;
+/// How long it keeps to a place to get clear to, and to a place where it saw the other.
+const RESOLVE: (Tick, Tick) = (2 * TICK_HZ, TICK_HZ / 3);
+
+pub(super) struct Interactions {
+    /// Where it last acted.
+    acted_at: Option<Vec2>,
+    /// Where it is going, until when, and whether that is to get clear.
+    heading_for: (Option<SpotId>, Tick, bool),
+    stream: Stream,
+}
+
+impl Interactions {
+    pub fn new(seed: u64) -> Self {
+        Self { acted_at: None, heading_for: (None, 0, false), stream: Stream::new(seed, "mingler", 0) }
+    }
+
+    /// The action to do now: of those that it has noticed to be possible and that still are, the hardest to come by.
+    fn act(&mut self, glance: &Glance, view: &View) -> Option<Act> {
+        let still = view.scoresheet?.possible;
+        let act = Act::ALL.into_iter().find(|&act| glance.possible[act as usize] && still[act as usize])?;
+        (self.acted_at, self.heading_for.1) = (Some(view.me.pos), 0);
+        Some(act)
+    }
+
+    /// Where to go.
+    fn destination(&mut self, now: Tick, glance: &Glance, view: &View, level: &Level) -> Option<SpotId> {
+        let leaving = view.scoresheet?.to_go > 0;
+        if now >= self.heading_for.1 || (self.heading_for.2 && !leaving) {
+            let routes = level.routes();
+            let under = |feet| routes.spot_under(feet_in(level.map.landing(cell_of_feet(feet))?), &level.map);
+            let near =
+                |feet: Vec2| self.acted_at.is_some_and(|place| (feet - place).within(MOVE_BETWEEN + MARGIN));
+            let other = glance.nearest_hero?;
+            self.heading_for = if !near(other) {
+                (under(other), now + RESOLVE.1, false)
+            } else if !leaving && self.stream.below(3) == 0 {
+                // Two can wait for each other for ever, so one gives in and lets the other score.
+                (under(other), now + RESOLVE.0, false)
+            } else {
+                // An action beside the other would not count, so it goes to where the other can soon follow.
+                let places = (0..PLACES).map(|_| self.stream.below(routes.spots.len() as u32) as SpotId);
+                let clear = places.filter(|&spot| !near(routes.spots[spot].feet()));
+                let way = |&spot: &SpotId| (routes.spots[spot].feet() - other).length_squared();
+                (clear.min_by_key(way), now + RESOLVE.0, leaving)
+            };
+        }
+        self.heading_for.0
+    }
+}
+
+impl Tactics for Interactions {
+    fn decide(&mut self, agent: &mut Agent, situation: &Situation) {
+        let Situation { now, glance, view, level, .. } = *situation;
+        agent.act = self.act(glance, view);
+        agent.waypoint = self.destination(now, glance, view, level);
+        agent.intent = match (agent.act, agent.waypoint) {
+            (Some(_), _) => Intent::Pause(now + ACT_TICKS),
+            (None, Some(_)) => Intent::Advance,
+            (None, None) => Intent::Stand,
+        };
+    }
+}

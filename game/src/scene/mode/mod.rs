@@ -1,0 +1,23 @@
+//! How each mode is shown, a file for each.
+
+mod boss;
+mod clip;
+mod free_for_all;
+mod interactions;
+mod laps;
+mod practice;
+
+use snapback_shared::sim::mode::Mode;
+
+use super::presentation::Presentation;
+
+pub(crate) fn presentation(mode: Mode) -> &'static Presentation {
+    match mode {
+        Mode::Boss => &boss::PRESENTATION,
+        Mode::Practice => &practice::PRESENTATION,
+        Mode::FreeForAll => &free_for_all::PRESENTATION,
+        Mode::Laps => &laps::PRESENTATION,
+        Mode::Interactions => &interactions::PRESENTATION,
+        Mode::Clip => &clip::PRESENTATION,
+    }
+}

@@ -1,0 +1,151 @@
+//! The tutorial's prompts: one at a time, beside the hero.
+
+use std::sync::Arc;
+
+use snapback_shared::client::view::View;
+use snapback_shared::content::Content;
+
+use super::dialog::notice;
+use crate::bindings::Action::{Crouch, Fire, Jump, Left, Reload, Right, Scope};
+use crate::paint::colour::{GOLD, GOOD, INK, PANEL};
+use crate::paint::{Area, Color, HEIGHT, Point, WIDTH, point};
+use crate::scene::pixels;
+use crate::sound::Effect;
+use crate::tutorial::{Lesson, Script};
+use crate::ui::{BODY, Frame, MIDDLE, NOTE, Page, keys};
+
+/// How long a passed lesson is celebrated.
+const PRAISE_S: f64 = 0.9;
+/// Where the row of weapons ends, across the bottom of the view.
+const WEAPONS_END_PX: f32 = 234.0;
+
+pub struct Prompts {
+    script: Script,
+    passed_s: f64,
+    /// The last page, once the last lesson has been celebrated.
+    farewell: Option<Page>,
+}
+
+impl Prompts {
+    pub fn new(content: Arc<Content>) -> Self {
+        Self { script: Script::new(content), passed_s: f64::MIN, farewell: None }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.farewell.is_some()
+    }
+
+    /// Watches a view, and draws over it. Returns whether the player has left the last page.
+    pub fn frame(&mut self, frame: &mut Frame, view: &View) -> bool {
+        if self.script.observe(view) {
+            self.passed_s = frame.time_s;
+            frame.play(Effect::Success);
+        }
+        let praised = frame.time_s - self.passed_s < PRAISE_S;
+        let Some(lesson) = self.script.lesson() else {
+            if praised {
+                return false;
+            }
+            frame.options.tutored = true;
+            frame.veil();
+            let page = self.farewell.get_or_insert_with(Page::after_play);
+            let words =
+                "You know all the moves. Fight your way to the boss, and aim for its glowing weak points.";
+            return notice(frame, page, "Well done!", words, "Continue");
+        };
+        self.progress(frame);
+        let (hero, lines) = (pixels(view.me.pos - view.camera), self.prompt(frame, lesson, view));
+        let among_targets = view.me.pos.x >= self.range_x(frame, view);
+        bubble(frame, &lines, hero, among_targets, if praised { GOOD } else { GOLD });
+        let bob = point(0.0, 3.0 * (frame.time_s * 5.0).sin() as f32);
+        if let Some(place) = self.script.place(view) {
+            let tip = pixels(place - view.camera) + bob + point(0.0, -2.0);
+            frame.canvas.arrow(tip + point(0.0, 2.5), Point::Y, 14.0, INK);
+            frame.canvas.arrow(tip, Point::Y, 10.0, GOOD);
+        }
+
+        if praised {
+            frame.canvas.text("✔", hero + point(20.0, -40.0), BODY.sized(18.0).outlined().tinted(GOOD));
+        }
+        false
+    }
+
+    fn progress(&self, frame: &mut Frame) {
+        let count = self.script.lessons().len();
+        frame.canvas.text("Tutorial", point(MIDDLE, 13.0), BODY.sized(10.0).bold().centred().outlined());
+        for index in 0..count {
+            let area = Area::new(MIDDLE + 14.0 * (index as f32 - count as f32 / 2.0) + 1.5, 24.0, 11.0, 4.0);
+            frame.canvas.gauge(area, f32::from(index < self.script.passed()), GOOD);
+        }
+    }
+
+    /// What to do, and a line of advice. Both follow what the player has in hand, so that nobody gets stuck.
+    fn prompt(&self, frame: &Frame, lesson: Lesson, view: &View) -> [String; 2] {
+        let cap = |action| frame.options.keys.cap(action);
+        let weapon = |index: u8| &frame.art.content.weapons[usize::from(index)];
+        let in_hand = view.me.weapon;
+        let (what, advice) = match lesson {
+            Lesson::Run => (format!("Hold {} to run right", cap(Right)), format!("{} runs left", cap(Left))),
+            Lesson::Jump => (
+                format!("Press {} to jump onto the ledge", cap(Jump)),
+                format!("Keep holding {}", cap(Right)),
+            ),
+            Lesson::Crouch => {
+                (format!("Hold {} and {} to crawl under", cap(Crouch), cap(Right)), String::new())
+            }
+            Lesson::Drop => (
+                format!("Hold {} and press {} to drop", cap(Crouch), cap(Jump)),
+                "Stand on the thin platform first".into(),
+            ),
+            Lesson::Switch(index) | Lesson::Hit(index) | Lesson::Scope(index) if index != in_hand => (
+                format!("Press {{{}}} to take the {}", index + 1, weapon(index).title),
+                "The mouse wheel switches too".into(),
+            ),
+            Lesson::Hit(_) | Lesson::Scope(_) if view.me.pos.x < self.range_x(frame, view) => {
+                (format!("Hold {} to run to the targets", cap(Right)), String::new())
+            }
+            Lesson::Hit(index) if weapon(index).fall_px_s2 > 0 => {
+                (format!("{} to lob one at a target", cap(Fire)), "The dots show where it will fly".into())
+            }
+            Lesson::Hit(_) | Lesson::Switch(_) => {
+                (format!("Point at a target and {}", cap(Fire)), "The mouse aims".into())
+            }
+            Lesson::Reload if view.arms.clips[usize::from(in_hand)] == weapon(in_hand).clip => {
+                (format!("Fire a shot, then press {} to reload", cap(Reload)), String::new())
+            }
+            Lesson::Reload => (format!("Press {} to reload", cap(Reload)), String::new()),
+            Lesson::Scope(_) if view.scoped => {
+                (format!("Put the red dot on a target and {}", cap(Fire)), "Keep holding the scope".into())
+            }
+            Lesson::Scope(_) => (
+                format!("Hold {} to look through the scope", cap(Scope)),
+                "Without it, this weapon shoots wide".into(),
+            ),
+        };
+        [what, advice]
+    }
+
+    /// Where the walls end that stand between the hero and the targets, which the marker `e` shows.
+    fn range_x(&self, frame: &Frame, view: &View) -> i32 {
+        let map = &frame.art.content.levels[view.level].map;
+        map.marked('e').next().map_or(0, |cell| snapback_shared::content::map::centre_of(cell).x)
+    }
+}
+
+/// The prompt's box. Above the hero it would hide targets, so among those it lies `low`, on the ground.
+fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, low: bool, edge: Color) {
+    let style = BODY.sized(12.0).bold();
+    let width =
+        keys::measure(frame.canvas, what, style).max(keys::measure(frame.canvas, advice, NOTE)) + 22.0;
+    let height = if advice.is_empty() { 28.0 } else { 43.0 };
+    let (least_x, y) =
+        if low { (WEAPONS_END_PX, HEIGHT - 45.0) } else { (6.0, (hero.y - 60.0 - height).max(36.0)) };
+    let area = Area::new((hero.x - width / 2.0).min(WIDTH - width - 6.0).max(least_x), y, width, height);
+    if !low {
+        let tip = point(hero.x.clamp(area.x + 8.0, area.right() - 8.0), area.bottom() + 6.0);
+        frame.canvas.arrow(tip, Point::Y, 7.0, edge);
+    }
+    frame.canvas.panel(area, PANEL.with_alpha(0.93), edge);
+    keys::centre(frame.canvas, what, point(area.center().x, area.y + 13.5), style);
+    keys::centre(frame.canvas, advice, point(area.center().x, area.y + 32.5), NOTE);
+}

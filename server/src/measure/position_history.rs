@@ -1,0 +1,95 @@
+//! Where everything really was in each tick of a round, kept until the clients have said what they drew.
+
+use std::ops::Range;
+
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::sim::geometry::Vec2;
+use snapback_shared::sim::ledger::Incident;
+use snapback_shared::sim::movement::Body;
+use snapback_shared::sim::{EntityId, World};
+use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
+
+use super::WireLog;
+
+/// Room is made at first for this many enemies in each tick.
+const USUAL_ENEMIES: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Position {
+    id: EntityId,
+    /// A hero's life; 0 for an enemy.
+    pub life: u32,
+    pub pos: Vec2,
+    pub crouched: bool,
+    /// A hero that has died is where it did.
+    pub alive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct PositionHistory {
+    pub attempt: AttemptId,
+    /// The first tick of play.
+    pub start: Tick,
+    /// When tick 0 was due.
+    pub epoch: Micros,
+    pub incidents: Vec<Incident>,
+    /// Each seat's datagrams.
+    pub wires: Vec<Option<WireLog>>,
+    /// Where each tick's positions end.
+    ends: Vec<usize>,
+    /// The heroes, the enemies and their weak points, tick by tick and by id.
+    positions: Vec<Position>,
+}
+
+impl PositionHistory {
+    /// For a round of up to `seconds`. With 0 it keeps nothing.
+    pub fn new(attempt: AttemptId, epoch: Micros, heroes: usize, seconds: u32) -> Self {
+        let ticks = (seconds * TICK_HZ) as usize;
+        Self {
+            attempt,
+            start: 0,
+            epoch,
+            incidents: Vec::new(),
+            wires: Vec::new(),
+            ends: Vec::with_capacity(ticks),
+            positions: Vec::with_capacity(ticks * (heroes + USUAL_ENEMIES)),
+        }
+    }
+
+    pub fn push(&mut self, world: &World) {
+        if self.ends.len() == self.ends.capacity() {
+            return;
+        }
+        self.start = world.tick - self.ends.len() as Tick;
+        self.positions.extend((0..).zip(&world.heroes).map(|(id, hero)| {
+            let Body { pos, crouched, .. } = hero.body;
+            Position { id, life: hero.life, pos, crouched, alive: hero.alive() }
+        }));
+        self.positions.extend(world.enemies.iter().map(|enemy| Position {
+            id: enemy.id,
+            life: 0,
+            pos: enemy.rect.centre,
+            crouched: false,
+            alive: true,
+        }));
+        self.ends.push(self.positions.len());
+    }
+
+    /// Whether any tick was played.
+    pub fn played(&self) -> bool {
+        !self.ends.is_empty()
+    }
+
+    /// From the first tick of play to the last, in time after tick 0.
+    pub fn play(&self) -> Range<Micros> {
+        tick_time(self.start)..tick_time(self.start + (self.ends.len() as Tick).saturating_sub(1))
+    }
+
+    /// Where a hero or an enemy was in a tick of play, if it was there.
+    pub fn find(&self, tick: Tick, id: EntityId) -> Option<Position> {
+        let index = tick.checked_sub(self.start)? as usize;
+        let end = *self.ends.get(index)?;
+        let positions = &self.positions[index.checked_sub(1).map_or(0, |before| self.ends[before])..end];
+        positions.binary_search_by_key(&id, |position| position.id).ok().map(|found| positions[found])
+    }
+}

@@ -1,0 +1,170 @@
+//! One seat's snapshots. It keeps, for each row, the newest state that this client has acknowledged, and sends
+//! differences from that until the client has the present one.
+
+use std::collections::VecDeque;
+
+use snapback_shared::net::connection::{BODY_LIMIT, Connection, Fate};
+use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::rows::{ENTITIES, Row, RowId, moves};
+use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header, MAX_ROW_BYTES, OLDEST_BASELINE};
+use snapback_shared::time::{Micros, Tick};
+use snapback_shared::updates::{Policy, Sent};
+
+use crate::peer::Peer;
+
+/// Past this many rows on their way, the oldest are given up for lost.
+const MAX_IN_FLIGHT: usize = 1 << 15;
+
+struct Known {
+    id: RowId,
+    acknowledged: Option<(Tick, Row)>,
+    /// The state last sent, and the first tick at which that state was.
+    sent: Sent,
+    /// Whether it has never been sent, or its last update was lost.
+    owed: bool,
+    /// Whether the client may have an update newer than the acknowledged one, whose receipt never came.
+    doubtful: bool,
+}
+
+/// A row in a datagram; `None` tells that the thing is gone.
+struct InFlight {
+    datagram: u32,
+    tick: Tick,
+    id: RowId,
+    row: Option<Row>,
+}
+
+pub struct SnapshotSender {
+    /// By id.
+    known: Vec<Known>,
+    in_flight: VecDeque<InFlight>,
+    due: Vec<(Delta, Option<Row>)>,
+}
+
+impl Default for SnapshotSender {
+    fn default() -> Self {
+        Self {
+            known: Vec::with_capacity(128),
+            in_flight: VecDeque::with_capacity(2048),
+            due: Vec::with_capacity(128),
+        }
+    }
+}
+
+impl SnapshotSender {
+    /// Takes in the receipts that `connection` has just had.
+    pub fn settle(&mut self, connection: &Connection) {
+        let fate =
+            |sent: &InFlight| Some(connection.fate(sent.datagram)).filter(|&fate| fate != Fate::Unknown);
+        while let Some(fate) = self.in_flight.front().and_then(fate) {
+            self.conclude(fate);
+        }
+    }
+
+    /// Takes in what became of the oldest row on its way.
+    fn conclude(&mut self, fate: Fate) {
+        let Some(sent) = self.in_flight.pop_front() else { return };
+        let Ok(index) = self.known.binary_search_by_key(&sent.id, |known| known.id) else { return };
+        let known = &mut self.known[index];
+        match (fate, sent.row) {
+            (Fate::Taken, Some(row)) => {
+                (known.acknowledged, known.doubtful) = (Some((sent.tick, row)), false)
+            }
+            (Fate::Taken, None) => drop(self.known.remove(index)),
+            _ => (known.owed, known.doubtful) = (known.owed || sent.tick == known.sent.tick, true),
+        }
+    }
+
+    fn choose<'a>(
+        &mut self,
+        tick: Tick,
+        policy: Option<&Policy>,
+        rows: impl Iterator<Item = (RowId, &'a Row)>,
+    ) {
+        self.due.clear();
+        // The fate of all that is this old is known, so one age can name every row's baseline, however old that is.
+        let settled = self.in_flight.front().map_or(1, |oldest| tick - oldest.tick + 1);
+        let mut index = 0;
+        for next in rows.map(Some).chain([None]) {
+            while let Some(gone) =
+                self.known.get(index).filter(|known| next.is_none_or(|(id, _)| known.id < id))
+            {
+                self.due.push((Delta { id: gone.id, age: 0, change: None }, None));
+                index += 1;
+            }
+            let Some((id, row)) = next else { break };
+            if self.known.get(index).is_none_or(|known| known.id != id) {
+                self.known.insert(
+                    index,
+                    Known {
+                        id,
+                        acknowledged: None,
+                        sent: Sent::new(tick, *row),
+                        owed: true,
+                        doubtful: false,
+                    },
+                );
+            }
+            let known = &mut self.known[index];
+            index += 1;
+            let due = match policy.filter(|_| id >= ENTITIES) {
+                // A thinned update goes once, and again only if it is lost. Repeats would undo the thinning.
+                Some(policy) => {
+                    let due = std::mem::take(&mut known.owed) || policy.due(tick, id, row, &mut known.sent);
+                    if due {
+                        known.sent = Sent::new(tick, policy.update(id, row));
+                    }
+                    due
+                }
+                None => {
+                    if known.sent.row != *row {
+                        known.sent = Sent::new(tick, *row);
+                    }
+                    known.acknowledged.as_ref().is_none_or(|(at, _)| *at < known.sent.tick)
+                }
+            };
+            if due {
+                let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
+                let row = known.sent.row;
+                let delta = Delta::unforeseen(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row);
+                let age = if known.doubtful { delta.age } else { delta.age.min(settled) };
+                self.due.push((Delta { age, ..delta }, Some(row)));
+            }
+        }
+    }
+
+    /// Sends a snapshot of `rows`, which are in order of id, in as many datagrams as it takes. Returns how many
+    /// heroes and enemies were in it.
+    pub fn send<'a>(
+        &mut self,
+        now: Micros,
+        mut header: Header,
+        policy: Option<&Policy>,
+        rows: impl Iterator<Item = (RowId, &'a Row)>,
+        peer: &mut Peer,
+    ) -> usize {
+        self.choose(header.tick, policy, rows);
+        header.coarse = self.due.iter().map(|(delta, _)| delta.coarseness()).sum::<i32>() > 0;
+        let mut due = self.due.iter().peekable();
+        loop {
+            let datagram = peer.connection.next_number();
+            peer.send(now, |out| {
+                Downward::Snapshot(header).write(out);
+                let mut list = DeltaList::new(header.coarse);
+                while let Some(&(delta, row)) = due.next_if(|_| out.size() + MAX_ROW_BYTES <= BODY_LIMIT) {
+                    list.write(&delta, out);
+                    self.in_flight.push_back(InFlight { datagram, tick: header.tick, id: delta.id, row });
+                }
+                list.finish(out);
+            });
+            if due.peek().is_none() {
+                break;
+            }
+            (header.applied, header.earliness) = (None, None);
+        }
+        for _ in MAX_IN_FLIGHT..self.in_flight.len() {
+            self.conclude(Fate::Lost);
+        }
+        self.due.iter().filter(|(delta, row)| moves(delta.id) && row.is_some()).count()
+    }
+}

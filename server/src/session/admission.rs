@@ -1,0 +1,215 @@
+//! Who gets a seat. Strangers cost no memory of their own, and are never answered with more than they sent.
+
+use std::net::{IpAddr, SocketAddr};
+
+use snapback_shared::net::transport::Transport;
+use snapback_shared::protocol::greeting::{
+    self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal, Token,
+};
+use snapback_shared::protocol::message::Parting;
+use snapback_shared::random::{Stream, derive};
+use snapback_shared::sim::Seat;
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::record::{Entry, Person};
+
+use super::{Occupant, Session};
+use crate::peer::Peer;
+
+/// After a wrong code, an address gets no other try for this long.
+const PENALTY: Micros = SECOND;
+/// The most addresses serving a penalty, newcomers waiting on a doubt, and answers waiting to go.
+const MOST: usize = 256;
+/// Letters and digits that are not mistaken for each other.
+const CODE_LETTERS: &[u8] = b"ACDEFHJKMNPRTUVWXY3479";
+
+/// A join code of six characters: one of 113 million.
+pub fn join_code(seed: u64) -> String {
+    let mut stream = Stream::new(seed, "join code", 0);
+    (0..6).map(|_| char::from(CODE_LETTERS[stream.below(CODE_LETTERS.len() as u32) as usize])).collect()
+}
+
+#[derive(Default)]
+pub struct Admission {
+    transport: Transport,
+    penalties: Vec<(IpAddr, Micros)>,
+    /// When each newcomer first asked for a seat whose occupant may just have crashed.
+    doubts: Vec<(Token, Micros)>,
+    pub answers: Vec<(SocketAddr, Vec<u8>)>,
+}
+
+impl Session {
+    /// The token that gives one of the host's own bots its seat, counting back from the last.
+    pub fn own_bot_token(&self, index: usize) -> Token {
+        Token::from(derive(self.header.seed, "own bot", index as u64)) << 64
+    }
+
+    pub(super) fn receive_hello(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+        let answer = match self
+            .admission
+            .transport
+            .receive(now, datagram, |payload| greeting::read::<Hello>(payload).ok())
+        {
+            Some(Greeting::Ours(hello)) => self.admit(now, from, &hello).unwrap_or_else(Answer::Refused),
+            // Any answer tells the version.
+            Some(Greeting::Other(_)) => Answer::Wait,
+            None => return,
+        };
+        let Admission { transport, answers, .. } = &mut self.admission;
+        transport.send(now, greeting::write(&answer), &mut |reply| {
+            if reply.len() <= datagram.len() && answers.len() < MOST {
+                answers.push((from, reply.to_vec()));
+            }
+        });
+    }
+
+    fn admit(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Result<Answer, Refusal> {
+        let Hello { identity, connection, enrolled } = hello;
+        let seated = self.seats.0.iter().flatten().find(|occupant| occupant.person.token == identity.token);
+        if let Some(occupant) =
+            seated.filter(|occupant| occupant.peer.address == from && occupant.peer.number >= *connection)
+        {
+            // The welcome was lost, or this hello was overtaken by a later one.
+            return Ok(Answer::Welcome(occupant.peer.number));
+        }
+        let known = self
+            .progress
+            .participants
+            .iter()
+            .rev()
+            .find(|participant| participant.person.token == identity.token);
+        let person = match (known, seated) {
+            (Some(known), _) if known.parted.is_none() && !self.progress.finished => known.person.clone(),
+            // A game that is started anew with the token of someone who has left is the next person's.
+            (Some(known), _) if *connection > 0 || known.parted == Some(Parting::Finished) => {
+                return Err(Refusal::Over);
+            }
+            (None, Some(occupant)) => occupant.person.clone(),
+            // Its session has been stopped, and this one started in its place with the same code.
+            (None, None) if *enrolled => return Ok(Answer::Wait),
+            _ => match self.place_newcomer(now, from, hello)? {
+                Some(person) => person,
+                None => return Ok(Answer::Wait),
+            },
+        };
+        // Datagrams are told apart by address, so two seats cannot share one.
+        let displaced = |seat: &Seat| {
+            *seat == person.seat
+                || self.seats.0[*seat].as_ref().is_some_and(|other| other.peer.address == from)
+        };
+        for seat in (0..self.plan.players).filter(displaced).collect::<Vec<_>>() {
+            self.vacate(now, seat, "is joining again");
+        }
+        let mut occupant = Occupant::new(person, Peer::new(from, *connection, now));
+        occupant.enrolled = self.progress.holder(occupant.person.seat).is_some();
+        let seat = occupant.person.seat;
+        self.seats.0[seat] = Some(occupant);
+        Ok(Answer::Welcome(*connection))
+    }
+
+    /// The seat for someone whose token is new; `None` if they must ask again.
+    fn place_newcomer(
+        &mut self,
+        now: Micros,
+        from: SocketAddr,
+        Hello { identity, connection, .. }: &Hello,
+    ) -> Result<Option<Person>, Refusal> {
+        self.admission.penalties.retain(|&(_, until)| until > now);
+        if self.admission.penalties.len() >= MOST
+            || self.admission.penalties.iter().any(|&(ip, _)| ip == from.ip())
+        {
+            return Ok(None);
+        }
+        if !identity.code.trim().eq_ignore_ascii_case(&self.header.code) {
+            self.admission.penalties.push((from.ip(), now + PENALTY));
+            // A game that is still looking for an earlier session asks again and again.
+            if *connection == 0 {
+                self.notice("someone gave a wrong join code");
+            }
+            return Err(Refusal::WrongCode);
+        }
+        identity
+            .participant
+            .as_deref()
+            .map_or(Ok(()), greeting::check_participant)
+            .map_err(|_| Refusal::BadParticipant)?;
+        if self.progress.finished || self.stopping.is_some() {
+            return Err(Refusal::Over);
+        }
+        let (candidates, refusal) = self.seats_for(identity)?;
+        let Some(&seat) = candidates.iter().find(|&&seat| self.seats.0[seat].is_none()) else {
+            return if self.in_doubt(now, identity.token, &candidates) { Ok(None) } else { Err(refusal) };
+        };
+        if let Some(holder) = self.progress.holder(seat) {
+            let person = Person { token: identity.token, ..holder.person.clone() };
+            self.record(Entry::Rejoined(person.id.clone(), person.token));
+            return Ok(Some(person));
+        }
+        let id = identity.participant.clone().unwrap_or_else(|| self.make_up_id(seat, identity.kind));
+        Ok(Some(Person {
+            id,
+            named: identity.participant.is_some(),
+            seat,
+            kind: identity.kind,
+            token: identity.token,
+        }))
+    }
+
+    /// The seats that a newcomer may have once they are empty, and what to say if none is.
+    fn seats_for(&self, identity: &Identity) -> Result<(Vec<Seat>, Refusal), Refusal> {
+        let named = |person: &Person| Some(&person.id) == identity.participant.as_ref();
+        if let Some(same) = self.progress.participants.iter().find(|participant| named(&participant.person)) {
+            let theirs = same.parted.is_none() && same.person.kind == identity.kind;
+            return if theirs { Ok((vec![same.person.seat], Refusal::Taken)) } else { Err(Refusal::Taken) };
+        }
+        if let Some(same) = self.seats.0.iter().flatten().find(|occupant| named(&occupant.person)) {
+            return Ok((vec![same.person.seat], Refusal::Taken));
+        }
+        let own = (0..self.options.own_bots).find(|&index| self.own_bot_token(index) == identity.token);
+        let seats = match own {
+            Some(index) => self.plan.players - 1 - index..self.plan.players - index,
+            None => 0..self.plan.players - self.options.own_bots,
+        };
+        let mut open: Vec<Seat> =
+            seats.clone().filter(|&seat| self.progress.holder(seat).is_none()).collect();
+        // One nameless bot is as good as another. One nameless person is not.
+        if identity.kind == PlayerKind::Bot && identity.participant.is_none() {
+            let nameless_bot = |seat: &Seat| {
+                self.progress
+                    .holder(*seat)
+                    .is_some_and(|holder| holder.person.kind == PlayerKind::Bot && !holder.person.named)
+            };
+            open.extend(seats.filter(nameless_bot));
+        }
+        Ok((open, if self.seats.0.iter().all(Option::is_some) { Refusal::Full } else { Refusal::Reserved }))
+    }
+
+    /// Whether one of these seats' occupants is on the way out, or has not been heard since this newcomer first asked.
+    fn in_doubt(&mut self, now: Micros, token: Token, seats: &[Seat]) -> bool {
+        let doubts = &mut self.admission.doubts;
+        doubts.retain(|&(_, asked)| now - asked < 10 * SECOND);
+        let asked = doubts.iter().find(|doubt| doubt.0 == token).map(|doubt| doubt.1);
+        if asked.is_none() && doubts.len() < MOST {
+            doubts.push((token, now));
+        }
+        let mut occupants = seats.iter().filter_map(|&seat| self.seats.0[seat].as_ref());
+        occupants.any(|occupant| {
+            occupant.parting.is_some() || occupant.peer.heard < asked.unwrap_or(now) + 50 * MS
+        })
+    }
+
+    /// An id that no other session has either, so that a model fitted over sessions never takes two people for one.
+    fn make_up_id(&self, seat: Seat, kind: PlayerKind) -> String {
+        let session: String = self.header.id.chars().filter(char::is_ascii_alphanumeric).take(8).collect();
+        let prefix = if kind == PlayerKind::Bot { "bot" } else { "p" };
+        let people = || {
+            self.progress
+                .participants
+                .iter()
+                .map(|known| &known.person)
+                .chain(self.seats.0.iter().flatten().map(|seated| &seated.person))
+        };
+        let mut ids =
+            (seat + 1..).step_by(self.plan.players).map(|number| format!("{prefix}{number}-{session}"));
+        ids.find(|id| people().all(|person| person.id != *id)).unwrap_or_default()
+    }
+}

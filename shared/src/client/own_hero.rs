@@ -1,0 +1,118 @@
+//! The player's own hero: the server's latest word on it, the inputs since, and all that is predicted from those.
+
+use super::action_prediction::ActionPredictor;
+use super::context::Context;
+use super::event_playout::EventPlayout;
+use super::input_sampler::InputSampler;
+use super::prediction::{Confirmed, Predictor, Scene};
+use super::timeline::Timeline;
+use super::view::View;
+use crate::physics::command::Buttons;
+use crate::physics::geometry::Vec2;
+use crate::physics::movement::{Body, shoulder};
+use crate::protocol::draw_log::Fixup;
+use crate::protocol::input::Input;
+use crate::protocol::rows::{HeroState, Own};
+use crate::settings::Prediction;
+use crate::sim::interaction::Act;
+use crate::time::{Micros, Tick};
+
+#[derive(Default)]
+pub(super) struct OwnHero {
+    pub timeline: Timeline,
+    pub actions: ActionPredictor,
+    confirmed: Option<Confirmed>,
+    predictor: Predictor,
+}
+
+impl OwnHero {
+    /// As the server last told of it.
+    pub fn received(&self) -> Option<&Own> {
+        self.confirmed.as_ref().map(|confirmed| &confirmed.own)
+    }
+
+    /// The same, while it is alive.
+    pub fn living(&self) -> Option<&Own> {
+        self.received().filter(|own| own.hero.alive)
+    }
+
+    /// Runs `work` on the predictor, once the server has told of the hero.
+    fn predict<T>(
+        &mut self,
+        context: Context,
+        work: impl FnOnce(&mut Predictor, &mut Scene) -> T,
+    ) -> Option<T> {
+        let (confirmed, settings, map) = (self.confirmed.as_ref()?, context.settings, &context.level.map);
+        Some(work(&mut self.predictor, &mut Scene { timeline: &mut self.timeline, confirmed, settings, map }))
+    }
+
+    /// The body to draw, and the newest input that it reflects.
+    pub fn drawn(&mut self, now: Micros, context: Context) -> Option<(Tick, Body)> {
+        self.predict(context, |predictor, scene| predictor.drawn(now, scene))
+    }
+
+    /// Predicts the next tick from its input. `threat` is the distance to the nearest danger as last drawn.
+    pub fn step(&mut self, input: Input, pressed: Buttons, threat: Option<i32>, context: Context) {
+        self.timeline.push(input, pressed);
+        self.predict(context, |predictor, scene| predictor.step(scene, threat));
+    }
+
+    /// Flies its concealed shots through the newest tick, and shows at once any that it fires in it.
+    pub fn conceal(&mut self, now: Micros, events: &mut EventPlayout, context: Context) {
+        events.concealer.fly(self.timeline.latest, &context.level.map);
+        if context.settings.conceal
+            && let Some(life) = self.living().map(|own| own.hero.life)
+            && let Some((_, body)) = self.drawn(now, context)
+        {
+            let shooter = (context.seat, life, shoulder(body.pos, body.crouched));
+            if let Some(cue) = events.concealer.step(&self.timeline, shooter, context.content) {
+                events.cue(cue);
+            }
+        }
+    }
+
+    /// Attempts an action, and returns whether it looked possible.
+    pub fn attempt(&mut self, now: Micros, act: Act, context: Context) -> bool {
+        self.living().is_some()
+            && self
+                .drawn(now, context)
+                .is_some_and(|(_, body)| self.actions.attempt(act, body.pos, &context.level.map))
+    }
+
+    /// Whether the life that inputs were made for is over in this newer state.
+    pub fn life_ends_in(&self, newer: &Own) -> bool {
+        !newer.hero.alive || self.received().is_some_and(|own| own.hero.life != newer.hero.life)
+    }
+
+    /// Takes in a newly confirmed state.
+    pub fn confirm(&mut self, now: Micros, confirmed: Confirmed, context: Context) -> Option<Fixup> {
+        self.confirmed = Some(confirmed);
+        self.predict(context, |predictor, scene| predictor.confirm(now, scene))?
+    }
+
+    /// Takes in that it was hurt with its feet at `at`.
+    pub fn hurt(&mut self, at: Vec2, context: Context) -> Option<Fixup> {
+        self.predict(context, |predictor, scene| predictor.hurt(at, scene))?
+    }
+
+    /// Puts it in a view, and returns the newest input that it reflects. There is none until the server has told of it.
+    pub fn show(
+        &mut self,
+        now: Micros,
+        input: &InputSampler,
+        context: Context,
+        view: &mut View,
+    ) -> Option<Tick> {
+        let (own, (reflected, body)) = (*self.received()?, self.drawn(now, context)?);
+        let predicted = context.settings.prediction != Prediction::Off;
+        let weapon = if predicted { input.weapon(&own) } else { own.arms.weapon };
+        let Body { pos, vel, grounded, crouched, .. } = body;
+        view.me = HeroState { pos, vel, grounded, crouched, weapon, ..own.hero };
+        (view.arms, view.lives, view.kills) = (own.arms, own.lives, own.kills);
+        if weapon != own.arms.weapon {
+            (view.arms.weapon, view.arms.reloading, view.arms.recoil) = (weapon, 0, 0);
+        }
+        view.ghost = context.settings.show_ghost.then_some(own.hero);
+        Some(reflected)
+    }
+}

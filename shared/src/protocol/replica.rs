@@ -1,0 +1,127 @@
+//! The client's copy of the server's rows, with enough of their past for baselines and for interpolation.
+
+use std::collections::VecDeque;
+
+use super::rows::{FIELDS, Row, RowId};
+use super::snapshot::{Delta, OLDEST_BASELINE};
+use crate::time::Tick;
+
+/// Several times the rows that a real round can have, gone ones included.
+const MAX_ROWS: usize = 4096;
+
+/// A row as it was at one tick.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// The tick.
+    pub tick: Tick,
+    /// The tick of the snapshot before, which would have had this row if it had changed by then.
+    pub since: Tick,
+    /// The row.
+    pub row: Row,
+}
+
+/// One row's recent past.
+#[derive(Clone, Debug)]
+pub struct RowHistory {
+    /// Which row.
+    pub id: RowId,
+    /// Oldest first, and never empty.
+    pub samples: VecDeque<Sample>,
+    /// The tick by which the thing was gone.
+    pub gone: Option<Tick>,
+}
+
+impl RowHistory {
+    /// The newest sample.
+    pub fn latest(&self) -> &Sample {
+        &self.samples[self.samples.len() - 1]
+    }
+
+    /// The newest sample of this tick or an earlier one.
+    fn by(&self, tick: Tick) -> Option<&Sample> {
+        let latest = Some(self.latest()).filter(|latest| latest.tick <= tick);
+        latest
+            .or_else(|| self.samples.get(self.samples.partition_point(|it| it.tick <= tick).checked_sub(1)?))
+    }
+}
+
+/// The released name of [`RowHistory`].
+#[deprecated(note = "renamed to `RowHistory`")]
+pub use RowHistory as Track;
+
+/// Every row that the client knows.
+#[derive(Clone, Debug, Default)]
+pub struct Replica {
+    /// By id.
+    pub tracks: Vec<Track>,
+    /// The newest snapshot's tick.
+    pub tick: Tick,
+    previous: Tick,
+    spare: Vec<VecDeque<Sample>>,
+}
+
+impl Replica {
+    fn find(&self, id: RowId) -> Result<usize, usize> {
+        self.tracks.binary_search_by_key(&id, |history| history.id)
+    }
+
+    /// A row's newest state.
+    pub fn latest(&self, id: RowId) -> Option<&Row> {
+        self.find(id).ok().map(|index| &self.tracks[index].latest().row)
+    }
+
+    /// A delta's baseline, and how old that really is.
+    fn baseline(&self, tick: Tick, delta: &Delta) -> Option<(Tick, &Row)> {
+        match delta.age {
+            0 => Some((0, &[0; FIELDS])),
+            age => {
+                let sample = self.tracks[self.find(delta.id).ok()?].by(tick.checked_sub(age)?)?;
+                Some((tick - sample.tick, &sample.row)).filter(|&(age, _)| age <= OLDEST_BASELINE)
+            }
+        }
+    }
+
+    /// Whether a snapshot is new, and has all its baselines here.
+    pub fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
+        tick >= self.tick
+            && self.tracks.len() < MAX_ROWS
+            && deltas.iter().all(|delta| self.baseline(tick, delta).is_some())
+    }
+
+    /// Takes in a snapshot that [`Replica::can_apply`] allows.
+    pub fn apply(&mut self, tick: Tick, deltas: &[Delta]) {
+        if tick > self.tick {
+            (self.previous, self.tick) = (self.tick, tick);
+        }
+        for delta in deltas {
+            let row = self.baseline(tick, delta).and_then(|(age, base)| delta.restore(age, base));
+            match (self.find(delta.id), row.map(|row| Sample { tick, since: self.previous, row })) {
+                (Ok(index), Some(sample)) => {
+                    let samples = &mut self.tracks[index].samples;
+                    samples.pop_back_if(|last| last.tick == tick);
+                    samples.push_back(sample);
+                    while samples.get(1).is_some_and(|second| second.tick + OLDEST_BASELINE <= tick) {
+                        samples.pop_front();
+                    }
+                }
+                (Ok(index), None) => _ = self.tracks[index].gone.get_or_insert(tick),
+                (Err(index), Some(sample)) => {
+                    let mut samples = self
+                        .spare
+                        .pop()
+                        .unwrap_or_else(|| VecDeque::with_capacity(OLDEST_BASELINE as usize + 2));
+                    samples.clear();
+                    samples.push_back(sample);
+                    self.tracks.insert(index, RowHistory { id: delta.id, samples, gone: None });
+                }
+                (Err(_), None) => {}
+            }
+        }
+    }
+
+    /// Drops the things that were gone before `tick`.
+    pub fn forget_gone(&mut self, tick: Tick) {
+        let forgotten = self.tracks.extract_if(.., |history| history.gone.is_some_and(|gone| gone < tick));
+        self.spare.extend(forgotten.map(|history| history.samples));
+    }
+}

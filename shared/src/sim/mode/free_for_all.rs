@@ -1,0 +1,11 @@
+//! A free-for-all: every hero is a rival, each kill scores, and the most kills win when the time is up.
+
+use super::rules::Rules;
+use crate::sim::{Seat, World};
+
+pub(super) const RULES: Rules = Rules { rivals: true, won: Some(has_most_kills), ..Rules::PLAIN };
+
+fn has_most_kills(world: &World, seat: Seat) -> bool {
+    let score = world.heroes[seat].score;
+    score > 0 && world.heroes.iter().all(|hero| hero.score <= score)
+}

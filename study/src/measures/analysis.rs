@@ -1,0 +1,98 @@
+//! What a measure's declaration says besides its column: where it means something, how it is pooled, and its figure.
+
+use snapback_shared::sim::mode::Rules;
+
+/// What a round's rules must have for a measure to mean anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Needs {
+    Nothing,
+    Hero,
+    Weapons,
+    Actions,
+    Boss,
+    Finish,
+    Scores,
+}
+
+impl Needs {
+    pub fn met_by(self, rules: &Rules) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::Hero => rules.hero,
+            Self::Weapons => rules.weapons,
+            Self::Actions => rules.actions,
+            Self::Boss => rules.boss,
+            Self::Finish => rules.finish,
+            Self::Scores => rules.scores(),
+        }
+    }
+}
+
+/// Where on the page a metric stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Topic {
+    Ratings,
+    Play,
+    Accuracy,
+    Phases,
+    Interactions,
+    Consistency,
+    Traffic,
+    Delivery,
+    /// Tested, with no figure.
+    Further,
+}
+
+/// How much is made of a metric.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rank {
+    /// It is in the summary, and gets a crossing and a practice effect.
+    Main,
+    Plain,
+}
+
+/// How a cell's rounds become one number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pooling {
+    Mean,
+    /// For one that grows with a round's length: the mean, and beside it the sum over the minutes alive, of this rank.
+    MeanAndRate(Rank),
+}
+
+/// How the report treats a measure. Each is tested; one with a title in any topic but `Further` gets a figure too.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Analysis {
+    pub needs: Needs,
+    pub title: Option<&'static str>,
+    pub topic: Topic,
+    pub rank: Rank,
+    pub pooling: Pooling,
+    /// The measure that it follows on the page, if that is not its place among the columns.
+    pub follows: Option<super::Key>,
+}
+
+/// The start of a declaration.
+pub(super) const fn needs(needs: Needs) -> Analysis {
+    Analysis {
+        needs,
+        title: None,
+        topic: Topic::Further,
+        rank: Rank::Plain,
+        pooling: Pooling::Mean,
+        follows: None,
+    }
+}
+
+impl Analysis {
+    pub(super) const fn shown(self, title: &'static str, topic: Topic, rank: Rank) -> Self {
+        Self { title: Some(title), topic, rank, ..self }
+    }
+
+    pub(super) const fn per_minute(self, rank: Rank) -> Self {
+        Self { pooling: Pooling::MeanAndRate(rank), ..self }
+    }
+
+    pub(super) const fn after(self, key: super::Key) -> Self {
+        Self { follows: Some(key), ..self }
+    }
+}

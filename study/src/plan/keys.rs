@@ -1,0 +1,27 @@
+//! A plan's own keys, and its limits.
+
+use snapback_shared::document::Node;
+
+/// The most seats in a session.
+pub const MAX_PLAYERS: usize = 48;
+/// The most rounds in a session, practice and repeats included.
+pub const MAX_ROUNDS: usize = 1000;
+
+/// Keys that stand above a plan's first table.
+pub(super) const VALUES: [&str; 7] = ["name", "players", "order", "repeat", "seed", "tutorial", "content"];
+pub(super) const TABLES: [&str; 9] = [
+    "defaults",
+    "factors",
+    "round",
+    "practice",
+    "consent",
+    "background",
+    "after_round",
+    "closing",
+    "debrief",
+];
+
+/// Whether a parsed file has a key that only plans have.
+pub fn looks_like_plan(root: &Node) -> bool {
+    VALUES.iter().chain(&TABLES).any(|key| root.get(key).is_some())
+}
