@@ -148,7 +148,7 @@ measures! {
     packets_down, "", "Datagrams to the client during play, before emulated loss.",
         needs(Nothing);
     entity_updates, "", "Hero and enemy states sent to the client during play.",
-        needs(Nothing).shown("Updates sent per round", Traffic, Plain);
+        needs(Nothing).shown("Updates sent per round", Traffic, Plain).after(Key::others_error_px);
     padding_ms, "ms", "Mean round trip that equalize added to this seat's link.",
         needs(Nothing);
     score, "", "Kills in a free-for-all, gates passed in laps, or actions that count toward ten of each.",
