@@ -7,8 +7,9 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use snapback_server::{Ending, Options, Server, Session, join_code};
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_study::lock::Lock;
 use snapback_study::plan::{Order, Plan};
-use snapback_study::record::{self, Header, Listing, Store};
+use snapback_study::record::{self, Entry, Header, Listing, Reader, Store};
 
 /// What the experimenter chooses about a session.
 #[derive(Clone, Debug)]
@@ -71,14 +72,34 @@ fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec
         }
         Ok(listings) => listings,
     };
-    for Listing { header, progress, .. } in listings.iter().filter(|listing| !listing.progress.finished) {
-        let (name, rounds, standing) = (&header.name, header.rounds(), progress.rounds());
+    for listing in listings.iter().filter(|listing| !listing.progress.finished) {
+        let (name, rounds, standing) =
+            (&listing.header.name, listing.header.rounds(), listing.progress.rounds());
         let played = (1..=rounds as u32).filter(|&round| standing.at(round).settled).count();
-        log(&format!(
-            "session {name} is unfinished ({played} of {rounds} rounds); to resume it, serve its plan with --session {name}"
-        ));
+        log(&if listing.is_running() {
+            format!("session {name} is being run by another server")
+        } else {
+            format!(
+                "session {name} is unfinished ({played} of {rounds} rounds); to resume it, serve its plan with \
+                 --session {name}; to give it up, run `snapback abandon {} --session {name}`",
+                folder.display()
+            )
+        });
     }
     Ok(listings)
+}
+
+/// The ids that people gave in the folder's other sessions, each with its session's name.
+fn earlier_ids(folder: &Path, header: &Header) -> Vec<(String, String)> {
+    let mut ids = Vec::new();
+    for other in record::survey(folder).unwrap_or_default() {
+        if other.header.id != header.id && !other.header.pilot {
+            let people = other.progress.participants.into_iter().map(|participant| participant.person);
+            let named = people.filter(|person| person.named && person.kind == PlayerKind::Human);
+            ids.extend(named.map(|person| (person.id, other.header.name.clone())));
+        }
+    }
+    ids
 }
 
 /// Resumes or begins a session in `folder`, and starts serving it on `socket`.
@@ -91,7 +112,7 @@ pub fn open(
 ) -> Result<Live> {
     let options = Options { recorded: true, replays: true, playground: false, own_bots: opening.bots };
     let found = opening.name.as_ref().map(|name| Store::resume(folder, name, plan)).transpose()?.flatten();
-    let (store, header, session) = match found {
+    let (store, header, mut session) = match found {
         Some((store, mut header, progress)) => {
             if opening.pilot && !header.pilot {
                 bail!("session {} did not begin as a pilot; resume it without --pilot", header.name);
@@ -101,6 +122,10 @@ pub fn open(
             (store, header.clone(), Session::resume(plan.clone(), header, progress, options))
         }
         None => {
+            // Held until the file is there, so that servers which start together take different rows.
+            let _lock = std::fs::create_dir_all(folder)
+                .and_then(|()| Lock::wait_for(&folder.join(".order.lock")))
+                .map_err(|error| record::Error::Unwritable(folder.into(), error.to_string()))?;
             let header = new_header(plan, &opening, &listings(folder, plan, log)?);
             let store = Store::create(folder, &header, plan)?;
             let row = header
@@ -115,6 +140,7 @@ pub fn open(
             (store, header.clone(), Session::new(plan.clone(), header, options))
         }
     };
+    session.know_of(earlier_ids(folder, &header));
     Ok(Live {
         server: Server::start(socket, session).context("cannot start the server")?,
         header,
@@ -137,11 +163,21 @@ impl Live {
 
     /// Stores the session as it goes, until it is over or `stop` says so.
     pub fn run(&mut self, log: &mut dyn FnMut(&str), stop: &dyn Fn() -> bool) -> Ending {
-        self.server.run(
-            &mut |entries| self.store.write(entries).map_err(|error| error.to_string()),
-            log,
-            stop,
-        )
+        let (server, store) = (&self.server, &mut self.store);
+        let mut write = |entries: &[Entry]| {
+            let written = store.write(entries).map_err(|error| error.to_string());
+            for warning in store.take_warnings() {
+                server.with(|session, _| session.alert(warning));
+            }
+            written
+        };
+        server.run(&mut write, log, stop)
+    }
+
+    /// When each of the session's stored actions was done.
+    #[doc(hidden)]
+    pub fn action_times(&self) -> Result<Vec<Option<String>>> {
+        Ok(Reader::open(self.store.path())?.actions.into_iter().map(|done| done.at).collect())
     }
 
     /// Deletes the file of a session in which nothing happened, so that it holds no row. Returns whether it did.

@@ -9,6 +9,7 @@ use snapback_server::{Options, Session};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::derive;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::lock::{self, Lock};
 use snapback_study::plan::{Order, Plan};
 use snapback_study::procedure::Procedure;
 use snapback_study::record::{self, Entry, Header, Store};
@@ -64,19 +65,39 @@ impl Simulation {
     }
 
     /// Where a session is written until it is whole.
-    fn workshop(&self, folder: &Path, index: u32) -> PathBuf {
+    fn scratch(&self, folder: &Path, index: u32) -> PathBuf {
         folder.join(format!(".unfinished-{}", self.header(index).name))
     }
 
     /// Removes what a run left behind if it was killed just as it had finished a session.
     #[doc(hidden)]
     pub fn tidy(&self, folder: &Path, index: u32) {
-        drop(std::fs::remove_dir(self.workshop(folder, index)));
+        if self.scratch(folder, index).exists() || self.lock_file(folder, index).exists() {
+            let _lock = Lock::try_take(&self.lock_file(folder, index));
+            drop(std::fs::remove_dir(self.scratch(folder, index)));
+        }
+    }
+
+    fn lock_file(&self, folder: &Path, index: u32) -> PathBuf {
+        self.scratch(folder, index).with_extension("lock")
+    }
+
+    /// Waits while another command plays a session. `None` if `stop` ended the wait.
+    fn lock(&self, folder: &Path, index: u32, stop: &dyn Fn() -> bool) -> Result<Option<Lock>> {
+        let unwritable = |error: std::io::Error| record::Error::Unwritable(folder.into(), error.to_string());
+        std::fs::create_dir_all(folder).map_err(unwritable)?;
+        loop {
+            let lock = Lock::try_take(&self.lock_file(folder, index)).map_err(unwritable)?;
+            if lock.is_some() || stop() {
+                return Ok(lock);
+            }
+            std::thread::sleep(lock::RETRY);
+        }
     }
 
     /// Plays a session into `folder`, and returns the virtual time that it took. The file is written out of sight
     /// and moved in when it is whole, so a run that is cut short leaves nothing that could be taken for data.
-    /// `None` if `stop` ended it. `round_done` is called as each round is.
+    /// `None` if `stop` ended it, and 0 if another command has played it meanwhile. `round_done` is called as each round is.
     pub fn run(
         &self,
         folder: &Path,
@@ -84,16 +105,20 @@ impl Simulation {
         stop: &dyn Fn() -> bool,
         round_done: &dyn Fn(),
     ) -> Result<Option<Micros>> {
-        let header = self.header(index);
-        let workshop = self.workshop(folder, index);
-        drop(std::fs::remove_dir_all(&workshop));
-        let finished = self.record(&workshop, &header, index, stop, round_done).and_then(|finished| {
+        let (header, was_there) = (self.header(index), self.path(folder, index)?.exists());
+        let Some(_lock) = self.lock(folder, index, stop)? else { return Ok(None) };
+        if !was_there && self.path(folder, index)?.exists() {
+            return Ok(Some(0));
+        }
+        let scratch = self.scratch(folder, index);
+        drop(std::fs::remove_dir_all(&scratch));
+        let finished = self.record(&scratch, &header, index, stop, round_done).and_then(|finished| {
             let Some((path, took)) = finished else { return Ok(None) };
             std::fs::rename(&path, self.path(folder, index)?)
                 .with_context(|| format!("cannot move {}", path.display()))?;
             Ok(Some(took))
         });
-        drop(std::fs::remove_dir_all(&workshop));
+        drop(std::fs::remove_dir_all(&scratch));
         finished
     }
 

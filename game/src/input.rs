@@ -93,6 +93,21 @@ impl Input {
         typed.or_else(|| self.pressed.iter().rev().find_map(|name| name.parse().ok()))
     }
 
+    /// The digits and minus signs that were typed, in order.
+    pub fn numerals(&self) -> Vec<char> {
+        let numeral = |stroke: &Stroke| match *stroke {
+            Stroke::Letter('-' | '−' | '–', false) => Some('-'),
+            Stroke::Letter(digit @ '0'..='9', false) => Some(digit),
+            _ => None,
+        };
+        let typed: Vec<char> = self.strokes.iter().filter_map(numeral).collect();
+        if typed.is_empty() {
+            self.digit().and_then(|digit| char::from_digit(digit, 10)).into_iter().collect()
+        } else {
+            typed
+        }
+    }
+
     /// Forgets all but what is held.
     pub fn next_frame(&mut self) {
         self.pressed.clear();

@@ -49,7 +49,7 @@ impl Server {
     }
 
     /// Hands entries to `store` and lines to `log` until the session is over, or `stop` says so. Entries that
-    /// `store` refuses are handed to it again.
+    /// `store` refuses are handed to it again. While there are none it is handed none, so that it can look after its file.
     pub fn run(
         &self,
         store: &mut dyn FnMut(&[Entry]) -> Result<(), String>,
@@ -72,6 +72,9 @@ impl Server {
                 result = store(&entries);
                 let outcome = result.clone().map(|()| std::mem::take(&mut entries).len());
                 self.with(|session, now| session.stored(now, outcome));
+            } else {
+                // What fails here fails with the next entry too, and then holds the session.
+                drop(store(&[]));
             }
             match result {
                 Err(cause) if over => return Ending::Failed(cause),

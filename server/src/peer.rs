@@ -1,14 +1,19 @@
 //! The server's end of one client's connection, with the emulated link between it and the wire.
 
+use std::collections::VecDeque;
 use std::net::SocketAddr;
 
 use snapback_shared::net::Outbox;
-use snapback_shared::net::connection::Connection;
+use snapback_shared::net::blockage::Blockage;
+use snapback_shared::net::connection::{Connection, HEARTBEAT};
 use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::time::Micros;
 
 use crate::measure::{Traffic, WireLog};
+
+/// Two seconds of heartbeats.
+const CLEAN_SAMPLES: usize = 8;
 
 pub struct Peer {
     pub address: SocketAddr,
@@ -21,8 +26,10 @@ pub struct Peer {
     pub heard: Micros,
     /// Whether the client has answered the welcome. Until then its address may be forged, and it is sent nothing.
     pub confirmed: bool,
-    /// The recent round trip on the clean link, which is the real network's.
-    pub clean_round_trip: Option<Micros>,
+    /// The latest round trips on the clean link, and since when it has been clean.
+    clean_round_trips: VecDeque<Micros>,
+    clean_since: Option<Micros>,
+    pub blockage: Blockage,
     /// What has crossed the link, while a round is being played.
     pub traffic: Option<Traffic>,
     /// When each datagram crossed to or from the real network, while a round is on.
@@ -40,11 +47,33 @@ impl Peer {
             down: Link::new(Direction::Down),
             heard: now,
             confirmed: false,
-            clean_round_trip: None,
+            clean_round_trips: VecDeque::with_capacity(CLEAN_SAMPLES),
+            clean_since: None,
+            blockage: Blockage::default(),
             traffic: None,
             wire: None,
             leaving: Vec::new(),
         }
+    }
+
+    /// Ends the emulation of its link.
+    pub fn clean_link(&mut self, now: Micros) {
+        self.up.clean();
+        self.down.clean();
+        self.clean_since = Some(now);
+    }
+
+    /// Takes in a round trip between rounds, unless its datagram may have set out while a round was still on.
+    pub fn observe_clean(&mut self, now: Micros, round_trip: Micros) {
+        if self.clean_since.is_none_or(|since| now - round_trip - HEARTBEAT > since) {
+            self.clean_round_trips.drain(..self.clean_round_trips.len().saturating_sub(CLEAN_SAMPLES - 1));
+            self.clean_round_trips.push_back(round_trip);
+        }
+    }
+
+    /// The real network's round trip: the least of the latest, which queues disturbed least.
+    pub fn clean_round_trip(&self) -> Option<Micros> {
+        self.clean_round_trips.iter().copied().min()
     }
 
     /// Takes a datagram off the wire.

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use snapback_study::export::{Options, export_with};
+use snapback_study::plan::Disclosure;
 
 /// Writes a study's sessions as tidy CSV tables, in a Psych-DS data set
 #[derive(clap::Args)]
@@ -13,13 +15,34 @@ pub struct Args {
     /// Where the data set goes; an earlier export there is replaced
     #[arg(long, value_name = "FOLDER")]
     to: PathBuf,
-    /// Makes it fit to deposit: new ids, ages in bands, and no free text, notes or dates
+    /// Makes it fit to deposit: new ids, numbers in their bands, and no free text, sensitive answers, notes or dates
     #[arg(long)]
     public: bool,
+    /// With --public, gives a question's numbers as the bands that begin at these, as in age=18,25,35
+    #[arg(long, value_name = "ID=A,B,C", requires = "public", value_parser = bands)]
+    bands: Vec<(String, Disclosure)>,
+    /// With --public, leaves a question's answers out
+    #[arg(long, value_name = "ID", requires = "public")]
+    sensitive: Vec<String>,
+    /// Marks the tables as UTF-8, so that Excel opens them with their accents intact
+    #[arg(long)]
+    excel: bool,
+}
+
+fn bands(text: &str) -> Result<(String, Disclosure), String> {
+    let (id, starts) =
+        text.split_once('=').ok_or("give a question's id and its bands, as in age=18,25,35")?;
+    Ok((id.trim().into(), Disclosure::bands(starts.split(','))?))
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let summary = snapback_study::export::export(&args.folders, &args.to, args.public)?;
+    let sensitive = args.sensitive.into_iter().map(|id| (id, Disclosure::Sensitive));
+    let disclosure = args.bands.into_iter().chain(sensitive).collect();
+    let summary = export_with(
+        &args.folders,
+        &args.to,
+        &Options { public: args.public, disclosure, excel: args.excel },
+    )?;
     super::tell(&summary.notes);
     super::say(format!("Exported to {}:", args.to.display()));
     summary.tables.iter().for_each(|(table, rows)| super::say(format!("  {table:<12} {rows:>8} rows")));

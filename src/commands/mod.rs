@@ -1,5 +1,6 @@
 //! The command line. Each command is a file with its arguments and its `run`.
 
+mod abandon;
 mod bot;
 mod check;
 mod completions;
@@ -50,6 +51,7 @@ enum Command {
     Replay(replay::Args),
     Learn(learn::Args),
     Withdraw(withdraw::Args),
+    Abandon(abandon::Args),
     Completions(completions::Args),
 }
 
@@ -72,6 +74,7 @@ impl Cli {
             Some(Command::Export(args)) => export::run(args),
             Some(Command::Learn(args)) => learn::run(args),
             Some(Command::Withdraw(args)) => withdraw::run(args),
+            Some(Command::Abandon(args)) => abandon::run(args),
             Some(Command::Completions(args)) => completions::run(args),
         }
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
 use snapback::hosting::{self, Crew};
-use snapback::live::{self, Opening};
-use snapback_server::{Console, Ending, Server};
+use snapback::live::{self, Live, Opening};
+use snapback_server::{Console, Ending};
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_study::plan::Overrides;
@@ -80,9 +80,10 @@ fn bind<T>(address: SocketAddr, open: fn(SocketAddr) -> io::Result<T>, kind: &st
     })
 }
 
-fn open_console(listener: TcpListener, server: &Server) -> Result<Console> {
+fn open_console(listener: TcpListener, live: &Live) -> Result<Console> {
     let address = hosting::reachable(listener.local_addr()?);
-    let console = Console::start(listener, server.clone()).context("cannot start the console")?;
+    let console = Console::resume(listener, live.server.clone(), live.action_times()?)
+        .context("cannot start the console")?;
     say(format!("console: http://{address}/?token={}", console.token()));
     Ok(console)
 }
@@ -111,7 +112,7 @@ pub fn run(args: Args) -> Result<()> {
     say(format!("address: {}", hosting::reachable(address)));
     say(format!("code: {}", header.code));
     say(format!("join with: snapback join {} --code {}", hosting::reachable(address), header.code));
-    let console = listener.map(|listener| open_console(listener, &live.server)).transpose()?;
+    let console = listener.map(|listener| open_console(listener, &live)).transpose()?;
     let crew = Crew::start(address, live.bot_identities(), header.seed).context("cannot start the bots")?;
     let ending = live.run(&mut log, &stop);
     drop((crew, console));

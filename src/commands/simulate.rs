@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use snapback::simulation::Simulation;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Overrides;
-use snapback_study::record::Reader;
+use snapback_study::record::{Error, Reader};
 
 use super::{Share, assignment, interrupted, load_plan, log, say, share};
 
@@ -54,35 +54,46 @@ pub fn run(args: Args) -> Result<()> {
         shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
     for &index in &found {
         simulation.tidy(folder, index);
-        Reader::open(&simulation.path(folder, index)?)
-            .context("delete this session's file to have it played again")?;
+        match Reader::open(&simulation.path(folder, index)?) {
+            Err(error @ Error::Damaged(..)) => bail!("{error}. Once it is gone, this command plays it again"),
+            opened => drop(opened?),
+        }
     }
 
     let rounds = simulation.header(1).rounds() as u64;
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
     let (bar, stop) = (ProgressBar::new(missing.len() as u64 * rounds).with_style(style), interrupted()?);
     let play = |index: u32| {
-        let took = if stop() { None } else { simulation.run(folder, index, &stop, &|| bar.inc(1))? };
+        let took = if stop() {
+            None
+        } else if simulation.path(folder, index)?.exists() {
+            Some(0)
+        } else {
+            simulation.run(folder, index, &stop, &|| bar.inc(1))?
+        };
         if bar.is_hidden() && took.is_some() {
             log(&format!("session {index} of {} is done", args.sessions));
         }
         anyhow::Ok(took.unwrap_or(0))
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.unwrap_or(0).into()).build()?;
-    let simulated = pool.install(|| missing.iter().copied().par_bridge().map(play).sum::<Result<Micros>>());
+    let simulated =
+        pool.install(|| missing.iter().copied().par_bridge().map(play).collect::<Result<Vec<Micros>>>());
     bar.finish_and_clear();
-    let (simulated_s, wall_s) = (simulated? as f64 / SECOND as f64, started.elapsed().as_secs_f64());
+    let played: Vec<Micros> = simulated?.into_iter().filter(|&took| took > 0).collect();
+    let (all, wall_s) = (found.len() + missing.len(), started.elapsed().as_secs_f64());
+    let simulated_s = played.iter().sum::<Micros>() as f64 / SECOND as f64;
     if stop() {
         bail!("stopped; the finished sessions are kept, and the same command goes on from there");
     }
     say(format!(
-        "{} sessions of bots are in {}: {} played now, {} there already",
-        found.len() + missing.len(),
+        "{all} {} in {}: {} played now, {} there already",
+        if all == 1 { "session of bots is" } else { "sessions of bots are" },
         folder.display(),
-        missing.len(),
-        found.len()
+        played.len(),
+        all - played.len()
     ));
-    if !missing.is_empty() {
+    if !played.is_empty() {
         log(&format!(
             "{simulated_s:.0} s simulated in {wall_s:.1} s: {:.0} times real time",
             simulated_s / wall_s

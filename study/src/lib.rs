@@ -4,6 +4,8 @@ pub mod export;
 #[doc(hidden)]
 pub mod intent;
 pub mod learn;
+#[doc(hidden)]
+pub mod lock;
 pub mod measures;
 pub mod plan;
 #[doc(hidden)]

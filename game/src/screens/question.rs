@@ -9,7 +9,7 @@ use super::dialog::GUARD_S;
 use crate::paint::colour::{CYAN, DANGER, DIM, EDGE, GOLD, INK, RAISED, TEXT};
 use crate::paint::{Area, point};
 use crate::sound::Effect;
-use crate::ui::{Arrows, BODY, Field, Frame, MIDDLE, NOTE, Page, centred};
+use crate::ui::{Arrows, BODY, Field, Frame, MIDDLE, NOTE, Page, TypedNumber, centred};
 
 /// A scale with more points than this is laid out like a list.
 const WIDEST_SCALE: usize = 11;
@@ -22,6 +22,7 @@ pub struct QuestionPage {
     /// The choice that the arrow keys have reached.
     cursor: Option<usize>,
     field: Field,
+    typed: TypedNumber,
     complaint: String,
     /// How long the question has been in front of the participant, and when it last was.
     shown_s: f64,
@@ -43,6 +44,7 @@ impl QuestionPage {
             chosen: Vec::new(),
             cursor: None,
             field,
+            typed: TypedNumber::default(),
             complaint: String::new(),
             shown_s: 0.0,
             last_s: None,
@@ -147,15 +149,24 @@ impl QuestionPage {
         if question.required { hint } else { format!("Optional. {hint}") }
     }
 
-    /// Chooses by keyboard. The digit `first` stands for the first choice.
+    /// Chooses by keyboard. The number `first` stands for the first choice.
     fn steer(&mut self, frame: &mut Frame, question: &Question, count: usize, first: i64) {
         let (input, many) = (frame.input, matches!(question.form, Form::Multiple(_)));
         let any = |keys: [KeyCode; 2]| isize::from(keys.iter().any(|key| input.struck(*key)));
         let step = any([KeyCode::Right, KeyCode::Down]) - any([KeyCode::Left, KeyCode::Up]);
-        let typed = input.digit().and_then(|digit| usize::try_from(i64::from(digit) - first).ok());
-        if let Some(index) = typed.filter(|&index| index < count) {
-            self.choose(frame, question, index);
-        } else if step != 0 && count > 0 && (self.cursor.is_some() || !input.pressed.is_empty()) {
+        for numeral in input.numerals() {
+            if many {
+                // Here 1 and then 2 are two choices.
+                self.typed = TypedNumber::default();
+            }
+            match self.typed.push(numeral, frame.time_s, first..first + count as i64) {
+                Some(number) => self.choose(frame, question, (number - first) as usize),
+                // What was chosen before must not pass for what was just typed.
+                None if !many => self.chosen.clear(),
+                None => {}
+            }
+        }
+        if step != 0 && count > 0 && (self.cursor.is_some() || !input.pressed.is_empty()) {
             let start = if step > 0 { 0 } else { count - 1 };
             let index = self.cursor.map_or(start, |cursor| cursor.saturating_add_signed(step).min(count - 1));
             self.cursor = Some(index);
@@ -326,6 +337,33 @@ mod tests {
             asked.key(key);
         }
         assert_eq!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Chosen(vec![0, 2]), 3000)));
+    }
+
+    #[test]
+    fn a_point_is_typed_with_its_sign_and_all_its_digits() {
+        let cases = [
+            (-3, 7, "-2", Some(1)),
+            (-3, 7, "2", Some(5)),
+            (-3, 7, "1-2", Some(1)),
+            (-3, 7, "-23", Some(6)),
+            (-3, 7, "2-5", None),
+            (1, 5, "-2", None),
+            (0, 11, "10", Some(10)),
+            (-10, 11, "-10", Some(0)),
+            (20, 5, "23", Some(3)),
+        ];
+        for (min, points, typed, index) in cases {
+            let mut asked = Asked::new(Form::Scale { min, labels: vec![String::new(); points] }, true);
+            for letter in typed.chars() {
+                asked.0.write(&letter.to_string());
+                asked.after(0.5);
+            }
+            let chosen = asked.key(KeyCode::Enter).map(|reply| match reply {
+                Reply::Answer(Response::Chosen(chosen), _) => chosen[0],
+                other => panic!("{other:?}"),
+            });
+            assert_eq!(chosen, index, "{typed} from {min}");
+        }
     }
 
     #[test]

@@ -3,9 +3,11 @@
 mod field;
 pub mod keys;
 mod page;
+mod typed_number;
 
 pub use field::Field;
 pub use page::{Arrows, Page};
+pub use typed_number::TypedNumber;
 
 use crate::Launcher;
 use crate::input::{IDLE, Input};

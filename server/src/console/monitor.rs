@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, VecDeque};
 
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::record::Warning;
 
 use super::LOOK_EVERY;
-use super::verdicts::Spoilt;
 use crate::status::{RoundState, SeatStatus, Status};
 
 /// How far back the charts go.
@@ -34,14 +34,10 @@ pub struct Sample {
     fps: Option<u32>,
 }
 
-/// What can spoil a round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Fault {
-    Delay,
-    FrameRate,
-    /// Whatever the report will flag, once the round is measured.
-    Flagged,
-}
+/// The kinds of warning: a round trip that was off target, a low frame rate, and whatever the report will flag.
+const DELAY: &str = "delay";
+const FRAME_RATE: &str = "frame rate";
+pub const FLAGGED: &str = "flagged";
 
 /// The latest look, and those before it.
 pub struct Monitor {
@@ -49,21 +45,40 @@ pub struct Monitor {
     pub now: Micros,
     /// Each seat's samples, oldest first.
     pub samples: Vec<VecDeque<Sample>>,
-    /// What went wrong at each position of the schedule, with the attempt at it. It is kept for an experimenter who
-    /// was looking elsewhere.
-    faults: BTreeMap<(usize, Seat, Fault), (usize, String)>,
+    /// When each of the session's actions was done, if that is known.
+    pub times: Vec<Option<String>>,
+    /// What went wrong in the latest attempt at each round, by round, seat and kind. It is kept for an experimenter
+    /// who was looking elsewhere.
+    faults: BTreeMap<(u32, Seat, String), Warning>,
+    /// Those that are not yet in the record.
+    unstored: Vec<Warning>,
 }
 
 impl Monitor {
     pub fn new(status: Status) -> Self {
-        Self { samples: vec![VecDeque::new(); status.seats.len()], status, now: 0, faults: BTreeMap::new() }
+        let (samples, times) = (vec![VecDeque::new(); status.seats.len()], vec![None; status.actions.len()]);
+        Self { samples, status, now: 0, times, faults: BTreeMap::new(), unstored: Vec::new() }
+    }
+
+    /// Takes over what an earlier server of this session warned of, and when its actions were done.
+    pub fn recall(&mut self, warnings: Vec<Warning>, times: Vec<Option<String>>) {
+        warnings.into_iter().for_each(|warning| self.warn(warning));
+        self.unstored.clear();
+        self.times = times;
+    }
+
+    pub fn take_unstored(&mut self) -> Vec<Warning> {
+        std::mem::take(&mut self.unstored)
     }
 
     /// Takes in a look.
     pub fn see(&mut self, now: Micros, status: Status) {
         let attempt = status.rounds.iter().map(|round| round.attempts).sum();
         let playing = status.rounds.iter().position(|round| round.state == RoundState::Playing);
-        self.faults.retain(|&(index, ..), (attempts, _)| status.rounds[index].attempts == *attempts);
+        let attempts_at =
+            |round: u32| Some(status.rounds.get(round.checked_sub(1)? as usize)?.attempts as u32);
+        self.faults.retain(|_, warning| attempts_at(warning.round) == Some(warning.attempt));
+        let mut found = Vec::new();
         for (seat, (state, samples)) in status.seats.iter().zip(&mut self.samples).enumerate() {
             while samples.front().is_some_and(|oldest| now - oldest.at > SPAN) {
                 samples.pop_front();
@@ -76,16 +91,23 @@ impl Monitor {
                 continue;
             };
             samples.push_back(Sample { at: now, attempt, intended_ms, measured_ms, fps: state.fps });
-            for (fault, words) in faults(samples, state) {
-                self.faults.insert((index, seat, fault), (status.rounds[index].attempts, words));
-            }
+            let (round, attempt) = (index as u32 + 1, status.rounds[index].attempts as u32);
+            let warning =
+                |(kind, words): (&str, String)| Warning { round, attempt, seat, kind: kind.into(), words };
+            found.extend(faults(samples, state).into_iter().map(warning));
         }
+        found.into_iter().for_each(|warning| self.warn(warning));
         (self.now, self.status) = (now, status);
     }
 
-    /// Takes in what a round missed.
-    pub fn flag(&mut self, Spoilt { position, attempt, seat, words }: Spoilt) {
-        self.faults.insert((position as usize - 1, seat, Fault::Flagged), (attempt, words));
+    /// Takes in what went wrong in a round. A fault that lasts is told, and stored, as it first was.
+    pub fn warn(&mut self, warning: Warning) {
+        let key = (warning.round, warning.seat, warning.kind.clone());
+        let known = self.faults.get(&key).filter(|known| known.attempt == warning.attempt);
+        if known.is_none_or(|known| warning.kind == FLAGGED && *known != warning) {
+            self.unstored.push(warning.clone());
+            self.faults.insert(key, warning);
+        }
     }
 
     /// All that the experimenter should know of, the gravest first.
@@ -102,15 +124,17 @@ impl Monitor {
             let real_ms = seat.real_ms.filter(|&real_ms| real_ms > SLOW_NETWORK_MS)?;
             Some(format!("Seat {number}: the real network adds {real_ms:.0} ms to every condition. Use a cable if you can."))
         });
-        let spoilt = self.faults.iter().rev().map(|((index, seat, _), (_, words))| {
-            format!("Round {}, seat {}: {words}.", index + 1, seat + 1)
-        });
-        storage.chain(gone).chain(slow).chain(spoilt).collect()
+        let spoilt =
+            self.faults.values().rev().map(|Warning { round, seat, words, .. }| {
+                format!("Round {round}, seat {}: {words}.", seat + 1)
+            });
+        let alerts = self.status.alerts.iter().map(|words| format!("{words}."));
+        storage.chain(alerts).chain(gone).chain(slow).chain(spoilt).collect()
     }
 }
 
 /// The faults that have lasted through a seat's latest samples.
-fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(Fault, String)> {
+fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(&'static str, String)> {
     let Some(latest) = samples.back() else { return Vec::new() };
     let lasts = |holds: &dyn Fn(&Sample) -> bool| {
         let running =
@@ -129,11 +153,11 @@ fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(Fault, String)>
         let Sample { measured_ms, intended_ms, .. } = latest;
         let words =
             format!("the delay was off target, at {measured_ms:.0} ms for an intended {intended_ms:.0}");
-        faults.push((Fault::Delay, words));
+        faults.push((DELAY, words));
     }
     if lasts(&|sample| sample.fps.is_some_and(|fps| fps < wanted_fps * LOW_FPS_PCT / 100)) {
         let fps = latest.fps.unwrap_or_default();
-        faults.push((Fault::FrameRate, format!("the frame rate was low, at {fps} a second")));
+        faults.push((FRAME_RATE, format!("the frame rate was low, at {fps} a second")));
     }
     faults
 }

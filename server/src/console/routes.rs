@@ -1,7 +1,7 @@
 //! The console's addresses. One guard stands before all of them, those that do not exist included.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
@@ -12,14 +12,16 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
+use snapback_study::record::Action;
 
-use super::page::{self, Page};
-use super::{Shared, words};
+use super::page::Page;
+use super::{Refusal, Shared, words};
 use crate::Order;
 use crate::status::Status;
 
 /// Room for the longest note, with every character escaped.
 const MAX_BODY_BYTES: usize = 64 << 10;
+const REMEMBERED_FORMS: usize = 256;
 /// The page may load, and send to, nothing but the console; and its address, which is the secret, is not passed on.
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -38,7 +40,7 @@ pub fn all(shared: Arc<Shared>) -> Router {
     Router::new()
         .route("/", get(show).post(take_form))
         .route("/console.css", file("text/css; charset=utf-8", include_str!("console.css")))
-        .route("/console.js", file("text/javascript; charset=utf-8", page::SCRIPT))
+        .route("/console.js", file("text/javascript; charset=utf-8", include_str!("console.js")))
         .route("/api/status", get(report))
         .route("/api/orders", post(take_json))
         .fallback(async || (StatusCode::NOT_FOUND, "The console has no such page.\n"))
@@ -86,6 +88,10 @@ struct Form {
     text: String,
     #[serde(default)]
     confirmed: bool,
+    /// The state of things for which it was confirmed.
+    seen: Option<String>,
+    /// Which showing of the form it is.
+    once: Option<String>,
 }
 
 impl Form {
@@ -104,26 +110,62 @@ impl Form {
     }
 }
 
+/// Whether a form was sent before, as by a double click or a reload. It is remembered if not.
+fn is_resent(shared: &Shared, once: &str) -> bool {
+    let mut forms = shared.forms.lock().unwrap_or_else(PoisonError::into_inner);
+    let resent = forms.iter().any(|known| known == once);
+    if !resent {
+        forms.truncate(REMEMBERED_FORMS - 1);
+        forms.push_front(once.into());
+    }
+    resent
+}
+
 async fn take_form(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
     let form = serde_urlencoded::from_bytes::<Form>(&body).ok();
     let Some((order, form)) = form.and_then(|form| Some((form.order()?, form))) else {
         return (StatusCode::BAD_REQUEST, "That is no order that the console knows.\n").into_response();
     };
-    if !form.confirmed {
+    let ask = |code: StatusCode| {
         let monitor = shared.monitor();
-        if let Some(question) = words::question(&order, &monitor.status) {
-            return Html(Page { monitor: &monitor, token: &shared.token }.confirmation(&order, &question))
-                .into_response();
-        }
+        let (page, again) = (Page { monitor: &monitor, token: &shared.token }, code != StatusCode::OK);
+        let question = words::question(&order, &monitor.status)?;
+        Some((code, Html(page.confirmation(&order, &question, again))).into_response())
+    };
+    if !form.confirmed
+        && let Some(question) = ask(StatusCode::OK)
+    {
+        return question;
     }
-    match shared.order(order) {
-        Ok(()) => Redirect::to(&format!("/?token={}", shared.token)).into_response(),
-        Err(refusal) => {
+    let once = form.once.map(|once| format!("{:016x}", u64::from_str_radix(&once, 16).unwrap_or_default()));
+    let done = |taken: Option<&str>| {
+        let taken = taken.map(|once| format!("&taken={once}")).unwrap_or_default();
+        Redirect::to(&format!("/?token={}{taken}", shared.token)).into_response()
+    };
+    let is_so = match order {
+        Order::Pause | Order::Unpause => shared.monitor().status.paused == (order == Order::Pause),
+        _ => false,
+    };
+    // A note's form comes back with other words if it is corrected, and is then a new one.
+    let sent = once.as_ref().map(|once| format!("{once} {}", form.text));
+    if is_so || sent.as_ref().is_some_and(|sent| is_resent(&shared, sent)) {
+        let stored =
+            shared.monitor().status.actions.iter().any(|action| Some(action) == note_of(&order).as_ref());
+        return done(once.as_deref().filter(|_| stored));
+    }
+    match shared.order(order.clone(), form.seen.as_deref()) {
+        Ok(()) => done(once.as_deref()),
+        Err(Refusal::Outdated) => ask(StatusCode::CONFLICT).unwrap_or_else(|| done(None)),
+        Err(Refusal::Impossible(cause)) => {
             let page =
-                Page { monitor: &shared.monitor(), token: &shared.token }.console(Some(&refusal), &form.text);
+                Page { monitor: &shared.monitor(), token: &shared.token }.console(Some(&cause), &form.text);
             (StatusCode::CONFLICT, Html(page)).into_response()
         }
     }
+}
+
+fn note_of(order: &Order) -> Option<Action> {
+    if let Order::Note { text } = order { Some(Action::Note { text: text.clone() }) } else { None }
 }
 
 #[derive(Serialize)]
@@ -140,7 +182,11 @@ async fn report(State(shared): State<Arc<Shared>>) -> Response {
 
 async fn take_json(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
     let order = serde_json::from_slice(&body).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()));
-    match order.and_then(|order| shared.order(order).map_err(|refusal| (StatusCode::CONFLICT, refusal))) {
+    let refused = |refusal| match refusal {
+        Refusal::Impossible(cause) => (StatusCode::CONFLICT, cause),
+        Refusal::Outdated => (StatusCode::CONFLICT, "things have changed".into()),
+    };
+    match order.and_then(|order| shared.order(order, None).map_err(refused)) {
         Ok(()) => report(State(shared)).await,
         Err((code, cause)) => (code, Json(serde_json::json!({ "error": cause }))).into_response(),
     }

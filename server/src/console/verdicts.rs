@@ -1,17 +1,10 @@
 //! The report's check of the manipulation, made as soon as each round is measured, while it can still be repeated.
 
-use snapback_shared::sim::Seat;
 use snapback_study::intent::{Finding, Intents};
+use snapback_study::record::Warning;
 
+use super::monitor::FLAGGED;
 use crate::session::Measured;
-
-/// What one seat's round missed.
-pub struct Spoilt {
-    pub position: u32,
-    pub attempt: usize,
-    pub seat: Seat,
-    pub words: String,
-}
 
 /// A measure that was not recorded is no reason to play a round again: the player may never have moved.
 fn words(finding: &Finding) -> Option<String> {
@@ -26,9 +19,11 @@ fn words(finding: &Finding) -> Option<String> {
     Some(format!("{what} was {value:.places$} {unit}, where {allowed}"))
 }
 
-pub fn judge(intents: &mut Intents, measured: &Measured) -> Option<Spoilt> {
+/// What one seat's round missed, if anything.
+pub fn judge(intents: &mut Intents, measured: &Measured) -> Option<Warning> {
     let Measured { position, attempt, seat, .. } = *measured;
     let verdict = intents.judge(&measured.seats, seat, &measured.measures);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
-    (!missed.is_empty()).then(|| Spoilt { position, attempt, seat, words: missed.join("; ") })
+    let (attempt, words) = (attempt as u32, missed.join("; "));
+    (!missed.is_empty()).then(|| Warning { round: position, attempt, seat, kind: FLAGGED.into(), words })
 }

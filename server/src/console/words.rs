@@ -1,10 +1,13 @@
 //! What the console says about orders, before and after they are carried out.
 
+use std::collections::BTreeMap;
+
+use snapback_shared::random::Digest;
 use snapback_shared::sim::Outcome;
 use snapback_study::record::Action;
 
 use crate::Order;
-use crate::status::{RoundState, Status};
+use crate::status::{RoundState, RoundStatus, Status};
 
 /// What the experimenter is asked before an order that a slip of the mouse must not give.
 pub struct Question {
@@ -12,22 +15,34 @@ pub struct Question {
     pub title: String,
     /// What will follow from it.
     pub effect: String,
+    /// A digest of all that it was asked about. The order is only carried out while that is the same.
+    pub state: String,
+}
+
+/// The label of the order to skip a round.
+pub fn skip_label(round: &RoundStatus) -> &'static str {
+    if round.first_played.is_some() { "Call off the repeat" } else { "Skip" }
 }
 
 /// The question to ask before an order, unless the order is harmless.
 pub fn question(order: &Order, status: &Status) -> Option<Question> {
-    let state = |round: u32| Some(status.rounds.get((round as usize).checked_sub(1)?)?.state);
-    let cut = |cuts: bool| if cuts { "The round that is on is cut short, and is not analysed. " } else { "" };
+    let at = |round: u32| status.rounds.get((round as usize).checked_sub(1)?);
+    let is_on = |round: u32| at(round).is_some_and(|round| round.state == RoundState::Playing);
     let (title, cuts, effect) = match *order {
         Order::Pause | Order::Unpause | Order::Note { .. } => return None,
         Order::Repeat { round } => (
             format!("Repeat round {round}"),
-            state(round) == Some(RoundState::Playing),
+            is_on(round),
             "The round is played again. Once that attempt is finished, it replaces any earlier one in the analysis.".into(),
+        ),
+        Order::Skip { round } if at(round).is_some_and(|round| round.first_played.is_some()) => (
+            format!("Call off the repeat of round {round}"),
+            is_on(round),
+            "The attempt that was already played to its end stays in the analysis. To leave it out, list it for the report's --exclude.".into(),
         ),
         Order::Skip { round } => (
             format!("Skip round {round}"),
-            state(round) == Some(RoundState::Playing),
+            is_on(round),
             "The session goes on without this round. Repeat brings it back while the session lasts.".into(),
         ),
         Order::FreeSeat { seat } => {
@@ -42,21 +57,43 @@ pub fn question(order: &Order, status: &Status) -> Option<Question> {
             "No more rounds are played, and this cannot be undone. Those who are present still get their questions and the debrief.".into(),
         ),
     };
-    Some(Question { title, effect: format!("{}{effect}", cut(cuts)) })
+    let cut = if cuts { "The round that is on is cut short, and is not analysed. " } else { "" };
+    let effect = format!("{cut}{effect}");
+    // The words name the person, and say whether a round is cut short. This tells which attempts are meant.
+    let attempts: usize = match *order {
+        _ if cuts => status.rounds.iter().map(|round| round.attempts).sum(),
+        Order::Repeat { round } | Order::Skip { round } => at(round).map_or(0, |round| round.attempts),
+        _ => 0,
+    };
+    let state = Digest::default().with_text(&title).with_text(&effect).with(attempts as u64).value();
+    Some(Question { title, effect, state: format!("{state:x}") })
 }
 
-/// A line of the session's history.
-pub fn done(action: &Action) -> String {
-    match action {
+/// The session's history, a line for each action.
+pub fn history(status: &Status) -> Vec<String> {
+    let mut repeats_after = BTreeMap::new();
+    let line = |action: &Action| match *action {
         Action::Pause => "Paused".into(),
         Action::Unpause => "Went on".into(),
-        Action::Repeat { round, .. } => format!("Ordered round {round} repeated"),
-        Action::Skip { round } => format!("Skipped round {round}"),
+        Action::Repeat { round, after } => {
+            repeats_after.insert(round, after);
+            format!("Ordered round {round} repeated")
+        }
+        Action::Skip { round } => {
+            let played =
+                (round as usize).checked_sub(1).and_then(|index| status.rounds.get(index)?.first_played);
+            if played.zip(repeats_after.get(&round)).is_some_and(|(played, &after)| played <= after) {
+                format!("Called off the repeat of round {round}; its earlier attempt counts")
+            } else {
+                format!("Skipped round {round}")
+            }
+        }
         Action::FreeSeat { seat } => format!("Freed seat {seat}"),
-        Action::Note { text } => format!("Note: {text}"),
+        Action::Note { ref text } => format!("Note: {text}"),
         Action::End => "Ended the session".into(),
         Action::Restart => "The server was started again".into(),
-    }
+    };
+    status.actions.iter().map(line).collect()
 }
 
 /// Where a round stands.
@@ -82,10 +119,10 @@ pub fn session(status: &Status) -> String {
             format!("Round {} is on: {}:{:02}{then}", index + 1, played_s / 60, played_s % 60)
         }
         None if status.storage_trouble.is_some() => "Paused: the record cannot be written".into(),
+        None if status.paused && !status.ended => "Paused".into(),
         None if status.rounds.iter().all(|round| round.state != RoundState::Ahead) => {
             "No rounds are left; waiting for the last answers".into()
         }
-        None if status.paused => "Paused".into(),
         None => "Waiting for the players".into(),
     }
 }

@@ -95,7 +95,7 @@ impl Round {
         // link would have a shorter countdown.
         let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
         let epoch = now + phase + Micros::from(ahead_ms) * MS;
-        let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip).max();
+        let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip()).max();
         let least_wait = plan.least_wait() + tick_at(2 * real.unwrap_or(0));
         let origin = Origin {
             seats: seats.clone().map(Settings::pairs).collect(),
@@ -151,7 +151,7 @@ impl Round {
                 buffer: InputBuffer::default(),
                 snapshots: SnapshotSender::default(),
                 allowance: Allowance::default(),
-                real: RealDelay::new(peer.clean_round_trip.unwrap_or(0)),
+                real: RealDelay::new(peer.clean_round_trip().unwrap_or(0)),
                 settled: false,
                 last_snapshot: None,
             });
@@ -336,8 +336,7 @@ impl Round {
             if let Some(peer) = peers.peer(seat) {
                 (traffic, wire) = (peer.traffic.take(), peer.wire.take().filter(|_| self.world.played > 0));
                 wire.iter_mut().for_each(|wire| wire.end_play(now, &peer.connection, &peer.up));
-                peer.up.clean();
-                peer.down.clean();
+                peer.clean_link(now);
                 peer.connection.post(&ToClient::RoundEnd(summary));
             }
             measures.push(measure::seat(

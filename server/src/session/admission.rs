@@ -28,6 +28,11 @@ pub fn join_code(seed: u64) -> String {
     (0..6).map(|_| char::from(CODE_LETTERS[stream.below(CODE_LETTERS.len() as u32) as usize])).collect()
 }
 
+/// Whether two participant ids are one. People do not keep to the case of their letters.
+pub(super) fn same_id(one: &str, other: &str) -> bool {
+    one.to_lowercase() == other.to_lowercase()
+}
+
 #[derive(Default)]
 pub struct Admission {
     transport: Transport,
@@ -156,7 +161,7 @@ impl Session {
 
     /// The seats that a newcomer may have once they are empty, and what to say if none is.
     fn seats_for(&self, identity: &Identity) -> Result<(Vec<Seat>, Refusal), Refusal> {
-        let named = |person: &Person| Some(&person.id) == identity.participant.as_ref();
+        let named = |person: &Person| identity.participant.as_ref().is_some_and(|id| same_id(id, &person.id));
         if let Some(same) = self.progress.participants.iter().find(|participant| named(&participant.person)) {
             let theirs = same.parted.is_none() && same.person.kind == identity.kind;
             return if theirs { Ok((vec![same.person.seat], Refusal::Taken)) } else { Err(Refusal::Taken) };

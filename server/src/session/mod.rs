@@ -2,6 +2,7 @@
 //! store and lines to log, and is told when the entries are safe.
 
 mod admission;
+mod descriptions;
 mod orders;
 mod rounds;
 pub mod status;
@@ -12,6 +13,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 pub use admission::join_code;
+use admission::same_id;
 pub use orders::Order;
 pub(crate) use rounds::Measured;
 use snapback_shared::net::transport::{admissible, is_greeting};
@@ -21,13 +23,14 @@ use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
-use snapback_study::record::{Action, Entry, Header, Person, Progress};
+use snapback_study::record::{Action, Entry, Header, Person, Progress, Warning};
 
 use crate::Options;
 use crate::measure::PositionHistory;
 use crate::peer::Peer;
 use crate::round::{Peers, Round};
 use admission::Admission;
+use descriptions::Descriptions;
 
 /// How long a server that is told to stop waits for draw logs, and then for its goodbyes to be acknowledged.
 const STOPPING_PATIENCE: Micros = 4 * SECOND;
@@ -89,8 +92,7 @@ pub struct Session {
     procedure: Procedure,
     progress: Progress,
     content: Vec<u8>,
-    /// Each position's condition, in words.
-    descriptions: Vec<String>,
+    descriptions: Descriptions,
     admission: Admission,
     seats: Seats,
     round: Option<Round>,
@@ -103,6 +105,10 @@ pub struct Session {
     unstored: usize,
     storage_trouble: Option<String>,
     notices: Vec<String>,
+    /// What the console shows for as long as this server runs.
+    alerts: Vec<String>,
+    /// The ids that people gave in the study's other sessions, each with its session.
+    earlier_ids: Vec<(String, String)>,
     stopping: Option<Stopping>,
     /// When the last round ended, a client was last lost, or the server started.
     quiet_since: Micros,
@@ -118,7 +124,7 @@ impl Session {
         let procedure = Procedure::new(plan.clone(), &header);
         Self {
             content: pack_content(&plan.content),
-            descriptions: rounds::describe(&plan, &procedure),
+            descriptions: Descriptions::of(&procedure),
             procedure,
             seats: Seats((0..plan.players).map(|_| None).collect()),
             plan,
@@ -133,6 +139,8 @@ impl Session {
             unstored: 0,
             storage_trouble: None,
             notices: Vec::new(),
+            alerts: Vec::new(),
+            earlier_ids: Vec::new(),
             stopping: None,
             quiet_since: 0,
             review: 0,
@@ -177,6 +185,40 @@ impl Session {
                     self.interrupt(now, "it could not be recorded");
                 }
             }
+        }
+    }
+
+    /// Tells the experimenter of some trouble, in the log and on the console, once.
+    #[doc(hidden)]
+    pub fn alert(&mut self, words: String) {
+        if !self.alerts.contains(&words) && self.alerts.len() < MAX_NOTICES {
+            self.notice(&format!("WARNING: {words}"));
+            self.alerts.push(words);
+        }
+    }
+
+    /// Learns the ids that people gave in the study's other sessions, each with its session.
+    #[doc(hidden)]
+    pub fn know_of(&mut self, earlier_ids: Vec<(String, String)>) {
+        self.earlier_ids = earlier_ids;
+        (0..self.plan.players).for_each(|seat| self.check_id(seat));
+    }
+
+    /// Warns if a seat's holder has an id that was given before.
+    fn check_id(&mut self, seat: Seat) {
+        let Some(id) = self.progress.holder(seat).map(|holder| &holder.person.id) else { return };
+        if let Some((_, session)) = self.earlier_ids.iter().find(|(earlier, _)| same_id(earlier, id)) {
+            self.alert(format!(
+                "Seat {}: the id {id} was also given in session {session}. If that was someone else, free the seat and join with another",
+                seat + 1
+            ));
+        }
+    }
+
+    /// Stores what the console has warned of, unless the record is closed.
+    pub(crate) fn keep_warning(&mut self, warning: Warning) {
+        if !self.progress.finished {
+            self.record(Entry::Warned(warning));
         }
     }
 
@@ -297,6 +339,7 @@ impl Machine for Session {
         (0..self.plan.players).for_each(|seat| self.receive_from(now, seat, out));
         self.run_round(now);
         if self.review <= now {
+            self.report_blockages(now);
             self.drop_silent_clients(now);
             if self.round.is_none() {
                 self.finish_if_done(now);

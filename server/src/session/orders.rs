@@ -12,7 +12,7 @@ use super::Session;
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", tag = "order", deny_unknown_fields)]
 pub enum Order {
-    /// Starts no further round for now. One that is on is played to its end.
+    /// Starts no further round for now, and lets nobody leave. One that is on is played to its end.
     Pause,
     /// Lets rounds start again.
     Unpause,
@@ -49,6 +49,9 @@ impl Session {
             Action::Pause => "paused the session".into(),
             Action::Unpause => "let the session go on".into(),
             Action::Repeat { round, .. } => format!("ordered round {round} repeated"),
+            Action::Skip { round } if self.progress.standing_attempt(*round).is_some() => {
+                format!("called off the repeat of round {round}; its earlier attempt counts")
+            }
             Action::Skip { round } => format!("skipped round {round}"),
             Action::FreeSeat { seat } => format!("freed seat {seat}"),
             Action::Note { .. } => "added a note".into(),

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::settings::{FIXED, SETTINGS, Setting, Settings};
+use snapback_shared::settings::{FIXED, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Condition, Plan};
-use snapback_study::procedure::{PlannedRound, Procedure, Task};
+use snapback_study::procedure::{PlannedRound, Task};
 use snapback_study::record::{Ended, Entry, Started};
 
 use super::Session;
@@ -33,29 +33,6 @@ pub struct Measured {
     pub seats: Arc<Condition>,
     pub seat: Seat,
     pub measures: Measures,
-}
-
-/// Each position's condition in words: its latency, and the settings that tell the plan's rounds apart.
-pub(super) fn describe(plan: &Plan, procedure: &Procedure) -> Vec<String> {
-    let all: Vec<&Settings> = plan.conditions.iter().chain(&plan.practice).flatten().collect();
-    let varies = |setting: &&Setting| {
-        all.windows(2).any(|pair| pair[0] != pair[1] && (setting.get)(pair[0]) != (setting.get)(pair[1]))
-    };
-    let varied: Vec<&Setting> =
-        SETTINGS.iter().filter(|setting| setting.key == "latency_ms" || varies(setting)).collect();
-    let describe = |condition: &Condition, setting: &Setting| {
-        let mut values: Vec<String> = condition.iter().map(setting.get).collect();
-        if values.iter().all(|value| *value == values[0]) {
-            values.truncate(1);
-        }
-        format!("{}={}", setting.key, values.join("/"))
-    };
-    let conditions = procedure.rounds().map(|round| &round.seats);
-    conditions
-        .map(|condition| {
-            varied.iter().map(|setting| describe(condition, setting)).collect::<Vec<_>>().join(" ")
-        })
-        .collect()
 }
 
 impl Session {
@@ -108,7 +85,7 @@ impl Session {
         let news = format!(
             "round {position} of {} starts{again}: {kind}{}",
             self.header.rounds(),
-            self.descriptions[position as usize - 1]
+            self.descriptions.rounds[position as usize - 1].full
         );
         self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
         match Round::begin(now, &started, &self.plan, self.header.seed, self.options, &mut self.seats) {

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
 use snapback_study::procedure::{PlannedRound, Task};
 use snapback_study::record::{Action, Rounds, Survey};
 
+use super::descriptions::Description;
 use super::{Order, Session};
 
 /// One seat.
@@ -62,11 +64,17 @@ pub struct RoundStatus {
     pub practice: bool,
     /// Its condition, in words.
     pub condition: String,
+    /// The part of that in which it departs from most rounds.
+    #[doc(hidden)]
+    pub differs: String,
     /// Where it stands.
     #[serde(flatten)]
     pub state: RoundState,
     /// Attempts at it so far.
     pub attempts: usize,
+    /// The first attempt of the session that played it to its end. To skip such a round only calls off its repeat.
+    #[doc(hidden)]
+    pub first_played: Option<AttemptId>,
     /// Whether it can be repeated.
     pub can_repeat: bool,
     /// Whether it can be skipped.
@@ -98,6 +106,13 @@ pub struct Status {
     pub seats: Vec<SeatStatus>,
     /// The schedule.
     pub rounds: Vec<RoundStatus>,
+    /// The settings that most of its rounds have, and that are not the defaults.
+    #[doc(hidden)]
+    pub usual: String,
+    /// Trouble that is about no one round.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub alerts: Vec<String>,
     /// What the experimenter has done.
     pub actions: Vec<Action>,
 }
@@ -105,7 +120,8 @@ pub struct Status {
 impl Session {
     /// How it stands.
     pub fn status(&self, now: Micros) -> Status {
-        let (played, rounds) = (self.progress.rounds(), self.procedure.rounds().zip(&self.descriptions));
+        let (played, rounds) =
+            (self.progress.rounds(), self.procedure.rounds().zip(&self.descriptions.rounds));
         Status {
             name: self.header.name.clone(),
             plan: self.plan.name.clone(),
@@ -120,6 +136,8 @@ impl Session {
             rounds: rounds
                 .map(|(round, description)| self.round_status(round, description, &played))
                 .collect(),
+            usual: self.descriptions.usual.clone(),
+            alerts: self.alerts.clone(),
             actions: self.progress.actions.clone(),
         }
     }
@@ -150,6 +168,11 @@ impl Session {
                     if occupant.is_some_and(|occupant| occupant.ready) { "ready" } else { "not yet ready" };
                 format!("{ready} for round {}", trial.next_round().position)
             }
+            Task::Debrief | Task::Leave
+                if self.waits_for_unpause() && holder.is_some_and(|it| it.parted.is_none()) =>
+            {
+                "held by the pause".into()
+            }
             Task::Debrief => "reading the debrief".into(),
             Task::Leave => "done".into(),
         };
@@ -166,14 +189,14 @@ impl Session {
             }),
             jitter_ms: place.map(|place| place.settings.jitter_ms.into()),
             measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
-            real_ms: peer.and_then(|peer| peer.clean_round_trip).map(as_ms),
+            real_ms: peer.and_then(|peer| peer.clean_round_trip()).map(as_ms),
             fps: place.and_then(|place| place.fps),
             fps_cap: place.map(|place| place.settings.fps).filter(|&cap| cap > 0),
             late_inputs: place.map(|place| place.meter.late_inputs),
         }
     }
 
-    fn round_status(&self, round: &PlannedRound, description: &str, played: &Rounds) -> RoundStatus {
+    fn round_status(&self, round: &PlannedRound, description: &Description, played: &Rounds) -> RoundStatus {
         let (position, progress) = (round.position, played.at(round.position));
         let state = if self.round.as_ref().is_some_and(|round| round.position == position) {
             RoundState::Playing
@@ -185,7 +208,9 @@ impl Session {
         let permits = |order| self.permit(order, played).is_ok();
         RoundStatus {
             practice: round.slot.practice,
-            condition: description.into(),
+            condition: description.full.clone(),
+            differs: description.differs.clone(),
+            first_played: progress.first_played,
             state,
             attempts: progress.attempts,
             can_repeat: state != RoundState::Ahead && permits(Order::Repeat { round: position }),

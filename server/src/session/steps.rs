@@ -44,6 +44,11 @@ impl Session {
         self.procedure.next_trial(&self.progress).is_some()
     }
 
+    /// Whether a pause keeps people from leaving, so that a round can still be repeated.
+    fn is_held(&self) -> bool {
+        self.progress.paused() && !self.progress.actions.contains(&Action::End)
+    }
+
     fn question(&self, survey: Survey, index: usize) -> Step {
         let heading = match survey {
             Survey::Background => "About you",
@@ -75,6 +80,7 @@ impl Session {
             } else {
                 Wait::Absent
             }),
+            (_, Task::Debrief | Task::Leave) if self.is_held() => Step::Waiting(Wait::Paused),
             (_, Task::Debrief) => Step::Debrief(flow.debrief.clone()?),
             (_, Task::Leave) => return None,
         };
@@ -126,6 +132,7 @@ impl Session {
         let (person, how) = (occupant.person.clone(), if consent.is_some() { "consented" } else { "joined" });
         self.record(Entry::Joined(person, consent));
         self.notice_of(seat, how);
+        self.check_id(seat);
     }
 
     /// Ends the part of a seat's participant, whether they are connected or not.
@@ -155,9 +162,14 @@ impl Session {
         }
     }
 
+    /// Whether the session is held, and has anyone left to hold.
+    pub(super) fn waits_for_unpause(&self) -> bool {
+        self.is_held() && self.progress.participants.iter().any(|participant| participant.parted.is_none())
+    }
+
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.
     pub(super) fn finish_if_done(&mut self, now: Micros) {
-        if self.progress.finished || self.rounds_are_left() {
+        if self.progress.finished || self.rounds_are_left() || self.waits_for_unpause() {
             return;
         }
         let patient = now < self.quiet_since + LOG_PATIENCE;

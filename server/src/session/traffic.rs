@@ -2,7 +2,7 @@
 //! when they count as gone.
 
 use snapback_shared::net::connection::HEARTBEAT;
-use snapback_shared::net::{Lane, Outbox};
+use snapback_shared::net::{Lane, Outbox, blockage};
 use snapback_shared::protocol;
 use snapback_shared::protocol::body::{Downward, read_upward};
 use snapback_shared::protocol::greeting::PlayerKind;
@@ -35,12 +35,7 @@ impl Session {
             };
             match (&mut self.round, arrival.round_trip) {
                 (Some(round), _) => round.receive(arrived, seat, arrival.body, peer),
-                // Down at once and up slowly, since the first ones after a round still carry its delay.
-                (None, Some(latest)) => {
-                    peer.clean_round_trip = Some(
-                        peer.clean_round_trip.map_or(latest, |usual| latest.min(usual + usual / 32 + 20)),
-                    )
-                }
+                (None, Some(latest)) => peer.observe_clean(now, latest),
                 (None, None) => {}
             }
             if !std::mem::replace(&mut peer.confirmed, true) {
@@ -88,6 +83,17 @@ impl Session {
                     });
                 }
                 self.vacate(now, seat, "closed the game");
+            }
+        }
+    }
+
+    /// Tells of any seat whose long messages do not get through. Its game says so too, and gives up.
+    pub(super) fn report_blockages(&mut self, now: Micros) {
+        for seat in 0..self.plan.players {
+            let Some(occupant) = &mut self.seats.0[seat] else { continue };
+            let (peer, clean) = (&mut occupant.peer, self.round.is_none());
+            if peer.blockage.observe(now, &peer.connection, clean && peer.connection.backlog() > 0) {
+                self.alert(format!("Seat {}: {}", seat + 1, blockage::ADVICE));
             }
         }
     }

@@ -19,6 +19,7 @@ pub mod remote;
 mod remote_world;
 mod round;
 mod round_log;
+mod standing;
 mod timeline;
 mod timing;
 mod usual_delay;
@@ -42,17 +43,19 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 pub use round::Round;
+pub use standing::{Failure, Standing};
 
 use crate::content::Content;
+use crate::net::blockage::Blockage;
 use crate::net::connection::Connection;
 use crate::net::link::longest_silence;
 use crate::net::transport::{Transport, is_greeting};
 use crate::net::{Lane, Machine, Outbox};
+use crate::protocol;
 use crate::protocol::body::{self, Downward};
 use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
 use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
 use crate::protocol::snapshot::Delta;
-use crate::protocol::{self, VERSION};
 use crate::settings::Settings;
 use crate::time::{MS, Micros, SECOND};
 use clock::Clock;
@@ -74,45 +77,6 @@ const ROUND_HEARTBEAT: Micros = 25 * MS;
 /// The most datagrams sent in one go.
 const BURST: usize = 8;
 
-/// Why a client has given up.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Failure {
-    /// The server has no seat for it.
-    #[error(transparent)]
-    Refused(Refusal),
-    /// The server speaks this other version of the protocol.
-    #[error(
-        "the server is another version of Snapback (protocol {0}; this is {VERSION}); install the same version on both computers"
-    )]
-    Version(u32),
-    /// Nothing came back.
-    #[error(
-        "no server answers at {0}; check the address, that `snapback serve` is running, and that the firewall lets UDP through"
-    )]
-    NoAnswer(SocketAddr),
-    /// The server went away, and did not come back.
-    #[error("the server stopped before the session's end")]
-    ServerGone,
-    /// The server sent something that cannot be used.
-    #[error("the server sent something that this game cannot use: {0}")]
-    Protocol(String),
-}
-
-/// How a client stands with its server.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Standing {
-    /// Asking for a seat, for the first time.
-    Joining,
-    /// In its seat.
-    Seated,
-    /// Asking for its seat again, after a break.
-    Rejoining,
-    /// Its session is over.
-    Closed,
-    /// It has given up.
-    Failed(Failure),
-}
-
 /// Whoever sits at a client without a window: a bot, or a script.
 pub trait Player {
     /// Looks at the client and acts, as in one frame. Returns when it wants the next.
@@ -129,6 +93,9 @@ pub struct Client {
     next_hello: Micros,
     greetings: Transport,
     connection: Connection,
+    blockage: Blockage,
+    /// Whether the content, which comes first, has come over this connection.
+    welcomed: bool,
     clock: Clock,
     content: Option<Arc<Content>>,
     step: Option<(StepKey, Step)>,
@@ -152,6 +119,8 @@ impl Client {
             next_hello: now,
             greetings: Transport::default(),
             connection: Connection::of_client(0, now),
+            blockage: Blockage::default(),
+            welcomed: false,
             clock: Clock::default(),
             content: None,
             step: None,
@@ -247,6 +216,11 @@ impl Client {
         self.round.as_mut().filter(|round| round.summary.is_none())
     }
 
+    fn is_blocked(&mut self, now: Micros) -> bool {
+        let waiting = self.live_round().is_none() && (!self.welcomed || self.connection.backlog() > 0);
+        self.blockage.observe(now, &self.connection, waiting)
+    }
+
     fn set_standing(&mut self, now: Micros, standing: Standing) {
         (self.standing, self.since) = (standing, now);
     }
@@ -264,6 +238,7 @@ impl Client {
         self.set_standing(now, Standing::Seated);
         // A restarted server has another clock.
         (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
+        (self.blockage, self.welcomed) = (Blockage::default(), false);
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
         }
@@ -341,6 +316,7 @@ impl Client {
     fn handle_message(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
         match message {
             ToClient::Content(packed) => {
+                self.welcomed = true;
                 let sources = unpack_content(&packed).map_err(|_| "damaged content")?;
                 if self.content.as_ref().is_none_or(|content| content.sources != sources) {
                     self.content =
@@ -453,6 +429,8 @@ impl Machine for Client {
                 && silence > SILENCE + self.live_round().map_or(0, |round| longest_silence(&round.settings))
             {
                 self.rejoin(now);
+            } else if self.is_blocked(now) {
+                self.set_standing(now, Standing::Failed(Failure::Blocked));
             }
         }
         match self.standing {

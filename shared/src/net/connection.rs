@@ -219,6 +219,11 @@ impl Connection {
         self.outgoing.backlog()
     }
 
+    /// A count that rises as messages get through in either direction, and the newest datagram that was acknowledged.
+    pub(super) fn headway(&self) -> (u32, u32) {
+        (self.outgoing.acknowledged().wrapping_add(self.incoming.received()), self.book.theirs.newest)
+    }
+
     /// Replaces `message` with the next one that has arrived whole.
     pub fn next_message(&mut self, message: &mut Vec<u8>) -> Option<Lane> {
         self.incoming.next(message)

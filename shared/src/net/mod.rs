@@ -1,5 +1,7 @@
 //! From messages down to the socket: a connection, laminar below it, the link emulator below that, and UDP.
 
+#[doc(hidden)]
+pub mod blockage;
 pub mod connection;
 #[doc(hidden)]
 pub mod echo;

@@ -66,6 +66,11 @@ impl Outgoing {
         self.chunks.extend(message.chunks(CHUNK_BYTES).enumerate().map(chunk));
     }
 
+    /// How many chunks the peer has had.
+    pub fn acknowledged(&self) -> u32 {
+        self.first
+    }
+
     pub fn backlog(&self) -> usize {
         self.bytes.len()
     }
@@ -142,6 +147,11 @@ pub(super) struct Incoming {
 }
 
 impl Incoming {
+    /// How many chunks have come in order.
+    pub fn received(&self) -> u32 {
+        self.awaited
+    }
+
     pub fn write_awaited(&self, out: &mut Writer) {
         out.bits(self.awaited, NUMBER_BITS);
     }

@@ -47,7 +47,7 @@ pub(super) fn json(
     description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \
                     is an empty cell. Text that a spreadsheet would run as a formula has an apostrophe put before it.";
     if public {
-        description += " Ids are new, ages are in bands, and free text, notes and dates are left out.";
+        description += " Ids are new, some numbers are in bands, and free text, sensitive answers, notes and dates are left out.";
     }
     json!({
         "@context": "https://schema.org/",

@@ -12,13 +12,15 @@ mod target;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use snapback_shared::random::Digest;
 
-use crate::record::{Error, Gathered, Reader, gather};
+use crate::plan::Disclosure;
+use crate::record::{Error, Gathered, Reader, gather, repeated_ids};
 use column::Table;
-use public::Anonymiser;
+use public::{Anonymiser, Policy};
 use session::Session;
 use subjects::Subjects;
 use target::Staging;
@@ -38,7 +40,7 @@ pub type Row = BTreeMap<String, String>;
 /// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     let sessions = gather(places)?;
-    let table = rounds::table(&Subjects::of(&sessions, false)?);
+    let table = rounds::table(&Subjects::of(&sessions, None)?);
     let mut rows = Vec::new();
     for gathered in &sessions {
         (table.rows)(&Session::open(gathered)?, &mut |at| {
@@ -52,21 +54,44 @@ pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
 /// Writes the sessions in these folders or files to the folder `to`, one session at a time. An earlier export
 /// there is replaced whole, and only once the new one is complete. `public` makes it fit to deposit.
 pub fn export(places: &[PathBuf], to: &Path, public: bool) -> Result<Summary, Error> {
-    let mut sessions = gather(places)?;
+    export_with(places, to, &Options { public, ..Options::default() })
+}
+
+/// What a researcher can ask of an export.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Makes it fit to deposit.
+    pub public: bool,
+    /// How much of some questions' answers is then published, besides what their plans say.
+    pub disclosure: BTreeMap<String, Disclosure>,
+    /// Starts each table with the mark by which Excel knows UTF-8.
+    pub excel: bool,
+}
+
+/// As [`export`].
+#[doc(hidden)]
+pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summary, Error> {
+    let (mut sessions, public, mut policy) = (gather(places)?, options.public, Policy::default());
+    policy.add(&options.disclosure);
     if public {
         // Names and their order tell when a session was. Its random id does not, and is not published.
         sessions.sort_by_key(|session| Digest::default().with_text(&session.header.id).value());
     }
-    let subjects = Subjects::of(&sessions, public)?;
+    let subjects = Subjects::of(&sessions, public.then_some(policy))?;
+    subjects.check(&options.disclosure)?;
     let tables = tables::all(&subjects);
     let staging = Staging::begin(to, public)?;
-    let mut files = tables.iter().map(|table| Csv::create(&staging, table)).collect::<Result<Vec<_>, _>>()?;
+    let mut files = tables
+        .iter()
+        .map(|table| Csv::create(&staging, table, options.excel))
+        .collect::<Result<Vec<_>, _>>()?;
     let (mut anonymiser, mut versions) = (Anonymiser::default(), BTreeSet::new());
     let mut unfinished = 0;
     for gathered in &sessions {
         let mut session = Session::open(gathered)?;
-        if public {
-            anonymiser.scrub(&mut session);
+        if let Some(policy) = &subjects.policy {
+            anonymiser.scrub(&mut session, policy);
         }
         files.iter_mut().try_for_each(|file| file.add(&session))?;
         write_plan(&staging, &session)?;
@@ -87,7 +112,17 @@ fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<S
         (plans > 1, format!("these sessions are of {plans} different plans; `plan_id` tells them apart")),
         (subjects.kinds.len() > 1, "both people and bots played; `player_kind` tells them apart".into()),
     ];
-    notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)).collect()
+    let repeated = repeated_ids(sessions).into_iter().map(|uses| {
+        format!("one id was given more than once: {uses}. Check whether that is one person, as `person` takes equal ids to be")
+    });
+    let exact = subjects.kept_exact().into_iter().map(|id| {
+        format!(
+            "WARNING: the answers to `{id}` are published exactly. If they could identify someone, export again with \
+             --bands {id}=A,B,C or --sensitive {id}"
+        )
+    });
+    let general = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note));
+    general.chain(repeated).chain(exact).collect()
 }
 
 fn write_plan(staging: &Staging, session: &Session) -> Result<(), Error> {
@@ -113,10 +148,14 @@ struct Csv<'a> {
 }
 
 impl<'a> Csv<'a> {
-    fn create(staging: &Staging, table: &'a Table) -> Result<Self, Error> {
+    fn create(staging: &Staging, table: &'a Table, excel: bool) -> Result<Self, Error> {
         let path = staging.path(&target::table_file(table.name));
         let failed = |error| Error::unwritable(&path, error);
-        let mut writer = csv::Writer::from_path(&path).map_err(failed)?;
+        let mut file = File::create(&path).map_err(|error| Error::unwritable(&path, error))?;
+        if excel {
+            file.write_all("\u{feff}".as_bytes()).map_err(|error| Error::unwritable(&path, error))?;
+        }
+        let mut writer = csv::Writer::from_writer(file);
         writer.write_record(table.columns.iter().map(|column| &column.name)).map_err(failed)?;
         Ok(Self { table, path, writer, rows: 0 })
     }

@@ -6,10 +6,46 @@ use std::collections::BTreeMap;
 use snapback_shared::protocol::question::{Form, Question};
 
 use super::session::Session;
+use crate::plan::Disclosure;
 use crate::record::Action;
 
-/// Whether a question's id or wording says that it asks for an age.
-pub(super) fn asks_age(question: &Question) -> bool {
+/// What becomes of the answers to one question.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Treatment<'a> {
+    Kept,
+    Withheld,
+    /// In the bands that begin at these numbers.
+    Banded(&'a [f64]),
+    /// In bands of ten years.
+    Age,
+}
+
+/// What the plans and the command line say of each question id. What one plan says holds for all.
+#[derive(Default)]
+pub(super) struct Policy(BTreeMap<String, Disclosure>);
+
+impl Policy {
+    /// Takes in what is said of some questions. The first word on each stands, unless a later one withholds it.
+    pub fn add(&mut self, said: &BTreeMap<String, Disclosure>) {
+        for (id, how) in said {
+            if *how == Disclosure::Sensitive || !self.0.contains_key(id) {
+                self.0.insert(id.clone(), how.clone());
+            }
+        }
+    }
+
+    pub fn treatment(&self, question: &Question) -> Treatment<'_> {
+        match (self.0.get(&question.id), &question.form) {
+            (Some(Disclosure::Sensitive), _) | (_, Form::Text) => Treatment::Withheld,
+            (Some(Disclosure::Bands(starts)), Form::Number { .. }) => Treatment::Banded(starts),
+            (None, Form::Number { .. }) if asks_age(question) => Treatment::Age,
+            _ => Treatment::Kept,
+        }
+    }
+}
+
+/// Whether a question's id or wording says, in English, that it asks for an age.
+fn asks_age(question: &Question) -> bool {
     let words = format!("{} {}", question.id, question.text).to_lowercase();
     words.contains("how old") || words.split(|c: char| !c.is_alphabetic()).any(|word| word == "age")
 }
@@ -23,6 +59,16 @@ fn age_band(age: f64) -> String {
     }
 }
 
+fn band(value: f64, starts: &[f64]) -> String {
+    let begun = starts.partition_point(|&start| start <= value);
+    match (starts[..begun].last(), starts.get(begun)) {
+        (Some(from), Some(to)) => format!("{from} to under {to}"),
+        (Some(from), None) => format!("{from} or over"),
+        (None, Some(to)) => format!("under {to}"),
+        (None, None) => "any".into(),
+    }
+}
+
 /// Deals new ids. Someone who gave the same id in several sessions gets the same new one in each.
 #[derive(Default)]
 pub(super) struct Anonymiser {
@@ -32,7 +78,7 @@ pub(super) struct Anonymiser {
 }
 
 impl Anonymiser {
-    pub fn scrub(&mut self, session: &mut Session) {
+    pub fn scrub(&mut self, session: &mut Session, policy: &Policy) {
         self.sessions += 1;
         (session.label, session.anonymous) = (format!("session{:03}", self.sessions), true);
         let record = &mut session.record;
@@ -46,7 +92,7 @@ impl Anonymiser {
             let old = std::mem::take(&mut who.person.id);
             let id = self
                 .people
-                .entry((old.clone(), (!who.person.named).then_some(self.sessions)))
+                .entry((old.to_lowercase(), (!who.person.named).then_some(self.sessions)))
                 .or_insert(fresh);
             (who.person.id, who.person.named, who.joined_at) = (id.clone(), true, None);
             renamed.insert(old, id.clone());
@@ -61,10 +107,14 @@ impl Anonymiser {
             let Some(question) = flow.question(&given.answer.question) else { return false };
             given.at = None;
             rename(&mut given.answer.participant);
-            if matches!(question.form, Form::Number { .. }) && asks_age(question) {
-                given.answer.value = given.answer.value.take().and_then(|age| age.parse().ok()).map(age_band);
+            let (treatment, value) = (policy.treatment(question), &mut given.answer.value);
+            let number = value.as_ref().and_then(|text| text.parse().ok());
+            match treatment {
+                Treatment::Banded(starts) => *value = number.map(|number| band(number, starts)),
+                Treatment::Age => *value = number.map(age_band),
+                Treatment::Kept | Treatment::Withheld => {}
             }
-            question.form != Form::Text
+            treatment != Treatment::Withheld
         });
     }
 }

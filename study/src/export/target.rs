@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use crate::lock::Lock;
 use crate::record::Error;
 
 /// Tells an export of ours, which may be replaced, from somebody's own data set.
@@ -55,12 +56,15 @@ fn holds_an_export(folder: &Path) -> bool {
 pub(super) struct Staging {
     target: PathBuf,
     aside: PathBuf,
+    /// Has a second export to the same folder wait its turn.
+    _lock: Lock,
 }
 
 impl Staging {
     pub fn begin(target: &Path, public: bool) -> Result<Self, Error> {
         let failed = |error| Error::unwritable(target, error);
         fs::create_dir_all(target).map_err(failed)?;
+        let lock = Lock::wait_for(&target.join(".export.lock")).map_err(failed)?;
         let (ours, others): (Vec<_>, Vec<_>) =
             contents(target).map_err(failed)?.into_iter().partition(|path| exported(path));
         let refuse = |path: &String, why| {
@@ -74,7 +78,7 @@ impl Staging {
         } else if let Some(path) = others.first().filter(|_| public) {
             return refuse(path, "would be deposited with the public export");
         }
-        let staging = Self { target: target.into(), aside: target.join(".export") };
+        let staging = Self { target: target.into(), aside: target.join(".export"), _lock: lock };
         // An export that was killed leaves one behind.
         drop(fs::remove_dir_all(&staging.aside));
         [DATA, MATERIALS]

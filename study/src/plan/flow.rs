@@ -1,13 +1,14 @@
 //! Reads what a plan has participants read and answer.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use snapback_shared::document::{self, Node, Problem, Value};
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::text;
 
-use super::Flow;
 use super::content::beside;
+use super::{Disclosure, Flow};
 
 const MAX_PAGE_CHARS: usize = 20_000;
 const MAX_WORDING_CHARS: usize = 500;
@@ -15,7 +16,7 @@ const MAX_LABEL_CHARS: usize = 120;
 const MAX_QUESTIONS: usize = 200;
 const MAX_CHOICES: usize = 20;
 const MAX_POINTS: i32 = 11;
-const KEYS: [&str; 6] = ["id", "text", "help", "kind", "required", "about_partner"];
+const KEYS: [&str; 7] = ["id", "text", "help", "kind", "required", "about_partner", "sensitive"];
 
 type ReadForm = fn(&Node) -> Result<Form, Problem>;
 /// Each kind of question, with its own keys and their reader.
@@ -23,7 +24,7 @@ const KINDS: [(&str, (&[&str], ReadForm)); 5] = [
     ("scale", (&["min", "max", "labels"], scale)),
     ("single", (&["choices"], |node| choices(node, false).map(Form::Single))),
     ("multiple", (&["choices"], |node| choices(node, true).map(Form::Multiple))),
-    ("number", (&["min", "max"], number)),
+    ("number", (&["min", "max", "bands"], number)),
     ("text", (&[], |_| Ok(Form::Text))),
 ];
 
@@ -102,7 +103,7 @@ fn number(node: &Node) -> Result<Form, Problem> {
 }
 
 fn question(node: &Node) -> Result<Question, Problem> {
-    node.only(&[&KEYS[..], &["min", "max", "labels", "choices"]].concat())?;
+    node.only(&[&KEYS[..], &["min", "max", "labels", "choices", "bands"]].concat())?;
     let (own_keys, form) = node.need("kind")?.read(|text| document::choice(text, &KINDS))?;
     let foreign = |entry: &&Node| !KEYS.iter().chain(own_keys).any(|key| *key == entry.key);
     if let Some(entry) = node.entries()?.iter().find(foreign) {
@@ -119,6 +120,18 @@ fn question(node: &Node) -> Result<Question, Problem> {
     })
 }
 
+fn disclosure_of(question: &Node) -> Result<Option<Disclosure>, Problem> {
+    match (question.flag_or("sensitive", false)?, question.get("bands")) {
+        (true, Some(bands)) => Err(bands.complaint("has no effect, since a `sensitive` answer is left out")),
+        (true, None) => Ok(Some(Disclosure::Sensitive)),
+        (false, Some(bands)) => {
+            let starts: Vec<&str> = bands.items().iter().map(Node::text).collect::<Result<_, _>>()?;
+            Disclosure::bands(starts).map(Some).map_err(|cause| bands.complaint(cause))
+        }
+        (false, None) => Ok(None),
+    }
+}
+
 /// The flow of a plan in `folder`.
 pub(super) fn read(
     root: &Node,
@@ -126,7 +139,7 @@ pub(super) fn read(
     players: usize,
     notes: &mut Vec<String>,
 ) -> Result<Flow, Problem> {
-    let mut ids = Vec::new();
+    let (mut ids, mut disclosure) = (Vec::new(), BTreeMap::new());
     let mut survey = |key: &str| {
         let mut questions = Vec::new();
         for node in root.items_of(key) {
@@ -139,6 +152,7 @@ pub(super) fn read(
                 return Err(node.problem(format!("a plan can have at most {MAX_QUESTIONS} questions")));
             }
             ids.push(question.id.clone());
+            disclosure.extend(disclosure_of(node)?.map(|how| (question.id.clone(), how)));
             if node.flag_or("about_partner", false)? && players == 1 {
                 notes.push(format!("the question `{}` is dropped, since there is no partner", question.id));
             } else {
@@ -154,5 +168,6 @@ pub(super) fn read(
         after_round: survey("after_round")?,
         closing: survey("closing")?,
         debrief: root.optional("debrief", |node| page(node, folder))?,
+        disclosure,
     })
 }

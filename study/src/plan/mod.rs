@@ -27,6 +27,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
+use snapback_shared::document;
 use snapback_shared::net::link::Trace;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::Settings;
@@ -73,6 +74,33 @@ pub struct Flow {
     pub closing: Vec<Question>,
     /// The last page.
     pub debrief: Option<String>,
+    /// How a public export treats some questions' answers, by id. It is no part of the fingerprint.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub disclosure: BTreeMap<String, Disclosure>,
+}
+
+/// How much of an answer is published.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Disclosure {
+    /// Nothing.
+    Sensitive,
+    /// Which of the bands that begin at these numbers it lies in.
+    Bands(Vec<f64>),
+}
+
+impl Disclosure {
+    /// Bands, from their first numbers as text.
+    pub fn bands<'a>(starts: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
+        let starts = starts.into_iter().map(|text| document::number(text, -1e9..=1e9));
+        let starts: Vec<f64> = starts.collect::<Result<_, _>>()?;
+        if starts.is_empty() || !starts.is_sorted_by(|a, b| a < b) {
+            return Err("must list the number at which each band begins, in rising order".into());
+        }
+        Ok(Self::Bands(starts))
+    }
 }
 
 impl Flow {

@@ -242,6 +242,22 @@ pub enum Action {
     Restart,
 }
 
+/// What the console said of one seat in one attempt. It is stored so that a restarted server says it too.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    /// The round's position, from 1.
+    pub round: u32,
+    /// Which attempt at it, from 1.
+    pub attempt: u32,
+    /// Whose.
+    pub seat: Seat,
+    /// A later warning of the same kind replaces it.
+    pub kind: String,
+    /// What was wrong.
+    pub words: String,
+}
+
 /// One thing to store.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
@@ -265,4 +281,7 @@ pub enum Entry {
     Acted(Action),
     /// The session is over, and is never run again.
     Finished,
+    /// The console warned.
+    #[doc(hidden)]
+    Warned(Warning),
 }

@@ -1,7 +1,7 @@
 //! A session's file on disk. It is never changed in place: a change is made to a hidden draft, which then takes
 //! the file's name. So whoever reads or copies it, at any moment or after any crash, gets a whole session.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,6 +9,7 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::migrate::{self, FORMAT_VERSION};
+use crate::lock::Lock;
 
 /// Tells a session from any other SQLite file: "Snap".
 const APPLICATION_ID: u32 = 0x536e_6170;
@@ -69,9 +70,13 @@ impl Error {
 
     /// The error of a failed query.
     pub(super) fn reading(path: &Path, error: rusqlite::Error) -> Self {
+        use ErrorCode::{CannotOpen, DatabaseBusy, OutOfMemory, PermissionDenied, SystemIoFailure};
+        let of_the_system = [CannotOpen, DatabaseBusy, OutOfMemory, PermissionDenied, SystemIoFailure];
         match error {
             rusqlite::Error::FromSqlConversionFailure(_, _, cause) => Self::damaged(path, cause),
-            _ if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) => Self::unreadable(path, error),
+            _ if error.sqlite_error_code().is_some_and(|code| of_the_system.contains(&code)) => {
+                Self::unreadable(path, error)
+            }
             _ => Self::damaged(path, error),
         }
     }
@@ -103,11 +108,22 @@ fn companion(path: &Path, ending: &str) -> PathBuf {
     path.with_file_name(format!(".{}.{ending}", path.file_name().unwrap_or_default().to_string_lossy()))
 }
 
+/// Connects without SQLite's own locks. A file that never changes in place needs none, and some file systems have none.
+fn connect(path: &Path, access: OpenFlags) -> Result<Connection, Failure> {
+    let without_locks = if cfg!(windows) { "win32-none" } else { "unix-none" };
+    // An absolute path cannot be taken for a `file:` address.
+    let (path, flags) = (std::path::absolute(path)?, access | OpenFlags::SQLITE_OPEN_NO_MUTEX);
+    Ok(Connection::open_with_flags_and_vfs(path, flags, without_locks)?)
+}
+
 /// Opens a session to read, having checked that it is one, and whole.
 pub(super) fn open(path: &Path) -> Result<Connection, Error> {
     let mut head = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(100).read_to_end(&mut head));
-    read.map_err(|error| Error::unreadable(path, error))?;
+    let read = File::open(path).and_then(|file| {
+        (&file).take(100).read_to_end(&mut head)?;
+        Ok(file.metadata()?.len())
+    });
+    let length = read.map_err(|error| Error::unreadable(path, error))?;
     if head.len() < 100 || !head.starts_with(b"SQLite format 3\0") {
         return Err(Error::damaged(
             path,
@@ -121,10 +137,17 @@ pub(super) fn open(path: &Path) -> Result<Connection, Error> {
         (APPLICATION_ID, newer) => return Err(Error::Newer(path.into(), newer)),
         _ => return Err(Error::damaged(path, "it is another program's database")),
     }
-    // An absolute path cannot be taken for a `file:` address.
-    let absolute = std::path::absolute(path).map_err(|error| Error::unreadable(path, error))?;
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let db = Connection::open_with_flags(absolute, flags).map_err(|error| Error::unreadable(path, error))?;
+    // SQLite would read the rest of a last page that is cut short as zeros.
+    let page_bytes = match word(16) >> 16 {
+        1 => 1 << 16,
+        bytes => u64::from(bytes),
+    };
+    let whole = page_bytes * u64::from(word(28));
+    if length < whole {
+        return Err(Error::damaged(path, format!("it is cut short, at {length} of {whole} bytes")));
+    }
+    let db =
+        connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(|error| Error::unreadable(path, error))?;
     let verdict = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
     match verdict.map_err(|error| Error::reading(path, error))?.as_str() {
         "ok" => Ok(db),
@@ -135,44 +158,38 @@ pub(super) fn open(path: &Path) -> Result<Connection, Error> {
 /// Why a write failed, in the system's or SQLite's words.
 pub(super) type Failure = Box<dyn std::error::Error>;
 
-/// The right to change a session's file. It is a lock that the system frees when the process ends, on a hidden
-/// file of its own, so that readers are never in its way.
+/// The right to change a session's file. Its lock is on a hidden file, so that readers are never in its way.
 #[derive(Debug)]
 pub(super) struct Claim {
     path: PathBuf,
-    _lock: File,
+    _lock: Lock,
 }
 
-/// Whether a lock file still has its name: its last holder removes it, perhaps just after we opened it.
-fn still_named(_lock: &File) -> bool {
-    #[cfg(unix)]
-    return _lock.metadata().is_ok_and(|about| std::os::unix::fs::MetadataExt::nlink(&about) > 0);
-    #[cfg(not(unix))]
-    true
+/// Flushes a file to its disk, where the file system can.
+pub(super) fn flush(file: &File) -> io::Result<()> {
+    /// What macOS says of a file on an SMB share.
+    const NOT_SUPPORTED: Option<i32> = Some(45);
+    file.sync_all().or_else(|error| {
+        let cannot = error.kind() == io::ErrorKind::Unsupported
+            || cfg!(target_os = "macos") && error.raw_os_error() == NOT_SUPPORTED;
+        if cannot { Ok(()) } else { Err(error) }
+    })
 }
 
 impl Claim {
     pub fn take(path: &Path) -> Result<Self, Error> {
-        let lock = File::options().create(true).write(true).truncate(false).open(companion(path, "lock"));
-        let lock = lock.map_err(|error| Error::unwritable(path, error))?;
-        match lock.try_lock() {
-            Ok(()) if still_named(&lock) => {}
-            Ok(()) | Err(TryLockError::WouldBlock) => return Err(Error::Held(path.into())),
-            // Some clusters' file systems have no locks, and must still take simulated sessions.
-            Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {}
-            Err(TryLockError::Error(error)) => return Err(Error::unwritable(path, error)),
-        }
-        Ok(Self { path: path.into(), _lock: lock })
+        let lock =
+            Lock::try_take(&companion(path, "lock")).map_err(|error| Error::unwritable(path, error))?;
+        Ok(Self { path: path.into(), _lock: lock.ok_or_else(|| Error::Held(path.into()))? })
     }
 
     /// Whether some process holds the claim to a session.
     pub fn is_taken(path: &Path) -> bool {
-        let lock = File::open(companion(path, "lock"));
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        Lock::is_held(&companion(path, "lock"))
     }
 
     fn open_draft(&self) -> Result<Connection, Failure> {
-        let db = Connection::open(std::path::absolute(companion(&self.path, "draft"))?)?;
+        let db = connect(&companion(&self.path, "draft"), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         // A draft that a crash cuts short is thrown away, so it needs no journal on disk.
         db.execute_batch(
             "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON",
@@ -190,24 +207,26 @@ impl Claim {
         Ok(db)
     }
 
-    /// A draft that starts as a copy of the file.
-    pub fn draft(&self) -> Result<Connection, Failure> {
-        fs::copy(&self.path, companion(&self.path, "draft"))?;
+    /// A draft that starts as these bytes of a session.
+    pub fn draft(&self, bytes: &[u8]) -> Result<Connection, Failure> {
+        fs::write(companion(&self.path, "draft"), bytes)?;
         self.open_draft()
     }
 
     /// As [`Claim::draft`], in this release's format.
-    pub fn migrated_draft(&self) -> Result<Connection, Failure> {
-        let db = self.draft()?;
+    pub fn migrated_draft(&self, bytes: &[u8]) -> Result<Connection, Failure> {
+        let db = self.draft(bytes)?;
         migrate::to_latest(&db)?;
         Ok(db)
     }
 
     /// Makes the draft, which must be closed, the session's file. If `durable`, it survives a power cut too.
-    pub fn publish(&self, durable: bool) -> Result<(), Failure> {
+    /// Returns what the file now holds.
+    pub fn publish(&self, durable: bool) -> Result<Vec<u8>, Failure> {
         let draft = companion(&self.path, "draft");
+        let bytes = fs::read(&draft)?;
         if durable {
-            File::options().write(true).open(&draft)?.sync_all()?;
+            flush(&File::options().write(true).open(&draft)?)?;
         }
         // Windows refuses while a reader or a virus scanner has the file open.
         let mut tries_left = if cfg!(windows) { 100 } else { 0 };
@@ -222,7 +241,7 @@ impl Claim {
             // Not every system can flush a folder, and the change is made: to fail now would have it made twice.
             drop(folder.sync_all());
         }
-        Ok(())
+        Ok(bytes)
     }
 
     /// Removes the draft, to give a full disk its room back.
@@ -234,6 +253,5 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         self.discard();
-        drop(fs::remove_file(companion(&self.path, "lock")));
     }
 }

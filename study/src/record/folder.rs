@@ -3,6 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use snapback_shared::protocol::greeting::PlayerKind;
+
+use super::copies::divergence;
 use super::file::{Claim, ENDING, Error};
 use super::{Header, Progress, Reader, withdrawn};
 use crate::plan::{Order, Plan};
@@ -48,24 +51,34 @@ pub(super) fn files_at(places: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(files)
 }
 
-/// Every session in a folder, by file name; none if there is no such folder.
+/// Every session in a folder, by file name; none if there is no such folder. Of several copies, only the fullest is listed.
 pub fn survey(folder: &Path) -> Result<Vec<Listing>, Error> {
-    let list = |path: PathBuf| {
+    let (mut listings, mut entries) = (Vec::<Listing>::new(), BTreeMap::new());
+    for path in if folder.is_dir() { files_in(folder)? } else { Vec::new() } {
         let reader = Reader::open(&path)?;
-        Ok(Listing {
-            progress: reader.progress(),
-            fingerprint: reader.design.fingerprint(),
-            header: reader.header,
-            path,
-        })
-    };
-    if folder.is_dir() { files_in(folder)?.into_iter().map(list).collect() } else { Ok(Vec::new()) }
+        let (progress, fingerprint) = (reader.progress(), reader.design.fingerprint());
+        let Reader { header, entries: count, .. } = reader;
+        // Of equals, the one that a server would take up.
+        let rank = (count, path.file_stem().is_some_and(|stem| *stem == *header.name));
+        if entries.get(&header.id).is_none_or(|&known| known < rank) {
+            entries.insert(header.id.clone(), rank);
+            listings.retain(|other| other.header.id != header.id);
+            listings.push(Listing { header, progress, fingerprint, path });
+        }
+    }
+    Ok(listings)
 }
 
 impl Listing {
+    /// Whether a server is writing it.
+    #[doc(hidden)]
+    pub fn is_running(&self) -> bool {
+        Claim::is_taken(&self.path)
+    }
+
     /// Whether it uses up its row of the square. A server that was stopped before anybody came does not.
     fn takes_row(&self) -> bool {
-        let abandoned = || self.progress.participants.is_empty() && !Claim::is_taken(&self.path);
+        let abandoned = || self.progress.participants.is_empty() && !self.is_running();
         !(self.header.pilot
             || self.header.simulated
             || self.progress.ended_early(self.header.rounds())
@@ -103,9 +116,21 @@ pub struct Gathered {
     pub path: PathBuf,
     entries: u32,
     withdrawn: BTreeSet<u32>,
+    /// The people who gave an id, each with their place in the order of joining.
+    named: Vec<(u32, String)>,
 }
 
 impl Gathered {
+    fn of(reader: Reader) -> Self {
+        let Reader { header, entries, design, participants, path, .. } = reader;
+        let people = participants
+            .into_iter()
+            .filter(|each| each.person.named && each.person.kind == PlayerKind::Human);
+        let named = people.map(|each| (each.number, each.person.id)).collect();
+        let (label, fingerprint) = (header.name.clone(), design.fingerprint());
+        Self { label, header, fingerprint, path, entries, withdrawn: BTreeSet::new(), named }
+    }
+
     /// Opens it, without the participants that any copy or folder knows to have withdrawn.
     pub fn open(&self) -> Result<Reader, Error> {
         let mut reader = Reader::open_as_stored(&self.path)?;
@@ -114,8 +139,8 @@ impl Gathered {
     }
 }
 
-/// The sessions in these folders or files, by label. One that appears twice counts once. Any file that is
-/// damaged or of a newer format makes this fail, and all of them are named.
+/// The sessions in these folders or files, by label. One that appears twice counts once, as its fuller copy. Any file
+/// that is damaged or of a newer format makes this fail, as do copies that have diverged, and all of them are named.
 pub fn gather(places: &[PathBuf]) -> Result<Vec<Gathered>, Error> {
     let files = files_at(places)?;
     let mut withdrawn = BTreeMap::<String, BTreeSet<u32>>::new();
@@ -124,26 +149,53 @@ pub fn gather(places: &[PathBuf]) -> Result<Vec<Gathered>, Error> {
             withdrawn.entry(id).or_default().extend(numbers);
         }
     }
-    let (mut by_id, mut faults) = (BTreeMap::<String, Gathered>::new(), Vec::new());
+    let (mut copies, mut faults) = (BTreeMap::<String, Vec<Gathered>>::new(), Vec::new());
     for path in files {
-        let Ok(reader) = Reader::open_as_stored(&path).map_err(|fault| faults.push(fault)) else { continue };
-        let Reader { header, entries, design, participants, .. } = reader;
-        let gone = participants.iter().filter(|each| each.withdrawn).map(|each| each.number);
-        withdrawn.entry(header.id.clone()).or_default().extend(gone);
-        if by_id.get(&header.id).is_none_or(|other| other.entries < entries) {
-            let (label, fingerprint) = (header.name.clone(), design.fingerprint());
-            let session = Gathered { label, header, fingerprint, path, entries, withdrawn: BTreeSet::new() };
-            by_id.insert(session.header.id.clone(), session);
+        match Reader::open_as_stored(&path) {
+            Ok(reader) => {
+                let gone = reader.participants.iter().filter(|each| each.withdrawn).map(|each| each.number);
+                withdrawn.entry(reader.header.id.clone()).or_default().extend(gone);
+                copies.entry(reader.header.id.clone()).or_default().push(Gathered::of(reader));
+            }
+            Err(fault) => faults.push(fault),
+        }
+    }
+    let mut sessions = Vec::new();
+    for (id, mut copies) in copies {
+        copies.iter_mut().for_each(|copy| copy.withdrawn = withdrawn[&id].clone());
+        match fullest(copies) {
+            Ok(session) => sessions.push(session),
+            Err(fault) => faults.push(fault),
         }
     }
     if faults.len() > 1 {
         return Err(Error::Refused(faults.iter().map(Error::to_string).collect::<Vec<_>>().join("\n")));
     }
     faults.pop().map_or(Ok(()), Err)?;
-    let mut sessions: Vec<Gathered> = by_id.into_values().collect();
-    sessions
-        .iter_mut()
-        .for_each(|each| each.withdrawn = withdrawn.remove(&each.header.id).unwrap_or_default());
+    label_namesakes(&mut sessions);
+    Ok(sessions)
+}
+
+/// The one of a session's copies that holds all that the others do.
+fn fullest(mut copies: Vec<Gathered>) -> Result<Gathered, Error> {
+    copies.sort_by_key(|copy| std::cmp::Reverse(copy.entries));
+    let fullest = copies.remove(0);
+    for other in copies {
+        if let Some(what) = divergence(&fullest.open()?, &other.open()?) {
+            return Err(Error::Refused(format!(
+                "{} and {} are copies of the session {} that went on separately, and have different {what}. Export \
+                 each by itself to compare them, and move the one that is not to count out of the folder",
+                fullest.path.display(),
+                other.path.display(),
+                fullest.header.name
+            )));
+        }
+    }
+    Ok(fullest)
+}
+
+/// Sorts sessions by label, with as much of their ids added as tells those of one name apart.
+fn label_namesakes(sessions: &mut [Gathered]) {
     for id_chars in [6, usize::MAX] {
         sessions.sort_by(|a, b| a.label.cmp(&b.label));
         for namesakes in sessions.chunk_by_mut(|a, b| a.label == b.label).filter(|same| same.len() > 1) {
@@ -152,5 +204,15 @@ pub fn gather(places: &[PathBuf]) -> Result<Vec<Gathered>, Error> {
             }
         }
     }
-    Ok(sessions)
+}
+
+/// Each id that was given more than once among these sessions, in any case of its letters, with where.
+pub(crate) fn repeated_ids(sessions: &[Gathered]) -> Vec<String> {
+    let mut uses = BTreeMap::<String, Vec<String>>::new();
+    for session in sessions.iter().filter(|session| !session.header.pilot) {
+        for (_, id) in session.named.iter().filter(|(number, _)| !session.withdrawn.contains(number)) {
+            uses.entry(id.to_lowercase()).or_default().push(format!("{id} in {}", session.label));
+        }
+    }
+    uses.into_values().filter(|uses| uses.len() > 1).map(|uses| uses.join(", ")).collect()
 }

@@ -7,7 +7,7 @@ use snapback_shared::protocol::{compress, encode};
 use snapback_shared::sim::Seat;
 
 use super::file::Failure;
-use super::{Ended, Entry, EventRow, Header, RULES_VERSION, Started, Survey};
+use super::{Ended, Entry, EventRow, Header, RULES_VERSION, Started, Survey, Warning};
 use crate::measures::Measures;
 use crate::plan::{Plan, settings_to_json};
 
@@ -108,6 +108,11 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
         Entry::Acted(action) => {
             one(db, "INSERT INTO actions VALUES (NULL, ?, ?)", params![serde_json::to_string(action)?, now])
         }
+        Entry::Warned(Warning { round, attempt, seat, kind, words }) => one(
+            db,
+            "INSERT INTO warnings VALUES (?, ?, ?, ?, ?)",
+            params![round, attempt, seat_number(*seat), kind, words],
+        ),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;
             one(db, "UPDATE session SET finished = 1, finished_at = ?, code = ''", [now])

@@ -13,6 +13,13 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = ["
         name TEXT PRIMARY KEY,
         measurement BLOB NOT NULL    -- zlib of MessagePack: probes or delivery times
     );
+    CREATE TABLE warnings (
+        round INTEGER NOT NULL,
+        attempt INTEGER NOT NULL,    -- at that round
+        seat INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        words TEXT NOT NULL
+    );
 "];
 
 /// The format of an open session.

@@ -3,6 +3,7 @@
 //! [`Store`] writes one, [`Reader`] reads one, [`survey`] lists a folder's for the server, [`gather`] merges
 //! folders for analysis, and [`Withdrawal`] erases a participant.
 
+mod copies;
 mod entry;
 mod file;
 mod folder;
@@ -20,6 +21,7 @@ mod withdrawn;
 
 pub use entry::*;
 pub use file::{Error, check_session_name, session_path};
+pub(crate) use folder::repeated_ids;
 pub use folder::{Gathered, Listing, gather, next_row, survey};
 pub use migrate::FORMAT_VERSION;
 pub use progress::*;

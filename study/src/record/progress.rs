@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::entry::{Action, Answer, Entry, Person, Survey};
+use super::entry::{Action, Answer, Entry, Person, Survey, Warning};
 
 /// One participant's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +48,9 @@ pub struct Progress {
     /// What was answered.
     #[doc(hidden)]
     pub answers: Answers,
+    /// What the console warned of, in order.
+    #[doc(hidden)]
+    pub warnings: Vec<Warning>,
 }
 
 /// The answers to one survey, by question. One that was skipped is `None`.
@@ -78,6 +81,8 @@ pub struct RoundProgress<'a> {
     pub attempts: usize,
     /// See [`Progress::standing_attempt`].
     pub standing: Option<&'a Attempt>,
+    /// The first attempt that played it to its end.
+    pub first_played: Option<AttemptId>,
     /// Whether it needs no further attempt.
     pub settled: bool,
 }
@@ -138,6 +143,7 @@ impl Progress {
                 }
             }
             Entry::Acted(action) => self.actions.push(action.clone()),
+            Entry::Warned(warning) => self.warnings.push(warning.clone()),
             Entry::Finished => self.finished = true,
         }
     }
@@ -167,6 +173,7 @@ impl Progress {
             round.attempts += 1;
             if attempt.outcome != Outcome::Interrupted {
                 (round.standing, round.settled) = (Some(attempt), true);
+                round.first_played.get_or_insert(attempt.id);
             }
         }
         for action in &self.actions {

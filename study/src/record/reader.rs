@@ -17,7 +17,7 @@ use super::insert::seat_number;
 use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
     Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, Participant,
-    ParticipantRecord, Progress, ShotRow, select,
+    ParticipantRecord, Progress, ShotRow, Warning, select,
 };
 use crate::measures::Measures;
 use crate::plan::{Design, Slot};
@@ -33,6 +33,7 @@ pub struct Reader {
     pub(super) db: Connection,
     pub(super) format: u32,
     pub(super) rules_versions: BTreeMap<AttemptId, u32>,
+    warnings: Vec<Warning>,
     /// Its file.
     pub path: PathBuf,
     /// Its id, name, seed and schedule, and whether it is a pilot or simulated.
@@ -65,7 +66,7 @@ pub struct Reader {
 
 /// Reads all that is small.
 fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
-    // One transaction, so that even a file that another program is editing is read as a whole.
+    // One transaction, so that what is read later is read from the same pages.
     db.execute_batch("BEGIN")?;
     let (plan_name, plan_text, design) = db.query_row("SELECT name, text, design FROM plan", [], |row| {
         Ok((row.get("name")?, row.get("text")?, select::json(row, "design")?))
@@ -90,6 +91,11 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
         rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
             .into_iter()
             .collect(),
+        warnings: if format > 1 {
+            select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
+        } else {
+            Vec::new()
+        },
         path: path.into(),
         header,
         program_version,
@@ -233,6 +239,7 @@ impl Reader {
         self.answers.iter().for_each(|given| answers.add(&given.answer));
         Progress {
             answers,
+            warnings: self.warnings.clone(),
             participants: self.participants.iter().map(participant).collect(),
             attempts: self.attempts.iter().map(attempt).collect(),
             actions: self.actions.iter().map(|done| done.action.clone()).collect(),

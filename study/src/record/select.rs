@@ -9,7 +9,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::entry::{Answer, EventRow, Header, Person, ShotRow, Survey, parting_name};
+use super::entry::{Answer, EventRow, Header, Person, ShotRow, Survey, Warning, parting_name};
 use super::rows::{AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 use crate::plan::{Slot, settings_from_json};
 
@@ -113,6 +113,11 @@ pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
         took_ms: row.get("took_ms")?,
     };
     Ok(AnswerRecord { answer, at: row.get("answered_at")? })
+}
+
+pub(super) fn warning(row: &Row) -> Result<Warning> {
+    let (round, attempt, seat) = (row.get("round")?, row.get("attempt")?, seat(row, "seat")?);
+    Ok(Warning { round, attempt, seat, kind: row.get("kind")?, words: row.get("words")? })
 }
 
 // Shots and events are many, so their columns go by position.

@@ -1,12 +1,16 @@
-//! Writes one session.
+//! Writes one session. It builds on its own copy of what it last stored, and never on the file, which another program
+//! may have replaced.
 
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use chrono::{SecondsFormat, Utc};
 use rusqlite::Connection;
+use snapback_shared::protocol::message::Parting;
 
-use super::file::{Claim, Error, Failure, session_path};
-use super::{Entry, Header, Progress, Reader, insert};
+use super::file::{Claim, ENDING, Error, Failure, session_path};
+use super::{Action, Entry, Header, Progress, Reader, insert};
 use crate::plan::Plan;
 
 const MAX_DIFFERENCES: usize = 12;
@@ -19,32 +23,68 @@ enum Backlog {
     Closed,
 }
 
+/// A file's length, and when it last changed.
+type Stamp = (u64, SystemTime);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    let about = path.metadata().ok()?;
+    Some((about.len(), about.modified().ok()?))
+}
+
+/// The file of a session that is still being written.
+#[derive(Debug)]
+struct OpenFile {
+    claim: Claim,
+    /// What was last stored, and the file's stamp when it was last seen to hold that.
+    stored: Vec<u8>,
+    stamp: Option<Stamp>,
+    backlog: Backlog,
+}
+
 /// The one writer of a session's file.
 #[derive(Debug)]
 pub struct Store {
     path: PathBuf,
     /// Given up when the session finishes.
-    claim: Option<Claim>,
+    file: Option<OpenFile>,
     simulated: bool,
-    backlog: Backlog,
+    warnings: Vec<String>,
+}
+
+fn now(simulated: bool) -> Option<String> {
+    (!simulated).then(|| Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true))
 }
 
 impl Store {
+    fn new(path: PathBuf, claim: Claim, stored: Vec<u8>, simulated: bool) -> Self {
+        let file = Some(OpenFile { claim, stored, stamp: None, backlog: Backlog::None });
+        Self { path, file, simulated, warnings: Vec::new() }
+    }
+
     /// Begins a session in `folder`, which is made if need be. An existing file is never overwritten.
     pub fn create(folder: &Path, header: &Header, plan: &Plan) -> Result<Self, Error> {
         let path = session_path(folder, &header.name)?;
-        std::fs::create_dir_all(folder).map_err(|error| Error::unwritable(folder, error))?;
+        fs::create_dir_all(folder).map_err(|error| Error::unwritable(folder, error))?;
         let claim = Claim::take(&path)?;
         if path.symlink_metadata().is_ok() {
             return Err(Error::Exists(path));
         }
-        let mut store = Self { path, claim: None, simulated: header.simulated, backlog: Backlog::None };
-        let begun = claim.blank_draft().and_then(|db| insert::session(&db, header, plan, store.now()));
-        begun
-            .and_then(|()| claim.publish(!header.simulated))
-            .map_err(|cause| Error::unwritable(&store.path, cause))?;
-        store.claim = Some(claim);
-        Ok(store)
+        let begun =
+            claim.blank_draft().and_then(|db| insert::session(&db, header, plan, now(header.simulated)));
+        let stored = begun.and_then(|()| claim.publish(!header.simulated));
+        let stored = stored.map_err(|cause| Error::unwritable(&path, cause))?;
+        Ok(Self::new(path, claim, stored, header.simulated))
+    }
+
+    /// Takes up an unfinished session.
+    fn open(path: PathBuf) -> Result<(Self, Reader), Error> {
+        let claim = Claim::take(&path)?;
+        let reader = Reader::open(&path)?;
+        if reader.finished {
+            return Err(Error::Finished(path));
+        }
+        let stored = fs::read(&path).map_err(|error| Error::unreadable(&path, error))?;
+        Ok((Self::new(path, claim, stored, reader.header.simulated), reader))
     }
 
     /// Takes up the session of this name, if there is one. It refuses a session that is finished, that another
@@ -54,46 +94,60 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        let claim = Claim::take(&path)?;
-        let reader = Reader::open(&path)?;
-        if reader.finished {
-            return Err(Error::Finished(path));
-        }
+        let (store, reader) = Self::open(path)?;
         let mut differences = reader.design.differences(&plan.design());
         if differences.len() > MAX_DIFFERENCES {
             let more = differences.split_off(MAX_DIFFERENCES).len();
             differences.push(format!("and {more} more"));
         }
         if !differences.is_empty() {
-            return Err(Error::Changed(path, differences));
+            return Err(Error::Changed(store.path.clone(), differences));
         }
-        let store =
-            Self { path, claim: Some(claim), simulated: reader.header.simulated, backlog: Backlog::None };
         Ok(Some((store, reader.header.clone(), reader.progress())))
     }
 
-    /// Stores all of `entries` or, on an error, none, so that the same call can be tried again.
+    /// Ends an unfinished session for good, as the experimenter's order would have, and returns how far it came.
+    #[doc(hidden)]
+    pub fn abandon(path: &Path) -> Result<(Header, Progress), Error> {
+        let (mut store, reader) = Self::open(path.into())?;
+        let (header, mut progress) = (reader.header.clone(), reader.progress());
+        // Windows cannot replace a file that is open.
+        drop(reader);
+        let mut entries = vec![Entry::Acted(Action::End)];
+        let present = progress.participants.iter().filter(|participant| participant.parted.is_none());
+        entries.extend(
+            present.map(|participant| Entry::Parted(participant.person.id.clone(), Parting::Dismissed)),
+        );
+        entries.push(Entry::Finished);
+        store.write(&entries)?;
+        entries.iter().for_each(|entry| progress.apply(entry));
+        Ok((header, progress))
+    }
+
+    /// Stores all of `entries` or, on an error, none, so that the same call can be tried again. With none, it only
+    /// sees to it that the file is still its own.
     ///
     /// A live session's entries are on the disk when this returns. A simulated session can be played again, so
     /// its entries reach its file only when it finishes or the store is dropped.
     pub fn write(&mut self, entries: &[Entry]) -> Result<(), Error> {
+        let Some(file) = &mut self.file else {
+            return if entries.is_empty() { Ok(()) } else { Err(Error::Finished(self.path.clone())) };
+        };
+        let failed = |cause| Error::unwritable(&self.path, cause);
+        if !self.simulated && (!entries.is_empty() || file.stamp.is_none() || file.stamp != stamp(&self.path))
+        {
+            file.reclaim(&self.path, &mut self.warnings).map_err(failed)?;
+        }
+        let finishes = entries.contains(&Entry::Finished);
         if entries.is_empty() {
             return Ok(());
+        } else if self.simulated && !finishes {
+            return file.defer(entries).map_err(failed);
         }
-        let (finishes, now) = (entries.contains(&Entry::Finished), self.now());
-        let claim = self.claim.as_ref().ok_or_else(|| Error::Finished(self.path.clone()))?;
-        let written = if self.simulated && !finishes {
-            self.backlog.add(claim, entries)
-        } else {
-            self.backlog.publish(claim).and_then(|()| {
-                let drafted =
-                    claim.migrated_draft().and_then(|db| insert::entries(&db, entries, now.as_deref()));
-                drafted.and_then(|()| claim.publish(!self.simulated)).inspect_err(|_| claim.discard())
-            })
-        };
-        written.map_err(|cause| Error::unwritable(&self.path, cause))?;
+        file.publish_backlog().map_err(failed)?;
+        file.publish(entries, self.simulated).map_err(failed)?;
         if finishes {
-            self.claim = None;
+            self.file = None;
         }
         Ok(())
     }
@@ -103,35 +157,80 @@ impl Store {
         &self.path
     }
 
-    fn now(&self) -> Option<String> {
-        (!self.simulated).then(|| Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true))
+    /// What the experimenter should be told of the file, since the last call.
+    #[doc(hidden)]
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
     }
 }
 
-impl Backlog {
-    fn add(&mut self, claim: &Claim, entries: &[Entry]) -> Result<(), Failure> {
-        if let Self::Open(db) = self {
-            return insert::entries(db, entries, None);
+/// Keeps the bytes that were found at `path` beside it, once. They are named as a session, so that a withdrawal
+/// reaches them, and an export notices if they hold anything of their own.
+fn set_aside(path: &Path, found: &[u8]) -> std::io::Result<PathBuf> {
+    let mut number = 1;
+    loop {
+        let aside = path.with_extension(format!("set-aside-{number}.{ENDING}"));
+        if !aside.exists() {
+            fs::write(&aside, found).inspect_err(|_| drop(fs::remove_file(&aside)))?;
         }
-        self.publish(claim)?;
-        *self = Self::Open(claim.migrated_draft()?);
-        self.add(claim, entries)
+        if fs::read(&aside)? == found {
+            return Ok(aside);
+        }
+        number += 1;
+    }
+}
+
+impl OpenFile {
+    /// Puts back what was last stored, if the file holds anything else.
+    fn reclaim(&mut self, path: &Path, warnings: &mut Vec<String>) -> Result<(), Failure> {
+        let seen = stamp(path);
+        let other = match fs::read(path) {
+            Ok(found) if found == self.stored => {
+                self.stamp = seen;
+                return Ok(());
+            }
+            Ok(found) => format!("the other copy is kept as {}", set_aside(path, &found)?.display()),
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => "it had been removed".into(),
+            Err(error) => return Err(error.into()),
+        };
+        drop(self.claim.draft(&self.stored)?);
+        self.claim.publish(true)?;
+        warnings.push(format!(
+            "Another program, such as a sync client, changed {}. The server has put its own back, and nothing is lost; {other}",
+            path.display()
+        ));
+        Ok(())
     }
 
-    fn publish(&mut self, claim: &Claim) -> Result<(), Failure> {
-        if !matches!(self, Self::None) {
-            *self = Self::Closed;
-            claim.publish(false)?;
-            *self = Self::None;
+    fn publish(&mut self, entries: &[Entry], simulated: bool) -> Result<(), Failure> {
+        let draft = self.claim.migrated_draft(&self.stored);
+        let drafted = draft.and_then(|db| insert::entries(&db, entries, now(simulated).as_deref()));
+        self.stored =
+            drafted.and_then(|()| self.claim.publish(!simulated)).inspect_err(|_| self.claim.discard())?;
+        Ok(())
+    }
+
+    fn defer(&mut self, entries: &[Entry]) -> Result<(), Failure> {
+        if let Backlog::Open(db) = &self.backlog {
+            return insert::entries(db, entries, None);
+        }
+        self.publish_backlog()?;
+        self.backlog = Backlog::Open(self.claim.migrated_draft(&self.stored)?);
+        self.defer(entries)
+    }
+
+    fn publish_backlog(&mut self) -> Result<(), Failure> {
+        if !matches!(self.backlog, Backlog::None) {
+            self.backlog = Backlog::Closed;
+            self.stored = self.claim.publish(false)?;
+            self.backlog = Backlog::None;
         }
         Ok(())
     }
 }
 
-impl Drop for Store {
+impl Drop for OpenFile {
     fn drop(&mut self) {
-        if let Some(claim) = &self.claim {
-            drop(self.backlog.publish(claim));
-        }
+        drop(self.publish_backlog());
     }
 }

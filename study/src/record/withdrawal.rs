@@ -9,6 +9,7 @@ use snapback_shared::document::unknown;
 
 use super::file::{Claim, Error, Failure};
 use super::folder::files_at;
+use super::migrate::format_of;
 use super::withdrawn::{ERASED_NOTE, add_to_list, names, placeholder};
 use super::{Action, ParticipantRecord, Reader};
 
@@ -94,7 +95,9 @@ impl Withdrawal {
         let claims = files.keys().map(|path| Claim::take(path)).collect::<Result<Vec<_>, _>>()?;
         for (claim, each) in claims.iter().zip(files.values()) {
             add_to_list(each.path.parent().unwrap_or(&each.path), &each.session_id, each.participant.number)?;
-            let erased = claim.draft().and_then(|db| each.erase_from(&db)).and_then(|()| claim.publish(true));
+            let bytes = std::fs::read(&each.path).map_err(|error| Error::unreadable(&each.path, error))?;
+            let erased =
+                claim.draft(&bytes).and_then(|db| each.erase_from(&db)).and_then(|()| claim.publish(true));
             erased.map_err(|cause| Error::unwritable(&each.path, cause))?;
         }
         Ok(())
@@ -102,6 +105,10 @@ impl Withdrawal {
 
     fn erase_from(&self, db: &Connection) -> Result<(), Failure> {
         let (id, nobody) = (&self.participant.person.id, placeholder(self.participant.number));
+        if format_of(db)? > 1 {
+            let theirs = "SELECT round, attempts.attempt, seat FROM seats JOIN attempts ON id = seats.attempt WHERE participant = ?";
+            db.execute(&format!("DELETE FROM warnings WHERE (round, attempt, seat) IN ({theirs})"), [id])?;
+        }
         for sql in [
             "DELETE FROM shots WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",
             "DELETE FROM events WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use snapback_shared::text;
 
-use super::file::Error;
+use super::file::{Error, flush};
 
 const LIST: &str = "withdrawals.txt";
 const LIST_HEADING: &str =
@@ -45,7 +45,7 @@ pub(super) fn add_to_list(folder: &Path, session: &str, number: u32) -> Result<(
     let above = if path.exists() { "" } else { LIST_HEADING };
     let file = std::fs::File::options().create(true).append(true).open(&path);
     file.and_then(|mut file| {
-        file.write_all(format!("{above}\n{session} {number}\n").as_bytes()).and(file.sync_all())
+        file.write_all(format!("{above}\n{session} {number}\n").as_bytes()).and(flush(&file))
     })
     .map_err(|error| Error::unwritable(&path, error))
 }

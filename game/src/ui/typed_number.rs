@@ -1,0 +1,26 @@
+//! A whole number that is typed with no field to show it, as the point of a scale is.
+
+use std::ops::Range;
+
+/// A digit that follows another within this time continues its number.
+const CONTINUES_S: f64 = 1.5;
+
+#[derive(Default)]
+pub struct TypedNumber {
+    text: String,
+    last_s: f64,
+}
+
+impl TypedNumber {
+    /// Takes a digit or a minus sign, and returns the number so far if it is among `allowed`.
+    pub fn push(&mut self, numeral: char, time_s: f64, allowed: Range<i64>) -> Option<i64> {
+        let longer = format!("{}{numeral}", self.text);
+        // A sign waits for its digit, so that -2 can never be taken for 2.
+        let continues = self.text == "-"
+            || time_s - self.last_s < CONTINUES_S
+                && allowed.clone().any(|number| number.to_string().starts_with(&longer));
+        (self.text, self.last_s) =
+            (if continues && numeral != '-' { longer } else { numeral.into() }, time_s);
+        self.text.parse().ok().filter(|number| allowed.contains(number))
+    }
+}

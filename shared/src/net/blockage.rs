@@ -1,0 +1,34 @@
+//! Notices a path that lets small datagrams through and drops large ones, as a tunnel with a small MTU does. Both ends
+//! then hear each other, and no long message ever arrives.
+
+use super::connection::Connection;
+use crate::time::{Micros, SECOND};
+
+/// A message is blocked once it has made no headway for this long, while this many receipts came.
+const PATIENCE: Micros = 5 * SECOND;
+const RECEIPTS: u32 = 16;
+
+/// What to say of it.
+pub const ADVICE: &str = "the network drops large datagrams, and Snapback needs UDP packets of 1,280 bytes to pass; \
+                          leave any VPN or tunnel, or raise its MTU";
+
+/// Watches one connection.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Blockage {
+    /// Since when nothing has moved, and how far the messages had come by then.
+    still: Option<(Micros, u32)>,
+    latest_receipt: u32,
+    receipts: u32,
+}
+
+impl Blockage {
+    /// Whether it is blocked. `waiting` is whether a message should be on its way, over a link with no emulation.
+    pub fn observe(&mut self, now: Micros, connection: &Connection, waiting: bool) -> bool {
+        let (chunks, receipt) = connection.headway();
+        if !waiting || self.still.is_none_or(|(_, then)| then != chunks) {
+            *self = Self { still: waiting.then_some((now, chunks)), latest_receipt: receipt, receipts: 0 };
+        }
+        self.receipts += u32::from(std::mem::replace(&mut self.latest_receipt, receipt) != receipt);
+        self.receipts >= RECEIPTS && self.still.is_some_and(|(since, _)| now - since > PATIENCE)
+    }
+}

@@ -1,0 +1,59 @@
+//! Keeps two processes from working on one thing at once. The system frees a lock when its process ends.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// How often a lock that is held is tried again.
+pub const RETRY: Duration = Duration::from_millis(20);
+
+/// A lock on a file of its own, which goes when the lock does. Where the file system has no locks, as on some
+/// clusters, it is always given: the work must still be possible there.
+#[derive(Debug)]
+pub struct Lock {
+    path: PathBuf,
+    _file: File,
+}
+
+/// Whether a lock file still has its name: its last holder removes it, perhaps just after we opened it.
+fn still_named(_file: &File) -> bool {
+    #[cfg(unix)]
+    return _file.metadata().is_ok_and(|about| std::os::unix::fs::MetadataExt::nlink(&about) > 0);
+    #[cfg(not(unix))]
+    true
+}
+
+impl Lock {
+    /// The lock, unless it is held.
+    pub fn try_take(path: &Path) -> io::Result<Option<Self>> {
+        let file = File::options().create(true).write(true).truncate(false).open(path)?;
+        let taken = match file.try_lock() {
+            Ok(()) => still_named(&file),
+            Err(TryLockError::WouldBlock) => false,
+            Err(TryLockError::Error(_)) => true,
+        };
+        Ok(taken.then(|| Self { path: path.into(), _file: file }))
+    }
+
+    /// The lock, as soon as it is free.
+    pub fn wait_for(path: &Path) -> io::Result<Self> {
+        loop {
+            if let Some(lock) = Self::try_take(path)? {
+                return Ok(lock);
+            }
+            std::thread::sleep(RETRY);
+        }
+    }
+
+    /// Whether some process holds it.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        drop(fs::remove_file(&self.path));
+    }
+}
