@@ -8,9 +8,14 @@ pub mod lab {
     pub mod tables;
 }
 
+#[path = "browser/slips.rs"]
+mod slips;
+
+use std::time::{Duration, Instant};
+
 use lab::browser::Browser;
 use lab::http::{Reply, request};
-use lab::process::{CODE, Process, serve, snapback};
+use lab::process::{CODE, PATIENCE, Process, serve, snapback};
 use lab::script::PLAN;
 use lab::tables::Tables;
 use serde_json::{Value, json};
@@ -28,8 +33,11 @@ struct Served {
 
 impl Served {
     fn start(flags: &str) -> Self {
-        let folder = TempDir::new().unwrap();
-        let mut server = serve(PLAN, folder.path(), &format!("--console 0 {flags}"));
+        Self::start_in(TempDir::new().unwrap(), PLAN, flags)
+    }
+
+    fn start_in(folder: TempDir, plan: &str, flags: &str) -> Self {
+        let mut server = serve(plan, folder.path(), &format!("--console 0 {flags}"));
         let (game, address) = (server.after("address: "), server.after("console: http://"));
         let (host, token) = address.split_once("/?token=").unwrap();
         Self { server, game, host: host.into(), token: token.into(), folder }
@@ -37,6 +45,23 @@ impl Served {
 
     fn ask(&self, line: &str, body: &str) -> Reply {
         request(&self.host, &format!("{line}?token={}", self.token), body)
+    }
+
+    fn browser(&self) -> Browser {
+        Browser::open(&format!("http://{}/?token={}", self.host, self.token))
+    }
+
+    fn order(&self, order: Value) {
+        assert_eq!(self.ask("POST /api/orders", &order.to_string()).code, 200, "{order}");
+    }
+
+    #[track_caller]
+    fn wait_for(&self, done: impl Fn(&Value) -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !done(&self.status()) {
+            assert!(Instant::now() < deadline, "{}", self.status());
+            std::thread::sleep(Duration::from_millis(50));
+        }
     }
 
     fn status(&self) -> Value {
@@ -137,33 +162,31 @@ fn the_status_shows_seats_and_schedule_and_typed_text_stays_text() {
 
 #[test]
 #[cfg(unix)]
-fn a_round_in_which_a_player_froze_is_flagged_while_it_can_still_be_repeated() {
-    use std::time::{Duration, Instant};
-
-    let mut served = Served::start("--set duration_s=4");
+fn a_round_in_which_a_player_froze_is_flagged_while_it_can_be_repeated_and_after_a_restart() {
+    let flags = "--set duration_s=4 --session s";
+    let mut served = Served::start(flags);
     let (ann, _bob) = (served.bot("ann"), served.bot("bob"));
-    let deadline = Instant::now() + lab::process::PATIENCE;
-    let wait_for = |done: &dyn Fn() -> bool| {
-        while !done() {
-            assert!(Instant::now() < deadline, "{}", served.ask("GET /", "").body);
-            std::thread::sleep(Duration::from_millis(50));
-        }
-    };
-    wait_for(&|| served.status()["played_s"].as_u64() >= Some(1));
+    served.wait_for(|status| status["played_s"].as_u64() >= Some(1));
     ann.freeze(Duration::from_secs(1));
-    wait_for(&|| {
-        let page = served.ask("GET /", "").body;
-        page.split("Round 1, seat 1: ")
-            .skip(1)
-            .any(|rest| rest.split('<').next().unwrap().contains("the play lost to gaps and stalls was"))
-    });
+    let flagged = |status: &Value| {
+        let mut warnings =
+            status["warnings"].as_array().unwrap().iter().map(|warning| warning.as_str().unwrap());
+        warnings.any(|words| {
+            words.starts_with("Round 1, seat 1: ") && words.contains("lost to gaps and stalls was")
+        })
+    };
+    served.wait_for(flagged);
+    served.server.interrupt();
+    served.server.after("--session s");
+    served.server.kill();
+    Served::start_in(served.folder, PLAN, flags).wait_for(flagged);
 }
 
 #[test]
 #[ignore = "needs chromium and chromedriver"]
 fn an_experimenter_runs_a_session_from_the_browser() {
     let mut served = Served::start("--set duration_s=300 --set latency_ms=100");
-    let browser = Browser::open(&format!("http://{}/?token={}", served.host, served.token));
+    let browser = served.browser();
     let confirm = |button: &str| {
         browser.click(button);
         browser.click("#confirmation button");
@@ -213,7 +236,7 @@ fn an_experimenter_runs_a_session_from_the_browser() {
 #[ignore = "needs chromium and chromedriver"]
 fn the_page_says_when_its_server_has_gone() {
     let served = Served::start("");
-    let browser = Browser::open(&format!("http://{}/?token={}", served.host, served.token));
+    let browser = served.browser();
     let warned = "document.body.innerText.includes('The server does not answer')";
     browser.until(&format!("!{warned}"));
     served.server.kill();

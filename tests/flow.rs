@@ -369,3 +369,38 @@ fn a_seat_comes_back_by_token_or_by_code_and_id_and_to_nobody_else() {
         assert!(tasks(&back).starts_with("comment, round 2"));
     }
 }
+
+#[test]
+fn an_id_is_taken_in_any_case_of_its_letters() {
+    let mut study = Study::new(0);
+    let ann = study.join(person("P1"), Some("tutorial"));
+    study.until_at(&ann, "tutorial");
+    assert_eq!(study.refusal(person("p1")), study.refusal(person("P1")));
+}
+
+#[test]
+fn a_pause_in_the_last_round_holds_the_session_so_that_the_round_can_be_repeated() {
+    let (mut study, ..) = pair_in_play();
+    study.until(|lab| lab.session().progress().attempts.len() == 3);
+    study.order(Order::Pause).unwrap();
+    study.wait_s(120);
+    assert!(!study.lab.session().progress().finished);
+    study.order(Order::Repeat { round: 3 }).unwrap();
+    study.order(Order::Unpause).unwrap();
+    assert_eq!(
+        study.finish().select("rounds", "attempt excluded_why", "round=3 seat=1"),
+        ["1|replaced", "2|"]
+    );
+}
+
+#[test]
+fn delay_that_the_real_network_adds_shows_within_seconds() {
+    let (mut study, ..) = Study::of_pair("tutorial", None);
+    study.wait_s(60);
+    let (now, desk) = (study.lab.now, &mut study.lab.desks[0]);
+    let slow = snapback_shared::settings::Settings { latency_ms: 80, ..Default::default() };
+    [&mut desk.up, &mut desk.down].into_iter().for_each(|link| link.condition(now, &slow, None, 0));
+    study.wait_s(4);
+    let real_ms = study.lab.with_session(|session, now| session.status(now)).seats[0].real_ms.unwrap();
+    assert!((79.0..85.0).contains(&real_ms), "{real_ms}");
+}

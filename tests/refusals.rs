@@ -101,3 +101,26 @@ fn a_folder_that_cannot_be_written_is_named_before_anyone_can_join() {
     server.fails_saying(&["cannot write", &out.display().to_string()]);
     assert!(!server.printed.contains("join with"));
 }
+
+#[test]
+fn both_ends_say_so_when_the_path_drops_large_datagrams() {
+    let folder = TempDir::new().unwrap();
+    let mut server = serve("classic", folder.path(), "");
+    let (far, (tunnel, near)): (SocketAddr, _) = (server.after("address: ").parse().unwrap(), socket());
+    tunnel.set_read_timeout(Some(std::time::Duration::from_secs(3))).unwrap();
+    let mut client = bot(near, CODE);
+    let relay = std::thread::spawn(move || {
+        let (mut datagram, mut player) = ([0; MAX_DATAGRAM], far);
+        for _ in 0..100_000 {
+            let Ok((length, from)) = tunnel.recv_from(&mut datagram) else { return };
+            player = if from == far { player } else { from };
+            if length <= 600 {
+                drop(tunnel.send_to(&datagram[..length], if from == far { player } else { far }));
+            }
+        }
+    });
+    client.fails_saying(&["drops large datagrams", "MTU"]);
+    server.after("drops large datagrams");
+    server.kill();
+    relay.join().unwrap();
+}

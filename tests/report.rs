@@ -1,5 +1,9 @@
 //! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
 
+#[path = "report/deposits.rs"]
+mod deposits;
+#[path = "report/exclusions.rs"]
+mod exclusions;
 mod made_up;
 #[path = "report/manipulation.rs"]
 mod manipulation;
@@ -7,6 +11,8 @@ mod manipulation;
 mod merge;
 #[path = "report/methods.rs"]
 mod methods;
+#[path = "report/wording.rs"]
+mod wording;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -268,34 +274,14 @@ fn tests_use_complete_sessions_and_means_use_all_that_counts() {
 }
 
 #[test]
-fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_refused() {
-    let lab = Lab::new();
-    lab.add(TWO_LATENCIES, "s", PAIR, 3, deaths(1.0));
-    let list =
-        |lines: &str| fs::write(lab.path("list.csv"), format!("session,round,reason\n{lines}\n")).unwrap();
-    for (line, cause) in
-        [("s9,,ill", "unknown session `s9`"), ("s1,3,ill", "no round 3"), ("s1,1,", "give a reason")]
-    {
-        list(line);
-        let refusal = lab.refusal(&["--exclude", "list.csv"]);
-        assert!(refusal.contains("list.csv:2") && refusal.contains(cause), "{refusal}");
-    }
-    assert!(!lab.path("out").exists());
-    list("s1,,=ill\nid-s0,1,\"phone rang, twice\"");
-    lab.report(&["--exclude", "list.csv"]);
-    assert_eq!(lab.column("means", &[DEATHS], "n"), ["1", "2"]);
-    assert_eq!(lab.column("left_out", &[], "detail"), ["phone rang, twice", "'=ill", "'=ill"]);
-    assert!(lab.text("index.html").contains("We left out 3 excluded rounds."));
-}
-
-#[test]
-fn too_little_data_no_variance_and_one_order_for_all_are_said_in_words() {
+fn too_little_data_a_constant_and_one_order_for_all_are_said_in_words() {
     let page = Lab::of(TWO_LATENCIES, 1, deaths(1.0)).text("index.html");
     assert!(page.contains("too little data") && !page.contains("NaN"));
     let lab = Lab::of("[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0));
     assert_eq!(lab.column("anova", &[DEATHS], "p"), [""]);
     assert!(
-        lab.text("index.html").contains("no variance") && lab.text("index.html").contains("the same order")
+        lab.text("index.html").contains("It was 1 throughout.")
+            && lab.text("index.html").contains("the same order")
     );
 }
 
@@ -320,13 +306,19 @@ fn the_page_stands_alone_and_keeps_users_text_as_text() {
 }
 
 #[test]
-fn a_damaged_session_is_named_and_a_strangers_page_is_kept() {
+fn a_damaged_session_is_named_and_a_strangers_files_are_kept() {
     let lab = Lab::new();
     lab.add(TWO_LATENCIES, "s", PAIR, 2, deaths(1.0));
     fs::create_dir(lab.path("out")).unwrap();
     fs::write(lab.path("out/index.html"), "my homepage").unwrap();
     assert!(lab.refusal(&[]).contains("choose another folder"));
     assert_eq!(lab.text("index.html"), "my homepage");
+
+    fs::remove_file(lab.path("out/index.html")).unwrap();
+    fs::create_dir(lab.path("out/tables")).unwrap();
+    fs::write(lab.path("out/tables/means.csv"), "my means").unwrap();
+    assert!(lab.refusal(&[]).contains("means.csv is not part of an earlier Snapback report"));
+    assert!(lab.text("tables/means.csv") == "my means" && !lab.path("out/index.html").exists());
 
     let half = fs::read(lab.path("data/s1.sqlite")).unwrap()[..5000].to_vec();
     fs::write(lab.path("data/s1.sqlite"), &half).unwrap();

@@ -29,10 +29,10 @@ fn files(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
 }
 
 #[test]
-fn jobs_shards_and_a_killed_run_all_give_the_same_files_and_another_seed_does_not() {
+fn jobs_shards_a_killed_run_and_two_at_once_all_give_the_same_files_and_another_seed_does_not() {
     let root = tempfile::tempdir().unwrap();
-    let [one, two, sharded, killed, reseeded] =
-        ["one", "two", "sharded", "killed", "reseeded"].map(|name| root.path().join(name));
+    let [one, two, sharded, killed, raced, reseeded] =
+        ["one", "two", "sharded", "killed", "raced", "reseeded"].map(|name| root.path().join(name));
     run(&one, "--jobs 1");
     run(&two, "--jobs 2");
     run(&sharded, "--shard 2/4");
@@ -40,11 +40,12 @@ fn jobs_shards_and_a_killed_run_all_give_the_same_files_and_another_seed_does_no
     ["--shard 4/4", "--shard 1/4", "--shard 3/4"].into_iter().for_each(|shard| run(&sharded, shard));
 
     let mut child = simulate(&killed, "--jobs 1").spawn().unwrap();
-    while listing(&killed).len() < 3 && child.try_wait().unwrap().is_none() {
+    let finished = || listing(&killed).into_iter().filter(|path| path.extension() == Some("sqlite".as_ref()));
+    while finished().count() < 2 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
     drop((child.kill(), child.wait()));
-    let first = listing(&killed).into_iter().find(|path| path.is_file()).unwrap();
+    let first = finished().next().unwrap();
     let written = fs::metadata(&first).unwrap().modified().unwrap();
     run(&killed, "");
     assert_eq!(
@@ -53,8 +54,11 @@ fn jobs_shards_and_a_killed_run_all_give_the_same_files_and_another_seed_does_no
         "a finished session is not played again"
     );
 
+    let rivals = [(); 2].map(|()| simulate(&raced, "--jobs 1").spawn().unwrap());
+    assert!(rivals.map(|mut rival| rival.wait().unwrap().success()) == [true; 2]);
+
     assert_eq!(files(&one).len(), 6);
-    for other in [&two, &sharded, &killed] {
+    for other in [&two, &sharded, &killed, &raced] {
         assert!(files(other) == files(&one), "{} differs", other.display());
     }
     run(&reseeded, "--seed 2");

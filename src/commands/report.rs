@@ -20,7 +20,7 @@ pub struct Args {
     /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do
     #[arg(long)]
     merge: bool,
-    /// A CSV file of what to leave out, with the columns session, round (empty for all) and reason
+    /// A CSV file of what to leave out, with a column reason and any of session, round and participant
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
 }

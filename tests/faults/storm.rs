@@ -41,11 +41,13 @@ pub enum Fault {
     ServerStop,
     FailedWrites,
     SlowWrites,
+    /// A sync client puts back the file as it was at some earlier time.
+    RolledBackFile,
     /// No fault, but the experimenter's answer to one.
     RepeatOrdered,
 }
 
-const FAULTS: [Fault; 11] = {
+const FAULTS: [Fault; 12] = {
     use Fault::*;
     [
         BadWire,
@@ -58,6 +60,7 @@ const FAULTS: [Fault; 11] = {
         ServerStop,
         FailedWrites,
         SlowWrites,
+        RolledBackFile,
         RepeatOrdered,
     ]
 };
@@ -77,6 +80,8 @@ struct Disk {
     writing: Option<(Micros, usize, bool)>,
     failing_until: Micros,
     slow_until: Micros,
+    /// The file as it was before each write.
+    versions: Vec<Vec<u8>>,
 }
 
 pub struct Storm {
@@ -183,12 +188,27 @@ impl Storm {
             Fault::ServerCrash => self.restart_server(span),
             Fault::FailedWrites => self.disk.failing_until = now + span,
             Fault::SlowWrites => self.disk.slow_until = now + 2 * span,
+            Fault::RolledBackFile => self.roll_back(),
             _ if self.lab.server_frozen_until > now => {}
             Fault::ServerStop => self.lab.with_session(Session::stop),
             Fault::RepeatOrdered => {
                 _ = self.lab.with_session(|session, now| session.order(now, Order::Repeat { round: 1 }));
             }
         }
+    }
+
+    /// Only a running server has the later file to put back, so its next look at the file comes before any crash.
+    fn roll_back(&mut self) {
+        let current = std::fs::read(&self.file).unwrap();
+        if self.lab.session().progress().finished || self.disk.versions.is_empty() {
+            return;
+        }
+        let older = &self.disk.versions[self.dice.index(self.disk.versions.len())];
+        std::fs::write(&self.file, older).unwrap();
+        let store = self.store.as_mut().unwrap();
+        store.write(&[]).unwrap();
+        assert!(std::fs::read(&self.file).unwrap() == current, "the older copy was adopted");
+        assert_eq!(store.take_warnings().len(), usize::from(*older != current));
     }
 
     /// Loses all that is not in the file, and goes on from that.
@@ -223,6 +243,7 @@ impl Storm {
             self.log.extend(notices.iter().map(|line| format!("{} ms: {line}", now / MS)));
         }
         if disk.writing.is_none() && !disk.waiting.is_empty() {
+            disk.versions.push(std::fs::read(&self.file).unwrap());
             let failing = now < disk.failing_until;
             let takes_ms =
                 if now < disk.slow_until { self.dice.between(1, 4000) } else { 500 * i32::from(failing) };

@@ -75,6 +75,32 @@ impl Browser {
         self.act(selector, "click", json!({}));
     }
 
+    /// Clicks twice in one place with the mouse, as someone who double-clicks does.
+    pub fn double_click(&self, selector: &str) {
+        let element =
+            patiently(|| self.post("element", json!({ "using": "css selector", "value": selector })));
+        let [down, up] = ["pointerDown", "pointerUp"].map(|step| json!({ "type": step, "button": 0 }));
+        let to = json!({ "type": "pointerMove", "origin": element, "x": 0, "y": 0 });
+        let steps = json!([to, down, up, { "type": "pause", "duration": 120 }, down, up]);
+        self.post("actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": steps }] }))
+            .unwrap();
+    }
+
+    /// Presses the browser's own button.
+    pub fn reload(&self) {
+        self.post("refresh", json!({})).unwrap();
+    }
+
+    /// Makes the page this wide, as on a phone.
+    pub fn narrow_to(&self, width: u32) {
+        let screen = json!({ "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": false });
+        self.post(
+            "goog/cdp/execute",
+            json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
+        )
+        .unwrap();
+    }
+
     /// Types into an element with the keyboard.
     #[track_caller]
     pub fn type_into(&self, selector: &str, text: &str) {

@@ -88,11 +88,11 @@ pub fn pacing(frame: Tick, _: &View) -> Controls {
     Controls { pressed: Buttons::JUMP.when(frame % 70 == 20), ..hold(held) }
 }
 
-type Hands = Box<dyn FnMut(Tick, &View) -> Controls>;
+type InputSource = Box<dyn FnMut(Tick, &View) -> Controls>;
 
 /// A player whose controls are a function of the frame of play and its view.
 pub struct Script {
-    hands: Hands,
+    input_source: InputSource,
     /// Frames are not drawn while this says so of the frame of play.
     pub stalls: fn(Tick) -> bool,
     views: Rc<RefCell<Vec<View>>>,
@@ -100,8 +100,14 @@ pub struct Script {
     played: Tick,
 }
 
-pub fn script(hands: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
-    Script { hands: Box::new(hands), stalls: |_| false, views: Rc::default(), frames: 0, played: 0 }
+pub fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
+    Script {
+        input_source: Box::new(input_source),
+        stalls: |_| false,
+        views: Rc::default(),
+        frames: 0,
+        played: 0,
+    }
 }
 
 impl Player for Script {
@@ -114,7 +120,7 @@ impl Player for Script {
             self.played += 1;
         } else if client.view(now, &mut view) && !matches!(view.phase, Phase::Countdown(_)) {
             if view.phase == Phase::Playing {
-                client.control(now, (self.hands)(self.played, &view));
+                client.control(now, (self.input_source)(self.played, &view));
                 self.played += 1;
             }
             if view.phase == Phase::Playing || !view.cues.is_empty() {
@@ -189,9 +195,9 @@ pub fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(
 pub fn play(
     content: &Arc<Content>,
     words: &str,
-    hands: impl FnMut(Tick, &View) -> Controls + 'static,
+    input_source: impl FnMut(Tick, &View) -> Controls + 'static,
 ) -> Played {
-    play_with(&plan(content, &[words]), vec![script(hands)], |_| {})
+    play_with(&plan(content, &[words]), vec![script(input_source)], |_| {})
 }
 
 /// The entries of a whole session of bots.

@@ -1,17 +1,32 @@
 // Keeps the console's page current, and keeps a slip of the hand from losing a note or giving an order.
+"use strict";
 
 // Reloading the answer to a form then only shows the console.
 history.replaceState(null, "", location.href);
 
 // The second half of a double click may land on the next page's button.
 document.addEventListener("click", (click) => {
-  if (click.detail > 1 && click.target.closest("button")) click.preventDefault();
+  if (click.detail > 1 && click.target instanceof Element && click.target.closest("button")) click.preventDefault();
 });
 
-const note = document.getElementById("note");
+/**
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} kind
+ * @returns {T}
+ */
+function elementOf(selector, kind) {
+  const found = document.querySelector(selector);
+  if (found instanceof kind) return found;
+  throw new Error(`the page has no ${selector}`);
+}
 
-// A draft outlives every order and restart, until the server says that it has taken the form that sent it.
-function keepDraft() {
+/**
+ * A draft outlives every order and restart, until the server says that it has taken the form that sent it.
+ * @param {HTMLTextAreaElement} note
+ * @returns {void}
+ */
+function keepDraft(note) {
   const key = "note for " + note.dataset.session;
   const taken = new URLSearchParams(location.search).get("taken");
   if (taken && taken === sessionStorage.getItem("note sent")) {
@@ -21,38 +36,51 @@ function keepDraft() {
   note.value ||= sessionStorage.getItem(key) || "";
   note.addEventListener("input", () => {
     sessionStorage.setItem(key, note.value);
-    checkNote();
+    checkNote(note);
   });
-  note.form.addEventListener("submit", () => sessionStorage.setItem("note sent", note.form.once.value));
+  note.form?.addEventListener("submit", () => sessionStorage.setItem("note sent", note.form?.once.value));
 }
 
-function checkNote() {
+/**
+ * Offers to add the note only if the server can take it.
+ * @param {HTMLTextAreaElement} note
+ * @returns {void}
+ */
+function checkNote(note) {
   const over = [...note.value].length - Number(note.dataset.most);
-  const closed = document.getElementById("closed").textContent !== "";
+  const closed = elementOf("#closed", HTMLElement).textContent !== "";
+  const gone = document.body.classList.contains("stale");
   const excess = over > 0 ? `This note is ${over} characters too long. Shorten it, or add it in parts.` : "";
-  const unstored = closed && note.value ? "This note was not stored. Copy it from here." : "";
-  document.getElementById("trouble").textContent = unstored || excess;
+  const unstored = (closed || gone) && note.value ? "This note is not stored. Copy it from here." : "";
+  elementOf("#trouble", HTMLElement).textContent = unstored || excess;
   note.readOnly = closed;
   note.hidden = closed && !note.value;
-  note.form.querySelector("button").hidden = closed;
-  note.form.querySelector("button").disabled = over > 0 || document.body.classList.contains("stale");
+  const add = elementOf("button[value=note]", HTMLButtonElement);
+  add.hidden = closed;
+  add.disabled = over > 0 || gone;
 }
 
-// Swaps in those `live` parts that have changed, so that what is being typed or pressed is not disturbed.
-async function refresh() {
+/**
+ * Swaps in those `live` parts that have changed, so that what is being typed or pressed is not disturbed.
+ * @param {HTMLTextAreaElement} note
+ * @returns {Promise<void>}
+ */
+async function refresh(note) {
   const text = await fetch(location.href, { signal: AbortSignal.timeout(4000) })
-    .then((reply) => reply.ok && reply.text(), () => false).catch(() => false);
+    .then((reply) => (reply.ok ? reply.text() : ""))
+    .catch(() => "");
   document.body.classList.toggle("stale", !text);
-  for (const part of new DOMParser().parseFromString(text || "", "text/html").querySelectorAll(".live")) {
+  for (const part of new DOMParser().parseFromString(text, "text/html").querySelectorAll(".live")) {
     const shown = document.getElementById(part.id);
-    if (!shown.isEqualNode(part)) shown.replaceWith(part);
+    if (!shown?.isEqualNode(part)) shown?.replaceWith(part);
   }
-  checkNote();
-  setTimeout(refresh, 1000);
+  checkNote(note);
+  setTimeout(refresh, 1000, note);
 }
 
-if (note) {
-  keepDraft();
-  checkNote();
-  setTimeout(refresh, 1000);
+const noteField = document.getElementById("note");
+if (noteField instanceof HTMLTextAreaElement) {
+  keepDraft(noteField);
+  checkNote(noteField);
+  setTimeout(refresh, 1000, noteField);
 }

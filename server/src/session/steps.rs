@@ -167,43 +167,45 @@ impl Session {
         self.is_held() && self.progress.participants.iter().any(|participant| participant.parted.is_none())
     }
 
+    /// Whether the session can let a seat's occupant go, now that no round is left.
+    fn may_release(&self, now: Micros, seat: Seat) -> bool {
+        let (present, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
+        if holder.is_some_and(|holder| holder.parted.is_some()) {
+            return false;
+        }
+        let ended_early = self.progress.actions.contains(&Action::End);
+        let is_bot = holder.is_some_and(|holder| holder.person.kind == PlayerKind::Bot);
+        let someone_answers =
+            || (0..self.plan.players).any(|seat| matches!(self.task(seat), Task::Answer(..)));
+        // A bot stays while people answer, so that the last round can still be repeated.
+        if is_bot && !ended_early && someone_answers() {
+            return false;
+        }
+        let patient = now < self.quiet_since + LOG_PATIENCE;
+        // An early end waits for nobody, except for those who are finding their way back to a restarted server.
+        let just_restarted = patient && self.progress.actions.last() == Some(&Action::Restart);
+        let hurried = ended_early && !just_restarted;
+        let last_part = self.progress.attempts.last().and_then(|attempt| attempt.seats.get(seat));
+        let owes_log = last_part.is_some_and(|(_, logged)| !logged);
+        match (self.task(seat), present) {
+            (Task::Consent, present) => present.is_some_and(|occupant| occupant.parting.is_none()),
+            (Task::Leave, Some(_)) => !(owes_log && patient),
+            (_, Some(_)) => false,
+            // Someone who is away gets a while to come back for the last page, and as long as it takes for a survey.
+            (Task::Leave | Task::Debrief, None) => hurried || !patient,
+            (_, None) => hurried,
+        }
+    }
+
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.
     pub(super) fn finish_if_done(&mut self, now: Micros) {
         if self.progress.finished || self.rounds_are_left() || self.waits_for_unpause() {
             return;
         }
-        let patient = now < self.quiet_since + LOG_PATIENCE;
-        // An early end waits for nobody, except for those who are finding their way back to a restarted server.
-        let ended = self.progress.actions.contains(&Action::End);
-        let hurried = ended && !(patient && self.progress.actions.last() == Some(&Action::Restart));
-        let answering = (0..self.plan.players).any(|seat| matches!(self.task(seat), Task::Answer(..)));
-        for seat in 0..self.plan.players {
-            let (present, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
-            let owes_log = self
-                .progress
-                .attempts
-                .last()
-                .and_then(|attempt| attempt.seats.get(seat))
-                .is_some_and(|(_, logged)| !logged);
-            let done = match (self.task(seat), present) {
-                _ if holder.is_some_and(|holder| holder.parted.is_some()) => false,
-                (Task::Consent, present) => present.is_some_and(|occupant| occupant.parting.is_none()),
-                // A bot stays while people answer, so that the last round can still be repeated.
-                _ if answering
-                    && !ended
-                    && holder.is_some_and(|holder| holder.person.kind == PlayerKind::Bot) =>
-                {
-                    false
-                }
-                (Task::Leave, Some(_)) => !(owes_log && patient),
-                (_, Some(_)) => false,
-                // Someone who is away gets a while to come back for the last page, and as long as it takes for a survey.
-                (Task::Leave | Task::Debrief, None) => hurried || !patient,
-                (_, None) => hurried,
-            };
-            if done {
-                self.part(now, seat, Parting::Finished);
-            }
+        let released: Vec<Seat> =
+            (0..self.plan.players).filter(|&seat| self.may_release(now, seat)).collect();
+        for seat in released {
+            self.part(now, seat, Parting::Finished);
         }
         if self.progress.participants.iter().all(|participant| participant.parted.is_some()) {
             self.record(Entry::Finished);
@@ -218,15 +220,14 @@ impl Session {
             else {
                 continue;
             };
-            if self.unstored == 0 {
-                occupant
-                    .logs_taken
-                    .drain(..)
-                    .for_each(|id| occupant.peer.connection.post(&ToClient::LogStored(id)));
-            } else if step
+            let needs_the_disk = step
                 .as_ref()
-                .is_none_or(|(key, step)| *step != Step::Playing && Some(*key) != occupant.shown)
-            {
+                .is_none_or(|(key, step)| *step != Step::Playing && Some(*key) != occupant.shown);
+            if self.unstored == 0 {
+                for attempt in occupant.logs_taken.drain(..) {
+                    occupant.peer.connection.post(&ToClient::LogStored(attempt));
+                }
+            } else if needs_the_disk {
                 step = self.storage_trouble.is_some().then_some((0, Step::Waiting(Wait::Storage)));
             }
             if let Some((key, step)) = step.filter(|(key, _)| Some(*key) != occupant.shown) {

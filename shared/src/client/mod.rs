@@ -46,7 +46,7 @@ pub use round::Round;
 pub use standing::{Failure, Standing};
 
 use crate::content::Content;
-use crate::net::blockage::Blockage;
+use crate::net::blockage::{Blockage, CLIENT_PATIENCE};
 use crate::net::connection::Connection;
 use crate::net::link::longest_silence;
 use crate::net::transport::{Transport, is_greeting};
@@ -218,7 +218,7 @@ impl Client {
 
     fn is_blocked(&mut self, now: Micros) -> bool {
         let waiting = self.live_round().is_none() && (!self.welcomed || self.connection.backlog() > 0);
-        self.blockage.observe(now, &self.connection, waiting)
+        self.blockage.observe(now, &self.connection, waiting) > CLIENT_PATIENCE
     }
 
     fn set_standing(&mut self, now: Micros, standing: Standing) {

@@ -209,21 +209,39 @@ fn starts(map: &Map, node: &Node) -> Result<Vec<Vec2>, Problem> {
     Ok(starts)
 }
 
+/// What a level's `goal` can say.
+#[derive(Clone, Copy, PartialEq)]
+enum GoalWord {
+    Boss,
+    None,
+    FreeForAll,
+    Laps,
+    Interactions,
+}
+
+const GOAL_WORDS: [(&str, GoalWord); 5] = [
+    ("boss", GoalWord::Boss),
+    ("none", GoalWord::None),
+    ("free-for-all", GoalWord::FreeForAll),
+    ("laps", GoalWord::Laps),
+    ("interactions", GoalWord::Interactions),
+];
+
 /// The goal that the level states. That of a boss is filled in from its own table.
 fn goal(root: &Node, map: &Map) -> Result<Goal, Problem> {
-    let names = ["boss", "none", "free-for-all", "laps", "interactions"].map(|name| (name, name));
-    let (stated, boss) =
-        (root.optional("goal", |node| node.read(|text| document::choice(text, &names)))?, root.get("boss"));
-    if let (Some(node), true) = (root.get("goal"), (stated == Some("boss")) != boss.is_some()) {
+    let stated = root.optional("goal", |node| node.read(|text| document::choice(text, &GOAL_WORDS)))?;
+    let stated = stated.unwrap_or(GoalWord::None);
+    if let (Some(node), true) = (root.get("goal"), (stated == GoalWord::Boss) != root.get("boss").is_some()) {
         return Err(node.complaint("must be `boss` if, and only if, the level has a [boss] table"));
     }
-    if let (Some(node), true) = (root.get("laps"), stated != Some("laps")) {
+    if let (Some(node), true) = (root.get("laps"), stated != GoalWord::Laps) {
         return Err(node.complaint("has no effect without `goal = \"laps\"`"));
     }
     Ok(match stated {
-        Some("free-for-all") => Goal::FreeForAll,
-        Some("interactions") => Goal::Interactions,
-        Some("laps") => {
+        GoalWord::Boss | GoalWord::None => Goal::None,
+        GoalWord::FreeForAll => Goal::FreeForAll,
+        GoalWord::Interactions => Goal::Interactions,
+        GoalWord::Laps => {
             let marked: Vec<char> =
                 map.markers().iter().map(|marker| marker.0).filter(char::is_ascii_digit).collect();
             let gates: Vec<Vec2> =
@@ -235,7 +253,6 @@ fn goal(root: &Node, map: &Map) -> Result<Goal, Problem> {
             }
             Goal::Laps { gates, laps: root.int_or("laps", 3, 1..=1000)? as u32 }
         }
-        _ => Goal::None,
     })
 }
 

@@ -135,7 +135,7 @@ settings! {
     Updates {
         updates: Updates = Updates::Full, "", "When other heroes and enemies are sent.";
         threshold_px: f64 = 8.0, in 0..=10_000, "px", "dead-reckoning and hybrid-strategy: the model's greatest error; 0 turns this limit off.";
-        threshold_px_s: f64 = 0.0, in 0..=10_000, "px s", "The same, for the error summed over time since the last update; 0 turns this limit off.";
+        threshold_px_s: f64 = 0.0, in 0..=10_000, "px s", "dead-reckoning and hybrid-strategy: the model's greatest error summed over time since the last update; 0 turns this limit off.";
         strategy_threshold_px: f64 = 0.0, in 0..=10_000, "px", "hybrid-strategy: replaces threshold_px while on a strategy path; 0 does not.";
         converge_ms: u32 = 100, in 0..=2000, "ms", "dead-reckoning and hybrid-strategy: the time to blend into a new update.";
     }

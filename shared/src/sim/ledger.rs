@@ -135,7 +135,7 @@ pub struct Incident {
     /// Where.
     pub at: Vec2,
     /// What.
-    pub what: Happening,
+    pub what: IncidentKind,
 }
 
 /// A round's shots and incidents, in order.

@@ -59,37 +59,44 @@ pub(crate) enum Pooling {
     MeanAndRate(Rank),
 }
 
-/// How the report treats a measure. Each is tested; one with a title in any topic but `Further` gets a figure too.
+/// How the report treats a measure. Each is tested; one in any topic but `Further` gets a figure too.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Analysis {
     pub needs: Needs,
-    pub title: Option<&'static str>,
+    pub title: &'static str,
     pub topic: Topic,
     pub rank: Rank,
     pub pooling: Pooling,
+    /// Whether the report leads with it: with its rate, if it has one.
+    pub headline: bool,
     /// The measure that it follows on the page, if that is not its place among the columns.
     pub follows: Option<super::Key>,
 }
 
 /// The start of a declaration.
-pub(super) const fn needs(needs: Needs) -> Analysis {
+pub(super) const fn titled(title: &'static str, needs: Needs) -> Analysis {
     Analysis {
         needs,
-        title: None,
+        title,
         topic: Topic::Further,
         rank: Rank::Plain,
         pooling: Pooling::Mean,
+        headline: false,
         follows: None,
     }
 }
 
 impl Analysis {
-    pub(super) const fn shown(self, title: &'static str, topic: Topic, rank: Rank) -> Self {
-        Self { title: Some(title), topic, rank, ..self }
+    pub(super) const fn shown(self, topic: Topic, rank: Rank) -> Self {
+        Self { topic, rank, ..self }
     }
 
     pub(super) const fn per_minute(self, rank: Rank) -> Self {
         Self { pooling: Pooling::MeanAndRate(rank), ..self }
+    }
+
+    pub(super) const fn headline(self) -> Self {
+        Self { headline: true, ..self }
     }
 
     pub(super) const fn after(self, key: super::Key) -> Self {

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use Needs::{Actions, Boss, Hero, Nothing, Scores, Weapons};
 use Rank::{Main, Plain};
-use Topic::{Consistency, Delivery, Further, Play, Traffic};
-use analysis::needs;
+use Topic::{Consistency, Delivery, Play, Traffic};
+use analysis::titled;
 
 /// One row of the table.
 #[derive(Clone, Copy)]
@@ -82,93 +82,93 @@ macro_rules! measures {
 
 measures! {
     played_s, "s", "Time from the start of play to the round's end.",
-        needs(Hero).shown("Length of the round", Play, Plain).after(Key::progress_pct);
-    alive_s, "s", "The part of that time in which the hero was alive.",
-        needs(Hero);
+        titled("Length of the round", Hero).shown(Play, Plain).after(Key::progress_pct);
+    alive_s, "s", "Time of play in which the hero was alive.",
+        titled("Time alive", Hero);
     wait_s, "s", "Time from the countdown's beginning to the start of play.",
-        needs(Nothing);
+        titled("Wait before play", Nothing);
     deaths, "", "Deaths, falls included.",
-        needs(Weapons).shown("Deaths", Play, Main).per_minute(Main);
+        titled("Deaths", Weapons).shown(Play, Main).per_minute(Main).headline();
     falls, "", "Deaths in pits.",
-        needs(Weapons).shown("Falls", Play, Plain).per_minute(Plain);
+        titled("Falls", Weapons).shown(Play, Plain).per_minute(Plain);
     damage_taken, "health points", "Health lost to enemies and bullets. A life has 100.",
-        needs(Weapons).shown("Damage taken", Play, Plain).per_minute(Main);
+        titled("Damage taken", Weapons).shown(Play, Plain).per_minute(Main);
     kills, "", "Enemies and rival heroes finished off, weak points aside.",
-        needs(Weapons).shown("Kills", Play, Plain).per_minute(Plain);
+        titled("Kills", Weapons).shown(Play, Plain).per_minute(Plain);
     progress_pct, "%", "The furthest that any hero came on the way to the boss; 100 once it is killed.",
-        needs(Boss).shown("Progress", Play, Plain);
+        titled("Progress", Boss).shown(Play, Plain);
     distance_px, "px", "The length of the hero's path.",
-        needs(Hero).shown("Distance", Further, Plain).per_minute(Plain);
+        titled("Distance", Hero).per_minute(Plain);
     commands, "", "Presses of jump, fire, reload and switch that the server applied, and runs, crouches and scopes begun.",
-        needs(Hero).shown("Commands", Further, Plain).per_minute(Plain);
+        titled("Commands", Hero).per_minute(Plain);
     bumps, "", "Times that the hero ran into a wall.",
-        needs(Hero).shown("Bumps into walls", Further, Plain).per_minute(Plain);
+        titled("Bumps into walls", Hero).per_minute(Plain);
     fixups, "", "Corrections of the predicted hero, deaths and respawns aside.",
-        needs(Hero).shown("Fix-ups", Consistency, Plain).per_minute(Main);
-    fixup_px, "px", "The total length of those corrections.",
-        needs(Hero).shown("Length of fix-ups", Consistency, Plain).per_minute(Plain);
+        titled("Fix-ups", Hero).shown(Consistency, Plain).per_minute(Main);
+    fixup_px, "px", "The total length of the corrections of the predicted hero.",
+        titled("Length of fix-ups", Hero).shown(Consistency, Plain).per_minute(Plain);
     phantom_hits, "", "Hits whose source did not meet the hero as this player saw it.",
-        needs(Weapons).shown("Phantom hits", Consistency, Plain).per_minute(Main);
+        titled("Phantom hits", Weapons).shown(Consistency, Plain).per_minute(Main).headline();
     own_error_px, "px", "Mean distance between the own hero as drawn and where the server had it at that moment.",
-        needs(Hero).shown("Position error of the own hero", Consistency, Main);
-    others_error_px, "px", "The same for the other heroes and the enemies in sight, sampled ten times a second.",
-        needs(Nothing).shown("Position error of others", Consistency, Plain);
+        titled("Position error of the own hero", Hero).shown(Consistency, Main);
+    others_error_px, "px", "Mean distance between the other heroes and the enemies in sight as drawn and where the server had them, sampled ten times a second.",
+        titled("Position error of others", Nothing).shown(Consistency, Plain);
     rtt_ms_p50, "ms", "Median round trip of the datagrams that got through, without the time that the client held each.",
-        needs(Nothing).shown("Median round trip", Delivery, Plain);
-    rtt_ms_p99, "ms", "99th percentile of that round trip.",
-        needs(Nothing);
+        titled("Median round trip", Nothing).shown(Delivery, Plain);
+    rtt_ms_p99, "ms", "99th percentile of the round trip of the datagrams that got through.",
+        titled("Round trip, 99th percentile", Nothing);
     loss_up_pct, "%", "The client's datagrams of play that never reached the server, whether the emulator or the real network lost them.",
-        needs(Nothing);
-    loss_down_pct, "%", "The same for the server's datagrams.",
-        needs(Nothing);
+        titled("Loss toward the server", Nothing);
+    loss_down_pct, "%", "The server's datagrams of play that never reached the client, whether the emulator or the real network lost them.",
+        titled("Loss toward the player", Nothing);
     outage_s, "s", "Play lost to gaps and stalls that the plan did not ask for: the client drew nothing, heard nothing or was not heard.",
-        needs(Nothing);
+        titled("Outages", Nothing);
     response_ms_p50, "ms", "Median time from the frame that reads a movement key to the first frame whose own hero reflects it.",
-        needs(Hero).shown("Median response time", Delivery, Main);
-    response_ms_p99, "ms", "99th percentile of that time.",
-        needs(Hero);
-    key_to_frame_ms_p50, "ms", "Median of that time plus the wait for a frame to read the key, which is taken to move at any moment between two frames.",
-        needs(Hero);
+        titled("Median response time", Hero).shown(Delivery, Main).headline();
+    response_ms_p99, "ms", "99th percentile of the time from the frame that reads a movement key to the first frame whose own hero reflects it.",
+        titled("Response time, 99th percentile", Hero);
+    key_to_frame_ms_p50, "ms", "Median of the response time plus the wait for a frame to read the key, which is taken to move at any moment between two frames.",
+        titled("Median time from key to frame", Hero);
     input_wait_ms_p50, "ms", "Median time that inputs waited at the server for the tick in which they took effect.",
-        needs(Hero);
+        titled("Median wait of inputs", Hero);
     late_inputs, "", "Ticks of play for which no input had arrived.",
-        needs(Hero);
+        titled("Late inputs", Hero);
     link_error_ms_p99, "ms", "99th percentile of how late the link emulator released datagrams.",
-        needs(Nothing);
+        titled("Lateness of the emulator, 99th percentile", Nothing);
     frame_ms_p50, "ms", "Median time between frames.",
-        needs(Nothing).shown("Median frame time", Delivery, Plain);
+        titled("Median frame time", Nothing).shown(Delivery, Plain);
     frame_ms_p99, "ms", "99th percentile of the time between frames.",
-        needs(Nothing);
+        titled("Frame time, 99th percentile", Nothing);
     bytes_up, "bytes", "UDP payload from the client during play, before emulated loss.",
-        needs(Nothing);
+        titled("Traffic from the player per round", Nothing);
     bytes_down, "bytes", "UDP payload to the client during play, before emulated loss.",
-        needs(Nothing);
+        titled("Traffic to the player per round", Nothing);
     packets_up, "", "Datagrams from the client during play, before emulated loss.",
-        needs(Nothing);
+        titled("Datagrams from the player per round", Nothing);
     packets_down, "", "Datagrams to the client during play, before emulated loss.",
-        needs(Nothing);
+        titled("Datagrams to the player per round", Nothing);
     entity_updates, "", "Hero and enemy states sent to the client during play.",
-        needs(Nothing).shown("Updates sent per round", Traffic, Plain).after(Key::others_error_px);
+        titled("Updates sent per round", Nothing).shown(Traffic, Plain).after(Key::others_error_px);
     padding_ms, "ms", "Mean round trip that equalize added to this seat's link.",
-        needs(Nothing);
+        titled("Delay added to equalize", Nothing);
     score, "", "Kills in a free-for-all, gates passed in laps, or actions that count toward ten of each.",
-        needs(Scores).shown("Score", Play, Plain);
+        titled("Score", Scores).shown(Play, Plain).headline();
     won, "", "Where seats compete: 1 if this one reached the goal, or had the most kills, and else 0.",
-        needs(Scores).shown("Wins per player and round", Play, Plain);
+        titled("Wins per player and round", Scores).shown(Play, Plain);
     attempts_punch, "", "Punches that looked possible on the client, and were sent to the server.",
-        needs(Actions);
+        titled("Punches attempted", Actions);
     accepted_punch, "", "Punches that the server accepted.",
-        needs(Actions);
+        titled("Punches accepted", Actions);
     attempts_handshake, "", "Handshakes that looked possible on the client, and were sent to the server.",
-        needs(Actions);
+        titled("Handshakes attempted", Actions);
     accepted_handshake, "", "Handshakes that the server accepted.",
-        needs(Actions);
+        titled("Handshakes accepted", Actions);
     attempts_rps, "", "Games of rock-paper-scissors that looked possible on the client, and were sent to the server.",
-        needs(Actions);
+        titled("Games of rock-paper-scissors attempted", Actions);
     accepted_rps, "", "Games of rock-paper-scissors that the server accepted.",
-        needs(Actions);
+        titled("Games of rock-paper-scissors accepted", Actions);
     attempts_wave, "", "Waves that looked possible on the client, and were sent to the server.",
-        needs(Actions);
+        titled("Waves attempted", Actions);
     accepted_wave, "", "Waves that the server accepted.",
-        needs(Actions);
+        titled("Waves accepted", Actions);
 }

@@ -202,6 +202,7 @@ impl Progress {
     }
 
     /// The next round to play, out of `rounds`, unless none is left or the session was ended early.
+    #[deprecated(note = "a schedule is only one kind of procedure; use `Procedure::next_trial`")]
     pub fn next_round(&self, rounds: usize) -> Option<u32> {
         let all = self.rounds();
         (1..=rounds as u32).find(|&round| !all.ended && !all.at(round).settled)

@@ -6,6 +6,9 @@ use super::grid::Grid;
 use super::table::{Table, rounded, row};
 use crate::stats::{self, Crossing, Estimate, Undefined};
 
+/// Resampling fewer sessions than this gives an interval that is far too narrow to be called 95%.
+pub const FEWEST_FOR_INTERVAL: usize = 8;
+
 /// The factors of a role that crosses prediction, on and off, with latency.
 #[derive(Clone, Copy)]
 pub struct Axes {
@@ -46,7 +49,11 @@ impl Advantage {
                 sessions.iter_mut().zip(pairs).for_each(|(session, (on, off))| session.push(on - off));
             }
             let axis: Vec<f64> = curve.iter().map(|point| point.0).collect();
-            Self { mode: name.clone(), crossing: stats::crossing(&axis, &sessions), curve }
+            let crossing = stats::crossing(&axis, &sessions).map(|crossing| Crossing {
+                interval: crossing.interval.filter(|_| sessions.len() >= FEWEST_FOR_INTERVAL),
+                ..crossing
+            });
+            Self { mode: name.clone(), crossing, curve }
         });
         modes.collect()
     }
@@ -70,6 +77,7 @@ impl Advantage {
     fn reading(&self) -> String {
         let word = |higher: bool| if higher { "higher" } else { "lower" };
         match self.crossing {
+            Err(Undefined::NoVariance) => "Prediction makes no difference at any latency.".into(),
             Err(why) => format!("Not estimated: {why}."),
             Ok(Crossing { at: None, starts_positive, .. }) => {
                 format!(
@@ -92,15 +100,18 @@ pub fn table(all: &[(&Grid, Vec<Advantage>)]) -> Table<'static> {
     let rows = each.map(|(metric, advantage)| {
         let crossing = advantage.crossing.ok();
         let interval = crossing.and_then(|crossing| crossing.interval);
+        let sessions = advantage.curve.first().map_or(0, |point| point.1.n);
         row![
             &*metric.key,
             &*metric.title,
             &*advantage.mode,
-            advantage.curve.first().map_or(0, |point| point.1.n),
+            sessions,
             crossing.and_then(|crossing| crossing.at),
             interval.map(|interval| interval.low),
             interval.map(|interval| interval.high),
-            crossing.map(|crossing| 100.0 * crossing.share_without),
+            crossing
+                .filter(|_| sessions >= FEWEST_FOR_INTERVAL)
+                .map(|crossing| 100.0 * crossing.share_without),
             advantage.reading(),
         ]
     });

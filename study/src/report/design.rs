@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
 
+use super::words::{self, PARTNER};
 use crate::plan::Condition;
 
 /// The factor that stands for settings which vary together or are not fully crossed.
 pub const CONDITION: &str = "condition";
-const PARTNER: &str = "partner_";
 /// For these, 0 means "no limit", so their values do not lie on a line.
 const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
 /// More levels than this are hard to tell apart as lines.
@@ -21,8 +21,12 @@ pub struct Factor {
     pub name: String,
     /// Its unit, or nothing.
     pub unit: &'static str,
+    /// The settings that it stands for, named as factors are.
+    pub settings: Vec<String>,
     /// Its levels. The first is the baseline.
     pub levels: Vec<String>,
+    /// Its levels for a sentence.
+    pub wordings: Vec<String>,
     /// The levels as rising numbers, if they are quantities.
     pub numbers: Option<Vec<f64>>,
 }
@@ -71,12 +75,7 @@ impl Variable {
 impl Factor {
     /// Its name for an axis or a legend.
     pub fn label(&self) -> String {
-        let stem = self.name.rsplit_once('_').filter(|_| !self.unit.is_empty()).map(|(stem, _)| stem);
-        let words = stem
-            .unwrap_or(&self.name)
-            .replace(PARTNER, "partner's ")
-            .replace('_', " ")
-            .replace("latency", "added latency");
+        let words = words::name(&self.name);
         let words = words[..1].to_uppercase() + &words[1..];
         if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
     }
@@ -99,7 +98,9 @@ impl Factor {
             Domain::Words(words) => levels.sort_by_key(|level| words.iter().position(|word| word == level)),
             Domain::Name => {}
         }
-        Self { name: variable.name(), unit: variable.setting.unit, levels, numbers }
+        let wordings = levels.iter().map(|level| words::value(variable.setting.key, level)).collect();
+        let (name, unit) = (variable.name(), variable.setting.unit);
+        Self { settings: vec![name.clone()], name, unit, levels, wordings, numbers }
     }
 }
 
@@ -251,20 +252,27 @@ fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
     let mut factors: Vec<_> =
         crossed.iter().map(|column| (Factor::of_column(column), column.1.clone())).collect();
     if let Some(first) = rest.first() {
-        let labels: Vec<String> = (0..first.1.len()).map(|at| label(&rest, at)).collect();
-        let levels = distinct(labels.iter().cloned());
-        factors.push((Factor { name: CONDITION.into(), unit: "", levels, numbers: None }, labels));
+        let (labels, wordings): (Vec<_>, Vec<_>) = (0..first.1.len()).map(|at| label(&rest, at)).unzip();
+        let (levels, wordings) = distinct(labels.iter().cloned().zip(wordings)).into_iter().unzip();
+        let settings = rest.iter().map(|column| column.0.name()).collect();
+        factors.push((
+            Factor { name: CONDITION.into(), settings, unit: "", levels, wordings, numbers: None },
+            labels,
+        ));
     }
     factors
 }
 
-/// Names a condition by the values in which it departs from the defaults.
-fn label(columns: &[&Column], at: usize) -> String {
+/// Names a condition by the values in which it departs from the defaults: as a plan writes them, and in words.
+fn label(columns: &[&Column], at: usize) -> (String, String) {
     let defaults = Settings::default();
     let changed = columns.iter().filter(|(variable, values)| values[at] != (variable.setting.get)(&defaults));
-    let words: Vec<_> =
-        changed.map(|(variable, values)| format!("{} = {}", variable.name(), values[at])).collect();
-    if words.is_empty() { "defaults".into() } else { words.join(", ") }
+    let changed: Vec<_> = changed.map(|(variable, values)| (variable.name(), &values[at])).collect();
+    if changed.is_empty() {
+        return ("defaults".into(), "the default settings".into());
+    }
+    let pairs: Vec<_> = changed.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+    (pairs.join(", "), words::joined(changed.iter().map(|(key, value)| words::setting(key, value))))
 }
 
 fn view(factors: &[Factor]) -> Vec<usize> {

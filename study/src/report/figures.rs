@@ -8,6 +8,7 @@ use super::design::{Choice, Role};
 use super::grid::Grid;
 use super::metric::{ACTIONS, Metric, Source};
 use super::table::counted;
+use super::words;
 use crate::measures::{Key, Topic};
 use crate::stats::{Estimate, Line};
 
@@ -76,8 +77,8 @@ fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
 
 fn averaged(role: &Role, shown: &[usize]) -> String {
     let others = role.factors.iter().enumerate().filter(|(index, _)| !shown.contains(index));
-    let names: Vec<&str> = others.map(|(_, factor)| factor.name.as_str()).collect();
-    if names.is_empty() { String::new() } else { format!(" Averaged over {}.", names.join(", ")) }
+    let names = words::joined(others.map(|(_, factor)| words::name(&factor.name)));
+    if names.is_empty() { names } else { format!(" Averaged over {names}.") }
 }
 
 pub fn means_footnote(grid: &Grid) -> String {
@@ -91,6 +92,11 @@ pub fn means_footnote(grid: &Grid) -> String {
 
 fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
     Mark { x: x.into(), y: y.into(), label: String::new() }
+}
+
+/// The words under a metric's figure. A rating's question is in the figure itself.
+pub fn caption(metric: &Metric) -> &str {
+    if metric.topic == Topic::Ratings { "" } else { &metric.help }
 }
 
 /// A metric's means: lines along a numeric factor, or rows of dots for named levels.
@@ -169,9 +175,7 @@ impl TradeOff {
         let find = |fits: fn(&Metric) -> bool| grids.iter().find(|grid| fits(grid.metric));
         let (across, up) = (find(self.x)?, find(self.y)?);
         let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
-        let mut values = across.sessions.iter().flat_map(|(_, cells)| cells).flatten();
-        let first = values.next()?;
-        if values.all(|value| value == first) {
+        if across.constant().is_some() {
             return None;
         }
         let turn = if self.reversed.is_some() { Some(across.metric.scale?) } else { None };
@@ -185,14 +189,15 @@ impl TradeOff {
             });
             Series { marks: marks.collect(), joined: factor.numbers.is_some(), ..Series::default() }
         });
+        let numbered = (1..).zip(&factor.wordings).map(|(number, words)| format!("{number}:\u{a0}{words}"));
         let labels =
-            if named { factor.label() } else { format!("{}, counted as in the design", factor.label()) };
+            if named { factor.label().to_lowercase() } else { numbered.collect::<Vec<_>>().join("; ") };
         let up_label = if up.metric.scale.is_some() { &up.metric.title } else { &up.metric.axis };
         Some(Chart {
             title: self.title.into(),
-            footnote: format!("{} Labels: {}.", means_footnote(up), labels.to_lowercase()),
-            x: Axis::measured(self.reversed.unwrap_or(&across.metric.axis), across.metric.scale),
-            y: Axis::measured(up_label, up.metric.scale),
+            footnote: format!("{} Labels: {}.", means_footnote(up), labels),
+            x: Axis::fitted(self.reversed.unwrap_or(&across.metric.axis)),
+            y: Axis::fitted(up_label),
             legend: legend(role),
             panels,
             guide: None,
@@ -205,7 +210,7 @@ pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
     let series = modes.iter().map(|advantage| Series {
         marks: advantage.curve.iter().map(|&(ms, difference)| Some(mark(ms, difference))).collect(),
         joined: true,
-        root: advantage.crossing.ok().and_then(|crossing| crossing.at.zip(crossing.interval)),
+        root: advantage.crossing.ok().and_then(|crossing| Some((crossing.at?, crossing.interval))),
         fit: None,
     });
     // `off` keeps its empty place, so that each mode has the style that it has in other figures.
@@ -218,10 +223,11 @@ pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
         modes.iter().filter(|mode| mode.crossing.is_ok_and(|found| found.at.is_some()) && !mode.is_clear());
     let doubts = doubtful.map(|advantage| format!(" That of {} may be noise.", advantage.mode));
     let names = modes.iter().map(|advantage| format!("{} minus off", advantage.mode));
+    let banded = modes.iter().any(|mode| mode.crossing.is_ok_and(|found| found.interval.is_some()));
     Chart {
         title: format!("{} (effect of prediction)", grid.metric.title),
         footnote: footnote(counts)
-            + " Band: the crossing's 95% interval."
+            + if banded { " Band: the crossing's 95% interval." } else { " Stroke: the crossing." }
             + &doubts.collect::<String>()
             + &averaged(grid.role, &[axes.latency, axes.prediction]),
         x: Axis::levels(&latency.label(), latency.numbers.clone().unwrap_or_default()),

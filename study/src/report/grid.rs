@@ -50,6 +50,13 @@ impl<'a> Grid<'a> {
         self.sample(first).into_iter().zip(self.sample(second)).collect()
     }
 
+    /// Its one value, if it has no other in any cell of any session.
+    pub fn constant(&self) -> Option<f64> {
+        let mut values = self.sessions.iter().flat_map(|(_, cells)| cells).flatten().copied();
+        let first = values.next()?;
+        values.all(|value| value == first).then_some(first)
+    }
+
     /// How many sessions the contrasts and slopes use.
     pub fn complete_count(&self) -> usize {
         self.complete.len()

@@ -138,7 +138,9 @@ impl Group {
                 metric.topic == Topic::Traffic
                     || metric.source == Source::Measure(measures::Key::others_error_px)
             };
-            metrics.iter_mut().filter(at_stake).for_each(|metric| metric.rank = Rank::Main);
+            for metric in metrics.iter_mut().filter(at_stake) {
+                (metric.rank, metric.headline) = (Rank::Main, true);
+            }
         }
         self.metrics.extend(metrics);
         self.variants.push(variant);
@@ -204,6 +206,11 @@ impl Group {
         &mut self.sessions[last]
     }
 
+    /// Whether its players watched clips, and played nothing.
+    pub fn only_watches(&self) -> bool {
+        self.design.conditions.iter().all(|seats| seats[0].watched_track().is_some())
+    }
+
     /// The versions of the rules that made its rounds.
     pub fn rules_versions(&self) -> BTreeSet<u32> {
         self.variants.iter().map(Variant::rules_version).collect()
@@ -235,6 +242,7 @@ impl Group {
         let (own, other) = if self.is_bots() { ("bots", "people") } else { ("people", "bots") };
         match self.key.company {
             None => format!("{own}, pooled"),
+            Some((1, _)) if self.only_watches() => format!("{own} watching alone"),
             Some((1, _)) => format!("{own} playing alone"),
             Some((2, false)) => format!("pairs of {own}"),
             Some((2, true)) => {
@@ -247,6 +255,19 @@ impl Group {
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.sessions.iter().flat_map(|session| &session.members)
+    }
+
+    /// How many different players there are. Ids that the researcher gave are one person's, in any case of their letters.
+    pub fn head_count(&self) -> usize {
+        let (named, others): (Vec<_>, Vec<_>) =
+            self.members().partition(|member| member.person.named && !self.is_bots());
+        named.iter().map(|member| member.person.id.to_lowercase()).collect::<BTreeSet<_>>().len()
+            + others.len()
+    }
+
+    /// The roles that any of its sessions has.
+    pub fn roles_played(&self) -> Vec<usize> {
+        (0..self.roles.len()).filter(|&role| self.sessions_in(role).count() > 0).collect()
     }
 
     /// The sessions in which one of the group's players had this role.

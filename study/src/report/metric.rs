@@ -76,11 +76,15 @@ pub struct Metric {
     pub title: String,
     /// The label of its axis, with the unit.
     pub axis: String,
+    /// What follows a value in a sentence.
+    pub unit: &'static str,
     pub help: String,
     pub source: Source,
     pub needs: Needs,
     pub topic: Topic,
     pub rank: Rank,
+    /// Whether the report leads with it.
+    pub headline: bool,
     /// The ends of its scale, if a figure should show them.
     pub scale: Option<(f64, f64)>,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
@@ -92,8 +96,8 @@ impl Metric {
         let mut metrics: Vec<Self> = questions.iter().flat_map(answers).collect();
         let mut keys = Key::ALL.to_vec();
         keys.sort_by_key(|&key| {
-            let Analysis { title, follows, .. } = key.analysis();
-            (title.is_none(), follows.unwrap_or(key) as usize, follows.is_some())
+            let Analysis { follows, .. } = key.analysis();
+            (follows.unwrap_or(key) as usize, follows.is_some())
         });
         metrics.extend(keys.into_iter().flat_map(recorded));
         let completed = Self::new("completed_pct", "Rounds completed", "Share of rounds (%)", |played| {
@@ -102,6 +106,7 @@ impl Metric {
         let help = "Rounds in which the boss was killed or the goal reached.";
         metrics.push(Self {
             scale: Some((0.0, 100.0)),
+            unit: "%",
             needs: Needs::Finish,
             ..completed.shown(Topic::Play, Rank::Main, help)
         });
@@ -114,6 +119,7 @@ impl Metric {
         let help = "UDP payload to the client for each second of play.";
         metrics.push(Self {
             source: Source::TrafficPerSecond,
+            unit: "bytes/s",
             ..traffic.shown(Topic::Traffic, Rank::Plain, help)
         });
         metrics
@@ -130,11 +136,13 @@ impl Metric {
             key,
             title,
             axis,
+            unit: "",
             help,
             source: Source::Other,
             needs: Needs::Nothing,
             topic: Topic::Further,
             rank: Rank::Plain,
+            headline: false,
             scale: None,
             get: Box::new(get),
         }
@@ -147,18 +155,17 @@ impl Metric {
 
 fn recorded(key: Key) -> Vec<Metric> {
     let Measure { key: column, unit, help, get } = *key.measure();
-    let Analysis { needs, title, topic, rank, pooling, .. } = key.analysis();
-    let title = title.unwrap_or(column);
+    let Analysis { needs, title, topic, rank, pooling, headline, .. } = key.analysis();
     let axis =
         |per: &str| if unit.is_empty() { format!("{title}{per}") } else { format!("{title}{per} ({unit})") };
     let mean = |per: &str| {
         let metric = Metric::new(column, &format!("{title}{per}"), &axis(per), move |played| {
             Ratio::of(get(played.measures))
         });
-        Metric { source: Source::Measure(key), needs, ..metric.shown(topic, rank, help) }
+        Metric { source: Source::Measure(key), needs, unit, ..metric.shown(topic, rank, help) }
     };
     match pooling {
-        Pooling::Mean => vec![mean("")],
+        Pooling::Mean => vec![Metric { headline, ..mean("") }],
         Pooling::MeanAndRate(rank) => {
             let (column, title) = (format!("{column}_per_min"), format!("{title} per minute alive"));
             let rate = Metric::new(&column, &title, &axis(" per min"), move |played| {
@@ -166,7 +173,13 @@ fn recorded(key: Key) -> Vec<Metric> {
             });
             vec![
                 mean(" per round"),
-                Metric { source: Source::PerMinute(key), needs, ..rate.shown(topic, rank, help) },
+                Metric {
+                    source: Source::PerMinute(key),
+                    needs,
+                    unit,
+                    headline,
+                    ..rate.shown(topic, rank, help)
+                },
             ]
         }
     }
@@ -200,7 +213,8 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
         let count = Metric::new(&key, &format!("{title}: {what} per round"), what, move |played| {
             Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
         });
-        metrics.push(Metric { needs: Needs::Weapons, ..count });
+        let help = if of_hits { "Shots that hit something, each counted once." } else { "Shots fired." };
+        metrics.push(Metric { needs: Needs::Weapons, help: help.into(), ..count });
     }
     let overall = hit_rate(column, title, move |played| marks(played).unwrap_or_default());
     metrics.push(Metric { topic: Topic::Accuracy, rank: Rank::Main, needs: Needs::Weapons, ..overall });
@@ -225,7 +239,7 @@ fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + '
         Ratio::percent(hits, shots)
     });
     let help = "Summed hits over summed shots.";
-    Metric { scale: Some((0.0, 100.0)), ..rate.shown(Topic::Phases, Rank::Plain, help) }
+    Metric { scale: Some((0.0, 100.0)), unit: "%", ..rate.shown(Topic::Phases, Rank::Plain, help) }
 }
 
 fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric {
@@ -236,7 +250,8 @@ fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric
     });
     let help = "Summed acceptances over summed attempts.";
     let (source, needs) = (Source::Acceptance(act), Needs::Actions);
-    Metric { scale: Some((0.0, 100.0)), source, needs, ..rate.shown(Topic::Interactions, Rank::Main, help) }
+    let shown = rate.shown(Topic::Interactions, Rank::Main, help);
+    Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, headline: true, ..shown }
 }
 
 /// A rating or a number as it is; for choices, the share of answers that have each one.
@@ -251,7 +266,9 @@ fn answers(question: &Question) -> Vec<Metric> {
                 .find(|answer| answer.0 == id)
                 .map_or_else(Ratio::default, |answer| read(answer.1))
         });
-        metric.shown(Topic::Ratings, Rank::Main, &format!("“{}”", question.text))
+        Metric {
+            headline: true, ..metric.shown(Topic::Ratings, Rank::Main, &format!("“{}”", question.text))
+        }
     };
     let name = question.id.replace('_', " ");
     let number = || Box::new(|answer: &str| Ratio::of(answer.parse().ok()));
@@ -275,7 +292,7 @@ fn answers(question: &Question) -> Vec<Metric> {
                 let read = Box::new(move |answer: &str| Ratio::percent(chose(&form, answer, &wanted), 1));
                 let (key, title) = (format!("{key}_choice_{}_pct", index + 1), format!("{name}: {choice}"));
                 let share = from_answer(&key, &title, "Share of answers (%)", read);
-                Metric { rank: Rank::Plain, scale: Some((0.0, 100.0)), ..share }
+                Metric { rank: Rank::Plain, headline: false, scale: Some((0.0, 100.0)), unit: "%", ..share }
             });
             shares.collect()
         }

@@ -10,6 +10,7 @@ mod delivery;
 mod design;
 mod exclusions;
 mod figures;
+mod finding;
 mod grid;
 mod group;
 mod metric;
@@ -21,6 +22,7 @@ mod raters;
 mod study;
 mod table;
 mod variant;
+mod words;
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +33,7 @@ use crate::record::Error;
 pub struct Options {
     /// Analyses pairs, solo players and players with a bot together. Bots and humans stay apart, as do plans.
     pub pool: bool,
-    /// A CSV file of sessions and rounds to leave out, with the columns `session`, `round` and `reason`.
+    /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
     pub exclude: Option<PathBuf>,
 }
 

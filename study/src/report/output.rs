@@ -1,6 +1,6 @@
 //! The report's files. Each figure and table is added here as the page shows it, and all are saved at the end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +10,7 @@ use super::analysis::ANOVA;
 use super::chart::Chart;
 use super::table::Table;
 use crate::export::neutralised;
+use crate::lock::Lock;
 use crate::record::Error;
 
 /// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
@@ -59,14 +60,34 @@ impl Output {
     pub fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
         let path = format!("figures/{}{}{}.svg", self.scope.folder, file_name(name), self.scope.suffix);
         let svg = chart.svg(self.scope.stamp.as_deref());
-        let figure = html! { figure.wide[chart.is_wide()] { (svg) figcaption { (caption) " " a href=(path) { "SVG" } } } };
+        let figure = html! {
+            figure.wide[chart.is_wide()] {
+                div.scroll { (svg) }
+                figcaption { (caption) " " a href=(path) { "SVG" } }
+            }
+        };
         self.figures.insert(path, svg.into_string() + "\n");
         figure
     }
 
+    fn table_path(&self, name: &str) -> String {
+        format!("tables/{}{name}.csv", self.scope.folder)
+    }
+
+    /// The measures that have a value in a column of one of the scope's tables, as far as that has been added.
+    pub fn measures_with(&self, table: &str, column: &str) -> BTreeSet<&str> {
+        let Some(sheet) = self.sheets.get(&self.table_path(table)) else { return BTreeSet::new() };
+        let place = |name: &str| sheet.header.iter().position(|own| own == name);
+        let filled = sheet.rows.iter().filter_map(|row| {
+            row.get(place(column)?).filter(|cell| !cell.is_empty())?;
+            Some(row.get(place("measure")?)?.as_str())
+        });
+        filled.collect()
+    }
+
     /// Adds a table's rows to its file, and returns a link to that.
     pub fn file(&mut self, table: &Table) -> Markup {
-        let path = format!("tables/{}{}.csv", self.scope.folder, table.name);
+        let path = self.table_path(table.name);
         let link = html! { a href=(path) { (table.name) ".csv" } };
         let sheet = self.sheets.entry(path).or_default();
         let tags = if table.name == ANOVA { &[] } else { &self.scope.tags[..] };
@@ -105,7 +126,21 @@ impl Output {
             let bytes = sheet.csv().map_err(|error| Error::unwritable(&target.join(&path), error))?;
             files.push((path, bytes));
         }
-        clear_earlier(target)?;
+        let failed = |error| Error::unwritable(target, error);
+        fs::create_dir_all(target).map_err(failed)?;
+        let _lock = Lock::wait_for(&target.join(".report.lock")).map_err(failed)?;
+        let earlier = earlier_files(target)?;
+        let new = files.iter().map(|(path, _)| target.join(path));
+        if let Some(path) =
+            new.filter(|path| !earlier.contains(path)).find(|path| path.symlink_metadata().is_ok())
+        {
+            return Err(not_ours(&path));
+        }
+        for path in &earlier {
+            fs::remove_file(path).map_err(|error| Error::unwritable(path, error))?;
+            // This fails, as it should, while the folder holds anything.
+            drop(fs::remove_dir(path.parent().unwrap_or(target)));
+        }
         // The page comes first, so that whatever a full disk leaves behind is known to the next report.
         for (path, bytes) in [(PAGE.into(), page.into_string().into())].into_iter().chain(files) {
             let path = target.join(path);
@@ -136,24 +171,27 @@ impl Sheet {
     }
 }
 
-/// Removes the files that an earlier report in this folder links to, lest one of them pass for the new report's.
-fn clear_earlier(target: &Path) -> Result<(), Error> {
-    let Ok(page) = fs::read(target.join(PAGE)) else { return Ok(()) };
-    let page = String::from_utf8_lossy(&page);
+fn not_ours(path: &Path) -> Error {
+    Error::Refused(format!(
+        "{} is not part of an earlier Snapback report, and would be lost; choose another folder",
+        path.display()
+    ))
+}
+
+/// The files that an earlier report in this folder links to. They go, lest one of them pass for the new report's.
+fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
+    let path = target.join(PAGE);
+    let page = match fs::read(&path) {
+        Ok(page) => String::from_utf8_lossy(&page).into_owned(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+        Err(error) => return Err(Error::unreadable(&path, error)),
+    };
     if !page.is_empty() && !page.contains(&format!("<meta name=\"generator\" content=\"{GENERATOR}\">")) {
-        let path = target.join(PAGE).display().to_string();
-        return Err(Error::Refused(format!(
-            "{path} is no Snapback report, and would be lost; choose another folder"
-        )));
+        return Err(not_ours(&path));
     }
-    for link in page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next()) {
-        let inside = link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
-        let path = target.join(link);
-        if inside && !link.contains("..") && path.is_file() {
-            fs::remove_file(&path).map_err(|error| Error::unwritable(&path, error))?;
-            // This fails, as it should, while the folder holds anything.
-            drop(fs::remove_dir(path.parent().unwrap_or(target)));
-        }
-    }
-    Ok(())
+    let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    let inside = links.filter(|link| {
+        link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder)) && !link.contains("..")
+    });
+    Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
 }

@@ -79,7 +79,19 @@ impl<'a> Policies<'a> {
         Series { marks: marks.collect(), joined, ..Series::default() }
     }
 
-    fn chart(&self, title: String, cells: &[usize], across: &Grid, up: &Grid) -> Chart {
+    /// A hidden reference lies so far out that it would squeeze the other points together. So its values are in the
+    /// footnote, and its rating is a level line.
+    fn chart(&self, title: String, across: &Grid, up: &Grid) -> Chart {
+        let hidden = |&cell: &usize| self.group.is_hidden_reference(self.settings[cell]);
+        let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
+        let choice = references.first().map(|&cell| self.role.choice(cell));
+        let reference = choice.and_then(|choice| Some((across.mean(&choice)?.mean, up.mean(&choice)?.mean)));
+        let guide =
+            reference.filter(|_| up.metric.is_rating()).map(|(_, y)| Line { intercept: y, slope: 0.0 });
+        let reference = reference.map(|(x, y)| {
+            let drawn = if guide.is_some() { "the grey line" } else { "not drawn" };
+            format!(" The hidden reference ({drawn}) is at {} across and {} up.", rounded(x), rounded(y))
+        });
         let family_of = |&cell: &usize| family(self.settings[cell]);
         // A family with no cell here keeps its place, so that each has one style in all figures.
         let families = distinct(self.settings.iter().map(|settings| family(settings)));
@@ -92,33 +104,25 @@ impl<'a> Policies<'a> {
         let labelled = cells.iter().any(|&cell| self.settings[cell].updates.modelled());
         Chart {
             title,
-            footnote: means_footnote(up) + if labelled { " Labels: thresholds." } else { "" },
-            x: Axis::measured(&across.metric.axis, across.metric.scale),
-            y: Axis::measured(&up.metric.axis, up.metric.scale),
+            footnote: means_footnote(up)
+                + if labelled { " Labels: thresholds." } else { "" }
+                + &reference.unwrap_or_default(),
+            x: Axis::fitted(&across.metric.axis),
+            y: Axis::fitted(&up.metric.axis),
             panels: vec![Panel { title: String::new(), series: series.collect() }],
             legend: Some(("Updates".into(), families.iter().map(named).collect())),
-            guide: None,
+            guide,
         }
     }
 
     /// Traffic against position error, with a point for each cell.
     pub fn traffic(&self, error: &Grid, traffic: &Grid) -> Chart {
-        let cells: Vec<usize> = (0..self.settings.len()).collect();
-        self.chart("Traffic against position error".into(), &cells, error, traffic)
+        self.chart("Traffic against position error".into(), error, traffic)
     }
 
-    /// A metric against the updates sent. The hidden reference sends so many that it is drawn as a level line.
+    /// A metric against the updates sent.
     pub fn against_sent(&self, sent: &Grid, grid: &Grid) -> Chart {
-        let hidden = |&cell: &usize| self.group.is_hidden_reference(self.settings[cell]);
-        let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
-        let mut chart = self.chart(format!("{} against updates sent", grid.metric.title), &cells, sent, grid);
-        let choice = references.first().map(|&cell| self.role.choice(cell));
-        if let Some((level, sent)) = choice.and_then(|choice| grid.mean(&choice).zip(sent.mean(&choice))) {
-            chart.guide = Some(Line { intercept: level.mean, slope: 0.0 });
-            chart.footnote +=
-                &format!(" Grey line: the hidden reference, at {} updates.", rounded(sent.mean));
-        }
-        chart
+        self.chart(format!("{} against updates sent", grid.metric.title), sent, grid)
     }
 
     /// Each cell's means of these metrics, side by side, and its traffic as a share of the one `full` cell's.

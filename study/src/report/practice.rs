@@ -31,7 +31,7 @@ pub fn confounding(group: &Group) -> Option<String> {
     let overlap = between.sum::<f64>() / positions().map(|position| (position - centre).powi(2)).sum::<f64>();
     let consequence = "so practice and tiredness are confounded with condition";
     if by_position.values().all(|played| played.iter().all(|&condition| condition == played[0])) {
-        Some(format!("Every session played the conditions in the same order, {consequence}."))
+        Some(format!("Every session had the conditions in the same order, {consequence}."))
     } else {
         let share = format!("condition accounts for {:.0}% of the variance in position", 100.0 * overlap);
         (overlap > MOST_OVERLAP).then(|| format!("The order is not balanced: {share}, {consequence}."))

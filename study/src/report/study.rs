@@ -1,17 +1,17 @@
 //! Reads sessions one at a time, and assigns each seat's rounds to its group or to the list of what is left out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use snapback_shared::document::Problem;
 
 use super::design::distinct;
-use super::exclusions::Exclusions;
+use super::exclusions::{Exclusion, Exclusions};
 use super::group::{Basis, Group, Key, PlayerRound};
 use super::metric::Played;
 use super::variant::{comparable, digest_of_factors};
 use super::{FurtherOptions, Options};
-use crate::record::{AttemptRecord, Error, Person, Reader, Survey, gather};
+use crate::record::{AttemptRecord, Error, Person, Reader, Survey, gather, repeated_ids};
 
 /// A session, a round or a seat's round that does not count in full.
 pub struct Omission {
@@ -23,6 +23,30 @@ pub struct Omission {
     /// An `excluded_why` of the export, `excluded`, `withdrawn`, `unplanned` or `incomplete`.
     pub why: &'static str,
     pub detail: String,
+    /// All that went with it, for the same reason.
+    pub extent: Extent,
+}
+
+/// How much was left out at once.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Extent {
+    Session,
+    /// All of one participant's rounds, by their id.
+    Participant(String),
+    Round,
+    /// One seat's part in a round.
+    Seat,
+}
+
+impl Extent {
+    fn of(line: &Exclusion) -> Self {
+        match (&line.participant, line.round) {
+            (None, None) => Self::Session,
+            (None, Some(_)) => Self::Round,
+            (Some(id), None) => Self::Participant(id.to_lowercase()),
+            (Some(_), Some(_)) => Self::Seat,
+        }
+    }
 }
 
 /// All that the report knows.
@@ -32,6 +56,8 @@ pub struct Study {
     /// People before bots, and then the larger first.
     pub groups: Vec<Group>,
     pub omissions: Vec<Omission>,
+    /// Each id that was given more than once, with where.
+    pub repeated_ids: Vec<String>,
     pub pooled: bool,
     pub merged: bool,
 }
@@ -47,9 +73,11 @@ impl Study {
         let exclusions = exclusions.transpose().map_err(refused)?.unwrap_or_default();
         let mut study =
             Self { sessions: sessions.len(), pooled: options.pool, merged: further.merge, ..Self::default() };
+        study.repeated_ids = repeated_ids(&sessions);
+        let mut matched = BTreeSet::new();
         for session in &sessions {
             let reader = session.open()?;
-            exclusions.check(&reader).map_err(refused)?;
+            matched.extend(exclusions.lines_that_match(&reader).map_err(refused)?);
             let design = comparable(&reader.design);
             let source = Source {
                 label: &session.label,
@@ -61,50 +89,75 @@ impl Study {
             let counted = study.select(&source, &exclusions);
             study.assign(&source, &counted)?;
         }
+        exclusions.refuse_unmatched(&matched).map_err(refused)?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
         Ok(study)
     }
 
-    /// The attempts that count. It lists the others.
-    fn select<'a>(&mut self, session: &Source<'a>, exclusions: &Exclusions) -> Vec<&'a AttemptRecord> {
+    /// The attempts that count, each with the seats that do. It lists the others.
+    fn select<'a>(
+        &mut self,
+        session: &Source<'a>,
+        exclusions: &Exclusions,
+    ) -> Vec<(&'a AttemptRecord, Vec<usize>)> {
         let Source { label, reader, .. } = *session;
-        let mut omit = |place, groups, why, detail| {
-            self.omissions.push(Omission { session: label.into(), place, groups, why, detail });
+        let mut omit = |place, groups, why, detail, extent| {
+            self.omissions.push(Omission { session: label.into(), place, groups, why, detail, extent });
         };
         let mut counted = Vec::new();
         for attempt in &reader.attempts {
             let (place, keys) = (Some((attempt.round, attempt.attempt)), session.keys(attempt));
-            match (attempt.excluded_why, exclusions.reason(reader, attempt.round)) {
-                (Some(why), reason) => omit(place, distinct(keys), why, reason.unwrap_or_default().into()),
-                (None, Some(reason)) => omit(place, distinct(keys), "excluded", reason.into()),
-                (None, None) => {
-                    for (seat, _) in attempt.seats.iter().enumerate().filter(|(_, seat)| seat.withdrawn) {
-                        omit(place, vec![keys[seat]], "withdrawn", format!("seat {}", seat + 1));
-                    }
-                    counted.push(attempt);
+            let listed = exclusions.of_round(reader, attempt.round);
+            if let Some(why) = attempt.excluded_why.or(listed.map(|_| "excluded")) {
+                let extent = if reader.header.pilot {
+                    Extent::Session
+                } else {
+                    listed.map_or(Extent::Round, Extent::of)
+                };
+                let reason = listed.map(|line| line.reason.clone()).unwrap_or_default();
+                omit(place, distinct(keys), why, reason, extent);
+                continue;
+            }
+            let mut seats = Vec::new();
+            for (seat, record) in attempt.seats.iter().enumerate() {
+                let (id, groups) = (&record.participant, vec![keys[seat]]);
+                if record.withdrawn {
+                    let who = Extent::Participant(format!("{label} {id}"));
+                    omit(place, groups, "withdrawn", format!("seat {}", seat + 1), who);
+                } else if let Some(line) = exclusions.of_seat(reader, attempt.round, id) {
+                    omit(place, groups, "excluded", format!("{id}: {}", line.reason), Extent::of(line));
+                } else {
+                    seats.push(seat);
                 }
             }
+            counted.push((attempt, seats));
         }
         if !reader.complete() && !reader.header.pilot {
             let planned = reader.header.counted_slots().count();
             let played = reader.attempts.iter().filter(|attempt| attempt.analysed()).count();
             let keys = distinct(reader.attempts.iter().flat_map(|attempt| session.keys(attempt)));
-            omit(None, keys, "incomplete", format!("{played} of {planned} rounds were played to their end"));
+            let (why, detail) = match exclusions.of_session(reader) {
+                Some(_) if played > 0 => return counted,
+                Some(line) => ("excluded", line.reason.clone()),
+                None => ("incomplete", format!("{played} of {planned} rounds were played to their end")),
+            };
+            omit(None, keys, why, detail, Extent::Session);
         }
         counted
     }
 
-    fn assign(&mut self, session: &Source, counted: &[&AttemptRecord]) -> Result<(), Error> {
+    fn assign(&mut self, session: &Source, counted: &[(&AttemptRecord, Vec<usize>)]) -> Result<(), Error> {
         let Source { label, reader, .. } = *session;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
             shots.entry((attempt.id, shot.seat)).or_default().push(shot);
             Ok(())
         })?;
-        for &attempt in counted {
+        for (attempt, seats) in counted {
             let (people, keys) = (session.people(attempt), session.keys(attempt));
-            for (seat, record) in attempt.seats.iter().enumerate().filter(|(_, record)| !record.withdrawn) {
+            for &seat in seats {
+                let record = &attempt.seats[seat];
                 let answers = reader.answers.iter().map(|given| &given.answer).filter(|answer| {
                     answer.survey == Survey::Round(attempt.id) && answer.participant == record.participant
                 });
@@ -128,6 +181,7 @@ impl Study {
                         groups: vec![keys[seat]],
                         why: "unplanned",
                         detail: format!("seat {}", seat + 1),
+                        extent: Extent::Seat,
                     });
                 }
             }

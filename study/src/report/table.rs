@@ -81,6 +81,7 @@ impl Table<'_> {
         let shown: Vec<_> = (0..self.columns.len()).filter(filled).map(look).collect();
         let band = self.columns.iter().position(|column| column.1 == BAND);
         html! {
+            (sideways_hint(shown.len()))
             div.scroll { table {
                 thead { tr { @for &(index, numeric, _) in &shown { th.number[numeric] { (self.columns[index].1) } } } }
                 tbody { @for (at, row) in self.rows.iter().enumerate().take(MOST_ROWS_SHOWN) {
@@ -95,6 +96,11 @@ impl Table<'_> {
             }
         }
     }
+}
+
+/// Tells the reader of a narrow screen that a table of this many columns goes on beyond its edge.
+pub fn sideways_hint(columns: usize) -> Markup {
+    html! { @if columns > 3 { p.sideways { (columns) " columns: swipe the table sideways to see them all." } } }
 }
 
 impl Value {

@@ -21,8 +21,8 @@ pub enum Undefined {
     /// Fewer than two sessions.
     #[error("too little data: it takes two complete sessions")]
     TooFew,
-    /// The quantity is the same in every session.
-    #[error("no variance between sessions")]
+    /// What is tested is the same in every session, though the measure may well differ between conditions.
+    #[error("every session gives exactly the same result")]
     NoVariance,
 }
 
@@ -31,7 +31,7 @@ impl Undefined {
     pub fn brief(self) -> &'static str {
         match self {
             Self::TooFew => "too little data",
-            Self::NoVariance => "no variance",
+            Self::NoVariance => "sessions identical",
         }
     }
 }

@@ -3,8 +3,11 @@
 use super::Spot;
 use super::style::{text_width, wrap};
 
-/// Names on an axis are wrapped to this width.
-pub const NAME_WIDTH: f64 = 150.0;
+/// Names on an axis are wrapped to the first width, or to the second if they would take over two lines.
+const NAME_WIDTHS: (f64, f64) = (150.0, 400.0);
+
+/// A fitted axis is logarithmic when its greatest value is this many times its least.
+const LOGARITHMIC_FROM: f64 = 10.0;
 
 /// What an axis shows.
 pub struct Axis {
@@ -15,6 +18,8 @@ pub struct Axis {
 enum Kind {
     /// A measured quantity. The axis holds the data and these two values.
     Measured(Option<(f64, f64)>),
+    /// A measured quantity in a scatter plot. The axis holds the data and no more.
+    Fitted,
     /// A factor's levels, in proportion.
     Levels(Vec<f64>),
     /// A factor's names, from the top down.
@@ -25,6 +30,7 @@ enum Kind {
 pub struct Scale {
     low: f64,
     high: f64,
+    logarithmic: bool,
     /// Each tick's value and text.
     pub ticks: Vec<(f64, String)>,
 }
@@ -33,6 +39,10 @@ impl Axis {
     /// A quantity, on an axis that holds the ends of `scale`, or else zero.
     pub fn measured(label: &str, scale: Option<(f64, f64)>) -> Self {
         Self { label: label.into(), kind: Kind::Measured(scale) }
+    }
+
+    pub fn fitted(label: &str) -> Self {
+        Self { label: label.into(), kind: Kind::Fitted }
     }
 
     pub fn levels(label: &str, levels: Vec<f64>) -> Self {
@@ -49,22 +59,55 @@ impl Axis {
     }
 
     pub(super) fn is_factor(&self) -> bool {
-        !matches!(self.kind, Kind::Measured(_))
+        matches!(self.kind, Kind::Levels(_) | Kind::Names(_))
+    }
+
+    pub(super) fn is_fitted(&self) -> bool {
+        matches!(self.kind, Kind::Fitted)
+    }
+
+    /// Its label, which says so if the scale is logarithmic.
+    pub(super) fn text(&self, scale: &Scale) -> String {
+        format!("{}{}", self.label, if scale.logarithmic { ", log scale" } else { "" })
+    }
+
+    pub(super) fn has_long_names(&self) -> bool {
+        self.names().iter().any(|name| wrap(name, NAME_WIDTHS.0).len() > 2)
+    }
+
+    /// A tick's text, as lines.
+    pub(super) fn wrapped(&self, text: &str) -> Vec<String> {
+        wrap(text, if self.has_long_names() { NAME_WIDTHS.1 } else { NAME_WIDTHS.0 })
+    }
+
+    /// The room that its ticks' text needs, if it is vertical.
+    pub(super) fn tick_width(&self, scale: &Scale) -> f64 {
+        let lines = scale.ticks.iter().flat_map(|(_, text)| self.wrapped(text));
+        lines.map(|line| text_width(&line)).fold(28.0, f64::max).ceil()
     }
 
     /// The height that its names need, if it has names.
     pub(super) fn height(&self, series: usize) -> Option<f64> {
-        let lines = self.names().iter().map(|name| wrap(name, NAME_WIDTH).len()).max()?;
+        let lines = self.names().iter().map(|name| self.wrapped(name).len()).max()?;
         let row = (13.0 * lines as f64 + 2.0).max(9.0 * series as f64 + 12.0);
         Some((row * self.names().len() as f64).max(90.0))
     }
 
     pub(super) fn scale(&self, spots: impl Iterator<Item = Spot>) -> Scale {
+        let reach = |(low, high): (f64, f64), spot: Spot| {
+            (low.min(spot.value - spot.error), high.max(spot.value + spot.error))
+        };
         match &self.kind {
+            Kind::Fitted => match spots.fold((f64::INFINITY, f64::NEG_INFINITY), reach) {
+                (low, high) if low > high => Scale::around(0.0, 1.0),
+                (low, high) if low > 0.0 && high >= LOGARITHMIC_FROM * low => Scale::logarithmic(low, high),
+                (low, high) if high - low <= 1e-6 * high.abs() => {
+                    let reach = (0.1 * high.abs()).max(1.0);
+                    Scale::around(low - reach, high + reach)
+                }
+                (low, high) => Scale::around(low, high),
+            },
             Kind::Measured(scale) => {
-                let reach = |(low, high): (f64, f64), spot: Spot| {
-                    (low.min(spot.value - spot.error), high.max(spot.value + spot.error))
-                };
                 let (low, high) = spots.fold(scale.unwrap_or((0.0, 0.0)), reach);
                 Scale::around(low, if high > low { high } else { low + 1.0 })
             }
@@ -73,12 +116,12 @@ impl Axis {
                     (levels.first().copied().unwrap_or(0.0), levels.last().copied().unwrap_or(0.0));
                 let pad = if high > low { 0.06 * (high - low) } else { 1.0 };
                 let ticks = levels.iter().map(|&level| (level, level.to_string())).collect();
-                Scale { low: low - pad, high: high + pad, ticks }
+                Scale { low: low - pad, high: high + pad, logarithmic: false, ticks }
             }
             Kind::Names(names) => {
                 let ticks =
                     names.iter().enumerate().map(|(index, name)| (index as f64, name.clone())).collect();
-                Scale { low: names.len() as f64 - 0.5, high: -0.5, ticks }
+                Scale { low: names.len() as f64 - 0.5, high: -0.5, logarithmic: false, ticks }
             }
         }
     }
@@ -99,22 +142,32 @@ impl Scale {
         Self {
             low: low - pad,
             high: high + pad,
+            logarithmic: false,
             ticks: (first..=last).map(|n| tick(n as f64 * step)).collect(),
         }
     }
 
+    /// Ticks at 1, 2 and 5 times the powers of ten, between two positive values.
+    fn logarithmic(low: f64, high: f64) -> Self {
+        let pad = (high / low).powf(0.06);
+        let (low, high) = (low / pad, high * pad);
+        let powers = low.log10().floor() as i32..=high.log10().floor() as i32;
+        let ticks = powers.flat_map(|power| {
+            let decimals = (-power).max(0) as usize;
+            let values = [1.0, 2.0, 5.0].map(|times| times * 10_f64.powi(power));
+            values.map(|value| (value, format!("{value:.decimals$}")))
+        });
+        let ticks = ticks.filter(|(value, _)| (low..=high).contains(value)).collect();
+        Self { low, high, logarithmic: true, ticks }
+    }
+
     /// How far along a value lies, from 0 to 1.
     pub fn place(&self, value: f64) -> f64 {
-        (value - self.low) / (self.high - self.low)
+        let along = |value: f64| if self.logarithmic { value.max(self.low).ln() } else { value };
+        (along(value) - along(self.low)) / (along(self.high) - along(self.low))
     }
 
     pub fn ends(&self) -> (f64, f64) {
         (self.low, self.high)
-    }
-
-    /// The room that its ticks' text needs beside a vertical axis.
-    pub fn tick_width(&self) -> f64 {
-        let lines = self.ticks.iter().flat_map(|(_, text)| wrap(text, NAME_WIDTH));
-        lines.map(|line| text_width(&line)).fold(28.0, f64::max).ceil()
     }
 }

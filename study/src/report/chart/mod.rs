@@ -1,6 +1,7 @@
 //! Draws a chart as SVG. Series differ in marker and dash as well as in colour, so they survive grey print.
 
 mod axis;
+mod labels;
 mod panel;
 mod style;
 
@@ -12,10 +13,12 @@ use style::{FONT_PX, Style, text_width, wrap};
 
 use crate::stats::{Interval, Line};
 
-/// The width of a chart of one panel. Two fit side by side on the page.
+/// The width of a chart of one panel.
 const SINGLE_WIDTH: f64 = 460.0;
-const LEAST_PLOT_WIDTH: f64 = 240.0;
+/// The width of a scatter plot, or of several panels. It fits a printed page unscaled, so that its text stays legible.
+const FULL_WIDTH: f64 = 690.0;
 const PLOT_HEIGHT: f64 = 220.0;
+const SCATTER_HEIGHT: f64 = 380.0;
 const MARGIN: f64 = 10.0;
 const LINE_HEIGHT: f64 = 16.0;
 /// Room under a plot for its ticks and its label.
@@ -57,8 +60,8 @@ pub struct Series {
     pub marks: Vec<Option<Mark>>,
     pub joined: bool,
     pub fit: Option<Line>,
-    /// A place on the line `y = 0`, and its interval.
-    pub root: Option<(f64, Interval)>,
+    /// A place on the line `y = 0`, and its interval if it has one.
+    pub root: Option<(f64, Option<Interval>)>,
 }
 
 /// One plot. All of a chart's panels share its axes and its legend.
@@ -84,7 +87,7 @@ pub struct Chart {
 impl Chart {
     /// Whether it needs the page's whole width.
     pub fn is_wide(&self) -> bool {
-        self.panels.len() > 1
+        self.panels.len() > 1 || self.x.is_fitted() || self.y.has_long_names()
     }
 
     /// The drawing. `stamp` is written in its corner.
@@ -95,14 +98,18 @@ impl Chart {
                 .flat_map(|panel| &panel.series)
                 .flat_map(|series| series.marks.iter().flatten())
         };
-        let (x, y) = (self.x.scale(marks().map(|mark| mark.x)), self.y.scale(marks().map(|mark| mark.y)));
+        let level = self.guide.filter(|guide| guide.slope == 0.0).map(|guide| guide.intercept.into());
+        let x = self.x.scale(marks().map(|mark| mark.x));
+        let y = self.y.scale(marks().map(|mark| mark.y).chain(level));
         let series = self.panels.iter().map(|panel| panel.series.len()).max().unwrap_or(1);
-        let left = MARGIN + 28.0 + y.tick_width();
-        let plot_height = self.y.height(series).unwrap_or(PLOT_HEIGHT).max(text_width(&self.y.label) - 20.0);
-        let columns = if matches!(self.panels.len(), 3 | 5..) && self.y.names().is_empty() { 3 } else { 2 };
-        let columns = self.panels.len().clamp(1, columns);
-        let whole = if columns == 1 { SINGLE_WIDTH } else { 2.0 * SINGLE_WIDTH };
-        let plot_width = ((whole - left) / columns as f64 - PANEL_GAP).max(LEAST_PLOT_WIDTH).floor();
+        let left = MARGIN + 32.0 + self.y.tick_width(&y);
+        let usual_height = if self.y.is_fitted() { SCATTER_HEIGHT } else { PLOT_HEIGHT };
+        let plot_height = self.y.height(series).unwrap_or(usual_height).max(text_width(&self.y.text(&y)));
+        let needs_room = !self.y.names().is_empty() || self.x.is_fitted();
+        let columns = if matches!(self.panels.len(), 3 | 5..) && !needs_room { 3 } else { 2 };
+        let columns = if self.y.has_long_names() { 1 } else { self.panels.len().clamp(1, columns) };
+        let whole = if self.is_wide() { FULL_WIDTH } else { SINGLE_WIDTH };
+        let plot_width = ((whole - left) / columns as f64 - PANEL_GAP).floor();
         let width = left + columns as f64 * (plot_width + PANEL_GAP);
         let stamp_width = stamp.map_or(0.0, |stamp| 1.15 * text_width(stamp) + MARGIN);
         let title = wrap(&self.title, (width - 2.0 * MARGIN - stamp_width) / 1.2);

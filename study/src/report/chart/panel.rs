@@ -2,14 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::axis::{NAME_WIDTH, Scale};
-use super::style::{Style, lines, path, text_width, wrap};
+use super::axis::Scale;
+use super::labels::{self, Anchor, LABEL_PX, Point};
+use super::style::{FONT_PX, Style, lines, path, text_width, wrap};
 use super::{Chart, LINE_HEIGHT, MARGIN, Mark, Panel, Series};
-use crate::stats::Line;
+use crate::stats::{Interval, Line};
 
 const CAP: f64 = 2.5;
-
-type Point = (f64, f64);
 
 /// Where a panel's plot lies.
 pub struct Frame<'a> {
@@ -83,7 +82,7 @@ impl Frame<'_> {
             }
         }
         for (value, text) in &self.y.ticks {
-            let (y, text) = (self.at(0.0, *value).1, wrap(text, NAME_WIDTH));
+            let (y, text) = (self.at(0.0, *value).1, self.chart.y.wrapped(text));
             outline += &path(&[(self.left - 4.0, y), (self.left, y)]);
             grid += &path(&[(self.left, y), (right, y)]);
             beside.push(lines(&text, self.left - 7.0, y + 10.5 - 6.5 * text.len() as f64, 13.0));
@@ -94,8 +93,8 @@ impl Frame<'_> {
             path d=(outline) stroke="#444" fill="none" {}
             g text-anchor="middle" {
                 @for tick in below { (tick) }
-                (lines(std::slice::from_ref(&self.chart.x.label), self.left + self.width / 2.0, bottom + 35.0, 0.0))
-                @if leftmost { text transform=(turned) { (self.chart.y.label) } }
+                (lines(&[self.chart.x.text(self.x)], self.left + self.width / 2.0, bottom + 35.0, 0.0))
+                @if leftmost { text transform=(turned) { (self.chart.y.text(self.y)) } }
             }
             @if leftmost { g text-anchor="end" { @for tick in beside { (tick) } } }
         }
@@ -120,7 +119,9 @@ impl Frame<'_> {
             @if let Some((root, interval)) = series.root {
                 @let (x, y) = self.at(root, 0.0);
                 g stroke=(style.colour) {
-                    path d=(path(&[self.at(interval.low, 0.0), self.at(interval.high, 0.0)])) stroke-width="9" opacity="0.35" {}
+                    @if let Some(Interval { low, high }) = interval {
+                        path d=(path(&[self.at(low, 0.0), self.at(high, 0.0)])) stroke-width="9" opacity="0.35" {}
+                    }
                     path d=(path(&[(x, y - 8.0), (x, y + 8.0)])) stroke-width="2" {}
                 }
             }
@@ -133,29 +134,32 @@ impl Frame<'_> {
         }
     }
 
-    /// Writes each mark's label at a corner of the mark where it covers no mark and no other label, if there is one.
+    /// Writes every mark's label, with a line that leads to the mark.
     fn labels(&self, panel: &Panel) -> Markup {
         let marks = panel.series.iter().enumerate().flat_map(|(index, series)| {
-            series.marks.iter().flatten().map(move |mark| (index, mark, self.at(mark.x.value, mark.y.value)))
+            series.marks.iter().flatten().map(move |mark| (Style::nth(index).colour, mark))
         });
-        // Each is a centre and half a width.
-        let mut taken: Vec<(Point, f64)> = marks.clone().map(|(_, _, centre)| (centre, 3.0)).collect();
-        let mut written = Vec::new();
-        for (index, mark, (x, y)) in marks.filter(|(_, mark, _)| !mark.label.is_empty()) {
-            let half = 0.42 * text_width(&mark.label);
-            let corners = [(1.0, -1.0), (1.0, 1.0), (-1.0, -1.0), (-1.0, 1.0)];
-            let free =
-                corners.map(|(dx, dy)| (x + dx * (half + 5.0), y + dy * 10.0)).into_iter().find(|&(x, y)| {
-                    let clear = |&(at, reach): &(Point, f64)| {
-                        (at.0 - x).abs() > half + reach + 1.0 || (at.1 - y).abs() > 9.5
-                    };
-                    x - half > self.left && y + 4.0 < self.top + self.height && taken.iter().all(clear)
-                });
-            if let Some((x, y)) = free {
-                taken.push(((x, y), half));
-                written.push(html! { g fill=(Style::nth(index).colour) { (lines(std::slice::from_ref(&mark.label), x, y + 3.5, 0.0)) } });
+        let marks: Vec<_> = marks.collect();
+        let anchors: Vec<Anchor> = marks
+            .iter()
+            .map(|(_, mark)| Anchor {
+                at: self.at(mark.x.value, mark.y.value),
+                label_width: text_width(&mark.label) * LABEL_PX / FONT_PX,
+            })
+            .collect();
+        let placed =
+            labels::place(&anchors, (self.left, self.top), (self.left + self.width, self.top + self.height));
+        html! {
+            @for ((colour, mark), label) in marks.iter().zip(placed) {
+                @if let Some(label) = label {
+                    g.label font-size=(LABEL_PX) text-anchor="middle" fill=(colour) {
+                        path d=(path(&label.leader)) stroke=(colour) stroke-width="0.7" {}
+                        g stroke="#fff" stroke-width="2.5" paint-order="stroke" {
+                            (lines(std::slice::from_ref(&mark.label), label.centre.0, label.centre.1 + 3.8, 0.0))
+                        }
+                    }
+                }
             }
         }
-        html! { @if !written.is_empty() { g font-size="10" text-anchor="middle" stroke="#fff" stroke-width="2.5" paint-order="stroke" { @for label in written { (label) } } } }
     }
 }

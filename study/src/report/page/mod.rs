@@ -1,7 +1,10 @@
-//! The page: what was read and left out, and then each group's part.
+//! The page: each group's findings, design and results, and then what was left out.
 
 mod checks;
+mod findings;
+mod measure;
 mod methods;
+mod omissions;
 mod results;
 mod setup;
 mod updates;
@@ -15,20 +18,9 @@ use super::group::Group;
 use super::output::{GENERATOR, Output, Scope};
 use super::study::Study;
 use super::table::{Table, counted, row};
+use super::words::joined;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
-
-/// Each reason for leaving something out, what it counts, and what it means.
-const OMISSIONS: [(&str, &str, &str); 8] = [
-    ("practice", "practice round", "Played first, to learn the game."),
-    ("pilot", "pilot round", "Part of a rehearsal."),
-    ("interrupted", "interrupted round", "Cut short from outside the game."),
-    ("replaced", "replaced round", "Played again; the repeat counts."),
-    ("excluded", "excluded round", "On the researcher's list."),
-    ("withdrawn", "withdrawn player round", "The participant withdrew; the other seats count."),
-    ("unplanned", "unplanned player round", "Played with settings that are in no cell of its plan."),
-    ("incomplete", "incomplete session", "In the means, but out of each test for which it lacks a cell."),
-];
 
 /// A titled part of a group's report.
 struct Section {
@@ -41,7 +33,7 @@ pub fn render(study: &Study, output: &mut Output) -> Markup {
     let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
     let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
     output.file(&analysis::empty_anova());
-    let (groups, omissions) = (groups(study, output), omissions(study, output));
+    let (groups, omissions) = (groups(study, output), omissions::chapter(study, output));
     let parts: Vec<Markup> = (0..study.groups.len()).map(|index| part(study, index, output)).collect();
     html! {
         (DOCTYPE)
@@ -62,22 +54,22 @@ pub fn render(study: &Study, output: &mut Output) -> Markup {
                     p.warning { b { "Bot data. " } (BOT_WARNING) }
                 }
                 (variants::why_apart(study))
+                @if !study.repeated_ids.is_empty() {
+                    p.warning {
+                        "The tests take sessions to be independent, but some participant ids were given more than once: "
+                        (study.repeated_ids.join("; ")) ". Each is counted as one person, and all their rounds are "
+                        "analysed unless they are listed for " code { "--exclude" } "."
+                    }
+                }
                 (groups)
-                (omissions)
                 @for part in parts { (part) }
+                (omissions)
                 h2 { "Files" }
-                p { "Each table is a CSV file with every digit, and each figure links to its SVG file." }
+                p { "Each table is a CSV file with every digit, and each figure is an SVG file." }
                 (output.index())
             }
         }
     }
-}
-
-/// Items in a sentence.
-fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
 /// Where a group's files are. The first group's are at the top, so that a script finds them in any report.
@@ -94,7 +86,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
             group.key.kind.name(),
             group.who(),
             group.sessions.len(),
-            group.members().count(),
+            group.head_count(),
             tables,
             joined(group.rules_versions())
         ]
@@ -129,87 +121,73 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
     }
 }
 
-fn omissions(study: &Study, output: &mut Output) -> Markup {
-    // The rare reasons come first, since a long list is cut short on the page.
-    let of = |why: &'static str| study.omissions.iter().filter(move |omission| omission.why == why);
-    let rows = OMISSIONS.iter().rev().flat_map(|reason| of(reason.0)).map(|omission| {
-        let (round, attempt) =
-            omission.place.map(|(round, attempt)| (f64::from(round), f64::from(attempt))).unzip();
-        row![&*omission.session, round, attempt, omission.why, &*omission.detail]
-    });
-    let columns = vec![
-        ("session", "Session"),
-        ("round", "Round"),
-        ("attempt", "Attempt"),
-        ("why", "Why"),
-        ("detail", "Detail"),
-    ];
-    let table = output.table("Left out", &Table { name: "left_out", columns, rows: rows.collect() });
-    html! {
-        h3 { "What was left out" }
-        @if study.omissions.is_empty() {
-            p { "Nothing: every session is complete, and every round counts." }
-        } @else {
-            dl {
-                @for (why, noun, meaning) in OMISSIONS {
-                    @let count = of(why).count();
-                    @if count > 0 { dt { (counted(count, noun)) } dd { (meaning) } }
-                }
-            }
-            details open[of("excluded").count() > 0] { summary { "The list" } (table) }
-        }
+/// A titled run of sections.
+struct Chapter {
+    id: String,
+    title: String,
+    sections: Vec<Section>,
+}
+
+/// Has the output take a role's figures and tables, or with none the group's own.
+fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usize>) {
+    let seats = role.and_then(|role| Some((group.roles[role].seats[0], setup::seats(group, role)?)));
+    let (first, seats) = seats.unzip();
+    let stamp: Vec<String> =
+        group.is_bots().then(|| "BOT DATA".into()).into_iter().chain(seats.clone()).collect();
+    let kind = ("player_kind", group.key.kind.name().into());
+    output.scope = Scope {
+        folder: folder(index),
+        suffix: first.map(|seat| format!("-p{}", seat + 1)).unwrap_or_default(),
+        stamp: (!stamp.is_empty()).then(|| stamp.join(", ")),
+        tags: [kind].into_iter().chain(seats.map(|seats| ("seats", seats))).collect(),
+    };
+}
+
+/// A group's findings and how they came about, and then each role's results.
+fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
+    let (group, id) = (&study.groups[index], format!("group-{}", index + 1));
+    let numbered =
+        |title: String| if study.groups.len() > 1 { format!("Group {}. {title}", index + 1) } else { title };
+    let (roles, mut headlines, mut chapters) = (group.roles_played(), Vec::new(), Vec::new());
+    for (place, &role) in roles.iter().enumerate() {
+        set_scope(output, group, index, Some(role));
+        let (grids, seats) = (group.grids(role), setup::seats(group, role));
+        let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
+        headlines.push(findings::headlines(&grids, seats.as_deref(), output));
+        chapters.push(Chapter {
+            id: format!("{id}-results-{}", place + 1),
+            title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),
+            sections: results::sections(group, role, &grids, &earlier, output),
+        });
     }
+    set_scope(output, group, index, None);
+    let mut sections = vec![findings::section(study, group, &headlines)];
+    sections.extend(variants::merged(group, output));
+    sections.extend([setup::design(study, index, output), setup::participants(group, output)]);
+    sections.extend([checks::manipulation(group, output), methods::draft(study, group, output)]);
+    let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
+    if variants::kept_apart(study) {
+        title += &format!(", rules version {}", joined(group.rules_versions()));
+    }
+    chapters.insert(0, Chapter { id, title: numbered(title), sections });
+    chapters
 }
 
 /// One group's part of the page.
 fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
-    let (group, id) = (&study.groups[index], format!("group-{}", index + 1));
-    let scope = Scope {
-        folder: folder(index),
-        stamp: group.is_bots().then(|| "BOT DATA".into()),
-        tags: vec![("player_kind", group.key.kind.name().into())],
-        ..Scope::default()
-    };
-    output.scope = scope.clone();
-    let mut sections = Vec::from_iter(variants::merged(group, output));
-    sections.extend([setup::design(study, index, output), setup::participants(group, output)]);
-    sections.extend([checks::manipulation(group, output), methods::draft(study, group)]);
-    let mut heading = format!("{}: {}", joined(&group.provenance.plans), group.who());
-    if variants::kept_apart(study) {
-        heading += &format!(", rules version {}", joined(group.rules_versions()));
-    }
-    if study.groups.len() > 1 {
-        heading = format!("Group {}. {heading}", index + 1);
-    }
-    let roles: Vec<usize> =
-        (0..group.roles.len()).filter(|&role| group.sessions_in(role).count() > 0).collect();
-    let results = roles.iter().enumerate().map(|(place, &role)| {
-        let seats = setup::seats(group, role);
-        output.scope = scope.clone();
-        if let Some(seats) = &seats {
-            output.scope.suffix = format!("-p{}", group.roles[role].seats[0] + 1);
-            output.scope.stamp =
-                Some(scope.stamp.iter().chain([seats]).cloned().collect::<Vec<_>>().join(", "));
-            output.scope.tags.push(("seats", seats.clone()));
-        }
-        let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
-        let title = seats.map_or("Results".into(), |seats| format!("Results for {seats}"));
-        let title = if study.groups.len() > 1 { format!("Group {}. {title}", index + 1) } else { title };
-        (format!("{id}-results-{}", place + 1), title, results::sections(group, role, &earlier, output))
-    });
-    let chapters: Vec<_> = [(id.clone(), heading, sections)].into_iter().chain(results).collect();
+    let (group, chapters) = (&study.groups[index], chapters(study, index, output));
     let anchor = |chapter: &str, section: &Section| {
         format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-"))
     };
     html! {
-        @for (number, (id, title, sections)) in chapters.iter().enumerate() {
+        @for (number, Chapter { id, title, sections }) in chapters.iter().enumerate() {
             h2 id=(id) { (title) }
             @if group.is_bots() && (number > 0 || !study.groups.iter().all(Group::is_bots)) {
                 p.warning { b { "Bot data. " } (BOT_WARNING) }
             }
             nav {
                 @for section in sections { a href={ "#" (anchor(id, section)) } { (section.title) } " " }
-                @for (id, title, _) in &chapters[number + 1..] { a href={ "#" (id) } { b { (title) } } " " }
+                @for later in &chapters[number + 1..] { a href={ "#" (later.id) } { b { (later.title) } } " " }
             }
             @for section in sections { h3 id=(anchor(id, section)) { (section.title) } (section.body) }
         }

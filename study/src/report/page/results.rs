@@ -2,15 +2,15 @@
 
 use maud::{Markup, html};
 
-use super::{Section, joined, updates};
+use super::{Section, measure, updates};
 use crate::measures::{Rank, Topic};
-use crate::report::advantage::{self, Advantage, Axes};
+use crate::report::advantage::{self, Advantage, Axes, FEWEST_FOR_INTERVAL};
 use crate::report::design::Role;
 use crate::report::figures::{self, TRADE_OFFS};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::table::{Table, chance, counted, row};
+use crate::report::table::{chance, rounded, sideways_hint};
 use crate::report::{analysis, practice};
 use crate::stats::RESAMPLES;
 
@@ -36,15 +36,24 @@ const TOPICS: [(Topic, &str, &str); 9] = [
     (Topic::Consistency, "Consistency", "How far what the player saw departed from the server's world."),
     (Topic::Traffic, "Traffic", "What the server sent to each player."),
     (Topic::Delivery, "Delay", "What the player really got, as each round's median."),
-    (Topic::Further, "Further measures", "Every other measure of a round, with its means and tests."),
+    (
+        Topic::Further,
+        "Further measures",
+        "Every other measure of a round has its means and tests in the CSV files, and on screen here.",
+    ),
 ];
 
 /// All of a role's sections. `earlier` are the roles whose results precede it.
-pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Output) -> Vec<Section> {
-    let grids = group.grids(role);
+pub fn sections(
+    group: &Group,
+    role: usize,
+    grids: &[Grid],
+    earlier: &[&Role],
+    output: &mut Output,
+) -> Vec<Section> {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections = vec![summary(&group.roles[role], &main, earlier)];
-    sections.extend(updates::policies(group, role, &grids, output));
+    sections.extend(updates::policies(group, role, grids, output));
     sections.extend(updates::consistency(group, role, output));
     for (topic, title, opening) in TOPICS {
         let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
@@ -52,22 +61,21 @@ pub fn sections(group: &Group, role: usize, earlier: &[&Role], output: &mut Outp
             let expected = metric.topic == topic && !(topic == Topic::Ratings && group.is_bots());
             expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
         });
-        let lacking = joined(lacking.map(|metric| &metric.key));
+        let lacking: Vec<&str> = lacking.map(|metric| &*metric.title).collect();
+        let zero = own.iter().filter(|grid| grid.constant() == Some(0.0));
+        let zero: Vec<&str> = zero.map(|grid| &*grid.metric.title).collect();
         let together = (topic == Topic::Interactions).then(|| figures::acceptance(&own)).flatten();
         let body = html! {
             @if !own.is_empty() { p { (opening) } }
-            @if let Some(chart) = together {
-                div.figures { (output.figure("acceptance", &chart, &own[0].metric.help)) }
-            } @else if topic != Topic::Further {
-                div.figures { @for grid in &own { (charts(grid, output)) } }
-            }
-            @if !lacking.is_empty() { p.note { "No data for " (lacking) "." } }
-            @for grid in &own { (tests(grid, earlier, output)) }
+            @if let Some(chart) = together { (output.figure("acceptance", &chart, &own[0].metric.help)) }
+            @for grid in &own { (measure::result(grid, earlier, output)) }
+            @if !zero.is_empty() { p.note { b { "Zero throughout: " } (zero.join("; ")) "." } }
+            @if !lacking.is_empty() { p.note { b { "No data: " } (lacking.join("; ")) "." } }
         };
         sections.extend((!own.is_empty() || !lacking.is_empty()).then_some(Section { title, body }));
     }
     let further = sections.pop_if(|section| section.title == TOPICS[TOPICS.len() - 1].1);
-    sections.extend(trade_offs(&grids, output));
+    sections.extend(trade_offs(grids, output));
     sections.extend(Axes::of(&group.roles[role]).map(|axes| crossings(&main, axes, output)));
     sections.push(practice_effects(group, role, &main, output));
     sections.extend(further);
@@ -90,6 +98,7 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
                 "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures. "
                 "Each measure's full tests are under its figure."
             }
+            (sideways_hint(2 + effects.len()))
             div.scroll { table {
                 thead { tr {
                     th { "Measure" } th.number { "n" }
@@ -104,7 +113,9 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
                                 @let text = format!("{:.2} (p {sign}{})", test.eta2_partial, chance(test.p_gg));
                                 @if test.p_gg < 0.05 { b { (text) } } @else { (text) }
                             }
-                            Err(why) => span.note { (why.brief()) },
+                            Err(why) => span.note {
+                                @if let Some(value) = grid.constant() { "always " (rounded(value)) } @else { (why.brief()) }
+                            },
                         }
                     } }
                 } } }
@@ -112,44 +123,6 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
         }
     };
     Section { title: "Summary", body }
-}
-
-fn charts(grid: &Grid, output: &mut Output) -> Markup {
-    let metric = grid.metric;
-    let caption = if metric.topic == Topic::Ratings { "" } else { &metric.help };
-    let fitted = (metric.topic == Topic::Accuracy).then(|| figures::fitted(grid)).flatten();
-    html! {
-        (output.figure(&metric.key, &figures::means(grid), caption))
-        @if let Some(chart) = fitted {
-            (output.figure(&format!("{}-regression", metric.key), &chart, "Each session has its own least-squares line."))
-        }
-    }
-}
-
-/// One metric's means and tests, folded away.
-fn tests(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
-    let (metric, full, missing) = (grid.metric, grid.full_rows().len(), analysis::missing(grid));
-    let gaps: usize = grid.missing().iter().map(|(_, cells)| cells.len()).sum();
-    let columns = ["measure", "sessions", "n_anova", "missing_cells"].map(|name| (name, "")).into();
-    output.file(&Table {
-        name: "samples",
-        columns,
-        rows: vec![row![&*metric.key, grid.sessions.len(), full, gaps]],
-    });
-    html! {
-        details {
-            summary { "Tests and means: " (metric.title) " " code { (metric.key) } }
-            p.note {
-                (metric.help) " The ANOVA uses n = " (full) " of " (counted(grid.sessions.len(), "session")) "; "
-                (counted(gaps, "cell")) " missing. The means use all the data."
-            }
-            (output.table("ANOVA", &analysis::anova(grid, earlier)))
-            (output.table("Paired contrasts, with Holm's correction within each family", &analysis::contrasts(grid)))
-            (output.table("Slopes", &analysis::slopes(grid)))
-            (output.table("Means", &analysis::means(grid)))
-            (output.table("Missing cells", &missing))
-        }
-    }
 }
 
 fn trade_offs(grids: &[Grid], output: &mut Output) -> Option<Section> {
@@ -170,8 +143,9 @@ fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
     let body = html! {
         p {
             "The latency at which the mean difference between prediction and none changes sign, by linear interpolation "
-            "between the latencies played. The interval comes from up to " (RESAMPLES) " resamples of whole sessions, "
-            "of which it uses those that cross in the same direction: trust it less as the share with none grows."
+            "between the latencies played. From " (FEWEST_FOR_INTERVAL) " sessions on it has an interval, from " (RESAMPLES)
+            " resamples of whole sessions. That uses those that cross in the same direction: trust it less as the share "
+            "with none grows."
         }
         (output.table("Crossings", &advantage::table(&all)))
         div.figures {
@@ -189,7 +163,8 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
     let warning = practice::confounding(group);
     let positions = output.file(&practice::positions(&courses));
     let curves = main.iter().zip(&courses).map(|(grid, (_, course))| (grid, practice::means(course)));
-    let curves: Vec<_> = curves.filter(|(_, means)| means.len() > 1).collect();
+    let curves: Vec<_> =
+        curves.filter(|(grid, means)| means.len() > 1 && grid.constant() != Some(0.0)).collect();
     let body = html! {
         @if curves.is_empty() {
             p { "There is only one position, so there is no practice effect to see." }
@@ -199,7 +174,7 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
             }
             p { "Each main measure against the round's position in the session, whatever its condition. The means are in " (positions) "." }
             (output.table("Trends", &practice::slopes(&courses, warning.is_some())))
-            details {
+            details.screen-only {
                 summary { "Figures by position" }
                 div.figures {
                     @for (grid, means) in &curves {

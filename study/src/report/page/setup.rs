@@ -1,19 +1,17 @@
 //! The sections on how a group's data came about: its design and its participants.
 
-use std::collections::BTreeSet;
-
 use maud::html;
 use snapback_shared::protocol::question::{Form, Question};
 
-use super::{Section, joined};
+use super::Section;
 use crate::record::Survey;
-use crate::report::design::{CONDITION, Factor};
+use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
 use crate::report::metric::chose;
 use crate::report::output::Output;
-use crate::report::practice;
 use crate::report::study::Study;
 use crate::report::table::{Table, Value, counted, row};
+use crate::report::words::joined;
 use crate::stats::Estimate;
 
 /// This many differences from another group's plan are enough to show why they are apart.
@@ -31,13 +29,22 @@ pub fn seats(group: &Group, role: usize) -> Option<String> {
 }
 
 /// The settings that hold for a role throughout, and are not the defaults.
-pub fn constants(group: &Group, role: usize) -> Vec<String> {
+pub fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
     let seats = &group.roles[role].seats;
     let all =
         || group.design.conditions.iter().flat_map(|condition| seats.iter().map(|&seat| &condition[seat]));
     let mut changed = all().next().map(|first| first.changed()).unwrap_or_default();
     changed.retain(|(key, value)| all().all(|settings| settings.get(key).as_ref() == Some(value)));
-    changed.iter().map(|(key, value)| format!("{key} = {value}")).collect()
+    changed
+}
+
+/// The plan's different conditions, and its rounds too if it lists some condition more than once.
+pub fn conditions(group: &Group) -> String {
+    let listed = &group.design.conditions;
+    match distinct(listed).len() {
+        count if count == listed.len() => counted(count, "condition"),
+        count => format!("{} in {} rounds", counted(count, "condition"), listed.len()),
+    }
 }
 
 fn levels(factor: &Factor) -> maud::Markup {
@@ -69,7 +76,7 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
             dd { (group.sessions.len()) @if from.simulated > 0 { ", of which " (from.simulated) " simulated" } }
             dt { "Rounds" }
             dd {
-                (counted(design.conditions.len(), "condition")) ", with repeat = " (joined(&from.repeats))
+                (conditions(group)) ", with repeat = " (joined(&from.repeats))
                 " and order = " (joined(&from.orders)) ", after " (counted(design.practice.len(), "practice round"))
             }
             @for (index, role) in group.roles.iter().enumerate() {
@@ -77,7 +84,7 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
                 @for factor in &role.factors { dt { code { (factor.name) } (whose) } dd { (levels(factor)) } }
                 @let constants = constants(group, index);
                 dt { "Other settings" (whose) }
-                dd { @for constant in &constants { (constant) ", " } @if constants.is_empty() { "the defaults" } @else { "and the defaults" } }
+                dd { @for (key, value) in &constants { (key) " = " (value) ", " } @if constants.is_empty() { "the defaults" } @else { "and the defaults" } }
             }
             dt { "Seed of the waves" }
             dd { (joined(&from.seeds)) }
@@ -94,7 +101,6 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
         @if group.roles.len() > 1 {
             p { "The seats meet different conditions, so they are never averaged, and each kind has its own results." }
         }
-        @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
     };
     Section { title: "Design", body }
 }
@@ -162,21 +168,11 @@ pub fn participants(group: &Group, output: &mut Output) -> Section {
         output.table(heading, &Table { name, columns, rows })
     });
     let tables: Vec<_> = tables.collect();
-    let mut seen = BTreeSet::new();
-    let named = group.members().filter(|member| member.person.named && !group.is_bots());
-    let returning: BTreeSet<&str> =
-        named.map(|member| &*member.person.id).filter(|&id| !seen.insert(id)).collect();
     let body = html! {
         p {
-            (counted(group.members().count(), if group.is_bots() { "bot" } else { "participant" }))
-            " played in " (counted(group.sessions.len(), "session")) "."
+            (counted(group.head_count(), if group.is_bots() { "bot" } else { "participant" }))
+            " took part in " (counted(group.sessions.len(), "session")) "."
             @if tables.is_empty() { " There are no background answers." }
-        }
-        @if !returning.is_empty() {
-            p.warning {
-                "The tests take sessions to be independent, but these participant ids appear in more than one, and "
-                "are counted each time: " (joined(returning)) "."
-            }
         }
         @for table in tables { (table) }
     };

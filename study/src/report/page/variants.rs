@@ -2,12 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::{Section, joined};
+use super::Section;
 use crate::record::rules;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::study::Study;
 use crate::report::table::{Table, row};
+use crate::report::words::joined;
 
 /// The oldest and the newest version of the rules in these groups, if they differ.
 fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<(u32, u32)> {

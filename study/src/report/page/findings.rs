@@ -1,0 +1,61 @@
+//! The section that leads a group's report: its headline figures, each with a sentence, and what bears on them.
+
+use maud::{Markup, html};
+
+use super::{Section, omissions};
+use crate::measures::{Key, Topic};
+use crate::report::grid::Grid;
+use crate::report::group::Group;
+use crate::report::metric::Source;
+use crate::report::output::Output;
+use crate::report::study::Study;
+use crate::report::table::counted;
+use crate::report::{figures, finding, practice};
+
+/// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
+fn chosen<'a>(grids: &'a [Grid]) -> Vec<&'a Grid<'a>> {
+    let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
+    let filled = |grid: &&Grid| grid.sessions.iter().flat_map(|(_, cells)| cells).flatten().count();
+    let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
+    let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
+    // These two are headlines only where update policies are compared, and are then what the study is about.
+    let cost_or_error = |grid: &Grid| {
+        grid.metric.topic == Topic::Traffic || grid.metric.source == Source::Measure(Key::others_error_px)
+    };
+    chosen.sort_by_key(|grid| {
+        (grid.metric.topic != Topic::Ratings, !cost_or_error(grid), grid.metric.topic as u8)
+    });
+    chosen
+}
+
+/// One role's headline figures.
+pub fn headlines(grids: &[Grid], seats: Option<&str>, output: &mut Output) -> Markup {
+    html! {
+        @if let Some(seats) = seats { h4 { "For " (seats) } }
+        @for grid in chosen(grids) {
+            div.result.finding {
+                (output.figure(&grid.metric.key, &figures::means(grid), figures::caption(grid.metric)))
+                div.reading { p { b { (grid.metric.title) ". " } (finding::sentence(grid)) } }
+            }
+        }
+    }
+}
+
+pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
+    let (rounds, flagged) = group.delivery.counts();
+    let left_out = omissions::sentences(study, group, false);
+    let body = html! {
+        p {
+            "From " (counted(group.sessions.len(), "session")) ". "
+            @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
+            "A mean is over the factors that its sentence does not name. No p is corrected for the number of "
+            "measures, and “no clear effect” does not show that there is none."
+        }
+        @if flagged > 0 {
+            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below, and are included." }
+        }
+        @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
+        @for role in headlines { (role) }
+    };
+    Section { title: "Findings", body }
+}

@@ -1,0 +1,96 @@
+//! What was left out: as a chapter with the whole list, and in words for one group.
+
+use maud::{Markup, html};
+
+use crate::report::design::distinct;
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::study::{Extent, Omission, Study};
+use crate::report::table::{Table, counted, row};
+use crate::report::words::joined;
+
+/// The chapter's id on the page.
+pub const ANCHOR: &str = "left-out";
+const EXCLUDED: &str = "excluded";
+const INCOMPLETE: &str = "incomplete";
+const PRACTICE: &str = "practice";
+
+/// Each reason for leaving something out, and what it means.
+const REASONS: [(&str, &str); 8] = [
+    (PRACTICE, "Played first, to learn the game."),
+    ("pilot", "A rehearsal."),
+    ("interrupted", "Cut short from outside the game."),
+    ("replaced", "Played again; the repeat counts."),
+    (EXCLUDED, "On the researcher's list."),
+    ("withdrawn", "The other seats count."),
+    ("unplanned", "Played with settings that are in no cell of its plan."),
+    (INCOMPLETE, "In the means, but out of each test for which it lacks a cell."),
+];
+
+/// Counts of what was left out for one reason, as in "1 excluded session and 2 excluded rounds".
+fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: &str) -> Vec<String> {
+    let own = omissions.filter(|omission| omission.why == why);
+    let with = |extent: Extent| own.clone().filter(move |omission| omission.extent == extent);
+    let people = own
+        .clone()
+        .map(|omission| &omission.extent)
+        .filter(|extent| matches!(extent, Extent::Participant(_)));
+    let counts = [
+        (distinct(with(Extent::Session).map(|omission| &omission.session)).len(), "session"),
+        (distinct(people).len(), "participant"),
+        (with(Extent::Round).count(), "round"),
+        (with(Extent::Seat).count(), "player round"),
+    ];
+    let some = counts.into_iter().filter(|&(count, _)| count > 0);
+    some.map(|(count, noun)| counted(count, &format!("{why} {noun}"))).collect()
+}
+
+/// Sentences on what was left out of a group. A session that went as a whole is counted once, and not by its rounds.
+pub fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<String> {
+    let own = study.omissions.iter().filter(|omission| omission.groups.contains(&group.key));
+    let told = |omission: &&Omission| {
+        omission.extent != Extent::Session || [EXCLUDED, "pilot"].contains(&omission.why)
+    };
+    let reasons = REASONS.iter().filter(|(why, _)| with_practice || *why != PRACTICE);
+    let left_out = joined(reasons.flat_map(|(why, _)| counts(own.clone().filter(told), why)));
+    let listed = own.clone().filter(|omission| omission.why == EXCLUDED).map(|omission| &*omission.detail);
+    let (listed, incomplete) = (distinct(listed).join("; "), joined(counts(own, INCOMPLETE)));
+    let sentences = [
+        (&left_out, format!("We left out {left_out}.")),
+        (&listed, format!("The reasons for exclusion were: {}.", listed.trim_end_matches('.'))),
+        (&incomplete, format!("The data has {incomplete}.")),
+    ];
+    sentences.into_iter().filter(|(what, _)| !what.is_empty()).map(|(_, sentence)| sentence).collect()
+}
+
+pub fn chapter(study: &Study, output: &mut Output) -> Markup {
+    // The rare reasons come first, since a long list is cut short on the page.
+    let of = |why: &'static str| study.omissions.iter().filter(move |omission| omission.why == why);
+    let rows = REASONS.iter().rev().flat_map(|reason| of(reason.0)).map(|omission| {
+        let (round, attempt) =
+            omission.place.map(|(round, attempt)| (f64::from(round), f64::from(attempt))).unzip();
+        row![&*omission.session, round, attempt, omission.why, &*omission.detail]
+    });
+    let columns = vec![
+        ("session", "Session"),
+        ("round", "Round"),
+        ("attempt", "Attempt"),
+        ("why", "Why"),
+        ("detail", "Detail"),
+    ];
+    let table = output.table("Left out", &Table { name: "left_out", columns, rows: rows.collect() });
+    html! {
+        h2 id=(ANCHOR) { "What was left out" }
+        @if study.omissions.is_empty() {
+            p { "Nothing: every session is complete, and every round counts." }
+        } @else {
+            dl {
+                @for (why, meaning) in REASONS {
+                    @let counts = joined(counts(study.omissions.iter(), why));
+                    @if !counts.is_empty() { dt { (counts) } dd { (meaning) } }
+                }
+            }
+            details open[of(EXCLUDED).count() > 0] { summary { "The list" } (table) }
+        }
+    }
+}

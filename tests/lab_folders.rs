@@ -1,0 +1,158 @@
+//! A study's folder among sync clients, other servers and odd file systems.
+
+pub mod lab {
+    pub mod process;
+    pub mod script;
+    pub mod tables;
+}
+
+use std::fs;
+use std::path::Path;
+
+use lab::process::{CODE, Process, serve, snapback};
+use lab::script::PLAN;
+use lab::tables::Tables;
+use snapback_study::plan::{Overrides, Plan};
+use snapback_study::record::{Action, Entry, Header, Store};
+use tempfile::tempdir;
+
+fn run(arguments: &str, folder: &Path) -> Process {
+    Process::start(snapback(arguments).current_dir(folder))
+}
+
+fn note(text: &str) -> [Entry; 1] {
+    [Entry::Acted(Action::Note { text: text.into() })]
+}
+
+fn plan() -> Plan {
+    Plan::load(PLAN, snapback::builtin::sources(), &Overrides::default()).unwrap()
+}
+
+fn begin(folder: &Path) -> Store {
+    let header =
+        Header { id: "id".into(), name: "s".into(), schedule: plan().schedule(None, 0), ..Header::default() };
+    Store::create(folder, &header, &plan()).unwrap()
+}
+
+#[test]
+fn a_file_that_is_rolled_back_in_mid_round_is_set_aside_and_nothing_is_lost() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("s.sqlite");
+    let mut server = serve(PLAN, folder.path(), "--session s --players 1");
+    let address = server.after("address: ");
+    let older = fs::read(&file).unwrap();
+    let _bot = Process::start(&mut snapback(&format!("bot {address} --code {CODE}")));
+    server.after("round 2 of 3 starts");
+    std::thread::sleep(std::time::Duration::from_millis(700));
+    fs::write(&file, &older).unwrap();
+    server.after("nothing is lost");
+    server.succeeds();
+    assert_eq!(fs::read(folder.path().join("s.set-aside-1.sqlite")).unwrap(), older);
+    assert_eq!(
+        Tables::of(folder.path()).select("rounds", "round outcome", ""),
+        ["1|time_up", "2|time_up", "3|time_up"]
+    );
+}
+
+#[test]
+fn copies_that_went_on_separately_are_refused_and_both_are_named() {
+    let root = tempdir().unwrap();
+    let (here, there) = (root.path().join("here"), root.path().join("there"));
+    let mut store = begin(&here);
+    fs::create_dir(&there).unwrap();
+    fs::copy(store.path(), there.join("s.sqlite")).unwrap();
+    store.write(&note("one")).unwrap();
+    store.write(&note("two")).unwrap();
+    run("export here there --to out", root.path()).succeeds();
+    Store::resume(&there, "s", &plan()).unwrap().unwrap().0.write(&note("other")).unwrap();
+    for command in ["export", "report"] {
+        run(&format!("{command} here there --to {command}"), root.path()).fails_saying(&[
+            "here",
+            "there",
+            "went on separately",
+        ]);
+    }
+}
+
+#[test]
+fn a_file_that_lacks_any_of_its_end_is_refused() {
+    let root = tempdir().unwrap();
+    let path = begin(&root.path().join("data")).path().to_owned();
+    let whole = fs::read(&path).unwrap();
+    for lacking in [1, 16, 4096] {
+        fs::write(&path, &whole[..whole.len() - lacking]).unwrap();
+        run("export data --to out", root.path()).fails_saying(&["s.sqlite", "cut short"]);
+    }
+}
+
+#[test]
+fn servers_started_at_once_take_different_rows_and_an_abandoned_session_gives_its_row_back() {
+    let folder = tempdir().unwrap();
+    let start = |name: &str| serve("balanced", folder.path(), &format!("--session {name}"));
+    let rows = || Tables::of(folder.path()).select("sessions", "session square_row", "");
+    let mut servers = ["a", "b", "c", "d"].map(start);
+    servers.iter_mut().for_each(|server| _ = server.after("address: "));
+    let before = rows();
+    let mut taken: Vec<&str> = before.iter().map(|row| &row[2..]).collect();
+    taken.sort_unstable();
+    assert_eq!(taken, ["1", "2", "3", "4"]);
+    run("abandon . --session b", folder.path()).fails_saying(&["another server"]);
+
+    let [_a, b, _c, _d] = servers;
+    b.kill();
+    let mut unnamed = serve("balanced", folder.path(), "--pilot");
+    unnamed.after("address: ");
+    let offered: Vec<&str> = unnamed.printed.lines().filter(|line| line.contains("--session")).collect();
+    assert!(offered.len() == 1 && offered[0].contains("--session b"), "{}", unnamed.printed);
+
+    run("abandon . --session b", folder.path()).succeeds();
+    start("e").after("address: ");
+    assert!(rows().contains(&format!("e|{}", &before[1][2..])), "{:?}", rows());
+}
+
+#[test]
+fn exports_and_reports_to_one_folder_at_once_all_succeed() {
+    let root = tempdir().unwrap();
+    run("simulate demo --sessions 2 --set duration_s=3 --out data", root.path()).succeeds();
+    for command in ["export data --to tables", "report data --to report"] {
+        [(); 4].map(|()| run(command, root.path())).iter_mut().for_each(Process::succeeds);
+    }
+    assert_eq!(root.path().join("tables/data").read_dir().unwrap().count(), 6);
+}
+
+/// Makes every lock fail, as Lustre does when it is mounted with `noflock`.
+#[cfg(target_os = "linux")]
+const NO_LOCKS: &str = r#"
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+#include <sys/syscall.h>
+int refuse(int file, int command, void *argument) __asm__("fcntl64");
+int refuse(int file, int command, void *argument) {
+    if (command == F_SETLK || command == F_SETLKW || command == F_GETLK) { errno = ENOSYS; return -1; }
+    return syscall(SYS_fcntl, file, command, argument);
+}
+int flock(int file, int operation) { errno = ENOSYS; return -1; }
+"#;
+
+#[test]
+#[cfg(target_os = "linux")]
+fn everything_works_on_a_file_system_without_locks() {
+    let root = tempdir().unwrap();
+    fs::write(root.path().join("no_locks.c"), NO_LOCKS).unwrap();
+    let mut compile = std::process::Command::new("cc");
+    Process::start(compile.args(["-shared", "-fPIC", "no_locks.c", "-o", "no_locks.so"]).current_dir(&root))
+        .succeeds();
+    for command in [
+        "simulate demo --sessions 1 --set duration_s=2 --out data",
+        "serve demo --bots 2 --set duration_s=1 --set countdown_s=0 --listen 127.0.0.1:0 --out data",
+        "export data --to tables",
+        "report data --to report",
+    ] {
+        Process::start(
+            snapback(command).current_dir(&root).env("LD_PRELOAD", root.path().join("no_locks.so")),
+        )
+        .succeeds();
+    }
+    assert_eq!(Tables::of(&root.path().join("data")).select("sessions", "finished", ""), ["true"; 2]);
+}

@@ -1,0 +1,74 @@
+//! The researcher's list of what to leave out.
+
+use std::fs;
+
+use super::{DEATHS, Lab, PAIR, TWO_LATENCIES, deaths};
+
+#[test]
+fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_refused() {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "s", PAIR, 3, deaths(1.0));
+    let list =
+        |lines: &str| fs::write(lab.path("list.csv"), format!("session,round,reason\n{lines}\n")).unwrap();
+    for (line, cause) in
+        [("s9,,ill", "unknown session `s9`"), ("s1,3,ill", "no round 3"), ("s1,1,", "give a reason")]
+    {
+        list(line);
+        let refusal = lab.refusal(&["--exclude", "list.csv"]);
+        assert!(refusal.contains("list.csv:2") && refusal.contains(cause), "{refusal}");
+    }
+    assert!(!lab.path("out").exists());
+    list("s1,,=ill\nid-s0,1,\"phone rang, twice\"");
+    lab.report(&["--exclude", "list.csv"]);
+    assert_eq!(lab.column("means", &[DEATHS], "n"), ["1", "2"]);
+    assert_eq!(lab.column("left_out", &[], "detail"), ["phone rang, twice", "'=ill", "'=ill"]);
+    assert!(lab.text("index.html").contains("We left out 1 excluded session and 1 excluded round."));
+}
+
+/// Three sessions, in which the second seat dies three times a round and the first once.
+fn lab_with(list: &str) -> Lab {
+    let lab = Lab::new();
+    lab.add(TWO_LATENCIES, "s", PAIR, 3, |turn| turn.measures.deaths = Some([1.0, 3.0][turn.seat]));
+    fs::write(lab.path("list.csv"), list).unwrap();
+    lab
+}
+
+#[test]
+fn a_list_is_read_as_spreadsheets_write_it() {
+    for list in [
+        "session\tround\treason\ns1\t2\till\n",
+        "Reason,Noted by,Round,Session ID\nill,me,2.0,s1\n",
+        "session;round;reason;\r\ns1;2,0;ill;\r\n;;;\r\n",
+        "Left out, by round\n\nsession,round,reason,\ns1,2,ill,\n",
+    ] {
+        let lab = lab_with(list);
+        lab.report(&["--exclude", "list.csv"]);
+        let left_out = |column| lab.column("left_out", &[], column).concat();
+        assert_eq!(["session", "round", "detail"].map(left_out), ["s1", "2", "ill"], "{list}");
+    }
+}
+
+#[test]
+fn a_list_that_could_mean_something_else_is_refused() {
+    for (list, cause) in [
+        ("session,rounds,reason\ns1,2,ill", "list.csv:1: call the column `rounds`"),
+        ("session,round,reason,Round\ns1,2,ill,1", "two columns `round`"),
+        ("session,round,reason\ns1,1.5,ill", "`1.5` is no round"),
+        ("reason,session\nill, twice,s1", "is under no heading"),
+        ("participant,reason\nnobody,ill", "list.csv:2: no session has a participant `nobody`"),
+        ("session,participant,reason\ns0,s1-0,ill", "unknown participant `s1-0`"),
+        ("s1,2,ill", "no line has the headings"),
+    ] {
+        let refusal = lab_with(list).refusal(&["--exclude", "list.csv"]);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn a_participant_is_left_out_and_their_partner_counts() {
+    let lab = lab_with("participant,reason\nS1-1,knew the hypothesis\n");
+    lab.report(&["--exclude", "list.csv"]);
+    assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 5.0 / 3.0);
+    let page = lab.text("index.html");
+    assert!(page.contains("5 participants played") && page.contains("We left out 1 excluded participant."));
+}
