@@ -268,11 +268,12 @@ fn label(columns: &[&Column], at: usize) -> (String, String) {
     let defaults = Settings::default();
     let changed = columns.iter().filter(|(variable, values)| values[at] != (variable.setting.get)(&defaults));
     let changed: Vec<_> = changed.map(|(variable, values)| (variable.name(), &values[at])).collect();
-    if changed.is_empty() {
-        return ("defaults".into(), "the default settings".into());
-    }
     let pairs: Vec<_> = changed.iter().map(|(key, value)| format!("{key} = {value}")).collect();
-    (pairs.join(", "), words::joined(changed.iter().map(|(key, value)| words::setting(key, value))))
+    // A threshold of 0 is no threshold.
+    let told = changed.iter().filter(|(key, value)| !(key.contains("threshold_px") && *value == "0"));
+    let told = words::joined(told.map(|(key, value)| words::setting(key, value)));
+    let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
+    (or(pairs.join(", "), "defaults"), or(told, "the default settings"))
 }
 
 fn view(factors: &[Factor]) -> Vec<usize> {

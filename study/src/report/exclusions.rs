@@ -169,10 +169,9 @@ impl Exclusions {
 
 /// A round's number, which a spreadsheet may have written as `2.0` or `2,0`.
 fn round_number(cell: &str) -> Result<u32, String> {
-    let whole =
-        cell.split_once(['.', ',']).filter(|(_, decimals)| decimals.bytes().all(|digit| digit == b'0'));
-    let number = whole.map_or(cell, |(whole, _)| whole).parse();
-    number.map_err(|_| format!("`{cell}` is no round; give one number, or nothing for all"))
+    let number = cell.replace(',', ".").parse::<f64>().ok();
+    let whole = number.filter(|&number| f64::from(number as u32) == number).map(|number| number as u32);
+    whole.ok_or_else(|| format!("`{cell}` is no round; give one number, or nothing for all"))
 }
 
 fn session_id(name: &str, sessions: &[Gathered]) -> Result<String, String> {

@@ -48,10 +48,16 @@ fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
     }
     let courses = (0..by.levels.len()).map(|line| {
         let mean = |level| Some(amount(grid, stats::mean(grid.sample(&[(axis, level), (lines, line)]))?));
-        Some(format!("from {} to {} with {}", mean(0)?, mean(along.levels.len() - 1)?, level_name(by, line)))
+        let (first, last) = (mean(0)?, mean(along.levels.len() - 1)?);
+        let course = if first == last {
+            format!("began and ended at {first}")
+        } else {
+            format!("went from {first} to {last}")
+        };
+        Some(format!("{course} with {}", level_name(by, line)))
     });
     Some(format!(
-        "effect of {} depended on {} ({}): between {} and {}, the mean went {}",
+        "effect of {} depended on {} ({}): between {} and {}, the mean {}",
         words::name(&along.name),
         words::name(&by.name),
         p_value(test.p_gg),

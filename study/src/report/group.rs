@@ -139,7 +139,8 @@ impl Group {
                     || metric.source == Source::Measure(measures::Key::others_error_px)
             };
             for metric in metrics.iter_mut().filter(at_stake) {
-                (metric.rank, metric.headline) = (Rank::Main, true);
+                metric.rank = Rank::Main;
+                metric.headline = metric.source != Source::Measure(measures::Key::entity_updates);
             }
         }
         self.metrics.extend(metrics);

@@ -64,6 +64,8 @@ pub fn text_width(text: &str) -> f64 {
     let ems = text.chars().map(|letter| match letter {
         ' ' | ',' | '.' | ':' | '(' | ')' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' => 0.32,
         'A'..='Z' | 'm' | 'w' | '%' => 0.76,
+        '=' => 0.95,
+        '0'..='9' => 0.64,
         '\u{2e80}'.. => 1.0,
         _ => 0.58,
     });

@@ -2,12 +2,14 @@
 
 use maud::{Markup, html};
 
-use super::{Section, omissions};
+use super::{Section, omissions, setup, updates};
 use crate::measures::{Key, Topic};
+use crate::report::design::CONDITION;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::metric::Source;
 use crate::report::output::Output;
+use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::table::counted;
 use crate::report::{figures, finding, practice};
@@ -29,12 +31,21 @@ fn chosen<'a>(grids: &'a [Grid]) -> Vec<&'a Grid<'a>> {
 }
 
 /// One role's headline figures.
-pub fn headlines(grids: &[Grid], seats: Option<&str>, output: &mut Output) -> Markup {
+pub fn headlines(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Markup {
+    // Many policies and thresholds say more as a scatter plot than as a list.
+    let listed = group.roles[role].factors.iter().any(|factor| factor.name == CONDITION);
+    let policies = Some(Policies::new(group, role)).filter(|policies| listed && policies.vary());
+    let mut figure = |grid: &Grid| {
+        let scatter = policies.as_ref().and_then(|policies| updates::scatter(policies, grid, grids, output));
+        scatter.unwrap_or_else(|| {
+            output.figure(&grid.metric.key, &figures::means(grid), figures::caption(grid.metric))
+        })
+    };
     html! {
-        @if let Some(seats) = seats { h4 { "For " (seats) } }
+        @if let Some(seats) = setup::seats(group, role) { h4 { "For " (seats) } }
         @for grid in chosen(grids) {
             div.result.finding {
-                (output.figure(&grid.metric.key, &figures::means(grid), figures::caption(grid.metric)))
+                (figure(grid))
                 div.reading { p { b { (grid.metric.title) ". " } (finding::sentence(grid)) } }
             }
         }

@@ -153,7 +153,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
         set_scope(output, group, index, Some(role));
         let (grids, seats) = (group.grids(role), setup::seats(group, role));
         let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
-        headlines.push(findings::headlines(&grids, seats.as_deref(), output));
+        headlines.push(findings::headlines(group, role, &grids, output));
         chapters.push(Chapter {
             id: format!("{id}-results-{}", place + 1),
             title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),

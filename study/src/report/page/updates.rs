@@ -1,6 +1,6 @@
 //! The sections for plans that compare update policies, or have clips rated.
 
-use maud::html;
+use maud::{Markup, html};
 
 use super::Section;
 use crate::measures::Key;
@@ -11,27 +11,43 @@ use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::raters;
 
+/// The traffic, the updates sent, and the position error of others.
+fn costs<'a>(grids: &'a [Grid]) -> [Option<&'a Grid<'a>>; 3] {
+    [Source::TrafficPerSecond, Source::Measure(Key::entity_updates), Source::Measure(Key::others_error_px)]
+        .map(|source| grids.iter().find(|grid| grid.metric.source == source))
+}
+
+/// The traffic against the position error; or that error, or a rating, against the updates sent.
+pub fn scatter(policies: &Policies, grid: &Grid, grids: &[Grid], output: &mut Output) -> Option<Markup> {
+    let ([_, sent, error], metric) = (costs(grids), grid.metric);
+    if metric.source == Source::TrafficPerSecond {
+        Some(output.figure(
+            "traffic-error",
+            &policies.traffic(error?, grid),
+            "Lower and further left is better.",
+        ))
+    } else if metric.is_rating() || metric.source == Source::Measure(Key::others_error_px) {
+        Some(output.figure(
+            &format!("{}-updates", metric.key),
+            &policies.against_sent(sent?, grid),
+            &metric.help,
+        ))
+    } else {
+        None
+    }
+}
+
 /// Each policy's traffic beside its position error and its ratings, if the plan compares policies.
 pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Option<Section> {
     let policies = Some(Policies::new(group, role)).filter(Policies::vary)?;
-    let [traffic, sent, error] = [
-        Source::TrafficPerSecond,
-        Source::Measure(Key::entity_updates),
-        Source::Measure(Key::others_error_px),
-    ]
-    .map(|source| grids.iter().find(|grid| grid.metric.source == source));
+    let [traffic, sent, error] = costs(grids);
     let ratings: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_rating()).collect();
     let columns: Vec<&Grid> = [traffic, sent, error].into_iter().flatten().chain(ratings.clone()).collect();
     let body = html! {
         p { "What each condition sent to one player, against how far others were drawn from their true places." }
         div.figures {
-            @if let Some((error, traffic)) = error.zip(traffic) {
-                (output.figure("traffic-error", &policies.traffic(error, traffic), "Lower and further left is better."))
-            }
-            @if let Some(sent) = sent {
-                @for grid in error.iter().chain(&ratings) {
-                    (output.figure(&format!("{}-updates", grid.metric.key), &policies.against_sent(sent, grid), &grid.metric.help))
-                }
+            @for grid in traffic.iter().chain(&error).chain(&ratings) {
+                @if let Some(figure) = scatter(&policies, grid, grids, output) { (figure) }
             }
         }
         (output.table("Means by condition", &policies.table(&columns, traffic)))
