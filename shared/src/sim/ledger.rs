@@ -134,8 +134,8 @@ pub struct Incident {
     pub seat: Seat,
     /// Where.
     pub at: Vec2,
-    /// What.
-    pub what: IncidentKind,
+    /// What. Its type is spelt as it was released.
+    pub what: Happening,
 }
 
 /// A round's shots and incidents, in order.

@@ -229,8 +229,8 @@ impl OpenFile {
     }
 }
 
-impl Drop for OpenFile {
+impl Drop for Store {
     fn drop(&mut self) {
-        drop(self.publish_backlog());
+        drop(self.file.as_mut().map(OpenFile::publish_backlog));
     }
 }
