@@ -11,6 +11,8 @@ mod manipulation;
 mod merge;
 #[path = "report/methods.rs"]
 mod methods;
+#[path = "report/power.rs"]
+mod power;
 #[path = "report/wording.rs"]
 mod wording;
 

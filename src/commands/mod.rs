@@ -11,6 +11,7 @@ mod join;
 mod learn;
 mod menu;
 mod play;
+mod power;
 mod replay;
 mod report;
 mod serve;
@@ -42,6 +43,7 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Settings(settings::Args),
+    Power(power::Args),
     Serve(serve::Args),
     Join(join::Args),
     Bot(bot::Args),
@@ -71,6 +73,7 @@ impl Cli {
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Settings(args)) => settings::run(args),
+            Some(Command::Power(args)) => power::run(args),
             Some(Command::Export(args)) => export::run(args),
             Some(Command::Learn(args)) => learn::run(args),
             Some(Command::Withdraw(args)) => withdraw::run(args),

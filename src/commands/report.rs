@@ -27,7 +27,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let options = Options { pool: args.pool, exclude: args.exclude };
-    let page = report::write_with(&args.folders, &args.to, &options, &FurtherOptions { merge: args.merge })?;
+    let page = report::write_with(
+        &args.folders,
+        &args.to,
+        &options,
+        &FurtherOptions { merge: args.merge, pilots: false },
+    )?;
     super::say(page.display());
     Ok(())
 }

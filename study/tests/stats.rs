@@ -1,6 +1,7 @@
 //! The statistics against R (`reference/expected.R` wrote the tables and results), and against their own rules.
 
 use snapback_shared::random::Stream;
+use snapback_study::stats::power::TrueEffect;
 use snapback_study::stats::{Estimate, Undefined, anova, crossing, effect_size, holm, trend};
 
 const LATENCIES: [f64; 5] = [0.0, 100.0, 200.0, 400.0, 800.0];
@@ -126,4 +127,18 @@ fn one_session_or_mere_rounding_error_gives_no_number() {
     let pairs: Vec<_> = shifted.iter().map(|row| (row[1], row[0])).collect();
     assert_eq!(Estimate::of_differences(&pairs).unwrap().test(), Err(Undefined::NoVariance));
     assert_eq!(crossing(&[0.0, 1.0], &vec![vec![0.0; 2]; 3]), Err(Undefined::NoVariance));
+}
+
+#[test]
+fn power_and_least_samples_match_r() {
+    for (name, of_size) in
+        [("paired", TrueEffect::Paired as fn(_) -> _), ("two.sample", TrueEffect::BetweenGroups)]
+    {
+        let ours = table("power", 3).into_iter().flat_map(|case| {
+            let (effect, alpha) = (of_size(case[0]), case[1]);
+            let least = effect.least_sample(case[2], alpha).unwrap();
+            [least.into(), effect.power(least, alpha), effect.power(3, alpha)]
+        });
+        assert_matches_r(&format!("power {name}"), &ours.collect::<Vec<f64>>());
+    }
 }

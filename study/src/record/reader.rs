@@ -126,19 +126,29 @@ impl Reader {
     pub(super) fn open_as_stored(path: &Path) -> Result<Self, Error> {
         let mut reader = read(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
-        let progress = reader.progress();
+        reader.mark_exclusions();
+        Ok(reader)
+    }
+
+    fn mark_exclusions(&mut self) {
+        let progress = self.progress();
         let rounds = progress.rounds();
-        for attempt in &mut reader.attempts {
+        for attempt in &mut self.attempts {
             let stands = rounds.at(attempt.round).standing.is_some_and(|standing| standing.id == attempt.id);
             let reasons = [
-                (reader.header.pilot, "pilot"),
+                (self.header.pilot, "pilot"),
                 (attempt.slot.practice, "practice"),
                 (attempt.outcome == Outcome::Interrupted, "interrupted"),
                 (!stands, "replaced"),
             ];
             attempt.excluded_why = reasons.into_iter().find_map(|(holds, why)| holds.then_some(why));
         }
-        Ok(reader)
+    }
+
+    /// Has a pilot's rounds count as those of any other session do.
+    pub(crate) fn count_pilot(&mut self) {
+        self.header.pilot = false;
+        self.mark_exclusions();
     }
 
     /// Makes these participants look as they would had this copy been erased too.

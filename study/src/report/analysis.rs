@@ -100,16 +100,24 @@ pub fn missing(grid: &Grid) -> Table<'static> {
 }
 
 /// Two levels of one factor, at a level of another or averaged over the others.
-struct Comparison {
-    factor: usize,
-    level: usize,
-    baseline: usize,
-    at: Vec<(usize, usize)>,
+pub struct Comparison {
+    pub factor: usize,
+    pub level: usize,
+    pub baseline: usize,
+    pub at: Vec<(usize, usize)>,
+}
+
+impl Comparison {
+    /// The complete sessions' mean difference.
+    pub fn estimate(&self, grid: &Grid) -> Option<Estimate> {
+        let with = |level: usize| [&self.at, &[(self.factor, level)][..]].concat();
+        Estimate::of_differences(&grid.pairs(&with(self.level), &with(self.baseline)))
+    }
 }
 
 /// The families within which Holm's correction applies: each factor's levels on average, and each of the first
 /// two factors at every level of the other.
-fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
+pub fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
     let family = |factor: usize, within: Option<usize>| {
         let count = role.factors[factor].levels.len();
         let baselines = if within.is_none() && count <= MOST_LEVELS_FOR_ALL_PAIRS { count } else { 1 };
@@ -157,11 +165,7 @@ pub fn test_cells(estimate: Option<Estimate>) -> Vec<Value> {
 pub fn contrasts(grid: &Grid) -> Table<'static> {
     let mut rows = Vec::new();
     for (family, comparisons) in families(grid.role) {
-        let estimate = |Comparison { factor, level, baseline, at }: &Comparison| {
-            let with = |level: usize| [at, &[(*factor, level)][..]].concat();
-            Estimate::of_differences(&grid.pairs(&with(*level), &with(*baseline)))
-        };
-        let estimates: Vec<_> = comparisons.iter().map(estimate).collect();
+        let estimates: Vec<_> = comparisons.iter().map(|comparison| comparison.estimate(grid)).collect();
         let chances: Vec<f64> =
             estimates.iter().filter_map(|&estimate| Some(test(estimate).ok()?.p)).collect();
         let mut adjusted = stats::holm(&chances).into_iter();

@@ -16,6 +16,8 @@ mod group;
 mod metric;
 mod output;
 mod page;
+#[doc(hidden)]
+pub mod pilot;
 mod policies;
 mod practice;
 mod raters;
@@ -43,6 +45,8 @@ pub struct Options {
 pub struct FurtherOptions {
     /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
     pub merge: bool,
+    /// Analyses pilot sessions too.
+    pub pilots: bool,
 }
 
 /// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is

@@ -76,7 +76,10 @@ impl Study {
         study.repeated_ids = repeated_ids(&sessions);
         let mut matched = BTreeSet::new();
         for session in &sessions {
-            let reader = session.open()?;
+            let mut reader = session.open()?;
+            if further.pilots {
+                reader.count_pilot();
+            }
             matched.extend(exclusions.lines_that_match(&reader).map_err(refused)?);
             let design = comparable(&reader.design);
             let source = Source {

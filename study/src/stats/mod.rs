@@ -4,6 +4,9 @@ mod anova;
 mod contrast;
 mod crossing;
 mod estimate;
+mod noncentral_t;
+#[doc(hidden)]
+pub mod power;
 mod slope;
 
 pub use anova::{Effect, FTest, anova};

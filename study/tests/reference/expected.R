@@ -77,4 +77,21 @@ roots <- apply(expand.grid(rep(list(1:5), 5)), 1, root)
 ends <- quantile(roots, c(0.025, 0.975), na.rm = TRUE)
 emit("crossing", c(root(1:5), ends, mean(is.na(roots))))
 
+# Each row is an effect size, alpha and the power wanted.
+cases <- rbind(
+  c(0.5, 0.05, 0.8), c(0.2, 0.01, 0.95), c(1.3, 0.005, 0.9), c(0.03, 0.05, 0.8)
+)
+emit("power table", t(cases))
+for (type in c("paired", "two.sample")) {
+  emit(paste("power", type), apply(cases, 1, function(case) {
+    solve <- function(...) {
+      power.t.test(
+        delta = case[1], sig.level = case[2], type = type, strict = TRUE, ...
+      )
+    }
+    least <- ceiling(solve(power = case[3], tol = 1e-9)$n)
+    c(least, solve(n = least)$power, solve(n = 3)$power)
+  }))
+}
+
 writeLines(lines, "expected.csv")

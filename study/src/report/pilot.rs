@@ -1,0 +1,76 @@
+//! The effect sizes that a pilot found, for planning the size of a study.
+
+use std::path::PathBuf;
+
+use snapback_shared::document::unknown;
+
+use super::design::distinct;
+use super::grid::Grid;
+use super::study::Study;
+use super::words::joined;
+use super::{FurtherOptions, Options, analysis};
+use crate::record::Error;
+use crate::stats::{self, EffectSize};
+
+/// One of the report's paired contrasts.
+pub struct Contrast {
+    /// Which levels it compares, and where.
+    pub name: String,
+    /// The complete sessions that it rests on.
+    pub sessions: usize,
+    /// Its size.
+    pub size: EffectSize,
+}
+
+/// The contrasts of players who are analysed together.
+pub struct Sample {
+    /// Their plan, and who they are.
+    pub name: String,
+    /// Whether they are bots.
+    pub bots: bool,
+    /// At least one.
+    pub contrasts: Vec<Contrast>,
+}
+
+fn contrasts(grid: &Grid) -> Vec<Contrast> {
+    let comparisons = analysis::families(grid.role).into_iter().flat_map(|(_, comparisons)| comparisons);
+    let sized = comparisons.filter_map(|comparison| {
+        let estimate = comparison.estimate(grid)?;
+        let level = |level| grid.role.describe(&[(comparison.factor, level)]);
+        let mut name = format!("{} against {}", level(comparison.level), level(comparison.baseline));
+        if !comparison.at.is_empty() {
+            name += &format!(", at {}", grid.role.describe(&comparison.at));
+        }
+        Some(Contrast { name, sessions: estimate.n, size: stats::effect_size(&estimate.test().ok()?) })
+    });
+    sized.collect()
+}
+
+/// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
+pub fn effects(folders: &[PathBuf], measure: &str) -> Result<Vec<Sample>, Error> {
+    let further = FurtherOptions { pilots: true, ..FurtherOptions::default() };
+    let study = Study::read(folders, &Options::default(), &further)?;
+    let (mut samples, mut known) = (Vec::new(), Vec::new());
+    for group in &study.groups {
+        for role in group.roles_played() {
+            let grids = group.grids(role);
+            known.extend(grids.iter().map(|grid| grid.metric.key.as_str()));
+            let mut name = format!("{}: {}", joined(&group.provenance.plans), group.who());
+            if group.roles.len() > 1 {
+                name += &format!(", as in seat {}", group.roles[role].seats[0] + 1);
+            }
+            let found = grids.iter().find(|grid| grid.metric.key == measure).map(contrasts);
+            let found = found.filter(|contrasts| !contrasts.is_empty());
+            samples.extend(found.map(|contrasts| Sample { name, bots: group.is_bots(), contrasts }));
+        }
+    }
+    if !known.is_empty() && !known.contains(&measure) {
+        Err(Error::Refused(unknown("measure", measure, distinct(known))))
+    } else if samples.is_empty() {
+        Err(Error::Refused(format!(
+            "the pilot gives no effect size for `{measure}`: that takes two conditions, and two complete sessions that differ"
+        )))
+    } else {
+        Ok(samples)
+    }
+}
