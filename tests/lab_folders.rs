@@ -12,8 +12,8 @@ use std::path::Path;
 use lab::process::{CODE, Process, serve, snapback};
 use lab::script::PLAN;
 use lab::tables::Tables;
-use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::{Action, Entry, Header, Store};
+use snapback_study::plan::{Disclosure, Overrides, Plan};
+use snapback_study::record::{Action, Entry, Header, Reader, Store};
 use tempfile::tempdir;
 
 fn run(arguments: &str, folder: &Path) -> Process {
@@ -72,6 +72,36 @@ fn copies_that_went_on_separately_are_refused_and_both_are_named() {
             "went on separately",
         ]);
     }
+}
+
+#[test]
+fn half_a_file_is_kept_out_of_the_way_and_an_older_one_is_not_resumed_beside_a_fuller() {
+    let folder = tempdir().unwrap();
+    let mut store = begin(folder.path());
+    let (path, older) = (store.path().to_owned(), fs::read(store.path()).unwrap());
+    fs::write(&path, &older[..5000]).unwrap();
+    store.write(&note("one")).unwrap();
+    assert!(store.take_warnings()[0].contains("s.set-aside-1.damaged"));
+    assert!(Tables::of(folder.path()).select("sessions", "notes", "")[0].ends_with("one"));
+    drop(store);
+    let (mut resumed, ..) = Store::resume(folder.path(), "s", &plan()).unwrap().unwrap();
+    assert!(resumed.take_warnings()[0].contains("s.set-aside-1.damaged"), "the warning outlives a restart");
+    drop(resumed);
+
+    fs::rename(&path, folder.path().join("s (conflicted copy).sqlite")).unwrap();
+    fs::write(&path, older).unwrap();
+    serve(PLAN, folder.path(), "--session s").fails_saying(&["s (conflicted copy).sqlite holds more"]);
+}
+
+#[test]
+fn a_question_that_is_marked_sensitive_before_a_resume_stays_so() {
+    let folder = tempdir().unwrap();
+    let path = begin(folder.path()).path().to_owned();
+    let (mut marked, before) = (plan(), plan().fingerprint());
+    marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
+    drop(Store::resume(folder.path(), "s", &marked).unwrap());
+    let stored = Reader::open(&path).unwrap().design;
+    assert_eq!((stored.fingerprint(), &stored.flow.disclosure["age"]), (before, &Disclosure::Sensitive));
 }
 
 #[test]

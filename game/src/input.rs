@@ -93,11 +93,11 @@ impl Input {
         typed.or_else(|| self.pressed.iter().rev().find_map(|name| name.parse().ok()))
     }
 
-    /// The digits and minus signs that were typed, in order.
+    /// The digits, minus signs and decimal marks that were typed, in order.
     pub fn numerals(&self) -> Vec<char> {
         let numeral = |stroke: &Stroke| match *stroke {
             Stroke::Letter('-' | '−' | '–', false) => Some('-'),
-            Stroke::Letter(digit @ '0'..='9', false) => Some(digit),
+            Stroke::Letter(numeral @ ('0'..='9' | '.' | ','), false) => Some(numeral),
             _ => None,
         };
         let typed: Vec<char> = self.strokes.iter().filter_map(numeral).collect();

@@ -40,6 +40,31 @@ fn a_public_export_bands_or_withholds_what_the_plan_says_and_warns_of_the_rest()
 }
 
 #[test]
+fn the_report_prints_no_guarded_answer_of_any_one_person() {
+    let lab = Lab::of(ASKED, 1, |turn| {
+        turn.answers = vec![("alter", (37 + turn.seat).to_string()), ("lohn", "45678".into())];
+    });
+    let cells =
+        |id| ["mean", "min"].map(|column| lab.column("background", &[("question", id)], column).concat());
+    assert_eq!([cells("alter"), cells("lohn")], [["37.5", ""], ["", ""]]);
+}
+
+#[test]
+fn one_id_in_two_cases_is_one_person_in_the_export_and_in_a_withdrawal() {
+    let lab = Lab::new();
+    lab.add(ASKED, "p", &[Human], 1, |_| {});
+    super::made_up::write(&lab.path("more"), &super::made_up::plan(ASKED, 1), "P", &[Human], 1, |_| {});
+    let people = || {
+        assert!(lab.run(&["export", "data", "more", "--to", "out"]).status.success());
+        let rounds = snapback_study::export::rounds(&["data", "more"].map(|name| lab.path(name))).unwrap();
+        rounds.iter().map(|row| row["person"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(people(), ["P0-0", "P0-0"]);
+    assert!(lab.run(&["withdraw", "more", "--participant", "p0-0", "--yes"]).status.success());
+    assert_eq!(people().iter().filter(|id| id.eq_ignore_ascii_case("p0-0")).count(), 1);
+}
+
+#[test]
 fn only_an_export_for_excel_starts_with_the_mark_of_utf_8() {
     assert!(
         exported(&["--excel"]).1.starts_with("\u{feff}session,") && exported(&[]).1.starts_with("session,")

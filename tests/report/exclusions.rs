@@ -57,6 +57,9 @@ fn a_list_that_could_mean_something_else_is_refused() {
         ("reason,session\nill, twice,s1", "is under no heading"),
         ("participant,reason\nnobody,ill", "list.csv:2: no session has a participant `nobody`"),
         ("session,participant,reason\ns0,s1-0,ill", "unknown participant `s1-0`"),
+        ("session,seat,reason\ns1,1,ill", "the column `seat` is not read"),
+        ("session,Runde,reason\ns1,1,ill", "if `1` is a round"),
+        ("session,round,reason\ns0,2,\"he said\ns1,,knew\n", "list.csv:2: a quote that is not closed"),
         ("s1,2,ill", "no line has the headings"),
     ] {
         let refusal = lab_with(list).refusal(&["--exclude", "list.csv"]);
@@ -71,4 +74,25 @@ fn a_participant_is_left_out_and_their_partner_counts() {
     assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 5.0 / 3.0);
     let page = lab.text("index.html");
     assert!(page.contains("5 participants played") && page.contains("We left out 1 excluded participant."));
+    assert!(page.contains("for exclusion were: knew the hypothesis."));
+}
+
+#[test]
+fn a_session_is_counted_once_however_it_went() {
+    let lab = Lab::new();
+    lab.add(&format!("{TWO_LATENCIES}[[practice]]"), "s", PAIR, 4, |turn| {
+        turn.measures.deaths = Some(turn.latency())
+    });
+    let list = "session,participant,round,reason\ns0,,,a\n,s1-0,,b\n,s1-1,,b\ns2,,2,c\ns3,,2,c";
+    fs::write(lab.path("list.csv"), list).unwrap();
+    lab.report(&["--exclude", "list.csv"]);
+    let page = lab.text("index.html");
+    assert!(
+        page.contains("<dt>3 practice rounds</dt>") && page.contains("Nothing was then left of 1 session.")
+    );
+    assert!(
+        page.contains(
+            "ranged from 0 with added latency 0 ms to 200 with added latency 200 ms; no session has"
+        )
+    );
 }

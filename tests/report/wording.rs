@@ -61,6 +61,15 @@ fn a_crossing_from_few_sessions_has_no_interval() {
 }
 
 #[test]
+fn two_sessions_that_tie_on_a_scale_show_no_clear_crossing() {
+    let lab = Lab::of(&format!("{CROSSED}{FUN}"), 2, |turn| {
+        turn.answers
+            .push(("fun", if turn.predicts() == (turn.latency() > 150.0) { "4" } else { "3" }.into()));
+    });
+    assert!(lab.column("crossings", &[("measure", "q_fun")], "reading")[0].starts_with("May be noise"));
+}
+
+#[test]
 fn the_methods_say_only_what_was_done() {
     let fixed =
         methods(&Lab::of("[defaults]\nloss_pct = 2\n[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0)));

@@ -124,7 +124,10 @@ impl QuestionPage {
                         .collect();
                     self.list(frame, question, &points, room);
                 }
-                "Choose one, then press Next or Enter.".into()
+                match self.typed.is_only_a_sign() && self.chosen.is_empty() {
+                    true => "You typed a minus. Type its number, or press Backspace.".into(),
+                    false => "Choose one, then press Next or Enter.".into(),
+                }
             }
             Form::Single(choices) | Form::Multiple(choices) => {
                 self.steer(frame, question, choices.len(), 1);
@@ -154,6 +157,9 @@ impl QuestionPage {
         let (input, many) = (frame.input, matches!(question.form, Form::Multiple(_)));
         let any = |keys: [KeyCode; 2]| isize::from(keys.iter().any(|key| input.struck(*key)));
         let step = any([KeyCode::Right, KeyCode::Down]) - any([KeyCode::Left, KeyCode::Up]);
+        if !many && input.struck(KeyCode::Backspace) {
+            (self.typed, self.chosen) = Default::default();
+        }
         for numeral in input.numerals() {
             if many {
                 // Here 1 and then 2 are two choices.
@@ -348,6 +354,7 @@ mod tests {
             (-3, 7, "-23", Some(6)),
             (-3, 7, "2-5", None),
             (1, 5, "-2", None),
+            (1, 7, "2.5", None),
             (0, 11, "10", Some(10)),
             (-10, 11, "-10", Some(0)),
             (20, 5, "23", Some(3)),
@@ -364,6 +371,15 @@ mod tests {
             });
             assert_eq!(chosen, index, "{typed} from {min}");
         }
+        let mut asked = Asked::new(Form::Scale { min: -3, labels: vec![String::new(); 7] }, true);
+        asked.0.write("-");
+        asked.after(0.5);
+        asked.key(KeyCode::Backspace);
+        asked.0.write("2");
+        asked.after(0.5);
+        assert!(
+            matches!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Chosen(chosen), _)) if chosen == [5])
+        );
     }
 
     #[test]

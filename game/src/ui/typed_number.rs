@@ -12,13 +12,18 @@ pub struct TypedNumber {
 }
 
 impl TypedNumber {
-    /// Takes a digit or a minus sign, and returns the number so far if it is among `allowed`.
+    /// What has been typed, if it is a sign that waits for its digit.
+    pub fn is_only_a_sign(&self) -> bool {
+        self.text == "-"
+    }
+
+    /// Takes a digit, a minus sign or a decimal mark, and returns the number so far if it is among `allowed`.
     pub fn push(&mut self, numeral: char, time_s: f64, allowed: Range<i64>) -> Option<i64> {
         let longer = format!("{}{numeral}", self.text);
-        // A sign waits for its digit, so that -2 can never be taken for 2.
-        let continues = self.text == "-"
-            || time_s - self.last_s < CONTINUES_S
-                && allowed.clone().any(|number| number.to_string().starts_with(&longer));
+        // A sign waits for its digit, so that -2 can never be taken for 2; nor is 2.5 taken for 5.
+        let begins_one = allowed.clone().any(|number| number.to_string().starts_with(&longer));
+        let continues = self.is_only_a_sign()
+            || time_s - self.last_s < CONTINUES_S && (begins_one || longer.contains(['.', ',']));
         (self.text, self.last_s) =
             (if continues && numeral != '-' { longer } else { numeral.into() }, time_s);
         self.text.parse().ok().filter(|number| allowed.contains(number))

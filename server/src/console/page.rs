@@ -143,7 +143,9 @@ fn round_row(round: u32, each: &RoundStatus) -> Markup {
         tr.playing[each.state == RoundState::Playing] #{ "round-" (round) } {
             td { (round) }
             td.condition {
-                @if each.differs.is_empty() { span.quiet { "as usual" } } @else { (each.differs) }
+                @if each.differs.is_empty() { span.quiet { "as usual" } } @else {
+                    @for part in each.differs.split_inclusive('=') { (part) wbr; }
+                }
                 @if each.practice { " " span.tag { "practice" } }
             }
             td {

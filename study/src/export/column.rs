@@ -1,6 +1,8 @@
 //! A column is a name, a unit, a description and the way to its value, so none can be exported undescribed.
 //! The columns that several tables share are here too.
 
+use std::collections::BTreeMap;
+
 use super::session::Session;
 use crate::record::{
     AnswerRecord, AttemptRecord, Error, EventRow, ParticipantRecord, Reader, SeatRecord, ShotRow,
@@ -107,12 +109,17 @@ pub(super) fn attempt_columns() -> Vec<Column> {
     ]
 }
 
-pub(super) fn person_column() -> Column {
+/// `spellings` has the one spelling of each id that is used, by the id in lower case.
+pub(super) fn person_column(spellings: BTreeMap<String, String>) -> Column {
     let help =
         "An id across sessions: the one that the participant gave, or else the session and the made-up one.";
-    column("person", "", help, |at| {
+    column("person", "", help, move |at| {
         let person = &at.who?.person;
-        Some(if person.named { person.id.clone() } else { format!("{}/{}", at.session.label, person.id) })
+        Some(if person.named {
+            spellings.get(&person.id.to_lowercase()).unwrap_or(&person.id).clone()
+        } else {
+            format!("{}/{}", at.session.label, person.id)
+        })
     })
 }
 

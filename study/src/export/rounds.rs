@@ -68,7 +68,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     }));
     columns.extend(subjects.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
     columns.extend(subjects.question_columns(true));
-    columns.push(person_column());
+    columns.push(person_column(subjects.spellings.clone()));
     columns.extend(plan_columns());
     columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| {
         at.attempt?.started_at.clone()

@@ -18,6 +18,8 @@ pub(super) struct Subjects {
     pub kinds: BTreeSet<&'static str>,
     /// Each `W` of `shots_W`.
     pub weapons: Vec<String>,
+    /// The first spelling of each id that a participant gave, by the id in lower case. Empty in a public export.
+    pub spellings: BTreeMap<String, String>,
     flows: Vec<Flow>,
     /// For a public export.
     pub policy: Option<Policy>,
@@ -30,6 +32,11 @@ impl Subjects {
             let record = session.open()?;
             subjects.plan_names.insert(record.plan_name.clone());
             subjects.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
+            for person in record.participants.iter().map(|each| &each.person) {
+                if person.named && policy.is_none() {
+                    subjects.spellings.entry(person.id.to_lowercase()).or_insert_with(|| person.id.clone());
+                }
+            }
             policy.iter_mut().for_each(|policy| policy.add(&record.design.flow.disclosure));
             if !seen.insert(session.fingerprint) {
                 continue;

@@ -215,7 +215,7 @@ fn answers() -> Table {
 fn participants(subjects: &Subjects) -> Table {
     let mut columns = who_columns();
     columns.extend([
-        person_column(),
+        person_column(subjects.spellings.clone()),
         column(
             "joined_at",
             "UTC",

@@ -48,7 +48,9 @@ pub enum Error {
     #[error("cannot read {0}: {1}")]
     Unreadable(PathBuf, String),
     /// The system would not let a file or folder be written.
-    #[error("cannot write {0}: {1}. Check that the folder can be written to, and that the disk has room")]
+    #[error(
+        "cannot write {0}: {1}. Check that the folder is still there and can be written to, and that the disk has room"
+    )]
     Unwritable(PathBuf, String),
     /// What was asked for makes no sense for these records.
     #[error("{0}")]

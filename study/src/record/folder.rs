@@ -69,6 +69,13 @@ pub fn survey(folder: &Path) -> Result<Vec<Listing>, Error> {
     Ok(listings)
 }
 
+/// A file beside this one that holds more of its session, if there is one.
+pub(super) fn fuller_copy(session: &Reader) -> Option<PathBuf> {
+    let folder = session.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let holds_more = |other: Reader| other.header.id == session.header.id && other.entries > session.entries;
+    files_in(folder).ok()?.into_iter().find(|path| Reader::open_as_stored(path).is_ok_and(holds_more))
+}
+
 impl Listing {
     /// Whether a server is writing it.
     #[doc(hidden)]

@@ -9,7 +9,7 @@ use snapback_shared::sim::Seat;
 use super::file::Failure;
 use super::{Ended, Entry, EventRow, Header, RULES_VERSION, Started, Survey, Warning};
 use crate::measures::Measures;
-use crate::plan::{Plan, settings_to_json};
+use crate::plan::{Design, Plan, settings_to_json};
 
 /// A seat as it is stored: counted from 1.
 pub(super) fn seat_number(seat: Seat) -> i64 {
@@ -52,6 +52,11 @@ pub(super) fn session(
         one(db, &format!("INSERT INTO {table} VALUES (?, ?)"), params![name, compress(&encoded)])?;
     }
     Ok(transaction.commit()?)
+}
+
+/// Replaces the design, for what a plan may change while its session runs.
+pub(super) fn design(db: &Connection, design: &Design) -> Result<(), Failure> {
+    one(db, "UPDATE plan SET design = ?", [serde_json::to_string(design)?])
 }
 
 /// Stores entries in one transaction.

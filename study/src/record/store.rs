@@ -10,10 +10,13 @@ use rusqlite::Connection;
 use snapback_shared::protocol::message::Parting;
 
 use super::file::{Claim, ENDING, Error, Failure, session_path};
+use super::folder::fuller_copy;
 use super::{Action, Entry, Header, Progress, Reader, insert};
 use crate::plan::Plan;
 
 const MAX_DIFFERENCES: usize = 12;
+/// Ends the name of a copy that was set aside and is no whole session.
+const DAMAGED: &str = "damaged";
 
 /// What a simulated session has written since its file was last replaced.
 #[derive(Debug)]
@@ -83,8 +86,24 @@ impl Store {
         if reader.finished {
             return Err(Error::Finished(path));
         }
+        if let Some(fuller) = fuller_copy(&reader) {
+            return Err(Error::Refused(format!(
+                "{} holds more of the session than {} does, as when a sync client has put an older file back. Give the \
+                 fuller copy that name, or move it out of the folder, and try again",
+                fuller.display(),
+                path.display()
+            )));
+        }
         let stored = fs::read(&path).map_err(|error| Error::unreadable(&path, error))?;
-        Ok((Self::new(path, claim, stored, reader.header.simulated), reader))
+        let mut store = Self::new(path, claim, stored, reader.header.simulated);
+        let earlier = set_aside_copies(&store.path).map(|aside| {
+            format!(
+                "Another program, such as a sync client, changed this session's file earlier; see {}",
+                aside.display()
+            )
+        });
+        store.warnings = earlier.collect();
+        Ok((store, reader))
     }
 
     /// Takes up the session of this name, if there is one. It refuses a session that is finished, that another
@@ -94,7 +113,7 @@ impl Store {
         if !path.exists() {
             return Ok(None);
         }
-        let (store, reader) = Self::open(path)?;
+        let (mut store, reader) = Self::open(path)?;
         let mut differences = reader.design.differences(&plan.design());
         if differences.len() > MAX_DIFFERENCES {
             let more = differences.split_off(MAX_DIFFERENCES).len();
@@ -103,7 +122,15 @@ impl Store {
         if !differences.is_empty() {
             return Err(Error::Changed(store.path.clone(), differences));
         }
-        Ok(Some((store, reader.header.clone(), reader.progress())))
+        let (header, progress, mut design) =
+            (reader.header.clone(), reader.progress(), reader.design.clone());
+        drop(reader);
+        if let Some(file) = store.file.as_mut().filter(|_| design.flow.disclosure != plan.flow.disclosure) {
+            design.flow.disclosure = plan.flow.disclosure.clone();
+            let changed = file.publish(store.simulated, |db| insert::design(db, &design));
+            changed.map_err(|cause| Error::unwritable(&store.path, cause))?;
+        }
+        Ok(Some((store, header, progress)))
     }
 
     /// Ends an unfinished session for good, as the experimenter's order would have, and returns how far it came.
@@ -145,7 +172,8 @@ impl Store {
             return file.defer(entries).map_err(failed);
         }
         file.publish_backlog().map_err(failed)?;
-        file.publish(entries, self.simulated).map_err(failed)?;
+        let now = now(self.simulated);
+        file.publish(self.simulated, |db| insert::entries(db, entries, now.as_deref())).map_err(failed)?;
         if finishes {
             self.file = None;
         }
@@ -164,20 +192,36 @@ impl Store {
     }
 }
 
-/// Keeps the bytes that were found at `path` beside it, once. They are named as a session, so that a withdrawal
-/// reaches them, and an export notices if they hold anything of their own.
+fn set_aside_name(path: &Path, number: u32, ending: &str) -> PathBuf {
+    path.with_extension(format!("set-aside-{number}.{ending}"))
+}
+
+/// The copies of a session's file that have been set aside.
+fn set_aside_copies(path: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..).map_while(|number| {
+        [ENDING, DAMAGED]
+            .map(|ending| set_aside_name(path, number, ending))
+            .into_iter()
+            .find(|aside| aside.exists())
+    })
+}
+
+/// Keeps the bytes that were found at `path` beside it, once. If they are a session they are named as one, so that a
+/// withdrawal reaches them and an export notices if they hold anything of their own. Half a file must stop no command.
 fn set_aside(path: &Path, found: &[u8]) -> std::io::Result<PathBuf> {
     let mut number = 1;
-    loop {
-        let aside = path.with_extension(format!("set-aside-{number}.{ENDING}"));
-        if !aside.exists() {
-            fs::write(&aside, found).inspect_err(|_| drop(fs::remove_file(&aside)))?;
-        }
+    for aside in set_aside_copies(path) {
         if fs::read(&aside)? == found {
             return Ok(aside);
         }
         number += 1;
     }
+    let [sound, damaged] = [ENDING, DAMAGED].map(|ending| set_aside_name(path, number, ending));
+    fs::write(&damaged, found).inspect_err(|_| drop(fs::remove_file(&damaged)))?;
+    if Reader::open_as_stored(&damaged).is_err() {
+        return Ok(damaged);
+    }
+    fs::rename(&damaged, &sound).map(|()| sound)
 }
 
 impl OpenFile {
@@ -202,9 +246,12 @@ impl OpenFile {
         Ok(())
     }
 
-    fn publish(&mut self, entries: &[Entry], simulated: bool) -> Result<(), Failure> {
-        let draft = self.claim.migrated_draft(&self.stored);
-        let drafted = draft.and_then(|db| insert::entries(&db, entries, now(simulated).as_deref()));
+    fn publish(
+        &mut self,
+        simulated: bool,
+        change: impl FnOnce(&Connection) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        let drafted = self.claim.migrated_draft(&self.stored).and_then(|db| change(&db));
         self.stored =
             drafted.and_then(|()| self.claim.publish(!simulated)).inspect_err(|_| self.claim.discard())?;
         Ok(())

@@ -64,7 +64,11 @@ impl Withdrawal {
             if session.is_none_or(|wanted| wanted == reader.header.name || wanted == reader.header.id) {
                 let present = reader.participants.iter().filter(|each| !each.withdrawn);
                 ids.extend(present.clone().map(|each| each.person.id.clone()));
-                found.extend(present.filter(|each| each.person.id == id).map(|each| Self::of(&reader, each)));
+                let alike = present.filter(|each| each.person.id.to_lowercase() == id.to_lowercase());
+                // An earlier release let two people into one session whose ids differ only in case.
+                found.extend(
+                    alike.min_by_key(|each| each.person.id != id).map(|each| Self::of(&reader, each)),
+                );
             }
         }
         let apart: BTreeSet<_> =

@@ -64,7 +64,8 @@ impl Advantage {
         let Ok(Crossing { at: Some(at), starts_positive, .. }) = self.crossing else { return false };
         let chance = |&(_, estimate): &(f64, Estimate)| match analysis::test(Some(estimate)) {
             Ok(test) => test.p,
-            Err(_) => f64::from(estimate.mean == 0.0),
+            // A few sessions often tie on a scale; many agree exactly only on what the network dictates.
+            Err(_) => f64::from(estimate.mean == 0.0 || estimate.n < FEWEST_FOR_INTERVAL),
         };
         let adjusted = stats::holm(&self.curve.iter().map(chance).collect::<Vec<_>>());
         [true, false].into_iter().all(|before| {

@@ -273,7 +273,7 @@ fn label(columns: &[&Column], at: usize) -> (String, String) {
     let told = changed.iter().filter(|(key, value)| !(key.contains("threshold_px") && *value == "0"));
     let told = words::joined(told.map(|(key, value)| words::setting(key, value)));
     let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
-    (or(pairs.join(", "), "defaults"), or(told, "the default settings"))
+    (or(pairs.join(", "), "defaults"), or(told, "the baseline settings"))
 }
 
 fn view(factors: &[Factor]) -> Vec<usize> {

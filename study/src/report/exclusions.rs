@@ -9,6 +9,9 @@ use snapback_shared::text;
 use crate::record::{AttemptRecord, Gathered, Reader};
 
 const HEADINGS: [&str; 4] = ["session", "round", "participant", "reason"];
+/// Headings that may well be meant to narrow a line, and so must not be passed over.
+const NARROWING: [&str; 9] =
+    ["seat", "subject", "player", "person", "id", "trial", "attempt", "position", "condition"];
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
 /// One line of the list. What it does not name, it applies to all of.
@@ -65,12 +68,32 @@ impl Columns {
                 }
             })
         });
+        let narrowing = names.iter().position(|name| NARROWING.contains(&name.as_str()));
+        let narrowing = narrowing.filter(|_| places.contains(&None)).map(|index| {
+            format!(
+                "the column `{}` is not read; say what to leave out under `round` and `participant`",
+                cells[index]
+            )
+        });
         let count = names.iter().rposition(|name| !name.is_empty())? + 1;
-        Some(mistaken.map_or(Ok(Self { places, count }), Err))
+        Some(mistaken.or(narrowing).map_or(Ok(Self { places, count }), Err))
     }
 
     /// A line's session, round, participant and reason.
     fn read(&self, cells: &[String], separator: u8) -> Result<[String; 4], String> {
+        let is_a_line = |part: &str| part.bytes().filter(|&byte| byte == separator).count() + 1 >= self.count;
+        if cells.iter().any(|cell| cell.lines().skip(1).any(is_a_line)) {
+            return Err("a quote that is not closed takes in the lines after this one; close it".into());
+        }
+        let mut unread =
+            cells.iter().enumerate().filter(|(at, _)| *at < self.count && !self.places.contains(&Some(*at)));
+        if let Some((_, cell)) =
+            unread.find(|(_, cell)| self.places[1].is_none() && round_number(cell).is_ok())
+        {
+            return Err(format!(
+                "if `{cell}` is a round, call its column `round`; if not, add an empty one of that name"
+            ));
+        }
         let mut values =
             self.places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default());
         for beyond in cells.iter().skip(self.count).filter(|cell| !cell.is_empty()) {

@@ -24,11 +24,9 @@ pub fn sentence(grid: &Grid) -> String {
         return format!("It was {} throughout.", amount(grid, value));
     }
     let effects = analysis::effects(grid);
-    let Some(words) = line_by_line(grid, &effects).or_else(|| factor_by_factor(grid, &effects)) else {
-        return match grid.mean(&[]).filter(|_| grid.role.factors.is_empty()) {
-            Some(all) => format!("The mean was {}.", amount(grid, all.mean)),
-            None => "Too many conditions have no value for any overall comparison.".into(),
-        };
+    let compared = line_by_line(grid, &effects).or_else(|| factor_by_factor(grid, &effects));
+    let Some(words) = compared.filter(|_| !grid.full_rows().is_empty()) else {
+        return cell_by_cell(grid).unwrap_or_default();
     };
     match (grid.complete_count(), grid.sessions.len()) {
         (used, all) if used < all => {
@@ -36,6 +34,28 @@ pub fn sentence(grid: &Grid) -> String {
         }
         _ => format!("The {words}."),
     }
+}
+
+/// The lowest and the highest cell, from all the data, where factors cannot be compared as wholes.
+fn cell_by_cell(grid: &Grid) -> Option<String> {
+    let role = grid.role;
+    let means = (0..role.cell_count()).filter_map(|cell| Some((cell, grid.mean(&role.choice(cell))?.mean)));
+    let by_mean = |a: &(usize, f64), b: &(usize, f64)| a.1.total_cmp(&b.1);
+    let (lowest, highest) = (means.clone().min_by(by_mean)?, means.max_by(by_mean)?);
+    if role.factors.is_empty() {
+        return Some(format!("The mean was {}.", amount(grid, lowest.1)));
+    }
+    let point = |(cell, mean): (usize, f64)| {
+        let levels =
+            role.choice(cell).into_iter().map(|(factor, level)| level_name(&role.factors[factor], level));
+        format!("{} with {}", amount(grid, mean), joined(levels))
+    };
+    let range = if lowest.0 == highest.0 {
+        format!("was {}", point(lowest))
+    } else {
+        format!("ranged from {} to {}", point(lowest), point(highest))
+    };
+    Some(format!("The mean {range}; no session has a value in every condition, so there is no ANOVA."))
 }
 
 /// Each line of the figure by its ends, where the lines differ so that their average would mislead.

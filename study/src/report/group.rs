@@ -12,7 +12,7 @@ use super::grid::Grid;
 use super::metric::{Metric, Played, Ratio, Source};
 use super::variant::{Variant, VariantKey, comparable};
 use crate::measures::{self, Rank, Topic};
-use crate::plan::Design;
+use crate::plan::{Design, Disclosure};
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
 
 /// What rounds must share of their plans to be in one group.
@@ -91,6 +91,8 @@ pub struct Provenance {
     pub players: BTreeSet<usize>,
     pub simulated: usize,
     pub consented: bool,
+    /// The questions whose answers some plan does not want published as they are.
+    pub guarded: BTreeMap<String, Disclosure>,
 }
 
 /// Rounds of one design, one kind of player and one kind of company.
@@ -258,12 +260,16 @@ impl Group {
         self.sessions.iter().flat_map(|session| &session.members)
     }
 
-    /// How many different players there are. Ids that the researcher gave are one person's, in any case of their letters.
+    /// Each different player, as they first came. An id that the researcher gave is one person's, in any case of its letters.
+    pub fn people(&self) -> impl Iterator<Item = &Member> {
+        let mut seen = BTreeSet::new();
+        self.members().filter(move |Member { person, .. }| {
+            !person.named || self.is_bots() || seen.insert(person.id.to_lowercase())
+        })
+    }
+
     pub fn head_count(&self) -> usize {
-        let (named, others): (Vec<_>, Vec<_>) =
-            self.members().partition(|member| member.person.named && !self.is_bots());
-        named.iter().map(|member| member.person.id.to_lowercase()).collect::<BTreeSet<_>>().len()
-            + others.len()
+        self.people().count()
     }
 
     /// The roles that any of its sessions has.
@@ -325,6 +331,11 @@ impl Provenance {
         self.repeats.insert(reader.design.repeat);
         self.seeds.insert(reader.design.seed);
         self.players.insert(reader.design.players);
+        for (id, how) in &reader.design.flow.disclosure {
+            if self.guarded.get(id) != Some(&Disclosure::Sensitive) {
+                self.guarded.insert(id.clone(), how.clone());
+            }
+        }
         self.simulated += usize::from(reader.header.simulated);
         self.consented &= reader.design.flow.consent.is_some();
     }

@@ -30,7 +30,9 @@ pub fn confounding(group: &Group) -> Option<String> {
         .filter_map(|own| Some(own.len() as f64 * (stats::mean(own.iter().copied())? - centre).powi(2)));
     let overlap = between.sum::<f64>() / positions().map(|position| (position - centre).powi(2)).sum::<f64>();
     let consequence = "so practice and tiredness are confounded with condition";
-    if by_position.values().all(|played| played.iter().all(|&condition| condition == played[0])) {
+    if group.sessions.len() == 1 && overlap > MOST_OVERLAP {
+        Some(format!("One session has only one order, {consequence}."))
+    } else if by_position.values().all(|played| played.iter().all(|&condition| condition == played[0])) {
         Some(format!("Every session had the conditions in the same order, {consequence}."))
     } else {
         let share = format!("condition accounts for {:.0}% of the variance in position", 100.0 * overlap);

@@ -89,7 +89,7 @@ impl Axis {
     /// The height that its names need, if it has names.
     pub(super) fn height(&self, series: usize) -> Option<f64> {
         let lines = self.names().iter().map(|name| self.wrapped(name).len()).max()?;
-        let row = (13.0 * lines as f64 + 2.0).max(9.0 * series as f64 + 12.0);
+        let row = (13.0 * lines as f64 + 6.0).max(9.0 * series as f64 + 12.0);
         Some((row * self.names().len() as f64).max(90.0))
     }
 

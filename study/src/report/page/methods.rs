@@ -88,8 +88,9 @@ fn procedure(group: &Group) -> Vec<String> {
     let mut sentences =
         Vec::from_iter((!before.is_empty()).then(|| format!("Each session began with {before}.")));
     sentences.push(format!(
-        "The plan had {}, each to be {} {}, in {}; a round lasted at most {} s, on {}.",
+        "The plan had {}, {} to be {} {}, in {}; a round lasted at most {} s, on {}.",
         setup::conditions(group),
+        if distinct(&design.conditions).len() < design.conditions.len() { "with each round" } else { "each" },
         if group.only_watches() { "watched" } else { "played" },
         times.collect::<Vec<String>>().join(" or "),
         orders.collect::<Vec<_>>().join(" or "),

@@ -29,7 +29,10 @@ const REASONS: [(&str, &str); 8] = [
 
 /// Counts of what was left out for one reason, as in "1 excluded session and 2 excluded rounds".
 fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: &str) -> Vec<String> {
-    let own = omissions.filter(|omission| omission.why == why);
+    // A session that went as a whole is counted once, and not again for its practice or its interrupted rounds.
+    let whole_sessions = [EXCLUDED, "pilot", INCOMPLETE].contains(&why);
+    let own = omissions
+        .filter(|omission| omission.why == why && (whole_sessions || omission.extent != Extent::Session));
     let with = |extent: Extent| own.clone().filter(move |omission| omission.extent == extent);
     let people = own
         .clone()
@@ -45,19 +48,26 @@ fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: &str) 
     some.map(|(count, noun)| counted(count, &format!("{why} {noun}"))).collect()
 }
 
-/// Sentences on what was left out of a group. A session that went as a whole is counted once, and not by its rounds.
+/// Sentences on what was left out of a group. They name no participant.
 pub fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<String> {
     let own = study.omissions.iter().filter(|omission| omission.groups.contains(&group.key));
-    let told = |omission: &&Omission| {
-        omission.extent != Extent::Session || [EXCLUDED, "pilot"].contains(&omission.why)
-    };
-    let reasons = REASONS.iter().filter(|(why, _)| with_practice || *why != PRACTICE);
-    let left_out = joined(reasons.flat_map(|(why, _)| counts(own.clone().filter(told), why)));
-    let listed = own.clone().filter(|omission| omission.why == EXCLUDED).map(|omission| &*omission.detail);
-    let (listed, incomplete) = (distinct(listed).join("; "), joined(counts(own, INCOMPLETE)));
+    let reasons = REASONS.iter().filter(|(why, _)| *why != INCOMPLETE && (with_practice || *why != PRACTICE));
+    let left_out = joined(reasons.flat_map(|(why, _)| counts(own.clone(), why)));
+    let excluded = own.clone().filter(|omission| omission.why == EXCLUDED);
+    let listed = distinct(excluded.clone().map(|omission| match omission.extent {
+        Extent::Participant(_) | Extent::Seat => omission.detail.split_once(": ").unwrap_or_default().1,
+        Extent::Session | Extent::Round => &omission.detail,
+    }));
+    let in_part =
+        excluded.filter(|omission| omission.extent != Extent::Session).map(|omission| &omission.session);
+    let emptied =
+        distinct(in_part.filter(|&name| group.sessions.iter().all(|session| session.label != *name)));
+    let emptied = if emptied.is_empty() { String::new() } else { counted(emptied.len(), "session") };
+    let (listed, incomplete) = (listed.join("; "), joined(counts(own, INCOMPLETE)));
     let sentences = [
         (&left_out, format!("We left out {left_out}.")),
         (&listed, format!("The reasons for exclusion were: {}.", listed.trim_end_matches('.'))),
+        (&emptied, format!("Nothing was then left of {emptied}.")),
         (&incomplete, format!("The data has {incomplete}.")),
     ];
     sentences.into_iter().filter(|(what, _)| !what.is_empty()).map(|(_, sentence)| sentence).collect()

@@ -4,6 +4,7 @@ use maud::html;
 use snapback_shared::protocol::question::{Form, Question};
 
 use super::Section;
+use crate::plan::Disclosure;
 use crate::record::Survey;
 use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
@@ -105,9 +106,14 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
     Section { title: "Design", body }
 }
 
-/// The group's answers to one question.
+/// The group's answers to one question, unless it is sensitive. Someone who came twice has one background.
 fn given<'a>(group: &'a Group, survey: Survey, id: &str) -> Vec<&'a str> {
-    let answers = group.members().flat_map(|member| &member.answers);
+    if group.provenance.guarded.get(id) == Some(&Disclosure::Sensitive) {
+        return Vec::new();
+    }
+    let asked: Vec<_> =
+        if survey == Survey::Background { group.people().collect() } else { group.members().collect() };
+    let answers = asked.into_iter().flat_map(|member| &member.answers);
     answers.filter(|answer| answer.0 == survey && answer.1 == id).map(|answer| &*answer.2).collect()
 }
 
@@ -119,11 +125,17 @@ pub fn numbers(group: &Group, survey: Survey, id: &str) -> Vec<f64> {
 fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Value>> {
     let (given, id, text) = (given(group, survey, &question.id), &*question.id, &*question.text);
     let none = || Value::Empty;
+    let guard = group.provenance.guarded.get(id);
     match &question.form {
+        _ if guard == Some(&Disclosure::Sensitive) => {
+            vec![[row![id, text, "(sensitive: see the export)"], vec![none(); 6]].concat()]
+        }
         Form::Scale { .. } | Form::Number { .. } => {
             let numbers = numbers(group, survey, id);
-            let (mean, end) =
-                (Estimate::of(&numbers), |pick: fn(f64, f64) -> f64| numbers.iter().copied().reduce(pick));
+            // The least and the most are each one person's exact answer.
+            let end =
+                |pick: fn(f64, f64) -> f64| numbers.iter().copied().reduce(pick).filter(|_| guard.is_none());
+            let mean = Estimate::of(&numbers);
             let (mean, sd) = (mean.map(|mean| mean.mean), mean.and_then(|mean| mean.sd));
             vec![row![id, text, none(), numbers.len(), none(), mean, sd, end(f64::min), end(f64::max)]]
         }
