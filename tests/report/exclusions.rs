@@ -58,7 +58,7 @@ fn a_list_that_could_mean_something_else_is_refused() {
         ("participant,reason\nnobody,ill", "list.csv:2: no session has a participant `nobody`"),
         ("session,participant,reason\ns0,s1-0,ill", "unknown participant `s1-0`"),
         ("session,seat,reason\ns1,1,ill", "the column `seat` is not read"),
-        ("session,Runde,reason\ns1,1,ill", "if `1` is a round"),
+        ("session,Durchgang,reason\ns1,1,ill", "if `1` is a round"),
         ("session,round,reason\ns0,2,\"he said\ns1,,knew\n", "list.csv:2: a quote that is not closed"),
         ("s1,2,ill", "no line has the headings"),
     ] {

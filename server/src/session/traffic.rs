@@ -92,9 +92,8 @@ impl Session {
         for seat in 0..self.plan.players {
             let Some(occupant) = &mut self.seats.0[seat] else { continue };
             let (peer, clean) = (&mut occupant.peer, self.round.is_none());
-            if peer.blockage.observe(now, &peer.connection, clean && peer.connection.backlog() > 0)
-                > blockage::SERVER_PATIENCE
-            {
+            let waiting = clean && peer.connection.backlog() > 0;
+            if peer.blockage.observe(now, &peer.connection, waiting, blockage::SERVER_PATIENCE) {
                 self.alert(format!("Seat {}: {}", seat + 1, blockage::ADVICE));
             }
         }

@@ -218,7 +218,7 @@ impl Client {
 
     fn is_blocked(&mut self, now: Micros) -> bool {
         let waiting = self.live_round().is_none() && (!self.welcomed || self.connection.backlog() > 0);
-        self.blockage.observe(now, &self.connection, waiting) > CLIENT_PATIENCE
+        self.blockage.observe(now, &self.connection, waiting, CLIENT_PATIENCE)
     }
 
     fn set_standing(&mut self, now: Micros, standing: Standing) {

@@ -4,13 +4,12 @@
 use super::connection::Connection;
 use crate::time::{Micros, SECOND};
 
-/// A message is blocked once it has made no headway for this long. A client waits longer, so that its server has
-/// noticed too before it leaves.
-pub const SERVER_PATIENCE: Micros = 5 * SECOND;
-/// See [`SERVER_PATIENCE`].
-pub const CLIENT_PATIENCE: Micros = 8 * SECOND;
-/// This many receipts must have come meanwhile.
-const RECEIPTS: u32 = 16;
+/// A message is blocked once it has made no headway for this long, while this many looks found a new receipt.
+pub type Patience = (Micros, u32);
+/// The server looks seldom, only warns, and must do so before the client leaves.
+pub const SERVER_PATIENCE: Patience = (4 * SECOND, 4);
+/// A client gives up, and so must be sure.
+pub const CLIENT_PATIENCE: Patience = (8 * SECOND, 16);
 
 /// What to say of it.
 pub const ADVICE: &str = "the network drops large datagrams, and Snapback needs UDP packets of 1,280 bytes to pass; \
@@ -26,13 +25,19 @@ pub struct Blockage {
 }
 
 impl Blockage {
-    /// For how long it has been blocked, or 0. `waiting` is whether a message should be on its way, over a link with no emulation.
-    pub fn observe(&mut self, now: Micros, connection: &Connection, waiting: bool) -> Micros {
+    /// Whether it is blocked. `waiting` is whether a message should be on its way, over a link with no emulation.
+    pub fn observe(
+        &mut self,
+        now: Micros,
+        connection: &Connection,
+        waiting: bool,
+        (span, receipts): Patience,
+    ) -> bool {
         let (chunks, receipt) = connection.headway();
         if !waiting || self.still.is_none_or(|(_, then)| then != chunks) {
             *self = Self { still: waiting.then_some((now, chunks)), latest_receipt: receipt, receipts: 0 };
         }
         self.receipts += u32::from(std::mem::replace(&mut self.latest_receipt, receipt) != receipt);
-        self.still.filter(|_| self.receipts >= RECEIPTS).map_or(0, |(since, _)| now - since)
+        self.receipts >= receipts && self.still.is_some_and(|(since, _)| now - since > span)
     }
 }
