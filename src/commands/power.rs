@@ -89,7 +89,7 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32) -> Result<()
         say(format!("{measure} in {}", sample.name));
         if sample.bots {
             say(
-                "BOT DATA: bots are a model of players, and vary less than people. Do not size a study of people by it.",
+                "BOT DATA: bots are a model of players, and no evidence about people or how many a study needs.",
             );
         }
         let headings = sizes.map(|size| format!("{size:>6}")).concat();

@@ -5,7 +5,7 @@ use super::design::{CONDITION, Factor};
 use super::grid::Grid;
 use super::table::{chance, counted, rounded};
 use super::words::{self, joined, with_unit};
-use crate::stats::{self, Effect, Undefined};
+use crate::stats::{self, Effect};
 
 /// A difference is called clear below this p.
 const ALPHA: f64 = 0.05;
@@ -125,14 +125,11 @@ fn main_effect(grid: &Grid, index: usize, effect: &Effect) -> Option<String> {
         return Some(format!("was {} whatever the {name}", amount(grid, first.mean)));
     }
     let evidence = match effect.test {
-        Ok(test) if test.p_gg >= ALPHA => {
-            return Some(format!("showed no clear effect of {name} ({})", p_value(test.p_gg)));
-        }
-        Ok(test) => p_value(test.p_gg),
-        Err(Undefined::TooFew) => "too little data for a test".into(),
-        Err(Undefined::NoVariance) => "alike in every session".into(),
+        Ok(test) if test.p_gg >= ALPHA => format!(", which may be chance ({})", p_value(test.p_gg)),
+        Ok(test) => format!(" ({})", p_value(test.p_gg)),
+        Err(why) => format!(" (not tested: {})", why.brief()),
     };
-    Some(format!("{} ({evidence})", pattern(grid, factor, &means)?))
+    Some(pattern(grid, factor, &means)? + &evidence)
 }
 
 /// How the means differ between a factor's levels.

@@ -25,7 +25,7 @@ pub enum Undefined {
     #[error("too little data: it takes two complete sessions")]
     TooFew,
     /// What is tested is the same in every session, though the measure may well differ between conditions.
-    #[error("every session gives exactly the same result")]
+    #[error("alike in every session")]
     NoVariance,
 }
 
@@ -34,7 +34,7 @@ impl Undefined {
     pub fn brief(self) -> &'static str {
         match self {
             Self::TooFew => "too little data",
-            Self::NoVariance => "sessions identical",
+            Self::NoVariance => "alike in every session",
         }
     }
 }

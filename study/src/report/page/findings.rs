@@ -60,7 +60,7 @@ pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
             "From " (counted(group.sessions.len(), "session")) ". "
             @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
             "A mean is over the factors that its sentence does not name. No p is corrected for the number of "
-            "measures, and “no clear effect” does not show that there is none."
+            "measures, and “may be chance” does not show that there is no effect."
         }
         @if flagged > 0 {
             p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below, and are included." }
