@@ -206,6 +206,8 @@ impl Storm {
         let older = &self.disk.versions[self.dice.index(self.disk.versions.len())];
         std::fs::write(&self.file, older).unwrap();
         let store = self.store.as_mut().unwrap();
+        // A resumed server warns of the earlier copies again.
+        store.take_warnings();
         store.write(&[]).unwrap();
         assert!(std::fs::read(&self.file).unwrap() == current, "the older copy was adopted");
         assert_eq!(store.take_warnings().len(), usize::from(*older != current));
@@ -236,7 +238,9 @@ impl Storm {
             }
             self.lab.with_session(|session, now| session.stored(now, result));
         }
-        if snapback_shared::net::Machine::needs_attention(self.lab.session()) {
+        // A session that is over always wants attention, and giving it that would keep the clock from reaching the write's end.
+        let waits_for_the_write = self.lab.session().over() && disk.writing.is_some();
+        if snapback_shared::net::Machine::needs_attention(self.lab.session()) && !waits_for_the_write {
             let (entries, notices) =
                 self.lab.with_session(|session, _| (session.take_entries(), session.take_notices()));
             disk.waiting.extend(entries);
