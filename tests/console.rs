@@ -224,6 +224,9 @@ fn an_experimenter_runs_a_session_from_the_browser() {
 
     ann.kill();
     browser.sees("#warnings", "Seat 1 is not connected");
+    // The round is about to be interrupted, and a confirmation from before that would be asked for again.
+    served.server.after("lost the connection");
+    served.wait_for(|status| status["rounds"][1]["state"] != "playing");
     confirm("#seat-1 [value=free_seat]");
     browser.sees("#seat-1", "Empty");
     confirm("[value=end]");
