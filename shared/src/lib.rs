@@ -4,6 +4,8 @@
 pub mod client;
 pub mod content;
 pub mod document;
+#[doc(hidden)]
+pub mod language;
 pub mod net;
 mod physics;
 pub mod protocol;

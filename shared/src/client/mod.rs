@@ -7,6 +7,7 @@ pub mod camera;
 mod clock;
 mod conceal;
 mod context;
+mod dialogue;
 #[doc(hidden)]
 pub mod event_playout;
 mod input_sampler;
@@ -46,6 +47,7 @@ pub use round::Round;
 pub use standing::{Failure, Standing};
 
 use crate::content::Content;
+use crate::language::Language;
 use crate::net::blockage::{Blockage, CLIENT_PATIENCE};
 use crate::net::connection::Connection;
 use crate::net::link::longest_silence;
@@ -54,11 +56,13 @@ use crate::net::{Lane, Machine, Outbox};
 use crate::protocol;
 use crate::protocol::body::{self, Downward};
 use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
+use crate::protocol::layout::Layout;
 use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
 use crate::protocol::snapshot::Delta;
 use crate::settings::Settings;
 use crate::time::{MS, Micros, SECOND};
 use clock::Clock;
+use dialogue::Dialogue;
 use view::{Controls, View};
 
 const HELLO_EVERY: Micros = 200 * MS;
@@ -98,8 +102,8 @@ pub struct Client {
     welcomed: bool,
     clock: Clock,
     content: Option<Arc<Content>>,
-    step: Option<(StepKey, Step)>,
-    reply: Option<(StepKey, Reply)>,
+    language: Option<Language>,
+    dialogue: Dialogue,
     stopping: bool,
     leaving: bool,
     logs: Vec<(AttemptId, Vec<u8>)>,
@@ -123,8 +127,8 @@ impl Client {
             welcomed: false,
             clock: Clock::default(),
             content: None,
-            step: None,
-            reply: None,
+            language: None,
+            dialogue: Dialogue::default(),
             stopping: false,
             leaving: false,
             logs: Vec::new(),
@@ -146,9 +150,19 @@ impl Client {
 
     /// The step to show, and a key that changes whenever it does. `None` while a reply is on its way.
     pub fn step(&self) -> Option<(StepKey, &Step)> {
-        let (key, step) = self.step.as_ref()?;
-        (self.clock.best().is_some() && self.reply.as_ref().is_none_or(|reply| reply.0 != *key))
-            .then_some((*key, step))
+        self.dialogue.open_step().filter(|_| self.clock.best().is_some())
+    }
+
+    /// How that step is set out.
+    #[doc(hidden)]
+    pub fn layout(&self) -> &Layout {
+        &self.dialogue.layout
+    }
+
+    /// The language of the study, once the server has named one.
+    #[doc(hidden)]
+    pub fn language(&self) -> Option<&Language> {
+        self.language.as_ref()
     }
 
     /// The round being played, or the last one.
@@ -158,17 +172,8 @@ impl Client {
 
     /// Replies to the step with this key, if it is still the present one and can take the reply.
     pub fn reply(&mut self, key: StepKey, reply: Reply) {
-        // The server ignores any other, and the step would stay hidden behind it for ever.
-        let fits = |step: &Step| match (step, &reply) {
-            (Step::Question { question, .. }, Reply::Answer(response, _)) => {
-                question.accept(response).is_ok()
-            }
-            (Step::Consent(_) | Step::Tutorial | Step::Lobby(_) | Step::Debrief(_), Reply::Continue) => true,
-            _ => false,
-        };
-        if self.step().is_some_and(|step| step.0 == key && fits(step.1)) {
-            self.connection.post(&ToServer::Reply(key, reply.clone()));
-            self.reply = Some((key, reply));
+        if self.step().is_some() && self.dialogue.keep(key, &reply) {
+            self.connection.post(&ToServer::Reply(key, reply));
         }
     }
 
@@ -230,7 +235,7 @@ impl Client {
             self.logs.push((round.attempt, round.finish_log(now)));
         }
         self.hello.connection += 1;
-        self.step = None;
+        self.dialogue.step = None;
         self.set_standing(now, Standing::Rejoining);
     }
 
@@ -242,11 +247,9 @@ impl Client {
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
         }
-        if let Some((key, reply)) = self.reply.clone().filter(|reply| reply.1 != Reply::Continue) {
+        if let Some((key, reply)) = self.dialogue.reconnect() {
             self.connection.post(&ToServer::Reply(key, reply));
         }
-        // Ready is asked for again, since the player may have turned away. Agreeing again costs one click.
-        self.reply.take_if(|reply| reply.1 == Reply::Continue);
         if self.stopping {
             self.connection.post(&ToServer::Stop);
         }
@@ -313,6 +316,15 @@ impl Client {
         Ok(())
     }
 
+    fn take_step(&mut self, now: Micros, key: StepKey, step: Step, layout: Layout) {
+        self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage));
+        if matches!(step, Step::Done(_)) {
+            self.leave();
+            self.since = now;
+        }
+        self.dialogue.show(key, step, layout);
+    }
+
     fn handle_message(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
         match message {
             ToClient::Content(packed) => {
@@ -323,19 +335,9 @@ impl Client {
                         Some(Arc::new(Content::read(sources).map_err(|problem| problem.to_string())?));
                 }
             }
-            ToClient::Step(key, step) => {
-                // While the server cannot store it, an answer is kept, in case the server is restarted.
-                self.reply.take_if(|reply| {
-                    reply.0 != key
-                        && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
-                });
-                self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage));
-                if matches!(step, Step::Done(_)) {
-                    self.leave();
-                    self.since = now;
-                }
-                self.step = Some((key, step));
-            }
+            ToClient::Language(language) => self.language = Some(language),
+            ToClient::Step(key, step) => self.take_step(now, key, step, Layout::Plain),
+            ToClient::LaidOut(key, step, layout) => self.take_step(now, key, step, layout),
             ToClient::RoundStart(start) => {
                 let (content, clock) =
                     self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;
@@ -421,7 +423,7 @@ impl Machine for Client {
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         if self.standing == Standing::Seated {
             let silence = now - self.connection.heard;
-            if matches!(self.step, Some((_, Step::Done(_)))) {
+            if matches!(self.dialogue.step, Some((_, Step::Done(_)))) {
                 if !self.has_unsent() || now - self.since > LINGER {
                     self.set_standing(now, Standing::Closed);
                 }

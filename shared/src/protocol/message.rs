@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Malformed;
+use super::layout::Layout;
 use super::question::{Question, Response};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
+use crate::language::Language;
 /// The released name of `sim::mode::Mode`.
 #[deprecated(note = "renamed to `sim::mode::Mode`")]
 pub use crate::sim::mode::Mode as Activity;
@@ -106,6 +108,9 @@ pub enum Reply {
     Continue,
     /// An answer, and the milliseconds that it took.
     Answer(Response, u32),
+    /// An answer to each item of the step's layout, with the milliseconds from the page's appearing to its choice.
+    #[doc(hidden)]
+    Answers(Vec<(Response, u32)>),
 }
 
 /// The start of a round's countdown.
@@ -143,6 +148,12 @@ pub enum ToClient {
     LogStored(AttemptId),
     /// The server is stopping before the session's end.
     Stopping,
+    /// The seat's present step, where it has a layout.
+    #[doc(hidden)]
+    LaidOut(StepKey, Step, Layout),
+    /// The language of a study. It comes before the content.
+    #[doc(hidden)]
+    Language(Language),
 }
 
 /// From a client.

@@ -8,6 +8,8 @@ pub mod events;
 pub mod greeting;
 pub mod input;
 #[doc(hidden)]
+pub mod layout;
+#[doc(hidden)]
 pub mod log_note;
 pub mod message;
 pub mod question;
@@ -20,7 +22,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Client and server must have the same one. It rises with any change to the wire or to prediction's rules.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// The port that a server listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7360;
 

@@ -113,6 +113,7 @@ settings! {
         input_buffer_ms: OrAuto = OrAuto(None), in 0..=1000, "ms", "How long before its tick an input is timed to arrive, at the link's usual delay. auto is 2 ms plus the link's steady jitter and loss, and never covers a spike.";
         fps: u32 = 0, in 0..=500, "Hz", "A frame cap; 0 follows the display.";
         response_patch: bool = false, "", "Shows a corner patch that flips at each response, for a photodiode.";
+        show_results: bool = true, "", "Shows the round's time, kills and deaths at its end, before any ratings.";
         prediction: Prediction = Prediction::Off, "", "How the player's own hero is drawn.";
         snap_px: u32 = 196, in 1..=10_000, "px", "snap: corrects the hero when the received state is this far away.";
         snap_hit_x_px: u32 = 192, in 0..=10_000, "px", "snap: corrects the hero when damage happened more than this far across.";
