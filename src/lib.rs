@@ -4,5 +4,6 @@ pub mod builtin;
 pub mod hosting;
 pub mod live;
 pub mod local;
+mod mock_answers;
 pub mod simulation;
 pub mod virtual_time;

@@ -46,25 +46,28 @@ pub struct Live {
 fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
     // 63 bits, so that every tool can hold it as a whole number.
     let (id, seed) = (format!("{:032x}", rand::random::<u128>()), rand::random::<u64>() >> 1);
-    let row = if opening.pilot { None } else { record::next_row(listings, plan, opening.station) };
+    let assignment = record::next_assignment(listings, plan, opening.station, opening.pilot);
     let dated = || format!("{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M"), &id[..4]);
     Header {
         name: opening.name.clone().unwrap_or_else(dated),
         code: opening.code.clone().unwrap_or_else(|| join_code(rand::random())),
-        schedule: plan.schedule(row, seed),
+        schedule: plan.schedule_of(assignment, seed),
         pilot: opening.pilot,
         simulated: false,
         id,
         seed,
-        row,
+        row: assignment.row,
     }
 }
 
-/// The folder's sessions. Only a balanced order cannot do without them.
+/// The folder's sessions. Only a balanced order, and groups, cannot do without them.
 fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec<Listing>> {
     let listings = match record::survey(folder) {
         Err(error) if plan.order == Order::Latin => {
             return Err(error).context("cannot tell which row of the order is next");
+        }
+        Err(error) if plan.arrangement.group_count() > 1 => {
+            return Err(error).context("cannot tell which group is next");
         }
         Err(error) => {
             log(&format!("warning: {error}"));
@@ -90,9 +93,9 @@ fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec
 }
 
 /// The ids that people gave in the folder's other sessions, each with its session's name.
-fn earlier_ids(folder: &Path, header: &Header) -> Vec<(String, String)> {
+fn earlier_ids(listings: Vec<Listing>, header: &Header) -> Vec<(String, String)> {
     let mut ids = Vec::new();
-    for other in record::survey(folder).unwrap_or_default() {
+    for other in listings {
         if other.header.id != header.id && !other.header.pilot {
             let people = other.progress.participants.into_iter().map(|participant| participant.person);
             let named = people.filter(|person| person.named && person.kind == PlayerKind::Human);
@@ -112,35 +115,42 @@ pub fn open(
 ) -> Result<Live> {
     let options = Options { recorded: true, replays: true, playground: false, own_bots: opening.bots };
     let found = opening.name.as_ref().map(|name| Store::resume(folder, name, plan)).transpose()?.flatten();
-    let (store, header, mut session) = match found {
+    let (store, header, mut session, others) = match found {
         Some((store, mut header, progress)) => {
             if opening.pilot && !header.pilot {
                 bail!("session {} did not begin as a pilot; resume it without --pilot", header.name);
             }
             header.code = opening.code.unwrap_or(header.code);
             log(&format!("session {} is resumed", header.name));
-            (store, header.clone(), Session::resume(plan.clone(), header, progress, options))
+            let others = record::survey(folder).unwrap_or_default();
+            (store, header.clone(), Session::resume(plan.clone(), header, progress, options), others)
         }
         None => {
             // Held until the file is there, so that servers which start together take different rows.
             let _lock = std::fs::create_dir_all(folder)
                 .and_then(|()| Lock::wait_for(&folder.join(".order.lock")))
                 .map_err(|error| record::Error::Unwritable(folder.into(), error.to_string()))?;
-            let header = new_header(plan, &opening, &listings(folder, plan, log)?);
+            let others = listings(folder, plan, log)?;
+            let header = new_header(plan, &opening, &others);
             let store = Store::create(folder, &header, plan)?;
             let row = header
                 .row
                 .map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));
+            let group = plan
+                .arrangement
+                .groups
+                .get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
+            let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
             log(&format!(
-                "plan {}: {} rounds for {} player(s){row}",
+                "plan {}: {} rounds for {} player(s){group}{row}",
                 plan.name,
                 header.rounds(),
                 plan.players
             ));
-            (store, header.clone(), Session::new(plan.clone(), header, options))
+            (store, header.clone(), Session::new(plan.clone(), header, options), others)
         }
     };
-    session.know_of(earlier_ids(folder, &header));
+    session.know_of(earlier_ids(others, &header));
     Ok(Live {
         server: Server::start(socket, session).context("cannot start the server")?,
         header,

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use snapback_bots::Bot;
 use snapback_server::{Options, Session};
+use snapback_shared::client::Player;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::derive;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::lock::{self, Lock};
-use snapback_study::plan::{Order, Plan};
+use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
 use snapback_study::record::{self, Entry, Header, Store};
 
+use crate::mock_answers::Respondent;
 use crate::virtual_time::{self, Lab};
 
 /// How many tries each round gets, on average, before a link is judged too poor to play on.
@@ -24,37 +26,55 @@ pub struct Simulation {
     plan: Arc<Plan>,
     fingerprint: u64,
     replays: bool,
+    mock_answers: bool,
 }
 
 impl Simulation {
     /// Of this plan, keeping replays or not.
     pub fn new(plan: Plan, replays: bool) -> Self {
-        Self { fingerprint: plan.fingerprint(), plan: Arc::new(plan), replays }
+        Self { fingerprint: plan.fingerprint(), plan: Arc::new(plan), replays, mock_answers: false }
+    }
+
+    /// The same with made-up answers to every question. Its sessions have names and ids of their own.
+    #[doc(hidden)]
+    pub fn with_mock_answers(self) -> Self {
+        Self { mock_answers: true, ..self }
     }
 
     /// The header of the session with this index, from 1.
     pub fn header(&self, index: u32) -> Header {
-        let row = (self.plan.order == Order::Latin).then(|| (index - 1) % self.plan.rows() + 1);
-        let header =
-            virtual_time::header(&self.plan, derive(self.plan.seed, "session", index.into()) >> 1, row);
-        let id = format!("{:016x}{:016x}", derive(self.fingerprint, "id", index.into()), self.fingerprint);
-        Header { name: format!("sim-{:08x}-{index:04}", self.fingerprint >> 32), id, ..header }
+        let (assignment, seed) =
+            (self.plan.assignment(index - 1), derive(self.plan.seed, "session", index.into()) >> 1);
+        let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
+        Header {
+            name: format!("{kind}-{:08x}-{index:04}", self.fingerprint >> 32),
+            id: format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint),
+            schedule: self.plan.schedule_of(assignment, seed),
+            ..virtual_time::header(&self.plan, seed, assignment.row)
+        }
     }
 
     /// The session, with its bots at their desks.
     pub fn lab(&self, index: u32) -> Lab {
         let header = self.header(index);
-        let seed = header.seed;
-        let mut lab = Lab::new(Session::new(
-            self.plan.clone(),
-            header,
-            Options { recorded: true, replays: self.replays, ..Options::default() },
-        ));
+        let (seed, options) =
+            (header.seed, Options { recorded: true, replays: self.replays, ..Options::default() });
+        let mut session = Session::new(self.plan.clone(), header, options);
+        if self.mock_answers {
+            session.ask_bots();
+        }
+        let mut lab = Lab::new(session);
         for seat in 0..self.plan.players {
-            lab.add(
-                virtual_time::identity(seat, PlayerKind::Bot),
-                Box::new(Bot::new(derive(seed, "bot", seat as u64))),
-            );
+            let bot = Bot::new(derive(seed, "bot", seat as u64));
+            let player: Box<dyn Player> = match self.mock_answers {
+                true => Box::new(Respondent {
+                    player: bot,
+                    plan: self.plan.clone(),
+                    seed: derive(seed, "answers", seat as u64),
+                }),
+                false => Box::new(bot),
+            };
+            lab.add(virtual_time::identity(seat, PlayerKind::Bot), player);
         }
         lab
     }

@@ -39,16 +39,18 @@ fn content_files(plan: &Plan) -> Vec<(String, Vec<u8>)> {
     copied.into_iter().map(|source| (file(&source.file), source.text.clone().into_bytes())).collect()
 }
 
-/// The traces and pages of text that the plan names by a path from its own folder.
-fn named_files(plan: &Plan, root: &Node, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
-    let pages = ["consent", "debrief"].into_iter().filter_map(|key| root.get(key)?.get("file")?.text().ok());
-    let traces = plan.trace_files.values().map(|file| file.written.as_str());
+/// The traces and files of text that the plan names by a path from its own folder.
+fn named_files(plan: &Plan, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    let texts = plan.files.iter().map(|(name, text)| (name, Some(text)));
+    let traces = plan.trace_files.values().map(|file| (&file.written, None));
     let mut files = Vec::new();
-    for name in traces.chain(pages).map(|name| name.trim().replace('\\', "/")) {
+    for (name, text) in traces.chain(texts).map(|(name, text)| (name.trim().replace('\\', "/"), text)) {
         if Path::new(&name).components().any(|part| part == Component::ParentDir) {
             super::tell(&[format!("{name} is outside the plan's folder and is not copied; check its path")]);
         } else if Path::new(&name).is_relative() {
-            let bytes = fs::read(folder.join(&name)).with_context(|| format!("cannot read {name}"))?;
+            let bytes =
+                text.map_or_else(|| fs::read(folder.join(&name)), |text| Ok(text.clone().into_bytes()));
+            let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
             files.push((name, bytes));
         }
     }
@@ -63,7 +65,7 @@ pub fn run(args: Args) -> Result<()> {
     let root = Node::parse(&plan.name, &plan.text)?;
     let origin = args.from.as_ref().and_then(|from| Path::new(from).parent()).unwrap_or(Path::new(""));
     let mut files = content_files(&plan);
-    files.extend(named_files(&plan, &root, origin)?);
+    files.extend(named_files(&plan, origin)?);
     files.push(("plan.toml".into(), plan_text(&plan, &root).into_bytes()));
 
     if let Some(taken) = files.iter().rev().map(|file| args.folder.join(&file.0)).find(|path| path.exists()) {

@@ -39,6 +39,9 @@ pub struct Args {
     /// Keeps a replay of each round
     #[arg(long)]
     replays: bool,
+    /// Makes up an answer to every question, to rehearse an analysis; they are marked, and never pooled with others
+    #[arg(long)]
+    mock_answers: bool,
     /// Overrides a setting in every round
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -46,7 +49,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let plan = load_plan(&args.plan, &Overrides { players: args.players, seed: args.seed, set: args.set })?;
-    let (simulation, folder, started) = (Simulation::new(plan, args.replays), &args.out, Instant::now());
+    if args.mock_answers && plan.flow.questions().next().is_none() {
+        bail!("--mock-answers has nothing to answer: the plan {} has no questions", plan.name);
+    }
+    let (mut simulation, folder, started) = (Simulation::new(plan, args.replays), &args.out, Instant::now());
+    if args.mock_answers {
+        simulation = simulation.with_mock_answers();
+    }
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     let shard = (args.shard.0..=args.sessions).step_by(args.shard.1 as usize);
@@ -87,11 +96,12 @@ pub fn run(args: Args) -> Result<()> {
         bail!("stopped; the finished sessions are kept, and the same command goes on from there");
     }
     say(format!(
-        "{all} {} in {}: {} played now, {} there already",
+        "{all} {} in {}: {} played now, {} there already{}",
         if all == 1 { "session of bots is" } else { "sessions of bots are" },
         folder.display(),
         played.len(),
-        all - played.len()
+        all - played.len(),
+        if args.mock_answers { ". Their answers are made up" } else { "" }
     ));
     if !played.is_empty() {
         log(&format!(

@@ -30,7 +30,7 @@ pub fn join_code(seed: u64) -> String {
 
 /// Whether two participant ids are one. People do not keep to the case of their letters.
 pub(super) fn same_id(one: &str, other: &str) -> bool {
-    one.to_lowercase() == other.to_lowercase()
+    snapback_study::record::comparable_id(one) == snapback_study::record::comparable_id(other)
 }
 
 #[derive(Default)]

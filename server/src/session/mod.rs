@@ -16,6 +16,7 @@ pub use admission::join_code;
 use admission::same_id;
 pub use orders::Order;
 pub(crate) use rounds::Measured;
+use snapback_shared::language::Catalogue;
 use snapback_shared::net::transport::{admissible, is_greeting};
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::message::{AttemptId, Parting, StepKey, ToClient, pack_content};
@@ -23,7 +24,7 @@ use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
-use snapback_study::record::{Action, Entry, Header, Person, Progress, Warning};
+use snapback_study::record::{Action, Entry, Header, PageVisit, Person, Progress, Warning};
 
 use crate::Options;
 use crate::measure::PositionHistory;
@@ -92,9 +93,12 @@ pub struct Session {
     procedure: Procedure,
     progress: Progress,
     content: Vec<u8>,
+    catalogue: Catalogue,
     descriptions: Descriptions,
     admission: Admission,
     seats: Seats,
+    /// The page that each seat was last sent, and when. A break goes on while its client reconnects.
+    open_pages: Vec<Option<(PageVisit, Micros)>>,
     round: Option<Round>,
     /// The latest rounds, whose draw logs may still come.
     histories: Vec<PositionHistory>,
@@ -126,6 +130,8 @@ impl Session {
             content: pack_content(&plan.content),
             descriptions: Descriptions::of(&procedure),
             procedure,
+            catalogue: plan.flow.language.catalogue(),
+            open_pages: vec![None; plan.players],
             seats: Seats((0..plan.players).map(|_| None).collect()),
             plan,
             header,
@@ -154,6 +160,12 @@ impl Session {
         let mut session = Self { progress, ..Self::new(plan, header, options) };
         session.record(Entry::Acted(Action::Restart));
         session
+    }
+
+    /// Has bots asked what people are, for a rehearsal of the analysis.
+    #[doc(hidden)]
+    pub fn ask_bots(&mut self) {
+        self.procedure.ask_bots();
     }
 
     /// The entries made since the last call. Report on them with [`Session::stored`].
@@ -345,7 +357,7 @@ impl Machine for Session {
                 self.finish_if_done(now);
                 self.go_on_stopping(now);
                 self.start_round(now);
-                self.publish();
+                self.publish(now);
                 self.run_round(now);
             }
             self.review = now + if self.stopping.is_some() { REVIEW_EVERY / 10 } else { REVIEW_EVERY };

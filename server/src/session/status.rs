@@ -5,8 +5,8 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
-use snapback_study::procedure::{PlannedRound, Task};
-use snapback_study::record::{Action, Rounds, Survey};
+use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
+use snapback_study::record::{Action, Rounds};
 
 use super::descriptions::Description;
 use super::{Order, Session};
@@ -150,18 +150,19 @@ impl Session {
             _ if place.is_some() => "playing".into(),
             Task::Consent if occupant.is_none() => "empty".into(),
             Task::Consent => "reading the consent text".into(),
-            Task::Answer(survey, index) => {
-                let which = match survey {
-                    Survey::Background => "background",
-                    Survey::Round(_) => "round",
-                    Survey::Closing => "closing",
+            Task::Answer(Asking { part, number, of, .. }) => {
+                let which = match part {
+                    Part::Background => "background",
+                    Part::AfterRound => "round",
+                    Part::AfterBlock => "block",
+                    Part::Closing => "closing",
                 };
-                format!(
-                    "{which} survey, question {} of {}",
-                    index + 1,
-                    self.procedure.questions(survey).len()
-                )
+                format!("{which} survey, question {number} of {of}")
             }
+            Task::Read(visit) => match self.break_left_s(now, seat, visit) {
+                0 => format!("reading page {}", visit.page),
+                left_s => format!("on a break for {left_s} s more"),
+            },
             Task::Tutorial => "in the tutorial".into(),
             Task::Play(trial) => {
                 let ready =

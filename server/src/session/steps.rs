@@ -3,12 +3,15 @@
 
 use snapback_shared::protocol;
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::layout::{Item, Layout};
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey, ToClient, Wait};
+use snapback_shared::protocol::question::Response;
 use snapback_shared::random::Digest;
 use snapback_shared::sim::Seat;
-use snapback_shared::time::{Micros, SECOND};
-use snapback_study::procedure::{PlannedRound, Task};
-use snapback_study::record::{Action, Answer, Entry, Survey};
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::plan::{Page, Place};
+use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
+use snapback_study::record::{Action, Answer, Entry, PageRead, PageVisit, Survey};
 
 use super::Session;
 
@@ -20,7 +23,10 @@ pub const LOG_PATIENCE: Micros = 15 * SECOND;
 fn step_key(session: &str, task: &Task, attempts: usize, step: &Step) -> StepKey {
     let digest = Digest::default().with_text(session);
     let digest = match task {
-        Task::Answer(survey, _) => {
+        Task::Read(visit) => {
+            digest.with(visit.page.into()).with(visit.round.into()).with(visit.attempt.into())
+        }
+        Task::Answer(Asking { survey, .. }) => {
             let attempt = if let Survey::Round(id) = *survey { id } else { 0 };
             digest.with_text(survey.name()).with(attempt.into())
         }
@@ -28,6 +34,15 @@ fn step_key(session: &str, task: &Task, attempts: usize, step: &Step) -> StepKey
         Task::Consent | Task::Tutorial | Task::Debrief | Task::Leave => digest,
     };
     protocol::encode(step).into_iter().fold(digest, |digest, byte| digest.with(byte.into())).value()
+}
+
+/// What a seat is to be shown.
+struct Shown {
+    key: StepKey,
+    step: Step,
+    layout: Layout,
+    /// The page that it is, if it is one.
+    visit: Option<PageVisit>,
 }
 
 fn is_clip_or_practice(round: &PlannedRound) -> bool {
@@ -49,68 +64,119 @@ impl Session {
         self.progress.paused() && !self.progress.actions.contains(&Action::End)
     }
 
-    fn question(&self, survey: Survey, index: usize) -> Step {
-        let heading = match survey {
-            Survey::Background => "About you",
-            Survey::Round(_) if self.procedure.rounds().all(is_clip_or_practice) => {
-                "About the clip that you just watched"
-            }
-            Survey::Round(_) => "About the round that you just played",
-            Survey::Closing => "Last questions",
-        };
-        let questions = self.procedure.questions(survey);
-        let (number, of) = (index as u32 + 1, questions.len() as u32);
-        Step::Question { heading: heading.into(), number, of, question: questions[index].clone() }
+    fn questions(&self, asking: &Asking) -> (Step, Layout) {
+        let heading = self.catalogue.line(match asking.part {
+            Part::Background => "survey.background",
+            Part::AfterRound if self.procedure.rounds().all(is_clip_or_practice) => "survey.after_clip",
+            Part::AfterRound => "survey.after_round",
+            Part::AfterBlock => "survey.after_block",
+            Part::Closing => "survey.closing",
+        });
+        let Asking { number, of, instructions, items, .. } = asking.clone();
+        let step =
+            Step::Question { heading: heading.to_string(), number, of, question: items[0].question.clone() };
+        (step, Layout::Items { instructions, items })
     }
 
-    /// What a seat is to be shown, and its key.
-    fn step(&self, seat: Seat) -> Option<(StepKey, Step)> {
+    pub(super) fn page(&self, visit: PageVisit) -> &Page {
+        &self.plan.flow.pages[visit.page as usize - 1]
+    }
+
+    /// How long a seat has had a page.
+    fn time_on(&self, now: Micros, seat: Seat, visit: PageVisit) -> Micros {
+        self.open_pages[seat].filter(|(open, _)| *open == visit).map_or(0, |(_, since)| now - since)
+    }
+
+    /// The seconds that are left of a seat's break.
+    pub(super) fn break_left_s(&self, now: Micros, seat: Seat, visit: PageVisit) -> u32 {
+        self.page(visit).wait_s.saturating_sub((self.time_on(now, seat, visit) / SECOND) as u32)
+    }
+
+    fn reading(&self, now: Micros, seat: Seat, visit: PageVisit) -> (Step, Layout) {
+        let (page, wait_s) = (self.page(visit), self.break_left_s(now, seat, visit));
+        let usual = || {
+            self.catalogue.line(if page.wait_s > 0 { "page.break" } else { "page.instructions" }).to_string()
+        };
+        let step = if wait_s > 0 { Step::Waiting(Wait::Paused) } else { Step::Debrief(page.text.clone()) };
+        (
+            step,
+            Layout::Page { title: page.title.clone().unwrap_or_else(usual), text: page.text.clone(), wait_s },
+        )
+    }
+
+    fn step(&self, now: Micros, seat: Seat) -> Option<Shown> {
         let occupant = self.seats.0[seat].as_ref()?;
         let (task, flow) = (self.task(seat), &self.plan.flow);
-        let step = match (occupant.parting, &task) {
-            (Some((why, _)), _) => Step::Done(why),
-            _ if self.round.is_some() => Step::Playing,
-            (_, Task::Consent) => Step::Consent(flow.consent.clone()?),
-            (_, &Task::Answer(survey, index)) => self.question(survey, index),
-            (_, Task::Tutorial) => Step::Tutorial,
-            (_, Task::Play(_)) if self.progress.paused() => Step::Waiting(Wait::Paused),
-            (_, Task::Play(trial)) if !occupant.ready => Step::Lobby(trial.next_round().label),
-            (_, Task::Play(_)) => Step::Waiting(if self.seats.0.iter().all(Option::is_some) {
-                Wait::Partner
-            } else {
-                Wait::Absent
-            }),
-            (_, Task::Debrief | Task::Leave) if self.is_held() => Step::Waiting(Wait::Paused),
-            (_, Task::Debrief) => Step::Debrief(flow.debrief.clone()?),
+        let plain = |step| (step, Layout::Plain);
+        let (step, layout) = match (occupant.parting, &task) {
+            (Some((why, _)), _) => plain(Step::Done(why)),
+            _ if self.round.is_some() => plain(Step::Playing),
+            (_, Task::Consent) => plain(Step::Consent(flow.consent.clone()?)),
+            (_, Task::Answer(asking)) => self.questions(asking),
+            (_, &Task::Read(visit)) => self.reading(now, seat, visit),
+            (_, Task::Tutorial) => plain(Step::Tutorial),
+            (_, Task::Play(_)) if self.progress.paused() => plain(Step::Waiting(Wait::Paused)),
+            (_, Task::Play(trial)) if !occupant.ready => plain(Step::Lobby(trial.next_round().label)),
+            (_, Task::Play(_)) if self.seats.0.iter().all(Option::is_some) => {
+                plain(Step::Waiting(Wait::Partner))
+            }
+            (_, Task::Play(_)) => plain(Step::Waiting(Wait::Absent)),
+            (_, Task::Debrief | Task::Leave) if self.is_held() => plain(Step::Waiting(Wait::Paused)),
+            (_, Task::Debrief) => plain(Step::Debrief(flow.debrief.clone()?)),
             (_, Task::Leave) => return None,
         };
-        Some((step_key(&self.header.id, &task, self.progress.attempts.len(), &step), step))
+        let visit = if let Task::Read(visit) = task { Some(visit) } else { None };
+        Some(Shown {
+            key: step_key(&self.header.id, &task, self.progress.attempts.len(), &step),
+            step,
+            layout,
+            visit,
+        })
+    }
+
+    /// Stores answers to the first items of a page, all together, unless one is not accepted.
+    fn take_answers(
+        &mut self,
+        seat: Seat,
+        participant: &str,
+        asking: &Asking,
+        responses: &[(Response, u32)],
+    ) {
+        let answers =
+            asking.items.iter().zip(responses).map(|(Item { question, .. }, (response, took_ms))| {
+                let (value, question) = (question.accept(response).ok()?, question.id.clone());
+                Some(Answer {
+                    participant: participant.into(),
+                    survey: asking.survey,
+                    question,
+                    value,
+                    took_ms: *took_ms,
+                })
+            });
+        let answers: Vec<Answer> = answers.collect::<Option<_>>().unwrap_or_default();
+        if asking.number + answers.len() as u32 > asking.of {
+            self.notice_of(seat, "finished a survey");
+        }
+        answers.into_iter().for_each(|answer| self.record(Entry::Answered(answer)));
     }
 
     /// Takes a reply, if it is to the seat's present step.
     pub(super) fn take_reply(&mut self, now: Micros, seat: Seat, key: StepKey, reply: Reply) {
-        let Some((_, step)) = self.step(seat).filter(|step| step.0 == key) else { return };
+        let Some(Shown { step, .. }) = self.step(now, seat).filter(|step| step.key == key) else { return };
         let Some(participant) = self.seats.0[seat].as_ref().map(|occupant| occupant.person.id.clone()) else {
             return;
         };
         match (step, self.task(seat), reply) {
             (Step::Consent(text), _, Reply::Continue) => self.enrol(seat, Some(text)),
-            (
-                Step::Question { question, number, of, .. },
-                Task::Answer(survey, _),
-                Reply::Answer(response, took_ms),
-            ) => {
-                let Ok(value) = question.accept(&response) else { return };
-                if number == of {
-                    self.notice_of(seat, "finished a survey");
-                }
-                self.record(Entry::Answered(Answer {
-                    participant,
-                    survey,
-                    question: question.id,
-                    value,
-                    took_ms,
-                }));
+            (Step::Question { .. }, Task::Answer(asking), Reply::Answer(response, took_ms)) => {
+                self.take_answers(seat, &participant, &asking, &[(response, took_ms)])
+            }
+            (Step::Question { .. }, Task::Answer(asking), Reply::Answers(responses)) => {
+                self.take_answers(seat, &participant, &asking, &responses)
+            }
+            (Step::Debrief(_), Task::Read(visit), Reply::Continue) => {
+                let took_ms = (self.time_on(now, seat, visit) / MS).try_into().unwrap_or(u32::MAX);
+                self.record(Entry::Read(PageRead { participant, visit, took_ms }));
             }
             (Step::Tutorial, _, Reply::Continue) => {
                 self.notice_of(seat, "finished the tutorial");
@@ -128,7 +194,7 @@ impl Session {
     /// Stores the seat's newcomer. Until now, nothing about them has been.
     pub(super) fn enrol(&mut self, seat: Seat, consent: Option<String>) {
         let Some(occupant) = self.seats.0[seat].as_mut() else { return };
-        occupant.enrolled = true;
+        (occupant.enrolled, self.open_pages[seat]) = (true, None);
         let (person, how) = (occupant.person.clone(), if consent.is_some() { "consented" } else { "joined" });
         self.record(Entry::Joined(person, consent));
         self.notice_of(seat, how);
@@ -176,7 +242,7 @@ impl Session {
         let ended_early = self.progress.actions.contains(&Action::End);
         let is_bot = holder.is_some_and(|holder| holder.person.kind == PlayerKind::Bot);
         let someone_answers =
-            || (0..self.plan.players).any(|seat| matches!(self.task(seat), Task::Answer(..)));
+            || (0..self.plan.players).any(|seat| matches!(self.task(seat), Task::Answer(_) | Task::Read(_)));
         // A bot stays while people answer, so that the last round can still be repeated.
         if is_bot && !ended_early && someone_answers() {
             return false;
@@ -193,6 +259,9 @@ impl Session {
             (_, Some(_)) => false,
             // Someone who is away gets a while to come back for the last page, and as long as it takes for a survey.
             (Task::Leave | Task::Debrief, None) => hurried || !patient,
+            (Task::Read(visit), None) if self.page(visit).place == Place::BeforeDebrief => {
+                hurried || !patient
+            }
             (_, None) => hurried,
         }
     }
@@ -213,26 +282,43 @@ impl Session {
     }
 
     /// Tells each client its step, if that has changed.
-    pub(super) fn publish(&mut self) {
+    pub(super) fn publish(&mut self, now: Micros) {
         for seat in 0..self.plan.players {
-            let mut step = self.step(seat);
+            let mut step = self.step(now, seat);
             let Some(occupant) = self.seats.0[seat].as_mut().filter(|occupant| occupant.peer.confirmed)
             else {
                 continue;
             };
             let needs_the_disk = step
                 .as_ref()
-                .is_none_or(|(key, step)| *step != Step::Playing && Some(*key) != occupant.shown);
+                .is_none_or(|Shown { key, step, .. }| *step != Step::Playing && Some(*key) != occupant.shown);
             if self.unstored == 0 {
                 for attempt in occupant.logs_taken.drain(..) {
                     occupant.peer.connection.post(&ToClient::LogStored(attempt));
                 }
             } else if needs_the_disk {
-                step = self.storage_trouble.is_some().then_some((0, Step::Waiting(Wait::Storage)));
+                step = self.storage_trouble.is_some().then_some(Shown {
+                    key: 0,
+                    step: Step::Waiting(Wait::Storage),
+                    layout: Layout::Plain,
+                    visit: None,
+                });
             }
-            if let Some((key, step)) = step.filter(|(key, _)| Some(*key) != occupant.shown) {
-                occupant.shown = Some(key);
-                occupant.peer.connection.post(&ToClient::Step(key, step));
+            let Some(Shown { key, step, layout, visit }) =
+                step.filter(|step| Some(step.key) != occupant.shown)
+            else {
+                continue;
+            };
+            occupant.shown = Some(key);
+            let message = if layout == Layout::Plain {
+                ToClient::Step(key, step)
+            } else {
+                ToClient::LaidOut(key, step, layout)
+            };
+            occupant.peer.connection.post(&message);
+            let open = &mut self.open_pages[seat];
+            if visit != open.map(|(visit, _)| visit) {
+                *open = visit.map(|visit| (visit, now));
             }
         }
     }

@@ -54,6 +54,9 @@ impl Session {
 
     fn welcome(&mut self, seat: Seat) {
         let Some(occupant) = &mut self.seats.0[seat] else { return };
+        if self.options.recorded && occupant.person.kind == PlayerKind::Human {
+            occupant.peer.connection.post(&ToClient::Language(self.plan.flow.language.clone()));
+        }
         occupant.peer.connection.post(&ToClient::Content(self.content.clone().into()));
         match (occupant.enrolled, occupant.person.kind, &self.plan.flow.consent) {
             (true, ..) => self.notice_of(seat, "is back"),

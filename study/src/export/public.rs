@@ -27,11 +27,7 @@ pub(super) struct Policy(BTreeMap<String, Disclosure>);
 impl Policy {
     /// Takes in what is said of some questions. The first word on each stands, unless a later one withholds it.
     pub fn add(&mut self, said: &BTreeMap<String, Disclosure>) {
-        for (id, how) in said {
-            if *how == Disclosure::Sensitive || !self.0.contains_key(id) {
-                self.0.insert(id.clone(), how.clone());
-            }
-        }
+        self.0 = Disclosure::stricter(&self.0, said);
     }
 
     pub fn treatment(&self, question: &Question) -> Treatment<'_> {

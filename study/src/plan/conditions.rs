@@ -9,7 +9,7 @@ use snapback_shared::sim::Seat;
 
 use super::content::beside;
 use super::traces::{self, TraceFiles};
-use super::{Condition, MAX_ROUNDS};
+use super::{Arrangement, Condition, MAX_ROUNDS};
 
 /// One setting, for one seat or for all.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,12 +18,16 @@ struct Target {
     key: &'static str,
 }
 
+impl Target {
+    /// As a plan writes it.
+    fn name(self) -> String {
+        self.seat.map_or(self.key.into(), |seat| format!("p{}.{}", seat + 1, self.key))
+    }
+}
+
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.seat {
-            Some(seat) => write!(f, "`p{}.{}`", seat + 1, self.key),
-            None => write!(f, "`{}`", self.key),
-        }
+        write!(f, "`{}`", self.name())
     }
 }
 
@@ -41,6 +45,14 @@ fn problem(node: Option<&Node>, cause: String) -> Problem {
         Some(node) => node.problem(cause),
         None => Problem::in_file("--set", cause),
     }
+}
+
+/// Each of `rounds` with each combination of the factors' levels. The last factor changes fastest.
+fn cross<'a>(rounds: Vec<Vec<Assignment<'a>>>, factors: &[Vec<Assignment<'a>>]) -> Vec<Vec<Assignment<'a>>> {
+    factors.iter().fold(rounds, |rounds, levels| {
+        let each = rounds.iter().flat_map(|round| levels.iter().map(move |level| (round, level)));
+        each.map(|(round, level)| [&round[..], std::slice::from_ref(level)].concat()).collect()
+    })
 }
 
 /// The number in `p1`, `p2` and so on.
@@ -210,7 +222,7 @@ impl<'a> Rounds<'a> {
 
     /// One round. Of the assignments to a key, `--set` beats the plan, then a seat's own value beats one for
     /// all, then a later one beats an earlier one.
-    fn condition(&self, layers: [&[Assignment]; 3]) -> Result<Condition, Problem> {
+    fn condition(&self, layers: [&[Assignment]; 4]) -> Result<Condition, Problem> {
         let seat = |seat: Seat| {
             let all = layers.into_iter().flatten();
             let mut own: Vec<_> = all.filter(|given| given.target.seat.is_none_or(|to| to == seat)).collect();
@@ -246,56 +258,137 @@ impl<'a> Rounds<'a> {
         Ok(())
     }
 
-    /// The practice rounds and the conditions. Listed rounds vary slowest, and the last factor fastest.
+    /// The factors of `[between]`.
+    fn between<'n>(
+        &mut self,
+        table: &'n Node,
+        within: &[Vec<Assignment>],
+    ) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+        let factors = self.factors(table)?;
+        for levels in &factors {
+            let Assignment { target, node, .. } = levels[0];
+            if within.iter().any(|levels| levels[0].target == target) {
+                return Err(problem(
+                    node,
+                    format!("{target} is under [factors] too; it varies within sessions or between them"),
+                ));
+            } else if levels.len() == 1 {
+                return Err(problem(
+                    node,
+                    format!("{target} has one value, so it makes no groups; put it under [defaults]"),
+                ));
+            }
+        }
+        Ok(factors)
+    }
+
+    /// The settings that `block_by` names, and the block of each condition of a group.
+    fn blocks(
+        &mut self,
+        named: &Node,
+        group: &[Condition],
+        overridden: bool,
+    ) -> Result<(Vec<String>, Vec<u32>), Problem> {
+        let (mut names, mut values) = (Vec::new(), vec![Vec::new(); group.len()]);
+        for item in named.items() {
+            let target = self.target(item.text()?.trim()).map_err(|cause| item.problem(cause))?;
+            if !self.seated(target) {
+                continue;
+            }
+            let value = |round: &Condition| {
+                let seats =
+                    round.iter().enumerate().filter(|(seat, _)| target.seat.is_none_or(|own| own == *seat));
+                seats.map(|(_, settings)| settings.get(target.key)).collect::<Vec<_>>()
+            };
+            if !overridden && group.iter().all(|round| value(round) == value(&group[0])) {
+                return Err(item.complaint(format!(
+                    "names {target}, which does not vary within a session; put it under [factors]"
+                )));
+            }
+            names.push(target.name());
+            values.iter_mut().zip(group).for_each(|(values, round)| values.push(value(round)));
+        }
+        let mut seen = Vec::new();
+        let blocks = values.into_iter().map(|value| {
+            seen.iter().position(|known| *known == value).unwrap_or_else(|| {
+                seen.push(value);
+                seen.len() - 1
+            }) as u32
+        });
+        let blocks = if names.is_empty() { Vec::new() } else { blocks.collect() };
+        Ok((names, blocks))
+    }
+
+    /// Refuses a factor for all seats that each seat's own value hides.
+    fn check_reaches(
+        &self,
+        factor: &Assignment,
+        layers: [&[Assignment]; 2],
+        rounds: &[Vec<Assignment>],
+    ) -> Result<(), Problem> {
+        let Assignment { target, node, .. } = *factor;
+        let owned = |seat, round: &[Assignment]| {
+            let mut given = layers.into_iter().flatten().chain(round);
+            given.any(|given| given.target == Target { seat: Some(seat), ..target })
+        };
+        let hidden = |round: &Vec<Assignment>| (0..self.seats_named).all(|seat| owned(seat, round));
+        if target.seat.is_none() && rounds.iter().all(hidden) {
+            return Err(problem(
+                node,
+                format!("the factor {target} has no effect: every seat has its own value"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// The practice rounds, the conditions, and how those are arranged. Groups vary slowest, then listed rounds, and the
+    /// last factor fastest.
     pub fn resolve(
         &mut self,
         root: &Node,
         repeat: u32,
         set: &[(String, String)],
-    ) -> Result<(Vec<Condition>, Vec<Condition>), Problem> {
+    ) -> Result<(Vec<Condition>, Vec<Condition>, Arrangement), Problem> {
         let defaults = root.optional("defaults", |table| self.values(table))?.unwrap_or_default();
         let factors = root.optional("factors", |table| self.factors(table))?.unwrap_or_default();
+        let between = root.optional("between", |table| self.between(table, &factors))?.unwrap_or_default();
         let (practice, mut rounds) = (self.listed(root, "practice")?, self.listed(root, "round")?);
         let set = self.overrides(set)?;
-        factors.iter().try_for_each(|levels| self.check_factor(&levels[0], &rounds, &set))?;
+        factors.iter().chain(&between).try_for_each(|levels| self.check_factor(&levels[0], &rounds, &set))?;
         rounds.resize(rounds.len().max(1), Vec::new());
 
-        let crossed =
-            factors.iter().map(Vec::len).fold(rounds.len() * repeat as usize, usize::saturating_mul);
-        let total = crossed.saturating_add(practice.len());
+        let times = |count: usize, factors: &[Vec<_>]| {
+            factors.iter().map(Vec::len).fold(count, usize::saturating_mul)
+        };
+        let total = times(rounds.len() * repeat as usize, &factors).saturating_add(practice.len());
         if total > MAX_ROUNDS {
             let blamed = root.get("factors").or(root.get("repeat")).unwrap_or(root);
             return Err(blamed.problem(format!("this makes {total} rounds; a session can have {MAX_ROUNDS}")));
         }
-        for levels in &factors {
-            let cross = |round: &Vec<_>| {
-                levels
-                    .iter()
-                    .map(|level| [&round[..], std::slice::from_ref(level)].concat())
-                    .collect::<Vec<_>>()
-            };
-            rounds = rounds.iter().flat_map(cross).collect();
+        let in_all = times(times(rounds.len(), &factors) + practice.len(), &between);
+        if in_all > MAX_ROUNDS {
+            let cause =
+                format!("makes {in_all} different rounds in all groups; a plan can have {MAX_ROUNDS}");
+            return Err(root.need("between")?.complaint(cause));
         }
+        let (rounds, groups) = (cross(rounds, &factors), cross(vec![Vec::new()], &between));
         let resolve = |rounds: &[Vec<Assignment>]| -> Result<Vec<_>, _> {
-            rounds.iter().map(|round| self.condition([&defaults, round, &set])).collect()
+            let each = groups.iter().flat_map(|group| rounds.iter().map(move |round| (group, round)));
+            each.map(|(group, round)| self.condition([&defaults, group, round, &set])).collect()
         };
         let (practice, conditions) = (resolve(&practice)?, resolve(&rounds)?);
-
-        for Assignment { target, node, .. } in factors.iter().filter_map(|levels| levels.get(1)) {
-            let owned = |seat, round: &[Assignment]| {
-                defaults
-                    .iter()
-                    .chain(round)
-                    .any(|given| given.target == Target { seat: Some(seat), ..*target })
-            };
-            let hidden = |round: &Vec<Assignment>| (0..self.seats_named).all(|seat| owned(seat, round));
-            if target.seat.is_none() && rounds.iter().all(hidden) {
-                return Err(problem(
-                    *node,
-                    format!("the factor {target} has no effect: every seat has its own value"),
-                ));
-            }
+        for factor in factors.iter().chain(&between).filter_map(|levels| levels.get(1)) {
+            self.check_reaches(factor, [&defaults, &groups[0]], &rounds)?;
         }
-        Ok((practice, conditions))
+
+        let blocks = root
+            .optional("block_by", |named| self.blocks(named, &conditions[..rounds.len()], !set.is_empty()))?;
+        let (block_by, blocks) = blocks.unwrap_or_default();
+        let label = |group: &Vec<Assignment>| {
+            let pairs = group.iter().map(|given| format!("{} = {}", given.target.name(), given.value));
+            pairs.collect::<Vec<_>>().join(", ")
+        };
+        let groups = groups.iter().filter(|group| !group.is_empty()).map(label).collect();
+        Ok((practice, conditions, Arrangement { groups, block_by, blocks }))
     }
 }

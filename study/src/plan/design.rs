@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Value};
+use snapback_shared::language::ENGLISH;
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::protocol::encode;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{self, SETTINGS, Setting, Settings, Updates};
 
 use super::content::definitions;
-use super::{Condition, Flow, Order, Plan};
+use super::{Arrangement, Condition, Flow, Order, Plan, Slot, is_default};
 
 /// A plan as resolved, with digests in the place of its content and traces. The other fields are [`Plan`]'s.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,10 @@ pub struct Design {
     /// The rounds that count, in the plan's order.
     #[serde(with = "stored")]
     pub conditions: Vec<Condition>,
+    /// Its groups and blocks.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub arrangement: Arrangement,
     /// What participants read and are asked.
     pub flow: Flow,
     /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
@@ -164,6 +169,7 @@ impl Plan {
             seed: self.seed,
             practice: self.practice.clone(),
             conditions: self.conditions.clone(),
+            arrangement: self.arrangement.clone(),
             flow: self.flow.clone(),
             content: digest_content(&self.content, &used),
             traces: self
@@ -179,6 +185,16 @@ impl Plan {
     pub fn fingerprint(&self) -> u64 {
         self.design().fingerprint()
     }
+}
+
+/// A value without the fields that are null, false or empty, so that a release can add such fields.
+fn without_defaults(value: serde_json::Value) -> serde_json::Value {
+    use serde_json::{Value, json};
+    let Value::Object(fields) = value else { return value };
+    let empty = [Value::Null, json!(false), json!(""), json!([]), json!({})];
+    let fields = fields.into_iter().map(|(name, field)| (name, without_defaults(field)));
+    let sorted: BTreeMap<String, Value> = fields.filter(|(_, field)| !empty.contains(field)).collect();
+    Value::Object(sorted.into_iter().collect())
 }
 
 /// Marks a fact whose value is a digest, which would tell a reader nothing.
@@ -223,14 +239,47 @@ impl Design {
         for (what, page) in [("the consent text", &self.flow.consent), ("the debrief", &self.flow.debrief)] {
             facts.extend(page.as_ref().map(|text| (what.into(), of_text(text))));
         }
-        for (survey, questions) in self.flow.surveys() {
+        for (survey, questions) in
+            self.flow.surveys().into_iter().chain([("after_block", &self.flow.after_block[..])])
+        {
             for (number, question) in (1..).zip(questions) {
                 let wording = serde_json::to_string(question).unwrap_or_default();
                 facts.insert(format!("{survey} question {number}, `{}`,", question.id), of_text(&wording));
             }
         }
+        facts.extend(self.optional_facts().into_iter().map(|(name, json)| (name, of_text(&json))));
+        facts.extend(
+            (self.flow.language.code != ENGLISH)
+                .then(|| ("`language`".into(), self.flow.language.code.clone())),
+        );
         facts.extend(self.content.iter().map(|(name, &digest)| (format!("the {name}"), opaque(digest))));
         facts
+    }
+
+    /// The parts that a plan has only if it uses them, each as JSON.
+    fn optional_facts(&self) -> Vec<(String, String)> {
+        fn fact(name: String, value: &impl Serialize) -> (String, String) {
+            (name, without_defaults(serde_json::to_value(value).unwrap_or_default()).to_string())
+        }
+        let (Arrangement { groups, blocks, .. }, flow) = (&self.arrangement, &self.flow);
+        let mut facts = Vec::new();
+        facts.extend((!groups.is_empty()).then(|| fact("the division into groups".into(), &groups.len())));
+        facts.extend((!blocks.is_empty()).then(|| fact("the division into blocks".into(), blocks)));
+        facts.extend(flow.max_failed_checks.map(|most| fact("the rule on attention checks".into(), &most)));
+        facts.extend(
+            flow.details.iter().map(|(id, it)| fact(format!("the way that `{id}` is asked or scored"), it)),
+        );
+        facts.extend(
+            (1..).zip(&flow.questionnaires).map(|(number, it)| fact(format!("questionnaire {number}"), it)),
+        );
+        facts.extend((1..).zip(&flow.pages).map(|(number, it)| fact(format!("page {number}"), it)));
+        facts.extend(flow.language.own.iter().map(|(key, line)| fact(format!("the line `{key}`"), line)));
+        facts
+    }
+
+    /// The group, from 0, whose schedule this is.
+    pub(crate) fn group_of(&self, schedule: &[Slot]) -> usize {
+        self.arrangement.group_of(schedule, self.conditions.len())
     }
 
     /// See [`Plan::fingerprint`].

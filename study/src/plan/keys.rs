@@ -7,9 +7,27 @@ pub const MAX_PLAYERS: usize = 48;
 /// The most rounds in a session, practice and repeats included.
 pub const MAX_ROUNDS: usize = 1000;
 
+/// The most rows of a square, which blocks of many different sizes could pass.
+pub(super) const MAX_ROWS: u32 = 10_000;
+
 /// Keys that stand above a plan's first table.
-pub(super) const VALUES: [&str; 7] = ["name", "players", "order", "repeat", "seed", "tutorial", "content"];
-pub(super) const TABLES: [&str; 9] = [
+pub(super) const VALUES: [&str; 10] = [
+    "name",
+    "players",
+    "order",
+    "repeat",
+    "seed",
+    "tutorial",
+    "content",
+    "language",
+    "block_by",
+    "max_failed_checks",
+];
+pub(super) const TABLES: [&str; 13] = [
+    "between",
+    "after_block",
+    "page",
+    "words",
     "defaults",
     "factors",
     "round",

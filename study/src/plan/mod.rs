@@ -2,14 +2,21 @@
 
 mod conditions;
 mod content;
+mod course;
 mod design;
+mod files;
 mod flow;
 mod keys;
 mod no_effect;
 mod order;
 mod outline;
+mod pages;
+mod question;
 mod read;
+mod scoring;
+mod selection;
 mod start;
+mod surveys;
 mod trace;
 mod traces;
 
@@ -20,7 +27,17 @@ pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::read_trace;
 #[doc(hidden)]
-pub use {no_effect::LOUD, start::start_notice, trace::TraceFile};
+pub use {
+    no_effect::LOUD,
+    order::{Arrangement, Assignment},
+    pages::{Page, Place},
+    question::Details,
+    selection::{Selection, Span},
+    start::start_notice,
+    surveys::Questionnaire,
+    trace::TraceFile,
+};
+pub(crate) use {question::ends, scoring::Subscale};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,6 +45,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
 use snapback_shared::document;
+use snapback_shared::language::Language;
 use snapback_shared::net::link::Trace;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::Settings;
@@ -78,6 +96,34 @@ pub struct Flow {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub disclosure: BTreeMap<String, Disclosure>,
+    /// Asked after each block.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub after_block: Vec<Question>,
+    /// By id, for each question that has any.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub details: BTreeMap<String, Details>,
+    /// In the order written.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub questionnaires: Vec<Questionnaire>,
+    /// Instructions and breaks, in the order written.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pages: Vec<Page>,
+    /// Of all that the game itself says.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub language: Language,
+    /// Someone who fails more attention checks is left out of the analysis.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub max_failed_checks: Option<u32>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// How much of an answer is published.
@@ -92,6 +138,15 @@ pub enum Disclosure {
 }
 
 impl Disclosure {
+    /// What two sources say of questions. The first's word on each stands, unless the second withholds it.
+    pub(crate) fn stricter(
+        first: &BTreeMap<String, Self>,
+        second: &BTreeMap<String, Self>,
+    ) -> BTreeMap<String, Self> {
+        let added = second.iter().filter(|(id, how)| **how == Self::Sensitive || !first.contains_key(*id));
+        first.iter().chain(added).map(|(id, how)| (id.clone(), how.clone())).collect()
+    }
+
     /// Bands, from their first numbers as text.
     pub fn bands<'a>(starts: impl IntoIterator<Item = &'a str>) -> Result<Self, String> {
         let starts = starts.into_iter().map(|text| document::number(text, -1e9..=1e9));
@@ -106,10 +161,18 @@ impl Disclosure {
 impl Flow {
     /// The question with this id, in whichever survey.
     pub fn question(&self, id: &str) -> Option<&Question> {
-        self.surveys().into_iter().flat_map(|survey| survey.1).find(|question| question.id == id)
+        self.questions().map(|(_, question)| question).find(|question| question.id == id)
     }
 
-    /// Each survey's key in a plan, and its questions.
+    /// Every question, those after blocks too, with its survey's key.
+    #[doc(hidden)]
+    pub fn questions(&self) -> impl Iterator<Item = (&'static str, &Question)> {
+        let [background, after_round, closing] = self.surveys();
+        let surveys = [background, after_round, ("after_block", &self.after_block), closing];
+        surveys.into_iter().flat_map(|(key, questions)| questions.iter().map(move |question| (key, question)))
+    }
+
+    /// The key in a plan, and the questions, of each survey but `after_block`.
     pub fn surveys(&self) -> [(&'static str, &[Question]); 3] {
         [("background", &self.background), ("after_round", &self.after_round), ("closing", &self.closing)]
     }
@@ -141,8 +204,14 @@ pub struct Plan {
     pub seed: u64,
     /// Played first, and left out of the analysis.
     pub practice: Vec<Condition>,
-    /// The rounds that count, in the plan's order.
+    /// The rounds that count, in the plan's order. With `[between]`, these and the practice rounds are listed for each group.
     pub conditions: Vec<Condition>,
+    /// Its groups and blocks.
+    #[doc(hidden)]
+    pub arrangement: Arrangement,
+    /// The pages, questionnaires and words that were read from files, by their names as written.
+    #[doc(hidden)]
+    pub files: BTreeMap<String, String>,
     /// What participants read and are asked.
     pub flow: Flow,
     /// The built-in content, with the plan's own on top.
@@ -168,6 +237,8 @@ impl Plan {
             seed: 1,
             practice: Vec::new(),
             conditions,
+            arrangement: Arrangement::default(),
+            files: BTreeMap::new(),
             flow: Flow::default(),
             content,
             traces: BTreeMap::new(),

@@ -1,8 +1,68 @@
-//! The order in which a session plays a plan's rounds.
+//! Which of a plan's rounds a session plays, and in what order.
 
+use serde::{Deserialize, Serialize};
 use snapback_shared::random::Stream;
 
 use super::{Order, Plan, Slot};
+
+/// How a plan's conditions fall into groups of sessions, and within a session into blocks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Arrangement {
+    /// Each group's values under `[between]`, in words. Empty without that.
+    pub groups: Vec<String>,
+    /// The settings that `block_by` names.
+    pub block_by: Vec<String>,
+    /// With those, the block of each of a group's conditions, from 0.
+    pub blocks: Vec<u32>,
+}
+
+impl Arrangement {
+    /// 1 without `[between]`.
+    pub fn group_count(&self) -> usize {
+        self.groups.len().max(1)
+    }
+
+    /// The group, from 0, whose schedule this is, in a plan of so many conditions.
+    pub fn group_of(&self, schedule: &[Slot], conditions: usize) -> usize {
+        let first = schedule.iter().find(|slot| !slot.practice);
+        first.map_or(0, |slot| {
+            (slot.condition as usize).saturating_sub(1) * self.group_count() / conditions.max(1)
+        })
+    }
+
+    /// The block of each slot of a schedule, from 1. A practice round is in none. Without `block_by`, each repeat is one.
+    pub fn blocks_of(&self, schedule: &[Slot], conditions: usize) -> Vec<Option<u32>> {
+        let of_a_group = (conditions / self.group_count()).max(1);
+        let (mut counted, mut block, mut last) = (0, 0, None);
+        let block_of = |slot: &Slot| {
+            (!slot.practice).then(|| {
+                let own = self.blocks.get((slot.condition as usize).saturating_sub(1) % of_a_group);
+                let run = own.map_or(counted / of_a_group, |&block| block as usize);
+                block += u32::from(last.replace(run) != Some(run));
+                counted += 1;
+                block
+            })
+        };
+        schedule.iter().map(block_of).collect()
+    }
+}
+
+/// A session's place in the design.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Assignment {
+    /// Its group, from 0.
+    pub group: usize,
+    /// Its row of the square, from 1. Without one it plays the first.
+    pub row: Option<u32>,
+}
+
+fn least_common_multiple(a: u32, b: u32) -> u32 {
+    let (mut divisor, mut rest) = (a, b);
+    while rest > 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a / divisor).saturating_mul(b)
+}
 
 /// An odd number of conditions needs a square and its mirror image to be balanced.
 fn williams_rows(conditions: u32) -> u32 {
@@ -21,30 +81,95 @@ fn williams_row(conditions: u32, row: u32) -> Vec<u32> {
 }
 
 impl Plan {
-    /// The rows of its Williams square; 1 unless the order is `latin`.
+    /// How many conditions a session plays.
+    pub(crate) fn conditions_of_a_group(&self) -> usize {
+        (self.conditions.len() / self.arrangement.group_count()).max(1)
+    }
+
+    /// How many rounds it has, practice aside.
+    #[doc(hidden)]
+    pub fn counted_rounds(&self) -> usize {
+        self.conditions.len() / self.arrangement.group_count() * self.repeat as usize
+    }
+
+    /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
+    pub(crate) fn blocks(&self) -> Vec<Vec<u32>> {
+        let mut blocks = vec![Vec::new()];
+        for condition in 0..self.conditions.len() / self.arrangement.group_count() {
+            let block = self.arrangement.blocks.get(condition).map_or(0, |&block| block as usize);
+            blocks.resize(blocks.len().max(block + 1), Vec::new());
+            blocks[block].push(condition as u32);
+        }
+        blocks
+    }
+
+    /// How many blocks a session has.
+    pub(crate) fn block_count(&self) -> usize {
+        if self.arrangement.blocks.is_empty() { self.repeat as usize } else { self.blocks().len() }
+    }
+
+    /// The rows of the square of its blocks, and of the squares within them.
+    fn squares(&self) -> (u32, u32) {
+        let blocks = self.blocks();
+        let within = blocks.iter().map(|block| williams_rows(block.len() as u32));
+        (williams_rows(blocks.len() as u32), within.fold(1, least_common_multiple))
+    }
+
+    /// The rows of its Williams square; 1 unless the order is `latin`. With `block_by`, each order of the blocks goes
+    /// with each order within them.
     pub fn rows(&self) -> u32 {
-        if self.order == Order::Latin { williams_rows(self.conditions.len() as u32) } else { 1 }
+        let (between, within) = self.squares();
+        if self.order == Order::Latin { between.saturating_mul(within) } else { 1 }
+    }
+
+    /// What the session with this index, from 0, gets where all are dealt in advance. Every run of as many sessions as
+    /// there are groups has each, and starts with another, so that no shard has one group only.
+    #[doc(hidden)]
+    pub fn assignment(&self, index: u32) -> Assignment {
+        let (groups, rows) = (self.arrangement.group_count() as u64, u64::from(self.rows()));
+        let run = u64::from(index) / groups;
+        let group = (u64::from(index) + run) % groups;
+        let row = (run + group * rows.div_ceil(groups)) % rows;
+        Assignment { group: group as usize, row: (self.order == Order::Latin).then_some(row as u32 + 1) }
     }
 
     /// A session's rounds, practice first. `row` counts from 1, and a session without one plays the first. Each
-    /// repeat is a block of all conditions, with a shuffle of its own or the square's next row.
+    /// repeat is a block of all conditions, with a shuffle of its own or the square's next row. With `[between]`, they
+    /// are the first group's.
     pub fn schedule(&self, row: Option<u32>, seed: u64) -> Vec<Slot> {
-        let count = self.conditions.len() as u32;
-        let block = |block: u32| {
-            let mut order: Vec<u32> = (0..count).collect();
+        self.schedule_of(Assignment { group: 0, row }, seed)
+    }
+
+    /// As [`Plan::schedule`], for any group. With `block_by`, the repeats are within each block.
+    #[doc(hidden)]
+    pub fn schedule_of(&self, Assignment { group, row }: Assignment, seed: u64) -> Vec<Slot> {
+        let arrange = |count: usize, row: u32, purpose: &str, turn: u32| {
+            let mut order: Vec<u32> = (0..count as u32).collect();
             match self.order {
                 Order::Fixed => {}
-                Order::Shuffle => Stream::new(seed, "order", block.into()).shuffle(&mut order),
-                Order::Latin => {
-                    let first = row.map_or(0, |row| row.saturating_sub(1) % self.rows());
-                    order = williams_row(count, (first + block) % self.rows());
-                }
+                Order::Shuffle => Stream::new(seed, purpose, turn.into()).shuffle(&mut order),
+                Order::Latin => order = williams_row(count as u32, row % williams_rows(count as u32)),
             }
-            order
+            order.into_iter().map(|index| index as usize)
         };
-        let practice = (1..=self.practice.len() as u32).map(|condition| Slot { practice: true, condition });
-        let counted = (0..self.repeat).flat_map(block);
-        practice.chain(counted.map(|index| Slot { practice: false, condition: index + 1 })).collect()
+        let ((between, within), blocks) = (self.squares(), self.blocks());
+        let row = row.map_or(0, |row| row.saturating_sub(1) % self.rows());
+        // Both squares move on with each row, so that a study which stops early is still nearly balanced in both.
+        let first_within = (row % within + row / least_common_multiple(between, within)) % within;
+        let (groups, mut turn) = (self.arrangement.group_count(), 0);
+        let practice = self.practice.len() / groups;
+        let mut slots: Vec<Slot> = (1..=practice)
+            .map(|own| Slot { practice: true, condition: (group * practice + own) as u32 })
+            .collect();
+        let before = (group * self.conditions.len() / groups) as u32;
+        for block in arrange(blocks.len(), row, "order of blocks", 0).map(|block| &blocks[block]) {
+            for _ in 0..self.repeat {
+                let order = arrange(block.len(), first_within.saturating_add(turn), "order", turn);
+                slots.extend(order.map(|own| Slot { practice: false, condition: before + block[own] + 1 }));
+                turn += 1;
+            }
+        }
+        slots
     }
 }
 

@@ -1,27 +1,14 @@
 //! A plan in words and a table, as `check` prints it.
 
+use snapback_shared::language::{ENGLISH, Language};
 use snapback_shared::settings::{SETTINGS, Setting, Settings};
 
 use super::{Condition, Order, Plan};
-
-/// Rough allowances, for telling participants how long to expect.
-const PAGE_S: u32 = 60;
-const QUESTION_S: u32 = 8;
-const TUTORIAL_S: u32 = 120;
-const BETWEEN_ROUNDS_S: u32 = 10;
 
 /// A setting's value in a round, or each seat's if they differ.
 fn value(round: &Condition, setting: &Setting) -> String {
     let values: Vec<String> = round.iter().map(setting.get).collect();
     if values.iter().all(|value| *value == values[0]) { values[0].clone() } else { values.join(" / ") }
-}
-
-fn clock(seconds: u32) -> String {
-    match (seconds / 60, seconds % 60) {
-        (0, seconds) => format!("{seconds} s"),
-        (minutes, 0) => format!("{minutes} min"),
-        (minutes, seconds) => format!("{minutes} min {seconds} s"),
-    }
 }
 
 fn aligned(rows: &[Vec<String>]) -> impl Iterator<Item = String> {
@@ -36,7 +23,8 @@ fn aligned(rows: &[Vec<String>]) -> impl Iterator<Item = String> {
 impl Plan {
     /// Its rounds, its order, its parts and its length, on several lines.
     pub fn outline(&self) -> String {
-        let (practice, rounds) = (self.practice.len(), self.conditions.len() * self.repeat as usize);
+        let groups = self.arrangement.group_count();
+        let (practice, rounds) = (self.practice.len() / groups, self.counted_rounds());
         let plural = |count: usize, word| format!("{count} {word}{}", if count == 1 { "" } else { "s" });
         let mut first = format!(
             "the plan \"{}\": {}, {}",
@@ -49,21 +37,46 @@ impl Plan {
         }
         let mut lines = vec![first];
         lines.extend(self.round_lines());
+        let size = self.conditions_of_a_group();
+        lines.extend(self.arrangement.groups.iter().enumerate().map(|(index, group)| {
+            let (first, last) = (index * size + 1, (index + 1) * size);
+            let own = if size == 1 {
+                format!("condition {first}")
+            } else {
+                format!("conditions {first} to {last}")
+            };
+            format!("Sessions with {group} play {own}.")
+        }));
         lines.extend(self.trace_lines());
         let order = match self.order {
             Order::Fixed => "as listed".into(),
             Order::Shuffle => "shuffled for each session".into(),
             Order::Latin => {
-                format!("a Williams square, balanced after every {}", plural(self.rows() as usize, "session"))
+                format!(
+                    "a Williams square, balanced after every {}",
+                    plural(self.rows() as usize * groups, "session")
+                )
             }
         };
-        let repeat = if self.repeat > 1 {
+        let repeat = if !self.arrangement.blocks.is_empty() {
+            let times = if self.repeat > 1 {
+                format!(", each with its conditions {} times", self.repeat)
+            } else {
+                String::new()
+            };
+            format!(
+                "; {} by {}{times}",
+                plural(self.block_count(), "block"),
+                self.arrangement.block_by.join(" and ")
+            )
+        } else if self.repeat > 1 {
             format!("; {} blocks of all conditions", self.repeat)
         } else {
             String::new()
         };
         lines.push(format!("Order: {order}{repeat}. Seed: {}.", self.seed));
-        lines.extend(self.length_lines());
+        lines.extend(self.flow_lines());
+        lines.extend(self.course_lines());
         lines.join("\n")
     }
 
@@ -99,31 +112,32 @@ impl Plan {
         aligned(&rows).chain(fixed).collect()
     }
 
-    fn length_lines(&self) -> Vec<String> {
-        let (schedule, flow) = (self.schedule(None, 0), &self.flow);
-        let rounds = schedule.iter().map(|&slot| &self.condition(slot)[0]);
-        let play_s: u32 = rounds.map(|round| round.countdown_s + round.duration_s).sum();
-        let length = format!("Length: at most {} of play, countdowns included", clock(play_s));
-        let counted = schedule.iter().filter(|slot| !slot.practice).count();
-        let asked = |questions: usize, times: usize, what: &str| {
-            (format!("{what} ({questions})"), (questions * times) as u32 * QUESTION_S)
-        };
-        let parts = [
-            ("consent".into(), PAGE_S * u32::from(flow.consent.is_some())),
-            asked(flow.background.len(), 1, "background questions"),
-            ("the tutorial".into(), TUTORIAL_S * u32::from(flow.tutorial)),
-            asked(flow.after_round.len(), counted, "questions after each round"),
-            asked(flow.closing.len(), 1, "closing questions"),
-            ("a debrief".into(), PAGE_S * u32::from(flow.debrief.is_some())),
-        ];
-        let (names, seconds): (Vec<String>, Vec<u32>) = parts.into_iter().filter(|part| part.1 > 0).unzip();
-        if names.is_empty() {
-            return vec![format!("{length}.")];
+    /// What is scored, who is excluded, and the language.
+    fn flow_lines(&self) -> Vec<String> {
+        let flow = &self.flow;
+        let subscales = flow.subscales().into_iter();
+        let mut lines: Vec<_> =
+            subscales.map(|it| format!("Subscale q_{}: {}", it.name, it.describe())).collect();
+        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
+        let checks: Vec<&str> = checks.map(|(_, question)| &*question.id).collect();
+        if !checks.is_empty() {
+            let rule = flow
+                .max_failed_checks
+                .map_or("Without `max_failed_checks`, they exclude nobody".into(), |most| {
+                    format!("Someone who fails more than {most} is left out of the analysis")
+                });
+            lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
         }
-        let whole_s = play_s + seconds.iter().sum::<u32>() + BETWEEN_ROUNDS_S * schedule.len() as u32;
-        vec![
-            format!("People also get: {}.", names.join(", ")),
-            format!("{length}; allow {} min in all.", whole_s.div_ceil(60)),
-        ]
+        if flow.language != Language::default() {
+            let (code, own) = (&flow.language.code, flow.language.own.len());
+            let made = flow.language.shipped().is_some() && !code.starts_with(ENGLISH);
+            let made = if made {
+                " Its built-in lines are model-translated; have a native speaker read them."
+            } else {
+                ""
+            };
+            lines.push(format!("Language: {code}. Lines of the plan's own: {own}.{made}"));
+        }
+        lines
     }
 }

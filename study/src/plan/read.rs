@@ -8,8 +8,10 @@ use snapback_shared::document::{self, Node, Problem, unknown};
 use snapback_shared::{settings, text};
 
 use super::conditions::Rounds;
-use super::keys::{MAX_PLAYERS, MAX_ROUNDS, TABLES, VALUES};
-use super::{Order, Plan, content, flow};
+use super::files::Files;
+use super::flow::Reading;
+use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
+use super::{Order, Plan, content};
 
 macro_rules! built_in {
     ($name:literal $(, $part:literal)*) => {
@@ -33,6 +35,7 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("clips", "pages", "background"),
     built_in!("ranges", "pages", "background"),
     built_in!("demo"),
+    built_in!("protocol", "pages"),
 ];
 
 /// The plan that `init` writes.
@@ -57,7 +60,9 @@ fn check_keys(root: &Node) -> Result<(), Problem> {
         }
         let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
         let stray = inner.find(|inner| VALUES.contains(&inner.key.as_str()) && inner.key != "name");
-        if let Some(stray) = stray.filter(|_| TABLES.contains(&entry.key.as_str())) {
+        if let Some(stray) = stray.filter(|stray| {
+            TABLES.contains(&entry.key.as_str()) && (entry.key != "words" || stray.entries().is_err())
+        }) {
             return Err(stray.complaint("belongs at the top of the plan, above the first [table]"));
         }
     }
@@ -113,7 +118,7 @@ impl Plan {
             ));
         }
         check_keys(&root)?;
-        let folder = folder.unwrap_or(Path::new(""));
+        let (files, folder) = (Files::new(folder), folder.unwrap_or(Path::new("")));
         let written_players = root.int_or("players", 2, 1..=MAX_PLAYERS as i32)? as usize;
         let players = overrides.players.unwrap_or(written_players);
         if !(1..=MAX_PLAYERS).contains(&players) {
@@ -129,10 +134,9 @@ impl Plan {
         let stem = || Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
 
         let mut notes = Vec::new();
-        let flow = flow::read(&root, folder, players, &mut notes)?;
         let content = Arc::new(content::of_plan(root.get("content"), folder, builtin, &mut notes)?);
         let mut rounds = Rounds::new(&content, folder, written_players, players, &mut notes);
-        let (practice, conditions) = rounds.resolve(&root, repeat, &overrides.set)?;
+        let (practice, conditions, arrangement) = rounds.resolve(&root, repeat, &overrides.set)?;
         let traces = rounds.traces;
         let mut plan = Self {
             name: root.optional("name", |node| node.read(name))?.unwrap_or_else(stem),
@@ -143,11 +147,23 @@ impl Plan {
             seed: overrides.seed.or(written_seed).unwrap_or(1),
             practice,
             conditions,
-            flow,
+            arrangement,
             notes,
             ..Self::of_rounds("", Vec::new(), content)
         };
         plan.take_traces(traces)?;
+        if plan.rows() > MAX_ROWS {
+            let cause = format!(
+                "makes blocks that would take {} sessions to balance; write order = \"shuffle\"",
+                plan.rows()
+            );
+            return Err(root.need("block_by")?.complaint(cause));
+        }
+        let mut reading = Reading::new(&plan, files, players != written_players || !overrides.set.is_empty());
+        reading.read(&root)?;
+        let Reading { flow, files, notes, .. } = reading;
+        (plan.flow, plan.files) = (flow, files.read);
+        plan.notes.extend(notes);
         let for_all = |key: &str| {
             root.get("defaults").is_some_and(|defaults| defaults.get(key).is_some())
                 || overrides.set.iter().any(|(set, _)| set == key)

@@ -30,6 +30,7 @@ pub(super) fn divergence(later: &Reader, earlier: &Reader) -> Option<&'static st
         ("participants", begins(&later.participants, &earlier.participants, same_participant)),
         ("rounds", begins(&later.attempts, &earlier.attempts, same_attempt)),
         ("answers", later.answers.starts_with(&earlier.answers)),
+        ("pages", later.pages.starts_with(&earlier.pages)),
         ("orders or notes", later.actions.starts_with(&earlier.actions)),
     ];
     parts.into_iter().find(|(_, continued)| !continued).map(|(what, _)| what)

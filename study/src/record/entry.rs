@@ -59,12 +59,18 @@ pub struct Person {
     pub token: Token,
 }
 
+/// A participant id in the form in which ids are compared: the case of its letters does not count.
+#[doc(hidden)]
+pub fn comparable_id(id: &str) -> String {
+    id.to_lowercase()
+}
+
 /// Which survey a question was asked in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Survey {
     /// Before play.
     Background,
-    /// After this attempt.
+    /// After this attempt, about it or about the block that it ended.
     Round(AttemptId),
     /// After the last round.
     Closing,
@@ -258,6 +264,30 @@ pub struct Warning {
     pub words: String,
 }
 
+/// One showing of one of a plan's pages.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PageVisit {
+    /// Its place among the plan's, from 1.
+    pub page: u32,
+    /// The position of the round that it comes before, or among whose questions it comes; otherwise 0.
+    pub round: u32,
+    /// The attempt among whose questions it comes; otherwise 0.
+    pub attempt: AttemptId,
+}
+
+/// A page of instructions that was read, or a break that was taken.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PageRead {
+    /// By whom.
+    pub participant: String,
+    /// Which.
+    pub visit: PageVisit,
+    /// From the server's sending it to the reply.
+    pub took_ms: u32,
+}
+
 /// One thing to store.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
@@ -284,4 +314,7 @@ pub enum Entry {
     /// The console warned.
     #[doc(hidden)]
     Warned(Warning),
+    /// Someone went on from a page.
+    #[doc(hidden)]
+    Read(PageRead),
 }

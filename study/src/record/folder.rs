@@ -8,7 +8,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use super::copies::divergence;
 use super::file::{Claim, ENDING, Error};
 use super::{Header, Progress, Reader, withdrawn};
-use crate::plan::{Order, Plan};
+use crate::plan::{Assignment, Order, Plan};
 
 /// One session of a folder.
 #[derive(Clone, Debug)]
@@ -96,18 +96,41 @@ impl Listing {
 /// The row for a new session: the first of the least used by the same plan, among those dealt to station I of N.
 /// `None` unless the order is `latin`.
 pub fn next_row(sessions: &[Listing], plan: &Plan, station: (u32, u32)) -> Option<u32> {
-    if plan.order != Order::Latin {
-        return None;
-    }
-    let fingerprint = plan.fingerprint();
-    let comparable =
-        sessions.iter().filter(|session| session.fingerprint == fingerprint && session.takes_row());
+    next_assignment(sessions, plan, station, false).row
+}
+
+/// The least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
+/// place. Ties go to each group in turn, starting elsewhere at each station. Pilots take no row, and go through the groups
+/// by themselves.
+#[doc(hidden)]
+pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), pilot: bool) -> Assignment {
+    let (fingerprint, groups, place) =
+        (plan.fingerprint(), plan.arrangement.group_count(), station.0.saturating_sub(1));
+    let dealt: Vec<Option<u32>> = match plan.order == Order::Latin && !pilot {
+        true => {
+            (1 + place % plan.rows()..=plan.rows()).step_by(station.1.max(1) as usize).map(Some).collect()
+        }
+        false => vec![None],
+    };
+    let counts = |session: &&Listing| if pilot { session.header.pilot } else { session.takes_row() };
+    let comparable = sessions.iter().filter(|session| session.fingerprint == fingerprint).filter(counts);
     // By id, so that a copy of a session does not count again.
-    let taken: BTreeMap<&str, Option<u32>> =
-        comparable.map(|each| (each.header.id.as_str(), each.header.row)).collect();
-    let dealt =
-        (1 + station.0.saturating_sub(1) % plan.rows()..=plan.rows()).step_by(station.1.max(1) as usize);
-    dealt.min_by_key(|&row| taken.values().filter(|&&used| used == Some(row)).count())
+    let headers: BTreeMap<&str, &Header> = comparable.map(|each| (&*each.header.id, &each.header)).collect();
+    let taken = headers.into_values().filter(|header| dealt.contains(&header.row)).map(|header| Assignment {
+        group: plan.arrangement.group_of(&header.schedule, plan.conditions.len()),
+        row: header.row,
+    });
+    let taken: Vec<Assignment> = taken.collect();
+    let first = place as usize + taken.len() / groups;
+    let offers = (first..first + groups)
+        .flat_map(|turn| dealt.iter().map(move |&row| Assignment { group: turn % groups, row }));
+    let uses = |offer: &Assignment| {
+        let count = |same: fn(&Assignment, &Assignment) -> bool| {
+            taken.iter().filter(|used| same(used, offer)).count()
+        };
+        (count(|a, b| a.group == b.group), count(|a, b| a == b), count(|a, b| a.row == b.row))
+    };
+    offers.min_by_key(uses).unwrap_or_default()
 }
 
 /// One session of a study, not yet opened, so that a study of any size takes little memory.
@@ -218,7 +241,7 @@ pub(crate) fn repeated_ids(sessions: &[Gathered]) -> Vec<String> {
     let mut uses = BTreeMap::<String, Vec<String>>::new();
     for session in sessions.iter().filter(|session| !session.header.pilot) {
         for (_, id) in session.named.iter().filter(|(number, _)| !session.withdrawn.contains(number)) {
-            uses.entry(id.to_lowercase()).or_default().push(format!("{id} in {}", session.label));
+            uses.entry(super::comparable_id(id)).or_default().push(format!("{id} in {}", session.label));
         }
     }
     uses.into_values().filter(|uses| uses.len() > 1).map(|uses| uses.join(", ")).collect()

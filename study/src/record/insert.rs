@@ -7,7 +7,7 @@ use snapback_shared::protocol::{compress, encode};
 use snapback_shared::sim::Seat;
 
 use super::file::Failure;
-use super::{Ended, Entry, EventRow, Header, RULES_VERSION, Started, Survey, Warning};
+use super::{Ended, Entry, EventRow, Header, PageRead, RULES_VERSION, Started, Survey, Warning};
 use crate::measures::Measures;
 use crate::plan::{Design, Plan, settings_to_json};
 
@@ -117,6 +117,11 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             db,
             "INSERT INTO warnings VALUES (?, ?, ?, ?, ?)",
             params![round, attempt, seat_number(*seat), kind, words],
+        ),
+        Entry::Read(PageRead { participant, visit, took_ms }) => one(
+            db,
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?)",
+            params![participant, visit.page, visit.round, visit.attempt, took_ms],
         ),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;

@@ -4,10 +4,11 @@
 use rusqlite::Connection;
 
 /// The version of the file's layout that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 2;
+pub const FORMAT_VERSION: u32 = 3;
 
 /// What makes each format of the one before, from format 2 on. A new file is made by the same steps.
-const STEPS: [&str; FORMAT_VERSION as usize - 1] = ["
+const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
+    "
     ALTER TABLE attempts ADD COLUMN rules_version INTEGER NOT NULL DEFAULT 1;
     CREATE TABLE measured_traces (
         name TEXT PRIMARY KEY,
@@ -20,7 +21,17 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = ["
         kind TEXT NOT NULL,
         words TEXT NOT NULL
     );
-"];
+",
+    "
+    CREATE TABLE pages (
+        participant TEXT NOT NULL,
+        page INTEGER NOT NULL,       -- among the plan's, from 1
+        round INTEGER NOT NULL,      -- 0 if it goes with none
+        attempt INTEGER NOT NULL,    -- the id of the one among whose questions it came, or 0
+        took_ms INTEGER NOT NULL
+    );
+",
+];
 
 /// The format of an open session.
 pub(super) fn format_of(db: &Connection) -> rusqlite::Result<u32> {

@@ -21,6 +21,8 @@ mod withdrawn;
 
 pub use entry::*;
 pub use file::{Error, check_session_name, session_path};
+#[doc(hidden)]
+pub use folder::next_assignment;
 pub(crate) use folder::repeated_ids;
 pub use folder::{Gathered, Listing, gather, next_row, survey};
 pub use migrate::FORMAT_VERSION;

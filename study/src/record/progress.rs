@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::entry::{Action, Answer, Entry, Person, Survey, Warning};
+use super::entry::{Action, Answer, Entry, PageRead, Person, Survey, Warning};
 
 /// One participant's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +51,9 @@ pub struct Progress {
     /// What the console warned of, in order.
     #[doc(hidden)]
     pub warnings: Vec<Warning>,
+    /// The pages that were read, in order.
+    #[doc(hidden)]
+    pub pages: Vec<PageRead>,
 }
 
 /// The answers to one survey, by question. One that was skipped is `None`.
@@ -144,6 +147,7 @@ impl Progress {
             }
             Entry::Acted(action) => self.actions.push(action.clone()),
             Entry::Warned(warning) => self.warnings.push(warning.clone()),
+            Entry::Read(read) => self.pages.push(read.clone()),
             Entry::Finished => self.finished = true,
         }
     }

@@ -7,6 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::de::DeserializeOwned;
 use snapback_shared::content::{Content, Source};
 use snapback_shared::net::trace::{LinkTrace, Measurement, Trace};
+use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::{AttemptId, Parting, unpack_content};
 use snapback_shared::protocol::{decode, decompress};
 use snapback_shared::sim::{Outcome, Seat};
@@ -16,8 +17,8 @@ use super::file::{self, Error};
 use super::insert::seat_number;
 use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
-    Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, Participant,
-    ParticipantRecord, Progress, ShotRow, Warning, select,
+    Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, PageRead,
+    Participant, ParticipantRecord, Progress, ShotRow, Warning, select,
 };
 use crate::measures::Measures;
 use crate::plan::{Design, Slot};
@@ -34,6 +35,8 @@ pub struct Reader {
     pub(super) format: u32,
     pub(super) rules_versions: BTreeMap<AttemptId, u32>,
     warnings: Vec<Warning>,
+    /// In the order read.
+    pub(crate) pages: Vec<PageRead>,
     /// Its file.
     pub path: PathBuf,
     /// Its id, name, seed and schedule, and whether it is a pilot or simulated.
@@ -93,6 +96,11 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
             .collect(),
         warnings: if format > 1 {
             select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
+        } else {
+            Vec::new()
+        },
+        pages: if format > 2 {
+            select::all(&db, "SELECT * FROM pages ORDER BY rowid", select::page)?
         } else {
             Vec::new()
         },
@@ -161,6 +169,7 @@ impl Reader {
             (record.consent, record.joined_at) = (None, None);
             (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
             self.answers.retain(|given| given.answer.participant != id);
+            self.pages.retain(|read| read.participant != id);
             let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
             for seat in seats.filter(|seat| seat.participant == id) {
                 (seat.participant, seat.measures) = (placeholder(record.number), Measures::default());
@@ -216,6 +225,21 @@ impl Reader {
         self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
     }
 
+    /// Whether its answers are made up, as all of a bot's are.
+    pub(crate) fn has_mock_answers(&self) -> bool {
+        let is_bot =
+            |id: &str| self.participant(id).is_some_and(|giver| giver.person.kind == PlayerKind::Bot);
+        self.header.simulated && self.answers.iter().any(|given| is_bot(&given.answer.participant))
+    }
+
+    /// How many attention checks someone was given, and how many of them they failed.
+    pub(crate) fn attention_checks(&self, id: &str) -> (usize, usize) {
+        let own = self.answers.iter().map(|given| &given.answer).filter(|answer| answer.participant == id);
+        let results =
+            own.filter_map(|answer| self.design.flow.passes(&answer.question, answer.value.as_deref()));
+        results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
+    }
+
     /// Whether every round of the schedule, practice aside, was played to its end.
     pub fn complete(&self) -> bool {
         let ended = self.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Interrupted);
@@ -250,6 +274,7 @@ impl Reader {
         Progress {
             answers,
             warnings: self.warnings.clone(),
+            pages: self.pages.clone(),
             participants: self.participants.iter().map(participant).collect(),
             attempts: self.attempts.iter().map(attempt).collect(),
             actions: self.actions.iter().map(|done| done.action.clone()).collect(),

@@ -9,7 +9,9 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
-use super::entry::{Answer, EventRow, Header, Person, ShotRow, Survey, Warning, parting_name};
+use super::entry::{
+    Answer, EventRow, Header, PageRead, PageVisit, Person, ShotRow, Survey, Warning, parting_name,
+};
 use super::rows::{AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 use crate::plan::{Slot, settings_from_json};
 
@@ -118,6 +120,11 @@ pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
 pub(super) fn warning(row: &Row) -> Result<Warning> {
     let (round, attempt, seat) = (row.get("round")?, row.get("attempt")?, seat(row, "seat")?);
     Ok(Warning { round, attempt, seat, kind: row.get("kind")?, words: row.get("words")? })
+}
+
+pub(super) fn page(row: &Row) -> Result<PageRead> {
+    let visit = PageVisit { page: row.get("page")?, round: row.get("round")?, attempt: row.get("attempt")? };
+    Ok(PageRead { participant: row.get("participant")?, visit, took_ms: row.get("took_ms")? })
 }
 
 // Shots and events are many, so their columns go by position.

@@ -12,7 +12,7 @@ use snapback_shared::protocol::message::Parting;
 use super::file::{Claim, ENDING, Error, Failure, session_path};
 use super::folder::fuller_copy;
 use super::{Action, Entry, Header, Progress, Reader, insert};
-use crate::plan::Plan;
+use crate::plan::{Disclosure, Plan};
 
 const MAX_DIFFERENCES: usize = 12;
 /// Ends the name of a copy that was set aside and is no whole session.
@@ -125,10 +125,16 @@ impl Store {
         let (header, progress, mut design) =
             (reader.header.clone(), reader.progress(), reader.design.clone());
         drop(reader);
-        if let Some(file) = store.file.as_mut().filter(|_| design.flow.disclosure != plan.flow.disclosure) {
-            design.flow.disclosure = plan.flow.disclosure.clone();
-            let changed = file.publish(store.simulated, |db| insert::design(db, &design));
-            changed.map_err(|cause| Error::unwritable(&store.path, cause))?;
+        let stored = design.flow.disclosure.clone();
+        design.flow.disclosure = Disclosure::stricter(&plan.flow.disclosure, &stored);
+        if design.flow.disclosure != stored {
+            store.write(&[])?;
+            let (path, simulated) = (&store.path, store.simulated);
+            let changed = store
+                .file
+                .iter_mut()
+                .try_for_each(|file| file.publish(simulated, |db| insert::design(db, &design)));
+            changed.map_err(|cause| Error::unwritable(path, cause))?;
         }
         Ok(Some((store, header, progress)))
     }

@@ -64,7 +64,8 @@ impl Withdrawal {
             if session.is_none_or(|wanted| wanted == reader.header.name || wanted == reader.header.id) {
                 let present = reader.participants.iter().filter(|each| !each.withdrawn);
                 ids.extend(present.clone().map(|each| each.person.id.clone()));
-                let alike = present.filter(|each| each.person.id.to_lowercase() == id.to_lowercase());
+                let alike =
+                    present.filter(|each| super::comparable_id(&each.person.id) == super::comparable_id(id));
                 // An earlier release let two people into one session whose ids differ only in case.
                 found.extend(
                     alike.min_by_key(|each| each.person.id != id).map(|each| Self::of(&reader, each)),
@@ -112,6 +113,9 @@ impl Withdrawal {
         if format_of(db)? > 1 {
             let theirs = "SELECT round, attempts.attempt, seat FROM seats JOIN attempts ON id = seats.attempt WHERE participant = ?";
             db.execute(&format!("DELETE FROM warnings WHERE (round, attempt, seat) IN ({theirs})"), [id])?;
+        }
+        if format_of(db)? > 2 {
+            db.execute("DELETE FROM pages WHERE participant = ?", [id])?;
         }
         for sql in [
             "DELETE FROM shots WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",

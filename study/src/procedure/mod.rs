@@ -1,16 +1,20 @@
 //! What comes next in a session. It is a pure function of the plan, the session's schedule and its [`Progress`], so
 //! a session that is resumed needs no code of its own. Nothing else decides what is shown or played.
 
+mod pages;
+mod surveys;
+
 use std::sync::Arc;
+
+pub use surveys::{Asking, Part};
 
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::RoundLabel;
-use snapback_shared::protocol::question::Question;
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::sim::{Outcome, Seat};
 
-use crate::plan::{Condition, Plan, Slot};
-use crate::record::{Attempt, Header, Participant, Progress, Survey};
+use crate::plan::{Condition, Place, Plan, Selection, Slot};
+use crate::record::{Attempt, Header, PageVisit, Participant, Progress};
 
 /// A round to play. It carries its own settings, so they need not be any that the plan lists.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +23,8 @@ pub struct PlannedRound {
     pub position: u32,
     /// The plan's condition that it belongs to.
     pub slot: Slot,
+    /// Its block, from 1, unless it is practice.
+    pub block: Option<u32>,
     /// Each seat's settings.
     pub seats: Arc<Condition>,
     /// What its players are told of it.
@@ -44,8 +50,10 @@ impl Trial {
 pub enum Task {
     /// Agree to take part, if the plan asks.
     Consent,
-    /// Answer the question at this position of a survey.
-    Answer(Survey, usize),
+    /// Answer a page of a survey.
+    Answer(Asking),
+    /// Read instructions, or take a break.
+    Read(PageVisit),
     /// Play the tutorial.
     Tutorial,
     /// Play a trial.
@@ -60,42 +68,59 @@ pub enum Task {
 #[derive(Clone, Debug)]
 pub struct Procedure {
     plan: Arc<Plan>,
-    trials: Vec<Trial>,
+    seed: u64,
+    /// In the order to be played.
+    rounds: Vec<PlannedRound>,
+    /// How many of those make a trial.
+    trial_length: usize,
+    /// Whether bots are asked the questions too.
+    mock_answers: bool,
 }
 
 impl Procedure {
     /// Of a session whose schedule is of this plan. Each round of a schedule is a trial of its own.
     pub fn new(plan: Arc<Plan>, header: &Header) -> Self {
-        Self::in_trials_of(1, plan, &header.schedule)
+        Self::in_trials_of(1, plan, &header.schedule, header.seed)
     }
 
-    fn in_trials_of(length: usize, plan: Arc<Plan>, schedule: &[Slot]) -> Self {
+    fn in_trials_of(trial_length: usize, plan: Arc<Plan>, schedule: &[Slot], seed: u64) -> Self {
         let practices = schedule.iter().filter(|slot| slot.practice).count();
         let mut numbers = [0; 2];
         let mut rounds = Vec::new();
-        for (position, &slot) in (1..).zip(schedule) {
+        let blocks = plan.arrangement.blocks_of(schedule, plan.conditions.len());
+        for ((position, &slot), block) in (1..).zip(schedule).zip(blocks) {
             let (seats, number) = (plan.condition(slot), &mut numbers[usize::from(slot.practice)]);
             *number += 1;
             let of = if slot.practice { practices } else { schedule.len() - practices } as u32;
             let activity = Mode::of(&seats[0], &plan.content);
             let label = RoundLabel { practice: slot.practice, number: *number, of, activity };
-            rounds.push(PlannedRound { position, slot, seats: Arc::new(seats.clone()), label });
+            rounds.push(PlannedRound { position, slot, block, seats: Arc::new(seats.clone()), label });
         }
-        Self { plan, trials: rounds.chunks(length).map(|rounds| Trial { rounds: rounds.into() }).collect() }
+        Self { plan, seed, rounds, trial_length, mock_answers: false }
+    }
+
+    /// Has bots asked what people are, for a rehearsal of the analysis.
+    pub fn ask_bots(&mut self) {
+        self.mock_answers = true;
     }
 
     /// Every round, in the order to be played.
     pub fn rounds(&self) -> impl Iterator<Item = &PlannedRound> {
-        self.trials.iter().flat_map(|trial| &trial.rounds)
+        self.rounds.iter()
     }
 
-    /// A survey's questions.
-    pub fn questions(&self, survey: Survey) -> &[Question] {
-        match survey {
-            Survey::Background => &self.plan.flow.background,
-            Survey::Round(_) => &self.plan.flow.after_round,
-            Survey::Closing => &self.plan.flow.closing,
-        }
+    /// The rounds of a round's block.
+    pub(crate) fn block_of(&self, round: &PlannedRound) -> &[PlannedRound] {
+        let end = |last: bool| {
+            self.rounds
+                .partition_point(|other| other.block < round.block || last && other.block == round.block)
+        };
+        &self.rounds[end(false)..end(true)]
+    }
+
+    /// Those that count.
+    pub(crate) fn counted(&self) -> &[PlannedRound] {
+        &self.rounds[self.rounds.partition_point(|round| round.slot.practice)..]
     }
 
     /// The trial that all seats play next, unless none is left or the session was ended early.
@@ -104,76 +129,93 @@ impl Procedure {
         if played.ended {
             return None;
         }
-        self.trials.iter().find_map(|trial| {
-            let open = trial.rounds.iter().position(|round| !played.at(round.position).settled)?;
-            Some(Trial { rounds: trial.rounds[open..].into() })
+        self.rounds.chunks(self.trial_length).find_map(|rounds| {
+            let open = rounds.iter().position(|round| !played.at(round.position).settled)?;
+            Some(Trial { rounds: rounds[open..].into() })
         })
     }
 
     /// The next task of a seat's holder, or of the newcomer in it.
     pub fn next(&self, progress: &Progress, seat: Seat) -> Task {
-        let Some(holder) = progress.holder(seat) else { return Task::Consent };
-        if holder.parted.is_some() {
-            return Task::Leave;
+        match progress.holder(seat) {
+            None => Task::Consent,
+            Some(holder) if holder.parted.is_some() => Task::Leave,
+            Some(holder) => self.task(&Seated { progress, holder }, self.next_trial(progress)),
         }
-        let (trial, flow) = (self.next_trial(progress), &self.plan.flow);
-        // No rating is ever made up, so a bot is asked nothing.
-        if holder.person.kind == PlayerKind::Bot {
+    }
+
+    fn task(&self, who: &Seated, trial: Option<Trial>) -> Task {
+        let (flow, is_human) = (&self.plan.flow, who.is_human());
+        if !is_human && !self.mock_answers {
             return trial.map_or(Task::Leave, Task::Play);
         }
-        let unanswered = |survey| self.unanswered(progress, holder, survey);
-        if trial.is_some() {
-            if let Some(question) = unanswered(Survey::Background) {
-                return question;
-            } else if flow.tutorial && !holder.tutored {
-                return Task::Tutorial;
+        let page = |place: Place| self.unread(who, self.pages_of_session(&place, who.seat()));
+        let opening = || {
+            page(Place::BeforeBackground)
+                .or_else(|| self.unanswered(who, Part::Background, None))
+                .or_else(|| page(Place::BeforeTutorial))
+                .or((is_human && flow.tutorial && !who.holder.tutored).then_some(Task::Tutorial))
+        };
+        let rated: Vec<_> =
+            who.progress.attempts.iter().filter_map(|attempt| self.rated(attempt, who)).collect();
+        let due = trial.is_some().then(opening).flatten().or_else(|| self.ratings(who, &rated));
+        match (due, trial) {
+            (Some(task), _) => task,
+            (None, Some(trial)) => self
+                .unread(who, self.pages_before(trial.next_round(), who.seat(), !rated.is_empty()))
+                .unwrap_or(Task::Play(trial)),
+            (None, None) => {
+                let closing =
+                    || page(Place::BeforeClosing).or_else(|| self.unanswered(who, Part::Closing, None));
+                let last = if is_human && flow.debrief.is_some() { Task::Debrief } else { Task::Leave };
+                (!rated.is_empty())
+                    .then(closing)
+                    .flatten()
+                    .or_else(|| page(Place::BeforeDebrief))
+                    .unwrap_or(last)
             }
         }
-        let rated: Vec<&Attempt> =
-            progress.attempts.iter().filter(|attempt| self.is_rated(attempt, holder)).collect();
-        if let Some(question) = rated.iter().find_map(|attempt| unanswered(Survey::Round(attempt.id))) {
-            question
-        } else if let Some(trial) = trial {
-            Task::Play(trial)
-        } else if let Some(question) = unanswered(Survey::Closing).filter(|_| !rated.is_empty()) {
-            question
-        } else if flow.debrief.is_some() {
-            Task::Debrief
-        } else {
-            Task::Leave
-        }
     }
 
-    /// Whether a participant is asked about an attempt: one of theirs that brought a trial to its end, practice aside.
-    fn is_rated(&self, attempt: &Attempt, participant: &Participant) -> bool {
-        let last_of = |trial: &Trial| trial.rounds[trial.rounds.len() - 1].position;
-        let trial = self.trials.binary_search_by_key(&attempt.round, last_of);
-        let theirs =
-            attempt.seats.get(participant.person.seat).is_some_and(|(who, _)| *who == participant.person.id);
-        let counts = trial.is_ok_and(|index| !self.trials[index].next_round().slot.practice);
-        theirs && counts && attempt.outcome != Outcome::Interrupted
+    /// An attempt with its round, if someone is asked about it: it is theirs and brought a trial to its end, practice aside.
+    fn rated<'a>(&'a self, attempt: &'a Attempt, who: &Seated) -> Option<(&'a Attempt, &'a PlannedRound)> {
+        let round = self.rounds.get((attempt.round as usize).checked_sub(1)?)?;
+        let theirs = attempt.seats.get(who.seat()).is_some_and(|(id, _)| *id == who.holder.person.id);
+        let ends_trial = (round.position as usize).is_multiple_of(self.trial_length);
+        (theirs && ends_trial && !round.slot.practice && attempt.outcome != Outcome::Interrupted)
+            .then_some((attempt, round))
+    }
+}
+
+/// Someone whose task is being worked out.
+struct Seated<'a> {
+    progress: &'a Progress,
+    holder: &'a Participant,
+}
+
+impl Seated<'_> {
+    fn seat(&self) -> Seat {
+        self.holder.person.seat
     }
 
-    fn unanswered(&self, progress: &Progress, participant: &Participant, survey: Survey) -> Option<Task> {
-        let questions = self.questions(survey);
-        let index = match progress.answers.to(&participant.person.id, survey) {
-            Some(given) if given.len() >= questions.len() => return None,
-            given => questions
-                .iter()
-                .position(|question| given.is_none_or(|given| !given.contains_key(&question.id)))?,
-        };
-        Some(Task::Answer(survey, index))
+    fn is_human(&self) -> bool {
+        self.holder.person.kind == PlayerKind::Human
     }
+}
+
+/// Whether a selection holds for a seat in all of these rounds.
+fn selects(selection: &Selection, rounds: &[PlannedRound], seat: Seat) -> bool {
+    rounds.iter().all(|round| selection.holds(round.label.number, round.block, &round.seats[seat]))
 }
 
 #[cfg(test)]
 mod tests {
     use snapback_shared::content::{Content, Source};
-    use snapback_shared::protocol::question::Form;
+    use snapback_shared::protocol::question::{Form, Question};
     use snapback_shared::settings::Settings;
 
     use super::*;
-    use crate::record::{Action, Answer, Ended, Entry, Person, Started};
+    use crate::record::{Action, Answer, Ended, Entry, Person, Started, Survey};
 
     /// Four rounds for one person, with one question.
     fn procedure(trial_length: usize) -> Procedure {
@@ -187,7 +229,7 @@ mod tests {
         let (id, text, help) = ("which".into(), "Which?".into(), String::new());
         plan.flow.after_round.push(Question { id, text, help, form: Form::Text, required: true });
         let schedule = plan.schedule(None, 0);
-        Procedure::in_trials_of(trial_length, Arc::new(plan), &schedule)
+        Procedure::in_trials_of(trial_length, Arc::new(plan), &schedule, 0)
     }
 
     /// Does each task as it comes, with one order after the second answer, and lists them.
@@ -215,7 +257,7 @@ mod tests {
                     progress.apply(&Entry::Ended(Box::new(ended)));
                     done.push(round.to_string());
                 }
-                Task::Answer(survey, _) => {
+                Task::Answer(Asking { survey, .. }) => {
                     let (participant, question, value) =
                         ("p".into(), "which".into(), Some(format!("after {}", id - 1)));
                     progress.apply(&Entry::Answered(Answer {
@@ -230,7 +272,9 @@ mod tests {
                         progress.apply(&Entry::Acted(order.clone()));
                     }
                 }
-                Task::Tutorial | Task::Debrief | Task::Leave => return (done.concat(), progress),
+                Task::Read(_) | Task::Tutorial | Task::Debrief | Task::Leave => {
+                    return (done.concat(), progress);
+                }
             }
         }
     }

@@ -1,0 +1,80 @@
+//! Made-up answers, for a rehearsal of the analysis. They have the shape of real ones, and no effect of any condition.
+
+use std::sync::Arc;
+
+use snapback_shared::client::{Client, Player};
+use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::question::{Form, Question, Response};
+use snapback_shared::random::{Stream, derive};
+use snapback_shared::time::Micros;
+use snapback_study::plan::Plan;
+
+/// One respondent in this many fails every attention check.
+const ONE_CARELESS_IN: u32 = 10;
+/// The SDs of what makes up an answer, as shares of its range: the respondent, the occasion and the item.
+const SPREADS: [f64; 3] = [0.12, 0.15, 0.10];
+const TEXT: &str = "A made-up answer.";
+
+/// A player whose surveys are filled in for it. The player itself never sees the plan.
+pub(crate) struct Respondent<P> {
+    pub player: P,
+    pub plan: Arc<Plan>,
+    pub seed: u64,
+}
+
+impl<P> Respondent<P> {
+    /// From 0 to 1. The items of a subscale share all but their own noise, so that it is reliable.
+    fn level(&self, question: &Question, occasion: u64) -> f64 {
+        let details = self.plan.flow.details_of(question);
+        let construct = details.subscale.as_ref().unwrap_or(&question.id);
+        let draws = [
+            ("respondent", construct, 0),
+            ("occasion", construct, occasion),
+            ("item", &question.id, occasion),
+        ];
+        let draws =
+            draws.map(|(part, name, index)| Stream::new(derive(self.seed, part, 0), name, index).normal());
+        let level = (0.5 + draws.iter().zip(SPREADS).map(|(draw, spread)| draw * spread).sum::<f64>())
+            .clamp(0.0, 1.0);
+        if details.reverse { 1.0 - level } else { level }
+    }
+
+    fn respond(&self, question: &Question, occasion: u64) -> Response {
+        let (level, mut dice) =
+            (self.level(question, occasion), Stream::new(self.seed, &question.id, occasion));
+        let options: Vec<Response> = match &question.form {
+            Form::Scale { labels: points, .. } | Form::Single(points) => {
+                (0..points.len()).map(|point| Response::Chosen(vec![point])).collect()
+            }
+            Form::Multiple(choices) => {
+                let sure = dice.below(choices.len() as u32) as usize;
+                vec![Response::Chosen(
+                    (0..choices.len()).filter(|&choice| choice == sure || dice.below(3) == 0).collect(),
+                )]
+            }
+            &Form::Number { min, max } => {
+                let exact = min + level * (max - min);
+                let number = if max - min >= 5.0 { exact.round() } else { (100.0 * exact).round() / 100.0 };
+                vec![Response::Number(number.clamp(min, max))]
+            }
+            Form::Text => vec![Response::Text(TEXT.into())],
+        };
+        let usual = options[((level * options.len() as f64) as usize).min(options.len() - 1)].clone();
+        let Some(expected) = &self.plan.flow.details_of(question).expect else { return usual };
+        let attentive = Stream::new(self.seed, "attention", 0).below(ONE_CARELESS_IN) > 0;
+        let fits = |response: &Response| {
+            question.accept(response).is_ok_and(|answer| (answer.as_ref() == Some(expected)) == attentive)
+        };
+        options.into_iter().chain(expected.parse().ok().map(Response::Number)).find(fits).unwrap_or(usual)
+    }
+}
+
+impl<P: Player> Player for Respondent<P> {
+    fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        if let Some((key, Step::Question { question, .. })) = client.step() {
+            let response = self.respond(question, client.round().map_or(0, |round| round.attempt.into()));
+            client.reply(key, Reply::Answer(response, 0));
+        }
+        self.player.frame(now, client)
+    }
+}

@@ -1,0 +1,152 @@
+//! Reads what participants only read: the consent text, instructions, breaks and the debrief.
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::document::{self, Node, Problem, Value, unknown};
+
+use super::Selection;
+use super::flow::Reading;
+use super::question::tidy;
+use super::selection::Span;
+
+const MAX_PAGE_CHARS: usize = 20_000;
+const MAX_TITLE_CHARS: usize = 80;
+const MAX_PAGES: usize = 100;
+const LONGEST_BREAK_S: i32 = 3600;
+const PLACING: [&str; 3] = ["before", "after", "before_question"];
+
+/// Where in a session a page comes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// Straight after consent.
+    BeforeBackground,
+    /// After the background questions.
+    BeforeTutorial,
+    /// Before the first practice round, or the chosen ones.
+    BeforePractice,
+    /// After a round's questions, if another round follows.
+    AfterRound,
+    /// After a block's questions, if another block follows.
+    AfterBlock,
+    /// Before a block.
+    BeforeBlock,
+    /// Before a round that counts.
+    BeforeRound,
+    /// After the last round's questions.
+    BeforeClosing,
+    /// After the closing questions.
+    BeforeDebrief,
+    /// Before the question with this id, each time that it is asked.
+    BeforeQuestion(String),
+}
+
+const BEFORE: [(&str, &(Place, Span)); 7] = [
+    ("background", &(Place::BeforeBackground, Span::Session)),
+    ("tutorial", &(Place::BeforeTutorial, Span::Session)),
+    ("practice", &(Place::BeforePractice, Span::Practice)),
+    ("block", &(Place::BeforeBlock, Span::Block)),
+    ("round", &(Place::BeforeRound, Span::Round)),
+    ("closing", &(Place::BeforeClosing, Span::Session)),
+    ("debrief", &(Place::BeforeDebrief, Span::Session)),
+];
+const AFTER: [(&str, &(Place, Span)); 2] =
+    [("round", &(Place::AfterRound, Span::Round)), ("block", &(Place::AfterBlock, Span::Block))];
+
+/// A page of instructions, or a break.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Page {
+    /// Without one, it has its language's.
+    pub title: Option<String>,
+    /// Empty only for a break.
+    pub text: String,
+    /// How long it cannot be left.
+    pub wait_s: u32,
+    /// Where it comes.
+    pub place: Place,
+    /// At which of those places, and for whom.
+    pub selection: Selection,
+}
+
+impl Reading<'_> {
+    /// A page of text: given outright, or as a table with `text` or `file`.
+    pub(super) fn text_page(&mut self, node: &Node) -> Result<String, Problem> {
+        let Value::Scalar(_) = node.value else { return self.text_or_file(node.only(&["text", "file"])?) };
+        node.read(|text| match (document::flag(text), text.contains(' ')) {
+            (Ok(_), _) => Err("must be the text to show; leave it out to have none".into()),
+            (_, false) if text.ends_with(".txt") || text.ends_with(".md") => {
+                Err(format!("would show this name; to show the file, write {}.file = \"{text}\"", node.key))
+            }
+            _ => tidy(text, 1, MAX_PAGE_CHARS),
+        })
+    }
+
+    fn text_or_file(&mut self, node: &Node) -> Result<String, Problem> {
+        let fit = |text: &str| tidy(text, 1, MAX_PAGE_CHARS);
+        match (node.get("text"), node.get("file")) {
+            (Some(text), None) => text.read(fit),
+            (None, Some(file)) => fit(&self.files.text(file)?.1).map_err(|cause| file.complaint(cause)),
+            _ => Err(node.complaint("needs either `text` or `file`")),
+        }
+    }
+
+    /// Each `[[page]]`. The surveys must have been read.
+    pub(super) fn pages(&mut self, root: &Node) -> Result<Vec<Page>, Problem> {
+        if let Some(extra) = root.items_of("page").get(MAX_PAGES) {
+            return Err(extra.problem(format!("a plan can have at most {MAX_PAGES} pages")));
+        }
+        root.items_of("page").iter().map(|node| self.page(node)).collect()
+    }
+
+    fn page(&mut self, node: &Node) -> Result<Page, Problem> {
+        node.only(
+            &[&PLACING[..], &["title", "text", "file", "wait_s", "rounds", "blocks", "when"]].concat(),
+        )?;
+        let (place, span) = self.place(node)?;
+        let (wait_s, selection) =
+            (node.int_or("wait_s", 0, 0..=LONGEST_BREAK_S)? as u32, self.selection(node, span)?);
+        let last = match place {
+            Place::AfterRound => Some((self.plan.counted_rounds(), &selection.rounds, "round")),
+            Place::AfterBlock => Some((self.plan.block_count(), &selection.blocks, "block")),
+            _ => None,
+        };
+        if let Some((.., what)) =
+            last.filter(|&(last, chosen, _)| last == 1 || chosen.contains(&(last as u32)))
+        {
+            let cause = format!(
+                "comes between two {what}s, and never after the last; for that, write before = \"closing\""
+            );
+            return Err(node.need("after")?.complaint(cause));
+        }
+        let bare = wait_s > 0 && node.get("text").or(node.get("file")).is_none();
+        Ok(Page {
+            title: node.optional("title", |title| title.read(|text| tidy(text, 1, MAX_TITLE_CHARS)))?,
+            text: if bare { String::new() } else { self.text_or_file(node)? },
+            wait_s,
+            place,
+            selection,
+        })
+    }
+
+    fn place(&self, page: &Node) -> Result<(Place, Span), Problem> {
+        let [node] = PLACING.iter().filter_map(|key| page.get(key)).collect::<Vec<_>>()[..] else {
+            return Err(page.complaint(
+                "needs one of `before`, `after` and `before_question`, as in before = \"block\"",
+            ));
+        };
+        let placed = match &*node.key {
+            "before" => node.read(|text| document::choice(text, &BEFORE))?.clone(),
+            "after" => node.read(|text| document::choice(text, &AFTER))?.clone(),
+            _ => {
+                let (id, ids) = (node.text()?.trim(), || self.ids.iter().map(|id| &**id));
+                if !ids().any(|known| known == id) {
+                    return Err(node.problem(unknown("question", id, ids())));
+                }
+                (Place::BeforeQuestion(id.into()), self.flow.span_of(id))
+            }
+        };
+        if placed.0 == Place::BeforePractice && self.plan.practice.is_empty() {
+            return Err(node.complaint("names the practice, and the plan has no [[practice]]"));
+        }
+        Ok(placed)
+    }
+}

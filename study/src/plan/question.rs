@@ -1,0 +1,187 @@
+//! Reads one question.
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::document::{self, Node, Problem, unknown};
+use snapback_shared::protocol::question::{Form, Question};
+
+use super::{Disclosure, Selection};
+
+pub(super) const MAX_WORDING_CHARS: usize = 500;
+const MAX_LABEL_CHARS: usize = 120;
+const MAX_CHOICES: usize = 20;
+const MAX_POINTS: i32 = 21;
+/// A longer scale may have labels at evenly spaced points.
+const MOST_POINTS_LABELLED: usize = 11;
+const MAX_SLIDER_POINTS: i32 = 1001;
+/// The keys of any question.
+pub(super) const KEYS: [&str; 13] = [
+    "id",
+    "text",
+    "help",
+    "kind",
+    "required",
+    "about_partner",
+    "sensitive",
+    "subscale",
+    "reverse",
+    "expect",
+    "rounds",
+    "blocks",
+    "when",
+];
+/// The keys of some kinds.
+pub(super) const FORM_KEYS: [&str; 5] = ["min", "max", "labels", "choices", "bands"];
+
+type ReadForm = fn(&Node) -> Result<Form, Problem>;
+/// Each kind of question, with its own keys and their reader.
+const KINDS: [(&str, (&[&str], ReadForm)); 6] = [
+    ("scale", (&["min", "max", "labels"], |node| scale(node, 1, MAX_POINTS))),
+    (
+        "slider",
+        (&["min", "max", "labels"], |node| node.need("max").and_then(|_| scale(node, 0, MAX_SLIDER_POINTS))),
+    ),
+    ("single", (&["choices"], |node| choices(node, false).map(Form::Single))),
+    ("multiple", (&["choices"], |node| choices(node, true).map(Form::Multiple))),
+    ("number", (&["min", "max", "bands"], number)),
+    ("text", (&[], |_| Ok(Form::Text))),
+];
+
+/// What a plan says of a question besides its wording and its form.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    /// Whether its scale is a slider.
+    pub slider: bool,
+    /// Its questionnaire's place among the plan's.
+    pub questionnaire: Option<usize>,
+    /// The subscale that it is an item of.
+    pub subscale: Option<String>,
+    /// Whether it counts there as its least and its most, less the answer.
+    pub reverse: bool,
+    /// For an attention check, the right answer as it is recorded.
+    pub expect: Option<String>,
+    /// When it is asked.
+    pub selection: Selection,
+}
+
+/// Text without the spaces that editors leave at the ends of lines.
+pub(super) fn tidy(text: &str, least: usize, most: usize) -> Result<String, String> {
+    let text = text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
+    let fits = (least..=most).contains(&text.chars().count());
+    fits.then_some(text).ok_or_else(|| format!("must be {least} to {most} characters long"))
+}
+
+fn scale(node: &Node, usual_min: i32, most_points: i32) -> Result<Form, Problem> {
+    let written = node.need("labels")?;
+    let label = |item: &Node| item.read(|text| tidy(text, 0, MAX_LABEL_CHARS));
+    let named: Vec<String> = written.items().iter().map(label).collect::<Result<_, _>>()?;
+    let min = node.int_or("min", usual_min, -most_points.max(101) + 1..=100)?;
+    let points = match node.get("max") {
+        Some(max) => max.int(min + 1..=min + most_points - 1)? - min + 1,
+        None if named.len() == 2 => {
+            return Err(written.complaint("names two ends; add `max`, as in max = 5"));
+        }
+        None => (named.len() as i32).clamp(2, most_points),
+    } as usize;
+    let gaps = named.len().saturating_sub(1);
+    let spread = gaps == 1 || (points > MOST_POINTS_LABELLED && (2..MOST_POINTS_LABELLED).contains(&gaps));
+    if named.len() != points && !(spread && (points - 1).is_multiple_of(gaps)) {
+        let between = if points > MOST_POINTS_LABELLED { ", a few evenly spaced points" } else { "" };
+        return Err(written
+            .complaint(format!("must name the two ends{between}, or each of 2 to {MAX_POINTS} points")));
+    }
+    let mut labels = vec![String::new(); points];
+    labels.iter_mut().step_by((points - 1) / gaps).zip(named).for_each(|(label, name)| *label = name);
+    Ok(Form::Scale { min, labels })
+}
+
+fn choices(node: &Node, joined: bool) -> Result<Vec<String>, Problem> {
+    let written = node.need("choices")?;
+    if !(2..=MAX_CHOICES).contains(&written.items().len()) {
+        return Err(written.complaint(format!("must list 2 to {MAX_CHOICES} choices")));
+    }
+    let mut choices = Vec::new();
+    for item in written.items() {
+        let choice = item.read(|text| tidy(text, 1, MAX_LABEL_CHARS))?;
+        if choices.contains(&choice) {
+            return Err(item.complaint(format!("has `{choice}` twice")));
+        } else if joined && choice.contains(';') {
+            return Err(item.complaint("cannot hold `;`, which parts the choices in an answer"));
+        }
+        choices.push(choice);
+    }
+    Ok(choices)
+}
+
+fn number(node: &Node) -> Result<Form, Problem> {
+    let min = node.need("min")?.read(|text| document::number(text, -1e9..=1e9))?;
+    Ok(Form::Number { min, max: node.need("max")?.read(|text| document::number(text, min..=1e9))? })
+}
+
+/// The least and the most that can be answered, if the answer is a number.
+pub(crate) fn ends(form: &Form) -> Option<(f64, f64)> {
+    match form {
+        Form::Scale { min, labels } => Some((f64::from(*min), f64::from(*min) + labels.len() as f64 - 1.0)),
+        Form::Number { min, max } => Some((*min, *max)),
+        Form::Single(_) | Form::Multiple(_) | Form::Text => None,
+    }
+}
+
+pub(super) fn read(node: &Node) -> Result<Question, Problem> {
+    node.only(&[&KEYS[..], &FORM_KEYS].concat())?;
+    let (own_keys, form) = node.need("kind")?.read(|text| document::choice(text, &KINDS))?;
+    let foreign = |entry: &&Node| !KEYS.iter().chain(own_keys).any(|key| *key == entry.key);
+    if let Some(entry) = node.entries()?.iter().find(foreign) {
+        return Err(entry.complaint("has no meaning for this kind of question"));
+    }
+    let id = node.need("id")?;
+    let help = node.optional("help", |help| help.read(|text| tidy(text, 0, MAX_WORDING_CHARS)))?;
+    Ok(Question {
+        id: id.identifier(id.text()?.trim())?,
+        text: node.need("text")?.read(|text| tidy(text, 1, MAX_WORDING_CHARS))?,
+        help: help.unwrap_or_default(),
+        form: form(node)?,
+        required: node.flag_or("required", true)?,
+    })
+}
+
+fn expected(node: &Node, form: &Form) -> Result<String, Problem> {
+    match (form, ends(form)) {
+        (Form::Scale { .. }, Some((min, max))) => Ok(node.int(min as i32..=max as i32)?.to_string()),
+        (_, Some((min, max))) => Ok(node.read(|text| document::number(text, min..=max))?.to_string()),
+        (Form::Single(choices), _) => {
+            let text = node.text()?.trim();
+            let found = choices.iter().find(|choice| *choice == text).cloned();
+            found.ok_or_else(|| node.problem(unknown("choice", text, choices.iter().map(|choice| &**choice))))
+        }
+        _ => Err(node.complaint("needs one right answer, so a scale, slider, number or single")),
+    }
+}
+
+/// All but its questionnaire and its selection.
+pub(super) fn details(node: &Node, form: &Form) -> Result<Details, Problem> {
+    let subscale = node.optional("subscale", |name| match (ends(form), node.get("expect")) {
+        (None, _) => Err(name.complaint("is a mean, so its items must be scales, sliders or numbers")),
+        (_, Some(_)) => Err(name.complaint("cannot have an attention check as an item")),
+        _ => name.identifier(name.text()?.trim()),
+    })?;
+    let reverse = node.flag_or("reverse", false)?;
+    if reverse && subscale.is_none() {
+        return Err(node.need("reverse")?.complaint("counts only in a subscale; add `subscale`"));
+    }
+    let slider = node.need("kind")?.text()?.trim().eq_ignore_ascii_case("slider");
+    let expect = node.optional("expect", |expect| expected(expect, form))?;
+    Ok(Details { slider, subscale, reverse, expect, ..Details::default() })
+}
+
+pub(super) fn disclosure_of(question: &Node) -> Result<Option<Disclosure>, Problem> {
+    match (question.flag_or("sensitive", false)?, question.get("bands")) {
+        (true, Some(bands)) => Err(bands.complaint("has no effect, since a `sensitive` answer is left out")),
+        (true, None) => Ok(Some(Disclosure::Sensitive)),
+        (false, Some(bands)) => {
+            let starts: Vec<&str> = bands.items().iter().map(Node::text).collect::<Result<_, _>>()?;
+            Disclosure::bands(starts).map(Some).map_err(|cause| bands.complaint(cause))
+        }
+        (false, None) => Ok(None),
+    }
+}

@@ -1,0 +1,145 @@
+//! Which rounds, blocks or sessions a question or a page is for.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::document::{Node, Problem};
+use snapback_shared::settings::{self, Settings};
+
+use super::flow::Reading;
+use super::{Condition, Plan};
+
+/// The part of a session that something is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Span {
+    /// One round that counts.
+    Round,
+    /// One practice round.
+    Practice,
+    /// One block.
+    Block,
+    /// All of it.
+    Session,
+}
+
+/// What is empty selects all.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Selection {
+    /// Rounds' numbers as participants are told them.
+    pub rounds: Vec<u32>,
+    /// Blocks, in the order played, from 1.
+    pub blocks: Vec<u32>,
+    /// The values that a seat's settings must be among.
+    pub when: BTreeMap<String, Vec<String>>,
+}
+
+impl Selection {
+    /// Whether it holds for a seat with these settings, in the round with this number, in this block.
+    pub fn holds(&self, number: u32, block: Option<u32>, settings: &Settings) -> bool {
+        (self.rounds.is_empty() || self.rounds.contains(&number))
+            && (self.blocks.is_empty() || block.is_some_and(|block| self.blocks.contains(&block)))
+            && self.admits(settings)
+    }
+
+    fn admits(&self, settings: &Settings) -> bool {
+        self.when.iter().all(|(key, values)| settings.get(key).is_some_and(|value| values.contains(&value)))
+    }
+}
+
+/// Each different set of conditions that makes up a span in some session.
+fn spans(plan: &Plan, span: Span) -> Vec<Vec<&Condition>> {
+    let groups = plan.conditions.chunks(plan.conditions_of_a_group());
+    match span {
+        Span::Round => plan.conditions.iter().map(|round| vec![round]).collect(),
+        Span::Practice => plan.practice.iter().map(|round| vec![round]).collect(),
+        Span::Session => groups.map(|group| group.iter().collect()).collect(),
+        Span::Block => {
+            let blocks = plan.blocks();
+            let of_group = |group| blocks.iter().map(move |block| (group, block));
+            let conditions = groups.flat_map(of_group);
+            conditions
+                .map(|(group, block): (&[_], _)| block.iter().map(|&at| &group[at as usize]).collect())
+                .collect()
+        }
+    }
+}
+
+fn numbers(node: &Node, most: usize) -> Result<Vec<u32>, Problem> {
+    let numbers = node.items().iter().map(|item| Ok(item.int(1..=most as i32)? as u32));
+    let mut numbers: Vec<u32> = numbers.collect::<Result<_, Problem>>()?;
+    numbers.sort_unstable();
+    numbers.dedup();
+    if numbers.is_empty() { Err(node.complaint("is empty; leave it out to choose all")) } else { Ok(numbers) }
+}
+
+impl Reading<'_> {
+    /// The keys `rounds`, `blocks` and `when` of a table.
+    pub(super) fn selection(&mut self, node: &Node, span: Span) -> Result<Selection, Problem> {
+        let plan = self.plan;
+        let (rounds, blocks) = match span {
+            Span::Round => (plan.counted_rounds(), plan.block_count()),
+            Span::Practice => (plan.practice.len() / plan.arrangement.group_count(), 0),
+            Span::Block => (0, plan.block_count()),
+            Span::Session => (0, 0),
+        };
+        let list = |key: &str, most: usize| {
+            let read = |list: &Node| match most {
+                0 => Err(list.complaint(format!(
+                    "has no meaning here, since this does not come with each of the {key}"
+                ))),
+                _ => numbers(list, most),
+            };
+            Ok::<_, Problem>(node.optional(key, read)?.unwrap_or_default())
+        };
+        let mut selection = Selection {
+            rounds: list("rounds", rounds)?,
+            blocks: list("blocks", blocks)?,
+            ..Selection::default()
+        };
+        if !selection.rounds.is_empty() && !selection.blocks.is_empty() {
+            return Err(node
+                .need("blocks")?
+                .complaint("cannot stand beside `rounds`, which counts through all blocks"));
+        }
+        let Some(when) = node.get("when") else { return Ok(selection) };
+        let example = |_| when.complaint("must name settings, as in when = { prediction = \"snap\" }");
+        for entry in when.entries().map_err(example)? {
+            let key = settings::find(&entry.key).map_err(|cause| entry.problem(cause))?.key;
+            let mut values = Vec::new();
+            for item in entry.items() {
+                let mut alone = Settings::default();
+                alone.set(key, item.text()?).map_err(|cause| item.problem(cause))?;
+                let value = alone.get(key).unwrap_or_default();
+                let mut seats = plan.practice.iter().chain(&plan.conditions).flatten();
+                if !self.overridden && !seats.any(|seat| seat.get(key).as_ref() == Some(&value)) {
+                    return Err(item.problem(format!("no round has {key} = {value}")));
+                }
+                values.push(value);
+            }
+            selection.when.insert(key.into(), values);
+        }
+        self.check_reached(when, &selection, span)?;
+        Ok(selection)
+    }
+
+    fn check_reached(&mut self, when: &Node, selection: &Selection, span: Span) -> Result<(), Problem> {
+        let holds = |rounds: &Vec<&Condition>| {
+            (0..self.plan.players).any(|seat| rounds.iter().all(|round| selection.admits(&round[seat])))
+        };
+        if spans(self.plan, span).iter().any(holds) {
+            return Ok(());
+        }
+        let problem = when.complaint(match span {
+            Span::Round | Span::Practice => "holds in no round, so nobody would see this",
+            Span::Block => "holds throughout no block, so nobody would see this; see `block_by`",
+            Span::Session => "holds throughout no session, so nobody would see this; see [between]",
+        });
+        if !self.overridden {
+            return Err(problem);
+        } else if !self.notes.contains(&problem.to_string()) {
+            self.notes.push(problem.to_string());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Reads a plan's surveys: their questions, and the questionnaires that are written in them or included from files.
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::document::{Node, Problem, Value};
+use snapback_shared::protocol::question::{Form, Question};
+
+use super::flow::Reading;
+use super::question::{self, Details, FORM_KEYS, KEYS, MAX_WORDING_CHARS, ends, tidy};
+use super::selection::Span;
+
+const MAX_QUESTIONS: usize = 200;
+/// A questionnaire's own keys. Its others hold for each of its items that does not say otherwise.
+const OWN_KEYS: [&str; 6] = ["item", "file", "text", "grid", "shuffle", "prefix"];
+/// These mean nothing for a whole questionnaire.
+const ITEM_KEYS: [&str; 4] = ["id", "help", "reverse", "expect"];
+
+/// Questions that are asked together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Questionnaire {
+    /// What stands above them.
+    pub instructions: String,
+    /// Whether its scales share pages.
+    pub grid: bool,
+    /// Whether each showing has an order of its own.
+    pub shuffle: bool,
+}
+
+/// A table, with the entries of `under` that it lacks and that `taken` allows. Each keeps its own file and line.
+fn over(table: &Node, under: &Node, taken: impl Fn(&str) -> bool) -> Result<Node, Problem> {
+    let lacking =
+        under.entries()?.iter().filter(|entry| table.get(&entry.key).is_none() && taken(&entry.key));
+    let mut merged = table.clone();
+    merged.value = Value::Table(table.entries()?.iter().chain(lacking).cloned().collect());
+    Ok(merged)
+}
+
+impl Reading<'_> {
+    /// The questions of the survey with this key, each of which is about a `span` of the session.
+    pub(super) fn survey(&mut self, root: &Node, key: &str, span: Span) -> Result<Vec<Question>, Problem> {
+        let mut questions = Vec::new();
+        for node in root.items_of(key) {
+            if node.get("item").or(node.get("file")).is_some() {
+                self.questionnaire(node, span, &mut questions)?;
+            } else if let Some(own) = ["grid", "shuffle", "prefix"].into_iter().find_map(|key| node.get(key))
+            {
+                return Err(own.complaint(format!(
+                    "is for a questionnaire, whose questions are each a [[{key}.item]]"
+                )));
+            } else {
+                self.question(node, span, None, &mut questions)?;
+            }
+        }
+        Ok(questions)
+    }
+
+    fn questionnaire(&mut self, written: &Node, span: Span, into: &mut Vec<Question>) -> Result<(), Problem> {
+        let shared = KEYS.iter().chain(&FORM_KEYS).filter(|key| !ITEM_KEYS.contains(key) && **key != "text");
+        let keys: Vec<&str> = OWN_KEYS.iter().chain(shared).copied().collect();
+        let mut whole = written.only(&keys)?.clone();
+        if let Some(named) = written.get("file") {
+            let file = self.files.document(named)?;
+            if let Some(nested) = file.only(&keys)?.get("file") {
+                return Err(nested.complaint("can stand only in a plan"));
+            } else if let Some(item) = written.get("item") {
+                return Err(item.complaint("cannot stand beside `file`, which has the items"));
+            }
+            file.need("item")?;
+            whole = over(written, &file, |_| true)?;
+        }
+        let instructions =
+            whole.optional("text", |text| text.read(|text| tidy(text, 0, MAX_WORDING_CHARS)))?;
+        self.flow.questionnaires.push(Questionnaire {
+            instructions: instructions.unwrap_or_default(),
+            grid: whole.flag_or("grid", true)?,
+            shuffle: whole.flag_or("shuffle", false)?,
+        });
+        let (index, items) = (self.flow.questionnaires.len() - 1, whole.need("item")?);
+        if items.items().is_empty() {
+            return Err(items.complaint("must list at least one question"));
+        }
+        for item in items.items() {
+            let inherited = |key: &str| match key {
+                "subscale" => item.get("expect").is_none(),
+                _ if FORM_KEYS.contains(&key) => item.get("kind").is_none(),
+                _ => !OWN_KEYS.contains(&key),
+            };
+            self.question(&over(item, &whole, inherited)?, span, Some((index, whole.get("prefix"))), into)?;
+        }
+        Ok(())
+    }
+
+    /// `within` is its questionnaire's place, and that one's `prefix`.
+    fn question(
+        &mut self,
+        node: &Node,
+        span: Span,
+        within: Option<(usize, Option<&Node>)>,
+        into: &mut Vec<Question>,
+    ) -> Result<(), Problem> {
+        let mut question = question::read(node)?;
+        let mut details = Details {
+            questionnaire: within.map(|within| within.0),
+            selection: self.selection(node, span)?,
+            ..question::details(node, &question.form)?
+        };
+        if let Some(prefix) = within.and_then(|within| within.1) {
+            for name in [&mut question.id].into_iter().chain(&mut details.subscale) {
+                *name = prefix.identifier(&format!("{}{name}", prefix.text()?.trim()))?;
+            }
+        }
+        let id = question.id.clone();
+        if self.ids.contains(&id) || self.subscales.contains(&id) {
+            let hint =
+                if within.is_some() { "; to use a questionnaire twice, give one a `prefix`" } else { "" };
+            let other = if self.ids.contains(&id) {
+                "another question has the id"
+            } else {
+                "a subscale has the name"
+            };
+            return Err(node.need("id")?.problem(format!("{other} `{id}`{hint}")));
+        } else if self.ids.len() == MAX_QUESTIONS {
+            return Err(node.problem(format!("a plan can have at most {MAX_QUESTIONS} questions")));
+        }
+        self.ids.push(id.clone());
+        self.flow.disclosure.extend(question::disclosure_of(node)?.map(|how| (id.clone(), how)));
+        if node.flag_or("about_partner", false)? && self.plan.players == 1 {
+            self.notes.push(format!("the question `{id}` is dropped, since there is no partner"));
+            return Ok(());
+        }
+        if let Some(name) = &details.subscale {
+            let written = node.need("subscale")?;
+            self.join_subscale(name, &question.form, &details, into)
+                .map_err(|cause| written.problem(cause))?;
+        }
+        if details != Details::default() {
+            self.flow.details.insert(id, details);
+        }
+        into.push(question);
+        Ok(())
+    }
+
+    fn join_subscale(
+        &mut self,
+        name: &str,
+        form: &Form,
+        details: &Details,
+        survey: &[Question],
+    ) -> Result<(), String> {
+        let first = survey.iter().find(|other| self.flow.details_of(other).subscale.as_deref() == Some(name));
+        match first {
+            _ if self.ids.iter().any(|id| id == name) => Err(format!(
+                "the subscale `{name}` has a question's id as its name, and both would be the column q_{name}"
+            )),
+            None if self.subscales.iter().any(|known| known == name) => {
+                Err(format!("the subscale `{name}` has items in another survey; give each its own name"))
+            }
+            Some(first) if ends(&first.form) != ends(form) => Err(format!(
+                "the items of `{name}` must have one range, and this differs from that of `{}`",
+                first.id
+            )),
+            Some(first) if self.flow.details_of(first).selection != details.selection => Err(format!(
+                "the items of `{name}` must be asked at the same times, and this differs from `{}`",
+                first.id
+            )),
+            Some(_) => Ok(()),
+            None => {
+                self.subscales.push(name.into());
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! Which questions are due, in what order, and which of them share a page.
+
+use std::slice;
+
+use snapback_shared::protocol::layout::{Item, MOST_LABELLED_ROWS, MOST_ROWS};
+use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::random::{Stream, derive};
+use snapback_shared::sim::Seat;
+
+use super::{PlannedRound, Procedure, Seated, Task, selects};
+use crate::plan::{Place, Questionnaire};
+use crate::record::{Attempt, PageVisit, Survey};
+
+/// One of a plan's four lists of questions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Before play.
+    Background,
+    /// About a round.
+    AfterRound,
+    /// About a block. The answers are stored with its last round.
+    AfterBlock,
+    /// After the last round.
+    Closing,
+}
+
+/// What is left of one page of questions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Asking {
+    /// Where the answers are stored.
+    pub survey: Survey,
+    /// Which list they are from.
+    pub part: Part,
+    /// The first one's place among the questions that are asked now, from 1.
+    pub number: u32,
+    /// How many those are.
+    pub of: u32,
+    /// Their questionnaire's, or nothing.
+    pub instructions: String,
+    /// At least one.
+    pub items: Vec<Item>,
+}
+
+impl Procedure {
+    fn list(&self, part: Part) -> &[Question] {
+        let flow = &self.plan.flow;
+        match part {
+            Part::Background => &flow.background,
+            Part::AfterRound => &flow.after_round,
+            Part::AfterBlock => &flow.after_block,
+            Part::Closing => &flow.closing,
+        }
+    }
+
+    /// The rounds that a part's questions are about, where they come after `round`.
+    fn about<'a>(&'a self, part: Part, round: Option<&'a PlannedRound>) -> &'a [PlannedRound] {
+        match (part, round) {
+            (Part::AfterBlock, Some(round)) => self.block_of(round),
+            (_, Some(round)) => slice::from_ref(round),
+            (_, None) => self.counted(),
+        }
+    }
+
+    /// A part's questions for a seat, in the plan's order.
+    pub(crate) fn asked(&self, part: Part, round: Option<&PlannedRound>, seat: Seat) -> Vec<&Question> {
+        let (flow, about) = (&self.plan.flow, self.about(part, round));
+        self.list(part)
+            .iter()
+            .filter(|question| selects(&flow.details_of(question).selection, about, seat))
+            .collect()
+    }
+
+    /// The numbers of the pages that come before any of these questions.
+    pub(crate) fn pages_among(
+        &self,
+        questions: &[&Question],
+        part: Part,
+        round: Option<&PlannedRound>,
+        seat: Seat,
+    ) -> Vec<u32> {
+        let before = |question: &&Question| {
+            let place = Place::BeforeQuestion(question.id.clone());
+            self.pages_at(&place, self.about(part, round), seat).collect::<Vec<_>>()
+        };
+        let mut pages: Vec<u32> = questions.iter().flat_map(before).collect();
+        pages.sort_unstable();
+        pages
+    }
+
+    /// The first question that is open after any of these attempts.
+    pub(super) fn ratings(&self, who: &Seated, rated: &[(&Attempt, &PlannedRound)]) -> Option<Task> {
+        let played = (!self.plan.flow.after_block.is_empty()).then(|| who.progress.rounds());
+        let ends_block = |round: &PlannedRound| {
+            let Some(played) = &played else { return false };
+            let later = self.block_of(round).iter().filter(|other| other.position > round.position);
+            later
+                .map(|other| played.at(other.position))
+                .all(|other| other.settled && other.standing.is_none())
+        };
+        rated.iter().find_map(|&(attempt, round)| {
+            let ask = |part| self.unanswered(who, part, Some((attempt, round)));
+            ask(Part::AfterRound).or_else(|| ends_block(round).then(|| ask(Part::AfterBlock)).flatten())
+        })
+    }
+
+    /// The first page of a part that is not fully answered, or the instructions that come before it.
+    pub(super) fn unanswered(
+        &self,
+        who: &Seated,
+        part: Part,
+        after: Option<(&Attempt, &PlannedRound)>,
+    ) -> Option<Task> {
+        let (flow, (attempt, round)) =
+            (&self.plan.flow, after.map(|(attempt, round)| (attempt.id, round)).unzip());
+        let once = if part == Part::Background { Survey::Background } else { Survey::Closing };
+        let survey = attempt.map_or(once, Survey::Round);
+        let given = who.progress.answers.to(&who.holder.person.id, survey);
+        let most = self.list(part).len() + if part == Part::AfterRound { flow.after_block.len() } else { 0 };
+        if part != Part::AfterBlock && given.map_or(0, |given| given.len()) >= most {
+            return None;
+        }
+        let is_open = |question: &Question| given.is_none_or(|given| !given.contains_key(&question.id));
+        let mut asked = self.asked(part, round, who.seat());
+        let (of, mut done) = (asked.len() as u32, 0);
+        let within = |question: &Question| flow.details_of(question).questionnaire;
+        for run in asked.chunk_by_mut(|one, next| within(one).is_some() && within(one) == within(next)) {
+            if !run.iter().any(|question| is_open(question)) {
+                done += run.len();
+                continue;
+            }
+            let questionnaire = within(run[0]).map(|index| (index, &flow.questionnaires[index]));
+            let shuffled = questionnaire.filter(|(_, questionnaire)| questionnaire.shuffle);
+            if let Some((index, _)) = shuffled {
+                let seed = derive(
+                    derive(self.seed, "seat", who.seat() as u64),
+                    "attempt",
+                    attempt.unwrap_or(0).into(),
+                );
+                Stream::new(seed, "order of items", index as u64).shuffle(run);
+            }
+            let questionnaire = questionnaire.map(|(_, questionnaire)| questionnaire);
+            let page = self
+                .paginate(run, questionnaire)
+                .into_iter()
+                .find(|page| page.iter().any(|it| is_open(it)))?;
+            let pages =
+                self.pages_among(if shuffled.is_some() { run } else { page }, part, round, who.seat());
+            let (round, attempt) = (round.map_or(0, |round| round.position), attempt.unwrap_or(0));
+            let visits = pages.into_iter().map(|page| PageVisit { page, round, attempt }).collect();
+            let item = |question: &Question| Item {
+                question: question.clone(),
+                slider: flow.details_of(question).slider,
+            };
+            let asking = Asking {
+                survey,
+                part,
+                number: (done + run.iter().filter(|question| !is_open(question)).count()) as u32 + 1,
+                of,
+                instructions: questionnaire.map(|it| it.instructions.clone()).unwrap_or_default(),
+                items: page.iter().copied().filter(|question| is_open(question)).map(item).collect(),
+            };
+            return self.unread(who, visits).or(Some(Task::Answer(asking)));
+        }
+        None
+    }
+
+    /// Scales that follow each other in a grid share as few pages as hold them, evenly. Any other question has its own.
+    fn paginate<'a, 'q>(
+        &self,
+        run: &'a [&'q Question],
+        within: Option<&Questionnaire>,
+    ) -> Vec<&'a [&'q Question]> {
+        let in_grid = |question: &Question| {
+            within.is_some_and(|it| it.grid) && matches!(question.form, Form::Scale { .. })
+        };
+        let look = |question: &'q Question| (&question.form, self.plan.flow.details_of(question).slider);
+        let mut pages = Vec::new();
+        for mut rows in run.chunk_by(|one, next| in_grid(one) && in_grid(next)) {
+            let most = if rows.iter().all(|row| look(row) == look(rows[0])) {
+                MOST_ROWS
+            } else {
+                MOST_LABELLED_ROWS
+            };
+            for left in (1..=rows.len().div_ceil(most)).rev() {
+                let (page, rest) = rows.split_at(rows.len().div_ceil(left));
+                pages.push(page);
+                rows = rest;
+            }
+        }
+        pages
+    }
+}
