@@ -55,23 +55,30 @@ pub fn run(args: Args) -> Result<()> {
         args.power > args.alpha,
         "--power must be above --alpha, which is the power with no effect at all"
     );
+    let planned_groups = plan.arrangement.group_count() as u32;
     if let Some((folder, measure)) = args.pilot.as_ref().zip(args.measure.as_deref()) {
-        return from_pilot(&args, folder, measure, plan.rows());
+        return from_pilot(&args, folder, measure, plan.rows(), planned_groups);
     }
-    let (effect, groups) = match (args.dz, args.d) {
-        (Some(dz), _) => (TrueEffect::Paired(dz), 1),
-        (None, d) => (TrueEffect::BetweenGroups(d.context("give --dz, --d or --pilot")?), 2),
+    let effect = match (args.dz, args.d) {
+        (Some(dz), _) => TrueEffect::Paired(dz),
+        (None, d) => TrueEffect::BetweenGroups(d.context("give --dz, --d or --pilot")?),
     };
+    // A paired contrast uses all of a study's sessions, and any other two of its groups.
+    let (groups, paired) = if args.dz.is_some() { (1, true) } else { (planned_groups.max(2), false) };
     ensure!(
-        groups > 1 || plan.conditions.len() > 1,
-        "this plan has one condition, so no paired contrast; use --d"
+        !paired || plan.conditions.len() > planned_groups as usize,
+        "a session of this plan has one condition, so no paired contrast; use --d"
     );
     let least = effect.least_sample(args.power, args.alpha);
     let least = least.with_context(|| format!("an effect so small needs over {LARGEST_SAMPLE} sessions"))?;
-    let whole = least.next_multiple_of(plan.rows());
+    let whole = least.next_multiple_of(plan.rows() * if paired { planned_groups } else { 1 });
     say(format!("sessions: {}", groups * least));
     say(format!("balanced: {}", groups * whole));
-    let each = if groups > 1 { " in each of two groups" } else { "" };
+    let each = match (paired, planned_groups) {
+        (true, 1) => String::new(),
+        (true, _) => format!(" across {planned_groups} groups"),
+        (false, _) => format!(" in each of {groups} groups"),
+    };
     let squares =
         if plan.rows() > 1 { format!(", in squares of {} rows,", plan.rows()) } else { String::new() };
     say(format!(
@@ -83,8 +90,9 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32) -> Result<()> {
-    let sizes = MULTIPLES.map(|times| times * LEAST_SIZE_SHOWN.next_multiple_of(rows));
+fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_groups: u32) -> Result<()> {
+    let least_size = LEAST_SIZE_SHOWN.max(2 * planned_groups).next_multiple_of(rows * planned_groups);
+    let sizes = MULTIPLES.map(|times| times * least_size);
     for sample in pilot::effects(&[folder.into()], measure)? {
         say(format!("{measure} in {}", sample.name));
         if sample.bots {
@@ -92,21 +100,33 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32) -> Result<()
                 "BOT DATA: bots are a model of players, and no evidence about people or how many a study needs.",
             );
         }
+        if sample.mock {
+            say("MADE-UP ANSWERS: any effect on an answer is chance.");
+        }
         let headings = sizes.map(|size| format!("{size:>6}")).concat();
-        say(format!("{:>37}  power with this many sessions", ""));
-        say(format!("   n     dz      95% interval  needed{headings}  contrast"));
-        for Contrast { name, sessions, size } in sample.contrasts {
-            let effect = TrueEffect::Paired(size.dz);
-            let needed =
-                effect.least_sample(args.power, args.alpha).map_or("-".into(), |least| least.to_string());
-            let powers = sizes.map(|size| format!("{:>6.2}", effect.power(size, args.alpha))).concat();
+        say(format!("{:>40}  power with this many sessions", ""));
+        say(format!("   n    effect      95% interval  needed{headings}  contrast"));
+        for Contrast { name, sessions, between, samples, size } in sample.contrasts {
+            let (kind, effect) = if between {
+                ("d", TrueEffect::BetweenGroups(size.dz))
+            } else {
+                ("dz", TrueEffect::Paired(size.dz))
+            };
+            let needed = effect.least_sample(args.power, args.alpha);
+            let needed = needed.map_or("-".into(), |least| (samples * least).to_string());
+            let powers = sizes
+                .map(|size| format!("{:>6.2}", effect.power((size / samples).max(2), args.alpha)))
+                .concat();
             let interval = format!("{:.2} to {:.2}", size.interval.low, size.interval.high);
-            say(format!("{sessions:>4} {:>6.2} {interval:>17} {needed:>7}{powers}  {name}", size.dz));
+            say(format!(
+                "{sessions:>4} {kind:>2} {:>6.2} {interval:>17} {needed:>7}{powers}  {name}",
+                size.dz
+            ));
         }
         say("");
     }
     say(
-        "A pilot's dz is uncertain, and the largest of many is too large. Plan with --dz for the least effect that matters.",
+        "A pilot's effect is uncertain, and the largest of many is too large. Plan with --dz or --d for the least effect that matters.",
     );
     Ok(())
 }

@@ -23,6 +23,9 @@ pub struct Args {
     /// A CSV file of what to leave out, with a column reason and any of session, round and participant
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
+    /// Adjust the ANOVAs, and the contrasts of groups, for this numeric background question
+    #[arg(long, value_name = "ID")]
+    covariate: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -31,7 +34,7 @@ pub fn run(args: Args) -> Result<()> {
         &args.folders,
         &args.to,
         &options,
-        &FurtherOptions { merge: args.merge, pilots: false },
+        &FurtherOptions { merge: args.merge, pilots: false, covariate: args.covariate },
     )?;
     super::say(page.display());
     Ok(())

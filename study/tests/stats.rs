@@ -2,7 +2,10 @@
 
 use snapback_shared::random::Stream;
 use snapback_study::stats::power::TrueEffect;
-use snapback_study::stats::{Estimate, Undefined, anova, crossing, effect_size, holm, trend};
+use snapback_study::stats::{
+    Between, Estimate, Undefined, anova, cronbachs_alpha, crossing, effect_size, groups, holm, mixed_anova,
+    trend,
+};
 
 const LATENCIES: [f64; 5] = [0.0, 100.0, 200.0, 400.0, 800.0];
 
@@ -35,6 +38,62 @@ fn anova_of_one_two_and_three_factors_matches_r() {
             assert_matches_r(&format!("{name} {}", letters.join(":")), &ours);
         }
     }
+}
+
+#[test]
+fn mixed_anova_matches_r_with_equal_and_unequal_groups_and_a_covariate() {
+    for (name, levels, groups, covaried, count) in [
+        ("equal", &[3][..], &[2][..], false, 3),
+        ("unequal", &[4, 2], &[3], false, 7),
+        ("covaried", &[3], &[2], true, 5),
+        ("crossed", &[3, 2], &[2, 3], true, 18),
+    ] {
+        let sessions = table(&format!("{name} sessions"), groups.len() + 1);
+        let column = |index: usize| sessions.iter().map(move |session| session[index]);
+        let factors = groups
+            .iter()
+            .enumerate()
+            .map(|(index, &count)| (count, column(index).map(|level| level as usize).collect()));
+        let between = Between {
+            factors: factors.collect(),
+            covariate: covaried.then(|| column(groups.len()).collect()),
+        };
+        let names = [&["a", "b"][..levels.len()], &["x", "y"][..groups.len()], &["z"]].concat();
+        let effects = mixed_anova(levels, &table(name, levels.iter().product()), &between);
+        assert_eq!(effects.len(), count, "{name}");
+        for effect in effects {
+            let letters: Vec<&str> = effect.factors.iter().map(|&factor| names[factor]).collect();
+            let test = effect.test.unwrap();
+            let ours = [test.df1, test.df2, test.f, test.p, test.epsilon, test.p_gg, test.eta2_partial];
+            assert_matches_r(&format!("{name} {}", letters.join(":")), &ours);
+        }
+    }
+}
+
+#[test]
+fn an_empty_group_leaves_every_effect_untested() {
+    let between = Between { factors: vec![(3, [0, 2].repeat(8))], covariate: None };
+    let effects = mixed_anova(&[3], &table("equal", 3), &between);
+    assert_eq!(effects.iter().map(|effect| effect.test).collect::<Vec<_>>(), [Err(Undefined::TooFew); 3]);
+}
+
+#[test]
+fn contrasts_of_groups_match_r() {
+    let sessions: Vec<_> = table("groups", 2).iter().map(|row| (row[0], row[1])).collect();
+    let (first, second) = sessions.split_at(7);
+    let [a, b] =
+        [first, second].map(|group| Estimate::of(&group.iter().map(|it| it.0).collect::<Vec<_>>()).unwrap());
+    let (test, size) = (groups::welch(a, b).unwrap(), groups::cohens_d(a, b).unwrap());
+    let tested = [test.t, test.df, test.p, test.interval.low, test.interval.high];
+    assert_matches_r("groups", &[&tested[..], &[size.dz, size.interval.low, size.interval.high]].concat());
+    let (difference, test) = groups::adjusted(first, second).unwrap();
+    assert_matches_r("groups adjusted", &[difference, test.t, test.p, test.interval.low, test.interval.high]);
+}
+
+#[test]
+fn alpha_matches_r() {
+    assert_matches_r("alpha", &[cronbachs_alpha(&table("alpha", 5)).unwrap()]);
+    assert_eq!(cronbachs_alpha(&[vec![1.0, 2.0], vec![2.0, 1.0]]), None);
 }
 
 #[test]

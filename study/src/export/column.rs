@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use super::session::Session;
 use crate::record::{
-    AnswerRecord, AttemptRecord, Error, EventRow, ParticipantRecord, Reader, SeatRecord, ShotRow,
+    AnswerRecord, AttemptRecord, Error, EventRow, PageRead, ParticipantRecord, Reader, SeatRecord, ShotRow,
+    comparable_id,
 };
 
 /// What a row is about. Each table fills in the parts that it has.
@@ -17,11 +18,12 @@ pub(super) struct At<'a> {
     pub shot: Option<&'a ShotRow>,
     pub event: Option<&'a EventRow>,
     pub answer: Option<&'a AnswerRecord>,
+    pub page: Option<&'a PageRead>,
 }
 
 impl<'a> At<'a> {
     pub fn session(session: &'a Session) -> Self {
-        Self { session, who: None, attempt: None, shot: None, event: None, answer: None }
+        Self { session, who: None, attempt: None, shot: None, event: None, answer: None, page: None }
     }
 
     pub fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {
@@ -31,6 +33,12 @@ impl<'a> At<'a> {
 
     pub fn record(&self) -> &'a Reader {
         &self.session.record
+    }
+
+    /// Whether the plan's rule on attention checks leaves the participant out.
+    pub fn inattentive(&self) -> bool {
+        let checks = self.who.and_then(|who| self.session.checks.get(&who.number));
+        checks.is_some_and(|&(_, failed)| self.record().design.flow.excludes(failed))
     }
 
     /// The participant's part in the attempt.
@@ -103,8 +111,8 @@ pub(super) fn attempt_columns() -> Vec<Column> {
             |at| Some(at.attempt?.slot.condition),
         ),
         column("practice", "", "Whether it was a practice round.", |at| Some(at.attempt?.slot.practice)),
-        column("analysed", "", "Whether the attempt counts in the analysis.", |at| {
-            Some(at.attempt?.analysed())
+        column("analysed", "", "Whether the attempt counts in the analysis, for this participant.", |at| {
+            Some(at.attempt?.analysed() && !at.inattentive())
         }),
     ]
 }
@@ -116,7 +124,7 @@ pub(super) fn person_column(spellings: BTreeMap<String, String>) -> Column {
     column("person", "", help, move |at| {
         let person = &at.who?.person;
         Some(if person.named {
-            spellings.get(&person.id.to_lowercase()).unwrap_or(&person.id).clone()
+            spellings.get(&comparable_id(&person.id)).unwrap_or(&person.id).clone()
         } else {
             format!("{}/{}", at.session.label, person.id)
         })
@@ -134,6 +142,27 @@ pub(super) fn plan_columns() -> Vec<Column> {
             Some(at.record().header.simulated)
         }),
     ]
+}
+
+pub(super) fn group_column() -> Column {
+    column("group", "", "The session's values under [between].", |at| {
+        let Reader { design, header, .. } = at.record();
+        design.arrangement.groups.get(design.group_of(&header.schedule)).cloned()
+    })
+}
+
+pub(super) fn block_column() -> Column {
+    column(
+        "block",
+        "",
+        "The round's block, in the order played, from 1. Without block_by, each repeat is one.",
+        |at| *at.session.blocks.get((at.attempt?.round as usize).checked_sub(1)?)?,
+    )
+}
+
+pub(super) fn mock_column() -> Column {
+    let help = "Whether the session's answers are made up, by simulate --mock-answers.";
+    column("mock_answers", "", help, |at| Some(at.session.mock_answers))
 }
 
 pub(super) fn players_column() -> Column {

@@ -43,6 +43,9 @@ pub(super) fn json(
         description +=
             " Rows whose player_kind is bot were played by a program, and are no evidence about people.";
     }
+    if subjects.mock_answers {
+        description += " Where mock_answers is true, every answer is made up, to rehearse the analysis.";
+    }
     tables.iter().for_each(|table| description += &format!(" The table {} has {}.", table.name, table.help));
     description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \
                     is an empty cell. Text that a spreadsheet would run as a formula has an apostrophe put before it.";

@@ -1,4 +1,4 @@
-//! The export: a study's sessions as a Psych-DS data set of six CSV tables.
+//! The export: a study's sessions as a Psych-DS data set of CSV tables.
 
 mod column;
 mod description;
@@ -110,6 +110,7 @@ fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<S
     let notes = [
         (unfinished > 0, format!("unfinished sessions, exported as far as they have come: {unfinished}")),
         (plans > 1, format!("these sessions are of {plans} different plans; `plan_id` tells them apart")),
+        (subjects.mock_answers, "some answers are made up; `mock_answers` marks their sessions".into()),
         (subjects.kinds.len() > 1, "both people and bots played; `player_kind` tells them apart".into()),
     ];
     let repeated = repeated_ids(sessions).into_iter().map(|uses| {

@@ -7,7 +7,7 @@ use snapback_shared::protocol::question::{Form, Question};
 
 use super::session::Session;
 use crate::plan::Disclosure;
-use crate::record::Action;
+use crate::record::{Action, comparable_id};
 
 /// What becomes of the answers to one question.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +88,7 @@ impl Anonymiser {
             let old = std::mem::take(&mut who.person.id);
             let id = self
                 .people
-                .entry((old.to_lowercase(), (!who.person.named).then_some(self.sessions)))
+                .entry((comparable_id(&old), (!who.person.named).then_some(self.sessions)))
                 .or_insert(fresh);
             (who.person.id, who.person.named, who.joined_at) = (id.clone(), true, None);
             renamed.insert(old, id.clone());
@@ -98,6 +98,7 @@ impl Anonymiser {
             attempt.started_at = None;
             attempt.seats.iter_mut().for_each(|seat| rename(&mut seat.participant));
         }
+        record.pages.iter_mut().for_each(|read| rename(&mut read.participant));
         let flow = &record.design.flow;
         record.answers.retain_mut(|given| {
             let Some(question) = flow.question(&given.answer.question) else { return false };

@@ -51,8 +51,8 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         column(
             "excluded_why",
             "",
-            "Why it is not analysed: pilot, practice, interrupted, or replaced by a repeat.",
-            |at| at.attempt?.excluded_why,
+            "Why it is not analysed: pilot, practice, interrupted, replaced by a repeat, or inattentive by the plan's rule.",
+            |at| at.attempt?.excluded_why.or(at.inattentive().then_some("inattentive")),
         ),
         column("outcome", "", "completed, time_up, game_over or interrupted.", |at| {
             Some(at.attempt?.outcome.name())
@@ -75,6 +75,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     }));
     let help = "The version of the rules, the bots and the measures that made the attempt. Pool only rows of one version.";
     columns.push(column("rules_version", "", help, |at| Some(at.record().rules_version(at.attempt?))));
+    columns.extend([group_column(), block_column(), mock_column()]);
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

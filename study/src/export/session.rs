@@ -1,8 +1,11 @@
 //! One session, opened for the export.
 
+use std::collections::BTreeMap;
+
 use snapback_shared::random::Digest;
 
 use super::target;
+use crate::plan::Subscale;
 use crate::record::{Error, Gathered, Reader};
 
 /// An open session, as the tables show it.
@@ -12,12 +15,35 @@ pub(super) struct Session {
     pub record: Reader,
     /// Whether its id and seed are withheld.
     pub anonymous: bool,
+    pub mock_answers: bool,
+    /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
+    pub checks: BTreeMap<u32, (usize, usize)>,
+    /// The block at each position of the schedule.
+    pub blocks: Vec<Option<u32>>,
+    pub subscales: Vec<Subscale>,
 }
 
 impl Session {
     pub fn open(gathered: &Gathered) -> Result<Self, Error> {
         let (label, plan_id) = (gathered.label.clone(), format!("plan-{:016x}", gathered.fingerprint));
-        Ok(Self { label, plan_id, record: gathered.open()?, anonymous: false })
+        let record = gathered.open()?;
+        let checks = record
+            .participants
+            .iter()
+            .map(|who| (who.number, record.attention_checks(&who.person.id)))
+            .collect();
+        let blocks =
+            record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
+        Ok(Self {
+            label,
+            plan_id,
+            anonymous: false,
+            mock_answers: record.has_mock_answers(),
+            checks,
+            blocks,
+            subscales: record.design.flow.subscales(),
+            record,
+        })
     }
 
     /// Where its plan's text goes. One text can give several designs, and one design have several texts.

@@ -8,7 +8,10 @@ use snapback_shared::protocol::question::{Form, Question};
 use super::column::{At, Column, column};
 use super::public::{Policy, Treatment};
 use crate::plan::{Disclosure, Flow};
-use crate::record::{Error, Gathered, Survey};
+use crate::record::{Error, Gathered, Survey, comparable_id};
+
+/// Of a longer scale, only the ends and the points with labels are described.
+const MOST_POINTS_LISTED: usize = 11;
 
 /// What a study's sessions have among them, which decides the columns.
 #[derive(Default)]
@@ -20,6 +23,8 @@ pub(super) struct Subjects {
     pub weapons: Vec<String>,
     /// The first spelling of each id that a participant gave, by the id in lower case. Empty in a public export.
     pub spellings: BTreeMap<String, String>,
+    /// Whether any session has made-up answers.
+    pub mock_answers: bool,
     flows: Vec<Flow>,
     /// For a public export.
     pub policy: Option<Policy>,
@@ -32,9 +37,10 @@ impl Subjects {
             let record = session.open()?;
             subjects.plan_names.insert(record.plan_name.clone());
             subjects.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
+            subjects.mock_answers |= record.has_mock_answers();
             for person in record.participants.iter().map(|each| &each.person) {
                 if person.named && policy.is_none() {
-                    subjects.spellings.entry(person.id.to_lowercase()).or_insert_with(|| person.id.clone());
+                    subjects.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
                 }
             }
             policy.iter_mut().for_each(|policy| policy.add(&record.design.flow.disclosure));
@@ -54,8 +60,11 @@ impl Subjects {
     }
 
     fn questions(&self) -> impl Iterator<Item = (&'static str, &Question)> {
-        let surveys = self.flows.iter().flat_map(Flow::surveys);
-        surveys.flat_map(|(survey, questions)| questions.iter().map(move |question| (survey, question)))
+        self.flows.iter().flat_map(Flow::questions)
+    }
+
+    pub fn has_pages(&self) -> bool {
+        self.flows.iter().any(|flow| !flow.pages.is_empty())
     }
 
     fn treatment(&self, question: &Question) -> Treatment<'_> {
@@ -82,25 +91,39 @@ impl Subjects {
     /// The numbers that people gave about themselves, and that a public export keeps as they are.
     pub fn kept_exact(&self) -> BTreeSet<&str> {
         let exact = self.questions().filter(|&(survey, question)| {
-            let numeric = matches!(question.form, Form::Number { .. }) && survey != "after_round";
+            let numeric = matches!(question.form, Form::Number { .. }) && !follows_rounds(survey);
             numeric && self.policy.is_some() && self.treatment(question) == Treatment::Kept
         });
         exact.map(|(_, question)| &*question.id).collect()
     }
 
-    /// A `q_ID` column for each question asked after rounds, or for each of the others.
+    /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
     pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
-        let asked = self.questions().filter(|(survey, _)| (*survey == "after_round") == after_round);
         let mut columns: Vec<Column> = Vec::new();
-        for (_, question) in asked.filter(|(_, question)| self.treatment(question) != Treatment::Withheld) {
-            let (name, help) = (format!("q_{}", question.id), self.describe(question));
+        let mut add = |id: String, survey: &str, mut help: String| {
+            help += if survey == "after_block" {
+                " It is about a block, and stands in that block's last round."
+            } else {
+                ""
+            };
+            let name = format!("q_{id}");
             match columns.iter_mut().find(|column| column.name == name) {
+                _ if follows_rounds(survey) != after_round => {}
                 Some(known) if known.help.contains(&help) => {}
                 Some(known) => known.help += &format!(" In another plan: {help}"),
-                None => {
-                    let id = question.id.clone();
-                    columns.push(column(&name, "", &help, move |at| answer_to(at, &id)));
-                }
+                None => columns.push(column(&name, "", &help, move |at| value_of(at, &id))),
+            }
+        };
+        for (survey, question) in self.questions().filter(|(_, it)| self.treatment(it) != Treatment::Withheld)
+        {
+            add(question.id.clone(), survey, self.describe(question));
+        }
+        for flow in &self.flows {
+            let kept = |(id, _): &(String, bool)| {
+                flow.question(id).is_some_and(|it| self.treatment(it) == Treatment::Kept)
+            };
+            for subscale in flow.subscales().into_iter().filter(|subscale| subscale.items.iter().all(kept)) {
+                add(subscale.name.clone(), subscale.survey, format!("A subscale. {}", subscale.describe()));
             }
         }
         columns
@@ -115,7 +138,15 @@ impl Subjects {
                     "" => value.to_string(),
                     label => format!("{value} = {label}"),
                 };
-                format!("A scale: {}", (*min..).zip(labels).map(point).collect::<Vec<_>>().join("; "))
+                let told = |(value, label): &(i32, &String)| {
+                    labels.len() <= MOST_POINTS_LISTED
+                        || !label.is_empty()
+                        || [*min, min + labels.len() as i32 - 1].contains(value)
+                };
+                format!(
+                    "A scale: {}",
+                    (*min..).zip(labels).filter(told).map(point).collect::<Vec<_>>().join("; ")
+                )
             }
             Form::Single(choices) => format!("One of: {}", choices.join("; ")),
             Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
@@ -127,13 +158,25 @@ impl Subjects {
     }
 }
 
+fn follows_rounds(survey: &str) -> bool {
+    matches!(survey, "after_round" | "after_block")
+}
+
+/// An answer, or the subscale of that name.
+fn value_of(at: &At, id: &str) -> Option<String> {
+    answer_to(at, id).map(String::from).or_else(|| {
+        let subscale = at.session.subscales.iter().find(|subscale| subscale.name == id)?;
+        Some(subscale.mean(|item| answer_to(at, item))?.to_string())
+    })
+}
+
 /// The participant's answer after the row's attempt or, in a row without one, before or after all rounds.
-fn answer_to(at: &At, question: &str) -> Option<String> {
+fn answer_to<'a>(at: &At<'a>, question: &str) -> Option<&'a str> {
     let (who, attempt) = (&at.who?.person.id, at.attempt.map(|attempt| attempt.id));
     let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
     let mut answers = at.record().answers.iter().map(|given| &given.answer);
     answers
         .find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
         .value
-        .clone()
+        .as_deref()
 }

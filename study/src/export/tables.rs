@@ -5,8 +5,11 @@ use super::rounds;
 use super::subjects::Subjects;
 use crate::record::{Action, ActionRecord, Reader, Survey, parting_name};
 
-pub(super) fn all(subjects: &Subjects) -> [Table; 6] {
-    [sessions(), rounds::table(subjects), shots(), events(), answers(), participants(subjects)]
+pub(super) fn all(subjects: &Subjects) -> Vec<Table> {
+    let mut tables =
+        vec![sessions(), rounds::table(subjects), shots(), events(), answers(), participants(subjects)];
+    tables.extend(subjects.has_pages().then(pages));
+    tables
 }
 
 fn joined<T: ToString>(items: impl Iterator<Item = T>, by: &str) -> Option<String> {
@@ -89,6 +92,11 @@ fn sessions() -> Table {
             |at| log(at.record(), false),
         ),
         column("notes", "", "The experimenter's notes, each after its time.", |at| log(at.record(), true)),
+        group_column(),
+        column("language", "", "Of what the game itself said.", |at| {
+            Some(at.record().design.flow.language.code.clone())
+        }),
+        mock_column(),
     ]);
     Table {
         name: "sessions",
@@ -176,9 +184,15 @@ fn events() -> Table {
 
 fn answers() -> Table {
     let mut columns = who_columns();
-    columns.push(column("survey", "", "background, after_round or closing.", |at| {
-        Some(at.answer?.answer.survey.name())
-    }));
+    columns.push(column(
+        "survey",
+        "",
+        "background, after_round, after_block (under the block's last round) or closing.",
+        |at| {
+            let answer = &at.answer?.answer;
+            at.record().design.flow.survey_of(&answer.question).or(Some(answer.survey.name()))
+        },
+    ));
     columns.extend(attempt_columns());
     columns.extend([
         column("question", "", "The question's id.", |at| Some(at.answer?.answer.question.clone())),
@@ -191,10 +205,36 @@ fn answers() -> Table {
             "As given; empty if it was skipped. See the question's q_ column for its form.",
             |at| at.answer?.answer.value.clone(),
         ),
-        column("took_ms", "ms", "Time from the question's appearing to the answer.", |at| {
-            Some(at.answer?.answer.took_ms)
-        }),
+        column(
+            "took_ms",
+            "ms",
+            "Time from the question's appearing to the answer; in a grid, to the row's last choice.",
+            |at| Some(at.answer?.answer.took_ms),
+        ),
         column("answered_at", "UTC", "When the answer was stored.", |at| at.answer?.at.clone()),
+        block_column(),
+        column(
+            "item_order",
+            "",
+            "Its place among the participant's answers on that occasion, as they were shown, from 1.",
+            |at| {
+                let own = &at.answer?.answer;
+                let given = at.record().answers.iter().map(|given| &given.answer);
+                let mut occasion =
+                    given.filter(|other| other.survey == own.survey && other.participant == own.participant);
+                Some(occasion.position(|other| other.question == own.question)? + 1)
+            },
+        ),
+        column(
+            "check_passed",
+            "",
+            "For an attention check, whether the answer was the expected one.",
+            |at| {
+                let answer = &at.answer?.answer;
+                at.record().design.flow.passes(&answer.question, answer.value.as_deref())
+            },
+        ),
+        mock_column(),
     ]);
     Table {
         name: "answers",
@@ -207,6 +247,39 @@ fn answers() -> Table {
                     if let Survey::Round(id) = given.answer.survey { record.attempt(id) } else { None };
                 let who = record.participant(&given.answer.participant);
                 each(&At { who, attempt, answer: Some(given), ..At::session(session) })
+            })
+        },
+    }
+}
+
+fn pages() -> Table {
+    let mut columns = who_columns();
+    columns.extend([
+        column("page", "", "Its place among the plan's pages, from 1.", |at| Some(at.page?.visit.page)),
+        column(
+            "round",
+            "",
+            "For a page, the position that it came before, or among whose questions it came.",
+            |at| Some(at.page?.visit.round).filter(|&round| round > 0),
+        ),
+        column(
+            "took_ms",
+            "ms",
+            "For a page, the time from its being sent until the participant went on.",
+            |at| Some(at.page?.took_ms),
+        ),
+    ]);
+    Table {
+        name: "pages",
+        help: "one row for each page of instructions read, and each break taken",
+        columns,
+        rows: |session, each| {
+            session.record.pages.iter().try_for_each(|page| {
+                each(&At {
+                    who: session.record.participant(&page.participant),
+                    page: Some(page),
+                    ..At::session(session)
+                })
             })
         },
     }
@@ -231,6 +304,28 @@ fn participants(subjects: &Subjects) -> Table {
         }),
     ]);
     columns.extend(subjects.question_columns(false));
+    columns.extend([
+        column(
+            "checks_failed",
+            "count",
+            "Attention checks failed or skipped; empty if they were given none.",
+            |at| {
+                at.session
+                    .checks
+                    .get(&at.who?.number)
+                    .filter(|(given, _)| *given > 0)
+                    .map(|&(_, failed)| failed)
+            },
+        ),
+        column(
+            "inattentive",
+            "",
+            "Whether the plan's max_failed_checks leaves them out of the analysis.",
+            |at| Some(at.inattentive()),
+        ),
+        group_column(),
+        mock_column(),
+    ]);
     Table {
         name: "participants",
         help: "one row for each participant in each session, with their background and closing answers",

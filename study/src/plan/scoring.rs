@@ -19,6 +19,11 @@ pub(crate) struct Subscale {
 }
 
 impl Subscale {
+    /// Whether it comes before or after all rounds.
+    pub fn is_asked_once(&self) -> bool {
+        matches!(self.survey, "background" | "closing")
+    }
+
     /// Each item as it counts, if all were answered.
     pub fn scores<'a>(&self, answer: impl Fn(&str) -> Option<&'a str>) -> Option<Vec<f64>> {
         let score = |(id, reversed): &(String, bool)| {

@@ -9,7 +9,7 @@ use crate::stats::{self, Crossing, Estimate, Undefined};
 /// Resampling fewer sessions than this gives an interval that is far too narrow to be called 95%.
 pub const FEWEST_FOR_INTERVAL: usize = 8;
 
-/// The factors of a role that crosses prediction, on and off, with latency.
+/// The factors of a role that crosses prediction, on and off, with latency, both within sessions.
 #[derive(Clone, Copy)]
 pub struct Axes {
     pub latency: usize,
@@ -19,7 +19,7 @@ pub struct Axes {
 impl Axes {
     /// The player's own factors come before the partner's.
     pub fn of(role: &Role) -> Option<Self> {
-        let factors = || role.factors.iter();
+        let factors = || role.factors[..role.within()].iter();
         Some(Self {
             latency: factors().position(|factor| factor.is("latency_ms") && factor.numbers.is_some())?,
             prediction: factors().position(|factor| factor.is("prediction") && factor.levels[0] == "off")?,

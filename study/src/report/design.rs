@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
 
 use super::words::{self, PARTNER};
-use crate::plan::Condition;
+use crate::plan::{Arrangement, Condition, Span};
 
 /// The factor that stands for settings which vary together or are not fully crossed.
 pub const CONDITION: &str = "condition";
@@ -29,6 +29,8 @@ pub struct Factor {
     pub wordings: Vec<String>,
     /// The levels as rising numbers, if they are quantities.
     pub numbers: Option<Vec<f64>>,
+    /// Whether a session has only one of its levels.
+    pub between: bool,
 }
 
 /// A level for some of a role's factors, as `(factor, level)`.
@@ -39,7 +41,7 @@ pub type Choice = [(usize, usize)];
 pub struct Role {
     /// Its seats, from 0.
     pub seats: Vec<usize>,
-    /// Its factors, which are fully crossed.
+    /// Its factors, which are fully crossed. Those between sessions come last.
     pub factors: Vec<Factor>,
     /// The factors by their part in a figure: the axis, the lines, the panels, and then those averaged over.
     pub view: Vec<usize>,
@@ -47,6 +49,8 @@ pub struct Role {
     variables: Vec<Variable>,
     /// The cell for each combination of their values that one of `seats` meets.
     cells: BTreeMap<Vec<String>, usize>,
+    /// The role with only the factors that hold throughout a block, or a session, and each cell's place there.
+    coarser: BTreeMap<Span, (Role, Vec<usize>)>,
 }
 
 /// A setting as one seat meets it: its own value, or that of the other seats.
@@ -100,19 +104,20 @@ impl Factor {
         }
         let wordings = levels.iter().map(|level| words::value(variable.setting.key, level)).collect();
         let (name, unit) = (variable.name(), variable.setting.unit);
-        Self { settings: vec![name.clone()], name, unit, levels, wordings, numbers }
+        Self { settings: vec![name.clone()], name, unit, levels, wordings, numbers, between: false }
     }
 }
 
 impl Role {
     /// The roles of a plan's conditions.
-    pub fn all(conditions: &[Condition]) -> Vec<Self> {
-        let variables = variables(conditions);
+    pub fn all(conditions: &[Condition], arrangement: &Arrangement) -> Vec<Self> {
+        let (variables, size) =
+            (variables(conditions), (conditions.len() / arrangement.group_count()).max(1));
         let met = |seat: usize| {
-            let values = |condition: &Condition| {
-                variables.iter().map(|variable| variable.value(condition, seat)).collect()
+            let values = |(index, condition): (usize, &Condition)| {
+                (index / size, variables.iter().map(|variable| variable.value(condition, seat)).collect())
             };
-            conditions.iter().map(values).collect::<BTreeSet<Vec<String>>>()
+            conditions.iter().enumerate().map(values).collect::<BTreeSet<(usize, Vec<String>)>>()
         };
         let by_seat: Vec<_> = (0..conditions.first().map_or(0, Vec::len)).map(met).collect();
         let roles = distinct(&by_seat).into_iter().map(|met| {
@@ -121,15 +126,32 @@ impl Role {
                 let of_seat = |&seat| conditions.iter().map(move |condition| variable.value(condition, seat));
                 (variable, seats.iter().flat_map(of_seat).collect())
             };
-            let columns = variables.iter().map(column).collect();
-            Self::new(seats, conditions.len(), columns)
+            let columns: Vec<Column> = variables.iter().map(column).collect();
+            let rows = (0..seats.len()).flat_map(|_| 0..conditions.len());
+            let sessions: Vec<usize> = rows.clone().map(|index| index / size).collect();
+            let block_of = |index: usize| {
+                index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
+            };
+            let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions);
+            for (span, spans) in
+                [(Span::Block, rows.map(block_of).collect()), (Span::Session, sessions.clone())]
+            {
+                let steady = columns.iter().filter(|column| is_steady(&column.1, &spans)).cloned().collect();
+                let (coarse, coarse_cells) = Self::new(seats.clone(), steady, &sessions);
+                let places = BTreeMap::from_iter(cells.iter().zip(coarse_cells));
+                role.coarser.insert(span, (coarse, places.into_values().collect()));
+            }
+            role
         });
         roles.collect()
     }
 
-    fn new(seats: Vec<usize>, conditions: usize, columns: Vec<Column>) -> Self {
+    /// The role, and the cell of each row of its columns. `sessions` has each row's group of sessions.
+    fn new(seats: Vec<usize>, columns: Vec<Column>, sessions: &[usize]) -> (Self, Vec<usize>) {
         let variables = columns.iter().map(|column| column.0).collect();
-        let factors = factorise(columns.clone());
+        let mut factors = factorise(columns.clone());
+        factors.iter_mut().for_each(|(factor, values)| factor.between = is_steady(values, sessions));
+        factors.sort_by_key(|(factor, _)| factor.between);
         let cell = |at: usize| {
             factors.iter().fold(0, |cell, (factor, values)| {
                 cell * factor.levels.len()
@@ -137,9 +159,29 @@ impl Role {
             })
         };
         let values = |at: usize| columns.iter().map(|column| column.1[at].clone()).collect();
-        let cells = (0..seats.len() * conditions).map(|at| (values(at), cell(at))).collect();
+        let places: Vec<usize> = (0..sessions.len()).map(cell).collect();
+        let cells = (0..sessions.len()).map(values).zip(places.iter().copied()).collect();
         let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
-        Self { seats, view: view(&factors), factors, variables, cells }
+        (Self { seats, view: view(&factors), factors, variables, cells, coarser: BTreeMap::new() }, places)
+    }
+
+    /// The role as something that is measured once in a span meets it.
+    pub fn over(&self, span: Span) -> &Self {
+        self.coarser.get(&span).map_or(self, |(role, _)| role)
+    }
+
+    /// A cell's place in [`Role::over`] that span.
+    pub fn cell_over(&self, span: Span, cell: usize) -> usize {
+        self.coarser.get(&span).map_or(cell, |(_, places)| places[cell])
+    }
+
+    /// How many of its factors vary within a session.
+    pub fn within(&self) -> usize {
+        self.factors.iter().filter(|factor| !factor.between).count()
+    }
+
+    pub fn has_groups(&self) -> bool {
+        self.within() < self.factors.len()
     }
 
     /// The cell that a seat is in when a round has these settings, if the seat has this role and the plan such a cell.
@@ -195,6 +237,11 @@ impl Role {
         });
         words.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Whether rows in the same span have the same value.
+fn is_steady(values: &[String], spans: &[usize]) -> bool {
+    BTreeSet::from_iter(spans.iter().zip(values)).len() == BTreeSet::from_iter(spans).len()
 }
 
 /// The different items, in the order in which they first appear.
@@ -256,7 +303,15 @@ fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
         let (levels, wordings) = distinct(labels.iter().cloned().zip(wordings)).into_iter().unzip();
         let settings = rest.iter().map(|column| column.0.name()).collect();
         factors.push((
-            Factor { name: CONDITION.into(), settings, unit: "", levels, wordings, numbers: None },
+            Factor {
+                name: CONDITION.into(),
+                settings,
+                unit: "",
+                levels,
+                wordings,
+                numbers: None,
+                between: false,
+            },
             labels,
         ));
     }
@@ -279,14 +334,19 @@ fn label(columns: &[&Column], at: usize) -> (String, String) {
 fn view(factors: &[Factor]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..factors.len()).collect();
     order.sort_by_key(|&index| {
-        let Factor { levels, numbers, .. } = &factors[index];
+        let Factor { levels, numbers, between, .. } = &factors[index];
         let needs_the_axis = numbers.is_none() && levels.len() > MOST_LINES;
         let latency = numbers.is_some() && factors[index].is("latency_ms");
-        std::cmp::Reverse((needs_the_axis, latency, numbers.is_some(), levels.len()))
+        let line = numbers.is_some() && levels.len() > 2;
+        std::cmp::Reverse((needs_the_axis, !between || line, latency, numbers.is_some(), levels.len()))
     });
     if let Some(rest) = order.get_mut(1..) {
         rest.sort_by_key(|&index| {
-            (factors[index].levels.len() > MOST_LINES, !factors[index].is("prediction"))
+            (
+                factors[index].levels.len() > MOST_LINES,
+                !factors[index].between,
+                !factors[index].is("prediction"),
+            )
         });
     }
     order
@@ -303,7 +363,10 @@ mod tests {
             Settings::from_pairs(&pairs.map(|(key, value)| (key.into(), value.into())).collect::<Vec<_>>())
                 .unwrap()
         };
-        Role::all(&rounds.iter().map(|round| round.split('|').map(seat).collect()).collect::<Vec<_>>())
+        Role::all(
+            &rounds.iter().map(|round| round.split('|').map(seat).collect()).collect::<Vec<_>>(),
+            &Arrangement::default(),
+        )
     }
 
     fn cross(first: &[&str], second: &[&str]) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use snapback_shared::document::{Problem, unknown};
 use snapback_shared::text;
 
-use crate::record::{AttemptRecord, Gathered, Reader};
+use crate::record::{AttemptRecord, Gathered, Reader, comparable_id};
 
 const HEADINGS: [&str; 4] = ["session", "round", "participant", "reason"];
 /// Headings that may well be meant to narrow a line, and so must not be passed over.
@@ -228,7 +228,7 @@ impl Exclusion {
     }
 
     fn names(&self, id: &str) -> bool {
-        self.participant.as_ref().is_some_and(|own| own.to_lowercase() == id.to_lowercase())
+        self.participant.as_ref().is_some_and(|own| comparable_id(own) == comparable_id(id))
     }
 
     /// Why it applies to nothing in this session, if so.

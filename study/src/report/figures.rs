@@ -10,6 +10,7 @@ use super::metric::{ACTIONS, Metric, Source};
 use super::table::counted;
 use super::words;
 use crate::measures::{Key, Topic};
+use crate::plan::Span;
 use crate::stats::{Estimate, Line};
 
 /// One metric against another.
@@ -42,7 +43,7 @@ pub const TRADE_OFFS: &[TradeOff] = &[
 
 /// Whether it is from a question with this in its id, which is how a plan asks for a figure of ratings.
 fn asks_about(metric: &Metric, word: &str) -> bool {
-    metric.topic == Topic::Ratings && metric.key.contains(word)
+    metric.topic == Topic::Ratings && metric.span == Span::Round && metric.key.contains(word)
 }
 
 /// A chart's panels and series, with each series made from its levels of the factors behind them.

@@ -1,9 +1,8 @@
 //! What a metric's figure shows, as one plain sentence.
 
-use super::analysis;
 use super::design::{CONDITION, Factor};
 use super::grid::Grid;
-use super::table::{chance, counted, rounded};
+use super::table::{counted, p_value, rounded};
 use super::words::{self, joined, with_unit};
 use crate::stats::{self, Effect};
 
@@ -23,9 +22,9 @@ pub fn sentence(grid: &Grid) -> String {
     if let Some(value) = grid.constant() {
         return format!("It was {} throughout.", amount(grid, value));
     }
-    let effects = analysis::effects(grid);
-    let compared = line_by_line(grid, &effects).or_else(|| factor_by_factor(grid, &effects));
-    let Some(words) = compared.filter(|_| !grid.full_rows().is_empty()) else {
+    let effects = grid.effects();
+    let compared = line_by_line(grid, effects).or_else(|| factor_by_factor(grid, effects));
+    let Some(words) = compared.filter(|_| grid.full_count() > 0) else {
         return cell_by_cell(grid).unwrap_or_default();
     };
     match (grid.complete_count(), grid.sessions.len()) {
@@ -62,7 +61,7 @@ fn cell_by_cell(grid: &Grid) -> Option<String> {
 fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
     let [axis, lines] = grid.role.view[..] else { return None };
     let (along, by) = (&grid.role.factors[axis], &grid.role.factors[lines]);
-    let test = effects.iter().find(|effect| effect.factors.len() == 2)?.test.ok()?;
+    let test = effects.iter().find(|effect| effect.factors == [0, 1])?.test.ok()?;
     if test.p_gg >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
         return None;
     }
@@ -108,11 +107,6 @@ fn level_name(factor: &Factor, level: usize) -> String {
 
 fn amount(grid: &Grid, value: f64) -> String {
     with_unit(&rounded(value), grid.metric.unit)
-}
-
-fn p_value(p: f64) -> String {
-    format!("p\u{a0}{}", if p < 0.001 { chance(p) } else { format!("= {}", chance(p)) })
-        .replace(' ', "\u{a0}")
 }
 
 fn main_effect(grid: &Grid, index: usize, effect: &Effect) -> Option<String> {
@@ -162,6 +156,6 @@ fn pattern(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> 
 
 fn interaction(grid: &Grid, effect: &Effect) -> Option<String> {
     let test = effect.test.ok().filter(|test| test.p_gg < ALPHA && effect.factors.len() > 1)?;
-    let names = joined(effect.factors.iter().map(|&factor| words::name(&grid.role.factors[factor].name)));
+    let names = joined(effect.factors.iter().map(|&factor| words::name(grid.factor_name(factor))));
     Some(format!("the effects of {names} depended on each other ({})", p_value(test.p_gg)))
 }

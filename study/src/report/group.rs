@@ -8,12 +8,14 @@ use snapback_shared::sim::mode::Mode;
 
 use super::delivery::Delivery;
 use super::design::{Role, distinct};
-use super::grid::Grid;
+use super::grid::{Grid, Row};
 use super::metric::{Metric, Played, Ratio, Source};
+use super::reliability::Reliability;
 use super::variant::{Variant, VariantKey, comparable};
-use crate::measures::{self, Rank, Topic};
-use crate::plan::{Design, Disclosure};
-use crate::record::{AttemptRecord, Error, Person, Reader, Survey};
+use crate::measures::{self, Rank};
+use crate::plan::{Design, Disclosure, Span};
+use crate::record::{AttemptRecord, Error, Person, Reader, Survey, comparable_id};
+use crate::stats;
 
 /// What rounds must share of their plans to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,14 +30,16 @@ pub enum Basis {
 pub struct Key {
     basis: Basis,
     pub kind: PlayerKind,
+    /// Whether the answers are made up.
+    pub mock: bool,
     /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
     company: Option<(usize, bool)>,
 }
 
 impl Key {
-    pub fn new(basis: Basis, kinds: &[PlayerKind], seat: usize, pool: bool) -> Self {
+    pub fn new(basis: Basis, kinds: &[PlayerKind], seat: usize, pool: bool, mock: bool) -> Self {
         let mixed = kinds.iter().any(|&kind| kind != kinds[seat]);
-        Self { basis, kind: kinds[seat], company: (!pool).then_some((kinds.len(), mixed)) }
+        Self { basis, kind: kinds[seat], mock, company: (!pool).then_some((kinds.len(), mixed)) }
     }
 }
 
@@ -59,9 +63,10 @@ pub struct Rating {
     pub value: f64,
 }
 
-/// A participant, with the answers that belong to no round.
+/// A participant, with the answers that belong to no round, and the subscales of those.
 pub struct Member {
     pub person: Person,
+    role: usize,
     pub answers: Vec<(Survey, String, String)>,
     /// Their ratings of clips.
     pub ratings: Vec<Rating>,
@@ -72,7 +77,9 @@ pub struct Member {
 pub struct Session {
     pub label: String,
     pub members: Vec<Member>,
-    /// The condition that was played at each position.
+    /// Its group of `[between]`, in words.
+    pub assigned: Option<String>,
+    /// The condition that was played at each position, by its number within that group.
     pub order: BTreeMap<u32, u32>,
     /// Each metric's sums, by role and cell.
     cells: BTreeMap<(usize, usize), Vec<Ratio>>,
@@ -106,6 +113,9 @@ pub struct Group {
     pub sessions: Vec<Session>,
     pub delivery: Delivery,
     pub variants: Vec<Variant>,
+    pub reliability: Reliability,
+    /// The covariate, as `q_ID`, if its tests are adjusted for one.
+    pub covariate: Option<String>,
 }
 
 impl Group {
@@ -115,7 +125,9 @@ impl Group {
         Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },
-            roles: Role::all(&design.conditions),
+            roles: Role::all(&design.conditions, &design.arrangement),
+            reliability: Reliability::default(),
+            covariate: None,
             metrics: Vec::new(),
             variants: Vec::new(),
             sessions: Vec::new(),
@@ -132,20 +144,17 @@ impl Group {
         let variant = Variant::new(key, reader)?;
         let modes =
             distinct(variant.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
-        let mut metrics = Metric::all(&variant.design.flow.after_round, &variant.content.weapons);
+        let mut metrics = Metric::all(&variant.design, &variant.content.weapons);
         metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
         metrics.retain(|metric| self.metrics.iter().all(|known| known.key != metric.key));
         if variant.design.varying().iter().any(|setting| setting.key == "updates") {
-            let at_stake = |metric: &&mut Metric| {
-                metric.topic == Topic::Traffic
-                    || metric.source == Source::Measure(measures::Key::others_error_px)
-            };
-            for metric in metrics.iter_mut().filter(at_stake) {
+            for metric in metrics.iter_mut().filter(|metric| metric.is_cost_or_error()) {
                 metric.rank = Rank::Main;
                 metric.headline = metric.source != Source::Measure(measures::Key::entity_updates);
             }
         }
         self.metrics.extend(metrics);
+        self.reliability.admit(&variant.design.flow);
         self.variants.push(variant);
         Ok(self.variants.len() - 1)
     }
@@ -181,20 +190,24 @@ impl Group {
         let rules = Mode::of(&round[seat], &variant.content).rules();
         let verdict = variant.intents.judge(&round, seat, turn.played.measures);
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
+        let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
+        self.reliability.add(&turn.played, first);
         let value = |metric: &Metric| {
-            if metric.needs.met_by(rules) { (metric.get)(&turn.played) } else { Ratio::default() }
+            let counts = metric.needs.met_by(rules) && (first || metric.span != Span::Session);
+            if counts { (metric.get)(&turn.played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
         let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
         let ratings = if rules.hero { Vec::new() } else { self.ratings(turn, place, &values) };
+        let of_a_group = (self.design.conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
         let session = self.session_of(turn);
-        session.order.insert(turn.attempt.round, condition);
+        session.order.insert(turn.attempt.round, (condition - 1) % of_a_group + 1);
         accumulate(session.cells.entry(place).or_default(), &values);
         accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
         match session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
             Some(member) => member.ratings.extend(ratings),
-            None => session.members.push(Member { ratings, ..Member::new(turn) }),
+            None => session.members.push(Member { ratings, ..Member::new(turn, place.0) }),
         }
         Ok(true)
     }
@@ -203,7 +216,9 @@ impl Group {
     fn session_of(&mut self, turn: &PlayerRound) -> &mut Session {
         if self.sessions.last().is_none_or(|session| session.label != turn.label) {
             self.provenance.add(turn.reader);
-            self.sessions.push(Session { label: turn.label.into(), ..Session::default() });
+            let Reader { design, header, .. } = turn.reader;
+            let assigned = design.arrangement.groups.get(design.group_of(&header.schedule)).cloned();
+            self.sessions.push(Session { label: turn.label.into(), assigned, ..Session::default() });
         }
         let last = self.sessions.len() - 1;
         &mut self.sessions[last]
@@ -243,7 +258,7 @@ impl Group {
     /// Who its players are, in a few words.
     pub fn who(&self) -> String {
         let (own, other) = if self.is_bots() { ("bots", "people") } else { ("people", "bots") };
-        match self.key.company {
+        let who = match self.key.company {
             None => format!("{own}, pooled"),
             Some((1, _)) if self.only_watches() => format!("{own} watching alone"),
             Some((1, _)) => format!("{own} playing alone"),
@@ -253,7 +268,8 @@ impl Group {
             }
             Some((seats, false)) => format!("{own} in groups of {seats}"),
             Some((seats, true)) => format!("{own} among {other}, in groups of {seats}"),
-        }
+        };
+        if self.key.mock { who + ", with made-up answers" } else { who }
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
@@ -264,7 +280,7 @@ impl Group {
     pub fn people(&self) -> impl Iterator<Item = &Member> {
         let mut seen = BTreeSet::new();
         self.members().filter(move |Member { person, .. }| {
-            !person.named || self.is_bots() || seen.insert(person.id.to_lowercase())
+            !person.named || self.is_bots() || seen.insert(comparable_id(&person.id))
         })
     }
 
@@ -282,14 +298,50 @@ impl Group {
         self.sessions.iter().filter(move |session| session.cells.keys().any(|place| place.0 == role))
     }
 
+    /// Whether a plan keeps the answers to any of these questions out of the report.
+    pub fn is_sensitive<'a>(&self, mut ids: impl Iterator<Item = &'a str>) -> bool {
+        ids.any(|id| self.provenance.guarded.get(id) == Some(&Disclosure::Sensitive))
+    }
+
+    /// Whether a metric is shown. Of what is asked once, nothing sensitive is.
+    pub fn shows(&self, metric: &Metric) -> bool {
+        metric.span != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
+    }
+
+    /// A session's value of the covariate: the mean of those who had a role.
+    pub fn covariate_of(&self, session: &Session, role: usize) -> Option<f64> {
+        let id = self.covariate.as_ref()?.strip_prefix("q_")?;
+        stats::mean(
+            session
+                .members
+                .iter()
+                .filter(|member| member.role == role)
+                .filter_map(|member| member.background(id)),
+        )
+    }
+
+    fn row<'a>(&self, session: &'a Session, role: usize, metric: usize) -> Row<'a> {
+        let (whole, span) = (&self.roles[role], self.metrics[metric].span);
+        let (own, mut last) = (whole.over(span), 0);
+        let mut sums = vec![Ratio::default(); own.cell_count()];
+        for (&(_, cell), values) in session.cells.range((role, 0)..(role + 1, 0)) {
+            last = whole.cell_over(span, cell);
+            sums[last].add(values.get(metric).copied().unwrap_or_default());
+        }
+        Row {
+            label: &session.label,
+            cells: sums.into_iter().map(Ratio::value).collect(),
+            group: own.choice(last).split_off(own.within()),
+            covariate: self.covariate_of(session, role),
+        }
+    }
+
     /// A role's grid of each metric that has any value.
     pub fn grids(&self, role: usize) -> Vec<Grid<'_>> {
-        let grids = self.metrics.iter().enumerate().filter_map(|(index, metric)| {
-            let sessions = self.sessions_in(role).map(|session| {
-                let value = |cell: usize| session.cells.get(&(role, cell))?.get(index)?.value();
-                (session.label.as_str(), (0..self.roles[role].cell_count()).map(value).collect())
-            });
-            Grid::new(&self.roles[role], metric, sessions.collect())
+        let shown = self.metrics.iter().enumerate().filter(|(_, metric)| self.shows(metric));
+        let grids = shown.filter_map(|(index, metric)| {
+            let rows = self.sessions_in(role).map(|session| self.row(session, role, index)).collect();
+            Grid::new(self.roles[role].over(metric.span), metric, rows, self.covariate.as_deref())
         });
         grids.collect()
     }
@@ -312,14 +364,35 @@ fn accumulate(sums: &mut Vec<Ratio>, values: &[Ratio]) {
 }
 
 impl Member {
-    fn new(turn: &PlayerRound) -> Self {
+    fn new(turn: &PlayerRound, role: usize) -> Self {
         let answers = turn.reader.answers.iter().map(|given| &given.answer);
         let own = answers.filter(|answer| {
             answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
         });
         let answers =
             own.filter_map(|answer| Some((answer.survey, answer.question.clone(), answer.value.clone()?)));
-        Self { person: turn.person.clone(), answers: answers.collect(), ratings: Vec::new() }
+        let scores =
+            turn.reader.design.flow.subscales().into_iter().filter(|it| it.is_asked_once()).filter_map(
+                |it| {
+                    let survey = if it.survey == Survey::Closing.name() {
+                        Survey::Closing
+                    } else {
+                        Survey::Background
+                    };
+                    Some((survey, it.name.clone(), it.mean(|id| turn.played.answer(id))?.to_string()))
+                },
+            );
+        Self {
+            person: turn.person.clone(),
+            role,
+            answers: answers.chain(scores).collect(),
+            ratings: Vec::new(),
+        }
+    }
+
+    /// Their answer to a numeric background question.
+    pub fn background(&self, id: &str) -> Option<f64> {
+        self.answers.iter().find(|answer| answer.0 == Survey::Background && answer.1 == id)?.2.parse().ok()
     }
 }
 

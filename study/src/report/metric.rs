@@ -1,12 +1,13 @@
 //! What the report analyses: every recorded measure as it is declared, the rates that follow from them, and every question.
 
 use snapback_shared::content::weapon::Weapon;
-use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::sim::Outcome;
 use snapback_shared::sim::interaction::Act;
 
+use super::answers;
 use super::design::distinct;
 use crate::measures::{Analysis, Key, Measure, Measures, Needs, Pooling, Rank, Topic};
+use crate::plan::{Design, Span};
 use crate::record::{ShotPhase, ShotResult, ShotRow};
 
 /// Where a metric comes from, for the figures that look for a particular one.
@@ -35,8 +36,14 @@ pub struct Played<'a> {
     pub measures: &'a Measures,
     pub outcome: Outcome,
     pub shots: &'a [ShotRow],
-    /// Question ids and the answers given.
+    /// Question ids and the answers given: after this round, and before and after all.
     pub answers: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Played<'a> {
+    pub fn answer(&self, id: &str) -> Option<&'a str> {
+        self.answers.iter().find(|answer| answer.0 == id).map(|answer| answer.1)
+    }
 }
 
 /// A sum and what it is divided by. Adding these up gives a mean of rounds, or a pooled rate such as hits over shots.
@@ -56,7 +63,7 @@ impl Ratio {
         amount.zip(seconds).map_or_else(Self::default, |(sum, seconds)| Self { sum, count: seconds / unit_s })
     }
 
-    fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
+    pub fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
         Self { sum: 100.0 * part.into(), count: whole.into() }
     }
 
@@ -87,13 +94,17 @@ pub struct Metric {
     pub headline: bool,
     /// The ends of its scale, if a figure should show them.
     pub scale: Option<(f64, f64)>,
+    /// What one value is about.
+    pub span: Span,
+    /// The ids of the questions that it comes from.
+    pub questions: Vec<String>,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
 }
 
 impl Metric {
     /// Every metric of a plan, in the page's order within each topic.
-    pub fn all(questions: &[Question], weapons: &[Weapon]) -> Vec<Self> {
-        let mut metrics: Vec<Self> = questions.iter().flat_map(answers).collect();
+    pub fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
+        let mut metrics = answers::metrics(design);
         let mut keys = Key::ALL.to_vec();
         keys.sort_by_key(|&key| {
             let Analysis { follows, .. } = key.analysis();
@@ -125,12 +136,20 @@ impl Metric {
         metrics
     }
 
-    /// Whether it is the answer on a scale.
+    /// Whether it is the answer on a scale, about one round.
     pub fn is_rating(&self) -> bool {
-        self.topic == Topic::Ratings && self.rank == Rank::Main && self.scale.is_some()
+        self.topic == Topic::Ratings
+            && self.rank == Rank::Main
+            && self.scale.is_some()
+            && self.span == Span::Round
     }
 
-    fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
+    /// Whether it is what update policies trade: traffic, or the error in others' positions.
+    pub fn is_cost_or_error(&self) -> bool {
+        self.topic == Topic::Traffic || self.source == Source::Measure(Key::others_error_px)
+    }
+
+    pub fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
         let (key, title, axis, help) = (key.into(), title.into(), axis.into(), String::new());
         Self {
             key,
@@ -144,11 +163,13 @@ impl Metric {
             rank: Rank::Plain,
             headline: false,
             scale: None,
+            span: Span::Round,
+            questions: Vec::new(),
             get: Box::new(get),
         }
     }
 
-    fn shown(self, topic: Topic, rank: Rank, help: &str) -> Self {
+    pub fn shown(self, topic: Topic, rank: Rank, help: &str) -> Self {
         Self { topic, rank, help: help.into(), ..self }
     }
 }
@@ -252,56 +273,4 @@ fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric
     let (source, needs) = (Source::Acceptance(act), Needs::Actions);
     let shown = rate.shown(Topic::Interactions, Rank::Main, help);
     Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, headline: true, ..shown }
-}
-
-/// A rating or a number as it is; for choices, the share of answers that have each one.
-fn answers(question: &Question) -> Vec<Metric> {
-    let key = format!("q_{}", question.id);
-    let from_answer = |key: &str, title: &str, axis: &str, read: Box<dyn Fn(&str) -> Ratio>| {
-        let id = question.id.clone();
-        let metric = Metric::new(key, title, axis, move |played| {
-            played
-                .answers
-                .iter()
-                .find(|answer| answer.0 == id)
-                .map_or_else(Ratio::default, |answer| read(answer.1))
-        });
-        Metric {
-            headline: true, ..metric.shown(Topic::Ratings, Rank::Main, &format!("“{}”", question.text))
-        }
-    };
-    let name = question.id.replace('_', " ");
-    let number = || Box::new(|answer: &str| Ratio::of(answer.parse().ok()));
-    match &question.form {
-        Form::Scale { min, labels } => {
-            let ends = (f64::from(*min), f64::from(*min) + labels.len() as f64 - 1.0);
-            let axis = format!("Rating ({} to {})", ends.0, ends.1);
-            let mut metric = from_answer(&key, &format!("Rating of {name}"), &axis, number());
-            if let [low, .., high] = &labels[..]
-                && !low.is_empty()
-                && !high.is_empty()
-            {
-                metric.help += &format!(" {} is “{low}” and {} is “{high}”.", ends.0, ends.1);
-            }
-            vec![Metric { scale: Some(ends), ..metric }]
-        }
-        Form::Number { .. } => vec![from_answer(&key, &format!("Answer: {name}"), "Answer", number())],
-        Form::Single(choices) | Form::Multiple(choices) => {
-            let shares = choices.iter().enumerate().map(|(index, choice)| {
-                let (form, wanted) = (question.form.clone(), choice.clone());
-                let read = Box::new(move |answer: &str| Ratio::percent(chose(&form, answer, &wanted), 1));
-                let (key, title) = (format!("{key}_choice_{}_pct", index + 1), format!("{name}: {choice}"));
-                let share = from_answer(&key, &title, "Share of answers (%)", read);
-                Metric { rank: Rank::Plain, headline: false, scale: Some((0.0, 100.0)), unit: "%", ..share }
-            });
-            shares.collect()
-        }
-        Form::Text => Vec::new(),
-    }
-}
-
-/// Whether a recorded answer has this choice.
-pub fn chose(form: &Form, answer: &str, choice: &str) -> bool {
-    answer == choice
-        || matches!(form, Form::Multiple(_)) && format!("; {answer}; ").contains(&format!("; {choice}; "))
 }

@@ -5,7 +5,9 @@
 
 mod advantage;
 mod analysis;
+mod answers;
 mod chart;
+mod contrasts;
 mod delivery;
 mod design;
 mod exclusions;
@@ -21,6 +23,7 @@ pub mod pilot;
 mod policies;
 mod practice;
 mod raters;
+mod reliability;
 mod study;
 mod table;
 mod variant;
@@ -47,6 +50,8 @@ pub struct FurtherOptions {
     pub merge: bool,
     /// Analyses pilot sessions too.
     pub pilots: bool,
+    /// The id of a numeric background question, or of a subscale of those, to adjust for.
+    pub covariate: Option<String>,
 }
 
 /// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is

@@ -29,6 +29,8 @@ pub struct Scope {
     pub stamp: Option<String>,
     /// Columns and values that lead each row of a CSV file.
     pub tags: Vec<(&'static str, String)>,
+    /// Whether the answers are made up, which every table then says.
+    pub mock: bool,
 }
 
 /// A CSV file's columns, and its rows as far as each has cells.
@@ -92,11 +94,13 @@ impl Output {
         let sheet = self.sheets.entry(path).or_default();
         let tags = if table.name == ANOVA { &[] } else { &self.scope.tags[..] };
         let names = tags.iter().map(|tag| tag.0).chain(table.columns.iter().map(|column| column.0));
+        let names = names.chain(self.scope.mock.then_some("mock_answers"));
         let places: Vec<Option<usize>> =
             names.map(|name| (!name.is_empty()).then(|| sheet.column(name))).collect();
         for row in &table.rows {
             let mut cells = vec![String::new(); sheet.header.len()];
             let values = tags.iter().map(|tag| tag.1.clone()).chain(row.iter().map(|value| value.exact()));
+            let values = values.chain(["true".into()]);
             for (place, value) in
                 places.iter().zip(values).filter_map(|(place, value)| Some(((*place)?, value)))
             {
@@ -110,7 +114,12 @@ impl Output {
     /// Adds a table's rows to its file, and returns the table for the page, unless it is empty.
     pub fn table(&mut self, heading: &str, table: &Table) -> Markup {
         let link = self.file(table);
-        html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (link) } (table.html()) } }
+        html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (link) (self.mark()) } (table.html()) } }
+    }
+
+    /// What a table's caption ends with.
+    pub fn mark(&self) -> Markup {
+        html! { @if self.scope.mock { " " mark { "MADE-UP ANSWERS" } } }
     }
 
     /// Links to every table. With the figures' own links, the page then names each of its files.

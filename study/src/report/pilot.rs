@@ -8,16 +8,20 @@ use super::design::distinct;
 use super::grid::Grid;
 use super::study::Study;
 use super::words::joined;
-use super::{FurtherOptions, Options, analysis};
+use super::{FurtherOptions, Options, contrasts};
 use crate::record::Error;
-use crate::stats::{self, EffectSize};
+use crate::stats::EffectSize;
 
-/// One of the report's paired contrasts.
+/// One of the report's contrasts.
 pub struct Contrast {
     /// Which levels it compares, and where.
     pub name: String,
     /// The complete sessions that it rests on.
     pub sessions: usize,
+    /// Whether it is between groups of sessions.
+    pub between: bool,
+    /// A study's sessions, over those in one of the samples that it compares.
+    pub samples: u32,
     /// Its size.
     pub size: EffectSize,
 }
@@ -28,20 +32,26 @@ pub struct Sample {
     pub name: String,
     /// Whether they are bots.
     pub bots: bool,
+    /// Whether their answers are made up.
+    pub mock: bool,
     /// At least one.
     pub contrasts: Vec<Contrast>,
 }
 
 fn contrasts(grid: &Grid) -> Vec<Contrast> {
-    let comparisons = analysis::families(grid.role).into_iter().flat_map(|(_, comparisons)| comparisons);
+    let comparisons = contrasts::families(grid.role).into_iter().flat_map(|(_, comparisons)| comparisons);
     let sized = comparisons.filter_map(|comparison| {
-        let estimate = comparison.estimate(grid)?;
+        let (found, between) = (comparison.contrast(grid), grid.role.factors[comparison.factor].between);
+        let factors =
+            comparison.at.iter().map(|at| at.0).chain([comparison.factor]).map(|it| &grid.role.factors[it]);
+        let samples =
+            factors.filter(|factor| factor.between).map(|factor| factor.levels.len() as u32).product();
         let level = |level| grid.role.describe(&[(comparison.factor, level)]);
         let mut name = format!("{} against {}", level(comparison.level), level(comparison.baseline));
         if !comparison.at.is_empty() {
             name += &format!(", at {}", grid.role.describe(&comparison.at));
         }
-        Some(Contrast { name, sessions: estimate.n, size: stats::effect_size(&estimate.test().ok()?) })
+        Some(Contrast { name, sessions: found.n, between, samples, size: found.size? })
     });
     sized.collect()
 }
@@ -61,7 +71,12 @@ pub fn effects(folders: &[PathBuf], measure: &str) -> Result<Vec<Sample>, Error>
             }
             let found = grids.iter().find(|grid| grid.metric.key == measure).map(contrasts);
             let found = found.filter(|contrasts| !contrasts.is_empty());
-            samples.extend(found.map(|contrasts| Sample { name, bots: group.is_bots(), contrasts }));
+            samples.extend(found.map(|contrasts| Sample {
+                name,
+                bots: group.is_bots(),
+                mock: group.key.mock,
+                contrasts,
+            }));
         }
     }
     if !known.is_empty() && !known.contains(&measure) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use snapback_shared::document::Problem;
+use snapback_shared::document::{Problem, unknown};
 
 use super::design::distinct;
 use super::exclusions::{Exclusion, Exclusions};
@@ -11,7 +11,8 @@ use super::group::{Basis, Group, Key, PlayerRound};
 use super::metric::Played;
 use super::variant::{comparable, digest_of_factors};
 use super::{FurtherOptions, Options};
-use crate::record::{AttemptRecord, Error, Person, Reader, Survey, gather, repeated_ids};
+use crate::plan::ends;
+use crate::record::{AttemptRecord, Error, Person, Reader, Survey, comparable_id, gather, repeated_ids};
 
 /// A session, a round or a seat's round that does not count in full.
 pub struct Omission {
@@ -20,8 +21,10 @@ pub struct Omission {
     pub place: Option<(u32, u32)>,
     /// The groups in which it would have counted.
     pub groups: Vec<Key>,
-    /// An `excluded_why` of the export, `excluded`, `withdrawn`, `unplanned` or `incomplete`.
+    /// An `excluded_why` of the export, `excluded`, `inattentive`, `withdrawn`, `unplanned` or `incomplete`.
     pub why: &'static str,
+    /// The participant whom `detail` is about.
+    pub who: Option<String>,
     pub detail: String,
     /// All that went with it, for the same reason.
     pub extent: Extent,
@@ -43,7 +46,7 @@ impl Extent {
         match (&line.participant, line.round) {
             (None, None) => Self::Session,
             (None, Some(_)) => Self::Round,
-            (Some(id), None) => Self::Participant(id.to_lowercase()),
+            (Some(id), None) => Self::Participant(comparable_id(id)),
             (Some(_), Some(_)) => Self::Seat,
         }
     }
@@ -60,6 +63,8 @@ pub struct Study {
     pub repeated_ids: Vec<String>,
     pub pooled: bool,
     pub merged: bool,
+    /// The covariate that was asked for, as `q_ID`.
+    pub covariate: Option<String>,
 }
 
 fn refused(problem: Problem) -> Error {
@@ -88,6 +93,7 @@ impl Study {
                 design: design.fingerprint(),
                 factors: further.merge.then(|| digest_of_factors(&design)),
                 pooled: options.pool,
+                mock: reader.has_mock_answers(),
             };
             let counted = study.select(&source, &exclusions);
             study.assign(&source, &counted)?;
@@ -95,7 +101,43 @@ impl Study {
         exclusions.refuse_unmatched(&matched).map_err(refused)?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
+        further.covariate.iter().try_for_each(|id| study.adjust_for(id))?;
         Ok(study)
+    }
+
+    /// Whether it has groups, and all are so.
+    pub fn all(&self, holds: impl Fn(&Group) -> bool) -> bool {
+        !self.groups.is_empty() && self.groups.iter().all(holds)
+    }
+
+    /// Gives a covariate to each group whose sessions differ in it.
+    fn adjust_for(&mut self, id: &str) -> Result<(), Error> {
+        let mut known = BTreeSet::new();
+        for flow in self.groups.iter().flat_map(|group| &group.variants).map(|variant| &variant.design.flow) {
+            known
+                .extend(flow.background.iter().filter(|it| ends(&it.form).is_some()).map(|it| it.id.clone()));
+            known.extend(
+                flow.subscales().into_iter().filter(|it| it.survey == "background").map(|it| it.name),
+            );
+        }
+        let id = id.strip_prefix("q_").filter(|_| !known.contains(id)).unwrap_or(id);
+        if !known.contains(id) {
+            let cause = unknown("numeric background question", id, known.iter().map(|id| &**id));
+            return Err(Error::Refused(format!("--covariate names an {cause}")));
+        }
+        self.covariate = Some(format!("q_{id}"));
+        for group in &mut self.groups {
+            group.covariate = self.covariate.clone();
+            let varies = |role: usize| {
+                distinct(group.sessions_in(role).filter_map(|session| group.covariate_of(session, role)))
+                    .len()
+                    > 1
+            };
+            if !group.roles_played().into_iter().all(varies) {
+                group.covariate = None;
+            }
+        }
+        Ok(())
     }
 
     /// The attempts that count, each with the seats that do. It lists the others.
@@ -105,9 +147,12 @@ impl Study {
         exclusions: &Exclusions,
     ) -> Vec<(&'a AttemptRecord, Vec<usize>)> {
         let Source { label, reader, .. } = *session;
-        let mut omit = |place, groups, why, detail, extent| {
-            self.omissions.push(Omission { session: label.into(), place, groups, why, detail, extent });
+        let mut omit = |place, groups, why, (who, detail): (Option<&String>, String), extent| {
+            let (session, who) = (label.into(), who.cloned());
+            self.omissions.push(Omission { session, place, groups, why, who, detail, extent });
         };
+        let ids = reader.participants.iter().map(|participant| &participant.person.id);
+        let checks: BTreeMap<_, _> = ids.map(|id| (id, reader.attention_checks(id))).collect();
         let mut counted = Vec::new();
         for attempt in &reader.attempts {
             let (place, keys) = (Some((attempt.round, attempt.attempt)), session.keys(attempt));
@@ -119,7 +164,7 @@ impl Study {
                     listed.map_or(Extent::Round, Extent::of)
                 };
                 let reason = listed.map(|line| line.reason.clone()).unwrap_or_default();
-                omit(place, distinct(keys), why, reason, extent);
+                omit(place, distinct(keys), why, (None, reason), extent);
                 continue;
             }
             let mut seats = Vec::new();
@@ -127,9 +172,15 @@ impl Study {
                 let (id, groups) = (&record.participant, vec![keys[seat]]);
                 if record.withdrawn {
                     let who = Extent::Participant(format!("{label} {id}"));
-                    omit(place, groups, "withdrawn", format!("seat {}", seat + 1), who);
+                    omit(place, groups, "withdrawn", (None, format!("seat {}", seat + 1)), who);
                 } else if let Some(line) = exclusions.of_seat(reader, attempt.round, id) {
-                    omit(place, groups, "excluded", format!("{id}: {}", line.reason), Extent::of(line));
+                    omit(place, groups, "excluded", (Some(id), line.reason.clone()), Extent::of(line));
+                } else if let Some((given, failed)) =
+                    checks.get(id).filter(|it| reader.design.flow.excludes(it.1))
+                {
+                    let (detail, who) =
+                        (format!("failed {failed} of {given} attention checks"), format!("{label} {id}"));
+                    omit(place, groups, "inattentive", (Some(id), detail), Extent::Participant(who));
                 } else {
                     seats.push(seat);
                 }
@@ -145,7 +196,7 @@ impl Study {
                 Some(line) => ("excluded", line.reason.clone()),
                 None => ("incomplete", format!("{played} of {planned} rounds were played to their end")),
             };
-            omit(None, keys, why, detail, Extent::Session);
+            omit(None, keys, why, (None, detail), Extent::Session);
         }
         counted
     }
@@ -162,7 +213,8 @@ impl Study {
             for &seat in seats {
                 let record = &attempt.seats[seat];
                 let answers = reader.answers.iter().map(|given| &given.answer).filter(|answer| {
-                    answer.survey == Survey::Round(attempt.id) && answer.participant == record.participant
+                    !matches!(answer.survey, Survey::Round(id) if id != attempt.id)
+                        && answer.participant == record.participant
                 });
                 let played = Played {
                     measures: &record.measures,
@@ -183,6 +235,7 @@ impl Study {
                         place: Some((attempt.round, attempt.attempt)),
                         groups: vec![keys[seat]],
                         why: "unplanned",
+                        who: None,
                         detail: format!("seat {}", seat + 1),
                         extent: Extent::Seat,
                     });
@@ -202,6 +255,7 @@ struct Source<'a> {
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
     pooled: bool,
+    mock: bool,
 }
 
 impl Source<'_> {
@@ -221,6 +275,6 @@ impl Source<'_> {
             Some(factors) => Basis::Factors(factors),
             None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
         };
-        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.pooled)).collect()
+        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.pooled, self.mock)).collect()
     }
 }

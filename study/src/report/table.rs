@@ -145,6 +145,11 @@ pub fn chance(p: f64) -> String {
     if p < 0.001 { "< .001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }
 }
 
+/// The same in a sentence, with its letter, and on one line.
+pub fn p_value(p: f64) -> String {
+    format!("p {}{}", if p < 0.001 { "" } else { "= " }, chance(p)).replace(' ', "\u{a0}")
+}
+
 /// A count with its noun, which takes an s for any count but one.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,6 +1,8 @@
-//! Repeated-measures ANOVA. Each effect is tested on the sessions' scores on its own orthonormal contrasts, which
-//! gives its sums of squares and its Greenhouse-Geisser epsilon together, for any number of factors.
+//! Repeated-measures and mixed ANOVA. Each effect is tested on the sessions' scores on its own orthonormal contrasts,
+//! which gives its sums of squares and its Greenhouse-Geisser epsilon together, for any number of factors. Groups and a
+//! covariate are a linear model of those scores, with sums of squares of type III.
 
+use super::linear::{centred, dot, orthonormal, residual};
 use super::{ROUNDING, Undefined, f_tail, magnitude};
 
 /// Interactions of more factors are not tested. Each effect has its own error term, so no other test changes.
@@ -37,18 +39,80 @@ pub struct FTest {
 /// Tests every effect, main effects first. `levels` counts each factor's levels. Each of `sessions` has a value
 /// for every cell, with the last factor changing fastest.
 pub fn anova(levels: &[usize], sessions: &[Vec<f64>]) -> Vec<Effect> {
-    let mut effects: Vec<Vec<usize>> = vec![Vec::new()];
-    for factor in 0..levels.len() {
-        let smaller = effects.iter().filter(|effect| effect.len() < MOST_FACTORS);
-        effects.extend(smaller.map(|effect| [effect, &[factor][..]].concat()).collect::<Vec<_>>());
+    mixed_anova(levels, sessions, &Between::default())
+}
+
+/// What differs between sessions.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default)]
+pub struct Between {
+    /// Each factor's number of levels, and each session's level of it.
+    pub factors: Vec<(usize, Vec<usize>)>,
+    /// Each session's value. Other effects are tested at its mean.
+    pub covariate: Option<Vec<f64>>,
+}
+
+/// Each choice of up to `most` of `count` factors, the empty one first.
+fn subsets(count: usize, most: usize) -> Vec<Vec<usize>> {
+    let mut subsets: Vec<Vec<usize>> = vec![Vec::new()];
+    for factor in 0..count {
+        let smaller = subsets.iter().filter(|subset| subset.len() < most);
+        subsets.extend(smaller.map(|subset| [subset, &[factor][..]].concat()).collect::<Vec<_>>());
     }
-    effects.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    let scale = magnitude(sessions.iter().flatten());
-    let tested = effects.into_iter().skip(1).map(|factors| {
-        let scores: Vec<_> = sessions.iter().map(|cells| scores(cells, levels, &factors)).collect();
-        Effect { test: test(scores, scale), factors }
-    });
-    tested.collect()
+    subsets
+}
+
+/// A term of the model: its factors, where the covariate counts as one after the last, and its columns.
+type Term = (Vec<usize>, Vec<Vec<f64>>);
+
+impl Between {
+    /// Each factor's columns sum to zero over its levels, so that every group weighs the same, whatever its size.
+    fn terms(&self, sessions: usize) -> Vec<Term> {
+        let columns = |factors: &[usize]| {
+            factors.iter().fold(vec![vec![1.0; sessions]], |columns: Vec<Vec<f64>>, &factor| {
+                let (count, levels) = &self.factors[factor];
+                let times = |(column, level): (&Vec<f64>, usize)| {
+                    let code = |own: usize| f64::from(own == level) - f64::from(own == 0);
+                    column.iter().zip(levels).map(|(value, &own)| value * code(own)).collect()
+                };
+                columns
+                    .iter()
+                    .flat_map(|column| (1..*count).map(move |level| (column, level)))
+                    .map(times)
+                    .collect()
+            })
+        };
+        let factorial = subsets(self.factors.len(), usize::MAX)
+            .into_iter()
+            .map(|factors| (factors.clone(), columns(&factors)));
+        let covariate = self.covariate.iter().map(|values| (vec![self.factors.len()], vec![centred(values)]));
+        factorial.chain(covariate).collect()
+    }
+}
+
+/// As [`anova`], with groups of any sizes. In an effect, the factors between sessions are numbered after those within,
+/// and the covariate after them.
+#[doc(hidden)]
+pub fn mixed_anova(levels: &[usize], sessions: &[Vec<f64>], between: &Between) -> Vec<Effect> {
+    let (terms, scale) = (between.terms(sessions.len()), magnitude(sessions.iter().flatten()));
+    let mut effects = Vec::new();
+    for (factors, own) in terms.iter().filter(|term| term.0.len() <= MOST_FACTORS) {
+        let others = terms.iter().filter(|other| other.0 != *factors).flat_map(|other| &other.1);
+        let model = orthonormal(others.chain(own)).filter(|model| model.len() < sessions.len());
+        for within in subsets(levels.len(), MOST_FACTORS - factors.len()) {
+            let scores: Vec<_> = sessions.iter().map(|cells| scores(cells, levels, &within)).collect();
+            let test = model
+                .as_ref()
+                .ok_or(Undefined::TooFew)
+                .and_then(|model| test(&scores, model, own.len(), scale));
+            let factors =
+                within.into_iter().chain(factors.iter().map(|factor| factor + levels.len())).collect();
+            effects.push(Effect { factors, test });
+        }
+    }
+    effects.sort_by(|a, b| (a.factors.len(), &a.factors).cmp(&(b.factors.len(), &b.factors)));
+    // The first is the grand mean.
+    effects.split_off(1)
 }
 
 /// One session's scores: normalised Helmert contrasts along the effect's factors, and sums along the others.
@@ -69,22 +133,21 @@ fn scores(cells: &[f64], levels: &[usize], effect: &[usize]) -> Vec<f64> {
     values
 }
 
-fn test(mut scores: Vec<Vec<f64>>, scale: f64) -> Result<FTest, Undefined> {
-    let [first, _, ..] = &scores[..] else { return Err(Undefined::TooFew) };
-    let (n, width) = (scores.len() as f64, first.len());
-    let means: Vec<f64> = (0..width).map(|i| scores.iter().map(|row| row[i]).sum::<f64>() / n).collect();
-    for row in &mut scores {
-        row.iter_mut().zip(&means).for_each(|(score, mean)| *score -= mean);
-    }
-    let product = |i: usize, j: usize| scores.iter().map(|row| row[i] * row[j]).sum::<f64>();
-    let effect = n * means.iter().map(|mean| mean * mean).sum::<f64>();
+/// Tests what the last `columns` of an orthonormal model add to its others.
+fn test(scores: &[Vec<f64>], model: &[Vec<f64>], columns: usize, scale: f64) -> Result<FTest, Undefined> {
+    let width = scores[0].len();
+    let scores: Vec<Vec<f64>> = (0..width).map(|i| scores.iter().map(|row| row[i]).collect()).collect();
+    let errors: Vec<Vec<f64>> = scores.iter().map(|score| residual(score, model)).collect();
+    let product = |i: usize, j: usize| dot(&errors[i], &errors[j]);
+    let tested = model[model.len() - columns..].iter();
+    let effect: f64 = tested.flat_map(|unit| scores.iter().map(move |score| dot(score, unit).powi(2))).sum();
     let error: f64 = (0..width).map(|i| product(i, i)).sum();
-    let (df1, df2) = (width as f64, width as f64 * (n - 1.0));
-    if width == 0 || (error / df2).sqrt() <= ROUNDING * scale {
+    let (df1, df2) = ((width * columns) as f64, (width * (model[0].len() - model.len())) as f64);
+    if df1 == 0.0 || (error / df2).sqrt() <= ROUNDING * scale {
         return Err(Undefined::NoVariance);
     }
     let squares: f64 = (0..width * width).map(|at| product(at / width, at % width).powi(2)).sum();
-    let epsilon = (error * error / (df1 * squares)).min(1.0);
+    let epsilon = (error * error / (width as f64 * squares)).min(1.0);
     let f = (effect / df1) / (error / df2);
     Ok(FTest {
         df1,

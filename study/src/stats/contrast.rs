@@ -14,7 +14,11 @@ pub struct EffectSize {
 
 /// The effect size of a paired test.
 pub fn effect_size(test: &TTest) -> EffectSize {
-    let root_n = (test.df + 1.0).sqrt();
+    standardised(test, (test.df + 1.0).sqrt())
+}
+
+/// The effect whose t is `root_n` times its size.
+pub(super) fn standardised(test: &TTest, root_n: f64) -> EffectSize {
     let at_t = NoncentralT::at(test.t, test.df);
     let bound = |chance: f64| {
         let reach = 4.0 * (1.0 + test.t * test.t / test.df).sqrt();

@@ -77,13 +77,21 @@ impl Estimate {
 
     /// Tests whether the mean is zero.
     pub fn test(&self) -> Result<TTest, Undefined> {
-        let se = self.se().ok_or(Undefined::TooFew)?;
+        TTest::of(self.mean, self.se().ok_or(Undefined::TooFew)?, (self.n - 1) as f64)
+    }
+}
+
+impl TTest {
+    pub(super) fn of(mean: f64, se: f64, df: f64) -> Result<Self, Undefined> {
         if se == 0.0 {
             return Err(Undefined::NoVariance);
         }
-        let (t, df) = (self.mean / se, (self.n - 1) as f64);
-        let reach = se * (df / inv_beta_reg(df / 2.0, 0.5, 0.05) - df).sqrt();
-        let interval = Interval { low: self.mean - reach, high: self.mean + reach };
-        Ok(TTest { t, df, p: f_tail(t * t, 1.0, df), interval })
+        let (t, reach) = (mean / se, se * (df / inv_beta_reg(df / 2.0, 0.5, 0.05) - df).sqrt());
+        Ok(Self {
+            t,
+            df,
+            p: f_tail(t * t, 1.0, df),
+            interval: Interval { low: mean - reach, high: mean + reach },
+        })
     }
 }

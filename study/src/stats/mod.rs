@@ -1,12 +1,16 @@
-//! Statistics for designs in which every session plays every condition. One value, or one row, is one session.
+//! Statistics. One value, or one row, is one session.
 
 mod anova;
 mod contrast;
 mod crossing;
 mod estimate;
+#[doc(hidden)]
+pub mod groups;
+mod linear;
 mod noncentral_t;
 #[doc(hidden)]
 pub mod power;
+mod reliability;
 mod slope;
 
 pub use anova::{Effect, FTest, anova};
@@ -14,6 +18,11 @@ pub use contrast::{EffectSize, effect_size, holm};
 pub use crossing::{Crossing, RESAMPLES, crossing};
 pub use estimate::{Estimate, Interval, TTest, mean, quantile};
 pub use slope::{Line, Trend, trend};
+#[doc(hidden)]
+pub use {
+    anova::{Between, mixed_anova},
+    reliability::cronbachs_alpha,
+};
 
 /// A spread this small beside the values themselves is rounding error, and no variance.
 const ROUNDING: f64 = 1e-11;

@@ -94,4 +94,63 @@ for (type in c("paired", "two.sample")) {
   }))
 }
 
+# Groups are crossed factors x and y, and the covariate is z. Each session's
+# levels, from 0, and its covariate are a table of their own.
+emit_mixed <- function(name, levels, groups, sizes, covariate) {
+  people <- expand.grid(lapply(groups, gl, k = 1))
+  people <- people[rep(seq_along(sizes), sizes), , drop = FALSE]
+  terms <- paste(names(groups), collapse = "*")
+  z <- round(rnorm(sum(sizes), 30, 8) + as.integer(people$x), 1)
+  emit(paste(name, "sessions table"), t(cbind(data.matrix(people) - 1, z)))
+  table <- make_table(name, sum(sizes), 10 + 0.3 * seq_len(prod(levels)))
+  people$z <- z - mean(z)
+  factors <- setNames(lapply(levels, gl, k = 1), letters[seq_along(levels)])
+  model <- lm(
+    reformulate(c(terms, if (covariate) "z"), "table"), people,
+    contrasts = lapply(groups, function(count) "contr.sum")
+  )
+  fit <- suppressWarnings(summary(car::Anova(
+    model,
+    idata = expand.grid(rev(factors)),
+    idesign = reformulate(paste(names(factors), collapse = "*")),
+    type = 3
+  ), multivariate = FALSE))
+  for (effect in rownames(fit$univariate.tests)[-1]) {
+    row <- fit$univariate.tests[effect, ]
+    corrected <- c(1, row[6])
+    if (effect %in% rownames(fit$pval.adjustments)) {
+      corrected <- fit$pval.adjustments[effect, 1:2]
+    }
+    sorted <- paste(sort(strsplit(effect, ":")[[1]]), collapse = ":")
+    eta <- row[1] / (row[1] + row[3])
+    emit(paste(name, sorted), c(row[c(2, 4, 5, 6)], corrected, eta))
+  }
+}
+
+emit_mixed("equal", 3, c(x = 2), c(8, 8), FALSE)
+emit_mixed("unequal", c(4, 2), c(x = 3), c(5, 11, 8), FALSE)
+emit_mixed("covaried", 3, c(x = 2), c(9, 9), TRUE)
+emit_mixed("crossed", c(3, 2), c(x = 2, y = 3), c(3, 6, 4, 7, 2, 5), TRUE)
+
+# The first seven sessions are one group. The second column is a covariate.
+table <- make_table("groups", 19, c(5, 20))
+first <- seq_len(19) <= 7
+test <- t.test(table[first, 1], table[!first, 1])
+pooled <- t.test(table[first, 1], table[!first, 1], var.equal = TRUE)$statistic
+bounds <- vapply(c(0.975, 0.025), function(chance) {
+  gap <- function(ncp) pt(pooled, 17, ncp) - chance
+  suppressWarnings(uniroot(gap, c(-37, 37), tol = 1e-13)$root)
+}, numeric(1))
+emit("groups", c(
+  test$statistic, test$parameter, test$p.value, test$conf.int,
+  c(pooled, bounds) / sqrt(7 * 12 / 19)
+))
+fit <- lm(table[, 1] ~ table[, 2] + first)
+emit("groups adjusted", c(coef(summary(fit))[3, -2], confint(fit)[3, ]))
+
+# Alpha by Hoyt's analysis of variance, which shares no step with the formula.
+table <- make_table("alpha", 15, 1:5)
+squares <- anova(lm(c(table) ~ factor(row(table)) + factor(col(table))))[, 3]
+emit("alpha", 1 - squares[3] / squares[1])
+
 writeLines(lines, "expected.csv")

@@ -3,29 +3,26 @@
 use maud::{Markup, html};
 
 use super::{Section, omissions, setup, updates};
-use crate::measures::{Key, Topic};
-use crate::report::design::CONDITION;
+use crate::measures::Topic;
+use crate::report::design::{CONDITION, distinct};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
-use crate::report::metric::Source;
 use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::table::counted;
+use crate::report::words::joined;
 use crate::report::{figures, finding, practice};
 
 /// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
 fn chosen<'a>(grids: &'a [Grid]) -> Vec<&'a Grid<'a>> {
     let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
-    let filled = |grid: &&Grid| grid.sessions.iter().flat_map(|(_, cells)| cells).flatten().count();
+    let filled = |grid: &&Grid| grid.values().count();
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
     let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
-    // These two are headlines only where update policies are compared, and are then what the study is about.
-    let cost_or_error = |grid: &Grid| {
-        grid.metric.topic == Topic::Traffic || grid.metric.source == Source::Measure(Key::others_error_px)
-    };
+    // Cost and error are headlines only where update policies are compared, and are then what the study is about.
     chosen.sort_by_key(|grid| {
-        (grid.metric.topic != Topic::Ratings, !cost_or_error(grid), grid.metric.topic as u8)
+        (grid.metric.topic != Topic::Ratings, !grid.metric.is_cost_or_error(), grid.metric.topic as u8)
     });
     chosen
 }
@@ -52,6 +49,21 @@ pub fn headlines(group: &Group, role: usize, grids: &[Grid], output: &mut Output
     }
 }
 
+fn adjustment(group: &Group, covariate: &str) -> Markup {
+    let lacks = |role: usize| {
+        group.sessions_in(role).filter(move |session| group.covariate_of(session, role).is_none())
+    };
+    let lacking = distinct(group.roles_played().into_iter().flat_map(lacks).map(|session| &session.label));
+    html! {
+        @if group.covariate.is_none() {
+            p.warning { "Nothing here is adjusted for " code { (covariate) } ": that takes two sessions that differ in it." }
+        } @else {
+            p { "Each p is adjusted for " code { (covariate) } "; the means are not." }
+            @if !lacking.is_empty() { p.warning { "These sessions have no value of it, and are in no test: " (joined(lacking)) "." } }
+        }
+    }
+}
+
 pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
     let (rounds, flagged) = group.delivery.counts();
     let left_out = omissions::sentences(study, group, false);
@@ -62,6 +74,7 @@ pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
             "A mean is over the factors that its sentence does not name. No p is corrected for the number of "
             "measures, and “may be chance” does not show that there is no effect."
         }
+        @if let Some(covariate) = &study.covariate { (adjustment(group, covariate)) }
         @if flagged > 0 {
             p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below, and are included." }
         }

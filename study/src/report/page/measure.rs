@@ -7,11 +7,11 @@ use crate::report::design::Role;
 use crate::report::grid::Grid;
 use crate::report::output::Output;
 use crate::report::table::{Table, counted, row};
-use crate::report::{analysis, figures, finding};
+use crate::report::{analysis, contrasts, figures, finding};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
 pub fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
-    let (metric, full) = (grid.metric, grid.full_rows().len());
+    let (metric, full) = (grid.metric, grid.full_count());
     let gaps: usize = grid.missing().iter().map(|(_, cells)| cells.len()).sum();
     let columns = ["measure", "sessions", "n_anova", "missing_cells"].map(|name| (name, "")).into();
     let rows = vec![row![&*metric.key, grid.sessions.len(), full, gaps]];
@@ -22,8 +22,13 @@ pub fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
         p { b { (metric.title) } " " code { (metric.key) } br; (finding::sentence(grid)) }
         @if grid.constant().is_none() { (anova) }
     };
+    let kind = if grid.role.has_groups() {
+        "Contrasts, paired within sessions and Welch's between them"
+    } else {
+        "Paired contrasts"
+    };
     let tables = html! {
-        (output.table("Paired contrasts, with Holm's correction within each family", &analysis::contrasts(grid)))
+        (output.table(&format!("{kind}, with Holm's correction within each family"), &contrasts::table(grid)))
         (output.table("Slopes", &analysis::slopes(grid)))
         (output.table("Means, from all the data", &analysis::means(grid)))
         (output.table("Missing cells", &analysis::missing(grid)))

@@ -1,12 +1,14 @@
 //! A draft of a paper's methods paragraph, filled in from the records.
 
 use maud::html;
+use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::Question;
 
 use super::{Section, omissions, setup, variants};
+use crate::plan::Selection;
 use crate::record::Survey;
-use crate::report::analysis::ANOVA;
-use crate::report::design::{CONDITION, Factor, distinct};
+use crate::report::analysis::{self, ANOVA};
+use crate::report::design::{CONDITION, Factor, Role, distinct};
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::practice;
@@ -74,7 +76,7 @@ fn procedure(group: &Group) -> Vec<String> {
         (people && from.consented, "informed consent".into()),
         (people && !design.flow.background.is_empty(), "a background survey".into()),
         (people && design.flow.tutorial, "a tutorial".into()),
-        (!design.practice.is_empty(), counted(design.practice.len(), "practice round")),
+        (!design.practice.is_empty(), counted(setup::practice_rounds(group), "practice round")),
     ];
     let before = joined(before.into_iter().filter_map(|(held, step): (bool, String)| held.then_some(step)));
     let orders = from.orders.iter().map(|&order| match order {
@@ -97,13 +99,56 @@ fn procedure(group: &Group) -> Vec<String> {
         seats().map(|seat| seat.duration_s).max().unwrap_or(0),
         joined(distinct(seats().map(|seat| format!("the level “{}”", seat.level)))),
     ));
-    if people && !design.flow.after_round.is_empty() {
-        sentences
-            .push(format!("After each round, participants were asked {}.", quoted(&design.flow.after_round)));
+    let block_by = joined(design.arrangement.block_by.iter().map(|key| words::name(key)));
+    if !block_by.is_empty() {
+        sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
     }
-    if people && !design.flow.closing.is_empty() {
-        sentences.push(format!("At the end, they were asked {}.", quoted(&design.flow.closing)));
+    let assigned = setup::assigned(group).into_iter().map(|(name, count)| format!("{count} with {name}"));
+    if design.arrangement.group_count() > 1 {
+        sentences.push(format!(
+            "Each session was assigned to the least-used group, and we analysed {}.",
+            joined(assigned)
+        ));
     }
+    if people || group.key.mock {
+        sentences.extend(surveys(group));
+    }
+    sentences
+}
+
+fn surveys(group: &Group) -> Vec<String> {
+    let flow = &group.design.flow;
+    let each = |questions: &[Question], what: &str| {
+        let always =
+            questions.iter().all(|question| flow.details_of(question).selection == Selection::default());
+        if always { format!("After each {what}") } else { format!("After all or chosen {what}s") }
+    };
+    let asked = [
+        (format!("{}, participants", each(&flow.after_round, "round")), &flow.after_round),
+        (format!("{}, participants", each(&flow.after_block, "block")), &flow.after_block),
+        ("At the end, they".into(), &flow.closing),
+    ];
+    let asked = asked.into_iter().filter(|(_, questions)| !questions.is_empty());
+    let mut sentences: Vec<_> =
+        asked.map(|(when, questions)| format!("{when} were asked {}.", quoted(questions))).collect();
+    let subscales = group.reliability.alphas().map(|(subscale, alpha)| {
+        let alpha = alpha.map(|alpha| format!(", α = {alpha:.2}")).unwrap_or_default();
+        format!("{} ({}{alpha})", subscale.name.replace('_', " "), counted(subscale.items.len(), "item"))
+    });
+    let subscales = Some(joined(subscales)).filter(|list| !list.is_empty());
+    sentences.extend(subscales.map(|list| format!("Subscales were the means of their items: {list}.")));
+    sentences.extend(flow.max_failed_checks.map(|most| {
+        let failed = if most == 0 {
+            "any attention check".into()
+        } else {
+            format!("more than {}", counted(most as usize, "attention check"))
+        };
+        format!("By a rule in the plan, anyone who failed {failed} was left out.")
+    }));
+    sentences.extend(
+        (flow.language.code != ENGLISH).then(|| format!("The game's language was “{}”.", flow.language.code)),
+    );
+    sentences.extend(group.key.mock.then(|| "ALL ANSWERS WERE MADE UP, to rehearse the analysis.".into()));
     sentences
 }
 
@@ -130,8 +175,13 @@ fn design(group: &Group) -> Vec<String> {
     let sentences = group.roles.iter().enumerate().map(|(index, role)| {
         let opening = setup::seats(group, index)
             .map_or("The design".into(), |seats| format!("For {seats}, the design"));
-        let factors = joined(role.factors.iter().map(factor));
-        let varied = if factors.is_empty() { "nothing".into() } else { factors + " within sessions" };
+        let (within, between) = role.factors.split_at(role.within());
+        let kinds =
+            [(within, "within"), (between, "between")].into_iter().filter(|(factors, _)| !factors.is_empty());
+        let kinds: Vec<_> = kinds
+            .map(|(factors, how)| format!("{} {how} sessions", joined(factors.iter().map(factor))))
+            .collect();
+        let varied = if kinds.is_empty() { "nothing".into() } else { kinds.join(", and ") };
         let constants = setup::constants(group, index).into_iter();
         let constants = constants.filter(|(key, _)| !["level", "duration_s"].contains(&key.as_str()));
         let constants = constants.map(|(key, value)| words::setting(&key, &value));
@@ -157,9 +207,19 @@ fn delivery(group: &Group) -> Vec<String> {
 
 fn tests(group: &Group, output: &Output) -> Vec<String> {
     let count = |table: &str, column: &str| output.measures_with(table, column).len();
+    let (groups, within) =
+        (group.roles.iter().any(Role::has_groups), group.roles.iter().any(|role| role.within() > 0));
+    let mut anovas = analysis::kind_of_anova(&group.roles).to_lowercase().replace("anova", "ANOVAs");
+    anovas += if groups || group.covariate.is_some() { " (type III sums of squares)" } else { "" };
+    anovas += if within { " with the Greenhouse-Geisser correction" } else { "" };
+    let kinds =
+        joined([(within, "paired"), (groups, "Welch")].into_iter().filter(|kind| kind.0).map(|kind| kind.1));
     let ran = [
-        (count(ANOVA, "p"), "repeated-measures ANOVAs with the Greenhouse-Geisser correction"),
-        (count("contrasts", "p"), "two-sided paired t tests with Holm's correction within each family"),
+        (count(ANOVA, "p"), &*anovas),
+        (
+            count("contrasts", "p"),
+            &format!("two-sided {kinds} t tests with Holm's correction within each family"),
+        ),
         (count("slopes", "p"), "t tests of the sessions' least-squares slopes"),
     ];
     let ran = ran.into_iter().filter(|&(measures, _)| measures > 0);
@@ -182,6 +242,10 @@ fn tests(group: &Group, output: &Output) -> Vec<String> {
         ),
         format!("We ran {ran}; we did not correct across measures."),
     ];
+    sentences.extend(group.covariate.iter().map(|covariate| {
+        let contrasts = if groups { ", and the contrasts of groups were also adjusted for it" } else { "" };
+        format!("The ANOVAs had the session's mean of {covariate} as a centred covariate, with one slope for all sessions{contrasts}.")
+    }));
     if count("crossings", "crossing_ms") > 0 {
         let interval = (count("crossings", "ci_low") > 0)
             .then(|| format!(", with a percentile interval from {RESAMPLES} resamples of whole sessions"));

@@ -22,6 +22,15 @@ use super::words::joined;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
 
+const MOCK_WARNING: &str = "This is a rehearsal of the analysis. Every answer is random, and nobody gave it.";
+
+fn warnings(bots: bool, mock: bool) -> Markup {
+    html! {
+        @if bots { p.warning { b { "Bot data. " } (BOT_WARNING) } }
+        @if mock { p.warning { b { "Made-up answers. " } (MOCK_WARNING) } }
+    }
+}
+
 /// A titled part of a group's report.
 struct Section {
     title: &'static str,
@@ -33,6 +42,8 @@ pub fn render(study: &Study, output: &mut Output) -> Markup {
     let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
     let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
     output.file(&analysis::empty_anova());
+    let (all_bots, all_mock) = (study.all(Group::is_bots), study.all(|group| group.key.mock));
+    output.scope.mock = all_mock;
     let (groups, omissions) = (groups(study, output), omissions::chapter(study, output));
     let parts: Vec<Markup> = (0..study.groups.len()).map(|index| part(study, index, output)).collect();
     html! {
@@ -50,9 +61,8 @@ pub fn render(study: &Study, output: &mut Output) -> Markup {
                 p.note { "Made by Snapback " (env!("CARGO_PKG_VERSION")) " from " (counted(study.sessions, "session")) "." }
                 @if study.groups.is_empty() {
                     p.warning { "There is nothing to analyse: every round was left out, or none was played." }
-                } @else if study.groups.iter().all(Group::is_bots) {
-                    p.warning { b { "Bot data. " } (BOT_WARNING) }
                 }
+                (warnings(all_bots, all_mock))
                 (variants::why_apart(study))
                 @if !study.repeated_ids.is_empty() {
                     p.warning {
@@ -106,7 +116,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
         @if study.groups.len() > 1 {
             p {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
-                "pooled."
+                "pooled, and made-up answers always stand alone."
                 @if study.merged {
                     " Nor are plans whose factors, or their levels, differ."
                 } @else {
@@ -132,11 +142,16 @@ struct Chapter {
 fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usize>) {
     let seats = role.and_then(|role| Some((group.roles[role].seats[0], setup::seats(group, role)?)));
     let (first, seats) = seats.unzip();
-    let stamp: Vec<String> =
-        group.is_bots().then(|| "BOT DATA".into()).into_iter().chain(seats.clone()).collect();
+    let stamp: Vec<String> = [(group.is_bots(), "BOT DATA"), (group.key.mock, "MADE-UP ANSWERS")]
+        .into_iter()
+        .filter(|mark| mark.0)
+        .map(|mark| mark.1.into())
+        .chain(seats.clone())
+        .collect();
     let kind = ("player_kind", group.key.kind.name().into());
     output.scope = Scope {
         folder: folder(index),
+        mock: group.key.mock,
         suffix: first.map(|seat| format!("-p{}", seat + 1)).unwrap_or_default(),
         stamp: (!stamp.is_empty()).then(|| stamp.join(", ")),
         tags: [kind].into_iter().chain(seats.map(|seats| ("seats", seats))).collect(),
@@ -164,6 +179,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     let mut sections = vec![findings::section(study, group, &headlines)];
     sections.extend(variants::merged(group, output));
     sections.extend([setup::design(study, index, output), setup::participants(group, output)]);
+    sections.extend(setup::questionnaires(group, output));
     sections.extend([checks::manipulation(group, output), methods::draft(study, group, output)]);
     let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
     if variants::kept_apart(study) {
@@ -182,9 +198,10 @@ fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
     html! {
         @for (number, Chapter { id, title, sections }) in chapters.iter().enumerate() {
             h2 id=(id) { (title) }
-            @if group.is_bots() && (number > 0 || !study.groups.iter().all(Group::is_bots)) {
-                p.warning { b { "Bot data. " } (BOT_WARNING) }
-            }
+            (warnings(
+                group.is_bots() && (number > 0 || !study.all(Group::is_bots)),
+                group.key.mock && (number > 0 || !study.all(|group| group.key.mock)),
+            ))
             nav {
                 @for section in sections { a href={ "#" (anchor(id, section)) } { (section.title) } " " }
                 @for later in &chapters[number + 1..] { a href={ "#" (later.id) } { b { (later.title) } } " " }

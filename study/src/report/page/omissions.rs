@@ -16,12 +16,13 @@ const INCOMPLETE: &str = "incomplete";
 const PRACTICE: &str = "practice";
 
 /// Each reason for leaving something out, and what it means.
-const REASONS: [(&str, &str); 8] = [
+const REASONS: [(&str, &str); 9] = [
     (PRACTICE, "Played first, to learn the game."),
     ("pilot", "A rehearsal."),
     ("interrupted", "Cut short from outside the game."),
     ("replaced", "Played again; the repeat counts."),
     (EXCLUDED, "On the researcher's list."),
+    ("inattentive", "Failed more attention checks than the plan allows. The other seats count."),
     ("withdrawn", "The other seats count."),
     ("unplanned", "Played with settings that are in no cell of its plan."),
     (INCOMPLETE, "In the means, but out of each test for which it lacks a cell."),
@@ -54,12 +55,10 @@ pub fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<Strin
     let reasons = REASONS.iter().filter(|(why, _)| *why != INCOMPLETE && (with_practice || *why != PRACTICE));
     let left_out = joined(reasons.flat_map(|(why, _)| counts(own.clone(), why)));
     let excluded = own.clone().filter(|omission| omission.why == EXCLUDED);
-    let listed = distinct(excluded.clone().map(|omission| match omission.extent {
-        Extent::Participant(_) | Extent::Seat => omission.detail.split_once(": ").unwrap_or_default().1,
-        Extent::Session | Extent::Round => &omission.detail,
-    }));
+    let listed = distinct(excluded.map(|omission| &*omission.detail));
     let in_part =
-        excluded.filter(|omission| omission.extent != Extent::Session).map(|omission| &omission.session);
+        own.clone().filter(|it| [EXCLUDED, "inattentive"].contains(&it.why) && it.extent != Extent::Session);
+    let in_part = in_part.map(|omission| &omission.session);
     let emptied =
         distinct(in_part.filter(|&name| group.sessions.iter().all(|session| session.label != *name)));
     let emptied = if emptied.is_empty() { String::new() } else { counted(emptied.len(), "session") };
@@ -79,7 +78,8 @@ pub fn chapter(study: &Study, output: &mut Output) -> Markup {
     let rows = REASONS.iter().rev().flat_map(|reason| of(reason.0)).map(|omission| {
         let (round, attempt) =
             omission.place.map(|(round, attempt)| (f64::from(round), f64::from(attempt))).unzip();
-        row![&*omission.session, round, attempt, omission.why, &*omission.detail]
+        let who = omission.who.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
+        row![&*omission.session, round, attempt, omission.why, who + &omission.detail]
     });
     let columns = vec![
         ("session", "Session"),

@@ -4,19 +4,20 @@ use maud::{Markup, html};
 
 use super::{Section, measure, updates};
 use crate::measures::{Rank, Topic};
+use crate::plan::Span;
 use crate::report::advantage::{self, Advantage, Axes, FEWEST_FOR_INTERVAL};
 use crate::report::design::Role;
 use crate::report::figures::{self, TRADE_OFFS};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::table::{chance, rounded, sideways_hint};
+use crate::report::table::{p_value, rounded, sideways_hint};
 use crate::report::{analysis, practice};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
 const TOPICS: [(Topic, &str, &str); 9] = [
-    (Topic::Ratings, "Ratings", "What participants answered after each round."),
+    (Topic::Ratings, "Ratings", "What participants answered."),
     (
         Topic::Play,
         "Play",
@@ -39,7 +40,7 @@ const TOPICS: [(Topic, &str, &str); 9] = [
     (
         Topic::Further,
         "Further measures",
-        "Every other measure of a round has its means and tests in the CSV files, and on screen here.",
+        "Every other measure, and each item of a subscale, has its means and tests in the CSV files, and on screen here.",
     ),
 ];
 
@@ -52,13 +53,16 @@ pub fn sections(
     output: &mut Output,
 ) -> Vec<Section> {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
-    let mut sections = vec![summary(&group.roles[role], &main, earlier)];
+    let mut sections = vec![summary(&group.roles[role], &main, earlier, output)];
+    let main: Vec<&Grid> = main.into_iter().filter(|grid| grid.metric.span == Span::Round).collect();
     sections.extend(updates::policies(group, role, grids, output));
     sections.extend(updates::consistency(group, role, output));
     for (topic, title, opening) in TOPICS {
         let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
         let lacking = group.metrics.iter().filter(|metric| {
-            let expected = metric.topic == topic && !(topic == Topic::Ratings && group.is_bots());
+            let asked = !group.is_bots() || group.key.mock;
+            let expected =
+                metric.topic == topic && (asked || metric.questions.is_empty()) && group.shows(metric);
             expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
         });
         let lacking: Vec<&str> = lacking.map(|metric| &*metric.title).collect();
@@ -82,47 +86,57 @@ pub fn sections(
     sections
 }
 
-/// The main measures' ANOVAs in one table.
-fn summary(role: &Role, main: &[&Grid], earlier: &[&Role]) -> Section {
-    let rows: Vec<_> =
-        main.iter().map(|grid| (grid, grid.full_rows().len(), analysis::effects(grid))).collect();
-    let effects = rows.first().map_or(&[][..], |row| &row.2);
+/// The main measures' ANOVAs, in one table for those of rounds, one for blocks and one for the session.
+fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Section {
+    let covariate = main.first().and_then(|grid| grid.covariate);
+    let spans = [(Span::Round, "Measure"), (Span::Block, "After blocks"), (Span::Session, "At the end")];
     let body = html! {
-        @if role.factors.is_empty() {
+        @if role.factors.is_empty() && covariate.is_none() {
             p { "There is one condition, so there are means and nothing to test." }
-        } @else if rows.iter().all(|row| row.1 < 2) {
+        } @else if main.iter().all(|grid| grid.full_count() < 2) {
             p { "There is too little data for any test, which takes two complete sessions. The figures show what was measured." }
         } @else {
             p {
-                "Repeated-measures ANOVA of the main measures, with the session as the unit: partial η², and p with the "
+                (analysis::kind_of_anova([role])) " of the main measures, with the session as the unit"
+                @if let Some(covariate) = covariate { " and " code { (covariate) } " as a covariate" }
+                ": partial η², and p with the "
                 "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures. "
-                "Each measure's full tests are under its figure."
+                "Each measure's full tests are under its figure." (output.mark())
             }
-            (sideways_hint(2 + effects.len()))
-            div.scroll { table {
-                thead { tr {
-                    th { "Measure" } th.number { "n" }
-                    @for effect in effects { th.number { (analysis::effect_name(role, earlier, effect)) } }
-                } }
-                tbody { @for (grid, n, effects) in &rows { tr {
-                    td { (grid.metric.title) } td.number { (n) }
-                    @for effect in effects { td.number {
-                        @match effect.test {
-                            Ok(test) => {
-                                @let sign = if test.p_gg < 0.001 { "" } else { "= " };
-                                @let text = format!("{:.2} (p {sign}{})", test.eta2_partial, chance(test.p_gg));
-                                @if test.p_gg < 0.05 { b { (text) } } @else { (text) }
-                            }
-                            Err(why) => span.note {
-                                @if let Some(value) = grid.constant() { "always " (rounded(value)) } @else { (why.brief()) }
-                            },
-                        }
-                    } }
-                } } }
-            } }
+            @for (span, heading) in spans {
+                (anovas(heading, &main.iter().copied().filter(|grid| grid.metric.span == span).collect::<Vec<_>>(), earlier))
+            }
         }
     };
     Section { title: "Summary", body }
+}
+
+/// A table of grids that have the same effects.
+fn anovas(heading: &str, grids: &[&Grid], earlier: &[&Role]) -> Markup {
+    let Some(first) = grids.first().filter(|grid| !grid.effects().is_empty()) else { return html! {} };
+    html! {
+        (sideways_hint(2 + first.effects().len()))
+        div.scroll { table {
+            thead { tr {
+                th { (heading) } th.number { "n" }
+                @for effect in first.effects() { th.number { (analysis::effect_name(first, earlier, effect)) } }
+            } }
+            tbody { @for grid in grids { tr {
+                td { (grid.metric.title) } td.number { (grid.full_count()) }
+                @for effect in grid.effects() { td.number {
+                    @match effect.test {
+                        Ok(test) => {
+                            @let text = format!("{:.2} ({})", test.eta2_partial, p_value(test.p_gg));
+                            @if test.p_gg < 0.05 { b { (text) } } @else { (text) }
+                        }
+                        Err(why) => span.note {
+                            @if let Some(value) = grid.constant() { "always " (rounded(value)) } @else { (why.brief()) }
+                        },
+                    }
+                } }
+            } } }
+        } }
+    }
 }
 
 fn trade_offs(grids: &[Grid], output: &mut Output) -> Option<Section> {

@@ -1,14 +1,15 @@
 //! The sections on how a group's data came about: its design and its participants.
 
 use maud::html;
+use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
 
 use super::Section;
 use crate::plan::Disclosure;
 use crate::record::Survey;
+use crate::report::answers::chose;
 use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
-use crate::report::metric::chose;
 use crate::report::output::Output;
 use crate::report::study::Study;
 use crate::report::table::{Table, Value, counted, row};
@@ -41,11 +42,25 @@ pub fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
 
 /// The plan's different conditions, and its rounds too if it lists some condition more than once.
 pub fn conditions(group: &Group) -> String {
-    let listed = &group.design.conditions;
-    match distinct(listed).len() {
+    let (all, groups) = (&group.design.conditions, group.design.arrangement.group_count());
+    let listed = &all[..all.len() / groups];
+    let own = match distinct(listed).len() {
         count if count == listed.len() => counted(count, "condition"),
         count => format!("{} in {} rounds", counted(count, "condition"), listed.len()),
-    }
+    };
+    if groups > 1 { format!("{own} for each of {groups} groups of sessions") } else { own }
+}
+
+/// The practice rounds of a session.
+pub fn practice_rounds(group: &Group) -> usize {
+    group.design.practice.len() / group.design.arrangement.group_count()
+}
+
+/// Each group of `[between]`, with its number of sessions.
+pub fn assigned(group: &Group) -> Vec<(&str, usize)> {
+    let met = group.sessions.iter().filter_map(|session| session.assigned.as_ref());
+    let names = distinct(group.design.arrangement.groups.iter().chain(met.clone()));
+    names.into_iter().map(|name| (&**name, met.clone().filter(|own| *own == name).count())).collect()
 }
 
 fn levels(factor: &Factor) -> maud::Markup {
@@ -56,6 +71,7 @@ fn levels(factor: &Factor) -> maud::Markup {
         } @else {
             (factor.levels.join(", ")) " " (factor.unit)
         }
+        @if factor.between { " (between sessions)" }
     }
 }
 
@@ -78,8 +94,11 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
             dt { "Rounds" }
             dd {
                 (conditions(group)) ", with repeat = " (joined(&from.repeats))
-                " and order = " (joined(&from.orders)) ", after " (counted(design.practice.len(), "practice round"))
+                " and order = " (joined(&from.orders)) ", after " (counted(practice_rounds(group), "practice round"))
+                @if !design.arrangement.block_by.is_empty() { ", in blocks by " (joined(&design.arrangement.block_by)) }
             }
+            @for (name, sessions) in assigned(group) { dt { "With " (name) } dd { (counted(sessions, "session")) } }
+            @if design.flow.language.code != ENGLISH { dt { "Language" } dd { (design.flow.language.code) } }
             @for (index, role) in group.roles.iter().enumerate() {
                 @let whose = seats(group, index).map(|seats| format!(" ({seats})")).unwrap_or_default();
                 @for factor in &role.factors { dt { code { (factor.name) } (whose) } dd { (levels(factor)) } }
@@ -162,6 +181,19 @@ fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Valu
     }
 }
 
+/// The reliability of the subscales, if any was answered.
+pub fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
+    let table = Some(group.reliability.table()).filter(|table| !table.rows.is_empty())?;
+    let body = html! {
+        p {
+            "Cronbach's α of each subscale, over the n times that an analysed player answered all its items. Those come from "
+            "different conditions, so α also rises with the conditions' effect. A negative one suggests an item that should be reversed."
+        }
+        (output.table("Reliability", &table))
+    };
+    Some(Section { title: "Subscales", body })
+}
+
 /// Who played, and what they answered before and after.
 pub fn participants(group: &Group, output: &mut Output) -> Section {
     let flow = &group.design.flow;
@@ -176,7 +208,19 @@ pub fn participants(group: &Group, output: &mut Output) -> Section {
         let mut columns =
             vec![("question", ""), ("", "Question"), ("answer", "Answer"), ("n", "n"), ("pct", "%")];
         columns.extend([("mean", "Mean"), ("sd", "SD"), ("min", "Least"), ("max", "Most")]);
-        let rows = questions.iter().flat_map(|question| summarise(group, survey, question)).collect();
+        let outcomes = questions.iter().filter(|question| flow.details_of(question).expect.is_none());
+        let subscales = group.reliability.subscales().filter(|subscale| subscale.survey == name);
+        let subscales = subscales.filter(|it| !group.is_sensitive(it.items.iter().map(|(id, _)| &**id))).map(
+            |subscale| {
+                let (id, text, (min, max)) = (subscale.name.clone(), subscale.describe(), subscale.ends);
+                Question { id, text, help: String::new(), form: Form::Number { min, max }, required: false }
+            },
+        );
+        let rows = outcomes
+            .cloned()
+            .chain(subscales)
+            .flat_map(|question| summarise(group, survey, &question))
+            .collect();
         output.table(heading, &Table { name, columns, rows })
     });
     let tables: Vec<_> = tables.collect();

@@ -1,0 +1,185 @@
+//! Contrasts of two levels: paired within sessions, and Welch's between them.
+
+use super::analysis::{cells_of_test, test};
+use super::design::Role;
+use super::grid::Grid;
+use super::table::{BAND, Table, Value, row};
+use crate::stats::{self, EffectSize, Estimate, TTest, Undefined, groups};
+
+/// A factor with more levels than this has each compared with the first only.
+const MOST_LEVELS_FOR_ALL_PAIRS: usize = 6;
+
+/// Two levels of one factor, at a level of another or averaged over the others.
+pub struct Comparison {
+    pub factor: usize,
+    pub level: usize,
+    pub baseline: usize,
+    pub at: Vec<(usize, usize)>,
+}
+
+/// What a comparison finds in the complete sessions.
+pub struct Contrast {
+    /// The sessions that it rests on.
+    pub n: usize,
+    /// How many of them have the baseline only, where sessions have one level each.
+    pub n_baseline: Option<usize>,
+    pub difference: Option<f64>,
+    pub test: Result<TTest, Undefined>,
+    /// d_z within sessions, and d between them.
+    pub size: Option<EffectSize>,
+}
+
+impl Comparison {
+    fn choices(&self) -> [Vec<(usize, usize)>; 2] {
+        [self.level, self.baseline].map(|level| [&self.at, &[(self.factor, level)][..]].concat())
+    }
+
+    pub fn contrast(&self, grid: &Grid) -> Contrast {
+        let [level, baseline] = self.choices();
+        if !grid.role.factors[self.factor].between {
+            let estimate = Estimate::of_differences(&grid.pairs(&level, &baseline));
+            let (n, difference, test) =
+                (estimate.map_or(0, |it| it.n), estimate.map(|it| it.mean), test(estimate));
+            return Contrast {
+                n,
+                n_baseline: None,
+                difference,
+                test,
+                size: test.as_ref().ok().map(stats::effect_size),
+            };
+        }
+        let (level, baseline) = (grid.sample(&level), grid.sample(&baseline));
+        let both = Estimate::of(&level).zip(Estimate::of(&baseline));
+        Contrast {
+            n: level.len() + baseline.len(),
+            n_baseline: Some(baseline.len()),
+            difference: both.map(|(level, baseline)| level.mean - baseline.mean),
+            test: both.ok_or(Undefined::TooFew).and_then(|(level, baseline)| groups::welch(level, baseline)),
+            size: both.and_then(|(level, baseline)| groups::cohens_d(level, baseline)),
+        }
+    }
+
+    /// A contrast between sessions, at one value of the covariate.
+    fn adjusted(&self, grid: &Grid) -> Contrast {
+        let [level, baseline] = self.choices().map(|choice| {
+            let rows = grid.sample_rows(&choice).into_iter();
+            rows.filter_map(|(mean, row)| Some((mean, row.covariate?))).collect::<Vec<_>>()
+        });
+        let found = groups::adjusted(&level, &baseline);
+        let (n, n_baseline) = (level.len() + baseline.len(), Some(baseline.len()));
+        Contrast {
+            n,
+            n_baseline,
+            difference: found.ok().map(|it| it.0),
+            test: found.map(|it| it.1),
+            size: None,
+        }
+    }
+}
+
+/// The families within which Holm's correction applies: each factor's levels on average, and each of the first
+/// two factors at every level of the other. Likewise each factor between sessions with each other one.
+pub fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
+    let family = |factor: usize, within: Option<usize>| {
+        let count = role.factors[factor].levels.len();
+        let baselines = if within.is_none() && count <= MOST_LEVELS_FOR_ALL_PAIRS { count } else { 1 };
+        let mut comparisons = Vec::new();
+        for at in role.split(within) {
+            let pairs =
+                (0..baselines).flat_map(|baseline| (baseline + 1..count).map(move |level| (level, baseline)));
+            comparisons.extend(pairs.map(|(level, baseline)| Comparison {
+                factor,
+                level,
+                baseline,
+                at: at.clone(),
+            }));
+        }
+        let within = within.map(|within| format!(" at each {}", role.factors[within].name));
+        (role.factors[factor].name.clone() + &within.unwrap_or_default(), comparisons)
+    };
+    let mut families: Vec<_> = (0..role.factors.len()).map(|factor| family(factor, None)).collect();
+    let first_two = role.view.first_chunk().map(|&[axis, lines]| [lines, axis]);
+    let with_groups =
+        (role.within()..role.factors.len()).flat_map(|group| (0..group).map(move |other| [group, other]));
+    let others = with_groups.filter(|&[a, b]| ![Some([a, b]), Some([b, a])].contains(&first_two));
+    for [one, other] in first_two.into_iter().chain(others) {
+        families.extend([family(one, Some(other)), family(other, Some(one))]);
+    }
+    families
+}
+
+/// One family's rows.
+fn rows(
+    grid: &Grid,
+    family: &str,
+    comparisons: &[Comparison],
+    find: fn(&Comparison, &Grid) -> Contrast,
+) -> Vec<Vec<Value>> {
+    let found: Vec<Contrast> = comparisons.iter().map(|comparison| find(comparison, grid)).collect();
+    let chances: Vec<f64> = found.iter().filter_map(|contrast| Some(contrast.test.ok()?.p)).collect();
+    let mut corrected = stats::holm(&chances).into_iter();
+    let rows = comparisons.iter().zip(found).map(
+        |(comparison, Contrast { n, n_baseline, difference, test, size })| {
+            let factor = &grid.role.factors[comparison.factor];
+            let (level, baseline) = (&*factor.levels[comparison.level], &*factor.levels[comparison.baseline]);
+            let size_if = |between: bool| {
+                let size = size.filter(|_| factor.between == between);
+                row![
+                    size.map(|size| size.dz),
+                    size.map(|size| size.interval.low),
+                    size.map(|size| size.interval.high)
+                ]
+            };
+            let parts = [
+                row![&*grid.metric.key, family, grid.role.describe(&comparison.at), level, baseline],
+                cells_of_test(n, difference, test.ok()),
+                row![test.ok().and_then(|_| corrected.next()).map(Value::Chance)],
+                size_if(false),
+                row![test.err().map(|why| why.to_string())],
+                if grid.role.has_groups() { [size_if(true), row![n_baseline]].concat() } else { Vec::new() },
+            ];
+            parts.concat()
+        },
+    );
+    rows.collect()
+}
+
+pub fn table(grid: &Grid) -> Table<'static> {
+    let (mut all, mut columns) = (Vec::new(), CONTRAST_COLUMNS.to_vec());
+    for (family, comparisons) in families(grid.role) {
+        all.extend(rows(grid, &family, &comparisons, Comparison::contrast));
+        let between = comparisons.iter().all(|comparison| grid.role.factors[comparison.factor].between);
+        if let Some(covariate) = grid.covariate.filter(|_| between) {
+            all.extend(rows(
+                grid,
+                &format!("{family}, adjusted for {covariate}"),
+                &comparisons,
+                Comparison::adjusted,
+            ));
+        }
+    }
+    if grid.role.has_groups() {
+        columns.extend([("d", "d"), ("d_low", "95% from"), ("d_high", "to"), ("n_baseline", "")]);
+    }
+    Table { name: "contrasts", columns, rows: all }
+}
+
+const CONTRAST_COLUMNS: &[(&str, &str)] = &[
+    ("measure", ""),
+    ("family", BAND),
+    ("at", "At"),
+    ("level", "Level"),
+    ("baseline", "Minus"),
+    ("n", "n"),
+    ("difference", "Difference"),
+    ("ci_low", "95% from"),
+    ("ci_high", "to"),
+    ("t", "t"),
+    ("df", ""),
+    ("p", ""),
+    ("p_holm", "p (Holm)"),
+    ("dz", "dz"),
+    ("dz_low", "95% from"),
+    ("dz_high", "to"),
+    ("note", "Not tested"),
+];
