@@ -30,8 +30,11 @@ fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
     for session in fixtures() {
         let (to, before) = (tempfile::tempdir().unwrap(), fs::read(&session).unwrap());
         export::export(std::slice::from_ref(&session), to.path(), false).unwrap();
-        for name in ["sessions", "rounds", "shots", "events", "answers", "participants"] {
-            let then = table(&session.with_file_name(format!("{name}.csv")));
+        let stored = fs::read_dir(session.parent().unwrap()).unwrap().map(|file| file.unwrap().path());
+        let stored: Vec<_> = stored.filter(|file| file.extension().unwrap() == "csv").collect();
+        assert!(stored.len() >= 6);
+        for file in stored {
+            let (name, then) = (file.file_stem().unwrap().display(), table(&file));
             let now = table(&to.path().join(format!("data/description-{name}_data.csv")));
             assert!(!then.is_empty() && then.len() == now.len(), "{name}");
             for (then, now) in then.iter().zip(&now) {

@@ -186,3 +186,15 @@ fn everything_works_on_a_file_system_without_locks() {
     }
     assert_eq!(Tables::of(&root.path().join("data")).select("sessions", "finished", ""), ["true"; 2]);
 }
+
+#[test]
+fn a_resume_with_an_older_plan_file_takes_no_mark_from_an_answer() {
+    let (folder, mut marked) = (tempdir().unwrap(), plan());
+    drop(begin(folder.path()));
+    marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
+    for plan in [&marked, &plan()] {
+        drop(Store::resume(folder.path(), "s", plan).unwrap());
+    }
+    let stored = Reader::open(&folder.path().join("s.sqlite")).unwrap().design.flow.disclosure;
+    assert_eq!(stored, marked.flow.disclosure);
+}

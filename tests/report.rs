@@ -4,6 +4,8 @@
 mod deposits;
 #[path = "report/exclusions.rs"]
 mod exclusions;
+#[path = "report/groups.rs"]
+mod groups;
 mod made_up;
 #[path = "report/manipulation.rs"]
 mod manipulation;
@@ -13,6 +15,8 @@ mod merge;
 mod methods;
 #[path = "report/power.rs"]
 mod power;
+#[path = "report/questionnaires.rs"]
+mod questionnaires;
 #[path = "report/wording.rs"]
 mod wording;
 

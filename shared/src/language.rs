@@ -57,6 +57,12 @@ fn check_line(line: &str, english: &str) -> Result<String, String> {
     }
 }
 
+/// Whether most of a file's keys are those of lines.
+pub fn is_file_of_lines(root: &Node) -> bool {
+    let keys = leaves(root);
+    2 * keys.iter().filter(|(key, _)| SHIPPED[0].contains_key(key)).count() > keys.len()
+}
+
 /// Reads a table of lines, in which the key `except` is none.
 pub fn read_lines(table: &Node, except: &str) -> Result<Lines, Problem> {
     table.entries()?;

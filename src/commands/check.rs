@@ -7,11 +7,12 @@ use anyhow::{Result, bail};
 use snapback::builtin;
 use snapback_shared::content::{Content, FileKind, Source};
 use snapback_shared::document::{Node, Problem};
+use snapback_shared::language::{self, Language};
 use snapback_shared::settings::Settings;
 use snapback_shared::text;
 use snapback_study::plan::{Overrides, Plan, TraceFile, is_content_file, read_content};
 
-/// Checks plans, levels, catalogues, sprites and traces; for a plan, prints its rounds and its length
+/// Checks plans, questionnaires, languages, content and traces; for a plan, prints its rounds, its course and its length
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, or built-in plans' names
@@ -50,13 +51,32 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
         }
         let source = Source { file: file.clone(), text: text::read(path)? };
         let root = Node::parse(&file, &source.text)?;
-        if let Some(kind) = FileKind::of(&root) {
+        if root.get("item").is_some() {
+            return questionnaire(path);
+        } else if language::is_file_of_lines(&root) {
+            return words(&root);
+        } else if let Some(kind) = FileKind::of(&root) {
             return content_file(kind, &source, &root, &content_around(path, named)?);
         }
     }
     let plan = Plan::load(&file, builtin::sources(), overrides)?;
     super::tell(&plan.notes);
     Ok(plan.outline())
+}
+
+/// A questionnaire, as a plan would include it after each round.
+fn questionnaire(path: &Path) -> Result<String, Problem> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let text = format!("[[after_round]]\nfile = '''{name}'''");
+    let plan = Plan::parse("", &text, path.parent(), builtin::sources(), &Overrides::default())?;
+    Ok(format!("a questionnaire; items: {}", plan.flow.after_round.len()))
+}
+
+fn words(root: &Node) -> Result<String, Problem> {
+    let language = Language { code: String::new(), own: language::read_lines(root, "")? };
+    let missing = language.missing();
+    let list = if missing.is_empty() { String::new() } else { format!(" ({})", missing.join(", ")) };
+    Ok(format!("lines of a language: {}; missing: {}{list}", language.own.len(), missing.len()))
 }
 
 fn trace(path: &Path, overrides: &Overrides) -> Result<String, Problem> {

@@ -2,8 +2,10 @@
 
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::Parting;
+use snapback_shared::protocol::question::Question;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
+use snapback_study::plan::Place;
 use snapback_study::record::{Action, AttemptRecord, Reader, Survey};
 
 use crate::people::{Diary, Given};
@@ -43,6 +45,7 @@ pub fn audit(storm: &Storm) {
         let human = stored.person.kind == PlayerKind::Human;
         assert_eq!(stored.consent, storm.plan.flow.consent.clone().filter(|_| human));
         assert_eq!(stored.tutored, storm.plan.flow.tutorial && human);
+        audit_pages(&record, &stored.person.id, human);
         audit_answers(&record, &stored.person.id, human, &diary);
     }
 }
@@ -65,6 +68,35 @@ fn audit_attempt(storm: &Storm, record: &Reader, attempt: &AttemptRecord) {
     );
 }
 
+/// The position of each block's last round.
+fn block_ends(record: &Reader) -> Vec<u32> {
+    let (schedule, blocked) = (&record.header.schedule, !record.design.arrangement.block_by.is_empty());
+    let counted = schedule.iter().filter(|slot| !slot.practice).count();
+    (0..=usize::from(blocked)).map(|back| (schedule.len() - back * counted / 2) as u32).collect()
+}
+
+/// Each page was read as often as it was due, and no break was cut short.
+fn audit_pages(record: &Reader, participant: &str, human: bool) {
+    let (progress, blocks) = (record.progress(), block_ends(record).len());
+    for (number, page) in (1..).zip(&record.design.flow.pages) {
+        let due = match page.place {
+            Place::BeforeRound => record.header.schedule.iter().filter(|slot| !slot.practice).count(),
+            Place::BeforeBlock => blocks,
+            _ => 1,
+        };
+        let read =
+            progress.pages.iter().filter(|read| read.participant == participant && read.visit.page == number);
+        assert!(read.clone().all(|read| read.took_ms >= 1000 * page.wait_s), "page {number} was left early");
+        // Like the debrief, the page before it waits only so long for someone who is away.
+        let least = if page.place == Place::BeforeDebrief { 0 } else { due };
+        assert!(
+            (if human { least..=due } else { 0..=0 }).contains(&read.count()),
+            "page {number}: {:?}",
+            progress.pages
+        );
+    }
+}
+
 fn audit_answers(record: &Reader, participant: &str, human: bool, diary: &Diary) {
     let stored: Vec<_> = record
         .answers
@@ -75,13 +107,24 @@ fn audit_answers(record: &Reader, participant: &str, human: bool, diary: &Diary)
     let flow = &record.design.flow;
     let rated =
         record.attempts.iter().filter(|each| each.outcome != Outcome::Interrupted && !each.slot.practice);
-    let surveys = [(Survey::Background, &flow.background)]
-        .into_iter()
-        .chain(rated.map(|attempt| (Survey::Round(attempt.id), &flow.after_round)))
-        .chain([(Survey::Closing, &flow.closing)]);
-    let due =
-        surveys.filter(|_| human).flat_map(|(survey, all)| all.iter().map(move |one| (survey, &one.id)));
-    let mut missing: Vec<_> = due.collect();
+    let (block_ends, first) =
+        (block_ends(record), record.header.schedule.iter().filter(|slot| slot.practice).count() + 1);
+    let after_rounds = rated.flat_map(|attempt| {
+        let of_block = flow.after_block.iter().filter(|_| block_ends.contains(&attempt.round));
+        let chosen = move |question: &&Question| {
+            let selection = &flow.details_of(question).selection;
+            (selection.rounds.is_empty() || attempt.round as usize == first)
+                && (selection.when.is_empty() || attempt.seats[0].settings.conceal)
+        };
+        flow.after_round
+            .iter()
+            .chain(of_block)
+            .filter(chosen)
+            .map(|question| (Survey::Round(attempt.id), &question.id))
+    });
+    let once = [(Survey::Background, &flow.background), (Survey::Closing, &flow.closing)];
+    let once = once.into_iter().flat_map(|(survey, all)| all.iter().map(move |one| (survey, &one.id)));
+    let mut missing: Vec<_> = once.chain(after_rounds).filter(|_| human).collect();
     for answer in &stored {
         let place = missing.iter().position(|due| *due == (answer.survey, &answer.question));
         missing.remove(place.unwrap_or_else(|| panic!("{answer:?} is stored twice, or was never due")));

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use snapback_bots::Bot;
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::protocol::layout::{Item, Layout};
 use snapback_shared::protocol::message::{AttemptId, Reply, Step, StepKey, Summary, Wait};
 use snapback_shared::protocol::question::{Form, Question, Response};
 use snapback_shared::random::Stream;
@@ -73,8 +74,8 @@ pub struct Sitter {
     dice: Stream,
     controls: Controls,
     view: View,
-    /// The step that the diary's last answer was to, until another is shown.
-    answered: Option<StepKey>,
+    /// The step that the diary's last answers were to, and how many they are, until another is shown.
+    answered: Option<(StepKey, usize)>,
 }
 
 impl Sitter {
@@ -88,8 +89,8 @@ impl Sitter {
         let Some((key, step)) = client.step().filter(|step| *step.1 != Step::Waiting(Wait::Storage)) else {
             return;
         };
-        if self.answered.take_if(|answered| *answered != key).is_some() {
-            diary.answers.last_mut().unwrap().acknowledged = true;
+        if let Some((_, count)) = self.answered.take_if(|answered| answered.0 != key) {
+            diary.answers.iter_mut().rev().take(count).for_each(|given| given.acknowledged = true);
         }
         let ended = client.round().and_then(|round| Some((round.attempt, round.summary?)));
         diary.rounds.extend(ended.filter(|_| *step != Step::Playing));
@@ -97,16 +98,23 @@ impl Sitter {
 
     fn reply(&mut self, client: &mut Client) {
         match client.step() {
-            Some((key, Step::Question { question, .. })) => {
-                let (answers, (response, value)) =
-                    (&mut self.diary.borrow_mut().answers, respond(&mut self.dice, question));
+            Some((key, Step::Question { .. })) => {
+                let Layout::Items { items, .. } = client.layout() else { panic!("a question has no items") };
                 let played = client
                     .round()
                     .filter(|round| round.summary.is_some_and(|end| end.outcome != Outcome::Interrupted));
-                let after = played.map(|round| round.attempt);
-                answers.push(Given { question: question.id.clone(), value, after, acknowledged: false });
-                client.reply(key, Reply::Answer(response, answers.len() as u32 - 1));
-                self.answered = Some(key);
+                let (after, answers) =
+                    (played.map(|round| round.attempt), &mut self.diary.borrow_mut().answers);
+                let (whole, mut responses) = (!self.dice.one_in(4), Vec::new());
+                for Item { question, .. } in &items[..if whole { items.len() } else { 1 }] {
+                    let (response, value) = respond(&mut self.dice, question);
+                    responses.push((response, answers.len() as u32));
+                    answers.push(Given { question: question.id.clone(), value, after, acknowledged: false });
+                }
+                self.answered = Some((key, responses.len()));
+                let (first, number) = responses[0].clone();
+                client
+                    .reply(key, if whole { Reply::Answers(responses) } else { Reply::Answer(first, number) });
             }
             Some((key, Step::Consent(_) | Step::Tutorial | Step::Lobby(_) | Step::Debrief(_))) => {
                 client.reply(key, Reply::Continue);

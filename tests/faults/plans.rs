@@ -9,7 +9,9 @@ use snapback_study::plan::{Overrides, Plan};
 
 use crate::seeded::{Dice, LIGHT, draw_settings};
 
-const FORMS: [&str; 5] = [
+const FORMS: [&str; 7] = [
+    "kind = 'scale'\nmax = 21\nlabels = ['low', 'high']",
+    "kind = 'slider'\nmin = 1\nmax = 100\nlabels = ['low', 'high']",
     "kind = 'scale'\nmax = 7\nlabels = ['low', 'high']",
     "kind = 'single'\nchoices = ['a', 'b', 'c']",
     "kind = 'multiple'\nchoices = ['a', 'b', 'c']",
@@ -31,26 +33,65 @@ pub fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> Strin
     text
 }
 
-/// A study of a few short rounds, with any of the pages and surveys.
+/// A study of a few short rounds, with any of the pages and surveys, and perhaps blocks and groups.
 pub fn study(dice: &mut Stream) -> String {
     let (players, order) = (1 + dice.index(3), dice.pick(&["fixed", "shuffle", "latin"]));
     let mut text = format!("players = {players}\norder = '{order}'\nseed = {}\n", dice.below(1000));
     for page in ["tutorial = true\n", "consent = 'Do you agree?'\n", "debrief = 'Thank you.'\n"] {
         text += if dice.one_in(2) { page } else { "" };
     }
-    for (table, count) in [("practice", dice.below(4) / 3), ("round", 1 + dice.below(2))] {
+    text += if dice.one_in(3) { "language = 'de'\n" } else { "" };
+    let (blocked, grouped) = (dice.one_in(3), dice.one_in(3));
+    text += if blocked { "block_by = 'conceal'\n[factors]\nconceal = [false, true]\n" } else { "" };
+    text += if grouped { "[between]\nshow_ghost = [false, true]\n" } else { "" };
+    let (practice, listed) = (dice.below(4) / 3, 1 + dice.below(2));
+    for (table, count) in [("practice", practice), ("round", listed)] {
         for _ in 0..count {
             let fixed =
                 [("duration_s", dice.pick(&["1", "2", "4"])), ("countdown_s", dice.pick(&["0", "1"]))];
-            text += &format!("[[{table}]]\n{}", round(dice, players, &fixed));
+            let keys = round(dice, players, &fixed);
+            let is_a_factor =
+                |line: &&str| blocked && line.contains("conceal") || grouped && line.contains("show_ghost");
+            text += &format!(
+                "[[{table}]]\n{}\n",
+                keys.lines().filter(|line| !is_a_factor(line)).collect::<Vec<_>>().join("\n")
+            );
         }
     }
-    for survey in ["background", "after_round", "closing"] {
-        for number in 0..dice.below(3) {
-            let (form, required) = (dice.pick(&FORMS), dice.one_in(2));
-            text += &format!(
-                "[[{survey}]]\nid = '{survey}{number}'\ntext = '?'\nrequired = {required}\n{form}\n"
+    for survey in ["background", "after_round", "after_block", "closing"] {
+        let chosen = match survey {
+            "after_round" if dice.one_in(3) => "rounds = [1]\n",
+            "after_round" | "after_block" if blocked && dice.one_in(3) => "when.conceal = true\n",
+            _ => "",
+        };
+        text += &questions(dice, survey, chosen);
+    }
+    let mut places = ["background", "tutorial", "block", "round", "closing", "debrief"]
+        .map(|it| format!("before = '{it}'"))
+        .to_vec();
+    places.extend(blocked.then(|| "after = 'block'".into()));
+    for _ in 0..dice.below(3) {
+        let (place, wait_s) = (&places[dice.index(places.len())], dice.pick(&[0, 0, 1, 6]));
+        text += &format!("[[page]]\n{place}\ntext = 'Read this.'\nwait_s = {wait_s}\n");
+    }
+    text
+}
+
+/// Up to two questions or questionnaires. The first has the keys `chosen`.
+fn questions(dice: &mut Stream, survey: &str, chosen: &str) -> String {
+    let mut text = String::new();
+    for number in 0..dice.below(3) {
+        let (form, required, chosen) =
+            (dice.pick(&FORMS), dice.one_in(2), if number == 0 { chosen } else { "" });
+        text += &format!("[[{survey}]]\ntext = '?'\nrequired = {required}\n{chosen}{form}\n");
+        if dice.one_in(3) {
+            text += &format!("shuffle = {}\n", dice.one_in(2));
+            let items = 0..dice.pick(&[2, 3, 7]);
+            text.extend(
+                items.map(|item| format!("[[{survey}.item]]\nid = '{survey}{number}_{item}'\ntext = '?'\n")),
             );
+        } else {
+            text += &format!("id = '{survey}{number}'\n");
         }
     }
     text

@@ -104,7 +104,8 @@ impl Storm {
         let mut dice = Stream::new(seed, "storm", 0);
         let text = plans::study(&mut dice);
         let plan = plans::read(&mut dice, &text, folder);
-        let header = Header { simulated: false, ..virtual_time::header(&plan, seed, Some(1)) };
+        let schedule = plan.schedule_of(plan.assignment(seed as u32), seed);
+        let header = Header { simulated: false, schedule, ..virtual_time::header(&plan, seed, Some(1)) };
         let store = Store::create(folder, &header, &plan).unwrap();
         let mut storm = Self {
             name: header.name.clone(),

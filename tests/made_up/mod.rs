@@ -97,7 +97,10 @@ pub fn write(
 ) {
     for session in 0..count {
         let (name, row) = (format!("{prefix}{session}"), Some(session as u32 + 1));
-        let schedule = plan.schedule(row, session as u64);
+        let schedule = match plan.arrangement.group_count() {
+            1 => plan.schedule(row, session as u64),
+            _ => plan.schedule_of(plan.assignment(session as u32), session as u64),
+        };
         let header = Header { id: format!("id-{name}"), name, row, schedule, ..Header::default() };
         let who = |seat: usize| format!("{}-{seat}", header.name);
         let person = |(seat, &kind)| Person { id: who(seat), named: true, seat, kind, token: 1 };

@@ -36,7 +36,7 @@ fn a_pilots_own_effect_is_used_and_bots_are_called_bots() {
     let people = said(&lab, "power balanced --pilot data --measure deaths").unwrap();
     let row: Vec<&str> =
         people.lines().find(|line| line.contains("against")).unwrap().split_whitespace().collect();
-    assert_eq!([row[0], row[1], row[5], row[6], row[9]], ["3", "0.50", "34", "0.29", "0.87"]);
+    assert_eq!([row[0], row[2], row[6], row[7], row[10]], ["3", "0.50", "34", "0.29", "0.87"]);
     assert!(!people.contains("BOT DATA"));
     lab.add(TWO_LATENCIES, "bots", &[Bot, Bot], 3, fill);
     assert_eq!(

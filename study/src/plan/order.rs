@@ -122,13 +122,12 @@ impl Plan {
         if self.order == Order::Latin { between.saturating_mul(within) } else { 1 }
     }
 
-    /// What the session with this index, from 0, gets where all are dealt in advance. Every run of as many sessions as
-    /// there are groups has each, and starts with another, so that no shard has one group only.
+    /// What the session with this index, from 0, gets where all are dealt in advance. The groups take turns, and each
+    /// starts at another row.
     #[doc(hidden)]
     pub fn assignment(&self, index: u32) -> Assignment {
         let (groups, rows) = (self.arrangement.group_count() as u64, u64::from(self.rows()));
-        let run = u64::from(index) / groups;
-        let group = (u64::from(index) + run) % groups;
+        let (run, group) = (u64::from(index) / groups, u64::from(index) % groups);
         let row = (run + group * rows.div_ceil(groups)) % rows;
         Assignment { group: group as usize, row: (self.order == Order::Latin).then_some(row as u32 + 1) }
     }

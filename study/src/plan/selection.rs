@@ -42,7 +42,8 @@ impl Selection {
             && self.admits(settings)
     }
 
-    fn admits(&self, settings: &Settings) -> bool {
+    /// Whether `when` holds.
+    pub(crate) fn admits(&self, settings: &Settings) -> bool {
         self.when.iter().all(|(key, values)| settings.get(key).is_some_and(|value| values.contains(&value)))
     }
 }

@@ -2,9 +2,11 @@
 
 use snapback_shared::protocol::question::{Form, Question};
 
+use super::design::Occasion;
 use super::metric::{Metric, Ratio};
+use super::words::joined;
 use crate::measures::{Rank, Topic};
-use crate::plan::{Design, Span, Subscale};
+use crate::plan::{Design, Flow, Selection, Span, Subscale};
 
 /// Those of rounds and of blocks, and the closing ones where there are groups to compare.
 pub fn metrics(design: &Design) -> Vec<Metric> {
@@ -13,24 +15,43 @@ pub fn metrics(design: &Design) -> Vec<Metric> {
     let compared =
         |survey| survey != "background" && (survey != "closing" || design.arrangement.group_count() > 1);
     for (_, question) in flow.questions().filter(|&(survey, _)| compared(survey)) {
-        let (details, span) = (flow.details_of(question), flow.span_of(&question.id));
+        let (details, occasion) = (flow.details_of(question), || occasion(flow, question));
         let first_item =
             subscales.extract_if(.., |subscale| details.subscale.as_ref() == Some(&subscale.name));
-        metrics.extend(first_item.map(|subscale| Metric { span, ..of_subscale(subscale) }));
+        metrics.extend(first_item.map(|subscale| Metric { occasion: occasion(), ..of_subscale(subscale) }));
         let own = of_question(question).into_iter().filter(|_| details.expect.is_none());
         metrics.extend(own.map(|metric| match details.subscale {
-            Some(_) => Metric { span, topic: Topic::Further, rank: Rank::Plain, headline: false, ..metric },
-            None => Metric { span, ..metric },
+            Some(_) => Metric {
+                occasion: occasion(),
+                topic: Topic::Further,
+                rank: Rank::Plain,
+                headline: false,
+                ..metric
+            },
+            None => Metric { occasion: occasion(), ..metric },
         }));
     }
     for metric in &mut metrics {
-        metric.help += match metric.span {
+        metric.help += match metric.occasion.0 {
             Span::Block => " Asked after a block.",
             Span::Session => " Asked at the end.",
             Span::Round | Span::Practice => "",
         };
+        let only =
+            metric.occasion.1.when.iter().map(|(key, values)| format!("{key} = {}", values.join(" or ")));
+        metric.help.extend(
+            Some(joined(only))
+                .filter(|only| !only.is_empty())
+                .map(|only| format!(" Asked only with {only}.")),
+        );
     }
     metrics
+}
+
+/// A question's. Its `rounds` and `blocks` are positions, which do not tell its conditions.
+pub fn occasion(flow: &Flow, question: &Question) -> Occasion {
+    let when = flow.details_of(question).selection.when.clone();
+    Occasion(flow.span_of(&question.id), Selection { when, ..Selection::default() })
 }
 
 fn of_subscale(subscale: Subscale) -> Metric {

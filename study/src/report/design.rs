@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
 
 use super::words::{self, PARTNER};
-use crate::plan::{Arrangement, Condition, Span};
+use crate::plan::{Arrangement, Condition, Selection, Span};
 
 /// The factor that stands for settings which vary together or are not fully crossed.
 pub const CONDITION: &str = "condition";
@@ -49,8 +49,18 @@ pub struct Role {
     variables: Vec<Variable>,
     /// The cell for each combination of their values that one of `seats` meets.
     cells: BTreeMap<Vec<String>, usize>,
-    /// The role with only the factors that hold throughout a block, or a session, and each cell's place there.
-    coarser: BTreeMap<Span, (Role, Vec<usize>)>,
+    /// The role as the answers to some questions meet it, and the place there of each cell in which they are asked.
+    narrowed: Vec<(Occasion, Role, BTreeMap<usize, usize>)>,
+}
+
+/// What a value is about, and the settings with which it is asked for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Occasion(pub Span, pub Selection);
+
+impl Occasion {
+    pub fn every_round() -> Self {
+        Self(Span::Round, Selection::default())
+    }
 }
 
 /// A setting as one seat meets it: its own value, or that of the other seats.
@@ -109,8 +119,8 @@ impl Factor {
 }
 
 impl Role {
-    /// The roles of a plan's conditions.
-    pub fn all(conditions: &[Condition], arrangement: &Arrangement) -> Vec<Self> {
+    /// The roles of a plan's conditions, each also narrowed for these `occasions`.
+    pub fn all(conditions: &[Condition], arrangement: &Arrangement, occasions: &[Occasion]) -> Vec<Self> {
         let (variables, size) =
             (variables(conditions), (conditions.len() / arrangement.group_count()).max(1));
         let met = |seat: usize| {
@@ -127,19 +137,33 @@ impl Role {
                 (variable, seats.iter().flat_map(of_seat).collect())
             };
             let columns: Vec<Column> = variables.iter().map(column).collect();
-            let rows = (0..seats.len()).flat_map(|_| 0..conditions.len());
-            let sessions: Vec<usize> = rows.clone().map(|index| index / size).collect();
+            let sessions: Vec<usize> =
+                (0..seats.len() * conditions.len()).map(|row| row % conditions.len() / size).collect();
             let block_of = |index: usize| {
                 index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
             };
             let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions);
-            for (span, spans) in
-                [(Span::Block, rows.map(block_of).collect()), (Span::Session, sessions.clone())]
+            for occasion @ Occasion(span, selection) in
+                occasions.iter().filter(|&it| *it != Occasion::every_round())
             {
-                let steady = columns.iter().filter(|column| is_steady(&column.1, &spans)).cloned().collect();
-                let (coarse, coarse_cells) = Self::new(seats.clone(), steady, &sessions);
-                let places = BTreeMap::from_iter(cells.iter().zip(coarse_cells));
-                role.coarser.insert(span, (coarse, places.into_values().collect()));
+                let admitted = |&row: &usize| {
+                    selection.admits(&conditions[row % conditions.len()][seats[row / conditions.len()]])
+                };
+                let rows: Vec<usize> = (0..cells.len()).filter(admitted).collect();
+                let span_of = |&row: &usize| match span {
+                    Span::Round | Span::Practice => row,
+                    Span::Block => block_of(row % conditions.len()),
+                    Span::Session => sessions[row],
+                };
+                let spans: Vec<usize> = rows.iter().map(span_of).collect();
+                let kept = columns.iter().map(|(variable, values)| (*variable, pick(values, &rows)));
+                let steady = kept.filter(|column| is_steady(&column.1, &spans)).collect();
+                let (narrow, places) = Self::new(seats.clone(), steady, &pick(&sessions, &rows));
+                role.narrowed.push((
+                    occasion.clone(),
+                    narrow,
+                    pick(&cells, &rows).into_iter().zip(places).collect(),
+                ));
             }
             role
         });
@@ -162,17 +186,17 @@ impl Role {
         let places: Vec<usize> = (0..sessions.len()).map(cell).collect();
         let cells = (0..sessions.len()).map(values).zip(places.iter().copied()).collect();
         let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
-        (Self { seats, view: view(&factors), factors, variables, cells, coarser: BTreeMap::new() }, places)
+        (Self { seats, view: view(&factors), factors, variables, cells, narrowed: Vec::new() }, places)
     }
 
-    /// The role as something that is measured once in a span meets it.
-    pub fn over(&self, span: Span) -> &Self {
-        self.coarser.get(&span).map_or(self, |(role, _)| role)
+    /// The role with only the factors that vary between occasions, and not within one.
+    pub fn on(&self, occasion: &Occasion) -> &Self {
+        self.narrowed.iter().find(|it| it.0 == *occasion).map_or(self, |it| &it.1)
     }
 
-    /// A cell's place in [`Role::over`] that span.
-    pub fn cell_over(&self, span: Span, cell: usize) -> usize {
-        self.coarser.get(&span).map_or(cell, |(_, places)| places[cell])
+    /// A cell's place in that role, if it has one.
+    pub fn cell_on(&self, occasion: &Occasion, cell: usize) -> Option<usize> {
+        self.narrowed.iter().find(|it| it.0 == *occasion).map_or(Some(cell), |it| it.2.get(&cell).copied())
     }
 
     /// How many of its factors vary within a session.
@@ -237,6 +261,10 @@ impl Role {
         });
         words.collect::<Vec<_>>().join(", ")
     }
+}
+
+fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| values[row].clone()).collect()
 }
 
 /// Whether rows in the same span have the same value.
@@ -366,6 +394,7 @@ mod tests {
         Role::all(
             &rounds.iter().map(|round| round.split('|').map(seat).collect()).collect::<Vec<_>>(),
             &Arrangement::default(),
+            &[],
         )
     }
 

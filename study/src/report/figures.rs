@@ -4,13 +4,12 @@
 use super::advantage::{Advantage, Axes};
 use super::analysis;
 use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
-use super::design::{Choice, Role};
+use super::design::{Choice, Occasion, Role};
 use super::grid::Grid;
 use super::metric::{ACTIONS, Metric, Source};
 use super::table::counted;
 use super::words;
 use crate::measures::{Key, Topic};
-use crate::plan::Span;
 use crate::stats::{Estimate, Line};
 
 /// One metric against another.
@@ -43,7 +42,7 @@ pub const TRADE_OFFS: &[TradeOff] = &[
 
 /// Whether it is from a question with this in its id, which is how a plan asks for a figure of ratings.
 fn asks_about(metric: &Metric, word: &str) -> bool {
-    metric.topic == Topic::Ratings && metric.span == Span::Round && metric.key.contains(word)
+    metric.topic == Topic::Ratings && metric.occasion == Occasion::every_round() && metric.key.contains(word)
 }
 
 /// A chart's panels and series, with each series made from its levels of the factors behind them.

@@ -6,14 +6,15 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::mode::Mode;
 
+use super::answers;
 use super::delivery::Delivery;
-use super::design::{Role, distinct};
+use super::design::{Occasion, Role, distinct};
 use super::grid::{Grid, Row};
 use super::metric::{Metric, Played, Ratio, Source};
 use super::reliability::Reliability;
 use super::variant::{Variant, VariantKey, comparable};
 use crate::measures::{self, Rank};
-use crate::plan::{Design, Disclosure, Span};
+use crate::plan::{Design, Disclosure, Selection, Span};
 use crate::record::{AttemptRecord, Error, Person, Reader, Survey, comparable_id};
 use crate::stats;
 
@@ -122,10 +123,14 @@ impl Group {
     /// An empty group, for sessions like this one.
     pub fn new(key: Key, reader: &Reader) -> Self {
         let design = comparable(&reader.design);
+        let asked = design.flow.questions().map(|(_, question)| answers::occasion(&design.flow, question));
+        let occasions = distinct(
+            asked.chain([Span::Block, Span::Session].map(|span| Occasion(span, Selection::default()))),
+        );
         Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },
-            roles: Role::all(&design.conditions, &design.arrangement),
+            roles: Role::all(&design.conditions, &design.arrangement, &occasions),
             reliability: Reliability::default(),
             covariate: None,
             metrics: Vec::new(),
@@ -193,7 +198,7 @@ impl Group {
         let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
         self.reliability.add(&turn.played, first);
         let value = |metric: &Metric| {
-            let counts = metric.needs.met_by(rules) && (first || metric.span != Span::Session);
+            let counts = metric.needs.met_by(rules) && (first || metric.occasion.0 != Span::Session);
             if counts { (metric.get)(&turn.played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
@@ -305,7 +310,7 @@ impl Group {
 
     /// Whether a metric is shown. Of what is asked once, nothing sensitive is.
     pub fn shows(&self, metric: &Metric) -> bool {
-        metric.span != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
+        metric.occasion.0 != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
     /// A session's value of the covariate: the mean of those who had a role.
@@ -320,28 +325,29 @@ impl Group {
         )
     }
 
-    fn row<'a>(&self, session: &'a Session, role: usize, metric: usize) -> Row<'a> {
-        let (whole, span) = (&self.roles[role], self.metrics[metric].span);
-        let (own, mut last) = (whole.over(span), 0);
+    /// A session's values of a metric, unless it played nothing in which that is asked.
+    fn row<'a>(&self, session: &'a Session, role: usize, metric: usize) -> Option<Row<'a>> {
+        let (whole, occasion) = (&self.roles[role], &self.metrics[metric].occasion);
+        let (own, mut last) = (whole.on(occasion), None);
         let mut sums = vec![Ratio::default(); own.cell_count()];
         for (&(_, cell), values) in session.cells.range((role, 0)..(role + 1, 0)) {
-            last = whole.cell_over(span, cell);
-            sums[last].add(values.get(metric).copied().unwrap_or_default());
+            let Some(cell) = whole.cell_on(occasion, cell) else { continue };
+            sums[*last.insert(cell)].add(values.get(metric).copied().unwrap_or_default());
         }
-        Row {
+        Some(Row {
             label: &session.label,
             cells: sums.into_iter().map(Ratio::value).collect(),
-            group: own.choice(last).split_off(own.within()),
+            group: own.choice(last?).split_off(own.within()),
             covariate: self.covariate_of(session, role),
-        }
+        })
     }
 
     /// A role's grid of each metric that has any value.
     pub fn grids(&self, role: usize) -> Vec<Grid<'_>> {
         let shown = self.metrics.iter().enumerate().filter(|(_, metric)| self.shows(metric));
         let grids = shown.filter_map(|(index, metric)| {
-            let rows = self.sessions_in(role).map(|session| self.row(session, role, index)).collect();
-            Grid::new(self.roles[role].over(metric.span), metric, rows, self.covariate.as_deref())
+            let rows = self.sessions_in(role).filter_map(|session| self.row(session, role, index)).collect();
+            Grid::new(self.roles[role].on(&metric.occasion), metric, rows, self.covariate.as_deref())
         });
         grids.collect()
     }

@@ -5,9 +5,9 @@ use snapback_shared::sim::Outcome;
 use snapback_shared::sim::interaction::Act;
 
 use super::answers;
-use super::design::distinct;
+use super::design::{Occasion, distinct};
 use crate::measures::{Analysis, Key, Measure, Measures, Needs, Pooling, Rank, Topic};
-use crate::plan::{Design, Span};
+use crate::plan::Design;
 use crate::record::{ShotPhase, ShotResult, ShotRow};
 
 /// Where a metric comes from, for the figures that look for a particular one.
@@ -94,8 +94,7 @@ pub struct Metric {
     pub headline: bool,
     /// The ends of its scale, if a figure should show them.
     pub scale: Option<(f64, f64)>,
-    /// What one value is about.
-    pub span: Span,
+    pub occasion: Occasion,
     /// The ids of the questions that it comes from.
     pub questions: Vec<String>,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
@@ -136,12 +135,12 @@ impl Metric {
         metrics
     }
 
-    /// Whether it is the answer on a scale, about one round.
+    /// Whether it is the answer on a scale, after every round.
     pub fn is_rating(&self) -> bool {
         self.topic == Topic::Ratings
             && self.rank == Rank::Main
             && self.scale.is_some()
-            && self.span == Span::Round
+            && self.occasion == Occasion::every_round()
     }
 
     /// Whether it is what update policies trade: traffic, or the error in others' positions.
@@ -163,7 +162,7 @@ impl Metric {
             rank: Rank::Plain,
             headline: false,
             scale: None,
-            span: Span::Round,
+            occasion: Occasion::every_round(),
             questions: Vec::new(),
             get: Box::new(get),
         }

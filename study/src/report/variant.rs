@@ -27,7 +27,7 @@ pub fn comparable(design: &Design) -> Design {
 /// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
 pub fn digest_of_factors(design: &Design) -> u64 {
     let mut digest = Digest::default();
-    for role in Role::all(&design.conditions, &design.arrangement) {
+    for role in Role::all(&design.conditions, &design.arrangement, &[]) {
         digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
         for factor in &role.factors {
             let levels = BTreeSet::from_iter(&factor.levels);
@@ -62,7 +62,7 @@ impl Variant {
             key,
             plans: BTreeSet::new(),
             sessions: BTreeSet::new(),
-            roles: Role::all(&design.conditions, &design.arrangement),
+            roles: Role::all(&design.conditions, &design.arrangement, &[]),
             content: reader.content()?,
             intents: Intents::new(reader.all_traces()?),
             design,

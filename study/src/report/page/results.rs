@@ -6,7 +6,7 @@ use super::{Section, measure, updates};
 use crate::measures::{Rank, Topic};
 use crate::plan::Span;
 use crate::report::advantage::{self, Advantage, Axes, FEWEST_FOR_INTERVAL};
-use crate::report::design::Role;
+use crate::report::design::{Occasion, Role, distinct};
 use crate::report::figures::{self, TRADE_OFFS};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
@@ -54,7 +54,8 @@ pub fn sections(
 ) -> Vec<Section> {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections = vec![summary(&group.roles[role], &main, earlier, output)];
-    let main: Vec<&Grid> = main.into_iter().filter(|grid| grid.metric.span == Span::Round).collect();
+    let main: Vec<&Grid> =
+        main.into_iter().filter(|grid| grid.metric.occasion == Occasion::every_round()).collect();
     sections.extend(updates::policies(group, role, grids, output));
     sections.extend(updates::consistency(group, role, output));
     for (topic, title, opening) in TOPICS {
@@ -86,10 +87,17 @@ pub fn sections(
     sections
 }
 
-/// The main measures' ANOVAs, in one table for those of rounds, one for blocks and one for the session.
+/// The main measures' ANOVAs, in one table for each occasion on which some are taken.
 fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Section {
     let covariate = main.first().and_then(|grid| grid.covariate);
-    let spans = [(Span::Round, "Measure"), (Span::Block, "After blocks"), (Span::Session, "At the end")];
+    let mut occasions = distinct(main.iter().map(|grid| &grid.metric.occasion));
+    occasions.sort_by_key(|occasion| (occasion.0, occasion.1.when.len()));
+    let heading = |occasion: &Occasion| match occasion.0 {
+        Span::Block => "After blocks",
+        Span::Session => "At the end",
+        _ if occasion.1.when.is_empty() => "Measure",
+        _ => "After some rounds",
+    };
     let body = html! {
         @if role.factors.is_empty() && covariate.is_none() {
             p { "There is one condition, so there are means and nothing to test." }
@@ -103,8 +111,8 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> S
                 "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures. "
                 "Each measure's full tests are under its figure." (output.mark())
             }
-            @for (span, heading) in spans {
-                (anovas(heading, &main.iter().copied().filter(|grid| grid.metric.span == span).collect::<Vec<_>>(), earlier))
+            @for occasion in occasions {
+                (anovas(heading(occasion), &main.iter().copied().filter(|grid| grid.metric.occasion == *occasion).collect::<Vec<_>>(), earlier))
             }
         }
     };
