@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use snapback_shared::language::Language;
+
 use crate::bindings::Bindings;
 use crate::input::Input;
 use crate::options::{self, Options};
 use crate::paint::{Art, Canvas};
-use crate::screens::{Choice, Ending, Menu, Session};
+use crate::screens::{Choice, Ending, Menu, Session, failure};
 use crate::sound::Sound;
 use crate::ui::{Frame, Requests};
 use crate::viewer::Viewer;
@@ -22,6 +24,8 @@ pub(crate) struct App {
     options: Options,
     /// The player's own. They differ in a study, where nothing that one participant changes reaches the next.
     stored: Options,
+    /// The language that the command line gave.
+    language: Option<Language>,
     /// What a session returns to. Without it, the window closes.
     menu: Option<Menu>,
     session: Option<Session>,
@@ -31,7 +35,7 @@ pub(crate) struct App {
 
 impl App {
     /// Starts what was asked for, so that a refusal is known before any window opens.
-    pub fn new(start: Start, launcher: Box<dyn Launcher>) -> Result<Self, Error> {
+    pub fn new(start: Start, launcher: Box<dyn Launcher>, language: Option<Language>) -> Result<Self, Error> {
         let home = options::home();
         let options = home.as_deref().map(Options::load).unwrap_or_default();
         let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
@@ -42,6 +46,7 @@ impl App {
             home,
             options,
             stored,
+            language,
             menu: None,
             session: None,
             viewer: None,
@@ -83,6 +88,8 @@ impl App {
     /// Draws a frame. Returns `None` when the window should close.
     pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
         self.options.full_screen ^= input.hit("F11");
+        let given = self.session.as_ref().and_then(Session::language).or(self.language.as_ref());
+        canvas.set_language(given.unwrap_or(&Language::built_in(&self.options.language)));
         let mut frame = Frame {
             canvas,
             input,
@@ -112,7 +119,7 @@ impl App {
         }
         if let Err(error) = self.go_on(ending, choice) {
             match &mut self.menu {
-                Some(menu) => menu.complain(&error.to_string()),
+                Some(menu) => menu.complain(failure::explain(canvas, &error)),
                 None => self.outcome = Err(error),
             }
         }

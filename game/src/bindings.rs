@@ -25,17 +25,17 @@ pub enum Action {
     PreviousWeapon,
 }
 
-/// Each action, its title, its button and its default keys.
+/// Each action, the key of its title, its button and its default keys.
 pub const ACTIONS: [(Action, &str, Buttons, &[&str]); 9] = [
-    (Action::Left, "Run left", Buttons::LEFT, &["A", "Left"]),
-    (Action::Right, "Run right", Buttons::RIGHT, &["D", "Right"]),
-    (Action::Jump, "Jump", Buttons::JUMP, &["Space", "W", "Up"]),
-    (Action::Crouch, "Crouch", Buttons::CROUCH, &["S", "Down"]),
-    (Action::Fire, "Fire", Buttons::FIRE, &[LEFT_CLICK]),
-    (Action::Scope, "Scope", Buttons::SCOPE, &[RIGHT_CLICK, "Shift"]),
-    (Action::Reload, "Reload", Buttons::RELOAD, &["R"]),
-    (Action::NextWeapon, "Next weapon", Buttons::NONE, &["E"]),
-    (Action::PreviousWeapon, "Previous weapon", Buttons::NONE, &["Q"]),
+    (Action::Left, "action.left", Buttons::LEFT, &["A", "Left"]),
+    (Action::Right, "action.right", Buttons::RIGHT, &["D", "Right"]),
+    (Action::Jump, "action.jump", Buttons::JUMP, &["Space", "W", "Up"]),
+    (Action::Crouch, "action.crouch", Buttons::CROUCH, &["S", "Down"]),
+    (Action::Fire, "action.fire", Buttons::FIRE, &[LEFT_CLICK]),
+    (Action::Scope, "action.scope", Buttons::SCOPE, &[RIGHT_CLICK, "Shift"]),
+    (Action::Reload, "action.reload", Buttons::RELOAD, &["R"]),
+    (Action::NextWeapon, "action.next_weapon", Buttons::NONE, &["E"]),
+    (Action::PreviousWeapon, "action.previous_weapon", Buttons::NONE, &["Q"]),
 ];
 
 /// The keys of the actions that the player has changed.

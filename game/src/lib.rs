@@ -19,6 +19,7 @@ use std::net::SocketAddr;
 
 pub use launcher::{Company, Hosted, Launcher, LocalGame};
 use snapback_shared::client::Failure;
+use snapback_shared::language::Language;
 pub use window::display_available;
 
 /// What the window opens with. From any start but the menu, it closes when that is over.
@@ -65,8 +66,24 @@ pub enum Error {
 
 /// Opens the window, and returns when it closes. Call it once in a process, on the main thread.
 pub fn run(start: Start, launcher: impl Launcher + 'static) -> Result<(), Error> {
+    run_in(None, start, launcher)
+}
+
+/// As [`run`], with `language` in place of the one that the options name. A study's own language beats both.
+#[doc(hidden)]
+pub fn run_in(
+    language: Option<Language>,
+    start: Start,
+    launcher: impl Launcher + 'static,
+) -> Result<(), Error> {
     if !display_available() {
         return Err(Error::NoDisplay);
     }
-    window::show(app::App::new(start, Box::new(launcher))?)
+    window::show(app::App::new(start, Box::new(launcher), language)?)
+}
+
+/// The letters of `text` that the window would draw as boxes, each once. It needs no display.
+#[doc(hidden)]
+pub fn undrawable(text: &str) -> Vec<char> {
+    paint::undrawable(text)
 }

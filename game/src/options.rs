@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use snapback_shared::language::ENGLISH;
 
 use crate::bindings::Bindings;
 
@@ -24,12 +25,21 @@ pub struct Options {
     pub full_screen: bool,
     /// Whether the tutorial has been completed, after which the menu stops suggesting it.
     pub tutored: bool,
+    /// The code of the language outside a study.
+    pub language: String,
     pub keys: Bindings,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { volume_pct: 70, muted: false, full_screen: false, tutored: false, keys: Bindings::default() }
+        Self {
+            volume_pct: 70,
+            muted: false,
+            full_screen: false,
+            tutored: false,
+            language: ENGLISH.into(),
+            keys: Bindings::default(),
+        }
     }
 }
 
@@ -65,7 +75,8 @@ mod tests {
     fn options_are_remembered_and_a_damaged_file_gives_the_defaults() {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().join("new");
-        let mut options = Options { volume_pct: 20, muted: true, ..Options::default() };
+        let mut options =
+            Options { volume_pct: 20, muted: true, language: "de".into(), ..Options::default() };
         options.keys.bind(Action::Jump, "Z");
         options.save(&home);
         assert_eq!(Options::load(&home), options);

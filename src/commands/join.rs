@@ -1,8 +1,10 @@
 //! `snapback join`.
 
 use anyhow::{Error, Result};
+use snapback::local::Local;
 use snapback_game::Start;
 use snapback_shared::client::remote::resolve;
+use snapback_shared::language::Language;
 use snapback_shared::protocol::greeting::check_participant;
 
 /// Opens the game as a participant in a server's session
@@ -17,9 +19,13 @@ pub struct Args {
     /// The participant's id in the data [default: the server makes one up]
     #[arg(long, value_name = "ID")]
     participant: Option<String>,
+    /// The window's language until the server names the study's [default: the one in Options]
+    #[arg(long, value_name = "CODE", value_parser = super::words::built_in_codes())]
+    language: Option<String>,
 }
 
-pub fn run(Args { server, code, participant }: Args) -> Result<()> {
+pub fn run(Args { server, code, participant, language }: Args) -> Result<()> {
     participant.as_deref().map_or(Ok(()), check_participant).map_err(Error::msg)?;
-    super::menu::open(Start::Join { server: resolve(&server).map_err(Error::msg)?, code, participant })
+    let start = Start::Join { server: resolve(&server).map_err(Error::msg)?, code, participant };
+    Ok(snapback_game::run_in(language.as_deref().map(Language::built_in), start, Local::new()?)?)
 }

@@ -19,6 +19,7 @@ mod settings;
 mod simulate;
 mod tutorial;
 mod withdraw;
+mod words;
 
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -43,6 +44,7 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Settings(settings::Args),
+    Words(words::Args),
     Power(power::Args),
     Serve(serve::Args),
     Join(join::Args),
@@ -73,6 +75,7 @@ impl Cli {
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Settings(args)) => settings::run(args),
+            Some(Command::Words(args)) => words::run(args),
             Some(Command::Power(args)) => power::run(args),
             Some(Command::Export(args)) => export::run(args),
             Some(Command::Learn(args)) => learn::run(args),

@@ -7,6 +7,7 @@ use macroquad::models::Vertex;
 use super::atlas::Atlas;
 use super::colour::BLACK;
 use super::fonts::Fonts;
+use super::words::Words;
 use super::{Area, Color, Point, point};
 
 /// The view's width.
@@ -20,6 +21,7 @@ pub struct Canvas {
     pub(crate) vertices: Vec<Vertex>,
     pub(crate) atlas: Atlas,
     pub(super) fonts: Fonts,
+    pub(super) words: Words,
     /// Window pixels to one of the view's.
     pub(super) scale: f32,
     window: Point,

@@ -1,5 +1,8 @@
 //! The built-in typeface.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use fontdue::{Font, FontSettings};
 
 /// The regular and the bold face.
@@ -14,4 +17,14 @@ impl Default for Fonts {
             Self([load(dejavu::sans::regular()), bold.join().expect("the built-in font is sound")])
         })
     }
+}
+
+/// The letters of `text` that either face lacks, each once, in the order in which they come.
+pub(crate) fn undrawable(text: &str) -> Vec<char> {
+    static FONTS: LazyLock<Fonts> = LazyLock::new(Fonts::default);
+    let mut seen = HashSet::new();
+    // Both faces have all of ASCII, so plain English needs no font to be loaded.
+    let doubtful =
+        text.chars().filter(|&letter| !letter.is_ascii() && !letter.is_control() && seen.insert(letter));
+    doubtful.filter(|&letter| FONTS.0.iter().any(|font| !font.has_glyph(letter))).collect()
 }

@@ -59,6 +59,14 @@ impl Style {
         Self { colour, ..self }
     }
 
+    /// The largest style up to this one that `fits`, or else the smallest.
+    pub(crate) fn shrunk_until(mut self, fits: impl Fn(Self) -> bool) -> Self {
+        while self.size > LEAST_SIZE && !fits(self) {
+            self.size -= 0.5;
+        }
+        self
+    }
+
     /// The distance from one line to the next.
     pub fn leading(self) -> f32 {
         self.size * 1.35
@@ -97,6 +105,21 @@ impl Canvas {
         }
         self.glyphs(text, pen, style);
         width
+    }
+
+    /// As [`Canvas::text`], but no wider than `width`: it is shrunk and, if that is not enough, cut short.
+    pub(crate) fn text_within(&mut self, text: &str, at: Point, width: f32, style: Style) -> f32 {
+        let style = style.shrunk_until(|style| self.measure(text, style) <= width);
+        if self.measure(text, style) <= width {
+            return self.text(text, at, style);
+        }
+        let mut left = width - self.advance('…', style);
+        let kept = text.chars().take_while(|&letter| {
+            left -= self.advance(letter, style);
+            left >= 0.0
+        });
+        let short: String = kept.chain(['…']).collect();
+        self.text(&short, at, style)
     }
 
     fn glyphs(&mut self, text: &str, mut pen: Point, style: Style) {
@@ -188,5 +211,16 @@ mod tests {
         assert_eq!(kept.replace(' ', ""), text.replace([' ', '\n'], ""));
         canvas.text("遅", point(0.0, 0.0), Style::new(11.0));
         assert_eq!(canvas.quads(), 1, "a letter that the font lacks is drawn as a box");
+    }
+
+    #[test]
+    fn a_long_word_keeps_within_any_width() {
+        let mut canvas = Canvas::default();
+        canvas.begin(point(1280.0, 720.0));
+        let word = "Eingabeverzögerungsausgleichseinstellung";
+        for width in [20.0, 60.0, 150.0, 400.0] {
+            let drawn = canvas.text_within(word, point(0.0, 0.0), width, Style::new(11.0));
+            assert!(drawn <= width && drawn > width / 2.0, "{drawn} in {width}");
+        }
     }
 }

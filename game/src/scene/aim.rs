@@ -94,8 +94,8 @@ pub(super) fn reticle(canvas: &mut Canvas, context: &Context, effects: &Effects)
         let done = 1.0 - view.arms.reloading as f32 / weapon.reload.max(1) as f32;
         canvas.ring(at, 13.0, 4.0, INK.with_alpha(0.6));
         canvas.arc(at, [12.0, 14.0], [GOLD; 2], done.max(0.0));
-        canvas.text("Reloading", at + point(0.0, 24.0), note.tinted(GOLD));
+        canvas.text_within(&canvas.word("hud.reloading"), at + point(0.0, 24.0), 200.0, note.tinted(GOLD));
     } else if view.arms.clips[slot] == 0 && view.arms.reserves[slot] == 0 {
-        canvas.text("Empty: switch weapon", at + point(0.0, 24.0), note.tinted(DANGER));
+        canvas.text_within(&canvas.word("hud.empty"), at + point(0.0, 24.0), 200.0, note.tinted(DANGER));
     }
 }

@@ -228,7 +228,7 @@ impl Effects {
                     canvas.line(at, to - (to - at).clamp_length_max(6.0), 1.5, colour);
                     canvas.arrow(to, to - at, 7.0, colour);
                     let style = Style::new(9.0).bold().centred().outlined().tinted(colour);
-                    let words = format!("snap-back {:.0} px", at.distance(to));
+                    let words = canvas.phrase("hud.snap_back", &[("px", &at.distance(to).round())]);
                     canvas.text(&words, at.midpoint(to) - point(0.0, 34.0 + 16.0 * (1.0 - left)), style);
                 }
             }

@@ -86,7 +86,12 @@ pub(super) fn heroes(canvas: &mut Canvas, context: &Context, mode: &Presentation
             let top = context.place(other.pos) - point(9.0, if other.crouched { 26.0 } else { 39.0 });
             canvas.gauge(Area::new(top.x, top.y, 18.0, 2.0), other.health as f32 / FULL_HEALTH as f32, GOOD);
         } else if view.heroes.len() <= 4 {
-            point_toward(canvas, context.place(other.pos) - point(0.0, 14.0), seat_colour(*seat), "Partner");
+            point_toward(
+                canvas,
+                context.place(other.pos) - point(0.0, 14.0),
+                seat_colour(*seat),
+                &canvas.word("hud.partner"),
+            );
         }
     }
     if let Some(ghost) = view.ghost.filter(|ghost| ghost.alive) {
@@ -99,7 +104,12 @@ pub(super) fn heroes(canvas: &mut Canvas, context: &Context, mode: &Presentation
         let above = context.place(view.me.pos) - point(0.0, height);
         canvas.sprite(context.art, context.art.named("marker"), above, Pose::PLAIN);
         if matches!(view.phase, Phase::Countdown(_)) {
-            canvas.text("YOU", above - point(0.0, 11.0), Style::new(9.0).bold().centred().outlined());
+            canvas.text_within(
+                &canvas.word("hud.you"),
+                above - point(0.0, 11.0),
+                120.0,
+                Style::new(9.0).bold().centred().outlined(),
+            );
         }
     }
 }
@@ -110,8 +120,10 @@ pub(super) fn point_toward(canvas: &mut Canvas, target: Point, colour: Color, na
     let direction = (target - tip).normalize_or_zero();
     canvas.arrow(tip + direction * 2.0, direction, 12.0, INK);
     canvas.arrow(tip, direction, 9.0, colour);
-    let label = (tip - direction * 20.0).clamp(point(38.0, 0.0), point(WIDTH - 38.0, HEIGHT));
-    canvas.text(name, label, Style::new(8.0).bold().centred().outlined().tinted(colour));
+    let style = Style::new(8.0).bold().centred().outlined().tinted(colour);
+    let margin = (canvas.measure(name, style) / 2.0 + 18.0).clamp(38.0, 98.0);
+    let label = (tip - direction * 20.0).clamp(point(margin, 0.0), point(WIDTH - margin, HEIGHT));
+    canvas.text_within(name, label, 160.0, style);
 }
 
 fn stance(context: &Context, seat: Seat, hero: &HeroState) -> (Option<usize>, Pose) {

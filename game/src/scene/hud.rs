@@ -13,6 +13,8 @@ use crate::paint::{Area, Canvas, HEIGHT, Pose, Style, WIDTH, point};
 
 pub(super) const WORDS: Style = Style::new(10.0).bold().centred().outlined();
 pub(super) const MIDDLE: f32 = WIDTH / 2.0;
+/// The room for a line in the middle of the view.
+pub(super) const LINE_WIDTH: f32 = WIDTH - 40.0;
 const HURT_S: f64 = 0.45;
 const GO_S: f64 = 0.7;
 
@@ -32,9 +34,10 @@ pub(super) fn draw(canvas: &mut Canvas, context: &Context, mode: &Presentation, 
     }
     (mode.hud)(canvas, context, effects);
     if let Some(ping_ms) = view.ping_ms {
-        canvas.text(
-            &format!("Ping {ping_ms} ms"),
+        canvas.text_within(
+            &canvas.phrase("hud.ping", &[("ms", &ping_ms)]),
             point(WIDTH - 10.0, 14.0),
+            78.0,
             Style::new(10.0).bold().outlined().right(),
         );
     }
@@ -71,11 +74,8 @@ fn weapons(canvas: &mut Canvas, context: &Context) {
         canvas.sprite(context.art, weapon.gun_sprite, at, Pose { scale, ..Pose::PLAIN });
         if in_hand {
             let (clip, reserve) = (arms.clips[slot], arms.reserves[slot]);
-            canvas.label(
-                &weapon.title,
-                Area::new(left + 48.0, top + 1.5, 66.0, 10.0),
-                Style::new(7.0).tinted(DIM),
-            );
+            let name = canvas.name("weapon", &weapon.title);
+            canvas.text_within(&name, point(left + 48.0, top + 6.5), 66.0, Style::new(7.0).tinted(DIM));
             let at = point(left + 48.0, top + 16.5);
             let count = Style::new(10.0).bold().tinted(if clip * 4 <= weapon.clip { DANGER } else { TEXT });
             let width = canvas.text(&clip.to_string(), at, count);
@@ -94,8 +94,8 @@ pub(super) fn clock(canvas: &mut Canvas, context: &Context) {
 
 /// The player's score under the clock, with the goal in a few words.
 pub(super) fn standing(canvas: &mut Canvas, figure: &str, hint: &str) {
-    canvas.text(figure, point(MIDDLE, 30.0), WORDS.sized(11.0).tinted(GOLD));
-    canvas.text(hint, point(MIDDLE, 43.0), WORDS.sized(7.5));
+    canvas.text_within(figure, point(MIDDLE, 30.0), LINE_WIDTH, WORDS.sized(11.0).tinted(GOLD));
+    canvas.text_within(hint, point(MIDDLE, 43.0), LINE_WIDTH, WORDS.sized(7.5));
 }
 
 /// The countdown, "GO!", and the wait for a new life.
@@ -104,15 +104,20 @@ pub(super) fn announce(canvas: &mut Canvas, context: &Context, effects: &Effects
         (context.view, point(MIDDLE, 120.0), Style::new(44.0).bold().centred().outlined());
     match view.phase {
         Phase::Countdown(seconds) => {
-            canvas.text(&context.level().title, at - point(0.0, 42.0), large.sized(14.0).tinted(GOLD));
+            canvas.text_within(
+                &canvas.name("level", &context.level().title),
+                at - point(0.0, 42.0),
+                LINE_WIDTH,
+                large.sized(14.0).tinted(GOLD),
+            );
             canvas.text(&seconds.to_string(), at, large);
         }
         Phase::Playing if !view.me.alive => {
-            let words = if view.lives == Some(0) { "Out of lives" } else { "Rebuilding your robot…" };
-            canvas.text(words, at, large.sized(16.0));
+            let words = if view.lives == Some(0) { "hud.out_of_lives" } else { "hud.respawning" };
+            canvas.text_within(&canvas.word(words), at, LINE_WIDTH, large.sized(16.0));
         }
         Phase::Playing if context.time_s - effects.counted_s < GO_S => {
-            canvas.text("GO!", at, large.tinted(GOLD));
+            canvas.text_within(&canvas.word("hud.go"), at, LINE_WIDTH, large.tinted(GOLD));
         }
         Phase::Playing | Phase::Over => {}
     }

@@ -26,10 +26,10 @@ pub(super) struct BareArm {
     pub draw: fn(&mut Canvas, &Context, &HeroState, f64),
 }
 
-/// How one mode is shown.
+/// How one mode is shown. Its words are given by their keys.
 pub(crate) struct Presentation {
     /// The Ready screen's title.
-    pub title: fn(RoundLabel) -> String,
+    pub title: fn(&Canvas, RoundLabel) -> String,
     /// What to do, in a sentence.
     pub goal: &'static str,
     pub keys: Keys,
@@ -52,8 +52,8 @@ impl Presentation {
         title: round_title,
         goal: "",
         keys: Keys::Fight,
-        completed: "Level Completed",
-        kills: Some("Enemies destroyed"),
+        completed: "summary.completed",
+        kills: Some("summary.kills"),
         shows_weapons: |context| context.rules.weapons,
         bare_arm: None,
         ground: |_, _| {},
@@ -61,10 +61,11 @@ impl Presentation {
     };
 }
 
-fn round_title(RoundLabel { practice, number, of, .. }: RoundLabel) -> String {
-    match (practice, of) {
-        (true, 1) => "Practice round".into(),
-        (true, _) => format!("Practice round {number} of {of}"),
-        (false, _) => format!("Round {number} of {of}"),
-    }
+fn round_title(canvas: &Canvas, RoundLabel { practice, number, of, .. }: RoundLabel) -> String {
+    let key = match (practice, of) {
+        (true, 1) => "lobby.only_practice",
+        (true, _) => "lobby.practice",
+        (false, _) => "lobby.round",
+    };
+    canvas.phrase(key, &[("number", &number), ("of", &of)])
 }

@@ -1,11 +1,11 @@
-//! A long text that scrolls: the consent form, or the debrief.
+//! A long text that scrolls: the consent form, instructions, a break, or the debrief.
 
 use macroquad::input::KeyCode;
 use snapback_shared::protocol::message::Reply;
 
 use super::dialog::{Decision, GUARD_S, Verdict, confirm};
 use crate::input::LEFT_CLICK;
-use crate::paint::colour::{DIM, RAISED};
+use crate::paint::colour::{DIM, GOLD, RAISED};
 use crate::paint::{Area, point};
 use crate::ui::{Arrows, BODY, Frame, Page, foot};
 
@@ -50,25 +50,46 @@ impl Document {
     /// Neither answer has the keyboard at first, and agreeing takes having seen the end.
     pub fn consent(&mut self, frame: &mut Frame) -> Option<Verdict> {
         if let Some(page) = &mut self.declining {
-            let words = "That is fine. The session ends for you, and nothing about you is stored.";
-            match confirm(frame, page, "Not taking part?", words, ["Go back", "I do not agree"])? {
+            let words = &frame.word("consent.confirm_text");
+            match confirm(
+                frame,
+                page,
+                &frame.word("consent.confirm"),
+                words,
+                [&frame.word("consent.go_back"), &frame.word("consent.decline")],
+            )? {
                 Decision::Leave => return Some(Verdict::Stop),
                 Decision::Resume => self.declining = None,
             }
             return None;
         }
-        let room = self.show(frame, "Before you begin");
-        if self.page.button(frame, foot(room, 0, 3), "I do not agree") {
+        let room = self.show(frame, &frame.word("consent.title"));
+        if self.page.button(frame, foot(room, 0, 3), &frame.word("consent.decline")) {
             self.declining = Some(Page::new().guarded(GUARD_S));
         }
-        self.finish(frame, room, "I agree").then_some(Verdict::Reply(Reply::Continue))
+        self.finish(frame, room, &frame.word("consent.agree")).then_some(Verdict::Reply(Reply::Continue))
     }
 
     /// Returns whether it has been read.
     pub fn debrief(&mut self, frame: &mut Frame) -> bool {
-        let room = self.show(frame, "About this study");
+        let room = self.show(frame, &frame.word("reading.debrief"));
         self.page.focus = Some(0);
-        self.finish(frame, room, "Finish")
+        self.finish(frame, room, &frame.word("reading.finish"))
+    }
+
+    /// A page of instructions, or a break that is over. Returns whether it has been read.
+    pub fn instructions(&mut self, frame: &mut Frame, title: &str) -> bool {
+        let room = self.show(frame, title);
+        self.page.focus = Some(0);
+        self.finish(frame, room, &frame.word("button.continue"))
+    }
+
+    /// A break, with the time that is left where its button will be. Only the server ends it.
+    pub fn rest(&mut self, frame: &mut Frame, title: &str, left_s: u32) {
+        let room = self.show(frame, title);
+        let line =
+            frame.phrase("reading.time_left", &[("time", &format!("{}:{:02}", left_s / 60, left_s % 60))]);
+        frame.canvas.label(&line, foot(room, 2, 3), BODY.sized(16.0).bold().centred().tinted(GOLD));
     }
 
     fn finish(&mut self, frame: &mut Frame, room: Area, label: &str) -> bool {
@@ -85,7 +106,12 @@ impl Document {
         let rows = ((room.h - 32.0) / BODY.leading()) as usize;
         let last_first = lines.len().saturating_sub(rows);
         let more = self.first_line < last_first
-            && self.page.mouse_button(frame, foot(room, 1, 3), "Read on  ↓", !self.read);
+            && self.page.mouse_button(
+                frame,
+                foot(room, 1, 3),
+                &format!("{}  ↓", frame.word("reading.read_on")),
+                !self.read,
+            );
         let onward = more
             || input.struck(KeyCode::PageDown)
             || (!self.read && self.page.focus.is_none() && self.page.hit(frame, "Enter"));

@@ -10,11 +10,8 @@ use crate::input::LEFT_CLICK;
 use crate::paint::{Area, point};
 use crate::ui::{Arrows, BODY, Field, Frame, NOTE, Page, foot};
 
-const LABELS: [(&str, &str); 3] = [
-    ("Address", "as the host's screen shows it"),
-    ("Join code", ""),
-    ("Participant id", "only if you were given one"),
-];
+const LABELS: [(&str, &str); 3] =
+    [("join.address", "join.address_hint"), ("join.code", ""), ("join.participant", "join.participant_hint")];
 const CODE: usize = 1;
 
 pub struct JoinForm {
@@ -34,7 +31,7 @@ impl JoinForm {
 
     /// Draws it. Once Join is pressed, returns where to go or what is wrong.
     pub fn frame(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Result<Choice, String>> {
-        let room = frame.card("Join a game", 340.0, 240.0);
+        let room = frame.card(&frame.word("join.title"), 340.0, 240.0);
         self.page.begin(frame, Arrows::Neither);
         let count = self.fields.len();
         let step = usize::from(frame.input.hit("Tab") || frame.input.hit("Down"))
@@ -44,13 +41,21 @@ impl JoinForm {
             if frame.input.hit(LEFT_CLICK) && area.contains(frame.input.pointer) {
                 self.active = index;
             }
-            frame.canvas.text(label, point(area.x, area.y - 8.0), BODY.sized(10.0).bold());
-            frame.canvas.text(hint, point(area.right(), area.y - 8.0), NOTE.right());
+            let (at, bold) = (point(area.x, area.y - 8.0), BODY.sized(10.0).bold());
+            let used = frame.canvas.text_within(&frame.word(label), at, area.w / 2.0, bold);
+            if !hint.is_empty() {
+                frame.canvas.text_within(
+                    &frame.word(hint),
+                    point(area.right(), at.y),
+                    area.w - used - 8.0,
+                    NOTE.right(),
+                );
+            }
             field.frame(frame, area, self.active == index);
         }
         self.active = (self.active + step) % count;
-        *back |= self.page.mouse_button(frame, foot(room, 0, 2), "Back", false);
-        let clicked = self.page.mouse_button(frame, foot(room, 1, 2), "Join", true);
+        *back |= self.page.mouse_button(frame, foot(room, 0, 2), &frame.word("button.back"), false);
+        let clicked = self.page.mouse_button(frame, foot(room, 1, 2), &frame.word("join.join"), true);
         if !clicked && !self.page.hit(frame, "Enter") {
             return None;
         }
@@ -58,14 +63,13 @@ impl JoinForm {
         if let Some(empty) = [address, code].iter().position(|text| text.is_empty()) {
             let stuck = std::mem::replace(&mut self.active, empty) == empty;
             return (stuck || clicked)
-                .then(|| Err(format!("please type the {}", LABELS[empty].0.to_lowercase())));
+                .then(|| Err(frame.word(["join.no_address", "join.no_code"][empty]).to_string()));
         }
         let participant = Some(participant.to_string()).filter(|id| !id.is_empty());
         let checked = participant.as_deref().map_or(Ok(()), check_participant);
-        Some(checked.and_then(|()| resolve(address)).map(|server| Choice::Join {
-            server,
-            code: code.into(),
-            participant,
-        }))
+        let checked = checked.map_err(|_| frame.phrase("join.bad_participant", &[("most", &MAX_NAME_CHARS)]));
+        let find =
+            |()| resolve(address).map_err(|_| frame.phrase("join.not_found", &[("address", &address)]));
+        Some(checked.and_then(find).map(|server| Choice::Join { server, code: code.into(), participant }))
     }
 }

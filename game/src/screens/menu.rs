@@ -14,13 +14,13 @@ use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
 use crate::{Company, LocalGame};
 
 const ENTRIES: [(&str, &str); 7] = [
-    ("Tutorial", "New here? Learn the controls in two minutes"),
-    ("Play solo", "Fight your way to the boss, with five lives"),
-    ("Playground", "Add lag while you play, and see what it does"),
-    ("Host co-op", "Play with a friend on your network, or with a bot"),
-    ("Join", "Enter a friend's game, or a study"),
-    ("Options", "Controls, sound and full screen"),
-    ("Quit", ""),
+    ("menu.tutorial", "menu.tutorial_hint"),
+    ("menu.solo", "menu.solo_hint"),
+    ("menu.playground", "menu.playground_hint"),
+    ("menu.host", "menu.host_hint"),
+    ("menu.join", "menu.join_hint"),
+    ("menu.options", "menu.options_hint"),
+    ("menu.quit", ""),
 ];
 
 /// What a level is being chosen for.
@@ -92,10 +92,8 @@ impl Menu {
     }
 
     /// Shows why a game could not be played.
-    pub fn complain(&mut self, cause: &str) {
-        let mut letters = cause.chars();
-        self.complaint =
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect();
+    pub fn complain(&mut self, complaint: String) {
+        self.complaint = complaint;
     }
 
     fn go(&mut self, place: Place) {
@@ -123,7 +121,7 @@ impl Menu {
             &mut Place::Levels(purpose) => self.level_select(frame, purpose, &mut back),
             Place::Join(form) => form
                 .frame(frame, &mut back)
-                .and_then(|filled| filled.map_err(|cause| self.complain(&cause)).ok()),
+                .and_then(|filled| filled.map_err(|cause| self.complain(cause)).ok()),
             Place::Options(options) => {
                 back = options.frame(frame);
                 None
@@ -153,11 +151,17 @@ impl Menu {
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
         for (index, (label, hint)) in ENTRIES.into_iter().enumerate() {
-            if self.page.button(frame, centred(104.0 + 28.0 * index as f32, 160.0, 24.0), label) {
+            if self.page.button(frame, centred(104.0 + 28.0 * index as f32, 160.0, 24.0), &frame.word(label))
+            {
                 chosen = Some(index);
             }
-            if self.page.focus == Some(index) {
-                frame.canvas.text(hint, point(MIDDLE, 308.0), BODY.sized(10.0).centred().outlined());
+            if self.page.focus == Some(index) && !hint.is_empty() {
+                frame.canvas.text_within(
+                    &frame.word(hint),
+                    point(MIDDLE, 308.0),
+                    600.0,
+                    BODY.sized(10.0).centred().outlined(),
+                );
             }
         }
         match chosen? {
@@ -166,7 +170,7 @@ impl Menu {
             2 => self.go(Place::Levels(Purpose::Playground)),
             3 => self.go(Place::Partner),
             4 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
-            5 => self.go(Place::Options(OptionsPage::new())),
+            5 => self.go(Place::Options(OptionsPage::new(true))),
             _ => frame.requests.quit = true,
         }
         None
@@ -196,15 +200,15 @@ impl Menu {
     }
 
     fn partner(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Choice> {
-        let room = frame.card("Who is your partner?", 440.0, 230.0);
+        let room = frame.card(&frame.word("menu.partner"), 440.0, 230.0);
         self.page.begin(frame, Arrows::All);
         let partners = [
-            (Company::Friend, "A friend", "Joins from another computer", "hero2_idle"),
-            (Company::Bot, "A bot", "Ready when you are", "hero2_run"),
+            (Company::Friend, "menu.friend", "menu.friend_hint", "hero2_idle"),
+            (Company::Bot, "menu.bot", "menu.bot_hint", "hero2_run"),
         ];
         let mut chosen = None;
         for (index, (company, label, hint, sprite)) in partners.into_iter().enumerate() {
-            let (picture, pressed) = self.tile(frame, room, (index, partners.len()), label);
+            let (picture, pressed) = self.tile(frame, room, (index, partners.len()), &frame.word(label));
             let (sprite, feet) =
                 (frame.art.named(sprite), point(picture.center().x, picture.bottom() - 26.0));
             frame.canvas.sprite(
@@ -213,20 +217,27 @@ impl Menu {
                 feet,
                 Pose { scale: 2.0, ..frame.art.animated(sprite, frame.time_s) },
             );
-            frame.canvas.text(hint, feet + point(0.0, 14.0), NOTE.centred());
+            frame.canvas.text_within(
+                &frame.word(hint),
+                feet + point(0.0, 14.0),
+                picture.w - 8.0,
+                NOTE.centred(),
+            );
             chosen = chosen.or(pressed.then_some(company));
         }
-        *back |= self.page.button(frame, foot(room, 0, 1), "Back");
+        *back |= self.page.button(frame, foot(room, 0, 1), &frame.word("button.back"));
         self.go(Place::Levels(Purpose::Play(chosen?)));
         None
     }
 
     fn level_select(&mut self, frame: &mut Frame, purpose: Purpose, back: &mut bool) -> Option<Choice> {
-        let (room, levels, art) = (frame.card("Choose a level", 480.0, 260.0), levels(frame), frame.art);
+        let (room, levels, art) =
+            (frame.card(&frame.word("menu.level"), 480.0, 260.0), levels(frame), frame.art);
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
         for (index, level) in levels.iter().enumerate() {
-            let (picture, pressed) = self.tile(frame, room, (index, levels.len()), &level.title);
+            let (picture, pressed) =
+                self.tile(frame, room, (index, levels.len()), &frame.canvas.name("level", &level.title));
             if let Goal::Boss { enemy, .. } = level.goal {
                 let boss = &art.content.enemies[enemy];
                 let scale = ((picture.size() - 12.0) / art.bounds(boss.sprite).size()).min_element().min(0.5);
@@ -239,7 +250,7 @@ impl Menu {
             }
             chosen = chosen.or(pressed.then_some(index));
         }
-        *back |= self.page.button(frame, foot(room, 0, 1), "Back");
+        *back |= self.page.button(frame, foot(room, 0, 1), &frame.word("button.back"));
         Some(match purpose {
             Purpose::Play(company) => Choice::Game(game(&levels, chosen?, company)),
             Purpose::Playground => Choice::Playground(playground::game(&levels[chosen?].name)),

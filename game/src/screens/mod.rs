@@ -4,6 +4,7 @@ mod backdrop;
 mod connection;
 mod dialog;
 mod document;
+pub mod failure;
 mod join_form;
 mod lobby;
 mod menu;

@@ -1,4 +1,6 @@
-//! The page of options: controls, sound and full screen.
+//! The page of options: controls, sound, full screen and language.
+
+use snapback_shared::language::BUILT_IN;
 
 use crate::bindings::{ACTIONS, Action, Bindings};
 use crate::paint::colour::{GOLD, RAISED};
@@ -11,11 +13,13 @@ pub struct OptionsPage {
     page: Page,
     /// The action that the next key goes to.
     listening: Option<Action>,
+    /// In a study the language is the plan's, and has no row.
+    offers_language: bool,
 }
 
 impl OptionsPage {
-    pub fn new() -> Self {
-        Self { page: Page::new(), listening: None }
+    pub fn new(offers_language: bool) -> Self {
+        Self { page: Page::new(), listening: None, offers_language }
     }
 
     /// Draws it. Returns whether the player is done.
@@ -28,16 +32,16 @@ impl OptionsPage {
             self.listening = None;
         }
         frame.beneath(listening.is_some(), |frame| {
-            let room = frame.card("Options", 560.0, 280.0);
+            let room = frame.card(&frame.word("options.title"), 560.0, 280.0);
             self.page.begin(frame, Arrows::UpDown);
             let right = Area::new(room.x + 300.0, room.y, room.w - 300.0, ROW);
             self.controls(frame, Area::new(room.x, room.y, 280.0, ROW));
             self.switches(frame, right);
             let button = |up: f32| Area::new(right.x, room.bottom() - up, right.w, 26.0);
-            if self.page.button(frame, button(58.0), "Reset the controls") {
+            if self.page.button(frame, button(58.0), &frame.word("options.reset")) {
                 frame.options.keys = Bindings::default();
             }
-            self.page.button(frame, button(26.0), "Back") || frame.input.hit("Esc")
+            self.page.button(frame, button(26.0), &frame.word("button.back")) || frame.input.hit("Esc")
         })
     }
 
@@ -52,9 +56,9 @@ impl OptionsPage {
             if focused {
                 frame.canvas.panel(area, RAISED, GOLD);
             }
-            frame.canvas.text(title, point(area.x + 6.0, area.center().y), style);
+            frame.canvas.text_within(&frame.word(title), point(area.x + 6.0, area.center().y), 108.0, style);
             let line = match self.listening == Some(action) {
-                true => "Press the new key…".into(),
+                true => frame.word("options.listening").to_string(),
                 false => frame
                     .options
                     .keys
@@ -63,40 +67,49 @@ impl OptionsPage {
                     .map(|key| format!("{{{key}}} "))
                     .collect::<String>(),
             };
-            keys::draw(frame.canvas, &line, point(area.x + 118.0, area.center().y - 0.5), style.tinted(GOLD));
+            keys::draw_within(
+                frame.canvas,
+                &line,
+                point(area.x + 118.0, area.center().y - 0.5),
+                area.w - 120.0,
+                style.tinted(GOLD),
+            );
         }
-        frame.canvas.text(
-            "Click an action to change its key.",
-            point(first.x + 6.0, first.y + ROW * 9.6),
-            NOTE,
-        );
+        let at = point(first.x + 6.0, first.y + ROW * 9.6);
+        frame.canvas.text_within(&frame.word("options.rebind"), at, first.w, NOTE);
     }
 
     fn switches(&mut self, frame: &mut Frame, first: Area) {
-        let on = |flag| if flag { "On" } else { "Off" };
-        let volume = format!("{}%", frame.options.volume_pct);
+        let on = |flag| frame.word(if flag { "options.on" } else { "options.off" });
         let rows = [
-            ["Volume", &volume],
-            ["Mute", on(frame.options.muted)],
-            ["Full screen", on(frame.options.full_screen)],
+            (
+                "options.volume",
+                frame.phrase("options.percent", &[("number", &frame.options.volume_pct)]).into(),
+            ),
+            ("options.mute", on(frame.options.muted)),
+            ("options.full_screen", on(frame.options.full_screen)),
+            ("options.language", frame.word("language.name")),
         ];
-        let [volume, mute, full_screen] = std::array::from_fn(|index| {
-            self.page
-                .stepper(frame, first.offset(point(0.0, ROW * index as f32)), rows[index], BODY.sized(10.0))
-                .1
-        });
+        let shown = rows.len() - usize::from(!self.offers_language);
+        let mut steps = [0; 4];
+        for (index, (label, value)) in rows.iter().enumerate().take(shown) {
+            let area = first.offset(point(0.0, ROW * index as f32));
+            steps[index] = self.page.stepper(frame, area, [&frame.word(label), value], BODY.sized(10.0)).1;
+        }
+        let [volume, mute, full_screen, language] = steps;
         frame.options.volume_pct = (i32::from(frame.options.volume_pct) + 10 * volume).clamp(0, 100) as u8;
         frame.options.muted ^= mute != 0;
         frame.options.full_screen ^= full_screen != 0;
-        for (index, hint) in
-            ["{F11} full screen at any time", "{M} mute while playing"].into_iter().enumerate()
-        {
-            keys::draw(
-                frame.canvas,
-                hint,
-                first.point() + point(5.0, ROW * (4.0 + 0.9 * index as f32)),
-                NOTE,
-            );
+        if language != 0 {
+            let now = BUILT_IN.iter().position(|(code, _)| *code == frame.options.language).unwrap_or(0);
+            let next = (now as i32 + language).rem_euclid(BUILT_IN.len() as i32);
+            frame.options.language = BUILT_IN[next as usize].0.into();
+        }
+        let hints = [("options.full_screen_hint", "{F11}"), ("options.mute_hint", "{M}")];
+        for (index, (hint, key)) in hints.into_iter().enumerate() {
+            let line = frame.phrase(hint, &[("key", &key)]);
+            let at = first.point() + point(5.0, ROW * (5.0 + 0.9 * index as f32));
+            keys::draw_within(frame.canvas, &line, at, first.w - 5.0, NOTE);
         }
     }
 }

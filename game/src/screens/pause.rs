@@ -30,19 +30,23 @@ impl Pause {
         frame.veil();
         match self {
             Self::Menu(page) => {
-                let room = frame.card("Menu", 260.0, if playing { 176.0 } else { 156.0 });
+                let room = frame.card(&frame.word("pause.title"), 260.0, if playing { 176.0 } else { 156.0 });
                 page.begin(frame, Arrows::All);
-                let leave = if exit == Exit::Study { "Stop taking part" } else { "Leave the game" };
-                let labels = ["Continue", "Options", leave];
+                let leave = if exit == Exit::Study { "pause.stop" } else { "pause.leave" };
+                let labels = ["button.continue", "menu.options", leave];
                 let [resume, options, leave] = std::array::from_fn(|row| {
-                    page.button(frame, centred(room.y + 32.0 * row as f32, 200.0, 26.0), labels[row])
+                    page.button(
+                        frame,
+                        centred(room.y + 32.0 * row as f32, 200.0, 26.0),
+                        &frame.word(labels[row]),
+                    )
                 });
                 if playing {
-                    frame.canvas.label("The round goes on meanwhile.", foot(room, 0, 1), NOTE.centred());
+                    frame.canvas.label(&frame.word("pause.goes_on"), foot(room, 0, 1), NOTE.centred());
                 }
                 match (resume || frame.input.hit("Esc"), options, leave) {
                     (true, ..) => return Some(Decision::Resume),
-                    (_, true, _) => *self = Self::Options(OptionsPage::new()),
+                    (_, true, _) => *self = Self::Options(OptionsPage::new(exit == Exit::Local)),
                     (.., true) if exit == Exit::Study => *self = Self::Confirm(Page::new().guarded(GUARD_S)),
                     (.., true) => return Some(Decision::Leave),
                     _ => {}
@@ -54,8 +58,14 @@ impl Pause {
                 }
             }
             Self::Confirm(page) => {
-                let words = "You may stop at any time, without giving a reason. Your part ends here, and you cannot come back to this session.";
-                return confirm(frame, page, "Stop taking part?", words, ["Keep going", "Yes, stop"]);
+                let words = &frame.word("pause.confirm_text");
+                return confirm(
+                    frame,
+                    page,
+                    &frame.word("pause.confirm"),
+                    words,
+                    [&frame.word("pause.keep_going"), &frame.word("pause.yes_stop")],
+                );
             }
         }
         None

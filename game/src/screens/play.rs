@@ -18,6 +18,8 @@ const WHEEL_EVERY_S: f64 = 0.15;
 #[derive(Default)]
 pub struct Play {
     pub view: View,
+    /// The setting `show_results` of the round last seen.
+    pub shows_results: bool,
     scene: Option<Scene>,
     /// The attempt that `view` is of, while there is one.
     attempt: Option<AttemptId>,
@@ -52,6 +54,7 @@ impl Play {
         let round = client.round().filter(|_| visible);
         let before = std::mem::replace(&mut self.attempt, round.map(|round| round.attempt));
         let Some((round, content)) = round.zip(client.content()) else { return };
+        self.shows_results = round.settings.show_results;
         match &mut self.scene {
             Some(scene) if Arc::ptr_eq(&scene.art().content, content) && before != self.attempt => {
                 scene.reset()

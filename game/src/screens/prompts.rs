@@ -1,5 +1,6 @@
 //! The tutorial's prompts: one at a time, beside the hero.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use snapback_shared::client::view::View;
@@ -49,9 +50,8 @@ impl Prompts {
             frame.options.tutored = true;
             frame.veil();
             let page = self.farewell.get_or_insert_with(Page::after_play);
-            let words =
-                "You know all the moves. Fight your way to the boss, and aim for its glowing weak points.";
-            return notice(frame, page, "Well done!", words, "Continue");
+            let words = &frame.word("tutorial.done_text");
+            return notice(frame, page, &frame.word("tutorial.done"), words, &frame.word("button.continue"));
         };
         self.progress(frame);
         let (hero, lines) = (pixels(view.me.pos - view.camera), self.prompt(frame, lesson, view));
@@ -72,7 +72,12 @@ impl Prompts {
 
     fn progress(&self, frame: &mut Frame) {
         let count = self.script.lessons().len();
-        frame.canvas.text("Tutorial", point(MIDDLE, 13.0), BODY.sized(10.0).bold().centred().outlined());
+        frame.canvas.text_within(
+            &frame.word("tutorial.title"),
+            point(MIDDLE, 13.0),
+            300.0,
+            BODY.sized(10.0).bold().centred().outlined(),
+        );
         for index in 0..count {
             let area = Area::new(MIDDLE + 14.0 * (index as f32 - count as f32 / 2.0) + 1.5, 24.0, 11.0, 4.0);
             frame.canvas.gauge(area, f32::from(index < self.script.passed()), GOOD);
@@ -85,44 +90,42 @@ impl Prompts {
         let weapon = |index: u8| &frame.art.content.weapons[usize::from(index)];
         let in_hand = view.me.weapon;
         let (what, advice) = match lesson {
-            Lesson::Run => (format!("Hold {} to run right", cap(Right)), format!("{} runs left", cap(Left))),
-            Lesson::Jump => (
-                format!("Press {} to jump onto the ledge", cap(Jump)),
-                format!("Keep holding {}", cap(Right)),
-            ),
-            Lesson::Crouch => {
-                (format!("Hold {} and {} to crawl under", cap(Crouch), cap(Right)), String::new())
+            Lesson::Run => ("tutorial.run", Some("tutorial.run_advice")),
+            Lesson::Jump => ("tutorial.jump", Some("tutorial.jump_advice")),
+            Lesson::Crouch => ("tutorial.crouch", None),
+            Lesson::Drop => ("tutorial.drop", Some("tutorial.drop_advice")),
+            Lesson::Switch(index) | Lesson::Hit(index) | Lesson::Scope(index) if index != in_hand => {
+                let (key, name) =
+                    (format!("{{{}}}", index + 1), frame.canvas.name("weapon", &weapon(index).title));
+                let what = frame.phrase("tutorial.switch", &[("key", &key), ("weapon", &name)]);
+                return [what, frame.word("tutorial.switch_advice").to_string()];
             }
-            Lesson::Drop => (
-                format!("Hold {} and press {} to drop", cap(Crouch), cap(Jump)),
-                "Stand on the thin platform first".into(),
-            ),
-            Lesson::Switch(index) | Lesson::Hit(index) | Lesson::Scope(index) if index != in_hand => (
-                format!("Press {{{}}} to take the {}", index + 1, weapon(index).title),
-                "The mouse wheel switches too".into(),
-            ),
             Lesson::Hit(_) | Lesson::Scope(_) if view.me.pos.x < self.range_x(frame, view) => {
-                (format!("Hold {} to run to the targets", cap(Right)), String::new())
+                ("tutorial.approach", None)
             }
             Lesson::Hit(index) if weapon(index).fall_px_s2 > 0 => {
-                (format!("{} to lob one at a target", cap(Fire)), "The dots show where it will fly".into())
+                ("tutorial.lob", Some("tutorial.lob_advice"))
             }
-            Lesson::Hit(_) | Lesson::Switch(_) => {
-                (format!("Point at a target and {}", cap(Fire)), "The mouse aims".into())
-            }
+            Lesson::Hit(_) | Lesson::Switch(_) => ("tutorial.hit", Some("tutorial.hit_advice")),
             Lesson::Reload if view.arms.clips[usize::from(in_hand)] == weapon(in_hand).clip => {
-                (format!("Fire a shot, then press {} to reload", cap(Reload)), String::new())
+                ("tutorial.fire_and_reload", None)
             }
-            Lesson::Reload => (format!("Press {} to reload", cap(Reload)), String::new()),
-            Lesson::Scope(_) if view.scoped => {
-                (format!("Put the red dot on a target and {}", cap(Fire)), "Keep holding the scope".into())
-            }
-            Lesson::Scope(_) => (
-                format!("Hold {} to look through the scope", cap(Scope)),
-                "Without it, this weapon shoots wide".into(),
-            ),
+            Lesson::Reload => ("tutorial.reload", None),
+            Lesson::Scope(_) if view.scoped => ("tutorial.snipe", Some("tutorial.snipe_advice")),
+            Lesson::Scope(_) => ("tutorial.scope", Some("tutorial.scope_advice")),
         };
-        [what, advice]
+        let caps = [
+            ("left", Left),
+            ("right", Right),
+            ("jump", Jump),
+            ("crouch", Crouch),
+            ("fire", Fire),
+            ("scope", Scope),
+            ("reload", Reload),
+        ]
+        .map(|(name, action)| (name, cap(action)));
+        let values = caps.each_ref().map(|(name, cap)| (*name, cap as &dyn Display));
+        [Some(what), advice].map(|key| key.map(|key| frame.phrase(key, &values)).unwrap_or_default())
     }
 
     /// Where the walls end that stand between the hero and the targets, which the marker `e` shows.
@@ -134,9 +137,11 @@ impl Prompts {
 
 /// The prompt's box. Above the hero it would hide targets, so among those it lies `low`, on the ground.
 fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, low: bool, edge: Color) {
-    let style = BODY.sized(12.0).bold();
+    let most = WIDTH - 28.0 - if low { WEAPONS_END_PX } else { 6.0 };
+    let style = keys::fit(frame.canvas, what, most, BODY.sized(12.0).bold());
+    let note = keys::fit(frame.canvas, advice, most, NOTE);
     let width =
-        keys::measure(frame.canvas, what, style).max(keys::measure(frame.canvas, advice, NOTE)) + 22.0;
+        keys::measure(frame.canvas, what, style).max(keys::measure(frame.canvas, advice, note)) + 22.0;
     let height = if advice.is_empty() { 28.0 } else { 43.0 };
     let (least_x, y) =
         if low { (WEAPONS_END_PX, HEIGHT - 45.0) } else { (6.0, (hero.y - 60.0 - height).max(36.0)) };
@@ -147,5 +152,5 @@ fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, low: boo
     }
     frame.canvas.panel(area, PANEL.with_alpha(0.93), edge);
     keys::centre(frame.canvas, what, point(area.center().x, area.y + 13.5), style);
-    keys::centre(frame.canvas, advice, point(area.center().x, area.y + 32.5), NOTE);
+    keys::centre(frame.canvas, advice, point(area.center().x, area.y + 32.5), note);
 }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
+use snapback_shared::language::Language;
+use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
 use snapback_shared::sim::Outcome;
 
@@ -16,7 +18,7 @@ use super::playground::Playground;
 use super::prompts::Prompts;
 use super::steps::{self, StepPage};
 use super::summary::SummaryPage;
-use super::{Choice, Ending, backdrop, lobby};
+use super::{Choice, Ending, backdrop, failure, lobby};
 use crate::paint::{Area, HEIGHT, WIDTH, point};
 use crate::ui::{Arrows, Frame, NOTE, Page, keys};
 use crate::{Company, Error, Launcher};
@@ -30,6 +32,10 @@ pub struct Session {
     standing: Standing,
     /// The last step that the server gave, and its page.
     step: Option<(StepKey, Step, StepPage)>,
+    /// That step's layout.
+    layout: Layout,
+    /// The study's language, once it is known.
+    language: Option<Language>,
     tutorial: NestedTutorial,
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
@@ -51,6 +57,8 @@ impl Session {
             choice,
             standing: Standing::Joining,
             step: None,
+            layout: Layout::Plain,
+            language: None,
             tutorial: NestedTutorial::new(),
             stepless_s: None,
             play: Play::default(),
@@ -65,6 +73,11 @@ impl Session {
     /// Whether it is on someone else's server. The game cannot tell a friend's from a study's.
     pub fn is_study(&self) -> bool {
         matches!(self.choice, Choice::Join { .. })
+    }
+
+    /// The language that the server has named, if it is someone else's.
+    pub fn language(&self) -> Option<&Language> {
+        self.language.as_ref()
     }
 
     /// Waits until the server has given a seat, or the client has given up.
@@ -109,8 +122,11 @@ impl Session {
         if !frame.requests.cursor || self.play.is_live() {
             return false;
         }
-        keys::draw(frame.canvas, "{Esc} Menu", point(WIDTH - 64.0, HEIGHT - 11.0), NOTE.outlined());
-        self.corner.clicked(Area::new(WIDTH - 68.0, HEIGHT - 20.0, 68.0, 20.0))
+        let line = frame.phrase("pause.corner", &[("key", &"{Esc}")]);
+        let style = keys::fit(frame.canvas, &line, 300.0, NOTE.outlined());
+        let left = WIDTH - 10.0 - keys::measure(frame.canvas, &line, style);
+        keys::draw(frame.canvas, &line, point(left, HEIGHT - 11.0), style);
+        self.corner.clicked(Area::new(left - 4.0, HEIGHT - 20.0, WIDTH - left + 4.0, 20.0))
     }
 
     fn stop(&mut self) {
@@ -119,10 +135,10 @@ impl Session {
     }
 
     /// Gives the client the controls and takes its view, in one brief visit.
-    fn exchange(&mut self, frame: &Frame) {
+    fn exchange(&mut self, frame: &mut Frame) {
         let panel_open = self.playground.as_ref().is_some_and(Playground::is_open);
         let controls = self.play.controls(frame, panel_open);
-        let (mut fresh, mut has_step) = (None, false);
+        let (mut fresh, mut has_step, study) = (None, false, self.is_study());
         self.connection.remote.with(|client: &mut Client, now| {
             client.control(now, controls);
             self.play.take_view(client, now);
@@ -130,7 +146,11 @@ impl Session {
             if let Some((key, step)) = client.step() {
                 has_step = true;
                 let known = self.step.as_ref().is_some_and(|shown| shown.0 == key && shown.1 == *step);
-                fresh = (!known).then(|| (key, step.clone()));
+                fresh = (!known || self.layout != *client.layout())
+                    .then(|| (key, step.clone(), client.layout().clone()));
+            }
+            if study && client.language().is_some() && self.language.as_ref() != client.language() {
+                self.language = client.language().cloned();
             }
             if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
                 let shown = matches!(self.choice, Choice::Playground(_));
@@ -142,13 +162,15 @@ impl Session {
             }
         });
         self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
-        if let Some((key, step)) = fresh {
-            let page = StepPage::new(&step);
+        self.language.iter().for_each(|language| frame.canvas.set_language(language));
+        if let Some((key, step, layout)) = fresh {
+            let page = StepPage::new(&step, &layout, frame.time_s);
+            self.layout = layout;
             (self.step, self.tutorial) = (Some((key, step, page)), NestedTutorial::new());
         }
         if self.standing == Standing::Closed && !matches!(self.step, Some((_, Step::Done(_), _))) {
             let step = Step::Done(Parting::Finished);
-            self.step = Some((0, step.clone(), StepPage::new(&step)));
+            self.step = Some((0, step.clone(), StepPage::new(&step, &Layout::Plain, frame.time_s)));
         }
         if matches!(self.step, Some((_, Step::Done(_), _))) {
             self.stepless_s = None;
@@ -170,7 +192,8 @@ impl Session {
             }
             // A clip has no result, and is rated while it is fresh.
             let has_result = self.play.mode().rules().hero || summary.outcome == Outcome::Interrupted;
-            self.summary = has_result.then(|| SummaryPage::new(summary, self.play.mode()));
+            self.summary =
+                has_result.then(|| SummaryPage::new(summary, self.play.mode(), self.play.shows_results));
         }
         if self.play.is_live() && !self.stopping {
             self.summary = None;
@@ -252,7 +275,7 @@ impl Session {
 
 /// The tutorial within a study: a local session, played while the study's connection stays up.
 struct NestedTutorial {
-    session: Option<Result<Box<Session>, String>>,
+    session: Option<Result<Box<Session>, Error>>,
     page: Page,
 }
 
@@ -264,20 +287,25 @@ impl NestedTutorial {
     /// Returns whether the participant is through.
     fn frame(&mut self, frame: &mut Frame) -> bool {
         let launcher = frame.launcher;
-        let start = || {
-            Session::start(Choice::Tutorial, launcher, None).map(Box::new).map_err(|error| error.to_string())
-        };
+        let start = || Session::start(Choice::Tutorial, launcher, None).map(Box::new);
         match self.session.get_or_insert_with(start) {
             Ok(session) => match session.show(frame) {
                 Some(Ending::Over) => return true,
                 Some(Ending::Then(_)) => self.session = None,
-                Some(Ending::Failed(failure)) => self.session = Some(Err(failure.to_string())),
+                Some(Ending::Failed(failure)) => self.session = Some(Err(failure.into())),
                 None => {}
             },
             Err(cause) => {
                 backdrop::still(frame);
-                let words = format!("Please tell the experimenter: {cause}.");
-                if notice(frame, &mut self.page, "The tutorial could not start", &words, "Try again") {
+                let words = frame
+                    .phrase("tutorial.failed_text", &[("cause", &failure::explain(frame.canvas, cause))]);
+                if notice(
+                    frame,
+                    &mut self.page,
+                    &frame.word("tutorial.failed"),
+                    &words,
+                    &frame.word("button.try_again"),
+                ) {
                     self.session = None;
                 }
             }

@@ -1,6 +1,7 @@
 //! The page for each step of a session.
 
 use snapback_shared::client::Standing;
+use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::{Parting, Reply, Step, Wait};
 
 use super::dialog::{GUARD_S, Verdict, notice};
@@ -18,14 +19,28 @@ const FAREWELL_S: f64 = 6.0;
 pub enum StepPage {
     Plain(Page),
     Document(Document),
-    Question(QuestionPage),
+    /// Instructions, or a break that ends at `until_s`.
+    Titled {
+        title: String,
+        document: Document,
+        until_s: f64,
+    },
+    Question(Box<QuestionPage>),
 }
 
 impl StepPage {
-    pub fn new(step: &Step) -> Self {
-        match step {
-            Step::Consent(text) | Step::Debrief(text) => Self::Document(Document::new(text)),
-            Step::Question { question, .. } => Self::Question(QuestionPage::new(question)),
+    /// For a step that came at `time_s`.
+    pub fn new(step: &Step, layout: &Layout, time_s: f64) -> Self {
+        match (step, layout) {
+            (Step::Waiting(_) | Step::Debrief(_), Layout::Page { title, text, wait_s }) => Self::Titled {
+                title: title.clone(),
+                document: Document::new(text),
+                until_s: time_s + f64::from(*wait_s),
+            },
+            (Step::Consent(text) | Step::Debrief(text), _) => Self::Document(Document::new(text)),
+            (Step::Question { question, .. }, _) => {
+                Self::Question(Box::new(QuestionPage::new(question, layout)))
+            }
             _ => Self::Plain(Page::new().guarded(GUARD_S)),
         }
     }
@@ -37,8 +52,13 @@ impl StepPage {
         match (self, step) {
             (Self::Document(document), Step::Consent(_)) => document.consent(frame),
             (Self::Document(document), _) => go_on(document.debrief(frame)),
-            (Self::Question(page), Step::Question { heading, number, of, question }) => {
-                page.frame(frame, question, heading, (*number, *of)).map(Verdict::Reply)
+            (Self::Titled { title, document, until_s }, Step::Waiting(_)) => {
+                document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
+                None
+            }
+            (Self::Titled { title, document, .. }, _) => go_on(document.instructions(frame, title)),
+            (Self::Question(page), Step::Question { heading, number, of, .. }) => {
+                page.frame(frame, heading, (*number, *of)).map(Verdict::Reply)
             }
             (Self::Plain(page), Step::Lobby(label)) => go_on(lobby::ready(frame, page, *label, alone)),
             (Self::Plain(page), Step::Done(parting)) => {
@@ -58,32 +78,22 @@ impl StepPage {
 
 fn farewell(frame: &mut Frame, page: &mut Page, parting: Parting) -> bool {
     let (title, words) = match parting {
-        Parting::Finished => ("All done", "Thank you for playing!"),
-        Parting::Declined => {
-            ("Thank you for your time", "You are not taking part, and nothing about you has been stored.")
-        }
-        Parting::Stopped => {
-            ("You have stopped", "Thank you for your time. To have your data erased, tell the experimenter.")
-        }
-        Parting::Dismissed => {
-            ("Your part has ended", "The experimenter has closed your seat. Thank you for your time.")
-        }
+        Parting::Finished => ("farewell.finished", "farewell.finished_text"),
+        Parting::Declined => ("farewell.declined", "farewell.declined_text"),
+        Parting::Stopped => ("farewell.stopped", "farewell.stopped_text"),
+        Parting::Dismissed => ("farewell.dismissed", "farewell.dismissed_text"),
     };
     // Only good news goes away unread.
-    notice(frame, page, title, words, "Close")
+    notice(frame, page, &frame.word(title), &frame.word(words), &frame.word("button.close"))
         || (parting == Parting::Finished && page.age_s(frame) > FAREWELL_S)
 }
 
 fn waiting(frame: &mut Frame, wait: Wait) {
     let (title, words) = match wait {
-        Wait::Partner => ("Waiting for your partner", "The round starts when everyone is ready."),
-        Wait::Absent => {
-            ("Waiting for another player", "The round starts once they have joined and are ready.")
-        }
-        Wait::Paused => ("A short break", "The experimenter has paused the session."),
-        Wait::Storage => {
-            ("Please tell the experimenter", "The server cannot save, so the session is on hold.")
-        }
+        Wait::Partner => ("wait.partner", "wait.partner_text"),
+        Wait::Absent => ("wait.absent", "wait.absent_text"),
+        Wait::Paused => ("wait.paused", "wait.paused_text"),
+        Wait::Storage => ("wait.storage", "wait.storage_text"),
     };
     patience(frame, title, words);
 }
@@ -91,21 +101,42 @@ fn waiting(frame: &mut Frame, wait: Wait) {
 /// What shows while there is no step.
 pub fn stalled(frame: &mut Frame, standing: &Standing) {
     match standing {
-        Standing::Joining => patience(frame, "Connecting", "Looking for the server."),
-        Standing::Rejoining => patience(
-            frame,
-            "Reconnecting",
-            "The server is not answering. The game goes on by itself once it is back.",
-        ),
-        _ => patience(frame, "One moment", "Waiting for the server."),
+        Standing::Joining => patience(frame, "wait.connecting", "wait.connecting_text"),
+        Standing::Rejoining => patience(frame, "wait.reconnecting", "wait.reconnecting_text"),
+        _ => patience(frame, "wait.server", "wait.server_text"),
     }
 }
 
+/// A card with no button. Its title and its words are given by their keys.
 fn patience(frame: &mut Frame, title: &str, words: &str) {
-    let room = frame.card(title, 400.0, 116.0);
-    frame.canvas.label(words, centred(room.y - 4.0, room.w, 34.0), BODY.centred());
+    let room = frame.card(&frame.word(title), 400.0, 116.0);
+    frame.canvas.label(&frame.word(words), centred(room.y - 4.0, room.w, 34.0), BODY.centred());
     for dot in [-1.0, 0.0, 1.0] {
         let lift = (frame.time_s * 5.0 - f64::from(dot)).sin().max(0.0) as f32;
         frame.canvas.disc(point(MIDDLE + 13.0 * dot, room.bottom() - 7.0 - 5.0 * lift), 3.0, GOLD);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use macroquad::input::KeyCode;
+
+    use super::*;
+    use crate::ui::rig::Rig;
+
+    #[test]
+    fn a_break_has_no_way_on_until_the_server_ends_it() {
+        let layout = Layout::Page { title: "Rest".into(), text: "Look away.".into(), wait_s: 2 };
+        for (step, goes_on) in [(Step::Waiting(Wait::Paused), false), (Step::Debrief(String::new()), true)] {
+            let (mut rig, mut page) = (Rig::default(), StepPage::new(&step, &layout, 0.0));
+            let went_on = (0..10).any(|_| {
+                rig.tap(KeyCode::Enter);
+                matches!(
+                    rig.frame(0.5, |frame| page.frame(frame, &step, false)),
+                    Some(Verdict::Reply(Reply::Continue))
+                )
+            });
+            assert_eq!(went_on, goes_on, "{step:?}");
+        }
     }
 }

@@ -30,7 +30,8 @@ impl Field {
         }
     }
 
-    fn edit(&mut self, stroke: Stroke, many_lines: bool) {
+    /// Takes one step of typing.
+    pub fn edit(&mut self, stroke: Stroke, many_lines: bool) {
         let before = self.text[..self.caret].chars().next_back().map_or(0, char::len_utf8);
         let after = self.text[self.caret..].chars().next().map_or(0, char::len_utf8);
         match stroke {

@@ -1,5 +1,7 @@
 //! Lines of text in which `{Name}` is drawn as a key cap or a mouse button.
 
+use std::sync::Arc;
+
 use crate::input::{LEFT_CLICK, RIGHT_CLICK};
 use crate::paint::colour::{DIM, GOLD, INK, RAISED, TEXT};
 use crate::paint::{Area, Canvas, Point, Style, point};
@@ -9,11 +11,11 @@ fn pieces(line: &str) -> impl Iterator<Item = (&str, bool)> {
     line.split(['{', '}']).zip([false, true].into_iter().cycle())
 }
 
-fn legend(key: &str) -> &str {
+fn legend(canvas: &Canvas, key: &str) -> Arc<str> {
     [("Left", "←"), ("Right", "→"), ("Up", "↑"), ("Down", "↓")]
         .iter()
         .find(|arrow| arrow.0 == key)
-        .map_or(key, |arrow| arrow.1)
+        .map_or_else(|| canvas.name("key", key), |arrow| arrow.1.into())
 }
 
 fn cap_style(style: Style) -> Style {
@@ -28,7 +30,7 @@ fn mouse_width(key: &str, style: Style) -> f32 {
 fn width_of(canvas: &Canvas, (piece, is_key): (&str, bool), style: Style) -> f32 {
     match is_key {
         true => {
-            (canvas.measure(legend(piece), cap_style(style)) + 9.0).max(style.size + 6.0)
+            (canvas.measure(&legend(canvas, piece), cap_style(style)) + 9.0).max(style.size + 6.0)
                 + mouse_width(piece, style)
         }
         false => canvas.measure(piece, style),
@@ -38,6 +40,16 @@ fn width_of(canvas: &Canvas, (piece, is_key): (&str, bool), style: Style) -> f32
 /// A line's width.
 pub fn measure(canvas: &Canvas, line: &str, style: Style) -> f32 {
     pieces(line).map(|piece| width_of(canvas, piece, style)).sum()
+}
+
+/// The largest style up to `style` in which a line is no wider than `width`.
+pub fn fit(canvas: &Canvas, line: &str, width: f32, style: Style) -> Style {
+    style.shrunk_until(|style| measure(canvas, line, style) <= width)
+}
+
+/// Draws a line that starts at `at`, shrunk to `width` if need be.
+pub fn draw_within(canvas: &mut Canvas, line: &str, at: Point, width: f32, style: Style) {
+    draw(canvas, line, at, fit(canvas, line, width, style));
 }
 
 /// Draws a line that starts at `at`.
@@ -67,7 +79,7 @@ fn cap(canvas: &mut Canvas, key: &str, area: Area, style: Style) {
     canvas.panel(area.offset(point(0.0, 1.5)), DIM, DIM.with_alpha(0.7));
     canvas.panel(area, TEXT, TEXT);
     let mouse = mouse_width(key, style);
-    canvas.text(legend(key), area.center() + point(mouse / 2.0, 0.0), cap_style(style));
+    canvas.text(&legend(canvas, key), area.center() + point(mouse / 2.0, 0.0), cap_style(style));
     if mouse > 0.0 {
         let body = Area::new(area.x + 2.5, area.y + 1.5, (mouse * 0.8).round(), area.h - 3.0);
         canvas.panel(body, RAISED, RAISED);

@@ -5,6 +5,9 @@ pub mod keys;
 mod page;
 mod typed_number;
 
+use std::fmt::Display;
+use std::sync::Arc;
+
 pub use field::Field;
 pub use page::{Arrows, Page};
 pub use typed_number::TypedNumber;
@@ -57,6 +60,16 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
+    /// The line that has this key, in the language in force.
+    pub fn word(&self, key: &str) -> Arc<str> {
+        self.canvas.word(key)
+    }
+
+    /// The same, with each value in the place of its name.
+    pub fn phrase(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+        self.canvas.phrase(key, values)
+    }
+
     /// Plays a sound that comes from no place.
     pub fn play(&mut self, effect: Effect) {
         self.sounds.push(Heard { effect, gain: 0.8, pan: 0.0 });
@@ -107,8 +120,6 @@ pub fn foot(room: Area, index: usize, count: usize) -> Area {
 /// A screen's surroundings with no window, for tests.
 #[cfg(test)]
 pub mod rig {
-    use std::sync::Arc;
-
     use macroquad::input::{KeyCode, MouseButton};
     use macroquad::miniquad::{EventHandler, KeyMods};
     use snapback_shared::content::Content;
@@ -141,7 +152,7 @@ pub mod rig {
     pub struct Rig {
         pub input: Input,
         pub time_s: f64,
-        canvas: Canvas,
+        pub canvas: Canvas,
     }
 
     impl Rig {

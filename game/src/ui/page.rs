@@ -85,6 +85,13 @@ impl Page {
         self.click.is_some_and(|(from, to)| area.contains(from) && area.contains(to))
     }
 
+    /// Where the mouse is, while its button is down after going down in an area, and as it comes up.
+    pub fn dragged(&self, frame: &Frame, area: Area) -> Option<Point> {
+        let held = self.grip.filter(|_| frame.input.held.iter().any(|key| key == LEFT_CLICK));
+        let from = held.or(self.click.map(|(from, _)| from))?;
+        area.contains(from).then_some(frame.input.pointer)
+    }
+
     /// Whether a key went down, once the page takes input.
     pub fn hit(&self, frame: &Frame, key: &str) -> bool {
         self.live && frame.input.hit(key)
@@ -159,7 +166,7 @@ impl Page {
             frame.canvas.panel(area, RAISED, GOLD);
         }
         let (middle, span) = (area.center().y, style.size * 8.6);
-        frame.canvas.text(label, point(area.x + 5.0, middle), style);
+        frame.canvas.text_within(label, point(area.x + 5.0, middle), area.w - span - 5.0, style);
         frame.canvas.label(
             value,
             Area::new(area.right() - span + 13.0, area.y, span - 26.0, area.h),

@@ -11,11 +11,8 @@ use crate::scene::presentation::Presentation;
 
 const SMALL: Style = Style::new(8.0).bold().outlined();
 
-pub(super) const PRESENTATION: Presentation = Presentation {
-    goal: "Fight your way to the boss, and shoot its glowing weak points.",
-    hud: draw_hud,
-    ..Presentation::PLAIN
-};
+pub(super) const PRESENTATION: Presentation =
+    Presentation { goal: "boss.goal", hud: draw_hud, ..Presentation::PLAIN };
 
 fn draw_hud(canvas: &mut Canvas, context: &Context, effects: &Effects) {
     hud::clock(canvas, context);
@@ -29,12 +26,22 @@ fn progress(canvas: &mut Canvas, context: &Context) {
         // In the clock's row, since a flying boss takes up the room under it.
         let bar = Area::new(MIDDLE + 34.0, 8.0, 196.0, 12.0);
         canvas.gauge(bar, boss.health as f32 / boss.full_health as f32, DANGER);
-        canvas.text(&context.art.content.enemies[boss.kind].title, bar.center(), SMALL.centred());
+        canvas.text_within(
+            &canvas.name("enemy", &context.art.content.enemies[boss.kind].title),
+            bar.center(),
+            bar.w - 4.0,
+            SMALL.centred(),
+        );
     } else {
         let (bar, share) =
             (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);
         canvas.gauge(bar, share, CYAN);
         canvas.disc(point(bar.x + bar.w * share, 27.5), 3.0, WHITE);
-        canvas.text("BOSS", point(bar.right() + 6.0, 27.5), SMALL.sized(6.5).tinted(DANGER));
+        canvas.text_within(
+            &canvas.word("boss.marker"),
+            point(bar.right() + 6.0, 27.5),
+            200.0,
+            SMALL.sized(6.5).tinted(DANGER),
+        );
     }
 }

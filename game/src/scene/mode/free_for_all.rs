@@ -4,15 +4,15 @@ use crate::scene::presentation::Presentation;
 use crate::scene::{figures, hud};
 
 pub(super) const PRESENTATION: Presentation = Presentation {
-    goal: "Everyone is a rival, and most kills wins. You are in the green ring.",
-    kills: Some("Rivals destroyed"),
+    goal: "free_for_all.goal",
+    kills: Some("free_for_all.kills"),
     ground: figures::halo,
     hud: |canvas, context, effects| {
         hud::clock(canvas, context);
         hud::standing(
             canvas,
-            &format!("Score {}", context.view.me.score),
-            "Shoot the others: most kills wins",
+            &canvas.phrase("free_for_all.score", &[("score", &context.view.me.score)]),
+            &canvas.word("free_for_all.hint"),
         );
         hud::announce(canvas, context, effects);
     },

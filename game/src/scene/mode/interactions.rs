@@ -17,8 +17,9 @@ use crate::scene::effects::Effects;
 use crate::scene::hud;
 use crate::scene::presentation::{BareArm, Keys, Presentation};
 
-/// The actions' names, by [`Act::ALL`].
-const ACT_NAMES: [&str; 4] = ["Punch", "Handshake", "Rock-paper-scissors", "Wave"];
+/// The keys of the actions' names, by [`Act::ALL`].
+const ACT_NAMES: [&str; 4] =
+    ["interactions.punch", "interactions.handshake", "interactions.roshambo", "interactions.wave"];
 const ACT_S: f64 = ACT_TICKS as f64 / TICK_HZ as f64;
 /// How long a correction of the score stays marked.
 const CORRECTION_S: f64 = 1.6;
@@ -27,9 +28,9 @@ const CARDS_TOP: f32 = 28.0;
 const WORDS: Style = Style::new(9.0).bold().centred().outlined();
 
 pub(super) const PRESENTATION: Presentation = Presentation {
-    goal: "Do each action ten times, in range of another player. Move on after each.",
+    goal: "interactions.goal",
     keys: Keys::Act(&ACT_NAMES),
-    completed: "The game is over",
+    completed: "interactions.completed",
     kills: None,
     bare_arm: Some(BareArm { turn: turned, draw: arm }),
     hud: draw_hud,
@@ -83,7 +84,12 @@ fn arm(canvas: &mut Canvas, context: &Context, hero: &HeroState, since_s: f64) {
     let pose = Pose { flip, angle: if flip { -dip } else { dip }, scale, ..Pose::PLAIN };
     canvas.sprite(context.art, context.art.named(hand), wrist, pose);
     if let Some(act) = hero.acting {
-        canvas.text(ACT_NAMES[act as usize], over(context, hero, 54.0), WORDS.sized(8.0).tinted(GOLD));
+        canvas.text_within(
+            &canvas.word(ACT_NAMES[act as usize]),
+            over(context, hero, 54.0),
+            102.0,
+            WORDS.sized(8.0).tinted(GOLD),
+        );
     }
 }
 
@@ -102,7 +108,12 @@ fn scoresheet(canvas: &mut Canvas, context: &Context, sheet: &Scoresheet, effect
         card(canvas, Area::new(left, CARDS_TOP, CARD.x, CARD.y), index, sheet, playing, fresh > 0.0);
         if fresh > 0.0 {
             let style = WORDS.tinted(DANGER.with_alpha((4.0 * fresh).min(1.0)));
-            canvas.text("−1: did not count", point(left + CARD.x / 2.0, CARDS_TOP + CARD.y + 8.0), style);
+            canvas.text_within(
+                &canvas.word("interactions.discarded"),
+                point(left + CARD.x / 2.0, CARDS_TOP + CARD.y + 8.0),
+                CARD.x,
+                style,
+            );
             canvas.text("−1", over(context, &context.view.me, 82.0 - 16.0 * fresh), style.sized(14.0));
         }
     }
@@ -114,14 +125,14 @@ fn scoresheet(canvas: &mut Canvas, context: &Context, sheet: &Scoresheet, effect
 fn advice(canvas: &mut Canvas, sheet: &Scoresheet) {
     let at = point(WIDTH / 2.0, CARDS_TOP + CARD.y + 22.0);
     if sheet.to_go > 0 {
-        let words = format!("Move {:.0} px further from your last action", length_px(sheet.to_go).ceil());
-        canvas.text(&words, at, WORDS.tinted(CYAN));
+        let words = canvas.phrase("interactions.move_on", &[("px", &length_px(sheet.to_go).ceil())]);
+        canvas.text_within(&words, at, hud::LINE_WIDTH, WORDS.tinted(CYAN));
         let share = 1.0 - sheet.to_go as f32 / MOVE_BETWEEN as f32;
         canvas.gauge(Area::new(at.x - 60.0, at.y + 9.0, 120.0, 3.0), share, CYAN);
     } else if sheet.possible.contains(&true) {
-        canvas.text("Press the number of a lit action", at, WORDS.tinted(GOLD));
+        canvas.text_within(&canvas.word("interactions.act"), at, hud::LINE_WIDTH, WORDS.tinted(GOLD));
     } else {
-        canvas.text("Get closer to another player", at, WORDS);
+        canvas.text_within(&canvas.word("interactions.approach"), at, hud::LINE_WIDTH, WORDS);
     }
 }
 
@@ -139,7 +150,12 @@ fn card(canvas: &mut Canvas, area: Area, index: usize, sheet: &Scoresheet, playi
     let digit = Style::new(10.0).bold().centred().tinted(if lit { INK } else { DIM });
     canvas.text(&(index + 1).to_string(), key.center(), digit);
     let style = Style::new(8.5).bold().tinted(ink);
-    canvas.text(ACT_NAMES[index], point(area.x + 25.0, area.y + 9.0), style);
+    canvas.text_within(
+        &canvas.word(ACT_NAMES[index]),
+        point(area.x + 25.0, area.y + 9.0),
+        area.w - 28.0,
+        style,
+    );
     let bar = Area::new(area.x + 26.0, area.y + 19.0, 64.0, 4.0);
     canvas.gauge(bar, score as f32 / TO_WIN as f32, if corrected { DANGER } else { GOOD });
     canvas.text(&format!("{score} / {TO_WIN}"), point(area.right() - 5.0, area.y + 21.0), style.right());

@@ -11,9 +11,9 @@ use crate::scene::hud::{self, WORDS};
 use crate::scene::presentation::{Keys, Presentation};
 
 pub(super) const PRESENTATION: Presentation = Presentation {
-    goal: "Run through the numbered rings in order. The first to finish the laps wins.",
+    goal: "laps.goal",
     keys: Keys::Move,
-    completed: "The race is over",
+    completed: "laps.completed",
     kills: None,
     shows_weapons: |context| context.level().has_enemies(),
     ground: draw_gates,
@@ -34,7 +34,7 @@ fn draw_gates(canvas: &mut Canvas, context: &Context) {
         canvas.ring(at, radius, if next { 3.0 } else { 1.2 }, colour);
         canvas.text(&(index + 1).to_string(), at, WORDS.sized(if next { 15.0 } else { 10.0 }).tinted(colour));
         if next && !Canvas::ALL.contains(at) {
-            point_toward(canvas, at, GOLD, "Next gate");
+            point_toward(canvas, at, GOLD, &canvas.word("laps.next_gate"));
         }
     }
 }
@@ -43,7 +43,11 @@ fn draw_hud(canvas: &mut Canvas, context: &Context, effects: &Effects) {
     hud::clock(canvas, context);
     if let Goal::Laps { gates, laps } = &context.level().goal {
         let lap = (context.view.me.score / gates.len() as u32 + 1).min(*laps);
-        hud::standing(canvas, &format!("Lap {lap} of {laps}"), "Run through the gold ring");
+        hud::standing(
+            canvas,
+            &canvas.phrase("laps.lap", &[("number", &lap), ("of", laps)]),
+            &canvas.word("laps.hint"),
+        );
     }
     hud::announce(canvas, context, effects);
 }

@@ -4,7 +4,7 @@ use crate::scene::hud;
 use crate::scene::presentation::Presentation;
 
 pub(super) const PRESENTATION: Presentation = Presentation {
-    goal: "Move and shoot as you like until the time is up.",
+    goal: "practice.goal",
     hud: |canvas, context, effects| {
         if !context.view.me.alive {
             hud::announce(canvas, context, effects);

@@ -1,0 +1,181 @@
+//! One page of a survey. An answer is first chosen and then confirmed, so no single click or key gives one.
+
+mod choices;
+mod grid;
+mod keyboard;
+mod labels;
+mod rating;
+#[cfg(test)]
+mod tests;
+mod typing;
+
+use snapback_shared::protocol::layout::{Item, Layout};
+use snapback_shared::protocol::message::Reply;
+use snapback_shared::protocol::question::{Form, Question, Response};
+
+use super::dialog::GUARD_S;
+use crate::paint::colour::{CYAN, DANGER, TEXT};
+use crate::paint::{Area, point};
+use crate::ui::{Arrows, BODY, Frame, NOTE, Page, centred};
+use choices::Choices;
+use grid::Grid;
+use rating::Rating;
+use typing::Typing;
+
+const NEXT: Area = Area::new(460.0, 298.0, 120.0, 26.0);
+
+/// Where the answer is given.
+enum Control {
+    Choices(Choices),
+    Slider(Rating),
+    Typing(Typing),
+    Grid(Grid),
+}
+
+pub struct QuestionPage {
+    page: Page,
+    instructions: String,
+    /// The only question, or a grid's first.
+    question: Question,
+    control: Control,
+    /// Whether what is entered now has been confirmed, and was no answer.
+    refused: bool,
+    /// How long the page has been in front of the participant, and when it last was.
+    shown_s: f64,
+    last_s: Option<f64>,
+}
+
+fn whole_ms(seconds: f64) -> u32 {
+    (seconds * 1000.0).round() as u32
+}
+
+impl QuestionPage {
+    /// Items that make no grid are asked one at a time, which the server accepts too.
+    pub fn new(question: &Question, layout: &Layout) -> Self {
+        let (instructions, items): (&str, &[Item]) = match layout {
+            Layout::Items { instructions, items } => (instructions, items),
+            _ => ("", &[]),
+        };
+        let slider =
+            items.first().filter(|item| item.slider && item.question == *question).and_then(Rating::new);
+        let control = match (Grid::new(items), slider, &question.form) {
+            (Some(grid), ..) => Control::Grid(grid),
+            (_, Some(slider), _) => Control::Slider(slider),
+            (.., Form::Number { .. } | Form::Text) => Control::Typing(Typing::new(&question.form)),
+            _ => Control::Choices(Choices::default()),
+        };
+        Self {
+            page: Page::default().guarded(GUARD_S),
+            instructions: instructions.into(),
+            question: question.clone(),
+            control,
+            refused: false,
+            shown_s: 0.0,
+            last_s: None,
+        }
+    }
+
+    /// Draws it. Returns the reply once answers that its questions accept are confirmed.
+    pub fn frame(&mut self, frame: &mut Frame, heading: &str, place: (u32, u32)) -> Option<Reply> {
+        // Time under the Esc menu is not time spent on the question.
+        let now_s = (!frame.is_covered()).then_some(frame.time_s);
+        self.shown_s +=
+            std::mem::replace(&mut self.last_s, now_s).zip(now_s).map_or(0.0, |(then, now)| now - then);
+        self.page.begin(frame, Arrows::Neither);
+        let room = self.head(frame, heading, place);
+        let before = self.responses(frame);
+        let hint = self.form(frame, room);
+        let responses = self.responses(frame);
+        self.refused &= responses == before;
+        let (words, style) = match self.refused {
+            true => (self.complaint(frame), NOTE.bold().tinted(DANGER)),
+            false => (hint, NOTE),
+        };
+        frame.canvas.label(&words, Area::new(room.x, NEXT.y, 390.0, NEXT.h), style);
+        let blank = responses.iter().all(|response| *response == Some(Response::Skipped));
+        let reply = self.reply(responses);
+        let label = frame.word(if blank && reply.is_some() { "question.skip" } else { "question.next" });
+        let clicked = if reply.is_none() && matches!(self.control, Control::Grid(_)) {
+            Page::disabled(frame, NEXT, &label);
+            self.page.clicked(NEXT)
+        } else {
+            self.page.mouse_button(frame, NEXT, &label, !blank)
+        };
+        if !clicked && !self.page.hit(frame, "Enter") {
+            return None;
+        }
+        self.refused = reply.is_none();
+        reply
+    }
+
+    /// Draws the card, and all that stands above the answer. Returns the room for that.
+    fn head(&self, frame: &mut Frame, heading: &str, (first, of): (u32, u32)) -> Area {
+        let room = frame.card("", 560.0, 316.0);
+        let grid = if let Control::Grid(grid) = &self.control { Some(grid) } else { None };
+        let last = first.saturating_add(grid.map_or(0, |grid| grid.rows() as u32 - 1));
+        let count = match grid {
+            Some(_) => {
+                frame.phrase("question.count_several", &[("first", &first), ("last", &last), ("of", &of)])
+            }
+            None => frame.phrase("question.count", &[("number", &first), ("of", &of)]),
+        };
+        frame.canvas.label(heading, Area { w: 410.0, h: 14.0, ..room }, NOTE.bold().tinted(CYAN));
+        frame.canvas.text_within(&count, point(room.right(), room.y + 7.0), 104.0, NOTE.right());
+        frame.canvas.gauge(centred(room.y + 18.0, room.w, 2.0), last as f32 / of.max(1) as f32, CYAN);
+        let Question { text, help, .. } = &self.question;
+        let parts = match grid {
+            Some(_) => vec![(&self.instructions, 42.0, BODY.sized(12.0).bold())],
+            None => vec![
+                (&self.instructions, 36.0, NOTE.sized(10.0).tinted(TEXT)),
+                (text, 62.0, BODY.sized(14.0).bold()),
+                (help, if self.instructions.is_empty() { 42.0 } else { 28.0 }, NOTE.sized(10.0)),
+            ],
+        };
+        let mut top = room.y + if grid.is_some() { 27.0 } else { 32.0 };
+        for (text, most, style) in parts.into_iter().filter(|part| !part.0.is_empty()) {
+            top += frame.canvas.paragraph(text, centred(top, room.w, most), style).min(most) + 3.0;
+        }
+        top += if grid.is_some() { 0.0 } else { 10.0 };
+        centred(top, room.w, NEXT.y - top - 8.0)
+    }
+
+    /// Draws the place for the answer, and returns a hint on how to give it.
+    fn form(&mut self, frame: &mut Frame, room: Area) -> String {
+        let hint = match &mut self.control {
+            Control::Grid(grid) => {
+                return grid.frame(frame, &self.page, room, self.shown_s, self.refused);
+            }
+            Control::Choices(choices) => choices.frame(frame, &self.page, &self.question, room),
+            Control::Typing(typing) => typing.frame(frame, &self.page, &self.question.form, room),
+            Control::Slider(slider) => slider.alone(frame, &self.page, room),
+        };
+        if self.question.required { hint } else { frame.phrase("question.optional", &[("hint", &hint)]) }
+    }
+
+    /// What has been entered for each question; `None` if that should be a number and is not.
+    fn responses(&self, frame: &Frame) -> Vec<Option<Response>> {
+        match &self.control {
+            Control::Grid(grid) => grid.responses().map(Some).collect(),
+            Control::Choices(choices) => vec![Some(choices.response())],
+            Control::Slider(slider) => vec![Some(slider.response())],
+            Control::Typing(typing) => vec![typing.response(frame, &self.question.form)],
+        }
+    }
+
+    /// The reply that confirming would give, if there is one.
+    fn reply(&self, mut responses: Vec<Option<Response>>) -> Option<Reply> {
+        if let Control::Grid(grid) = &self.control {
+            return grid.answers(self.shown_s).map(Reply::Answers);
+        }
+        let response = responses.pop()?.filter(|response| self.question.accept(response).is_ok())?;
+        Some(Reply::Answer(response, whole_ms(self.shown_s)))
+    }
+
+    fn complaint(&self, frame: &Frame) -> String {
+        match (&self.control, &self.question.form) {
+            (Control::Grid(_), _) => frame.word("question.unanswered_row").to_string(),
+            (_, &Form::Number { min, max }) => typing::with_range(frame, "question.out_of_range", [min, max]),
+            _ => frame.word("question.unanswered").to_string(),
+        }
+    }
+}
