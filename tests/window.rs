@@ -78,6 +78,49 @@ fn a_participant_consents_plays_and_answers() {
 
 #[test]
 #[ignore = "needs an X display and xdotool"]
+fn a_slider_and_a_grid_are_answered_with_keys_and_with_the_mouse() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        language = "de"
+        round = [{ level = "tutorial", duration_s = 1, countdown_s = 0, show_results = false }]
+        background = [
+            { id = "keys", text = "Wie?", kind = "slider", max = 100, labels = ["a", "z"] },
+            { text = "Wie?", kind = "scale", max = 5, labels = ["a", "z"], item = [{ id = "k1", text = "1" }, { id = "k2", text = "2" }] },
+            { id = "mouse", text = "Wie?", kind = "slider", max = 100, labels = ["a", "z"] },
+            { text = "Wie?", kind = "scale", max = 5, labels = ["a", "z"], item = [{ id = "m1", text = "1" }, { id = "m2", text = "2" }] },
+        ]
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, window) = desktop.open(&join);
+    let click = |x, y| {
+        window.point(x, y);
+        slowly("click 1");
+    };
+    // Enter does nothing before the slider has a position, nor while a row of the grid is open.
+    xdo("sleep 3 key --delay 300 Return Right Prior Left Return sleep 2");
+    xdo("key --delay 300 2 Return End Return sleep 2");
+    window.point(100, 168);
+    slowly("mousedown 1");
+    window.point(443, 200);
+    slowly("mouseup 1");
+    click(520, 311);
+    xdo("sleep 2");
+    for (x, y) in [(416, 112), (520, 311), (288, 152), (520, 311)] {
+        click(x, y);
+    }
+    server.prompt("finished a survey", || ());
+    server.prompt("is done", || slowly("key Return"));
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    let column = export(&desktop);
+    let answers =
+        ["keys", "k1", "k2", "mouse", "m1", "m2"].map(|id| column("participants", &format!("q_{id}")));
+    assert_eq!(answers, [["59"], ["2"], ["5"], ["75"], ["3"], ["1"]]);
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
 fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
     let plan = r#"
         name = "window"

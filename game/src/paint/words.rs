@@ -1,4 +1,4 @@
-//! The language in which a canvas is written on.
+//! The language of the words on a canvas.
 
 use std::fmt::Display;
 use std::sync::Arc;

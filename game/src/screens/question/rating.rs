@@ -6,7 +6,7 @@ use snapback_shared::protocol::question::{Form, Response};
 
 use super::labels::Labels;
 use crate::paint::colour::{DIM, EDGE, GOLD, INK, RAISED, TEXT};
-use crate::paint::{Area, Style, point};
+use crate::paint::{Area, Style};
 use crate::sound::Effect;
 use crate::ui::{BODY, Frame, Page, TypedNumber};
 
