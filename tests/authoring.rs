@@ -160,3 +160,21 @@ fn a_setting_that_does_nothing_is_noted_and_conditions_that_do_not_differ_are_wa
         assert_eq!(notes(text), [""; 0], "{name}");
     }
 }
+
+#[test]
+fn letters_that_the_font_lacks_are_warned_of_wherever_a_participant_would_read_them() {
+    let folder = tempfile::tempdir().unwrap();
+    for (text, warned) in [
+        ("consent = '遅延?'", true),
+        ("[words]\nlobby.ready = '遅延'", true),
+        ("[[closing]]\nid = 'a'\ntext = 'a'\nkind = 'single'\nchoices = ['b', '遅延']", true),
+        ("# 遅延\nconsent = 'Задержка, καθυστέρηση, Verzögerung?'", false),
+    ] {
+        fs::write(folder.path().join("plan.toml"), text).unwrap();
+        let mut check = Command::new(env!("CARGO_BIN_EXE_snapback"));
+        let output = check.current_dir(folder.path()).args(["check", "plan.toml"]).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{said}");
+        assert_eq!(said.contains("lacks letters such as 遅延;"), warned, "{text}: {said}");
+    }
+}

@@ -60,7 +60,7 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
         }
     }
     let plan = Plan::load(&file, builtin::sources(), overrides)?;
-    super::tell(&plan.notes);
+    super::tell_notes(&plan);
     Ok(plan.outline())
 }
 
@@ -69,11 +69,13 @@ fn questionnaire(path: &Path) -> Result<String, Problem> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let text = format!("[[after_round]]\nfile = '''{name}'''");
     let plan = Plan::parse("", &text, path.parent(), builtin::sources(), &Overrides::default())?;
+    super::tell_undrawable(&serde_json::to_string(&plan.flow).unwrap_or_default());
     Ok(format!("a questionnaire; items: {}", plan.flow.after_round.len()))
 }
 
 fn words(root: &Node) -> Result<String, Problem> {
     let language = Language { code: String::new(), own: language::read_lines(root, "")? };
+    super::tell_undrawable(&serde_json::to_string(&language).unwrap_or_default());
     let missing = language.missing();
     let list = if missing.is_empty() { String::new() } else { format!(" ({})", missing.join(", ")) };
     Ok(format!("lines of a language: {}; missing: {}{list}", language.own.len(), missing.len()))

@@ -125,8 +125,24 @@ pub fn share(text: &str) -> Result<Share, String> {
 pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
     let plan = Plan::load(plan, snapback::builtin::sources(), overrides)?;
     tell(&plan.trace_lines());
-    tell(&plan.notes);
+    tell_notes(&plan);
     Ok(plan)
+}
+
+/// Prints a plan's notes, and the letters in it that participants could not read.
+pub fn tell_notes(plan: &Plan) {
+    tell(&plan.notes);
+    tell_undrawable(&serde_json::to_string(&plan.flow).unwrap_or_default());
+}
+
+/// Warns of the letters of `text` that the window's font lacks.
+pub fn tell_undrawable(text: &str) {
+    let lacking: String = snapback_game::undrawable(text).into_iter().take(20).collect();
+    if !lacking.is_empty() {
+        tell(&[format!(
+            "{LOUD}the game's font lacks letters such as {lacking}; participants would see boxes"
+        )]);
+    }
 }
 
 /// Catches Ctrl-C and requests to terminate, and returns a way to ask whether one has come.
