@@ -5,5 +5,6 @@ pub mod hosting;
 pub mod live;
 pub mod local;
 mod mock_answers;
+mod mock_observer;
 pub mod simulation;
 pub mod virtual_time;

@@ -12,6 +12,7 @@ use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::settings::Settings;
 use snapback_study::plan::Plan;
 use snapback_study::record::Header;
+use snapback_study::script::NO_SCRIPT;
 
 use crate::hosting::{Crew, reachable};
 use crate::{builtin, virtual_time};
@@ -31,6 +32,9 @@ impl Local {
         let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), self.0.clone()) };
         for round in &game.rounds {
             let settings = Settings::resolve(round)?;
+            if settings.script != NO_SCRIPT {
+                return Err("`script` names a part of a plan; to try one, serve its plan with --pilot".into());
+            }
             self.0.admits(&settings, players)?;
             plan.conditions.push(vec![settings; players]);
         }

@@ -1,4 +1,5 @@
 //! Made-up answers, for a rehearsal of the analysis. They have the shape of real ones, and no effect of any condition.
+//! Only a threshold trial's answer depends on what was played.
 
 use std::sync::Arc;
 
@@ -8,6 +9,9 @@ use snapback_shared::protocol::question::{Form, Question, Response};
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::time::Micros;
 use snapback_study::plan::Plan;
+use snapback_study::threshold::JUDGEMENT;
+
+use crate::mock_observer::Observer;
 
 /// One respondent in this many fails every attention check.
 const ONE_CARELESS_IN: u32 = 10;
@@ -20,6 +24,7 @@ pub(crate) struct Respondent<P> {
     pub player: P,
     pub plan: Arc<Plan>,
     pub seed: u64,
+    pub observer: Option<Observer>,
 }
 
 impl<P> Respondent<P> {
@@ -71,8 +76,12 @@ impl<P> Respondent<P> {
 
 impl<P: Player> Player for Respondent<P> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        self.observer.iter_mut().for_each(|observer| observer.watch(client));
         if let Some((key, Step::Question { question, .. })) = client.step() {
-            let response = self.respond(question, client.round().map_or(0, |round| round.attempt.into()));
+            let judged =
+                self.observer.as_mut().filter(|_| question.id == JUDGEMENT).and_then(Observer::judge);
+            let occasion = client.round().map_or(0, |round| round.attempt.into());
+            let response = judged.unwrap_or_else(|| self.respond(question, occasion));
             client.reply(key, Reply::Answer(response, 0));
         }
         self.player.frame(now, client)

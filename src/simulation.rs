@@ -16,6 +16,7 @@ use snapback_study::procedure::Procedure;
 use snapback_study::record::{self, Entry, Header, Store};
 
 use crate::mock_answers::Respondent;
+use crate::mock_observer::Observer;
 use crate::virtual_time::{self, Lab};
 
 /// How many tries each round gets, on average, before a link is judged too poor to play on.
@@ -27,18 +28,26 @@ pub struct Simulation {
     fingerprint: u64,
     replays: bool,
     mock_answers: bool,
+    mock_threshold: Option<f64>,
 }
 
 impl Simulation {
     /// Of this plan, keeping replays or not.
     pub fn new(plan: Plan, replays: bool) -> Self {
-        Self { fingerprint: plan.fingerprint(), plan: Arc::new(plan), replays, mock_answers: false }
+        Self {
+            fingerprint: plan.fingerprint(),
+            plan: Arc::new(plan),
+            replays,
+            mock_answers: false,
+            mock_threshold: None,
+        }
     }
 
-    /// The same with made-up answers to every question. Its sessions have names and ids of their own.
+    /// The same with made-up answers to every question, and in a threshold task by an observer with this threshold.
+    /// Its sessions have names and ids of their own.
     #[doc(hidden)]
-    pub fn with_mock_answers(self) -> Self {
-        Self { mock_answers: true, ..self }
+    pub fn with_mock_answers(self, mock_threshold: Option<f64>) -> Self {
+        Self { mock_answers: true, mock_threshold, ..self }
     }
 
     /// The header of the session with this index, from 1.
@@ -46,8 +55,10 @@ impl Simulation {
         let (assignment, seed) =
             (self.plan.assignment(index - 1), derive(self.plan.seed, "session", index.into()) >> 1);
         let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
+        let observer = self.mock_threshold.map(|it| it.to_string().replace('.', "_")).unwrap_or_default();
+        let purpose = &format!("{purpose}{observer}");
         Header {
-            name: format!("{kind}-{:08x}-{index:04}", self.fingerprint >> 32),
+            name: format!("{kind}{observer}-{:08x}-{index:04}", self.fingerprint >> 32),
             id: format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint),
             schedule: self.plan.schedule_of(assignment, seed),
             ..virtual_time::header(&self.plan, seed, assignment.row)
@@ -71,6 +82,7 @@ impl Simulation {
                     player: bot,
                     plan: self.plan.clone(),
                     seed: derive(seed, "answers", seat as u64),
+                    observer: Observer::new(&self.plan, self.mock_threshold, seed),
                 }),
                 false => Box::new(bot),
             };

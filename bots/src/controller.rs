@@ -79,7 +79,8 @@ impl BotController {
         let agent = &mut self.agent;
         let keys = agent.walk(now, ticks, view, content);
         agent.estimate.press(keys);
-        let rest = view.me.pos + Vec2::from_px(if agent.heading < 0 { -140 } else { 140 }, -48);
+        let ahead = view.me.pos + Vec2::from_px(if agent.heading < 0 { -140 } else { 140 }, -48);
+        let rest = self.tactics.looks_ahead().then_some(ahead);
         let mut controls = agent.shooter.act(now, ticks, rest, view, content);
         controls.held |= keys.held;
         controls.pressed |= keys.pressed;

@@ -38,6 +38,8 @@ struct Aim {
     vel: Vec2,
     at: Tick,
     scope: bool,
+    /// Whether the shot lands at once on the point, as through a scope.
+    instant: bool,
     /// How long the shot will fly, unless the target is out of range.
     flight: Option<Tick>,
 }
@@ -47,7 +49,7 @@ impl Aim {
     fn speed_across(&self) -> i32 {
         let (vel, line) = (self.vel, self.target.offset);
         let across = (i64::from(vel.x) * i64::from(line.y) - i64::from(vel.y) * i64::from(line.x)).abs();
-        if self.scope { vel.length() } else { (across / i64::from(line.length().max(1))) as i32 }
+        if self.instant { vel.length() } else { (across / i64::from(line.length().max(1))) as i32 }
     }
 }
 
@@ -124,7 +126,8 @@ impl Shooter {
             self.pick_weapon(now, &target, view, content);
         }
         let weapon = &content.weapons[usize::from(self.weapon)];
-        let scope = target.suits_scope(weapon);
+        let scope = !view.hitscan && target.suits_scope(weapon);
+        let instant = scope || view.hitscan;
         // It makes up for its own slowness in full, from a lifetime's practice, for a shot's flight in part, and for
         // the game's delay as far as that has paid.
         let vel = target.thing.vel.scaled(100 + self.misjudgement_pct, 100);
@@ -132,9 +135,9 @@ impl Shooter {
         let lead = (vel * self.lag.felt as i32).scaled(self.lead.share_pct(), 100);
         let there = target.offset + vel * (now - glance.at) as i32 + lead;
         let shot =
-            if scope { Some((there, 0)) } else { solve(weapon, there, expected).filter(|_| target.open) };
+            if instant { Some((there, 0)) } else { solve(weapon, there, expected).filter(|_| target.open) };
         let mut point = shot.map_or(there, |(point, _)| point);
-        while !scope && !view.window().contains(gun + point) && !point.within(px(32)) {
+        while !instant && !view.window().contains(gun + point) && !point.within(px(32)) {
             // Only the direction matters, and the pointer cannot leave the window.
             point = point.scaled(7, 8);
         }
@@ -144,6 +147,7 @@ impl Shooter {
             vel,
             at: now,
             scope,
+            instant,
             flight: shot.map(|(_, ticks)| ticks),
         });
     }
@@ -207,13 +211,20 @@ impl Shooter {
         self.next_choice = now + self.lag.felt + self.stream.between(100, 220) as Tick;
     }
 
-    /// The mouse and the weapon keys for one frame. With no target, the pointer rests at `rest` in the world.
-    pub fn act(&mut self, now: Tick, ticks: Tick, rest: Vec2, view: &View, content: &Content) -> Controls {
+    /// The mouse and the weapon keys for one frame. With no target, the pointer rests at `rest` in the world, or where it is.
+    pub fn act(
+        &mut self,
+        now: Tick,
+        ticks: Tick,
+        rest: Option<Vec2>,
+        view: &View,
+        content: &Content,
+    ) -> Controls {
         self.watch_shots(now, view);
         let panned = view.camera - std::mem::replace(&mut self.camera, view.camera);
         let (point, drift) = match &self.aim {
             Some(aim) => (aim.point + aim.vel * (now - aim.at) as i32, aim.vel * ticks as i32 - panned),
-            None => (rest, Vec2::ZERO),
+            None => (rest.unwrap_or(view.camera - self.mouse.short_of(Vec2::ZERO)), Vec2::ZERO),
         };
         let pointer = self.mouse.reach(now, ticks, point - view.camera, drift);
         let mut controls = Controls { pointer, ..Controls::default() };
@@ -271,12 +282,15 @@ impl Shooter {
             now >= self.scope.1
         };
         let size = aim.target.size().min(px(24));
-        let close = if aim.scope { size / 2 } else { size * self.traits.spray_pct / 120 };
+        let close = if aim.instant { size / 2 } else { size * self.traits.spray_pct / 120 };
         if now < self.next_shot || !ready || !off.within(close + self.traits.tremor / 2) {
             return false;
         }
-        let shots =
-            if weapon.interval <= AUTOMATIC { burst(weapon, &aim.target, self.traits.spray_pct) } else { 1 };
+        let shots = if weapon.interval <= AUTOMATIC && (aim.scope || !aim.instant) {
+            burst(weapon, &aim.target, self.traits.spray_pct)
+        } else {
+            1
+        };
         if shots > 1 {
             self.burst_until = now + (shots - 1) * weapon.interval + 1;
         }

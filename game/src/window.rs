@@ -85,6 +85,7 @@ async fn run_frames(app: Rc<RefCell<App>>, mut canvas: Canvas, opened: Arc<Atomi
             let Some(requests) = app.frame(&mut canvas, &input, began.as_secs_f64()) else { break };
             canvas.finish();
             pacer.drew(began, requests.fps);
+            pacer.due = pacer.due.max(began + requests.freeze);
             if std::mem::replace(&mut cursor, requests.cursor) != cursor {
                 quad::show_mouse(cursor);
             }

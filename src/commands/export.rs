@@ -27,6 +27,9 @@ pub struct Args {
     /// Marks the tables as UTF-8, so that Excel opens them with their accents intact
     #[arg(long)]
     excel: bool,
+    /// Adds each tick's true and drawn position, aim and round trip, from the replays
+    #[arg(long)]
+    trajectories: bool,
 }
 
 fn bands(text: &str) -> Result<(String, Disclosure), String> {
@@ -41,7 +44,7 @@ pub fn run(args: Args) -> Result<()> {
     let summary = export_with(
         &args.folders,
         &args.to,
-        &Options { public: args.public, disclosure, excel: args.excel },
+        &Options { public: args.public, disclosure, excel: args.excel, trajectories: args.trajectories },
     )?;
     super::tell(&summary.notes);
     super::say(format!("Exported to {}:", args.to.display()));

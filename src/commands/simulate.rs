@@ -42,19 +42,33 @@ pub struct Args {
     /// Makes up an answer to every question, to rehearse an analysis; they are marked, and never pooled with others
     #[arg(long)]
     mock_answers: bool,
+    /// With --mock-answers, in a threshold task: answers are right 79% of the time at this difference from the reference
+    /// [default: a quarter of the largest that the plan names]
+    #[arg(long, value_name = "N", requires = "mock_answers", value_parser = positive)]
+    mock_threshold: Option<f64>,
     /// Overrides a setting in every round
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
 }
 
+fn positive(text: &str) -> Result<f64, String> {
+    snapback_shared::document::number(text, 0.001..=1e6)
+}
+
 pub fn run(args: Args) -> Result<()> {
     let plan = load_plan(&args.plan, &Overrides { players: args.players, seed: args.seed, set: args.set })?;
-    if args.mock_answers && plan.flow.questions().next().is_none() {
+    if plan.threshold.is_none() && args.mock_threshold.is_some() {
+        bail!("--mock-threshold is for a plan with [threshold], and the plan {} has none", plan.name);
+    } else if plan.threshold.is_some() && !args.mock_answers {
+        log(
+            "note: bots judge nothing, so they play only each track's first trial; add --mock-answers for whole tracks",
+        );
+    } else if args.mock_answers && plan.threshold.is_none() && plan.flow.questions().next().is_none() {
         bail!("--mock-answers has nothing to answer: the plan {} has no questions", plan.name);
     }
     let (mut simulation, folder, started) = (Simulation::new(plan, args.replays), &args.out, Instant::now());
     if args.mock_answers {
-        simulation = simulation.with_mock_answers();
+        simulation = simulation.with_mock_answers(args.mock_threshold);
     }
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;

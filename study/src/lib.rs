@@ -12,4 +12,8 @@ pub mod plan;
 pub mod procedure;
 pub mod record;
 pub mod report;
+#[doc(hidden)]
+pub mod script;
 pub mod stats;
+#[doc(hidden)]
+pub mod threshold;

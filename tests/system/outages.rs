@@ -15,7 +15,7 @@ use crate::rig::*;
 fn judged(words: &str, script: Script, meddle: impl FnMut(&mut Lab)) -> (Measures, Vec<&'static str>) {
     let plan = plan(&content(&field(""), ""), &[&format!("duration_s=8 latency_ms=100 {words}")]);
     let measures = play_with(&plan, vec![script], meddle).measures.remove(0);
-    let verdict = Intents::of(&plan).judge(&plan.conditions[0], 0, &measures);
+    let verdict = Intents::of(&plan).judge(&plan.conditions[0], 0, &measures, &[]);
     (
         measures,
         verdict

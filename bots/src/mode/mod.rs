@@ -5,6 +5,7 @@ mod free_for_all;
 mod interactions;
 mod laps;
 mod practice;
+mod range;
 
 use snapback_shared::client::view::View;
 use snapback_shared::content::level::Level;
@@ -20,6 +21,11 @@ pub(crate) trait Tactics: Send + Sync {
 
     /// Called for each glance that it notices while it stands, free to change its mind.
     fn decide(&mut self, agent: &mut Agent, situation: &Situation);
+
+    /// Whether the pointer goes ahead of the hero while there is nothing to shoot.
+    fn looks_ahead(&self) -> bool {
+        true
+    }
 }
 
 /// The tactics for one round, unless there is nothing to play.
@@ -30,6 +36,7 @@ pub(crate) fn tactics(mode: Mode, seed: u64) -> Option<Box<dyn Tactics>> {
         Mode::FreeForAll => Box::new(free_for_all::FreeForAll::new(seed)),
         Mode::Laps => Box::new(laps::Laps::new(seed)),
         Mode::Interactions => Box::new(interactions::Interactions::new(seed)),
+        Mode::Range => Box::new(range::Range),
         Mode::Clip => return None,
     })
 }

@@ -21,7 +21,11 @@ fn weapon<'a>(context: &'a Context) -> &'a Weapon {
 /// Dots along the path that a falling projectile would take, and its blast where it would meet a wall.
 pub(super) fn preview(canvas: &mut Canvas, context: &Context) {
     let (me, content) = (&context.view.me, &context.art.content);
-    if weapon(context).fall_px_s2 == 0 || !me.alive || context.view.phase == Phase::Over {
+    if weapon(context).fall_px_s2 == 0
+        || context.view.hitscan
+        || !me.alive
+        || context.view.phase == Phase::Over
+    {
         return;
     }
     let flight = Flight::new(Missile::Weapon(me.weapon), shoulder(me.pos, me.crouched), me.aim, 0, content);
@@ -63,7 +67,8 @@ pub(super) fn reticle(canvas: &mut Canvas, context: &Context, effects: &Effects)
     let (view, weapon, at) = (context.view, weapon(context), context.place(context.view.aim));
     // How far to either side a shot can stray by the time that it gets here.
     let range = pixels(view.aim - shoulder(view.me.pos, view.me.crouched)).length();
-    let gap = 3.0 + (range * radians(view.arms.spread(weapon)).min(1.0).tan()).min(70.0);
+    let spread = if view.hitscan { 0 } else { view.arms.spread(weapon) };
+    let gap = 3.0 + (range * radians(spread).min(1.0).tan()).min(70.0);
     // A dark pass under a light one shows against any ground.
     for (colour, extra) in [(INK.with_alpha(0.85), 1.6), (WHITE, 0.0)] {
         let ticks = |canvas: &mut Canvas, from: f32, to: f32| {

@@ -8,6 +8,7 @@ use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::flight::Missile;
+use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::movement::shoulder;
 use snapback_shared::sim::{EntityId, MAX_SEATS, Seat};
 
@@ -43,6 +44,15 @@ struct Particle {
     life_s: f64,
 }
 
+/// The destruction of an enemy.
+#[derive(Clone, Copy)]
+pub(super) struct Kill {
+    pub place: Vec2,
+    pub at_s: f64,
+    /// Since the latest enemy came into view.
+    pub took_s: f64,
+}
+
 pub(super) struct Effects {
     particles: Vec<Particle>,
     /// Each enemy's health, when it last fell, and when the enemy was last seen.
@@ -55,6 +65,9 @@ pub(super) struct Effects {
     pub discarded_s: [f64; 4],
     /// When the countdown was last seen.
     pub counted_s: f64,
+    /// The latest.
+    pub kill: Option<Kill>,
+    arrived_s: f64,
     me: HeroState,
     now_s: f64,
     chance: Stream,
@@ -70,6 +83,8 @@ impl Default for Effects {
             hurt_s: f64::MIN,
             discarded_s: [f64::MIN; 4],
             counted_s: f64::MIN,
+            kill: None,
+            arrived_s: 0.0,
             me: HeroState::default(),
             now_s: 0.0,
             chance: Stream::new(0, "effects", 0),
@@ -93,6 +108,9 @@ impl Effects {
         self.now_s = now_s;
         self.particles.retain(|particle| now_s < particle.born_s + particle.life_s);
         for (id, enemy) in &view.enemies {
+            if !self.healths.contains_key(id) {
+                self.arrived_s = now_s;
+            }
             let seen = self.healths.entry(*id).or_insert((enemy.health, f64::MIN, now_s));
             *seen = (enemy.health, if enemy.health < seen.0 { now_s } else { seen.1 }, now_s);
         }
@@ -130,7 +148,10 @@ impl Effects {
             Cue::Hurt(seat) if seat == view.seat => self.hurt_s = self.now_s,
             Cue::Discarded(act) => self.discarded_s[act as usize] = self.now_s,
             Cue::Died(_, feet) => self.explode(context, pixels(feet) - point(0.0, 14.0), CYAN, 0.0),
-            Cue::Destroyed { at, boss: false } => self.explode(context, pixels(at), DANGER, 0.0),
+            Cue::Destroyed { at, boss: false } => {
+                self.kill = Some(Kill { place: at, at_s: self.now_s, took_s: self.now_s - self.arrived_s });
+                self.explode(context, pixels(at), DANGER, 0.0)
+            }
             Cue::Destroyed { at, boss: true } => {
                 for blast in 0..26 {
                     let offset = point(self.between(-80.0, 80.0), self.between(-100.0, 100.0));

@@ -29,10 +29,15 @@ pub(super) fn draw(canvas: &mut Canvas, context: &Context, mode: &Presentation, 
         }
     }
     if (mode.shows_weapons)(context) {
-        health(canvas, context);
+        if !context.rules.targets {
+            health(canvas, context);
+        }
         weapons(canvas, context);
     }
     (mode.hud)(canvas, context, effects);
+    if let Some(interval) = view.interval.filter(|interval| interval.of > 1) {
+        canvas.text(&interval.number.to_string(), point(MIDDLE, 14.0), WORDS.sized(16.0).tinted(GOLD));
+    }
     if let Some(ping_ms) = view.ping_ms {
         canvas.text_within(
             &canvas.phrase("hud.ping", &[("ms", &ping_ms)]),
@@ -87,6 +92,9 @@ fn weapons(canvas: &mut Canvas, context: &Context) {
 }
 
 pub(super) fn clock(canvas: &mut Canvas, context: &Context) {
+    if context.view.interval.is_some() {
+        return;
+    }
     let seconds = context.view.time_left.div_ceil(TICK_HZ);
     let clock = Style::new(13.0).bold().centred().outlined().tinted(if seconds <= 10 { GOLD } else { TEXT });
     canvas.text(&format!("{}:{:02}", seconds / 60, seconds % 60), point(MIDDLE, 14.0), clock);

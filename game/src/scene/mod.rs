@@ -67,7 +67,7 @@ impl Scene {
         theme.backdrop(canvas, &self.art, camera.x, pixels(map.size()).y - camera.y - crate::paint::HEIGHT);
         theme.tiles(canvas, &self.art, |cell| map.tile(cell), map.height, camera);
         (mode.ground)(canvas, context);
-        figures::enemies(canvas, context, &self.effects);
+        (mode.enemies)(canvas, context, &self.effects);
         figures::heroes(canvas, context, mode, &self.effects);
         self.effects.draw(canvas, context);
         figures::shots(canvas, context);

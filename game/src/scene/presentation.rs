@@ -16,6 +16,8 @@ pub(crate) enum Keys {
     /// The number keys do these actions too.
     Act(&'static [&'static str]),
     Fight,
+    /// Only the mouse is needed.
+    Aim,
 }
 
 /// How a hero without a gun is drawn.
@@ -42,6 +44,7 @@ pub(crate) struct Presentation {
     pub(super) bare_arm: Option<BareArm>,
     /// Draws what goes behind the heroes.
     pub(super) ground: fn(&mut Canvas, &Context),
+    pub(super) enemies: fn(&mut Canvas, &Context, &Effects),
     /// Draws what goes over the picture, besides health and weapons.
     pub(super) hud: fn(&mut Canvas, &Context, &Effects),
 }
@@ -57,6 +60,7 @@ impl Presentation {
         shows_weapons: |context| context.rules.weapons,
         bare_arm: None,
         ground: |_, _| {},
+        enemies: super::figures::enemies,
         hud: |_, _, _| {},
     };
 }

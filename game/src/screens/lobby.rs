@@ -19,16 +19,23 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool)
     let mode = presentation(label.activity);
     let title =
         if alone { frame.word("lobby.get_ready").to_string() } else { (mode.title)(frame.canvas, label) };
-    let room = frame.card(&title, 500.0, if mode.keys == Keys::Nothing { 130.0 } else { 236.0 });
+    ready_for(frame, page, label.activity, &title, &frame.word(mode.goal))
+}
+
+/// As [`ready`], with any title and any words on what to do.
+pub fn ready_for(frame: &mut Frame, page: &mut Page, mode: Mode, title: &str, goal: &str) -> bool {
+    let mode = presentation(mode);
+    let height = match mode.keys {
+        Keys::Nothing => 130.0,
+        Keys::Aim => 184.0,
+        Keys::Move | Keys::Act(_) | Keys::Fight => 236.0,
+    };
+    let room = frame.card(title, 500.0, height);
     page.begin(frame, Arrows::All);
-    frame.canvas.label(
-        &frame.word(mode.goal),
-        centred(room.y - 10.0, room.w, 30.0),
-        BODY.centred().tinted(GOLD),
-    );
+    frame.canvas.label(goal, centred(room.y - 10.0, room.w, 30.0), BODY.centred().tinted(GOLD));
     let (left, column) = match mode.keys {
         Keys::Act(_) => (90.0, 280.0),
-        Keys::Nothing | Keys::Move => (210.0, 0.0),
+        Keys::Nothing | Keys::Move | Keys::Aim => (210.0, 0.0),
         Keys::Fight => (90.0, 245.0),
     };
     for (index, (title, line)) in controls(frame, mode.keys).iter().enumerate() {
@@ -65,6 +72,7 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
     match keys {
         Keys::Nothing => controls.clear(),
         Keys::Move => {}
+        Keys::Aim => controls = vec![("lobby.fire", cap(Fire)), ("action.reload", cap(Reload))],
         Keys::Act(names) => {
             controls.extend((1..).zip(names).map(|(key, &name)| (name, format!("{{{key}}}"))))
         }
@@ -82,7 +90,7 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
 pub fn reminder(frame: &mut Frame, mode: Mode) {
     let cap = |action| frame.options.keys.cap(action);
     let acting = match presentation(mode).keys {
-        Keys::Nothing => return,
+        Keys::Nothing | Keys::Aim => return,
         Keys::Move => None,
         Keys::Act(names) => {
             let digits: String = (1..=names.len()).map(|key| format!("{{{key}}}")).collect();

@@ -13,14 +13,29 @@ use crate::sound::Music;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
 use crate::{Company, LocalGame};
 
-const ENTRIES: [(&str, &str); 7] = [
+const ENTRIES: [(&str, &str); 8] = [
     ("menu.tutorial", "menu.tutorial_hint"),
     ("menu.solo", "menu.solo_hint"),
+    ("menu.range", "menu.range_hint"),
     ("menu.playground", "menu.playground_hint"),
     ("menu.host", "menu.host_hint"),
     ("menu.join", "menu.join_hint"),
     ("menu.options", "menu.options_hint"),
     ("menu.quit", ""),
+];
+
+/// The aiming range, for fun.
+const RANGE: [(&str, &str); 10] = [
+    ("level", "range"),
+    ("weapons", "ak47"),
+    ("hitscan", "true"),
+    ("targets", "30"),
+    ("target_px", "28"),
+    ("target_speed_px_s", "90"),
+    ("target_turn_hz", "0.7"),
+    ("target_gap_ms", "300"),
+    ("duration_s", "600"),
+    ("prediction", "smooth"),
 ];
 
 /// What a level is being chosen for.
@@ -151,8 +166,7 @@ impl Menu {
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
         for (index, (label, hint)) in ENTRIES.into_iter().enumerate() {
-            if self.page.button(frame, centred(104.0 + 28.0 * index as f32, 160.0, 24.0), &frame.word(label))
-            {
+            if self.page.button(frame, centred(98.0 + 25.0 * index as f32, 160.0, 22.0), &frame.word(label)) {
                 chosen = Some(index);
             }
             if self.page.focus == Some(index) && !hint.is_empty() {
@@ -167,10 +181,11 @@ impl Menu {
         match chosen? {
             0 => return Some(Choice::Tutorial),
             1 => self.go(Place::Levels(Purpose::Play(Company::Alone))),
-            2 => self.go(Place::Levels(Purpose::Playground)),
-            3 => self.go(Place::Partner),
-            4 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
-            5 => self.go(Place::Options(OptionsPage::new(true))),
+            2 => return Some(Choice::Game(LocalGame::solo(&RANGE, true))),
+            3 => self.go(Place::Levels(Purpose::Playground)),
+            4 => self.go(Place::Partner),
+            5 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
+            6 => self.go(Place::Options(OptionsPage::new(true))),
             _ => frame.requests.quit = true,
         }
         None

@@ -17,6 +17,7 @@ mod question;
 mod session;
 mod steps;
 mod summary;
+mod trial;
 
 use std::net::SocketAddr;
 

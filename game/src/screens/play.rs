@@ -1,6 +1,7 @@
 //! The round on screen: controls in, and the view out, drawn and heard.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use snapback_shared::client::Client;
 use snapback_shared::client::view::{Controls, Phase, Select, View};
@@ -18,8 +19,6 @@ const WHEEL_EVERY_S: f64 = 0.15;
 #[derive(Default)]
 pub struct Play {
     pub view: View,
-    /// The setting `show_results` of the round last seen.
-    pub shows_results: bool,
     scene: Option<Scene>,
     /// The attempt that `view` is of, while there is one.
     attempt: Option<AttemptId>,
@@ -54,7 +53,6 @@ impl Play {
         let round = client.round().filter(|_| visible);
         let before = std::mem::replace(&mut self.attempt, round.map(|round| round.attempt));
         let Some((round, content)) = round.zip(client.content()) else { return };
-        self.shows_results = round.settings.show_results;
         match &mut self.scene {
             Some(scene) if Arc::ptr_eq(&scene.art().content, content) && before != self.attempt => {
                 scene.reset()
@@ -88,10 +86,15 @@ impl Play {
         let Some(scene) = self.scene.as_mut().filter(|_| self.attempt.is_some()) else {
             return super::backdrop::still(frame);
         };
+        if let Some(interval) = self.view.interval.filter(|_| self.view.phase != Phase::Playing) {
+            let coming = interval.number + u32::from(self.view.phase == Phase::Over);
+            return super::trial::lead_in(frame, coming, interval.of);
+        }
         scene.draw(frame.canvas, &self.view, frame.time_s);
         frame.sounds.extend(scene.heard());
         if self.is_live() {
             frame.requests.fps = self.view.fps;
+            frame.requests.freeze = Duration::from_micros(self.view.freeze as u64);
             frame.requests.music = Some(if self.view.boss.is_some() { Music::Boss } else { Music::Level });
         }
     }

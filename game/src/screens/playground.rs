@@ -1,6 +1,7 @@
 //! Changes settings during solo play: a key for the main ones, and a panel for all.
 
-use snapback_shared::settings::{Domain, FIXED, Group, SETTINGS, Setting, Settings, find};
+use snapback_shared::settings::{Domain, FIXED, Group, OF_TARGETS, SETTINGS, Setting, Settings, find};
+use snapback_shared::sim::mode::Mode;
 use snapback_shared::time::{Micros, as_ms};
 
 use crate::LocalGame;
@@ -51,7 +52,7 @@ pub struct Playground {
 fn live_settings() -> impl Iterator<Item = &'static Setting> {
     SETTINGS.iter().filter(|setting| {
         setting.group != Group::Bots
-            && !["reference", "trace_step_ms"].contains(&setting.key)
+            && !["reference", "trace_step_ms", "script"].contains(&setting.key)
             && !FIXED.contains(&setting.key)
     })
 }
@@ -221,9 +222,13 @@ impl Playground {
         frame.canvas.text("All settings", room.point() + point(0.0, 6.0), BODY.sized(13.0).bold());
         let measured = format!("Round trip {:.0} ms     Fix-ups {}", as_ms(self.round_trip), self.fixups);
         frame.canvas.text(&measured, point(room.right(), room.y + 6.0), NOTE.bold().right().tinted(CYAN));
-        let rows = PANEL_ROWS.max(live_settings().count().div_ceil(3));
+        let on_range = Mode::of(&self.settings, &frame.art.content).rules().targets;
+        let shown = || {
+            live_settings().filter(|it| it.group != Group::Round || OF_TARGETS.contains(&it.key) == on_range)
+        };
+        let rows = PANEL_ROWS.max(shown().count().div_ceil(3));
         let (width, height, mut help) = (room.w / 3.0 + 4.0, 208.0 / rows as f32, "");
-        for (index, setting) in live_settings().enumerate() {
+        for (index, setting) in shown().enumerate() {
             let corner = room.point()
                 + point(width * (index / rows) as f32 - 6.0, 22.0 + height * (index % rows) as f32);
             let value = (setting.get)(&self.settings);

@@ -190,14 +190,20 @@ impl Session {
             if self.prompts.is_some() {
                 return Some(Ending::Then(Choice::Tutorial));
             }
-            // A clip has no result, and is rated while it is fresh.
-            let has_result = self.play.mode().rules().hero || summary.outcome == Outcome::Interrupted;
+            // A clip or an interval has no result, and is rated while it is fresh.
+            let was_played = self.play.mode().rules().hero && self.play.view.interval.is_none();
+            let has_result = was_played || summary.outcome == Outcome::Interrupted;
             self.summary =
-                has_result.then(|| SummaryPage::new(summary, self.play.mode(), self.play.shows_results));
+                has_result.then(|| SummaryPage::new(summary, self.play.mode(), self.play.view.results));
         }
         if self.play.is_live() && !self.stopping {
             self.summary = None;
             return self.during_round(frame);
+        }
+        let in_trial = self.play.view.interval.is_some() && matches!(self.step, Some((_, Step::Playing, _)));
+        if in_trial && self.summary.is_none() && self.stepless_s.is_none() {
+            self.play.draw(frame);
+            return None;
         }
         let last = matches!(self.step, Some((_, Step::Done(_), _)));
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
@@ -210,13 +216,14 @@ impl Session {
     fn during_round(&mut self, frame: &mut Frame) -> Option<Ending> {
         self.play.draw(frame);
         frame.options.muted ^= frame.input.hit("M") && !frame.options.keys.uses("M");
-        let mut aiming = true;
+        let hidden = self.play.view.interval.is_some() && self.play.view.phase != Phase::Playing;
+        let mut aiming = !hidden;
         if let Some(prompts) = &mut self.prompts {
             if prompts.frame(frame, &self.play.view) {
                 return Some(Ending::Over);
             }
             aiming = !prompts.is_finished();
-        } else if matches!(self.play.view.phase, Phase::Countdown(_)) {
+        } else if matches!(self.play.view.phase, Phase::Countdown(_)) && !hidden {
             lobby::reminder(frame, self.play.mode());
         }
         if let Some(playground) = &mut self.playground {

@@ -7,6 +7,7 @@ use snapback_shared::protocol::message::{Parting, Reply, Step, Wait};
 use super::dialog::{GUARD_S, Verdict, notice};
 use super::document::Document;
 use super::question::QuestionPage;
+use super::trial::{self, Judgement};
 use super::{backdrop, lobby};
 use crate::paint::colour::GOLD;
 use crate::paint::point;
@@ -26,6 +27,9 @@ pub enum StepPage {
         until_s: f64,
     },
     Question(Box<QuestionPage>),
+    /// The Ready screen of a threshold task, whose trials have so many intervals.
+    Trials(Page, u32),
+    Judgement(Judgement),
 }
 
 impl StepPage {
@@ -38,6 +42,12 @@ impl StepPage {
                 until_s: time_s + f64::from(*wait_s),
             },
             (Step::Consent(text) | Step::Debrief(text), _) => Self::Document(Document::new(text)),
+            (Step::Lobby(_), &Layout::Trial { intervals }) => {
+                Self::Trials(Page::new().guarded(GUARD_S), intervals)
+            }
+            (Step::Question { .. }, &Layout::Trial { intervals }) => {
+                Self::Judgement(Judgement::new(intervals))
+            }
             (Step::Question { question, .. }, _) => {
                 Self::Question(Box::new(QuestionPage::new(question, layout)))
             }
@@ -61,6 +71,13 @@ impl StepPage {
                 page.frame(frame, heading, (*number, *of)).map(Verdict::Reply)
             }
             (Self::Plain(page), Step::Lobby(label)) => go_on(lobby::ready(frame, page, *label, alone)),
+            (Self::Trials(page, intervals), Step::Lobby(label)) => {
+                let (title, words) = trial::introduction(frame, *intervals);
+                go_on(lobby::ready_for(frame, page, label.activity, &title, &words))
+            }
+            (Self::Judgement(page), Step::Question { question, .. }) => {
+                page.frame(frame, &question.text).map(Verdict::Reply)
+            }
             (Self::Plain(page), Step::Done(parting)) => {
                 farewell(frame, page, *parting).then_some(Verdict::Close)
             }

@@ -21,6 +21,7 @@ const LINGER_S: f64 = 4.0;
 pub struct SummaryPage {
     summary: Summary,
     mode: &'static Presentation,
+    has_lives: bool,
     /// Without results, it says only that the round is over.
     shows_results: bool,
     ended_s: Option<f64>,
@@ -33,6 +34,7 @@ impl SummaryPage {
         Self {
             summary,
             mode: presentation(mode),
+            has_lives: !mode.rules().targets,
             shows_results,
             ended_s: None,
             announced: false,
@@ -43,7 +45,9 @@ impl SummaryPage {
     /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.
     pub fn frame(&mut self, frame: &mut Frame, choice: &Choice, last: bool) -> Option<Option<Ending>> {
         let completed = self.summary.outcome == Outcome::Completed;
-        if frame.time_s - *self.ended_s.get_or_insert(frame.time_s) < if completed { FINALE_S } else { 0.0 } {
+        if frame.time_s - *self.ended_s.get_or_insert(frame.time_s)
+            < if completed && self.has_lives { FINALE_S } else { 0.0 }
+        {
             return None;
         }
         let won = self.shows_results.then_some(completed);
@@ -83,7 +87,8 @@ impl SummaryPage {
         let Summary { played_s, kills, deaths, .. } = self.summary;
         let mut figures = vec![(format!("{}:{:02}", played_s / 60, played_s % 60), "summary.time")];
         if let Some(label) = self.mode.kills {
-            figures.extend([(kills.to_string(), label), (deaths.to_string(), "summary.deaths")]);
+            figures.push((kills.to_string(), label));
+            figures.extend(self.has_lives.then(|| (deaths.to_string(), "summary.deaths")));
         }
         let middle = (figures.len() - 1) as f32 / 2.0;
         for (index, (figure, label)) in figures.into_iter().enumerate() {

@@ -7,6 +7,7 @@ mod typed_number;
 
 use std::fmt::Display;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use field::Field;
 pub use page::{Arrows, Page};
@@ -36,13 +37,15 @@ pub struct Requests {
     pub cursor: bool,
     /// A cap on frames a second, or 0.
     pub fps: u32,
+    /// How long this picture stays, if it is to be held.
+    pub freeze: Duration,
     pub music: Option<Music>,
     pub quit: bool,
 }
 
 impl Default for Requests {
     fn default() -> Self {
-        Self { cursor: true, fps: 0, music: None, quit: false }
+        Self { cursor: true, fps: 0, freeze: Duration::ZERO, music: None, quit: false }
     }
 }
 

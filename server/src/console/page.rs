@@ -8,7 +8,7 @@ use super::monitor::Monitor;
 use super::seats;
 use super::words::{self, Question};
 use crate::Order;
-use crate::status::{RoundState, RoundStatus, Status};
+use crate::status::{RoundState, RoundStatus, Status, TrackStatus};
 
 /// What a page is drawn from.
 pub struct Page<'a> {
@@ -91,18 +91,22 @@ impl Page<'_> {
     }
 
     fn schedule(&self) -> Markup {
-        let Status { rounds, usual, .. } = &self.monitor.status;
+        let Status { rounds, usual, tracks, .. } = &self.monitor.status;
+        let rounds: Vec<_> = rounds.iter().filter(|round| round.practice || tracks.is_empty()).collect();
         let played = rounds.iter().filter(|round| matches!(round.state, RoundState::Played(_))).count();
         html! {
             section #schedule.live {
-                .row {
-                    h2 { "Schedule: " (played) " of " (rounds.len()) " played" }
-                    progress value=(played) max=(rounds.len()) {}
-                }
-                @if !usual.is_empty() { p.quiet { "Unless a round says otherwise: " (usual) } }
-                table {
-                    thead { tr { th { "Round" } th { "Condition" } th { "State" } th {} } }
-                    tbody { @for (round, each) in (1..).zip(rounds) { (round_row(round, each)) } }
+                @if !tracks.is_empty() { (track_table(tracks)) }
+                @if !rounds.is_empty() {
+                    .row {
+                        h2 { "Schedule: " (played) " of " (rounds.len()) " played" }
+                        progress value=(played) max=(rounds.len()) {}
+                    }
+                    @if !usual.is_empty() { p.quiet { "Unless a round says otherwise: " (usual) } }
+                    table {
+                        thead { tr { th { "Round" } th { "Condition" } th { "State" } th {} } }
+                        tbody { @for (round, each) in (1..).zip(rounds) { (round_row(round, each)) } }
+                    }
                 }
             }
         }
@@ -136,6 +140,21 @@ impl Page<'_> {
 /// Of a time in RFC 3339.
 fn time_of_day(at: &str) -> String {
     at.split_once('T').map_or(at, |(_, time)| time).replace('Z', " UTC")
+}
+
+fn track_table(tracks: &[TrackStatus]) -> Markup {
+    html! {
+        h2 { "Tracks" }
+        table {
+            thead { tr { th { "Condition" } th { "Trials" } th { "Reversals" } th { "Next value" } } }
+            tbody { @for track in tracks { tr {
+                td { (track.condition) }
+                td { (track.trials) }
+                td { @if let Some((so_far, all)) = track.reversals { (so_far) " of " (all) } }
+                td { @if let Some(value) = track.next { (value) } @else { "ended" } }
+            } } }
+        }
+    }
 }
 
 fn round_row(round: u32, each: &RoundStatus) -> Markup {

@@ -22,7 +22,7 @@ fn words(finding: &Finding) -> Option<String> {
 /// What one seat's round missed, if anything.
 pub fn judge(intents: &mut Intents, measured: &Measured) -> Option<Warning> {
     let Measured { position, attempt, seat, .. } = *measured;
-    let verdict = intents.judge(&measured.seats, seat, &measured.measures);
+    let verdict = intents.judge(&measured.seats, seat, &measured.measures, &measured.firings);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
     let (attempt, words) = (attempt as u32, missed.join("; "));
     (!missed.is_empty()).then(|| Warning { round: position, attempt, seat, kind: FLAGGED.into(), words })

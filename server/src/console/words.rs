@@ -77,7 +77,13 @@ pub fn history(status: &Status) -> Vec<String> {
         Action::Unpause => "Went on".into(),
         Action::Repeat { round, after } => {
             repeats_after.insert(round, after);
-            format!("Ordered round {round} repeated")
+            let is_interval = !status.tracks.is_empty()
+                && status.rounds.get((round as usize).wrapping_sub(1)).is_some_and(|it| !it.practice);
+            if is_interval {
+                format!("The trial of round {round} was interrupted, and is played again")
+            } else {
+                format!("Ordered round {round} repeated")
+            }
         }
         Action::Skip { round } => {
             let played =

@@ -64,6 +64,8 @@ impl Traffic {
 #[derive(Clone, Debug, Default)]
 pub struct Meter {
     pub round_trips: Samples,
+    /// The latest of those in each tick.
+    pub round_trip_by_tick: Vec<Option<u32>>,
     pub waits: Samples,
     pub late_inputs: u32,
     pub entity_updates: usize,
@@ -73,6 +75,12 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(seconds: u32) -> Self {
-        Self { round_trips: Samples::new(seconds), waits: Samples::new(seconds), ..Self::default() }
+        let round_trip_by_tick = Vec::with_capacity((seconds * TICK_HZ) as usize);
+        Self {
+            round_trips: Samples::new(seconds),
+            round_trip_by_tick,
+            waits: Samples::new(seconds),
+            ..Self::default()
+        }
     }
 }

@@ -11,7 +11,7 @@ mod wire;
 pub use drawn::from_draw_log;
 pub use meter::{Meter, Traffic};
 pub use position_history::PositionHistory;
-pub use rows::{event_rows, shot_rows};
+pub use rows::{aim_points, change_row, event_rows, shot_rows, target_rows};
 pub use wire::WireLog;
 
 use snapback_shared::settings::{Equalize, Settings};
@@ -20,6 +20,8 @@ use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms};
 use snapback_study::measures::{Marks, Measures};
+use snapback_study::record::TargetRow;
+use snapback_study::stats;
 
 /// To three decimals, which is finer than anything is measured.
 fn rounded(value: f64) -> f64 {
@@ -61,7 +63,7 @@ pub fn seat(
         packets_up: crossed(|traffic| traffic.up.packets),
         packets_down: crossed(|traffic| traffic.down.packets),
         entity_updates: Some(meter.entity_updates as f64),
-        padding_ms: (settings.equalize != Equalize::Off && world.played > 0)
+        padding_ms: ((settings.equalize != Equalize::Off || meter.padding > 0) && world.played > 0)
             .then(|| as_ms(meter.padding / i64::from(world.played))),
         ..Measures::default()
     };
@@ -70,7 +72,24 @@ pub fn seat(
     if world.rules().hero {
         measures.merge(&hero_measures(world, seat));
     }
+    if world.rules().targets {
+        measures.merge(&aiming_measures(&target_rows(world)));
+    }
     measures
+}
+
+/// Of the targets that were hit or timed out.
+fn aiming_measures(targets: &[TargetRow]) -> Measures {
+    let ended = || targets.iter().filter(|target| target.timed_out || target.time_to_hit_ms.is_some());
+    let mean = |of: fn(&TargetRow) -> Option<f64>| stats::mean(ended().filter_map(of)).map(rounded);
+    Measures {
+        targets_ended: Some(ended().count() as f64),
+        targets_hit_pct: mean(|target| Some(if target.timed_out { 0.0 } else { 100.0 })),
+        mean_time_to_hit_ms: mean(|target| target.time_to_hit_ms),
+        shots_per_target: mean(|target| Some(target.shots.into())),
+        difficulty_bits: mean(|target| target.time_to_hit_ms.map(|_| target.difficulty())),
+        ..Measures::default()
+    }
 }
 
 /// What a seat's hero did.

@@ -1,35 +1,38 @@
 //! One attempt at a round: the countdown, then a world step and snapshots for each tick.
 
+mod ending;
 mod equalize;
 mod inbox;
 mod input_buffer;
 mod rewind;
+mod script;
 mod snapshots;
 
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::body::Downward;
 use snapback_shared::protocol::events::EventCoder;
 use snapback_shared::protocol::input::{Inputs, JUMPS, LABEL_WRAP, SWITCHES};
-use snapback_shared::protocol::message::{AttemptId, RoundStart, Summary, ToClient};
+use snapback_shared::protocol::message::{AttemptId, Interval, RoundStart, ToClient};
 use snapback_shared::protocol::replay::{Origin, Recorder};
 use snapback_shared::protocol::rows::{ENTITIES, OWN, Own, Row, RowId, STATUS, Status, entity_rows};
 use snapback_shared::protocol::snapshot::Header;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::command::Command;
-use snapback_shared::sim::{Outcome, Seat, World};
-use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_at, tick_time};
+use snapback_shared::sim::{Seat, World};
+use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, tick_time};
 use snapback_shared::updates::Policy;
 use snapback_study::plan::{Plan, start_notice};
-use snapback_study::record::{Ended, Started};
+use snapback_study::record::Started;
 
 use crate::Options;
-use crate::measure::{self, Meter, PositionHistory, Traffic, WireLog};
+use crate::measure::{Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
 use equalize::RealDelay;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
 use rewind::Allowance;
+use script::{Change, Follower};
 use snapshots::SnapshotSender;
 
 /// How long past its countdown a round waits for seats to settle before it starts without.
@@ -42,7 +45,12 @@ pub trait Peers {
 
 /// One seat's part in a round.
 pub struct Place {
+    /// As the round began, and as they are now.
+    pub planned: Settings,
     pub settings: Settings,
+    follower: Option<Follower>,
+    /// Whether it has had time warp.
+    warped: bool,
     pub meter: Meter,
     /// The latest round trip, and the frame rate that the client last reported.
     pub round_trip: Option<Micros>,
@@ -56,6 +64,14 @@ pub struct Place {
     last_snapshot: Option<Tick>,
 }
 
+/// An interval of a threshold trial, as it is begun.
+#[derive(Clone, Copy)]
+pub struct IntervalStart {
+    pub interval: Interval,
+    /// The epoch of the trial's interval before it.
+    pub follows: Option<Micros>,
+}
+
 pub struct Round {
     pub id: AttemptId,
     /// Its position in the schedule.
@@ -67,8 +83,9 @@ pub struct Round {
     /// The soonest that play may start, and when it does.
     soonest: Tick,
     start: Option<Tick>,
-    epoch: Micros,
-    seed: u64,
+    pub epoch: Micros,
+    /// If it is an interval of a threshold trial.
+    pub interval: Option<Interval>,
     commands: Vec<Command>,
     rows: Vec<(RowId, Row)>,
     events: (EventCoder, Writer),
@@ -77,10 +94,10 @@ pub struct Round {
 }
 
 impl Round {
-    /// Starts the countdown. `seed` is the session's.
+    /// Starts the countdown, or the lead to an interval. `seed` is the session's.
     pub fn begin(
         now: Micros,
-        started: &Started,
+        (started, interval): (&Started, Option<IntervalStart>),
         plan: &Plan,
         seed: u64,
         options: Options,
@@ -94,7 +111,16 @@ impl Round {
         // A client counts down by its inputs, which go ahead of the server by their delay. Without this, a slower
         // link would have a shorter countdown.
         let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
-        let epoch = now + phase + Micros::from(ahead_ms) * MS;
+        let epoch = match interval {
+            None => now + phase + Micros::from(ahead_ms) * MS,
+            Some(IntervalStart { follows: None, .. }) => now + phase,
+            // Whole seconds are whole frames on any display, so both intervals have one phase of frames to ticks.
+            Some(IntervalStart { follows: Some(earlier), .. }) => now + (earlier - now).rem_euclid(SECOND),
+        };
+        let interval = interval.map(|start| start.interval);
+        // The first tick of play then reaches the player just as the interval appears, whatever the delay.
+        let start = interval
+            .map(|it| tick_at(Micros::from(it.onset_us) - started.seats[0].1.one_way_delays().1).max(1));
         let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip()).max();
         let least_wait = plan.least_wait() + tick_at(2 * real.unwrap_or(0));
         let origin = Origin {
@@ -109,9 +135,9 @@ impl Round {
             places: Vec::new(),
             tick: 0,
             soonest: least_wait.max(started.seats[0].1.countdown_s * TICK_HZ),
-            start: None,
+            start,
             epoch,
-            seed,
+            interval,
             commands: vec![Command::default(); started.seats.len()],
             rows: Vec::with_capacity(128),
             events: (EventCoder::default(), Writer::with_capacity(256)),
@@ -139,11 +165,15 @@ impl Round {
             if let Some(runner) = round.world.runner() {
                 peer.connection.post(&ToClient::Runner(runner));
             }
+            interval.into_iter().for_each(|interval| peer.connection.post(&ToClient::Interval(interval)));
             // This goes on the clean link, for only then does the client know how long a silence to expect. So does
             // the first snapshot, so that the level appears as soon under one condition as under another.
             peer.send(now, |out| Downward::Empty.write(out));
             round.places.push(Place {
+                planned: settings.clone(),
                 settings: settings.clone(),
+                follower: plan.script(settings).map(Follower::new),
+                warped: settings.time_warp_ms > 0,
                 meter: Meter::new(duration_s),
                 round_trip: None,
                 fps: None,
@@ -156,24 +186,43 @@ impl Round {
                 last_snapshot: None,
             });
             round.send_snapshot(now, 0, seat, peer);
-            round.condition_link(epoch, seat, plan, peer);
+            for link in [&mut peer.up, &mut peer.down] {
+                link.emulate(epoch, settings, plan.trace(settings), derive(seed, "seat", seat as u64));
+            }
         }
         Ok(round)
     }
 
-    fn condition_link(&self, since: Micros, seat: Seat, plan: &Plan, peer: &mut Peer) {
-        let settings = &self.places[seat].settings;
-        for link in [&mut peer.up, &mut peer.down] {
-            link.emulate(since, settings, plan.trace(settings), derive(self.seed, "seat", seat as u64));
+    /// Gives a seat new settings in mid-round, for a script or the playground.
+    pub fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, peer: &mut Peer) {
+        let place = &mut self.places[seat];
+        self.world.retune(seat, &settings);
+        self.recorder.iter_mut().for_each(|recorder| recorder.retune(seat, &settings));
+        peer.connection.post(&ToClient::Retuned(settings.changed()));
+        if !settings.same_link(&place.settings) {
+            // Word of a slower link goes ahead of it, so that the client knows how long a silence to expect.
+            peer.send(now, |out| Downward::Empty.write(out));
         }
+        for link in [&mut peer.up, &mut peer.down] {
+            link.retune(&settings);
+            link.padding *= Micros::from(settings.equalize != Equalize::Off);
+        }
+        place.warped |= settings.time_warp_ms > 0;
+        place.settings = settings;
     }
 
-    /// Gives a seat new settings in mid-round, for the playground.
-    pub fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, plan: &Plan, peer: &mut Peer) {
-        self.world.retune(seat, &settings);
-        peer.connection.post(&ToClient::Retuned(settings.changed()));
-        self.places[seat].settings = settings;
-        self.condition_link(now, seat, plan, peer);
+    /// Does what the seats' scripts ask for in the tick that was just played.
+    fn follow_scripts(&mut self, now: Micros, peers: &mut impl Peers) {
+        for seat in 0..self.places.len() {
+            let Place { follower: Some(follower), planned, settings, .. } = &mut self.places[seat] else {
+                continue;
+            };
+            let Change { settings, freeze_ms } =
+                follower.follow(&self.world, seat, &self.commands[seat], [planned, settings]);
+            let Some(peer) = peers.peer(seat) else { continue };
+            freeze_ms.into_iter().for_each(|ms| peer.connection.post(&ToClient::Freeze(ms)));
+            settings.into_iter().for_each(|settings| self.retune(now, seat, settings, peer));
+        }
     }
 
     /// Whether play has begun.
@@ -215,6 +264,9 @@ impl Round {
                 self.start = self.choose_start();
             }
             self.step(peers);
+            if self.in_play() && self.world.outcome.is_none() {
+                self.follow_scripts(now, peers);
+            }
             self.tick += 1;
             // After a stall, only the newest state is worth sending.
             if self.due() > now || self.world.outcome.is_some() {
@@ -243,6 +295,9 @@ impl Round {
         for (seat, place) in self.places.iter_mut().enumerate() {
             let (mut command, on_time) = place.inbox.command(self.tick, self.world.heroes[seat].life);
             place.allowance.grant(&mut command, &place.settings);
+            if playing {
+                place.meter.round_trip_by_tick.push(place.round_trip.and_then(|time| time.try_into().ok()));
+            }
             place.meter.late_inputs += u32::from(playing && !on_time);
             self.commands[seat] = command;
         }
@@ -319,47 +374,5 @@ impl Round {
             peer,
         );
         place.meter.entity_updates += if in_play { updates } else { 0 };
-    }
-
-    /// Ends it, cleans the links and tells the clients. The history is for measuring their draw logs.
-    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, PositionHistory) {
-        let mut measures = Vec::new();
-        for (seat, place) in self.places.iter_mut().enumerate() {
-            let tally = self.world.heroes[seat].tally;
-            let summary = Summary {
-                outcome,
-                played_s: self.world.played / TICK_HZ,
-                kills: tally.kills,
-                deaths: tally.deaths,
-            };
-            let (mut traffic, mut wire) = (None, None);
-            if let Some(peer) = peers.peer(seat) {
-                (traffic, wire) = (peer.traffic.take(), peer.wire.take().filter(|_| self.world.played > 0));
-                wire.iter_mut().for_each(|wire| wire.end_play(now, &peer.connection, &peer.up));
-                peer.clean_link(now);
-                peer.connection.post(&ToClient::RoundEnd(summary));
-            }
-            measures.push(measure::seat(
-                &self.world,
-                seat,
-                &place.settings,
-                &mut place.meter,
-                traffic,
-                wire.as_ref(),
-            ));
-            self.history.wires.push(wire);
-        }
-        let warped: Vec<bool> = self.places.iter().map(|place| place.settings.time_warp_ms > 0).collect();
-        let ended = Ended {
-            id: self.id,
-            outcome,
-            checksum: self.world.checksum(),
-            measures,
-            shots: measure::shot_rows(&self.world, &warped),
-            events: measure::event_rows(&self.world),
-            replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
-        };
-        self.history.incidents = self.world.ledger.incidents;
-        (ended, self.history)
     }
 }

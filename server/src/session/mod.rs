@@ -8,6 +8,7 @@ mod rounds;
 pub mod status;
 mod steps;
 mod traffic;
+mod trials;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -32,6 +33,7 @@ use crate::peer::Peer;
 use crate::round::{Peers, Round};
 use admission::Admission;
 use descriptions::Descriptions;
+use trials::LastInterval;
 
 /// How long a server that is told to stop waits for draw logs, and then for its goodbyes to be acknowledged.
 const STOPPING_PATIENCE: Micros = 4 * SECOND;
@@ -100,6 +102,7 @@ pub struct Session {
     /// The page that each seat was last sent, and when. A break goes on while its client reconnects.
     open_pages: Vec<Option<(PageVisit, Micros)>>,
     round: Option<Round>,
+    last_interval: Option<LastInterval>,
     /// The latest rounds, whose draw logs may still come.
     histories: Vec<PositionHistory>,
     /// The seats of those rounds, and whether the console has had each as it now stands.
@@ -139,6 +142,7 @@ impl Session {
             progress: Progress::default(),
             admission: Admission::default(),
             round: None,
+            last_interval: None,
             histories: Vec::new(),
             measured: Vec::new(),
             entries: Vec::new(),
@@ -158,6 +162,7 @@ impl Session {
     /// A session that goes on from where its record stands.
     pub fn resume(plan: Arc<Plan>, header: Header, progress: Progress, options: Options) -> Self {
         let mut session = Self { progress, ..Self::new(plan, header, options) };
+        session.restart_trial();
         session.record(Entry::Acted(Action::Restart));
         session
     }
@@ -193,7 +198,7 @@ impl Session {
                     self.notice(&format!("PAUSED: {cause}. Nothing is lost while this server runs, and it goes on by itself once it can write"));
                 }
                 self.storage_trouble = Some(cause);
-                if self.round.as_ref().is_some_and(|round| !round.in_play()) {
+                if self.round.as_ref().is_none_or(|round| !round.in_play()) {
                     self.interrupt(now, "it could not be recorded");
                 }
             }
@@ -353,7 +358,8 @@ impl Machine for Session {
         if self.review <= now {
             self.report_blockages(now);
             self.drop_silent_clients(now);
-            if self.round.is_none() {
+            let hushed = self.last_interval.map(|last| last.until).filter(|&until| now < until);
+            if self.round.is_none() && hushed.is_none() {
                 self.finish_if_done(now);
                 self.go_on_stopping(now);
                 self.start_round(now);
@@ -361,6 +367,7 @@ impl Machine for Session {
                 self.run_round(now);
             }
             self.review = now + if self.stopping.is_some() { REVIEW_EVERY / 10 } else { REVIEW_EVERY };
+            self.review = self.review.min(hushed.unwrap_or(Micros::MAX));
         }
         let next_tick = self.round.as_ref().map_or(Micros::MAX, Round::due);
         self.send_due(now, out).min(next_tick).min(self.review)

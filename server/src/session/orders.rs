@@ -89,6 +89,14 @@ impl Session {
             Order::Repeat { .. } | Order::Skip { .. } if ended || going_home => {
                 "no more rounds are being played".into()
             }
+            Order::Repeat { round } | Order::Skip { round }
+                if self.plan.threshold.is_some() && !self.header.schedule[round as usize - 1].practice =>
+            {
+                "each trial follows from the answers before it, so none can be repeated or skipped".into()
+            }
+            Order::FreeSeat { .. } if self.procedure.observer(progress).is_some() => {
+                "nobody else can go on with this person's tracks; end the session instead".into()
+            }
             Order::Repeat { round } if played.at(round).attempts == 0 && !played.at(round).settled => {
                 format!("round {round} has not been played yet")
             }

@@ -9,7 +9,8 @@ use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Condition, Plan};
 use snapback_study::procedure::{PlannedRound, Task};
-use snapback_study::record::{Ended, Entry, Started};
+use snapback_study::record::{Detail, Ended, Entry, Started};
+use snapback_study::script::Firing;
 
 use super::Session;
 use crate::measure;
@@ -29,10 +30,11 @@ pub struct Measured {
     pub position: u32,
     /// Which attempt at that position it was, from 1.
     pub attempt: usize,
-    /// Each seat's settings, as they were played.
+    /// Each seat's settings, as the round began.
     pub seats: Arc<Condition>,
     pub seat: Seat,
     pub measures: Measures,
+    pub firings: Vec<Firing>,
 }
 
 impl Session {
@@ -49,28 +51,30 @@ impl Session {
         self.plan.clone()
     }
 
-    fn keep_measured(&mut self, position: u32, seats: Arc<Condition>, ended: &Ended) {
+    fn keep_measured(&mut self, position: u32, seats: Arc<Condition>, ended: &Ended, details: &[Detail]) {
         let (id, attempt) = (ended.id, self.progress.rounds().at(position).attempts);
         self.measured.retain(|(seat, _)| seat.id + HISTORIES as AttemptId > id);
         for (seat, measures) in ended.measures.iter().cloned().enumerate() {
-            self.measured
-                .push((Measured { id, position, attempt, seats: seats.clone(), seat, measures }, false));
+            let (seats, firings) = (seats.clone(), details[seat].firings.clone());
+            self.measured.push((Measured { id, position, attempt, seats, seat, measures, firings }, false));
         }
     }
 
     /// Starts the next round if everyone is ready and everything so far is stored.
     pub(super) fn start_round(&mut self, now: Micros) {
-        let ready = |seat: Seat| {
-            self.seats.0[seat].as_ref().is_some_and(|occupant| occupant.ready && occupant.parting.is_none())
-                && matches!(self.task(seat), Task::Play(_))
-        };
-        let held =
-            self.round.is_some() || self.unstored > 0 || self.stopping.is_some() || self.progress.paused();
-        if held || !(0..self.plan.players).all(ready) {
+        if self.round.is_some() || self.unstored > 0 || self.stopping.is_some() {
             return;
         }
         let Some(trial) = self.procedure.next_trial(&self.progress) else { return };
-        let PlannedRound { position, slot, ref seats, .. } = *trial.next_round();
+        let round @ &PlannedRound { position, slot, ref seats, interval, .. } = trial.next_round();
+        let ready = |seat: Seat| {
+            let occupant = self.seats.0[seat].as_ref().filter(|occupant| occupant.parting.is_none());
+            occupant.is_some_and(|occupant| self.may_play(occupant, round))
+                && matches!(self.task(seat), Task::Play(_))
+        };
+        if !(0..self.plan.players).all(ready) {
+            return;
+        }
         let people = self.seats.0.iter().flatten().map(|occupant| occupant.person.id.clone());
         let started = Started {
             id: self.progress.attempts.last().map_or(1, |last| last.id + 1),
@@ -82,13 +86,16 @@ impl Session {
         let kind = if slot.practice { "practice, " } else { "" };
         let again =
             if started.attempt > 1 { format!(" again (attempt {})", started.attempt) } else { String::new() };
-        let news = format!(
-            "round {position} of {} starts{again}: {kind}{}",
-            self.header.rounds(),
-            self.descriptions.rounds[position as usize - 1].full
-        );
-        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
-        match Round::begin(now, &started, &self.plan, self.header.seed, self.options, &mut self.seats) {
+        let condition = &self.descriptions.rounds[position as usize - 1].full;
+        let news = self.news_of_interval(round).map(|words| format!("{words} starts{again}: {condition}"));
+        let news = news.unwrap_or(format!(
+            "round {position} of {} starts{again}: {kind}{condition}",
+            self.header.rounds()
+        ));
+        // One trial follows another without being asked for.
+        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready &= interval.is_some());
+        let start = (&started, self.interval_start(round));
+        match Round::begin(now, start, &self.plan, self.header.seed, self.options, &mut self.seats) {
             Ok(round) => {
                 self.round = Some(round);
                 self.record(Entry::Started(started));
@@ -111,16 +118,18 @@ impl Session {
         self.end_round(now, outcome, outcome.name());
     }
 
-    /// Cuts the round short, if one is on. It is kept, marked, and played again.
+    /// Cuts the round short, if one is on. It is kept, marked, and played again, as is the rest of its trial.
     pub(super) fn interrupt(&mut self, now: Micros, why: &str) {
         self.end_round(now, Outcome::Interrupted, &format!("interrupted, because {why}"));
+        self.restart_trial();
     }
 
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
         let Some(round) = self.round.take() else { return };
         let position = round.position;
-        let seats = Arc::new(round.places.iter().map(|place| place.settings.clone()).collect());
-        let (ended, history) = round.end(now, outcome, &mut self.seats);
+        let seats = Arc::new(round.places.iter().map(|place| place.planned.clone()).collect());
+        self.note_interval(&round, outcome);
+        let (ended, details, history) = round.end(now, outcome, &mut self.seats);
         let played_s = ended.measures[0].played_s.unwrap_or(0.0);
         let round_trips: Vec<String> = ended
             .measures
@@ -135,9 +144,11 @@ impl Session {
         };
         self.notice(&format!("round {position} ended after {played_s:.1} s: {words}{measured}"));
         if outcome != Outcome::Interrupted {
-            self.keep_measured(position, seats, &ended);
+            self.keep_measured(position, seats, &ended, &details);
         }
+        let id = ended.id;
         self.record(Entry::Ended(Box::new(ended)));
+        self.record(Entry::Detailed(id, details));
         self.histories.drain(..self.histories.len().saturating_sub(HISTORIES - 1));
         self.histories.push(history);
         self.quiet_since = now;
@@ -189,7 +200,7 @@ impl Session {
             && settings.contradiction().is_none()
             && self.plan.content.admits(&settings, self.plan.players).is_ok()
         {
-            round.retune(now, seat, settings, &self.plan, &mut occupant.peer);
+            round.retune(now, seat, settings, &mut occupant.peer);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! How a session stands, for the experimenter.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
@@ -7,6 +9,8 @@ use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
 use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
 use snapback_study::record::{Action, Rounds};
+use snapback_study::script::Script;
+use snapback_study::threshold::{Method, Track};
 
 use super::descriptions::Description;
 use super::{Order, Session};
@@ -81,6 +85,20 @@ pub struct RoundStatus {
     pub can_skip: bool,
 }
 
+/// One track of a threshold task.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct TrackStatus {
+    /// Its condition, in words.
+    pub condition: String,
+    /// The trials that have been answered.
+    pub trials: usize,
+    /// For a staircase, its reversals so far and those that end it.
+    pub reversals: Option<(usize, u32)>,
+    /// The next trial's value, unless it has ended.
+    pub next: Option<f64>,
+}
+
 /// A whole session.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Status {
@@ -106,6 +124,10 @@ pub struct Status {
     pub seats: Vec<SeatStatus>,
     /// The schedule.
     pub rounds: Vec<RoundStatus>,
+    /// In a threshold task, which the page shows in the place of their rounds.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tracks: Vec<TrackStatus>,
     /// The settings that most of its rounds have, and that are not the defaults.
     #[doc(hidden)]
     pub usual: String,
@@ -122,6 +144,8 @@ impl Session {
     pub fn status(&self, now: Micros) -> Status {
         let (played, rounds) =
             (self.progress.rounds(), self.procedure.rounds().zip(&self.descriptions.rounds));
+        let needed: BTreeSet<u32> =
+            self.procedure.so_far(&self.progress).rounds().map(|round| round.position).collect();
         Status {
             name: self.header.name.clone(),
             plan: self.plan.name.clone(),
@@ -134,11 +158,33 @@ impl Session {
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
             seats: (0..self.plan.players).map(|seat| self.seat_status(now, seat, &played)).collect(),
             rounds: rounds
-                .map(|(round, description)| self.round_status(round, description, &played))
+                .map(|(round, description)| {
+                    self.round_status(round, description, &played, needed.contains(&round.position))
+                })
+                .collect(),
+            tracks: self
+                .procedure
+                .tracks(&self.progress)
+                .iter()
+                .map(|track| self.track_status(track))
                 .collect(),
             usual: self.descriptions.usual.clone(),
             alerts: self.alerts.clone(),
             actions: self.progress.actions.clone(),
+        }
+    }
+
+    fn track_status(&self, track: &Track) -> TrackStatus {
+        let first =
+            self.header.schedule.iter().position(|slot| !slot.practice && slot.condition == track.condition);
+        TrackStatus {
+            condition: first.map(|index| self.descriptions.rounds[index].full.clone()).unwrap_or_default(),
+            trials: track.trials.len(),
+            reversals: self.plan.threshold.as_ref().and_then(|task| match &task.method {
+                Method::Staircase(rule) => Some((track.reversals().len(), rule.reversals)),
+                Method::Constant { .. } => None,
+            }),
+            next: track.next.map(|next| next.value),
         }
     }
 
@@ -150,10 +196,11 @@ impl Session {
             _ if place.is_some() => "playing".into(),
             Task::Consent if occupant.is_none() => "empty".into(),
             Task::Consent => "reading the consent text".into(),
+            Task::Answer(Asking { part: Part::Judgement, number, .. }) => format!("answering trial {number}"),
             Task::Answer(Asking { part, number, of, .. }) => {
                 let which = match part {
                     Part::Background => "background",
-                    Part::AfterRound => "round",
+                    Part::AfterRound | Part::Judgement => "round",
                     Part::AfterBlock => "block",
                     Part::Closing => "closing",
                 };
@@ -191,17 +238,26 @@ impl Session {
             jitter_ms: place.map(|place| place.settings.jitter_ms.into()),
             measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
             real_ms: peer.and_then(|peer| peer.clean_round_trip()).map(as_ms),
-            fps: place.and_then(|place| place.fps),
+            // A script that holds frames makes fewer of them.
+            fps: place
+                .filter(|it| !self.plan.script(&it.planned).is_some_and(Script::freezes))
+                .and_then(|it| it.fps),
             fps_cap: place.map(|place| place.settings.fps).filter(|&cap| cap > 0),
             late_inputs: place.map(|place| place.meter.late_inputs),
         }
     }
 
-    fn round_status(&self, round: &PlannedRound, description: &Description, played: &Rounds) -> RoundStatus {
+    fn round_status(
+        &self,
+        round: &PlannedRound,
+        description: &Description,
+        played: &Rounds,
+        needed: bool,
+    ) -> RoundStatus {
         let (position, progress) = (round.position, played.at(round.position));
         let state = if self.round.as_ref().is_some_and(|round| round.position == position) {
             RoundState::Playing
-        } else if !progress.settled && !played.ended {
+        } else if needed && !progress.settled && !played.ended {
             RoundState::Ahead
         } else {
             progress.standing.map_or(RoundState::Skipped, |attempt| RoundState::Played(attempt.outcome))

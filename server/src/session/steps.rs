@@ -64,18 +64,32 @@ impl Session {
         self.progress.paused() && !self.progress.actions.contains(&Action::End)
     }
 
+    fn trial_layout(&self) -> Layout {
+        self.plan
+            .threshold
+            .as_ref()
+            .map_or(Layout::Plain, |task| Layout::Trial { intervals: task.intervals() as u32 })
+    }
+
     fn questions(&self, asking: &Asking) -> (Step, Layout) {
         let heading = self.catalogue.line(match asking.part {
             Part::Background => "survey.background",
             Part::AfterRound if self.procedure.rounds().all(is_clip_or_practice) => "survey.after_clip",
-            Part::AfterRound => "survey.after_round",
+            Part::AfterRound | Part::Judgement => "survey.after_round",
             Part::AfterBlock => "survey.after_block",
             Part::Closing => "survey.closing",
         });
         let Asking { number, of, instructions, items, .. } = asking.clone();
         let step =
             Step::Question { heading: heading.to_string(), number, of, question: items[0].question.clone() };
-        (step, Layout::Items { instructions, items })
+        (
+            step,
+            if asking.part == Part::Judgement {
+                self.trial_layout()
+            } else {
+                Layout::Items { instructions, items }
+            },
+        )
     }
 
     pub(super) fn page(&self, visit: PageVisit) -> &Page {
@@ -115,8 +129,17 @@ impl Session {
             (_, Task::Answer(asking)) => self.questions(asking),
             (_, &Task::Read(visit)) => self.reading(now, seat, visit),
             (_, Task::Tutorial) => plain(Step::Tutorial),
+            // The next interval is about to begin.
+            (_, Task::Play(trial))
+                if trial.next_round().interval.is_some() && self.may_play(occupant, trial.next_round()) =>
+            {
+                return None;
+            }
             (_, Task::Play(_)) if self.progress.paused() => plain(Step::Waiting(Wait::Paused)),
-            (_, Task::Play(trial)) if !occupant.ready => plain(Step::Lobby(trial.next_round().label)),
+            (_, Task::Play(trial)) if !occupant.ready => {
+                let round = trial.next_round();
+                (Step::Lobby(round.label), round.interval.map_or(Layout::Plain, |_| self.trial_layout()))
+            }
             (_, Task::Play(_)) if self.seats.0.iter().all(Option::is_some) => {
                 plain(Step::Waiting(Wait::Partner))
             }
@@ -154,7 +177,7 @@ impl Session {
                 })
             });
         let answers: Vec<Answer> = answers.collect::<Option<_>>().unwrap_or_default();
-        if asking.number + answers.len() as u32 > asking.of {
+        if asking.part != Part::Judgement && asking.number + answers.len() as u32 > asking.of {
             self.notice_of(seat, "finished a survey");
         }
         answers.into_iter().for_each(|answer| self.record(Entry::Answered(answer)));

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use super::context::Context;
 use super::prediction::Confirmed;
 use super::timeline::Timeline;
 use super::view::{Cue, ShotView};
@@ -44,13 +45,14 @@ impl Concealer {
         &mut self,
         timeline: &Timeline,
         (seat, life, shoulder): (Seat, u32, Vec2),
-        content: &Content,
+        Context { content, settings, .. }: Context,
     ) -> Option<Cue> {
         let (tick, command) = (timeline.latest, timeline.command(timeline.latest, life));
         self.arms.step(&command, &content.weapons)?;
         self.unconfirmed.push_back(tick);
         let weapon = self.arms.weapon;
-        if command.held.has(Buttons::SCOPE) && content.weapons[usize::from(weapon)].scope {
+        if settings.hitscan || command.held.has(Buttons::SCOPE) && content.weapons[usize::from(weapon)].scope
+        {
             return Some(Cue::Sniped { by: seat, weapon, at: command.aim });
         }
         self.tracers.push(Flight::new(

@@ -350,6 +350,10 @@ impl Client {
                 let settings = Settings::from_pairs(&pairs)?;
                 self.round.iter_mut().for_each(|round| round.retune(settings.clone()));
             }
+            ToClient::Freeze(ms) => self.round.iter_mut().for_each(|round| round.freeze(ms)),
+            ToClient::Interval(interval) => {
+                self.round.iter_mut().for_each(|round| round.present_as(interval))
+            }
             ToClient::RoundEnd(summary) => {
                 let Some(round) = self.live_round() else { return Ok(()) };
                 round.summary = Some(summary);

@@ -65,7 +65,7 @@ impl OwnHero {
             && let Some((_, body)) = self.drawn(now, context)
         {
             let shooter = (context.seat, life, shoulder(body.pos, body.crouched));
-            if let Some(cue) = events.concealer.step(&self.timeline, shooter, context.content) {
+            if let Some(cue) = events.concealer.step(&self.timeline, shooter, context) {
                 events.cue(cue);
             }
         }

@@ -22,13 +22,13 @@ use crate::protocol::bits::Reader;
 use crate::protocol::draw_log::Fixup;
 use crate::protocol::events::EventCoder;
 use crate::protocol::input::{Input, Inputs, LABEL_WRAP};
-use crate::protocol::message::{AttemptId, RoundStart, Summary};
+use crate::protocol::message::{AttemptId, Interval, LONGEST_FREEZE_MS, RoundStart, Summary};
 use crate::protocol::rows::{OWN, Own, STATUS, Status};
 use crate::protocol::snapshot::{Delta, Header};
 use crate::settings::Settings;
 use crate::sim::event::Event;
-use crate::sim::{MAX_SEATS, Seat};
-use crate::time::{MOMENTS, MS, Micros, TICK_HZ, Tick, moment_at, ticks_in_ms};
+use crate::sim::{MAX_SEATS, Outcome, Seat};
+use crate::time::{MOMENTS, MS, Micros, TICK_HZ, Tick, moment_at, tick_at, ticks_in_ms};
 
 /// One attempt at a round.
 pub struct Round {
@@ -56,6 +56,9 @@ pub struct Round {
     event_coder: EventCoder,
     viewport: Viewport,
     log: RoundLog,
+    /// How long the next frame is to be held.
+    freeze: Micros,
+    interval: Option<Interval>,
 }
 
 impl Round {
@@ -86,6 +89,8 @@ impl Round {
             event_coder: EventCoder::default(),
             viewport: Viewport::default(),
             log: RoundLog::new(settings.duration_s),
+            freeze: 0,
+            interval: None,
             setup,
             settings,
         })
@@ -96,8 +101,23 @@ impl Round {
     }
 
     pub(super) fn retune(&mut self, settings: Settings) {
+        if !settings.same_link(&self.settings) || settings.input_buffer_ms != self.settings.input_buffer_ms {
+            self.sender.timing.forget();
+        }
         self.settings = settings;
-        self.sender.timing.forget();
+    }
+
+    pub(super) fn freeze(&mut self, ms: u32) {
+        self.freeze = self.freeze.max(Micros::from(ms.min(LONGEST_FREEZE_MS)) * MS);
+    }
+
+    pub(super) fn present_as(&mut self, interval: Interval) {
+        self.interval = Some(interval);
+    }
+
+    /// How long an interval has been on screen, which is negative before its onset.
+    fn since_onset(&self, now: Micros) -> Option<Micros> {
+        self.interval.map(|interval| self.clock.elapsed(now) - Micros::from(interval.onset_us))
     }
 
     /// Ends its log, and hands it over.
@@ -105,9 +125,10 @@ impl Round {
         self.log.finish(self.clock.elapsed(now))
     }
 
-    /// Whether the input for `tick` falls within play.
-    fn in_play(&self, tick: Tick) -> bool {
-        self.summary.is_none() && self.status.start.is_some_and(|start| tick >= start)
+    /// Whether the input for `tick`, made `now`, falls within play.
+    fn in_play(&self, now: Micros, tick: Tick) -> bool {
+        let hidden = self.since_onset(now).is_some_and(|since| since < 0);
+        self.summary.is_none() && !hidden && self.status.start.is_some_and(|start| tick >= start)
     }
 
     pub(super) fn control(&mut self, now: Micros, controls: Controls) {
@@ -116,7 +137,7 @@ impl Round {
     }
 
     fn sample_input(&mut self, now: Micros) {
-        let own = self.hero.living().filter(|_| self.in_play(self.hero.timeline.latest + 1));
+        let own = self.hero.living().filter(|_| self.in_play(now, self.hero.timeline.latest + 1));
         self.input.catch_up(now - Micros::from(self.settings.local_delay_ms) * MS, own);
     }
 
@@ -140,7 +161,7 @@ impl Round {
         let (buttons, pressed) = self.input.input(newest);
         let shown = ((self.world.playout.shown + MOMENTS / 2) / MOMENTS) as Tick;
         let input = Input {
-            held: buttons.held.when(self.in_play(newest) && !stands_still),
+            held: buttons.held.when(self.in_play(now, newest) && !stands_still),
             life: (self.hero.received().map_or(0, |own| own.hero.life) % LABEL_WRAP) as u8,
             aim: self.viewport.aim(self.input.pointer),
             look_back: newest.saturating_sub(shown) + ticks_in_ms(self.settings.local_delay_ms),
@@ -154,7 +175,7 @@ impl Round {
     /// Attempts the action that was asked for, if any. Returns whether the hero stands still in `tick`.
     fn attempt_action(&mut self, now: Micros, tick: Tick) -> bool {
         if let Some(act) = self.input.act.take()
-            && self.in_play(tick)
+            && self.in_play(now, tick)
             && self.hero.attempt(now, act, self.setup.with(&self.settings))
         {
             self.input.send_act(act);
@@ -260,11 +281,13 @@ impl Round {
     pub(super) fn view(&mut self, now: Micros, view: &mut View) -> bool {
         let elapsed = self.clock.elapsed(now);
         self.sender.count_frame();
-        self.log.pace(elapsed, self.settings.fps);
+        view.freeze = std::mem::take(&mut self.freeze);
+        self.log.pace(elapsed, view.freeze, self.settings.fps);
         self.sample_input(now);
         let context = self.setup.with(&self.settings);
         let Some(reflected) = self.hero.show(now, &self.input, context, view) else { return false };
         self.show_status(view);
+        self.show_interval(now, view);
         self.world.show_entities(now, moment_at(elapsed), context, view);
         self.world.show_events(self.hero.timeline.latest, self.summary.is_some(), context, view);
         self.viewport.frame(now, &self.input, context, view);
@@ -283,6 +306,7 @@ impl Round {
         (view.level, view.seat, view.progress) = (self.setup.level, self.seat, self.status.progress);
         (view.watching, view.reference, view.fps) =
             (!self.setup.rules.hero, settings.reference, settings.fps);
+        (view.hitscan, view.results) = (settings.hitscan, settings.show_results);
         let ping_ms = ((self.round_trip + MS / 2) / MS) as u32;
         view.ping_ms = settings.show_ping.then(|| ping_ms + settings.ping_offset_ms);
         let start = self.status.start.unwrap_or((settings.countdown_s * TICK_HZ).max(tick + 1));
@@ -294,6 +318,19 @@ impl Round {
         } else {
             let planned_s = settings.countdown_s.saturating_sub(tick / TICK_HZ).max(1);
             Phase::Countdown((start - tick).div_ceil(TICK_HZ).min(planned_s))
+        };
+    }
+
+    /// An interval goes by the clock instead, for the inputs' ticks would give its delay away.
+    fn show_interval(&self, now: Micros, view: &mut View) {
+        view.interval = self.interval;
+        let Some(since) = self.since_onset(now) else { return };
+        view.time_left = (self.settings.duration_s * TICK_HZ).saturating_sub(tick_at(since.max(0)));
+        view.phase = match self.summary {
+            Some(summary) if summary.outcome != Outcome::TimeUp => Phase::Over,
+            _ if view.time_left == 0 => Phase::Over,
+            _ if since < 0 => Phase::Countdown(1),
+            _ => Phase::Playing,
         };
     }
 }

@@ -36,12 +36,13 @@ impl RoundLog {
         self.log.push(Item::Fixup(time, fixup));
     }
 
-    /// Notes that the player had their turn, in play or before it. `fps` is the round's cap.
-    pub fn pace(&mut self, time: Micros, fps: u32) {
+    /// Notes that the player had their turn, in play or before it. `freeze` and `fps` are what the plan asks of the frame.
+    pub fn pace(&mut self, time: Micros, freeze: Micros, fps: u32) {
         if time - self.frame_due > LEAST_OUTAGE {
             self.log.note(Note::Stall(self.frame_due, time));
         }
-        self.frame_due = time + SECOND / Micros::from(if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) });
+        self.frame_due =
+            time + freeze + SECOND / Micros::from(if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) });
     }
 
     /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
@@ -83,7 +84,7 @@ impl RoundLog {
 
     /// Ends the log, and hands it over.
     pub fn finish(&mut self, time: Micros) -> Vec<u8> {
-        self.pace(time, 0);
+        self.pace(time, 0, 0);
         std::mem::take(&mut self.log).finish()
     }
 }

@@ -8,7 +8,7 @@
 use super::usual_delay::UsualDelay;
 use crate::protocol::input::reports_to_settle;
 use crate::settings::Settings;
-use crate::time::{MS, Micros, Tick, tick_at, tick_time};
+use crate::time::{Micros, Tick, tick_at, tick_time};
 
 #[derive(Clone, Debug)]
 pub(super) struct Timing {
@@ -21,9 +21,8 @@ pub(super) struct Timing {
 impl Timing {
     /// Starts from the origin that a clean link would need, and from the delay that the settings add to that.
     pub fn new(just_in_time: Micros, settings: &Settings) -> Self {
-        let added = Micros::from(settings.latency_ms * settings.up_share_pct) * MS / 100;
         Self {
-            origin: just_in_time - added - settings.input_buffer(0),
+            origin: just_in_time - settings.one_way_delays().0 - settings.input_buffer(0),
             delay: UsualDelay::default(),
             reports: 0,
         }

@@ -4,6 +4,7 @@ use crate::content::Content;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{Rect, Vec2, px};
 use crate::protocol::draw_log::Fixup;
+use crate::protocol::message::Interval;
 use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Row, RowId};
 use crate::sim::arms::Arms;
 use crate::sim::event::Impact;
@@ -11,7 +12,7 @@ use crate::sim::flight::{Flight, Missile};
 use crate::sim::interaction::Act;
 use crate::sim::mode::Mode;
 use crate::sim::{EntityId, FIRST_ENEMY, Seat, VIEW};
-use crate::time::{Moment, Tick};
+use crate::time::{Micros, Moment, Tick};
 
 /// The radius of what a scope shows. All else is dark.
 pub const SCOPE_RADIUS: i32 = px(84);
@@ -184,6 +185,19 @@ pub struct View {
     pub scoresheet: Option<Scoresheet>,
     /// A cap on frames a second, or 0.
     pub fps: u32,
+    /// How long this frame is to stay on screen, if a script holds it.
+    #[doc(hidden)]
+    pub freeze: Micros,
+    /// Whether shots land at once where they are aimed.
+    #[doc(hidden)]
+    pub hitscan: bool,
+    /// Whether scores and times may be shown.
+    #[doc(hidden)]
+    pub results: bool,
+    /// In a threshold trial, which interval this is. Outside of `Phase::Playing` nothing of the world is to be drawn,
+    /// and there is no timer.
+    #[doc(hidden)]
+    pub interval: Option<Interval>,
 }
 
 impl View {

@@ -95,7 +95,7 @@ impl<C: Controller> Player for ViewOnly<C> {
         if client.view(now, &mut self.view) && self.view.phase == Phase::Playing {
             self.play(now, client);
         }
-        next_frame(now, self.phase, self.view.fps)
+        next_frame(now + (self.view.freeze - 1).max(0), self.phase, self.view.fps)
     }
 }
 

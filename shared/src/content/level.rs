@@ -17,6 +17,8 @@ pub const FULL_PROGRESS: i32 = 1000;
 /// A hero passes a gate when its middle comes this near.
 #[doc(hidden)]
 pub const GATE_REACH: i32 = px(28);
+/// The size of a level of targets. The view covers it, and so never moves under the pointer.
+const RANGE_SIZE: Vec2 = Vec2::from_px(640, 352);
 /// The sprites of a theme, each called `THEME_PART`.
 pub const THEME_PARTS: [&str; 10] =
     ["fill", "top", "bottom", "left", "right", "platform", "prop", "sky", "far", "near"];
@@ -37,6 +39,12 @@ pub enum Goal {
     },
     /// Being the first to score ten of each action. Nobody has a weapon.
     Interactions,
+    /// Shooting one target after another.
+    #[doc(hidden)]
+    Targets {
+        /// The kind of enemy that stands for them.
+        enemy: usize,
+    },
     /// Killing the boss.
     Boss {
         /// Its kind.
@@ -120,7 +128,7 @@ impl Level {
     /// Whether any enemy ever comes.
     #[doc(hidden)]
     pub fn has_enemies(&self) -> bool {
-        !self.spawns.is_empty() || matches!(self.goal, Goal::Boss { .. })
+        !self.spawns.is_empty() || matches!(self.goal, Goal::Boss { .. } | Goal::Targets { .. })
     }
 
     /// Where a seat's hero starts.
@@ -217,18 +225,20 @@ enum GoalWord {
     FreeForAll,
     Laps,
     Interactions,
+    Targets,
 }
 
-const GOAL_WORDS: [(&str, GoalWord); 5] = [
+const GOAL_WORDS: [(&str, GoalWord); 6] = [
     ("boss", GoalWord::Boss),
     ("none", GoalWord::None),
     ("free-for-all", GoalWord::FreeForAll),
     ("laps", GoalWord::Laps),
     ("interactions", GoalWord::Interactions),
+    ("targets", GoalWord::Targets),
 ];
 
 /// The goal that the level states. That of a boss is filled in from its own table.
-fn goal(root: &Node, map: &Map) -> Result<Goal, Problem> {
+fn goal(root: &Node, map: &Map, enemies: &[&str]) -> Result<Goal, Problem> {
     let stated = root.optional("goal", |node| node.read(|text| document::choice(text, &GOAL_WORDS)))?;
     let stated = stated.unwrap_or(GoalWord::None);
     if let (Some(node), true) = (root.get("goal"), (stated == GoalWord::Boss) != root.get("boss").is_some()) {
@@ -241,6 +251,12 @@ fn goal(root: &Node, map: &Map) -> Result<Goal, Problem> {
         GoalWord::Boss | GoalWord::None => Goal::None,
         GoalWord::FreeForAll => Goal::FreeForAll,
         GoalWord::Interactions => Goal::Interactions,
+        GoalWord::Targets => {
+            let enemy = enemies.iter().position(|&name| name == "target");
+            let fits = map.size() == RANGE_SIZE && root.get("wave").is_none();
+            let cause = "needs a map of 40 by 22 tiles, which is one view, no waves, and the enemy `target`";
+            Goal::Targets { enemy: enemy.filter(|_| fits).ok_or(root.need("goal")?.complaint(cause))? }
+        }
         GoalWord::Laps => {
             let marked: Vec<char> =
                 map.markers().iter().map(|marker| marker.0).filter(char::is_ascii_digit).collect();
@@ -295,7 +311,7 @@ pub(super) fn read(
         progress: Vec::new(),
         routes: OnceLock::new(),
     };
-    level.goal = goal(root, &level.map)?;
+    level.goal = goal(root, &level.map, enemies)?;
     let marked = level.map.marked('B').next();
     match (root.get("boss"), marked) {
         (Some(boss), _) => level.read_boss(boss, map_node, enemies)?,

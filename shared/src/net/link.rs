@@ -85,12 +85,20 @@ impl Link {
     /// As [`Link::condition`], with any kind of trace. Spikes and the trace count their time from `since`.
     #[doc(hidden)]
     pub fn emulate(&mut self, since: Micros, settings: &Settings, trace: Option<LinkTrace>, seed: u64) {
-        let up_pct = Micros::from(settings.up_share_pct);
-        let share_pct = if self.direction == Direction::Up { up_pct } else { 100 - up_pct };
-        self.conditions = Some(Conditions { settings: settings.clone(), share_pct, trace, since });
+        self.conditions = Some(Conditions { settings: settings.clone(), share_pct: 0, trace, since });
         self.deliveries = DeliveryQueue::default();
-        self.stream = Stream::new(seed, "link", self.direction as u64);
-        (self.in_burst, self.usual_delay) = (false, Micros::from(settings.latency_ms) * MS * share_pct / 100);
+        (self.stream, self.in_burst) = (Stream::new(seed, "link", self.direction as u64), false);
+        self.retune(settings);
+    }
+
+    /// Changes the settings of a link that is being emulated. Its trace, its spikes and its random draws go on.
+    #[doc(hidden)]
+    pub fn retune(&mut self, settings: &Settings) {
+        let Some(conditions) = &mut self.conditions else { return };
+        let up_pct = Micros::from(settings.up_share_pct);
+        conditions.share_pct = if self.direction == Direction::Up { up_pct } else { 100 - up_pct };
+        conditions.settings.clone_from(settings);
+        self.usual_delay = Micros::from(settings.latency_ms) * MS * conditions.share_pct / 100;
     }
 
     /// Makes the link clean again. What is on its way keeps its deadline.

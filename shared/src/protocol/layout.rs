@@ -37,6 +37,12 @@ pub enum Layout {
         /// What was left of the break when this was sent.
         wait_s: u32,
     },
+    /// For a threshold trial of this many intervals. `Step::Lobby` explains the task, and `Step::Question` has two
+    /// choices, of which one key takes either.
+    Trial {
+        /// 1 or 2.
+        intervals: u32,
+    },
 }
 
 /// The most items in a grid whose scales are alike, so that their labels stand once, at the top.

@@ -19,6 +19,10 @@ pub type StepKey = u64;
 /// Numbers a session's attempts at rounds, from 1, in the order played.
 pub type AttemptId = u32;
 
+/// The longest that a script can hold a frame.
+#[doc(hidden)]
+pub const LONGEST_FREEZE_MS: u32 = 2000;
+
 /// Which round of a session. It says nothing of the condition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RoundLabel {
@@ -140,7 +144,7 @@ pub enum ToClient {
     /// In the round that has just begun, the player watches this hero.
     #[doc(hidden)]
     Runner(Seat),
-    /// The playground's settings have changed to these.
+    /// The seat's settings have changed to these, by a script or in the playground.
     Retuned(Vec<(String, String)>),
     /// The round is over.
     RoundEnd(Summary),
@@ -154,6 +158,24 @@ pub enum ToClient {
     /// The language of a study. It comes before the content.
     #[doc(hidden)]
     Language(Language),
+    /// The next frame is to stay on screen for this many milliseconds.
+    #[doc(hidden)]
+    Freeze(u32),
+    /// The round that has just begun is an interval of a threshold trial.
+    #[doc(hidden)]
+    Interval(Interval),
+}
+
+/// One of a trial's intervals. It is shown for exactly its `duration_s`, at a time that no setting changes.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interval {
+    /// Counted from 1.
+    pub number: u32,
+    /// How many the trial has.
+    pub of: u32,
+    /// How long after tick 0 it appears.
+    pub onset_us: u32,
 }
 
 /// From a client.

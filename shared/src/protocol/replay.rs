@@ -17,10 +17,11 @@ use crate::content::Content;
 use crate::physics::command::{Buttons, Command};
 use crate::settings::Settings;
 use crate::sim::event::Event;
-use crate::sim::{MAX_SEATS, World};
+use crate::sim::{MAX_SEATS, Seat, World};
 use crate::time::{LAST_TICK, Tick};
 
-const FORMAT: u32 = 1;
+/// The formats without and with changes of settings.
+const FORMATS: [u32; 2] = [1, 2];
 /// Enough to name the first tick that differs, since a difference soon shows in every tick after it.
 const CHECKSUM_BITS: u32 = 16;
 
@@ -58,6 +59,17 @@ pub struct Replay {
     /// How many ticks were played.
     pub ticks: Tick,
     stream: ByteBuf,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    changes: Vec<Change>,
+}
+
+/// A seat's new settings, where they are not the defaults.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Change {
+    /// How many ticks had been played.
+    after: Tick,
+    seat: Seat,
+    settings: Vec<(String, String)>,
 }
 
 /// Writes a round down as it is played.
@@ -75,7 +87,14 @@ impl Recorder {
     pub fn new(origin: Origin, seconds: u32) -> Self {
         Self {
             commands: vec![Command::default(); origin.seats.len()],
-            replay: Replay { format: FORMAT, origin, start: 0, ticks: 0, stream: ByteBuf::new() },
+            replay: Replay {
+                format: FORMATS[0],
+                origin,
+                start: 0,
+                ticks: 0,
+                stream: ByteBuf::new(),
+                changes: Vec::new(),
+            },
             out: Writer::with_capacity(seconds as usize * 4000),
             rows: Vec::with_capacity(128),
             events: EventCoder::default(),
@@ -118,6 +137,13 @@ impl Recorder {
         }
         out.unsigned(world.progress as u32, 9);
         out.bits(world.checksum() as u32, CHECKSUM_BITS);
+    }
+
+    /// Notes that a seat has these settings from the next tick on.
+    #[doc(hidden)]
+    pub fn retune(&mut self, seat: Seat, settings: &Settings) {
+        self.replay.format = FORMATS[1];
+        self.replay.changes.push(Change { after: self.replay.ticks, seat, settings: settings.changed() });
     }
 
     /// The bytes to store.
@@ -163,9 +189,13 @@ impl Replay {
     pub fn read(bytes: &[u8]) -> Result<Self, Malformed> {
         let replay: Self = super::decode(bytes)?;
         let fits = replay.start < LAST_TICK && replay.ticks < LAST_TICK - replay.start;
-        (replay.format == FORMAT && fits && (1..=MAX_SEATS).contains(&replay.origin.seats.len()))
-            .then_some(replay)
-            .ok_or(Malformed)
+        let seated = replay.changes.iter().all(|change| change.seat < replay.origin.seats.len());
+        (FORMATS.contains(&replay.format)
+            && fits
+            && seated
+            && (1..=MAX_SEATS).contains(&replay.origin.seats.len()))
+        .then_some(replay)
+        .ok_or(Malformed)
     }
 
     /// Hands each tick to `each`, in order.
@@ -180,8 +210,14 @@ impl Replay {
     /// Plays the round again from its seeds and commands.
     pub fn resimulate(&self, content: &Arc<Content>) -> Result<Rerun, String> {
         let (mut world, mut rows, mut first) = (self.origin.world(content.clone())?, Vec::new(), None);
+        let changes =
+            self.changes.iter().map(|it| Ok((it.after, it.seat, Settings::from_pairs(&it.settings)?)));
+        let mut changes = changes.collect::<Result<Vec<_>, String>>()?.into_iter().peekable();
         let check = |still: &Still| {
             if first.is_none() {
+                while let Some((_, seat, settings)) = changes.next_if(|change| change.0 <= world.played) {
+                    world.retune(seat, &settings);
+                }
                 world.step(still.tick, &still.commands);
                 super::rows::entity_rows(&world, &mut rows);
                 let checksum = world.checksum() as u32 % (1 << CHECKSUM_BITS);

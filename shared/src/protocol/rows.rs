@@ -280,7 +280,11 @@ impl EnemyState {
             kind: enemy.kind,
             part,
             health: enemy.health,
-            full_health: part.map_or(kind.health, |index| kind.weak_points[index].health) * world.strength,
+            full_health: match part {
+                _ if enemy.role == Role::Target => 1,
+                Some(index) => kind.weak_points[index].health * world.strength,
+                None => kind.health * world.strength,
+            },
             boss: enemy.role == Role::Boss,
             warning: enemy.warning(),
         }

@@ -15,6 +15,20 @@ use crate::time::{MS, Micros};
 pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
 /// The settings that a `network` preset stands for.
 pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
+/// The settings of the range's targets.
+#[doc(hidden)]
+pub const OF_TARGETS: [&str; 7] = [
+    "targets",
+    "target_px",
+    "target_speed_px_s",
+    "target_distance_px",
+    "target_turn_hz",
+    "target_limit_ms",
+    "target_gap_ms",
+];
+/// For these, 0 means "no limit", so their values do not lie on a line.
+#[doc(hidden)]
+pub const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
 /// Below this, the game's own traffic cannot get through.
 const LEAST_RATE_KBPS: u32 = 32;
 /// The input buffer under `auto` on a link with no jitter and no loss.
@@ -33,6 +47,7 @@ impl Settings {
         match key {
             "level" => self.level.make_ascii_lowercase(),
             "watch" => self.watch.make_ascii_lowercase(),
+            "script" => self.script.make_ascii_lowercase(),
             "trace" if self.trace.eq_ignore_ascii_case("none") => self.trace.make_ascii_lowercase(),
             "weapons" => {
                 let names = self.weapons.split(['+', ',', ' ']).filter(|name| !name.is_empty());
@@ -91,6 +106,20 @@ impl Settings {
     #[doc(hidden)]
     pub fn watched_track(&self) -> Option<&str> {
         (self.watch != "none").then_some(&self.watch)
+    }
+
+    /// The part of `latency_ms` on the way to the server, and the part on the way back.
+    #[doc(hidden)]
+    pub fn one_way_delays(&self) -> (Micros, Micros) {
+        let part = |pct: u32| Micros::from(self.latency_ms * pct) * MS / 100;
+        (part(self.up_share_pct), part(100 - self.up_share_pct))
+    }
+
+    /// Whether these and `other` have the same link.
+    #[doc(hidden)]
+    pub fn same_link(&self, other: &Self) -> bool {
+        let mut link = SETTINGS.iter().filter(|setting| setting.group == Group::Link);
+        link.all(|setting| (setting.get)(self) == (setting.get)(other))
     }
 
     /// The input buffer on a link whose steady jitter and loss make inputs this much later than usual.

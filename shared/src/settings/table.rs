@@ -84,11 +84,20 @@ settings! {
         enemy_pace_pct: u32 = 100, in 10..=400, "%", "Scales how fast enemies move.";
         watch: String = "none".into(), "", "Makes the round a clip: players watch this stored track being run.";
         reference: bool = false, "", "Tells the players that this round is the perfect reference.";
+        targets: u32 = 20, in 1..=1000, "", "range: how many targets a round has.";
+        target_px: u32 = 32, in 4..=96, "px", "range: the width of a target, which is square.";
+        target_speed_px_s: u32 = 0, in 0..=1000, "px/s", "range: how fast a target moves.";
+        target_distance_px: u32 = 160, in 20..=260, "px", "range: how far from the pointer a target's centre appears.";
+        target_turn_hz: f64 = 0.0, in 0..=20, "Hz", "range: how often a target turns to a random direction; at 0 it only rebounds from the edges.";
+        target_limit_ms: u32 = 5000, in 100..=60_000, "ms", "range: how long a target stays unless it is hit.";
+        target_gap_ms: u32 = 700, in 0..=10_000, "ms", "range: the pause before each target.";
     }
     Seat {
         lives: u32 = 0, in 0..=99, "", "Lives for each hero; 0 is unlimited.";
         knockback: bool = false, "", "Hits push the hero, which a client cannot predict.";
         weapons: String = "all".into(), "", "Restricts the loadout, with unlimited reserve: names joined by +.";
+        hitscan: bool = false, "", "Every shot lands at once on the point aimed at, as through a scope.";
+        script: String = "none".into(), "", "The name of one of the plan's scripts, which change settings within the round.";
         update_hz: u32 = 60, in 1..=60, "Hz", "Snapshots a second.";
     }
     Link {

@@ -26,6 +26,9 @@ pub enum Role {
     Minion,
     /// The level's boss.
     Boss,
+    /// A target on the range, whose rules move it.
+    #[doc(hidden)]
+    Target,
     /// A weak point, which stays on its owner even once destroyed.
     Part {
         /// The enemy that it belongs to.
@@ -141,7 +144,7 @@ impl World {
 
     pub(super) fn move_enemies(&mut self) {
         let mut owner = (Vec2::ZERO, Vec2::ZERO);
-        for enemy in &mut self.enemies {
+        for enemy in self.enemies.iter_mut().filter(|enemy| enemy.role != Role::Target) {
             let kind = &self.content.enemies[enemy.kind];
             if let Role::Part { index, .. } = enemy.role {
                 // Parts follow their owner in the list.

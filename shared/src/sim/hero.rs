@@ -66,6 +66,7 @@ pub struct Hero {
     pub actor: Actor,
     pub(super) fresh_arms: Arms,
     pub(super) against_wall: bool,
+    pub(super) hitscan: bool,
 }
 
 impl Hero {
@@ -88,6 +89,7 @@ impl Hero {
             actor: Actor::default(),
             fresh_arms: arms,
             against_wall: false,
+            hitscan: false,
         }
     }
 

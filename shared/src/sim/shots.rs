@@ -53,9 +53,9 @@ impl World {
     pub(super) fn use_weapons(&mut self, seat: Seat, command: &Command) {
         let hero = &mut self.heroes[seat];
         let Some(spread) = hero.arms.step(command, &self.content.weapons) else { return };
-        let (weapon, origin, aim) = (hero.arms.weapon, hero.shoulder(), hero.aim);
+        let (weapon, origin, aim, hitscan) = (hero.arms.weapon, hero.shoulder(), hero.aim, hero.hitscan);
         let scoped = command.held.has(Buttons::SCOPE) && self.content.weapons[usize::from(weapon)].scope;
-        let rewind = command.rewind.min(hero.age - 1).min(self.history.depth);
+        let rewind = command.rewind.min(hero.age - 1).min(self.history.reach());
         let others = self.targets(0).iter().filter(|target| target.id as Seat != seat);
         let nearest =
             others.min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()));
@@ -77,7 +77,8 @@ impl World {
             clamped: command.clamped || rewind < command.rewind,
             unwarped_hit: None,
         });
-        if scoped {
+        self.aims.push(aim);
+        if scoped || hitscan {
             return self.snipe(shot, origin, aim);
         }
         let angle = ((aim - origin).angle() + self.spread.between(-spread, spread)).rem_euclid(TURN);

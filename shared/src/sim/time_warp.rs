@@ -38,6 +38,11 @@ impl History {
     pub fn new(depth: Tick) -> Self {
         Self { ticks: VecDeque::new(), depth }
     }
+
+    /// How far back it goes, which is less than its depth for a while after that has grown.
+    pub fn reach(&self) -> Tick {
+        (self.ticks.len() as Tick).saturating_sub(1)
+    }
 }
 
 impl World {

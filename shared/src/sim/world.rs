@@ -9,6 +9,7 @@ use super::enemy::Enemy;
 use super::event::Event;
 use super::hero::{Hero, Vitality};
 use super::ledger::{Cause, Ledger};
+use super::mode::range::{Demand, Targets};
 use super::mode::{Mode, Rules};
 use super::shots::Projectile;
 use super::time_warp::{History, Target};
@@ -71,6 +72,12 @@ pub struct World {
     pub events: Vec<Event>,
     /// What has happened so far, for the record.
     pub ledger: Ledger,
+    /// The point that each of the ledger's shots was aimed at.
+    #[doc(hidden)]
+    pub aims: Vec<Vec2>,
+    /// On the range, its targets.
+    #[doc(hidden)]
+    pub range: Targets,
     /// How it ended, once it has.
     pub outcome: Option<Outcome>,
     /// What enemies' health and damage are multiplied by.
@@ -123,6 +130,8 @@ impl World {
             boss_phase: false,
             events: Vec::with_capacity(64),
             ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
+            aims: Vec::with_capacity(2048),
+            range: Targets::new(spread_seed),
             outcome: None,
             track: content.watched(round)?,
             strength: 1,
@@ -151,6 +160,8 @@ impl World {
     /// Takes over those of a seat's settings that can change during play.
     pub fn retune(&mut self, seat: Seat, settings: &Settings) {
         self.heroes[seat].knockback = settings.knockback;
+        self.heroes[seat].hitscan = settings.hitscan;
+        self.range.demand = Demand::of(settings);
         self.scale_pct = settings.target_scale_pct as i32;
         self.history.depth = self.history.depth.max(ticks_in_ms(settings.time_warp_ms));
     }

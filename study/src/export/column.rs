@@ -4,9 +4,11 @@
 use std::collections::BTreeMap;
 
 use super::session::Session;
+use super::trajectories::Sample;
+use super::trials::TrialRow;
 use crate::record::{
     AnswerRecord, AttemptRecord, Error, EventRow, PageRead, ParticipantRecord, Reader, SeatRecord, ShotRow,
-    comparable_id,
+    TargetRow, comparable_id,
 };
 
 /// What a row is about. Each table fills in the parts that it has.
@@ -19,11 +21,19 @@ pub(super) struct At<'a> {
     pub event: Option<&'a EventRow>,
     pub answer: Option<&'a AnswerRecord>,
     pub page: Option<&'a PageRead>,
+    /// At the moment of a shot, an event or a tick.
+    pub round_trip_ms: Option<f64>,
+    pub aim: Option<(f64, f64)>,
+    pub target: Option<(usize, &'a TargetRow)>,
+    pub tick: Option<&'a Sample>,
+    pub trial: Option<&'a TrialRow<'a>>,
 }
 
 impl<'a> At<'a> {
     pub fn session(session: &'a Session) -> Self {
-        Self { session, who: None, attempt: None, shot: None, event: None, answer: None, page: None }
+        let (who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial) =
+            Default::default();
+        Self { session, who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial }
     }
 
     pub fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {
@@ -167,4 +177,32 @@ pub(super) fn mock_column() -> Column {
 
 pub(super) fn players_column() -> Column {
     column("players", "", "Seats in the session.", |at| Some(at.record().design.players))
+}
+
+pub(super) fn time_column() -> Column {
+    column("time_s", "s", "Time since the start of play.", |at| {
+        at.shot
+            .map(|shot| shot.time_s)
+            .or(at.event.map(|event| event.time_s))
+            .or(at.tick.map(|tick| tick.time_s))
+    })
+}
+
+pub(super) fn round_trip_column() -> Column {
+    let help = "The round trip at that moment: the latest that the server had measured.";
+    column("rtt_ms", "ms", help, |at| at.round_trip_ms)
+}
+
+pub(super) fn aim_columns() -> [Column; 2] {
+    [
+        column(
+            "aim_x_px",
+            "px",
+            "The point aimed at, as the server had it, from the level's left edge.",
+            |at| Some(at.aim?.0),
+        ),
+        column("aim_y_px", "px", "The point aimed at, as the server had it, from the level's top.", |at| {
+            Some(at.aim?.1)
+        }),
+    ]
 }

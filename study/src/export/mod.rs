@@ -2,12 +2,15 @@
 
 mod column;
 mod description;
+mod play;
 mod public;
 mod rounds;
 mod session;
 mod subjects;
 mod tables;
 mod target;
+mod trajectories;
+mod trials;
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -67,6 +70,8 @@ pub struct Options {
     pub disclosure: BTreeMap<String, Disclosure>,
     /// Starts each table with the mark by which Excel knows UTF-8.
     pub excel: bool,
+    /// Adds a row for each seat and tick of every replay.
+    pub trajectories: bool,
 }
 
 /// As [`export`].
@@ -80,14 +85,15 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
     }
     let subjects = Subjects::of(&sessions, public.then_some(policy))?;
     subjects.check(&options.disclosure)?;
-    let tables = tables::all(&subjects);
+    let mut tables = tables::all(&subjects);
+    tables.extend(options.trajectories.then(trajectories::table));
     let staging = Staging::begin(to, public)?;
     let mut files = tables
         .iter()
         .map(|table| Csv::create(&staging, table, options.excel))
         .collect::<Result<Vec<_>, _>>()?;
     let (mut anonymiser, mut versions) = (Anonymiser::default(), BTreeSet::new());
-    let mut unfinished = 0;
+    let (mut unfinished, mut unreplayed) = (0, 0);
     for gathered in &sessions {
         let mut session = Session::open(gathered)?;
         if let Some(policy) = &subjects.policy {
@@ -96,13 +102,18 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
         files.iter_mut().try_for_each(|file| file.add(&session))?;
         write_plan(&staging, &session)?;
         unfinished += usize::from(!session.record.finished);
+        unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
         versions.insert(session.record.program_version);
     }
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
     let description = description::json(&tables, &subjects, &versions, public);
     staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
     staging.commit()?;
-    Ok(Summary { tables: counts, notes: notes(&sessions, &subjects, unfinished) })
+    let mut notes = notes(&sessions, &subjects, unfinished);
+    notes.extend((unreplayed > 0).then(|| {
+        format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them")
+    }));
+    Ok(Summary { tables: counts, notes })
 }
 
 fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<String> {

@@ -8,6 +8,7 @@ use snapback_shared::protocol::question::{Form, Question};
 use super::session::Session;
 use crate::plan::Disclosure;
 use crate::record::{Action, comparable_id};
+use crate::threshold::JUDGEMENT;
 
 /// What becomes of the answers to one question.
 #[derive(Clone, Copy, PartialEq)]
@@ -101,9 +102,11 @@ impl Anonymiser {
         record.pages.iter_mut().for_each(|read| rename(&mut read.participant));
         let flow = &record.design.flow;
         record.answers.retain_mut(|given| {
-            let Some(question) = flow.question(&given.answer.question) else { return false };
             given.at = None;
             rename(&mut given.answer.participant);
+            let Some(question) = flow.question(&given.answer.question) else {
+                return given.answer.question == JUDGEMENT;
+            };
             let (treatment, value) = (policy.treatment(question), &mut given.answer.value);
             let number = value.as_ref().and_then(|text| text.parse().ok());
             match treatment {

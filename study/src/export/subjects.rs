@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::document::unknown;
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::sim::mode::Mode;
 
 use super::column::{At, Column, column};
 use super::public::{Policy, Treatment};
@@ -25,6 +26,9 @@ pub(super) struct Subjects {
     pub spellings: BTreeMap<String, String>,
     /// Whether any session has made-up answers.
     pub mock_answers: bool,
+    /// Whether any plan has a round on the range, and any a threshold task.
+    pub has_targets: bool,
+    pub has_trials: bool,
     flows: Vec<Flow>,
     /// For a public export.
     pub policy: Option<Policy>,
@@ -47,7 +51,11 @@ impl Subjects {
             if !seen.insert(session.fingerprint) {
                 continue;
             }
-            for weapon in record.content()?.weapons {
+            let (content, design) = (record.content()?, &record.design);
+            let mut seats = design.conditions.iter().chain(&design.practice).flatten();
+            subjects.has_targets |= seats.any(|seat| Mode::of(seat, &content).rules().targets);
+            subjects.has_trials |= design.threshold.is_some();
+            for weapon in content.weapons {
                 for name in [weapon.column(true), weapon.column(false)] {
                     if !subjects.weapons.contains(&name) {
                         subjects.weapons.push(name);

@@ -1,14 +1,22 @@
 //! The export's tables: their columns, and what their rows are.
 
 use super::column::*;
-use super::rounds;
 use super::subjects::Subjects;
+use super::{play, rounds, trials};
 use crate::record::{Action, ActionRecord, Reader, Survey, parting_name};
 
 pub(super) fn all(subjects: &Subjects) -> Vec<Table> {
-    let mut tables =
-        vec![sessions(), rounds::table(subjects), shots(), events(), answers(), participants(subjects)];
+    let mut tables = vec![
+        sessions(),
+        rounds::table(subjects),
+        play::shots(),
+        play::events(),
+        answers(),
+        participants(subjects),
+    ];
     tables.extend(subjects.has_pages().then(pages));
+    tables.extend(subjects.has_targets.then(play::targets));
+    tables.extend(subjects.has_trials.then(trials::table));
     tables
 }
 
@@ -106,82 +114,6 @@ fn sessions() -> Table {
     }
 }
 
-/// The columns that begin a row of `shots` or `events`.
-fn moment_columns() -> Vec<Column> {
-    let time = column("time_s", "s", "Time since the start of play.", |at| {
-        at.shot.map(|shot| shot.time_s).or(at.event.map(|event| event.time_s))
-    });
-    who_columns().into_iter().chain(attempt_columns()).chain([time]).collect()
-}
-
-fn shots() -> Table {
-    let mut columns = moment_columns();
-    columns.extend([
-        column("weapon", "", "The weapon's name.", |at| Some(at.shot?.weapon.clone())),
-        column("scoped", "", "Whether it was fired through the scope.", |at| Some(at.shot?.scoped)),
-        column("phase", "", "level or boss.", |at| Some(at.shot?.phase.clone())),
-        column(
-            "result",
-            "",
-            "hit, weak_point (also a hit), miss, or in_flight if the round ended first.",
-            |at| Some(at.shot?.result.clone()),
-        ),
-        column("target_kind", "", "The target nearest the aim: an enemy's name, weak_point or hero.", |at| {
-            at.shot?.target_kind.clone()
-        }),
-        column("target_distance_px", "px", "That target's distance from the shooter.", |at| {
-            at.shot?.target_distance_px
-        }),
-        column("target_speed_px_s", "px/s", "That target's speed.", |at| at.shot?.target_speed_px_s),
-        column("rewind_ms", "ms", "How far the server rewound; empty without time warp.", |at| {
-            at.shot?.rewind_ms
-        }),
-        column("rewind_clamped", "", "Whether the shooter had looked further back than that.", |at| {
-            at.shot?.rewind_clamped
-        }),
-        column(
-            "warp_changed",
-            "",
-            "Whether the rewind turned a miss into a hit, or a hit into a miss.",
-            |at| at.shot?.warp_changed,
-        ),
-    ]);
-    Table {
-        name: "shots",
-        help: "one row for each shot by a hero",
-        columns,
-        rows: |session, each| {
-            session.record.shots(|attempt, shot| {
-                each(&At { shot: Some(&shot), ..At::play(session, attempt, shot.seat) })
-            })
-        },
-    }
-}
-
-fn events() -> Table {
-    let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet, WEAPON_shot or fall. For a kill: the enemy's name, weak_point or hero. \
-                 For a fix-up: distance, hit, settle or reconcile.";
-    let mut columns = moment_columns();
-    columns.extend([
-        column("kind", "", "hit (taken), death, kill or fixup.", |at| Some(at.event?.kind.clone())),
-        column("x_px", "px", "Where, from the level's left edge.", |at| Some(at.event?.x_px)),
-        column("y_px", "px", "Where, from the level's top.", |at| Some(at.event?.y_px)),
-        column("cause", "", cause, |at| Some(at.event?.cause.clone())),
-        column("damage", "health points", "The health that a hit took.", |at| at.event?.damage),
-        column("length_px", "px", "A fix-up's length.", |at| at.event?.length_px),
-    ]);
-    Table {
-        name: "events",
-        help: "one row for each hit taken, death, kill and fix-up",
-        columns,
-        rows: |session, each| {
-            session.record.events(|attempt, event| {
-                each(&At { event: Some(&event), ..At::play(session, attempt, event.seat) })
-            })
-        },
-    }
-}
-
 fn answers() -> Table {
     let mut columns = who_columns();
     columns.push(column(
@@ -220,8 +152,12 @@ fn answers() -> Table {
             |at| {
                 let own = &at.answer?.answer;
                 let given = at.record().answers.iter().map(|given| &given.answer);
-                let mut occasion =
-                    given.filter(|other| other.survey == own.survey && other.participant == own.participant);
+                let list = |id: &str| at.record().design.flow.survey_of(id);
+                let mut occasion = given.filter(|other| {
+                    other.survey == own.survey
+                        && other.participant == own.participant
+                        && list(&other.question) == list(&own.question)
+                });
                 Some(occasion.position(|other| other.question == own.question)? + 1)
             },
         ),
@@ -268,6 +204,7 @@ fn pages() -> Table {
             "For a page, the time from its being sent until the participant went on.",
             |at| Some(at.page?.took_ms),
         ),
+        mock_column(),
     ]);
     Table {
         name: "pages",

@@ -2,6 +2,7 @@
 //! off. The report and the console both judge by it.
 
 mod link_model;
+mod phases;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +14,7 @@ use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 
 use crate::measures::{Key, Measures};
 use crate::plan::Plan;
+use crate::script::{Firing, Script};
 use link_model::LinkModel;
 
 /// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
@@ -235,29 +237,64 @@ pub struct Verdict {
 /// Judges rounds by the settings that they were played with.
 pub struct Intents {
     traces: BTreeMap<String, LinkTrace>,
+    scripts: BTreeMap<String, Script>,
     /// One for each condition met so far, since its link takes a while to model.
     known: Vec<Intent>,
 }
 
 impl Intents {
-    /// For rounds that name these traces.
-    pub(crate) fn new(traces: BTreeMap<String, LinkTrace>) -> Self {
-        Self { traces, known: Vec::new() }
+    /// For rounds that name these traces and scripts.
+    pub(crate) fn new(traces: BTreeMap<String, LinkTrace>, scripts: BTreeMap<String, Script>) -> Self {
+        Self { traces, scripts, known: Vec::new() }
     }
 
     /// For a plan's rounds.
     pub fn of(plan: &Plan) -> Self {
-        Self::new(plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace)).collect())
+        let traces = plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace));
+        Self::new(traces.collect(), plan.scripts.clone())
     }
 
-    /// Judges what one of a round's `seats` got.
-    pub fn judge(&mut self, seats: &[Settings], seat: usize, measures: &Measures) -> Verdict {
+    /// Judges what one of a round's `seats` got, whose script had these `firings`.
+    pub fn judge(
+        &mut self,
+        seats: &[Settings],
+        seat: usize,
+        measures: &Measures,
+        firings: &[Firing],
+    ) -> Verdict {
+        let swing_ms = self.scripted_swing_ms(seats);
+        let Some(script) = self.scripts.get(&seats[seat].script) else {
+            return self.intent(seats).judge(seat, measures, swing_ms);
+        };
+        let played_s = measures.played_s.unwrap_or(0.0).min(seats[seat].duration_s.into());
+        let ticks = ((played_s * f64::from(TICK_HZ)).round() as u32).max(1);
+        let (phases, freeze_ms) = script.phases(&seats[seat], ticks, firings);
+        phases::judge(&phases, freeze_ms, measures, |settings, measures| {
+            let mut seats = seats.to_vec();
+            seats[seat].clone_from(settings);
+            self.intent(&seats).judge(seat, measures, swing_ms)
+        })
+    }
+
+    fn intent(&mut self, seats: &[Settings]) -> &mut Intent {
         let same = |intent: &Intent| intent.seats.iter().map(|(settings, _)| settings).eq(seats);
         let index = self.known.iter().position(same).unwrap_or_else(|| {
             self.known.push(Intent::new(seats, |settings| self.traces.get(&settings.trace).cloned()));
             self.known.len() - 1
         });
-        self.known[index].judge(seat, measures)
+        &mut self.known[index]
+    }
+
+    /// How far scripts can move what `equalize` adds.
+    fn scripted_swing_ms(&self, seats: &[Settings]) -> f64 {
+        let mut seats: Vec<&Settings> = seats.iter().collect();
+        seats.dedup();
+        let scripted = |seat: &&Settings| Some(self.scripts.get(&seat.script)?.states(seat));
+        let scripted: Vec<Settings> = seats.iter().filter_map(scripted).flatten().collect();
+        let all = || scripted.iter().chain(seats.iter().copied());
+        let longest_ms = all().map(|it| it.latency_ms + it.spike_ms + 4 * it.jitter_ms).max().unwrap_or(0);
+        let follows = !scripted.is_empty() && all().any(|it| it.equalize != Equalize::Off);
+        if follows { longest_ms.into() } else { 0.0 }
     }
 }
 
@@ -292,13 +329,13 @@ impl Intent {
         *self.models.entry((first, start, length)).or_insert_with(model)
     }
 
-    /// Judges what a seat got.
-    fn judge(&mut self, seat: usize, measures: &Measures) -> Verdict {
+    /// Judges what a seat got, whose padding may stray by `swing_ms` more than the links' own delays do.
+    fn judge(&mut self, seat: usize, measures: &Measures, swing_ms: f64) -> Verdict {
         let followed = if self.seats[seat].0.equalize == Equalize::Off { 0 } else { self.seats.len() };
         let swings = (0..followed)
             .map(|other| self.model(other, measures).round_trip)
             .map(|it| it.longest - it.shortest);
-        let padding_swing_ms = swings.fold(0.0, f64::max);
+        let padding_swing_ms = swings.fold(0.0, f64::max) + swing_ms;
         let (link, settings) = (self.model(seat, measures), &self.seats[seat].0);
         let played_s = measures.played_s.unwrap_or(settings.duration_s.into());
         let expectation = Expectation { settings, measures, played_s, link, padding_swing_ms };

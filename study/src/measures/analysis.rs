@@ -8,6 +8,9 @@ pub(crate) enum Needs {
     Nothing,
     Hero,
     Weapons,
+    /// Weapons, and something that fights back.
+    Fighting,
+    Targets,
     Actions,
     Boss,
     Finish,
@@ -20,6 +23,8 @@ impl Needs {
             Self::Nothing => true,
             Self::Hero => rules.hero,
             Self::Weapons => rules.weapons,
+            Self::Fighting => rules.weapons && !rules.targets,
+            Self::Targets => rules.targets,
             Self::Actions => rules.actions,
             Self::Boss => rules.boss,
             Self::Finish => rules.finish,
@@ -31,7 +36,9 @@ impl Needs {
 /// Where on the page a metric stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Topic {
+    Thresholds,
     Ratings,
+    Aiming,
     Play,
     Accuracy,
     Phases,

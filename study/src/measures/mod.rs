@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 pub(crate) use analysis::{Analysis, Needs, Pooling, Rank, Topic};
 use serde::{Deserialize, Serialize};
 
-use Needs::{Actions, Boss, Hero, Nothing, Scores, Weapons};
+use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores, Targets};
 use Rank::{Main, Plain};
-use Topic::{Consistency, Delivery, Play, Traffic};
+use Topic::{Aiming, Consistency, Delivery, Play, Traffic};
 use analysis::titled;
 
 /// One row of the table.
@@ -88,13 +88,13 @@ measures! {
     wait_s, "s", "Time from the countdown's beginning to the start of play.",
         titled("Wait before play", Nothing);
     deaths, "", "Deaths, falls included.",
-        titled("Deaths", Weapons).shown(Play, Main).per_minute(Main).headline();
+        titled("Deaths", Fighting).shown(Play, Main).per_minute(Main).headline();
     falls, "", "Deaths in pits.",
-        titled("Falls", Weapons).shown(Play, Plain).per_minute(Plain);
+        titled("Falls", Fighting).shown(Play, Plain).per_minute(Plain);
     damage_taken, "health points", "Health lost to enemies and bullets. A life has 100.",
-        titled("Damage taken", Weapons).shown(Play, Plain).per_minute(Main);
+        titled("Damage taken", Fighting).shown(Play, Plain).per_minute(Main);
     kills, "", "Enemies and rival heroes finished off, weak points aside.",
-        titled("Kills", Weapons).shown(Play, Plain).per_minute(Plain);
+        titled("Kills", Fighting).shown(Play, Plain).per_minute(Plain);
     progress_pct, "%", "The furthest that any hero came on the way to the boss; 100 once it is killed.",
         titled("Progress", Boss).shown(Play, Plain);
     distance_px, "px", "The length of the hero's path.",
@@ -108,7 +108,7 @@ measures! {
     fixup_px, "px", "The total length of the corrections of the predicted hero.",
         titled("Length of fix-ups", Hero).shown(Consistency, Plain).per_minute(Plain);
     phantom_hits, "", "Hits whose source did not meet the hero as this player saw it.",
-        titled("Phantom hits", Weapons).shown(Consistency, Plain).per_minute(Main).headline();
+        titled("Phantom hits", Fighting).shown(Consistency, Plain).per_minute(Main).headline();
     own_error_px, "px", "Mean distance between the own hero as drawn and where the server had it at that moment.",
         titled("Position error of the own hero", Hero).shown(Consistency, Main);
     others_error_px, "px", "Mean distance between the other heroes and the enemies in sight as drawn and where the server had them, sampled ten times a second.",
@@ -171,4 +171,14 @@ measures! {
         titled("Waves attempted", Actions);
     accepted_wave, "", "Waves that the server accepted.",
         titled("Waves accepted", Actions);
+    targets_ended, "", "On the range, targets that were hit or timed out.",
+        titled("Targets hit or timed out", Targets);
+    targets_hit_pct, "%", "On the range, the share of the targets that were hit within their time limit.",
+        titled("Targets hit", Targets).shown(Aiming, Main).after(Key::mean_time_to_hit_ms).headline();
+    mean_time_to_hit_ms, "ms", "On the range, the mean time from a target's appearing to its being hit, by the server's clock, over those that were.",
+        titled("Time to hit", Targets).shown(Aiming, Main).headline();
+    shots_per_target, "shots", "On the range, the mean number of shots while a target was there.",
+        titled("Shots at a target", Targets).shown(Aiming, Plain);
+    difficulty_bits, "bits", "On the range, the mean of log2(distance / width + 1) over the targets that were hit.",
+        titled("Index of difficulty", Targets);
 }

@@ -1,15 +1,17 @@
 //! Turns a plan's defaults, listed rounds and factors, and each `--set`, into every seat's settings in every round.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use snapback_shared::content::Content;
-use snapback_shared::document::{Node, Problem, Value};
+use snapback_shared::document::{Node, Problem, Value, unknown};
 use snapback_shared::settings::{self, Group, Settings};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
 use super::traces::{self, TraceFiles};
 use super::{Arrangement, Condition, MAX_ROUNDS};
+use crate::script::{NO_SCRIPT, Script};
 
 /// One setting, for one seat or for all.
 #[derive(Clone, Copy, PartialEq)]
@@ -63,6 +65,7 @@ fn seat_number(text: &str) -> Option<usize> {
 /// The state of reading one plan's rounds.
 pub(super) struct Rounds<'a> {
     content: &'a Content,
+    scripts: &'a BTreeMap<String, Script>,
     folder: &'a Path,
     /// The seats that the plan may speak of, which `--players` can leave empty.
     seats_named: usize,
@@ -74,13 +77,13 @@ pub(super) struct Rounds<'a> {
 impl<'a> Rounds<'a> {
     pub fn new(
         content: &'a Content,
+        scripts: &'a BTreeMap<String, Script>,
         folder: &'a Path,
-        written_players: usize,
-        players: usize,
+        (written_players, players): (usize, usize),
         notes: &'a mut Vec<String>,
     ) -> Self {
         let seats_named = written_players.max(players);
-        Self { content, folder, seats_named, players, notes, traces: TraceFiles::new() }
+        Self { content, scripts, folder, seats_named, players, notes, traces: TraceFiles::new() }
     }
 
     fn note(&mut self, note: String) {
@@ -119,6 +122,9 @@ impl<'a> Rounds<'a> {
         let known = alone.set(target.key, text).and_then(|()| match target.key {
             "level" => self.content.level_named(&alone.level).map(drop),
             "weapons" => self.content.loadout(&alone).map(drop),
+            "script" if alone.script != NO_SCRIPT && !self.scripts.contains_key(&alone.script) => Err(
+                unknown("script", &alone.script, self.scripts.keys().map(|name| &**name).chain([NO_SCRIPT])),
+            ),
             _ => Ok(()),
         });
         known.map_err(|cause| problem(node, cause))?;

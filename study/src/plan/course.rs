@@ -14,6 +14,7 @@ const QUESTION_S: u32 = 8;
 const GRID_ROW_S: u32 = 5;
 const TUTORIAL_S: u32 = 120;
 const BETWEEN_ROUNDS_S: u32 = 10;
+const BETWEEN_TRIALS_S: u32 = 3;
 const WORDS_A_SECOND: u32 = 3;
 /// More questions than this are counted, and not all named.
 const MOST_NAMED: usize = 6;
@@ -34,6 +35,8 @@ struct Course<'a> {
     seconds: u32,
     /// So that each page is listed once where it comes.
     visited: Vec<PageVisit>,
+    /// The first of the latest run of trials, when it began, and the number of lines with theirs.
+    trials: Option<(u32, u32, usize)>,
 }
 
 impl Course<'_> {
@@ -82,6 +85,9 @@ impl Course<'_> {
     fn round(&mut self, round: &PlannedRound) {
         let (procedure, settings) = (self.procedure, &round.seats[0]);
         self.pages(procedure.pages_before(round, 0, true));
+        if self.plan.threshold.is_some() && !round.slot.practice {
+            return self.interval(round);
+        }
         let mut words = format!("round {}: condition {}", round.label.number, round.slot.condition);
         match round.block {
             None => words = format!("practice {}", round.slot.condition),
@@ -94,6 +100,32 @@ impl Course<'_> {
             if procedure.block_of(round).last() == Some(round) {
                 self.questions(Part::AfterBlock, Some(round), "questions on the block");
             }
+        }
+    }
+
+    /// Trials that follow one another make one line.
+    fn interval(&mut self, round: &PlannedRound) {
+        let procedure = self.procedure;
+        self.seconds += round.seats[0].duration_s;
+        if round.interval.is_some_and(|(number, of)| number < of) {
+            return;
+        }
+        let asked = procedure.asked(Part::AfterRound, Some(round), 0).len() as u32;
+        let (first, began) = match self.trials.take() {
+            Some((first, began, lines)) if lines == self.lines.len() => {
+                self.lines.pop();
+                (first, began)
+            }
+            _ => (
+                round.label.number,
+                self.seconds - round.seats[0].duration_s * self.plan.trial_length() as u32,
+            ),
+        };
+        let ends = std::mem::replace(&mut self.seconds, began) + BETWEEN_TRIALS_S + asked * QUESTION_S;
+        self.add(ends - began, format!("trials {first} to {}, at most", round.label.number));
+        self.trials = Some((first, began, self.lines.len()));
+        if procedure.block_of(round).last() == Some(round) {
+            self.questions(Part::AfterBlock, Some(round), "questions on the block");
         }
     }
 
@@ -124,11 +156,20 @@ impl Plan {
             let assignment = self.assignment(index as u32);
             let header = Header { schedule: self.schedule_of(assignment, 0), ..Header::default() };
             let procedure = &Procedure::new(plan.clone(), &header);
-            let mut course =
-                Course { plan: self, procedure, lines: Vec::new(), seconds: 0, visited: Vec::new() };
+            let mut course = Course {
+                plan: self,
+                procedure,
+                lines: Vec::new(),
+                seconds: 0,
+                visited: Vec::new(),
+                trials: None,
+            };
             course.walk();
-            let rounds = procedure.rounds().map(|round| &round.seats[0]);
-            play_s = play_s.max(rounds.map(|round| round.countdown_s + round.duration_s).sum());
+            let length = |round: &PlannedRound| {
+                round.seats[0].duration_s
+                    + if round.interval.is_some() { 0 } else { round.seats[0].countdown_s }
+            };
+            play_s = play_s.max(procedure.rounds().map(length).sum());
             whole_s = whole_s.max(course.seconds);
             if course.lines.len() > header.rounds() || !self.arrangement.blocks.is_empty() {
                 let group =

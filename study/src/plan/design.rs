@@ -13,6 +13,8 @@ use snapback_shared::settings::{self, SETTINGS, Setting, Settings, Updates};
 
 use super::content::definitions;
 use super::{Arrangement, Condition, Flow, Order, Plan, Slot, is_default};
+use crate::script::Script;
+use crate::threshold::Threshold;
 
 /// A plan as resolved, with digests in the place of its content and traces. The other fields are [`Plan`]'s.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +37,14 @@ pub struct Design {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "is_default")]
     pub arrangement: Arrangement,
+    /// Those that its rounds name.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scripts: BTreeMap<String, Script>,
+    /// The task of which each condition is a track.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub threshold: Option<Threshold>,
     /// What participants read and are asked.
     pub flow: Flow,
     /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
@@ -160,8 +170,9 @@ fn digest_trace(trace: &LinkTrace) -> Digest {
 impl Plan {
     /// What this plan means.
     pub fn design(&self) -> Design {
-        let seats = self.practice.iter().chain(&self.conditions).flatten();
-        let used = seats.flat_map(used_by).collect();
+        let mut seats: Vec<_> = self.practice.iter().chain(&self.conditions).flatten().collect();
+        seats.dedup();
+        let used = seats.into_iter().flat_map(|seat| self.states(seat)).flat_map(|it| used_by(&it)).collect();
         Design {
             players: self.players,
             order: self.order,
@@ -170,6 +181,8 @@ impl Plan {
             practice: self.practice.clone(),
             conditions: self.conditions.clone(),
             arrangement: self.arrangement.clone(),
+            scripts: self.scripts.clone(),
+            threshold: self.threshold.clone(),
             flow: self.flow.clone(),
             content: digest_content(&self.content, &used),
             traces: self
@@ -265,6 +278,8 @@ impl Design {
         let mut facts = Vec::new();
         facts.extend((!groups.is_empty()).then(|| fact("the division into groups".into(), &groups.len())));
         facts.extend((!blocks.is_empty()).then(|| fact("the division into blocks".into(), blocks)));
+        facts.extend(self.scripts.iter().map(|(name, it)| fact(format!("the script `{name}`"), it)));
+        facts.extend(self.threshold.iter().map(|it| fact("the threshold task".into(), it)));
         facts.extend(flow.max_failed_checks.map(|most| fact("the rule on attention checks".into(), &most)));
         facts.extend(
             flow.details.iter().map(|(id, it)| fact(format!("the way that `{id}` is asked or scored"), it)),

@@ -14,9 +14,11 @@ mod pages;
 mod question;
 mod read;
 mod scoring;
+mod scripts;
 mod selection;
 mod start;
 mod surveys;
+mod threshold;
 mod trace;
 mod traces;
 
@@ -49,6 +51,9 @@ use snapback_shared::language::Language;
 use snapback_shared::net::link::Trace;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::Settings;
+
+use crate::script::Script;
+use crate::threshold::Threshold;
 
 /// How a session's rounds are ordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -209,6 +214,12 @@ pub struct Plan {
     /// Its groups and blocks.
     #[doc(hidden)]
     pub arrangement: Arrangement,
+    /// Those that its rounds name.
+    #[doc(hidden)]
+    pub scripts: BTreeMap<String, Script>,
+    /// The task of which each condition is a track. `repeat` is then the most trials of one.
+    #[doc(hidden)]
+    pub threshold: Option<Threshold>,
     /// The pages, questionnaires and words that were read from files, by their names as written.
     #[doc(hidden)]
     pub files: BTreeMap<String, String>,
@@ -238,6 +249,8 @@ impl Plan {
             practice: Vec::new(),
             conditions,
             arrangement: Arrangement::default(),
+            scripts: BTreeMap::new(),
+            threshold: None,
             files: BTreeMap::new(),
             flow: Flow::default(),
             content,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::net::trace::LinkTrace;
-use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
+use snapback_shared::settings::{self, Equalize, Network, OF_TARGETS, Prediction, Settings, Updates};
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
 
@@ -14,6 +14,8 @@ use super::{Condition, Plan};
 pub const LOUD: &str = "WARNING: ";
 /// A list of rounds is cut short after this many.
 const MOST_LISTED: usize = 8;
+/// A generous allowance for hitting one target.
+const USUAL_AIM_MS: u32 = 2000;
 
 /// Settings that do nothing, and the words that say when.
 type Idle = (&'static [&'static str], &'static str);
@@ -83,8 +85,11 @@ fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
         "show_ghost",
         "response_patch",
     ];
-    let of_weapons = &["weapons", "time_warp_ms", "conceal", "aim_assist_pct"];
+    let of_weapons = &["weapons", "time_warp_ms", "conceal", "aim_assist_pct", "hitscan"];
     holding([
+        (!rules.targets, (&OF_TARGETS[..], "on a level other than `range`")),
+        (rules.targets, (&["target_scale_pct", "enemy_pace_pct", "knockback", "lives"], "on the range")),
+        (seat.target_speed_px_s == 0, (&["target_turn_hz"], "without `target_speed_px_s`")),
         (
             !enemies,
             (&["target_scale_pct", "enemy_pace_pct", "aim_assist_pct"][..], "on a level with no enemies"),
@@ -96,8 +101,17 @@ fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
     ])
 }
 
-/// A seat's settings that do nothing, each with the first reason.
+/// A seat's settings that do nothing in any state that its round can come to, each with the first reason.
 fn idle(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
+    let each = plan.states(seat).into_iter().map(|state| idle_in(&state, plan, least_wait));
+    let throughout = each.reduce(|mut so_far, next| {
+        so_far.retain(|key, _| next.contains_key(key));
+        so_far
+    });
+    throughout.unwrap_or_default()
+}
+
+fn idle_in(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
     let last_tick = least_wait.max(seat.countdown_s * TICK_HZ) + seat.duration_s * TICK_HZ;
     let trace = plan.trace(seat);
     let all = idle_on_link(seat, trace.as_ref(), last_tick)
@@ -185,7 +199,58 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
     sets.into_iter().filter_map(line).collect()
 }
 
+/// What would spoil a round on the range.
+fn range_notes(seat: &Settings) -> impl Iterator<Item = &'static str> {
+    let longest_ms =
+        u64::from(seat.targets) * u64::from(seat.target_gap_ms + seat.target_limit_ms.min(USUAL_AIM_MS));
+    let notes = [
+        (
+            seat.latency_ms + seat.local_delay_ms > seat.target_gap_ms,
+            "the delay is longer than `target_gap_ms`, so a target is placed by where the pointer was before the last one went",
+        ),
+        (
+            longest_ms > 1000 * u64::from(seat.duration_s),
+            "`duration_s` may end the round before all its `targets` have come",
+        ),
+    ];
+    notes.into_iter().filter_map(|(holds, note)| holds.then_some(note))
+}
+
 impl Plan {
+    /// A line for each setting that a script or a threshold task changes to no effect.
+    fn idle_changes(&self, least_wait: Tick) -> BTreeSet<String> {
+        let mut places = BTreeMap::<_, Vec<usize>>::new();
+        let varied = |seat: &&Settings| self.threshold.is_some() || self.script(seat).is_some();
+        for (number, round) in (1..).zip(&self.conditions) {
+            for seat in round.iter().filter(varied) {
+                let states = self.states(seat);
+                for (key, when) in idle(seat, self, least_wait) {
+                    if states.iter().any(|state| state.get(key) != seat.get(key)) {
+                        places.entry((key, when)).or_default().push(number);
+                    }
+                }
+            }
+        }
+        let line = |((key, when), mut numbers): ((&str, &str), Vec<usize>)| {
+            numbers.dedup();
+            format!("{LOUD}changing `{key}` has no effect {when}, as in {}", listed("condition", &numbers))
+        };
+        places.into_iter().map(line).collect()
+    }
+
+    fn notes_on_range(&self) -> Vec<String> {
+        let mut places = BTreeMap::<_, Vec<usize>>::new();
+        for (number, round) in (1..).zip(&self.conditions).filter(|_| self.threshold.is_none()) {
+            if Mode::of(&round[0], &self.content).rules().targets {
+                range_notes(&round[0]).for_each(|note| places.entry(note).or_default().push(number));
+            }
+        }
+        places
+            .into_iter()
+            .map(|(note, numbers)| format!("in {}, {note}", listed("condition", &numbers)))
+            .collect()
+    }
+
     /// What its author should be told of settings that do nothing. `for_all` says whether one was given for all
     /// rounds at once. If it works in some of them, it is no mistake in the others.
     pub(super) fn no_effect_notes(&self, for_all: impl Fn(&str) -> bool) -> Vec<String> {
@@ -206,6 +271,8 @@ impl Plan {
             idle_settings("practice round", &self.practice, &in_practice, excused),
             idle_settings("condition", &self.conditions, &in_conditions, excused),
             same_conditions(&self.conditions, &in_conditions),
+            self.idle_changes(least_wait).into_iter().collect(),
+            self.notes_on_range(),
         ]
         .concat()
     }

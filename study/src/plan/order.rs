@@ -86,7 +86,12 @@ impl Plan {
         (self.conditions.len() / self.arrangement.group_count()).max(1)
     }
 
-    /// How many rounds it has, practice aside.
+    /// The rounds of one trial.
+    pub(crate) fn trial_length(&self) -> usize {
+        self.threshold.as_ref().map_or(1, |task| task.intervals())
+    }
+
+    /// How many rounds it has, practice aside; in a threshold task, the most trials.
     #[doc(hidden)]
     pub fn counted_rounds(&self) -> usize {
         self.conditions.len() / self.arrangement.group_count() * self.repeat as usize
@@ -139,7 +144,8 @@ impl Plan {
         self.schedule_of(Assignment { group: 0, row }, seed)
     }
 
-    /// As [`Plan::schedule`], for any group. With `block_by`, the repeats are within each block.
+    /// As [`Plan::schedule`], for any group. With `block_by`, the repeats are within each block. A threshold trial has a
+    /// slot for each interval.
     #[doc(hidden)]
     pub fn schedule_of(&self, Assignment { group, row }: Assignment, seed: u64) -> Vec<Slot> {
         let arrange = |count: usize, row: u32, purpose: &str, turn: u32| {
@@ -164,7 +170,8 @@ impl Plan {
         for block in arrange(blocks.len(), row, "order of blocks", 0).map(|block| &blocks[block]) {
             for _ in 0..self.repeat {
                 let order = arrange(block.len(), first_within.saturating_add(turn), "order", turn);
-                slots.extend(order.map(|own| Slot { practice: false, condition: before + block[own] + 1 }));
+                let trials = order.map(|own| Slot { practice: false, condition: before + block[own] + 1 });
+                slots.extend(trials.flat_map(|slot| std::iter::repeat_n(slot, self.trial_length())));
                 turn += 1;
             }
         }

@@ -30,7 +30,14 @@ impl Plan {
             "the plan \"{}\": {}, {}",
             self.name,
             plural(self.players, "player"),
-            plural(rounds, "round")
+            match self.threshold {
+                Some(_) => format!(
+                    "{} of at most {}",
+                    plural(self.conditions_of_a_group(), "track"),
+                    plural(self.repeat as usize, "trial")
+                ),
+                None => plural(rounds, "round"),
+            }
         );
         if practice > 0 {
             first += &format!(" after {practice} of practice");
@@ -47,6 +54,14 @@ impl Plan {
             };
             format!("Sessions with {group} play {own}.")
         }));
+        lines.extend(
+            self.scripts.iter().map(|(name, script)| format!("The script {name}: {}.", script.describe())),
+        );
+        lines.extend(
+            self.threshold
+                .iter()
+                .map(|task| format!("The threshold of {}: {}.", task.setting, task.describe())),
+        );
         lines.extend(self.trace_lines());
         let order = match self.order {
             Order::Fixed => "as listed".into(),
@@ -58,7 +73,9 @@ impl Plan {
                 )
             }
         };
-        let repeat = if !self.arrangement.blocks.is_empty() {
+        let repeat = if self.threshold.is_some() && self.arrangement.block_by.is_empty() {
+            "; the tracks are interleaved".into()
+        } else if !self.arrangement.blocks.is_empty() {
             let times = if self.repeat > 1 {
                 format!(", each with its conditions {} times", self.repeat)
             } else {

@@ -11,7 +11,7 @@ use super::conditions::Rounds;
 use super::files::Files;
 use super::flow::Reading;
 use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
-use super::{Order, Plan, content};
+use super::{Order, Plan, content, scripts};
 
 macro_rules! built_in {
     ($name:literal $(, $part:literal)*) => {
@@ -36,6 +36,9 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("ranges", "pages", "background"),
     built_in!("demo"),
     built_in!("protocol", "pages"),
+    built_in!("staircase", "pages", "background"),
+    built_in!("aiming", "pages", "background"),
+    built_in!("surges", "pages", "background", "ratings"),
 ];
 
 /// The plan that `init` writes.
@@ -55,7 +58,7 @@ pub struct Overrides {
 /// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.
 fn check_keys(root: &Node) -> Result<(), Problem> {
     for entry in root.entries()? {
-        if settings::find(&entry.key).is_ok() {
+        if settings::find(&entry.key).is_ok() && entry.key != "script" {
             return Err(entry.complaint("is a setting; put it under [defaults], [factors] or [[round]]"));
         }
         let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
@@ -135,23 +138,28 @@ impl Plan {
 
         let mut notes = Vec::new();
         let content = Arc::new(content::of_plan(root.get("content"), folder, builtin, &mut notes)?);
-        let mut rounds = Rounds::new(&content, folder, written_players, players, &mut notes);
+        let scripts = scripts::read(&root)?;
+        let mut rounds = Rounds::new(&content, &scripts, folder, (written_players, players), &mut notes);
+        let usual_order = if root.get("threshold").is_some() { Order::Shuffle } else { Order::Fixed };
         let (practice, conditions, arrangement) = rounds.resolve(&root, repeat, &overrides.set)?;
         let traces = rounds.traces;
         let mut plan = Self {
             name: root.optional("name", |node| node.read(name))?.unwrap_or_else(stem),
             text: text.into(),
             players,
-            order: order.unwrap_or_default(),
+            order: order.unwrap_or(usual_order),
             repeat,
             seed: overrides.seed.or(written_seed).unwrap_or(1),
             practice,
             conditions,
             arrangement,
+            scripts,
             notes,
             ..Self::of_rounds("", Vec::new(), content)
         };
         plan.take_traces(traces)?;
+        plan.take_threshold(&root)?;
+        plan.check_scripts(&root)?;
         if plan.rows() > MAX_ROWS {
             let cause = format!(
                 "makes blocks that would take {} sessions to balance; write order = \"shuffle\"",
@@ -164,6 +172,7 @@ impl Plan {
         let Reading { flow, files, notes, .. } = reading;
         (plan.flow, plan.files) = (flow, files.read);
         plan.notes.extend(notes);
+        plan.check_judgement(&root)?;
         let for_all = |key: &str| {
             root.get("defaults").is_some_and(|defaults| defaults.get(key).is_some())
                 || overrides.set.iter().any(|(set, _)| set == key)

@@ -14,6 +14,9 @@ const NOTICE: Tick = 12;
 const SPARE: Tick = 3;
 /// How much of a trace's beginning counts.
 const TRACE_BEGINNING: Micros = 3 * SECOND;
+/// The usual time from tick 0 to an interval's onset, and the least for which updates have been arriving by then.
+const USUAL_LEAD: Micros = 600 * MS;
+const LEAST_RUN_UP: Micros = 150 * MS;
 
 fn jitter_allowance(settings: &Settings) -> Micros {
     Micros::from(4 * settings.jitter_ms) * MS
@@ -35,6 +38,13 @@ impl Plan {
         let mut seats: Vec<&Settings> = self.practice.iter().chain(&self.conditions).flatten().collect();
         seats.dedup();
         seats.into_iter().map(|settings| self.wait_of(settings)).max().unwrap_or(0)
+    }
+
+    /// The time from tick 0 until an interval of a threshold trial appears. It is the same for every value.
+    #[doc(hidden)]
+    pub fn interval_lead(&self) -> Micros {
+        let states = self.conditions.iter().flatten().flat_map(|seat| self.states(seat));
+        states.map(|state| state.one_way_delays().1 + LEAST_RUN_UP).fold(USUAL_LEAD, Micros::max)
     }
 
     fn wait_of(&self, settings: &Settings) -> Tick {

@@ -3,6 +3,7 @@
 
 mod pages;
 mod surveys;
+mod tracks;
 
 use std::sync::Arc;
 
@@ -10,11 +11,13 @@ pub use surveys::{Asking, Part};
 
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::RoundLabel;
+use snapback_shared::protocol::question::Question;
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::sim::{Outcome, Seat};
 
 use crate::plan::{Condition, Place, Plan, Selection, Slot};
 use crate::record::{Attempt, Header, PageVisit, Participant, Progress};
+use crate::threshold::Threshold;
 
 /// A round to play. It carries its own settings, so they need not be any that the plan lists.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +32,19 @@ pub struct PlannedRound {
     pub seats: Arc<Condition>,
     /// What its players are told of it.
     pub label: RoundLabel,
+    /// In a threshold trial, which interval it is, from 1, and of how many.
+    pub interval: Option<(u32, u32)>,
+}
+
+impl PlannedRound {
+    fn ends_trial(&self) -> bool {
+        self.interval.is_none_or(|(number, of)| number == of)
+    }
+
+    /// Whether it follows on from the interval before it, with nothing between them.
+    pub fn continues_trial(&self) -> bool {
+        self.interval.is_some_and(|(number, _)| number > 1)
+    }
 }
 
 /// Rounds that are played one after another, and then asked about together.
@@ -68,35 +84,43 @@ pub enum Task {
 #[derive(Clone, Debug)]
 pub struct Procedure {
     plan: Arc<Plan>,
-    seed: u64,
+    header: Arc<Header>,
     /// In the order to be played.
     rounds: Vec<PlannedRound>,
-    /// How many of those make a trial.
-    trial_length: usize,
+    /// The question after each trial of a threshold task.
+    judgement: Option<Question>,
     /// Whether bots are asked the questions too.
     mock_answers: bool,
 }
 
 impl Procedure {
-    /// Of a session whose schedule is of this plan. Each round of a schedule is a trial of its own.
+    /// Of a session whose schedule is of this plan.
     pub fn new(plan: Arc<Plan>, header: &Header) -> Self {
-        Self::in_trials_of(1, plan, &header.schedule, header.seed)
-    }
-
-    fn in_trials_of(trial_length: usize, plan: Arc<Plan>, schedule: &[Slot], seed: u64) -> Self {
-        let practices = schedule.iter().filter(|slot| slot.practice).count();
-        let mut numbers = [0; 2];
-        let mut rounds = Vec::new();
+        let (schedule, length) = (&header.schedule, plan.trial_length() as u32);
+        let practices = schedule.iter().filter(|slot| slot.practice).count() as u32;
         let blocks = plan.arrangement.blocks_of(schedule, plan.conditions.len());
-        for ((position, &slot), block) in (1..).zip(schedule).zip(blocks) {
-            let (seats, number) = (plan.condition(slot), &mut numbers[usize::from(slot.practice)]);
-            *number += 1;
-            let of = if slot.practice { practices } else { schedule.len() - practices } as u32;
+        let settings = |rounds: &[Condition]| rounds.iter().cloned().map(Arc::new).collect::<Vec<_>>();
+        let settings = [settings(&plan.conditions), settings(&plan.practice)];
+        let round = |((position, &slot), block): ((u32, &Slot), _)| {
+            let seats = settings[usize::from(slot.practice)][slot.condition as usize - 1].clone();
+            let (index, of, length) = match slot.practice {
+                true => (position - 1, practices, 1),
+                false => {
+                    ((position - 1).saturating_sub(practices), schedule.len() as u32 - practices, length)
+                }
+            };
             let activity = Mode::of(&seats[0], &plan.content);
-            let label = RoundLabel { practice: slot.practice, number: *number, of, activity };
-            rounds.push(PlannedRound { position, slot, block, seats: Arc::new(seats.clone()), label });
-        }
-        Self { plan, seed, rounds, trial_length, mock_answers: false }
+            let label =
+                RoundLabel { practice: slot.practice, number: index / length + 1, of: of / length, activity };
+            let interval =
+                (plan.threshold.is_some() && !slot.practice).then_some((index % length + 1, length));
+            PlannedRound { position, slot, block, seats, label, interval }
+        };
+        let rounds = (1..).zip(schedule).zip(blocks).map(round).collect();
+        let asking =
+            |task: &Threshold| task.question(&plan.flow.language.catalogue().line(task.question_key()));
+        let judgement = plan.threshold.as_ref().map(asking);
+        Self { plan, header: Arc::new(header.clone()), rounds, judgement, mock_answers: false }
     }
 
     /// Has bots asked what people are, for a rehearsal of the analysis.
@@ -104,7 +128,7 @@ impl Procedure {
         self.mock_answers = true;
     }
 
-    /// Every round, in the order to be played.
+    /// Every round, in the order to be played. Of a threshold task, these are all that it could come to, at the reference.
     pub fn rounds(&self) -> impl Iterator<Item = &PlannedRound> {
         self.rounds.iter()
     }
@@ -123,16 +147,22 @@ impl Procedure {
         &self.rounds[self.rounds.partition_point(|round| round.slot.practice)..]
     }
 
+    /// Where the round at a position is among them.
+    fn index_of(&self, position: u32) -> Option<usize> {
+        self.rounds.binary_search_by_key(&position, |round| round.position).ok()
+    }
+
     /// The trial that all seats play next, unless none is left or the session was ended early.
     pub fn next_trial(&self, progress: &Progress) -> Option<Trial> {
+        self.so_far(progress).first_open(progress)
+    }
+
+    fn first_open(&self, progress: &Progress) -> Option<Trial> {
         let played = progress.rounds();
-        if played.ended {
-            return None;
-        }
-        self.rounds.chunks(self.trial_length).find_map(|rounds| {
-            let open = rounds.iter().position(|round| !played.at(round.position).settled)?;
-            Some(Trial { rounds: rounds[open..].into() })
-        })
+        let open =
+            self.rounds.iter().position(|round| !played.ended && !played.at(round.position).settled)?;
+        let last = self.rounds[open..].iter().position(PlannedRound::ends_trial)?;
+        Some(Trial { rounds: self.rounds[open..=open + last].into() })
     }
 
     /// The next task of a seat's holder, or of the newcomer in it.
@@ -140,7 +170,10 @@ impl Procedure {
         match progress.holder(seat) {
             None => Task::Consent,
             Some(holder) if holder.parted.is_some() => Task::Leave,
-            Some(holder) => self.task(&Seated { progress, holder }, self.next_trial(progress)),
+            Some(holder) => {
+                let so_far = self.so_far(progress);
+                so_far.task(&Seated { progress, holder }, so_far.first_open(progress))
+            }
         }
     }
 
@@ -148,6 +181,11 @@ impl Procedure {
         let (flow, is_human) = (&self.plan.flow, who.is_human());
         if !is_human && !self.mock_answers {
             return trial.map_or(Task::Leave, Task::Play);
+        }
+        if let Some(trial) = trial.as_ref().filter(|trial| trial.next_round().continues_trial()) {
+            return Task::Play(trial.clone());
+        } else if let Some(asking) = self.open_judgement(who) {
+            return Task::Answer(asking);
         }
         let page = |place: Place| self.unread(who, self.pages_of_session(&place, who.seat()));
         let opening = || {
@@ -179,9 +217,9 @@ impl Procedure {
 
     /// An attempt with its round, if someone is asked about it: it is theirs and brought a trial to its end, practice aside.
     fn rated<'a>(&'a self, attempt: &'a Attempt, who: &Seated) -> Option<(&'a Attempt, &'a PlannedRound)> {
-        let round = self.rounds.get((attempt.round as usize).checked_sub(1)?)?;
+        let round = &self.rounds[self.index_of(attempt.round)?];
         let theirs = attempt.seats.get(who.seat()).is_some_and(|(id, _)| *id == who.holder.person.id);
-        let ends_trial = (round.position as usize).is_multiple_of(self.trial_length);
+        let ends_trial = round.interval.is_none() || who.has_judged(attempt);
         (theirs && ends_trial && !round.slot.practice && attempt.outcome != Outcome::Interrupted)
             .then_some((attempt, round))
     }
@@ -211,14 +249,14 @@ fn selects(selection: &Selection, rounds: &[PlannedRound], seat: Seat) -> bool {
 #[cfg(test)]
 mod tests {
     use snapback_shared::content::{Content, Source};
-    use snapback_shared::protocol::question::{Form, Question};
+    use snapback_shared::protocol::question::Form;
     use snapback_shared::settings::Settings;
 
     use super::*;
     use crate::record::{Action, Answer, Ended, Entry, Person, Started, Survey};
 
     /// Four rounds for one person, with one question.
-    fn procedure(trial_length: usize) -> Procedure {
+    fn procedure() -> Procedure {
         let text = "[weapon.gun]\ndamage = 1\nspeed_px_s = 600\ninterval_ms = 100\nclip = 1\nreserve = 1\n\
                     reload_ms = 100\ngun_sprite = 'dot'\nshot_sprite = 'dot'";
         let files = [("art", "[palette]\n[sprite.dot]\nframes = ['.']"), ("gun", text)];
@@ -228,8 +266,8 @@ mod tests {
             Plan::of_rounds("four", vec![vec![Settings::default()]; 4], Arc::new(content.unwrap()));
         let (id, text, help) = ("which".into(), "Which?".into(), String::new());
         plan.flow.after_round.push(Question { id, text, help, form: Form::Text, required: true });
-        let schedule = plan.schedule(None, 0);
-        Procedure::in_trials_of(trial_length, Arc::new(plan), &schedule, 0)
+        let header = Header { schedule: plan.schedule(None, 0), ..Header::default() };
+        Procedure::new(Arc::new(plan), &header)
     }
 
     /// Does each task as it comes, with one order after the second answer, and lists them.
@@ -281,17 +319,16 @@ mod tests {
 
     #[test]
     fn questions_follow_each_trial_and_orders_change_what_is_left() {
-        let single = procedure(1);
+        let single = procedure();
         assert_eq!(course(&single, Action::Unpause).0, "1?2?3?4?");
         assert_eq!(course(&single, Action::Skip { round: 3 }).0, "1?2?4?");
         assert_eq!(course(&single, Action::Repeat { round: 1, after: 2 }).0, "1?2?1?3?4?");
         assert_eq!(course(&single, Action::End).0, "1?2?");
-        assert_eq!(course(&procedure(2), Action::Unpause).0, "12?34?");
     }
 
     #[test]
     fn progress_keeps_what_was_answered() {
-        let (_, progress) = course(&procedure(1), Action::Unpause);
+        let (_, progress) = course(&procedure(), Action::Unpause);
         let given = progress.answers.to("p", Survey::Round(3)).unwrap();
         assert_eq!(given["which"].as_deref(), Some("after 3"));
     }

@@ -40,9 +40,13 @@ impl Procedure {
             visits.extend(pages.map(|page| PageVisit { page, round: next.position, attempt: 0 }));
         };
         let before = |next: &PlannedRound| {
-            self.rounds[..next.position as usize - 1].last().filter(|last| has_played && !last.slot.practice)
+            self.rounds[..self.index_of(next.position)?]
+                .last()
+                .filter(|last| has_played && !last.slot.practice)
         };
-        if round.slot.practice {
+        if round.continues_trial() {
+            return visits;
+        } else if round.slot.practice {
             add(Place::BeforePractice, slice::from_ref(round), round);
             return visits;
         }

@@ -11,7 +11,7 @@ use super::{PlannedRound, Procedure, Seated, Task, selects};
 use crate::plan::{Place, Questionnaire};
 use crate::record::{Attempt, PageVisit, Survey};
 
-/// One of a plan's four lists of questions.
+/// One of a plan's lists of questions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// Before play.
@@ -22,6 +22,8 @@ pub enum Part {
     AfterBlock,
     /// After the last round.
     Closing,
+    /// About a trial of a threshold task.
+    Judgement,
 }
 
 /// What is left of one page of questions.
@@ -49,6 +51,7 @@ impl Procedure {
             Part::AfterRound => &flow.after_round,
             Part::AfterBlock => &flow.after_block,
             Part::Closing => &flow.closing,
+            Part::Judgement => self.judgement.as_slice(),
         }
     }
 
@@ -115,7 +118,8 @@ impl Procedure {
         let once = if part == Part::Background { Survey::Background } else { Survey::Closing };
         let survey = attempt.map_or(once, Survey::Round);
         let given = who.progress.answers.to(&who.holder.person.id, survey);
-        let most = self.list(part).len() + if part == Part::AfterRound { flow.after_block.len() } else { 0 };
+        let beside = flow.after_block.len() + self.list(Part::Judgement).len();
+        let most = self.list(part).len() + if part == Part::AfterRound { beside } else { 0 };
         if part != Part::AfterBlock && given.map_or(0, |given| given.len()) >= most {
             return None;
         }
@@ -132,7 +136,7 @@ impl Procedure {
             let shuffled = questionnaire.filter(|(_, questionnaire)| questionnaire.shuffle);
             if let Some((index, _)) = shuffled {
                 let seed = derive(
-                    derive(self.seed, "seat", who.seat() as u64),
+                    derive(self.header.seed, "seat", who.seat() as u64),
                     "attempt",
                     attempt.unwrap_or(0).into(),
                 );

@@ -7,6 +7,7 @@ use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 
+use super::Detail;
 use crate::measures::Measures;
 use crate::plan::Slot;
 
@@ -156,21 +157,21 @@ pub struct ShotRow {
     pub warp_changed: Option<bool>,
 }
 
-/// One hit taken, death, kill or fix-up.
+/// One hit taken, death, kill, fix-up or scripted change.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EventRow {
     /// Whose.
     pub seat: Seat,
     /// Since the start of play.
     pub time_s: f64,
-    /// `hit`, `death`, `kill` or `fixup`.
+    /// `hit`, `death`, `kill`, `fixup` or `change`.
     pub kind: String,
     /// Where, from the level's left edge.
     pub x_px: f64,
     /// Where, from the level's top.
     pub y_px: f64,
     /// For a hit or death: `NAME_touch`, `NAME_bullet` or `fall`. For a kill: the enemy's name, or `weak_point`.
-    /// For a fix-up: `distance`, `hit`, `settle` or `reconcile`.
+    /// For a fix-up: `distance`, `hit`, `settle` or `reconcile`. For a change: each `KEY=VALUE` that is new.
     pub cause: String,
     /// The health that a hit took.
     pub damage: Option<f64>,
@@ -317,4 +318,7 @@ pub enum Entry {
     /// Someone went on from a page.
     #[doc(hidden)]
     Read(PageRead),
+    /// The rest of what an attempt that has just ended left of each seat.
+    #[doc(hidden)]
+    Detailed(AttemptId, Vec<Detail>),
 }

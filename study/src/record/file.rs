@@ -66,7 +66,7 @@ impl Error {
         Self::Unwritable(path.into(), cause.to_string())
     }
 
-    pub(super) fn damaged(path: &Path, cause: impl ToString) -> Self {
+    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
         Self::Damaged(path.into(), cause.to_string())
     }
 

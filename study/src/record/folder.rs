@@ -84,12 +84,18 @@ impl Listing {
     }
 
     /// Whether it uses up its row of the square. A server that was stopped before anybody came does not.
-    fn takes_row(&self) -> bool {
+    fn takes_row(&self, plan: &Plan) -> bool {
+        let Self { header, progress, .. } = self;
+        let ended_early = match &plan.threshold {
+            Some(task) => {
+                let tracks = task.tracks(&plan.conditions, header, progress);
+                (progress.finished || progress.rounds().ended)
+                    && tracks.iter().any(|track| track.next.is_some())
+            }
+            None => progress.ended_early(header.rounds()),
+        };
         let abandoned = || self.progress.participants.is_empty() && !self.is_running();
-        !(self.header.pilot
-            || self.header.simulated
-            || self.progress.ended_early(self.header.rounds())
-            || abandoned())
+        !(header.pilot || header.simulated || ended_early || abandoned())
     }
 }
 
@@ -112,7 +118,7 @@ pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), p
         }
         false => vec![None],
     };
-    let counts = |session: &&Listing| if pilot { session.header.pilot } else { session.takes_row() };
+    let counts = |session: &&Listing| if pilot { session.header.pilot } else { session.takes_row(plan) };
     let comparable = sessions.iter().filter(|session| session.fingerprint == fingerprint).filter(counts);
     // By id, so that a copy of a session does not count again.
     let headers: BTreeMap<&str, &Header> = comparable.map(|each| (&*each.header.id, &each.header)).collect();

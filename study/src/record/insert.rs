@@ -123,6 +123,10 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?)",
             params![participant, visit.page, visit.round, visit.attempt, took_ms],
         ),
+        Entry::Detailed(id, seats) => seats.iter().enumerate().try_for_each(|(seat, detail)| {
+            let data = compress(&encode(detail));
+            one(db, "INSERT INTO details VALUES (?, ?, ?)", params![id, seat_number(seat), data])
+        }),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;
             one(db, "UPDATE session SET finished = 1, finished_at = ?, code = ''", [now])

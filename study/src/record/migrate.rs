@@ -30,6 +30,12 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
         attempt INTEGER NOT NULL,    -- the id of the one among whose questions it came, or 0
         took_ms INTEGER NOT NULL
     );
+    CREATE TABLE details (
+        attempt INTEGER NOT NULL,
+        seat INTEGER NOT NULL,
+        data BLOB NOT NULL,          -- zlib of MessagePack: round trips, aim points, a script's firings and targets
+        PRIMARY KEY (attempt, seat)
+    );
 ",
 ];
 

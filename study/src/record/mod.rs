@@ -4,6 +4,7 @@
 //! folders for analysis, and [`Withdrawal`] erases a participant.
 
 mod copies;
+mod detail;
 mod entry;
 mod file;
 mod folder;
@@ -16,9 +17,12 @@ pub(crate) mod rules;
 mod select;
 mod shot;
 mod store;
+mod unpack;
 mod withdrawal;
 mod withdrawn;
 
+#[doc(hidden)]
+pub use detail::{Detail, TargetRow};
 pub use entry::*;
 pub use file::{Error, check_session_name, session_path};
 #[doc(hidden)]

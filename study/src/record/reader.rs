@@ -3,18 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OptionalExtension, Row, params};
-use serde::de::DeserializeOwned;
-use snapback_shared::content::{Content, Source};
-use snapback_shared::net::trace::{LinkTrace, Measurement, Trace};
+use rusqlite::{Connection, Row};
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::{AttemptId, Parting, unpack_content};
-use snapback_shared::protocol::{decode, decompress};
-use snapback_shared::sim::{Outcome, Seat};
-use snapback_shared::time::Micros;
+use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::sim::Outcome;
 
 use super::file::{self, Error};
-use super::insert::seat_number;
 use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
     Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, PageRead,
@@ -22,9 +16,7 @@ use super::{
 };
 use crate::measures::Measures;
 use crate::plan::{Design, Slot};
-
-/// The most that a replay, a view or a trace may unpack to.
-const MAX_UNPACKED_BYTES: usize = 512 << 20;
+use crate::threshold::Track;
 
 /// One session, as it stood when it was opened. What is small is in the fields; shots, events, content and replays
 /// are read on request. Times are UTC in RFC 3339, and `None` in a simulated session. Nothing of a participant who
@@ -240,8 +232,17 @@ impl Reader {
         results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
     }
 
-    /// Whether every round of the schedule, practice aside, was played to its end.
+    /// Its tracks, if it is a threshold task.
+    pub(crate) fn tracks(&self) -> Vec<Track> {
+        let (task, conditions) = (self.design.threshold.as_ref(), &self.design.conditions);
+        task.map(|task| task.tracks(conditions, &self.header, &self.progress())).unwrap_or_default()
+    }
+
+    /// Whether every round of the schedule, practice aside, was played to its end; in a threshold task, every track.
     pub fn complete(&self) -> bool {
+        if self.design.threshold.is_some() {
+            return self.tracks().iter().all(|track| track.next.is_none());
+        }
         let ended = self.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Interrupted);
         let played: BTreeSet<u32> = ended.map(|attempt| attempt.round).collect();
         (1..).zip(&self.header.schedule).all(|(round, slot)| slot.practice || played.contains(&round))
@@ -315,74 +316,5 @@ impl Reader {
             }
         }
         Ok(())
-    }
-
-    /// The content's files.
-    pub fn sources(&self) -> Result<Vec<Source>, Error> {
-        let packed = self.db.query_row("SELECT content FROM plan", [], |row| row.get::<_, Vec<u8>>(0));
-        let packed = packed.map_err(|error| Error::reading(&self.path, error))?;
-        unpack_content(&packed).map_err(|_| Error::damaged(&self.path, "its content cannot be unpacked"))
-    }
-
-    /// The content that it was played with. This parses every file, so keep it for sessions of one design.
-    pub fn content(&self) -> Result<Content, Error> {
-        Content::read(self.sources()?).map_err(|problem| Error::damaged(&self.path, problem))
-    }
-
-    /// Its traces of plain one-way delays, by the value of the `trace` setting.
-    pub fn traces(&self) -> Result<BTreeMap<String, Trace>, Error> {
-        let possible =
-            |delays: &Vec<Micros>| !delays.is_empty() && delays.iter().all(|delay| delay.abs() < 1 << 40);
-        let traces = self.unpack_traces("SELECT name, delays FROM traces", possible)?;
-        Ok(traces.into_iter().map(|(name, delays)| (name, delays.into())).collect())
-    }
-
-    /// Its traces of every kind.
-    pub(crate) fn all_traces(&self) -> Result<BTreeMap<String, LinkTrace>, Error> {
-        let mut traces: BTreeMap<_, _> =
-            self.traces()?.into_iter().map(|(name, delays)| (name, LinkTrace::Plain(delays))).collect();
-        if self.format > 1 {
-            let measured =
-                self.unpack_traces("SELECT name, measurement FROM measured_traces", Measurement::is_sound)?;
-            traces
-                .extend(measured.into_iter().map(|(name, trace)| (name, LinkTrace::Measured(trace.into()))));
-        }
-        Ok(traces)
-    }
-
-    fn unpack_traces<T: DeserializeOwned>(
-        &self,
-        sql: &str,
-        sound: impl Fn(&T) -> bool,
-    ) -> Result<Vec<(String, T)>, Error> {
-        let rows = select::all(&self.db, sql, |row| Ok((row.get(0)?, row.get(1)?)));
-        let unpack = |(name, packed): (String, Vec<u8>)| {
-            let trace =
-                decompress(&packed, MAX_UNPACKED_BYTES).and_then(|bytes| decode(&bytes)).ok().filter(&sound);
-            Ok((name, trace.ok_or_else(|| Error::damaged(&self.path, "a trace cannot be unpacked"))?))
-        };
-        rows.map_err(|error| Error::reading(&self.path, error))?.into_iter().map(unpack).collect()
-    }
-
-    /// An attempt's replay, unless none was kept or one of its players has withdrawn.
-    pub fn replay(&self, id: AttemptId) -> Result<Option<Vec<u8>>, Error> {
-        self.unpack(id, 0)
-    }
-
-    /// Likewise, one seat's draw log.
-    pub fn view(&self, id: AttemptId, seat: Seat) -> Result<Option<Vec<u8>>, Error> {
-        self.unpack(id, seat_number(seat))
-    }
-
-    fn unpack(&self, id: AttemptId, seat: i64) -> Result<Option<Vec<u8>>, Error> {
-        if self.attempt(id).is_none_or(|attempt| attempt.seats.iter().any(|seat| seat.withdrawn)) {
-            return Ok(None);
-        }
-        let sql = "SELECT data FROM replays WHERE attempt = ? AND seat = ?";
-        let packed = self.db.query_row(sql, params![id, seat], |row| row.get::<_, Vec<u8>>(0)).optional();
-        let packed = packed.map_err(|error| Error::reading(&self.path, error))?;
-        let unpacked = packed.map(|packed| decompress(&packed, MAX_UNPACKED_BYTES)).transpose();
-        unpacked
-            .map_err(|_| Error::damaged(&self.path, format!("the replay of attempt {id} cannot be unpacked")))
     }
 }

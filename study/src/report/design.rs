@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings};
+use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings, ZERO_IS_UNLIMITED};
 
 use super::words::{self, PARTNER};
 use crate::plan::{Arrangement, Condition, Selection, Span};
 
 /// The factor that stands for settings which vary together or are not fully crossed.
 pub const CONDITION: &str = "condition";
-/// For these, 0 means "no limit", so their values do not lie on a line.
-const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
 /// More levels than this are hard to tell apart as lines.
 const MOST_LINES: usize = 6;
 
@@ -364,7 +362,8 @@ fn view(factors: &[Factor]) -> Vec<usize> {
     order.sort_by_key(|&index| {
         let Factor { levels, numbers, between, .. } = &factors[index];
         let needs_the_axis = numbers.is_none() && levels.len() > MOST_LINES;
-        let latency = numbers.is_some() && factors[index].is("latency_ms");
+        let latency =
+            numbers.is_some() && ["latency_ms", "local_delay_ms"].iter().any(|key| factors[index].is(key));
         let line = numbers.is_some() && levels.len() > 2;
         std::cmp::Reverse((needs_the_axis, !between || line, latency, numbers.is_some(), levels.len()))
     });

@@ -67,7 +67,7 @@ fn along(role: &Role, within: &Choice) -> Vec<Vec<(usize, usize)>> {
 }
 
 /// Says what the marks are, and on how many sessions they rest.
-fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
+pub fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
     match (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0)) {
         (_, 0 | 1) => "One session to a point, so no error bars.".into(),
         (least, most) if least == most => format!("Means ± 1 SE over {}.", counted(most, "session")),
@@ -90,7 +90,7 @@ pub fn means_footnote(grid: &Grid) -> String {
     footnote(counts.into_iter()) + &averaged(grid.role, shown)
 }
 
-fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
+pub fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
     Mark { x: x.into(), y: y.into(), label: String::new() }
 }
 
@@ -211,7 +211,7 @@ pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
         marks: advantage.curve.iter().map(|&(ms, difference)| Some(mark(ms, difference))).collect(),
         joined: true,
         root: advantage.crossing.ok().and_then(|crossing| Some((crossing.at?, crossing.interval))),
-        fit: None,
+        ..Series::default()
     });
     // `off` keeps its empty place, so that each mode has the style that it has in other figures.
     let series = [Series::default()].into_iter().chain(series).collect();

@@ -10,13 +10,16 @@ use super::answers;
 use super::delivery::Delivery;
 use super::design::{Occasion, Role, distinct};
 use super::grid::{Grid, Row};
+use super::member::{Member, Rating};
 use super::metric::{Metric, Played, Ratio, Source};
+use super::provenance::Provenance;
 use super::reliability::Reliability;
 use super::variant::{Variant, VariantKey, comparable};
 use crate::measures::{self, Rank};
 use crate::plan::{Design, Disclosure, Selection, Span};
-use crate::record::{AttemptRecord, Error, Person, Reader, Survey, comparable_id};
+use crate::record::{AttemptRecord, Error, Person, Reader, comparable_id};
 use crate::stats;
+use crate::threshold::Estimate;
 
 /// What rounds must share of their plans to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,25 +57,6 @@ pub struct PlayerRound<'a> {
     pub played: Played<'a>,
 }
 
-/// One answer to one clip.
-pub struct Rating {
-    /// Its place among the group's metrics.
-    pub metric: usize,
-    /// The clip's role and cell.
-    pub place: (usize, usize),
-    pub hidden_reference: bool,
-    pub value: f64,
-}
-
-/// A participant, with the answers that belong to no round, and the subscales of those.
-pub struct Member {
-    pub person: Person,
-    role: usize,
-    pub answers: Vec<(Survey, String, String)>,
-    /// Their ratings of clips.
-    pub ratings: Vec<Rating>,
-}
-
 /// What a group keeps of one session.
 #[derive(Default)]
 pub struct Session {
@@ -82,25 +66,12 @@ pub struct Session {
     pub assigned: Option<String>,
     /// The condition that was played at each position, by its number within that group.
     pub order: BTreeMap<u32, u32>,
+    /// In a threshold task, each with its cell.
+    pub tracks: Vec<(usize, Estimate)>,
     /// Each metric's sums, by role and cell.
     cells: BTreeMap<(usize, usize), Vec<Ratio>>,
     /// Each main metric's sums, by role and position.
     positions: BTreeMap<(usize, u32), Vec<Ratio>>,
-}
-
-/// The values that the group's sessions have for things that may differ between them.
-#[derive(Default)]
-pub struct Provenance {
-    pub plans: BTreeSet<String>,
-    pub versions: BTreeSet<String>,
-    pub orders: BTreeSet<&'static str>,
-    pub repeats: BTreeSet<u32>,
-    pub seeds: BTreeSet<u64>,
-    pub players: BTreeSet<usize>,
-    pub simulated: usize,
-    pub consented: bool,
-    /// The questions whose answers some plan does not want published as they are.
-    pub guarded: BTreeMap<String, Disclosure>,
 }
 
 /// Rounds of one design, one kind of player and one kind of company.
@@ -185,7 +156,9 @@ impl Group {
     pub fn add(&mut self, turn: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
         let index = self.admit(key, turn.reader)?;
         let (round, seat) = self.variants[index].played(turn.attempt, turn.seat);
-        let Some(place) = self.locate(index, seat, &round) else { return Ok(false) };
+        let Some(place) = self.locate(index, seat, self.variants[index].planned(turn.attempt, &round)) else {
+            return Ok(false);
+        };
         let condition =
             self.condition_number(seat, place, (index == 0).then_some(turn.attempt.slot.condition));
         let variant = &mut self.variants[index];
@@ -193,7 +166,7 @@ impl Group {
             variant.plans.insert(turn.reader.plan_name.clone());
         }
         let rules = Mode::of(&round[seat], &variant.content).rules();
-        let verdict = variant.intents.judge(&round, seat, turn.played.measures);
+        let verdict = variant.judge(turn, &round, seat)?;
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
         let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
         self.reliability.add(&turn.played, first);
@@ -208,6 +181,10 @@ impl Group {
         let of_a_group = (self.design.conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
         let session = self.session_of(turn);
         session.order.insert(turn.attempt.round, (condition - 1) % of_a_group + 1);
+        let is_new =
+            |new: &&Estimate| session.tracks.iter().all(|(_, it)| it.track.condition != new.track.condition);
+        let track = turn.played.track.filter(is_new);
+        session.tracks.extend(track.map(|track| (place.1, track.clone())));
         accumulate(session.cells.entry(place).or_default(), &values);
         accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
         match session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
@@ -367,55 +344,4 @@ impl Group {
 fn accumulate(sums: &mut Vec<Ratio>, values: &[Ratio]) {
     sums.resize(values.len(), Ratio::default());
     sums.iter_mut().zip(values).for_each(|(sum, &value)| sum.add(value));
-}
-
-impl Member {
-    fn new(turn: &PlayerRound, role: usize) -> Self {
-        let answers = turn.reader.answers.iter().map(|given| &given.answer);
-        let own = answers.filter(|answer| {
-            answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
-        });
-        let answers =
-            own.filter_map(|answer| Some((answer.survey, answer.question.clone(), answer.value.clone()?)));
-        let scores =
-            turn.reader.design.flow.subscales().into_iter().filter(|it| it.is_asked_once()).filter_map(
-                |it| {
-                    let survey = if it.survey == Survey::Closing.name() {
-                        Survey::Closing
-                    } else {
-                        Survey::Background
-                    };
-                    Some((survey, it.name.clone(), it.mean(|id| turn.played.answer(id))?.to_string()))
-                },
-            );
-        Self {
-            person: turn.person.clone(),
-            role,
-            answers: answers.chain(scores).collect(),
-            ratings: Vec::new(),
-        }
-    }
-
-    /// Their answer to a numeric background question.
-    pub fn background(&self, id: &str) -> Option<f64> {
-        self.answers.iter().find(|answer| answer.0 == Survey::Background && answer.1 == id)?.2.parse().ok()
-    }
-}
-
-impl Provenance {
-    fn add(&mut self, reader: &Reader) {
-        self.plans.insert(reader.plan_name.clone());
-        self.versions.insert(reader.program_version.clone());
-        self.orders.insert(reader.design.order.name());
-        self.repeats.insert(reader.design.repeat);
-        self.seeds.insert(reader.design.seed);
-        self.players.insert(reader.design.players);
-        for (id, how) in &reader.design.flow.disclosure {
-            if self.guarded.get(id) != Some(&Disclosure::Sensitive) {
-                self.guarded.insert(id.clone(), how.clone());
-            }
-        }
-        self.simulated += usize::from(reader.header.simulated);
-        self.consented &= reader.design.flow.consent.is_some();
-    }
 }

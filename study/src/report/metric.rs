@@ -9,6 +9,7 @@ use super::design::{Occasion, distinct};
 use crate::measures::{Analysis, Key, Measure, Measures, Needs, Pooling, Rank, Topic};
 use crate::plan::Design;
 use crate::record::{ShotPhase, ShotResult, ShotRow};
+use crate::threshold;
 
 /// Where a metric comes from, for the figures that look for a particular one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +37,8 @@ pub struct Played<'a> {
     pub measures: &'a Measures,
     pub outcome: Outcome,
     pub shots: &'a [ShotRow],
+    /// In a threshold task, the track that it is an interval of.
+    pub track: Option<&'a threshold::Estimate>,
     /// Question ids and the answers given: after this round, and before and after all.
     pub answers: Vec<(&'a str, &'a str)>,
 }
@@ -104,6 +107,10 @@ impl Metric {
     /// Every metric of a plan, in the page's order within each topic.
     pub fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
         let mut metrics = answers::metrics(design);
+        // An interval's own measures mix the reference with values that depend on the answers.
+        if let Some(task) = &design.threshold {
+            return super::thresholds::metrics(design, task).into_iter().chain(metrics).collect();
+        }
         let mut keys = Key::ALL.to_vec();
         keys.sort_by_key(|&key| {
             let Analysis { follows, .. } = key.analysis();

@@ -25,6 +25,10 @@ pub fn confounding(group: &Group) -> Option<String> {
     }
     let positions = || by_condition.values().flatten().copied();
     let centre = stats::mean(positions()).filter(|_| by_condition.len() > 1)?;
+    // Interleaved tracks differ in position only because one outlasts another.
+    if group.design.threshold.is_some() && group.design.arrangement.block_by.is_empty() {
+        return None;
+    }
     let between = by_condition
         .values()
         .filter_map(|own| Some(own.len() as f64 * (stats::mean(own.iter().copied())? - centre).powi(2)));

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::group::{Group, Member};
+use super::group::Group;
+use super::member::Member;
 use super::table::{Table, Value, row};
 use crate::stats::{self, Estimate};
 

@@ -194,6 +194,9 @@ impl Study {
             let (why, detail) = match exclusions.of_session(reader) {
                 Some(_) if played > 0 => return counted,
                 Some(line) => ("excluded", line.reason.clone()),
+                None if reader.design.threshold.is_some() => {
+                    ("incomplete", "not every track was played to its end".into())
+                }
                 None => ("incomplete", format!("{played} of {planned} rounds were played to their end")),
             };
             omit(None, keys, why, (None, detail), Extent::Session);
@@ -208,6 +211,9 @@ impl Study {
             shots.entry((attempt.id, shot.seat)).or_default().push(shot);
             Ok(())
         })?;
+        let counts = |id| counted.iter().any(|(attempt, seats)| attempt.id == id && !seats.is_empty());
+        let estimate = |track| Some(reader.design.threshold.as_ref()?.estimate(track, counts));
+        let tracks: Vec<_> = reader.tracks().into_iter().filter_map(estimate).collect();
         for (attempt, seats) in counted {
             let (people, keys) = (session.people(attempt), session.keys(attempt));
             for &seat in seats {
@@ -220,6 +226,7 @@ impl Study {
                     measures: &record.measures,
                     outcome: attempt.outcome,
                     shots: shots.get(&(attempt.id, seat)).map_or(&[], Vec::as_slice),
+                    track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
                     answers: answers
                         .filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?)))
                         .collect(),

@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use snapback_shared::content::Content;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{SETTINGS, Setting};
+use snapback_shared::sim::mode::Mode;
 
 use super::design::{Role, distinct};
-use crate::intent::Intents;
+use super::group::PlayerRound;
+use crate::intent::{Intents, Verdict};
+use crate::measures::Key;
 use crate::plan::{Condition, Design, Order};
 use crate::record::{AttemptRecord, Error, Reader};
 
@@ -26,7 +29,8 @@ pub fn comparable(design: &Design) -> Design {
 
 /// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
 pub fn digest_of_factors(design: &Design) -> u64 {
-    let mut digest = Digest::default();
+    let mut digest =
+        design.threshold.iter().fold(Digest::default(), |digest, task| digest.with_text(&task.setting));
     for role in Role::all(&design.conditions, &design.arrangement, &[]) {
         digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
         for factor in &role.factors {
@@ -64,7 +68,7 @@ impl Variant {
             sessions: BTreeSet::new(),
             roles: Role::all(&design.conditions, &design.arrangement, &[]),
             content: reader.content()?,
-            intents: Intents::new(reader.all_traces()?),
+            intents: Intents::new(reader.all_traces()?, design.scripts.clone()),
             design,
         })
     }
@@ -76,6 +80,25 @@ impl Variant {
         } else {
             (attempt.seats.iter().map(|seat| seat.settings.clone()).collect(), seat)
         }
+    }
+
+    /// The settings by which such a round is placed. An interval of a threshold trial belongs to its track's condition.
+    pub fn planned<'a>(&'a self, attempt: &AttemptRecord, played: &'a Condition) -> &'a Condition {
+        let own = self.design.conditions.get((attempt.slot.condition as usize).wrapping_sub(1));
+        own.filter(|_| self.design.threshold.is_some()).unwrap_or(played)
+    }
+
+    /// The check of the manipulation, on a turn that was [`Variant::played`] thus.
+    pub fn judge(&mut self, turn: &PlayerRound, round: &Condition, seat: usize) -> Result<Verdict, Error> {
+        let scripted = self.design.scripts.contains_key(&round[seat].script);
+        let firings =
+            if scripted { turn.reader.detail(turn.attempt, turn.seat)?.firings } else { Vec::new() };
+        let mut verdict = self.intents.judge(round, seat, turn.played.measures, &firings);
+        // A response needs a movement, which neither the range nor a short interval does.
+        if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
+            verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
+        }
+        Ok(verdict)
     }
 
     pub fn rules_version(&self) -> u32 {

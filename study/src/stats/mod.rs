@@ -10,6 +10,8 @@ mod linear;
 mod noncentral_t;
 #[doc(hidden)]
 pub mod power;
+#[doc(hidden)]
+pub mod psychometric;
 mod reliability;
 mod slope;
 

@@ -6,6 +6,7 @@ mod free_for_all;
 mod interactions;
 mod laps;
 mod practice;
+mod range;
 
 use snapback_shared::sim::mode::Mode;
 
@@ -18,6 +19,7 @@ pub(crate) fn presentation(mode: Mode) -> &'static Presentation {
         Mode::FreeForAll => &free_for_all::PRESENTATION,
         Mode::Laps => &laps::PRESENTATION,
         Mode::Interactions => &interactions::PRESENTATION,
+        Mode::Range => &range::PRESENTATION,
         Mode::Clip => &clip::PRESENTATION,
     }
 }

@@ -6,6 +6,7 @@ mod free_for_all;
 mod interactions;
 mod laps;
 mod practice;
+pub mod range;
 mod rules;
 
 pub(crate) use clip::runner_seat;
@@ -31,6 +32,9 @@ pub enum Mode {
     Interactions,
     /// Watches, and has no hero.
     Clip,
+    /// Shoots one target after another.
+    #[doc(hidden)]
+    Range,
 }
 
 impl Mode {
@@ -45,6 +49,7 @@ impl Mode {
             Goal::Laps { .. } => Self::Laps,
             Goal::Interactions => Self::Interactions,
             Goal::Boss { .. } => Self::Boss,
+            Goal::Targets { .. } => Self::Range,
         }
     }
 
@@ -64,6 +69,7 @@ impl Mode {
             Self::Laps => &laps::RULES,
             Self::Interactions => &interactions::RULES,
             Self::Clip => &clip::RULES,
+            Self::Range => &range::RULES,
         }
     }
 }

@@ -20,6 +20,8 @@ pub struct Rules {
     pub rivals: bool,
     /// There is a way to a boss, and a fight with it.
     pub boss: bool,
+    /// Targets appear one at a time, and nothing hurts the hero.
+    pub targets: bool,
     /// Players can complete the round before its time is up.
     pub finish: bool,
     /// Whether a seat has won, where seats compete.
@@ -49,6 +51,7 @@ impl Rules {
         partners: false,
         rivals: false,
         boss: false,
+        targets: false,
         finish: false,
         won: None,
         check_players: |_, _| Ok(()),

@@ -60,6 +60,8 @@ pub struct Series {
     pub marks: Vec<Option<Mark>>,
     pub joined: bool,
     pub fit: Option<Line>,
+    /// A line through points that have no markers.
+    pub curve: Vec<(f64, f64)>,
     /// A place on the line `y = 0`, and its interval if it has one.
     pub root: Option<(f64, Option<Interval>)>,
 }
@@ -99,8 +101,10 @@ impl Chart {
                 .flat_map(|series| series.marks.iter().flatten())
         };
         let level = self.guide.filter(|guide| guide.slope == 0.0).map(|guide| guide.intercept.into());
-        let x = self.x.scale(marks().map(|mark| mark.x));
-        let y = self.y.scale(marks().map(|mark| mark.y).chain(level));
+        let curves = || self.panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.curve);
+        let x = self.x.scale(marks().map(|mark| mark.x).chain(curves().map(|point| point.0.into())));
+        let y =
+            self.y.scale(marks().map(|mark| mark.y).chain(curves().map(|point| point.1.into())).chain(level));
         let series = self.panels.iter().map(|panel| panel.series.len()).max().unwrap_or(1);
         let left = MARGIN + 32.0 + self.y.tick_width(&y);
         let usual_height = if self.y.is_fitted() { SCATTER_HEIGHT } else { PLOT_HEIGHT };
@@ -145,7 +149,11 @@ impl Chart {
     /// The legend from `top` down, and where it ends.
     fn legend(&self, top: f64, width: f64) -> (Markup, f64) {
         let Some((title, names)) = &self.legend else { return (html! {}, top) };
-        let joined = self.panels.iter().flat_map(|panel| &panel.series).any(|s| s.joined || s.fit.is_some());
+        let joined = self
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.series)
+            .any(|s| s.joined || s.fit.is_some() || !s.curve.is_empty());
         let (mut x, mut y) = (MARGIN + text_width(title) + 14.0, top + 8.0);
         let mut entries = Vec::new();
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {

@@ -129,6 +129,7 @@ impl Frame<'_> {
                 (style.line(&run.iter().flatten().map(centre).collect::<Vec<_>>()))
             }
             @if let Some((fit, span)) = series.fit.zip(span) { (style.line(&self.stretch(fit, span))) }
+            @if !series.curve.is_empty() { (style.line(&series.curve.iter().map(|&(x, y)| at(x, y)).collect::<Vec<_>>())) }
             @if !bars.is_empty() { path d=(bars) stroke=(style.colour) {} }
             @for (x, y) in marks().map(centre) { (style.marker(x, y)) }
         }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Section, omissions, setup, updates};
+use super::{Section, omissions, setup, tracks, updates};
 use crate::measures::Topic;
 use crate::report::design::{CONDITION, distinct};
 use crate::report::grid::Grid;
@@ -79,6 +79,7 @@ pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
             p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below, and are included." }
         }
         @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
+        @if let Some(warning) = tracks::warning(group) { p.warning { (warning) } }
         @for role in headlines { (role) }
     };
     Section { title: "Findings", body }

@@ -4,7 +4,7 @@ use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::Question;
 
-use super::{Section, omissions, setup, variants};
+use super::{Section, omissions, setup, tracks, variants};
 use crate::plan::Selection;
 use crate::record::Survey;
 use crate::report::analysis::{self, ANOVA};
@@ -89,16 +89,37 @@ fn procedure(group: &Group) -> Vec<String> {
     let seats = || design.conditions.iter().flatten();
     let mut sentences =
         Vec::from_iter((!before.is_empty()).then(|| format!("Each session began with {before}.")));
-    sentences.push(format!(
-        "The plan had {}, {} to be {} {}, in {}; a round lasted at most {} s, on {}.",
-        setup::conditions(group),
-        if distinct(&design.conditions).len() < design.conditions.len() { "with each round" } else { "each" },
-        if group.only_watches() { "watched" } else { "played" },
-        times.collect::<Vec<String>>().join(" or "),
-        orders.collect::<Vec<_>>().join(" or "),
-        seats().map(|seat| seat.duration_s).max().unwrap_or(0),
-        joined(distinct(seats().map(|seat| format!("the level “{}”", seat.level)))),
-    ));
+    let levels = joined(distinct(seats().map(|seat| format!("the level “{}”", seat.level))));
+    let longest_s = seats().map(|seat| seat.duration_s).max().unwrap_or(0);
+    let tracks = design.threshold.as_ref().map(|task| {
+        format!(
+            "We measured the threshold of {} by {}. The plan had {}, with a track for each, and their trials came in {}; \
+             an interval lasted {longest_s} s, on {levels}. {}{}",
+            words::name(&task.setting),
+            task.describe(),
+            setup::conditions(group),
+            orders.clone().collect::<Vec<_>>().join(" or "),
+            tracks::fitting(task),
+            tracks::warning(group).map(|warning| format!(" {warning}")).unwrap_or_default(),
+        )
+    });
+    sentences.push(tracks.unwrap_or_else(|| {
+        format!(
+            "The plan had {}, {} to be {} {}, in {}; a round lasted at most {longest_s} s, on {levels}.",
+            setup::conditions(group),
+            if distinct(&design.conditions).len() < design.conditions.len() {
+                "with each round"
+            } else {
+                "each"
+            },
+            if group.only_watches() { "watched" } else { "played" },
+            times.collect::<Vec<String>>().join(" or "),
+            orders.collect::<Vec<_>>().join(" or "),
+        )
+    }));
+    sentences.extend(design.scripts.iter().map(|(name, script)| {
+        format!("The script “{name}” changed a round as follows: {}.", script.describe())
+    }));
     let block_by = joined(design.arrangement.block_by.iter().map(|key| words::name(key)));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));

@@ -7,6 +7,7 @@ mod methods;
 mod omissions;
 mod results;
 mod setup;
+mod tracks;
 mod updates;
 mod variants;
 
@@ -193,7 +194,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
 fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
     let (group, chapters) = (&study.groups[index], chapters(study, index, output));
     let anchor = |chapter: &str, section: &Section| {
-        format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-"))
+        format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-").replace('\'', ""))
     };
     html! {
         @for (number, Chapter { id, title, sections }) in chapters.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Section, measure, updates};
+use super::{Section, measure, tracks, updates};
 use crate::measures::{Rank, Topic};
 use crate::plan::Span;
 use crate::report::advantage::{self, Advantage, Axes, FEWEST_FOR_INTERVAL};
@@ -12,12 +12,18 @@ use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{p_value, rounded, sideways_hint};
-use crate::report::{analysis, practice};
+use crate::report::{analysis, fitts, practice};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
-const TOPICS: [(Topic, &str, &str); 9] = [
+const TOPICS: [(Topic, &str, &str); 11] = [
+    (Topic::Thresholds, "Thresholds", "The value at which people told an interval from the reference."),
     (Topic::Ratings, "Ratings", "What participants answered."),
+    (
+        Topic::Aiming,
+        "Aiming",
+        "A time to hit leaves out the targets that timed out, so read it with the share that was hit.",
+    ),
     (
         Topic::Play,
         "Play",
@@ -78,11 +84,16 @@ pub fn sections(
             @if !lacking.is_empty() { p.note { b { "No data: " } (lacking.join("; ")) "." } }
         };
         sections.extend((!own.is_empty() || !lacking.is_empty()).then_some(Section { title, body }));
+        sections.extend(match topic {
+            Topic::Thresholds => tracks::section(group, output),
+            Topic::Aiming if !own.is_empty() => Some(fitts_law(&group.roles[role], grids, output)),
+            _ => None,
+        });
     }
     let further = sections.pop_if(|section| section.title == TOPICS[TOPICS.len() - 1].1);
     sections.extend(trade_offs(grids, output));
     sections.extend(Axes::of(&group.roles[role]).map(|axes| crossings(&main, axes, output)));
-    sections.push(practice_effects(group, role, &main, output));
+    sections.extend(group.design.threshold.is_none().then(|| practice_effects(group, role, &main, output)));
     sections.extend(further);
     sections
 }
@@ -177,6 +188,24 @@ fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
         }
     };
     Section { title: "Where prediction's advantage changes sign", body }
+}
+
+fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
+    let laws = fitts::laws(grids);
+    let body = html! {
+        @if laws.is_empty() {
+            p { "A fit takes targets of two difficulties in one session: vary " code { "target_px" } " or " code { "target_distance_px" } " under " code { "[factors]" } "." }
+        } @else {
+            p {
+                "Time to hit = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
+                "sessions, and throughput is the mean of difficulty over time, with the nominal width. The law describes "
+                "targets that stand still."
+            }
+            div.figures { (output.figure("fitts", &fitts::chart(role, &laws), "")) }
+            (output.table("Fits", &fitts::table(role, &laws)))
+        }
+    };
+    Section { title: "Fitts's law", body }
 }
 
 fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Output) -> Section {

@@ -93,10 +93,13 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
             dd { (group.sessions.len()) @if from.simulated > 0 { ", of which " (from.simulated) " simulated" } }
             dt { "Rounds" }
             dd {
-                (conditions(group)) ", with repeat = " (joined(&from.repeats))
+                (conditions(group))
+                @if design.threshold.is_some() { ", with a track for each" } @else { ", with repeat = " (joined(&from.repeats)) }
                 " and order = " (joined(&from.orders)) ", after " (counted(practice_rounds(group), "practice round"))
                 @if !design.arrangement.block_by.is_empty() { ", in blocks by " (joined(&design.arrangement.block_by)) }
             }
+            @if let Some(task) = &design.threshold { dt { "Threshold of " code { (task.setting) } } dd { (task.describe()) } }
+            @for (name, script) in &design.scripts { dt { "Script " code { (name) } } dd { (script.describe()) } }
             @for (name, sessions) in assigned(group) { dt { "With " (name) } dd { (counted(sessions, "session")) } }
             @if design.flow.language.code != ENGLISH { dt { "Language" } dd { (design.flow.language.code) } }
             @for (index, role) in group.roles.iter().enumerate() {

@@ -1,0 +1,68 @@
+//! What a round leaves behind.
+
+use snapback_shared::protocol::message::{Summary, ToClient};
+use snapback_shared::protocol::replay::Recorder;
+use snapback_shared::sim::Outcome;
+use snapback_shared::time::{Micros, TICK_HZ};
+use snapback_study::record::{Detail, Ended};
+
+use super::script::Follower;
+use super::{Peers, Round};
+use crate::measure::{self, PositionHistory};
+
+impl Round {
+    /// Ends it, cleans the links and tells the clients. The history is for measuring their draw logs.
+    pub fn end(
+        mut self,
+        now: Micros,
+        outcome: Outcome,
+        peers: &mut impl Peers,
+    ) -> (Ended, Vec<Detail>, PositionHistory) {
+        let (mut measures, mut details, mut events) =
+            (Vec::new(), Vec::new(), measure::event_rows(&self.world));
+        for (seat, place) in self.places.iter_mut().enumerate() {
+            let tally = self.world.heroes[seat].tally;
+            let summary = Summary {
+                outcome,
+                played_s: self.world.played / TICK_HZ,
+                kills: tally.kills,
+                deaths: tally.deaths,
+            };
+            let (mut traffic, mut wire) = (None, None);
+            if let Some(peer) = peers.peer(seat) {
+                (traffic, wire) = (peer.traffic.take(), peer.wire.take().filter(|_| self.world.played > 0));
+                wire.iter_mut().for_each(|wire| wire.end_play(now, &peer.connection, &peer.up));
+                peer.clean_link(now);
+                peer.connection.post(&ToClient::RoundEnd(summary));
+            }
+            measures.push(measure::seat(
+                &self.world,
+                seat,
+                &place.planned,
+                &mut place.meter,
+                traffic,
+                wire.as_ref(),
+            ));
+            self.history.wires.push(wire);
+            details.push(Detail {
+                round_trips: std::mem::take(&mut place.meter.round_trip_by_tick),
+                aims: measure::aim_points(&self.world, seat),
+                firings: place.follower.as_ref().map(Follower::firings).unwrap_or_default(),
+                targets: measure::target_rows(&self.world),
+            });
+            events.extend(place.follower.take().into_iter().flat_map(|follower| follower.events));
+        }
+        let warped: Vec<bool> = self.places.iter().map(|place| place.warped).collect();
+        let ended = Ended {
+            id: self.id,
+            outcome,
+            checksum: self.world.checksum(),
+            measures,
+            shots: measure::shot_rows(&self.world, &warped),
+            events,
+            replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
+        };
+        self.history.incidents = self.world.ledger.incidents;
+        (ended, details, self.history)
+    }
+}

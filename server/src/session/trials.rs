@@ -1,0 +1,70 @@
+//! What a threshold trial needs besides its rounds: waits that give nothing away, and a fresh start if it is interrupted.
+
+use snapback_shared::protocol::message::Interval;
+use snapback_shared::sim::Outcome;
+use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::procedure::PlannedRound;
+use snapback_study::record::{Action, Entry};
+
+use super::{Occupant, Session};
+use crate::round::{IntervalStart, Round};
+
+/// After an interval has left the screen, nothing follows for this long. By then its last datagrams have arrived and
+/// it is stored, both of which take longer under some values than under others.
+const AFTER_INTERVAL: Micros = 150 * MS;
+
+/// The interval that was last played to its end.
+#[derive(Clone, Copy)]
+pub struct LastInterval {
+    epoch: Micros,
+    /// When the session may go on.
+    pub until: Micros,
+}
+
+impl Session {
+    /// Whether someone is ready for a round. Not even a pause comes between the intervals of a trial.
+    pub(super) fn may_play(&self, occupant: &Occupant, round: &PlannedRound) -> bool {
+        round.continues_trial() || occupant.ready && !self.progress.paused()
+    }
+
+    pub(super) fn interval_start(&self, round: &PlannedRound) -> Option<IntervalStart> {
+        let (number, of) = round.interval?;
+        Some(IntervalStart {
+            interval: Interval { number, of, onset_us: self.plan.interval_lead() as u32 },
+            follows: self.last_interval.filter(|_| round.continues_trial()).map(|last| last.epoch),
+        })
+    }
+
+    /// An interval in words, for the log.
+    pub(super) fn news_of_interval(&self, round: &PlannedRound) -> Option<String> {
+        let (task, (number, _)) = self.plan.threshold.as_ref().zip(round.interval)?;
+        let value = round.seats[0].get(&task.setting)?;
+        Some(format!(
+            "round {} (trial {}, interval {number}, {}={value})",
+            round.position, round.label.number, task.setting
+        ))
+    }
+
+    /// Takes in a round that is ending.
+    pub(super) fn note_interval(&mut self, round: &Round, outcome: Outcome) {
+        self.last_interval = round.interval.filter(|_| outcome != Outcome::Interrupted).map(|interval| {
+            let length = Micros::from(round.places[0].planned.duration_s) * SECOND;
+            LastInterval {
+                epoch: round.epoch,
+                until: round.epoch + Micros::from(interval.onset_us) + length + AFTER_INTERVAL,
+            }
+        });
+    }
+
+    /// Has a trial that is not yet answered played again from its first interval, once its player is ready.
+    pub(super) fn restart_trial(&mut self) {
+        if self.plan.threshold.is_none() || self.progress.finished {
+            return;
+        }
+        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
+        let after = self.progress.attempts.last().map_or(0, |last| last.id);
+        for round in self.procedure.unjudged_intervals(&self.progress) {
+            self.record(Entry::Acted(Action::Repeat { round, after }));
+        }
+    }
+}

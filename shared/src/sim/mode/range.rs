@@ -1,0 +1,198 @@
+//! The aiming range: one target at a time appears at a set distance from the pointer, and moves until it is hit or its
+//! time is up.
+
+use super::rules::Rules;
+use crate::content::level::{FULL_PROGRESS, Goal, Level};
+use crate::physics::geometry::{Rect, TURN, Vec2, px};
+use crate::random::Stream;
+use crate::settings::Settings;
+use crate::sim::World;
+use crate::sim::enemy::Role;
+use crate::time::{TICK_HZ, Tick, ticks_in_ms};
+
+pub(super) const RULES: Rules = Rules {
+    targets: true,
+    finish: true,
+    check_players,
+    bring_enemies: move_or_show_target,
+    completed: judge_target,
+    ..Rules::PLAIN
+};
+
+/// Targets stay wholly inside this part of the level.
+pub const FIELD: Rect = Rect { centre: Vec2::from_px(320, 172), half: Vec2::from_px(304, 148) };
+/// A target appears in one of this many directions from the pointer.
+const DIRECTIONS: i32 = 512;
+
+/// What the settings ask of the next target.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Demand {
+    /// Its width.
+    pub size_px: u32,
+    /// Its speed.
+    pub speed_px_s: u32,
+    count: usize,
+    distance: i32,
+    /// Turns in a thousand seconds.
+    turn_rate: u64,
+    limit: Tick,
+    gap: Tick,
+}
+
+impl Demand {
+    pub(in crate::sim) fn of(settings: &Settings) -> Self {
+        Self {
+            size_px: settings.target_px,
+            speed_px_s: settings.target_speed_px_s,
+            count: settings.targets as usize,
+            distance: px(settings.target_distance_px as i32),
+            turn_rate: (settings.target_turn_hz * 1000.0).round() as u64,
+            limit: ticks_in_ms(settings.target_limit_ms),
+            gap: ticks_in_ms(settings.target_gap_ms),
+        }
+    }
+
+    /// Where the target's centre can be.
+    fn room(&self) -> Rect {
+        FIELD.grown(-px(self.size_px as i32) / 2)
+    }
+
+    /// How often the target has turned by an age.
+    fn turns(&self, age: Tick) -> u64 {
+        u64::from(age) * self.turn_rate / (1000 * u64::from(TICK_HZ))
+    }
+}
+
+/// One target, for the record.
+#[derive(Clone, Copy, Debug)]
+pub struct Shown {
+    /// When it appeared.
+    pub tick: Tick,
+    /// What it was like.
+    pub demand: Demand,
+    /// How far from the pointer it appeared.
+    pub distance: i32,
+    /// Its age when it went, and whether it was hit.
+    pub end: Option<(Tick, bool)>,
+    /// The shots fired while it was there.
+    pub shots: u32,
+    /// The first one's place in the ledger, and how far its aim was from the centre that it was judged against.
+    pub first_shot: Option<(usize, i32)>,
+}
+
+/// The state of a round's targets.
+#[derive(Clone, Debug)]
+pub struct Targets {
+    /// Those so far.
+    pub shown: Vec<Shown>,
+    pub(in crate::sim) demand: Demand,
+    stream: Stream,
+    /// Ticks since the last one went.
+    waited: Tick,
+    /// Where and at what age the present one last turned, and its velocity since, in units a second.
+    course: (Vec2, Tick, Vec2),
+}
+
+impl Targets {
+    pub(in crate::sim) fn new(seed: u64) -> Self {
+        let (shown, demand, waited, course) = Default::default();
+        Self { shown, demand, stream: Stream::new(seed, "targets", 0), waited, course }
+    }
+
+    fn present(&mut self) -> Option<&mut Shown> {
+        self.shown.last_mut().filter(|shown| shown.end.is_none())
+    }
+
+    fn turn(&mut self, at: Vec2, age: Tick, demand: Demand) {
+        let heading = self.stream.below(TURN as u32) as i32;
+        self.course = (at, age, Vec2::polar(heading, px(demand.speed_px_s as i32)));
+    }
+
+    /// Any place at the set distance that has room for the target. A pointer outside the field may have none, and
+    /// then it is the nearest.
+    fn place(&mut self, pointer: Vec2) -> Vec2 {
+        let (room, distance) = (self.demand.room(), self.demand.distance);
+        let around = (0..DIRECTIONS).map(|step| pointer + Vec2::polar(step * TURN / DIRECTIONS, distance));
+        let mut fitting = around.filter(|&place| room.contains(place));
+        let drawn = self.stream.below(fitting.clone().count().max(1) as u32);
+        fitting.nth(drawn as usize).unwrap_or_else(|| inside(room, pointer))
+    }
+
+    /// Where the present one is at its next age. It rebounds from the field's edges.
+    fn advance(&mut self, age: Tick, demand: Demand) -> Vec2 {
+        let (from, since, velocity) = self.course;
+        let straight = from + velocity.scaled((age - since) as i32, TICK_HZ as i32);
+        let back = inside(demand.room(), straight) - straight;
+        let place = straight + back * 2;
+        if demand.turns(age) > demand.turns(age - 1) {
+            self.turn(place, age, demand);
+        } else if back != Vec2::ZERO {
+            let mirrored = |speed: i32, back: i32| if back == 0 { speed } else { -speed };
+            self.course = (place, age, Vec2::new(mirrored(velocity.x, back.x), mirrored(velocity.y, back.y)));
+        }
+        place
+    }
+}
+
+/// The point of `room` that is nearest to `point`.
+fn inside(Rect { centre, half }: Rect, point: Vec2) -> Vec2 {
+    let offset = point - centre;
+    centre + Vec2::new(offset.x.clamp(-half.x, half.x), offset.y.clamp(-half.y, half.y))
+}
+
+fn check_players(level: &Level, players: usize) -> Result<(), String> {
+    let cause = || {
+        format!(
+            "`level = {}` is for one player, whose pointer places the targets; write players = 1",
+            level.name
+        )
+    };
+    (players == 1).then_some(()).ok_or_else(cause)
+}
+
+fn move_or_show_target(world: &mut World) {
+    let (tick, pointer) = (world.tick, world.heroes[0].aim);
+    let Goal::Targets { enemy: kind } = world.level().goal else { return };
+    let range = &mut world.range;
+    if let (Some(&mut shown), Some(target)) = (range.present(), world.enemies.first_mut()) {
+        let place = range.advance(tick - shown.tick, shown.demand);
+        (target.vel, target.rect.centre) = (place - target.rect.centre, place);
+        return;
+    }
+    range.waited += 1;
+    if range.waited <= range.demand.gap {
+        return;
+    }
+    let (place, demand) = (range.place(pointer), range.demand);
+    range.turn(place, 0, demand);
+    let distance = (place - pointer).length();
+    range.shown.push(Shown { tick, demand, distance, end: None, shots: 0, first_shot: None });
+    world.spawn(kind, Role::Target, place, 0);
+    world.enemies.truncate(1);
+    let (target, half) = (&mut world.enemies[0], px(demand.size_px as i32) / 2);
+    (target.rect.half, target.health, target.reload) = (Vec2::new(half, half), 1, 0);
+    target.vel = world.range.course.2 / TICK_HZ as i32;
+}
+
+fn judge_target(world: &mut World) -> bool {
+    let Some(target) = world.enemies.first().map(|target| (target.rect.centre, target.health == 0)) else {
+        return false;
+    };
+    let ((centre, hit), tick) = (target, world.tick);
+    let shot = world.ledger.shots.last().filter(|shot| shot.tick == tick).map(|shot| {
+        let judged = world.targets(shot.rewind).first().map_or(centre, |then| then.rect.centre);
+        (world.ledger.shots.len() - 1, (world.heroes[0].aim - judged).length())
+    });
+    let Some(shown) = world.range.present() else { return false };
+    shown.shots += u32::from(shot.is_some());
+    shown.first_shot = shown.first_shot.or(shot);
+    if !hit && tick - shown.tick < shown.demand.limit {
+        return false;
+    }
+    shown.end = Some((tick - shown.tick, hit));
+    (world.range.waited, world.enemies[0].health) = (0, 0);
+    world.heroes[0].score += u32::from(hit);
+    let (done, all) = (world.range.shown.len(), world.range.demand.count);
+    world.progress = done.min(all) as i32 * FULL_PROGRESS / all as i32;
+    done >= all
+}

@@ -1,0 +1,174 @@
+//! Reads a plan's scripts, and checks them against the rounds that name them.
+
+use std::collections::BTreeMap;
+
+use snapback_shared::document::{self, Node, Problem, Value, unknown};
+use snapback_shared::protocol::message::LONGEST_FREEZE_MS;
+use snapback_shared::settings::{self, FIXED, Group, SETTINGS, Settings};
+
+use super::{Condition, Plan};
+use crate::script::{Deed, NO_SCRIPT, Script, Step, Trigger};
+
+/// A step's keys that are no settings.
+const OWN_KEYS: [&str; 5] = ["at_s", "every_s", "on", "for_ms", "freeze_ms"];
+/// Like [`FIXED`], these are read once for a round.
+const READ_ONCE: [&str; 5] = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms"];
+/// The most steps of a script, and the most of those with `on`.
+const MOST_STEPS: (usize, usize) = (500, 10);
+
+fn milliseconds(node: &Node, least_s: f64) -> Result<u32, Problem> {
+    Ok((1000.0 * node.read(|text| document::number(text, least_s..=3600.0))?).round() as u32)
+}
+
+fn trigger(table: &Node) -> Result<Trigger, Problem> {
+    let every_ms = table.optional("every_s", |node| milliseconds(node, 0.05))?;
+    match (table.optional("at_s", |node| milliseconds(node, 0.0))?.or(every_ms), table.get("on")) {
+        (Some(ms), None) => Ok(Trigger::At { ms, every_ms }),
+        (None, Some(on)) => Ok(Trigger::On(on.read(|text| document::choice(text, &Deed::NAMED))?)),
+        (Some(_), Some(on)) => Err(on.complaint("cannot stand beside a time; write two steps")),
+        (None, None) => Err(table.problem("a step needs `at_s` or `on`, which says when it happens")),
+    }
+}
+
+fn step(table: &Node) -> Result<Step, Problem> {
+    let mut pairs = Vec::new();
+    for entry in table.entries()?.iter().filter(|entry| !OWN_KEYS.contains(&&*entry.key)) {
+        if matches!(entry.value, Value::Table(_)) {
+            return Err(
+                entry.complaint("cannot be named in a script; give that seat its own, as in p1.script")
+            );
+        }
+        let known = SETTINGS.iter().map(|setting| setting.key).chain(OWN_KEYS);
+        let setting =
+            settings::find(&entry.key).map_err(|_| entry.problem(unknown("key", &entry.key, known)))?;
+        if FIXED.contains(&setting.key) || READ_ONCE.contains(&setting.key) || setting.group == Group::Bots {
+            return Err(entry.complaint("cannot change within a round"));
+        }
+        let mut alone = Settings::default();
+        alone.set(setting.key, entry.text()?).map_err(|cause| entry.problem(cause))?;
+        pairs.push((entry.key.clone(), (setting.get)(&alone)));
+    }
+    if let Some((preset, key)) =
+        table.get("network").zip(settings::PRESET_KEYS.iter().find_map(|key| table.get(key)))
+    {
+        return Err(preset.complaint(format!("sets `{}` itself; give one or the other", key.key)));
+    }
+    pairs.sort_by_key(|(key, _)| SETTINGS.iter().position(|setting| setting.key == key));
+    let length = |key, most: u32| table.optional(key, |node| Ok(node.int(1..=most as i32)? as u32));
+    let step = Step {
+        trigger: trigger(table)?,
+        for_ms: length("for_ms", 3_600_000)?,
+        settings: pairs,
+        freeze_ms: length("freeze_ms", LONGEST_FREEZE_MS)?,
+    };
+    let longest = step.for_ms.max(step.freeze_ms);
+    match step {
+        Step { freeze_ms: None, .. } if step.settings.is_empty() => {
+            Err(table.problem("this step changes nothing; give it a setting or `freeze_ms`"))
+        }
+        Step { for_ms: Some(_), .. } if step.settings.is_empty() => {
+            Err(table.need("for_ms")?.complaint("is for settings; a freeze lasts for `freeze_ms`"))
+        }
+        Step { trigger: Trigger::At { every_ms: Some(every_ms), .. }, .. }
+            if longest.is_some_and(|ms| ms >= every_ms) =>
+        {
+            Err(table.need("every_s")?.complaint("must be longer than the step lasts, or that never ends"))
+        }
+        _ => Ok(step),
+    }
+}
+
+/// Every `[[script.NAME]]`, by name.
+pub(super) fn read(root: &Node) -> Result<BTreeMap<String, Script>, Problem> {
+    let Some(all) = root.get("script") else { return Ok(BTreeMap::new()) };
+    let form = "is written as [[script.NAME]], and chosen by script = \"NAME\" under [defaults], [factors] or [[round]]";
+    let script = |named: &Node| {
+        let name = named.identifier(&named.key)?;
+        if name == NO_SCRIPT {
+            return Err(named.complaint("means no script; choose another name"));
+        } else if named.items().is_empty() || named.items().iter().any(|table| table.entries().is_err()) {
+            return Err(named.problem(format!("a script {form}")));
+        }
+        let steps: Vec<Step> = named.items().iter().map(step).collect::<Result<_, _>>()?;
+        let (most, most_on) = MOST_STEPS;
+        if steps.len() > most
+            || steps.iter().filter(|step| matches!(step.trigger, Trigger::On(_))).count() > most_on
+        {
+            return Err(named.complaint(format!("can have {most} steps, and {most_on} of them with `on`")));
+        }
+        Ok((name, Script(steps)))
+    };
+    all.entries().map_err(|_| all.complaint(form))?.iter().map(script).collect()
+}
+
+impl Plan {
+    /// The script that a seat's settings name.
+    #[doc(hidden)]
+    pub fn script(&self, seat: &Settings) -> Option<&Script> {
+        self.scripts.get(&seat.script)
+    }
+
+    /// All the settings that a seat can have in a round: its own, and what a script or a threshold task makes of them.
+    pub(super) fn states(&self, seat: &Settings) -> Vec<Settings> {
+        let mut states = vec![seat.clone()];
+        states.extend(
+            self.threshold
+                .iter()
+                .flat_map(|task| task.planned_values())
+                .filter_map(|value| self.threshold.as_ref()?.at(seat, value)),
+        );
+        let scripted =
+            |script: &Script| states.iter().flat_map(|state| script.states(state)).collect::<Vec<_>>();
+        states.extend(self.script(seat).map(scripted).unwrap_or_default());
+        states
+    }
+
+    /// What is wrong with a step in a round, since it would change the world of all its seats.
+    fn shared_change(&self, step: &Step, round: &Condition) -> Option<String> {
+        let is_shared =
+            |key: &&String| settings::find(key).is_ok_and(|setting| setting.group == Group::Round);
+        let key = step.settings.iter().map(|(key, _)| key).find(is_shared)?;
+        let together = matches!(step.trigger, Trigger::At { .. })
+            && round.iter().all(|seat| seat.script == round[0].script);
+        (self.players > 1 && !together).then(|| {
+            format!(
+                "`{key}` is shared by all seats, so it can change only at a time, in a script that all have"
+            )
+        })
+    }
+
+    /// Refuses what cannot be played, and drops the scripts that no round names.
+    pub(super) fn check_scripts(&mut self, root: &Node) -> Result<(), Problem> {
+        let rounds = || self.practice.iter().chain(&self.conditions);
+        let mut notes = Vec::new();
+        for named in root.get("script").map_or(Ok(&[][..]), Node::entries)? {
+            let (name, script) = (&named.key, &self.scripts[&named.key]);
+            let using = || rounds().filter(|round| round.iter().any(|seat| seat.script == *name));
+            let Some(longest_s) = using().map(|round| round[0].duration_s).max() else {
+                notes.push(format!("no round has script = \"{name}\", so that script has no effect"));
+                continue;
+            };
+            for (table, step) in named.items().iter().zip(&script.0) {
+                if let Some(cause) = using().find_map(|round| self.shared_change(step, round)) {
+                    return Err(table.problem(cause));
+                } else if matches!(step.trigger, Trigger::At { ms, .. } if ms >= 1000 * longest_s) {
+                    notes.push(
+                        table.problem("this step has no effect: its rounds are over by then").to_string(),
+                    );
+                }
+            }
+            let mut seats: Vec<&Settings> = using().flatten().filter(|seat| seat.script == *name).collect();
+            seats.dedup();
+            for state in seats.into_iter().flat_map(|seat| self.states(seat)) {
+                let fault = state.contradiction().or_else(|| self.content.admits(&state, self.players).err());
+                fault.map_or(Ok(()), |cause| {
+                    Err(named.problem(format!("under the script `{name}`, {cause}")))
+                })?;
+            }
+        }
+        let used: Vec<String> = rounds().flatten().map(|seat| seat.script.clone()).collect();
+        self.scripts.retain(|name, _| used.contains(name));
+        self.notes.extend(notes);
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The course of a threshold task, which is known only as far as its trials have been answered.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::layout::Item;
+
+use super::{Asking, Part, PlannedRound, Procedure, Seated};
+use crate::record::{Attempt, Participant, Progress, Survey};
+use crate::threshold::{JUDGEMENT, Track};
+
+impl Seated<'_> {
+    pub(super) fn has_judged(&self, attempt: &Attempt) -> bool {
+        let given = self.progress.answers.to(&self.holder.person.id, Survey::Round(attempt.id));
+        given.is_some_and(|given| given.contains_key(JUDGEMENT))
+    }
+}
+
+impl Procedure {
+    /// The session's tracks, if it is a threshold task.
+    pub fn tracks(&self, progress: &Progress) -> Vec<Track> {
+        let task = self.plan.threshold.as_ref();
+        task.map(|task| task.tracks(&self.plan.conditions, &self.header, progress)).unwrap_or_default()
+    }
+
+    /// Whose the tracks are, once one has begun.
+    pub fn observer<'a>(&self, progress: &'a Progress) -> Option<&'a Participant> {
+        let is_interval = |attempt: &&Attempt| {
+            self.index_of(attempt.round).is_some_and(|index| self.rounds[index].interval.is_some())
+        };
+        let (id, _) = progress.attempts.iter().find(is_interval)?.seats.first()?;
+        progress.participants.iter().find(|participant| participant.person.id == *id)
+    }
+
+    /// The procedure as the answers so far have made it: without the trials that will not be needed, and with the
+    /// value of each track's next one.
+    pub fn so_far(&self, progress: &Progress) -> Cow<'_, Self> {
+        let Some(task) = &self.plan.threshold else { return Cow::Borrowed(self) };
+        let (tracks, observer) = (self.tracks(progress), self.observer(progress));
+        // Nobody else can go on with someone's tracks, and a bot that is not asked can play only one trial of each.
+        let has_left = observer.is_some_and(|observer| observer.parted.is_some());
+        let is_asked = self.mock_answers || observer.is_none_or(|it| it.person.kind == PlayerKind::Human);
+        let (mut rounds, mut number) = (Vec::with_capacity(self.rounds.len()), 0);
+        for round in &self.rounds {
+            let track = tracks.iter().find(|track| track.condition == round.slot.condition);
+            let (Some((interval, _)), Some(track)) = (round.interval, track) else {
+                rounds.push(round.clone());
+                continue;
+            };
+            let first = round.position + 1 - interval;
+            let judged = track.trials.last().is_some_and(|last| first <= last.stimulus.position);
+            let next = track.next.filter(|next| !has_left && (is_asked || next.position == first));
+            if !judged && next.is_none() {
+                continue;
+            }
+            let changed =
+                next.filter(|next| next.position == first && next.interval + 1 == interval as usize);
+            let seats = changed.and_then(|next| task.at(&round.seats[0], next.value));
+            let mut round = PlannedRound {
+                seats: seats.map_or_else(|| round.seats.clone(), |seat| Arc::new(vec![seat])),
+                ..*round
+            };
+            number += u32::from(interval == 1);
+            round.label.number = number;
+            rounds.push(round);
+        }
+        let (plan, header, judgement) = (self.plan.clone(), self.header.clone(), self.judgement.clone());
+        Cow::Owned(Self { plan, header, rounds, judgement, mock_answers: self.mock_answers })
+    }
+
+    /// The positions of the intervals that have been played of a trial which is not yet answered. If it is interrupted,
+    /// they must be played again.
+    pub fn unjudged_intervals(&self, progress: &Progress) -> Vec<u32> {
+        let is_asked = self.mock_answers
+            || self.observer(progress).is_some_and(|it| it.person.kind == PlayerKind::Human);
+        let (played, length) = (progress.rounds(), self.plan.trial_length() as u32);
+        let begun = self.tracks(progress).into_iter().filter_map(|track| track.next).flat_map(|next| {
+            let settled: Vec<u32> = (next.position..next.position + length)
+                .filter(|&position| played.at(position).settled)
+                .collect();
+            if is_asked || settled.len() < length as usize { settled } else { Vec::new() }
+        });
+        begun.collect()
+    }
+
+    /// The question about a trial that has just been played.
+    pub(super) fn open_judgement(&self, who: &Seated) -> Option<Asking> {
+        let (question, attempt) = (self.judgement.clone()?, who.progress.attempts.last()?);
+        let (round, played) = (&self.rounds[self.index_of(attempt.round)?], who.progress.rounds());
+        let is_whole = round.interval.is_some() && round.ends_trial() && played.at(round.position).settled;
+        (is_whole && !who.has_judged(attempt)).then(|| Asking {
+            survey: Survey::Round(attempt.id),
+            part: Part::Judgement,
+            number: round.label.number,
+            of: round.label.of,
+            instructions: String::new(),
+            items: vec![Item { question, slider: false }],
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! Threshold tasks: the least change of one setting that someone notices. Each condition has a [`Track`] of trials,
+//! which follows from the answers so far and nothing else.
+
+mod estimate;
+mod staircase;
+mod track;
+
+use serde::{Deserialize, Serialize};
+use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::settings::{self, Domain, Settings, ZERO_IS_UNLIMITED};
+
+pub use estimate::Estimate;
+pub use staircase::Rule;
+pub use track::{Judged, Stimulus, Track};
+
+/// The id under which a trial's answer is stored.
+pub const JUDGEMENT: &str = "judgement";
+/// What a staircase of three down and one up converges on.
+pub const USUAL_CRITERION_PCT: f64 = 79.4;
+/// The share of trials that are taken to be got wrong however large the difference.
+pub const LAPSES: f64 = 0.02;
+
+/// What is asked after a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// Which of two intervals had the difference.
+    TwoInterval,
+    /// Whether the one interval had it.
+    YesNo,
+}
+
+/// How each trial's value is chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Method {
+    /// From the answers so far.
+    Staircase(Rule),
+    /// Each of these so many times, in a random order.
+    Constant {
+        /// The setting's values.
+        values: Vec<f64>,
+        /// How often each comes.
+        repeats: u32,
+    },
+}
+
+/// A plan's `[threshold]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Threshold {
+    /// The key of the setting that is varied.
+    pub setting: String,
+    /// What is asked.
+    pub task: Task,
+    /// How values are chosen.
+    pub method: Method,
+    /// The share of a staircase's yes-no trials that have no difference.
+    pub catch_pct: u32,
+    /// The share of right answers at which a fitted function gives the threshold.
+    pub criterion_pct: f64,
+}
+
+/// Removes what adding fractions leaves in the last digits.
+fn tidy(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}
+
+impl Threshold {
+    /// The rounds of one trial.
+    pub fn intervals(&self) -> usize {
+        if self.task == Task::TwoInterval { 2 } else { 1 }
+    }
+
+    /// The most trials of a track.
+    pub(crate) fn most_trials(&self) -> u32 {
+        match &self.method {
+            Method::Staircase(rule) => rule.max_trials,
+            Method::Constant { values, repeats } => values.len() as u32 * repeats,
+        }
+    }
+
+    /// The values that the plan names.
+    pub fn planned_values(&self) -> Vec<f64> {
+        match &self.method {
+            Method::Staircase(rule) => vec![rule.start],
+            Method::Constant { values, .. } => values.clone(),
+        }
+    }
+
+    /// The setting's value in these settings, if it is a quantity.
+    pub fn value_in(&self, settings: &Settings) -> Option<f64> {
+        let value: f64 = settings.get(&self.setting)?.parse().ok()?;
+        (value != 0.0 || !ZERO_IS_UNLIMITED.contains(&&*self.setting)).then_some(value)
+    }
+
+    /// A condition's settings with another value, or why they cannot have it.
+    pub(crate) fn try_at(&self, reference: &Settings, value: f64) -> Result<Settings, String> {
+        let mut settings = reference.clone();
+        settings.set(&self.setting, &value.to_string())?;
+        self.value_in(&settings).ok_or_else(|| format!("`{} = 0` means no limit", self.setting))?;
+        settings.contradiction().map_or(Ok(settings), Err)
+    }
+
+    /// A condition's settings with another value, if they can have it.
+    pub fn at(&self, reference: &Settings, value: f64) -> Option<Settings> {
+        self.try_at(reference, value).ok()
+    }
+
+    /// The furthest value from the reference, past `start`, that a condition can have.
+    fn limit(&self, reference: &Settings, start: f64) -> f64 {
+        let Ok(Domain::Number(range)) = settings::find(&self.setting).map(|setting| (setting.domain)())
+        else {
+            return start;
+        };
+        let rising = self.value_in(reference).is_some_and(|reference| start > reference);
+        let (mut good, mut bad) = (start, if rising { *range.end() } else { *range.start() });
+        if self.at(reference, bad).is_some() {
+            return bad;
+        }
+        while (good - bad).abs() > 1.0 {
+            let middle = ((good + bad) / 2.0).round();
+            *(if self.at(reference, middle).is_some() { &mut good } else { &mut bad }) = middle;
+        }
+        good
+    }
+
+    /// The key of the line that asks the question.
+    pub(crate) fn question_key(&self) -> &'static str {
+        if self.task == Task::TwoInterval { "survey.which_interval" } else { "survey.noticed" }
+    }
+
+    /// The two answers, as they are stored.
+    pub fn choices(&self) -> [&'static str; 2] {
+        if self.task == Task::TwoInterval { ["first", "second"] } else { ["yes", "no"] }
+    }
+
+    /// The question after each trial, in these words.
+    pub(crate) fn question(&self, text: &str) -> Question {
+        let form = Form::Single(self.choices().map(String::from).into());
+        Question { id: JUDGEMENT.into(), text: text.into(), help: String::new(), form, required: true }
+    }
+
+    /// What it is, for a sentence.
+    pub(crate) fn describe(&self) -> String {
+        let list = |numbers: &[f64]| numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
+        let task =
+            if self.task == Task::TwoInterval { "two-interval forced choice" } else { "a yes/no task" };
+        let method = match &self.method {
+            Method::Staircase(Rule { start, steps, down, up, reversals, max_trials }) => format!(
+                "a {down}-down {up}-up staircase from {start} in steps of {}, to {reversals} reversals or {max_trials} trials",
+                list(steps)
+            ),
+            Method::Constant { values, repeats } => {
+                format!("constant stimuli, {repeats} trials at each of {}", list(values))
+            }
+        };
+        let catches = if self.catch_pct > 0 {
+            format!(", {}% of them catch trials", self.catch_pct)
+        } else {
+            String::new()
+        };
+        format!("{task}, with {method}{catches}")
+    }
+}

@@ -1,0 +1,99 @@
+//! The transformed up-down staircase. Down is toward the reference, whichever way that lies.
+
+use serde::{Deserialize, Serialize};
+
+use super::tidy;
+
+/// The threshold is the mean of the values at this many reversals, the last.
+pub(super) const COUNTED_REVERSALS: usize = 6;
+
+/// A staircase as a plan gives it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    /// The first value.
+    pub start: f64,
+    /// The size of a step at first, and after each reversal. The last one stays.
+    pub steps: Vec<f64>,
+    /// The right answers in a row that step down.
+    pub down: u32,
+    /// The wrong answers in a row that step up.
+    pub up: u32,
+    /// It ends after this many reversals,
+    pub reversals: u32,
+    /// or this many trials.
+    pub max_trials: u32,
+}
+
+/// Where one stands.
+pub(super) struct Staircase<'a> {
+    rule: &'a Rule,
+    /// The reference and the limit.
+    ends: (f64, f64),
+    /// The next trial's.
+    pub value: f64,
+    pub reversals: u32,
+    /// Whether the last step was down.
+    went_down: Option<bool>,
+    /// Whether the latest answers were right, and how many in a row since the last step.
+    run: (bool, u32),
+}
+
+impl<'a> Staircase<'a> {
+    pub fn new(rule: &'a Rule, reference: f64, limit: f64) -> Self {
+        Self {
+            rule,
+            ends: (reference, limit),
+            value: rule.start,
+            reversals: 0,
+            went_down: None,
+            run: (true, 0),
+        }
+    }
+
+    /// Takes in an answer at the present value, and returns whether it was a reversal.
+    pub fn answer(&mut self, right: bool) -> bool {
+        self.run = (right, if self.run.0 == right { self.run.1 + 1 } else { 1 });
+        if self.reversals > 0 && self.run.1 < if right { self.rule.down } else { self.rule.up } {
+            return false;
+        }
+        let reversal = self.went_down.replace(right) == Some(!right);
+        (self.reversals, self.run.1) = (self.reversals + u32::from(reversal), 0);
+        let (steps, (reference, limit)) = (&self.rule.steps, self.ends);
+        let step = steps.get(self.reversals as usize).or(steps.last()).copied().unwrap_or(0.0);
+        let moved = self.value + if right == (limit > reference) { -step } else { step };
+        self.value = tidy(moved.max(reference.min(limit)).min(reference.max(limit)));
+        reversal
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each value that is shown for these answers, with a star at a reversal.
+    fn shown(start: f64, ends: (f64, f64), answers: &str) -> String {
+        let rule =
+            Rule { start, steps: vec![40.0, 20.0, 10.0], down: 3, up: 1, reversals: 10, max_trials: 80 };
+        let mut staircase = Staircase::new(&rule, ends.0, ends.1);
+        let trial = |answer| {
+            let value = staircase.value;
+            format!("{value}{}", if staircase.answer(answer == '+') { "*" } else { "" })
+        };
+        answers.chars().map(trial).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn it_follows_the_rule_as_worked_by_hand() {
+        assert_eq!(
+            shown(200.0, (0.0, 3000.0), "+++-++-+++++-"),
+            "200 160 120 80* 100 100 100 120 120 120* 110 110 110*"
+        );
+        assert_eq!(shown(200.0, (0.0, 3000.0), "--++++"), "200 240 280* 260 260 260");
+    }
+
+    #[test]
+    fn it_stays_between_the_reference_and_the_limit_on_either_side() {
+        assert_eq!(shown(50.0, (0.0, 100.0), "+++-"), "50 10 0 0*");
+        assert_eq!(shown(30.0, (60.0, 5.0), "--+++++"), "30 5 5* 25 25 25 45");
+    }
+}
