@@ -133,6 +133,16 @@ pub fn open(
             let others = listings(folder, plan, log)?;
             let header = new_header(plan, &opening, &others);
             let store = Store::create(folder, &header, plan)?;
+            let (rows, stations, arrangement) = (plan.rows(), opening.station.1, &plan.arrangement);
+            if rows > 1
+                && !rows.is_multiple_of(stations)
+                && arrangement.groups.is_empty()
+                && arrangement.block_by.is_empty()
+            {
+                log(&format!(
+                    "warning: {rows} rows cannot be shared evenly among {stations} stations, so the order will not be balanced"
+                ));
+            }
             let row = header
                 .row
                 .map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));

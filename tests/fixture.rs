@@ -27,7 +27,9 @@ fn table(path: &Path) -> Vec<BTreeMap<String, String>> {
 
 #[test]
 fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
-    for session in fixtures() {
+    let tracks =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3-threshold/session.sqlite");
+    for session in fixtures().chain([tracks]) {
         let (to, before) = (tempfile::tempdir().unwrap(), fs::read(&session).unwrap());
         export::export(std::slice::from_ref(&session), to.path(), false).unwrap();
         let stored = fs::read_dir(session.parent().unwrap()).unwrap().map(|file| file.unwrap().path());

@@ -114,6 +114,17 @@ fn each_station_gets_every_group_and_all_together_get_every_row_in_each() {
     }
 }
 
+#[test]
+fn a_station_that_goes_on_gets_every_order_however_many_stations_there_are() {
+    let plan = parse(BLOCKED, None).unwrap();
+    for station in [(1, 2), (2, 2), (2, 5), (13, 13)] {
+        let mut folder = Vec::new();
+        let dealt: BTreeSet<_> =
+            (0..24).map(|_| begin(&mut folder, &plan, station)).map(|it| (it.group, it.row)).collect();
+        assert_eq!(dealt.len(), 24, "{station:?}");
+    }
+}
+
 /// Someone who notes each page, and replies at once.
 struct Reader {
     seen: Rc<RefCell<Vec<(String, Micros)>>>,
@@ -149,18 +160,26 @@ impl Player for Reader {
 
 /// What one person is shown, and when, after some orders.
 fn course(text: &str, seed: u64, whole: bool, orders: &[Order]) -> Vec<(String, Micros)> {
+    course_with(text, seed, whole, &orders.iter().map(|order| (0, order.clone())).collect::<Vec<_>>())
+}
+
+/// Each order is given once so many attempts have begun.
+fn course_with(text: &str, seed: u64, whole: bool, orders: &[(usize, Order)]) -> Vec<(String, Micros)> {
     let text = format!("players = 1\n{text}\n[defaults]\nduration_s = 1\ncountdown_s = 0");
     let (plan, seen) = (Arc::new(parse(&text, None).unwrap()), Rc::default());
     let mut lab =
         Lab::new(Session::new(plan.clone(), virtual_time::header(&plan, seed, None), Options::default()));
-    orders
-        .iter()
-        .for_each(|order| lab.with_session(|session, now| session.order(now, order.clone()).unwrap()));
     lab.add(
         virtual_time::identity(0, PlayerKind::Human),
         Box::new(Reader { seen: Rc::clone(&seen), last: None, whole }),
     );
-    lab.collect_until(|lab| lab.now > 200 * SECOND);
+    let mut orders = orders.iter().peekable();
+    lab.collect_until(|lab| {
+        while let Some((_, order)) = orders.next_if(|it| it.0 <= lab.session().progress().attempts.len()) {
+            lab.with_session(|session, now| session.order(now, order.clone()).unwrap());
+        }
+        lab.now > 200 * SECOND
+    });
     assert!(lab.session().finished());
     seen.take()
 }
@@ -206,6 +225,25 @@ fn pages_and_questions_come_where_the_plan_puts_them_even_if_rounds_are_skipped(
 }
 
 #[test]
+fn a_block_is_asked_about_once_even_if_its_skipped_last_round_is_brought_back() {
+    let text = format!("repeat = 2\n[factors]\nlatency_ms = [0, 20]\n[[after_block]]\nid = 'block'\n{SCALE}");
+    let orders = [(0, Order::Skip { round: 2 }), (2, Order::Repeat { round: 2 })];
+    assert_eq!(names(&course_with(&text, 1, true, &orders)), "R1 block R3 R2 R4 block");
+}
+
+#[test]
+fn an_item_of_its_own_kind_keeps_its_questionnaires_range_and_a_long_one_gets_more_room() {
+    let item = |id: char, length: usize, keys: &str| {
+        format!("[[after_round.item]]\nid = '{id}'\ntext = '{}'\n{keys}\n", "?".repeat(length))
+    };
+    let own = [item('a', 1, ""), item('b', 1, "kind = 'slider'"), item('c', 1, "kind = 'text'")].concat();
+    let asked = parse(&format!("[[after_round]]\nmin = -3\n{SCALE}{own}"), None).unwrap().flow.after_round;
+    assert_eq!(asked[0].form, asked[1].form);
+    let long: String = ('a'..).zip([1, 100, 1, 1, 200, 1]).map(|(id, length)| item(id, length, "")).collect();
+    assert_eq!(names(&course(&format!("[[after_round]]\n{SCALE}{long}"), 1, true, &[])), "R1 a+b c+d e f");
+}
+
+#[test]
 fn a_grid_is_split_evenly_and_shuffled_anew_and_can_be_answered_a_row_at_a_time() {
     let items: String =
         ('a'..='h').map(|id| format!("[[after_round.item]]\nid = '{id}'\ntext = '{id}?'\n")).collect();
@@ -234,6 +272,9 @@ fn a_mistake_is_refused_with_its_file_line_and_cause() {
     for (text, place, cause) in [
         ("block_by = 'fps'".into(), "plan.toml:1", "does not vary"),
         ("[factors]\nfps = [30, 60]\n[between]\nfps = [10, 20]".into(), "plan.toml:4", "under [factors] too"),
+        ("block_by = ['fps', 'fps']\n[factors]\nfps = [30, 60]".into(), "plan.toml:1", "twice"),
+        ("[words]\nlanguage.decimal_mark = '5'".into(), "plan.toml:2", "a point or a comma"),
+        (asked("").replace("'a'", "'a_choice_1_pct'"), "plan.toml:3", "a choice's share"),
         ("[between]\nfps = 30".into(), "plan.toml:2", "one value"),
         ("[between]\nfps = [30, 60]\n[[round]]\nfps = 10".into(), "plan.toml:4", "is a factor"),
         ("[[page]]\ntext = 'Hi.'".into(), "plan.toml:1", "needs one of"),

@@ -73,7 +73,9 @@ pub fn read_lines(table: &Node, except: &str) -> Result<Lines, Problem> {
             known.ok_or_else(|| node.problem(unknown("line", &key, english.keys().map(|key| &**key))))?;
         let line =
             check_line(node.text()?, known).map_err(|cause| node.problem(format!("`{key}` {cause}")))?;
-        if lines.insert(key.clone(), line).is_some() {
+        if key == "language.decimal_mark" && ![".", ","].contains(&&*line) {
+            return Err(node.problem(format!("`{key}` must be a point or a comma")));
+        } else if lines.insert(key.clone(), line).is_some() {
             return Err(node.problem(format!("`{key}` is given twice")));
         }
     }

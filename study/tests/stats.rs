@@ -2,6 +2,7 @@
 
 use snapback_shared::random::Stream;
 use snapback_study::stats::power::TrueEffect;
+use snapback_study::stats::psychometric::{self, Fit, Level, Rates};
 use snapback_study::stats::{
     Between, Estimate, Undefined, anova, cronbachs_alpha, crossing, effect_size, groups, holm, mixed_anova,
     trend,
@@ -199,5 +200,25 @@ fn power_and_least_samples_match_r() {
             [least.into(), effect.power(least, alpha), effect.power(3, alpha)]
         });
         assert_matches_r(&format!("power {name}"), &ours.collect::<Vec<f64>>());
+    }
+}
+
+#[test]
+fn a_psychometric_function_and_its_interval_match_r() {
+    for (name, guess) in [("two-interval", 0.5), ("yes-no", 0.05)] {
+        let level =
+            |row: &Vec<f64>| Level { difference: row[0], right: row[1] as u32, trials: row[2] as u32 };
+        let (levels, rates) = (
+            table(name, 3).iter().map(level).collect::<Vec<_>>(),
+            Rates { guess, lapse: 0.02, criterion: 0.794 },
+        );
+        let Fit { function, interval } = psychometric::fit(&levels, rates).unwrap();
+        let ours = [function.threshold, function.shape, interval[0].unwrap(), interval[1].unwrap()];
+        assert!(
+            ours.iter().zip(reference(name)).all(|(ours, theirs)| (ours / theirs - 1.0).abs() < 1e-4),
+            "{ours:?}"
+        );
+        let perfect: Vec<_> = levels.iter().map(|it| Level { right: it.trials, ..*it }).collect();
+        assert_eq!(psychometric::fit(&perfect, rates), None);
     }
 }

@@ -7,7 +7,10 @@ mod plans;
 #[path = "../seeded/mod.rs"]
 mod seeded;
 mod settings;
+#[path = "../staircase_rule/mod.rs"]
+mod staircase_rule;
 mod storm;
+mod trials;
 
 #[test]
 fn a_session_outlives_any_faults_and_stores_everything_once() {
@@ -15,6 +18,6 @@ fn a_session_outlives_any_faults_and_stores_everything_once() {
         let folder = tempfile::tempdir().unwrap();
         let mut storm = storm::Storm::new(seed, folder.path());
         storm.run();
-        audit::audit(&storm);
+        if storm.plan.threshold.is_some() { trials::audit(&storm) } else { audit::audit(&storm) }
     });
 }

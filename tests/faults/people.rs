@@ -98,14 +98,17 @@ impl Sitter {
 
     fn reply(&mut self, client: &mut Client) {
         match client.step() {
-            Some((key, Step::Question { .. })) => {
-                let Layout::Items { items, .. } = client.layout() else { panic!("a question has no items") };
+            Some((key, Step::Question { question, .. })) => {
+                let (items, is_grid) = match client.layout() {
+                    Layout::Items { items, .. } => (items.clone(), true),
+                    _ => (vec![Item { question: question.clone(), slider: false }], false),
+                };
                 let played = client
                     .round()
                     .filter(|round| round.summary.is_some_and(|end| end.outcome != Outcome::Interrupted));
                 let (after, answers) =
                     (played.map(|round| round.attempt), &mut self.diary.borrow_mut().answers);
-                let (whole, mut responses) = (!self.dice.one_in(4), Vec::new());
+                let (whole, mut responses) = (is_grid && !self.dice.one_in(4), Vec::new());
                 for Item { question, .. } in &items[..if whole { items.len() } else { 1 }] {
                     let (response, value) = respond(&mut self.dice, question);
                     responses.push((response, answers.len() as u32));

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snapback_shared::random::Stream;
-use snapback_shared::settings::Group;
+use snapback_shared::settings::{FIXED, Group};
 use snapback_study::plan::{Overrides, Plan};
 
 use crate::seeded::{Dice, LIGHT, draw_settings};
@@ -33,8 +33,65 @@ pub fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> Strin
     text
 }
 
-/// A study of a few short rounds, with any of the pages and surveys, and perhaps blocks and groups.
+/// A round's keys, and perhaps a script of this name that changes any of its settings.
+pub fn scripted(dice: &mut Stream, players: usize, keys: String, name: &str) -> String {
+    let pair =
+        |line: &str| line.split_once(" = ").map(|(key, value)| (key.into(), value.trim_matches('\'').into()));
+    let mut pairs: Vec<(String, String)> =
+        keys.lines().filter_map(pair).filter(|it: &(String, _)| it.0 != "script").collect();
+    if pairs.iter().any(|pair| pair.0.contains('.')) || dice.one_in(2) {
+        return keys;
+    }
+    let when =
+        dice.pick(&["at_s = 0", "at_s = 0.4", "every_s = 0.7", "on = 'fire'", "on = 'jump'", "on = 'hurt'"]);
+    let (own, before) = (dice.one_in(3), pairs.len());
+    let barred = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms", "ping_offset_ms"];
+    draw_settings(dice, &mut pairs, players, |setting| match setting.group {
+        Group::Bots => false,
+        Group::Round if players > 1 && (own || when.starts_with("on")) => false,
+        _ => !FIXED.contains(&setting.key) && !barred.contains(&setting.key),
+    });
+    let changes: String = pairs[before..].iter().map(|(key, value)| format!("{key} = '{value}'\n")).collect();
+    let length = if changes.is_empty() { "" } else { dice.pick(&["", "for_ms = 30\n", "for_ms = 600\n"]) };
+    let freeze = if changes.is_empty() || dice.one_in(3) {
+        dice.pick(&["freeze_ms = 50\n", "freeze_ms = 500\n"])
+    } else {
+        ""
+    };
+    let keys: String =
+        keys.lines().filter(|line| !line.starts_with("script")).map(|line| format!("{line}\n")).collect();
+    format!(
+        "{keys}{}script = '{name}'\n[[script.{name}]]\n{when}\n{length}{freeze}{changes}",
+        if own { "p1." } else { "" }
+    )
+}
+
+/// A short threshold study of either task, by either method.
+fn threshold(dice: &mut Stream) -> String {
+    let (task, level) =
+        (dice.pick(&["two-interval", "yes-no"]), dice.pick(&["tutorial", "range", "scrapyard"]));
+    let method = dice.pick(&[
+        "start = 200\nsteps = [80, 30]\ndown = 2\nreversals = 2\nmax_trials = 5",
+        "method = 'constant'\nvalues = [50, 400]\nrepeats = 2",
+    ]);
+    let more = [
+        "[factors]\nprediction = ['off', 'smooth']\n".into(),
+        "[[practice]]\ncountdown_s = 0\n".into(),
+        "[[page]]\nafter = 'round'\nrounds = [2]\nwait_s = 1\n".into(),
+        questions(dice, "after_round", ""),
+        questions(dice, "closing", ""),
+    ];
+    let more: String = more.into_iter().filter(|_: &String| dice.one_in(2)).collect();
+    format!(
+        "players = 1\n[defaults]\nlevel = '{level}'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\ntask = '{task}'\n{method}\n{more}"
+    )
+}
+
+/// A threshold study, or one of a few short rounds with any of the pages and surveys, and perhaps blocks and groups.
 pub fn study(dice: &mut Stream) -> String {
+    if dice.one_in(5) {
+        return threshold(dice);
+    }
     let (players, order) = (1 + dice.index(3), dice.pick(&["fixed", "shuffle", "latin"]));
     let mut text = format!("players = {players}\norder = '{order}'\nseed = {}\n", dice.below(1000));
     for page in ["tutorial = true\n", "consent = 'Do you agree?'\n", "debrief = 'Thank you.'\n"] {
@@ -46,16 +103,16 @@ pub fn study(dice: &mut Stream) -> String {
     text += if grouped { "[between]\nshow_ghost = [false, true]\n" } else { "" };
     let (practice, listed) = (dice.below(4) / 3, 1 + dice.below(2));
     for (table, count) in [("practice", practice), ("round", listed)] {
-        for _ in 0..count {
-            let fixed =
-                [("duration_s", dice.pick(&["1", "2", "4"])), ("countdown_s", dice.pick(&["0", "1"]))];
-            let keys = round(dice, players, &fixed);
+        for number in 0..count {
+            let mut fixed =
+                vec![("duration_s", dice.pick(&["1", "2", "4"])), ("countdown_s", dice.pick(&["0", "1"]))];
+            fixed.extend((players == 1 && dice.one_in(4)).then_some(("level", "range")));
             let is_a_factor =
                 |line: &&str| blocked && line.contains("conceal") || grouped && line.contains("show_ghost");
-            text += &format!(
-                "[[{table}]]\n{}\n",
-                keys.lines().filter(|line| !is_a_factor(line)).collect::<Vec<_>>().join("\n")
-            );
+            let keys = round(dice, players, &fixed);
+            let keys =
+                keys.lines().filter(|line| !is_a_factor(line)).map(|line| format!("{line}\n")).collect();
+            text += &format!("[[{table}]]\n{}", scripted(dice, players, keys, &format!("{table}{number}")));
         }
     }
     for survey in ["background", "after_round", "after_block", "closing"] {

@@ -23,17 +23,19 @@ use crate::seeded::{Dice, each_seed};
 
 const BUSY_FRAMES: u32 = 60;
 
-fn one_round(seed: u64, fixed: &[(&str, &str)]) -> Arc<Plan> {
+fn one_round(seed: u64, fixed: &[(&str, &str)], with_script: bool) -> Arc<Plan> {
     let (mut dice, folder) = (Stream::new(seed, "settings", 0), tempfile::tempdir().unwrap());
     let players = 1 + dice.index(3);
-    let text = format!("players = {players}\n[[round]]\n{}", plans::round(&mut dice, players, fixed));
+    let keys = plans::round(&mut dice, players, fixed);
+    let keys = if with_script { plans::scripted(&mut dice, players, keys, "any") } else { keys };
+    let text = format!("players = {players}\n[[round]]\n{keys}");
     plans::read(&mut dice, &text, folder.path())
 }
 
 #[test]
 fn any_settings_are_played_to_the_end_unbroken_and_the_same_each_time() {
     each_seed(15, |seed| {
-        let plan = one_round(seed, &[("duration_s", "4")]);
+        let plan = one_round(seed, &[("duration_s", "4")], true);
         let play = || {
             let bots = (0..plan.players as u64).map(|seat| Box::new(Bot::new(seed + seat)) as _);
             let mut lab = Lab::of_bots(&plan, seed, bots.collect());
@@ -119,7 +121,7 @@ fn disagreement(view: &View, settings: &Settings, world: &World) -> Option<Strin
 fn once_all_is_quiet_every_client_agrees_with_the_server() {
     each_seed(25, |seed| {
         // Nothing on this level moves by itself.
-        let plan = one_round(seed, &[("level", "tutorial"), ("duration_s", "3600")]);
+        let plan = one_round(seed, &[("level", "tutorial"), ("duration_s", "3600")], false);
         let seen: Vec<Rc<RefCell<(u32, View)>>> = (0..plan.players).map(|_| Rc::default()).collect();
         let player = |(seat, seen): (u64, &Rc<_>)| {
             Box::new(Tiring(Stream::new(seed, "hands", seat), Controls::default(), Rc::clone(seen))) as _

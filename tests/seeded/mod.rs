@@ -63,6 +63,7 @@ fn value(dice: &mut Stream, setting: &Setting) -> String {
         (_, "level") => LIGHT.levels.iter().map(|level| level.name.as_str()).collect(),
         (_, "weapons") => LIGHT.weapons.iter().map(|weapon| weapon.name.as_str()).collect(),
         (_, "watch") => LIGHT.tracks.iter().map(|track| track.name.as_str()).chain(["none"]).collect(),
+        (_, "script") => vec!["none"],
         (_, "trace") => vec!["trace.txt"],
         (_, key) => panic!("list the names that `{key}` takes"),
     };

@@ -1,5 +1,6 @@
 //! Text, drawn at the window's resolution. A letter that the font lacks is drawn as an empty box.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::atlas::Key;
@@ -184,7 +185,14 @@ impl Canvas {
         let (style, height) = self.fit(text, area.size(), style);
         for (row, line) in self.wrap(text, area.w, style).into_iter().enumerate() {
             let offset = point(area.w * style.anchor, (row as f32 + 0.5) * style.leading());
-            self.text(&text[line], area.point() + offset, style);
+            // Scripts that have capitals mark a word that is broken.
+            let has_case =
+                |letter: Option<char>| letter.is_some_and(|it| it.is_lowercase() || it.is_uppercase());
+            let broken =
+                has_case(text[line.clone()].chars().last()) && has_case(text[line.end..].chars().next());
+            let words =
+                if broken { Cow::Owned(format!("{}-", &text[line])) } else { Cow::Borrowed(&text[line]) };
+            self.text(&words, area.point() + offset, style);
         }
         height
     }

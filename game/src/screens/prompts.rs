@@ -56,14 +56,13 @@ impl Prompts {
         self.progress(frame);
         let (hero, lines) = (pixels(view.me.pos - view.camera), self.prompt(frame, lesson, view));
         let among_targets = view.me.pos.x >= self.range_x(frame, view);
-        bubble(frame, &lines, hero, among_targets, if praised { GOOD } else { GOLD });
         let bob = point(0.0, 3.0 * (frame.time_s * 5.0).sin() as f32);
         if let Some(place) = self.script.place(view) {
             let tip = pixels(place - view.camera) + bob + point(0.0, -2.0);
             frame.canvas.arrow(tip + point(0.0, 2.5), Point::Y, 14.0, INK);
             frame.canvas.arrow(tip, Point::Y, 10.0, GOOD);
         }
-
+        bubble(frame, &lines, hero, among_targets, if praised { GOOD } else { GOLD });
         if praised {
             frame.canvas.text("✔", hero + point(20.0, -40.0), BODY.sized(18.0).outlined().tinted(GOOD));
         }

@@ -4,6 +4,7 @@ mod ending;
 mod equalize;
 mod inbox;
 mod input_buffer;
+mod interval;
 mod rewind;
 mod script;
 mod snapshots;
@@ -20,7 +21,7 @@ use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::command::Command;
 use snapback_shared::sim::{Seat, World};
-use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, tick_time};
+use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_at, tick_time};
 use snapback_shared::updates::Policy;
 use snapback_study::plan::{Plan, start_notice};
 use snapback_study::record::Started;
@@ -31,6 +32,7 @@ use crate::peer::Peer;
 use equalize::RealDelay;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
+pub use interval::IntervalStart;
 use rewind::Allowance;
 use script::{Change, Follower};
 use snapshots::SnapshotSender;
@@ -62,14 +64,6 @@ pub struct Place {
     real: RealDelay,
     settled: bool,
     last_snapshot: Option<Tick>,
-}
-
-/// An interval of a threshold trial, as it is begun.
-#[derive(Clone, Copy)]
-pub struct IntervalStart {
-    pub interval: Interval,
-    /// The epoch of the trial's interval before it.
-    pub follows: Option<Micros>,
 }
 
 pub struct Round {
@@ -111,16 +105,9 @@ impl Round {
         // A client counts down by its inputs, which go ahead of the server by their delay. Without this, a slower
         // link would have a shorter countdown.
         let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
-        let epoch = match interval {
-            None => now + phase + Micros::from(ahead_ms) * MS,
-            Some(IntervalStart { follows: None, .. }) => now + phase,
-            // Whole seconds are whole frames on any display, so both intervals have one phase of frames to ticks.
-            Some(IntervalStart { follows: Some(earlier), .. }) => now + (earlier - now).rem_euclid(SECOND),
-        };
-        let interval = interval.map(|start| start.interval);
-        // The first tick of play then reaches the player just as the interval appears, whatever the delay.
-        let start = interval
-            .map(|it| tick_at(Micros::from(it.onset_us) - started.seats[0].1.one_way_delays().1).max(1));
+        let timed = interval.map(|start| start.time(now, phase, &started.seats[0].1));
+        let epoch = timed.map_or(now + phase + Micros::from(ahead_ms) * MS, |it| it.epoch);
+        let (interval, start) = timed.map(|it| (it.interval, it.start)).unzip();
         let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip()).max();
         let least_wait = plan.least_wait() + tick_at(2 * real.unwrap_or(0));
         let origin = Origin {

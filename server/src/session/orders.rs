@@ -94,6 +94,9 @@ impl Session {
             {
                 "each trial follows from the answers before it, so none can be repeated or skipped".into()
             }
+            Order::Repeat { .. } if self.procedure.observer(progress).is_some() => {
+                "the trials have begun".into()
+            }
             Order::FreeSeat { .. } if self.procedure.observer(progress).is_some() => {
                 "nobody else can go on with this person's tracks; end the session instead".into()
             }

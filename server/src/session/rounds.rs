@@ -146,9 +146,8 @@ impl Session {
         if outcome != Outcome::Interrupted {
             self.keep_measured(position, seats, &ended, &details);
         }
-        let id = ended.id;
+        self.record(Entry::Detailed(ended.id, details));
         self.record(Entry::Ended(Box::new(ended)));
-        self.record(Entry::Detailed(id, details));
         self.histories.drain(..self.histories.len().saturating_sub(HISTORIES - 1));
         self.histories.push(history);
         self.quiet_since = now;

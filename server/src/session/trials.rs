@@ -1,6 +1,5 @@
 //! What a threshold trial needs besides its rounds: waits that give nothing away, and a fresh start if it is interrupted.
 
-use snapback_shared::protocol::message::Interval;
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::procedure::PlannedRound;
@@ -16,7 +15,7 @@ const AFTER_INTERVAL: Micros = 150 * MS;
 /// The interval that was last played to its end.
 #[derive(Clone, Copy)]
 pub struct LastInterval {
-    epoch: Micros,
+    onset: Micros,
     /// When the session may go on.
     pub until: Micros,
 }
@@ -28,11 +27,8 @@ impl Session {
     }
 
     pub(super) fn interval_start(&self, round: &PlannedRound) -> Option<IntervalStart> {
-        let (number, of) = round.interval?;
-        Some(IntervalStart {
-            interval: Interval { number, of, onset_us: self.plan.interval_lead() as u32 },
-            follows: self.last_interval.filter(|_| round.continues_trial()).map(|last| last.epoch),
-        })
+        let follows = self.last_interval.filter(|_| round.continues_trial()).map(|last| last.onset);
+        Some(IntervalStart { place: round.interval?, lead: self.plan.interval_lead(), follows })
     }
 
     /// An interval in words, for the log.
@@ -49,10 +45,8 @@ impl Session {
     pub(super) fn note_interval(&mut self, round: &Round, outcome: Outcome) {
         self.last_interval = round.interval.filter(|_| outcome != Outcome::Interrupted).map(|interval| {
             let length = Micros::from(round.places[0].planned.duration_s) * SECOND;
-            LastInterval {
-                epoch: round.epoch,
-                until: round.epoch + Micros::from(interval.onset_us) + length + AFTER_INTERVAL,
-            }
+            let onset = round.epoch + Micros::from(interval.onset_us);
+            LastInterval { onset, until: onset + length + AFTER_INTERVAL }
         });
     }
 

@@ -298,7 +298,9 @@ impl<'a> Rounds<'a> {
         let (mut names, mut values) = (Vec::new(), vec![Vec::new(); group.len()]);
         for item in named.items() {
             let target = self.target(item.text()?.trim()).map_err(|cause| item.problem(cause))?;
-            if !self.seated(target) {
+            if names.contains(&target.name()) {
+                return Err(item.complaint(format!("names {target} twice")));
+            } else if !self.seated(target) {
                 continue;
             }
             let value = |round: &Condition| {

@@ -51,7 +51,28 @@ impl<'a> Reading<'a> {
                 false => Err(node.complaint("needs an attention check: a question with `expect`")),
             }
         })?;
+        self.note_scoring();
         Ok(())
+    }
+
+    /// Tells of a subscale or a rule that can hardly be meant.
+    fn note_scoring(&mut self) {
+        let flow = &self.flow;
+        for lone in flow.subscales().into_iter().filter(|subscale| subscale.items.len() == 1) {
+            self.notes.push(format!("the subscale `{}` has only the item `{}`", lone.name, lone.items[0].0));
+        }
+        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
+        let times = checks.map(|(_, question)| match flow.span_of(&question.id) {
+            Span::Round | Span::Practice => self.plan.counted_rounds(),
+            Span::Block => self.plan.block_count(),
+            Span::Session => 1,
+        });
+        let given: usize = times.sum();
+        if let Some(most) = flow.max_failed_checks.filter(|&most| most as usize >= given) {
+            self.notes.push(format!(
+                "`max_failed_checks = {most}` excludes nobody, since a session has at most {given}"
+            ));
+        }
     }
 
     fn language(&mut self, root: &Node) -> Result<Language, Problem> {

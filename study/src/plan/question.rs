@@ -127,6 +127,11 @@ pub(crate) fn ends(form: &Form) -> Option<(f64, f64)> {
     }
 }
 
+/// Whether questions of this `kind` have a key.
+pub(super) fn takes(kind: &Node, key: &str) -> bool {
+    kind.read(|text| document::choice(text, &KINDS)).is_ok_and(|(own_keys, _)| own_keys.contains(&key))
+}
+
 pub(super) fn read(node: &Node) -> Result<Question, Problem> {
     node.only(&[&KEYS[..], &FORM_KEYS].concat())?;
     let (own_keys, form) = node.need("kind")?.read(|text| document::choice(text, &KINDS))?;

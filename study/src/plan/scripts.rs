@@ -48,9 +48,8 @@ fn step(table: &Node) -> Result<Step, Problem> {
         alone.set(setting.key, entry.text()?).map_err(|cause| entry.problem(cause))?;
         pairs.push((entry.key.clone(), (setting.get)(&alone)));
     }
-    if let Some((preset, key)) =
-        table.get("network").zip(settings::PRESET_KEYS.iter().find_map(|key| table.get(key)))
-    {
+    let preset = table.get("network").filter(|_| !pairs.contains(&("network".into(), "none".into())));
+    if let Some((preset, key)) = preset.zip(settings::PRESET_KEYS.iter().find_map(|key| table.get(key))) {
         return Err(preset.complaint(format!("sets `{}` itself; give one or the other", key.key)));
     }
     pairs.sort_by_key(|(key, _)| SETTINGS.iter().position(|setting| setting.key == key));

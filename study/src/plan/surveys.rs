@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::document::{Node, Problem, Value};
 use snapback_shared::protocol::question::{Form, Question};
 
+use super::Order;
 use super::flow::Reading;
 use super::question::{self, Details, FORM_KEYS, KEYS, MAX_WORDING_CHARS, ends, tidy};
 use super::selection::Span;
@@ -81,7 +82,9 @@ impl Reading<'_> {
         for item in items.items() {
             let inherited = |key: &str| match key {
                 "subscale" => item.get("expect").is_none(),
-                _ if FORM_KEYS.contains(&key) => item.get("kind").is_none(),
+                _ if FORM_KEYS.contains(&key) => {
+                    item.get("kind").is_none_or(|kind| question::takes(kind, key))
+                }
                 _ => !OWN_KEYS.contains(&key),
             };
             self.question(&over(item, &whole, inherited)?, span, Some((index, whole.get("prefix"))), into)?;
@@ -118,6 +121,13 @@ impl Reading<'_> {
                 "a subscale has the name"
             };
             return Err(node.need("id")?.problem(format!("{other} `{id}`{hint}")));
+        } else if id
+            .rsplit_once("_choice_")
+            .is_some_and(|(_, end)| end.strip_suffix("_pct").is_some_and(|it| it.parse::<u32>().is_ok()))
+        {
+            return Err(node
+                .need("id")?
+                .complaint("ends as the report names a choice's share; choose another"));
         } else if self.ids.len() == MAX_QUESTIONS {
             return Err(node.problem(format!("a plan can have at most {MAX_QUESTIONS} questions")));
         }
@@ -126,6 +136,14 @@ impl Reading<'_> {
         if node.flag_or("about_partner", false)? && self.plan.players == 1 {
             self.notes.push(format!("the question `{id}` is dropped, since there is no partner"));
             return Ok(());
+        }
+        if let Some(places) =
+            node.get("rounds").or(node.get("blocks")).filter(|_| self.plan.order != Order::Fixed)
+        {
+            let cause = "picks other conditions in each session, so the report gives means and no test; `when` picks by condition";
+            let note = places.complaint(cause).to_string();
+            self.notes
+                .extend(Some(note).filter(|note| !self.notes.contains(note) && details.expect.is_none()));
         }
         if let Some(name) = &details.subscale {
             let written = node.need("subscale")?;

@@ -11,6 +11,12 @@ use super::{PlannedRound, Procedure, Seated, Task, selects};
 use crate::plan::{Place, Questionnaire};
 use crate::record::{Attempt, PageVisit, Survey};
 
+/// In characters: the longest item that a row of a full grid holds, and that any row does.
+const LONGEST_SHORT_ROW: usize = 80;
+const LONGEST_ROW: usize = 170;
+/// The rows of a grid that has longer items.
+const MOST_LONG_ROWS: usize = 3;
+
 /// One of a plan's lists of questions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -93,16 +99,24 @@ impl Procedure {
     /// The first question that is open after any of these attempts.
     pub(super) fn ratings(&self, who: &Seated, rated: &[(&Attempt, &PlannedRound)]) -> Option<Task> {
         let played = (!self.plan.flow.after_block.is_empty()).then(|| who.progress.rounds());
-        let ends_block = |round: &PlannedRound| {
+        let has_begun = |attempt: &Attempt| {
+            let given = who.progress.answers.to(&who.holder.person.id, Survey::Round(attempt.id));
+            given.is_some_and(|given| self.plan.flow.after_block.iter().any(|it| given.contains_key(&it.id)))
+        };
+        // A block is asked about once, even if a round that was skipped is brought back afterwards.
+        let ends_block = |attempt: &Attempt, round: &PlannedRound| {
             let Some(played) = &played else { return false };
-            let later = self.block_of(round).iter().filter(|other| other.position > round.position);
-            later
-                .map(|other| played.at(other.position))
-                .all(|other| other.settled && other.standing.is_none())
+            let mut others = self.block_of(round).iter().filter(|other| other.position != round.position);
+            has_begun(attempt)
+                || others.all(|other| match played.at(other.position) {
+                    earlier if other.position < round.position => !earlier.standing.is_some_and(has_begun),
+                    later => later.settled && later.standing.is_none(),
+                })
         };
         rated.iter().find_map(|&(attempt, round)| {
             let ask = |part| self.unanswered(who, part, Some((attempt, round)));
-            ask(Part::AfterRound).or_else(|| ends_block(round).then(|| ask(Part::AfterBlock)).flatten())
+            ask(Part::AfterRound)
+                .or_else(|| ends_block(attempt, round).then(|| ask(Part::AfterBlock)).flatten())
         })
     }
 
@@ -174,13 +188,18 @@ impl Procedure {
         run: &'a [&'q Question],
         within: Option<&Questionnaire>,
     ) -> Vec<&'a [&'q Question]> {
+        let length = |question: &Question| question.text.chars().count() + question.help.chars().count();
         let in_grid = |question: &Question| {
-            within.is_some_and(|it| it.grid) && matches!(question.form, Form::Scale { .. })
+            within.is_some_and(|it| it.grid)
+                && matches!(question.form, Form::Scale { .. })
+                && length(question) <= LONGEST_ROW
         };
         let look = |question: &'q Question| (&question.form, self.plan.flow.details_of(question).slider);
         let mut pages = Vec::new();
         for mut rows in run.chunk_by(|one, next| in_grid(one) && in_grid(next)) {
-            let most = if rows.iter().all(|row| look(row) == look(rows[0])) {
+            let most = if rows.iter().any(|row| length(row) > LONGEST_SHORT_ROW) {
+                MOST_LONG_ROWS
+            } else if rows.iter().all(|row| look(row) == look(rows[0])) {
                 MOST_ROWS
             } else {
                 MOST_LABELLED_ROWS

@@ -318,7 +318,7 @@ pub enum Entry {
     /// Someone went on from a page.
     #[doc(hidden)]
     Read(PageRead),
-    /// The rest of what an attempt that has just ended left of each seat.
+    /// The rest of what an attempt leaves of each seat. It comes just before its end.
     #[doc(hidden)]
     Detailed(AttemptId, Vec<Detail>),
 }

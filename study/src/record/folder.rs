@@ -8,7 +8,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use super::copies::divergence;
 use super::file::{Claim, ENDING, Error};
 use super::{Header, Progress, Reader, withdrawn};
-use crate::plan::{Assignment, Order, Plan};
+use crate::plan::{Arrangement, Assignment, Order, Plan};
 
 /// One session of a folder.
 #[derive(Clone, Debug)]
@@ -105,6 +105,25 @@ pub fn next_row(sessions: &[Listing], plan: &Plan, station: (u32, u32)) -> Optio
     next_assignment(sessions, plan, station, false).row
 }
 
+/// A station's rows: every Nth. With groups or blocks it then goes on through the others, a set at a time, so that no
+/// order of blocks goes with a place. Each comes with the number of its set.
+fn rows_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(u32, Option<u32>)> {
+    let (rows, Arrangement { groups, block_by, .. }) = (plan.rows(), &plan.arrangement);
+    if groups.is_empty() && block_by.is_empty() {
+        return (1 + place % rows..=rows).step_by(stations as usize).map(|row| (0, Some(row))).collect();
+    }
+    let (mut order, mut seen, mut set, mut row) = (Vec::new(), BTreeSet::new(), 0, place % rows);
+    while order.len() < rows as usize {
+        if seen.insert(row) {
+            order.push((set, Some(row + 1)));
+            row = (row + stations % rows) % rows;
+        } else {
+            (set, row) = (set + 1, (row + 1) % rows);
+        }
+    }
+    order
+}
+
 /// The least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
 /// place. Ties go to each group in turn, starting elsewhere at each station. Pilots take no row, and go through the groups
 /// by themselves.
@@ -112,31 +131,32 @@ pub fn next_row(sessions: &[Listing], plan: &Plan, station: (u32, u32)) -> Optio
 pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), pilot: bool) -> Assignment {
     let (fingerprint, groups, place) =
         (plan.fingerprint(), plan.arrangement.group_count(), station.0.saturating_sub(1));
-    let dealt: Vec<Option<u32>> = match plan.order == Order::Latin && !pilot {
-        true => {
-            (1 + place % plan.rows()..=plan.rows()).step_by(station.1.max(1) as usize).map(Some).collect()
-        }
-        false => vec![None],
+    let dealt = match plan.order == Order::Latin && !pilot {
+        true => rows_of_station(plan, place, station.1.max(1)),
+        false => vec![(0, None)],
     };
     let counts = |session: &&Listing| if pilot { session.header.pilot } else { session.takes_row(plan) };
     let comparable = sessions.iter().filter(|session| session.fingerprint == fingerprint).filter(counts);
     // By id, so that a copy of a session does not count again.
     let headers: BTreeMap<&str, &Header> = comparable.map(|each| (&*each.header.id, &each.header)).collect();
-    let taken = headers.into_values().filter(|header| dealt.contains(&header.row)).map(|header| Assignment {
-        group: plan.arrangement.group_of(&header.schedule, plan.conditions.len()),
-        row: header.row,
-    });
+    let taken = headers.into_values().filter(|header| dealt.iter().any(|(_, row)| *row == header.row)).map(
+        |header| Assignment {
+            group: plan.arrangement.group_of(&header.schedule, plan.conditions.len()),
+            row: header.row,
+        },
+    );
     let taken: Vec<Assignment> = taken.collect();
     let first = place as usize + taken.len() / groups;
-    let offers = (first..first + groups)
-        .flat_map(|turn| dealt.iter().map(move |&row| Assignment { group: turn % groups, row }));
-    let uses = |offer: &Assignment| {
+    let offers = (first..first + groups).flat_map(|turn| {
+        dealt.iter().map(move |&(set, row)| (set, Assignment { group: turn % groups, row }))
+    });
+    let uses = |(set, offer): &(u32, Assignment)| {
         let count = |same: fn(&Assignment, &Assignment) -> bool| {
             taken.iter().filter(|used| same(used, offer)).count()
         };
-        (count(|a, b| a.group == b.group), count(|a, b| a == b), count(|a, b| a.row == b.row))
+        (count(|a, b| a.group == b.group), count(|a, b| a == b), *set, count(|a, b| a.row == b.row))
     };
-    offers.min_by_key(uses).unwrap_or_default()
+    offers.min_by_key(uses).unwrap_or_default().1
 }
 
 /// One session of a study, not yet opened, so that a study of any size takes little memory.

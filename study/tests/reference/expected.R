@@ -153,4 +153,44 @@ table <- make_table("alpha", 15, 1:5)
 squares <- anova(lm(c(table) ~ factor(row(table)) + factor(col(table))))[, 3]
 emit("alpha", 1 - squares[3] / squares[1])
 
+# A Weibull function is a binomial model of the logarithm of the difference.
+# With the criterion as an offset, fixing the threshold leaves one slope, whose
+# deviance gives the profile.
+emit_weibull <- function(name, guess, differences, trials) {
+  span <- 0.98 - guess
+  link <- structure(list(
+    linkfun = function(mu) log(-log(1 - (mu - guess) / span)),
+    linkinv = function(eta) guess + span * (1 - exp(-exp(eta))),
+    mu.eta = function(eta) span * exp(eta - exp(eta)),
+    valideta = function(eta) TRUE
+  ), class = "link-glm")
+  right <- rbinom(
+    length(differences), trials, link$linkinv(2 * log(differences / 60))
+  )
+  emit(paste(name, "table"), rbind(differences, right, trials))
+  model <- function(x, start, offset = NULL) {
+    glm.fit(
+      x, cbind(right, trials - right),
+      start = start, offset = offset, family = binomial(link),
+      control = list(epsilon = 1e-13, maxit = 200), intercept = FALSE
+    )
+  }
+  best <- model(cbind(1, log(differences)), c(-8, 2))
+  level <- link$linkfun(0.794)
+  threshold <- exp((level - best$coefficients[1]) / best$coefficients[2])
+  excess <- function(at) {
+    fixed <- model(
+      cbind(log(differences / at)), 1.5, rep(level, length(differences))
+    )
+    fixed$deviance - best$deviance - qchisq(0.95, 1)
+  }
+  ends <- vapply(c(0.6, 1.5), function(far) {
+    uniroot(excess, sort(threshold * c(1, far)), tol = 1e-9)$root
+  }, numeric(1))
+  emit(name, c(threshold, best$coefficients[2], ends))
+}
+
+emit_weibull("two-interval", 0.5, c(15, 30, 45, 60, 90, 130), 60)
+emit_weibull("yes-no", 0.05, c(10, 25, 50, 75, 100), 25)
+
 writeLines(lines, "expected.csv")

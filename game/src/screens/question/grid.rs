@@ -86,8 +86,12 @@ impl Grid {
         if alike {
             top += self.rows[0].rating.labels(scales.w, false).above(frame.canvas, scales, 9.0);
         }
-        let height =
-            ((room.bottom() + 4.0 - top) / self.rows.len() as f32).min(if alike { 40.0 } else { 60.0 });
+        let needed = self.rows.iter().map(|row| {
+            let Question { text, help, .. } = &row.question;
+            frame.canvas.fit(&format!("{text}\n{help}"), point(TEXT_WIDTH - 12.0, room.h), BODY.sized(10.0)).1
+        });
+        let most = needed.fold(if alike { 40.0 } else { 60.0 }, f32::max);
+        let height = ((room.bottom() + 4.0 - top) / self.rows.len() as f32).min(most);
         for (index, row) in self.rows.iter_mut().enumerate() {
             let band = Area::new(room.x, top + height * index as f32, room.w, height - 2.0);
             let (before, fill) = (row.rating.response(), INK.with_alpha(0.45));

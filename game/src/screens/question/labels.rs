@@ -40,10 +40,12 @@ impl Labels<'_> {
         };
         let placed: Vec<_> = named.iter().enumerate().map(place).collect();
         // One size for all labels, so that none stands out.
-        let sizes = placed
-            .iter()
-            .map(|&(index, area, style)| canvas.fit(&self.names[index], area.size(), style).0.size);
-        let size = sizes.fold(size, f32::min);
+        let all_fit = |common: Style| {
+            placed.iter().all(|&(index, area, _)| {
+                canvas.fit(&self.names[index], area.size(), common).0.size == common.size
+            })
+        };
+        let size = style.shrunk_until(all_fit).size;
         let lit = |index| if self.chosen == Some(index) { GOLD } else { TEXT };
         placed
             .into_iter()

@@ -23,7 +23,8 @@ use super::words::joined;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
 
-const MOCK_WARNING: &str = "This is a rehearsal of the analysis. Every answer is random, and nobody gave it.";
+const MOCK_WARNING: &str =
+    "This is a rehearsal of the analysis. Every answer was drawn by a program, and nobody gave it.";
 
 fn warnings(bots: bool, mock: bool) -> Markup {
     html! {

@@ -1,0 +1,131 @@
+//! The aiming range.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_shared::client::view::{Controls, View};
+use snapback_shared::sim::command::Buttons;
+use snapback_shared::sim::geometry::{UNITS, Vec2};
+use snapback_shared::time::Tick;
+
+use crate::rig::{Seen, Study, assert_refused, number};
+
+const RANGE: &str = "players = 1\n[defaults]\nlevel = 'range'\nweapons = 'ak47'\nhitscan = true\n";
+
+/// Leaves the pointer where it is. In each of these frames of a target's being in view, it clicks this far right of it.
+fn clicking(clicks: &'static [(u32, i32)]) -> impl FnMut(Tick, &View) -> Controls + Clone {
+    let (mut pointer, mut watched) = (Vec2::from_px(320, 180), (0, 0));
+    move |_, view| {
+        let Some((id, target)) = view.enemies.first() else {
+            return Controls { pointer, ..Controls::default() };
+        };
+        watched = (*id, if watched.0 == *id { watched.1 + 1 } else { 0 });
+        let click = clicks.iter().find(|click| click.0 == watched.1);
+        pointer = click.map_or(pointer, |click| target.pos - view.camera + Vec2::from_px(click.1, 0));
+        Controls { pointer, pressed: Buttons::FIRE.when(click.is_some()), ..Controls::default() }
+    }
+}
+
+/// Each target's places in px, frame by frame, after that of the pointer as it appeared.
+fn paths(seen: &Seen) -> Vec<Vec<(f64, f64)>> {
+    let px = |point: Vec2| (f64::from(point.x) / f64::from(UNITS), f64::from(point.y) / f64::from(UNITS));
+    let mut paths = BTreeMap::new();
+    for (_, attempt, view) in &seen.frames {
+        for (id, target) in &view.enemies {
+            paths.entry((*attempt, *id)).or_insert_with(|| vec![px(view.aim)]).push(px(target.pos));
+        }
+    }
+    paths.into_values().collect()
+}
+
+fn apart(a: (f64, f64), b: (f64, f64)) -> f64 {
+    (a.0 - b.0).hypot(a.1 - b.1)
+}
+
+#[test]
+fn a_targets_row_has_the_time_that_the_player_took_with_the_round_trip_and_their_first_miss() {
+    let text = format!(
+        "{RANGE}targets = 12\ntarget_px = 40\ntarget_distance_px = 120\n[factors]\nlatency_ms = [0, 200]"
+    );
+    // A square reaches 20 px to the side.
+    let (study, seen) = Study::played(&text, clicking(&[(15, 21), (30, 19)]));
+    let (table, paths) = (study.export(false), paths(&seen));
+    let targets = table("targets");
+    assert_eq!((targets.len(), paths.len()), (24, 24));
+    for (row, path) in targets.iter().zip(&paths) {
+        assert!((number(row, "first_miss_px") - 21.0).abs() < 1.0, "{row:?}");
+        let least_ms = 500.0 + if row["condition"] == "1" { 0.0 } else { 200.0 };
+        assert!((least_ms..least_ms + 34.0).contains(&number(row, "time_to_hit_ms")), "{row:?}");
+        assert_eq!(["hit", "shots", "size_px"].map(|column| &row[column]), ["true", "2", "40"]);
+        assert!(
+            (apart(path[0], path[1]) - 120.0).abs() < 1.0 && (number(row, "distance_px") - 120.0).abs() < 1.0
+        );
+    }
+    let quarters = paths.iter().map(|path| (path[1].0 > path[0].0, path[1].1 > path[0].1));
+    assert_eq!(quarters.collect::<BTreeSet<_>>().len(), 4);
+    let (round, times) = (&table("rounds")[0], targets[..12].iter().map(|row| number(row, "time_to_hit_ms")));
+    assert!((number(round, "mean_time_to_hit_ms") - times.sum::<f64>() / 12.0).abs() < 0.001);
+    assert!((number(round, "difficulty_bits") - 2.0).abs() < 0.005 && round["outcome"] == "completed");
+}
+
+#[test]
+fn a_target_keeps_its_speed_turns_at_its_rate_and_times_out() {
+    let text = format!(
+        "{RANGE}targets = 9\nduration_s = 10\ntarget_speed_px_s = 60\ntarget_turn_hz = 2\ntarget_limit_ms = 2000"
+    );
+    let (study, seen) = Study::played(&text, clicking(&[]));
+    let table = study.export(false);
+    let ends: Vec<_> = table("targets")
+        .iter()
+        .map(|row| [&*row["hit"], &row["time_to_hit_ms"], &row["timed_out"]].join("|"))
+        .collect();
+    assert_eq!(ends, ["false||true", "false||true", "false||true", "false||false"]);
+    assert_eq!(
+        ["targets_ended", "targets_hit_pct", "mean_time_to_hit_ms"].map(|it| table("rounds")[0][it].clone()),
+        ["3", "0", ""]
+    );
+    for path in &paths(&seen)[..3] {
+        let steps: Vec<_> =
+            path[1..].windows(2).map(|two| (two[1].0 - two[0].0, two[1].1 - two[0].1)).collect();
+        let length: f64 = steps.iter().map(|&step| apart(step, (0.0, 0.0))).sum();
+        assert!(steps.len() == 119 && (length - 119.0).abs() < 2.5, "{length} px in {} frames", steps.len());
+        let turns = (1..steps.len()).filter(|&at| apart(steps[at], steps[at - 1]) > 0.15);
+        assert!(turns.filter(|at| at % 30 == 0).count() >= 2);
+    }
+}
+
+#[test]
+fn time_warp_and_scripts_apply_as_anywhere_else() {
+    let text = format!(
+        "{RANGE}targets = 6\ntarget_px = 16\ntarget_speed_px_s = 200\ntarget_limit_ms = 1500\nlatency_ms = 200\nscript = 's'\n\
+         [factors]\ntime_warp_ms = [0, 500]\n[[script.s]]\nat_s = 4\ntarget_px = 20"
+    );
+    let targets = Study::played(&text, clicking(&[(20, 0)])).0.export(false)("targets");
+    let hits = |condition: &str| {
+        targets.iter().filter(|row| row["condition"] == condition && row["hit"] == "true").count()
+    };
+    assert!(hits("1") <= 1 && hits("2") == 6, "{targets:?}");
+    assert!(targets.iter().all(|row| (row["size_px"] == "20") == (number(row, "shown_s") > 4.0)));
+}
+
+#[test]
+fn fitts_law_is_each_sessions_line_through_its_targets() {
+    let study = Study::simulated(
+        &format!("{RANGE}targets = 6\n[factors]\nlatency_ms = [0, 100]\ntarget_px = [16, 64]"),
+        3,
+        None,
+    );
+    let (targets, (page, report)) = (study.export(false)("targets"), study.report());
+    let mean_ms = |condition: u32| {
+        let own = targets.iter().filter(|row| row["condition"] == condition.to_string());
+        own.map(|row| number(row, "time_to_hit_ms")).sum::<f64>() / 18.0
+    };
+    let (hard, easy) = (11.0_f64.log2(), 3.5_f64.log2());
+    for (fit, first) in report("fitts").iter().zip([1, 3]) {
+        let slope = (mean_ms(first) - mean_ms(first + 1)) / (hard - easy);
+        assert!((number(fit, "slope_ms_per_bit") - slope).abs() < 0.5, "{fit:?}: {slope}");
+        assert!((number(fit, "intercept_ms") - (mean_ms(first) - slope * hard)).abs() < 1.5, "{fit:?}");
+    }
+    assert_eq!((report("fitts").len(), report("flagged").len()), (2, 0));
+    assert!(page.contains("figures/fitts.svg") && page.contains("figures/mean_time_to_hit_ms.svg"));
+    assert_refused(&[("[defaults]\nlevel = 'range'", 2, "is for one player")]);
+}

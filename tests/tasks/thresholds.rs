@@ -1,0 +1,225 @@
+//! Threshold tasks.
+
+use std::collections::BTreeSet;
+
+use snapback_server::Order;
+use snapback_shared::random::Stream;
+use snapback_shared::time::{MS, Micros, SECOND};
+
+use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
+use crate::staircase_rule::follow;
+
+const HEAD: &str =
+    "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\n";
+const STAIRCASE: &str = "start = 200\nsteps = [40, 20, 10]\n";
+
+#[test]
+fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_reversals() {
+    let study =
+        Study::simulated(&format!("{HEAD}{STAIRCASE}[factors]\nconceal = [false, true]"), 2, Some(50.0));
+    let (table, (page, report)) = (study.export(false), study.report());
+    let (trials, rounds, thresholds) = (table("trials"), table("rounds"), report("thresholds"));
+    assert_eq!(thresholds.len(), 4);
+    for found in &thresholds {
+        let same =
+            |row: &&Row| ["session", "participant", "condition"].iter().all(|key| row[*key] == found[*key]);
+        let track: Vec<&Row> = trials.iter().filter(same).collect();
+        let answers: Vec<bool> = track.iter().map(|row| row["correct"] == "true").collect();
+        let expected = follow(200.0, &[40.0, 20.0, 10.0], 3, &answers);
+        let intervals: Vec<f64> = rounds.iter().filter(same).map(|row| number(row, "latency_ms")).collect();
+        assert_eq!(intervals.len(), 2 * track.len());
+        for (index, (row, (value, reversal))) in track.iter().zip(&expected).enumerate() {
+            assert_eq!(
+                (number(row, "trial"), number(row, "value"), &row["reversal"]),
+                (index as f64 + 1.0, *value, &reversal.to_string())
+            );
+            let chosen = intervals[2 * index + usize::from(row["answer"] == "second")];
+            assert!(*value == 0.0 || answers[index] == (chosen == *value), "{row:?}");
+            assert!((number(row, "delivered") - value).abs() < 17.0, "{row:?}");
+        }
+        let reversals: Vec<f64> = expected.iter().filter(|trial| trial.1).map(|trial| trial.0).collect();
+        assert!(reversals.len() == 10 && expected[track.len() - 1].1);
+        assert!((number(found, "threshold") - reversals[4..].iter().sum::<f64>() / 6.0).abs() < 1e-9);
+    }
+    let share = |holds: &dyn Fn(&[Row]) -> bool| {
+        trials.windows(2).filter(|two| holds(two)).count() * 100 / trials.len()
+    };
+    assert!((40..60).contains(&share(&|two| two[0]["interval"] == "1")));
+    assert!((35..80).contains(&share(&|two| two[0]["condition"] != two[1]["condition"])));
+    assert!(
+        page.contains("figures/tracks.svg")
+            && !page.contains("did not converge")
+            && report("flagged").is_empty()
+    );
+    assert!(report("anova").iter().any(|row| row["measure"] == "threshold" && row["effect"] == "conceal"));
+    assert_eq!(
+        (study.export(true)("trials").len(), &*table("sessions")[0]["complete"]),
+        (trials.len(), "true")
+    );
+}
+
+#[test]
+fn a_track_that_does_not_converge_is_said_not_to() {
+    let (page, report) =
+        Study::simulated(&format!("{HEAD}{STAIRCASE}max_trials = 12"), 1, Some(50.0)).report();
+    let found = &report("thresholds")[0];
+    assert_eq!([&*found["threshold"], &found["converged"]], ["", "false"]);
+    assert!(
+        found["note"].ends_with("of 10 reversals in 12 trials")
+            && page.contains("1 of 1 track did not converge")
+    );
+}
+
+#[test]
+fn waits_and_starting_places_are_the_same_for_every_value() {
+    let text = format!("{HEAD}method = 'constant'\nvalues = [0, 7, 60, 130, 420, 800]\nrepeats = 8")
+        .replace("tutorial", "scrapyard");
+    let (study, seen) = Study::played(&text, pacing);
+    let intervals: Vec<_> = seen.frames.chunk_by(|a, b| a.1 == b.1).collect();
+    assert_eq!((intervals.len(), seen.questions.len(), seen.ready_screens), (96, 48, 1));
+    let first = &intervals[0][0].2;
+    for (index, trial) in intervals.chunks(2).enumerate() {
+        let [one, two] = [trial[0], trial[1]].map(|frames| frames[0].0);
+        for frames in trial {
+            let view = &frames[0].2;
+            assert_eq!(
+                (frames.len(), view.me.pos, view.camera, view.ping_ms),
+                (60, first.me.pos, first.camera, None)
+            );
+        }
+        assert_eq!(two - one, 2 * SECOND, "the same phase of frames to ticks");
+        let asked = seen.questions[index] - (two + SECOND);
+        assert!((133 * MS..=167 * MS).contains(&asked), "{asked}");
+        let lead: Micros = index.checked_sub(1).map_or(600 * MS, |before| one - seen.questions[before]);
+        assert!((600 * MS..640 * MS).contains(&lead) && lead + SECOND + asked < 2 * SECOND, "{lead}");
+    }
+    let trials = study.export(false)("trials");
+    assert!(trials.iter().all(|row| (number(row, "delivered") - number(row, "value")).abs() < 17.0));
+    assert!(trials.iter().filter(|row| row["value"] == "0").all(|row| number(row, "delivered").abs() < 0.01));
+}
+
+#[test]
+fn a_trial_that_is_interrupted_in_its_second_interval_is_played_again_whole_but_a_pause_waits_for_it() {
+    let text = format!("{HEAD}method = 'constant'\nvalues = [50, 100]\nrepeats = 1");
+    let (mut cut, mut paused) = (None, None);
+    let (study, seen) = Study::played_with(&text, pacing, |lab| {
+        let (attempts, now) = (lab.session().progress().attempts.len(), lab.now);
+        if attempts == 2 {
+            lab.desks[0].unplugged = now < *cut.get_or_insert(now) + 5 * SECOND;
+        }
+        let order = match paused {
+            None if attempts == 3 => Some(Order::Pause),
+            Some(since) if now > since + 20 * SECOND && lab.session().progress().paused() => {
+                Some(Order::Unpause)
+            }
+            _ => None,
+        };
+        if let Some(order) = order {
+            assert_eq!(attempts, if paused.replace(now).is_none() { 3 } else { 4 });
+            for refused in [Order::Repeat { round: 1 }, Order::Skip { round: 3 }, Order::FreeSeat { seat: 1 }]
+            {
+                assert!(lab.with_session(|session, now| session.order(now, refused)).is_err());
+            }
+            lab.with_session(|session, now| session.order(now, order)).unwrap();
+        }
+    });
+    let table = study.export(false);
+    let rounds: Vec<_> =
+        table("rounds").iter().map(|row| format!("{} {}", row["round"], row["excluded_why"])).collect();
+    assert_eq!(rounds, ["1 replaced", "2 interrupted", "1 ", "2 ", "3 ", "4 "]);
+    assert_eq!((table("trials").len(), seen.ready_screens), (2, 3));
+}
+
+#[test]
+fn a_yes_no_task_has_catch_trials_and_a_setting_may_fall_from_its_reference() {
+    let text = format!("{HEAD}task = 'yes-no'\nstart = 15\nsteps = [10, 5]\ncatch_pct = 25\n")
+        .replace("'latency_ms'", "'fps'")
+        .replace("[threshold]", "fps = 60\n[threshold]");
+    let study = Study::simulated(&text, 2, Some(30.0));
+    let trials = study.export(false)("trials");
+    let (catches, others): (Vec<&Row>, Vec<&Row>) = trials.iter().partition(|row| row["catch"] == "true");
+    assert!((10..40).contains(&(100 * catches.len() / trials.len())));
+    assert!(
+        catches
+            .iter()
+            .all(|row| row["value"] == "60" && (row["correct"] == "true") == (row["answer"] == "no"))
+    );
+    assert!(others.iter().all(|row| (row["correct"] == "true") == (row["answer"] == "yes")));
+    assert!(trials.iter().all(|row| (number(row, "delivered") - number(row, "value")).abs() < 0.1));
+    for found in study.report().1("thresholds") {
+        assert!(
+            (number(&found, "threshold") - 30.0).abs() < 12.0 && number(&found, "false_alarm_pct") < 30.0,
+            "{found:?}"
+        );
+        assert!(
+            number(&found, "ci_low") < number(&found, "fitted")
+                && number(&found, "fitted") < number(&found, "ci_high")
+        );
+    }
+}
+
+/// The thresholds that a task finds for an observer of the test's own, who notices a difference when it exceeds a normal
+/// draw, and how often the fit's interval holds the truth. That observer is right 79.4% of the time at 60.
+fn recovered(task: &str) -> (f64, f64, usize) {
+    let plan = parse(&format!("{HEAD}{task}")).unwrap();
+    let (task, positions) = (plan.threshold.as_ref().unwrap(), (1..=plan.repeat).collect::<Vec<u32>>());
+    let (mut found, mut covered) = (Vec::new(), 0);
+    for seed in 0..200 {
+        let (mut dice, mut choices) = (Stream::new(seed, "observer", 0), Vec::new());
+        let track = loop {
+            let answered =
+                |position: u32| choices.get(position as usize - 1).map(|&choice| (Vec::new(), choice));
+            let track = task.track(1, &plan.conditions[0][0], seed, &positions, answered).unwrap();
+            let Some(next) = track.next else { break track };
+            // It notices in 58.8% of trials at 60, which is 0.222 SD above the middle, and guesses in the others.
+            let notices = next.value > 60.0 + 20.0 * (dice.normal() - 0.222);
+            choices.push(if notices { next.interval } else { dice.below(2) as usize });
+        };
+        let estimate = task.estimate(track, |_| true);
+        found.extend(estimate.threshold);
+        let holds = |[low, high]: [Option<f64>; 2]| {
+            low.unwrap_or(0.0) <= 60.0 && high.is_none_or(|high| high >= 60.0)
+        };
+        covered += usize::from(estimate.fit.is_some_and(|fit| holds(fit.interval)));
+    }
+    let mean = found.iter().sum::<f64>() / found.len() as f64;
+    assert!(found.len() >= 195);
+    (mean, (found.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / found.len() as f64).sqrt(), covered / 2)
+}
+
+#[test]
+fn model_observers_are_recovered_by_both_methods() {
+    for task in [STAIRCASE, "method = 'constant'\nvalues = [20, 40, 60, 80, 100, 140]\nrepeats = 20"] {
+        let (mean, sd, covered_pct) = recovered(task);
+        assert!(
+            (mean - 60.0).abs() < 6.0 && sd < 15.0 && covered_pct >= 85,
+            "{task}: {mean} ± {sd}, {covered_pct}%"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_task_is_refused_with_its_line_and_cause() {
+    let with = |keys: &str| format!("{HEAD}{keys}");
+    let of = |key: &str| with(STAIRCASE).replace("latency_ms", key);
+    assert_refused(&[
+        (&with(STAIRCASE).replace("players = 1", "players = 2"), 5, "for one player"),
+        (&format!("repeat = 2\n{}", with(STAIRCASE)), 1, "no meaning beside"),
+        (&of("prediction"), 6, "is a number"),
+        (&of("duration_s"), 6, "no part of how an interval plays"),
+        (&of("fps"), 6, "no quantity"),
+        (&of("aim_assist_pct"), 7, "from 0 to 100"),
+        (&with("start = 0\nsteps = 5"), 7, "one side of the reference"),
+        (&with("start = 50\nsteps = [5, 2.5]"), 8, "whole numbers"),
+        (&with("start = 50\nsteps = 5\nvalues = [1, 2]"), 9, "constant"),
+        (&with("start = 50\nsteps = 5\nmax_trials = 8"), 9, "cannot come in 8 trials"),
+        (&with("start = 50\nsteps = 5\ncatch_pct = 8"), 9, "yes-no"),
+        (&with("method = 'constant'\nvalues = [10, 20]"), 5, "`repeats`"),
+        (&with(STAIRCASE).replace("duration_s = 1", "show_ping = true"), 5, "give the answer away"),
+    ]);
+    let notes: BTreeSet<String> = parse(&of("snap_px")).unwrap().notes.into_iter().collect();
+    assert!(
+        notes.iter().any(|it| it.contains("changing `snap_px` has no effect"))
+            && notes.iter().any(|it| it.contains("reword"))
+    );
+}
