@@ -87,7 +87,8 @@ impl Session {
         let again =
             if started.attempt > 1 { format!(" again (attempt {})", started.attempt) } else { String::new() };
         let condition = &self.descriptions.rounds[position as usize - 1].full;
-        let news = self.news_of_interval(round).map(|words| format!("{words} starts{again}: {condition}"));
+        let news =
+            self.news_of_interval(round).map(|words| format!("{words} starts{again}, against {condition}"));
         let news = news.unwrap_or(format!(
             "round {position} of {} starts{again}: {kind}{condition}",
             self.header.rounds()
