@@ -121,6 +121,27 @@ fn a_slider_and_a_grid_are_answered_with_keys_and_with_the_mouse() {
 
 #[test]
 #[ignore = "needs an X display and xdotool"]
+fn trials_are_answered_with_one_key_and_a_script_holds_frames() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        defaults = { level = "range", duration_s = 2, script = "hitch" }
+        script.hitch = [{ at_s = 0.3, every_s = 0.7, freeze_ms = 400 }]
+        threshold = { setting = "latency_ms", method = "constant", values = [50, 100], repeats = 1 }
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, _window) = desktop.open(&join);
+    server.prompt("is ready", || slowly("key Return"));
+    server.prompt("is done", || slowly("key 2"));
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    let column = export(&desktop);
+    assert_eq!(column("trials", "answer"), ["second"; 2]);
+    assert!(numbers(column("rounds", "frame_ms_p99")).iter().all(|&ms| ms > 380.0));
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
 fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
     let plan = r#"
         name = "window"
