@@ -7,6 +7,7 @@ use snapback_shared::protocol::question::Response;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_study::plan::Plan;
+use snapback_study::record::Header;
 use snapback_study::stats::psychometric::{Rates, Weibull};
 use snapback_study::threshold::{Task, Threshold, USUAL_CRITERION_PCT};
 
@@ -16,7 +17,7 @@ const FALSE_ALARMS: f64 = 0.02;
 
 pub(crate) struct Observer {
     task: Threshold,
-    /// Each condition's settings.
+    /// The settings of each of the session's conditions.
     references: Vec<Settings>,
     function: Weibull,
     /// The settings of the latest attempts.
@@ -26,9 +27,11 @@ pub(crate) struct Observer {
 
 impl Observer {
     /// For a plan with a threshold task. It is right 79.4% of the time at the difference `threshold`.
-    pub fn new(plan: &Plan, threshold: Option<f64>, seed: u64) -> Option<Self> {
+    pub fn new(plan: &Plan, header: &Header, threshold: Option<f64>) -> Option<Self> {
         let task = plan.threshold.clone()?;
-        let references: Vec<Settings> = plan.conditions.iter().map(|seats| seats[0].clone()).collect();
+        let is_played = |number: u32| header.schedule.iter().any(|it| !it.practice && it.condition == number);
+        let played = (1..).zip(&plan.conditions).filter(|it| is_played(it.0));
+        let (references, seed) = (played.map(|it| it.1[0].clone()).collect::<Vec<_>>(), header.seed);
         let reference = task.value_in(references.first()?)?;
         let largest =
             task.planned_values().into_iter().map(|value| (value - reference).abs()).fold(0.0, f64::max);

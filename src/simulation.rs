@@ -82,7 +82,7 @@ impl Simulation {
                     player: bot,
                     plan: self.plan.clone(),
                     seed: derive(seed, "answers", seat as u64),
-                    observer: Observer::new(&self.plan, self.mock_threshold, seed),
+                    observer: Observer::new(&self.plan, &self.header(index), self.mock_threshold),
                 }),
                 false => Box::new(bot),
             };

@@ -158,6 +158,16 @@ fn a_yes_no_task_has_catch_trials_and_a_setting_may_fall_from_its_reference() {
     }
 }
 
+#[test]
+fn a_threshold_lies_on_the_side_of_its_values_wherever_they_list_the_reference() {
+    for values in ["100, 120, 140, 160, 200", "200, 160, 140, 120, 100"] {
+        let text = format!("{HEAD}task = 'yes-no'\nmethod = 'constant'\nvalues = [{values}]\nrepeats = 10")
+            .replace("duration_s = 1", "duration_s = 1\nlatency_ms = 100");
+        let found = &Study::simulated(&text, 1, Some(40.0)).report().1("thresholds")[0];
+        assert!((number(found, "threshold") - 140.0).abs() < 20.0, "{found:?}");
+    }
+}
+
 /// The thresholds that a task finds for an observer of the test's own, who notices a difference when it exceeds a normal
 /// draw, and how often the fit's interval holds the truth. That observer is right 79.4% of the time at 60.
 fn recovered(task: &str) -> (f64, f64, usize) {
@@ -202,6 +212,9 @@ fn model_observers_are_recovered_by_both_methods() {
 fn a_wrong_task_is_refused_with_its_line_and_cause() {
     let with = |keys: &str| format!("{HEAD}{keys}");
     let of = |key: &str| with(STAIRCASE).replace("latency_ms", key);
+    let scripted = |change: &str| {
+        with(STAIRCASE).replace("duration_s = 1", "script = 's'") + "[[script.s]]\nat_s = 0\n" + change
+    };
     assert_refused(&[
         (&with(STAIRCASE).replace("players = 1", "players = 2"), 5, "for one player"),
         (&format!("repeat = 2\n{}", with(STAIRCASE)), 1, "no meaning beside"),
@@ -216,6 +229,15 @@ fn a_wrong_task_is_refused_with_its_line_and_cause() {
         (&with("start = 50\nsteps = 5\ncatch_pct = 8"), 9, "yes-no"),
         (&with("method = 'constant'\nvalues = [10, 20]"), 5, "`repeats`"),
         (&with(STAIRCASE).replace("duration_s = 1", "show_ping = true"), 5, "give the answer away"),
+        (&scripted("show_ping = true"), 5, "give the answer away"),
+        (&scripted("latency_ms = 50"), 6, "would undo each trial's value"),
+        (
+            &with(STAIRCASE).replace("duration_s = 1", "latency_ms = 400"),
+            7,
+            "true answers would count as wrong",
+        ),
+        (&of("fps").replace("duration_s = 1", "fps = 30"), 7, "true answers would count as wrong"),
+        (&with("start = 100\nsteps = 5\n[factors]\nlatency_ms = [0, 200]"), 7, "no question suits both"),
     ]);
     let notes: BTreeSet<String> = parse(&of("snap_px")).unwrap().notes.into_iter().collect();
     assert!(

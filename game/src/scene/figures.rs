@@ -181,7 +181,9 @@ fn hero(
             Pose { angle, ..art.animated(flash, since_shot) },
         );
     }
-    if hero.shielded && (mode.shows_weapons)(context) && context.view.phase == Phase::Playing {
+    // When a shield is seen to end depends on the delay, which an interval must not give away.
+    let shows_shield = context.view.phase == Phase::Playing && context.view.interval.is_none();
+    if hero.shielded && shows_shield && (mode.shows_weapons)(context) {
         let rim = CYAN.with_alpha(0.3 + 0.25 * context.pulse(2.0));
         canvas.arc(context.place(body.centre), [13.0, 22.0], [CYAN.with_alpha(0.0), rim], 1.0);
     }

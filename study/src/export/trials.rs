@@ -30,10 +30,11 @@ impl TrialRow<'_> {
             Some((scale((key.measure().get)(measures)?), key.measure().key))
         };
         let waits_for_server = settings.prediction == Prediction::Off;
+        // In a shorter interval, many round trips began before it did.
+        let is_long_enough = 2 * settings.latency_ms <= 1000 * settings.duration_s;
+        let by_round_trip = || by(Key::rtt_ms_p50, |ms| ms).filter(|_| is_long_enough);
         let (value, measure) = match &*self.task.setting {
-            "latency_ms" => {
-                by_response().filter(|_| waits_for_server).or_else(|| by(Key::rtt_ms_p50, |ms| ms))
-            }
+            "latency_ms" => by_response().filter(|_| waits_for_server).or_else(by_round_trip),
             "local_delay_ms" => by_response(),
             "input_buffer_ms" => by(Key::input_wait_ms_p50, |ms| ms),
             "fps" => by(Key::frame_ms_p50, |ms| 1000.0 / ms),

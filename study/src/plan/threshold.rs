@@ -1,5 +1,7 @@
 //! Reads a plan's `[threshold]`, and checks it against the plan's conditions.
 
+use std::collections::BTreeSet;
+
 use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::settings::{self, Domain, FIXED, Group, Settings};
 
@@ -11,18 +13,13 @@ const STAIRCASE_KEYS: [&str; 7] = ["start", "steps", "down", "up", "reversals", 
 const CONSTANT_KEYS: [&str; 2] = ["values", "repeats"];
 /// The most intervals that a session's tracks can have in all.
 const MOST_INTERVALS: usize = 10_000;
-/// The settings of which the built-in questions, about lag, make sense.
-const KINDS_OF_LAG: [&str; 9] = [
-    "latency_ms",
-    "local_delay_ms",
-    "input_buffer_ms",
-    "jitter_ms",
-    "loss_pct",
-    "rate_kbps",
-    "spike_ms",
-    "update_hz",
-    "fps",
-];
+/// The settings of which the built-in questions, about lag, make sense: those that make it by rising, and by falling.
+const KINDS_OF_LAG: (&[&str], &[&str]) = (
+    &["latency_ms", "local_delay_ms", "input_buffer_ms", "jitter_ms", "loss_pct", "spike_ms"],
+    &["rate_kbps", "update_hz", "fps"],
+);
+/// An interval that is longer is taken for an oversight.
+const LONG_INTERVAL_S: u32 = 30;
 
 fn setting(text: &str) -> Result<String, String> {
     let setting = settings::find(text.trim()).map_err(|cause| format!("names an {cause}"))?;
@@ -111,9 +108,14 @@ pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
     })
 }
 
+/// What the plan gives as the values.
+fn given(table: &Node) -> Result<&Node, Problem> {
+    table.get("start").map_or_else(|| table.need("values"), Ok)
+}
+
 /// Refuses a condition whose track could not be run.
 fn check_track(task: &Threshold, table: &Node, number: usize, seat: &Settings) -> Result<(), Problem> {
-    let (key, given) = (&task.setting, table.get("start").map_or_else(|| table.need("values"), Ok)?);
+    let (key, given) = (&task.setting, given(table)?);
     let own = seat.get(key).unwrap_or_default();
     let Some(reference) = task.value_in(seat) else {
         let cause =
@@ -128,10 +130,6 @@ fn check_track(task: &Threshold, table: &Node, number: usize, seat: &Settings) -
         let cause =
             format!("must lie to one side of the reference, which is `{key} = {own}` in condition {number}");
         return Err(given.complaint(cause));
-    } else if seat.show_ping {
-        return Err(
-            table.problem("`show_ping` would give the answer away; leave it out of a threshold study")
-        );
     }
     Ok(())
 }
@@ -162,21 +160,89 @@ impl Plan {
         Ok(())
     }
 
-    /// Checks the task against the plan's own questions and words.
+    /// Refuses what would give a condition's answers away or take its difference away, and returns notes on the rest.
+    fn check_intervals(
+        &self,
+        task: &Threshold,
+        table: &Node,
+        seat: &Settings,
+    ) -> Result<Vec<String>, Problem> {
+        let (key, states) = (&task.setting, self.states(seat));
+        let overwrites = |interval: Settings| {
+            let scripted = self.script(seat).map(|script| script.states(&interval)).unwrap_or_default();
+            scripted.iter().any(|state| state.get(key) != interval.get(key))
+        };
+        let changed = task.planned_values().into_iter().filter_map(|value| task.at(seat, value));
+        if states.iter().any(|state| state.show_ping) {
+            return Err(
+                table.problem("`show_ping` would give the answer away; leave it out of a threshold study")
+            );
+        } else if changed.chain([seat.clone()]).any(overwrites) {
+            let cause =
+                format!("the script `{}` changes `{key}`, which would undo each trial's value", seat.script);
+            return Err(table.need("setting")?.problem(cause));
+        }
+        let mut group = self
+            .conditions
+            .chunks(self.conditions_of_a_group())
+            .filter(|it| it.iter().any(|it| it[0] == *seat));
+        let differs_only_in_reference = |other: &Settings| {
+            other != seat
+                && task.value_in(other).and_then(|value| task.at(seat, value)).as_ref() == Some(other)
+        };
+        let notes = [
+            (
+                task.task == Task::YesNo
+                    && group.any(|it| it.iter().any(|it| differs_only_in_reference(&it[0]))),
+                "a yes/no trial does not show which reference it has, and a rehearsal's observer takes the first; use two intervals",
+            ),
+            (
+                states.iter().any(|it| it.show_ghost),
+                "`show_ghost` shows the delay as a distance, and may give the answer away",
+            ),
+            (
+                states.iter().any(|it| 2 * it.latency_ms > 1000 * it.duration_s),
+                "`latency_ms` is over half of an interval, which leaves little to judge or to measure; raise `duration_s`",
+            ),
+            (
+                seat.duration_s > LONG_INTERVAL_S,
+                "`duration_s` is the length of each interval, and a few seconds are usual",
+            ),
+        ];
+        Ok(notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect())
+    }
+
+    /// Checks the task against the plan's scripts, questions and words.
     pub(super) fn check_judgement(&mut self, root: &Node) -> Result<(), Problem> {
         let Some(task) = &self.threshold else { return Ok(()) };
+        let (table, key, line) = (root.need("threshold")?, &*task.setting, task.question_key());
+        let (mut notes, mut rises) = (BTreeSet::new(), BTreeSet::new());
+        for seat in self.conditions.iter().map(|seats| &seats[0]) {
+            notes.extend(self.check_intervals(task, table, seat)?);
+            rises
+                .extend(task.value_in(seat).map(|reference| task.furthest_from(reference) > Some(reference)));
+        }
+        let (asks_about_lag, (by_rising, by_falling)) =
+            (!self.flow.language.own.contains_key(line), KINDS_OF_LAG);
+        let with_less_lag = if rises.contains(&true) { by_falling } else { by_rising };
         if self.flow.question(JUDGEMENT).is_some() {
             let cause = format!("stores its answers as `{JUDGEMENT}`; give the question of that id another");
-            return Err(root.need("threshold")?.complaint(cause));
-        } else if !KINDS_OF_LAG.contains(&&*task.setting)
-            && !self.flow.language.own.contains_key(task.question_key())
-        {
-            self.notes.push(format!(
-                "the question after each trial asks about lag; to ask about `{}`, reword {} under [words]",
-                task.setting,
-                task.question_key()
+            return Err(table.complaint(cause));
+        } else if rises.len() > 1 {
+            let cause =
+                "lies above the reference in one condition and below it in another; no question suits both";
+            return Err(given(table)?.complaint(cause));
+        } else if asks_about_lag && with_less_lag.contains(&key) {
+            return Err(given(table)?.complaint(format!(
+                "has less lag than the reference, so true answers would count as wrong; reword {line} under [words] \
+                 to ask for the interval with that value, or swap the two"
+            )));
+        } else if asks_about_lag && !by_rising.contains(&key) && !by_falling.contains(&key) {
+            notes.insert(format!(
+                "the question after each trial asks about lag; to ask about `{key}`, reword {line} under [words]"
             ));
         }
+        self.notes.extend(notes);
         Ok(())
     }
 }

@@ -1,5 +1,5 @@
 //! Fitts's law: the time to hit a target, as a line over its index of difficulty. Each session gets its own line for
-//! each combination of the factors other than the targets' width and distance.
+//! each combination of the factors other than the targets' width and distance, if it has as many times as any other.
 
 use super::analysis::test_cells;
 use super::chart::{Axis, Chart, Panel, Series};
@@ -41,16 +41,25 @@ pub fn laws(grids: &[Grid]) -> Vec<Law> {
     let law = |at: Vec<(usize, usize)>| {
         let cells = role.cells_with(&at);
         let points = times.sessions.iter().zip(&bits.sessions).map(|(times, bits)| {
-            cells.iter().filter_map(|&cell| bits.cells[cell].zip(times.cells[cell])).collect::<Vec<_>>()
+            let point = |&cell: &usize| Some((cell, bits.cells[cell].zip(times.cells[cell])?));
+            cells.iter().filter_map(point).collect::<Vec<_>>()
         });
-        let spread =
-            |points: &Vec<(f64, f64)>| points.iter().any(|it| (it.0 - points[0].0).abs() > LEAST_SPREAD_BITS);
-        let sessions: Vec<_> = points.filter(spread).collect();
+        let spread = |points: &Vec<(usize, (f64, f64))>| {
+            points.iter().any(|(_, it)| (it.0 - points[0].1.0).abs() > LEAST_SPREAD_BITS)
+        };
+        let mut by_cell: Vec<_> = points.filter(spread).collect();
+        let most = by_cell.iter().map(Vec::len).max()?;
+        by_cell.retain(|points| points.len() == most);
+        let sessions: Vec<Vec<_>> =
+            by_cell.iter().map(|points| points.iter().map(|it| it.1).collect()).collect();
         let rates = sessions
             .iter()
             .filter_map(|points| stats::mean(points.iter().map(|(bits, ms)| 1000.0 * bits / ms)));
-        let mean =
-            |&cell: &usize| Some((bits.mean(&role.choice(cell))?.mean, times.mean(&role.choice(cell))?));
+        let mean = |&cell: &usize| {
+            let own = by_cell.iter().flatten().filter(|it| it.0 == cell);
+            let (bits, times): (Vec<_>, Vec<_>) = own.map(|it| it.1).unzip();
+            stats::mean(bits).zip(Estimate::of(&times))
+        };
         let mut means: Vec<_> = cells.iter().filter_map(mean).collect();
         means.sort_by(|a, b| a.0.total_cmp(&b.0));
         Some(Law {

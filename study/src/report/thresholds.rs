@@ -63,12 +63,12 @@ fn cell_name(role: &Role, cell: usize) -> String {
 
 /// The fitted threshold, the ends of its interval in rising order, and the shape.
 fn fit_cells(track: &Track, fit: Option<Fit>) -> Vec<Value> {
-    let mut ends = fit.map_or([None; 2], |fit| fit.interval.map(|end| Some(track.value_at(end?))));
+    let mut ends = fit.map_or([None; 2], |fit| fit.interval.map(|end| track.possible_value_at(end?)));
     if track.limit < track.reference {
         ends.reverse();
     }
     row![
-        fit.map(|it| track.value_at(it.function.threshold)),
+        fit.and_then(|it| track.possible_value_at(it.function.threshold)),
         ends[0],
         ends[1],
         fit.map(|it| it.function.shape)

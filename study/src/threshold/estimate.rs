@@ -25,6 +25,11 @@ impl Track {
     pub fn value_at(&self, difference: f64) -> f64 {
         self.reference + difference.copysign(self.limit - self.reference)
     }
+
+    /// The same, unless the setting can have no such value.
+    pub(crate) fn possible_value_at(&self, difference: f64) -> Option<f64> {
+        (difference <= (self.limit - self.reference).abs()).then(|| self.value_at(difference))
+    }
 }
 
 impl Threshold {
@@ -85,7 +90,7 @@ impl Threshold {
                     ),
                 ];
                 (
-                    fitted.map(|it| track.value_at(it)),
+                    fitted.and_then(|it| track.possible_value_at(it)),
                     doubts.into_iter().find(|doubt| doubt.0).map(|doubt| doubt.1),
                 )
             }

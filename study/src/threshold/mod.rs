@@ -87,6 +87,13 @@ impl Threshold {
         }
     }
 
+    /// The one of those that differs most from a reference.
+    pub(crate) fn furthest_from(&self, reference: f64) -> Option<f64> {
+        self.planned_values()
+            .into_iter()
+            .max_by(|a, b| (a - reference).abs().total_cmp(&(b - reference).abs()))
+    }
+
     /// The setting's value in these settings, if it is a quantity.
     pub fn value_in(&self, settings: &Settings) -> Option<f64> {
         let value: f64 = settings.get(&self.setting)?.parse().ok()?;

@@ -114,7 +114,7 @@ impl Threshold {
         mut answered: impl FnMut(u32) -> Option<(Vec<AttemptId>, usize)>,
     ) -> Option<Track> {
         let reference = self.value_in(settings)?;
-        let limit = self.limit(settings, *self.planned_values().first()?);
+        let limit = self.limit(settings, self.furthest_from(reference)?);
         let mut track = Track { condition, reference, limit, trials: Vec::new(), next: None };
         let (mut draws, mut left) = (Stream::new(seed, "trials", 0), Vec::new());
         let mut staircase = match &self.method {
