@@ -26,17 +26,21 @@ pub fn listen_address(text: &str, default_ip: IpAddr, default_port: u16) -> Resu
     .ok_or_else(|| format!("write it as IP:PORT, as in {}", SocketAddr::new(default_ip, default_port)))
 }
 
+/// Each address of a server that listens on `bound`, the likeliest to be reached first.
+#[doc(hidden)]
+pub fn own_addresses(bound: SocketAddr) -> Vec<SocketAddr> {
+    if !bound.ip().is_unspecified() {
+        return vec![bound];
+    }
+    let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    interfaces.retain(|interface| interface.ip().is_ipv4() == bound.is_ipv4() && !interface.is_link_local());
+    interfaces.sort_by_key(|interface| (interface.is_loopback(), !interface.is_oper_up()));
+    interfaces.iter().map(|interface| SocketAddr::new(interface.ip(), bound.port())).collect()
+}
+
 /// The address at which other computers find a server that listens on `bound`.
 pub fn reachable(bound: SocketAddr) -> SocketAddr {
-    if !bound.ip().is_unspecified() {
-        return bound;
-    }
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    let usable = interfaces
-        .iter()
-        .filter(|interface| interface.ip().is_ipv4() == bound.is_ipv4() && !interface.is_link_local());
-    let best = usable.min_by_key(|interface| (interface.is_loopback(), !interface.is_oper_up()));
-    SocketAddr::new(best.map_or(bound.ip(), |interface| interface.ip()), bound.port())
+    own_addresses(bound).first().copied().unwrap_or(bound)
 }
 
 /// Bots that play as real UDP clients, each on its own threads. Dropping it sends them away.

@@ -33,6 +33,7 @@ impl Default for Opening {
 }
 
 /// A session that is being served.
+#[non_exhaustive]
 pub struct Live {
     /// Its server.
     pub server: Server,
@@ -40,7 +41,6 @@ pub struct Live {
     pub header: Header,
     /// Its file.
     pub store: Store,
-    bots: usize,
 }
 
 fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
@@ -62,19 +62,23 @@ fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
 
 /// The folder's sessions. Only a balanced order, and groups, cannot do without them.
 fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec<Listing>> {
-    let listings = match record::survey(folder) {
+    match record::survey(folder) {
         Err(error) if plan.order == Order::Latin => {
-            return Err(error).context("cannot tell which row of the order is next");
+            Err(error).context("cannot tell which row of the order is next")
         }
         Err(error) if plan.arrangement.group_count() > 1 => {
-            return Err(error).context("cannot tell which group is next");
+            Err(error).context("cannot tell which group is next")
         }
         Err(error) => {
             log(&format!("warning: {error}"));
-            Vec::new()
+            Ok(Vec::new())
         }
-        Ok(listings) => listings,
-    };
+        Ok(listings) => Ok(listings),
+    }
+}
+
+/// Says how to go on with each of these sessions that is unfinished.
+pub(crate) fn tell_of_unfinished(listings: &[Listing], folder: &Path, log: &mut dyn FnMut(&str)) {
     for listing in listings.iter().filter(|listing| !listing.progress.finished) {
         let (name, rounds, standing) =
             (&listing.header.name, listing.header.rounds(), listing.progress.rounds());
@@ -89,7 +93,6 @@ fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec
             )
         });
     }
-    Ok(listings)
 }
 
 /// The ids that people gave in the folder's other sessions, each with its session's name.
@@ -105,6 +108,61 @@ fn earlier_ids(listings: Vec<Listing>, header: &Header) -> Vec<(String, String)>
     ids
 }
 
+fn options(bots: usize) -> Options {
+    Options { recorded: true, replays: true, playground: false, own_bots: bots }
+}
+
+/// A session and its file, before it is served.
+pub(crate) type Opened = (Store, Header, Session);
+
+/// Takes up the session that `opening` names, if the folder has it.
+pub(crate) fn resume(folder: &Path, plan: &Arc<Plan>, opening: &Opening) -> Result<Option<Opened>> {
+    let found = opening.name.as_ref().map(|name| Store::resume(folder, name, plan)).transpose()?.flatten();
+    let Some((store, mut header, progress)) = found else { return Ok(None) };
+    if opening.pilot && !header.pilot {
+        bail!("session {} did not begin as a pilot; resume it without --pilot", header.name);
+    }
+    header.code = opening.code.clone().unwrap_or(header.code);
+    Ok(Some((store, header.clone(), Session::resume(plan.clone(), header, progress, options(opening.bots)))))
+}
+
+/// Makes a session with the next group and row. Returns it, and the folder's others.
+pub(crate) fn begin(
+    folder: &Path,
+    plan: &Arc<Plan>,
+    opening: &Opening,
+    log: &mut dyn FnMut(&str),
+) -> Result<(Opened, Vec<Listing>)> {
+    // Held until the file is there, so that servers which start together take different rows.
+    let _lock = std::fs::create_dir_all(folder)
+        .and_then(|()| Lock::wait_for(&folder.join(".order.lock")))
+        .map_err(|error| record::Error::Unwritable(folder.into(), error.to_string()))?;
+    let others = listings(folder, plan, log)?;
+    let header = new_header(plan, opening, &others);
+    let store = Store::create(folder, &header, plan)?;
+    Ok(((store, header.clone(), Session::new(plan.clone(), header, options(opening.bots))), others))
+}
+
+/// A warning, if so many stations cannot balance the plan's order.
+pub(crate) fn uneven_stations(plan: &Plan, stations: u32) -> Option<String> {
+    let (rows, arrangement) = (plan.rows(), &plan.arrangement);
+    let is_plain = arrangement.groups.is_empty() && arrangement.block_by.is_empty();
+    (rows > 1 && !rows.is_multiple_of(stations) && is_plain).then(|| {
+        format!("warning: {rows} rows cannot be shared evenly among {stations} stations, so the order will not be balanced")
+    })
+}
+
+/// What a new session was assigned.
+pub(crate) fn describe(plan: &Plan, header: &Header) -> String {
+    let row =
+        header.row.map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));
+    let group =
+        plan.arrangement.groups.get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
+    let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
+    let most = if plan.threshold.is_some() { "at most " } else { "" };
+    format!("plan {}: {most}{} rounds for {} player(s){group}{row}", plan.name, header.rounds(), plan.players)
+}
+
 /// Resumes or begins a session in `folder`, and starts serving it on `socket`.
 pub fn open(
     folder: &Path,
@@ -113,72 +171,36 @@ pub fn open(
     socket: UdpSocket,
     log: &mut dyn FnMut(&str),
 ) -> Result<Live> {
-    let options = Options { recorded: true, replays: true, playground: false, own_bots: opening.bots };
-    let found = opening.name.as_ref().map(|name| Store::resume(folder, name, plan)).transpose()?.flatten();
-    let (store, header, mut session, others) = match found {
-        Some((store, mut header, progress)) => {
-            if opening.pilot && !header.pilot {
-                bail!("session {} did not begin as a pilot; resume it without --pilot", header.name);
-            }
-            header.code = opening.code.unwrap_or(header.code);
-            log(&format!("session {} is resumed", header.name));
-            let others = record::survey(folder).unwrap_or_default();
-            (store, header.clone(), Session::resume(plan.clone(), header, progress, options), others)
+    let ((store, header, mut session), others) = match resume(folder, plan, &opening)? {
+        Some(opened) => {
+            log(&format!("session {} is resumed", opened.1.name));
+            (opened, record::survey(folder).unwrap_or_default())
         }
         None => {
-            // Held until the file is there, so that servers which start together take different rows.
-            let _lock = std::fs::create_dir_all(folder)
-                .and_then(|()| Lock::wait_for(&folder.join(".order.lock")))
-                .map_err(|error| record::Error::Unwritable(folder.into(), error.to_string()))?;
-            let others = listings(folder, plan, log)?;
-            let header = new_header(plan, &opening, &others);
-            let store = Store::create(folder, &header, plan)?;
-            let (rows, stations, arrangement) = (plan.rows(), opening.station.1, &plan.arrangement);
-            if rows > 1
-                && !rows.is_multiple_of(stations)
-                && arrangement.groups.is_empty()
-                && arrangement.block_by.is_empty()
-            {
-                log(&format!(
-                    "warning: {rows} rows cannot be shared evenly among {stations} stations, so the order will not be balanced"
-                ));
-            }
-            let row = header
-                .row
-                .map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));
-            let group = plan
-                .arrangement
-                .groups
-                .get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
-            let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
-            log(&format!(
-                "plan {}: {} rounds for {} player(s){group}{row}",
-                plan.name,
-                header.rounds(),
-                plan.players
-            ));
-            (store, header.clone(), Session::new(plan.clone(), header, options), others)
+            let (opened, others) = begin(folder, plan, &opening, log)?;
+            tell_of_unfinished(&others, folder, log);
+            uneven_stations(plan, opening.station.1).iter().for_each(|warning| log(warning));
+            log(&describe(plan, &opened.1));
+            (opened, others)
         }
     };
     session.know_of(earlier_ids(others, &header));
-    Ok(Live {
-        server: Server::start(socket, session).context("cannot start the server")?,
-        header,
-        store,
-        bots: opening.bots,
-    })
+    Ok(Live::of(Server::start(socket, session).context("cannot start the server")?, header, store))
+}
+
+pub(crate) fn own_bots(server: &Server, code: &str) -> Vec<Identity> {
+    let bot = |token| Identity { code: code.into(), token, participant: None, kind: PlayerKind::Bot };
+    server.with(|session, _| session.own_bot_tokens()).into_iter().map(bot).collect()
 }
 
 impl Live {
+    pub(crate) fn of(server: Server, header: Header, store: Store) -> Self {
+        Self { server, header, store }
+    }
+
     /// Who the server's own bots are. They are the same after a restart, so they get their seats back.
     pub fn bot_identities(&self) -> Vec<Identity> {
-        let bot = |index| Identity {
-            code: self.header.code.clone(),
-            token: self.server.with(|session, _| session.own_bot_token(index)),
-            participant: None,
-            kind: PlayerKind::Bot,
-        };
-        (0..self.bots).map(bot).collect()
+        own_bots(&self.server, &self.header.code)
     }
 
     /// Stores the session as it goes, until it is over or `stop` says so.

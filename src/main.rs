@@ -1,17 +1,22 @@
-//! The `snapback` command.
+//! The `snapback` command. Built for WebAssembly, it is the browser client.
 
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(target_family = "wasm")]
+mod builtin;
+#[cfg(not(target_family = "wasm"))]
 mod commands;
 
-use std::process::ExitCode;
+#[cfg(target_family = "wasm")]
+use browser::main;
 
-use clap::Parser;
-
-fn main() -> ExitCode {
-    match commands::Cli::parse().run() {
-        Ok(()) => ExitCode::SUCCESS,
+#[cfg(not(target_family = "wasm"))]
+fn main() -> std::process::ExitCode {
+    match <commands::Cli as clap::Parser>::parse().run() {
+        Ok(()) => std::process::ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("snapback: {error:#}");
-            ExitCode::FAILURE
+            std::process::ExitCode::FAILURE
         }
     }
 }

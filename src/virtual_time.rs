@@ -107,8 +107,8 @@ impl Desk {
     }
 }
 
-/// A server and its players' computers.
-pub struct Lab {
+/// A server, which is one session or a host of many, and its players' computers.
+pub struct Lab<M = Session> {
     /// The true time.
     pub now: Micros,
     /// The computers, in the order in which they were added.
@@ -117,7 +117,7 @@ pub struct Lab {
     pub server_frozen_until: Micros,
     /// Runs if it is there.
     pub stopwatch: Option<Stopwatch>,
-    session: Session,
+    session: M,
     /// When the server's clock read 0.
     booted: Micros,
     next_poll: Micros,
@@ -145,9 +145,9 @@ pub fn identity(index: usize, kind: PlayerKind) -> Identity {
     Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
 }
 
-impl Lab {
+impl<M: Machine> Lab<M> {
     /// A lab with a server and no players.
-    pub fn new(session: Session) -> Self {
+    pub fn new(session: M) -> Self {
         Self {
             now: 0,
             desks: Vec::new(),
@@ -159,16 +159,6 @@ impl Lab {
             ports: 0,
             datagram: Vec::new(),
         }
-    }
-
-    /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
-    pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
-        let options = Options { recorded: true, replays: true, ..Options::default() };
-        let mut lab = Self::new(Session::new(plan.clone(), header(plan, seed, None), options));
-        for (index, player) in players.into_iter().enumerate() {
-            lab.add(identity(index, PlayerKind::Bot), player);
-        }
-        lab
     }
 
     /// Switches on a computer, which starts to join.
@@ -194,18 +184,18 @@ impl Lab {
     }
 
     /// The session.
-    pub fn session(&self) -> &Session {
+    pub fn session(&self) -> &M {
         &self.session
     }
 
     /// Visits the session, with its clock.
-    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
+    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
         self.next_poll = self.now;
         visit(&mut self.session, self.now - self.booted)
     }
 
     /// Kills the server, and starts this session in its place after `downtime`.
-    pub fn restart(&mut self, session: Session, downtime: Micros) {
+    pub fn restart(&mut self, session: M, downtime: Micros) {
         self.session = session;
         (self.booted, self.next_poll, self.server_frozen_until) =
             (self.now + downtime, self.now, self.now + downtime);
@@ -255,6 +245,18 @@ impl Lab {
             None => to_strangers(datagram),
         });
         self.next_poll = next.max(clock + 1) + self.booted;
+    }
+}
+
+impl Lab {
+    /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
+    pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
+        let options = Options { recorded: true, replays: true, ..Options::default() };
+        let mut lab = Self::new(Session::new(plan.clone(), header(plan, seed, None), options));
+        for (index, player) in players.into_iter().enumerate() {
+            lab.add(identity(index, PlayerKind::Bot), player);
+        }
+        lab
     }
 
     /// Runs until the session is over, `done` says so, or `store` fails. Entries go to `store` as they are made.

@@ -62,7 +62,10 @@ impl App {
             }
             Start::Join { server, code: Some(code), participant } => {
                 app.begin(Choice::Join { server, code, participant })?;
-                app.session.iter_mut().try_for_each(Session::await_seat)?;
+                // A page cannot wait.
+                if !cfg!(target_family = "wasm") {
+                    app.session.iter_mut().try_for_each(Session::await_seat)?;
+                }
             }
         }
         Ok(app)
@@ -74,6 +77,18 @@ impl App {
 
     pub fn art(&self) -> &Art {
         &self.art
+    }
+
+    /// Learns what the browser, which has its own ways in and out of full screen, has done.
+    #[cfg(target_family = "wasm")]
+    pub fn note_full_screen(&mut self, is_full: bool) {
+        self.options.full_screen = is_full;
+    }
+
+    /// Visits the session's client between frames.
+    #[cfg(target_family = "wasm")]
+    pub fn with_client<T>(&self, visit: impl FnOnce(&mut snapback_shared::client::Client) -> T) -> Option<T> {
+        Some(self.session.as_ref()?.connection.remote.with(|client, _| visit(client)))
     }
 
     fn begin(&mut self, choice: Choice) -> Result<(), Error> {

@@ -20,6 +20,8 @@ use std::net::SocketAddr;
 pub use launcher::{Company, Hosted, Launcher, LocalGame};
 use snapback_shared::client::Failure;
 use snapback_shared::language::Language;
+#[cfg(target_family = "wasm")]
+pub use window::browser::given;
 pub use window::display_available;
 
 /// What the window opens with. From any start but the menu, it closes when that is over.

@@ -21,7 +21,7 @@ pub struct Ticket {
 impl Ticket {
     /// A new token that is not stored.
     pub fn unstored() -> Self {
-        Self { token: rand::random(), found: false, file: None }
+        Self { token: crate::window::token(), found: false, file: None }
     }
 
     /// A ticket that an earlier run left for this server and participant, or else a new one.
@@ -43,7 +43,7 @@ impl Ticket {
         let mut bytes = [0; size_of::<Token>()];
         let found = file.read_exact(&mut bytes).is_ok();
         if !found {
-            bytes = rand::random();
+            bytes = crate::window::token().to_le_bytes();
             std::io::Seek::rewind(&mut file).and_then(|()| file.write_all(&bytes)).ok()?;
         }
         Some(Self { token: Token::from_le_bytes(bytes), found, file: Some((file, path)) })

@@ -1,5 +1,5 @@
-//! A session in real time. Its network has threads of its own, and the disk is written from the caller's, so a
-//! slow disk never holds up a tick.
+//! Sessions in real time. Their network has threads of its own, and each one's file is written from a thread of the
+//! caller's, so a slow disk never holds up a tick.
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
@@ -7,10 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use snapback_shared::net::udp::Driver;
+use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::time::Micros;
 use snapback_study::record::Entry;
 
-use crate::Session;
+#[cfg(feature = "web")]
+use crate::web::Channels;
+use crate::{Host, Session};
 
 /// How often the caller's wish to stop is looked at.
 const WATCH: Duration = Duration::from_millis(100);
@@ -28,14 +31,80 @@ pub enum Ending {
     Failed(String),
 }
 
+/// What is behind the socket: a host, and the channels by which browsers reach it.
+struct Port {
+    host: Host,
+    #[cfg(feature = "web")]
+    channels: Channels,
+}
+
+impl Machine for Port {
+    fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+        #[cfg(feature = "web")]
+        if self.channels.receive(now, from, datagram) {
+            return;
+        }
+        self.host.receive(now, from, datagram);
+    }
+
+    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        #[cfg(feature = "web")]
+        return self.channels.poll(now, &mut self.host, out);
+        #[cfg(not(feature = "web"))]
+        self.host.poll(now, out)
+    }
+
+    fn needs_attention(&self) -> bool {
+        self.host.needs_attention()
+    }
+}
+
 /// A running session. It stops when the last clone is dropped.
 #[derive(Clone)]
-pub struct Server(Arc<Driver<Session>>);
+pub struct Server(Arc<Driver<Port>>, usize);
+
+/// A running host. It stops when the last clone is dropped, and the last of its sessions' servers.
+#[doc(hidden)]
+#[derive(Clone)]
+pub struct RunningHost(Arc<Driver<Port>>);
+
+impl RunningHost {
+    /// Starts serving on `socket`.
+    pub fn start(socket: UdpSocket, host: Host) -> io::Result<Self> {
+        let port = Port {
+            host,
+            #[cfg(feature = "web")]
+            channels: Channels::default(),
+        };
+        Driver::start(socket, port).map(|driver| Self(Arc::new(driver)))
+    }
+
+    /// Visits the host, with the time. The network waits meanwhile, so be brief.
+    pub fn with<T>(&self, visit: impl FnOnce(&mut Host, Micros) -> T) -> T {
+        self.0.with(|port, now| visit(&mut port.host, now))
+    }
+
+    #[cfg(feature = "web")]
+    pub(crate) fn with_channels<T>(&self, visit: impl FnOnce(&mut Channels, Micros) -> T) -> T {
+        self.0.with(|port, now| visit(&mut port.channels, now))
+    }
+
+    /// The server of one of its sessions.
+    pub fn server(&self, number: usize) -> Server {
+        Server(self.0.clone(), number)
+    }
+
+    /// Waits briefly for the host to want something. Returns false if its network has stopped.
+    pub fn wait(&self) -> bool {
+        self.0.wait_until(WATCH, |port| port.host.has_news());
+        !self.0.broken()
+    }
+}
 
 impl Server {
     /// Starts serving on `socket`. A session that is not recorded needs nothing more.
     pub fn start(socket: UdpSocket, session: Session) -> io::Result<Self> {
-        Driver::start(socket, session).map(|driver| Self(Arc::new(driver)))
+        Ok(RunningHost::start(socket, Host::of_one(session))?.server(0))
     }
 
     /// Where it listens.
@@ -45,7 +114,17 @@ impl Server {
 
     /// Visits the session, with the time. The network waits meanwhile, so be brief.
     pub fn with<T>(&self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
-        self.0.with(visit)
+        self.0.with(|port, now| visit(port.host.visit(self.1), now))
+    }
+
+    /// The host that it is a session of.
+    #[doc(hidden)]
+    pub fn host(&self) -> RunningHost {
+        RunningHost(self.0.clone())
+    }
+
+    fn broken(&self) -> bool {
+        self.0.broken() || self.0.with(|port, _| port.host.is_broken(self.1))
     }
 
     /// Hands entries to `store` and lines to `log` until the session is over, or `stop` says so. Entries that
@@ -58,7 +137,7 @@ impl Server {
     ) -> Ending {
         let mut entries = Vec::new();
         loop {
-            self.0.wait(WATCH);
+            self.0.wait_until(WATCH, |port| port.host.session(self.1).needs_attention());
             let (notices, over) = self.with(|session, now| {
                 if stop() {
                     session.stop(now);
@@ -79,7 +158,9 @@ impl Server {
             match result {
                 Err(cause) if over => return Ending::Failed(cause),
                 Err(_) => std::thread::sleep(RETRY),
-                Ok(()) if self.0.broken() => return Ending::Failed("the network thread stopped".into()),
+                Ok(()) if self.broken() => {
+                    return Ending::Failed("an error in Snapback stopped the session".into());
+                }
                 Ok(()) if over && self.with(|session, _| session.finished()) => return Ending::Finished,
                 Ok(()) if over => return Ending::Stopped,
                 Ok(()) => {}

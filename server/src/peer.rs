@@ -8,17 +8,26 @@ use snapback_shared::net::blockage::Blockage;
 use snapback_shared::net::connection::{Connection, HEARTBEAT};
 use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::protocol::bits::Writer;
-use snapback_shared::time::Micros;
+use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::greeting::ClientKind;
+use snapback_shared::time::{MS, Micros, SECOND, percentile};
 
 use crate::measure::{Traffic, WireLog};
 
 /// Two seconds of heartbeats.
 const CLEAN_SAMPLES: usize = 8;
+/// The most datagrams sent to one client in one go.
+const BURST: usize = 8;
+/// A client sends four datagrams a second at the least. After this long without one, it has gone.
+pub const SILENCE: Micros = 3 * SECOND;
+/// How long a client is kept for telling someone that their part is over.
+pub const PARTING: Micros = 5 * SECOND;
 
 pub struct Peer {
     pub address: SocketAddr,
     /// Which of the client's connections this is.
     pub number: u32,
+    pub client: ClientKind,
     pub connection: Connection,
     pub up: Link,
     pub down: Link,
@@ -42,6 +51,7 @@ impl Peer {
         Self {
             address,
             number,
+            client: ClientKind::Native,
             connection: Connection::new(number, now),
             up: Link::new(Direction::Up),
             down: Link::new(Direction::Down),
@@ -74,6 +84,37 @@ impl Peer {
     /// The real network's round trip: the least of the latest, which queues disturbed least.
     pub fn clean_round_trip(&self) -> Option<Micros> {
         self.clean_round_trips.iter().copied().min()
+    }
+
+    /// What the real network usually takes: the median of those.
+    pub fn usual_clean_round_trip(&self) -> Option<Micros> {
+        percentile(&mut Vec::from(self.clean_round_trips.clone()), 50)
+    }
+
+    /// Sends what is due besides snapshots, and returns when that next is. During a round, messages wait for a snapshot
+    /// to ride with, unless the last one had no room.
+    pub fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
+        let due = |connection: &Connection| match in_round {
+            true if connection.spoke == now && connection.overflowing(now) => now,
+            true => connection.spoke + HEARTBEAT,
+            false => connection.due(),
+        };
+        let body = if in_round { Downward::Empty } else { Downward::Time(now) };
+        for _ in 0..BURST {
+            if due(&self.connection) > now {
+                break;
+            }
+            self.send(now, |writer| body.write(writer));
+        }
+        self.release(now, out);
+        self.link_due().min(due(&self.connection).max(now + MS))
+    }
+
+    /// Acknowledges a goodbye, at once and past the link.
+    pub fn see_off(&mut self, now: Micros, out: &mut Outbox) {
+        let address = self.address;
+        self.connection
+            .send(now, |writer| Downward::Empty.write(writer), &mut |receipt| out(address, receipt));
     }
 
     /// Takes a datagram off the wire.

@@ -14,7 +14,7 @@ pub struct Args {
     /// Where to write index.html, figures/ and tables/; an earlier report there is replaced
     #[arg(long, value_name = "FOLDER")]
     to: PathBuf,
-    /// Analyse pairs, solo players and players with a bot together; bots and humans stay apart
+    /// Analyse pairs, solo players and players with a bot together, and browsers with the native game; bots and humans stay apart
     #[arg(long)]
     pool: bool,
     /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do

@@ -1,16 +1,23 @@
 //! A study, from plan to paper: plans and their order, records, the export, statistics and the report.
 
+// A browser runs the tutorial's session, and so needs plans and entries, but no files.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
+#[cfg(not(target_family = "wasm"))]
 pub mod export;
 #[doc(hidden)]
 pub mod intent;
+#[cfg(not(target_family = "wasm"))]
 pub mod learn;
 #[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
 pub mod lock;
 pub mod measures;
 pub mod plan;
 #[doc(hidden)]
 pub mod procedure;
 pub mod record;
+#[cfg(not(target_family = "wasm"))]
 pub mod report;
 #[doc(hidden)]
 pub mod script;

@@ -2,6 +2,8 @@
 //! and `SNAPBACK_SEEDS=0..10000` runs a range; point `TMPDIR` at a folder in memory for that.
 
 mod audit;
+#[path = "../hall/mod.rs"]
+pub mod hall;
 mod people;
 mod plans;
 #[path = "../seeded/mod.rs"]
@@ -11,6 +13,7 @@ mod settings;
 mod staircase_rule;
 mod storm;
 mod trials;
+mod waiting_room;
 
 #[test]
 fn a_session_outlives_any_faults_and_stores_everything_once() {

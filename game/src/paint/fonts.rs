@@ -12,6 +12,9 @@ impl Default for Fonts {
     fn default() -> Self {
         let load =
             |bytes| Font::from_bytes(bytes, FontSettings::default()).expect("the built-in font is sound");
+        if cfg!(target_family = "wasm") {
+            return Self([dejavu::sans::regular(), dejavu::sans::bold()].map(load));
+        }
         std::thread::scope(|scope| {
             let bold = scope.spawn(|| load(dejavu::sans::bold()));
             Self([load(dejavu::sans::regular()), bold.join().expect("the built-in font is sound")])

@@ -69,7 +69,7 @@ mod tests {
     fn the_game_uses_exactly_the_lines_that_english_has() {
         let mut used = BTreeSet::new();
         keys_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut used);
-        let (the_servers, names) = (["survey.", "page."], ["key.", "level.", "weapon.", "enemy."]);
+        let (the_servers, names) = (["survey.", "page.", "web."], ["key.", "level.", "weapon.", "enemy."]);
         let is_ours = |key: &&String| !the_servers.iter().chain(&names).any(|table| key.starts_with(table));
         let english: BTreeSet<_> =
             Language::default().shipped().unwrap().keys().filter(is_ours).cloned().collect();

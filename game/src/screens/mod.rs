@@ -5,6 +5,7 @@ mod connection;
 mod dialog;
 mod document;
 pub mod failure;
+mod farewell;
 mod join_form;
 mod lobby;
 mod menu;

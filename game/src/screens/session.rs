@@ -28,7 +28,7 @@ const BRIEF_S: f64 = 0.7;
 
 pub struct Session {
     choice: Choice,
-    connection: Connection,
+    pub connection: Connection,
     standing: Standing,
     /// The last step that the server gave, and its page.
     step: Option<(StepKey, Step, StepPage)>,

@@ -1,20 +1,18 @@
 //! The page for each step of a session.
 
 use snapback_shared::client::Standing;
-use snapback_shared::protocol::layout::Layout;
-use snapback_shared::protocol::message::{Parting, Reply, Step, Wait};
+use snapback_shared::protocol::layout::{Exit, Layout};
+use snapback_shared::protocol::message::{Reply, Step, Wait};
 
-use super::dialog::{GUARD_S, Verdict, notice};
+use super::dialog::{GUARD_S, Verdict};
 use super::document::Document;
+use super::farewell::Farewell;
 use super::question::QuestionPage;
 use super::trial::{self, Judgement};
 use super::{backdrop, lobby};
 use crate::paint::colour::GOLD;
 use crate::paint::point;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
-
-/// The last page closes by itself after this long.
-const FAREWELL_S: f64 = 6.0;
 
 /// What a step's page remembers.
 pub enum StepPage {
@@ -30,6 +28,9 @@ pub enum StepPage {
     /// The Ready screen of a threshold task, whose trials have so many intervals.
     Trials(Page, u32),
     Judgement(Judgement),
+    /// A wait before any session, by the keys of its title and its words.
+    Unseated(&'static str, &'static str),
+    Farewell(Farewell),
 }
 
 impl StepPage {
@@ -51,6 +52,12 @@ impl StepPage {
             (Step::Question { question, .. }, _) => {
                 Self::Question(Box::new(QuestionPage::new(question, layout)))
             }
+            (Step::Waiting(_), Layout::Screening) => Self::Unseated("wait.screening", "wait.screening_text"),
+            (Step::Waiting(_), Layout::WaitingRoom) => Self::Unseated("wait.room", "wait.room_text"),
+            (Step::Done(_), Layout::Farewell { exit, completion }) => {
+                Self::Farewell(Farewell::new(*exit, completion.clone()))
+            }
+            (Step::Done(parting), _) => Self::Farewell(Farewell::new(Exit::of(*parting), None)),
             _ => Self::Plain(Page::new().guarded(GUARD_S)),
         }
     }
@@ -78,8 +85,10 @@ impl StepPage {
             (Self::Judgement(page), Step::Question { question, .. }) => {
                 page.frame(frame, &question.text).map(Verdict::Reply)
             }
-            (Self::Plain(page), Step::Done(parting)) => {
-                farewell(frame, page, *parting).then_some(Verdict::Close)
+            (Self::Farewell(page), _) => page.frame(frame).then_some(Verdict::Close),
+            (Self::Unseated(title, words), _) => {
+                patience(frame, title, words);
+                None
             }
             (Self::Plain(page), Step::Waiting(wait)) => {
                 page.begin(frame, Arrows::Neither);
@@ -91,18 +100,6 @@ impl StepPage {
             _ => None,
         }
     }
-}
-
-fn farewell(frame: &mut Frame, page: &mut Page, parting: Parting) -> bool {
-    let (title, words) = match parting {
-        Parting::Finished => ("farewell.finished", "farewell.finished_text"),
-        Parting::Declined => ("farewell.declined", "farewell.declined_text"),
-        Parting::Stopped => ("farewell.stopped", "farewell.stopped_text"),
-        Parting::Dismissed => ("farewell.dismissed", "farewell.dismissed_text"),
-    };
-    // Only good news goes away unread.
-    notice(frame, page, &frame.word(title), &frame.word(words), &frame.word("button.close"))
-        || (parting == Parting::Finished && page.age_s(frame) > FAREWELL_S)
 }
 
 fn waiting(frame: &mut Frame, wait: Wait) {

@@ -1,6 +1,9 @@
 //! Sound effects and music, all synthesised as they play. [`Sound`] is the game's handle on them; the
 //! work happens on the audio thread, and neither side waits for the other.
 
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
 mod device;
 mod effects;
 mod mixer;
@@ -11,7 +14,6 @@ mod synth;
 
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
 
 pub use effects::Effect;
 use mixer::{Cue, Mixer, Settings};
@@ -35,8 +37,11 @@ impl Sound {
     pub fn open() -> Sound {
         let (sound, cues, closed) = Sound::unplugged();
         let settings = Arc::clone(&sound.settings);
+        #[cfg(target_family = "wasm")]
+        browser::open(feed(cues, settings), closed);
         // Without a thread, as without a device, the game is merely silent.
-        let _ = thread::Builder::new().name("sound".into()).spawn(move || {
+        #[cfg(not(target_family = "wasm"))]
+        let _ = std::thread::Builder::new().name("sound".into()).spawn(move || {
             if let Some(_device) = device::open(feed(cues, settings)) {
                 let _ = closed.recv();
             }

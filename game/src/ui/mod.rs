@@ -31,7 +31,7 @@ pub const NOTE: Style = Style::new(9.0).tinted(DIM);
 pub const MIDDLE: f32 = WIDTH / 2.0;
 
 /// What a frame asks of the window.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Requests {
     /// Whether the system's pointer shows.
     pub cursor: bool,
@@ -40,12 +40,14 @@ pub struct Requests {
     /// How long this picture stays, if it is to be held.
     pub freeze: Duration,
     pub music: Option<Music>,
+    /// Text for the clipboard.
+    pub copy: Option<String>,
     pub quit: bool,
 }
 
 impl Default for Requests {
     fn default() -> Self {
-        Self { cursor: true, fps: 0, freeze: Duration::ZERO, music: None, quit: false }
+        Self { cursor: true, fps: 0, freeze: Duration::ZERO, music: None, copy: None, quit: false }
     }
 }
 

@@ -4,6 +4,7 @@
 mod chart;
 mod forms;
 mod monitor;
+mod overview;
 mod page;
 mod routes;
 mod seats;
@@ -13,6 +14,7 @@ mod words;
 use std::collections::VecDeque;
 use std::io;
 use std::net::TcpListener;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -22,8 +24,9 @@ use chrono::{SecondsFormat, Utc};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::intent::Intents;
 
-use crate::{Order, Server};
+use crate::{Order, RunningHost, Server};
 use monitor::Monitor;
+use overview::Overview;
 
 /// How often the session is looked at.
 const LOOK_EVERY: Micros = 500 * MS;
@@ -37,16 +40,26 @@ enum Refusal {
     Impossible(String),
 }
 
-/// What the console's requests share.
-struct Shared {
-    server: Server,
+/// All that a console shows.
+struct Site {
     token: String,
-    monitor: Mutex<Monitor>,
-    intents: Mutex<Intents>,
-    /// The latest forms to have been sent, so that one which is sent again does nothing.
-    forms: Mutex<VecDeque<String>>,
+    sessions: Mutex<Vec<Arc<Shared>>>,
+    /// If the sessions are a host's.
+    overview: Option<Overview>,
     opened: AtomicBool,
     closing: AtomicBool,
+}
+
+/// What the requests about one session share.
+struct Shared {
+    server: Server,
+    /// What follows `?token=` in its addresses.
+    token: String,
+    monitor: Mutex<Monitor>,
+    /// Of its plan, which all of a console's sessions have.
+    intents: Arc<Mutex<Intents>>,
+    /// The latest forms to have been sent, so that one which is sent again does nothing.
+    forms: Mutex<VecDeque<String>>,
 }
 
 impl Shared {
@@ -84,6 +97,20 @@ impl Shared {
         self.look();
         result
     }
+}
+
+impl Site {
+    fn sessions(&self) -> Vec<Arc<Shared>> {
+        self.sessions.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn look(&self) {
+        let running = self
+            .sessions()
+            .into_iter()
+            .filter(|session| !session.monitor().status.finished || self.overview.is_none());
+        running.for_each(|session| session.look());
+    }
 
     async fn keep_looking(&self) {
         while !self.closing.load(Ordering::Relaxed) {
@@ -99,7 +126,7 @@ impl Shared {
 
 /// A running console. It stops when it is dropped.
 pub struct Console {
-    shared: Arc<Shared>,
+    site: Arc<Site>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -113,39 +140,62 @@ impl Console {
     /// As [`Console::start`], knowing when each of the session's stored actions was done.
     #[doc(hidden)]
     pub fn resume(listener: TcpListener, server: Server, times: Vec<Option<String>>) -> io::Result<Self> {
-        let (status, warnings) =
-            server.with(|session, now| (session.status(now), session.progress().warnings.clone()));
-        let mut monitor = Monitor::new(status);
-        monitor.recall(warnings, times);
+        let console = Self::open(listener, None)?;
+        console.show(server, times);
+        Ok(console)
+    }
+
+    /// A console that lists a host's sessions, each from when it is [shown](Console::show). They are stored in `folder`.
+    #[doc(hidden)]
+    pub fn of_host(listener: TcpListener, host: RunningHost, folder: PathBuf) -> io::Result<Self> {
+        Self::open(listener, Some(Overview { host, folder, reporting: AtomicBool::new(false) }))
+    }
+
+    fn open(listener: TcpListener, overview: Option<Overview>) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        let shared = Arc::new(Shared {
-            token: format!("{:032x}", rand::random::<u128>()),
-            monitor: Mutex::new(monitor),
-            forms: Mutex::default(),
-            intents: Mutex::new(Intents::of(&server.with(|session, _| session.plan()))),
-            opened: AtomicBool::new(false),
-            closing: AtomicBool::new(false),
-            server,
-        });
-        runtime.spawn(axum::serve(listener, routes::all(shared.clone())).into_future());
-        let looking = shared.clone();
+        let (token, (sessions, opened, closing)) =
+            (format!("{:032x}", rand::random::<u128>()), Default::default());
+        let site = Arc::new(Site { token, sessions, overview, opened, closing });
+        runtime.spawn(axum::serve(listener, routes::all(site.clone())).into_future());
+        let looking = site.clone();
         let thread = thread::Builder::new()
             .name("console".into())
             .spawn(move || runtime.block_on(looking.keep_looking()))?;
-        Ok(Self { shared, thread: Some(thread) })
+        Ok(Self { site, thread: Some(thread) })
+    }
+
+    /// Adds a session, knowing when each of its stored actions was done.
+    #[doc(hidden)]
+    pub fn show(&self, server: Server, times: Vec<Option<String>>) {
+        let (status, warnings, plan) = server
+            .with(|session, now| (session.status(now), session.progress().warnings.clone(), session.plan()));
+        let mut sessions = self.site.sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let own = self.site.overview.as_ref().map(|_| format!("&session={}", sessions.len() + 1));
+        let (token, mut monitor) = (self.site.token.clone() + &own.unwrap_or_default(), Monitor::new(status));
+        monitor.recall(warnings, times);
+        let intents = sessions
+            .first()
+            .map_or_else(|| Arc::new(Mutex::new(Intents::of(&plan))), |first| first.intents.clone());
+        sessions.push(Arc::new(Shared {
+            server,
+            token,
+            monitor: Mutex::new(monitor),
+            intents,
+            forms: Mutex::default(),
+        }));
     }
 
     /// The secret that every request must carry, as `?token=`.
     pub fn token(&self) -> &str {
-        &self.shared.token
+        &self.site.token
     }
 }
 
 impl Drop for Console {
     fn drop(&mut self) {
-        self.shared.closing.store(true, Ordering::Relaxed);
+        self.site.closing.store(true, Ordering::Relaxed);
         drop(self.thread.take().map(JoinHandle::join));
     }
 }

@@ -121,7 +121,7 @@ impl Monitor {
             format!("Seat {number} is not connected. It is kept for {id}, who can come back from any computer with --participant {id}.")
         });
         let slow = seats().filter_map(|(number, seat)| {
-            let real_ms = seat.real_ms.filter(|&real_ms| real_ms > SLOW_NETWORK_MS)?;
+            let real_ms = seat.real_ms.filter(|&real_ms| real_ms > SLOW_NETWORK_MS && !seat.topped_up)?;
             Some(format!("Seat {number}: the real network adds {real_ms:.0} ms to every condition. Use a cable if you can."))
         });
         let spoilt =

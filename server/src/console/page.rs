@@ -76,6 +76,7 @@ impl Page<'_> {
                     h1 #state.live { (words::session(status)) }
                     p.quiet {
                         "Session " b { (status.name) } " · plan " b { (status.plan) } " · join code " b { (status.code) }
+                        @if let Some((token, _)) = self.token.split_once('&') { " · " a href={ "/?token=" (token) } { "All sessions" } }
                         @if status.pilot { " · " b { "pilot, not analysed" } }
                     }
                 }

@@ -10,12 +10,12 @@ use axum::http::header::{self, HeaderName, HeaderValue};
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 use snapback_study::record::Action;
 
 use super::page::Page;
-use super::{Refusal, Shared, words};
+use super::{Refusal, Shared, Site, overview, words};
 use crate::Order;
 use crate::status::Status;
 
@@ -34,7 +34,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
 ];
 
-pub fn all(shared: Arc<Shared>) -> Router {
+pub fn all(site: Arc<Site>) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
     Router::new()
@@ -42,16 +42,27 @@ pub fn all(shared: Arc<Shared>) -> Router {
         .route("/console.css", file("text/css; charset=utf-8", include_str!("console.css")))
         .route("/console.js", file("text/javascript; charset=utf-8", include_str!("console.js")))
         .route("/api/status", get(report))
+        .route("/figures", get(overview::figures))
         .route("/api/orders", post(take_json))
         .fallback(async || (StatusCode::NOT_FOUND, "The console has no such page.\n"))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(middleware::from_fn_with_state(shared.clone(), guard))
-        .with_state(shared)
+        .layer(middleware::from_fn_with_state(site.clone(), guard))
+        .with_state(site)
 }
 
 #[derive(Deserialize)]
 struct Pass {
     token: String,
+    /// Which of a host's, from 1.
+    session: Option<usize>,
+}
+
+/// The session that a request is about. On a host's own pages there is none.
+type Chosen = Option<Extension<Arc<Shared>>>;
+
+fn no_session() -> Response {
+    (StatusCode::NOT_FOUND, "There is no such session. Choose one from the list, or add &session=NUMBER.\n")
+        .into_response()
 }
 
 /// Takes as long wherever the two differ, so that timing gives none of the token away.
@@ -59,23 +70,37 @@ fn same(given: &str, token: &str) -> bool {
     given.len() == token.len() && given.bytes().zip(token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
 }
 
-async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let admitted =
-        Query::<Pass>::try_from_uri(request.uri()).is_ok_and(|pass| same(&pass.token, &shared.token));
-    let mut response = if admitted {
-        next.run(request).await
+async fn guard(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
+    let pass = Query::<Pass>::try_from_uri(request.uri()).ok().filter(|pass| same(&pass.token, &site.token));
+    let mut response = if let Some(pass) = pass {
+        let number = if site.overview.is_some() { pass.session } else { Some(1) };
+        match number.map(|number| site.sessions().get(number.wrapping_sub(1)).cloned()) {
+            Some(None) => no_session(),
+            chosen => {
+                chosen
+                    .flatten()
+                    .into_iter()
+                    .for_each(|session| drop(request.extensions_mut().insert(session)));
+                next.run(request).await
+            }
+        }
     } else {
         let advice =
             "Open the whole address that `snapback serve` printed. Its token is new at every start.\n";
         (StatusCode::FORBIDDEN, advice).into_response()
     };
-    response.headers_mut().extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
     response
 }
 
-async fn show(State(shared): State<Arc<Shared>>) -> Html<String> {
-    shared.opened.store(true, Ordering::Relaxed);
-    Html(Page { monitor: &shared.monitor(), token: &shared.token }.console(None, ""))
+async fn show(State(site): State<Arc<Site>>, chosen: Chosen) -> Html<String> {
+    site.opened.store(true, Ordering::Relaxed);
+    Html(match chosen {
+        Some(shared) => Page { monitor: &shared.monitor(), token: &shared.token }.console(None, ""),
+        None => overview::page(&site),
+    })
 }
 
 /// What the page's forms send.
@@ -121,7 +146,8 @@ fn is_resent(shared: &Shared, once: &str) -> bool {
     resent
 }
 
-async fn take_form(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
+async fn take_form(chosen: Chosen, body: Bytes) -> Response {
+    let Some(shared) = chosen else { return no_session() };
     let form = serde_urlencoded::from_bytes::<Form>(&body).ok();
     let Some((order, form)) = form.and_then(|form| Some((form.order()?, form))) else {
         return (StatusCode::BAD_REQUEST, "That is no order that the console knows.\n").into_response();
@@ -175,19 +201,28 @@ struct Report<'a> {
     warnings: Vec<String>,
 }
 
-async fn report(State(shared): State<Arc<Shared>>) -> Response {
+fn report_of(shared: &Shared) -> serde_json::Value {
     let monitor = shared.monitor();
-    Json(Report { status: &monitor.status, warnings: monitor.warnings() }).into_response()
+    serde_json::json!(Report { status: &monitor.status, warnings: monitor.warnings() })
 }
 
-async fn take_json(State(shared): State<Arc<Shared>>, body: Bytes) -> Response {
+async fn report(State(site): State<Arc<Site>>, chosen: Chosen) -> Response {
+    let all = || {
+        let sessions: Vec<_> = site.sessions().iter().map(|session| report_of(session)).collect();
+        serde_json::json!({ "room": site.overview.as_ref().map(overview::Overview::room), "sessions": sessions })
+    };
+    Json(chosen.map_or_else(all, |shared| report_of(&shared))).into_response()
+}
+
+async fn take_json(chosen: Chosen, body: Bytes) -> Response {
+    let Some(shared) = chosen else { return no_session() };
     let order = serde_json::from_slice(&body).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()));
     let refused = |refusal| match refusal {
         Refusal::Impossible(cause) => (StatusCode::CONFLICT, cause),
         Refusal::Outdated => (StatusCode::CONFLICT, "things have changed".into()),
     };
     match order.and_then(|order| shared.order(order, None).map_err(refused)) {
-        Ok(()) => report(State(shared)).await,
+        Ok(()) => Json(report_of(&shared)).into_response(),
         Err((code, cause)) => (code, Json(serde_json::json!({ "error": cause }))).into_response(),
     }
 }

@@ -66,6 +66,8 @@ pub struct Meter {
     pub round_trips: Samples,
     /// The latest of those in each tick.
     pub round_trip_by_tick: Vec<Option<u32>>,
+    /// The real network's, before the round.
+    pub real_round_trip: Option<Micros>,
     pub waits: Samples,
     pub late_inputs: u32,
     pub entity_updates: usize,

@@ -56,6 +56,7 @@ pub fn seat(
         loss_up_pct: wire.and_then(WireLog::loss_up_pct),
         rtt_ms_p50: meter.round_trips.percentile_ms(50),
         rtt_ms_p99: meter.round_trips.percentile_ms(99),
+        real_rtt_ms: meter.real_round_trip.map(as_ms),
         input_wait_ms_p50: meter.waits.percentile_ms(50),
         late_inputs: count(meter.late_inputs),
         bytes_up: crossed(|traffic| traffic.up.bytes),

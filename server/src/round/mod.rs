@@ -173,7 +173,10 @@ impl Round {
                 last_snapshot: None,
             });
             round.send_snapshot(now, 0, seat, peer);
+            let real = peer.usual_clean_round_trip();
+            round.places[seat].meter.real_round_trip = real;
             for link in [&mut peer.up, &mut peer.down] {
+                link.real = real.unwrap_or(0);
                 link.emulate(epoch, settings, plan.trace(settings), derive(seed, "seat", seat as u64));
             }
         }

@@ -1,24 +1,17 @@
-//! Who gets a seat. Strangers cost no memory of their own, and are never answered with more than they sent.
+//! Who gets a seat.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
-use snapback_shared::net::transport::Transport;
-use snapback_shared::protocol::greeting::{
-    self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal, Token,
-};
+use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, Token};
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::sim::Seat;
-use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_shared::time::Micros;
 use snapback_study::record::{Entry, Person};
 
 use super::{Occupant, Session};
 use crate::peer::Peer;
 
-/// After a wrong code, an address gets no other try for this long.
-const PENALTY: Micros = SECOND;
-/// The most addresses serving a penalty, newcomers waiting on a doubt, and answers waiting to go.
-const MOST: usize = 256;
 /// Letters and digits that are not mistaken for each other.
 const CODE_LETTERS: &[u8] = b"ACDEFHJKMNPRTUVWXY3479";
 
@@ -29,17 +22,8 @@ pub fn join_code(seed: u64) -> String {
 }
 
 /// Whether two participant ids are one. People do not keep to the case of their letters.
-pub(super) fn same_id(one: &str, other: &str) -> bool {
+pub(crate) fn same_id(one: &str, other: &str) -> bool {
     snapback_study::record::comparable_id(one) == snapback_study::record::comparable_id(other)
-}
-
-#[derive(Default)]
-pub struct Admission {
-    transport: Transport,
-    penalties: Vec<(IpAddr, Micros)>,
-    /// When each newcomer first asked for a seat whose occupant may just have crashed.
-    doubts: Vec<(Token, Micros)>,
-    pub answers: Vec<(SocketAddr, Vec<u8>)>,
 }
 
 impl Session {
@@ -49,22 +33,10 @@ impl Session {
     }
 
     pub(super) fn receive_hello(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
-        let answer = match self
-            .admission
-            .transport
-            .receive(now, datagram, |payload| greeting::read::<Hello>(payload).ok())
-        {
-            Some(Greeting::Ours(hello)) => self.admit(now, from, &hello).unwrap_or_else(Answer::Refused),
-            // Any answer tells the version.
-            Some(Greeting::Other(_)) => Answer::Wait,
-            None => return,
-        };
-        let Admission { transport, answers, .. } = &mut self.admission;
-        transport.send(now, greeting::write(&answer), &mut |reply| {
-            if reply.len() <= datagram.len() && answers.len() < MOST {
-                answers.push((from, reply.to_vec()));
-            }
-        });
+        if let Some(hello) = self.gate.read(now, from, datagram) {
+            let answer = self.admit(now, from, &hello);
+            self.gate.answer(now, from, datagram, answer);
+        }
     }
 
     fn admit(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Result<Answer, Refusal> {
@@ -116,27 +88,16 @@ impl Session {
         &mut self,
         now: Micros,
         from: SocketAddr,
-        Hello { identity, connection, .. }: &Hello,
+        hello @ Hello { identity, connection, .. }: &Hello,
     ) -> Result<Option<Person>, Refusal> {
-        self.admission.penalties.retain(|&(_, until)| until > now);
-        if self.admission.penalties.len() >= MOST
-            || self.admission.penalties.iter().any(|&(ip, _)| ip == from.ip())
-        {
+        let let_in = self.gate.lets_in(now, from, hello, &self.header.code);
+        // A game that is still looking for an earlier session asks again and again.
+        if let_in == Err(Refusal::WrongCode) && *connection == 0 {
+            self.notice("someone gave a wrong join code");
+        }
+        if !let_in? {
             return Ok(None);
         }
-        if !identity.code.trim().eq_ignore_ascii_case(&self.header.code) {
-            self.admission.penalties.push((from.ip(), now + PENALTY));
-            // A game that is still looking for an earlier session asks again and again.
-            if *connection == 0 {
-                self.notice("someone gave a wrong join code");
-            }
-            return Err(Refusal::WrongCode);
-        }
-        identity
-            .participant
-            .as_deref()
-            .map_or(Ok(()), greeting::check_participant)
-            .map_err(|_| Refusal::BadParticipant)?;
         if self.progress.finished || self.stopping.is_some() {
             return Err(Refusal::Over);
         }
@@ -149,14 +110,12 @@ impl Session {
             self.record(Entry::Rejoined(person.id.clone(), person.token));
             return Ok(Some(person));
         }
+        Ok(Some(self.newcomer(identity, seat)))
+    }
+
+    pub(super) fn newcomer(&self, identity: &Identity, seat: Seat) -> Person {
         let id = identity.participant.clone().unwrap_or_else(|| self.make_up_id(seat, identity.kind));
-        Ok(Some(Person {
-            id,
-            named: identity.participant.is_some(),
-            seat,
-            kind: identity.kind,
-            token: identity.token,
-        }))
+        Person { id, named: identity.participant.is_some(), seat, kind: identity.kind, token: identity.token }
     }
 
     /// The seats that a newcomer may have once they are empty, and what to say if none is.
@@ -190,16 +149,8 @@ impl Session {
 
     /// Whether one of these seats' occupants is on the way out, or has not been heard since this newcomer first asked.
     fn in_doubt(&mut self, now: Micros, token: Token, seats: &[Seat]) -> bool {
-        let doubts = &mut self.admission.doubts;
-        doubts.retain(|&(_, asked)| now - asked < 10 * SECOND);
-        let asked = doubts.iter().find(|doubt| doubt.0 == token).map(|doubt| doubt.1);
-        if asked.is_none() && doubts.len() < MOST {
-            doubts.push((token, now));
-        }
         let mut occupants = seats.iter().filter_map(|&seat| self.seats.0[seat].as_ref());
-        occupants.any(|occupant| {
-            occupant.parting.is_some() || occupant.peer.heard < asked.unwrap_or(now) + 50 * MS
-        })
+        occupants.any(|occupant| self.gate.doubts(now, token, &occupant.peer) || occupant.parting.is_some())
     }
 
     /// An id that no other session has either, so that a model fitted over sessions never takes two people for one.

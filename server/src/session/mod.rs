@@ -3,6 +3,7 @@
 
 mod admission;
 mod descriptions;
+mod hosted;
 mod orders;
 mod rounds;
 pub mod status;
@@ -14,7 +15,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 pub use admission::join_code;
-use admission::same_id;
+pub(crate) use admission::same_id;
 pub use orders::Order;
 pub(crate) use rounds::Measured;
 use snapback_shared::language::Catalogue;
@@ -28,10 +29,10 @@ use snapback_study::procedure::Procedure;
 use snapback_study::record::{Action, Entry, Header, PageVisit, Person, Progress, Warning};
 
 use crate::Options;
+use crate::gate::Gate;
 use crate::measure::PositionHistory;
 use crate::peer::Peer;
 use crate::round::{Peers, Round};
-use admission::Admission;
 use descriptions::Descriptions;
 use trials::LastInterval;
 
@@ -51,6 +52,8 @@ struct Occupant {
     ready: bool,
     /// The step last sent.
     shown: Option<StepKey>,
+    /// Whether that waits for their reply.
+    must_act: bool,
     /// Why and since when they are on their way out.
     parting: Option<(Parting, Micros)>,
     /// Draw logs for which a receipt is owed, once they are stored.
@@ -65,6 +68,7 @@ impl Occupant {
             enrolled: false,
             ready: false,
             shown: None,
+            must_act: false,
             parting: None,
             logs_taken: Vec::new(),
         }
@@ -97,7 +101,7 @@ pub struct Session {
     content: Vec<u8>,
     catalogue: Catalogue,
     descriptions: Descriptions,
-    admission: Admission,
+    gate: Gate,
     seats: Seats,
     /// The page that each seat was last sent, and when. A break goes on while its client reconnects.
     open_pages: Vec<Option<(PageVisit, Micros)>>,
@@ -116,6 +120,10 @@ pub struct Session {
     alerts: Vec<String>,
     /// The ids that people gave in the study's other sessions, each with its session.
     earlier_ids: Vec<(String, String)>,
+    /// How long it waits for someone who is away, if nobody is there to end it.
+    patience: Option<Micros>,
+    /// When each seat last had a client, or was last asked to do something new.
+    active: Vec<Micros>,
     stopping: Option<Stopping>,
     /// When the last round ended, a client was last lost, or the server started.
     quiet_since: Micros,
@@ -135,12 +143,14 @@ impl Session {
             procedure,
             catalogue: plan.flow.language.catalogue(),
             open_pages: vec![None; plan.players],
+            patience: None,
+            active: vec![0; plan.players],
             seats: Seats((0..plan.players).map(|_| None).collect()),
             plan,
             header,
             options,
             progress: Progress::default(),
-            admission: Admission::default(),
+            gate: Gate::default(),
             round: None,
             last_interval: None,
             histories: Vec::new(),
@@ -306,7 +316,7 @@ impl Session {
             self.notice_of(seat, why);
         }
         self.interrupt(now, &format!("seat {} {why}", seat + 1));
-        (self.seats.0[seat], self.review) = (None, 0);
+        (self.seats.0[seat], self.review, self.active[seat]) = (None, 0, now);
     }
 
     fn go_on_stopping(&mut self, now: Micros) {
@@ -352,12 +362,13 @@ impl Machine for Session {
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         // What is due leaves first, so that no other work makes it late.
         self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.peer.release(now, out));
-        self.admission.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
+        self.gate.send(out);
         (0..self.plan.players).for_each(|seat| self.receive_from(now, seat, out));
         self.run_round(now);
         if self.review <= now {
             self.report_blockages(now);
             self.drop_silent_clients(now);
+            self.release_if_left_waiting(now);
             let hushed = self.last_interval.map(|last| last.until).filter(|&until| now < until);
             if self.round.is_none() && hushed.is_none() {
                 self.finish_if_done(now);

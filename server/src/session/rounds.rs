@@ -99,7 +99,10 @@ impl Session {
         match Round::begin(now, start, &self.plan, self.header.seed, self.options, &mut self.seats) {
             Ok(round) => {
                 self.round = Some(round);
+                let (id, clients) =
+                    (started.id, self.seats.0.iter().flatten().map(|it| it.peer.client).collect());
                 self.record(Entry::Started(started));
+                self.record(Entry::Clients(id, clients));
                 self.notice(&news);
             }
             Err(cause) => self.notice(&format!("round {position} cannot start: {cause}")),
@@ -123,6 +126,15 @@ impl Session {
     pub(super) fn interrupt(&mut self, now: Micros, why: &str) {
         self.end_round(now, Outcome::Interrupted, &format!("interrupted, because {why}"));
         self.restart_trial();
+    }
+
+    /// No round is played by someone whose page is hidden. They are asked for Ready again.
+    pub(super) fn hide(&mut self, now: Micros, seat: Seat) {
+        let trial = self.procedure.next_trial(&self.progress);
+        if self.round.is_some() || trial.is_some_and(|trial| trial.next_round().continues_trial()) {
+            self.interrupt(now, &format!("seat {} hid or left the game's tab", seat + 1));
+        }
+        self.seats.0[seat].iter_mut().for_each(|occupant| occupant.ready = false);
     }
 
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{Outcome, Seat};
-use snapback_shared::time::{Micros, SECOND, TICK_HZ, as_ms};
+use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
 use snapback_study::record::{Action, Rounds};
 use snapback_study::script::Script;
@@ -38,6 +38,10 @@ pub struct SeatStatus {
     pub measured_ms: Option<f64>,
     /// The real network's round trip, as measured between rounds.
     pub real_ms: Option<f64>,
+    /// Whether every round counts that in its latency, and has enough latency to.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub topped_up: bool,
     /// During a round, the client's frame rate.
     pub fps: Option<u32>,
     /// During a round, the frame cap, if there is one.
@@ -233,11 +237,18 @@ impl Session {
             can_free: self.permit(Order::FreeSeat { seat: seat + 1 }, played).is_ok(),
             step,
             intended_ms: place.and(peer).map(|peer| {
-                as_ms([&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum())
+                let added: Micros =
+                    [&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum();
+                let total = place.map(|it| &it.settings).filter(|it| it.latency_is_total);
+                as_ms(added + total.map_or(0, |it| peer.up.real.min(Micros::from(it.latency_ms) * MS)))
             }),
             jitter_ms: place.map(|place| place.settings.jitter_ms.into()),
             measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
             real_ms: peer.and_then(|peer| peer.clean_round_trip()).map(as_ms),
+            topped_up: peer.and_then(|peer| peer.clean_round_trip()).is_some_and(|real| {
+                let mut own = self.plan.conditions.iter().map(|seats| &seats[seat]);
+                own.all(|it| it.latency_is_total && Micros::from(it.latency_ms) * MS >= real)
+            }),
             // A script that holds frames makes fewer of them.
             fps: place
                 .filter(|it| !self.plan.script(&it.planned).is_some_and(Script::freezes))

@@ -3,7 +3,7 @@
 
 use snapback_shared::protocol;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::layout::{Item, Layout};
+use snapback_shared::protocol::layout::{Exit, Item, Layout};
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey, ToClient, Wait};
 use snapback_shared::protocol::question::Response;
 use snapback_shared::random::Digest;
@@ -118,12 +118,28 @@ impl Session {
         )
     }
 
+    pub(super) fn exit(&self, why: Parting) -> Exit {
+        let unplayed = || {
+            let (played, so_far) = (self.progress.rounds(), self.procedure.so_far(&self.progress));
+            let is_open = |round: &PlannedRound| !played.at(round.position).settled;
+            played.ended
+                && (so_far.rounds().any(is_open)
+                    || self.procedure.tracks(&self.progress).iter().any(|it| it.next.is_some()))
+        };
+        if why == Parting::Finished && unplayed() { Exit::Released } else { Exit::of(why) }
+    }
+
+    fn farewell(&self, why: Parting) -> Layout {
+        let exit = self.exit(why);
+        Layout::Farewell { exit, completion: self.plan.completion.get(&exit).cloned() }
+    }
+
     fn step(&self, now: Micros, seat: Seat) -> Option<Shown> {
         let occupant = self.seats.0[seat].as_ref()?;
         let (task, flow) = (self.task(seat), &self.plan.flow);
         let plain = |step| (step, Layout::Plain);
         let (step, layout) = match (occupant.parting, &task) {
-            (Some((why, _)), _) => plain(Step::Done(why)),
+            (Some((why, _)), _) => (Step::Done(why), self.farewell(why)),
             _ if self.round.is_some() => plain(Step::Playing),
             (_, Task::Consent) => plain(Step::Consent(flow.consent.clone()?)),
             (_, Task::Answer(asking)) => self.questions(asking),
@@ -271,9 +287,10 @@ impl Session {
             return false;
         }
         let patient = now < self.quiet_since + LOG_PATIENCE;
-        // An early end waits for nobody, except for those who are finding their way back to a restarted server.
+        // An early end waits for nobody, except for those who are finding their way back to a restarted server. With
+        // nobody watching, whoever is away has the usual patience instead.
         let just_restarted = patient && self.progress.actions.last() == Some(&Action::Restart);
-        let hurried = ended_early && !just_restarted;
+        let hurried = ended_early && !just_restarted && self.patience.is_none();
         let last_part = self.progress.attempts.last().and_then(|attempt| attempt.seats.get(seat));
         let owes_log = last_part.is_some_and(|(_, logged)| !logged);
         match (self.task(seat), present) {
@@ -332,7 +349,8 @@ impl Session {
             else {
                 continue;
             };
-            occupant.shown = Some(key);
+            (occupant.shown, self.active[seat]) = (Some(key), now);
+            occupant.must_act = !matches!(step, Step::Waiting(_) | Step::Playing | Step::Done(_));
             let message = if layout == Layout::Plain {
                 ToClient::Step(key, step)
             } else {

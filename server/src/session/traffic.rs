@@ -1,25 +1,19 @@
 //! A session's dealings with the clients in its seats: what they say, what they are sent between snapshots, and
 //! when they count as gone.
 
-use snapback_shared::net::connection::HEARTBEAT;
 use snapback_shared::net::{Lane, Outbox, blockage};
 use snapback_shared::protocol;
-use snapback_shared::protocol::body::{Downward, read_upward};
+use snapback_shared::protocol::body::read_upward;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::{Parting, ToClient, ToServer};
 use snapback_shared::sim::Seat;
-use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_shared::time::Micros;
 
 use super::Session;
+use crate::peer::{PARTING, SILENCE};
 
-/// A client sends four datagrams a second at the least. After this long without one, it has gone.
-const SILENCE: Micros = 3 * SECOND;
-/// How long a seat is kept for telling someone that their part is over.
-const PARTING: Micros = 5 * SECOND;
 /// A client that lets this many bytes pile up unacknowledged, beyond the content, is dropped.
 const MAX_BACKLOG: usize = 1 << 20;
-/// The most datagrams sent to one client in one go.
-const BURST: usize = 8;
 
 impl Session {
     /// Takes in all that a seat's link lets through.
@@ -77,14 +71,11 @@ impl Session {
             {
                 self.part(now, seat, Parting::Stopped)
             }
-            ToServer::Stop => {}
+            ToServer::RunsIn(client) => self.seats.0[seat].iter_mut().for_each(|it| it.peer.client = client),
+            ToServer::Hidden(true) => self.hide(now, seat),
+            ToServer::Stop | ToServer::FrameRate(_) | ToServer::Hidden(false) => {}
             ToServer::Leave => {
-                if let Some(peer) = self.seats.0[seat].as_mut().map(|occupant| &mut occupant.peer) {
-                    let address = peer.address;
-                    peer.connection.send(now, |writer| Downward::Empty.write(writer), &mut |receipt| {
-                        out(address, receipt)
-                    });
-                }
+                self.seats.0[seat].iter_mut().for_each(|occupant| occupant.peer.see_off(now, out));
                 self.vacate(now, seat, "closed the game");
             }
         }
@@ -118,26 +109,9 @@ impl Session {
 
     /// Sends what is due besides snapshots, and returns when that next is.
     pub(super) fn send_due(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let mut next = Micros::MAX;
-        for peer in
-            self.seats.0.iter_mut().flatten().map(|occupant| &mut occupant.peer).filter(|peer| peer.confirmed)
-        {
-            // During a round, messages wait for a snapshot to ride with, unless the last one had no room.
-            let due = |peer: &crate::peer::Peer| match self.round {
-                Some(_) if peer.connection.spoke == now && peer.connection.overflowing(now) => now,
-                Some(_) => peer.connection.spoke + HEARTBEAT,
-                None => peer.connection.due(),
-            };
-            let body = if self.round.is_some() { Downward::Empty } else { Downward::Time(now) };
-            for _ in 0..BURST {
-                if due(peer) > now {
-                    break;
-                }
-                peer.send(now, |writer| body.write(writer));
-            }
-            peer.release(now, out);
-            next = next.min(peer.link_due()).min(due(peer).max(now + MS));
-        }
-        next
+        let peers = self.seats.0.iter_mut().flatten().map(|occupant| &mut occupant.peer);
+        let nexts =
+            peers.filter(|peer| peer.confirmed).map(|peer| peer.send_due(now, self.round.is_some(), out));
+        nexts.fold(Micros::MAX, Micros::min)
     }
 }

@@ -50,7 +50,11 @@ impl Dialogue {
     /// The answer to send again on a new connection. Ready is asked for again, since the player may have turned away,
     /// and agreeing again costs one click.
     pub fn reconnect(&mut self) -> Option<(StepKey, Reply)> {
-        self.reply.take_if(|reply| reply.1 == Reply::Continue);
+        self.forget_continue();
         self.reply.clone()
+    }
+
+    pub fn forget_continue(&mut self) {
+        self.reply.take_if(|reply| reply.1 == Reply::Continue);
     }
 }

@@ -3,6 +3,7 @@
 
 mod action_prediction;
 mod aim_assist;
+mod browser;
 pub mod camera;
 mod clock;
 mod conceal;
@@ -20,6 +21,7 @@ pub mod remote;
 mod remote_world;
 mod round;
 mod round_log;
+mod sending;
 mod standing;
 mod timeline;
 mod timing;
@@ -54,32 +56,23 @@ use crate::net::link::longest_silence;
 use crate::net::transport::{Transport, is_greeting};
 use crate::net::{Lane, Machine, Outbox};
 use crate::protocol;
-use crate::protocol::body::{self, Downward};
+use crate::protocol::body::Downward;
 use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
 use crate::protocol::layout::Layout;
 use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
 use crate::protocol::snapshot::Delta;
 use crate::settings::Settings;
-use crate::time::{MS, Micros, SECOND};
+use crate::time::{Micros, SECOND};
 use clock::Clock;
 use dialogue::Dialogue;
 use view::{Controls, View};
 
-const HELLO_EVERY: Micros = 200 * MS;
 /// Seldom, since after each wrong code a server hears no other game on the same computer for a second.
 const STRANGER_HELLO_EVERY: Micros = 3 * SECOND;
-/// How long a server may take to answer at first.
-const FIRST_PATIENCE: Micros = 8 * SECOND;
-/// How long a bot waits for a server that has gone. A person decides for themselves.
-const BOT_PATIENCE: Micros = 60 * SECOND;
 /// Silence, beyond the link's own delay, after which the client joins again. The server gives up a little sooner.
 const SILENCE: Micros = 5 * SECOND;
 /// How long a client that is done waits for the server to acknowledge that.
 const LINGER: Micros = SECOND;
-/// The longest silence in a round, even while no input is due, so that the server can tell any longer one for an outage.
-const ROUND_HEARTBEAT: Micros = 25 * MS;
-/// The most datagrams sent in one go.
-const BURST: usize = 8;
 
 /// Whoever sits at a client without a window: a bot, or a script.
 pub trait Player {
@@ -104,6 +97,10 @@ pub struct Client {
     content: Option<Arc<Content>>,
     language: Option<Language>,
     dialogue: Dialogue,
+    /// While it is being screened: since when it has counted frames, and how many.
+    screening: Option<(Micros, u32)>,
+    /// In a browser, whether its page is hidden.
+    page_hidden: Option<bool>,
     stopping: bool,
     leaving: bool,
     logs: Vec<(AttemptId, Vec<u8>)>,
@@ -129,6 +126,8 @@ impl Client {
             content: None,
             language: None,
             dialogue: Dialogue::default(),
+            screening: None,
+            page_hidden: None,
             stopping: false,
             leaving: false,
             logs: Vec::new(),
@@ -214,6 +213,14 @@ impl Client {
     /// Fills `view` for a frame drawn at `now`, and returns whether there is a round to show. Each call is
     /// recorded as a frame that the player saw.
     pub fn view(&mut self, now: Micros, view: &mut View) -> bool {
+        if let Some((since, frames)) = &mut self.screening {
+            *frames += 1;
+            if now - *since >= SECOND {
+                let rate = (Micros::from(*frames) * SECOND + (now - *since) / 2) / (now - *since);
+                self.connection.post(&ToServer::FrameRate(rate as u32));
+                (*since, *frames) = (now, 0);
+            }
+        }
         self.round.as_mut().is_some_and(|round| round.view(now, view))
     }
 
@@ -244,6 +251,7 @@ impl Client {
         // A restarted server has another clock.
         (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
         (self.blockage, self.welcomed) = (Blockage::default(), false);
+        self.tell_of_page();
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
         }
@@ -317,7 +325,9 @@ impl Client {
     }
 
     fn take_step(&mut self, now: Micros, key: StepKey, step: Step, layout: Layout) {
-        self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage));
+        self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage))
+            && !matches!(layout, Layout::Screening | Layout::WaitingRoom);
+        self.screening = (layout == Layout::Screening).then_some((now, 0));
         if matches!(step, Step::Done(_)) {
             self.leave();
             self.since = now;
@@ -369,44 +379,6 @@ impl Client {
             ToClient::Stopping => self.rejoin(now),
         }
         Ok(())
-    }
-
-    fn send_hello(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        match (&self.standing, self.hello.identity.kind, now - self.since) {
-            (Standing::Joining, _, FIRST_PATIENCE..) => {
-                self.set_standing(now, Standing::Failed(Failure::NoAnswer(self.server)))
-            }
-            (_, PlayerKind::Bot, BOT_PATIENCE..) => {
-                self.set_standing(now, Standing::Failed(Failure::ServerGone))
-            }
-            _ if now >= self.next_hello => {
-                self.next_hello = now + HELLO_EVERY;
-                self.greetings
-                    .send(now, greeting::write(&self.hello), &mut |datagram| out(self.server, datagram));
-            }
-            _ => {}
-        }
-        self.next_hello.max(now + 1)
-    }
-
-    fn send_due(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let (server, connection) = (self.server, &mut self.connection);
-        let send = &mut |datagram: &[u8]| out(server, datagram);
-        let Some(round) = self.round.as_mut().filter(|round| round.summary.is_none()) else {
-            for _ in 0..BURST {
-                if connection.due() <= now {
-                    connection.send(now, |out| body::write_upward(None, out), send);
-                }
-            }
-            return connection.due().max(now + MS);
-        };
-        if round.due() <= now {
-            let inputs = round.tick(now, connection);
-            connection.send(now, |out| body::write_upward(Some(&inputs), out), send);
-        } else if now >= connection.spoke + ROUND_HEARTBEAT {
-            connection.send(now, |out| body::write_upward(None, out), send);
-        }
-        round.due().min(connection.spoke + ROUND_HEARTBEAT).max(now + 1)
     }
 }
 

@@ -1,4 +1,6 @@
-//! A client in real time, on its own threads, so that a slow frame never holds up the network.
+//! A client in real time. Outside a browser it has its own threads, so that a slow frame never holds up the network.
+
+#![cfg_attr(target_family = "wasm", allow(unused))]
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
@@ -6,6 +8,9 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use super::{Client, Failure, Player, Standing};
+#[cfg(target_family = "wasm")]
+use crate::net::page::Driver;
+#[cfg(not(target_family = "wasm"))]
 use crate::net::udp::Driver;
 use crate::protocol::DEFAULT_PORT;
 use crate::protocol::greeting::Identity;
@@ -36,6 +41,22 @@ pub fn resolve(server: &str) -> Result<SocketAddr, String> {
     })
 }
 
+#[cfg(target_family = "wasm")]
+impl Remote {
+    /// Starts joining `server`.
+    pub fn join(server: SocketAddr, identity: Identity) -> io::Result<Self> {
+        let mut client = Client::new(server, identity, 0);
+        client.run_in_browser();
+        Ok(Self::start(client))
+    }
+
+    /// Says goodbye, once: a page cannot wait.
+    pub fn leave(&self) {
+        self.with(|client, _| client.leave());
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
 impl Remote {
     /// Starts joining `server`.
     pub fn join(server: SocketAddr, identity: Identity) -> io::Result<Self> {

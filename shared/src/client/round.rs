@@ -83,7 +83,11 @@ impl Round {
             clock: RoundClock::new(start.epoch, offset),
             status: Status::default(),
             input: InputSampler::new(setup.rules),
-            sender: InputSender::new(Timing::new(start.epoch - offset - round_trip / 2, &settings)),
+            sender: InputSender::new(Timing::new(
+                start.epoch - offset - round_trip / 2,
+                round_trip,
+                &settings,
+            )),
             hero: OwnHero::default(),
             world: RemoteWorld::new(start.seat),
             event_coder: EventCoder::default(),

@@ -19,10 +19,15 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    /// Starts from the origin that a clean link would need, and from the delay that the settings add to that.
-    pub fn new(just_in_time: Micros, settings: &Settings) -> Self {
+    /// Starts from the origin that a clean link with this round trip would need, and from the delay that the settings add to that.
+    pub fn new(just_in_time: Micros, round_trip: Micros, settings: &Settings) -> Self {
+        let counted = if settings.latency_is_total {
+            round_trip * Micros::from(settings.up_share_pct) / 100
+        } else {
+            0
+        };
         Self {
-            origin: just_in_time - settings.one_way_delays().0 - settings.input_buffer(0),
+            origin: just_in_time - (settings.one_way_delays().0 - counted).max(0) - settings.input_buffer(0),
             delay: UsualDelay::default(),
             reports: 0,
         }

@@ -14,6 +14,9 @@ use crate::time::{MS, Micros};
 pub const BODY_LIMIT: usize = 1000;
 /// The longest that an end stays silent.
 pub const HEARTBEAT: Micros = 250 * MS;
+/// How often each end sends while the link is being screened.
+#[doc(hidden)]
+pub const PROBE_EVERY: Micros = 20 * MS;
 const EPOCH_BITS: u32 = 4;
 const NUMBER_BITS: u32 = 12;
 /// MessagePack's wrapping of a byte string, and the bit that ends the chunks.

@@ -37,6 +37,15 @@ struct Conditions {
     since: Micros,
 }
 
+impl Conditions {
+    /// This way's part of the latency, and of so much more. `real` is the real network's round trip.
+    fn delay(&self, more_ms: u32, real: Micros) -> Micros {
+        let counted = if self.settings.latency_is_total { real } else { 0 };
+        let missing = (Micros::from(self.settings.latency_ms) * MS - counted).max(0);
+        (missing + Micros::from(more_ms) * MS) * self.share_pct / 100
+    }
+}
+
 struct Queued {
     due: Micros,
     bytes: Vec<u8>,
@@ -55,6 +64,9 @@ pub struct Link {
     usual_delay: Micros,
     /// Delay on top of the conditions', by which `equalize` matches seats.
     pub padding: Micros,
+    /// The real network's round trip, which `latency_is_total` counts. Set it before the conditions.
+    #[doc(hidden)]
+    pub real: Micros,
     /// The bytes that it has ever been handed.
     pub carried: u64,
 }
@@ -73,6 +85,7 @@ impl Link {
             deliveries: DeliveryQueue::default(),
             usual_delay: 0,
             padding: 0,
+            real: 0,
             carried: 0,
         }
     }
@@ -98,7 +111,7 @@ impl Link {
         let up_pct = Micros::from(settings.up_share_pct);
         conditions.share_pct = if self.direction == Direction::Up { up_pct } else { 100 - up_pct };
         conditions.settings.clone_from(settings);
-        self.usual_delay = Micros::from(settings.latency_ms) * MS * conditions.share_pct / 100;
+        self.usual_delay = conditions.delay(0, self.real);
     }
 
     /// Makes the link clean again. What is on its way keeps its deadline.
@@ -211,7 +224,6 @@ impl Link {
         let (settings, elapsed) = (&conditions.settings, (now - conditions.since).max(0));
         let period = Micros::from(settings.spike_every_s) * SECOND;
         let spiking = elapsed % period >= period - Micros::from(settings.spike_for_ms) * MS;
-        let round_trip_ms = settings.latency_ms + if spiking { settings.spike_ms } else { 0 };
         let deviation = match settings.jitter_shape {
             _ if settings.jitter_ms == 0 => 0.0,
             JitterShape::Uniform => 2.0 * self.stream.unit() - 1.0,
@@ -221,7 +233,7 @@ impl Link {
         };
         let jitter =
             (deviation.min(JITTER_TAIL) * f64::from(settings.jitter_ms) * MS as f64).round() as Micros;
-        Micros::from(round_trip_ms) * MS * conditions.share_pct / 100 + jitter
+        conditions.delay(if spiking { settings.spike_ms } else { 0 }, self.real) + jitter
     }
 }
 

@@ -6,12 +6,15 @@ pub mod connection;
 #[doc(hidden)]
 pub mod echo;
 pub mod link;
+#[cfg(target_family = "wasm")]
+pub mod page;
 mod reliable;
 #[doc(hidden)]
 pub mod thread_priority;
 #[doc(hidden)]
 pub mod trace;
 pub mod transport;
+#[cfg(not(target_family = "wasm"))]
 pub mod udp;
 
 /// The released name of `thread_priority`.

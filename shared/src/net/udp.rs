@@ -9,9 +9,11 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Machine;
-use super::transport::MAX_DATAGRAM;
 use crate::time::{MS, Micros};
 
+/// Room for a browser's packets. It is more than any datagram of ours, so one that is too long is seen to be.
+#[doc(hidden)]
+pub const LARGEST_PACKET: usize = 1500;
 /// How soon the listening thread notices that it should stop.
 const LISTEN_TIMEOUT: Duration = Duration::from_millis(100);
 
@@ -69,8 +71,7 @@ impl<M: Machine> Shared<M> {
     }
 
     fn listen(&self) {
-        // One byte over, so that a longer datagram is seen to be too long.
-        let mut buffer = [0; MAX_DATAGRAM + 1];
+        let mut buffer = [0; LARGEST_PACKET];
         while !self.stopping.load(Ordering::Relaxed) {
             // Besides the timeout, errors are the system's reports on earlier datagrams, such as Windows'
             // `ConnectionReset`. None of them ends the socket.
@@ -142,10 +143,16 @@ impl<M: Machine + Send + 'static> Driver<M> {
 
     /// Waits until the machine needs attention, or for `timeout` at most.
     pub fn wait(&self, timeout: Duration) {
+        self.wait_until(timeout, M::needs_attention);
+    }
+
+    /// Waits until something `holds`, or for `timeout` at most. That is looked at whenever the machine needs attention.
+    #[doc(hidden)]
+    pub fn wait_until(&self, timeout: Duration, holds: impl Fn(&M) -> bool) {
         drop(
             self.shared
                 .attention
-                .wait_timeout_while(self.shared.lock(), timeout, |polled| !polled.machine.needs_attention()),
+                .wait_timeout_while(self.shared.lock(), timeout, |polled| !holds(&polled.machine)),
         );
     }
 

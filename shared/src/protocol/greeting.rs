@@ -35,6 +35,27 @@ impl PlayerKind {
     }
 }
 
+/// What a player's game runs in.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum ClientKind {
+    /// A program of its own.
+    #[default]
+    Native,
+    /// A browser's page.
+    Browser,
+}
+
+impl ClientKind {
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Browser => "browser",
+        }
+    }
+}
+
 /// Who asks for a seat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {

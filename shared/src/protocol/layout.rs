@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::message::Parting;
 use super::question::{Question, Response};
 
 /// A question, and how its scale is drawn.
@@ -43,6 +44,59 @@ pub enum Layout {
         /// 1 or 2.
         intervals: u32,
     },
+    /// For `Step::Waiting`: the link and the frame rate are being measured, before any session.
+    Screening,
+    /// For `Step::Waiting`: the participant is in the waiting room, and in no session yet.
+    WaitingRoom,
+    /// For `Step::Done`.
+    Farewell {
+        /// How it came to that.
+        exit: Exit,
+        /// The plan's completion code or address for that.
+        completion: Option<String>,
+    },
+}
+
+/// A way for someone's part to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Exit {
+    /// They played every round.
+    Finished,
+    /// Their session ended early, through no act of theirs.
+    Released,
+    /// They did not consent.
+    Declined,
+    /// They chose to stop.
+    Stopped,
+    /// Their seat was freed, or they did nothing for too long.
+    Dismissed,
+    /// Their link or their computer did not pass the plan's screening.
+    ScreenedOut,
+    /// No session was left for them.
+    Unpaired,
+}
+
+impl Exit {
+    /// Each with its name in plans.
+    pub const NAMED: [(&str, Self); 7] = [
+        ("finished", Self::Finished),
+        ("released", Self::Released),
+        ("declined", Self::Declined),
+        ("stopped", Self::Stopped),
+        ("dismissed", Self::Dismissed),
+        ("screened_out", Self::ScreenedOut),
+        ("unpaired", Self::Unpaired),
+    ];
+
+    /// The usual one of a parting.
+    pub fn of(parting: Parting) -> Self {
+        match parting {
+            Parting::Finished => Self::Finished,
+            Parting::Declined => Self::Declined,
+            Parting::Stopped => Self::Stopped,
+            Parting::Dismissed => Self::Dismissed,
+        }
+    }
 }
 
 /// The most items in a grid whose scales are alike, so that their labels stand once, at the top.

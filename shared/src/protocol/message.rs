@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Malformed;
+use super::greeting::ClientKind;
 use super::layout::Layout;
 use super::question::{Question, Response};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
@@ -191,6 +192,15 @@ pub enum ToServer {
     Stop,
     /// The client is closing. Its seat is kept for it.
     Leave,
+    /// While it is being screened, the frames that it drew in the last second.
+    #[doc(hidden)]
+    FrameRate(u32),
+    /// What the client runs in, unless it is native. It comes first on each connection.
+    #[doc(hidden)]
+    RunsIn(ClientKind),
+    /// Whether its page is now hidden, and so draws no frames.
+    #[doc(hidden)]
+    Hidden(bool),
 }
 
 /// Content's files, compressed for the wire and the record.

@@ -18,6 +18,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use snapback_shared::document::Node;
 use snapback_shared::random::Digest;
 
 use crate::plan::Disclosure;
@@ -93,7 +94,7 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
         .map(|table| Csv::create(&staging, table, options.excel))
         .collect::<Result<Vec<_>, _>>()?;
     let (mut anonymiser, mut versions) = (Anonymiser::default(), BTreeSet::new());
-    let (mut unfinished, mut unreplayed) = (0, 0);
+    let (mut unfinished, mut unreplayed, mut has_codes) = (0, 0, false);
     for gathered in &sessions {
         let mut session = Session::open(gathered)?;
         if let Some(policy) = &subjects.policy {
@@ -101,6 +102,8 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
         }
         files.iter_mut().try_for_each(|file| file.add(&session))?;
         write_plan(&staging, &session)?;
+        has_codes |=
+            Node::parse("", &session.record.plan_text).is_ok_and(|plan| plan.get("completion").is_some());
         unfinished += usize::from(!session.record.finished);
         unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
         versions.insert(session.record.program_version);
@@ -112,6 +115,9 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
     let mut notes = notes(&sessions, &subjects, unfinished);
     notes.extend((unreplayed > 0).then(|| {
         format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them")
+    }));
+    notes.extend((public && has_codes).then(|| {
+        "WARNING: the plan's text in `materials` has its completion codes. Publish it only once recruiting is over".into()
     }));
     Ok(Summary { tables: counts, notes })
 }

@@ -76,6 +76,9 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     let help = "The version of the rules, the bots and the measures that made the attempt. Pool only rows of one version.";
     columns.push(column("rules_version", "", help, |at| Some(at.record().rules_version(at.attempt?))));
     columns.extend([group_column(), block_column(), mock_column()]);
+    columns.push(column("client", "", "What their game ran in: native or browser.", |at| {
+        Some(at.record().client(at.attempt?, at.who?.person.seat).name())
+    }));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -262,6 +262,14 @@ fn participants(subjects: &Subjects) -> Table {
         ),
         group_column(),
         mock_column(),
+        column("client", "", "What they played their rounds in: native, browser or native+browser.", |at| {
+            let (record, person) = (at.record(), &at.who?.person);
+            let own =
+                record.attempts.iter().filter(|it| it.seats.iter().any(|seat| seat.participant == person.id));
+            let kinds: std::collections::BTreeSet<_> =
+                own.map(|attempt| record.client(attempt, person.seat)).collect();
+            joined(kinds.into_iter().map(|kind| kind.name()), "+")
+        }),
     ]);
     Table {
         name: "participants",

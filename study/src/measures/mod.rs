@@ -181,4 +181,6 @@ measures! {
         titled("Shots at a target", Targets).shown(Aiming, Plain);
     difficulty_bits, "bits", "On the range, the mean of log2(distance / width + 1) over the targets that were hit.",
         titled("Index of difficulty", Targets);
+    real_rtt_ms, "ms", "The real network's median round trip, with no emulation, just before the round.",
+        titled("Round trip of the real network", Nothing);
 }

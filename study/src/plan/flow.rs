@@ -51,6 +51,7 @@ impl<'a> Reading<'a> {
                 false => Err(node.complaint("needs an attention check: a question with `expect`")),
             }
         })?;
+        self.flow.screening = root.optional("screening", super::recruiting::screening)?;
         self.note_scoring();
         Ok(())
     }

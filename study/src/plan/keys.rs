@@ -23,7 +23,9 @@ pub(super) const VALUES: [&str; 10] = [
     "block_by",
     "max_failed_checks",
 ];
-pub(super) const TABLES: [&str; 15] = [
+pub(super) const TABLES: [&str; 17] = [
+    "screening",
+    "completion",
     "script",
     "threshold",
     "between",

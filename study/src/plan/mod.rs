@@ -13,6 +13,7 @@ mod outline;
 mod pages;
 mod question;
 mod read;
+mod recruiting;
 mod scoring;
 mod scripts;
 mod selection;
@@ -34,6 +35,7 @@ pub use {
     order::{Arrangement, Assignment},
     pages::{Page, Place},
     question::Details,
+    recruiting::Screening,
     selection::{Selection, Span},
     start::start_notice,
     surveys::Questionnaire,
@@ -49,6 +51,7 @@ use snapback_shared::content::Content;
 use snapback_shared::document;
 use snapback_shared::language::Language;
 use snapback_shared::net::link::Trace;
+use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::Settings;
 
@@ -125,6 +128,10 @@ pub struct Flow {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "is_default")]
     pub max_failed_checks: Option<u32>,
+    /// Done in the waiting room.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub screening: Option<Screening>,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -220,6 +227,9 @@ pub struct Plan {
     /// The task of which each condition is a track. `repeat` is then the most trials of one.
     #[doc(hidden)]
     pub threshold: Option<Threshold>,
+    /// The code or address that is shown at each way of ending. It is no part of the design.
+    #[doc(hidden)]
+    pub completion: BTreeMap<Exit, String>,
     /// The pages, questionnaires and words that were read from files, by their names as written.
     #[doc(hidden)]
     pub files: BTreeMap<String, String>,
@@ -251,6 +261,7 @@ impl Plan {
             arrangement: Arrangement::default(),
             scripts: BTreeMap::new(),
             threshold: None,
+            completion: BTreeMap::new(),
             files: BTreeMap::new(),
             flow: Flow::default(),
             content,

@@ -31,6 +31,7 @@ fn idle_on_link(seat: &Settings, trace: Option<&LinkTrace>, last_tick: Tick) -> 
     let shared = seat.latency_ms > 0 || spikes || trace.is_some_and(LinkTrace::has_round_trips);
     holding([
         (seat.jitter_ms == 0, (&["jitter_shape"][..], "without `jitter_ms`")),
+        (seat.latency_ms == 0, (&["latency_is_total"], "without `latency_ms`")),
         (seat.loss_pct == 0.0, (&["loss_burst"], "without `loss_pct`")),
         (steady, (&["reorder"], "on a steady link, where no datagram can overtake another")),
         (!shared, (&["up_share_pct"], "where there is no round trip to share")),

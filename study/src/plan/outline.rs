@@ -1,6 +1,7 @@
 //! A plan in words and a table, as `check` prints it.
 
 use snapback_shared::language::{ENGLISH, Language};
+use snapback_shared::protocol::layout::Exit;
 use snapback_shared::settings::{SETTINGS, Setting, Settings};
 
 use super::{Condition, Order, Plan};
@@ -144,6 +145,13 @@ impl Plan {
                     format!("Someone who fails more than {most} is left out of the analysis")
                 });
             lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
+        }
+        lines.extend(flow.screening.iter().map(|it| format!("Screening: {}.", it.describe())));
+        if !self.completion.is_empty() {
+            let lacking: Vec<_> =
+                Exit::NAMED.iter().filter(|it| !self.completion.contains_key(&it.1)).map(|it| it.0).collect();
+            let but = if lacking.is_empty() { String::new() } else { format!(" but {}", lacking.join(", ")) };
+            lines.push(format!("Completion codes: for every way of ending{but}."));
         }
         if flow.language != Language::default() {
             let (code, own) = (&flow.language.code, flow.language.own.len());

@@ -11,7 +11,7 @@ use super::conditions::Rounds;
 use super::files::Files;
 use super::flow::Reading;
 use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
-use super::{Order, Plan, content, scripts};
+use super::{Order, Plan, content, recruiting, scripts};
 
 macro_rules! built_in {
     ($name:literal $(, $part:literal)*) => {
@@ -154,6 +154,7 @@ impl Plan {
             conditions,
             arrangement,
             scripts,
+            completion: root.optional("completion", recruiting::completion)?.unwrap_or_default(),
             notes,
             ..Self::of_rounds("", Vec::new(), content)
         };

@@ -127,6 +127,9 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             let data = compress(&encode(detail));
             one(db, "INSERT INTO details VALUES (?, ?, ?)", params![id, seat_number(seat), data])
         }),
+        Entry::Clients(id, seats) => seats.iter().enumerate().try_for_each(|(seat, kind)| {
+            one(db, "INSERT INTO clients VALUES (?, ?, ?)", params![id, seat_number(seat), kind.name()])
+        }),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;
             one(db, "UPDATE session SET finished = 1, finished_at = ?, code = ''", [now])

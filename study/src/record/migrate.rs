@@ -36,6 +36,12 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
         data BLOB NOT NULL,          -- zlib of MessagePack: round trips, aim points, a script's firings and targets
         PRIMARY KEY (attempt, seat)
     );
+    CREATE TABLE clients (
+        attempt INTEGER NOT NULL,
+        seat INTEGER NOT NULL,
+        kind TEXT NOT NULL,          -- native or browser
+        PRIMARY KEY (attempt, seat)
+    );
 ",
 ];
 

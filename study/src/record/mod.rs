@@ -3,39 +3,57 @@
 //! [`Store`] writes one, [`Reader`] reads one, [`survey`] lists a folder's for the server, [`gather`] merges
 //! folders for analysis, and [`Withdrawal`] erases a participant.
 
-mod copies;
 mod detail;
 mod entry;
-mod file;
-mod folder;
-mod insert;
-mod migrate;
 mod progress;
-mod reader;
-mod rows;
 pub(crate) mod rules;
-mod select;
 mod shot;
+
+#[cfg(not(target_family = "wasm"))]
+mod copies;
+#[cfg(not(target_family = "wasm"))]
+mod file;
+#[cfg(not(target_family = "wasm"))]
+mod folder;
+#[cfg(not(target_family = "wasm"))]
+mod insert;
+#[cfg(not(target_family = "wasm"))]
+mod migrate;
+#[cfg(not(target_family = "wasm"))]
+mod reader;
+#[cfg(not(target_family = "wasm"))]
+mod rows;
+#[cfg(not(target_family = "wasm"))]
+mod select;
+#[cfg(not(target_family = "wasm"))]
 mod store;
+#[cfg(not(target_family = "wasm"))]
 mod unpack;
+#[cfg(not(target_family = "wasm"))]
 mod withdrawal;
+#[cfg(not(target_family = "wasm"))]
 mod withdrawn;
 
 #[doc(hidden)]
 pub use detail::{Detail, TargetRow};
 pub use entry::*;
-pub use file::{Error, check_session_name, session_path};
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use folder::next_assignment;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use folder::repeated_ids;
-pub use folder::{Gathered, Listing, gather, next_row, survey};
-pub use migrate::FORMAT_VERSION;
 pub use progress::*;
-pub use reader::Reader;
-pub use rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 #[doc(hidden)]
 pub use rules::RULES_VERSION;
 #[doc(hidden)]
 pub use shot::{ShotPhase, ShotResult};
-pub use store::Store;
-pub use withdrawal::Withdrawal;
+#[cfg(not(target_family = "wasm"))]
+pub use {
+    file::{Error, check_session_name, session_path},
+    folder::{Gathered, Listing, gather, next_row, survey},
+    migrate::FORMAT_VERSION,
+    reader::Reader,
+    rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord},
+    store::Store,
+    withdrawal::Withdrawal,
+};

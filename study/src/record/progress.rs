@@ -146,7 +146,7 @@ impl Progress {
                 }
             }
             Entry::Acted(action) => self.actions.push(action.clone()),
-            Entry::Detailed(..) => {}
+            Entry::Detailed(..) | Entry::Clients(..) => {}
             Entry::Warned(warning) => self.warnings.push(warning.clone()),
             Entry::Read(read) => self.pages.push(read.clone()),
             Entry::Finished => self.finished = true,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Row};
-use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::Outcome;
 
@@ -26,6 +26,8 @@ pub struct Reader {
     pub(super) db: Connection,
     pub(super) format: u32,
     pub(super) rules_versions: BTreeMap<AttemptId, u32>,
+    /// Each attempt and seat, from 1, that was played in a browser.
+    in_browser: BTreeSet<(AttemptId, u32)>,
     warnings: Vec<Warning>,
     /// In the order read.
     pub(crate) pages: Vec<PageRead>,
@@ -86,6 +88,12 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
         rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
             .into_iter()
             .collect(),
+        in_browser: if format > 2 {
+            let sql = "SELECT attempt, seat FROM clients WHERE kind = 'browser'";
+            select::all(&db, sql, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()
+        } else {
+            BTreeSet::new()
+        },
         warnings: if format > 1 {
             select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
         } else {
@@ -215,6 +223,15 @@ impl Reader {
     /// The version of the rules, the bots and the measures that made an attempt.
     pub(crate) fn rules_version(&self, attempt: &AttemptRecord) -> u32 {
         self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
+    }
+
+    /// What a seat's game ran in, in an attempt.
+    pub(crate) fn client(&self, attempt: &AttemptRecord, seat: usize) -> ClientKind {
+        if self.in_browser.contains(&(attempt.id, seat as u32 + 1)) {
+            ClientKind::Browser
+        } else {
+            ClientKind::Native
+        }
     }
 
     /// Whether its answers are made up, as all of a bot's are.

@@ -117,7 +117,9 @@ impl Withdrawal {
         if format_of(db)? > 2 {
             db.execute("DELETE FROM pages WHERE participant = ?", [id])?;
             let theirs = "SELECT attempt, seat FROM seats WHERE participant = ?";
-            db.execute(&format!("DELETE FROM details WHERE (attempt, seat) IN ({theirs})"), [id])?;
+            for table in ["details", "clients"] {
+                db.execute(&format!("DELETE FROM {table} WHERE (attempt, seat) IN ({theirs})"), [id])?;
+            }
         }
         for sql in [
             "DELETE FROM shots WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",

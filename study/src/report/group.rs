@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::mode::Mode;
 
@@ -38,12 +38,21 @@ pub struct Key {
     pub mock: bool,
     /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
     company: Option<(usize, bool)>,
+    /// `None` when these are pooled.
+    client: Option<ClientKind>,
 }
 
 impl Key {
-    pub fn new(basis: Basis, kinds: &[PlayerKind], seat: usize, pool: bool, mock: bool) -> Self {
+    pub fn new(
+        basis: Basis,
+        kinds: &[PlayerKind],
+        (seat, client): (usize, ClientKind),
+        pool: bool,
+        mock: bool,
+    ) -> Self {
         let mixed = kinds.iter().any(|&kind| kind != kinds[seat]);
-        Self { basis, kind: kinds[seat], mock, company: (!pool).then_some((kinds.len(), mixed)) }
+        let (company, client) = (!pool).then_some(((kinds.len(), mixed), client)).unzip();
+        Self { basis, kind: kinds[seat], mock, company, client }
     }
 }
 
@@ -251,6 +260,7 @@ impl Group {
             Some((seats, false)) => format!("{own} in groups of {seats}"),
             Some((seats, true)) => format!("{own} among {other}, in groups of {seats}"),
         };
+        let who = if self.key.client == Some(ClientKind::Browser) { who + ", in a browser" } else { who };
         if self.key.mock { who + ", with made-up answers" } else { who }
     }
 

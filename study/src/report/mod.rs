@@ -40,7 +40,8 @@ use crate::record::Error;
 /// What a researcher can ask of a report.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Analyses pairs, solo players and players with a bot together. Bots and humans stay apart, as do plans.
+    /// Analyses pairs, solo players and players with a bot together, and browsers with the native game. Bots and
+    /// humans stay apart, as do plans.
     pub pool: bool,
     /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
     pub exclude: Option<PathBuf>,
@@ -76,4 +77,11 @@ pub fn write_with(
     let mut output = output::Output::default();
     let page = page::render(&study, &mut output);
     output.save(target, page)
+}
+
+/// The page alone, with its figures in it.
+#[doc(hidden)]
+pub fn page(folders: &[PathBuf], further: &FurtherOptions) -> Result<String, Error> {
+    let study = study::Study::read(folders, &Options::default(), further)?;
+    Ok(page::render(&study, &mut output::Output::default()).into_string())
 }

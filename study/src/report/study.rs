@@ -282,6 +282,8 @@ impl Source<'_> {
             Some(factors) => Basis::Factors(factors),
             None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
         };
-        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.pooled, self.mock)).collect()
+        let key =
+            |seat| Key::new(basis, &kinds, (seat, self.reader.client(attempt, seat)), self.pooled, self.mock);
+        (0..kinds.len()).map(key).collect()
     }
 }

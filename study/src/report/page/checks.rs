@@ -82,7 +82,7 @@ pub fn manipulation(group: &Group, output: &mut Output) -> Section {
             "The intended round trip is the median that the link's settings give on a perfect machine, with held jitter, "
             "spikes, traces and equalizing. A round's median may lie " (SLACK_MS) " ms or " (100.0 * SLACK_SHARE) "% outside "
             "that link's quartiles, and its 99th percentile as far above the link's longest. A real network's delay comes on "
-            "top, and counts as a miss. A round is also flagged for loss that is off by " (LOSS_SLACK_PCT) " point more than "
+            "top, unless " code { "latency_is_total" } " makes up for it, and counts as a miss. A round is also flagged for loss that is off by " (LOSS_SLACK_PCT) " point more than "
             "chance allows, for outages of over " (OUTAGE_SLACK.0) " s and " (100.0 * OUTAGE_SLACK.1) "% of its length, and "
             "for an emulator that was over " (LINK_ERROR_SLACK_MS) " ms late."
         }

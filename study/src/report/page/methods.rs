@@ -120,6 +120,9 @@ fn procedure(group: &Group) -> Vec<String> {
     sentences.extend(design.scripts.iter().map(|(name, script)| {
         format!("The script “{name}” changed a round as follows: {}.", script.describe())
     }));
+    sentences.extend(
+        design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
+    );
     let block_by = joined(design.arrangement.block_by.iter().map(|key| words::name(key)));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
@@ -145,7 +148,13 @@ fn surveys(group: &Group) -> Vec<String> {
         if always { format!("After each {what}") } else { format!("After all or chosen {what}s") }
     };
     let asked = [
-        (format!("{}, participants", each(&flow.after_round, "round")), &flow.after_round),
+        (
+            format!(
+                "{}, participants",
+                each(&flow.after_round, if group.design.threshold.is_some() { "trial" } else { "round" })
+            ),
+            &flow.after_round,
+        ),
         (format!("{}, participants", each(&flow.after_block, "block")), &flow.after_block),
         ("At the end, they".into(), &flow.closing),
     ];

@@ -125,7 +125,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
                     " Plans whose other settings, content or questions differ, and versions of the rules, are pooled by "
                     code { "--merge" } ", if their factors are the same."
                 }
-                @if !study.pooled { " Pairs, solo players and players with a bot are pooled by " code { "--pool" } "." }
+                @if !study.pooled { " Pairs, solo players and players with a bot, and browsers with the native game, are pooled by " code { "--pool" } "." }
             }
             (table)
             p { nav { @for number in 1..=study.groups.len() { a href={ "#group-" (number) } { "Group " (number) } " " } } }

@@ -1,18 +1,21 @@
 //! The only part that touches the system's window and GL: it opens them, paces frames, and presents a canvas.
 
-use std::cell::RefCell;
-use std::panic::{self, AssertUnwindSafe};
-use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+#[cfg(target_family = "wasm")]
+pub mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 
+use std::cell::RefCell;
+use std::time::Duration;
+
+#[cfg(target_family = "wasm")]
+pub use browser::{now, show, sleep, token};
+#[cfg(not(target_family = "wasm"))]
+pub use desktop::{now, show, sleep, token};
 use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
 use macroquad::miniquad::conf::Icon;
 use macroquad::prelude as quad;
 
-use crate::Error;
 use crate::app::App;
 use crate::input::{Input, MOUSE};
 use crate::paint::{ATLAS_SIDE, Art, Canvas, HEIGHT, WIDTH, point};
@@ -26,9 +29,8 @@ pub fn display_available() -> bool {
     !cfg!(target_os = "linux") || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
-/// Runs the app until it ends or the window is closed.
-pub(crate) fn show(app: App) -> Result<(), Error> {
-    let conf = macroquad::conf::Conf {
+fn conf(app: &App) -> macroquad::conf::Conf {
+    macroquad::conf::Conf {
         miniquad_conf: quad::Conf {
             window_title: "Snapback".into(),
             window_width: 2 * WIDTH as i32,
@@ -41,65 +43,46 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
         draw_call_vertex_capacity: 4 * BATCH_QUADS + 1,
         draw_call_index_capacity: 6 * BATCH_QUADS + 1,
         ..Default::default()
-    };
-    // macroquad can only panic if the display or GL will not open. Until they have, that is no bug to report.
-    let opened = Arc::new(AtomicBool::new(false));
-    let (report, is_open) = (panic::take_hook(), opened.clone());
-    panic::set_hook(Box::new(move |info| {
-        if is_open.load(Ordering::Relaxed) || std::thread::current().name() != Some("main") {
-            report(info);
-        }
-    }));
-    let app = Rc::new(RefCell::new(app));
-    let frames = run_frames(app.clone(), Canvas::default(), opened.clone());
-    let ran = panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(conf, frames)));
-    let outcome = app.borrow_mut().close();
-    match ran {
-        Ok(()) => outcome,
-        Err(cause) if opened.load(Ordering::Relaxed) => panic::resume_unwind(cause),
-        Err(cause) => Err(Error::NoWindow(match cause.downcast_ref::<String>() {
-            Some(words) if words.contains("Library") => "a library is missing".into(),
-            None if cause.downcast_ref::<&str>().is_some_and(|words| words.contains("XOpenDisplay")) => {
-                return Err(Error::NoDisplay);
-            }
-            _ => "its graphics would not start".into(),
-        })),
     }
 }
 
-async fn run_frames(app: Rc<RefCell<App>>, mut canvas: Canvas, opened: Arc<AtomicBool>) {
+async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce()) {
     let mut screen = Screen::new();
-    opened.store(true, Ordering::Relaxed);
+    opened();
     quad::prevent_quit();
-    let (events, started) = (register_input_subscriber(), Instant::now());
+    let (events, started) = (register_input_subscriber(), now());
     let (mut input, mut pacer) = (Input::default(), Pacer::default());
-    let (mut full_screen, mut cursor) = (app.borrow().options().full_screen, true);
+    let mut cursor = true;
     while !quad::is_quit_requested() {
-        let began = started.elapsed();
+        let began = now() - started;
         if let Some(wait) = pacer.wait(began) {
             sleep(wait);
         } else {
             canvas.begin(point(quad::screen_width(), quad::screen_height()) * quad::screen_dpi_scale());
-            read_input(&mut input, events, &canvas);
+            read_input(&mut input, events, canvas);
             let mut app = app.borrow_mut();
-            let Some(requests) = app.frame(&mut canvas, &input, began.as_secs_f64()) else { break };
+            #[cfg(target_family = "wasm")]
+            app.note_full_screen(browser::is_full_screen());
+            let full_screen = app.options().full_screen;
+            let Some(requests) = app.frame(canvas, &input, began.as_secs_f64()) else { break };
             canvas.finish();
+            requests.copy.iter().for_each(|text| macroquad::miniquad::window::clipboard_set(text));
             pacer.drew(began, requests.fps);
             pacer.due = pacer.due.max(began + requests.freeze);
             if std::mem::replace(&mut cursor, requests.cursor) != cursor {
                 quad::show_mouse(cursor);
             }
-            if std::mem::replace(&mut full_screen, app.options().full_screen) != full_screen {
-                quad::set_fullscreen(full_screen);
+            if app.options().full_screen != full_screen {
+                quad::set_fullscreen(!full_screen);
             }
         }
-        screen.present(&mut canvas);
+        screen.present(canvas);
         if pacer.presenting < SHORTEST_FRAME / 2 {
-            sleep(SHORTEST_FRAME.saturating_sub(started.elapsed() - began));
+            sleep(SHORTEST_FRAME.saturating_sub(now() - started - began));
         }
-        let handed_over = Instant::now();
+        let handed_over = now();
         quad::next_frame().await;
-        pacer.presenting = handed_over.elapsed();
+        pacer.presenting = now() - handed_over;
     }
     // On macOS the process ends with the window, so the goodbye cannot wait until then.
     app.borrow_mut().leave();

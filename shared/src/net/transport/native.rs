@@ -1,40 +1,15 @@
 //! laminar, driven by our clock and without its socket.
-//!
-//! Only its unreliable packets are used. Its reliable ones have no resend timer and its fragments are joined in
-//! order of arrival, so both fail on the links that this program exists to emulate. Its timeouts are not used
-//! either, because any datagram at all refreshes them.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
 use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 
-use crate::protocol::greeting;
+use super::{MAX_PAYLOAD, admissible};
 use crate::time::Micros;
 
-/// The most bytes in one packet.
-pub const MAX_PAYLOAD: usize = 1200;
-/// laminar's header of an unreliable packet. It would buffer other kinds without limit, so it never sees them.
-const HEADER: [u8; 5] = [0x54, 0x09, 0, 0, 0];
-/// The most bytes in one datagram.
-pub const MAX_DATAGRAM: usize = MAX_PAYLOAD + HEADER.len();
 /// Seats are not known by address, so laminar is given the same one for all.
 const NOWHERE: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::UNSPECIFIED), 0);
-
-/// Whether a datagram is one that laminar may see.
-pub fn admissible(datagram: &[u8]) -> bool {
-    (HEADER.len() + 1..=MAX_DATAGRAM).contains(&datagram.len()) && datagram.starts_with(&HEADER)
-}
-
-/// Whether a datagram is a greeting, and so belongs to no connection.
-pub fn is_greeting(datagram: &[u8]) -> bool {
-    datagram.get(HEADER.len()) == Some(&greeting::MARKER)
-}
-
-/// What laminar would give of a datagram.
-pub(super) fn payload(datagram: &[u8]) -> Option<&[u8]> {
-    datagram.strip_prefix(&HEADER)
-}
 
 struct Messenger<'a> {
     config: &'a Config,

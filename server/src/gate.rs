@@ -1,0 +1,77 @@
+//! What meets every greeting. Strangers cost no memory of their own, and are never answered with more than they sent.
+
+use std::net::{IpAddr, SocketAddr};
+
+use snapback_shared::net::Outbox;
+use snapback_shared::net::transport::Transport;
+use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Refusal, Token};
+use snapback_shared::time::{MS, Micros, SECOND};
+
+use crate::peer::Peer;
+
+/// After a wrong code, an address gets no other try for this long.
+const PENALTY: Micros = SECOND;
+/// The most addresses serving a penalty, newcomers waiting on a doubt, and answers waiting to go.
+const MOST: usize = 256;
+
+#[derive(Default)]
+pub struct Gate {
+    transport: Transport,
+    penalties: Vec<(IpAddr, Micros)>,
+    /// When each newcomer first asked for a place whose occupant may just have crashed.
+    doubts: Vec<(Token, Micros)>,
+    answers: Vec<(SocketAddr, Vec<u8>)>,
+}
+
+impl Gate {
+    /// The hello in a greeting. One of another version is answered here, since any answer tells the version.
+    pub fn read(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> Option<Hello> {
+        match self.transport.receive(now, datagram, |payload| greeting::read::<Hello>(payload).ok())? {
+            Greeting::Ours(hello) => return Some(hello),
+            Greeting::Other(_) => self.answer(now, from, datagram, Ok(Answer::Wait)),
+        }
+        None
+    }
+
+    /// Queues the answer to a greeting.
+    pub fn answer(&mut self, now: Micros, to: SocketAddr, asked: &[u8], answer: Result<Answer, Refusal>) {
+        self.transport.send(now, greeting::write(&answer.unwrap_or_else(Answer::Refused)), &mut |reply| {
+            if reply.len() <= asked.len() && self.answers.len() < MOST {
+                self.answers.push((to, reply.to_vec()));
+            }
+        });
+    }
+
+    pub fn send(&mut self, out: &mut Outbox) {
+        self.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
+    }
+
+    /// Whether a newcomer has this join code and a fit id. It is false if they must ask again.
+    pub fn lets_in(
+        &mut self,
+        now: Micros,
+        from: SocketAddr,
+        hello: &Hello,
+        code: &str,
+    ) -> Result<bool, Refusal> {
+        self.penalties.retain(|&(_, until)| until > now);
+        if self.penalties.len() >= MOST || self.penalties.iter().any(|&(ip, _)| ip == from.ip()) {
+            return Ok(false);
+        } else if !hello.identity.code.trim().eq_ignore_ascii_case(code) {
+            self.penalties.push((from.ip(), now + PENALTY));
+            return Err(Refusal::WrongCode);
+        }
+        let id = hello.identity.participant.as_deref();
+        id.map_or(Ok(()), greeting::check_participant).map(|()| true).map_err(|_| Refusal::BadParticipant)
+    }
+
+    /// Whether a client whose place a newcomer wants has not been heard since that newcomer first asked.
+    pub fn doubts(&mut self, now: Micros, token: Token, peer: &Peer) -> bool {
+        self.doubts.retain(|&(_, asked)| now - asked < 10 * SECOND);
+        let asked = self.doubts.iter().find(|doubt| doubt.0 == token).map(|doubt| doubt.1);
+        if asked.is_none() && self.doubts.len() < MOST {
+            self.doubts.push((token, now));
+        }
+        peer.heard < asked.unwrap_or(now) + 50 * MS
+    }
+}

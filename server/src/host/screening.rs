@@ -1,0 +1,76 @@
+//! Measures a newcomer's link and frame rate, before they are paired.
+
+use snapback_shared::net::connection::{Connection, Fate};
+use snapback_shared::time::{Micros, SECOND, as_ms, percentile};
+use snapback_study::plan::Screening;
+
+/// How long it takes: 200 datagrams each way.
+const LENGTH: Micros = 4 * SECOND;
+/// Far more round trips than that gives.
+const MOST_SAMPLES: usize = 2000;
+
+pub struct Probe {
+    began: Micros,
+    round_trips: Vec<Micros>,
+    /// The first of the server's datagrams whose fate is not yet counted.
+    unsettled: u32,
+    /// The number of the client's latest datagram before it began.
+    before: u32,
+    /// Of the server's datagrams, how many were taken and how many lost; and how many of the client's came.
+    taken: u32,
+    lost: u32,
+    came: u32,
+    /// In the client's best second, so that one stall as the page settles does not count.
+    fps: u32,
+}
+
+impl Probe {
+    pub fn new(now: Micros, connection: &Connection) -> Self {
+        let (unsettled, before) = (connection.next_number(), connection.newest_received());
+        Self { began: now, round_trips: Vec::new(), unsettled, before, taken: 0, lost: 0, came: 0, fps: 0 }
+    }
+
+    /// Takes in the datagram that `connection` has just received.
+    pub fn observe(&mut self, connection: &Connection) {
+        let Some((number, echoes)) = connection.just_received() else { return };
+        self.came += u32::from(number > self.before);
+        self.round_trips
+            .extend(echoes.iter().map(|echo| echo.round_trip).take(MOST_SAMPLES - self.round_trips.len()));
+        while self.unsettled < connection.next_number() {
+            match connection.fate(self.unsettled) {
+                Fate::Unknown => break,
+                Fate::Taken => self.taken += 1,
+                Fate::Lost => self.lost += 1,
+            }
+            self.unsettled += 1;
+        }
+    }
+
+    pub fn observe_fps(&mut self, fps: u32) {
+        self.fps = self.fps.max(fps);
+    }
+
+    /// Once it is over: what was measured, in words, and whether that passes. A bot draws nothing.
+    pub fn verdict(
+        &mut self,
+        now: Micros,
+        connection: &Connection,
+        limits: &Screening,
+        is_bot: bool,
+    ) -> Option<(String, bool)> {
+        if now - self.began < LENGTH {
+            return None;
+        }
+        let round_trip_ms = percentile(&mut self.round_trips, 50).map_or(f64::INFINITY, as_ms);
+        let sent_up = connection.newest_received() - self.before;
+        let lost = self.lost + sent_up.saturating_sub(self.came);
+        let loss_pct = 100.0 * f64::from(lost) / f64::from((self.taken + self.lost + sent_up).max(1));
+        let passes = limits.max_rtt_ms.is_none_or(|most| round_trip_ms <= most)
+            && limits.max_loss_pct.is_none_or(|most| loss_pct <= most)
+            && limits.min_fps.is_none_or(|least| is_bot || f64::from(self.fps) >= least);
+        Some((
+            format!("round trip {round_trip_ms:.0} ms, loss {loss_pct:.1}%, {} frames a second", self.fps),
+            passes,
+        ))
+    }
+}

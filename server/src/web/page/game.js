@@ -1,0 +1,135 @@
+// Runs the game, which is WebAssembly. miniquad's gl.js draws it and gives it the mouse and the keys; this gives it the
+// time, datagrams, letters and sound.
+
+import { conclude, element, show } from "./messages.js";
+
+const SAMPLE_RATE = 48000;
+/** 21 ms. The page's one thread fills each buffer, so a shorter one would crackle whenever a frame is slow. */
+const SOUND_FRAMES = 1024;
+
+/**
+ * @typedef {object} Game
+ * @property {WebAssembly.Memory} memory
+ * @property {() => void} main
+ * @property {(letter: number) => void} key_press
+ * @property {() => void} snapback_poll
+ * @property {(frames: number) => number} snapback_sound
+ * @property {(hidden: boolean) => number} snapback_set_hidden
+ * @property {() => number} snapback_wants_player
+ */
+
+/** @param {boolean} wanted */
+function setFullScreen(wanted) {
+  const change = wanted ? document.documentElement.requestFullscreen() : document.exitFullscreen();
+  change.catch(() => {});
+  element("canvas").focus();
+}
+
+/**
+ * A browser lets a page make sound only once it has been used. The node is the one that works without HTTPS.
+ * @param {Game} game
+ */
+function startSound(game) {
+  const context = new AudioContext({ sampleRate: SAMPLE_RATE, latencyHint: "interactive" });
+  const node = context.createScriptProcessor(SOUND_FRAMES, 0, 2);
+  node.onaudioprocess = ({ outputBuffer }) => {
+    const start = game.snapback_sound(SOUND_FRAMES) >>> 0;
+    const samples = new Float32Array(game.memory.buffer, start, 2 * SOUND_FRAMES);
+    for (const side of [0, 1]) {
+      const output = outputBuffer.getChannelData(side);
+      for (let frame = 0; frame < SOUND_FRAMES; frame++) output[frame] = samples[2 * frame + side];
+    }
+  };
+  node.connect(context.destination);
+  for (const use of ["pointerdown", "keydown"]) addEventListener(use, () => context.resume());
+}
+
+/** @param {Game} game */
+function takeInput(game) {
+  const canvas = element("canvas");
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+  // So that a button which comes up outside the window is seen to.
+  canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
+  canvas.addEventListener("keydown", (event) => {
+    const isShortcut = (event.ctrlKey && !event.altKey) || event.metaKey;
+    if ([...event.key].length > 1 || isShortcut) return;
+    event.preventDefault();
+    if (!event.repeat) game.key_press(event.key.codePointAt(0) ?? 0);
+  });
+  // That key is the browser's own.
+  addEventListener("keydown", (event) => event.key === "F11" && event.stopPropagation(), true);
+  element("#full-screen").onclick = () => setFullScreen(true);
+}
+
+/** @param {Game} game */
+function watchVisibility(game) {
+  const title = element("title");
+  const usual = document.title;
+  const tell = () => game.snapback_set_hidden(document.hidden) && show("hidden");
+  tell();
+  document.addEventListener("visibilitychange", tell);
+  element("#hidden button").onclick = () => show("none");
+  setInterval(() => {
+    document.title = document.hidden && game.snapback_wants_player() ? `● ${title.dataset.yourTurn}` : usual;
+  }, 1000);
+}
+
+/**
+ * @param {WebAssembly.Module} module
+ * @param {import("./channel.js").Channel} channel
+ * @param {Record<string, Uint8Array>} given What the game may ask for, by name.
+ * @param {() => void} finished Called when the participant's part is over.
+ */
+export async function run(module, channel, given, finished) {
+  /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
+  const bytes = (start, length) => new Uint8Array(game.memory.buffer, start >>> 0, length);
+  /** @type {(start: number, length: number) => string} */
+  const text = (start, length) => new TextDecoder().decode(bytes(start, length));
+  // A timer that sets a timer is soon held to 4 ms. One that goes by way of a message is not.
+  const relay = new MessageChannel();
+  let timer = 0;
+  Object.assign(importObject.env, {
+    page_time_ms: () => performance.now(),
+    page_wake_in: (/** @type {number} */ ms) => {
+      clearTimeout(timer);
+      timer = setTimeout(() => relay.port2.postMessage(0), Math.ceil(ms));
+    },
+    /** @type {(start: number, length: number, isGreeting: number) => void} */
+    page_send: (start, length, isGreeting) => channel.send(bytes(start, length).slice(), Boolean(isGreeting)),
+    /** @type {(start: number, capacity: number) => number} */
+    page_receive: (start, capacity) => {
+      const datagram = channel.arrived.shift()?.subarray(0, capacity) ?? [];
+      bytes(start, capacity).set(datagram);
+      return datagram.length;
+    },
+    /** @type {(name: number, nameLength: number, start: number, capacity: number) => number} */
+    page_get: (name, nameLength, start, capacity) => {
+      const value = given[text(name, nameLength)];
+      bytes(start, capacity).set(value.subarray(0, capacity));
+      return value.length;
+    },
+    /** @type {(start: number, length: number) => void} */
+    page_show: (start, length) => {
+      const [id, ...texts] = text(start, length).split("\0");
+      if (id === "farewell") finished();
+      if (id === "none") show(id);
+      else conclude(id, texts);
+    },
+    page_is_full_screen: () => document.fullscreenElement !== null,
+    sapp_set_fullscreen: setFullScreen,
+  });
+  const { exports } = await WebAssembly.instantiate(module, importObject);
+  const game = /** @type {Game} */ (/** @type {unknown} */ (exports));
+  wasm_memory = game.memory;
+  // gl.js would type some keys as on a US keyboard.
+  wasm_exports = { ...exports, key_press: () => {} };
+  relay.port1.onmessage = channel.onarrival = () => game.snapback_poll();
+  game.main();
+  takeInput(game);
+  watchVisibility(game);
+  try {
+    startSound(game);
+  } catch {
+    // As with no sound device, the game is merely silent.
+  }
+}

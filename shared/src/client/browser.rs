@@ -1,0 +1,35 @@
+//! What a client in a browser's page tells its server besides.
+
+use super::{Client, Standing};
+use crate::protocol::greeting::ClientKind;
+use crate::protocol::message::ToServer;
+
+impl Client {
+    /// Marks it as one that runs in a browser, before it joins.
+    #[doc(hidden)]
+    pub fn run_in_browser(&mut self) {
+        self.page_hidden = Some(false);
+    }
+
+    /// Learns whether its page is hidden. Returns whether that interrupts a round.
+    #[doc(hidden)]
+    pub fn set_hidden(&mut self, hidden: bool) -> bool {
+        if self.page_hidden.replace(hidden) == Some(hidden) || self.standing != Standing::Seated {
+            return false;
+        }
+        self.connection.post(&ToServer::Hidden(hidden));
+        if !hidden {
+            // The server has taken back their Ready, and may never have shown another step.
+            self.dialogue.forget_continue();
+        }
+        hidden && self.live_round().is_some()
+    }
+
+    /// Begins a new connection.
+    pub(super) fn tell_of_page(&mut self) {
+        if let Some(hidden) = self.page_hidden {
+            self.connection.post(&ToServer::RunsIn(ClientKind::Browser));
+            self.connection.post(&ToServer::Hidden(hidden));
+        }
+    }
+}

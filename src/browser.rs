@@ -1,0 +1,43 @@
+//! The browser client: it joins the server that its page came from, and runs the tutorial's session in the page.
+
+use std::sync::Arc;
+
+use snapback_game::{Hosted, Launcher, LocalGame, Start, given};
+use snapback_server::{Options, Session};
+use snapback_shared::content::Content;
+use snapback_shared::net::page::{CHANNEL, Driver};
+use snapback_shared::protocol;
+use snapback_shared::settings::Settings;
+use snapback_study::plan::Plan;
+use snapback_study::record::Header;
+
+use crate::builtin;
+
+/// Starts games for one player.
+struct InPage(Arc<Content>);
+
+impl Launcher for InPage {
+    fn content(&self) -> Arc<Content> {
+        self.0.clone()
+    }
+
+    fn launch(&self, game: &LocalGame) -> Result<Hosted, String> {
+        let rounds = game.rounds.iter().map(|round| Settings::resolve(round).map(|settings| vec![settings]));
+        let conditions = rounds.collect::<Result<_, _>>()?;
+        let plan =
+            Arc::new(Plan { players: 1, conditions, ..Plan::of_rounds("local", Vec::new(), self.content()) });
+        let header = Header { schedule: plan.schedule(None, 0), ..Header::default() };
+        let (code, server) =
+            (header.code.clone(), Driver::start(Session::new(plan, header, Options::default())));
+        Ok(Hosted { address: server.address(), shared_at: server.address(), code, guard: Box::new(server) })
+    }
+}
+
+pub fn main() {
+    let text = |name| Some(String::from_utf8_lossy(&given(name)).into_owned());
+    let participant = text("participant").filter(|id| !id.is_empty());
+    let content = Content::read(builtin::sources()).expect("the built-in content is sound");
+    let start = Start::Join { server: CHANNEL, code: text("code"), participant };
+    snapback_game::run_in(protocol::decode(&given("language")).ok(), start, InPage(Arc::new(content)))
+        .expect("a page has a window, and needs no socket");
+}

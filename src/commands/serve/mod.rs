@@ -1,0 +1,273 @@
+//! `snapback serve`.
+
+mod web;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, anyhow, bail};
+use snapback::hosting::{self, Crew};
+use snapback::live::{self, Opening};
+use snapback::series::{Series, Terms};
+use snapback_server::{Console, Ending};
+use snapback_shared::document;
+use snapback_shared::protocol::DEFAULT_PORT;
+use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
+use snapback_shared::time::{Micros, SECOND};
+use snapback_study::plan::{Overrides, Plan};
+
+use super::{Share, assignment, interrupted, load_plan, log, say, share};
+
+/// The console's TCP port, unless another is given.
+const CONSOLE_PORT: u16 = DEFAULT_PORT + 1;
+/// The page's TCP port, unless another is given.
+const WEB_PORT: u16 = DEFAULT_PORT + 2;
+const USUAL_PATIENCE: Micros = 120 * SECOND;
+/// Any less, and a game could not find its way back to a server that was started again.
+const LEAST_PATIENCE_S: f64 = 5.0;
+
+/// Runs one session of a plan, or many at one address, with no window
+#[derive(clap::Args)]
+pub struct Args {
+    /// A plan file, or the name of a built-in plan such as `classic`
+    plan: String,
+    /// The study's folder, which gets one file for each session
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The UDP address to listen on: IP:PORT, an IP or a port
+    #[arg(long, value_name = "ADDR", default_value = "0.0.0.0", value_parser = listen_address)]
+    listen: SocketAddr,
+    /// The join code [default: random]
+    #[arg(long, value_parser = code)]
+    code: Option<String>,
+    /// The session's name; the same name again resumes that session [default: the date and time]
+    #[arg(long, value_name = "NAME")]
+    session: Option<String>,
+    /// Runs N sessions with one code, and pairs people as they arrive; --session is then the start of their names
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
+    sessions: Option<u16>,
+    /// Gives bots for partners to someone who has waited this long [default: never]
+    #[arg(long, value_name = "S", requires = "sessions", value_parser = seconds)]
+    bot_after_s: Option<Micros>,
+    /// Ends a session early when someone has been away this long, and lets the others finish [default: 120]
+    #[arg(long, value_name = "S", requires = "sessions", value_parser = patience)]
+    release_after_s: Option<Micros>,
+    /// Seats, in place of the plan's
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// Fills this many of the seats with bots, the last ones first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    bots: usize,
+    /// A rehearsal: it takes no row of the order, and is never analysed
+    #[arg(long)]
+    pilot: bool,
+    /// Takes rows of the order from this lab's share, when N labs run in parallel
+    #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = share)]
+    station: Share,
+    /// Serves the experimenter's web console; a port alone, or no value, is for this computer only
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1", value_parser = console_address)]
+    console: Option<SocketAddr>,
+    /// Also serves the game to browsers, at this TCP address: IP:PORT, an IP or a port [default: 0.0.0.0:7362]
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "0.0.0.0", value_parser = web_address)]
+    web: Option<SocketAddr>,
+    /// Where others reach the UDP port of a server behind NAT: an IP or a name, and :PORT if that differs
+    #[arg(long, value_name = "ADDR", value_parser = public_address)]
+    public_address: Option<SocketAddr>,
+    /// Overrides a setting in every round
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+fn listen_address(text: &str) -> Result<SocketAddr, String> {
+    hosting::listen_address(text, [0, 0, 0, 0].into(), DEFAULT_PORT)
+}
+
+fn console_address(text: &str) -> Result<SocketAddr, String> {
+    hosting::listen_address(text, Ipv4Addr::LOCALHOST.into(), CONSOLE_PORT)
+}
+
+fn web_address(text: &str) -> Result<SocketAddr, String> {
+    hosting::listen_address(text, [0, 0, 0, 0].into(), WEB_PORT)
+}
+
+/// Its port is 0 if none is given.
+fn public_address(text: &str) -> Result<SocketAddr, String> {
+    let read = |text: &str| hosting::listen_address(text, [0, 0, 0, 0].into(), 0).ok();
+    let address = read(text).or_else(|| read(&format!("{text}:0")));
+    let is_one_computer =
+        |address: &SocketAddr| !address.ip().is_unspecified() && !address.ip().is_multicast();
+    address
+        .filter(is_one_computer)
+        .ok_or("write an IP or a name that can be found, as in 203.0.113.7 or 203.0.113.7:7360".into())
+}
+
+/// Where the UDP port is.
+#[derive(Clone, Copy)]
+struct Addresses {
+    bound: SocketAddr,
+    public: Option<SocketAddr>,
+}
+
+/// The ports that a server has opened, besides its socket.
+struct Ports {
+    udp: Addresses,
+    console: Option<TcpListener>,
+    web: Option<TcpListener>,
+}
+
+fn open_ports(args: &Args) -> Result<(UdpSocket, Ports)> {
+    if args.public_address.is_some_and(|public| public.is_ipv4() != args.listen.is_ipv4()) {
+        bail!("--public-address and --listen must both be IPv4, or both IPv6");
+    } else if args
+        .web
+        .zip(args.console)
+        .is_some_and(|(web, console)| web.port() == console.port() && web.port() > 0)
+    {
+        bail!("--web and --console need ports of their own, since the console is not for participants");
+    }
+    let socket = bind(args.listen, UdpSocket::bind, "UDP", "--listen")?;
+    let bound = socket.local_addr()?;
+    let public =
+        args.public_address.map(|it| if it.port() == 0 { (it.ip(), bound.port()).into() } else { it });
+    let listen =
+        |address: Option<_>, flag| address.map(|it| bind(it, TcpListener::bind, "TCP", flag)).transpose();
+    let (console, web) = (listen(args.console, "--console")?, listen(args.web, "--web")?);
+    Ok((socket, Ports { udp: Addresses { bound, public }, console, web }))
+}
+
+fn seconds_from(least: f64, text: &str) -> Result<Micros, String> {
+    document::number(text, least..=86_400.0).map(|seconds| (seconds * SECOND as f64) as Micros)
+}
+
+fn seconds(text: &str) -> Result<Micros, String> {
+    seconds_from(0.0, text)
+}
+
+fn patience(text: &str) -> Result<Micros, String> {
+    seconds_from(LEAST_PATIENCE_S, text)
+}
+
+fn code(text: &str) -> Result<String, String> {
+    let fit = (1..=MAX_NAME_CHARS).contains(&text.chars().count())
+        && !text.contains(|c: char| c.is_whitespace() || c.is_control());
+    fit.then(|| text.into()).ok_or(format!("a join code is 1 to {MAX_NAME_CHARS} characters, with no spaces"))
+}
+
+/// Opens the port that `flag` asked for, or says how to get one.
+fn bind<T>(address: SocketAddr, open: fn(SocketAddr) -> io::Result<T>, kind: &str, flag: &str) -> Result<T> {
+    open(address).map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => anyhow!(
+            "{kind} port {} is in use, perhaps by another server; stop that, or choose another with {flag}",
+            address.port()
+        ),
+        _ => anyhow!("cannot listen on {address}: {error}; choose another address with {flag}"),
+    })
+}
+
+fn open_console(
+    listener: TcpListener,
+    start: impl FnOnce(TcpListener) -> Result<Console>,
+) -> Result<Console> {
+    let address = hosting::reachable(listener.local_addr()?);
+    let console = start(listener).context("cannot start the console")?;
+    say(format!("console: http://{address}/?token={}", console.token()));
+    Ok(console)
+}
+
+fn invite(udp: Addresses, code: &str) {
+    let address = udp.public.unwrap_or(hosting::reachable(udp.bound));
+    say(format!("address: {address}\ncode: {code}\njoin with: snapback join {address} --code {code}"));
+}
+
+fn run_series(
+    folder: &Path,
+    plan: &Arc<Plan>,
+    (opening, terms): (Opening, Terms),
+    (socket, ports): (UdpSocket, Ports),
+    stop: &(dyn Fn() -> bool + Sync),
+) -> Result<()> {
+    let Some(series) = Series::open(folder, plan, (opening, terms), socket, &log)? else {
+        say(format!("all {} session(s) are finished already; for more, raise --sessions", terms.sessions));
+        return Ok(());
+    };
+    say(format!("sessions: {}-001 and on, {} in all", series.prefix, terms.sessions));
+    invite(ports.udp, &series.code);
+    let _web =
+        ports.web.map(|it| web::open(it, series.host.clone(), ports.udp, &series.code, plan)).transpose()?;
+    let start = |listener| Ok(Console::of_host(listener, series.host.clone(), folder.into())?);
+    let console = ports.console.map(|listener| open_console(listener, start)).transpose()?;
+    match series.run(console.as_ref(), &log, stop) {
+        Ending::Finished => say(format!("data: {}", folder.display())),
+        Ending::Stopped => bail!("stopped; all that was played is kept. To go on, run the same command"),
+        Ending::Failed(cause) => {
+            bail!(
+                "stopped without storing the latest results of {cause}. To go on from what is stored, run the same command"
+            )
+        }
+    }
+    Ok(())
+}
+
+pub fn run(args: Args) -> Result<()> {
+    args.web.map_or(Ok(()), |_| web::require())?;
+    let plan = Arc::new(load_plan(
+        &args.plan,
+        &Overrides { players: args.players, seed: None, set: args.set.clone() },
+    )?);
+    if args.bots > plan.players {
+        bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
+    } else if args.sessions.is_some() && args.bots == plan.players {
+        bail!(
+            "--bots {} leaves no seat for anyone who arrives; for sessions of bots alone, use `simulate`",
+            args.bots
+        );
+    } else if args.sessions.is_none() && plan.flow.screening.is_some() {
+        bail!("the plan's [screening] is done in the waiting room; add --sessions 1, or as many as you want");
+    }
+    // Ports first, so that one in use leaves no session behind.
+    let (socket, ports) = open_ports(&args)?;
+    let stop = interrupted()?;
+    let opening = Opening {
+        name: args.session,
+        code: args.code,
+        pilot: args.pilot,
+        station: args.station,
+        bots: args.bots,
+    };
+    if let Some(sessions) = args.sessions.map(usize::from) {
+        let terms = Terms {
+            sessions,
+            bot_after: args.bot_after_s,
+            patience: args.release_after_s.unwrap_or(USUAL_PATIENCE),
+        };
+        return run_series(&args.out, &plan, (opening, terms), (socket, ports), &stop);
+    }
+    let mut live = live::open(&args.out, &plan, opening, socket, &mut log)?;
+    let (address, header) = (live.server.address()?, live.header.clone());
+    say(format!("session: {}", header.name));
+    invite(ports.udp, &header.code);
+    let _web =
+        ports.web.map(|it| web::open(it, live.server.host(), ports.udp, &header.code, &plan)).transpose()?;
+    let start = |listener| Ok(Console::resume(listener, live.server.clone(), live.action_times()?)?);
+    let console = ports.console.map(|listener| open_console(listener, start)).transpose()?;
+    let crew = Crew::start(address, live.bot_identities(), header.seed).context("cannot start the bots")?;
+    let ending = live.run(&mut log, &stop);
+    drop((crew, console));
+    match ending {
+        Ending::Finished => say(format!("data: {}", live.store.path().display())),
+        Ending::Stopped if live.discard_if_unused() => {
+            bail!("stopped before anyone joined, so nothing was kept")
+        }
+        Ending::Stopped => bail!(
+            "stopped; all that was played is kept. To go on, run the same command with --session {}",
+            header.name
+        ),
+        Ending::Failed(cause) => bail!(
+            "stopped without storing the latest results: {cause}. To go on from what is stored, add --session {}",
+            header.name
+        ),
+    }
+    Ok(())
+}
