@@ -1,5 +1,5 @@
 //! From a real key event to changed pixels in the real window, beside the `response_ms_p50` that was recorded.
-//! It reads the screen from the file that Xvfb keeps it in:
+//! With `--features web` it also measures the game in Chromium. It reads the screen from the file that Xvfb keeps it in:
 //!
 //! `xvfb-run -a -s "-screen 0 1280x720x24 -noreset -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
 
@@ -8,7 +8,8 @@ mod window_rig;
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -54,19 +55,51 @@ fn find_hero(screen: &str) -> Option<u64> {
     starts.map(|(offset, _)| offset as u64).next_back().map(|last| last - 4 * 60 - 4 * 1280 * 4)
 }
 
-fn measure(screen: &str, latency_ms: u32, prediction: &str) {
+/// Chromium, with the game over the whole screen. It is killed when this is dropped.
+struct Chromium(Child);
+
+impl Chromium {
+    fn open(link: &str, profile: &Path) -> Self {
+        let flags = "--kiosk --window-position=0,0 --window-size=1280,720 --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --test-type --force-color-profile=srgb --use-angle=gl \
+                     --ignore-gpu-blocklist --allow-loopback-in-peer-connection";
+        // It does not start as root with its sandbox on.
+        let is_root =
+            Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout.trim_ascii() == b"0");
+        let mut command = Command::new("chromium");
+        command.args(flags.split(' ').chain(is_root.then_some("--no-sandbox"))).arg(link);
+        command.arg(format!("--user-data-dir={}", profile.display())).stderr(Stdio::null());
+        Self(command.spawn().expect("chromium is installed"))
+    }
+}
+
+impl Drop for Chromium {
+    fn drop(&mut self) {
+        drop((self.0.kill(), self.0.wait()));
+    }
+}
+
+fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     let desktop = Desktop::new();
     let content = desktop.folder().join("content");
     fs::create_dir(&content)
         .and_then(|()| fs::write(content.join("block.toml"), block_hero()))
         .expect("the folder is writable");
-    let duration_s = 8 + KEY_EVENTS as u32 * (latency_ms + 200) / 1000;
+    let duration_s =
+        8 + KEY_EVENTS as u32 * (latency_ms + if client == "browser" { 350 } else { 200 }) / 1000;
     let round = format!(
         "level = 'tutorial', latency_ms = {latency_ms}, prediction = '{prediction}', duration_s = {duration_s}"
     );
+    let flags = if client == "browser" { "--web 127.0.0.1:0" } else { "" };
     let (mut server, join) = desktop
-        .serve(&format!("players = 1\ncontent = 'content'\nround = [{{ {round}, countdown_s = 1 }}]"), "");
-    let (_game, _window) = desktop.open(&join);
+        .serve(&format!("players = 1\ncontent = 'content'\nround = [{{ {round}, countdown_s = 1 }}]"), flags);
+    let _game = (client == "native").then(|| desktop.open(&join));
+    let _browser = (client == "browser").then(|| {
+        let link =
+            until("the link", || Some(server.said().split_once("link: ")?.1.lines().next()?.to_owned()));
+        xdo("mousemove 900 500");
+        Chromium::open(&link, &desktop.folder().join("profile"))
+    });
     server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
     // Until the countdown, the blinking of a new life and the camera's easing are over.
     sleep(Duration::from_secs(5));
@@ -91,12 +124,13 @@ fn measure(screen: &str, latency_ms: u32, prediction: &str) {
     assert!(keyboard.wait().is_ok() && server.status().success());
     let rounds =
         snapback_study::export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
-    let [response, frame] =
-        ["response_ms_p50", "frame_ms_p50"].map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
+    let [response, frame, usual, high] = ["response_ms_p50", "frame_ms_p50", "rtt_ms_p50", "rtt_ms_p99"]
+        .map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
     let seen = percentile(&mut times, 50).map_or(f64::NAN, as_ms);
     let frames = (seen - response) / frame;
     println!(
-        "{latency_ms:>10}  {prediction:<10}  {seen:>13.1}  {response:>15.1}  {frame:>12.1}  {frames:>13.2}"
+        "{client:<7}  {latency_ms:>10}  {prediction:<10}  {seen:>13.1}  {response:>15.1}  {frame:>12.1}  {frames:>14.2}  \
+         {usual:>10.1}  {high:>10.1}"
     );
 }
 
@@ -104,8 +138,14 @@ fn main() {
     let Some(screen) = std::env::args().skip(1).find(|word| !word.starts_with('-')) else {
         return println!("this benchmark needs Xvfb; its command is at the top of benches/pixels.rs");
     };
-    println!("latency_ms  prediction  key to pixels  response_ms_p50  frame_ms_p50  frames between");
-    for latency_ms in [0, 100, 400] {
-        ["off", "snap"].into_iter().for_each(|prediction| measure(&screen, latency_ms, prediction));
+    println!(
+        "client   latency_ms  prediction  key to pixels  response_ms_p50  frame_ms_p50  frames between  rtt_ms_p50  rtt_ms_p99"
+    );
+    for client in ["native"].into_iter().chain(cfg!(feature = "web").then_some("browser")) {
+        for latency_ms in [0, 100, 400] {
+            ["off", "snap"]
+                .into_iter()
+                .for_each(|prediction| measure(&screen, client, latency_ms, prediction));
+        }
     }
 }

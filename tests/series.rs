@@ -8,15 +8,23 @@ pub mod lab {
     pub mod tables;
 }
 
+use std::net::UdpSocket;
+use std::sync::mpsc;
+use std::time::Instant;
+
 use hall::{Hall, PAGES, Visitor, visitor};
 use lab::http::request;
-use lab::process::{CODE, Process, serve, snapback};
+use lab::process::{CODE, PATIENCE, Process, serve, snapback};
 use lab::tables::Tables;
+use snapback::hosting::Crew;
+use snapback::virtual_time;
+use snapback_server::{Ending, Host, Options, Pairing, RunningHost, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::SECOND;
+use snapback_study::record::Entry;
 use tempfile::TempDir;
 
 const ROUNDS: &str =
@@ -39,8 +47,8 @@ fn arrive_over(hall: &mut Hall, who: &Visitor, latency_ms: u32, loss_pct: &str) 
 fn a_dropout_releases_their_partner_and_touches_no_other_session() {
     let mut hall = Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None);
     let people = ["ann", "bob", "cem", "dee"].map(|id| visitor(id.as_bytes()[0].into(), id));
-    for who in &people {
-        hall.arrive(who);
+    for pair in people.chunks(2) {
+        pair.iter().for_each(|who| _ = hall.arrive(who));
         hall.run(1, |_| false);
     }
     hall.switch_off(1);
@@ -103,6 +111,93 @@ fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
         }
     }
     assert_eq!(record.attempts.len(), 2);
+}
+
+#[test]
+fn a_hidden_tab_interrupts_a_round_and_holds_the_next_but_is_not_screened_out() {
+    let mut hall = Hall::new(&format!("players = 1\n{PAGES}{ROUNDS}[screening]\nmin_fps = 40\n"), 1, None);
+    let ann = visitor(1, "ann");
+    hall.arrive(&ann);
+    for rounds_seen in [0, 1] {
+        hall.run(30, |hall| ann.seen.borrow().rounds.len() == rounds_seen && hall.lab.now > SECOND / 2);
+        ann.hidden.set(true);
+        hall.run(30, |_| false);
+        assert_eq!(hall.records().iter().flat_map(|it| &it.attempts).count(), rounds_seen);
+        ann.hidden.set(false);
+    }
+    hall.run(60, |_| exit(&ann).is_some());
+    let outcomes = Tables::of(hall.folder.path()).select("rounds", "round outcome", "");
+    assert_eq!(outcomes, ["1|interrupted", "1|time_up", "2|time_up"]);
+}
+
+#[test]
+fn browsers_are_told_from_the_native_game_and_pooled_only_when_asked() {
+    let (mut hall, ann) = (Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None), visitor(1, "5f8a1c"));
+    hall.arrive(&ann);
+    hall.arrive(&visitor(2, "bob"));
+    hall.run(60, |_| false);
+    let (data, out) = (hall.folder.path().to_owned(), TempDir::new().unwrap());
+    let tables = Tables::of(&data);
+    assert_eq!(tables.select("rounds", "participant client", "round=2"), ["5f8a1c|browser", "bob|native"]);
+    assert_eq!(tables.select("participants", "client", ""), ["browser", "native"]);
+    let written = |command: &str, file: &str| {
+        let to = out.path().join(command.replace(' ', ""));
+        Process::start(snapback(command).arg(&data).arg("--to").arg(&to)).succeeds();
+        std::fs::read_to_string(to.join(file)).unwrap()
+    };
+    let apart = written("report", "index.html");
+    assert!(apart.contains("falls into 2 groups") && apart.contains("pairs of people, in a browser"));
+    assert!(!written("report --pool", "index.html").contains("falls into"));
+    let public = written("export --public", "data/description-participants_data.csv");
+    assert!(public.contains("browser") && !public.contains("5f8a1c"));
+
+    // A reload of the last page shows it again.
+    ann.seen.borrow_mut().farewell = None;
+    hall.arrive(&ann);
+    hall.run(10, |_| false);
+    assert_eq!((exit(&ann), hall.records().len()), (Some(Exit::Finished), 1));
+}
+
+#[test]
+fn a_session_plays_to_its_end_while_the_disk_of_another_never_answers() {
+    let plan = Hall::new("players = 1\nround = [{ duration_s = 1, countdown_s = 0 }]", 2, None).plan;
+    let (code, patience) = (virtual_time::CODE.into(), 60 * SECOND);
+    let pairing = Pairing { code, sessions: 2, bots: 0, bot_after: None, patience, earlier_ids: Vec::new() };
+    let mut host = Host::new(plan.clone(), pairing);
+    for seed in [1, 2] {
+        let options = Options { recorded: true, ..Options::default() };
+        host.add(0, Session::new(plan.clone(), virtual_time::header(&plan, seed, None), options));
+    }
+    let host = RunningHost::start(UdpSocket::bind("127.0.0.1:0").unwrap(), host).unwrap();
+    let [stuck, free] = [0, 1].map(|number| host.server(number));
+    let bot =
+        |index| Crew::start(free.address().unwrap(), vec![virtual_time::identity(index, PlayerKind::Bot)], 1);
+    let ((is_stuck, has_stuck), (let_go, is_let_go)) = (mpsc::channel(), mpsc::channel::<()>());
+    let (_first, began) = (bot(0), Instant::now());
+    let gives_up = move || began.elapsed() > PATIENCE;
+    let writer = std::thread::spawn(move || {
+        let mut store = |entries: &[Entry]| {
+            if !entries.is_empty() && is_stuck.send(()).is_ok() {
+                _ = is_let_go.recv();
+            }
+            Ok(())
+        };
+        stuck.run(&mut store, &mut |_| {}, &gives_up)
+    });
+    has_stuck.recv_timeout(PATIENCE).unwrap();
+    let _second = bot(1);
+    assert_eq!(free.run(&mut |_| Ok(()), &mut |_| {}, &gives_up), Ending::Finished);
+    assert!(host.with(|host, _| host.session(0).progress().attempts.is_empty()));
+    drop(let_go);
+    assert_eq!(writer.join().unwrap(), Ending::Finished);
+}
+
+#[test]
+#[cfg(not(feature = "web"))]
+fn without_the_browser_client_web_says_how_to_get_it() {
+    let folder = TempDir::new().unwrap();
+    serve("classic", folder.path(), "--web 127.0.0.1:0")
+        .fails_saying(&["rustup target add", "--features web"]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ enum Happening {
     Reloads(usize),
     Vanishes(usize),
     Plugged(usize, bool),
+    Hidden(usize, bool),
     Crash(Micros),
 }
 
@@ -44,6 +45,10 @@ fn draw(dice: &mut Stream, count: usize) -> Vec<(Micros, Happening)> {
                 (later, Happening::Plugged(person, false)),
                 (later + 1 + seconds(dice, 12), Happening::Plugged(person, true)),
             ]),
+            4 => all.extend([
+                (later, Happening::Hidden(person, true)),
+                (later + 1 + seconds(dice, 8), Happening::Hidden(person, false)),
+            ]),
             _ => {}
         }
     }
@@ -65,7 +70,7 @@ fn place<'a>(
         .find_map(|record| Some((record, record.participants.iter().find(|it| Some(&*it.person.id) == id)?)))
 }
 
-fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
+fn audit(hall: &Hall, people: &[Person], sessions: usize, (bots_come, has_crashed): (bool, bool)) {
     let records = hall.records();
     let humans =
         records.iter().flat_map(|it| &it.participants).filter(|it| it.person.kind == PlayerKind::Human);
@@ -100,8 +105,13 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
                 Failure::Refused(Refusal::Taken | Refusal::Full | Refusal::Over) | Failure::NoAnswer(_)
             )
         );
+        // A server that was started again does not know the tokens of sessions that had finished.
+        let missed_the_end = has_crashed && own.is_some_and(|(_, own)| own.parted.is_some());
         assert!(
-            seen.farewell.is_some() || seen.is_queueing || was_refused,
+            seen.farewell.is_some()
+                || seen.is_queueing
+                || was_refused
+                || missed_the_end && *desk.client.standing() == Standing::Closed,
             "{:?} is stranded: {:?}",
             who.identity,
             desk.client.standing()
@@ -139,7 +149,9 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
             }
         };
         let mut people: Vec<_> = (0..2 + u128::from(seed % 9)).map(person).collect();
-        let mut happenings = draw(dice, people.len()).into_iter().peekable();
+        let happenings = draw(dice, people.len());
+        let has_crashed = happenings.iter().any(|it| matches!(it.1, Happening::Crash(_)));
+        let mut happenings = happenings.into_iter().peekable();
         while hall.lab.now < 200 * SECOND {
             while let Some((_, happening)) = happenings.next_if(|it| it.0 <= hall.lab.now) {
                 match happening {
@@ -147,6 +159,7 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                     Happening::Plugged(index, is_in) => {
                         hall.lab.desks[people[index].desk.unwrap()].unplugged = !is_in
                     }
+                    Happening::Hidden(index, is_hidden) => people[index].who.hidden.set(is_hidden),
                     Happening::Vanishes(index) => hall.switch_off(people[index].desk.take().unwrap()),
                     Happening::Reloads(index) if people[index].was_told => {}
                     Happening::Arrives(index) | Happening::Reloads(index) => {
@@ -172,13 +185,14 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                     let records = hall.records();
                     let (record, own) = place(&records, &person.who).unwrap();
                     let has_answered = record.answers.iter().any(|it| it.answer.participant == own.person.id);
+                    // Nothing is asked of someone who has played no round.
                     assert!(
-                        own.parted.is_some() && has_answered,
+                        own.parted.is_some() && (has_answered || record.attempts.is_empty()),
                         "a code was shown before the data was stored: {exit:?}, {own:?}"
                     );
                 }
             }
         }
-        audit(&hall, &people, sessions, bot_after.is_some());
+        audit(&hall, &people, sessions, (bot_after.is_some(), has_crashed));
     });
 }

@@ -1,6 +1,6 @@
 //! A host with a waiting room in virtual time, its sessions' real files, and people who come to it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -41,17 +41,23 @@ pub struct Visitor {
     pub declines: bool,
     /// The time between their frames.
     pub frame: Micros,
+    /// Whether their tab is hidden.
+    pub hidden: Rc<Cell<bool>>,
     pub seen: Rc<RefCell<Seen>>,
 }
 
 pub fn visitor(token: u128, id: &str) -> Visitor {
     let identity =
         Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human };
-    Visitor { identity, declines: false, frame: SECOND / 60, seen: Rc::default() }
+    Visitor { identity, declines: false, frame: SECOND / 60, hidden: Rc::default(), seen: Rc::default() }
 }
 
 impl Player for Visitor {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        client.set_hidden(self.hidden.get());
+        if self.hidden.get() {
+            return now + self.frame;
+        }
         let mut seen = self.seen.borrow_mut();
         client.view(now, &mut View::default());
         seen.rounds
@@ -113,9 +119,13 @@ impl Hall {
         Self { lab, plan, folder, disk: 5 * MS, pairing, files: Vec::new(), made: 0, bots: Vec::new() }
     }
 
-    /// Starts someone's game.
+    /// Starts someone's game, which is in a browser if their token is odd.
     pub fn arrive(&mut self, who: &Visitor) -> &mut Desk {
-        self.lab.add(who.identity.clone(), Box::new(who.clone()))
+        let desk = self.lab.add(who.identity.clone(), Box::new(who.clone()));
+        if who.identity.token % 2 == 1 {
+            desk.client.run_in_browser();
+        }
+        desk
     }
 
     /// Switches a computer off for good.

@@ -39,20 +39,60 @@ fn patiently<T>(mut attempt: impl FnMut() -> Result<T, Value>) -> T {
 impl Browser {
     /// Starts a browser at an address.
     pub fn open(address: &str) -> Self {
+        Self::open_with("--disable-gpu --window-size=1240,1000", address)
+    }
+
+    /// The same, with these flags besides the usual ones.
+    pub fn open_with(more: &str, address: &str) -> Self {
         let mut driver = Process::start(Command::new("chromedriver").arg("--port=0"));
         let host =
             format!("127.0.0.1:{}", driver.after("started successfully on port ").trim_end_matches('.'));
-        let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                     --disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1240,1000";
-        let flags: Vec<&str> = flags.split(' ').chain(is_root().then_some("--no-sandbox")).collect();
+        let flags = "--headless --disable-quic --no-first-run --disable-background-networking \
+                     --disable-component-update --disable-sync --disable-dev-shm-usage";
+        let flags: Vec<&str> =
+            flags.split(' ').chain(more.split(' ')).chain(is_root().then_some("--no-sandbox")).collect();
         let wishes =
             json!({ "capabilities": { "alwaysMatch": { "goog:chromeOptions": { "args": flags } } } });
         let reply: Value =
             serde_json::from_str(&request(&host, "POST /session", &wishes.to_string()).body).unwrap();
         let session = reply["value"]["sessionId"].as_str().unwrap_or_else(|| panic!("{reply}")).into();
         let browser = Self { host, session, _driver: driver };
-        browser.post("url", json!({ "url": address })).unwrap();
+        browser.go_to(address);
         browser
+    }
+
+    /// Opens another address in the same tab.
+    pub fn go_to(&self, address: &str) {
+        self.post("url", json!({ "url": address })).unwrap();
+    }
+
+    /// Sends a command of Chromium's own protocol.
+    pub fn command(&self, name: &str, parameters: Value) -> Value {
+        self.post("goog/cdp/execute", json!({ "cmd": name, "params": parameters })).unwrap()
+    }
+
+    /// Holds a key down for so many milliseconds. WebDriver's Enter is `\u{e007}`.
+    pub fn hold(&self, key: char, ms: u32) {
+        let [down, up] = ["keyDown", "keyUp"].map(|step| json!({ "type": step, "value": key }));
+        let steps = json!([down, { "type": "pause", "duration": ms }, up]);
+        self.post("actions", json!({ "actions": [{ "type": "key", "id": "keys", "actions": steps }] }))
+            .unwrap();
+    }
+
+    /// Holds a mouse button down at a pixel for so many milliseconds.
+    pub fn press_at(&self, (x, y): (u32, u32), button: u32, ms: u32) {
+        let [down, up] = ["pointerDown", "pointerUp"].map(|step| json!({ "type": step, "button": button }));
+        let steps =
+            json!([{ "type": "pointerMove", "x": x, "y": y }, down, { "type": "pause", "duration": ms }, up]);
+        self.post("actions", json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": steps }] }))
+            .unwrap();
+    }
+
+    /// Puts a new tab in front of the page while something is done.
+    pub fn hide_during(&self, work: impl FnOnce()) {
+        let tab = self.command("Target.createTarget", json!({ "url": "about:blank" }));
+        work();
+        self.command("Target.closeTarget", tab);
     }
 
     fn post(&self, path: &str, body: Value) -> Result<Value, Value> {
@@ -94,11 +134,7 @@ impl Browser {
     /// Makes the page this wide, as on a phone.
     pub fn narrow_to(&self, width: u32) {
         let screen = json!({ "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": false });
-        self.post(
-            "goog/cdp/execute",
-            json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
-        )
-        .unwrap();
+        self.command("Emulation.setDeviceMetricsOverride", screen);
     }
 
     /// Types into an element with the keyboard.

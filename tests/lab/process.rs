@@ -66,6 +66,27 @@ impl Process {
         panic!("it ended without saying `{text}`:\n{}", self.printed)
     }
 
+    /// Does something again and again, until a line that has `text` has come. Reads on to that line.
+    #[track_caller]
+    pub fn prompt(&mut self, text: &str, mut act: impl FnMut()) {
+        let deadline = Instant::now() + PATIENCE;
+        while Instant::now() < deadline {
+            while let Ok(line) = self.lines.recv_timeout(Duration::from_millis(200)) {
+                self.printed += &format!("{line}\n");
+                if line.contains(text) {
+                    return;
+                }
+            }
+            act();
+        }
+        panic!("it never said `{text}`:\n{}", self.printed)
+    }
+
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     /// Types a line.
     pub fn tell(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();

@@ -14,7 +14,8 @@ impl Client {
     /// Learns whether its page is hidden. Returns whether that interrupts a round.
     #[doc(hidden)]
     pub fn set_hidden(&mut self, hidden: bool) -> bool {
-        if self.page_hidden.replace(hidden) == Some(hidden) || self.standing != Standing::Seated {
+        let was = self.page_hidden.as_mut().map(|known| std::mem::replace(known, hidden));
+        if was != Some(!hidden) || self.standing != Standing::Seated {
             return false;
         }
         self.connection.post(&ToServer::Hidden(hidden));

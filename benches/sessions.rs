@@ -1,0 +1,115 @@
+//! Many pairs on one real server that has one core, with their bots on the others, on Linux:
+//! `cargo bench --bench sessions [-- PAIRS...]`. Pairs arrive over one round's length, so that each stores its rounds
+//! while the others play.
+
+#[path = "../tests/lab/process.rs"]
+pub mod process;
+
+use std::collections::BTreeMap;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use process::{CODE, Process};
+use snapback::hosting::Crew;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::time::TICK_HZ;
+use snapback_study::measures::Measures;
+use snapback_study::record::{Reader, survey};
+
+const ROUND_S: u32 = 30;
+
+/// A number from the system's account of a process: that which follows `after`, and then so many others.
+fn told(process: u32, file: &str, after: &str, skipped: usize) -> f64 {
+    let text = std::fs::read_to_string(format!("/proc/{process}/{file}")).expect("this is Linux");
+    let word = text.split_once(after).and_then(|(_, rest)| rest.split_whitespace().nth(skipped));
+    word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
+}
+
+fn run(pairs: u32) {
+    let folder = tempfile::tempdir().expect("there is a folder");
+    let plan =
+        format!("repeat = 2\n[[round]]\nlatency_ms = 100\nprediction = 'reconcile'\nduration_s = {ROUND_S}");
+    std::fs::write(folder.path().join("plan.toml"), plan).expect("it can be written");
+    let flags = format!(
+        "serve plan.toml --out data --listen 127.0.0.1:0 --code {CODE} --session s --sessions {pairs}"
+    );
+    let mut command = Command::new("taskset");
+    command.args(["-c", "0", env!("CARGO_BIN_EXE_snapback")]).args(flags.split(' ')).current_dir(&folder);
+    let mut server = Process::start(&mut command);
+    let (address, id) = (server.after("address: ").parse().expect("it is an address"), server.id());
+    let memory_mb = || told(id, "status", "VmHWM:", 0) / 1000.0;
+    let busy = || (told(id, "stat", ")", 11) + told(id, "stat", ")", 12), Instant::now());
+    let empty_mb = memory_mb();
+    let arrivals = std::thread::spawn(move || {
+        let bot = |token: u32| Identity {
+            code: CODE.into(),
+            token: token.into(),
+            participant: None,
+            kind: PlayerKind::Bot,
+        };
+        let arrive = |pair: u32| {
+            std::thread::sleep(Duration::from_secs(ROUND_S.into()) / pairs);
+            Crew::start(address, vec![bot(2 * pair + 1), bot(2 * pair + 2)], pair.into())
+                .expect("threads start")
+        };
+        (0..pairs).map(arrive).collect::<Vec<_>>()
+    });
+    let (mut began, mut took_s, mut all_playing, mut load) = (BTreeMap::new(), BTreeMap::new(), None, None);
+    while took_s.len() < pairs as usize {
+        let line = server.after("Z s-");
+        let name = format!("s-{}", line.split(':').next().unwrap_or_default());
+        if line.contains("round 1 of 2 starts") && began.len() + 1 == pairs as usize {
+            all_playing = Some(busy());
+        }
+        if line.contains(" starts") {
+            began.insert(name, Instant::now());
+        } else if line.contains("round 2 ended") && !line.contains("interrupted") {
+            took_s.insert(name.clone(), began[&name].elapsed().as_secs_f64());
+            let share = |(before, at): (f64, Instant)| (busy().0 - before) / at.elapsed().as_secs_f64();
+            load.get_or_insert_with(|| (all_playing.map_or(f64::NAN, share), memory_mb()));
+        }
+    }
+    server.succeeds();
+    drop(arrivals.join());
+    let (mut seats, mut rates, mut interrupted) = (Vec::new(), Vec::new(), 0);
+    for listing in survey(&folder.path().join("data")).expect("they can be listed") {
+        let record = Reader::open(&listing.path).expect("it can be read");
+        let last = &record.attempts[record.attempts.len() - 1].seats[0].measures;
+        let ticks = last.wait_s.zip(last.played_s).map(|(wait, play)| (wait + play) * f64::from(TICK_HZ));
+        rates.extend(ticks.map(|ticks| ticks / took_s[&record.header.name]));
+        interrupted += record.attempts.iter().filter(|attempt| !attempt.analysed()).count();
+        seats.extend(record.attempts.into_iter().flat_map(|attempt| attempt.seats).map(|seat| seat.measures));
+    }
+    let spread = |of: fn(&Measures) -> Option<f64>| {
+        let mut values: Vec<f64> = seats.iter().filter_map(of).collect();
+        values.sort_by(f64::total_cmp);
+        format!(
+            "{:.2} on the median seat, {:.2} on the worst",
+            values[values.len() / 2],
+            values[values.len() - 1]
+        )
+    };
+    let (core_pct, full_mb) = load.unwrap_or_default();
+    println!("{pairs} pairs, {interrupted} rounds interrupted:");
+    println!(
+        "  ticks a second              {:.2} in the slowest session",
+        rates.into_iter().fold(f64::NAN, f64::min)
+    );
+    println!("  emulator lateness, p99, ms  {}", spread(|seat| seat.link_error_ms_p99));
+    println!("  round trip, p99, ms         {}", spread(|seat| seat.rtt_ms_p99));
+    println!("  outage, s                   {}", spread(|seat| seat.outage_s));
+    println!("  the server's core           {core_pct:.0}% busy");
+    println!(
+        "  memory                      {empty_mb:.0} MB, and {:.2} MB a session",
+        (full_mb - empty_mb) / f64::from(pairs)
+    );
+}
+
+fn main() {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let (others, own) = (format!("1-{}", cores - 1), std::process::id().to_string());
+    let moved = Command::new("taskset").args(["-p", "-c", &others, &own]).output();
+    assert!(moved.is_ok_and(|output| output.status.success()), "it needs taskset, and two cores");
+    let asked: Vec<u32> = std::env::args().filter_map(|word| word.parse().ok()).collect();
+    (if asked.is_empty() { vec![50] } else { asked }).into_iter().for_each(run);
+}

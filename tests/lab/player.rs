@@ -1,0 +1,19 @@
+//! The game in headless Chromium, drawn in software.
+
+use serde_json::json;
+
+use super::browser::Browser;
+
+/// WebDriver's name for that key.
+pub const ENTER: char = '\u{e007}';
+/// With these, a computer that has only a loopback interface and no graphics card can play.
+pub const FLAGS: &str = "--enable-unsafe-swiftshader --allow-loopback-in-peer-connection --disable-features=WebRtcHideLocalIpsWithMdns";
+
+/// Opens a link, in a page whose pixels are the view's: 640 by 360.
+pub fn open(link: &str) -> Browser {
+    let browser = Browser::open_with(FLAGS, "about:blank");
+    let screen = json!({ "width": 640, "height": 360, "deviceScaleFactor": 1, "mobile": false });
+    browser.command("Emulation.setDeviceMetricsOverride", screen);
+    browser.go_to(link);
+    browser
+}

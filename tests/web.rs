@@ -1,0 +1,130 @@
+//! `serve --web`. Those that are ignored need Chromium and chromedriver:
+//! `cargo test --features web --test web -- --include-ignored --test-threads 1`.
+
+pub mod lab {
+    pub mod browser;
+    pub mod http;
+    pub mod player;
+    pub mod process;
+    pub mod script;
+    pub mod tables;
+}
+
+use lab::browser::Browser;
+use lab::http::request;
+use lab::player::{self, ENTER};
+use lab::process::{CODE, Process, serve};
+use lab::tables::Tables;
+use serde_json::json;
+use tempfile::TempDir;
+
+const PLAN: &str = r#"
+    consent = "Do you agree?"
+    completion = { finished = "<b>C0DE" }
+    screening = { max_rtt_ms = 2000 }
+    round = [{ level = "scrapyard", duration_s = 6, countdown_s = 1, latency_ms = 100, prediction = "reconcile" }]
+    background = [{ id = "words", text = "Say something", kind = "text" }]
+"#;
+const OFFER: &str = "v=0\r\no=- 1 2 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\na=group:BUNDLE 0\r\n\
+    m=application 9 UDP/DTLS/SCTP webrtc-datachannel\r\nc=IN IP4 0.0.0.0\r\na=ice-ufrag:abcd\r\n\
+    a=ice-pwd:abcdefghijklmnopqrstuvwx\r\na=fingerprint:sha-256 00:01:02:03:04:05:06:07:08:09:0A:0B:0C:0D:0E:0F:\
+    10:11:12:13:14:15:16:17:18:19:1A:1B:1C:1D:1E:1F\r\na=setup:actpass\r\na=mid:0\r\na=sctp-port:5000\r\n";
+
+/// A server of `PLAN` after these lines, and its link.
+fn start(folder: &TempDir, lines: &str, flags: &str) -> (Process, String) {
+    let plan = folder.path().join("plan.toml");
+    std::fs::write(&plan, format!("{lines}\n{PLAN}")).unwrap();
+    let flags = format!("--sessions 1 --bot-after-s 0 --web 127.0.0.1:0 {flags}");
+    let mut server = serve(plan.to_str().unwrap(), &folder.path().join("data"), &flags);
+    let link = server.after("link: ");
+    (server, link)
+}
+
+#[test]
+fn the_page_has_nothing_of_the_console_and_offers_are_limited() {
+    let folder = TempDir::new().unwrap();
+    let lines = "language = 'de'\nwords = { web = { phone = '<script>' } }";
+    let (mut server, link) = start(&folder, lines, "--public-address 127.0.0.9:4000 --console 127.0.0.1:0");
+    let (host, token) = (link.split('/').nth(2).unwrap(), server.after("token="));
+    let page = request(host, "GET /", "");
+    assert!(
+        page.body.contains("Vollbild") && page.body.contains("&lt;script&gt;") && !page.body.contains(CODE)
+    );
+    assert!(page.head.contains("default-src 'none'") && !page.body.contains("://"));
+    assert_eq!(request(host, &format!("GET /api/status?token={token}"), "").code, 404);
+    assert_eq!(request(host, &format!("GET /?{}", "x".repeat(17_000)), "").code, 431);
+    let offer = |code: &str, body: &str| request(host, &format!("POST /offer?code={code}"), body);
+    let audio = OFFER.replace("m=application", "m=audio");
+    let refused =
+        [offer("other", OFFER), offer(CODE, "v=0"), offer(CODE, &audio), offer(CODE, &"x".repeat(9000))];
+    assert_eq!(refused.map(|reply| reply.code), [403, 400, 400, 413]);
+    let answer = offer("test", OFFER).body;
+    assert!(answer.contains("a=ice-lite") && answer.contains(" 127.0.0.9 4000 typ host"), "{answer}");
+    assert_eq!((0..110).take_while(|_| offer(CODE, OFFER).code == 200).count(), 99);
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hidden() {
+    let folder = TempDir::new().unwrap();
+    let (mut server, link) = start(&folder, "", "");
+    let browser = player::open(&format!("{link}&PROLIFIC_PID=5f8a1c&STUDY_ID=1"));
+    server.prompt("passed the screening", || browser.press_at((488, 311), 0, 50));
+    server.prompt("finished a survey", || {
+        "\u{e003}\u{e003}\u{e003}o'k\u{e007}".chars().for_each(|key| browser.hold(key, 100));
+    });
+    server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
+    browser.reload();
+    server.after("5f8a1c is back");
+    server.prompt("(attempt 2)", || browser.hold(ENTER, 50));
+    browser.hold('d', 500);
+    browser.hide_during(|| drop(server.after("hid or left the game's tab")));
+    browser.sees("main", "because this tab was hidden");
+    browser.click("#hidden button");
+    server.prompt("(attempt 3)", || browser.hold(ENTER, 50));
+    browser
+        .value_of("addEventListener('contextmenu', (event) => (window.hadMenu = !event.defaultPrevented))");
+    server.prompt("round 1 ended", || {
+        browser.hold('d', 300);
+        browser.press_at((500, 200), 0, 300);
+        browser.press_at((500, 200), 2, 50);
+    });
+    server.after("5f8a1c is done");
+    let is_shown = || browser.value_of("document.querySelector('#farewell').hidden") == false;
+    (0..100).take_while(|_| !is_shown()).for_each(|_| browser.hold(ENTER, 200));
+    browser.sees("#completion", "<b>C0DE");
+    assert_eq!(browser.value_of("window.hadMenu"), false);
+    server.succeeds();
+
+    let tables = Tables::of(&folder.path().join("data"));
+    assert_eq!(tables.select("participants", "participant q_words", "client=browser"), ["5f8a1c|o'k"]);
+    assert_eq!(
+        tables.select("rounds", "attempt outcome client", "player_kind=human"),
+        ["1|interrupted|browser", "2|interrupted|browser", "3|time_up|browser"]
+    );
+    let played = tables.select("rounds", "rtt_ms_p50 response_ms_p50 shots_ak47", "attempt=3 client=browser");
+    let [round_trip, response, shots] =
+        [0, 1, 2].map(|at| played[0].split('|').nth(at).unwrap().parse::<f64>().unwrap());
+    assert!(round_trip > 99.0 && response > 0.0 && shots > 0.0, "{played:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn whoever_cannot_play_is_told_why() {
+    let folder = TempDir::new().unwrap();
+    let (_server, link) = start(&folder, "", "");
+    Browser::open_with("--disable-3d-apis", &link).sees("main", "WebGL is missing");
+    Browser::open_with("--user-agent=iPhone", &link).sees("main", "a keyboard and a mouse");
+    let no_udp = format!("{} --force-webrtc-ip-handling-policy=disable_non_proxied_udp", player::FLAGS);
+    let no_udp = no_udp + " --webrtc-ip-handling-policy=disable_non_proxied_udp";
+    Browser::open_with(&no_udp, &link).sees("main", "(UDP)");
+
+    let browser = player::open(&(link.replace(CODE, "WRONG") + "&participant=%3Cx"));
+    browser.sees("main", "The join code is wrong");
+    browser.type_into("input[name=code]", &format!("{CODE}{ENTER}"));
+    browser.sees("main", "id has characters that are not allowed");
+    assert_eq!(
+        browser.value_of("performance.getEntries().filter((it) => /^http(?!:..127)/.test(it.name))"),
+        json!([])
+    );
+}
