@@ -12,15 +12,16 @@ use std::time::{Duration, Instant};
 use process::{CODE, Process};
 use snapback::hosting::Crew;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::random::Stream;
 use snapback_shared::time::TICK_HZ;
 use snapback_study::measures::Measures;
 use snapback_study::record::{Reader, survey};
 
 const ROUND_S: u32 = 30;
 
-/// A number from the system's account of a process: that which follows `after`, and then so many others.
-fn told(process: u32, file: &str, after: &str, skipped: usize) -> f64 {
-    let text = std::fs::read_to_string(format!("/proc/{process}/{file}")).expect("this is Linux");
+/// A number from the system's accounts: that which follows `after`, and then so many others.
+fn told(file: &str, after: &str, skipped: usize) -> f64 {
+    let text = std::fs::read_to_string(format!("/proc/{file}")).expect("this is Linux");
     let word = text.split_once(after).and_then(|(_, rest)| rest.split_whitespace().nth(skipped));
     word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
 }
@@ -37,8 +38,10 @@ fn run(pairs: u32) {
     command.args(["-c", "0", env!("CARGO_BIN_EXE_snapback")]).args(flags.split(' ')).current_dir(&folder);
     let mut server = Process::start(&mut command);
     let (address, id) = (server.after("address: ").parse().expect("it is an address"), server.id());
-    let memory_mb = || told(id, "status", "VmHWM:", 0) / 1000.0;
-    let busy = || (told(id, "stat", ")", 11) + told(id, "stat", ")", 12), Instant::now());
+    let memory_mb = || told(&format!("{id}/status"), "VmHWM:", 0) / 1000.0;
+    let own = |skipped| told(&format!("{id}/stat"), ")", skipped);
+    // In hundredths of a second: the server's time, and what a virtual machine's host has kept from its core.
+    let busy = || ([own(11) + own(12), told("stat", "cpu0", 7)], Instant::now());
     let empty_mb = memory_mb();
     let arrivals = std::thread::spawn(move || {
         let bot = |token: u32| Identity {
@@ -48,7 +51,9 @@ fn run(pairs: u32) {
             kind: PlayerKind::Bot,
         };
         let arrive = |pair: u32| {
-            std::thread::sleep(Duration::from_secs(ROUND_S.into()) / pairs);
+            // At any phase of a tick, as people do.
+            let gap_us = ROUND_S * 1_000_000 / pairs - Stream::new(1, "arrivals", pair.into()).below(33_333);
+            std::thread::sleep(Duration::from_micros(gap_us.into()));
             Crew::start(address, vec![bot(2 * pair + 1), bot(2 * pair + 2)], pair.into())
                 .expect("threads start")
         };
@@ -65,8 +70,10 @@ fn run(pairs: u32) {
             began.insert(name, Instant::now());
         } else if line.contains("round 2 ended") && !line.contains("interrupted") {
             took_s.insert(name.clone(), began[&name].elapsed().as_secs_f64());
-            let share = |(before, at): (f64, Instant)| (busy().0 - before) / at.elapsed().as_secs_f64();
-            load.get_or_insert_with(|| (all_playing.map_or(f64::NAN, share), memory_mb()));
+            let shares = |(before, at): ([f64; 2], Instant)| {
+                [0, 1].map(|it| (busy().0[it] - before[it]) / at.elapsed().as_secs_f64())
+            };
+            load.get_or_insert_with(|| (all_playing.map_or([f64::NAN; 2], shares), memory_mb()));
         }
     }
     server.succeeds();
@@ -89,7 +96,7 @@ fn run(pairs: u32) {
             values[values.len() - 1]
         )
     };
-    let (core_pct, full_mb) = load.unwrap_or_default();
+    let ([core_pct, stolen_pct], full_mb) = load.unwrap_or_default();
     println!("{pairs} pairs, {interrupted} rounds interrupted:");
     println!(
         "  ticks a second              {:.2} in the slowest session",
@@ -98,7 +105,7 @@ fn run(pairs: u32) {
     println!("  emulator lateness, p99, ms  {}", spread(|seat| seat.link_error_ms_p99));
     println!("  round trip, p99, ms         {}", spread(|seat| seat.rtt_ms_p99));
     println!("  outage, s                   {}", spread(|seat| seat.outage_s));
-    println!("  the server's core           {core_pct:.0}% busy");
+    println!("  the server's core           {core_pct:.0}% busy, {stolen_pct:.0}% stolen");
     println!(
         "  memory                      {empty_mb:.0} MB, and {:.2} MB a session",
         (full_mb - empty_mb) / f64::from(pairs)

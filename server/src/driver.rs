@@ -1,9 +1,11 @@
 //! Sessions in real time. Their network has threads of its own, and each one's file is written from a thread of the
 //! caller's, so a slow disk never holds up a tick.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
+use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Duration;
 
 use snapback_shared::net::udp::Driver;
@@ -34,6 +36,9 @@ pub enum Ending {
 /// What is behind the socket: a host, and the channels by which browsers reach it.
 struct Port {
     host: Host,
+    /// What wakes the thread that stores each session. They do not wait on the host itself: one that had it as it lost
+    /// the processor to another's write would hold up every datagram.
+    writers: BTreeMap<usize, SyncSender<()>>,
     #[cfg(feature = "web")]
     channels: Channels,
 }
@@ -49,9 +54,12 @@ impl Machine for Port {
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         #[cfg(feature = "web")]
-        return self.channels.poll(now, &mut self.host, out);
+        let next = self.channels.poll(now, &mut self.host, out);
         #[cfg(not(feature = "web"))]
-        self.host.poll(now, out)
+        let next = self.host.poll(now, out);
+        let writers = self.host.roused().iter().filter_map(|number| self.writers.get(number));
+        writers.for_each(|writer| _ = writer.try_send(()));
+        next
     }
 
     fn needs_attention(&self) -> bool {
@@ -73,6 +81,7 @@ impl RunningHost {
     pub fn start(socket: UdpSocket, host: Host) -> io::Result<Self> {
         let port = Port {
             host,
+            writers: BTreeMap::new(),
             #[cfg(feature = "web")]
             channels: Channels::default(),
         };
@@ -135,9 +144,15 @@ impl Server {
         log: &mut dyn FnMut(&str),
         stop: &dyn Fn() -> bool,
     ) -> Ending {
-        let mut entries = Vec::new();
+        let (mut entries, (wake, woken)) = (Vec::new(), sync_channel(1));
+        _ = wake.send(());
+        self.0.with(|port, _| port.writers.insert(self.1, wake));
         loop {
-            self.0.wait_until(WATCH, |port| port.host.session(self.1).needs_attention());
+            if entries.is_empty() && woken.recv_timeout(WATCH).is_err() && !stop() && !self.0.broken() {
+                // What fails here fails with the next entry too, and then holds the session.
+                drop(store(&[]));
+                continue;
+            }
             let (notices, over) = self.with(|session, now| {
                 if stop() {
                     session.stop(now);
@@ -151,9 +166,6 @@ impl Server {
                 result = store(&entries);
                 let outcome = result.clone().map(|()| std::mem::take(&mut entries).len());
                 self.with(|session, now| session.stored(now, outcome));
-            } else {
-                // What fails here fails with the next entry too, and then holds the session.
-                drop(store(&[]));
             }
             match result {
                 Err(cause) if over => return Ending::Failed(cause),

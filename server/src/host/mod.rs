@@ -35,7 +35,7 @@ impl Hosted {
     fn guarded(&mut self, work: impl FnOnce(&mut Session) -> Micros) {
         let due = catch_unwind(AssertUnwindSafe(|| work(&mut self.session)));
         self.broken |= due.is_err();
-        self.due = due.unwrap_or(Micros::MAX);
+        self.due = due.unwrap_or(0);
     }
 }
 
@@ -48,15 +48,17 @@ pub struct Host {
     /// Those that have begun since the owner last asked.
     begun: Vec<usize>,
     next_pairing: Micros,
+    /// Whether the last turn looked at the queue.
+    has_paired: bool,
     stopping: bool,
-    /// Whether anything has come to need attention in the last turn.
-    roused: bool,
+    /// Those that have come to need attention in the last turn.
+    roused: Vec<usize>,
 }
 
 impl Host {
     fn with(room: Option<Room>) -> Self {
-        let (sessions, live, begun) = Default::default();
-        Self { sessions, live, room, begun, next_pairing: 0, stopping: false, roused: false }
+        let (sessions, live, begun, roused) = Default::default();
+        Self { sessions, live, room, begun, roused, next_pairing: 0, stopping: false, has_paired: false }
     }
 
     /// Of one session, which seats people itself.
@@ -101,13 +103,19 @@ impl Host {
 
     /// A session, which then gets a turn.
     pub fn visit(&mut self, number: usize) -> &mut Session {
-        self.sessions[number].due = 0;
-        &mut self.sessions[number].session
+        let hosted = &mut self.sessions[number];
+        (hosted.due, hosted.flagged) = (0, false);
+        &mut hosted.session
     }
 
     /// Whether a bug has stopped a session.
     pub(crate) fn is_broken(&self, number: usize) -> bool {
         self.sessions[number].broken
+    }
+
+    /// The sessions that have come to need attention in the last turn.
+    pub(crate) fn roused(&self) -> &[usize] {
+        &self.roused
     }
 
     /// The sessions that have begun or were resumed since the last call. Their own bots are to be started.
@@ -203,6 +211,22 @@ impl Host {
         Some(())
     }
 
+    fn take_turn(&mut self, now: Micros, number: usize, out: &mut Outbox) {
+        let hosted = &mut self.sessions[number];
+        if !hosted.broken {
+            hosted.guarded(|session| session.poll(now, out).max(now + 1));
+        }
+        // One that has the address to itself goes on telling latecomers that it is over.
+        let is_over = self.room.is_some() && hosted.session.over();
+        let needs_attention = hosted.session.needs_attention();
+        let is_news = !std::mem::replace(&mut hosted.flagged, needs_attention) && needs_attention;
+        self.roused.extend((is_news || is_over || hosted.broken).then_some(number));
+        if is_over || hosted.broken {
+            hosted.session.shed();
+            self.live.retain(|&other| other != number);
+        }
+    }
+
     fn pair(&mut self, now: Micros) {
         while self.with_open_seat().and_then(|number| self.fill(now, number)).is_some() {}
         let (spare, is_full) = (self.spare(), self.with_open_seat().is_none());
@@ -244,31 +268,23 @@ impl Machine for Host {
     }
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let mut next = Micros::MAX;
-        self.roused = false;
-        self.live.retain(|&number| {
-            let hosted = &mut self.sessions[number];
-            if hosted.due <= now && !hosted.broken {
-                hosted.guarded(|session| session.poll(now, out));
-                let needs_attention = hosted.session.needs_attention();
-                self.roused |= !std::mem::replace(&mut hosted.flagged, needs_attention) && needs_attention;
-                // One that has the address to itself goes on telling latecomers that it is over.
-                if self.room.is_some() && hosted.session.over() {
-                    hosted.session.shed();
-                    return false;
-                }
-            }
-            self.roused |= hosted.broken;
-            next = next.min(hosted.due);
-            !hosted.broken
-        });
+        self.roused.clear();
+        self.has_paired = false;
+        // One session at a time, the longest due first. The next needs a fresh look at the clock, or its emulator
+        // would be later than it records.
+        let first = self.live.iter().copied().min_by_key(|&number| self.sessions[number].due);
+        first
+            .filter(|&number| self.sessions[number].due <= now)
+            .into_iter()
+            .for_each(|it| self.take_turn(now, it, out));
+        let mut next = self.live.iter().map(|&number| self.sessions[number].due).min().unwrap_or(Micros::MAX);
         if let Some(room) = self.room.as_mut().filter(|_| !self.stopping) {
             next = next.min(room.poll(now, out));
             if !room.is_empty() {
                 if self.next_pairing <= now {
                     self.next_pairing = now + PAIR_EVERY;
                     self.pair(now);
-                    self.roused |= self.has_news();
+                    self.has_paired = true;
                     next = now;
                 }
                 next = next.min(self.next_pairing);
@@ -278,7 +294,7 @@ impl Machine for Host {
     }
 
     fn needs_attention(&self) -> bool {
-        self.roused
+        self.has_paired && self.has_news()
     }
 }
 
@@ -303,7 +319,7 @@ mod tests {
             host.add(0, Session::new(plan.clone(), Header::default(), Options::default()));
         }
         host.sessions[0].guarded(|_| panic!("a bug"));
-        host.poll(0, &mut |_, _| {});
+        (0..2).for_each(|_| _ = host.poll(0, &mut |_, _| {}));
         assert_eq!(([0, 1].map(|number| host.is_broken(number)), &host.live[..]), ([true, false], &[1][..]));
         assert!(host.session(1).finished() && !host.session(0).finished());
     }

@@ -14,6 +14,8 @@ use crate::time::{MS, Micros};
 /// Room for a browser's packets. It is more than any datagram of ours, so one that is too long is seen to be.
 #[doc(hidden)]
 pub const LARGEST_PACKET: usize = 1500;
+/// How often in a row a machine is polled that has more to do at once.
+const MOST_TURNS: usize = 64;
 /// How soon the listening thread notices that it should stop.
 const LISTEN_TIMEOUT: Duration = Duration::from_millis(100);
 
@@ -51,11 +53,17 @@ impl<M: Machine> Shared<M> {
     /// Returns whether the deadline came nearer.
     fn poll(&self, polled: &mut Polled<M>) -> bool {
         let before = polled.deadline;
-        // A datagram that cannot be sent is a lost one, which the protocol survives.
-        polled.deadline =
-            polled.machine.poll(self.now(), &mut |to, datagram| drop(self.socket.send_to(datagram, to)));
-        if polled.machine.needs_attention() {
-            self.attention.notify_all();
+        for _ in 0..MOST_TURNS {
+            let now = self.now();
+            // A datagram that cannot be sent is a lost one, which the protocol survives.
+            polled.deadline =
+                polled.machine.poll(now, &mut |to, datagram| drop(self.socket.send_to(datagram, to)));
+            if polled.machine.needs_attention() {
+                self.attention.notify_all();
+            }
+            if polled.deadline > now {
+                break;
+            }
         }
         polled.deadline < before
     }

@@ -1,5 +1,6 @@
 //! laminar, driven by our clock and without its socket.
 
+use std::cell::Cell;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::{Duration, Instant};
 
@@ -33,15 +34,15 @@ impl ConnectionMessenger<SocketEvent> for Messenger<'_> {
     }
 }
 
-/// One laminar connection.
-pub struct Transport {
+/// laminar's state. It takes 1.8 MB, and nothing in it bears on an unreliable packet, so a thread's transports share one.
+struct Laminar {
     config: Config,
     connection: VirtualConnection,
     /// laminar takes `Instant`s, which can only be made from another. Nothing depends on this one's value.
     origin: Instant,
 }
 
-impl Default for Transport {
+impl Default for Laminar {
     fn default() -> Self {
         let (config, origin) =
             (Config { fragment_reassembly_buffer_size: 1, ..Config::default() }, Instant::now());
@@ -54,17 +55,30 @@ impl Default for Transport {
     }
 }
 
-impl Transport {
-    fn instant(&self, now: Micros) -> Instant {
-        self.origin + Duration::from_micros(now.max(0) as u64)
+/// Lends this thread's, with the time.
+fn with_laminar<T>(now: Micros, work: impl FnOnce(&mut Laminar, Instant) -> T) -> T {
+    thread_local! {
+        static IDLE: Cell<Option<Box<Laminar>>> = Cell::default();
     }
+    let mut laminar = IDLE.take().unwrap_or_default();
+    let time = laminar.origin + Duration::from_micros(now.max(0) as u64);
+    let result = work(&mut laminar, time);
+    IDLE.set(Some(laminar));
+    result
+}
 
+/// One end's way through laminar.
+#[derive(Default)]
+pub struct Transport(());
+
+impl Transport {
     /// Makes a datagram of at most [`MAX_PAYLOAD`] bytes, and hands it to `send`.
     pub fn send(&mut self, now: Micros, payload: Vec<u8>, send: &mut dyn FnMut(&[u8])) {
         debug_assert!(payload.len() <= MAX_PAYLOAD);
-        let time = self.instant(now);
-        let mut messenger = Messenger { config: &self.config, received: None, send };
-        self.connection.process_event(&mut messenger, Packet::unreliable(NOWHERE, payload), time);
+        with_laminar(now, |Laminar { config, connection, .. }, time| {
+            let mut messenger = Messenger { config, received: None, send };
+            connection.process_event(&mut messenger, Packet::unreliable(NOWHERE, payload), time);
+        });
     }
 
     /// Opens a datagram, and hands its payload to `read`.
@@ -77,9 +91,11 @@ impl Transport {
         if !admissible(datagram) {
             return None;
         }
-        let time = self.instant(now);
-        let mut messenger = Messenger { config: &self.config, received: None, send: &mut |_| {} };
-        self.connection.process_packet(&mut messenger, datagram, time);
-        read(messenger.received?.payload())
+        let received = with_laminar(now, |Laminar { config, connection, .. }, time| {
+            let mut messenger = Messenger { config, received: None, send: &mut |_| {} };
+            connection.process_packet(&mut messenger, datagram, time);
+            messenger.received
+        });
+        read(received?.payload())
     }
 }
