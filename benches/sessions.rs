@@ -6,14 +6,17 @@
 pub mod process;
 
 use std::collections::BTreeMap;
+use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use process::{CODE, Process};
-use snapback::hosting::Crew;
+use snapback_bots::Bot;
+use snapback_shared::client::{Client, Player, Standing};
+use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::Stream;
-use snapback_shared::time::TICK_HZ;
+use snapback_shared::time::{Micros, TICK_HZ};
 use snapback_study::measures::Measures;
 use snapback_study::record::{Reader, survey};
 
@@ -24,6 +27,47 @@ fn told(file: &str, after: &str, skipped: usize) -> f64 {
     let text = std::fs::read_to_string(format!("/proc/{file}")).expect("this is Linux");
     let word = text.split_once(after).and_then(|(_, rest)| rest.split_whitespace().nth(skipped));
     word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
+}
+
+/// Plays for every bot, from one thread that looks at each socket only when its client has something due. With threads
+/// of their own, the bots would fill their core before the server fills its.
+fn play(server: SocketAddr, pairs: u32) {
+    let seat = |index: u32| {
+        let socket = UdpSocket::bind("127.0.0.1:0").expect("loopback is there");
+        socket.set_nonblocking(true).expect("a socket can do that");
+        let identity = Identity {
+            code: CODE.into(),
+            token: (index + 1).into(),
+            participant: None,
+            kind: PlayerKind::Bot,
+        };
+        // At any phase of a tick, as people come.
+        let comes = index / 2 * (ROUND_S * 1_000_000 / pairs)
+            + Stream::new(1, "arrivals", index.into()).below(100_000);
+        (
+            socket,
+            Client::new(server, identity, comes.into()),
+            Bot::new(index.into()),
+            [Micros::from(comes); 2],
+        )
+    };
+    let (mut seats, began, mut buffer) =
+        ((0..2 * pairs).map(seat).collect::<Vec<_>>(), Instant::now(), [0; 1500]);
+    let now = || began.elapsed().as_micros() as Micros;
+    while !seats.is_empty() {
+        for (socket, client, bot, [frame, poll]) in
+            seats.iter_mut().filter(|it| it.3[0].min(it.3[1]) <= now())
+        {
+            while let Ok(length) = socket.recv(&mut buffer) {
+                client.receive(now(), server, &buffer[..length]);
+            }
+            if *frame <= now() {
+                *frame = bot.frame(now(), client);
+            }
+            *poll = client.poll(now(), &mut |to, datagram| drop(socket.send_to(datagram, to)));
+        }
+        seats.retain(|it| !matches!(it.1.standing(), Standing::Closed | Standing::Failed(_)));
+    }
 }
 
 fn run(pairs: u32) {
@@ -43,22 +87,7 @@ fn run(pairs: u32) {
     // In hundredths of a second: the server's time, and what a virtual machine's host has kept from its core.
     let busy = || ([own(11) + own(12), told("stat", "cpu0", 7)], Instant::now());
     let empty_mb = memory_mb();
-    let arrivals = std::thread::spawn(move || {
-        let bot = |token: u32| Identity {
-            code: CODE.into(),
-            token: token.into(),
-            participant: None,
-            kind: PlayerKind::Bot,
-        };
-        let arrive = |pair: u32| {
-            // At any phase of a tick, as people do.
-            let gap_us = ROUND_S * 1_000_000 / pairs - Stream::new(1, "arrivals", pair.into()).below(33_333);
-            std::thread::sleep(Duration::from_micros(gap_us.into()));
-            Crew::start(address, vec![bot(2 * pair + 1), bot(2 * pair + 2)], pair.into())
-                .expect("threads start")
-        };
-        (0..pairs).map(arrive).collect::<Vec<_>>()
-    });
+    let bots = std::thread::spawn(move || play(address, pairs));
     let (mut began, mut took_s, mut all_playing, mut load) = (BTreeMap::new(), BTreeMap::new(), None, None);
     while took_s.len() < pairs as usize {
         let line = server.after("Z s-");
@@ -77,7 +106,7 @@ fn run(pairs: u32) {
         }
     }
     server.succeeds();
-    drop(arrivals.join());
+    drop(bots.join());
     let (mut seats, mut rates, mut interrupted) = (Vec::new(), Vec::new(), 0);
     for listing in survey(&folder.path().join("data")).expect("they can be listed") {
         let record = Reader::open(&listing.path).expect("it can be read");
@@ -103,7 +132,6 @@ fn run(pairs: u32) {
         rates.into_iter().fold(f64::NAN, f64::min)
     );
     println!("  emulator lateness, p99, ms  {}", spread(|seat| seat.link_error_ms_p99));
-    println!("  round trip, p99, ms         {}", spread(|seat| seat.rtt_ms_p99));
     println!("  outage, s                   {}", spread(|seat| seat.outage_s));
     println!("  the server's core           {core_pct:.0}% busy, {stolen_pct:.0}% stolen");
     println!(

@@ -176,7 +176,7 @@ impl Host {
             Some(number) if self.sessions[number].broken => return,
             Some(number) if self.live.contains(&number) => self.sessions[number].guarded(|session| {
                 session.receive(now, from, datagram);
-                now
+                0
             }),
             Some(_) => return room.gate.answer(now, from, datagram, Err(Refusal::Over)),
             None => {
@@ -260,7 +260,7 @@ impl Machine for Host {
         } else if let Some(&number) = self.live.iter().find(is_theirs) {
             self.sessions[number].guarded(|session| {
                 session.receive(now, from, datagram);
-                now
+                0
             });
         } else if let Some(room) = &mut self.room {
             room.receive(now, from, datagram);

@@ -206,13 +206,20 @@ impl Procedure {
                 let closing =
                     || page(Place::BeforeClosing).or_else(|| self.unanswered(who, Part::Closing, None));
                 let last = if is_human && flow.debrief.is_some() { Task::Debrief } else { Task::Leave };
-                (!rated.is_empty())
+                (!rated.is_empty() || self.was_left_in_play(who))
                     .then(closing)
                     .flatten()
                     .or_else(|| page(Place::BeforeDebrief))
                     .unwrap_or(last)
             }
         }
+    }
+
+    /// Whether someone has played, if only part of a round, and a partner of theirs has dropped out.
+    fn was_left_in_play(&self, who: &Seated) -> bool {
+        let mut seats = who.progress.attempts.iter().flat_map(|attempt| &attempt.seats);
+        seats.any(|(id, _)| *id == who.holder.person.id)
+            && (0..self.plan.players).any(|seat| who.progress.holder(seat).is_none())
     }
 
     /// An attempt with its round, if someone is asked about it: it is theirs and brought a trial to its end, practice aside.
