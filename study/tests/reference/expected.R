@@ -102,7 +102,8 @@ emit_mixed <- function(name, levels, groups, sizes, covariate) {
   terms <- paste(names(groups), collapse = "*")
   z <- round(rnorm(sum(sizes), 30, 8) + as.integer(people$x), 1)
   emit(paste(name, "sessions table"), t(cbind(data.matrix(people) - 1, z)))
-  table <- make_table(name, sum(sizes), 10 + 0.3 * seq_len(prod(levels)))
+  means <- 10 + 0.3 * seq_len(prod(levels))
+  people$table <- make_table(name, sum(sizes), means)
   people$z <- z - mean(z)
   factors <- setNames(lapply(levels, gl, k = 1), letters[seq_along(levels)])
   model <- lm(
