@@ -102,6 +102,7 @@ fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hi
         tables.select("rounds", "attempt outcome client", "player_kind=human"),
         ["1|interrupted|browser", "2|interrupted|browser", "3|time_up|browser"]
     );
+    assert_eq!(tables.select("rounds", "player_kind system", "attempt=3"), ["human|linux", "bot|"]);
     let played = tables.select("rounds", "rtt_ms_p50 response_ms_p50 shots_ak47", "attempt=3 client=browser");
     let [round_trip, response, shots] =
         [0, 1, 2].map(|at| played[0].split('|').nth(at).unwrap().parse::<f64>().unwrap());

@@ -8,6 +8,8 @@ use std::process::Command;
 
 use window_rig::{Desktop, xdo};
 
+const RUN_PX_S: f64 = 210.0;
+
 /// Exports the session, and returns a way to read one column of a table.
 fn export(desktop: &Desktop) -> impl Fn(&str, &str) -> Vec<String> {
     let mut export = desktop.run("export data --to tables");
@@ -22,6 +24,26 @@ fn export(desktop: &Desktop) -> impl Fn(&str, &str) -> Vec<String> {
 
 fn numbers(cells: Vec<String>) -> Vec<f64> {
     cells.iter().map(|cell| cell.parse().unwrap()).collect()
+}
+
+fn is_windows() -> bool {
+    std::env::var("SNAPBACK_WINDOW_GAME").is_ok_and(|command| command.ends_with(".exe"))
+}
+
+/// Has the display use a keyboard layout until this is dropped.
+struct Layout;
+
+impl Layout {
+    fn set(name: &str) -> Self {
+        assert!(Command::new("setxkbmap").arg(name).status().unwrap().success());
+        Self
+    }
+}
+
+impl Drop for Layout {
+    fn drop(&mut self) {
+        drop(Command::new("setxkbmap").arg("us").status());
+    }
 }
 
 /// Does what xdotool's `words` say, and gives the server time to print what came of it.
@@ -72,6 +94,8 @@ fn a_participant_consents_plays_and_answers() {
         assert!(numbers(column("rounds", measure))[0] > 0.0, "{measure}");
     }
     assert!(numbers(column("rounds", "frame_ms_p50"))[0] > 60.0, "ten frames a second at most");
+    assert_eq!(column("rounds", "system"), [if is_windows() { "windows" } else { "linux" }]);
+    assert!(numbers(column("rounds", "display_hz"))[0] > 0.0);
     assert_eq!(column("rounds", "q_fun"), ["4"]);
     assert_eq!(column("participants", "q_words"), ["ok, \"a\""]);
 }
@@ -167,6 +191,77 @@ fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
     let distances = numbers(column("rounds", "distance_px"));
     assert!(distances[0] == 0.0 && distances[1] > 0.0, "{distances:?}");
     assert_eq!(column("participants", "participant").len(), 1);
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
+fn the_pointer_stays_inside_and_held_fire_goes_on_until_the_button_is_up() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        round = [{ level = "tutorial", duration_s = 6, countdown_s = 0 }]
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, window) = desktop.open(&join);
+    xdo(&format!("windowmove --sync {} 0 0", window.0));
+    server.prompt("starts", || drop(xdo("key Return sleep 0.1")));
+    xdo("sleep 1.5 mousedown 1 sleep 0.3 mousemove 900 1000 sleep 0.2");
+    let place = xdo("getmouselocation");
+    xdo("mousemove 900 500 sleep 1.3 mousemove 900 1000 mouseup 1");
+    assert!(place.starts_with("x:900 y:7"), "{place}");
+    server.prompt("round 1 ended", || ());
+    assert!(xdo("sleep 1 mousemove 900 1000 sleep 0.2 getmouselocation").starts_with("x:900 y:1000"));
+    window.focus();
+    server.prompt("is done", || slowly("key Return"));
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    // The button was down for 1.8 s, and a whole clip takes 3.
+    let times = numbers(export(&desktop)("shots", "time_s"));
+    assert!((1.4..2.7).contains(&(times[times.len() - 1] - times[0])) && times.len() > 13, "{times:?}");
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
+fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        repeat = 2
+        keys = { fire = "W" }
+        round = [{ level = "scrapyard", duration_s = 3, countdown_s = 0 }]
+    "#;
+    let desktop = Desktop::new();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, _window) = desktop.open(&join);
+    for (round, layout) in [(1, "fr"), (2, "ru")] {
+        let _layout = Layout::set(layout);
+        xdo("sleep 1.5");
+        server.prompt(&format!("round {round} of 2 starts"), || drop(xdo("key Return sleep 0.1")));
+        // By their key codes, these are D, A and W.
+        xdo("sleep 1.2 keydown 40 sleep 0.5 keyup 40 keydown 38 sleep 0.3 keyup 38 key 25");
+        server.prompt(&format!("round {round} ended"), || ());
+    }
+    server.prompt("is done", || slowly("key Return"));
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    let column = export(&desktop);
+    assert_eq!(column("rounds", "shots_ak47"), ["1", "1"]);
+    let distances = numbers(column("rounds", "distance_px"));
+    assert!(distances.iter().all(|px| (RUN_PX_S * 0.6..RUN_PX_S * 1.3).contains(px)), "{distances:?}");
+}
+
+#[test]
+#[ignore = "needs an X display"]
+fn the_doctor_measures_the_window_and_the_path_and_takes_no_seat() {
+    let desktop = Desktop::new();
+    let (server, join) = desktop.serve("name = 'window'\nround = [{ latency_ms = 0 }]", "");
+    let mut doctor = desktop.run(&format!("doctor {}", join.split(' ').nth(1).unwrap()));
+    let (is_fit, said) = (doctor.status().success(), doctor.said());
+    for words in ["a second. One takes", "\ntimers  ", "\nsound   ", "The round trip to 127.0.0.1", " 0 of 2"]
+    {
+        assert!(said.contains(words), "{said}");
+    }
+    assert_eq!(is_fit, !said.contains("unfit"), "{said}");
+    assert!(!server.said().contains("seat"), "{}", server.said());
 }
 
 #[test]

@@ -1,18 +1,21 @@
 //! Which screen is showing, and what follows it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use snapback_shared::language::Language;
+use snapback_shared::protocol::computer::Computer;
 
 use crate::bindings::Bindings;
 use crate::input::Input;
 use crate::options::{self, Options};
 use crate::paint::{Art, Canvas};
+use crate::refresh::Refresh;
 use crate::screens::{Choice, Ending, Menu, Session, failure};
 use crate::sound::Sound;
 use crate::ui::{Frame, Requests};
 use crate::viewer::Viewer;
-use crate::{Error, Launcher, Start};
+use crate::{Error, Launcher, Start, devices};
 
 /// The whole game, but for its window.
 pub(crate) struct App {
@@ -30,14 +33,25 @@ pub(crate) struct App {
     menu: Option<Menu>,
     session: Option<Session>,
     viewer: Option<Box<Viewer>>,
+    refresh: Refresh,
+    pub observer: Option<Box<dyn Observer>>,
     outcome: Result<(), Error>,
+}
+
+/// What watches a window that opens only to be measured.
+pub(crate) trait Observer {
+    /// Takes the time of a frame. Returns whether it has seen enough.
+    fn observe(&mut self, time_s: f64) -> bool;
+
+    /// The window is about to close.
+    fn finish(self: Box<Self>);
 }
 
 impl App {
     /// Starts what was asked for, so that a refusal is known before any window opens.
     pub fn new(start: Start, launcher: Box<dyn Launcher>, language: Option<Language>) -> Result<Self, Error> {
         let home = options::home();
-        let options = home.as_deref().map(Options::load).unwrap_or_default();
+        let options = home.as_deref().map(|home| Options::load(home, devices::layout)).unwrap_or_default();
         let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
         let mut app = Self {
             launcher,
@@ -50,6 +64,8 @@ impl App {
             menu: None,
             session: None,
             viewer: None,
+            refresh: Refresh::default(),
+            observer: None,
             outcome: Ok(()),
         };
         match start {
@@ -100,6 +116,14 @@ impl App {
         Ok(())
     }
 
+    /// Learns that a picture is begun, and whether it is a new one. The server is told the rate at which they come.
+    pub fn note_picture(&mut self, now: Duration, is_new: bool) {
+        if let Some((display_hz, session)) = self.refresh.note(now, is_new).zip(self.session.as_ref()) {
+            let computer = Computer { system: crate::window::system(), display_hz };
+            session.connection.remote.with(|client, _| client.describe_computer(computer));
+        }
+    }
+
     /// Draws a frame. Returns `None` when the window should close.
     pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
         self.options.full_screen ^= input.hit("F11");
@@ -123,7 +147,10 @@ impl App {
                 (None, None)
             }
         };
-        let Frame { requests, sounds, .. } = frame;
+        let Frame { mut requests, sounds, .. } = frame;
+        if let Some(observer) = &mut self.observer {
+            (requests.quit, requests.confine) = (observer.observe(time_s), false);
+        }
         self.sound.set_volume(f32::from(self.options.volume_pct) / 100.0);
         self.sound.set_muted(self.options.muted);
         self.sound.music(requests.music);
@@ -158,8 +185,14 @@ impl App {
     }
 
     /// Says goodbye to the server, and stops a local game.
-    pub fn leave(&mut self) {
+    fn leave(&mut self) {
         self.session = None;
+    }
+
+    /// Does all that must be done before the window closes.
+    pub fn end(&mut self) {
+        self.leave();
+        self.observer.take().into_iter().for_each(Observer::finish);
     }
 
     /// Leaves, and says how it all ended.

@@ -2,19 +2,15 @@
 
 use macroquad::input::{KeyCode, MouseButton};
 use macroquad::miniquad::{EventHandler, KeyMods};
+use snapback_shared::keys::MIDDLE_CLICK;
+pub use snapback_shared::keys::{LEFT_CLICK, RIGHT_CLICK};
 
+use crate::layout::{Layout, positions};
 use crate::paint::{Point, point};
 
-/// The name of the left mouse button.
-pub const LEFT_CLICK: &str = "Left click";
-/// The name of the right mouse button.
-pub const RIGHT_CLICK: &str = "Right click";
 /// The mouse buttons, by name.
-pub const MOUSE: [(MouseButton, &str); 3] = [
-    (MouseButton::Left, LEFT_CLICK),
-    (MouseButton::Right, RIGHT_CLICK),
-    (MouseButton::Middle, "Middle click"),
-];
+pub const MOUSE: [(MouseButton, &str); 3] =
+    [(MouseButton::Left, LEFT_CLICK), (MouseButton::Right, RIGHT_CLICK), (MouseButton::Middle, MIDDLE_CLICK)];
 
 /// One step of typing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +25,18 @@ pub enum Stroke {
     Paste,
 }
 
-/// What is held, and what has happened since the last frame. Keys and buttons go by their names.
+/// How to follow a pointer that is held still, whose events have the sum of its motion in place of a position.
+#[derive(Clone, Copy, Debug)]
+pub struct Travel {
+    /// That sum, as last told.
+    pub last: Point,
+    /// The window's pixels in one unit of it.
+    pub scale: f32,
+    /// The window's size.
+    pub window: Point,
+}
+
+/// What is held, and what has happened since the last frame. Buttons go by their names, and keys by their positions'.
 #[derive(Debug, Default)]
 pub struct Input {
     /// What is down.
@@ -48,6 +55,14 @@ pub struct Input {
     pub released: bool,
     /// Turns of the wheel, upward.
     pub wheel: i32,
+    /// Whether another window has the keyboard.
+    pub unfocused: bool,
+    pub layout: Layout,
+    /// Whether a key came up that its event does not name.
+    pub nameless_key_lifted: bool,
+    pub travel: Option<Travel>,
+    /// The letter of the key whose event comes next, on X11.
+    typed: Option<char>,
 }
 
 /// No input at all, for a screen that lies under another.
@@ -60,6 +75,11 @@ pub static IDLE: Input = Input {
     moved: false,
     released: false,
     wheel: 0,
+    unfocused: false,
+    layout: Layout { keys: Vec::new(), names_events: false },
+    nameless_key_lifted: false,
+    travel: None,
+    typed: None,
 };
 
 /// A key's name, as it is shown and stored.
@@ -79,12 +99,17 @@ impl Input {
         self.pressed.iter().any(|pressed| pressed == name)
     }
 
+    /// Whether a key or a button is down.
+    pub fn holds(&self, name: &str) -> bool {
+        self.held.iter().any(|held| held == name)
+    }
+
     /// Whether a key went down or repeated.
     pub fn struck(&self, key: KeyCode) -> bool {
         self.strokes.contains(&Stroke::Key(key))
     }
 
-    /// The last digit that was typed. Letters tell it on layouts whose digit keys have no code.
+    /// The last digit that was typed. Its key tells it on layouts where digits need Shift.
     pub fn digit(&self) -> Option<u32> {
         let typed = self.strokes.iter().rev().find_map(|stroke| match stroke {
             Stroke::Letter(letter, false) => letter.to_digit(10),
@@ -112,7 +137,37 @@ impl Input {
     pub fn next_frame(&mut self) {
         self.pressed.clear();
         self.strokes.clear();
-        (self.moved, self.released, self.wheel) = (false, false, 0);
+        (self.moved, self.released, self.wheel, self.nameless_key_lifted) = (false, false, 0, false);
+    }
+
+    /// Goes by which of [`MOUSE`] are really down. One that went down outside the window does not count.
+    pub fn correct_buttons(&mut self, held_before: [bool; 3], down: [bool; 3]) {
+        for (index, (button, name)) in MOUSE.into_iter().enumerate() {
+            if !down[index] {
+                self.lift(name);
+            } else if held_before[index] && !self.unfocused && !self.holds(name) {
+                self.held.push(name.into());
+                self.released &= button != MouseButton::Left;
+            }
+        }
+    }
+
+    /// A key and the letter on it, if this frame's typing has shown that.
+    pub fn legend_typed(&self) -> Option<(String, char)> {
+        let mut letters = self.strokes.iter().filter(|stroke| matches!(stroke, Stroke::Letter(..)));
+        let is_plain = !["Shift", "Ctrl", "LeftAlt", "RightAlt"].iter().any(|modifier| self.holds(modifier));
+        match (&self.pressed[..], letters.next(), letters.next()) {
+            ([name], Some(&Stroke::Letter(letter, false)), None) if is_plain => {
+                positions().any(|known| key_name(known.0) == *name).then(|| (name.clone(), letter))
+            }
+            _ => None,
+        }
+    }
+
+    fn point_at(&mut self, x: f32, y: f32) {
+        if self.travel.is_none() {
+            self.pixel = Some(point(x, y));
+        }
     }
 
     /// Notes that a key or a button is up.
@@ -122,7 +177,8 @@ impl Input {
 
     /// The system's own mark for a repeat goes stale when focus is lost, so what is held decides.
     fn press(&mut self, name: String) {
-        if !self.held.contains(&name) {
+        self.unfocused = false;
+        if !self.holds(&name) {
             self.held.push(name.clone());
             self.pressed.push(name);
         }
@@ -143,12 +199,13 @@ impl EventHandler for Input {
 
     fn draw(&mut self) {}
 
-    fn key_down_event(&mut self, key: KeyCode, mods: KeyMods, _: bool) {
+    fn key_down_event(&mut self, told: KeyCode, mods: KeyMods, _: bool) {
+        let key = self.layout.position(told, self.typed.take());
         match key {
             KeyCode::Unknown => {}
             KeyCode::Enter | KeyCode::KpEnter if mods.shift => self.strokes.push(Stroke::LineBreak),
             _ => {
-                self.strokes.push(if key == KeyCode::V && shortcut(mods) {
+                self.strokes.push(if [key, told].contains(&KeyCode::V) && shortcut(mods) {
                     Stroke::Paste
                 } else {
                     Stroke::Key(key)
@@ -159,10 +216,12 @@ impl EventHandler for Input {
     }
 
     fn key_up_event(&mut self, key: KeyCode, _: KeyMods) {
-        self.lift(&key_name(key));
+        self.nameless_key_lifted |= key == KeyCode::Unknown;
+        self.lift(&key_name(self.layout.position(key, None)));
     }
 
     fn char_event(&mut self, letter: char, mods: KeyMods, repeat: bool) {
+        self.typed = Some(letter);
         // macOS types the arrow and function keys as letters of a private range.
         if !letter.is_control() && !('\u{f700}'..='\u{f8ff}').contains(&letter) && !shortcut(mods) {
             self.strokes.push(Stroke::Letter(letter, repeat));
@@ -170,7 +229,12 @@ impl EventHandler for Input {
     }
 
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
-        (self.pixel, self.moved) = (Some(point(x, y)), true);
+        self.moved = true;
+        self.point_at(x, y);
+        if let Some(Travel { last, scale, window }) = &mut self.travel {
+            let step = (point(x, y) - std::mem::replace(last, point(x, y))) * *scale;
+            self.pixel = Some((self.pixel.unwrap_or(*window / 2.0) + step).clamp(Point::ZERO, *window));
+        }
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
@@ -178,12 +242,16 @@ impl EventHandler for Input {
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.pixel = Some(point(x, y));
-        button_name(button).into_iter().for_each(|name| self.press(name.into()));
+        self.point_at(x, y);
+        if let Some(name) = button_name(button) {
+            // A button never repeats, so this is a press whatever seemed to be held.
+            self.lift(name);
+            self.press(name.into());
+        }
     }
 
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
-        self.pixel = Some(point(x, y));
+        self.point_at(x, y);
         self.released |= button == MouseButton::Left;
         button_name(button).into_iter().for_each(|name| self.lift(name));
     }
@@ -191,5 +259,63 @@ impl EventHandler for Input {
     /// This is also how a loss of focus is reported, after which no key's release would arrive.
     fn window_minimized_event(&mut self) {
         self.held.clear();
+        self.unfocused = true;
+    }
+
+    fn window_restored_event(&mut self) {
+        self.unfocused = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LEFT: [bool; 3] = [true, false, false];
+
+    #[test]
+    fn a_release_that_was_made_up_or_lost_is_corrected() {
+        let mut input = Input::default();
+        input.correct_buttons([false; 3], LEFT);
+        assert!(input.held.is_empty(), "it went down in another window");
+        input.mouse_button_down_event(MouseButton::Left, 0.0, 0.0);
+        input.next_frame();
+        input.mouse_button_up_event(MouseButton::Left, 0.0, 0.0);
+        input.correct_buttons(LEFT, LEFT);
+        assert!(input.holds(LEFT_CLICK) && !input.hit(LEFT_CLICK) && !input.released);
+        input.correct_buttons(LEFT, [false; 3]);
+        assert!(input.held.is_empty());
+    }
+
+    #[test]
+    fn a_pointer_that_is_held_still_travels_within_the_window() {
+        let travel = Travel { last: point(90.0, 50.0), scale: 2.0, window: point(200.0, 100.0) };
+        let mut input = Input { pixel: Some(travel.last), travel: Some(travel), ..Input::default() };
+        input.mouse_motion_event(900.0, 60.0);
+        input.mouse_button_down_event(MouseButton::Left, 100.0, 50.0);
+        input.mouse_motion_event(890.0, 60.0);
+        assert_eq!(input.pixel, Some(point(180.0, 70.0)));
+    }
+
+    #[test]
+    fn typing_shows_the_letter_on_a_key_unless_shift_is_down() {
+        let mut input = Input { layout: Layout::french(), ..Input::default() };
+        input.char_event('q', KeyMods::default(), false);
+        input.key_down_event(KeyCode::Q, KeyMods::default(), false);
+        assert_eq!(input.legend_typed(), Some(("A".into(), 'q')));
+        input.held.push("Shift".into());
+        assert_eq!(input.legend_typed(), None);
+    }
+
+    #[test]
+    fn every_key_that_a_plan_can_name_has_that_name() {
+        use KeyCode::*;
+        let others =
+            [Left, Right, Up, Down, Space, Enter, LeftShift, RightControl, Backspace, Insert, Delete, Home];
+        let more = [End, PageUp, PageDown, Kp0, Kp1, Kp2, Kp3, Kp4, Kp5, Kp6, Kp7, Kp8, Kp9];
+        let keys = positions().map(|known| known.0).chain(others).chain(more).map(key_name);
+        let known: Vec<String> = keys.chain(MOUSE.map(|button| button.1.into())).collect();
+        let strange = snapback_shared::keys::names().filter(|name| !known.iter().any(|it| it == name));
+        assert_eq!(strange.collect::<Vec<_>>(), [""; 0]);
     }
 }

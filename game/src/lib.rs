@@ -2,10 +2,16 @@
 
 mod app;
 mod bindings;
+mod devices;
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub mod examination;
 mod input;
 mod launcher;
+mod layout;
 mod options;
 pub mod paint;
+mod refresh;
 pub mod scene;
 mod screens;
 pub mod sound;

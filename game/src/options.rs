@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::language::ENGLISH;
 
 use crate::bindings::Bindings;
+use crate::layout::Layout;
 
 const FILE: &str = "options.toml";
 
@@ -27,7 +28,13 @@ pub struct Options {
     pub tutored: bool,
     /// The code of the language outside a study.
     pub language: String,
+    /// Whether `keys` go by position. In a file without this they go by the names in events, which on X11 are letters.
+    #[serde(default)]
+    pub keys_by_position: bool,
     pub keys: Bindings,
+    /// What resetting the keys gives: the usual ones, or a study's.
+    #[serde(skip)]
+    pub first_keys: Bindings,
 }
 
 impl Default for Options {
@@ -38,16 +45,18 @@ impl Default for Options {
             full_screen: false,
             tutored: false,
             language: ENGLISH.into(),
+            keys_by_position: true,
             keys: Bindings::default(),
+            first_keys: Bindings::default(),
         }
     }
 }
 
 impl Options {
     /// The stored options. If there are none, or they are damaged, the defaults.
-    pub fn load(home: &Path) -> Self {
+    pub fn load(home: &Path, layout: impl FnOnce() -> Layout) -> Self {
         let Ok(text) = fs::read_to_string(home.join(FILE)) else { return Self::default() };
-        let options = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
+        let mut options = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
             eprintln!(
                 "snapback: {}: {}; using the default options",
                 home.join(FILE).display(),
@@ -55,6 +64,10 @@ impl Options {
             );
             Self::default()
         });
+        if !std::mem::replace(&mut options.keys_by_position, true) {
+            let layout = layout();
+            options.keys.rename(|name| layout.position_named(name));
+        }
         Self { volume_pct: options.volume_pct.min(100), ..options }
     }
 
@@ -79,8 +92,19 @@ mod tests {
             Options { volume_pct: 20, muted: true, language: "de".into(), ..Options::default() };
         options.keys.bind(Action::Jump, "Z");
         options.save(&home);
-        assert_eq!(Options::load(&home), options);
+        assert_eq!(Options::load(&home, Layout::french), options);
         fs::write(home.join(FILE), "volume_pct = \"loud\"").unwrap();
-        assert_eq!(Options::load(&home), Options::default());
+        assert_eq!(Options::load(&home, Layout::french), Options::default());
+    }
+
+    #[test]
+    fn keys_that_were_stored_by_letter_stay_under_the_same_fingers() {
+        let home = tempfile::tempdir().unwrap();
+        fs::write(home.path().join(FILE), "[keys]\nleft = ['Q', 'Left']\nprevious_weapon = ['A']").unwrap();
+        let keys = Options::load(home.path(), Layout::french).keys;
+        assert_eq!(
+            [keys.keys(Action::Left), keys.keys(Action::PreviousWeapon)],
+            [vec!["A", "Left"], vec!["Q"]]
+        );
     }
 }

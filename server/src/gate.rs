@@ -4,7 +4,7 @@ use std::net::{IpAddr, SocketAddr};
 
 use snapback_shared::net::Outbox;
 use snapback_shared::net::transport::Transport;
-use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Refusal, Token};
+use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Probe, Refusal, Token};
 use snapback_shared::time::{MS, Micros, SECOND};
 
 use crate::peer::Peer;
@@ -24,18 +24,29 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// The hello in a greeting. One of another version is answered here, since any answer tells the version.
+    /// The hello in a greeting. A probe is answered here, and so is one of another version: any answer tells the version.
     pub fn read(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> Option<Hello> {
-        match self.transport.receive(now, datagram, |payload| greeting::read::<Hello>(payload).ok())? {
-            Greeting::Ours(hello) => return Some(hello),
-            Greeting::Other(_) => self.answer(now, from, datagram, Ok(Answer::Wait)),
+        let (hello, probe) = self.transport.receive(now, datagram, |payload| {
+            Some((greeting::read::<Hello>(payload), greeting::read::<Probe>(payload)))
+        })?;
+        match (hello, probe) {
+            (Ok(Greeting::Ours(hello)), _) => return Some(hello),
+            (Ok(Greeting::Other(_)), _) => self.answer(now, from, datagram, Ok(Answer::Wait)),
+            (_, Ok(Greeting::Ours(Probe::Ping(number, padding)))) => {
+                self.reply(now, from, datagram, greeting::write(&Probe::Pong(number, padding)))
+            }
+            _ => {}
         }
         None
     }
 
-    /// Queues the answer to a greeting.
+    /// Queues the answer to a hello.
     pub fn answer(&mut self, now: Micros, to: SocketAddr, asked: &[u8], answer: Result<Answer, Refusal>) {
-        self.transport.send(now, greeting::write(&answer.unwrap_or_else(Answer::Refused)), &mut |reply| {
+        self.reply(now, to, asked, greeting::write(&answer.unwrap_or_else(Answer::Refused)));
+    }
+
+    fn reply(&mut self, now: Micros, to: SocketAddr, asked: &[u8], payload: Vec<u8>) {
+        self.transport.send(now, payload, &mut |reply| {
             if reply.len() <= asked.len() && self.answers.len() < MOST {
                 self.answers.push((to, reply.to_vec()));
             }

@@ -9,8 +9,11 @@ use snapback_shared::net::connection::{Connection, HEARTBEAT};
 use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::ClientKind;
+use snapback_shared::protocol::message::ToClient;
 use snapback_shared::time::{MS, Micros, SECOND, percentile};
+use snapback_study::plan::Flow;
 
 use crate::measure::{Traffic, WireLog};
 
@@ -28,6 +31,7 @@ pub struct Peer {
     /// Which of the client's connections this is.
     pub number: u32,
     pub client: ClientKind,
+    pub computer: Option<Computer>,
     pub connection: Connection,
     pub up: Link,
     pub down: Link,
@@ -52,6 +56,7 @@ impl Peer {
             address,
             number,
             client: ClientKind::Native,
+            computer: None,
             connection: Connection::new(number, now),
             up: Link::new(Direction::Up),
             down: Link::new(Direction::Down),
@@ -63,6 +68,14 @@ impl Peer {
             traffic: None,
             wire: None,
             leaving: Vec::new(),
+        }
+    }
+
+    /// Tells a person's game the study's language and keys.
+    pub fn introduce(&mut self, flow: &Flow) {
+        self.connection.post(&ToClient::Language(flow.language.clone()));
+        if flow.keys != Default::default() {
+            self.connection.post(&ToClient::Keys(flow.keys.clone()));
         }
     }
 

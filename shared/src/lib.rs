@@ -5,6 +5,8 @@ pub mod client;
 pub mod content;
 pub mod document;
 #[doc(hidden)]
+pub mod keys;
+#[doc(hidden)]
 pub mod language;
 pub mod net;
 mod physics;

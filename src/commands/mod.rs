@@ -5,6 +5,7 @@ mod bot;
 mod check;
 mod completions;
 mod demo;
+mod doctor;
 mod export;
 mod init;
 mod join;
@@ -46,6 +47,7 @@ enum Command {
     Settings(settings::Args),
     Words(words::Args),
     Power(power::Args),
+    Doctor(doctor::Args),
     Serve(serve::Args),
     Join(join::Args),
     Bot(bot::Args),
@@ -72,6 +74,7 @@ impl Cli {
             Some(Command::Replay(args)) => replay::run(args),
             Some(Command::Report(args)) => report::run(args),
             Some(Command::Demo(args)) => demo::run(args),
+            Some(Command::Doctor(args)) => doctor::run(args),
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Settings(args)) => settings::run(args),

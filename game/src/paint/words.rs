@@ -1,5 +1,6 @@
 //! The language of the words on a canvas.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -7,19 +8,38 @@ use snapback_shared::language::{Catalogue, Language};
 
 use super::Canvas;
 
-/// A language, and its lines.
+/// A language, its lines, and the letters on the keyboard's keys.
 #[derive(Default)]
 pub(super) struct Words {
     language: Language,
     catalogue: Catalogue,
+    legends: BTreeMap<String, char>,
 }
 
 impl Canvas {
     /// Uses this language from now on.
     pub(crate) fn set_language(&mut self, language: &Language) {
         if self.words.language != *language {
-            self.words = Words { language: language.clone(), catalogue: language.catalogue() };
+            (self.words.language, self.words.catalogue) = (language.clone(), language.catalogue());
         }
+    }
+
+    /// Learns the letter on the keyboard's key of this name. Digits keep their names, and so does what the font lacks.
+    pub(crate) fn set_legend(&mut self, name: String, letter: char) {
+        let mut capitals = letter.to_uppercase();
+        let letter = capitals.next().filter(|_| capitals.next().is_none()).unwrap_or(letter);
+        match name.parse::<u8>().is_err() && self.fonts.0.iter().all(|font| font.has_glyph(letter)) {
+            true => self.words.legends.insert(name, letter),
+            false => self.words.legends.remove(&name),
+        };
+    }
+
+    /// What is written on the keyboard's key of this name.
+    pub(crate) fn legend(&self, name: &str) -> Arc<str> {
+        self.words
+            .legends
+            .get(name)
+            .map_or_else(|| self.name("key", name), |letter| letter.to_string().into())
     }
 
     /// The line that has this key.
@@ -74,6 +94,16 @@ mod tests {
         let english: BTreeSet<_> =
             Language::default().shipped().unwrap().keys().filter(is_ours).cloned().collect();
         assert_eq!(used.symmetric_difference(&english).collect::<Vec<_>>(), [""; 0]);
+    }
+
+    #[test]
+    fn a_key_is_shown_with_the_letter_that_is_on_it() {
+        let mut canvas = Canvas::default();
+        crate::layout::Layout::french().legends().for_each(|(name, letter)| canvas.set_legend(name, letter));
+        canvas.set_legend("Minus".into(), 'ß');
+        canvas.set_legend("S".into(), '遅');
+        let shown = ["A", "W", "M", "2", "Minus", "S", "Space"].map(|name| canvas.legend(name).to_string());
+        assert_eq!(shown, ["Q", "Z", ",", "2", "ß", "S", "Space"]);
     }
 
     #[test]

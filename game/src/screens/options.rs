@@ -1,8 +1,9 @@
 //! The page of options: controls, sound, full screen and language.
 
+use snapback_shared::keys::RESERVED;
 use snapback_shared::language::BUILT_IN;
 
-use crate::bindings::{ACTIONS, Action, Bindings};
+use crate::bindings::{ACTIONS, Action};
 use crate::paint::colour::{GOLD, RAISED};
 use crate::paint::{Area, point};
 use crate::ui::{Arrows, BODY, Frame, NOTE, Page, keys};
@@ -26,7 +27,7 @@ impl OptionsPage {
     pub fn frame(&mut self, frame: &mut Frame) -> bool {
         let listening = self.listening;
         if let (Some(action), Some(key)) = (listening, frame.input.pressed.first()) {
-            if !["Esc", "F11", "Tab"].contains(&key.as_str()) {
+            if !RESERVED.contains(&key.as_str()) {
                 frame.options.keys.bind(action, key);
             }
             self.listening = None;
@@ -39,7 +40,7 @@ impl OptionsPage {
             self.switches(frame, right);
             let button = |up: f32| Area::new(right.x, room.bottom() - up, right.w, 26.0);
             if self.page.button(frame, button(58.0), &frame.word("options.reset")) {
-                frame.options.keys = Bindings::default();
+                frame.options.keys = frame.options.first_keys.clone();
             }
             self.page.button(frame, button(26.0), &frame.word("button.back")) || frame.input.hit("Esc")
         })

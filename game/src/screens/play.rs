@@ -34,7 +34,7 @@ impl Play {
         if panel_open || frame.is_covered() {
             return Controls { pointer: self.controls.pointer, ..Controls::default() };
         }
-        self.controls = frame.options.keys.controls(frame.input);
+        self.controls = crate::bindings::controls(&frame.options.keys, frame.input);
         if frame.input.wheel != 0 && frame.time_s - self.wheel_s > WHEEL_EVERY_S {
             self.wheel_s = frame.time_s;
             self.controls.select = Some(if frame.input.wheel < 0 { Select::Next } else { Select::Previous });

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
+use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
 use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
@@ -36,6 +37,8 @@ pub struct Session {
     layout: Layout,
     /// The study's language, once it is known.
     language: Option<Language>,
+    /// The keys that the study starts its participants with.
+    keys: Bindings,
     tutorial: NestedTutorial,
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
@@ -59,6 +62,7 @@ impl Session {
             step: None,
             layout: Layout::Plain,
             language: None,
+            keys: Bindings::default(),
             tutorial: NestedTutorial::new(),
             stepless_s: None,
             play: Play::default(),
@@ -103,7 +107,7 @@ impl Session {
             _ => Exit::Local,
         };
         if let Some(pause) = &mut self.pause {
-            frame.requests.cursor = true;
+            (frame.requests.cursor, frame.requests.confine) = (true, false);
             let Some(decision) = pause.frame(frame, exit, self.play.is_live()) else { return ending };
             self.pause = None;
             match (decision, exit) {
@@ -151,6 +155,10 @@ impl Session {
             }
             if study && client.language().is_some() && self.language.as_ref() != client.language() {
                 self.language = client.language().cloned();
+            }
+            if self.keys != *client.keys() {
+                self.keys = client.keys().clone();
+                (frame.options.keys, frame.options.first_keys) = (self.keys.clone(), self.keys.clone());
             }
             if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
                 let shown = matches!(self.choice, Choice::Playground(_));
@@ -203,6 +211,7 @@ impl Session {
         let in_trial = self.play.view.interval.is_some() && matches!(self.step, Some((_, Step::Playing, _)));
         if in_trial && self.summary.is_none() && self.stepless_s.is_none() {
             self.play.draw(frame);
+            frame.requests.confine = true;
             return None;
         }
         let last = matches!(self.step, Some((_, Step::Done(_), _)));
@@ -232,6 +241,7 @@ impl Session {
             }
             aiming = !playground.is_open();
         }
+        frame.requests.confine = aiming || hidden;
         if aiming && self.pause.is_none() {
             self.play.reticle(frame);
         }

@@ -4,6 +4,8 @@
 #[cfg(target_family = "wasm")]
 mod browser;
 #[cfg(not(target_family = "wasm"))]
+#[cfg_attr(any(windows, target_os = "macos"), path = "cpal.rs")]
+#[cfg_attr(target_os = "linux", path = "miniaudio.rs")]
 mod device;
 mod effects;
 mod mixer;
@@ -21,6 +23,9 @@ pub use music::Music;
 
 /// Effects that can wait for the audio thread. Any more are dropped.
 const MAX_CUES: usize = 64;
+/// About 5 ms. Players rate how responsive the game feels, so the sound must add little delay.
+#[cfg(not(target_family = "wasm"))]
+const PERIOD_FRAMES: u32 = 256;
 
 /// Plays effects and music until it is dropped. With no sound device, every call does nothing.
 pub struct Sound {
@@ -80,6 +85,20 @@ impl Sound {
         let (_keep_open, closed) = mpsc::channel();
         (Sound { cues, settings: Arc::default(), _keep_open }, queued, closed)
     }
+}
+
+/// Plays silence for `span`. Returns when the device asked for each buffer, and how long that lasts; `None` if there is no device.
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub fn buffers(span: std::time::Duration) -> Option<Vec<(std::time::Duration, std::time::Duration)>> {
+    let ((tell, told), began) = (mpsc::channel(), std::time::Instant::now());
+    let _device = device::open(move |buffer| {
+        buffer.fill(0.0);
+        let lasts = std::time::Duration::from_secs(buffer.len() as u64 / 2) / synth::SAMPLE_RATE;
+        _ = tell.send((began.elapsed(), lasts));
+    })?;
+    std::thread::sleep(span.saturating_sub(began.elapsed()));
+    Some(told.try_iter().collect())
 }
 
 /// The device's callback: it passes the game's requests to a mixer, which fills the buffer.

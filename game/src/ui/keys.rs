@@ -15,7 +15,7 @@ fn legend(canvas: &Canvas, key: &str) -> Arc<str> {
     [("Left", "←"), ("Right", "→"), ("Up", "↑"), ("Down", "↓")]
         .iter()
         .find(|arrow| arrow.0 == key)
-        .map_or_else(|| canvas.name("key", key), |arrow| arrow.1.into())
+        .map_or_else(|| canvas.legend(key), |arrow| arrow.1.into())
 }
 
 fn cap_style(style: Style) -> Style {

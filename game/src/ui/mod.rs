@@ -35,6 +35,8 @@ pub const MIDDLE: f32 = WIDTH / 2.0;
 pub struct Requests {
     /// Whether the system's pointer shows.
     pub cursor: bool,
+    /// Whether the pointer is kept inside the window.
+    pub confine: bool,
     /// A cap on frames a second, or 0.
     pub fps: u32,
     /// How long this picture stays, if it is to be held.
@@ -47,7 +49,15 @@ pub struct Requests {
 
 impl Default for Requests {
     fn default() -> Self {
-        Self { cursor: true, fps: 0, freeze: Duration::ZERO, music: None, copy: None, quit: false }
+        Self {
+            cursor: true,
+            confine: false,
+            fps: 0,
+            freeze: Duration::ZERO,
+            music: None,
+            copy: None,
+            quit: false,
+        }
     }
 }
 

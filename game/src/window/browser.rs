@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use snapback_shared::client::Failure;
 use snapback_shared::net::page;
+use snapback_shared::protocol::computer::System;
 use snapback_shared::protocol::greeting::Token;
 use snapback_shared::protocol::message::Step;
 
@@ -31,7 +32,7 @@ thread_local! {
     static APP: OnceCell<Rc<RefCell<App>>> = const { OnceCell::new() };
 }
 
-/// What the page has under this name: `code`, `participant`, `token` or `language`.
+/// What the page has under this name: `code`, `participant`, `token`, `language`, `layout` or `system`.
 pub fn given(name: &str) -> Vec<u8> {
     // SAFETY: the page reads the name and writes `capacity` bytes at most, before it returns.
     let get =
@@ -59,6 +60,10 @@ pub fn now() -> Duration {
 
 /// The browser paces frames.
 pub fn sleep(_: Duration) {}
+
+pub fn system() -> System {
+    System::named(&String::from_utf8_lossy(&given("system")))
+}
 
 pub fn token() -> Token {
     Token::from_le_bytes(given("token").try_into().expect("the page gives a whole token"))

@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 pub use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use snapback_shared::protocol::computer::System;
 use snapback_shared::protocol::greeting::Token;
 
 use super::{conf, run_frames};
@@ -18,6 +19,10 @@ use crate::paint::Canvas;
 pub fn now() -> Duration {
     static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
     STARTED.elapsed()
+}
+
+pub fn system() -> System {
+    System::named(std::env::consts::OS)
 }
 
 pub fn token() -> Token {

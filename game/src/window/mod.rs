@@ -9,15 +9,14 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{now, show, sleep, token};
+pub use browser::{now, show, sleep, system, token};
 #[cfg(not(target_family = "wasm"))]
-pub use desktop::{now, show, sleep, token};
-use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
+pub use desktop::{now, show, sleep, system, token};
 use macroquad::miniquad::conf::Icon;
 use macroquad::prelude as quad;
 
 use crate::app::App;
-use crate::input::{Input, MOUSE};
+use crate::devices::Devices;
 use crate::paint::{ATLAS_SIDE, Art, Canvas, HEIGHT, WIDTH, point};
 
 const BATCH_QUADS: usize = 4000;
@@ -50,23 +49,25 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
     let mut screen = Screen::new();
     opened();
     quad::prevent_quit();
-    let (events, started) = (register_input_subscriber(), now());
-    let (mut input, mut pacer) = (Input::default(), Pacer::default());
-    let mut cursor = true;
+    let (mut devices, mut pacer, started) = (Devices::open(), Pacer::default(), now());
+    let (mut cursor, mut confined) = (true, false);
     while !quad::is_quit_requested() {
         let began = now() - started;
-        if let Some(wait) = pacer.wait(began) {
+        let wait = pacer.wait(began);
+        app.borrow_mut().note_picture(began, wait.is_none());
+        if let Some(wait) = wait {
             sleep(wait);
         } else {
             canvas.begin(point(quad::screen_width(), quad::screen_height()) * quad::screen_dpi_scale());
-            read_input(&mut input, events, canvas);
+            devices.read(began, canvas);
             let mut app = app.borrow_mut();
             #[cfg(target_family = "wasm")]
             app.note_full_screen(browser::is_full_screen());
             let full_screen = app.options().full_screen;
-            let Some(requests) = app.frame(canvas, &input, began.as_secs_f64()) else { break };
+            let Some(requests) = app.frame(canvas, &devices.input, began.as_secs_f64()) else { break };
             canvas.finish();
             requests.copy.iter().for_each(|text| macroquad::miniquad::window::clipboard_set(text));
+            confined = requests.confine;
             pacer.drew(began, requests.fps);
             pacer.due = pacer.due.max(began + requests.freeze);
             if std::mem::replace(&mut cursor, requests.cursor) != cursor {
@@ -76,6 +77,7 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
                 quad::set_fullscreen(!full_screen);
             }
         }
+        devices.confine(confined);
         screen.present(canvas);
         if pacer.presenting < SHORTEST_FRAME / 2 {
             sleep(SHORTEST_FRAME.saturating_sub(now() - started - began));
@@ -85,17 +87,7 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
         pacer.presenting = now() - handed_over;
     }
     // On macOS the process ends with the window, so the goodbye cannot wait until then.
-    app.borrow_mut().leave();
-}
-
-fn read_input(input: &mut Input, events: usize, canvas: &Canvas) {
-    input.next_frame();
-    repeat_all_miniquad_input(input, events);
-    // A button that comes up outside the window sends no event.
-    for (_, name) in MOUSE.iter().filter(|(button, _)| !quad::is_mouse_button_down(*button)) {
-        input.lift(name);
-    }
-    input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));
+    app.borrow_mut().end();
 }
 
 /// Holds frames to a cap by showing the last picture again. Sleeping before a frame would leave its input

@@ -130,6 +130,7 @@ impl Guest {
             }
             (ToServer::FrameRate(fps), Stage::Screening(Some(probe))) => probe.observe_fps(fps),
             (ToServer::RunsIn(client), _) => self.peer.client = client,
+            (ToServer::Computer(computer), _) => self.peer.computer = Some(computer),
             (ToServer::Hidden(hidden), _) => self.hidden = hidden,
             (ToServer::Stop, Stage::Consenting) => self.enter(now, Stage::Leaving(Exit::Declined)),
             (ToServer::Stop, Stage::Screening(_) | Stage::Queueing) => {
@@ -155,7 +156,7 @@ impl Guest {
             }
             if !std::mem::replace(&mut peer.confirmed, true) {
                 if self.identity.kind == PlayerKind::Human {
-                    peer.connection.post(&ToClient::Language(plan.flow.language.clone()));
+                    peer.introduce(&plan.flow);
                 }
                 peer.connection.post(&ToClient::Content(content.to_vec().into()));
             }

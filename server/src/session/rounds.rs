@@ -99,8 +99,8 @@ impl Session {
         match Round::begin(now, start, &self.plan, self.header.seed, self.options, &mut self.seats) {
             Ok(round) => {
                 self.round = Some(round);
-                let (id, clients) =
-                    (started.id, self.seats.0.iter().flatten().map(|it| it.peer.client).collect());
+                let peers = self.seats.0.iter().flatten().map(|it| &it.peer);
+                let (id, clients) = (started.id, peers.map(|peer| (peer.client, peer.computer)).collect());
                 self.record(Entry::Started(started));
                 self.record(Entry::Clients(id, clients));
                 self.notice(&news);

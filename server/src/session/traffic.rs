@@ -49,7 +49,7 @@ impl Session {
     fn welcome(&mut self, seat: Seat) {
         let Some(occupant) = &mut self.seats.0[seat] else { return };
         if self.options.recorded && occupant.person.kind == PlayerKind::Human {
-            occupant.peer.connection.post(&ToClient::Language(self.plan.flow.language.clone()));
+            occupant.peer.introduce(&self.plan.flow);
         }
         occupant.peer.connection.post(&ToClient::Content(self.content.clone().into()));
         match (occupant.enrolled, occupant.person.kind, &self.plan.flow.consent) {
@@ -72,6 +72,9 @@ impl Session {
                 self.part(now, seat, Parting::Stopped)
             }
             ToServer::RunsIn(client) => self.seats.0[seat].iter_mut().for_each(|it| it.peer.client = client),
+            ToServer::Computer(computer) => {
+                self.seats.0[seat].iter_mut().for_each(|it| it.peer.computer = Some(computer))
+            }
             ToServer::Hidden(true) => self.hide(now, seat),
             ToServer::Stop | ToServer::FrameRate(_) | ToServer::Hidden(false) => {}
             ToServer::Leave => {

@@ -36,12 +36,13 @@ const HEADERS: [(&str, &str); 5] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-embedder-policy", "require-corp"),
 ];
-const OWN_FILES: [(&str, &str, &str); 6] = [
+const OWN_FILES: [(&str, &str, &str); 7] = [
     ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/channel.js", SCRIPT, include_str!("page/channel.js")),
     ("/game.js", SCRIPT, include_str!("page/game.js")),
     ("/messages.js", SCRIPT, include_str!("page/messages.js")),
+    ("/computer.js", SCRIPT, include_str!("page/computer.js")),
     ("/token.js", SCRIPT, include_str!("page/token.js")),
 ];
 

@@ -3,9 +3,9 @@
 
 mod action_prediction;
 mod aim_assist;
-mod browser;
 pub mod camera;
 mod clock;
+mod computer;
 mod conceal;
 mod context;
 mod dialogue;
@@ -49,6 +49,7 @@ pub use round::Round;
 pub use standing::{Failure, Standing};
 
 use crate::content::Content;
+use crate::keys::Bindings;
 use crate::language::Language;
 use crate::net::blockage::{Blockage, CLIENT_PATIENCE};
 use crate::net::connection::Connection;
@@ -57,6 +58,7 @@ use crate::net::transport::{Transport, is_greeting};
 use crate::net::{Lane, Machine, Outbox};
 use crate::protocol;
 use crate::protocol::body::Downward;
+use crate::protocol::computer::Computer;
 use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
 use crate::protocol::layout::Layout;
 use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
@@ -96,6 +98,9 @@ pub struct Client {
     clock: Clock,
     content: Option<Arc<Content>>,
     language: Option<Language>,
+    keys: Bindings,
+    /// As the server was last told.
+    computer: Option<Computer>,
     dialogue: Dialogue,
     /// While it is being screened: since when it has counted frames, and how many.
     screening: Option<(Micros, u32)>,
@@ -125,6 +130,8 @@ impl Client {
             clock: Clock::default(),
             content: None,
             language: None,
+            keys: Bindings::default(),
+            computer: None,
             dialogue: Dialogue::default(),
             screening: None,
             page_hidden: None,
@@ -162,6 +169,12 @@ impl Client {
     #[doc(hidden)]
     pub fn language(&self) -> Option<&Language> {
         self.language.as_ref()
+    }
+
+    /// The keys that the study starts its participants with.
+    #[doc(hidden)]
+    pub fn keys(&self) -> &Bindings {
+        &self.keys
     }
 
     /// The round being played, or the last one.
@@ -251,7 +264,7 @@ impl Client {
         // A restarted server has another clock.
         (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
         (self.blockage, self.welcomed) = (Blockage::default(), false);
-        self.tell_of_page();
+        self.tell_of_computer();
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
         }
@@ -346,6 +359,7 @@ impl Client {
                 }
             }
             ToClient::Language(language) => self.language = Some(language),
+            ToClient::Keys(keys) => self.keys = keys,
             ToClient::Step(key, step) => self.take_step(now, key, step, Layout::Plain),
             ToClient::LaidOut(key, step, layout) => self.take_step(now, key, step, layout),
             ToClient::RoundStart(start) => {

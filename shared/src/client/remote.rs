@@ -41,6 +41,19 @@ pub fn resolve(server: &str) -> Result<SocketAddr, String> {
     })
 }
 
+/// A socket from which to reach `server`, and the address to send to.
+#[doc(hidden)]
+pub fn socket_toward(server: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
+    let (server_ip, local): (IpAddr, IpAddr) = match server.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V4(ip) if ip.is_loopback() => (ip.into(), Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V4(ip) => (ip.into(), Ipv4Addr::UNSPECIFIED.into()),
+        IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()),
+        IpAddr::V6(ip) => (ip.into(), Ipv6Addr::UNSPECIFIED.into()),
+    };
+    Ok((UdpSocket::bind((local, 0))?, SocketAddr::new(server_ip, server.port())))
+}
+
 #[cfg(target_family = "wasm")]
 impl Remote {
     /// Starts joining `server`.
@@ -60,17 +73,8 @@ impl Remote {
 impl Remote {
     /// Starts joining `server`.
     pub fn join(server: SocketAddr, identity: Identity) -> io::Result<Self> {
-        let (server_ip, local): (IpAddr, IpAddr) = match server.ip() {
-            IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V4(ip) if ip.is_loopback() => (ip.into(), Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V4(ip) => (ip.into(), Ipv4Addr::UNSPECIFIED.into()),
-            IpAddr::V6(ip) if ip.is_unspecified() => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()),
-            IpAddr::V6(ip) => (ip.into(), Ipv6Addr::UNSPECIFIED.into()),
-        };
-        Self::start(
-            UdpSocket::bind((local, 0))?,
-            Client::new(SocketAddr::new(server_ip, server.port()), identity, 0),
-        )
+        let (socket, server) = socket_toward(server)?;
+        Self::start(socket, Client::new(server, identity, 0))
     }
 
     /// Lets `player` play until the session is over, or `stop` says so.

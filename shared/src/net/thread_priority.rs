@@ -31,6 +31,12 @@ pub fn raise_thread_priority() {
     }
 }
 
+/// Takes the highest priority of an ordinary program, which needs no privilege there.
+#[cfg(any(windows, target_os = "macos"))]
+pub fn raise_thread_priority() {
+    _ = thread_priority::set_current_thread_priority(thread_priority::ThreadPriority::Max);
+}
+
 /// Elsewhere, threads are left as they are.
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(target_os = "linux", windows, target_os = "macos")))]
 pub fn raise_thread_priority() {}

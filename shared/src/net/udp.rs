@@ -18,6 +18,8 @@ pub const LARGEST_PACKET: usize = 1500;
 const MOST_TURNS: usize = 64;
 /// How soon the listening thread notices that it should stop.
 const LISTEN_TIMEOUT: Duration = Duration::from_millis(100);
+/// How late a timed wait can end. Windows rounds it up to 15.6 ms, and macOS puts timers off to save power.
+const COARSE_WAIT: Micros = if cfg!(any(windows, target_os = "macos")) { 18 * MS } else { 0 };
 
 struct Polled<M> {
     machine: M,
@@ -96,17 +98,29 @@ impl<M: Machine> Shared<M> {
             let wait = polled.deadline - self.now();
             if wait <= 0 {
                 self.poll(&mut polled);
-            } else if cfg!(windows) && wait < 20 * MS {
-                // There, a timed wait is rounded up to 15.6 ms, and only `sleep` is precise.
-                drop(polled);
-                thread::sleep(Duration::from_micros(wait.min(500) as u64));
-                polled = self.lock();
-            } else {
-                let wait = Duration::from_micros((wait - if cfg!(windows) { 17 * MS } else { 0 }) as u64);
-                polled =
-                    self.deadline_moved.wait_timeout(polled, wait).unwrap_or_else(PoisonError::into_inner).0;
+                continue;
             }
+            #[cfg(any(windows, target_os = "macos"))]
+            if wait <= COARSE_WAIT {
+                drop(polled);
+                approach(wait);
+                polled = self.lock();
+                continue;
+            }
+            let wait = Duration::from_micros((wait - COARSE_WAIT) as u64);
+            polled = self.deadline_moved.wait_timeout(polled, wait).unwrap_or_else(PoisonError::into_inner).0;
         }
+    }
+}
+
+/// Waits for a deadline that is near, or for a part of that so that a nearer one is seen. It spins for the last stretch.
+#[cfg(any(windows, target_os = "macos"))]
+fn approach(wait: Micros) {
+    const LAST_STRETCH: Micros = 1500;
+    if wait > LAST_STRETCH {
+        spin_sleep::native_sleep(Duration::from_micros(250));
+    } else {
+        spin_sleep::sleep(Duration::from_micros(wait as u64));
     }
 }
 

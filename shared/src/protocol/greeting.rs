@@ -125,6 +125,16 @@ pub enum Answer {
     Wait,
 }
 
+/// A greeting that asks for no seat, and only measures the path: its number, and padding.
+#[doc(hidden)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Probe {
+    /// To the server.
+    Ping(u16, ByteBuf),
+    /// The same, sent back.
+    Pong(u16, ByteBuf),
+}
+
 /// A greeting that was understood as far as its version.
 pub enum Greeting<T> {
     /// From this release's protocol.

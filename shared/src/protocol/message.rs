@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Malformed;
+use super::computer::Computer;
 use super::greeting::ClientKind;
 use super::layout::Layout;
 use super::question::{Question, Response};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
+use crate::keys::Bindings;
 use crate::language::Language;
 /// The released name of `sim::mode::Mode`.
 #[deprecated(note = "renamed to `sim::mode::Mode`")]
@@ -165,6 +167,9 @@ pub enum ToClient {
     /// The round that has just begun is an interval of a threshold trial.
     #[doc(hidden)]
     Interval(Interval),
+    /// The keys that a study starts its participants with, unless they are the usual ones.
+    #[doc(hidden)]
+    Keys(Bindings),
 }
 
 /// One of a trial's intervals. It is shown for exactly its `duration_s`, at a time that no setting changes.
@@ -201,6 +206,9 @@ pub enum ToServer {
     /// Whether its page is now hidden, and so draws no frames.
     #[doc(hidden)]
     Hidden(bool),
+    /// Its computer, as last measured between rounds.
+    #[doc(hidden)]
+    Computer(Computer),
 }
 
 /// Content's files, compressed for the wire and the record.

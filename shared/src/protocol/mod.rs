@@ -3,6 +3,8 @@
 
 pub mod bits;
 pub mod body;
+#[doc(hidden)]
+pub mod computer;
 pub mod draw_log;
 pub mod events;
 pub mod greeting;

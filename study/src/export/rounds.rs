@@ -79,6 +79,14 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     columns.push(column("client", "", "What their game ran in: native or browser.", |at| {
         Some(at.record().client(at.attempt?, at.who?.person.seat).name())
     }));
+    let computer = |at: &At| at.record().computer(at.attempt?, at.who?.person.seat);
+    let (system, rate) = (
+        "Their operating system: linux, windows, macos, chromeos or other. A bot has none.",
+        "The pictures a second that their window showed just before the round. It is the display's refresh rate, unless \
+         the computer is too slow for that or does not wait for the display.",
+    );
+    columns.push(column("system", "", system, move |at| Some(computer(at)?.system.name())));
+    columns.push(column("display_hz", "Hz", rate, move |at| Some(computer(at)?.display_hz)));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -1,6 +1,7 @@
 //! Reads what a plan has participants read and answer.
 
 use snapback_shared::document::{Node, Problem};
+use snapback_shared::keys::Bindings;
 use snapback_shared::language::{self, BUILT_IN, Language};
 
 use super::files::Files;
@@ -52,6 +53,7 @@ impl<'a> Reading<'a> {
             }
         })?;
         self.flow.screening = root.optional("screening", super::recruiting::screening)?;
+        self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
         self.note_scoring();
         Ok(())
     }

@@ -49,6 +49,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
 use snapback_shared::document;
+use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
 use snapback_shared::net::link::Trace;
 use snapback_shared::protocol::layout::Exit;
@@ -132,6 +133,10 @@ pub struct Flow {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "is_default")]
     pub screening: Option<Screening>,
+    /// Those that participants start with.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keys: Bindings,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -171,6 +176,11 @@ impl Disclosure {
 }
 
 impl Flow {
+    /// The keys that participants start with, in words, unless they are the usual ones.
+    pub(crate) fn own_keys(&self) -> Option<String> {
+        (!is_default(&self.keys)).then(|| self.keys.describe())
+    }
+
     /// The question with this id, in whichever survey.
     pub fn question(&self, id: &str) -> Option<&Question> {
         self.questions().map(|(_, question)| question).find(|question| question.id == id)

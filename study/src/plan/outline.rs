@@ -146,6 +146,7 @@ impl Plan {
                 });
             lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
         }
+        lines.extend(flow.own_keys().map(|keys| format!("Keys: {keys}.")));
         lines.extend(flow.screening.iter().map(|it| format!("Screening: {}.", it.describe())));
         if !self.completion.is_empty() {
             let lacking: Vec<_> =

@@ -2,6 +2,7 @@
 //! has no calendar, so whoever stores an entry of a live session adds the time.
 
 use serde::{Deserialize, Serialize};
+use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind, Token};
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::settings::Settings;
@@ -321,7 +322,7 @@ pub enum Entry {
     /// The rest of what an attempt leaves of each seat. It comes just before its end.
     #[doc(hidden)]
     Detailed(AttemptId, Vec<Detail>),
-    /// What each seat's game runs in, in an attempt that has just started.
+    /// What each seat's game runs in and on, in an attempt that has just started.
     #[doc(hidden)]
-    Clients(AttemptId, Vec<ClientKind>),
+    Clients(AttemptId, Vec<(ClientKind, Option<Computer>)>),
 }

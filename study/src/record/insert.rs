@@ -127,8 +127,10 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             let data = compress(&encode(detail));
             one(db, "INSERT INTO details VALUES (?, ?, ?)", params![id, seat_number(seat), data])
         }),
-        Entry::Clients(id, seats) => seats.iter().enumerate().try_for_each(|(seat, kind)| {
-            one(db, "INSERT INTO clients VALUES (?, ?, ?)", params![id, seat_number(seat), kind.name()])
+        Entry::Clients(id, seats) => seats.iter().enumerate().try_for_each(|(seat, (kind, computer))| {
+            let (system, display_hz) = computer.map(|it| (it.system.name(), it.display_hz)).unzip();
+            let values = params![id, seat_number(seat), kind.name(), system, display_hz];
+            one(db, "INSERT INTO clients VALUES (?, ?, ?, ?, ?)", values)
         }),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;

@@ -40,6 +40,8 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
         attempt INTEGER NOT NULL,
         seat INTEGER NOT NULL,
         kind TEXT NOT NULL,          -- native or browser
+        system TEXT,                 -- null for a bot, as is the next
+        display_hz INTEGER,
         PRIMARY KEY (attempt, seat)
     );
 ",

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Row};
+use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::Outcome;
@@ -26,8 +27,8 @@ pub struct Reader {
     pub(super) db: Connection,
     pub(super) format: u32,
     pub(super) rules_versions: BTreeMap<AttemptId, u32>,
-    /// Each attempt and seat, from 1, that was played in a browser.
-    in_browser: BTreeSet<(AttemptId, u32)>,
+    /// What the game ran in and on, for each attempt and seat, from 1.
+    clients: BTreeMap<(AttemptId, u32), select::Platform>,
     warnings: Vec<Warning>,
     /// In the order read.
     pub(crate) pages: Vec<PageRead>,
@@ -88,11 +89,10 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
         rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
             .into_iter()
             .collect(),
-        in_browser: if format > 2 {
-            let sql = "SELECT attempt, seat FROM clients WHERE kind = 'browser'";
-            select::all(&db, sql, |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect()
+        clients: if format > 2 {
+            select::all(&db, "SELECT * FROM clients", select::client)?.into_iter().collect()
         } else {
-            BTreeSet::new()
+            BTreeMap::new()
         },
         warnings: if format > 1 {
             select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
@@ -227,11 +227,12 @@ impl Reader {
 
     /// What a seat's game ran in, in an attempt.
     pub(crate) fn client(&self, attempt: &AttemptRecord, seat: usize) -> ClientKind {
-        if self.in_browser.contains(&(attempt.id, seat as u32 + 1)) {
-            ClientKind::Browser
-        } else {
-            ClientKind::Native
-        }
+        self.clients.get(&(attempt.id, seat as u32 + 1)).map(|client| client.0).unwrap_or_default()
+    }
+
+    /// What it ran on, unless it was a bot's.
+    pub(crate) fn computer(&self, attempt: &AttemptRecord, seat: usize) -> Option<Computer> {
+        self.clients.get(&(attempt.id, seat as u32 + 1))?.1
     }
 
     /// Whether its answers are made up, as all of a bot's are.

@@ -5,7 +5,8 @@ use std::str::FromStr;
 use rusqlite::types::Type;
 use rusqlite::{Connection, Error, Result, Row};
 use serde::de::DeserializeOwned;
-use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::computer::{Computer, System};
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::{Outcome, Seat};
 
@@ -157,4 +158,15 @@ pub(super) fn event(row: &Row) -> Result<EventRow> {
         damage: row.get(7)?,
         length_px: row.get(8)?,
     })
+}
+
+/// What a game ran in and on.
+pub(super) type Platform = (ClientKind, Option<Computer>);
+
+pub(super) fn client(row: &Row) -> Result<((AttemptId, u32), Platform)> {
+    let in_browser = row.get::<_, String>("kind")? == ClientKind::Browser.name();
+    let told = row.get::<_, Option<String>>("system")?.zip(row.get("display_hz")?);
+    let computer = told.map(|(system, display_hz)| Computer { system: System::named(&system), display_hz });
+    let kind = if in_browser { ClientKind::Browser } else { ClientKind::Native };
+    Ok(((row.get("attempt")?, row.get("seat")?), (kind, computer)))
 }

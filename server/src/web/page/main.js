@@ -1,6 +1,7 @@
 // From the link to the game: checks the browser, fetches the game, and opens the channel to the server.
 
 import { Channel } from "./channel.js";
+import { keyboardLayout, system } from "./computer.js";
 import { run } from "./game.js";
 import { askForCode, conclude, element, show } from "./messages.js";
 import { takeToken } from "./token.js";
@@ -56,7 +57,8 @@ async function start() {
   const token = await takeToken(`snapback ${code} ${participant}`.toLowerCase(), () => stop("elsewhere"));
   const encoder = new TextEncoder();
   const given = { code: encoder.encode(code), participant: encoder.encode(participant), language: fetched[1] };
-  await run(module, channel, { ...given, token: token.bytes }, token.release);
+  const computer = { system: encoder.encode(system()), layout: encoder.encode(await keyboardLayout()) };
+  await run(module, channel, { ...given, ...computer, token: token.bytes }, token.release);
 }
 
 for (const button of document.querySelectorAll(".again")) button.addEventListener("click", () => location.reload());

@@ -123,6 +123,7 @@ fn procedure(group: &Group) -> Vec<String> {
     sentences.extend(
         design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
     );
+    sentences.extend(design.flow.own_keys().map(|keys| format!("People started with these keys ({keys}).")));
     let block_by = joined(design.arrangement.block_by.iter().map(|key| words::name(key)));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));

@@ -1,4 +1,4 @@
-//! The sound device. This is the only module that knows maudio.
+//! The sound device on Linux. maudio loads its sound libraries as it runs, where cpal would need their headers to build.
 
 use maudio::audio::sample_rate::SampleRate;
 use maudio::backend::Backend;
@@ -6,26 +6,15 @@ use maudio::context::ContextBuilder;
 use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
+use super::PERIOD_FRAMES;
 use super::synth::SAMPLE_RATE;
-
-/// About 5 ms. Players rate how responsive the game feels, so the sound must add little delay.
-const PERIOD_FRAMES: u32 = 256;
 
 /// The default list also has JACK, which prints when it finds no server, and a dummy device, which
 /// would mix sound for nobody.
-const BACKENDS: [Backend; 7] = [
-    Backend::Wasapi,
-    Backend::CoreAudio,
-    Backend::PulseAudio,
-    Backend::Alsa,
-    Backend::Sndio,
-    Backend::Audio4,
-    Backend::Oss,
-];
+const BACKENDS: [Backend; 3] = [Backend::PulseAudio, Backend::Alsa, Backend::Oss];
 
 /// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped.
 pub fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Device<f32>> {
-    #[cfg(target_os = "linux")]
     silence_alsa();
     let context = ContextBuilder::new().preferred_backends(BACKENDS).build().ok()?;
     let mut device = DeviceBuilder::playback()
@@ -44,7 +33,6 @@ pub fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Device<
 ///
 /// Its error handler can only be replaced through its C interface, hence `unsafe`. The safe way,
 /// redirecting standard error for a while, would swallow other threads' messages too.
-#[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 fn silence_alsa() {
     use std::ffi::{c_char, c_int, c_void};

@@ -1,10 +1,20 @@
-//! What a client in a browser's page tells its server besides.
+//! What a client tells its server of where it runs: its computer, and a browser's page.
 
 use super::{Client, Standing};
+use crate::protocol::computer::Computer;
 use crate::protocol::greeting::ClientKind;
 use crate::protocol::message::ToServer;
 
 impl Client {
+    /// Tells the server of its computer, if that is news. In a round it says nothing, since that would be traffic.
+    #[doc(hidden)]
+    pub fn describe_computer(&mut self, computer: Computer) {
+        let is_quiet = self.standing == Standing::Seated && self.live_round().is_none() && !self.leaving;
+        if is_quiet && self.computer.replace(computer) != Some(computer) {
+            self.connection.post(&ToServer::Computer(computer));
+        }
+    }
+
     /// Marks it as one that runs in a browser, before it joins.
     #[doc(hidden)]
     pub fn run_in_browser(&mut self) {
@@ -27,7 +37,8 @@ impl Client {
     }
 
     /// Begins a new connection.
-    pub(super) fn tell_of_page(&mut self) {
+    pub(super) fn tell_of_computer(&mut self) {
+        self.computer.into_iter().for_each(|computer| self.connection.post(&ToServer::Computer(computer)));
         if let Some(hidden) = self.page_hidden {
             self.connection.post(&ToServer::RunsIn(ClientKind::Browser));
             self.connection.post(&ToServer::Hidden(hidden));

@@ -1,0 +1,33 @@
+//! A browser. The page captures the pointer while a button is down, so events are enough for those.
+
+use crate::input::{Input, key_name};
+use crate::layout::{Layout, positions};
+use crate::window::browser::given;
+
+pub struct System;
+
+impl System {
+    pub fn open() -> Self {
+        Self
+    }
+
+    /// The page has a line for each key, such as `A q`, if the browser tells it.
+    pub fn layout(&self) -> Layout {
+        let text = String::from_utf8(given("layout")).unwrap_or_default();
+        let letters = |name: String| {
+            let line = text.lines().find_map(|line| line.strip_prefix(&name)?.strip_prefix(' '));
+            line.unwrap_or_default().chars().collect()
+        };
+        Layout {
+            keys: positions().map(|(key, ..)| (key, letters(key_name(key)))).collect(),
+            names_events: false,
+        }
+    }
+
+    pub fn buttons(&self) -> Option<[bool; 3]> {
+        None
+    }
+
+    /// Only full screen keeps it in. A pointer lock would take Esc, and the system's acceleration in some browsers.
+    pub fn confine(&mut self, _: bool, _: &mut Input) {}
+}

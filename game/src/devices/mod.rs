@@ -1,0 +1,70 @@
+//! The keyboard and the mouse as the system has them. Events alone can lose a button's release, or make one up, so
+//! each frame they are checked against what is really down. Each system is a file with a `System`.
+
+#[cfg_attr(target_os = "linux", path = "x11.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+#[cfg_attr(target_family = "wasm", path = "browser.rs")]
+mod system;
+
+use std::time::Duration;
+
+use macroquad::input::is_mouse_button_down;
+use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_input};
+use system::System;
+
+use crate::input::{Input, MOUSE};
+use crate::layout::Layout;
+use crate::paint::{Canvas, HEIGHT, WIDTH, point};
+
+/// How soon a change of layout is noticed.
+const LAYOUT_EVERY: Duration = Duration::from_secs(1);
+
+/// The keyboard's layout, as far as the system tells it.
+pub fn layout() -> Layout {
+    System::open().layout()
+}
+
+pub struct Devices {
+    pub input: Input,
+    system: System,
+    events: usize,
+    layout_read: Option<Duration>,
+}
+
+impl Devices {
+    /// Call it once the window is open.
+    pub fn open() -> Self {
+        let (input, system) = (Input::default(), System::open());
+        Self { input, system, events: register_input_subscriber(), layout_read: None }
+    }
+
+    /// Brings `input` up to date, for a frame on `canvas`.
+    pub fn read(&mut self, now: Duration, canvas: &mut Canvas) {
+        let input = &mut self.input;
+        if self.layout_read.is_none_or(|read| now - read > LAYOUT_EVERY) {
+            let layout = self.system.layout();
+            if self.layout_read.replace(now).is_none() || layout != input.layout {
+                layout.legends().for_each(|(name, letter)| canvas.set_legend(name, letter));
+                input.layout = layout;
+            }
+        }
+        input.next_frame();
+        let held_before = MOUSE.map(|(_, name)| input.holds(name));
+        repeat_all_miniquad_input(input, self.events);
+        let down =
+            self.system.buttons().unwrap_or_else(|| MOUSE.map(|(button, _)| is_mouse_button_down(button)));
+        input.correct_buttons(held_before, down);
+        #[cfg(target_os = "linux")]
+        if input.nameless_key_lifted {
+            self.system.keys_up().iter().for_each(|name| input.lift(name));
+        }
+        input.legend_typed().into_iter().for_each(|(name, letter)| canvas.set_legend(name, letter));
+        input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));
+    }
+
+    /// Keeps the pointer inside the window if that is `wanted` and the window has the keyboard. Call it for each picture.
+    pub fn confine(&mut self, wanted: bool) {
+        self.system.confine(wanted && !self.input.unfocused, &mut self.input);
+    }
+}

@@ -1,0 +1,67 @@
+//! X11, asked over a connection of its own. Without one, the window's events are all that is known.
+
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt, KeyButMask};
+use x11rb::rust_connection::RustConnection;
+use xkeysym::Keysym;
+
+use crate::input::{Input, key_name};
+use crate::layout::{Layout, positions};
+
+/// An X key code is a PC scan code and this much.
+const CODE_OFFSET: u8 = 8;
+/// The scan codes of two keys that are the same in every layout.
+const LANDMARKS: [(u8, Keysym); 2] = [(28, Keysym::Return), (57, Keysym::space)];
+
+pub struct System(Option<(RustConnection, usize)>);
+
+impl System {
+    pub fn open() -> Self {
+        Self(RustConnection::connect(None).ok())
+    }
+
+    pub fn layout(&self) -> Layout {
+        self.read_layout().unwrap_or_default()
+    }
+
+    fn read_layout(&self) -> Option<Layout> {
+        let (server, _) = self.0.as_ref()?;
+        // Each change of layout sends one, and they would pile up.
+        while let Ok(Some(_)) = server.poll_for_event() {}
+        let table = server.get_keyboard_mapping(CODE_OFFSET, 96).ok()?.reply().ok()?;
+        let rows: Vec<_> = table.keysyms.chunks(usize::from(table.keysyms_per_keycode).max(1)).collect();
+        let symbols = |code: u8| rows.get(usize::from(code)).into_iter().flat_map(|row| row.iter().copied());
+        // A server on another kind of computer numbers its keys in its own way.
+        LANDMARKS.iter().all(|&(code, symbol)| symbols(code).next() == Some(symbol.raw())).then_some(())?;
+        let letters =
+            |code| symbols(code).map(|symbol| Keysym::new(symbol).key_char().unwrap_or('\0')).collect();
+        Some(Layout {
+            keys: positions().map(|(key, code, _)| (key, letters(code))).collect(),
+            names_events: true,
+        })
+    }
+
+    pub fn buttons(&self) -> Option<[bool; 3]> {
+        let (server, screen) = self.0.as_ref()?;
+        let mask = server.query_pointer(server.setup().roots.get(*screen)?.root).ok()?.reply().ok()?.mask;
+        Some(
+            [KeyButMask::BUTTON1, KeyButMask::BUTTON3, KeyButMask::BUTTON2]
+                .map(|button| mask.contains(button)),
+        )
+    }
+
+    /// The names of the layout's keys that are not down.
+    pub fn keys_up(&self) -> Vec<String> {
+        let down = self.0.as_ref().and_then(|(server, _)| server.query_keymap().ok()?.reply().ok());
+        let is_up =
+            |code: u8| down.as_ref().is_some_and(|it| it.keys[usize::from(code / 8)] >> (code % 8) & 1 == 0);
+        positions().filter(|(_, code, _)| is_up(code + CODE_OFFSET)).map(|(key, ..)| key_name(key)).collect()
+    }
+
+    pub fn confine(&mut self, wanted: bool, _: &mut Input) {
+        // macroquad's own grab would swap the pointer's position for raw motion. Without that, it lets go in each frame.
+        if wanted {
+            macroquad::miniquad::window::set_cursor_grab(true);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The sound device on Windows and macOS, where cpal needs no package to be installed.
+
+use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::{BufferSize, Stream, StreamConfig};
+
+use super::PERIOD_FRAMES;
+use super::synth::SAMPLE_RATE;
+
+/// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped.
+pub fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Stream> {
+    let device = cpal::default_host().default_output_device()?;
+    let takes_short_buffers = match *device.default_output_config().ok()?.buffer_size() {
+        cpal::SupportedBufferSize::Range { min, max } => (min..=max).contains(&PERIOD_FRAMES),
+        cpal::SupportedBufferSize::Unknown => false,
+    };
+    let buffer_size =
+        if takes_short_buffers { BufferSize::Fixed(PERIOD_FRAMES) } else { BufferSize::Default };
+    let config = StreamConfig { channels: 2, sample_rate: SAMPLE_RATE, buffer_size };
+    let stream = device.build_output_stream(config, move |buffer, _| fill(buffer), drop, None).ok()?;
+    stream.play().ok()?;
+    Some(stream)
+}

@@ -1,0 +1,78 @@
+//! `snapback doctor`.
+
+mod findings;
+mod path;
+mod timers;
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::thread::{JoinHandle, spawn};
+use std::time::Duration;
+
+use anyhow::{Error, Result, anyhow};
+use findings::{Finding, Grade};
+use snapback::local::Local;
+use snapback_game::examination;
+use snapback_shared::client::remote::resolve;
+
+use super::say;
+
+/// How long it all takes. The parts run together, so that each is measured under the load of the others.
+const SPAN: Duration = Duration::from_secs(8);
+
+/// Measures this computer for ten seconds, and says whether it is fit for a study
+#[derive(clap::Args)]
+pub struct Args {
+    /// A running server, to measure the path to it. No seat is taken, and no code is needed
+    #[arg(value_name = "HOST[:PORT]")]
+    server: Option<String>,
+    /// Leaves out the window and the sound, for a computer that only serves
+    #[arg(long)]
+    headless: bool,
+}
+
+fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result<()> {
+    let mut findings: Vec<Finding> = frames.into_iter().collect();
+    for other in others {
+        findings.push(other.join().map_err(|_| anyhow!("an error in Snapback stopped a measurement"))?);
+    }
+    findings.iter().for_each(say);
+    let worst = findings.iter().map(|finding| finding.grade).max();
+    let parts: Vec<_> = findings.iter().filter(|it| Some(it.grade) == worst).map(|it| it.part).collect();
+    match worst {
+        Some(Grade::Unfit) => {
+            return Err(anyhow!("this computer is not fit for a study; see {}", parts.join(" and ")));
+        }
+        Some(Grade::Caution) => {
+            say(format!("\nThis computer can run a study, but see {}.", parts.join(" and ")))
+        }
+        _ => say("\nThis computer is fit for a study."),
+    }
+    Ok(())
+}
+
+pub fn run(Args { server, headless }: Args) -> Result<()> {
+    let server = server.as_deref().map(resolve).transpose().map_err(Error::msg)?;
+    let local = Local::new()?;
+    eprintln!("Measuring for ten seconds. Leave the computer alone, as it would be in a study.");
+    let mut others = vec![spawn(|| findings::timers(timers::lateness(SPAN)))];
+    others.extend((!headless).then(|| spawn(|| findings::sound(examination::sound_buffers(SPAN)))));
+    others.extend(server.map(|server| spawn(move || findings::path(server, path::measure(server, SPAN)))));
+    if headless {
+        return conclude(None, others);
+    }
+    let (others, outcome) = (Rc::new(Cell::new(others)), Rc::new(Cell::new(Ok(()))));
+    let (pending, told) = (others.clone(), outcome.clone());
+    let shown = examination::frames(local, SPAN, move |gaps| {
+        let concluded = conclude(Some(findings::frames(gaps)), pending.take());
+        if let (true, Err(cause)) = (cfg!(target_os = "macos"), &concluded) {
+            eprintln!("snapback: {cause}");
+            std::process::exit(1);
+        }
+        told.set(concluded);
+    });
+    match shown {
+        Ok(()) => outcome.replace(Ok(())),
+        Err(cause) => conclude(Some(findings::no_window(&cause)), others.take()),
+    }
+}
