@@ -2,6 +2,7 @@
 //! alone says how far the series has come. One session is always made ahead, so that nobody waits for a disk.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::net::{SocketAddr, UdpSocket};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,9 +11,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use snapback_server::{Console, Ending, Host, Pairing, RunningHost, join_code};
+use snapback_shared::protocol::layout::Exit;
 use snapback_shared::time::Micros;
 use snapback_study::plan::Plan;
-use snapback_study::record::{Header, Listing};
+use snapback_study::procedure::exit;
+use snapback_study::record::{Header, Listing, session_path};
 
 use crate::hosting::Crew;
 use crate::live::{self, Live, Opening};
@@ -39,14 +42,14 @@ pub struct Series {
     pub prefix: String,
     /// Its join code.
     pub code: String,
+    /// Its sessions that had finished when this server started.
+    pub finished: Vec<Listing>,
     address: SocketAddr,
     folder: PathBuf,
     plan: Arc<Plan>,
     opening: Opening,
     /// The highest number in a name so far.
     latest: usize,
-    /// Whether anyone has had a seat.
-    has_begun: bool,
     /// Sessions that the host has, each with its number there, and that have no thread yet.
     fresh: Vec<(usize, Live)>,
 }
@@ -72,9 +75,33 @@ fn number_in(prefix: &str, listing: &Listing) -> Option<usize> {
     digits.parse::<u16>().ok().map(usize::from).filter(|number| format!("{number:03}") == digits)
 }
 
-fn named_ids(listings: &[Listing]) -> Vec<String> {
-    let people = listings.iter().filter(|it| !it.header.pilot).flat_map(|it| &it.progress.participants);
-    people.filter(|it| it.person.named).map(|it| it.person.id.clone()).collect()
+/// The ids that people have given, each with how their part ended if that was in this series.
+fn earlier_ids(plan: &Plan, own: &[Listing], others: &[Listing]) -> Vec<(String, Option<Exit>)> {
+    let (mut ids, design) = (Vec::new(), (plan.threshold.as_ref(), &plan.conditions[..]));
+    for (listings, is_own) in [(others, false), (own, true)] {
+        for Listing { header, progress, .. } in listings.iter().filter(|it| !it.header.pilot) {
+            for participant in progress.participants.iter().filter(|it| it.person.named) {
+                let ending =
+                    participant.parted.filter(|_| is_own).map(|why| exit(why, design, header, progress));
+                ids.push((participant.person.id.clone(), ending));
+            }
+        }
+    }
+    ids
+}
+
+/// The series' join code, which is in its link and so must last. A session forgets it when it finishes.
+fn lasting_code(folder: &Path, prefix: &str, given: Option<String>, own: &[Listing]) -> Result<String> {
+    let file = folder.join(format!(".{prefix}.code"));
+    let kept = fs::read_to_string(&file).unwrap_or_default().trim().to_owned();
+    let stored = own.iter().rev().map(|listing| listing.header.code.clone());
+    let known = given.into_iter().chain([kept.clone()]).chain(stored).find(|code| !code.is_empty());
+    let code = known.unwrap_or_else(|| join_code(rand::random()));
+    if code != kept {
+        let written = fs::create_dir_all(folder).and_then(|()| fs::write(&file, &code));
+        written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    }
+    Ok(code)
 }
 
 impl Series {
@@ -89,7 +116,6 @@ impl Series {
         let prefix = opening.name.take().unwrap_or_else(|| usual_prefix(plan, &opening));
         // Nobody may take part twice, so no file can be done without.
         let listings = snapback_study::record::survey(folder).context("cannot tell who has taken part")?;
-        let earlier_ids = named_ids(&listings);
         let (mut own, others): (Vec<_>, Vec<_>) =
             listings.into_iter().partition(|it| number_in(&prefix, it).is_some());
         own.sort_by_key(|listing| number_in(&prefix, listing));
@@ -102,11 +128,16 @@ impl Series {
         }
         live::tell_of_unfinished(&others, folder, &mut |line| log(line));
         live::uneven_stations(plan, opening.station.1).iter().for_each(|warning| log(warning));
-        let stored_code = own.last().map(|listing| listing.header.code.clone());
-        let code = opening
-            .code
-            .get_or_insert_with(|| stored_code.unwrap_or_else(|| join_code(rand::random())))
-            .clone();
+        if own.is_empty() && others.iter().any(|it| !it.header.pilot && it.fingerprint != plan.fingerprint())
+        {
+            log(
+                "note: the folder has sessions of another plan, or of this one before a change. They do not count \
+                 toward --sessions, and the report keeps them apart",
+            );
+        }
+        session_path(folder, &format!("{prefix}-001"))?;
+        let code = lasting_code(folder, &prefix, opening.code.take(), &own)?;
+        opening.code = Some(code.clone());
         let is_used = |listing: &&Listing| !listing.progress.participants.is_empty();
         let used = own.iter().filter(is_used).count();
         let to_come = terms.sessions.saturating_sub(used);
@@ -132,7 +163,7 @@ impl Series {
             bots: opening.bots,
             bot_after,
             patience,
-            earlier_ids,
+            earlier_ids: earlier_ids(plan, &own, &others),
         };
         let (mut host, mut files) = (Host::new(plan.clone(), pairing), Vec::new());
         // Before any datagram is read, or someone who is coming back would be taken for a stranger.
@@ -148,7 +179,7 @@ impl Series {
         let mut series = Self {
             fresh: files.into_iter().map(serve).collect(),
             latest: own.last().and_then(|listing| number_in(&prefix, listing)).unwrap_or(0),
-            has_begun: used > 0,
+            finished: own.into_iter().filter(|listing| listing.progress.finished).collect(),
             folder: folder.into(),
             plan: plan.clone(),
             host,
@@ -192,10 +223,9 @@ impl Series {
         console
             .iter()
             .for_each(|console| console.show(server.clone(), std::mem::take(&mut session.action_times)));
-        self.has_begun = true;
     }
 
-    /// Serves until every session is over, or `stop` says so. A series that nobody came to leaves no file.
+    /// Serves until every session is over, or `stop` says so. One that nobody came to leaves no file.
     pub fn run(
         mut self,
         console: Option<&Console>,
@@ -210,6 +240,7 @@ impl Series {
                     let (header, action_times) =
                         (live.header.clone(), live.action_times().unwrap_or_default());
                     let name = header.name.clone();
+                    live.store.start_with_first_participant();
                     let thread = scope.spawn(move || {
                         let ending = live.run(&mut |line| log(&format!("{name}: {line}")), stop);
                         (live, ending)
@@ -240,10 +271,7 @@ impl Series {
                             log(&format!("{name}: data: {}", live.store.path().display()))
                         }
                         Ok((live, Ending::Stopped)) => {
-                            // A session that is still empty keeps the series' join code.
-                            if !self.has_begun {
-                                live.discard_if_unused();
-                            }
+                            live.discard_if_unused();
                             was_stopped = true;
                         }
                         Ok((_, Ending::Failed(cause))) => causes.push(format!("session {name}: {cause}")),

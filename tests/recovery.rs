@@ -80,6 +80,9 @@ impl Room {
 
     fn kill_the_server_and_resume(self) -> Self {
         self.server.kill();
+        // Wine frees the port a moment after the process has gone.
+        let is_taken = |_: &u32| std::net::UdpSocket::bind(&self.address).is_err();
+        (0..200).take_while(is_taken).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
         let mut server = serve(PLAN, self.folder.path(), &format!("--session s --listen {}", self.address));
         server.after("session s is resumed");
         Self { server, ..self }

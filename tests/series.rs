@@ -54,14 +54,38 @@ fn a_dropout_releases_their_partner_and_touches_no_other_session() {
     hall.switch_off(1);
     hall.run(19, |_| false);
     assert_eq!(people.each_ref().map(exit), [None, None, Some(Exit::Finished), Some(Exit::Finished)]);
-    hall.arrive(&visitor(9, "CEM"));
+    let (again, late) = (visitor(9, "CEM"), visitor(11, "eve"));
+    [&again, &late, &visitor(13, "ANN")].into_iter().for_each(|who| _ = hall.arrive(who));
     hall.run(60, |_| exit(&people[0]).is_some());
-    assert_eq!(hall.lab.desks[4].client.standing(), &Standing::Failed(Failure::Refused(Refusal::Taken)));
+    assert_eq!([exit(&again), exit(&late)], [Some(Exit::Finished), Some(Exit::Unpaired)]);
+    assert_eq!(hall.lab.desks[6].client.standing(), &Standing::Failed(Failure::Refused(Refusal::Taken)));
+    let endings = Tables::of(hall.folder.path()).select("participants", "ending", "");
+    assert_eq!(endings, ["released", "dismissed", "finished", "finished"]);
     assert_eq!(people[0].seen.borrow().farewell, Some((Exit::Released, Some("released".into()))));
     let stored = |record: &snapback_study::record::Reader| {
         (record.finished, record.answers.len(), record.attempts.iter().filter(|it| it.analysed()).count())
     };
     assert_eq!(hall.records().iter().map(stored).collect::<Vec<_>>(), [(true, 1, 0), (true, 2, 2)]);
+}
+
+#[test]
+fn a_seat_that_is_left_before_any_round_goes_to_the_queue_and_a_restart_loses_no_code() {
+    let mut hall = Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None);
+    let people = ["ann", "bob", "cem"].map(|id| visitor(id.as_bytes()[0].into(), id));
+    people[..2].iter().for_each(|who| _ = hall.arrive(who));
+    hall.run(5, |hall| !hall.records().is_empty());
+    hall.switch_off(1);
+    hall.arrive(&people[2]);
+    hall.run(60, |_| false);
+    assert_eq!(people.each_ref().map(exit), [Some(Exit::Finished), None, Some(Exit::Finished)]);
+    hall.crash(SECOND);
+    let back = [visitor(1, "Ann"), visitor(2, "bob")];
+    back.iter().for_each(|who| _ = hall.arrive(who));
+    hall.run(10, |_| false);
+    assert_eq!(
+        (back.each_ref().map(exit), hall.records().len()),
+        ([Some(Exit::Finished), Some(Exit::Dismissed)], 1)
+    );
 }
 
 #[test]
@@ -225,6 +249,15 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     assert_eq!(tables.select("sessions", "session complete", ""), ["class-001|true", "class-002|true"]);
     let rows: Vec<_> = snapback_study::record::survey(&out).unwrap().iter().map(|it| it.header.row).collect();
     assert_eq!(rows, [Some(1), Some(2)]);
+    // Its link goes on working when more sessions are added, though no command names the code.
+    let more = "serve --sessions 3 --session class --listen 127.0.0.1:0 --console 127.0.0.1:0 --out";
+    let mut server = Process::start(snapback(more).arg(&out).arg(&plan));
+    assert_eq!(server.after("code: "), CODE);
+    let console = server.after("console: http://");
+    let (host, query) = console.split_once('/').unwrap();
+    let page = request(host, &format!("GET /{query}"), "").body;
+    assert!(page.contains("0 running, 2 finished, 1 to come") && page.contains("class-001"), "{page}");
+    server.kill();
     let mut again = start("");
     again.after("finished already");
     again.succeeds();

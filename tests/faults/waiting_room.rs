@@ -70,7 +70,7 @@ fn place<'a>(
         .find_map(|record| Some((record, record.participants.iter().find(|it| Some(&*it.person.id) == id)?)))
 }
 
-fn audit(hall: &Hall, people: &[Person], sessions: usize, (bots_come, has_crashed): (bool, bool)) {
+fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
     let records = hall.records();
     let humans =
         records.iter().flat_map(|it| &it.participants).filter(|it| it.person.kind == PlayerKind::Human);
@@ -101,17 +101,10 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, (bots_come, has_crashe
         // Whoever is unplugged as they first ask is told that nothing answers.
         let was_refused = matches!(
             desk.client.standing(),
-            Standing::Failed(
-                Failure::Refused(Refusal::Taken | Refusal::Full | Refusal::Over) | Failure::NoAnswer(_)
-            )
+            Standing::Failed(Failure::Refused(Refusal::Taken) | Failure::NoAnswer(_))
         );
-        // A server that was started again does not know the tokens of sessions that had finished.
-        let missed_the_end = has_crashed && own.is_some_and(|(_, own)| own.parted.is_some());
         assert!(
-            seen.farewell.is_some()
-                || seen.is_queueing
-                || was_refused
-                || missed_the_end && *desk.client.standing() == Standing::Closed,
+            seen.farewell.is_some() || seen.is_queueing || was_refused,
             "{:?} is stranded: {:?}",
             who.identity,
             desk.client.standing()
@@ -150,7 +143,6 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
         };
         let mut people: Vec<_> = (0..2 + u128::from(seed % 9)).map(person).collect();
         let happenings = draw(dice, people.len());
-        let has_crashed = happenings.iter().any(|it| matches!(it.1, Happening::Crash(_)));
         let mut happenings = happenings.into_iter().peekable();
         while hall.lab.now < 200 * SECOND {
             while let Some((_, happening)) = happenings.next_if(|it| it.0 <= hall.lab.now) {
@@ -193,6 +185,6 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                 }
             }
         }
-        audit(&hall, &people, sessions, (bot_after.is_some(), has_crashed));
+        audit(&hall, &people, sessions, bot_after.is_some());
     });
 }

@@ -17,7 +17,8 @@ use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::{self, Entry, Header, Reader, Store};
+use snapback_study::procedure::exit;
+use snapback_study::record::{self, Entry, Header, Listing, Reader, Store};
 use tempfile::TempDir;
 
 /// Pages, a question that each person answers with their token, and each way of ending as its own code.
@@ -139,9 +140,17 @@ impl Hall {
         std::mem::take(&mut self.bots).into_iter().for_each(|desk| self.switch_off(desk));
         let listings = record::survey(self.folder.path()).unwrap();
         let people = || listings.iter().map(|listing| &listing.progress.participants);
+        let endings = |Listing { header, progress, .. }: &Listing| {
+            let ending = |why| exit(why, (None, &self.plan.conditions), header, progress);
+            progress
+                .participants
+                .iter()
+                .map(|it| (it.person.id.clone(), it.parted.map(ending)))
+                .collect::<Vec<_>>()
+        };
         let pairing = Pairing {
             sessions: self.pairing.sessions - people().filter(|it| !it.is_empty()).count(),
-            earlier_ids: people().flatten().map(|it| it.person.id.clone()).collect(),
+            earlier_ids: listings.iter().flat_map(endings).collect(),
             ..self.pairing.clone()
         };
         let mut host = Host::new(self.plan.clone(), pairing);

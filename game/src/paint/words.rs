@@ -73,8 +73,9 @@ mod tests {
         let is_name =
             |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_lowercase() || c == '_');
         let is_key = |text: &&str| {
-            text.split_once('.')
-                .is_some_and(|(table, name)| is_name(table) && is_name(name) && name != "toml")
+            text.split_once('.').is_some_and(|(table, name)| {
+                is_name(table) && is_name(name) && !["toml", "rs"].contains(&name)
+            })
         };
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
             if path.is_dir() {

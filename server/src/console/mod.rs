@@ -24,6 +24,8 @@ use chrono::{SecondsFormat, Utc};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::intent::Intents;
 
+use snapback_study::record::Listing;
+
 use crate::{Order, RunningHost, Server};
 use monitor::Monitor;
 use overview::Overview;
@@ -145,10 +147,16 @@ impl Console {
         Ok(console)
     }
 
-    /// A console that lists a host's sessions, each from when it is [shown](Console::show). They are stored in `folder`.
+    /// A console that lists a host's sessions, each from when it is [shown](Console::show). They are stored in `folder`,
+    /// with those that `finished` earlier.
     #[doc(hidden)]
-    pub fn of_host(listener: TcpListener, host: RunningHost, folder: PathBuf) -> io::Result<Self> {
-        Self::open(listener, Some(Overview { host, folder, reporting: AtomicBool::new(false) }))
+    pub fn of_host(
+        listener: TcpListener,
+        host: RunningHost,
+        folder: PathBuf,
+        finished: Vec<Listing>,
+    ) -> io::Result<Self> {
+        Self::open(listener, Some(Overview { host, folder, finished, reporting: AtomicBool::new(false) }))
     }
 
     fn open(listener: TcpListener, overview: Option<Overview>) -> io::Result<Self> {

@@ -8,6 +8,7 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, html};
+use snapback_study::record::Listing;
 use snapback_study::report::{self, FurtherOptions};
 
 use super::{Site, words};
@@ -22,6 +23,8 @@ const REFRESH_S: u32 = 2;
 pub struct Overview {
     pub host: RunningHost,
     pub folder: PathBuf,
+    /// The sessions that had finished when this server started, and so have no console.
+    pub finished: Vec<Listing>,
     /// Whether a report is being made. One at a time leaves the sessions their processor.
     pub reporting: AtomicBool,
 }
@@ -35,6 +38,7 @@ impl Overview {
 pub(super) fn page(site: &Site) -> String {
     let (room, sessions) = (site.overview.as_ref().map(Overview::room).unwrap_or_default(), site.sessions());
     let finished = sessions.iter().filter(|session| session.monitor().status.finished).count();
+    let earlier = site.overview.as_ref().map_or(&[][..], |overview| &overview.finished);
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -48,7 +52,7 @@ pub(super) fn page(site: &Site) -> String {
             body {
                 header.row {
                     div {
-                        h1 { (sessions.len() - finished) " running, " (finished) " finished, " (room.sessions_left) " to come" }
+                        h1 { (sessions.len() - finished) " running, " (earlier.len() + finished) " finished, " (room.sessions_left) " to come" }
                         p.quiet { "Plan " b { (room.plan) } " · join code " b { (room.code) } }
                     }
                     a href={ "/figures?token=" (site.token) } target="_blank" { "Figures so far" }
@@ -66,7 +70,16 @@ pub(super) fn page(site: &Site) -> String {
                     h2 { "Sessions" }
                     table {
                         thead { tr { th { "Session" } th { "Who" } th { "Rounds" } th { "State" } } }
-                        tbody { @for session in &sessions {
+                        tbody { @for Listing { header, progress, .. } in earlier {
+                            @let who: Vec<_> = progress.participants.iter().map(|it| it.person.id.as_str()).collect();
+                            @let rounds = progress.rounds();
+                            tr {
+                                td { (header.name) }
+                                td { (who.join(", ")) }
+                                td { ((1..=header.rounds() as u32).filter(|&it| rounds.at(it).standing.is_some()).count()) " of " (header.rounds()) }
+                                td { (if rounds.ended { "Ended early" } else { "Finished" }) ", before this server started" }
+                            }
+                        } @for session in &sessions {
                             @let monitor = session.monitor();
                             @let (status, warnings) = (&monitor.status, monitor.warnings());
                             @let who: Vec<_> = status.seats.iter().map(|seat| seat.participant.as_deref().unwrap_or("–")).collect();

@@ -119,6 +119,7 @@ pub fn round(state: RoundState) -> &'static str {
 pub fn session(status: &Status) -> String {
     let playing = status.rounds.iter().position(|round| round.state == RoundState::Playing);
     match playing.zip(status.played_s) {
+        _ if status.finished && status.ended => "Ended early".into(),
         _ if status.finished => "Finished".into(),
         Some((index, played_s)) => {
             let then = if status.paused { ", then a pause" } else { "" };

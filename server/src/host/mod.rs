@@ -168,7 +168,7 @@ impl Host {
                 .find_map(|(number, it)| Some((number, it.session.holds_seat(id)?)))
         });
         let by_token = self.sessions.iter().rposition(|it| it.session.knows_token(&hello));
-        let holder = by_token.or(by_id.filter(|it| it.1).map(|it| it.0));
+        let holder = by_token.or(by_id.filter(|(_, (holds, _))| *holds).map(|it| it.0));
         let exit = by_token.and_then(|number| self.sessions[number].session.exit_of(hello.identity.token));
         let owner = holder.filter(|_| exit.is_none());
         match owner {
@@ -180,11 +180,15 @@ impl Host {
             }),
             Some(_) => return room.gate.answer(now, from, datagram, Err(Refusal::Over)),
             None => {
-                let full = (is_full && room.pairing.sessions == 0).then_some(Refusal::Full);
-                let answer = match exit {
-                    Some((exit, true)) => room.admit_to_leave(now, from, &hello, exit),
-                    Some((_, false)) => Ok(Answer::Wait),
-                    None => room.admit(now, from, &hello, by_id.map(|_| Refusal::Taken).or(full)),
+                let earlier = by_id.map(|(number, (_, token))| self.sessions[number].session.exit_of(token));
+                let answer = match (exit, earlier) {
+                    (Some((exit, true)), _) => room.admit_to_leave(now, from, &hello, exit),
+                    (Some((_, false)), _) | (_, Some(Some((_, false)))) => Ok(Answer::Wait),
+                    _ => {
+                        let (known, is_full) =
+                            (earlier.map(|it| Some(it?.0)), is_full && room.pairing.sessions == 0);
+                        room.admit(now, from, &hello, known, is_full)
+                    }
                 };
                 room.gate.answer(now, from, datagram, answer);
             }

@@ -1,12 +1,12 @@
 //! The waiting room: people consent, are screened, and queue until a session takes them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use serde::Serialize;
 use snapback_shared::net::Outbox;
-use snapback_shared::protocol::greeting::{Answer, Hello, Refusal};
+use snapback_shared::protocol::greeting::{Answer, Hello, PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::message::pack_content;
 use snapback_shared::time::{Micros, SECOND};
@@ -34,8 +34,8 @@ pub struct Pairing {
     pub bot_after: Option<Micros>,
     /// How long a session waits for someone who is away.
     pub patience: Micros,
-    /// The ids of those who have taken part before.
-    pub earlier_ids: Vec<String>,
+    /// The ids of those who have taken part before, each with how that ended if it was in this series.
+    pub earlier_ids: Vec<(String, Option<Exit>)>,
 }
 
 /// How the room stands.
@@ -61,7 +61,7 @@ pub struct Room {
     pub notices: Vec<String>,
     plan: Arc<Plan>,
     content: Vec<u8>,
-    earlier_ids: BTreeSet<String>,
+    earlier_ids: BTreeMap<String, Option<Exit>>,
     guests: Vec<Guest>,
     left: BTreeMap<&'static str, usize>,
 }
@@ -69,7 +69,7 @@ pub struct Room {
 impl Room {
     pub fn new(plan: Arc<Plan>, pairing: Pairing) -> Self {
         Self {
-            earlier_ids: pairing.earlier_ids.iter().map(|id| comparable_id(id)).collect(),
+            earlier_ids: pairing.earlier_ids.iter().map(|(id, exit)| (comparable_id(id), *exit)).collect(),
             content: pack_content(&plan.content),
             pairing,
             plan,
@@ -80,13 +80,15 @@ impl Room {
         }
     }
 
-    /// Answers someone whom no session has a seat for. `refusal` is what a newcomer with the right code is told, if anything.
+    /// Answers someone whom no session has a seat for. `known` is whether a session has had someone of their id, and how
+    /// that ended.
     pub fn admit(
         &mut self,
         now: Micros,
         from: SocketAddr,
         hello: &Hello,
-        refusal: Option<Refusal>,
+        known: Option<Option<Exit>>,
+        is_full: bool,
     ) -> Result<Answer, Refusal> {
         let Hello { identity, connection, enrolled } = hello;
         let peer = || Peer::new(from, *connection, now);
@@ -103,13 +105,19 @@ impl Room {
             return Ok(Answer::Welcome(number));
         } else if !self.gate.lets_in(now, from, hello, &self.pairing.code)? {
             return Ok(Answer::Wait);
+        }
+        let id = identity.participant.as_deref();
+        let known = known.or_else(|| self.earlier_ids.get(&comparable_id(id?)).copied());
+        // Only for a code is it worth the risk of thanking a namesake who has not played.
+        let earned = known.flatten().filter(|exit| self.plan.completion.contains_key(exit));
+        if let Some(exit) = earned {
+            return self.admit_to_leave(now, from, hello, exit);
         } else if *enrolled {
             return Err(Refusal::Over);
         }
-        let id = identity.participant.as_deref();
         let is_namesake =
             |guest: &Guest| id.zip(guest.identity.participant.as_deref()).is_some_and(|(a, b)| same_id(a, b));
-        if id.is_some_and(|id| self.earlier_ids.contains(&comparable_id(id))) {
+        if known.is_some() {
             return Err(Refusal::Taken);
         } else if let Some(other) = self.guests.iter().find(|guest| is_namesake(guest) && !guest.is_away(now))
         {
@@ -118,13 +126,18 @@ impl Room {
                 .doubts(now, identity.token, &other.peer)
                 .then_some(Answer::Wait)
                 .ok_or(Refusal::Taken);
+        } else if is_full && identity.kind == PlayerKind::Bot {
+            return Err(Refusal::Full);
         }
-        refusal.map_or(Ok(()), Err)?;
         self.guests.retain(|guest| !is_namesake(guest) && guest.peer.address != from);
         if self.guests.len() >= MOST_WAITING {
             return Err(Refusal::Full);
         }
-        self.guests.push(Guest::new(now, identity.clone(), peer(), &self.plan));
+        let mut guest = Guest::new(now, identity.clone(), peer(), &self.plan);
+        if is_full {
+            guest.stage = Stage::Leaving(Exit::Unpaired);
+        }
+        self.guests.push(guest);
         Ok(Answer::Welcome(*connection))
     }
 
@@ -145,7 +158,7 @@ impl Room {
         } else if !is_known {
             return Ok(Answer::Wait);
         }
-        self.admit(now, from, hello, None)
+        self.admit(now, from, hello, None, false)
     }
 
     pub fn has_address(&self, address: SocketAddr) -> bool {

@@ -11,11 +11,13 @@ use snapback_study::procedure::Task;
 use snapback_study::record::{Action, Entry};
 
 use super::{Occupant, Session, same_id};
-use crate::peer::Peer;
+use crate::peer::{PARTING, Peer};
 
 /// Someone who is connected may take this many times the patience over one step, and never needs to hurry.
 const IDLE_FACTOR: Micros = 5;
 const LEAST_IDLE: Micros = 600 * SECOND;
+/// How long a seat that was given up before any round stays open to the queue. It outlasts its last occupant's goodbye.
+const REFILLING: Micros = PARTING + 2 * SECOND;
 
 impl Session {
     /// Has it wait only so long for someone who is away. If it is resumed, its own bots get their seats back.
@@ -93,10 +95,11 @@ impl Session {
         Some((self.exit(own.parted?), self.unstored == 0))
     }
 
-    /// Whether someone of this id has had a seat, and if so whether they still have it.
-    pub(crate) fn holds_seat(&self, id: &str) -> Option<bool> {
+    /// Whether someone of this id has had a seat, and if so whether they still have it, and their token.
+    pub(crate) fn holds_seat(&self, id: &str) -> Option<(bool, Token)> {
         let mut all = self.progress.participants.iter();
-        all.find(|it| it.person.named && same_id(&it.person.id, id)).map(|it| it.parted.is_none())
+        all.find(|it| it.person.named && same_id(&it.person.id, id))
+            .map(|it| (it.parted.is_none(), it.person.token))
     }
 
     /// The seat whose client has this address.
@@ -140,10 +143,13 @@ impl Session {
         for seat in (0..self.plan.players).filter(overdue).collect::<Vec<_>>() {
             let rounds_are_left = self.procedure.next_trial(&self.progress).is_some();
             let is_through = !rounds_are_left && matches!(self.task(seat), Task::Debrief | Task::Leave);
-            if self.progress.holder(seat).is_some() {
+            let is_held = self.progress.holder(seat).is_some();
+            if is_held {
                 self.part(now, seat, if is_through { Parting::Finished } else { Parting::Dismissed });
             }
-            if rounds_are_left {
+            if is_held && self.progress.attempts.is_empty() {
+                self.active[seat] = now - patience + REFILLING;
+            } else if rounds_are_left {
                 self.notice(&format!(
                     "seat {} has kept the session waiting for too long, so it ends early",
                     seat + 1

@@ -173,7 +173,9 @@ impl Session {
     pub fn resume(plan: Arc<Plan>, header: Header, progress: Progress, options: Options) -> Self {
         let mut session = Self { progress, ..Self::new(plan, header, options) };
         session.restart_trial();
-        session.record(Entry::Acted(Action::Restart));
+        if session.has_begun() || !session.progress.actions.is_empty() {
+            session.record(Entry::Acted(Action::Restart));
+        }
         session
     }
 

@@ -10,7 +10,7 @@ use snapback_shared::random::Digest;
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Page, Place};
-use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
+use snapback_study::procedure::{Asking, Part, PlannedRound, Task, exit};
 use snapback_study::record::{Action, Answer, Entry, PageRead, PageVisit, Survey};
 
 use super::Session;
@@ -119,14 +119,7 @@ impl Session {
     }
 
     pub(super) fn exit(&self, why: Parting) -> Exit {
-        let unplayed = || {
-            let (played, so_far) = (self.progress.rounds(), self.procedure.so_far(&self.progress));
-            let is_open = |round: &PlannedRound| !played.at(round.position).settled;
-            played.ended
-                && (so_far.rounds().any(is_open)
-                    || self.procedure.tracks(&self.progress).iter().any(|it| it.next.is_some()))
-        };
-        if why == Parting::Finished && unplayed() { Exit::Released } else { Exit::of(why) }
+        exit(why, (self.plan.threshold.as_ref(), &self.plan.conditions), &self.header, &self.progress)
     }
 
     fn farewell(&self, why: Parting) -> Layout {

@@ -196,7 +196,9 @@ fn run_series(
     invite(ports.udp, &series.code);
     let _web =
         ports.web.map(|it| web::open(it, series.host.clone(), ports.udp, &series.code, plan)).transpose()?;
-    let start = |listener| Ok(Console::of_host(listener, series.host.clone(), folder.into())?);
+    let start = |listener| {
+        Ok(Console::of_host(listener, series.host.clone(), folder.into(), series.finished.clone())?)
+    };
     let console = ports.console.map(|listener| open_console(listener, start)).transpose()?;
     match series.run(console.as_ref(), &log, stop) {
         Ending::Finished => say(format!("data: {}", folder.display())),

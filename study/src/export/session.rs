@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use snapback_shared::protocol::layout::Exit;
 use snapback_shared::random::Digest;
 
 use super::target;
 use crate::plan::Subscale;
-use crate::record::{Error, Gathered, Reader};
+use crate::procedure::exit;
+use crate::record::{Error, Gathered, ParticipantRecord, Reader};
 
 /// An open session, as the tables show it.
 pub(super) struct Session {
@@ -18,6 +20,8 @@ pub(super) struct Session {
     pub mock_answers: bool,
     /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
     pub checks: BTreeMap<u32, (usize, usize)>,
+    /// How each participant's part ended, by their number.
+    pub exits: BTreeMap<u32, Exit>,
     /// The block at each position of the schedule.
     pub blocks: Vec<Option<u32>>,
     pub subscales: Vec<Subscale>,
@@ -34,7 +38,13 @@ impl Session {
             .collect();
         let blocks =
             record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
+        let (progress, design) =
+            (record.progress(), (record.design.threshold.as_ref(), &record.design.conditions[..]));
+        let ending = |who: &ParticipantRecord| {
+            Some((who.number, exit(who.parted?, design, &record.header, &progress)))
+        };
         Ok(Self {
+            exits: record.participants.iter().filter_map(ending).collect(),
             label,
             plan_id,
             anonymous: false,

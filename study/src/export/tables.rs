@@ -1,5 +1,7 @@
 //! The export's tables: their columns, and what their rows are.
 
+use snapback_shared::protocol::layout::Exit;
+
 use super::column::*;
 use super::subjects::Subjects;
 use super::{play, rounds, trials};
@@ -270,6 +272,12 @@ fn participants(subjects: &Subjects) -> Table {
                 own.map(|attempt| record.client(attempt, person.seat)).collect();
             joined(kinds.into_iter().map(|kind| kind.name()), "+")
         }),
+        column(
+            "ending",
+            "",
+            "The key of their completion code. It is as parted, but released where the session ended early under them.",
+            |at| Some(Exit::NAMED[*at.session.exits.get(&at.who?.number)? as usize].0),
+        ),
     ]);
     Table {
         name: "participants",

@@ -55,7 +55,20 @@ impl<'a> Reading<'a> {
         self.flow.screening = root.optional("screening", super::recruiting::screening)?;
         self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
         self.note_scoring();
+        self.note_unreachable_totals();
         Ok(())
+    }
+
+    /// Tells of a total latency that someone who passes the screening may already exceed.
+    fn note_unreachable_totals(&mut self) {
+        let totals = self.plan.conditions.iter().flatten().filter(|seat| seat.latency_is_total);
+        let lowest = totals.map(|seat| seat.latency_ms).min();
+        let most = self.flow.screening.and_then(|screening| screening.max_rtt_ms);
+        if let Some((lowest, most)) = lowest.zip(most).filter(|&(lowest, most)| f64::from(lowest) < most) {
+            self.notes.push(format!(
+                "the screening lets in a round trip of {most} ms, which cannot be shortened to the lowest total latency, {lowest} ms"
+            ));
+        }
     }
 
     /// Tells of a subscale or a rule that can hardly be meant.

@@ -1,12 +1,14 @@
 //! What comes next in a session. It is a pure function of the plan, the session's schedule and its [`Progress`], so
 //! a session that is resumed needs no code of its own. Nothing else decides what is shown or played.
 
+mod exit;
 mod pages;
 mod surveys;
 mod tracks;
 
 use std::sync::Arc;
 
+pub use exit::exit;
 pub use surveys::{Asking, Part};
 
 use snapback_shared::protocol::greeting::PlayerKind;

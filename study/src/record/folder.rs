@@ -187,6 +187,11 @@ impl Gathered {
         Self { label, header, fingerprint, path, entries, withdrawn: BTreeSet::new(), named }
     }
 
+    /// Whether nothing at all has happened in it.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries == 0
+    }
+
     /// Opens it, without the participants that any copy or folder knows to have withdrawn.
     pub fn open(&self) -> Result<Reader, Error> {
         let mut reader = Reader::open_as_stored(&self.path)?;

@@ -59,6 +59,12 @@ pub(super) fn design(db: &Connection, design: &Design) -> Result<(), Failure> {
     one(db, "UPDATE plan SET design = ?", [serde_json::to_string(design)?])
 }
 
+/// Moves the time of starting up to `now`, unless someone has joined.
+pub(super) fn start_if_empty(db: &Connection, now: Option<&str>) -> Result<(), Failure> {
+    db.execute("UPDATE session SET started_at = ? WHERE NOT EXISTS (SELECT 1 FROM participants)", [now])?;
+    Ok(())
+}
+
 /// Stores entries in one transaction.
 pub(super) fn entries(db: &Connection, entries: &[Entry], now: Option<&str>) -> Result<(), Failure> {
     let transaction = db.unchecked_transaction()?;

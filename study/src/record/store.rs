@@ -51,6 +51,8 @@ pub struct Store {
     /// Given up when the session finishes.
     file: Option<OpenFile>,
     simulated: bool,
+    /// Whether it starts only when someone joins.
+    made_ahead: bool,
     warnings: Vec<String>,
 }
 
@@ -61,7 +63,13 @@ fn now(simulated: bool) -> Option<String> {
 impl Store {
     fn new(path: PathBuf, claim: Claim, stored: Vec<u8>, simulated: bool) -> Self {
         let file = Some(OpenFile { claim, stored, stamp: None, backlog: Backlog::None });
-        Self { path, file, simulated, warnings: Vec::new() }
+        Self { path, file, simulated, made_ahead: false, warnings: Vec::new() }
+    }
+
+    /// Has the session's time of starting be that of its first participant's joining.
+    #[doc(hidden)]
+    pub fn start_with_first_participant(&mut self) {
+        self.made_ahead = true;
     }
 
     /// Begins a session in `folder`, which is made if need be. An existing file is never overwritten.
@@ -179,7 +187,13 @@ impl Store {
         }
         file.publish_backlog().map_err(failed)?;
         let now = now(self.simulated);
-        file.publish(self.simulated, |db| insert::entries(db, entries, now.as_deref())).map_err(failed)?;
+        let store = |db: &_| {
+            if self.made_ahead {
+                insert::start_if_empty(db, now.as_deref())?;
+            }
+            insert::entries(db, entries, now.as_deref())
+        };
+        file.publish(self.simulated, store).map_err(failed)?;
         if finishes {
             self.file = None;
         }

@@ -76,8 +76,9 @@ impl Study {
         let sessions = gather(folders)?;
         let exclusions = options.exclude.as_ref().map(|file| Exclusions::read(file, &sessions));
         let exclusions = exclusions.transpose().map_err(refused)?.unwrap_or_default();
+        let used = sessions.iter().filter(|session| !session.is_empty()).count();
         let mut study =
-            Self { sessions: sessions.len(), pooled: options.pool, merged: further.merge, ..Self::default() };
+            Self { sessions: used, pooled: options.pool, merged: further.merge, ..Self::default() };
         study.repeated_ids = repeated_ids(&sessions);
         let mut matched = BTreeSet::new();
         for session in &sessions {
