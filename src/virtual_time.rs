@@ -145,9 +145,32 @@ pub fn identity(index: usize, kind: PlayerKind) -> Identity {
     Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
 }
 
-impl<M: Machine> Lab<M> {
+impl Lab {
     /// A lab with a server and no players.
-    pub fn new(session: M) -> Self {
+    pub fn new(session: Session) -> Self {
+        Self::of(session)
+    }
+
+    /// The session.
+    pub fn session(&self) -> &Session {
+        self.server()
+    }
+
+    /// Visits the session, with its clock.
+    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
+        self.with_server(visit)
+    }
+
+    /// Kills the server, and starts this session in its place after `downtime`.
+    pub fn restart(&mut self, session: Session, downtime: Micros) {
+        self.replace_server(session, downtime);
+    }
+}
+
+impl<M: Machine> Lab<M> {
+    /// As [`Lab::new`], for any kind of server. So are the three methods that are named for the server.
+    #[doc(hidden)]
+    pub fn of(session: M) -> Self {
         Self {
             now: 0,
             desks: Vec::new(),
@@ -183,19 +206,19 @@ impl<M: Machine> Lab<M> {
         &mut self.desks[last]
     }
 
-    /// The session.
-    pub fn session(&self) -> &M {
+    #[doc(hidden)]
+    pub fn server(&self) -> &M {
         &self.session
     }
 
-    /// Visits the session, with its clock.
-    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
+    #[doc(hidden)]
+    pub fn with_server<T>(&mut self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
         self.next_poll = self.now;
         visit(&mut self.session, self.now - self.booted)
     }
 
-    /// Kills the server, and starts this session in its place after `downtime`.
-    pub fn restart(&mut self, session: M, downtime: Micros) {
+    #[doc(hidden)]
+    pub fn replace_server(&mut self, session: M, downtime: Micros) {
         self.session = session;
         (self.booted, self.next_poll, self.server_frozen_until) =
             (self.now + downtime, self.now, self.now + downtime);

@@ -123,7 +123,7 @@ fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
     let mut hall = Hall::new(&format!("{PAGES}{rounds}"), 1, None);
     arrive_over(&mut hall, &visitor(1, "near"), 10, "0");
     arrive_over(&mut hall, &visitor(2, "far"), 90, "0");
-    hall.run(60, |hall| hall.lab.session().over());
+    hall.run(60, |hall| hall.lab.server().over());
     let record = &hall.records()[0];
     for (attempt, expected) in record.attempts.iter().zip([[20.0, 90.0], [150.0, 150.0]]) {
         for ((seat, total), real) in attempt.seats.iter().zip(expected).zip([10.0, 90.0]) {

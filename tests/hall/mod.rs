@@ -116,7 +116,7 @@ impl Hall {
             patience: 20 * SECOND,
             earlier_ids: Vec::new(),
         };
-        let (lab, folder) = (Lab::new(Host::new(plan.clone(), pairing.clone())), TempDir::new().unwrap());
+        let (lab, folder) = (Lab::of(Host::new(plan.clone(), pairing.clone())), TempDir::new().unwrap());
         Self { lab, plan, folder, disk: 5 * MS, pairing, files: Vec::new(), made: 0, bots: Vec::new() }
     }
 
@@ -160,7 +160,7 @@ impl Hall {
             host.add(0, Session::resume(self.plan.clone(), header, progress, OPTIONS));
             self.files.push(File { store, pending: Vec::new(), due: 0 });
         }
-        self.lab.restart(host, downtime);
+        self.lab.replace_server(host, downtime);
     }
 
     /// Moves on one instant, and does what the host's owner does.
@@ -169,7 +169,7 @@ impl Hall {
         let now = self.lab.now;
         if now < self.lab.server_frozen_until {
             return;
-        } else if self.lab.session().wants_session() {
+        } else if self.lab.server().wants_session() {
             self.made += 1;
             let (name, header) =
                 (format!("s{}", self.made), virtual_time::header(&self.plan, self.made, None));
@@ -177,12 +177,11 @@ impl Hall {
             let header = Header { name, schedule, simulated: false, ..header };
             let store = Store::create(self.folder.path(), &header, &self.plan).unwrap();
             self.files.push(File { store, pending: Vec::new(), due: 0 });
-            self.lab
-                .with_session(|host, now| host.add(now, Session::new(self.plan.clone(), header, OPTIONS)));
+            self.lab.with_server(|host, now| host.add(now, Session::new(self.plan.clone(), header, OPTIONS)));
         }
-        if self.lab.session().has_news() {
-            for number in self.lab.with_session(|host, _| (host.take_notices(), host.take_begun()).1) {
-                for token in self.lab.session().session(number).own_bot_tokens() {
+        if self.lab.server().has_news() {
+            for number in self.lab.with_server(|host, _| (host.take_notices(), host.take_begun()).1) {
+                for token in self.lab.server().session(number).own_bot_tokens() {
                     self.bots.push(self.lab.desks.len());
                     let identity = Identity { token, ..virtual_time::identity(0, PlayerKind::Bot) };
                     self.lab.add(identity, Box::new(Bot::new(1)));
@@ -190,15 +189,15 @@ impl Hall {
             }
         }
         for (number, file) in self.files.iter_mut().enumerate() {
-            let session = self.lab.session().session(number);
+            let session = self.lab.server().session(number);
             if file.pending.is_empty() && session.needs_attention() && !session.over() {
                 let take = |session: &mut Session| (session.take_notices(), session.take_entries()).1;
                 (file.pending, file.due) =
-                    (self.lab.with_session(|host, _| take(host.visit(number))), now + self.disk);
+                    (self.lab.with_server(|host, _| take(host.visit(number))), now + self.disk);
             } else if !file.pending.is_empty() && file.due <= now {
                 file.store.write(&file.pending).unwrap();
                 let count = std::mem::take(&mut file.pending).len();
-                self.lab.with_session(|host, now| host.visit(number).stored(now, Ok(count)));
+                self.lab.with_server(|host, now| host.visit(number).stored(now, Ok(count)));
             }
         }
     }
