@@ -92,6 +92,8 @@ fn earlier_ids(plan: &Plan, own: &[Listing], others: &[Listing]) -> Vec<(String,
 
 /// The series' join code, which is in its link and so must last. A session forgets it when it finishes.
 fn lasting_code(folder: &Path, prefix: &str, given: Option<String>, own: &[Listing]) -> Result<String> {
+    // A prefix that is fit for a session's name is fit for this file's.
+    session_path(folder, &format!("{prefix}-001"))?;
     let file = folder.join(format!(".{prefix}.code"));
     let kept = fs::read_to_string(&file).unwrap_or_default().trim().to_owned();
     let stored = own.iter().rev().map(|listing| listing.header.code.clone());
@@ -135,7 +137,6 @@ impl Series {
                  toward --sessions, and the report keeps them apart",
             );
         }
-        session_path(folder, &format!("{prefix}-001"))?;
         let code = lasting_code(folder, &prefix, opening.code.take(), &own)?;
         opening.code = Some(code.clone());
         let is_used = |listing: &&Listing| !listing.progress.participants.is_empty();

@@ -6,7 +6,7 @@ mod window_rig;
 
 use std::process::Command;
 
-use window_rig::{Desktop, xdo};
+use window_rig::{Desktop, Program, xdo};
 
 const RUN_PX_S: f64 = 210.0;
 
@@ -24,6 +24,12 @@ fn export(desktop: &Desktop) -> impl Fn(&str, &str) -> Vec<String> {
 
 fn numbers(cells: Vec<String>) -> Vec<f64> {
     cells.iter().map(|cell| cell.parse().unwrap()).collect()
+}
+
+/// Waits for the server and the game to end.
+#[track_caller]
+fn both_succeed(server: &mut Program, game: &mut Program) {
+    assert!(server.status().success() && game.status().success(), "{}", game.said());
 }
 
 fn is_windows() -> bool {
@@ -84,7 +90,7 @@ fn a_participant_consents_plays_and_answers() {
             slowly("click 1");
         }
     });
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     assert_eq!(game.said(), "", "the game is silent in the terminal, even with no sound device");
     assert_eq!(desktop.folder().join("home/tickets").read_dir().unwrap().count(), 0);
 
@@ -136,7 +142,7 @@ fn a_slider_and_a_grid_are_answered_with_keys_and_with_the_mouse() {
     }
     server.prompt("finished a survey", || ());
     server.prompt("is done", || slowly("key Return"));
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     let column = export(&desktop);
     let answers =
         ["keys", "k1", "k2", "mouse", "m1", "m2"].map(|id| column("participants", &format!("q_{id}")));
@@ -158,7 +164,7 @@ fn trials_are_answered_with_one_key_and_a_script_holds_frames() {
     let (mut game, _window) = desktop.open(&join);
     server.prompt("is ready", || slowly("key Return"));
     server.prompt("is done", || slowly("key 2"));
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     let column = export(&desktop);
     assert_eq!(column("trials", "answer"), ["second"; 2]);
     assert!(numbers(column("rounds", "frame_ms_p99")).iter().all(|&ms| ms > 380.0));
@@ -186,7 +192,7 @@ fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
     let (mut game, _) = desktop.open(&join);
     server.prompt("round 2 of 2 starts", || slowly("key Return"));
     server.prompt("round 2 ended", || drop(xdo("keydown d sleep 0.3 keyup d")));
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     let column = export(&desktop);
     let distances = numbers(column("rounds", "distance_px"));
     assert!(distances[0] == 0.0 && distances[1] > 0.0, "{distances:?}");
@@ -214,7 +220,7 @@ fn the_pointer_stays_inside_and_held_fire_goes_on_until_the_button_is_up() {
     assert!(xdo("sleep 1 mousemove 900 1000 sleep 0.2 getmouselocation").starts_with("x:900 y:1000"));
     window.focus();
     server.prompt("is done", || slowly("key Return"));
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     // The button was down for 1.8 s, and a whole clip takes 3.
     let times = numbers(export(&desktop)("shots", "time_s"));
     assert!((1.4..2.7).contains(&(times[times.len() - 1] - times[0])) && times.len() > 13, "{times:?}");
@@ -242,7 +248,7 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
         server.prompt(&format!("round {round} ended"), || ());
     }
     server.prompt("is done", || slowly("key Return"));
-    assert!(server.status().success() && game.status().success(), "{}", game.said());
+    both_succeed(&mut server, &mut game);
     let column = export(&desktop);
     assert_eq!(column("rounds", "shots_ak47"), ["1", "1"]);
     let distances = numbers(column("rounds", "distance_px"));

@@ -26,16 +26,15 @@ pub struct Gate {
 impl Gate {
     /// The hello in a greeting. A probe is answered here, and so is one of another version: any answer tells the version.
     pub fn read(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> Option<Hello> {
-        let (hello, probe) = self.transport.receive(now, datagram, |payload| {
-            Some((greeting::read::<Hello>(payload), greeting::read::<Probe>(payload)))
-        })?;
-        match (hello, probe) {
-            (Ok(Greeting::Ours(hello)), _) => return Some(hello),
-            (Ok(Greeting::Other(_)), _) => self.answer(now, from, datagram, Ok(Answer::Wait)),
-            (_, Ok(Greeting::Ours(Probe::Ping(number, padding)))) => {
+        let read =
+            |payload: &[u8]| Some(greeting::read::<Hello>(payload).map_err(|_| greeting::read(payload)));
+        match self.transport.receive(now, datagram, read)? {
+            Ok(Greeting::Ours(hello)) => return Some(hello),
+            Ok(Greeting::Other(_)) => self.answer(now, from, datagram, Ok(Answer::Wait)),
+            Err(Ok(Greeting::Ours(Probe::Ping(number, padding)))) => {
                 self.reply(now, from, datagram, greeting::write(&Probe::Pong(number, padding)))
             }
-            _ => {}
+            Err(_) => {}
         }
         None
     }

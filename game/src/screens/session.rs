@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
-use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
 use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
@@ -37,8 +36,6 @@ pub struct Session {
     layout: Layout,
     /// The study's language, once it is known.
     language: Option<Language>,
-    /// The keys that the study starts its participants with.
-    keys: Bindings,
     tutorial: NestedTutorial,
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
@@ -62,7 +59,6 @@ impl Session {
             step: None,
             layout: Layout::Plain,
             language: None,
-            keys: Bindings::default(),
             tutorial: NestedTutorial::new(),
             stepless_s: None,
             play: Play::default(),
@@ -156,9 +152,9 @@ impl Session {
             if study && client.language().is_some() && self.language.as_ref() != client.language() {
                 self.language = client.language().cloned();
             }
-            if self.keys != *client.keys() {
-                self.keys = client.keys().clone();
-                (frame.options.keys, frame.options.first_keys) = (self.keys.clone(), self.keys.clone());
+            if study && frame.options.first_keys != *client.keys() {
+                frame.options.first_keys = client.keys().clone();
+                frame.options.keys = client.keys().clone();
             }
             if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
                 let shown = matches!(self.choice, Choice::Playground(_));
