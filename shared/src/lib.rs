@@ -14,6 +14,8 @@ pub mod protocol;
 pub mod random;
 pub mod settings;
 pub mod sim;
+#[doc(hidden)]
+pub mod sliding_window;
 pub mod text;
 pub mod time;
 pub mod updates;

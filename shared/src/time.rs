@@ -52,8 +52,13 @@ pub fn as_ms(span: Micros) -> f64 {
 
 /// The value with `pct` percent of the others at or below it (nearest rank). Reorders `values`.
 pub fn percentile<T: Ord + Copy>(values: &mut [T], pct: usize) -> Option<T> {
-    let rank = (values.len() * pct).div_ceil(100).max(1);
+    let rank = nearest_rank(values.len(), pct);
     (!values.is_empty()).then(|| *values.select_nth_unstable(rank - 1).1)
+}
+
+/// Which of `count` values in order is that one, from 1.
+pub(crate) fn nearest_rank(count: usize, pct: usize) -> usize {
+    (count * pct).div_ceil(100).max(1)
 }
 
 #[cfg(test)]

@@ -89,19 +89,26 @@ fn any_snapshot(dice: &mut Stream, tick: Tick, out: &mut Writer) {
 /// One event that is well formed: a shot at any place and angle, or the end of the last one.
 fn any_events(dice: &mut Stream, first: bool) -> Vec<u8> {
     let mut out = Writer::default();
+    out.flag(false);
     out.unsigned(if dice.one_in(100) { dice.below(LAST_TICK / 8) } else { 1 }, 2);
     out.unsigned(1, 1);
     let kind = if first { 0 } else { dice.pick(&[0, 1, 3, 4]) };
     out.unsigned(kind, 1);
     if kind == 1 {
-        [(0, 3), (extreme(dice) as u32 % (1 << 20), 8)]
-            .into_iter()
-            .for_each(|(value, k)| out.unsigned(value, k));
+        out.unsigned(0, 3);
+        if out.flag(dice.one_in(8)) {
+            out.bits(dice.below(16), 4);
+        } else {
+            out.unsigned(extreme(dice) as u32 % (1 << 20), 8);
+        }
         out.bits(dice.below(4), 2);
     } else {
         out.unsigned(1 + dice.below(2), 2);
-        out.flag(true);
-        out.vector(any_place(dice), 9);
+        let place = any_place(dice);
+        for coordinate in [place.x, place.y] {
+            out.flag(true);
+            out.signed(coordinate, 10);
+        }
     }
     if kind == 0 {
         out.unsigned(dice.below(3), 0);

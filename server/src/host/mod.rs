@@ -17,7 +17,7 @@ use snapback_shared::time::{MS, Micros};
 use snapback_study::plan::Plan;
 
 use crate::Session;
-use room::Room;
+use room::{EarlierPart, Room};
 
 /// How often the queue is looked at while anyone is in the room.
 const PAIR_EVERY: Micros = 50 * MS;
@@ -185,9 +185,8 @@ impl Host {
                     (Some((exit, true)), _) => room.admit_to_leave(now, from, &hello, exit),
                     (Some((_, false)), _) | (_, Some(Some((_, false)))) => Ok(Answer::Wait),
                     _ => {
-                        let (known, is_full) =
-                            (earlier.map(|it| Some(it?.0)), is_full && room.pairing.sessions == 0);
-                        room.admit(now, from, &hello, known, is_full)
+                        let earlier = earlier.map(|ended| EarlierPart { exit: ended.map(|(exit, _)| exit) });
+                        room.admit(now, from, &hello, earlier, is_full && room.pairing.sessions == 0)
                     }
                 };
                 room.gate.answer(now, from, datagram, answer);

@@ -21,6 +21,13 @@ use crate::session::same_id;
 /// The most people in the room. Anyone further is told that the server is full.
 pub const MOST_WAITING: usize = 200;
 
+/// That an id has had a seat in some session.
+#[derive(Clone, Copy)]
+pub struct EarlierPart {
+    /// How that ended, if it has.
+    pub exit: Option<Exit>,
+}
+
 /// How a host fills its sessions.
 #[derive(Clone, Debug)]
 pub struct Pairing {
@@ -80,14 +87,13 @@ impl Room {
         }
     }
 
-    /// Answers someone whom no session has a seat for. `known` is whether a session has had someone of their id, and how
-    /// that ended.
+    /// Answers someone whom no session has a seat for. `earlier` is the part that their id has had in a session.
     pub fn admit(
         &mut self,
         now: Micros,
         from: SocketAddr,
         hello: &Hello,
-        known: Option<Option<Exit>>,
+        earlier: Option<EarlierPart>,
         is_full: bool,
     ) -> Result<Answer, Refusal> {
         let Hello { identity, connection, enrolled } = hello;
@@ -107,9 +113,11 @@ impl Room {
             return Ok(Answer::Wait);
         }
         let id = identity.participant.as_deref();
-        let known = known.or_else(|| self.earlier_ids.get(&comparable_id(id?)).copied());
+        let stored = || Some(EarlierPart { exit: *self.earlier_ids.get(&comparable_id(id?))? });
+        let earlier = earlier.or_else(stored);
         // Only for a code is it worth the risk of thanking a namesake who has not played.
-        let earned = known.flatten().filter(|exit| self.plan.completion.contains_key(exit));
+        let earned =
+            earlier.and_then(|part| part.exit).filter(|exit| self.plan.completion.contains_key(exit));
         if let Some(exit) = earned {
             return self.admit_to_leave(now, from, hello, exit);
         } else if *enrolled {
@@ -117,7 +125,7 @@ impl Room {
         }
         let is_namesake =
             |guest: &Guest| id.zip(guest.identity.participant.as_deref()).is_some_and(|(a, b)| same_id(a, b));
-        if known.is_some() {
+        if earlier.is_some() {
             return Err(Refusal::Taken);
         } else if let Some(other) = self.guests.iter().find(|guest| is_namesake(guest) && !guest.is_away(now))
         {

@@ -90,6 +90,10 @@ impl PositionHistory {
         let index = tick.checked_sub(self.start)? as usize;
         let end = *self.ends.get(index)?;
         let positions = &self.positions[index.checked_sub(1).map_or(0, |before| self.ends[before])..end];
+        // Heroes come first, with no gaps.
+        if let Some(&hero) = positions.get(id as usize).filter(|position| position.id == id) {
+            return Some(hero);
+        }
         positions.binary_search_by_key(&id, |position| position.id).ok().map(|found| positions[found])
     }
 }

@@ -4,9 +4,8 @@
 //! A step, however high, is no *excursion* from the median of the inputs around it. And a spike, however long, is
 //! only one *rise* from the input before. Jitter and loss make many of both, so the lesser of the two is used.
 
-use std::collections::VecDeque;
-
 use snapback_shared::settings::Settings;
+use snapback_shared::sliding_window::SlidingWindow;
 use snapback_shared::time::{Micros, TICK_HZ, Tick, percentile};
 
 /// An input is compared with this many, centred on itself.
@@ -19,9 +18,9 @@ const COVERED_PCT: usize = 96;
 
 pub struct InputBuffer {
     /// How late the last few inputs were.
-    recent: VecDeque<Micros>,
-    /// Each input's excursion and rise.
-    changes: VecDeque<[Micros; 2]>,
+    recent: SlidingWindow,
+    excursions: SlidingWindow,
+    rises: SlidingWindow,
     newest: Tick,
     observed: u32,
     jitter: Micros,
@@ -32,8 +31,9 @@ pub struct InputBuffer {
 impl Default for InputBuffer {
     fn default() -> Self {
         Self {
-            recent: VecDeque::with_capacity(AROUND),
-            changes: VecDeque::with_capacity(MEMORY),
+            recent: SlidingWindow::with_capacity(AROUND),
+            excursions: SlidingWindow::with_capacity(MEMORY),
+            rises: SlidingWindow::with_capacity(MEMORY),
             newest: 0,
             observed: 0,
             jitter: 0,
@@ -53,25 +53,19 @@ impl InputBuffer {
         if self.unreported.len() < MEMORY {
             self.unreported.push((early, tick));
         }
-        self.recent.push_back(-early);
-        if self.recent.len() < AROUND {
+        self.recent.push(-early, AROUND);
+        let around = self.recent.values();
+        if around.len() < AROUND {
             return;
         }
-        let mut around: [Micros; AROUND] = std::array::from_fn(|index| self.recent[index]);
         let (before, middle) = (around[AROUND / 2 - 1], around[AROUND / 2]);
-        self.recent.pop_front();
-        self.changes.drain(..self.changes.len().saturating_sub(MEMORY - 1));
-        self.changes.push_back([middle - percentile(&mut around, 50).unwrap_or(middle), middle - before]);
+        self.excursions.push(middle - self.recent.percentile(50).unwrap_or(middle), MEMORY);
+        self.rises.push(middle - before, MEMORY);
         self.observed += 1;
         if self.observed.is_multiple_of(REVIEW_EVERY) {
-            self.jitter = self.covering(0).min(self.covering(1)).max(0);
+            let covering = |changes: &SlidingWindow| changes.percentile(COVERED_PCT).unwrap_or(0);
+            self.jitter = covering(&self.excursions).min(covering(&self.rises)).max(0);
         }
-    }
-
-    fn covering(&self, measure: usize) -> Micros {
-        let mut values = [0; MEMORY];
-        values.iter_mut().zip(&self.changes).for_each(|(value, change)| *value = change[measure]);
-        percentile(&mut values[..self.changes.len()], COVERED_PCT).unwrap_or(0)
     }
 
     /// The median input since the last report, and how much earlier it was than the buffer asks.

@@ -54,17 +54,29 @@ impl Default for SnapshotSender {
 impl SnapshotSender {
     /// Takes in the receipts that `connection` has just had.
     pub fn settle(&mut self, connection: &Connection) {
-        let fate =
-            |sent: &InFlight| Some(connection.fate(sent.datagram)).filter(|&fate| fate != Fate::Unknown);
-        while let Some(fate) = self.in_flight.front().and_then(fate) {
-            self.conclude(fate);
+        while let Some(oldest) = self.in_flight.front() {
+            match connection.fate(oldest.datagram) {
+                Fate::Unknown => break,
+                fate => self.conclude(fate),
+            }
         }
     }
 
-    /// Takes in what became of the oldest row on its way.
+    /// Takes in what became of the oldest datagram on its way.
     fn conclude(&mut self, fate: Fate) {
-        let Some(sent) = self.in_flight.pop_front() else { return };
-        let Ok(index) = self.known.binary_search_by_key(&sent.id, |known| known.id) else { return };
+        let (datagram, mut index) = (self.in_flight.front().map(|oldest| oldest.datagram), 0);
+        // Its rows are in order of id, too.
+        while let Some(sent) = self.in_flight.pop_front_if(|sent| Some(sent.datagram) == datagram) {
+            while self.known.get(index).is_some_and(|known| known.id < sent.id) {
+                index += 1;
+            }
+            if self.known.get(index).is_some_and(|known| known.id == sent.id) {
+                self.conclude_row(index, &sent, fate);
+            }
+        }
+    }
+
+    fn conclude_row(&mut self, index: usize, sent: &InFlight, fate: Fate) {
         let known = &mut self.known[index];
         match (fate, sent.row) {
             (Fate::Taken, Some(row)) => {
@@ -162,7 +174,7 @@ impl SnapshotSender {
             }
             (header.applied, header.earliness) = (None, None);
         }
-        for _ in MAX_IN_FLIGHT..self.in_flight.len() {
+        while self.in_flight.len() > MAX_IN_FLIGHT {
             self.conclude(Fate::Lost);
         }
         self.due.iter().filter(|(delta, row)| moves(delta.id) && row.is_some()).count()

@@ -44,6 +44,7 @@ impl Playout {
 
 /// A thing's row at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
+#[inline]
 pub fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
     let samples = &history.samples;
     let after = match moment_of(history.latest().tick) <= moment {

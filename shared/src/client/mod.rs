@@ -7,6 +7,7 @@ pub mod camera;
 mod clock;
 mod computer;
 mod conceal;
+mod content_cache;
 mod context;
 mod dialogue;
 #[doc(hidden)]
@@ -61,7 +62,7 @@ use crate::protocol::body::Downward;
 use crate::protocol::computer::Computer;
 use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
 use crate::protocol::layout::Layout;
-use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait, unpack_content};
+use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait};
 use crate::protocol::snapshot::Delta;
 use crate::settings::Settings;
 use crate::time::{Micros, SECOND};
@@ -352,11 +353,7 @@ impl Client {
         match message {
             ToClient::Content(packed) => {
                 self.welcomed = true;
-                let sources = unpack_content(&packed).map_err(|_| "damaged content")?;
-                if self.content.as_ref().is_none_or(|content| content.sources != sources) {
-                    self.content =
-                        Some(Arc::new(Content::read(sources).map_err(|problem| problem.to_string())?));
-                }
+                self.content = Some(content_cache::read(packed.into_vec())?);
             }
             ToClient::Language(language) => self.language = Some(language),
             ToClient::Keys(keys) => self.keys = keys,

@@ -4,7 +4,8 @@
 
 use std::collections::VecDeque;
 
-use crate::time::{Micros, TICK_HZ, percentile, tick_time};
+use crate::sliding_window::SlidingWindow;
+use crate::time::{Micros, TICK_HZ, tick_time};
 
 /// The median is of this many seconds' samples, and so it moves after half as many.
 const WINDOW_S: usize = 3;
@@ -12,16 +13,11 @@ const MOST_SAMPLES: usize = WINDOW_S * TICK_HZ as usize;
 /// A run of samples is this part of a second's, and at least three.
 const RUNS_A_SECOND: usize = 5;
 
-#[derive(Clone, Copy, Debug)]
-struct Sample {
-    delay: Micros,
-    /// What the delay surely stayed under in the run that ends with this sample.
-    ceiling: Micros,
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct UsualDelay {
-    samples: VecDeque<Sample>,
+    delays: SlidingWindow,
+    /// For each of those, what the delay surely stayed under in the run that ends with it.
+    ceilings: VecDeque<Micros>,
     /// The median or, if that is lower, the lowest recent ceiling.
     level: Micros,
     /// Samples until the level is worked out afresh.
@@ -30,7 +26,12 @@ pub(super) struct UsualDelay {
 
 impl Default for UsualDelay {
     fn default() -> Self {
-        Self { samples: VecDeque::with_capacity(MOST_SAMPLES), level: 0, until_review: 0 }
+        Self {
+            delays: SlidingWindow::with_capacity(MOST_SAMPLES),
+            ceilings: VecDeque::with_capacity(MOST_SAMPLES),
+            level: 0,
+            until_review: 0,
+        }
     }
 }
 
@@ -39,18 +40,22 @@ impl UsualDelay {
     pub fn observe(&mut self, delay: Micros, hz: u32) -> Micros {
         let (window, run) =
             ((WINDOW_S * hz as usize).clamp(9, MOST_SAMPLES), (hz as usize / RUNS_A_SECOND).max(3));
-        self.samples.drain(..(self.samples.len() + 1).saturating_sub(window));
-        let earlier = self.samples.iter().rev().take(run - 1).map(|sample| sample.delay);
-        let (least, most) = earlier.fold((delay, delay), |(least, most), it| (least.min(it), most.max(it)));
+        self.delays.push(delay, window);
+        let count = self.delays.values().len();
+        let latest = self.delays.values().range(count.saturating_sub(run)..);
+        let (least, most) = latest.fold((delay, delay), |(least, most), &it| (least.min(it), most.max(it)));
         // Widened by the run's own spread, so that a run of luck on a jittery link is not taken for a change.
-        let (floor, ceiling) = match self.samples.len() + 1 >= run {
+        let (floor, ceiling) = match count >= run {
             true => (least - (most - least), most + (most - least)),
             false => (Micros::MIN, Micros::MAX),
         };
-        self.samples.push_back(Sample { delay, ceiling });
+        while self.ceilings.len() >= count {
+            self.ceilings.pop_front();
+        }
+        self.ceilings.push_back(ceiling);
         if self.until_review == 0 {
             self.level = self.review(window / 2);
-            self.until_review = if self.samples.len() < 2 * run { 0 } else { run / 2 };
+            self.until_review = if count < 2 * run { 0 } else { run / 2 };
         } else {
             self.until_review -= 1;
         }
@@ -60,10 +65,8 @@ impl UsualDelay {
     }
 
     fn review(&self, recent: usize) -> Micros {
-        let mut delays = [0; MOST_SAMPLES];
-        delays.iter_mut().zip(&self.samples).for_each(|(delay, sample)| *delay = sample.delay);
-        let median = percentile(&mut delays[..self.samples.len()], 50).unwrap_or(self.level);
-        self.samples.iter().rev().take(recent).map(|sample| sample.ceiling).fold(median, Micros::min)
+        let median = self.delays.percentile(50).unwrap_or(self.level);
+        self.ceilings.range(self.ceilings.len().saturating_sub(recent)..).copied().fold(median, Micros::min)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::time::Micros;
 /// How many of the latest datagrams in each direction are remembered.
 pub(super) const REMEMBERED: usize = 2048;
 const HOLD_STEP: Micros = 16;
+const HOLD_ORDER: u32 = 8;
 const MOST_IN_A_DATAGRAM: usize = 32;
 const MOST_WAITING: usize = 512;
 
@@ -66,26 +67,55 @@ impl Echoes {
         true
     }
 
-    /// Writes the echoes of datagram `number`. They are coded against `newest`, which the reader must be told too.
-    pub fn write(&mut self, now: Micros, number: u32, newest: u32, out: &mut Writer) {
+    /// Notes that one of our datagrams is being sent.
+    pub fn depart(&mut self, now: Micros, number: u32) {
         self.sent_at[number as usize % REMEMBERED] = now;
-        for (echoed, arrived) in self.owed.drain(..self.owed.len().min(MOST_IN_A_DATAGRAM)) {
-            out.flag(true);
-            out.signed(newest.wrapping_sub(echoed) as i32, 0);
-            out.unsigned(((now - arrived + HOLD_STEP / 2) / HOLD_STEP).clamp(0, 1 << 24) as u32, 10);
+    }
+
+    /// Whether this datagram of the other end's is the only one to be echoed.
+    pub fn owes_only(&self, number: u32) -> bool {
+        self.owed.len() == 1 && self.owed[0].0 == number
+    }
+
+    /// Writes a datagram's echoes. They are coded against `newest`, which the reader must be told, and also whether
+    /// that is the `only` one.
+    pub fn write(&mut self, now: Micros, newest: u32, only: bool, out: &mut Writer) {
+        for _ in 0..MOST_IN_A_DATAGRAM {
+            let Some((echoed, arrived)) = self.owed.pop_front() else { break };
+            if !only {
+                out.flag(true);
+                out.signed(newest.wrapping_sub(echoed) as i32, 0);
+            }
+            out.unsigned(((now - arrived + HOLD_STEP / 2) / HOLD_STEP).clamp(0, 1 << 24) as u32, HOLD_ORDER);
         }
-        out.flag(false);
+        if !only {
+            out.flag(false);
+        }
     }
 
     /// Reads a datagram's echoes into `latest`.
-    pub fn read(&mut self, now: Micros, sent: u32, newest: u32, from: &mut Reader) -> Result<(), Malformed> {
+    pub fn read(
+        &mut self,
+        now: Micros,
+        sent: u32,
+        newest: u32,
+        only: bool,
+        from: &mut Reader,
+    ) -> Result<(), Malformed> {
         self.latest.clear();
+        if only {
+            return self.read_one(now, sent, newest, from);
+        }
         while from.flag()? {
-            let number = newest.wrapping_sub(from.signed(0)? as u32);
-            let hold = Micros::from(from.unsigned(10)?) * HOLD_STEP;
-            if let Some(sent_at) = self.sent_at(number, sent) {
-                self.latest.push(Echo { number, hold, round_trip: (now - sent_at - hold).max(0) });
-            }
+            self.read_one(now, sent, newest.wrapping_sub(from.signed(0)? as u32), from)?;
+        }
+        Ok(())
+    }
+
+    fn read_one(&mut self, now: Micros, sent: u32, number: u32, from: &mut Reader) -> Result<(), Malformed> {
+        let hold = Micros::from(from.unsigned(HOLD_ORDER)?) * HOLD_STEP;
+        if let Some(sent_at) = self.sent_at(number, sent) {
+            self.latest.push(Echo { number, hold, round_trip: (now - sent_at - hold).max(0) });
         }
         Ok(())
     }

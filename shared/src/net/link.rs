@@ -54,7 +54,7 @@ struct Queued {
 /// One direction of an emulated link. It starts clean.
 pub struct Link {
     direction: Direction,
-    conditions: Option<Conditions>,
+    conditions: Option<Box<Conditions>>,
     stream: Stream,
     queue: VecDeque<Queued>,
     spare: Vec<Vec<u8>>,
@@ -98,7 +98,8 @@ impl Link {
     /// As [`Link::condition`], with any kind of trace. Spikes and the trace count their time from `since`.
     #[doc(hidden)]
     pub fn emulate(&mut self, since: Micros, settings: &Settings, trace: Option<LinkTrace>, seed: u64) {
-        self.conditions = Some(Conditions { settings: settings.clone(), share_pct: 0, trace, since });
+        self.conditions =
+            Some(Box::new(Conditions { settings: settings.clone(), share_pct: 0, trace, since }));
         self.deliveries = DeliveryQueue::default();
         (self.stream, self.in_burst) = (Stream::new(seed, "link", self.direction as u64), false);
         self.retune(settings);
@@ -136,6 +137,7 @@ impl Link {
     }
 
     /// When the next datagram is due.
+    #[inline]
     pub fn due(&self) -> Option<Micros> {
         self.queue.front().map(|queued| queued.due)
     }
@@ -162,6 +164,7 @@ impl Link {
     }
 
     /// Replaces `datagram` with the next one if it is due, and returns how late that is.
+    #[inline]
     pub fn pop(&mut self, now: Micros, datagram: &mut Vec<u8>) -> Option<Micros> {
         let queued = self.queue.pop_front_if(|queued| queued.due <= now)?;
         self.spare.push(std::mem::replace(datagram, queued.bytes));
@@ -174,9 +177,13 @@ impl Link {
         }
         let mut bytes = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(256));
         bytes.clear();
-        bytes.extend(datagram);
-        let due = self.queue.back().filter(|_| !overtakes).map_or(due, |last| last.due.max(due));
-        self.queue.insert(self.queue.partition_point(|queued| queued.due <= due), Queued { due, bytes });
+        bytes.extend_from_slice(datagram);
+        if overtakes {
+            self.queue.insert(self.queue.partition_point(|queued| queued.due <= due), Queued { due, bytes });
+        } else {
+            let due = self.queue.back().map_or(due, |last| last.due.max(due));
+            self.queue.push_back(Queued { due, bytes });
+        }
     }
 
     /// When a datagram has passed the rate limit, unless its queue is full.

@@ -1,5 +1,7 @@
 //! Messages that must arrive, once and in order. They are cut into numbered chunks, which ride in the spare room
 //! of datagrams and are repeated, less and less often, until they are acknowledged.
+//!
+//! A tick's events that go for the first time, with nothing else unacknowledged, go bare: without a number or a length.
 
 use std::collections::VecDeque;
 
@@ -103,7 +105,8 @@ impl Outgoing {
 
     /// Writes the chunks that are due, as far as they fit in `limit` bytes in all.
     pub fn write(&mut self, now: Micros, out: &mut Writer, limit: usize) {
-        let (window, mut start, mut follows) = (self.window(), 0, None);
+        let (window, mut start, mut follows, mut is_bare) = (self.window(), 0, None, false);
+        let (is_alone, queued) = (self.chunks.len() == 1, self.bytes.make_contiguous());
         for (number, chunk) in (self.first..).zip(self.chunks.iter_mut().take(window)) {
             let bytes = start..start + chunk.length;
             start = bytes.end;
@@ -111,22 +114,28 @@ impl Outgoing {
                 continue;
             }
             out.flag(true);
-            if follows.is_none() || !out.flag(follows == Some(number)) {
-                out.bits(number, NUMBER_BITS);
+            let is_whole_tick = chunk.lane == Lane::Events && chunk.last;
+            is_bare = follows.is_none() && out.flag(is_alone && is_whole_tick && chunk.sendings == 0);
+            if !is_bare {
+                if follows.is_none() || !out.flag(follows == Some(number)) {
+                    out.bits(number, NUMBER_BITS);
+                }
+                if !out.flag(is_whole_tick) {
+                    out.flag(chunk.lane == Lane::Events);
+                    out.flag(chunk.last);
+                }
+                out.unsigned(chunk.length as u32 - 1, 3);
             }
-            if !out.flag(chunk.lane == Lane::Events && chunk.last) {
-                out.flag(chunk.lane == Lane::Events);
-                out.flag(chunk.last);
-            }
-            out.unsigned(chunk.length as u32 - 1, 3);
-            self.bytes.range(bytes).for_each(|&byte| out.bits(byte.into(), 8));
+            out.bytes(&queued[bytes]);
             // Bulk is not urgent, and repeating it early would only crowd the link.
             let stage = if chunk.last { chunk.sendings } else { REPEAT_AFTER.len() };
             chunk.due = now + REPEAT_AFTER[stage.min(REPEAT_AFTER.len() - 1)];
             chunk.sendings += 1;
             follows = Some(number + 1);
         }
-        out.flag(false);
+        if !is_bare {
+            out.flag(false);
+        }
     }
 }
 
@@ -135,6 +144,8 @@ struct Slot {
     bytes: Vec<u8>,
     /// The lane, and whether it ends its message, while the slot holds a chunk.
     holds: Option<(Lane, bool)>,
+    /// The number of the datagram that brought it.
+    datagram: u32,
 }
 
 /// The receiving half.
@@ -143,6 +154,8 @@ pub(super) struct Incoming {
     /// The chunks from `awaited` on. A slot that has been read goes to the back, to be used again.
     slots: VecDeque<Slot>,
     awaited: u32,
+    /// The number of the datagram that brought the chunk before that one.
+    last_datagram: u32,
     partial: Vec<u8>,
 }
 
@@ -160,10 +173,18 @@ impl Incoming {
         from.bits(NUMBER_BITS)
     }
 
-    /// Reads a datagram's chunks, and keeps them if `keep`. Returns whether there were any.
-    pub fn read(&mut self, from: &mut Reader, keep: bool) -> Result<bool, Malformed> {
+    /// Reads the chunks of the datagram with this number, and keeps them if `keep`. Returns whether there were any.
+    pub fn read(&mut self, datagram: u32, from: &mut Reader, keep: bool) -> Result<bool, Malformed> {
         let mut follows = None;
         while from.flag()? {
+            if follows.is_none() && from.flag()? {
+                let length = Some(from.left() / 8).filter(|length| (1..=CHUNK_BYTES).contains(length));
+                // All chunks before a bare one had come before it was sent. So it is the one that is awaited, unless
+                // this datagram or a later one has brought a chunk since.
+                let place = (keep && datagram > self.last_datagram).then_some(0);
+                self.store(place, (Lane::Events, true), datagram, length.ok_or(Malformed)?, from)?;
+                return Ok(true);
+            }
             let number = match follows {
                 Some(number) if from.flag()? => number,
                 _ => widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.awaited),
@@ -172,21 +193,33 @@ impl Incoming {
             let length = from.below(CHUNK_BYTES as u32, 3)? as usize + 1;
             follows = Some(number + 1);
             let place = number.checked_sub(self.awaited).map(|place| place as usize);
-            let Some(place) = place.filter(|&place| keep && place < WINDOW.0) else {
-                from.skip(8 * length)?;
-                continue;
-            };
-            if self.slots.len() <= place {
-                self.slots.resize_with(place + 1, || Slot { bytes: Vec::with_capacity(64), holds: None });
-            }
-            let slot = &mut self.slots[place];
-            slot.bytes.clear();
-            for _ in 0..length {
-                slot.bytes.push(from.bits(8)? as u8);
-            }
-            slot.holds = Some((if events { Lane::Events } else { Lane::Message }, last));
+            let holds = (if events { Lane::Events } else { Lane::Message }, last);
+            self.store(place.filter(|&place| keep && place < WINDOW.0), holds, datagram, length, from)?;
         }
         Ok(follows.is_some())
+    }
+
+    /// Reads a chunk's bytes into the slot at `place`, or passes over them.
+    fn store(
+        &mut self,
+        place: Option<usize>,
+        holds: (Lane, bool),
+        datagram: u32,
+        length: usize,
+        from: &mut Reader,
+    ) -> Result<(), Malformed> {
+        let Some(place) = place else { return from.skip(8 * length) };
+        if self.slots.len() <= place {
+            self.slots.resize_with(place + 1, || Slot {
+                bytes: Vec::with_capacity(64),
+                holds: None,
+                datagram,
+            });
+        }
+        let slot = &mut self.slots[place];
+        slot.bytes.clear();
+        (slot.holds, slot.datagram) = (Some(holds), datagram);
+        from.bytes(length, &mut slot.bytes)
     }
 
     /// Replaces `message` with the next whole message, if there is one. One that is too long comes out cut short.
@@ -197,6 +230,7 @@ impl Incoming {
             if self.partial.len() < MAX_MESSAGE_BYTES {
                 self.partial.extend(&slot.bytes);
             }
+            self.last_datagram = slot.datagram;
             self.slots.rotate_left(1);
             self.awaited += 1;
             if last {

@@ -79,11 +79,11 @@ impl Vec2 {
         }
         let (x, y) = (i64::from(self.x).abs(), i64::from(self.y).abs());
         let past = |angle: usize| i64::from(SINES[angle]) * x - i64::from(SINES[QUARTER - angle]) * y;
-        let (mut low, mut high) = (0, QUARTER);
-        while high - low > 1 {
-            let middle = (low + high) / 2;
-            *(if past(middle) <= 0 { &mut low } else { &mut high }) = middle;
+        let mut low = 0;
+        for bit in (0..QUARTER.ilog2()).rev() {
+            low |= usize::from(past(low | 1 << bit) <= 0) << bit;
         }
+        let high = low + 1;
         let first = if -past(low) <= past(high) { low } else { high } as i32;
         let upper = if self.x < 0 { TURN / 2 - first } else { first };
         if self.y < 0 { (TURN - upper) % TURN } else { upper }

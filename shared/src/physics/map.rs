@@ -123,17 +123,19 @@ pub fn wall_entry(map: &Map, from: Vec2, to: Vec2) -> Option<i32> {
     // In pieces, so that a long slanted segment does not search its whole bounding box.
     let step = to - from;
     let pieces = step.x.abs().max(step.y.abs()) / (2 * TILE) + 1;
-    (0..pieces).find_map(|piece| {
-        let (a, b) =
-            (cell_of(from + step.scaled(piece, pieces)), cell_of(from + step.scaled(piece + 1, pieces)));
-        let cells =
-            (a.0.min(b.0)..=a.0.max(b.0)).flat_map(|x| (a.1.min(b.1)..=a.1.max(b.1)).map(move |y| (x, y)));
-        cells
-            .filter(|&cell| map.index(cell).is_some() && map.tile(cell) == Tile::Solid)
-            .filter_map(|cell| {
-                Rect { centre: centre_of(cell), half: Vec2::new(TILE, TILE) / 2 }.entry(from, to)
-            })
-            .min()
-            .filter(|&entry| entry <= ONE)
+    let mut start = cell_of(from);
+    (1..=pieces).find_map(|piece| {
+        let end = cell_of(if piece == pieces { to } else { from + step.scaled(piece, pieces) });
+        let (a, b, mut first) = (std::mem::replace(&mut start, end), end, i32::MAX);
+        let (left, right) = (a.0.min(b.0).max(0), (a.0.max(b.0) + 1).min(map.width));
+        for row in a.1.min(b.1).max(0)..(a.1.max(b.1) + 1).min(map.height) {
+            let tiles =
+                map.tiles.get((row * map.width + left) as usize..(row * map.width + right) as usize)?;
+            for (column, _) in (left..).zip(tiles).filter(|(_, tile)| **tile == Tile::Solid) {
+                let tile = Rect { centre: centre_of((column, row)), half: Vec2::new(TILE, TILE) / 2 };
+                first = first.min(tile.entry(from, to).unwrap_or(first));
+            }
+        }
+        (first <= ONE).then_some(first)
     })
 }

@@ -10,19 +10,21 @@ pub const RUN: i32 = 56;
 /// The fastest fall in units a tick: 480 px/s.
 pub const FALL: i32 = 128;
 const CRAWL: i32 = 24;
-const ACCELERATION: i32 = 19;
+/// The most that a tick changes the pace.
+pub(crate) const ACCELERATION: i32 = 19;
 /// What a tick in the air adds to the speed of a fall.
 pub const GRAVITY: i32 = 5;
 /// Gravity, as it acts on a projectile of full weight.
 pub const GRAVITY_PX_S2: i32 = GRAVITY * (TICK_HZ * TICK_HZ) as i32 / UNITS;
 /// Clears four tiles with a little to spare.
-const JUMP: i32 = 112;
+pub(crate) const JUMP: i32 = 112;
 const COYOTE_TICKS: u8 = 6;
 const JUMP_BUFFER_TICKS: u8 = 7;
 const KNOCK: Vec2 = Vec2::new(80, -56);
 const STUN_TICKS: u8 = 14;
 /// Half a hero's width.
 pub const HALF_WIDTH: i32 = px(7);
+const _: () = assert!(2 * HALF_WIDTH <= TILE);
 /// A standing hero's height.
 pub const HEIGHT: i32 = px(28);
 /// A crouching hero's height, which fits under a gap of one tile.
@@ -91,15 +93,16 @@ impl Body {
     }
 
     /// Whether any tile of a row, within the body's width, is `tile`.
+    #[inline]
     fn spans(&self, map: &Map, row: i32, tile: Tile) -> bool {
-        let columns =
-            (self.pos.x - HALF_WIDTH).div_euclid(TILE)..=(self.pos.x + HALF_WIDTH - 1).div_euclid(TILE);
-        columns.into_iter().any(|column| map.tile((column, row)) == tile)
+        // A body is narrower than a tile, so each column that it is in holds one of its sides.
+        let under = |x: i32| map.tile((x.div_euclid(TILE), row)) == tile;
+        under(self.pos.x - HALF_WIDTH) || under(self.pos.x + HALF_WIDTH - 1)
     }
 
     /// The drop to the nearest floor below, looking no further than `limit`.
     pub fn clearance(&self, map: &Map, limit: i32) -> i32 {
-        let rows = (self.pos.y + TILE - 1).div_euclid(TILE)..=(self.pos.y + limit).div_euclid(TILE);
+        let rows = (self.pos.y + TILE - 1).div_euclid(TILE)..(self.pos.y + limit).div_euclid(TILE) + 1;
         let floor = rows
             .into_iter()
             .find(|&row| self.spans(map, row, Tile::Solid) || self.spans(map, row, Tile::Platform));
@@ -146,7 +149,7 @@ impl Body {
         self.pos.x += self.vel.x;
         let edge = if self.vel.x > 0 { self.pos.x + HALF_WIDTH - 1 } else { self.pos.x - HALF_WIDTH };
         let column = edge.div_euclid(TILE);
-        let mut rows = (self.pos.y - self.height()).div_euclid(TILE)..=(self.pos.y - 1).div_euclid(TILE);
+        let mut rows = (self.pos.y - self.height()).div_euclid(TILE)..(self.pos.y - 1).div_euclid(TILE) + 1;
         let blocked = self.vel.x != 0 && rows.any(|row| map.tile((column, row)) == Tile::Solid);
         if blocked {
             self.pos.x =

@@ -25,42 +25,88 @@ impl Writer {
     }
 
     /// The bytes written so far, a started one included.
+    #[inline]
     pub fn size(&self) -> usize {
         self.bytes.len() + self.used.div_ceil(8) as usize
     }
 
+    /// How many bits have been written.
+    #[doc(hidden)]
+    pub fn position(&self) -> usize {
+        8 * self.bytes.len() + self.used as usize
+    }
+
     /// The low `count` bits of `value`; at most 32.
+    #[inline]
     pub fn bits(&mut self, value: u32, count: u32) {
         self.pending |= (u64::from(value) & ((1 << count) - 1)) << self.used;
         self.used += count;
         if self.used >= 32 {
-            self.bytes.extend((self.pending as u32).to_le_bytes());
-            self.pending >>= 32;
-            self.used -= 32;
+            self.flush();
         }
     }
 
+    /// Kept out of line, so that what calls it is small enough to be inlined.
+    #[inline(never)]
+    fn flush(&mut self) {
+        self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+        self.pending >>= 32;
+        self.used -= 32;
+    }
+
+    /// Whole bytes, from wherever the last bit ended.
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.bits(u32::from_le_bytes(word), 32));
+        rest.iter().for_each(|&byte| self.bits(byte.into(), 8));
+    }
+
     /// One bit. Returns it, since what follows often depends on it.
+    #[inline]
     pub fn flag(&mut self, set: bool) -> bool {
         self.bits(set.into(), 1);
         set
     }
 
     /// A number, in a code of order `k`.
+    #[inline]
     pub fn unsigned(&mut self, value: u32, k: u32) {
+        self.unsigned_after((0, 0), value, k);
+    }
+
+    /// The same, after so many bits of a prefix. It is quicker to write them together.
+    #[inline]
+    fn unsigned_after(&mut self, (prefix, count): (u32, u32), value: u32, k: u32) {
         let shifted = u64::from(value) + (1 << k);
         let length = shifted.ilog2();
-        self.bits(0, length - k);
-        self.bits(1, 1);
-        self.bits(shifted as u32, length);
+        // So many zeros, a one, and then what follows the leading one.
+        let zeros = length - k;
+        if count + zeros + 1 + length <= 32 {
+            self.bits(((shifted << 1 | 1) << (count + zeros)) as u32 | prefix, count + zeros + 1 + length);
+        } else {
+            self.long_code([(prefix, count), (0, zeros), (1, 1), (shifted as u32, length)]);
+        }
+    }
+
+    #[cold]
+    fn long_code(&mut self, parts: [(u32, u32); 4]) {
+        parts.into_iter().for_each(|(value, count)| self.bits(value, count));
     }
 
     /// A number of either sign, in a code of order `k`.
+    #[inline]
     pub fn signed(&mut self, value: i32, k: u32) {
-        self.unsigned(((value << 1) ^ (value >> 31)) as u32, k);
+        self.signed_after((0, 0), value, k);
+    }
+
+    /// The same, after so many bits of a prefix.
+    #[inline]
+    pub(super) fn signed_after(&mut self, prefix: (u32, u32), value: i32, k: u32) {
+        self.unsigned_after(prefix, ((value << 1) ^ (value >> 31)) as u32, k);
     }
 
     /// Both coordinates, in a code of order `k`.
+    #[inline]
     pub fn vector(&mut self, vector: Vec2, k: u32) {
         self.signed(vector.x, k);
         self.signed(vector.y, k);
@@ -79,22 +125,33 @@ impl Writer {
 pub struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
+    /// The last eight bytes, or all if there are fewer. Much of a short datagram is read from these.
+    tail: u64,
 }
 
 impl<'a> Reader<'a> {
     /// At the first bit.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, position: 0 }
+        let tail = match bytes.last_chunk() {
+            Some(&chunk) => u64::from_le_bytes(chunk),
+            None => bytes.iter().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+        };
+        Self { bytes, position: 0, tail }
     }
 
     /// At least the next 56 bits, with zeros past the end.
+    #[inline]
     fn peek(&self) -> u64 {
-        let rest = &self.bytes[self.position / 8..];
-        let word = match rest.first_chunk() {
-            Some(&chunk) => u64::from_le_bytes(chunk),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        word >> (self.position % 8)
+        match self.bytes.get(self.position / 8..self.position / 8 + 8).and_then(<[u8]>::first_chunk) {
+            Some(&chunk) => u64::from_le_bytes(chunk) >> (self.position % 8),
+            None => self.tail.unbounded_shr(64 - self.left() as u32),
+        }
+    }
+
+    /// How many bits are left, padding included.
+    #[inline]
+    pub(crate) fn left(&self) -> usize {
+        self.bytes.len() * 8 - self.position
     }
 
     /// How many bits have been read.
@@ -103,8 +160,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Passes over `count` bits.
+    #[inline]
     pub fn skip(&mut self, count: usize) -> Result<(), Malformed> {
-        if count > self.bytes.len() * 8 - self.position {
+        if count > self.left() {
             return Err(Malformed);
         }
         self.position += count;
@@ -112,19 +170,55 @@ impl<'a> Reader<'a> {
     }
 
     /// The next `count` bits; at most 32.
+    #[inline]
     pub fn bits(&mut self, count: u32) -> Result<u32, Malformed> {
         let value = self.peek() & ((1 << count) - 1);
         self.skip(count as usize).map(|()| value as u32)
     }
 
     /// One bit.
+    #[inline]
     pub fn flag(&mut self) -> Result<bool, Malformed> {
-        Ok(self.bits(1)? == 1)
+        let set = self.bytes.get(self.position / 8).ok_or(Malformed)? >> (self.position % 8) & 1 == 1;
+        self.position += 1;
+        Ok(set)
+    }
+
+    /// Reads up to `most` flags, until one is set, and returns how many were not.
+    #[inline]
+    pub(super) fn zeros(&mut self, most: usize) -> Result<usize, Malformed> {
+        let zeros = self.peek().trailing_zeros() as usize;
+        self.skip(most.min(zeros + 1)).map(|()| most.min(zeros))
+    }
+
+    /// Adds the next `count` bytes to `bytes`.
+    pub(crate) fn bytes(&mut self, count: usize, bytes: &mut Vec<u8>) -> Result<(), Malformed> {
+        for _ in 0..count / 4 {
+            bytes.extend_from_slice(&self.bits(32)?.to_le_bytes());
+        }
+        for _ in 0..count % 4 {
+            bytes.push(self.bits(8)? as u8);
+        }
+        Ok(())
     }
 
     /// A number in a code of order `k`.
+    #[inline]
     pub fn unsigned(&mut self, k: u32) -> Result<u32, Malformed> {
-        let zeros = self.peek().trailing_zeros();
+        let word = self.peek();
+        let zeros = word.trailing_zeros();
+        let value = if zeros + k > 24 {
+            self.clone().long_code(zeros, k)?
+        } else {
+            let leading = 1 << (zeros + k);
+            ((word >> (zeros + 1)) as u32 & (leading - 1)) + leading - (1 << k)
+        };
+        self.skip((2 * zeros + 1 + k) as usize).map(|()| value)
+    }
+
+    /// One that a single look might not cover. It takes a copy, so that the reader itself can stay in registers.
+    #[cold]
+    fn long_code(mut self, zeros: u32, k: u32) -> Result<u32, Malformed> {
         if zeros + k > 32 {
             return Err(Malformed);
         }
@@ -134,23 +228,26 @@ impl<'a> Reader<'a> {
     }
 
     /// As [`Reader::unsigned`], for a number that must be below `limit`.
+    #[inline]
     pub fn below(&mut self, limit: u32, k: u32) -> Result<u32, Malformed> {
         self.unsigned(k).and_then(|value| (value < limit).then_some(value).ok_or(Malformed))
     }
 
     /// A number of either sign in a code of order `k`.
+    #[inline]
     pub fn signed(&mut self, k: u32) -> Result<i32, Malformed> {
         self.unsigned(k).map(|folded| (folded >> 1) as i32 ^ -((folded & 1) as i32))
     }
 
     /// A point that was written as its difference from `base`, held within the world's limits.
+    #[inline(always)]
     pub fn point(&mut self, base: Vec2, k: u32) -> Result<Vec2, Malformed> {
         Ok((base + Vec2::new(self.signed(k)?, self.signed(k)?).limited(2 * FARTHEST)).limited(FARTHEST))
     }
 
     /// Checks that only padding is left.
     pub fn end(&self) -> Result<(), Malformed> {
-        (self.bytes.len() * 8 - self.position < 8 && self.peek() == 0).then_some(()).ok_or(Malformed)
+        (self.left() < 8 && self.peek() == 0).then_some(()).ok_or(Malformed)
     }
 }
 

@@ -20,6 +20,7 @@ pub const COUNTER_WRAP: u8 = 32;
 pub const LABEL_WRAP: u32 = 16;
 /// The most inputs in a datagram.
 pub const REPEATS: usize = 4;
+const COUNTER_BITS: u32 = COUNTER_WRAP.ilog2();
 const TICK_BITS: u32 = 12;
 const LONGEST_LOOK_BACK: u32 = 1024;
 
@@ -84,7 +85,8 @@ impl Inputs {
             let buttons = |input: &Input| (input.held, input.presses, input.weapon, input.life);
             if newer.is_none_or(|newer| out.flag(buttons(newer) != buttons(input))) {
                 out.bits(input.held.0.into(), Buttons::HOLDABLE.0.count_ones());
-                input.presses.iter().for_each(|&count| out.bits(count.into(), COUNTER_WRAP.ilog2()));
+                let join = |bits: u32, &count: &u8| bits << COUNTER_BITS | u32::from(count % COUNTER_WRAP);
+                out.bits(input.presses.iter().rev().fold(0, join), COUNTER_BITS * COUNTED.len() as u32);
                 out.unsigned(input.weapon.into(), 0);
                 out.bits(input.life.into(), LABEL_WRAP.ilog2());
             }
@@ -97,7 +99,9 @@ impl Inputs {
     }
 
     /// Reads them, at a server that is near `tick`.
-    pub fn read(from: &mut Reader, tick: Tick) -> Result<Self, Malformed> {
+    pub fn read(reader: &mut Reader, tick: Tick) -> Result<Self, Malformed> {
+        // A copy can stay in registers.
+        let mut from = reader.clone();
         let mut read = Self {
             attempt: from.bits(LABEL_WRAP.ilog2())?,
             settled: from.flag()?,
@@ -110,9 +114,10 @@ impl Inputs {
         for index in 0..read.count {
             if index == 0 || from.flag()? {
                 input.held = Buttons(from.bits(Buttons::HOLDABLE.0.count_ones())? as u8);
-                for count in &mut input.presses {
-                    *count = from.bits(COUNTER_WRAP.ilog2())? as u8;
-                }
+                let counters = from.bits(COUNTER_BITS * COUNTED.len() as u32)?;
+                input.presses = std::array::from_fn(|index| {
+                    (counters >> (COUNTER_BITS * index as u32)) as u8 % COUNTER_WRAP
+                });
                 input.weapon = from.below(8, 0)? as u8;
                 input.life = from.bits(LABEL_WRAP.ilog2())? as u8;
             }
@@ -122,6 +127,7 @@ impl Inputs {
             input.look_back = input.look_back.saturating_add_signed(change).min(LONGEST_LOOK_BACK);
             read.inputs[index] = input;
         }
+        *reader = from;
         Ok(read)
     }
 }

@@ -1,5 +1,5 @@
 //! What crosses the network. Greetings and messages are MessagePack. Inputs, snapshots and events, which go
-//! sixty times a second, are packed to the bit inside one MessagePack byte string.
+//! sixty times a second, are packed to the bit.
 
 pub mod bits;
 pub mod body;
@@ -7,6 +7,7 @@ pub mod body;
 pub mod computer;
 pub mod draw_log;
 pub mod events;
+mod forecast;
 pub mod greeting;
 pub mod input;
 #[doc(hidden)]
@@ -24,7 +25,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Client and server must have the same one. It rises with any change to the wire or to prediction's rules.
-pub const VERSION: u32 = 4;
+pub const VERSION: u32 = 5;
 /// The port that a server listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7360;
 

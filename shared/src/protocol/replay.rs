@@ -97,7 +97,7 @@ impl Recorder {
             },
             out: Writer::with_capacity(seconds as usize * 4000),
             rows: Vec::with_capacity(128),
-            events: EventCoder::default(),
+            events: EventCoder::stored(),
         }
     }
 
@@ -118,7 +118,7 @@ impl Recorder {
             out.vector(command.aim - last.aim, 4);
             *last = *command;
         }
-        let (mut list, mut before) = (DeltaList::default(), self.rows.iter().peekable());
+        let (mut list, mut before) = (DeltaList::stored(), self.rows.iter().peekable());
         for next in rows.iter().map(Some).chain([None]) {
             while let Some((id, _)) = before.next_if(|(id, _)| next.is_none_or(|next| *id < next.0)) {
                 list.write(&Delta { id: *id, age: 0, change: None }, out);
@@ -266,7 +266,7 @@ impl Cursor {
     pub fn new(replay: &Replay) -> Self {
         let still =
             Still { commands: vec![Command::default(); replay.origin.seats.len()], ..Still::default() };
-        Self { still, played: 0, bit: 0, coder: EventCoder::default(), deltas: Vec::new() }
+        Self { still, played: 0, bit: 0, coder: EventCoder::stored(), deltas: Vec::new() }
     }
 
     /// Reads the next tick, and returns whether there was one.
@@ -287,7 +287,7 @@ impl Cursor {
             }
             command.aim = from.point(command.aim, 4)?;
         }
-        DeltaList::read(&mut from, false, &mut self.deltas)?;
+        DeltaList::stored().read_all(&mut from, &mut self.deltas)?;
         self.deltas.drain(..).try_for_each(|delta| still.apply(&delta))?;
         still.events.clear();
         if from.flag()? {

@@ -38,10 +38,15 @@ impl RowHistory {
     }
 
     /// The newest sample of this tick or an earlier one.
+    #[inline(always)]
     fn by(&self, tick: Tick) -> Option<&Sample> {
-        let latest = Some(self.latest()).filter(|latest| latest.tick <= tick);
-        latest
-            .or_else(|| self.samples.get(self.samples.partition_point(|it| it.tick <= tick).checked_sub(1)?))
+        // A tick has one sample at most, so it is no further back than this. It is right there if none is missing.
+        let back = self.latest().tick.saturating_sub(tick) as usize;
+        let guess = &self.samples[(self.samples.len() - 1).saturating_sub(back)];
+        if back == 0 || guess.tick == tick {
+            return Some(guess);
+        }
+        self.samples.get(self.samples.partition_point(|it| it.tick <= tick).checked_sub(1)?)
     }
 }
 
@@ -67,15 +72,25 @@ impl Replica {
 
     /// A row's newest state.
     pub fn latest(&self, id: RowId) -> Option<&Row> {
-        self.find(id).ok().map(|index| &self.tracks[index].latest().row)
+        // The status and a player's own rows come first, with no gaps.
+        self.find_next(id, &mut (id as usize)).ok().map(|index| &self.tracks[index].latest().row)
     }
 
-    /// A delta's baseline, and how old that really is.
-    fn baseline(&self, tick: Tick, delta: &Delta) -> Option<(Tick, &Row)> {
+    /// As [`Replica::find`], for rows that are asked for in order: `next` is just past the one before.
+    fn find_next(&self, id: RowId, next: &mut usize) -> Result<usize, usize> {
+        let is_next = self.tracks.get(*next).is_some_and(|history| history.id == id);
+        let place = if is_next { Ok(*next) } else { self.find(id) };
+        *next = place.map_or_else(|index| index, |index| index + 1);
+        place
+    }
+
+    /// The baseline of a delta whose row is at `index`, and how old that really is.
+    #[inline(always)]
+    fn baseline(&self, tick: Tick, delta: &Delta, index: Option<usize>) -> Option<(Tick, &Row)> {
         match delta.age {
             0 => Some((0, &[0; FIELDS])),
             age => {
-                let sample = self.tracks[self.find(delta.id).ok()?].by(tick.checked_sub(age)?)?;
+                let sample = self.tracks[index?].by(tick.checked_sub(age)?)?;
                 Some((tick - sample.tick, &sample.row)).filter(|&(age, _)| age <= OLDEST_BASELINE)
             }
         }
@@ -83,9 +98,10 @@ impl Replica {
 
     /// Whether a snapshot is new, and has all its baselines here.
     pub fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
-        tick >= self.tick
-            && self.tracks.len() < MAX_ROWS
-            && deltas.iter().all(|delta| self.baseline(tick, delta).is_some())
+        let mut next = 0;
+        let has_baseline =
+            |delta: &Delta| self.baseline(tick, delta, self.find_next(delta.id, &mut next).ok()).is_some();
+        tick >= self.tick && self.tracks.len() < MAX_ROWS && deltas.iter().all(has_baseline)
     }
 
     /// Takes in a snapshot that [`Replica::can_apply`] allows.
@@ -93,9 +109,11 @@ impl Replica {
         if tick > self.tick {
             (self.previous, self.tick) = (self.tick, tick);
         }
+        let mut next = 0;
         for delta in deltas {
-            let row = self.baseline(tick, delta).and_then(|(age, base)| delta.restore(age, base));
-            match (self.find(delta.id), row.map(|row| Sample { tick, since: self.previous, row })) {
+            let place = self.find_next(delta.id, &mut next);
+            let row = self.baseline(tick, delta, place.ok()).and_then(|(age, base)| delta.restore(age, base));
+            match (place, row.map(|row| Sample { tick, since: self.previous, row })) {
                 (Ok(index), Some(sample)) => {
                     let samples = &mut self.tracks[index].samples;
                     samples.pop_back_if(|last| last.tick == tick);

@@ -77,6 +77,11 @@ pub fn is_hero(id: RowId) -> bool {
     (ENTITIES..ENTITIES + FIRST_ENEMY).contains(&id)
 }
 
+/// Whether a hero's row has it stand on something.
+pub(super) fn is_grounded(row: &Row) -> bool {
+    row[5] & GROUNDED != 0
+}
+
 /// Whether an entity has neither died nor respawned between two of its rows.
 pub fn same_life(id: RowId, a: &Row, b: &Row) -> bool {
     continuous(a, b) && if is_hero(id) { a[5] & ALIVE == b[5] & ALIVE } else { (a[4] == 0) == (b[4] == 0) }
@@ -95,6 +100,7 @@ pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
 
 /// The change that `age` ticks bring to a row by themselves, apart from its position: a hero in the air falls
 /// faster, and the timers of one's own weapon run down.
+#[inline]
 pub fn natural_change(id: RowId, row: &Row, age: Tick) -> Row {
     let (mut change, age) = ([0; FIELDS], age as i32);
     if id == OWN + 1 {
@@ -183,10 +189,14 @@ pub struct HeroState {
 impl HeroState {
     /// Of a hero in play.
     pub fn of(hero: &Hero) -> Self {
+        Self::aiming(hero, (hero.aim - hero.shoulder()).angle())
+    }
+
+    fn aiming(hero: &Hero, aim: i32) -> Self {
         Self {
             pos: hero.body.pos,
             vel: hero.body.vel,
-            aim: (hero.aim - hero.shoulder()).angle(),
+            aim,
             grounded: hero.body.grounded,
             crouched: hero.body.crouched,
             alive: hero.alive(),
@@ -311,6 +321,7 @@ impl EnemyState {
     }
 
     /// From a row, if it is of one of the content's enemies.
+    #[inline]
     pub fn from_row(row: &Row, content: &crate::content::Content) -> Option<Self> {
         let ([warning, boss], kind) = (unpack(row[5]), count(row[6]) as usize);
         let part = (count(row[7]) as usize).checked_sub(1);
@@ -355,7 +366,7 @@ impl Own {
             if hero.vitality == Vitality::Out { 0 } else { hero.lives.saturating_sub(hero.tally.deaths) };
         Self {
             // A player's own gun follows their own pointer.
-            hero: HeroState { aim: 0, ..HeroState::of(hero) },
+            hero: HeroState::aiming(hero, 0),
             body: hero.body,
             arms: hero.arms,
             lives: (hero.lives > 0).then_some(left),

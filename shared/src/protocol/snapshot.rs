@@ -3,8 +3,9 @@
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
+use super::forecast::{drift, has_landed, travel};
 use super::input::LABEL_WRAP;
-use super::rows::{BUSY_FIELDS, FIELDS, Row, RowId, moves, natural_change};
+use super::rows::{BUSY_FIELDS, ENTITIES, FIELDS, Row, RowId, moves, natural_change};
 use crate::time::{LAST_TICK, Micros, Tick};
 
 /// A row older than this is never a baseline, so a client need not keep it.
@@ -12,9 +13,13 @@ pub const OLDEST_BASELINE: Tick = 255;
 /// No row takes more bytes than this.
 pub const MAX_ROW_BYTES: usize = 9 * (FIELDS + 2);
 const EARLINESS_STEP: Micros = 100;
-/// The order of a field's code, and those of position and velocity where baselines are old.
-const ORDER: u32 = 3;
-const COARSE_ORDERS: [u32; 4] = [7, 7, 6, 6];
+/// An input that is this near its time, in steps, has the shorter code.
+const PUNCTUAL: std::ops::Range<i32> = -14..14;
+/// The order of each field's code, and the same where baselines are old, so that motion has changed more.
+const FINE_ORDERS: [u32; FIELDS] = [3; FIELDS];
+const COARSE_ORDERS: [u32; FIELDS] = [7, 7, 6, 6, 3, 3, 3, 3, 3, 3, 3, 3];
+/// The fields of position and velocity.
+const MOTION_FIELDS: usize = 4;
 
 /// What a snapshot's datagram says before its rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,12 +42,20 @@ impl Header {
         out.bits(self.attempt, LABEL_WRAP.ilog2());
         out.unsigned(self.tick, 13);
         out.flag(self.coarse);
+        let earliness = self.earliness.map(|(input, early)| (input, early.div_euclid(EARLINESS_STEP) as i32));
+        // As a rule the tick's own input has been applied, and it came about on time.
+        let usual = earliness.filter(|(input, steps)| {
+            (self.applied, *input) == (Some(self.tick), self.tick) && PUNCTUAL.contains(steps)
+        });
+        if let (true, Some((_, steps))) = (out.flag(usual.is_some()), usual) {
+            return out.signed(steps, 2);
+        }
         if let (true, Some(applied)) = (out.flag(self.applied.is_some()), self.applied) {
             out.unsigned(self.tick - applied, 0);
         }
-        if let (true, Some((input, early))) = (out.flag(self.earliness.is_some()), self.earliness) {
+        if let (true, Some((input, steps))) = (out.flag(earliness.is_some()), earliness) {
             out.signed(input as i32 - self.tick as i32, 0);
-            out.signed(early.div_euclid(EARLINESS_STEP) as i32, 6);
+            out.signed(steps, 6);
         }
     }
 
@@ -50,6 +63,10 @@ impl Header {
     pub fn read(from: &mut Reader) -> Result<Self, Malformed> {
         let (attempt, tick) = (from.bits(LABEL_WRAP.ilog2())?, from.below(LAST_TICK, 13)?);
         let mut header = Self { attempt, tick, applied: None, earliness: None, coarse: from.flag()? };
+        if from.flag()? {
+            let early = Micros::from(from.signed(2)?) * EARLINESS_STEP;
+            return Ok(Self { applied: Some(tick), earliness: Some((tick, early)), ..header });
+        }
         if from.flag()? {
             header.applied = Some(tick - from.below(tick + 1, 0)?);
         }
@@ -72,12 +89,6 @@ pub struct Delta {
     pub change: Option<Row>,
 }
 
-/// How far a thing moved in `age` ticks, if its velocity changed evenly from `before` to `after`.
-fn drift(before: i32, after: i32, age: Tick) -> i32 {
-    let (before, after, age) = (i64::from(before), i64::from(after), i64::from(age));
-    (((before + after) * age + after - before) / 2) as i32
-}
-
 impl Delta {
     /// The change that leads to `row` from a baseline of some age, or from nothing.
     pub fn between(id: RowId, baseline: Option<(Tick, &Row)>, row: &Row) -> Self {
@@ -90,25 +101,43 @@ impl Delta {
     }
 
     /// As [`Delta::between`], less what the rules lead one to expect. Replays must outlive the rules, and do without.
+    #[inline]
     pub fn unforeseen(id: RowId, baseline: Option<(Tick, &Row)>, row: &Row) -> Self {
-        let delta = Self::between(id, baseline, row);
-        baseline.map_or(delta, |(age, base)| delta.with(natural_change(id, base, age), i32::wrapping_sub))
+        let Some((age, base)) = baseline else { return Self { id, age: 0, change: Some(*row) } };
+        let natural = natural_change(id, base, age);
+        let mut change: Row =
+            std::array::from_fn(|index| row[index].wrapping_sub(base[index]).wrapping_sub(natural[index]));
+        if moves(id) && age > 0 {
+            if has_landed(id, base, row) {
+                change[3] = row[3];
+            }
+            let [across, down] = travel(id, base, row, age);
+            (change[0], change[1]) = (change[0].wrapping_sub(across), change[1].wrapping_sub(down));
+        }
+        Self { id, age, change: Some(change) }
     }
 
     /// The row that [`Delta::unforeseen`] was given, from its baseline and that one's real age.
+    #[inline]
     pub fn restore(&self, age: Tick, base: &Row) -> Option<Row> {
-        Self { age, ..*self }.with(natural_change(self.id, base, age), i32::wrapping_add).apply(base)
-    }
-
-    fn with(self, other: Row, combine: impl Fn(i32, i32) -> i32) -> Self {
-        let combined = |change: Row| std::array::from_fn(|index| combine(change[index], other[index]));
-        Self { change: self.change.map(combined), ..self }
+        let (change, natural) = (self.change.as_ref()?, natural_change(self.id, base, age));
+        let mut row: Row =
+            std::array::from_fn(|index| base[index].wrapping_add(natural[index]).wrapping_add(change[index]));
+        if moves(self.id) && age > 0 {
+            if has_landed(self.id, base, &row) {
+                row[3] = change[3];
+            }
+            let [across, down] = travel(self.id, base, &row, age);
+            (row[0], row[1]) = (row[0].wrapping_add(across), row[1].wrapping_add(down));
+        }
+        Some(row)
     }
 
     /// Above 0 if the code for large changes suits it, and below 0 if the other does.
+    #[inline]
     pub fn coarseness(&self) -> i32 {
-        let motion = self.change.iter().flat_map(|change| &change[..COARSE_ORDERS.len()]);
-        motion.filter(|&&field| field != 0).map(|field| if field.unsigned_abs() > 14 { 1 } else { -1 }).sum()
+        let vote = |field: &i32| 2 * i32::from(field.unsigned_abs() > 14) - i32::from(*field != 0);
+        self.change.as_ref().map_or(0, |change| change[..MOTION_FIELDS].iter().map(vote).sum())
     }
 
     /// The row, from a baseline that is exactly `age` old; `None` if the thing is gone.
@@ -122,22 +151,37 @@ impl Delta {
     }
 }
 
+fn all_zero(fields: &[i32]) -> bool {
+    fields.iter().fold(0, |bits, field| bits | field) == 0
+}
+
 /// Writes or reads a list of deltas in order of id. Each is coded against the one before.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct DeltaList {
     next_id: RowId,
     age: Tick,
     coarse: bool,
 }
 
+impl Default for DeltaList {
+    fn default() -> Self {
+        Self::new(false)
+    }
+}
+
 impl DeltaList {
     /// An empty list, in the code for large changes of motion or for small ones.
     pub fn new(coarse: bool) -> Self {
-        Self { coarse, ..Self::default() }
+        Self { next_id: 0, age: 1, coarse }
     }
 
-    fn order(&self, field: usize) -> u32 {
-        COARSE_ORDERS.get(field).filter(|_| self.coarse).map_or(ORDER, |&order| order)
+    /// An empty list as replays have it.
+    pub(super) fn stored() -> Self {
+        Self { next_id: 0, age: 0, coarse: false }
+    }
+
+    fn orders(&self) -> &'static [u32; FIELDS] {
+        if self.coarse { &COARSE_ORDERS } else { &FINE_ORDERS }
     }
 
     /// Adds one.
@@ -150,13 +194,22 @@ impl DeltaList {
             self.age = delta.age;
         }
         let Some(change) = &delta.change else { return };
-        let (busy, calm) = change.split_at(BUSY_FIELDS);
-        let calm = if out.flag(calm.iter().any(|&field| field != 0)) { calm } else { &[] };
-        for (index, &field) in busy.iter().chain(calm).enumerate() {
-            if out.flag(field != 0) {
-                out.signed(field - i32::from(field > 0), self.order(index));
+        // A player's own rows are sent in every tick in which they change, and mostly do so as foretold.
+        if delta.id < ENTITIES && out.flag(all_zero(change)) {
+            return;
+        }
+        let fields = if out.flag(!all_zero(&change[BUSY_FIELDS..])) { FIELDS } else { BUSY_FIELDS };
+        // Each field has a flag for whether it is other than 0.
+        let mut zeros = 0;
+        for (&field, &order) in change[..fields].iter().zip(self.orders()) {
+            if field == 0 {
+                zeros += 1;
+            } else {
+                out.signed_after((1 << zeros, zeros + 1), field - i32::from(field > 0), order);
+                zeros = 0;
             }
         }
+        out.bits(0, zeros);
     }
 
     /// Ends the list.
@@ -166,29 +219,37 @@ impl DeltaList {
 
     /// Replaces `deltas` with a whole list.
     pub fn read(from: &mut Reader, coarse: bool, deltas: &mut Vec<Delta>) -> Result<(), Malformed> {
-        let mut list = Self::new(coarse);
+        Self::new(coarse).read_all(from, deltas)
+    }
+
+    pub(super) fn read_all(mut self, reader: &mut Reader, deltas: &mut Vec<Delta>) -> Result<(), Malformed> {
+        // A copy can stay in registers.
+        let mut from = reader.clone();
         deltas.clear();
         while let Some(gap) = from.below(1 << 24, 1)?.checked_sub(1) {
-            let id = list.next_id.checked_add(gap).filter(|&id| id < 1 << 24).ok_or(Malformed)?;
-            list.next_id = id + 1;
+            let id = self.next_id.checked_add(gap).filter(|&id| id < 1 << 24).ok_or(Malformed)?;
+            self.next_id = id + 1;
             if !from.flag()? {
                 if !from.flag()? {
                     deltas.push(Delta { id, age: 0, change: None });
                     continue;
                 }
-                let age = list.age.checked_add_signed(from.signed(2)?);
-                list.age = age.filter(|&age| age <= OLDEST_BASELINE).ok_or(Malformed)?;
+                let age = self.age.checked_add_signed(from.signed(2)?);
+                self.age = age.filter(|&age| age <= OLDEST_BASELINE).ok_or(Malformed)?;
             }
             let mut change = [0; FIELDS];
-            let fields = if from.flag()? { FIELDS } else { BUSY_FIELDS };
-            for (index, field) in change[..fields].iter_mut().enumerate() {
-                if from.flag()? {
-                    let folded = from.signed(list.order(index))?;
-                    *field = folded.wrapping_add(i32::from(folded >= 0));
+            if id >= ENTITIES || !from.flag()? {
+                let fields = if from.flag()? { FIELDS } else { BUSY_FIELDS };
+                let mut index = from.zeros(fields)?;
+                while index < fields {
+                    let folded = from.signed(self.orders()[index])?;
+                    change[index] = folded.wrapping_add(i32::from(folded >= 0));
+                    index += 1 + from.zeros(fields - index - 1)?;
                 }
             }
-            deltas.push(Delta { id, age: list.age, change: Some(change) });
+            deltas.push(Delta { id, age: self.age, change: Some(change) });
         }
+        *reader = from;
         Ok(())
     }
 }
@@ -200,6 +261,14 @@ mod tests {
     use super::*;
 
     proptest! {
+        #[test]
+        fn a_header_comes_back(tick in 9..LAST_TICK, late in 0..2u32, ahead in 0..2u32, steps in -20..20i64, given: [bool; 3]) {
+            let (applied, earliness) = (given[0].then_some(tick - late), given[1].then_some((tick + ahead, 100 * steps)));
+            let (header, mut out) = (Header { attempt: 3, tick, applied, earliness, coarse: given[2] }, Writer::default());
+            header.write(&mut out);
+            prop_assert_eq!(Header::read(&mut Reader::new(out.finish())), Ok(header));
+        }
+
         #[test]
         fn any_row_is_rebuilt_from_any_baseline(base: Row, row: Row, age in 1..=OLDEST_BASELINE, id in 0..100u32, coarse: bool) {
             let (mut out, mut list) = (Writer::default(), DeltaList::new(coarse));

@@ -8,7 +8,8 @@ pub const RULES_VERSION: u32 = 2;
 const CHANGES: [&str; RULES_VERSION as usize - 1] = [
     "version 1 timed inputs for a link's slowest moments, which added lasting delay wherever the link varied; its round \
      trips left out datagrams that were overtaken; it counted phantom hits by other criteria, and others' position \
-     error across lives; and its bots knew true velocities and did not learn their lead",
+     error across lives; its bots knew true velocities and did not learn their lead; and its \
+     datagrams were larger",
 ];
 
 /// How the rules differ between two versions, in words.

@@ -1,5 +1,8 @@
 //! One end of a connection: it numbers and acknowledges datagrams, measures the round trip, and carries the
 //! messages that must arrive. A datagram is a header, a body that is the caller's, and then message chunks.
+//!
+//! Its first bit says whether the header is the usual one: nothing lost, one echo, and nothing else to tell. If it is
+//! not, the second bit is clear, which tells it from a greeting.
 
 use serde::Serialize;
 
@@ -7,7 +10,7 @@ use super::echo::{Echo, Echoes};
 use super::reliable::{Incoming, Lane, Outgoing};
 use super::transport::{self, MAX_PAYLOAD, Transport};
 use crate::protocol::bits::{Reader, Writer};
-use crate::protocol::{self, Malformed, widen};
+use crate::protocol::{self, Malformed, greeting, widen};
 use crate::time::{MS, Micros};
 
 /// A body may take the datagram up to this size, which leaves room for events.
@@ -19,8 +22,9 @@ pub const HEARTBEAT: Micros = 250 * MS;
 pub const PROBE_EVERY: Micros = 20 * MS;
 const EPOCH_BITS: u32 = 4;
 const NUMBER_BITS: u32 = 12;
-/// MessagePack's wrapping of a byte string, and the bit that ends the chunks.
-const WRAPPING_BYTES: usize = 4;
+/// Room for the bit that ends the chunks.
+const ENDING_BYTES: usize = 1;
+const _: () = assert!(greeting::MARKER & 0b11 == 0b10);
 
 /// Which of the other end's datagrams an end has taken: the newest, and a bit for each of the 16 before it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +59,7 @@ struct Header {
     number: u32,
     receipts: Option<Receipts>,
     clock_offset: Option<Micros>,
-    awaited: u32,
+    awaited: Option<u32>,
 }
 
 struct Book {
@@ -66,6 +70,8 @@ struct Book {
     taken: Receipts,
     theirs: Receipts,
     owes_receipt: bool,
+    /// The chunk that this end awaits, and the first datagram to have said so. It is said until one of those is taken.
+    awaited: (u32, u32),
     echoes: Echoes,
     /// The number of the datagram that was read last, unless it was a copy of one before.
     first_copy: Option<u32>,
@@ -89,44 +95,65 @@ pub struct Connection {
 }
 
 impl Book {
-    fn write(&mut self, now: Micros, out: &mut Writer) {
+    fn write(&mut self, now: Micros, incoming: &Incoming, out: &mut Writer) {
         self.sent += 1;
-        self.owes_receipt = false;
-        out.bits(self.epoch, EPOCH_BITS);
-        out.bits(self.sent, NUMBER_BITS);
-        out.bits(self.taken.newest, NUMBER_BITS);
-        if out.flag(self.taken.before != u16::MAX) {
-            out.bits(self.taken.before.into(), u16::BITS);
+        self.echoes.depart(now, self.sent);
+        if self.awaited.0 != incoming.received() {
+            self.awaited = (incoming.received(), self.sent);
         }
-        self.echoes.write(now, self.sent, self.taken.newest, out);
+        let tells_awaited = std::mem::take(&mut self.owes_receipt) || self.theirs.newest < self.awaited.1;
+        let Receipts { newest, before } = self.taken;
+        let usual =
+            before == u16::MAX && self.echoes.owes_only(newest) && self.owed_time.is_none() && !tells_awaited;
+        if !out.flag(usual) {
+            out.flag(false);
+        }
+        out.bits((self.epoch % (1 << EPOCH_BITS)) | self.sent << EPOCH_BITS, EPOCH_BITS + NUMBER_BITS);
+        out.bits(newest, NUMBER_BITS);
+        self.echoes.write(now, newest, usual, out);
+        if usual {
+            return;
+        }
+        if out.flag(before != u16::MAX) {
+            out.bits(before.into(), u16::BITS);
+        }
         if let (true, Some((number, time))) = (out.flag(self.owed_time.is_some()), self.owed_time.take()) {
             out.bits(number, NUMBER_BITS);
             out.bits(time as u32, 32);
             out.bits((time >> 32) as u32, 16);
         }
+        if out.flag(tells_awaited) {
+            incoming.write_awaited(out);
+        }
     }
 
-    fn read_number(&self, from: &mut Reader, near: u32) -> Result<u32, Malformed> {
-        if from.bits(EPOCH_BITS)? != self.epoch % (1 << EPOCH_BITS) {
+    /// Whether a header is the usual one, and its number.
+    #[inline]
+    fn read_number(&self, from: &mut Reader, near: u32) -> Result<(bool, u32), Malformed> {
+        let usual = from.flag()?;
+        if !usual && from.flag()? {
             return Err(Malformed);
         }
-        Ok(widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, near))
+        let both = from.bits(EPOCH_BITS + NUMBER_BITS)?;
+        let is_ours = both % (1 << EPOCH_BITS) == self.epoch % (1 << EPOCH_BITS);
+        is_ours.then(|| (usual, widen(both >> EPOCH_BITS, NUMBER_BITS, near))).ok_or(Malformed)
     }
 
     fn read(&mut self, now: Micros, from: &mut Reader) -> Result<Header, Malformed> {
         self.first_copy = None;
-        let number = self.read_number(from, self.seen)?;
+        let (usual, number) = self.read_number(from, self.seen)?;
         let newest = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.sent);
-        let before = if from.flag()? { from.bits(u16::BITS)? as u16 } else { u16::MAX };
+        self.echoes.read(now, self.sent, newest, usual, from)?;
+        let before = if !usual && from.flag()? { from.bits(u16::BITS)? as u16 } else { u16::MAX };
         let receipts = (newest <= self.sent).then_some(Receipts { newest, before });
-        self.echoes.read(now, self.sent, newest, from)?;
         let mut clock_offset = None;
-        if from.flag()? {
+        if !usual && from.flag()? {
             let ours = widen(from.bits(NUMBER_BITS)?, NUMBER_BITS, self.sent);
             let time = Micros::from(from.bits(32)?) | Micros::from(from.bits(16)?) << 32;
             clock_offset = self.echoes.sent_at(ours, self.sent).map(|sent_at| time - sent_at);
         }
-        Ok(Header { number, receipts, clock_offset, awaited: Incoming::read_awaited(from)? })
+        let awaited = (!usual && from.flag()?).then(|| Incoming::read_awaited(from)).transpose()?;
+        Ok(Header { number, receipts, clock_offset, awaited })
     }
 
     fn take(&mut self, number: u32) {
@@ -157,6 +184,7 @@ impl Connection {
                 taken: Receipts::default(),
                 theirs: Receipts::default(),
                 owes_receipt: false,
+                awaited: (0, 0),
                 echoes: Echoes::new(),
                 first_copy: None,
                 owed_time: None,
@@ -192,8 +220,9 @@ impl Connection {
     /// The number of a datagram in either direction, which is about `near`.
     #[doc(hidden)]
     pub fn number_of(&self, datagram: &[u8], near: u32) -> Option<u32> {
-        let bytes: &serde_bytes::Bytes = rmp_serde::from_slice(transport::payload(datagram)?).ok()?;
-        self.book.read_number(&mut Reader::new(bytes), near).ok()
+        let (_, number) =
+            self.book.read_number(&mut Reader::new(transport::payload(datagram)?), near).ok()?;
+        Some(number)
     }
 
     /// Tells the other end, in the next datagram, when one of its own was sent by this end's clock.
@@ -262,15 +291,10 @@ impl Connection {
     pub fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer), send: &mut dyn FnMut(&[u8])) {
         self.spoke = now;
         self.writer.clear();
-        self.book.write(now, &mut self.writer);
-        self.incoming.write_awaited(&mut self.writer);
+        self.book.write(now, &self.incoming, &mut self.writer);
         write(&mut self.writer);
-        self.outgoing.write(now, &mut self.writer, MAX_PAYLOAD - WRAPPING_BYTES);
-        let bytes = serde_bytes::Bytes::new(self.writer.finish());
-        // Of the exact size, or laminar would allocate again to shrink it.
-        let mut payload = Vec::with_capacity(bytes.len() + if bytes.len() < 256 { 2 } else { 3 });
-        rmp_serde::encode::write(&mut payload, bytes).expect("a vector takes any bytes");
-        self.transport.send(now, payload, send);
+        self.outgoing.write(now, &mut self.writer, MAX_PAYLOAD - ENDING_BYTES);
+        self.transport.send(now, self.writer.finish().to_vec(), send);
     }
 
     /// Takes in a datagram, unless any part of it is malformed. `read` reads the body, and says whether it can be
@@ -283,19 +307,21 @@ impl Connection {
     ) -> Option<Arrival<T>> {
         let Self { transport, book, outgoing, incoming, heard, .. } = self;
         transport.receive(now, datagram, |payload| {
-            let bytes: &serde_bytes::Bytes = rmp_serde::from_slice(payload).ok()?;
-            bytes.as_ptr_range().end.eq(&payload.as_ptr_range().end).then_some(())?;
-            let mut from = Reader::new(bytes);
+            let mut from = Reader::new(payload);
             let header = book.read(now, &mut from).ok()?;
             let (body, usable) = read(&mut from).ok()?;
             let mut trial = from.clone();
-            if incoming.read(&mut trial, false).and_then(|any| trial.end().map(|()| any)).ok()? {
-                book.owes_receipt = incoming.read(&mut from, true).ok()?;
+            if incoming
+                .read(header.number, &mut trial, false)
+                .and_then(|any| trial.end().map(|()| any))
+                .ok()?
+            {
+                book.owes_receipt = incoming.read(header.number, &mut from, true).ok()?;
             }
             let fresh = header.number > book.seen;
             if fresh {
                 (book.seen, *heard) = (header.number, now);
-                outgoing.acknowledge(header.awaited);
+                header.awaited.into_iter().for_each(|awaited| outgoing.acknowledge(awaited));
             }
             if fresh && usable {
                 book.take(header.number);
@@ -305,3 +331,6 @@ impl Connection {
         })
     }
 }
+
+#[cfg(test)]
+mod tests;

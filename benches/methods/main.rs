@@ -1,6 +1,8 @@
 //! What bots make of the three further methods: `cargo bench --bench methods [-- SESSIONS]`. All of it runs in
 //! virtual time, so the figures are the same on every machine.
 
+mod traffic;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -70,6 +72,25 @@ fn crowd(sessions: u32) {
     }
 }
 
+fn crowd_traffic() {
+    let plan = built_in("crowd");
+    println!("\nOne further round of each, read off the wire. Bytes a second for one seat.");
+    println!(
+        "{:<10}{}",
+        "",
+        ["all", "headers", "own hero", "events", "others"].map(|it| format!("{it:>10}")).concat()
+    );
+    for condition in &plan.conditions {
+        let (bits, seat_seconds) = (
+            traffic::of_round(&plan, condition.clone()),
+            condition.len() as f64 * f64::from(condition[0].duration_s),
+        );
+        let parts = [bits.all, bits.headers(), bits.own, bits.events, bits.others];
+        let parts = parts.map(|bits| format!("{:>10.0}", bits as f64 / 8.0 / seat_seconds));
+        println!("{:<10}{}", condition[0].updates.to_string(), parts.concat());
+    }
+}
+
 /// A content file with the tracks `run1`, `run2` and so on, each of another bot's three laps.
 fn unseen_runs(runs: u32) -> Source {
     let text = format!("players = 1\nseed = {UNSEEN_SEED}\n[defaults]\nlevel = 'circuit'");
@@ -131,6 +152,7 @@ fn main() {
     let sessions = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(20u32).clamp(1, 60);
     println!("All of this is bot data.\n");
     crowd(sessions.div_ceil(10));
+    crowd_traffic();
     models(sessions);
     ranges(sessions);
 }

@@ -1,0 +1,104 @@
+//! What the server's datagrams are made of, as read off the wire.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use snapback::virtual_time::{self, Lab};
+use snapback_bots::Bot;
+use snapback_server::{Options, Session};
+use snapback_shared::net::connection::Connection;
+use snapback_shared::net::{Lane, Machine, Outbox};
+use snapback_shared::protocol::bits::Reader;
+use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::rows::ENTITIES;
+use snapback_shared::protocol::snapshot::{Delta, DeltaList};
+use snapback_shared::protocol::{Malformed, bits::Writer};
+use snapback_shared::settings::Settings;
+use snapback_shared::time::Micros;
+use snapback_study::plan::Plan;
+
+/// The bits that all seats were sent during play.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bits {
+    pub all: usize,
+    /// The status, and the player's own hero.
+    pub own: usize,
+    pub others: usize,
+    pub events: usize,
+}
+
+impl Bits {
+    /// Headers of every layer, and padding.
+    pub fn headers(&self) -> usize {
+        self.all - self.own - self.others - self.events
+    }
+
+    fn add_rows(&mut self, deltas: &[Delta], coarse: bool) {
+        let (mut list, mut out) = (DeltaList::new(coarse), Writer::default());
+        for delta in deltas {
+            let before = out.position();
+            list.write(delta, &mut out);
+            *(if delta.id < ENTITIES { &mut self.own } else { &mut self.others }) += out.position() - before;
+        }
+    }
+}
+
+/// A session, and a listener on each client's wire.
+struct Tap {
+    session: Session,
+    listeners: BTreeMap<SocketAddr, Connection>,
+    bits: Bits,
+}
+
+/// What one datagram adds to `bits`.
+fn listen(listener: &mut Connection, now: Micros, datagram: &[u8], bits: &mut Bits) {
+    let (mut deltas, mut message) = (Vec::new(), Vec::new());
+    let read = |from: &mut Reader| Ok::<_, Malformed>((Downward::read(from, &mut deltas)?, true));
+    let Some(arrival) = listener.receive(now, datagram, read) else { return };
+    bits.all += 8 * datagram.len();
+    if let Downward::Snapshot(header) = arrival.body {
+        bits.add_rows(&deltas, header.coarse);
+    }
+    while let Some(lane) = listener.next_message(&mut message) {
+        bits.events += if lane == Lane::Events { 8 * message.len() } else { 0 };
+    }
+}
+
+impl Machine for Tap {
+    fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+        self.session.receive(now, from, datagram);
+    }
+
+    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
+        let stored = self.session.take_entries().len();
+        if stored > 0 {
+            self.session.stored(now, Ok(stored));
+        }
+        let mut unused = Bits::default();
+        let playing = self.session.world().is_some_and(|world| world.played > 0);
+        let bits = if playing { &mut self.bits } else { &mut unused };
+        let next = self.session.poll(now, &mut |to, datagram| {
+            let listener = self.listeners.entry(to).or_insert_with(|| Connection::new(0, now));
+            listen(listener, now, datagram, bits);
+            out(to, datagram);
+        });
+        next
+    }
+}
+
+/// Plays one round of `plan`'s bots with these settings.
+pub fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
+    let (players, plan) =
+        (seats.len(), Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone())));
+    let session = Session::new(plan.clone(), virtual_time::header(&plan, 1, None), Options::default());
+    let mut lab = Lab::of(Tap { session, listeners: BTreeMap::new(), bits: Bits::default() });
+    for seat in 0..players {
+        lab.add(virtual_time::identity(seat, PlayerKind::Bot), Box::new(Bot::new(seat as u64)));
+    }
+    while !lab.server().session.over() {
+        lab.step();
+    }
+    lab.server().bits
+}
