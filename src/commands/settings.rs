@@ -13,10 +13,15 @@ pub struct Args {
 
 const INTRODUCTION: &str = "# Settings
 
-Each setting can be a default, a factor or a round's value in a [plan](plans.md), or a `--set KEY=VALUE`, and each is a
-column of the [export](data.md). `p1.KEY` gives one seat its own value, except for the settings that all seats share.
+A setting is anything that a study can vary. To feel two of them for yourself:
 
-`snapback settings` lists them, and `snapback settings --markdown` prints this page.";
+```sh
+snapback play --set latency_ms=200 --set prediction=smooth
+```
+
+In a [plan](plans.md), each can be a default, a factor or a round's value, and each is a column of the [export](data.md).
+`p1.KEY` gives one seat its own value, except for the settings that all seats share. `snapback settings` lists them, and
+`snapback settings --markdown` prints this page.";
 
 fn heading(group: Group) -> &'static str {
     match group {
@@ -31,12 +36,12 @@ fn heading(group: Group) -> &'static str {
 }
 
 fn line(setting: &Setting, markdown: bool) -> String {
-    let Setting { key, unit, help, .. } = setting;
-    let (default, values) = ((setting.get)(&Settings::default()), format!("{} {unit}", (setting.domain)()));
+    let Setting { key, help, .. } = setting;
+    let (default, values) = ((setting.get)(&Settings::default()), setting.accepted());
     if markdown {
-        format!("| `{key}` | `{default}` | {} | {help} |", values.trim())
+        format!("| `{key}` | `{default}` | {values} | {help} |")
     } else {
-        format!("  {:<30} {}\n      {help}", format!("{key} = {default}"), values.trim())
+        format!("  {:<30} {values}\n      {help}", format!("{key} = {default}"))
     }
 }
 

@@ -31,6 +31,7 @@ pub const OF_TARGETS: [&str; 7] = [
 pub const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
 /// Below this, the game's own traffic cannot get through.
 const LEAST_RATE_KBPS: u32 = 32;
+const LEAST_FPS: u32 = 5;
 /// The input buffer under `auto` on a link with no jitter and no loss.
 const LEAST_INPUT_BUFFER: Micros = 2 * MS;
 
@@ -38,6 +39,22 @@ const LEAST_INPUT_BUFFER: Micros = 2 * MS;
 pub fn find(key: &str) -> Result<&'static Setting, String> {
     let found = SETTINGS.iter().find(|setting| setting.key == key);
     found.ok_or_else(|| unknown("setting", key, SETTINGS.iter().map(|setting| setting.key)))
+}
+
+impl Setting {
+    /// All that it accepts, in words.
+    #[doc(hidden)]
+    pub fn accepted(&self) -> String {
+        let (domain, default) = ((self.domain)(), (self.get)(&Settings::default()));
+        let Domain::Number(range) = &domain else { return domain.to_string() };
+        let numbers = match self.key {
+            "fps" => format!("0, or {LEAST_FPS} to {}", range.end()),
+            "rate_kbps" => format!("0, or {LEAST_RATE_KBPS} to {}", range.end()),
+            _ if default.parse::<f64>().is_err() => format!("{default}, or {domain}"),
+            _ => domain.to_string(),
+        };
+        format!("{numbers} {}", self.unit).trim_end().into()
+    }
 }
 
 impl Settings {
@@ -140,8 +157,8 @@ impl Settings {
             Some("`spike_for_ms` must be shorter than `spike_every_s`, or the spike never ends".into())
         } else if (1..LEAST_RATE_KBPS).contains(&self.rate_kbps) {
             Some(format!("`rate_kbps` must be 0 or at least {LEAST_RATE_KBPS}, or the game cannot be played"))
-        } else if (1..5).contains(&self.fps) {
-            Some("`fps` must be 0 or at least 5".into())
+        } else if (1..LEAST_FPS).contains(&self.fps) {
+            Some(format!("`fps` must be 0 or at least {LEAST_FPS}"))
         } else if self.updates.modelled() && self.threshold_px == 0.0 && self.threshold_px_s == 0.0 {
             Some(format!("`updates = {}` needs `threshold_px` or `threshold_px_s` above 0", self.updates))
         } else if self.ping_offset_ms > 0 && !self.show_ping {
@@ -182,6 +199,20 @@ mod tests {
         assert_eq!((settings.latency_ms, settings.jitter_ms, settings.loss_pct), (720, 30, 7.0));
         assert_eq!(Settings::from_pairs(&settings.pairs()).unwrap(), settings);
         assert_eq!(Settings::from_pairs(&settings.changed()).unwrap(), settings);
+    }
+
+    #[test]
+    fn each_listed_range_is_accepted_to_its_ends_and_no_further() {
+        for setting in SETTINGS.iter().filter(|setting| matches!((setting.domain)(), Domain::Number(_))) {
+            // `ping_offset_ms` needs the display.
+            let takes = |text: &str| resolve(&[("show_ping", "true"), (setting.key, text)]).is_ok();
+            let listed = setting.accepted();
+            let (alone, range) = listed.split_once(", or ").map_or((None, &*listed), |(a, b)| (Some(a), b));
+            let ends: Vec<i64> = range.split(' ').filter_map(|word| word.parse().ok()).collect();
+            let tried = [ends[0] - 1, ends[0], ends[1], ends[1] + 1].map(|value| takes(&value.to_string()));
+            assert_eq!(tried, [false, true, true, false], "{}: {listed}", setting.key);
+            assert!(alone.is_none_or(takes), "{}: {listed}", setting.key);
+        }
     }
 
     #[test]
