@@ -92,6 +92,16 @@ fn every_round_of_an_untouched_session_matches() {
 }
 
 #[test]
+fn a_session_need_be_named_only_among_others() {
+    let study = Study::simulate(TWO_ROUNDS, "--replays --set duration_s=1");
+    let run = |words| snapback(study.folder.path(), words);
+    assert_eq!(run("replay . --verify"), study.replay("--verify"));
+    assert!(run("simulate plan.toml --out . --sessions 2 --set duration_s=1").0);
+    let (done, printed) = run("replay . --verify");
+    assert!(!done && printed.contains("--session") && printed.contains(&study.session), "{printed}");
+}
+
+#[test]
 fn a_tampered_command_is_caught_at_its_tick() {
     let study = Study::simulate(TWO_ROUNDS, "--replays");
     let (_, content, bytes) = study.first_round();

@@ -29,9 +29,9 @@ pub struct Args {
     /// The study's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The session, as named in the export
+    /// The session, as named in the export [default: the folder's only one]
     #[arg(long, value_name = "NAME")]
-    session: String,
+    session: Option<String>,
     /// The round's position in the session, from 1 [default: the first with a replay; with --verify, all]
     #[arg(long, value_name = "N")]
     round: Option<u32>,
@@ -44,7 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let reader = open(&args.folder, &args.session)?;
+    let reader = open(&args.folder, args.session.as_deref())?;
     let (chosen, content) = (choose(&reader, &args)?, Arc::new(reader.content()?));
     if args.verify {
         return verify(&reader, &chosen, &content);
@@ -81,21 +81,28 @@ fn listed(choices: impl Iterator<Item = impl ToString>) -> String {
 }
 
 /// Tries the file of that name first, so that a large folder, or a damaged file in it, is no hindrance.
-fn open(folder: &Path, session: &str) -> Result<Reader> {
-    if let Some(path) = session_path(folder, session).ok().filter(|path| path.is_file()) {
+fn open(folder: &Path, session: Option<&str>) -> Result<Reader> {
+    if let Some(path) = session.and_then(|name| session_path(folder, name).ok()).filter(|path| path.is_file())
+    {
         return Ok(Reader::open(&path)?);
     }
     let sessions = gather(&[folder.into()])?;
-    let Some(found) = sessions.iter().find(|each| each.label == session) else {
-        let choices = listed(sessions.iter().map(|each| &each.label));
-        bail!("{} has no session `{session}`; the choices are {choices}", folder.display());
+    let (folder, choices) = (folder.display(), listed(sessions.iter().map(|each| &each.label)));
+    let found = match (session, &sessions[..]) {
+        (None, [only]) => only,
+        (None, _) => bail!("name one of the sessions in {folder} with --session; the choices are {choices}"),
+        (Some(name), _) => match sessions.iter().find(|each| each.label == name) {
+            Some(found) => found,
+            None => bail!("{folder} has no session `{name}`; the choices are {choices}"),
+        },
     };
     Ok(found.open()?)
 }
 
 /// The attempts that the arguments name; at least one.
 fn choose<'a>(reader: &'a Reader, args: &Args) -> Result<Vec<&'a AttemptRecord>> {
-    let (session, mut chosen) = (&args.session, Vec::from_iter(&reader.attempts));
+    let (session, mut chosen) =
+        (args.session.as_ref().unwrap_or(&reader.header.name), Vec::from_iter(&reader.attempts));
     ensure!(!chosen.is_empty(), "session {session} has no replays, since no round of it was begun");
     chosen.sort_by_key(|each| (each.round, each.attempt));
     let Some(round) = args.round else { return Ok(chosen) };

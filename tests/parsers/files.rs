@@ -15,7 +15,11 @@ use crate::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};
 
 /// Plays the first seconds, and checks that there was play.
-fn play(plan: Plan) {
+fn play(mut plan: Plan) {
+    // A round reserves its buffers for its whole length, so that none grows in mid-play. That is no fault of a parser.
+    for settings in plan.conditions.iter_mut().chain(&mut plan.practice).flatten() {
+        settings.duration_s = settings.duration_s.min(600);
+    }
     let (mut lab, mut played) = (bots(&Arc::new(plan)), false);
     lab.collect_until(|lab| {
         played |= lab.session().world().is_some();

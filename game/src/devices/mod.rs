@@ -52,9 +52,11 @@ impl Devices {
         input.next_frame();
         let held_before = MOUSE.map(|(_, name)| input.holds(name));
         repeat_all_miniquad_input(input, self.events);
-        let down =
-            self.system.buttons().unwrap_or_else(|| MOUSE.map(|(button, _)| is_mouse_button_down(button)));
-        input.correct_buttons(held_before, down);
+        // Asking can take a round trip to the display, and changes nothing while no button is held.
+        if held_before.contains(&true) || MOUSE.iter().any(|(_, name)| input.holds(name)) {
+            let by_events = || MOUSE.map(|(button, _)| is_mouse_button_down(button));
+            input.correct_buttons(held_before, self.system.buttons().unwrap_or_else(by_events));
+        }
         #[cfg(target_os = "linux")]
         if input.nameless_key_lifted {
             self.system.keys_up().iter().for_each(|name| input.lift(name));

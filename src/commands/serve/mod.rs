@@ -18,7 +18,7 @@ use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
 
-use super::{Share, assignment, interrupted, load_plan, log, say, share};
+use super::{Share, assignment, interrupted, load_plan, log, say, share, tell};
 
 /// The console's TCP port, unless another is given.
 const CONSOLE_PORT: u16 = DEFAULT_PORT + 1;
@@ -227,6 +227,9 @@ pub fn run(args: Args) -> Result<()> {
         );
     } else if args.sessions.is_none() && plan.flow.screening.is_some() {
         bail!("the plan's [screening] is done in the waiting room; add --sessions 1, or as many as you want");
+    }
+    if plan.flow.consent.is_none() && !args.pilot && args.bots < plan.players {
+        tell(&["the plan has no consent text, so participants are not asked for their consent".into()]);
     }
     // Ports first, so that one in use leaves no session behind.
     let (socket, ports) = open_ports(&args)?;

@@ -149,10 +149,13 @@ impl Plan {
         lines.extend(flow.own_keys().map(|keys| format!("Keys: {keys}.")));
         lines.extend(flow.screening.iter().map(|it| format!("Screening: {}.", it.describe())));
         if !self.completion.is_empty() {
-            let lacking: Vec<_> =
-                Exit::NAMED.iter().filter(|it| !self.completion.contains_key(&it.1)).map(|it| it.0).collect();
-            let but = if lacking.is_empty() { String::new() } else { format!(" but {}", lacking.join(", ")) };
-            lines.push(format!("Completion codes: for every way of ending{but}."));
+            let endings = |has_code: bool| {
+                let named = Exit::NAMED.iter().filter(|it| self.completion.contains_key(&it.1) == has_code);
+                named.map(|it| it.0).collect::<Vec<_>>().join(", ")
+            };
+            let lacking = Some(endings(false)).filter(|names| !names.is_empty());
+            let lacking = lacking.map(|names| format!("; none for {names}")).unwrap_or_default();
+            lines.push(format!("Completion codes: for {}{lacking}.", endings(true)));
         }
         if flow.language != Language::default() {
             let (code, own) = (&flow.language.code, flow.language.own.len());
