@@ -79,12 +79,11 @@ impl Machine for Tap {
         let mut unused = Bits::default();
         let playing = self.session.world().is_some_and(|world| world.played > 0);
         let bits = if playing { &mut self.bits } else { &mut unused };
-        let next = self.session.poll(now, &mut |to, datagram| {
+        self.session.poll(now, &mut |to, datagram| {
             let listener = self.listeners.entry(to).or_insert_with(|| Connection::new(0, now));
             listen(listener, now, datagram, bits);
             out(to, datagram);
-        });
-        next
+        })
     }
 }
 
