@@ -16,6 +16,7 @@ use snapback_shared::client::Standing;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
 use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::Response;
+use snapback_shared::time::SECOND;
 
 const PAIR: [&str; 2] = ["ann", "bob"];
 
@@ -186,6 +187,21 @@ fn after_a_pause_everyone_presses_ready_again() {
     study.order(Order::Unpause).unwrap();
     study.wait_s(10);
     assert!(bob.is_at("round 1") && ann.is_at("waiting: Partner"));
+}
+
+#[test]
+fn ready_is_asked_for_again_if_it_was_taken_back_while_the_disk_was_slow() {
+    let (mut study, ann, bob) = Study::of_pair("round 1", None);
+    study.until_at(&bob, "waiting: Partner");
+    study.order(Order::Note { text: "this is not stored yet".into() }).unwrap();
+    ann.go_on(None);
+    let end = study.lab.now + 5 * SECOND;
+    while study.lab.now < end {
+        study.lab.step();
+    }
+    study.order(Order::Pause).unwrap();
+    study.order(Order::Unpause).unwrap();
+    assert_eq!(attempts(&study.finish()), ["1|1|false|practice", "2|1|true|", "3|1|true|"]);
 }
 
 #[test]

@@ -50,6 +50,8 @@ struct Occupant {
     /// Whether the person is in the record.
     enrolled: bool,
     ready: bool,
+    /// How often they have said that they are. It can be taken back before they are shown anything else.
+    times_ready: usize,
     /// The step last sent.
     shown: Option<StepKey>,
     /// Whether that waits for their reply.
@@ -67,6 +69,7 @@ impl Occupant {
             peer,
             enrolled: false,
             ready: false,
+            times_ready: 0,
             shown: None,
             must_act: false,
             parting: None,

@@ -18,9 +18,9 @@ use super::Session;
 /// How long a participant's goodbye waits for their draw log, or for them to come back for the last page.
 pub const LOG_PATIENCE: Micros = 15 * SECOND;
 
-/// Tells one showing of a step from every other, and is the same after a restart. Two questions can be worded alike,
-/// and a round can be offered again, so their places count too.
-fn step_key(session: &str, task: &Task, attempts: usize, step: &Step) -> StepKey {
+/// Tells one showing of a step from every other. Two questions can be worded alike, and a round can be offered again, so
+/// their places count too. A question's is the same after a restart, so that an answer can be sent again.
+fn step_key(session: &str, task: &Task, offers: usize, step: &Step) -> StepKey {
     let digest = Digest::default().with_text(session);
     let digest = match task {
         Task::Read(visit) => {
@@ -30,7 +30,7 @@ fn step_key(session: &str, task: &Task, attempts: usize, step: &Step) -> StepKey
             let attempt = if let Survey::Round(id) = *survey { id } else { 0 };
             digest.with_text(survey.name()).with(attempt.into())
         }
-        Task::Play(trial) => digest.with(trial.next_round().position.into()).with(attempts as u64),
+        Task::Play(trial) => digest.with(trial.next_round().position.into()).with(offers as u64),
         Task::Consent | Task::Tutorial | Task::Debrief | Task::Leave => digest,
     };
     protocol::encode(step).into_iter().fold(digest, |digest, byte| digest.with(byte.into())).value()
@@ -158,12 +158,8 @@ impl Session {
             (_, Task::Leave) => return None,
         };
         let visit = if let Task::Read(visit) = task { Some(visit) } else { None };
-        Some(Shown {
-            key: step_key(&self.header.id, &task, self.progress.attempts.len(), &step),
-            step,
-            layout,
-            visit,
-        })
+        let offers = self.progress.attempts.len() + occupant.times_ready;
+        Some(Shown { key: step_key(&self.header.id, &task, offers, &step), step, layout, visit })
     }
 
     /// Stores answers to the first items of a page, all together, unless one is not accepted.
@@ -216,7 +212,9 @@ impl Session {
             }
             (Step::Lobby(_), _, Reply::Continue) => {
                 self.notice_of(seat, "is ready");
-                self.seats.0[seat].iter_mut().for_each(|occupant| occupant.ready = true);
+                if let Some(occupant) = &mut self.seats.0[seat] {
+                    (occupant.ready, occupant.times_ready) = (true, occupant.times_ready + 1);
+                }
             }
             (Step::Debrief(_), _, Reply::Continue) => self.part(now, seat, Parting::Finished),
             _ => {}
