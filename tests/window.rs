@@ -233,7 +233,7 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
         name = "window"
         players = 1
         repeat = 2
-        keys = { fire = "W" }
+        keys = { fire = "W", left = "LeftBracket" }
         round = [{ level = "scrapyard", duration_s = 3, countdown_s = 0 }]
     "#;
     let desktop = Desktop::new();
@@ -243,8 +243,8 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
         let _layout = Layout::set(layout);
         xdo("sleep 1.5");
         server.prompt(&format!("round {round} of 2 starts"), || drop(xdo("key Return sleep 0.1")));
-        // By their key codes, these are D, A and W.
-        xdo("sleep 1.2 keydown 40 sleep 0.5 keyup 40 keydown 38 sleep 0.3 keyup 38 key 25");
+        // By their key codes, these are D, W and the left bracket, which is a dead key in French.
+        xdo("sleep 1.2 keydown 40 sleep 0.5 keyup 40 key 25 keydown 34 sleep 0.3 keyup 34");
         server.prompt(&format!("round {round} ended"), || ());
     }
     server.prompt("is done", || slowly("key Return"));

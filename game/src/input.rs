@@ -60,6 +60,8 @@ pub struct Input {
     pub layout: Layout,
     /// Whether a key came up that its event does not name.
     pub nameless_key_lifted: bool,
+    /// Whether one went down that types no letter either, as a dead key does.
+    pub nameless_key_pressed: bool,
     pub travel: Option<Travel>,
     /// The letter of the key whose event comes next, on X11.
     typed: Option<char>,
@@ -78,6 +80,7 @@ pub static IDLE: Input = Input {
     unfocused: false,
     layout: Layout { keys: Vec::new(), names_events: false },
     nameless_key_lifted: false,
+    nameless_key_pressed: false,
     travel: None,
     typed: None,
 };
@@ -137,7 +140,8 @@ impl Input {
     pub fn next_frame(&mut self) {
         self.pressed.clear();
         self.strokes.clear();
-        (self.moved, self.released, self.wheel, self.nameless_key_lifted) = (false, false, 0, false);
+        (self.moved, self.released, self.wheel) = (false, false, 0);
+        (self.nameless_key_pressed, self.nameless_key_lifted) = (false, false);
     }
 
     /// Goes by which of [`MOUSE`] are really down. One that went down outside the window does not count.
@@ -176,7 +180,7 @@ impl Input {
     }
 
     /// The system's own mark for a repeat goes stale when focus is lost, so what is held decides.
-    fn press(&mut self, name: String) {
+    pub fn press(&mut self, name: String) {
         self.unfocused = false;
         if !self.holds(&name) {
             self.held.push(name.clone());
@@ -202,7 +206,7 @@ impl EventHandler for Input {
     fn key_down_event(&mut self, told: KeyCode, mods: KeyMods, _: bool) {
         let key = self.layout.position(told, self.typed.take());
         match key {
-            KeyCode::Unknown => {}
+            KeyCode::Unknown => self.nameless_key_pressed = true,
             KeyCode::Enter | KeyCode::KpEnter if mods.shift => self.strokes.push(Stroke::LineBreak),
             _ => {
                 self.strokes.push(if [key, told].contains(&KeyCode::V) && shortcut(mods) {

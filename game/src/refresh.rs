@@ -1,15 +1,19 @@
 //! How many pictures a second the display takes. No system need be asked: it holds each one back until it can show it.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
 /// How long each measurement takes.
 const SPAN: Duration = Duration::from_millis(500);
+/// The rate is the median of so many, so that a busy moment is not taken for a slow display.
+const MEASUREMENTS: usize = 15;
 
 #[derive(Default)]
 pub struct Refresh {
     /// When the last picture was begun, unless it was a repeat, before which the window sleeps.
     last: Option<Duration>,
     gaps: Vec<Duration>,
+    rates: VecDeque<u16>,
 }
 
 impl Refresh {
@@ -22,13 +26,25 @@ impl Refresh {
         gaps.sort();
         // The middle half leaves out missed frames, and its mean is finer than a browser's clock.
         let middle = &gaps[gaps.len() / 4..gaps.len() - gaps.len() / 4];
-        Some((middle.len() as f64 / middle.iter().sum::<Duration>().as_secs_f64()).round() as u16)
+        self.rates.truncate(MEASUREMENTS - 1);
+        self.rates
+            .push_front((middle.len() as f64 / middle.iter().sum::<Duration>().as_secs_f64()).round() as u16);
+        let mut rates = Vec::from(self.rates.clone());
+        rates.sort();
+        Some(rates[rates.len() / 2])
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_busy_second_does_not_change_the_rate() {
+        let mut refresh = Refresh::default();
+        let times_ms = (0..3000).step_by(10).chain((3000..4100).step_by(40));
+        assert_eq!(times_ms.filter_map(|ms| refresh.note(Duration::from_millis(ms), true)).last(), Some(100));
+    }
 
     #[test]
     fn missed_frames_and_repeated_pictures_do_not_change_the_rate() {

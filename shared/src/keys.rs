@@ -76,6 +76,9 @@ impl Bindings {
             for item in given.items() {
                 let key = item.read(key_named)?;
                 if let Some(other) = taken.insert(key.clone(), name) {
+                    if other == name {
+                        return Err(given.complaint(format!("has {key} twice")));
+                    }
                     return Err(given.complaint(format!("has {key}, which `{other}` has already")));
                 }
                 bindings.0.entry(action).or_default().push(key);
@@ -179,6 +182,7 @@ mod tests {
         for (lines, expected) in [
             ("left = 'J'\nright = 'j'", ":3: `right` has J, which `left` has already"),
             ("\njump = 'R'", ":3: `jump` takes R and leaves `reload` with no key"),
+            ("left = ['J', 'j']", ":2: `left` has J twice"),
             ("jump = 'esc'", ":2: `jump` cannot be Esc"),
             ("jump = []", "one to four keys"),
             ("jump = 'Spaec'", "Space"),

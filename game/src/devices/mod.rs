@@ -58,8 +58,14 @@ impl Devices {
             input.correct_buttons(held_before, self.system.buttons().unwrap_or_else(by_events));
         }
         #[cfg(target_os = "linux")]
-        if input.nameless_key_lifted {
-            self.system.keys_up().iter().for_each(|name| input.lift(name));
+        if input.nameless_key_pressed || input.nameless_key_lifted {
+            for (name, is_down) in self.system.keys() {
+                if !is_down {
+                    input.lift(&name);
+                } else if input.nameless_key_pressed {
+                    input.press(name);
+                }
+            }
         }
         input.legend_typed().into_iter().for_each(|(name, letter)| canvas.set_legend(name, letter));
         input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));

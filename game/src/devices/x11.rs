@@ -13,6 +13,18 @@ const CODE_OFFSET: u8 = 8;
 /// The scan codes of two keys that are the same in every layout.
 const LANDMARKS: [(u8, Keysym); 2] = [(28, Keysym::Return), (57, Keysym::space)];
 
+/// What a key types, or the accent on a dead key.
+fn letter(symbol: Keysym) -> char {
+    match symbol {
+        Keysym::dead_acute => '´',
+        Keysym::dead_grave => '`',
+        Keysym::dead_circumflex => '^',
+        Keysym::dead_tilde => '~',
+        Keysym::dead_diaeresis => '¨',
+        _ => symbol.key_char().unwrap_or('\0'),
+    }
+}
+
 pub struct System(Option<(RustConnection, usize)>);
 
 impl System {
@@ -33,8 +45,7 @@ impl System {
         let symbols = |code: u8| rows.get(usize::from(code)).into_iter().flat_map(|row| row.iter().copied());
         // A server on another kind of computer numbers its keys in its own way.
         LANDMARKS.iter().all(|&(code, symbol)| symbols(code).next() == Some(symbol.raw())).then_some(())?;
-        let letters =
-            |code| symbols(code).map(|symbol| Keysym::new(symbol).key_char().unwrap_or('\0')).collect();
+        let letters = |code| symbols(code).map(|symbol| letter(Keysym::new(symbol))).collect();
         Some(Layout {
             keys: positions().map(|(key, code, _)| (key, letters(code))).collect(),
             names_events: true,
@@ -50,12 +61,12 @@ impl System {
         )
     }
 
-    /// The names of the layout's keys that are not down.
-    pub fn keys_up(&self) -> Vec<String> {
+    /// The names of the layout's keys, and whether each is down.
+    pub fn keys(&self) -> Vec<(String, bool)> {
         let down = self.0.as_ref().and_then(|(server, _)| server.query_keymap().ok()?.reply().ok());
-        let is_up =
-            |code: u8| down.as_ref().is_some_and(|it| it.keys[usize::from(code / 8)] >> (code % 8) & 1 == 0);
-        positions().filter(|(_, code, _)| is_up(code + CODE_OFFSET)).map(|(key, ..)| key_name(key)).collect()
+        let Some(down) = down else { return Vec::new() };
+        let is_down = |code: u8| down.keys[usize::from(code / 8)] >> (code % 8) & 1 == 1;
+        positions().map(|(key, code, _)| (key_name(key), is_down(code + CODE_OFFSET))).collect()
     }
 
     pub fn confine(&mut self, wanted: bool, _: &mut Input) {

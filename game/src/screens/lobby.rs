@@ -4,7 +4,7 @@ use snapback_shared::protocol::message::RoundLabel;
 use snapback_shared::sim::mode::Mode;
 
 use crate::Hosted;
-use crate::bindings::Action::{self, Crouch, Fire, Jump, Left, Reload, Right, Scope};
+use crate::bindings::Action::{self, Crouch, Fire, Jump, Left, NextWeapon, Reload, Right, Scope};
 use crate::paint::colour::{DIM, EDGE, GOLD, PANEL};
 use crate::paint::{Area, point};
 use crate::scene::mode::presentation;
@@ -69,6 +69,7 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
         ("action.crouch", either(&[Crouch])),
         ("lobby.drop", format!("{} + {}", cap(Crouch), cap(Jump))),
     ];
+    let digits_are_free = !["1", "2", "3"].iter().any(|digit| frame.options.keys.uses(digit));
     match keys {
         Keys::Nothing => controls.clear(),
         Keys::Move => {}
@@ -78,7 +79,7 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
         }
         Keys::Fight => controls.extend([
             ("lobby.fire", cap(Fire)),
-            ("lobby.weapons", "{1} {2} {3}".into()),
+            ("lobby.weapons", if digits_are_free { "{1} {2} {3}".into() } else { cap(NextWeapon) }),
             ("action.scope", frame.phrase("lobby.hold", &[("key", &cap(Scope))])),
             ("action.reload", cap(Reload)),
         ]),

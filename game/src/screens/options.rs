@@ -107,7 +107,8 @@ impl OptionsPage {
             frame.options.language = BUILT_IN[next as usize].0.into();
         }
         let hints = [("options.full_screen_hint", "{F11}"), ("options.mute_hint", "{M}")];
-        for (index, (hint, key)) in hints.into_iter().enumerate() {
+        let shown = if frame.options.keys.uses("M") { 1 } else { hints.len() };
+        for (index, (hint, key)) in hints.into_iter().take(shown).enumerate() {
             let line = frame.phrase(hint, &[("key", &key)]);
             let at = first.point() + point(5.0, ROW * (5.0 + 0.9 * index as f32));
             keys::draw_within(frame.canvas, &line, at, first.w - 5.0, NOTE);

@@ -280,7 +280,7 @@ impl Design {
         facts.extend((!blocks.is_empty()).then(|| fact("the division into blocks".into(), blocks)));
         facts.extend(self.scripts.iter().map(|(name, it)| fact(format!("the script `{name}`"), it)));
         facts.extend(self.threshold.iter().map(|it| fact("the threshold task".into(), it)));
-        facts.extend(flow.own_keys().map(|keys| fact("the keys".into(), &keys)));
+        facts.extend(flow.own_keys().map(|keys| fact("the choice of keys".into(), &keys)));
         facts.extend(flow.screening.iter().map(|it| fact("the screening".into(), it)));
         facts.extend(flow.max_failed_checks.map(|most| fact("the rule on attention checks".into(), &most)));
         facts.extend(
