@@ -20,6 +20,7 @@ const FOR_TIMERS: &str = if cfg!(target_os = "linux") {
 pub enum Grade {
     Good,
     Caution,
+    Unknown,
     Unfit,
 }
 
@@ -41,13 +42,13 @@ impl Finding {
     }
 
     fn failed(part: &'static str, cause: impl Display) -> Self {
-        Self::new(part, format!("Not measured: {cause}.")).rate(true, Grade::Unfit, "")
+        Self::new(part, format!("Not measured: {cause}.")).rate(true, Grade::Unknown, "")
     }
 }
 
 impl Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let grade = ["good", "caution", "unfit"][self.grade as usize];
+        let grade = ["good", "caution", "unknown", "unfit"][self.grade as usize];
         write!(out, "{:<8}{grade:<9}{}", self.part, self.measured)?;
         if self.advice.is_empty() { Ok(()) } else { write!(out, "\n{:17}{}", "", self.advice) }
     }
@@ -143,7 +144,9 @@ pub fn path(server: SocketAddr, path: io::Result<Path>) -> Finding {
         "The round trip to {server} is {usual:.1} ms as a rule, and 1 in 100 is {high:.1} ms or more. {lost} of {sent} were lost."
     );
     let cable = "Use a cable, not Wi-Fi, and a server on the same network.";
+    let floor = format!("No round could have less than {usual:.0} ms of latency.");
     Finding::new("path", measured)
+        .rate(usual > 150.0, Grade::Unfit, format!("{floor} Use a server that is nearer."))
         .rate(path.large.iter().all(Option::is_none), Grade::Unfit, format!("But {}.", Failure::Blocked))
         .rate(
             20 * lost > sent || high - usual > 50.0,
@@ -158,7 +161,7 @@ pub fn path(server: SocketAddr, path: io::Result<Path>) -> Finding {
         .rate(
             usual > 5.0,
             Grade::Caution,
-            "That adds to each round's delay, unless the plan has `latency_is_total = true`.",
+            format!("{floor} It adds to each round's own, unless the plan has `latency_is_total = true`."),
         )
 }
 
@@ -211,8 +214,9 @@ mod tests {
                 "7 of 1000 were lost.\n                 That adds loss",
             ),
             (told(mostly(Some(30_000), None, 0), Some(1), None), "latency_is_total"),
+            (told(mostly(Some(200_000), None, 0), Some(1), None), "unfit"),
             (told(mostly(Some(300), None, 0), None, None), "MTU"),
-            (told(vec![None], None, None), "unfit    Not measured: no server answers"),
+            (told(vec![None], None, None), "unknown  Not measured: no server answers"),
             (told(vec![None], None, Some(1)), "another version"),
         ] {
             assert!(words.contains(expected), "{words}");

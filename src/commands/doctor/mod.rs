@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::thread::{JoinHandle, spawn};
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, bail};
 use findings::{Finding, Grade};
 use snapback::local::Local;
 use snapback_game::examination;
@@ -39,14 +39,19 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
     findings.iter().for_each(say);
     let worst = findings.iter().map(|finding| finding.grade).max();
     let parts: Vec<_> = findings.iter().filter(|it| Some(it.grade) == worst).map(|it| it.part).collect();
+    let parts = parts.join(" and ");
     match worst {
-        Some(Grade::Unfit) => {
-            return Err(anyhow!("this computer is not fit for a study; see {}", parts.join(" and ")));
-        }
-        Some(Grade::Caution) => {
-            say(format!("\nThis computer can run a study, but see {}.", parts.join(" and ")))
-        }
+        Some(Grade::Unfit) => bail!("this computer is not fit for a study; see {parts}"),
+        Some(Grade::Unknown) => bail!("the check is incomplete; see {parts}, and run it again"),
+        Some(Grade::Caution) => say(format!("\nThis computer can run a study, but see {parts}.")),
         _ => say("\nThis computer is fit for a study."),
+    }
+    for (part, words) in
+        [("frames", "The window and the sound were"), ("path", "With no server named, the network was")]
+    {
+        if findings.iter().all(|finding| finding.part != part) {
+            say(format!("{words} not checked."));
+        }
     }
     Ok(())
 }
@@ -54,7 +59,7 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
 pub fn run(Args { server, headless }: Args) -> Result<()> {
     let server = server.as_deref().map(resolve).transpose().map_err(Error::msg)?;
     let local = Local::new()?;
-    eprintln!("Measuring for ten seconds. Leave the computer alone, as it would be in a study.");
+    eprintln!("Measuring for ten seconds. Leave the computer alone; a window that opens closes by itself.");
     let mut others = vec![spawn(|| findings::timers(timers::lateness(SPAN)))];
     others.extend((!headless).then(|| spawn(|| findings::sound(examination::sound_buffers(SPAN)))));
     others.extend(server.map(|server| spawn(move || findings::path(server, path::measure(server, SPAN)))));

@@ -74,7 +74,10 @@ pub fn measure(server: SocketAddr, span: Duration) -> io::Result<Path> {
         Prober { server, transport: Transport::default(), until, probes: Vec::new(), other_version: None };
     let driver = Driver::start(socket, prober)?;
     std::thread::sleep(span);
-    Ok(driver.with(|prober, _| {
+    Ok(driver.with(|prober, now| {
+        // On a slow path the last answers are still on their way.
+        let slowest = prober.probes.iter().filter_map(|probe| probe.1).max().unwrap_or(0);
+        prober.probes.retain(|&(sent, _)| sent + slowest + 10 * MS < now);
         let mut path = Path { other_version: prober.other_version, ..Path::default() };
         for (number, &(_, round_trip)) in prober.probes.iter().enumerate() {
             if number.is_multiple_of(LARGE_EVERY) { &mut path.large } else { &mut path.small }
