@@ -97,8 +97,14 @@ fn a_session_need_be_named_only_among_others() {
     let run = |words| snapback(study.folder.path(), words);
     assert_eq!(run("replay . --verify"), study.replay("--verify"));
     assert!(run("simulate plan.toml --out . --sessions 2 --set duration_s=1").0);
-    let (done, printed) = run("replay . --verify");
+    let (done, printed) = run("replay .");
     assert!(!done && printed.contains("--session") && printed.contains(&study.session), "{printed}");
+    // The second was simulated without replays.
+    let (done, printed) = run("replay . --verify");
+    assert!(
+        !done && printed.contains("matches") && printed.contains("1 of 2 sessions were not"),
+        "{printed}"
+    );
 }
 
 #[test]

@@ -14,7 +14,7 @@ use snapback_shared::protocol::replay::{Replay, Rerun};
 use snapback_shared::settings::{SETTINGS, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::TICK_HZ;
-use snapback_study::record::{AttemptRecord, Reader, SeatRecord, gather, session_path};
+use snapback_study::record::{AttemptRecord, Gathered, Reader, SeatRecord, gather, session_path};
 
 use super::say;
 
@@ -29,7 +29,7 @@ pub struct Args {
     /// The study's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The session, as named in the export [default: the folder's only one]
+    /// The session, as named in the export [default: the folder's only one; with --verify, all]
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
     /// The round's position in the session, from 1 [default: the first with a replay; with --verify, all]
@@ -43,7 +43,37 @@ pub struct Args {
     verify: bool,
 }
 
+/// Goes on after a session that fails.
+fn verify_all(sessions: &[Gathered], args: &Args) -> Result<()> {
+    let mut failed = Vec::new();
+    for session in sessions {
+        say(format!("session {}", session.label));
+        let verified = session.open().map_err(Error::from).and_then(|reader| {
+            let chosen = choose(&reader, args)?;
+            verify(&reader, &chosen, &Arc::new(reader.content()?))
+        });
+        if let Err(cause) = verified {
+            say(format!("{cause:#}"));
+            failed.push(&session.label);
+        }
+    }
+    ensure!(
+        failed.is_empty(),
+        "{} of {} sessions were not verified: {}",
+        failed.len(),
+        sessions.len(),
+        listed(failed.iter())
+    );
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result<()> {
+    if args.verify && args.session.is_none() {
+        let sessions = gather(std::slice::from_ref(&args.folder))?;
+        if sessions.len() > 1 {
+            return verify_all(&sessions, &args);
+        }
+    }
     let reader = open(&args.folder, args.session.as_deref())?;
     let (chosen, content) = (choose(&reader, &args)?, Arc::new(reader.content()?));
     if args.verify {
