@@ -21,7 +21,7 @@ snapback play --set latency_ms=200 --set prediction=smooth
 
 In a [plan](plans.md), each can be a default, a factor or a round's value, and each is a column of the [export](data.md).
 `p1.KEY` gives one seat its own value, except for the settings that all seats share. `snapback settings` lists them, and
-`snapback settings --markdown` prints this page.";
+`snapback settings --markdown` prints this page. Numbers are whole, unless decimals are named.";
 
 fn heading(group: Group) -> &'static str {
     match group {

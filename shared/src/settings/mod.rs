@@ -53,7 +53,10 @@ impl Setting {
             _ if default.parse::<f64>().is_err() => format!("{default}, or {domain}"),
             _ => domain.to_string(),
         };
-        format!("{numbers} {}", self.unit).trim_end().into()
+        let takes_fractions =
+            (self.set)(&mut Settings::default(), &(range.start() + 0.5).to_string()).is_ok();
+        format!("{numbers} {}", self.unit).trim_end().to_string()
+            + if takes_fractions { ", with decimals" } else { "" }
     }
 }
 
@@ -208,9 +211,10 @@ mod tests {
             let takes = |text: &str| resolve(&[("show_ping", "true"), (setting.key, text)]).is_ok();
             let listed = setting.accepted();
             let (alone, range) = listed.split_once(", or ").map_or((None, &*listed), |(a, b)| (Some(a), b));
-            let ends: Vec<i64> = range.split(' ').filter_map(|word| word.parse().ok()).collect();
+            let ends: Vec<i64> = range.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();
             let tried = [ends[0] - 1, ends[0], ends[1], ends[1] + 1].map(|value| takes(&value.to_string()));
             assert_eq!(tried, [false, true, true, false], "{}: {listed}", setting.key);
+            assert_eq!(takes(&format!("{}.25", ends[0])), listed.ends_with("decimals"), "{}", setting.key);
             assert!(alone.is_none_or(takes), "{}: {listed}", setting.key);
         }
     }
