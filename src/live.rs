@@ -77,8 +77,16 @@ fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec
     }
 }
 
-/// Says how to go on with each of these sessions that is unfinished.
-pub(crate) fn tell_of_unfinished(listings: &[Listing], folder: &Path, log: &mut dyn FnMut(&str)) {
+/// Says if a folder's sessions cannot be pooled with a new one, and how to go on with each that is unfinished.
+pub(crate) fn tell_of_others(listings: &[Listing], folder: &Path, log: &mut dyn FnMut(&str)) {
+    let is_earlier =
+        |it: &&Listing| !it.header.pilot && Reader::open(&it.path).is_ok_and(|it| it.has_earlier_rules());
+    if let Some(earlier) = listings.iter().find(is_earlier) {
+        log(&format!(
+            "warning: an earlier release played session {} under other rules, so a report keeps it apart from new ones",
+            earlier.header.name
+        ));
+    }
     for listing in listings.iter().filter(|listing| !listing.progress.finished) {
         let (name, rounds, standing) =
             (&listing.header.name, listing.header.rounds(), listing.progress.rounds());
@@ -178,7 +186,7 @@ pub fn open(
         }
         None => {
             let (opened, others) = begin(folder, plan, &opening, log)?;
-            tell_of_unfinished(&others, folder, log);
+            tell_of_others(&others, folder, log);
             uneven_stations(plan, opening.station.1).iter().for_each(|warning| log(warning));
             log(&describe(plan, &opened.1));
             (opened, others)

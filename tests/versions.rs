@@ -7,7 +7,7 @@ pub mod lab {
 }
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lab::process::{Process, serve, snapback};
 use lab::tables::Tables;
@@ -20,15 +20,29 @@ fn column(table: &Path, name: &str) -> Vec<String> {
     rows.map(|row| row.unwrap()[name].clone()).collect()
 }
 
+/// The fixture's folder, and one with a copy of its session in `data`.
+fn unfinished() -> (PathBuf, TempDir) {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-unfinished");
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("data")).unwrap();
+    fs::copy(fixture.join("session.sqlite"), folder.path().join("data/session.sqlite")).unwrap();
+    (fixture, folder)
+}
+
+#[test]
+fn an_abandoned_session_keeps_the_format_that_its_own_release_reads() {
+    let (_, folder) = unfinished();
+    let data = folder.path().join("data");
+    Process::start(snapback("abandon --session session").arg(&data)).succeeds();
+    assert_eq!(Tables::of(&data).actions(), ["end"]);
+    // SQLite keeps `user_version` there.
+    assert_eq!(fs::read(data.join("session.sqlite")).unwrap()[60..64], [0, 0, 0, 1]);
+}
+
 #[test]
 fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_reported_by_version() {
-    let (fixture, folder) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-unfinished"),
-        TempDir::new().unwrap(),
-    );
+    let (fixture, folder) = unfinished();
     let (data, out) = (folder.path().join("data"), folder.path().join("report"));
-    fs::create_dir(&data).unwrap();
-    fs::copy(fixture.join("session.sqlite"), data.join("session.sqlite")).unwrap();
     serve(fixture.join("plan.toml").to_str().unwrap(), &data, "--session session --bots 2").succeeds();
 
     let (tables, then) = (Tables::of(&data), fixture.join("rounds.csv"));
@@ -53,6 +67,10 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
     assert!(
         versions == ["1", "2"] && page.contains("analysed apart: version 1 timed inputs"),
         "{versions:?}"
+    );
+    assert!(
+        page.contains("Snapback 0.1.0 (rules version 1)")
+            && page.contains("0.2.0 or later (rules version 2)")
     );
     let (versions, page) = report("--merge");
     assert!(versions == ["1 and 2"] && page.contains("rules version 2 instead of 1"), "{versions:?}");

@@ -212,6 +212,15 @@ fn run_series(
     Ok(())
 }
 
+fn consent_note(plan: &Plan) -> Option<String> {
+    match &plan.flow.consent {
+        None => Some("the plan has no consent text, so participants are not asked for their consent".into()),
+        Some(text) => text.contains("SAMPLE TEXT").then(|| {
+            "participants will read the sample consent text; `snapback init` gives a plan with one to replace".into()
+        }),
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
     args.web.map_or(Ok(()), |_| web::require())?;
     let plan = Arc::new(load_plan(
@@ -228,8 +237,8 @@ pub fn run(args: Args) -> Result<()> {
     } else if args.sessions.is_none() && plan.flow.screening.is_some() {
         bail!("the plan's [screening] is done in the waiting room; add --sessions 1, or as many as you want");
     }
-    if plan.flow.consent.is_none() && !args.pilot && args.bots < plan.players {
-        tell(&["the plan has no consent text, so participants are not asked for their consent".into()]);
+    if !args.pilot && args.bots < plan.players {
+        tell(consent_note(&plan).as_slice());
     }
     // Ports first, so that one in use leaves no session behind.
     let (socket, ports) = open_ports(&args)?;

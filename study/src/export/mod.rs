@@ -93,7 +93,7 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
         .iter()
         .map(|table| Csv::create(&staging, table, options.excel))
         .collect::<Result<Vec<_>, _>>()?;
-    let (mut anonymiser, mut versions) = (Anonymiser::default(), BTreeSet::new());
+    let (mut anonymiser, mut versions, mut rules) = (Anonymiser::default(), BTreeSet::new(), BTreeSet::new());
     let (mut unfinished, mut unreplayed, mut has_codes) = (0, 0, false);
     for gathered in &sessions {
         let mut session = Session::open(gathered)?;
@@ -106,6 +106,10 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
             Node::parse("", &session.record.plan_text).is_ok_and(|plan| plan.get("completion").is_some());
         unfinished += usize::from(!session.record.finished);
         unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
+        for attempt in &session.record.attempts {
+            versions.insert(session.record.release(attempt));
+            rules.insert(session.record.rules_version(attempt));
+        }
         versions.insert(session.record.program_version);
     }
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
@@ -113,6 +117,10 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
     staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
     staging.commit()?;
     let mut notes = notes(&sessions, &subjects, unfinished);
+    notes.extend((rules.len() > 1).then(|| {
+        "releases with different rules and measures made these rounds; `rules_version` tells them apart"
+            .into()
+    }));
     notes.extend((unreplayed > 0).then(|| {
         format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them")
     }));

@@ -59,7 +59,7 @@ fn sessions() -> Table {
         column("plan_file", "", "The file with the plan as it was written.", |at| {
             Some(at.session.plan_file())
         }),
-        column("program_version", "", "The release of Snapback that ran it.", |at| {
+        column("program_version", "", "The release of Snapback that began it.", |at| {
             Some(at.record().program_version.clone())
         }),
         players_column(),

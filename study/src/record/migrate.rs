@@ -3,6 +3,8 @@
 
 use rusqlite::Connection;
 
+use super::Entry;
+
 /// The version of the file's layout that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 3;
 
@@ -58,4 +60,27 @@ pub(super) fn to_latest(db: &Connection) -> rusqlite::Result<()> {
         db.execute_batch(&format!("BEGIN; {step} PRAGMA user_version = {format}; COMMIT;"))?;
     }
     Ok(())
+}
+
+/// The format that a change to a file needs.
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Any,
+    Latest,
+}
+
+impl Format {
+    /// A session that is only taken up or abandoned stays open to the release that began it.
+    pub fn for_entries(entries: &[Entry]) -> Self {
+        let fits_any = |entry: &Entry| matches!(entry, Entry::Acted(_) | Entry::Parted(..) | Entry::Finished);
+        if entries.iter().all(fits_any) { Self::Any } else { Self::Latest }
+    }
+
+    /// Brings a draft to it.
+    pub fn apply(self, db: &Connection) -> rusqlite::Result<()> {
+        match self {
+            Self::Any => Ok(()),
+            Self::Latest => to_latest(db),
+        }
+    }
 }

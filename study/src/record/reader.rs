@@ -225,6 +225,17 @@ impl Reader {
         self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
     }
 
+    /// The release of Snapback that made an attempt.
+    pub(crate) fn release(&self, attempt: &AttemptRecord) -> String {
+        super::rules::release(&self.program_version, self.rules_version(attempt))
+    }
+
+    /// Whether it has rounds that this release would make under other rules.
+    #[doc(hidden)]
+    pub fn has_earlier_rules(&self) -> bool {
+        self.rules_versions.values().any(|&version| version < super::RULES_VERSION)
+    }
+
     /// What a seat's game ran in, in an attempt.
     pub(crate) fn client(&self, attempt: &AttemptRecord, seat: usize) -> ClientKind {
         self.clients.get(&(attempt.id, seat as u32 + 1)).map(|client| client.0).unwrap_or_default()

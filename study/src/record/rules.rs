@@ -4,6 +4,9 @@
 /// It rises with any change to what a player experiences, to how bots play, or to what a measure means.
 pub const RULES_VERSION: u32 = 2;
 
+/// The release that brought each version.
+const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0"];
+
 /// How each version differs from the one before, from version 2 on.
 const CHANGES: [&str; RULES_VERSION as usize - 1] = [
     "version 1 timed inputs for a link's slowest moments, which added lasting delay wherever the link varied; its round \
@@ -22,4 +25,14 @@ pub(crate) fn differences(older: u32, newer: u32) -> String {
         .map(change)
         .collect::<Vec<_>>()
         .join("; ")
+}
+
+/// The release that made a round. A session stores only the one that began it, and a later one may have resumed it.
+pub(super) fn release(began_by: &str, rules_version: u32) -> String {
+    let numbers =
+        |release: &str| release.split('.').map(|part| part.parse().ok()).collect::<Vec<Option<u32>>>();
+    match rules_version.checked_sub(1).and_then(|index| RELEASES.get(index as usize)) {
+        Some(first) if numbers(began_by) < numbers(first) => format!("{first} or later"),
+        _ => began_by.into(),
+    }
 }

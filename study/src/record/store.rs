@@ -11,6 +11,7 @@ use snapback_shared::protocol::message::Parting;
 
 use super::file::{Claim, ENDING, Error, Failure, session_path};
 use super::folder::fuller_copy;
+use super::migrate::Format;
 use super::{Action, Entry, Header, Progress, Reader, insert};
 use crate::plan::{Disclosure, Plan};
 
@@ -111,6 +112,13 @@ impl Store {
             )
         });
         store.warnings = earlier.collect();
+        store.warnings.extend(reader.has_earlier_rules().then(|| {
+            format!(
+                "Snapback {} began this session, under other rules, so a report keeps its rounds apart from new ones. \
+                 To finish it with that release, stop this server before anyone joins",
+                reader.program_version
+            )
+        }));
         Ok((store, reader))
     }
 
@@ -138,10 +146,9 @@ impl Store {
         if design.flow.disclosure != stored {
             store.write(&[])?;
             let (path, simulated) = (&store.path, store.simulated);
-            let changed = store
-                .file
-                .iter_mut()
-                .try_for_each(|file| file.publish(simulated, |db| insert::design(db, &design)));
+            let changed = store.file.iter_mut().try_for_each(|file| {
+                file.publish(simulated, Format::Latest, |db| insert::design(db, &design))
+            });
             changed.map_err(|cause| Error::unwritable(path, cause))?;
         }
         Ok(Some((store, header, progress)))
@@ -193,7 +200,7 @@ impl Store {
             }
             insert::entries(db, entries, now.as_deref())
         };
-        file.publish(self.simulated, store).map_err(failed)?;
+        file.publish(self.simulated, Format::for_entries(entries), store).map_err(failed)?;
         if finishes {
             self.file = None;
         }
@@ -269,9 +276,13 @@ impl OpenFile {
     fn publish(
         &mut self,
         simulated: bool,
+        format: Format,
         change: impl FnOnce(&Connection) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let drafted = self.claim.migrated_draft(&self.stored).and_then(|db| change(&db));
+        let drafted = self.claim.draft(&self.stored).and_then(|db| {
+            format.apply(&db)?;
+            change(&db)
+        });
         self.stored =
             drafted.and_then(|()| self.claim.publish(!simulated)).inspect_err(|_| self.claim.discard())?;
         Ok(())

@@ -179,6 +179,7 @@ impl Group {
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
         let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
         self.reliability.add(&turn.played, first);
+        self.provenance.versions.insert(turn.reader.release(turn.attempt));
         let value = |metric: &Metric| {
             let counts = metric.needs.met_by(rules) && (first || metric.occasion.0 != Span::Session);
             if counts { (metric.get)(&turn.played) } else { Ratio::default() }

@@ -66,6 +66,9 @@ pub fn effects(folders: &[PathBuf], measure: &str) -> Result<Vec<Sample>, Error>
             let grids = group.grids(role);
             known.extend(grids.iter().map(|grid| grid.metric.key.as_str()));
             let mut name = format!("{}: {}", joined(&group.provenance.plans), group.who());
+            if study.groups.iter().any(|other| other.rules_versions() != group.rules_versions()) {
+                name += &format!(", rules version {}", joined(group.rules_versions()));
+            }
             if group.roles.len() > 1 {
                 name += &format!(", as in seat {}", group.roles[role].seats[0] + 1);
             }

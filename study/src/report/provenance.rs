@@ -23,7 +23,6 @@ pub struct Provenance {
 impl Provenance {
     pub fn add(&mut self, reader: &Reader) {
         self.plans.insert(reader.plan_name.clone());
-        self.versions.insert(reader.program_version.clone());
         self.orders.insert(reader.design.order.name());
         self.repeats.insert(reader.design.repeat);
         self.seeds.insert(reader.design.seed);
