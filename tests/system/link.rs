@@ -156,3 +156,15 @@ fn datagrams_share_delivery_times_wait_through_a_gap_and_cannot_use_one_that_has
     let out = through(times, "latency_ms=2", Direction::Up, &[1, 1, 1, 31, 440, 445]);
     assert_eq!(out, [11, 21, 21, 431, 441, 451].map(Some));
 }
+
+/// Otherwise two equalized seats would each take their padding for delay, and pad one another ever more.
+#[test]
+fn being_held_behind_an_earlier_padding_is_no_part_of_the_usual_delay() {
+    let mut link = Link::new(Direction::Up);
+    link.condition(0, &settings("latency_ms=100"), None, 7);
+    for number in 0..20 {
+        link.padding = if number == 0 { SECOND } else { 0 };
+        link.push(number * 10 * MS, &[0]);
+    }
+    assert_eq!((link.usual_delay(), link.due()), (50 * MS, Some(1050 * MS)));
+}

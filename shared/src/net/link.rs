@@ -62,6 +62,8 @@ pub struct Link {
     busy_until: Micros,
     deliveries: DeliveryQueue,
     usual_delay: Micros,
+    /// The latest deadline that it would have given with no padding.
+    last_unpadded: Micros,
     /// Delay on top of the conditions', by which `equalize` matches seats.
     pub padding: Micros,
     /// The real network's round trip, which `latency_is_total` counts. Set it before the conditions.
@@ -84,6 +86,7 @@ impl Link {
             busy_until: 0,
             deliveries: DeliveryQueue::default(),
             usual_delay: 0,
+            last_unpadded: 0,
             padding: 0,
             real: 0,
             carried: 0,
@@ -153,11 +156,12 @@ impl Link {
         {
             let doubled = settings.duplicate_pct > 0.0 && self.stream.unit() * 100.0 < settings.duplicate_pct;
             for _ in 0..=u8::from(doubled) {
-                let due = departs + (traced + self.delay(now, &conditions)).max(0) + self.padding;
-                let given =
-                    self.queue.back().filter(|_| !settings.reorder).map_or(due, |last| last.due.max(due));
-                self.usual_delay += (given - self.padding - now - self.usual_delay) / 16;
-                self.enqueue(due, settings.reorder, datagram);
+                let due = departs + (traced + self.delay(now, &conditions)).max(0);
+                // To be held behind an earlier padding is no delay of the link's, or seats would pad each other ever more.
+                self.last_unpadded = self.last_unpadded.max(due);
+                let given = if settings.reorder { due } else { self.last_unpadded };
+                self.usual_delay += (given - now - self.usual_delay) / 16;
+                self.enqueue(due + self.padding, settings.reorder, datagram);
             }
         }
         self.conditions = Some(conditions);

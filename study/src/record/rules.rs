@@ -11,8 +11,8 @@ const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0"];
 const CHANGES: [&str; RULES_VERSION as usize - 1] = [
     "version 1 timed inputs for a link's slowest moments, which added lasting delay wherever the link varied; its round \
      trips left out datagrams that were overtaken; it counted phantom hits by other criteria, and others' position \
-     error across lives; its bots knew true velocities and did not learn their lead; and its \
-     datagrams were larger",
+     error across lives; its bots knew true velocities and did not learn their lead; its \
+     `equalize` padded too much under heavy jitter; and its datagrams were larger",
 ];
 
 /// How the rules differ between two versions, in words.
