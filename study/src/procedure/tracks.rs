@@ -26,6 +26,8 @@ impl Procedure {
 
     /// Whose the tracks are, once one has begun.
     pub fn observer<'a>(&self, progress: &'a Progress) -> Option<&'a Participant> {
+        // The console asks this for every round, and without a threshold task each attempt would be looked at.
+        self.plan.threshold.as_ref()?;
         let is_interval = |attempt: &&Attempt| {
             self.index_of(attempt.round).is_some_and(|index| self.rounds[index].interval.is_some())
         };
