@@ -168,7 +168,8 @@ pub(crate) fn describe(plan: &Plan, header: &Header) -> String {
         plan.arrangement.groups.get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
     let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
     let most = if plan.threshold.is_some() { "at most " } else { "" };
-    format!("plan {}: {most}{} rounds for {} player(s){group}{row}", plan.name, header.rounds(), plan.players)
+    let rounds = if header.rounds() == 1 { "1 round".into() } else { format!("{} rounds", header.rounds()) };
+    format!("plan {}: {most}{rounds} for {} player(s){group}{row}", plan.name, plan.players)
 }
 
 /// Resumes or begins a session in `folder`, and starts serving it on `socket`.

@@ -63,7 +63,14 @@ impl Setting {
 impl Settings {
     /// Changes one setting.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
-        (find(key)?.set)(self, text).map_err(|cause| format!("`{key}` {cause}"))?;
+        let setting = find(key)?;
+        (setting.set)(self, text).map_err(|cause| match key {
+            // Their ranges have a gap above 0.
+            "fps" | "rate_kbps" if cause.contains("from 0") => {
+                format!("`{key}` must be {}, not {text}", setting.accepted())
+            }
+            _ => format!("`{key}` {cause}"),
+        })?;
         match key {
             "level" => self.level.make_ascii_lowercase(),
             "watch" => self.watch.make_ascii_lowercase(),
@@ -192,6 +199,7 @@ mod tests {
     fn a_wrong_key_or_value_is_explained() {
         assert!(resolve(&[("latency", "1")]).unwrap_err().contains("did you mean `latency_ms`"));
         assert!(resolve(&[("latency_ms", "3001")]).unwrap_err().contains("from 0 to 3000"));
+        assert!(resolve(&[("rate_kbps", "-1")]).unwrap_err().contains("must be 0, or 32 to 1000000 kbit/s"));
         assert!(resolve(&[("latency_ms", "1.5")]).unwrap_err().contains("whole number"));
         assert!(resolve(&[("loss_pct", "NaN")]).is_err());
     }
