@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use snapback_server::{Ending, Options, Server, Session, join_code};
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_study::counted::counted;
 use snapback_study::lock::Lock;
 use snapback_study::plan::{Order, Plan};
 use snapback_study::record::{self, Entry, Header, Listing, Reader, Store};
@@ -168,7 +169,7 @@ pub(crate) fn describe(plan: &Plan, header: &Header) -> String {
         plan.arrangement.groups.get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
     let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
     let most = if plan.threshold.is_some() { "at most " } else { "" };
-    let rounds = if header.rounds() == 1 { "1 round".into() } else { format!("{} rounds", header.rounds()) };
+    let rounds = counted(header.rounds(), "round");
     format!("plan {}: {most}{rounds} for {} player(s){group}{row}", plan.name, plan.players)
 }
 

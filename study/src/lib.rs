@@ -3,6 +3,8 @@
 // A browser runs the tutorial's session, and so needs plans and entries, but no files.
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
+#[doc(hidden)]
+pub mod counted;
 #[cfg(not(target_family = "wasm"))]
 pub mod export;
 #[doc(hidden)]

@@ -5,6 +5,7 @@ use snapback_shared::protocol::layout::Exit;
 use snapback_shared::settings::{SETTINGS, Setting, Settings};
 
 use super::{Condition, Order, Plan};
+use crate::counted::counted;
 
 /// A setting's value in a round, or each seat's if they differ.
 fn value(round: &Condition, setting: &Setting) -> String {
@@ -26,18 +27,17 @@ impl Plan {
     pub fn outline(&self) -> String {
         let groups = self.arrangement.group_count();
         let (practice, rounds) = (self.practice.len() / groups, self.counted_rounds());
-        let plural = |count: usize, word| format!("{count} {word}{}", if count == 1 { "" } else { "s" });
         let mut first = format!(
             "the plan \"{}\": {}, {}",
             self.name,
-            plural(self.players, "player"),
+            counted(self.players, "player"),
             match self.threshold {
                 Some(_) => format!(
                     "{} of at most {}",
-                    plural(self.conditions_of_a_group(), "track"),
-                    plural(self.repeat as usize, "trial")
+                    counted(self.conditions_of_a_group(), "track"),
+                    counted(self.repeat as usize, "trial")
                 ),
-                None => plural(rounds, "round"),
+                None => counted(rounds, "round"),
             }
         );
         if practice > 0 {
@@ -70,7 +70,7 @@ impl Plan {
             Order::Latin => {
                 format!(
                     "a Williams square, balanced after every {}",
-                    plural(self.rows() as usize * groups, "session")
+                    counted(self.rows() as usize * groups, "session")
                 )
             }
         };
@@ -84,7 +84,7 @@ impl Plan {
             };
             format!(
                 "; {} by {}{times}",
-                plural(self.block_count(), "block"),
+                counted(self.block_count(), "block"),
                 self.arrangement.block_by.join(" and ")
             )
         } else if self.repeat > 1 {

@@ -7,8 +7,8 @@ use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
 use super::design::{Choice, Occasion, Role};
 use super::grid::Grid;
 use super::metric::{ACTIONS, Metric, Source};
-use super::table::counted;
 use super::words;
+use crate::counted::counted;
 use crate::measures::{Key, Topic};
 use crate::stats::{Estimate, Line};
 

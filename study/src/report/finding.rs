@@ -2,8 +2,9 @@
 
 use super::design::{CONDITION, Factor};
 use super::grid::Grid;
-use super::table::{counted, p_value, rounded};
+use super::table::{p_value, rounded};
 use super::words::{self, joined, with_unit};
+use crate::counted::counted;
 use crate::stats::{self, Effect};
 
 /// A difference is called clear below this p.

@@ -149,8 +149,3 @@ pub fn chance(p: f64) -> String {
 pub fn p_value(p: f64) -> String {
     format!("p {}{}", if p < 0.001 { "" } else { "= " }, chance(p)).replace(' ', "\u{a0}")
 }
-
-/// A count with its noun, which takes an s for any count but one.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

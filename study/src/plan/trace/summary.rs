@@ -8,6 +8,7 @@ use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, as_ms, percentile};
 
 use super::TraceFile;
+use crate::counted::counted;
 
 /// How long a round may wait beyond its countdown.
 const LONGEST_WAIT_S: u32 = 30;
@@ -34,7 +35,7 @@ fn probes(what: &str, delays: &[Option<Micros>], spans: &[Micros]) -> String {
         [answered.first(), middle, answered.last()].map(|probe| as_ms(probe.map_or(0, |probe| probe.0)));
     let lost = match delays.len() - answered.len() {
         0 => String::new(),
-        lost => format!("; {lost} {} lost", if lost == 1 { "probe" } else { "probes" }),
+        lost => format!("; {} lost", counted(lost, "probe")),
     };
     format!(
         "a trace of {} s; {what} from {least} to {most} ms, mean {mean:.2} ms, median {median} ms{lost}{}",

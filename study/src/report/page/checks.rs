@@ -3,12 +3,13 @@
 use maud::html;
 
 use super::{Section, setup};
+use crate::counted::counted;
 use crate::intent::{Finding, LINK_ERROR_SLACK_MS, LOSS_SLACK_PCT, OUTAGE_SLACK, SLACK_MS, SLACK_SHARE};
 use crate::report::delivery::MEDIANS;
 use crate::report::figures;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::table::{Table, Value, counted, row};
+use crate::report::table::{Table, Value, row};
 
 const COLUMNS: [(&str, &str); 17] = [
     ("seats", "Seats"),

@@ -3,6 +3,7 @@
 use maud::{Markup, html};
 
 use super::{Section, omissions, setup, tracks, updates};
+use crate::counted::counted;
 use crate::measures::Topic;
 use crate::report::design::{CONDITION, distinct};
 use crate::report::grid::Grid;
@@ -10,7 +11,6 @@ use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::study::Study;
-use crate::report::table::counted;
 use crate::report::words::joined;
 use crate::report::{figures, finding, practice};
 

@@ -2,11 +2,12 @@
 
 use maud::{Markup, html};
 
+use crate::counted::counted;
 use crate::measures::{Rank, Topic};
 use crate::report::design::Role;
 use crate::report::grid::Grid;
 use crate::report::output::Output;
-use crate::report::table::{Table, counted, row};
+use crate::report::table::{Table, row};
 use crate::report::{analysis, contrasts, figures, finding};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.

@@ -5,6 +5,7 @@ use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::Question;
 
 use super::{Section, omissions, setup, tracks, variants};
+use crate::counted::counted;
 use crate::plan::Selection;
 use crate::record::Survey;
 use crate::report::analysis::{self, ANOVA};
@@ -13,7 +14,7 @@ use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::practice;
 use crate::report::study::Study;
-use crate::report::table::{counted, rounded};
+use crate::report::table::rounded;
 use crate::report::words::{self, joined};
 use crate::stats::{Estimate, RESAMPLES};
 

@@ -18,8 +18,9 @@ use super::design::distinct;
 use super::group::Group;
 use super::output::{GENERATOR, Output, Scope};
 use super::study::Study;
-use super::table::{Table, counted, row};
+use super::table::{Table, row};
 use super::words::joined;
+use crate::counted::counted;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
 

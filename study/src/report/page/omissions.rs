@@ -2,11 +2,12 @@
 
 use maud::{Markup, html};
 
+use crate::counted::counted;
 use crate::report::design::distinct;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::study::{Extent, Omission, Study};
-use crate::report::table::{Table, counted, row};
+use crate::report::table::{Table, row};
 use crate::report::words::joined;
 
 /// The chapter's id on the page.

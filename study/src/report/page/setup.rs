@@ -5,6 +5,7 @@ use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
 
 use super::Section;
+use crate::counted::counted;
 use crate::plan::Disclosure;
 use crate::record::Survey;
 use crate::report::answers::chose;
@@ -12,7 +13,7 @@ use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::study::Study;
-use crate::report::table::{Table, Value, counted, row};
+use crate::report::table::{Table, Value, row};
 use crate::report::words::joined;
 use crate::stats::Estimate;
 

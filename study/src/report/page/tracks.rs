@@ -3,9 +3,9 @@
 use maud::html;
 
 use super::Section;
+use crate::counted::counted;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::table::counted;
 use crate::report::thresholds::{self, of_session};
 use crate::threshold::{LAPSES, Method, Task, Threshold};
 
