@@ -6,7 +6,7 @@ use std::path::Path;
 
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
-use snapback_study::export::export;
+use snapback_study::export::{Options, export};
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Overrides, Plan, STARTER};
 use snapback_study::record::*;
@@ -114,7 +114,7 @@ fn a_session_resumes_where_it_stood_and_only_with_its_plan_and_one_server() {
 fn a_running_session_exports_exactly_what_was_stored() {
     let (folder, to) = (tempdir().unwrap(), tempdir().unwrap());
     let _running = begin(folder.path(), "s", "one");
-    export(&[folder.path().into()], to.path(), false).unwrap();
+    export(&[folder.path().into()], to.path(), &Options::default()).unwrap();
     let rounds = |column| cells(to.path(), "rounds", column);
     assert_eq!(rounds("excluded_why"), ["interrupted", "interrupted", "replaced", "replaced", "", ""]);
     assert_eq!(rounds("deaths"), ["", "", "4", "0", "4", "0"]);
@@ -123,8 +123,8 @@ fn a_running_session_exports_exactly_what_was_stored() {
     assert_eq!(cells(to.path(), "answers", "answer"), ["23", "5", &format!("'{REMARK}")]);
     assert_eq!(cells(to.path(), "participants", "person"), ["zelda77", "s/p2"]);
 
-    export(&[folder.path().into()], to.path(), true).unwrap();
-    assert_eq!(cells(to.path(), "answers", "answer"), ["20 to 29", "5"]);
+    export(&[folder.path().into()], to.path(), &Options { public: true, ..Options::default() }).unwrap();
+    assert_eq!(cells(to.path(), "answers", "answer"), ["20 to under 30", "5"]);
     for file in to.path().join("data").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         assert!(!["zelda77", "sneezed", "très", "Z,"].iter().any(|secret| holds(&file, secret)), "{file:?}");
     }
@@ -166,7 +166,7 @@ fn a_withdrawal_leaves_nothing_and_an_older_copy_brings_nothing_back() {
     assert!(!["zelda77", "très", "I agree"].iter().any(|secret| holds(&path, secret)));
     for bytes in [fs::read(&path).unwrap(), older] {
         fs::write(&path, bytes).unwrap();
-        export(&places, to.path(), false).unwrap();
+        export(&places, to.path(), &Options::default()).unwrap();
         assert_eq!(cells(to.path(), "rounds", "participant"), ["p2"; 3]);
         assert!(cells(to.path(), "answers", "answer").is_empty());
         assert!(!cells(to.path(), "sessions", "notes")[0].contains("zelda77"));
@@ -197,4 +197,15 @@ fn ten_sessions_of_balanced_fill_its_square() {
     }
     let distinct = |pairs: Vec<(u32, u32)>| std::collections::BTreeSet::from_iter(pairs).len();
     assert_eq!((distinct(places), distinct(follows)), (100, 90));
+}
+
+#[test]
+fn a_session_resumes_with_public_added_or_taken_away_and_the_latest_word_stands() {
+    let folder = tempdir().unwrap();
+    let path = begin(folder.path(), "s", "one").0.path().to_owned();
+    let marked = STARTER.replace("id = \"hand\"", "id = \"hand\"\npublic = true");
+    for (text, is_public) in [(&*marked, Some(&true)), (STARTER, None)] {
+        drop(Store::resume(folder.path(), "s", &plan(text)).unwrap().unwrap());
+        assert_eq!(Reader::open(&path).unwrap().design.flow.public.get("hand"), is_public);
+    }
 }

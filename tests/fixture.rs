@@ -31,7 +31,7 @@ fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3-threshold/session.sqlite");
     for session in fixtures().chain([tracks]) {
         let (to, before) = (tempfile::tempdir().unwrap(), fs::read(&session).unwrap());
-        export::export(std::slice::from_ref(&session), to.path(), false).unwrap();
+        export::export(std::slice::from_ref(&session), to.path(), &Default::default()).unwrap();
         let stored = fs::read_dir(session.parent().unwrap()).unwrap().map(|file| file.unwrap().path());
         let stored: Vec<_> = stored.filter(|file| file.extension().unwrap() == "csv").collect();
         assert!(stored.len() >= 6);

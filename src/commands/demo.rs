@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<()> {
     print_rounds(&path)?;
     say(format!("\ndata:   {}", path.display()));
     let (session, tables) = ([path], args.out.join("export"));
-    snapback_study::export::export(&session, &tables, false)?;
+    snapback_study::export::export(&session, &tables, &Default::default())?;
     say(format!("tables: {}", tables.display()));
     let page = report::write(&session, &args.out.join("report"), &report::Options::default())?;
     say(format!("report: {}", page.display()));

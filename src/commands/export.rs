@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::export::{Options, export_with};
+use snapback_study::export::{Options, export};
 use snapback_study::plan::Disclosure;
 
 /// Writes a study's sessions as tidy CSV tables, in a Psych-DS data set
@@ -15,9 +15,13 @@ pub struct Args {
     /// Where the data set goes; an earlier export there is replaced
     #[arg(long, value_name = "FOLDER")]
     to: PathBuf,
-    /// Makes it fit to deposit: new ids, numbers in their bands, and no free text, sensitive answers, notes or dates
+    /// Makes it fit to deposit: new ids; no free text, notes, dates or codes; and of the background and closing
+    /// answers only closing ratings, and those that are marked public or have bands
     #[arg(long)]
     public: bool,
+    /// With --public, gives these questions' answers as they are, as `public = true` in the plan does
+    #[arg(long, value_name = "ID", requires = "public", value_delimiter = ',')]
+    publish: Vec<String>,
     /// With --public, gives a question's numbers as the bands that begin at these, as in age=18,25,35
     #[arg(long, value_name = "ID=A,B,C", requires = "public", value_parser = bands)]
     bands: Vec<(String, Disclosure)>,
@@ -40,12 +44,14 @@ fn bands(text: &str) -> Result<(String, Disclosure), String> {
 
 pub fn run(args: Args) -> Result<()> {
     let sensitive = args.sensitive.into_iter().map(|id| (id, Disclosure::Sensitive));
-    let disclosure = args.bands.into_iter().chain(sensitive).collect();
-    let summary = export_with(
-        &args.folders,
-        &args.to,
-        &Options { public: args.public, disclosure, excel: args.excel, trajectories: args.trajectories },
-    )?;
+    let options = Options {
+        public: args.public,
+        disclosure: args.bands.into_iter().chain(sensitive).collect(),
+        publish: args.publish.into_iter().collect(),
+        excel: args.excel,
+        trajectories: args.trajectories,
+    };
+    let summary = export(&args.folders, &args.to, &options)?;
     super::tell(&summary.notes);
     super::say(format!("Exported to {}:", args.to.display()));
     summary.tables.iter().for_each(|(table, rows)| super::say(format!("  {table:<12} {rows:>8} rows")));

@@ -27,16 +27,136 @@ fn exported(options: &[&str]) -> (String, String) {
 }
 
 #[test]
-fn a_public_export_bands_or_withholds_what_the_plan_says_and_warns_of_the_rest() {
+fn a_public_export_gives_a_background_answer_only_as_the_plan_or_a_flag_says() {
     let (said, table) = exported(&["--public"]);
     assert!(
-        table.contains(",30 to under 50,") && table.contains(",193") && !table.contains("45678"),
+        table.contains(",30 to under 50,") && !table.contains("193") && !table.contains("45678"),
         "{table}"
     );
-    assert!(said.contains("`cm` are published exactly") && !said.contains("`alter`"), "{said}");
+    assert!(said.contains("not marked public: `cm`.") && said.contains("sensitive: `lohn`"), "{said}");
     let (said, table) = exported(&["--public", "--bands", "cm=170,190"]);
-    assert!(table.contains(",190 or over") && !said.contains("WARNING"), "{table} {said}");
+    assert!(table.contains(",190 or over") && !said.contains("`cm`"), "{table} {said}");
+    assert!(exported(&["--public", "--publish", "cm"]).1.contains(",30 to under 50,193,"));
     assert!(exported(&[]).1.contains(",37,45678,193"));
+}
+
+/// The text of every file of a public export of `data`, and what the command said.
+fn published(lab: &Lab, options: &[&str]) -> (String, String) {
+    let output = lab.run(&[&["export", "data", "--to", "out", "--public"], options].concat());
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success(), "{said}");
+    let mut all = lab.text("dataset_description.json");
+    for file in ["out/data", "out/materials"].into_iter().flat_map(|it| lab.path(it).read_dir().unwrap()) {
+        all += &fs::read_to_string(file.unwrap().path()).unwrap();
+    }
+    (all, said)
+}
+
+fn public_column(lab: &Lab, table: &str, column: &str) -> Vec<String> {
+    let table = csv::Reader::from_path(lab.path(&format!("out/data/description-{table}_data.csv"))).unwrap();
+    let rows = table.into_deserialize::<super::Row>();
+    let mut cells: Vec<_> = rows.filter_map(|row| row.unwrap().remove(column)).collect();
+    cells.sort();
+    cells
+}
+
+#[test]
+fn closing_ratings_stay_and_no_other_unmarked_answer_has_a_row_or_a_column() {
+    let scale = "kind = 'scale'\nmax = 5\nlabels = ['a', 'b']";
+    let plan = format!(
+        "[[round]]
+        [[background]]\nid = 'age'\ntext = 'How old are you?'\nkind = 'number'\nmin = 0\nmax = 99
+        [[background]]\nid = 'pain'\ntext = 'Pain?'\nsubscale = 'health'\n{scale}
+        [[background]]\npublic = true\n{scale}
+        item = [{{ id = 'skill', text = 'Skill?' }}, {{ id = 'why', text = 'Why?', kind = 'text' }},
+                {{ id = 'faith', text = 'Faith?', sensitive = true }}]
+        [[closing]]\nid = 'fun'\ntext = 'Fun?'\nsubscale = 'joy'\n{scale}
+        [[closing]]\nid = 'sick'\ntext = 'Sick?'\npublic = false\n{scale}
+        [[closing]]\nid = 'floor'\ntext = 'Floor?'\nkind = 'number'\nmin = 0\nmax = 9"
+    );
+    let lab = Lab::new();
+    let ids = ["age", "pain", "skill", "why", "faith", "fun", "sick", "floor"];
+    lab.add(&plan, "s", &[Human], 1, |turn| turn.answers = ids.map(|id| (id, "4".into())).into());
+    published(&lab, &[]);
+    assert_eq!(public_column(&lab, "answers", "question"), ["fun", "skill"]);
+    let table = lab.text("data/description-participants_data.csv");
+    let columns: Vec<_> = table.split(',').filter(|cell| cell.starts_with("q_")).collect();
+    assert_eq!(columns, ["q_skill", "q_fun", "q_joy"]);
+    assert!(lab.text("dataset_description.json").contains("public: `age`, `floor`, `pain`, `sick`."));
+    for (id, cause) in [("why", "free text"), ("faith", "sensitive"), ("agee", "did you mean `age`")] {
+        let output = lab.run(&["export", "data", "--to", "out", "--public", "--publish", id]);
+        assert!(!output.status.success() && String::from_utf8(output.stderr).unwrap().contains(cause));
+    }
+}
+
+#[test]
+fn public_changes_no_plan_id_and_holds_only_for_the_sessions_that_had_it() {
+    let lab = Lab::new();
+    lab.add(ASKED, "s", &[Human], 2, |turn| turn.answers = vec![("cm", "151".into())]);
+    lab.add(&format!("{ASKED}public = true"), "t", &[Human], 1, |turn| {
+        turn.answers = vec![("cm", "193".into())]
+    });
+    let (_, said) = published(&lab, &[]);
+    assert_eq!(public_column(&lab, "participants", "q_cm"), ["", "", "193"]);
+    assert!(said.contains("`cm` (in 2 of 3 sessions)") && !said.contains("different plans"), "{said}");
+}
+
+#[test]
+fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_still_runs() {
+    let lab = Lab::new();
+    for (folder, delay) in [("okafor/cable", "10\n"), ("okafor/radio", "30\n")] {
+        fs::create_dir_all(lab.path(folder)).unwrap();
+        fs::write(lab.path(folder).join("link.txt"), delay).unwrap();
+    }
+    fs::write(
+        lab.path("okafor/ask.toml"),
+        "# okafor's\n[[item]]\nid = 'ward'\ntext = 'Ward?'\nkind = 'single'\nchoices = ['Oncology', 'Burns']",
+    )
+    .unwrap();
+    let plan = r#"# For okafor's patients
+        players = 1 # okafor again
+        consent = "Questions? Ring Dr okafor."
+        debrief.text = "Write to okafor."
+        completion = { finished = "https://panel.example/done?cc=K9XW42&x=1", stopped = 775533 }
+        [defaults]
+        duration_s = 1
+        trace_step_ms = 100
+        [between]
+        trace = ["okafor/cable/link.txt", # okafor's desk
+                 'okafor\radio\link.txt']
+        [factors]
+        p1.latency_ms = [0, 50]
+        prediction = ["off", "snap"]
+        [[page]]
+        before = "round"
+        when = { trace = "okafor/cable/link.txt" }
+        text = "You are player #1. Your code will be K9XW42, or 775533."
+        [[background]]
+        file = "okafor/ask.toml"
+        [[closing]]
+        id = "dx"
+        text = "Diagnosis?"
+        kind = "single"
+        choices = ["Migraine", "off"]
+    "#;
+    fs::write(lab.path("plan.toml"), plan).unwrap();
+    let output = lab.run(&["simulate", "plan.toml", "--sessions", "2", "--mock-answers", "--out", "data"]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let (all, _) = published(&lab, &[]);
+    for secret in ["okafor", "K9XW42", "775533", "panel.example", "Oncology", "Migraine"] {
+        assert!(!all.contains(secret), "{secret}");
+    }
+    assert!(all.contains("You are player #1."));
+    assert_eq!(public_column(&lab, "rounds", "trace"), [["link.txt"; 4], ["link.txt (2)"; 4]].concat());
+
+    fs::write(lab.path("plan.toml"), lab.text(&public_column(&lab, "sessions", "plan_file")[0])).unwrap();
+    for (from, to) in
+        [("ask.toml", "ask.toml"), ("cable/link.txt", "link.txt"), ("radio/link.txt", "link.txt (2)")]
+    {
+        fs::copy(lab.path("okafor").join(from), lab.path(to)).unwrap();
+    }
+    let output = lab.run(&["check", "plan.toml"]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]

@@ -141,7 +141,7 @@ impl Study {
     pub fn export(&self, public: bool) -> impl Fn(&str) -> Vec<Row> + use<> {
         let (to, options) =
             (TempDir::new().unwrap(), export::Options { public, trajectories: true, ..Default::default() });
-        export::export_with(&[self.folder().into()], to.path(), &options).unwrap();
+        export::export(&[self.folder().into()], to.path(), &options).unwrap();
         move |name| table(&to.path().join(format!("data/description-{name}_data.csv")))
     }
 

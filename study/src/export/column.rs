@@ -89,6 +89,8 @@ pub(super) type Each<'a> = &'a mut dyn FnMut(&At) -> Result<(), Error>;
 pub(super) struct Table {
     pub name: &'static str,
     pub help: &'static str,
+    /// Whether this export has it. An earlier export's file of it is removed either way.
+    pub wanted: bool,
     pub columns: Vec<Column>,
     pub rows: fn(&Session, Each) -> Result<(), Error>,
 }

@@ -8,6 +8,10 @@ use super::column::{Column, Table};
 use super::subjects::Subjects;
 use super::target::TECHNIQUE;
 
+/// What every public export leaves out.
+pub(super) const PUBLIC: &str = "Ids and session names are new. Withheld are dates, notes, the consent text and the debrief, \
+    completion codes, the plan's comments, the folders in its paths, and the choices of withheld questions.";
+
 fn variables(tables: &[Table]) -> Vec<Value> {
     let mut named: Vec<(&Column, String)> = Vec::new();
     for column in tables.iter().flat_map(|table| &table.columns) {
@@ -50,7 +54,11 @@ pub(super) fn json(
     description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \
                     is an empty cell. Text that a spreadsheet would run as a formula has an apostrophe put before it.";
     if public {
-        description += " Ids are new, some numbers are in bands, and free text, sensitive answers, notes and dates are left out.";
+        description += &format!(" {PUBLIC}");
+        for (ground, questions) in subjects.withheld() {
+            description += &format!(" Answers withheld {}: {questions}.", ground.words());
+        }
+        description += " A withheld answer has no row, and item_order does not count it.";
     }
     json!({
         "@context": "https://schema.org/",

@@ -3,7 +3,9 @@
 mod column;
 mod description;
 mod play;
+mod policy;
 mod public;
+mod redaction;
 mod rounds;
 mod session;
 mod subjects;
@@ -18,16 +20,17 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use snapback_shared::document::Node;
 use snapback_shared::random::Digest;
 
 use crate::plan::Disclosure;
 use crate::record::{Error, Gathered, Reader, gather, repeated_ids};
 use column::Table;
-use public::{Anonymiser, Policy};
+use policy::Ground;
+use public::Publication;
 use session::Session;
 use subjects::Subjects;
 use target::Staging;
+pub use target::files_of_export;
 
 /// What an export wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +47,11 @@ pub type Row = BTreeMap<String, String>;
 /// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     let sessions = gather(places)?;
-    let table = rounds::table(&Subjects::of(&sessions, None)?);
+    let mut subjects = Subjects::default();
+    for gathered in &sessions {
+        subjects.add(Session::open(gathered)?)?;
+    }
+    let table = rounds::table(&subjects);
     let mut rows = Vec::new();
     for gathered in &sessions {
         (table.rows)(&Session::open(gathered)?, &mut |at| {
@@ -55,55 +62,55 @@ pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     Ok(rows)
 }
 
-/// Writes the sessions in these folders or files to the folder `to`, one session at a time. An earlier export
-/// there is replaced whole, and only once the new one is complete. `public` makes it fit to deposit.
-pub fn export(places: &[PathBuf], to: &Path, public: bool) -> Result<Summary, Error> {
-    export_with(places, to, &Options { public, ..Options::default() })
-}
-
 /// What a researcher can ask of an export.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Makes it fit to deposit.
     pub public: bool,
     /// How much of some questions' answers is then published, besides what their plans say.
     pub disclosure: BTreeMap<String, Disclosure>,
+    /// The questions whose answers are then published as given, as if their plans said `public = true`.
+    pub publish: BTreeSet<String>,
     /// Starts each table with the mark by which Excel knows UTF-8.
     pub excel: bool,
     /// Adds a row for each seat and tick of every replay.
     pub trajectories: bool,
 }
 
-/// As [`export`].
-#[doc(hidden)]
-pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summary, Error> {
-    let (mut sessions, public, mut policy) = (gather(places)?, options.public, Policy::default());
-    policy.add(&options.disclosure);
-    if public {
+/// Writes the sessions in these folders or files to the folder `to`, one session at a time. An earlier export
+/// there is replaced whole, and only once the new one is complete.
+pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summary, Error> {
+    let mut sessions = gather(places)?;
+    let mut publication = None;
+    if options.public {
         // Names and their order tell when a session was. Its random id does not, and is not published.
         sessions.sort_by_key(|session| Digest::default().with_text(&session.header.id).value());
+        publication = Some(Publication::of(&sessions, options)?);
     }
-    let subjects = Subjects::of(&sessions, public.then_some(policy))?;
-    subjects.check(&options.disclosure)?;
-    let mut tables = tables::all(&subjects);
-    tables.extend(options.trajectories.then(trajectories::table));
-    let staging = Staging::begin(to, public)?;
+    let mut open = |place: usize| {
+        let mut session = Session::open(&sessions[place])?;
+        if let Some(publication) = &mut publication {
+            publication.scrub(&mut session, place)?;
+        }
+        Ok::<_, Error>(session)
+    };
+    let mut subjects = Subjects::default();
+    for place in 0..sessions.len() {
+        subjects.add(open(place)?)?;
+    }
+    let mut tables = tables::all(&subjects, options);
+    tables.retain(|table| table.wanted);
+    let staging = Staging::begin(to, options.public)?;
     let mut files = tables
         .iter()
         .map(|table| Csv::create(&staging, table, options.excel))
         .collect::<Result<Vec<_>, _>>()?;
-    let (mut anonymiser, mut versions, mut rules) = (Anonymiser::default(), BTreeSet::new(), BTreeSet::new());
-    let (mut unfinished, mut unreplayed, mut has_codes) = (0, 0, false);
-    for gathered in &sessions {
-        let mut session = Session::open(gathered)?;
-        if let Some(policy) = &subjects.policy {
-            anonymiser.scrub(&mut session, policy);
-        }
-        files.iter_mut().try_for_each(|file| file.add(&session))?;
+    let (mut versions, mut rules) = (BTreeSet::new(), BTreeSet::new());
+    let (mut unfinished, mut unreplayed) = (0, 0);
+    for place in 0..sessions.len() {
+        let session = open(place)?;
         write_plan(&staging, &session)?;
-        has_codes |=
-            Node::parse("", &session.record.plan_text).is_ok_and(|plan| plan.get("completion").is_some());
+        files.iter_mut().try_for_each(|file| file.add(&session))?;
         unfinished += usize::from(!session.record.finished);
         unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
         for attempt in &session.record.attempts {
@@ -113,7 +120,7 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
         versions.insert(session.record.program_version);
     }
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
-    let description = description::json(&tables, &subjects, &versions, public);
+    let description = description::json(&tables, &subjects, &versions, options.public);
     staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
     staging.commit()?;
     let mut notes = notes(&sessions, &subjects, unfinished);
@@ -124,9 +131,9 @@ pub fn export_with(places: &[PathBuf], to: &Path, options: &Options) -> Result<S
     notes.extend((unreplayed > 0).then(|| {
         format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them")
     }));
-    notes.extend((public && has_codes).then(|| {
-        "WARNING: the plan's text in `materials` has its completion codes. Publish it only once recruiting is over".into()
-    }));
+    if options.public {
+        notes.extend(public_notes(&subjects));
+    }
     Ok(Summary { tables: counts, notes })
 }
 
@@ -141,20 +148,27 @@ fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<S
     let repeated = repeated_ids(sessions).into_iter().map(|uses| {
         format!("one id was given more than once: {uses}. Check whether that is one person, as `person` takes equal ids to be")
     });
-    let exact = subjects.kept_exact().into_iter().map(|id| {
-        format!(
-            "WARNING: the answers to `{id}` are published exactly. If they could identify someone, export again with \
-             --bands {id}=A,B,C or --sensitive {id}"
-        )
-    });
     let general = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note));
-    general.chain(repeated).chain(exact).collect()
+    general.chain(repeated).collect()
+}
+
+fn public_notes(subjects: &Subjects) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (ground, questions) in subjects.withheld() {
+        let mut note = format!("answers withheld {}: {questions}", ground.words());
+        if ground == Ground::NotPublic {
+            note += ". To publish one that can identify nobody, add --publish ID or, for a number, --bands ID=A,B,C";
+        }
+        notes.push(note);
+    }
+    notes.push(description::PUBLIC.into());
+    notes
 }
 
 fn write_plan(staging: &Staging, session: &Session) -> Result<(), Error> {
     let Reader { plan_text, design, path, .. } = &session.record;
     let resolved = serde_json::to_string_pretty(design).map_err(|error| Error::unreadable(path, error))?;
-    staging.write(&format!("{}/{}.json", target::MATERIALS, session.plan_id), &resolved)?;
+    staging.write(&target::design_file(&session.plan_id), &resolved)?;
     staging.write(&session.plan_file(), plan_text)
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use snapback_shared::protocol::message::AttemptId;
 
 use super::column::*;
+use super::subjects::Subjects;
 use crate::record::{AttemptRecord, Detail, Error, Reader};
 
 /// The details of one attempt at a time, each with the number of its seat's rows so far.
@@ -76,6 +77,7 @@ pub(super) fn shots() -> Table {
     Table {
         name: "shots",
         help: "one row for each shot by a hero",
+        wanted: true,
         columns,
         rows: |session, each| {
             let mut details = Details::default();
@@ -106,6 +108,7 @@ pub(super) fn events() -> Table {
     Table {
         name: "events",
         help: "one row for each hit taken, death, kill, fix-up and scripted change",
+        wanted: true,
         columns,
         rows: |session, each| {
             let mut details = Details::default();
@@ -118,7 +121,7 @@ pub(super) fn events() -> Table {
     }
 }
 
-pub(super) fn targets() -> Table {
+pub(super) fn targets(subjects: &Subjects) -> Table {
     let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
     columns.extend([
         column("target", "", "Its place among the round's targets, from 1.", |at| Some(at.target?.0)),
@@ -154,6 +157,7 @@ pub(super) fn targets() -> Table {
     Table {
         name: "targets",
         help: "one row for each target on the range",
+        wanted: subjects.has_targets,
         columns,
         rows: |session, each| {
             for attempt in &session.record.attempts {

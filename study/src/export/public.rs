@@ -1,120 +1,115 @@
 //! Makes a session fit to deposit. It changes what was read before any table sees it, so that a column that is
-//! added later cannot give away an id, an age, free text, a note or a date.
+//! added later cannot give away an id, a withheld answer, a note, a date, a code or a path.
 
 use std::collections::BTreeMap;
 
-use snapback_shared::protocol::question::{Form, Question};
-
+use super::Options;
+use super::policy::{Policy, Treatment, band};
+use super::redaction::{PAGE, Redaction, Secrets};
 use super::session::Session;
-use crate::plan::Disclosure;
-use crate::record::{Action, comparable_id};
+use crate::record::{Action, Error, Gathered, Reader, comparable_id};
 use crate::threshold::JUDGEMENT;
 
-/// What becomes of the answers to one question.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Treatment<'a> {
-    Kept,
-    Withheld,
-    /// In the bands that begin at these numbers.
-    Banded(&'a [f64]),
-    /// In bands of ten years.
-    Age,
-}
-
-/// What the plans and the command line say of each question id. What one plan says holds for all.
-#[derive(Default)]
-pub(super) struct Policy(BTreeMap<String, Disclosure>);
-
-impl Policy {
-    /// Takes in what is said of some questions. The first word on each stands, unless a later one withholds it.
-    pub fn add(&mut self, said: &BTreeMap<String, Disclosure>) {
-        self.0 = Disclosure::stricter(&self.0, said);
-    }
-
-    pub fn treatment(&self, question: &Question) -> Treatment<'_> {
-        match (self.0.get(&question.id), &question.form) {
-            (Some(Disclosure::Sensitive), _) | (_, Form::Text) => Treatment::Withheld,
-            (Some(Disclosure::Bands(starts)), Form::Number { .. }) => Treatment::Banded(starts),
-            (None, Form::Number { .. }) if asks_age(question) => Treatment::Age,
-            _ => Treatment::Kept,
-        }
-    }
-}
-
-/// Whether a question's id or wording says, in English, that it asks for an age.
-fn asks_age(question: &Question) -> bool {
-    let words = format!("{} {}", question.id, question.text).to_lowercase();
-    words.contains("how old") || words.split(|c: char| !c.is_alphabetic()).any(|word| word == "age")
-}
-
-/// Written with "to", since a spreadsheet takes `10-19` for a date.
-fn age_band(age: f64) -> String {
-    match (age / 10.0) as u32 * 10 {
-        ..20 => "under 20".into(),
-        60.. => "60 or over".into(),
-        decade => format!("{decade} to {}", decade + 9),
-    }
-}
-
-fn band(value: f64, starts: &[f64]) -> String {
-    let begun = starts.partition_point(|&start| start <= value);
-    match (starts[..begun].last(), starts.get(begun)) {
-        (Some(from), Some(to)) => format!("{from} to under {to}"),
-        (Some(from), None) => format!("{from} or over"),
-        (None, Some(to)) => format!("under {to}"),
-        (None, None) => "any".into(),
-    }
-}
-
-/// Deals new ids. Someone who gave the same id in several sessions gets the same new one in each.
-#[derive(Default)]
-pub(super) struct Anonymiser {
-    sessions: usize,
-    /// By the id, and for a made-up one its session too.
+/// What a public export does to each of a study's sessions.
+pub(super) struct Publication {
+    policy: Policy,
+    redaction: Redaction,
+    /// The new ids dealt so far, by the old one and, for a made-up one, its session's place.
     people: BTreeMap<(String, Option<usize>), String>,
 }
 
-impl Anonymiser {
-    pub fn scrub(&mut self, session: &mut Session, policy: &Policy) {
-        self.sessions += 1;
-        (session.label, session.anonymous) = (format!("session{:03}", self.sessions), true);
-        let record = &mut session.record;
-        (record.started_at, record.finished_at) = (None, None);
-        record.actions.retain(|done| !matches!(done.action, Action::Note { .. }));
-        record.actions.iter_mut().for_each(|done| done.at = None);
-
-        let mut renamed = BTreeMap::new();
-        for who in &mut record.participants {
-            let fresh = format!("person{:03}", self.people.len() + 1);
-            let old = std::mem::take(&mut who.person.id);
-            let id = self
-                .people
-                .entry((comparable_id(&old), (!who.person.named).then_some(self.sessions)))
-                .or_insert(fresh);
-            (who.person.id, who.person.named, who.joined_at) = (id.clone(), true, None);
-            renamed.insert(old, id.clone());
-        }
-        let rename = |id: &mut String| *id = renamed.get(id).cloned().unwrap_or_default();
-        for attempt in &mut record.attempts {
-            attempt.started_at = None;
-            attempt.seats.iter_mut().for_each(|seat| rename(&mut seat.participant));
-        }
-        record.pages.iter_mut().for_each(|read| rename(&mut read.participant));
-        let flow = &record.design.flow;
-        record.answers.retain_mut(|given| {
-            given.at = None;
-            rename(&mut given.answer.participant);
-            let Some(question) = flow.question(&given.answer.question) else {
-                return given.answer.question == JUDGEMENT;
-            };
-            let (treatment, value) = (policy.treatment(question), &mut given.answer.value);
-            let number = value.as_ref().and_then(|text| text.parse().ok());
-            match treatment {
-                Treatment::Banded(starts) => *value = number.map(|number| band(number, starts)),
-                Treatment::Age => *value = number.map(age_band),
-                Treatment::Kept | Treatment::Withheld => {}
+impl Publication {
+    pub fn of(sessions: &[Gathered], options: &Options) -> Result<Self, Error> {
+        let mut flows = Vec::new();
+        for session in sessions {
+            let flow = session.open()?.design.flow;
+            if !flows.contains(&flow) {
+                flows.push(flow);
             }
-            treatment != Treatment::Withheld
-        });
+        }
+        let policy = Policy::new(&options.disclosure, &options.publish, &flows)?;
+        let mut secrets = Secrets::default();
+        for session in sessions {
+            let Reader { plan_text, design, .. } = session.open()?;
+            let treatments = policy.treatments(&design.flow);
+            secrets.add(&plan_text, &design, |id| !matches!(treatments[id], Treatment::Withheld(_)));
+        }
+        Ok(Self { policy, redaction: Redaction::of(secrets), people: BTreeMap::new() })
     }
+
+    /// Changes the session at this place among those that the publication is of.
+    pub fn scrub(&mut self, session: &mut Session, place: usize) -> Result<(), Error> {
+        session.label = format!("session{:03}", place + 1);
+        session.anonymous = true;
+        session.treatments = self.policy.treatments(&session.record.design.flow);
+        withhold_answers(session);
+        remove_dates_and_notes(&mut session.record);
+        let renamed = self.deal_ids(&session.record, place);
+        rename(&mut session.record, &renamed);
+        self.redact_plan(&mut session.record)
+    }
+
+    /// New ids, by the old. Someone who gave the same id in several sessions gets the same new one in each.
+    fn deal_ids(&mut self, record: &Reader, place: usize) -> BTreeMap<String, String> {
+        let mut renamed = BTreeMap::new();
+        for person in record.participants.iter().map(|who| &who.person) {
+            let identity = (comparable_id(&person.id), (!person.named).then_some(place));
+            let fresh = format!("person{:03}", self.people.len() + 1);
+            renamed.insert(person.id.clone(), self.people.entry(identity).or_insert(fresh).clone());
+        }
+        renamed
+    }
+
+    fn redact_plan(&self, record: &mut Reader) -> Result<(), Error> {
+        let design = self.redaction.design(&record.design);
+        record.design = design.map_err(|error| Error::unreadable(&record.path, error))?;
+        record.plan_text = self.redaction.plan_text(&record.plan_text);
+        record.plan_name = self.redaction.text(&record.plan_name);
+        for seat in record.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats) {
+            seat.settings.trace = self.redaction.text(&seat.settings.trace);
+        }
+        for consent in record.participants.iter_mut().filter_map(|who| who.consent.as_mut()) {
+            *consent = PAGE.into();
+        }
+        Ok(())
+    }
+}
+
+fn withhold_answers(session: &mut Session) {
+    session.record.answers.retain_mut(|given| {
+        let answer = &mut given.answer;
+        match session.treatments.get(&answer.question) {
+            Some(Treatment::Kept) => true,
+            Some(Treatment::Banded(starts)) => {
+                let number = answer.value.as_ref().and_then(|text| text.parse().ok());
+                answer.value = number.map(|number| band(number, starts));
+                true
+            }
+            Some(Treatment::Withheld(_)) => false,
+            None => answer.question == JUDGEMENT,
+        }
+    });
+}
+
+fn remove_dates_and_notes(record: &mut Reader) {
+    record.started_at = None;
+    record.finished_at = None;
+    record.actions.retain(|done| !matches!(done.action, Action::Note { .. }));
+    record.actions.iter_mut().for_each(|done| done.at = None);
+    record.participants.iter_mut().for_each(|who| who.joined_at = None);
+    record.attempts.iter_mut().for_each(|attempt| attempt.started_at = None);
+    record.answers.iter_mut().for_each(|given| given.at = None);
+}
+
+fn rename(record: &mut Reader, renamed: &BTreeMap<String, String>) {
+    let rename = |id: &mut String| *id = renamed.get(id).cloned().unwrap_or_default();
+    for who in &mut record.participants {
+        rename(&mut who.person.id);
+        who.person.named = true;
+    }
+    for seat in record.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats) {
+        rename(&mut seat.participant);
+    }
+    record.pages.iter_mut().for_each(|read| rename(&mut read.participant));
+    record.answers.iter_mut().for_each(|given| rename(&mut given.answer.participant));
 }

@@ -90,6 +90,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",
+        wanted: true,
         columns,
         rows: |session, each| {
             for attempt in &session.record.attempts {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::random::Digest;
 
+use super::policy::Treatment;
 use super::target;
 use crate::plan::Subscale;
 use crate::procedure::exit;
@@ -17,6 +18,8 @@ pub(super) struct Session {
     pub record: Reader,
     /// Whether its id and seed are withheld.
     pub anonymous: bool,
+    /// What was done to each question's answers, by id. Empty unless the export is public.
+    pub treatments: BTreeMap<String, Treatment>,
     pub mock_answers: bool,
     /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
     pub checks: BTreeMap<u32, (usize, usize)>,
@@ -29,7 +32,6 @@ pub(super) struct Session {
 
 impl Session {
     pub fn open(gathered: &Gathered) -> Result<Self, Error> {
-        let (label, plan_id) = (gathered.label.clone(), format!("plan-{:016x}", gathered.fingerprint));
         let record = gathered.open()?;
         let checks = record
             .participants
@@ -45,9 +47,10 @@ impl Session {
         };
         Ok(Self {
             exits: record.participants.iter().filter_map(ending).collect(),
-            label,
-            plan_id,
+            label: gathered.label.clone(),
+            plan_id: target::plan_id(gathered.fingerprint),
             anonymous: false,
+            treatments: BTreeMap::new(),
             mock_answers: record.has_mock_answers(),
             checks,
             blocks,
@@ -58,7 +61,6 @@ impl Session {
 
     /// Where its plan's text goes. One text can give several designs, and one design have several texts.
     pub fn plan_file(&self) -> String {
-        let digest = Digest::default().with_text(&self.record.plan_text).value();
-        format!("{}/plan-text-{digest:016x}.toml", target::MATERIALS)
+        target::plan_text_file(Digest::default().with_text(&self.record.plan_text).value())
     }
 }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::document::unknown;
-use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::protocol::question::Form;
 use snapback_shared::sim::mode::Mode;
 
 use super::column::{At, Column, column};
-use super::public::{Policy, Treatment};
-use crate::plan::{Disclosure, Flow};
-use crate::record::{Error, Gathered, Survey, comparable_id};
+use super::policy::{Ground, Treatment};
+use super::session::Session;
+use crate::counted::counted;
+use crate::plan::Flow;
+use crate::record::{Error, Survey, comparable_id};
 
 /// Of a longer scale, only the ends and the points with labels are described.
 const MOST_POINTS_LISTED: usize = 11;
@@ -22,87 +23,69 @@ pub(super) struct Subjects {
     pub kinds: BTreeSet<&'static str>,
     /// Each `W` of `shots_W`.
     pub weapons: Vec<String>,
-    /// The first spelling of each id that a participant gave, by the id in lower case. Empty in a public export.
+    /// The first spelling of each id that a participant gave, by the id in lower case.
     pub spellings: BTreeMap<String, String>,
     /// Whether any session has made-up answers.
     pub mock_answers: bool,
     /// Whether any plan has a round on the range, and any a threshold task.
     pub has_targets: bool,
     pub has_trials: bool,
-    flows: Vec<Flow>,
-    /// For a public export.
-    pub policy: Option<Policy>,
+    plan_ids: BTreeSet<String>,
+    /// Each plan's questions, once for each way that their answers were treated.
+    flows: Vec<(Flow, BTreeMap<String, Treatment>)>,
+    /// How many sessions asked each question, by id.
+    asked: BTreeMap<String, usize>,
+    /// In how many sessions each is withheld.
+    withheld: BTreeMap<Ground, BTreeMap<String, usize>>,
 }
 
 impl Subjects {
-    pub fn of(sessions: &[Gathered], mut policy: Option<Policy>) -> Result<Self, Error> {
-        let (mut subjects, mut seen) = (Self::default(), BTreeSet::new());
-        for session in sessions {
-            let record = session.open()?;
-            subjects.plan_names.insert(record.plan_name.clone());
-            subjects.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
-            subjects.mock_answers |= record.has_mock_answers();
-            for person in record.participants.iter().map(|each| &each.person) {
-                if person.named && policy.is_none() {
-                    subjects.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
-                }
+    pub fn add(&mut self, session: Session) -> Result<(), Error> {
+        let Session { record, treatments, plan_id, mock_answers, .. } = session;
+        self.plan_names.insert(record.plan_name.clone());
+        self.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
+        self.mock_answers |= mock_answers;
+        for person in record.participants.iter().map(|each| &each.person).filter(|person| person.named) {
+            self.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
+        }
+        for (id, treatment) in &treatments {
+            *self.asked.entry(id.clone()).or_default() += 1;
+            if let Treatment::Withheld(ground) = treatment {
+                *self.withheld.entry(*ground).or_default().entry(id.clone()).or_default() += 1;
             }
-            policy.iter_mut().for_each(|policy| policy.add(&record.design.flow.disclosure));
-            if !seen.insert(session.fingerprint) {
-                continue;
-            }
+        }
+        if self.plan_ids.insert(plan_id) {
             let (content, design) = (record.content()?, &record.design);
             let mut seats = design.conditions.iter().chain(&design.practice).flatten();
-            subjects.has_targets |= seats.any(|seat| Mode::of(seat, &content).rules().targets);
-            subjects.has_trials |= design.threshold.is_some();
+            self.has_targets |= seats.any(|seat| Mode::of(seat, &content).rules().targets);
+            self.has_trials |= design.threshold.is_some();
             for weapon in content.weapons {
                 for name in [weapon.column(true), weapon.column(false)] {
-                    if !subjects.weapons.contains(&name) {
-                        subjects.weapons.push(name);
+                    if !self.weapons.contains(&name) {
+                        self.weapons.push(name);
                     }
                 }
             }
-            subjects.flows.push(record.design.flow);
         }
-        Ok(Self { policy, ..subjects })
-    }
-
-    fn questions(&self) -> impl Iterator<Item = (&'static str, &Question)> {
-        self.flows.iter().flat_map(Flow::questions)
-    }
-
-    pub fn has_pages(&self) -> bool {
-        self.flows.iter().any(|flow| !flow.pages.is_empty())
-    }
-
-    fn treatment(&self, question: &Question) -> Treatment<'_> {
-        self.policy.as_ref().map_or(Treatment::Kept, |policy| policy.treatment(question))
-    }
-
-    /// Refuses what the command line says of a question that nobody was asked, or that cannot be treated so.
-    pub fn check(&self, said: &BTreeMap<String, Disclosure>) -> Result<(), Error> {
-        for (id, how) in said {
-            let mut asked = self.questions().filter(|(_, question)| question.id == *id).peekable();
-            if asked.peek().is_none() {
-                return Err(Error::Refused(unknown("question", id, self.questions().map(|(_, it)| &*it.id))));
-            } else if *how != Disclosure::Sensitive
-                && asked.any(|(_, it)| !matches!(it.form, Form::Number { .. }))
-            {
-                return Err(Error::Refused(format!(
-                    "`{id}` takes no number, so it has no bands; use --sensitive {id}"
-                )));
-            }
+        let treated = (record.design.flow, treatments);
+        if !self.flows.contains(&treated) {
+            self.flows.push(treated);
         }
         Ok(())
     }
 
-    /// The numbers that people gave about themselves, and that a public export keeps as they are.
-    pub fn kept_exact(&self) -> BTreeSet<&str> {
-        let exact = self.questions().filter(|&(survey, question)| {
-            let numeric = matches!(question.form, Form::Number { .. }) && !follows_rounds(survey);
-            numeric && self.policy.is_some() && self.treatment(question) == Treatment::Kept
-        });
-        exact.map(|(_, question)| &*question.id).collect()
+    pub fn has_pages(&self) -> bool {
+        self.flows.iter().any(|(flow, _)| !flow.pages.is_empty())
+    }
+
+    /// The questions whose answers are withheld, in words, for each ground that has any.
+    pub fn withheld(&self) -> Vec<(Ground, String)> {
+        let named = |(id, &sessions): (&String, &usize)| match self.asked[id] {
+            asked if sessions < asked => format!("`{id}` (in {sessions} of {})", counted(asked, "session")),
+            _ => format!("`{id}`"),
+        };
+        let list = |ids: &BTreeMap<String, usize>| ids.iter().map(named).collect::<Vec<_>>().join(", ");
+        self.withheld.iter().map(|(&ground, ids)| (ground, list(ids))).collect()
     }
 
     /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
@@ -122,47 +105,52 @@ impl Subjects {
                 None => columns.push(column(&name, "", &help, move |at| value_of(at, &id))),
             }
         };
-        for (survey, question) in self.questions().filter(|(_, it)| self.treatment(it) != Treatment::Withheld)
-        {
-            add(question.id.clone(), survey, self.describe(question));
+        for (flow, treatments) in &self.flows {
+            for (survey, question) in flow.questions() {
+                let form = match treatments.get(&question.id) {
+                    Some(Treatment::Withheld(_)) => continue,
+                    Some(Treatment::Banded(_)) => "A band of numbers".into(),
+                    Some(Treatment::Kept) | None => describe(&question.form),
+                };
+                let is_partial = self.withheld.values().any(|ids| ids.contains_key(&question.id));
+                let empty =
+                    if is_partial { "skipped, withheld or never asked" } else { "skipped or never asked" };
+                let wording = format!("{} {}", question.text, question.help);
+                let help = format!("The answer to \"{}\" {form}. Empty if it was {empty}.", wording.trim());
+                add(question.id.clone(), survey, help);
+            }
         }
-        for flow in &self.flows {
-            let kept = |(id, _): &(String, bool)| {
-                flow.question(id).is_some_and(|it| self.treatment(it) == Treatment::Kept)
-            };
+        for (flow, treatments) in &self.flows {
+            let kept = |(id, _): &(String, bool)| treatments.get(id).is_none_or(|it| *it == Treatment::Kept);
             for subscale in flow.subscales().into_iter().filter(|subscale| subscale.items.iter().all(kept)) {
                 add(subscale.name.clone(), subscale.survey, format!("A subscale. {}", subscale.describe()));
             }
         }
         columns
     }
+}
 
-    fn describe(&self, question: &Question) -> String {
-        let form = match &question.form {
-            Form::Number { .. } if self.treatment(question) == Treatment::Age => "A band of ages".into(),
-            Form::Number { .. } if self.treatment(question) != Treatment::Kept => "A band of numbers".into(),
-            Form::Scale { min, labels } => {
-                let point = |(value, label): (i32, &String)| match label.as_str() {
-                    "" => value.to_string(),
-                    label => format!("{value} = {label}"),
-                };
-                let told = |(value, label): &(i32, &String)| {
-                    labels.len() <= MOST_POINTS_LISTED
-                        || !label.is_empty()
-                        || [*min, min + labels.len() as i32 - 1].contains(value)
-                };
-                format!(
-                    "A scale: {}",
-                    (*min..).zip(labels).filter(told).map(point).collect::<Vec<_>>().join("; ")
-                )
-            }
-            Form::Single(choices) => format!("One of: {}", choices.join("; ")),
-            Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
-            Form::Number { min, max } => format!("A number from {min} to {max}"),
-            Form::Text => "Free text".into(),
-        };
-        let wording = format!("{} {}", question.text, question.help);
-        format!("The answer to \"{}\" {form}. Empty if it was skipped or never asked.", wording.trim())
+fn describe(form: &Form) -> String {
+    match form {
+        Form::Scale { min, labels } => {
+            let point = |(value, label): (i32, &String)| match label.as_str() {
+                "" => value.to_string(),
+                label => format!("{value} = {label}"),
+            };
+            let told = |(value, label): &(i32, &String)| {
+                labels.len() <= MOST_POINTS_LISTED
+                    || !label.is_empty()
+                    || [*min, min + labels.len() as i32 - 1].contains(value)
+            };
+            format!(
+                "A scale: {}",
+                (*min..).zip(labels).filter(told).map(point).collect::<Vec<_>>().join("; ")
+            )
+        }
+        Form::Single(choices) => format!("One of: {}", choices.join("; ")),
+        Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
+        Form::Number { min, max } => format!("A number from {min} to {max}"),
+        Form::Text => "Free text".into(),
     }
 }
 

@@ -4,22 +4,28 @@ use snapback_shared::protocol::layout::Exit;
 
 use super::column::*;
 use super::subjects::Subjects;
-use super::{play, rounds, trials};
+use super::{Options, play, rounds, trajectories, trials};
 use crate::record::{Action, ActionRecord, Reader, Survey, parting_name};
 
-pub(super) fn all(subjects: &Subjects) -> Vec<Table> {
-    let mut tables = vec![
+/// Every table that an export can have. Writing, describing and replacing all go by this list.
+pub(super) fn all(subjects: &Subjects, options: &Options) -> Vec<Table> {
+    vec![
         sessions(),
         rounds::table(subjects),
         play::shots(),
         play::events(),
         answers(),
         participants(subjects),
-    ];
-    tables.extend(subjects.has_pages().then(pages));
-    tables.extend(subjects.has_targets.then(play::targets));
-    tables.extend(subjects.has_trials.then(trials::table));
-    tables
+        pages(subjects),
+        play::targets(subjects),
+        trials::table(subjects),
+        trajectories::table(options),
+    ]
+}
+
+/// Their names.
+pub(super) fn names() -> Vec<&'static str> {
+    all(&Subjects::default(), &Options::default()).iter().map(|table| table.name).collect()
 }
 
 fn joined<T: ToString>(items: impl Iterator<Item = T>, by: &str) -> Option<String> {
@@ -111,6 +117,7 @@ fn sessions() -> Table {
     Table {
         name: "sessions",
         help: "one row for each session",
+        wanted: true,
         columns,
         rows: |session, each| each(&At::session(session)),
     }
@@ -177,6 +184,7 @@ fn answers() -> Table {
     Table {
         name: "answers",
         help: "one row for each question answered or skipped",
+        wanted: true,
         columns,
         rows: |session, each| {
             let record = &session.record;
@@ -190,7 +198,7 @@ fn answers() -> Table {
     }
 }
 
-fn pages() -> Table {
+fn pages(subjects: &Subjects) -> Table {
     let mut columns = who_columns();
     columns.extend([
         column("page", "", "Its place among the plan's pages, from 1.", |at| Some(at.page?.visit.page)),
@@ -211,6 +219,7 @@ fn pages() -> Table {
     Table {
         name: "pages",
         help: "one row for each page of instructions read, and each break taken",
+        wanted: subjects.has_pages(),
         columns,
         rows: |session, each| {
             session.record.pages.iter().try_for_each(|page| {
@@ -282,6 +291,7 @@ fn participants(subjects: &Subjects) -> Table {
     Table {
         name: "participants",
         help: "one row for each participant in each session, with their background and closing answers",
+        wanted: true,
         columns,
         rows: |session, each| {
             let mut present = session.record.participants.iter().filter(|who| !who.withdrawn);

@@ -4,18 +4,34 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::tables;
 use crate::lock::Lock;
 use crate::record::Error;
 
 /// Tells an export of ours, which may be replaced, from somebody's own data set.
 pub(super) const TECHNIQUE: &str = "Snapback";
 pub(super) const DESCRIPTION: &str = "dataset_description.json";
-pub(super) const MATERIALS: &str = "materials";
+const MATERIALS: &str = "materials";
 const DATA: &str = "data";
-const TABLES: [&str; 6] = ["sessions", "rounds", "shots", "events", "answers", "participants"];
+/// The hidden folder in which an export is written.
+const ASIDE: &str = ".export";
 
 pub(super) fn table_file(table: &str) -> String {
     format!("{DATA}/description-{table}_data.csv")
+}
+
+pub(super) fn plan_id(fingerprint: u64) -> String {
+    format!("plan-{fingerprint:016x}")
+}
+
+/// The file with a plan as resolved.
+pub(super) fn design_file(plan_id: &str) -> String {
+    format!("{MATERIALS}/{plan_id}.json")
+}
+
+/// The file with a plan as written, by its text's digest.
+pub(super) fn plan_text_file(digest: u64) -> String {
+    format!("{MATERIALS}/plan-text-{digest:016x}.toml")
 }
 
 /// What a folder holds, as paths from it, with `data` and `materials` opened. Hidden files are left out.
@@ -37,13 +53,25 @@ fn contents(folder: &Path) -> io::Result<Vec<String>> {
     Ok(found)
 }
 
-/// Whether an export writes a file of this name.
+/// Whether an export can write a file of this name.
 fn exported(path: &str) -> bool {
-    let plan = path.strip_prefix(MATERIALS).and_then(|name| name.strip_prefix("/plan-")?.split_once('.'));
-    let digest = plan.map(|(stem, _)| stem.trim_start_matches("text-"));
+    let digest = path.rsplit(['-', '.']).nth(1).and_then(|digits| u64::from_str_radix(digits, 16).ok());
     path == DESCRIPTION
-        || TABLES.iter().any(|table| path == table_file(table))
-        || digest.is_some_and(|digest| digest.len() == 16 && u64::from_str_radix(digest, 16).is_ok())
+        || tables::names().into_iter().any(|table| path == table_file(table))
+        || digest.is_some_and(|it| path == design_file(&plan_id(it)) || path == plan_text_file(it))
+}
+
+/// The files of an export in `folder`, whole or cut short, if it has sessions of one of these plans.
+pub fn files_of_export(folder: &Path, fingerprints: &[u64]) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for place in [folder.join(ASIDE), folder.into()] {
+        let has_plan = |&fingerprint: &u64| place.join(design_file(&plan_id(fingerprint))).is_file();
+        if fingerprints.iter().any(has_plan) {
+            let own = contents(&place).unwrap_or_default().into_iter().filter(|path| exported(path));
+            files.extend(own.map(|path| place.join(path)));
+        }
+    }
+    files
 }
 
 fn holds_an_export(folder: &Path) -> bool {
@@ -78,7 +106,7 @@ impl Staging {
         } else if let Some(path) = others.first().filter(|_| public) {
             return refuse(path, "would be deposited with the public export");
         }
-        let staging = Self { target: target.into(), aside: target.join(".export"), _lock: lock };
+        let staging = Self { target: target.into(), aside: target.join(ASIDE), _lock: lock };
         // An export that was killed leaves one behind.
         drop(fs::remove_dir_all(&staging.aside));
         [DATA, MATERIALS]

@@ -7,6 +7,7 @@ use snapback_shared::protocol::rows::{ENTITIES, HeroState, RowId};
 use snapback_shared::sim::geometry::{UNITS, Vec2};
 use snapback_shared::time::{TICK_HZ, tick_time};
 
+use super::Options;
 use super::column::*;
 use super::session::Session;
 use crate::record::{AttemptRecord, Error, Reader};
@@ -77,7 +78,7 @@ fn rows(session: &Session, attempt: &AttemptRecord, content: &Content, each: Eac
     Ok(())
 }
 
-pub(super) fn table() -> Table {
+pub(super) fn table(options: &Options) -> Table {
     let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
     let drawn = |from: &str| {
         format!("Where the frame that was on screen then had the hero's feet, from the level's {from}.")
@@ -108,6 +109,7 @@ pub(super) fn table() -> Table {
     Table {
         name: "trajectories",
         help: "one row for each seat in each tick of each round that has a replay",
+        wanted: options.trajectories,
         columns,
         rows: |session, each| {
             let (content, attempts) = (session.record.content()?, session.record.attempts.iter());

@@ -3,6 +3,7 @@
 use snapback_shared::settings::Prediction;
 
 use super::column::*;
+use super::subjects::Subjects;
 use crate::measures::{Key, Measures};
 use crate::record::{Answer, SeatRecord, Survey};
 use crate::threshold::{JUDGEMENT, Judged, Threshold, Track};
@@ -45,7 +46,7 @@ impl TrialRow<'_> {
     }
 }
 
-pub(super) fn table() -> Table {
+pub(super) fn table(subjects: &Subjects) -> Table {
     let mut columns = who_columns();
     columns.extend(attempt_columns());
     let delivered = "The value as it was measured. For a delay, that is the reference plus how much longer the median response \
@@ -105,6 +106,7 @@ pub(super) fn table() -> Table {
     Table {
         name: "trials",
         help: "one row for each trial of a threshold task that was answered",
+        wanted: subjects.has_trials,
         columns,
         rows: |session, each| {
             let (record, tracks) = (&session.record, session.record.tracks());

@@ -29,6 +29,8 @@ pub(crate) use design::{settings_from_json, settings_to_json};
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::read_trace;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use traces::paths_in;
 #[doc(hidden)]
 pub use {
     no_effect::LOUD,
@@ -105,6 +107,10 @@ pub struct Flow {
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub disclosure: BTreeMap<String, Disclosure>,
+    /// What some questions say under `public`, by id. It is no part of the fingerprint. It is apart from `disclosure`,
+    /// so that a release that does not know it can still open the session.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub public: BTreeMap<String, bool>,
     /// Asked after each block.
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "is_default")]
@@ -176,6 +182,14 @@ impl Disclosure {
 }
 
 impl Flow {
+    /// Takes over what the plan that a session is resumed with says of publishing. No restriction is lost to an older
+    /// file, and an answer is public only if that plan says so.
+    pub(crate) fn take_marks(&mut self, resumed: &Self) {
+        self.disclosure = Disclosure::stricter(&resumed.disclosure, &self.disclosure);
+        self.public.retain(|_, public| !*public);
+        self.public.extend(resumed.public.clone());
+    }
+
     /// The keys that participants start with, in words, unless they are the usual ones.
     pub(crate) fn own_keys(&self) -> Option<String> {
         (!is_default(&self.keys)).then(|| self.keys.describe())

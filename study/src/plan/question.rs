@@ -14,7 +14,7 @@ const MAX_POINTS: i32 = 21;
 const MOST_POINTS_LABELLED: usize = 11;
 const MAX_SLIDER_POINTS: i32 = 1001;
 /// The keys of any question.
-pub(super) const KEYS: [&str; 13] = [
+pub(super) const KEYS: [&str; 14] = [
     "id",
     "text",
     "help",
@@ -22,6 +22,7 @@ pub(super) const KEYS: [&str; 13] = [
     "required",
     "about_partner",
     "sensitive",
+    "public",
     "subscale",
     "reverse",
     "expect",
@@ -189,4 +190,24 @@ pub(super) fn disclosure_of(question: &Node) -> Result<Option<Disclosure>, Probl
         }
         (false, None) => Ok(None),
     }
+}
+
+/// What keeps a question's answers from being published as given, if anything does.
+pub(super) fn bar_to_publishing(question: &Node) -> Option<&'static str> {
+    let is_text = |kind: &Node| kind.text().is_ok_and(|kind| kind.trim().eq_ignore_ascii_case("text"));
+    if question.get("kind").is_some_and(is_text) {
+        Some("free text is never published")
+    } else if question.flag_or("sensitive", false) == Ok(true) {
+        Some("a `sensitive` answer is left out")
+    } else {
+        question.get("bands").map(|_| "`bands` publishes only a range")
+    }
+}
+
+/// What a question says under `public`.
+pub(super) fn public(question: &Node) -> Result<Option<bool>, Problem> {
+    question.optional("public", |node| match (node.read(document::flag)?, bar_to_publishing(question)) {
+        (true, Some(bar)) => Err(node.complaint(format!("has no effect, since {bar}; leave it out"))),
+        (public, _) => Ok(public),
+    })
 }

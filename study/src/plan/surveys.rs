@@ -82,6 +82,7 @@ impl Reading<'_> {
         for item in items.items() {
             let inherited = |key: &str| match key {
                 "subscale" => item.get("expect").is_none(),
+                "public" => question::bar_to_publishing(item).is_none(),
                 _ if FORM_KEYS.contains(&key) => {
                     item.get("kind").is_none_or(|kind| question::takes(kind, key))
                 }
@@ -133,6 +134,7 @@ impl Reading<'_> {
         }
         self.ids.push(id.clone());
         self.flow.disclosure.extend(question::disclosure_of(node)?.map(|how| (id.clone(), how)));
+        self.flow.public.extend(question::public(node)?.map(|public| (id.clone(), public)));
         if node.flag_or("about_partner", false)? && self.plan.players == 1 {
             self.notes.push(format!("the question `{id}` is dropped, since there is no partner"));
             return Ok(());

@@ -34,15 +34,24 @@ pub(super) fn load(files: &mut TraceFiles, folder: &Path, written: &str) -> Resu
     Ok(name)
 }
 
-/// The absolute paths of traces, content and pages of text in a part of a plan.
-fn absolute_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
+/// The paths of traces, content and files of text in a plan.
+pub(crate) fn paths_in(root: &Node) -> Vec<&str> {
+    let mut found = Vec::new();
+    find_paths(root, false, &mut found);
+    if let Some(Value::Table(described)) = root.get("traces").map(|table| &table.value) {
+        found.extend(described.iter().map(|file| file.key.trim()));
+    }
+    found
+}
+
+fn find_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
     let is_path =
         is_path || ["trace", "content", "file"].contains(&node.key.rsplit('.').next().unwrap_or_default());
     match &node.value {
-        Value::Scalar(text) if is_path && shortened(text).is_some() => found.push(text.trim()),
+        Value::Scalar(text) if is_path => found.push(text.trim()),
         Value::Scalar(_) => {}
         Value::List(nodes) | Value::Table(nodes) => {
-            nodes.iter().for_each(|node| absolute_paths(node, is_path, found))
+            nodes.iter().for_each(|node| find_paths(node, is_path, found))
         }
     }
 }
@@ -111,8 +120,8 @@ impl Plan {
     /// Its text as a record keeps it, with each absolute path cut down to its last part.
     pub(crate) fn text_to_store(&self) -> String {
         let Ok(root) = Node::parse("", &self.text) else { return self.text.clone() };
-        let mut paths = Vec::new();
-        absolute_paths(&root, false, &mut paths);
+        let mut paths = paths_in(&root);
+        paths.retain(|path| shortened(path).is_some());
         paths.sort_by_key(|path| std::cmp::Reverse(path.len()));
         paths.into_iter().fold(self.text.clone(), |text, path| {
             let short = shortened(path).unwrap_or(path);

@@ -13,7 +13,7 @@ use super::file::{Claim, ENDING, Error, Failure, session_path};
 use super::folder::fuller_copy;
 use super::migrate::Format;
 use super::{Action, Entry, Header, Progress, Reader, insert};
-use crate::plan::{Disclosure, Plan};
+use crate::plan::Plan;
 
 const MAX_DIFFERENCES: usize = 12;
 /// Ends the name of a copy that was set aside and is no whole session.
@@ -141,14 +141,15 @@ impl Store {
         let (header, progress, mut design) =
             (reader.header.clone(), reader.progress(), reader.design.clone());
         drop(reader);
-        let stored = design.flow.disclosure.clone();
-        design.flow.disclosure = Disclosure::stricter(&plan.flow.disclosure, &stored);
-        if design.flow.disclosure != stored {
+        let stored = design.flow.clone();
+        design.flow.take_marks(&plan.flow);
+        if design.flow != stored {
             store.write(&[])?;
             let (path, simulated) = (&store.path, store.simulated);
-            let changed = store.file.iter_mut().try_for_each(|file| {
-                file.publish(simulated, Format::Latest, |db| insert::design(db, &design))
-            });
+            let changed = store
+                .file
+                .iter_mut()
+                .try_for_each(|file| file.publish(simulated, Format::Any, |db| insert::design(db, &design)));
             changed.map_err(|cause| Error::unwritable(path, cause))?;
         }
         Ok(Some((store, header, progress)))
@@ -221,6 +222,13 @@ impl Store {
 
 fn set_aside_name(path: &Path, number: u32, ending: &str) -> PathBuf {
     path.with_extension(format!("set-aside-{number}.{ending}"))
+}
+
+/// The file that this is a damaged copy of, if it is one.
+pub(super) fn set_aside_from(path: &Path) -> Option<PathBuf> {
+    let number = path.file_stem()?.to_str()?.rsplit('-').next()?.parse().ok()?;
+    let file = path.with_extension("").with_extension(ENDING);
+    (set_aside_name(&file, number, DAMAGED) == path).then_some(file)
 }
 
 /// The copies of a session's file that have been set aside.
