@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use snapback_study::export::files_of_export;
 use snapback_study::record::Withdrawal;
+use snapback_study::report::files_of_report;
 
 /// Erases a participant's data from a study, after saying what will go
 #[derive(clap::Args)]
@@ -25,12 +27,25 @@ pub struct Args {
     yes: bool,
 }
 
+/// Adds the exports and reports within the study's folder, such as those that `demo` makes. They can be made again.
+fn add_results(withdrawal: &mut Withdrawal) {
+    let (names, fingerprints): (Vec<&str>, Vec<u64>) = withdrawal.plans().unzip();
+    let mut results = Vec::new();
+    for folder in withdrawal.folders() {
+        results
+            .push((format!("the export in {}", folder.display()), files_of_export(&folder, &fingerprints)));
+        results.push((format!("the report in {}", folder.display()), files_of_report(&folder, &names)));
+    }
+    for (what, files) in results {
+        withdrawal.also_remove(format!("{what}, which you can then make again"), files);
+    }
+}
+
 pub fn run(args: Args) -> Result<()> {
-    let found =
+    let mut found =
         Withdrawal::find(&args.folders, &args.participant, args.session.as_deref(), args.all_sessions)?;
-    super::say("This will erase, for good:");
-    found.iter().for_each(super::say);
-    super::say("Other players' rows and answers stay.");
+    add_results(&mut found);
+    super::say(format!("This will erase, for good:\n{found}Other players' rows and answers stay."));
     if !args.yes {
         eprint!("Type yes to erase: ");
         let mut reply = String::new();
@@ -39,10 +54,12 @@ pub fn run(args: Args) -> Result<()> {
             bail!("nothing was erased; type yes, or give --yes");
         }
     }
-    Withdrawal::erase(&found)?;
-    for each in found.iter().filter(|each| each.named_in_session()) {
-        super::tell(&[format!("the session's name, {}, stays and holds this id", each.session)]);
+    found.erase()?;
+    for name in found.names_kept() {
+        super::tell(&[format!("the session's name, {name}, stays and holds this id")]);
     }
-    super::say("Erased. Backups, exports and reports made before now still hold the data: replace them.");
+    super::say(
+        "Erased. Backups, and exports and reports in other folders, still hold the data: replace them.",
+    );
     Ok(())
 }

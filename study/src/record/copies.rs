@@ -1,7 +1,10 @@
 //! Whether two files of one session tell the same story.
 
+use super::Action;
+use super::mentions::ERASED_ID;
 use super::reader::Reader;
-use super::rows::{AttemptRecord, ParticipantRecord};
+use super::rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord};
+use super::withdrawn::ERASED_NOTE;
 
 fn begins<T>(whole: &[T], start: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
     whole.len() >= start.len() && whole.iter().zip(start).all(|(later, earlier)| same(later, earlier))
@@ -24,14 +27,28 @@ fn same_attempt(later: &AttemptRecord, earlier: &AttemptRecord) -> bool {
         })
 }
 
+/// A withdrawal may have taken an id out of a text in one copy only.
+fn same_answer(later: &AnswerRecord, earlier: &AnswerRecord) -> bool {
+    let is_erased =
+        |given: &AnswerRecord| given.answer.value.as_ref().is_some_and(|it| it.contains(ERASED_ID));
+    later == earlier || later.at == earlier.at && (is_erased(later) || is_erased(earlier))
+}
+
+/// Likewise, it may have erased a note.
+fn same_action(later: &ActionRecord, earlier: &ActionRecord) -> bool {
+    let is_erased =
+        |done: &ActionRecord| matches!(&done.action, Action::Note { text } if text == ERASED_NOTE);
+    later == earlier || later.at == earlier.at && (is_erased(later) || is_erased(earlier))
+}
+
 /// What `earlier` holds that `later` does not go on from, if anything.
 pub(super) fn divergence(later: &Reader, earlier: &Reader) -> Option<&'static str> {
     let parts = [
         ("participants", begins(&later.participants, &earlier.participants, same_participant)),
         ("rounds", begins(&later.attempts, &earlier.attempts, same_attempt)),
-        ("answers", later.answers.starts_with(&earlier.answers)),
+        ("answers", begins(&later.answers, &earlier.answers, same_answer)),
         ("pages", later.pages.starts_with(&earlier.pages)),
-        ("orders or notes", later.actions.starts_with(&earlier.actions)),
+        ("orders or notes", begins(&later.actions, &earlier.actions, same_action)),
     ];
     parts.into_iter().find(|(_, continued)| !continued).map(|(what, _)| what)
 }

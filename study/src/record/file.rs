@@ -14,6 +14,7 @@ use crate::lock::Lock;
 /// Tells a session from any other SQLite file: "Snap".
 const APPLICATION_ID: u32 = 0x536e_6170;
 pub(super) const ENDING: &str = "sqlite";
+const DRAFT: &str = "draft";
 const MAX_NAME_CHARS: usize = 60;
 
 /// Why a record cannot be read or written. The message names the file, the cause and the remedy.
@@ -110,6 +111,13 @@ fn companion(path: &Path, ending: &str) -> PathBuf {
     path.with_file_name(format!(".{}.{ending}", path.file_name().unwrap_or_default().to_string_lossy()))
 }
 
+/// The file that this is the draft of, if it is one.
+pub(super) fn drafted_file(path: &Path) -> Option<PathBuf> {
+    let file = path.with_file_name(path.file_stem()?.to_str()?.strip_prefix('.')?);
+    let is_session = file.extension()?.eq_ignore_ascii_case(ENDING);
+    (is_session && companion(&file, DRAFT) == path).then_some(file)
+}
+
 /// Connects without SQLite's own locks. A file that never changes in place needs none, and some file systems have none.
 fn connect(path: &Path, access: OpenFlags) -> Result<Connection, Failure> {
     let without_locks = if cfg!(windows) { "win32-none" } else { "unix-none" };
@@ -191,7 +199,7 @@ impl Claim {
     }
 
     fn open_draft(&self) -> Result<Connection, Failure> {
-        let db = connect(&companion(&self.path, "draft"), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let db = connect(&companion(&self.path, DRAFT), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         // A draft that a crash cuts short is thrown away, so it needs no journal on disk.
         db.execute_batch(
             "PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON",
@@ -201,7 +209,7 @@ impl Claim {
 
     /// A draft with empty tables.
     pub fn blank_draft(&self) -> Result<Connection, Failure> {
-        File::create(companion(&self.path, "draft"))?;
+        File::create(companion(&self.path, DRAFT))?;
         let db = self.open_draft()?;
         let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;");
         db.execute_batch(&format!("BEGIN; {marks} {} COMMIT;", include_str!("schema.sql")))?;
@@ -211,7 +219,7 @@ impl Claim {
 
     /// A draft that starts as these bytes of a session.
     pub fn draft(&self, bytes: &[u8]) -> Result<Connection, Failure> {
-        fs::write(companion(&self.path, "draft"), bytes)?;
+        fs::write(companion(&self.path, DRAFT), bytes)?;
         self.open_draft()
     }
 
@@ -225,7 +233,7 @@ impl Claim {
     /// Makes the draft, which must be closed, the session's file. If `durable`, it survives a power cut too.
     /// Returns what the file now holds.
     pub fn publish(&self, durable: bool) -> Result<Vec<u8>, Failure> {
-        let draft = companion(&self.path, "draft");
+        let draft = companion(&self.path, DRAFT);
         let bytes = fs::read(&draft)?;
         if durable {
             flush(&File::options().write(true).open(&draft)?)?;
@@ -248,7 +256,7 @@ impl Claim {
 
     /// Removes the draft, to give a full disk its room back.
     pub fn discard(&self) {
-        drop(fs::remove_file(companion(&self.path, "draft")));
+        drop(fs::remove_file(companion(&self.path, DRAFT)));
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Listing {
 }
 
 /// The session files in a folder, by name.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut files: Vec<PathBuf> = entries.map_err(|error| Error::unreadable(folder, error))?;
     files.retain(|path| {
@@ -69,9 +69,14 @@ pub fn survey(folder: &Path) -> Result<Vec<Listing>, Error> {
     Ok(listings)
 }
 
+/// The folder that a file is in.
+pub(super) fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
 /// A file beside this one that holds more of its session, if there is one.
 pub(super) fn fuller_copy(session: &Reader) -> Option<PathBuf> {
-    let folder = session.path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let folder = folder_of(&session.path);
     let holds_more = |other: Reader| other.header.id == session.header.id && other.entries > session.entries;
     files_in(folder).ok()?.into_iter().find(|path| Reader::open_as_stored(path).is_ok_and(holds_more))
 }

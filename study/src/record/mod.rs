@@ -12,11 +12,17 @@ mod shot;
 #[cfg(not(target_family = "wasm"))]
 mod copies;
 #[cfg(not(target_family = "wasm"))]
+mod erasure;
+#[cfg(not(target_family = "wasm"))]
 mod file;
 #[cfg(not(target_family = "wasm"))]
 mod folder;
 #[cfg(not(target_family = "wasm"))]
 mod insert;
+#[cfg(not(target_family = "wasm"))]
+mod leftovers;
+#[cfg(not(target_family = "wasm"))]
+mod mentions;
 #[cfg(not(target_family = "wasm"))]
 mod migrate;
 #[cfg(not(target_family = "wasm"))]

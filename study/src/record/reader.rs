@@ -10,6 +10,7 @@ use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::sim::Outcome;
 
 use super::file::{self, Error};
+use super::mentions::without_id;
 use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
     Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, PageRead,
@@ -169,6 +170,11 @@ impl Reader {
             (record.consent, record.joined_at) = (None, None);
             (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
             self.answers.retain(|given| given.answer.participant != id);
+            for given in &mut self.answers {
+                if let Some(text) = without_id(&given.answer, &self.design.flow, &id) {
+                    given.answer.value = Some(text);
+                }
+            }
             self.pages.retain(|read| read.participant != id);
             let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
             for seat in seats.filter(|seat| seat.participant == id) {

@@ -1,53 +1,95 @@
-//! Erases a participant from a study.
+//! Finds all that a study's folders hold of a participant, and erases it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fmt, fs, io};
 
-use rusqlite::{Connection, params};
 use snapback_shared::document::unknown;
 
-use super::file::{Claim, Error, Failure};
-use super::folder::files_at;
-use super::migrate::format_of;
-use super::withdrawn::{ERASED_NOTE, add_to_list, names, placeholder};
-use super::{Action, ParticipantRecord, Reader};
+use super::erasure::Erasure;
+use super::file::{Claim, Error};
+use super::folder::{files_at, files_in, folder_of};
+use super::leftovers::Leftover;
+use super::mentions::is_distinctive;
+use super::{Reader, comparable_id};
 
-/// What one file holds of a participant. It displays as what would go.
+/// How far below a study's folder its exports and reports are looked for.
+const MAX_DEPTH: usize = 3;
+
+/// What erasing one person takes. It displays as what would go.
 #[derive(Debug)]
 pub struct Withdrawal {
-    /// The file.
-    pub path: PathBuf,
-    /// The session's name.
-    pub session: String,
-    session_id: String,
-    participant: ParticipantRecord,
-    rounds: usize,
-    answers: usize,
-    /// The positions, among the actions, of notes that name them.
-    notes: Vec<usize>,
+    erasures: Vec<Erasure>,
+    /// Every copy of the sessions that they were in.
+    copies: Vec<PathBuf>,
+    /// Files that go whole, under what they are.
+    removals: Vec<(String, Vec<PathBuf>)>,
+}
+
+/// The one name of a file or folder that may have several.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// Each file or folder once.
+fn distinct(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let mut seen = BTreeSet::new();
+    paths.into_iter().filter(|path| seen.insert(real(path))).collect()
+}
+
+/// The session files at `places`. One that is named outright brings the copies beside it.
+fn files_with_copies(places: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let mut files = files_at(places)?;
+    for place in places.iter().filter(|place| place.is_file()) {
+        let id = Reader::open_as_stored(place)?.header.id;
+        let is_copy = |path: &PathBuf| Reader::open_as_stored(path).is_ok_and(|other| other.header.id == id);
+        files.extend(files_in(folder_of(place))?.into_iter().filter(is_copy));
+    }
+    Ok(distinct(files))
+}
+
+/// The folders that these files are in.
+fn folders_of(files: &[PathBuf]) -> Vec<PathBuf> {
+    distinct(files.iter().map(|file| folder_of(file).into()))
+}
+
+fn holds_id(leftover: &Leftover, id: &str) -> Error {
+    Error::Refused(format!(
+        "{} is {}, and has `{id}` in it. Nobody can be erased from such a file, and no command reads it: delete it, \
+         and withdraw again. Nothing was erased",
+        leftover.path.display(),
+        leftover.kind
+    ))
+}
+
+/// Refuses an id that may stand for several people.
+fn check_is_one_person(erasures: &[Erasure], id: &str, everywhere: bool) -> Result<(), Error> {
+    let own = erasures.iter().filter(|each| each.participant.is_some());
+    let sessions: BTreeSet<_> =
+        own.map(|each| format!("{} (id {})", each.session, each.session_id)).collect();
+    if sessions.len() < 2 {
+        return Ok(());
+    }
+    let list = Vec::from_iter(sessions).join(", ");
+    if !is_given_id(erasures) {
+        Err(Error::Refused(format!(
+            "`{id}` is an id that the server makes up, for a different person in each session; choose one with --session: {list}"
+        )))
+    } else if !everywhere {
+        Err(Error::Refused(format!(
+            "`{id}` is in several sessions; choose one with --session or, if it is one person in all, add --all-sessions: {list}"
+        )))
+    } else {
+        Ok(())
+    }
+}
+
+/// Whether the participant gave the id, so that it means them outside their session too.
+fn is_given_id(erasures: &[Erasure]) -> bool {
+    erasures.iter().filter_map(|each| each.participant.as_ref()).all(|it| it.person.named)
 }
 
 impl Withdrawal {
-    fn of(reader: &Reader, participant: &ParticipantRecord) -> Self {
-        let id = &participant.person.id;
-        let naming = |index: &usize| matches!(&reader.actions[*index].action, Action::Note { text } if names(text, id));
-        Self {
-            path: reader.path.clone(),
-            session: reader.header.name.clone(),
-            session_id: reader.header.id.clone(),
-            participant: participant.clone(),
-            rounds: reader
-                .attempts
-                .iter()
-                .flat_map(|each| &each.seats)
-                .filter(|seat| seat.participant == *id)
-                .count(),
-            answers: reader.answers.iter().filter(|given| given.answer.participant == *id).count(),
-            notes: (0..reader.actions.len()).filter(naming).collect(),
-        }
-    }
-
     /// Finds a participant in every file at `places`, or in those of one `session`, given by name or id. An id
     /// can stand for different people in different sessions, so several are taken only if `everywhere`, and
     /// never for an id that a server made up.
@@ -56,113 +98,164 @@ impl Withdrawal {
         id: &str,
         session: Option<&str>,
         everywhere: bool,
-    ) -> Result<Vec<Self>, Error> {
-        let (mut found, mut sessions, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
-        for path in files_at(places)? {
-            let reader = Reader::open_as_stored(&path)?;
+    ) -> Result<Self, Error> {
+        let files = files_with_copies(places)?;
+        let (mut erasures, mut sessions, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        for path in &files {
+            let reader = Reader::open_as_stored(path)?;
             sessions.insert(reader.header.name.clone());
             if session.is_none_or(|wanted| wanted == reader.header.name || wanted == reader.header.id) {
                 let present = reader.participants.iter().filter(|each| !each.withdrawn);
                 ids.extend(present.clone().map(|each| each.person.id.clone()));
-                let alike =
-                    present.filter(|each| super::comparable_id(&each.person.id) == super::comparable_id(id));
+                let alike = present.filter(|each| comparable_id(&each.person.id) == comparable_id(id));
                 // An earlier release let two people into one session whose ids differ only in case.
-                found.extend(
-                    alike.min_by_key(|each| each.person.id != id).map(|each| Self::of(&reader, each)),
-                );
+                erasures.push(Erasure::of(&reader, id, alike.min_by_key(|each| each.person.id != id)));
             }
         }
-        let apart: BTreeSet<_> =
-            found.iter().map(|each| format!("{} (id {})", each.session, each.session_id)).collect();
-        let list = apart.iter().cloned().collect::<Vec<_>>().join(", ");
-        Err(Error::Refused(match (apart.len(), session) {
-            (0, Some(wanted)) if ids.is_empty() && !sessions.contains(wanted) => {
-                unknown("session", wanted, sessions.iter().map(String::as_str))
+        if let Some(wanted) = session.filter(|_| erasures.is_empty()) {
+            return Err(Error::Refused(unknown("session", wanted, sessions.iter().map(String::as_str))));
+        }
+        let mut leftovers = Vec::new();
+        for folder in folders_of(&files) {
+            leftovers.extend(Leftover::all_in(&folder)?);
+        }
+        if erasures.iter().all(|each| each.participant.is_none()) {
+            let mut refusal =
+                format!("nothing to erase: {}", unknown("participant", id, ids.iter().map(String::as_str)));
+            for leftover in &leftovers {
+                if leftover.holds(id)? {
+                    refusal = format!(
+                        "no session has `{id}`, but {} does: delete that file, which is {} and which no command reads",
+                        leftover.path.display(),
+                        leftover.kind
+                    );
+                }
             }
-            (0, _) => {
-                format!("nothing to erase: {}", unknown("participant", id, ids.iter().map(String::as_str)))
+            return Err(Error::Refused(refusal));
+        }
+        check_is_one_person(&erasures, id, everywhere)?;
+        let is_studywide = session.is_none() && is_given_id(&erasures) && is_distinctive(id);
+        let mut withdrawal = Self::of(erasures, is_studywide)?;
+        for leftover in leftovers {
+            if withdrawal.is_piece_of_theirs(&leftover)? {
+                let what = format!("{}, {} of their session", leftover.path.display(), leftover.kind);
+                withdrawal.also_remove(what, vec![leftover.path]);
+            } else if is_studywide && leftover.holds(id)? {
+                // It may be all that is left of another session, so the choice is the researcher's.
+                return Err(holds_id(&leftover, id));
             }
-            (2.., _) if found.iter().any(|each| !each.participant.person.named) => format!(
-                "`{id}` is an id that the server makes up, for a different person in each session; choose one with --session: {list}"
-            ),
-            (2.., _) if !everywhere => format!(
-                "`{id}` is in several sessions; choose one with --session or, if it is one person in all, add --all-sessions: {list}"
-            ),
-            _ => return Ok(found),
-        }))
+        }
+        Ok(withdrawal)
     }
 
-    /// Erases all of `withdrawals`, or none if a server holds one of their sessions.
-    pub fn erase(withdrawals: &[Self]) -> Result<(), Error> {
-        // A file that was named twice is claimed once.
-        let real = |each: &Self| each.path.canonicalize().unwrap_or_else(|_| each.path.clone());
-        let files: BTreeMap<_, _> = withdrawals.iter().map(|each| (real(each), each)).collect();
-        let claims = files.keys().map(|path| Claim::take(path)).collect::<Result<Vec<_>, _>>()?;
-        for (claim, each) in claims.iter().zip(files.values()) {
-            add_to_list(each.path.parent().unwrap_or(&each.path), &each.session_id, each.participant.number)?;
-            let bytes = std::fs::read(&each.path).map_err(|error| Error::unreadable(&each.path, error))?;
-            let erased =
-                claim.draft(&bytes).and_then(|db| each.erase_from(&db)).and_then(|()| claim.publish(true));
-            erased.map_err(|cause| Error::unwritable(&each.path, cause))?;
-        }
-        Ok(())
-    }
-
-    fn erase_from(&self, db: &Connection) -> Result<(), Failure> {
-        let (id, nobody) = (&self.participant.person.id, placeholder(self.participant.number));
-        if format_of(db)? > 1 {
-            let theirs = "SELECT round, attempts.attempt, seat FROM seats JOIN attempts ON id = seats.attempt WHERE participant = ?";
-            db.execute(&format!("DELETE FROM warnings WHERE (round, attempt, seat) IN ({theirs})"), [id])?;
-        }
-        if format_of(db)? > 2 {
-            db.execute("DELETE FROM pages WHERE participant = ?", [id])?;
-            let theirs = "SELECT attempt, seat FROM seats WHERE participant = ?";
-            for table in ["details", "clients"] {
-                db.execute(&format!("DELETE FROM {table} WHERE (attempt, seat) IN ({theirs})"), [id])?;
+    /// Keeps what changes their own sessions and, if their id means them in the whole study, the others too.
+    fn of(mut erasures: Vec<Erasure>, is_studywide: bool) -> Result<Self, Error> {
+        let own = erasures.iter().filter(|each| each.participant.is_some());
+        let own: BTreeSet<String> = own.map(|each| each.session_id.clone()).collect();
+        let is_given = is_given_id(&erasures);
+        let mut copies = Vec::new();
+        for erasure in erasures.iter_mut().filter(|each| own.contains(&each.session_id)) {
+            copies.push(erasure.path.clone());
+            if is_given {
+                erasure.rename_session();
+            }
+            if let Some(taken) = erasure.new_path.as_ref().filter(|path| path.exists()) {
+                return Err(Error::Refused(format!(
+                    "{} has their id in its name, and would become {}, which exists. Give the first another name, and withdraw again",
+                    erasure.path.display(),
+                    taken.display()
+                )));
             }
         }
-        for sql in [
-            "DELETE FROM shots WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",
-            "DELETE FROM events WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",
-            "DELETE FROM replays WHERE attempt IN (SELECT attempt FROM seats WHERE participant = ?)",
-            "DELETE FROM answers WHERE participant = ?",
-        ] {
-            db.execute(sql, [id])?;
-        }
-        for sql in [
-            "UPDATE seats SET participant = ?, measures = '{}', logged = 1 WHERE participant = ?",
-            "UPDATE participants SET id = ?, named = 0, token = NULL, consent = NULL, joined_at = NULL, tutored = 0,
-                 parted = 'stopped', withdrawn = 1 WHERE id = ?",
-        ] {
-            db.execute(sql, [&nobody, id])?;
-        }
-        let erased = serde_json::to_string(&Action::Note { text: ERASED_NOTE.into() })?;
-        for &index in &self.notes {
-            db.execute("UPDATE actions SET action = ? WHERE number = ?", params![erased, index as i64 + 1])?;
-        }
-        Ok(db.execute_batch("VACUUM")?)
+        erasures.retain(|each| !each.is_empty() && (is_studywide || own.contains(&each.session_id)));
+        Ok(Self { erasures, copies, removals: Vec::new() })
     }
 
-    /// Whether the session's own name, which stays, gives the participant's id away.
-    pub fn named_in_session(&self) -> bool {
-        names(&self.session, &self.participant.person.id)
+    fn own(&self) -> impl Iterator<Item = &Erasure> {
+        self.erasures.iter().filter(|each| each.participant.is_some())
+    }
+
+    /// Whether it was made from one of their sessions, even if that has been renamed since.
+    fn is_piece_of_theirs(&self, leftover: &Leftover) -> Result<bool, Error> {
+        if leftover.original.exists() && self.copies.iter().any(|copy| real(copy) == real(&leftover.original))
+        {
+            return Ok(true);
+        }
+        for erasure in self.own() {
+            if leftover.holds(&erasure.session_id)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The name and fingerprint of the plan of each file that has them.
+    pub fn plans(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.own().map(|each| (&*each.plan_name, each.fingerprint))
+    }
+
+    /// The folders of their sessions and those within, where what was made from the sessions may lie. One with
+    /// sessions of its own is another study's.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let mut level = folders_of(&self.copies);
+        let mut folders = level.clone();
+        for _ in 0..MAX_DEPTH {
+            let entries = level.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+            let inner = entries.filter(|entry| {
+                let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+                !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir())
+            });
+            level = inner.map(|entry| entry.path()).collect();
+            level.retain(|folder| files_in(folder).is_ok_and(|sessions| sessions.is_empty()));
+            folders.extend(level.iter().cloned());
+        }
+        folders.sort();
+        distinct(folders)
+    }
+
+    /// Adds files that go whole, if there are any. `what` says what they are.
+    pub fn also_remove(&mut self, what: String, files: Vec<PathBuf>) {
+        if !files.is_empty() {
+            self.removals.push((what, files));
+        }
+    }
+
+    /// The sessions whose names have the id as a number, and stay.
+    pub fn names_kept(&self) -> BTreeSet<&str> {
+        self.erasures.iter().filter(|each| each.keeps_id_in_name()).map(|each| &*each.session).collect()
+    }
+
+    /// Erases it all, or nothing if a server holds one of the sessions.
+    pub fn erase(&self) -> Result<(), Error> {
+        let mut claims = Vec::new();
+        for erasure in &self.erasures {
+            claims.push(Claim::take(&real(&erasure.path))?);
+        }
+        // Their own sessions come last, so that the same command can finish what a failure cut short.
+        for file in self.removals.iter().flat_map(|(_, files)| files) {
+            if let Err(error) = fs::remove_file(file)
+                && error.kind() != io::ErrorKind::NotFound
+            {
+                return Err(Error::Refused(format!(
+                    "cannot remove {}: {error}. Delete it, and withdraw again",
+                    file.display()
+                )));
+            }
+        }
+        let mut claimed: Vec<_> = self.erasures.iter().zip(&claims).collect();
+        claimed.sort_by_key(|(erasure, _)| erasure.participant.is_some());
+        claimed.into_iter().try_for_each(|(erasure, claim)| erasure.apply(claim))
     }
 }
 
 impl fmt::Display for Withdrawal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { path, session, participant, rounds, answers, notes, .. } = self;
-        let joined = participant.joined_at.as_ref().map(|at| format!(", joined {at}")).unwrap_or_default();
-        writeln!(
-            f,
-            "{} in session {session} (seat {}{joined}), {}",
-            participant.person.id,
-            participant.person.seat + 1,
-            path.display()
-        )?;
-        writeln!(f, "  their id and consent")?;
-        writeln!(f, "  answers: {answers}")?;
-        writeln!(f, "  rounds, with their measures, shots and events, and every player's replay: {rounds}")?;
-        write!(f, "  notes that name them: {}", notes.len())
+        for erasure in &self.erasures {
+            write!(f, "{erasure}")?;
+        }
+        for (what, _) in &self.removals {
+            writeln!(f, "all of {what}")?;
+        }
+        Ok(())
     }
 }

@@ -36,6 +36,7 @@ mod words;
 use std::path::{Path, PathBuf};
 
 use crate::record::Error;
+pub use output::files_of_report;
 
 /// What a researcher can ask of a report.
 #[derive(Clone, Debug, Default)]

@@ -204,3 +204,13 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     });
     Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
 }
+
+/// The files of a report in `folder`, if it names one of these plans. Its page comes last, since it lists the others.
+pub fn files_of_report(folder: &Path, plans: &[&str]) -> Vec<PathBuf> {
+    let page = fs::read_to_string(folder.join(PAGE)).unwrap_or_default();
+    let is_about = plans.iter().any(|plan| page.contains(&html! { (plan) }.into_string()));
+    match earlier_files(folder) {
+        Ok(files) if is_about => files.into_iter().chain([folder.join(PAGE)]).collect(),
+        _ => Vec::new(),
+    }
+}
