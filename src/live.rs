@@ -152,15 +152,6 @@ pub(crate) fn begin(
     Ok(((store, header.clone(), Session::new(plan.clone(), header, options(opening.bots))), others))
 }
 
-/// A warning, if so many stations cannot balance the plan's order.
-pub(crate) fn uneven_stations(plan: &Plan, stations: u32) -> Option<String> {
-    let (rows, arrangement) = (plan.rows(), &plan.arrangement);
-    let is_plain = arrangement.groups.is_empty() && arrangement.block_by.is_empty();
-    (rows > 1 && !rows.is_multiple_of(stations) && is_plain).then(|| {
-        format!("warning: {rows} rows cannot be shared evenly among {stations} stations, so the order will not be balanced")
-    })
-}
-
 /// What a new session was assigned.
 pub(crate) fn describe(plan: &Plan, header: &Header) -> String {
     let row =
@@ -189,7 +180,6 @@ pub fn open(
         None => {
             let (opened, others) = begin(folder, plan, &opening, log)?;
             tell_of_others(&others, folder, log);
-            uneven_stations(plan, opening.station.1).iter().for_each(|warning| log(warning));
             log(&describe(plan, &opened.1));
             (opened, others)
         }

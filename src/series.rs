@@ -129,7 +129,6 @@ impl Series {
             bail!("session {name} began {flag} --pilot; do the same, or choose another name with --session");
         }
         live::tell_of_others(&others, folder, &mut |line| log(line));
-        live::uneven_stations(plan, opening.station.1).iter().for_each(|warning| log(warning));
         if own.is_empty() && others.iter().any(|it| !it.header.pilot && it.fingerprint != plan.fingerprint())
         {
             log(

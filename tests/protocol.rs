@@ -125,6 +125,44 @@ fn a_station_that_goes_on_gets_every_order_however_many_stations_there_are() {
     }
 }
 
+/// The rows of so many sessions at each station, which has a folder of its own.
+fn rows_by_station(plan: &Plan, stations: u32, sessions: u32) -> Vec<Vec<u32>> {
+    let rows_of = |station| {
+        let mut folder = Vec::new();
+        (0..sessions).map(|_| begin(&mut folder, plan, (station, stations)).row.unwrap()).collect()
+    };
+    (1..=stations).map(rows_of).collect()
+}
+
+#[test]
+fn each_station_plays_every_order_and_stations_that_keep_pace_stay_balanced_together() {
+    for levels in ["0, 50", "0, 50, 100", "0, 50, 100, 150", "0, 25, 50, 75, 100"] {
+        let plan = parse(&format!("order = 'latin'\n[factors]\nlatency_ms = [{levels}]"), None).unwrap();
+        for stations in 1..=5 {
+            let played = rows_by_station(&plan, stations, plan.rows());
+            for own in &played {
+                assert_eq!(tally(own), [1].into(), "{played:?}");
+            }
+            for so_far in 1..=plan.rows() as usize {
+                let uses = |row| played.iter().filter(|own| own[..so_far].contains(&row)).count();
+                let uses: Vec<usize> = (1..=plan.rows()).map(uses).collect();
+                assert!(uses.iter().max().unwrap() - uses.iter().min().unwrap() <= 1, "{played:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
+    let factors = "latency_ms = [0, 50, 100, 150]\nprediction = ['off', 'snap']";
+    let plan = parse(&format!("order = 'latin'\n[factors]\n{factors}"), None).unwrap();
+    for own in rows_by_station(&plan, 2, 4) {
+        let firsts = || own.iter().map(|&row| &plan.condition(plan.schedule(Some(row), 0)[0])[0]);
+        assert_eq!(tally(firsts().map(|first| first.latency_ms)), [1].into());
+        assert_eq!(tally(firsts().map(|first| first.get("prediction"))), [2].into());
+    }
+}
+
 /// Someone who notes each page, and replies at once.
 struct Reader {
     seen: Rc<RefCell<Vec<(String, Micros)>>>,

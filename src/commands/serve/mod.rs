@@ -63,7 +63,7 @@ pub struct Args {
     /// A rehearsal: it takes no row of the order, and is never analysed
     #[arg(long)]
     pilot: bool,
-    /// Takes rows of the order from this lab's share, when N labs run in parallel
+    /// This is lab I of N that run in parallel, each of which starts at other rows of the order
     #[arg(long, value_name = "I/N", default_value = "1/1", value_parser = share)]
     station: Share,
     /// Serves the experimenter's web console; a port alone, or no value, is for this computer only

@@ -80,6 +80,12 @@ fn williams_row(conditions: u32, row: u32) -> Vec<u32> {
     order
 }
 
+/// Which of so many stations a row, from 0, falls to: the sum of its digits in that base. Each run of that many rows has
+/// one for each station, but in another turn than the run before. Every Nth row would all begin with one level of a factor.
+fn station_of_row(row: u32, stations: u32) -> u32 {
+    if row == 0 || stations == 1 { 0 } else { (row + station_of_row(row / stations, stations)) % stations }
+}
+
 impl Plan {
     /// How many conditions a session plays.
     pub(crate) fn conditions_of_a_group(&self) -> usize {
@@ -125,6 +131,16 @@ impl Plan {
     pub fn rows(&self) -> u32 {
         let (between, within) = self.squares();
         if self.order == Order::Latin { between.saturating_mul(within) } else { 1 }
+    }
+
+    /// All its rows, from 1, in the order in which the station at `place`, from 0, takes them: its own share, and then
+    /// each of the others'. So stations that keep pace fill the square together, and each goes on to fill it alone.
+    pub(crate) fn rows_of_station(&self, place: u32, stations: u32) -> Vec<u32> {
+        let mut rows: Vec<u32> = (1..=self.rows()).collect();
+        rows.sort_by_key(|row| station_of_row(row - 1, stations));
+        let first = (place % stations) as usize * rows.len() / stations as usize;
+        rows.rotate_left(first);
+        rows
     }
 
     /// What the session with this index, from 0, gets where all are dealt in advance. The groups take turns, and each

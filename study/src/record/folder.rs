@@ -8,7 +8,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use super::copies::divergence;
 use super::file::{Claim, ENDING, Error};
 use super::{Header, Progress, Reader, withdrawn};
-use crate::plan::{Arrangement, Assignment, Order, Plan};
+use crate::plan::{Assignment, Order, Plan};
 
 /// One session of a folder.
 #[derive(Clone, Debug)]
@@ -104,29 +104,17 @@ impl Listing {
     }
 }
 
-/// The row for a new session: the first of the least used by the same plan, among those dealt to station I of N.
+/// The row for a new session: the first of the least used by the same plan, in the order of station I of N.
 /// `None` unless the order is `latin`.
 pub fn next_row(sessions: &[Listing], plan: &Plan, station: (u32, u32)) -> Option<u32> {
     next_assignment(sessions, plan, station, false).row
 }
 
-/// A station's rows: every Nth. With groups or blocks it then goes on through the others, a set at a time, so that no
-/// order of blocks goes with a place. Each comes with the number of its set.
-fn rows_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(u32, Option<u32>)> {
-    let (rows, Arrangement { groups, block_by, .. }) = (plan.rows(), &plan.arrangement);
-    if groups.is_empty() && block_by.is_empty() {
-        return (1 + place % rows..=rows).step_by(stations as usize).map(|row| (0, Some(row))).collect();
-    }
-    let (mut order, mut seen, mut set, mut row) = (Vec::new(), BTreeSet::new(), 0, place % rows);
-    while order.len() < rows as usize {
-        if seen.insert(row) {
-            order.push((set, Some(row + 1)));
-            row = (row + stations % rows) % rows;
-        } else {
-            (set, row) = (set + 1, (row + 1) % rows);
-        }
-    }
-    order
+/// A station's rows in its order, each with the number of the share that it is in, from 0 for the station's own.
+fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Option<u32>)> {
+    let rows = plan.rows_of_station(place, stations);
+    let with_share = |(index, &row): (usize, &u32)| (index * stations as usize / rows.len(), Some(row));
+    rows.iter().enumerate().map(with_share).collect()
 }
 
 /// The least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
@@ -137,7 +125,7 @@ pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), p
     let (fingerprint, groups, place) =
         (plan.fingerprint(), plan.arrangement.group_count(), station.0.saturating_sub(1));
     let dealt = match plan.order == Order::Latin && !pilot {
-        true => rows_of_station(plan, place, station.1.max(1)),
+        true => shares_of_station(plan, place, station.1.max(1)),
         false => vec![(0, None)],
     };
     let counts = |session: &&Listing| if pilot { session.header.pilot } else { session.takes_row(plan) };
@@ -153,13 +141,13 @@ pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), p
     let taken: Vec<Assignment> = taken.collect();
     let first = place as usize + taken.len() / groups;
     let offers = (first..first + groups).flat_map(|turn| {
-        dealt.iter().map(move |&(set, row)| (set, Assignment { group: turn % groups, row }))
+        dealt.iter().map(move |&(share, row)| (share, Assignment { group: turn % groups, row }))
     });
-    let uses = |(set, offer): &(u32, Assignment)| {
+    let uses = |(share, offer): &(usize, Assignment)| {
         let count = |same: fn(&Assignment, &Assignment) -> bool| {
             taken.iter().filter(|used| same(used, offer)).count()
         };
-        (count(|a, b| a.group == b.group), count(|a, b| a == b), *set, count(|a, b| a.row == b.row))
+        (count(|a, b| a.group == b.group), count(|a, b| a == b), *share, count(|a, b| a.row == b.row))
     };
     offers.min_by_key(uses).unwrap_or_default().1
 }
