@@ -1,7 +1,8 @@
 //! Changes settings during solo play: a key for the main ones, and a panel for all.
 
-use snapback_shared::settings::{Domain, FIXED, Group, OF_TARGETS, SETTINGS, Setting, Settings, find};
-use snapback_shared::sim::mode::Mode;
+use snapback_shared::content::Content;
+use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings, find};
+use snapback_shared::sim::idle_settings::idle_in_game;
 use snapback_shared::time::{Micros, as_ms};
 
 use crate::LocalGame;
@@ -39,6 +40,7 @@ pub fn game(level: &str) -> LocalGame {
 pub struct Playground {
     /// The settings as last asked for. The server's word on them comes a round trip later.
     settings: Settings,
+    offered: Vec<&'static Setting>,
     /// Changes that have yet to be sent.
     changes: Vec<(&'static str, String)>,
     overlay: bool,
@@ -49,12 +51,12 @@ pub struct Playground {
     pub fixups: u32,
 }
 
-fn live_settings() -> impl Iterator<Item = &'static Setting> {
-    SETTINGS.iter().filter(|setting| {
-        setting.group != Group::Bots
-            && !["reference", "trace_step_ms", "script"].contains(&setting.key)
-            && !FIXED.contains(&setting.key)
-    })
+/// The settings that can change in mid-round, and have something to act on in a solo game with these `settings`.
+fn offered(settings: &Settings, content: &Content) -> Vec<&'static Setting> {
+    let idle = idle_in_game(settings, content, 1);
+    // Its server is on the same computer, so there is no real network to count.
+    let is_idle = |key| key == "latency_is_total" || idle.iter().any(|(keys, _)| keys.contains(&key));
+    SETTINGS.iter().filter(|setting| setting.can_change_in_round() && !is_idle(setting.key)).collect()
 }
 
 /// The values after the present one, going down or up.
@@ -90,8 +92,9 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
 }
 
 impl Playground {
-    pub fn new(settings: Settings, overlay: bool) -> Self {
+    pub fn new(settings: Settings, content: &Content, overlay: bool) -> Self {
         Self {
+            offered: offered(&settings, content),
             settings,
             changes: Vec::new(),
             overlay,
@@ -131,8 +134,15 @@ impl Playground {
         std::mem::take(&mut self.changes)
     }
 
+    fn offers(&self, key: &str) -> bool {
+        self.offered.iter().any(|setting| setting.key == key)
+    }
+
     /// Returns whether the value could be set.
     fn set(&mut self, key: &'static str, value: &str) -> bool {
+        if !self.offers(key) {
+            return false;
+        }
         let mut next = self.settings.clone();
         self.complaint = next.set(key, value).err().or_else(|| next.contradiction()).unwrap_or_default();
         if self.complaint.is_empty() && next != self.settings {
@@ -150,7 +160,7 @@ impl Playground {
 
     fn reset(&mut self) {
         // A second pass sets what the first could not, while another setting still depended on it.
-        for setting in live_settings().chain(live_settings()) {
+        for setting in self.offered.repeat(2) {
             self.set(setting.key, &(setting.get)(&Settings::default()));
         }
     }
@@ -190,17 +200,23 @@ impl Playground {
 
     fn draw_overlay(&self, frame: &mut Frame) {
         let (settings, on) = (&self.settings, |flag| if flag { "on" } else { "off" }.to_string());
-        let rows = [
+        let mut rows = vec![
             ("Round trip", format!("{:.0} ms", as_ms(self.round_trip))),
             ("Fix-ups", self.fixups.to_string()),
             ("{K}{L} Latency", format!("{} ms", settings.latency_ms)),
-            ("{P} Prediction", settings.prediction.to_string()),
-            ("{T} Snap at", format!("{} px", settings.snap_px)),
-            ("{N} Knock-back", on(settings.knockback)),
-            ("{G} Server's ghost", on(settings.show_ghost)),
-            ("{B} Set up a snap-back", String::new()),
-            ("{Tab} All  {O} Reset  {H} Hide", String::new()),
         ];
+        for (key, label, value) in [
+            ("prediction", "{P} Prediction", settings.prediction.to_string()),
+            ("prediction", "{T} Snap at", format!("{} px", settings.snap_px)),
+            ("knockback", "{N} Knock-back", on(settings.knockback)),
+            ("show_ghost", "{G} Server's ghost", on(settings.show_ghost)),
+            ("prediction", "{B} Set up a snap-back", String::new()),
+        ] {
+            if self.offers(key) {
+                rows.push((label, value));
+            }
+        }
+        rows.push(("{Tab} All  {O} Reset  {H} Hide", String::new()));
         let (area, style) = (Area::new(8.0, 26.0, 146.0, 8.0 + 14.0 * rows.len() as f32), BODY.sized(7.5));
         frame.canvas.panel(area, PANEL.with_alpha(0.82), EDGE);
         for (index, (label, value)) in rows.iter().enumerate() {
@@ -222,13 +238,9 @@ impl Playground {
         frame.canvas.text("All settings", room.point() + point(0.0, 6.0), BODY.sized(13.0).bold());
         let measured = format!("Round trip {:.0} ms     Fix-ups {}", as_ms(self.round_trip), self.fixups);
         frame.canvas.text(&measured, point(room.right(), room.y + 6.0), NOTE.bold().right().tinted(CYAN));
-        let on_range = Mode::of(&self.settings, &frame.art.content).rules().targets;
-        let shown = || {
-            live_settings().filter(|it| it.group != Group::Round || OF_TARGETS.contains(&it.key) == on_range)
-        };
-        let rows = PANEL_ROWS.max(shown().count().div_ceil(3));
+        let rows = PANEL_ROWS.max(self.offered.len().div_ceil(3));
         let (width, height, mut help) = (room.w / 3.0 + 4.0, 208.0 / rows as f32, "");
-        for (index, setting) in shown().enumerate() {
+        for (index, setting) in self.offered.clone().into_iter().enumerate() {
             let corner = room.point()
                 + point(width * (index / rows) as f32 - 6.0, 22.0 + height * (index % rows) as f32);
             let value = (setting.get)(&self.settings);
@@ -265,11 +277,21 @@ impl Playground {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ui::rig::no_content;
 
     #[test]
-    fn every_live_setting_can_be_stepped_and_reset_without_a_contradiction() {
-        let mut playground = Playground::new(Settings::default(), true);
-        for setting in live_settings() {
+    fn nothing_is_offered_that_is_read_once_or_has_nothing_to_act_on() {
+        let playground = Playground::new(Settings::default(), &no_content(), true);
+        for idle in ["enemy_pace_pct", "show_results", "level", "bot_skill", "equalize", "target_px"] {
+            assert!(!playground.offers(idle), "{idle}");
+        }
+        assert!(playground.offers("target_scale_pct") && playground.offers("latency_ms"));
+    }
+
+    #[test]
+    fn every_offered_setting_can_be_stepped_and_reset_without_a_contradiction() {
+        let mut playground = Playground::new(Settings::default(), &no_content(), true);
+        for setting in playground.offered.clone() {
             let before = (setting.get)(&playground.settings);
             let moved = [1, -1].into_iter().any(|way| {
                 playground.step(setting.key, way);

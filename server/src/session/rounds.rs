@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::settings::{FIXED, Settings};
+use snapback_shared::settings::{Setting, Settings, find};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::measures::Measures;
@@ -207,7 +207,7 @@ impl Session {
         let (Some(round), Some(occupant)) = (&mut self.round, &mut self.seats.0[seat]) else { return };
         let mut settings: Settings = round.places[seat].settings.clone();
         if self.options.playground
-            && !FIXED.contains(&key)
+            && find(key).is_ok_and(Setting::can_change_in_round)
             && settings.set(key, value).is_ok()
             && settings.contradiction().is_none()
             && self.plan.content.admits(&settings, self.plan.players).is_ok()

@@ -11,8 +11,10 @@ pub use value::{OrAuto, OrUnset};
 use crate::document::unknown;
 use crate::time::{MS, Micros};
 
-/// The settings that the playground cannot change in mid-round.
+/// The settings that a round is built from.
 pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
+/// Like [`FIXED`], these are read once for a round.
+const READ_ONCE: [&str; 5] = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms"];
 /// The settings that a `network` preset stands for.
 pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
 /// The settings of the range's targets.
@@ -42,6 +44,11 @@ pub fn find(key: &str) -> Result<&'static Setting, String> {
 }
 
 impl Setting {
+    /// Whether a script or the playground can change it while a round is on.
+    pub fn can_change_in_round(&self) -> bool {
+        !FIXED.contains(&self.key) && !READ_ONCE.contains(&self.key) && self.group != Group::Bots
+    }
+
     /// All that it accepts, in words.
     #[doc(hidden)]
     pub fn accepted(&self) -> String {

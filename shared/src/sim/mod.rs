@@ -6,6 +6,7 @@ pub mod enemy;
 pub mod event;
 pub mod flight;
 pub mod hero;
+pub mod idle_settings;
 pub mod interaction;
 pub mod ledger;
 #[doc(hidden)]

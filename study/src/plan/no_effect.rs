@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::net::trace::LinkTrace;
-use snapback_shared::settings::{self, Equalize, Network, OF_TARGETS, Prediction, Settings, Updates};
+use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
+use snapback_shared::sim::idle_settings::{Idle, idle_in_game};
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
 
@@ -16,9 +17,6 @@ pub const LOUD: &str = "WARNING: ";
 const MOST_LISTED: usize = 8;
 /// A generous allowance for hitting one target.
 const USUAL_AIM_MS: u32 = 2000;
-
-/// Settings that do nothing, and the words that say when.
-type Idle = (&'static [&'static str], &'static str);
 
 fn holding(rules: impl IntoIterator<Item = (bool, Idle)>) -> impl Iterator<Item = Idle> {
     rules.into_iter().filter_map(|(holds, idle)| holds.then_some(idle))
@@ -45,7 +43,7 @@ fn idle_on_link(seat: &Settings, trace: Option<&LinkTrace>, last_tick: Tick) -> 
     ])
 }
 
-fn idle_in_techniques(seat: &Settings, players: usize) -> impl Iterator<Item = Idle> {
+fn idle_in_techniques(seat: &Settings) -> impl Iterator<Item = Idle> {
     let snaps = seat.prediction == Prediction::Snap;
     let eases = matches!(seat.prediction, Prediction::Smooth | Prediction::Adaptive);
     let modelled = seat.updates.modelled();
@@ -58,7 +56,6 @@ fn idle_in_techniques(seat: &Settings, players: usize) -> impl Iterator<Item = I
         (seat.interpolation_ms == 0, (&["interpolation_curve"], "without `interpolation_ms`")),
         (modelled, (&["interpolation_curve"], "where `updates` has others drawn from a model")),
         (ticks_in_ms(seat.time_warp_ms) == 0, (&["time_warp_ms"], "when it is under half a tick")),
-        (players == 1, (&["equalize"], "with one player")),
         (
             !modelled,
             (
@@ -70,35 +67,6 @@ fn idle_in_techniques(seat: &Settings, players: usize) -> impl Iterator<Item = I
             seat.updates != Updates::HybridStrategy,
             (&["strategy_threshold_px"], "unless `updates` is `hybrid-strategy`"),
         ),
-    ])
-}
-
-fn idle_in_game(seat: &Settings, plan: &Plan) -> impl Iterator<Item = Idle> {
-    let level = plan.content.level_named(&seat.level).ok().map(|level| &plan.content.levels[level]);
-    let enemies = level.is_none_or(|level| level.has_enemies());
-    let rules = Mode::of(seat, &plan.content).rules();
-    let of_hero = &[
-        "prediction",
-        "local_delay_ms",
-        "input_buffer_ms",
-        "lives",
-        "knockback",
-        "show_ghost",
-        "response_patch",
-    ];
-    let of_weapons = &["weapons", "time_warp_ms", "conceal", "aim_assist_pct", "hitscan"];
-    holding([
-        (!rules.targets, (&OF_TARGETS[..], "on a level other than `range`")),
-        (rules.targets, (&["target_scale_pct", "enemy_pace_pct", "knockback", "lives"], "on the range")),
-        (seat.target_speed_px_s == 0, (&["target_turn_hz"], "without `target_speed_px_s`")),
-        (
-            !enemies,
-            (&["target_scale_pct", "enemy_pace_pct", "aim_assist_pct"][..], "on a level with no enemies"),
-        ),
-        (!enemies && !rules.rivals, (&["knockback"], "where nothing can hit the hero")),
-        (!enemies && rules.hero && plan.players == 1, (&["updates"], "where there is nobody else to send")),
-        (!rules.hero, (of_hero, "in a clip, whose viewers have no hero")),
-        (!rules.weapons, (of_weapons, "in a game without weapons")),
     ])
 }
 
@@ -116,8 +84,12 @@ fn idle_in(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static 
     let last_tick = least_wait.max(seat.countdown_s * TICK_HZ) + seat.duration_s * TICK_HZ;
     let trace = plan.trace(seat);
     let all = idle_on_link(seat, trace.as_ref(), last_tick)
-        .chain(idle_in_techniques(seat, plan.players))
-        .chain(idle_in_game(seat, plan));
+        .chain(idle_in_techniques(seat))
+        .chain(idle_in_game(seat, &plan.content, plan.players))
+        .chain(holding([(
+            seat.target_speed_px_s == 0,
+            (&["target_turn_hz"][..], "without `target_speed_px_s`"),
+        )]));
     let mut reasons = BTreeMap::new();
     for (keys, when) in all {
         keys.iter().for_each(|&key| _ = reasons.entry(key).or_insert(when));

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use snapback_shared::document::{self, Node, Problem, Value, unknown};
 use snapback_shared::protocol::message::LONGEST_FREEZE_MS;
-use snapback_shared::settings::{self, FIXED, Group, SETTINGS, Settings};
+use snapback_shared::settings::{self, Group, SETTINGS, Settings};
 
 use super::{Condition, Plan};
 use crate::script::{Deed, NO_SCRIPT, Script, Step, Trigger};
 
 /// A step's keys that are no settings.
 const OWN_KEYS: [&str; 5] = ["at_s", "every_s", "on", "for_ms", "freeze_ms"];
-/// Like [`FIXED`], these are read once for a round.
-const READ_ONCE: [&str; 5] = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms"];
 /// The most steps of a script, and the most of those with `on`.
 const MOST_STEPS: (usize, usize) = (500, 10);
 
@@ -41,7 +39,7 @@ fn step(table: &Node) -> Result<Step, Problem> {
         let known = SETTINGS.iter().map(|setting| setting.key).chain(OWN_KEYS);
         let setting =
             settings::find(&entry.key).map_err(|_| entry.problem(unknown("key", &entry.key, known)))?;
-        if FIXED.contains(&setting.key) || READ_ONCE.contains(&setting.key) || setting.group == Group::Bots {
+        if !setting.can_change_in_round() {
             return Err(entry.complaint("cannot change within a round"));
         }
         let mut alone = Settings::default();
