@@ -151,7 +151,7 @@ fn a_slider_and_a_grid_are_answered_with_keys_and_with_the_mouse() {
 
 #[test]
 #[ignore = "needs an X display and xdotool"]
-fn trials_are_answered_with_one_key_and_a_script_holds_frames() {
+fn trials_are_answered_with_one_key_but_not_by_playing_on_and_a_script_holds_frames() {
     let plan = r#"
         name = "window"
         players = 1
@@ -161,9 +161,13 @@ fn trials_are_answered_with_one_key_and_a_script_holds_frames() {
     "#;
     let desktop = Desktop::new();
     let (mut server, join) = desktop.serve(plan, "");
-    let (mut game, _window) = desktop.open(&join);
+    let (mut game, window) = desktop.open(&join);
     server.prompt("is ready", || slowly("key Return"));
-    server.prompt("is done", || slowly("key 2"));
+    // The first answer stands here.
+    window.point(236, 218);
+    server.prompt("round 2 ended", || slowly("click 1 key 1"));
+    (0..8).for_each(|_| slowly("click 1 key 1"));
+    server.prompt("is done", || slowly("key b"));
     both_succeed(&mut server, &mut game);
     let column = export(&desktop);
     assert_eq!(column("trials", "answer"), ["second"; 2]);

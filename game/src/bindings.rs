@@ -21,6 +21,14 @@ pub const ACTIONS: [(Action, &str, Buttons); 9] = [
     (Action::PreviousWeapon, "action.previous_weapon", Buttons::NONE),
 ];
 
+/// Switches the sound off and on during a round, unless an action has it.
+pub const MUTE: &str = "M";
+
+/// Whether a key or a button is one that a player uses in a round: an action's, a weapon's digit, or [`MUTE`].
+pub fn is_used_in_play(bindings: &Bindings, key: &str) -> bool {
+    bindings.uses(key) || key.trim_start_matches("Kp").parse::<u8>().is_ok() || key == MUTE
+}
+
 /// What the input means in play, the wheel aside.
 pub fn controls(bindings: &Bindings, input: &Input) -> Controls {
     let mut controls = Controls { pointer: aim_at(input.pointer), ..Controls::default() };

@@ -7,6 +7,7 @@ mod document;
 pub mod failure;
 mod farewell;
 mod join_form;
+mod leftover_input;
 mod lobby;
 mod menu;
 mod options;

@@ -3,7 +3,7 @@
 use snapback_shared::keys::RESERVED;
 use snapback_shared::language::BUILT_IN;
 
-use crate::bindings::{ACTIONS, Action};
+use crate::bindings::{ACTIONS, Action, MUTE};
 use crate::paint::colour::{GOLD, RAISED};
 use crate::paint::{Area, point};
 use crate::ui::{Arrows, BODY, Frame, NOTE, Page, keys};
@@ -107,7 +107,7 @@ impl OptionsPage {
             frame.options.language = BUILT_IN[next as usize].0.into();
         }
         let hints = [("options.full_screen_hint", "{F11}"), ("options.mute_hint", "{M}")];
-        let shown = if frame.options.keys.uses("M") { 1 } else { hints.len() };
+        let shown = if frame.options.keys.uses(MUTE) { 1 } else { hints.len() };
         for (index, (hint, key)) in hints.into_iter().take(shown).enumerate() {
             let line = frame.phrase(hint, &[("key", &key)]);
             let at = first.point() + point(5.0, ROW * (5.0 + 0.9 * index as f32));

@@ -12,6 +12,7 @@ use snapback_shared::sim::Outcome;
 
 use super::connection::Connection;
 use super::dialog::{Decision, GUARD_S, Verdict, notice};
+use super::leftover_input::LeftoverInput;
 use super::pause::{Exit, Pause};
 use super::play::Play;
 use super::playground::Playground;
@@ -19,6 +20,7 @@ use super::prompts::Prompts;
 use super::steps::{self, StepPage};
 use super::summary::SummaryPage;
 use super::{Choice, Ending, backdrop, failure, lobby};
+use crate::bindings::MUTE;
 use crate::paint::{Area, HEIGHT, WIDTH, point};
 use crate::ui::{Arrows, Frame, NOTE, Page, keys};
 use crate::{Company, Error, Launcher};
@@ -40,6 +42,7 @@ pub struct Session {
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
     play: Play,
+    leftover: LeftoverInput,
     summary: Option<SummaryPage>,
     prompts: Option<Prompts>,
     playground: Option<Playground>,
@@ -62,6 +65,7 @@ impl Session {
             tutorial: NestedTutorial::new(),
             stepless_s: None,
             play: Play::default(),
+            leftover: LeftoverInput::default(),
             summary: None,
             playground: None,
             pause: None,
@@ -186,6 +190,7 @@ impl Session {
     /// Draws it without the Esc menu, as the tutorial inside a study is.
     fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
         self.exchange(frame);
+        self.leftover.watch(frame, self.play.is_live() && self.play.mode().rules().hero);
         if let Standing::Failed(failure) = &self.standing {
             return Some(Ending::Failed(failure.clone()));
         } else if self.connection.remote.broken() {
@@ -214,14 +219,15 @@ impl Session {
         let last = matches!(self.step, Some((_, Step::Done(_), _)));
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
         self.play.draw(frame);
-        let ending = summary.frame(frame, &self.choice, last)?;
+        let ending =
+            frame.beneath(self.leftover.goes_on(), |frame| summary.frame(frame, &self.choice, last))?;
         self.summary = None;
         ending
     }
 
     fn during_round(&mut self, frame: &mut Frame) -> Option<Ending> {
         self.play.draw(frame);
-        frame.options.muted ^= frame.input.hit("M") && !frame.options.keys.uses("M");
+        frame.options.muted ^= frame.input.hit(MUTE) && !frame.options.keys.uses(MUTE);
         let hidden = self.play.view.interval.is_some() && self.play.view.phase != Phase::Playing;
         let mut aiming = !hidden;
         if let Some(prompts) = &mut self.prompts {
@@ -271,7 +277,11 @@ impl Session {
                 let through = frame.beneath(self.stepless_s.is_some(), |frame| self.tutorial.frame(frame));
                 through.then_some(Verdict::Reply(Reply::Continue))
             }
-            _ => frame.beneath(self.stepless_s.is_some(), |frame| page.frame(frame, step, alone)),
+            _ => {
+                // A trial's question need not wait, since nothing of play answers it.
+                let waits = self.leftover.goes_on() && !matches!(page, StepPage::Judgement(_));
+                frame.beneath(self.stepless_s.is_some() || waits, |frame| page.frame(frame, step, alone))
+            }
         };
         if let Some(hosted) =
             hosted.filter(|_| matches!(&self.choice, Choice::Game(game) if game.company == Company::Friend))
@@ -279,7 +289,10 @@ impl Session {
             lobby::invitation(frame, hosted);
         }
         match verdict? {
-            Verdict::Reply(reply) => self.connection.remote.with(|client, _| client.reply(*key, reply)),
+            Verdict::Reply(reply) => {
+                self.leftover = LeftoverInput::default();
+                self.connection.remote.with(|client, _| client.reply(*key, reply));
+            }
             Verdict::Stop => self.stop(),
             Verdict::Close => return Some(Ending::Over),
         }

@@ -75,7 +75,10 @@ impl SummaryPage {
         let offers = offers(frame, choice, won, last);
         let (count, mut chosen) = (offers.len(), None);
         for (index, (label, ending)) in offers.into_iter().enumerate() {
-            if self.page.button(frame, foot(room, index, count), &frame.word(label)) {
+            let (area, label) = (foot(room, index, count), frame.word(label));
+            if frame.is_covered() {
+                Page::disabled(frame, area, &label);
+            } else if self.page.button(frame, area, &label) {
                 chosen = Some(ending);
             }
         }

@@ -172,6 +172,7 @@ pub mod rig {
         pub input: Input,
         pub time_s: f64,
         pub canvas: Canvas,
+        pub options: Options,
     }
 
     impl Rig {
@@ -202,7 +203,7 @@ pub mod rig {
                 time_s: self.time_s,
                 art: &Art::new(Bare.content()),
                 launcher: &Bare,
-                options: &mut Options::default(),
+                options: &mut self.options,
                 sounds: Vec::new(),
                 requests: Requests::default(),
             });
