@@ -17,13 +17,13 @@ use lab::http::request;
 use lab::process::{CODE, PATIENCE, Process, serve, snapback};
 use lab::tables::Tables;
 use snapback::hosting::Crew;
-use snapback::virtual_time;
+use snapback::virtual_time::{self, Desk};
 use snapback_server::{Ending, Host, Options, Pairing, RunningHost, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::settings::Settings;
-use snapback_shared::time::SECOND;
+use snapback_shared::time::{Micros, SECOND};
 use snapback_study::record::Entry;
 use tempfile::TempDir;
 
@@ -36,9 +36,13 @@ fn exit(who: &Visitor) -> Option<Exit> {
 
 /// Has someone arrive over a real network of this round trip and loss.
 fn arrive_over(hall: &mut Hall, who: &Visitor, latency_ms: u32, loss_pct: &str) {
-    let (mut link, now) = (Settings { latency_ms, ..Settings::default() }, hall.lab.now);
+    let now = hall.lab.now;
+    connect_over(hall.arrive(who), now, latency_ms, loss_pct);
+}
+
+fn connect_over(desk: &mut Desk, now: Micros, latency_ms: u32, loss_pct: &str) {
+    let mut link = Settings { latency_ms, ..Settings::default() };
     link.set("loss_pct", loss_pct).unwrap();
-    let desk = hall.arrive(who);
     desk.up.condition(now, &link, None, 1);
     desk.down.condition(now, &link, None, 2);
 }
@@ -117,16 +121,19 @@ fn screening_lets_in_only_those_within_every_limit_and_stores_nothing_of_the_oth
     );
 }
 
+/// Total latencies of 100 and 150 ms, after a practice round with none. The check of the manipulation allows 10 ms more.
+const TOTALS: &str = "[defaults]\nlevel = 'scrapyard'\nduration_s = 3\ncountdown_s = 1\nlatency_is_total = true\n\
+    [factors]\nlatency_ms = [100, 150]\n[[practice]]\nlatency_ms = 0\n";
+
 #[test]
 fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
-    let rounds = ROUNDS.replace("duration_s", "latency_is_total = true\nduration_s");
-    let mut hall = Hall::new(&format!("{PAGES}{rounds}"), 1, None);
+    let mut hall = Hall::new(&format!("{PAGES}{TOTALS}"), 1, None);
     arrive_over(&mut hall, &visitor(1, "near"), 10, "0");
-    arrive_over(&mut hall, &visitor(2, "far"), 90, "0");
+    arrive_over(&mut hall, &visitor(2, "far"), 108, "0");
     hall.run(60, |hall| hall.lab.server().over());
     let record = &hall.records()[0];
-    for (attempt, expected) in record.attempts.iter().zip([[20.0, 90.0], [150.0, 150.0]]) {
-        for ((seat, total), real) in attempt.seats.iter().zip(expected).zip([10.0, 90.0]) {
+    for (attempt, expected) in record.attempts.iter().zip([[10.0, 108.0], [100.0, 108.0], [150.0, 150.0]]) {
+        for ((seat, total), real) in attempt.seats.iter().zip(expected).zip([10.0, 108.0]) {
             let found = (seat.measures.rtt_ms_p50.unwrap(), seat.measures.real_rtt_ms.unwrap());
             assert!(
                 (found.0 - total).abs() < 1.0 && (found.1 - real).abs() < 1.0,
@@ -134,7 +141,41 @@ fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
             );
         }
     }
-    assert_eq!(record.attempts.len(), 2);
+    assert_eq!(record.attempts.len(), 3);
+}
+
+#[test]
+fn a_path_too_long_for_the_lowest_total_is_screened_out_whatever_the_screening_allows() {
+    for limits in ["", "[screening]\nmax_rtt_ms = 500", "[screening]\nmin_fps = 40"] {
+        let mut hall = Hall::new(&format!("players = 1\n{PAGES}{TOTALS}{limits}"), 2, None);
+        let people = [visitor(1, "within"), visitor(2, "beyond")];
+        arrive_over(&mut hall, &people[0], 108, "0");
+        arrive_over(&mut hall, &people[1], 112, "0");
+        hall.run(60, |_| false);
+        assert_eq!(people.each_ref().map(exit), [Some(Exit::Finished), Some(Exit::ScreenedOut)], "{limits}");
+        assert_eq!(hall.records().len(), 1);
+    }
+}
+
+#[test]
+fn a_single_session_turns_away_a_path_too_long_for_its_seat_and_gives_the_seat_to_the_next() {
+    let totals = TOTALS.replace("[factors]", "p2.latency_is_total = false\n[factors]");
+    let plan = Hall::new(&format!("{PAGES}{totals}"), 1, None).plan;
+    let mut lab = virtual_time::Lab::of_bots(&plan, 1, Vec::new());
+    let people = [visitor(1, "beyond"), visitor(2, "within"), visitor(3, "added")];
+    let mut entries = Vec::new();
+    for (who, latency_ms) in people.iter().zip([112, 108, 300]) {
+        let now = lab.now;
+        connect_over(lab.add(who.identity.clone(), Box::new(who.clone())), now, latency_ms, "0");
+        entries.extend(lab.collect_until(|lab| lab.now > now + 10 * SECOND));
+    }
+    entries.extend(lab.collect());
+    assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::Finished, Exit::Finished].map(Some));
+    let joined = entries.iter().filter_map(|entry| match entry {
+        Entry::Joined(person, _) => Some((&*person.id, person.seat)),
+        _ => None,
+    });
+    assert_eq!(joined.collect::<Vec<_>>(), [("within", 0), ("added", 1)]);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod measure;
 mod options;
 mod peer;
 mod round;
+mod screening;
 mod session;
 #[cfg(feature = "web")]
 mod web;

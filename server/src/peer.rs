@@ -5,17 +5,18 @@ use std::net::SocketAddr;
 
 use snapback_shared::net::Outbox;
 use snapback_shared::net::blockage::Blockage;
-use snapback_shared::net::connection::{Connection, HEARTBEAT};
+use snapback_shared::net::connection::{Connection, HEARTBEAT, PROBE_EVERY};
 use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::body::Downward;
 use snapback_shared::protocol::computer::Computer;
-use snapback_shared::protocol::greeting::ClientKind;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::message::ToClient;
 use snapback_shared::time::{MS, Micros, SECOND, percentile};
-use snapback_study::plan::Flow;
+use snapback_study::plan::{Flow, Screening};
 
 use crate::measure::{Traffic, WireLog};
+use crate::screening::{Probe, Verdict};
 
 /// Two seconds of heartbeats.
 const CLEAN_SAMPLES: usize = 8;
@@ -43,6 +44,8 @@ pub struct Peer {
     clean_round_trips: VecDeque<Micros>,
     clean_since: Option<Micros>,
     pub blockage: Blockage,
+    /// While its link is being screened.
+    pub probe: Option<Probe>,
     /// What has crossed the link, while a round is being played.
     pub traffic: Option<Traffic>,
     /// When each datagram crossed to or from the real network, while a round is on.
@@ -65,6 +68,7 @@ impl Peer {
             clean_round_trips: VecDeque::with_capacity(CLEAN_SAMPLES),
             clean_since: None,
             blockage: Blockage::default(),
+            probe: None,
             traffic: None,
             wire: None,
             leaving: Vec::new(),
@@ -86,8 +90,23 @@ impl Peer {
         self.clean_since = Some(now);
     }
 
-    /// Takes in a round trip between rounds, unless its datagram may have set out while a round was still on.
-    pub fn observe_clean(&mut self, now: Micros, round_trip: Micros) {
+    /// Screens its link, beginning once the content and the step have arrived. Call it until there is a verdict.
+    pub fn screen(&mut self, now: Micros, limits: &Screening, kind: PlayerKind) -> Option<Verdict> {
+        if self.probe.is_none() && self.connection.backlog() == 0 {
+            self.probe = Some(Probe::new(now, &self.connection));
+        }
+        let verdict = self.probe.as_mut()?.verdict(now, &self.connection, limits, kind == PlayerKind::Bot)?;
+        self.probe = None;
+        Some(verdict)
+    }
+
+    /// Takes in the datagram that has just come between rounds. Its round trip does not count if it may have set out while
+    /// a round was still on.
+    pub fn observe_clean(&mut self, now: Micros, round_trip: Option<Micros>) {
+        if let Some(probe) = &mut self.probe {
+            probe.observe(&self.connection);
+        }
+        let Some(round_trip) = round_trip else { return };
         if self.clean_since.is_none_or(|since| now - round_trip - HEARTBEAT > since) {
             self.clean_round_trips.drain(..self.clean_round_trips.len().saturating_sub(CLEAN_SAMPLES - 1));
             self.clean_round_trips.push_back(round_trip);
@@ -107,9 +126,11 @@ impl Peer {
     /// Sends what is due besides snapshots, and returns when that next is. During a round, messages wait for a snapshot
     /// to ride with, unless the last one had no room.
     pub fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
+        let probes = self.probe.is_some();
         let due = |connection: &Connection| match in_round {
             true if connection.spoke == now && connection.overflowing(now) => now,
             true => connection.spoke + HEARTBEAT,
+            false if probes => connection.due().min(connection.spoke + PROBE_EVERY),
             false => connection.due(),
         };
         let body = if in_round { Downward::Empty } else { Downward::Time(now) };

@@ -1,17 +1,16 @@
 //! Someone in the waiting room. Nothing of them is stored until they have a seat.
 
-use snapback_shared::net::connection::PROBE_EVERY;
 use snapback_shared::net::{Lane, Outbox};
 use snapback_shared::protocol;
-use snapback_shared::protocol::body::{Downward, read_upward};
+use snapback_shared::protocol::body::read_upward;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::layout::{Exit, Layout};
 use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey, ToClient, ToServer, Wait};
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Plan, Screening};
 
-use super::screening::Probe;
 use crate::peer::{PARTING, Peer, SILENCE};
+use crate::screening::Verdict;
 
 /// How long someone who has been heard keeps their place without a word, as while their page reloads.
 const ABSENCE: Micros = 30 * SECOND;
@@ -20,8 +19,7 @@ const READING: Micros = 1800 * SECOND;
 
 pub enum Stage {
     Consenting,
-    /// The probe begins once the content has arrived.
-    Screening(Option<Probe>),
+    Screening(Screening),
     Queueing,
     Leaving(Exit),
 }
@@ -34,6 +32,8 @@ pub struct Guest {
     pub since: Micros,
     /// The text that they agreed to.
     pub consent: Option<String>,
+    /// What they must manage, if anything.
+    limits: Option<Screening>,
     /// The step that this connection was last sent.
     shown: Option<StepKey>,
     /// Whether their game has closed.
@@ -47,15 +47,16 @@ pub struct Guest {
 }
 
 impl Guest {
-    pub fn new(now: Micros, identity: Identity, peer: Peer, plan: &Plan) -> Self {
+    pub fn new(now: Micros, identity: Identity, peer: Peer, plan: &Plan, limits: Option<Screening>) -> Self {
         let asks = identity.kind == PlayerKind::Human && plan.flow.consent.is_some();
-        let stage = if asks { Stage::Consenting } else { Self::after_consent(plan) };
+        let stage = if asks { Stage::Consenting } else { Self::after_consent(limits) };
         Self {
             identity,
             peer,
             stage,
             since: now,
             consent: None,
+            limits,
             shown: None,
             closed: false,
             hidden: false,
@@ -64,20 +65,18 @@ impl Guest {
         }
     }
 
-    fn after_consent(plan: &Plan) -> Stage {
-        if plan.flow.screening.is_some() { Stage::Screening(None) } else { Stage::Queueing }
+    fn after_consent(limits: Option<Screening>) -> Stage {
+        limits.map_or(Stage::Queueing, Stage::Screening)
     }
 
     /// Goes on with a new connection.
     pub fn reconnect(&mut self, peer: Peer) {
         (self.peer, self.shown, self.closed, self.due) = (peer, None, false, 0);
-        if let Stage::Screening(probe) = &mut self.stage {
-            *probe = None;
-        }
     }
 
     pub fn enter(&mut self, now: Micros, stage: Stage) {
         (self.stage, self.since, self.due) = (stage, now, 0);
+        self.peer.probe = None;
     }
 
     /// Whether they could take a seat this moment.
@@ -126,9 +125,13 @@ impl Guest {
         match (message, &mut self.stage) {
             (ToServer::Reply(key, Reply::Continue), Stage::Consenting) if Some(key) == self.shown => {
                 self.consent.clone_from(&plan.flow.consent);
-                self.enter(now, Self::after_consent(plan));
+                self.enter(now, Self::after_consent(self.limits));
             }
-            (ToServer::FrameRate(fps), Stage::Screening(Some(probe))) => probe.observe_fps(fps),
+            (ToServer::FrameRate(fps), _) => {
+                if let Some(probe) = &mut self.peer.probe {
+                    probe.observe_fps(fps);
+                }
+            }
             (ToServer::RunsIn(client), _) => self.peer.client = client,
             (ToServer::Computer(computer), _) => self.peer.computer = Some(computer),
             (ToServer::Hidden(hidden), _) => self.hidden = hidden,
@@ -150,10 +153,7 @@ impl Guest {
             let peer = &mut self.peer;
             let read = peer.connection.receive(now, &datagram, |from| Ok((read_upward(from, 0)?, true)));
             let Some(arrival) = read else { continue };
-            arrival.round_trip.into_iter().for_each(|latest| peer.observe_clean(now, latest));
-            if let Stage::Screening(Some(probe)) = &mut self.stage {
-                probe.observe(&peer.connection);
-            }
+            peer.observe_clean(now, arrival.round_trip);
             if !std::mem::replace(&mut peer.confirmed, true) {
                 if self.identity.kind == PlayerKind::Human {
                     peer.introduce(&plan.flow);
@@ -175,19 +175,14 @@ impl Guest {
         if !self.peer.confirmed || self.is_away(now) {
             return None;
         }
-        let (mut found, was_told, connection) = (None, self.shown == Some(self.key()), &self.peer.connection);
-        match (&mut self.stage, &plan.flow.screening) {
-            (Stage::Consenting | Stage::Screening(_), _) if now - self.since > READING => {
+        let (mut found, was_told) = (None, self.shown == Some(self.key()));
+        match self.stage {
+            Stage::Consenting | Stage::Screening(_) if now - self.since > READING => {
                 self.enter(now, Stage::Leaving(Exit::Dismissed))
             }
-            (Stage::Screening(probe), _) if self.hidden => *probe = None,
-            (Stage::Screening(probe @ None), _) if was_told && connection.backlog() == 0 => {
-                *probe = Some(Probe::new(now, connection));
-            }
-            (Stage::Screening(Some(probe)), Some(limits)) => {
-                if let Some((words, passes)) =
-                    probe.verdict(now, connection, limits, self.identity.kind == PlayerKind::Bot)
-                {
+            Stage::Screening(_) if self.hidden => self.peer.probe = None,
+            Stage::Screening(limits) if was_told => {
+                if let Some(Verdict { passes, words }) = self.peer.screen(now, &limits, self.identity.kind) {
                     found = Some(format!(
                         "someone {}: {words}",
                         if passes { "passed the screening" } else { "was screened out" }
@@ -201,12 +196,7 @@ impl Guest {
             let (step, layout) = self.step(plan);
             self.peer.connection.post(&ToClient::LaidOut(self.key(), step, layout));
         }
-        let probes = matches!(self.stage, Stage::Screening(_));
-        if probes && now >= self.peer.connection.spoke + PROBE_EVERY {
-            self.peer.send(now, |writer| Downward::Time(now).write(writer));
-        }
         self.due = self.peer.send_due(now, false, out);
-        self.due = self.due.min(if probes { self.peer.connection.spoke + PROBE_EVERY } else { Micros::MAX });
         found
     }
 }

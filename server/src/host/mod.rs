@@ -3,7 +3,6 @@
 
 mod guest;
 mod room;
-mod screening;
 
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -10,7 +10,7 @@ use snapback_shared::protocol::greeting::{Answer, Hello, PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::message::pack_content;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Plan, Screening};
 use snapback_study::record::comparable_id;
 
 use super::guest::{Guest, Stage};
@@ -67,6 +67,8 @@ pub struct Room {
     pub gate: Gate,
     pub notices: Vec<String>,
     plan: Arc<Plan>,
+    /// What someone must manage to get any of the seats that are for people.
+    limits: Option<Screening>,
     content: Vec<u8>,
     earlier_ids: BTreeMap<String, Option<Exit>>,
     guests: Vec<Guest>,
@@ -77,6 +79,7 @@ impl Room {
     pub fn new(plan: Arc<Plan>, pairing: Pairing) -> Self {
         Self {
             earlier_ids: pairing.earlier_ids.iter().map(|(id, exit)| (comparable_id(id), *exit)).collect(),
+            limits: plan.screening(0..plan.players - pairing.bots),
             content: pack_content(&plan.content),
             pairing,
             plan,
@@ -141,7 +144,7 @@ impl Room {
         if self.guests.len() >= MOST_WAITING {
             return Err(Refusal::Full);
         }
-        let mut guest = Guest::new(now, identity.clone(), peer(), &self.plan);
+        let mut guest = Guest::new(now, identity.clone(), peer(), &self.plan, self.limits);
         if is_full {
             guest.stage = Stage::Leaving(Exit::Unpaired);
         }
@@ -159,8 +162,13 @@ impl Room {
     ) -> Result<Answer, Refusal> {
         let is_known = self.guests.iter().any(|guest| guest.identity.token == hello.identity.token);
         if !is_known && self.guests.len() < MOST_WAITING {
-            let mut guest =
-                Guest::new(now, hello.identity.clone(), Peer::new(from, hello.connection, now), &self.plan);
+            let mut guest = Guest::new(
+                now,
+                hello.identity.clone(),
+                Peer::new(from, hello.connection, now),
+                &self.plan,
+                None,
+            );
             (guest.stage, guest.was_seated) = (Stage::Leaving(exit), true);
             self.guests.push(guest);
         } else if !is_known {

@@ -7,10 +7,21 @@ use snapback_shared::protocol::message::Parting;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::Micros;
+use snapback_study::plan::Screening;
 use snapback_study::record::{Entry, Person};
 
 use super::{Occupant, Session};
 use crate::peer::Peer;
+use crate::screening::Verdict;
+
+/// Whether an occupant's real network is quick enough for the plan's total latencies.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PathCheck {
+    /// It is, or the plan has none, or the waiting room has seen to that.
+    Passed,
+    Measuring(Screening),
+    Failed,
+}
 
 /// Letters and digits that are not mistaken for each other.
 const CODE_LETTERS: &[u8] = b"ACDEFHJKMNPRTUVWXY3479";
@@ -111,6 +122,51 @@ impl Session {
             return Ok(Some(person));
         }
         Ok(Some(self.newcomer(identity, seat)))
+    }
+
+    /// Begins with someone who is not yet in the record, and whose client has answered.
+    pub(super) fn receive_newcomer(&mut self, seat: Seat) {
+        let is_remote = self.options.recorded && seat < self.plan.players - self.options.own_bots;
+        let max_rtt_ms = if is_remote { self.plan.longest_real_round_trip_ms(seat..seat + 1) } else { None };
+        match &mut self.seats.0[seat] {
+            Some(occupant) if max_rtt_ms.is_some() => {
+                occupant.path = PathCheck::Measuring(Screening { max_rtt_ms, ..Screening::default() });
+                self.notice_of(seat, "is having their connection checked");
+            }
+            _ => self.ask_for_consent(seat),
+        }
+    }
+
+    /// Enrols the seat's newcomer at once if there is nothing to ask them.
+    fn ask_for_consent(&mut self, seat: Seat) {
+        let is_human = self.seats.0[seat].as_ref().is_some_and(|it| it.person.kind == PlayerKind::Human);
+        if is_human && self.plan.flow.consent.is_some() {
+            self.notice_of(seat, "is reading the consent text");
+        } else {
+            self.enrol(seat, None);
+        }
+    }
+
+    /// Goes on measuring the real network of the seat's newcomer, and sends them away if it is too slow.
+    pub(super) fn check_path(&mut self, now: Micros, seat: Seat) {
+        let is_told = |occupant: &&mut Occupant| occupant.shown.is_some() && occupant.parting.is_none();
+        let Some(occupant) = self.seats.0[seat].as_mut().filter(is_told) else { return };
+        let PathCheck::Measuring(limits) = occupant.path else { return };
+        let Some(Verdict { passes, words }) = occupant.peer.screen(now, &limits, occupant.person.kind) else {
+            return;
+        };
+        if passes {
+            occupant.path = PathCheck::Passed;
+            self.notice_of(seat, &format!("passed the screening: {words}"));
+            self.ask_for_consent(seat);
+        } else {
+            occupant.path = PathCheck::Failed;
+            occupant.parting = Some((Parting::Declined, now));
+            self.alert(format!(
+                "Seat {}: a newcomer was screened out: {words}, to give its lowest total latency. Use a quicker network, or raise that latency",
+                seat + 1
+            ));
+        }
     }
 
     pub(super) fn newcomer(&self, identity: &Identity, seat: Seat) -> Person {

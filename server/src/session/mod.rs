@@ -33,6 +33,7 @@ use crate::gate::Gate;
 use crate::measure::PositionHistory;
 use crate::peer::Peer;
 use crate::round::{Peers, Round};
+use admission::PathCheck;
 use descriptions::Descriptions;
 use trials::LastInterval;
 
@@ -49,6 +50,7 @@ struct Occupant {
     peer: Peer,
     /// Whether the person is in the record.
     enrolled: bool,
+    path: PathCheck,
     ready: bool,
     /// How often they have said that they are. It can be taken back before they are shown anything else.
     times_ready: usize,
@@ -68,6 +70,7 @@ impl Occupant {
             person,
             peer,
             enrolled: false,
+            path: PathCheck::Passed,
             ready: false,
             times_ready: 0,
             shown: None,
@@ -373,6 +376,7 @@ impl Machine for Session {
         if self.review <= now {
             self.report_blockages(now);
             self.drop_silent_clients(now);
+            (0..self.plan.players).for_each(|seat| self.check_path(now, seat));
             self.release_if_left_waiting(now);
             let hushed = self.last_interval.map(|last| last.until).filter(|&until| now < until);
             if self.round.is_none() && hushed.is_none() {

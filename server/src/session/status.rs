@@ -13,7 +13,7 @@ use snapback_study::script::Script;
 use snapback_study::threshold::{Method, Track};
 
 use super::descriptions::Description;
-use super::{Order, Session};
+use super::{Order, PathCheck, Session};
 
 /// One seat.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -199,6 +199,9 @@ impl Session {
         let step = match self.task(seat) {
             _ if place.is_some() => "playing".into(),
             Task::Consent if occupant.is_none() => "empty".into(),
+            Task::Consent if occupant.is_some_and(|it| it.path != PathCheck::Passed) => {
+                "having their connection checked".into()
+            }
             Task::Consent => "reading the consent text".into(),
             Task::Answer(Asking { part: Part::Judgement, number, .. }) => format!("answering trial {number}"),
             Task::Answer(Asking { part, number, of, .. }) => {

@@ -13,7 +13,7 @@ use snapback_study::plan::{Page, Place};
 use snapback_study::procedure::{Asking, Part, PlannedRound, Task, exit};
 use snapback_study::record::{Action, Answer, Entry, PageRead, PageVisit, Survey};
 
-use super::Session;
+use super::{PathCheck, Session};
 
 /// How long a participant's goodbye waits for their draw log, or for them to come back for the last page.
 pub const LOG_PATIENCE: Micros = 15 * SECOND;
@@ -122,8 +122,7 @@ impl Session {
         exit(why, (self.plan.threshold.as_ref(), &self.plan.conditions), &self.header, &self.progress)
     }
 
-    fn farewell(&self, why: Parting) -> Layout {
-        let exit = self.exit(why);
+    fn farewell(&self, exit: Exit) -> Layout {
         Layout::Farewell { exit, completion: self.plan.completion.get(&exit).cloned() }
     }
 
@@ -132,7 +131,11 @@ impl Session {
         let (task, flow) = (self.task(seat), &self.plan.flow);
         let plain = |step| (step, Layout::Plain);
         let (step, layout) = match (occupant.parting, &task) {
-            (Some((why, _)), _) => (Step::Done(why), self.farewell(why)),
+            (Some((why, _)), _) if occupant.path == PathCheck::Failed => {
+                (Step::Done(why), self.farewell(Exit::ScreenedOut))
+            }
+            (Some((why, _)), _) => (Step::Done(why), self.farewell(self.exit(why))),
+            _ if occupant.path != PathCheck::Passed => (Step::Waiting(Wait::Absent), Layout::Screening),
             _ if self.round.is_some() => plain(Step::Playing),
             (_, Task::Consent) => plain(Step::Consent(flow.consent.clone()?)),
             (_, Task::Answer(asking)) => self.questions(asking),

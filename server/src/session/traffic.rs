@@ -27,10 +27,9 @@ impl Session {
             else {
                 continue;
             };
-            match (&mut self.round, arrival.round_trip) {
-                (Some(round), _) => round.receive(arrived, seat, arrival.body, peer),
-                (None, Some(latest)) => peer.observe_clean(now, latest),
-                (None, None) => {}
+            match &mut self.round {
+                Some(round) => round.receive(arrived, seat, arrival.body, peer),
+                None => peer.observe_clean(now, arrival.round_trip),
             }
             if !std::mem::replace(&mut peer.confirmed, true) {
                 self.welcome(seat);
@@ -52,11 +51,10 @@ impl Session {
             occupant.peer.introduce(&self.plan.flow);
         }
         occupant.peer.connection.post(&ToClient::Content(self.content.clone().into()));
-        match (occupant.enrolled, occupant.person.kind, &self.plan.flow.consent) {
-            (true, ..) => self.notice_of(seat, "is back"),
-            _ if occupant.parting.is_some() => {}
-            (_, PlayerKind::Human, Some(_)) => self.notice_of(seat, "is reading the consent text"),
-            _ => self.enrol(seat, None),
+        if occupant.enrolled {
+            self.notice_of(seat, "is back");
+        } else if occupant.parting.is_none() {
+            self.receive_newcomer(seat);
         }
     }
 

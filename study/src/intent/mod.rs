@@ -32,6 +32,11 @@ const TICK_MS: f64 = 1000.0 / TICK_HZ as f64;
 /// With no cap, a frame is expected to take no longer than this.
 const DISPLAY_MS: f64 = 1000.0 / 60.0;
 
+/// By how much a delay of this length may miss.
+pub(crate) fn slack_ms(delay_ms: f64) -> f64 {
+    SLACK_MS.max(SLACK_SHARE * delay_ms)
+}
+
 /// The values that count as delivered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Range {
@@ -117,7 +122,7 @@ impl Expectation<'_> {
 
     /// The link's own times from `low` to `high`, with what equalizing and a rate limit add, and the slack.
     fn delivered(&self, low: f64, high: f64) -> Range {
-        let slack = |ms: f64| SLACK_MS.max(SLACK_SHARE * (ms + self.padding_ms()));
+        let slack = |ms: f64| slack_ms(ms + self.padding_ms());
         let queued = match self.settings.rate_kbps {
             0 => 0.0,
             rate => {

@@ -55,18 +55,17 @@ impl<'a> Reading<'a> {
         self.flow.screening = root.optional("screening", super::recruiting::screening)?;
         self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
         self.note_scoring();
-        self.note_unreachable_totals();
+        self.note_limit_of_totals();
         Ok(())
     }
 
-    /// Tells of a total latency that someone who passes the screening may already exceed.
-    fn note_unreachable_totals(&mut self) {
-        let totals = self.plan.conditions.iter().flatten().filter(|seat| seat.latency_is_total);
-        let lowest = totals.map(|seat| seat.latency_ms).min();
-        let most = self.flow.screening.and_then(|screening| screening.max_rtt_ms);
-        if let Some((lowest, most)) = lowest.zip(most).filter(|&(lowest, most)| f64::from(lowest) < most) {
+    /// Tells of the limit that total latencies set on people's networks, unless the plan has a tighter one.
+    fn note_limit_of_totals(&mut self) {
+        let Some(longest_ms) = self.plan.longest_real_round_trip_ms(0..self.plan.players) else { return };
+        let written_ms = self.flow.screening.and_then(|screening| screening.max_rtt_ms);
+        if written_ms.is_none_or(|ms| ms > longest_ms) {
             self.notes.push(format!(
-                "the screening lets in a round trip of {most} ms, which cannot be shortened to the lowest total latency, {lowest} ms"
+                "someone whose real round trip is over {longest_ms} ms is screened out, since it cannot be shortened to the lowest total latency"
             ));
         }
     }

@@ -147,7 +147,7 @@ impl Plan {
             lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
         }
         lines.extend(flow.own_keys().map(|keys| format!("Keys: {keys}.")));
-        lines.extend(flow.screening.iter().map(|it| format!("Screening: {}.", it.describe())));
+        lines.extend(self.screening(0..self.players).map(|it| format!("Screening: {}.", it.describe())));
         if !self.completion.is_empty() {
             let endings = |has_code: bool| {
                 let named = Exit::NAMED.iter().filter(|it| self.completion.contains_key(&it.1) == has_code);

@@ -1,10 +1,15 @@
 //! What a plan says of people who come from afar: who may take part, and the code that each way of ending gives.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::protocol::layout::Exit;
+use snapback_shared::sim::Seat;
+
+use super::Plan;
+use crate::intent::slack_ms;
 
 const MAX_COMPLETION_CHARS: usize = 300;
 
@@ -21,13 +26,32 @@ pub struct Screening {
 
 impl Screening {
     /// Its limits, for a sentence.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let limits = [
             self.max_rtt_ms.map(|ms| format!("a round trip of at most {ms} ms")),
             self.max_loss_pct.map(|pct| format!("at most {pct}% loss")),
             self.min_fps.map(|fps| format!("at least {fps} frames a second")),
         ];
         limits.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Plan {
+    /// The longest real round trip with which these seats can be given every total latency, to within what the check of
+    /// the manipulation allows. Every group counts, or the groups would differ in who gets in. Practice does not.
+    pub fn longest_real_round_trip_ms(&self, seats: Range<Seat>) -> Option<f64> {
+        let planned = self.conditions.iter().flat_map(|condition| &condition[seats.clone()]);
+        let totals = planned.flat_map(|seat| self.states(seat)).filter(|state| state.latency_is_total);
+        let lowest_ms = f64::from(totals.map(|state| state.latency_ms).min()?);
+        Some(lowest_ms + slack_ms(lowest_ms))
+    }
+
+    /// All that someone must manage who may get any of these seats: the plan's `[screening]`, and its total latencies.
+    pub fn screening(&self, seats: Range<Seat>) -> Option<Screening> {
+        let Some(longest_ms) = self.longest_real_round_trip_ms(seats) else { return self.flow.screening };
+        let written = self.flow.screening.unwrap_or_default();
+        let max_rtt_ms = written.max_rtt_ms.map_or(longest_ms, |ms| ms.min(longest_ms));
+        Some(Screening { max_rtt_ms: Some(max_rtt_ms), ..written })
     }
 }
 

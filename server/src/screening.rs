@@ -1,4 +1,4 @@
-//! Measures a newcomer's link and frame rate, before they are paired.
+//! Measures a newcomer's link and frame rate, before they get a seat.
 
 use snapback_shared::net::connection::{Connection, Fate};
 use snapback_shared::time::{Micros, SECOND, as_ms, percentile};
@@ -8,6 +8,13 @@ use snapback_study::plan::Screening;
 const LENGTH: Micros = 4 * SECOND;
 /// Far more round trips than that gives.
 const MOST_SAMPLES: usize = 2000;
+
+/// How a screening came out.
+pub struct Verdict {
+    pub passes: bool,
+    /// What was measured, for the log.
+    pub words: String,
+}
 
 pub struct Probe {
     began: Micros,
@@ -50,14 +57,14 @@ impl Probe {
         self.fps = self.fps.max(fps);
     }
 
-    /// Once it is over: what was measured, in words, and whether that passes. A bot draws nothing.
+    /// There is one once it is over. A bot draws nothing.
     pub fn verdict(
         &mut self,
         now: Micros,
         connection: &Connection,
         limits: &Screening,
         is_bot: bool,
-    ) -> Option<(String, bool)> {
+    ) -> Option<Verdict> {
         if now - self.began < LENGTH {
             return None;
         }
@@ -68,9 +75,13 @@ impl Probe {
         let passes = limits.max_rtt_ms.is_none_or(|most| round_trip_ms <= most)
             && limits.max_loss_pct.is_none_or(|most| loss_pct <= most)
             && limits.min_fps.is_none_or(|least| is_bot || f64::from(self.fps) >= least);
-        Some((
-            format!("round trip {round_trip_ms:.0} ms, loss {loss_pct:.1}%, {} frames a second", self.fps),
-            passes,
-        ))
+        let mut words = format!("round trip {round_trip_ms:.0} ms, loss {loss_pct:.1}%");
+        if self.fps > 0 || limits.min_fps.is_some() {
+            words += &format!(", {} frames a second", self.fps);
+        }
+        if !passes {
+            words += &format!("; the plan needs {}", limits.describe());
+        }
+        Some(Verdict { passes, words })
     }
 }
