@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const miniquad = { importObject: "readonly", wasm_exports: "writable", wasm_memory: "writable", blocking_event_loop: "writable" };
+const miniquad = { gl: "readonly", importObject: "readonly", wasm_exports: "writable", wasm_memory: "writable", blocking_event_loop: "writable" };
 
 export default [
   js.configs.recommended,

@@ -25,6 +25,8 @@ const PLAN: &str = r#"
     round = [{ level = "scrapyard", duration_s = 6, countdown_s = 1, latency_ms = 100, prediction = "reconcile" }]
     background = [{ id = "words", text = "Say something", kind = "text" }]
 "#;
+/// One round on the range, where the view stands still.
+const ON_THE_RANGE: &str = "players = 1\nround = [{ level = 'range', duration_s = 15, countdown_s = 0 }]";
 const OFFER: &str = "v=0\r\no=- 1 2 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\na=group:BUNDLE 0\r\n\
     m=application 9 UDP/DTLS/SCTP webrtc-datachannel\r\nc=IN IP4 0.0.0.0\r\na=ice-ufrag:abcd\r\n\
     a=ice-pwd:abcdefghijklmnopqrstuvwx\r\na=fingerprint:sha-256 00:01:02:03:04:05:06:07:08:09:0A:0B:0C:0D:0E:0F:\
@@ -32,8 +34,12 @@ const OFFER: &str = "v=0\r\no=- 1 2 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\na=group:
 
 /// A server of `PLAN` after these lines, and its link.
 fn start(folder: &TempDir, lines: &str, flags: &str) -> (Process, String) {
+    start_plan(folder, &format!("{lines}\n{PLAN}"), flags)
+}
+
+fn start_plan(folder: &TempDir, text: &str, flags: &str) -> (Process, String) {
     let plan = folder.path().join("plan.toml");
-    std::fs::write(&plan, format!("{lines}\n{PLAN}")).unwrap();
+    std::fs::write(&plan, text).unwrap();
     let flags = format!("--sessions 1 --bot-after-s 0 --web 127.0.0.1:0 {flags}");
     let mut server = serve(plan.to_str().unwrap(), &folder.path().join("data"), &flags);
     let link = server.after("link: ");
@@ -107,6 +113,49 @@ fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hi
     let [round_trip, response, shots] =
         [0, 1, 2].map(|at| played[0].split('|').nth(at).unwrap().parse::<f64>().unwrap());
     assert!(round_trip > 99.0 && response > 0.0 && shots > 0.0, "{played:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn the_aim_stays_true_on_a_screen_of_another_density_even_before_the_mouse_moves() {
+    let folder = TempDir::new().unwrap();
+    let keys = "keys = { fire = ['F', 'Left click'] }";
+    let (mut server, link) = start_plan(&folder, &format!("{keys}\n{ON_THE_RANGE}"), "");
+    let browser = player::open(&link);
+    server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
+    (0..4).for_each(|_| browser.press_at((200, 100), 0, 400));
+    for density in [2, 1] {
+        player::move_to_screen(&browser, density);
+        browser.until(&format!("document.querySelector('canvas').width == {}", 640 * density));
+        browser.hold('f', 600);
+        browser.press_at((200, 100), 0, 600);
+    }
+    assert!(!server.after("round 1 ended").contains("interrupted"));
+    server.succeeds();
+
+    let aims = Tables::of(&folder.path().join("data")).select("shots", "aim_x_px aim_y_px", "");
+    assert!(aims.len() >= 5 && aims.iter().all(|aim| *aim == aims[0]), "{aims:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
+fn lost_graphics_interrupt_the_round_and_the_pages_button_leads_back_to_the_seat() {
+    let folder = TempDir::new().unwrap();
+    let (mut server, link) = start_plan(&folder, ON_THE_RANGE, "");
+    let browser = player::open(&format!("{link}&participant=ann"));
+    server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
+    browser.press_at((200, 100), 0, 1500);
+    browser.value_of("gl.getExtension('WEBGL_lose_context').loseContext()");
+    server.after("lost its graphics");
+    browser.sees("main", "has stopped drawing the game");
+    browser.click("#graphics_lost button");
+    server.after("ann is back");
+    server.prompt("(attempt 2)", || browser.hold(ENTER, 50));
+    server.prompt("round 1 ended", || browser.press_at((200, 100), 0, 300));
+    server.succeeds();
+
+    let rounds = Tables::of(&folder.path().join("data")).select("rounds", "participant attempt outcome", "");
+    assert_eq!(rounds, ["ann|1|interrupted", "ann|2|time_up"]);
 }
 
 #[test]

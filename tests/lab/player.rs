@@ -12,8 +12,13 @@ pub const FLAGS: &str = "--enable-unsafe-swiftshader --allow-loopback-in-peer-co
 /// Opens a link, in a page whose pixels are the view's: 640 by 360.
 pub fn open(link: &str) -> Browser {
     let browser = Browser::open_with(FLAGS, "about:blank");
-    let screen = json!({ "width": 640, "height": 360, "deviceScaleFactor": 1, "mobile": false });
-    browser.command("Emulation.setDeviceMetricsOverride", screen);
+    move_to_screen(&browser, 1);
     browser.go_to(link);
     browser
+}
+
+/// Puts the page on a screen that has so many pixels across each of the page's.
+pub fn move_to_screen(browser: &Browser, density: u32) {
+    let screen = json!({ "width": 640, "height": 360, "deviceScaleFactor": density, "mobile": false });
+    browser.command("Emulation.setDeviceMetricsOverride", screen);
 }

@@ -128,11 +128,14 @@ impl Session {
         self.restart_trial();
     }
 
-    /// No round is played by someone whose page is hidden. They are asked for Ready again.
+    /// No round is played by someone whose page is hidden, or cannot draw. They are asked for Ready again.
     pub(super) fn hide(&mut self, now: Micros, seat: Seat) {
         let trial = self.procedure.next_trial(&self.progress);
         if self.round.is_some() || trial.is_some_and(|trial| trial.next_round().continues_trial()) {
-            self.interrupt(now, &format!("seat {} hid or left the game's tab", seat + 1));
+            self.interrupt(
+                now,
+                &format!("seat {} hid or left the game's tab, or lost its graphics", seat + 1),
+            );
         }
         self.seats.0[seat].iter_mut().for_each(|occupant| occupant.ready = false);
     }

@@ -5,7 +5,7 @@ use snapback_shared::language::Language;
 
 /// Those after which trying again cannot help, and the others, by their names in the table `web`.
 const FINAL: [&str; 4] = ["phone", "no_graphics", "unsupported", "elsewhere"];
-const PASSING: [&str; 5] = ["blocked", "unreachable", "busy", "broken", "closed"];
+const PASSING: [&str; 6] = ["blocked", "unreachable", "busy", "broken", "graphics_lost", "closed"];
 
 /// For the game in the file `game`, which unpacks to so many bytes.
 pub fn render(language: &Language, game: &str, bytes: usize) -> String {

@@ -11,6 +11,7 @@ const SOUND_FRAMES = 1024;
  * @typedef {object} Game
  * @property {WebAssembly.Memory} memory
  * @property {() => void} main
+ * @property {() => void} frame
  * @property {(letter: number) => void} key_press
  * @property {() => void} snapback_poll
  * @property {(frames: number) => number} snapback_sound
@@ -61,12 +62,43 @@ function takeInput(game) {
   element("#full-screen").onclick = () => setFullScreen(true);
 }
 
-/** @param {Game} game */
+/**
+ * On a screen of another density gl.js scales the mouse anew, but not the canvas: it waits for a resize, which need not come.
+ * @returns {() => void} To be called before each frame.
+ */
+function followDensity() {
+  const canvas = element("canvas");
+  let density = devicePixelRatio;
+  /** @type {{x: number, y: number} | undefined} As shares of the page, which are the same at any density or zoom. */
+  let pointer;
+  canvas.addEventListener("pointermove", (event) => {
+    pointer = { x: event.clientX / innerWidth, y: event.clientY / innerHeight };
+  });
+  return () => {
+    if (devicePixelRatio === density) return;
+    density = devicePixelRatio;
+    dispatchEvent(new Event("resize"));
+    if (!pointer) return;
+    // The game has the mouse in the pixels of the last screen until it is told again.
+    const place = { clientX: pointer.x * innerWidth, clientY: pointer.y * innerHeight };
+    canvas.dispatchEvent(new PointerEvent("mousemove", place));
+  };
+}
+
+/**
+ * No round is played by someone who cannot see it, because the tab is hidden or the browser has taken its graphics away.
+ * @param {Game} game
+ */
 function watchVisibility(game) {
   const title = element("title");
   const usual = document.title;
-  const tell = () => game.snapback_set_hidden(document.hidden) && show("hidden");
+  const tell = () => game.snapback_set_hidden(document.hidden || gl.isContextLost()) && show("hidden");
   tell();
+  // Everything that the game drew with is gone, so only loading the page again brings the picture back.
+  element("canvas").addEventListener("webglcontextlost", () => {
+    conclude("graphics_lost");
+    tell();
+  });
   document.addEventListener("visibilitychange", tell);
   element("#hidden button").onclick = () => show("none");
   setInterval(() => {
@@ -121,8 +153,17 @@ export async function run(module, channel, given, finished) {
   const { exports } = await WebAssembly.instantiate(module, importObject);
   const game = /** @type {Game} */ (/** @type {unknown} */ (exports));
   wasm_memory = game.memory;
-  // gl.js would type some keys as on a US keyboard.
-  wasm_exports = { ...exports, key_press: () => {} };
+  const fitToScreen = followDensity();
+  wasm_exports = {
+    ...exports,
+    // gl.js would type some keys as on a US keyboard.
+    key_press: () => {},
+    frame: () => {
+      if (gl.isContextLost()) return;
+      fitToScreen();
+      game.frame();
+    },
+  };
   relay.port1.onmessage = channel.onarrival = () => game.snapback_poll();
   game.main();
   takeInput(game);
