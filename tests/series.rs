@@ -145,6 +145,23 @@ fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
 }
 
 #[test]
+fn a_total_latency_holds_though_the_real_round_trip_is_not_what_it_was_before_the_round() {
+    for (before_ms, during_ms) in [(70, 62), (40, 62)] {
+        let mut hall = Hall::new(&format!("players = 1\n{PAGES}{TOTALS}"), 1, None);
+        let ann = visitor(1, "ann");
+        arrive_over(&mut hall, &ann, before_ms, "0");
+        hall.run(60, |_| ann.seen.borrow().rounds.len() == 2);
+        connect_over(&mut hall.lab.desks[0], hall.lab.now, during_ms, "0");
+        hall.run(60, |hall| hall.lab.server().over());
+        for (attempt, total_ms) in hall.records()[0].attempts[1..].iter().zip([100.0, 150.0]) {
+            let measures = &attempt.seats[0].measures;
+            let found = (measures.rtt_ms_p50.unwrap(), measures.real_rtt_ms.unwrap());
+            assert!((found.0 - total_ms).abs() < 1.0 && (found.1 - 62.0).abs() < 1.0, "{found:?}");
+        }
+    }
+}
+
+#[test]
 fn a_path_too_long_for_the_lowest_total_is_screened_out_whatever_the_screening_allows() {
     for limits in ["", "[screening]\nmax_rtt_ms = 500", "[screening]\nmin_fps = 40"] {
         let mut hall = Hall::new(&format!("players = 1\n{PAGES}{TOTALS}{limits}"), 2, None);

@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 
 use snapback_shared::net::connection::Connection;
+use snapback_shared::net::echo::Echo;
 use snapback_shared::net::link::Link;
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ};
 
@@ -118,13 +119,18 @@ impl WireLog {
         self.arrivals.note_datagram(now, datagram, connection);
     }
 
+    /// The round trip between the wire and the client, by an echo in the client's datagram of this number.
+    pub fn real_round_trip(&self, number: u32, echo: &Echo) -> Option<Micros> {
+        Some((self.arrivals.time_of(number)? - self.departures.time_of(echo.number)? - echo.hold).max(0))
+    }
+
     /// Takes in the datagram that `connection` has just received, and now and then tells the client the time.
     pub fn deliver(&mut self, now: Micros, connection: &mut Connection) {
         let Some((number, echoes)) = connection.just_received() else { return };
         self.delivered.note(number, now);
         let exchange = echoes.last().and_then(|echo| {
-            let (left, came) = (self.departures.time_of(echo.number)?, self.arrivals.time_of(number)?);
-            Some(Exchange { round_trip: (came - left - echo.hold).max(0), answer: (number, came) })
+            let came = self.arrivals.time_of(number)?;
+            Some(Exchange { round_trip: self.real_round_trip(number, echo)?, answer: (number, came) })
         });
         self.best = exchange.into_iter().chain(self.best).min_by_key(|exchange| exchange.round_trip);
         if now - self.told_at >= TELL_TIME_EVERY

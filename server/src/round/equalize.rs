@@ -6,26 +6,14 @@ use snapback_shared::time::Micros;
 
 use crate::peer::Peer;
 
-/// What the real network adds to a seat's round trip, which is all that is measured beyond the emulator's part.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct RealDelay(Micros);
-
-impl RealDelay {
-    /// Takes the seat's round trip on the clean link. Under emulation it could not be told from changes in the
-    /// emulator's own delay that are still on their way.
-    pub fn new(clean_round_trip: Micros) -> Self {
-        Self(clean_round_trip)
-    }
-
-    /// A seat's delays on the way in and on the way out, without padding.
-    pub fn with_link(self, peer: &Peer) -> (Micros, Micros) {
-        (peer.up.usual_delay() + self.0 / 2, peer.down.usual_delay() + self.0 / 2)
-    }
+/// A seat's delays on the way in and on the way out, with the real network's and without padding.
+pub fn delays(peer: &Peer) -> (Micros, Micros) {
+    (peer.up.usual_delay() + peer.up.real / 2, peer.down.usual_delay() + peer.down.real / 2)
 }
 
 /// Pads one seat's link toward the `farthest` delays in and out.
-pub fn pad(peer: &mut Peer, real: RealDelay, mode: Equalize, farthest: (Micros, Micros)) {
-    let own = real.with_link(peer);
+pub fn pad(peer: &mut Peer, mode: Equalize, farthest: (Micros, Micros)) {
+    let own = delays(peer);
     peer.up.padding =
         if matches!(mode, Equalize::Incoming | Equalize::Both) { farthest.0 - own.0 } else { 0 };
     peer.down.padding =

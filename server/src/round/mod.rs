@@ -5,6 +5,7 @@ mod equalize;
 mod inbox;
 mod input_buffer;
 mod interval;
+mod real_path;
 mod rewind;
 mod script;
 mod snapshots;
@@ -29,10 +30,10 @@ use snapback_study::record::Started;
 use crate::Options;
 use crate::measure::{Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
-use equalize::RealDelay;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
 pub use interval::IntervalStart;
+use real_path::RealPath;
 use rewind::Allowance;
 use script::{Change, Follower};
 use snapshots::SnapshotSender;
@@ -61,7 +62,7 @@ pub struct Place {
     buffer: InputBuffer,
     snapshots: SnapshotSender,
     allowance: Allowance,
-    real: RealDelay,
+    real: RealPath,
     settled: bool,
     last_snapshot: Option<Tick>,
 }
@@ -168,12 +169,12 @@ impl Round {
                 buffer: InputBuffer::default(),
                 snapshots: SnapshotSender::default(),
                 allowance: Allowance::default(),
-                real: RealDelay::new(peer.clean_round_trip().unwrap_or(0)),
+                real: RealPath::new(peer),
                 settled: false,
                 last_snapshot: None,
             });
             round.send_snapshot(now, 0, seat, peer);
-            let real = peer.usual_clean_round_trip();
+            let real = round.places[seat].real.round_trip();
             round.places[seat].meter.real_round_trip = real;
             for link in [&mut peer.up, &mut peer.down] {
                 link.real = real.unwrap_or(0);
@@ -230,6 +231,14 @@ impl Round {
         let (in_play, place) = (self.in_play(), &mut self.places[seat]);
         place.snapshots.settle(&peer.connection);
         peer.wire.iter_mut().for_each(|wire| wire.deliver(arrived, &mut peer.connection));
+        place.real.observe(peer);
+        let real = place.real.round_trip();
+        for link in [&mut peer.up, &mut peer.down] {
+            link.real = real.unwrap_or(0);
+        }
+        if !in_play {
+            place.meter.real_round_trip = real;
+        }
         for echo in peer.connection.just_received().map_or(&[][..], |(_, echoes)| echoes) {
             place.round_trip = Some(echo.round_trip);
             place.allowance.observe_round_trip(echo.round_trip);
@@ -319,17 +328,13 @@ impl Round {
         if self.places.iter().all(|place| place.settings.equalize == Equalize::Off) {
             return;
         }
-        let delays = self
-            .places
-            .iter()
-            .enumerate()
-            .filter_map(|(seat, place)| Some(place.real.with_link(peers.peer(seat)?)));
+        let delays = (0..self.places.len()).filter_map(|seat| Some(equalize::delays(peers.peer(seat)?)));
         let farthest = delays.fold((0, 0), |most, delay| (delay.0.max(most.0), delay.1.max(most.1)));
         for (seat, place) in self.places.iter().enumerate() {
             peers
                 .peer(seat)
                 .into_iter()
-                .for_each(|peer| equalize::pad(peer, place.real, place.settings.equalize, farthest));
+                .for_each(|peer| equalize::pad(peer, place.settings.equalize, farthest));
         }
     }
 

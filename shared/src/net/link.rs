@@ -66,8 +66,7 @@ pub struct Link {
     last_unpadded: Micros,
     /// Delay on top of the conditions', by which `equalize` matches seats.
     pub padding: Micros,
-    /// The real network's round trip, which `latency_is_total` counts. Set it before the conditions.
-    #[doc(hidden)]
+    /// The real network's round trip, which `latency_is_total` counts.
     pub real: Micros,
     /// The bytes that it has ever been handed.
     pub carried: u64,

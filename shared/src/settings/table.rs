@@ -102,7 +102,7 @@ settings! {
     }
     Link {
         latency_ms: u32 = 0, in 0..=3000, "ms", "Added round trip.";
-        latency_is_total: bool = false, "", "latency_ms includes the real network, as measured before the round, so the emulator adds only what is missing.";
+        latency_is_total: bool = false, "", "latency_ms includes the real network, as it is measured, so the emulator adds only what is missing.";
         jitter_ms: u32 = 0, in 0..=1000, "ms", "Variation of each datagram's delay, each way.";
         loss_pct: f64 = 0.0, in 0..=75, "%", "Datagrams lost, each way.";
         up_share_pct: u32 = 50, in 0..=100, "%", "The part of the latency on the way to the server.";
