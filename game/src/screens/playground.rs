@@ -1,5 +1,7 @@
 //! Changes settings during solo play: a key for the main ones, and a panel for all.
 
+use std::sync::Arc;
+
 use snapback_shared::content::Content;
 use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings, find};
 use snapback_shared::sim::idle_settings::idle_in_game;
@@ -40,6 +42,7 @@ pub fn game(level: &str) -> LocalGame {
 pub struct Playground {
     /// The settings as last asked for. The server's word on them comes a round trip later.
     settings: Settings,
+    content: Arc<Content>,
     offered: Vec<&'static Setting>,
     /// Changes that have yet to be sent.
     changes: Vec<(&'static str, String)>,
@@ -92,9 +95,10 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
 }
 
 impl Playground {
-    pub fn new(settings: Settings, content: &Content, overlay: bool) -> Self {
+    pub fn new(settings: Settings, content: Arc<Content>, overlay: bool) -> Self {
         Self {
-            offered: offered(&settings, content),
+            offered: offered(&settings, &content),
+            content,
             settings,
             changes: Vec::new(),
             overlay,
@@ -144,7 +148,8 @@ impl Playground {
             return false;
         }
         let mut next = self.settings.clone();
-        self.complaint = next.set(key, value).err().or_else(|| next.contradiction()).unwrap_or_default();
+        let fault = next.set(key, value).err().or_else(|| next.contradiction());
+        self.complaint = fault.or_else(|| self.content.admits(&next, 1).err()).unwrap_or_default();
         if self.complaint.is_empty() && next != self.settings {
             self.settings = next;
             self.changes.push((key, value.into()));
@@ -276,21 +281,46 @@ impl Playground {
 
 #[cfg(test)]
 mod tests {
+    use snapback_shared::content::Source;
+    use snapback_shared::settings::Updates;
+
     use super::*;
-    use crate::ui::rig::no_content;
+
+    fn playground_on(level: &str) -> Playground {
+        let mut sources = Vec::new();
+        for folder in ["../levels", "../sprites"] {
+            for entry in std::fs::read_dir(folder).unwrap() {
+                let path = entry.unwrap().path();
+                let text = std::fs::read_to_string(&path).unwrap();
+                sources.push(Source { file: path.display().to_string(), text });
+            }
+        }
+        let settings = Settings { level: level.into(), ..Settings::default() };
+        Playground::new(settings, Arc::new(Content::read(sources).unwrap()), true)
+    }
 
     #[test]
     fn nothing_is_offered_that_is_read_once_or_has_nothing_to_act_on() {
-        let playground = Playground::new(Settings::default(), &no_content(), true);
-        for idle in ["enemy_pace_pct", "show_results", "level", "bot_skill", "equalize", "target_px"] {
-            assert!(!playground.offers(idle), "{idle}");
+        let [fight, range] = ["scrapyard", "range"].map(playground_on);
+        for idle in ["enemy_pace_pct", "show_results", "level", "equalize", "strategy_threshold_px"] {
+            assert!(!fight.offers(idle) && !range.offers(idle), "{idle}");
         }
-        assert!(playground.offers("target_scale_pct") && playground.offers("latency_ms"));
+        assert!(fight.offers("knockback") && !range.offers("knockback"));
+        assert!(range.offers("target_px") && !fight.offers("target_px"));
+    }
+
+    #[test]
+    fn a_value_that_the_level_cannot_play_is_stepped_over() {
+        let mut playground = playground_on("scrapyard");
+        for _ in 0..10 {
+            playground.step("updates", 1);
+            assert_ne!(playground.settings.updates, Updates::HybridStrategy, "it has no paths");
+        }
     }
 
     #[test]
     fn every_offered_setting_can_be_stepped_and_reset_without_a_contradiction() {
-        let mut playground = Playground::new(Settings::default(), &no_content(), true);
+        let mut playground = playground_on("scrapyard");
         for setting in playground.offered.clone() {
             let before = (setting.get)(&playground.settings);
             let moved = [1, -1].into_iter().any(|way| {

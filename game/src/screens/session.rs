@@ -163,8 +163,8 @@ impl Session {
             if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
                 let shown = matches!(self.choice, Choice::Playground(_));
                 let round = client.round().filter(|round| round.playground);
-                self.playground =
-                    round.map(|round| Playground::new(round.settings.clone(), &frame.art.content, shown));
+                self.playground = round
+                    .map(|round| Playground::new(round.settings.clone(), frame.art.content.clone(), shown));
             }
             if let Some((playground, round)) = self.playground.as_mut().zip(client.round()) {
                 (playground.round_trip, playground.fixups) = (round.round_trip, round.fixups);

@@ -143,23 +143,19 @@ pub mod rig {
     use crate::paint::Point;
     use crate::{Hosted, LocalGame};
 
-    pub fn no_content() -> Content {
-        Content {
-            tracks: Vec::new(),
-            vfc: [None, None],
-            sources: vec![],
-            sprites: vec![],
-            weapons: vec![],
-            enemies: vec![],
-            levels: vec![],
-        }
-    }
-
     struct Bare;
 
     impl Launcher for Bare {
         fn content(&self) -> Arc<Content> {
-            Arc::new(no_content())
+            Arc::new(Content {
+                tracks: Vec::new(),
+                vfc: [None, None],
+                sources: vec![],
+                sprites: vec![],
+                weapons: vec![],
+                enemies: vec![],
+                levels: vec![],
+            })
         }
 
         fn launch(&self, _: &LocalGame) -> Result<Hosted, String> {
