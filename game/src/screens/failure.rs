@@ -17,6 +17,7 @@ pub fn explain(canvas: &Canvas, error: &Error) -> String {
         Failure::NoAnswer(address) => return canvas.phrase("failure.no_answer", &[("address", address)]),
         Failure::Protocol(cause) => return canvas.phrase("failure.protocol", &[("cause", cause)]),
         Failure::ServerGone => "failure.server_gone",
+        Failure::ScreenedOut => "farewell.screened_out_text",
         Failure::Blocked => "failure.blocked",
         Failure::Refused(Refusal::WrongCode) => "failure.wrong_code",
         Failure::Refused(Refusal::Full) => "failure.full",

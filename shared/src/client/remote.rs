@@ -14,6 +14,7 @@ use crate::net::page::Driver;
 use crate::net::udp::Driver;
 use crate::protocol::DEFAULT_PORT;
 use crate::protocol::greeting::Identity;
+use crate::protocol::layout::{Exit, Layout};
 use crate::time::{MS, Micros};
 
 /// How long a closing client waits for the server to acknowledge its goodbye.
@@ -84,7 +85,12 @@ impl Remote {
                 self.with(|client, now| (player.frame(now, client), client.standing().clone()));
             match standing {
                 Standing::Failed(failure) => return Err(failure),
-                Standing::Closed => return Ok(()),
+                Standing::Closed => {
+                    return match self.with(|client, _| client.layout().clone()) {
+                        Layout::Farewell { exit: Exit::ScreenedOut, .. } => Err(Failure::ScreenedOut),
+                        _ => Ok(()),
+                    };
+                }
                 _ => sleep(Duration::from_micros((next - self.now()).max(0) as u64)),
             }
         }

@@ -28,6 +28,11 @@ pub enum Failure {
     /// The server sent something that cannot be used.
     #[error("the server sent something that this game cannot use: {0}")]
     Protocol(String),
+    /// A player that has no window to be told in did not pass the screening.
+    #[error(
+        "screened out: this connection is not good enough for the plan; the server's log has what was measured"
+    )]
+    ScreenedOut,
     /// Long messages do not get through.
     #[doc(hidden)]
     #[error("{}", blockage::ADVICE)]
