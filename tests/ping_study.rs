@@ -76,3 +76,22 @@ fn a_ping_log_is_checked_played_measured_and_reported_and_no_address_or_path_is_
     let row: std::collections::BTreeMap<String, String> = checks.deserialize().next().unwrap().unwrap();
     assert_eq!((&*row["rounds"], &*row["rtt_ms_intended"]), ("2", "60"));
 }
+
+#[test]
+fn a_plans_table_for_a_trace_must_be_of_a_file_that_is_played_and_keeps_no_path() {
+    let folder = TempDir::new().unwrap();
+    let [log, plan, data] = ["tram.csv", "plan.toml", "data"].map(|name| folder.path().join(name));
+    fs::write(&log, "time_s,latency_ms\n0,60\n1,80\n").unwrap();
+    let stated = format!("[traces.'{}']\nkind = 'round-trip'\n", log.display());
+    fs::write(&plan, format!("[[round]]\nduration_s = 2\n{stated}")).unwrap();
+    Process::start(snapback("check").arg(&plan)).after("plan.toml:3: no round plays this file");
+
+    let set = format!("trace={}", log.display());
+    let mut simulation =
+        Process::start(snapback("simulate --set").arg(set).arg("--out").arg(&data).arg(&plan));
+    simulation.after("round trip from 60 to 80 ms");
+    simulation.succeeds();
+    let session = &snapback_study::record::gather(&[data]).unwrap()[0];
+    let stored = String::from_utf8_lossy(&fs::read(&session.path).unwrap()).into_owned();
+    assert!(stored.contains("[traces.'tram.csv']") && !stored.contains(folder.path().to_str().unwrap()));
+}

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 
 use lab::process::{Process, serve, snapback};
 use lab::tables::Tables;
+use snapback_study::plan::{Overrides, Plan};
+use snapback_study::record::gather;
 use tempfile::TempDir;
 
 fn column(table: &Path, name: &str) -> Vec<String> {
@@ -74,4 +76,25 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
     );
     let (versions, page) = report("--merge");
     assert!(versions == ["1 and 2"] && page.contains("rules version 2 instead of 1"), "{versions:?}");
+}
+
+#[test]
+fn a_session_whose_trace_is_no_longer_read_as_it_was_goes_on_with_the_one_that_it_stored() {
+    let (fixture, folder) = unfinished();
+    let (data, plan) = (folder.path().join("data"), folder.path().join("plan.toml"));
+    let written = fs::read_to_string(fixture.join("plan.toml")).unwrap();
+    fs::write(&plan, &written).unwrap();
+    // The fixture's delays, under a heading that its release took for one-way delays.
+    fs::write(folder.path().join("trace.txt"), "delay_ms\n20\n20\n35\n25\n").unwrap();
+    assert!(!snapback("check").arg(&plan).output().unwrap().status.success());
+
+    let mut server = serve(plan.to_str().unwrap(), &data, "--session session --bots 2");
+    server.after("goes on with the trace that it stored");
+    server.succeeds();
+    Process::start(snapback("replay --session session --verify").arg(&data)).succeeds();
+
+    fs::write(&plan, written + "[traces.'trace.txt']\nkind = 'one-way'\n").unwrap();
+    let settled =
+        Plan::load(plan.to_str().unwrap(), snapback::builtin::sources(), &Overrides::default()).unwrap();
+    assert_eq!(settled.fingerprint(), gather(&[data]).unwrap()[0].fingerprint);
 }

@@ -1,4 +1,4 @@
-//! Reads text files as editors really save them: UTF-8 or UTF-16, with any line ending.
+//! Turns a file's bytes into text, with `\n` line endings and no byte-order mark.
 
 use std::io::Read;
 use std::path::Path;
@@ -8,64 +8,105 @@ use crate::document::Problem;
 /// The largest plan, level or sprite file.
 pub const MAX_FILE_BYTES: usize = 4 << 20;
 
-/// A file's text, with `\n` line endings and no byte-order mark.
+/// What a file that has no byte-order mark may be written in.
+#[derive(Clone, Copy)]
+enum Unmarked {
+    Utf8,
+    AnyEncoding,
+}
+
+/// A plan, content or a page that participants read. It must be Unicode, so that no letter is ever guessed.
 pub fn read(path: &Path) -> Result<String, Problem> {
+    read_as(path, MAX_FILE_BYTES, Unmarked::Utf8)
+}
+
+/// A table or a log, which Excel and Windows write in their language's old code page.
+pub fn read_any_encoding(path: &Path, max_bytes: usize) -> Result<String, Problem> {
+    read_as(path, max_bytes, Unmarked::AnyEncoding)
+}
+
+fn read_as(path: &Path, max_bytes: usize, unmarked: Unmarked) -> Result<String, Problem> {
     let file = path.display().to_string();
+    let problem = |cause: &str| Problem::in_file(&file, cause);
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|opened| opened.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Problem::in_file(&file, format!("cannot be read: {error}")))?;
-    decode(&file, &bytes)
-}
-
-/// As [`read`], for bytes that are already in memory.
-pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(Problem::in_file(
-            file,
-            format!("is larger than the limit of {} MB", MAX_FILE_BYTES >> 20),
+        .and_then(|opened| opened.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| problem(&format!("cannot be read: {error}")))?;
+    if bytes.len() > max_bytes {
+        return Err(problem(&format!("is larger than the limit of {} MB", max_bytes >> 20)));
+    }
+    let text = decode(&file, &bytes, unmarked)?;
+    if text.contains('\0') {
+        return Err(problem(
+            "is not plain text; unpack it if it is compressed, or else save it as text or CSV with the encoding UTF-8",
         ));
     }
-    decode_any_size(file, bytes)
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// As [`decode`], for a kind of file that has a limit of its own.
-#[doc(hidden)]
-pub fn decode_any_size(file: &str, bytes: &[u8]) -> Result<String, Problem> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16(&units)
-            .ok()
-            .filter(|_| bytes.len().is_multiple_of(2))
-            .ok_or_else(|| Problem::in_file(file, "is damaged UTF-16; save it as UTF-8"))
+#[cfg(not(target_family = "wasm"))]
+fn decode(file: &str, bytes: &[u8], unmarked: Unmarked) -> Result<String, Problem> {
+    use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+    let encoding = match unmarked {
+        Unmarked::Utf8 => encoding_rs::UTF_8,
+        Unmarked::AnyEncoding => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            detector.guess(None, Utf8Detection::Allow)
+        }
     };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).map_err(|error| {
-            let line = 1 + bytes[..error.utf8_error().valid_up_to()].iter().filter(|&&b| b == b'\n').count();
-            Problem::at(file, line, "this is not UTF-8 text; save the file with the encoding UTF-8")
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, used, malformed) = encoding.decode(bytes);
+    if malformed {
+        let line = 1 + text.chars().take_while(|&c| c != '\u{fffd}').filter(|&c| c == '\n').count();
+        let cause = format!("this is not {} text; save the file with the encoding UTF-8", used.name());
+        return Err(Problem::at(file, line, cause));
+    }
+    Ok(text.into_owned())
+}
+
+/// A browser has no files, so its participants are spared the download of every encoding's tables.
+#[cfg(target_family = "wasm")]
+fn decode(file: &str, _: &[u8], _: Unmarked) -> Result<String, Problem> {
+    Err(Problem::in_file(file, "cannot be read in a browser"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn saved(bytes: &[u8], unmarked: Unmarked) -> Result<String, Problem> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        read_as(file.path(), MAX_FILE_BYTES, unmarked)
+    }
+
     #[test]
     fn notepad_encodings_give_the_same_text() {
-        let saved = "\u{feff}name = \"é東\"\r\n";
-        let little: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [saved.as_bytes(), &little, &big, &little[2..]] {
-            assert_eq!(decode("f", bytes).unwrap(), "name = \"é東\"\n");
+        let text = "\u{feff}name = \"é東\"\r\n";
+        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [text.as_bytes(), &text.as_bytes()[3..], &little, &big] {
+            for unmarked in [Unmarked::Utf8, Unmarked::AnyEncoding] {
+                assert_eq!(saved(bytes, unmarked).unwrap(), "name = \"é東\"\n");
+            }
         }
     }
 
     #[test]
-    fn a_legacy_code_page_is_refused_with_its_line() {
-        assert_eq!(decode("f", b"a\nb\xe9\n").unwrap_err().line, Some(2));
+    fn an_old_code_page_is_read_in_a_table_and_refused_with_its_line_in_a_plan() {
+        let bytes = b"reason\r\nT\xfcr ge\xf6ffnet\r\n";
+        assert_eq!(saved(bytes, Unmarked::AnyEncoding).unwrap(), "reason\nTür geöffnet\n");
+        assert_eq!(saved(bytes, Unmarked::Utf8).unwrap_err().line, Some(2));
+    }
+
+    #[test]
+    fn what_is_not_text_is_refused_with_a_remedy() {
+        let (gzip, unmarked_utf16, cut_utf16) = (b"\x1f\x8b\x08\0\0", b"a\0=\0b\0", b"\xff\xfea\0b");
+        for bytes in [&gzip[..], unmarked_utf16, cut_utf16] {
+            for unmarked in [Unmarked::Utf8, Unmarked::AnyEncoding] {
+                assert!(saved(bytes, unmarked).unwrap_err().cause.contains("encoding UTF-8"));
+            }
+        }
     }
 }

@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let overrides = Overrides { players: args.players, seed: None, set: args.set };
+    let overrides = Overrides { players: args.players, set: args.set, ..Overrides::default() };
     let mut problems = Vec::new();
     for file in &args.files {
         match check(file, &args.files, &overrides) {
@@ -82,16 +82,12 @@ fn words(root: &Node) -> Result<String, Problem> {
 }
 
 fn trace(path: &Path, overrides: &Overrides) -> Result<String, Problem> {
-    let (name, mut settings) = (path.display().to_string(), Settings::default());
+    let mut settings = Settings::default();
     // A seat's own settings mean nothing without a plan.
     for (key, value) in overrides.set.iter().filter(|(key, _)| !key.contains('.')) {
         settings.set(key, value).map_err(|cause| Problem::in_file("--set", cause))?;
     }
-    let file = TraceFile::read(path, &name)?;
-    match file.obstacle(&settings) {
-        Some(obstacle) => Err(Problem::in_file(&name, obstacle)),
-        None => Ok(file.describe(&settings)),
-    }
+    Ok(TraceFile::read(path, &settings)?.describe(&settings))
 }
 
 /// The content files that were named with `path`, or lie in its folder or in the `levels` and `sprites` around it.

@@ -20,7 +20,7 @@ pub struct Args {
     /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do
     #[arg(long)]
     merge: bool,
-    /// A CSV file of what to leave out, with a column reason and any of session, round and participant
+    /// A CSV file of what to leave out, with a column reason and any of session, round and participant; or Prolific's export
     #[arg(long, value_name = "FILE")]
     exclude: Option<PathBuf>,
     /// Adjust the ANOVAs, and the contrasts of groups, for this numeric background question
@@ -30,12 +30,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let options = Options { pool: args.pool, exclude: args.exclude };
-    let page = report::write_with(
+    let (page, notes) = report::write_with(
         &args.folders,
         &args.to,
         &options,
         &FurtherOptions { merge: args.merge, pilots: false, covariate: args.covariate },
     )?;
+    super::tell(&notes);
     super::say(page.display());
     Ok(())
 }

@@ -56,7 +56,9 @@ fn positive(text: &str) -> Result<f64, String> {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let plan = load_plan(&args.plan, &Overrides { players: args.players, seed: args.seed, set: args.set })?;
+    let overrides =
+        Overrides { players: args.players, seed: args.seed, set: args.set, ..Overrides::default() };
+    let plan = load_plan(&args.plan, &overrides)?;
     if plan.threshold.is_none() && args.mock_threshold.is_some() {
         bail!("--mock-threshold is for a plan with [threshold], and the plan {} has none", plan.name);
     } else if plan.threshold.is_some() && !args.mock_answers {

@@ -24,5 +24,6 @@ pub mod report;
 #[doc(hidden)]
 pub mod script;
 pub mod stats;
+mod table;
 #[doc(hidden)]
 pub mod threshold;

@@ -158,7 +158,7 @@ fn questions(dice: &mut Stream, survey: &str, chosen: &str) -> String {
 pub fn read(dice: &mut Stream, text: &str, folder: &Path) -> Arc<Plan> {
     let most_ms = dice.pick(&[20, 200, 1000]);
     let trace: String = (0..=dice.below(50)).map(|_| format!("{}\n", dice.below(most_ms))).collect();
-    std::fs::write(folder.join("trace.txt"), trace).unwrap();
+    std::fs::write(folder.join("trace.txt"), format!("one_way_ms\n{trace}")).unwrap();
     let plan = Plan::parse("plan", text, Some(folder), LIGHT.sources.clone(), &Overrides::default());
     Arc::new(plan.unwrap_or_else(|problem| panic!("{problem}\n{text}")))
 }

@@ -1,4 +1,4 @@
-//! Damaged plans, content, traces, replays and draw logs are refused with a cause, or can be used.
+//! Damaged plans, content, replays and draw logs are refused with a cause, or can be used.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,14 +8,14 @@ use snapback_shared::protocol::draw_log::DrawLog;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::SECOND;
-use snapback_study::plan::{BUILT_IN, Overrides, Plan, read_trace};
+use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 use snapback_study::record::Entry;
 
 use crate::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};
 
 /// Plays the first seconds, and checks that there was play.
-fn play(mut plan: Plan) {
+pub fn play(mut plan: Plan) {
     // A round reserves its buffers for its whole length, so that none grows in mid-play. That is no fault of a parser.
     for settings in plan.conditions.iter_mut().chain(&mut plan.practice).flatten() {
         settings.duration_s = settings.duration_s.min(600);
@@ -60,25 +60,6 @@ fn damaged_levels_catalogues_and_sprites_are_refused_or_can_be_played() {
         if content.admits(&settings, 2).is_ok() {
             play(Plan::of_rounds("damaged", vec![vec![settings; 2]], Arc::new(content)));
         }
-    });
-}
-
-#[test]
-fn a_damaged_trace_is_refused_or_can_be_played() {
-    let folder = tempfile::tempdir().unwrap();
-    fuzz(60, |dice| {
-        let path = folder.path().join("trace.txt");
-        let mut bytes = mutate::text(dice, "delay_ms\n20\n12.5\n7 # fast\n\"31\"\n400;\n").into_bytes();
-        if dice.one_in(2) {
-            mutate::bytes(dice, &mut bytes, 0);
-        }
-        std::fs::write(&path, bytes).unwrap();
-        let Ok(trace) = read_trace(&path) else { return };
-        assert!(trace.iter().all(|delay| (0..=10 * SECOND).contains(delay)));
-        let mut plan = Arc::unwrap_or_clone(plan(1, ""));
-        plan.conditions[0][0].trace = "trace".into();
-        plan.traces.insert("trace".into(), trace);
-        play(plan);
     });
 }
 

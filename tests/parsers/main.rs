@@ -8,6 +8,7 @@ mod rogue;
 #[path = "../seeded/mod.rs"]
 mod seeded;
 mod strangers;
+mod traces;
 
 use std::sync::Arc;
 

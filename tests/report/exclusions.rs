@@ -26,7 +26,7 @@ fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_re
 }
 
 /// Three sessions, in which the second seat dies three times a round and the first once.
-fn lab_with(list: &str) -> Lab {
+fn lab_with(list: impl AsRef<[u8]>) -> Lab {
     let lab = Lab::new();
     lab.add(TWO_LATENCIES, "s", PAIR, 3, |turn| turn.measures.deaths = Some([1.0, 3.0][turn.seat]));
     fs::write(lab.path("list.csv"), list).unwrap();
@@ -49,6 +49,34 @@ fn a_list_is_read_as_spreadsheets_write_it() {
 }
 
 #[test]
+fn a_reason_keeps_its_letters_in_excels_plain_csv() {
+    let lab = lab_with(b"session;round;reason\r\ns1;2;Ger\xe4t war gest\xf6rt\r\n");
+    lab.report(&["--exclude", "list.csv"]);
+    assert_eq!(lab.column("left_out", &[], "detail"), ["Gerät war gestört"]);
+}
+
+#[test]
+fn prolifics_export_leaves_out_by_status_notes_who_never_came_and_shows_nothing_else() {
+    let lab = lab_with(
+        "Submission id,Participant id,Status,Time taken,Country of birth\n\
+         sub-a,s0-0,APPROVED,2,Ruritania\nsub-b,s0-1,AWAITING REVIEW,1,Ruritania\nsub-c,s1-1,RETURNED,,Ruritania\n\
+         sub-d,s2-0,SCREENED OUT,1,Ruritania\nsub-e,absent,TIMED-OUT,,Ruritania\n",
+    );
+    let output = lab.run(&["report", "data", "--to", "out", "--exclude", "list.csv"]);
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.success() && said.contains("list.csv:6: `absent` is in no session"), "{said}");
+    assert_eq!(said.matches("is in no session").count(), 1);
+    let mut reasons = lab.column("left_out", &[], "detail");
+    reasons.dedup();
+    assert_eq!(reasons, ["RETURNED", "SCREENED OUT"]);
+    // The sessions' means are (1 + 3) / 2, 1 and 3.
+    assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 2.0);
+    for text in [said, lab.text("index.html"), lab.text("tables/left_out.csv")] {
+        assert!(!text.contains("Ruritania") && !text.contains("sub-"));
+    }
+}
+
+#[test]
 fn a_list_that_could_mean_something_else_is_refused() {
     for (list, cause) in [
         ("session,rounds,reason\ns1,2,ill", "list.csv:1: call the column `rounds`"),
@@ -60,6 +88,9 @@ fn a_list_that_could_mean_something_else_is_refused() {
         ("session,seat,reason\ns1,1,ill", "the column `seat` is not read"),
         ("session,Durchgang,reason\ns1,1,ill", "if `1` is a round"),
         ("session,round,reason\ns0,2,\"he said\ns1,,knew\n", "list.csv:2: a quote that is not closed"),
+        ("s0,1,ill\nsession,round,reason\ns1,2,ill", "list.csv:1: this line is above the headings"),
+        ("Participant id,Status\ns1-0,PAUSED", "list.csv:2: the status `PAUSED` is unknown"),
+        ("Participant id,Status\ns1-0,RETURNED\ns1-0,APPROVED", "list.csv:3: `s1-0` is on line 2 too"),
         ("s1,2,ill", "no line has the headings"),
     ] {
         let refusal = lab_with(list).refusal(&["--exclude", "list.csv"]);

@@ -17,6 +17,7 @@ use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
+use snapback_study::record::stored_traces;
 
 use super::{Share, assignment, interrupted, load_plan, log, say, share, tell};
 
@@ -223,9 +224,12 @@ fn consent_note(plan: &Plan) -> Option<String> {
 
 pub fn run(args: Args) -> Result<()> {
     args.web.map_or(Ok(()), |_| web::require())?;
+    let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
+    // A screened session is resumed alone too, since its series refuses a trace that is read differently.
+    let resumes_traces = !stored_traces.is_empty();
     let plan = Arc::new(load_plan(
         &args.plan,
-        &Overrides { players: args.players, seed: None, set: args.set.clone() },
+        &Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces },
     )?);
     if args.bots > plan.players {
         bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
@@ -234,7 +238,7 @@ pub fn run(args: Args) -> Result<()> {
             "--bots {} leaves no seat for anyone who arrives; for sessions of bots alone, use `simulate`",
             args.bots
         );
-    } else if args.sessions.is_none() && plan.flow.screening.is_some() {
+    } else if args.sessions.is_none() && plan.flow.screening.is_some() && !resumes_traces {
         bail!("the plan's [screening] is done in the waiting room; add --sessions 1, or as many as you want");
     }
     if !args.pilot && args.bots < plan.players {

@@ -9,7 +9,7 @@ use snapback_shared::settings::{self, Group, Settings};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
-use super::traces::{self, TraceFiles};
+use super::traces::NamedTraces;
 use super::{Arrangement, Condition, MAX_ROUNDS};
 use crate::script::{NO_SCRIPT, Script};
 
@@ -71,7 +71,7 @@ pub(super) struct Rounds<'a> {
     seats_named: usize,
     players: usize,
     notes: &'a mut Vec<String>,
-    pub traces: TraceFiles,
+    pub traces: NamedTraces,
 }
 
 impl<'a> Rounds<'a> {
@@ -83,7 +83,7 @@ impl<'a> Rounds<'a> {
         notes: &'a mut Vec<String>,
     ) -> Self {
         let seats_named = written_players.max(players);
-        Self { content, scripts, folder, seats_named, players, notes, traces: TraceFiles::new() }
+        Self { content, scripts, folder, seats_named, players, notes, traces: NamedTraces::default() }
     }
 
     fn note(&mut self, note: String) {
@@ -111,7 +111,7 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// Checks a value as far as it can be checked alone, and loads the trace that it names.
+    /// Checks a value as far as it can be checked alone, and notes the trace that it names.
     fn assign<'n>(
         &mut self,
         target: Target,
@@ -134,7 +134,7 @@ impl<'a> Rounds<'a> {
             if !path.is_file() {
                 return Err(problem(node, format!("there is no trace file {}", path.display())));
             }
-            alone.trace = traces::load(&mut self.traces, folder, &alone.trace)?;
+            alone.trace = self.traces.add(folder, &alone.trace);
         }
         Ok(Assignment { target, value: alone.get(target.key).unwrap_or_default(), node })
     }

@@ -23,7 +23,8 @@ pub(super) const VALUES: [&str; 10] = [
     "block_by",
     "max_failed_checks",
 ];
-pub(super) const TABLES: [&str; 18] = [
+pub(super) const TABLES: [&str; 19] = [
+    "traces",
     "keys",
     "screening",
     "completion",

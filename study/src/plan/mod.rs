@@ -28,7 +28,7 @@ pub use design::Design;
 pub(crate) use design::{settings_from_json, settings_to_json};
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use read::{BUILT_IN, Overrides, STARTER};
-pub use trace::read_trace;
+pub use trace::TraceFile;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use traces::paths_in;
 #[doc(hidden)]
@@ -41,7 +41,6 @@ pub use {
     selection::{Selection, Span},
     start::start_notice,
     surveys::Questionnaire,
-    trace::TraceFile,
 };
 pub(crate) use {question::ends, scoring::Subscale};
 

@@ -1,10 +1,12 @@
 //! Reads a plan from a file, a built-in name or text.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use snapback_shared::content::Source;
 use snapback_shared::document::{self, Node, Problem, unknown};
+use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::{settings, text};
 
 use super::conditions::Rounds;
@@ -53,6 +55,8 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// Each `--set`, as key and value. It holds in every round, and beats a seat's own value.
     pub set: Vec<(String, String)>,
+    /// The traces of a session that is resumed, by name. It goes on with them, however their files are read.
+    pub stored_traces: BTreeMap<String, LinkTrace>,
 }
 
 /// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.
@@ -142,7 +146,8 @@ impl Plan {
         let mut rounds = Rounds::new(&content, &scripts, folder, (written_players, players), &mut notes);
         let usual_order = if root.get("threshold").is_some() { Order::Shuffle } else { Order::Fixed };
         let (practice, conditions, arrangement) = rounds.resolve(&root, repeat, &overrides.set)?;
-        let traces = rounds.traces;
+        let mut traces = rounds.traces;
+        traces.read_stated(&root, folder, players < written_players)?;
         let mut plan = Self {
             name: root.optional("name", |node| node.read(name))?.unwrap_or_else(stem),
             text: text.into(),
@@ -158,7 +163,7 @@ impl Plan {
             notes,
             ..Self::of_rounds("", Vec::new(), content)
         };
-        plan.take_traces(traces)?;
+        plan.take_traces(traces, &overrides.stored_traces)?;
         plan.take_threshold(&root)?;
         plan.check_scripts(&root)?;
         if plan.rows() > MAX_ROWS {

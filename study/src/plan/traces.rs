@@ -1,17 +1,27 @@
-//! A plan's traces: their names, which never hold an absolute path, and how each is played.
+//! A plan's traces: their names, which never hold an absolute path, what it says of each, and how each is played.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use snapback_shared::document::{Node, Problem, Value};
+use snapback_shared::document::{Node, Problem, Value, unknown};
 use snapback_shared::net::trace::{LinkTrace, step_of};
 use snapback_shared::settings::Settings;
 
 use super::content::beside;
+use super::trace::Stated;
 use super::{Plan, TraceFile};
 
-/// Trace files, by the value of the `trace` setting.
-pub type TraceFiles = BTreeMap<String, TraceFile>;
+/// A file that a plan or `--set` names.
+struct Named {
+    written: String,
+    path: PathBuf,
+    /// What its `[traces."FILE"]` says, if it has one.
+    stated: Option<Stated>,
+}
+
+/// The trace files that were named, by the value of the `trace` setting.
+#[derive(Default)]
+pub(super) struct NamedTraces(BTreeMap<String, Named>);
 
 /// The last part of a path, if it is absolute. The rest can tell who and where a researcher is.
 fn shortened(written: &str) -> Option<&str> {
@@ -20,18 +30,56 @@ fn shortened(written: &str) -> Option<&str> {
     absolute.then(|| path.rsplit(['/', '\\']).find(|part| !part.is_empty()))?
 }
 
-/// Reads the trace that a setting names, unless it has been, and returns the name by which it is known.
-pub(super) fn load(files: &mut TraceFiles, folder: &Path, written: &str) -> Result<String, Problem> {
-    if let Some((name, _)) = files.iter().find(|(_, file)| file.written == written) {
-        return Ok(name.clone());
+impl Named {
+    /// Whether this is the file that a plan in `folder` means by `key`.
+    fn is_called(&self, folder: &Path, key: &str) -> bool {
+        let is_same_file =
+            |real: PathBuf| beside(folder, key).canonicalize().is_ok_and(|other| other == real);
+        [Some(&*self.written), shortened(&self.written)].contains(&Some(key))
+            || self.path.canonicalize().is_ok_and(is_same_file)
     }
-    let file = TraceFile::read(&beside(folder, written), written)?;
-    let wanted = shortened(written).unwrap_or(written);
-    let names = (1..).map(|count| if count == 1 { wanted.into() } else { format!("{wanted} ({count})") });
-    let name = names.into_iter().find(|name| !files.contains_key(name) && !name.eq_ignore_ascii_case("none"));
-    let name = name.unwrap_or_default();
-    files.insert(name.clone(), file);
-    Ok(name)
+}
+
+impl NamedTraces {
+    /// Notes a file that a setting names, and returns the name by which it is known.
+    pub fn add(&mut self, folder: &Path, written: &str) -> String {
+        if let Some((name, _)) = self.0.iter().find(|(_, file)| file.written == written) {
+            return name.clone();
+        }
+        let wanted = shortened(written).unwrap_or(written);
+        let mut names =
+            (1..).map(|count| if count == 1 { wanted.into() } else { format!("{wanted} ({count})") });
+        let name = names.find(|name| !self.0.contains_key(name) && !name.eq_ignore_ascii_case("none"));
+        let name = name.unwrap_or_default();
+        self.0.insert(
+            name.clone(),
+            Named { written: written.into(), path: beside(folder, written), stated: None },
+        );
+        name
+    }
+
+    /// Reads a plan's `[traces]`. Unless `--players` has dropped seats, and their files, each must have a use.
+    pub fn read_stated(&mut self, root: &Node, folder: &Path, seats_dropped: bool) -> Result<(), Problem> {
+        for entry in root.optional("traces", Node::entries)?.unwrap_or_default() {
+            let stated = Stated::read(entry)?;
+            let mut used = false;
+            for file in self.0.values_mut().filter(|file| file.is_called(folder, &entry.key)) {
+                if file.stated.replace(stated.clone()).is_some() {
+                    return Err(
+                        entry.problem(format!("[traces] has two tables for {}; keep one", file.written))
+                    );
+                }
+                used = true;
+            }
+            if !used && !seats_dropped {
+                let which = unknown("trace", &entry.key, self.0.values().map(|file| &*file.written));
+                return Err(entry.problem(format!(
+                    "no round plays this file, so name it as a `trace` or remove its table: {which}"
+                )));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The paths of traces, content and files of text in a plan.
@@ -58,7 +106,6 @@ fn find_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
 
 impl Plan {
     /// The trace that these settings name.
-    #[doc(hidden)]
     pub fn trace(&self, settings: &Settings) -> Option<LinkTrace> {
         self.trace_named(&settings.trace)
     }
@@ -75,37 +122,53 @@ impl Plan {
     }
 
     /// Reads the traces that its rounds name from the working folder, for a plan that was not read from a text.
-    #[doc(hidden)]
     pub fn load_traces(&mut self) -> Result<(), Problem> {
-        let mut files = TraceFiles::new();
+        let mut named = NamedTraces::default();
         for seat in self.conditions.iter_mut().flatten().filter(|seat| seat.trace != "none") {
-            seat.trace = load(&mut files, Path::new(""), &seat.trace)?;
+            seat.trace = named.add(Path::new(""), &seat.trace);
         }
-        self.take_traces(files)
+        self.take_traces(named, &BTreeMap::new())
     }
 
-    /// Keeps the files that its rounds use, unless one cannot be played.
-    pub(super) fn take_traces(&mut self, mut files: TraceFiles) -> Result<(), Problem> {
-        let mut checked = BTreeSet::new();
-        for seat in self.practice.iter().chain(&self.conditions).flatten() {
-            let use_of_it = (&seat.trace, step_of(seat), seat.countdown_s + seat.duration_s);
-            let Some(file) = files.get(&seat.trace).filter(|_| checked.insert(use_of_it)) else { continue };
-            if let Some(obstacle) = file.obstacle(seat) {
-                return Err(Problem::in_file(&file.written, obstacle));
+    /// Reads the files that its rounds use. A trace that a session has `stored` is played whatever its file holds.
+    pub(super) fn take_traces(
+        &mut self,
+        named: NamedTraces,
+        stored: &BTreeMap<String, LinkTrace>,
+    ) -> Result<(), Problem> {
+        for (name, Named { written, path, stated }) in named.0 {
+            let all_seats = self.practice.iter().chain(&self.conditions).flatten();
+            let seats: Vec<&Settings> = all_seats.filter(|seat| seat.trace == name).collect();
+            if seats.is_empty() {
+                continue;
             }
-        }
-        files.retain(|name, _| checked.iter().any(|(used, ..)| *used == name));
-        for (name, file) in &files {
+            let read = TraceFile::read_as_stated(&path, &written, &stated.unwrap_or_default(), &seats);
+            let file = match (read, stored.get(&name)) {
+                (Ok(file), Some(stored)) if file.trace == *stored => file,
+                (_, Some(stored)) => {
+                    self.notes.push(format!(
+                        "{written} is not read as it was when the session began, so the session goes on with the \
+                         trace that it stored; run `snapback check` on the plan before you begin another"
+                    ));
+                    TraceFile::stored(&written, stored.clone())
+                }
+                (read, None) => read?,
+            };
+            let mut checked = BTreeSet::new();
+            for seat in seats {
+                if checked.insert((step_of(seat), seat.countdown_s + seat.duration_s)) {
+                    file.check_playable(seat)?;
+                }
+            }
             if let LinkTrace::Plain(delays) = &file.trace {
                 self.traces.insert(name.clone(), delays.clone());
             }
+            self.trace_files.insert(name, file);
         }
-        self.trace_files = files;
         Ok(())
     }
 
     /// How each trace was read, a line for each step that it is played at.
-    #[doc(hidden)]
     pub fn trace_lines(&self) -> Vec<String> {
         let mut told = BTreeSet::new();
         let line = |seat: &Settings| {

@@ -176,7 +176,7 @@ pub(super) struct Claim {
 }
 
 /// Flushes a file to its disk, where the file system can.
-pub(super) fn flush(file: &File) -> io::Result<()> {
+fn flush(file: &File) -> io::Result<()> {
     /// What macOS says of a file on an SMB share.
     const NOT_SUPPORTED: Option<i32> = Some(45);
     file.sync_all().or_else(|error| {
@@ -191,6 +191,19 @@ impl Claim {
         let lock =
             Lock::try_take(&companion(path, "lock")).map_err(|error| Error::unwritable(path, error))?;
         Ok(Self { path: path.into(), _lock: lock.ok_or_else(|| Error::Held(path.into()))? })
+    }
+
+    /// The claim to a file that is only ever held for a moment.
+    pub fn wait_for(path: &Path) -> Result<Self, Error> {
+        let lock =
+            Lock::wait_for(&companion(path, "lock")).map_err(|error| Error::unwritable(path, error))?;
+        Ok(Self { path: path.into(), _lock: lock })
+    }
+
+    /// Gives a file of text new contents, which are on disk before the old ones go.
+    pub fn replace(&self, text: &str) -> Result<(), Failure> {
+        fs::write(companion(&self.path, "draft"), text)?;
+        self.publish(true).map(drop)
     }
 
     /// Whether some process holds the claim to a session.

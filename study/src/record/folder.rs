@@ -180,6 +180,11 @@ impl Gathered {
         Self { label, header, fingerprint, path, entries, withdrawn: BTreeSet::new(), named }
     }
 
+    /// The ids that its people gave.
+    pub(crate) fn ids(&self) -> impl Iterator<Item = &str> {
+        self.named.iter().map(|(_, id)| id.as_str())
+    }
+
     /// Whether nothing at all has happened in it.
     pub(crate) fn is_empty(&self) -> bool {
         self.entries == 0

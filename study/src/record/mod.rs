@@ -61,5 +61,6 @@ pub use {
     reader::Reader,
     rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord},
     store::Store,
+    unpack::stored_traces,
     withdrawal::Withdrawal,
 };

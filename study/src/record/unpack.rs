@@ -1,6 +1,7 @@
 //! Reads what a session keeps packed: its content, traces, replays and details.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
@@ -12,10 +13,17 @@ use snapback_shared::sim::Seat;
 use snapback_shared::time::Micros;
 
 use super::insert::seat_number;
-use super::{AttemptRecord, Detail, Error, Reader, select};
+use super::{AttemptRecord, Detail, Error, Reader, select, session_path};
 
 /// The most that any of them may unpack to.
 const MAX_UNPACKED_BYTES: usize = 512 << 20;
+
+/// The traces of the unfinished session of this name. If there is none to be read, resuming it will say why.
+pub fn stored_traces(folder: &Path, name: &str) -> BTreeMap<String, LinkTrace> {
+    let reader = session_path(folder, name).and_then(|path| Reader::open(&path)).ok();
+    let unfinished = reader.filter(|reader| !reader.progress().finished);
+    unfinished.and_then(|reader| reader.all_traces().ok()).unwrap_or_default()
+}
 
 impl Reader {
     /// One seat's, unless its participant has withdrawn.

@@ -2,12 +2,11 @@
 //! copy of a session does not bring them back.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Write;
 use std::path::Path;
 
 use snapback_shared::text;
 
-use super::file::{Error, flush};
+use super::file::{Claim, Error};
 
 const LIST: &str = "withdrawals.txt";
 const LIST_HEADING: &str =
@@ -16,38 +15,45 @@ pub(super) const ERASED_NOTE: &str = "(erased: this note named a participant who
 
 /// The withdrawals that a folder lists, by session id.
 pub(super) fn listed(folder: &Path) -> Result<BTreeMap<String, BTreeSet<u32>>, Error> {
-    let (path, mut listed) = (folder.join(LIST), BTreeMap::<_, BTreeSet<_>>::new());
-    if !path.exists() {
-        return Ok(listed);
-    }
-    let text = text::read(&path).map_err(|problem| Error::Refused(problem.to_string()))?;
-    for (line, written) in (1..).zip(text.lines().map(str::trim)) {
-        match written.rsplit_once(' ').map(|(id, number)| (id, number.parse())) {
-            _ if written.is_empty() || written.starts_with('#') => {}
-            Some((id, Ok(number))) => drop(listed.entry(id.trim().into()).or_default().insert(number)),
-            _ => {
-                return Err(Error::unreadable(
-                    &path,
-                    format!("line {line} must be a session's id and a number"),
-                ));
-            }
-        }
-    }
-    Ok(listed)
+    let path = folder.join(LIST);
+    entries(&path, &text_of(&path)?)
 }
 
+/// The list, as whatever editor saved it last.
+fn text_of(path: &Path) -> Result<String, Error> {
+    if !path.exists() {
+        return Ok(LIST_HEADING.into());
+    }
+    text::read_any_encoding(path, text::MAX_FILE_BYTES).map_err(|problem| Error::Refused(problem.to_string()))
+}
+
+fn entries(path: &Path, text: &str) -> Result<BTreeMap<String, BTreeSet<u32>>, Error> {
+    let mut entries = BTreeMap::<String, BTreeSet<u32>>::new();
+    for (line, written) in (1..).zip(text.lines().map(str::trim)) {
+        if written.is_empty() || written.starts_with('#') {
+            continue;
+        }
+        let entry = written
+            .rsplit_once(char::is_whitespace)
+            .and_then(|(id, number)| Some((id, number.parse().ok()?)));
+        let Some((id, number)) = entry else {
+            return Err(Error::unreadable(path, format!("line {line} must be a session's id and a number")));
+        };
+        entries.entry(id.trim().into()).or_default().insert(number);
+    }
+    Ok(entries)
+}
+
+/// The list is written anew, as UTF-8: bytes that were appended might not be in its encoding, or be cut short.
 pub(super) fn add_to_list(folder: &Path, session: &str, number: u32) -> Result<(), Error> {
-    if listed(folder)?.get(session).is_some_and(|numbers| numbers.contains(&number)) {
+    let path = folder.join(LIST);
+    let claim = Claim::wait_for(&path)?;
+    let text = text_of(&path)?;
+    if entries(&path, &text)?.get(session).is_some_and(|numbers| numbers.contains(&number)) {
         return Ok(());
     }
-    let path = folder.join(LIST);
-    // The line before may have lost its ending in an editor.
-    let above = if path.exists() { "" } else { LIST_HEADING };
-    let file = std::fs::File::options().create(true).append(true).open(&path);
-    file.and_then(|mut file| {
-        file.write_all(format!("{above}\n{session} {number}\n").as_bytes()).and(flush(&file))
-    })
-    .map_err(|error| Error::unwritable(&path, error))
+    let longer = format!("{}\n{session} {number}\n", text.trim_end());
+    claim.replace(&longer).map_err(|cause| Error::unwritable(&path, cause))
 }
 
 /// No real id has brackets.
@@ -62,4 +68,44 @@ pub(super) fn names(text: &str, id: &str) -> bool {
         !text[..at].ends_with(char::is_alphanumeric)
             && !text[at + id.len()..].starts_with(char::is_alphanumeric)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_in_any_encoding_keeps_its_entries_and_comments_when_one_is_added() {
+        let saved = "\u{feff}# Geprüft von Jürgen\r\nfirst 2";
+        let little: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = saved.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [saved.as_bytes(), &little, &big, b"# Gepr\xfcft von J\xfcrgen\r\nfirst 2\r\n"] {
+            let folder = tempfile::tempdir().unwrap();
+            std::fs::write(folder.path().join(LIST), bytes).unwrap();
+            add_to_list(folder.path(), "second", 1).unwrap();
+            let text = std::fs::read_to_string(folder.path().join(LIST)).unwrap();
+            assert_eq!(text, "# Geprüft von Jürgen\nfirst 2\nsecond 1\n");
+        }
+    }
+
+    #[test]
+    fn a_write_that_fails_leaves_the_list_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        add_to_list(folder.path(), "first", 2).unwrap();
+        std::fs::create_dir(folder.path().join(".withdrawals.txt.draft")).unwrap();
+        assert!(add_to_list(folder.path(), "second", 1).is_err());
+        assert_eq!(listed(folder.path()).unwrap(), BTreeMap::from([("first".into(), [2].into())]));
+    }
+
+    #[test]
+    fn withdrawals_at_the_same_moment_are_all_listed() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        std::thread::scope(|scope| {
+            for number in 1..=8 {
+                scope.spawn(move || add_to_list(folder, "session", number).unwrap());
+            }
+        });
+        assert_eq!(listed(folder).unwrap()["session"].len(), 8);
+    }
 }

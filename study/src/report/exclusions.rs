@@ -1,4 +1,6 @@
-//! The researcher's list of sessions, rounds and participants to leave out.
+//! The researcher's list of sessions, rounds and participants to leave out, or Prolific's export in its place.
+
+mod prolific;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -7,12 +9,12 @@ use snapback_shared::document::{Problem, unknown};
 use snapback_shared::text;
 
 use crate::record::{AttemptRecord, Gathered, Reader, comparable_id};
+use crate::table::{Row, Table};
 
 const HEADINGS: [&str; 4] = ["session", "round", "participant", "reason"];
 /// Headings that may well be meant to narrow a line, and so must not be passed over.
 const NARROWING: [&str; 9] =
     ["seat", "subject", "player", "person", "id", "trial", "attempt", "position", "condition"];
-const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
 /// One line of the list. What it does not name, it applies to all of.
 pub struct Exclusion {
@@ -29,15 +31,8 @@ pub struct Exclusion {
 pub struct Exclusions {
     file: String,
     entries: Vec<Exclusion>,
-}
-
-/// A line's number and its cells.
-type Line = (usize, Vec<String>);
-
-/// Where each of [`HEADINGS`] is.
-struct Columns {
-    places: [Option<usize>; 4],
-    count: usize,
+    /// The ids in Prolific's export, with their lines. Unlike a researcher's own, these need not have come.
+    recruited: Vec<(usize, String)>,
 }
 
 /// A heading as one of [`HEADINGS`] is spelt: "Session ID" is `session`.
@@ -46,100 +41,139 @@ fn plain(heading: &str) -> String {
     words.strip_suffix(" id").unwrap_or(&words).trim_start_matches(['#', ' ']).into()
 }
 
+/// The first column that has this heading.
+fn column(headings: &Row, name: &str) -> Option<usize> {
+    headings.cells().position(|heading| plain(heading) == name)
+}
+
+/// Where each of [`HEADINGS`] is, in a researcher's own list.
+struct Columns {
+    session: Option<usize>,
+    round: Option<usize>,
+    participant: Option<usize>,
+    reason: usize,
+}
+
 impl Columns {
-    /// The columns, if this line has their headings.
-    fn of(cells: &[String]) -> Option<Result<Self, String>> {
-        let names: Vec<String> = cells.iter().map(|cell| plain(cell)).collect();
-        let places = HEADINGS.map(|heading| names.iter().position(|name| name == heading));
-        let [session, _, participant, reason] = places;
-        reason.and(session.or(participant))?;
-        // To pass over a misspelt `round` would leave out whole sessions.
-        let mistaken = names.iter().enumerate().find_map(|(index, name)| {
-            let like =
-                |heading: &str| name.contains(heading) || strsim::damerau_levenshtein(name, heading) <= 2;
-            let mut meant = HEADINGS.iter().zip(places).filter(|(heading, place)| match place {
-                Some(place) => name == *heading && index != *place,
-                None => like(heading),
-            });
-            Some(match meant.next()? {
-                (heading, Some(_)) => format!("there are two columns `{heading}`; keep one"),
-                (heading, None) => {
-                    format!("call the column `{}` either `{heading}` or nothing like it", cells[index])
-                }
-            })
-        });
-        let narrowing = names.iter().position(|name| NARROWING.contains(&name.as_str()));
-        let narrowing = narrowing.filter(|_| places.contains(&None)).map(|index| {
-            format!(
-                "the column `{}` is not read; say what to leave out under `round` and `participant`",
-                cells[index]
-            )
-        });
-        let count = names.iter().rposition(|name| !name.is_empty())? + 1;
-        Some(mistaken.or(narrowing).map_or(Ok(Self { places, count }), Err))
+    /// The columns, if this row has their headings.
+    fn of(row: &Row) -> Option<Self> {
+        let [session, round, participant, reason] = HEADINGS.map(|name| column(row, name));
+        session.or(participant)?;
+        Some(Self { session, round, participant, reason: reason? })
     }
 
-    /// A line's session, round, participant and reason.
-    fn read(&self, cells: &[String], separator: u8) -> Result<[String; 4], String> {
-        let is_a_line = |part: &str| part.bytes().filter(|&byte| byte == separator).count() + 1 >= self.count;
-        if cells.iter().any(|cell| cell.lines().skip(1).any(is_a_line)) {
-            return Err("a quote that is not closed takes in the lines after this one; close it".into());
+    fn places(&self) -> [Option<usize>; 4] {
+        [self.session, self.round, self.participant, Some(self.reason)]
+    }
+
+    /// Refuses a heading that was likely meant to be read. To pass over a misspelt `round` would leave out whole sessions.
+    fn check(&self, headings: &Row) -> Result<(), String> {
+        for (index, written) in headings.cells().enumerate() {
+            let name = plain(written);
+            for (heading, place) in HEADINGS.into_iter().zip(self.places()) {
+                let is_like = name.contains(heading) || strsim::damerau_levenshtein(&name, heading) <= 2;
+                if place.is_none() && is_like {
+                    return Err(format!("call the column `{written}` either `{heading}` or nothing like it"));
+                } else if name == heading && place != Some(index) {
+                    return Err(format!("there are two columns `{heading}`; keep one"));
+                }
+            }
+            if NARROWING.contains(&name.as_str()) && self.places().contains(&None) {
+                return Err(format!(
+                    "the column `{written}` is not read; say what to leave out under `round` and `participant`"
+                ));
+            }
         }
-        let mut unread =
-            cells.iter().enumerate().filter(|(at, _)| *at < self.count && !self.places.contains(&Some(*at)));
-        if let Some((_, cell)) =
-            unread.find(|(_, cell)| self.places[1].is_none() && round_number(cell).is_ok())
-        {
-            return Err(format!(
-                "if `{cell}` is a round, call its column `round`; if not, add an empty one of that name"
-            ));
-        }
-        let mut values =
-            self.places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default());
-        for beyond in cells.iter().skip(self.count).filter(|cell| !cell.is_empty()) {
-            if self.places[3] != Some(self.count - 1) {
+        Ok(())
+    }
+
+    /// A row's reason. In the last column it may have separators that no quotes enclose.
+    fn reason(&self, table: &Table, row: &Row) -> Result<String, String> {
+        let mut reason = row.cell(self.reason).to_string();
+        for beyond in row.cells().skip(table.columns()).filter(|cell| !cell.is_empty()) {
+            if self.reason + 1 != table.columns() {
                 return Err(format!(
                     "`{beyond}` is under no heading; put text that has a separator in quotes"
                 ));
             }
-            values[3] += &format!("{} {beyond}", if separator == b';' { ';' } else { ',' });
+            reason += if table.separator == b';' { "; " } else { ", " };
+            reason += beyond;
         }
-        Ok(values)
+        if reason.is_empty() { Err("give a reason, which the report will print".into()) } else { Ok(reason) }
     }
-}
 
-/// The lines that hold anything.
-fn lines(text: &str, separator: u8) -> Vec<Line> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(csv::Trim::All);
-    let records = builder.from_reader(text.as_bytes()).into_records().flatten();
-    let lines = records.map(|record| {
-        (record.position().map_or(0, |at| at.line() as usize), record.iter().map(String::from).collect())
-    });
-    lines.filter(|(_, cells): &Line| cells.iter().any(|cell| !cell.is_empty())).collect()
+    fn read(&self, table: &Table, row: &Row, sessions: &[Gathered]) -> Result<Exclusion, String> {
+        let mut unread =
+            (0..table.columns()).filter(|&at| !self.places().contains(&Some(at))).map(|at| row.cell(at));
+        if let Some(cell) = unread.find(|cell| self.round.is_none() && round_number(cell).is_ok()) {
+            return Err(format!(
+                "if `{cell}` is a round, call its column `round`; if not, add an empty one of that name"
+            ));
+        }
+        let reason = self.reason(table, row)?;
+        let cell = |place: Option<usize>| place.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
+        if cell(self.session).is_none() && cell(self.participant).is_none() {
+            return Err("name a session or a participant".into());
+        }
+        Ok(Exclusion {
+            line: row.line,
+            session_id: cell(self.session).map(|name| session_id(name, sessions)).transpose()?,
+            round: cell(self.round).map(round_number).transpose()?,
+            participant: cell(self.participant).map(String::from),
+            reason,
+        })
+    }
+
+    fn read_all(&self, table: &Table, sessions: &[Gathered]) -> Result<Vec<Exclusion>, Problem> {
+        self.check(&table.headings).map_err(|cause| table.problem(&table.headings, cause))?;
+        // Sorting a spreadsheet can move its headings down.
+        let is_a_line = |row: &&Row| {
+            self.read(table, row, sessions).is_ok_and(|line| {
+                let mut people = sessions.iter().flat_map(Gathered::ids);
+                line.session_id.is_some() || people.any(|id| line.names(id))
+            })
+        };
+        if let Some(row) = table.title.iter().find(is_a_line) {
+            return Err(table.problem(row, "this line is above the headings; move it below them"));
+        }
+        let read = |row| self.read(table, row, sessions).map_err(|cause| table.problem(row, cause));
+        table.rows.iter().map(read).collect()
+    }
 }
 
 impl Exclusions {
     /// Reads the list, from its headings on. A line's session must be exactly one of `sessions`, by name or id.
     pub fn read(path: &Path, sessions: &[Gathered]) -> Result<Self, Problem> {
-        let (file, text) = (path.display().to_string(), text::read(path)?);
-        for separator in SEPARATORS {
-            let mut lines = lines(&text, separator).into_iter();
-            let Some((line, columns)) = lines.find_map(|(line, cells)| Some((line, Columns::of(&cells)?)))
-            else {
-                continue;
-            };
-            let columns = columns.map_err(|cause| Problem::at(&file, line, cause))?;
-            let entries = lines.map(|(line, cells)| {
-                let entry =
-                    columns.read(&cells, separator).and_then(|cells| Exclusion::read(line, cells, sessions));
-                entry.map_err(|cause| Problem::at(&file, line, cause))
-            });
-            return Ok(Self { entries: entries.collect::<Result<_, _>>()?, file });
+        let file = path.display().to_string();
+        let text = text::read_any_encoding(path, text::MAX_FILE_BYTES)?;
+        // Where spaces part the columns, an empty cell cannot be seen, and a list has many.
+        let is_headings = |row: &Row, _: Option<&Row>, separator| {
+            separator != b' ' && (Columns::of(row).is_some() || prolific::Columns::of(row).is_some())
+        };
+        let no_headings = || {
+            let cause = "no line has the headings; it takes `reason`, and `session` or `participant`, as in \
+                         `session,round,participant,reason`, or else must be Prolific's export";
+            Problem::at(&file, 1, cause)
+        };
+        let table = Table::find(&file, &text, is_headings).ok_or_else(no_headings)?;
+        table.check_quotes()?;
+        if let Some(columns) = prolific::Columns::of(&table.headings) {
+            return columns.read(&table, file);
         }
-        let cause = "no line has the headings; it takes `reason`, and `session` or `participant`, as in \
-                     `session,round,participant,reason`";
-        Err(Problem::at(&file, 1, cause))
+        let entries = Columns::of(&table.headings).ok_or_else(no_headings)?.read_all(&table, sessions)?;
+        Ok(Self { file, entries, recruited: Vec::new() })
+    }
+
+    /// What the researcher should be told, given the lines that `matched` in any session.
+    pub fn notes(&self, matched: &BTreeSet<usize>) -> Vec<String> {
+        let absent = self.recruited.iter().filter(|(line, _)| !matched.contains(line));
+        let note = |(line, id): &(usize, String)| {
+            format!(
+                "{}:{line}: `{id}` is in no session: they never came, gave another id, or withdrew",
+                self.file
+            )
+        };
+        absent.map(note).collect()
     }
 
     fn of<'a>(&'a self, session: &'a Reader) -> impl Iterator<Item = &'a Exclusion> {
@@ -160,12 +194,17 @@ impl Exclusions {
                 Some(_) => {}
             }
         }
+        let came = |id: &str| {
+            session.participants.iter().any(|it| comparable_id(&it.person.id) == comparable_id(id))
+        };
+        matched.extend(self.recruited.iter().filter(|(_, id)| came(id)).map(|(line, _)| line));
         Ok(matched)
     }
 
-    /// Refuses a line that matched in no session.
+    /// Refuses a line of the researcher's own that matched in no session.
     pub fn refuse_unmatched(&self, matched: &BTreeSet<usize>) -> Result<(), Problem> {
-        let Some(entry) = self.entries.iter().find(|entry| !matched.contains(&entry.line)) else {
+        let unmatched = self.entries.iter().find(|entry| !matched.contains(&entry.line));
+        let Some(entry) = unmatched.filter(|_| self.recruited.is_empty()) else {
             return Ok(());
         };
         let who = entry.participant.as_deref().unwrap_or_default();
@@ -212,21 +251,6 @@ fn session_id(name: &str, sessions: &[Gathered]) -> Result<String, String> {
 }
 
 impl Exclusion {
-    fn read(line: usize, cells: [String; 4], sessions: &[Gathered]) -> Result<Self, String> {
-        let [session, round, participant, reason] =
-            cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
-        if session.is_none() && participant.is_none() {
-            return Err("name a session or a participant".into());
-        }
-        Ok(Self {
-            line,
-            session_id: session.map(|name| session_id(&name, sessions)).transpose()?,
-            round: round.as_deref().map(round_number).transpose()?,
-            participant,
-            reason: reason.ok_or("give a reason, which the report will print")?,
-        })
-    }
-
     fn names(&self, id: &str) -> bool {
         self.participant.as_ref().is_some_and(|own| comparable_id(own) == comparable_id(id))
     }

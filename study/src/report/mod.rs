@@ -63,21 +63,21 @@ pub struct FurtherOptions {
 /// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is
 /// written unless every session can be read.
 pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<PathBuf, Error> {
-    write_with(folders, target, options, &FurtherOptions::default())
+    write_with(folders, target, options, &FurtherOptions::default()).map(|(page, _)| page)
 }
 
-/// As [`write`].
+/// As [`write`], and returns notes for the researcher too.
 #[doc(hidden)]
 pub fn write_with(
     folders: &[PathBuf],
     target: &Path,
     options: &Options,
     further: &FurtherOptions,
-) -> Result<PathBuf, Error> {
+) -> Result<(PathBuf, Vec<String>), Error> {
     let study = study::Study::read(folders, options, further)?;
     let mut output = output::Output::default();
     let page = page::render(&study, &mut output);
-    output.save(target, page)
+    Ok((output.save(target, page)?, study.notes))
 }
 
 /// The page alone, with its figures in it.

@@ -61,6 +61,8 @@ pub struct Study {
     pub omissions: Vec<Omission>,
     /// Each id that was given more than once, with where.
     pub repeated_ids: Vec<String>,
+    /// What the researcher should be told of their list of exclusions.
+    pub notes: Vec<String>,
     pub pooled: bool,
     pub merged: bool,
     /// The covariate that was asked for, as `q_ID`.
@@ -100,6 +102,7 @@ impl Study {
             study.assign(&source, &counted)?;
         }
         exclusions.refuse_unmatched(&matched).map_err(refused)?;
+        study.notes = exclusions.notes(&matched);
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
         further.covariate.iter().try_for_each(|id| study.adjust_for(id))?;

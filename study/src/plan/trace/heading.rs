@@ -1,16 +1,13 @@
 //! What the heading of a column says that it holds, and in what unit.
 
-/// Each unit's words, and its length in microseconds.
-const UNITS: [(&[&str], f64); 4] = [
-    (&["s", "sec", "secs", "second", "seconds"], 1e6),
-    (&["ms", "msec", "msecs", "millis", "milliseconds"], 1e3),
-    (&["us", "µs", "μs", "usec", "usecs", "micros", "microseconds"], 1.0),
-    (&["ns", "nsec", "nanos", "nanoseconds"], 1e-3),
-];
-/// Words that make a column a figure about delays, and not the delays.
-const STATISTICS: [&str; 14] = [
+use super::number::short;
+use super::stated::Kind;
+use super::unit::Unit;
+
+/// Words that make a column a figure about the probes, and not their delays or times.
+const FIGURES: [&str; 20] = [
     "min", "max", "std", "stddev", "sd", "mdev", "var", "jitter", "ipdv", "drop", "rate", "pct", "count",
-    "id",
+    "id", "index", "number", "nr", "interval", "size", "bytes",
 ];
 const TIMES: [&str; 9] = ["time", "timestamp", "t", "ts", "datetime", "epoch", "elapsed", "utc", "wall"];
 const PLACES: [&str; 9] = ["host", "site", "target", "server", "dst", "dest", "destination", "address", "ip"];
@@ -20,7 +17,9 @@ pub enum Holds {
     RoundTrips,
     OneWayDelays,
     /// Either of those.
-    Latencies,
+    Delays,
+    /// Round trips if the heading has a unit. Without one, they may be the probes' numbers.
+    Pings,
     Deliveries,
     Times,
     Dates,
@@ -37,11 +36,10 @@ pub enum Holds {
 
 #[derive(Clone, Debug)]
 pub struct Heading {
-    /// As written, but short enough for a message.
+    /// As written.
     pub text: String,
     pub holds: Holds,
-    /// In microseconds.
-    pub unit: Option<f64>,
+    pub unit: Option<Unit>,
 }
 
 /// In lower case, parted at anything but letters and at each capital that follows a small letter.
@@ -62,24 +60,25 @@ impl Heading {
         let words = words(text);
         let joined = words.concat();
         let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
-        let unit = UNITS.iter().find(|unit| has(unit.0)).map(|unit| unit.1);
+        // A unit comes last: in `us_east_rtt_ms`, the first word is none.
+        let unit = words.iter().rev().find_map(|word| Unit::of_word(word));
         let holds = if has(&["seq", "seqno", "sequence"]) {
             Holds::SequenceNumbers
-        } else if has(&STATISTICS) {
+        } else if has(&FIGURES) {
             Holds::Other
         } else if has(&["lost", "loss", "timeout"]) {
             Holds::Losses
         } else if has(&["owd"]) || joined.contains("oneway") {
             Holds::OneWayDelays
-        } else if has(&["rtt", "ping"]) || joined.contains("roundtrip") {
+        } else if has(&["rtt"]) || joined.contains("roundtrip") {
             Holds::RoundTrips
-        } else if has(&["mahimahi", "delivery", "deliveries"]) && !has(&["delay"]) {
+        } else if has(&["ping"]) {
+            Holds::Pings
+        } else if has(&["delay", "delays", "latency", "lag"]) {
+            Holds::Delays
+        } else if has(&["mahimahi", "delivery", "deliveries"]) {
             Holds::Deliveries
-        } else if has(&["delay", "delays"]) {
-            Holds::OneWayDelays
-        } else if has(&["latency", "lag"]) {
-            Holds::Latencies
-        } else if has(&TIMES) || (words.len() == 1 && unit == Some(1e6)) {
+        } else if has(&TIMES) || (words.len() == 1 && unit == Some(Unit::S)) {
             Holds::Times
         } else if has(&["date"]) {
             Holds::Dates
@@ -92,6 +91,26 @@ impl Heading {
         } else {
             Holds::Other
         };
-        Self { text: text.trim().chars().take(40).collect(), holds, unit }
+        Self { text: text.trim().into(), holds, unit }
+    }
+
+    pub fn may_be_delays(&self) -> bool {
+        matches!(self.holds, Holds::RoundTrips | Holds::OneWayDelays | Holds::Delays | Holds::Pings)
+    }
+
+    /// What it says that its numbers are, if it does.
+    pub fn kind(&self) -> Option<Kind> {
+        match self.holds {
+            Holds::RoundTrips => Some(Kind::RoundTrip),
+            Holds::Pings if self.unit.is_some() => Some(Kind::RoundTrip),
+            Holds::OneWayDelays => Some(Kind::OneWay),
+            Holds::Deliveries => Some(Kind::Mahimahi),
+            _ => None,
+        }
+    }
+
+    /// Its name in a message.
+    pub fn shown(&self) -> String {
+        format!("`{}`", short(&self.text))
     }
 }

@@ -5,6 +5,7 @@ use snapback_shared::document::Problem;
 
 use super::Reading;
 use super::probes::{self, Probe};
+use super::stated::{Kind, Source};
 
 #[derive(Deserialize)]
 struct Results {
@@ -46,19 +47,30 @@ struct Delay {
     rtt: Option<i64>,
 }
 
-pub fn parse(file: &str, text: &str) -> Result<Reading, Problem> {
+pub fn recognises(text: &str) -> bool {
+    text.trim_start().starts_with('{')
+}
+
+pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
+    let how = "irtt's JSON";
     let Results { round_trips } = serde_json::from_str(text).map_err(|error| {
-        Problem::at(file, error.line().max(1), format!("this is not the JSON of `irtt client -o`: {error}"))
+        source.problem_at(error.line().max(1), format!("this is not the JSON of `irtt client -o`: {error}"))
     })?;
+    source.allow_only(&["kind"], how)?;
+    source.kind(Some(Kind::RoundTrip), "irtt")?;
     let monotonic = round_trips.iter().all(|trip| trip.timestamps.client.send.monotonic.is_some());
-    let probe = |trip: &RoundTrip| {
-        let sent = &trip.timestamps.client.send;
+    let mut probes = Vec::new();
+    for (number, trip) in (1..).zip(&round_trips) {
         let lost = trip.lost == true || trip.lost.as_str().is_some_and(|lost| lost.starts_with("true"));
-        Probe {
+        if !lost && trip.delay.rtt.is_none() {
+            return Err(source
+                .problem(format!("round trip {number} is not lost, and has no `rtt`; mend or remove it")));
+        }
+        let sent = &trip.timestamps.client.send;
+        probes.push(Probe {
             time: (if monotonic { sent.monotonic } else { sent.wall }).map(|ns| ns / 1000),
             delay: trip.delay.rtt.filter(|&ns| ns > 0 && !lost).map(|ns| ns / 1000),
-        }
-    };
-    let probes: Vec<Probe> = round_trips.iter().map(probe).collect();
-    Ok((probes::trace(file, &probes, true, None)?, "irtt's JSON".into()))
+        });
+    }
+    Ok((probes::trace(source, &probes, Kind::RoundTrip, None)?, how.into()))
 }

@@ -1,105 +1,177 @@
-//! A list of numbers, one to a line, as a script or a spreadsheet saved them. They are one-way delays in ms, unless
-//! a heading calls them round trips, or they rise as only Mahimahi's delivery times do.
+//! A list of numbers, one to a line. Under a heading it is read like a table's column. With none it is Snapback's
+//! own format, one-way delays in ms, and is refused if anything in it suggests another.
 
 use snapback_shared::document::{self, Problem};
-use snapback_shared::net::trace::{LinkTrace, Measurement};
+use snapback_shared::net::trace::{LinkTrace, MAX_TRACE_DELAY, Measurement, TRACE_STEP};
 use snapback_shared::time::{MS, Micros};
 
-use super::cell::{self, Cell, is_comment, is_spreadsheet_error};
+use super::delays::{Column, Delays, says_no_answer, without_unit};
 use super::heading::{Heading, Holds};
+use super::number::{Cell, is_number, is_spreadsheet_error, short};
 use super::probes::{self, Probe};
-use super::{Reading, table};
+use super::stated::{ASK_KIND, ASK_UNIT, Kind, Source};
+use super::unit::Unit;
+use super::{Reading, is_comment};
 
 const COLUMNS: &str = "this has several columns; name them in a first line, such as `time_s,rtt_ms`";
-/// Whole numbers that never fall are delivery times if they pass this, with at least so many different ones. A
-/// step or a ramp of delays does not.
-const DELIVERIES: (u32, usize) = (1000, 20);
+const ASK_MAHIMAHI: &str = r#"kind = "mahimahi"    # or "one-way", "round-trip""#;
+/// Mahimahi's trace of a steady link of 1 Mbit/s is this one number, and that of a faster one ends sooner.
+const STEADY_LINK_MS: u32 = 12;
 
-/// A line without its comment, its quotes, or the empty cells that spreadsheets add.
-fn value(line: &str) -> &str {
+/// A line without its comment, its quotes, or the empty cells that spreadsheets add. `""` is an empty value.
+fn value(line: &str) -> Option<&str> {
     let written = if is_spreadsheet_error(line) { line } else { line.split('#').next().unwrap_or_default() };
-    written.trim().trim_end_matches([',', ';']).trim_matches('"').trim()
+    let cell = written.trim().trim_end_matches([',', ';']);
+    (!cell.is_empty()).then(|| cell.trim_matches('"').trim())
 }
 
-/// Takes the heading off the cells. It can also be a comment of one word, such as `# rtt_ms`.
-fn take_heading(text: &str, cells: &mut Vec<Cell>) -> Option<(usize, Heading)> {
-    let &(line, first) = cells.first()?;
-    if first.starts_with(char::is_alphabetic) && first.parse::<f64>().is_err() {
-        cells.remove(0);
-        return Some((line, Heading::read(first)));
+struct List<'a> {
+    /// The line of the heading or, if there is none, of the first value.
+    line: usize,
+    heading: Option<Heading>,
+    /// The last comment above its values.
+    comment: Option<Heading>,
+    cells: Vec<Cell<'a>>,
+}
+
+impl<'a> List<'a> {
+    /// The heading is the last line of words above the values, or else a comment of one word, such as `# rtt_ms`.
+    fn read(text: &'a str) -> Option<Self> {
+        let cell = |(line, written)| Some(Cell { line, text: value(written)? });
+        let mut cells: Vec<Cell> = (1..).zip(text.lines()).filter_map(cell).collect();
+        let is_words = |cell: &Cell| cell.text.starts_with(char::is_alphabetic) && !says_no_answer(cell.text);
+        let first = cells.iter().position(|cell| !is_words(cell))?;
+        let words = cells.drain(..first).next_back();
+        let comment = text.lines().take(cells[0].line - 1).filter(|line| is_comment(line)).last();
+        let comment = comment.map(|line| Heading::read(line.trim().trim_start_matches('#')));
+        let is_heading = |comment: &Heading| !comment.text.contains(' ') && comment.unit.is_some();
+        let heading = words.map(|words| Heading::read(words.text)).or(comment.clone().filter(is_heading));
+        Some(Self { line: words.unwrap_or(cells[0]).line, heading, comment, cells })
     }
-    let above = text.lines().nth(line.checked_sub(2)?).filter(|above| is_comment(above))?;
-    let word = Some(above.trim().trim_start_matches('#').trim()).filter(|word| !word.contains(' '))?;
-    Some((line - 1, Heading::read(word))).filter(|(_, heading)| heading.unit.is_some())
+
+    fn check_one_column(&self, source: &Source) -> Result<(), Problem> {
+        let has_several = |cell: &&Cell| {
+            let begins_with_two =
+                cell.text.split_whitespace().take(2).filter(|part| is_number(part)).count() == 2;
+            let parted = cell.text.contains([';', '\t', ',']) && !is_number(without_unit(**cell).0.text);
+            begins_with_two || parted
+        };
+        if let Some(cell) = self.cells.iter().find(has_several) {
+            return Err(source.problem_at(cell.line, COLUMNS));
+        }
+        let before_comma = |cell: &Cell| cell.text.split_once(',')?.0.parse::<u64>().ok();
+        let firsts: Option<Vec<u64>> = self.cells.iter().map(before_comma).collect();
+        let count_up = firsts.is_some_and(|firsts| firsts.len() > 1 && firsts.is_sorted_by(|a, b| a < b));
+        if count_up && source.stated.decimal.is_none() {
+            let doubt = "this comma may mark decimals, or part two columns that need a first line such as `time_s,rtt_ms`";
+            return Err(source.ask(self.cells[0].line, doubt, &["decimal = \",\""]));
+        }
+        Ok(())
+    }
+
+    /// Its values, if they are whole numbers that never fall, as Mahimahi's are.
+    fn rising(&self) -> Option<Vec<u32>> {
+        let numbers: Option<Vec<u32>> = self.cells.iter().map(|cell| cell.text.parse().ok()).collect();
+        numbers.filter(|numbers| numbers.is_sorted() && numbers.last() > Some(&0))
+    }
+
+    /// Refuses a list with no heading that may be something other than one-way delays.
+    fn check_own_format(&self, source: &Source) -> Result<(), Problem> {
+        if let Some(numbers) = self.rising() {
+            let last = numbers[numbers.len() - 1];
+            let is_one_step = numbers.chunk_by(|a, b| a == b).count() <= 2 && last > STEADY_LINK_MS;
+            // Delivery times would have no use for `trace_step_ms`.
+            if !(is_one_step || source.has_step) || Micros::from(last) * MS > MAX_TRACE_DELAY {
+                let doubt =
+                    "these whole numbers never fall, so they may be Mahimahi's delivery times or delays";
+                return Err(source.ask(self.line, doubt, &[ASK_MAHIMAHI]));
+            }
+        }
+        let is_of_a_log =
+            |cell: &&Cell| says_no_answer(cell.text) || cell.text == "-1" || without_unit(**cell).1.is_some();
+        if let Some(cell) = self.cells.iter().find(is_of_a_log) {
+            let doubt = format!(
+                "a plain list of one-way delays has no `{}`, so these may be round trips",
+                short(cell.text)
+            );
+            return Err(source.ask(cell.line, doubt, &[ASK_KIND]));
+        }
+        let Some(comment) = &self.comment else { return Ok(()) };
+        let names_another_unit = comment.may_be_delays() && comment.unit.is_some_and(|unit| unit != Unit::Ms);
+        if comment.holds == Holds::RoundTrips || names_another_unit {
+            let doubt = "the comment above these numbers suggests that they are not one-way delays in ms";
+            return Err(source.ask(self.line, doubt, &[ASK_KIND, ASK_UNIT]));
+        }
+        Ok(())
+    }
+
+    /// Its heading, or the one that its format implies where the plan says no more.
+    fn heading(&self, source: &Source) -> Result<Heading, Problem> {
+        if let Some(heading) = &self.heading {
+            return Ok(heading.clone());
+        }
+        let mut implied = Heading { text: "the list".into(), holds: Holds::Other, unit: None };
+        if source.stated.kind.is_none() {
+            self.check_own_format(source)?;
+            implied.holds = Holds::OneWayDelays;
+        }
+        if self.cells.iter().all(|&cell| without_unit(cell).1.is_none()) {
+            implied.unit = source.stated.unit.or(Some(Unit::Ms));
+        }
+        Ok(implied)
+    }
 }
 
-/// The cells as whole numbers, if they never fall.
-fn rising(cells: &[Cell]) -> Option<Vec<u32>> {
-    cells
-        .iter()
-        .map(|cell| cell.1.parse().ok())
-        .collect::<Option<Vec<u32>>>()
-        .filter(|numbers| numbers.is_sorted())
-}
-
-fn deliveries(file: &str, cells: &[Cell], how: &str) -> Result<Reading, Problem> {
+fn deliveries(source: &Source, heading: &Heading, list: &List) -> Result<Reading, Problem> {
+    let how = "Mahimahi's delivery times";
+    source.allow_only(&["column", "kind", "unit"], how)?;
+    if source.unit(heading.unit, "its heading")?.is_some_and(|unit| unit != Unit::Ms) {
+        return Err(source.problem_at(list.line, "Mahimahi's delivery times must be in ms"));
+    }
     let mut times: Vec<Micros> = Vec::new();
-    for &(line, text) in cells {
+    for cell in &list.cells {
         let least = times.last().map_or(0, |last| last / MS);
-        let time = document::whole(text, least..=u32::MAX.into());
+        let time = document::whole(&short(cell.text), least..=u32::MAX.into());
         times.push(
-            MS * time.map_err(|cause| Problem::at(file, line, format!("a delivery time in ms {cause}")))?,
+            MS * time
+                .map_err(|cause| source.problem_at(cell.line, format!("a delivery time in ms {cause}")))?,
         );
     }
-    Ok((probes::measured(file, Measurement::Deliveries(times))?, how.into()))
+    Ok((probes::measured(source, Measurement::Deliveries(times))?, how.into()))
 }
 
-pub fn parse(file: &str, text: &str) -> Result<Reading, Problem> {
-    let mut cells: Vec<Cell> = (1..).zip(text.lines().map(value)).filter(|cell| !cell.1.is_empty()).collect();
-    let heading = take_heading(text, &mut cells);
-    if cells.is_empty() {
-        return Err(Problem::in_file(file, "holds no delays; write one in ms on each line"));
+pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
+    let list =
+        List::read(text).ok_or_else(|| source.problem("holds no delays; write one in ms on each line"))?;
+    source.allow_only(&["column", "kind", "unit", "decimal"], "a list with one column")?;
+    list.check_one_column(source)?;
+    if let Some(column) = &source.stated.column
+        && !list.heading.as_ref().is_some_and(|heading| heading.text.eq_ignore_ascii_case(column))
+    {
+        return Err(source.refuse_key("column", "it is a list with one column, and no such heading"));
     }
-    let two_numbers = |text: &str| {
-        text.split_once(' ').is_some_and(|(a, b)| cell::number(a).and(cell::number(b.trim())).is_some())
+    let heading = list.heading(source)?;
+    match source.kind(heading.kind(), &format!("the heading {}", heading.shown()))? {
+        Some(Kind::Mahimahi) => return deliveries(source, &heading, &list),
+        None if !heading.may_be_delays() && list.rising().is_some() => {
+            let doubt = format!(
+                "{} does not say whether these are Mahimahi's delivery times or delays",
+                heading.shown()
+            );
+            return Err(source.ask(list.line, doubt, &[ASK_MAHIMAHI]));
+        }
+        _ => {}
+    }
+    let column = Column { heading: &heading, heading_line: list.line, cells: list.cells, separator: None };
+    let Delays { kind, values, assumed } = column.read(source, |_| false)?;
+    let how = match list.heading {
+        Some(_) => format!("a list headed {}{assumed}", heading.shown()),
+        None if kind == Kind::OneWay => "a list of one-way delays".into(),
+        None => "a list of round trips".into(),
     };
-    let several =
-        |(_, text): &&Cell| text.contains([';', '\t']) || text.matches(',').count() > 1 || two_numbers(text);
-    if let Some(&(line, _)) = cells.iter().find(several) {
-        return Err(Problem::at(file, line, COLUMNS));
+    if kind == Kind::OneWay && !values.contains(&None) {
+        return Ok((LinkTrace::Plain(values.into_iter().flatten().collect()), how));
     }
-    let holds = heading.as_ref().map_or(Holds::Other, |(_, heading)| heading.holds);
-    let rises = rising(&cells)
-        .filter(|_| !matches!(holds, Holds::OneWayDelays | Holds::Latencies))
-        .map(|numbers| (numbers[numbers.len() - 1], numbers.chunk_by(|a, b| a == b).count()));
-    match (&heading, rises) {
-        (Some((line, heading)), _) if holds == Holds::RoundTrips => {
-            let (delays, assumed) = table::delays(file, (*line, heading), &cells)?;
-            let probes: Vec<Probe> = delays.into_iter().map(|delay| Probe { time: None, delay }).collect();
-            Ok((
-                probes::trace(file, &probes, true, None)?,
-                format!("a list headed `{}`{assumed}", heading.text),
-            ))
-        }
-        _ if holds == Holds::Deliveries => deliveries(file, &cells, "Mahimahi's delivery times"),
-        (_, Some((last, different))) if last > DELIVERIES.0 && different >= DELIVERIES.1 => deliveries(
-            file,
-            &cells,
-            "Mahimahi's delivery times, since they only rise (if they are delays, head them `delay_ms`)",
-        ),
-        _ => {
-            cell::check_commas(file, &cells)?;
-            let unit = heading
-                .filter(|_| holds != Holds::Other)
-                .and_then(|(_, heading)| heading.unit)
-                .unwrap_or(MS as f64);
-            let delays = cells.iter().map(|&cell| cell::delay(file, cell, unit)).collect::<Result<_, _>>()?;
-            let hint = if rises.is_some() {
-                " (if they are Mahimahi's delivery times, head them `delivery_ms`)"
-            } else {
-                ""
-            };
-            Ok((LinkTrace::Plain(delays), format!("a list of one-way delays{hint}")))
-        }
-    }
+    let probes: Vec<Probe> = values.into_iter().map(|delay| Probe { time: None, delay }).collect();
+    Ok((probes::trace(source, &probes, kind, (kind == Kind::OneWay).then_some(TRACE_STEP))?, how))
 }

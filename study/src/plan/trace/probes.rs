@@ -6,8 +6,14 @@ use snapback_shared::document::Problem;
 use snapback_shared::net::trace::{LinkTrace, MAX_TRACE_DELAY, Measurement, TimeBase};
 use snapback_shared::time::{Micros, SECOND, percentile};
 
+use super::stated::{Kind, Source};
+
 /// Over five hours of probes 10 ms apart.
 pub const MAX_PROBES: usize = 2_000_000;
+/// The most numbers in a row that can be missing. More would take memory out of all proportion to a file's size.
+const MAX_GAP: i64 = 1 << 16;
+/// Times are held within this, so that no sum of a few can overflow. A trace that reaches it is refused.
+pub const MAX_TIME: Micros = 1 << 57;
 /// From one probe to the next, time that falls or rises by more than this is a clock that was set, as for summer time.
 const CLOCK_STEPS: std::ops::RangeInclusive<Micros> = -30 * SECOND..=1500 * SECOND;
 
@@ -20,13 +26,18 @@ pub struct Probe {
 }
 
 /// Probes in the order of their numbers, with a lost one for each number that is missing.
-pub fn in_sequence(file: &str, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
+pub fn in_sequence(source: &Source, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
     numbered.sort_by_key(|&(number, probe)| (number, probe.delay.is_none()));
     numbered.dedup_by_key(|&mut (number, _)| number);
     let (first, mut probes) = (numbered.first().map_or(0, |first| first.0), Vec::new());
     for (number, probe) in numbered {
         if number - first >= MAX_PROBES as i64 {
-            return Err(too_many(file));
+            return Err(too_many(source));
+        }
+        if number - first - probes.len() as i64 > MAX_GAP {
+            return Err(
+                source.problem(format!("has no line for over {MAX_GAP} probes in a row; cut that part out"))
+            );
         }
         probes.resize((number - first) as usize, Probe::default());
         probes.push(probe);
@@ -34,12 +45,12 @@ pub fn in_sequence(file: &str, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Pr
     Ok(probes)
 }
 
-fn too_many(file: &str) -> Problem {
-    Problem::in_file(file, format!("has more than {MAX_PROBES} probes; keep the part that is to be played"))
+fn too_many(source: &Source) -> Problem {
+    source.problem(format!("has more than {MAX_PROBES} probes; keep the part that is to be played"))
 }
 
 /// Refuses probes whose clock jumps. Ones that were all taken far apart are no such thing.
-pub fn check_clock(file: &str, probes: &[Probe]) -> Result<(), Problem> {
+pub fn check_clock(source: &Source, probes: &[Probe]) -> Result<(), Problem> {
     let known: Vec<(usize, Micros)> =
         (1..).zip(probes).filter_map(|(number, probe)| Some((number, probe.time?))).collect();
     let steps = known.windows(2).map(|pair| (pair[1].0, pair[1].1.saturating_sub(pair[0].1)));
@@ -52,7 +63,7 @@ pub fn check_clock(file: &str, probes: &[Probe]) -> Result<(), Problem> {
          before or after that",
         step / SECOND
     );
-    Err(Problem::in_file(file, cause))
+    Err(source.problem(cause))
 }
 
 /// Every probe's time after the first's, if at least two differ. One that has none lies evenly between those that do.
@@ -63,8 +74,8 @@ fn times(probes: &[Probe]) -> Option<Vec<Micros>> {
     let time = |index: Micros| {
         let after = known.partition_point(|known| known.0 < index).clamp(1, known.len() - 1);
         let (from, to) = (known[after - 1], known[after]);
-        from.1
-            + (i128::from(to.1 - from.1) * i128::from(index - from.0) / i128::from(to.0 - from.0)) as Micros
+        let since = i128::from(to.1 - from.1) * i128::from(index - from.0) / i128::from(to.0 - from.0);
+        from.1 + since.clamp((-MAX_TIME).into(), MAX_TIME.into()) as Micros
     };
     let mut latest = 0;
     let since_first = |index| {
@@ -96,26 +107,26 @@ fn spans(probes: &[Probe], times: &[Micros]) -> (Vec<Option<Micros>>, Vec<Micros
 
 /// The trace of these probes. Where they have no times, they are `step` apart, if that is known.
 pub fn trace(
-    file: &str,
+    source: &Source,
     probes: &[Probe],
-    round_trips: bool,
+    kind: Kind,
     step: Option<Micros>,
 ) -> Result<LinkTrace, Problem> {
     let longest = probes.iter().filter_map(|probe| probe.delay).max();
     match longest {
-        None => return Err(Problem::in_file(file, "holds no probe that was answered")),
+        None => return Err(source.problem("holds no probe that was answered")),
         Some(longest) if longest > MAX_TRACE_DELAY => {
             let cause = format!(
                 "has a delay of {} s, and the most is {} s; check the unit, or cut that part out",
                 longest as f64 / 1e6,
                 MAX_TRACE_DELAY / SECOND
             );
-            return Err(Problem::in_file(file, cause));
+            return Err(source.problem(cause));
         }
-        Some(_) if probes.len() > MAX_PROBES => return Err(too_many(file)),
+        Some(_) if probes.len() > MAX_PROBES => return Err(too_many(source)),
         Some(_) => {}
     }
-    check_clock(file, probes)?;
+    check_clock(source, probes)?;
     let (delays, time_base) = match times(probes) {
         Some(times) => {
             let (delays, ends) = spans(probes, &times);
@@ -123,12 +134,12 @@ pub fn trace(
         }
         None => (probes.iter().map(|probe| probe.delay).collect(), TimeBase::Steps(step)),
     };
-    measured(file, Measurement::Probes { round_trips, delays, time_base })
+    measured(source, Measurement::Probes { round_trips: kind == Kind::RoundTrip, delays, time_base })
 }
 
-pub fn measured(file: &str, measurement: Measurement) -> Result<LinkTrace, Problem> {
+pub fn measured(source: &Source, measurement: Measurement) -> Result<LinkTrace, Problem> {
     match measurement.is_sound() {
         true => Ok(LinkTrace::Measured(Arc::new(measurement))),
-        false => Err(Problem::in_file(file, "has impossible times; check their unit")),
+        false => Err(source.problem("has impossible times; check their unit")),
     }
 }

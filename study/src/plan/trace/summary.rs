@@ -1,8 +1,8 @@
 //! A trace in words, and whether a round can be played on it.
 
-use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::document::Problem;
 use snapback_shared::net::trace::{
-    DELIVERY_BYTES, MAX_TRACE_DELAY, Measurement, TRACE_STEP, TimeBase, step_of,
+    DELIVERY_BYTES, LinkTrace, MAX_TRACE_DELAY, Measurement, TRACE_STEP, TimeBase, step_of,
 };
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, as_ms, percentile};
@@ -93,29 +93,23 @@ impl TraceFile {
         }
     }
 
-    /// Why a round with these settings cannot be played on it, if it cannot.
-    pub fn obstacle(&self, settings: &Settings) -> Option<String> {
-        if self.trace.needs_step() && step_of(settings).is_none() {
-            return Some(format!(
-                "was read as {}, and has no times; call a column that holds them `time_s` or `time_ms`, or else set \
-                 `trace_step_ms` to the time between its lines, such as 1000",
-                self.how
-            ));
-        }
+    /// Refuses it, if a round with these settings would end on it.
+    pub(in crate::plan) fn check_playable(&self, settings: &Settings) -> Result<(), Problem> {
         // A client takes a longer silence for a server that has gone.
         let reach = Micros::from(settings.countdown_s + LONGEST_WAIT_S + settings.duration_s) * SECOND;
         let mut last_arrival = 0;
         for time in (0..reach).step_by(TRACE_STEP as usize) {
             let arrival = self.trace.transit(time, settings, 50).map(|delay| time + delay);
             if arrival.unwrap_or(time) - last_arrival > MAX_TRACE_DELAY + TRACE_STEP {
-                return Some(format!(
+                let cause = format!(
                     "lets nothing through for over {} s from {} s on, which would end the round; cut that part out",
                     MAX_TRACE_DELAY / SECOND,
                     seconds(last_arrival)
-                ));
+                );
+                return Err(Problem::in_file(&self.written, cause));
             }
             last_arrival = last_arrival.max(arrival.unwrap_or(0));
         }
-        None
+        Ok(())
     }
 }
