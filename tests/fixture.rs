@@ -85,7 +85,7 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
 fn the_report_has_its_ratings() {
     for session in fixtures() {
         let to = tempfile::tempdir().unwrap();
-        assert!(report::write(&[session], to.path(), &report::Options::default()).unwrap().is_file());
+        assert!(report::write(&[session], to.path(), &report::Options::default()).unwrap().page.is_file());
         let means = table(&to.path().join("tables/means.csv"));
         assert!(means.iter().any(|row| row["measure"] == "q_fun" && !row["mean"].is_empty()));
     }

@@ -13,6 +13,8 @@ mod manipulation;
 mod merge;
 #[path = "report/methods.rs"]
 mod methods;
+#[path = "report/planted.rs"]
+mod planted;
 #[path = "report/power.rs"]
 mod power;
 #[path = "report/questionnaires.rs"]
@@ -78,6 +80,26 @@ impl Lab {
 
     fn text(&self, name: &str) -> String {
         fs::read_to_string(self.path("out").join(name)).unwrap()
+    }
+
+    /// The page from one marker to the next.
+    fn between(&self, from: &str, to: &str) -> String {
+        let page = self.text("index.html").replace('\u{a0}', " ");
+        page.split_once(from).unwrap().1.split_once(to).unwrap().0.into()
+    }
+
+    fn findings(&self) -> String {
+        self.between(">Findings</h3>", "<h3")
+    }
+
+    fn methods(&self) -> String {
+        self.between("<p class=\"methods\">", "</p>")
+    }
+
+    fn exported(&self, table: &str, options: &[&str]) -> Vec<Row> {
+        assert!(self.run(&[&["export", "data", "--to", "export"], options].concat()).status.success());
+        let path = self.path(&format!("export/data/description-{table}_data.csv"));
+        csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// A table's rows that have these values.
@@ -272,7 +294,10 @@ fn tests_use_complete_sessions_and_means_use_all_that_counts() {
     assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 1.5);
     assert_eq!(lab.number("anova", &[DEATHS], "df2"), 2.0);
     assert_eq!(lab.number("contrasts", &[DEATHS], "difference"), -1.0);
-    assert_eq!(lab.column("missing_cells", &[DEATHS, ("session", "s3")], "cells"), ["latency_ms = 200"]);
+    assert_eq!(
+        lab.column("missing_cells", &[DEATHS, ("cells", "latency_ms = 200")], "participant"),
+        ["s3-0", "s3-1"]
+    );
     assert_eq!(
         lab.column("left_out", &[("session", "s3")], "why"),
         ["incomplete", "interrupted", "practice"]

@@ -213,7 +213,7 @@ fn a_hidden_tab_interrupts_a_round_and_holds_the_next_but_is_not_screened_out() 
 }
 
 #[test]
-fn browsers_are_told_from_the_native_game_and_pooled_only_when_asked() {
+fn browsers_are_told_from_the_native_game_and_a_mixed_pair_is_in_one_group() {
     let (mut hall, ann) = (Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None), visitor(1, "5f8a1c"));
     hall.arrive(&ann);
     hall.arrive(&visitor(2, "bob"));
@@ -228,8 +228,8 @@ fn browsers_are_told_from_the_native_game_and_pooled_only_when_asked() {
         std::fs::read_to_string(to.join(file)).unwrap()
     };
     let apart = written("report", "index.html");
-    assert!(apart.contains("falls into 2 groups") && apart.contains("pairs of people, in a browser"));
-    assert!(!written("report --pool", "index.html").contains("falls into"));
+    assert!(!apart.contains("falls into") && apart.contains("pairs of people, partly in a browser"));
+    assert!(!written("report --pool", "index.html").contains("partly in a browser"));
     let public = written("export --public", "data/description-participants_data.csv");
     assert!(public.contains("browser") && !public.contains("5f8a1c"));
 

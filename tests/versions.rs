@@ -50,7 +50,7 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
     let (tables, then) = (Tables::of(&data), fixture.join("rounds.csv"));
     assert_eq!(
         tables.select("rounds", "round outcome rules_version input_buffer_ms", "seat=1"),
-        ["1|time_up|1|", "2|time_up|1|", "3|interrupted|1|", "3|time_up|2|auto", "4|time_up|2|auto"]
+        ["1|time_up|1|", "2|time_up|1|", "3|interrupted|1|", "3|time_up|3|auto", "4|time_up|3|auto"]
     );
     for name in csv::Reader::from_path(&then).unwrap().headers().unwrap() {
         assert_eq!(tables.select("rounds", name, "rules_version=1"), column(&then, name), "{name}");
@@ -67,15 +67,12 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
     };
     let (versions, page) = report("");
     assert!(
-        versions == ["1", "2"] && page.contains("analysed apart: version 1 timed inputs"),
+        versions == ["1", "3"] && page.contains("analysed apart: version 1 timed inputs"),
         "{versions:?}"
     );
-    assert!(
-        page.contains("Snapback 0.1.0 (rules version 1)")
-            && page.contains("0.2.0 or later (rules version 2)")
-    );
+    assert!(page.contains("Snapback 0.1.0 (rules version 1)") && page.contains("or later (rules version 3)"));
     let (versions, page) = report("--merge");
-    assert!(versions == ["1 and 2"] && page.contains("rules version 2 instead of 1"), "{versions:?}");
+    assert!(versions == ["1 and 3"] && page.contains("rules version 3 instead of 1"), "{versions:?}");
 }
 
 #[test]

@@ -108,7 +108,7 @@ pub fn run(args: Args) -> Result<()> {
     let (session, tables) = ([path], args.out.join("export"));
     snapback_study::export::export(&session, &tables, &Default::default())?;
     say(format!("tables: {}", tables.display()));
-    let page = report::write(&session, &args.out.join("report"), &report::Options::default())?;
+    let page = report::write(&session, &args.out.join("report"), &report::Options::default())?.page;
     say(format!("report: {}", page.display()));
     Ok(())
 }

@@ -25,9 +25,12 @@ mod words;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use snapback_study::plan::{LOUD, Overrides, Plan};
+use snapback_study::record::{self, Listing};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
 #[derive(Parser)]
@@ -126,10 +129,27 @@ pub fn share(text: &str) -> Result<Share, String> {
 
 /// Reads a plan, on top of the built-in content.
 pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
-    let plan = Plan::load(plan, snapback::builtin::sources(), overrides)?;
+    Ok(announced(Plan::load(plan, snapback::builtin::sources(), overrides)?))
+}
+
+/// The same, to serve it into a folder. A plan with a flaw is served only while a session of it there is unfinished.
+pub fn load_plan_to_serve(plan: &str, overrides: &Overrides, folder: &Path) -> Result<Plan> {
+    let plan = Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?;
+    if let Some(flaw) = &plan.flaw {
+        let is_unfinished =
+            |session: &Listing| session.fingerprint == plan.fingerprint() && !session.progress.finished;
+        if !record::survey(folder)?.iter().any(is_unfinished) {
+            return Err(flaw.clone().into());
+        }
+        tell(&[format!("{LOUD}{flaw}. It is served only to finish what has begun")]);
+    }
+    Ok(announced(plan))
+}
+
+fn announced(plan: Plan) -> Plan {
     tell(&plan.trace_lines());
     tell_notes(&plan);
-    Ok(plan)
+    plan
 }
 
 /// Prints a plan's notes, and the letters in it that participants could not read.

@@ -14,7 +14,7 @@ use snapback_shared::protocol::replay::{Replay, Rerun};
 use snapback_shared::settings::{SETTINGS, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::TICK_HZ;
-use snapback_study::record::{AttemptRecord, Gathered, Reader, SeatRecord, gather, session_path};
+use snapback_study::record::{AttemptRecord, Gathered, Reader, Reason, SeatRecord, gather, session_path};
 
 use super::say;
 
@@ -84,7 +84,7 @@ pub fn run(args: Args) -> Result<()> {
         reader.attempts.iter().filter(|each| !matches!(reader.replay(each.id), Ok(None))).collect();
     let candidates = stored.iter().enumerate().filter(|(_, each)| chosen.contains(each));
     let superseded = |attempt: &AttemptRecord| {
-        attempt.outcome == Outcome::Interrupted || attempt.excluded_why == Some("replaced")
+        attempt.outcome == Outcome::Interrupted || attempt.excluded_why == Some(Reason::Replaced)
     };
     let Some((first, attempt)) =
         candidates.min_by_key(|(_, each)| (each.round, superseded(each), !each.attempt))
@@ -228,7 +228,7 @@ fn card(reader: &Reader, attempt: &AttemptRecord) -> RoundCard {
         reader.header.rounds(),
         attempt.attempt,
         attempt.outcome.name().replace('_', " "),
-        attempt.excluded_why.map_or(String::new(), |why| format!("  ·  not analysed ({why})"))
+        attempt.excluded_why.map_or(String::new(), |why| format!("  ·  not analysed ({})", why.name()))
     );
     RoundCard { title, seats: attempt.seats.iter().map(seat).collect() }
 }

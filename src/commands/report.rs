@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::report::{self, FurtherOptions, Options};
+use snapback_study::report::{self, Options, Written};
 
 /// Writes a study's figures and statistics as one page, with SVG and CSV files beside it
 #[derive(clap::Args)]
@@ -29,13 +29,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let options = Options { pool: args.pool, exclude: args.exclude };
-    let (page, notes) = report::write_with(
-        &args.folders,
-        &args.to,
-        &options,
-        &FurtherOptions { merge: args.merge, pilots: false, covariate: args.covariate },
-    )?;
+    let Args { folders, to, pool, merge, exclude, covariate } = args;
+    let options = Options { pool, merge, exclude, covariate, pilots: false };
+    let Written { page, notes } = report::write(&folders, &to, &options)?;
     super::tell(&notes);
     super::say(page.display());
     Ok(())

@@ -29,7 +29,9 @@ pub struct Args {
 
 /// Adds the exports and reports within the study's folder, such as those that `demo` makes. They can be made again.
 fn add_results(withdrawal: &mut Withdrawal) {
-    let (names, fingerprints): (Vec<&str>, Vec<u64>) = withdrawal.plans().unzip();
+    let (mut names, fingerprints): (Vec<&str>, Vec<u64>) = withdrawal.plans().unzip();
+    // A report in which none of a session's rounds count does not name its plan, but lists the session as left out.
+    names.extend(withdrawal.sessions());
     let mut results = Vec::new();
     for folder in withdrawal.folders() {
         results

@@ -21,6 +21,8 @@ pub mod procedure;
 pub mod record;
 #[cfg(not(target_family = "wasm"))]
 pub mod report;
+#[cfg(not(target_family = "wasm"))]
+mod sample;
 #[doc(hidden)]
 pub mod script;
 pub mod stats;

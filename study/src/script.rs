@@ -69,7 +69,8 @@ impl Step {
         (near..=near + 1).any(|turn| ticks_in_ms(ms + turn * every_ms) == tick)
     }
 
-    fn describe(&self) -> String {
+    /// In words.
+    pub fn describe(&self) -> String {
         let seconds = |ms: u32| f64::from(ms) / 1000.0;
         let when = match self.trigger {
             Trigger::At { ms, every_ms: None } => format!("at {} s", seconds(ms)),
@@ -194,6 +195,14 @@ impl Script {
             }
         }
         states
+    }
+
+    /// The first tick of play in which a step, by its place, fires in a round that lasts long enough.
+    pub(crate) fn first_firing(&self, step: usize, firings: &[Firing]) -> Option<Tick> {
+        match self.0[step].trigger {
+            Trigger::At { ms, .. } => Some(ticks_in_ms(ms)),
+            Trigger::On(_) => firings.iter().find(|firing| firing.0 as usize == step).map(|firing| firing.1),
+        }
     }
 
     /// Whether it ever holds a frame.

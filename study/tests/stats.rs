@@ -93,8 +93,8 @@ fn contrasts_of_groups_match_r() {
 
 #[test]
 fn alpha_matches_r() {
-    assert_matches_r("alpha", &[cronbachs_alpha(&table("alpha", 5)).unwrap()]);
-    assert_eq!(cronbachs_alpha(&[vec![1.0, 2.0], vec![2.0, 1.0]]), None);
+    assert_matches_r("alpha", &[cronbachs_alpha(&[&table("alpha", 5)]).unwrap()]);
+    assert_eq!(cronbachs_alpha(&[&[vec![1.0, 2.0], vec![2.0, 1.0]]]), None);
 }
 
 #[test]

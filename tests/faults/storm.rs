@@ -12,6 +12,8 @@ use snapback_server::{Options, Order, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::net::link::MAX_QUEUED;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
+use snapback_shared::protocol::layout::Exit::ScreenedOut;
+use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::pack_content;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
@@ -272,6 +274,12 @@ impl Storm {
                 Standing::Failed(Failure::Refused(Refusal::Over)) => {}
                 Standing::Failed(Failure::Protocol(cause)) => panic!("a client gave up on {cause}"),
                 Standing::Failed(_) => self.start_game(index),
+                // A bad wire can fail the check of a total latency, and they may try again.
+                Standing::Closed
+                    if matches!(desk.client.layout(), Layout::Farewell { exit: ScreenedOut, .. }) =>
+                {
+                    self.start_game(index)
+                }
                 _ => {}
             }
         }

@@ -8,13 +8,14 @@ use std::sync::Arc;
 use snapback::virtual_time::{self, CODE, Desk, Lab};
 use snapback_bots::Bot;
 use snapback_server::{Host, Options, Pairing, Session};
-use snapback_shared::client::view::View;
+use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::layout::{Exit, Layout};
 use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
+use snapback_shared::sim::command::Buttons;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
 use snapback_study::procedure::exit;
@@ -61,6 +62,8 @@ impl Player for Visitor {
         }
         let mut seen = self.seen.borrow_mut();
         client.view(now, &mut View::default());
+        // Someone who touches nothing is not analysed.
+        client.control(now, Controls { held: Buttons::CROUCH, ..Controls::default() });
         seen.rounds
             .extend(client.round().map(|round| (round.attempt, round.seat, round.settings.latency_ms)));
         seen.is_queueing = client.step().is_some() && *client.layout() == Layout::WaitingRoom;

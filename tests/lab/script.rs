@@ -6,6 +6,7 @@ use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::protocol::message::{Reply, Step, StepKey};
 use snapback_shared::protocol::question::Response;
+use snapback_shared::sim::command::Buttons;
 use snapback_shared::time::{MS, Micros};
 
 /// The plan that the script knows the answers to.
@@ -102,7 +103,8 @@ impl Player for Script {
         }
         match step {
             Step::Playing => {
-                client.control(now, Controls::default());
+                // Someone who touches nothing is not analysed.
+                client.control(now, Controls { held: Buttons::LEFT, ..Controls::default() });
                 let in_play = client.view(now, &mut diary.view) && diary.view.phase == Phase::Playing;
                 if in_play && diary.steps.last() == Some(&name) {
                     diary.steps.push("in play".into());

@@ -3,10 +3,12 @@
 use std::path::Path;
 
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::message::Parting;
+use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::{Prediction, Settings};
 use snapback_shared::sim::Outcome;
 use snapback_study::measures::Measures;
-use snapback_study::plan::{Overrides, Plan};
+use snapback_study::plan::{Overrides, Plan, Slot};
 use snapback_study::record::{Answer, Ended, Entry, Header, Person, ShotRow, Started, Store, Survey};
 
 /// One seat's round, for a test to fill in. It starts as one that delivered what was asked.
@@ -17,6 +19,8 @@ pub struct Turn<'a> {
     pub round: u32,
     /// From 0.
     pub seat: usize,
+    /// The participant's id. Another than in the last round is a newcomer's, who took the freed seat.
+    pub who: String,
     pub settings: &'a Settings,
     pub partner: &'a Settings,
     pub outcome: Outcome,
@@ -86,6 +90,39 @@ fn delivered(settings: &Settings) -> Measures {
     }
 }
 
+fn answer(plan: &Plan, turn: &Turn, id: &str, value: &str) -> Entry {
+    let is_among = |questions: &[Question]| questions.iter().any(|question| question.id == id);
+    let survey = if is_among(&plan.flow.background) {
+        Survey::Background
+    } else if is_among(&plan.flow.closing) {
+        Survey::Closing
+    } else {
+        Survey::Round(turn.round)
+    };
+    let (participant, value) = (turn.who.clone(), Some(value.into()));
+    Entry::Answered(Answer { participant, survey, question: id.into(), value, took_ms: 1 })
+}
+
+/// The entries of the round in which these turns were played.
+fn round_entries(plan: &Plan, slot: Slot, turns: &[Turn]) -> Vec<Entry> {
+    let round = turns[0].round;
+    let seats = turns.iter().map(|turn| (turn.who.clone(), turn.settings.clone())).collect();
+    let mut entries = vec![Entry::Started(Started { id: round, round, attempt: 1, slot, seats })];
+    for turn in turns {
+        entries.extend(turn.answers.iter().map(|(id, value)| answer(plan, turn, id, value)));
+    }
+    entries.push(Entry::Ended(Box::new(Ended {
+        id: round,
+        outcome: turns[turns.len() - 1].outcome,
+        checksum: 0,
+        measures: turns.iter().map(|turn| turn.measures.clone()).collect(),
+        shots: turns.iter().flat_map(|turn| turn.shots.clone()).collect(),
+        events: Vec::new(),
+        replay: None,
+    })));
+    entries
+}
+
 /// Writes the sessions `PREFIX0`, `PREFIX1` and so on, with a player of each of `kinds`.
 pub fn write(
     folder: &Path,
@@ -96,59 +133,40 @@ pub fn write(
     mut fill: impl FnMut(&mut Turn),
 ) {
     for session in 0..count {
-        let (name, row) = (format!("{prefix}{session}"), Some(session as u32 + 1));
-        let schedule = match plan.arrangement.group_count() {
-            1 => plan.schedule(row, session as u64),
-            _ => plan.schedule_of(plan.assignment(session as u32), session as u64),
+        let (name, assignment) = (format!("{prefix}{session}"), plan.assignment(session as u32));
+        let schedule = plan.schedule_of(assignment, session as u64);
+        let header =
+            Header { id: format!("id-{name}"), name, row: assignment.row, schedule, ..Header::default() };
+        let joined = |seat: usize, id: &str| {
+            Entry::Joined(Person { id: id.into(), named: true, seat, kind: kinds[seat], token: 1 }, None)
         };
-        let header = Header { id: format!("id-{name}"), name, row, schedule, ..Header::default() };
-        let who = |seat: usize| format!("{}-{seat}", header.name);
-        let person = |(seat, &kind)| Person { id: who(seat), named: true, seat, kind, token: 1 };
-        let mut entries: Vec<_> =
-            kinds.iter().enumerate().map(|each| Entry::Joined(person(each), None)).collect();
+        let mut seated: Vec<String> =
+            (0..kinds.len()).map(|seat| format!("{}-{seat}", header.name)).collect();
+        let mut entries: Vec<Entry> = seated.iter().enumerate().map(|(seat, id)| joined(seat, id)).collect();
         for (round, &slot) in (1..).zip(&header.schedule) {
             let seats = plan.condition(slot);
-            let seated =
-                seats.iter().enumerate().map(|(seat, settings)| (who(seat), settings.clone())).collect();
-            entries.push(Entry::Started(Started { id: round, round, attempt: 1, slot, seats: seated }));
-            let (measures, shots, events) = Default::default();
-            let mut ended = Ended {
-                id: round,
-                outcome: Outcome::TimeUp,
-                checksum: 0,
-                measures,
-                shots,
-                events,
-                replay: None,
-            };
+            let mut turns: Vec<Turn> = Vec::new();
             for (seat, settings) in seats.iter().enumerate() {
-                let (partner, outcome, measures) =
-                    (&seats[(seat + 1) % seats.len()], ended.outcome, delivered(settings));
-                let (shots, answers) = Default::default();
-                let mut turn =
-                    Turn { session, round, seat, settings, partner, outcome, measures, shots, answers };
+                let mut turn = Turn {
+                    session,
+                    round,
+                    seat,
+                    who: seated[seat].clone(),
+                    settings,
+                    partner: &seats[(seat + 1) % seats.len()],
+                    outcome: turns.last().map_or(Outcome::TimeUp, |turn| turn.outcome),
+                    measures: delivered(settings),
+                    shots: Vec::new(),
+                    answers: Vec::new(),
+                };
                 fill(&mut turn);
-                ended.outcome = turn.outcome;
-                ended.measures.push(turn.measures);
-                ended.shots.extend(turn.shots);
-                entries.extend(turn.answers.into_iter().map(|(id, value)| {
-                    let background = plan.flow.background.iter().any(|question| question.id == id);
-                    let closing = plan.flow.closing.iter().any(|question| question.id == id);
-                    let survey = match (background, closing) {
-                        (true, _) => Survey::Background,
-                        (_, true) => Survey::Closing,
-                        _ => Survey::Round(round),
-                    };
-                    Entry::Answered(Answer {
-                        participant: who(seat),
-                        survey,
-                        question: id.into(),
-                        value: Some(value),
-                        took_ms: 1,
-                    })
-                }));
+                if turn.who != seated[seat] {
+                    let leaver = std::mem::replace(&mut seated[seat], turn.who.clone());
+                    entries.extend([Entry::Parted(leaver, Parting::Dismissed), joined(seat, &turn.who)]);
+                }
+                turns.push(turn);
             }
-            entries.push(Entry::Ended(Box::new(ended)));
+            entries.extend(round_entries(plan, slot, &turns));
         }
         entries.push(Entry::Finished);
         Store::create(folder, &header, plan).unwrap().write(&entries).unwrap();

@@ -68,7 +68,7 @@ fn prolifics_export_leaves_out_by_status_notes_who_never_came_and_shows_nothing_
     assert_eq!(said.matches("is in no session").count(), 1);
     let mut reasons = lab.column("left_out", &[], "detail");
     reasons.dedup();
-    assert_eq!(reasons, ["RETURNED", "SCREENED OUT"]);
+    assert_eq!(reasons, ["s1-1: RETURNED", "s2-0: SCREENED OUT"]);
     // The sessions' means are (1 + 3) / 2, 1 and 3.
     assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 2.0);
     for text in [said, lab.text("index.html"), lab.text("tables/left_out.csv")] {
@@ -104,8 +104,10 @@ fn a_participant_is_left_out_and_their_partner_counts() {
     lab.report(&["--exclude", "list.csv"]);
     assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 5.0 / 3.0);
     let page = lab.text("index.html");
-    assert!(page.contains("5 participants played") && page.contains("We left out 1 excluded participant."));
-    assert!(page.contains("for exclusion were: knew the hypothesis."));
+    assert!(page.contains("6 participants played") && page.contains("We left out 1 excluded participant."));
+    assert!(
+        page.contains("for exclusion were: knew the hypothesis. We analysed 5 participants in 3 sessions.")
+    );
 }
 
 #[test]
@@ -119,11 +121,12 @@ fn a_session_is_counted_once_however_it_went() {
     lab.report(&["--exclude", "list.csv"]);
     let page = lab.text("index.html");
     assert!(
-        page.contains("<dt>3 practice rounds</dt>") && page.contains("Nothing was then left of 1 session.")
+        page.contains("<dt>3 practice rounds</dt>")
+            && page.contains("We analysed 4 participants in 2 sessions.")
     );
     assert!(
         page.contains(
-            "ranged from 0 with added latency 0 ms to 200 with added latency 200 ms; no session has"
+            "ranged from 0 with added latency 0 ms to 200 with added latency 200 ms. Too few players"
         )
     );
 }

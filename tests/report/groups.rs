@@ -109,7 +109,7 @@ fn a_session_without_the_covariate_is_named_and_in_no_test() {
     });
     lab.report(&["--covariate", "age"]);
     assert_eq!(lab.number("anova", &[DEATHS, ("effect", "prediction")], "df2"), 4.0);
-    assert!(lab.text("index.html").contains("are in no test: s3."));
+    assert!(lab.text("index.html").contains("are in no adjusted test: s3-0 in s3."));
 }
 
 #[test]

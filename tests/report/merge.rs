@@ -47,5 +47,5 @@ fn a_round_is_in_the_cell_of_the_settings_that_were_played() {
     );
     lab.report(&[]);
     assert_eq!(lab.column("means", &[DEATHS], "mean"), ["1", "3"]);
-    assert_eq!(lab.column("left_out", &[("why", "unplanned")], "detail"), ["seat 1", "seat 2"]);
+    assert_eq!(lab.column("left_out", &[("why", "unplanned")], "detail"), ["s1-0: seat 1", "s1-1: seat 2"]);
 }

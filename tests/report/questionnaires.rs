@@ -2,15 +2,9 @@
 
 use std::fs;
 
-use super::{Human, Lab, PAIR, Row, TWO_LATENCIES};
+use super::{Human, Lab, PAIR, TWO_LATENCIES};
 
 const SCALE: &str = "kind = 'scale'\nmin = -3\nmax = 3\nlabels = ['no', 'yes']\ntext = '?'\n";
-
-fn exported(lab: &Lab, table: &str, options: &[&str]) -> Vec<Row> {
-    assert!(lab.run(&[&["export", "data", "--to", "export"], options].concat()).status.success());
-    let path = lab.path(&format!("export/data/description-{table}_data.csv"));
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
-}
 
 #[test]
 fn a_subscale_reverses_its_items_and_has_the_alpha_of_a_hand_calculation() {
@@ -18,7 +12,8 @@ fn a_subscale_reverses_its_items_and_has_the_alpha_of_a_hand_calculation() {
         "{TWO_LATENCIES}[[after_round]]\nid = 'a'\nsubscale = 'feel'\n{SCALE}\
          [[after_round]]\nid = 'b'\nsubscale = 'feel'\nreverse = true\nrequired = false\n{SCALE}"
     );
-    // As they count, a is -1, 0, 1, 2 and b is 0, 0, 3, 1: variances of 5/3 and 2, and 17/3 for their sums.
+    // As they count, one condition has a = -1, 2 and b = 0, 1, and the other a = 0, 1 and b = 0, 3. Around each
+    // condition's means the sums of squares are 5 and 5, and 16 for the totals.
     let given =
         [("-1", Some("0")), ("0", Some("0")), ("1", Some("-3")), ("2", Some("-1")), ("3", None), ("3", None)];
     let lab = Lab::new();
@@ -28,8 +23,8 @@ fn a_subscale_reverses_its_items_and_has_the_alpha_of_a_hand_calculation() {
     });
     lab.report(&[]);
     let feel = [("subscale", "feel"), ("items", "2"), ("n", "4")];
-    assert!((lab.number("reliability", &feel, "alpha") - 2.0 * (1.0 - 11.0 / 17.0)).abs() < 1e-12);
-    let rounds = exported(&lab, "rounds", &[]);
+    assert!((lab.number("reliability", &feel, "alpha") - 2.0 * (1.0 - 10.0 / 16.0)).abs() < 1e-12);
+    let rounds = lab.exported("rounds", &[]);
     let cells: Vec<_> = rounds.iter().map(|row| format!("{}|{}", row["q_b"], row["q_feel"])).collect();
     assert_eq!(cells, ["0|-0.5", "0|0", "-3|2", "-1|1.5", "|", "|"]);
 }
@@ -48,13 +43,14 @@ fn an_attention_check_is_no_outcome_and_excludes_by_the_plans_rule_alone() {
         assert!(lab.rows("means", &[("measure", "q_check")]).is_empty());
         let cell = [("measure", "deaths"), ("latency_ms", "0"), ("n", sessions)];
         assert_eq!(lab.number("means", &cell, "mean"), if rule.is_empty() { 10.0 } else { 0.0 });
-        let left_out = exported(&lab, "rounds", &[]).into_iter().filter(|row| row["participant"] == "s0-1");
+        let left_out = lab.exported("rounds", &[]).into_iter().filter(|row| row["participant"] == "s0-1");
         assert!(
             left_out
                 .into_iter()
                 .all(|row| row["excluded_why"] == why && row["analysed"] == why.is_empty().to_string())
         );
-        let mut failed: Vec<_> = exported(&lab, "participants", &["--public"])
+        let mut failed: Vec<_> = lab
+            .exported("participants", &["--public"])
             .iter()
             .map(|row| row["checks_failed"].clone())
             .collect();
@@ -108,7 +104,7 @@ fn made_up_answers_are_marked_everywhere_and_never_pooled() {
     }
     assert!(lab.number("reliability", &[("subscale", "control")], "alpha") > 0.5);
     // One background question, four ratings of delay, two of effort, six items after each block, and three at the end.
-    let answers = exported(&lab, "answers", &[]);
+    let answers = lab.exported("answers", &[]);
     assert!(
         answers.len() == 8 * 22
             && answers.iter().all(|row| row["mock_answers"] == "true" && !row["answer"].is_empty())

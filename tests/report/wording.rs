@@ -9,16 +9,6 @@ use super::{CROSSED, DEATHS, Human, Lab, PAIR, TWO_LATENCIES, deaths};
 
 const FUN: &str = "[[after_round]]\nid = 'fun'\ntext = 'How much fun was that?'\nkind = 'scale'\nmax = 7\nlabels = ['None', 'Much']\n";
 
-/// The page from one marker to the next.
-fn between(lab: &Lab, from: &str, to: &str) -> String {
-    let page = lab.text("index.html").replace('\u{a0}', " ");
-    page.split_once(from).unwrap().1.split_once(to).unwrap().0.into()
-}
-
-fn methods(lab: &Lab) -> String {
-    between(lab, "<p class=\"methods\">", "</p>")
-}
-
 /// Fun falls by a point at each latency, deaths cross at 300 ms, and nobody falls.
 fn rated(sessions: usize) -> Lab {
     let mut noise = Stream::new(4, "rated", 0);
@@ -34,13 +24,13 @@ fn rated(sessions: usize) -> Lab {
 #[test]
 fn findings_lead_with_a_sentence_for_each_figure_and_a_measure_that_is_always_zero_has_none() {
     let lab = rated(10);
-    let findings = between(&lab, ">Findings</h3>", ">Design</h3>");
+    let findings = lab.findings();
     assert!(findings.contains("figures/q_fun.svg") && findings.contains("figures/deaths_per_min.svg"));
     assert!(findings.contains("against 12 ms with prediction snap (not tested: alike in every"));
-    assert!(findings.contains("from 6 at 0 ms to 2 at 800 ms"), "{findings}");
+    assert!(findings.contains("from 2 with added latency 800 ms to 6 with added latency 0 ms"), "{findings}");
     assert!(!lab.path("out/figures/falls.svg").exists());
     assert_eq!(lab.column("means", &[("measure", "falls")], "mean"), ["0"; 10]);
-    let under_the_figure = between(&lab, "figures/deaths.svg", "<figure");
+    let under_the_figure = lab.between("figures/deaths.svg", "<figure");
     assert!(
         under_the_figure.contains("ANOVA of 10 of 10 sessions")
             && under_the_figure.contains("Paired contrasts")
@@ -55,8 +45,8 @@ fn a_crossing_from_few_sessions_has_no_interval() {
     assert!((200.0..400.0).contains(&lab.number("crossings", &[DEATHS], "crossing_ms")));
     assert_eq!(lab.column("crossings", &[DEATHS], "ci_low"), [""]);
     assert!(
-        methods(&lab).contains("interpolated linearly.")
-            && methods(&rated(8)).contains("percentile interval")
+        lab.methods().contains("interpolated linearly.")
+            && rated(8).methods().contains("percentile interval")
     );
 }
 
@@ -72,7 +62,7 @@ fn two_sessions_that_tie_on_a_scale_show_no_clear_crossing() {
 #[test]
 fn the_methods_say_only_what_was_done() {
     let fixed =
-        methods(&Lab::of("[defaults]\nloss_pct = 2\n[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0)));
+        Lab::of("[defaults]\nloss_pct = 2\n[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0)).methods();
     for said in
         ["no test was run", "in the same order", "the added latency (0 ms and 200 ms)", "packet loss 2%"]
     {
@@ -81,12 +71,12 @@ fn the_methods_say_only_what_was_done() {
     assert!(!fixed.contains("ANOVA") && !fixed.contains('_'), "{fixed}");
     let varied =
         Lab::of(TWO_LATENCIES, 3, |turn| turn.measures.deaths = Some(turn.latency() * turn.session as f64));
-    assert!(methods(&varied).contains("Greenhouse-Geisser correction (for 2 measures)"));
+    assert!(varied.methods().contains("Greenhouse-Geisser correction (for 2 measures)"));
 
     let lab = Lab::new();
     lab.add(include_str!("../../study/plans/clips.toml"), "s", &[Human], 1, |_| {});
     lab.report(&[]);
-    let clips = methods(&lab);
+    let clips = lab.methods();
     assert!(
         clips.contains("1 participant watched clips") && clips.contains("21 conditions in 27 rounds"),
         "{clips}"
@@ -102,12 +92,12 @@ fn one_id_in_two_sessions_is_one_person_with_a_warning() {
     let other = super::made_up::plan(TWO_LATENCIES, 2);
     super::made_up::write(&lab.path("more"), &other, "P", PAIR, 1, deaths(1.0));
     lab.report(&["more"]);
-    let warning = between(&lab, "were given more than once", "</p>");
+    let warning = lab.between("were given more than once", "</p>");
     assert!(
         warning.contains("p0-1 in p0") && warning.contains("P0-1 in P0") && !warning.contains("p1"),
         "{warning}"
     );
-    assert!(methods(&lab).starts_with("4 participants"));
+    assert!(lab.methods().starts_with("4 participants"));
 }
 
 #[test]
@@ -137,7 +127,7 @@ fn the_printed_page_has_its_tests_whole_figures_and_legible_text() {
         opened.len() >= 3
             && opened.iter().all(|after| after.lines().take(6).any(|line| line.contains("Paired")))
     );
-    let on_screen = between(&lab, ">Ratings</h3>", ">Where prediction");
+    let on_screen = lab.between(">Ratings</h3>", ">Where prediction");
     assert_eq!(text.matches("ANOVA of 10").count(), on_screen.matches("ANOVA of 10").count());
     for page in text.split('\u{c}') {
         let tops = page.matches("Prediction:").count() + page.matches("Delivered against intended").count();

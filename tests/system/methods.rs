@@ -279,7 +279,7 @@ fn bots_play_each_goal_and_its_replay_verifies() {
     {
         let words = format!("{words} {lagged}");
         let played = Played::of(bots(&plan(&FIELD, &vec![words.as_str(); players]), 1), &FIELD);
-        let winner = played.measures.iter().find(|seat| seat.won == Some(1.0));
+        let winner = played.measures.iter().find(|seat| seat.won > Some(0.0));
         assert!(winner.map_or(0.0, |seat| seat.score.unwrap()) >= score.into(), "{words}");
         assert_eq!(played.replay().first_difference(&FIELD), Ok(None), "{words}");
     }

@@ -7,3 +7,4 @@ mod scripts;
 #[path = "../staircase_rule/mod.rs"]
 mod staircase_rule;
 mod thresholds;
+mod treatments;

@@ -126,6 +126,39 @@ fn fitts_law_is_each_sessions_line_through_its_targets() {
         assert!((number(fit, "intercept_ms") - (mean_ms(first) - slope * hard)).abs() < 1.5, "{fit:?}");
     }
     assert_eq!((report("fitts").len(), report("flagged").len()), (2, 0));
-    assert!(page.contains("figures/fitts.svg") && page.contains("figures/mean_time_to_hit_ms.svg"));
+    assert!(page.contains("figures/fitts.svg") && page.contains("figures/time_per_hit_ms.svg"));
     assert_refused(&[("[defaults]\nlevel = 'range'", 2, "is for one player")]);
+}
+
+#[test]
+fn time_outs_lengthen_the_time_per_hit_and_leave_no_slope_and_no_mean_of_the_rest() {
+    let text = format!("{RANGE}targets = 6\ntarget_limit_ms = 1000\n[factors]\ntarget_px = [16, 64]");
+    // The click is 12 px off for every second target, which misses only the small ones.
+    let (mut near, mut far) = (clicking(&[(30, 0)]), clicking(&[(30, 12)]));
+    let mut shown = BTreeSet::new();
+    let hands = move |frame: Tick, view: &View| {
+        shown.extend(view.enemies.first().map(|(id, _)| *id));
+        let both = [near(frame, view), far(frame, view)];
+        both[view.enemies.first().map_or(0, |(id, _)| shown.range(..id).count() % 2)]
+    };
+    let study = Study::played(&text, hands).0;
+    let rounds = study.export(false)("rounds");
+    let hit_ms = number(&rounds[1], "time_per_hit_ms");
+    assert!((500.0..534.0).contains(&hit_ms) && rounds[0]["targets_hit_pct"] == "50", "{rounds:?}");
+    assert!((number(&rounds[0], "time_per_hit_ms") - (hit_ms + 1000.0)).abs() < 1.0, "{rounds:?}");
+    let (page, report) = study.report();
+    let fit = &report("fitts")[0];
+    assert_eq!([&*fit["slope_ms_per_bit"], &fit["timed_out_pct"]], ["", "50"]);
+    let findings = page.split(">Findings</h3>").nth(1).unwrap().split("<h3").next().unwrap();
+    assert!(findings.contains("time_per_hit_ms.svg") && !findings.contains("mean_time_to_hit_ms"));
+}
+
+#[test]
+fn lag_costs_no_accuracy_to_someone_who_keeps_firing_at_what_they_see() {
+    let text = format!("{RANGE}targets = 8\ntarget_px = 64\n[factors]\nlatency_ms = [0, 300]");
+    let study = Study::played(&text, clicking(&[(20, 0), (28, 0), (36, 0)])).0;
+    let table = study.export(false);
+    assert!(table("rounds").iter().all(|row| [&row["shots_ak47"], &row["hits_ak47"]] == ["8", "8"]));
+    let late = table("shots").into_iter().filter(|row| row["result"] == "no_target");
+    assert!(late.filter(|row| row["condition"] == "2").count() >= 14);
 }

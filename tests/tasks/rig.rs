@@ -148,7 +148,8 @@ impl Study {
     /// Its report's page, and a way to read a table.
     pub fn report(&self) -> (String, impl Fn(&str) -> Vec<Row> + use<>) {
         let to = TempDir::new().unwrap();
-        let page = report::write(&[self.folder().into()], to.path(), &report::Options::default()).unwrap();
+        let page =
+            report::write(&[self.folder().into()], to.path(), &report::Options::default()).unwrap().page;
         (std::fs::read_to_string(page).unwrap(), move |name: &str| {
             table(&to.path().join(format!("tables/{name}.csv")))
         })

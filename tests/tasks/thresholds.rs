@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use snapback_server::Order;
 use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::plan::{Overrides, Plan};
+use snapback_study::threshold::{Estimate, Stimulus};
 
 use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
 use crate::staircase_rule::follow;
@@ -12,6 +14,7 @@ use crate::staircase_rule::follow;
 const HEAD: &str =
     "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\n";
 const STAIRCASE: &str = "start = 200\nsteps = [40, 20, 10]\n";
+const CONSTANT: &str = "method = 'constant'\nvalues = [20, 40, 60, 80, 100, 140]\nrepeats = 20\n";
 
 #[test]
 fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_reversals() {
@@ -168,44 +171,93 @@ fn a_threshold_lies_on_the_side_of_its_values_wherever_they_list_the_reference()
     }
 }
 
-/// The thresholds that a task finds for an observer of the test's own, who notices a difference when it exceeds a normal
-/// draw, and how often the fit's interval holds the truth. That observer is right 79.4% of the time at 60.
-fn recovered(task: &str) -> (f64, f64, usize) {
+/// What a task makes of so many tracks of an observer of the test's own, who `answers` each stimulus.
+fn estimates(task: &str, tracks: u64, answers: impl Fn(&Stimulus, &mut Stream) -> usize) -> Vec<Estimate> {
     let plan = parse(&format!("{HEAD}{task}")).unwrap();
     let (task, positions) = (plan.threshold.as_ref().unwrap(), (1..=plan.repeat).collect::<Vec<u32>>());
-    let (mut found, mut covered) = (Vec::new(), 0);
-    for seed in 0..200 {
+    let estimate = |seed| {
         let (mut dice, mut choices) = (Stream::new(seed, "observer", 0), Vec::new());
-        let track = loop {
+        loop {
             let answered =
                 |position: u32| choices.get(position as usize - 1).map(|&choice| (Vec::new(), choice));
             let track = task.track(1, &plan.conditions[0][0], seed, &positions, answered).unwrap();
-            let Some(next) = track.next else { break track };
-            // It notices in 58.8% of trials at 60, which is 0.222 SD above the middle, and guesses in the others.
-            let notices = next.value > 60.0 + 20.0 * (dice.normal() - 0.222);
-            choices.push(if notices { next.interval } else { dice.below(2) as usize });
-        };
-        let estimate = task.estimate(track, |_| true);
-        found.extend(estimate.threshold);
-        let holds = |[low, high]: [Option<f64>; 2]| {
-            low.unwrap_or(0.0) <= 60.0 && high.is_none_or(|high| high >= 60.0)
-        };
-        covered += usize::from(estimate.fit.is_some_and(|fit| holds(fit.interval)));
+            let Some(next) = &track.next else { return task.estimate(track, |_| true) };
+            choices.push(answers(next, &mut dice));
+        }
+    };
+    (0..tracks).map(estimate).collect()
+}
+
+/// Is right 79.4% of the time at 60: notices in 58.8% of trials there, which is 0.222 SD above the middle, and guesses in
+/// the others.
+fn observer(sd: f64) -> impl Fn(&Stimulus, &mut Stream) -> usize {
+    move |trial, dice| {
+        let notices = trial.value > 60.0 + sd * (dice.normal() - 0.222);
+        if notices { trial.interval } else { dice.below(2) as usize }
     }
-    let mean = found.iter().sum::<f64>() / found.len() as f64;
-    assert!(found.len() >= 195);
-    (mean, (found.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / found.len() as f64).sqrt(), covered / 2)
 }
 
 #[test]
-fn model_observers_are_recovered_by_both_methods() {
-    for task in [STAIRCASE, "method = 'constant'\nvalues = [20, 40, 60, 80, 100, 140]\nrepeats = 20"] {
-        let (mean, sd, covered_pct) = recovered(task);
-        assert!(
-            (mean - 60.0).abs() < 6.0 && sd < 15.0 && covered_pct >= 85,
-            "{task}: {mean} ± {sd}, {covered_pct}%"
-        );
+fn model_observers_are_recovered_by_both_methods_and_95_intervals_in_100_hold_the_truth() {
+    for (task, sd) in
+        [(STAIRCASE, 10.0), (STAIRCASE, 20.0), (STAIRCASE, 30.0), (CONSTANT, 20.0), (CONSTANT, 30.0)]
+    {
+        let estimates = estimates(task, 400, observer(sd));
+        let found: Vec<f64> = estimates.iter().filter_map(|it| it.threshold.clone().ok()).collect();
+        let mean = found.iter().sum::<f64>() / found.len() as f64;
+        let spread = (found.iter().map(|it| (it - mean).powi(2)).sum::<f64>() / found.len() as f64).sqrt();
+        let holds = |[low, high]: &[Option<f64>; 2]| {
+            low.unwrap_or(0.0) <= 60.0 && high.is_none_or(|high| high >= 60.0)
+        };
+        let intervals: Vec<_> = estimates.iter().filter_map(|it| Some(it.fit?.interval)).collect();
+        let covered_pct =
+            100.0 * intervals.iter().filter(|it| holds(it)).count() as f64 / intervals.len() as f64;
+        let figures =
+            format!("{task:?}, SD {sd}: {} found, {mean:.1} ± {spread:.1}, {covered_pct:.1}%", found.len());
+        println!("{figures}");
+        assert!(found.len() >= 390 && (mean - 60.0).abs() < 6.0 && spread < 16.0, "{figures}");
+        // The share in 400 tracks has an SD of 1 point. An interval must also be narrow enough to say something.
+        let widths = intervals.iter().filter_map(|[low, high]| Some((*high)? - (*low)?));
+        let narrow = widths.filter(|&width| width < 100.0).count();
+        assert!(covered_pct >= 92.5 && 2 * narrow > intervals.len(), "{figures}, {narrow} narrow");
     }
+}
+
+#[test]
+fn at_most_one_guesser_in_20_gets_a_threshold_whatever_the_task_and_their_bias() {
+    let yes_no = |task: &str| format!("task = 'yes-no'\n{task}");
+    for (task, first_pct) in [
+        (STAIRCASE.into(), 50),
+        (STAIRCASE.into(), 100),
+        (format!("{STAIRCASE}down = 2"), 50),
+        (CONSTANT.into(), 50),
+        (yes_no(STAIRCASE), 50),
+        (yes_no(STAIRCASE), 75),
+        (yes_no(CONSTANT), 60),
+    ] {
+        let estimates = estimates(&task, 400, |_, dice| usize::from(dice.below(100) >= first_pct));
+        let passed = estimates.iter().filter(|it| it.threshold.is_ok()).count();
+        println!("{task:?}, {first_pct}%: {passed} of 400");
+        assert!(passed <= 26, "{task}: {passed} of 400");
+    }
+}
+
+#[test]
+fn a_guessers_tracks_are_counted_in_the_findings_with_the_bias_of_leaving_them_out() {
+    let (page, report) = Study::simulated(&format!("{HEAD}{STAIRCASE}"), 3, Some(100_000.0)).report();
+    assert!(report("thresholds").iter().all(|row| row["threshold"].is_empty() && !row["note"].is_empty()));
+    assert!(page.contains("3 of 3 tracks did not converge or were not above chance"));
+    assert!(page.contains("leaving them out biases the mean down"));
+}
+
+#[test]
+fn the_criterion_follows_from_the_rule_and_the_methods_name_the_steps_taken_and_what_was_tested() {
+    let text = format!("{HEAD}start = 200\nsteps = [80, 40, 20, 10, 5, 2]\ndown = 2\nreversals = 4");
+    let page = Study::simulated(&text, 1, Some(60.0)).report().0;
+    let methods = page.split("<p class=\"methods\">").nth(1).unwrap().split("</p>").next().unwrap();
+    // Two right answers in a row are as likely as not at the root of a half.
+    assert!(methods.contains("70.7%") && methods.contains("in steps of 80, 40, 20, 10, to"), "{methods}");
+    assert!(methods.contains("reversals") && !methods.contains("Weibull"), "{methods}");
 }
 
 #[test]
@@ -244,4 +296,18 @@ fn a_wrong_task_is_refused_with_its_line_and_cause() {
         notes.iter().any(|it| it.contains("changing `snap_px` has no effect"))
             && notes.iter().any(|it| it.contains("reword"))
     );
+}
+
+#[test]
+fn a_rule_that_aims_at_chance_or_contradicts_its_criterion_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plan.toml");
+    for (rule, cause) in
+        [("down = 1", "chance"), ("down = 2\nup = 3", "chance"), ("criterion_pct = 60", "79.4")]
+    {
+        std::fs::write(&path, format!("{HEAD}{STAIRCASE}{rule}")).unwrap();
+        let loaded = Plan::load(path.to_str().unwrap(), snapback::builtin::sources(), &Overrides::default());
+        let problem = loaded.map(drop).unwrap_err();
+        assert!(problem.cause.contains(cause), "{rule}: {problem}");
+    }
 }

@@ -9,7 +9,7 @@ use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, html};
 use snapback_study::record::Listing;
-use snapback_study::report::{self, FurtherOptions};
+use snapback_study::report;
 
 use super::{Site, words};
 use crate::status::RoundState;
@@ -113,7 +113,7 @@ pub(super) async fn figures(State(site): State<Arc<Site>>) -> Response {
     let pilots = site.sessions().iter().any(|session| session.monitor().status.pilot);
     let (folder, owner) = (overview.folder.clone(), site.clone());
     let made = tokio::task::spawn_blocking(move || {
-        let page = report::page(&[folder], &FurtherOptions { pilots, ..FurtherOptions::default() });
+        let page = report::page(&[folder], &report::Options { pilots, ..Default::default() });
         owner.overview.iter().for_each(|overview| overview.reporting.store(false, Ordering::Relaxed));
         page.map_err(|error| error.to_string())
     });

@@ -133,6 +133,7 @@ impl Gathered {
             key_to_frame_ms_p50: self.key_to_frame.percentile_ms(50),
             frame_ms_p50: self.frame_times.percentile_ms(50),
             frame_ms_p99: self.frame_times.percentile_ms(99),
+            frame_ms_max: self.frame_times.percentile_ms(100),
             ..Measures::default()
         }
     }

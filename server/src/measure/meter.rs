@@ -1,6 +1,7 @@
 //! Running counts and samples of what one seat's network delivers.
 
-use snapback_shared::time::{Micros, TICK_HZ, as_ms, percentile};
+use snapback_shared::sim::command::{Buttons, Command};
+use snapback_shared::time::{Micros, TICK_HZ, Tick, as_ms, percentile};
 
 /// More than a client that keeps to the protocol can cause in the longest round.
 pub const MAX_SAMPLES: usize = 1 << 21;
@@ -73,6 +74,9 @@ pub struct Meter {
     pub entity_updates: usize,
     /// Summed over ticks.
     pub padding: Micros,
+    /// The ticks since a key or a button was last down, and the most that those have been.
+    idle: Tick,
+    pub longest_idle: Tick,
 }
 
 impl Meter {
@@ -84,5 +88,12 @@ impl Meter {
             waits: Samples::new(seconds),
             ..Self::default()
         }
+    }
+
+    /// Takes in the seat's command for a tick of play.
+    pub fn count_idle(&mut self, command: &Command) {
+        let touched = (command.held | command.pressed) != Buttons::NONE;
+        self.idle = if touched { 0 } else { self.idle + 1 };
+        self.longest_idle = self.longest_idle.max(self.idle);
     }
 }

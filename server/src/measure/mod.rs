@@ -1,5 +1,6 @@
 //! Turns what happened in a round into the numbers and rows of its record.
 
+mod aiming;
 mod drawn;
 mod meter;
 mod outage;
@@ -8,10 +9,11 @@ mod position_history;
 mod rows;
 mod wire;
 
+pub use aiming::{mark_shots_at_no_target, target_rows};
 pub use drawn::from_draw_log;
 pub use meter::{Meter, Traffic};
 pub use position_history::PositionHistory;
-pub use rows::{aim_points, change_row, event_rows, shot_rows, target_rows};
+pub use rows::{aim_points, change_row, event_rows, shot_rows};
 pub use wire::WireLog;
 
 use snapback_shared::settings::{Equalize, Settings};
@@ -19,14 +21,7 @@ use snapback_shared::sim::geometry::UNITS;
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms};
-use snapback_study::measures::{Marks, Measures};
-use snapback_study::record::TargetRow;
-use snapback_study::stats;
-
-/// To three decimals, which is finer than anything is measured.
-fn rounded(value: f64) -> f64 {
-    (value * 1000.0).round() / 1000.0
-}
+use snapback_study::measures::{Measures, rounded};
 
 fn seconds(ticks: Tick) -> f64 {
     rounded(f64::from(ticks) / f64::from(TICK_HZ))
@@ -72,25 +67,19 @@ pub fn seat(
     // Someone who watches a clip has no hero, and so no deaths or shots: not even zero.
     if world.rules().hero {
         measures.merge(&hero_measures(world, seat));
+        measures.idle_s = Some(seconds(meter.longest_idle));
     }
     if world.rules().targets {
-        measures.merge(&aiming_measures(&target_rows(world)));
+        measures.merge(&aiming::measures(world));
     }
     measures
 }
 
-/// Of the targets that were hit or timed out.
-fn aiming_measures(targets: &[TargetRow]) -> Measures {
-    let ended = || targets.iter().filter(|target| target.timed_out || target.time_to_hit_ms.is_some());
-    let mean = |of: fn(&TargetRow) -> Option<f64>| stats::mean(ended().filter_map(of)).map(rounded);
-    Measures {
-        targets_ended: Some(ended().count() as f64),
-        targets_hit_pct: mean(|target| Some(if target.timed_out { 0.0 } else { 100.0 })),
-        mean_time_to_hit_ms: mean(|target| target.time_to_hit_ms),
-        shots_per_target: mean(|target| Some(target.shots.into())),
-        difficulty_bits: mean(|target| target.time_to_hit_ms.map(|_| target.difficulty())),
-        ..Measures::default()
-    }
+/// 1 for a win, and half of that for a draw.
+fn won(world: &World, seat: Seat) -> Option<f64> {
+    let winners = (0..world.heroes.len()).filter(|&seat| world.won(seat) == Some(true));
+    let prize = if winners.count() > 1 { 0.5 } else { 1.0 };
+    world.won(seat).map(|won| if won { prize } else { 0.0 })
 }
 
 /// What a seat's hero did.
@@ -99,7 +88,7 @@ fn hero_measures(world: &World, seat: Seat) -> Measures {
     let tally = hero.tally;
     let acts = |counts: [u32; 4], act: Act| count(counts[act as usize]).filter(|_| rules.actions);
     let (attempts, accepted) = (hero.actor.attempts, hero.actor.accepted);
-    let mut measures = Measures {
+    Measures {
         alive_s: Some(seconds(tally.alive)),
         deaths: count(tally.deaths),
         falls: count(tally.falls),
@@ -110,7 +99,7 @@ fn hero_measures(world: &World, seat: Seat) -> Measures {
         commands: count(tally.commands),
         bumps: count(tally.bumps),
         score: world.won(seat).and(count(hero.score)),
-        won: world.won(seat).map(f64::from),
+        won: won(world, seat),
         attempts_punch: acts(attempts, Act::Punch),
         accepted_punch: acts(accepted, Act::Punch),
         attempts_handshake: acts(attempts, Act::Handshake),
@@ -120,18 +109,5 @@ fn hero_measures(world: &World, seat: Seat) -> Measures {
         attempts_wave: acts(attempts, Act::Wave),
         accepted_wave: acts(accepted, Act::Wave),
         ..Measures::default()
-    };
-    for (index, weapon) in world.content.weapons.iter().enumerate().filter(|_| rules.weapons) {
-        for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
-            let shots =
-                world.ledger.shots.iter().filter(|shot| {
-                    (shot.seat, usize::from(shot.weapon), shot.scoped) == (seat, index, scoped)
-                });
-            let hits = shots.clone().filter(|shot| shot.impact.is_some_and(|impact| impact.is_hit())).count();
-            measures
-                .weapons
-                .insert(weapon.column(scoped), Marks { shots: shots.count() as u32, hits: hits as u32 });
-        }
     }
-    measures
 }

@@ -1,15 +1,14 @@
-//! The world's ledger as the record's rows of shots, events and targets.
+//! The world's ledger as the record's rows of shots and events.
 
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::ledger::{Cause, Incident, IncidentKind, Shot, Species};
-use snapback_shared::sim::mode::range::Shown;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time};
-use snapback_study::record::{EventRow, ShotPhase, ShotResult, ShotRow, TargetRow};
+use snapback_study::record::{EventRow, ShotPhase, ShotResult, ShotRow};
 
-use super::{pixels, rounded, seconds};
+use super::{pixels, seconds};
 
-fn time_s(world: &World, tick: Tick) -> f64 {
+pub(super) fn time_s(world: &World, tick: Tick) -> f64 {
     seconds(tick + world.played - 1 - world.tick)
 }
 
@@ -90,20 +89,4 @@ pub fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
 pub fn aim_points(world: &World, seat: Seat) -> Vec<(f64, f64)> {
     let own = world.ledger.shots.iter().zip(&world.aims).filter(|(shot, _)| shot.seat == seat);
     own.map(|(_, aim)| (pixels(aim.x), pixels(aim.y))).collect()
-}
-
-/// Every target of the range.
-pub fn target_rows(world: &World) -> Vec<TargetRow> {
-    let missed = |&(shot, _): &(usize, i32)| !world.ledger.shots[shot].impact.is_some_and(Impact::is_hit);
-    let row = |shown: &Shown| TargetRow {
-        shown_s: time_s(world, shown.tick),
-        size_px: shown.demand.size_px.into(),
-        speed_px_s: shown.demand.speed_px_s.into(),
-        distance_px: pixels(shown.distance),
-        time_to_hit_ms: shown.end.filter(|end| end.1).map(|(age, _)| rounded(as_ms(tick_time(age)))),
-        timed_out: shown.end.is_some_and(|end| !end.1),
-        shots: shown.shots,
-        first_miss_px: shown.first_shot.filter(missed).map(|(_, distance)| pixels(distance)),
-    };
-    world.range.shown.iter().map(row).collect()
 }

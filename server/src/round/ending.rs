@@ -4,6 +4,7 @@ use snapback_shared::protocol::message::{Summary, ToClient};
 use snapback_shared::protocol::replay::Recorder;
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{Micros, TICK_HZ};
+use snapback_study::measures::Marks;
 use snapback_study::record::{Detail, Ended};
 
 use super::script::Follower;
@@ -53,12 +54,23 @@ impl Round {
             events.extend(place.follower.take().into_iter().flat_map(|follower| follower.events));
         }
         let warped: Vec<bool> = self.places.iter().map(|place| place.warped).collect();
+        let mut shots = measure::shot_rows(&self.world, &warped);
+        if self.world.rules().targets {
+            let round_trip_ms = measures[0].rtt_ms_p50.unwrap_or(0.0);
+            let delay_ms = round_trip_ms + f64::from(self.places[0].planned.local_delay_ms);
+            measure::mark_shots_at_no_target(&self.world, &mut shots, delay_ms);
+        }
+        if self.world.rules().hero && self.world.rules().weapons {
+            for (seat, measures) in measures.iter_mut().enumerate() {
+                measures.weapons = Marks::by_weapon(&self.world.content.weapons, seat, &shots);
+            }
+        }
         let ended = Ended {
             id: self.id,
             outcome,
             checksum: self.world.checksum(),
             measures,
-            shots: measure::shot_rows(&self.world, &warped),
+            shots,
             events,
             replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
         };

@@ -296,6 +296,7 @@ impl Round {
             place.allowance.grant(&mut command, &place.settings);
             if playing {
                 place.meter.round_trip_by_tick.push(place.round_trip.and_then(|time| time.try_into().ok()));
+                place.meter.count_idle(&command);
             }
             place.meter.late_inputs += u32::from(playing && !on_time);
             self.commands[seat] = command;

@@ -101,7 +101,7 @@ settings! {
         update_hz: u32 = 60, in 1..=60, "Hz", "Snapshots a second.";
     }
     Link {
-        latency_ms: u32 = 0, in 0..=3000, "ms", "Added round trip.";
+        latency_ms: u32 = 0, in 0..=3000, "ms", "The round trip that is added or, with latency_is_total, the whole one.";
         latency_is_total: bool = false, "", "latency_ms includes the real network, as it is measured, so the emulator adds only what is missing.";
         jitter_ms: u32 = 0, in 0..=1000, "ms", "Variation of each datagram's delay, each way.";
         loss_pct: f64 = 0.0, in 0..=75, "%", "Datagrams lost, each way.";

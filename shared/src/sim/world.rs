@@ -251,7 +251,7 @@ impl World {
         }
     }
 
-    /// Whether a seat has won, where seats compete: by reaching the goal, or in a free-for-all by the most kills.
+    /// Whether a seat has won or drawn, where seats compete: by reaching the goal, or in a free-for-all by the most kills.
     pub fn won(&self, seat: Seat) -> Option<bool> {
         self.rules().won.map(|won| won(self, seat))
     }

@@ -19,7 +19,7 @@ use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
 use snapback_study::record::stored_traces;
 
-use super::{Share, assignment, interrupted, load_plan, log, say, share, tell};
+use super::{Share, assignment, interrupted, load_plan_to_serve, log, say, share, tell};
 
 /// The console's TCP port, unless another is given.
 const CONSOLE_PORT: u16 = DEFAULT_PORT + 1;
@@ -227,10 +227,8 @@ pub fn run(args: Args) -> Result<()> {
     let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
     // A screened session is resumed alone too, since its series refuses a trace that is read differently.
     let resumes_traces = !stored_traces.is_empty();
-    let plan = Arc::new(load_plan(
-        &args.plan,
-        &Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces },
-    )?);
+    let overrides = Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces };
+    let plan = Arc::new(load_plan_to_serve(&args.plan, &overrides, &args.out)?);
     if args.bots > plan.players {
         bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
     } else if args.sessions.is_some() && args.bots == plan.players {

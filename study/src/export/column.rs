@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 
 use super::session::Session;
-use super::trajectories::Sample;
+use super::trajectories::Moment;
 use super::trials::TrialRow;
 use crate::record::{
     AnswerRecord, AttemptRecord, Error, EventRow, PageRead, ParticipantRecord, Reader, SeatRecord, ShotRow,
     TargetRow, comparable_id,
 };
+use crate::sample::LeftOut;
 
 /// What a row is about. Each table fills in the parts that it has.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ pub(super) struct At<'a> {
     pub round_trip_ms: Option<f64>,
     pub aim: Option<(f64, f64)>,
     pub target: Option<(usize, &'a TargetRow)>,
-    pub tick: Option<&'a Sample>,
+    pub tick: Option<&'a Moment>,
     pub trial: Option<&'a TrialRow<'a>>,
 }
 
@@ -49,6 +50,11 @@ impl<'a> At<'a> {
     pub fn inattentive(&self) -> bool {
         let checks = self.who.and_then(|who| self.session.checks.get(&who.number));
         checks.is_some_and(|&(_, failed)| self.record().design.flow.excludes(failed))
+    }
+
+    /// Why the participant's part in the attempt does not count, if it does not.
+    pub fn left_out(&self) -> Option<&'a LeftOut> {
+        self.session.sample.seat(self.attempt?, self.who?.person.seat)
     }
 
     /// The participant's part in the attempt.
@@ -124,7 +130,7 @@ pub(super) fn attempt_columns() -> Vec<Column> {
         ),
         column("practice", "", "Whether it was a practice round.", |at| Some(at.attempt?.slot.practice)),
         column("analysed", "", "Whether the attempt counts in the analysis, for this participant.", |at| {
-            Some(at.attempt?.analysed() && !at.inattentive())
+            at.attempt.map(|_| at.left_out().is_none())
         }),
     ]
 }

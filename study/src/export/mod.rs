@@ -24,6 +24,7 @@ use snapback_shared::random::Digest;
 
 use crate::plan::Disclosure;
 use crate::record::{Error, Gathered, Reader, gather, repeated_ids};
+use crate::sample::Sampler;
 use column::Table;
 use policy::Ground;
 use public::Publication;
@@ -47,14 +48,15 @@ pub type Row = BTreeMap<String, String>;
 /// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     let sessions = gather(places)?;
+    let mut sampler = Sampler::default();
     let mut subjects = Subjects::default();
     for gathered in &sessions {
-        subjects.add(Session::open(gathered)?)?;
+        subjects.add(Session::open(gathered, &mut sampler)?)?;
     }
     let table = rounds::table(&subjects);
     let mut rows = Vec::new();
     for gathered in &sessions {
-        (table.rows)(&Session::open(gathered)?, &mut |at| {
+        (table.rows)(&Session::open(gathered, &mut sampler)?, &mut |at| {
             rows.push(table.columns.iter().map(|column| (column.name.clone(), column.cell(at))).collect());
             Ok(())
         })?;
@@ -65,6 +67,8 @@ pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
 /// What a researcher can ask of an export.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    /// A list of what is not analysed, as for a report.
+    pub exclude: Option<PathBuf>,
     /// Makes it fit to deposit.
     pub public: bool,
     /// How much of some questions' answers is then published, besides what their plans say.
@@ -81,6 +85,7 @@ pub struct Options {
 /// there is replaced whole, and only once the new one is complete.
 pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summary, Error> {
     let mut sessions = gather(places)?;
+    let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
     let mut publication = None;
     if options.public {
         // Names and their order tell when a session was. Its random id does not, and is not published.
@@ -88,7 +93,7 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
         publication = Some(Publication::of(&sessions, options)?);
     }
     let mut open = |place: usize| {
-        let mut session = Session::open(&sessions[place])?;
+        let mut session = Session::open(&sessions[place], &mut sampler)?;
         if let Some(publication) = &mut publication {
             publication.scrub(&mut session, place)?;
         }
@@ -119,11 +124,12 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
         }
         versions.insert(session.record.program_version);
     }
+    let mut notes = sampler.finish()?;
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
     let description = description::json(&tables, &subjects, &versions, options.public);
     staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
     staging.commit()?;
-    let mut notes = notes(&sessions, &subjects, unfinished);
+    notes.extend(study_notes(&sessions, &subjects, unfinished));
     notes.extend((rules.len() > 1).then(|| {
         "releases with different rules and measures made these rounds; `rules_version` tells them apart"
             .into()
@@ -137,7 +143,7 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
     Ok(Summary { tables: counts, notes })
 }
 
-fn notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<String> {
+fn study_notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<String> {
     let plans = sessions.iter().map(|session| session.fingerprint).collect::<BTreeSet<_>>().len();
     let notes = [
         (unfinished > 0, format!("unfinished sessions, exported as far as they have come: {unfinished}")),

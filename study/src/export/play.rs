@@ -49,7 +49,7 @@ pub(super) fn shots() -> Table {
         column(
             "result",
             "",
-            "hit, weak_point (also a hit), miss, or in_flight if the round ended first.",
+            "hit, weak_point (also a hit), miss, in_flight if the round ended first, or on the range no_target if it was fired between targets.",
             |at| Some(at.shot?.result.clone()),
         ),
         column("target_kind", "", "The target nearest the aim: an enemy's name, weak_point or hero.", |at| {

@@ -4,8 +4,8 @@ use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
 
 use super::column::*;
 use super::subjects::Subjects;
-use crate::measures::{MEASURES, Marks};
-use crate::record::SeatRecord;
+use crate::measures::{Key, MEASURES, Marks, Measure};
+use crate::record::{Reason, SeatRecord};
 
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
     let (own, seats) = (&at.who?.person.id, &at.attempt?.seats);
@@ -20,6 +20,19 @@ fn setting_value(setting: &Setting, at: &At) -> Option<String> {
     (existed && !unset).then_some(value)
 }
 
+fn measure_column(measure: &'static Measure) -> Column {
+    let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
+    column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
+}
+
+fn reasons_help() -> String {
+    // Someone who has withdrawn has no rows.
+    let shown = Reason::ALL.into_iter().filter(|&reason| reason != Reason::Withdrawn);
+    let meanings: Vec<String> =
+        shown.map(|reason| format!("{}: {}", reason.name(), reason.meaning())).collect();
+    format!("Why it is not analysed. {}", meanings.join(" "))
+}
+
 fn weapon_columns(weapon: &str) -> [Column; 2] {
     let count = |prefix: &str, help: String, get: fn(&Marks) -> u32| {
         let name = weapon.to_string();
@@ -28,7 +41,9 @@ fn weapon_columns(weapon: &str) -> [Column; 2] {
         })
     };
     [
-        count("shots", format!("Shots fired with {weapon}."), |marks| marks.shots),
+        count("shots", format!("Shots fired with {weapon}; on the range, those at a target."), |marks| {
+            marks.shots
+        }),
         count("hits", format!("Shots with {weapon} that hit. A shot counts as at most one hit."), |marks| {
             marks.hits
         }),
@@ -42,18 +57,13 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         column("partner_kind", "", "human or bot; for pairs only.", |at| {
             Some(at.record().participant(&partner(at)?.participant)?.person.kind.name())
         }),
-        column("partner_latency_ms", "ms", "The partner's added round trip; for pairs only.", |at| {
+        column("partner_latency_ms", "ms", "The partner's latency_ms; for pairs only.", |at| {
             Some(partner(at)?.settings.latency_ms)
         }),
     ]);
     columns.extend(attempt_columns());
     columns.extend([
-        column(
-            "excluded_why",
-            "",
-            "Why it is not analysed: pilot, practice, interrupted, replaced by a repeat, or inattentive by the plan's rule.",
-            |at| at.attempt?.excluded_why.or(at.inattentive().then_some("inattentive")),
-        ),
+        column("excluded_why", "", &reasons_help(), |at| Some(at.left_out()?.reason.name())),
         column("outcome", "", "completed, time_up, game_over or interrupted.", |at| {
             Some(at.attempt?.outcome.name())
         }),
@@ -62,10 +72,9 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         let help = format!("A setting, as it held for this seat. {}", setting.help);
         column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
     }));
-    columns.extend(MEASURES.iter().map(|measure| {
-        let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
-        column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
-    }));
+    // Programs may read columns by their place, so each release's new ones come last.
+    let (first_measures, later_measures) = MEASURES.split_at(Key::idle_s as usize);
+    columns.extend(first_measures.iter().map(measure_column));
     columns.extend(subjects.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
     columns.extend(subjects.question_columns(true));
     columns.push(person_column(subjects.spellings.clone()));
@@ -87,6 +96,13 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     );
     columns.push(column("system", "", system, move |at| Some(computer(at)?.system.name())));
     columns.push(column("display_hz", "Hz", rate, move |at| Some(computer(at)?.display_hz)));
+    columns.extend(later_measures.iter().map(measure_column));
+    let help =
+        "Where excluded_why is excluded, the reason on the researcher's list. A public export has none.";
+    columns.push(column("exclusion_reason", "", help, |at| {
+        let listed = at.left_out().filter(|it| it.reason == Reason::Excluded && !at.session.anonymous);
+        Some(listed?.detail.clone())
+    }));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

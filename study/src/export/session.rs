@@ -10,12 +10,14 @@ use super::target;
 use crate::plan::Subscale;
 use crate::procedure::exit;
 use crate::record::{Error, Gathered, ParticipantRecord, Reader};
+use crate::sample::{Sample, Sampler};
 
 /// An open session, as the tables show it.
 pub(super) struct Session {
     pub label: String,
     pub plan_id: String,
     pub record: Reader,
+    pub sample: Sample,
     /// Whether its id and seed are withheld.
     pub anonymous: bool,
     /// What was done to each question's answers, by id. Empty unless the export is public.
@@ -31,8 +33,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn open(gathered: &Gathered) -> Result<Self, Error> {
-        let record = gathered.open()?;
+    pub fn open(gathered: &Gathered, sampler: &mut Sampler) -> Result<Self, Error> {
+        let (record, sample) = sampler.open(gathered)?;
         let checks = record
             .participants
             .iter()
@@ -56,6 +58,7 @@ impl Session {
             blocks,
             subscales: record.design.flow.subscales(),
             record,
+            sample,
         })
     }
 

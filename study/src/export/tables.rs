@@ -5,7 +5,7 @@ use snapback_shared::protocol::layout::Exit;
 use super::column::*;
 use super::subjects::Subjects;
 use super::{Options, play, rounds, trajectories, trials};
-use crate::record::{Action, ActionRecord, Reader, Survey, parting_name};
+use crate::record::{Action, ActionRecord, AttemptRecord, Reader, Survey, parting_name};
 
 /// Every table that an export can have. Writing, describing and replacing all go by this list.
 pub(super) fn all(subjects: &Subjects, options: &Options) -> Vec<Table> {
@@ -92,11 +92,15 @@ fn sessions() -> Table {
         column("started_at", "UTC", "When the session began.", |at| at.record().started_at.clone()),
         column("finished_at", "UTC", "When the session finished.", |at| at.record().finished_at.clone()),
         column("finished", "", "Whether it is over, at its end or early.", |at| Some(at.record().finished)),
-        column("complete", "", "Whether every round, practice aside, was played to its end.", |at| {
-            Some(at.record().complete())
-        }),
-        column("rounds_analysed", "count", "Rounds that count in the analysis.", |at| {
-            Some(at.record().attempts.iter().filter(|attempt| attempt.analysed()).count())
+        column(
+            "complete",
+            "",
+            "Whether the same people played every round, practice aside, to its end.",
+            |at| Some(at.record().complete()),
+        ),
+        column("rounds_analysed", "count", "Rounds that count in the analysis, for any seat.", |at| {
+            let counts = |attempt: &&AttemptRecord| at.session.sample.counted(attempt).next().is_some();
+            Some(at.record().attempts.iter().filter(counts).count())
         }),
         column("withdrawals", "count", "Participants who withdrew, and have no rows.", |at| {
             Some(at.record().participants.iter().filter(|each| each.withdrawn).count())
@@ -128,7 +132,7 @@ fn answers() -> Table {
     columns.push(column(
         "survey",
         "",
-        "background, after_round, after_block (under the block's last round) or closing.",
+        "background, after_round, after_block (under the last of the block's rounds that counts) or closing.",
         |at| {
             let answer = &at.answer?.answer;
             at.record().design.flow.survey_of(&answer.question).or(Some(answer.survey.name()))
@@ -287,6 +291,13 @@ fn participants(subjects: &Subjects) -> Table {
             "The key of their completion code. It is as parted, but released where the session ended early under them.",
             |at| Some(Exit::NAMED[*at.session.exits.get(&at.who?.number)? as usize].0),
         ),
+        column("analysed", "", "Whether any of their rounds counts in the analysis.", |at| {
+            let counts = |attempt| {
+                let part = At { attempt: Some(attempt), ..*at };
+                part.seat().is_some() && part.left_out().is_none()
+            };
+            Some(at.record().attempts.iter().any(counts))
+        }),
     ]);
     Table {
         name: "participants",

@@ -13,7 +13,7 @@ use super::session::Session;
 use crate::record::{AttemptRecord, Error, Reader};
 
 /// One hero in one tick.
-pub(super) struct Sample {
+pub(super) struct Moment {
     pub time_s: f64,
     hero: HeroState,
     drawn: Option<Vec2>,
@@ -61,7 +61,7 @@ fn rows(session: &Session, attempt: &AttemptRecord, content: &Content, each: Eac
             };
             let on_screen =
                 frames[..frames.partition_point(|frame| frame.time <= tick_time(still.tick))].last();
-            let sample = Sample {
+            let sample = Moment {
                 time_s: (time_s * 1000.0).round() / 1000.0,
                 hero: HeroState::from_row(row, content.weapons.len()),
                 drawn: on_screen.filter(|frame| frame.life.is_some()).map(|frame| frame.pos),

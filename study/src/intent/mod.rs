@@ -3,6 +3,7 @@
 
 mod link_model;
 mod phases;
+mod treatments;
 
 use std::collections::BTreeMap;
 
@@ -16,6 +17,7 @@ use crate::measures::{Key, Measures};
 use crate::plan::Plan;
 use crate::script::{Firing, Script};
 use link_model::LinkModel;
+pub(crate) use treatments::{SNAP_BACK, Treatment};
 
 /// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
 pub(crate) const SLACK_MS: f64 = 10.0;
@@ -237,6 +239,13 @@ pub struct Verdict {
     pub round_trip_ms: f64,
     /// For each check that applies.
     pub findings: Vec<Finding>,
+}
+
+impl Verdict {
+    /// Whether the round is flagged.
+    pub(crate) fn is_flagged(&self) -> bool {
+        self.findings.iter().any(Finding::missed)
+    }
 }
 
 /// Judges rounds by the settings that they were played with.

@@ -1,13 +1,17 @@
 //! The one declaration of what is measured for each seat in each round. The record, the export's columns and
 //! descriptions, and the report's tests and figures all come from it.
 
+pub mod aiming;
 mod analysis;
 
 use std::collections::BTreeMap;
 
 pub(crate) use analysis::{Analysis, Needs, Pooling, Rank, Topic};
 use serde::{Deserialize, Serialize};
+use snapback_shared::content::weapon::Weapon;
+use snapback_shared::sim::Seat;
 
+use crate::record::{ShotResult, ShotRow};
 use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores, Targets};
 use Rank::{Main, Plain};
 use Topic::{Aiming, Consistency, Delivery, Play, Traffic};
@@ -29,10 +33,44 @@ pub struct Measure {
 /// A weapon's shots and hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks {
-    /// Shots fired.
+    /// Shots fired; on the range, at a target.
     pub shots: u32,
     /// Shots that hit. A shot counts as at most one hit.
     pub hits: u32,
+}
+
+impl Marks {
+    /// Of these shots. One at no target is neither a hit nor a miss.
+    pub fn of<'a>(shots: impl IntoIterator<Item = &'a ShotRow>) -> Self {
+        let mut marks = Self::default();
+        for result in shots.into_iter().filter_map(ShotRow::shot_result) {
+            marks.shots += u32::from(result != ShotResult::NoTarget);
+            marks.hits += u32::from(result.is_hit());
+        }
+        marks
+    }
+
+    /// Of a seat's shots with each of the `weapons`, by the `W` of `shots_W`.
+    pub fn by_weapon(weapons: &[Weapon], seat: Seat, shots: &[ShotRow]) -> BTreeMap<String, Self> {
+        let own: Vec<&ShotRow> = shots.iter().filter(|shot| shot.seat == seat).collect();
+        let mut marks = BTreeMap::new();
+        for weapon in weapons {
+            for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
+                let fired = own.iter().filter(|shot| shot.weapon == weapon.name && shot.scoped == scoped);
+                marks.insert(weapon.column(scoped), Self::of(fired.copied()));
+            }
+        }
+        marks
+    }
+}
+
+/// The precision of a recorded measure, in its unit.
+pub(crate) const PRECISION: f64 = 0.001;
+
+/// A value as it is recorded.
+pub fn rounded(value: f64) -> f64 {
+    let steps = PRECISION.recip();
+    (value * steps).round() / steps
 }
 
 macro_rules! measures {
@@ -153,7 +191,7 @@ measures! {
         titled("Delay added to equalize", Nothing);
     score, "", "Kills in a free-for-all, gates passed in laps, or actions that count toward ten of each.",
         titled("Score", Scores).shown(Play, Plain).headline();
-    won, "", "Where seats compete: 1 if this one reached the goal, or had the most kills, and else 0.",
+    won, "", "Where seats compete: 1 if this one alone reached the goal or had the most kills, 0.5 for a draw, and else 0.",
         titled("Wins per player and round", Scores).shown(Play, Plain);
     attempts_punch, "", "Punches that looked possible on the client, and were sent to the server.",
         titled("Punches attempted", Actions);
@@ -174,13 +212,30 @@ measures! {
     targets_ended, "", "On the range, targets that were hit or timed out.",
         titled("Targets hit or timed out", Targets);
     targets_hit_pct, "%", "On the range, the share of the targets that were hit within their time limit.",
-        titled("Targets hit", Targets).shown(Aiming, Main).after(Key::mean_time_to_hit_ms).headline();
-    mean_time_to_hit_ms, "ms", "On the range, the mean time from a target's appearing to its being hit, by the server's clock, over those that were.",
-        titled("Time to hit", Targets).shown(Aiming, Main).headline();
+        titled("Targets hit", Targets).shown(Aiming, Main).after(Key::time_per_hit_ms).headline();
+    mean_time_to_hit_ms, "ms", "On the range, the mean time from a target's appearing to its being hit, by the server's clock, over those that were. Time-outs bias it: see time_per_hit_ms.",
+        titled("Time to hit, where none timed out", Targets).shown(Aiming, Plain).after(Key::time_per_hit_ms);
     shots_per_target, "shots", "On the range, the mean number of shots while a target was there.",
-        titled("Shots at a target", Targets).shown(Aiming, Plain);
+        titled("Shots at a target", Targets).shown(Aiming, Plain).after(Key::time_per_hit_ms);
     difficulty_bits, "bits", "On the range, the mean of log2(distance / width + 1) over the targets that were hit.",
         titled("Index of difficulty", Targets);
     real_rtt_ms, "ms", "The real network's median round trip, with no emulation, just before the round.",
         titled("Round trip of the real network", Nothing);
+    idle_s, "s", "The longest stretch of play in which no key or button was down. A round in which it equals played_s is not analysed.",
+        titled("Longest time without input", Hero);
+    frame_ms_max, "ms", "The longest time between two frames, which shows a freeze.",
+        titled("Longest frame time", Nothing);
+    time_per_hit_ms, "ms", "On the range, the time for which targets were there, those that timed out too, over the number that were hit. With no hit it is all of that time.",
+        titled("Time per hit", Targets).shown(Aiming, Main).headline();
+}
+
+impl Measures {
+    /// Whether the seat had a hero, and its player never touched a key or a button.
+    pub(crate) fn show_no_play(&self) -> bool {
+        match self.idle_s {
+            Some(idle_s) => Some(idle_s) == self.played_s,
+            // Rules before version 3 did not measure it.
+            None => self.commands == Some(0.0) && self.weapons.values().all(|marks| marks.shots == 0),
+        }
+    }
 }

@@ -42,14 +42,14 @@ pub use {
     start::start_notice,
     surveys::Questionnaire,
 };
-pub(crate) use {question::ends, scoring::Subscale};
+pub(crate) use {question::ends, scoring::Subscale, start::first_spike};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
-use snapback_shared::document;
+use snapback_shared::document::{self, Problem};
 use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
 use snapback_shared::net::link::Trace;
@@ -267,6 +267,8 @@ pub struct Plan {
     pub trace_files: BTreeMap<String, TraceFile>,
     /// What the user should be told: parts of the plan that were dropped, are overridden or have no effect.
     pub notes: Vec<String>,
+    /// Why it would give a false result, if it would. It is then refused, except to finish sessions that have begun.
+    pub flaw: Option<Problem>,
 }
 
 impl Plan {
@@ -291,6 +293,7 @@ impl Plan {
             traces: BTreeMap::new(),
             trace_files: BTreeMap::new(),
             notes: Vec::new(),
+            flaw: None,
         }
     }
 

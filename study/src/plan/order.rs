@@ -45,6 +45,31 @@ impl Arrangement {
         };
         schedule.iter().map(block_of).collect()
     }
+
+    /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
+    fn blocked(&self, conditions: usize) -> Vec<Vec<u32>> {
+        let mut blocks = vec![Vec::new()];
+        for condition in 0..conditions / self.group_count() {
+            let block = self.blocks.get(condition).map_or(0, |&block| block as usize);
+            blocks.resize(blocks.len().max(block + 1), Vec::new());
+            blocks[block].push(condition as u32);
+        }
+        blocks
+    }
+
+    /// The rows of the square of its blocks, and of the squares within them.
+    fn squares(&self, conditions: usize) -> (u32, u32) {
+        let blocks = self.blocked(conditions);
+        let within = blocks.iter().map(|block| williams_rows(block.len() as u32));
+        (williams_rows(blocks.len() as u32), within.fold(1, least_common_multiple))
+    }
+
+    /// The rows of a Williams square for a plan of so many conditions. Each order of the blocks goes with each order
+    /// within them.
+    pub(crate) fn rows(&self, conditions: usize) -> u32 {
+        let (between, within) = self.squares(conditions);
+        between.saturating_mul(within)
+    }
 }
 
 /// A session's place in the design.
@@ -105,13 +130,7 @@ impl Plan {
 
     /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
     pub(crate) fn blocks(&self) -> Vec<Vec<u32>> {
-        let mut blocks = vec![Vec::new()];
-        for condition in 0..self.conditions.len() / self.arrangement.group_count() {
-            let block = self.arrangement.blocks.get(condition).map_or(0, |&block| block as usize);
-            blocks.resize(blocks.len().max(block + 1), Vec::new());
-            blocks[block].push(condition as u32);
-        }
-        blocks
+        self.arrangement.blocked(self.conditions.len())
     }
 
     /// How many blocks a session has.
@@ -119,18 +138,9 @@ impl Plan {
         if self.arrangement.blocks.is_empty() { self.repeat as usize } else { self.blocks().len() }
     }
 
-    /// The rows of the square of its blocks, and of the squares within them.
-    fn squares(&self) -> (u32, u32) {
-        let blocks = self.blocks();
-        let within = blocks.iter().map(|block| williams_rows(block.len() as u32));
-        (williams_rows(blocks.len() as u32), within.fold(1, least_common_multiple))
-    }
-
-    /// The rows of its Williams square; 1 unless the order is `latin`. With `block_by`, each order of the blocks goes
-    /// with each order within them.
+    /// The rows of its Williams square; 1 unless the order is `latin`.
     pub fn rows(&self) -> u32 {
-        let (between, within) = self.squares();
-        if self.order == Order::Latin { between.saturating_mul(within) } else { 1 }
+        if self.order == Order::Latin { self.arrangement.rows(self.conditions.len()) } else { 1 }
     }
 
     /// All its rows, from 1, in the order in which the station at `place`, from 0, takes them: its own share, and then
@@ -173,7 +183,7 @@ impl Plan {
             }
             order.into_iter().map(|index| index as usize)
         };
-        let ((between, within), blocks) = (self.squares(), self.blocks());
+        let ((between, within), blocks) = (self.arrangement.squares(self.conditions.len()), self.blocks());
         let row = row.map_or(0, |row| row.saturating_sub(1) % self.rows());
         // Both squares move on with each row, so that a study which stops early is still nearly balanced in both.
         let first_within = (row % within + row / least_common_multiple(between, within)) % within;

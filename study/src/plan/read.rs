@@ -28,6 +28,7 @@ macro_rules! built_in {
 pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("classic", "pages", "background", "ratings"),
     built_in!("balanced", "pages", "background", "ratings"),
+    built_in!("snap-backs", "pages", "background", "ratings"),
     built_in!("threshold", "pages", "background", "ratings"),
     built_in!("partner-lag", "pages", "background", "ratings", "partner"),
     built_in!("techniques", "pages", "background", "ratings"),
@@ -89,6 +90,15 @@ fn name(text: &str) -> Result<String, String> {
 impl Plan {
     /// Reads the file `plan` or, if there is no such file, the built-in plan of that name.
     pub fn load(plan: &str, builtin: Vec<Source>, overrides: &Overrides) -> Result<Self, Problem> {
+        let plan = Self::load_to_resume(plan, builtin, overrides)?;
+        match plan.flaw {
+            Some(flaw) => Err(flaw),
+            None => Ok(plan),
+        }
+    }
+
+    /// The same, even if it has a [flaw](Plan::flaw).
+    pub fn load_to_resume(plan: &str, builtin: Vec<Source>, overrides: &Overrides) -> Result<Self, Problem> {
         let path = Path::new(plan);
         let named = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(plan));
         match named.filter(|_| !path.is_file()) {

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::settings::{self, Domain, FIXED, Group, Settings};
 
-use super::{MAX_ROUNDS, Plan};
-use crate::threshold::{JUDGEMENT, LAPSES, Method, Rule, Task, Threshold, USUAL_CRITERION_PCT};
+use super::{LOUD, MAX_ROUNDS, Plan};
+use crate::threshold::{JUDGEMENT, Method, Rule, Task, Threshold, USUAL_CRITERION_PCT};
 
 const KEYS: [&str; 4] = ["setting", "task", "method", "criterion_pct"];
 const STAIRCASE_KEYS: [&str; 7] = ["start", "steps", "down", "up", "reversals", "max_trials", "catch_pct"];
@@ -96,16 +96,55 @@ pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
             stray.complaint("is for task = \"yes-no\"; of two intervals, one has no difference anyway")
         );
     }
-    let criteria = if task == Task::TwoInterval { 55.0 } else { 10.0 }..=100.0 * (1.0 - LAPSES) - 3.0;
-    let criterion_pct =
-        table.optional("criterion_pct", |node| node.read(|text| document::number(text, criteria)))?;
+    let criterion_pct = table
+        .optional("criterion_pct", |node| node.read(|text| document::number(text, task.criteria_pct())))?;
     Ok(Threshold {
         method: if adaptive { staircase(table, &setting)? } else { constant(table)? },
         catch_pct: table.int_or("catch_pct", 0, 0..=50)? as u32,
-        criterion_pct: criterion_pct.unwrap_or(USUAL_CRITERION_PCT),
+        written_criterion_pct: criterion_pct.unwrap_or(USUAL_CRITERION_PCT),
         setting,
         task,
     })
+}
+
+/// Why a staircase would not find the threshold that its plan means, if so.
+fn flaw_in_rule(task: &Threshold, rule: &Rule, table: &Node) -> Option<Problem> {
+    let target = rule.target_pct();
+    let aim = format!("`down = {}` with `up = {}` aims at {target}% right answers", rule.down, rule.up);
+    if !task.task.criteria_pct().contains(&target) {
+        let blamed = table.get("down").or(table.get("up")).unwrap_or(table);
+        let remedy = "write down = 3 and up = 1, which aims at 79.4%";
+        return Some(
+            blamed.problem(format!("{aim}, which is at or too near chance to give a threshold; {remedy}")),
+        );
+    }
+    let written = table.get("criterion_pct").filter(|_| (task.written_criterion_pct - target).abs() > 0.5)?;
+    Some(written.complaint(format!("disagrees with the staircase: {aim}; leave it out, or change the rule")))
+}
+
+/// What its author should know of a staircase.
+fn notes_on_rule(task: &Threshold, rule: &Rule) -> Vec<String> {
+    let mut notes = Vec::new();
+    let (taken, reversals) = (rule.steps_taken().len(), rule.reversals);
+    if taken < rule.steps.len() {
+        notes.push(format!(
+            "{LOUD}only the first {taken} of `steps` are ever taken, since a track ends at {reversals} reversals; \
+             raise `reversals`, or list fewer steps"
+        ));
+    }
+    if rule.counted_reversals() == reversals as usize {
+        notes.push(format!(
+            "with {reversals} reversals the first counts too, and a track that overshoots to the reference gives no threshold; \
+             10 are usual"
+        ));
+    }
+    if task.task == Task::YesNo && task.catch_pct == 0 {
+        notes.push(
+            "without `catch_pct`, a yes/no track is hard to tell from guessing, and may give no threshold; 20 is usual"
+                .into(),
+        );
+    }
+    notes
 }
 
 /// What the plan gives as the values.
@@ -152,6 +191,10 @@ impl Plan {
         }
         for (index, seats) in self.conditions.iter().enumerate() {
             check_track(&task, table, index + 1, &seats[0])?;
+        }
+        if let Method::Staircase(rule) = &task.method {
+            self.flaw = flaw_in_rule(&task, rule, table);
+            self.notes.extend(notes_on_rule(&task, rule));
         }
         if self.arrangement.blocks.is_empty() {
             self.arrangement.blocks = vec![0; self.conditions_of_a_group()];

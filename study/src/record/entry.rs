@@ -142,7 +142,7 @@ pub struct ShotRow {
     pub scoped: bool,
     /// `level` or `boss`.
     pub phase: String,
-    /// `hit`, `weak_point` (also a hit), `miss`, or `in_flight` if the round ended first.
+    /// `hit`, `weak_point` (also a hit), `miss`, `in_flight` if the round ended first, or on the range `no_target`.
     pub result: String,
     /// The kind of the target nearest the aim: an enemy's name, or `weak_point`.
     pub target_kind: Option<String>,

@@ -6,6 +6,7 @@
 mod detail;
 mod entry;
 mod progress;
+mod reason;
 pub(crate) mod rules;
 mod shot;
 
@@ -49,6 +50,7 @@ pub use folder::next_assignment;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use folder::repeated_ids;
 pub use progress::*;
+pub use reason::Reason;
 #[doc(hidden)]
 pub use rules::RULES_VERSION;
 #[doc(hidden)]

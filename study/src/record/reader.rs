@@ -14,7 +14,7 @@ use super::mentions::without_id;
 use super::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use super::{
     Action, ActionRecord, AnswerRecord, Answers, Attempt, AttemptRecord, EventRow, Header, PageRead,
-    Participant, ParticipantRecord, Progress, ShotRow, Warning, select,
+    Participant, ParticipantRecord, Progress, Reason, ShotRow, Warning, select,
 };
 use crate::measures::Measures;
 use crate::plan::{Design, Slot};
@@ -145,10 +145,10 @@ impl Reader {
         for attempt in &mut self.attempts {
             let stands = rounds.at(attempt.round).standing.is_some_and(|standing| standing.id == attempt.id);
             let reasons = [
-                (self.header.pilot, "pilot"),
-                (attempt.slot.practice, "practice"),
-                (attempt.outcome == Outcome::Interrupted, "interrupted"),
-                (!stands, "replaced"),
+                (self.header.pilot, Reason::Pilot),
+                (attempt.slot.practice, Reason::Practice),
+                (attempt.outcome == Outcome::Interrupted, Reason::Interrupted),
+                (!stands, Reason::Replaced),
             ];
             attempt.excluded_why = reasons.into_iter().find_map(|(holds, why)| holds.then_some(why));
         }
@@ -273,14 +273,24 @@ impl Reader {
         task.map(|task| task.tracks(conditions, &self.header, &self.progress())).unwrap_or_default()
     }
 
-    /// Whether every round of the schedule, practice aside, was played to its end; in a threshold task, every track.
+    /// The attempts that were played to their end and not replaced, practice aside.
+    pub(crate) fn standing_attempts(&self) -> impl Iterator<Item = &AttemptRecord> {
+        let progress = self.progress();
+        let rounds = progress.rounds();
+        let standing: BTreeSet<AttemptId> =
+            self.attempts.iter().filter_map(|attempt| Some(rounds.at(attempt.round).standing?.id)).collect();
+        self.attempts.iter().filter(move |attempt| !attempt.slot.practice && standing.contains(&attempt.id))
+    }
+
+    /// Whether the same people played every round to its end, practice aside; in a threshold task, every track.
     pub fn complete(&self) -> bool {
         if self.design.threshold.is_some() {
             return self.tracks().iter().all(|track| track.next.is_none());
         }
-        let ended = self.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Interrupted);
-        let played: BTreeSet<u32> = ended.map(|attempt| attempt.round).collect();
-        (1..).zip(&self.header.schedule).all(|(round, slot)| slot.practice || played.contains(&round))
+        let played: Vec<&AttemptRecord> = self.standing_attempts().collect();
+        let people: BTreeSet<&str> =
+            played.iter().flat_map(|attempt| &attempt.seats).map(|seat| &*seat.participant).collect();
+        played.len() == self.header.counted_slots().count() && people.len() <= self.design.players
     }
 
     /// What applying every stored entry gives.

@@ -4,6 +4,7 @@ use snapback_shared::protocol::message::{AttemptId, Parting};
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::Outcome;
 
+use super::Reason;
 use super::entry::{Action, Answer, Person};
 use crate::measures::Measures;
 use crate::plan::Slot;
@@ -59,8 +60,8 @@ pub struct AttemptRecord {
     pub outcome: Outcome,
     /// The world's checksum at the end; `None` if the server died first.
     pub checksum: Option<u64>,
-    /// Why it is left out of the analysis: `pilot`, `practice`, `interrupted` or `replaced`.
-    pub excluded_why: Option<&'static str>,
+    /// Why the record itself leaves it out of the analysis: as a pilot, as practice, as interrupted or as replaced.
+    pub excluded_why: Option<Reason>,
     /// Every seat, in order.
     pub seats: Vec<SeatRecord>,
 }

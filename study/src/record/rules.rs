@@ -2,10 +2,10 @@
 //! different versions is never pooled unasked.
 
 /// It rises with any change to what a player experiences, to how bots play, or to what a measure means.
-pub const RULES_VERSION: u32 = 2;
+pub const RULES_VERSION: u32 = 3;
 
 /// The release that brought each version.
-const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0"];
+const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0", "0.3.0-dev"];
 
 /// How each version differs from the one before, from version 2 on.
 const CHANGES: [&str; RULES_VERSION as usize - 1] = [
@@ -13,6 +13,8 @@ const CHANGES: [&str; RULES_VERSION as usize - 1] = [
      trips left out datagrams that were overtaken; it counted phantom hits by other criteria, and others' position \
      error across lives; its bots knew true velocities and did not learn their lead; its \
      `equalize` padded too much under heavy jitter; and its datagrams were larger",
+    "version 2 recorded a draw as a win for both, and the range's shots between targets as misses; it let a key or a click \
+     of play answer a trial; and its `latency_is_total` could add too little",
 ];
 
 /// How the rules differ between two versions, in words.

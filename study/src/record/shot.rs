@@ -15,6 +15,8 @@ pub enum ShotResult {
     Miss,
     /// The round ended first.
     InFlight,
+    /// On the range, there was no target to aim at.
+    NoTarget,
 }
 
 impl ShotResult {
@@ -35,13 +37,14 @@ impl ShotResult {
             Self::WeakPoint => "weak_point",
             Self::Miss => "miss",
             Self::InFlight => "in_flight",
+            Self::NoTarget => "no_target",
         }
     }
 
     pub(crate) fn is_hit(self) -> bool {
         match self {
             Self::Hit | Self::WeakPoint => true,
-            Self::Miss | Self::InFlight => false,
+            Self::Miss | Self::InFlight | Self::NoTarget => false,
         }
     }
 }
@@ -67,8 +70,8 @@ impl ShotPhase {
 
 impl ShotRow {
     pub(crate) fn shot_result(&self) -> Option<ShotResult> {
-        let all = [ShotResult::Hit, ShotResult::WeakPoint, ShotResult::Miss, ShotResult::InFlight];
-        all.into_iter().find(|result| result.name() == self.result)
+        use ShotResult::*;
+        [Hit, WeakPoint, Miss, InFlight, NoTarget].into_iter().find(|result| result.name() == self.result)
     }
 
     pub(crate) fn shot_phase(&self) -> Option<ShotPhase> {

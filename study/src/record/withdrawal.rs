@@ -194,6 +194,11 @@ impl Withdrawal {
         self.own().map(|each| (&*each.plan_name, each.fingerprint))
     }
 
+    /// The names of their sessions.
+    pub fn sessions(&self) -> impl Iterator<Item = &str> {
+        self.own().map(|each| &*each.session)
+    }
+
     /// The folders of their sessions and those within, where what was made from the sessions may lie. One with
     /// sessions of its own is another study's.
     pub fn folders(&self) -> Vec<PathBuf> {

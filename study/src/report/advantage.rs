@@ -40,14 +40,23 @@ impl Advantage {
     pub fn all(grid: &Grid, Axes { latency, prediction }: Axes) -> Vec<Self> {
         let factors = &grid.role.factors;
         let modes = factors[prediction].levels.iter().enumerate().skip(1).map(|(mode, name)| {
-            let (mut curve, mut sessions) = (Vec::new(), Vec::<Vec<f64>>::new());
-            for (level, &ms) in factors[latency].numbers.iter().flatten().enumerate() {
-                let with = |mode: usize| [(latency, level), (prediction, mode)];
-                let pairs = grid.pairs(&with(mode), &with(0));
-                curve.extend(Estimate::of_differences(&pairs).map(|estimate| (ms, estimate)));
-                sessions.resize(sessions.len().max(pairs.len()), Vec::new());
-                sessions.iter_mut().zip(pairs).for_each(|(session, (on, off))| session.push(on - off));
+            let with = |level: usize| [mode, 0].map(|mode| vec![(latency, level), (prediction, mode)]);
+            let latencies = factors[latency].numbers.iter().flatten().enumerate();
+            let held: Vec<_> =
+                latencies.filter(|&(level, _)| !grid.samples(&with(level)).is_empty()).collect();
+            // Each session has the mode's mean and then that of `off`, for each latency in turn.
+            let means = grid.samples(&held.iter().flat_map(|&(level, _)| with(level)).collect::<Vec<_>>());
+            let mut curve = Vec::new();
+            for (place, (_, ms)) in held.into_iter().enumerate() {
+                let pairs: Vec<_> =
+                    means.iter().map(|means| (means[2 * place], means[2 * place + 1])).collect();
+                curve.extend(Estimate::of_differences(&pairs).map(|estimate| (*ms, estimate)));
             }
+            let difference = |pair: &[f64]| {
+                Some(pair[0] - pair[1]).filter(|it| it.abs() > 2.0 * grid.metric.rounding()).unwrap_or(0.0)
+            };
+            let sessions: Vec<Vec<f64>> =
+                means.iter().map(|means| means.chunks(2).map(difference).collect()).collect();
             let axis: Vec<f64> = curve.iter().map(|point| point.0).collect();
             let crossing = stats::crossing(&axis, &sessions).map(|crossing| Crossing {
                 interval: crossing.interval.filter(|_| sessions.len() >= FEWEST_FOR_INTERVAL),

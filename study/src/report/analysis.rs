@@ -8,12 +8,12 @@ use crate::stats::{self, Effect, Estimate, TTest, Trend, Undefined};
 /// The one table whose file has a fixed set of columns.
 pub const ANOVA: &str = "anova";
 
-/// The mean of each cell, from all the data.
+/// The mean of each cell from all the data, and as its figure shows it.
 pub fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     let factors = &grid.role.factors;
     let rows = (0..grid.role.cell_count()).map(|cell| {
         let choice = grid.role.choice(cell);
-        let mean = grid.mean(&choice);
+        let (mean, shown) = (grid.mean_of_all(cell), grid.mean(&choice));
         let interval = test(mean).ok().map(|test| test.interval);
         let levels = choice.iter().map(|&(factor, level)| factors[factor].levels[level].as_str().into());
         let figures = row![
@@ -23,6 +23,9 @@ pub fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
             mean.and_then(|mean| mean.se()),
             interval.map(|interval| interval.low),
             interval.map(|interval| interval.high),
+            shown.map(|mean| mean.n),
+            shown.map(|mean| mean.mean),
+            shown.and_then(|mean| mean.se()),
         ];
         [row![&*grid.metric.key], levels.collect(), figures].concat()
     });
@@ -30,15 +33,40 @@ pub fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     columns.extend(factors.iter().map(|factor| (&*factor.name, &*factor.name)));
     columns.extend([("n", "n"), ("mean", "Mean"), ("sd", "SD"), ("se", "SE")]);
     columns.extend([("ci_low", "95% from"), ("ci_high", "to")]);
+    let differs = |cell: usize| grid.mean_of_all(cell) != grid.mean(&grid.role.choice(cell));
+    let headings = if (0..grid.role.cell_count()).any(differs) {
+        ["n in the figure", "Mean there", "SE there"]
+    } else {
+        [""; 3]
+    };
+    columns.extend(["figure_n", "figure_mean", "figure_se"].into_iter().zip(headings));
     Table { name: "means", columns, rows: rows.collect() }
 }
 
-/// What the ANOVA of these roles is called.
-pub fn kind_of_anova<'a>(roles: impl IntoIterator<Item = &'a Role> + Clone) -> &'static str {
-    match (roles.clone().into_iter().any(Role::has_groups), roles.into_iter().any(|role| role.within() > 0)) {
-        (true, true) => "Mixed ANOVA",
-        (true, false) => "Between-groups ANOVA",
-        (false, _) => "Repeated-measures ANOVA",
+/// The means that the ANOVA tests and the findings quote: of each factor's levels and, if there are just two
+/// factors, of each cell.
+pub fn marginal_means(grid: &Grid) -> Table<'static> {
+    let role = grid.role;
+    let mut choices: Vec<_> = (0..role.factors.len()).flat_map(|factor| role.split(Some(factor))).collect();
+    if role.factors.len() == 2 {
+        choices.extend((0..role.cell_count()).map(|cell| role.choice(cell)));
+    }
+    let rows = choices.iter().filter_map(|choice| {
+        let names: Vec<&str> = choice.iter().map(|&(factor, _)| grid.factor_name(factor)).collect();
+        Some(row![&*grid.metric.key, names.join(" * "), role.describe(choice), grid.marginal_mean(choice)?])
+    });
+    let columns = vec![("measure", ""), ("effect", ""), ("at", "At"), ("mean", "Mean")];
+    Table { name: "marginal_means", columns, rows: rows.collect() }
+}
+
+/// What a role's ANOVA is called.
+pub fn kind_of_anova(role: &Role) -> &'static str {
+    if role.within() == 0 {
+        "Between-groups ANOVA"
+    } else if role.has_groups() {
+        "Mixed ANOVA"
+    } else {
+        "Repeated-measures ANOVA"
     }
 }
 
@@ -97,14 +125,20 @@ pub fn empty_anova() -> Table<'static> {
     Table { name: ANOVA, columns, rows: Vec::new() }
 }
 
-/// The sessions that lack cells.
+/// The players who lack cells.
 pub fn missing(grid: &Grid) -> Table<'static> {
-    let rows = grid.missing().into_iter().map(|(session, cells)| {
+    let rows = grid.missing().into_iter().map(|(session, participant, cells)| {
         let names: Vec<_> = cells.iter().map(|&cell| grid.role.describe(&grid.role.choice(cell))).collect();
         let names = if cells.len() == grid.role.cell_count() { "all".into() } else { names.join("; ") };
-        row![&*grid.metric.key, session, cells.len(), names]
+        row![&*grid.metric.key, session, cells.len(), names, participant]
     });
-    let columns = vec![("measure", ""), ("session", "Session"), ("count", "Cells"), ("cells", "Missing")];
+    let columns = vec![
+        ("measure", ""),
+        ("session", "Session"),
+        ("count", "Cells"),
+        ("cells", "Missing"),
+        ("participant", "Participant"),
+    ];
     Table { name: "missing_cells", columns, rows: rows.collect() }
 }
 
@@ -135,17 +169,29 @@ pub fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) -> Vec<Va
     ]
 }
 
-/// The complete sessions' trend along a numeric factor within sessions, whose values are divided by `per`.
+/// The test of a change in a grid's metric, unless that and its spread are both within the metric's rounding.
+/// The estimate is per `span` of the change.
+pub fn test_of_change(grid: &Grid, estimate: Option<Estimate>, span: f64) -> Result<TTest, Undefined> {
+    let tested = test(estimate)?;
+    let size = estimate.map_or(0.0, |it| span * it.mean.hypot(it.sd.unwrap_or(0.0)));
+    // Each of the two values that differ was rounded.
+    if size <= 2.0 * grid.metric.rounding() { Err(Undefined::Rounding) } else { Ok(tested) }
+}
+
+/// The levels of a factor that can be compared, at some levels of the others.
+fn usable_levels(grid: &Grid, factor: usize, at: &Choice) -> Vec<usize> {
+    let is_usable = |&level: &usize| !grid.samples(&[[at, &[(factor, level)]].concat()]).is_empty();
+    (0..grid.role.factors[factor].levels.len()).filter(is_usable).collect()
+}
+
+/// The trend along a numeric factor within sessions, whose values are divided by `per`. It is of the players who
+/// have every usable level.
 pub fn trend(grid: &Grid, factor: usize, at: &Choice, per: f64) -> Option<Trend> {
-    let mut sessions: Vec<Vec<(f64, f64)>> = Vec::new();
-    for (level, x) in
-        grid.role.factors[factor].numbers.as_ref().filter(|_| factor < grid.role.within())?.iter().enumerate()
-    {
-        let sample = grid.sample(&[at, &[(factor, level)]].concat());
-        sessions.resize(sessions.len().max(sample.len()), Vec::new());
-        sessions.iter_mut().zip(sample).for_each(|(points, y)| points.push((x / per, y)));
-    }
-    stats::trend(&sessions)
+    let numbers = grid.role.factors[factor].numbers.as_ref().filter(|_| factor < grid.role.within())?;
+    let levels = usable_levels(grid, factor, at);
+    let choices: Vec<_> = levels.iter().map(|&level| [at, &[(factor, level)]].concat()).collect();
+    let points = |values: Vec<f64>| levels.iter().map(|&level| numbers[level] / per).zip(values).collect();
+    stats::trend(&grid.samples(&choices).into_iter().map(points).collect::<Vec<_>>())
 }
 
 /// The slope along each numeric factor, at each level of the factor beside it in figures.
@@ -160,13 +206,19 @@ pub fn slopes(grid: &Grid) -> Table<'static> {
             let slope = trend.map(|trend| trend.slope);
             let unit = format!("{per} {}", factor.unit);
             // A level that no session has narrows the range, and such slopes must not pass for the others' equals.
-            let held = |&level: &usize| !grid.sample(&[&at[..], &[(index, level)]].concat()).is_empty();
-            let held: Vec<&str> =
-                (0..factor.levels.len()).filter(held).map(|level| &*factor.levels[level]).collect();
-            let over = held.first().zip(held.last()).map(|(first, last)| format!("{first} to {last}"));
+            let levels = usable_levels(grid, index, &at);
+            let ends = levels.first().copied().zip(levels.last().copied());
+            let over =
+                ends.map(|(first, last)| format!("{} to {}", factor.levels[first], factor.levels[last]));
+            let span = ends
+                .zip(factor.numbers.as_ref())
+                .map_or(0.0, |((first, last), x)| (x[last] - x[first]) / per);
+            let test =
+                test_of_change(grid, slope, span).map_err(|why| grid.reason(why, &role.cells_with(&at)));
             let head = row![&*grid.metric.key, &*factor.name, over, role.describe(&at), unit.trim()];
-            let tail = row![trend.map(|trend| trend.intercept), test(slope).err().map(|why| why.to_string())];
-            rows.push([head, test_cells(slope), tail].concat());
+            let middle = cells_of_test(slope.map_or(0, |it| it.n), slope.map(|it| it.mean), test.ok());
+            let tail = row![trend.map(|trend| trend.intercept), test.err().map(|why| why.to_string())];
+            rows.push([head, middle, tail].concat());
         }
     }
     let columns = vec![

@@ -1,13 +1,33 @@
 //! Contrasts of two levels: paired within sessions, and Welch's between them.
 
-use super::analysis::{cells_of_test, test};
+use super::analysis::{cells_of_test, test_of_change};
 use super::design::Role;
-use super::grid::Grid;
+use super::grid::{Adjusted, Grid};
 use super::table::{BAND, Table, Value, row};
 use crate::stats::{self, EffectSize, Estimate, TTest, Undefined, groups};
 
 /// A factor with more levels than this has each compared with the first only.
 const MOST_LEVELS_FOR_ALL_PAIRS: usize = 6;
+
+/// Which t test a contrast has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Paired,
+    Welch,
+    /// Between groups, by a regression on the covariate.
+    Adjusted,
+}
+
+impl Kind {
+    /// Its name in the column `test`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Paired => "paired",
+            Self::Welch => "welch",
+            Self::Adjusted => "adjusted",
+        }
+    }
+}
 
 /// Two levels of one factor, at a level of another or averaged over the others.
 pub struct Comparison {
@@ -17,8 +37,9 @@ pub struct Comparison {
     pub at: Vec<(usize, usize)>,
 }
 
-/// What a comparison finds in the complete sessions.
+/// What a comparison finds among the players who have its cells.
 pub struct Contrast {
+    kind: Kind,
     /// The sessions that it rests on.
     pub n: usize,
     /// How many of them have the baseline only, where sessions have one level each.
@@ -35,46 +56,74 @@ impl Comparison {
     }
 
     pub fn contrast(&self, grid: &Grid) -> Contrast {
-        let [level, baseline] = self.choices();
-        if !grid.role.factors[self.factor].between {
-            let estimate = Estimate::of_differences(&grid.pairs(&level, &baseline));
-            let (n, difference, test) =
-                (estimate.map_or(0, |it| it.n), estimate.map(|it| it.mean), test(estimate));
-            return Contrast {
-                n,
-                n_baseline: None,
-                difference,
-                test,
-                size: test.as_ref().ok().map(stats::effect_size),
-            };
-        }
-        let (level, baseline) = (grid.sample(&level), grid.sample(&baseline));
-        let both = Estimate::of(&level).zip(Estimate::of(&baseline));
+        let mut found =
+            if grid.role.factors[self.factor].between { self.welch(grid) } else { self.paired(grid) };
+        let cells = self.choices().map(|choice| grid.role.cells_with(&choice)).concat();
+        found.test = found.test.map_err(|why| grid.reason(why, &cells));
+        found
+    }
+
+    fn paired(&self, grid: &Grid) -> Contrast {
+        let pairs: Vec<_> = grid.samples(&self.choices()).iter().map(|means| (means[0], means[1])).collect();
+        let estimate = Estimate::of_differences(&pairs);
+        let test = test_of_change(grid, estimate, 1.0);
         Contrast {
+            kind: Kind::Paired,
+            n: pairs.len(),
+            n_baseline: None,
+            difference: estimate.map(|it| it.mean),
+            test,
+            size: test.as_ref().ok().map(stats::effect_size),
+        }
+    }
+
+    fn welch(&self, grid: &Grid) -> Contrast {
+        let [level, baseline] = self.choices().map(|choice| grid.samples(&[choice]).concat());
+        let both = Estimate::of(&level).zip(Estimate::of(&baseline));
+        let mut test =
+            both.ok_or(Undefined::TooFew).and_then(|(level, baseline)| groups::welch(level, baseline));
+        if test.is_ok() && is_rounding(grid, level.iter().chain(&baseline).copied()) {
+            test = Err(Undefined::Rounding);
+        }
+        Contrast {
+            kind: Kind::Welch,
             n: level.len() + baseline.len(),
             n_baseline: Some(baseline.len()),
             difference: both.map(|(level, baseline)| level.mean - baseline.mean),
-            test: both.ok_or(Undefined::TooFew).and_then(|(level, baseline)| groups::welch(level, baseline)),
-            size: both.and_then(|(level, baseline)| groups::cohens_d(level, baseline)),
+            test,
+            size: both
+                .filter(|_| test.is_ok())
+                .and_then(|(level, baseline)| groups::cohens_d(level, baseline)),
         }
     }
 
     /// A contrast between sessions, at one value of the covariate.
     fn adjusted(&self, grid: &Grid) -> Contrast {
         let [level, baseline] = self.choices().map(|choice| {
-            let rows = grid.sample_rows(&choice).into_iter();
-            rows.filter_map(|(mean, row)| Some((mean, row.covariate?))).collect::<Vec<_>>()
+            let cells = grid.role.cells_with(&choice);
+            let sessions = grid.matched(&cells, Adjusted::Yes).into_iter();
+            sessions.filter_map(|session| session.mean(&cells).zip(session.covariate)).collect::<Vec<_>>()
         });
-        let found = groups::adjusted(&level, &baseline);
-        let (n, n_baseline) = (level.len() + baseline.len(), Some(baseline.len()));
+        let mut found = groups::adjusted(&level, &baseline);
+        if found.is_ok() && is_rounding(grid, level.iter().chain(&baseline).map(|session| session.0)) {
+            found = Err(Undefined::Rounding);
+        }
         Contrast {
-            n,
-            n_baseline,
+            kind: Kind::Adjusted,
+            n: level.len() + baseline.len(),
+            n_baseline: Some(baseline.len()),
             difference: found.ok().map(|it| it.0),
             test: found.map(|it| it.1),
             size: None,
         }
     }
+}
+
+/// Whether sessions' values differ by no more than their rounding.
+fn is_rounding(grid: &Grid, values: impl Iterator<Item = f64>) -> bool {
+    Estimate::of(&values.collect::<Vec<_>>())
+        .and_then(|all| all.sd)
+        .is_some_and(|sd| sd <= grid.metric.rounding())
 }
 
 /// The families within which Holm's correction applies: each factor's levels on average, and each of the first
@@ -119,7 +168,7 @@ fn rows(
     let chances: Vec<f64> = found.iter().filter_map(|contrast| Some(contrast.test.ok()?.p)).collect();
     let mut corrected = stats::holm(&chances).into_iter();
     let rows = comparisons.iter().zip(found).map(
-        |(comparison, Contrast { n, n_baseline, difference, test, size })| {
+        |(comparison, Contrast { kind, n, n_baseline, difference, test, size })| {
             let factor = &grid.role.factors[comparison.factor];
             let (level, baseline) = (&*factor.levels[comparison.level], &*factor.levels[comparison.baseline]);
             let size_if = |between: bool| {
@@ -137,6 +186,7 @@ fn rows(
                 size_if(false),
                 row![test.err().map(|why| why.to_string())],
                 if grid.role.has_groups() { [size_if(true), row![n_baseline]].concat() } else { Vec::new() },
+                row![test.ok().map(|_| kind.name())],
             ];
             parts.concat()
         },
@@ -161,6 +211,7 @@ pub fn table(grid: &Grid) -> Table<'static> {
     if grid.role.has_groups() {
         columns.extend([("d", "d"), ("d_low", "95% from"), ("d_high", "to"), ("n_baseline", "")]);
     }
+    columns.push(("test", if grid.role.has_groups() { "Test" } else { "" }));
     Table { name: "contrasts", columns, rows: all }
 }
 

@@ -3,11 +3,22 @@
 use std::collections::BTreeMap;
 
 use super::metric::Ratio;
+use super::words::joined;
 use crate::intent::{CHECKS, Finding, Verdict};
+use crate::measures::Key;
 use crate::stats::Estimate;
 
 /// How many of [`CHECKS`] are medians, which are also summed up.
 pub const MEDIANS: usize = 3;
+
+/// What the checks are of, each with a measure that it has if it was checked at all.
+const SUBJECTS: [(Key, &str); 5] = [
+    (Key::rtt_ms_p50, "delay"),
+    (Key::response_ms_p50, "response time"),
+    (Key::frame_ms_p50, "frame rate"),
+    (Key::loss_up_pct, "loss"),
+    (Key::outage_s, "outages"),
+];
 
 /// One measure of one seat's round that missed its range, or was not recorded.
 pub struct Miss {
@@ -37,6 +48,8 @@ pub struct Delivery {
     pub misses: Vec<Miss>,
     /// How far round trips were from the intended ones.
     pub deviation_ms: Ratio,
+    /// For each of the [`SUBJECTS`], the rounds in which it was measured and checked.
+    measured: [usize; SUBJECTS.len()],
 }
 
 impl Tally {
@@ -67,10 +80,23 @@ impl Delivery {
         let missed = verdict.findings.iter().filter(|finding| finding.missed());
         self.misses.extend(missed.map(|&finding| Miss { session: session.into(), round, seat, finding }));
         tally.rounds += 1;
-        tally.flagged += usize::from(verdict.findings.iter().any(Finding::missed));
+        tally.flagged += usize::from(verdict.is_flagged());
         tally.intended_rtt.add(Ratio::of(Some(verdict.round_trip_ms)));
+        for (count, (key, _)) in self.measured.iter_mut().zip(SUBJECTS) {
+            *count +=
+                usize::from(verdict.findings.iter().any(|it| it.check.key == key && it.delivered.is_some()));
+        }
         let round_trip = finding(0).and_then(|finding| finding.delivered);
         self.deviation_ms.add(Ratio::of(round_trip.map(|ms| (ms - verdict.round_trip_ms).abs())));
+    }
+
+    /// What was measured and checked, as a list in words.
+    pub fn subjects(&self) -> String {
+        let (rounds, _) = self.counts();
+        let measured = SUBJECTS.iter().zip(self.measured).filter(|&(_, count)| count > 0);
+        joined(measured.map(|((_, subject), count)| {
+            if count < rounds { format!("{subject} (measured in {count})") } else { subject.to_string() }
+        }))
     }
 
     /// How many seats' rounds were checked, and how many of them were flagged.

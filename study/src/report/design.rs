@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings, ZERO_IS_UNLIMITED};
 
-use super::words::{self, PARTNER};
-use crate::plan::{Arrangement, Condition, Selection, Span};
+use super::words::{self, PARTNER, Words};
+use crate::plan::{Arrangement, Condition, Design, Selection, Span};
 
 /// The factor that stands for settings which vary together or are not fully crossed.
 pub const CONDITION: &str = "condition";
+/// The level of that factor which is the same as a round that the plan declares the reference.
+pub const HIDDEN_REFERENCE: &str = "hidden reference";
 /// More levels than this are hard to tell apart as lines.
 const MOST_LINES: usize = 6;
 
@@ -17,6 +19,8 @@ const MOST_LINES: usize = 6;
 pub struct Factor {
     /// A setting's key, `partner_KEY` or [`CONDITION`].
     pub name: String,
+    /// Its name for a sentence.
+    pub words: String,
     /// Its unit, or nothing.
     pub unit: &'static str,
     /// The settings that it stands for, named as factors are.
@@ -87,9 +91,14 @@ impl Variable {
 impl Factor {
     /// Its name for an axis or a legend.
     pub fn label(&self) -> String {
-        let words = words::name(&self.name);
-        let words = words[..1].to_uppercase() + &words[1..];
+        let words = words::capitalised(&self.words);
         if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
+    }
+
+    /// One of its levels for a sentence, as in "added latency 200 ms".
+    pub fn at(&self, level: usize) -> String {
+        let wording = &self.wordings[level];
+        if self.name == CONDITION { wording.clone() } else { format!("{} {wording}", self.words) }
     }
 
     /// Whether it is this setting, for the player or for the partner.
@@ -97,7 +106,7 @@ impl Factor {
         self.name.strip_prefix(PARTNER).unwrap_or(&self.name) == key
     }
 
-    fn of_column((variable, values): &Column) -> Self {
+    fn of_column((variable, values): &Column, words: Words) -> Self {
         let mut levels = distinct(values.iter().cloned());
         let number = |level: &String| level.parse::<f64>().ok();
         let mut numbers = None;
@@ -112,13 +121,50 @@ impl Factor {
         }
         let wordings = levels.iter().map(|level| words::value(variable.setting.key, level)).collect();
         let (name, unit) = (variable.name(), variable.setting.unit);
-        Self { settings: vec![name.clone()], name, unit, levels, wordings, numbers, between: false }
+        Self {
+            settings: vec![name.clone()],
+            words: words.name(&name),
+            name,
+            unit,
+            levels,
+            wordings,
+            numbers,
+            between: false,
+        }
     }
 }
 
 impl Role {
-    /// The roles of a plan's conditions, each also narrowed for these `occasions`.
-    pub fn all(conditions: &[Condition], arrangement: &Arrangement, occasions: &[Occasion]) -> Vec<Self> {
+    /// The roles of a design, each also narrowed for these `occasions`.
+    pub fn of(design: &Design, occasions: &[Occasion]) -> Vec<Self> {
+        let mut roles = Self::all(&design.conditions, &design.arrangement, occasions);
+        for role in &mut roles {
+            let seat = role.seats[0];
+            let reference = design.conditions.iter().find(|seats| is_hidden_reference(design, &seats[seat]));
+            let cell = reference.and_then(|seats| role.cell(seat, seats));
+            for (factor, level) in cell.map(|cell| role.choice(cell)).unwrap_or_default() {
+                if role.factors[factor].name == CONDITION {
+                    role.call_hidden_reference(&role.factors[factor].levels[level].clone());
+                }
+            }
+        }
+        roles
+    }
+
+    fn call_hidden_reference(&mut self, level: &str) {
+        for factor in self.factors.iter_mut().filter(|factor| factor.name == CONDITION) {
+            if let Some(index) = factor.levels.iter().position(|own| own == level) {
+                factor.levels[index] = HIDDEN_REFERENCE.into();
+                factor.wordings[index] = format!("the {HIDDEN_REFERENCE}");
+            }
+        }
+        for (_, narrowed, _) in &mut self.narrowed {
+            narrowed.call_hidden_reference(level);
+        }
+    }
+
+    fn all(conditions: &[Condition], arrangement: &Arrangement, occasions: &[Occasion]) -> Vec<Self> {
+        let words = Words::of(conditions);
         let (variables, size) =
             (variables(conditions), (conditions.len() / arrangement.group_count()).max(1));
         let met = |seat: usize| {
@@ -140,7 +186,7 @@ impl Role {
             let block_of = |index: usize| {
                 index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
             };
-            let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions);
+            let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions, words);
             for occasion @ Occasion(span, selection) in
                 occasions.iter().filter(|&it| *it != Occasion::every_round())
             {
@@ -156,7 +202,7 @@ impl Role {
                 let spans: Vec<usize> = rows.iter().map(span_of).collect();
                 let kept = columns.iter().map(|(variable, values)| (*variable, pick(values, &rows)));
                 let steady = kept.filter(|column| is_steady(&column.1, &spans)).collect();
-                let (narrow, places) = Self::new(seats.clone(), steady, &pick(&sessions, &rows));
+                let (narrow, places) = Self::new(seats.clone(), steady, &pick(&sessions, &rows), words);
                 role.narrowed.push((
                     occasion.clone(),
                     narrow,
@@ -169,9 +215,9 @@ impl Role {
     }
 
     /// The role, and the cell of each row of its columns. `sessions` has each row's group of sessions.
-    fn new(seats: Vec<usize>, columns: Vec<Column>, sessions: &[usize]) -> (Self, Vec<usize>) {
+    fn new(seats: Vec<usize>, columns: Vec<Column>, sessions: &[usize], words: Words) -> (Self, Vec<usize>) {
         let variables = columns.iter().map(|column| column.0).collect();
-        let mut factors = factorise(columns.clone());
+        let mut factors = factorise(columns.clone(), words);
         factors.iter_mut().for_each(|(factor, values)| factor.between = is_steady(values, sessions));
         factors.sort_by_key(|(factor, _)| factor.between);
         let cell = |at: usize| {
@@ -206,6 +252,16 @@ impl Role {
         self.within() < self.factors.len()
     }
 
+    /// How many combinations its factors between sessions have.
+    pub fn group_count(&self) -> usize {
+        self.factors[self.within()..].iter().map(|factor| factor.levels.len()).product()
+    }
+
+    /// Which of those a cell has. The last factors change fastest, so a group has every so-manyth cell.
+    pub fn group_of(&self, cell: usize) -> usize {
+        cell % self.group_count()
+    }
+
     /// The cell that a seat is in when a round has these settings, if the seat has this role and the plan such a cell.
     pub fn cell(&self, seat: usize, round: &[Settings]) -> Option<usize> {
         if !self.seats.contains(&seat) {
@@ -231,16 +287,29 @@ impl Role {
         self.factors.iter().map(|factor| factor.levels.len()).product()
     }
 
+    fn level(&self, cell: usize, factor: usize) -> usize {
+        let stride: usize = self.factors[factor + 1..].iter().map(|later| later.levels.len()).product();
+        cell / stride % self.factors[factor].levels.len()
+    }
+
     /// A cell's level of every factor.
     pub fn choice(&self, cell: usize) -> Vec<(usize, usize)> {
-        let stride =
-            |factor: usize| self.factors[factor + 1..].iter().map(|f| f.levels.len()).product::<usize>();
-        (0..self.factors.len()).map(|i| (i, cell / stride(i) % self.factors[i].levels.len())).collect()
+        (0..self.factors.len()).map(|factor| (factor, self.level(cell, factor))).collect()
+    }
+
+    /// A cell in words, or `all` if there is no other.
+    pub fn cell_name(&self, cell: usize) -> String {
+        if self.factors.is_empty() { "all".into() } else { self.describe(&self.choice(cell)) }
+    }
+
+    /// A cell for a sentence, as in "added latency 200 ms and prediction off".
+    pub fn cell_in_words(&self, cell: usize) -> String {
+        words::joined(self.choice(cell).into_iter().map(|(factor, level)| self.factors[factor].at(level)))
     }
 
     /// The cells that have these levels.
     pub fn cells_with(&self, choice: &Choice) -> Vec<usize> {
-        let has = |cell: &usize| choice.iter().all(|level| self.choice(*cell).contains(level));
+        let has = |cell: &usize| choice.iter().all(|&(factor, level)| self.level(*cell, factor) == level);
         (0..self.cell_count()).filter(has).collect()
     }
 
@@ -259,6 +328,13 @@ impl Role {
         });
         words.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Whether a round is the same as one that the plan declares the reference, but does not say so.
+pub fn is_hidden_reference(design: &Design, settings: &Settings) -> bool {
+    let declared = Settings { reference: true, ..settings.clone() };
+    let mut seats = design.practice.iter().chain(&design.conditions).flatten();
+    !settings.reference && seats.any(|seat| *seat == declared)
 }
 
 fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {
@@ -306,7 +382,7 @@ fn combinations<'a>(columns: impl Iterator<Item = &'a Column> + Clone) -> usize 
 }
 
 /// Each column that is crossed with all the others is a factor. The rest together are one more.
-fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
+fn factorise(mut columns: Vec<Column>, words: Words) -> Vec<(Factor, Vec<String>)> {
     let count = |column: &Column| combinations([column].into_iter());
     let presets: Vec<Column> =
         columns.iter().filter(|column| column.0.setting.key == "network").cloned().collect();
@@ -323,14 +399,16 @@ fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
         count(column) * combinations(columns.iter().filter(|&other| !std::ptr::eq(other, column))) == cells
     });
     let mut factors: Vec<_> =
-        crossed.iter().map(|column| (Factor::of_column(column), column.1.clone())).collect();
+        crossed.iter().map(|column| (Factor::of_column(column, words), column.1.clone())).collect();
     if let Some(first) = rest.first() {
-        let (labels, wordings): (Vec<_>, Vec<_>) = (0..first.1.len()).map(|at| label(&rest, at)).unzip();
+        let (labels, wordings): (Vec<_>, Vec<_>) =
+            (0..first.1.len()).map(|at| label(&rest, at, words)).unzip();
         let (levels, wordings) = distinct(labels.iter().cloned().zip(wordings)).into_iter().unzip();
         let settings = rest.iter().map(|column| column.0.name()).collect();
         factors.push((
             Factor {
                 name: CONDITION.into(),
+                words: CONDITION.into(),
                 settings,
                 unit: "",
                 levels,
@@ -345,16 +423,16 @@ fn factorise(mut columns: Vec<Column>) -> Vec<(Factor, Vec<String>)> {
 }
 
 /// Names a condition by the values in which it departs from the defaults: as a plan writes them, and in words.
-fn label(columns: &[&Column], at: usize) -> (String, String) {
+fn label(columns: &[&Column], at: usize, words: Words) -> (String, String) {
     let defaults = Settings::default();
     let changed = columns.iter().filter(|(variable, values)| values[at] != (variable.setting.get)(&defaults));
     let changed: Vec<_> = changed.map(|(variable, values)| (variable.name(), &values[at])).collect();
     let pairs: Vec<_> = changed.iter().map(|(key, value)| format!("{key} = {value}")).collect();
     // A threshold of 0 is no threshold.
     let told = changed.iter().filter(|(key, value)| !(key.contains("threshold_px") && *value == "0"));
-    let told = words::joined(told.map(|(key, value)| words::setting(key, value)));
+    let told = words::joined(told.map(|(key, value)| words.setting(key, value)));
     let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
-    (or(pairs.join(", "), "defaults"), or(told, "the baseline settings"))
+    (or(pairs.join(", "), "defaults"), or(told, "the defaults"))
 }
 
 fn view(factors: &[Factor]) -> Vec<usize> {

@@ -77,7 +77,7 @@ pub fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
 
 fn averaged(role: &Role, shown: &[usize]) -> String {
     let others = role.factors.iter().enumerate().filter(|(index, _)| !shown.contains(index));
-    let names = words::joined(others.map(|(_, factor)| words::name(&factor.name)));
+    let names = words::joined(others.map(|(_, factor)| &factor.words));
     if names.is_empty() { names } else { format!(" Averaged over {names}.") }
 }
 
@@ -87,7 +87,14 @@ pub fn means_footnote(grid: &Grid) -> String {
         grid.role.choice(cell).into_iter().filter(|(factor, _)| shown.contains(factor)).collect::<Vec<_>>()
     });
     let counts: Vec<usize> = choices.filter_map(|choice| Some(grid.mean(&choice)?.n)).collect();
-    footnote(counts.into_iter()) + &averaged(grid.role, shown)
+    let players = match grid.player_counts() {
+        (all, complete) if complete == all => String::new(),
+        (all, complete) if grid.has_enough_complete() => {
+            format!(" Of the {complete} of {all} players who are complete.")
+        }
+        _ => " The points are of different players.".into(),
+    };
+    footnote(counts.into_iter()) + &players + &averaged(grid.role, shown)
 }
 
 pub fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
@@ -165,7 +172,7 @@ pub fn fitted(grid: &Grid) -> Option<Chart> {
         (series.fit, series.joined) = (fit, false);
     }
     chart.title += ", with regression";
-    chart.footnote += &format!(" Lines: mean fit of {}.", counted(grid.complete_count(), "complete session"));
+    chart.footnote += " Lines: the mean of the sessions' fits.";
     fits.iter().any(Option::is_some).then_some(chart)
 }
 

@@ -1,34 +1,68 @@
-//! Fitts's law: the time to hit a target, as a line over its index of difficulty. Each session gets its own line for
-//! each combination of the factors other than the targets' width and distance, if it has as many times as any other.
+//! The range's times, and Fitts's law: the time for a target, as a line over its index of difficulty. Each session gets
+//! its own line for each combination of the factors other than the targets' width and distance.
+//!
+//! A target that timed out would have taken longer than any that was hit, so a mean without it is too short.
 
-use super::analysis::test_cells;
+use super::analysis::{cells_of_test, test};
 use super::chart::{Axis, Chart, Panel, Series};
 use super::design::{Role, distinct};
 use super::figures::{footnote, mark};
-use super::grid::Grid;
+use super::grid::{Adjusted, Grid, Matched};
 use super::metric::Source;
 use super::table::{Table, row};
 use crate::measures::Key;
-use crate::stats::{self, Estimate, Line, Trend};
-
-/// One line.
-pub struct Law {
-    /// The levels of the other factors.
-    at: Vec<(usize, usize)>,
-    /// Each cell's mean difficulty and time, by rising difficulty.
-    means: Vec<(f64, Estimate)>,
-    trend: Trend,
-    /// Each session's mean of bits over seconds.
-    throughput: Option<Estimate>,
-}
+use crate::stats::{self, Estimate, Line, Trend, Undefined};
 
 /// Indexes of difficulty that differ by less are one, since a distance is exact only to a fraction of a pixel.
 const LEAST_SPREAD_BITS: f64 = 0.1;
+/// No line is fitted through a cell in which more of the targets timed out. The time per hit allows for so few.
+pub const MOST_TIMED_OUT_PCT: f64 = 2.0;
 
-/// The lines of a role, if its targets differ in difficulty.
+/// One combination of the other factors.
+pub struct Law {
+    /// Their levels.
+    at: Vec<(usize, usize)>,
+    /// The sessions that have all its cells.
+    sessions: usize,
+    /// Each cell's mean difficulty and time, by rising difficulty.
+    means: Vec<(f64, Estimate)>,
+    /// The largest share of a cell's targets that timed out.
+    timed_out_pct: f64,
+    fit: Result<Fit, Undefined>,
+}
+
+#[derive(Clone, Copy)]
+struct Fit {
+    trend: Trend,
+    /// The mean over sessions of bits over seconds.
+    throughput: Option<f64>,
+}
+
+fn position(grids: &[Grid], key: Key) -> Option<usize> {
+    grids.iter().position(|grid| grid.metric.source == Source::Measure(key))
+}
+
+fn timed_out_pct(hits: &Grid, cell: usize) -> f64 {
+    hits.mean_of_all(cell).map_or(0.0, |hit_pct| 100.0 - hit_pct.mean)
+}
+
+/// Keeps the mean time of the targets that were hit out of figures and tests, in each cell in which any timed out.
+pub fn withhold_biased_times(grids: &mut [Grid]) {
+    if let Some((times, hits)) =
+        position(grids, Key::mean_time_to_hit_ms).zip(position(grids, Key::targets_hit_pct))
+    {
+        let cells = 0..grids[hits].role.cell_count();
+        let biased = cells.filter(|&cell| timed_out_pct(&grids[hits], cell) > 0.0).collect();
+        grids[times].withhold(biased);
+    }
+}
+
+/// The laws of a role, if its targets differ in difficulty within a session.
 pub fn laws(grids: &[Grid]) -> Vec<Law> {
-    let find = |key| grids.iter().find(|grid| grid.metric.source == Source::Measure(key));
-    let Some((times, bits)) = find(Key::mean_time_to_hit_ms).zip(find(Key::difficulty_bits)) else {
+    let find = |key| position(grids, key).map(|index| &grids[index]);
+    let (Some(times), Some(bits), Some(hits)) =
+        (find(Key::time_per_hit_ms), find(Key::difficulty_bits), find(Key::targets_hit_pct))
+    else {
         return Vec::new();
     };
     let role = times.role;
@@ -38,48 +72,55 @@ pub fn laws(grids: &[Grid]) -> Vec<Law> {
         choice.retain(|&(factor, _)| !role.factors[factor].settings.iter().all(of_difficulty));
         choice
     };
-    let law = |at: Vec<(usize, usize)>| {
-        let cells = role.cells_with(&at);
-        let points = times.sessions.iter().zip(&bits.sessions).map(|(times, bits)| {
-            let point = |&cell: &usize| Some((cell, bits.cells[cell].zip(times.cells[cell])?));
-            cells.iter().filter_map(point).collect::<Vec<_>>()
-        });
-        let spread = |points: &Vec<(usize, (f64, f64))>| {
-            points.iter().any(|(_, it)| (it.0 - points[0].1.0).abs() > LEAST_SPREAD_BITS)
-        };
-        let mut by_cell: Vec<_> = points.filter(spread).collect();
-        let most = by_cell.iter().map(Vec::len).max()?;
-        by_cell.retain(|points| points.len() == most);
-        let sessions: Vec<Vec<_>> =
-            by_cell.iter().map(|points| points.iter().map(|it| it.1).collect()).collect();
-        let rates = sessions
-            .iter()
-            .filter_map(|points| stats::mean(points.iter().map(|(bits, ms)| 1000.0 * bits / ms)));
-        let mean = |&cell: &usize| {
-            let own = by_cell.iter().flatten().filter(|it| it.0 == cell);
-            let (bits, times): (Vec<_>, Vec<_>) = own.map(|it| it.1).unzip();
-            stats::mean(bits).zip(Estimate::of(&times))
-        };
-        let mut means: Vec<_> = cells.iter().filter_map(mean).collect();
-        means.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Some(Law {
-            means,
-            throughput: Estimate::of(&rates.collect::<Vec<_>>()),
-            trend: stats::trend(&sessions)?,
-            at,
-        })
-    };
-    distinct((0..role.cell_count()).map(others)).into_iter().filter_map(law).collect()
+    distinct((0..role.cell_count()).map(others))
+        .into_iter()
+        .filter_map(|at| Law::of(at, times, bits, hits))
+        .collect()
 }
 
 impl Law {
-    fn line(&self) -> Line {
-        Line { intercept: self.trend.intercept, slope: self.trend.slope.mean }
+    fn of(at: Vec<(usize, usize)>, times: &Grid, bits: &Grid, hits: &Grid) -> Option<Self> {
+        let mut cells = times.role.cells_with(&at);
+        let has_several = cells.len() > distinct(cells.iter().map(|&cell| times.role.group_of(cell))).len();
+        let timed_out_pct = cells.iter().map(|&cell| timed_out_pct(hits, cell)).fold(0.0, f64::max);
+        cells.retain(|&cell| bits.can_use(&[cell]));
+        let difficulties = bits.matched(&cells, Adjusted::No);
+        // A session's difficulty and time in each of the cells, if it has that one.
+        let points = |times: Matched| {
+            let bits = difficulties.iter().find(|bits| bits.label == times.label)?;
+            Some(cells.iter().map(|&cell| bits.cells[cell].zip(times.cells[cell])).collect::<Vec<_>>())
+        };
+        let by_cell: Vec<_> = times.matched(&cells, Adjusted::No).into_iter().filter_map(points).collect();
+        let mean = |place: usize| {
+            let (bits, times): (Vec<_>, Vec<_>) = by_cell.iter().filter_map(|points| points[place]).unzip();
+            stats::mean(bits).zip(Estimate::of(&times))
+        };
+        let mut means: Vec<_> = (0..cells.len()).filter_map(mean).collect();
+        means.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut sessions: Vec<Vec<(f64, f64)>> =
+            by_cell.iter().map(|it| it.iter().flatten().copied().collect()).collect();
+        sessions
+            .retain(|points| points.iter().any(|point| (point.0 - points[0].0).abs() > LEAST_SPREAD_BITS));
+        let fit = if has_several && timed_out_pct > MOST_TIMED_OUT_PCT {
+            Err(Undefined::TimeOuts)
+        } else {
+            let rate =
+                |points: &Vec<(f64, f64)>| stats::mean(points.iter().map(|(bits, ms)| 1000.0 * bits / ms));
+            Ok(Fit {
+                trend: stats::trend(&sessions)?,
+                throughput: stats::mean(sessions.iter().filter_map(rate)),
+            })
+        };
+        Some(Self { at, sessions: sessions.len(), means, timed_out_pct, fit })
+    }
+
+    fn line(&self) -> Option<Line> {
+        self.fit.ok().map(|Fit { trend, .. }| Line { intercept: trend.intercept, slope: trend.slope.mean })
     }
 
     /// The share of the variance of the cells' means that the line accounts for. Any line fits two.
     fn r_squared(&self) -> Option<f64> {
-        let (line, centre) = (self.line(), stats::mean(self.means.iter().map(|it| it.1.mean))?);
+        let (line, centre) = (self.line()?, stats::mean(self.means.iter().map(|it| it.1.mean))?);
         let squares = |from: &dyn Fn(f64) -> f64| {
             self.means.iter().map(|(x, y)| (y.mean - from(*x)).powi(2)).sum::<f64>()
         };
@@ -90,13 +131,23 @@ impl Law {
 
 pub fn table(role: &Role, laws: &[Law]) -> Table<'static> {
     let rows = laws.iter().map(|law| {
-        let tail = row![law.trend.intercept, law.r_squared(), law.throughput.map(|it| it.mean)];
-        [row![role.describe(&law.at)], test_cells(Some(law.trend.slope)), tail].concat()
+        let fit = law.fit.ok();
+        let tested = law.fit.and_then(|fit| test(Some(fit.trend.slope)));
+        let slope = cells_of_test(law.sessions, law.line().map(|line| line.slope), tested.ok());
+        let tail = row![
+            law.line().map(|line| line.intercept),
+            law.r_squared(),
+            fit.and_then(|fit| fit.throughput),
+            law.timed_out_pct,
+            tested.err().map(|why| why.to_string()),
+        ];
+        [row![role.describe(&law.at)], slope, tail].concat()
     });
     let mut columns =
         vec![("at", "At"), ("n", "n"), ("slope_ms_per_bit", "b (ms/bit)"), ("ci_low", "95% from")];
     columns.extend([("ci_high", "to"), ("t", "t"), ("df", ""), ("p", "p"), ("intercept_ms", "a (ms)")]);
     columns.extend([("r_squared", "R²"), ("throughput_bits_s", "Throughput (bits/s)")]);
+    columns.extend([("timed_out_pct", "Most timed out (%)"), ("note", "Note")]);
     Table { name: "fitts", columns, rows: rows.collect() }
 }
 
@@ -110,7 +161,7 @@ pub fn chart(role: &Role, laws: &[Law]) -> Chart {
                 laws.iter().find(|law| rest(law) == own && line.iter().all(|level| law.at.contains(level)));
             law.map_or_else(Series::default, |law| Series {
                 marks: law.means.iter().map(|&(bits, time)| Some(mark(bits, time))).collect(),
-                fit: Some(law.line()),
+                fit: law.line(),
                 ..Series::default()
             })
         });
@@ -119,9 +170,9 @@ pub fn chart(role: &Role, laws: &[Law]) -> Chart {
     Chart {
         title: "Fitts's law".into(),
         footnote: footnote(laws.iter().flat_map(|law| &law.means).map(|mean| mean.1.n))
-            + " Lines: the mean of the sessions' fits.",
+            + " Lines: the mean of the sessions' fits, where time-outs allow one.",
         x: Axis::measured("Index of difficulty (bits)", None),
-        y: Axis::measured("Time to hit (ms)", None),
+        y: Axis::measured("Time per hit (ms)", None),
         legend: lines.map(|factor| (role.factors[factor].label(), role.factors[factor].levels.clone())),
         panels: distinct(laws.iter().map(rest)).into_iter().map(panel).collect(),
         guide: None,

@@ -1,19 +1,66 @@
-//! One metric's value in each cell of each session, and the rules for which sessions a mean or a test uses.
+//! One metric's value in each cell for each player, and the rule for who enters a mean or a test.
+//!
+//! A comparison of cells uses the players who have all of those cells, and no others. Were a session's cells filled by
+//! whoever has each, the difference between two people would pass for an effect.
 
 use std::cell::OnceCell;
 
 use super::design::{Choice, Role};
-use super::metric::Metric;
-use crate::stats::{self, Between, Effect, Estimate};
+use super::metric::{Metric, Ratio};
+use crate::stats::{self, Between, Effect, Estimate, Undefined, groups};
 
-/// One session's values.
+/// One player's values.
+pub struct Player<'a> {
+    pub id: &'a str,
+    /// For every cell, those of other groups too.
+    pub sums: Vec<Ratio>,
+    pub covariate: Option<f64>,
+}
+
+impl Player<'_> {
+    fn has(&self, cell: usize) -> bool {
+        self.sums[cell].value().is_some()
+    }
+}
+
+/// One session's players.
 pub struct Row<'a> {
     pub label: &'a str,
-    /// For every cell, those of other groups too.
+    /// See [`Role::group_of`].
+    pub group: usize,
+    pub players: Vec<Player<'a>>,
+}
+
+impl Row<'_> {
+    /// Its value in a cell, from whoever has one.
+    fn value(&self, cell: usize) -> Option<f64> {
+        Ratio::pooled(self.players.iter().map(|player| player.sums[cell]))
+    }
+}
+
+/// One session's values in some cells, from those of its players who have all of them.
+pub struct Matched<'a> {
+    pub label: &'a str,
+    group: usize,
+    /// How many those are.
+    players: usize,
+    /// For every cell of the role. Those that were not asked for, or are of another group, are `None`.
     pub cells: Vec<Option<f64>>,
-    /// Its level of each factor between sessions.
-    pub group: Vec<(usize, usize)>,
     pub covariate: Option<f64>,
+}
+
+impl Matched<'_> {
+    /// The mean of those of these cells that it has.
+    pub fn mean(&self, cells: &[usize]) -> Option<f64> {
+        stats::mean(cells.iter().filter_map(|&cell| self.cells[cell]))
+    }
+}
+
+/// Whether an analysis is adjusted for the grid's covariate, and so leaves out whoever lacks that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Adjusted {
+    Yes,
+    No,
 }
 
 /// One metric, for one role.
@@ -23,8 +70,11 @@ pub struct Grid<'a> {
     pub sessions: Vec<Row<'a>>,
     /// The covariate's name, if there is one.
     pub covariate: Option<&'a str>,
-    /// The sessions that have any covariate, and every cell of their group that any session has.
-    complete: Vec<usize>,
+    /// The cells whose values time-outs have biased.
+    withheld: Vec<usize>,
+    /// The cells in which anyone has a value, but for those.
+    usable: Vec<usize>,
+    complete: OnceCell<Vec<Matched<'a>>>,
     effects: OnceCell<Vec<Effect>>,
 }
 
@@ -36,112 +86,177 @@ impl<'a> Grid<'a> {
         sessions: Vec<Row<'a>>,
         covariate: Option<&'a str>,
     ) -> Option<Self> {
-        let held: Vec<bool> =
-            (0..role.cell_count()).map(|cell| sessions.iter().any(|row| row.cells[cell].is_some())).collect();
-        let is_complete = |row: &Row| {
-            let has_all =
-                role.cells_with(&row.group).into_iter().all(|cell| row.cells[cell].is_some() == held[cell]);
-            has_all && row.cells.iter().any(Option::is_some) && row.covariate.is_some() == covariate.is_some()
-        };
-        let complete = (0..sessions.len()).filter(|&index| is_complete(&sessions[index])).collect();
-        held.contains(&true).then_some(Self {
+        let is_held = |&cell: &usize| sessions.iter().any(|row| row.value(cell).is_some());
+        let usable: Vec<usize> = (0..role.cell_count()).filter(is_held).collect();
+        let (withheld, complete, effects) = Default::default();
+        (!usable.is_empty()).then_some(Self {
             role,
             metric,
             sessions,
             covariate,
+            withheld,
+            usable,
             complete,
-            effects: OnceCell::new(),
+            effects,
         })
     }
 
-    /// The mean at these levels, over every session with any value there.
+    /// Keeps cells out of every figure and test, because time-outs have biased them.
+    pub fn withhold(&mut self, cells: Vec<usize>) {
+        self.usable.retain(|cell| !cells.contains(cell));
+        self.withheld = cells;
+    }
+
+    /// Whether these cells can all be compared.
+    pub fn can_use(&self, cells: &[usize]) -> bool {
+        cells.iter().all(|cell| self.usable.binary_search(cell).is_ok())
+    }
+
+    /// The true reason for which a test of these cells does not exist, where the statistics gave `why`.
+    pub fn reason(&self, why: Undefined, cells: &[usize]) -> Undefined {
+        let is_withheld = cells.iter().any(|cell| self.withheld.contains(cell));
+        if why == Undefined::TooFew && is_withheld { Undefined::TimeOuts } else { why }
+    }
+
+    /// Each session in which a player has all those of these cells that are of its group.
+    pub fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
+        let needs_covariate = adjusted == Adjusted::Yes && self.covariate.is_some();
+        let mut by_group = vec![Vec::new(); self.role.group_count()];
+        for &cell in cells {
+            by_group[self.role.group_of(cell)].push(cell);
+        }
+        let of_session = |row: &Row<'a>| {
+            let own = &by_group[row.group];
+            let fits = |player: &&Player| {
+                own.iter().all(|&cell| player.has(cell)) && (player.covariate.is_some() || !needs_covariate)
+            };
+            let players: Vec<&Player> = row.players.iter().filter(fits).collect();
+            if own.is_empty() || players.is_empty() || !self.can_use(own) {
+                return None;
+            }
+            let mut cells = vec![None; self.role.cell_count()];
+            for &cell in own {
+                cells[cell] = Ratio::pooled(players.iter().map(|player| player.sums[cell]));
+            }
+            let covariate = stats::mean(players.iter().filter_map(|player| player.covariate));
+            Some(Matched { label: row.label, group: row.group, players: players.len(), cells, covariate })
+        };
+        self.sessions.iter().filter_map(of_session).collect()
+    }
+
+    /// Each session's mean at each of these choices, which differ only within sessions, from its players who have them all.
+    pub fn samples(&self, choices: &[Vec<(usize, usize)>]) -> Vec<Vec<f64>> {
+        let cells: Vec<Vec<usize>> = choices.iter().map(|choice| self.role.cells_with(choice)).collect();
+        let matched = self.matched(&cells.concat(), Adjusted::No);
+        matched.iter().filter_map(|session| cells.iter().map(|cells| session.mean(cells)).collect()).collect()
+    }
+
+    /// The sessions, from their players who have every usable cell.
+    fn complete(&self) -> &[Matched<'a>] {
+        self.complete.get_or_init(|| self.matched(&self.usable, Adjusted::Yes))
+    }
+
+    /// How many players there are, and how many of them have every usable cell.
+    pub fn player_counts(&self) -> (usize, usize) {
+        let all = self.sessions.iter().map(|row| row.players.len()).sum();
+        (all, self.complete().iter().map(|session| session.players).sum())
+    }
+
+    /// Whether enough players are complete to stand for all in a figure or a sentence.
+    pub fn has_enough_complete(&self) -> bool {
+        let complete = self.complete();
+        let is_filled = |&cell: &usize| complete.iter().any(|session| session.cells[cell].is_some());
+        complete.len() >= self.sessions.len().min(2) && self.usable.iter().all(is_filled)
+    }
+
+    /// The mean that figures show at these levels: of the complete players or, if they are too few, of all.
     pub fn mean(&self, choice: &Choice) -> Option<Estimate> {
-        let cells = self.role.cells_with(choice);
-        let of_session = |row: &Row| stats::mean(cells.iter().filter_map(|&cell| row.cells[cell]));
-        Estimate::of(&self.sessions.iter().filter_map(of_session).collect::<Vec<_>>())
+        let mut cells = self.role.cells_with(choice);
+        cells.retain(|&cell| self.can_use(&[cell]));
+        let means: Vec<f64> = if self.has_enough_complete() {
+            self.complete().iter().filter_map(|session| session.mean(&cells)).collect()
+        } else {
+            let of_session = |row: &Row| stats::mean(cells.iter().filter_map(|&cell| row.value(cell)));
+            self.sessions.iter().filter_map(of_session).collect()
+        };
+        Estimate::of(&means)
     }
 
-    /// Each complete session that has these levels, with its mean there. It is empty if one of those cells is empty in
-    /// every session, since means over different mixes of cells cannot be compared.
-    pub fn sample_rows(&self, choice: &Choice) -> Vec<(f64, &Row<'a>)> {
-        let (cells, groups) = (self.role.cells_with(choice), self.group_count());
-        let means = self.complete.iter().map(|&index| &self.sessions[index]).filter_map(|row| {
-            // The last factors change fastest, so a group has every so-manyth cell.
-            let group = row
-                .group
-                .iter()
-                .fold(0, |group, &(factor, level)| group * self.role.factors[factor].levels.len() + level);
-            let own: Option<Vec<f64>> =
-                cells.iter().filter(|&cell| cell % groups == group).map(|&cell| row.cells[cell]).collect();
-            own.map_or(Some(None), |own| Some(Some((stats::mean(own)?, row))))
-        });
-        means.collect::<Option<_>>().unwrap_or_default()
+    /// A cell's mean over every session, from whoever has a value there.
+    pub fn mean_of_all(&self, cell: usize) -> Option<Estimate> {
+        Estimate::of(&self.sessions.iter().filter_map(|row| row.value(cell)).collect::<Vec<_>>())
     }
 
-    fn group_count(&self) -> usize {
-        self.role.factors[self.role.within()..].iter().map(|factor| factor.levels.len()).product()
-    }
-
-    /// Those means alone.
-    pub fn sample(&self, choice: &Choice) -> Vec<f64> {
-        self.sample_rows(choice).into_iter().map(|(mean, _)| mean).collect()
-    }
-
-    /// Each complete session's values at two choices of levels, which may differ only within sessions.
-    pub fn pairs(&self, first: &Choice, second: &Choice) -> Vec<(f64, f64)> {
-        self.sample(first).into_iter().zip(self.sample(second)).collect()
-    }
-
-    /// All its values.
+    /// Each session's value in each cell that it has.
     pub fn values(&self) -> impl Iterator<Item = f64> {
-        self.sessions.iter().flat_map(|row| &row.cells).flatten().copied()
+        self.sessions.iter().flat_map(|row| (0..self.role.cell_count()).filter_map(|cell| row.value(cell)))
     }
 
-    /// Its one value, if it has no other in any cell of any session.
+    /// Its one value, if no player has another in any cell.
     pub fn constant(&self) -> Option<f64> {
-        self.values().next().filter(|&first| self.values().all(|value| value == first))
+        let players = self.sessions.iter().flat_map(|row| &row.players);
+        let mut values = players.flat_map(|player| &player.sums).filter_map(|sum| sum.value());
+        let first = values.next()?;
+        values.all(|value| value == first).then_some(first)
     }
 
-    /// How many sessions the contrasts and slopes use.
-    pub fn complete_count(&self) -> usize {
-        self.complete.len()
+    /// The sessions that the ANOVA uses: the complete ones, in the groups that have all their cells.
+    fn tested(&self) -> impl Iterator<Item = &Matched<'a>> {
+        let within = self.role.cell_count() / self.role.group_count();
+        self.complete().iter().filter(move |session| session.cells.iter().flatten().count() == within)
     }
 
-    /// The complete sessions that have all their group's cells, with those.
-    fn full_rows(&self) -> impl Iterator<Item = (&Row<'a>, Vec<f64>)> {
-        self.complete.iter().map(|&index| &self.sessions[index]).filter_map(|row| {
-            Some((
-                row,
-                self.role
-                    .cells_with(&row.group)
-                    .into_iter()
-                    .map(|cell| row.cells[cell])
-                    .collect::<Option<_>>()?,
-            ))
-        })
+    /// How many those are.
+    pub fn tested_count(&self) -> usize {
+        self.tested().count()
     }
 
-    /// How many sessions the ANOVA uses.
-    pub fn full_count(&self) -> usize {
-        self.full_rows().count()
+    /// How many of their players it uses.
+    pub fn tested_players(&self) -> usize {
+        self.tested().map(|session| session.players).sum()
+    }
+
+    /// The mean at these levels that the ANOVA tests. Each cell and each group weighs the same in it, whatever the
+    /// group's size, and it is adjusted for any covariate.
+    pub fn marginal_mean(&self, choice: &Choice) -> Option<f64> {
+        let of_cell = |cell: usize| {
+            let own = self.role.group_of(cell);
+            let mut by_group = vec![Vec::new(); self.role.group_count()];
+            for session in self.tested() {
+                let value = session.cells[cell - own + session.group]?;
+                by_group[session.group].push((value, session.covariate.unwrap_or(0.0)));
+            }
+            Some(groups::adjusted_means(&by_group)?[own])
+        };
+        stats::mean(self.role.cells_with(choice).into_iter().map(of_cell).collect::<Option<Vec<_>>>()?)
     }
 
     /// The ANOVA. A factor after the role's last is the covariate.
     pub fn effects(&self) -> &[Effect] {
         self.effects.get_or_init(|| {
             let levels: Vec<usize> = self.role.factors.iter().map(|factor| factor.levels.len()).collect();
-            let ((within, between), (rows, cells)) =
-                (levels.split_at(self.role.within()), self.full_rows().unzip());
-            let (rows, cells): (Vec<&Row>, Vec<Vec<f64>>) = (rows, cells);
-            let factor = |(index, &count): (usize, &usize)| {
-                (count, rows.iter().map(|row| row.group[index].1).collect())
+            let within = self.role.within();
+            let cells: Vec<Vec<f64>> =
+                self.tested().map(|session| session.cells.iter().flatten().copied().collect()).collect();
+            // A group's number is also that of its first cell.
+            let level_of = |session: &Matched, factor: usize| self.role.choice(session.group)[factor].1;
+            let factor =
+                |factor: usize| (levels[factor], self.tested().map(|it| level_of(it, factor)).collect());
+            let between = Between {
+                factors: (within..levels.len()).map(factor).collect(),
+                covariate: self
+                    .covariate
+                    .map(|_| self.tested().filter_map(|session| session.covariate).collect()),
             };
-            let covariate = self.covariate.map(|_| rows.iter().filter_map(|row| row.covariate).collect());
-            stats::mixed_anova(
-                within,
-                &cells,
-                &Between { factors: between.iter().enumerate().map(factor).collect(), covariate },
-            )
+            let mut effects = stats::mixed_anova(&levels[..within], &cells, &between);
+            for effect in &mut effects {
+                effect.test = match effect.test {
+                    Ok(test) if test.spread <= self.metric.rounding() => Err(Undefined::Rounding),
+                    Ok(test) => Ok(test),
+                    Err(why) => Err(self.reason(why, &self.withheld)),
+                };
+            }
+            effects
         })
     }
 
@@ -150,12 +265,18 @@ impl<'a> Grid<'a> {
         self.role.factors.get(factor).map_or(self.covariate.unwrap_or_default(), |factor| &factor.name)
     }
 
-    /// Each session that lacks cells of its group, and which.
-    pub fn missing(&self) -> Vec<(&'a str, Vec<usize>)> {
-        let gaps = |row: &Row| {
-            self.role.cells_with(&row.group).into_iter().filter(|&cell| row.cells[cell].is_none()).collect()
-        };
-        let all = self.sessions.iter().map(|row| (row.label, gaps(row)));
-        all.filter(|(_, gaps): &(_, Vec<usize>)| !gaps.is_empty()).collect()
+    /// Each player who lacks cells of their group: their session, their id, and the cells.
+    pub fn missing(&self) -> Vec<(&'a str, &'a str, Vec<usize>)> {
+        let mut missing = Vec::new();
+        for row in &self.sessions {
+            for player in &row.players {
+                let own = (row.group..self.role.cell_count()).step_by(self.role.group_count());
+                let gaps: Vec<usize> = own.filter(|&cell| !player.has(cell)).collect();
+                if !gaps.is_empty() {
+                    missing.push((row.label, player.id, gaps));
+                }
+            }
+        }
+        missing
     }
 }

@@ -1,4 +1,4 @@
-//! A group: the rounds that may be analysed together, reduced to one number for each metric, cell and session.
+//! A group: the rounds that may be analysed together, reduced to one number for each metric, cell and player.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,19 +6,21 @@ use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::mode::Mode;
 
-use super::answers;
 use super::delivery::Delivery;
-use super::design::{Occasion, Role, distinct};
-use super::grid::{Grid, Row};
-use super::member::{Member, Rating};
+use super::design::{Occasion, Role, distinct, is_hidden_reference};
+use super::grid::{Grid, Player, Row};
+use super::member::{Member, Rating, Rounds};
 use super::metric::{Metric, Played, Ratio, Source};
+use super::practice::Course;
 use super::provenance::Provenance;
 use super::reliability::Reliability;
+use super::treatments::Treatments;
 use super::variant::{Variant, VariantKey, comparable};
-use crate::measures::{self, Rank};
-use crate::plan::{Design, Disclosure, Selection, Span};
-use crate::record::{AttemptRecord, Error, Person, Reader, comparable_id};
-use crate::stats;
+use super::words::Words;
+use super::{amendments, answers, fitts};
+use crate::measures::{self, Rank, Topic};
+use crate::plan::{Design, Disclosure, Order, Selection, Span};
+use crate::record::{AttemptRecord, Error, Person, Reader, ShotRow, Survey, comparable_id};
 use crate::threshold::Estimate;
 
 /// What rounds must share of their plans to be in one group.
@@ -27,6 +29,26 @@ pub enum Basis {
     Variant(VariantKey),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
+}
+
+/// What a session's people played in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Clients {
+    Native,
+    Browser,
+    Both,
+}
+
+impl Clients {
+    pub fn of(kinds: &BTreeSet<ClientKind>) -> Self {
+        if !kinds.contains(&ClientKind::Browser) {
+            Self::Native
+        } else if kinds.len() == 1 {
+            Self::Browser
+        } else {
+            Self::Both
+        }
+    }
 }
 
 /// What rounds must share to be in one group.
@@ -38,21 +60,32 @@ pub struct Key {
     pub mock: bool,
     /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
     company: Option<(usize, bool)>,
-    /// `None` when these are pooled.
-    client: Option<ClientKind>,
+    /// `None` when these are pooled, and for bots.
+    clients: Option<Clients>,
 }
 
 impl Key {
+    /// For a seat among players of these `kinds`. With no `clients`, those and the company are pooled.
     pub fn new(
         basis: Basis,
         kinds: &[PlayerKind],
-        (seat, client): (usize, ClientKind),
-        pool: bool,
+        seat: usize,
+        clients: Option<Clients>,
         mock: bool,
     ) -> Self {
-        let mixed = kinds.iter().any(|&kind| kind != kinds[seat]);
-        let (company, client) = (!pool).then_some(((kinds.len(), mixed), client)).unzip();
-        Self { basis, kind: kinds[seat], mock, company, client }
+        let kind = kinds[seat];
+        let mixed = kinds.iter().any(|&other| other != kind);
+        let company = clients.map(|_| (kinds.len(), mixed));
+        Self { basis, kind, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
+    }
+}
+
+/// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters.
+pub fn identity(session: &str, person: &Person) -> String {
+    if person.named && person.kind == PlayerKind::Human {
+        comparable_id(&person.id)
+    } else {
+        format!("{session}/{}", person.id)
     }
 }
 
@@ -63,7 +96,21 @@ pub struct PlayerRound<'a> {
     pub attempt: &'a AttemptRecord,
     pub seat: usize,
     pub person: &'a Person,
-    pub played: Played<'a>,
+    pub shots: &'a [ShotRow],
+    pub snap_backs: usize,
+    /// In a threshold task, the track that it is an interval of.
+    pub track: Option<&'a Estimate>,
+}
+
+impl<'a> PlayerRound<'a> {
+    /// Question ids and the answers given: after this round, and before and after all.
+    fn answers(&self) -> Vec<(&'a str, &'a str)> {
+        let own = self.reader.answers.iter().map(|given| &given.answer).filter(|answer| {
+            let is_of_another_round = matches!(answer.survey, Survey::Round(id) if id != self.attempt.id);
+            !is_of_another_round && answer.participant == self.person.id
+        });
+        own.filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?))).collect()
+    }
 }
 
 /// What a group keeps of one session.
@@ -73,14 +120,34 @@ pub struct Session {
     pub members: Vec<Member>,
     /// Its group of `[between]`, in words.
     pub assigned: Option<String>,
+    /// Its row of the Williams square, if it had one.
+    pub row: Option<u32>,
+    /// Whether the same people played all its rounds.
+    pub complete: bool,
     /// The condition that was played at each position, by its number within that group.
     pub order: BTreeMap<u32, u32>,
     /// In a threshold task, each with its cell.
     pub tracks: Vec<(usize, Estimate)>,
-    /// Each metric's sums, by role and cell.
-    cells: BTreeMap<(usize, usize), Vec<Ratio>>,
-    /// Each main metric's sums, by role and position.
-    positions: BTreeMap<(usize, u32), Vec<Ratio>>,
+}
+
+impl Session {
+    fn new(label: &str, reader: &Reader) -> Self {
+        let Reader { design, header, .. } = reader;
+        let rows = design.arrangement.rows(design.conditions.len());
+        let row = header.row.unwrap_or(1).saturating_sub(1) % rows + 1;
+        Self {
+            label: label.into(),
+            assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
+            row: (design.order == Order::Latin).then_some(row),
+            complete: reader.complete(),
+            ..Self::default()
+        }
+    }
+
+    /// Those of its players who had a role.
+    pub fn members_in(&self, role: usize) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(move |member| member.role == role)
+    }
 }
 
 /// Rounds of one design, one kind of player and one kind of company.
@@ -93,6 +160,7 @@ pub struct Group {
     pub metrics: Vec<Metric>,
     pub sessions: Vec<Session>,
     pub delivery: Delivery,
+    pub treatments: Treatments,
     pub variants: Vec<Variant>,
     pub reliability: Reliability,
     /// The covariate, as `q_ID`, if its tests are adjusted for one.
@@ -110,13 +178,14 @@ impl Group {
         Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },
-            roles: Role::all(&design.conditions, &design.arrangement, &occasions),
+            roles: Role::of(&design, &occasions),
             reliability: Reliability::default(),
             covariate: None,
             metrics: Vec::new(),
             variants: Vec::new(),
             sessions: Vec::new(),
             delivery: Delivery::default(),
+            treatments: Treatments::default(),
             design,
         }
     }
@@ -175,14 +244,29 @@ impl Group {
             variant.plans.insert(turn.reader.plan_name.clone());
         }
         let rules = Mode::of(&round[seat], &variant.content).rules();
-        let verdict = variant.judge(turn, &round, seat)?;
+        let measures =
+            amendments::measures(turn.reader, &variant.content, turn.attempt, turn.seat, turn.shots)?;
+        let (verdict, treatments) = variant.judge(turn, &round, seat)?;
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
-        let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
-        self.reliability.add(&turn.played, first);
+        self.treatments.add(place, treatments);
         self.provenance.versions.insert(turn.reader.release(turn.attempt));
+        let played = Played {
+            measures: &measures,
+            outcome: turn.attempt.outcome,
+            shots: turn.shots,
+            track: turn.track,
+            answers: turn.answers(),
+        };
+        let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
+        let (role, flow) = (&self.roles[place.0], &self.design.flow);
+        self.reliability.add(&played, first, |item| {
+            let occasion =
+                flow.question(item).map_or(Occasion::every_round(), |it| answers::occasion(flow, it));
+            (place.0, role.cell_on(&occasion, place.1).unwrap_or(place.1))
+        });
         let value = |metric: &Metric| {
             let counts = metric.needs.met_by(rules) && (first || metric.occasion.0 != Span::Session);
-            if counts { (metric.get)(&turn.played) } else { Ratio::default() }
+            if counts { (metric.get)(&played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
@@ -193,13 +277,15 @@ impl Group {
         session.order.insert(turn.attempt.round, (condition - 1) % of_a_group + 1);
         let is_new =
             |new: &&Estimate| session.tracks.iter().all(|(_, it)| it.track.condition != new.track.condition);
-        let track = turn.played.track.filter(is_new);
+        let track = turn.track.filter(is_new);
         session.tracks.extend(track.map(|track| (place.1, track.clone())));
-        accumulate(session.cells.entry(place).or_default(), &values);
-        accumulate(session.positions.entry((place.0, turn.attempt.round)).or_default(), &main);
-        match session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
-            Some(member) => member.ratings.extend(ratings),
-            None => session.members.push(Member { ratings, ..Member::new(turn, place.0) }),
+        if first {
+            session.members.push(Member::new(turn, &played, place.0));
+        }
+        if let Some(member) = session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
+            member.add(place.1, &values, verdict.is_flagged());
+            member.positions.insert(turn.attempt.round, main);
+            member.ratings.extend(ratings);
         }
         Ok(true)
     }
@@ -208,12 +294,15 @@ impl Group {
     fn session_of(&mut self, turn: &PlayerRound) -> &mut Session {
         if self.sessions.last().is_none_or(|session| session.label != turn.label) {
             self.provenance.add(turn.reader);
-            let Reader { design, header, .. } = turn.reader;
-            let assigned = design.arrangement.groups.get(design.group_of(&header.schedule)).cloned();
-            self.sessions.push(Session { label: turn.label.into(), assigned, ..Session::default() });
+            self.sessions.push(Session::new(turn.label, turn.reader));
         }
         let last = self.sessions.len() - 1;
         &mut self.sessions[last]
+    }
+
+    /// How its settings are named.
+    pub fn words(&self) -> Words {
+        Words::of(&self.design.conditions)
     }
 
     /// Whether its players watched clips, and played nothing.
@@ -227,20 +316,13 @@ impl Group {
     }
 
     fn ratings(&self, turn: &PlayerRound, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
-        let hidden_reference = self.is_hidden_reference(&turn.attempt.seats[turn.seat].settings);
+        let hidden_reference = is_hidden_reference(&self.design, &turn.attempt.seats[turn.seat].settings);
         let rated = (0..values.len()).filter(|&metric| self.metrics[metric].is_rating());
         rated
             .filter_map(|metric| {
                 Some(Rating { metric, place, hidden_reference, value: values[metric].value()? })
             })
             .collect()
-    }
-
-    /// Whether a round is the same as one that the plan declares the reference, but does not say so.
-    pub fn is_hidden_reference(&self, settings: &Settings) -> bool {
-        let declared = Settings { reference: true, ..settings.clone() };
-        let mut seats = self.design.practice.iter().chain(&self.design.conditions).flatten();
-        !settings.reference && seats.any(|seat| *seat == declared)
     }
 
     pub fn is_bots(&self) -> bool {
@@ -261,7 +343,11 @@ impl Group {
             Some((seats, false)) => format!("{own} in groups of {seats}"),
             Some((seats, true)) => format!("{own} among {other}, in groups of {seats}"),
         };
-        let who = if self.key.client == Some(ClientKind::Browser) { who + ", in a browser" } else { who };
+        let who = match self.key.clients {
+            Some(Clients::Browser) => who + ", in a browser",
+            Some(Clients::Both) => who + ", partly in a browser",
+            Some(Clients::Native) | None => who,
+        };
         if self.key.mock { who + ", with made-up answers" } else { who }
     }
 
@@ -269,12 +355,18 @@ impl Group {
         self.sessions.iter().flat_map(|session| &session.members)
     }
 
-    /// Each different player, as they first came. An id that the researcher gave is one person's, in any case of its letters.
+    /// Each different player, as they first came.
     pub fn people(&self) -> impl Iterator<Item = &Member> {
         let mut seen = BTreeSet::new();
-        self.members().filter(move |Member { person, .. }| {
-            !person.named || self.is_bots() || seen.insert(comparable_id(&person.id))
-        })
+        let all =
+            self.sessions.iter().flat_map(|session| session.members.iter().map(move |it| (session, it)));
+        all.filter(move |(session, member)| seen.insert(identity(&session.label, &member.person)))
+            .map(|it| it.1)
+    }
+
+    /// What its players are called.
+    pub fn noun(&self) -> &'static str {
+        if self.is_bots() { "bot" } else { "participant" }
     }
 
     pub fn head_count(&self) -> usize {
@@ -288,7 +380,7 @@ impl Group {
 
     /// The sessions in which one of the group's players had this role.
     pub fn sessions_in(&self, role: usize) -> impl Iterator<Item = &Session> {
-        self.sessions.iter().filter(move |session| session.cells.keys().any(|place| place.0 == role))
+        self.sessions.iter().filter(move |session| session.members_in(role).next().is_some())
     }
 
     /// Whether a plan keeps the answers to any of these questions out of the report.
@@ -301,58 +393,66 @@ impl Group {
         metric.occasion.0 != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
-    /// A session's value of the covariate: the mean of those who had a role.
-    pub fn covariate_of(&self, session: &Session, role: usize) -> Option<f64> {
-        let id = self.covariate.as_ref()?.strip_prefix("q_")?;
-        stats::mean(
-            session
-                .members
+    /// A player's value of the covariate.
+    pub fn covariate_of(&self, member: &Member) -> Option<f64> {
+        member.background(self.covariate.as_ref()?.strip_prefix("q_")?)
+    }
+
+    /// The values of a metric of those of a session's players who met a cell in which it is taken.
+    fn row<'a>(&self, session: &'a Session, role: usize, index: usize, rounds: Rounds) -> Option<Row<'a>> {
+        let (whole, metric) = (&self.roles[role], &self.metrics[index]);
+        let own = whole.on(&metric.occasion);
+        // Such a value is about all of a cell's rounds together, and cannot be had without one of them.
+        let spans_rounds = metric.occasion.0 != Span::Round || metric.topic == Topic::Thresholds;
+        let (mut players, mut group) = (Vec::new(), None);
+        for member in session.members_in(role) {
+            let met = member
+                .cells
                 .iter()
-                .filter(|member| member.role == role)
-                .filter_map(|member| member.background(id)),
-        )
-    }
-
-    /// A session's values of a metric, unless it played nothing in which that is asked.
-    fn row<'a>(&self, session: &'a Session, role: usize, metric: usize) -> Option<Row<'a>> {
-        let (whole, occasion) = (&self.roles[role], &self.metrics[metric].occasion);
-        let (own, mut last) = (whole.on(occasion), None);
-        let mut sums = vec![Ratio::default(); own.cell_count()];
-        for (&(_, cell), values) in session.cells.range((role, 0)..(role + 1, 0)) {
-            let Some(cell) = whole.cell_on(occasion, cell) else { continue };
-            sums[*last.insert(cell)].add(values.get(metric).copied().unwrap_or_default());
+                .filter_map(|(&cell, it)| Some((whole.cell_on(&metric.occasion, cell)?, it)));
+            let mut sums = vec![Ratio::default(); own.cell_count()];
+            for (cell, values) in met.clone() {
+                sums[cell].add(values.of(index, rounds));
+                group = Some(own.group_of(cell));
+            }
+            if spans_rounds && rounds == Rounds::Unflagged {
+                for (cell, _) in met.clone().filter(|(_, values)| values.has_flagged()) {
+                    sums[cell] = Ratio::default();
+                }
+            }
+            if met.count() > 0 {
+                players.push(Player { id: &member.person.id, sums, covariate: self.covariate_of(member) });
+            }
         }
-        Some(Row {
-            label: &session.label,
-            cells: sums.into_iter().map(Ratio::value).collect(),
-            group: own.choice(last?).split_off(own.within()),
-            covariate: self.covariate_of(session, role),
-        })
+        Some(Row { label: &session.label, group: group?, players })
     }
 
-    /// A role's grid of each metric that has any value.
-    pub fn grids(&self, role: usize) -> Vec<Grid<'_>> {
+    /// A role's grid of each metric that has any value in these rounds.
+    pub fn grids(&self, role: usize, rounds: Rounds) -> Vec<Grid<'_>> {
         let shown = self.metrics.iter().enumerate().filter(|(_, metric)| self.shows(metric));
         let grids = shown.filter_map(|(index, metric)| {
-            let rows = self.sessions_in(role).filter_map(|session| self.row(session, role, index)).collect();
-            Grid::new(self.roles[role].on(&metric.occasion), metric, rows, self.covariate.as_deref())
+            let rows = self.sessions_in(role).filter_map(|session| self.row(session, role, index, rounds));
+            Grid::new(
+                self.roles[role].on(&metric.occasion),
+                metric,
+                rows.collect(),
+                self.covariate.as_deref(),
+            )
         });
-        grids.collect()
+        let mut grids: Vec<Grid> = grids.collect();
+        fitts::withhold_biased_times(&mut grids);
+        grids
     }
 
-    /// Each session's positions and its values there, for a main metric.
-    pub fn by_position(&self, role: usize, metric: &Metric) -> Vec<Vec<(f64, f64)>> {
+    /// Each session's players' sums of a main metric, by position.
+    pub fn by_position(&self, role: usize, metric: &Metric) -> Course {
         let main = self.metrics.iter().filter(|other| other.rank == Rank::Main);
         let index = main.take_while(|&other| !std::ptr::eq(other, metric)).count();
-        let points = |session: &Session| {
-            let own = session.positions.iter().filter(|(place, _)| place.0 == role);
-            own.filter_map(|(place, sums)| Some((f64::from(place.1), sums.get(index)?.value()?))).collect()
+        let of_player = |member: &Member| {
+            let sums =
+                member.positions.iter().filter_map(|(&position, sums)| Some((position, *sums.get(index)?)));
+            sums.filter(|(_, sum)| sum.value().is_some()).collect()
         };
-        self.sessions_in(role).map(points).collect()
+        self.sessions_in(role).map(|session| session.members_in(role).map(of_player).collect()).collect()
     }
-}
-
-fn accumulate(sums: &mut Vec<Ratio>, values: &[Ratio]) {
-    sums.resize(values.len(), Ratio::default());
-    sums.iter_mut().zip(values).for_each(|(sum, &value)| sum.add(value));
 }

@@ -1,6 +1,9 @@
 //! What a group keeps of each of its participants.
 
+use std::collections::BTreeMap;
+
 use super::group::PlayerRound;
+use super::metric::{Played, Ratio};
 use crate::record::{Person, Survey};
 
 /// One answer to one clip.
@@ -13,6 +16,35 @@ pub struct Rating {
     pub value: f64,
 }
 
+/// Which rounds an analysis uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rounds {
+    All,
+    /// Those that passed the manipulation check.
+    Unflagged,
+}
+
+/// Each metric's sums over one player's rounds in one cell.
+#[derive(Default)]
+pub struct Sums {
+    unflagged: Vec<Ratio>,
+    flagged: Vec<Ratio>,
+}
+
+impl Sums {
+    pub fn of(&self, metric: usize, rounds: Rounds) -> Ratio {
+        let mut sum = self.unflagged.get(metric).copied().unwrap_or_default();
+        if rounds == Rounds::All {
+            sum.add(self.flagged.get(metric).copied().unwrap_or_default());
+        }
+        sum
+    }
+
+    pub fn has_flagged(&self) -> bool {
+        !self.flagged.is_empty()
+    }
+}
+
 /// A participant, with the answers that belong to no round, and the subscales of those.
 pub struct Member {
     pub person: Person,
@@ -20,10 +52,14 @@ pub struct Member {
     pub answers: Vec<(Survey, String, String)>,
     /// Their ratings of clips.
     pub ratings: Vec<Rating>,
+    /// By cell.
+    pub cells: BTreeMap<usize, Sums>,
+    /// Each main metric's value, by position.
+    pub positions: BTreeMap<u32, Vec<Ratio>>,
 }
 
 impl Member {
-    pub fn new(turn: &PlayerRound, role: usize) -> Self {
+    pub fn new(turn: &PlayerRound, played: &Played, role: usize) -> Self {
         let answers = turn.reader.answers.iter().map(|given| &given.answer);
         let own = answers.filter(|answer| {
             answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
@@ -38,7 +74,7 @@ impl Member {
                     } else {
                         Survey::Background
                     };
-                    Some((survey, it.name.clone(), it.mean(|id| turn.played.answer(id))?.to_string()))
+                    Some((survey, it.name.clone(), it.mean(|id| played.answer(id))?.to_string()))
                 },
             );
         Self {
@@ -46,6 +82,18 @@ impl Member {
             role,
             answers: answers.chain(scores).collect(),
             ratings: Vec::new(),
+            cells: BTreeMap::new(),
+            positions: BTreeMap::new(),
+        }
+    }
+
+    /// Takes in each metric's value in one of their rounds.
+    pub fn add(&mut self, cell: usize, values: &[Ratio], flagged: bool) {
+        let cell = self.cells.entry(cell).or_default();
+        let sums = if flagged { &mut cell.flagged } else { &mut cell.unflagged };
+        sums.resize(values.len(), Ratio::default());
+        for (sum, &value) in sums.iter_mut().zip(values) {
+            sum.add(value);
         }
     }
 

@@ -6,9 +6,9 @@ use snapback_shared::sim::interaction::Act;
 
 use super::answers;
 use super::design::{Occasion, distinct};
-use crate::measures::{Analysis, Key, Measure, Measures, Needs, Pooling, Rank, Topic};
+use crate::measures::{Analysis, Key, Marks, Measure, Measures, Needs, PRECISION, Pooling, Rank, Topic};
 use crate::plan::Design;
-use crate::record::{ShotPhase, ShotResult, ShotRow};
+use crate::record::{ShotPhase, ShotRow};
 use crate::threshold;
 
 /// Where a metric comes from, for the figures that look for a particular one.
@@ -72,6 +72,15 @@ impl Ratio {
 
     pub fn add(&mut self, other: Self) {
         *self = Self { sum: self.sum + other.sum, count: self.count + other.count };
+    }
+
+    /// The value of all of these together.
+    pub fn pooled(parts: impl IntoIterator<Item = Self>) -> Option<f64> {
+        let mut all = Self::default();
+        for part in parts {
+            all.add(part);
+        }
+        all.value()
     }
 
     pub fn value(self) -> Option<f64> {
@@ -148,6 +157,11 @@ impl Metric {
             && self.rank == Rank::Main
             && self.scale.is_some()
             && self.occasion == Occasion::every_round()
+    }
+
+    /// The largest difference that rounding alone can make.
+    pub fn rounding(&self) -> f64 {
+        if matches!(self.source, Source::Measure(_)) { PRECISION } else { 0.0 }
     }
 
     /// Whether it is what update policies trade: traffic, or the error in others' positions.
@@ -249,9 +263,8 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
         let name = weapon.name.clone();
         let in_phase = move |played: &Played| {
             let of_weapon = played.shots.iter().filter(|shot| shot.weapon == name && counts(shot.scoped));
-            let shots = of_weapon.filter(|shot| shot.shot_phase() == Some(phase));
-            let hits = shots.clone().filter(|shot| shot.shot_result().is_some_and(ShotResult::is_hit));
-            (hits.count() as u32, shots.count() as u32)
+            let marks = Marks::of(of_weapon.filter(|shot| shot.shot_phase() == Some(phase)));
+            (marks.hits, marks.shots)
         };
         let rate = hit_rate(&format!("{column}_{}", phase.name()), &format!("{title}, {when}"), in_phase);
         metrics.push(Metric { needs: Needs::Boss, ..rate });

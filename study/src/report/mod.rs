@@ -1,16 +1,17 @@
 //! The report: from session files to one page, with its figures as SVG and its tables as CSV.
 //!
-//! Sessions are read one at a time into a `study` of `group`s, which keep only a number for each `metric` in each
-//! cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
+//! Sessions are read one at a time into a `study` of `group`s, which keep only each player's number for each `metric` in
+//! each cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
 
 mod advantage;
+mod amendments;
 mod analysis;
 mod answers;
+mod balance;
 mod chart;
 mod contrasts;
 mod delivery;
 mod design;
-mod exclusions;
 mod figures;
 mod finding;
 mod fitts;
@@ -18,9 +19,9 @@ mod grid;
 mod group;
 mod member;
 mod metric;
+mod omission;
 mod output;
 mod page;
-#[doc(hidden)]
 pub mod pilot;
 mod policies;
 mod practice;
@@ -30,6 +31,7 @@ mod reliability;
 mod study;
 mod table;
 mod thresholds;
+mod treatments;
 mod variant;
 mod words;
 
@@ -46,12 +48,6 @@ pub struct Options {
     pub pool: bool,
     /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
     pub exclude: Option<PathBuf>,
-}
-
-/// What else they can ask. Programs build [`Options`] field by field, so it can have no more.
-#[doc(hidden)]
-#[derive(Clone, Debug, Default)]
-pub struct FurtherOptions {
     /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
     pub merge: bool,
     /// Analyses pilot sessions too.
@@ -60,29 +56,26 @@ pub struct FurtherOptions {
     pub covariate: Option<String>,
 }
 
-/// Reports on the sessions in `folders`, writes the result into `target`, and returns the page's path. Nothing is
-/// written unless every session can be read.
-pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<PathBuf, Error> {
-    write_with(folders, target, options, &FurtherOptions::default()).map(|(page, _)| page)
+/// A report that has been written.
+#[derive(Debug)]
+pub struct Written {
+    /// Its page's path.
+    pub page: PathBuf,
+    /// What the researcher should be told.
+    pub notes: Vec<String>,
 }
 
-/// As [`write`], and returns notes for the researcher too.
-#[doc(hidden)]
-pub fn write_with(
-    folders: &[PathBuf],
-    target: &Path,
-    options: &Options,
-    further: &FurtherOptions,
-) -> Result<(PathBuf, Vec<String>), Error> {
-    let study = study::Study::read(folders, options, further)?;
+/// Reports on the sessions in `folders`, and writes the result into `target`. Nothing is written unless every session
+/// can be read.
+pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Written, Error> {
+    let study = study::Study::read(folders, options)?;
     let mut output = output::Output::default();
     let page = page::render(&study, &mut output);
-    Ok((output.save(target, page)?, study.notes))
+    Ok(Written { page: output.save(target, page)?, notes: study.notes })
 }
 
 /// The page alone, with its figures in it.
-#[doc(hidden)]
-pub fn page(folders: &[PathBuf], further: &FurtherOptions) -> Result<String, Error> {
-    let study = study::Study::read(folders, &Options::default(), further)?;
+pub fn page(folders: &[PathBuf], options: &Options) -> Result<String, Error> {
+    let study = study::Study::read(folders, options)?;
     Ok(page::render(&study, &mut output::Output::default()).into_string())
 }

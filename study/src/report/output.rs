@@ -76,15 +76,15 @@ impl Output {
         format!("tables/{}{name}.csv", self.scope.folder)
     }
 
-    /// The measures that have a value in a column of one of the scope's tables, as far as that has been added.
-    pub fn measures_with(&self, table: &str, column: &str) -> BTreeSet<&str> {
-        let Some(sheet) = self.sheets.get(&self.table_path(table)) else { return BTreeSet::new() };
+    /// How many measures have a row whose cell in a column `fits`, in one of the scope's tables as far as that has been added.
+    pub fn measures_with(&self, table: &str, column: &str, fits: impl Fn(&str) -> bool) -> usize {
+        let Some(sheet) = self.sheets.get(&self.table_path(table)) else { return 0 };
         let place = |name: &str| sheet.header.iter().position(|own| own == name);
-        let filled = sheet.rows.iter().filter_map(|row| {
-            row.get(place(column)?).filter(|cell| !cell.is_empty())?;
-            Some(row.get(place("measure")?)?.as_str())
+        let measures = sheet.rows.iter().filter_map(|row| {
+            row.get(place(column)?).filter(|cell| fits(cell))?;
+            row.get(place("measure")?)
         });
-        filled.collect()
+        measures.collect::<BTreeSet<_>>().len()
     }
 
     /// Adds a table's rows to its file, and returns a link to that.
@@ -205,12 +205,14 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
 }
 
-/// The files of a report in `folder`, if it names one of these plans. Its page comes last, since it lists the others.
-pub fn files_of_report(folder: &Path, plans: &[&str]) -> Vec<PathBuf> {
-    let page = fs::read_to_string(folder.join(PAGE)).unwrap_or_default();
-    let is_about = plans.iter().any(|plan| page.contains(&html! { (plan) }.into_string()));
-    match earlier_files(folder) {
-        Ok(files) if is_about => files.into_iter().chain([folder.join(PAGE)]).collect(),
-        _ => Vec::new(),
-    }
+/// The files of a report in `folder`, if it has any of these words, such as a plan's name. Its page comes last, since it
+/// lists the others.
+pub fn files_of_report(folder: &Path, words: &[&str]) -> Vec<PathBuf> {
+    let Ok(listed) = earlier_files(folder) else { return Vec::new() };
+    let files: Vec<PathBuf> = listed.into_iter().chain([folder.join(PAGE)]).collect();
+    let has_a_word = |file: &PathBuf| {
+        let text = fs::read_to_string(file).unwrap_or_default();
+        words.iter().any(|word| text.contains(word) || text.contains(&html! { (word) }.into_string()))
+    };
+    if files.iter().any(has_a_word) { files } else { Vec::new() }
 }

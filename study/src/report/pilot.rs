@@ -6,9 +6,10 @@ use snapback_shared::document::unknown;
 
 use super::design::distinct;
 use super::grid::Grid;
+use super::member::Rounds;
 use super::study::Study;
 use super::words::joined;
-use super::{FurtherOptions, Options, contrasts};
+use super::{Options, contrasts};
 use crate::record::Error;
 use crate::stats::EffectSize;
 
@@ -58,12 +59,11 @@ fn contrasts(grid: &Grid) -> Vec<Contrast> {
 
 /// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
 pub fn effects(folders: &[PathBuf], measure: &str) -> Result<Vec<Sample>, Error> {
-    let further = FurtherOptions { pilots: true, ..FurtherOptions::default() };
-    let study = Study::read(folders, &Options::default(), &further)?;
+    let study = Study::read(folders, &Options { pilots: true, ..Options::default() })?;
     let (mut samples, mut known) = (Vec::new(), Vec::new());
     for group in &study.groups {
         for role in group.roles_played() {
-            let grids = group.grids(role);
+            let grids = group.grids(role, Rounds::All);
             known.extend(grids.iter().map(|grid| grid.metric.key.as_str()));
             let mut name = format!("{}: {}", joined(&group.provenance.plans), group.who());
             if study.groups.iter().any(|other| other.rules_versions() != group.rules_versions()) {

@@ -3,7 +3,7 @@
 use snapback_shared::settings::{Settings, Updates};
 
 use super::chart::{Axis, Chart, Mark, Panel, Series};
-use super::design::{CONDITION, Role, distinct};
+use super::design::{CONDITION, HIDDEN_REFERENCE, Role, distinct, is_hidden_reference};
 use super::figures::means_footnote;
 use super::grid::Grid;
 use super::group::Group;
@@ -82,7 +82,7 @@ impl<'a> Policies<'a> {
     /// A hidden reference lies so far out that it would squeeze the other points together. So its values are in the
     /// footnote, and its rating is a level line.
     fn chart(&self, title: String, across: &Grid, up: &Grid) -> Chart {
-        let hidden = |&cell: &usize| self.group.is_hidden_reference(self.settings[cell]);
+        let hidden = |&cell: &usize| is_hidden_reference(&self.group.design, self.settings[cell]);
         let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
         let choice = references.first().map(|&cell| self.role.choice(cell));
         let reference = choice.and_then(|choice| Some((across.mean(&choice)?.mean, up.mean(&choice)?.mean)));
@@ -131,8 +131,8 @@ impl<'a> Policies<'a> {
         let full: Vec<usize> =
             (0..self.settings.len()).filter(|&cell| self.settings[cell].updates == Updates::Full).collect();
         let rows = self.settings.iter().enumerate().map(|(cell, settings)| {
-            let name = match self.group.is_hidden_reference(settings) {
-                true => "hidden reference".into(),
+            let name = match is_hidden_reference(&self.group.design, settings) {
+                true => HIDDEN_REFERENCE.into(),
                 false => self.role.describe(&self.role.choice(cell)),
             };
             let share = traffic

@@ -1,19 +1,19 @@
 //! Practice effects: how a metric changes with a round's position, and whether the order lets that be told from
 //! the conditions' effects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::analysis::{test, test_cells};
+use super::analysis::{cells_of_test, test, test_cells};
 use super::group::Group;
-use super::metric::Metric;
+use super::metric::{Metric, Ratio};
 use super::table::{Table, row};
 use crate::stats::{self, Estimate};
 
 /// Past this share of position's variance that goes with the condition, the two count as confounded.
 const MOST_OVERLAP: f64 = 0.2;
 
-/// Each session's positions and values.
-pub type Course = Vec<Vec<(f64, f64)>>;
+/// For each session, each of its players' values by position.
+pub type Course = Vec<Vec<BTreeMap<u32, Ratio>>>;
 
 /// A warning, if the order in which the group's sessions played confounds position with condition.
 pub fn confounding(group: &Group) -> Option<String> {
@@ -44,9 +44,22 @@ pub fn confounding(group: &Group) -> Option<String> {
     }
 }
 
-/// The mean at each position, from all the data.
+/// Each session's positions and values, from its players who have every position that anyone has. Otherwise the leaving
+/// of weak players would pass for practice.
+fn complete(course: &Course) -> Vec<Vec<(f64, f64)>> {
+    let positions: BTreeSet<u32> = course.iter().flatten().flat_map(BTreeMap::keys).copied().collect();
+    let of_session = |players: &Vec<BTreeMap<u32, Ratio>>| {
+        let complete = || players.iter().filter(|player| player.len() == positions.len());
+        let point =
+            |position: &u32| Some((f64::from(*position), Ratio::pooled(complete().map(|it| it[position]))?));
+        positions.iter().map(point).collect()
+    };
+    course.iter().filter_map(of_session).collect()
+}
+
+/// Their mean at each position.
 pub fn means(course: &Course) -> Vec<(f64, Estimate)> {
-    let mut points: Vec<(f64, f64)> = course.concat();
+    let mut points: Vec<(f64, f64)> = complete(course).concat();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mean =
         |same: &[(f64, f64)]| Some((same[0].0, Estimate::of(&same.iter().map(|p| p.1).collect::<Vec<_>>())?));
@@ -62,15 +75,20 @@ pub fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
     Table { name: "positions", columns, rows: rows.collect() }
 }
 
-/// Each metric's change for each round played, in the sessions that have it at every position.
+/// Each metric's change for each round played, among the players who have it at every position. Where position is
+/// `confounded` with condition there is none, since the conditions' effects would pass for practice.
 pub fn slopes(courses: &[(&Metric, Course)], confounded: bool) -> Table<'static> {
     let rows = courses.iter().map(|(metric, course)| {
-        let positions = means(course).len();
-        let complete: Course = course.iter().filter(|points| points.len() == positions).cloned().collect();
-        let slope = stats::trend(&complete).map(|trend| trend.slope);
-        let note = test(slope).err().map(|why| why.to_string());
-        let note = note.or(confounded.then(|| "confounded with condition".into()));
-        [row![&*metric.key, &*metric.title], test_cells(slope), row![note]].concat()
+        let slope = stats::trend(&complete(course)).map(|trend| trend.slope);
+        let (cells, note) = if confounded {
+            (
+                cells_of_test(slope.map_or(0, |slope| slope.n), None, None),
+                Some("confounded with condition".into()),
+            )
+        } else {
+            (test_cells(slope), test(slope).err().map(|why| why.to_string()))
+        };
+        [row![&*metric.key, &*metric.title], cells, row![note]].concat()
     });
     let columns = vec![
         ("measure", ""),

@@ -3,53 +3,26 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use snapback_shared::document::{Problem, unknown};
+use snapback_shared::document::unknown;
+use snapback_shared::protocol::draw_log::FixupCause;
+use snapback_shared::protocol::greeting::PlayerKind;
 
+use super::Options;
 use super::design::distinct;
-use super::exclusions::{Exclusion, Exclusions};
-use super::group::{Basis, Group, Key, PlayerRound};
-use super::metric::Played;
+use super::group::{Basis, Clients, Group, Key, PlayerRound, Session, identity};
+use super::omission::{Omission, Why};
 use super::variant::{comparable, digest_of_factors};
-use super::{FurtherOptions, Options};
 use crate::plan::ends;
-use crate::record::{AttemptRecord, Error, Person, Reader, Survey, comparable_id, gather, repeated_ids};
+use crate::record::{AttemptRecord, Error, Person, Reader, gather, repeated_ids};
+use crate::sample::{Sample, Sampler};
+use crate::stats;
 
-/// A session, a round or a seat's round that does not count in full.
-pub struct Omission {
-    pub session: String,
-    /// The round and the attempt at it.
-    pub place: Option<(u32, u32)>,
-    /// The groups in which it would have counted.
-    pub groups: Vec<Key>,
-    /// An `excluded_why` of the export, `excluded`, `inattentive`, `withdrawn`, `unplanned` or `incomplete`.
-    pub why: &'static str,
-    /// The participant whom `detail` is about.
-    pub who: Option<String>,
-    pub detail: String,
-    /// All that went with it, for the same reason.
-    pub extent: Extent,
-}
-
-/// How much was left out at once.
-#[derive(Clone, PartialEq, Eq)]
-pub enum Extent {
-    Session,
-    /// All of one participant's rounds, by their id.
-    Participant(String),
-    Round,
-    /// One seat's part in a round.
-    Seat,
-}
-
-impl Extent {
-    fn of(line: &Exclusion) -> Self {
-        match (&line.participant, line.round) {
-            (None, None) => Self::Session,
-            (None, Some(_)) => Self::Round,
-            (Some(id), None) => Self::Participant(comparable_id(id)),
-            (Some(_), Some(_)) => Self::Seat,
-        }
-    }
+/// All who played under one key, whether or not they count. Pilots are not among them.
+#[derive(Default)]
+pub struct Attendance {
+    pub sessions: BTreeSet<String>,
+    /// By [`identity`].
+    pub people: BTreeSet<String>,
 }
 
 /// All that the report knows.
@@ -59,6 +32,7 @@ pub struct Study {
     /// People before bots, and then the larger first.
     pub groups: Vec<Group>,
     pub omissions: Vec<Omission>,
+    attendance: Vec<(Key, Attendance)>,
     /// Each id that was given more than once, with where.
     pub repeated_ids: Vec<String>,
     /// What the researcher should be told of their list of exclusions.
@@ -69,44 +43,36 @@ pub struct Study {
     pub covariate: Option<String>,
 }
 
-fn refused(problem: Problem) -> Error {
-    Error::Refused(problem.to_string())
-}
-
 impl Study {
-    pub fn read(folders: &[PathBuf], options: &Options, further: &FurtherOptions) -> Result<Self, Error> {
+    pub fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let sessions = gather(folders)?;
-        let exclusions = options.exclude.as_ref().map(|file| Exclusions::read(file, &sessions));
-        let exclusions = exclusions.transpose().map_err(refused)?.unwrap_or_default();
-        let used = sessions.iter().filter(|session| !session.is_empty()).count();
-        let mut study =
-            Self { sessions: used, pooled: options.pool, merged: further.merge, ..Self::default() };
-        study.repeated_ids = repeated_ids(&sessions);
-        let mut matched = BTreeSet::new();
+        let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
+        sampler.pilots = options.pilots;
+        let mut study = Self {
+            sessions: sessions.iter().filter(|session| !session.is_empty()).count(),
+            repeated_ids: repeated_ids(&sessions),
+            pooled: options.pool,
+            merged: options.merge,
+            ..Self::default()
+        };
         for session in &sessions {
-            let mut reader = session.open()?;
-            if further.pilots {
-                reader.count_pilot();
-            }
-            matched.extend(exclusions.lines_that_match(&reader).map_err(refused)?);
-            let design = comparable(&reader.design);
-            let source = Source {
-                label: &session.label,
-                reader: &reader,
-                design: design.fingerprint(),
-                factors: further.merge.then(|| digest_of_factors(&design)),
-                pooled: options.pool,
-                mock: reader.has_mock_answers(),
-            };
-            let counted = study.select(&source, &exclusions);
-            study.assign(&source, &counted)?;
+            let (reader, sample) = sampler.open(session)?;
+            let source = Source::new(&session.label, &reader, &sample, options);
+            study.omissions.extend(Omission::all(&source));
+            study.take_attendance(&source);
+            study.assign(&source)?;
         }
-        exclusions.refuse_unmatched(&matched).map_err(refused)?;
-        study.notes = exclusions.notes(&matched);
+        study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
-        further.covariate.iter().try_for_each(|id| study.adjust_for(id))?;
+        options.covariate.iter().try_for_each(|id| study.adjust_for(id))?;
         Ok(study)
+    }
+
+    /// How many people played under a group's conditions, and in how many sessions, whether or not they count.
+    pub fn attendance(&self, group: &Group) -> (usize, usize) {
+        let own = self.attendance.iter().find(|(key, _)| *key == group.key);
+        own.map_or((0, 0), |(_, attendance)| (attendance.people.len(), attendance.sessions.len()))
     }
 
     /// Whether it has groups, and all are so.
@@ -133,9 +99,10 @@ impl Study {
         for group in &mut self.groups {
             group.covariate = self.covariate.clone();
             let varies = |role: usize| {
-                distinct(group.sessions_in(role).filter_map(|session| group.covariate_of(session, role)))
-                    .len()
-                    > 1
+                let of_session = |session: &Session| {
+                    stats::mean(session.members_in(role).filter_map(|member| group.covariate_of(member)))
+                };
+                distinct(group.sessions_in(role).filter_map(of_session)).len() > 1
             };
             if !group.roles_played().into_iter().all(varies) {
                 group.covariate = None;
@@ -144,112 +111,60 @@ impl Study {
         Ok(())
     }
 
-    /// The attempts that count, each with the seats that do. It lists the others.
-    fn select<'a>(
-        &mut self,
-        session: &Source<'a>,
-        exclusions: &Exclusions,
-    ) -> Vec<(&'a AttemptRecord, Vec<usize>)> {
-        let Source { label, reader, .. } = *session;
-        let mut omit = |place, groups, why, (who, detail): (Option<&String>, String), extent| {
-            let (session, who) = (label.into(), who.cloned());
-            self.omissions.push(Omission { session, place, groups, why, who, detail, extent });
-        };
-        let ids = reader.participants.iter().map(|participant| &participant.person.id);
-        let checks: BTreeMap<_, _> = ids.map(|id| (id, reader.attention_checks(id))).collect();
-        let mut counted = Vec::new();
-        for attempt in &reader.attempts {
-            let (place, keys) = (Some((attempt.round, attempt.attempt)), session.keys(attempt));
-            let listed = exclusions.of_round(reader, attempt.round);
-            if let Some(why) = attempt.excluded_why.or(listed.map(|_| "excluded")) {
-                let extent = if reader.header.pilot {
-                    Extent::Session
-                } else {
-                    listed.map_or(Extent::Round, Extent::of)
-                };
-                let reason = listed.map(|line| line.reason.clone()).unwrap_or_default();
-                omit(place, distinct(keys), why, (None, reason), extent);
-                continue;
+    fn take_attendance(&mut self, source: &Source) {
+        for attempt in source.reader.attempts.iter().filter(|_| !source.reader.header.pilot) {
+            for (key, person) in source.keys(attempt).into_iter().zip(source.people(attempt)) {
+                let index = self.attendance.iter().position(|known| known.0 == key).unwrap_or_else(|| {
+                    self.attendance.push((key, Attendance::default()));
+                    self.attendance.len() - 1
+                });
+                let attendance = &mut self.attendance[index].1;
+                attendance.sessions.insert(source.label.into());
+                attendance.people.insert(identity(source.label, person));
             }
-            let mut seats = Vec::new();
-            for (seat, record) in attempt.seats.iter().enumerate() {
-                let (id, groups) = (&record.participant, vec![keys[seat]]);
-                if record.withdrawn {
-                    let who = Extent::Participant(format!("{label} {id}"));
-                    omit(place, groups, "withdrawn", (None, format!("seat {}", seat + 1)), who);
-                } else if let Some(line) = exclusions.of_seat(reader, attempt.round, id) {
-                    omit(place, groups, "excluded", (Some(id), line.reason.clone()), Extent::of(line));
-                } else if let Some((given, failed)) =
-                    checks.get(id).filter(|it| reader.design.flow.excludes(it.1))
-                {
-                    let (detail, who) =
-                        (format!("failed {failed} of {given} attention checks"), format!("{label} {id}"));
-                    omit(place, groups, "inattentive", (Some(id), detail), Extent::Participant(who));
-                } else {
-                    seats.push(seat);
-                }
-            }
-            counted.push((attempt, seats));
         }
-        if !reader.complete() && !reader.header.pilot {
-            let planned = reader.header.counted_slots().count();
-            let played = reader.attempts.iter().filter(|attempt| attempt.analysed()).count();
-            let keys = distinct(reader.attempts.iter().flat_map(|attempt| session.keys(attempt)));
-            let (why, detail) = match exclusions.of_session(reader) {
-                Some(_) if played > 0 => return counted,
-                Some(line) => ("excluded", line.reason.clone()),
-                None if reader.design.threshold.is_some() => {
-                    ("incomplete", "not every track was played to its end".into())
-                }
-                None => ("incomplete", format!("{played} of {planned} rounds were played to their end")),
-            };
-            omit(None, keys, why, (None, detail), Extent::Session);
-        }
-        counted
     }
 
-    fn assign(&mut self, session: &Source, counted: &[(&AttemptRecord, Vec<usize>)]) -> Result<(), Error> {
-        let Source { label, reader, .. } = *session;
+    /// Hands each seat's round that counts to its group.
+    fn assign(&mut self, source: &Source) -> Result<(), Error> {
+        let Source { label, reader, sample, .. } = *source;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
             shots.entry((attempt.id, shot.seat)).or_default().push(shot);
             Ok(())
         })?;
-        let counts = |id| counted.iter().any(|(attempt, seats)| attempt.id == id && !seats.is_empty());
+        let snap_causes = [FixupCause::Distance, FixupCause::Hit].map(FixupCause::name);
+        let mut snap_backs = BTreeMap::<_, usize>::new();
+        reader.events(|attempt, event| {
+            if event.kind == "fixup" && snap_causes.contains(&&*event.cause) {
+                *snap_backs.entry((attempt.id, event.seat)).or_default() += 1;
+            }
+            Ok(())
+        })?;
+        let counts = |id| reader.attempt(id).is_some_and(|attempt| sample.counted(attempt).next().is_some());
         let estimate = |track| Some(reader.design.threshold.as_ref()?.estimate(track, counts));
         let tracks: Vec<_> = reader.tracks().into_iter().filter_map(estimate).collect();
-        for (attempt, seats) in counted {
-            let (people, keys) = (session.people(attempt), session.keys(attempt));
-            for &seat in seats {
-                let record = &attempt.seats[seat];
-                let answers = reader.answers.iter().map(|given| &given.answer).filter(|answer| {
-                    !matches!(answer.survey, Survey::Round(id) if id != attempt.id)
-                        && answer.participant == record.participant
-                });
-                let played = Played {
-                    measures: &record.measures,
-                    outcome: attempt.outcome,
-                    shots: shots.get(&(attempt.id, seat)).map_or(&[], Vec::as_slice),
-                    track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
-                    answers: answers
-                        .filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?)))
-                        .collect(),
-                };
-                let index = self.groups.iter().take_while(|group| group.key != keys[seat]).count();
-                if index == self.groups.len() {
-                    self.groups.push(Group::new(keys[seat], reader));
-                }
-                let turn = PlayerRound { label, reader, attempt, seat, person: people[seat], played };
-                if !self.groups[index].add(&turn, (session.design, reader.rules_version(attempt)))? {
-                    self.omissions.push(Omission {
-                        session: label.into(),
-                        place: Some((attempt.round, attempt.attempt)),
-                        groups: vec![keys[seat]],
-                        why: "unplanned",
-                        who: None,
-                        detail: format!("seat {}", seat + 1),
-                        extent: Extent::Seat,
+        for attempt in &reader.attempts {
+            let (people, keys) = (source.people(attempt), source.keys(attempt));
+            for seat in sample.counted(attempt) {
+                let index =
+                    self.groups.iter().position(|group| group.key == keys[seat]).unwrap_or_else(|| {
+                        self.groups.push(Group::new(keys[seat], reader));
+                        self.groups.len() - 1
                     });
+                let turn = PlayerRound {
+                    label,
+                    reader,
+                    attempt,
+                    seat,
+                    person: people[seat],
+                    shots: shots.get(&(attempt.id, seat)).map_or(&[], Vec::as_slice),
+                    snap_backs: snap_backs.get(&(attempt.id, seat)).copied().unwrap_or(0),
+                    track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
+                };
+                if !self.groups[index].add(&turn, (source.design, reader.rules_version(attempt)))? {
+                    let detail = format!("seat {}", seat + 1);
+                    self.omissions.push(Omission::of_seat(source, attempt, seat, Why::Unplanned, detail));
                 }
             }
         }
@@ -258,20 +173,52 @@ impl Study {
 }
 
 /// The session that is being read.
-struct Source<'a> {
-    label: &'a str,
-    reader: &'a Reader,
+pub struct Source<'a> {
+    pub label: &'a str,
+    pub reader: &'a Reader,
+    pub sample: &'a Sample,
     /// The fingerprint of its [`comparable`] design.
     design: u64,
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
-    pooled: bool,
+    /// What its people played in, unless that is pooled. It is one value, so that partners are in one group.
+    clients: Option<Clients>,
     mock: bool,
 }
 
-impl Source<'_> {
+impl<'a> Source<'a> {
+    fn new(label: &'a str, reader: &'a Reader, sample: &'a Sample, options: &Options) -> Self {
+        let design = comparable(&reader.design);
+        let mut source = Self {
+            label,
+            reader,
+            sample,
+            design: design.fingerprint(),
+            factors: options.merge.then(|| digest_of_factors(&design)),
+            clients: None,
+            mock: reader.has_mock_answers(),
+        };
+        source.clients = (!options.pool).then(|| source.clients_of_people());
+        source
+    }
+
+    /// Over the rounds that count or, if none does, over all.
+    fn clients_of_people(&self) -> Clients {
+        let (mut counted, mut all) = (BTreeSet::new(), BTreeSet::new());
+        for attempt in &self.reader.attempts {
+            for person in self.people(attempt).into_iter().filter(|person| person.kind == PlayerKind::Human) {
+                let client = self.reader.client(attempt, person.seat);
+                all.insert(client);
+                if self.sample.seat(attempt, person.seat).is_none() {
+                    counted.insert(client);
+                }
+            }
+        }
+        Clients::of(if counted.is_empty() { &all } else { &counted })
+    }
+
     /// Who sat in each seat. The reader has checked that all are known.
-    fn people(&self, attempt: &AttemptRecord) -> Vec<&Person> {
+    fn people(&self, attempt: &AttemptRecord) -> Vec<&'a Person> {
         attempt
             .seats
             .iter()
@@ -280,14 +227,12 @@ impl Source<'_> {
     }
 
     /// Each seat's group.
-    fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
+    pub fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
             None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
         };
-        let key =
-            |seat| Key::new(basis, &kinds, (seat, self.reader.client(attempt, seat)), self.pooled, self.mock);
-        (0..kinds.len()).map(key).collect()
+        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.clients, self.mock)).collect()
     }
 }

@@ -135,7 +135,8 @@ pub fn rounded(number: f64) -> String {
     if number.fract() == 0.0 { number.to_string().replace('-', "−") } else { three_digits(number) }
 }
 
-fn three_digits(number: f64) -> String {
+/// A number to three significant digits, or as a whole number if it has more.
+pub fn three_digits(number: f64) -> String {
     let decimals = if number == 0.0 { 0.0 } else { 2.0 - (1.0005 * number.abs()).log10().floor() };
     format!("{number:.*}", decimals.clamp(0.0, 6.0) as usize).replace('-', "−")
 }

@@ -8,7 +8,7 @@ use super::figures::mark;
 use super::group::{Group, Session};
 use super::metric::{Metric, Ratio};
 use super::table::{Table, Value, row};
-use super::words;
+use super::words::{self, Words};
 use crate::counted::counted;
 use crate::measures::{Rank, Topic};
 use crate::plan::Design;
@@ -27,14 +27,13 @@ fn with_unit(task: &Threshold, words: &str) -> String {
     if unit(task).is_empty() { words.into() } else { format!("{words} ({})", unit(task)) }
 }
 
-fn setting_axis(task: &Threshold) -> Axis {
-    let name = words::name(&task.setting);
-    Axis::measured(&with_unit(task, &(name[..1].to_uppercase() + &name[1..])), None)
+fn setting_axis(group: &Group, task: &Threshold) -> Axis {
+    Axis::measured(&with_unit(task, &words::capitalised(&group.words().name(&task.setting))), None)
 }
 
 /// The threshold and, unless every reference is zero, its distance from that.
 pub fn metrics(design: &Design, task: &Threshold) -> Vec<Metric> {
-    let name = words::name(&task.setting);
+    let name = Words::of(&design.conditions).name(&task.setting);
     let metric = |key, title: &str, help: &str, get: fn(&Estimate) -> Option<f64>| {
         let metric =
             Metric::new(key, &format!("{title} of {name}"), &with_unit(task, title), move |played| {
@@ -44,22 +43,18 @@ pub fn metrics(design: &Design, task: &Threshold) -> Vec<Metric> {
     };
     let help = match task.method {
         Method::Staircase(_) => "The mean of the values at a track's last reversals.".into(),
-        Method::Constant { .. } => format!("Where the fitted function reaches {}%.", task.criterion_pct),
+        Method::Constant { .. } => format!("Where the fitted function reaches {}%.", task.criterion_pct()),
     };
-    let mut metrics = vec![metric("threshold", "Threshold", &help, |it| it.threshold)];
+    let mut metrics = vec![metric("threshold", "Threshold", &help, |it| it.threshold.as_ref().ok().copied())];
     if design.conditions.iter().any(|seats| task.value_in(&seats[0]) != Some(0.0)) {
         metrics.push(metric(
             "threshold_difference",
             "Difference threshold",
             "How far the threshold is from the reference.",
-            |it| Some((it.threshold? - it.track.reference).abs()),
+            |it| Some((it.threshold.as_ref().ok()? - it.track.reference).abs()),
         ));
     }
     metrics
-}
-
-fn cell_name(role: &Role, cell: usize) -> String {
-    Some(role.describe(&role.choice(cell))).filter(|name| !name.is_empty()).unwrap_or("all".into())
 }
 
 /// The fitted threshold, the ends of its interval in rising order, and the shape.
@@ -84,18 +79,19 @@ pub fn table(group: &Group, task: &Threshold) -> Table<'static> {
     let rows = group.sessions.iter().flat_map(|session| {
         let mut tracks: Vec<_> = session.tracks.iter().collect();
         tracks.sort_by_key(|(_, estimate)| estimate.track.condition);
-        tracks.into_iter().map(move |(cell, Estimate { track, threshold, false_alarms, fit, doubt, .. })| {
+        tracks.into_iter().map(move |(cell, Estimate { track, threshold, false_alarms, fit, .. })| {
             let who = session.members.first().map(|member| &*member.person.id);
             let reversals = matches!(task.method, Method::Staircase(_)).then(|| track.reversals().len());
             let head = row![
                 &*session.label,
                 who,
                 track.condition as usize,
-                *threshold,
-                cell_name(&group.roles[0], *cell)
+                threshold.as_ref().ok().copied(),
+                group.roles[0].cell_name(*cell)
             ];
             let middle = row![&*task.setting, track.reference, track.trials.len(), reversals];
-            let tail = row![false_alarms.map(|it| 100.0 * it), doubt.is_none().to_string(), doubt.clone()];
+            let why_none = threshold.as_ref().err().map(|none| &*none.why);
+            let tail = row![false_alarms.map(|it| 100.0 * it), threshold.is_ok().to_string(), why_none];
             [head, middle, fit_cells(track, *fit), tail].concat()
         })
     });
@@ -116,22 +112,24 @@ pub fn table(group: &Group, task: &Threshold) -> Table<'static> {
     columns.extend([
         ("false_alarm_pct", "False alarms (%)"),
         ("converged", ""),
-        ("note", "Did not converge"),
+        ("note", "No threshold, because"),
     ]);
     Table { name: "thresholds", columns, rows: rows.collect() }
 }
 
-/// All sessions' trials in each cell as one track, with its fit.
+/// In each cell, the trials of all tracks that gave a threshold, as one track with its fit. That has no interval, since
+/// one person's trials are more alike than it would allow for.
 pub fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
     let all = || group.sessions.iter().flat_map(|session| &session.tracks);
     let of_cell = |cell: usize| {
-        let own = || all().filter(|it| it.0 == cell).map(|it| &it.1);
+        let own = || all().filter(|it| it.0 == cell && it.1.threshold.is_ok()).map(|it| &it.1);
         let trials = own()
             .flat_map(|it| &it.levels)
             .flat_map(|level| (0..level.trials).map(move |trial| (level.difference, trial < level.right)));
         let (levels, false_alarms) =
             (Level::tally(trials), stats::mean(own().filter_map(|it| it.false_alarms)));
-        let fit = psychometric::fit(&levels, task.rates(false_alarms));
+        let fit = psychometric::fit(&levels, task.rates(false_alarms))
+            .map(|fit| Fit { interval: [None; 2], ..fit });
         Some((cell, Estimate { levels, false_alarms, fit, ..own().next()?.clone() }))
     };
     (0..group.roles[0].cell_count()).filter_map(of_cell).collect()
@@ -140,7 +138,7 @@ pub fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
 pub fn pooled_table(role: &Role, pooled: &[(usize, Estimate)]) -> Table<'static> {
     let rows = pooled.iter().map(|(cell, it)| {
         let trials: u32 = it.levels.iter().map(|level| level.trials).sum();
-        [row![cell_name(role, *cell), trials as usize], fit_cells(&it.track, it.fit)].concat()
+        [row![role.cell_name(*cell), trials as usize], fit_cells(&it.track, it.fit)].concat()
     });
     let columns = [&[("cell", "Condition"), ("trials", "Trials")][..], &FIT_COLUMNS].concat();
     Table { name: "psychometric", columns, rows: rows.collect() }
@@ -163,14 +161,14 @@ fn chart(role: &Role, shown: &[Tracks], (x, y): (Axis, Axis), series: impl Fn(&E
         let series = conditions.iter().map(|it| own(it).map(|it| series(&it.1)).unwrap_or_default());
         Panel { title: title.into(), series: series.collect() }
     };
-    let names: Vec<_> = conditions.iter().map(|&(_, cell)| cell_name(role, cell)).collect();
+    let names: Vec<_> = conditions.iter().map(|&(_, cell)| role.cell_name(cell)).collect();
     let (legend, panels) =
         ((names.len() > 1).then(|| ("Condition".into(), names)), shown.iter().map(panel).collect());
     Chart { title: String::new(), footnote: String::new(), x, y, legend, panels, guide: None }
 }
 
 /// Each staircase's values, trial by trial.
-pub fn tracks(role: &Role, task: &Threshold, shown: &[Tracks]) -> Chart {
+pub fn tracks(group: &Group, task: &Threshold, shown: &[Tracks]) -> Chart {
     let series = |estimate: &Estimate| {
         let trials = || (1..).zip(&estimate.track.trials).filter(|(_, trial)| !trial.stimulus.catch);
         let reversals = trials().filter(|(_, trial)| trial.reversal);
@@ -185,12 +183,12 @@ pub fn tracks(role: &Role, task: &Threshold, shown: &[Tracks]) -> Chart {
     Chart {
         title: "Staircases".into(),
         footnote: "A panel for each session. Markers are reversals.".into(),
-        ..chart(role, shown, (Axis::measured("Trial", None), setting_axis(task)), series)
+        ..chart(&group.roles[0], shown, (Axis::measured("Trial", None), setting_axis(group, task)), series)
     }
 }
 
 /// The share of right answers at each value, and the fitted function.
-pub fn functions(role: &Role, task: &Threshold, shown: &[Tracks], least_trials: u32) -> Chart {
+pub fn functions(group: &Group, task: &Threshold, shown: &[Tracks], least_trials: u32) -> Chart {
     let series = |Estimate { track, levels, fit, .. }: &Estimate| {
         let most = levels.last().map_or(0.0, |level| level.difference);
         let curve = fit.iter().flat_map(|fit| {
@@ -210,11 +208,16 @@ pub fn functions(role: &Role, task: &Threshold, shown: &[Tracks], least_trials: 
     Chart {
         title: "Psychometric functions".into(),
         footnote: format!(
-            "Weibull fits to every trial. Markers are values with at least {}. The level line is {}%.",
+            "Weibull fits to the tracks that gave a threshold. Markers are values with at least {}. The level line is {}%.",
             counted(least_trials as usize, "trial"),
-            task.criterion_pct
+            task.criterion_pct()
         ),
-        guide: Some(stats::Line { intercept: task.criterion_pct, slope: 0.0 }),
-        ..chart(role, shown, (setting_axis(task), Axis::measured(share, Some((0.0, 100.0)))), series)
+        guide: Some(stats::Line { intercept: task.criterion_pct(), slope: 0.0 }),
+        ..chart(
+            &group.roles[0],
+            shown,
+            (setting_axis(group, task), Axis::measured(share, Some((0.0, 100.0)))),
+            series,
+        )
     }
 }

@@ -9,7 +9,7 @@ use snapback_shared::sim::mode::Mode;
 
 use super::design::{Role, distinct};
 use super::group::PlayerRound;
-use crate::intent::{Intents, Verdict};
+use crate::intent::{Intents, Treatment, Verdict};
 use crate::measures::Key;
 use crate::plan::{Condition, Design, Order};
 use crate::record::{AttemptRecord, Error, Reader};
@@ -31,7 +31,7 @@ pub fn comparable(design: &Design) -> Design {
 pub fn digest_of_factors(design: &Design) -> u64 {
     let mut digest =
         design.threshold.iter().fold(Digest::default(), |digest, task| digest.with_text(&task.setting));
-    for role in Role::all(&design.conditions, &design.arrangement, &[]) {
+    for role in Role::of(design, &[]) {
         digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
         for factor in &role.factors {
             let levels = BTreeSet::from_iter(&factor.levels);
@@ -66,7 +66,7 @@ impl Variant {
             key,
             plans: BTreeSet::new(),
             sessions: BTreeSet::new(),
-            roles: Role::all(&design.conditions, &design.arrangement, &[]),
+            roles: Role::of(&design, &[]),
             content: reader.content()?,
             intents: Intents::new(reader.all_traces()?, design.scripts.clone()),
             design,
@@ -89,16 +89,22 @@ impl Variant {
     }
 
     /// The check of the manipulation, on a turn that was [`Variant::played`] thus.
-    pub fn judge(&mut self, turn: &PlayerRound, round: &Condition, seat: usize) -> Result<Verdict, Error> {
+    pub fn judge(
+        &mut self,
+        turn: &PlayerRound,
+        round: &Condition,
+        seat: usize,
+    ) -> Result<(Verdict, Vec<Treatment>), Error> {
+        let measures = &turn.attempt.seats[turn.seat].measures;
         let scripted = self.design.scripts.contains_key(&round[seat].script);
         let firings =
             if scripted { turn.reader.detail(turn.attempt, turn.seat)?.firings } else { Vec::new() };
-        let mut verdict = self.intents.judge(round, seat, turn.played.measures, &firings);
+        let mut verdict = self.intents.judge(round, seat, measures, &firings);
         // A response needs a movement, which neither the range nor a short interval does.
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
         }
-        Ok(verdict)
+        Ok((verdict, self.intents.treatments(&round[seat], measures, &firings, turn.snap_backs)))
     }
 
     pub fn rules_version(&self) -> u32 {

@@ -2,6 +2,8 @@
 
 use snapback_shared::settings::{Domain, SETTINGS};
 
+use crate::plan::Condition;
+
 /// Starts the name of a factor that is the other seats' value of a setting.
 pub const PARTNER: &str = "partner_";
 
@@ -17,7 +19,7 @@ const NAMES: &[(&str, &str)] = &[
     ("target_limit_ms", "targets' time limit"),
     ("target_gap_ms", "pause between targets"),
     ("update_hz", "update rate"),
-    ("latency_ms", "added latency"),
+    ("latency_is_total", "allowance for the real network"),
     ("loss_pct", "packet loss"),
     ("up_share_pct", "uplink's share of the latency"),
     ("reorder", "reordering"),
@@ -56,15 +58,52 @@ pub fn with_unit(number: &str, unit: &str) -> String {
     if matches!(unit, "" | "%") { format!("{number}{unit}") } else { format!("{number} {unit}") }
 }
 
-/// The name of a setting or a factor, without its unit.
-pub fn name(key: &str) -> String {
-    if let Some(key) = key.strip_prefix(PARTNER) {
-        return format!("partner's {}", name(key));
+/// The same words with a capital letter.
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// Names settings as a plan means them. That depends on what its `latency_ms` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Words {
+    AddedLatency,
+    TotalLatency,
+    /// Each of those in some rounds.
+    EitherLatency,
+}
+
+impl Words {
+    pub fn of(conditions: &[Condition]) -> Self {
+        let seats = || conditions.iter().flatten();
+        if seats().all(|seat| !seat.latency_is_total) {
+            Self::AddedLatency
+        } else if seats().all(|seat| seat.latency_is_total) {
+            Self::TotalLatency
+        } else {
+            Self::EitherLatency
+        }
     }
-    let listed = NAMES.iter().find(|(own, _)| *own == key).map(|(_, name)| *name);
-    let has_unit = SETTINGS.iter().any(|setting| setting.key == key && !setting.unit.is_empty());
-    let stem = key.rsplit_once('_').filter(|_| has_unit).map_or(key, |(stem, _)| stem);
-    listed.unwrap_or(stem).replace('_', " ")
+
+    /// The name of a setting or a factor, without its unit.
+    pub fn name(self, key: &str) -> String {
+        if let Some(key) = key.strip_prefix(PARTNER) {
+            return format!("partner's {}", self.name(key));
+        }
+        let listed = match (key, self) {
+            ("latency_ms", Self::AddedLatency) => Some("added latency"),
+            ("latency_ms", Self::TotalLatency) => Some("total latency"),
+            _ => NAMES.iter().find(|(own, _)| *own == key).map(|(_, name)| *name),
+        };
+        let has_unit = SETTINGS.iter().any(|setting| setting.key == key && !setting.unit.is_empty());
+        let stem = key.rsplit_once('_').filter(|_| has_unit).map_or(key, |(stem, _)| stem);
+        listed.unwrap_or(stem).replace('_', " ")
+    }
+
+    /// A setting with its value, as in "added latency 200 ms".
+    pub fn setting(self, key: &str, level: &str) -> String {
+        format!("{} {}", self.name(key), value(key, level))
+    }
 }
 
 /// A value of a setting or a factor, with its unit.
@@ -80,11 +119,6 @@ pub fn value(key: &str, value: &str) -> String {
     }
 }
 
-/// A setting with its value, as in "added latency 200 ms".
-pub fn setting(key: &str, level: &str) -> String {
-    format!("{} {}", name(key), value(key, level))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,6 +126,7 @@ mod tests {
     #[test]
     fn every_listed_name_is_of_a_setting_and_units_are_said_once() {
         assert!(NAMES.iter().all(|(key, _)| SETTINGS.iter().any(|setting| setting.key == *key)));
+        let setting = |key, level| Words::AddedLatency.setting(key, level);
         assert_eq!(setting("partner_latency_ms", "200"), "partner's added latency 200 ms");
         assert_eq!(setting("aim_assist_pct", "40"), "aim assist 40%");
         assert_eq!(setting("input_buffer_ms", "auto"), "input buffer auto");

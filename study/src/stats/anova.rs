@@ -34,6 +34,8 @@ pub struct FTest {
     pub p_gg: f64,
     /// Partial eta squared.
     pub eta2_partial: f64,
+    /// The root mean square of what the effect and its error together add to a cell, in the measure's unit.
+    pub spread: f64,
 }
 
 /// Tests every effect, main effects first. `levels` counts each factor's levels. Each of `sessions` has a value
@@ -104,7 +106,7 @@ pub fn mixed_anova(levels: &[usize], sessions: &[Vec<f64>], between: &Between) -
             let test = model
                 .as_ref()
                 .ok_or(Undefined::TooFew)
-                .and_then(|model| test(&scores, model, own.len(), scale));
+                .and_then(|model| test(&scores, model, own.len(), levels.iter().product(), scale));
             let factors =
                 within.into_iter().chain(factors.iter().map(|factor| factor + levels.len())).collect();
             effects.push(Effect { factors, test });
@@ -133,8 +135,14 @@ fn scores(cells: &[f64], levels: &[usize], effect: &[usize]) -> Vec<f64> {
     values
 }
 
-/// Tests what the last `columns` of an orthonormal model add to its others.
-fn test(scores: &[Vec<f64>], model: &[Vec<f64>], columns: usize, scale: f64) -> Result<FTest, Undefined> {
+/// Tests what the last `columns` of an orthonormal model add to its others. A session has so many `cells`.
+fn test(
+    scores: &[Vec<f64>],
+    model: &[Vec<f64>],
+    columns: usize,
+    cells: usize,
+    scale: f64,
+) -> Result<FTest, Undefined> {
     let width = scores[0].len();
     let scores: Vec<Vec<f64>> = (0..width).map(|i| scores.iter().map(|row| row[i]).collect()).collect();
     let errors: Vec<Vec<f64>> = scores.iter().map(|score| residual(score, model)).collect();
@@ -157,5 +165,6 @@ fn test(scores: &[Vec<f64>], model: &[Vec<f64>], columns: usize, scale: f64) -> 
         epsilon,
         p_gg: f_tail(f, epsilon * df1, epsilon * df2),
         eta2_partial: effect / (effect + error),
+        spread: ((effect + error) / (model[0].len() * cells) as f64).sqrt(),
     })
 }

@@ -2,7 +2,7 @@
 
 use super::contrast::standardised;
 use super::linear::{centred, dot, orthonormal, residual};
-use super::{EffectSize, Estimate, ROUNDING, TTest, Undefined, magnitude};
+use super::{EffectSize, Estimate, Line, ROUNDING, TTest, Undefined, magnitude, mean};
 
 /// Welch's test of the first mean less the second.
 pub fn welch(first: Estimate, second: Estimate) -> Result<TTest, Undefined> {
@@ -18,6 +18,21 @@ pub fn cohens_d(first: Estimate, second: Estimate) -> Option<EffectSize> {
         ((first.n * second.n) as f64 / (first.n + second.n) as f64, (first.n + second.n - 2) as f64);
     let se = ((squares(first)? + squares(second)?) / df / n).sqrt();
     Some(standardised(&TTest::of(first.mean - second.mean, se, df).ok()?, n.sqrt()))
+}
+
+/// Each group's mean at the mean of a covariate over all sessions, with one slope for all groups. Each session is its
+/// value and its covariate.
+pub fn adjusted_means(groups: &[Vec<(f64, f64)>]) -> Option<Vec<f64>> {
+    let (mut centres, mut deviations) = (Vec::new(), Vec::new());
+    for sessions in groups {
+        let value = mean(sessions.iter().map(|session| session.0))?;
+        let covariate = mean(sessions.iter().map(|session| session.1))?;
+        centres.push((value, covariate));
+        deviations.extend(sessions.iter().map(|session| (session.1 - covariate, session.0 - value)));
+    }
+    let slope = Line::fit(&deviations).map_or(0.0, |line| line.slope);
+    let overall = mean(groups.iter().flatten().map(|session| session.1))?;
+    Some(centres.iter().map(|(value, covariate)| value - slope * (covariate - overall)).collect())
 }
 
 /// The first mean less the second at one value of a covariate, with one slope for both groups, and its test. Each

@@ -19,7 +19,7 @@ pub use anova::{Effect, FTest, anova};
 pub use contrast::{EffectSize, effect_size, holm};
 pub use crossing::{Crossing, RESAMPLES, crossing};
 pub use estimate::{Estimate, Interval, TTest, mean, quantile};
-pub use slope::{Line, Trend, trend};
+pub use slope::{Line, Trend, correlation, trend};
 #[doc(hidden)]
 pub use {
     anova::{Between, mixed_anova},
@@ -38,6 +38,12 @@ pub enum Undefined {
     /// What is tested is the same in every session, though the measure may well differ between conditions.
     #[error("alike in every session")]
     NoVariance,
+    /// Both the effect and its error are smaller than the measure is recorded to.
+    #[error("it differs only by rounding")]
+    Rounding,
+    /// Some of the times that would be tested ran past their limit, and were not seen.
+    #[error("time-outs would bias it")]
+    TimeOuts,
 }
 
 impl Undefined {
@@ -46,6 +52,8 @@ impl Undefined {
         match self {
             Self::TooFew => "too little data",
             Self::NoVariance => "alike in every session",
+            Self::Rounding => "only rounding",
+            Self::TimeOuts => "time-outs",
         }
     }
 }
@@ -53,6 +61,11 @@ impl Undefined {
 /// The greatest absolute value.
 fn magnitude<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
     values.into_iter().fold(0.0, |most, value| value.abs().max(most))
+}
+
+/// The chance of at least so many heads in so many tosses of a fair coin.
+pub fn chance_of_heads(heads: usize, tosses: usize) -> f64 {
+    statrs::function::beta::checked_beta_reg(heads as f64, (tosses + 1 - heads) as f64, 0.5).unwrap_or(1.0)
 }
 
 /// The chance that an F variable exceeds `f`. It stays exact far into the tail.

@@ -1,4 +1,4 @@
-//! A Weibull psychometric function, fitted by maximum likelihood, with the profile-likelihood interval of its threshold.
+//! A Weibull psychometric function, fitted by maximum likelihood, with an interval for its threshold.
 
 /// The shapes that are tried. Few trials cannot tell a steeper function from a step.
 const SHAPES: (f64, f64) = (0.5, 20.0);
@@ -8,6 +8,9 @@ const REACH: f64 = 10.0;
 const GRID: usize = 48;
 /// Half the 95th percentile of chi-squared with one degree of freedom.
 const DROP: f64 = 1.920_729_410_347_062;
+
+/// The thresholds and the shapes over which the likelihood is summed for a credible interval.
+const POSTERIOR_GRID: (usize, usize) = (400, 16);
 
 /// What is known of a function beforehand, as shares of trials.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,47 +103,103 @@ fn highest_peak(function: impl Fn(f64) -> f64, (low, high): (f64, f64), steps: u
     peak(function, ((best - step).max(low), (best + step).min(high)))
 }
 
-/// The fit to trials at two differences or more, unless the likeliest threshold is out of reach, as when all are right.
-pub fn fit(levels: &[Level], rates: Rates) -> Option<Fit> {
-    let levels: Vec<&Level> = levels.iter().filter(|level| level.difference > 0.0).collect();
-    let [least, .., most] = levels[..] else { return None };
-    let is_mixed = levels.iter().any(|it| it.right > 0) && levels.iter().any(|it| it.right < it.trials);
-    if !is_mixed || rates.guess >= rates.criterion {
-        return None;
+/// The log-likelihood of some trials, over the logarithms of the threshold and the shape.
+struct Likelihood {
+    /// Those with a difference.
+    levels: Vec<Level>,
+    rates: Rates,
+    /// The least and the greatest threshold that are tried.
+    ends: (f64, f64),
+}
+
+impl Likelihood {
+    /// It takes two differences, and both right and wrong answers.
+    fn of(levels: &[Level], rates: Rates) -> Option<Self> {
+        let levels: Vec<Level> = levels.iter().copied().filter(|level| level.difference > 0.0).collect();
+        let [least, .., most] = levels[..] else { return None };
+        let is_mixed = levels.iter().any(|it| it.right > 0) && levels.iter().any(|it| it.right < it.trials);
+        let ends = ((least.difference / REACH).ln(), (most.difference * REACH).ln());
+        (is_mixed && rates.guess < rates.criterion).then_some(Self { levels, rates, ends })
     }
-    // Threshold and shape are sought by their logarithms.
-    let function =
-        |threshold: f64, shape: f64| Weibull { rates, threshold: threshold.exp(), shape: shape.exp() };
-    let likelihood = |function: Weibull| {
-        let own = |level: &&Level| {
+
+    fn function(&self, threshold: f64, shape: f64) -> Weibull {
+        Weibull { rates: self.rates, threshold: threshold.exp(), shape: shape.exp() }
+    }
+
+    fn at(&self, threshold: f64, shape: f64) -> f64 {
+        let function = self.function(threshold, shape);
+        let own = |level: &Level| {
             let chance = function.chance(level.difference).max(f64::MIN_POSITIVE);
             f64::from(level.right) * chance.ln() + f64::from(level.trials - level.right) * (1.0 - chance).ln()
         };
-        levels.iter().map(own).sum::<f64>()
-    };
-    let best_shape = |threshold: f64| {
-        highest_peak(|shape| likelihood(function(threshold, shape)), (SHAPES.0.ln(), SHAPES.1.ln()), 6)
-    };
-    let (profile, ends) = (
-        |threshold| best_shape(threshold).1,
-        ((least.difference / REACH).ln(), (most.difference * REACH).ln()),
-    );
-    let (threshold, top) = highest_peak(profile, ends, GRID);
-    if profile(ends.0).max(profile(ends.1)) > top - 1e-6 {
-        return None;
+        self.levels.iter().map(own).sum()
     }
-    let bound = |end: f64| {
-        let inward = (0..=GRID).map(|step| end + (threshold - end) * step as f64 / GRID as f64);
-        let mut inside = inward.into_iter().find(|&at| profile(at) >= top - DROP).filter(|&at| at != end)?;
-        let mut outside = inside - (threshold - end) / GRID as f64;
-        while (inside - outside).abs() > 1e-5 {
-            let middle = (inside + outside) / 2.0;
-            *(if profile(middle) >= top - DROP { &mut inside } else { &mut outside }) = middle;
+
+    /// The likeliest shape for a threshold, and the likelihood there.
+    fn best_shape(&self, threshold: f64) -> (f64, f64) {
+        highest_peak(|shape| self.at(threshold, shape), (SHAPES.0.ln(), SHAPES.1.ln()), 6)
+    }
+
+    fn profile(&self, threshold: f64) -> f64 {
+        self.best_shape(threshold).1
+    }
+
+    /// The likeliest function, unless its threshold is out of reach.
+    fn likeliest(&self) -> Option<Weibull> {
+        let (threshold, top) = highest_peak(|threshold| self.profile(threshold), self.ends, GRID);
+        let at_an_end = self.profile(self.ends.0).max(self.profile(self.ends.1)) > top - 1e-6;
+        (!at_an_end).then(|| self.function(threshold, self.best_shape(threshold).0))
+    }
+
+    /// The profile-likelihood interval around the likeliest threshold.
+    fn profile_interval(&self, threshold: f64) -> [Option<f64>; 2] {
+        let least = self.profile(threshold) - DROP;
+        let bound = |end: f64| {
+            let mut inward = (0..=GRID).map(|step| end + (threshold - end) * step as f64 / GRID as f64);
+            let mut inside = inward.find(|&at| self.profile(at) >= least).filter(|&at| at != end)?;
+            let mut outside = inside - (threshold - end) / GRID as f64;
+            while (inside - outside).abs() > 1e-5 {
+                let middle = inside.midpoint(outside);
+                if self.profile(middle) >= least {
+                    inside = middle;
+                } else {
+                    outside = middle;
+                }
+            }
+            Some(inside.exp())
+        };
+        [self.ends.0, self.ends.1].map(bound)
+    }
+
+    /// The central 95% of the threshold's posterior, with priors that are flat in both logarithms.
+    fn credible_interval(&self, likeliest: Weibull) -> [Option<f64>; 2] {
+        let spaced = |(low, high): (f64, f64), count: usize| {
+            (0..count).map(move |index| low + (high - low) * (index as f64 + 0.5) / count as f64)
+        };
+        let top = self.at(likeliest.threshold.ln(), likeliest.shape.ln());
+        let mut below = Vec::new();
+        let mut total = 0.0;
+        for threshold in spaced(self.ends, POSTERIOR_GRID.0) {
+            let shapes = spaced((SHAPES.0.ln(), SHAPES.1.ln()), POSTERIOR_GRID.1);
+            total += shapes.map(|shape| (self.at(threshold, shape) - top).exp()).sum::<f64>();
+            below.push((threshold.exp(), total));
         }
-        Some(inside.exp())
-    };
-    Some(Fit {
-        function: function(threshold, best_shape(threshold).0),
-        interval: [ends.0, ends.1].map(bound),
-    })
+        [0.025, 0.975].map(|share| Some(below.iter().find(|(_, mass)| *mass >= share * total)?.0))
+    }
+}
+
+/// The fit to trials whose values were set beforehand, with a profile-likelihood interval. There is none if the
+/// likeliest threshold is out of reach, as when all answers are right.
+pub fn fit(levels: &[Level], rates: Rates) -> Option<Fit> {
+    let likelihood = Likelihood::of(levels, rates)?;
+    let function = likelihood.likeliest()?;
+    Some(Fit { function, interval: likelihood.profile_interval(function.threshold.ln()) })
+}
+
+/// The fit to a staircase's trials, with a credible interval. A staircase's values follow its answers, which makes
+/// the likeliest function too steep and a profile-likelihood interval too narrow.
+pub fn fit_staircase(levels: &[Level], rates: Rates) -> Option<Fit> {
+    let likelihood = Likelihood::of(levels, rates)?;
+    let function = likelihood.likeliest()?;
+    Some(Fit { function, interval: likelihood.credible_interval(function) })
 }

@@ -1,6 +1,7 @@
 //! Slopes. Each session gets its own least-squares line, and the slopes are then a sample like any other, so
 //! rounds of one session never count as independent.
 
+use super::linear::{centred, dot};
 use super::{Estimate, magnitude, mean};
 
 /// A straight line.
@@ -21,6 +22,14 @@ impl Line {
         let slope = points.iter().map(|point| (point.0 - x) * (point.1 - y)).sum::<f64>() / across;
         Some(Self { intercept: y - slope * x, slope })
     }
+}
+
+/// Pearson's correlation of points `(x, y)`, if both vary.
+pub fn correlation(points: &[(f64, f64)]) -> Option<f64> {
+    let (x, y): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
+    let (x, y) = (centred(&x), centred(&y));
+    let lengths = (dot(&x, &x) * dot(&y, &y)).sqrt();
+    (lengths > 0.0).then(|| dot(&x, &y) / lengths)
 }
 
 /// The sessions' mean line.

@@ -1,6 +1,6 @@
-//! A track's threshold, and whether it can be trusted.
+//! A track's threshold, or why it has none.
 
-use super::{LAPSES, Method, Task, Threshold, Track};
+use super::{Judged, LAPSES, Method, Rule, Task, Threshold, Track};
 use crate::stats::psychometric::{self, Fit, Level, Rates};
 
 /// What is made of a track.
@@ -9,16 +9,40 @@ pub struct Estimate {
     /// The track.
     pub track: Track,
     /// A value of the setting: the mean of a staircase's last reversals, or else the fitted one.
-    pub threshold: Option<f64>,
+    pub threshold: Result<f64, NoThreshold>,
     /// The trials that count in the fit, catch trials aside.
     pub levels: Vec<Level>,
     /// The share of catch trials that were answered yes.
     pub false_alarms: Option<f64>,
-    /// The psychometric function, over differences from the reference.
+    /// The psychometric function, over differences from the reference. Only a track with a threshold has one.
     pub fit: Option<Fit>,
-    /// Why it did not converge, if it did not.
-    pub doubt: Option<String>,
 }
+
+/// Why a track gives no threshold.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NoThreshold {
+    /// In words.
+    pub why: String,
+    /// Where the threshold that was missed probably lies.
+    pub lies: Lies,
+}
+
+/// Where a threshold lies, against the differences that a track could measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lies {
+    /// Further from the reference: the person noticed too little.
+    Further,
+    /// Nearer to it: they noticed every difference.
+    Nearer,
+    /// Nothing tells.
+    Anywhere,
+}
+
+fn none<T>(why: impl Into<String>, lies: Lies) -> Result<T, NoThreshold> {
+    Err(NoThreshold { why: why.into(), lies })
+}
+
+const AT_CHANCE: &str = "its answers were not above chance";
 
 impl Track {
     /// The setting's value at a difference from the reference.
@@ -36,65 +60,83 @@ impl Threshold {
     /// What is known of the function beforehand. A yes/no task's guesses are its false alarms.
     pub fn rates(&self, false_alarms: Option<f64>) -> Rates {
         let guess = if self.task == Task::TwoInterval { 0.5 } else { false_alarms.unwrap_or(0.0) };
-        Rates { guess, lapse: LAPSES, criterion: self.criterion_pct / 100.0 }
+        Rates { guess, lapse: LAPSES, criterion: self.criterion_pct() / 100.0 }
     }
 
     /// Of a track. Only the trials whose attempts all `count` are fitted, but a staircase has been steered by every one.
     pub fn estimate(&self, track: Track, counts: impl Fn(u32) -> bool) -> Estimate {
-        let counted = track.trials.iter().filter(|trial| trial.attempts.iter().all(|&id| counts(id)));
-        let (catches, others): (Vec<_>, Vec<_>) = counted.partition(|trial| trial.stimulus.catch);
+        let counts = |trial: &Judged| trial.attempts.iter().all(|&id| counts(id));
+        let (catches, others): (Vec<_>, Vec<_>) =
+            track.trials.iter().filter(|trial| counts(trial)).partition(|trial| trial.stimulus.catch);
         let false_alarms = crate::stats::mean(catches.iter().map(|trial| f64::from(!trial.correct)));
         let levels =
             Level::tally(others.iter().map(|it| ((it.stimulus.value - track.reference).abs(), it.correct)));
-        let fit = psychometric::fit(&levels, self.rates(false_alarms));
-        let fitted = fit.map(|fit| fit.function.threshold);
-        let (threshold, doubt) = match &self.method {
+        let rates = self.rates(false_alarms);
+        let above_chance = self.is_above_chance(&track, counts);
+        let (threshold, fit) = match &self.method {
             Method::Staircase(rule) => {
-                let (count, last) =
-                    (track.reversals().len(), track.counted_reversals(rule.reversals).unwrap_or_default());
-                let doubts = [
-                    (
-                        count < rule.reversals as usize,
-                        format!(
-                            "it had {count} of {} reversals in {} trials",
-                            rule.reversals,
-                            track.trials.len()
-                        ),
-                    ),
-                    (last.contains(&track.limit), "it reversed at the setting's limit".into()),
-                    (
-                        last.contains(&track.reference),
-                        "it reversed at the reference, where there is no difference".into(),
-                    ),
-                ];
-                (
-                    track.mean_of_reversals(rule.reversals),
-                    doubts.into_iter().find(|doubt| doubt.0).map(|doubt| doubt.1),
-                )
+                (self.by_reversals(rule, &track, above_chance), psychometric::fit_staircase(&levels, rates))
             }
             Method::Constant { .. } => {
-                let tried = |reaches: fn(&f64, &f64) -> bool| {
-                    levels.iter().any(|it| {
-                        it.difference > 0.0 && fitted.is_some_and(|fitted| reaches(&it.difference, &fitted))
-                    })
-                };
-                let doubts = [
-                    (
-                        track.next.is_some(),
-                        format!("it had {} of {} trials", track.trials.len(), self.most_trials()),
-                    ),
-                    (fit.is_none(), "no function fits its answers".into()),
-                    (
-                        !tried(f64::le) || !tried(f64::ge),
-                        "its threshold lies outside the values that were tried".into(),
-                    ),
-                ];
-                (
-                    fitted.and_then(|it| track.possible_value_at(it)),
-                    doubts.into_iter().find(|doubt| doubt.0).map(|doubt| doubt.1),
-                )
+                let fit = psychometric::fit(&levels, rates);
+                (self.by_fit(fit, &track, &levels, above_chance), fit)
             }
         };
-        Estimate { track, threshold, levels, false_alarms, fit, doubt }
+        Estimate { fit: fit.filter(|_| threshold.is_ok()), track, threshold, levels, false_alarms }
+    }
+
+    fn by_reversals(&self, rule: &Rule, track: &Track, above_chance: bool) -> Result<f64, NoThreshold> {
+        let reversals = track.reversals();
+        let counted = &reversals[reversals.len().saturating_sub(rule.counted_reversals())..];
+        if !self.task.criteria_pct().contains(&rule.target_pct()) {
+            none("its rule aims at chance", Lies::Anywhere)
+        } else if reversals.len() < rule.reversals as usize {
+            let (count, trials) = (reversals.len(), track.trials.len());
+            let lies = if above_chance || track.next.is_some() { Lies::Anywhere } else { Lies::Further };
+            none(format!("it had {count} of {} reversals in {trials} trials", rule.reversals), lies)
+        } else if !above_chance {
+            none(AT_CHANCE, Lies::Further)
+        } else if counted.contains(&track.limit) {
+            none("it reversed at the setting's limit", Lies::Further)
+        } else if counted.contains(&track.reference) {
+            none("it reversed at the reference, where there is no difference", Lies::Nearer)
+        } else {
+            Ok(counted.iter().sum::<f64>() / counted.len() as f64)
+        }
+    }
+
+    fn by_fit(
+        &self,
+        fit: Option<Fit>,
+        track: &Track,
+        levels: &[Level],
+        above_chance: bool,
+    ) -> Result<f64, NoThreshold> {
+        if track.next.is_some() {
+            return none(
+                format!("it had {} of {} trials", track.trials.len(), self.most_trials()),
+                Lies::Anywhere,
+            );
+        } else if !above_chance {
+            return none(AT_CHANCE, Lies::Further);
+        }
+        let tried = || levels.iter().filter(|level| level.difference > 0.0);
+        let Some(fitted) = fit.map(|fit| fit.function.threshold) else {
+            let right: u32 = tried().map(|level| level.right).sum();
+            let trials: u32 = tried().map(|level| level.trials).sum();
+            let mostly_right = 100.0 * f64::from(right) > self.criterion_pct() * f64::from(trials);
+            return none(
+                "no function fits its answers",
+                if mostly_right { Lies::Nearer } else { Lies::Further },
+            );
+        };
+        let outside = "its threshold lies outside the values that were tried";
+        if tried().all(|level| level.difference < fitted) {
+            none(outside, Lies::Further)
+        } else if tried().all(|level| level.difference > fitted) {
+            none(outside, Lies::Nearer)
+        } else {
+            Ok(track.value_at(fitted))
+        }
     }
 }

@@ -1,15 +1,18 @@
 //! Threshold tasks: the least change of one setting that someone notices. Each condition has a [`Track`] of trials,
 //! which follows from the answers so far and nothing else.
 
+mod chance;
 mod estimate;
 mod staircase;
 mod track;
+
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::settings::{self, Domain, Settings, ZERO_IS_UNLIMITED};
 
-pub use estimate::Estimate;
+pub use estimate::{Estimate, Lies, NoThreshold};
 pub use staircase::Rule;
 pub use track::{Judged, Stimulus, Track};
 
@@ -28,6 +31,16 @@ pub enum Task {
     TwoInterval,
     /// Whether the one interval had it.
     YesNo,
+}
+
+impl Task {
+    /// The shares of right answers that can define a threshold. They keep clear of guesses and of lapses.
+    pub(crate) fn criteria_pct(self) -> RangeInclusive<f64> {
+        match self {
+            Self::TwoInterval => 55.0..=95.0,
+            Self::YesNo => 10.0..=95.0,
+        }
+    }
 }
 
 /// How each trial's value is chosen.
@@ -56,8 +69,9 @@ pub struct Threshold {
     pub method: Method,
     /// The share of a staircase's yes-no trials that have no difference.
     pub catch_pct: u32,
-    /// The share of right answers at which a fitted function gives the threshold.
-    pub criterion_pct: f64,
+    /// The plan's `criterion_pct`, which only constant stimuli go by: see [`Threshold::criterion_pct`].
+    #[serde(rename = "criterion_pct")]
+    pub written_criterion_pct: f64,
 }
 
 /// Removes what adding fractions leaves in the last digits.
@@ -69,6 +83,14 @@ impl Threshold {
     /// The rounds of one trial.
     pub fn intervals(&self) -> usize {
         if self.task == Task::TwoInterval { 2 } else { 1 }
+    }
+
+    /// The share of right answers at the threshold. A staircase's follows from its rule.
+    pub fn criterion_pct(&self) -> f64 {
+        match &self.method {
+            Method::Staircase(rule) => rule.target_pct(),
+            Method::Constant { .. } => self.written_criterion_pct,
+        }
     }
 
     /// The most trials of a track.
@@ -153,9 +175,9 @@ impl Threshold {
         let task =
             if self.task == Task::TwoInterval { "two-interval forced choice" } else { "a yes/no task" };
         let method = match &self.method {
-            Method::Staircase(Rule { start, steps, down, up, reversals, max_trials }) => format!(
+            Method::Staircase(rule @ Rule { start, down, up, reversals, max_trials, .. }) => format!(
                 "a {down}-down {up}-up staircase from {start} in steps of {}, to {reversals} reversals or {max_trials} trials",
-                list(steps)
+                list(rule.steps_taken())
             ),
             Method::Constant { values, repeats } => {
                 format!("constant stimuli, {repeats} trials at each of {}", list(values))

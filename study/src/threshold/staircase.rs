@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::tidy;
 
 /// The threshold is the mean of the values at this many reversals, the last.
-pub(super) const COUNTED_REVERSALS: usize = 6;
+const COUNTED_REVERSALS: usize = 6;
 
 /// A staircase as a plan gives it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,31 @@ pub struct Rule {
     pub reversals: u32,
     /// or this many trials.
     pub max_trials: u32,
+}
+
+impl Rule {
+    /// How many of the last reversals give the threshold.
+    pub(crate) fn counted_reversals(&self) -> usize {
+        COUNTED_REVERSALS.min(self.reversals as usize)
+    }
+
+    /// The steps that are ever taken. The last reversal ends the track before its step.
+    pub(crate) fn steps_taken(&self) -> &[f64] {
+        &self.steps[..self.steps.len().min(self.reversals as usize)]
+    }
+
+    /// The share of right answers that it closes in on, to one decimal: that at which a step down is as likely as one up.
+    pub(crate) fn target_pct(&self) -> f64 {
+        // The chance that a run of `down` right answers comes before a run of `up` wrong ones.
+        let steps_down = |right: f64| {
+            let wrong = 1.0 - right;
+            let rights = right.powi(self.down as i32 - 1);
+            let wrongs = wrong.powi(self.up as i32 - 1);
+            rights * (1.0 - wrongs * wrong) / (rights + wrongs - rights * wrongs)
+        };
+        let below = (1..1000).filter(|&tenths| steps_down((f64::from(tenths) - 0.5) / 1000.0) < 0.5);
+        below.count() as f64 / 10.0
+    }
 }
 
 /// Where one stands.
@@ -89,6 +114,15 @@ mod tests {
             "200 160 120 80* 100 100 100 120 120 120* 110 110 110*"
         );
         assert_eq!(shown(200.0, (0.0, 3000.0), "--++++"), "200 240 280* 260 260 260");
+    }
+
+    #[test]
+    fn its_target_is_the_one_that_levitt_gives() {
+        let target = |down, up| {
+            Rule { start: 1.0, steps: vec![1.0], down, up, reversals: 10, max_trials: 80 }.target_pct()
+        };
+        let rules = [(1, 1), (2, 1), (3, 1), (4, 1), (1, 2), (3, 3)];
+        assert_eq!(rules.map(|(down, up)| target(down, up)), [50.0, 70.7, 79.4, 84.1, 29.3, 50.0]);
     }
 
     #[test]

@@ -7,11 +7,10 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::Settings;
 
-use super::staircase::{COUNTED_REVERSALS, Staircase};
+use super::staircase::Staircase;
 use super::{JUDGEMENT, Method, Task, Threshold};
 use crate::plan::Condition;
 use crate::record::{Header, Progress, Survey};
-use crate::stats;
 
 /// What one trial presents.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,17 +57,6 @@ impl Track {
     /// The values at its reversals, in order.
     pub fn reversals(&self) -> Vec<f64> {
         self.trials.iter().filter(|trial| trial.reversal).map(|trial| trial.stimulus.value).collect()
-    }
-
-    /// The last six of those, or all that the plan asks for if that is fewer, unless there are too few.
-    pub(crate) fn counted_reversals(&self, planned: u32) -> Option<Vec<f64>> {
-        let mut all = self.reversals();
-        Some(all.split_off(all.len().checked_sub(COUNTED_REVERSALS.min(planned as usize))?))
-    }
-
-    /// Their mean.
-    pub(crate) fn mean_of_reversals(&self, planned: u32) -> Option<f64> {
-        stats::mean(self.counted_reversals(planned)?)
     }
 }
 

@@ -7,5 +7,6 @@ pub(super) const RULES: Rules = Rules { rivals: true, won: Some(has_most_kills),
 
 fn has_most_kills(world: &World, seat: Seat) -> bool {
     let score = world.heroes[seat].score;
-    score > 0 && world.heroes.iter().all(|hero| hero.score <= score)
+    let has_rivals = world.heroes.len() > 1;
+    (score > 0 || has_rivals) && world.heroes.iter().all(|hero| hero.score <= score)
 }

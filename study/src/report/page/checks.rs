@@ -6,10 +6,10 @@ use super::{Section, setup};
 use crate::counted::counted;
 use crate::intent::{Finding, LINK_ERROR_SLACK_MS, LOSS_SLACK_PCT, OUTAGE_SLACK, SLACK_MS, SLACK_SHARE};
 use crate::report::delivery::MEDIANS;
-use crate::report::figures;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, Value, row};
+use crate::report::{figures, treatments};
 
 const COLUMNS: [(&str, &str); 17] = [
     ("seats", "Seats"),
@@ -71,14 +71,16 @@ pub fn manipulation(group: &Group, output: &mut Output) -> Section {
     let points: Vec<_> =
         tallies.filter_map(|tally| tally.intended_rtt.value().zip(tally.delivered(0))).collect();
     let body = html! {
+        @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }
         @if missed == 0 {
-            p { "In all " (counted(rounds, "player round")) ", delay, response time and frame rate were as intended, and so was loss wherever it was recorded." }
+            p { "In " (counted(rounds, "player round")) ", we checked " (group.delivery.subjects()) ", and found each within its range." }
         } @else {
             p.warning {
-                (missed) " of " (counted(rounds, "player round")) " missed the intended delay, response time or frame "
-                "rate, had other loss or an outage, or did not record a median. They stay in the analysis unless they are listed for " code { "--exclude" } "."
+                (missed) " of " (counted(rounds, "player round")) " missed the range of a measure, or did not record a median. We checked "
+                (group.delivery.subjects()) ". They stay in the analysis, and the main tests are also given without them."
             }
         }
+        (output.table("Treatments", &treatments::table(group)))
         p.note {
             "The intended round trip is the median that the link's settings give on a perfect machine, with held jitter, "
             "spikes, traces and equalizing. A round's median may lie " (SLACK_MS) " ms or " (100.0 * SLACK_SHARE) "% outside "

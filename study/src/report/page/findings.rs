@@ -5,17 +5,17 @@ use maud::{Markup, html};
 use super::{Section, omissions, setup, tracks, updates};
 use crate::counted::counted;
 use crate::measures::Topic;
-use crate::report::design::{CONDITION, distinct};
+use crate::report::design::CONDITION;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::words::joined;
-use crate::report::{figures, finding, practice};
+use crate::report::{figures, finding, practice, treatments};
 
 /// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
-fn chosen<'a>(grids: &'a [Grid]) -> Vec<&'a Grid<'a>> {
+fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
     let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
     let filled = |grid: &&Grid| grid.values().count();
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
@@ -27,8 +27,14 @@ fn chosen<'a>(grids: &'a [Grid]) -> Vec<&'a Grid<'a>> {
     chosen
 }
 
-/// One role's headline figures.
-pub fn headlines(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Markup {
+/// One role's headline figures. If any of its rounds was flagged, each also gets the finding of the `unflagged` ones.
+pub fn headlines(
+    group: &Group,
+    role: usize,
+    grids: &[Grid],
+    unflagged: Option<&[Grid]>,
+    output: &mut Output,
+) -> Markup {
     // Many policies and thresholds say more as a scatter plot than as a list.
     let listed = group.roles[role].factors.iter().any(|factor| factor.name == CONDITION);
     let policies = Some(Policies::new(group, role)).filter(|policies| listed && policies.vary());
@@ -43,23 +49,34 @@ pub fn headlines(group: &Group, role: usize, grids: &[Grid], output: &mut Output
         @for grid in chosen(grids) {
             div.result.finding {
                 (figure(grid))
-                div.reading { p { b { (grid.metric.title) ". " } (finding::sentence(grid)) } }
+                div.reading {
+                    p { b { (grid.metric.title) ". " } (finding::sentence(grid)) }
+                    @if let Some(unflagged) = unflagged {
+                        p { i { "Without the flagged rounds. " } (without_flagged(grid, unflagged)) }
+                    }
+                }
             }
         }
     }
 }
 
+fn without_flagged(grid: &Grid, unflagged: &[Grid]) -> String {
+    let own = unflagged.iter().find(|other| other.metric.key == grid.metric.key);
+    own.map_or("No value is left.".into(), finding::sentence)
+}
+
 fn adjustment(group: &Group, covariate: &str) -> Markup {
-    let lacks = |role: usize| {
-        group.sessions_in(role).filter(move |session| group.covariate_of(session, role).is_none())
-    };
-    let lacking = distinct(group.roles_played().into_iter().flat_map(lacks).map(|session| &session.label));
+    let mut lacking = Vec::new();
+    for session in &group.sessions {
+        let members = session.members.iter().filter(|member| group.covariate_of(member).is_none());
+        lacking.extend(members.map(|member| format!("{} in {}", member.person.id, session.label)));
+    }
     html! {
         @if group.covariate.is_none() {
             p.warning { "Nothing here is adjusted for " code { (covariate) } ": that takes two sessions that differ in it." }
         } @else {
-            p { "Each p is adjusted for " code { (covariate) } "; the means are not." }
-            @if !lacking.is_empty() { p.warning { "These sessions have no value of it, and are in no test: " (joined(lacking)) "." } }
+            p { "Each sentence's p and means are adjusted for " code { (covariate) } "; the figures are not." }
+            @if !lacking.is_empty() { p.warning { "These players have no value of it, and are in no adjusted test: " (joined(lacking)) "." } }
         }
     }
 }
@@ -69,15 +86,18 @@ pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
     let left_out = omissions::sentences(study, group, false);
     let body = html! {
         p {
-            "From " (counted(group.sessions.len(), "session")) ". "
+            "From " (counted(group.head_count(), group.noun())) " in " (counted(group.sessions.len(), "session")) ". "
             @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
-            "A mean is over the factors that its sentence does not name. No p is corrected for the number of "
+            "A mean is over the factors that its sentence does not name"
+            @if group.design.arrangement.group_count() > 1 { ", and each group weighs the same in it" }
+            ". No p is corrected for the number of "
             "measures, and “may be chance” does not show that there is no effect."
         }
         @if let Some(covariate) = &study.covariate { (adjustment(group, covariate)) }
         @if flagged > 0 {
-            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below, and are included." }
+            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below. They are included, and each finding is also given without them." }
         }
+        @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }
         @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
         @if let Some(warning) = tracks::warning(group) { p.warning { (warning) } }
         @for role in headlines { (role) }

@@ -12,26 +12,30 @@ use crate::report::{analysis, contrasts, figures, finding};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
 pub fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
-    let (metric, full) = (grid.metric, grid.full_count());
-    let gaps: usize = grid.missing().iter().map(|(_, cells)| cells.len()).sum();
-    let columns = ["measure", "sessions", "n_anova", "missing_cells"].map(|name| (name, "")).into();
-    let rows = vec![row![&*metric.key, grid.sessions.len(), full, gaps]];
-    output.file(&Table { name: "samples", columns, rows });
-    let heading = format!("ANOVA of {full} of {}", counted(grid.sessions.len(), "session"));
+    let (metric, tested) = (grid.metric, grid.tested_count());
+    let gaps: usize = grid.missing().iter().map(|(_, _, cells)| cells.len()).sum();
+    let columns = ["measure", "sessions", "n_anova", "missing_cells", "players", "players_anova"];
+    let rows = vec![row![
+        &*metric.key,
+        grid.sessions.len(),
+        tested,
+        gaps,
+        grid.player_counts().0,
+        grid.tested_players()
+    ]];
+    output.file(&Table { name: "samples", columns: columns.map(|name| (name, "")).into(), rows });
+    let heading = format!("ANOVA of {tested} of {}", counted(grid.sessions.len(), "session"));
     let anova = output.table(&heading, &analysis::anova(grid, earlier));
     let reading = html! {
         p { b { (metric.title) } " " code { (metric.key) } br; (finding::sentence(grid)) }
         @if grid.constant().is_none() { (anova) }
     };
-    let kind = if grid.role.has_groups() {
-        "Contrasts, paired within sessions and Welch's between them"
-    } else {
-        "Paired contrasts"
-    };
+    let kind = if grid.role.has_groups() { "Contrasts" } else { "Paired contrasts" };
     let tables = html! {
         (output.table(&format!("{kind}, with Holm's correction within each family"), &contrasts::table(grid)))
         (output.table("Slopes", &analysis::slopes(grid)))
         (output.table("Means, from all the data", &analysis::means(grid)))
+        (output.table("Means that the ANOVA tests", &analysis::marginal_means(grid)))
         (output.table("Missing cells", &analysis::missing(grid)))
     };
     html! {

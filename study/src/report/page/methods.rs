@@ -2,21 +2,21 @@
 
 use maud::html;
 use snapback_shared::language::ENGLISH;
-use snapback_shared::protocol::question::Question;
+use snapback_shared::protocol::question::{Form, Question};
 
+use super::statistics::{self, Anovas};
 use super::{Section, omissions, setup, tracks, variants};
 use crate::counted::counted;
 use crate::plan::Selection;
 use crate::record::Survey;
-use crate::report::analysis::{self, ANOVA};
-use crate::report::design::{CONDITION, Factor, Role, distinct};
+use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::practice;
 use crate::report::study::Study;
 use crate::report::table::rounded;
-use crate::report::words::{self, joined};
-use crate::stats::{Estimate, RESAMPLES};
+use crate::report::words::{Words, joined};
+use crate::report::{balance, practice, treatments};
+use crate::stats::Estimate;
 
 /// More questions than this are counted, and not quoted.
 const MOST_QUESTIONS_QUOTED: usize = 6;
@@ -24,16 +24,17 @@ const MOST_QUESTIONS_QUOTED: usize = 6;
 const LONGEST_LIST_OF_CONDITIONS: usize = 400;
 
 /// The paragraph. It names the tests whose results are in the group's tables, so those must be in `output` by now.
-pub fn draft(study: &Study, group: &Group, output: &Output) -> Section {
+pub fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
     let sentences = [
-        who(group),
+        who(study, group),
         procedure(group),
+        Vec::from_iter(balance::sentence(group)),
         Vec::from_iter(practice::confounding(group)),
         design(group),
         variants::sentence(group),
         delivery(group),
-        omissions::sentences(study, group, true),
-        tests(group, output),
+        treatments::shortfalls(group),
+        statistics::sentences(group, anovas, output),
     ];
     let body = html! {
         p.note { "A draft from the records. Add what they cannot know: recruitment, ethics approval, hardware and the room." }
@@ -42,22 +43,49 @@ pub fn draft(study: &Study, group: &Group, output: &Output) -> Section {
     Section { title: "Draft methods", body }
 }
 
-fn who(group: &Group) -> Vec<String> {
-    let from = &group.provenance;
-    let players = counted(group.head_count(), if group.is_bots() { "bot" } else { "participant" });
-    let age = Estimate::of(&setup::numbers(group, Survey::Background, "age")).map(|age| match age.sd {
+/// The mean age of those who were analysed, in brackets, if the plan asked for it as a number.
+fn age(group: &Group) -> Option<String> {
+    group.design.flow.question("age").filter(|question| matches!(question.form, Form::Number { .. }))?;
+    let age = Estimate::of(&setup::numbers(group, Survey::Background, "age"))?;
+    Some(match age.sd {
         Some(sd) => format!(" (mean age {}, SD {})", rounded(age.mean), rounded(sd)),
         None => format!(" (age {})", rounded(age.mean)),
-    });
+    })
+}
+
+fn who(study: &Study, group: &Group) -> Vec<String> {
+    let from = &group.provenance;
+    let (people, sessions) = study.attendance(group);
+    let all_count = (people, sessions) == (group.head_count(), group.sessions.len());
+    let age = age(group).unwrap_or_default();
     let mut sentences = vec![format!(
-        "{players}{} {} Snapback {} (rules version {}), a two-dimensional platform shooter with an authoritative server, in {} ({}).",
-        age.unwrap_or_default(),
+        "{}{} {} Snapback {} (rules version {}), a two-dimensional platform shooter with an authoritative server, in {} ({}).",
+        counted(people, group.noun()),
+        if all_count { &age } else { "" },
         if group.only_watches() { "watched clips of" } else { "played" },
         joined(&from.versions),
         joined(group.rules_versions()),
-        counted(group.sessions.len(), "session"),
+        counted(sessions, "session"),
         group.who(),
     )];
+    sentences.extend(omissions::sentences(study, group, true));
+    if !all_count {
+        sentences.push(format!(
+            "We analysed {}{age} in {}.",
+            counted(group.head_count(), group.noun()),
+            counted(group.sessions.len(), "session"),
+        ));
+    }
+    let others =
+        || study.groups.iter().filter(|other| other.key != group.key && other.key.kind == group.key.kind);
+    let is_shared = |label: &String| others().any(|other| other.sessions.iter().any(|it| it.label == *label));
+    let shared = group.sessions.iter().filter(|session| is_shared(&session.label)).count();
+    if shared > 0 {
+        sentences.push(format!(
+            "In {}, the partner or the version changed part-way, and the other rounds are in another group.",
+            counted(shared, "session")
+        ));
+    }
     if group.head_count() < group.members().count() {
         sentences.push("Some took part more than once, which the tests do not allow for.".into());
     }
@@ -81,7 +109,7 @@ fn procedure(group: &Group) -> Vec<String> {
     ];
     let before = joined(before.into_iter().filter_map(|(held, step): (bool, String)| held.then_some(step)));
     let orders = from.orders.iter().map(|&order| match order {
-        "latin" => "an order taken from a balanced Latin (Williams) square",
+        "latin" => "an order taken from a Latin (Williams) square",
         "shuffle" => "a random order",
         _ => "one fixed order",
     });
@@ -96,11 +124,11 @@ fn procedure(group: &Group) -> Vec<String> {
         format!(
             "We measured the threshold of {} by {}. The plan had {}, with a track for each, and their trials came in {}; \
              an interval lasted {longest_s} s, on {levels}. {}{}",
-            words::name(&task.setting),
+            group.words().name(&task.setting),
             task.describe(),
             setup::conditions(group),
             orders.clone().collect::<Vec<_>>().join(" or "),
-            tracks::fitting(task),
+            tracks::method(task),
             tracks::warning(group).map(|warning| format!(" {warning}")).unwrap_or_default(),
         )
     });
@@ -119,22 +147,19 @@ fn procedure(group: &Group) -> Vec<String> {
         )
     }));
     sentences.extend(design.scripts.iter().map(|(name, script)| {
-        format!("The script “{name}” changed a round as follows: {}.", script.describe())
+        format!("The script “{name}” was to change a round as follows: {}.", script.describe())
     }));
     sentences.extend(
         design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
     );
     sentences.extend(design.flow.own_keys().map(|keys| format!("People started with these keys ({keys}).")));
-    let block_by = joined(design.arrangement.block_by.iter().map(|key| words::name(key)));
+    let block_by = joined(design.arrangement.block_by.iter().map(|key| group.words().name(key)));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
     }
     let assigned = setup::assigned(group).into_iter().map(|(name, count)| format!("{count} with {name}"));
     if design.arrangement.group_count() > 1 {
-        sentences.push(format!(
-            "Each session was assigned to the least-used group, and we analysed {}.",
-            joined(assigned)
-        ));
+        sentences.push(format!("Each session was in one group, and we analysed {}.", joined(assigned)));
     }
     if people || group.key.mock {
         sentences.extend(surveys(group));
@@ -168,7 +193,9 @@ fn surveys(group: &Group) -> Vec<String> {
         format!("{} ({}{alpha})", subscale.name.replace('_', " "), counted(subscale.items.len(), "item"))
     });
     let subscales = Some(joined(subscales)).filter(|list| !list.is_empty());
-    sentences.extend(subscales.map(|list| format!("Subscales were the means of their items: {list}.")));
+    sentences.extend(subscales.map(|list| {
+        format!("Subscales were the means of their items, with α taken within conditions: {list}.")
+    }));
     sentences.extend(flow.max_failed_checks.map(|most| {
         let failed = if most == 0 {
             "any attention check".into()
@@ -191,14 +218,14 @@ fn quoted(questions: &[Question]) -> String {
     joined(questions.iter().map(|question| format!("“{}”", question.text)))
 }
 
-fn factor(factor: &Factor) -> String {
-    let name = words::name(&factor.name);
+fn factor(factor: &Factor, words: Words) -> String {
+    let name = &factor.words;
     if factor.name != CONDITION {
         format!("the {name} ({})", joined(&factor.wordings))
     } else if factor.wordings.concat().len() <= LONGEST_LIST_OF_CONDITIONS {
         format!("the {name} ({})", factor.wordings.join("; "))
     } else {
-        let settings = joined(factor.settings.iter().map(|key| words::name(key)));
+        let settings = joined(factor.settings.iter().map(|key| words.name(key)));
         format!("the {name} ({} combinations of {settings})", factor.levels.len())
     }
 }
@@ -211,12 +238,15 @@ fn design(group: &Group) -> Vec<String> {
         let kinds =
             [(within, "within"), (between, "between")].into_iter().filter(|(factors, _)| !factors.is_empty());
         let kinds: Vec<_> = kinds
-            .map(|(factors, how)| format!("{} {how} sessions", joined(factors.iter().map(factor))))
+            .map(|(factors, how)| {
+                format!("{} {how} sessions", joined(factors.iter().map(|it| factor(it, group.words()))))
+            })
             .collect();
         let varied = if kinds.is_empty() { "nothing".into() } else { kinds.join(", and ") };
         let constants = setup::constants(group, index).into_iter();
-        let constants = constants.filter(|(key, _)| !["level", "duration_s"].contains(&key.as_str()));
-        let constants = constants.map(|(key, value)| words::setting(&key, &value));
+        let constants =
+            constants.filter(|(key, _)| !["level", "duration_s", "latency_is_total"].contains(&key.as_str()));
+        let constants = constants.map(|(key, value)| group.words().setting(&key, &value));
         let rest = joined(constants.chain(["default settings otherwise".into()]));
         format!("{opening} varied {varied}, with {rest}.")
     });
@@ -224,66 +254,27 @@ fn design(group: &Group) -> Vec<String> {
 }
 
 fn delivery(group: &Group) -> Vec<String> {
-    let (rounds, flagged) = group.delivery.counts();
-    let measured = group.delivery.deviation_ms.value().map(|ms| {
-        format!(
-            "The measured median round trip differed from the intended one by {ms:.1} ms on average, and {flagged} of {} \
-             missed, or did not record, the intended delay, loss, response time or frame rate, or had an outage.",
-            counted(rounds, "player round"),
-        )
-    });
-    let delayed = group.delivery.tallies.values().any(|tally| tally.intended_rtt.value() > Some(0.0));
-    let emulated = "Latency, given as the added round trip, was emulated in the server for each player.";
-    delayed.then(|| emulated.into()).into_iter().chain(measured).collect()
-}
-
-fn tests(group: &Group, output: &Output) -> Vec<String> {
-    let count = |table: &str, column: &str| output.measures_with(table, column).len();
-    let (groups, within) =
-        (group.roles.iter().any(Role::has_groups), group.roles.iter().any(|role| role.within() > 0));
-    let mut anovas = analysis::kind_of_anova(&group.roles).to_lowercase().replace("anova", "ANOVAs");
-    anovas += if groups || group.covariate.is_some() { " (type III sums of squares)" } else { "" };
-    anovas += if within { " with the Greenhouse-Geisser correction" } else { "" };
-    let kinds =
-        joined([(within, "paired"), (groups, "Welch")].into_iter().filter(|kind| kind.0).map(|kind| kind.1));
-    let ran = [
-        (count(ANOVA, "p"), &*anovas),
-        (
-            count("contrasts", "p"),
-            &format!("two-sided {kinds} t tests with Holm's correction within each family"),
-        ),
-        (count("slopes", "p"), "t tests of the sessions' least-squares slopes"),
-    ];
-    let ran = ran.into_iter().filter(|&(measures, _)| measures > 0);
-    let ran = joined(ran.map(|(measures, test)| format!("{test} (for {})", counted(measures, "measure"))));
-    if ran.is_empty() {
-        let why = match group.sessions.len() {
-            _ if group.roles.iter().all(|role| role.factors.is_empty()) => "there was one condition",
-            1 => "there was one session",
-            _ => "no measure had two complete sessions that differed",
-        };
-        return vec![format!("The results are descriptive, and no test was run: {why}.")];
+    let mut sentences = Vec::new();
+    if group.delivery.tallies.values().any(|tally| tally.intended_rtt.value() > Some(0.0)) {
+        sentences.push(String::from(match group.words() {
+            Words::AddedLatency => "Latency, given as the added round trip, was emulated in the server for each player.",
+            Words::TotalLatency => {
+                "Latency is given as the total round trip: the server measured each player's real network, and \
+                 emulated the rest."
+            }
+            Words::EitherLatency => {
+                "Latency was emulated in the server for each player. It is given as the total round trip in the rounds \
+                 that allowed for the real network, and as the emulated part in the others."
+            }
+        }));
     }
-    let mut sentences = vec![
-        "The session was the unit of analysis: seats and repeats under one condition were averaged, and any rate was \
-         pooled, as its summed count over the summed attempts or time."
-            .into(),
-        format!(
-            "Of {}, each was tested in the sessions that were complete for it, if at least two were and they differed.",
-            counted(count("means", "mean"), "measure")
-        ),
-        format!("We ran {ran}; we did not correct across measures."),
-    ];
-    sentences.extend(group.covariate.iter().map(|covariate| {
-        let contrasts = if groups { ", and the contrasts of groups were also adjusted for it" } else { "" };
-        format!("The ANOVAs had the session's mean of {covariate} as a centred covariate, with one slope for all sessions{contrasts}.")
-    }));
-    if count("crossings", "crossing_ms") > 0 {
-        let interval = (count("crossings", "ci_low") > 0)
-            .then(|| format!(", with a percentile interval from {RESAMPLES} resamples of whole sessions"));
+    if let Some(ms) = group.delivery.deviation_ms.value() {
+        let (rounds, flagged) = group.delivery.counts();
         sentences.push(format!(
-            "The latency at which the effect of prediction changes sign was interpolated linearly{}.",
-            interval.unwrap_or_default()
+            "The measured median round trip differed from the intended one by {ms:.1} ms on average. We checked {} in {}, \
+             and flagged {flagged} for missing a range or lacking a median.",
+            group.delivery.subjects(),
+            counted(rounds, "player round"),
         ));
     }
     sentences

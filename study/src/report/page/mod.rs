@@ -7,6 +7,7 @@ mod methods;
 mod omissions;
 mod results;
 mod setup;
+mod statistics;
 mod tracks;
 mod updates;
 mod variants;
@@ -16,11 +17,13 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::analysis;
 use super::design::distinct;
 use super::group::Group;
+use super::member::Rounds;
 use super::output::{GENERATOR, Output, Scope};
 use super::study::Study;
 use super::table::{Table, row};
 use super::words::joined;
 use crate::counted::counted;
+pub(super) use setup::seats;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
 
@@ -167,23 +170,28 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     let numbered =
         |title: String| if study.groups.len() > 1 { format!("Group {}. {title}", index + 1) } else { title };
     let (roles, mut headlines, mut chapters) = (group.roles_played(), Vec::new(), Vec::new());
+    let mut anovas = statistics::Anovas::default();
     for (place, &role) in roles.iter().enumerate() {
         set_scope(output, group, index, Some(role));
-        let (grids, seats) = (group.grids(role), setup::seats(group, role));
+        let (grids, seats) = (group.grids(role, Rounds::All), setup::seats(group, role));
+        let has_flagged =
+            group.delivery.tallies.iter().any(|(place, tally)| place.0 == role && tally.flagged > 0);
+        let unflagged = has_flagged.then(|| group.grids(role, Rounds::Unflagged));
+        anovas.add(&grids);
         let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
-        headlines.push(findings::headlines(group, role, &grids, output));
+        headlines.push(findings::headlines(group, role, &grids, unflagged.as_deref(), output));
         chapters.push(Chapter {
             id: format!("{id}-results-{}", place + 1),
             title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),
-            sections: results::sections(group, role, &grids, &earlier, output),
+            sections: results::sections(group, role, &grids, unflagged.as_deref(), &earlier, output),
         });
     }
     set_scope(output, group, index, None);
     let mut sections = vec![findings::section(study, group, &headlines)];
     sections.extend(variants::merged(group, output));
-    sections.extend([setup::design(study, index, output), setup::participants(group, output)]);
+    sections.extend([setup::design(study, index, output), setup::participants(study, group, output)]);
     sections.extend(setup::questionnaires(group, output));
-    sections.extend([checks::manipulation(group, output), methods::draft(study, group, output)]);
+    sections.extend([checks::manipulation(group, output), methods::draft(study, group, &anovas, output)]);
     let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
     if variants::kept_apart(study) {
         title += &format!(", rules version {}", joined(group.rules_versions()));

@@ -1,86 +1,72 @@
 //! What was left out: as a chapter with the whole list, and in words for one group.
 
+use std::collections::BTreeSet;
+
 use maud::{Markup, html};
 
 use crate::counted::counted;
+use crate::record::Reason;
 use crate::report::design::distinct;
 use crate::report::group::Group;
+use crate::report::omission::{Omission, Why};
 use crate::report::output::Output;
-use crate::report::study::{Extent, Omission, Study};
+use crate::report::study::Study;
 use crate::report::table::{Table, row};
 use crate::report::words::joined;
+use crate::sample::Extent;
 
 /// The chapter's id on the page.
 pub const ANCHOR: &str = "left-out";
-const EXCLUDED: &str = "excluded";
-const INCOMPLETE: &str = "incomplete";
-const PRACTICE: &str = "practice";
-
-/// Each reason for leaving something out, and what it means.
-const REASONS: [(&str, &str); 9] = [
-    (PRACTICE, "Played first, to learn the game."),
-    ("pilot", "A rehearsal."),
-    ("interrupted", "Cut short from outside the game."),
-    ("replaced", "Played again; the repeat counts."),
-    (EXCLUDED, "On the researcher's list."),
-    ("inattentive", "Failed more attention checks than the plan allows. The other seats count."),
-    ("withdrawn", "The other seats count."),
-    ("unplanned", "Played with settings that are in no cell of its plan."),
-    (INCOMPLETE, "In the means, but out of each test for which it lacks a cell."),
-];
+const EXCLUDED: Why = Why::Left(Reason::Excluded);
+const PILOT: Why = Why::Left(Reason::Pilot);
+const PRACTICE: Why = Why::Left(Reason::Practice);
 
 /// Counts of what was left out for one reason, as in "1 excluded session and 2 excluded rounds".
-fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: &str) -> Vec<String> {
+fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: Why) -> Vec<String> {
     // A session that went as a whole is counted once, and not again for its practice or its interrupted rounds.
-    let whole_sessions = [EXCLUDED, "pilot", INCOMPLETE].contains(&why);
-    let own = omissions
-        .filter(|omission| omission.why == why && (whole_sessions || omission.extent != Extent::Session));
+    let whole_sessions = [EXCLUDED, PILOT, Why::Incomplete].contains(&why);
+    let own = omissions.filter(|it| it.why == why && (whole_sessions || it.extent != Extent::Session));
     let with = |extent: Extent| own.clone().filter(move |omission| omission.extent == extent);
-    let people = own
-        .clone()
-        .map(|omission| &omission.extent)
-        .filter(|extent| matches!(extent, Extent::Participant(_)));
+    let sessions: BTreeSet<_> = with(Extent::Session).map(|omission| &omission.session).collect();
+    let people: BTreeSet<_> =
+        with(Extent::Participant).filter_map(|omission| omission.identity.as_ref()).collect();
     let counts = [
-        (distinct(with(Extent::Session).map(|omission| &omission.session)).len(), "session"),
-        (distinct(people).len(), "participant"),
+        (sessions.len(), "session"),
+        (people.len(), "participant"),
         (with(Extent::Round).count(), "round"),
         (with(Extent::Seat).count(), "player round"),
     ];
     let some = counts.into_iter().filter(|&(count, _)| count > 0);
-    some.map(|(count, noun)| counted(count, &format!("{why} {noun}"))).collect()
+    some.map(|(count, noun)| counted(count, &format!("{} {noun}", why.name()))).collect()
 }
 
 /// Sentences on what was left out of a group. They name no participant.
 pub fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<String> {
     let own = study.omissions.iter().filter(|omission| omission.groups.contains(&group.key));
-    let reasons = REASONS.iter().filter(|(why, _)| *why != INCOMPLETE && (with_practice || *why != PRACTICE));
-    let left_out = joined(reasons.flat_map(|(why, _)| counts(own.clone(), why)));
-    let excluded = own.clone().filter(|omission| omission.why == EXCLUDED);
-    let listed = distinct(excluded.map(|omission| &*omission.detail));
-    let in_part =
-        own.clone().filter(|it| [EXCLUDED, "inattentive"].contains(&it.why) && it.extent != Extent::Session);
-    let in_part = in_part.map(|omission| &omission.session);
-    let emptied =
-        distinct(in_part.filter(|&name| group.sessions.iter().all(|session| session.label != *name)));
-    let emptied = if emptied.is_empty() { String::new() } else { counted(emptied.len(), "session") };
-    let (listed, incomplete) = (listed.join("; "), joined(counts(own, INCOMPLETE)));
+    let told_apart =
+        |why: Why| [PILOT, Why::Incomplete].contains(&why) || (why == PRACTICE && !with_practice);
+    let left_out =
+        joined(Why::all().filter(|&why| !told_apart(why)).flat_map(|why| counts(own.clone(), why)));
+    let listed = distinct(own.clone().filter(|it| it.why == EXCLUDED).map(|it| &*it.detail)).join("; ");
+    let pilots = joined(counts(own.clone(), PILOT));
+    let incomplete = joined(counts(own, Why::Incomplete));
     let sentences = [
         (&left_out, format!("We left out {left_out}.")),
         (&listed, format!("The reasons for exclusion were: {}.", listed.trim_end_matches('.'))),
-        (&emptied, format!("Nothing was then left of {emptied}.")),
+        (&pilots, format!("No count includes the {pilots}.")),
         (&incomplete, format!("The data has {incomplete}.")),
     ];
     sentences.into_iter().filter(|(what, _)| !what.is_empty()).map(|(_, sentence)| sentence).collect()
 }
 
-pub fn chapter(study: &Study, output: &mut Output) -> Markup {
+fn table(study: &Study) -> Table<'static> {
     // The rare reasons come first, since a long list is cut short on the page.
-    let of = |why: &'static str| study.omissions.iter().filter(move |omission| omission.why == why);
-    let rows = REASONS.iter().rev().flat_map(|reason| of(reason.0)).map(|omission| {
+    let omissions = Why::all().rev().flat_map(|why| study.omissions.iter().filter(move |it| it.why == why));
+    let rows = omissions.map(|omission| {
         let (round, attempt) =
             omission.place.map(|(round, attempt)| (f64::from(round), f64::from(attempt))).unzip();
         let who = omission.who.as_ref().map(|id| format!("{id}: ")).unwrap_or_default();
-        row![&*omission.session, round, attempt, omission.why, who + &omission.detail]
+        row![&*omission.session, round, attempt, omission.why.name(), who + &omission.detail]
     });
     let columns = vec![
         ("session", "Session"),
@@ -89,19 +75,27 @@ pub fn chapter(study: &Study, output: &mut Output) -> Markup {
         ("why", "Why"),
         ("detail", "Detail"),
     ];
-    let table = output.table("Left out", &Table { name: "left_out", columns, rows: rows.collect() });
+    Table { name: "left_out", columns, rows: rows.collect() }
+}
+
+pub fn chapter(study: &Study, output: &mut Output) -> Markup {
+    let table = output.table("Left out", &table(study));
     html! {
         h2 id=(ANCHOR) { "What was left out" }
         @if study.omissions.is_empty() {
-            p { "Nothing: every session is complete, and every round counts." }
+            p { "No round: everyone played all of theirs, and each counts." }
         } @else {
             dl {
-                @for (why, meaning) in REASONS {
+                @for why in Why::all() {
                     @let counts = joined(counts(study.omissions.iter(), why));
-                    @if !counts.is_empty() { dt { (counts) } dd { (meaning) } }
+                    @if !counts.is_empty() { dt { (counts) } dd { (why.meaning()) } }
                 }
             }
-            details open[of(EXCLUDED).count() > 0] { summary { "The list" } (table) }
+            details open[study.omissions.iter().any(|it| it.why == EXCLUDED)] { summary { "The list" } (table) }
+        }
+        p.note {
+            "A player who lacks a value, as after skipping a question, is left out of each test that needs it. That measure's "
+            "table of missing cells names them."
         }
     }
 }

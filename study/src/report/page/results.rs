@@ -11,8 +11,8 @@ use crate::report::figures::{self, TRADE_OFFS};
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::table::{p_value, rounded, sideways_hint};
-use crate::report::{analysis, fitts, practice};
+use crate::report::table::{Table, p_value, rounded, sideways_hint};
+use crate::report::{analysis, contrasts, fitts, practice};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
@@ -22,7 +22,7 @@ const TOPICS: [(Topic, &str, &str); 11] = [
     (
         Topic::Aiming,
         "Aiming",
-        "A time to hit leaves out the targets that timed out, so read it with the share that was hit.",
+        "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.",
     ),
     (
         Topic::Play,
@@ -50,16 +50,19 @@ const TOPICS: [(Topic, &str, &str); 11] = [
     ),
 ];
 
-/// All of a role's sections. `earlier` are the roles whose results precede it.
+/// All of a role's sections. It has `unflagged` grids if any round was flagged. `earlier` are the roles whose results precede it.
 pub fn sections(
     group: &Group,
     role: usize,
     grids: &[Grid],
+    unflagged: Option<&[Grid]>,
     earlier: &[&Role],
     output: &mut Output,
 ) -> Vec<Section> {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
-    let mut sections = vec![summary(&group.roles[role], &main, earlier, output)];
+    let mut sections =
+        vec![Section { title: "Summary", body: summary(&group.roles[role], &main, earlier, output) }];
+    sections.extend(unflagged.map(|grids| without_flagged(&group.roles[role], grids, earlier, output)));
     let main: Vec<&Grid> =
         main.into_iter().filter(|grid| grid.metric.occasion == Occasion::every_round()).collect();
     sections.extend(updates::policies(group, role, grids, output));
@@ -99,7 +102,7 @@ pub fn sections(
 }
 
 /// The main measures' ANOVAs, in one table for each occasion on which some are taken.
-fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Section {
+fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Markup {
     let covariate = main.first().and_then(|grid| grid.covariate);
     let mut occasions = distinct(main.iter().map(|grid| &grid.metric.occasion));
     occasions.sort_by_key(|occasion| (occasion.0, occasion.1.when.len()));
@@ -109,25 +112,48 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> S
         _ if occasion.1.when.is_empty() => "Measure",
         _ => "After some rounds",
     };
-    let body = html! {
+    html! {
         @if role.factors.is_empty() && covariate.is_none() {
             p { "There is one condition, so there are means and nothing to test." }
-        } @else if main.iter().all(|grid| grid.full_count() < 2) {
-            p { "There is too little data for any test, which takes two complete sessions. The figures show what was measured." }
+        } @else if main.iter().all(|grid| grid.tested_count() < 2) {
+            p { "There is too little data for any ANOVA, which takes two sessions with a player who has every condition." }
         } @else {
             p {
-                (analysis::kind_of_anova([role])) " of the main measures, with the session as the unit"
+                (analysis::kind_of_anova(role)) " of the main measures, with the session as the unit"
                 @if let Some(covariate) = covariate { " and " code { (covariate) } " as a covariate" }
                 ": partial η², and p with the "
-                "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures. "
-                "Each measure's full tests are under its figure." (output.mark())
+                "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures." (output.mark())
             }
             @for occasion in occasions {
                 (anovas(heading(occasion), &main.iter().copied().filter(|grid| grid.metric.occasion == *occasion).collect::<Vec<_>>(), earlier))
             }
         }
+    }
+}
+
+/// The main and the leading measures' tests again, on the rounds that passed the manipulation check.
+fn without_flagged(role: &Role, grids: &[Grid], earlier: &[&Role], output: &mut Output) -> Section {
+    let main: Vec<&Grid> =
+        grids.iter().filter(|grid| grid.metric.rank == Rank::Main || grid.metric.headline).collect();
+    let mut links = Vec::new();
+    for grid in &main {
+        let tables = [
+            Table { name: "anova_unflagged", ..analysis::anova(grid, earlier) },
+            Table { name: "contrasts_unflagged", ..contrasts::table(grid) },
+            Table { name: "means_unflagged", ..analysis::means(grid) },
+            Table { name: "marginal_means_unflagged", ..analysis::marginal_means(grid) },
+        ];
+        links = tables.iter().map(|table| output.file(table)).collect();
+    }
+    let body = html! {
+        @if main.is_empty() {
+            p { "No value is left without them." }
+        } @else {
+            (summary(role, &main, earlier, output))
+            p { "In full: " @for link in links { (link) " " } }
+        }
     };
-    Section { title: "Summary", body }
+    Section { title: "Without flagged rounds", body }
 }
 
 /// A table of grids that have the same effects.
@@ -141,7 +167,7 @@ fn anovas(heading: &str, grids: &[&Grid], earlier: &[&Role]) -> Markup {
                 @for effect in first.effects() { th.number { (analysis::effect_name(first, earlier, effect)) } }
             } }
             tbody { @for grid in grids { tr {
-                td { (grid.metric.title) } td.number { (grid.full_count()) }
+                td { (grid.metric.title) } td.number { (grid.tested_count()) }
                 @for effect in grid.effects() { td.number {
                     @match effect.test {
                         Ok(test) => {
@@ -197,9 +223,9 @@ fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
             p { "A fit takes targets of two difficulties in one session: vary " code { "target_px" } " or " code { "target_distance_px" } " under " code { "[factors]" } "." }
         } @else {
             p {
-                "Time to hit = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
+                "Time per hit = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
                 "sessions, and throughput is the mean of difficulty over time, with the nominal width. The law describes "
-                "targets that stand still."
+                "targets that stand still. No line is fitted where over " (fitts::MOST_TIMED_OUT_PCT) "% of a condition's targets timed out."
             }
             div.figures { (output.figure("fitts", &fitts::chart(role, &laws), "")) }
             (output.table("Fits", &fitts::table(role, &laws)))
@@ -218,12 +244,12 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
         curves.filter(|(grid, means)| means.len() > 1 && grid.constant() != Some(0.0)).collect();
     let body = html! {
         @if curves.is_empty() {
-            p { "There is only one position, so there is no practice effect to see." }
+            p { "No measure that varies has a player with a value in each of two or more positions, so there is no practice effect to see." }
         } @else {
             @if let Some(warning) = &warning {
-                p.warning { (warning) " These trends cannot be read as practice alone, nor the conditions' effects as free of it." }
+                p.warning { (warning) " No trend is fitted, and the conditions' effects are not free of practice." }
             }
-            p { "Each main measure against the round's position in the session, whatever its condition. The means are in " (positions) "." }
+            p { "Each main measure against the round's position in the session, whatever its condition, among the players who have every position. The means are in " (positions) "." }
             (output.table("Trends", &practice::slopes(&courses, warning.is_some())))
             details.screen-only {
                 summary { "Figures by position" }

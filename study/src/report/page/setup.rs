@@ -9,6 +9,7 @@ use crate::counted::counted;
 use crate::plan::Disclosure;
 use crate::record::Survey;
 use crate::report::answers::chose;
+use crate::report::balance;
 use crate::report::design::{CONDITION, Factor, distinct};
 use crate::report::group::Group;
 use crate::report::output::Output;
@@ -87,6 +88,7 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
     });
     let columns = ["seats", "factor", "level"].map(|name| (name, "")).into();
     output.file(&Table { name: "design", columns, rows: rows.collect() });
+    let balance = output.table("Sessions by group and order", &balance::table(group));
     let differences = study.groups[0].design.differences(design);
     let body = html! {
         dl {
@@ -122,6 +124,7 @@ pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
                 }
             }
         }
+        @if let Some(sentence) = balance::sentence(group) { p { (sentence) } details { summary { "The rows" } (balance) } }
         @if group.roles.len() > 1 {
             p { "The seats meet different conditions, so they are never averaged, and each kind has its own results." }
         }
@@ -190,8 +193,8 @@ pub fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
     let table = Some(group.reliability.table()).filter(|table| !table.rows.is_empty())?;
     let body = html! {
         p {
-            "Cronbach's α of each subscale, over the n times that an analysed player answered all its items. Those come from "
-            "different conditions, so α also rises with the conditions' effect. A negative one suggests an item that should be reversed."
+            "Cronbach's α of each subscale, over the n times that an analysed player answered all its items. It is worked out "
+            "within conditions, so their effect does not raise it. A negative one suggests an item that should be reversed."
         }
         (output.table("Reliability", &table))
     };
@@ -199,7 +202,7 @@ pub fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
 }
 
 /// Who played, and what they answered before and after.
-pub fn participants(group: &Group, output: &mut Output) -> Section {
+pub fn participants(study: &Study, group: &Group, output: &mut Output) -> Section {
     let flow = &group.design.flow;
     let surveys = [
         ("background", "Background", Survey::Background, &flow.background),
@@ -228,10 +231,11 @@ pub fn participants(group: &Group, output: &mut Output) -> Section {
         output.table(heading, &Table { name, columns, rows })
     });
     let tables: Vec<_> = tables.collect();
+    let (people, sessions) = study.attendance(group);
     let body = html! {
         p {
-            (counted(group.head_count(), if group.is_bots() { "bot" } else { "participant" }))
-            " took part in " (counted(group.sessions.len(), "session")) "."
+            (counted(people, group.noun())) " took part in " (counted(sessions, "session")) "."
+            @if people > group.head_count() { " What follows is of the " (group.head_count()) " that we analysed." }
             @if tables.is_empty() { " There are no background answers." }
         }
         @for table in tables { (table) }

@@ -7,52 +7,97 @@ use crate::counted::counted;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::thresholds::{self, of_session};
-use crate::threshold::{LAPSES, Method, Task, Threshold};
+use crate::threshold::{LAPSES, Lies, Method, Task, Threshold};
 
 const SESSIONS_TO_A_FIGURE: usize = 6;
 /// The trials that a value needs for a marker: of one session, and of all.
 const LEAST_TRIALS: (u32, u32) = (3, 10);
 
-/// What to say if any track did not converge.
+/// What to say if any track gave no threshold: how many, and which way their absence biases the mean.
 pub fn warning(group: &Group) -> Option<String> {
     let tracks = || group.sessions.iter().flat_map(|session| &session.tracks).map(|(_, estimate)| estimate);
-    let doubtful = || tracks().filter(|it| it.doubt.is_some());
-    let (count, kept) = (doubtful().count(), doubtful().filter(|it| it.threshold.is_some()).count());
-    (count > 0).then(|| {
-        format!(
-            "{count} of {} did not converge. Of those, {kept} still gave a threshold, which is in the means and tests, and {} gave none.",
-            counted(tracks().count(), "track"),
-            count - kept
-        )
-    })
+    let missed: Vec<Lies> = tracks().filter_map(|it| Some(it.threshold.as_ref().err()?.lies)).collect();
+    if missed.is_empty() {
+        return None;
+    }
+    let mut sentences = vec![format!(
+        "{} of {} did not converge or were not above chance, and gave no threshold.",
+        missed.len(),
+        counted(tracks().count(), "track"),
+    )];
+    let rises = tracks().all(|it| it.track.limit > it.track.reference);
+    let (toward_reference, away) = if rises { ("down", "up") } else { ("up", "down") };
+    let kinds = [
+        (
+            Lies::Further,
+            format!(
+                "too little was noticed, so leaving them out biases the mean {toward_reference}, toward the reference"
+            ),
+        ),
+        (
+            Lies::Nearer,
+            format!(
+                "even the least differences were noticed, so leaving them out biases the mean {away}, away from the reference"
+            ),
+        ),
+        (Lies::Anywhere, "nothing tells which way leaving them out biases the mean".into()),
+    ];
+    for (lies, consequence) in kinds {
+        let count = missed.iter().filter(|&&own| own == lies).count();
+        if count > 0 {
+            sentences.push(format!("In {count} of those, {consequence}."));
+        }
+    }
+    Some(sentences.join(" "))
 }
 
-/// How the functions were fitted, in a sentence.
-pub fn fitting(task: &Threshold) -> String {
-    let guess = if task.task == Task::TwoInterval {
-        "a guess rate of 50%"
-    } else {
-        "the false alarms, if any were measured, as the guess rate"
+/// How a track gives its threshold, in sentences.
+pub fn method(task: &Threshold) -> String {
+    let guess = match task.task {
+        Task::TwoInterval => "a guess rate of 50%",
+        Task::YesNo => "the false alarms, if any were measured, as the guess rate",
     };
-    format!(
-        "A Weibull function of the difference from the reference was fitted to each track by maximum likelihood, with {guess} \
-         and {}% lapses; its threshold is where it reaches {}%, with a 95% profile-likelihood interval.",
-        100.0 * LAPSES,
-        task.criterion_pct
-    )
+    let function = format!(
+        "a Weibull function of the difference from the reference, fitted by maximum likelihood with {guess} and {}% lapses",
+        100.0 * LAPSES
+    );
+    let (criterion, chance) = (task.criterion_pct(), task.test_against_chance());
+    match &task.method {
+        Method::Staircase(rule) => format!(
+            "A track's threshold was the mean of the values at its last {}, which estimates where {criterion}% of answers are \
+             right. A track gave one only if it had all its reversals, none of those last ones at the reference or the limit, \
+             and if {chance}.",
+            counted(rule.counted_reversals(), "reversal"),
+        ),
+        Method::Constant { .. } => format!(
+            "A track's threshold was where {function}, reached {criterion}%. A track gave one only if it had all its trials, if \
+             that point lay among the values tried, and if {chance}."
+        ),
+    }
+}
+
+/// What the table's fit and interval are.
+fn fitting(task: &Threshold) -> String {
+    match task.method {
+        Method::Staircase(_) => String::from(
+            "Each such track is also fitted with a Weibull function, which gives a second estimate of that point with a 95% \
+             credible interval. No test uses it.",
+        ),
+        Method::Constant { .. } => "Its interval is a 95% profile-likelihood interval.".into(),
+    }
 }
 
 pub fn section(group: &Group, output: &mut Output) -> Option<Section> {
     let (task, role) = (group.design.threshold.as_ref()?, &group.roles[0]);
     let (pooled, sessions) =
         (thresholds::pooled(group, task), group.sessions.iter().map(of_session).collect::<Vec<_>>());
-    let together = thresholds::functions(role, task, &[("", &pooled)], LEAST_TRIALS.1);
+    let together = thresholds::functions(group, task, &[("", &pooled)], LEAST_TRIALS.1);
     let body = html! {
         @if let Some(warning) = warning(group) { p.warning { (warning) " The table says why." } }
-        p { (fitting(task)) " Trials count at the value that was asked for; the export has what each delivered." }
+        p { (method(task)) " " (fitting(task)) " Trials count at the value that was asked for; the export has what each delivered." }
         (output.table("Each person's thresholds", &thresholds::table(group, task)))
         div.figures {
-            (output.figure("psychometric", &together, "All sessions' trials together. People differ, so this is flatter than theirs, and its interval too narrow for a test."))
+            (output.figure("psychometric", &together, "The trials of all tracks that gave a threshold, together. People differ, so this is flatter than their own functions."))
         }
         (output.table("All trials together", &thresholds::pooled_table(role, &pooled)))
         @for (index, shown) in sessions.chunks(SESSIONS_TO_A_FIGURE).enumerate() {
@@ -60,9 +105,9 @@ pub fn section(group: &Group, output: &mut Output) -> Option<Section> {
             details open[index == 0] {
                 summary { "Sessions " (shown[0].0) " to " (shown[shown.len() - 1].0) }
                 @if matches!(task.method, Method::Staircase(_)) {
-                    (output.figure(&format!("tracks{suffix}"), &thresholds::tracks(role, task, shown), ""))
+                    (output.figure(&format!("tracks{suffix}"), &thresholds::tracks(group, task, shown), ""))
                 }
-                (output.figure(&format!("psychometric-by-session{suffix}"), &thresholds::functions(role, task, shown, LEAST_TRIALS.0), ""))
+                (output.figure(&format!("psychometric-by-session{suffix}"), &thresholds::functions(group, task, shown, LEAST_TRIALS.0), ""))
             }
         }
     };

@@ -12,7 +12,7 @@ use crate::report::policies::Policies;
 use crate::report::raters;
 
 /// The traffic, the updates sent, and the position error of others.
-fn costs<'a>(grids: &'a [Grid]) -> [Option<&'a Grid<'a>>; 3] {
+fn costs<'a, 'g>(grids: &'a [Grid<'g>]) -> [Option<&'a Grid<'g>>; 3] {
     [Source::TrafficPerSecond, Source::Measure(Key::entity_updates), Source::Measure(Key::others_error_px)]
         .map(|source| grids.iter().find(|grid| grid.metric.source == source))
 }

@@ -176,7 +176,7 @@ pub fn parse(source: &Source, table: &Table) -> Result<Reading, Problem> {
     let Delays { kind, values, assumed } = column.read(source, |row| fates[row] == Fate::Answered)?;
     sheet.check_one_link(delay_column, &values)?;
 
-    let times = times::read(&sheet, delay_column, values.iter().flatten().copied().max().unwrap_or(0))?;
+    let times = times::read(&sheet, delay_column, &values)?;
     let time = |row: usize| times.as_ref().map(|times| times.values[row]);
     let mut probes: Vec<Probe> =
         (0..).zip(values).map(|(row, delay)| Probe { time: time(row), delay }).collect();

@@ -31,8 +31,8 @@ pub fn may_be_in(sheet: &Sheet, column: usize) -> bool {
     cells.iter().all(is_time) && cells.windows(2).all(|pair| pair[0].text != pair[1].text)
 }
 
-/// The times of the probes, if the table has any. None of them took longer than `longest_delay`.
-pub fn read(sheet: &Sheet, delay_column: usize, longest_delay: Micros) -> Result<Option<Times>, Problem> {
+/// The times of the probes that had these `delays`, if the table has any.
+pub fn read(sheet: &Sheet, delay_column: usize, delays: &[Option<Micros>]) -> Result<Option<Times>, Problem> {
     let source = sheet.source;
     let mut columns = match source.stated.time_column.as_deref() {
         Some(name) if name.eq_ignore_ascii_case("none") => Vec::new(),
@@ -56,9 +56,12 @@ pub fn read(sheet: &Sheet, delay_column: usize, longest_delay: Micros) -> Result
     };
     let values = of_column(sheet, column)?;
     // The times of sending and of receiving tell the same story, and so do a date and the seconds since the start.
+    // A lost probe has no time of receiving.
+    let longest_delay = delays.iter().flatten().copied().max().unwrap_or(0);
+    let answered: Vec<usize> = (0..delays.len()).filter(|&row| delays[row].is_some()).collect();
     let differs = |other: Vec<Micros>| {
-        let apart = |row: usize| (values[row] - values[0]) - (other[row] - other[0]);
-        (0..values.len()).any(|row| apart(row).abs() > longest_delay + SECOND)
+        let gap = |row: usize| values[row] - other[row];
+        answered.iter().any(|&row| (gap(row) - gap(answered[0])).abs() > longest_delay + SECOND)
     };
     if let Some(&other) = others.iter().find(|&&other| of_column(sheet, other).is_ok_and(differs)) {
         let (first, other) = (&sheet.headings[column], &sheet.headings[other]);

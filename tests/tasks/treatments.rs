@@ -1,0 +1,87 @@
+//! Rounds in which what the plan meant did not happen: nobody played, nobody won, or a treatment never came.
+
+use snapback_shared::client::view::{Controls, View};
+use snapback_shared::sim::command::Buttons;
+use snapback_shared::sim::geometry::Vec2;
+use snapback_shared::time::Tick;
+
+use crate::rig::{Row, Study, number, pacing};
+
+const SOLO: &str = "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 5\n";
+
+fn cells(rows: Vec<Row>, columns: &[&str]) -> Vec<String> {
+    rows.iter().map(|row| columns.iter().map(|it| &*row[*it]).collect::<Vec<_>>().join("|")).collect()
+}
+
+fn findings(page: &str) -> &str {
+    page.split(">Findings</h3>").nth(1).unwrap().split("<h3").next().unwrap()
+}
+
+#[test]
+fn a_round_without_a_key_is_left_out_and_one_with_a_pause_has_its_length() {
+    let mut rounds = 0;
+    let hands = move |frame: Tick, _: &View| {
+        rounds += u32::from(frame == 0);
+        let plays = rounds == 1 && !(60..240).contains(&frame);
+        Controls {
+            held: Buttons::RIGHT.when(plays),
+            pointer: Vec2::from_px(frame as i32, 9),
+            ..Controls::default()
+        }
+    };
+    let study = Study::played(&format!("{SOLO}[factors]\nlatency_ms = [0, 100]"), hands).0;
+    let rounds = study.export(false)("rounds");
+    assert_eq!(cells(rounds, &["idle_s", "analysed", "excluded_why"]), ["3|true|", "5|false|idle"]);
+    let (page, report) = study.report();
+    assert_eq!(cells(report("left_out"), &["round", "why"]), ["2|idle"]);
+    assert!(findings(&page).contains("We left out 1 idle player round"));
+}
+
+#[test]
+fn a_draw_is_half_a_win_for_each() {
+    let study = Study::played("players = 2\n[[round]]\nlevel = 'arena'\nduration_s = 2", pacing).0;
+    assert_eq!(cells(study.export(false)("rounds"), &["score", "won"]), ["0|0.5", "0|0.5"]);
+}
+
+#[test]
+fn a_step_that_never_came_is_among_the_findings_and_a_freeze_shows_in_the_longest_frame() {
+    let scripts = "[factors]\nscript = ['frozen', 'surge']\n[[script.frozen]]\nat_s = 2\nfreeze_ms = 400\n\
+                   [[script.surge]]\non = 'fire'\nfor_ms = 500\nlatency_ms = 300";
+    let study = Study::played(&format!("{SOLO}{scripts}"), pacing).0;
+    let longest: Vec<f64> =
+        study.export(false)("rounds").iter().map(|row| number(row, "frame_ms_max")).collect();
+    assert!((longest[0] - 400.0).abs() < 1.0 && (longest[1] - 16.667).abs() < 0.01, "{longest:?}");
+    let (page, report) = study.report();
+    assert_eq!(
+        cells(report("treatments"), &["condition", "rounds", "rounds_delivered"]),
+        ["script = frozen|1|1", "script = surge|1|0"]
+    );
+    assert_eq!(findings(&page).matches("never happened").count(), 1);
+}
+
+#[test]
+fn snap_backs_are_delivered_where_the_player_saw_their_hero_jump_back() {
+    let text =
+        format!("{SOLO}prediction = 'snap'\nsettle = false\nlatency_ms = 200\n[factors]\nsnap_px = [8, 500]");
+    let hands = |_: Tick, _: &View| Controls { held: Buttons::RIGHT, ..Controls::default() };
+    let (study, seen) = Study::played(&text.replace("duration_s = 5", "duration_s = 1"), hands);
+    let saw_it = |attempt: u32| {
+        let own = seen.frames.iter().filter(|frame| frame.1 == attempt);
+        !own.map(|frame| frame.2.me.pos.x).is_sorted()
+    };
+    assert_eq!([saw_it(1), saw_it(2)], [true, false]);
+    let (page, report) = study.report();
+    assert_eq!(
+        cells(report("treatments"), &["treatment", "rounds_delivered"]),
+        ["snap-back|1", "snap-back|0"]
+    );
+    assert!(findings(&page).contains("“snap-back” never happened in 1 condition"));
+}
+
+#[test]
+fn the_plan_snap_backs_has_them_in_every_round() {
+    let plan =
+        include_str!("../../study/plans/snap-backs.toml").replace("duration_s = 120", "duration_s = 30");
+    let treatments = Study::simulated(&plan, 1, None).report().1("treatments");
+    assert_eq!(cells(treatments, &["rounds", "rounds_delivered"]), ["2|2"; 6]);
+}
