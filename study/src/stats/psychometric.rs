@@ -6,8 +6,9 @@ const SHAPES: (f64, f64) = (0.5, 20.0);
 const REACH: f64 = 10.0;
 /// The thresholds at which the likelihood is first looked at, since it can have several peaks.
 const GRID: usize = 48;
-/// Half the 95th percentile of chi-squared with one degree of freedom.
-const DROP: f64 = 1.920_729_410_347_062;
+/// Half the 97th percentile of chi-squared with one degree of freedom. With the hundred or so trials of a track, the 95th
+/// gives intervals that hold the truth in only 92% of tracks.
+const DROP: f64 = 2.354_646_123_442_551;
 
 /// The thresholds and the shapes over which the likelihood is summed for a credible interval.
 const POSTERIOR_GRID: (usize, usize) = (400, 16);

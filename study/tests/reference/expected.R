@@ -183,7 +183,7 @@ emit_weibull <- function(name, guess, differences, trials) {
     fixed <- model(
       cbind(log(differences / at)), 1.5, rep(level, length(differences))
     )
-    fixed$deviance - best$deviance - qchisq(0.95, 1)
+    fixed$deviance - best$deviance - qchisq(0.97, 1)
   }
   ends <- vapply(c(0.6, 1.5), function(far) {
     uniroot(excess, sort(threshold * c(1, far)), tol = 1e-9)$root

@@ -83,7 +83,7 @@ fn fitting(task: &Threshold) -> String {
             "Each such track is also fitted with a Weibull function, which gives a second estimate of that point with a 95% \
              credible interval. No test uses it.",
         ),
-        Method::Constant { .. } => "Its interval is a 95% profile-likelihood interval.".into(),
+        Method::Constant { .. } => "Its 95% interval is from the profile likelihood, cut at the 97th percentile of chi-squared to allow for few trials.".into(),
     }
 }
 
