@@ -97,7 +97,7 @@ fn a_new_export_leaves_no_table_of_the_last_one_and_every_file_of_the_users() {
 }
 
 #[test]
-fn copies_drafts_exports_and_reports_in_the_folder_are_named_first_and_then_hold_nothing() {
+fn copies_drafts_and_exports_in_the_folder_are_named_first_and_then_hold_nothing() {
     let study = Study::new("s.1");
     study.add("t", ["ann", "bob"], Vec::new());
     fs::copy(study.path("data/s.1.sqlite"), study.path("data/s.1.set-aside-1.sqlite")).unwrap();
@@ -105,12 +105,12 @@ fn copies_drafts_exports_and_reports_in_the_folder_are_named_first_and_then_hold
     study.copy_cut("data/s.1.sqlite", "data/.renamed.sqlite.draft");
     study.copy_cut("data/t.sqlite", "data/t.set-aside-1.damaged");
     study.run("export data --to data/results/tables").succeeds();
-    study.run("report data --to data/report").succeeds();
-    fs::write(study.path("data/report/draft.txt"), "mine").unwrap();
+    study.run("export data/t.sqlite --to data/results/others").succeeds();
+    fs::write(study.path("data/results/tables/draft.txt"), "mine").unwrap();
 
     let before = study.holding("data", "zelda77");
     let mut asked = study.run("withdraw data --participant zelda77");
-    for named in [".renamed.sqlite.draft", "s.1.set-aside-2.damaged", "the report in", "the export in"] {
+    for named in [".renamed.sqlite.draft", "s.1.set-aside-2.damaged", "the export in"] {
         asked.after(named);
     }
     asked.tell("no");
@@ -119,7 +119,8 @@ fn copies_drafts_exports_and_reports_in_the_folder_are_named_first_and_then_hold
 
     study.run("withdraw data/s.1.sqlite --participant ZELDA77 --yes").succeeds();
     assert_eq!(study.holding("data", "zelda77"), NONE);
-    assert_eq!(study.holding("data/report", ""), ["data/report/draft.txt"]);
+    assert_eq!(study.holding("data/results/tables", ""), ["data/results/tables/draft.txt"]);
+    assert_eq!(study.holding("data/results/others", "").len(), 6 + 2 + 1);
     assert_eq!(study.holding("data", "link12"), ["data/s.1.set-aside-1.sqlite", "data/s.1.sqlite"]);
     assert!(study.path("data/t.set-aside-1.damaged").exists());
 }
@@ -168,4 +169,18 @@ fn a_short_number_as_an_id_erases_no_note_of_another_session() {
     study.run("withdraw data --participant 2 --yes").succeeds();
     assert_eq!(study.holding("data", "round 2 froze"), ["data/t.sqlite"]);
     assert!(study.path("data/class-2.sqlite").exists());
+}
+
+#[test]
+fn a_copy_under_another_name_is_named_and_left_to_the_researcher() {
+    let study = Study::new("s");
+    fs::create_dir(study.path("data/old")).unwrap();
+    let copies = ["data/old/s.sqlite", "data/s.sqlite.bak"];
+    for copy in copies {
+        fs::copy(study.path("data/s.sqlite"), study.path(copy)).unwrap();
+    }
+    let said = snapback(WITHDRAW).current_dir(&study.0).output().unwrap().stdout;
+    let said = String::from_utf8(said).unwrap().replace('\\', "/");
+    assert!(copies.iter().all(|copy| said.contains(copy)) && !said.contains("Erased"), "{said}");
+    assert_eq!(study.holding("data", "zelda77"), copies);
 }

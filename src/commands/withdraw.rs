@@ -27,19 +27,15 @@ pub struct Args {
     yes: bool,
 }
 
-/// Adds the exports and reports within the study's folder, such as those that `demo` makes. They can be made again.
+/// Adds the exports and reports within the study's folder that name them, such as those that `demo` makes.
 fn add_results(withdrawal: &mut Withdrawal) {
-    let (mut names, fingerprints): (Vec<&str>, Vec<u64>) = withdrawal.plans().unzip();
-    // A report in which none of a session's rounds count does not name its plan, but lists the session as left out.
-    names.extend(withdrawal.sessions());
-    let mut results = Vec::new();
     for folder in withdrawal.folders() {
-        results
-            .push((format!("the export in {}", folder.display()), files_of_export(&folder, &fingerprints)));
-        results.push((format!("the report in {}", folder.display()), files_of_report(&folder, &names)));
-    }
-    for (what, files) in results {
-        withdrawal.also_remove(format!("{what}, which you can then make again"), files);
+        for (what, files) in [("export", files_of_export(&folder)), ("report", files_of_report(&folder))] {
+            if withdrawal.is_named_in(&files) {
+                let what = format!("the {what} in {}, which you can then make again", folder.display());
+                withdrawal.also_remove(what, files);
+            }
+        }
     }
 }
 
@@ -60,8 +56,17 @@ pub fn run(args: Args) -> Result<()> {
     for name in found.names_kept() {
         super::tell(&[format!("the session's name, {name}, stays and holds this id")]);
     }
+    let others = found.files_with_id();
+    if others.is_empty() {
+        super::say("Erased.");
+    } else {
+        super::say("The sessions no longer have their id, but these files do. Delete or edit them:");
+        for file in others {
+            super::say(format!("  {}", file.display()));
+        }
+    }
     super::say(
-        "Erased. Backups, and exports and reports in other folders, still hold the data: replace them.",
+        "Backups, and any other export or report made before now, still hold their data: replace them.",
     );
     Ok(())
 }

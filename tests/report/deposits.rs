@@ -35,7 +35,10 @@ fn a_public_export_gives_a_background_answer_only_as_the_plan_or_a_flag_says() {
     );
     assert!(said.contains("not marked public: `cm`.") && said.contains("sensitive: `lohn`"), "{said}");
     let (said, table) = exported(&["--public", "--bands", "cm=170,190"]);
-    assert!(table.contains(",190 or over") && !said.contains("`cm`"), "{table} {said}");
+    assert!(
+        table.contains(",190 or over") && said.contains("answers published: `alter`, `cm`."),
+        "{table} {said}"
+    );
     assert!(exported(&["--public", "--publish", "cm"]).1.contains(",30 to under 50,193,"));
     assert!(exported(&[]).1.contains(",37,45678,193"));
 }
@@ -117,7 +120,7 @@ fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_sti
         players = 1 # okafor again
         consent = "Questions? Ring Dr okafor."
         debrief.text = "Write to okafor."
-        completion = { finished = "https://panel.example/done?cc=K9XW42&x=1", stopped = 775533 }
+        completion = { finished = "https://panel.example/done?cc=K9XW42&x=1", stopped = 775533, released = "https://a.example/done/Q7RT55" }
         [defaults]
         duration_s = 1
         trace_step_ms = 100
@@ -130,7 +133,7 @@ fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_sti
         [[page]]
         before = "round"
         when = { trace = "okafor/cable/link.txt" }
-        text = "You are player #1. Your code will be K9XW42, or 775533."
+        text = "You are player #1. Your code will be K9XW42, q7rt55 or 775533."
         [[background]]
         file = "okafor/ask.toml"
         [[closing]]
@@ -143,7 +146,7 @@ fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_sti
     let output = lab.run(&["simulate", "plan.toml", "--sessions", "2", "--mock-answers", "--out", "data"]);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let (all, _) = published(&lab, &[]);
-    for secret in ["okafor", "K9XW42", "775533", "panel.example", "Oncology", "Migraine"] {
+    for secret in ["okafor", "K9XW42", "q7rt55", "775533", "panel.example", "Oncology", "Migraine"] {
         assert!(!all.contains(secret), "{secret}");
     }
     assert!(all.contains("You are player #1."));

@@ -167,6 +167,13 @@ fn public_notes(subjects: &Subjects) -> Vec<String> {
         }
         notes.push(note);
     }
+    let published: Vec<String> = subjects.published().iter().map(|id| format!("`{id}`")).collect();
+    if !published.is_empty() {
+        notes.push(format!(
+            "background and closing answers published: {}. To withhold one, add --sensitive ID",
+            published.join(", ")
+        ));
+    }
     notes.push(description::PUBLIC.into());
     notes
 }

@@ -44,10 +44,27 @@ impl Secrets {
         let Some(Value::Table(endings)) = root.get("completion").map(|table| &table.value) else { return };
         for given in endings.iter().filter_map(|ending| ending.text().ok()).map(str::trim) {
             let within = given.split(['?', '&', '#']).filter_map(|pair| Some(pair.split_once('=')?.1));
-            let codes = within.chain([given]).filter(|code| code.len() >= SHORTEST_CODE);
+            let path = given.split(['?', '#']).next().unwrap_or_default().split('/').skip(3);
+            let in_path = path.filter(|part| has_digit(part) || !part.contains(char::is_lowercase));
+            let codes = within.chain(in_path).chain([given]).filter(|code| code.len() >= SHORTEST_CODE);
             self.codes.extend(codes.map(String::from));
         }
     }
+}
+
+fn has_digit(text: &str) -> bool {
+    text.contains(|letter: char| letter.is_ascii_digit())
+}
+
+/// A text without a code. One with a digit is no word, and so is looked for in either case.
+fn without_code(text: &str, code: &str) -> String {
+    let mut text = text.replace(code, CODE);
+    if has_digit(code) {
+        while let Some(at) = text.to_ascii_lowercase().find(&code.to_ascii_lowercase()) {
+            text.replace_range(at..at + code.len(), CODE);
+        }
+    }
+    text
 }
 
 /// Choices, however they were spaced.
@@ -101,7 +118,7 @@ impl Redaction {
         let is_prose = text.contains(|c: char| c.is_whitespace() || c.is_uppercase() || c == ':');
         if is_prose {
             for code in &self.codes {
-                text = text.replace(code, CODE);
+                text = without_code(&text, code);
             }
         }
         text

@@ -88,6 +88,16 @@ impl Subjects {
         self.withheld.iter().map(|(&ground, ids)| (ground, list(ids))).collect()
     }
 
+    /// The background and closing questions whose answers are given in some form.
+    pub fn published(&self) -> BTreeSet<&str> {
+        let mut ids = BTreeSet::new();
+        for (flow, treatments) in &self.flows {
+            let asked_once = flow.background.iter().chain(&flow.closing).map(|question| &*question.id);
+            ids.extend(asked_once.filter(|id| !matches!(treatments.get(*id), Some(Treatment::Withheld(_)))));
+        }
+        ids
+    }
+
     /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
     pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
         let mut columns: Vec<Column> = Vec::new();

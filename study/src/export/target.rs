@@ -34,7 +34,8 @@ pub(super) fn plan_text_file(digest: u64) -> String {
     format!("{MATERIALS}/plan-text-{digest:016x}.toml")
 }
 
-/// What a folder holds, as paths from it, with `data` and `materials` opened. Hidden files are left out.
+/// What a folder holds, as paths from it, with `data` and `materials` opened. Hidden files are left out, but for
+/// those in these two, where an editor may have left a copy of a table.
 fn contents(folder: &Path) -> io::Result<Vec<String>> {
     let mut found = Vec::new();
     for entry in folder.read_dir()? {
@@ -47,7 +48,7 @@ fn contents(folder: &Path) -> io::Result<Vec<String>> {
             found.push(name);
         }
     }
-    found.retain(|path| !path.starts_with('.') && !path.contains("/."));
+    found.retain(|path| !path.starts_with('.') && !path.ends_with("/.DS_Store"));
     // The description comes last: it is what shows that the others are an export's.
     found.sort_by_key(|path| path == DESCRIPTION);
     Ok(found)
@@ -61,15 +62,12 @@ fn exported(path: &str) -> bool {
         || digest.is_some_and(|it| path == design_file(&plan_id(it)) || path == plan_text_file(it))
 }
 
-/// The files of an export in `folder`, whole or cut short, if it has sessions of one of these plans.
-pub fn files_of_export(folder: &Path, fingerprints: &[u64]) -> Vec<PathBuf> {
+/// The files of the export in `folder`, whole or cut short, if there is one.
+pub fn files_of_export(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
-    for place in [folder.join(ASIDE), folder.into()] {
-        let has_plan = |&fingerprint: &u64| place.join(design_file(&plan_id(fingerprint))).is_file();
-        if fingerprints.iter().any(has_plan) {
-            let own = contents(&place).unwrap_or_default().into_iter().filter(|path| exported(path));
-            files.extend(own.map(|path| place.join(path)));
-        }
+    for place in [folder.join(ASIDE)].into_iter().chain(holds_an_export(folder).then(|| folder.into())) {
+        let own = contents(&place).unwrap_or_default().into_iter().filter(|path| exported(path));
+        files.extend(own.map(|path| place.join(path)));
     }
     files
 }

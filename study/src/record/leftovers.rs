@@ -29,10 +29,10 @@ impl Leftover {
         found.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(found)
     }
+}
 
-    /// Whether its bytes have an id anywhere, in either case.
-    pub fn holds(&self, id: &str) -> Result<bool, Error> {
-        let bytes = std::fs::read(&self.path).map_err(|error| Error::unreadable(&self.path, error))?;
-        Ok(!id.is_empty() && bytes.windows(id.len()).any(|run| run.eq_ignore_ascii_case(id.as_bytes())))
-    }
+/// Whether a file's bytes have an id anywhere, in either case.
+pub(super) fn holds(file: &Path, id: &str) -> Result<bool, Error> {
+    let bytes = std::fs::read(file).map_err(|error| Error::unreadable(file, error))?;
+    Ok(!id.is_empty() && bytes.windows(id.len()).any(|run| run.eq_ignore_ascii_case(id.as_bytes())))
 }

@@ -9,12 +9,15 @@ use snapback_shared::document::unknown;
 use super::erasure::Erasure;
 use super::file::{Claim, Error};
 use super::folder::{files_at, files_in, folder_of};
-use super::leftovers::Leftover;
+use super::leftovers::{Leftover, holds};
 use super::mentions::is_distinctive;
+use super::withdrawn::names;
 use super::{Reader, comparable_id};
 
-/// How far below a study's folder its exports and reports are looked for.
+/// How far below a study's folder its copies, exports and reports are looked for.
 const MAX_DEPTH: usize = 3;
+/// A larger file is no copy of a session.
+const MAX_SEARCHED_BYTES: u64 = 256 << 20;
 
 /// What erasing one person takes. It displays as what would go.
 #[derive(Debug)]
@@ -24,6 +27,8 @@ pub struct Withdrawal {
     copies: Vec<PathBuf>,
     /// Files that go whole, under what they are.
     removals: Vec<(String, Vec<PathBuf>)>,
+    /// Every session's file that was read, by its one name.
+    searched: BTreeSet<PathBuf>,
 }
 
 /// The one name of a file or folder that may have several.
@@ -123,7 +128,7 @@ impl Withdrawal {
             let mut refusal =
                 format!("nothing to erase: {}", unknown("participant", id, ids.iter().map(String::as_str)));
             for leftover in &leftovers {
-                if leftover.holds(id)? {
+                if holds(&leftover.path, id)? {
                     refusal = format!(
                         "no session has `{id}`, but {} does: delete that file, which is {} and which no command reads",
                         leftover.path.display(),
@@ -136,11 +141,12 @@ impl Withdrawal {
         check_is_one_person(&erasures, id, everywhere)?;
         let is_studywide = session.is_none() && is_given_id(&erasures) && is_distinctive(id);
         let mut withdrawal = Self::of(erasures, is_studywide)?;
+        withdrawal.searched = files.iter().map(|file| real(file)).collect();
         for leftover in leftovers {
             if withdrawal.is_piece_of_theirs(&leftover)? {
                 let what = format!("{}, {} of their session", leftover.path.display(), leftover.kind);
                 withdrawal.also_remove(what, vec![leftover.path]);
-            } else if is_studywide && leftover.holds(id)? {
+            } else if is_studywide && holds(&leftover.path, id)? {
                 // It may be all that is left of another session, so the choice is the researcher's.
                 return Err(holds_id(&leftover, id));
             }
@@ -168,7 +174,7 @@ impl Withdrawal {
             }
         }
         erasures.retain(|each| !each.is_empty() && (is_studywide || own.contains(&each.session_id)));
-        Ok(Self { erasures, copies, removals: Vec::new() })
+        Ok(Self { erasures, copies, removals: Vec::new(), searched: BTreeSet::new() })
     }
 
     fn own(&self) -> impl Iterator<Item = &Erasure> {
@@ -182,25 +188,14 @@ impl Withdrawal {
             return Ok(true);
         }
         for erasure in self.own() {
-            if leftover.holds(&erasure.session_id)? {
+            if holds(&leftover.path, &erasure.session_id)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The name and fingerprint of the plan of each file that has them.
-    pub fn plans(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.own().map(|each| (&*each.plan_name, each.fingerprint))
-    }
-
-    /// The names of their sessions.
-    pub fn sessions(&self) -> impl Iterator<Item = &str> {
-        self.own().map(|each| &*each.session)
-    }
-
-    /// The folders of their sessions and those within, where what was made from the sessions may lie. One with
-    /// sessions of its own is another study's.
+    /// The folders of their sessions and those within, where copies and results may lie.
     pub fn folders(&self) -> Vec<PathBuf> {
         let mut level = folders_of(&self.copies);
         let mut folders = level.clone();
@@ -211,18 +206,38 @@ impl Withdrawal {
                 !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir())
             });
             level = inner.map(|entry| entry.path()).collect();
-            level.retain(|folder| files_in(folder).is_ok_and(|sessions| sessions.is_empty()));
             folders.extend(level.iter().cloned());
         }
         folders.sort();
         distinct(folders)
     }
 
-    /// Adds files that go whole, if there are any. `what` says what they are.
+    /// Whether one of these files of text has both their id and their session's name.
+    pub fn is_named_in(&self, files: &[PathBuf]) -> bool {
+        let mut texts = files.iter().filter_map(|file| fs::read_to_string(file).ok());
+        texts.any(|text| self.own().any(|each| names(&text, &each.id) && names(&text, &each.session)))
+    }
+
+    /// The files in [`Self::folders`] whose bytes have their id, unless that is too short to tell.
+    pub fn files_with_id(&self) -> Vec<PathBuf> {
+        let Some(id) = self.own().map(|each| &each.id).find(|id| is_distinctive(id)) else {
+            return Vec::new();
+        };
+        let folders = self.folders();
+        let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
+        let is_searched = |entry: &fs::DirEntry| {
+            entry.metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_SEARCHED_BYTES)
+        };
+        let mut files: Vec<PathBuf> = entries.filter(is_searched).map(|entry| entry.path()).collect();
+        // The sessions have been searched by their rows, where `p12` is not a part of `p123`.
+        files.retain(|file| !self.searched.contains(&real(file)) && holds(file, id).unwrap_or(false));
+        files.sort();
+        files
+    }
+
+    /// Adds files that go whole. `what` says what they are.
     pub fn also_remove(&mut self, what: String, files: Vec<PathBuf>) {
-        if !files.is_empty() {
-            self.removals.push((what, files));
-        }
+        self.removals.push((what, files));
     }
 
     /// The sessions whose names have the id as a number, and stay.

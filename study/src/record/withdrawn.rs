@@ -29,17 +29,18 @@ fn text_of(path: &Path) -> Result<String, Error> {
 
 fn entries(path: &Path, text: &str) -> Result<BTreeMap<String, BTreeSet<u32>>, Error> {
     let mut entries = BTreeMap::<String, BTreeSet<u32>>::new();
-    for (line, written) in (1..).zip(text.lines().map(str::trim)) {
-        if written.is_empty() || written.starts_with('#') {
-            continue;
-        }
-        let entry = written
-            .rsplit_once(char::is_whitespace)
-            .and_then(|(id, number)| Some((id, number.parse().ok()?)));
-        let Some((id, number)) = entry else {
-            return Err(Error::unreadable(path, format!("line {line} must be a session's id and a number")));
+    for (line, written) in (1..).zip(text.lines()) {
+        let words: Vec<&str> = written.split('#').next().unwrap_or_default().split_whitespace().collect();
+        let entry = match words[..] {
+            [] => continue,
+            [id, number] => number.parse().ok().map(|number| (id, number)),
+            _ => None,
         };
-        entries.entry(id.trim().into()).or_default().insert(number);
+        let Some((id, number)) = entry else {
+            let cause = format!("line {line} must be a session's id and a number; put # before any note");
+            return Err(Error::unreadable(path, cause));
+        };
+        entries.entry(id.into()).or_default().insert(number);
     }
     Ok(entries)
 }
@@ -86,6 +87,13 @@ mod tests {
             let text = std::fs::read_to_string(folder.path().join(LIST)).unwrap();
             assert_eq!(text, "# Geprüft von Jürgen\nfirst 2\nsecond 1\n");
         }
+    }
+
+    #[test]
+    fn a_note_that_ends_in_a_number_takes_no_entry_away() {
+        let read = |text: &str| entries(Path::new(LIST), text);
+        assert_eq!(read("first 2  # asked in 2026").unwrap(), BTreeMap::from([("first".into(), [2].into())]));
+        assert!(read("first 2 asked in 2026").is_err());
     }
 
     #[test]

@@ -205,14 +205,10 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
 }
 
-/// The files of a report in `folder`, if it has any of these words, such as a plan's name. Its page comes last, since it
-/// lists the others.
-pub fn files_of_report(folder: &Path, words: &[&str]) -> Vec<PathBuf> {
-    let Ok(listed) = earlier_files(folder) else { return Vec::new() };
-    let files: Vec<PathBuf> = listed.into_iter().chain([folder.join(PAGE)]).collect();
-    let has_a_word = |file: &PathBuf| {
-        let text = fs::read_to_string(file).unwrap_or_default();
-        words.iter().any(|word| text.contains(word) || text.contains(&html! { (word) }.into_string()))
-    };
-    if files.iter().any(has_a_word) { files } else { Vec::new() }
+/// The files of the report in `folder`, if there is one. Its page comes last, since it lists the others.
+pub fn files_of_report(folder: &Path) -> Vec<PathBuf> {
+    match earlier_files(folder) {
+        Ok(listed) if !listed.is_empty() => listed.into_iter().chain([folder.join(PAGE)]).collect(),
+        _ => Vec::new(),
+    }
 }
