@@ -39,6 +39,7 @@ fn a_list_is_read_as_spreadsheets_write_it() {
         "session\tround\treason\ns1\t2\till\n",
         "Reason,Noted by,Round,Session ID\nill,me,2.0,s1\n",
         "session;round;reason;\r\ns1;2,0;ill;\r\n;;;\r\n",
+        "\"\",\"session\",\"round\",\"participant\",\"reason\"\n\"1\",\"s1\",2,NA,\"ill\"\n",
         "Left out, by round\n\nsession,round,reason,\ns1,2,ill,\n",
     ] {
         let lab = lab_with(list);
@@ -91,6 +92,11 @@ fn a_list_that_could_mean_something_else_is_refused() {
         ("s0,1,ill\nsession,round,reason\ns1,2,ill", "list.csv:1: this line is above the headings"),
         ("Participant id,Status\ns1-0,PAUSED", "list.csv:2: the status `PAUSED` is unknown"),
         ("Participant id,Status\ns1-0,RETURNED\ns1-0,APPROVED", "list.csv:3: `s1-0` is on line 2 too"),
+        ("session,round,participant,seat,reason\ns1,,,2,ill", "the column `seat` is not read"),
+        ("session,round,latency_ms,reason\ns1,,200,ill", "the column `latency_ms` is not read"),
+        ("participant,exclude,reason\ns1-0,no,fine", "the column `exclude` is not read"),
+        ("session,round,reason\ns1,1,2,ill", "is under no heading"),
+        ("Participant id,Status,Exclusion reason\ns1-0,APPROVED,ill", "call it `reason`"),
         ("s1,2,ill", "no line has the headings"),
     ] {
         let refusal = lab_with(list).refusal(&["--exclude", "list.csv"]);
@@ -129,4 +135,16 @@ fn a_session_is_counted_once_however_it_went() {
             "ranged from 0 with added latency 0 ms to 200 with added latency 200 ms. Too few players"
         )
     );
+}
+
+#[test]
+fn a_withdrawal_removes_the_report_in_the_studys_folder_that_names_the_person_and_no_other() {
+    let lab = lab_with("participant,reason\ns1-1,ill");
+    assert!(lab.run(&["report", "data", "--to", "data/naming", "--exclude", "list.csv"]).status.success());
+    assert!(lab.run(&["report", "data/s0.sqlite", "--to", "data/other"]).status.success());
+    assert!(lab.run(&["withdraw", "data", "--participant", "s1-1", "--yes"]).status.success());
+    assert!(
+        !lab.path("data/naming/tables/left_out.csv").exists() && lab.path("data/other/index.html").exists()
+    );
+    assert!(lab.refusal(&["--exclude", "list.csv"]).contains("if they have withdrawn"));
 }

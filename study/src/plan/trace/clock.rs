@@ -1,10 +1,14 @@
 //! Dates and times of day.
 
+use std::ops::Range;
+
 use chrono::{DateTime, NaiveDateTime};
 use snapback_shared::time::{Micros, SECOND};
 
 use super::number::leading_number;
 
+/// The years 1998 to 2128, in microseconds since 1970. A number is such a date in one unit at most.
+pub const UNIX_TIMES: Range<f64> = 9e14..5e15;
 const HOUR: Micros = 3600 * SECOND;
 
 /// A date and time, a time of day, or minutes and seconds, where the time `before` it is known if there was one.

@@ -87,8 +87,12 @@ impl Column<'_> {
         let (common, assumed) = match (stated, written.next()) {
             (Some(unit), _) => (Some(unit), ""),
             (None, Some(first)) => (written.all(|unit| unit == first).then_some(first), ""),
-            (None, None) if are_ordinary_ms(&numbers) => (Some(Unit::Ms), ", taken to be in ms"),
-            (None, None) => return Err(self.ask(source, "has no unit, as `rtt_ms` or `one_way_ms` has")),
+            (None, None) if are_ordinary_ms(&numbers) && !self.heading.may_have_unit => {
+                (Some(Unit::Ms), ", taken to be in ms")
+            }
+            (None, None) => {
+                return Err(self.ask(source, "has no unit at its end, as `rtt_ms` or `one_way_ms` has"));
+            }
         };
         let mut values = Vec::new();
         for (row, (number, own_unit)) in numbers.into_iter().zip(own_units).enumerate() {

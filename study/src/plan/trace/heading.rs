@@ -12,6 +12,9 @@ const FIGURES: [&str; 20] = [
 const TIMES: [&str; 9] = ["time", "timestamp", "t", "ts", "datetime", "epoch", "elapsed", "utc", "wall"];
 const PLACES: [&str; 9] = ["host", "site", "target", "server", "dst", "dest", "destination", "address", "ip"];
 
+/// Words that leave a flag or a status one of the probe. `gps_status` and `total_lost` are not.
+const OF_THE_PROBE: [&str; 6] = ["is", "was", "packet", "probe", "reply", "icmp"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holds {
     RoundTrips,
@@ -40,6 +43,8 @@ pub struct Heading {
     pub text: String,
     pub holds: Holds,
     pub unit: Option<Unit>,
+    /// Whether any of its words could be a unit, as in `rtt_us_east`.
+    pub may_have_unit: bool,
 }
 
 /// In lower case, parted at anything but letters and at each capital that follows a small letter.
@@ -60,21 +65,32 @@ impl Heading {
         let words = words(text);
         let joined = words.concat();
         let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
-        // A unit comes last: in `us_east_rtt_ms`, the first word is none.
-        let unit = words.iter().rev().find_map(|word| Unit::of_word(word));
+        let is_just = |any: &[&str]| {
+            let is_known =
+                |word: &String| any.contains(&word.as_str()) || OF_THE_PROBE.contains(&word.as_str());
+            has(any) && words.iter().all(is_known) && !text.contains('%')
+        };
+        // A unit comes last, and alone: neither `us_east_rtt` nor `RTT ms (US)` is in microseconds.
+        let units: Vec<Option<Unit>> = words.iter().map(|word| Unit::of_word(word)).collect();
+        let unit = match units[..] {
+            [.., None, last] | [last] => last,
+            _ => None,
+        };
         let holds = if has(&["seq", "seqno", "sequence"]) {
             Holds::SequenceNumbers
-        } else if has(&FIGURES) {
+        } else if has(&FIGURES) || text.ends_with('#') {
             Holds::Other
-        } else if has(&["lost", "loss", "timeout"]) {
+        } else if is_just(&["lost", "loss", "timeout"]) {
             Holds::Losses
+        } else if has(&["lost", "loss", "timeout"]) {
+            Holds::Other
         } else if has(&["owd"]) || joined.contains("oneway") {
             Holds::OneWayDelays
         } else if has(&["rtt"]) || joined.contains("roundtrip") {
             Holds::RoundTrips
         } else if has(&["ping"]) {
             Holds::Pings
-        } else if has(&["delay", "delays", "latency", "lag"]) {
+        } else if has(&["delay", "delays", "latency", "lag"]) || joined.contains("responsetime") {
             Holds::Delays
         } else if has(&["mahimahi", "delivery", "deliveries"]) {
             Holds::Deliveries
@@ -82,16 +98,16 @@ impl Heading {
             Holds::Times
         } else if has(&["date"]) {
             Holds::Dates
-        } else if has(&["success", "ok", "received", "reachable", "alive"]) {
+        } else if is_just(&["success", "ok", "received", "reachable", "alive"]) {
             Holds::Successes
-        } else if has(&["status", "result", "state", "outcome"]) {
+        } else if is_just(&["status", "result", "state", "outcome"]) {
             Holds::Statuses
         } else if has(&PLACES) {
             Holds::Places
         } else {
             Holds::Other
         };
-        Self { text: text.trim().into(), holds, unit }
+        Self { text: text.trim().into(), holds, unit, may_have_unit: units.iter().any(Option::is_some) }
     }
 
     pub fn may_be_delays(&self) -> bool {

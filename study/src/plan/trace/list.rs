@@ -96,6 +96,14 @@ impl<'a> List<'a> {
             );
             return Err(source.ask(cell.line, doubt, &[ASK_KIND]));
         }
+        let is_fraction = |cell: &Cell| cell.text.starts_with("0.") || cell.text.starts_with("0,");
+        if source.stated.unit.is_none() && self.cells.iter().all(is_fraction) {
+            return Err(source.ask(
+                self.line,
+                "these are all under 1, so they may be in seconds",
+                &[ASK_KIND, ASK_UNIT],
+            ));
+        }
         let Some(comment) = &self.comment else { return Ok(()) };
         let names_another_unit = comment.may_be_delays() && comment.unit.is_some_and(|unit| unit != Unit::Ms);
         if comment.holds == Holds::RoundTrips || names_another_unit {
@@ -110,7 +118,8 @@ impl<'a> List<'a> {
         if let Some(heading) = &self.heading {
             return Ok(heading.clone());
         }
-        let mut implied = Heading { text: "the list".into(), holds: Holds::Other, unit: None };
+        let mut implied =
+            Heading { text: "the list".into(), holds: Holds::Other, unit: None, may_have_unit: false };
         if source.stated.kind.is_none() {
             self.check_own_format(source)?;
             implied.holds = Holds::OneWayDelays;

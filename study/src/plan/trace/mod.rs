@@ -67,10 +67,12 @@ fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
         irtt::parse(source, text)?
     } else if ping::recognises(text) {
         ping::parse(source, text)?
-    } else if let Some(table) = table::find(source, text) {
-        table::parse(source, &table)?
     } else {
-        list::parse(source, text)?
+        table::check_not_for_a_screen(source, text)?;
+        match table::find(source, text) {
+            Some(table) => table::parse(source, &table)?,
+            None => list::parse(source, text)?,
+        }
     };
     if trace.needs_step() && !source.has_step {
         return Err(source.problem(format!("was read as {how}, and has no times; {}", stated::SET_STEP)));

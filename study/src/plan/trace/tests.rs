@@ -125,6 +125,18 @@ fn what_could_be_misread_is_refused_with_its_line_and_a_remedy() {
         ),
         ("a: icmp_seq=1 ttl=5 time=4 min\na: icmp_seq=2 ttl=5 time=4 ms", 1, "no time with a unit"),
         ("a : [0], 64 bytes, 4 ms\nb : [0], 64 bytes, 9 ms", 2, "another host"),
+        ("time_s,rtt_us_east\n0,31\n1,32\n", 1, "has no unit"),
+        ("time_s,RTT ms (US)\n0,31\n1,32\n", 1, "has no unit"),
+        ("0.031\n0.029\n", 1, "may be in seconds"),
+        ("n,rtt_ms\n1,31\n2,33\nAverage,32\n", 4, "sums up"),
+        ("time_s,Laufzeit,ttl\n0,31,57\n", 1, "column = \"?\""),
+        ("Ping Latency\n---- -------\n1 31\n", 2, "Export-Csv"),
+        (
+            "9.00.00 Reply from a: time=4ms\n9.00.05 Reply from a: time=4ms\n9.00.10 Reply from a: time=4ms",
+            3,
+            "If they are times",
+        ),
+        ("Pinging a:\nReply from a: time=4ms\n^C\nPinging b:\nReply from b: time=90ms", 1, "several runs"),
         ("{\"intervals\": []}", 1, "irtt client"),
     ];
     for (text, line, remedy) in cases {
@@ -413,6 +425,8 @@ fn fping_is_read_by_its_numbers_though_it_tells_of_a_loss_late() {
                [1772355600.70000] a : [2], timed out (67.3 avg, 25% loss)\n\n\
                a : xmt/rcv/%loss = 4/3/25%, min/avg/max = 40.0/67.3/120";
     holds_the_four_probes(log, 100);
+    let silent_end = read("a : [0], 64 bytes, 40.0 ms (40.0 avg, 0% loss)\na : xmt/rcv/%loss = 3/1/66%");
+    assert_eq!(played_with(&silent_end, &Settings::default(), 1000, 4), [Some(40), LOST, LOST, Some(40)]);
 }
 
 #[test]
@@ -482,11 +496,16 @@ fn windows_totals_that_disagree_with_the_lines_are_refused() {
 #[test]
 fn other_ways_to_write_times_units_and_losses_give_the_same_probes() {
     let line = |(at, number, ms)| format!("{at} 64 bytes from a: icmp_seq={number} ttl=55 time={ms} ms\n");
-    holds_the_four_probes([("0.040", 1, 40), ("0.242", 2, 42), ("0.720", 4, 120)].map(line).concat(), 200);
+    for [a, b, c] in [["0.040", "0.242", "0.720"], ["1772355600040", "1772355600242", "1772355600720"]] {
+        holds_the_four_probes([(a, 1, 40), (b, 2, 42), (c, 4, 120)].map(line).concat(), 200);
+    }
     for table in [
         "time_s,rtt_ms,status\n0,40,ok\n1,42,ok\n2,4000,Timed out\n3,120,ok",
         "time_s,rtt_ms,success\n0,40,1\n1,42,1\n2,1000,0\n3,120,1",
         "time_s,rtt,status\n0,40ms,0\n1,42 ms,0\n2,,1\n3,120ms,0",
+        "time_s,rtt_ms,total_lost,loss (%),timeout_s\n0,40,0,0,1\n1,42,0,1,1\n2,,1,1,1\n3,120,1,1,1",
+        "time_s,rtt_ms,gps_status,status\n0,40,error,NOERROR\n1,42,ok,NOERROR\n2,9,ok,SERVFAIL\n3,120,lost,NOERROR",
+        ",rtt_ms\n2026-03-01 10:00:00,40\n2026-03-01 10:00:01,42\n2026-03-01 10:00:02,\n2026-03-01 10:00:03,120",
         "seq,time_s,rtt_ms\n65534,0,40\n65535,1,42\n1,3,120",
     ] {
         holds_the_four_probes(table, 1000);

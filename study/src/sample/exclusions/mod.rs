@@ -6,15 +6,18 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use snapback_shared::document::{Problem, unknown};
-use snapback_shared::text;
+use snapback_shared::{settings, text};
 
 use crate::record::{AttemptRecord, Gathered, Reader, comparable_id};
 use crate::table::{Row, Table};
 
 const HEADINGS: [&str; 4] = ["session", "round", "participant", "reason"];
-/// Headings that may well be meant to narrow a line, and so must not be passed over.
-const NARROWING: [&str; 9] =
-    ["seat", "subject", "player", "person", "id", "trial", "attempt", "position", "condition"];
+/// Headings that may be meant to narrow a line to one player, or to some rounds, as a setting's key may too.
+const OF_PLAYERS: [&str; 5] = ["seat", "subject", "player", "person", "id"];
+const OF_ROUNDS: [&str; 5] = ["trial", "attempt", "position", "condition", "block"];
+/// Headings under which a line may say that it is not meant at all.
+const OF_DECISIONS: [&str; 8] =
+    ["exclude", "excluded", "include", "included", "keep", "drop", "status", "decision"];
 
 /// One line of the list. What it does not name, it applies to all of.
 pub struct Exclusion {
@@ -37,7 +40,7 @@ pub struct Exclusions {
 
 /// A heading as one of [`HEADINGS`] is spelt: "Session ID" is `session`.
 fn plain(heading: &str) -> String {
-    let words = heading.to_lowercase().replace(['_', '-'], " ");
+    let words = heading.to_lowercase().replace(['_', '-', '.'], " ");
     words.strip_suffix(" id").unwrap_or(&words).trim_start_matches(['#', ' ']).into()
 }
 
@@ -78,9 +81,9 @@ impl Columns {
                     return Err(format!("there are two columns `{heading}`; keep one"));
                 }
             }
-            if NARROWING.contains(&name.as_str()) && self.places().contains(&None) {
+            if OF_DECISIONS.contains(&name.as_str()) {
                 return Err(format!(
-                    "the column `{written}` is not read; say what to leave out under `round` and `participant`"
+                    "the column `{written}` is not read; remove it, and list only what is to be left out"
                 ));
             }
         }
@@ -91,7 +94,8 @@ impl Columns {
     fn reason(&self, table: &Table, row: &Row) -> Result<String, String> {
         let mut reason = row.cell(self.reason).to_string();
         for beyond in row.cells().skip(table.columns()).filter(|cell| !cell.is_empty()) {
-            if self.reason + 1 != table.columns() {
+            // A number there is rather a second round.
+            if self.reason + 1 != table.columns() || round_number(&reason).is_ok() {
                 return Err(format!(
                     "`{beyond}` is under no heading; put text that has a separator in quotes"
                 ));
@@ -102,26 +106,52 @@ impl Columns {
         if reason.is_empty() { Err("give a reason, which the report will print".into()) } else { Ok(reason) }
     }
 
-    fn read(&self, table: &Table, row: &Row, sessions: &[Gathered]) -> Result<Exclusion, String> {
-        let mut unread =
-            (0..table.columns()).filter(|&at| !self.places().contains(&Some(at))).map(|at| row.cell(at));
-        if let Some(cell) = unread.find(|cell| self.round.is_none() && round_number(cell).is_ok()) {
-            return Err(format!(
-                "if `{cell}` is a round, call its column `round`; if not, add an empty one of that name"
-            ));
+    /// Refuses a cell that is not read, and may be meant to narrow a line that lacks a participant or a round.
+    fn check_unread(&self, table: &Table, row: &Row, line: &Exclusion) -> Result<(), String> {
+        for column in (0..table.columns()).filter(|&at| !self.places().contains(&Some(at))) {
+            let (written, cell) = (table.headings.cell(column), row.cell(column));
+            let name = plain(written);
+            let is_of_rounds = OF_ROUNDS.contains(&&*name) || settings::find(&name.replace(' ', "_")).is_ok();
+            let narrows = OF_PLAYERS.contains(&&*name) && line.participant.is_none()
+                || is_of_rounds && line.round.is_none();
+            if narrows && !cell.is_empty() {
+                return Err(format!(
+                    "the column `{written}` is not read; say what to leave out under `round` and `participant`"
+                ));
+            }
+            // R numbers its rows under no heading.
+            if self.round.is_none()
+                && !name.is_empty()
+                && !OF_PLAYERS.contains(&&*name)
+                && round_number(cell).is_ok()
+            {
+                return Err(format!(
+                    "if `{cell}` is a round, call its column `round`; if not, add an empty one of that name"
+                ));
+            }
         }
+        Ok(())
+    }
+
+    fn read(&self, table: &Table, row: &Row, sessions: &[Gathered]) -> Result<Exclusion, String> {
+        // R writes NA for an empty cell.
+        let is_empty = |cell: &str| {
+            cell.is_empty() || cell == "NA" && sessions.iter().flat_map(Gathered::ids).all(|id| id != cell)
+        };
+        let cell = |place: Option<usize>| place.map(|at| row.cell(at)).filter(|cell| !is_empty(cell));
         let reason = self.reason(table, row)?;
-        let cell = |place: Option<usize>| place.map(|at| row.cell(at)).filter(|cell| !cell.is_empty());
         if cell(self.session).is_none() && cell(self.participant).is_none() {
             return Err("name a session or a participant".into());
         }
-        Ok(Exclusion {
+        let line = Exclusion {
             line: row.line,
             session_id: cell(self.session).map(|name| session_id(name, sessions)).transpose()?,
             round: cell(self.round).map(round_number).transpose()?,
             participant: cell(self.participant).map(String::from),
             reason,
-        })
+        };
+        self.check_unread(table, row, &line)?;
+        Ok(line)
     }
 
     fn read_all(&self, table: &Table, sessions: &[Gathered]) -> Result<Vec<Exclusion>, Problem> {
@@ -209,7 +239,11 @@ impl Exclusions {
         };
         let who = entry.participant.as_deref().unwrap_or_default();
         let round = entry.round.map(|round| format!(" who played a round {round}")).unwrap_or_default();
-        Err(Problem::at(&self.file, entry.line, format!("no session has a participant `{who}`{round}")))
+        Err(Problem::at(
+            &self.file,
+            entry.line,
+            format!("no session has a participant `{who}`{round}; if they have withdrawn, remove the line"),
+        ))
     }
 
     /// The line that leaves out a whole session, if one does.

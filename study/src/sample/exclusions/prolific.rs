@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use snapback_shared::document::Problem;
 
-use super::{Exclusion, Exclusions, column};
+use super::{Exclusion, Exclusions, column, plain};
 use crate::record::comparable_id;
 use crate::table::{Row, Table};
 
@@ -25,13 +25,16 @@ fn is_among(statuses: &[&'static str], written: &str) -> Option<&'static str> {
 }
 
 impl Columns {
-    /// The columns, if this row has their headings. A researcher's own list may have a `status` too.
+    /// The columns, if this row has their headings. Only a researcher's own list has sessions.
     pub fn of(row: &Row) -> Option<Self> {
-        let reason = column(row, "reason");
-        if reason.is_some() && column(row, "submission").is_none() {
+        if column(row, "session").is_some() {
             return None;
         }
-        Some(Self { participant: column(row, "participant")?, status: column(row, "status")?, reason })
+        Some(Self {
+            participant: column(row, "participant")?,
+            status: column(row, "status")?,
+            reason: column(row, "reason"),
+        })
     }
 
     /// Why a row's participant is left out, if they are.
@@ -45,13 +48,20 @@ impl Columns {
                 NOT_COUNTING.join(", ")
             ));
         }
-        let own = self.reason.map(|column| row.cell(column)).filter(|reason| !reason.is_empty());
+        let own = self.reason.map(|column| row.cell(column)).filter(|reason| !["", "NA"].contains(reason));
         Ok(own.or(by_status).map(String::from))
     }
 
     pub fn read(&self, table: &Table, file: String) -> Result<Exclusions, Problem> {
         if column(&table.headings, "round").is_some() {
             let cause = "Prolific's export leaves out whole participants; remove the column `round`";
+            return Err(table.problem(&table.headings, cause));
+        }
+        let is_like_reason =
+            |name: String| name != "reason" && (name.contains("reason") || name.contains("exclu"));
+        if let Some(written) = table.headings.cells().find(|written| is_like_reason(plain(written))) {
+            let cause =
+                format!("the column `{written}` is not read; to leave people out by it, call it `reason`");
             return Err(table.problem(&table.headings, cause));
         }
         if let Some(row) =

@@ -3,7 +3,7 @@
 use snapback_shared::document::Problem;
 use snapback_shared::time::{Micros, SECOND};
 
-use crate::plan::trace::clock::time_of_day;
+use crate::plan::trace::clock::{UNIX_TIMES, time_of_day};
 use crate::plan::trace::number::{leading_number, short};
 use crate::plan::trace::probes::Probe;
 use crate::plan::trace::stated::{ASK_UNIT, Source};
@@ -101,6 +101,12 @@ impl<'a> Line<'a> {
         timestamp(self.text, None).is_some()
     }
 
+    /// The digits before its first field, which are the same in each reply from one host.
+    pub fn leading_digits(&self) -> String {
+        let lead = self.text.split(['=', '<']).next().and_then(|lead| lead.split(" : [").next());
+        lead.unwrap_or_default().matches(|letter: char| letter.is_ascii_digit()).collect()
+    }
+
     /// What follows its timestamp, or all of it if it has none.
     pub fn words(&self) -> &'a str {
         timestamp(self.text, None).map_or(self.text, |(_, rest)| rest)
@@ -114,12 +120,12 @@ fn timestamp(line: &str, before: Option<Micros>) -> Option<(Micros, &str)> {
     let is_elapsed = |rest: &str| {
         start[..start.len() - rest.len()].contains(['.', ',']) && rest.starts_with([' ', '\t', ']'])
     };
-    match leading_number(start) {
-        Some((seconds, rest)) if seconds < 1e10 && (seconds >= 1e9 || is_elapsed(rest)) => {
-            Some(((seconds * 1e6).round() as Micros, rest))
-        }
-        _ => time_of_day(line, before),
-    }
+    let as_number = leading_number(start).and_then(|(number, rest)| {
+        let of_date = Unit::ALL.into_iter().find(|unit| UNIX_TIMES.contains(&(number * unit.micros())));
+        let unit = of_date.or((number < 1e9 && is_elapsed(rest)).then_some(Unit::S))?;
+        Some(((number * unit.micros()).round() as Micros, rest))
+    });
+    as_number.or_else(|| time_of_day(line, before))
 }
 
 /// Reads the timestamps of lines, in their order.

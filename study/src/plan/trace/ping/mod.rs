@@ -113,6 +113,23 @@ fn check_loop(source: &Source, runs: &[Run]) -> Result<(), Problem> {
     Ok(())
 }
 
+/// Refuses replies that begin with numbers that change, and that were not read as times.
+fn check_replies_begin_alike(source: &Source, text: &str) -> Result<(), Problem> {
+    let mut seen = BTreeSet::new();
+    for reply in lines(text).filter(|line| Report::of_fping(line.text).is_some() || line.time().is_some()) {
+        seen.insert(reply.leading_digits());
+        // The first line may have been cut.
+        if seen.len() > 2 {
+            let cause = format!(
+                "these replies begin with numbers that change. If they are times, write them as 10:00:05 or as Unix \
+                 times, or else {SET_STEP}; if they are hosts, keep the lines of one"
+            );
+            return Err(source.problem_at(reply.number, cause));
+        }
+    }
+    Ok(())
+}
+
 /// Times the runs of a loop by the dates between them.
 fn pace_loop(source: &Source, runs: &mut [Run], clock: &mut Clock, timeout: Micros) -> Result<(), Problem> {
     for run in runs {
@@ -169,6 +186,9 @@ pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
         _ => {}
     }
     check_loop(source, &runs)?;
+    if !has_times && !source.has_step {
+        check_replies_begin_alike(source, text)?;
+    }
 
     let step = if let [run] = &runs[..] { run.step } else { None };
     let mut probes: Vec<Probe> = runs.into_iter().flat_map(|run| run.probes).collect();

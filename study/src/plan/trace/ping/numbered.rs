@@ -68,6 +68,11 @@ impl Totals {
         fn first_number(text: &str) -> Option<(f64, &str)> {
             leading_number(text.trim_start_matches(|letter: char| !letter.is_ascii_digit()))
         }
+        // fping's: "host : xmt/rcv/%loss = 10/9/10%".
+        if let Some((_, counts)) = line.text.split_once("xmt/rcv/%loss = ") {
+            let mut counts = counts.split('/').map_while(|count| count.parse().ok());
+            return Some(Self { sent: counts.next()?, received: counts.next()?, took: None });
+        }
         let (counts, after) = line.words().split_once('%')?;
         let mut counts = counts.split([',', '，']).filter_map(first_number).map(|(count, _)| count as usize);
         // The BSDs put a count there, such as "2 packets out of wait time".

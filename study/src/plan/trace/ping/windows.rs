@@ -31,12 +31,17 @@ pub fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec
     let mut runs = Vec::new();
     let mut run = Run::default();
     let mut among_probes = false;
+    // A heading below probes is that of their totals, unless a reply follows it.
+    let mut next_run = None;
     for line in super::lines(text) {
         // Windows gives every time in ms, whatever its word for them has become in an old code page.
         let delay = line.time().map(|time| line.in_micros(source, time, Some(Unit::Ms))).transpose()?;
         let probe = clock.probe(&line, delay);
         if delay.is_some() {
             among_probes = true;
+            if let Some(next) = next_run.take() {
+                runs.push(std::mem::replace(&mut run, next));
+            }
             run.probes.push(probe);
             continue;
         }
@@ -59,10 +64,13 @@ pub fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec
             }
             runs.push(std::mem::take(&mut run));
             among_probes = false;
+            next_run = None;
         } else if line.words().trim_end().ends_with(COLONS) {
             among_probes = true;
             if run.probes.is_empty() {
                 run = Run::headed(&line, run.dateline);
+            } else {
+                next_run = Some(Run::headed(&line, None));
             }
         } else if line.fields.iter().any(|field| field.is_hop_limit()) {
             return Err(

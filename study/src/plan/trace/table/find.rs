@@ -85,3 +85,27 @@ pub fn check_title(table: &Table) -> Result<(), Problem> {
         None => Ok(()),
     }
 }
+
+/// Refuses a row that sums up the others.
+pub fn check_summary(table: &Table) -> Result<(), Problem> {
+    let words = ["average", "avg", "mean", "median", "total", "sum", "min", "max"];
+    let sums_up = |row: &&Row| words.contains(&&*row.cell(0).trim_end_matches(':').to_lowercase());
+    match table.rows.iter().skip(1).find(sums_up) {
+        Some(row) => Err(table.problem(row, "this row sums up the others, and is no probe; remove it")),
+        None => Ok(()),
+    }
+}
+
+/// Refuses a table whose headings are underlined. Its columns go by place, and its empty cells cannot be seen.
+pub fn check_not_for_a_screen(source: &Source, text: &str) -> Result<(), Problem> {
+    let underlines = |line: &str| {
+        line.trim().contains("- ") && line.contains("---") && line.chars().all(|it| "- ".contains(it))
+    };
+    match text.lines().position(underlines) {
+        Some(index) => Err(source.problem_at(
+            index + 1,
+            "this table is laid out for a screen; save it as CSV, in PowerShell with Export-Csv",
+        )),
+        None => Ok(()),
+    }
+}

@@ -6,7 +6,7 @@ use crate::plan::trace::heading::Holds;
 /// What a status has in its word for a probe that had no answer.
 const FAILURES: [&str; 9] =
     ["timeout", "timed", "lost", "loss", "fail", "false", "unreach", "error", "expired"];
-const SUCCESSES: [&str; 4] = ["ok", "success", "true", "yes"];
+const SUCCESSES: [&str; 5] = ["ok", "success", "true", "yes", "noerror"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
@@ -23,8 +23,8 @@ fn fate(holds: Holds, cell: &str) -> Fate {
         // As a status, 0 is a program's way to say that all went well.
         (Holds::Successes, "0" | "no") => Fate::Lost,
         (Holds::Successes, "1") => Fate::Answered,
-        _ if FAILURES.iter().any(|word| cell.contains(word)) => Fate::Lost,
         _ if SUCCESSES.contains(&cell) => Fate::Answered,
+        _ if FAILURES.iter().any(|word| cell.contains(word)) => Fate::Lost,
         _ => Fate::Unsaid,
     }
 }

@@ -9,15 +9,15 @@ use snapback_shared::document::{Problem, unknown};
 use snapback_shared::net::trace::TRACE_STEP;
 use snapback_shared::time::Micros;
 
-use super::Reading;
 use super::delays::{Column, Delays, says_no_answer, without_unit};
 use super::heading::{Heading, Holds};
 use super::number::{Cell, is_number};
 use super::probes::{self, Probe};
-use super::stated::{Kind, SET_STEP, Source, quoted};
+use super::stated::{ASK_KIND, ASK_UNIT, Kind, SET_STEP, Source, quoted};
 use super::unit::Unit;
+use super::{Reading, clock};
 use crate::table::Table;
-pub use find::{find, recognises};
+pub use find::{check_not_for_a_screen, find, recognises};
 use losses::Fate;
 
 /// The headings under which irtt's results are published. Their round trips are in ms.
@@ -38,6 +38,11 @@ impl<'a> Sheet<'a> {
             table.headings.cells().take(table.columns()).map(Heading::read).collect();
         if headings.iter().map(|heading| &heading.text).eq(IRTT) {
             headings[1].unit = source.stated.unit.or(Some(Unit::Ms));
+        }
+        // pandas writes an index of dates under no heading.
+        let begins_with_time = table.rows.first().is_some_and(|row| clock::time(row.cell(0), None).is_some());
+        if let Some(first) = headings.first_mut().filter(|first| first.text.is_empty() && begins_with_time) {
+            *first = Heading::read("time");
         }
         Self { source, table, headings }
     }
@@ -106,13 +111,23 @@ impl<'a> Sheet<'a> {
         } else {
             "more than one column may hold the delays"
         };
-        let example =
-            (candidates.iter().copied().find(|&column| self.headings[column].holds != Holds::Pings))
-                .or(candidates.first().copied())
-                .or_else(|| (0..self.headings.len()).rfind(|&column| self.begins_with_number(column)))
-                .unwrap_or(0);
-        let named = format!("column = {}    # or another", quoted(&self.headings[example].text));
-        let lines = [vec![&*named], self.column(example).open_questions(self.source)].concat();
+        // A column that is offered gets played, so it must be the only one that is likely.
+        let mut likely = candidates.clone();
+        likely.retain(|&column| self.headings[column].holds != Holds::Pings);
+        if candidates.is_empty() {
+            likely = self.columns(|heading| !heading.text.is_empty());
+            likely.retain(|&column| {
+                self.begins_with_number(column) && Some(&column) != self.holding(Holds::Times).first()
+            });
+        }
+        let (named, open) = match likely[..] {
+            [only] => (
+                format!("column = {}    # or another", quoted(&self.headings[only].text)),
+                self.column(only).open_questions(self.source),
+            ),
+            _ => ("column = \"?\"    # one of those".into(), vec![ASK_KIND, ASK_UNIT]),
+        };
+        let lines = [vec![&*named], open].concat();
         Err(self.ask(&format!("{doubt}; {}", self.listed()), &lines))
     }
 
@@ -159,6 +174,7 @@ impl<'a> Sheet<'a> {
 pub fn parse(source: &Source, table: &Table) -> Result<Reading, Problem> {
     source.allow_only(&["column", "kind", "unit", "time_column", "time_unit", "decimal"], "a table")?;
     find::check_title(table)?;
+    find::check_summary(table)?;
     table.check_quotes()?;
     table.check_widths()?;
     let sheet = Sheet::new(source, table);

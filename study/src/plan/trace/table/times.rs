@@ -1,7 +1,5 @@
 //! A table's column of times.
 
-use std::ops::Range;
-
 use snapback_shared::document::Problem;
 use snapback_shared::time::{Micros, SECOND};
 
@@ -13,8 +11,6 @@ use crate::plan::trace::probes::MAX_TIME;
 use crate::plan::trace::stated::quoted;
 use crate::plan::trace::unit::Unit;
 
-/// The years 1998 to 2128, in microseconds since 1970. A number is such a date in one unit at most.
-const DATES: Range<f64> = 9e14..5e15;
 /// Dates that are all further apart than this are rather a counter in a smaller unit.
 const LONGEST_DATE_STEP: f64 = 60e6;
 
@@ -131,7 +127,7 @@ fn of_numbers(sheet: &Sheet, column: usize, cells: &[Cell]) -> Result<Vec<Micros
 fn unit_of_dates(numbers: &[f64]) -> Option<Unit> {
     Unit::ALL.into_iter().find(|unit| {
         let is_close = |pair: &[f64]| (pair[1] - pair[0]).abs() * unit.micros() <= LONGEST_DATE_STEP;
-        numbers.iter().all(|number| DATES.contains(&(number * unit.micros())))
+        numbers.iter().all(|number| clock::UNIX_TIMES.contains(&(number * unit.micros())))
             && numbers.windows(2).any(is_close)
     })
 }
