@@ -95,6 +95,10 @@ pub struct Script(pub(crate) Vec<Step>);
 /// That a step, by its place in the script, fired on a deed in this tick of play.
 pub type Firing = (u32, Tick);
 
+fn has_fired(firings: &[Firing], step: usize, tick: Tick) -> bool {
+    firings.binary_search_by_key(&(tick, step as u32), |&(step, tick)| (tick, step)).is_ok()
+}
+
 /// What a tick of a script brings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Turn {
@@ -164,10 +168,7 @@ impl Script {
     pub(crate) fn phases(&self, base: &Settings, ticks: Tick, firings: &[Firing]) -> (Vec<Phase>, u32) {
         let (mut run, mut phases, mut freeze_ms) = (Run::default(), vec![(base.clone(), 0)], 0);
         for tick in 0..ticks {
-            let fired = |step: usize, _| {
-                firings.binary_search_by_key(&(tick, step as u32), |&(step, tick)| (tick, step)).is_ok()
-            };
-            let turn = run.advance_by(self, tick, fired);
+            let turn = run.advance_by(self, tick, |step, _| has_fired(firings, step, tick));
             freeze_ms = freeze_ms.max(turn.freeze_ms);
             let settings = turn.changed.then(|| run.settings(self, base));
             phases.extend(settings.filter(|new| *new != phases[phases.len() - 1].0).map(|new| (new, 0)));
@@ -197,12 +198,22 @@ impl Script {
         states
     }
 
-    /// The first tick of play in which a step, by its place, fires in a round that lasts long enough.
-    pub(crate) fn first_firing(&self, step: usize, firings: &[Firing]) -> Option<Tick> {
-        match self.0[step].trigger {
-            Trigger::At { ms, .. } => Some(ticks_in_ms(ms)),
-            Trigger::On(_) => firings.iter().find(|firing| firing.0 as usize == step).map(|firing| firing.1),
+    /// For each step, whether it held a frame or made the settings other than they would have been, within so many ticks.
+    pub(crate) fn steps_with_effect(&self, base: &Settings, ticks: Tick, firings: &[Firing]) -> Vec<bool> {
+        let (mut run, mut has_effect) = (Run::default(), vec![false; self.0.len()]);
+        for tick in 0..ticks {
+            if run.advance_by(self, tick, |step, _| has_fired(firings, step, tick)).changed {
+                let settings = run.settings(self, base);
+                for &(step, _) in &run.holding {
+                    let others = run.holding.iter().map(|held| held.0).filter(|&other| other != step);
+                    has_effect[step] = has_effect[step] || self.apply(others, base) != settings;
+                }
+            }
+            for (index, step) in self.0.iter().enumerate().filter(|(_, step)| step.freeze_ms.is_some()) {
+                has_effect[index] |= step.is_due(tick) || has_fired(firings, index, tick);
+            }
         }
+        has_effect
     }
 
     /// Whether it ever holds a frame.

@@ -225,3 +225,43 @@ fn conditions_in_one_order_for_all_make_no_practice_effect() {
         ["", "", "confounded with condition"]
     );
 }
+
+#[test]
+fn a_time_per_hit_that_is_only_a_lower_bound_makes_no_plateau() {
+    let lab = Lab::new();
+    lab.add(
+        "[defaults]\nlevel = 'range'\n[factors]\nlatency_ms = [0, 100, 400, 800]",
+        "s",
+        &[Human],
+        5,
+        |turn| {
+            let hits_none = turn.latency() > 100.0 && turn.session > 1;
+            turn.measures.targets_hit_pct = Some(if hits_none { 0.0 } else { 50.0 });
+            let time_ms = 1000.0 + turn.latency() * (1 + turn.session) as f64;
+            turn.measures.time_per_hit_ms = Some(if hits_none { 2000.0 } else { time_ms });
+        },
+    );
+    lab.report(&[]);
+    let time = [("measure", "time_per_hit_ms")];
+    assert_eq!(lab.column("means", &time, "figure_mean"), ["1000", "1300", "", ""]);
+    assert_eq!(lab.column("anova", &time, "p"), [""]);
+    assert!(lab.column("slopes", &time, "slope").iter().all(|slope| ["300", ""].contains(&&**slope)));
+    assert!(lab.findings().contains("too many targets timed out"));
+}
+
+#[test]
+fn a_session_that_lost_a_round_to_an_exclusion_does_not_balance_the_order() {
+    let lab = Lab::of(TWO_LATENCIES, 4, deaths(1.0));
+    fs::write(lab.path("list.csv"), "session,round,reason\ns0,1,alarm").unwrap();
+    lab.report(&["--exclude", "list.csv"]);
+    assert_eq!(lab.column("balance", &[], "complete"), ["1", "2"]);
+    assert!(lab.methods().contains("not fully counterbalanced"));
+}
+
+#[test]
+fn conditions_that_are_the_same_in_play_are_said_to_be() {
+    let lab = Lab::of("[factors]\nsnap_px = [20, 40]", 2, deaths(1.0));
+    assert!(
+        lab.findings().contains("are the same in play") && lab.methods().contains("are the same in play")
+    );
+}

@@ -311,3 +311,21 @@ fn a_rule_that_aims_at_chance_or_contradicts_its_criterion_is_refused() {
         assert!(problem.cause.contains(cause), "{rule}: {problem}");
     }
 }
+
+#[test]
+fn real_observers_whose_short_tracks_failed_are_not_said_to_have_noticed_too_little() {
+    let study = Study::simulated(&format!("{HEAD}{STAIRCASE}down = 2"), 16, Some(150.0));
+    let (trials, (page, report)) = (study.export(false)("trials"), study.report());
+    let end_of = |track: &Row| {
+        let own = trials.iter().filter(|row| row["session"] == track["session"] && row["reversal"] == "true");
+        own.skip(4).map(|row| number(row, "value")).sum::<f64>() / 6.0
+    };
+    let (kept, dropped): (Vec<Row>, Vec<Row>) =
+        report("thresholds").into_iter().partition(|row| row["converged"] == "true");
+    let mean = kept.iter().map(end_of).sum::<f64>() / kept.len() as f64;
+    let nearer = dropped.iter().filter(|track| end_of(track) < mean).count();
+    assert!(
+        nearer > 0
+            && page.contains(&format!("In {nearer} of those, the answers point to a threshold nearer"))
+    );
+}

@@ -5,7 +5,7 @@ use snapback_shared::sim::command::Buttons;
 use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::time::Tick;
 
-use crate::rig::{Row, Study, number, pacing};
+use crate::rig::{Row, Study, number, pacing, parse};
 
 const SOLO: &str = "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 5\n";
 
@@ -84,4 +84,39 @@ fn the_plan_snap_backs_has_them_in_every_round() {
         include_str!("../../study/plans/snap-backs.toml").replace("duration_s = 120", "duration_s = 30");
     let treatments = Study::simulated(&plan, 1, None).report().1("treatments");
     assert_eq!(cells(treatments, &["rounds", "rounds_delivered"]), ["2|2"; 6]);
+}
+
+#[test]
+fn a_step_that_changed_nothing_and_a_spike_outside_play_did_not_happen() {
+    let text = format!(
+        "{SOLO}[[round]]\nscript = 'same'\n[[round]]\nscript = 'covered'\n[[round]]\nscript = 'spiky'\n\
+         [[round]]\ncountdown_s = 12\nspike_ms = 400\n[[round]]\nspike_ms = 400\nspike_every_s = 5\n\
+         [[script.same]]\nat_s = 1\nlatency_ms = 0\n\
+         [[script.covered]]\nat_s = 1\nlatency_ms = 900\n[[script.covered]]\nat_s = 1\nlatency_ms = 50\n\
+         [[script.spiky]]\nat_s = 1\nspike_ms = 500\nspike_every_s = 60"
+    );
+    let study = Study::played(&text, pacing).0;
+    let longest: Vec<f64> =
+        study.export(false)("rounds").iter().map(|row| number(row, "rtt_ms_p99").round()).collect();
+    assert_eq!(longest, [0.0, 50.0, 0.0, 0.0, 400.0]);
+    let delivered = cells(study.report().1("treatments"), &["rounds_delivered"]);
+    assert_eq!(delivered, ["0", "0", "1", "1", "0", "0", "1"]);
+}
+
+#[test]
+fn equal_seats_get_no_padding_and_a_trace_that_outlasts_its_rounds_is_said_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("long.csv");
+    std::fs::write(&trace, "time_s,rtt_ms\n0,20\n20,20\n40,400").unwrap();
+    let text = format!(
+        "[defaults]\nduration_s = 2\nequalize = 'both'\ntrace = '{}'\n[factors]\np1.latency_ms = [0, 100]",
+        trace.display()
+    );
+    assert!(parse(&text).unwrap().notes.iter().any(|note| note.contains("only the first 5 s of long.csv")));
+    let (page, report) = Study::played(&text, pacing).0.report();
+    assert_eq!(
+        cells(report("treatments"), &["treatment", "rounds_delivered"])[..2],
+        ["padding|0", "padding|1"]
+    );
+    assert!(findings(&page).contains("the first 5 s of the trace “long.csv”, which lasts 60 s"));
 }

@@ -232,8 +232,7 @@ impl Link {
 
     fn delay(&mut self, now: Micros, conditions: &Conditions) -> Micros {
         let (settings, elapsed) = (&conditions.settings, (now - conditions.since).max(0));
-        let period = Micros::from(settings.spike_every_s) * SECOND;
-        let spiking = elapsed % period >= period - Micros::from(settings.spike_for_ms) * MS;
+        let spiking = settings.is_spiking(elapsed);
         let deviation = match settings.jitter_shape {
             _ if settings.jitter_ms == 0 => 0.0,
             JitterShape::Uniform => 2.0 * self.stream.unit() - 1.0,

@@ -98,6 +98,23 @@ impl LinkTrace {
         delays[index].map(|delay| if *round_trips { delay * share_pct / 100 } else { delay })
     }
 
+    /// How long it lasts before it begins again.
+    pub fn length(&self, settings: &Settings) -> Micros {
+        let stepped = |step: Option<Micros>, lines: usize| {
+            step_of(settings).or(step).unwrap_or(TRACE_STEP) * lines as Micros
+        };
+        match self {
+            Self::Plain(delays) => stepped(None, delays.len()),
+            Self::Measured(measurement) => match &**measurement {
+                Measurement::Probes { delays, time_base: TimeBase::Steps(step), .. } => {
+                    stepped(*step, delays.len())
+                }
+                Measurement::Probes { time_base: TimeBase::Ends(times), .. }
+                | Measurement::Deliveries(times) => times[times.len() - 1],
+            },
+        }
+    }
+
     /// The delay of a lone datagram, as [`LinkTrace::delay`] but with its wait for a delivery time.
     pub fn transit(&self, elapsed: Micros, settings: &Settings, share_pct: Micros) -> Option<Micros> {
         let wait =

@@ -9,7 +9,7 @@ pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updat
 pub use value::{OrAuto, OrUnset};
 
 use crate::document::unknown;
-use crate::time::{MS, Micros};
+use crate::time::{MS, Micros, SECOND};
 
 /// The settings that a round is built from.
 pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
@@ -147,6 +147,12 @@ impl Settings {
     pub fn one_way_delays(&self) -> (Micros, Micros) {
         let part = |pct: u32| Micros::from(self.latency_ms * pct) * MS / 100;
         (part(self.up_share_pct), part(100 - self.up_share_pct))
+    }
+
+    /// Whether this is a time for a spike, so long after a round's countdown began.
+    pub fn is_spiking(&self, elapsed: Micros) -> bool {
+        let period = Micros::from(self.spike_every_s) * SECOND;
+        elapsed % period >= period - Micros::from(self.spike_for_ms) * MS
     }
 
     /// Whether these and `other` have the same link.

@@ -17,7 +17,7 @@ use crate::measures::{Key, Measures};
 use crate::plan::Plan;
 use crate::script::{Firing, Script};
 use link_model::LinkModel;
-pub(crate) use treatments::{SNAP_BACK, Treatment};
+pub(crate) use treatments::{Observed, SNAP_BACK, Treatment};
 
 /// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
 pub(crate) const SLACK_MS: f64 = 10.0;
@@ -257,15 +257,10 @@ pub struct Intents {
 }
 
 impl Intents {
-    /// For rounds that name these traces and scripts.
-    pub(crate) fn new(traces: BTreeMap<String, LinkTrace>, scripts: BTreeMap<String, Script>) -> Self {
-        Self { traces, scripts, known: Vec::new() }
-    }
-
     /// For a plan's rounds.
     pub fn of(plan: &Plan) -> Self {
         let traces = plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace));
-        Self::new(traces.collect(), plan.scripts.clone())
+        Self { traces: traces.collect(), scripts: plan.scripts.clone(), known: Vec::new() }
     }
 
     /// Judges what one of a round's `seats` got, whose script had these `firings`.

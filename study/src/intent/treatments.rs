@@ -1,12 +1,11 @@
 //! Treatments that a round's settings make possible but not certain, and whether each of them happened.
 
-use snapback_shared::settings::{Prediction, Settings};
-use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
+use snapback_shared::settings::{Equalize, Prediction, Settings};
+use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time, ticks_in_ms};
 
 use super::Intents;
 use crate::measures::Measures;
-use crate::plan::first_spike;
-use crate::script::Firing;
+use crate::script::{Firing, Phase};
 
 /// A freeze has happened if some frame took this share of its length.
 const LEAST_OF_A_FREEZE: f64 = 0.9;
@@ -16,7 +15,7 @@ pub(crate) const SNAP_BACK: &str = "snap-back";
 
 /// One treatment in one seat's round.
 pub(crate) struct Treatment {
-    /// `snap-back`, `spike`, or a script's name with one of its steps.
+    /// `snap-back`, `spike`, `padding`, or a script's name with one of its steps.
     pub name: String,
     pub happened: bool,
 }
@@ -25,38 +24,61 @@ fn ticks(seconds: Option<f64>) -> Tick {
     (seconds.unwrap_or(0.0) * f64::from(TICK_HZ)).round() as Tick
 }
 
+/// What the record shows of a seat's round.
+pub(crate) struct Observed<'a> {
+    pub measures: &'a Measures,
+    pub firings: &'a [Firing],
+    pub snap_backs: usize,
+    /// Whether `equalize` added anything to any seat's link.
+    pub any_padding: bool,
+}
+
+/// Whether a spike fell in any of these phases of play, which began after `wait`.
+fn has_spike(phases: &[Phase], wait: Tick) -> bool {
+    let by_tick = phases.iter().flat_map(|(settings, ticks)| std::iter::repeat_n(settings, *ticks as usize));
+    (wait..)
+        .zip(by_tick)
+        .any(|(tick, settings)| settings.spike_ms > 0 && settings.is_spiking(tick_time(tick)))
+}
+
 impl Intents {
-    /// Those of a seat's round, whose script had these `firings`, and whose client logged so many `snap_backs`.
-    pub(crate) fn treatments(
-        &self,
-        settings: &Settings,
-        measures: &Measures,
-        firings: &[Firing],
-        snap_backs: usize,
-    ) -> Vec<Treatment> {
+    /// Those of a seat's round.
+    pub(crate) fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
+        let Observed { measures, firings, .. } = *observed;
         let mut treatments = Vec::new();
+        let mut add = |name: &str, happened: bool| treatments.push(Treatment { name: name.into(), happened });
         // What the server does in the last round trip never reaches the player in play.
         let felt_until = ticks(measures.played_s).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
+        let mut phases = vec![(settings.clone(), felt_until)];
         if let Some(script) = self.scripts.get(&settings.script) {
-            for (index, step) in script.0.iter().enumerate() {
-                let fired = script.first_firing(index, firings).is_some_and(|tick| tick < felt_until);
+            phases = script.phases(settings, felt_until, firings).0;
+            for (step, has_effect) in
+                script.0.iter().zip(script.steps_with_effect(settings, felt_until, firings))
+            {
                 let froze = match (step.freeze_ms, measures.frame_ms_max) {
                     (Some(freeze_ms), Some(longest_ms)) => {
                         longest_ms >= LEAST_OF_A_FREEZE * f64::from(freeze_ms)
                     }
                     _ => true,
                 };
-                let name = format!("{}: {}", settings.script, step.describe());
-                treatments.push(Treatment { name, happened: fired && froze });
+                add(&format!("{}: {}", settings.script, step.describe()), has_effect && froze);
             }
         }
-        if settings.spike_ms > 0 {
-            let happened = first_spike(settings) < ticks(measures.wait_s) + felt_until;
-            treatments.push(Treatment { name: "spike".into(), happened });
+        let in_some_phase = |holds: fn(&Settings) -> bool| phases.iter().any(|(settings, _)| holds(settings));
+        if in_some_phase(|it| it.spike_ms > 0) {
+            add("spike", has_spike(&phases, ticks(measures.wait_s.or(Some(settings.countdown_s.into())))));
         }
-        if settings.prediction == Prediction::Snap && measures.fixups.is_some() {
-            treatments.push(Treatment { name: SNAP_BACK.into(), happened: snap_backs > 0 });
+        if in_some_phase(|it| it.equalize != Equalize::Off) {
+            add("padding", observed.any_padding);
+        }
+        if in_some_phase(|it| it.prediction == Prediction::Snap) && measures.fixups.is_some() {
+            add(SNAP_BACK, observed.snap_backs > 0);
         }
         treatments
+    }
+
+    /// How long the trace that these settings name lasts, in seconds.
+    pub(crate) fn trace_length_s(&self, settings: &Settings) -> Option<f64> {
+        Some(as_ms(self.traces.get(&settings.trace)?.length(settings)) / 1000.0)
     }
 }

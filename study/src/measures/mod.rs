@@ -225,7 +225,7 @@ measures! {
         titled("Longest time without input", Hero);
     frame_ms_max, "ms", "The longest time between two frames, which shows a freeze.",
         titled("Longest frame time", Nothing);
-    time_per_hit_ms, "ms", "On the range, the time for which targets were there, those that timed out too, over the number that were hit. With no hit it is all of that time.",
+    time_per_hit_ms, "ms", "On the range, the time for which targets were there, those that timed out too, over the number that were hit. With no hit it is all of that time, which is only a lower bound.",
         titled("Time per hit", Targets).shown(Aiming, Main).headline();
 }
 

@@ -1,6 +1,7 @@
 //! What a plan means, apart from how it was written: the form in which it is stored, compared and fingerprinted.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::Content;
@@ -12,7 +13,7 @@ use snapback_shared::random::Digest;
 use snapback_shared::settings::{self, SETTINGS, Setting, Settings, Updates};
 
 use super::content::definitions;
-use super::{Arrangement, Condition, Flow, Order, Plan, Slot, is_default};
+use super::{Arrangement, Condition, Flow, Order, Plan, Slot, TraceFile, is_default};
 use crate::script::Script;
 use crate::threshold::Threshold;
 
@@ -168,6 +169,42 @@ fn digest_trace(trace: &LinkTrace) -> Digest {
 }
 
 impl Plan {
+    /// The plan that a stored design means, with the content and the traces that were stored beside it.
+    pub(crate) fn of_design(
+        design: &Design,
+        content: Arc<Content>,
+        traces: BTreeMap<String, LinkTrace>,
+    ) -> Self {
+        let Design {
+            players,
+            order,
+            repeat,
+            seed,
+            practice,
+            conditions,
+            arrangement,
+            scripts,
+            threshold,
+            flow,
+            ..
+        } = design.clone();
+        let stored = |(name, trace): (String, LinkTrace)| (name.clone(), TraceFile::stored(&name, trace));
+        let trace_files = traces.into_iter().map(stored).collect();
+        Self {
+            players,
+            order,
+            repeat,
+            seed,
+            practice,
+            arrangement,
+            scripts,
+            threshold,
+            flow,
+            trace_files,
+            ..Self::of_rounds("", conditions, content)
+        }
+    }
+
     /// What this plan means.
     pub fn design(&self) -> Design {
         let mut seats: Vec<_> = self.practice.iter().chain(&self.conditions).flatten().collect();

@@ -42,7 +42,7 @@ pub use {
     start::start_notice,
     surveys::Questionnaire,
 };
-pub(crate) use {question::ends, scoring::Subscale, start::first_spike};
+pub(crate) use {question::ends, scoring::Subscale};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
 use snapback_shared::sim::idle_settings::{Idle, idle_in_game};
 use snapback_shared::sim::mode::Mode;
-use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
+use snapback_shared::time::{Micros, SECOND, TICK_HZ, Tick, tick_time, ticks_in_ms};
 
 use super::start::first_spike;
 use super::{Condition, Plan};
@@ -70,9 +70,10 @@ fn idle_in_techniques(seat: &Settings) -> impl Iterator<Item = Idle> {
     ])
 }
 
-/// A seat's settings that do nothing in any state that its round can come to, each with the first reason.
+/// A seat's settings that do nothing in any state that its round can come to, each with a reason. That is of
+/// the last state, since a script may have put right what the first one lacks.
 fn idle(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
-    let each = plan.states(seat).into_iter().map(|state| idle_in(&state, plan, least_wait));
+    let each = plan.states(seat).into_iter().rev().map(|state| idle_in(&state, plan, least_wait));
     let throughout = each.reduce(|mut so_far, next| {
         so_far.retain(|key, _| next.contains_key(key));
         so_far
@@ -80,10 +81,14 @@ fn idle(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str
     throughout.unwrap_or_default()
 }
 
+/// That of a round that is played to its time limit, from its countdown.
+fn last_tick(seat: &Settings, least_wait: Tick) -> Tick {
+    least_wait.max(seat.countdown_s * TICK_HZ) + seat.duration_s * TICK_HZ
+}
+
 fn idle_in(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
-    let last_tick = least_wait.max(seat.countdown_s * TICK_HZ) + seat.duration_s * TICK_HZ;
     let trace = plan.trace(seat);
-    let all = idle_on_link(seat, trace.as_ref(), last_tick)
+    let all = idle_on_link(seat, trace.as_ref(), last_tick(seat, least_wait))
         .chain(idle_in_techniques(seat))
         .chain(idle_in_game(seat, &plan.content, plan.players))
         .chain(holding([(
@@ -138,7 +143,7 @@ fn idle_settings(
     places.into_iter().map(line).collect()
 }
 
-/// A loud line for each set of conditions that are written differently and play the same.
+/// A line for each set of conditions that are written differently and play the same.
 fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
     let in_effect = |(seat, idle): (&Settings, &BTreeMap<&str, &str>)| {
         let mut pairs = Settings { network: Network::None, ..seat.clone() }.changed();
@@ -162,7 +167,7 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
             settings::SETTINGS.iter().filter(differs).map(|it| format!("`{}`", it.key)).collect();
         (!keys.is_empty()).then(|| {
             format!(
-                "{LOUD}{} are the same in play: they differ only in {}, which {} no effect there. Any difference in their results is chance",
+                "{} are the same in play: they differ only in {}, which {} no effect there. Any difference in their results is chance",
                 listed("condition", &numbers),
                 keys.join(" and "),
                 if keys.len() == 1 { "has" } else { "have" }
@@ -224,17 +229,41 @@ impl Plan {
             .collect()
     }
 
+    /// A line for each trace of which no round plays the end.
+    fn notes_on_long_traces(&self, least_wait: Tick) -> Vec<String> {
+        let mut reaches = BTreeMap::<&str, (Micros, Micros)>::new();
+        for seat in self.conditions.iter().flatten() {
+            let Some(trace) = self.trace(seat) else { continue };
+            let reach = tick_time(last_tick(seat, least_wait));
+            let known = reaches.entry(&seat.trace).or_default();
+            *known = (known.0.max(reach), known.1.max(trace.length(seat)));
+        }
+        reaches.retain(|_, (reach, length)| *length >= *reach + SECOND);
+        let line = |(name, (reach, length)): (&str, (Micros, Micros))| {
+            format!(
+                "a round plays only the first {} s of {name}, countdown included, and it lasts {} s; cut it to the part that you mean",
+                reach / SECOND,
+                length / SECOND
+            )
+        };
+        reaches.into_iter().map(line).collect()
+    }
+
+    fn reasons(&self, rounds: &[Condition]) -> Reasons {
+        let least_wait = self.least_wait();
+        rounds.iter().map(|round| round.iter().map(|seat| idle(seat, self, least_wait)).collect()).collect()
+    }
+
+    /// A line for each set of its conditions that differ only in settings with no effect.
+    pub(crate) fn same_in_play(&self) -> Vec<String> {
+        same_conditions(&self.conditions, &self.reasons(&self.conditions))
+    }
+
     /// What its author should be told of settings that do nothing. `for_all` says whether one was given for all
     /// rounds at once. If it works in some of them, it is no mistake in the others.
     pub(super) fn no_effect_notes(&self, for_all: impl Fn(&str) -> bool) -> Vec<String> {
         let least_wait = self.least_wait();
-        let reasons = |rounds: &[Condition]| -> Reasons {
-            rounds
-                .iter()
-                .map(|round| round.iter().map(|seat| idle(seat, self, least_wait)).collect())
-                .collect()
-        };
-        let (in_practice, in_conditions) = (reasons(&self.practice), reasons(&self.conditions));
+        let (in_practice, in_conditions) = (self.reasons(&self.practice), self.reasons(&self.conditions));
         let mut working = BTreeSet::new();
         for (seat, idle) in self.conditions.iter().flatten().zip(in_conditions.iter().flatten()) {
             working.extend(seat.changed().into_iter().filter(|(key, _)| !idle.contains_key(key.as_str())));
@@ -243,9 +272,13 @@ impl Plan {
         [
             idle_settings("practice round", &self.practice, &in_practice, excused),
             idle_settings("condition", &self.conditions, &in_conditions, excused),
-            same_conditions(&self.conditions, &in_conditions),
+            same_conditions(&self.conditions, &in_conditions)
+                .iter()
+                .map(|line| format!("{LOUD}{line}"))
+                .collect(),
             self.idle_changes(least_wait).into_iter().collect(),
             self.notes_on_range(),
+            self.notes_on_long_traces(least_wait),
         ]
         .concat()
     }

@@ -66,6 +66,6 @@ impl Plan {
 }
 
 /// The tick in which the first spike begins.
-pub(crate) fn first_spike(settings: &Settings) -> Tick {
+pub(super) fn first_spike(settings: &Settings) -> Tick {
     tick_at(Micros::from(settings.spike_every_s) * SECOND - Micros::from(settings.spike_for_ms) * MS)
 }

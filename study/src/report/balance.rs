@@ -29,7 +29,7 @@ fn counts(group: &Group) -> Vec<Count<'_>> {
     for name in distinct(design.arrangement.groups.iter().map(Some).chain(met)) {
         for &row in &rows {
             let own = || group.sessions.iter().filter(|it| it.assigned.as_ref() == name && it.row == row);
-            let complete = own().filter(|session| session.complete).count();
+            let complete = own().filter(|session| session.is_complete()).count();
             counts.push(Count { group: name, row, sessions: own().count(), complete });
         }
     }

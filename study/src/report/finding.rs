@@ -46,7 +46,7 @@ fn cell_by_cell(grid: &Grid) -> String {
     let means = (0..role.cell_count()).filter_map(|cell| Some((cell, grid.mean(&role.choice(cell))?.mean)));
     let by_mean = |a: &(usize, f64), b: &(usize, f64)| a.1.total_cmp(&b.1);
     let Some((lowest, highest)) = means.clone().min_by(by_mean).zip(means.max_by(by_mean)) else {
-        return "Targets timed out in every condition, which would bias it.".into();
+        return "In every condition, too many targets timed out to tell it.".into();
     };
     if role.factors.is_empty() {
         return format!("The mean was {}.", amount(grid, lowest.1));
@@ -60,7 +60,7 @@ fn cell_by_cell(grid: &Grid) -> String {
     };
     let every_cell: Vec<usize> = (0..role.cell_count()).collect();
     let why = if grid.reason(Undefined::TooFew, &every_cell) == Undefined::TimeOuts {
-        "Conditions in which a target timed out are left out"
+        "It is left out where too many targets timed out to tell it"
     } else if !grid.can_use(&every_cell) {
         "Some conditions have no value"
     } else {

@@ -17,6 +17,8 @@ use crate::stats::{self, Estimate, Line, Trend, Undefined};
 const LEAST_SPREAD_BITS: f64 = 0.1;
 /// No line is fitted through a cell in which more of the targets timed out. The time per hit allows for so few.
 pub const MOST_TIMED_OUT_PCT: f64 = 2.0;
+/// With no hit, the time per hit is only a lower bound. A cell in which more of the sessions had none would level off.
+const MOST_WITHOUT_A_HIT: f64 = 0.1;
 
 /// One combination of the other factors.
 pub struct Law {
@@ -46,14 +48,22 @@ fn timed_out_pct(hits: &Grid, cell: usize) -> f64 {
     hits.mean_of_all(cell).map_or(0.0, |hit_pct| 100.0 - hit_pct.mean)
 }
 
-/// Keeps the mean time of the targets that were hit out of figures and tests, in each cell in which any timed out.
+/// Keeps times out of figures and tests, in the cells in which time-outs bias them.
 pub fn withhold_biased_times(grids: &mut [Grid]) {
-    if let Some((times, hits)) =
-        position(grids, Key::mean_time_to_hit_ms).zip(position(grids, Key::targets_hit_pct))
-    {
-        let cells = 0..grids[hits].role.cell_count();
-        let biased = cells.filter(|&cell| timed_out_pct(&grids[hits], cell) > 0.0).collect();
-        grids[times].withhold(biased);
+    let Some(hits) = position(grids, Key::targets_hit_pct).map(|index| &grids[index]) else { return };
+    let cells = || 0..hits.role.cell_count();
+    let has_too_many_without_a_hit = |&cell: &usize| {
+        let rates: Vec<f64> = hits.sessions.iter().filter_map(|row| row.value(cell)).collect();
+        rates.iter().filter(|&&rate| rate == 0.0).count() as f64 > MOST_WITHOUT_A_HIT * rates.len() as f64
+    };
+    let biased = [
+        (Key::mean_time_to_hit_ms, cells().filter(|&cell| timed_out_pct(hits, cell) > 0.0).collect()),
+        (Key::time_per_hit_ms, cells().filter(has_too_many_without_a_hit).collect()),
+    ];
+    for (key, cells) in biased {
+        if let Some(times) = position(grids, key) {
+            grids[times].withhold(cells);
+        }
     }
 }
 

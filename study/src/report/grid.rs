@@ -33,7 +33,7 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     /// Its value in a cell, from whoever has one.
-    fn value(&self, cell: usize) -> Option<f64> {
+    pub fn value(&self, cell: usize) -> Option<f64> {
         Ratio::pooled(self.players.iter().map(|player| player.sums[cell]))
     }
 }
@@ -190,6 +190,16 @@ impl<'a> Grid<'a> {
     /// Each session's value in each cell that it has.
     pub fn values(&self) -> impl Iterator<Item = f64> {
         self.sessions.iter().flat_map(|row| (0..self.role.cell_count()).filter_map(|cell| row.value(cell)))
+    }
+
+    /// How much all its values rest on, such as the shots of a hit rate.
+    pub fn weight(&self) -> f64 {
+        self.sessions
+            .iter()
+            .flat_map(|row| &row.players)
+            .flat_map(|player| &player.sums)
+            .map(|sum| sum.weight())
+            .sum()
     }
 
     /// Its one value, if no player has another in any cell.

@@ -123,7 +123,9 @@ pub struct Session {
     /// Its row of the Williams square, if it had one.
     pub row: Option<u32>,
     /// Whether the same people played all its rounds.
-    pub complete: bool,
+    was_played_whole: bool,
+    /// How many those are, unless that depends on the answers.
+    planned_rounds: Option<usize>,
     /// The condition that was played at each position, by its number within that group.
     pub order: BTreeMap<u32, u32>,
     /// In a threshold task, each with its cell.
@@ -139,8 +141,17 @@ impl Session {
             label: label.into(),
             assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
             row: (design.order == Order::Latin).then_some(row),
-            complete: reader.complete(),
+            was_played_whole: reader.complete(),
+            planned_rounds: design.threshold.is_none().then(|| header.counted_slots().count()),
             ..Self::default()
+        }
+    }
+
+    /// Whether all its rounds count for one of its players.
+    pub fn is_complete(&self) -> bool {
+        match self.planned_rounds {
+            Some(planned) => self.members.iter().any(|member| member.positions.len() == planned),
+            None => self.was_played_whole,
         }
     }
 
@@ -249,6 +260,10 @@ impl Group {
         let (verdict, treatments) = variant.judge(turn, &round, seat)?;
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
         self.treatments.add(place, treatments);
+        if let Some(length_s) = variant.intents.trace_length_s(&round[seat]) {
+            let reach_s = measures.wait_s.unwrap_or(0.0) + measures.played_s.unwrap_or(0.0);
+            self.treatments.add_trace(&round[seat].trace, reach_s, length_s);
+        }
         self.provenance.versions.insert(turn.reader.release(turn.attempt));
         let played = Played {
             measures: &measures,

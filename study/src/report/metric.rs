@@ -83,6 +83,11 @@ impl Ratio {
         all.value()
     }
 
+    /// What the sum is divided by.
+    pub fn weight(self) -> f64 {
+        self.count
+    }
+
     pub fn value(self) -> Option<f64> {
         (self.count > 0.0).then(|| self.sum / self.count)
     }

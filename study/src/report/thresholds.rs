@@ -46,7 +46,10 @@ pub fn metrics(design: &Design, task: &Threshold) -> Vec<Metric> {
         Method::Constant { .. } => format!("Where the fitted function reaches {}%.", task.criterion_pct()),
     };
     let mut metrics = vec![metric("threshold", "Threshold", &help, |it| it.threshold.as_ref().ok().copied())];
-    if design.conditions.iter().any(|seats| task.value_in(&seats[0]) != Some(0.0)) {
+    let references = distinct(design.conditions.iter().map(|seats| task.value_in(&seats[0])));
+    // A threshold rises with its reference, whatever people notice.
+    metrics[0].headline = references.len() == 1;
+    if references != [Some(0.0)] {
         metrics.push(metric(
             "threshold_difference",
             "Difference threshold",

@@ -1,6 +1,7 @@
 //! One design under one version of the rules. A group has one, unless `--merge` has put several together.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use snapback_shared::content::Content;
 use snapback_shared::random::Digest;
@@ -9,10 +10,13 @@ use snapback_shared::sim::mode::Mode;
 
 use super::design::{Role, distinct};
 use super::group::PlayerRound;
-use crate::intent::{Intents, Treatment, Verdict};
+use crate::intent::{Intents, Observed, Treatment, Verdict};
 use crate::measures::Key;
-use crate::plan::{Condition, Design, Order};
+use crate::plan::{Condition, Design, Order, Plan};
 use crate::record::{AttemptRecord, Error, Reader};
+
+/// Less than this on average comes of the real network's noise.
+const LEAST_PADDING_MS: f64 = 1.0;
 
 /// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
 /// seats if all are alike.
@@ -54,21 +58,25 @@ pub struct Variant {
     pub plans: BTreeSet<String>,
     pub sessions: BTreeSet<String>,
     pub roles: Vec<Role>,
-    pub content: Content,
+    pub content: Arc<Content>,
     pub intents: Intents,
+    /// A sentence on each set of its conditions that differ only in settings with no effect.
+    pub same_in_play: Vec<String>,
 }
 
 impl Variant {
     /// That of a session.
     pub fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
         let design = comparable(&reader.design);
+        let plan = Plan::of_design(&reader.design, Arc::new(reader.content()?), reader.all_traces()?);
         Ok(Self {
             key,
             plans: BTreeSet::new(),
             sessions: BTreeSet::new(),
             roles: Role::of(&design, &[]),
-            content: reader.content()?,
-            intents: Intents::new(reader.all_traces()?, design.scripts.clone()),
+            intents: Intents::of(&plan),
+            same_in_play: plan.same_in_play(),
+            content: plan.content,
             design,
         })
     }
@@ -104,7 +112,10 @@ impl Variant {
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
         }
-        Ok((verdict, self.intents.treatments(&round[seat], measures, &firings, turn.snap_backs)))
+        let any_padding =
+            turn.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
+        let observed = Observed { measures, firings: &firings, snap_backs: turn.snap_backs, any_padding };
+        Ok((verdict, self.intents.treatments(&round[seat], &observed)))
     }
 
     pub fn rules_version(&self) -> u32 {

@@ -111,6 +111,7 @@ pub fn value(key: &str, value: &str) -> String {
     let key = key.strip_prefix(PARTNER).unwrap_or(key);
     let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else { return value.into() };
     match (value, (setting.domain)()) {
+        ("0", _) if ["fps", "rate_kbps"].contains(&key) => "none".into(),
         ("true", _) => "on".into(),
         ("false", _) => "off".into(),
         (_, Domain::Name) => format!("“{value}”"),

@@ -28,12 +28,14 @@ pub struct NoThreshold {
 }
 
 /// Where a threshold lies, against the differences that a track could measure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Lies {
     /// Further from the reference: the person noticed too little.
     Further,
     /// Nearer to it: they noticed every difference.
     Nearer,
+    /// Where its staircase ended, at this difference. A short track of someone who does notice can fail too.
+    Around(f64),
     /// Nothing tells.
     Anywhere,
 }
@@ -88,20 +90,26 @@ impl Threshold {
     fn by_reversals(&self, rule: &Rule, track: &Track, above_chance: bool) -> Result<f64, NoThreshold> {
         let reversals = track.reversals();
         let counted = &reversals[reversals.len().saturating_sub(rule.counted_reversals())..];
+        let mean = crate::stats::mean(counted.iter().copied());
+        let ended_at = |value: Option<f64>| match value.filter(|_| track.next.is_none()) {
+            Some(value) => Lies::Around((value - track.reference).abs()),
+            None => Lies::Anywhere,
+        };
         if !self.task.criteria_pct().contains(&rule.target_pct()) {
             none("its rule aims at chance", Lies::Anywhere)
         } else if reversals.len() < rule.reversals as usize {
             let (count, trials) = (reversals.len(), track.trials.len());
-            let lies = if above_chance || track.next.is_some() { Lies::Anywhere } else { Lies::Further };
-            none(format!("it had {count} of {} reversals in {trials} trials", rule.reversals), lies)
+            let last =
+                track.trials.iter().rfind(|trial| !trial.stimulus.catch).map(|trial| trial.stimulus.value);
+            none(format!("it had {count} of {} reversals in {trials} trials", rule.reversals), ended_at(last))
         } else if !above_chance {
-            none(AT_CHANCE, Lies::Further)
+            none(AT_CHANCE, ended_at(mean))
         } else if counted.contains(&track.limit) {
             none("it reversed at the setting's limit", Lies::Further)
         } else if counted.contains(&track.reference) {
             none("it reversed at the reference, where there is no difference", Lies::Nearer)
         } else {
-            Ok(counted.iter().sum::<f64>() / counted.len() as f64)
+            mean.map_or_else(|| none("it had no reversal", Lies::Anywhere), Ok)
         }
     }
 
@@ -112,19 +120,20 @@ impl Threshold {
         levels: &[Level],
         above_chance: bool,
     ) -> Result<f64, NoThreshold> {
+        let tried = || levels.iter().filter(|level| level.difference > 0.0);
+        let right: u32 = tried().map(|level| level.right).sum();
+        let trials: u32 = tried().map(|level| level.trials).sum();
+        let mostly_right = 100.0 * f64::from(right) > self.criterion_pct() * f64::from(trials);
         if track.next.is_some() {
             return none(
                 format!("it had {} of {} trials", track.trials.len(), self.most_trials()),
                 Lies::Anywhere,
             );
         } else if !above_chance {
-            return none(AT_CHANCE, Lies::Further);
+            // Yes to nearly everything may be keen eyes, or a habit.
+            return none(AT_CHANCE, if mostly_right { Lies::Anywhere } else { Lies::Further });
         }
-        let tried = || levels.iter().filter(|level| level.difference > 0.0);
         let Some(fitted) = fit.map(|fit| fit.function.threshold) else {
-            let right: u32 = tried().map(|level| level.right).sum();
-            let trials: u32 = tried().map(|level| level.trials).sum();
-            let mostly_right = 100.0 * f64::from(right) > self.criterion_pct() * f64::from(trials);
             return none(
                 "no function fits its answers",
                 if mostly_right { Lies::Nearer } else { Lies::Further },

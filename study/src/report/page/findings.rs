@@ -17,7 +17,7 @@ use crate::report::{figures, finding, practice, treatments};
 /// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
 fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
     let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
-    let filled = |grid: &&Grid| grid.values().count();
+    let filled = |grid: &&Grid| (grid.values().count(), grid.weight() as u64);
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
     let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
     // Cost and error are headlines only where update policies are compared, and are then what the study is about.

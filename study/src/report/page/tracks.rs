@@ -7,37 +7,50 @@ use crate::counted::counted;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::thresholds::{self, of_session};
-use crate::threshold::{LAPSES, Lies, Method, Task, Threshold};
+use crate::stats;
+use crate::threshold::{Estimate, LAPSES, Lies, Method, Task, Threshold};
 
 const SESSIONS_TO_A_FIGURE: usize = 6;
 /// The trials that a value needs for a marker: of one session, and of all.
 const LEAST_TRIALS: (u32, u32) = (3, 10);
 
+/// Where a missed threshold lies, against the mean of those that were found in its cell or, with none, the first value tried.
+fn side(tracks: &[&(usize, Estimate)], cell: usize, missed: &Estimate) -> Option<Lies> {
+    let lies = missed.threshold.as_ref().err()?.lies;
+    let Lies::Around(difference) = lies else { return Some(lies) };
+    let found =
+        tracks.iter().filter(|it| it.0 == cell).filter_map(|it| it.1.threshold.as_ref().ok().copied());
+    let first =
+        missed.track.trials.iter().find(|trial| !trial.stimulus.catch).map(|trial| trial.stimulus.value);
+    let usual = (stats::mean(found).or(first)? - missed.track.reference).abs();
+    Some(if difference >= usual { Lies::Further } else { Lies::Nearer })
+}
+
 /// What to say if any track gave no threshold: how many, and which way their absence biases the mean.
 pub fn warning(group: &Group) -> Option<String> {
-    let tracks = || group.sessions.iter().flat_map(|session| &session.tracks).map(|(_, estimate)| estimate);
-    let missed: Vec<Lies> = tracks().filter_map(|it| Some(it.threshold.as_ref().err()?.lies)).collect();
+    let tracks: Vec<&(usize, Estimate)> = group.sessions.iter().flat_map(|session| &session.tracks).collect();
+    let missed: Vec<Lies> = tracks.iter().filter_map(|(cell, it)| side(&tracks, *cell, it)).collect();
     if missed.is_empty() {
         return None;
     }
     let mut sentences = vec![format!(
         "{} of {} did not converge or were not above chance, and gave no threshold.",
         missed.len(),
-        counted(tracks().count(), "track"),
+        counted(tracks.len(), "track"),
     )];
-    let rises = tracks().all(|it| it.track.limit > it.track.reference);
+    let rises = tracks.iter().all(|(_, it)| it.track.limit > it.track.reference);
     let (toward_reference, away) = if rises { ("down", "up") } else { ("up", "down") };
     let kinds = [
         (
             Lies::Further,
             format!(
-                "too little was noticed, so leaving them out biases the mean {toward_reference}, toward the reference"
+                "the answers point to a threshold further from the reference, so leaving them out biases the mean {toward_reference}"
             ),
         ),
         (
             Lies::Nearer,
             format!(
-                "even the least differences were noticed, so leaving them out biases the mean {away}, away from the reference"
+                "the answers point to a threshold nearer the reference, so leaving them out biases the mean {away}"
             ),
         ),
         (Lies::Anywhere, "nothing tells which way leaving them out biases the mean".into()),
