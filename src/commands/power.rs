@@ -31,6 +31,9 @@ pub struct Args {
     /// With --pilot, the measure as the report's tables name it, such as deaths_per_min or q_fun
     #[arg(long, value_name = "NAME", conflicts_with_all = ["dz", "d"])]
     measure: Option<String>,
+    /// With --pilot, a list of what to leave out, as for `report`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dz", "d"])]
+    exclude: Option<PathBuf>,
     /// The chance of finding the effect
     #[arg(long, value_name = "P", default_value_t = 0.8, value_parser = chance)]
     power: f64,
@@ -93,7 +96,7 @@ pub fn run(args: Args) -> Result<()> {
 fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_groups: u32) -> Result<()> {
     let least_size = LEAST_SIZE_SHOWN.max(2 * planned_groups).next_multiple_of(rows * planned_groups);
     let sizes = MULTIPLES.map(|times| times * least_size);
-    for sample in pilot::effects(&[folder.into()], measure)? {
+    for sample in pilot::effects(&[folder.into()], measure, args.exclude.clone())? {
         say(format!("{measure} in {}", sample.name));
         if sample.bots {
             say(

@@ -95,6 +95,7 @@ fn a_list_that_could_mean_something_else_is_refused() {
         ("session,round,participant,seat,reason\ns1,,,2,ill", "the column `seat` is not read"),
         ("session,round,latency_ms,reason\ns1,,200,ill", "the column `latency_ms` is not read"),
         ("participant,exclude,reason\ns1-0,no,fine", "the column `exclude` is not read"),
+        ("session,round,attempt,reason\ns1,1,2,ill", "played no attempt 2 at round 1"),
         ("session,round,reason\ns1,1,2,ill", "is under no heading"),
         ("Participant id,Status,Exclusion reason\ns1-0,APPROVED,ill", "call it `reason`"),
         ("s1,2,ill", "no line has the headings"),

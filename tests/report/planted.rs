@@ -265,3 +265,54 @@ fn conditions_that_are_the_same_in_play_are_said_to_be() {
         lab.findings().contains("are the same in play") && lab.methods().contains("are the same in play")
     );
 }
+
+#[test]
+fn a_weak_player_with_fewer_rounds_or_shots_in_one_condition_makes_no_effect() {
+    let plan = format!("repeat = 2\n{TWO_LATENCIES}[[after_round]]\nid = 'fun'\nrequired = false\n{SCALE}");
+    let lab = Lab::of(&plan, 4, |turn| {
+        let holds_back = turn.seat == 1 && turn.latency() > 0.0;
+        if !(holds_back && turn.round > 2) {
+            turn.answers.push(("fun", ["8", "2"][turn.seat].into()));
+        }
+        let tens = if holds_back { 1 } else { 3 };
+        turn.shoot("ak47", false, "level", [8, 2][turn.seat] * tens, 10 * tens);
+    });
+    assert_eq!(lab.column("means", &[FUN], "figure_mean"), ["5", "5"]);
+    for measure in ["q_fun", "hit_pct_ak47"] {
+        assert_eq!(lab.number("contrasts", &[("measure", measure)], "difference"), 0.0);
+    }
+}
+
+#[test]
+fn blocks_of_one_seats_setting_are_a_factor_of_each_seats_answers() {
+    let plan = format!(
+        "block_by = 'p1.latency_ms'\n[factors]\np1.latency_ms = [0, 200]\np2.latency_ms = [0, 200]\n\
+         [[after_block]]\nid = 'fun'\n{SCALE}"
+    );
+    let lab = Lab::of(&plan, 3, |turn| {
+        let rating = if turn.round > 2 { 2 + turn.seat } else { 7 };
+        turn.answers.extend((turn.round % 2 == 0).then(|| ("fun", rating.to_string())));
+    });
+    assert_eq!(lab.column("contrasts", &[FUN], "difference"), ["-5", "-4"]);
+}
+
+#[test]
+fn scales_that_differ_are_never_merged_and_kinds_that_go_with_a_group_are_named() {
+    let asking = |scale: &str| format!("{TWO_LATENCIES}[[after_round]]\nid = 'fun'\n{scale}");
+    for other in [SCALE.replace('9', "5"), SCALE.replace("'no', 'yes'", "'yes', 'no'")] {
+        let lab = Lab::new();
+        lab.add(&asking(SCALE), "a", PAIR, 1, deaths(1.0));
+        lab.add(&asking(&other), "b", PAIR, 1, deaths(1.0));
+        assert!(lab.refusal(&["--merge"]).contains("cannot pool the answers to `fun`"));
+    }
+    let lab = Lab::new();
+    for (prefix, kinds, dropped) in [("solo", &[Human][..], 0), ("pair", PAIR, 1)] {
+        lab.add("[between]\nconceal = [false, true]", prefix, kinds, 8, deaths(1.0));
+        for session in (dropped..8).step_by(2) {
+            fs::remove_file(lab.path(&format!("data/{prefix}{session}.sqlite"))).unwrap();
+        }
+    }
+    lab.report(&["--pool"]);
+    let findings = lab.findings();
+    assert!(findings.contains("4 sessions (1 player)") && findings.contains("spread unevenly"), "{findings}");
+}

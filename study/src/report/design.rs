@@ -167,11 +167,17 @@ impl Role {
         let words = Words::of(conditions);
         let (variables, size) =
             (variables(conditions), (conditions.len() / arrangement.group_count()).max(1));
+        let block_of = |index: usize| {
+            index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
+        };
+        // Seats have one role if they meet the same values, in the same groups and blocks.
         let met = |seat: usize| {
-            let values = |(index, condition): (usize, &Condition)| {
-                (index / size, variables.iter().map(|variable| variable.value(condition, seat)).collect())
-            };
-            conditions.iter().enumerate().map(values).collect::<BTreeSet<(usize, Vec<String>)>>()
+            let mut blocks = BTreeMap::<usize, BTreeSet<Vec<String>>>::new();
+            for (index, condition) in conditions.iter().enumerate() {
+                let values = variables.iter().map(|variable| variable.value(condition, seat)).collect();
+                blocks.entry(block_of(index)).or_default().insert(values);
+            }
+            blocks.into_iter().map(|(block, values)| (block / size, values)).collect::<BTreeSet<_>>()
         };
         let by_seat: Vec<_> = (0..conditions.first().map_or(0, Vec::len)).map(met).collect();
         let roles = distinct(&by_seat).into_iter().map(|met| {
@@ -183,9 +189,6 @@ impl Role {
             let columns: Vec<Column> = variables.iter().map(column).collect();
             let sessions: Vec<usize> =
                 (0..seats.len() * conditions.len()).map(|row| row % conditions.len() / size).collect();
-            let block_of = |index: usize| {
-                index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
-            };
             let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions, words);
             for occasion @ Occasion(span, selection) in
                 occasions.iter().filter(|&it| *it != Occasion::every_round())

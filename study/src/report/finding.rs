@@ -55,6 +55,8 @@ fn cell_by_cell(grid: &Grid) -> String {
         |(cell, mean): (usize, f64)| format!("{} with {}", amount(grid, mean), role.cell_in_words(cell));
     let range = if lowest.0 == highest.0 {
         format!("was {}", point(lowest))
+    } else if read_alike(lowest.1, highest.1) {
+        format!("was {} wherever there is one", amount(grid, lowest.1))
     } else {
         format!("ranged from {} to {}", point(lowest), point(highest))
     };

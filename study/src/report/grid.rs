@@ -23,6 +23,12 @@ impl Player<'_> {
     }
 }
 
+/// Each player weighs the same in every cell. Were rounds or shots pooled, a weak player who has fewer of them in one cell
+/// would seem to raise it.
+fn mean_of_players<'a>(players: impl IntoIterator<Item = &'a Player<'a>>, cell: usize) -> Option<f64> {
+    stats::mean(players.into_iter().filter_map(|player| player.sums[cell].value()))
+}
+
 /// One session's players.
 pub struct Row<'a> {
     pub label: &'a str,
@@ -32,7 +38,7 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// Its value in a cell, from whoever has one.
+    /// Its value in a cell, from all the rounds or shots there.
     pub fn value(&self, cell: usize) -> Option<f64> {
         Ratio::pooled(self.players.iter().map(|player| player.sums[cell]))
     }
@@ -136,7 +142,7 @@ impl<'a> Grid<'a> {
             }
             let mut cells = vec![None; self.role.cell_count()];
             for &cell in own {
-                cells[cell] = Ratio::pooled(players.iter().map(|player| player.sums[cell]));
+                cells[cell] = mean_of_players(players.iter().copied(), cell);
             }
             let covariate = stats::mean(players.iter().filter_map(|player| player.covariate));
             Some(Matched { label: row.label, group: row.group, players: players.len(), cells, covariate })
@@ -176,15 +182,17 @@ impl<'a> Grid<'a> {
         let means: Vec<f64> = if self.has_enough_complete() {
             self.complete().iter().filter_map(|session| session.mean(&cells)).collect()
         } else {
-            let of_session = |row: &Row| stats::mean(cells.iter().filter_map(|&cell| row.value(cell)));
+            let of_session =
+                |row: &Row| stats::mean(cells.iter().filter_map(|&cell| mean_of_players(&row.players, cell)));
             self.sessions.iter().filter_map(of_session).collect()
         };
         Estimate::of(&means)
     }
 
-    /// A cell's mean over every session, from whoever has a value there.
+    /// A cell's mean over every session, from whoever has a value there, unless it is withheld.
     pub fn mean_of_all(&self, cell: usize) -> Option<Estimate> {
-        Estimate::of(&self.sessions.iter().filter_map(|row| row.value(cell)).collect::<Vec<_>>())
+        let values: Vec<f64> = self.sessions.iter().filter_map(|row| row.value(cell)).collect();
+        Estimate::of(&values).filter(|_| self.can_use(&[cell]))
     }
 
     /// Each session's value in each cell that it has.

@@ -11,6 +11,7 @@ use super::design::{Occasion, Role, distinct, is_hidden_reference};
 use super::grid::{Grid, Player, Row};
 use super::member::{Member, Rating, Rounds};
 use super::metric::{Metric, Played, Ratio, Source};
+use super::mixture;
 use super::practice::Course;
 use super::provenance::Provenance;
 use super::reliability::Reliability;
@@ -120,6 +121,8 @@ pub struct Session {
     pub members: Vec<Member>,
     /// Its group of `[between]`, in words.
     pub assigned: Option<String>,
+    /// See [`mixture::kind_of_session`].
+    pub kind: String,
     /// Its row of the Williams square, if it had one.
     pub row: Option<u32>,
     /// Whether the same people played all its rounds.
@@ -207,6 +210,9 @@ impl Group {
             return Ok(index);
         }
         let variant = Variant::new(key, reader)?;
+        for known in &self.variants {
+            mixture::check_scales(&known.design.flow, &variant.design.flow)?;
+        }
         let modes =
             distinct(variant.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
         let mut metrics = Metric::all(&variant.design, &variant.content.weapons);
@@ -289,6 +295,7 @@ impl Group {
         let ratings = if rules.hero { Vec::new() } else { self.ratings(turn, place, &values) };
         let of_a_group = (self.design.conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
         let session = self.session_of(turn);
+        session.kind = mixture::kind_of_session(turn, index);
         session.order.insert(turn.attempt.round, (condition - 1) % of_a_group + 1);
         let is_new =
             |new: &&Estimate| session.tracks.iter().all(|(_, it)| it.track.condition != new.track.condition);

@@ -19,6 +19,7 @@ mod grid;
 mod group;
 mod member;
 mod metric;
+mod mixture;
 mod omission;
 mod output;
 mod page;

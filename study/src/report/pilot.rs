@@ -58,8 +58,8 @@ fn contrasts(grid: &Grid) -> Vec<Contrast> {
 }
 
 /// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
-pub fn effects(folders: &[PathBuf], measure: &str) -> Result<Vec<Sample>, Error> {
-    let study = Study::read(folders, &Options { pilots: true, ..Options::default() })?;
+pub fn effects(folders: &[PathBuf], measure: &str, exclude: Option<PathBuf>) -> Result<Vec<Sample>, Error> {
+    let study = Study::read(folders, &Options { pilots: true, exclude, ..Options::default() })?;
     let (mut samples, mut known) = (Vec::new(), Vec::new());
     for group in &study.groups {
         for role in group.roles_played() {

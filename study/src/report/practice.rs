@@ -50,8 +50,9 @@ fn complete(course: &Course) -> Vec<Vec<(f64, f64)>> {
     let positions: BTreeSet<u32> = course.iter().flatten().flat_map(BTreeMap::keys).copied().collect();
     let of_session = |players: &Vec<BTreeMap<u32, Ratio>>| {
         let complete = || players.iter().filter(|player| player.len() == positions.len());
-        let point =
-            |position: &u32| Some((f64::from(*position), Ratio::pooled(complete().map(|it| it[position]))?));
+        let point = |position: &u32| {
+            Some((f64::from(*position), stats::mean(complete().filter_map(|it| it[position].value()))?))
+        };
         positions.iter().map(point).collect()
     };
     course.iter().filter_map(of_session).collect()

@@ -71,7 +71,7 @@ impl Sample {
                 let left_out = if record.withdrawn {
                     let detail = format!("seat {}", seat + 1);
                     LeftOut { reason: Reason::Withdrawn, extent: Extent::Participant, detail }
-                } else if let Some(line) = exclusions.of_seat(session, attempt.round, &record.participant) {
+                } else if let Some(line) = exclusions.of_seat(session, attempt, &record.participant) {
                     LeftOut::listed(line)
                 } else if session.design.flow.excludes(failed) {
                     let detail = format!("failed {failed} of {given} attention checks");
@@ -109,7 +109,7 @@ impl Sample {
 }
 
 fn whole_round(session: &Reader, attempt: &AttemptRecord, exclusions: &Exclusions) -> Option<LeftOut> {
-    let listed = exclusions.of_round(session, attempt.round).map(LeftOut::listed);
+    let listed = exclusions.of_round(session, attempt).map(LeftOut::listed);
     let Some(reason) = attempt.excluded_why else { return listed };
     let mut left_out = listed.unwrap_or(LeftOut { reason, extent: Extent::Round, detail: String::new() });
     left_out.reason = reason;

@@ -101,7 +101,7 @@ impl<'a> List<'a> {
             return Err(source.ask(
                 self.line,
                 "these are all under 1, so they may be in seconds",
-                &[ASK_KIND, ASK_UNIT],
+                &[ASK_KIND, r#"unit = "s"    # or "ms""#],
             ));
         }
         let Some(comment) = &self.comment else { return Ok(()) };

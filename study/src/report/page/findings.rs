@@ -12,7 +12,7 @@ use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::words::joined;
-use crate::report::{figures, finding, practice, treatments};
+use crate::report::{figures, finding, mixture, practice, treatments};
 
 /// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
 fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
@@ -97,6 +97,7 @@ pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
         @if flagged > 0 {
             p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below. They are included, and each finding is also given without them." }
         }
+        @for sentence in mixture::sentences(group) { p.warning { (sentence) } }
         @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }
         @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
         @if let Some(warning) = tracks::warning(group) { p.warning { (warning) } }

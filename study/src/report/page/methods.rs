@@ -15,7 +15,7 @@ use crate::report::output::Output;
 use crate::report::study::Study;
 use crate::report::table::rounded;
 use crate::report::words::{Words, joined};
-use crate::report::{balance, practice, treatments};
+use crate::report::{balance, mixture, practice, treatments};
 use crate::stats::Estimate;
 
 /// More questions than this are counted, and not quoted.
@@ -27,6 +27,7 @@ const LONGEST_LIST_OF_CONDITIONS: usize = 400;
 pub fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
     let sentences = [
         who(study, group),
+        mixture::sentences(group),
         procedure(group),
         Vec::from_iter(balance::sentence(group)),
         Vec::from_iter(practice::confounding(group)),

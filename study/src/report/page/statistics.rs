@@ -56,8 +56,8 @@ pub fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<String>
         ran.into_iter().map(|(measures, test)| format!("{test} (for {})", counted(measures, "measure"))),
     );
     let mut sentences = vec![
-        "The session was the unit of analysis: seats and repeats under one condition were averaged, and any rate was \
-         pooled, as its summed count over the summed attempts or time."
+        "The session was the unit of analysis, and its value was the mean over its players. A player's repeats of a \
+         condition were averaged, and their rates taken as the summed count over the summed attempts or time."
             .into(),
         "Each test used the players who had a value in every condition that it compared.".into(),
         format!("We took {}, and ran {ran}.", counted(filled("means", "mean"), "measure")),

@@ -25,6 +25,8 @@ pub struct Exclusion {
     session_id: Option<String>,
     /// A position in the session.
     pub round: Option<u32>,
+    /// At that round.
+    attempt: Option<u32>,
     pub participant: Option<String>,
     pub reason: String,
 }
@@ -147,6 +149,7 @@ impl Columns {
             line: row.line,
             session_id: cell(self.session).map(|name| session_id(name, sessions)).transpose()?,
             round: cell(self.round).map(round_number).transpose()?,
+            attempt: cell(column(&table.headings, "attempt")).map(round_number).transpose()?,
             participant: cell(self.participant).map(String::from),
             reason,
         };
@@ -252,14 +255,19 @@ impl Exclusions {
     }
 
     /// The line that leaves out a round for all its seats, if one does.
-    pub fn of_round<'a>(&'a self, session: &'a Reader, round: u32) -> Option<&'a Exclusion> {
-        let own = || self.of(session).find(|entry| entry.round == Some(round) && entry.participant.is_none());
+    pub fn of_round<'a>(&'a self, session: &'a Reader, attempt: &AttemptRecord) -> Option<&'a Exclusion> {
+        let own = || self.of(session).find(|entry| entry.participant.is_none() && entry.covers(attempt));
         self.of_session(session).or_else(own)
     }
 
     /// The line that leaves out one participant's part in a round, if one does.
-    pub fn of_seat<'a>(&'a self, session: &'a Reader, round: u32, id: &str) -> Option<&'a Exclusion> {
-        self.of(session).find(|entry| entry.names(id) && entry.round.is_none_or(|own| own == round))
+    pub fn of_seat<'a>(
+        &'a self,
+        session: &'a Reader,
+        attempt: &AttemptRecord,
+        id: &str,
+    ) -> Option<&'a Exclusion> {
+        self.of(session).find(|entry| entry.names(id) && entry.covers(attempt))
     }
 }
 
@@ -289,6 +297,11 @@ impl Exclusion {
         self.participant.as_ref().is_some_and(|own| comparable_id(own) == comparable_id(id))
     }
 
+    fn covers(&self, attempt: &AttemptRecord) -> bool {
+        self.round.is_none_or(|round| round == attempt.round)
+            && self.attempt.is_none_or(|own| own == attempt.attempt)
+    }
+
     /// Why it applies to nothing in this session, if so.
     fn mismatch(&self, session: &Reader) -> Option<String> {
         let name = &session.header.name;
@@ -299,9 +312,12 @@ impl Exclusion {
         let theirs = |attempt: &&AttemptRecord| {
             self.participant.is_none() || attempt.seats.iter().any(|seat| self.names(&seat.participant))
         };
-        let rounds = || session.attempts.iter().filter(theirs).map(|attempt| attempt.round);
-        let round = self.round.filter(|&round| rounds().all(|own| own != round))?;
+        let played = || session.attempts.iter().filter(theirs);
+        let round = self.round.filter(|_| !played().any(|attempt| self.covers(attempt)))?;
         let who = self.participant.as_ref().unwrap_or(name);
-        Some(format!("`{who}` played no round {round}; the last was {}", rounds().max().unwrap_or(0)))
+        let attempt = self.attempt.map(|attempt| format!("attempt {attempt} at ")).unwrap_or_default();
+        let rounds = || played().map(|attempt| attempt.round);
+        let (first, last) = (rounds().min().unwrap_or(0), rounds().max().unwrap_or(0));
+        Some(format!("`{who}` played no {attempt}round {round}; the rounds were {first} to {last}"))
     }
 }

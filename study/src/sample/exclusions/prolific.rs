@@ -92,6 +92,7 @@ impl Columns {
                     line: row.line,
                     session_id: None,
                     round: None,
+                    attempt: None,
                     participant,
                     reason,
                 });
