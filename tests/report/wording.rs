@@ -26,7 +26,7 @@ fn findings_lead_with_a_sentence_for_each_figure_and_a_measure_that_is_always_ze
     let lab = rated(10);
     let findings = lab.findings();
     assert!(findings.contains("figures/q_fun.svg") && findings.contains("figures/deaths_per_min.svg"));
-    assert!(findings.contains("against 12 ms with prediction snap (not tested: the same change in every"));
+    assert!(findings.contains("against 12 ms with prediction snap (not tested: all sessions agree"));
     assert!(findings.contains("from 2 with added latency 800 ms to 6 with added latency 0 ms"), "{findings}");
     assert!(!lab.path("out/figures/falls.svg").exists());
     assert_eq!(lab.column("means", &[("measure", "falls")], "mean"), ["0"; 10]);

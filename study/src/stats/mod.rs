@@ -36,7 +36,7 @@ pub enum Undefined {
     #[error("too little data: it takes two complete sessions")]
     TooFew,
     /// What is tested is the same in every session, though the measure may well differ between conditions.
-    #[error("the same change in every session")]
+    #[error("all sessions agree")]
     NoVariance,
     /// Both the effect and its error are smaller than the measure is recorded to.
     #[error("it differs only by rounding")]
@@ -51,7 +51,7 @@ impl Undefined {
     pub fn brief(self) -> &'static str {
         match self {
             Self::TooFew => "too little data",
-            Self::NoVariance => "the same change in every session",
+            Self::NoVariance => "all sessions agree",
             Self::Rounding => "only rounding",
             Self::TimeOuts => "time-outs",
         }
