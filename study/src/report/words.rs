@@ -67,21 +67,21 @@ pub fn capitalised(words: &str) -> String {
 /// Names settings as a plan means them. That depends on what its `latency_ms` stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Words {
-    AddedLatency,
-    TotalLatency,
+    Added,
+    Total,
     /// Each of those in some rounds.
-    EitherLatency,
+    Either,
 }
 
 impl Words {
     pub fn of(conditions: &[Condition]) -> Self {
         let seats = || conditions.iter().flatten();
         if seats().all(|seat| !seat.latency_is_total) {
-            Self::AddedLatency
+            Self::Added
         } else if seats().all(|seat| seat.latency_is_total) {
-            Self::TotalLatency
+            Self::Total
         } else {
-            Self::EitherLatency
+            Self::Either
         }
     }
 
@@ -91,8 +91,8 @@ impl Words {
             return format!("partner's {}", self.name(key));
         }
         let listed = match (key, self) {
-            ("latency_ms", Self::AddedLatency) => Some("added latency"),
-            ("latency_ms", Self::TotalLatency) => Some("total latency"),
+            ("latency_ms", Self::Added) => Some("added latency"),
+            ("latency_ms", Self::Total) => Some("total latency"),
             _ => NAMES.iter().find(|(own, _)| *own == key).map(|(_, name)| *name),
         };
         let has_unit = SETTINGS.iter().any(|setting| setting.key == key && !setting.unit.is_empty());
@@ -127,7 +127,7 @@ mod tests {
     #[test]
     fn every_listed_name_is_of_a_setting_and_units_are_said_once() {
         assert!(NAMES.iter().all(|(key, _)| SETTINGS.iter().any(|setting| setting.key == *key)));
-        let setting = |key, level| Words::AddedLatency.setting(key, level);
+        let setting = |key, level| Words::Added.setting(key, level);
         assert_eq!(setting("partner_latency_ms", "200"), "partner's added latency 200 ms");
         assert_eq!(setting("aim_assist_pct", "40"), "aim assist 40%");
         assert_eq!(setting("input_buffer_ms", "auto"), "input buffer auto");

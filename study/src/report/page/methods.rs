@@ -258,12 +258,12 @@ fn delivery(group: &Group) -> Vec<String> {
     let mut sentences = Vec::new();
     if group.delivery.tallies.values().any(|tally| tally.intended_rtt.value() > Some(0.0)) {
         sentences.push(String::from(match group.words() {
-            Words::AddedLatency => "Latency, given as the added round trip, was emulated in the server for each player.",
-            Words::TotalLatency => {
+            Words::Added => "Latency, given as the added round trip, was emulated in the server for each player.",
+            Words::Total => {
                 "Latency is given as the total round trip: the server measured each player's real network, and \
                  emulated the rest."
             }
-            Words::EitherLatency => {
+            Words::Either => {
                 "Latency was emulated in the server for each player. It is given as the total round trip in the rounds \
                  that allowed for the real network, and as the emulated part in the others."
             }
