@@ -10,7 +10,7 @@ use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::event::Event;
-use snapback_study::plan::{Overrides, Plan};
+use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 use snapback_study::record::{FORMAT_VERSION, Reader};
 use snapback_study::{export, report};
 
@@ -62,8 +62,31 @@ fn a_plan_that_is_read_again_has_the_plan_id_that_it_was_stored_with() {
 }
 
 #[test]
+fn a_design_is_stored_in_the_words_of_its_first_release() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    for session in ["format-3-series/data/series-001.sqlite", "format-3-threshold/session.sqlite"]
+        .map(|it| folder.join(it))
+    {
+        let db = rusqlite::Connection::open_with_flags(&session, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)
+            .unwrap();
+        let mut then: serde_json::Value = db
+            .query_row("SELECT design FROM plan", [], |row| Ok(row.get::<_, String>(0)?.parse().unwrap()))
+            .unwrap();
+        let text = Reader::open(&session).unwrap().plan_text;
+        let plan = Plan::parse("plan.toml", &text, None, snapback::builtin::sources(), &Overrides::default());
+        let mut now = serde_json::to_value(plan.unwrap().design()).unwrap();
+        // Rounds gain each new setting.
+        for rounds in ["practice", "conditions"] {
+            then[rounds].take();
+            now[rounds].take();
+        }
+        assert_eq!(now, then);
+    }
+}
+
+#[test]
 fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
-    for (name, id) in [
+    let ids = [
         ("classic", "plan-fa85fce8d492d437"),
         ("balanced", "plan-ed363c0b223df422"),
         ("threshold", "plan-2001d87df23f209b"),
@@ -75,9 +98,15 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
         ("clips", "plan-dc7391cab66448d6"),
         ("ranges", "plan-811b86c4bc00c912"),
         ("demo", "plan-d67eaac66b3b2ffa"),
-    ] {
+        ("protocol", "plan-0472bcdf24082967"),
+        ("staircase", "plan-c111533df7eeb562"),
+        ("aiming", "plan-1a9a883707efebdd"),
+        ("surges", "plan-9b3ea33cec743c52"),
+        ("snap-backs", "plan-89e750819b6978a0"),
+    ];
+    for (name, _) in BUILT_IN {
         let plan = Plan::load(name, snapback::builtin::sources(), &Overrides::default()).unwrap();
-        assert_eq!(plan_id(&plan), id, "{name}");
+        assert!(ids.contains(&(name, &plan_id(&plan))), "{name} is {}", plan_id(&plan));
     }
 }
 

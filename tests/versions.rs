@@ -95,3 +95,35 @@ fn a_session_whose_trace_is_no_longer_read_as_it_was_goes_on_with_the_one_that_i
         Plan::load(plan.to_str().unwrap(), snapback::builtin::sources(), &Overrides::default()).unwrap();
     assert_eq!(settled.fingerprint(), gather(&[data]).unwrap()[0].fingerprint);
 }
+
+#[test]
+fn a_series_that_crashed_under_0_2_0_goes_on_with_its_code_its_seats_and_its_spare_session() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3-series");
+    let data = TempDir::new().unwrap();
+    for file in fixture.join("data").read_dir().unwrap().map(Result::unwrap) {
+        fs::copy(file.path(), data.path().join(file.file_name())).unwrap();
+    }
+    let command = "serve --sessions 3 --session series --listen 127.0.0.1:0 --out";
+    let mut server = Process::start(snapback(command).arg(data.path()).arg(fixture.join("plan.toml")));
+    let address = server.after("address: ");
+    let pair = |id| {
+        Process::start(&mut snapback(&format!("bot {address} --code TEST --count 2 --participant {id}")))
+    };
+    for mut bots in ["second", "third"].map(pair) {
+        bots.succeeds();
+    }
+    server.succeeds();
+
+    let (tables, then) = (Tables::of(data.path()), fixture.join("rounds.csv"));
+    for name in csv::Reader::from_path(&then).unwrap().headers().unwrap() {
+        assert_eq!(tables.select("rounds", name, "rules_version=2"), column(&then, name), "{name}");
+    }
+    let resumed =
+        tables.select("rounds", "participant round attempt outcome", "rules_version=3 session=series-002");
+    assert_eq!(resumed, ["second-1|2|2|time_up", "second-2|2|2|time_up"]);
+    assert_eq!(
+        tables.select("sessions", "session complete", ""),
+        ["series-001|true", "series-002|true", "series-003|true"]
+    );
+    Process::start(snapback("replay --verify").arg(data.path())).succeeds();
+}

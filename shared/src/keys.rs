@@ -54,7 +54,7 @@ const USUAL: [(Action, &str, &[&str]); 9] = [
 
 /// The keys of the actions that have been changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Bindings(BTreeMap<Action, Vec<String>>);
+pub struct Bindings(pub BTreeMap<Action, Vec<String>>);
 
 fn key_named(text: &str) -> Result<String, String> {
     let is_it = |name: &&str| name.eq_ignore_ascii_case(text.trim());

@@ -69,7 +69,7 @@ fn questionnaire(path: &Path) -> Result<String, Problem> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let text = format!("[[after_round]]\nfile = '''{name}'''");
     let plan = Plan::parse("", &text, path.parent(), builtin::sources(), &Overrides::default())?;
-    super::tell_undrawable(&serde_json::to_string(&plan.flow).unwrap_or_default());
+    super::tell_undrawable(&serde_json::to_string(&plan.design()).unwrap_or_default());
     Ok(format!("a questionnaire; items: {}", plan.flow.after_round.len()))
 }
 

@@ -155,7 +155,7 @@ fn announced(plan: Plan) -> Plan {
 /// Prints a plan's notes, and the letters in it that participants could not read.
 pub fn tell_notes(plan: &Plan) {
     tell(&plan.notes);
-    tell_undrawable(&serde_json::to_string(&plan.flow).unwrap_or_default());
+    tell_undrawable(&serde_json::to_string(&plan.design()).unwrap_or_default());
 }
 
 /// Warns of the letters of `text` that the window's font lacks.

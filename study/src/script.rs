@@ -1,7 +1,6 @@
 //! Scripts, which change a seat's settings within a round. The server follows one with a [`Run`], and so does the check
 //! of the manipulation, to learn what was meant.
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Tick, ticks_in_ms};
 
@@ -9,8 +8,7 @@ use snapback_shared::time::{Tick, ticks_in_ms};
 pub const NO_SCRIPT: &str = "none";
 
 /// Something that a seat's hero does, or that befalls it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deed {
     /// A shot leaves its weapon.
     Fire,
@@ -36,8 +34,7 @@ impl Deed {
 }
 
 /// When a step fires.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Trigger {
     /// At a time of play, and perhaps again and again.
     At {
@@ -48,7 +45,7 @@ pub(crate) enum Trigger {
 }
 
 /// One `[[script.NAME]]`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Step {
     pub trigger: Trigger,
     /// How long its settings hold after it last fired; without it, to the round's end.
@@ -89,7 +86,7 @@ impl Step {
 }
 
 /// Steps, in the order written.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script(pub(crate) Vec<Step>);
 
 /// That a step, by its place in the script, fired on a deed in this tick of play.

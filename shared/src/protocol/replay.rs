@@ -39,7 +39,7 @@ pub struct Origin {
 impl Origin {
     /// Each seat's settings.
     pub fn settings(&self) -> Result<Vec<Settings>, String> {
-        self.seats.iter().map(|pairs| Settings::from_pairs(pairs)).collect()
+        self.seats.iter().map(|pairs| Settings::from_stored(pairs)).collect()
     }
 
     /// The world before the first tick of play.
@@ -63,7 +63,7 @@ pub struct Replay {
     changes: Vec<Change>,
 }
 
-/// A seat's new settings, where they are not the defaults.
+/// A seat's new settings, as [`Settings::stored_pairs`] has them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Change {
     /// How many ticks had been played.
@@ -143,7 +143,11 @@ impl Recorder {
     #[doc(hidden)]
     pub fn retune(&mut self, seat: Seat, settings: &Settings) {
         self.replay.format = FORMATS[1];
-        self.replay.changes.push(Change { after: self.replay.ticks, seat, settings: settings.changed() });
+        self.replay.changes.push(Change {
+            after: self.replay.ticks,
+            seat,
+            settings: settings.stored_pairs(),
+        });
     }
 
     /// The bytes to store.
@@ -211,7 +215,7 @@ impl Replay {
     pub fn resimulate(&self, content: &Arc<Content>) -> Result<Rerun, String> {
         let (mut world, mut rows, mut first) = (self.origin.world(content.clone())?, Vec::new(), None);
         let changes =
-            self.changes.iter().map(|it| Ok((it.after, it.seat, Settings::from_pairs(&it.settings)?)));
+            self.changes.iter().map(|it| Ok((it.after, it.seat, Settings::from_stored(&it.settings)?)));
         let mut changes = changes.collect::<Result<Vec<_>, String>>()?.into_iter().peekable();
         let check = |still: &Still| {
             if first.is_none() {

@@ -1,5 +1,6 @@
 //! The flat table of settings, and the rules that hold between them.
 
+mod stored;
 mod table;
 mod value;
 

@@ -18,6 +18,7 @@ mod scoring;
 mod scripts;
 mod selection;
 mod start;
+mod stored;
 mod surveys;
 mod threshold;
 mod trace;
@@ -25,7 +26,6 @@ mod traces;
 
 pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::Design;
-pub(crate) use design::{settings_from_json, settings_to_json};
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::TraceFile;
@@ -61,8 +61,7 @@ use crate::script::Script;
 use crate::threshold::Threshold;
 
 /// How a session's rounds are ordered.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Order {
     /// As the plan lists them.
     #[default]
@@ -88,7 +87,7 @@ impl Order {
 pub type Condition = Vec<Settings>;
 
 /// What participants read and are asked. Each part is optional.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Flow {
     /// The text to agree to.
     pub consent: Option<String>,
@@ -104,54 +103,38 @@ pub struct Flow {
     pub debrief: Option<String>,
     /// How a public export treats some questions' answers, by id. It is no part of the fingerprint.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub disclosure: BTreeMap<String, Disclosure>,
-    /// What some questions say under `public`, by id. It is no part of the fingerprint. It is apart from `disclosure`,
-    /// so that a release that does not know it can still open the session.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    /// What some questions say under `public`, by id. It is no part of the fingerprint.
     pub public: BTreeMap<String, bool>,
     /// Asked after each block.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub after_block: Vec<Question>,
     /// By id, for each question that has any.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub details: BTreeMap<String, Details>,
     /// In the order written.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub questionnaires: Vec<Questionnaire>,
     /// Instructions and breaks, in the order written.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub pages: Vec<Page>,
     /// Of all that the game itself says.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub language: Language,
     /// Someone who fails more attention checks is left out of the analysis.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub max_failed_checks: Option<u32>,
     /// Done in the waiting room.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub screening: Option<Screening>,
     /// Those that participants start with.
     #[doc(hidden)]
-    #[serde(default, skip_serializing_if = "is_default")]
     pub keys: Bindings,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 /// How much of an answer is published.
 #[doc(hidden)]
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Disclosure {
     /// Nothing.
     Sensitive,
@@ -191,7 +174,7 @@ impl Flow {
 
     /// The keys that participants start with, in words, unless they are the usual ones.
     pub(crate) fn own_keys(&self) -> Option<String> {
-        (!is_default(&self.keys)).then(|| self.keys.describe())
+        (self.keys != Bindings::default()).then(|| self.keys.describe())
     }
 
     /// The question with this id, in whichever survey.
@@ -199,17 +182,15 @@ impl Flow {
         self.questions().map(|(_, question)| question).find(|question| question.id == id)
     }
 
-    /// Every question, those after blocks too, with its survey's key.
-    #[doc(hidden)]
+    /// Every question, with its survey's key in a plan.
     pub fn questions(&self) -> impl Iterator<Item = (&'static str, &Question)> {
-        let [background, after_round, closing] = self.surveys();
-        let surveys = [background, after_round, ("after_block", &self.after_block), closing];
+        let surveys = [
+            ("background", &self.background),
+            ("after_round", &self.after_round),
+            ("after_block", &self.after_block),
+            ("closing", &self.closing),
+        ];
         surveys.into_iter().flat_map(|(key, questions)| questions.iter().map(move |question| (key, question)))
-    }
-
-    /// The key in a plan, and the questions, of each survey but `after_block`.
-    pub fn surveys(&self) -> [(&'static str, &[Question]); 3] {
-        [("background", &self.background), ("after_round", &self.after_round), ("closing", &self.closing)]
     }
 }
 

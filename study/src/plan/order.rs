@@ -1,12 +1,11 @@
 //! Which of a plan's rounds a session plays, and in what order.
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::random::Stream;
 
 use super::{Order, Plan, Slot};
 
 /// How a plan's conditions fall into groups of sessions, and within a session into blocks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arrangement {
     /// Each group's values under `[between]`, in words. Empty without that.
     pub groups: Vec<String>,

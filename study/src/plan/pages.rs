@@ -1,6 +1,5 @@
 //! Reads what participants only read: the consent text, instructions, breaks and the debrief.
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::document::{self, Node, Problem, Value, unknown};
 
 use super::Selection;
@@ -15,8 +14,7 @@ const LONGEST_BREAK_S: i32 = 3600;
 const PLACING: [&str; 3] = ["before", "after", "before_question"];
 
 /// Where in a session a page comes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Place {
     /// Straight after consent.
     BeforeBackground,
@@ -53,7 +51,7 @@ const AFTER: [(&str, &(Place, Span)); 2] =
     [("round", &(Place::AfterRound, Span::Round)), ("block", &(Place::AfterBlock, Span::Block))];
 
 /// A page of instructions, or a break.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Page {
     /// Without one, it has its language's.
     pub title: Option<String>,

@@ -1,6 +1,5 @@
 //! Reads one question.
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::document::{self, Node, Problem, unknown};
 use snapback_shared::protocol::question::{Form, Question};
 
@@ -48,8 +47,7 @@ const KINDS: [(&str, (&[&str], ReadForm)); 6] = [
 ];
 
 /// What a plan says of a question besides its wording and its form.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Details {
     /// Whether its scale is a slider.
     pub slider: bool,

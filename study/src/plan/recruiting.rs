@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::sim::Seat;
@@ -14,7 +13,7 @@ use crate::intent::slack_ms;
 const MAX_COMPLETION_CHARS: usize = 300;
 
 /// What a participant's link and computer must manage before they are paired.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Screening {
     /// The real network's median round trip.
     pub max_rtt_ms: Option<f64>,

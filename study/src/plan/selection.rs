@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::document::{Node, Problem};
 use snapback_shared::settings::{self, Settings};
 
@@ -23,8 +22,7 @@ pub enum Span {
 }
 
 /// What is empty selects all.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {
     /// Rounds' numbers as participants are told them.
     pub rounds: Vec<u32>,

@@ -1,6 +1,5 @@
 //! Reads a plan's surveys: their questions, and the questionnaires that are written in them or included from files.
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::document::{Node, Problem, Value};
 use snapback_shared::protocol::question::{Form, Question};
 
@@ -16,7 +15,7 @@ const OWN_KEYS: [&str; 6] = ["item", "file", "text", "grid", "shuffle", "prefix"
 const ITEM_KEYS: [&str; 4] = ["id", "help", "reverse", "expect"];
 
 /// Questions that are asked together.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Questionnaire {
     /// What stands above them.
     pub instructions: String,

@@ -9,7 +9,7 @@ use snapback_shared::sim::Seat;
 use super::file::Failure;
 use super::{Ended, Entry, EventRow, Header, PageRead, RULES_VERSION, Started, Survey, Warning};
 use crate::measures::Measures;
-use crate::plan::{Design, Plan, settings_to_json};
+use crate::plan::{Design, Plan};
 
 /// A seat as it is stored: counted from 1.
 pub(super) fn seat_number(seat: Seat) -> i64 {
@@ -156,7 +156,12 @@ fn started(db: &Connection, started: &Started, now: Option<&str>) -> Result<(), 
         one(
             db,
             "INSERT INTO seats (attempt, seat, participant, settings) VALUES (?, ?, ?, ?)",
-            params![id, seat_number(seat), participant, settings_to_json(settings)],
+            params![
+                id,
+                seat_number(seat),
+                participant,
+                serde_json::Value::from_iter(settings.pairs()).to_string()
+            ],
         )
     })
 }

@@ -1,5 +1,6 @@
 //! The SQL that reads a session back.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use rusqlite::types::Type;
@@ -8,13 +9,14 @@ use serde::de::DeserializeOwned;
 use snapback_shared::protocol::computer::{Computer, System};
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 
 use super::entry::{
     Answer, EventRow, Header, PageRead, PageVisit, Person, ShotRow, Survey, Warning, parting_name,
 };
 use super::rows::{AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
-use crate::plan::{Slot, settings_from_json};
+use crate::plan::Slot;
 
 pub(super) fn all<T>(db: &Connection, sql: &str, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
     db.prepare(sql)?.query_map([], read)?.collect()
@@ -87,7 +89,10 @@ pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     let seats = seats.query_map([id], |row| {
         Ok(SeatRecord {
             participant: row.get("participant")?,
-            settings: settings_from_json(&row.get::<_, String>("settings")?).map_err(invalid)?,
+            settings: Settings::from_stored(&Vec::from_iter(json::<BTreeMap<String, String>>(
+                row, "settings",
+            )?))
+            .map_err(invalid)?,
             measures: json(row, "measures")?,
             logged: row.get("logged")?,
             withdrawn: row.get("withdrawn")?,

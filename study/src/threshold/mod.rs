@@ -8,7 +8,6 @@ mod track;
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::settings::{self, Domain, Settings, ZERO_IS_UNLIMITED};
 
@@ -24,8 +23,7 @@ pub const USUAL_CRITERION_PCT: f64 = 79.4;
 pub const LAPSES: f64 = 0.02;
 
 /// What is asked after a trial.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
     /// Which of two intervals had the difference.
     TwoInterval,
@@ -44,8 +42,7 @@ impl Task {
 }
 
 /// How each trial's value is chosen.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Method {
     /// From the answers so far.
     Staircase(Rule),
@@ -59,7 +56,7 @@ pub enum Method {
 }
 
 /// A plan's `[threshold]`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Threshold {
     /// The key of the setting that is varied.
     pub setting: String,
@@ -70,7 +67,6 @@ pub struct Threshold {
     /// The share of a staircase's yes-no trials that have no difference.
     pub catch_pct: u32,
     /// The plan's `criterion_pct`, which only constant stimuli go by: see [`Threshold::criterion_pct`].
-    #[serde(rename = "criterion_pct")]
     pub written_criterion_pct: f64,
 }
 

@@ -1,14 +1,12 @@
 //! The transformed up-down staircase. Down is toward the reference, whichever way that lies.
 
-use serde::{Deserialize, Serialize};
-
 use super::tidy;
 
 /// The threshold is the mean of the values at this many reversals, the last.
 const COUNTED_REVERSALS: usize = 6;
 
 /// A staircase as a plan gives it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rule {
     /// The first value.
     pub start: f64,
