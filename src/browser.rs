@@ -26,7 +26,7 @@ impl Launcher for InPage {
         let conditions = rounds.collect::<Result<_, _>>()?;
         let plan =
             Arc::new(Plan { players: 1, conditions, ..Plan::of_rounds("local", Vec::new(), self.content()) });
-        let header = Header { schedule: plan.schedule(None, 0), ..Header::default() };
+        let header = Header { schedule: plan.schedule(Default::default(), 0), ..Header::default() };
         let (code, server) =
             (header.code.clone(), Driver::start(Session::new(plan, header, Options::default())));
         Ok(Hosted { address: server.address(), shared_at: server.address(), code, guard: Box::new(server) })
@@ -38,6 +38,6 @@ pub fn main() {
     let participant = text("participant").filter(|id| !id.is_empty());
     let content = Content::read(builtin::sources()).expect("the built-in content is sound");
     let start = Start::Join { server: CHANNEL, code: text("code"), participant };
-    snapback_game::run_in(protocol::decode(&given("language")).ok(), start, InPage(Arc::new(content)))
+    snapback_game::run(protocol::decode(&given("language")).ok(), start, InPage(Arc::new(content)))
         .expect("a page has a window, and needs no socket");
 }

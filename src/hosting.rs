@@ -27,7 +27,6 @@ pub fn listen_address(text: &str, default_ip: IpAddr, default_port: u16) -> Resu
 }
 
 /// Each address of a server that listens on `bound`, the likeliest to be reached first.
-#[doc(hidden)]
 pub fn own_addresses(bound: SocketAddr) -> Vec<SocketAddr> {
     if !bound.ip().is_unspecified() {
         return vec![bound];

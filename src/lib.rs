@@ -9,7 +9,6 @@ pub mod live;
 pub mod local;
 mod mock_answers;
 mod mock_observer;
-#[doc(hidden)]
 pub mod series;
 pub mod simulation;
 pub mod virtual_time;

@@ -52,7 +52,7 @@ fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
     Header {
         name: opening.name.clone().unwrap_or_else(dated),
         code: opening.code.clone().unwrap_or_else(|| join_code(rand::random())),
-        schedule: plan.schedule_of(assignment, seed),
+        schedule: plan.schedule(assignment, seed),
         pilot: opening.pilot,
         simulated: false,
         id,
@@ -217,7 +217,6 @@ impl Live {
     }
 
     /// When each of the session's stored actions was done.
-    #[doc(hidden)]
     pub fn action_times(&self) -> Result<Vec<Option<String>>> {
         Ok(Reader::open(self.store.path())?.actions.into_iter().map(|done| done.at).collect())
     }

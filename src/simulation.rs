@@ -45,7 +45,6 @@ impl Simulation {
 
     /// The same with made-up answers to every question, and in a threshold task by an observer with this threshold.
     /// Its sessions have names and ids of their own.
-    #[doc(hidden)]
     pub fn with_mock_answers(self, mock_threshold: Option<f64>) -> Self {
         Self { mock_answers: true, mock_threshold, ..self }
     }
@@ -60,7 +59,7 @@ impl Simulation {
         Header {
             name: format!("{kind}{observer}-{:08x}-{index:04}", self.fingerprint >> 32),
             id: format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint),
-            schedule: self.plan.schedule_of(assignment, seed),
+            schedule: self.plan.schedule(assignment, seed),
             ..virtual_time::header(&self.plan, seed, assignment.row)
         }
     }
@@ -102,7 +101,6 @@ impl Simulation {
     }
 
     /// Removes what a run left behind if it was killed just as it had finished a session.
-    #[doc(hidden)]
     pub fn tidy(&self, folder: &Path, index: u32) {
         if self.scratch(folder, index).exists() || self.lock_file(folder, index).exists() {
             let _lock = Lock::try_take(&self.lock_file(folder, index));
@@ -188,6 +186,6 @@ impl Simulation {
             );
         }
         store.write(&batch)?;
-        Ok(lab.session().finished().then(|| (store.path().to_owned(), lab.now)))
+        Ok(lab.server().finished().then(|| (store.path().to_owned(), lab.now)))
     }
 }

@@ -13,7 +13,7 @@ use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::derive;
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Assignment, Plan};
 use snapback_study::record::{Entry, Header};
 
 /// The server's address. No socket is ever opened on it.
@@ -117,7 +117,7 @@ pub struct Lab<M = Session> {
     pub server_frozen_until: Micros,
     /// Runs if it is there.
     pub stopwatch: Option<Stopwatch>,
-    session: M,
+    server: M,
     /// When the server's clock read 0.
     booted: Micros,
     next_poll: Micros,
@@ -134,7 +134,7 @@ pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
         code: CODE.into(),
         seed,
         row,
-        schedule: plan.schedule(row, seed),
+        schedule: plan.schedule(Assignment { group: 0, row }, seed),
         pilot: false,
         simulated: true,
     }
@@ -145,38 +145,15 @@ pub fn identity(index: usize, kind: PlayerKind) -> Identity {
     Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
 }
 
-impl Lab {
-    /// A lab with a server and no players.
-    pub fn new(session: Session) -> Self {
-        Self::of(session)
-    }
-
-    /// The session.
-    pub fn session(&self) -> &Session {
-        self.server()
-    }
-
-    /// Visits the session, with its clock.
-    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
-        self.with_server(visit)
-    }
-
-    /// Kills the server, and starts this session in its place after `downtime`.
-    pub fn restart(&mut self, session: Session, downtime: Micros) {
-        self.replace_server(session, downtime);
-    }
-}
-
 impl<M: Machine> Lab<M> {
-    /// As [`Lab::new`], for any kind of server. So are the three methods that are named for the server.
-    #[doc(hidden)]
-    pub fn of(session: M) -> Self {
+    /// A lab with a server and no players.
+    pub fn new(server: M) -> Self {
         Self {
             now: 0,
             desks: Vec::new(),
             server_frozen_until: 0,
             stopwatch: None,
-            session,
+            server,
             booted: 0,
             next_poll: 0,
             ports: 0,
@@ -206,20 +183,20 @@ impl<M: Machine> Lab<M> {
         &mut self.desks[last]
     }
 
-    #[doc(hidden)]
+    /// The server.
     pub fn server(&self) -> &M {
-        &self.session
+        &self.server
     }
 
-    #[doc(hidden)]
+    /// Visits the server, with its clock.
     pub fn with_server<T>(&mut self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
         self.next_poll = self.now;
-        visit(&mut self.session, self.now - self.booted)
+        visit(&mut self.server, self.now - self.booted)
     }
 
-    #[doc(hidden)]
-    pub fn replace_server(&mut self, session: M, downtime: Micros) {
-        self.session = session;
+    /// Kills the server, and starts this one in its place after `downtime`.
+    pub fn restart(&mut self, server: M, downtime: Micros) {
+        self.server = server;
         (self.booted, self.next_poll, self.server_frozen_until) =
             (self.now + downtime, self.now, self.now + downtime);
     }
@@ -243,7 +220,7 @@ impl<M: Machine> Lab<M> {
     /// Hands the server a datagram from an address that has no desk, and `reply` whatever it answers at once.
     pub fn stranger(&mut self, from: SocketAddr, datagram: &[u8], reply: &mut dyn FnMut(&[u8])) {
         if self.server_frozen_until <= self.now {
-            self.session.receive(self.now - self.booted, from, datagram);
+            self.server.receive(self.now - self.booted, from, datagram);
             self.serve(reply);
         }
     }
@@ -254,12 +231,12 @@ impl<M: Machine> Lab<M> {
             while let Some(waited) = desk.up.pop(now, &mut self.datagram) {
                 // What came while the server was down found no socket.
                 if waited <= clock {
-                    self.session.receive(clock, desk.address, &self.datagram);
+                    self.server.receive(clock, desk.address, &self.datagram);
                 }
             }
         }
         let desks = &mut self.desks;
-        let next = self.session.poll(clock, &mut |to, datagram| match desks
+        let next = self.server.poll(clock, &mut |to, datagram| match desks
             .iter_mut()
             .find(|desk| desk.address == to)
         {
@@ -288,15 +265,15 @@ impl Lab {
         mut done: impl FnMut(&mut Self) -> bool,
         mut store: impl FnMut(Vec<Entry>) -> Result<(), E>,
     ) -> Result<(), E> {
-        while !self.session.over() && !done(self) {
+        while !self.server.over() && !done(self) {
             self.step();
-            if self.session.needs_attention() {
-                let entries = self.session.take_entries();
+            if self.server.needs_attention() {
+                let entries = self.server.take_entries();
                 let count = entries.len();
-                self.session.take_notices();
+                self.server.take_notices();
                 if count > 0 {
                     store(entries)?;
-                    self.with_session(|session, now| session.stored(now, Ok(count)));
+                    self.with_server(|session, now| session.stored(now, Ok(count)));
                 }
             }
         }
@@ -320,7 +297,7 @@ impl Lab {
     pub fn collect(&mut self) -> Vec<Entry> {
         let limit = self.now + 36_000 * SECOND;
         let entries = self.collect_until(|lab| lab.now > limit);
-        assert!(self.session.over(), "the session never ended");
+        assert!(self.server.over(), "the session never ended");
         entries
     }
 }

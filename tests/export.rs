@@ -8,7 +8,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
 use snapback_study::export::{Options, export};
 use snapback_study::measures::Measures;
-use snapback_study::plan::{Overrides, Plan, STARTER};
+use snapback_study::plan::{Assignment, Overrides, Plan, STARTER};
 use snapback_study::record::*;
 use tempfile::tempdir;
 
@@ -21,8 +21,12 @@ fn plan(text: &str) -> Plan {
 /// An unfinished session in which zelda77 and p2 play round 2 three times: cut short, then twice to its end.
 fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
     let plan = plan(STARTER);
-    let header =
-        Header { id: id.into(), name: name.into(), schedule: plan.schedule(None, 0), ..Header::default() };
+    let header = Header {
+        id: id.into(),
+        name: name.into(),
+        schedule: plan.schedule(Default::default(), 0),
+        ..Header::default()
+    };
     let ids = ["zelda77", "p2"];
     let person = |seat: usize| Person {
         id: ids[seat].into(),
@@ -182,8 +186,8 @@ fn ten_sessions_of_balanced_fill_its_square() {
     let plan = Plan::load("balanced", snapback::builtin::sources(), &Overrides::default()).unwrap();
     let (mut places, mut follows, mut running) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..12 {
-        let row = next_row(&survey(folder.path()).unwrap(), &plan, (1, 1));
-        let (name, schedule) = (format!("s{index}"), plan.schedule(row, index));
+        let row = next_assignment(&survey(folder.path()).unwrap(), &plan, (1, 1), false).row;
+        let (name, schedule) = (format!("s{index}"), plan.schedule(Assignment { group: 0, row }, index));
         let header = Header { id: name.clone(), name, row, schedule, pilot: index == 2, ..Header::default() };
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
         if index == 5 {

@@ -40,7 +40,7 @@ fn pair_in_play() -> (Study, Script, Script) {
 }
 
 fn add_own_bot(study: &mut Study) {
-    let token = study.lab.session().own_bot_token(0);
+    let token = study.lab.server().own_bot_token(0);
     study.lab.add(Identity { token, ..identity(0, PlayerKind::Bot) }, Box::new(Bot::new(1)));
 }
 
@@ -397,10 +397,10 @@ fn an_id_is_taken_in_any_case_of_its_letters() {
 #[test]
 fn a_pause_in_the_last_round_holds_the_session_so_that_the_round_can_be_repeated() {
     let (mut study, ..) = pair_in_play();
-    study.until(|lab| lab.session().progress().attempts.len() == 3);
+    study.until(|lab| lab.server().progress().attempts.len() == 3);
     study.order(Order::Pause).unwrap();
     study.wait_s(120);
-    assert!(!study.lab.session().progress().finished);
+    assert!(!study.lab.server().progress().finished);
     study.order(Order::Repeat { round: 3 }).unwrap();
     study.order(Order::Unpause).unwrap();
     assert_eq!(
@@ -415,8 +415,8 @@ fn delay_that_the_real_network_adds_shows_within_seconds() {
     study.wait_s(60);
     let (now, desk) = (study.lab.now, &mut study.lab.desks[0]);
     let slow = snapback_shared::settings::Settings { latency_ms: 80, ..Default::default() };
-    [&mut desk.up, &mut desk.down].into_iter().for_each(|link| link.condition(now, &slow, None, 0));
+    [&mut desk.up, &mut desk.down].into_iter().for_each(|link| link.emulate(now, &slow, None, 0));
     study.wait_s(4);
-    let real_ms = study.lab.with_session(|session, now| session.status(now)).seats[0].real_ms.unwrap();
+    let real_ms = study.lab.with_server(|session, now| session.status(now)).seats[0].real_ms.unwrap();
     assert!((79.0..85.0).contains(&real_ms), "{real_ms}");
 }

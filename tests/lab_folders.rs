@@ -29,8 +29,12 @@ fn plan() -> Plan {
 }
 
 fn begin(folder: &Path) -> Store {
-    let header =
-        Header { id: "id".into(), name: "s".into(), schedule: plan().schedule(None, 0), ..Header::default() };
+    let header = Header {
+        id: "id".into(),
+        name: "s".into(),
+        schedule: plan().schedule(Default::default(), 0),
+        ..Header::default()
+    };
     Store::create(folder, &header, &plan()).unwrap()
 }
 

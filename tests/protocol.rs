@@ -37,7 +37,7 @@ fn blocks_stay_together_and_are_balanced_between_and_within_in_each_group() {
     let plan = parse(BLOCKED, None).unwrap();
     assert_eq!(plan.rows(), 12);
     let played = |index| {
-        let schedule = plan.schedule_of(plan.assignment(index), 0).into_iter();
+        let schedule = plan.schedule(plan.assignment(index), 0).into_iter();
         schedule
             .map(|slot| &plan.condition(slot)[0])
             .map(|it| (it.knockback, it.get("prediction"), it.latency_ms))
@@ -69,7 +69,7 @@ fn begin(folder: &mut Vec<Listing>, plan: &Plan, station: (u32, u32)) -> Assignm
     let header = Header {
         id: folder.len().to_string(),
         row: assignment.row,
-        schedule: plan.schedule_of(assignment, 0),
+        schedule: plan.schedule(assignment, 0),
         ..Header::default()
     };
     let mut progress = Progress::default();
@@ -157,7 +157,10 @@ fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
     let factors = "latency_ms = [0, 50, 100, 150]\nprediction = ['off', 'snap']";
     let plan = parse(&format!("order = 'latin'\n[factors]\n{factors}"), None).unwrap();
     for own in rows_by_station(&plan, 2, 4) {
-        let firsts = || own.iter().map(|&row| &plan.condition(plan.schedule(Some(row), 0)[0])[0]);
+        let firsts = || {
+            own.iter()
+                .map(|&row| &plan.condition(plan.schedule(Assignment { group: 0, row: Some(row) }, 0)[0])[0])
+        };
         assert_eq!(tally(firsts().map(|first| first.latency_ms)), [1].into());
         assert_eq!(tally(firsts().map(|first| first.get("prediction"))), [2].into());
     }
@@ -213,12 +216,12 @@ fn course_with(text: &str, seed: u64, whole: bool, orders: &[(usize, Order)]) ->
     );
     let mut orders = orders.iter().peekable();
     lab.collect_until(|lab| {
-        while let Some((_, order)) = orders.next_if(|it| it.0 <= lab.session().progress().attempts.len()) {
-            lab.with_session(|session, now| session.order(now, order.clone()).unwrap());
+        while let Some((_, order)) = orders.next_if(|it| it.0 <= lab.server().progress().attempts.len()) {
+            lab.with_server(|session, now| session.order(now, order.clone()).unwrap());
         }
         lab.now > 200 * SECOND
     });
-    assert!(lab.session().finished());
+    assert!(lab.server().finished());
     seen.take()
 }
 

@@ -43,8 +43,8 @@ fn arrive_over(hall: &mut Hall, who: &Visitor, latency_ms: u32, loss_pct: &str) 
 fn connect_over(desk: &mut Desk, now: Micros, latency_ms: u32, loss_pct: &str) {
     let mut link = Settings { latency_ms, ..Settings::default() };
     link.set("loss_pct", loss_pct).unwrap();
-    desk.up.condition(now, &link, None, 1);
-    desk.down.condition(now, &link, None, 2);
+    desk.up.emulate(now, &link, None, 1);
+    desk.down.emulate(now, &link, None, 2);
 }
 
 #[test]

@@ -9,9 +9,9 @@ use snapback::virtual_time::Lab;
 use snapback_game::tutorial::{self, Lesson, Script};
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{Vec2, px};
 use snapback_shared::protocol::message::{Reply, Step};
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::time::{Micros, SECOND, Tick, tick_time};
 
 /// What a pupil does in a lesson, by the frame.

@@ -8,14 +8,15 @@ use std::net::SocketAddr;
 use std::ops::Range;
 use std::sync::Arc;
 
-use seeded::{Dice, LIGHT, each_seed};
 use snapback::virtual_time::{self, SERVER};
 use snapback_bots::Bot;
 use snapback_server::{Options, Session};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::Content;
 use snapback_shared::net::Machine;
-use snapback_shared::net::link::{Direction, Link, Trace};
+use snapback_shared::net::link::{Direction, Link};
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::net::trace::Trace;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
@@ -24,6 +25,8 @@ use snapback_study::intent::Intents;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 use snapback_study::record::Entry;
+
+use seeded::{Dice, LIGHT, each_seed};
 
 const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 1);
 
@@ -86,9 +89,9 @@ fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
         let mut next = session.poll(now, &mut |_, datagram| run.down.put(now, datagram));
         let links = [&mut run.up.link, &mut run.down.link];
         match (played_before, session.world().map(|world| world.played)) {
-            (None, Some(_)) => {
-                links.into_iter().for_each(|link| link.condition(now, wire, trace.clone(), seed))
-            }
+            (None, Some(_)) => links
+                .into_iter()
+                .for_each(|link| link.emulate(now, wire, trace.clone().map(LinkTrace::Plain), seed)),
             (Some(0), Some(1..)) => run.play.start = now,
             (Some(_), None) => {
                 run.play.end = now + 1;
@@ -198,7 +201,7 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
         seat.set("prediction", dice.pick(&["off", "off", "reconcile", "adaptive"])).unwrap();
         if let Some(trace) = trace {
             seat.trace = "trace".into();
-            plan.traces.insert("trace".into(), trace);
+            plan.add_trace("trace", LinkTrace::Plain(trace));
         }
         let words = plan.conditions[0][0].changed();
         let (mut intents, seats) = (Intents::of(&plan), plan.conditions[0].clone());

@@ -29,7 +29,12 @@ impl Study {
         let plan = Plan::parse("plan", STARTER, None, snapback::builtin::sources(), &Overrides::default());
         let plan = plan.unwrap();
         let id = format!("c0ffee42-{}", ids[1].chars().rev().collect::<String>());
-        let header = Header { id, name: name.into(), schedule: plan.schedule(None, 0), ..Header::default() };
+        let header = Header {
+            id,
+            name: name.into(),
+            schedule: plan.schedule(Default::default(), 0),
+            ..Header::default()
+        };
         let mut entries = Vec::new();
         for (seat, id) in ids.into_iter().enumerate() {
             let person = Person { id: id.into(), named: true, seat, kind: PlayerKind::Human, token: 1 };

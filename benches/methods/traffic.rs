@@ -92,7 +92,7 @@ pub fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
     let (players, plan) =
         (seats.len(), Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone())));
     let session = Session::new(plan.clone(), virtual_time::header(&plan, 1, None), Options::default());
-    let mut lab = Lab::of(Tap { session, listeners: BTreeMap::new(), bits: Bits::default() });
+    let mut lab = Lab::new(Tap { session, listeners: BTreeMap::new(), bits: Bits::default() });
     for seat in 0..players {
         lab.add(virtual_time::identity(seat, PlayerKind::Bot), Box::new(Bot::new(seat as u64)));
     }

@@ -111,7 +111,7 @@ pub fn run() {
         let settings = Settings { latency_ms: (ROUND_TRIP / MS) as u32, ..Settings::default() };
         let [up, down] = [Direction::Up, Direction::Down].map(|direction| {
             let mut link = Link::new(direction);
-            link.condition(0, &settings, None, 1);
+            link.emulate(0, &settings, None, 1);
             link
         });
         let emulator = Driver::start(socket(), Echo { up, down, client: None, datagram: Vec::new() })

@@ -4,8 +4,8 @@ use snapback_shared::client::view::View;
 use snapback_shared::content::Content;
 use snapback_shared::content::level::Level;
 use snapback_shared::content::routes::SpotId;
+use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::random::Stream;
-use snapback_shared::sim::command::{Buttons, Command};
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::time::{TICK_HZ, Tick};
 

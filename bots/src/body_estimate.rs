@@ -1,11 +1,11 @@
 //! Where the bot believes its hero to be: as it last noticed it, moved on by the keys that have not shown yet.
 //! This is what lets it jump early once it has felt a delay.
 
-use snapback_shared::content::map::Map;
+use snapback_shared::physics::command::{Buttons, Command};
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::map::Map;
+use snapback_shared::physics::movement::{Body, RUN};
 use snapback_shared::protocol::rows::HeroState;
-use snapback_shared::sim::command::{Buttons, Command};
-use snapback_shared::sim::geometry::Vec2;
-use snapback_shared::sim::movement::{Body, RUN};
 use snapback_shared::time::Tick;
 
 use crate::lag::{self, Action, Lag};

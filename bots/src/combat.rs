@@ -1,7 +1,7 @@
 //! Decides between advancing, standing to fight and dodging, wherever there is shooting.
 
+use snapback_shared::physics::geometry::px;
 use snapback_shared::random::Digest;
-use snapback_shared::sim::geometry::px;
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::agent::{Agent, Intent, Situation};

@@ -3,9 +3,9 @@
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::view_only::{Briefing, Controller};
 use snapback_shared::content::Content;
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::movement::shoulder;
 use snapback_shared::random::derive;
-use snapback_shared::sim::geometry::Vec2;
-use snapback_shared::sim::movement::shoulder;
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::agent::{Agent, Situation};

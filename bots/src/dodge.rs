@@ -1,10 +1,10 @@
 //! Sees a hit coming, and picks the move that best avoids it without leaving the ledge.
 
 use snapback_shared::content::leap::steer;
-use snapback_shared::content::map::{Map, TILE};
-use snapback_shared::sim::command::{Buttons, Command};
-use snapback_shared::sim::geometry::{Rect, Vec2, px};
-use snapback_shared::sim::movement::{Body, RUN};
+use snapback_shared::physics::command::{Buttons, Command};
+use snapback_shared::physics::geometry::{Rect, Vec2, px};
+use snapback_shared::physics::map::{Map, TILE};
+use snapback_shared::physics::movement::{Body, RUN};
 use snapback_shared::time::Tick;
 
 use crate::perception::Thing;

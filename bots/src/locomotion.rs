@@ -2,12 +2,12 @@
 
 use snapback_shared::content::leap::{EXACT, Leap, Takeoff, steer};
 use snapback_shared::content::level::Level;
-use snapback_shared::content::map::{Map, cell_of_feet, feet_in};
 use snapback_shared::content::routes::SpotId;
+use snapback_shared::physics::command::{Buttons, Command};
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::{Map, cell_of_feet, feet_in};
+use snapback_shared::physics::movement::{Body, RUN};
 use snapback_shared::random::Stream;
-use snapback_shared::sim::command::{Buttons, Command};
-use snapback_shared::sim::geometry::{Vec2, px};
-use snapback_shared::sim::movement::{Body, RUN};
 use snapback_shared::time::Tick;
 
 use crate::body_estimate::heading;

@@ -1,8 +1,8 @@
 //! The hand on the mouse: it moves at a limited speed, slows as it nears its mark, and never holds quite still.
 
+use snapback_shared::physics::VIEW;
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::random::Stream;
-use snapback_shared::sim::VIEW;
-use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::time::Tick;
 
 use crate::traits::{Traits, scatter};

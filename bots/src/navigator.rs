@@ -5,9 +5,9 @@ use snapback_shared::content::Content;
 use snapback_shared::content::level::{Goal, Level};
 use snapback_shared::content::reach::FIGHTING_RANGE;
 use snapback_shared::content::routes::{Link, Spot, SpotId};
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::movement::RUN;
 use snapback_shared::random::Digest;
-use snapback_shared::sim::geometry::Vec2;
-use snapback_shared::sim::movement::RUN;
 use snapback_shared::time::Tick;
 
 /// The most that a participant's own liking adds to a leap's cost, so that not all take one way.

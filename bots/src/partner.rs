@@ -1,7 +1,7 @@
 //! Keeps a bot near its nearest partner.
 
-use snapback_shared::content::map::cell_of_feet;
-use snapback_shared::sim::geometry::px;
+use snapback_shared::physics::geometry::px;
+use snapback_shared::physics::map::cell_of_feet;
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::agent::{Agent, Situation};

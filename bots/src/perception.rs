@@ -3,10 +3,10 @@
 
 use snapback_shared::client::view::{ShotView, View};
 use snapback_shared::content::Content;
+use snapback_shared::physics::geometry::{Rect, Vec2};
+use snapback_shared::physics::movement::hit_box;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::FIRST_ENEMY;
-use snapback_shared::sim::geometry::{Rect, Vec2};
-use snapback_shared::sim::movement::hit_box;
 use snapback_shared::time::Tick;
 
 const GLANCE_EVERY: Tick = 3;

@@ -2,14 +2,13 @@
 
 use snapback_shared::client::view::{Controls, Cue, SCOPE_RADIUS, Select, View};
 use snapback_shared::content::Content;
-use snapback_shared::content::map::Map;
 use snapback_shared::content::weapon::Weapon;
+use snapback_shared::physics::VIEW;
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::{Map, wall_entry};
 use snapback_shared::random::Stream;
-use snapback_shared::sim::VIEW;
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::sim::event::Impact;
-use snapback_shared::sim::flight::wall_entry;
-use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::lag::{Action, Lag};

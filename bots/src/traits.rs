@@ -1,8 +1,8 @@
 //! What one simulated participant is like: its abilities and habits, from its seed, skill and bravery.
 
 use snapback_shared::content::weapon::MAX_WEAPONS;
+use snapback_shared::physics::geometry::px;
 use snapback_shared::random::Stream;
-use snapback_shared::sim::geometry::px;
 use snapback_shared::time::{TICK_HZ, Tick, ticks_in_ms};
 
 /// How far each trait of a participant strays from the typical one, as a standard deviation.

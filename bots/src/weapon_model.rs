@@ -1,7 +1,7 @@
 //! Judges a weapon against a target from its data alone, so that bots can use weapons that they have never seen.
 
 use snapback_shared::content::weapon::{FINE, Weapon};
-use snapback_shared::sim::geometry::{TURN, Vec2, px};
+use snapback_shared::physics::geometry::{TURN, Vec2, px};
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::perception::{Kind, Thing};

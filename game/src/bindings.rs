@@ -2,8 +2,8 @@
 
 use snapback_shared::client::view::{Controls, Select};
 pub use snapback_shared::keys::{Action, Bindings};
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{UNITS, Vec2};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{UNITS, Vec2};
 
 use crate::input::Input;
 use crate::paint::{HEIGHT, Point, WIDTH, point};

@@ -4,7 +4,6 @@ mod app;
 mod bindings;
 mod devices;
 #[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
 pub mod examination;
 mod input;
 mod launcher;
@@ -73,17 +72,8 @@ pub enum Error {
 }
 
 /// Opens the window, and returns when it closes. Call it once in a process, on the main thread.
-pub fn run(start: Start, launcher: impl Launcher + 'static) -> Result<(), Error> {
-    run_in(None, start, launcher)
-}
-
-/// As [`run`], with `language` in place of the one that the options name. A study's own language beats both.
-#[doc(hidden)]
-pub fn run_in(
-    language: Option<Language>,
-    start: Start,
-    launcher: impl Launcher + 'static,
-) -> Result<(), Error> {
+/// `language` takes the place of the one that the options name. A study's own language beats both.
+pub fn run(language: Option<Language>, start: Start, launcher: impl Launcher + 'static) -> Result<(), Error> {
     if !display_available() {
         return Err(Error::NoDisplay);
     }
@@ -91,7 +81,6 @@ pub fn run_in(
 }
 
 /// The letters of `text` that the window would draw as boxes, each once. It needs no display.
-#[doc(hidden)]
 pub fn undrawable(text: &str) -> Vec<char> {
     paint::undrawable(text)
 }

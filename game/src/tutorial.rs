@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::{Cue, Phase, View};
 use snapback_shared::content::Content;
-use snapback_shared::content::map::{Tile, cell_of, centre_of};
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::{Tile, cell_of, centre_of};
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::flight::Missile;
-use snapback_shared::sim::geometry::{Vec2, px};
 
 use crate::LocalGame;
 

@@ -72,7 +72,6 @@ impl Machine for Port {
 pub struct Server(Arc<Driver<Port>>, usize);
 
 /// A running host. It stops when the last clone is dropped, and the last of its sessions' servers.
-#[doc(hidden)]
 #[derive(Clone)]
 pub struct RunningHost(Arc<Driver<Port>>);
 
@@ -127,7 +126,6 @@ impl Server {
     }
 
     /// The host that it is a session of.
-    #[doc(hidden)]
     pub fn host(&self) -> RunningHost {
         RunningHost(self.0.clone())
     }

@@ -23,7 +23,6 @@ mod web;
 pub use options::Options;
 pub use session::{Order, Session, join_code, status};
 #[cfg(feature = "web")]
-#[doc(hidden)]
 pub use web::{Invitation, Web};
 #[cfg(not(target_family = "wasm"))]
 pub use {
@@ -31,7 +30,6 @@ pub use {
     driver::{Ending, Server},
 };
 #[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
 pub use {
     driver::RunningHost,
     host::{Host, Pairing, RoomStatus},

@@ -4,17 +4,14 @@
 pub mod client;
 pub mod content;
 pub mod document;
-#[doc(hidden)]
 pub mod keys;
-#[doc(hidden)]
 pub mod language;
 pub mod net;
-mod physics;
+pub mod physics;
 pub mod protocol;
 pub mod random;
 pub mod settings;
 pub mod sim;
-#[doc(hidden)]
 pub mod sliding_window;
 pub mod text;
 pub mod time;

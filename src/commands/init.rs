@@ -42,7 +42,7 @@ fn content_files(plan: &Plan) -> Vec<(String, Vec<u8>)> {
 /// The traces and files of text that the plan names by a path from its own folder.
 fn named_files(plan: &Plan, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     let texts = plan.files.iter().map(|(name, text)| (name, Some(text)));
-    let traces = plan.trace_files.values().map(|file| (&file.written, None));
+    let traces = plan.traces.values().map(|file| (&file.written, None));
     let mut files = Vec::new();
     for (name, text) in traces.chain(texts).map(|(name, text)| (name.trim().replace('\\', "/"), text)) {
         if Path::new(&name).components().any(|part| part == Component::ParentDir) {

@@ -10,5 +10,5 @@ pub fn run() -> Result<()> {
 
 /// Opens the window, and returns when it closes.
 pub fn open(start: Start) -> Result<()> {
-    Ok(snapback_game::run(start, Local::new()?)?)
+    Ok(snapback_game::run(None, start, Local::new()?)?)
 }

@@ -19,5 +19,5 @@ pub fn run(args: Args) -> Result<()> {
         (Local::new()?, LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true });
     // A wrong setting is named even where there is no display.
     local.plan(&game).map_err(Error::msg)?;
-    Ok(snapback_game::run(Start::Play(game), local)?)
+    Ok(snapback_game::run(None, Start::Play(game), local)?)
 }

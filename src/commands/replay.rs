@@ -99,7 +99,7 @@ pub fn run(args: Args) -> Result<()> {
     let (cards, ids) = stored.iter().map(|attempt| (card(&reader, attempt), attempt.id)).unzip();
     let viewer = Viewer::open(Box::new(Stored { reader, ids }), content, cards, first)
         .map_err(|why| anyhow!("cannot watch {first_name}: {why}; choose another with --round"))?;
-    Ok(snapback_game::run(Start::Replay(Box::new(viewer)), Local::new()?)?)
+    Ok(snapback_game::run(None, Start::Replay(Box::new(viewer)), Local::new()?)?)
 }
 
 fn listed(choices: impl Iterator<Item = impl ToString>) -> String {

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use snapback_shared::content::course::{MAX_POINTS, PATH_STEP, Path, Track};
 use snapback_shared::content::level::{Goal, Level};
+use snapback_shared::physics::command::Command;
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::movement::Body;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::protocol::rows::{ENTITIES, HeroState};
-use snapback_shared::sim::command::Command;
-use snapback_shared::sim::geometry::{Vec2, px};
-use snapback_shared::sim::movement::Body;
 use snapback_shared::time::{TICK_HZ, Tick, moment_of};
 use snapback_shared::updates::{guided, modelled};
 

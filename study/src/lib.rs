@@ -3,29 +3,23 @@
 // A browser runs the tutorial's session, and so needs plans and entries, but no files.
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
-#[doc(hidden)]
 pub mod counted;
 #[cfg(not(target_family = "wasm"))]
 pub mod export;
-#[doc(hidden)]
 pub mod intent;
 #[cfg(not(target_family = "wasm"))]
 pub mod learn;
-#[doc(hidden)]
 #[cfg(not(target_family = "wasm"))]
 pub mod lock;
 pub mod measures;
 pub mod plan;
-#[doc(hidden)]
 pub mod procedure;
 pub mod record;
 #[cfg(not(target_family = "wasm"))]
 pub mod report;
 #[cfg(not(target_family = "wasm"))]
 mod sample;
-#[doc(hidden)]
 pub mod script;
 pub mod stats;
 mod table;
-#[doc(hidden)]
 pub mod threshold;

@@ -14,7 +14,7 @@ use crate::storm::{Fault, Storm};
 pub fn audit(storm: &Storm) {
     let record = Reader::open(&storm.file).unwrap();
     assert!(record.finished);
-    assert_eq!(record.progress().attempts, storm.lab.session().progress().attempts);
+    assert_eq!(record.progress().attempts, storm.lab.server().progress().attempts);
     assert_eq!(record.participants.len(), storm.members.len(), "each member is stored once");
     for (round, slot) in (1..).zip(&record.header.schedule) {
         let attempts = || record.attempts.iter().filter(move |attempt| attempt.round == round);

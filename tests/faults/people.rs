@@ -7,12 +7,12 @@ use std::rc::Rc;
 use snapback_bots::Bot;
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::protocol::layout::{Item, Layout};
 use snapback_shared::protocol::message::{AttemptId, Reply, Step, StepKey, Summary, Wait};
 use snapback_shared::protocol::question::{Form, Question, Response};
 use snapback_shared::random::Stream;
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 

@@ -106,7 +106,7 @@ impl Storm {
         let mut dice = Stream::new(seed, "storm", 0);
         let text = plans::study(&mut dice);
         let plan = plans::read(&mut dice, &text, folder);
-        let schedule = plan.schedule_of(plan.assignment(seed as u32), seed);
+        let schedule = plan.schedule(plan.assignment(seed as u32), seed);
         let header = Header { simulated: false, schedule, ..virtual_time::header(&plan, seed, Some(1)) };
         let store = Store::create(folder, &header, &plan).unwrap();
         let mut storm = Self {
@@ -178,12 +178,12 @@ impl Storm {
             Fault::BadWire => {
                 [&mut desk.up, &mut desk.down]
                     .into_iter()
-                    .for_each(|link| link.condition(now, &wire, None, seed));
+                    .for_each(|link| link.emulate(now, &wire, None, seed));
             }
             Fault::Partition => desk.unplugged = true,
             Fault::OneWayPartition => {
                 let link = if either { &mut desk.up } else { &mut desk.down };
-                link.condition(now, &Settings { loss_pct: 100.0, ..wire }, None, seed);
+                link.emulate(now, &Settings { loss_pct: 100.0, ..wire }, None, seed);
             }
             Fault::ClientStall => desk.frozen_until = desk.frozen_until.max(now + span),
             Fault::ClientRestart => self.start_game(who),
@@ -193,9 +193,9 @@ impl Storm {
             Fault::SlowWrites => self.disk.slow_until = now + 2 * span,
             Fault::RolledBackFile => self.roll_back(),
             _ if self.lab.server_frozen_until > now => {}
-            Fault::ServerStop => self.lab.with_session(Session::stop),
+            Fault::ServerStop => self.lab.with_server(Session::stop),
             Fault::RepeatOrdered => {
-                _ = self.lab.with_session(|session, now| session.order(now, Order::Repeat { round: 1 }));
+                _ = self.lab.with_server(|session, now| session.order(now, Order::Repeat { round: 1 }));
             }
         }
     }
@@ -203,7 +203,7 @@ impl Storm {
     /// Only a running server has the later file to put back, so its next look at the file comes before any crash.
     fn roll_back(&mut self) {
         let current = std::fs::read(&self.file).unwrap();
-        if self.lab.session().progress().finished || self.disk.versions.is_empty() {
+        if self.lab.server().progress().finished || self.disk.versions.is_empty() {
             return;
         }
         let older = &self.disk.versions[self.dice.index(self.disk.versions.len())];
@@ -218,7 +218,7 @@ impl Storm {
 
     /// Loses all that is not in the file, and goes on from that.
     fn restart_server(&mut self, downtime: Micros) {
-        if self.lab.session().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
+        if self.lab.server().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
             // A finished session is never resumed, and its last entry may be in the file.
             return;
         }
@@ -239,13 +239,13 @@ impl Storm {
                 let batch: Vec<Entry> = disk.waiting.drain(..count).collect();
                 store.write(if written { &[] } else { &batch }).unwrap();
             }
-            self.lab.with_session(|session, now| session.stored(now, result));
+            self.lab.with_server(|session, now| session.stored(now, result));
         }
         // A session that is over always wants attention, and giving it that would keep the clock from reaching the write's end.
-        let waits_for_the_write = self.lab.session().over() && disk.writing.is_some();
-        if snapback_shared::net::Machine::needs_attention(self.lab.session()) && !waits_for_the_write {
+        let waits_for_the_write = self.lab.server().over() && disk.writing.is_some();
+        if snapback_shared::net::Machine::needs_attention(self.lab.server()) && !waits_for_the_write {
             let (entries, notices) =
-                self.lab.with_session(|session, _| (session.take_entries(), session.take_notices()));
+                self.lab.with_server(|session, _| (session.take_entries(), session.take_notices()));
             disk.waiting.extend(entries);
             self.log.extend(notices.iter().map(|line| format!("{} ms: {line}", now / MS)));
         }
@@ -302,7 +302,7 @@ impl Storm {
             if self.lab.server_frozen_until <= now {
                 self.tend_disk();
             }
-            match (self.lab.session().over(), self.lab.session().finished()) {
+            match (self.lab.server().over(), self.lab.server().finished()) {
                 (true, true) => return,
                 (true, false) => self.restart_server(SECOND),
                 _ => {}
@@ -310,7 +310,7 @@ impl Storm {
             if now >= next_visit {
                 next_visit = now + 100 * MS;
                 self.tend_members();
-                let (datagrams, bytes) = self.lab.session().longest_queues();
+                let (datagrams, bytes) = self.lab.server().longest_queues();
                 assert!(datagrams < MAX_QUEUED, "a link is full");
                 assert!(bytes <= content_bytes + MOST_WAITING.1, "{bytes} bytes wait for a client");
                 assert!(self.disk.waiting.len() <= MOST_WAITING.0, "entries pile up");

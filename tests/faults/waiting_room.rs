@@ -164,8 +164,8 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                         let (mut link, now) = (Settings { latency_ms, ..Settings::default() }, hall.lab.now);
                         link.set("loss_pct", loss).unwrap();
                         let desk = hall.arrive(&people[index].who);
-                        desk.up.condition(now, &link, None, seed + 2 * index as u64);
-                        desk.down.condition(now, &link, None, seed + 2 * index as u64 + 1);
+                        desk.up.emulate(now, &link, None, seed + 2 * index as u64);
+                        desk.down.emulate(now, &link, None, seed + 2 * index as u64 + 1);
                     }
                 }
             }

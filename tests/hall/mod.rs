@@ -11,11 +11,11 @@ use snapback_server::{Host, Options, Pairing, Session};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
+use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::layout::{Exit, Layout};
 use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
 use snapback_study::procedure::exit;
@@ -119,7 +119,7 @@ impl Hall {
             patience: 20 * SECOND,
             earlier_ids: Vec::new(),
         };
-        let (lab, folder) = (Lab::of(Host::new(plan.clone(), pairing.clone())), TempDir::new().unwrap());
+        let (lab, folder) = (Lab::new(Host::new(plan.clone(), pairing.clone())), TempDir::new().unwrap());
         Self { lab, plan, folder, disk: 5 * MS, pairing, files: Vec::new(), made: 0, bots: Vec::new() }
     }
 
@@ -163,7 +163,7 @@ impl Hall {
             host.add(0, Session::resume(self.plan.clone(), header, progress, OPTIONS));
             self.files.push(File { store, pending: Vec::new(), due: 0 });
         }
-        self.lab.replace_server(host, downtime);
+        self.lab.restart(host, downtime);
     }
 
     /// Moves on one instant, and does what the host's owner does.
@@ -176,7 +176,7 @@ impl Hall {
             self.made += 1;
             let (name, header) =
                 (format!("s{}", self.made), virtual_time::header(&self.plan, self.made, None));
-            let schedule = self.plan.schedule_of(self.plan.assignment(self.made as u32), self.made);
+            let schedule = self.plan.schedule(self.plan.assignment(self.made as u32), self.made);
             let header = Header { name, schedule, simulated: false, ..header };
             let store = Store::create(self.folder.path(), &header, &self.plan).unwrap();
             self.files.push(File { store, pending: Vec::new(), due: 0 });

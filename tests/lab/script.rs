@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::message::{Reply, Step, StepKey};
 use snapback_shared::protocol::question::Response;
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::time::{MS, Micros};
 
 /// The plan that the script knows the answers to.

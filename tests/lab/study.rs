@@ -79,10 +79,10 @@ impl Study {
             assert!(
                 self.lab.now < limit,
                 "stuck: {:?}",
-                self.lab.with_session(|session, now| session.status(now))
+                self.lab.with_server(|session, now| session.status(now))
             );
             self.lab.step();
-            let fresh = self.lab.session().needs_attention() && !self.lab.session().over();
+            let fresh = self.lab.server().needs_attention() && !self.lab.server().over();
             if fresh || !(self.unstored.is_empty() || self.disk_full) {
                 self.write();
             }
@@ -90,7 +90,7 @@ impl Study {
     }
 
     fn write(&mut self) {
-        self.lab.with_session(|session, now| {
+        self.lab.with_server(|session, now| {
             session.take_notices();
             self.unstored.append(&mut session.take_entries());
             if self.disk_full && !self.unstored.is_empty() {
@@ -117,7 +117,7 @@ impl Study {
     /// Runs to the session's end, and exports it.
     #[track_caller]
     pub fn finish(&mut self) -> Tables {
-        self.until(|lab| lab.session().over());
+        self.until(|lab| lab.server().over());
         // The last step may have arrived between two of a person's frames.
         self.wait_s(1);
         Tables::of(self.folder.path())
@@ -125,7 +125,7 @@ impl Study {
 
     /// Gives an order, as the experimenter.
     pub fn order(&mut self, order: Order) -> Result<(), String> {
-        self.lab.with_session(|session, now| session.order(now, order))
+        self.lab.with_server(|session, now| session.order(now, order))
     }
 
     /// Kills the server, with all that it has not stored, and resumes the session from its file.

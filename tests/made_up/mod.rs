@@ -134,7 +134,7 @@ pub fn write(
 ) {
     for session in 0..count {
         let (name, assignment) = (format!("{prefix}{session}"), plan.assignment(session as u32));
-        let schedule = plan.schedule_of(assignment, session as u64);
+        let schedule = plan.schedule(assignment, session as u64);
         let header =
             Header { id: format!("id-{name}"), name, row: assignment.row, schedule, ..Header::default() };
         let joined = |seat: usize, id: &str| {

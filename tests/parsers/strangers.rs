@@ -52,7 +52,7 @@ fn strangers_change_nothing_in_the_record_and_draw_no_larger_reply() {
         [hello("WRONG"), hello(""), datagram(vec![0x92, 2, 0xc4, 0]), datagram(vec![0xc4, 4, 0, 0, 0, 0])];
     fuzz(5, |dice| {
         let pestered = bots(&plan).collect_until(|lab| {
-            if lab.session().world().is_some_and(|world| world.played > 0) {
+            if lab.server().world().is_some_and(|world| world.played > 0) {
                 let mut bytes = dice.pick(&forms);
                 if dice.one_in(2) {
                     mutate::bytes(dice, &mut bytes, 0);

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use snapback::virtual_time::Lab;
 use snapback_shared::client::view::{Phase, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::message::{Reply, Step};
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::time::{MS, Micros};
 use snapback_study::plan::Plan;
 
@@ -55,7 +56,7 @@ fn a_spike_delays_the_inputs_that_meet_it_and_none_after() {
 fn after_a_step_in_a_trace_the_response_is_that_of_the_new_delay() {
     let mut plan = Plan::clone(&plan(&content(&field(""), ""), &["duration_s=30 trace=steps"]));
     // 6 s each way of 25 ms, and 6 s of 125 ms, which are round trips of 3 and of 15 frames.
-    plan.traces.insert("steps".into(), [vec![25 * MS; 600], vec![125 * MS; 600]].concat().into());
+    plan.add_trace("steps", LinkTrace::Plain([vec![25 * MS; 600], vec![125 * MS; 600]].concat().into()));
     let played = play_with(&Arc::new(plan), vec![bobbing()], |_| {});
     let settled = responses(&played.views[0])
         .into_iter()

@@ -1,7 +1,7 @@
 //! The link emulator against its settings, over 100,000 datagrams each time.
 
-use snapback_shared::net::link::{Direction, Link, MAX_RATE_WAIT, Trace};
-use snapback_shared::net::trace::{LinkTrace, Measurement, TimeBase};
+use snapback_shared::net::link::{Direction, Link, MAX_RATE_WAIT};
+use snapback_shared::net::trace::{LinkTrace, Measurement, TimeBase, Trace};
 use snapback_shared::time::{MS, Micros, SECOND, as_ms};
 
 use crate::rig::settings;
@@ -11,7 +11,7 @@ const COUNT: u32 = 100_000;
 /// Each delivery's number and delay, in order of arrival, for 100-byte datagrams sent `gap` apart.
 fn deliveries(words: &str, direction: Direction, gap: Micros, trace: Option<Trace>) -> Vec<(u32, Micros)> {
     let (mut link, mut delivered, mut datagram) = (Link::new(direction), Vec::new(), Vec::new());
-    link.condition(0, &settings(words), trace, 7);
+    link.emulate(0, &settings(words), trace.map(LinkTrace::Plain), 7);
     for number in 0..=COUNT {
         let now = if number < COUNT { Micros::from(number) * gap } else { Micros::MAX };
         while let Some(due) = link.due().filter(|&due| due <= now) {
@@ -161,7 +161,7 @@ fn datagrams_share_delivery_times_wait_through_a_gap_and_cannot_use_one_that_has
 #[test]
 fn being_held_behind_an_earlier_padding_is_no_part_of_the_usual_delay() {
     let mut link = Link::new(Direction::Up);
-    link.condition(0, &settings("latency_ms=100"), None, 7);
+    link.emulate(0, &settings("latency_ms=100"), None, 7);
     for number in 0..20 {
         link.padding = if number == 0 { SECOND } else { 0 };
         link.push(number * 10 * MS, &[0]);

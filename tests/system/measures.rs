@@ -1,7 +1,7 @@
 //! Measures of the picture and of time, each against a value that follows from how its round is set up.
 
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{UNITS, Vec2};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{UNITS, Vec2};
 
 use crate::rig::*;
 

@@ -8,13 +8,13 @@ use proptest::prelude::*;
 use snapback::simulation::Simulation;
 use snapback_shared::client::view::{Controls, Cue, Select, View};
 use snapback_shared::content::Content;
+use snapback_shared::physics::command::{Buttons, Command};
+use snapback_shared::physics::geometry::{UNITS, Vec2, px};
+use snapback_shared::physics::movement::{FALL, RUN};
 use snapback_shared::protocol::rows::{ENTITIES, HeroState, position};
 use snapback_shared::sim::World;
-use snapback_shared::sim::command::{Buttons, Command};
 use snapback_shared::sim::event::Event;
-use snapback_shared::sim::geometry::{UNITS, Vec2, px};
 use snapback_shared::sim::interaction::Act;
-use snapback_shared::sim::movement::{FALL, RUN};
 use snapback_shared::time::Tick;
 use snapback_shared::updates::{Policy, Sent};
 use snapback_study::learn::Recordings;
@@ -48,7 +48,7 @@ fn worst_error(words: &str) -> (i32, f64) {
         }
     });
     let played = play_with(&plan(&FIELD, &[&format!("{CLIP} converge_ms=0 {words}")]), vec![viewer], |lab| {
-        lab.session().world().into_iter().for_each(|world| real.set(world.heroes[1].body.pos));
+        lab.server().world().into_iter().for_each(|world| real.set(world.heroes[1].body.pos));
     });
     (worst.get(), played.measures[0].entity_updates.unwrap())
 }

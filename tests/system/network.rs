@@ -5,9 +5,10 @@ use std::sync::Arc;
 use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
 use snapback_shared::client::view::{Controls, Cue, Select};
+use snapback_shared::net::trace::LinkTrace;
+use snapback_shared::physics::command::Buttons;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::Outcome;
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::sim::event::Event;
 use snapback_shared::time::{MS, SECOND};
 use snapback_study::plan::{Overrides, Plan};
@@ -67,7 +68,7 @@ fn the_countdown_is_as_long_at_800_ms_as_at_none() {
 #[test]
 fn a_trace_that_starts_with_the_longest_delay_is_played_through() {
     let mut plan = Plan::clone(&plan(&content(&field(""), ""), &["trace=slow"]));
-    plan.traces.insert("slow".into(), [vec![9 * SECOND; 100], vec![0; 9000]].concat().into());
+    plan.add_trace("slow", LinkTrace::Plain([vec![9 * SECOND; 100], vec![0; 9000]].concat().into()));
     assert_eq!(play_with(&Arc::new(plan), vec![script(pacing)], |_| {}).ended.outcome, Outcome::TimeUp);
 }
 
@@ -78,7 +79,7 @@ fn a_real_networks_delay_comes_on_top_and_is_measured() {
             let (now, desk) = (lab.now, &mut lab.desks[0]);
             if now < 10 * MS {
                 for wire in [&mut desk.up, &mut desk.down] {
-                    wire.condition(now, &settings("latency_ms=30"), None, 1);
+                    wire.emulate(now, &settings("latency_ms=30"), None, 1);
                 }
             }
         });
@@ -206,7 +207,7 @@ fn a_vanished_client_interrupts_the_round_which_is_played_again_once_its_seat_is
     );
     entries.extend(lab.collect());
     let attempts: Vec<_> =
-        lab.session().progress().attempts.iter().map(|attempt| (attempt.round, attempt.outcome)).collect();
+        lab.server().progress().attempts.iter().map(|attempt| (attempt.round, attempt.outcome)).collect();
     assert_eq!(attempts, [(1, Outcome::Interrupted), (1, Outcome::TimeUp)]);
     assert_eq!(checksums(&entries).len(), 2);
 }

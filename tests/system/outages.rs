@@ -32,7 +32,7 @@ fn cutting(wire: fn(&mut Desk) -> &mut Link, ticks: Range<Tick>) -> impl FnMut(&
     move |lab| {
         let (now, cut) = (lab.now, ticks.contains(&ticks_played(lab)));
         match wire(&mut lab.desks[0]) {
-            wire if cut => wire.condition(now, &Settings { loss_pct: 100.0, ..Settings::default() }, None, 1),
+            wire if cut => wire.emulate(now, &Settings { loss_pct: 100.0, ..Settings::default() }, None, 1),
             wire => wire.clean(),
         }
     }

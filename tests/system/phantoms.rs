@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::content::Content;
-use snapback_shared::sim::command::Buttons;
+use snapback_shared::physics::command::Buttons;
 
 use crate::rig::*;
 

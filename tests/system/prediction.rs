@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::content::Content;
-use snapback_shared::content::map::TILE;
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::TILE;
 use snapback_shared::protocol::rows::position;
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{Vec2, px};
 
 use crate::rig::*;
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use snapback_shared::content::Content;
-use snapback_shared::content::map::{TILE, centre_of};
-use snapback_shared::sim::command::{Buttons, Command};
+use snapback_shared::physics::command::{Buttons, Command};
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::{TILE, centre_of};
 use snapback_shared::sim::event::{Event, Impact};
 use snapback_shared::sim::flight::Missile;
-use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::sim::{Outcome, World};
 
 use crate::rig::{content, field, foe, foe_at, settings};

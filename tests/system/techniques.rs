@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::{Controls, Cue, View};
 use snapback_shared::content::Content;
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{Vec2, px};
 use snapback_shared::protocol::rows::{ENTITIES, position};
 use snapback_shared::sim::FIRST_ENEMY;
-use snapback_shared::sim::command::Buttons;
 use snapback_shared::sim::event::Event;
-use snapback_shared::sim::geometry::{Vec2, px};
 
 use crate::rig::*;
 
@@ -123,7 +123,7 @@ fn interpolation_moves_others_in_every_frame_and_catmull_rom_keeps_closer_to_a_c
         |words: &str| play(&moving_target(1), &format!("update_hz=5 {words}"), |_, _| hold(Buttons::NONE));
     let still_frames =
         |played: &Played| enemy_path(played).windows(2).filter(|pair| pair[0] == pair[1]).count();
-    let centre = snapback_shared::content::map::centre_of((32, 5)) - Vec2::from_px(56, 0);
+    let centre = snapback_shared::physics::map::centre_of((32, 5)) - Vec2::from_px(56, 0);
     let off_circle = |played: &Played| {
         enemy_path(played).iter().map(|&pos| ((pos - centre).length() - px(56)).abs()).max().unwrap()
     };

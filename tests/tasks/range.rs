@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_shared::client::view::{Controls, View};
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{UNITS, Vec2};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::Tick;
 
 use crate::rig::{Seen, Study, assert_refused, number};

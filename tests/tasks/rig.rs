@@ -113,7 +113,7 @@ impl Study {
             meddle(lab);
             lab.now > 900 * SECOND
         });
-        assert!(lab.session().finished());
+        assert!(lab.server().finished());
         store.write(&entries).unwrap();
         let record = Reader::open(store.path()).unwrap();
         for bytes in record.attempts.iter().filter_map(|attempt| record.replay(attempt.id).unwrap()) {
@@ -162,7 +162,7 @@ fn table(path: &Path) -> Vec<Row> {
 
 /// Runs right and left in turn.
 pub fn pacing(frame: Tick, _: &View) -> Controls {
-    use snapback_shared::sim::command::Buttons;
+    use snapback_shared::physics::command::Buttons;
     Controls {
         held: if (frame / 20).is_multiple_of(2) { Buttons::RIGHT } else { Buttons::LEFT },
         ..Controls::default()

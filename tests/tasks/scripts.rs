@@ -1,8 +1,8 @@
 //! Scripts, and the trajectories and round trips that show what they did.
 
 use snapback_shared::client::view::{Controls, View};
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::{UNITS, Vec2};
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::{MS, Tick};
 use snapback_study::intent::Intents;
 use snapback_study::record::{Reader, survey};
@@ -114,7 +114,7 @@ fn trajectories_have_the_servers_hero_and_the_one_on_screen_on_a_link_that_varie
         ..pacing(frame, view)
     };
     let (study, seen) = Study::played_with(text, hands, |lab| {
-        if let Some(world) = lab.session().world().filter(|world| world.played as usize > truth.len()) {
+        if let Some(world) = lab.server().world().filter(|world| world.played as usize > truth.len()) {
             truth.push((lab.now, world.heroes[0].body.pos, world.heroes[0].aim));
         }
     });

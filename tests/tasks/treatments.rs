@@ -1,8 +1,8 @@
 //! Rounds in which what the plan meant did not happen: nobody played, nobody won, or a treatment never came.
 
 use snapback_shared::client::view::{Controls, View};
-use snapback_shared::sim::command::Buttons;
-use snapback_shared::sim::geometry::Vec2;
+use snapback_shared::physics::command::Buttons;
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::time::Tick;
 
 use crate::rig::{Row, Study, number, pacing, parse};

@@ -3,10 +3,10 @@
 
 use snapback_shared::client::view::View;
 use snapback_shared::content::level::Level;
-use snapback_shared::content::map::{cell_of_feet, feet_in};
 use snapback_shared::content::routes::SpotId;
+use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::{cell_of_feet, feet_in};
 use snapback_shared::random::Stream;
-use snapback_shared::sim::geometry::{Vec2, px};
 use snapback_shared::sim::interaction::{ACT_TICKS, Act, MOVE_BETWEEN};
 use snapback_shared::time::{TICK_HZ, Tick};
 

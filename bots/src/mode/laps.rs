@@ -1,11 +1,10 @@
 //! Laps: which gate is next, and the small differences that a person makes from one lap to the next.
 
 use snapback_shared::client::view::View;
-use snapback_shared::content::level::{Goal, Level};
+use snapback_shared::content::level::{GATE_REACH, Goal, Level};
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::movement::Body;
 use snapback_shared::random::Stream;
-use snapback_shared::sim::geometry::Vec2;
-use snapback_shared::sim::goal::GATE_REACH;
-use snapback_shared::sim::movement::Body;
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use super::Tactics;

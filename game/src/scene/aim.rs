@@ -2,9 +2,10 @@
 
 use snapback_shared::client::view::{Phase, SCOPE_RADIUS};
 use snapback_shared::content::weapon::Weapon;
-use snapback_shared::sim::flight::{Flight, Missile, wall_entry};
-use snapback_shared::sim::geometry::ONE;
-use snapback_shared::sim::movement::shoulder;
+use snapback_shared::physics::geometry::ONE;
+use snapback_shared::physics::map::wall_entry;
+use snapback_shared::physics::movement::shoulder;
+use snapback_shared::sim::flight::{Flight, Missile};
 
 use super::context::{Context, length_px, pixels, radians};
 use super::effects::Effects;

@@ -2,7 +2,7 @@
 
 use snapback_shared::client::view::View;
 use snapback_shared::content::level::Level;
-use snapback_shared::sim::geometry::{TURN, UNITS, Vec2};
+use snapback_shared::physics::geometry::{TURN, UNITS, Vec2};
 use snapback_shared::sim::mode::Rules;
 
 use crate::paint::{Art, Point, point};

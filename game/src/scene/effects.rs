@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::f32::consts::TAU;
 
 use snapback_shared::client::view::{Cue, Phase};
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::movement::shoulder;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::flight::Missile;
-use snapback_shared::sim::geometry::Vec2;
-use snapback_shared::sim::movement::shoulder;
 use snapback_shared::sim::{EntityId, MAX_SEATS, Seat};
 
 use super::context::{Context, MUZZLE_PX, length_px, pixels};

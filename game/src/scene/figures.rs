@@ -3,11 +3,11 @@
 use std::f32::consts::PI;
 
 use snapback_shared::client::view::{Phase, ShotView};
+use snapback_shared::physics::movement::{hit_box, shoulder};
 use snapback_shared::protocol::rows::{EnemyState, HeroState};
 use snapback_shared::sim::Seat;
 use snapback_shared::sim::flight::Missile;
 use snapback_shared::sim::hero::FULL_HEALTH;
-use snapback_shared::sim::movement::{hit_box, shoulder};
 use snapback_shared::time::MOMENTS;
 
 use super::context::{Context, MUZZLE_PX, length_px, pixels, radians};

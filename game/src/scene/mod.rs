@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use snapback_shared::client::view::View;
 use snapback_shared::content::Content;
-use snapback_shared::protocol::message::Activity;
+use snapback_shared::sim::mode::Mode;
 
 use crate::paint::{Art, Canvas};
 use context::Context;
@@ -87,7 +87,7 @@ impl Scene {
     }
 
     /// What the player does in a view.
-    pub fn activity(&self, view: &View) -> Activity {
+    pub fn activity(&self, view: &View) -> Mode {
         view.mode(&self.art.content)
     }
 

@@ -2,10 +2,10 @@
 
 use snapback_shared::client::view::{Cue, Phase};
 use snapback_shared::content::weapon::Weapon;
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::flight::Missile;
-use snapback_shared::sim::geometry::Vec2;
 
 use super::context::Context;
 use crate::paint::WIDTH;

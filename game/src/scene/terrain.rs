@@ -1,7 +1,7 @@
 //! The backdrop, the tiles and the props that stand on them.
 
 use snapback_shared::content::level::THEME_PARTS;
-use snapback_shared::content::map::{Cell, Tile};
+use snapback_shared::physics::map::{Cell, Tile};
 
 use crate::paint::colour::INK;
 use crate::paint::{Area, Art, Canvas, Color, HEIGHT, Point, Pose, WIDTH, point};

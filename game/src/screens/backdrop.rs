@@ -1,6 +1,6 @@
 //! What lies behind the menu and the pages between rounds.
 
-use snapback_shared::content::map::Tile;
+use snapback_shared::physics::map::Tile;
 
 use crate::paint::{Pose, point};
 use crate::scene::terrain::Theme;

@@ -130,7 +130,7 @@ impl Prompts {
     /// Where the walls end that stand between the hero and the targets, which the marker `e` shows.
     fn range_x(&self, frame: &Frame, view: &View) -> i32 {
         let map = &frame.art.content.levels[view.level].map;
-        map.marked('e').next().map_or(0, |cell| snapback_shared::content::map::centre_of(cell).x)
+        map.marked('e').next().map_or(0, |cell| snapback_shared::physics::map::centre_of(cell).x)
     }
 }
 

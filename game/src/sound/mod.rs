@@ -89,7 +89,6 @@ impl Sound {
 
 /// Plays silence for `span`. Returns when the device asked for each buffer, and how long that lasts; `None` if there is no device.
 #[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
 pub fn buffers(span: std::time::Duration) -> Option<Vec<(std::time::Duration, std::time::Duration)>> {
     let ((tell, told), began) = (mpsc::channel(), std::time::Instant::now());
     let _device = device::open(move |buffer| {

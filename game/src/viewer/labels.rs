@@ -2,10 +2,10 @@
 
 use snapback_shared::client::playback::Comparison;
 use snapback_shared::client::view::View;
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::protocol::draw_log::Fixup;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::Seat;
-use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::time::{TICK_HZ, Tick};
 
 use crate::paint::colour::{CYAN, DIM, GOLD, INK, WHITE};

@@ -140,7 +140,6 @@ impl Console {
     }
 
     /// As [`Console::start`], knowing when each of the session's stored actions was done.
-    #[doc(hidden)]
     pub fn resume(listener: TcpListener, server: Server, times: Vec<Option<String>>) -> io::Result<Self> {
         let console = Self::open(listener, None)?;
         console.show(server, times);
@@ -149,7 +148,6 @@ impl Console {
 
     /// A console that lists a host's sessions, each from when it is [shown](Console::show). They are stored in `folder`,
     /// with those that `finished` earlier.
-    #[doc(hidden)]
     pub fn of_host(
         listener: TcpListener,
         host: RunningHost,
@@ -175,7 +173,6 @@ impl Console {
     }
 
     /// Adds a session, knowing when each of its stored actions was done.
-    #[doc(hidden)]
     pub fn show(&self, server: Server, times: Vec<Option<String>>) {
         let (status, warnings, plan) = server
             .with(|session, now| (session.status(now), session.progress().warnings.clone(), session.plan()));

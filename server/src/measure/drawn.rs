@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::protocol::Malformed;
 use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item, Line, MAX_LOG_BYTES};
 use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
 use snapback_study::measures::Measures;

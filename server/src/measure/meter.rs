@@ -1,6 +1,6 @@
 //! Running counts and samples of what one seat's network delivers.
 
-use snapback_shared::sim::command::{Buttons, Command};
+use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::time::{Micros, TICK_HZ, Tick, as_ms, percentile};
 
 /// More than a client that keeps to the protocol can cause in the longest round.

@@ -16,8 +16,8 @@ pub use position_history::PositionHistory;
 pub use rows::{aim_points, change_row, event_rows, shot_rows};
 pub use wire::WireLog;
 
+use snapback_shared::physics::geometry::UNITS;
 use snapback_shared::settings::{Equalize, Settings};
-use snapback_shared::sim::geometry::UNITS;
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms};

@@ -5,11 +5,11 @@
 
 use std::ops::RangeInclusive;
 
+use snapback_shared::physics::geometry::{Rect, Vec2};
+use snapback_shared::physics::movement::{FALL, hit_box};
 use snapback_shared::protocol::draw_log::Frame;
 use snapback_shared::sim::flight::Flight;
-use snapback_shared::sim::geometry::{Rect, Vec2};
 use snapback_shared::sim::ledger::{Cause, IncidentKind};
-use snapback_shared::sim::movement::{FALL, hit_box};
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{MOMENTS, Moment, Tick, moment_of};
 

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::movement::Body;
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::sim::geometry::Vec2;
 use snapback_shared::sim::ledger::Incident;
-use snapback_shared::sim::movement::Body;
 use snapback_shared::sim::{EntityId, World};
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
 

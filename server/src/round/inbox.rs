@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
+use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::protocol::input::{COUNTED, COUNTER_WRAP, FIRES, Input, LABEL_WRAP};
-use snapback_shared::sim::command::{Buttons, Command};
 use snapback_shared::time::Tick;
 
 const LENGTH: Tick = 512;
@@ -111,7 +111,7 @@ impl Inbox {
 
 #[cfg(test)]
 mod tests {
-    use snapback_shared::sim::geometry::Vec2;
+    use snapback_shared::physics::geometry::Vec2;
 
     use super::*;
 

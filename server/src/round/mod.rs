@@ -10,6 +10,7 @@ mod rewind;
 mod script;
 mod snapshots;
 
+use snapback_shared::physics::command::Command;
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::body::Downward;
 use snapback_shared::protocol::events::EventCoder;
@@ -20,7 +21,6 @@ use snapback_shared::protocol::rows::{ENTITIES, OWN, Own, Row, RowId, STATUS, St
 use snapback_shared::protocol::snapshot::Header;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::{Equalize, Settings};
-use snapback_shared::sim::command::Command;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_at, tick_time};
 use snapback_shared::updates::Policy;

@@ -1,8 +1,8 @@
 //! How far time warp rewinds for one seat: as far back as the player was looking, within the setting and within
 //! what an honest client on this link could need.
 
+use snapback_shared::physics::command::Command;
 use snapback_shared::settings::Settings;
-use snapback_shared::sim::command::Command;
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, ticks_in_ms};
 
 /// The peak falls by this share of the way to each lower measurement.

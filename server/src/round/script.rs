@@ -1,7 +1,7 @@
 //! Follows one seat's script through a round.
 
+use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::settings::Settings;
-use snapback_shared::sim::command::{Buttons, Command};
 use snapback_shared::sim::{Seat, World};
 use snapback_study::record::EventRow;
 use snapback_study::script::{Deed, Firing, Run, Script};

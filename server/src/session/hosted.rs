@@ -42,13 +42,11 @@ impl Session {
     }
 
     /// Whether anyone has ever had a seat in it.
-    #[doc(hidden)]
     pub fn has_begun(&self) -> bool {
         !self.progress.participants.is_empty()
     }
 
     /// The tokens of the server's own bots.
-    #[doc(hidden)]
     pub fn own_bot_tokens(&self) -> Vec<Token> {
         (0..self.options.own_bots).map(|index| self.own_bot_token(index)).collect()
     }

@@ -186,7 +186,6 @@ impl Session {
     }
 
     /// Has bots asked what people are, for a rehearsal of the analysis.
-    #[doc(hidden)]
     pub fn ask_bots(&mut self) {
         self.procedure.ask_bots();
     }
@@ -224,7 +223,6 @@ impl Session {
     }
 
     /// Tells the experimenter of some trouble, in the log and on the console, once.
-    #[doc(hidden)]
     pub fn alert(&mut self, words: String) {
         if !self.alerts.contains(&words) && self.alerts.len() < MAX_NOTICES {
             self.notice(&format!("WARNING: {words}"));
@@ -233,7 +231,6 @@ impl Session {
     }
 
     /// Learns the ids that people gave in the study's other sessions, each with its session.
-    #[doc(hidden)]
     pub fn know_of(&mut self, earlier_ids: Vec<(String, String)>) {
         self.earlier_ids = earlier_ids;
         (0..self.plan.players).for_each(|seat| self.check_id(seat));

@@ -39,7 +39,6 @@ pub struct SeatStatus {
     /// The real network's round trip, as measured between rounds.
     pub real_ms: Option<f64>,
     /// Whether every round counts that in its latency, and has enough latency to.
-    #[doc(hidden)]
     #[serde(skip)]
     pub topped_up: bool,
     /// During a round, the client's frame rate.
@@ -73,7 +72,6 @@ pub struct RoundStatus {
     /// Its condition, in words.
     pub condition: String,
     /// The part of that in which it departs from most rounds.
-    #[doc(hidden)]
     pub differs: String,
     /// Where it stands.
     #[serde(flatten)]
@@ -81,7 +79,6 @@ pub struct RoundStatus {
     /// Attempts at it so far.
     pub attempts: usize,
     /// The first attempt of the session that played it to its end. To skip such a round only calls off its repeat.
-    #[doc(hidden)]
     pub first_played: Option<AttemptId>,
     /// Whether it can be repeated.
     pub can_repeat: bool,
@@ -90,7 +87,6 @@ pub struct RoundStatus {
 }
 
 /// One track of a threshold task.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct TrackStatus {
     /// Its condition, in words.
@@ -129,14 +125,11 @@ pub struct Status {
     /// The schedule.
     pub rounds: Vec<RoundStatus>,
     /// In a threshold task, which the page shows in the place of their rounds.
-    #[doc(hidden)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tracks: Vec<TrackStatus>,
     /// The settings that most of its rounds have, and that are not the defaults.
-    #[doc(hidden)]
     pub usual: String,
     /// Trouble that is about no one round.
-    #[doc(hidden)]
     #[serde(skip)]
     pub alerts: Vec<String>,
     /// What the experimenter has done.

@@ -7,7 +7,6 @@ use crate::protocol::message::ToServer;
 
 impl Client {
     /// Tells the server of its computer, if that is news. In a round it says nothing, since that would be traffic.
-    #[doc(hidden)]
     pub fn describe_computer(&mut self, computer: Computer) {
         let is_quiet = self.standing == Standing::Seated && self.live_round().is_none() && !self.leaving;
         if is_quiet && self.computer.replace(computer) != Some(computer) {
@@ -16,13 +15,11 @@ impl Client {
     }
 
     /// Marks it as one that runs in a browser, before it joins.
-    #[doc(hidden)]
     pub fn run_in_browser(&mut self) {
         self.page_hidden = Some(false);
     }
 
     /// Learns whether its page is hidden. Returns whether that interrupts a round.
-    #[doc(hidden)]
     pub fn set_hidden(&mut self, hidden: bool) -> bool {
         let was = self.page_hidden.as_mut().map(|known| std::mem::replace(known, hidden));
         if was != Some(!hidden) || self.standing != Standing::Seated {

@@ -10,10 +10,10 @@ use super::view::{Cue, ShotView};
 use crate::content::Content;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::Vec2;
-use crate::physics::map::Map;
+use crate::physics::map::{Map, wall_entry};
 use crate::sim::Seat;
 use crate::sim::arms::Arms;
-use crate::sim::flight::{Flight, Missile, wall_entry};
+use crate::sim::flight::{Flight, Missile};
 use crate::time::{Tick, moment_of};
 
 /// The server's shot is the one already shown if their ticks are this close. A late input moves a shot by a few.

@@ -10,7 +10,6 @@ mod conceal;
 mod content_cache;
 mod context;
 mod dialogue;
-#[doc(hidden)]
 pub mod event_playout;
 mod input_sampler;
 mod input_sender;
@@ -28,20 +27,8 @@ mod timeline;
 mod timing;
 mod usual_delay;
 pub mod view;
-#[doc(hidden)]
 pub mod view_only;
 mod viewport;
-
-/// The released name of `event_playout`.
-#[deprecated(note = "renamed to `event_playout::EventPlayout`")]
-pub mod happenings {
-    pub use super::event_playout::EventPlayout as Happenings;
-}
-
-/// The client's copy of the server's rows.
-pub mod replica {
-    pub use crate::protocol::replica::{Replica, RowHistory, Sample, Track};
-}
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -161,19 +148,16 @@ impl Client {
     }
 
     /// How that step is set out.
-    #[doc(hidden)]
     pub fn layout(&self) -> &Layout {
         &self.dialogue.layout
     }
 
     /// The language of the study, once the server has named one.
-    #[doc(hidden)]
     pub fn language(&self) -> Option<&Language> {
         self.language.as_ref()
     }
 
     /// The keys that the study starts its participants with.
-    #[doc(hidden)]
     pub fn keys(&self) -> &Bindings {
         &self.keys
     }

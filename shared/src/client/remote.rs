@@ -43,7 +43,6 @@ pub fn resolve(server: &str) -> Result<SocketAddr, String> {
 }
 
 /// A socket from which to reach `server`, and the address to send to.
-#[doc(hidden)]
 pub fn socket_toward(server: SocketAddr) -> io::Result<(UdpSocket, SocketAddr)> {
     let (server_ip, local): (IpAddr, IpAddr) = match server.ip() {
         IpAddr::V4(ip) if ip.is_unspecified() => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::LOCALHOST.into()),

@@ -34,7 +34,6 @@ pub enum Failure {
     )]
     ScreenedOut,
     /// Long messages do not get through.
-    #[doc(hidden)]
     #[error("{}", blockage::ADVICE)]
     Blocked,
 }

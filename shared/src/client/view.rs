@@ -1,6 +1,7 @@
 //! The boundary between a client and its player, whether a window or a bot: a view out, and controls in.
 
 use crate::content::Content;
+use crate::physics::VIEW;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{Rect, Vec2, px};
 use crate::protocol::draw_log::Fixup;
@@ -11,7 +12,7 @@ use crate::sim::event::Impact;
 use crate::sim::flight::{Flight, Missile};
 use crate::sim::interaction::Act;
 use crate::sim::mode::Mode;
-use crate::sim::{EntityId, FIRST_ENEMY, Seat, VIEW};
+use crate::sim::{EntityId, FIRST_ENEMY, Seat};
 use crate::time::{Micros, Moment, Tick};
 
 /// The radius of what a scope shows. All else is dark.
@@ -177,7 +178,6 @@ pub struct View {
     /// Whether the round is a clip, in which the player has no hero and watches another.
     pub watching: bool,
     /// That hero.
-    #[doc(hidden)]
     pub runner: Option<Seat>,
     /// Whether the player is to be told that this round is the perfect reference.
     pub reference: bool,
@@ -186,17 +186,13 @@ pub struct View {
     /// A cap on frames a second, or 0.
     pub fps: u32,
     /// How long this frame is to stay on screen, if a script holds it.
-    #[doc(hidden)]
     pub freeze: Micros,
     /// Whether shots land at once where they are aimed.
-    #[doc(hidden)]
     pub hitscan: bool,
     /// Whether scores and times may be shown.
-    #[doc(hidden)]
     pub results: bool,
     /// In a threshold trial, which interval this is. Outside of `Phase::Playing` nothing of the world is to be drawn,
     /// and there is no timer.
-    #[doc(hidden)]
     pub interval: Option<Interval>,
 }
 
@@ -222,7 +218,6 @@ impl View {
     }
 
     /// The round's mode.
-    #[doc(hidden)]
     pub fn mode(&self, content: &Content) -> Mode {
         Mode::new(&content.levels[self.level].goal, self.watching)
     }

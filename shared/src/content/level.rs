@@ -15,7 +15,6 @@ const MAX_SPAWNS: usize = 5000;
 /// Progress at the goal.
 pub const FULL_PROGRESS: i32 = 1000;
 /// A hero passes a gate when its middle comes this near.
-#[doc(hidden)]
 pub const GATE_REACH: i32 = px(28);
 /// The size of a level of targets. The view covers it, and so never moves under the pointer.
 const RANGE_SIZE: Vec2 = Vec2::from_px(640, 352);
@@ -40,7 +39,6 @@ pub enum Goal {
     /// Being the first to score ten of each action. Nobody has a weapon.
     Interactions,
     /// Shooting one target after another.
-    #[doc(hidden)]
     Targets {
         /// The kind of enemy that stands for them.
         enemy: usize,
@@ -120,13 +118,7 @@ impl Level {
         self.routes.get_or_init(|| Routes::of(&self.map))
     }
 
-    /// Whether there is a way from the start to a goal, along which progress is measured.
-    pub fn measures_progress(&self) -> bool {
-        !self.progress.is_empty()
-    }
-
     /// Whether any enemy ever comes.
-    #[doc(hidden)]
     pub fn has_enemies(&self) -> bool {
         !self.spawns.is_empty() || matches!(self.goal, Goal::Boss { .. } | Goal::Targets { .. })
     }

@@ -2,7 +2,7 @@
 
 use super::sprite::grid;
 use crate::document::{Node, Problem};
-pub use crate::physics::map::{Cell, Map, TILE, Tile, cell_of, cell_of_feet, centre_of, feet_in};
+use crate::physics::map::{Map, Tile};
 
 /// The most tiles along either side of a map.
 pub const MAX_SIDE: usize = 2000;

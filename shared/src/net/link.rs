@@ -4,8 +4,7 @@
 use std::collections::VecDeque;
 
 use super::connection::HEARTBEAT;
-use super::trace::{DeliveryQueue, LinkTrace};
-pub use super::trace::{MAX_TRACE_DELAY, TRACE_STEP, Trace};
+use super::trace::{DeliveryQueue, LinkTrace, MAX_TRACE_DELAY};
 use crate::random::Stream;
 use crate::settings::{JitterShape, Settings};
 use crate::time::{MS, Micros, SECOND};
@@ -92,13 +91,7 @@ impl Link {
         }
     }
 
-    /// Applies the link settings from `now` on, with random draws that follow from `seed`.
-    pub fn condition(&mut self, now: Micros, settings: &Settings, trace: Option<Trace>, seed: u64) {
-        self.emulate(now, settings, trace.map(LinkTrace::Plain), seed);
-    }
-
-    /// As [`Link::condition`], with any kind of trace. Spikes and the trace count their time from `since`.
-    #[doc(hidden)]
+    /// Applies the link settings, with random draws that follow from `seed`. Spikes and the trace count their time from `since`.
     pub fn emulate(&mut self, since: Micros, settings: &Settings, trace: Option<LinkTrace>, seed: u64) {
         self.conditions =
             Some(Box::new(Conditions { settings: settings.clone(), share_pct: 0, trace, since }));
@@ -108,7 +101,6 @@ impl Link {
     }
 
     /// Changes the settings of a link that is being emulated. Its trace, its spikes and its random draws go on.
-    #[doc(hidden)]
     pub fn retune(&mut self, settings: &Settings) {
         let Some(conditions) = &mut self.conditions else { return };
         let up_pct = Micros::from(settings.up_share_pct);
@@ -133,7 +125,6 @@ impl Link {
     }
 
     /// The datagrams that are on their way.
-    #[doc(hidden)]
     pub fn on_their_way(&self) -> impl Iterator<Item = &[u8]> {
         self.queue.iter().map(|queued| &queued.bytes[..])
     }

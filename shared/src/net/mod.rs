@@ -1,30 +1,17 @@
 //! From messages down to the socket: a connection, laminar below it, the link emulator below that, and UDP.
 
-#[doc(hidden)]
 pub mod blockage;
 pub mod connection;
-#[doc(hidden)]
 pub mod echo;
 pub mod link;
 #[cfg(target_family = "wasm")]
 pub mod page;
 mod reliable;
-#[doc(hidden)]
 pub mod thread_priority;
-#[doc(hidden)]
 pub mod trace;
 pub mod transport;
 #[cfg(not(target_family = "wasm"))]
 pub mod udp;
-
-/// The released name of `thread_priority`.
-pub mod urgency {
-    /// Asks the system to wake this thread on time, even when every core is busy.
-    #[deprecated(note = "renamed to `thread_priority::raise_thread_priority`")]
-    pub fn wake_this_thread_promptly() {
-        super::thread_priority::raise_thread_priority();
-    }
-}
 
 use std::net::SocketAddr;
 

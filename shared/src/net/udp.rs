@@ -12,7 +12,6 @@ use super::Machine;
 use crate::time::{MS, Micros};
 
 /// Room for a browser's packets. It is more than any datagram of ours, so one that is too long is seen to be.
-#[doc(hidden)]
 pub const LARGEST_PACKET: usize = 1500;
 /// How often in a row a machine is polled that has more to do at once.
 const MOST_TURNS: usize = 64;
@@ -169,7 +168,6 @@ impl<M: Machine + Send + 'static> Driver<M> {
     }
 
     /// Waits until something `holds`, or for `timeout` at most. That is looked at whenever the machine needs attention.
-    #[doc(hidden)]
     pub fn wait_until(&self, timeout: Duration, holds: impl Fn(&M) -> bool) {
         drop(
             self.shared

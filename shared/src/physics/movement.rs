@@ -82,12 +82,6 @@ impl Body {
         (self.grounded, self.coyote, self.stun) = (false, 0, STUN_TICKS);
     }
 
-    /// Throws it to the right or the left, out of control for a moment.
-    #[deprecated(note = "renamed to `knock_back`")]
-    pub fn knock(&mut self, rightward: bool) {
-        self.knock_back(rightward);
-    }
-
     fn height(&self) -> i32 {
         if self.crouched { CROUCHED_HEIGHT } else { HEIGHT }
     }

@@ -31,7 +31,6 @@ impl Writer {
     }
 
     /// How many bits have been written.
-    #[doc(hidden)]
     pub fn position(&self) -> usize {
         8 * self.bytes.len() + self.used as usize
     }

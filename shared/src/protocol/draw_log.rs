@@ -72,7 +72,6 @@ pub enum Item {
 }
 
 /// Anything in a log.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Line {
     /// Something that was drawn.
@@ -141,7 +140,6 @@ impl DrawLog {
     }
 
     /// Adds a note.
-    #[doc(hidden)]
     pub fn note(&mut self, note: Note) {
         if self.out.size() < MAX_LOG_BYTES {
             self.notes.write(note, &mut self.out);
@@ -164,7 +162,6 @@ impl DrawLog {
     }
 
     /// As [`DrawLog::read`], with the notes too.
-    #[doc(hidden)]
     pub fn read_lines(bytes: &[u8], mut each: impl FnMut(Line)) -> Result<(), Malformed> {
         let (mut from, mut last, mut pace) = (Reader::new(bytes), Frame::default(), Frame::default());
         let mut notes = NoteCoder::default();

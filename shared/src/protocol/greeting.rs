@@ -36,7 +36,6 @@ impl PlayerKind {
 }
 
 /// What a player's game runs in.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum ClientKind {
     /// A program of its own.
@@ -126,7 +125,6 @@ pub enum Answer {
 }
 
 /// A greeting that asks for no seat, and only measures the path: its number, and padding.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Probe {
     /// To the server.

@@ -25,7 +25,6 @@ const TICK_BITS: u32 = 12;
 const LONGEST_LOOK_BACK: u32 = 1024;
 
 /// How many reports on its inputs a client needs to have found its timing: a quarter of a second's, and at least two.
-#[doc(hidden)]
 pub fn reports_to_settle(update_hz: u32) -> u32 {
     (update_hz / 4).max(2)
 }

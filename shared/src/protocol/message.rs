@@ -11,9 +11,7 @@ use super::question::{Question, Response};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
 use crate::keys::Bindings;
 use crate::language::Language;
-/// The released name of `sim::mode::Mode`.
-#[deprecated(note = "renamed to `sim::mode::Mode`")]
-pub use crate::sim::mode::Mode as Activity;
+use crate::sim::mode::Mode;
 use crate::sim::{Outcome, Seat};
 use crate::time::Micros;
 
@@ -23,7 +21,6 @@ pub type StepKey = u64;
 pub type AttemptId = u32;
 
 /// The longest that a script can hold a frame.
-#[doc(hidden)]
 pub const LONGEST_FREEZE_MS: u32 = 2000;
 
 /// Which round of a session. It says nothing of the condition.
@@ -36,7 +33,7 @@ pub struct RoundLabel {
     /// How many of those there are.
     pub of: u32,
     /// What is to be done in it.
-    pub activity: Activity,
+    pub activity: Mode,
 }
 
 /// How a round went for one player.
@@ -116,7 +113,6 @@ pub enum Reply {
     /// An answer, and the milliseconds that it took.
     Answer(Response, u32),
     /// An answer to each item of the step's layout, with the milliseconds from the page's appearing to its choice.
-    #[doc(hidden)]
     Answers(Vec<(Response, u32)>),
 }
 
@@ -145,7 +141,6 @@ pub enum ToClient {
     /// A round's countdown has begun.
     RoundStart(RoundStart),
     /// In the round that has just begun, the player watches this hero.
-    #[doc(hidden)]
     Runner(Seat),
     /// The seat's settings have changed to these, by a script or in the playground.
     Retuned(Vec<(String, String)>),
@@ -156,24 +151,18 @@ pub enum ToClient {
     /// The server is stopping before the session's end.
     Stopping,
     /// The seat's present step, where it has a layout.
-    #[doc(hidden)]
     LaidOut(StepKey, Step, Layout),
     /// The language of a study. It comes before the content.
-    #[doc(hidden)]
     Language(Language),
     /// The next frame is to stay on screen for this many milliseconds.
-    #[doc(hidden)]
     Freeze(u32),
     /// The round that has just begun is an interval of a threshold trial.
-    #[doc(hidden)]
     Interval(Interval),
     /// The keys that a study starts its participants with, unless they are the usual ones.
-    #[doc(hidden)]
     Keys(Bindings),
 }
 
 /// One of a trial's intervals. It is shown for exactly its `duration_s`, at a time that no setting changes.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interval {
     /// Counted from 1.
@@ -198,16 +187,12 @@ pub enum ToServer {
     /// The client is closing. Its seat is kept for it.
     Leave,
     /// While it is being screened, the frames that it drew in the last second.
-    #[doc(hidden)]
     FrameRate(u32),
     /// What the client runs in, unless it is native. It comes first on each connection.
-    #[doc(hidden)]
     RunsIn(ClientKind),
     /// Whether its page is now hidden, and so draws no frames.
-    #[doc(hidden)]
     Hidden(bool),
     /// Its computer, as last measured between rounds.
-    #[doc(hidden)]
     Computer(Computer),
 }
 

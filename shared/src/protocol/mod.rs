@@ -3,16 +3,13 @@
 
 pub mod bits;
 pub mod body;
-#[doc(hidden)]
 pub mod computer;
 pub mod draw_log;
 pub mod events;
 mod forecast;
 pub mod greeting;
 pub mod input;
-#[doc(hidden)]
 pub mod layout;
-#[doc(hidden)]
 pub mod log_note;
 pub mod message;
 pub mod question;

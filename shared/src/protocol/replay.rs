@@ -140,7 +140,6 @@ impl Recorder {
     }
 
     /// Notes that a seat has these settings from the next tick on.
-    #[doc(hidden)]
     pub fn retune(&mut self, seat: Seat, settings: &Settings) {
         self.replay.format = FORMATS[1];
         self.replay.changes.push(Change {

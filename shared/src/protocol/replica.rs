@@ -50,15 +50,11 @@ impl RowHistory {
     }
 }
 
-/// The released name of [`RowHistory`].
-#[deprecated(note = "renamed to `RowHistory`")]
-pub use RowHistory as Track;
-
 /// Every row that the client knows.
 #[derive(Clone, Debug, Default)]
 pub struct Replica {
     /// By id.
-    pub tracks: Vec<Track>,
+    pub tracks: Vec<RowHistory>,
     /// The newest snapshot's tick.
     pub tick: Tick,
     previous: Tick,

@@ -6,7 +6,6 @@ mod value;
 
 pub use table::{Group, SETTINGS, Setting, Settings};
 pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates};
-#[doc(hidden)]
 pub use value::{OrAuto, OrUnset};
 
 use crate::document::unknown;
@@ -19,7 +18,6 @@ const READ_ONCE: [&str; 5] = ["script", "enemy_pace_pct", "reference", "show_res
 /// The settings that a `network` preset stands for.
 pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
 /// The settings of the range's targets.
-#[doc(hidden)]
 pub const OF_TARGETS: [&str; 7] = [
     "targets",
     "target_px",
@@ -30,7 +28,6 @@ pub const OF_TARGETS: [&str; 7] = [
     "target_gap_ms",
 ];
 /// For these, 0 means "no limit", so their values do not lie on a line.
-#[doc(hidden)]
 pub const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
 /// Below this, the game's own traffic cannot get through.
 const LEAST_RATE_KBPS: u32 = 32;
@@ -51,7 +48,6 @@ impl Setting {
     }
 
     /// All that it accepts, in words.
-    #[doc(hidden)]
     pub fn accepted(&self) -> String {
         let (domain, default) = ((self.domain)(), (self.get)(&Settings::default()));
         let Domain::Number(range) = &domain else { return domain.to_string() };
@@ -138,13 +134,11 @@ impl Settings {
     }
 
     /// The track that the round's players watch, if it is a clip.
-    #[doc(hidden)]
     pub fn watched_track(&self) -> Option<&str> {
         (self.watch != "none").then_some(&self.watch)
     }
 
     /// The part of `latency_ms` on the way to the server, and the part on the way back.
-    #[doc(hidden)]
     pub fn one_way_delays(&self) -> (Micros, Micros) {
         let part = |pct: u32| Micros::from(self.latency_ms * pct) * MS / 100;
         (part(self.up_share_pct), part(100 - self.up_share_pct))
@@ -157,14 +151,12 @@ impl Settings {
     }
 
     /// Whether these and `other` have the same link.
-    #[doc(hidden)]
     pub fn same_link(&self, other: &Self) -> bool {
         let mut link = SETTINGS.iter().filter(|setting| setting.group == Group::Link);
         link.all(|setting| (setting.get)(self) == (setting.get)(other))
     }
 
     /// The input buffer on a link whose steady jitter and loss make inputs this much later than usual.
-    #[doc(hidden)]
     pub fn input_buffer(&self, jitter: Micros) -> Micros {
         self.input_buffer_ms.0.map_or(LEAST_INPUT_BUFFER + jitter, |ms| (ms * MS as f64).round() as Micros)
     }

@@ -3,8 +3,9 @@
 use super::flight::{Flight, Missile};
 use super::hero::Hero;
 use super::ledger::Species;
-use super::{EntityId, VIEW, World};
+use super::{EntityId, World};
 use crate::content::enemy::{Attack, EnemyKind, Movement};
+use crate::physics::VIEW;
 use crate::physics::geometry::{ONE, Rect, TURN, Vec2, px, sin};
 use crate::time::{TICK_HZ, Tick};
 
@@ -27,7 +28,6 @@ pub enum Role {
     /// The level's boss.
     Boss,
     /// A target on the range, whose rules move it.
-    #[doc(hidden)]
     Target,
     /// A weak point, which stays on its owner even once destroyed.
     Part {

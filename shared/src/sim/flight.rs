@@ -2,7 +2,6 @@
 
 use crate::content::Content;
 use crate::physics::geometry::{FARTHEST, UNITS, Vec2, px};
-pub use crate::physics::map::wall_entry;
 use crate::time::{Moment, TICK_HZ, Tick, moment_of};
 
 /// A hero's shot that flies straight ends after this distance.

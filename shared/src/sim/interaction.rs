@@ -2,10 +2,9 @@
 //!
 //! The study's players moved at 450 units a second and heroes run at 210 px/s, so a unit is 7/15 of a pixel.
 
-use super::flight::wall_entry;
 use crate::physics::command::{Buttons, Command};
 use crate::physics::geometry::{Vec2, px};
-use crate::physics::map::Map;
+use crate::physics::map::{Map, wall_entry};
 use crate::physics::movement::shoulder;
 use crate::time::{TICK_HZ, Tick};
 

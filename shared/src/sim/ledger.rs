@@ -121,10 +121,6 @@ pub enum IncidentKind {
     Kill(Species),
 }
 
-/// The released name of [`IncidentKind`].
-#[deprecated(note = "renamed to `IncidentKind`")]
-pub use IncidentKind as Happening;
-
 /// One line of the record.
 #[derive(Clone, Copy, Debug)]
 pub struct Incident {
@@ -135,7 +131,7 @@ pub struct Incident {
     /// Where.
     pub at: Vec2,
     /// What. Its type is spelt as it was released.
-    pub what: Happening,
+    pub what: IncidentKind,
 }
 
 /// A round's shots and incidents, in order.

@@ -9,7 +9,6 @@ pub mod hero;
 pub mod idle_settings;
 pub mod interaction;
 pub mod ledger;
-#[doc(hidden)]
 pub mod mode;
 mod playable;
 mod shots;
@@ -18,13 +17,6 @@ mod waves;
 mod world;
 
 pub use world::{Outcome, World};
-
-pub use crate::physics::{VIEW, command, geometry, movement};
-
-/// What the goals of levels have in common with programs that play them.
-pub mod goal {
-    pub use crate::content::level::GATE_REACH;
-}
 
 /// A player's place in a session, counted from 0. Users see it counted from 1.
 pub type Seat = usize;

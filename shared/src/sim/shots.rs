@@ -3,13 +3,15 @@
 
 use super::enemy::Enemy;
 use super::event::{Event, Impact};
-use super::flight::{Flight, Missile, wall_entry};
+use super::flight::{Flight, Missile};
 use super::ledger::{Cause, Nearest, Shot, Species};
 use super::time_warp::Target;
-use super::{Seat, VIEW, World};
+use super::{Seat, World};
 use crate::content::weapon::Weapon;
+use crate::physics::VIEW;
 use crate::physics::command::{Buttons, Command};
 use crate::physics::geometry::{ONE, TURN, Vec2};
+use crate::physics::map::wall_entry;
 use crate::time::{MOMENTS, Moment, Tick, moment_of};
 
 #[derive(Clone, Copy, Debug)]

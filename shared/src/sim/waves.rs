@@ -1,8 +1,9 @@
 //! Brings in a level's waves as the heroes advance.
 
+use super::World;
 use super::enemy::{MAX_ENEMIES, Role};
-use super::{VIEW, World};
 use crate::content::level::Entrance;
+use crate::physics::VIEW;
 use crate::physics::geometry::{TURN, Vec2, px};
 use crate::random::Stream;
 use crate::time::Tick;

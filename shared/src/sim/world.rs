@@ -73,10 +73,8 @@ pub struct World {
     /// What has happened so far, for the record.
     pub ledger: Ledger,
     /// The point that each of the ledger's shots was aimed at.
-    #[doc(hidden)]
     pub aims: Vec<Vec2>,
     /// On the range, its targets.
-    #[doc(hidden)]
     pub range: Targets,
     /// How it ended, once it has.
     pub outcome: Option<Outcome>,
@@ -172,13 +170,11 @@ impl World {
     }
 
     /// The rules of its mode.
-    #[doc(hidden)]
     pub fn rules(&self) -> &'static Rules {
         self.mode.rules()
     }
 
     /// In a clip, the hero that is watched.
-    #[doc(hidden)]
     pub fn runner(&self) -> Option<Seat> {
         self.runner
     }

@@ -4,7 +4,7 @@
 use super::{Policy, Sent, hybrid_strategy};
 use crate::content::course::Path;
 use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
-use crate::protocol::replica::Track;
+use crate::protocol::replica::RowHistory;
 use crate::protocol::rows::{
     Row, RowId, looks_alike, position, same_life, set_motion, set_position, velocity,
 };
@@ -32,7 +32,7 @@ pub(super) fn due(policy: &Policy, tick: Tick, id: RowId, row: &Row, sent: &mut 
 
 /// An entity's row at a moment, as a client draws it. After each update the drawn position is a blend that passes
 /// from the old model to the new one in `converge`.
-pub fn converged(history: &Track, moment: Moment, converge: Moment, paths: &[Path]) -> Option<Row> {
+pub fn converged(history: &RowHistory, moment: Moment, converge: Moment, paths: &[Path]) -> Option<Row> {
     let known = history.samples.partition_point(|sample| moment_of(sample.tick) <= moment);
     let mut row = history.samples[known.checked_sub(1)?].row;
     let age = |index: usize| moment - moment_of(history.samples[index].tick);

@@ -1,10 +1,10 @@
 //! The `trajectories` table, which is read from the replays, one round at a time.
 
 use snapback_shared::content::Content;
+use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::protocol::draw_log::{DrawLog, Frame, Item};
 use snapback_shared::protocol::replay::{Cursor, Replay};
 use snapback_shared::protocol::rows::{ENTITIES, HeroState, RowId};
-use snapback_shared::sim::geometry::{UNITS, Vec2};
 use snapback_shared::time::{TICK_HZ, tick_time};
 
 use super::Options;

@@ -154,7 +154,7 @@ impl Plan {
         let (mut lines, mut play_s, mut whole_s) = (Vec::new(), 0, 0);
         for index in 0..groups {
             let assignment = self.assignment(index as u32);
-            let header = Header { schedule: self.schedule_of(assignment, 0), ..Header::default() };
+            let header = Header { schedule: self.schedule(assignment, 0), ..Header::default() };
             let procedure = &Procedure::new(plan.clone(), &header);
             let mut course = Course {
                 plan: self,

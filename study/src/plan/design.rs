@@ -9,7 +9,7 @@ use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{SETTINGS, Setting};
 
 use super::stored::{self, digest_content, digest_trace, used_by};
-use super::{Arrangement, Condition, Flow, Order, Plan, Slot, TraceFile};
+use super::{Arrangement, Condition, Flow, Order, Plan, Slot};
 use crate::script::Script;
 use crate::threshold::Threshold;
 
@@ -64,9 +64,7 @@ impl Plan {
             flow,
             ..
         } = design.clone();
-        let stored = |(name, trace): (String, LinkTrace)| (name.clone(), TraceFile::stored(&name, trace));
-        let trace_files = traces.into_iter().map(stored).collect();
-        Self {
+        let mut plan = Self {
             players,
             order,
             repeat,
@@ -76,9 +74,12 @@ impl Plan {
             scripts,
             threshold,
             flow,
-            trace_files,
             ..Self::of_rounds("", conditions, content)
+        };
+        for (name, trace) in traces {
+            plan.add_trace(&name, trace);
         }
+        plan
     }
 
     /// What this plan means.

@@ -31,7 +31,6 @@ pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::TraceFile;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use traces::paths_in;
-#[doc(hidden)]
 pub use {
     no_effect::LOUD,
     order::{Arrangement, Assignment},
@@ -52,7 +51,6 @@ use snapback_shared::content::Content;
 use snapback_shared::document::{self, Problem};
 use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
-use snapback_shared::net::link::Trace;
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::Settings;
@@ -102,38 +100,28 @@ pub struct Flow {
     /// The last page.
     pub debrief: Option<String>,
     /// How a public export treats some questions' answers, by id. It is no part of the fingerprint.
-    #[doc(hidden)]
     pub disclosure: BTreeMap<String, Disclosure>,
     /// What some questions say under `public`, by id. It is no part of the fingerprint.
     pub public: BTreeMap<String, bool>,
     /// Asked after each block.
-    #[doc(hidden)]
     pub after_block: Vec<Question>,
     /// By id, for each question that has any.
-    #[doc(hidden)]
     pub details: BTreeMap<String, Details>,
     /// In the order written.
-    #[doc(hidden)]
     pub questionnaires: Vec<Questionnaire>,
     /// Instructions and breaks, in the order written.
-    #[doc(hidden)]
     pub pages: Vec<Page>,
     /// Of all that the game itself says.
-    #[doc(hidden)]
     pub language: Language,
     /// Someone who fails more attention checks is left out of the analysis.
-    #[doc(hidden)]
     pub max_failed_checks: Option<u32>,
     /// Done in the waiting room.
-    #[doc(hidden)]
     pub screening: Option<Screening>,
     /// Those that participants start with.
-    #[doc(hidden)]
     pub keys: Bindings,
 }
 
 /// How much of an answer is published.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 pub enum Disclosure {
     /// Nothing.
@@ -223,29 +211,21 @@ pub struct Plan {
     /// The rounds that count, in the plan's order. With `[between]`, these and the practice rounds are listed for each group.
     pub conditions: Vec<Condition>,
     /// Its groups and blocks.
-    #[doc(hidden)]
     pub arrangement: Arrangement,
     /// Those that its rounds name.
-    #[doc(hidden)]
     pub scripts: BTreeMap<String, Script>,
     /// The task of which each condition is a track. `repeat` is then the most trials of one.
-    #[doc(hidden)]
     pub threshold: Option<Threshold>,
     /// The code or address that is shown at each way of ending. It is no part of the design.
-    #[doc(hidden)]
     pub completion: BTreeMap<Exit, String>,
     /// The pages, questionnaires and words that were read from files, by their names as written.
-    #[doc(hidden)]
     pub files: BTreeMap<String, String>,
     /// What participants read and are asked.
     pub flow: Flow,
     /// The built-in content, with the plan's own on top.
     pub content: Arc<Content>,
-    /// The traces that are plain one-way delays, by the value of the `trace` setting.
-    pub traces: BTreeMap<String, Trace>,
-    /// Every trace that was read from a file, of whatever kind.
-    #[doc(hidden)]
-    pub trace_files: BTreeMap<String, TraceFile>,
+    /// By the value of the `trace` setting.
+    pub traces: BTreeMap<String, TraceFile>,
     /// What the user should be told: parts of the plan that were dropped, are overridden or have no effect.
     pub notes: Vec<String>,
     /// Why it would give a false result, if it would. It is then refused, except to finish sessions that have begun.
@@ -272,7 +252,6 @@ impl Plan {
             flow: Flow::default(),
             content,
             traces: BTreeMap::new(),
-            trace_files: BTreeMap::new(),
             notes: Vec::new(),
             flaw: None,
         }

@@ -122,7 +122,6 @@ impl Plan {
     }
 
     /// How many rounds it has, practice aside; in a threshold task, the most trials.
-    #[doc(hidden)]
     pub fn counted_rounds(&self) -> usize {
         self.conditions.len() / self.arrangement.group_count() * self.repeat as usize
     }
@@ -154,7 +153,6 @@ impl Plan {
 
     /// What the session with this index, from 0, gets where all are dealt in advance. The groups take turns, and each
     /// starts at another row.
-    #[doc(hidden)]
     pub fn assignment(&self, index: u32) -> Assignment {
         let (groups, rows) = (self.arrangement.group_count() as u64, u64::from(self.rows()));
         let (run, group) = (u64::from(index) / groups, u64::from(index) % groups);
@@ -162,17 +160,10 @@ impl Plan {
         Assignment { group: group as usize, row: (self.order == Order::Latin).then_some(row as u32 + 1) }
     }
 
-    /// A session's rounds, practice first. `row` counts from 1, and a session without one plays the first. Each
-    /// repeat is a block of all conditions, with a shuffle of its own or the square's next row. With `[between]`, they
-    /// are the first group's.
-    pub fn schedule(&self, row: Option<u32>, seed: u64) -> Vec<Slot> {
-        self.schedule_of(Assignment { group: 0, row }, seed)
-    }
-
-    /// As [`Plan::schedule`], for any group. With `block_by`, the repeats are within each block. A threshold trial has a
-    /// slot for each interval.
-    #[doc(hidden)]
-    pub fn schedule_of(&self, Assignment { group, row }: Assignment, seed: u64) -> Vec<Slot> {
+    /// A session's rounds, practice first. A session without a row plays the first. Each repeat is a block of all
+    /// conditions, with a shuffle of its own or the square's next row; with `block_by`, the repeats are within each block.
+    /// A threshold trial has a slot for each interval.
+    pub fn schedule(&self, Assignment { group, row }: Assignment, seed: u64) -> Vec<Slot> {
         let arrange = |count: usize, row: u32, purpose: &str, turn: u32| {
             let mut order: Vec<u32> = (0..count as u32).collect();
             match self.order {

@@ -53,7 +53,6 @@ impl Subscale {
 
 impl Flow {
     /// What the plan says of a question besides its wording and its form.
-    #[doc(hidden)]
     pub fn details_of(&self, question: &Question) -> &Details {
         static PLAIN: LazyLock<Details> = LazyLock::new(Details::default);
         self.details.get(&question.id).unwrap_or(&PLAIN)

@@ -100,7 +100,6 @@ pub(super) fn read(root: &Node) -> Result<BTreeMap<String, Script>, Problem> {
 
 impl Plan {
     /// The script that a seat's settings name.
-    #[doc(hidden)]
     pub fn script(&self, seat: &Settings) -> Option<&Script> {
         self.scripts.get(&seat.script)
     }

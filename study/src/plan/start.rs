@@ -33,7 +33,6 @@ pub fn start_notice(settings: &Settings, round_trip: Micros) -> Tick {
 
 impl Plan {
     /// The least wait from tick 0 to play, in every round, where the real network adds nothing.
-    #[doc(hidden)]
     pub fn least_wait(&self) -> Tick {
         let mut seats: Vec<&Settings> = self.practice.iter().chain(&self.conditions).flatten().collect();
         seats.dedup();
@@ -41,7 +40,6 @@ impl Plan {
     }
 
     /// The time from tick 0 until an interval of a threshold trial appears. It is the same for every value.
-    #[doc(hidden)]
     pub fn interval_lead(&self) -> Micros {
         let states = self.conditions.iter().flatten().flat_map(|seat| self.states(seat));
         states.map(|state| state.one_way_delays().1 + LEAST_RUN_UP).fold(USUAL_LEAD, Micros::max)

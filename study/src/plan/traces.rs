@@ -107,18 +107,17 @@ fn find_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
 impl Plan {
     /// The trace that these settings name.
     pub fn trace(&self, settings: &Settings) -> Option<LinkTrace> {
-        self.trace_named(&settings.trace)
-    }
-
-    fn trace_named(&self, name: &str) -> Option<LinkTrace> {
-        let plain = self.traces.get(name).cloned().map(LinkTrace::Plain);
-        plain.or_else(|| Some(self.trace_files.get(name)?.trace.clone()))
+        Some(self.traces.get(&settings.trace)?.trace.clone())
     }
 
     /// Every trace, by name.
     pub(crate) fn all_traces(&self) -> BTreeMap<String, LinkTrace> {
-        let names = self.traces.keys().chain(self.trace_files.keys());
-        names.filter_map(|name| Some((name.clone(), self.trace_named(name)?))).collect()
+        self.traces.iter().map(|(name, file)| (name.clone(), file.trace.clone())).collect()
+    }
+
+    /// Adds a trace that comes from no file.
+    pub fn add_trace(&mut self, name: &str, trace: LinkTrace) {
+        self.traces.insert(name.into(), TraceFile::stored(name, trace));
     }
 
     /// Reads the traces that its rounds name from the working folder, for a plan that was not read from a text.
@@ -160,10 +159,7 @@ impl Plan {
                     file.check_playable(seat)?;
                 }
             }
-            if let LinkTrace::Plain(delays) = &file.trace {
-                self.traces.insert(name.clone(), delays.clone());
-            }
-            self.trace_files.insert(name, file);
+            self.traces.insert(name, file);
         }
         Ok(())
     }
@@ -172,7 +168,7 @@ impl Plan {
     pub fn trace_lines(&self) -> Vec<String> {
         let mut told = BTreeSet::new();
         let line = |seat: &Settings| {
-            let file = self.trace_files.get(&seat.trace)?;
+            let file = self.traces.get(&seat.trace)?;
             let step = step_of(seat).filter(|_| !file.trace.has_times());
             told.insert((seat.trace.clone(), step))
                 .then(|| format!("{}: {}.", seat.trace, file.describe(seat)))

@@ -8,7 +8,6 @@ use crate::record::{Header, Progress};
 use crate::threshold::Threshold;
 
 /// The way of ending of someone who left a session for this reason. It takes the plan's task and conditions.
-#[doc(hidden)]
 pub fn exit(
     why: Parting,
     (task, conditions): (Option<&Threshold>, &[Condition]),

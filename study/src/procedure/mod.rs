@@ -275,7 +275,7 @@ mod tests {
             Plan::of_rounds("four", vec![vec![Settings::default()]; 4], Arc::new(content.unwrap()));
         let (id, text, help) = ("which".into(), "Which?".into(), String::new());
         plan.flow.after_round.push(Question { id, text, help, form: Form::Text, required: true });
-        let header = Header { schedule: plan.schedule(None, 0), ..Header::default() };
+        let header = Header { schedule: plan.schedule(Default::default(), 0), ..Header::default() };
         Procedure::new(Arc::new(plan), &header)
     }
 

@@ -6,7 +6,6 @@ use snapback_shared::time::{TICK_HZ, as_ms};
 use crate::script::Firing;
 
 /// One target of the range.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TargetRow {
@@ -36,7 +35,6 @@ impl TargetRow {
 }
 
 /// One seat's. It is empty for an attempt that never ended, or that an earlier release recorded.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Detail {

@@ -35,7 +35,6 @@ pub struct Header {
 
 impl Header {
     /// How many rounds the session has, practice included.
-    #[doc(hidden)]
     pub fn rounds(&self) -> usize {
         self.schedule.len()
     }
@@ -62,7 +61,6 @@ pub struct Person {
 }
 
 /// A participant id in the form in which ids are compared: the case of its letters does not count.
-#[doc(hidden)]
 pub fn comparable_id(id: &str) -> String {
     id.to_lowercase()
 }
@@ -251,7 +249,6 @@ pub enum Action {
 }
 
 /// What the console said of one seat in one attempt. It is stored so that a restarted server says it too.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
     /// The round's position, from 1.
@@ -267,7 +264,6 @@ pub struct Warning {
 }
 
 /// One showing of one of a plan's pages.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PageVisit {
     /// Its place among the plan's, from 1.
@@ -279,7 +275,6 @@ pub struct PageVisit {
 }
 
 /// A page of instructions that was read, or a break that was taken.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PageRead {
     /// By whom.
@@ -314,15 +309,11 @@ pub enum Entry {
     /// The session is over, and is never run again.
     Finished,
     /// The console warned.
-    #[doc(hidden)]
     Warned(Warning),
     /// Someone went on from a page.
-    #[doc(hidden)]
     Read(PageRead),
     /// The rest of what an attempt leaves of each seat. It comes just before its end.
-    #[doc(hidden)]
     Detailed(AttemptId, Vec<Detail>),
     /// What each seat's game runs in and on, in an attempt that has just started.
-    #[doc(hidden)]
     Clients(AttemptId, Vec<(ClientKind, Option<Computer>)>),
 }

@@ -83,7 +83,6 @@ pub(super) fn fuller_copy(session: &Reader) -> Option<PathBuf> {
 
 impl Listing {
     /// Whether a server is writing it.
-    #[doc(hidden)]
     pub fn is_running(&self) -> bool {
         Claim::is_taken(&self.path)
     }
@@ -104,12 +103,6 @@ impl Listing {
     }
 }
 
-/// The row for a new session: the first of the least used by the same plan, in the order of station I of N.
-/// `None` unless the order is `latin`.
-pub fn next_row(sessions: &[Listing], plan: &Plan, station: (u32, u32)) -> Option<u32> {
-    next_assignment(sessions, plan, station, false).row
-}
-
 /// A station's rows in its order, each with the number of the share that it is in, from 0 for the station's own.
 fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Option<u32>)> {
     let rows = plan.rows_of_station(place, stations);
@@ -117,10 +110,9 @@ fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Opti
     rows.iter().enumerate().map(with_share).collect()
 }
 
-/// The least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
+/// For a new session, the least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
 /// place. Ties go to each group in turn, starting elsewhere at each station. Pilots take no row, and go through the groups
 /// by themselves.
-#[doc(hidden)]
 pub fn next_assignment(sessions: &[Listing], plan: &Plan, station: (u32, u32), pilot: bool) -> Assignment {
     let (fingerprint, groups, place) =
         (plan.fingerprint(), plan.arrangement.group_count(), station.0.saturating_sub(1));

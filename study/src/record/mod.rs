@@ -41,24 +41,20 @@ mod withdrawal;
 #[cfg(not(target_family = "wasm"))]
 mod withdrawn;
 
-#[doc(hidden)]
 pub use detail::{Detail, TargetRow};
 pub use entry::*;
 #[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
 pub use folder::next_assignment;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use folder::repeated_ids;
 pub use progress::*;
 pub use reason::Reason;
-#[doc(hidden)]
 pub use rules::RULES_VERSION;
-#[doc(hidden)]
 pub use shot::{ShotPhase, ShotResult};
 #[cfg(not(target_family = "wasm"))]
 pub use {
     file::{Error, check_session_name, session_path},
-    folder::{Gathered, Listing, gather, next_row, survey},
+    folder::{Gathered, Listing, gather, survey},
     migrate::FORMAT_VERSION,
     reader::Reader,
     rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord},

@@ -46,13 +46,10 @@ pub struct Progress {
     /// Whether the session is over.
     pub finished: bool,
     /// What was answered.
-    #[doc(hidden)]
     pub answers: Answers,
     /// What the console warned of, in order.
-    #[doc(hidden)]
     pub warnings: Vec<Warning>,
     /// The pages that were read, in order.
-    #[doc(hidden)]
     pub pages: Vec<PageRead>,
 }
 
@@ -60,7 +57,6 @@ pub struct Progress {
 type Sheet = BTreeMap<String, Option<String>>;
 
 /// A session's answers, by participant and survey.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Answers(BTreeMap<String, BTreeMap<Survey, Sheet>>);
 
@@ -77,7 +73,6 @@ impl Answers {
 }
 
 /// Where one round stands.
-#[doc(hidden)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RoundProgress<'a> {
     /// Attempts at it so far.
@@ -91,7 +86,6 @@ pub struct RoundProgress<'a> {
 }
 
 /// Where all of a session's rounds stand.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Rounds<'a> {
     by_position: BTreeMap<u32, RoundProgress<'a>>,
@@ -170,7 +164,6 @@ impl Progress {
     }
 
     /// Where each round stands, worked out in one pass.
-    #[doc(hidden)]
     pub fn rounds(&self) -> Rounds<'_> {
         let mut rounds = Rounds::default();
         for attempt in &self.attempts {
@@ -204,13 +197,6 @@ impl Progress {
     /// Whether a round needs no further attempt.
     pub fn settled(&self, round: u32) -> bool {
         self.rounds().at(round).settled
-    }
-
-    /// The next round to play, out of `rounds`, unless none is left or the session was ended early.
-    #[deprecated(note = "a schedule is only one kind of procedure; use `Procedure::next_trial`")]
-    pub fn next_round(&self, rounds: usize) -> Option<u32> {
-        let all = self.rounds();
-        (1..=rounds as u32).find(|&round| !all.ended && !all.at(round).settled)
     }
 
     /// Whether the session was ended with some of its `rounds` still to play.

@@ -237,7 +237,6 @@ impl Reader {
     }
 
     /// Whether it has rounds that this release would make under other rules.
-    #[doc(hidden)]
     pub fn has_earlier_rules(&self) -> bool {
         self.rules_versions.values().any(|&version| version < super::RULES_VERSION)
     }

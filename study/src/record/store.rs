@@ -68,7 +68,6 @@ impl Store {
     }
 
     /// Has the session's time of starting be that of its first participant's joining.
-    #[doc(hidden)]
     pub fn start_with_first_participant(&mut self) {
         self.made_ahead = true;
     }
@@ -156,7 +155,6 @@ impl Store {
     }
 
     /// Ends an unfinished session for good, as the experimenter's order would have, and returns how far it came.
-    #[doc(hidden)]
     pub fn abandon(path: &Path) -> Result<(Header, Progress), Error> {
         let (mut store, reader) = Self::open(path.into())?;
         let (header, mut progress) = (reader.header.clone(), reader.progress());
@@ -214,7 +212,6 @@ impl Store {
     }
 
     /// What the experimenter should be told of the file, since the last call.
-    #[doc(hidden)]
     pub fn take_warnings(&mut self) -> Vec<String> {
         std::mem::take(&mut self.warnings)
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use rusqlite::{OptionalExtension, params};
 use serde::de::DeserializeOwned;
 use snapback_shared::content::{Content, Source};
-use snapback_shared::net::trace::{LinkTrace, Measurement, Trace};
+use snapback_shared::net::trace::{LinkTrace, Measurement};
 use snapback_shared::protocol::message::{AttemptId, unpack_content};
 use snapback_shared::protocol::{decode, decompress};
 use snapback_shared::sim::Seat;
@@ -55,18 +55,13 @@ impl Reader {
         Content::read(self.sources()?).map_err(|problem| Error::damaged(&self.path, problem))
     }
 
-    /// Its traces of plain one-way delays, by the value of the `trace` setting.
-    pub fn traces(&self) -> Result<BTreeMap<String, Trace>, Error> {
+    /// Its traces, by the value of the `trace` setting.
+    pub(crate) fn all_traces(&self) -> Result<BTreeMap<String, LinkTrace>, Error> {
         let possible =
             |delays: &Vec<Micros>| !delays.is_empty() && delays.iter().all(|delay| delay.abs() < 1 << 40);
-        let traces = self.unpack_traces("SELECT name, delays FROM traces", possible)?;
-        Ok(traces.into_iter().map(|(name, delays)| (name, delays.into())).collect())
-    }
-
-    /// Its traces of every kind.
-    pub(crate) fn all_traces(&self) -> Result<BTreeMap<String, LinkTrace>, Error> {
+        let plain = self.unpack_traces("SELECT name, delays FROM traces", possible)?;
         let mut traces: BTreeMap<_, _> =
-            self.traces()?.into_iter().map(|(name, delays)| (name, LinkTrace::Plain(delays))).collect();
+            plain.into_iter().map(|(name, delays)| (name, LinkTrace::Plain(delays.into()))).collect();
         if self.format > 1 {
             let measured =
                 self.unpack_traces("SELECT name, measurement FROM measured_traces", Measurement::is_sound)?;

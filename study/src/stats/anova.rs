@@ -45,7 +45,6 @@ pub fn anova(levels: &[usize], sessions: &[Vec<f64>]) -> Vec<Effect> {
 }
 
 /// What differs between sessions.
-#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct Between {
     /// Each factor's number of levels, and each session's level of it.
@@ -94,7 +93,6 @@ impl Between {
 
 /// As [`anova`], with groups of any sizes. In an effect, the factors between sessions are numbered after those within,
 /// and the covariate after them.
-#[doc(hidden)]
 pub fn mixed_anova(levels: &[usize], sessions: &[Vec<f64>], between: &Between) -> Vec<Effect> {
     let (terms, scale) = (between.terms(sessions.len()), magnitude(sessions.iter().flatten()));
     let mut effects = Vec::new();

@@ -4,13 +4,10 @@ mod anova;
 mod contrast;
 mod crossing;
 mod estimate;
-#[doc(hidden)]
 pub mod groups;
 mod linear;
 mod noncentral_t;
-#[doc(hidden)]
 pub mod power;
-#[doc(hidden)]
 pub mod psychometric;
 mod reliability;
 mod slope;
@@ -20,7 +17,6 @@ pub use contrast::{EffectSize, effect_size, holm};
 pub use crossing::{Crossing, RESAMPLES, crossing};
 pub use estimate::{Estimate, Interval, TTest, mean, quantile};
 pub use slope::{Line, Trend, correlation, trend};
-#[doc(hidden)]
 pub use {
     anova::{Between, mixed_anova},
     reliability::cronbachs_alpha,

@@ -3,11 +3,11 @@
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use snapback_shared::client::view::{Phase, Scoresheet};
+use snapback_shared::physics::geometry::TURN;
+use snapback_shared::physics::movement::shoulder;
 use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::sim::Seat;
-use snapback_shared::sim::geometry::TURN;
 use snapback_shared::sim::interaction::{ACT_TICKS, Act, MOVE_BETWEEN, TO_WIN};
-use snapback_shared::sim::movement::shoulder;
 use snapback_shared::time::TICK_HZ;
 
 use crate::paint::colour::{CYAN, DANGER, DIM, EDGE, GOLD, GOOD, INK, PANEL, TEXT};

@@ -18,7 +18,6 @@ pub const BODY_LIMIT: usize = 1000;
 /// The longest that an end stays silent.
 pub const HEARTBEAT: Micros = 250 * MS;
 /// How often each end sends while the link is being screened.
-#[doc(hidden)]
 pub const PROBE_EVERY: Micros = 20 * MS;
 const EPOCH_BITS: u32 = 4;
 const NUMBER_BITS: u32 = 12;
@@ -206,19 +205,16 @@ impl Connection {
     }
 
     /// The number and the echoes of the datagram just received, unless it was a copy of one before.
-    #[doc(hidden)]
     pub fn just_received(&self) -> Option<(u32, &[Echo])> {
         Some((self.book.first_copy?, &self.book.echoes.latest))
     }
 
     /// The highest number that has been received.
-    #[doc(hidden)]
     pub fn newest_received(&self) -> u32 {
         self.book.seen
     }
 
     /// The number of a datagram in either direction, which is about `near`.
-    #[doc(hidden)]
     pub fn number_of(&self, datagram: &[u8], near: u32) -> Option<u32> {
         let (_, number) =
             self.book.read_number(&mut Reader::new(transport::payload(datagram)?), near).ok()?;
@@ -226,7 +222,6 @@ impl Connection {
     }
 
     /// Tells the other end, in the next datagram, when one of its own was sent by this end's clock.
-    #[doc(hidden)]
     pub fn tell_time(&mut self, number: u32, sent_at: Micros) {
         self.book.owed_time = Some((number, sent_at));
     }

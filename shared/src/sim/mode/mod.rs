@@ -33,7 +33,6 @@ pub enum Mode {
     /// Watches, and has no hero.
     Clip,
     /// Shoots one target after another.
-    #[doc(hidden)]
     Range,
 }
 
@@ -60,7 +59,6 @@ impl Mode {
     }
 
     /// Its rules.
-    #[doc(hidden)]
     pub fn rules(self) -> &'static Rules {
         match self {
             Self::Boss => &boss::RULES,
