@@ -7,11 +7,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use snapback::local::Local;
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
 use snapback_game::paint::{Canvas, point};
 use snapback_game::scene::Scene;
 use snapback_game::{Company, LocalGame};
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Player};
 use snapback_shared::time::{Micros, SECOND, as_ms, percentile};

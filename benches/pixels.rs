@@ -123,7 +123,7 @@ fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     drop(keys);
     assert!(keyboard.wait().is_ok() && server.status().success());
     let rounds =
-        snapback_study::export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
+        snapback_analysis::export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
     let [response, frame, usual, high] = ["response_ms_p50", "frame_ms_p50", "rtt_ms_p50", "rtt_ms_p99"]
         .map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
     let seen = percentile(&mut times, 50).map_or(f64::NAN, as_ms);

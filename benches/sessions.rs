@@ -10,15 +10,16 @@ use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
 use std::time::Instant;
 
-use process::{CODE, Process};
 use snapback_bots::Bot;
+use snapback_records::{Reader, survey};
 use snapback_shared::client::{Client, Player, Standing};
 use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::Stream;
 use snapback_shared::time::{Micros, TICK_HZ};
 use snapback_study::measures::Measures;
-use snapback_study::record::{Reader, survey};
+
+use process::{CODE, Process};
 
 const ROUND_S: u32 = 30;
 

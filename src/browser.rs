@@ -8,8 +8,8 @@ use snapback_shared::content::Content;
 use snapback_shared::net::page::{CHANNEL, Driver};
 use snapback_shared::protocol;
 use snapback_shared::settings::Settings;
+use snapback_study::entries::Header;
 use snapback_study::plan::Plan;
-use snapback_study::record::Header;
 
 use crate::builtin;
 

@@ -1,4 +1,4 @@
-//! The little of Snapback that needs every part: the built-in content, local play, and sessions in virtual time.
+//! The little of Snapback that needs every part: the built-in content, local play, and serving in real time.
 
 // The browser client is the program alone.
 #![cfg(not(target_family = "wasm"))]
@@ -7,8 +7,4 @@ pub mod builtin;
 pub mod hosting;
 pub mod live;
 pub mod local;
-mod mock_answers;
-mod mock_observer;
 pub mod series;
-pub mod simulation;
-pub mod virtual_time;

@@ -5,12 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use snapback_records::lock::Lock;
+use snapback_records::{Listing, Reader, Store};
 use snapback_server::{Ending, Options, Server, Session, join_code};
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_study::counted::counted;
-use snapback_study::lock::Lock;
+use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::{Order, Plan};
-use snapback_study::record::{self, Entry, Header, Listing, Reader, Store};
 
 /// What the experimenter chooses about a session.
 #[derive(Clone, Debug)]
@@ -47,7 +48,7 @@ pub struct Live {
 fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
     // 63 bits, so that every tool can hold it as a whole number.
     let (id, seed) = (format!("{:032x}", rand::random::<u128>()), rand::random::<u64>() >> 1);
-    let assignment = record::next_assignment(listings, plan, opening.station, opening.pilot);
+    let assignment = snapback_records::next_assignment(listings, plan, opening.station, opening.pilot);
     let dated = || format!("{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M"), &id[..4]);
     Header {
         name: opening.name.clone().unwrap_or_else(dated),
@@ -63,7 +64,7 @@ fn new_header(plan: &Plan, opening: &Opening, listings: &[Listing]) -> Header {
 
 /// The folder's sessions. Only a balanced order, and groups, cannot do without them.
 fn listings(folder: &Path, plan: &Plan, log: &mut dyn FnMut(&str)) -> Result<Vec<Listing>> {
-    match record::survey(folder) {
+    match snapback_records::survey(folder) {
         Err(error) if plan.order == Order::Latin => {
             Err(error).context("cannot tell which row of the order is next")
         }
@@ -145,7 +146,7 @@ pub(crate) fn begin(
     // Held until the file is there, so that servers which start together take different rows.
     let _lock = std::fs::create_dir_all(folder)
         .and_then(|()| Lock::wait_for(&folder.join(".order.lock")))
-        .map_err(|error| record::Error::Unwritable(folder.into(), error.to_string()))?;
+        .map_err(|error| snapback_records::Error::Unwritable(folder.into(), error.to_string()))?;
     let others = listings(folder, plan, log)?;
     let header = new_header(plan, opening, &others);
     let store = Store::create(folder, &header, plan)?;
@@ -175,7 +176,7 @@ pub fn open(
     let ((store, header, mut session), others) = match resume(folder, plan, &opening)? {
         Some(opened) => {
             log(&format!("session {} is resumed", opened.1.name));
-            (opened, record::survey(folder).unwrap_or_default())
+            (opened, snapback_records::survey(folder).unwrap_or_default())
         }
         None => {
             let (opened, others) = begin(folder, plan, &opening, log)?;

@@ -4,18 +4,19 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::Arc;
 
 use snapback_game::{Company, Hosted, Launcher, LocalGame};
+use snapback_lab::virtual_time;
 use snapback_server::{Options, Order, Server, Session, join_code};
 use snapback_shared::content::Content;
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::settings::Settings;
+use snapback_study::entries::Header;
 use snapback_study::plan::Plan;
-use snapback_study::record::Header;
 use snapback_study::script::NO_SCRIPT;
 
+use crate::builtin;
 use crate::hosting::{Crew, reachable};
-use crate::{builtin, virtual_time};
 
 /// Starts games of the built-in content.
 pub struct Local(Arc<Content>);

@@ -10,12 +10,13 @@ use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use snapback_records::{Listing, session_path};
 use snapback_server::{Console, Ending, Host, Pairing, RunningHost, join_code};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::time::Micros;
+use snapback_study::entries::Header;
 use snapback_study::plan::Plan;
 use snapback_study::procedure::exit;
-use snapback_study::record::{Header, Listing, session_path};
 
 use crate::hosting::Crew;
 use crate::live::{self, Live, Opening};
@@ -117,7 +118,7 @@ impl Series {
     ) -> Result<Option<Self>> {
         let prefix = opening.name.take().unwrap_or_else(|| usual_prefix(plan, &opening));
         // Nobody may take part twice, so no file can be done without.
-        let listings = snapback_study::record::survey(folder).context("cannot tell who has taken part")?;
+        let listings = snapback_records::survey(folder).context("cannot tell who has taken part")?;
         let (mut own, others): (Vec<_>, Vec<_>) =
             listings.into_iter().partition(|it| number_in(&prefix, it).is_some());
         own.sort_by_key(|listing| number_in(&prefix, listing));

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::net::transport::Transport;
 use snapback_study::plan::{Overrides, Plan};
 

@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use snapback_analysis::export;
+use snapback_records::{Error, gather};
 use snapback_shared::document::Problem;
-use snapback_study::export;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
-use snapback_study::record::{Error, gather};
 
 fn run(folder: &Path, line: &str) -> String {
     let output = Command::new(env!("CARGO_BIN_EXE_snapback"))

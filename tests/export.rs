@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
+use snapback_analysis::export::{Options, export};
+use snapback_records::*;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
-use snapback_study::export::{Options, export};
+use snapback_study::entries::*;
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Assignment, Overrides, Plan, STARTER};
-use snapback_study::record::*;
 use tempfile::tempdir;
 
 const REMARK: &str = "=1+1, \"lag\"\n遅い – très";

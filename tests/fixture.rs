@@ -6,13 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use snapback_analysis::{export, report};
+use snapback_records::{FORMAT_VERSION, Reader};
 use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::event::Event;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
-use snapback_study::record::{FORMAT_VERSION, Reader};
-use snapback_study::{export, report};
 
 /// The session of each format.
 fn fixtures() -> impl Iterator<Item = PathBuf> {

@@ -6,17 +6,18 @@ pub mod lab {
     pub mod tables;
 }
 
-use lab::script::{FORMULA, Script, TOOK_MS, comment};
-use lab::study::{Study, person};
-use lab::tables::Tables;
-use snapback::virtual_time::identity;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::identity;
 use snapback_server::Order;
 use snapback_shared::client::Standing;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
 use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::Response;
 use snapback_shared::time::SECOND;
+
+use lab::script::{FORMULA, Script, TOOK_MS, comment};
+use lab::study::{Study, person};
+use lab::tables::Tables;
 
 const PAIR: [&str; 2] = ["ann", "bob"];
 
@@ -330,7 +331,7 @@ fn a_game_that_crashes_at_the_debrief_comes_back_to_it() {
 
 #[test]
 fn running_games_wait_out_a_server_that_was_started_without_their_session() {
-    for code in ["ANOTHER", snapback::virtual_time::CODE] {
+    for code in ["ANOTHER", snapback_lab::virtual_time::CODE] {
         let (mut study, ann, _) = Study::of_pair("comment", None);
         study.start_another(code);
         study.wait_s(120);

@@ -9,12 +9,14 @@ pub mod lab {
 use std::fs;
 use std::path::Path;
 
+use snapback_records::{Reader, Store};
+use snapback_study::entries::{Action, Entry, Header};
+use snapback_study::plan::{Disclosure, Overrides, Plan};
+use tempfile::tempdir;
+
 use lab::process::{CODE, Process, serve, snapback};
 use lab::script::PLAN;
 use lab::tables::Tables;
-use snapback_study::plan::{Disclosure, Overrides, Plan};
-use snapback_study::record::{Action, Entry, Header, Reader, Store};
-use tempfile::tempdir;
 
 fn run(arguments: &str, folder: &Path) -> Process {
     Process::start(snapback(arguments).current_dir(folder))

@@ -91,7 +91,7 @@ fn a_plans_table_for_a_trace_must_be_of_a_file_that_is_played_and_keeps_no_path(
         Process::start(snapback("simulate --set").arg(set).arg("--out").arg(&data).arg(&plan));
     simulation.after("round trip from 60 to 80 ms");
     simulation.succeeds();
-    let session = &snapback_study::record::gather(&[data]).unwrap()[0];
+    let session = &snapback_records::gather(&[data]).unwrap()[0];
     let stored = String::from_utf8_lossy(&fs::read(&session.path).unwrap()).into_owned();
     assert!(stored.contains("[traces.'tram.csv']") && !stored.contains(folder.path().to_str().unwrap()));
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, Lab};
+use snapback_lab::virtual_time::{self, Lab};
+use snapback_records::{Listing, next_assignment};
 use snapback_server::{Options, Order, Session};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::document::Problem;
@@ -15,8 +16,8 @@ use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::{Reply, Step, StepKey};
 use snapback_shared::protocol::question::Response;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Entry, Header, Person, Progress};
 use snapback_study::plan::{Assignment, Overrides, Plan};
-use snapback_study::record::{Entry, Header, Listing, Person, Progress, next_assignment};
 
 const SCALE: &str = "kind = 'scale'\nmax = 5\nlabels = ['no', 'yes']\ntext = '?'\n";
 const BLOCKED: &str = "order = 'latin'\nblock_by = 'prediction'\n[between]\nknockback = [false, true]

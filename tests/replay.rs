@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use rusqlite::{Connection, params};
+use snapback_records::{Reader, gather};
 use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::content::Content;
@@ -13,7 +14,6 @@ use snapback_shared::physics::geometry::UNITS;
 use snapback_shared::protocol::compress;
 use snapback_shared::protocol::replay::{Recorder, Replay, Still};
 use snapback_shared::time::Tick;
-use snapback_study::record::{Reader, gather};
 use tempfile::TempDir;
 
 /// Two short rounds of a pair, with fix-ups aplenty.

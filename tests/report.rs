@@ -130,7 +130,7 @@ fn deaths(count: f64) -> impl FnMut(&mut Turn) {
 #[test]
 fn the_anova_file_matches_r_on_the_means_of_the_seats() {
     let reference = |name: &str| -> Vec<f64> {
-        let mut lines = include_str!("../study/tests/reference/expected.csv").lines();
+        let mut lines = include_str!("../analysis/tests/reference/expected.csv").lines();
         let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
         values.split(' ').map(|value| value.parse().unwrap()).collect()
     };

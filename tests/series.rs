@@ -12,20 +12,21 @@ use std::net::UdpSocket;
 use std::sync::mpsc;
 use std::time::Instant;
 
-use hall::{Hall, PAGES, Visitor, visitor};
-use lab::http::request;
-use lab::process::{CODE, PATIENCE, Process, serve, snapback};
-use lab::tables::Tables;
 use snapback::hosting::Crew;
-use snapback::virtual_time::{self, Desk};
+use snapback_lab::virtual_time::{self, Desk};
 use snapback_server::{Ending, Host, Options, Pairing, RunningHost, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::record::Entry;
+use snapback_study::entries::Entry;
 use tempfile::TempDir;
+
+use hall::{Hall, PAGES, Visitor, visitor};
+use lab::http::request;
+use lab::process::{CODE, PATIENCE, Process, serve, snapback};
+use lab::tables::Tables;
 
 const ROUNDS: &str =
     "[defaults]\nlevel = 'scrapyard'\nduration_s = 3\ncountdown_s = 1\n[factors]\nlatency_ms = [20, 150]\n";
@@ -66,7 +67,7 @@ fn a_dropout_releases_their_partner_and_touches_no_other_session() {
     let endings = Tables::of(hall.folder.path()).select("participants", "ending", "");
     assert_eq!(endings, ["released", "dismissed", "finished", "finished"]);
     assert_eq!(people[0].seen.borrow().farewell, Some((Exit::Released, Some("released".into()))));
-    let stored = |record: &snapback_study::record::Reader| {
+    let stored = |record: &snapback_records::Reader| {
         (record.finished, record.answers.len(), record.attempts.iter().filter(|it| it.analysed()).count())
     };
     assert_eq!(hall.records().iter().map(stored).collect::<Vec<_>>(), [(true, 1, 0), (true, 2, 2)]);
@@ -305,7 +306,7 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     bots.succeeds();
     let tables = Tables::of(&out);
     assert_eq!(tables.select("sessions", "session complete", ""), ["class-001|true", "class-002|true"]);
-    let rows: Vec<_> = snapback_study::record::survey(&out).unwrap().iter().map(|it| it.header.row).collect();
+    let rows: Vec<_> = snapback_records::survey(&out).unwrap().iter().map(|it| it.header.row).collect();
     assert_eq!(rows, [Some(1), Some(2)]);
     // Its link goes on working when more sessions are added, though no command names the code.
     let more = "serve --sessions 3 --session class --listen 127.0.0.1:0 --console 127.0.0.1:0 --out";

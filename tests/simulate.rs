@@ -63,7 +63,7 @@ fn jobs_shards_a_killed_run_and_two_at_once_all_give_the_same_files_and_another_
     }
     run(&reseeded, "--seed 2");
     let distances = |folder: &PathBuf| {
-        let rounds = snapback_study::export::rounds(std::slice::from_ref(folder)).unwrap();
+        let rounds = snapback_analysis::export::rounds(std::slice::from_ref(folder)).unwrap();
         assert!(rounds.iter().all(|row| row["player_kind"] == "bot"));
         rounds.iter().map(|row| row["distance_px"].clone()).collect::<Vec<_>>()
     };

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use snapback::local::Local;
-use snapback::virtual_time::Lab;
 use snapback_game::tutorial::{self, Lesson, Script};
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::physics::command::Buttons;

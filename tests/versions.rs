@@ -9,11 +9,12 @@ pub mod lab {
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use snapback_records::gather;
+use snapback_study::plan::{Overrides, Plan};
+use tempfile::TempDir;
+
 use lab::process::{Process, serve, snapback};
 use lab::tables::Tables;
-use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::gather;
-use tempfile::TempDir;
 
 fn column(table: &Path, name: &str) -> Vec<String> {
     let rows = csv::Reader::from_path(table)

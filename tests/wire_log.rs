@@ -8,23 +8,22 @@ use std::net::SocketAddr;
 use std::ops::Range;
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, SERVER};
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::{self, SERVER};
 use snapback_server::{Options, Session};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::Content;
 use snapback_shared::net::Machine;
 use snapback_shared::net::link::{Direction, Link};
-use snapback_shared::net::trace::LinkTrace;
-use snapback_shared::net::trace::Trace;
+use snapback_shared::net::trace::{LinkTrace, Trace};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros};
+use snapback_study::entries::Entry;
 use snapback_study::intent::Intents;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
-use snapback_study::record::Entry;
 
 use seeded::{Dice, LIGHT, each_seed};
 

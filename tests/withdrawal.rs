@@ -7,11 +7,13 @@ pub mod lab {
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use lab::process::{Process, snapback};
+use snapback_records::Store;
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::{Action, Answer, Entry, Header, Person, Survey};
 use snapback_study::plan::{Overrides, Plan, STARTER};
-use snapback_study::record::{Action, Answer, Entry, Header, Person, Store, Survey};
 use tempfile::{TempDir, tempdir};
+
+use lab::process::{Process, snapback};
 
 const WITHDRAW: &str = "withdraw data --participant zelda77 --yes";
 

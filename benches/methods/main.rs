@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use snapback::builtin;
-use snapback::simulation::Simulation;
+use snapback_analysis::learn::Recordings;
+use snapback_lab::simulation::Simulation;
 use snapback_shared::content::Source;
-use snapback_study::learn::Recordings;
+use snapback_study::entries::Entry;
 use snapback_study::measures::{MEASURES, Measures};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::Entry;
 
 /// Not the seed from which the built-in paths were learned.
 const UNSEEN_SEED: u64 = 1000;

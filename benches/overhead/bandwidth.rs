@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snapback::simulation::Simulation;
-use snapback::virtual_time::Lab;
+use snapback_lab::simulation::Simulation;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::{Content, Source};
@@ -13,8 +13,8 @@ use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, tick_time};
+use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
-use snapback_study::record::Entry;
 
 /// Always runs and moves the mouse. About once a second it turns, jumps, and fires a shot.
 struct Idler {

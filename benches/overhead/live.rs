@@ -5,16 +5,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use snapback::hosting::Crew;
-use snapback::simulation::Simulation;
-use snapback::virtual_time::{header, identity};
+use snapback_lab::simulation::Simulation;
+use snapback_lab::virtual_time::{header, identity};
 use snapback_server::{Options, Session};
 use snapback_shared::net::udp::Driver;
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::time::{Micros, Tick};
+use snapback_study::entries::Entry;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
-use snapback_study::record::Entry;
 
 /// A session, with all the time that it takes from one tick of play to the next added up: the step, the snapshots,
 /// every datagram that came in, and the system calls that send.

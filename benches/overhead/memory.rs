@@ -1,6 +1,6 @@
 //! Resident memory through a session ten times the usual length, with the server and both bots in this process.
 
-use snapback::simulation::Simulation;
+use snapback_lab::simulation::Simulation;
 use snapback_study::plan::Plan;
 
 fn resident_mb() -> Option<f64> {

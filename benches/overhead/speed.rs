@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use snapback::simulation::Simulation;
-use snapback::virtual_time::Stopwatch;
+use snapback_lab::simulation::Simulation;
+use snapback_lab::virtual_time::Stopwatch;
+use snapback_records::Store;
 use snapback_shared::time::SECOND;
-use snapback_study::record::Store;
 
 const SESSIONS: u32 = 8;
 

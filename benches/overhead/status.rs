@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use snapback::virtual_time::header;
+use snapback_lab::virtual_time::header;
 use snapback_server::{Options, Session};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::Micros;
+use snapback_study::entries::{Answer, Ended, Entry, Header, Person, Progress, Started, Survey};
 use snapback_study::plan::Plan;
-use snapback_study::record::{Answer, Ended, Entry, Header, Person, Progress, Started, Survey};
 
 const QUESTIONS: usize = 40;
 

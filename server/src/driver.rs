@@ -11,7 +11,7 @@ use std::time::Duration;
 use snapback_shared::net::udp::Driver;
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::time::Micros;
-use snapback_study::record::Entry;
+use snapback_study::entries::Entry;
 
 #[cfg(feature = "web")]
 use crate::web::Channels;

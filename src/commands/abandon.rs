@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::record::{Store, session_path};
+use snapback_records::{Store, session_path};
 
 /// Ends an unfinished session for good, keeping its data, so that its row of the order is free again
 #[derive(clap::Args)]

@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use anyhow::{Context, Result, anyhow, bail};
 use snapback::hosting::Crew;
 use snapback::live::{self, Opening};
+use snapback_analysis::report;
 use snapback_game::Start;
+use snapback_records::{Reader, SeatRecord};
 use snapback_server::Ending;
 use snapback_study::plan::Overrides;
-use snapback_study::record::{Reader, SeatRecord};
-use snapback_study::report;
 
 use super::{assignment, interrupted, load_plan, log, say};
 
@@ -106,7 +106,7 @@ pub fn run(args: Args) -> Result<()> {
     print_rounds(&path)?;
     say(format!("\ndata:   {}", path.display()));
     let (session, tables) = ([path], args.out.join("export"));
-    snapback_study::export::export(&session, &tables, &Default::default())?;
+    snapback_analysis::export::export(&session, &tables, &Default::default())?;
     say(format!("tables: {}", tables.display()));
     let page = report::write(&session, &args.out.join("report"), &report::Options::default())?.page;
     say(format!("report: {}", page.display()));

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::export::{Options, export};
+use snapback_analysis::export::{Options, export};
 use snapback_study::plan::Disclosure;
 
 /// Writes a study's sessions as tidy CSV tables, in a Psych-DS data set

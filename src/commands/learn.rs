@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use snapback_analysis::learn::Recordings;
 use snapback_shared::content::course::MAX_PATHS;
-use snapback_study::learn::Recordings;
 
 /// Learns strategy paths, or a clip's track, from the replays of recorded rounds
 #[derive(clap::Args)]

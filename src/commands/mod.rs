@@ -23,14 +23,13 @@ mod withdraw;
 mod words;
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
+use snapback_records::Listing;
 use snapback_study::plan::{LOUD, Overrides, Plan};
-use snapback_study::record::{self, Listing};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
 #[derive(Parser)]
@@ -138,7 +137,7 @@ pub fn load_plan_to_serve(plan: &str, overrides: &Overrides, folder: &Path) -> R
     if let Some(flaw) = &plan.flaw {
         let is_unfinished =
             |session: &Listing| session.fingerprint == plan.fingerprint() && !session.progress.finished;
-        if !record::survey(folder)?.iter().any(is_unfinished) {
+        if !snapback_records::survey(folder)?.iter().any(is_unfinished) {
             return Err(flaw.clone().into());
         }
         tell(&[format!("{LOUD}{flaw}. It is served only to finish what has begun")]);

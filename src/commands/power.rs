@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use snapback_analysis::report::pilot::{self, Contrast};
+use snapback_analysis::stats::power::{LARGEST_SAMPLE, TrueEffect};
 use snapback_study::plan::Overrides;
-use snapback_study::report::pilot::{self, Contrast};
-use snapback_study::stats::power::{LARGEST_SAMPLE, TrueEffect};
 
 use super::say;
 

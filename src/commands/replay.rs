@@ -7,6 +7,7 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use snapback::local::Local;
 use snapback_game::Start;
 use snapback_game::viewer::{Archive, RoundCard, SeatCard, Viewer};
+use snapback_records::{AttemptRecord, Gathered, Reader, Reason, SeatRecord, gather, session_path};
 use snapback_shared::content::Content;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
@@ -14,7 +15,6 @@ use snapback_shared::protocol::replay::{Replay, Rerun};
 use snapback_shared::settings::{SETTINGS, Settings};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::TICK_HZ;
-use snapback_study::record::{AttemptRecord, Gathered, Reader, Reason, SeatRecord, gather, session_path};
 
 use super::say;
 

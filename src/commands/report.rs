@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_study::report::{self, Options, Written};
+use snapback_analysis::report::{self, Options, Written};
 
 /// Writes a study's figures and statistics as one page, with SVG and CSV files beside it
 #[derive(clap::Args)]

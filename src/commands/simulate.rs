@@ -6,10 +6,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use snapback::simulation::Simulation;
+use snapback_lab::simulation::Simulation;
+use snapback_records::{Error, Reader};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Overrides;
-use snapback_study::record::{Error, Reader};
 
 use super::{Share, assignment, interrupted, load_plan, log, say, share};
 

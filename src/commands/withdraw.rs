@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use snapback_study::export::files_of_export;
-use snapback_study::record::Withdrawal;
-use snapback_study::report::files_of_report;
+use snapback_analysis::export::files_of_export;
+use snapback_analysis::report::files_of_report;
+use snapback_records::Withdrawal;
 
 /// Erases a participant's data from a study, after saying what will go
 #[derive(clap::Args)]

@@ -1,25 +1,13 @@
-//! A study, from plan to paper: plans and their order, records, the export, statistics and the report.
-
-// A browser runs the tutorial's session, and so needs plans and entries, but no files.
-#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+//! What a study is: its plan, the procedure that follows from that, what is measured, and the entries of a session.
+//! It reads a plan's files, and no others.
 
 pub mod counted;
-#[cfg(not(target_family = "wasm"))]
-pub mod export;
+pub mod entries;
 pub mod intent;
-#[cfg(not(target_family = "wasm"))]
-pub mod learn;
-#[cfg(not(target_family = "wasm"))]
-pub mod lock;
 pub mod measures;
+mod outline;
 pub mod plan;
 pub mod procedure;
-pub mod record;
-#[cfg(not(target_family = "wasm"))]
-pub mod report;
-#[cfg(not(target_family = "wasm"))]
-mod sample;
 pub mod script;
-pub mod stats;
-mod table;
+pub mod table;
 pub mod threshold;

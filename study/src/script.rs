@@ -24,7 +24,7 @@ pub enum Deed {
 
 impl Deed {
     /// Each with its name in plans.
-    pub(crate) const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 5] = [
         ("fire", Self::Fire),
         ("jump", Self::Jump),
         ("reload", Self::Reload),
@@ -35,7 +35,7 @@ impl Deed {
 
 /// When a step fires.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Trigger {
+pub enum Trigger {
     /// At a time of play, and perhaps again and again.
     At {
         ms: u32,
@@ -46,7 +46,7 @@ pub(crate) enum Trigger {
 
 /// One `[[script.NAME]]`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Step {
+pub struct Step {
     pub trigger: Trigger,
     /// How long its settings hold after it last fired; without it, to the round's end.
     pub for_ms: Option<u32>,
@@ -87,7 +87,7 @@ impl Step {
 
 /// Steps, in the order written.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Script(pub(crate) Vec<Step>);
+pub struct Script(pub Vec<Step>);
 
 /// That a step, by its place in the script, fired on a deed in this tick of play.
 pub type Firing = (u32, Tick);
@@ -176,7 +176,7 @@ impl Script {
     }
 
     /// The settings that it can bring about in a round: those of its clock, with up to two deeds' on top.
-    pub(crate) fn states(&self, base: &Settings) -> Vec<Settings> {
+    pub fn states(&self, base: &Settings) -> Vec<Settings> {
         let on_deeds = || (0..self.0.len()).filter(|&index| matches!(self.0[index].trigger, Trigger::On(_)));
         let pairs: Vec<_> = on_deeds().flat_map(|a| on_deeds().map(move |b| [a, b])).collect();
         let (mut timed, mut states) = (Vec::new(), Vec::new());
@@ -219,7 +219,7 @@ impl Script {
     }
 
     /// Its steps in words.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         self.0.iter().map(Step::describe).collect::<Vec<_>>().join("; ")
     }
 }

@@ -1,12 +1,13 @@
 //! Holds a finished session's file against its plan and its participants' diaries.
 
+use snapback_records::{AttemptRecord, Reader};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
+use snapback_study::entries::{Action, Survey};
 use snapback_study::plan::Place;
-use snapback_study::record::{Action, AttemptRecord, Reader, Survey};
 
 use crate::people::{Diary, Given};
 use crate::storm::{Fault, Storm};

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::trace::LinkTrace;
@@ -15,8 +15,8 @@ use snapback_shared::random::Stream;
 use snapback_shared::settings::{Prediction, Settings};
 use snapback_shared::sim::{Outcome, World};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ};
+use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
-use snapback_study::record::Entry;
 
 use crate::people::fidget;
 use crate::plans;

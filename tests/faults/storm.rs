@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, Desk, Lab};
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::{self, Desk, Lab};
+use snapback_records::Store;
 use snapback_server::{Options, Order, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::net::link::MAX_QUEUED;
@@ -18,8 +19,8 @@ use snapback_shared::protocol::message::pack_content;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::Plan;
-use snapback_study::record::{Entry, Header, Store};
 
 use crate::people::{Diary, Sitter};
 use crate::plans;

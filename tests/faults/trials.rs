@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use snapback_records::Reader;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
-use snapback_study::record::{Reader, Survey};
+use snapback_study::entries::Survey;
 
 use crate::staircase_rule::follow;
 use crate::storm::Storm;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use snapback_records::Reader;
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::record::Reader;
 
 use crate::hall::{Hall, PAGES, Visitor, visitor};
 use crate::seeded::{self, Dice};
@@ -63,7 +63,7 @@ fn draw(dice: &mut Stream, count: usize) -> Vec<(Micros, Happening)> {
 fn place<'a>(
     records: &'a [Reader],
     who: &Visitor,
-) -> Option<(&'a Reader, &'a snapback_study::record::ParticipantRecord)> {
+) -> Option<(&'a Reader, &'a snapback_records::ParticipantRecord)> {
     let id = who.identity.participant.as_deref();
     records
         .iter()

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, CODE, Desk, Lab};
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::{self, CODE, Desk, Lab};
+use snapback_records::{Listing, Reader, Store};
 use snapback_server::{Host, Options, Pairing, Session};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
@@ -17,9 +18,9 @@ use snapback_shared::protocol::layout::{Exit, Layout};
 use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::{Overrides, Plan};
 use snapback_study::procedure::exit;
-use snapback_study::record::{self, Entry, Header, Listing, Reader, Store};
 use tempfile::TempDir;
 
 /// Pages, a question that each person answers with their token, and each way of ending as its own code.
@@ -141,7 +142,7 @@ impl Hall {
     pub fn crash(&mut self, downtime: Micros) {
         self.files.clear();
         std::mem::take(&mut self.bots).into_iter().for_each(|desk| self.switch_off(desk));
-        let listings = record::survey(self.folder.path()).unwrap();
+        let listings = snapback_records::survey(self.folder.path()).unwrap();
         let people = || listings.iter().map(|listing| &listing.progress.participants);
         let endings = |Listing { header, progress, .. }: &Listing| {
             let ending = |why| exit(why, (None, &self.plan.conditions), header, progress);
@@ -215,7 +216,7 @@ impl Hall {
 
     /// The sessions in which anyone has had a seat, as stored.
     pub fn records(&self) -> Vec<Reader> {
-        let listings = record::survey(self.folder.path()).unwrap().into_iter();
+        let listings = snapback_records::survey(self.folder.path()).unwrap().into_iter();
         listings
             .filter(|it| !it.progress.participants.is_empty())
             .map(|it| Reader::open(&it.path).unwrap())

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, Lab};
+use snapback_lab::virtual_time::{self, Lab};
+use snapback_records::{Reader, Store};
 use snapback_server::{Options, Order, Session};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::{Entry, Header, Reader, Store};
 use tempfile::TempDir;
 
 use super::script::{PLAN, Script};

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
+use snapback_records::Store;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::{Prediction, Settings};
 use snapback_shared::sim::Outcome;
-use snapback_study::measures::Measures;
+use snapback_study::entries::{Answer, Ended, Entry, Header, Person, Started, Survey};
+use snapback_study::measures::{Measures, ShotRow};
 use snapback_study::plan::{Overrides, Plan, Slot};
-use snapback_study::record::{Answer, Ended, Entry, Header, Person, ShotRow, Started, Store, Survey};
 
 /// One seat's round, for a test to fill in. It starts as one that delivered what was asked.
 pub struct Turn<'a> {

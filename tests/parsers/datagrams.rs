@@ -1,7 +1,7 @@
 //! A server and a client are as wary of each other: real datagrams damaged, and well-formed ones at their extremes.
 
-use snapback::virtual_time::{self, SERVER};
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::{self, SERVER};
 use snapback_server::{Options, Session};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player, Standing};
@@ -23,7 +23,7 @@ use snapback_shared::random::Stream;
 use snapback_shared::sim::event::Event;
 use snapback_shared::sim::{FIRST_ENEMY, Outcome};
 use snapback_shared::time::{LAST_TICK, MS, Micros, SECOND, Tick};
-use snapback_study::record::Entry;
+use snapback_study::entries::Entry;
 
 use crate::mutate::{self, extreme};
 use crate::rogue::{HOME, RogueClient, datagram};

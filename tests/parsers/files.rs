@@ -8,8 +8,8 @@ use snapback_shared::protocol::draw_log::DrawLog;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::SECOND;
+use snapback_study::entries::Entry;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
-use snapback_study::record::Entry;
 
 use crate::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};

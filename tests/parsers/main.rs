@@ -12,8 +12,8 @@ mod traces;
 
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::random::Stream;
 use snapback_study::plan::{Overrides, Plan};
 

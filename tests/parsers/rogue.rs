@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use snapback::virtual_time::{self, SERVER};
+use snapback_lab::virtual_time::{self, SERVER};
 use snapback_server::{Options, Session};
 use snapback_shared::net::Machine;
 use snapback_shared::net::connection::Connection;
@@ -15,8 +15,8 @@ use snapback_shared::protocol::greeting::{self, Hello, PlayerKind};
 use snapback_shared::protocol::input::Inputs;
 use snapback_shared::protocol::message::{Reply, Step, ToClient, ToServer};
 use snapback_shared::time::{Micros, Tick};
+use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
-use snapback_study::record::Entry;
 
 pub const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 9999);
 

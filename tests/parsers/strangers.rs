@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use snapback::virtual_time::{self, Lab, SERVER};
+use snapback_lab::virtual_time::{self, Lab, SERVER};
 use snapback_shared::net::transport::Transport;
 use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
 use snapback_shared::time::{MS, SECOND};

@@ -179,7 +179,7 @@ fn one_id_in_two_cases_is_one_person_in_the_export_and_in_a_withdrawal() {
     super::made_up::write(&lab.path("more"), &super::made_up::plan(ASKED, 1), "P", &[Human], 1, |_| {});
     let people = || {
         assert!(lab.run(&["export", "data", "more", "--to", "out"]).status.success());
-        let rounds = snapback_study::export::rounds(&["data", "more"].map(|name| lab.path(name))).unwrap();
+        let rounds = snapback_analysis::export::rounds(&["data", "more"].map(|name| lab.path(name))).unwrap();
         rounds.iter().map(|row| row["person"].clone()).collect::<Vec<_>>()
     };
     assert_eq!(people(), ["P0-0", "P0-0"]);

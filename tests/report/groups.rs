@@ -11,7 +11,7 @@ const COVARIED: &str = "order = 'latin'
 [[background]]\nid = 'hand'\ntext = 'Hand?'\nkind = 'single'\nchoices = ['left', 'right']\n";
 
 fn reference(name: &str) -> Vec<f64> {
-    let mut lines = include_str!("../../study/tests/reference/expected.csv").lines();
+    let mut lines = include_str!("../../analysis/tests/reference/expected.csv").lines();
     let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
     values.split(' ').map(|value| value.parse().unwrap()).collect()
 }

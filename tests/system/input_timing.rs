@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::trace::LinkTrace;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use proptest::prelude::*;
-use snapback::simulation::Simulation;
+use snapback_analysis::learn::Recordings;
+use snapback_lab::simulation::Simulation;
 use snapback_shared::client::view::{Controls, Cue, Select, View};
 use snapback_shared::content::Content;
 use snapback_shared::physics::command::{Buttons, Command};
@@ -17,7 +18,6 @@ use snapback_shared::sim::event::Event;
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::time::Tick;
 use snapback_shared::updates::{Policy, Sent};
-use snapback_study::learn::Recordings;
 
 use crate::rig::*;
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Cue, Select};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::physics::command::Buttons;
@@ -11,8 +11,8 @@ use snapback_shared::random::Stream;
 use snapback_shared::sim::Outcome;
 use snapback_shared::sim::event::Event;
 use snapback_shared::time::{MS, SECOND};
+use snapback_study::entries::Entry;
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::Entry;
 
 use crate::rig::*;
 
@@ -202,7 +202,7 @@ fn a_vanished_client_interrupts_the_round_which_is_played_again_once_its_seat_is
     lab.desks.pop();
     entries.extend(lab.collect_until(|lab| lab.now > 30 * SECOND));
     lab.add(
-        snapback::virtual_time::identity(7, snapback_shared::protocol::greeting::PlayerKind::Bot),
+        snapback_lab::virtual_time::identity(7, snapback_shared::protocol::greeting::PlayerKind::Bot),
         Box::new(Bot::new(3)),
     );
     entries.extend(lab.collect());

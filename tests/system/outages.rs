@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use snapback::virtual_time::{Desk, Lab};
+use snapback_lab::virtual_time::{Desk, Lab};
 use snapback_shared::net::link::Link;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, Tick};

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::{Content, Source};
@@ -15,9 +15,9 @@ use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::replay::{Replay, Still};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
+use snapback_study::entries::{Ended, Entry, EventRow};
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
-use snapback_study::record::{Ended, Entry, EventRow};
 
 /// A floor 200 tiles long with the start at column 20, a platform over the start, a marker `a` 12 tiles ahead at
 /// a hero's height and a marker `b` well above that.

@@ -6,8 +6,10 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::simulation::Simulation;
-use snapback::virtual_time::{self, Lab};
+use snapback_analysis::{export, report};
+use snapback_lab::simulation::Simulation;
+use snapback_lab::virtual_time::{self, Lab};
+use snapback_records::{Reader, Store};
 use snapback_server::{Options, Session};
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
@@ -18,8 +20,6 @@ use snapback_shared::protocol::question::Response;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::time::{Micros, SECOND, Tick, tick_at, tick_time};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::{Reader, Store};
-use snapback_study::{export, report};
 use tempfile::TempDir;
 
 pub type Row = BTreeMap<String, String>;

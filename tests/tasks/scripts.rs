@@ -1,11 +1,11 @@
 //! Scripts, and the trajectories and round trips that show what they did.
 
+use snapback_records::{Reader, survey};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::{MS, Tick};
 use snapback_study::intent::Intents;
-use snapback_study::record::{Reader, survey};
 
 use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
 

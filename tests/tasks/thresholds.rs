@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use snapback_analysis::threshold::Estimate;
 use snapback_server::Order;
 use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::threshold::{Estimate, Stimulus};
+use snapback_study::threshold::Stimulus;
 
 use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
 use crate::staircase_rule::follow;
@@ -181,7 +182,9 @@ fn estimates(task: &str, tracks: u64, answers: impl Fn(&Stimulus, &mut Stream) -
             let answered =
                 |position: u32| choices.get(position as usize - 1).map(|&choice| (Vec::new(), choice));
             let track = task.track(1, &plan.conditions[0][0], seed, &positions, answered).unwrap();
-            let Some(next) = &track.next else { return task.estimate(track, |_| true) };
+            let Some(next) = &track.next else {
+                return snapback_analysis::threshold::estimate(task, track, |_| true);
+            };
             choices.push(answers(next, &mut dice));
         }
     };

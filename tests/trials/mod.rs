@@ -4,15 +4,15 @@
 use std::sync::Arc;
 
 use snapback::builtin;
-use snapback::virtual_time::Lab;
 use snapback_bots::Bot;
+use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::Player;
 use snapback_shared::content::{Content, Source};
 use snapback_shared::random::derive;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::Outcome;
+use snapback_study::entries::{Ended, Entry};
 use snapback_study::plan::Plan;
-use snapback_study::record::{Ended, Entry};
 
 /// The built-in levels that end in a boss.
 pub const LEVELS: [&str; 2] = ["scrapyard", "foundry"];

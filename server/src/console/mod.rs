@@ -21,10 +21,9 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use chrono::{SecondsFormat, Utc};
+use snapback_records::Listing;
 use snapback_shared::time::{MS, Micros};
 use snapback_study::intent::Intents;
-
-use snapback_study::record::Listing;
 
 use crate::{Order, RunningHost, Server};
 use monitor::Monitor;

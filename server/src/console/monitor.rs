@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::record::Warning;
+use snapback_study::entries::Warning;
 
 use super::LOOK_EVERY;
 use crate::status::{RoundState, SeatStatus, Status};

@@ -8,8 +8,8 @@ use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, html};
-use snapback_study::record::Listing;
-use snapback_study::report;
+use snapback_analysis::report;
+use snapback_records::Listing;
 
 use super::{Site, words};
 use crate::status::RoundState;

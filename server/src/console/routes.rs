@@ -12,7 +12,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
-use snapback_study::record::Action;
+use snapback_study::entries::Action;
 
 use super::page::Page;
 use super::{Refusal, Shared, Site, overview, words};

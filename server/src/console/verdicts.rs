@@ -1,7 +1,7 @@
 //! The report's check of the manipulation, made as soon as each round is measured, while it can still be repeated.
 
+use snapback_study::entries::Warning;
 use snapback_study::intent::{Finding, Intents};
-use snapback_study::record::Warning;
 
 use super::monitor::FLAGGED;
 use crate::session::Measured;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use snapback_shared::random::Digest;
 use snapback_shared::sim::Outcome;
-use snapback_study::record::Action;
+use snapback_study::entries::Action;
 
 use crate::Order;
 use crate::status::{RoundState, RoundStatus, Status};

@@ -303,7 +303,7 @@ impl Machine for Host {
 #[cfg(test)]
 mod tests {
     use snapback_shared::content::{Content, Source};
-    use snapback_study::record::Header;
+    use snapback_study::entries::Header;
 
     use super::*;
     use crate::Options;

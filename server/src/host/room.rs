@@ -10,8 +10,8 @@ use snapback_shared::protocol::greeting::{Answer, Hello, PlayerKind, Refusal};
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::message::pack_content;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::entries::comparable_id;
 use snapback_study::plan::{Plan, Screening};
-use snapback_study::record::comparable_id;
 
 use super::guest::{Guest, Stage};
 use crate::gate::Gate;

@@ -4,10 +4,9 @@ use snapback_shared::sim::World;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::mode::range::Shown;
 use snapback_shared::time::{as_ms, tick_time};
+use snapback_study::entries::TargetRow;
 use snapback_study::measures::aiming::{self, Showing};
-use snapback_study::measures::{Measures, rounded};
-use snapback_study::record::{ShotRow, TargetRow};
-use snapback_study::stats;
+use snapback_study::measures::{self, Measures, ShotRow, rounded};
 
 use super::pixels;
 use super::rows::time_s;
@@ -45,7 +44,7 @@ pub fn mark_shots_at_no_target(world: &World, shots: &mut [ShotRow], delay_ms: f
 pub(super) fn measures(world: &World) -> Measures {
     let mut ended = target_rows(world);
     ended.retain(|target| target.timed_out || target.time_to_hit_ms.is_some());
-    let mean = |of: fn(&TargetRow) -> Option<f64>| stats::mean(ended.iter().filter_map(of)).map(rounded);
+    let mean = |of: fn(&TargetRow) -> Option<f64>| measures::mean(ended.iter().filter_map(of)).map(rounded);
     Measures {
         targets_ended: Some(ended.len() as f64),
         targets_hit_pct: mean(|target| Some(if target.timed_out { 0.0 } else { 100.0 })),

@@ -10,8 +10,8 @@ use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
+use snapback_study::entries::{EventRow, Logged};
 use snapback_study::measures::Measures;
-use snapback_study::record::{EventRow, Logged};
 
 use super::meter::Samples;
 use super::wire::loss_pct;

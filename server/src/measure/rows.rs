@@ -4,7 +4,8 @@ use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::ledger::{Cause, Incident, IncidentKind, Shot, Species};
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time};
-use snapback_study::record::{EventRow, ShotPhase, ShotResult, ShotRow};
+use snapback_study::entries::EventRow;
+use snapback_study::measures::{ShotPhase, ShotResult, ShotRow};
 
 use super::{pixels, seconds};
 

@@ -4,8 +4,8 @@ use snapback_shared::protocol::message::{Summary, ToClient};
 use snapback_shared::protocol::replay::Recorder;
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{Micros, TICK_HZ};
+use snapback_study::entries::{Detail, Ended};
 use snapback_study::measures::Marks;
-use snapback_study::record::{Detail, Ended};
 
 use super::script::Follower;
 use super::{Peers, Round};

@@ -24,8 +24,8 @@ use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_at, tick_time};
 use snapback_shared::updates::Policy;
+use snapback_study::entries::Started;
 use snapback_study::plan::{Plan, start_notice};
-use snapback_study::record::Started;
 
 use crate::Options;
 use crate::measure::{Meter, PositionHistory, Traffic, WireLog};

@@ -3,7 +3,7 @@
 use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Seat, World};
-use snapback_study::record::EventRow;
+use snapback_study::entries::EventRow;
 use snapback_study::script::{Deed, Firing, Run, Script};
 
 use crate::measure;

@@ -7,8 +7,8 @@ use snapback_shared::protocol::message::Parting;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::Micros;
+use snapback_study::entries::{Entry, Person};
 use snapback_study::plan::Screening;
-use snapback_study::record::{Entry, Person};
 
 use super::{Occupant, Session};
 use crate::peer::Peer;
@@ -34,7 +34,7 @@ pub fn join_code(seed: u64) -> String {
 
 /// Whether two participant ids are one. People do not keep to the case of their letters.
 pub(crate) fn same_id(one: &str, other: &str) -> bool {
-    snapback_study::record::comparable_id(one) == snapback_study::record::comparable_id(other)
+    snapback_study::entries::comparable_id(one) == snapback_study::entries::comparable_id(other)
 }
 
 impl Session {

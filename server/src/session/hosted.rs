@@ -7,8 +7,8 @@ use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::entries::{Action, Entry};
 use snapback_study::procedure::Task;
-use snapback_study::record::{Action, Entry};
 
 use super::{Occupant, Session, same_id};
 use crate::peer::{PARTING, Peer};

@@ -24,9 +24,9 @@ use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::message::{AttemptId, Parting, StepKey, ToClient, pack_content};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::entries::{Action, Entry, Header, PageVisit, Person, Progress, Warning};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
-use snapback_study::record::{Action, Entry, Header, PageVisit, Person, Progress, Warning};
 
 use crate::Options;
 use crate::gate::Gate;

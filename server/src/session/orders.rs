@@ -4,7 +4,7 @@ use serde::Deserialize;
 use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::MAX_TEXT_CHARS;
 use snapback_shared::time::Micros;
-use snapback_study::record::{Action, Entry, Rounds};
+use snapback_study::entries::{Action, Entry, Rounds};
 
 use super::Session;
 

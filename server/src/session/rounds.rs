@@ -6,10 +6,10 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::settings::{Setting, Settings, find};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Detail, Ended, Entry, Started};
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Condition, Plan};
 use snapback_study::procedure::{PlannedRound, Task};
-use snapback_study::record::{Detail, Ended, Entry, Started};
 use snapback_study::script::Firing;
 
 use super::Session;

@@ -7,8 +7,8 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
+use snapback_study::entries::{Action, Rounds};
 use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
-use snapback_study::record::{Action, Rounds};
 use snapback_study::script::Script;
 use snapback_study::threshold::{Method, Track};
 

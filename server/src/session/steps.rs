@@ -9,9 +9,9 @@ use snapback_shared::protocol::question::Response;
 use snapback_shared::random::Digest;
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Action, Answer, Entry, PageRead, PageVisit, Survey};
 use snapback_study::plan::{Page, Place};
 use snapback_study::procedure::{Asking, Part, PlannedRound, Task, exit};
-use snapback_study::record::{Action, Answer, Entry, PageRead, PageVisit, Survey};
 
 use super::{PathCheck, Session};
 

@@ -2,8 +2,8 @@
 
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{MS, Micros, SECOND};
+use snapback_study::entries::{Action, Entry};
 use snapback_study::procedure::PlannedRound;
-use snapback_study::record::{Action, Entry};
 
 use super::{Occupant, Session};
 use crate::round::{IntervalStart, Round};

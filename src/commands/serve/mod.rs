@@ -11,13 +11,13 @@ use anyhow::{Context, Result, anyhow, bail};
 use snapback::hosting::{self, Crew};
 use snapback::live::{self, Opening};
 use snapback::series::{Series, Terms};
+use snapback_records::stored_traces;
 use snapback_server::{Console, Ending};
 use snapback_shared::document;
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::record::stored_traces;
 
 use super::{Share, assignment, interrupted, load_plan_to_serve, log, say, share, tell};
 

@@ -13,31 +13,24 @@ use snapback_shared::net::transport::MAX_DATAGRAM;
 use snapback_shared::settings::{Equalize, Prediction, Settings};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 
+use crate::measures::slack::{SLACK_MS, slack_ms};
 use crate::measures::{Key, Measures};
 use crate::plan::Plan;
 use crate::script::{Firing, Script};
 use link_model::LinkModel;
-pub(crate) use treatments::{Observed, SNAP_BACK, Treatment};
+pub use treatments::{Observed, SNAP_BACK, Treatment};
 
-/// A delay may miss by this much, or by [`SLACK_SHARE`] of itself if that is more.
-pub(crate) const SLACK_MS: f64 = 10.0;
-pub(crate) const SLACK_SHARE: f64 = 0.05;
 /// A capped frame time may miss by this share.
 const FRAME_SLACK: f64 = 0.2;
 /// Loss may miss by this many percentage points, beyond chance.
-pub(crate) const LOSS_SLACK_PCT: f64 = 1.0;
+pub const LOSS_SLACK_PCT: f64 = 1.0;
 /// Outages may take this long, or this share of the round if that is more.
-pub(crate) const OUTAGE_SLACK: (f64, f64) = (0.25, 0.01);
+pub const OUTAGE_SLACK: (f64, f64) = (0.25, 0.01);
 /// The emulator may be this late with all but one datagram in a hundred.
-pub(crate) const LINK_ERROR_SLACK_MS: f64 = 5.0;
+pub const LINK_ERROR_SLACK_MS: f64 = 5.0;
 const TICK_MS: f64 = 1000.0 / TICK_HZ as f64;
 /// With no cap, a frame is expected to take no longer than this.
 const DISPLAY_MS: f64 = 1000.0 / 60.0;
-
-/// By how much a delay of this length may miss.
-pub(crate) fn slack_ms(delay_ms: f64) -> f64 {
-    SLACK_MS.max(SLACK_SHARE * delay_ms)
-}
 
 /// The values that count as delivered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,11 +44,11 @@ pub struct Range {
 /// One measure that is checked.
 #[derive(Clone, Copy)]
 pub struct Check {
-    pub(crate) key: Key,
+    pub key: Key,
     /// What it is, in words, and its unit.
     pub words: (&'static str, &'static str),
     /// Whether it is a median. A round is flagged for lacking one, and not again for each measure that goes with it.
-    pub(crate) median: bool,
+    pub median: bool,
     range: fn(&Expectation) -> Option<Range>,
 }
 
@@ -73,7 +66,7 @@ macro_rules! check {
 }
 
 /// What is checked, the medians first.
-pub(crate) const CHECKS: [Check; 10] = [
+pub const CHECKS: [Check; 10] = [
     check!(rtt_ms_p50, "the median round trip", "ms", true, |it| Some(it.round_trip())),
     check!(response_ms_p50, "the median response", "ms", true, |it| it.response()),
     check!(frame_ms_p50, "the median frame time", "ms", true, |it| Some(it.frame())),
@@ -243,7 +236,7 @@ pub struct Verdict {
 
 impl Verdict {
     /// Whether the round is flagged.
-    pub(crate) fn is_flagged(&self) -> bool {
+    pub fn is_flagged(&self) -> bool {
         self.findings.iter().any(Finding::missed)
     }
 }

@@ -11,10 +11,10 @@ use crate::script::{Firing, Phase};
 const LEAST_OF_A_FREEZE: f64 = 0.9;
 
 /// The name of the correction of a hero that was predicted past a threshold.
-pub(crate) const SNAP_BACK: &str = "snap-back";
+pub const SNAP_BACK: &str = "snap-back";
 
 /// One treatment in one seat's round.
-pub(crate) struct Treatment {
+pub struct Treatment {
     /// `snap-back`, `spike`, `padding`, or a script's name with one of its steps.
     pub name: String,
     pub happened: bool,
@@ -25,7 +25,7 @@ fn ticks(seconds: Option<f64>) -> Tick {
 }
 
 /// What the record shows of a seat's round.
-pub(crate) struct Observed<'a> {
+pub struct Observed<'a> {
     pub measures: &'a Measures,
     pub firings: &'a [Firing],
     pub snap_backs: usize,
@@ -43,7 +43,7 @@ fn has_spike(phases: &[Phase], wait: Tick) -> bool {
 
 impl Intents {
     /// Those of a seat's round.
-    pub(crate) fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
+    pub fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
         let Observed { measures, firings, .. } = *observed;
         let mut treatments = Vec::new();
         let mut add = |name: &str, happened: bool| treatments.push(Treatment { name: name.into(), happened });
@@ -78,7 +78,7 @@ impl Intents {
     }
 
     /// How long the trace that these settings name lasts, in seconds.
-    pub(crate) fn trace_length_s(&self, settings: &Settings) -> Option<f64> {
+    pub fn trace_length_s(&self, settings: &Settings) -> Option<f64> {
         Some(as_ms(self.traces.get(&settings.trace)?.length(settings)) / 1000.0)
     }
 }

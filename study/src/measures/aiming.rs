@@ -1,7 +1,7 @@
 //! The range's measures that must allow for targets that were not hit, and for shots that had no target.
 
 use super::rounded;
-use crate::record::{ShotResult, ShotRow};
+use crate::measures::{ShotResult, ShotRow};
 
 /// The time for which one target was there.
 #[derive(Clone, Copy, Debug)]

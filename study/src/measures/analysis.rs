@@ -4,7 +4,7 @@ use snapback_shared::sim::mode::Rules;
 
 /// What a round's rules must have for a measure to mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Needs {
+pub enum Needs {
     Nothing,
     Hero,
     Weapons,
@@ -35,7 +35,7 @@ impl Needs {
 
 /// Where on the page a metric stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Topic {
+pub enum Topic {
     Thresholds,
     Ratings,
     Aiming,
@@ -52,7 +52,7 @@ pub(crate) enum Topic {
 
 /// How much is made of a metric.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rank {
+pub enum Rank {
     /// It is in the summary, and gets a crossing and a practice effect.
     Main,
     Plain,
@@ -60,7 +60,7 @@ pub(crate) enum Rank {
 
 /// How a cell's rounds become one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pooling {
+pub enum Pooling {
     Mean,
     /// For one that grows with a round's length: the mean, and beside it the sum over the minutes alive, of this rank.
     MeanAndRate(Rank),
@@ -68,7 +68,7 @@ pub(crate) enum Pooling {
 
 /// How the report treats a measure. Each is tested; one in any topic but `Further` gets a figure too.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Analysis {
+pub struct Analysis {
     pub needs: Needs,
     pub title: &'static str,
     pub topic: Topic,

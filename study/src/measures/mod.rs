@@ -3,19 +3,21 @@
 
 pub mod aiming;
 mod analysis;
+mod shot;
+pub mod slack;
 
 use std::collections::BTreeMap;
 
-pub(crate) use analysis::{Analysis, Needs, Pooling, Rank, Topic};
+pub use analysis::{Analysis, Needs, Pooling, Rank, Topic};
 use serde::{Deserialize, Serialize};
 use snapback_shared::content::weapon::Weapon;
 use snapback_shared::sim::Seat;
 
-use crate::record::{ShotResult, ShotRow};
 use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores, Targets};
 use Rank::{Main, Plain};
 use Topic::{Aiming, Consistency, Delivery, Play, Traffic};
 use analysis::titled;
+pub use shot::{ShotPhase, ShotResult, ShotRow};
 
 /// One row of the table.
 #[derive(Clone, Copy)]
@@ -28,6 +30,12 @@ pub struct Measure {
     pub help: &'static str,
     /// Its value, if it was measured.
     pub get: fn(&Measures) -> Option<f64>,
+}
+
+/// The mean of any values, if there are some.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    (count > 0.0).then(|| sum / count)
 }
 
 /// A weapon's shots and hits.
@@ -65,7 +73,7 @@ impl Marks {
 }
 
 /// The precision of a recorded measure, in its unit.
-pub(crate) const PRECISION: f64 = 0.001;
+pub const PRECISION: f64 = 0.001;
 
 /// A value as it is recorded.
 pub fn rounded(value: f64) -> f64 {
@@ -96,7 +104,7 @@ macro_rules! measures {
         /// Names a measure.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[allow(non_camel_case_types, reason = "each is spelt as its column is")]
-        pub(crate) enum Key { $($key,)+ }
+        pub enum Key { $($key,)+ }
 
         impl Key {
             /// In the order of [`MEASURES`].
@@ -231,7 +239,7 @@ measures! {
 
 impl Measures {
     /// Whether the seat had a hero, and its player never touched a key or a button.
-    pub(crate) fn show_no_play(&self) -> bool {
+    pub fn show_no_play(&self) -> bool {
         match self.idle_s {
             Some(idle_s) => Some(idle_s) == self.played_s,
             // Rules before version 3 did not measure it.

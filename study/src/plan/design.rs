@@ -46,11 +46,7 @@ pub struct Design {
 
 impl Plan {
     /// The plan that a stored design means, with the content and the traces that were stored beside it.
-    pub(crate) fn of_design(
-        design: &Design,
-        content: Arc<Content>,
-        traces: BTreeMap<String, LinkTrace>,
-    ) -> Self {
+    pub fn of_design(design: &Design, content: Arc<Content>, traces: BTreeMap<String, LinkTrace>) -> Self {
         let Design {
             players,
             order,
@@ -125,7 +121,7 @@ impl Design {
     }
 
     /// The group, from 0, whose schedule this is.
-    pub(crate) fn group_of(&self, schedule: &[Slot]) -> usize {
+    pub fn group_of(&self, schedule: &[Slot]) -> usize {
         self.arrangement.group_of(schedule, self.conditions.len())
     }
 

@@ -2,14 +2,12 @@
 
 mod conditions;
 mod content;
-mod course;
 mod design;
 mod files;
 mod flow;
 mod keys;
 mod no_effect;
 mod order;
-mod outline;
 mod pages;
 mod question;
 mod read;
@@ -29,8 +27,7 @@ pub use design::Design;
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use read::{BUILT_IN, Overrides, STARTER};
 pub use trace::TraceFile;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use traces::paths_in;
+pub use traces::paths_in;
 pub use {
     no_effect::LOUD,
     order::{Arrangement, Assignment},
@@ -41,7 +38,7 @@ pub use {
     start::start_notice,
     surveys::Questionnaire,
 };
-pub(crate) use {question::ends, scoring::Subscale};
+pub use {question::ends, scoring::Subscale};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -132,7 +129,7 @@ pub enum Disclosure {
 
 impl Disclosure {
     /// What two sources say of questions. The first's word on each stands, unless the second withholds it.
-    pub(crate) fn stricter(
+    pub fn stricter(
         first: &BTreeMap<String, Self>,
         second: &BTreeMap<String, Self>,
     ) -> BTreeMap<String, Self> {
@@ -154,14 +151,14 @@ impl Disclosure {
 impl Flow {
     /// Takes over what the plan that a session is resumed with says of publishing. No restriction is lost to an older
     /// file, and an answer is public only if that plan says so.
-    pub(crate) fn take_marks(&mut self, resumed: &Self) {
+    pub fn take_marks(&mut self, resumed: &Self) {
         self.disclosure = Disclosure::stricter(&resumed.disclosure, &self.disclosure);
         self.public.retain(|_, public| !*public);
         self.public.extend(resumed.public.clone());
     }
 
     /// The keys that participants start with, in words, unless they are the usual ones.
-    pub(crate) fn own_keys(&self) -> Option<String> {
+    pub fn own_keys(&self) -> Option<String> {
         (self.keys != Bindings::default()).then(|| self.keys.describe())
     }
 

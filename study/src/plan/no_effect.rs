@@ -255,7 +255,7 @@ impl Plan {
     }
 
     /// A line for each set of its conditions that differ only in settings with no effect.
-    pub(crate) fn same_in_play(&self) -> Vec<String> {
+    pub fn same_in_play(&self) -> Vec<String> {
         same_conditions(&self.conditions, &self.reasons(&self.conditions))
     }
 

@@ -65,7 +65,7 @@ impl Arrangement {
 
     /// The rows of a Williams square for a plan of so many conditions. Each order of the blocks goes with each order
     /// within them.
-    pub(crate) fn rows(&self, conditions: usize) -> u32 {
+    pub fn rows(&self, conditions: usize) -> u32 {
         let (between, within) = self.squares(conditions);
         between.saturating_mul(within)
     }
@@ -127,7 +127,7 @@ impl Plan {
     }
 
     /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
-    pub(crate) fn blocks(&self) -> Vec<Vec<u32>> {
+    pub fn blocks(&self) -> Vec<Vec<u32>> {
         self.arrangement.blocked(self.conditions.len())
     }
 
@@ -143,7 +143,7 @@ impl Plan {
 
     /// All its rows, from 1, in the order in which the station at `place`, from 0, takes them: its own share, and then
     /// each of the others'. So stations that keep pace fill the square together, and each goes on to fill it alone.
-    pub(crate) fn rows_of_station(&self, place: u32, stations: u32) -> Vec<u32> {
+    pub fn rows_of_station(&self, place: u32, stations: u32) -> Vec<u32> {
         let mut rows: Vec<u32> = (1..=self.rows()).collect();
         rows.sort_by_key(|row| station_of_row(row - 1, stations));
         let first = (place % stations) as usize * rows.len() / stations as usize;

@@ -118,7 +118,7 @@ fn number(node: &Node) -> Result<Form, Problem> {
 }
 
 /// The least and the most that can be answered, if the answer is a number.
-pub(crate) fn ends(form: &Form) -> Option<(f64, f64)> {
+pub fn ends(form: &Form) -> Option<(f64, f64)> {
     match form {
         Form::Scale { min, labels } => Some((f64::from(*min), f64::from(*min) + labels.len() as f64 - 1.0)),
         Form::Number { min, max } => Some((*min, *max)),

@@ -8,7 +8,7 @@ use snapback_shared::protocol::layout::Exit;
 use snapback_shared::sim::Seat;
 
 use super::Plan;
-use crate::intent::slack_ms;
+use crate::measures::slack::slack_ms;
 
 const MAX_COMPLETION_CHARS: usize = 300;
 

@@ -9,7 +9,7 @@ use super::{Flow, Span};
 
 /// The mean of some items of one survey, which have one range.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Subscale {
+pub struct Subscale {
     pub name: String,
     /// Its survey's key in a plan.
     pub survey: &'static str,
@@ -34,7 +34,7 @@ impl Subscale {
     }
 
     pub fn mean<'a>(&self, answer: impl Fn(&str) -> Option<&'a str>) -> Option<f64> {
-        crate::stats::mean(self.scores(answer)?)
+        crate::measures::mean(self.scores(answer)?)
     }
 
     /// How it is scored, as a sentence.
@@ -59,12 +59,12 @@ impl Flow {
     }
 
     /// The key of the survey that has a question.
-    pub(crate) fn survey_of(&self, id: &str) -> Option<&'static str> {
+    pub fn survey_of(&self, id: &str) -> Option<&'static str> {
         self.questions().find(|(_, question)| question.id == id).map(|(survey, _)| survey)
     }
 
     /// What a question is about.
-    pub(crate) fn span_of(&self, id: &str) -> Span {
+    pub fn span_of(&self, id: &str) -> Span {
         match self.survey_of(id) {
             Some("after_round") => Span::Round,
             Some("after_block") => Span::Block,
@@ -72,7 +72,7 @@ impl Flow {
         }
     }
 
-    pub(crate) fn subscales(&self) -> Vec<Subscale> {
+    pub fn subscales(&self) -> Vec<Subscale> {
         let mut subscales: Vec<Subscale> = Vec::new();
         for (survey, question) in self.questions() {
             let details = self.details_of(question);
@@ -87,12 +87,12 @@ impl Flow {
     }
 
     /// Whether an answer passes, if its question is an attention check. To skip one is to fail it.
-    pub(crate) fn passes(&self, id: &str, answer: Option<&str>) -> Option<bool> {
+    pub fn passes(&self, id: &str, answer: Option<&str>) -> Option<bool> {
         Some(Some(self.details.get(id)?.expect.as_deref()?) == answer)
     }
 
     /// Whether the plan's rule excludes someone who failed this many checks.
-    pub(crate) fn excludes(&self, failed: usize) -> bool {
+    pub fn excludes(&self, failed: usize) -> bool {
         self.max_failed_checks.is_some_and(|most| failed > most as usize)
     }
 }

@@ -41,7 +41,7 @@ impl Selection {
     }
 
     /// Whether `when` holds.
-    pub(crate) fn admits(&self, settings: &Settings) -> bool {
+    pub fn admits(&self, settings: &Settings) -> bool {
         self.when.iter().all(|(key, values)| settings.get(key).is_some_and(|value| values.contains(&value)))
     }
 }

@@ -83,7 +83,7 @@ impl NamedTraces {
 }
 
 /// The paths of traces, content and files of text in a plan.
-pub(crate) fn paths_in(root: &Node) -> Vec<&str> {
+pub fn paths_in(root: &Node) -> Vec<&str> {
     let mut found = Vec::new();
     find_paths(root, false, &mut found);
     if let Some(Value::Table(described)) = root.get("traces").map(|table| &table.value) {
@@ -111,7 +111,7 @@ impl Plan {
     }
 
     /// Every trace, by name.
-    pub(crate) fn all_traces(&self) -> BTreeMap<String, LinkTrace> {
+    pub fn all_traces(&self) -> BTreeMap<String, LinkTrace> {
         self.traces.iter().map(|(name, file)| (name.clone(), file.trace.clone())).collect()
     }
 
@@ -177,7 +177,7 @@ impl Plan {
     }
 
     /// Its text as a record keeps it, with each absolute path cut down to its last part.
-    pub(crate) fn text_to_store(&self) -> String {
+    pub fn text_to_store(&self) -> String {
         let Ok(root) = Node::parse("", &self.text) else { return self.text.clone() };
         let mut paths = paths_in(&root);
         paths.retain(|path| shortened(path).is_some());

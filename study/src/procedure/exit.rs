@@ -3,8 +3,8 @@
 use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::message::Parting;
 
+use crate::entries::{Header, Progress};
 use crate::plan::Condition;
-use crate::record::{Header, Progress};
 use crate::threshold::Threshold;
 
 /// The way of ending of someone who left a session for this reason. It takes the plan's task and conditions.

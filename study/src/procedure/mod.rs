@@ -1,6 +1,7 @@
 //! What comes next in a session. It is a pure function of the plan, the session's schedule and its [`Progress`], so
 //! a session that is resumed needs no code of its own. Nothing else decides what is shown or played.
 
+mod answered_tracks;
 mod exit;
 mod pages;
 mod surveys;
@@ -17,8 +18,8 @@ use snapback_shared::protocol::question::Question;
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::sim::{Outcome, Seat};
 
+use crate::entries::{Attempt, Header, PageVisit, Participant, Progress};
 use crate::plan::{Condition, Place, Plan, Selection, Slot};
-use crate::record::{Attempt, Header, PageVisit, Participant, Progress};
 use crate::threshold::Threshold;
 
 /// A round to play. It carries its own settings, so they need not be any that the plan lists.
@@ -136,7 +137,7 @@ impl Procedure {
     }
 
     /// The rounds of a round's block.
-    pub(crate) fn block_of(&self, round: &PlannedRound) -> &[PlannedRound] {
+    pub fn block_of(&self, round: &PlannedRound) -> &[PlannedRound] {
         let end = |last: bool| {
             self.rounds
                 .partition_point(|other| other.block < round.block || last && other.block == round.block)
@@ -145,7 +146,7 @@ impl Procedure {
     }
 
     /// Those that count.
-    pub(crate) fn counted(&self) -> &[PlannedRound] {
+    pub fn counted(&self) -> &[PlannedRound] {
         &self.rounds[self.rounds.partition_point(|round| round.slot.practice)..]
     }
 
@@ -262,7 +263,7 @@ mod tests {
     use snapback_shared::settings::Settings;
 
     use super::*;
-    use crate::record::{Action, Answer, Ended, Entry, Person, Started, Survey};
+    use crate::entries::{Action, Answer, Ended, Entry, Person, Started, Survey};
 
     /// Four rounds for one person, with one question.
     fn procedure() -> Procedure {

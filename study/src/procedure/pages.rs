@@ -5,8 +5,8 @@ use std::slice;
 use snapback_shared::sim::Seat;
 
 use super::{PlannedRound, Procedure, Seated, Task, selects};
+use crate::entries::PageVisit;
 use crate::plan::Place;
-use crate::record::PageVisit;
 
 impl Procedure {
     /// The numbers of the pages at a place that are for a seat in these rounds.

@@ -8,8 +8,8 @@ use snapback_shared::random::{Stream, derive};
 use snapback_shared::sim::Seat;
 
 use super::{PlannedRound, Procedure, Seated, Task, selects};
+use crate::entries::{Attempt, PageVisit, Survey};
 use crate::plan::{Place, Questionnaire};
-use crate::record::{Attempt, PageVisit, Survey};
 
 /// In characters: the longest item that a row of a full grid holds, and that any row does.
 const LONGEST_SHORT_ROW: usize = 80;
@@ -71,7 +71,7 @@ impl Procedure {
     }
 
     /// A part's questions for a seat, in the plan's order.
-    pub(crate) fn asked(&self, part: Part, round: Option<&PlannedRound>, seat: Seat) -> Vec<&Question> {
+    pub fn asked(&self, part: Part, round: Option<&PlannedRound>, seat: Seat) -> Vec<&Question> {
         let (flow, about) = (&self.plan.flow, self.about(part, round));
         self.list(part)
             .iter()

@@ -7,7 +7,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::layout::Item;
 
 use super::{Asking, Part, PlannedRound, Procedure, Seated};
-use crate::record::{Attempt, Participant, Progress, Survey};
+use crate::entries::{Attempt, Participant, Progress, Survey};
 use crate::threshold::{JUDGEMENT, Track};
 
 impl Seated<'_> {

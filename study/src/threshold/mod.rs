@@ -1,19 +1,18 @@
 //! Threshold tasks: the least change of one setting that someone notices. Each condition has a [`Track`] of trials,
 //! which follows from the answers so far and nothing else.
 
-mod chance;
-mod estimate;
 mod staircase;
 mod track;
+mod weibull;
 
 use std::ops::RangeInclusive;
 
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::settings::{self, Domain, Settings, ZERO_IS_UNLIMITED};
 
-pub use estimate::{Estimate, Lies, NoThreshold};
-pub use staircase::Rule;
+pub use staircase::{Rule, Staircase};
 pub use track::{Judged, Stimulus, Track};
+pub use weibull::{Rates, Weibull};
 
 /// The id under which a trial's answer is stored.
 pub const JUDGEMENT: &str = "judgement";
@@ -33,7 +32,7 @@ pub enum Task {
 
 impl Task {
     /// The shares of right answers that can define a threshold. They keep clear of guesses and of lapses.
-    pub(crate) fn criteria_pct(self) -> RangeInclusive<f64> {
+    pub fn criteria_pct(self) -> RangeInclusive<f64> {
         match self {
             Self::TwoInterval => 55.0..=95.0,
             Self::YesNo => 10.0..=95.0,
@@ -90,7 +89,7 @@ impl Threshold {
     }
 
     /// The most trials of a track.
-    pub(crate) fn most_trials(&self) -> u32 {
+    pub fn most_trials(&self) -> u32 {
         match &self.method {
             Method::Staircase(rule) => rule.max_trials,
             Method::Constant { values, repeats } => values.len() as u32 * repeats,
@@ -160,13 +159,13 @@ impl Threshold {
     }
 
     /// The question after each trial, in these words.
-    pub(crate) fn question(&self, text: &str) -> Question {
+    pub fn question(&self, text: &str) -> Question {
         let form = Form::Single(self.choices().map(String::from).into());
         Question { id: JUDGEMENT.into(), text: text.into(), help: String::new(), form, required: true }
     }
 
     /// What it is, for a sentence.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let list = |numbers: &[f64]| numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(", ");
         let task =
             if self.task == Task::TwoInterval { "two-interval forced choice" } else { "a yes/no task" };

@@ -24,7 +24,7 @@ pub struct Rule {
 
 impl Rule {
     /// How many of the last reversals give the threshold.
-    pub(crate) fn counted_reversals(&self) -> usize {
+    pub fn counted_reversals(&self) -> usize {
         COUNTED_REVERSALS.min(self.reversals as usize)
     }
 
@@ -34,7 +34,7 @@ impl Rule {
     }
 
     /// The share of right answers that it closes in on, to one decimal: that at which a step down is as likely as one up.
-    pub(crate) fn target_pct(&self) -> f64 {
+    pub fn target_pct(&self) -> f64 {
         // The chance that a run of `down` right answers comes before a run of `up` wrong ones.
         let steps_down = |right: f64| {
             let wrong = 1.0 - right;
@@ -48,7 +48,7 @@ impl Rule {
 }
 
 /// Where one stands.
-pub(super) struct Staircase<'a> {
+pub struct Staircase<'a> {
     rule: &'a Rule,
     /// The reference and the limit.
     ends: (f64, f64),

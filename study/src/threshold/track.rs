@@ -1,16 +1,11 @@
-//! A session's tracks, from its schedule and its answers. The schedule lists the most trials that each track can have,
-//! and those that a staircase does not need are passed over.
-
-use std::collections::BTreeMap;
+//! One condition's trials, each of which follows from the answers before it.
 
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::random::{Stream, derive};
+use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 
 use super::staircase::Staircase;
-use super::{JUDGEMENT, Method, Task, Threshold};
-use crate::plan::Condition;
-use crate::record::{Header, Progress, Survey};
+use super::{Method, Task, Threshold};
 
 /// What one trial presents.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,6 +49,16 @@ pub struct Track {
 }
 
 impl Track {
+    /// The setting's value at a difference from the reference.
+    pub fn value_at(&self, difference: f64) -> f64 {
+        self.reference + difference.copysign(self.limit - self.reference)
+    }
+
+    /// The same, unless the setting can have no such value.
+    pub fn possible_value_at(&self, difference: f64) -> Option<f64> {
+        (difference <= (self.limit - self.reference).abs()).then(|| self.value_at(difference))
+    }
+
     /// The values at its reversals, in order.
     pub fn reversals(&self) -> Vec<f64> {
         self.trials.iter().filter(|trial| trial.reversal).map(|trial| trial.stimulus.value).collect()
@@ -61,37 +66,6 @@ impl Track {
 }
 
 impl Threshold {
-    /// A session's tracks, in the order of their conditions.
-    pub fn tracks(&self, conditions: &[Condition], header: &Header, progress: &Progress) -> Vec<Track> {
-        let mut positions = BTreeMap::<u32, Vec<u32>>::new();
-        let counted = (1..).zip(&header.schedule).filter(|(_, slot)| !slot.practice);
-        for (position, slot) in counted.step_by(self.intervals()) {
-            positions.entry(slot.condition).or_default().push(position);
-        }
-        let played = progress.rounds();
-        let answered = |first: u32| {
-            let rounds = (first..first + self.intervals() as u32).map(|position| played.at(position));
-            let attempts: Vec<_> =
-                rounds.map(|round| round.standing.filter(|_| round.settled)).collect::<Option<_>>()?;
-            let last = attempts.last()?;
-            let answer =
-                progress.answers.to(&last.seats.first()?.0, Survey::Round(last.id))?.get(JUDGEMENT)?;
-            let choice = self.choices().iter().position(|choice| Some(*choice) == answer.as_deref())?;
-            Some((attempts.iter().map(|attempt| attempt.id).collect(), choice))
-        };
-        let track = |(condition, positions): (u32, Vec<u32>)| {
-            let settings = conditions.get((condition as usize).checked_sub(1)?)?.first()?;
-            self.track(
-                condition,
-                settings,
-                derive(header.seed, "track", condition.into()),
-                &positions,
-                answered,
-            )
-        };
-        positions.into_iter().filter_map(track).collect()
-    }
-
     /// One track, whose trials begin at these positions. `answered` gives such a trial's attempts and the choice made.
     pub fn track(
         &self,

@@ -1,0 +1,216 @@
+//! A column is a name, a unit, a description and the way to its value, so none can be exported undescribed.
+//! The columns that several tables share are here too.
+
+use std::collections::BTreeMap;
+
+use snapback_records::{AnswerRecord, AttemptRecord, Error, ParticipantRecord, Reader, SeatRecord};
+use snapback_study::entries::{EventRow, PageRead, TargetRow, comparable_id};
+use snapback_study::measures::ShotRow;
+
+use super::session::Session;
+use super::trajectories::Moment;
+use super::trials::TrialRow;
+use crate::sample::LeftOut;
+
+/// What a row is about. Each table fills in the parts that it has.
+#[derive(Clone, Copy)]
+pub(super) struct At<'a> {
+    pub session: &'a Session,
+    pub who: Option<&'a ParticipantRecord>,
+    pub attempt: Option<&'a AttemptRecord>,
+    pub shot: Option<&'a ShotRow>,
+    pub event: Option<&'a EventRow>,
+    pub answer: Option<&'a AnswerRecord>,
+    pub page: Option<&'a PageRead>,
+    /// At the moment of a shot, an event or a tick.
+    pub round_trip_ms: Option<f64>,
+    pub aim: Option<(f64, f64)>,
+    pub target: Option<(usize, &'a TargetRow)>,
+    pub tick: Option<&'a Moment>,
+    pub trial: Option<&'a TrialRow<'a>>,
+}
+
+impl<'a> At<'a> {
+    pub fn session(session: &'a Session) -> Self {
+        let (who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial) =
+            Default::default();
+        Self { session, who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial }
+    }
+
+    pub fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {
+        let who = session.record.participant(&attempt.seats[seat].participant);
+        Self { who, attempt: Some(attempt), ..Self::session(session) }
+    }
+
+    pub fn record(&self) -> &'a Reader {
+        &self.session.record
+    }
+
+    /// Whether the plan's rule on attention checks leaves the participant out.
+    pub fn inattentive(&self) -> bool {
+        let checks = self.who.and_then(|who| self.session.checks.get(&who.number));
+        checks.is_some_and(|&(_, failed)| self.record().design.flow.excludes(failed))
+    }
+
+    /// Why the participant's part in the attempt does not count, if it does not.
+    pub fn left_out(&self) -> Option<&'a LeftOut> {
+        self.session.sample.seat(self.attempt?, self.who?.person.seat)
+    }
+
+    /// The participant's part in the attempt.
+    pub fn seat(&self) -> Option<&'a SeatRecord> {
+        let id = &self.who?.person.id;
+        self.attempt?.seats.iter().find(|seat| seat.participant == *id)
+    }
+}
+
+type Getter = Box<dyn Fn(&At) -> Option<String>>;
+
+pub(super) struct Column {
+    pub name: String,
+    pub unit: &'static str,
+    pub help: String,
+    get: Getter,
+}
+
+impl Column {
+    pub fn cell(&self, at: &At) -> String {
+        (self.get)(at).unwrap_or_default()
+    }
+}
+
+pub(super) fn column<T: ToString>(
+    name: &str,
+    unit: &'static str,
+    help: &str,
+    get: impl Fn(&At) -> Option<T> + 'static,
+) -> Column {
+    let get = Box::new(move |at: &At| get(at).map(|value| value.to_string()));
+    Column { name: name.into(), unit, help: help.into(), get }
+}
+
+/// Takes a table's rows, one at a time.
+pub(super) type Each<'a> = &'a mut dyn FnMut(&At) -> Result<(), Error>;
+
+pub(super) struct Table {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Whether this export has it. An earlier export's file of it is removed either way.
+    pub wanted: bool,
+    pub columns: Vec<Column>,
+    pub rows: fn(&Session, Each) -> Result<(), Error>,
+}
+
+pub(super) fn session_column() -> Column {
+    let help = "The session's name. Two sessions of one name get ~ and the start of their ids.";
+    column("session", "", help, |at| Some(at.session.label.clone()))
+}
+
+/// The columns that say whose row it is.
+pub(super) fn who_columns() -> Vec<Column> {
+    let help = "The participant's id. One that the server made up ends with the start of the session's id.";
+    vec![
+        session_column(),
+        column("participant", "", help, |at| Some(at.who?.person.id.clone())),
+        column("seat", "", "The seat, from 1.", |at| Some(at.who?.person.seat + 1)),
+        column("player_kind", "", "human or bot.", |at| Some(at.who?.person.kind.name())),
+    ]
+}
+
+/// The columns that say which attempt a row belongs to.
+pub(super) fn attempt_columns() -> Vec<Column> {
+    vec![
+        column("round", "", "The position played, from 1, practice included.", |at| Some(at.attempt?.round)),
+        column("attempt", "", "Which attempt at that round, from 1.", |at| Some(at.attempt?.attempt)),
+        column(
+            "condition",
+            "",
+            "The position among the plan's conditions, or its practice rounds, from 1.",
+            |at| Some(at.attempt?.slot.condition),
+        ),
+        column("practice", "", "Whether it was a practice round.", |at| Some(at.attempt?.slot.practice)),
+        column("analysed", "", "Whether the attempt counts in the analysis, for this participant.", |at| {
+            at.attempt.map(|_| at.left_out().is_none())
+        }),
+    ]
+}
+
+/// `spellings` has the one spelling of each id that is used, by the id in lower case.
+pub(super) fn person_column(spellings: BTreeMap<String, String>) -> Column {
+    let help =
+        "An id across sessions: the one that the participant gave, or else the session and the made-up one.";
+    column("person", "", help, move |at| {
+        let person = &at.who?.person;
+        Some(if person.named {
+            spellings.get(&comparable_id(&person.id)).unwrap_or(&person.id).clone()
+        } else {
+            format!("{}/{}", at.session.label, person.id)
+        })
+    })
+}
+
+/// The columns that say which sessions can be pooled.
+pub(super) fn plan_columns() -> Vec<Column> {
+    let help = "The same for plans of the same settings, order, questions, content, traces and seed. \
+                materials/PLAN_ID.json holds the plan as resolved.";
+    vec![
+        column("plan", "", "The plan's name.", |at| Some(at.record().plan_name.clone())),
+        column("plan_id", "", help, |at| Some(at.session.plan_id.clone())),
+        column("simulated", "", "Whether bots played it in virtual time.", |at| {
+            Some(at.record().header.simulated)
+        }),
+    ]
+}
+
+pub(super) fn group_column() -> Column {
+    column("group", "", "The session's values under [between].", |at| {
+        let Reader { design, header, .. } = at.record();
+        design.arrangement.groups.get(design.group_of(&header.schedule)).cloned()
+    })
+}
+
+pub(super) fn block_column() -> Column {
+    column(
+        "block",
+        "",
+        "The round's block, in the order played, from 1. Without block_by, each repeat is one.",
+        |at| *at.session.blocks.get((at.attempt?.round as usize).checked_sub(1)?)?,
+    )
+}
+
+pub(super) fn mock_column() -> Column {
+    let help = "Whether the session's answers are made up, by simulate --mock-answers.";
+    column("mock_answers", "", help, |at| Some(at.session.mock_answers))
+}
+
+pub(super) fn players_column() -> Column {
+    column("players", "", "Seats in the session.", |at| Some(at.record().design.players))
+}
+
+pub(super) fn time_column() -> Column {
+    column("time_s", "s", "Time since the start of play.", |at| {
+        at.shot
+            .map(|shot| shot.time_s)
+            .or(at.event.map(|event| event.time_s))
+            .or(at.tick.map(|tick| tick.time_s))
+    })
+}
+
+pub(super) fn round_trip_column() -> Column {
+    let help = "The round trip at that moment: the latest that the server had measured.";
+    column("rtt_ms", "ms", help, |at| at.round_trip_ms)
+}
+
+pub(super) fn aim_columns() -> [Column; 2] {
+    [
+        column(
+            "aim_x_px",
+            "px",
+            "The point aimed at, as the server had it, from the level's left edge.",
+            |at| Some(at.aim?.0),
+        ),
+        column("aim_y_px", "px", "The point aimed at, as the server had it, from the level's top.", |at| {
+            Some(at.aim?.1)
+        }),
+    ]
+}

@@ -1,0 +1,180 @@
+//! The tables of what happened within rounds: shots, events and targets.
+
+use std::collections::BTreeMap;
+
+use snapback_records::{AttemptRecord, Error, Reader};
+use snapback_shared::protocol::message::AttemptId;
+use snapback_study::entries::Detail;
+
+use super::column::*;
+use super::subjects::Subjects;
+
+/// The details of one attempt at a time, each with the number of its seat's rows so far.
+#[derive(Default)]
+struct Details {
+    attempt: AttemptId,
+    seats: BTreeMap<usize, (Detail, usize)>,
+}
+
+impl Details {
+    /// For a seat's next row, and that row's place among the seat's.
+    fn next(
+        &mut self,
+        record: &Reader,
+        attempt: &AttemptRecord,
+        seat: usize,
+    ) -> Result<(&Detail, usize), Error> {
+        if std::mem::replace(&mut self.attempt, attempt.id) != attempt.id {
+            self.seats.clear();
+        }
+        let (detail, rows) = match self.seats.entry(seat) {
+            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
+            std::collections::btree_map::Entry::Vacant(new) => new.insert((record.detail(attempt, seat)?, 0)),
+        };
+        *rows += 1;
+        Ok((detail, *rows - 1))
+    }
+}
+
+/// The columns that begin a row of `shots` or `events`.
+fn moment_columns() -> Vec<Column> {
+    who_columns().into_iter().chain(attempt_columns()).chain([time_column()]).collect()
+}
+
+pub(super) fn shots() -> Table {
+    let mut columns = moment_columns();
+    columns.extend([
+        column("weapon", "", "The weapon's name.", |at| Some(at.shot?.weapon.clone())),
+        column("scoped", "", "Whether it was fired through the scope.", |at| Some(at.shot?.scoped)),
+        column("phase", "", "level or boss.", |at| Some(at.shot?.phase.clone())),
+        column(
+            "result",
+            "",
+            "hit, weak_point (also a hit), miss, in_flight if the round ended first, or on the range no_target if it was fired between targets.",
+            |at| Some(at.shot?.result.clone()),
+        ),
+        column("target_kind", "", "The target nearest the aim: an enemy's name, weak_point or hero.", |at| {
+            at.shot?.target_kind.clone()
+        }),
+        column("target_distance_px", "px", "That target's distance from the shooter.", |at| {
+            at.shot?.target_distance_px
+        }),
+        column("target_speed_px_s", "px/s", "That target's speed.", |at| at.shot?.target_speed_px_s),
+        column("rewind_ms", "ms", "How far the server rewound; empty without time warp.", |at| {
+            at.shot?.rewind_ms
+        }),
+        column("rewind_clamped", "", "Whether the shooter had looked further back than that.", |at| {
+            at.shot?.rewind_clamped
+        }),
+        column(
+            "warp_changed",
+            "",
+            "Whether the rewind turned a miss into a hit, or a hit into a miss.",
+            |at| at.shot?.warp_changed,
+        ),
+        round_trip_column(),
+    ]);
+    columns.extend(aim_columns().into_iter().chain([mock_column()]));
+    Table {
+        name: "shots",
+        help: "one row for each shot by a hero",
+        wanted: true,
+        columns,
+        rows: |session, each| {
+            let mut details = Details::default();
+            session.record.shots(|attempt, shot| {
+                let (detail, index) = details.next(&session.record, attempt, shot.seat)?;
+                let (round_trip_ms, aim) =
+                    (detail.round_trip_ms(shot.time_s), detail.aims.get(index).copied());
+                each(&At { shot: Some(&shot), round_trip_ms, aim, ..At::play(session, attempt, shot.seat) })
+            })
+        },
+    }
+}
+
+pub(super) fn events() -> Table {
+    let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet, WEAPON_shot or fall. For a kill: the enemy's name, weak_point or hero. \
+                 For a fix-up: distance, hit, settle or reconcile. For a change: each KEY=VALUE that a script made new.";
+    let mut columns = moment_columns();
+    columns.extend([
+        column("kind", "", "hit (taken), death, kill, fixup or change.", |at| Some(at.event?.kind.clone())),
+        column("x_px", "px", "Where, from the level's left edge.", |at| Some(at.event?.x_px)),
+        column("y_px", "px", "Where, from the level's top.", |at| Some(at.event?.y_px)),
+        column("cause", "", cause, |at| Some(at.event?.cause.clone())),
+        column("damage", "health points", "The health that a hit took.", |at| at.event?.damage),
+        column("length_px", "px", "A fix-up's length.", |at| at.event?.length_px),
+        round_trip_column(),
+        mock_column(),
+    ]);
+    Table {
+        name: "events",
+        help: "one row for each hit taken, death, kill, fix-up and scripted change",
+        wanted: true,
+        columns,
+        rows: |session, each| {
+            let mut details = Details::default();
+            session.record.events(|attempt, event| {
+                let round_trip_ms =
+                    details.next(&session.record, attempt, event.seat)?.0.round_trip_ms(event.time_s);
+                each(&At { event: Some(&event), round_trip_ms, ..At::play(session, attempt, event.seat) })
+            })
+        },
+    }
+}
+
+pub(super) fn targets(subjects: &Subjects) -> Table {
+    let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
+    columns.extend([
+        column("target", "", "Its place among the round's targets, from 1.", |at| Some(at.target?.0)),
+        column("shown_s", "s", "When it appeared, since the start of play.", |at| Some(at.target?.1.shown_s)),
+        column("size_px", "px", "Its width; it is square.", |at| Some(at.target?.1.size_px)),
+        column("speed_px_s", "px/s", "Its speed.", |at| Some(at.target?.1.speed_px_s)),
+        column("distance_px", "px", "From the pointer to its centre, as it appeared.", |at| {
+            Some(at.target?.1.distance_px)
+        }),
+        column("hit", "", "Whether it was hit.", |at| Some(at.target?.1.time_to_hit_ms.is_some())),
+        column(
+            "time_to_hit_ms",
+            "ms",
+            "From its appearing to its being hit, by the server's clock, so with the round trip.",
+            |at| at.target?.1.time_to_hit_ms,
+        ),
+        column("shots", "count", "Shots fired while it was there.", |at| Some(at.target?.1.shots)),
+        column(
+            "first_miss_px",
+            "px",
+            "If the first shot missed, how far its aim was from the target's centre.",
+            |at| at.target?.1.first_miss_px,
+        ),
+        column(
+            "timed_out",
+            "",
+            "Whether its time ran out. One that is neither this nor hit outlasted the round.",
+            |at| Some(at.target?.1.timed_out),
+        ),
+        column("rtt_ms", "ms", "For a target, the round trip when it appeared.", |at| at.round_trip_ms),
+        mock_column(),
+    ]);
+    Table {
+        name: "targets",
+        help: "one row for each target on the range",
+        wanted: subjects.has_targets,
+        columns,
+        rows: |session, each| {
+            for attempt in &session.record.attempts {
+                for seat in 0..attempt.seats.len() {
+                    let detail = session.record.detail(attempt, seat)?;
+                    for (number, target) in (1..).zip(&detail.targets) {
+                        let round_trip_ms = detail.round_trip_ms(target.shown_s);
+                        each(&At {
+                            target: Some((number, target)),
+                            round_trip_ms,
+                            ..At::play(session, attempt, seat)
+                        })?;
+                    }
+                }
+            }
+            Ok(())
+        },
+    }
+}

@@ -1,0 +1,119 @@
+//! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
+
+use snapback_records::{Reason, SeatRecord};
+use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
+use snapback_study::measures::{Key, MEASURES, Marks, Measure};
+
+use super::column::*;
+use super::subjects::Subjects;
+
+fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
+    let (own, seats) = (&at.who?.person.id, &at.attempt?.seats);
+    seats.iter().find(|seat| seat.participant != *own).filter(|_| seats.len() == 2)
+}
+
+/// A setting's value, unless it is unset or the attempt's rules had no such thing.
+fn setting_value(setting: &Setting, at: &At) -> Option<String> {
+    let existed = setting.key != "input_buffer_ms" || at.record().rules_version(at.attempt?) > 1;
+    let value = (setting.get)(&at.seat()?.settings);
+    let unset = setting.key == "trace_step_ms" && value == OrUnset(None).to_string();
+    (existed && !unset).then_some(value)
+}
+
+fn measure_column(measure: &'static Measure) -> Column {
+    let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
+    column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
+}
+
+fn reasons_help() -> String {
+    // Someone who has withdrawn has no rows.
+    let shown = Reason::ALL.into_iter().filter(|&reason| reason != Reason::Withdrawn);
+    let meanings: Vec<String> =
+        shown.map(|reason| format!("{}: {}", reason.name(), reason.meaning())).collect();
+    format!("Why it is not analysed. {}", meanings.join(" "))
+}
+
+fn weapon_columns(weapon: &str) -> [Column; 2] {
+    let count = |prefix: &str, help: String, get: fn(&Marks) -> u32| {
+        let name = weapon.to_string();
+        column(&format!("{prefix}_{weapon}"), "count", &help, move |at| {
+            at.seat()?.measures.weapons.get(&name).map(get)
+        })
+    };
+    [
+        count("shots", format!("Shots fired with {weapon}; on the range, those at a target."), |marks| {
+            marks.shots
+        }),
+        count("hits", format!("Shots with {weapon} that hit. A shot counts as at most one hit."), |marks| {
+            marks.hits
+        }),
+    ]
+}
+
+pub(super) fn table(subjects: &Subjects) -> Table {
+    let mut columns = who_columns();
+    columns.extend([
+        players_column(),
+        column("partner_kind", "", "human or bot; for pairs only.", |at| {
+            Some(at.record().participant(&partner(at)?.participant)?.person.kind.name())
+        }),
+        column("partner_latency_ms", "ms", "The partner's latency_ms; for pairs only.", |at| {
+            Some(partner(at)?.settings.latency_ms)
+        }),
+    ]);
+    columns.extend(attempt_columns());
+    columns.extend([
+        column("excluded_why", "", &reasons_help(), |at| Some(at.left_out()?.reason.name())),
+        column("outcome", "", "completed, time_up, game_over or interrupted.", |at| {
+            Some(at.attempt?.outcome.name())
+        }),
+    ]);
+    columns.extend(SETTINGS.iter().map(|setting| {
+        let help = format!("A setting, as it held for this seat. {}", setting.help);
+        column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
+    }));
+    // Programs may read columns by their place, so each release's new ones come last.
+    let (first_measures, later_measures) = MEASURES.split_at(Key::idle_s as usize);
+    columns.extend(first_measures.iter().map(measure_column));
+    columns.extend(subjects.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
+    columns.extend(subjects.question_columns(true));
+    columns.push(person_column(subjects.spellings.clone()));
+    columns.extend(plan_columns());
+    columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| {
+        at.attempt?.started_at.clone()
+    }));
+    let help = "The version of the rules, the bots and the measures that made the attempt. Pool only rows of one version.";
+    columns.push(column("rules_version", "", help, |at| Some(at.record().rules_version(at.attempt?))));
+    columns.extend([group_column(), block_column(), mock_column()]);
+    columns.push(column("client", "", "What their game ran in: native or browser.", |at| {
+        Some(at.record().client(at.attempt?, at.who?.person.seat).name())
+    }));
+    let computer = |at: &At| at.record().computer(at.attempt?, at.who?.person.seat);
+    let (system, rate) = (
+        "Their operating system: linux, windows, macos, chromeos or other. A bot has none.",
+        "The pictures a second that their window showed just before the round. It is the display's refresh rate, unless \
+         the computer is too slow for that or does not wait for the display.",
+    );
+    columns.push(column("system", "", system, move |at| Some(computer(at)?.system.name())));
+    columns.push(column("display_hz", "Hz", rate, move |at| Some(computer(at)?.display_hz)));
+    columns.extend(later_measures.iter().map(measure_column));
+    let help =
+        "Where excluded_why is excluded, the reason on the researcher's list. A public export has none.";
+    columns.push(column("exclusion_reason", "", help, |at| {
+        let listed = at.left_out().filter(|it| it.reason == Reason::Excluded && !at.session.anonymous);
+        Some(listed?.detail.clone())
+    }));
+    Table {
+        name: "rounds",
+        help: "one row for each seat in each attempt at a round",
+        wanted: true,
+        columns,
+        rows: |session, each| {
+            for attempt in &session.record.attempts {
+                let mut seats = (0..attempt.seats.len()).filter(|&seat| !attempt.seats[seat].withdrawn);
+                seats.try_for_each(|seat| each(&At::play(session, attempt, seat)))?;
+            }
+            Ok(())
+        },
+    }
+}

@@ -1,0 +1,69 @@
+//! One session, opened for the export.
+
+use std::collections::BTreeMap;
+
+use snapback_records::{Error, Gathered, ParticipantRecord, Reader};
+use snapback_shared::protocol::layout::Exit;
+use snapback_shared::random::Digest;
+use snapback_study::plan::Subscale;
+use snapback_study::procedure::exit;
+
+use super::policy::Treatment;
+use super::target;
+use crate::sample::{Sample, Sampler};
+
+/// An open session, as the tables show it.
+pub(super) struct Session {
+    pub label: String,
+    pub plan_id: String,
+    pub record: Reader,
+    pub sample: Sample,
+    /// Whether its id and seed are withheld.
+    pub anonymous: bool,
+    /// What was done to each question's answers, by id. Empty unless the export is public.
+    pub treatments: BTreeMap<String, Treatment>,
+    pub mock_answers: bool,
+    /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
+    pub checks: BTreeMap<u32, (usize, usize)>,
+    /// How each participant's part ended, by their number.
+    pub exits: BTreeMap<u32, Exit>,
+    /// The block at each position of the schedule.
+    pub blocks: Vec<Option<u32>>,
+    pub subscales: Vec<Subscale>,
+}
+
+impl Session {
+    pub fn open(gathered: &Gathered, sampler: &mut Sampler) -> Result<Self, Error> {
+        let (record, sample) = sampler.open(gathered)?;
+        let checks = record
+            .participants
+            .iter()
+            .map(|who| (who.number, record.attention_checks(&who.person.id)))
+            .collect();
+        let blocks =
+            record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
+        let (progress, design) =
+            (record.progress(), (record.design.threshold.as_ref(), &record.design.conditions[..]));
+        let ending = |who: &ParticipantRecord| {
+            Some((who.number, exit(who.parted?, design, &record.header, &progress)))
+        };
+        Ok(Self {
+            exits: record.participants.iter().filter_map(ending).collect(),
+            label: gathered.label.clone(),
+            plan_id: target::plan_id(gathered.fingerprint),
+            anonymous: false,
+            treatments: BTreeMap::new(),
+            mock_answers: record.has_mock_answers(),
+            checks,
+            blocks,
+            subscales: record.design.flow.subscales(),
+            record,
+            sample,
+        })
+    }
+
+    /// Where its plan's text goes. One text can give several designs, and one design have several texts.
+    pub fn plan_file(&self) -> String {
+        target::plan_text_file(Digest::default().with_text(&self.record.plan_text).value())
+    }
+}

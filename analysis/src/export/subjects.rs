@@ -1,0 +1,189 @@
+//! The weapons and questions of a study's sessions, each of which gets its columns.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_records::Error;
+use snapback_shared::protocol::question::Form;
+use snapback_shared::sim::mode::Mode;
+use snapback_study::counted::counted;
+use snapback_study::entries::{Survey, comparable_id};
+use snapback_study::plan::Flow;
+
+use super::column::{At, Column, column};
+use super::policy::{Ground, Treatment};
+use super::session::Session;
+
+/// Of a longer scale, only the ends and the points with labels are described.
+const MOST_POINTS_LISTED: usize = 11;
+
+/// What a study's sessions have among them, which decides the columns.
+#[derive(Default)]
+pub(super) struct Subjects {
+    pub plan_names: BTreeSet<String>,
+    /// `human`, `bot` or both.
+    pub kinds: BTreeSet<&'static str>,
+    /// Each `W` of `shots_W`.
+    pub weapons: Vec<String>,
+    /// The first spelling of each id that a participant gave, by the id in lower case.
+    pub spellings: BTreeMap<String, String>,
+    /// Whether any session has made-up answers.
+    pub mock_answers: bool,
+    /// Whether any plan has a round on the range, and any a threshold task.
+    pub has_targets: bool,
+    pub has_trials: bool,
+    plan_ids: BTreeSet<String>,
+    /// Each plan's questions, once for each way that their answers were treated.
+    flows: Vec<(Flow, BTreeMap<String, Treatment>)>,
+    /// How many sessions asked each question, by id.
+    asked: BTreeMap<String, usize>,
+    /// In how many sessions each is withheld.
+    withheld: BTreeMap<Ground, BTreeMap<String, usize>>,
+}
+
+impl Subjects {
+    pub fn add(&mut self, session: Session) -> Result<(), Error> {
+        let Session { record, treatments, plan_id, mock_answers, .. } = session;
+        self.plan_names.insert(record.plan_name.clone());
+        self.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
+        self.mock_answers |= mock_answers;
+        for person in record.participants.iter().map(|each| &each.person).filter(|person| person.named) {
+            self.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
+        }
+        for (id, treatment) in &treatments {
+            *self.asked.entry(id.clone()).or_default() += 1;
+            if let Treatment::Withheld(ground) = treatment {
+                *self.withheld.entry(*ground).or_default().entry(id.clone()).or_default() += 1;
+            }
+        }
+        if self.plan_ids.insert(plan_id) {
+            let (content, design) = (record.content()?, &record.design);
+            let mut seats = design.conditions.iter().chain(&design.practice).flatten();
+            self.has_targets |= seats.any(|seat| Mode::of(seat, &content).rules().targets);
+            self.has_trials |= design.threshold.is_some();
+            for weapon in content.weapons {
+                for name in [weapon.column(true), weapon.column(false)] {
+                    if !self.weapons.contains(&name) {
+                        self.weapons.push(name);
+                    }
+                }
+            }
+        }
+        let treated = (record.design.flow, treatments);
+        if !self.flows.contains(&treated) {
+            self.flows.push(treated);
+        }
+        Ok(())
+    }
+
+    pub fn has_pages(&self) -> bool {
+        self.flows.iter().any(|(flow, _)| !flow.pages.is_empty())
+    }
+
+    /// The questions whose answers are withheld, in words, for each ground that has any.
+    pub fn withheld(&self) -> Vec<(Ground, String)> {
+        let named = |(id, &sessions): (&String, &usize)| match self.asked[id] {
+            asked if sessions < asked => format!("`{id}` (in {sessions} of {})", counted(asked, "session")),
+            _ => format!("`{id}`"),
+        };
+        let list = |ids: &BTreeMap<String, usize>| ids.iter().map(named).collect::<Vec<_>>().join(", ");
+        self.withheld.iter().map(|(&ground, ids)| (ground, list(ids))).collect()
+    }
+
+    /// The background and closing questions whose answers are given in some form.
+    pub fn published(&self) -> BTreeSet<&str> {
+        let mut ids = BTreeSet::new();
+        for (flow, treatments) in &self.flows {
+            let asked_once = flow.background.iter().chain(&flow.closing).map(|question| &*question.id);
+            ids.extend(asked_once.filter(|id| !matches!(treatments.get(*id), Some(Treatment::Withheld(_)))));
+        }
+        ids
+    }
+
+    /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
+    pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
+        let mut columns: Vec<Column> = Vec::new();
+        let mut add = |id: String, survey: &str, mut help: String| {
+            help += if survey == "after_block" {
+                " It is about a block, and stands in that block's last round."
+            } else {
+                ""
+            };
+            let name = format!("q_{id}");
+            match columns.iter_mut().find(|column| column.name == name) {
+                _ if follows_rounds(survey) != after_round => {}
+                Some(known) if known.help.contains(&help) => {}
+                Some(known) => known.help += &format!(" In another plan: {help}"),
+                None => columns.push(column(&name, "", &help, move |at| value_of(at, &id))),
+            }
+        };
+        for (flow, treatments) in &self.flows {
+            for (survey, question) in flow.questions() {
+                let form = match treatments.get(&question.id) {
+                    Some(Treatment::Withheld(_)) => continue,
+                    Some(Treatment::Banded(_)) => "A band of numbers".into(),
+                    Some(Treatment::Kept) | None => describe(&question.form),
+                };
+                let is_partial = self.withheld.values().any(|ids| ids.contains_key(&question.id));
+                let empty =
+                    if is_partial { "skipped, withheld or never asked" } else { "skipped or never asked" };
+                let wording = format!("{} {}", question.text, question.help);
+                let help = format!("The answer to \"{}\" {form}. Empty if it was {empty}.", wording.trim());
+                add(question.id.clone(), survey, help);
+            }
+        }
+        for (flow, treatments) in &self.flows {
+            let kept = |(id, _): &(String, bool)| treatments.get(id).is_none_or(|it| *it == Treatment::Kept);
+            for subscale in flow.subscales().into_iter().filter(|subscale| subscale.items.iter().all(kept)) {
+                add(subscale.name.clone(), subscale.survey, format!("A subscale. {}", subscale.describe()));
+            }
+        }
+        columns
+    }
+}
+
+fn describe(form: &Form) -> String {
+    match form {
+        Form::Scale { min, labels } => {
+            let point = |(value, label): (i32, &String)| match label.as_str() {
+                "" => value.to_string(),
+                label => format!("{value} = {label}"),
+            };
+            let told = |(value, label): &(i32, &String)| {
+                labels.len() <= MOST_POINTS_LISTED
+                    || !label.is_empty()
+                    || [*min, min + labels.len() as i32 - 1].contains(value)
+            };
+            format!(
+                "A scale: {}",
+                (*min..).zip(labels).filter(told).map(point).collect::<Vec<_>>().join("; ")
+            )
+        }
+        Form::Single(choices) => format!("One of: {}", choices.join("; ")),
+        Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
+        Form::Number { min, max } => format!("A number from {min} to {max}"),
+        Form::Text => "Free text".into(),
+    }
+}
+
+fn follows_rounds(survey: &str) -> bool {
+    matches!(survey, "after_round" | "after_block")
+}
+
+/// An answer, or the subscale of that name.
+fn value_of(at: &At, id: &str) -> Option<String> {
+    answer_to(at, id).map(String::from).or_else(|| {
+        let subscale = at.session.subscales.iter().find(|subscale| subscale.name == id)?;
+        Some(subscale.mean(|item| answer_to(at, item))?.to_string())
+    })
+}
+
+/// The participant's answer after the row's attempt or, in a row without one, before or after all rounds.
+fn answer_to<'a>(at: &At<'a>, question: &str) -> Option<&'a str> {
+    let (who, attempt) = (&at.who?.person.id, at.attempt.map(|attempt| attempt.id));
+    let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
+    let mut answers = at.record().answers.iter().map(|given| &given.answer);
+    answers
+        .find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
+        .value
+        .as_deref()
+}

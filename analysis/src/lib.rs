@@ -1,0 +1,8 @@
+//! From records to results: which rows count, the statistics, the export and the report.
+
+pub mod export;
+pub mod learn;
+pub mod report;
+mod sample;
+pub mod stats;
+pub mod threshold;

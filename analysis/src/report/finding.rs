@@ -1,0 +1,172 @@
+//! What a metric's tests found, as one plain sentence. Each mean in it is one that was tested, and is in a table.
+
+use snapback_study::counted::counted;
+
+use super::design::Factor;
+use super::grid::Grid;
+use super::table::{p_value, rounded, three_digits};
+use super::words::{joined, with_unit};
+use crate::stats::{Effect, Undefined};
+
+/// A difference is called clear below this p.
+const ALPHA: f64 = 0.05;
+const MOST_LINES_TOLD: usize = 3;
+
+/// A factor's level, and the metric's mean there.
+#[derive(Clone, Copy)]
+struct LevelMean {
+    level: usize,
+    mean: f64,
+}
+
+/// The sentence.
+pub fn sentence(grid: &Grid) -> String {
+    if let Some(value) = grid.constant() {
+        return format!("It was {} throughout.", amount(grid, value));
+    }
+    let effects = grid.effects();
+    let compared = line_by_line(grid, effects).or_else(|| factor_by_factor(grid, effects));
+    let Some(words) = compared.filter(|_| grid.has_enough_complete()) else {
+        return cell_by_cell(grid);
+    };
+    let (all, _) = grid.player_counts();
+    if grid.tested_players() < all {
+        let sessions = counted(grid.tested_count(), "session");
+        format!(
+            "Among the {} of {all} players who are complete, in {sessions}, the {words}.",
+            grid.tested_players()
+        )
+    } else {
+        format!("The {words}.")
+    }
+}
+
+/// The lowest and the highest cell of the figure, where factors cannot be compared as wholes.
+fn cell_by_cell(grid: &Grid) -> String {
+    let role = grid.role;
+    let means = (0..role.cell_count()).filter_map(|cell| Some((cell, grid.mean(&role.choice(cell))?.mean)));
+    let by_mean = |a: &(usize, f64), b: &(usize, f64)| a.1.total_cmp(&b.1);
+    let Some((lowest, highest)) = means.clone().min_by(by_mean).zip(means.max_by(by_mean)) else {
+        return "In every condition, too many targets timed out to tell it.".into();
+    };
+    if role.factors.is_empty() {
+        return format!("The mean was {}.", amount(grid, lowest.1));
+    }
+    let point =
+        |(cell, mean): (usize, f64)| format!("{} with {}", amount(grid, mean), role.cell_in_words(cell));
+    let range = if lowest.0 == highest.0 {
+        format!("was {}", point(lowest))
+    } else if read_alike(lowest.1, highest.1) {
+        format!("was {} wherever there is one", amount(grid, lowest.1))
+    } else {
+        format!("ranged from {} to {}", point(lowest), point(highest))
+    };
+    let every_cell: Vec<usize> = (0..role.cell_count()).collect();
+    let why = if grid.reason(Undefined::TooFew, &every_cell) == Undefined::TimeOuts {
+        "It is left out where too many targets timed out to tell it"
+    } else if !grid.can_use(&every_cell) {
+        "Some conditions have no value"
+    } else {
+        "Too few players have a value in every condition"
+    };
+    let caution = if grid.has_enough_complete() { "" } else { ", and these means are of different players" };
+    format!("The mean {range}. {why}, so there is no ANOVA{caution}.")
+}
+
+/// Each line of the figure by its ends, where the lines differ so that their average would mislead.
+fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
+    let [axis, lines] = grid.role.view[..] else { return None };
+    let (along, by) = (&grid.role.factors[axis], &grid.role.factors[lines]);
+    let test = effects.iter().find(|effect| effect.factors == [0, 1])?.test.ok()?;
+    if test.p_gg >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
+        return None;
+    }
+    let courses = (0..by.levels.len()).map(|line| {
+        let mean = |level| grid.marginal_mean(&[(axis, level), (lines, line)]);
+        let (first, last) = (mean(0)?, mean(along.levels.len() - 1)?);
+        let course = if read_alike(first, last) {
+            format!("began and ended at {}", amount(grid, first))
+        } else {
+            format!("went from {} to {}", amount(grid, first), amount(grid, last))
+        };
+        Some(format!("{course} with {}", by.at(line)))
+    });
+    Some(format!(
+        "effect of {} depended on {} ({}): between {} and {}, the mean {}",
+        along.words,
+        by.words,
+        p_value(test.p_gg),
+        along.wordings.first()?,
+        along.wordings.last()?,
+        joined(courses.collect::<Option<Vec<_>>>()?),
+    ))
+}
+
+/// Each factor's effect, averaged over the others, and then which of them interact.
+fn factor_by_factor(grid: &Grid, effects: &[Effect]) -> Option<String> {
+    let main = grid.role.view.iter().filter_map(|&factor| {
+        main_effect(grid, factor, effects.iter().find(|effect| effect.factors == [factor])?)
+    });
+    let main = Some(main.collect::<Vec<_>>().join("; it ")).filter(|main| !main.is_empty())?;
+    let interactions = effects.iter().filter_map(|effect| interaction(grid, effect));
+    Some([format!("mean {main}")].into_iter().chain(interactions).collect::<Vec<_>>().join("; "))
+}
+
+fn amount(grid: &Grid, value: f64) -> String {
+    with_unit(&rounded(value), grid.metric.unit)
+}
+
+/// Whether two means are the same as far as a sentence gives them.
+fn read_alike(first: f64, second: f64) -> bool {
+    three_digits(first) == three_digits(second)
+}
+
+fn main_effect(grid: &Grid, index: usize, effect: &Effect) -> Option<String> {
+    let factor = &grid.role.factors[index];
+    let at = |level| Some(LevelMean { level, mean: grid.marginal_mean(&[(index, level)])? });
+    let means: Vec<LevelMean> = (0..factor.levels.len()).map(at).collect::<Option<_>>()?;
+    let first = means.first()?.mean;
+    if effect.test == Err(Undefined::Rounding) || means.iter().all(|other| read_alike(other.mean, first)) {
+        return Some(format!("was {} whatever the {}", amount(grid, first), factor.words));
+    }
+    Some(match effect.test {
+        Ok(test) if test.p_gg < ALPHA => format!("{} ({})", trend(grid, factor, &means)?, p_value(test.p_gg)),
+        Ok(test) => {
+            format!("{}, which may be chance ({})", spread(grid, factor, &means)?, p_value(test.p_gg))
+        }
+        Err(why) => format!("{} (not tested: {})", spread(grid, factor, &means)?, why.brief()),
+    })
+}
+
+fn point(grid: &Grid, factor: &Factor, at: &LevelMean) -> String {
+    format!("{} with {}", amount(grid, at.mean), factor.at(at.level))
+}
+
+/// The means of a factor's levels, with no claim of a direction.
+fn spread(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
+    if let [first, second] = means {
+        return Some(format!("was {}, against {}", point(grid, factor, first), point(grid, factor, second)));
+    }
+    let by_mean = |a: &&LevelMean, b: &&LevelMean| a.mean.total_cmp(&b.mean);
+    let (lowest, highest) = (means.iter().min_by(by_mean)?, means.iter().max_by(by_mean)?);
+    Some(format!("ranged from {} to {}", point(grid, factor, lowest), point(grid, factor, highest)))
+}
+
+/// The same, as a rise or a fall where a numeric factor's means have one throughout.
+fn trend(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
+    let verb = match factor.numbers {
+        Some(_) if means.is_sorted_by(|a, b| a.mean <= b.mean) => "rose",
+        Some(_) if means.is_sorted_by(|a, b| a.mean >= b.mean) => "fell",
+        _ => return spread(grid, factor, means),
+    };
+    let end = |at: &LevelMean| format!("{} at {}", amount(grid, at.mean), factor.wordings[at.level]);
+    Some(format!("{verb} with {}, from {} to {}", factor.words, end(means.first()?), end(means.last()?)))
+}
+
+fn interaction(grid: &Grid, effect: &Effect) -> Option<String> {
+    let test = effect.test.ok().filter(|test| test.p_gg < ALPHA && effect.factors.len() > 1)?;
+    let name =
+        |&factor: &usize| grid.role.factors.get(factor).map_or(grid.factor_name(factor), |it| &it.words);
+    let names = joined(effect.factors.iter().map(name));
+    Some(format!("the effects of {names} depended on each other ({})", p_value(test.p_gg)))
+}

@@ -1,0 +1,300 @@
+//! What the report analyses: every recorded measure as it is declared, the rates that follow from them, and every question.
+
+use snapback_shared::content::weapon::Weapon;
+use snapback_shared::sim::Outcome;
+use snapback_shared::sim::interaction::Act;
+use snapback_study::measures::{
+    Analysis, Key, Marks, Measure, Measures, Needs, PRECISION, Pooling, Rank, ShotPhase, ShotRow, Topic,
+};
+use snapback_study::plan::Design;
+
+use super::answers;
+use super::design::{Occasion, distinct};
+
+/// Where a metric comes from, for the figures that look for a particular one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Measure(Key),
+    PerMinute(Key),
+    Acceptance(Act),
+    TrafficPerSecond,
+    Other,
+}
+
+type Counts = fn(&Measures) -> Option<(f64, f64)>;
+/// The actions of the interaction game: each with the end of its columns' names, its title, and its accepted and attempted.
+pub const ACTIONS: [(Act, &str, &str, Counts); 4] = [
+    (Act::Punch, "punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
+    (Act::Handshake, "handshake", "handshake", |counts| {
+        counts.accepted_handshake.zip(counts.attempts_handshake)
+    }),
+    (Act::Roshambo, "rps", "rock-paper-scissors", |counts| counts.accepted_rps.zip(counts.attempts_rps)),
+    (Act::Wave, "wave", "wave", |counts| counts.accepted_wave.zip(counts.attempts_wave)),
+];
+
+/// One seat's part in one round.
+pub struct Played<'a> {
+    pub measures: &'a Measures,
+    pub outcome: Outcome,
+    pub shots: &'a [ShotRow],
+    /// In a threshold task, the track that it is an interval of.
+    pub track: Option<&'a crate::threshold::Estimate>,
+    /// Question ids and the answers given: after this round, and before and after all.
+    pub answers: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Played<'a> {
+    pub fn answer(&self, id: &str) -> Option<&'a str> {
+        self.answers.iter().find(|answer| answer.0 == id).map(|answer| answer.1)
+    }
+}
+
+/// A sum and what it is divided by. Adding these up gives a mean of rounds, or a pooled rate such as hits over shots.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ratio {
+    sum: f64,
+    count: f64,
+}
+
+impl Ratio {
+    pub fn of(value: Option<f64>) -> Self {
+        value.filter(|value| value.is_finite()).map_or_else(Self::default, |sum| Self { sum, count: 1.0 })
+    }
+
+    /// An amount for each `unit_s` of a time in seconds.
+    fn rate(amount: Option<f64>, seconds: Option<f64>, unit_s: f64) -> Self {
+        amount.zip(seconds).map_or_else(Self::default, |(sum, seconds)| Self { sum, count: seconds / unit_s })
+    }
+
+    pub fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
+        Self { sum: 100.0 * part.into(), count: whole.into() }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        *self = Self { sum: self.sum + other.sum, count: self.count + other.count };
+    }
+
+    /// The value of all of these together.
+    pub fn pooled(parts: impl IntoIterator<Item = Self>) -> Option<f64> {
+        let mut all = Self::default();
+        for part in parts {
+            all.add(part);
+        }
+        all.value()
+    }
+
+    /// What the sum is divided by.
+    pub fn weight(self) -> f64 {
+        self.count
+    }
+
+    pub fn value(self) -> Option<f64> {
+        (self.count > 0.0).then(|| self.sum / self.count)
+    }
+}
+
+/// One thing that is analysed.
+pub struct Metric {
+    /// Its `measure` in tables, and its figure's file name.
+    pub key: String,
+    pub title: String,
+    /// The label of its axis, with the unit.
+    pub axis: String,
+    /// What follows a value in a sentence.
+    pub unit: &'static str,
+    pub help: String,
+    pub source: Source,
+    pub needs: Needs,
+    pub topic: Topic,
+    pub rank: Rank,
+    /// Whether the report leads with it.
+    pub headline: bool,
+    /// The ends of its scale, if a figure should show them.
+    pub scale: Option<(f64, f64)>,
+    pub occasion: Occasion,
+    /// The ids of the questions that it comes from.
+    pub questions: Vec<String>,
+    pub get: Box<dyn Fn(&Played) -> Ratio>,
+}
+
+impl Metric {
+    /// Every metric of a plan, in the page's order within each topic.
+    pub fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
+        let mut metrics = answers::metrics(design);
+        // An interval's own measures mix the reference with values that depend on the answers.
+        if let Some(task) = &design.threshold {
+            return super::thresholds::metrics(design, task).into_iter().chain(metrics).collect();
+        }
+        let mut keys = Key::ALL.to_vec();
+        keys.sort_by_key(|&key| {
+            let Analysis { follows, .. } = key.analysis();
+            (follows.unwrap_or(key) as usize, follows.is_some())
+        });
+        metrics.extend(keys.into_iter().flat_map(recorded));
+        let completed = Self::new("completed_pct", "Rounds completed", "Share of rounds (%)", |played| {
+            Ratio::percent(played.outcome == Outcome::Completed, 1)
+        });
+        let help = "Rounds in which the boss was killed or the goal reached.";
+        metrics.push(Self {
+            scale: Some((0.0, 100.0)),
+            unit: "%",
+            needs: Needs::Finish,
+            ..completed.shown(Topic::Play, Rank::Main, help)
+        });
+        metrics.extend(weapons.iter().flat_map(shooting));
+        metrics.extend(ACTIONS.map(acceptance));
+        let traffic =
+            Self::new("bytes_down_per_s", "Traffic (bytes/s)", "Traffic to one player (bytes/s)", |played| {
+                Ratio::rate(played.measures.bytes_down, played.measures.played_s, 1.0)
+            });
+        let help = "UDP payload to the client for each second of play.";
+        metrics.push(Self {
+            source: Source::TrafficPerSecond,
+            unit: "bytes/s",
+            ..traffic.shown(Topic::Traffic, Rank::Plain, help)
+        });
+        metrics
+    }
+
+    /// Whether it is the answer on a scale, after every round.
+    pub fn is_rating(&self) -> bool {
+        self.topic == Topic::Ratings
+            && self.rank == Rank::Main
+            && self.scale.is_some()
+            && self.occasion == Occasion::every_round()
+    }
+
+    /// The largest difference that rounding alone can make.
+    pub fn rounding(&self) -> f64 {
+        if matches!(self.source, Source::Measure(_)) { PRECISION } else { 0.0 }
+    }
+
+    /// Whether it is what update policies trade: traffic, or the error in others' positions.
+    pub fn is_cost_or_error(&self) -> bool {
+        self.topic == Topic::Traffic || self.source == Source::Measure(Key::others_error_px)
+    }
+
+    pub fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
+        let (key, title, axis, help) = (key.into(), title.into(), axis.into(), String::new());
+        Self {
+            key,
+            title,
+            axis,
+            unit: "",
+            help,
+            source: Source::Other,
+            needs: Needs::Nothing,
+            topic: Topic::Further,
+            rank: Rank::Plain,
+            headline: false,
+            scale: None,
+            occasion: Occasion::every_round(),
+            questions: Vec::new(),
+            get: Box::new(get),
+        }
+    }
+
+    pub fn shown(self, topic: Topic, rank: Rank, help: &str) -> Self {
+        Self { topic, rank, help: help.into(), ..self }
+    }
+}
+
+fn recorded(key: Key) -> Vec<Metric> {
+    let Measure { key: column, unit, help, get } = *key.measure();
+    let Analysis { needs, title, topic, rank, pooling, headline, .. } = key.analysis();
+    let axis =
+        |per: &str| if unit.is_empty() { format!("{title}{per}") } else { format!("{title}{per} ({unit})") };
+    let mean = |per: &str| {
+        let metric = Metric::new(column, &format!("{title}{per}"), &axis(per), move |played| {
+            Ratio::of(get(played.measures))
+        });
+        Metric { source: Source::Measure(key), needs, unit, ..metric.shown(topic, rank, help) }
+    };
+    match pooling {
+        Pooling::Mean => vec![Metric { headline, ..mean("") }],
+        Pooling::MeanAndRate(rank) => {
+            let (column, title) = (format!("{column}_per_min"), format!("{title} per minute alive"));
+            let rate = Metric::new(&column, &title, &axis(" per min"), move |played| {
+                Ratio::rate(get(played.measures), played.measures.alive_s, 60.0)
+            });
+            vec![
+                mean(" per round"),
+                Metric {
+                    source: Source::PerMinute(key),
+                    needs,
+                    unit,
+                    headline,
+                    ..rate.shown(topic, rank, help)
+                },
+            ]
+        }
+    }
+}
+
+/// A weapon's metrics: for one with a scope, scoped, unscoped and pooled.
+fn shooting(weapon: &Weapon) -> Vec<Metric> {
+    let Weapon { name, title, .. } = weapon;
+    if !weapon.scope {
+        return shots_of(weapon, name, title, None);
+    }
+    let ways = [
+        shots_of(weapon, &weapon.column(true), &format!("{title} scoped"), Some(true)),
+        shots_of(weapon, &weapon.column(false), &format!("{title} unscoped"), Some(false)),
+        shots_of(weapon, name, &format!("{title} pooled"), None),
+    ];
+    ways.into_iter().flatten().collect()
+}
+
+/// Shots, hits and hit rates, overall and in each phase, of the shots that were `scoped` or not, or of all.
+fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) -> Vec<Metric> {
+    let counts = move |shot_scoped: bool| scoped.is_none_or(|scoped| scoped == shot_scoped);
+    let columns = distinct([true, false].into_iter().filter(|&it| counts(it)).map(|it| weapon.column(it)));
+    let marks = move |played: &Played| {
+        let marks = columns.iter().filter_map(|column| played.measures.weapons.get(column));
+        marks.map(|marks| (marks.hits, marks.shots)).reduce(|a, b| (a.0 + b.0, a.1 + b.1))
+    };
+    let mut metrics = Vec::new();
+    for (what, of_hits) in [("shots", false), ("hits", true)] {
+        let (key, marks) = (format!("{what}_{column}"), marks.clone());
+        let count = Metric::new(&key, &format!("{title}: {what} per round"), what, move |played| {
+            Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
+        });
+        let help = if of_hits { "Shots that hit something, each counted once." } else { "Shots fired." };
+        metrics.push(Metric { needs: Needs::Weapons, help: help.into(), ..count });
+    }
+    let overall = hit_rate(column, title, move |played| marks(played).unwrap_or_default());
+    metrics.push(Metric { topic: Topic::Accuracy, rank: Rank::Main, needs: Needs::Weapons, ..overall });
+    for (phase, when) in [(ShotPhase::Level, "before the boss"), (ShotPhase::Boss, "boss fight")] {
+        let name = weapon.name.clone();
+        let in_phase = move |played: &Played| {
+            let of_weapon = played.shots.iter().filter(|shot| shot.weapon == name && counts(shot.scoped));
+            let marks = Marks::of(of_weapon.filter(|shot| shot.shot_phase() == Some(phase)));
+            (marks.hits, marks.shots)
+        };
+        let rate = hit_rate(&format!("{column}_{}", phase.name()), &format!("{title}, {when}"), in_phase);
+        metrics.push(Metric { needs: Needs::Boss, ..rate });
+    }
+    metrics
+}
+
+fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + 'static) -> Metric {
+    let (key, title) = (format!("hit_pct_{column}"), format!("Hit rate: {title}"));
+    let rate = Metric::new(&key, &title, "Hit rate (% of shots)", move |played| {
+        let (hits, shots) = marks(played);
+        Ratio::percent(hits, shots)
+    });
+    let help = "Summed hits over summed shots.";
+    Metric { scale: Some((0.0, 100.0)), unit: "%", ..rate.shown(Topic::Phases, Rank::Plain, help) }
+}
+
+fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric {
+    let (key, title) = (format!("accepted_pct_{column}"), format!("Acceptance: {title}"));
+    let rate = Metric::new(&key, &title, "Accepted (% of attempts)", move |played| {
+        let (accepted, attempts) = counts(played.measures).unwrap_or_default();
+        Ratio::percent(accepted, attempts)
+    });
+    let help = "Summed acceptances over summed attempts.";
+    let (source, needs) = (Source::Acceptance(act), Needs::Actions);
+    let shown = rate.shown(Topic::Interactions, Rank::Main, help);
+    Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, headline: true, ..shown }
+}

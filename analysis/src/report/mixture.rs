@@ -1,0 +1,84 @@
+//! What `--pool` and `--merge` have put into one group, and whether it can be put together.
+
+use snapback_records::Error;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::question::Form;
+use snapback_study::counted::counted;
+use snapback_study::plan::Flow;
+
+use super::design::distinct;
+use super::group::{Group, PlayerRound, Session};
+use super::words::joined;
+
+/// In words, how a player's round differs from others that may be pooled with it. Its plan is the group's `variant`th.
+pub fn kind_of_session(turn: &PlayerRound, variant: usize) -> String {
+    let PlayerRound { reader, attempt, person, .. } = *turn;
+    let mut words = counted(attempt.seats.len(), "player");
+    if reader.participants.iter().any(|other| other.person.kind != person.kind) {
+        words += ", people and bots";
+    }
+    let in_browser = |seat: usize| reader.client(attempt, seat) == ClientKind::Browser;
+    if person.kind == PlayerKind::Human && (0..attempt.seats.len()).any(in_browser) {
+        words += ", in a browser";
+    }
+    if variant > 0 {
+        words += &format!(", under version {} of the plan or rules", variant + 1);
+    }
+    words
+}
+
+/// Whether answers to two forms are on one scale. Labels may be reworded or translated, but not reordered.
+fn have_one_scale(first: &Form, second: &Form) -> bool {
+    let alike = |a: &[String], b: &[String]| {
+        let is_moved =
+            |(place, label): (usize, &String)| !label.is_empty() && b[place] != *label && b.contains(label);
+        a.len() == b.len() && !a.iter().enumerate().any(is_moved)
+    };
+    match (first, second) {
+        (Form::Scale { min, labels }, Form::Scale { min: other_min, labels: others }) => {
+            min == other_min && alike(labels, others)
+        }
+        (Form::Single(a), Form::Single(b)) | (Form::Multiple(a), Form::Multiple(b)) => alike(a, b),
+        (Form::Number { .. }, Form::Number { .. }) | (Form::Text, Form::Text) => true,
+        _ => false,
+    }
+}
+
+/// Refuses to merge two plans that ask a question of one id on different scales.
+pub fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
+    for (_, question) in second.questions() {
+        if first.question(&question.id).is_some_and(|other| !have_one_scale(&other.form, &question.form)) {
+            return Err(Error::Refused(format!(
+                "--merge cannot pool the answers to `{}`, whose scale or choices differ between the plans; leave out --merge",
+                question.id
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Sentences on the kinds of session in a group, if it has several.
+pub fn sentences(group: &Group) -> Vec<String> {
+    let kinds = distinct(group.sessions.iter().map(|session| &session.kind));
+    if kinds.len() < 2 {
+        return Vec::new();
+    }
+    let counts = |among: &dyn Fn(&Session) -> bool| -> Vec<usize> {
+        let count =
+            |kind: &&String| group.sessions.iter().filter(|it| among(it) && it.kind == **kind).count();
+        kinds.iter().map(count).collect()
+    };
+    let totals = counts(&|_| true);
+    let parts =
+        kinds.iter().zip(&totals).map(|(kind, &count)| format!("{} ({kind})", counted(count, "session")));
+    let mut sentences = vec![format!("We pooled {}.", joined(parts))];
+    let is_uneven = |assigned: &Option<String>| {
+        let own = counts(&|session| session.assigned == *assigned);
+        let share = own.iter().sum::<usize>() as f64 / group.sessions.len() as f64;
+        own.iter().zip(&totals).any(|(&count, &total)| (count as f64 - share * total as f64).abs() > 1.0)
+    };
+    if group.sessions.iter().any(|session| is_uneven(&session.assigned)) {
+        sentences.push("These are spread unevenly over the groups, so a difference between groups may be one between them.".into());
+    }
+    sentences
+}

@@ -1,0 +1,82 @@
+//! The report: from session files to one page, with its figures as SVG and its tables as CSV.
+//!
+//! Sessions are read one at a time into a `study` of `group`s, which keep only each player's number for each `metric` in
+//! each cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
+
+mod advantage;
+mod amendments;
+mod analysis;
+mod answers;
+mod balance;
+mod chart;
+mod contrasts;
+mod delivery;
+mod design;
+mod figures;
+mod finding;
+mod fitts;
+mod grid;
+mod group;
+mod member;
+mod metric;
+mod mixture;
+mod omission;
+mod output;
+mod page;
+pub mod pilot;
+mod policies;
+mod practice;
+mod provenance;
+mod raters;
+mod reliability;
+mod study;
+mod table;
+mod thresholds;
+mod treatments;
+mod variant;
+mod words;
+
+use std::path::{Path, PathBuf};
+
+pub use output::files_of_report;
+use snapback_records::Error;
+
+/// What a researcher can ask of a report.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Analyses pairs, solo players and players with a bot together, and browsers with the native game. Bots and
+    /// humans stay apart, as do plans.
+    pub pool: bool,
+    /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
+    pub exclude: Option<PathBuf>,
+    /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
+    pub merge: bool,
+    /// Analyses pilot sessions too.
+    pub pilots: bool,
+    /// The id of a numeric background question, or of a subscale of those, to adjust for.
+    pub covariate: Option<String>,
+}
+
+/// A report that has been written.
+#[derive(Debug)]
+pub struct Written {
+    /// Its page's path.
+    pub page: PathBuf,
+    /// What the researcher should be told.
+    pub notes: Vec<String>,
+}
+
+/// Reports on the sessions in `folders`, and writes the result into `target`. Nothing is written unless every session
+/// can be read.
+pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Written, Error> {
+    let study = study::Study::read(folders, options)?;
+    let mut output = output::Output::default();
+    let page = page::render(&study, &mut output);
+    Ok(Written { page: output.save(target, page)?, notes: study.notes })
+}
+
+/// The page alone, with its figures in it.
+pub fn page(folders: &[PathBuf], options: &Options) -> Result<String, Error> {
+    let study = study::Study::read(folders, options)?;
+    Ok(page::render(&study, &mut output::Output::default()).into_string())
+}

@@ -1,0 +1,214 @@
+//! The report's files. Each figure and table is added here as the page shows it, and all are saved at the end.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use maud::{Markup, html};
+use snapback_records::Error;
+use snapback_records::lock::Lock;
+
+use super::analysis::ANOVA;
+use super::chart::Chart;
+use super::table::Table;
+use crate::export::neutralised;
+
+/// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
+pub const GENERATOR: &str = "Snapback report";
+const PAGE: &str = "index.html";
+const FOLDERS: [&str; 2] = ["figures", "tables"];
+
+/// Whose data the next figures and tables show.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// The folder within `figures` and `tables`, with its slash; empty for the first group.
+    pub folder: String,
+    /// Ends each figure's name.
+    pub suffix: String,
+    /// Written in each figure's corner.
+    pub stamp: Option<String>,
+    /// Columns and values that lead each row of a CSV file.
+    pub tags: Vec<(&'static str, String)>,
+    /// Whether the answers are made up, which every table then says.
+    pub mock: bool,
+}
+
+/// A CSV file's columns, and its rows as far as each has cells.
+#[derive(Default)]
+struct Sheet {
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+}
+
+/// Figures and tables, by their paths from the page.
+#[derive(Default)]
+pub struct Output {
+    pub scope: Scope,
+    figures: BTreeMap<String, String>,
+    sheets: BTreeMap<String, Sheet>,
+}
+
+/// A name that is safe as a file's on every system, and in a link.
+fn file_name(name: &str) -> String {
+    let safe = |letter: char| match letter {
+        'a'..='z' | '0'..='9' | '_' | '-' => letter.to_string(),
+        _ => format!("~{:x}", u32::from(letter)),
+    };
+    name.chars().map(safe).collect()
+}
+
+impl Output {
+    /// Adds a figure's file, and returns the figure for the page.
+    pub fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
+        let path = format!("figures/{}{}{}.svg", self.scope.folder, file_name(name), self.scope.suffix);
+        let svg = chart.svg(self.scope.stamp.as_deref());
+        let figure = html! {
+            figure.wide[chart.is_wide()] {
+                div.scroll { (svg) }
+                figcaption { (caption) " " a href=(path) { "SVG" } }
+            }
+        };
+        self.figures.insert(path, svg.into_string() + "\n");
+        figure
+    }
+
+    fn table_path(&self, name: &str) -> String {
+        format!("tables/{}{name}.csv", self.scope.folder)
+    }
+
+    /// How many measures have a row whose cell in a column `fits`, in one of the scope's tables as far as that has been added.
+    pub fn measures_with(&self, table: &str, column: &str, fits: impl Fn(&str) -> bool) -> usize {
+        let Some(sheet) = self.sheets.get(&self.table_path(table)) else { return 0 };
+        let place = |name: &str| sheet.header.iter().position(|own| own == name);
+        let measures = sheet.rows.iter().filter_map(|row| {
+            row.get(place(column)?).filter(|cell| fits(cell))?;
+            row.get(place("measure")?)
+        });
+        measures.collect::<BTreeSet<_>>().len()
+    }
+
+    /// Adds a table's rows to its file, and returns a link to that.
+    pub fn file(&mut self, table: &Table) -> Markup {
+        let path = self.table_path(table.name);
+        let link = html! { a href=(path) { (table.name) ".csv" } };
+        let sheet = self.sheets.entry(path).or_default();
+        let tags = if table.name == ANOVA { &[] } else { &self.scope.tags[..] };
+        let names = tags.iter().map(|tag| tag.0).chain(table.columns.iter().map(|column| column.0));
+        let names = names.chain(self.scope.mock.then_some("mock_answers"));
+        let places: Vec<Option<usize>> =
+            names.map(|name| (!name.is_empty()).then(|| sheet.column(name))).collect();
+        for row in &table.rows {
+            let mut cells = vec![String::new(); sheet.header.len()];
+            let values = tags.iter().map(|tag| tag.1.clone()).chain(row.iter().map(|value| value.exact()));
+            let values = values.chain(["true".into()]);
+            for (place, value) in
+                places.iter().zip(values).filter_map(|(place, value)| Some(((*place)?, value)))
+            {
+                cells[place] = value;
+            }
+            sheet.rows.push(cells);
+        }
+        link
+    }
+
+    /// Adds a table's rows to its file, and returns the table for the page, unless it is empty.
+    pub fn table(&mut self, heading: &str, table: &Table) -> Markup {
+        let link = self.file(table);
+        html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (link) (self.mark()) } (table.html()) } }
+    }
+
+    /// What a table's caption ends with.
+    pub fn mark(&self) -> Markup {
+        html! { @if self.scope.mock { " " mark { "MADE-UP ANSWERS" } } }
+    }
+
+    /// Links to every table. With the figures' own links, the page then names each of its files.
+    pub fn index(&self) -> Markup {
+        html! { ul.files { @for path in self.sheets.keys() { li { a href=(path) { (path) } } } } }
+    }
+
+    /// Writes everything, in the place of an earlier report if there is one.
+    pub fn save(self, target: &Path, page: Markup) -> Result<PathBuf, Error> {
+        let mut files: Vec<(String, Vec<u8>)> =
+            self.figures.into_iter().map(|(path, svg)| (path, svg.into())).collect();
+        for (path, sheet) in self.sheets {
+            let bytes = sheet.csv().map_err(|error| Error::unwritable(&target.join(&path), error))?;
+            files.push((path, bytes));
+        }
+        let failed = |error| Error::unwritable(target, error);
+        fs::create_dir_all(target).map_err(failed)?;
+        let _lock = Lock::wait_for(&target.join(".report.lock")).map_err(failed)?;
+        let earlier = earlier_files(target)?;
+        let new = files.iter().map(|(path, _)| target.join(path));
+        if let Some(path) =
+            new.filter(|path| !earlier.contains(path)).find(|path| path.symlink_metadata().is_ok())
+        {
+            return Err(not_ours(&path));
+        }
+        for path in &earlier {
+            fs::remove_file(path).map_err(|error| Error::unwritable(path, error))?;
+            // This fails, as it should, while the folder holds anything.
+            drop(fs::remove_dir(path.parent().unwrap_or(target)));
+        }
+        // The page comes first, so that whatever a full disk leaves behind is known to the next report.
+        for (path, bytes) in [(PAGE.into(), page.into_string().into())].into_iter().chain(files) {
+            let path = target.join(path);
+            let written =
+                fs::create_dir_all(path.parent().unwrap_or(target)).and_then(|()| fs::write(&path, bytes));
+            written.map_err(|error| Error::unwritable(&path, error))?;
+        }
+        Ok(target.join(PAGE))
+    }
+}
+
+impl Sheet {
+    fn column(&mut self, name: &str) -> usize {
+        self.header.iter().position(|own| own == name).unwrap_or_else(|| {
+            self.header.push(name.into());
+            self.header.len() - 1
+        })
+    }
+
+    fn csv(self) -> csv::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        writer.write_record(&self.header)?;
+        for mut row in self.rows {
+            row.resize(self.header.len(), String::new());
+            writer.write_record(row.iter().map(|cell| neutralised(cell).into_owned()))?;
+        }
+        writer.into_inner().map_err(|error| error.into_error().into())
+    }
+}
+
+fn not_ours(path: &Path) -> Error {
+    Error::Refused(format!(
+        "{} is not part of an earlier Snapback report, and would be lost; choose another folder",
+        path.display()
+    ))
+}
+
+/// The files that an earlier report in this folder links to. They go, lest one of them pass for the new report's.
+fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
+    let path = target.join(PAGE);
+    let page = match fs::read(&path) {
+        Ok(page) => String::from_utf8_lossy(&page).into_owned(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
+        Err(error) => return Err(Error::unreadable(&path, error)),
+    };
+    if !page.is_empty() && !page.contains(&format!("<meta name=\"generator\" content=\"{GENERATOR}\">")) {
+        return Err(not_ours(&path));
+    }
+    let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    let inside = links.filter(|link| {
+        link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder)) && !link.contains("..")
+    });
+    Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
+}
+
+/// The files of the report in `folder`, if there is one. Its page comes last, since it lists the others.
+pub fn files_of_report(folder: &Path) -> Vec<PathBuf> {
+    match earlier_files(folder) {
+        Ok(listed) if !listed.is_empty() => listed.into_iter().chain([folder.join(PAGE)]).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,107 @@
+//! The section that leads a group's report: its headline figures, each with a sentence, and what bears on them.
+
+use maud::{Markup, html};
+use snapback_study::counted::counted;
+use snapback_study::measures::Topic;
+
+use super::{Section, omissions, setup, tracks, updates};
+use crate::report::design::CONDITION;
+use crate::report::grid::Grid;
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::policies::Policies;
+use crate::report::study::Study;
+use crate::report::words::joined;
+use crate::report::{figures, finding, mixture, practice, treatments};
+
+/// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
+fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
+    let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
+    let filled = |grid: &&Grid| (grid.values().count(), grid.weight() as u64);
+    let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
+    let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
+    // Cost and error are headlines only where update policies are compared, and are then what the study is about.
+    chosen.sort_by_key(|grid| {
+        (grid.metric.topic != Topic::Ratings, !grid.metric.is_cost_or_error(), grid.metric.topic as u8)
+    });
+    chosen
+}
+
+/// One role's headline figures. If any of its rounds was flagged, each also gets the finding of the `unflagged` ones.
+pub fn headlines(
+    group: &Group,
+    role: usize,
+    grids: &[Grid],
+    unflagged: Option<&[Grid]>,
+    output: &mut Output,
+) -> Markup {
+    // Many policies and thresholds say more as a scatter plot than as a list.
+    let listed = group.roles[role].factors.iter().any(|factor| factor.name == CONDITION);
+    let policies = Some(Policies::new(group, role)).filter(|policies| listed && policies.vary());
+    let mut figure = |grid: &Grid| {
+        let scatter = policies.as_ref().and_then(|policies| updates::scatter(policies, grid, grids, output));
+        scatter.unwrap_or_else(|| {
+            output.figure(&grid.metric.key, &figures::means(grid), figures::caption(grid.metric))
+        })
+    };
+    html! {
+        @if let Some(seats) = setup::seats(group, role) { h4 { "For " (seats) } }
+        @for grid in chosen(grids) {
+            div.result.finding {
+                (figure(grid))
+                div.reading {
+                    p { b { (grid.metric.title) ". " } (finding::sentence(grid)) }
+                    @if let Some(unflagged) = unflagged {
+                        p { i { "Without the flagged rounds. " } (without_flagged(grid, unflagged)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn without_flagged(grid: &Grid, unflagged: &[Grid]) -> String {
+    let own = unflagged.iter().find(|other| other.metric.key == grid.metric.key);
+    own.map_or("No value is left.".into(), finding::sentence)
+}
+
+fn adjustment(group: &Group, covariate: &str) -> Markup {
+    let mut lacking = Vec::new();
+    for session in &group.sessions {
+        let members = session.members.iter().filter(|member| group.covariate_of(member).is_none());
+        lacking.extend(members.map(|member| format!("{} in {}", member.person.id, session.label)));
+    }
+    html! {
+        @if group.covariate.is_none() {
+            p.warning { "Nothing here is adjusted for " code { (covariate) } ": that takes two sessions that differ in it." }
+        } @else {
+            p { "Each sentence's p and means are adjusted for " code { (covariate) } "; the figures are not." }
+            @if !lacking.is_empty() { p.warning { "These players have no value of it, and are in no adjusted test: " (joined(lacking)) "." } }
+        }
+    }
+}
+
+pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
+    let (rounds, flagged) = group.delivery.counts();
+    let left_out = omissions::sentences(study, group, false);
+    let body = html! {
+        p {
+            "From " (counted(group.head_count(), group.noun())) " in " (counted(group.sessions.len(), "session")) ". "
+            @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
+            "A mean is over the factors that its sentence does not name"
+            @if group.design.arrangement.group_count() > 1 { ", and each group weighs the same in it" }
+            ". No p is corrected for the number of "
+            "measures, and “may be chance” does not show that there is no effect."
+        }
+        @if let Some(covariate) = &study.covariate { (adjustment(group, covariate)) }
+        @if flagged > 0 {
+            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below. They are included, and each finding is also given without them." }
+        }
+        @for sentence in mixture::sentences(group) { p.warning { (sentence) } }
+        @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }
+        @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
+        @if let Some(warning) = tracks::warning(group) { p.warning { (warning) } }
+        @for role in headlines { (role) }
+    };
+    Section { title: "Findings", body }
+}

@@ -1,0 +1,64 @@
+//! One metric's part of the page: its figure, and under that its tests.
+
+use maud::{Markup, html};
+use snapback_study::counted::counted;
+use snapback_study::measures::{Rank, Topic};
+
+use crate::report::design::Role;
+use crate::report::grid::Grid;
+use crate::report::output::Output;
+use crate::report::table::{Table, row};
+use crate::report::{analysis, contrasts, figures, finding};
+
+/// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
+pub fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
+    let (metric, tested) = (grid.metric, grid.tested_count());
+    let gaps: usize = grid.missing().iter().map(|(_, _, cells)| cells.len()).sum();
+    let columns = ["measure", "sessions", "n_anova", "missing_cells", "players", "players_anova"];
+    let rows = vec![row![
+        &*metric.key,
+        grid.sessions.len(),
+        tested,
+        gaps,
+        grid.player_counts().0,
+        grid.tested_players()
+    ]];
+    output.file(&Table { name: "samples", columns: columns.map(|name| (name, "")).into(), rows });
+    let heading = format!("ANOVA of {tested} of {}", counted(grid.sessions.len(), "session"));
+    let anova = output.table(&heading, &analysis::anova(grid, earlier));
+    let reading = html! {
+        p { b { (metric.title) } " " code { (metric.key) } br; (finding::sentence(grid)) }
+        @if grid.constant().is_none() { (anova) }
+    };
+    let kind = if grid.role.has_groups() { "Contrasts" } else { "Paired contrasts" };
+    let tables = html! {
+        (output.table(&format!("{kind}, with Holm's correction within each family"), &contrasts::table(grid)))
+        (output.table("Slopes", &analysis::slopes(grid)))
+        (output.table("Means, from all the data", &analysis::means(grid)))
+        (output.table("Means that the ANOVA tests", &analysis::marginal_means(grid)))
+        (output.table("Missing cells", &analysis::missing(grid)))
+    };
+    html! {
+        @if grid.constant() == Some(0.0) {
+        } @else if metric.topic == Topic::Further {
+            details.screen-only { summary { (metric.title) } p.note { (metric.help) } (reading) (tables) }
+        } @else {
+            div.result { (charts(grid, output)) div.reading { (reading) } }
+            details.screen-only[metric.rank != Rank::Main] {
+                summary { "Contrasts and means: " (metric.title) }
+                (tables)
+            }
+        }
+    }
+}
+
+fn charts(grid: &Grid, output: &mut Output) -> Markup {
+    let metric = grid.metric;
+    let fitted = (metric.topic == Topic::Accuracy).then(|| figures::fitted(grid)).flatten();
+    html! {
+        (output.figure(&metric.key, &figures::means(grid), figures::caption(metric)))
+        @if let Some(chart) = fitted {
+            (output.figure(&format!("{}-regression", metric.key), &chart, "Each session has its own least-squares line."))
+        }
+    }
+}

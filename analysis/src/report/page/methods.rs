@@ -1,0 +1,282 @@
+//! A draft of a paper's methods paragraph, filled in from the records.
+
+use maud::html;
+use snapback_shared::language::ENGLISH;
+use snapback_shared::protocol::question::{Form, Question};
+use snapback_study::counted::counted;
+use snapback_study::entries::Survey;
+use snapback_study::plan::Selection;
+
+use super::statistics::{self, Anovas};
+use super::{Section, omissions, setup, tracks, variants};
+use crate::report::design::{CONDITION, Factor, distinct};
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::study::Study;
+use crate::report::table::rounded;
+use crate::report::words::{Words, joined};
+use crate::report::{balance, mixture, practice, treatments};
+use crate::stats::Estimate;
+
+/// More questions than this are counted, and not quoted.
+const MOST_QUESTIONS_QUOTED: usize = 6;
+/// In letters. A longer one is left to the section on the design.
+const LONGEST_LIST_OF_CONDITIONS: usize = 400;
+
+/// The paragraph. It names the tests whose results are in the group's tables, so those must be in `output` by now.
+pub fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
+    let sentences = [
+        who(study, group),
+        mixture::sentences(group),
+        procedure(group),
+        Vec::from_iter(balance::sentence(group)),
+        Vec::from_iter(practice::confounding(group)),
+        design(group),
+        variants::sentence(group),
+        delivery(group),
+        treatments::shortfalls(group),
+        statistics::sentences(group, anovas, output),
+    ];
+    let body = html! {
+        p.note { "A draft from the records. Add what they cannot know: recruitment, ethics approval, hardware and the room." }
+        p.methods { (sentences.concat().join(" ")) }
+    };
+    Section { title: "Draft methods", body }
+}
+
+/// The mean age of those who were analysed, in brackets, if the plan asked for it as a number.
+fn age(group: &Group) -> Option<String> {
+    group.design.flow.question("age").filter(|question| matches!(question.form, Form::Number { .. }))?;
+    let age = Estimate::of(&setup::numbers(group, Survey::Background, "age"))?;
+    Some(match age.sd {
+        Some(sd) => format!(" (mean age {}, SD {})", rounded(age.mean), rounded(sd)),
+        None => format!(" (age {})", rounded(age.mean)),
+    })
+}
+
+fn who(study: &Study, group: &Group) -> Vec<String> {
+    let from = &group.provenance;
+    let (people, sessions) = study.attendance(group);
+    let all_count = (people, sessions) == (group.head_count(), group.sessions.len());
+    let age = age(group).unwrap_or_default();
+    let mut sentences = vec![format!(
+        "{}{} {} Snapback {} (rules version {}), a two-dimensional platform shooter with an authoritative server, in {} ({}).",
+        counted(people, group.noun()),
+        if all_count { &age } else { "" },
+        if group.only_watches() { "watched clips of" } else { "played" },
+        joined(&from.versions),
+        joined(group.rules_versions()),
+        counted(sessions, "session"),
+        group.who(),
+    )];
+    sentences.extend(omissions::sentences(study, group, true));
+    if !all_count {
+        sentences.push(format!(
+            "We analysed {}{age} in {}.",
+            counted(group.head_count(), group.noun()),
+            counted(group.sessions.len(), "session"),
+        ));
+    }
+    let others =
+        || study.groups.iter().filter(|other| other.key != group.key && other.key.kind == group.key.kind);
+    let is_shared = |label: &String| others().any(|other| other.sessions.iter().any(|it| it.label == *label));
+    let shared = group.sessions.iter().filter(|session| is_shared(&session.label)).count();
+    if shared > 0 {
+        sentences.push(format!(
+            "In {}, the partner or the version changed part-way, and the other rounds are in another group.",
+            counted(shared, "session")
+        ));
+    }
+    if group.head_count() < group.members().count() {
+        sentences.push("Some took part more than once, which the tests do not allow for.".into());
+    }
+    match from.simulated {
+        0 => {}
+        all if all == group.sessions.len() => {
+            sentences.push("The sessions were simulated in virtual time.".into())
+        }
+        some => sentences.push(format!("Of these sessions, {some} ran in virtual time.")),
+    }
+    sentences
+}
+
+fn procedure(group: &Group) -> Vec<String> {
+    let (design, from, people) = (&group.design, &group.provenance, !group.is_bots());
+    let before = [
+        (people && from.consented, "informed consent".into()),
+        (people && !design.flow.background.is_empty(), "a background survey".into()),
+        (people && design.flow.tutorial, "a tutorial".into()),
+        (!design.practice.is_empty(), counted(setup::practice_rounds(group), "practice round")),
+    ];
+    let before = joined(before.into_iter().filter_map(|(held, step): (bool, String)| held.then_some(step)));
+    let orders = from.orders.iter().map(|&order| match order {
+        "latin" => "an order taken from a Latin (Williams) square",
+        "shuffle" => "a random order",
+        _ => "one fixed order",
+    });
+    let times =
+        from.repeats.iter().map(|&times| if times == 1 { "once".into() } else { format!("{times} times") });
+    let seats = || design.conditions.iter().flatten();
+    let mut sentences =
+        Vec::from_iter((!before.is_empty()).then(|| format!("Each session began with {before}.")));
+    let levels = joined(distinct(seats().map(|seat| format!("the level “{}”", seat.level))));
+    let longest_s = seats().map(|seat| seat.duration_s).max().unwrap_or(0);
+    let tracks = design.threshold.as_ref().map(|task| {
+        format!(
+            "We measured the threshold of {} by {}. The plan had {}, with a track for each, and their trials came in {}; \
+             an interval lasted {longest_s} s, on {levels}. {}{}",
+            group.words().name(&task.setting),
+            task.describe(),
+            setup::conditions(group),
+            orders.clone().collect::<Vec<_>>().join(" or "),
+            tracks::method(task),
+            tracks::warning(group).map(|warning| format!(" {warning}")).unwrap_or_default(),
+        )
+    });
+    sentences.push(tracks.unwrap_or_else(|| {
+        format!(
+            "The plan had {}, {} to be {} {}, in {}; a round lasted at most {longest_s} s, on {levels}.",
+            setup::conditions(group),
+            if distinct(&design.conditions).len() < design.conditions.len() {
+                "with each round"
+            } else {
+                "each"
+            },
+            if group.only_watches() { "watched" } else { "played" },
+            times.collect::<Vec<String>>().join(" or "),
+            orders.collect::<Vec<_>>().join(" or "),
+        )
+    }));
+    sentences.extend(design.scripts.iter().map(|(name, script)| {
+        format!("The script “{name}” was to change a round as follows: {}.", script.describe())
+    }));
+    sentences.extend(
+        design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
+    );
+    sentences.extend(design.flow.own_keys().map(|keys| format!("People started with these keys ({keys}).")));
+    let block_by = joined(design.arrangement.block_by.iter().map(|key| group.words().name(key)));
+    if !block_by.is_empty() {
+        sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
+    }
+    let assigned = setup::assigned(group).into_iter().map(|(name, count)| format!("{count} with {name}"));
+    if design.arrangement.group_count() > 1 {
+        sentences.push(format!("Each session was in one group, and we analysed {}.", joined(assigned)));
+    }
+    if people || group.key.mock {
+        sentences.extend(surveys(group));
+    }
+    sentences
+}
+
+fn surveys(group: &Group) -> Vec<String> {
+    let flow = &group.design.flow;
+    let each = |questions: &[Question], what: &str| {
+        let always =
+            questions.iter().all(|question| flow.details_of(question).selection == Selection::default());
+        if always { format!("After each {what}") } else { format!("After all or chosen {what}s") }
+    };
+    let asked = [
+        (
+            format!(
+                "{}, participants",
+                each(&flow.after_round, if group.design.threshold.is_some() { "trial" } else { "round" })
+            ),
+            &flow.after_round,
+        ),
+        (format!("{}, participants", each(&flow.after_block, "block")), &flow.after_block),
+        ("At the end, they".into(), &flow.closing),
+    ];
+    let asked = asked.into_iter().filter(|(_, questions)| !questions.is_empty());
+    let mut sentences: Vec<_> =
+        asked.map(|(when, questions)| format!("{when} were asked {}.", quoted(questions))).collect();
+    let subscales = group.reliability.alphas().map(|(subscale, alpha)| {
+        let alpha = alpha.map(|alpha| format!(", α = {alpha:.2}")).unwrap_or_default();
+        format!("{} ({}{alpha})", subscale.name.replace('_', " "), counted(subscale.items.len(), "item"))
+    });
+    let subscales = Some(joined(subscales)).filter(|list| !list.is_empty());
+    sentences.extend(subscales.map(|list| {
+        format!("Subscales were the means of their items, with α taken within conditions: {list}.")
+    }));
+    sentences.extend(flow.max_failed_checks.map(|most| {
+        let failed = if most == 0 {
+            "any attention check".into()
+        } else {
+            format!("more than {}", counted(most as usize, "attention check"))
+        };
+        format!("By a rule in the plan, anyone who failed {failed} was left out.")
+    }));
+    sentences.extend(
+        (flow.language.code != ENGLISH).then(|| format!("The game's language was “{}”.", flow.language.code)),
+    );
+    sentences.extend(group.key.mock.then(|| "ALL ANSWERS WERE MADE UP, to rehearse the analysis.".into()));
+    sentences
+}
+
+fn quoted(questions: &[Question]) -> String {
+    if questions.len() > MOST_QUESTIONS_QUOTED {
+        return counted(questions.len(), "question");
+    }
+    joined(questions.iter().map(|question| format!("“{}”", question.text)))
+}
+
+fn factor(factor: &Factor, words: Words) -> String {
+    let name = &factor.words;
+    if factor.name != CONDITION {
+        format!("the {name} ({})", joined(&factor.wordings))
+    } else if factor.wordings.concat().len() <= LONGEST_LIST_OF_CONDITIONS {
+        format!("the {name} ({})", factor.wordings.join("; "))
+    } else {
+        let settings = joined(factor.settings.iter().map(|key| words.name(key)));
+        format!("the {name} ({} combinations of {settings})", factor.levels.len())
+    }
+}
+
+fn design(group: &Group) -> Vec<String> {
+    let sentences = group.roles.iter().enumerate().map(|(index, role)| {
+        let opening = setup::seats(group, index)
+            .map_or("The design".into(), |seats| format!("For {seats}, the design"));
+        let (within, between) = role.factors.split_at(role.within());
+        let kinds =
+            [(within, "within"), (between, "between")].into_iter().filter(|(factors, _)| !factors.is_empty());
+        let kinds: Vec<_> = kinds
+            .map(|(factors, how)| {
+                format!("{} {how} sessions", joined(factors.iter().map(|it| factor(it, group.words()))))
+            })
+            .collect();
+        let varied = if kinds.is_empty() { "nothing".into() } else { kinds.join(", and ") };
+        let constants = setup::constants(group, index).into_iter();
+        let constants =
+            constants.filter(|(key, _)| !["level", "duration_s", "latency_is_total"].contains(&key.as_str()));
+        let constants = constants.map(|(key, value)| group.words().setting(&key, &value));
+        let rest = joined(constants.chain(["default settings otherwise".into()]));
+        format!("{opening} varied {varied}, with {rest}.")
+    });
+    sentences.collect()
+}
+
+fn delivery(group: &Group) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if group.delivery.tallies.values().any(|tally| tally.intended_rtt.value() > Some(0.0)) {
+        sentences.push(String::from(match group.words() {
+            Words::Added => "Latency, given as the added round trip, was emulated in the server for each player.",
+            Words::Total => {
+                "Latency is given as the total round trip: the server measured each player's real network, and \
+                 emulated the rest."
+            }
+            Words::Either => {
+                "Latency was emulated in the server for each player. It is given as the total round trip in the rounds \
+                 that allowed for the real network, and as the emulated part in the others."
+            }
+        }));
+    }
+    if let Some(ms) = group.delivery.deviation_ms.value() {
+        let (rounds, flagged) = group.delivery.counts();
+        sentences.push(format!(
+            "The measured median round trip differed from the intended one by {ms:.1} ms on average. We checked {} in {}, \
+             and flagged {flagged} for missing a range or lacking a median.",
+            group.delivery.subjects(),
+            counted(rounds, "player round"),
+        ));
+    }
+    sentences
+}

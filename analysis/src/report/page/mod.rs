@@ -1,0 +1,223 @@
+//! The page: each group's findings, design and results, and then what was left out.
+
+mod checks;
+mod findings;
+mod measure;
+mod methods;
+mod omissions;
+mod results;
+mod setup;
+mod statistics;
+mod tracks;
+mod updates;
+mod variants;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use snapback_study::counted::counted;
+
+use super::analysis;
+use super::design::distinct;
+use super::group::Group;
+use super::member::Rounds;
+use super::output::{GENERATOR, Output, Scope};
+use super::study::Study;
+use super::table::{Table, row};
+use super::words::joined;
+pub(super) use setup::seats;
+
+const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
+
+const MOCK_WARNING: &str =
+    "This is a rehearsal of the analysis. Every answer was drawn by a program, and nobody gave it.";
+
+fn warnings(bots: bool, mock: bool) -> Markup {
+    html! {
+        @if bots { p.warning { b { "Bot data. " } (BOT_WARNING) } }
+        @if mock { p.warning { b { "Made-up answers. " } (MOCK_WARNING) } }
+    }
+}
+
+/// A titled part of a group's report.
+struct Section {
+    title: &'static str,
+    body: Markup,
+}
+
+/// The whole page. Its figures and tables are added to `output`.
+pub fn render(study: &Study, output: &mut Output) -> Markup {
+    let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
+    let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
+    output.file(&analysis::empty_anova());
+    let (all_bots, all_mock) = (study.all(Group::is_bots), study.all(|group| group.key.mock));
+    output.scope.mock = all_mock;
+    let (groups, omissions) = (groups(study, output), omissions::chapter(study, output));
+    let parts: Vec<Markup> = (0..study.groups.len()).map(|index| part(study, index, output)).collect();
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="generator" content=(GENERATOR);
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { (title) }
+                p.note { "Made by Snapback " (env!("CARGO_PKG_VERSION")) " from " (counted(study.sessions, "session")) "." }
+                @if study.groups.is_empty() {
+                    p.warning { "There is nothing to analyse: every round was left out, or none was played." }
+                }
+                (warnings(all_bots, all_mock))
+                (variants::why_apart(study))
+                @if !study.repeated_ids.is_empty() {
+                    p.warning {
+                        "The tests take sessions to be independent, but some participant ids were given more than once: "
+                        (study.repeated_ids.join("; ")) ". Each is counted as one person, and all their rounds are "
+                        "analysed unless they are listed for " code { "--exclude" } "."
+                    }
+                }
+                (groups)
+                @for part in parts { (part) }
+                (omissions)
+                h2 { "Files" }
+                p { "Each table is a CSV file with every digit, and each figure is an SVG file." }
+                (output.index())
+            }
+        }
+    }
+}
+
+/// Where a group's files are. The first group's are at the top, so that a script finds them in any report.
+fn folder(index: usize) -> String {
+    if index == 0 { String::new() } else { format!("group-{}/", index + 1) }
+}
+
+fn groups(study: &Study, output: &mut Output) -> Markup {
+    let rows = study.groups.iter().enumerate().map(|(index, group)| {
+        let (plans, tables) = (joined(&group.provenance.plans), format!("tables/{}", folder(index)));
+        row![
+            index + 1,
+            plans,
+            group.key.kind.name(),
+            group.who(),
+            group.sessions.len(),
+            group.head_count(),
+            tables,
+            joined(group.rules_versions())
+        ]
+    });
+    let columns = vec![
+        ("group", "Group"),
+        ("plan", "Plan"),
+        ("player_kind", ""),
+        ("who", "Who"),
+        ("sessions", "Sessions"),
+        ("participants", "Players"),
+        ("folder", "Files"),
+        ("rules_version", "Rules version"),
+    ];
+    let table = output.table("Groups", &Table { name: "groups", columns, rows: rows.collect() });
+    html! {
+        @if study.groups.len() > 1 {
+            p {
+                "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
+                "pooled, and made-up answers always stand alone."
+                @if study.merged {
+                    " Nor are plans whose factors, or their levels, differ."
+                } @else {
+                    " Plans whose other settings, content or questions differ, and versions of the rules, are pooled by "
+                    code { "--merge" } ", if their factors are the same."
+                }
+                @if !study.pooled { " Pairs, solo players and players with a bot, and browsers with the native game, are pooled by " code { "--pool" } "." }
+            }
+            (table)
+            p { nav { @for number in 1..=study.groups.len() { a href={ "#group-" (number) } { "Group " (number) } " " } } }
+        }
+    }
+}
+
+/// A titled run of sections.
+struct Chapter {
+    id: String,
+    title: String,
+    sections: Vec<Section>,
+}
+
+/// Has the output take a role's figures and tables, or with none the group's own.
+fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usize>) {
+    let seats = role.and_then(|role| Some((group.roles[role].seats[0], setup::seats(group, role)?)));
+    let (first, seats) = seats.unzip();
+    let stamp: Vec<String> = [(group.is_bots(), "BOT DATA"), (group.key.mock, "MADE-UP ANSWERS")]
+        .into_iter()
+        .filter(|mark| mark.0)
+        .map(|mark| mark.1.into())
+        .chain(seats.clone())
+        .collect();
+    let kind = ("player_kind", group.key.kind.name().into());
+    output.scope = Scope {
+        folder: folder(index),
+        mock: group.key.mock,
+        suffix: first.map(|seat| format!("-p{}", seat + 1)).unwrap_or_default(),
+        stamp: (!stamp.is_empty()).then(|| stamp.join(", ")),
+        tags: [kind].into_iter().chain(seats.map(|seats| ("seats", seats))).collect(),
+    };
+}
+
+/// A group's findings and how they came about, and then each role's results.
+fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
+    let (group, id) = (&study.groups[index], format!("group-{}", index + 1));
+    let numbered =
+        |title: String| if study.groups.len() > 1 { format!("Group {}. {title}", index + 1) } else { title };
+    let (roles, mut headlines, mut chapters) = (group.roles_played(), Vec::new(), Vec::new());
+    let mut anovas = statistics::Anovas::default();
+    for (place, &role) in roles.iter().enumerate() {
+        set_scope(output, group, index, Some(role));
+        let (grids, seats) = (group.grids(role, Rounds::All), setup::seats(group, role));
+        let has_flagged =
+            group.delivery.tallies.iter().any(|(place, tally)| place.0 == role && tally.flagged > 0);
+        let unflagged = has_flagged.then(|| group.grids(role, Rounds::Unflagged));
+        anovas.add(&grids);
+        let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
+        headlines.push(findings::headlines(group, role, &grids, unflagged.as_deref(), output));
+        chapters.push(Chapter {
+            id: format!("{id}-results-{}", place + 1),
+            title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),
+            sections: results::sections(group, role, &grids, unflagged.as_deref(), &earlier, output),
+        });
+    }
+    set_scope(output, group, index, None);
+    let mut sections = vec![findings::section(study, group, &headlines)];
+    sections.extend(variants::merged(group, output));
+    sections.extend([setup::design(study, index, output), setup::participants(study, group, output)]);
+    sections.extend(setup::questionnaires(group, output));
+    sections.extend([checks::manipulation(group, output), methods::draft(study, group, &anovas, output)]);
+    let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
+    if variants::kept_apart(study) {
+        title += &format!(", rules version {}", joined(group.rules_versions()));
+    }
+    chapters.insert(0, Chapter { id, title: numbered(title), sections });
+    chapters
+}
+
+/// One group's part of the page.
+fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
+    let (group, chapters) = (&study.groups[index], chapters(study, index, output));
+    let anchor = |chapter: &str, section: &Section| {
+        format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-").replace('\'', ""))
+    };
+    html! {
+        @for (number, Chapter { id, title, sections }) in chapters.iter().enumerate() {
+            h2 id=(id) { (title) }
+            (warnings(
+                group.is_bots() && (number > 0 || !study.all(Group::is_bots)),
+                group.key.mock && (number > 0 || !study.all(|group| group.key.mock)),
+            ))
+            nav {
+                @for section in sections { a href={ "#" (anchor(id, section)) } { (section.title) } " " }
+                @for later in &chapters[number + 1..] { a href={ "#" (later.id) } { b { (later.title) } } " " }
+            }
+            @for section in sections { h3 id=(anchor(id, section)) { (section.title) } (section.body) }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The part of the methods paragraph on the tests. It names only those that gave a result.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_study::counted::counted;
+
+use crate::report::analysis;
+use crate::report::contrasts::Kind;
+use crate::report::grid::Grid;
+use crate::report::group::Group;
+use crate::report::output::Output;
+use crate::report::words::joined;
+use crate::stats::RESAMPLES;
+
+/// The measures that had an ANOVA, by its kind in words.
+#[derive(Default)]
+pub struct Anovas(BTreeMap<String, BTreeSet<String>>);
+
+impl Anovas {
+    pub fn add(&mut self, grids: &[Grid]) {
+        for grid in grids.iter().filter(|grid| grid.effects().iter().any(|effect| effect.test.is_ok())) {
+            let mut kind = analysis::kind_of_anova(grid.role).to_lowercase().replace("anova", "ANOVAs");
+            if grid.role.has_groups() || grid.covariate.is_some() {
+                kind += " (type III sums of squares)";
+            }
+            if grid.role.within() > 0 {
+                kind += " with the Greenhouse-Geisser correction";
+            }
+            self.0.entry(kind).or_default().insert(grid.metric.key.clone());
+        }
+    }
+}
+
+/// The sentences. The group's tables must be in `output` by now.
+pub fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<String> {
+    let filled = |table: &str, column: &str| output.measures_with(table, column, |cell| !cell.is_empty());
+    let contrasts = |kind: Kind| output.measures_with("contrasts", "test", |cell| cell == kind.name());
+    let holm = "with Holm's correction within each family";
+    let mut ran: Vec<(usize, String)> =
+        anovas.0.iter().map(|(kind, measures)| (measures.len(), kind.clone())).collect();
+    ran.extend([
+        (contrasts(Kind::Paired), format!("two-sided paired t tests {holm}")),
+        (contrasts(Kind::Welch), format!("two-sided Welch t tests {holm}")),
+        (contrasts(Kind::Adjusted), format!("t tests of groups, adjusted for the covariate, {holm}")),
+        (filled("slopes", "p"), "t tests of the sessions' least-squares slopes".into()),
+    ]);
+    ran.retain(|(measures, _)| *measures > 0);
+    if ran.is_empty() {
+        let why = match group.sessions.len() {
+            _ if group.roles.iter().all(|role| role.factors.is_empty()) => "there was one condition",
+            1 => "there was one session",
+            _ => "no measure had two complete sessions that differed",
+        };
+        return vec![format!("The results are descriptive, and no test was run: {why}.")];
+    }
+    let ran = joined(
+        ran.into_iter().map(|(measures, test)| format!("{test} (for {})", counted(measures, "measure"))),
+    );
+    let mut sentences = vec![
+        "The session was the unit of analysis, and its value was the mean over its players. A player's repeats of a \
+         condition were averaged, and their rates taken as the summed count over the summed attempts or time."
+            .into(),
+        "Each test used the players who had a value in every condition that it compared.".into(),
+        format!("We took {}, and ran {ran}.", counted(filled("means", "mean"), "measure")),
+        "We did not correct across measures.".into(),
+    ];
+    if let Some(covariate) = group.covariate.as_ref().filter(|_| !anovas.0.is_empty()) {
+        sentences.push(format!(
+            "The ANOVAs had the session's mean of {covariate} as a centred covariate, with one slope for all sessions."
+        ));
+    }
+    if filled("anova_unflagged", "p") + filled("contrasts_unflagged", "p") > 0 {
+        sentences.push("We ran the main tests again without the flagged rounds.".into());
+    }
+    if filled("crossings", "crossing_ms") > 0 {
+        let interval = (filled("crossings", "ci_low") > 0)
+            .then(|| format!(", with a percentile interval from {RESAMPLES} resamples of whole sessions"));
+        sentences.push(format!(
+            "The latency at which the effect of prediction changes sign was interpolated linearly{}.",
+            interval.unwrap_or_default()
+        ));
+    }
+    sentences
+}

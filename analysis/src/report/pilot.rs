@@ -1,0 +1,94 @@
+//! The effect sizes that a pilot found, for planning the size of a study.
+
+use std::path::PathBuf;
+
+use snapback_records::Error;
+use snapback_shared::document::unknown;
+
+use super::design::distinct;
+use super::grid::Grid;
+use super::member::Rounds;
+use super::study::Study;
+use super::words::joined;
+use super::{Options, contrasts};
+use crate::stats::EffectSize;
+
+/// One of the report's contrasts.
+pub struct Contrast {
+    /// Which levels it compares, and where.
+    pub name: String,
+    /// The complete sessions that it rests on.
+    pub sessions: usize,
+    /// Whether it is between groups of sessions.
+    pub between: bool,
+    /// A study's sessions, over those in one of the samples that it compares.
+    pub samples: u32,
+    /// Its size.
+    pub size: EffectSize,
+}
+
+/// The contrasts of players who are analysed together.
+pub struct Sample {
+    /// Their plan, and who they are.
+    pub name: String,
+    /// Whether they are bots.
+    pub bots: bool,
+    /// Whether their answers are made up.
+    pub mock: bool,
+    /// At least one.
+    pub contrasts: Vec<Contrast>,
+}
+
+fn contrasts(grid: &Grid) -> Vec<Contrast> {
+    let comparisons = contrasts::families(grid.role).into_iter().flat_map(|(_, comparisons)| comparisons);
+    let sized = comparisons.filter_map(|comparison| {
+        let (found, between) = (comparison.contrast(grid), grid.role.factors[comparison.factor].between);
+        let factors =
+            comparison.at.iter().map(|at| at.0).chain([comparison.factor]).map(|it| &grid.role.factors[it]);
+        let samples =
+            factors.filter(|factor| factor.between).map(|factor| factor.levels.len() as u32).product();
+        let level = |level| grid.role.describe(&[(comparison.factor, level)]);
+        let mut name = format!("{} against {}", level(comparison.level), level(comparison.baseline));
+        if !comparison.at.is_empty() {
+            name += &format!(", at {}", grid.role.describe(&comparison.at));
+        }
+        Some(Contrast { name, sessions: found.n, between, samples, size: found.size? })
+    });
+    sized.collect()
+}
+
+/// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
+pub fn effects(folders: &[PathBuf], measure: &str, exclude: Option<PathBuf>) -> Result<Vec<Sample>, Error> {
+    let study = Study::read(folders, &Options { pilots: true, exclude, ..Options::default() })?;
+    let (mut samples, mut known) = (Vec::new(), Vec::new());
+    for group in &study.groups {
+        for role in group.roles_played() {
+            let grids = group.grids(role, Rounds::All);
+            known.extend(grids.iter().map(|grid| grid.metric.key.as_str()));
+            let mut name = format!("{}: {}", joined(&group.provenance.plans), group.who());
+            if study.groups.iter().any(|other| other.rules_versions() != group.rules_versions()) {
+                name += &format!(", rules version {}", joined(group.rules_versions()));
+            }
+            if group.roles.len() > 1 {
+                name += &format!(", as in seat {}", group.roles[role].seats[0] + 1);
+            }
+            let found = grids.iter().find(|grid| grid.metric.key == measure).map(contrasts);
+            let found = found.filter(|contrasts| !contrasts.is_empty());
+            samples.extend(found.map(|contrasts| Sample {
+                name,
+                bots: group.is_bots(),
+                mock: group.key.mock,
+                contrasts,
+            }));
+        }
+    }
+    if !known.is_empty() && !known.contains(&measure) {
+        Err(Error::Refused(unknown("measure", measure, distinct(known))))
+    } else if samples.is_empty() {
+        Err(Error::Refused(format!(
+            "the pilot gives no effect size for `{measure}`: that takes two conditions, and two complete sessions that differ"
+        )))
+    } else {
+        Ok(samples)
+    }
+}

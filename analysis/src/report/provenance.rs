@@ -1,0 +1,38 @@
+//! Where a group's sessions came from.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use snapback_records::Reader;
+use snapback_study::plan::Disclosure;
+
+/// The values that the group's sessions have for things that may differ between them.
+#[derive(Default)]
+pub struct Provenance {
+    pub plans: BTreeSet<String>,
+    pub versions: BTreeSet<String>,
+    pub orders: BTreeSet<&'static str>,
+    pub repeats: BTreeSet<u32>,
+    pub seeds: BTreeSet<u64>,
+    pub players: BTreeSet<usize>,
+    pub simulated: usize,
+    pub consented: bool,
+    /// The questions whose answers some plan does not want published as they are.
+    pub guarded: BTreeMap<String, Disclosure>,
+}
+
+impl Provenance {
+    pub fn add(&mut self, reader: &Reader) {
+        self.plans.insert(reader.plan_name.clone());
+        self.orders.insert(reader.design.order.name());
+        self.repeats.insert(reader.design.repeat);
+        self.seeds.insert(reader.design.seed);
+        self.players.insert(reader.design.players);
+        for (id, how) in &reader.design.flow.disclosure {
+            if self.guarded.get(id) != Some(&Disclosure::Sensitive) {
+                self.guarded.insert(id.clone(), how.clone());
+            }
+        }
+        self.simulated += usize::from(reader.header.simulated);
+        self.consented &= reader.design.flow.consent.is_some();
+    }
+}

@@ -1,0 +1,240 @@
+//! Reads sessions one at a time, and assigns each seat's rounds to its group or to the list of what is left out.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use snapback_records::{AttemptRecord, Error, Reader, gather, repeated_ids};
+use snapback_shared::document::unknown;
+use snapback_shared::protocol::draw_log::FixupCause;
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::Person;
+use snapback_study::plan::ends;
+
+use super::Options;
+use super::design::distinct;
+use super::group::{Basis, Clients, Group, Key, PlayerRound, Session, identity};
+use super::omission::{Omission, Why};
+use super::variant::{comparable, digest_of_factors};
+use crate::sample::{Sample, Sampler};
+use crate::stats;
+
+/// All who played under one key, whether or not they count. Pilots are not among them.
+#[derive(Default)]
+pub struct Attendance {
+    pub sessions: BTreeSet<String>,
+    /// By [`identity`].
+    pub people: BTreeSet<String>,
+}
+
+/// All that the report knows.
+#[derive(Default)]
+pub struct Study {
+    pub sessions: usize,
+    /// People before bots, and then the larger first.
+    pub groups: Vec<Group>,
+    pub omissions: Vec<Omission>,
+    attendance: Vec<(Key, Attendance)>,
+    /// Each id that was given more than once, with where.
+    pub repeated_ids: Vec<String>,
+    /// What the researcher should be told of their list of exclusions.
+    pub notes: Vec<String>,
+    pub pooled: bool,
+    pub merged: bool,
+    /// The covariate that was asked for, as `q_ID`.
+    pub covariate: Option<String>,
+}
+
+impl Study {
+    pub fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
+        let sessions = gather(folders)?;
+        let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
+        sampler.pilots = options.pilots;
+        let mut study = Self {
+            sessions: sessions.iter().filter(|session| !session.is_empty()).count(),
+            repeated_ids: repeated_ids(&sessions),
+            pooled: options.pool,
+            merged: options.merge,
+            ..Self::default()
+        };
+        for session in &sessions {
+            let (reader, sample) = sampler.open(session)?;
+            let source = Source::new(&session.label, &reader, &sample, options);
+            study.omissions.extend(Omission::all(&source));
+            study.take_attendance(&source);
+            study.assign(&source)?;
+        }
+        study.notes = sampler.finish()?;
+        study.groups.retain(|group| !group.sessions.is_empty());
+        study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
+        options.covariate.iter().try_for_each(|id| study.adjust_for(id))?;
+        Ok(study)
+    }
+
+    /// How many people played under a group's conditions, and in how many sessions, whether or not they count.
+    pub fn attendance(&self, group: &Group) -> (usize, usize) {
+        let own = self.attendance.iter().find(|(key, _)| *key == group.key);
+        own.map_or((0, 0), |(_, attendance)| (attendance.people.len(), attendance.sessions.len()))
+    }
+
+    /// Whether it has groups, and all are so.
+    pub fn all(&self, holds: impl Fn(&Group) -> bool) -> bool {
+        !self.groups.is_empty() && self.groups.iter().all(holds)
+    }
+
+    /// Gives a covariate to each group whose sessions differ in it.
+    fn adjust_for(&mut self, id: &str) -> Result<(), Error> {
+        let mut known = BTreeSet::new();
+        for flow in self.groups.iter().flat_map(|group| &group.variants).map(|variant| &variant.design.flow) {
+            known
+                .extend(flow.background.iter().filter(|it| ends(&it.form).is_some()).map(|it| it.id.clone()));
+            known.extend(
+                flow.subscales().into_iter().filter(|it| it.survey == "background").map(|it| it.name),
+            );
+        }
+        let id = id.strip_prefix("q_").filter(|_| !known.contains(id)).unwrap_or(id);
+        if !known.contains(id) {
+            let cause = unknown("numeric background question", id, known.iter().map(|id| &**id));
+            return Err(Error::Refused(format!("--covariate names an {cause}")));
+        }
+        self.covariate = Some(format!("q_{id}"));
+        for group in &mut self.groups {
+            group.covariate = self.covariate.clone();
+            let varies = |role: usize| {
+                let of_session = |session: &Session| {
+                    stats::mean(session.members_in(role).filter_map(|member| group.covariate_of(member)))
+                };
+                distinct(group.sessions_in(role).filter_map(of_session)).len() > 1
+            };
+            if !group.roles_played().into_iter().all(varies) {
+                group.covariate = None;
+            }
+        }
+        Ok(())
+    }
+
+    fn take_attendance(&mut self, source: &Source) {
+        for attempt in source.reader.attempts.iter().filter(|_| !source.reader.header.pilot) {
+            for (key, person) in source.keys(attempt).into_iter().zip(source.people(attempt)) {
+                let index = self.attendance.iter().position(|known| known.0 == key).unwrap_or_else(|| {
+                    self.attendance.push((key, Attendance::default()));
+                    self.attendance.len() - 1
+                });
+                let attendance = &mut self.attendance[index].1;
+                attendance.sessions.insert(source.label.into());
+                attendance.people.insert(identity(source.label, person));
+            }
+        }
+    }
+
+    /// Hands each seat's round that counts to its group.
+    fn assign(&mut self, source: &Source) -> Result<(), Error> {
+        let Source { label, reader, sample, .. } = *source;
+        let mut shots = BTreeMap::<_, Vec<_>>::new();
+        reader.shots(|attempt, shot| {
+            shots.entry((attempt.id, shot.seat)).or_default().push(shot);
+            Ok(())
+        })?;
+        let snap_causes = [FixupCause::Distance, FixupCause::Hit].map(FixupCause::name);
+        let mut snap_backs = BTreeMap::<_, usize>::new();
+        reader.events(|attempt, event| {
+            if event.kind == "fixup" && snap_causes.contains(&&*event.cause) {
+                *snap_backs.entry((attempt.id, event.seat)).or_default() += 1;
+            }
+            Ok(())
+        })?;
+        let counts = |id| reader.attempt(id).is_some_and(|attempt| sample.counted(attempt).next().is_some());
+        let estimate =
+            |track| Some(crate::threshold::estimate(reader.design.threshold.as_ref()?, track, counts));
+        let tracks: Vec<_> = reader.tracks().into_iter().filter_map(estimate).collect();
+        for attempt in &reader.attempts {
+            let (people, keys) = (source.people(attempt), source.keys(attempt));
+            for seat in sample.counted(attempt) {
+                let index =
+                    self.groups.iter().position(|group| group.key == keys[seat]).unwrap_or_else(|| {
+                        self.groups.push(Group::new(keys[seat], reader));
+                        self.groups.len() - 1
+                    });
+                let turn = PlayerRound {
+                    label,
+                    reader,
+                    attempt,
+                    seat,
+                    person: people[seat],
+                    shots: shots.get(&(attempt.id, seat)).map_or(&[], Vec::as_slice),
+                    snap_backs: snap_backs.get(&(attempt.id, seat)).copied().unwrap_or(0),
+                    track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
+                };
+                if !self.groups[index].add(&turn, (source.design, reader.rules_version(attempt)))? {
+                    let detail = format!("seat {}", seat + 1);
+                    self.omissions.push(Omission::of_seat(source, attempt, seat, Why::Unplanned, detail));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The session that is being read.
+pub struct Source<'a> {
+    pub label: &'a str,
+    pub reader: &'a Reader,
+    pub sample: &'a Sample,
+    /// The fingerprint of its [`comparable`] design.
+    design: u64,
+    /// The digest of its factors, if groups are merged by those.
+    factors: Option<u64>,
+    /// What its people played in, unless that is pooled. It is one value, so that partners are in one group.
+    clients: Option<Clients>,
+    mock: bool,
+}
+
+impl<'a> Source<'a> {
+    fn new(label: &'a str, reader: &'a Reader, sample: &'a Sample, options: &Options) -> Self {
+        let design = comparable(&reader.design);
+        let mut source = Self {
+            label,
+            reader,
+            sample,
+            design: design.fingerprint(),
+            factors: options.merge.then(|| digest_of_factors(&design)),
+            clients: None,
+            mock: reader.has_mock_answers(),
+        };
+        source.clients = (!options.pool).then(|| source.clients_of_people());
+        source
+    }
+
+    /// Over the rounds that count or, if none does, over all.
+    fn clients_of_people(&self) -> Clients {
+        let (mut counted, mut all) = (BTreeSet::new(), BTreeSet::new());
+        for attempt in &self.reader.attempts {
+            for person in self.people(attempt).into_iter().filter(|person| person.kind == PlayerKind::Human) {
+                let client = self.reader.client(attempt, person.seat);
+                all.insert(client);
+                if self.sample.seat(attempt, person.seat).is_none() {
+                    counted.insert(client);
+                }
+            }
+        }
+        Clients::of(if counted.is_empty() { &all } else { &counted })
+    }
+
+    /// Who sat in each seat. The reader has checked that all are known.
+    fn people(&self, attempt: &AttemptRecord) -> Vec<&'a Person> {
+        attempt
+            .seats
+            .iter()
+            .filter_map(|seat| Some(&self.reader.participant(&seat.participant)?.person))
+            .collect()
+    }
+
+    /// Each seat's group.
+    pub fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
+        let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
+        let basis = match self.factors {
+            Some(factors) => Basis::Factors(factors),
+            None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
+        };
+        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.clients, self.mock)).collect()
+    }
+}

@@ -1,0 +1,111 @@
+//! In how many of each condition's rounds a treatment really happened.
+
+use std::collections::BTreeMap;
+
+use snapback_study::counted::counted;
+use snapback_study::intent::{SNAP_BACK, Treatment};
+use snapback_study::measures::slack::SLACK_MS;
+
+use super::design::distinct;
+use super::group::Group;
+use super::page::seats;
+use super::table::{Table, row};
+use super::words::capitalised;
+
+/// One treatment in one cell's player rounds.
+struct Count {
+    /// The role and the cell.
+    place: (usize, usize),
+    name: String,
+    rounds: usize,
+    delivered: usize,
+}
+
+/// A group's counts, by cell.
+#[derive(Default)]
+pub struct Treatments {
+    counts: Vec<Count>,
+    /// By each trace's name, how far any round got into it and how long it lasts, in seconds.
+    traces: BTreeMap<String, (f64, f64)>,
+}
+
+impl Treatments {
+    /// Takes in a round that lasted `reach_s` with its countdown, on a trace of `length_s`.
+    pub fn add_trace(&mut self, name: &str, reach_s: f64, length_s: f64) {
+        let known = self.traces.entry(name.into()).or_default();
+        *known = (known.0.max(reach_s), known.1.max(length_s));
+    }
+
+    /// Takes in those of one seat's round, which was played in this role and cell.
+    pub fn add(&mut self, place: (usize, usize), treatments: Vec<Treatment>) {
+        for Treatment { name, happened } in treatments {
+            let known = self.counts.iter().position(|count| count.place == place && count.name == name);
+            let index = known.unwrap_or_else(|| {
+                let index = self.counts.partition_point(|count| count.place <= place);
+                self.counts.insert(index, Count { place, name, rounds: 0, delivered: 0 });
+                index
+            });
+            self.counts[index].rounds += 1;
+            self.counts[index].delivered += usize::from(happened);
+        }
+    }
+}
+
+pub fn table(group: &Group) -> Table<'static> {
+    let rows =
+        group.treatments.counts.iter().map(|Count { place: (role, cell), name, rounds, delivered }| {
+            row![seats(group, *role), group.roles[*role].cell_name(*cell), &**name, *rounds, *delivered]
+        });
+    let columns = vec![
+        ("seats", "Seats"),
+        ("condition", "Condition"),
+        ("treatment", "Treatment"),
+        ("rounds", "Player rounds"),
+        ("rounds_delivered", "It happened in"),
+    ];
+    Table { name: "treatments", columns, rows: rows.collect() }
+}
+
+/// Whether a treatment is meant to happen in a cell. With no delay, no snap-back is.
+fn is_meant(group: &Group, count: &Count) -> bool {
+    let intended_ms = group.delivery.tallies.get(&count.place).and_then(|tally| tally.intended_rtt.value());
+    count.name != SNAP_BACK || intended_ms > Some(SLACK_MS)
+}
+
+/// A sentence on each treatment that some rounds lacked, and on conditions that were not what they seem.
+pub fn shortfalls(group: &Group) -> Vec<String> {
+    let short =
+        || group.treatments.counts.iter().filter(|it| it.delivered < it.rounds && is_meant(group, it));
+    let mut sentences = Vec::new();
+    for name in distinct(short().map(|count| &count.name)) {
+        let told = |count: &Count| {
+            let (role, cell) = count.place;
+            let mut words = format!("{} of {}", count.delivered, counted(count.rounds, "player round"));
+            if !group.roles[role].factors.is_empty() {
+                words += &format!(" with {}", group.roles[role].cell_in_words(cell));
+            }
+            words + &seats(group, role).map(|seats| format!(" ({seats})")).unwrap_or_default()
+        };
+        let own = || short().filter(|count| count.name == *name);
+        let never: Vec<String> = own().filter(|count| count.delivered == 0).map(told).collect();
+        let seldom: Vec<String> = own().filter(|count| count.delivered > 0).map(told).collect();
+        if !never.is_empty() {
+            sentences.push(format!(
+                "The treatment “{name}” never happened in {}, which therefore cannot show its effect: it came in {}.",
+                counted(never.len(), "condition"),
+                never.join("; "),
+            ));
+        }
+        if !seldom.is_empty() {
+            sentences.push(format!("The treatment “{name}” came in only {}.", seldom.join("; ")));
+        }
+    }
+    for (name, &(reach_s, length_s)) in &group.treatments.traces {
+        if length_s >= reach_s + 1.0 {
+            sentences.push(format!("No round got past the first {reach_s:.0} s of the trace “{name}”, which lasts {length_s:.0} s."));
+        }
+    }
+    let same = distinct(group.variants.iter().flat_map(|variant| &variant.same_in_play));
+    sentences.extend(same.into_iter().map(|line| format!("{}.", capitalised(&line.replace('`', "")))));
+    sentences
+}

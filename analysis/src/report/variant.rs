@@ -1,0 +1,164 @@
+//! One design under one version of the rules. A group has one, unless `--merge` has put several together.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use snapback_records::{AttemptRecord, Error, Reader};
+use snapback_shared::content::Content;
+use snapback_shared::random::Digest;
+use snapback_shared::settings::{SETTINGS, Setting};
+use snapback_shared::sim::mode::Mode;
+use snapback_study::intent::{Intents, Observed, Treatment, Verdict};
+use snapback_study::measures::Key;
+use snapback_study::plan::{Condition, Design, Order, Plan};
+
+use super::design::{Role, distinct};
+use super::group::PlayerRound;
+
+/// Less than this on average comes of the real network's noise.
+const LEAST_PADDING_MS: f64 = 1.0;
+
+/// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
+/// seats if all are alike.
+pub fn comparable(design: &Design) -> Design {
+    let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
+    (design.flow.consent, design.flow.debrief) = (None, None);
+    let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
+    if design.conditions.iter().chain(&design.practice).all(alike) {
+        design.players = 1;
+        design.conditions.iter_mut().chain(&mut design.practice).for_each(|seats| seats.truncate(1));
+    }
+    design
+}
+
+/// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
+pub fn digest_of_factors(design: &Design) -> u64 {
+    let mut digest =
+        design.threshold.iter().fold(Digest::default(), |digest, task| digest.with_text(&task.setting));
+    for role in Role::of(design, &[]) {
+        digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
+        for factor in &role.factors {
+            let levels = BTreeSet::from_iter(&factor.levels);
+            digest = digest.with(factor.between.into());
+            digest = levels
+                .into_iter()
+                .fold(digest.with_text(&factor.name), |digest, level| digest.with_text(level));
+        }
+    }
+    digest.value()
+}
+
+/// A [`comparable`] design's fingerprint, and a version of the rules.
+pub type VariantKey = (u64, u32);
+
+pub struct Variant {
+    pub key: VariantKey,
+    /// See [`comparable`].
+    pub design: Design,
+    pub plans: BTreeSet<String>,
+    pub sessions: BTreeSet<String>,
+    pub roles: Vec<Role>,
+    pub content: Arc<Content>,
+    pub intents: Intents,
+    /// A sentence on each set of its conditions that differ only in settings with no effect.
+    pub same_in_play: Vec<String>,
+}
+
+impl Variant {
+    /// That of a session.
+    pub fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
+        let design = comparable(&reader.design);
+        let plan = Plan::of_design(&reader.design, Arc::new(reader.content()?), reader.all_traces()?);
+        Ok(Self {
+            key,
+            plans: BTreeSet::new(),
+            sessions: BTreeSet::new(),
+            roles: Role::of(&design, &[]),
+            intents: Intents::of(&plan),
+            same_in_play: plan.same_in_play(),
+            content: plan.content,
+            design,
+        })
+    }
+
+    /// The settings that a seat played with and among, and its place in them, as [`comparable`] has such a round.
+    pub fn played(&self, attempt: &AttemptRecord, seat: usize) -> (Condition, usize) {
+        if self.design.players == 1 {
+            (vec![attempt.seats[seat].settings.clone()], 0)
+        } else {
+            (attempt.seats.iter().map(|seat| seat.settings.clone()).collect(), seat)
+        }
+    }
+
+    /// The settings by which such a round is placed. An interval of a threshold trial belongs to its track's condition.
+    pub fn planned<'a>(&'a self, attempt: &AttemptRecord, played: &'a Condition) -> &'a Condition {
+        let own = self.design.conditions.get((attempt.slot.condition as usize).wrapping_sub(1));
+        own.filter(|_| self.design.threshold.is_some()).unwrap_or(played)
+    }
+
+    /// The check of the manipulation, on a turn that was [`Variant::played`] thus.
+    pub fn judge(
+        &mut self,
+        turn: &PlayerRound,
+        round: &Condition,
+        seat: usize,
+    ) -> Result<(Verdict, Vec<Treatment>), Error> {
+        let measures = &turn.attempt.seats[turn.seat].measures;
+        let scripted = self.design.scripts.contains_key(&round[seat].script);
+        let firings =
+            if scripted { turn.reader.detail(turn.attempt, turn.seat)?.firings } else { Vec::new() };
+        let mut verdict = self.intents.judge(round, seat, measures, &firings);
+        // A response needs a movement, which neither the range nor a short interval does.
+        if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
+            verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
+        }
+        let any_padding =
+            turn.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
+        let observed = Observed { measures, firings: &firings, snap_backs: turn.snap_backs, any_padding };
+        Ok((verdict, self.intents.treatments(&round[seat], &observed)))
+    }
+
+    pub fn rules_version(&self) -> u32 {
+        self.key.1
+    }
+
+    fn values(&self, setting: &Setting) -> String {
+        let mut values = distinct(self.design.conditions.iter().flatten().map(setting.get));
+        values.sort();
+        values.join(" / ")
+    }
+
+    /// How it differs from another, a phrase for each difference.
+    pub fn differences_from(&self, first: &Self) -> Vec<String> {
+        let mut phrases = Vec::new();
+        if self.rules_version() != first.rules_version() {
+            phrases.push(format!(
+                "rules version {} instead of {}",
+                self.rules_version(),
+                first.rules_version()
+            ));
+        }
+        for setting in SETTINGS.iter().filter(|setting| self.values(setting) != first.values(setting)) {
+            phrases.push(format!(
+                "{} = {} instead of {}",
+                setting.key,
+                self.values(setting),
+                first.values(setting)
+            ));
+        }
+        let [own, others] = [self, first].map(|variant| BTreeSet::from_iter(variant.design.traces.values()));
+        phrases.extend((own != others).then(|| "other traces".into()));
+        phrases
+            .extend((self.design.practice != first.design.practice).then(|| "other practice rounds".into()));
+        let apart_from_rounds = |variant: &Self| Design {
+            practice: Vec::new(),
+            conditions: Vec::new(),
+            ..variant.design.clone()
+        };
+        phrases.extend(apart_from_rounds(first).differences(&apart_from_rounds(self)));
+        if phrases.is_empty() {
+            phrases.push("the same conditions, listed in another order or number".into());
+        }
+        phrases
+    }
+}

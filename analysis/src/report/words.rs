@@ -1,0 +1,135 @@
+//! Settings, factors and lists as words for a sentence.
+
+use snapback_shared::settings::{Domain, SETTINGS};
+use snapback_study::plan::Condition;
+
+/// Starts the name of a factor that is the other seats' value of a setting.
+pub const PARTNER: &str = "partner_";
+
+/// The settings whose keys, without their units, do not read as words.
+const NAMES: &[(&str, &str)] = &[
+    ("duration_s", "time limit"),
+    ("watch", "clip"),
+    ("reference", "declared reference"),
+    ("targets", "number of targets"),
+    ("target_px", "target width"),
+    ("target_speed_px_s", "target speed"),
+    ("target_turn_hz", "targets' rate of turning"),
+    ("target_limit_ms", "targets' time limit"),
+    ("target_gap_ms", "pause between targets"),
+    ("update_hz", "update rate"),
+    ("latency_is_total", "allowance for the real network"),
+    ("loss_pct", "packet loss"),
+    ("up_share_pct", "uplink's share of the latency"),
+    ("reorder", "reordering"),
+    ("loss_burst", "length of loss bursts"),
+    ("duplicate_pct", "duplication"),
+    ("rate_kbps", "rate limit"),
+    ("spike_ms", "height of spikes"),
+    ("spike_every_s", "period of spikes"),
+    ("spike_for_ms", "length of spikes"),
+    ("fps", "frame cap"),
+    ("snap_px", "snap distance"),
+    ("snap_hit_x_px", "horizontal snap distance on a hit"),
+    ("snap_hit_y_px", "vertical snap distance on a hit"),
+    ("settle", "correction at rest"),
+    ("smooth_ms", "smoothing time"),
+    ("equalize", "delay equalization"),
+    ("conceal", "concealment"),
+    ("show_ping", "ping display"),
+    ("ping_offset_ms", "offset of the ping display"),
+    ("show_ghost", "ghost display"),
+    ("updates", "update policy"),
+    ("threshold_px", "spatial threshold"),
+    ("threshold_px_s", "time-space threshold"),
+    ("converge_ms", "convergence time"),
+];
+
+/// Items in a sentence.
+pub fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
+/// A number with its unit, if it has one.
+pub fn with_unit(number: &str, unit: &str) -> String {
+    if matches!(unit, "" | "%") { format!("{number}{unit}") } else { format!("{number} {unit}") }
+}
+
+/// The same words with a capital letter.
+pub fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+}
+
+/// Names settings as a plan means them. That depends on what its `latency_ms` stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Words {
+    Added,
+    Total,
+    /// Each of those in some rounds.
+    Either,
+}
+
+impl Words {
+    pub fn of(conditions: &[Condition]) -> Self {
+        let seats = || conditions.iter().flatten();
+        if seats().all(|seat| !seat.latency_is_total) {
+            Self::Added
+        } else if seats().all(|seat| seat.latency_is_total) {
+            Self::Total
+        } else {
+            Self::Either
+        }
+    }
+
+    /// The name of a setting or a factor, without its unit.
+    pub fn name(self, key: &str) -> String {
+        if let Some(key) = key.strip_prefix(PARTNER) {
+            return format!("partner's {}", self.name(key));
+        }
+        let listed = match (key, self) {
+            ("latency_ms", Self::Added) => Some("added latency"),
+            ("latency_ms", Self::Total) => Some("total latency"),
+            _ => NAMES.iter().find(|(own, _)| *own == key).map(|(_, name)| *name),
+        };
+        let has_unit = SETTINGS.iter().any(|setting| setting.key == key && !setting.unit.is_empty());
+        let stem = key.rsplit_once('_').filter(|_| has_unit).map_or(key, |(stem, _)| stem);
+        listed.unwrap_or(stem).replace('_', " ")
+    }
+
+    /// A setting with its value, as in "added latency 200 ms".
+    pub fn setting(self, key: &str, level: &str) -> String {
+        format!("{} {}", self.name(key), value(key, level))
+    }
+}
+
+/// A value of a setting or a factor, with its unit.
+pub fn value(key: &str, value: &str) -> String {
+    let key = key.strip_prefix(PARTNER).unwrap_or(key);
+    let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else { return value.into() };
+    match (value, (setting.domain)()) {
+        ("0", _) if ["fps", "rate_kbps"].contains(&key) => "none".into(),
+        ("true", _) => "on".into(),
+        ("false", _) => "off".into(),
+        (_, Domain::Name) => format!("“{value}”"),
+        _ if value.ends_with(|letter: char| letter.is_ascii_digit()) => with_unit(value, setting.unit),
+        _ => value.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_listed_name_is_of_a_setting_and_units_are_said_once() {
+        assert!(NAMES.iter().all(|(key, _)| SETTINGS.iter().any(|setting| setting.key == *key)));
+        let setting = |key, level| Words::Added.setting(key, level);
+        assert_eq!(setting("partner_latency_ms", "200"), "partner's added latency 200 ms");
+        assert_eq!(setting("aim_assist_pct", "40"), "aim assist 40%");
+        assert_eq!(setting("input_buffer_ms", "auto"), "input buffer auto");
+        assert_eq!(setting("conceal", "true"), "concealment on");
+    }
+}

@@ -1,0 +1,159 @@
+//! The sample: which seats' rounds count, and why the others do not. The export, the report and `power` all ask here.
+
+mod blocks;
+mod exclusions;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use snapback_records::{AttemptRecord, Error, Gathered, Reader, Reason};
+use snapback_shared::document::Problem;
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::sim::Seat;
+
+use exclusions::{Exclusion, Exclusions};
+
+/// How much was left out at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Session,
+    /// All of one participant's rounds.
+    Participant,
+    Round,
+    /// One seat's part in a round.
+    Seat,
+}
+
+/// Why something does not count.
+#[derive(Clone, Debug)]
+pub struct LeftOut {
+    pub reason: Reason,
+    /// All that went with it.
+    pub extent: Extent,
+    /// The particulars, such as the researcher's own reason.
+    pub detail: String,
+}
+
+impl LeftOut {
+    fn listed(line: &Exclusion) -> Self {
+        let extent = match (&line.participant, line.round) {
+            (None, None) => Extent::Session,
+            (None, Some(_)) => Extent::Round,
+            (Some(_), None) => Extent::Participant,
+            (Some(_), Some(_)) => Extent::Seat,
+        };
+        Self { reason: Reason::Excluded, extent, detail: line.reason.clone() }
+    }
+}
+
+/// What is left out of one session.
+#[derive(Default)]
+pub struct Sample {
+    /// Set if the researcher has listed the whole session.
+    pub session: Option<LeftOut>,
+    rounds: BTreeMap<AttemptId, LeftOut>,
+    seats: BTreeMap<(AttemptId, Seat), LeftOut>,
+}
+
+impl Sample {
+    fn of(session: &Reader, exclusions: &Exclusions) -> Self {
+        let mut sample =
+            Self { session: exclusions.of_session(session).map(LeftOut::listed), ..Self::default() };
+        let ids = session.participants.iter().map(|participant| &*participant.person.id);
+        let checks: BTreeMap<&str, _> = ids.map(|id| (id, session.attention_checks(id))).collect();
+        for attempt in &session.attempts {
+            if let Some(left_out) = whole_round(session, attempt, exclusions) {
+                sample.rounds.insert(attempt.id, left_out);
+                continue;
+            }
+            for (seat, record) in attempt.seats.iter().enumerate() {
+                let (given, failed) = checks.get(&*record.participant).copied().unwrap_or_default();
+                let left_out = if record.withdrawn {
+                    let detail = format!("seat {}", seat + 1);
+                    LeftOut { reason: Reason::Withdrawn, extent: Extent::Participant, detail }
+                } else if let Some(line) = exclusions.of_seat(session, attempt, &record.participant) {
+                    LeftOut::listed(line)
+                } else if session.design.flow.excludes(failed) {
+                    let detail = format!("failed {failed} of {given} attention checks");
+                    LeftOut { reason: Reason::Inattentive, extent: Extent::Participant, detail }
+                // An interval can be judged by watching, and its track's test against chance finds whoever did not.
+                } else if record.measures.show_no_play() && session.design.threshold.is_none() {
+                    LeftOut {
+                        reason: Reason::Idle,
+                        extent: Extent::Seat,
+                        detail: "touched no key or button".into(),
+                    }
+                } else {
+                    continue;
+                };
+                sample.seats.insert((attempt.id, seat), left_out);
+            }
+        }
+        sample
+    }
+
+    /// Why an attempt counts for no seat, if one reason holds for all.
+    pub fn round(&self, attempt: &AttemptRecord) -> Option<&LeftOut> {
+        self.rounds.get(&attempt.id)
+    }
+
+    /// Why a seat's part in an attempt does not count, if it does not.
+    pub fn seat(&self, attempt: &AttemptRecord, seat: Seat) -> Option<&LeftOut> {
+        self.round(attempt).or_else(|| self.seats.get(&(attempt.id, seat)))
+    }
+
+    /// The seats of an attempt that count.
+    pub fn counted<'a>(&'a self, attempt: &'a AttemptRecord) -> impl Iterator<Item = Seat> + 'a {
+        (0..attempt.seats.len()).filter(move |&seat| self.seat(attempt, seat).is_none())
+    }
+}
+
+fn whole_round(session: &Reader, attempt: &AttemptRecord, exclusions: &Exclusions) -> Option<LeftOut> {
+    let listed = exclusions.of_round(session, attempt).map(LeftOut::listed);
+    let Some(reason) = attempt.excluded_why else { return listed };
+    let mut left_out = listed.unwrap_or(LeftOut { reason, extent: Extent::Round, detail: String::new() });
+    left_out.reason = reason;
+    if reason == Reason::Pilot {
+        left_out.extent = Extent::Session;
+    }
+    Some(left_out)
+}
+
+/// Opens a study's sessions one at a time, each with its sample.
+#[derive(Default)]
+pub struct Sampler {
+    exclusions: Exclusions,
+    /// The lines of those that have applied so far.
+    matched: BTreeSet<usize>,
+    /// Whether pilots count as other sessions do.
+    pub pilots: bool,
+}
+
+fn refused(problem: Problem) -> Error {
+    Error::Refused(problem.to_string())
+}
+
+impl Sampler {
+    /// For these sessions, and the researcher's list of exclusions if there is one.
+    pub fn new(sessions: &[Gathered], exclude: Option<&Path>) -> Result<Self, Error> {
+        let exclusions = exclude.map(|file| Exclusions::read(file, sessions)).transpose().map_err(refused)?;
+        Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
+    }
+
+    pub fn open(&mut self, session: &Gathered) -> Result<(Reader, Sample), Error> {
+        let mut reader = session.open()?;
+        if self.pilots {
+            reader.count_pilot();
+        }
+        self.matched.extend(self.exclusions.lines_that_match(&reader).map_err(refused)?);
+        let sample = Sample::of(&reader, &self.exclusions);
+        blocks::move_answers_to_counted_rounds(&mut reader, &sample);
+        Ok((reader, sample))
+    }
+
+    /// Refuses a line of the list that applied to none of the sessions, and returns notes on those that may.
+    pub fn finish(self) -> Result<Vec<String>, Error> {
+        self.exclusions.refuse_unmatched(&self.matched).map_err(refused)?;
+        Ok(self.exclusions.notes(&self.matched))
+    }
+}

@@ -1,0 +1,364 @@
+//! Reads one session, and never alters its file.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rusqlite::{Connection, Row};
+use snapback_shared::protocol::computer::Computer;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::sim::Outcome;
+use snapback_study::entries::{
+    Action, Answers, Attempt, EventRow, Header, PageRead, Participant, Progress, Warning,
+};
+use snapback_study::measures::{Measures, ShotRow};
+use snapback_study::plan::{Design, Slot};
+use snapback_study::threshold::Track;
+
+use crate::file::{self, Error};
+use crate::mentions::without_id;
+use crate::withdrawn::{self, ERASED_NOTE, names, placeholder};
+use crate::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, Reason, select};
+
+/// One session, as it stood when it was opened. What is small is in the fields; shots, events, content and replays
+/// are read on request. Times are UTC in RFC 3339, and `None` in a simulated session. Nothing of a participant who
+/// has withdrawn is given out, even from a copy that still holds it.
+#[derive(Debug)]
+pub struct Reader {
+    pub(super) db: Connection,
+    pub(super) format: u32,
+    pub(super) rules_versions: BTreeMap<AttemptId, u32>,
+    /// What the game ran in and on, for each attempt and seat, from 1.
+    clients: BTreeMap<(AttemptId, u32), select::Platform>,
+    warnings: Vec<Warning>,
+    /// In the order read.
+    pub pages: Vec<PageRead>,
+    /// Its file.
+    pub path: PathBuf,
+    /// Its id, name, seed and schedule, and whether it is a pilot or simulated.
+    pub header: Header,
+    /// The release that began it.
+    pub program_version: String,
+    /// When it began.
+    pub started_at: Option<String>,
+    /// Whether it is over.
+    pub finished: bool,
+    /// When it finished.
+    pub finished_at: Option<String>,
+    /// How many entries were stored. Of two copies, the fuller has more.
+    pub entries: u32,
+    /// The plan's name.
+    pub plan_name: String,
+    /// The plan as written, without what the command line changed.
+    pub plan_text: String,
+    /// The plan as resolved: conditions and questions, with [`Design::varying`] and [`Design::fingerprint`].
+    pub design: Design,
+    /// In the order of joining.
+    pub participants: Vec<ParticipantRecord>,
+    /// In the order played.
+    pub attempts: Vec<AttemptRecord>,
+    /// In the order given.
+    pub answers: Vec<AnswerRecord>,
+    /// In the order done.
+    pub actions: Vec<ActionRecord>,
+}
+
+/// Reads all that is small.
+fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
+    // One transaction, so that what is read later is read from the same pages.
+    db.execute_batch("BEGIN")?;
+    let (plan_name, plan_text, design) = db.query_row("SELECT name, text, design FROM plan", [], |row| {
+        Ok((row.get("name")?, row.get("text")?, select::json(row, "design")?))
+    })?;
+    let (header, program_version, started_at, finished, finished_at, entries) =
+        db.query_row("SELECT * FROM session", [], |row| {
+            Ok((
+                select::header(row)?,
+                row.get("program_version")?,
+                row.get("started_at")?,
+                row.get("finished")?,
+                row.get("finished_at")?,
+                row.get("entries")?,
+            ))
+        })?;
+    let action =
+        |row: &Row| Ok(ActionRecord { action: select::json(row, "action")?, at: row.get("done_at")? });
+    let format = crate::migrate::format_of(&db)?;
+    let versions = format!("SELECT id, {} FROM attempts", if format > 1 { "rules_version" } else { "1" });
+    Ok(Reader {
+        format,
+        rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
+            .into_iter()
+            .collect(),
+        clients: if format > 2 {
+            select::all(&db, "SELECT * FROM clients", select::client)?.into_iter().collect()
+        } else {
+            BTreeMap::new()
+        },
+        warnings: if format > 1 {
+            select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
+        } else {
+            Vec::new()
+        },
+        pages: if format > 2 {
+            select::all(&db, "SELECT * FROM pages ORDER BY rowid", select::page)?
+        } else {
+            Vec::new()
+        },
+        path: path.into(),
+        header,
+        program_version,
+        started_at,
+        finished,
+        finished_at,
+        entries,
+        plan_name,
+        plan_text,
+        design,
+        participants: select::all(&db, "SELECT * FROM participants ORDER BY number", select::participant)?,
+        attempts: select::all(&db, "SELECT * FROM attempts ORDER BY id", |row| select::attempt(&db, row))?,
+        answers: select::all(&db, "SELECT * FROM answers ORDER BY number", select::answer)?,
+        actions: select::all(&db, "SELECT * FROM actions ORDER BY number", action)?,
+        db,
+    })
+}
+
+impl Reader {
+    /// Opens a session's file, which a server may still be writing. Withdrawals listed in its folder apply.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let mut reader = Self::open_as_stored(path)?;
+        let listed = withdrawn::listed(path.parent().unwrap_or(path))?;
+        reader.hide(listed.get(&reader.header.id).unwrap_or(&BTreeSet::new()));
+        Ok(reader)
+    }
+
+    pub(super) fn open_as_stored(path: &Path) -> Result<Self, Error> {
+        let mut reader = read(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
+        reader.check().map_err(|cause| Error::damaged(path, cause))?;
+        reader.mark_exclusions();
+        Ok(reader)
+    }
+
+    fn mark_exclusions(&mut self) {
+        let progress = self.progress();
+        let rounds = progress.rounds();
+        for attempt in &mut self.attempts {
+            let stands = rounds.at(attempt.round).standing.is_some_and(|standing| standing.id == attempt.id);
+            let reasons = [
+                (self.header.pilot, Reason::Pilot),
+                (attempt.slot.practice, Reason::Practice),
+                (attempt.outcome == Outcome::Interrupted, Reason::Interrupted),
+                (!stands, Reason::Replaced),
+            ];
+            attempt.excluded_why = reasons.into_iter().find_map(|(holds, why)| holds.then_some(why));
+        }
+    }
+
+    /// Has a pilot's rounds count as those of any other session do.
+    pub fn count_pilot(&mut self) {
+        self.header.pilot = false;
+        self.mark_exclusions();
+    }
+
+    /// Makes these participants look as they would had this copy been erased too.
+    pub(super) fn hide(&mut self, numbers: &BTreeSet<u32>) {
+        for record in
+            self.participants.iter_mut().filter(|each| numbers.contains(&each.number) && !each.withdrawn)
+        {
+            let id = std::mem::replace(&mut record.person.id, placeholder(record.number));
+            (record.person.named, record.person.token, record.tutored) = (false, 0, false);
+            (record.consent, record.joined_at) = (None, None);
+            (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
+            self.answers.retain(|given| given.answer.participant != id);
+            for given in &mut self.answers {
+                if let Some(text) = without_id(&given.answer, &self.design.flow, &id) {
+                    given.answer.value = Some(text);
+                }
+            }
+            self.pages.retain(|read| read.participant != id);
+            let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
+            for seat in seats.filter(|seat| seat.participant == id) {
+                (seat.participant, seat.measures) = (placeholder(record.number), Measures::default());
+                (seat.logged, seat.withdrawn) = (true, true);
+            }
+            for done in &mut self.actions {
+                if matches!(&done.action, Action::Note { text } if names(text, &id)) {
+                    done.action = Action::Note { text: ERASED_NOTE.into() };
+                }
+            }
+        }
+    }
+
+    /// Checks what users of the fields rely on: that every slot, seat and participant referred to exists.
+    fn check(&self) -> Result<(), &'static str> {
+        let Design { players, practice, conditions, .. } = &self.design;
+        let planned = |slot: &Slot| {
+            (1..=if slot.practice { practice } else { conditions }.len()).contains(&(slot.condition as usize))
+        };
+        let seated = |attempt: &AttemptRecord| {
+            attempt.seats.len() == *players
+                && attempt.seats.iter().all(|seat| self.participant(&seat.participant).is_some())
+        };
+        if !practice.iter().chain(conditions).all(|round| round.len() == *players) {
+            Err("a round of its plan lacks a seat")
+        } else if !self
+            .header
+            .schedule
+            .iter()
+            .chain(self.attempts.iter().map(|attempt| &attempt.slot))
+            .all(planned)
+        {
+            Err("it has a round that its plan lacks")
+        } else if !self.attempts.iter().all(seated) {
+            Err("a round lacks one of its players")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The participant with this id.
+    pub fn participant(&self, id: &str) -> Option<&ParticipantRecord> {
+        self.participants.iter().find(|participant| participant.person.id == id)
+    }
+
+    /// The attempt with this id.
+    pub fn attempt(&self, id: AttemptId) -> Option<&AttemptRecord> {
+        self.attempts.binary_search_by_key(&id, |attempt| attempt.id).ok().map(|index| &self.attempts[index])
+    }
+
+    /// The version of the rules, the bots and the measures that made an attempt.
+    pub fn rules_version(&self, attempt: &AttemptRecord) -> u32 {
+        self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
+    }
+
+    /// The release of Snapback that made an attempt.
+    pub fn release(&self, attempt: &AttemptRecord) -> String {
+        snapback_study::entries::rules::release(&self.program_version, self.rules_version(attempt))
+    }
+
+    /// Whether it has rounds that this release would make under other rules.
+    pub fn has_earlier_rules(&self) -> bool {
+        self.rules_versions.values().any(|&version| version < snapback_study::entries::RULES_VERSION)
+    }
+
+    /// What a seat's game ran in, in an attempt.
+    pub fn client(&self, attempt: &AttemptRecord, seat: usize) -> ClientKind {
+        self.clients.get(&(attempt.id, seat as u32 + 1)).map(|client| client.0).unwrap_or_default()
+    }
+
+    /// What it ran on, unless it was a bot's.
+    pub fn computer(&self, attempt: &AttemptRecord, seat: usize) -> Option<Computer> {
+        self.clients.get(&(attempt.id, seat as u32 + 1))?.1
+    }
+
+    /// Whether its answers are made up, as all of a bot's are.
+    pub fn has_mock_answers(&self) -> bool {
+        let is_bot =
+            |id: &str| self.participant(id).is_some_and(|giver| giver.person.kind == PlayerKind::Bot);
+        self.header.simulated && self.answers.iter().any(|given| is_bot(&given.answer.participant))
+    }
+
+    /// How many attention checks someone was given, and how many of them they failed.
+    pub fn attention_checks(&self, id: &str) -> (usize, usize) {
+        let own = self.answers.iter().map(|given| &given.answer).filter(|answer| answer.participant == id);
+        let results =
+            own.filter_map(|answer| self.design.flow.passes(&answer.question, answer.value.as_deref()));
+        results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
+    }
+
+    /// Its tracks, if it is a threshold task.
+    pub fn tracks(&self) -> Vec<Track> {
+        let (task, conditions) = (self.design.threshold.as_ref(), &self.design.conditions);
+        task.map(|task| task.tracks(conditions, &self.header, &self.progress())).unwrap_or_default()
+    }
+
+    /// The attempts that were played to their end and not replaced, practice aside.
+    pub fn standing_attempts(&self) -> impl Iterator<Item = &AttemptRecord> {
+        let progress = self.progress();
+        let rounds = progress.rounds();
+        let standing: BTreeSet<AttemptId> =
+            self.attempts.iter().filter_map(|attempt| Some(rounds.at(attempt.round).standing?.id)).collect();
+        self.attempts.iter().filter(move |attempt| !attempt.slot.practice && standing.contains(&attempt.id))
+    }
+
+    /// Whether the same people played every round to its end, practice aside; in a threshold task, every track.
+    pub fn complete(&self) -> bool {
+        if self.design.threshold.is_some() {
+            return self.tracks().iter().all(|track| track.next.is_none());
+        }
+        let played: Vec<&AttemptRecord> = self.standing_attempts().collect();
+        let people: BTreeSet<&str> =
+            played.iter().flat_map(|attempt| &attempt.seats).map(|seat| &*seat.participant).collect();
+        played.len() == self.header.counted_slots().count() && people.len() <= self.design.players
+    }
+
+    /// What applying every stored entry gives.
+    pub fn progress(&self) -> Progress {
+        let participant = |record: &ParticipantRecord| {
+            let own = self
+                .answers
+                .iter()
+                .map(|given| &given.answer)
+                .filter(|own| own.participant == record.person.id);
+            let answered = own.map(|answer| (answer.survey, answer.question.clone())).collect();
+            Participant {
+                person: record.person.clone(),
+                tutored: record.tutored,
+                answered,
+                parted: record.parted,
+            }
+        };
+        let attempt = |record: &AttemptRecord| Attempt {
+            id: record.id,
+            round: record.round,
+            outcome: record.outcome,
+            seats: record.seats.iter().map(|seat| (seat.participant.clone(), seat.logged)).collect(),
+        };
+        let mut answers = Answers::default();
+        self.answers.iter().for_each(|given| answers.add(&given.answer));
+        Progress {
+            answers,
+            warnings: self.warnings.clone(),
+            pages: self.pages.clone(),
+            participants: self.participants.iter().map(participant).collect(),
+            attempts: self.attempts.iter().map(attempt).collect(),
+            actions: self.actions.iter().map(|done| done.action.clone()).collect(),
+            finished: self.finished,
+        }
+    }
+
+    /// Hands `each` every shot with its attempt, by attempt and time, and stops at its first error.
+    pub fn shots(&self, each: impl FnMut(&AttemptRecord, ShotRow) -> Result<(), Error>) -> Result<(), Error> {
+        self.stream("shots", select::shot, each)
+    }
+
+    /// As [`Reader::shots`], for hits, deaths, kills and fix-ups.
+    pub fn events(
+        &self,
+        each: impl FnMut(&AttemptRecord, EventRow) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.stream("events", select::event, each)
+    }
+
+    fn stream<T>(
+        &self,
+        table: &str,
+        read: fn(&Row) -> rusqlite::Result<T>,
+        mut each: impl FnMut(&AttemptRecord, T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let failed = |error| Error::reading(&self.path, error);
+        let sql = format!("SELECT * FROM {table} ORDER BY attempt, time_s, seat, rowid");
+        let mut query = self.db.prepare(&sql).map_err(failed)?;
+        let rows = query.query_map([], |row| Ok((row.get(0)?, select::seat(row, 1)?, read(row)?)));
+        for row in rows.map_err(failed)? {
+            let (id, seat, item) = row.map_err(failed)?;
+            let attempt = self.attempt(id).filter(|attempt| seat < attempt.seats.len());
+            let attempt =
+                attempt.ok_or_else(|| Error::damaged(&self.path, format!("it has {table} of no round")))?;
+            if !attempt.seats[seat].withdrawn {
+                each(attempt, item)?;
+            }
+        }
+        Ok(())
+    }
+}

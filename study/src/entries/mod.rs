@@ -1,0 +1,11 @@
+//! All that matters in a session is an [`Entry`], and its [`Progress`] is the fold of those.
+
+mod detail;
+mod entry;
+mod progress;
+pub mod rules;
+
+pub use detail::{Detail, TargetRow};
+pub use entry::*;
+pub use progress::*;
+pub use rules::RULES_VERSION;

@@ -1,0 +1,215 @@
+//! How far a session has come. It follows from the stored entries alone, and every seat's step follows from it,
+//! so a session that is resumed stands exactly where its record does.
+
+use std::collections::BTreeMap;
+
+use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::sim::{Outcome, Seat};
+
+use super::entry::{Action, Answer, Entry, PageRead, Person, Survey, Warning};
+
+/// One participant's progress.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Participant {
+    /// Who they are.
+    pub person: Person,
+    /// Whether they have finished the tutorial.
+    pub tutored: bool,
+    /// The questions that they have answered or skipped, by survey and id.
+    pub answered: Vec<(Survey, String)>,
+    /// Why their part is over, if it is.
+    pub parted: Option<Parting>,
+}
+
+/// One attempt's progress.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attempt {
+    /// Its number in the session.
+    pub id: AttemptId,
+    /// Its position in the schedule, from 1.
+    pub round: u32,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// Each seat's participant, and whether their draw log is stored.
+    pub seats: Vec<(String, bool)>,
+}
+
+/// A session's progress.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// In the order in which they joined.
+    pub participants: Vec<Participant>,
+    /// In the order played.
+    pub attempts: Vec<Attempt>,
+    /// In the order done.
+    pub actions: Vec<Action>,
+    /// Whether the session is over.
+    pub finished: bool,
+    /// What was answered.
+    pub answers: Answers,
+    /// What the console warned of, in order.
+    pub warnings: Vec<Warning>,
+    /// The pages that were read, in order.
+    pub pages: Vec<PageRead>,
+}
+
+/// The answers to one survey, by question. One that was skipped is `None`.
+type Sheet = BTreeMap<String, Option<String>>;
+
+/// A session's answers, by participant and survey.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Answers(BTreeMap<String, BTreeMap<Survey, Sheet>>);
+
+impl Answers {
+    /// Takes in one more.
+    pub fn add(&mut self, answer: &Answer) {
+        let sheet = self.0.entry(answer.participant.clone()).or_default().entry(answer.survey).or_default();
+        sheet.insert(answer.question.clone(), answer.value.clone());
+    }
+
+    /// What a participant has answered in a survey, if anything.
+    pub fn to(&self, participant: &str, survey: Survey) -> Option<&Sheet> {
+        self.0.get(participant)?.get(&survey)
+    }
+}
+
+/// Where one round stands.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RoundProgress<'a> {
+    /// Attempts at it so far.
+    pub attempts: usize,
+    /// See [`Progress::standing_attempt`].
+    pub standing: Option<&'a Attempt>,
+    /// The first attempt that played it to its end.
+    pub first_played: Option<AttemptId>,
+    /// Whether it needs no further attempt.
+    pub settled: bool,
+}
+
+/// Where all of a session's rounds stand.
+#[derive(Debug, Default)]
+pub struct Rounds<'a> {
+    by_position: BTreeMap<u32, RoundProgress<'a>>,
+    /// Whether no more are to be played.
+    pub ended: bool,
+}
+
+impl<'a> Rounds<'a> {
+    /// The round at a position, from 1.
+    pub fn at(&self, position: u32) -> RoundProgress<'a> {
+        self.by_position.get(&position).copied().unwrap_or_default()
+    }
+}
+
+impl Progress {
+    /// Takes in one more entry.
+    pub fn apply(&mut self, entry: &Entry) {
+        match entry {
+            Entry::Joined(person, _) => {
+                self.participants.push(Participant {
+                    person: person.clone(),
+                    tutored: false,
+                    answered: Vec::new(),
+                    parted: None,
+                });
+            }
+            Entry::Rejoined(id, token) => self.change(id, |participant| participant.person.token = *token),
+            Entry::Tutored(id) => self.change(id, |participant| participant.tutored = true),
+            Entry::Answered(answer) => {
+                self.answers.add(answer);
+                self.change(&answer.participant, |participant| {
+                    participant.answered.push((answer.survey, answer.question.clone()))
+                });
+            }
+            Entry::Parted(id, why) => self.change(id, |participant| participant.parted = Some(*why)),
+            Entry::Started(started) => self.attempts.push(Attempt {
+                id: started.id,
+                round: started.round,
+                outcome: Outcome::Interrupted,
+                seats: started.seats.iter().map(|(participant, _)| (participant.clone(), false)).collect(),
+            }),
+            Entry::Ended(ended) => {
+                if let Some(attempt) = self.attempt_mut(ended.id) {
+                    attempt.outcome = ended.outcome;
+                }
+            }
+            Entry::Logged(logged) => {
+                if let Some(seat) =
+                    self.attempt_mut(logged.id).and_then(|attempt| attempt.seats.get_mut(logged.seat))
+                {
+                    seat.1 = true;
+                }
+            }
+            Entry::Acted(action) => self.actions.push(action.clone()),
+            Entry::Detailed(..) | Entry::Clients(..) => {}
+            Entry::Warned(warning) => self.warnings.push(warning.clone()),
+            Entry::Read(read) => self.pages.push(read.clone()),
+            Entry::Finished => self.finished = true,
+        }
+    }
+
+    fn attempt_mut(&mut self, id: AttemptId) -> Option<&mut Attempt> {
+        self.attempts.iter_mut().rev().find(|attempt| attempt.id == id)
+    }
+
+    fn change(&mut self, id: &str, change: impl FnOnce(&mut Participant)) {
+        self.participants.iter_mut().find(|participant| participant.person.id == id).map(change);
+    }
+
+    /// Whose a seat is. One who stopped or was dismissed has given it up.
+    pub fn holder(&self, seat: Seat) -> Option<&Participant> {
+        let holds = |participant: &&Participant| {
+            participant.person.seat == seat && matches!(participant.parted, None | Some(Parting::Finished))
+        };
+        self.participants.iter().rev().find(holds)
+    }
+
+    /// Where each round stands, worked out in one pass.
+    pub fn rounds(&self) -> Rounds<'_> {
+        let mut rounds = Rounds::default();
+        for attempt in &self.attempts {
+            let round = rounds.by_position.entry(attempt.round).or_default();
+            round.attempts += 1;
+            if attempt.outcome != Outcome::Interrupted {
+                (round.standing, round.settled) = (Some(attempt), true);
+                round.first_played.get_or_insert(attempt.id);
+            }
+        }
+        for action in &self.actions {
+            match *action {
+                Action::Repeat { round, after } => {
+                    let round = rounds.by_position.entry(round).or_default();
+                    round.settled = round.standing.is_some_and(|attempt| attempt.id > after);
+                }
+                Action::Skip { round } => rounds.by_position.entry(round).or_default().settled = true,
+                Action::End => rounds.ended = true,
+                _ => {}
+            }
+        }
+        rounds
+    }
+
+    /// The attempt that stands for a round: the last one that was played to its end. Earlier ones that were
+    /// played to their end have been replaced by a repeat.
+    pub fn standing_attempt(&self, round: u32) -> Option<&Attempt> {
+        self.rounds().at(round).standing
+    }
+
+    /// Whether a round needs no further attempt.
+    pub fn settled(&self, round: u32) -> bool {
+        self.rounds().at(round).settled
+    }
+
+    /// Whether the session was ended with some of its `rounds` still to play.
+    pub fn ended_early(&self, rounds: usize) -> bool {
+        let all = self.rounds();
+        let unplayed = |round: RoundProgress| !round.settled && round.standing.is_none();
+        (self.finished || all.ended) && (1..=rounds as u32).any(|round| unplayed(all.at(round)))
+    }
+
+    /// Whether the experimenter has paused the session.
+    pub fn paused(&self) -> bool {
+        self.actions.iter().rev().find(|action| matches!(action, Action::Pause | Action::Unpause))
+            == Some(&Action::Pause)
+    }
+}

@@ -1,0 +1,191 @@
+//! The course of one session, step by step and with its likely length, as `check` prints it.
+
+use std::sync::Arc;
+
+use snapback_shared::protocol::question::Question;
+
+use crate::entries::{Header, PageVisit};
+use crate::plan::{Place, Plan};
+use crate::procedure::{Part, PlannedRound, Procedure};
+
+/// Rough allowances, for telling participants how long to expect.
+const CONSENT_S: u32 = 60;
+const QUESTION_S: u32 = 8;
+const GRID_ROW_S: u32 = 5;
+const TUTORIAL_S: u32 = 120;
+const BETWEEN_ROUNDS_S: u32 = 10;
+const BETWEEN_TRIALS_S: u32 = 3;
+const WORDS_A_SECOND: u32 = 3;
+/// More questions than this are counted, and not all named.
+const MOST_NAMED: usize = 6;
+
+fn clock(seconds: u32) -> String {
+    match (seconds / 60, seconds % 60) {
+        (0, seconds) => format!("{seconds} s"),
+        (minutes, 0) => format!("{minutes} min"),
+        (minutes, seconds) => format!("{minutes} min {seconds} s"),
+    }
+}
+
+/// The steps of the first seat so far, and the time that they take.
+struct Course<'a> {
+    plan: &'a Plan,
+    procedure: &'a Procedure,
+    lines: Vec<String>,
+    seconds: u32,
+    /// So that each page is listed once where it comes.
+    visited: Vec<PageVisit>,
+    /// The first of the latest run of trials, when it began, and the number of lines with theirs.
+    trials: Option<(u32, u32, usize)>,
+}
+
+impl Course<'_> {
+    fn add(&mut self, seconds: u32, words: String) {
+        self.lines.push(format!("  {:>3}:{:02}  {words}", self.seconds / 60, self.seconds % 60));
+        self.seconds += seconds;
+    }
+
+    fn page(&mut self, number: u32) {
+        let page = &self.plan.flow.pages[number as usize - 1];
+        let words: Vec<&str> = page.text.split_whitespace().collect();
+        let opening = words[..words.len().min(MOST_NAMED)].join(" ")
+            + if words.len() > MOST_NAMED { " …" } else { "" };
+        let name = Some(page.title.clone().unwrap_or(opening)).filter(|name| !name.is_empty());
+        let kind =
+            if page.wait_s > 0 { format!("a break of {}", clock(page.wait_s)) } else { "a page".into() };
+        let seconds = page.wait_s.max(words.len() as u32 / WORDS_A_SECOND) + 3;
+        self.add(seconds, kind + &name.map(|name| format!(": \"{name}\"")).unwrap_or_default());
+    }
+
+    fn pages(&mut self, visits: Vec<PageVisit>) {
+        for visit in visits {
+            if !self.visited.contains(&visit) {
+                self.visited.push(visit);
+                self.page(visit.page);
+            }
+        }
+    }
+
+    fn questions(&mut self, part: Part, round: Option<&PlannedRound>, what: &str) {
+        let (procedure, flow) = (self.procedure, &self.plan.flow);
+        let asked = procedure.asked(part, round, 0);
+        let pages_before = |question: &Question| procedure.pages_among(&[question], part, round, 0);
+        for run in asked.chunk_by(|_, next| pages_before(next).is_empty()) {
+            pages_before(run[0]).into_iter().for_each(|page| self.page(page));
+            let in_grid = |question: &Question| {
+                flow.details_of(question).questionnaire.is_some_and(|it| flow.questionnaires[it].grid)
+            };
+            let seconds = run.iter().map(|question| if in_grid(question) { GRID_ROW_S } else { QUESTION_S });
+            let ids: Vec<&str> = run.iter().take(MOST_NAMED).map(|question| &*question.id).collect();
+            let more = if run.len() > MOST_NAMED { ", …" } else { "" };
+            self.add(seconds.sum(), format!("{what} ({}): {}{more}", run.len(), ids.join(", ")));
+        }
+    }
+
+    fn round(&mut self, round: &PlannedRound) {
+        let (procedure, settings) = (self.procedure, &round.seats[0]);
+        self.pages(procedure.pages_before(round, 0, true));
+        if self.plan.threshold.is_some() && !round.slot.practice {
+            return self.interval(round);
+        }
+        let mut words = format!("round {}: condition {}", round.label.number, round.slot.condition);
+        match round.block {
+            None => words = format!("practice {}", round.slot.condition),
+            Some(block) if self.plan.block_count() > 1 => words = format!("block {block}, {words}"),
+            Some(_) => {}
+        }
+        self.add(BETWEEN_ROUNDS_S + settings.countdown_s + settings.duration_s, words);
+        if !round.slot.practice {
+            self.questions(Part::AfterRound, Some(round), "questions on the round");
+            if procedure.block_of(round).last() == Some(round) {
+                self.questions(Part::AfterBlock, Some(round), "questions on the block");
+            }
+        }
+    }
+
+    /// Trials that follow one another make one line.
+    fn interval(&mut self, round: &PlannedRound) {
+        let procedure = self.procedure;
+        self.seconds += round.seats[0].duration_s;
+        if round.interval.is_some_and(|(number, of)| number < of) {
+            return;
+        }
+        let asked = procedure.asked(Part::AfterRound, Some(round), 0).len() as u32;
+        let (first, began) = match self.trials.take() {
+            Some((first, began, lines)) if lines == self.lines.len() => {
+                self.lines.pop();
+                (first, began)
+            }
+            _ => (
+                round.label.number,
+                self.seconds - round.seats[0].duration_s * self.plan.trial_length() as u32,
+            ),
+        };
+        let ends = std::mem::replace(&mut self.seconds, began) + BETWEEN_TRIALS_S + asked * QUESTION_S;
+        self.add(ends - began, format!("trials {first} to {}, at most", round.label.number));
+        self.trials = Some((first, began, self.lines.len()));
+        if procedure.block_of(round).last() == Some(round) {
+            self.questions(Part::AfterBlock, Some(round), "questions on the block");
+        }
+    }
+
+    fn walk(&mut self) {
+        let (procedure, flow) = (self.procedure, &self.plan.flow);
+        let at = |place: Place| procedure.pages_of_session(&place, 0);
+        flow.consent.iter().for_each(|_| self.add(CONSENT_S, "consent".into()));
+        self.pages(at(Place::BeforeBackground));
+        self.questions(Part::Background, None, "background questions");
+        self.pages(at(Place::BeforeTutorial));
+        if flow.tutorial {
+            self.add(TUTORIAL_S, "the tutorial".into());
+        }
+        procedure.rounds().for_each(|round| self.round(round));
+        self.pages(at(Place::BeforeClosing));
+        self.questions(Part::Closing, None, "closing questions");
+        self.pages(at(Place::BeforeDebrief));
+        flow.debrief.iter().for_each(|_| self.add(CONSENT_S, "a debrief".into()));
+    }
+}
+
+impl Plan {
+    /// The course of each group's first session, if people have more to do than play, and the length of the longest.
+    pub(super) fn course_lines(&self) -> Vec<String> {
+        let (plan, groups) = (Arc::new(self.clone()), self.arrangement.group_count());
+        let (mut lines, mut play_s, mut whole_s) = (Vec::new(), 0, 0);
+        for index in 0..groups {
+            let assignment = self.assignment(index as u32);
+            let header = Header { schedule: self.schedule(assignment, 0), ..Header::default() };
+            let procedure = &Procedure::new(plan.clone(), &header);
+            let mut course = Course {
+                plan: self,
+                procedure,
+                lines: Vec::new(),
+                seconds: 0,
+                visited: Vec::new(),
+                trials: None,
+            };
+            course.walk();
+            let length = |round: &PlannedRound| {
+                round.seats[0].duration_s
+                    + if round.interval.is_some() { 0 } else { round.seats[0].countdown_s }
+            };
+            play_s = play_s.max(procedure.rounds().map(length).sum());
+            whole_s = whole_s.max(course.seconds);
+            if course.lines.len() > header.rounds() || !self.arrangement.blocks.is_empty() {
+                let group =
+                    self.arrangement.groups.get(assignment.group).map(|group| format!(" with {group}"));
+                let row = assignment.row.map(|row| format!(", in row {row}"));
+                let whose = group.unwrap_or_default() + &row.unwrap_or_default();
+                lines.push(format!("The course of a session{whose}, in minutes from its start:"));
+                lines.append(&mut course.lines);
+            }
+        }
+        let in_all = if lines.is_empty() {
+            String::new()
+        } else {
+            format!("; allow {} min in all", whole_s.div_ceil(60))
+        };
+        lines.push(format!("Length: at most {} of play, countdowns included{in_all}.", clock(play_s)));
+        lines
+    }
+}
