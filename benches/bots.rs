@@ -1,17 +1,17 @@
 //! How bots fare over many seeds, and what they cost: `cargo bench --bench bots [-- SEEDS]`.
 
-#[path = "../tests/trials/mod.rs"]
-mod trials;
+#[path = "../tests/support/bot_rounds.rs"]
+mod bot_rounds;
 
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::Content;
 use snapback_shared::time::Micros;
-use trials::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 
 const WEAPONS: [&str; 4] = ["ak47", "awp_scoped", "awp_unscoped", "grenade"];
 

@@ -3,7 +3,7 @@
 //!
 //! `xvfb-run -a -s "-screen 0 1280x720x24 -noreset -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
 
-#[path = "../tests/window_rig/mod.rs"]
+#[path = "../tests/support/window.rs"]
 mod window_rig;
 
 use std::fs::{self, File};
@@ -80,7 +80,7 @@ impl Drop for Chromium {
 }
 
 fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let content = desktop.folder().join("content");
     fs::create_dir(&content)
         .and_then(|()| fs::write(content.join("block.toml"), block_hero()))

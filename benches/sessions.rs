@@ -2,7 +2,7 @@
 //! `cargo bench --bench sessions [-- PAIRS...]`. Pairs arrive over one round's length, so that each stores its rounds
 //! while the others play.
 
-#[path = "../tests/lab/process.rs"]
+#[path = "../tests/support/process.rs"]
 pub mod process;
 
 use std::collections::BTreeMap;

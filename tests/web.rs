@@ -1,20 +1,14 @@
 //! `serve --web`. Those that are ignored need Chromium and chromedriver:
 //! `cargo test --features web --test web -- --include-ignored --test-threads 1`.
 
-pub mod lab {
-    pub mod browser;
-    pub mod http;
-    pub mod player;
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
+#[path = "support/mod.rs"]
+pub mod support;
 
-use lab::browser::Browser;
-use lab::http::request;
-use lab::player::{self, ENTER};
-use lab::process::{CODE, Process, serve};
-use lab::tables::Tables;
+use crate::support::browser::Browser;
+use crate::support::http::request;
+use crate::support::process::{CODE, Process, serve};
+use crate::support::tables::Tables;
+use crate::support::web_game::{self, ENTER};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -74,7 +68,7 @@ fn the_page_has_nothing_of_the_console_and_offers_are_limited() {
 fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hidden() {
     let folder = TempDir::new().unwrap();
     let (mut server, link) = start(&folder, "", "");
-    let browser = player::open(&format!("{link}&PROLIFIC_PID=5f8a1c&STUDY_ID=1"));
+    let browser = web_game::open(&format!("{link}&PROLIFIC_PID=5f8a1c&STUDY_ID=1"));
     server.prompt("passed the screening", || browser.press_at((488, 311), 0, 50));
     server.prompt("finished a survey", || {
         "\u{e003}\u{e003}\u{e003}o'k\u{e007}".chars().for_each(|key| browser.hold(key, 100));
@@ -121,11 +115,11 @@ fn the_aim_stays_true_on_a_screen_of_another_density_even_before_the_mouse_moves
     let folder = TempDir::new().unwrap();
     let keys = "keys = { fire = ['F', 'Left click'] }";
     let (mut server, link) = start_plan(&folder, &format!("{keys}\n{ON_THE_RANGE}"), "");
-    let browser = player::open(&link);
+    let browser = web_game::open(&link);
     server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
     (0..4).for_each(|_| browser.press_at((200, 100), 0, 400));
     for density in [2, 1] {
-        player::move_to_screen(&browser, density);
+        web_game::move_to_screen(&browser, density);
         browser.until(&format!("document.querySelector('canvas').width == {}", 640 * density));
         browser.hold('f', 600);
         browser.press_at((200, 100), 0, 600);
@@ -142,7 +136,7 @@ fn the_aim_stays_true_on_a_screen_of_another_density_even_before_the_mouse_moves
 fn lost_graphics_interrupt_the_round_and_the_pages_button_leads_back_to_the_seat() {
     let folder = TempDir::new().unwrap();
     let (mut server, link) = start_plan(&folder, ON_THE_RANGE, "");
-    let browser = player::open(&format!("{link}&participant=ann"));
+    let browser = web_game::open(&format!("{link}&participant=ann"));
     server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
     browser.press_at((200, 100), 0, 1500);
     browser.value_of("gl.getExtension('WEBGL_lose_context').loseContext()");
@@ -165,11 +159,11 @@ fn whoever_cannot_play_is_told_why() {
     let (_server, link) = start(&folder, "", "");
     Browser::open_with("--disable-3d-apis", &link).sees("main", "WebGL is missing");
     Browser::open_with("--user-agent=iPhone", &link).sees("main", "a keyboard and a mouse");
-    let no_udp = format!("{} --force-webrtc-ip-handling-policy=disable_non_proxied_udp", player::FLAGS);
+    let no_udp = format!("{} --force-webrtc-ip-handling-policy=disable_non_proxied_udp", web_game::FLAGS);
     let no_udp = no_udp + " --webrtc-ip-handling-policy=disable_non_proxied_udp";
     Browser::open_with(&no_udp, &link).sees("main", "(UDP)");
 
-    let browser = player::open(&(link.replace(CODE, "WRONG") + "&participant=%3Cx"));
+    let browser = web_game::open(&(link.replace(CODE, "WRONG") + "&participant=%3Cx"));
     browser.sees("main", "The join code is wrong");
     browser.type_into("input[name=code]", &format!("{CODE}{ENTER}"));
     browser.sees("main", "id has characters that are not allowed");

@@ -2,6 +2,7 @@
 //! `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test window_screenshots`.
 
 #[expect(dead_code, reason = "the window tests use the rest")]
+#[path = "support/window.rs"]
 mod window_rig;
 
 use std::process::Command;
@@ -75,7 +76,7 @@ fn co_op(desktop: &Desktop) {
 }
 
 fn main() {
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     menu_and_tutorial(&desktop);
     playground(&desktop);
     co_op(&desktop);

@@ -16,7 +16,7 @@ use snapback_shared::random::Stream;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 
-use crate::seeded::Dice;
+use crate::support::seeded::Dice;
 
 /// An answer, as its giver remembers it.
 #[derive(Debug)]

@@ -7,7 +7,7 @@ use snapback_shared::random::Stream;
 use snapback_shared::settings::{FIXED, Group};
 use snapback_study::plan::{Overrides, Plan};
 
-use crate::seeded::{Dice, LIGHT, draw_settings};
+use crate::support::seeded::{Dice, LIGHT, draw_settings};
 
 const FORMS: [&str; 7] = [
     "kind = 'scale'\nmax = 21\nlabels = ['low', 'high']",

@@ -20,7 +20,7 @@ use snapback_study::plan::Plan;
 
 use crate::people::fidget;
 use crate::plans;
-use crate::seeded::{Dice, each_seed};
+use crate::support::seeded::{Dice, each_seed};
 
 const BUSY_FRAMES: u32 = 60;
 

@@ -24,7 +24,7 @@ use snapback_study::plan::Plan;
 
 use crate::people::{Diary, Sitter};
 use crate::plans;
-use crate::seeded::Dice;
+use crate::support::seeded::Dice;
 
 const OPTIONS: Options = Options { recorded: true, replays: true, playground: false, own_bots: 0 };
 /// How long a session may go on after its last fault.

@@ -8,8 +8,8 @@ use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::Survey;
 
-use crate::staircase_rule::follow;
 use crate::storm::Storm;
+use crate::support::staircase_rule::follow;
 
 pub fn audit(storm: &Storm) {
     let (record, text, diary) =

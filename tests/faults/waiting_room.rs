@@ -10,8 +10,8 @@ use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
 
-use crate::hall::{Hall, PAGES, Visitor, visitor};
-use crate::seeded::{self, Dice};
+use crate::support::hall::{Hall, PAGES, Visitor, visitor};
+use crate::support::seeded::Dice;
 
 #[derive(Clone, Copy, Debug)]
 enum Happening {
@@ -122,7 +122,7 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
 
 #[test]
 fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
-    seeded::each_seed(20, |seed| {
+    crate::support::seeded::each_seed(20, |seed| {
         let dice = &mut Stream::new(seed, "waiting room", 0);
         let (players, sessions, bot_after) =
             (1 + dice.below(3), 1 + dice.index(4), dice.pick(&[None, Some(0), Some(8 * SECOND)]));

@@ -27,7 +27,7 @@ use snapback_study::entries::Entry;
 
 use crate::mutate::{self, extreme};
 use crate::rogue::{HOME, RogueClient, datagram};
-use crate::seeded::{Dice, LIGHT, draw_settings};
+use crate::support::seeded::{Dice, LIGHT, draw_settings};
 use crate::{files, fuzz, plan};
 
 fn any_settings(dice: &mut Stream) -> Vec<(String, String)> {

@@ -11,7 +11,7 @@ use snapback_shared::time::SECOND;
 use snapback_study::entries::Entry;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 
-use crate::seeded::{Dice, LIGHT};
+use crate::support::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};
 
 /// Plays the first seconds, and checks that there was play.

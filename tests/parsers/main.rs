@@ -5,9 +5,9 @@ mod datagrams;
 mod files;
 mod mutate;
 mod rogue;
-#[path = "../seeded/mod.rs"]
-mod seeded;
 mod strangers;
+#[path = "../support/mod.rs"]
+pub mod support;
 mod traces;
 
 use std::sync::Arc;
@@ -22,7 +22,7 @@ const MOST_BYTES: u64 = 48 << 20;
 
 /// Runs `trial` with each seed's dice, and watches its memory.
 fn fuzz(count: u64, mut trial: impl FnMut(&mut Stream)) {
-    seeded::each_seed(count, |seed| {
+    crate::support::seeded::each_seed(count, |seed| {
         let held = allocation_counter::measure(|| trial(&mut Stream::new(seed, "fuzz", 0))).bytes_max;
         assert!(held <= MOST_BYTES, "{} MB were held at once", held >> 20);
     });
@@ -32,7 +32,16 @@ fn fuzz(count: u64, mut trial: impl FnMut(&mut Stream)) {
 fn plan(players: usize, settings: &str) -> Arc<Plan> {
     let text =
         format!("players = {players}\n[defaults]\nduration_s = 4\ncountdown_s = 0\n[[round]]\n{settings}");
-    Arc::new(Plan::parse("plan", &text, None, seeded::LIGHT.sources.clone(), &Overrides::default()).unwrap())
+    Arc::new(
+        Plan::parse(
+            "plan",
+            &text,
+            None,
+            crate::support::seeded::LIGHT.sources.clone(),
+            &Overrides::default(),
+        )
+        .unwrap(),
+    )
 }
 
 fn bots(plan: &Arc<Plan>) -> Lab {

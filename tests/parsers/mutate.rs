@@ -2,7 +2,7 @@
 
 use snapback_shared::random::Stream;
 
-use crate::seeded::Dice;
+use crate::support::seeded::Dice;
 
 /// Mostly small, or at or near a power of two, of either sign.
 pub fn extreme(dice: &mut Stream) -> i32 {

@@ -8,7 +8,7 @@ use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Identit
 use snapback_shared::time::{MS, SECOND};
 
 use crate::rogue::datagram;
-use crate::seeded::Dice;
+use crate::support::seeded::Dice;
 use crate::{bots, fuzz, mutate, plan};
 
 fn hello(code: &str) -> Vec<u8> {

@@ -4,7 +4,7 @@ use snapback_shared::net::trace::{LinkTrace, MAX_TRACE_DELAY};
 use snapback_study::plan::{Overrides, Plan, TraceFile};
 
 use crate::files::play;
-use crate::seeded::{Dice, LIGHT};
+use crate::support::seeded::{Dice, LIGHT};
 use crate::{fuzz, mutate};
 
 const STATEMENTS: [&str; 12] = [

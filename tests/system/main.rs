@@ -1,5 +1,9 @@
 //! The whole system in virtual time, on the real content and on small levels made for each test.
 
+mod allocation;
+mod bots;
+mod design;
+mod flow;
 mod input_timing;
 mod link;
 mod measures;
@@ -10,4 +14,9 @@ mod phantoms;
 mod prediction;
 mod rig;
 mod rules;
+#[path = "../support/mod.rs"]
+pub mod support;
+mod tasks;
 mod techniques;
+mod tutorial;
+mod wire_log;

@@ -1,8 +1,5 @@
 //! Recorded round trips and loss, against a log of every datagram that is kept by the test's own wire.
 
-#[expect(dead_code, reason = "shared with other tests")]
-mod seeded;
-
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::ops::Range;
@@ -25,7 +22,7 @@ use snapback_study::intent::Intents;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 
-use seeded::{Dice, LIGHT, each_seed};
+use crate::support::seeded::{Dice, LIGHT, each_seed};
 
 const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 1);
 

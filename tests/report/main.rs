@@ -1,25 +1,16 @@
 //! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
 
-#[path = "report/deposits.rs"]
 mod deposits;
-#[path = "report/exclusions.rs"]
 mod exclusions;
-#[path = "report/groups.rs"]
+mod export;
 mod groups;
 mod made_up;
-#[path = "report/manipulation.rs"]
 mod manipulation;
-#[path = "report/merge.rs"]
 mod merge;
-#[path = "report/methods.rs"]
 mod methods;
-#[path = "report/planted.rs"]
 mod planted;
-#[path = "report/power.rs"]
 mod power;
-#[path = "report/questionnaires.rs"]
 mod questionnaires;
-#[path = "report/wording.rs"]
 mod wording;
 
 use std::collections::BTreeMap;
@@ -130,7 +121,7 @@ fn deaths(count: f64) -> impl FnMut(&mut Turn) {
 #[test]
 fn the_anova_file_matches_r_on_the_means_of_the_seats() {
     let reference = |name: &str| -> Vec<f64> {
-        let mut lines = include_str!("../analysis/tests/reference/expected.csv").lines();
+        let mut lines = include_str!("../../analysis/tests/reference/expected.csv").lines();
         let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
         values.split(' ').map(|value| value.parse().unwrap()).collect()
     };

@@ -7,7 +7,7 @@ use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::{MS, Tick};
 use snapback_study::intent::Intents;
 
-use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
+use super::rig::{Row, Study, assert_refused, number, pacing, parse};
 
 fn plan(round: &str, steps: &str) -> String {
     format!(

@@ -4,7 +4,5 @@
 mod range;
 mod rig;
 mod scripts;
-#[path = "../staircase_rule/mod.rs"]
-mod staircase_rule;
 mod thresholds;
 mod treatments;

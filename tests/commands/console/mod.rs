@@ -1,23 +1,14 @@
 //! The experimenter's console of a real server, over HTTP and in a browser.
 
-pub mod lab {
-    pub mod browser;
-    pub mod http;
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
-#[path = "browser/slips.rs"]
 mod slips;
 
 use std::time::{Duration, Instant};
 
-use lab::browser::Browser;
-use lab::http::{Reply, request};
-use lab::process::{CODE, PATIENCE, Process, serve, snapback};
-use lab::script::PLAN;
-use lab::tables::Tables;
+use crate::support::browser::Browser;
+use crate::support::http::{Reply, request};
+use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
+use crate::support::script::PLAN;
+use crate::support::tables::Tables;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

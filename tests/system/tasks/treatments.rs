@@ -5,7 +5,7 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::time::Tick;
 
-use crate::rig::{Row, Study, number, pacing, parse};
+use super::rig::{Row, Study, number, pacing, parse};
 
 const SOLO: &str = "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 5\n";
 
@@ -81,7 +81,7 @@ fn snap_backs_are_delivered_where_the_player_saw_their_hero_jump_back() {
 #[test]
 fn the_plan_snap_backs_has_them_in_every_round() {
     let plan =
-        include_str!("../../study/plans/snap-backs.toml").replace("duration_s = 120", "duration_s = 30");
+        include_str!("../../../study/plans/snap-backs.toml").replace("duration_s = 120", "duration_s = 30");
     let treatments = Study::simulated(&plan, 1, None).report().1("treatments");
     assert_eq!(cells(treatments, &["rounds", "rounds_delivered"]), ["2|2"; 6]);
 }

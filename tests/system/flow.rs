@@ -1,11 +1,5 @@
 //! Scripted people go through a whole lab session in virtual time, and its export is held against what they did.
 
-pub mod lab {
-    pub mod script;
-    pub mod study;
-    pub mod tables;
-}
-
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::identity;
 use snapback_server::Order;
@@ -15,9 +9,9 @@ use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::Response;
 use snapback_shared::time::SECOND;
 
-use lab::script::{FORMULA, Script, TOOK_MS, comment};
-use lab::study::{Study, person};
-use lab::tables::Tables;
+use crate::support::lab_session::{Study, person};
+use crate::support::script::{FORMULA, Script, TOOK_MS, comment};
+use crate::support::tables::Tables;
 
 const PAIR: [&str; 2] = ["ann", "bob"];
 

@@ -1,13 +1,5 @@
 //! Many sessions at one address: the waiting room in virtual time, and `serve --sessions` as a real process.
 
-pub mod hall;
-pub mod lab {
-    pub mod http;
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
 use std::net::UdpSocket;
 use std::sync::mpsc;
 use std::time::Instant;
@@ -23,10 +15,10 @@ use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::Entry;
 use tempfile::TempDir;
 
-use hall::{Hall, PAGES, Visitor, visitor};
-use lab::http::request;
-use lab::process::{CODE, PATIENCE, Process, serve, snapback};
-use lab::tables::Tables;
+use crate::support::hall::{Hall, PAGES, Visitor, visitor};
+use crate::support::http::request;
+use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
+use crate::support::tables::Tables;
 
 const ROUNDS: &str =
     "[defaults]\nlevel = 'scrapyard'\nduration_s = 3\ncountdown_s = 1\n[factors]\nlatency_ms = [20, 150]\n";

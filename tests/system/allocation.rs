@@ -1,4 +1,4 @@
-//! A steady tick allocates nothing outside laminar. This is a binary of its own because it replaces the allocator.
+//! A steady tick allocates nothing outside laminar.
 
 use std::sync::Arc;
 

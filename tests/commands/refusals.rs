@@ -1,12 +1,8 @@
 //! What real processes say when a session cannot start or be joined: the cause and the remedy, and no panic or hang.
 
-pub mod lab {
-    pub mod process;
-}
-
 use std::net::{SocketAddr, TcpListener, UdpSocket};
 
-use lab::process::{CODE, PATIENCE, Process, serve, snapback};
+use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
 use snapback_shared::net::transport::{MAX_DATAGRAM, Transport};
 use snapback_shared::protocol::greeting::{self, Answer, Greeting};
 use snapback_shared::protocol::{VERSION, encode};

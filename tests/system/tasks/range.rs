@@ -7,7 +7,7 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::Tick;
 
-use crate::rig::{Seen, Study, assert_refused, number};
+use super::rig::{Seen, Study, assert_refused, number};
 
 const RANGE: &str = "players = 1\n[defaults]\nlevel = 'range'\nweapons = 'ak47'\nhitscan = true\n";
 

@@ -9,8 +9,8 @@ use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::plan::{Overrides, Plan};
 use snapback_study::threshold::Stimulus;
 
-use crate::rig::{Row, Study, assert_refused, number, pacing, parse};
-use crate::staircase_rule::follow;
+use super::rig::{Row, Study, assert_refused, number, pacing, parse};
+use crate::support::staircase_rule::follow;
 
 const HEAD: &str =
     "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\n";

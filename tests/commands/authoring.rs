@@ -27,7 +27,7 @@ fn parse(text: &str, overrides: &Overrides) -> Result<Plan, Problem> {
 fn the_settings_page_is_what_the_program_prints() {
     let printed = run(Path::new("."), "settings --markdown");
     assert!(
-        printed == include_str!("../docs/settings.md"),
+        printed == include_str!("../../docs/settings.md"),
         "run: snapback settings --markdown > docs/settings.md"
     );
 }

@@ -10,7 +10,7 @@ use snapback_shared::protocol::question::Response;
 use snapback_shared::time::{MS, Micros};
 
 /// The plan that the script knows the answers to.
-pub const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/lab/plan.toml");
+pub const PLAN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/plan.toml");
 /// An answer that a spreadsheet would run.
 pub const FORMULA: &str = "=SUM(A1:A9)+cmd|' /C calc'!A0";
 /// How long every answer is said to take.

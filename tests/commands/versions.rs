@@ -1,11 +1,5 @@
 //! A session that an earlier release began is finished by this one, and the two versions' rounds are told apart.
 
-pub mod lab {
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,8 +7,8 @@ use snapback_records::gather;
 use snapback_study::plan::{Overrides, Plan};
 use tempfile::TempDir;
 
-use lab::process::{Process, serve, snapback};
-use lab::tables::Tables;
+use crate::support::process::{Process, serve, snapback};
+use crate::support::tables::Tables;
 
 fn column(table: &Path, name: &str) -> Vec<String> {
     let rows = csv::Reader::from_path(table)

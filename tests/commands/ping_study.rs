@@ -1,15 +1,9 @@
 //! The main job: two players over real UDP, on a researcher's own log of ping, through to the report.
 
-pub mod lab {
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
 use std::fs;
 
-use lab::process::{CODE, Process, serve, snapback};
-use lab::tables::Tables;
+use crate::support::process::{CODE, Process, serve, snapback};
+use crate::support::tables::Tables;
 use tempfile::TempDir;
 
 const ADDRESS: &str = "203.0.113.77";

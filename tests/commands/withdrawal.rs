@@ -1,9 +1,5 @@
 //! `snapback withdraw`, judged by searching the name and the bytes of every file afterwards.
 
-pub mod lab {
-    pub mod process;
-}
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +9,7 @@ use snapback_study::entries::{Action, Answer, Entry, Header, Person, Survey};
 use snapback_study::plan::{Overrides, Plan, STARTER};
 use tempfile::{TempDir, tempdir};
 
-use lab::process::{Process, snapback};
+use crate::support::process::{Process, snapback};
 
 const WITHDRAW: &str = "withdraw data --participant zelda77 --yes";
 

@@ -1,12 +1,10 @@
 //! Bots play whole rounds through the real server and client. `benches/bots.rs` does the same with many seeds.
 
-mod trials;
-
+use crate::support::bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{MS, Micros};
-use trials::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 
 /// Presses Ready, and then nothing.
 struct Idle;
@@ -129,7 +127,7 @@ fn a_bot_waits_some_seconds_for_a_partner_whom_it_leaves_behind() {
 
 #[test]
 fn the_manuals_examples_are_valid_and_its_level_can_be_won() {
-    let manual = include_str!("../docs/content.md");
+    let manual = include_str!("../../docs/content.md");
     let blocks = manual.split("```toml").skip(1).map(|block| block.split("```").next().unwrap());
     let files: Vec<_> = ["yard", "weapon", "enemy", "sprite"].into_iter().zip(blocks).collect();
     assert_eq!(files.len(), 4);

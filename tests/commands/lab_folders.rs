@@ -1,11 +1,5 @@
 //! A study's folder among sync clients, other servers and odd file systems.
 
-pub mod lab {
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
 use std::fs;
 use std::path::Path;
 
@@ -14,9 +8,9 @@ use snapback_study::entries::{Action, Entry, Header};
 use snapback_study::plan::{Disclosure, Overrides, Plan};
 use tempfile::tempdir;
 
-use lab::process::{CODE, Process, serve, snapback};
-use lab::script::PLAN;
-use lab::tables::Tables;
+use crate::support::process::{CODE, Process, serve, snapback};
+use crate::support::script::PLAN;
+use crate::support::tables::Tables;
 
 fn run(arguments: &str, folder: &Path) -> Process {
     Process::start(snapback(arguments).current_dir(folder))

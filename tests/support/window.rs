@@ -72,7 +72,7 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn new() -> Self {
+    pub fn take_turn() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         Self {
             folder: tempfile::tempdir().unwrap(),

@@ -1,17 +1,11 @@
 //! Real servers and participants over loopback, killed without warning.
 
-pub mod lab {
-    pub mod process;
-    pub mod script;
-    pub mod tables;
-}
-
 use std::cell::Cell;
 use std::process::Command;
 
-use lab::process::{CODE, Process, serve};
-use lab::script::{PLAN, Script};
-use lab::tables::Tables;
+use crate::support::process::{CODE, Process, serve};
+use crate::support::script::{PLAN, Script};
+use crate::support::tables::Tables;
 use snapback_shared::client::remote::Remote;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use tempfile::TempDir;
@@ -53,7 +47,7 @@ struct Room {
 
 fn participant(address: &str, name: &str, token: u128, dawdles_at: &str) -> Process {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["participant_process", "--exact", "--ignored", "--nocapture"]);
+    command.args(["recovery::participant_process", "--exact", "--ignored", "--nocapture"]);
     Process::start(command.env(ROLE, format!("{address},{name},{token},{dawdles_at}")))
 }
 

@@ -1,12 +1,10 @@
 //! The real game against a real server, played with real key and mouse events. These need an X display and
-//! xdotool: `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test window -- --ignored`.
+//! xdotool: `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test commands -- --ignored window::`.
 #![cfg(target_os = "linux")]
-
-mod window_rig;
 
 use std::process::Command;
 
-use window_rig::{Desktop, Program, xdo};
+use crate::support::window::{Desktop, Program, xdo};
 
 const RUN_PX_S: f64 = 210.0;
 
@@ -68,7 +66,7 @@ fn a_participant_consents_plays_and_answers() {
         background = [{ id = "words", text = "Say something", kind = "text" }]
         after_round = [{ id = "fun", text = "Was it fun?", kind = "scale", max = 5, labels = ["No", "Yes"] }]
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (mut game, window) = desktop.open(&format!("{join} --participant anna"));
     window.point(488, 311);
@@ -121,7 +119,7 @@ fn a_slider_and_a_grid_are_answered_with_keys_and_with_the_mouse() {
             { text = "Wie?", kind = "scale", max = 5, labels = ["a", "z"], item = [{ id = "m1", text = "1" }, { id = "m2", text = "2" }] },
         ]
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (mut game, window) = desktop.open(&join);
     let click = |x, y| {
@@ -159,7 +157,7 @@ fn trials_are_answered_with_one_key_but_not_by_playing_on_and_a_script_holds_fra
         script.hitch = [{ at_s = 0.3, every_s = 0.7, freeze_ms = 400 }]
         threshold = { setting = "latency_ms", method = "constant", values = [50, 100], repeats = 1 }
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (mut game, window) = desktop.open(&join);
     server.prompt("is ready", || slowly("key Return"));
@@ -183,7 +181,7 @@ fn losing_focus_releases_keys_and_a_killed_game_gets_its_seat_back() {
         repeat = 2
         round = [{ level = "tutorial", duration_s = 2, countdown_s = 0 }]
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (game, window) = desktop.open(&join);
     // The key comes up while no window has the keyboard, so the game never hears of that.
@@ -211,7 +209,7 @@ fn the_pointer_stays_inside_and_held_fire_goes_on_until_the_button_is_up() {
         players = 1
         round = [{ level = "tutorial", duration_s = 6, countdown_s = 0 }]
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (mut game, window) = desktop.open(&join);
     xdo(&format!("windowmove --sync {} 0 0", window.0));
@@ -240,7 +238,7 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
         keys = { fire = "W", left = "LeftBracket" }
         round = [{ level = "scrapyard", duration_s = 3, countdown_s = 0 }]
     "#;
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (mut server, join) = desktop.serve(plan, "");
     let (mut game, _window) = desktop.open(&join);
     for (round, layout) in [(1, "fr"), (2, "ru")] {
@@ -262,7 +260,7 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
 #[test]
 #[ignore = "needs an X display"]
 fn the_doctor_measures_the_window_and_the_path_and_takes_no_seat() {
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (server, join) = desktop.serve("name = 'window'\nround = [{ latency_ms = 0 }]", "");
     let mut doctor = desktop.run(&format!("doctor {}", join.split(' ').nth(1).unwrap()));
     let (is_fit, said) = (doctor.status().success(), doctor.said());
@@ -277,7 +275,7 @@ fn the_doctor_measures_the_window_and_the_path_and_takes_no_seat() {
 #[test]
 #[ignore = "needs an X display"]
 fn a_wrong_code_is_refused_on_the_command_line() {
-    let desktop = Desktop::new();
+    let desktop = Desktop::take_turn();
     let (_server, join) = desktop.serve("name = 'window'\nround = [{ latency_ms = 0 }]", "");
     let mut game = desktop.run(&join.replace("OPEN", "SHUT"));
     assert_eq!(game.status().code(), Some(1));

@@ -1,0 +1,17 @@
+//! The `snapback` command as a real process, with real files, sockets, windows and browsers.
+
+mod authoring;
+mod console;
+mod fixture;
+mod lab_folders;
+mod ping_study;
+mod recovery;
+mod refusals;
+mod replay;
+mod series;
+mod simulate;
+#[path = "../support/mod.rs"]
+pub mod support;
+mod versions;
+mod window;
+mod withdrawal;

@@ -1,0 +1,14 @@
+//! What the test programs share.
+
+pub mod bot_rounds;
+pub mod browser;
+pub mod hall;
+pub mod http;
+pub mod lab_session;
+pub mod process;
+pub mod script;
+pub mod seeded;
+pub mod staircase_rule;
+pub mod tables;
+pub mod web_game;
+pub mod window;
