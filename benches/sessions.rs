@@ -11,7 +11,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use snapback_bots::Bot;
-use snapback_records::{Reader, survey};
+use snapback_records::{Reader, gather};
 use snapback_shared::client::{Client, Player, Standing};
 use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
@@ -109,7 +109,7 @@ fn run(pairs: u32) {
     server.succeeds();
     drop(bots.join());
     let (mut seats, mut rates, mut interrupted) = (Vec::new(), Vec::new(), 0);
-    for listing in survey(&folder.path().join("data")).expect("they can be listed") {
+    for listing in gather(&[folder.path().join("data")]).expect("they can be listed") {
         let record = Reader::open(&listing.path).expect("it can be read");
         let last = &record.attempts[record.attempts.len() - 1].seats[0].measures;
         let ticks = last.wait_s.zip(last.played_s).map(|(wait, play)| (wait + play) * f64::from(TICK_HZ));

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use snapback_game::{Hosted, Launcher, LocalGame, Start, given};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::content::Content;
 use snapback_shared::net::page::{CHANNEL, Driver};
 use snapback_shared::protocol;
 use snapback_shared::settings::Settings;
 use snapback_study::entries::Header;
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Assignment, Plan};
 
 use crate::builtin;
 
@@ -26,9 +26,9 @@ impl Launcher for InPage {
         let conditions = rounds.collect::<Result<_, _>>()?;
         let plan =
             Arc::new(Plan { players: 1, conditions, ..Plan::of_rounds("local", Vec::new(), self.content()) });
-        let header = Header { schedule: plan.schedule(Default::default(), 0), ..Header::default() };
-        let (code, server) =
-            (header.code.clone(), Driver::start(Session::new(plan, header, Options::default())));
+        let header = Header::new(&plan, String::new(), 0, Assignment::default());
+        let code = header.code.clone();
+        let server = Driver::start(Host::of_one(plan, Options::default(), header));
         Ok(Hosted { address: server.address(), shared_at: server.address(), code, guard: Box::new(server) })
     }
 }

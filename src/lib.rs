@@ -4,7 +4,5 @@
 #![cfg(not(target_family = "wasm"))]
 
 pub mod builtin;
-pub mod hosting;
-pub mod live;
 pub mod local;
-pub mod series;
+pub mod serving;

@@ -4,19 +4,18 @@ use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::Arc;
 
 use snapback_game::{Company, Hosted, Launcher, LocalGame};
-use snapback_lab::virtual_time;
-use snapback_server::{Options, Order, Server, Session, join_code};
+use snapback_server::{Host, Options, Order, RunningHost, join_code};
 use snapback_shared::content::Content;
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::DEFAULT_PORT;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::settings::Settings;
 use snapback_study::entries::Header;
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Assignment, Plan};
 use snapback_study::script::NO_SCRIPT;
 
 use crate::builtin;
-use crate::hosting::{Crew, reachable};
+use crate::serving::Crew;
+use crate::serving::addresses::reachable;
 
 /// Starts games of the built-in content.
 pub struct Local(Arc<Content>);
@@ -50,25 +49,18 @@ impl Launcher for Local {
     }
 
     fn launch(&self, game: &LocalGame) -> Result<Hosted, String> {
-        let (plan, code) = (Arc::new(self.plan(game)?), join_code(rand::random()));
-        let header = Header {
-            code: code.clone(),
-            simulated: false,
-            ..virtual_time::header(&plan, rand::random(), None)
-        };
+        let plan = Arc::new(self.plan(game)?);
+        let code = join_code(rand::random());
+        let id = format!("{:016x}", rand::random::<u64>());
+        let header =
+            Header { code: code.clone(), ..Header::new(&plan, id, rand::random(), Assignment::default()) };
         let own_bots = usize::from(game.company == Company::Bot);
-        let session = Session::new(
+        let host = Host::of_one(
             plan,
-            header,
             Options { playground: game.playground, own_bots, ..Options::default() },
+            header,
         );
-        let bot = |index| Identity {
-            code: code.clone(),
-            token: session.own_bot_token(index),
-            participant: None,
-            kind: PlayerKind::Bot,
-        };
-        let bots = (0..own_bots).map(bot).collect();
+        let bots = host.session(0).own_bots();
         let start = || {
             let socket = match game.company {
                 Company::Friend => UdpSocket::bind((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT))
@@ -76,9 +68,9 @@ impl Launcher for Local {
                 Company::Alone | Company::Bot => UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?,
             };
             let bound = socket.local_addr()?;
-            let (server, address) =
-                (Server::start(socket, session)?, (Ipv4Addr::LOCALHOST, bound.port()).into());
-            let guard = Box::new(Running { _crew: Crew::start(address, bots, rand::random())?, server });
+            let host = RunningHost::start(socket, host)?;
+            let address = (Ipv4Addr::LOCALHOST, bound.port()).into();
+            let guard = Box::new(Running { _crew: Crew::start(address, bots, rand::random())?, host });
             std::io::Result::Ok(Hosted { address, shared_at: reachable(bound), code, guard })
         };
         start().map_err(|error| format!("cannot start a game on this computer: {error}"))
@@ -88,12 +80,12 @@ impl Launcher for Local {
 /// A local game's server and bots.
 struct Running {
     _crew: Crew,
-    server: Server,
+    host: RunningHost,
 }
 
 impl Drop for Running {
     /// Tells a guest that the game is over, who would otherwise wait for it to come back.
     fn drop(&mut self) {
-        self.server.with(|session, now| drop(session.order(now, Order::End)));
+        self.host.with(|host, now| drop(host.order(now, 0, Order::End)));
     }
 }

@@ -1,14 +1,15 @@
 //! What the server's datagrams are made of, as read off the wire.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, Lab};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
+use snapback_shared::net::Lane;
 use snapback_shared::net::connection::Connection;
-use snapback_shared::net::{Lane, Machine, Outbox};
 use snapback_shared::protocol::Malformed;
 use snapback_shared::protocol::bits::{Reader, Writer};
 use snapback_shared::protocol::body::Downward;
@@ -45,13 +46,6 @@ impl Bits {
     }
 }
 
-/// A session, and a listener on each client's wire.
-struct Tap {
-    session: Session,
-    listeners: BTreeMap<SocketAddr, Connection>,
-    bits: Bits,
-}
-
 /// What one datagram adds to `bits`.
 fn listen(listener: &mut Connection, now: Micros, datagram: &[u8], bits: &mut Bits) {
     let (mut deltas, mut message) = (Vec::new(), Vec::new());
@@ -66,38 +60,24 @@ fn listen(listener: &mut Connection, now: Micros, datagram: &[u8], bits: &mut Bi
     }
 }
 
-impl Machine for Tap {
-    fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
-        self.session.receive(now, from, datagram);
-    }
-
-    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let stored = self.session.take_entries().len();
-        if stored > 0 {
-            self.session.stored(now, Ok(stored));
-        }
-        let mut unused = Bits::default();
-        let playing = self.session.world().is_some_and(|world| world.played > 0);
-        let bits = if playing { &mut self.bits } else { &mut unused };
-        self.session.poll(now, &mut |to, datagram| {
-            let listener = self.listeners.entry(to).or_insert_with(|| Connection::new(0, now));
-            listen(listener, now, datagram, bits);
-            out(to, datagram);
-        })
-    }
-}
-
 /// Plays one round of `plan`'s bots with these settings.
 pub fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
     let (players, plan) =
         (seats.len(), Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone())));
-    let session = Session::new(plan.clone(), virtual_time::header(&plan, 1, None), Options::default());
-    let mut lab = Lab::new(Tap { session, listeners: BTreeMap::new(), bits: Bits::default() });
+    let mut lab =
+        Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, 1, None)));
+    let bits = Rc::new(RefCell::new(Bits::default()));
+    let mut listeners = BTreeMap::new();
+    let counted = bits.clone();
+    lab.wiretap = Some(Box::new(move |now, to, datagram| {
+        let listener = listeners.entry(to).or_insert_with(|| Connection::new(0, now));
+        listen(listener, now, datagram, &mut counted.borrow_mut());
+    }));
     for seat in 0..players {
         lab.add(virtual_time::identity(seat, PlayerKind::Bot), Box::new(Bot::new(seat as u64)));
     }
-    while !lab.server().session.over() {
-        lab.step();
-    }
-    lab.server().bits
+    lab.collect_until(|lab| lab.session().world().is_some_and(|world| world.played > 0));
+    bits.take();
+    lab.collect_until(|lab| lab.session().world().is_none());
+    bits.take()
 }

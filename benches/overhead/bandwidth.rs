@@ -9,7 +9,7 @@ use snapback_shared::client::{Client, Player};
 use snapback_shared::content::{Content, Source};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{Vec2, px};
-use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, tick_time};
@@ -26,7 +26,7 @@ struct Idler {
 
 impl Player for Idler {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         client.view(now, &mut self.view);
@@ -84,9 +84,9 @@ fn boss_fight(level: &str, latency_ms: u32) {
         let mut lab = simulation.lab(session);
         let carried =
             |lab: &Lab| [0, 1].map(|seat| [lab.desks[seat].down.carried, lab.desks[seat].up.carried]);
-        lab.collect_until(|lab| lab.server().world().is_some_and(|world| world.boss_phase));
+        lab.collect_until(|lab| lab.session().world().is_some_and(|world| world.boss_phase));
         let (before, start) = (carried(&lab), lab.now);
-        lab.collect_until(|lab| lab.server().world().is_none());
+        lab.collect_until(|lab| lab.session().world().is_none());
         time += lab.now - start;
         for (total, (after, before)) in bytes
             .as_flattened_mut()

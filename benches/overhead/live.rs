@@ -4,10 +4,10 @@ use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use snapback::hosting::Crew;
+use snapback::serving::Crew;
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::{header, identity};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::net::udp::Driver;
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::greeting::PlayerKind;
@@ -19,7 +19,7 @@ use snapback_study::plan::Plan;
 /// A session, with all the time that it takes from one tick of play to the next added up: the step, the snapshots,
 /// every datagram that came in, and the system calls that send.
 struct Timed {
-    session: Session,
+    host: Host,
     played: Tick,
     spent: Duration,
     ticks: Vec<Micros>,
@@ -30,15 +30,15 @@ struct Timed {
 impl Machine for Timed {
     fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
         let start = Instant::now();
-        self.session.receive(now, from, datagram);
+        self.host.receive(now, from, datagram);
         self.spent += start.elapsed();
     }
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         let start = Instant::now();
-        let next = self.session.poll(now, out);
+        let next = self.host.poll(now, out);
         self.spent += start.elapsed();
-        let played = self.session.world().map_or(0, |world| world.played);
+        let played = self.host.session(0).world().map_or(0, |world| world.played);
         if played > std::mem::replace(&mut self.played, played) {
             let spent = std::mem::take(&mut self.spent).as_micros() as Micros;
             self.ticks.extend(self.span.map(|_| spent));
@@ -48,7 +48,7 @@ impl Machine for Timed {
     }
 
     fn needs_attention(&self) -> bool {
-        self.session.needs_attention()
+        self.host.session(0).needs_attention()
     }
 }
 
@@ -56,7 +56,7 @@ fn serve(plan: Plan) -> Driver<Timed> {
     let options = Options { recorded: true, replays: true, ..Options::default() };
     let header = header(&plan, 1, None);
     let timed = Timed {
-        session: Session::new(Arc::new(plan), header, options),
+        host: Host::of_one(Arc::new(plan), options, header),
         played: 0,
         spent: Duration::ZERO,
         ticks: Vec::new(),
@@ -74,13 +74,13 @@ fn seat_bots(server: &Driver<Timed>, count: usize) -> Crew {
 /// Stands in for the disk until the session is over or the time is up, and returns the entries.
 fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Entry> {
     let (start, mut entries) = (Instant::now(), Vec::new());
-    while start.elapsed() < limit && !server.with(|timed, _| timed.session.over()) {
+    while start.elapsed() < limit && !server.with(|timed, _| timed.host.session(0).over()) {
         server.wait(Duration::from_millis(100));
         server.with(|timed, now| {
-            let mut new = timed.session.take_entries();
-            timed.session.take_notices();
+            let mut new = timed.host.visit(0).take_entries();
+            timed.host.visit(0).take_notices();
             if !new.is_empty() {
-                timed.session.stored(now, Ok(new.len()));
+                timed.host.visit(0).stored(now, Ok(new.len()));
             }
             entries.append(&mut new);
         });

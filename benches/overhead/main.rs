@@ -6,11 +6,12 @@ mod live;
 mod memory;
 mod speed;
 mod status;
+mod storage;
 
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 11] = [
     ("link", link::run),
     ("pair", live::pair),
     ("classic", live::classic),
@@ -20,6 +21,8 @@ const PARTS: [(&str, fn()); 9] = [
     ("bandwidth", bandwidth::run),
     ("speed", speed::run),
     ("memory", memory::run),
+    ("folder", storage::folder),
+    ("steps", storage::steps),
 ];
 
 /// A plan from its text, with the built-in content.

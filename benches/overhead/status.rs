@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use snapback_lab::virtual_time::header;
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::Micros;
-use snapback_study::entries::{Answer, Ended, Entry, Header, Person, Progress, Started, Survey};
+use snapback_study::entries::{Answer, Ended, Entry, Header, Person, Progress, SeatStart, Started, Survey};
 use snapback_study::plan::Plan;
 
 const QUESTIONS: usize = 40;
@@ -21,11 +21,24 @@ fn played_through(plan: &Plan, header: &Header) -> Progress {
         progress.apply(&Entry::Joined(person, None));
     }
     for (id, &slot) in (1..).zip(&header.schedule) {
-        let seats = people.into_iter().map(String::from).zip(plan.condition(slot).clone()).collect();
+        let seats = people
+            .into_iter()
+            .map(String::from)
+            .zip(plan.condition(slot).clone())
+            .map(|(participant, settings)| SeatStart { participant, settings, ..SeatStart::default() })
+            .collect();
         progress.apply(&Entry::Started(Started { id, round: id, attempt: 1, slot, seats }));
-        let (measures, shots, events) = Default::default();
-        let ended =
-            Ended { id, outcome: Outcome::TimeUp, checksum: 0, measures, shots, events, replay: None };
+        let (measures, details, shots, events) = Default::default();
+        let ended = Ended {
+            id,
+            outcome: Outcome::TimeUp,
+            checksum: 0,
+            measures,
+            details,
+            shots,
+            events,
+            replay: None,
+        };
         progress.apply(&Entry::Ended(Box::new(ended)));
         for (who, question) in
             people.iter().flat_map(|who| plan.flow.after_round.iter().map(move |it| (who, it)))
@@ -49,10 +62,11 @@ pub fn run() {
         ));
         let header = header(&plan, 1, None);
         let progress = played_through(&plan, &header);
-        let session = Session::resume(Arc::new(plan), header, progress, Options::default());
+        let mut host = Host::new(Arc::new(plan), Options::default(), header.code.clone(), None);
+        host.add(0, header, progress);
         let time = |_| {
             let began = Instant::now();
-            std::hint::black_box(session.status(0));
+            std::hint::black_box(host.status(0, 0));
             began.elapsed().as_micros() as Micros
         };
         let mut times: Vec<Micros> = (0..100).map(time).collect();

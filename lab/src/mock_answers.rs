@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use snapback_shared::client::{Client, Player};
-use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::{Form, Question, Response};
+use snapback_shared::protocol::step::Reply;
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::time::Micros;
 use snapback_study::plan::Plan;
@@ -77,12 +77,14 @@ impl<P> Respondent<P> {
 impl<P: Player> Player for Respondent<P> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         self.observer.iter_mut().for_each(|observer| observer.watch(client));
-        if let Some((key, Step::Question { question, .. })) = client.step() {
+        if let Some((key, step)) = client.step()
+            && let Some(&question) = step.questions().first()
+        {
             let judged =
                 self.observer.as_mut().filter(|_| question.id == JUDGEMENT).and_then(Observer::judge);
             let occasion = client.round().map_or(0, |round| round.attempt.into());
             let response = judged.unwrap_or_else(|| self.respond(question, occasion));
-            client.reply(key, Reply::Answer(response, 0));
+            client.reply(key, Reply::answer(response, 0));
         }
         self.player.frame(now, client)
     }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use snapback_bots::Bot;
-use snapback_records::Store;
-use snapback_records::lock::{self, Lock};
-use snapback_server::{Options, Session};
+use snapback_records::{Error, Store};
+use snapback_server::{Host, Options};
 use snapback_shared::client::Player;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::derive;
@@ -22,6 +22,8 @@ use crate::virtual_time::{self, Lab};
 
 /// How many tries each round gets, on average, before a link is judged too poor to play on.
 const TRIES: usize = 10;
+/// How often a session that another command is playing is looked at.
+const RETRY: Duration = Duration::from_millis(20);
 
 /// A study's simulated sessions. Each follows from the plan and its index alone.
 pub struct Simulation {
@@ -57,24 +59,21 @@ impl Simulation {
         let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
         let observer = self.mock_threshold.map(|it| it.to_string().replace('.', "_")).unwrap_or_default();
         let purpose = &format!("{purpose}{observer}");
+        let id = format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint);
         Header {
             name: format!("{kind}{observer}-{:08x}-{index:04}", self.fingerprint >> 32),
-            id: format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint),
-            schedule: self.plan.schedule(assignment, seed),
-            ..virtual_time::header(&self.plan, seed, assignment.row)
+            code: virtual_time::CODE.into(),
+            simulated: true,
+            ..Header::new(&self.plan, id, seed, assignment)
         }
     }
 
     /// The session, with its bots at their desks.
     pub fn lab(&self, index: u32) -> Lab {
         let header = self.header(index);
-        let (seed, options) =
-            (header.seed, Options { recorded: true, replays: self.replays, ..Options::default() });
-        let mut session = Session::new(self.plan.clone(), header, options);
-        if self.mock_answers {
-            session.ask_bots();
-        }
-        let mut lab = Lab::new(session);
+        let seed = header.seed;
+        let options = Options { replays: self.replays, ask_bots: self.mock_answers, ..Options::STUDY };
+        let mut lab = Lab::new(Host::of_one(self.plan.clone(), options, header));
         for seat in 0..self.plan.players {
             let bot = Bot::new(derive(seed, "bot", seat as u64));
             let player: Box<dyn Player> = match self.mock_answers {
@@ -96,40 +95,9 @@ impl Simulation {
         Ok(snapback_records::session_path(folder, &self.header(index).name)?)
     }
 
-    /// Where a session is written until it is whole.
-    fn scratch(&self, folder: &Path, index: u32) -> PathBuf {
-        folder.join(format!(".unfinished-{}", self.header(index).name))
-    }
-
-    /// Removes what a run left behind if it was killed just as it had finished a session.
-    pub fn tidy(&self, folder: &Path, index: u32) {
-        if self.scratch(folder, index).exists() || self.lock_file(folder, index).exists() {
-            let _lock = Lock::try_take(&self.lock_file(folder, index));
-            drop(std::fs::remove_dir(self.scratch(folder, index)));
-        }
-    }
-
-    fn lock_file(&self, folder: &Path, index: u32) -> PathBuf {
-        self.scratch(folder, index).with_extension("lock")
-    }
-
-    /// Waits while another command plays a session. `None` if `stop` ended the wait.
-    fn lock(&self, folder: &Path, index: u32, stop: &dyn Fn() -> bool) -> Result<Option<Lock>> {
-        let unwritable =
-            |error: std::io::Error| snapback_records::Error::Unwritable(folder.into(), error.to_string());
-        std::fs::create_dir_all(folder).map_err(unwritable)?;
-        loop {
-            let lock = Lock::try_take(&self.lock_file(folder, index)).map_err(unwritable)?;
-            if lock.is_some() || stop() {
-                return Ok(lock);
-            }
-            std::thread::sleep(lock::RETRY);
-        }
-    }
-
-    /// Plays a session into `folder`, and returns the virtual time that it took. The file is written out of sight
-    /// and moved in when it is whole, so a run that is cut short leaves nothing that could be taken for data.
-    /// `None` if `stop` ended it, and 0 if another command has played it meanwhile. `round_done` is called as each round is.
+    /// Plays a session into `folder`, and returns the virtual time that it took. It has no file until it is whole, so a run
+    /// that is cut short leaves nothing that could be taken for data. `None` if `stop` ended it, and 0 if another command has
+    /// played it meanwhile. `round_done` is called as each round is.
     pub fn run(
         &self,
         folder: &Path,
@@ -137,49 +105,29 @@ impl Simulation {
         stop: &dyn Fn() -> bool,
         round_done: &dyn Fn(),
     ) -> Result<Option<Micros>> {
-        let (header, was_there) = (self.header(index), self.path(folder, index)?.exists());
-        let Some(_lock) = self.lock(folder, index, stop)? else { return Ok(None) };
-        if !was_there && self.path(folder, index)?.exists() {
-            return Ok(Some(0));
-        }
-        let scratch = self.scratch(folder, index);
-        drop(std::fs::remove_dir_all(&scratch));
-        let finished = self.record(&scratch, &header, index, stop, round_done).and_then(|finished| {
-            let Some((path, took)) = finished else { return Ok(None) };
-            std::fs::rename(&path, self.path(folder, index)?)
-                .with_context(|| format!("cannot move {}", path.display()))?;
-            Ok(Some(took))
-        });
-        drop(std::fs::remove_dir_all(&scratch));
-        finished
-    }
-
-    fn record(
-        &self,
-        folder: &Path,
-        header: &Header,
-        index: u32,
-        stop: &dyn Fn() -> bool,
-        round_done: &dyn Fn(),
-    ) -> Result<Option<(PathBuf, Micros)>> {
-        let (mut store, mut lab) = (Store::create(folder, header, &self.plan)?, self.lab(index));
+        let header = &self.header(index);
+        let mut store = loop {
+            match Store::create(folder, header, &self.plan) {
+                Err(Error::Exists(_)) => return Ok(Some(0)),
+                Err(Error::Held(_)) if stop() => return Ok(None),
+                Err(Error::Held(_)) => std::thread::sleep(RETRY),
+                created => break created?,
+            }
+        };
+        let mut lab = self.lab(index);
         let limit = Procedure::new(self.plan.clone(), header)
             .rounds()
             .map(|round| &round.seats[0])
             .map(|round| Micros::from(round.duration_s + round.countdown_s + 60) * SECOND)
             .sum::<Micros>()
             * TRIES as Micros;
-        let mut batch = Vec::new();
         lab.run_until(
             |lab| lab.now > limit || stop(),
             |entries| {
-                let ended = entries.iter().any(|entry| matches!(entry, Entry::Ended(_)));
-                batch.extend(entries);
-                if ended {
+                if entries.iter().any(|entry| matches!(entry, Entry::Ended(_))) {
                     round_done();
-                    store.write(&std::mem::take(&mut batch))?;
                 }
-                anyhow::Ok(())
+                store.write(&entries)
             },
         )?;
         if lab.now > limit {
@@ -187,7 +135,6 @@ impl Simulation {
                 "session {index} cannot finish: its rounds keep being interrupted, because the link is too poor to carry the game"
             );
         }
-        store.write(&batch)?;
-        Ok(lab.server().finished().then(|| (store.path().to_owned(), lab.now)))
+        Ok(lab.session().finished().then_some(lab.now))
     }
 }

@@ -5,7 +5,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use snapback_server::{Options, Session};
+use snapback_server::status::Status;
+use snapback_server::{Host, Options, Order, Session};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
 use snapback_shared::net::link::{Direction, Link};
@@ -107,8 +108,11 @@ impl Desk {
     }
 }
 
-/// A server, which is one session or a host of many, and its players' computers.
-pub struct Lab<M = Session> {
+/// Takes the true time, where a datagram goes, and the datagram.
+pub type Wiretap = Box<dyn FnMut(Micros, SocketAddr, &[u8])>;
+
+/// A server and its players' computers.
+pub struct Lab {
     /// The true time.
     pub now: Micros,
     /// The computers, in the order in which they were added.
@@ -117,7 +121,9 @@ pub struct Lab<M = Session> {
     pub server_frozen_until: Micros,
     /// Runs if it is there.
     pub stopwatch: Option<Stopwatch>,
-    server: M,
+    /// If it is there, it is shown each datagram that the server sends.
+    pub wiretap: Option<Wiretap>,
+    host: Host,
     /// When the server's clock read 0.
     booted: Micros,
     next_poll: Micros,
@@ -128,15 +134,12 @@ pub struct Lab<M = Session> {
 /// The header of a simulated session, in which all follows from `seed`.
 pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
     let id = format!("{:016x}", derive(seed, "session id", 0));
+    let name = format!("sim-{id}");
     Header {
-        name: format!("sim-{id}"),
-        id,
+        name,
         code: CODE.into(),
-        seed,
-        row,
-        schedule: plan.schedule(Assignment { group: 0, row }, seed),
-        pilot: false,
         simulated: true,
+        ..Header::new(plan, id, seed, Assignment { group: 0, row })
     }
 }
 
@@ -145,15 +148,16 @@ pub fn identity(index: usize, kind: PlayerKind) -> Identity {
     Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
 }
 
-impl<M: Machine> Lab<M> {
+impl Lab {
     /// A lab with a server and no players.
-    pub fn new(server: M) -> Self {
+    pub fn new(host: Host) -> Self {
         Self {
             now: 0,
             desks: Vec::new(),
             server_frozen_until: 0,
             stopwatch: None,
-            server,
+            wiretap: None,
+            host,
             booted: 0,
             next_poll: 0,
             ports: 0,
@@ -184,19 +188,19 @@ impl<M: Machine> Lab<M> {
     }
 
     /// The server.
-    pub fn server(&self) -> &M {
-        &self.server
+    pub fn host(&self) -> &Host {
+        &self.host
     }
 
     /// Visits the server, with its clock.
-    pub fn with_server<T>(&mut self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
+    pub fn with_host<T>(&mut self, visit: impl FnOnce(&mut Host, Micros) -> T) -> T {
         self.next_poll = self.now;
-        visit(&mut self.server, self.now - self.booted)
+        visit(&mut self.host, self.now - self.booted)
     }
 
     /// Kills the server, and starts this one in its place after `downtime`.
-    pub fn restart(&mut self, server: M, downtime: Micros) {
-        self.server = server;
+    pub fn restart(&mut self, host: Host, downtime: Micros) {
+        self.host = host;
         (self.booted, self.next_poll, self.server_frozen_until) =
             (self.now + downtime, self.now, self.now + downtime);
     }
@@ -220,7 +224,7 @@ impl<M: Machine> Lab<M> {
     /// Hands the server a datagram from an address that has no desk, and `reply` whatever it answers at once.
     pub fn stranger(&mut self, from: SocketAddr, datagram: &[u8], reply: &mut dyn FnMut(&[u8])) {
         if self.server_frozen_until <= self.now {
-            self.server.receive(self.now - self.booted, from, datagram);
+            self.host.receive(self.now - self.booted, from, datagram);
             self.serve(reply);
         }
     }
@@ -231,28 +235,49 @@ impl<M: Machine> Lab<M> {
             while let Some(waited) = desk.up.pop(now, &mut self.datagram) {
                 // What came while the server was down found no socket.
                 if waited <= clock {
-                    self.server.receive(clock, desk.address, &self.datagram);
+                    self.host.receive(clock, desk.address, &self.datagram);
                 }
             }
         }
-        let desks = &mut self.desks;
-        let next = self.server.poll(clock, &mut |to, datagram| match desks
-            .iter_mut()
-            .find(|desk| desk.address == to)
-        {
-            Some(desk) if desk.unplugged => {}
-            Some(desk) => desk.down.push(now, datagram),
-            None => to_strangers(datagram),
+        let next = self.host.poll(clock, &mut |to, datagram| {
+            if let Some(wiretap) = &mut self.wiretap {
+                wiretap(now, to, datagram);
+            }
+            match self.desks.iter_mut().find(|desk| desk.address == to) {
+                Some(desk) if desk.unplugged => {}
+                Some(desk) => desk.down.push(now, datagram),
+                None => to_strangers(datagram),
+            }
         });
         self.next_poll = next.max(clock + 1) + self.booted;
     }
 }
 
+/// For a host of one session.
 impl Lab {
+    /// Its session.
+    pub fn session(&self) -> &Session {
+        self.host.session(0)
+    }
+
+    /// Visits its session, with the server's clock.
+    pub fn with_session<T>(&mut self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
+        self.with_host(|host, now| visit(host.visit(0), now))
+    }
+
+    /// How its session stands.
+    pub fn status(&self) -> Status {
+        self.host.status(self.now - self.booted, 0)
+    }
+
+    /// Gives an order, as the experimenter.
+    pub fn order(&mut self, order: Order) -> Result<(), String> {
+        self.with_host(|host, now| host.order(now, 0, order))
+    }
+
     /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
     pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
-        let options = Options { recorded: true, replays: true, ..Options::default() };
-        let mut lab = Self::new(Session::new(plan.clone(), header(plan, seed, None), options));
+        let mut lab = Self::new(Host::of_one(plan.clone(), Options::STUDY, header(plan, seed, None)));
         for (index, player) in players.into_iter().enumerate() {
             lab.add(identity(index, PlayerKind::Bot), player);
         }
@@ -265,15 +290,18 @@ impl Lab {
         mut done: impl FnMut(&mut Self) -> bool,
         mut store: impl FnMut(Vec<Entry>) -> Result<(), E>,
     ) -> Result<(), E> {
-        while !self.server.over() && !done(self) {
+        while !self.session().over() && !done(self) {
             self.step();
-            if self.server.needs_attention() {
-                let entries = self.server.take_entries();
+            assert!(!self.host.is_broken(0), "an error in Snapback stopped the session");
+            if self.session().needs_attention() {
+                let entries = self.with_session(|session, _| {
+                    session.take_notices();
+                    session.take_entries()
+                });
                 let count = entries.len();
-                self.server.take_notices();
                 if count > 0 {
                     store(entries)?;
-                    self.with_server(|session, now| session.stored(now, Ok(count)));
+                    self.with_session(|session, now| session.stored(now, Ok(count)));
                 }
             }
         }
@@ -297,7 +325,7 @@ impl Lab {
     pub fn collect(&mut self) -> Vec<Entry> {
         let limit = self.now + 36_000 * SECOND;
         let entries = self.collect_until(|lab| lab.now > limit);
-        assert!(self.server.over(), "the session never ended");
+        assert!(self.session().over(), "the session never ended");
         entries
     }
 }

@@ -2,6 +2,7 @@
 
 use snapback_study::entries::Action;
 
+use crate::insert::parted;
 use crate::mentions::ERASED_ID;
 use crate::reader::Reader;
 use crate::rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord};
@@ -13,7 +14,7 @@ fn begins<T>(whole: &[T], start: &[T], same: impl Fn(&T, &T) -> bool) -> bool {
 
 fn same_participant(later: &ParticipantRecord, earlier: &ParticipantRecord) -> bool {
     (&later.person.id, &later.joined_at) == (&earlier.person.id, &earlier.joined_at)
-        && (earlier.parted.is_none() || later.parted == earlier.parted)
+        && (earlier.exit.is_none() || later.exit.map(parted) == earlier.exit.map(parted))
 }
 
 fn same_attempt(later: &AttemptRecord, earlier: &AttemptRecord) -> bool {

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, MAIN_DB, params};
 use snapback_study::entries::Action;
 
-use crate::file::{Claim, ENDING, Error, Failure};
+use crate::error::{Error, Failure};
+use crate::file::{self, ENDING};
 use crate::mentions::{replaced, without_id};
-use crate::migrate::format_of;
+use crate::publish::Claim;
 use crate::withdrawn::{ERASED_NOTE, add_to_list, names, placeholder};
-use crate::{ParticipantRecord, Reader};
+use crate::{ParticipantRecord, Reader, migrate};
 
 /// What one file holds of a person. It displays as what would go.
 #[derive(Debug)]
@@ -92,18 +93,19 @@ impl Erasure {
             add_to_list(self.path.parent().unwrap_or(&self.path), &self.session_id, participant.number)?;
         }
         let bytes = std::fs::read(&self.path).map_err(|error| Error::unreadable(&self.path, error))?;
-        let erased =
-            claim.draft(&bytes).and_then(|db| self.erase_from(&db)).and_then(|()| claim.publish(true));
-        erased.map_err(|cause| Error::unwritable(&self.path, cause))?;
+        claim.replace(&self.erased(&bytes).map_err(|cause| Error::unwritable(&self.path, cause))?)?;
         if let Some(new) = &self.new_path {
             std::fs::rename(&self.path, new).map_err(|error| Error::unwritable(new, error))?;
         }
         Ok(())
     }
 
-    fn erase_from(&self, db: &Connection) -> Result<(), Failure> {
+    /// What a file with these bytes becomes.
+    fn erased(&self, bytes: &[u8]) -> Result<Vec<u8>, Failure> {
+        let mut db = file::in_memory(bytes)?;
+        migrate::to_latest(&db)?;
         if let Some(participant) = &self.participant {
-            erase_rows(db, participant)?;
+            erase_rows(&db, participant)?;
         }
         let erased = serde_json::to_string(&Action::Note { text: ERASED_NOTE.into() })?;
         for &(index, _) in &self.notes {
@@ -115,27 +117,22 @@ impl Erasure {
         if let Some(name) = &self.new_name {
             db.execute("UPDATE session SET name = ?", [name])?;
         }
-        Ok(db.execute_batch("VACUUM")?)
+        db.execute_batch("VACUUM")?;
+        Ok(db.serialize(MAIN_DB)?.to_vec())
     }
 }
 
 fn erase_rows(db: &Connection, participant: &ParticipantRecord) -> Result<(), Failure> {
     let id = &participant.person.id;
     let nobody = placeholder(participant.number);
-    if format_of(db)? > 1 {
-        let theirs = "SELECT round, attempts.attempt, seat FROM seats JOIN attempts ON id = seats.attempt WHERE participant = ?";
-        db.execute(&format!("DELETE FROM warnings WHERE (round, attempt, seat) IN ({theirs})"), [id])?;
-    }
-    if format_of(db)? > 2 {
-        db.execute("DELETE FROM pages WHERE participant = ?", [id])?;
+    for table in ["shots", "events", "details", "clients"] {
         let theirs = "SELECT attempt, seat FROM seats WHERE participant = ?";
-        for table in ["details", "clients"] {
-            db.execute(&format!("DELETE FROM {table} WHERE (attempt, seat) IN ({theirs})"), [id])?;
-        }
+        db.execute(&format!("DELETE FROM {table} WHERE (attempt, seat) IN ({theirs})"), [id])?;
     }
     for sql in [
-        "DELETE FROM shots WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",
-        "DELETE FROM events WHERE (attempt, seat) IN (SELECT attempt, seat FROM seats WHERE participant = ?)",
+        "DELETE FROM warnings WHERE (round, attempt, seat) IN
+             (SELECT round, attempts.attempt, seat FROM seats JOIN attempts ON id = seats.attempt WHERE participant = ?)",
+        "DELETE FROM pages WHERE participant = ?",
         "DELETE FROM replays WHERE attempt IN (SELECT attempt FROM seats WHERE participant = ?)",
         "DELETE FROM answers WHERE participant = ?",
     ] {

@@ -3,19 +3,25 @@
 use rusqlite::{Connection, Params, params};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::protocol::message::{AttemptId, pack_content};
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::protocol::{compress, encode};
 use snapback_shared::sim::Seat;
 use snapback_study::entries::{
-    Ended, Entry, EventRow, Header, PageRead, RULES_VERSION, Started, Survey, Warning,
+    Ended, Entry, EventRow, Header, PageRead, RULES_VERSION, SeatStart, Started, Survey, Warning,
 };
 use snapback_study::measures::Measures;
 use snapback_study::plan::{Design, Plan};
 
-use crate::file::Failure;
+use crate::error::Failure;
 
 /// A seat as it is stored: counted from 1.
 pub(super) fn seat_number(seat: Seat) -> i64 {
     seat as i64 + 1
+}
+
+/// A way of ending as it is stored. Whether someone who stayed was released follows from the session's rounds.
+pub fn parted(exit: Exit) -> &'static str {
+    if exit.stayed() { Exit::Finished.name() } else { exit.name() }
 }
 
 /// Runs a statement that must change one row.
@@ -61,12 +67,6 @@ pub(super) fn design(db: &Connection, design: &Design) -> Result<(), Failure> {
     one(db, "UPDATE plan SET design = ?", [serde_json::to_string(design)?])
 }
 
-/// Moves the time of starting up to `now`, unless someone has joined.
-pub(super) fn start_if_empty(db: &Connection, now: Option<&str>) -> Result<(), Failure> {
-    db.execute("UPDATE session SET started_at = ? WHERE NOT EXISTS (SELECT 1 FROM participants)", [now])?;
-    Ok(())
-}
-
 /// Stores entries in one transaction.
 pub(super) fn entries(db: &Connection, entries: &[Entry], now: Option<&str>) -> Result<(), Failure> {
     let transaction = db.unchecked_transaction()?;
@@ -89,11 +89,9 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             one(db, "UPDATE participants SET token = ? WHERE id = ?", [&token.to_string(), id])
         }
         Entry::Tutored(id) => one(db, "UPDATE participants SET tutored = 1 WHERE id = ?", [id]),
-        Entry::Parted(id, why) => one(
-            db,
-            "UPDATE participants SET parted = ? WHERE id = ?",
-            [snapback_study::entries::parting_name(*why), id],
-        ),
+        Entry::Parted(id, exit) => {
+            one(db, "UPDATE participants SET parted = ? WHERE id = ?", [parted(*exit), id])
+        }
         Entry::Answered(answer) => {
             let attempt = if let Survey::Round(id) = answer.survey { Some(id) } else { None };
             let survey = answer.survey.name();
@@ -126,22 +124,13 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
         Entry::Warned(Warning { round, attempt, seat, kind, words }) => one(
             db,
             "INSERT INTO warnings VALUES (?, ?, ?, ?, ?)",
-            params![round, attempt, seat_number(*seat), kind, words],
+            params![round, attempt, seat_number(*seat), kind.name(), words],
         ),
         Entry::Read(PageRead { participant, visit, took_ms }) => one(
             db,
             "INSERT INTO pages VALUES (?, ?, ?, ?, ?)",
             params![participant, visit.page, visit.round, visit.attempt, took_ms],
         ),
-        Entry::Detailed(id, seats) => seats.iter().enumerate().try_for_each(|(seat, detail)| {
-            let data = compress(&encode(detail));
-            one(db, "INSERT INTO details VALUES (?, ?, ?)", params![id, seat_number(seat), data])
-        }),
-        Entry::Clients(id, seats) => seats.iter().enumerate().try_for_each(|(seat, (kind, computer))| {
-            let (system, display_hz) = computer.map(|it| (it.system.name(), it.display_hz)).unzip();
-            let values = params![id, seat_number(seat), kind.name(), system, display_hz];
-            one(db, "INSERT INTO clients VALUES (?, ?, ?, ?, ?)", values)
-        }),
         Entry::Finished => {
             db.execute("UPDATE participants SET token = NULL", [])?;
             one(db, "UPDATE session SET finished = 1, finished_at = ?, code = ''", [now])
@@ -156,18 +145,22 @@ fn started(db: &Connection, started: &Started, now: Option<&str>) -> Result<(), 
         "INSERT INTO attempts (id, round, attempt, practice, condition, started_at, rules_version) VALUES (?, ?, ?, ?, ?, ?, ?)",
         params![id, round, attempt, slot.practice, slot.condition, now, RULES_VERSION],
     )?;
-    seats.iter().enumerate().try_for_each(|(seat, (participant, settings))| {
+    for (seat, SeatStart { participant, settings, client, computer }) in seats.iter().enumerate() {
+        let seat = seat_number(seat);
+        let settings = serde_json::Value::from_iter(settings.pairs()).to_string();
         one(
             db,
             "INSERT INTO seats (attempt, seat, participant, settings) VALUES (?, ?, ?, ?)",
-            params![
-                id,
-                seat_number(seat),
-                participant,
-                serde_json::Value::from_iter(settings.pairs()).to_string()
-            ],
-        )
-    })
+            params![id, seat, participant, settings],
+        )?;
+        let (system, display_hz) = computer.map(|it| (it.system.name(), it.display_hz)).unzip();
+        one(
+            db,
+            "INSERT INTO clients VALUES (?, ?, ?, ?, ?)",
+            params![id, seat, client.name(), system, display_hz],
+        )?;
+    }
+    Ok(())
 }
 
 fn ended(db: &Connection, ended: &Ended) -> Result<(), Failure> {
@@ -177,7 +170,16 @@ fn ended(db: &Connection, ended: &Ended) -> Result<(), Failure> {
         "UPDATE attempts SET outcome = ?, checksum = ? WHERE id = ?",
         params![ended.outcome.name(), checksum, id],
     )?;
-    ended.measures.iter().enumerate().try_for_each(|(seat, measured)| measures(db, id, seat, measured))?;
+    for (seat, measured) in ended.measures.iter().enumerate() {
+        measures(db, id, seat, measured)?;
+    }
+    for (seat, detail) in ended.details.iter().enumerate() {
+        one(
+            db,
+            "INSERT INTO details VALUES (?, ?, ?)",
+            params![id, seat_number(seat), compress(&encode(detail))],
+        )?;
+    }
     let mut insert = db.prepare_cached("INSERT INTO shots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
     for shot in &ended.shots {
         insert.execute(params![
@@ -186,8 +188,8 @@ fn ended(db: &Connection, ended: &Ended) -> Result<(), Failure> {
             shot.time_s,
             shot.weapon,
             shot.scoped,
-            shot.phase,
-            shot.result,
+            shot.phase.name(),
+            shot.result.name(),
             shot.target_kind,
             shot.target_distance_px,
             shot.target_speed_px_s,
@@ -216,7 +218,7 @@ fn events(db: &Connection, id: AttemptId, events: &[EventRow]) -> Result<(), Fai
             id,
             seat_number(*seat),
             time_s,
-            kind,
+            kind.name(),
             x_px,
             y_px,
             cause,

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::file::{Claim, Error, drafted_file};
-use crate::store::set_aside_from;
+use crate::Error;
+use crate::index::is_session_file;
+use crate::publish::Claim;
+use crate::set_aside::original_of_damaged;
 
 /// A file that no command reads, and from which nobody can be erased.
 pub(super) struct Leftover {
@@ -20,9 +22,11 @@ impl Leftover {
         let mut found = Vec::new();
         for entry in folder.read_dir().map_err(|error| Error::unreadable(folder, error))? {
             let path = entry.map_err(|error| Error::unreadable(folder, error))?.path();
-            if let Some(original) = set_aside_from(&path) {
+            if let Some(original) = original_of_damaged(&path) {
                 found.push(Self { path, original, kind: "a damaged copy" });
-            } else if let Some(original) = drafted_file(&path).filter(|file| !Claim::is_taken(file)) {
+            } else if let Some(original) =
+                Claim::original_of(&path).filter(|file| is_session_file(file) && !Claim::is_taken(file))
+            {
                 found.push(Self { path, original, kind: "a draft that a crash left" });
             }
         }

@@ -1,28 +1,38 @@
 //! Records: each session is one SQLite file, written an entry at a time.
 //!
-//! [`Store`] writes one, [`Reader`] reads one, [`survey`] lists a folder's for the server, [`gather`] merges
-//! folders for analysis, and [`Withdrawal`] erases a participant.
+//! [`Store`] writes one, [`Reader`] reads one, an [`Index`] knows a folder's, [`gather`] merges folders for analysis, and
+//! [`Withdrawal`] erases a participant.
 
+mod assignment;
 mod copies;
 mod erasure;
+mod error;
 mod file;
-mod folder;
+mod gather;
+mod index;
 mod insert;
 mod leftovers;
-pub mod lock;
+mod listing;
 mod mentions;
 mod migrate;
+pub mod publish;
 mod reader;
 mod reason;
 mod rows;
 mod select;
+mod set_aside;
 mod store;
 mod unpack;
 mod withdrawal;
 mod withdrawn;
 
-pub use file::{Error, check_session_name, session_path};
-pub use folder::{Gathered, Listing, gather, next_assignment, repeated_ids, survey};
+pub use assignment::next_assignment;
+pub use error::Error;
+pub use file::{check_session_name, session_path};
+pub use gather::{gather, repeated_ids};
+pub use index::Index;
+pub use insert::parted;
+pub use listing::{Listed, Listing};
 pub use migrate::FORMAT_VERSION;
 pub use reader::Reader;
 pub use reason::Reason;

@@ -1,5 +1,5 @@
-//! Brings a session of an earlier format up to this release's, before more is stored in it. A file that is only
-//! read is never changed.
+//! Brings a session of an earlier format up to this release's. That happens in memory, and a file that is only read is never
+//! changed.
 
 use rusqlite::Connection;
 use snapback_study::entries::Entry;
@@ -49,11 +49,11 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
 ];
 
 /// The format of an open session.
-pub(super) fn format_of(db: &Connection) -> rusqlite::Result<u32> {
+fn format_of(db: &Connection) -> rusqlite::Result<u32> {
     db.query_row("PRAGMA user_version", [], |row| row.get(0))
 }
 
-/// Migrates a draft.
+/// Migrates a session in memory.
 pub(super) fn to_latest(db: &Connection) -> rusqlite::Result<()> {
     for (format, step) in (2..).zip(STEPS).skip((format_of(db)? as usize).saturating_sub(1)) {
         db.execute_batch(&format!("BEGIN; {step} PRAGMA user_version = {format}; COMMIT;"))?;
@@ -61,25 +61,8 @@ pub(super) fn to_latest(db: &Connection) -> rusqlite::Result<()> {
     Ok(())
 }
 
-/// The format that a change to a file needs.
-#[derive(Clone, Copy)]
-pub(super) enum Format {
-    Any,
-    Latest,
-}
-
-impl Format {
-    /// A session that is only taken up or abandoned stays open to the release that began it.
-    pub fn for_entries(entries: &[Entry]) -> Self {
-        let fits_any = |entry: &Entry| matches!(entry, Entry::Acted(_) | Entry::Parted(..) | Entry::Finished);
-        if entries.iter().all(fits_any) { Self::Any } else { Self::Latest }
-    }
-
-    /// Brings a draft to it.
-    pub fn apply(self, db: &Connection) -> rusqlite::Result<()> {
-        match self {
-            Self::Any => Ok(()),
-            Self::Latest => to_latest(db),
-        }
-    }
+/// Whether these entries need this release's format. A session that is only taken up or abandoned stays open to the release
+/// that began it.
+pub(crate) fn is_needed_for(entries: &[Entry]) -> bool {
+    !entries.iter().all(|entry| matches!(entry, Entry::Acted(_) | Entry::Parted(..) | Entry::Finished))
 }

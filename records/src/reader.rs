@@ -1,24 +1,25 @@
 //! Reads one session, and never alters its file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Row};
-use snapback_shared::protocol::computer::Computer;
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
-use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::{
-    Action, Answers, Attempt, EventRow, Header, PageRead, Participant, Progress, Warning,
+    Action, Answers, Attempt, EventRow, Header, PageRead, Participant, Progress, SeatProgress, Warning,
 };
 use snapback_study::measures::{Measures, ShotRow};
 use snapback_study::plan::{Design, Slot};
+use snapback_study::procedure::Extent;
 use snapback_study::threshold::Track;
 
-use crate::file::{self, Error};
 use crate::mentions::without_id;
 use crate::withdrawn::{self, ERASED_NOTE, names, placeholder};
 use crate::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, Reason, select};
+use crate::{Error, file};
 
 /// One session, as it stood when it was opened. What is small is in the fields; shots, events, content and replays
 /// are read on request. Times are UTC in RFC 3339, and `None` in a simulated session. Nothing of a participant who
@@ -26,10 +27,6 @@ use crate::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, Reason
 #[derive(Debug)]
 pub struct Reader {
     pub(super) db: Connection,
-    pub(super) format: u32,
-    pub(super) rules_versions: BTreeMap<AttemptId, u32>,
-    /// What the game ran in and on, for each attempt and seat, from 1.
-    clients: BTreeMap<(AttemptId, u32), select::Platform>,
     warnings: Vec<Warning>,
     /// In the order read.
     pub pages: Vec<PageRead>,
@@ -83,28 +80,9 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
         })?;
     let action =
         |row: &Row| Ok(ActionRecord { action: select::json(row, "action")?, at: row.get("done_at")? });
-    let format = crate::migrate::format_of(&db)?;
-    let versions = format!("SELECT id, {} FROM attempts", if format > 1 { "rules_version" } else { "1" });
     Ok(Reader {
-        format,
-        rules_versions: select::all(&db, &versions, |row| Ok((row.get(0)?, row.get(1)?)))?
-            .into_iter()
-            .collect(),
-        clients: if format > 2 {
-            select::all(&db, "SELECT * FROM clients", select::client)?.into_iter().collect()
-        } else {
-            BTreeMap::new()
-        },
-        warnings: if format > 1 {
-            select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?
-        } else {
-            Vec::new()
-        },
-        pages: if format > 2 {
-            select::all(&db, "SELECT * FROM pages ORDER BY rowid", select::page)?
-        } else {
-            Vec::new()
-        },
+        warnings: select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?,
+        pages: select::all(&db, "SELECT * FROM pages ORDER BY rowid", select::page)?,
         path: path.into(),
         header,
         program_version,
@@ -132,10 +110,24 @@ impl Reader {
         Ok(reader)
     }
 
-    pub(super) fn open_as_stored(path: &Path) -> Result<Self, Error> {
-        let mut reader = read(file::open(path)?, path).map_err(|error| Error::reading(path, error))?;
+    /// Opens it without a look at its folder's list of withdrawals.
+    pub(crate) fn open_as_stored(path: &Path) -> Result<Self, Error> {
+        let db = file::open(path)?;
+        file::check(&db, path)?;
+        Self::of(db, path)
+    }
+
+    /// Reads only what is small, and so does not notice if the rest is damaged.
+    pub(crate) fn of(db: Connection, path: &Path) -> Result<Self, Error> {
+        let mut reader = read(db, path).map_err(|error| Error::reading(path, error))?;
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
         reader.mark_exclusions();
+        let exit_of_stayers = reader.extent().exit();
+        for exit in
+            reader.participants.iter_mut().filter_map(|it| it.exit.as_mut()).filter(|exit| exit.stayed())
+        {
+            *exit = exit_of_stayers;
+        }
         Ok(reader)
     }
 
@@ -168,7 +160,7 @@ impl Reader {
             let id = std::mem::replace(&mut record.person.id, placeholder(record.number));
             (record.person.named, record.person.token, record.tutored) = (false, 0, false);
             (record.consent, record.joined_at) = (None, None);
-            (record.parted, record.withdrawn) = (Some(Parting::Stopped), true);
+            (record.exit, record.withdrawn) = (Some(Exit::Stopped), true);
             self.answers.retain(|given| given.answer.participant != id);
             for given in &mut self.answers {
                 if let Some(text) = without_id(&given.answer, &self.design.flow, &id) {
@@ -226,29 +218,14 @@ impl Reader {
         self.attempts.binary_search_by_key(&id, |attempt| attempt.id).ok().map(|index| &self.attempts[index])
     }
 
-    /// The version of the rules, the bots and the measures that made an attempt.
-    pub fn rules_version(&self, attempt: &AttemptRecord) -> u32 {
-        self.rules_versions.get(&attempt.id).copied().unwrap_or(1)
-    }
-
     /// The release of Snapback that made an attempt.
     pub fn release(&self, attempt: &AttemptRecord) -> String {
-        snapback_study::entries::rules::release(&self.program_version, self.rules_version(attempt))
+        snapback_study::entries::rules::release(&self.program_version, attempt.rules_version)
     }
 
     /// Whether it has rounds that this release would make under other rules.
     pub fn has_earlier_rules(&self) -> bool {
-        self.rules_versions.values().any(|&version| version < snapback_study::entries::RULES_VERSION)
-    }
-
-    /// What a seat's game ran in, in an attempt.
-    pub fn client(&self, attempt: &AttemptRecord, seat: usize) -> ClientKind {
-        self.clients.get(&(attempt.id, seat as u32 + 1)).map(|client| client.0).unwrap_or_default()
-    }
-
-    /// What it ran on, unless it was a bot's.
-    pub fn computer(&self, attempt: &AttemptRecord, seat: usize) -> Option<Computer> {
-        self.clients.get(&(attempt.id, seat as u32 + 1))?.1
+        self.attempts.iter().any(|attempt| attempt.rules_version < snapback_study::entries::RULES_VERSION)
     }
 
     /// Whether its answers are made up, as all of a bot's are.
@@ -281,15 +258,9 @@ impl Reader {
         self.attempts.iter().filter(move |attempt| !attempt.slot.practice && standing.contains(&attempt.id))
     }
 
-    /// Whether the same people played every round to its end, practice aside; in a threshold task, every track.
-    pub fn complete(&self) -> bool {
-        if self.design.threshold.is_some() {
-            return self.tracks().iter().all(|track| track.next.is_none());
-        }
-        let played: Vec<&AttemptRecord> = self.standing_attempts().collect();
-        let people: BTreeSet<&str> =
-            played.iter().flat_map(|attempt| &attempt.seats).map(|seat| &*seat.participant).collect();
-        played.len() == self.header.counted_slots().count() && people.len() <= self.design.players
+    /// How much of it was played.
+    pub fn extent(&self) -> Extent {
+        Extent::of(&self.header, &self.progress(), &self.tracks())
     }
 
     /// What applying every stored entry gives.
@@ -305,14 +276,18 @@ impl Reader {
                 person: record.person.clone(),
                 tutored: record.tutored,
                 answered,
-                parted: record.parted,
+                exit: record.exit,
             }
         };
         let attempt = |record: &AttemptRecord| Attempt {
             id: record.id,
             round: record.round,
             outcome: record.outcome,
-            seats: record.seats.iter().map(|seat| (seat.participant.clone(), seat.logged)).collect(),
+            seats: record
+                .seats
+                .iter()
+                .map(|seat| SeatProgress { participant: seat.participant.clone(), logged: seat.logged })
+                .collect(),
         };
         let mut answers = Answers::default();
         self.answers.iter().for_each(|given| answers.add(&given.answer));

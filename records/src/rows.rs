@@ -1,6 +1,9 @@
 //! What is read back of a session's participants, attempts, answers and actions.
 
-use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::protocol::computer::Computer;
+use snapback_shared::protocol::greeting::ClientKind;
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::{Action, Answer, Person};
@@ -22,8 +25,8 @@ pub struct ParticipantRecord {
     pub joined_at: Option<String>,
     /// Whether they finished the tutorial.
     pub tutored: bool,
-    /// Why their part is over, if it is.
-    pub parted: Option<Parting>,
+    /// How their part ended, if it has.
+    pub exit: Option<Exit>,
     /// Whether they have withdrawn. Only the seat and kind are then theirs; the id is a placeholder.
     pub withdrawn: bool,
 }
@@ -35,6 +38,10 @@ pub struct SeatRecord {
     pub participant: String,
     /// The settings that held for this seat.
     pub settings: Settings,
+    /// What their game ran in.
+    pub client: ClientKind,
+    /// What it ran on, unless it was a bot's.
+    pub computer: Option<Computer>,
     /// The server's measures, merged with those from the draw log. Empty if the attempt never ended.
     pub measures: Measures,
     /// Whether the draw log arrived.
@@ -54,6 +61,8 @@ pub struct AttemptRecord {
     pub attempt: u32,
     /// What that position holds.
     pub slot: Slot,
+    /// The version of the rules, the bots and the measures that made it.
+    pub rules_version: u32,
     /// When its countdown began.
     pub started_at: Option<String>,
     /// How it ended.

@@ -8,13 +8,14 @@ use rusqlite::{Connection, Error, Result, Row};
 use serde::de::DeserializeOwned;
 use snapback_shared::protocol::computer::{Computer, System};
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
-use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_study::entries::{
-    Answer, EventRow, Header, PageRead, PageVisit, Person, Survey, Warning, parting_name,
+    Answer, EventKind, EventRow, Header, PageRead, PageVisit, Person, Survey, Warning, WarningKind,
 };
-use snapback_study::measures::ShotRow;
+use snapback_study::measures::{ShotPhase, ShotResult, ShotRow};
 use snapback_study::plan::Slot;
 
 use crate::rows::{AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
@@ -39,7 +40,7 @@ fn large<T: FromStr>(row: &Row, column: &str) -> Result<Option<T>> {
 }
 
 /// The one of `choices` whose name is stored.
-fn named<T: Copy>(text: String, choices: &[T], name: fn(T) -> &'static str) -> Result<T> {
+fn named<T: Copy>(text: &str, choices: &[T], name: fn(T) -> &'static str) -> Result<T> {
     let found = choices.iter().copied().find(|&choice| name(choice) == text);
     found.ok_or_else(|| invalid(format!("it has the unknown word `{text}`")))
 }
@@ -62,21 +63,24 @@ pub(super) fn header(row: &Row) -> Result<Header> {
 }
 
 pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
-    let partings = [Parting::Finished, Parting::Declined, Parting::Stopped, Parting::Dismissed];
-    let parted = row.get::<_, Option<String>>("parted")?.map(|text| named(text, &partings, parting_name));
+    let exit = row.get::<_, Option<String>>("parted")?.map(|text| named(&text, &Exit::ALL, Exit::name));
     Ok(ParticipantRecord {
         number: row.get("number")?,
         person: Person {
             id: row.get("id")?,
             named: row.get("named")?,
             seat: seat(row, "seat")?,
-            kind: named(row.get("kind")?, &[PlayerKind::Human, PlayerKind::Bot], PlayerKind::name)?,
+            kind: named(
+                row.get_ref("kind")?.as_str()?,
+                &[PlayerKind::Human, PlayerKind::Bot],
+                PlayerKind::name,
+            )?,
             token: large(row, "token")?.unwrap_or_default(),
         },
         consent: row.get("consent")?,
         joined_at: row.get("joined_at")?,
         tutored: row.get("tutored")?,
-        parted: parted.transpose()?,
+        exit: exit.transpose()?,
         withdrawn: row.get("withdrawn")?,
     })
 }
@@ -85,10 +89,18 @@ pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     let outcomes = [Outcome::Completed, Outcome::TimeUp, Outcome::GameOver, Outcome::Interrupted];
     let id: AttemptId = row.get("id")?;
     let mut seats = db.prepare_cached(
-        "SELECT seats.*, withdrawn FROM seats JOIN participants ON id = participant WHERE attempt = ? ORDER BY seats.seat",
+        "SELECT seats.*, withdrawn, clients.kind AS client, system, display_hz
+         FROM seats JOIN participants ON id = participant
+         LEFT JOIN clients ON (clients.attempt, clients.seat) = (seats.attempt, seats.seat)
+         WHERE seats.attempt = ? ORDER BY seats.seat",
     )?;
     let seats = seats.query_map([id], |row| {
+        let in_browser = row.get_ref("client")?.as_str_or_null()? == Some(ClientKind::Browser.name());
+        let computer = row.get_ref("system")?.as_str_or_null()?.zip(row.get("display_hz")?);
         Ok(SeatRecord {
+            client: if in_browser { ClientKind::Browser } else { ClientKind::Native },
+            computer: computer
+                .map(|(system, display_hz)| Computer { system: System::named(system), display_hz }),
             participant: row.get("participant")?,
             settings: Settings::from_stored(&Vec::from_iter(json::<BTreeMap<String, String>>(
                 row, "settings",
@@ -104,8 +116,9 @@ pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
         round: row.get("round")?,
         attempt: row.get("attempt")?,
         slot: Slot { practice: row.get("practice")?, condition: row.get("condition")? },
+        rules_version: row.get("rules_version")?,
         started_at: row.get("started_at")?,
-        outcome: named(row.get("outcome")?, &outcomes, Outcome::name)?,
+        outcome: named(row.get_ref("outcome")?.as_str()?, &outcomes, Outcome::name)?,
         checksum: large(row, "checksum")?,
         excluded_why: None,
         seats: seats.collect::<Result<_>>()?,
@@ -116,7 +129,11 @@ pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
     let round = Survey::Round(row.get::<_, Option<_>>("attempt")?.unwrap_or_default());
     let answer = Answer {
         participant: row.get("participant")?,
-        survey: named(row.get("survey")?, &[Survey::Background, round, Survey::Closing], Survey::name)?,
+        survey: named(
+            row.get_ref("survey")?.as_str()?,
+            &[Survey::Background, round, Survey::Closing],
+            Survey::name,
+        )?,
         question: row.get("question")?,
         value: row.get("value")?,
         took_ms: row.get("took_ms")?,
@@ -126,7 +143,13 @@ pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
 
 pub(super) fn warning(row: &Row) -> Result<Warning> {
     let (round, attempt, seat) = (row.get("round")?, row.get("attempt")?, seat(row, "seat")?);
-    Ok(Warning { round, attempt, seat, kind: row.get("kind")?, words: row.get("words")? })
+    Ok(Warning {
+        round,
+        attempt,
+        seat,
+        kind: named(row.get_ref("kind")?.as_str()?, &WarningKind::ALL, WarningKind::name)?,
+        words: row.get("words")?,
+    })
 }
 
 pub(super) fn page(row: &Row) -> Result<PageRead> {
@@ -142,8 +165,8 @@ pub(super) fn shot(row: &Row) -> Result<ShotRow> {
         time_s: row.get(2)?,
         weapon: row.get(3)?,
         scoped: row.get(4)?,
-        phase: row.get(5)?,
-        result: row.get(6)?,
+        phase: named(row.get_ref(5)?.as_str()?, &ShotPhase::ALL, ShotPhase::name)?,
+        result: named(row.get_ref(6)?.as_str()?, &ShotResult::ALL, ShotResult::name)?,
         target_kind: row.get(7)?,
         target_distance_px: row.get(8)?,
         target_speed_px_s: row.get(9)?,
@@ -157,22 +180,11 @@ pub(super) fn event(row: &Row) -> Result<EventRow> {
     Ok(EventRow {
         seat: seat(row, 1)?,
         time_s: row.get(2)?,
-        kind: row.get(3)?,
+        kind: named(row.get_ref(3)?.as_str()?, &EventKind::ALL, EventKind::name)?,
         x_px: row.get(4)?,
         y_px: row.get(5)?,
         cause: row.get(6)?,
         damage: row.get(7)?,
         length_px: row.get(8)?,
     })
-}
-
-/// What a game ran in and on.
-pub(super) type Platform = (ClientKind, Option<Computer>);
-
-pub(super) fn client(row: &Row) -> Result<((AttemptId, u32), Platform)> {
-    let in_browser = row.get::<_, String>("kind")? == ClientKind::Browser.name();
-    let told = row.get::<_, Option<String>>("system")?.zip(row.get("display_hz")?);
-    let computer = told.map(|(system, display_hz)| Computer { system: System::named(&system), display_hz });
-    let kind = if in_browser { ClientKind::Browser } else { ClientKind::Native };
-    Ok(((row.get("attempt")?, row.get("seat")?), (kind, computer)))
 }

@@ -29,7 +29,7 @@ pub fn stored_traces(folder: &Path, name: &str) -> BTreeMap<String, LinkTrace> {
 impl Reader {
     /// One seat's, unless its participant has withdrawn.
     pub fn detail(&self, attempt: &AttemptRecord, seat: Seat) -> Result<Detail, Error> {
-        if self.format < 3 || attempt.seats[seat].withdrawn {
+        if attempt.seats[seat].withdrawn {
             return Ok(Detail::default());
         }
         let sql = "SELECT data FROM details WHERE attempt = ? AND seat = ?";
@@ -63,12 +63,9 @@ impl Reader {
         let plain = self.unpack_traces("SELECT name, delays FROM traces", possible)?;
         let mut traces: BTreeMap<_, _> =
             plain.into_iter().map(|(name, delays)| (name, LinkTrace::Plain(delays.into()))).collect();
-        if self.format > 1 {
-            let measured =
-                self.unpack_traces("SELECT name, measurement FROM measured_traces", Measurement::is_sound)?;
-            traces
-                .extend(measured.into_iter().map(|(name, trace)| (name, LinkTrace::Measured(trace.into()))));
-        }
+        let measured =
+            self.unpack_traces("SELECT name, measurement FROM measured_traces", Measurement::is_sound)?;
+        traces.extend(measured.into_iter().map(|(name, trace)| (name, LinkTrace::Measured(trace.into()))));
         Ok(traces)
     }
 

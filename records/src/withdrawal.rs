@@ -7,13 +7,14 @@ use std::{fmt, fs, io};
 use snapback_shared::document::unknown;
 use snapback_study::entries::comparable_id;
 
-use crate::Reader;
 use crate::erasure::Erasure;
-use crate::file::{Claim, Error};
-use crate::folder::{files_at, files_in, folder_of};
+use crate::file::folder_of;
+use crate::index::files_at;
 use crate::leftovers::{Leftover, holds};
 use crate::mentions::is_distinctive;
+use crate::publish::Claim;
 use crate::withdrawn::names;
+use crate::{Error, Index, Reader};
 
 /// How far below a study's folder its copies, exports and reports are looked for.
 const MAX_DEPTH: usize = 3;
@@ -48,8 +49,7 @@ fn files_with_copies(places: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = files_at(places)?;
     for place in places.iter().filter(|place| place.is_file()) {
         let id = Reader::open_as_stored(place)?.header.id;
-        let is_copy = |path: &PathBuf| Reader::open_as_stored(path).is_ok_and(|other| other.header.id == id);
-        files.extend(files_in(folder_of(place))?.into_iter().filter(is_copy));
+        files.extend(Index::of_folder(folder_of(place))?.copies_of(&id).map(|copy| copy.path.clone()));
     }
     Ok(distinct(files))
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use snapback_shared::text;
 
-use crate::file::{Claim, Error};
+use crate::Error;
+use crate::publish::Claim;
 
 const LIST: &str = "withdrawals.txt";
 const LIST_HEADING: &str =
@@ -54,7 +55,7 @@ pub(super) fn add_to_list(folder: &Path, session: &str, number: u32) -> Result<(
         return Ok(());
     }
     let longer = format!("{}\n{session} {number}\n", text.trim_end());
-    claim.replace(&longer).map_err(|cause| Error::unwritable(&path, cause))
+    claim.replace(longer.as_bytes())
 }
 
 /// No real id has brackets.

@@ -17,12 +17,12 @@ use snapback_study::entries::Entry;
 use crate::web::Channels;
 use crate::{Host, Session};
 
-/// How often the caller's wish to stop is looked at.
+/// The longest that a caller is kept waiting.
 const WATCH: Duration = Duration::from_millis(100);
 /// How soon a failed write is tried again.
 const RETRY: Duration = Duration::from_millis(500);
 
-/// How [`Server::run`] came to its end.
+/// How [`RunningSession::run`] came to its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ending {
     /// The session ran to its end, and all is stored.
@@ -57,8 +57,9 @@ impl Machine for Port {
         let next = self.channels.poll(now, &mut self.host, out);
         #[cfg(not(feature = "web"))]
         let next = self.host.poll(now, out);
-        let writers = self.host.roused().iter().filter_map(|number| self.writers.get(number));
-        writers.for_each(|writer| _ = writer.try_send(()));
+        for writer in self.host.roused().iter().filter_map(|number| self.writers.get(number)) {
+            _ = writer.try_send(());
+        }
         next
     }
 
@@ -67,11 +68,14 @@ impl Machine for Port {
     }
 }
 
-/// A running session. It stops when the last clone is dropped.
+/// One of a running host's sessions.
 #[derive(Clone)]
-pub struct Server(Arc<Driver<Port>>, usize);
+pub struct RunningSession {
+    host: RunningHost,
+    number: usize,
+}
 
-/// A running host. It stops when the last clone is dropped, and the last of its sessions' servers.
+/// A running host. It stops when the last clone is dropped, and the last of its [`RunningSession`]s.
 #[derive(Clone)]
 pub struct RunningHost(Arc<Driver<Port>>);
 
@@ -97,82 +101,70 @@ impl RunningHost {
         self.0.with(|port, now| visit(&mut port.channels, now))
     }
 
-    /// The server of one of its sessions.
-    pub fn server(&self, number: usize) -> Server {
-        Server(self.0.clone(), number)
-    }
-
-    /// Waits briefly for the host to want something. Returns false if its network has stopped.
-    pub fn wait(&self) -> bool {
-        self.0.wait_until(WATCH, |port| port.host.has_news());
-        !self.0.broken()
-    }
-}
-
-impl Server {
-    /// Starts serving on `socket`. A session that is not recorded needs nothing more.
-    pub fn start(socket: UdpSocket, session: Session) -> io::Result<Self> {
-        Ok(RunningHost::start(socket, Host::of_one(session))?.server(0))
-    }
-
     /// Where it listens.
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.0.address()
     }
 
+    /// One of its sessions.
+    pub fn session(&self, number: usize) -> RunningSession {
+        RunningSession { host: self.clone(), number }
+    }
+
+    /// Waits briefly for the host to want something. Returns false if its network has stopped.
+    pub fn wait(&self) -> bool {
+        self.0.wait_until(WATCH, |port| port.host.needs_attention());
+        !self.0.broken()
+    }
+}
+
+impl RunningSession {
     /// Visits the session, with the time. The network waits meanwhile, so be brief.
     pub fn with<T>(&self, visit: impl FnOnce(&mut Session, Micros) -> T) -> T {
-        self.0.with(|port, now| visit(port.host.visit(self.1), now))
+        self.with_host(|host, number, now| visit(host.visit(number), now))
     }
 
-    /// The host that it is a session of.
-    pub fn host(&self) -> RunningHost {
-        RunningHost(self.0.clone())
+    /// Likewise its host, with its number there.
+    pub fn with_host<T>(&self, visit: impl FnOnce(&mut Host, usize, Micros) -> T) -> T {
+        self.host.with(|host, now| visit(host, self.number, now))
     }
 
-    fn broken(&self) -> bool {
-        self.0.broken() || self.0.with(|port, _| port.host.is_broken(self.1))
-    }
-
-    /// Hands entries to `store` and lines to `log` until the session is over, or `stop` says so. Entries that
-    /// `store` refuses are handed to it again. While there are none it is handed none, so that it can look after its file.
-    pub fn run(
-        &self,
-        store: &mut dyn FnMut(&[Entry]) -> Result<(), String>,
-        log: &mut dyn FnMut(&str),
-        stop: &dyn Fn() -> bool,
-    ) -> Ending {
-        let (mut entries, (wake, woken)) = (Vec::new(), sync_channel(1));
+    /// Hands entries to `store` and lines to `log` until the session is over. Entries that `store` refuses are handed to
+    /// it again. While there are none it is handed none, so that it can look after its file.
+    pub fn run(&self, store: &mut dyn FnMut(&[Entry]) -> Result<(), String>, log: &dyn Fn(&str)) -> Ending {
+        let driver = &self.host.0;
+        let (wake, woken) = sync_channel(1);
         _ = wake.send(());
-        self.0.with(|port, _| port.writers.insert(self.1, wake));
+        driver.with(|port, _| port.writers.insert(self.number, wake));
+        let mut entries = Vec::new();
         loop {
-            if entries.is_empty() && woken.recv_timeout(WATCH).is_err() && !stop() && !self.0.broken() {
+            if entries.is_empty() && woken.recv_timeout(WATCH).is_err() && !driver.broken() {
                 // What fails here fails with the next entry too, and then holds the session.
                 drop(store(&[]));
                 continue;
             }
-            let (notices, over) = self.with(|session, now| {
-                if stop() {
-                    session.stop(now);
-                }
+            let (notices, is_over) = self.with(|session, _| {
                 entries.append(&mut session.take_entries());
                 (session.take_notices(), session.over())
             });
-            notices.iter().for_each(|line| log(line));
+            for line in &notices {
+                log(line);
+            }
             let mut result = Ok(());
             if !entries.is_empty() {
                 result = store(&entries);
                 let outcome = result.clone().map(|()| std::mem::take(&mut entries).len());
                 self.with(|session, now| session.stored(now, outcome));
             }
+            let is_broken = driver.broken() || self.with_host(|host, number, _| host.is_broken(number));
             match result {
-                Err(cause) if over => return Ending::Failed(cause),
+                Err(cause) if is_over || is_broken => return Ending::Failed(cause),
                 Err(_) => std::thread::sleep(RETRY),
-                Ok(()) if self.broken() => {
+                Ok(()) if is_broken => {
                     return Ending::Failed("an error in Snapback stopped the session".into());
                 }
-                Ok(()) if over && self.with(|session, _| session.finished()) => return Ending::Finished,
-                Ok(()) if over => return Ending::Stopped,
+                Ok(()) if is_over && self.with(|session, _| session.finished()) => return Ending::Finished,
+                Ok(()) if is_over => return Ending::Stopped,
                 Ok(()) => {}
             }
         }

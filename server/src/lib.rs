@@ -1,15 +1,13 @@
-//! Snapback's authoritative server. A [`Session`] is a state machine that does no I/O; a [`Server`] drives one in
-//! real time.
+//! Snapback's authoritative server. A [`Host`] and its [`Session`]s are state machines that do no I/O; a [`RunningHost`]
+//! drives them in real time.
 
-// A browser runs the tutorial's session, and nothing else of this.
-#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+// A browser runs the tutorial's host, and nothing else of this.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 
 #[cfg(not(target_family = "wasm"))]
 mod console;
 #[cfg(not(target_family = "wasm"))]
 mod driver;
-mod gate;
-#[cfg(not(target_family = "wasm"))]
 mod host;
 mod measure;
 mod options;
@@ -20,17 +18,13 @@ mod session;
 #[cfg(feature = "web")]
 mod web;
 
+pub use host::{Earlier, Host, LobbyStatus, Pairing, join_code};
 pub use options::Options;
-pub use session::{Order, Session, join_code, status};
+pub use session::{Order, Session, status};
 #[cfg(feature = "web")]
 pub use web::{Invitation, Web};
 #[cfg(not(target_family = "wasm"))]
 pub use {
-    console::Console,
-    driver::{Ending, Server},
-};
-#[cfg(not(target_family = "wasm"))]
-pub use {
-    driver::RunningHost,
-    host::{Host, Pairing, RoomStatus},
+    console::{Console, Series},
+    driver::{Ending, RunningHost, RunningSession},
 };

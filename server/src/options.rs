@@ -1,14 +1,22 @@
-//! What a host decides about its session.
+//! What a host's owner decides about its sessions.
 
-/// How a session is run.
+/// How sessions are run.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
-    /// Whether it hands out entries, and waits for them to be stored.
+    /// Whether they hand out entries, and wait for them to be stored.
     pub recorded: bool,
     /// Whether rounds keep replays.
     pub replays: bool,
     /// Whether players may change settings as they play.
     pub playground: bool,
-    /// How many of the last seats are kept for the host's own bots; see [`Session::own_bot_token`](crate::Session::own_bot_token).
+    /// Whether bots are asked what people are, for a rehearsal of the analysis.
+    pub ask_bots: bool,
+    /// How many of the last seats are kept for the host's own bots; see [`Session::own_bots`](crate::Session::own_bots).
     pub own_bots: usize,
+}
+
+impl Options {
+    /// Those of a study: everything is stored.
+    pub const STUDY: Self =
+        Self { recorded: true, replays: true, playground: false, ask_bots: false, own_bots: 0 };
 }

@@ -3,17 +3,19 @@
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 
-use snapback_shared::net::Outbox;
-use snapback_shared::net::blockage::Blockage;
+use snapback_shared::net::blockage::{Blockage, SERVER_PATIENCE};
 use snapback_shared::net::connection::{Connection, HEARTBEAT, PROBE_EVERY};
 use snapback_shared::net::link::{Direction, Link};
+use snapback_shared::net::{Lane, Outbox};
+use snapback_shared::protocol;
 use snapback_shared::protocol::bits::Writer;
-use snapback_shared::protocol::body::Downward;
+use snapback_shared::protocol::body::{Downward, read_upward};
 use snapback_shared::protocol::computer::Computer;
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
-use snapback_shared::protocol::message::ToClient;
-use snapback_shared::time::{MS, Micros, SECOND, percentile};
-use snapback_study::plan::{Flow, Screening};
+use snapback_shared::protocol::greeting::{ClientKind, Hello, PlayerKind};
+use snapback_shared::protocol::input::Inputs;
+use snapback_shared::protocol::message::{ToClient, ToServer, Welcome};
+use snapback_shared::time::{MS, Micros, SECOND, Tick, percentile};
+use snapback_study::plan::Screening;
 
 use crate::measure::{Traffic, WireLog};
 use crate::screening::{Probe, Verdict};
@@ -26,6 +28,15 @@ const BURST: usize = 8;
 pub const SILENCE: Micros = 3 * SECOND;
 /// How long a client is kept for telling someone that their part is over.
 pub const PARTING: Micros = 5 * SECOND;
+
+/// What has come from a client.
+pub enum Heard {
+    /// Its first datagram. It is being sent the welcome.
+    Connected,
+    /// A datagram during a round: when the link had it due, and its inputs.
+    Inputs(Micros, Option<Inputs>),
+    Message(ToServer),
+}
 
 pub struct Peer {
     pub address: SocketAddr,
@@ -43,24 +54,27 @@ pub struct Peer {
     /// The latest round trips on the clean link, and since when it has been clean.
     clean_round_trips: VecDeque<Micros>,
     clean_since: Option<Micros>,
-    pub blockage: Blockage,
+    blockage: Blockage,
     /// While its link is being screened.
     pub probe: Option<Probe>,
     /// What has crossed the link, while a round is being played.
     pub traffic: Option<Traffic>,
     /// When each datagram crossed to or from the real network, while a round is on.
     pub wire: Option<WireLog>,
-    leaving: Vec<u8>,
+    /// Whether the connection may have whole messages that are not yet read.
+    has_mail: bool,
+    /// Working space for a datagram or a message.
+    buffer: Vec<u8>,
 }
 
 impl Peer {
-    pub fn new(address: SocketAddr, number: u32, now: Micros) -> Self {
+    pub fn new(now: Micros, address: SocketAddr, hello: &Hello) -> Self {
         Self {
             address,
-            number,
-            client: ClientKind::Native,
+            number: hello.connection,
+            client: hello.client,
             computer: None,
-            connection: Connection::new(number, now),
+            connection: Connection::new(hello.connection, now),
             up: Link::new(Direction::Up),
             down: Link::new(Direction::Down),
             heard: now,
@@ -71,16 +85,66 @@ impl Peer {
             probe: None,
             traffic: None,
             wire: None,
-            leaving: Vec::new(),
+            has_mail: false,
+            buffer: Vec::new(),
         }
     }
 
-    /// Tells a person's game the study's language and keys.
-    pub fn introduce(&mut self, flow: &Flow) {
-        self.connection.post(&ToClient::Language(flow.language.clone()));
-        if flow.keys != Default::default() {
-            self.connection.post(&ToClient::Keys(flow.keys.clone()));
+    /// Whether a hello asks for no new connection: its welcome was lost, or it was overtaken by a later one.
+    pub fn has_answered(&self, from: SocketAddr, hello: &Hello) -> bool {
+        self.address == from && self.number >= hello.connection
+    }
+
+    /// The next thing that the link lets through. `tick` is that of the round that is on, if one is.
+    pub fn next(&mut self, now: Micros, tick: Option<Tick>, welcome: &Welcome) -> Option<Heard> {
+        loop {
+            if let Some(message) = self.next_message() {
+                return Some(Heard::Message(message));
+            }
+            let late = self.up.pop(now, &mut self.buffer)?;
+            if let Some(traffic) = &mut self.traffic {
+                traffic.lateness.add(late);
+            }
+            let near = tick.unwrap_or(0);
+            let arrival =
+                self.connection.receive(now, &self.buffer, |from| Ok((read_upward(from, near)?, true)));
+            let Some(arrival) = arrival else { continue };
+            self.has_mail = true;
+            if tick.is_some() {
+                return Some(Heard::Inputs(now - late, arrival.body));
+            }
+            self.observe_clean(now, arrival.round_trip);
+            if !self.confirmed {
+                self.confirmed = true;
+                self.connection.post(&ToClient::Welcome(Box::new(welcome.clone())));
+                return Some(Heard::Connected);
+            }
         }
+    }
+
+    /// The next message that is for its owner. What the client says of its computer stays here.
+    fn next_message(&mut self) -> Option<ToServer> {
+        while self.has_mail {
+            let Some(lane) = self.connection.next_message(&mut self.buffer) else { break };
+            match (lane, protocol::decode(&self.buffer)) {
+                (Lane::Message, Ok(ToServer::Computer(computer))) => self.computer = Some(computer),
+                (Lane::Message, Ok(ToServer::FrameRate(fps))) => {
+                    if let Some(probe) = &mut self.probe {
+                        probe.observe_fps(fps);
+                    }
+                }
+                (Lane::Message, Ok(message)) => return Some(message),
+                _ => {}
+            }
+        }
+        self.has_mail = false;
+        None
+    }
+
+    /// Whether it has just become clear that long messages do not get through. In a round, the link may be meant to lose them.
+    pub fn is_newly_blocked(&mut self, now: Micros, in_round: bool) -> bool {
+        let waiting = !in_round && self.connection.backlog() > 0;
+        self.blockage.observe(now, &self.connection, waiting, SERVER_PATIENCE)
     }
 
     /// Ends the emulation of its link.
@@ -102,7 +166,7 @@ impl Peer {
 
     /// Takes in the datagram that has just come between rounds. Its round trip does not count if it may have set out while
     /// a round was still on.
-    pub fn observe_clean(&mut self, now: Micros, round_trip: Option<Micros>) {
+    fn observe_clean(&mut self, now: Micros, round_trip: Option<Micros>) {
         if let Some(probe) = &mut self.probe {
             probe.observe(&self.connection);
         }
@@ -159,13 +223,6 @@ impl Peer {
         self.up.push(now, datagram);
     }
 
-    /// Replaces `datagram` with the next that the link lets through, and returns when it was due.
-    pub fn next_arrival(&mut self, now: Micros, datagram: &mut Vec<u8>) -> Option<Micros> {
-        let late = self.up.pop(now, datagram)?;
-        self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
-        Some(now - late)
-    }
-
     /// Makes a datagram, and puts it on the link.
     pub fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer)) {
         self.connection.send(now, write, &mut |datagram| {
@@ -176,10 +233,10 @@ impl Peer {
 
     /// Puts on the wire what the link lets through.
     pub fn release(&mut self, now: Micros, out: &mut Outbox) {
-        while let Some(late) = self.down.pop(now, &mut self.leaving) {
+        while let Some(late) = self.down.pop(now, &mut self.buffer) {
             self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
-            self.wire.iter_mut().for_each(|wire| wire.depart(now, &self.leaving, &self.connection));
-            out(self.address, &self.leaving);
+            self.wire.iter_mut().for_each(|wire| wire.depart(now, &self.buffer, &self.connection));
+            out(self.address, &self.buffer);
         }
     }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_records::{Store, session_path};
+use snapback_records::{Index, Listing, Store, session_path};
+use snapback_study::procedure::Extent;
 
 /// Ends an unfinished session for good, keeping its data, so that its row of the order is free again
 #[derive(clap::Args)]
@@ -19,9 +20,10 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let path = session_path(&args.folder, &args.session)?;
     anyhow::ensure!(path.exists(), "{} has no session called {}", args.folder.display(), args.session);
-    let (header, progress) = Store::abandon(&path)?;
+    Store::abandon(&Index::of_folder(&args.folder)?, &path)?;
+    let Listing { header, extent, .. } = Listing::read(&path)?;
     let row = match header.row {
-        Some(row) if progress.ended_early(header.rounds()) => {
+        Some(row) if extent == Extent::EndedEarly => {
             format!(" Row {row} of the order is free again.")
         }
         Some(row) => format!(" It played every round, and so keeps row {row} of the order."),

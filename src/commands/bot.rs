@@ -1,7 +1,7 @@
 //! `snapback bot`.
 
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::hosting::Crew;
+use snapback::serving::Crew;
 use snapback_shared::client::remote::resolve;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, check_participant};
 use snapback_shared::sim::MAX_SEATS;

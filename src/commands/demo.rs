@@ -6,12 +6,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::hosting::Crew;
-use snapback::live::{self, Opening};
+use snapback::serving::{Opening, Outcome, Service, StudyFolder};
 use snapback_analysis::report;
 use snapback_game::Start;
-use snapback_records::{Reader, SeatRecord};
-use snapback_server::Ending;
+use snapback_records::{Index, Reader, SeatRecord, session_path};
 use snapback_study::plan::Overrides;
 
 use super::{assignment, interrupted, load_plan, log, say};
@@ -35,32 +33,36 @@ fn play(args: &Args, window: bool) -> Result<PathBuf> {
     let plan = Arc::new(load_plan("demo", &Overrides { set: args.set.clone(), ..Overrides::default() })?);
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a loopback socket")?;
     let opening = Opening { bots: plan.players - usize::from(window), ..Opening::default() };
-    let mut live = live::open(&args.out, &plan, opening, socket, &mut log)?;
-    let (server, code) = (live.server.address()?, Some(live.header.code.clone()));
-    let _crew =
-        Crew::start(server, live.bot_identities(), live.header.seed).context("cannot start the bots")?;
-    let (interrupted, closed) = (interrupted()?, AtomicBool::new(false));
+    let opened =
+        StudyFolder::open(Index::of_folder(&args.out)?, &plan, opening, Box::new(rand::random), &log)?;
+    let service = Service::start(opened.context("there is no session to play")?, socket)?;
+    let start = Start::Join {
+        server: service.host.address()?,
+        code: Some(service.folder.code.clone()),
+        participant: None,
+    };
+    let path = session_path(&args.out, &service.name_of(0))?;
+    let interrupted = interrupted()?;
+    let closed = AtomicBool::new(false);
     // The window must have the main thread.
-    let (ending, shown) = std::thread::scope(|scope| {
+    let (outcome, shown) = std::thread::scope(|scope| {
         let serving = scope.spawn(|| {
-            let ending = live.run(&mut log, &|| interrupted() || closed.load(Ordering::Relaxed));
+            let outcome = service.run(None, &log, &|| interrupted() || closed.load(Ordering::Relaxed));
             if window && interrupted() {
                 log(&format!("stopped; all that was played is kept in {}", args.out.display()));
                 std::process::exit(1);
             }
-            ending
+            outcome
         });
-        let shown = window.then(|| super::menu::open(Start::Join { server, code, participant: None }));
+        let shown = if window { super::menu::open(start) } else { Ok(()) };
         closed.store(window, Ordering::Relaxed);
         (serving.join(), shown)
     });
-    let path = live.store.path().to_owned();
-    match (ending.map_err(|_| anyhow!("the server stopped"))?, shown) {
-        (Ending::Failed(cause), _) => bail!("the session could not be stored: {cause}"),
-        (_, Some(Err(error))) if live.discard_if_unused() => {
-            Err(error.context("add --headless to let two bots play"))
-        }
-        _ => Ok(path),
+    match (outcome.map_err(|_| anyhow!("the server stopped"))?, shown) {
+        (Outcome::Failed(failures), _) => bail!("the session could not be stored: {}", failures[0].1),
+        (Outcome::Unused, Err(error)) => Err(error.context("add --headless to let two bots play")),
+        (Outcome::Unused, Ok(())) => bail!("stopped before anyone joined, so nothing was kept"),
+        (Outcome::Finished | Outcome::Stopped, _) => Ok(path),
     }
 }
 

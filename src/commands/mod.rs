@@ -23,12 +23,11 @@ mod withdraw;
 mod words;
 
 use std::io::Write;
-use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
-use snapback_records::Listing;
+use snapback_records::{Index, Listing};
 use snapback_study::plan::{LOUD, Overrides, Plan};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
@@ -132,12 +131,12 @@ pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
 }
 
 /// The same, to serve it into a folder. A plan with a flaw is served only while a session of it there is unfinished.
-pub fn load_plan_to_serve(plan: &str, overrides: &Overrides, folder: &Path) -> Result<Plan> {
+pub fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Index) -> Result<Plan> {
     let plan = Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?;
     if let Some(flaw) = &plan.flaw {
         let is_unfinished =
-            |session: &Listing| session.fingerprint == plan.fingerprint() && !session.progress.finished;
-        if !snapback_records::survey(folder)?.iter().any(is_unfinished) {
+            |session: &Listing| session.fingerprint == plan.fingerprint() && !session.finished;
+        if !index.sessions().into_iter().any(is_unfinished) {
             return Err(flaw.clone().into());
         }
         tell(&[format!("{LOUD}{flaw}. It is served only to finish what has begun")]);

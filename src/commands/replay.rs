@@ -7,7 +7,7 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use snapback::local::Local;
 use snapback_game::Start;
 use snapback_game::viewer::{Archive, RoundCard, SeatCard, Viewer};
-use snapback_records::{AttemptRecord, Gathered, Reader, Reason, SeatRecord, gather, session_path};
+use snapback_records::{AttemptRecord, Listing, Reader, Reason, SeatRecord, gather, session_path};
 use snapback_shared::content::Content;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
@@ -44,7 +44,7 @@ pub struct Args {
 }
 
 /// Goes on after a session that fails.
-fn verify_all(sessions: &[Gathered], args: &Args) -> Result<()> {
+fn verify_all(sessions: &[Listing], args: &Args) -> Result<()> {
     let mut failed = Vec::new();
     for session in sessions {
         say(format!("session {}", session.label));

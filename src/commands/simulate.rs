@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use snapback_lab::simulation::Simulation;
+use snapback_records::publish::Claim;
 use snapback_records::{Error, Reader};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Overrides;
@@ -78,7 +79,7 @@ pub fn run(args: Args) -> Result<()> {
     let (found, missing): (Vec<u32>, Vec<u32>) =
         shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
     for &index in &found {
-        simulation.tidy(folder, index);
+        Claim::tidy(&simulation.path(folder, index)?);
         match Reader::open(&simulation.path(folder, index)?) {
             Err(error @ Error::Damaged(..)) => bail!("{error}. Once it is gone, this command plays it again"),
             opened => drop(opened?),
@@ -89,13 +90,7 @@ pub fn run(args: Args) -> Result<()> {
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
     let (bar, stop) = (ProgressBar::new(missing.len() as u64 * rounds).with_style(style), interrupted()?);
     let play = |index: u32| {
-        let took = if stop() {
-            None
-        } else if simulation.path(folder, index)?.exists() {
-            Some(0)
-        } else {
-            simulation.run(folder, index, &stop, &|| bar.inc(1))?
-        };
+        let took = if stop() { None } else { simulation.run(folder, index, &stop, &|| bar.inc(1))? };
         if bar.is_hidden() && took.is_some() {
             log(&format!("session {index} of {} is done", args.sessions));
         }

@@ -102,7 +102,7 @@ fn a_weapon_and_an_enemy_made_of_files_alone_reach_the_export() -> Result<(), Er
     let hits: u32 = export::rounds(&data)?.iter().map(|row| row["hits_zapper"].parse::<u32>().unwrap()).sum();
     let mut kills = 0;
     gather(&data)?[0].open()?.events(|_, event| {
-        kills += u32::from(event.kind == "kill" && event.cause == "blob");
+        kills += u32::from(event.kind.name() == "kill" && event.cause == "blob");
         Ok(())
     })?;
     assert!(kills > 0 && hits >= kills, "{hits} hits, {kills} kills");

@@ -64,7 +64,12 @@ fn copies_that_went_on_separately_are_refused_and_both_are_named() {
     store.write(&note("one")).unwrap();
     store.write(&note("two")).unwrap();
     run("export here there --to out", root.path()).succeeds();
-    Store::resume(&there, "s", &plan()).unwrap().unwrap().0.write(&note("other")).unwrap();
+    Store::resume(&snapback_records::Index::of_folder(&there).unwrap(), "s", &plan())
+        .unwrap()
+        .unwrap()
+        .0
+        .write(&note("other"))
+        .unwrap();
     for command in ["export", "report"] {
         run(&format!("{command} here there --to {command}"), root.path()).fails_saying(&[
             "here",
@@ -84,7 +89,10 @@ fn half_a_file_is_kept_out_of_the_way_and_an_older_one_is_not_resumed_beside_a_f
     assert!(store.take_warnings()[0].contains("s.set-aside-1.damaged"));
     assert!(Tables::of(folder.path()).select("sessions", "notes", "")[0].ends_with("one"));
     drop(store);
-    let (mut resumed, ..) = Store::resume(folder.path(), "s", &plan()).unwrap().unwrap();
+    let (mut resumed, ..) =
+        Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan())
+            .unwrap()
+            .unwrap();
     assert!(resumed.take_warnings()[0].contains("s.set-aside-1.damaged"), "the warning outlives a restart");
     drop(resumed);
 
@@ -99,7 +107,7 @@ fn a_question_that_is_marked_sensitive_before_a_resume_stays_so() {
     let path = begin(folder.path()).path().to_owned();
     let (mut marked, before) = (plan(), plan().fingerprint());
     marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
-    drop(Store::resume(folder.path(), "s", &marked).unwrap());
+    drop(Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &marked).unwrap());
     let stored = Reader::open(&path).unwrap().design;
     assert_eq!((stored.fingerprint(), &stored.flow.disclosure["age"]), (before, &Disclosure::Sensitive));
 }
@@ -193,7 +201,7 @@ fn a_resume_with_an_older_plan_file_takes_no_mark_from_an_answer() {
     drop(begin(folder.path()));
     marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
     for plan in [&marked, &plan()] {
-        drop(Store::resume(folder.path(), "s", plan).unwrap());
+        drop(Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", plan).unwrap());
     }
     let stored = Reader::open(&folder.path().join("s.sqlite")).unwrap().design.flow.disclosure;
     assert_eq!(stored, marked.flow.disclosure);

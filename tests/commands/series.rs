@@ -2,14 +2,13 @@
 
 use std::net::UdpSocket;
 use std::sync::mpsc;
-use std::time::Instant;
 
-use snapback::hosting::Crew;
+use snapback::serving::Crew;
 use snapback_lab::virtual_time::{self, Desk};
-use snapback_server::{Ending, Host, Options, Pairing, RunningHost, Session};
+use snapback_server::{Ending, Host, Options, Pairing, RunningHost};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
-use snapback_shared::protocol::layout::Exit;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::Entry;
@@ -123,7 +122,7 @@ fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
     let mut hall = Hall::new(&format!("{PAGES}{TOTALS}"), 1, None);
     arrive_over(&mut hall, &visitor(1, "near"), 10, "0");
     arrive_over(&mut hall, &visitor(2, "far"), 108, "0");
-    hall.run(60, |hall| hall.lab.server().over());
+    hall.run(60, |hall| hall.lab.host().over());
     let record = &hall.records()[0];
     for (attempt, expected) in record.attempts.iter().zip([[10.0, 108.0], [100.0, 108.0], [150.0, 150.0]]) {
         for ((seat, total), real) in attempt.seats.iter().zip(expected).zip([10.0, 108.0]) {
@@ -145,7 +144,7 @@ fn a_total_latency_holds_though_the_real_round_trip_is_not_what_it_was_before_th
         arrive_over(&mut hall, &ann, before_ms, "0");
         hall.run(60, |_| ann.seen.borrow().rounds.len() == 2);
         connect_over(&mut hall.lab.desks[0], hall.lab.now, during_ms, "0");
-        hall.run(60, |hall| hall.lab.server().over());
+        hall.run(60, |hall| hall.lab.host().over());
         for (attempt, total_ms) in hall.records()[0].attempts[1..].iter().zip([100.0, 150.0]) {
             let measures = &attempt.seats[0].measures;
             let found = (measures.rtt_ms_p50.unwrap(), measures.real_rtt_ms.unwrap());
@@ -236,20 +235,22 @@ fn browsers_are_told_from_the_native_game_and_a_mixed_pair_is_in_one_group() {
 #[test]
 fn a_session_plays_to_its_end_while_the_disk_of_another_never_answers() {
     let plan = Hall::new("players = 1\nround = [{ duration_s = 1, countdown_s = 0 }]", 2, None).plan;
-    let (code, patience) = (virtual_time::CODE.into(), 60 * SECOND);
-    let pairing = Pairing { code, sessions: 2, bots: 0, bot_after: None, patience, earlier_ids: Vec::new() };
-    let mut host = Host::new(plan.clone(), pairing);
+    let pairing = Pairing { sessions: 2, bot_after: None, patience: 60 * SECOND };
+    let mut host = Host::new(plan.clone(), Options::STUDY, virtual_time::CODE.into(), Some(pairing));
     for seed in [1, 2] {
-        let options = Options { recorded: true, ..Options::default() };
-        host.add(0, Session::new(plan.clone(), virtual_time::header(&plan, seed, None), options));
+        host.add(0, virtual_time::header(&plan, seed, None), Default::default());
     }
     let host = RunningHost::start(UdpSocket::bind("127.0.0.1:0").unwrap(), host).unwrap();
-    let [stuck, free] = [0, 1].map(|number| host.server(number));
+    let [stuck, free] = [0, 1].map(|number| host.session(number));
     let bot =
-        |index| Crew::start(free.address().unwrap(), vec![virtual_time::identity(index, PlayerKind::Bot)], 1);
+        |index| Crew::start(host.address().unwrap(), vec![virtual_time::identity(index, PlayerKind::Bot)], 1);
     let ((is_stuck, has_stuck), (let_go, is_let_go)) = (mpsc::channel(), mpsc::channel::<()>());
-    let (_first, began) = (bot(0), Instant::now());
-    let gives_up = move || began.elapsed() > PATIENCE;
+    let _first = bot(0);
+    let watched = host.clone();
+    std::thread::spawn(move || {
+        std::thread::sleep(PATIENCE);
+        watched.with(Host::stop);
+    });
     let writer = std::thread::spawn(move || {
         let mut store = |entries: &[Entry]| {
             if !entries.is_empty() && is_stuck.send(()).is_ok() {
@@ -257,11 +258,11 @@ fn a_session_plays_to_its_end_while_the_disk_of_another_never_answers() {
             }
             Ok(())
         };
-        stuck.run(&mut store, &mut |_| {}, &gives_up)
+        stuck.run(&mut store, &|_| {})
     });
     has_stuck.recv_timeout(PATIENCE).unwrap();
     let _second = bot(1);
-    assert_eq!(free.run(&mut |_| Ok(()), &mut |_| {}, &gives_up), Ending::Finished);
+    assert_eq!(free.run(&mut |_| Ok(()), &|_| {}), Ending::Finished);
     assert!(host.with(|host, _| host.session(0).progress().attempts.is_empty()));
     drop(let_go);
     assert_eq!(writer.join().unwrap(), Ending::Finished);
@@ -298,7 +299,11 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     bots.succeeds();
     let tables = Tables::of(&out);
     assert_eq!(tables.select("sessions", "session complete", ""), ["class-001|true", "class-002|true"]);
-    let rows: Vec<_> = snapback_records::survey(&out).unwrap().iter().map(|it| it.header.row).collect();
+    let rows: Vec<_> = snapback_records::gather(std::slice::from_ref(&out))
+        .unwrap()
+        .iter()
+        .map(|it| it.header.row)
+        .collect();
     assert_eq!(rows, [Some(1), Some(2)]);
     // Its link goes on working when more sessions are added, though no command names the code.
     let more = "serve --sessions 3 --session class --listen 127.0.0.1:0 --console 127.0.0.1:0 --out";

@@ -2,9 +2,9 @@
 
 use snapback_records::{AttemptRecord, Reader};
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::Question;
 use snapback_shared::protocol::replay::Replay;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::{Action, Survey};
 use snapback_study::plan::Place;
@@ -15,7 +15,7 @@ use crate::storm::{Fault, Storm};
 pub fn audit(storm: &Storm) {
     let record = Reader::open(&storm.file).unwrap();
     assert!(record.finished);
-    assert_eq!(record.progress().attempts, storm.lab.server().progress().attempts);
+    assert_eq!(record.progress().attempts, storm.lab.session().progress().attempts);
     assert_eq!(record.participants.len(), storm.members.len(), "each member is stored once");
     for (round, slot) in (1..).zip(&record.header.schedule) {
         let attempts = || record.attempts.iter().filter(move |attempt| attempt.round == round);
@@ -33,7 +33,7 @@ pub fn audit(storm: &Storm) {
         let diary = member.diary.borrow();
         let seat = diary.seat.expect("a member never saw a round");
         let stored = record.participants.iter().find(|stored| stored.person.seat == seat).unwrap();
-        assert_eq!((stored.person.kind, stored.parted), (member.identity.kind, Some(Parting::Finished)));
+        assert_eq!((stored.person.kind, stored.exit), (member.identity.kind, Some(Exit::Finished)));
         assert!(member.identity.participant.as_ref().is_none_or(|id| *id == stored.person.id));
         for (&id, told) in &diary.rounds {
             let attempt = record.attempt(id).expect("a round that was seen to end is missing");

@@ -9,9 +9,9 @@ use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::Vec2;
-use snapback_shared::protocol::layout::{Item, Layout};
-use snapback_shared::protocol::message::{AttemptId, Reply, Step, StepKey, Summary, Wait};
+use snapback_shared::protocol::message::{AttemptId, Summary};
 use snapback_shared::protocol::question::{Form, Question, Response};
+use snapback_shared::protocol::step::{Reply, Step, StepKey, Wait};
 use snapback_shared::random::Stream;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
@@ -98,28 +98,23 @@ impl Sitter {
 
     fn reply(&mut self, client: &mut Client) {
         match client.step() {
-            Some((key, Step::Question { question, .. })) => {
-                let (items, is_grid) = match client.layout() {
-                    Layout::Items { items, .. } => (items.clone(), true),
-                    _ => (vec![Item { question: question.clone(), slider: false }], false),
-                };
+            Some((key, step @ (Step::Questions(_) | Step::Judgement { .. }))) => {
+                let (items, is_grid) = (step.questions(), matches!(step, Step::Questions(_)));
                 let played = client
                     .round()
                     .filter(|round| round.summary.is_some_and(|end| end.outcome != Outcome::Interrupted));
                 let (after, answers) =
                     (played.map(|round| round.attempt), &mut self.diary.borrow_mut().answers);
                 let (whole, mut responses) = (is_grid && !self.dice.one_in(4), Vec::new());
-                for Item { question, .. } in &items[..if whole { items.len() } else { 1 }] {
+                for question in &items[..if whole { items.len() } else { 1 }] {
                     let (response, value) = respond(&mut self.dice, question);
                     responses.push((response, answers.len() as u32));
                     answers.push(Given { question: question.id.clone(), value, after, acknowledged: false });
                 }
                 self.answered = Some((key, responses.len()));
-                let (first, number) = responses[0].clone();
-                client
-                    .reply(key, if whole { Reply::Answers(responses) } else { Reply::Answer(first, number) });
+                client.reply(key, Reply::Answers(responses));
             }
-            Some((key, Step::Consent(_) | Step::Tutorial | Step::Lobby(_) | Step::Debrief(_))) => {
+            Some((key, step)) if step.needs_reply() => {
                 client.reply(key, Reply::Continue);
             }
             _ => {}

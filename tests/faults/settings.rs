@@ -10,7 +10,7 @@ use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
-use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::{Prediction, Settings};
 use snapback_shared::sim::{Outcome, World};
@@ -44,7 +44,7 @@ fn any_settings_are_played_to_the_end_unbroken_and_the_same_each_time() {
             let broken =
                 |entry: &Entry| matches!(entry, Entry::Ended(end) if end.outcome == Outcome::Interrupted);
             assert!(!entries.iter().any(broken), "the emulated link broke a round\n{}", plan.text);
-            assert!(lab.server().finished(), "it never ends\n{}", plan.text);
+            assert!(lab.session().finished(), "it never ends\n{}", plan.text);
             entries
         };
         assert!(play() == play(), "two runs differ\n{}", plan.text);
@@ -64,7 +64,7 @@ fn long_runs_of_losses_and_long_delays_in_a_trace_are_not_taken_for_a_lost_serve
         let mut lab = Lab::of_bots(&Arc::new(plan), 1, vec![Box::new(Bot::new(1))]);
         lab.collect_until(|lab| lab.now > 200 * SECOND);
         let outcomes: Vec<_> =
-            lab.server().progress().attempts.iter().map(|attempt| attempt.outcome).collect();
+            lab.session().progress().attempts.iter().map(|attempt| attempt.outcome).collect();
         assert_eq!(outcomes, [Outcome::TimeUp], "{link}");
     }
 }
@@ -74,7 +74,7 @@ struct Tiring(Stream, Controls, Rc<RefCell<(u32, View)>>);
 
 impl Player for Tiring {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         let (frames, view) = &mut *self.2.borrow_mut();
@@ -133,7 +133,7 @@ fn once_all_is_quiet_every_client_agrees_with_the_server() {
         let (mut differed, mut how) = (0, String::new());
         lab.collect_until(|lab| {
             let world =
-                lab.server().world().filter(|world| world.heroes.iter().all(|hero| hero.body.at_rest()));
+                lab.session().world().filter(|world| world.heroes.iter().all(|hero| hero.body.at_rest()));
             let difference = seen.iter().find_map(|seen| match (&*seen.borrow(), world) {
                 ((BUSY_FRAMES.., view), Some(world)) => {
                     disagreement(view, &plan.conditions[0][view.seat], world)

@@ -9,13 +9,12 @@ use std::sync::Arc;
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, Desk, Lab};
 use snapback_records::Store;
-use snapback_server::{Options, Order, Session};
+use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::net::link::MAX_QUEUED;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
-use snapback_shared::protocol::layout::Exit::ScreenedOut;
-use snapback_shared::protocol::layout::Layout;
 use snapback_shared::protocol::message::pack_content;
+use snapback_shared::protocol::step::Exit::ScreenedOut;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
@@ -26,7 +25,6 @@ use crate::people::{Diary, Sitter};
 use crate::plans;
 use crate::support::seeded::Dice;
 
-const OPTIONS: Options = Options { recorded: true, replays: true, playground: false, own_bots: 0 };
 /// How long a session may go on after its last fault.
 const PATIENCE: Micros = 900 * SECOND;
 /// No session here has reason to hold more entries for the disk, or more bytes for a client beyond the content.
@@ -114,7 +112,7 @@ impl Storm {
             name: header.name.clone(),
             file: store.path().into(),
             store: Some(store),
-            lab: Lab::new(Session::new(plan.clone(), header, OPTIONS)),
+            lab: Lab::new(Host::of_one(plan.clone(), Options::STUDY, header)),
             members: Vec::new(),
             history: Vec::new(),
             games_started: 0,
@@ -194,9 +192,9 @@ impl Storm {
             Fault::SlowWrites => self.disk.slow_until = now + 2 * span,
             Fault::RolledBackFile => self.roll_back(),
             _ if self.lab.server_frozen_until > now => {}
-            Fault::ServerStop => self.lab.with_server(Session::stop),
+            Fault::ServerStop => self.lab.with_host(Host::stop),
             Fault::RepeatOrdered => {
-                _ = self.lab.with_server(|session, now| session.order(now, Order::Repeat { round: 1 }));
+                _ = self.lab.order(Order::Repeat { round: 1 });
             }
         }
     }
@@ -204,7 +202,7 @@ impl Storm {
     /// Only a running server has the later file to put back, so its next look at the file comes before any crash.
     fn roll_back(&mut self) {
         let current = std::fs::read(&self.file).unwrap();
-        if self.lab.server().progress().finished || self.disk.versions.is_empty() {
+        if self.lab.session().progress().finished || self.disk.versions.is_empty() {
             return;
         }
         let older = &self.disk.versions[self.dice.index(self.disk.versions.len())];
@@ -219,16 +217,23 @@ impl Storm {
 
     /// Loses all that is not in the file, and goes on from that.
     fn restart_server(&mut self, downtime: Micros) {
-        if self.lab.server().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
+        if self.lab.session().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
             // A finished session is never resumed, and its last entry may be in the file.
             return;
         }
         (self.store, self.disk.writing) = (None, None);
         self.disk.waiting.clear();
-        let (store, header, progress) =
-            Store::resume(self.file.parent().unwrap(), &self.name, &self.plan).unwrap().unwrap();
+        let (store, header, progress) = Store::resume(
+            &snapback_records::Index::of_folder(self.file.parent().unwrap()).unwrap(),
+            &self.name,
+            &self.plan,
+        )
+        .unwrap()
+        .unwrap();
         self.store = Some(store);
-        self.lab.restart(Session::resume(self.plan.clone(), header, progress, OPTIONS), downtime);
+        let mut host = Host::new(self.plan.clone(), Options::STUDY, header.code.clone(), None);
+        host.add(0, header, progress);
+        self.lab.restart(host, downtime);
     }
 
     /// Does what the real driver does, with a disk that fails or takes its time.
@@ -240,13 +245,13 @@ impl Storm {
                 let batch: Vec<Entry> = disk.waiting.drain(..count).collect();
                 store.write(if written { &[] } else { &batch }).unwrap();
             }
-            self.lab.with_server(|session, now| session.stored(now, result));
+            self.lab.with_session(|session, now| session.stored(now, result));
         }
         // A session that is over always wants attention, and giving it that would keep the clock from reaching the write's end.
-        let waits_for_the_write = self.lab.server().over() && disk.writing.is_some();
-        if snapback_shared::net::Machine::needs_attention(self.lab.server()) && !waits_for_the_write {
+        let waits_for_the_write = self.lab.session().over() && disk.writing.is_some();
+        if self.lab.session().needs_attention() && !waits_for_the_write {
             let (entries, notices) =
-                self.lab.with_server(|session, _| (session.take_entries(), session.take_notices()));
+                self.lab.with_session(|session, _| (session.take_entries(), session.take_notices()));
             disk.waiting.extend(entries);
             self.log.extend(notices.iter().map(|line| format!("{} ms: {line}", now / MS)));
         }
@@ -276,11 +281,7 @@ impl Storm {
                 Standing::Failed(Failure::Protocol(cause)) => panic!("a client gave up on {cause}"),
                 Standing::Failed(_) => self.start_game(index),
                 // A bad wire can fail the check of a total latency, and they may try again.
-                Standing::Closed
-                    if matches!(desk.client.layout(), Layout::Farewell { exit: ScreenedOut, .. }) =>
-                {
-                    self.start_game(index)
-                }
+                Standing::Closed if desk.client.exit() == Some(ScreenedOut) => self.start_game(index),
                 _ => {}
             }
         }
@@ -293,6 +294,7 @@ impl Storm {
         let (mut next_fault, mut next_visit) = (Micros::from(self.dice.below(4000)) * MS, 0);
         loop {
             self.lab.step();
+            assert!(!self.lab.host().is_broken(0), "the session panicked");
             let now = self.lab.now;
             // Half-done work is where a fault hurts, so some are aimed at it.
             if left > 0 && (now >= next_fault || (self.disk.writing.is_some() && self.dice.one_in(30))) {
@@ -303,7 +305,7 @@ impl Storm {
             if self.lab.server_frozen_until <= now {
                 self.tend_disk();
             }
-            match (self.lab.server().over(), self.lab.server().finished()) {
+            match (self.lab.session().over(), self.lab.session().finished()) {
                 (true, true) => return,
                 (true, false) => self.restart_server(SECOND),
                 _ => {}
@@ -311,7 +313,7 @@ impl Storm {
             if now >= next_visit {
                 next_visit = now + 100 * MS;
                 self.tend_members();
-                let (datagrams, bytes) = self.lab.server().longest_queues();
+                let (datagrams, bytes) = self.lab.session().longest_queues();
                 assert!(datagrams < MAX_QUEUED, "a link is full");
                 assert!(bytes <= content_bytes + MOST_WAITING.1, "{bytes} bytes wait for a client");
                 assert!(self.disk.waiting.len() <= MOST_WAITING.0, "entries pile up");

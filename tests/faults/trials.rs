@@ -49,7 +49,10 @@ pub fn audit(storm: &Storm) {
         return assert_eq!((tracks.len(), counted), (0, length * storm.plan.conditions.len()));
     }
     let trials: usize = tracks.values().map(Vec::len).sum();
-    assert!(record.complete() && tracks.len() == storm.plan.conditions.len());
+    assert!(
+        record.extent() == snapback_study::procedure::Extent::Complete
+            && tracks.len() == storm.plan.conditions.len()
+    );
     assert_eq!(counted, length * trials, "an interval counts that is of no trial");
     assert_eq!(
         answers().filter(|it| matches!(it.survey, Survey::Round(_))).count(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use snapback_records::Reader;
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
-use snapback_shared::protocol::layout::Exit;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
@@ -94,7 +94,7 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
             );
         }
         if let Some((exit, completion)) = &seen.farewell {
-            assert_eq!(completion.as_deref(), Some(Exit::NAMED[*exit as usize].0));
+            assert_eq!(completion.as_deref(), Some(exit.name()));
         }
         let Some(desk) = desk.map(|desk| &hall.lab.desks[desk]) else { continue };
         queueing += usize::from(seen.is_queueing);
@@ -104,13 +104,17 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
             Standing::Failed(Failure::Refused(Refusal::Taken) | Failure::NoAnswer(_))
         );
         assert!(
-            seen.farewell.is_some() || seen.is_queueing || was_refused,
+            seen.farewell.is_some() || seen.is_queueing || was_refused || hall.has_exited(),
             "{:?} is stranded: {:?}",
             who.identity,
             desk.client.standing()
         );
     }
-    assert!(queueing == 0 || queueing < hall.plan.players && !bots_come && records.len() < sessions);
+    assert!(
+        queueing == 0
+            || hall.has_exited()
+            || queueing < hall.plan.players && !bots_come && records.len() < sessions
+    );
     for record in &records {
         for answer in record.answers.iter().map(|given| &given.answer) {
             let writer =
@@ -144,7 +148,7 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
         let mut people: Vec<_> = (0..2 + u128::from(seed % 9)).map(person).collect();
         let happenings = draw(dice, people.len());
         let mut happenings = happenings.into_iter().peekable();
-        while hall.lab.now < 200 * SECOND {
+        while hall.lab.now < 200 * SECOND && !hall.has_exited() {
             while let Some((_, happening)) = happenings.next_if(|it| it.0 <= hall.lab.now) {
                 match happening {
                     Happening::Crash(downtime) => hall.crash(downtime),
@@ -179,7 +183,7 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                     let has_answered = record.answers.iter().any(|it| it.answer.participant == own.person.id);
                     // Nothing is asked of someone who has played no round.
                     assert!(
-                        own.parted.is_some() && (has_answered || record.attempts.is_empty()),
+                        own.exit.is_some() && (has_answered || record.attempts.is_empty()),
                         "a code was shown before the data was stored: {exit:?}, {own:?}"
                     );
                 }

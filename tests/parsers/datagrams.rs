@@ -2,7 +2,7 @@
 
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, SERVER};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player, Standing};
 use snapback_shared::net::Machine;
@@ -15,7 +15,7 @@ use snapback_shared::protocol::body::{Downward, read_upward};
 use snapback_shared::protocol::draw_log::{DrawLog, Fixup, FixupCause, Frame, Item, MAX_LOG_BYTES};
 use snapback_shared::protocol::greeting::{self, Answer, PlayerKind};
 use snapback_shared::protocol::input::{Input, Inputs, REPEATS};
-use snapback_shared::protocol::message::{RoundStart, ToClient, ToServer, pack_content};
+use snapback_shared::protocol::message::{RoundStart, ToClient, ToServer, Welcome, pack_content};
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::protocol::rows::{ENTITIES, Row};
 use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header};
@@ -49,7 +49,7 @@ fn damaged_datagrams_break_neither_end() {
             any_settings(dice).iter().map(|(key, text)| format!("{key} = '{text}'\n")).collect();
         let (plan, options) =
             (plan(1, &settings), Options { recorded: false, replays: true, ..Options::default() });
-        let mut session = Session::new(plan.clone(), virtual_time::header(&plan, 1, None), options);
+        let mut host = Host::of_one(plan.clone(), options, virtual_time::header(&plan, 1, None));
         let (mut client, mut bot) =
             (Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0), Bot::new(1));
         let (from, rarity, upward) =
@@ -64,8 +64,9 @@ fn damaged_datagrams_break_neither_end() {
                 to.receive(now, HOME, whole);
             };
             bot.frame(now, &mut client);
-            assert!(client.poll(now, &mut |_, sent| pass(&mut session, sent, upward)) > now);
-            session.poll(now, &mut |_, sent| pass(&mut client, sent, !upward));
+            assert!(client.poll(now, &mut |_, sent| pass(&mut host, sent, upward)) > now);
+            host.poll(now, &mut |_, sent| pass(&mut client, sent, !upward));
+            assert!(!host.is_broken(0), "the session panicked");
         }
     });
 }
@@ -127,7 +128,8 @@ fn a_client_draws_whatever_a_server_says() {
         let (mut server, mut view, mut tick) = (Connection::new(0, 0), View::default(), 0);
         let [clock, epoch] =
             [1 << 47, 1 << 49].map(|far| if dice.one_in(6) { far >> dice.below(24) } else { 0 });
-        server.post(&ToClient::Content(content.clone().into()));
+        let welcome = Welcome { content: content.clone().into(), language: None, keys: Default::default() };
+        server.post(&ToClient::Welcome(Box::new(welcome)));
         for (step, now) in (0..300).map(|step| (step, step * 16 * MS)) {
             match step {
                 40 => {
@@ -138,6 +140,8 @@ fn a_client_draws_whatever_a_server_says() {
                         settings,
                         epoch,
                         playground: true,
+                        runner: dice.pick(&[None, Some(0), Some(47), Some(usize::MAX)]),
+                        interval: None,
                     }));
                 }
                 41.. if dice.one_in(200) && step > 41 => server.post(&ToClient::Retuned(any_settings(dice))),
@@ -245,7 +249,7 @@ fn upload(dice: &mut Stream, log: Vec<u8>) -> bool {
     let mut rogue = RogueClient::new(&plan(1, ""));
     play_wildly(dice, &mut rogue, 50 * MS);
     rogue.connection.post(&ToServer::Log(1, log.into()));
-    while !rogue.session.finished() {
+    while !rogue.host.session(0).finished() {
         rogue.exchange(if rogue.connection.backlog() > 0 { MS / 2 } else { 100 * MS }, None);
         assert!(rogue.now < 60 * SECOND, "the session never ends");
     }

@@ -22,7 +22,7 @@ pub fn play(mut plan: Plan) {
     }
     let (mut lab, mut played) = (bots(&Arc::new(plan)), false);
     lab.collect_until(|lab| {
-        played |= lab.server().world().is_some();
+        played |= lab.session().world().is_some();
         lab.now > 8 * SECOND
     });
     assert!(played, "what was accepted cannot be played");

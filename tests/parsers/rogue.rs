@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use snapback_lab::virtual_time::{self, SERVER};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::net::Machine;
 use snapback_shared::net::connection::Connection;
 use snapback_shared::net::transport::{Transport, is_greeting};
@@ -13,7 +13,8 @@ use snapback_shared::protocol::body::{Downward, write_upward};
 use snapback_shared::protocol::decode;
 use snapback_shared::protocol::greeting::{self, Hello, PlayerKind};
 use snapback_shared::protocol::input::Inputs;
-use snapback_shared::protocol::message::{Reply, Step, ToClient, ToServer};
+use snapback_shared::protocol::message::{ToClient, ToServer};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::time::{Micros, Tick};
 use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
@@ -29,7 +30,7 @@ pub fn datagram(payload: Vec<u8>) -> Vec<u8> {
 
 /// A recorded playground, and a client of it that only does what it takes to get into a round.
 pub struct RogueClient {
-    pub session: Session,
+    pub host: Host,
     pub connection: Connection,
     pub entries: Vec<Entry>,
     pub now: Micros,
@@ -39,35 +40,40 @@ pub struct RogueClient {
 
 impl RogueClient {
     pub fn new(plan: &Arc<Plan>) -> Self {
-        let options = Options { recorded: true, replays: true, playground: true, own_bots: 0 };
-        let mut session = Session::new(plan.clone(), virtual_time::header(plan, 1, None), options);
-        let hello =
-            Hello { identity: virtual_time::identity(0, PlayerKind::Bot), connection: 0, enrolled: false };
-        session.receive(0, HOME, &datagram(greeting::write(&hello)));
-        Self { session, connection: Connection::new(0, 0), entries: Vec::new(), now: 0, tick: 0 }
+        let options = Options { playground: true, ..Options::STUDY };
+        let mut host = Host::of_one(plan.clone(), options, virtual_time::header(plan, 1, None));
+        let hello = Hello {
+            identity: virtual_time::identity(0, PlayerKind::Bot),
+            client: Default::default(),
+            connection: 0,
+            enrolled: false,
+        };
+        host.receive(0, HOME, &datagram(greeting::write(&hello)));
+        Self { host, connection: Connection::new(0, 0), entries: Vec::new(), now: 0, tick: 0 }
     }
 
     /// Lets `wait` pass, sends one datagram, and takes in the answers.
     pub fn exchange(&mut self, wait: Micros, inputs: Option<&Inputs>) {
         self.now += wait;
-        let Self { session, connection, entries, now, tick } = self;
-        connection.send(*now, |out| write_upward(inputs, out), &mut |sent| session.receive(*now, HOME, sent));
-        session.poll(*now, &mut |_, heard| {
+        let Self { host, connection, entries, now, tick } = self;
+        connection.send(*now, |out| write_upward(inputs, out), &mut |sent| host.receive(*now, HOME, sent));
+        host.poll(*now, &mut |_, heard| {
             let read = |from: &mut Reader| Ok((Downward::read(from, &mut Vec::new())?, true));
             let arrival = (!is_greeting(heard)).then(|| connection.receive(*now, heard, read)).flatten();
             if let Some(Downward::Snapshot(header)) = arrival.map(|arrival| arrival.body) {
                 *tick = header.tick;
             }
         });
+        assert!(!host.is_broken(0), "the session panicked");
         let mut message = Vec::new();
         while connection.next_message(&mut message).is_some() {
-            if let Ok(ToClient::Step(key, Step::Lobby(_))) = decode(&message) {
+            if let Ok(ToClient::Step(key, Step::Ready { .. })) = decode(&message) {
                 connection.post(&ToServer::Reply(key, Reply::Continue));
             }
         }
-        let made = session.take_entries();
+        let made = host.visit(0).take_entries();
         if !made.is_empty() {
-            session.stored(*now, Ok(made.len()));
+            host.visit(0).stored(*now, Ok(made.len()));
         }
         entries.extend(made);
     }

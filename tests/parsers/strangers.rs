@@ -14,7 +14,7 @@ use crate::{bots, fuzz, mutate, plan};
 fn hello(code: &str) -> Vec<u8> {
     let identity =
         Identity { code: code.into(), token: u128::MAX, ..virtual_time::identity(0, PlayerKind::Human) };
-    datagram(greeting::write(&Hello { identity, connection: 0, enrolled: false }))
+    datagram(greeting::write(&Hello { identity, client: Default::default(), connection: 0, enrolled: false }))
 }
 
 fn answer(lab: &mut Lab, port: u16, code: &str) -> Option<Answer> {
@@ -52,7 +52,7 @@ fn strangers_change_nothing_in_the_record_and_draw_no_larger_reply() {
         [hello("WRONG"), hello(""), datagram(vec![0x92, 2, 0xc4, 0]), datagram(vec![0xc4, 4, 0, 0, 0, 0])];
     fuzz(5, |dice| {
         let pestered = bots(&plan).collect_until(|lab| {
-            if lab.server().world().is_some_and(|world| world.played > 0) {
+            if lab.session().world().is_some_and(|world| world.played > 0) {
                 let mut bytes = dice.pick(&forms);
                 if dice.one_in(2) {
                     mutate::bytes(dice, &mut bytes, 0);

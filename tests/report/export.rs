@@ -39,7 +39,12 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
     let mut entries = vec![Entry::Joined(person(0), Some("I agree".into())), Entry::Joined(person(1), None)];
     for id in 1..=3 {
         let slot = header.schedule[1];
-        let seats = ids.map(String::from).into_iter().zip(plan.condition(slot).clone()).collect();
+        let seats = ids
+            .map(String::from)
+            .into_iter()
+            .zip(plan.condition(slot).clone())
+            .map(|(participant, settings)| SeatStart { participant, settings, ..SeatStart::default() })
+            .collect();
         entries.push(Entry::Started(Started { id, round: 2, attempt: id, slot, seats }));
         if id > 1 {
             let measures =
@@ -49,6 +54,7 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
                 id,
                 outcome: Outcome::TimeUp,
                 checksum: u64::MAX,
+                details: Vec::new(),
                 measures,
                 shots,
                 events,
@@ -97,7 +103,9 @@ fn holds(path: &Path, text: &str) -> bool {
 #[test]
 fn a_session_resumes_where_it_stood_and_only_with_its_plan_and_one_server() {
     let folder = tempdir().unwrap();
-    let resume = |text: &str| Store::resume(folder.path(), "s", &plan(text));
+    let resume = |text: &str| {
+        Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan(text))
+    };
     let (mut store, header, progress) = begin(folder.path(), "s", "one");
     assert!(matches!(resume(STARTER), Err(Error::Held(_))));
     assert!(store.write(&[Entry::Acted(Action::Pause), Entry::Tutored("nobody".into())]).is_err());
@@ -187,7 +195,8 @@ fn ten_sessions_of_balanced_fill_its_square() {
     let plan = Plan::load("balanced", snapback::builtin::sources(), &Overrides::default()).unwrap();
     let (mut places, mut follows, mut running) = (Vec::new(), Vec::new(), Vec::new());
     for index in 0..12 {
-        let row = next_assignment(&survey(folder.path()).unwrap(), &plan, (1, 1), false).row;
+        let row =
+            next_assignment(&Index::of_folder(folder.path()).unwrap().sessions(), &plan, (1, 1), false).row;
         let (name, schedule) = (format!("s{index}"), plan.schedule(Assignment { group: 0, row }, index));
         let header = Header { id: name.clone(), name, row, schedule, pilot: index == 2, ..Header::default() };
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
@@ -210,7 +219,11 @@ fn a_session_resumes_with_public_added_or_taken_away_and_the_latest_word_stands(
     let path = begin(folder.path(), "s", "one").0.path().to_owned();
     let marked = STARTER.replace("id = \"hand\"", "id = \"hand\"\npublic = true");
     for (text, is_public) in [(&*marked, Some(&true)), (STARTER, None)] {
-        drop(Store::resume(folder.path(), "s", &plan(text)).unwrap().unwrap());
+        drop(
+            Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan(text))
+                .unwrap()
+                .unwrap(),
+        );
         assert_eq!(Reader::open(&path).unwrap().design.flow.public.get("hand"), is_public);
     }
 }

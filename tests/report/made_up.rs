@@ -4,12 +4,12 @@ use std::path::Path;
 
 use snapback_records::Store;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::Question;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::{Prediction, Settings};
 use snapback_shared::sim::Outcome;
-use snapback_study::entries::{Answer, Ended, Entry, Header, Person, Started, Survey};
-use snapback_study::measures::{Measures, ShotRow};
+use snapback_study::entries::{Answer, Ended, Entry, Header, Person, SeatStart, Started, Survey};
+use snapback_study::measures::{Measures, ShotPhase, ShotResult, ShotRow};
 use snapback_study::plan::{Overrides, Plan, Slot};
 
 /// One seat's round, for a test to fill in. It starts as one that delivered what was asked.
@@ -47,28 +47,25 @@ impl Turn<'_> {
             if weapon == "awp" { ["awp_unscoped", "awp_scoped"][usize::from(scoped)] } else { weapon };
         let marks = self.measures.weapons.entry(column.into()).or_default();
         (marks.hits, marks.shots) = (marks.hits + hits, marks.shots + shots);
-        self.shots.extend((0..shots).map(|shot| {
-            ShotRow {
-                seat: self.seat,
-                time_s: shot.into(),
-                weapon: weapon.into(),
-                scoped,
-                phase: phase.into(),
-                result: if shot >= hits {
-                    "miss"
-                } else if shot == 0 {
-                    "weak_point"
-                } else {
-                    "hit"
-                }
-                .into(),
-                target_kind: None,
-                target_distance_px: None,
-                target_speed_px_s: None,
-                rewind_ms: None,
-                rewind_clamped: None,
-                warp_changed: None,
-            }
+        self.shots.extend((0..shots).map(|shot| ShotRow {
+            seat: self.seat,
+            time_s: shot.into(),
+            weapon: weapon.into(),
+            scoped,
+            phase: if phase == "boss" { ShotPhase::Boss } else { ShotPhase::Level },
+            result: if shot >= hits {
+                ShotResult::Miss
+            } else if shot == 0 {
+                ShotResult::WeakPoint
+            } else {
+                ShotResult::Hit
+            },
+            target_kind: None,
+            target_distance_px: None,
+            target_speed_px_s: None,
+            rewind_ms: None,
+            rewind_clamped: None,
+            warp_changed: None,
         }));
     }
 }
@@ -107,7 +104,14 @@ fn answer(plan: &Plan, turn: &Turn, id: &str, value: &str) -> Entry {
 /// The entries of the round in which these turns were played.
 fn round_entries(plan: &Plan, slot: Slot, turns: &[Turn]) -> Vec<Entry> {
     let round = turns[0].round;
-    let seats = turns.iter().map(|turn| (turn.who.clone(), turn.settings.clone())).collect();
+    let seats = turns
+        .iter()
+        .map(|turn| SeatStart {
+            participant: turn.who.clone(),
+            settings: turn.settings.clone(),
+            ..SeatStart::default()
+        })
+        .collect();
     let mut entries = vec![Entry::Started(Started { id: round, round, attempt: 1, slot, seats })];
     for turn in turns {
         entries.extend(turn.answers.iter().map(|(id, value)| answer(plan, turn, id, value)));
@@ -116,6 +120,7 @@ fn round_entries(plan: &Plan, slot: Slot, turns: &[Turn]) -> Vec<Entry> {
         id: round,
         outcome: turns[turns.len() - 1].outcome,
         checksum: 0,
+        details: Vec::new(),
         measures: turns.iter().map(|turn| turn.measures.clone()).collect(),
         shots: turns.iter().flat_map(|turn| turn.shots.clone()).collect(),
         events: Vec::new(),
@@ -163,7 +168,7 @@ pub fn write(
                 fill(&mut turn);
                 if turn.who != seated[seat] {
                     let leaver = std::mem::replace(&mut seated[seat], turn.who.clone());
-                    entries.extend([Entry::Parted(leaver, Parting::Dismissed), joined(seat, &turn.who)]);
+                    entries.extend([Entry::Parted(leaver, Exit::Dismissed), joined(seat, &turn.who)]);
                 }
                 turns.push(turn);
             }

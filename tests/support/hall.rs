@@ -5,22 +5,23 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use snapback::serving::{Opening, StudyFolder};
 use snapback_bots::Bot;
-use snapback_lab::virtual_time::{self, CODE, Desk, Lab};
-use snapback_records::{Listing, Reader, Store};
+use snapback_lab::virtual_time::{CODE, Desk, Lab};
+use snapback_records::{Index, Reader, Store};
 use snapback_server::{Host, Options, Pairing, Session};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
-use snapback_shared::protocol::layout::{Exit, Layout};
-use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
+use snapback_shared::protocol::step::Exit;
+use snapback_shared::protocol::step::{Reply, Step};
+use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::entries::{Entry, Header};
+use snapback_study::entries::{Entry, Progress};
 use snapback_study::plan::{Overrides, Plan};
-use snapback_study::procedure::exit;
 use tempfile::TempDir;
 
 /// Pages, a question that each person answers with their token, and each way of ending as its own code.
@@ -67,17 +68,15 @@ impl Player for Visitor {
         client.control(now, Controls { held: Buttons::CROUCH, ..Controls::default() });
         seen.rounds
             .extend(client.round().map(|round| (round.attempt, round.seat, round.settings.latency_ms)));
-        seen.is_queueing = client.step().is_some() && *client.layout() == Layout::WaitingRoom;
-        match (client.step(), client.layout()) {
-            (Some(_), Layout::Farewell { exit, completion }) => {
-                seen.farewell = Some((*exit, completion.clone()))
-            }
-            (Some((_, Step::Consent(_))), _) if self.declines => client.stop(),
-            (Some((key, Step::Consent(_) | Step::Lobby(_) | Step::Debrief(_))), _) => {
+        seen.is_queueing = matches!(client.step(), Some((_, Step::Queueing)));
+        match client.step() {
+            Some((_, Step::End { exit, completion })) => seen.farewell = Some((*exit, completion.clone())),
+            Some((_, Step::Consent(_))) if self.declines => client.stop(),
+            Some((key, Step::Consent(_) | Step::Ready { .. } | Step::Debrief(_))) => {
                 client.reply(key, Reply::Continue)
             }
-            (Some((key, Step::Question { .. })), _) => {
-                client.reply(key, Reply::Answer(Response::Text(self.identity.token.to_string()), 0));
+            Some((key, Step::Questions(_))) => {
+                client.reply(key, Reply::answer(Response::Text(self.identity.token.to_string()), 0));
             }
             _ => {}
         }
@@ -93,35 +92,41 @@ struct File {
 }
 
 pub struct Hall {
-    pub lab: Lab<Host>,
+    pub lab: Lab,
     pub plan: Arc<Plan>,
     pub folder: TempDir,
     /// How long a write takes.
     pub disk: Micros,
     pairing: Pairing,
+    /// Unless the series was over when the server last started.
+    server: Option<StudyFolder>,
     files: Vec<File>,
-    made: u64,
+    starts: u64,
     /// The desks of the server's own bots.
     bots: Vec<usize>,
 }
-
-const OPTIONS: Options = Options { recorded: true, replays: true, playground: false, own_bots: 0 };
 
 impl Hall {
     /// It waits 20 s for someone who is away.
     pub fn new(text: &str, sessions: usize, bot_after: Option<Micros>) -> Self {
         let plan = Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &Overrides::default());
         let plan = Arc::new(plan.unwrap());
-        let pairing = Pairing {
-            code: CODE.into(),
-            sessions,
-            bots: 0,
-            bot_after,
-            patience: 20 * SECOND,
-            earlier_ids: Vec::new(),
+        let pairing = Pairing { sessions, bot_after, patience: 20 * SECOND };
+        let lab = Lab::new(Host::new(plan.clone(), Options::STUDY, CODE.into(), Some(pairing)));
+        let folder = TempDir::new().unwrap();
+        let mut hall = Self {
+            lab,
+            plan,
+            folder,
+            disk: 5 * MS,
+            pairing,
+            server: None,
+            files: Vec::new(),
+            starts: 0,
+            bots: Vec::new(),
         };
-        let (lab, folder) = (Lab::new(Host::new(plan.clone(), pairing.clone())), TempDir::new().unwrap());
-        Self { lab, plan, folder, disk: 5 * MS, pairing, files: Vec::new(), made: 0, bots: Vec::new() }
+        hall.crash(0);
+        hall
     }
 
     /// Starts someone's game, which is in a browser if their token is odd.
@@ -141,67 +146,62 @@ impl Hall {
     /// Kills the server with whatever it has not stored, and starts it again from its files.
     pub fn crash(&mut self, downtime: Micros) {
         self.files.clear();
-        std::mem::take(&mut self.bots).into_iter().for_each(|desk| self.switch_off(desk));
-        let listings = snapback_records::survey(self.folder.path()).unwrap();
-        let people = || listings.iter().map(|listing| &listing.progress.participants);
-        let endings = |Listing { header, progress, .. }: &Listing| {
-            let ending = |why| exit(why, (None, &self.plan.conditions), header, progress);
-            progress
-                .participants
-                .iter()
-                .map(|it| (it.person.id.clone(), it.parted.map(ending)))
-                .collect::<Vec<_>>()
-        };
-        let pairing = Pairing {
-            sessions: self.pairing.sessions - people().filter(|it| !it.is_empty()).count(),
-            earlier_ids: listings.iter().flat_map(endings).collect(),
-            ..self.pairing.clone()
-        };
-        let mut host = Host::new(self.plan.clone(), pairing);
-        for listing in listings.iter().filter(|listing| !listing.progress.finished) {
-            let (store, header, progress) =
-                Store::resume(self.folder.path(), &listing.header.name, &self.plan).unwrap().unwrap();
-            host.add(0, Session::resume(self.plan.clone(), header, progress, OPTIONS));
-            self.files.push(File { store, pending: Vec::new(), due: 0 });
+        for desk in std::mem::take(&mut self.bots) {
+            self.switch_off(desk);
         }
-        self.lab.restart(host, downtime);
+        self.starts += 1;
+        let mut dice = Stream::new(self.starts, "server", 0);
+        let random =
+            Box::new(move || u64::from(dice.below(u32::MAX)) << 32 | u64::from(dice.below(u32::MAX)));
+        let index = Index::of_folder(self.folder.path()).unwrap();
+        let opening = Opening { code: Some(CODE.into()), series: Some(self.pairing), ..Opening::default() };
+        let Some(opened) = StudyFolder::open(index, &self.plan, opening, random, &|_| {}).unwrap() else {
+            // The real command would say that the series is over, and exit.
+            self.server = None;
+            self.lab.server_frozen_until = Micros::MAX;
+            return;
+        };
+        self.server = Some(opened.folder);
+        self.files.extend(opened.stores.into_iter().map(|store| File { store, pending: Vec::new(), due: 0 }));
+        self.lab.restart(opened.host, downtime);
+    }
+
+    /// Whether a restart found the series over, so that there is no server.
+    pub fn has_exited(&self) -> bool {
+        self.server.is_none()
     }
 
     /// Moves on one instant, and does what the host's owner does.
     pub fn step(&mut self) {
         self.lab.step();
         let now = self.lab.now;
-        if now < self.lab.server_frozen_until {
+        let Some(server) = self.server.as_mut().filter(|_| now >= self.lab.server_frozen_until) else {
             return;
-        } else if self.lab.server().wants_session() {
-            self.made += 1;
-            let (name, header) =
-                (format!("s{}", self.made), virtual_time::header(&self.plan, self.made, None));
-            let schedule = self.plan.schedule(self.plan.assignment(self.made as u32), self.made);
-            let header = Header { name, schedule, simulated: false, ..header };
-            let store = Store::create(self.folder.path(), &header, &self.plan).unwrap();
+        };
+        if self.lab.host().wants_session() {
+            let (store, header) = server.begin(&|_| {}).unwrap();
             self.files.push(File { store, pending: Vec::new(), due: 0 });
-            self.lab.with_server(|host, now| host.add(now, Session::new(self.plan.clone(), header, OPTIONS)));
+            self.lab.with_host(|host, now| host.add(now, header, Progress::default()));
         }
-        if self.lab.server().has_news() {
-            for number in self.lab.with_server(|host, _| (host.take_notices(), host.take_begun()).1) {
-                for token in self.lab.server().session(number).own_bot_tokens() {
+        if self.lab.host().needs_attention() {
+            for number in self.lab.with_host(|host, _| (host.take_notices(), host.take_begun()).1) {
+                for identity in self.lab.host().session(number).own_bots() {
                     self.bots.push(self.lab.desks.len());
-                    let identity = Identity { token, ..virtual_time::identity(0, PlayerKind::Bot) };
                     self.lab.add(identity, Box::new(Bot::new(1)));
                 }
             }
         }
         for (number, file) in self.files.iter_mut().enumerate() {
-            let session = self.lab.server().session(number);
+            assert!(!self.lab.host().is_broken(number), "a session panicked");
+            let session = self.lab.host().session(number);
             if file.pending.is_empty() && session.needs_attention() && !session.over() {
                 let take = |session: &mut Session| (session.take_notices(), session.take_entries()).1;
                 (file.pending, file.due) =
-                    (self.lab.with_server(|host, _| take(host.visit(number))), now + self.disk);
+                    (self.lab.with_host(|host, _| take(host.visit(number))), now + self.disk);
             } else if !file.pending.is_empty() && file.due <= now {
                 file.store.write(&file.pending).unwrap();
                 let count = std::mem::take(&mut file.pending).len();
-                self.lab.with_server(|host, now| host.visit(number).stored(now, Ok(count)));
+                self.lab.with_host(|host, now| host.visit(number).stored(now, Ok(count)));
             }
         }
     }
@@ -216,9 +216,12 @@ impl Hall {
 
     /// The sessions in which anyone has had a seat, as stored.
     pub fn records(&self) -> Vec<Reader> {
-        let listings = snapback_records::survey(self.folder.path()).unwrap().into_iter();
-        listings
-            .filter(|it| !it.progress.participants.is_empty())
+        let index = Index::of_folder(self.folder.path()).unwrap();
+        let mut sessions = index.sessions();
+        sessions.sort_by_key(|it| &it.label);
+        sessions
+            .into_iter()
+            .filter(|it| !it.joined.is_empty())
             .map(|it| Reader::open(&it.path).unwrap())
             .collect()
     }

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use snapback_lab::virtual_time::{self, Lab};
 use snapback_records::{Reader, Store};
-use snapback_server::{Options, Order, Session};
+use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Failure, Standing};
-use snapback_shared::net::Machine;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::{Entry, Header};
@@ -43,7 +42,7 @@ impl Study {
         let (folder, options) =
             (TempDir::new().unwrap(), Options { recorded: true, own_bots, ..Options::default() });
         let store = Some(Store::create(folder.path(), &header, &plan).unwrap());
-        let lab = Lab::new(Session::new(plan.clone(), header, options));
+        let lab = Lab::new(Host::of_one(plan.clone(), options, header));
         Self { lab, disk_full: false, plan, options, store, unstored: Vec::new(), folder }
     }
 
@@ -77,13 +76,10 @@ impl Study {
     pub fn until(&mut self, done: impl Fn(&Lab) -> bool) {
         let limit = self.lab.now + 300 * SECOND;
         while !done(&self.lab) {
-            assert!(
-                self.lab.now < limit,
-                "stuck: {:?}",
-                self.lab.with_server(|session, now| session.status(now))
-            );
+            assert!(self.lab.now < limit, "stuck: {:?}", self.lab.status());
             self.lab.step();
-            let fresh = self.lab.server().needs_attention() && !self.lab.server().over();
+            assert!(!self.lab.host().is_broken(0), "the session panicked");
+            let fresh = self.lab.session().needs_attention() && !self.lab.session().over();
             if fresh || !(self.unstored.is_empty() || self.disk_full) {
                 self.write();
             }
@@ -91,7 +87,7 @@ impl Study {
     }
 
     fn write(&mut self) {
-        self.lab.with_server(|session, now| {
+        self.lab.with_session(|session, now| {
             session.take_notices();
             self.unstored.append(&mut session.take_entries());
             if self.disk_full && !self.unstored.is_empty() {
@@ -118,7 +114,7 @@ impl Study {
     /// Runs to the session's end, and exports it.
     #[track_caller]
     pub fn finish(&mut self) -> Tables {
-        self.until(|lab| lab.server().over());
+        self.until(|lab| lab.session().over());
         // The last step may have arrived between two of a person's frames.
         self.wait_s(1);
         Tables::of(self.folder.path())
@@ -126,21 +122,26 @@ impl Study {
 
     /// Gives an order, as the experimenter.
     pub fn order(&mut self, order: Order) -> Result<(), String> {
-        self.lab.with_server(|session, now| session.order(now, order))
+        self.lab.order(order)
     }
 
     /// Kills the server, with all that it has not stored, and resumes the session from its file.
     pub fn kill_and_resume(&mut self) {
         (self.store, self.unstored) = (None, Vec::new());
-        let (store, header, progress) = Store::resume(self.folder.path(), "s", &self.plan).unwrap().unwrap();
+        let (store, header, progress) =
+            Store::resume(&snapback_records::Index::of_folder(self.folder.path()).unwrap(), "s", &self.plan)
+                .unwrap()
+                .unwrap();
         self.store = Some(store);
-        self.lab.restart(Session::resume(self.plan.clone(), header, progress, self.options), SECOND);
+        let mut host = Host::new(self.plan.clone(), self.options, header.code.clone(), None);
+        host.add(0, header, progress);
+        self.lab.restart(host, SECOND);
     }
 
     /// Starts a new session with this join code in the server's place, as someone who forgot `--session` would.
     pub fn start_another(&mut self, code: &str) {
         let header = Header { code: code.into(), ..virtual_time::header(&self.plan, 2, None) };
-        self.lab.restart(Session::new(self.plan.clone(), header, self.options), SECOND);
+        self.lab.restart(Host::of_one(self.plan.clone(), self.options, header), SECOND);
     }
 
     /// What is stored.

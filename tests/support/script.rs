@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::physics::command::Buttons;
-use snapback_shared::protocol::message::{Reply, Step, StepKey};
 use snapback_shared::protocol::question::Response;
+use snapback_shared::protocol::step::{Reply, Step, StepKey};
 use snapback_shared::time::{MS, Micros};
 
 /// The plan that the script knows the answers to.
@@ -43,14 +43,17 @@ pub struct Script {
 fn name_of(step: &Step) -> String {
     match step {
         Step::Consent(_) => "consent".into(),
-        Step::Question { question, .. } => question.id.clone(),
+        Step::Screening => "screening".into(),
+        Step::Queueing => "queueing".into(),
+        Step::Questions(_) | Step::Judgement { .. } => step.questions()[0].id.clone(),
+        Step::Instructions { title, .. } | Step::Break { title, .. } => title.clone(),
         Step::Tutorial => "tutorial".into(),
-        Step::Lobby(label) if label.practice => "practice".into(),
-        Step::Lobby(label) => format!("round {}", label.number),
+        Step::Ready { round, .. } if round.practice => "practice".into(),
+        Step::Ready { round, .. } => format!("round {}", round.number),
         Step::Waiting(why) => format!("waiting: {why:?}"),
         Step::Playing => "playing".into(),
         Step::Debrief(_) => "debrief".into(),
-        Step::Done(why) => format!("done: {why:?}"),
+        Step::End { exit, .. } => format!("done: {exit:?}"),
     }
 }
 
@@ -110,9 +113,9 @@ impl Player for Script {
                     diary.steps.push("in play".into());
                 }
             }
-            Step::Waiting(_) | Step::Done(_) => {}
+            _ if !step.needs_reply() => {}
             _ if diary.dawdles_at == Some(name.clone()) => {}
-            Step::Question { .. } => client.reply(key, Reply::Answer(self.answer(&name, diary), TOOK_MS)),
+            Step::Questions(_) => client.reply(key, Reply::answer(self.answer(&name, diary), TOOK_MS)),
             _ => client.reply(key, Reply::Continue),
         }
         next

@@ -20,7 +20,7 @@ fn a_steady_tick_allocates_only_laminars_buffers() {
         Plan::parse("plan", text, None, snapback::builtin::sources(), &Overrides::default()).unwrap(),
     );
     let mut lab = Lab::of_bots(&plan, 1, vec![Box::new(Bot::new(1)), Box::new(Bot::new(2))]);
-    let played = |lab: &Lab| lab.server().world().map_or(0, |world| world.played);
+    let played = |lab: &Lab| lab.session().world().map_or(0, |world| world.played);
     lab.collect_until(|lab| played(lab) == 600);
     // Each seat sends one datagram a tick, and is sent one.
     let extra = (600..3000).map(|tick| {

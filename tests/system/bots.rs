@@ -2,7 +2,7 @@
 
 use crate::support::bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 use snapback_shared::client::{Client, Player};
-use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{MS, Micros};
 
@@ -11,7 +11,7 @@ struct Idle;
 
 impl Player for Idle {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         now + 100 * MS
@@ -41,7 +41,9 @@ fn most_default_pairs_beat_each_boss_in_time_and_use_every_way_to_shoot() {
         for weapon in ["ak47", "awp_scoped", "awp_unscoped", "grenade"] {
             assert!(trials.shots(weapon).1 > 0.0, "{level}: no hit with {weapon}");
         }
-        assert!(trials.0.iter().flat_map(|round| &round.shots).any(|shot| shot.result == "weak_point"));
+        assert!(
+            trials.0.iter().flat_map(|round| &round.shots).any(|shot| shot.result.name() == "weak_point")
+        );
     }
 }
 

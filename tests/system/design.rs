@@ -7,16 +7,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use snapback_lab::virtual_time::{self, Lab};
-use snapback_records::{Listing, next_assignment};
-use snapback_server::{Options, Order, Session};
+use snapback_records::{Listed, Listing, next_assignment};
+use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::layout::Layout;
-use snapback_shared::protocol::message::{Reply, Step, StepKey};
 use snapback_shared::protocol::question::Response;
+use snapback_shared::protocol::step::{Reply, Step, StepKey};
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::entries::{Entry, Header, Person, Progress};
+use snapback_study::entries::Header;
 use snapback_study::plan::{Assignment, Overrides, Plan};
 
 const SCALE: &str = "kind = 'scale'\nmax = 5\nlabels = ['no', 'yes']\ntext = '?'\n";
@@ -66,19 +65,15 @@ fn blocks_stay_together_and_are_balanced_between_and_within_in_each_group() {
 
 /// Begins a session that someone has joined.
 fn begin(folder: &mut Vec<Listing>, plan: &Plan, station: (u32, u32)) -> Assignment {
-    let assignment = next_assignment(folder, plan, station, false);
+    let assignment = next_assignment(&Vec::from_iter(&*folder), plan, station, false);
     let header = Header {
         id: folder.len().to_string(),
         row: assignment.row,
         schedule: plan.schedule(assignment, 0),
         ..Header::default()
     };
-    let mut progress = Progress::default();
-    progress.apply(&Entry::Joined(
-        Person { id: "p".into(), named: true, seat: 0, kind: PlayerKind::Human, token: 0 },
-        None,
-    ));
-    folder.push(Listing { header, progress, fingerprint: plan.fingerprint(), path: "".into() });
+    let joined = vec![Listed { number: 1, id: "p".into(), named: true, kind: PlayerKind::Human, exit: None }];
+    folder.push(Listing { header, joined, fingerprint: plan.fingerprint(), ..Listing::default() });
     assignment
 }
 
@@ -171,7 +166,7 @@ fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
 struct Reader {
     seen: Rc<RefCell<Vec<(String, Micros)>>>,
     last: Option<StepKey>,
-    /// Whether they answer a grid whole, and not as a program does that knows no layouts.
+    /// Whether they answer a grid whole, and not a question at a time.
     whole: bool,
 }
 
@@ -179,15 +174,15 @@ impl Player for Reader {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         let Some((key, step)) = client.step() else { return now + 20 * MS };
         let answer = (Response::Chosen(vec![1]), 0);
-        let (name, reply) = match (step, client.layout()) {
-            (Step::Waiting(_), Layout::Page { title, .. }) => (format!("wait:{title}"), Reply::Continue),
-            (_, Layout::Page { title, .. }) => (title.clone(), Reply::Continue),
-            (_, Layout::Items { items, .. }) if self.whole => {
+        let (name, reply) = match step {
+            Step::Break { title, .. } => (format!("wait:{title}"), Reply::Continue),
+            Step::Instructions { title, .. } => (title.clone(), Reply::Continue),
+            Step::Questions(page) => {
+                let items = &page.items[..if self.whole { page.items.len() } else { 1 }];
                 let ids: Vec<&str> = items.iter().map(|item| &*item.question.id).collect();
                 (ids.join("+"), Reply::Answers(vec![answer; items.len()]))
             }
-            (Step::Question { question, .. }, _) => (question.id.clone(), Reply::Answer(answer.0, 0)),
-            (Step::Lobby(label), _) => {
+            Step::Ready { round: label, .. } => {
                 (format!("{}{}", if label.practice { "P" } else { "R" }, label.number), Reply::Continue)
             }
             _ => (String::new(), Reply::Continue),
@@ -210,19 +205,19 @@ fn course_with(text: &str, seed: u64, whole: bool, orders: &[(usize, Order)]) ->
     let text = format!("players = 1\n{text}\n[defaults]\nduration_s = 1\ncountdown_s = 0");
     let (plan, seen) = (Arc::new(parse(&text, None).unwrap()), Rc::default());
     let mut lab =
-        Lab::new(Session::new(plan.clone(), virtual_time::header(&plan, seed, None), Options::default()));
+        Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, seed, None)));
     lab.add(
         virtual_time::identity(0, PlayerKind::Human),
         Box::new(Reader { seen: Rc::clone(&seen), last: None, whole }),
     );
     let mut orders = orders.iter().peekable();
     lab.collect_until(|lab| {
-        while let Some((_, order)) = orders.next_if(|it| it.0 <= lab.server().progress().attempts.len()) {
-            lab.with_server(|session, now| session.order(now, order.clone()).unwrap());
+        while let Some((_, order)) = orders.next_if(|it| it.0 <= lab.session().progress().attempts.len()) {
+            lab.order(order.clone()).unwrap();
         }
         lab.now > 200 * SECOND
     });
-    assert!(lab.server().finished());
+    assert!(lab.session().finished());
     seen.take()
 }
 

@@ -1,12 +1,11 @@
 //! Scripted people go through a whole lab session in virtual time, and its export is held against what they did.
 
 use snapback_bots::Bot;
-use snapback_lab::virtual_time::identity;
 use snapback_server::Order;
 use snapback_shared::client::Standing;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
-use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::Response;
+use snapback_shared::protocol::step::Reply;
 use snapback_shared::time::SECOND;
 
 use crate::support::lab_session::{Study, person};
@@ -35,8 +34,8 @@ fn pair_in_play() -> (Study, Script, Script) {
 }
 
 fn add_own_bot(study: &mut Study) {
-    let token = study.lab.server().own_bot_token(0);
-    study.lab.add(Identity { token, ..identity(0, PlayerKind::Bot) }, Box::new(Bot::new(1)));
+    let identity = study.lab.session().own_bots().remove(0);
+    study.lab.add(identity, Box::new(Bot::new(1)));
 }
 
 #[test]
@@ -132,7 +131,7 @@ fn a_reply_that_does_not_fit_leaves_the_question_to_be_answered() {
     let (mut study, ann, _) = Study::of_pair("age", None);
     let client = &mut study.lab.desks[0].client;
     let key = client.step().unwrap().0;
-    client.reply(key, Reply::Answer(Response::Number(5.0), 1));
+    client.reply(key, Reply::answer(Response::Number(5.0), 1));
     client.reply(key, Reply::Continue);
     ann.go_on(None);
     assert_eq!(study.finish().select("participants", "q_age", ""), ["23.5"; 2]);
@@ -392,10 +391,10 @@ fn an_id_is_taken_in_any_case_of_its_letters() {
 #[test]
 fn a_pause_in_the_last_round_holds_the_session_so_that_the_round_can_be_repeated() {
     let (mut study, ..) = pair_in_play();
-    study.until(|lab| lab.server().progress().attempts.len() == 3);
+    study.until(|lab| lab.session().progress().attempts.len() == 3);
     study.order(Order::Pause).unwrap();
     study.wait_s(120);
-    assert!(!study.lab.server().progress().finished);
+    assert!(!study.lab.session().progress().finished);
     study.order(Order::Repeat { round: 3 }).unwrap();
     study.order(Order::Unpause).unwrap();
     assert_eq!(
@@ -412,6 +411,6 @@ fn delay_that_the_real_network_adds_shows_within_seconds() {
     let slow = snapback_shared::settings::Settings { latency_ms: 80, ..Default::default() };
     [&mut desk.up, &mut desk.down].into_iter().for_each(|link| link.emulate(now, &slow, None, 0));
     study.wait_s(4);
-    let real_ms = study.lab.with_server(|session, now| session.status(now)).seats[0].real_ms.unwrap();
+    let real_ms = study.lab.status().seats[0].real_ms.unwrap();
     assert!((79.0..85.0).contains(&real_ms), "{real_ms}");
 }

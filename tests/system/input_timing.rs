@@ -9,7 +9,7 @@ use snapback_shared::client::view::{Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::physics::command::Buttons;
-use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::plan::Plan;
 
@@ -122,7 +122,7 @@ struct Stopwatch {
 
 impl Player for Stopwatch {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
             self.ready = now;
         }

@@ -48,7 +48,7 @@ fn worst_error(words: &str) -> (i32, f64) {
         }
     });
     let played = play_with(&plan(&FIELD, &[&format!("{CLIP} converge_ms=0 {words}")]), vec![viewer], |lab| {
-        lab.server().world().into_iter().for_each(|world| real.set(world.heroes[1].body.pos));
+        lab.session().world().into_iter().for_each(|world| real.set(world.heroes[1].body.pos));
     });
     (worst.get(), played.measures[0].entity_updates.unwrap())
 }

@@ -207,7 +207,7 @@ fn a_vanished_client_interrupts_the_round_which_is_played_again_once_its_seat_is
     );
     entries.extend(lab.collect());
     let attempts: Vec<_> =
-        lab.server().progress().attempts.iter().map(|attempt| (attempt.round, attempt.outcome)).collect();
+        lab.session().progress().attempts.iter().map(|attempt| (attempt.round, attempt.outcome)).collect();
     assert_eq!(attempts, [(1, Outcome::Interrupted), (1, Outcome::TimeUp)]);
     assert_eq!(checksums(&entries).len(), 2);
 }

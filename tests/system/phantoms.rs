@@ -22,7 +22,7 @@ fn hits(content: &Arc<Content>, words: &str, hands: fn(u32) -> Controls) -> (usi
     };
     let played = play(content, words, by_tick);
     (
-        played.ended.events.iter().filter(|event| event.kind == "hit").count(),
+        played.ended.events.iter().filter(|event| event.kind.name() == "hit").count(),
         played.measures[0].phantom_hits.unwrap() as usize,
     )
 }
@@ -78,7 +78,7 @@ fn an_overlap_long_before_does_not_excuse_a_touch_that_was_never_seen() {
             .ended
             .events
             .iter()
-            .filter(|event| event.kind == "hit")
+            .filter(|event| event.kind.name() == "hit")
             .map(|event| event.time_s)
             .collect();
         (times, played.measures[0].phantom_hits.unwrap())

@@ -11,8 +11,8 @@ use snapback_shared::client::{Client, Player};
 use snapback_shared::content::{Content, Source};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::Vec2;
-use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::replay::{Replay, Still};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
 use snapback_study::entries::{Ended, Entry, EventRow};
@@ -112,7 +112,7 @@ pub fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> Sc
 
 impl Player for Script {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         let mut view = View::default();
@@ -187,7 +187,7 @@ pub fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(
         meddle(lab);
         lab.now > tick_time(600 * TICK_HZ)
     });
-    assert!(lab.server().finished());
+    assert!(lab.session().finished());
     Played { views: views.iter().map(|views| views.take()).collect(), ..Played::of(entries, &plan.content) }
 }
 
@@ -212,5 +212,5 @@ pub fn bots(plan: &Arc<Plan>, seed: u64) -> Vec<Entry> {
 
 /// How many ticks the round that is on has played.
 pub fn ticks_played(lab: &Lab) -> Tick {
-    lab.server().world().map_or(0, |world| world.played)
+    lab.session().world().map_or(0, |world| world.played)
 }

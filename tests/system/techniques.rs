@@ -34,7 +34,7 @@ fn results(played: &Played) -> Vec<&str> {
         .ended
         .shots
         .iter()
-        .map(|shot| shot.result.as_str())
+        .map(|shot| shot.result.name())
         .filter(|&result| result != "in_flight")
         .collect();
     assert!(results.len() >= 4);
@@ -96,7 +96,7 @@ fn time_warp_flies_a_projectile_through_the_history_that_it_missed() {
             let changed: Vec<_> = warped.ended.shots.iter().map(|shot| shot.warp_changed).collect();
             assert_eq!(
                 changed,
-                plain.ended.shots.iter().map(|shot| Some(shot.result == "miss")).collect::<Vec<_>>()
+                plain.ended.shots.iter().map(|shot| Some(shot.result.name() == "miss")).collect::<Vec<_>>()
             );
             assert!(changed.contains(&Some(true)));
         }
@@ -112,9 +112,9 @@ fn time_warp_never_hits_a_target_that_has_died_since() {
         words.iter().map(|_| script(marksman(Buttons::SCOPE, Vec2::ZERO))).collect(),
         |_| {},
     );
-    let kills = played.ended.events.iter().filter(|event| event.kind == "kill").count();
+    let kills = played.ended.events.iter().filter(|event| event.kind.name() == "kill").count();
     assert!(kills >= 4);
-    assert_eq!(played.ended.shots.iter().filter(|shot| shot.result == "hit").count(), kills);
+    assert_eq!(played.ended.shots.iter().filter(|shot| shot.result.name() == "hit").count(), kills);
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn a_concealed_shot_shows_at_once_and_only_once_and_its_hits_are_the_servers() {
             cues().filter(|cue| matches!(cue, Cue::Fired { .. })).count(),
             concealed.ended.shots.len()
         );
-        let hits = concealed.ended.shots.iter().filter(|shot| shot.result == "hit").count();
+        let hits = concealed.ended.shots.iter().filter(|shot| shot.result.name() == "hit").count();
         assert!((1..concealed.ended.shots.len()).contains(&hits));
         assert_eq!(
             cues().filter(|cue| matches!(cue, Cue::Impact { impact, .. } if impact.is_hit())).count(),

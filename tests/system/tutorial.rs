@@ -11,7 +11,7 @@ use snapback_shared::client::view::{Controls, Select, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{Vec2, px};
-use snapback_shared::protocol::message::{Reply, Step};
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::time::{Micros, SECOND, Tick, tick_time};
 
 /// What a pupil does in a lesson, by the frame.
@@ -26,7 +26,7 @@ struct Pupil {
 
 impl Player for Pupil {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         let mut script = self.script.borrow_mut();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, SERVER};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::Content;
 use snapback_shared::net::Machine;
@@ -70,21 +70,21 @@ struct Run {
 fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
     let plan = Arc::new(plan);
     let options = Options { recorded: true, ..Options::default() };
-    let mut session = Session::new(plan.clone(), virtual_time::header(&plan, seed, None), options);
+    let mut host = Host::of_one(plan.clone(), options, virtual_time::header(&plan, seed, None));
     let (mut client, mut bot) =
         (Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0), Bot::new(seed));
     let (up, down) = (Wire::new(Direction::Up), Wire::new(Direction::Down));
     let mut run = Run { up, down, play: 0..0, measures: Measures::default() };
     let (mut now, mut next_frame) = (0, 0);
-    while !session.finished() {
+    while !host.session(0).finished() {
         assert!(now < 200_000 * MS, "the session never ended");
-        let played_before = session.world().map(|world| world.played);
+        let played_before = host.session(0).world().map(|world| world.played);
         while let Some(datagram) = run.up.take(now) {
-            session.receive(now, HOME, &datagram);
+            host.receive(now, HOME, &datagram);
         }
-        let mut next = session.poll(now, &mut |_, datagram| run.down.put(now, datagram));
+        let mut next = host.poll(now, &mut |_, datagram| run.down.put(now, datagram));
         let links = [&mut run.up.link, &mut run.down.link];
-        match (played_before, session.world().map(|world| world.played)) {
+        match (played_before, host.session(0).world().map(|world| world.played)) {
             (None, Some(_)) => links
                 .into_iter()
                 .for_each(|link| link.emulate(now, wire, trace.clone().map(LinkTrace::Plain), seed)),
@@ -95,7 +95,7 @@ fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
             }
             _ => {}
         }
-        let entries = session.take_entries();
+        let entries = host.visit(0).take_entries();
         for entry in &entries {
             match entry {
                 Entry::Started(started) => assert_eq!(started.attempt, 1, "the round was interrupted"),
@@ -105,7 +105,7 @@ fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
             }
         }
         if !entries.is_empty() {
-            session.stored(now, Ok(entries.len()));
+            host.visit(0).stored(now, Ok(entries.len()));
             next = now;
         }
         while let Some(datagram) = run.down.take(now) {

@@ -20,7 +20,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use snapback_records::{Error, Gathered, Reader, gather, repeated_ids};
+use snapback_records::publish::Staging;
+use snapback_records::{Error, Listing, Reader, gather, repeated_ids};
 use snapback_shared::random::Digest;
 use snapback_study::plan::Disclosure;
 
@@ -30,7 +31,6 @@ use policy::Ground;
 use public::Publication;
 use session::Session;
 use subjects::Subjects;
-use target::Staging;
 pub use target::files_of_export;
 
 /// What an export wrote.
@@ -105,7 +105,7 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
     }
     let mut tables = tables::all(&subjects, options);
     tables.retain(|table| table.wanted);
-    let staging = Staging::begin(to, options.public)?;
+    let staging = target::begin(to, options.public)?;
     let mut files = tables
         .iter()
         .map(|table| Csv::create(&staging, table, options.excel))
@@ -120,15 +120,15 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
         unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
         for attempt in &session.record.attempts {
             versions.insert(session.record.release(attempt));
-            rules.insert(session.record.rules_version(attempt));
+            rules.insert(attempt.rules_version);
         }
         versions.insert(session.record.program_version);
     }
     let mut notes = sampler.finish()?;
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
     let description = description::json(&tables, &subjects, &versions, options.public);
-    staging.write(target::DESCRIPTION, &format!("{description:#}\n"))?;
-    staging.commit()?;
+    staging.write(target::DESCRIPTION, format!("{description:#}\n"))?;
+    target::commit(staging, to)?;
     notes.extend(study_notes(&sessions, &subjects, unfinished));
     notes.extend((rules.len() > 1).then(|| {
         "releases with different rules and measures made these rounds; `rules_version` tells them apart"
@@ -143,7 +143,7 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
     Ok(Summary { tables: counts, notes })
 }
 
-fn study_notes(sessions: &[Gathered], subjects: &Subjects, unfinished: usize) -> Vec<String> {
+fn study_notes(sessions: &[Listing], subjects: &Subjects, unfinished: usize) -> Vec<String> {
     let plans = sessions.iter().map(|session| session.fingerprint).collect::<BTreeSet<_>>().len();
     let notes = [
         (unfinished > 0, format!("unfinished sessions, exported as far as they have come: {unfinished}")),
@@ -202,7 +202,7 @@ struct Csv<'a> {
 
 impl<'a> Csv<'a> {
     fn create(staging: &Staging, table: &'a Table, excel: bool) -> Result<Self, Error> {
-        let path = staging.path(&target::table_file(table.name));
+        let path = staging.path(&target::table_file(table.name))?;
         let failed = |error| Error::unwritable(&path, error);
         let mut file = File::create(&path).map_err(|error| Error::unwritable(&path, error))?;
         if excel {

@@ -46,12 +46,12 @@ pub(super) fn shots() -> Table {
     columns.extend([
         column("weapon", "", "The weapon's name.", |at| Some(at.shot?.weapon.clone())),
         column("scoped", "", "Whether it was fired through the scope.", |at| Some(at.shot?.scoped)),
-        column("phase", "", "level or boss.", |at| Some(at.shot?.phase.clone())),
+        column("phase", "", "level or boss.", |at| Some(at.shot?.phase.name())),
         column(
             "result",
             "",
             "hit, weak_point (also a hit), miss, in_flight if the round ended first, or on the range no_target if it was fired between targets.",
-            |at| Some(at.shot?.result.clone()),
+            |at| Some(at.shot?.result.name()),
         ),
         column("target_kind", "", "The target nearest the aim: an enemy's name, weak_point or hero.", |at| {
             at.shot?.target_kind.clone()
@@ -97,7 +97,7 @@ pub(super) fn events() -> Table {
                  For a fix-up: distance, hit, settle or reconcile. For a change: each KEY=VALUE that a script made new.";
     let mut columns = moment_columns();
     columns.extend([
-        column("kind", "", "hit (taken), death, kill, fixup or change.", |at| Some(at.event?.kind.clone())),
+        column("kind", "", "hit (taken), death, kill, fixup or change.", |at| Some(at.event?.kind.name())),
         column("x_px", "px", "Where, from the level's left edge.", |at| Some(at.event?.x_px)),
         column("y_px", "px", "Where, from the level's top.", |at| Some(at.event?.y_px)),
         column("cause", "", cause, |at| Some(at.event?.cause.clone())),

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use snapback_records::{Error, Gathered, Reader};
+use snapback_records::{Error, Listing, Reader};
 use snapback_study::entries::{Action, comparable_id};
 use snapback_study::threshold::JUDGEMENT;
 
@@ -21,7 +21,7 @@ pub(super) struct Publication {
 }
 
 impl Publication {
-    pub fn of(sessions: &[Gathered], options: &Options) -> Result<Self, Error> {
+    pub fn of(sessions: &[Listing], options: &Options) -> Result<Self, Error> {
         let mut flows = Vec::new();
         for session in sessions {
             let flow = session.open()?.design.flow;

@@ -14,7 +14,7 @@ fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
 
 /// A setting's value, unless it is unset or the attempt's rules had no such thing.
 fn setting_value(setting: &Setting, at: &At) -> Option<String> {
-    let existed = setting.key != "input_buffer_ms" || at.record().rules_version(at.attempt?) > 1;
+    let existed = setting.key != "input_buffer_ms" || at.attempt?.rules_version > 1;
     let value = (setting.get)(&at.seat()?.settings);
     let unset = setting.key == "trace_step_ms" && value == OrUnset(None).to_string();
     (existed && !unset).then_some(value)
@@ -83,12 +83,12 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         at.attempt?.started_at.clone()
     }));
     let help = "The version of the rules, the bots and the measures that made the attempt. Pool only rows of one version.";
-    columns.push(column("rules_version", "", help, |at| Some(at.record().rules_version(at.attempt?))));
+    columns.push(column("rules_version", "", help, |at| Some(at.attempt?.rules_version)));
     columns.extend([group_column(), block_column(), mock_column()]);
     columns.push(column("client", "", "What their game ran in: native or browser.", |at| {
-        Some(at.record().client(at.attempt?, at.who?.person.seat).name())
+        Some(at.seat()?.client.name())
     }));
-    let computer = |at: &At| at.record().computer(at.attempt?, at.who?.person.seat);
+    let computer = |at: &At| at.seat()?.computer;
     let (system, rate) = (
         "Their operating system: linux, windows, macos, chromeos or other. A bot has none.",
         "The pictures a second that their window showed just before the round. It is the display's refresh rate, unless \

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use snapback_records::{Error, Gathered, ParticipantRecord, Reader};
-use snapback_shared::protocol::layout::Exit;
+use snapback_records::{Error, Listing, Reader};
 use snapback_shared::random::Digest;
 use snapback_study::plan::Subscale;
-use snapback_study::procedure::exit;
 
 use super::policy::Treatment;
 use super::target;
@@ -25,15 +23,13 @@ pub(super) struct Session {
     pub mock_answers: bool,
     /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
     pub checks: BTreeMap<u32, (usize, usize)>,
-    /// How each participant's part ended, by their number.
-    pub exits: BTreeMap<u32, Exit>,
     /// The block at each position of the schedule.
     pub blocks: Vec<Option<u32>>,
     pub subscales: Vec<Subscale>,
 }
 
 impl Session {
-    pub fn open(gathered: &Gathered, sampler: &mut Sampler) -> Result<Self, Error> {
+    pub fn open(gathered: &Listing, sampler: &mut Sampler) -> Result<Self, Error> {
         let (record, sample) = sampler.open(gathered)?;
         let checks = record
             .participants
@@ -42,13 +38,7 @@ impl Session {
             .collect();
         let blocks =
             record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
-        let (progress, design) =
-            (record.progress(), (record.design.threshold.as_ref(), &record.design.conditions[..]));
-        let ending = |who: &ParticipantRecord| {
-            Some((who.number, exit(who.parted?, design, &record.header, &progress)))
-        };
         Ok(Self {
-            exits: record.participants.iter().filter_map(ending).collect(),
             label: gathered.label.clone(),
             plan_id: target::plan_id(gathered.fingerprint),
             anonymous: false,

@@ -1,8 +1,9 @@
 //! The export's tables: their columns, and what their rows are.
 
 use snapback_records::{ActionRecord, AttemptRecord, Reader};
-use snapback_shared::protocol::layout::Exit;
-use snapback_study::entries::{Action, Survey, parting_name};
+use snapback_shared::protocol::step::Exit;
+use snapback_study::entries::{Action, Survey};
+use snapback_study::procedure::Extent;
 
 use super::column::*;
 use super::subjects::Subjects;
@@ -97,7 +98,7 @@ fn sessions() -> Table {
             "complete",
             "",
             "Whether the same people played every round, practice aside, to its end.",
-            |at| Some(at.record().complete()),
+            |at| Some(at.record().extent() == Extent::Complete),
         ),
         column("rounds_analysed", "count", "Rounds that count in the analysis, for any seat.", |at| {
             let counts = |attempt: &&AttemptRecord| at.session.sample.counted(attempt).next().is_some();
@@ -253,7 +254,7 @@ fn participants(subjects: &Subjects) -> Table {
         }),
         column("tutorial_done", "", "Whether they finished the tutorial.", |at| Some(at.who?.tutored)),
         column("parted", "", "finished, stopped (their choice) or dismissed (their seat was freed).", |at| {
-            at.who?.parted.map(parting_name)
+            at.who?.exit.map(snapback_records::parted)
         }),
     ]);
     columns.extend(subjects.question_columns(false));
@@ -283,14 +284,14 @@ fn participants(subjects: &Subjects) -> Table {
             let own =
                 record.attempts.iter().filter(|it| it.seats.iter().any(|seat| seat.participant == person.id));
             let kinds: std::collections::BTreeSet<_> =
-                own.map(|attempt| record.client(attempt, person.seat)).collect();
+                own.map(|attempt| attempt.seats[person.seat].client).collect();
             joined(kinds.into_iter().map(|kind| kind.name()), "+")
         }),
         column(
             "ending",
             "",
             "The key of their completion code. It is as parted, but released where the session ended early under them.",
-            |at| Some(Exit::NAMED[*at.session.exits.get(&at.who?.number)? as usize].0),
+            |at| at.who?.exit.map(Exit::name),
         ),
         column("analysed", "", "Whether any of their rounds counts in the analysis.", |at| {
             let counts = |attempt| {

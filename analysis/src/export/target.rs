@@ -1,11 +1,10 @@
-//! The folder that an export goes to. Files are written aside and then moved in, so old and new never mix, and
-//! only files that an export wrote are ever removed.
+//! The folder that an export goes to. Only files that an export wrote are ever removed.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use snapback_records::Error;
-use snapback_records::lock::Lock;
+use snapback_records::publish::Staging;
 
 use super::tables;
 
@@ -14,8 +13,8 @@ pub(super) const TECHNIQUE: &str = "Snapback";
 pub(super) const DESCRIPTION: &str = "dataset_description.json";
 const MATERIALS: &str = "materials";
 const DATA: &str = "data";
-/// The hidden folder in which an export is written.
-const ASIDE: &str = ".export";
+/// Names the hidden folder in which an export is written.
+const KIND: &str = "export";
 
 pub(super) fn table_file(table: &str) -> String {
     format!("{DATA}/description-{table}_data.csv")
@@ -65,10 +64,10 @@ fn exported(path: &str) -> bool {
 
 /// The files of the export in `folder`, whole or cut short, if there is one.
 pub fn files_of_export(folder: &Path) -> Vec<PathBuf> {
-    let mut files = Vec::new();
-    for place in [folder.join(ASIDE)].into_iter().chain(holds_an_export(folder).then(|| folder.into())) {
-        let own = contents(&place).unwrap_or_default().into_iter().filter(|path| exported(path));
-        files.extend(own.map(|path| place.join(path)));
+    let mut files = Staging::leftovers(folder, KIND);
+    if holds_an_export(folder) {
+        let own = contents(folder).unwrap_or_default().into_iter().filter(|path| exported(path));
+        files.extend(own.map(|path| folder.join(path)));
     }
     files
 }
@@ -79,75 +78,26 @@ fn holds_an_export(folder: &Path) -> bool {
         .is_ok_and(|json| json["measurementTechnique"] == TECHNIQUE)
 }
 
-/// A hidden folder inside the target, which is removed when this is dropped.
-pub(super) struct Staging {
-    target: PathBuf,
-    aside: PathBuf,
-    /// Has a second export to the same folder wait its turn.
-    _lock: Lock,
+/// Begins an export to `target`, unless that would harm or publish a file of somebody's own.
+pub(super) fn begin(target: &Path, public: bool) -> Result<Staging, Error> {
+    let staging = Staging::begin(target, KIND)?;
+    let found = contents(target).map_err(|error| Error::unreadable(target, error))?;
+    let (ours, others): (Vec<_>, Vec<_>) = found.into_iter().partition(|path| exported(path));
+    let refuse = |path: &String, why: &str| {
+        Err(Error::Refused(format!("{} {why}; choose a new folder for --to", target.join(path).display())))
+    };
+    if let Some(path) = ours.last().filter(|_| !holds_an_export(target)) {
+        return refuse(path, "would be overwritten, and is not part of an earlier export");
+    } else if let Some(path) = others.first().filter(|_| public) {
+        return refuse(path, "would be deposited with the public export");
+    }
+    Ok(staging)
 }
 
-impl Staging {
-    pub fn begin(target: &Path, public: bool) -> Result<Self, Error> {
-        let failed = |error| Error::unwritable(target, error);
-        fs::create_dir_all(target).map_err(failed)?;
-        let lock = Lock::wait_for(&target.join(".export.lock")).map_err(failed)?;
-        let (ours, others): (Vec<_>, Vec<_>) =
-            contents(target).map_err(failed)?.into_iter().partition(|path| exported(path));
-        let refuse = |path: &String, why| {
-            Err(Error::Refused(format!(
-                "{} {why}; choose a new folder for --to",
-                target.join(path).display()
-            )))
-        };
-        if let Some(path) = ours.last().filter(|_| !holds_an_export(target)) {
-            return refuse(path, "would be overwritten, and is not part of an earlier export");
-        } else if let Some(path) = others.first().filter(|_| public) {
-            return refuse(path, "would be deposited with the public export");
-        }
-        let staging = Self { target: target.into(), aside: target.join(ASIDE), _lock: lock };
-        // An export that was killed leaves one behind.
-        drop(fs::remove_dir_all(&staging.aside));
-        [DATA, MATERIALS]
-            .iter()
-            .try_for_each(|folder| fs::create_dir_all(staging.path(folder)))
-            .map_err(failed)?;
-        Ok(staging)
-    }
-
-    pub fn path(&self, file: &str) -> PathBuf {
-        self.aside.join(file)
-    }
-
-    /// Writes a file, unless it has been written.
-    pub fn write(&self, file: &str, text: &str) -> Result<(), Error> {
-        let path = self.path(file);
-        if path.exists() {
-            Ok(())
-        } else {
-            fs::write(&path, text).map_err(|error| Error::unwritable(&path, error))
-        }
-    }
-
-    /// Removes the earlier export, and moves the new one in.
-    pub fn commit(self) -> Result<(), Error> {
-        let list = |folder| contents(folder).map_err(|error| Error::unreadable(folder, error));
-        for old in list(&self.target)?.iter().filter(|path| exported(path)).map(|path| self.target.join(path))
-        {
-            fs::remove_file(&old).map_err(|error| Error::unwritable(&old, error))?;
-        }
-        for file in list(&self.aside)?.iter().rev() {
-            let new = self.target.join(file);
-            let moved = fs::create_dir_all(new.parent().unwrap_or(&new))
-                .and_then(|()| fs::rename(self.path(file), &new));
-            moved.map_err(|error| Error::unwritable(&new, error))?;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Staging {
-    fn drop(&mut self) {
-        drop(fs::remove_dir_all(&self.aside));
-    }
+/// Removes the earlier export, and moves the new one in.
+pub(super) fn commit(staging: Staging, target: &Path) -> Result<(), Error> {
+    let found = contents(target).map_err(|error| Error::unreadable(target, error))?;
+    let earlier: Vec<PathBuf> =
+        found.iter().filter(|path| exported(path)).map(|path| target.join(path)).collect();
+    staging.commit(&earlier, DESCRIPTION)
 }

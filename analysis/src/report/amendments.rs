@@ -21,7 +21,7 @@ pub fn measures(
 ) -> Result<Measures, Error> {
     let settings = &attempt.seats[seat].settings;
     let mut measures = attempt.seats[seat].measures.clone();
-    if session.rules_version(attempt) >= FIRST_SOUND_VERSION {
+    if attempt.rules_version >= FIRST_SOUND_VERSION {
         return Ok(measures);
     }
     let rules = Mode::of(settings, content).rules();

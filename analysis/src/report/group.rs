@@ -9,6 +9,7 @@ use snapback_shared::sim::mode::Mode;
 use snapback_study::entries::{Person, Survey, comparable_id};
 use snapback_study::measures::{self, Rank, ShotRow, Topic};
 use snapback_study::plan::{Design, Disclosure, Order, Selection, Span};
+use snapback_study::procedure::Extent;
 
 use super::delivery::Delivery;
 use super::design::{Occasion, Role, distinct, is_hidden_reference};
@@ -144,7 +145,7 @@ impl Session {
             label: label.into(),
             assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
             row: (design.order == Order::Latin).then_some(row),
-            was_played_whole: reader.complete(),
+            was_played_whole: reader.extent() == Extent::Complete,
             planned_rounds: design.threshold.is_none().then(|| header.counted_slots().count()),
             ..Self::default()
         }

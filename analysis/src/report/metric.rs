@@ -268,7 +268,7 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
         let name = weapon.name.clone();
         let in_phase = move |played: &Played| {
             let of_weapon = played.shots.iter().filter(|shot| shot.weapon == name && counts(shot.scoped));
-            let marks = Marks::of(of_weapon.filter(|shot| shot.shot_phase() == Some(phase)));
+            let marks = Marks::of(of_weapon.filter(|shot| shot.phase == phase));
             (marks.hits, marks.shots)
         };
         let rate = hit_rate(&format!("{column}_{}", phase.name()), &format!("{title}, {when}"), in_phase);

@@ -17,7 +17,7 @@ pub fn kind_of_session(turn: &PlayerRound, variant: usize) -> String {
     if reader.participants.iter().any(|other| other.person.kind != person.kind) {
         words += ", people and bots";
     }
-    let in_browser = |seat: usize| reader.client(attempt, seat) == ClientKind::Browser;
+    let in_browser = |seat: usize| attempt.seats[seat].client == ClientKind::Browser;
     if person.kind == PlayerKind::Human && (0..attempt.seats.len()).any(in_browser) {
         words += ", in a browser";
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use maud::{Markup, html};
 use snapback_records::Error;
-use snapback_records::lock::Lock;
+use snapback_records::publish::Staging;
 
 use super::analysis::ANOVA;
 use super::chart::Chart;
@@ -15,6 +15,8 @@ use crate::export::neutralised;
 
 /// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
 pub const GENERATOR: &str = "Snapback report";
+/// Names the hidden folder in which a report is written.
+const KIND: &str = "report";
 const PAGE: &str = "index.html";
 const FOLDERS: [&str; 2] = ["figures", "tables"];
 
@@ -135,9 +137,7 @@ impl Output {
             let bytes = sheet.csv().map_err(|error| Error::unwritable(&target.join(&path), error))?;
             files.push((path, bytes));
         }
-        let failed = |error| Error::unwritable(target, error);
-        fs::create_dir_all(target).map_err(failed)?;
-        let _lock = Lock::wait_for(&target.join(".report.lock")).map_err(failed)?;
+        let staging = Staging::begin(target, KIND)?;
         let earlier = earlier_files(target)?;
         let new = files.iter().map(|(path, _)| target.join(path));
         if let Some(path) =
@@ -145,18 +145,11 @@ impl Output {
         {
             return Err(not_ours(&path));
         }
-        for path in &earlier {
-            fs::remove_file(path).map_err(|error| Error::unwritable(path, error))?;
-            // This fails, as it should, while the folder holds anything.
-            drop(fs::remove_dir(path.parent().unwrap_or(target)));
+        staging.write(PAGE, page.into_string())?;
+        for (path, bytes) in files {
+            staging.write(&path, bytes)?;
         }
-        // The page comes first, so that whatever a full disk leaves behind is known to the next report.
-        for (path, bytes) in [(PAGE.into(), page.into_string().into())].into_iter().chain(files) {
-            let path = target.join(path);
-            let written =
-                fs::create_dir_all(path.parent().unwrap_or(target)).and_then(|()| fs::write(&path, bytes));
-            written.map_err(|error| Error::unwritable(&path, error))?;
-        }
+        staging.commit(&Vec::from_iter(earlier), PAGE)?;
         Ok(target.join(PAGE))
     }
 }
@@ -207,8 +200,11 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
 
 /// The files of the report in `folder`, if there is one. Its page comes last, since it lists the others.
 pub fn files_of_report(folder: &Path) -> Vec<PathBuf> {
-    match earlier_files(folder) {
-        Ok(listed) if !listed.is_empty() => listed.into_iter().chain([folder.join(PAGE)]).collect(),
-        _ => Vec::new(),
+    let mut files = Staging::leftovers(folder, KIND);
+    let listed = earlier_files(folder).unwrap_or_default();
+    if !listed.is_empty() {
+        files.extend(listed);
+        files.push(folder.join(PAGE));
     }
+    files
 }

@@ -7,6 +7,7 @@ use snapback_records::{AttemptRecord, Error, Reader, gather, repeated_ids};
 use snapback_shared::document::unknown;
 use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::EventKind;
 use snapback_study::entries::Person;
 use snapback_study::plan::ends;
 
@@ -137,7 +138,7 @@ impl Study {
         let snap_causes = [FixupCause::Distance, FixupCause::Hit].map(FixupCause::name);
         let mut snap_backs = BTreeMap::<_, usize>::new();
         reader.events(|attempt, event| {
-            if event.kind == "fixup" && snap_causes.contains(&&*event.cause) {
+            if event.kind == EventKind::Fixup && snap_causes.contains(&&*event.cause) {
                 *snap_backs.entry((attempt.id, event.seat)).or_default() += 1;
             }
             Ok(())
@@ -164,7 +165,7 @@ impl Study {
                     snap_backs: snap_backs.get(&(attempt.id, seat)).copied().unwrap_or(0),
                     track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
                 };
-                if !self.groups[index].add(&turn, (source.design, reader.rules_version(attempt)))? {
+                if !self.groups[index].add(&turn, (source.design, attempt.rules_version))? {
                     let detail = format!("seat {}", seat + 1);
                     self.omissions.push(Omission::of_seat(source, attempt, seat, Why::Unplanned, detail));
                 }
@@ -209,7 +210,7 @@ impl<'a> Source<'a> {
         let (mut counted, mut all) = (BTreeSet::new(), BTreeSet::new());
         for attempt in &self.reader.attempts {
             for person in self.people(attempt).into_iter().filter(|person| person.kind == PlayerKind::Human) {
-                let client = self.reader.client(attempt, person.seat);
+                let client = attempt.seats[person.seat].client;
                 all.insert(client);
                 if self.sample.seat(attempt, person.seat).is_none() {
                     counted.insert(client);
@@ -233,7 +234,7 @@ impl<'a> Source<'a> {
         let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
-            None => Basis::Variant((self.design, self.reader.rules_version(attempt))),
+            None => Basis::Variant((self.design, attempt.rules_version)),
         };
         (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.clients, self.mock)).collect()
     }

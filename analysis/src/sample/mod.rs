@@ -6,7 +6,7 @@ mod exclusions;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use snapback_records::{AttemptRecord, Error, Gathered, Reader, Reason};
+use snapback_records::{AttemptRecord, Error, Listing, Reader, Reason};
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::Seat;
@@ -135,12 +135,12 @@ fn refused(problem: Problem) -> Error {
 
 impl Sampler {
     /// For these sessions, and the researcher's list of exclusions if there is one.
-    pub fn new(sessions: &[Gathered], exclude: Option<&Path>) -> Result<Self, Error> {
+    pub fn new(sessions: &[Listing], exclude: Option<&Path>) -> Result<Self, Error> {
         let exclusions = exclude.map(|file| Exclusions::read(file, sessions)).transpose().map_err(refused)?;
         Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
     }
 
-    pub fn open(&mut self, session: &Gathered) -> Result<(Reader, Sample), Error> {
+    pub fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {
         let mut reader = session.open()?;
         if self.pilots {
             reader.count_pilot();

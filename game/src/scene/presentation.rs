@@ -1,7 +1,7 @@
 //! What a mode declares for the window: its words, its keys, and what it adds to the picture.
 
-use snapback_shared::protocol::message::RoundLabel;
 use snapback_shared::protocol::rows::HeroState;
+use snapback_shared::protocol::step::RoundLabel;
 use snapback_shared::sim::Seat;
 
 use super::context::Context;

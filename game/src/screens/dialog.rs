@@ -1,6 +1,6 @@
 //! The cards that several screens use, and what a participant can do on a page.
 
-use snapback_shared::protocol::message::Reply;
+use snapback_shared::protocol::step::Reply;
 
 use crate::ui::{Arrows, BODY, Frame, Page, centred, foot};
 

@@ -1,7 +1,7 @@
 //! A long text that scrolls: the consent form, instructions, a break, or the debrief.
 
 use macroquad::input::KeyCode;
-use snapback_shared::protocol::message::Reply;
+use snapback_shared::protocol::step::Reply;
 
 use super::dialog::{Decision, GUARD_S, Verdict, confirm};
 use crate::input::LEFT_CLICK;

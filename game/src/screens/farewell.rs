@@ -1,6 +1,6 @@
 //! The last page of someone's part, with the plan's completion code or address if it has one.
 
-use snapback_shared::protocol::layout::Exit;
+use snapback_shared::protocol::step::Exit;
 
 use super::dialog::{GUARD_S, notice};
 use crate::paint::colour::GOLD;

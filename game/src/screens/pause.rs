@@ -6,7 +6,7 @@ use crate::ui::{Arrows, Frame, NOTE, Page, centred, foot};
 
 /// What leaving would mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Exit {
+pub enum WayOut {
     /// Ending a game on this computer.
     Local,
     /// Taking no further part in a study.
@@ -26,13 +26,13 @@ impl Pause {
         Self::Menu(Page::new())
     }
 
-    pub fn frame(&mut self, frame: &mut Frame, exit: Exit, playing: bool) -> Option<Decision> {
+    pub fn frame(&mut self, frame: &mut Frame, way_out: WayOut, playing: bool) -> Option<Decision> {
         frame.veil();
         match self {
             Self::Menu(page) => {
                 let room = frame.card(&frame.word("pause.title"), 260.0, if playing { 176.0 } else { 156.0 });
                 page.begin(frame, Arrows::All);
-                let leave = if exit == Exit::Study { "pause.stop" } else { "pause.leave" };
+                let leave = if way_out == WayOut::Study { "pause.stop" } else { "pause.leave" };
                 let labels = ["button.continue", "menu.options", leave];
                 let [resume, options, leave] = std::array::from_fn(|row| {
                     page.button(
@@ -46,8 +46,10 @@ impl Pause {
                 }
                 match (resume || frame.input.hit("Esc"), options, leave) {
                     (true, ..) => return Some(Decision::Resume),
-                    (_, true, _) => *self = Self::Options(OptionsPage::new(exit == Exit::Local)),
-                    (.., true) if exit == Exit::Study => *self = Self::Confirm(Page::new().guarded(GUARD_S)),
+                    (_, true, _) => *self = Self::Options(OptionsPage::new(way_out == WayOut::Local)),
+                    (.., true) if way_out == WayOut::Study => {
+                        *self = Self::Confirm(Page::new().guarded(GUARD_S))
+                    }
                     (.., true) => return Some(Decision::Leave),
                     _ => {}
                 }

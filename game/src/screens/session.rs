@@ -6,20 +6,19 @@ use std::time::Duration;
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
 use snapback_shared::language::Language;
-use snapback_shared::protocol::layout::Layout;
-use snapback_shared::protocol::message::{Parting, Reply, Step, StepKey};
+use snapback_shared::protocol::step::{Exit, Reply, Step, StepKey};
 use snapback_shared::sim::Outcome;
 
 use super::connection::Connection;
 use super::dialog::{Decision, GUARD_S, Verdict, notice};
 use super::leftover_input::LeftoverInput;
-use super::pause::{Exit, Pause};
+use super::pause::{Pause, WayOut};
 use super::play::Play;
 use super::playground::Playground;
 use super::prompts::Prompts;
 use super::steps::{self, StepPage};
 use super::summary::SummaryPage;
-use super::{Choice, Ending, backdrop, failure, lobby};
+use super::{Choice, Ending, backdrop, failure, ready};
 use crate::bindings::MUTE;
 use crate::paint::{Area, HEIGHT, WIDTH, point};
 use crate::ui::{Arrows, Frame, NOTE, Page, keys};
@@ -34,8 +33,6 @@ pub struct Session {
     standing: Standing,
     /// The last step that the server gave, and its page.
     step: Option<(StepKey, Step, StepPage)>,
-    /// That step's layout.
-    layout: Layout,
     /// The study's language, once it is known.
     language: Option<Language>,
     tutorial: NestedTutorial,
@@ -60,7 +57,6 @@ impl Session {
             choice,
             standing: Standing::Joining,
             step: None,
-            layout: Layout::Plain,
             language: None,
             tutorial: NestedTutorial::new(),
             stepless_s: None,
@@ -101,24 +97,28 @@ impl Session {
     pub fn frame(&mut self, frame: &mut Frame) -> Option<Ending> {
         let esc = frame.input.hit("Esc") && !self.playground.as_ref().is_some_and(Playground::is_open);
         let mut ending = frame.beneath(self.pause.is_some(), |frame| self.show(frame));
-        let exit = match self.standing {
-            Standing::Seated if self.is_study() && !self.stopping => Exit::Study,
-            _ if self.is_study() => Exit::Unseated,
-            _ => Exit::Local,
+        let way_out = match self.standing {
+            Standing::Seated if self.is_study() && !self.stopping => WayOut::Study,
+            _ if self.is_study() => WayOut::Unseated,
+            _ => WayOut::Local,
         };
         if let Some(pause) = &mut self.pause {
             (frame.requests.cursor, frame.requests.confine) = (true, false);
-            let Some(decision) = pause.frame(frame, exit, self.play.is_live()) else { return ending };
+            let Some(decision) = pause.frame(frame, way_out, self.play.is_live()) else { return ending };
             self.pause = None;
-            match (decision, exit) {
+            match (decision, way_out) {
                 (Decision::Resume, _) => {}
-                (Decision::Leave, Exit::Study) => self.stop(),
+                (Decision::Leave, WayOut::Study) => self.stop(),
                 (Decision::Leave, _) => ending = Some(Ending::Over),
             }
         } else if self.menu_button(frame) || esc {
             self.pause = Some(Pause::new());
         }
         ending
+    }
+
+    fn has_ended(&self) -> bool {
+        matches!(self.step, Some((_, Step::End { .. }, _)))
     }
 
     fn menu_button(&mut self, frame: &mut Frame) -> bool {
@@ -150,8 +150,7 @@ impl Session {
             if let Some((key, step)) = client.step() {
                 has_step = true;
                 let known = self.step.as_ref().is_some_and(|shown| shown.0 == key && shown.1 == *step);
-                fresh = (!known || self.layout != *client.layout())
-                    .then(|| (key, step.clone(), client.layout().clone()));
+                fresh = (!known).then(|| (key, step.clone()));
             }
             if study && client.language().is_some() && self.language.as_ref() != client.language() {
                 self.language = client.language().cloned();
@@ -172,16 +171,15 @@ impl Session {
         });
         self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
         self.language.iter().for_each(|language| frame.canvas.set_language(language));
-        if let Some((key, step, layout)) = fresh {
-            let page = StepPage::new(&step, &layout, frame.time_s);
-            self.layout = layout;
+        if let Some((key, step)) = fresh {
+            let page = StepPage::new(&step, frame.time_s);
             (self.step, self.tutorial) = (Some((key, step, page)), NestedTutorial::new());
         }
-        if self.standing == Standing::Closed && !matches!(self.step, Some((_, Step::Done(_), _))) {
-            let step = Step::Done(Parting::Finished);
-            self.step = Some((0, step.clone(), StepPage::new(&step, &Layout::Plain, frame.time_s)));
+        if self.standing == Standing::Closed && !self.has_ended() {
+            let step = Step::End { exit: Exit::Finished, completion: None };
+            self.step = Some((0, step.clone(), StepPage::new(&step, frame.time_s)));
         }
-        if matches!(self.step, Some((_, Step::Done(_), _))) {
+        if self.has_ended() {
             self.stepless_s = None;
             self.connection.ticket.discard();
         }
@@ -216,7 +214,7 @@ impl Session {
             frame.requests.confine = true;
             return None;
         }
-        let last = matches!(self.step, Some((_, Step::Done(_), _)));
+        let last = self.has_ended();
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
         self.play.draw(frame);
         let ending =
@@ -236,7 +234,7 @@ impl Session {
             }
             aiming = !prompts.is_finished();
         } else if matches!(self.play.view.phase, Phase::Countdown(_)) && !hidden {
-            lobby::reminder(frame, self.play.mode());
+            ready::reminder(frame, self.play.mode());
         }
         if let Some(playground) = &mut self.playground {
             for (key, value) in playground.frame(frame) {
@@ -253,7 +251,7 @@ impl Session {
 
     fn between_rounds(&mut self, frame: &mut Frame) -> Option<Ending> {
         let stalled = self.stepless_s.is_some_and(|since| frame.time_s - since > BRIEF_S);
-        let leaving = self.stopping && !matches!(self.step, Some((_, Step::Done(_), _)));
+        let leaving = self.stopping && !self.has_ended();
         let (study, hosted) = (self.is_study(), self.connection.hosted.as_ref());
         let Some((key, step, page)) = self.step.as_mut().filter(|_| !stalled && !leaving) else {
             backdrop::still(frame);
@@ -265,11 +263,11 @@ impl Session {
         let at_once = matches!(self.choice, Choice::Tutorial | Choice::Playground(_));
         let alone = matches!(&self.choice, Choice::Game(game) if game.company == Company::Alone);
         let verdict = match step {
-            Step::Done(_) if !study => {
+            Step::End { .. } if !study => {
                 backdrop::still(frame);
                 Some(Verdict::Close)
             }
-            Step::Lobby(_) if at_once => {
+            Step::Ready { .. } if at_once => {
                 backdrop::still(frame);
                 Some(Verdict::Reply(Reply::Continue))
             }
@@ -286,7 +284,7 @@ impl Session {
         if let Some(hosted) =
             hosted.filter(|_| matches!(&self.choice, Choice::Game(game) if game.company == Company::Friend))
         {
-            lobby::invitation(frame, hosted);
+            ready::invitation(frame, hosted);
         }
         match verdict? {
             Verdict::Reply(reply) => {

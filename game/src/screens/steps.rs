@@ -1,15 +1,14 @@
 //! The page for each step of a session.
 
 use snapback_shared::client::Standing;
-use snapback_shared::protocol::layout::{Exit, Layout};
-use snapback_shared::protocol::message::{Reply, Step, Wait};
+use snapback_shared::protocol::step::{Questions, Reply, Step, Wait};
 
 use super::dialog::{GUARD_S, Verdict};
 use super::document::Document;
 use super::farewell::Farewell;
 use super::question::QuestionPage;
 use super::trial::{self, Judgement};
-use super::{backdrop, lobby};
+use super::{backdrop, ready};
 use crate::paint::colour::GOLD;
 use crate::paint::point;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
@@ -18,47 +17,32 @@ use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
 pub enum StepPage {
     Plain(Page),
     Document(Document),
-    /// Instructions, or a break that ends at `until_s`.
-    Titled {
-        title: String,
-        document: Document,
-        until_s: f64,
-    },
+    /// A break, and when it ends.
+    Break(Document, f64),
     Question(Box<QuestionPage>),
-    /// The Ready screen of a threshold task, whose trials have so many intervals.
-    Trials(Page, u32),
     Judgement(Judgement),
-    /// A wait before any session, by the keys of its title and its words.
-    Unseated(&'static str, &'static str),
     Farewell(Farewell),
 }
 
 impl StepPage {
     /// For a step that came at `time_s`.
-    pub fn new(step: &Step, layout: &Layout, time_s: f64) -> Self {
-        match (step, layout) {
-            (Step::Waiting(_) | Step::Debrief(_), Layout::Page { title, text, wait_s }) => Self::Titled {
-                title: title.clone(),
-                document: Document::new(text),
-                until_s: time_s + f64::from(*wait_s),
-            },
-            (Step::Consent(text) | Step::Debrief(text), _) => Self::Document(Document::new(text)),
-            (Step::Lobby(_), &Layout::Trial { intervals }) => {
-                Self::Trials(Page::new().guarded(GUARD_S), intervals)
+    pub fn new(step: &Step, time_s: f64) -> Self {
+        let plain = || Self::Plain(Page::new().guarded(GUARD_S));
+        match step {
+            Step::Consent(text) | Step::Instructions { text, .. } | Step::Debrief(text) => {
+                Self::Document(Document::new(text))
             }
-            (Step::Question { .. }, &Layout::Trial { intervals }) => {
-                Self::Judgement(Judgement::new(intervals))
-            }
-            (Step::Question { question, .. }, _) => {
-                Self::Question(Box::new(QuestionPage::new(question, layout)))
-            }
-            (Step::Waiting(_), Layout::Screening) => Self::Unseated("wait.screening", "wait.screening_text"),
-            (Step::Waiting(_), Layout::WaitingRoom) => Self::Unseated("wait.room", "wait.room_text"),
-            (Step::Done(_), Layout::Farewell { exit, completion }) => {
-                Self::Farewell(Farewell::new(*exit, completion.clone()))
-            }
-            (Step::Done(parting), _) => Self::Farewell(Farewell::new(Exit::of(*parting), None)),
-            _ => Self::Plain(Page::new().guarded(GUARD_S)),
+            Step::Break { text, left_s, .. } => Self::Break(Document::new(text), time_s + f64::from(*left_s)),
+            Step::Questions(page) => QuestionPage::new(&page.instructions, &page.items)
+                .map_or_else(plain, |page| Self::Question(Box::new(page))),
+            Step::Judgement { intervals, .. } => Self::Judgement(Judgement::new(*intervals)),
+            Step::End { exit, completion } => Self::Farewell(Farewell::new(*exit, completion.clone())),
+            Step::Screening
+            | Step::Queueing
+            | Step::Tutorial
+            | Step::Ready { .. }
+            | Step::Waiting(_)
+            | Step::Playing => plain(),
         }
     }
 
@@ -67,38 +51,39 @@ impl StepPage {
         backdrop::still(frame);
         let go_on = |done: bool| done.then_some(Verdict::Reply(Reply::Continue));
         match (self, step) {
-            (Self::Document(document), Step::Consent(_)) => document.consent(frame),
-            (Self::Document(document), _) => go_on(document.debrief(frame)),
-            (Self::Titled { title, document, until_s }, Step::Waiting(_)) => {
-                document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
-                None
+            (Self::Document(document), Step::Consent(_)) => return document.consent(frame),
+            (Self::Document(document), Step::Instructions { title, .. }) => {
+                return go_on(document.instructions(frame, title));
             }
-            (Self::Titled { title, document, .. }, _) => go_on(document.instructions(frame, title)),
-            (Self::Question(page), Step::Question { heading, number, of, .. }) => {
-                page.frame(frame, heading, (*number, *of)).map(Verdict::Reply)
+            (Self::Document(document), _) => return go_on(document.debrief(frame)),
+            (Self::Question(page), Step::Questions(Questions { heading, number, of, .. })) => {
+                return page.frame(frame, heading, (*number, *of)).map(Verdict::Reply);
             }
-            (Self::Plain(page), Step::Lobby(label)) => go_on(lobby::ready(frame, page, *label, alone)),
-            (Self::Trials(page, intervals), Step::Lobby(label)) => {
+            (Self::Plain(page), Step::Ready { round, intervals: None }) => {
+                return go_on(ready::ready(frame, page, *round, alone));
+            }
+            (Self::Plain(page), Step::Ready { round, intervals: Some(intervals) }) => {
                 let (title, words) = trial::introduction(frame, *intervals);
-                go_on(lobby::ready_for(frame, page, label.activity, &title, &words))
+                return go_on(ready::ready_for(frame, page, round.activity, &title, &words));
             }
-            (Self::Judgement(page), Step::Question { question, .. }) => {
-                page.frame(frame, &question.text).map(Verdict::Reply)
+            (Self::Judgement(page), Step::Judgement { question, .. }) => {
+                return page.frame(frame, &question.text).map(Verdict::Reply);
             }
-            (Self::Farewell(page), _) => page.frame(frame).then_some(Verdict::Close),
-            (Self::Unseated(title, words), _) => {
-                patience(frame, title, words);
-                None
+            (Self::Farewell(page), _) => return page.frame(frame).then_some(Verdict::Close),
+            (Self::Break(document, until_s), Step::Break { title, .. }) => {
+                document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
             }
+            (_, Step::Screening) => patience(frame, "wait.screening", "wait.screening_text"),
+            (_, Step::Queueing) => patience(frame, "wait.room", "wait.room_text"),
             (Self::Plain(page), Step::Waiting(wait)) => {
                 page.begin(frame, Arrows::Neither);
                 if page.age_s(frame) > GUARD_S {
                     waiting(frame, *wait);
                 }
-                None
             }
-            _ => None,
+            _ => {}
         }
+        None
     }
 }
 
@@ -140,9 +125,10 @@ mod tests {
 
     #[test]
     fn a_break_has_no_way_on_until_the_server_ends_it() {
-        let layout = Layout::Page { title: "Rest".into(), text: "Look away.".into(), wait_s: 2 };
-        for (step, goes_on) in [(Step::Waiting(Wait::Paused), false), (Step::Debrief(String::new()), true)] {
-            let (mut rig, mut page) = (Rig::default(), StepPage::new(&step, &layout, 0.0));
+        let rest = Step::Break { title: "Rest".into(), text: "Look away.".into(), left_s: 2 };
+        let rested = Step::Instructions { title: "Rest".into(), text: "Look away.".into() };
+        for (step, goes_on) in [(rest, false), (rested, true)] {
+            let (mut rig, mut page) = (Rig::default(), StepPage::new(&step, 0.0));
             let went_on = (0..10).any(|_| {
                 rig.tap(KeyCode::Enter);
                 matches!(

@@ -1,8 +1,8 @@
 //! The screens around the intervals of a threshold trial. They are the same whatever its value.
 
 use snapback_shared::keys::names;
-use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::Response;
+use snapback_shared::protocol::step::Reply;
 
 use super::backdrop;
 use crate::bindings::{Bindings, is_used_in_play};
@@ -74,7 +74,7 @@ impl Judgement {
             frame.canvas.label(&frame.word(label), area, BODY.sized(13.0).bold().centred());
         }
         let chosen = answer_keys.iter().position(|key| age_s >= GUARD_S && frame.input.hit(key))?;
-        Some(Reply::Answer(Response::Chosen(vec![chosen]), (1000.0 * age_s).round() as u32))
+        Some(Reply::answer(Response::Chosen(vec![chosen]), (1000.0 * age_s).round() as u32))
     }
 }
 
@@ -100,7 +100,7 @@ mod tests {
         };
         let mut bindings = Bindings::default();
         assert_eq!(answering(&bindings), ["B", "V"]);
-        assert_eq!(answer_to("B", &bindings), Some(Reply::Answer(Response::Chosen(vec![1]), 1000)));
+        assert_eq!(answer_to("B", &bindings), Some(Reply::answer(Response::Chosen(vec![1]), 1000)));
         bindings.bind(Action::Fire, "V");
         bindings.bind(Action::Reload, "C");
         assert_eq!(answering(&bindings), ["B", "F"]);

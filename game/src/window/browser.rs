@@ -11,7 +11,7 @@ use snapback_shared::client::Failure;
 use snapback_shared::net::page;
 use snapback_shared::protocol::computer::System;
 use snapback_shared::protocol::greeting::Token;
-use snapback_shared::protocol::message::Step;
+use snapback_shared::protocol::step::Step;
 
 use super::{conf, run_frames};
 use crate::Error;
@@ -94,7 +94,9 @@ pub extern "C" fn snapback_set_hidden(hidden: bool) -> bool {
 /// Whether the player has something to read or to do.
 #[unsafe(no_mangle)]
 pub extern "C" fn snapback_wants_player() -> bool {
-    let is_open = |step: &Step| !matches!(step, Step::Waiting(_));
+    let is_open = |step: &Step| {
+        !matches!(step, Step::Waiting(_) | Step::Screening | Step::Queueing | Step::Break { .. })
+    };
     APP.with(|app| {
         app.get()?.borrow().with_client(|client| client.step().is_some_and(|(_, step)| is_open(step)))
     })

@@ -14,20 +14,19 @@ mod words;
 use std::collections::VecDeque;
 use std::io;
 use std::net::TcpListener;
-use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use chrono::{SecondsFormat, Utc};
-use snapback_records::Listing;
 use snapback_shared::time::{MS, Micros};
 use snapback_study::intent::Intents;
 
-use crate::{Order, RunningHost, Server};
+use crate::{Order, RunningSession};
 use monitor::Monitor;
 use overview::Overview;
+pub use overview::Series;
 
 /// How often the session is looked at.
 const LOOK_EVERY: Micros = 500 * MS;
@@ -45,7 +44,7 @@ enum Refusal {
 struct Site {
     token: String,
     sessions: Mutex<Vec<Arc<Shared>>>,
-    /// If the sessions are a host's.
+    /// If the sessions are a series'.
     overview: Option<Overview>,
     opened: AtomicBool,
     closing: AtomicBool,
@@ -53,7 +52,7 @@ struct Site {
 
 /// What the requests about one session share.
 struct Shared {
-    server: Server,
+    session: RunningSession,
     /// What follows `?token=` in its addresses.
     token: String,
     monitor: Mutex<Monitor>,
@@ -69,8 +68,9 @@ impl Shared {
     }
 
     fn look(&self) {
-        let (now, status, measured) =
-            self.server.with(|session, now| (now, session.status(now), session.take_measured()));
+        let (now, status, measured) = self.session.with_host(|host, number, now| {
+            (now, host.status(now, number), host.visit(number).take_measured())
+        });
         let mut intents = self.intents.lock().unwrap_or_else(PoisonError::into_inner);
         let spoilt: Vec<_> = measured.iter().filter_map(|seat| verdicts::judge(&mut intents, seat)).collect();
         let mut monitor = self.monitor();
@@ -81,19 +81,19 @@ impl Shared {
         monitor.see(now, status);
         let unstored = monitor.take_unstored();
         if !unstored.is_empty() {
-            self.server
+            self.session
                 .with(|session, _| unstored.into_iter().for_each(|warning| session.keep_warning(warning)));
         }
     }
 
     /// Carries out an order, unless it was confirmed for a `seen` state of things that no longer holds.
     fn order(&self, order: Order, seen: Option<&str>) -> Result<(), Refusal> {
-        let result = self.server.with(|session, now| {
-            let asked = seen.and_then(|_| words::question(&order, &session.status(now)));
+        let result = self.session.with_host(|host, number, now| {
+            let asked = seen.and_then(|_| words::question(&order, &host.status(now, number)));
             if asked.is_some_and(|question| Some(&*question.state) != seen) {
                 return Err(Refusal::Outdated);
             }
-            session.order(now, order).map_err(Refusal::Impossible)
+            host.order(now, number, order).map_err(Refusal::Impossible)
         });
         self.look();
         result
@@ -132,31 +132,10 @@ pub struct Console {
 }
 
 impl Console {
-    /// Starts answering on `listener`, with a new secret token.
-    pub fn start(listener: TcpListener, server: Server) -> io::Result<Self> {
-        let actions = server.with(|session, _| session.progress().actions.len());
-        Self::resume(listener, server, vec![None; actions])
-    }
-
-    /// As [`Console::start`], knowing when each of the session's stored actions was done.
-    pub fn resume(listener: TcpListener, server: Server, times: Vec<Option<String>>) -> io::Result<Self> {
-        let console = Self::open(listener, None)?;
-        console.show(server, times);
-        Ok(console)
-    }
-
-    /// A console that lists a host's sessions, each from when it is [shown](Console::show). They are stored in `folder`,
-    /// with those that `finished` earlier.
-    pub fn of_host(
-        listener: TcpListener,
-        host: RunningHost,
-        folder: PathBuf,
-        finished: Vec<Listing>,
-    ) -> io::Result<Self> {
-        Self::open(listener, Some(Overview { host, folder, finished, reporting: AtomicBool::new(false) }))
-    }
-
-    fn open(listener: TcpListener, overview: Option<Overview>) -> io::Result<Self> {
+    /// Starts answering on `listener`, with a new secret token. A series' console lists its sessions, each from when it is
+    /// [shown](Console::show); any other must be shown its one session at once.
+    pub fn start(listener: TcpListener, series: Option<Series>) -> io::Result<Self> {
+        let overview = series.map(Overview::new);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
@@ -172,9 +151,10 @@ impl Console {
     }
 
     /// Adds a session, knowing when each of its stored actions was done.
-    pub fn show(&self, server: Server, times: Vec<Option<String>>) {
-        let (status, warnings, plan) = server
-            .with(|session, now| (session.status(now), session.progress().warnings.clone(), session.plan()));
+    pub fn show(&self, session: RunningSession, times: Vec<Option<String>>) {
+        let (status, warnings, plan) = session.with_host(|host, number, now| {
+            (host.status(now, number), host.session(number).progress().warnings.clone(), host.plan().clone())
+        });
         let mut sessions = self.site.sessions.lock().unwrap_or_else(PoisonError::into_inner);
         let own = self.site.overview.as_ref().map(|_| format!("&session={}", sessions.len() + 1));
         let (token, mut monitor) = (self.site.token.clone() + &own.unwrap_or_default(), Monitor::new(status));
@@ -183,7 +163,7 @@ impl Console {
             .first()
             .map_or_else(|| Arc::new(Mutex::new(Intents::of(&plan))), |first| first.intents.clone());
         sessions.push(Arc::new(Shared {
-            server,
+            session,
             token,
             monitor: Mutex::new(monitor),
             intents,

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::entries::Warning;
+use snapback_study::entries::{Warning, WarningKind};
 
 use super::LOOK_EVERY;
 use crate::status::{RoundState, SeatStatus, Status};
@@ -34,11 +34,6 @@ pub struct Sample {
     fps: Option<u32>,
 }
 
-/// The kinds of warning: a round trip that was off target, a low frame rate, and whatever the report will flag.
-const DELAY: &str = "delay";
-const FRAME_RATE: &str = "frame rate";
-pub const FLAGGED: &str = "flagged";
-
 /// The latest look, and those before it.
 pub struct Monitor {
     pub status: Status,
@@ -49,7 +44,7 @@ pub struct Monitor {
     pub times: Vec<Option<String>>,
     /// What went wrong in the latest attempt at each round, by round, seat and kind. It is kept for an experimenter
     /// who was looking elsewhere.
-    faults: BTreeMap<(u32, Seat, String), Warning>,
+    faults: BTreeMap<(u32, Seat, WarningKind), Warning>,
     /// Those that are not yet in the record.
     unstored: Vec<Warning>,
 }
@@ -93,7 +88,7 @@ impl Monitor {
             samples.push_back(Sample { at: now, attempt, intended_ms, measured_ms, fps: state.fps });
             let (round, attempt) = (index as u32 + 1, status.rounds[index].attempts as u32);
             let warning =
-                |(kind, words): (&str, String)| Warning { round, attempt, seat, kind: kind.into(), words };
+                |(kind, words): (WarningKind, String)| Warning { round, attempt, seat, kind, words };
             found.extend(faults(samples, state).into_iter().map(warning));
         }
         found.into_iter().for_each(|warning| self.warn(warning));
@@ -102,9 +97,9 @@ impl Monitor {
 
     /// Takes in what went wrong in a round. A fault that lasts is told, and stored, as it first was.
     pub fn warn(&mut self, warning: Warning) {
-        let key = (warning.round, warning.seat, warning.kind.clone());
+        let key = (warning.round, warning.seat, warning.kind);
         let known = self.faults.get(&key).filter(|known| known.attempt == warning.attempt);
-        if known.is_none_or(|known| warning.kind == FLAGGED && *known != warning) {
+        if known.is_none_or(|known| warning.kind == WarningKind::Flagged && *known != warning) {
             self.unstored.push(warning.clone());
             self.faults.insert(key, warning);
         }
@@ -134,7 +129,7 @@ impl Monitor {
 }
 
 /// The faults that have lasted through a seat's latest samples.
-fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(&'static str, String)> {
+fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(WarningKind, String)> {
     let Some(latest) = samples.back() else { return Vec::new() };
     let lasts = |holds: &dyn Fn(&Sample) -> bool| {
         let running =
@@ -153,11 +148,11 @@ fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(&'static str, S
         let Sample { measured_ms, intended_ms, .. } = latest;
         let words =
             format!("the delay was off target, at {measured_ms:.0} ms for an intended {intended_ms:.0}");
-        faults.push((DELAY, words));
+        faults.push((WarningKind::Delay, words));
     }
     if lasts(&|sample| sample.fps.is_some_and(|fps| fps < wanted_fps * LOW_FPS_PCT / 100)) {
         let fps = latest.fps.unwrap_or_default();
-        faults.push((FRAME_RATE, format!("the frame rate was low, at {fps} a second")));
+        faults.push((WarningKind::FrameRate, format!("the frame rate was low, at {fps} a second")));
     }
     faults
 }

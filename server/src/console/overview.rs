@@ -1,4 +1,4 @@
-//! A host's own pages: the waiting room with the list of sessions, and the figures so far.
+//! A series' own pages: the waiting room with the list of sessions, and the figures so far.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,35 +10,47 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, html};
 use snapback_analysis::report;
 use snapback_records::Listing;
+use snapback_study::procedure::Extent;
 
 use super::{Site, words};
 use crate::status::RoundState;
-use crate::{RoomStatus, RunningHost};
+use crate::{LobbyStatus, RunningHost};
 
 /// The report has its style within it, and loads nothing.
 const REPORT_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
 const REFRESH_S: u32 = 2;
 
-pub struct Overview {
+/// What the console of a series shows besides its running sessions.
+pub struct Series {
+    /// Its host.
     pub host: RunningHost,
+    /// The study's folder.
     pub folder: PathBuf,
     /// The sessions that had finished when this server started, and so have no console.
     pub finished: Vec<Listing>,
+}
+
+pub struct Overview {
+    series: Series,
     /// Whether a report is being made. One at a time leaves the sessions their processor.
-    pub reporting: AtomicBool,
+    reporting: AtomicBool,
 }
 
 impl Overview {
-    pub fn room(&self) -> RoomStatus {
-        self.host.with(|host, now| host.status(now))
+    pub fn new(series: Series) -> Self {
+        Self { series, reporting: AtomicBool::new(false) }
+    }
+
+    pub fn room(&self) -> LobbyStatus {
+        self.series.host.with(|host, now| host.lobby_status(now))
     }
 }
 
 pub(super) fn page(site: &Site) -> String {
     let (room, sessions) = (site.overview.as_ref().map(Overview::room).unwrap_or_default(), site.sessions());
     let finished = sessions.iter().filter(|session| session.monitor().status.finished).count();
-    let earlier = site.overview.as_ref().map_or(&[][..], |overview| &overview.finished);
+    let earlier = site.overview.as_ref().map_or(&[][..], |overview| &overview.series.finished);
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -70,14 +82,13 @@ pub(super) fn page(site: &Site) -> String {
                     h2 { "Sessions" }
                     table {
                         thead { tr { th { "Session" } th { "Who" } th { "Rounds" } th { "State" } } }
-                        tbody { @for Listing { header, progress, .. } in earlier {
-                            @let who: Vec<_> = progress.participants.iter().map(|it| it.person.id.as_str()).collect();
-                            @let rounds = progress.rounds();
+                        tbody { @for listing in earlier {
+                            @let who: Vec<_> = listing.people().map(|person| person.id.as_str()).collect();
                             tr {
-                                td { (header.name) }
+                                td { (listing.header.name) }
                                 td { (who.join(", ")) }
-                                td { ((1..=header.rounds() as u32).filter(|&it| rounds.at(it).standing.is_some()).count()) " of " (header.rounds()) }
-                                td { (if rounds.ended { "Ended early" } else { "Finished" }) ", before this server started" }
+                                td { (listing.rounds_played) " of " (listing.header.rounds()) }
+                                td { (if listing.extent == Extent::EndedEarly { "Ended early" } else { "Finished" }) ", before this server started" }
                             }
                         } @for session in &sessions {
                             @let monitor = session.monitor();
@@ -111,7 +122,7 @@ pub(super) async fn figures(State(site): State<Arc<Site>>) -> Response {
             .into_response();
     }
     let pilots = site.sessions().iter().any(|session| session.monitor().status.pilot);
-    let (folder, owner) = (overview.folder.clone(), site.clone());
+    let (folder, owner) = (overview.series.folder.clone(), site.clone());
     let made = tokio::task::spawn_blocking(move || {
         let page = report::page(&[folder], &report::Options { pilots, ..Default::default() });
         owner.overview.iter().for_each(|overview| overview.reporting.store(false, Ordering::Relaxed));

@@ -1,9 +1,8 @@
 //! The report's check of the manipulation, made as soon as each round is measured, while it can still be repeated.
 
-use snapback_study::entries::Warning;
+use snapback_study::entries::{Warning, WarningKind};
 use snapback_study::intent::{Finding, Intents};
 
-use super::monitor::FLAGGED;
 use crate::session::Measured;
 
 /// A measure that was not recorded is no reason to play a round again: the player may never have moved.
@@ -25,5 +24,11 @@ pub fn judge(intents: &mut Intents, measured: &Measured) -> Option<Warning> {
     let verdict = intents.judge(&measured.seats, seat, &measured.measures, &measured.firings);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
     let (attempt, words) = (attempt as u32, missed.join("; "));
-    (!missed.is_empty()).then(|| Warning { round: position, attempt, seat, kind: FLAGGED.into(), words })
+    (!missed.is_empty()).then_some(Warning {
+        round: position,
+        attempt,
+        seat,
+        kind: WarningKind::Flagged,
+        words,
+    })
 }

@@ -10,6 +10,7 @@ use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
+use snapback_study::entries::EventKind;
 use snapback_study::entries::{EventRow, Logged};
 use snapback_study::measures::Measures;
 
@@ -164,7 +165,7 @@ impl Gathered {
         let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
             seat,
             time_s: rounded(as_ms(time.clamp(play.start, play.end) - tick_time(history.start)) / 1000.0),
-            kind: "fixup".into(),
+            kind: EventKind::Fixup,
             x_px: pixels(fixup.from.x),
             y_px: pixels(fixup.from.y),
             cause: fixup.cause.name().into(),

@@ -4,7 +4,7 @@ use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::ledger::{Cause, Incident, IncidentKind, Shot, Species};
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time};
-use snapback_study::entries::EventRow;
+use snapback_study::entries::{EventKind, EventRow};
 use snapback_study::measures::{ShotPhase, ShotResult, ShotRow};
 
 use super::{pixels, seconds};
@@ -40,8 +40,8 @@ pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
             time_s: time_s(world, shot.tick),
             weapon: world.content.weapons[usize::from(shot.weapon)].name.clone(),
             scoped: shot.scoped,
-            phase: if shot.boss_phase { ShotPhase::Boss } else { ShotPhase::Level }.name().into(),
-            result: ShotResult::of(shot.impact).name().into(),
+            phase: if shot.boss_phase { ShotPhase::Boss } else { ShotPhase::Level },
+            result: ShotResult::of(shot.impact),
             target_kind: shot.nearest.map(|target| species_name(world, target.species)),
             target_distance_px: shot.nearest.map(|target| pixels(target.distance)),
             target_speed_px_s: shot.nearest.map(|target| pixels(target.speed * TICK_HZ as i32)),
@@ -60,15 +60,17 @@ pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
 pub fn event_rows(world: &World) -> Vec<EventRow> {
     let row = |incident: &Incident| {
         let (kind, cause, damage) = match incident.what {
-            IncidentKind::Hit(cause, damage) => ("hit", cause_name(world, cause), Some(damage.into())),
-            IncidentKind::Death(cause) => ("death", cause_name(world, cause), None),
-            IncidentKind::Kill(species) => ("kill", species_name(world, species), None),
+            IncidentKind::Hit(cause, damage) => {
+                (EventKind::Hit, cause_name(world, cause), Some(damage.into()))
+            }
+            IncidentKind::Death(cause) => (EventKind::Death, cause_name(world, cause), None),
+            IncidentKind::Kill(species) => (EventKind::Kill, species_name(world, species), None),
         };
         let (x_px, y_px) = (pixels(incident.at.x), pixels(incident.at.y));
         EventRow {
             seat: incident.seat,
             time_s: time_s(world, incident.tick),
-            kind: kind.into(),
+            kind,
             x_px,
             y_px,
             cause,
@@ -83,11 +85,11 @@ pub fn event_rows(world: &World) -> Vec<EventRow> {
 pub fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
     let (at, time_s) = (world.heroes[seat].body.pos, time_s(world, world.tick));
     let (x_px, y_px) = (pixels(at.x), pixels(at.y));
-    EventRow { seat, time_s, kind: "change".into(), x_px, y_px, cause, damage: None, length_px: None }
+    EventRow { seat, time_s, kind: EventKind::Change, x_px, y_px, cause, damage: None, length_px: None }
 }
 
 /// The point that each of a seat's shots was aimed at.
 pub fn aim_points(world: &World, seat: Seat) -> Vec<(f64, f64)> {
-    let own = world.ledger.shots.iter().zip(&world.aims).filter(|(shot, _)| shot.seat == seat);
-    own.map(|(_, aim)| (pixels(aim.x), pixels(aim.y))).collect()
+    let own = world.ledger.shots.iter().filter(|shot| shot.seat == seat);
+    own.map(|shot| (pixels(shot.aim.x), pixels(shot.aim.y))).collect()
 }

@@ -13,12 +13,7 @@ use crate::measure::{self, PositionHistory};
 
 impl Round {
     /// Ends it, cleans the links and tells the clients. The history is for measuring their draw logs.
-    pub fn end(
-        mut self,
-        now: Micros,
-        outcome: Outcome,
-        peers: &mut impl Peers,
-    ) -> (Ended, Vec<Detail>, PositionHistory) {
+    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, PositionHistory) {
         let (mut measures, mut details, mut events) =
             (Vec::new(), Vec::new(), measure::event_rows(&self.world));
         for (seat, place) in self.places.iter_mut().enumerate() {
@@ -70,11 +65,12 @@ impl Round {
             outcome,
             checksum: self.world.checksum(),
             measures,
+            details,
             shots,
             events,
             replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
         };
         self.history.incidents = self.world.ledger.incidents;
-        (ended, details, self.history)
+        (ended, self.history)
     }
 }

@@ -92,7 +92,8 @@ impl Round {
     /// Starts the countdown, or the lead to an interval. `seed` is the session's.
     pub fn begin(
         now: Micros,
-        (started, interval): (&Started, Option<IntervalStart>),
+        started: &Started,
+        interval: Option<IntervalStart>,
         plan: &Plan,
         seed: u64,
         options: Options,
@@ -102,11 +103,11 @@ impl Round {
         // Ready is pressed in a frame. Without this, that player's frames would keep one phase to the ticks in every
         // round, and so always add the same wait to their response.
         let phase = Micros::from(Stream::new(seed, "phase", 0).below(tick_time(1) as u32));
-        let seats = started.seats.iter().map(|(_, settings)| settings);
+        let seats = started.seats.iter().map(|seat| &seat.settings);
         // A client counts down by its inputs, which go ahead of the server by their delay. Without this, a slower
         // link would have a shorter countdown.
         let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
-        let timed = interval.map(|start| start.time(now, phase, &started.seats[0].1));
+        let timed = interval.map(|start| start.time(now, phase, &started.seats[0].settings));
         let epoch = timed.map_or(now + phase + Micros::from(ahead_ms) * MS, |it| it.epoch);
         let (interval, start) = timed.map(|it| (it.interval, it.start)).unzip();
         let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip()).max();
@@ -116,13 +117,13 @@ impl Round {
             wave_seed: plan.seed,
             spread_seed: seed,
         };
-        let (world, duration_s) = (origin.world(plan.content.clone())?, started.seats[0].1.duration_s);
+        let (world, duration_s) = (origin.world(plan.content.clone())?, started.seats[0].settings.duration_s);
         let mut round = Self {
             id: started.id,
             position: started.round,
             places: Vec::new(),
             tick: 0,
-            soonest: least_wait.max(started.seats[0].1.countdown_s * TICK_HZ),
+            soonest: least_wait.max(started.seats[0].settings.countdown_s * TICK_HZ),
             start,
             epoch,
             interval,
@@ -147,13 +148,11 @@ impl Round {
                 settings: settings.changed(),
                 epoch,
                 playground: options.playground,
+                runner: round.world.runner(),
+                interval,
             };
             peer.wire = Some(WireLog::new(now, &peer.connection, duration_s));
             peer.connection.post(&ToClient::RoundStart(start));
-            if let Some(runner) = round.world.runner() {
-                peer.connection.post(&ToClient::Runner(runner));
-            }
-            interval.into_iter().for_each(|interval| peer.connection.post(&ToClient::Interval(interval)));
             // This goes on the clean link, for only then does the client know how long a silence to expect. So does
             // the first snapshot, so that the level appears as soon under one condition as under another.
             peer.send(now, |out| Downward::Empty.write(out));
@@ -196,7 +195,9 @@ impl Round {
         }
         for link in [&mut peer.up, &mut peer.down] {
             link.retune(&settings);
-            link.padding *= Micros::from(settings.equalize != Equalize::Off);
+            if settings.equalize == Equalize::Off {
+                link.padding = 0;
+            }
         }
         place.warped |= settings.time_warp_ms > 0;
         place.settings = settings;

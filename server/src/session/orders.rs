@@ -1,8 +1,8 @@
 //! What the experimenter can tell a session to do. Each order that is carried out is recorded.
 
 use serde::Deserialize;
-use snapback_shared::protocol::message::Parting;
 use snapback_shared::protocol::question::MAX_TEXT_CHARS;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Action, Entry, Rounds};
 
@@ -42,14 +42,19 @@ pub enum Order {
 
 impl Session {
     /// Carries out an order, or says why it cannot be.
-    pub fn order(&mut self, now: Micros, order: Order) -> Result<(), String> {
-        let action = self.permit(order, &self.progress.rounds())?;
+    pub(crate) fn order(&mut self, now: Micros, order: Order) -> Result<(), String> {
+        let action = self.permit(order, &self.progress().rounds())?;
+        self.carry_out(now, action);
+        Ok(())
+    }
+
+    pub(crate) fn carry_out(&mut self, now: Micros, action: Action) {
         let running = self.round.as_ref().map(|round| round.position);
         let words = match &action {
             Action::Pause => "paused the session".into(),
             Action::Unpause => "let the session go on".into(),
             Action::Repeat { round, .. } => format!("ordered round {round} repeated"),
-            Action::Skip { round } if self.progress.standing_attempt(*round).is_some() => {
+            Action::Skip { round } if self.progress().standing_attempt(*round).is_some() => {
                 format!("called off the repeat of round {round}; its earlier attempt counts")
             }
             Action::Skip { round } => format!("skipped round {round}"),
@@ -57,30 +62,28 @@ impl Session {
             Action::Note { .. } => "added a note".into(),
             Action::End | Action::Restart => "ended the session".into(),
         };
-        self.notice(&format!("the experimenter {words}"));
+        self.journal.notice(&format!("the experimenter {words}"));
         match action {
             Action::Repeat { round, .. } | Action::Skip { round } if running == Some(round) => {
                 self.interrupt(now, "of that")
             }
             // Whoever was ready before a pause may have walked away by its end.
-            Action::Pause => self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false),
+            Action::Pause => self.seats.take_back_ready(),
             Action::End => self.interrupt(now, "of that"),
-            Action::FreeSeat { seat } => self.part(now, seat - 1, Parting::Dismissed),
+            Action::FreeSeat { seat } => self.end_part(now, seat - 1, Exit::Dismissed),
             _ => {}
         }
-        self.record(Entry::Acted(action));
-        Ok(())
+        self.journal.record(Entry::Acted(action));
+        self.review = now;
     }
 
     pub(super) fn permit(&self, order: Order, played: &Rounds) -> Result<Action, String> {
-        let (progress, rounds, ended) = (&self.progress, self.header.rounds() as u32, played.ended);
+        let progress = self.progress();
+        let rounds = self.header.rounds() as u32;
+        let ended = played.ended;
         let going_home =
-            progress.participants.iter().any(|participant| participant.parted == Some(Parting::Finished));
-        let in_use = |seat: usize| {
-            self.seats.0[seat].is_some()
-                || progress.holder(seat).is_some_and(|holder| holder.parted.is_none())
-        };
-        let own_bots = self.plan.players - self.options.own_bots + 1..=self.plan.players;
+            progress.participants.iter().any(|participant| participant.exit.is_some_and(Exit::stayed));
+        let in_use = |seat: usize| progress.holder(seat).is_some_and(|holder| holder.exit.is_none());
         let refusal = match order {
             _ if progress.finished => "the session is over".into(),
             Order::Repeat { round } | Order::Skip { round } if !(1..=rounds).contains(&round) => {
@@ -90,7 +93,8 @@ impl Session {
                 "no more rounds are being played".into()
             }
             Order::Repeat { round } | Order::Skip { round }
-                if self.plan.threshold.is_some() && !self.header.schedule[round as usize - 1].practice =>
+                if self.setup.plan.threshold.is_some()
+                    && !self.header.schedule[round as usize - 1].practice =>
             {
                 "each trial follows from the answers before it, so none can be repeated or skipped".into()
             }
@@ -113,10 +117,10 @@ impl Session {
                 format!("round {round} is already behind us")
             }
             Order::Skip { round } => return Ok(Action::Skip { round }),
-            Order::FreeSeat { seat } if own_bots.contains(&seat) => {
+            Order::FreeSeat { seat } if self.own_bot_seats().contains(&seat.wrapping_sub(1)) => {
                 format!("seat {seat} is kept for the server's own bot")
             }
-            Order::FreeSeat { seat } if (1..=self.plan.players).contains(&seat) && in_use(seat - 1) => {
+            Order::FreeSeat { seat } if (1..=self.players()).contains(&seat) && in_use(seat - 1) => {
                 return Ok(Action::FreeSeat { seat });
             }
             Order::FreeSeat { seat } => format!("nobody has seat {seat}"),

@@ -6,13 +6,12 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::settings::{Setting, Settings, find};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::entries::{Detail, Ended, Entry, Started};
-use snapback_study::measures::Measures;
-use snapback_study::plan::{Condition, Plan};
+use snapback_study::entries::{Ended, Entry, SeatStart, Started};
+use snapback_study::plan::Condition;
 use snapback_study::procedure::{PlannedRound, Task};
-use snapback_study::script::Firing;
 
-use super::Session;
+use super::seats::Occupant;
+use super::{Measured, Session, Setup};
 use crate::measure;
 use crate::round::Round;
 
@@ -20,93 +19,81 @@ use crate::round::Round;
 const LONGEST_STALL: Micros = 2 * SECOND;
 /// A round that ends while a client has been silent for this long was not played to its end.
 const SILENT_AT_END: Micros = 1500 * MS;
-/// The rounds whose histories are kept for draw logs that are still to come.
-const HISTORIES: usize = 2;
+/// The most receipts for draw logs that one client can be owed.
+const MOST_RECEIPTS: usize = 64;
+/// The most seats whose round trips stand in the log.
+const MOST_LOGGED_SEATS: usize = 4;
 
-/// What has been measured so far of one seat in a round that was played to its end.
-#[derive(Clone)]
-pub struct Measured {
-    id: AttemptId,
-    pub position: u32,
-    /// Which attempt at that position it was, from 1.
-    pub attempt: usize,
-    /// Each seat's settings, as the round began.
-    pub seats: Arc<Condition>,
-    pub seat: Seat,
-    pub measures: Measures,
-    pub firings: Vec<Firing>,
+/// The log's line on a round's end.
+fn news_of_end(position: u32, ended: &Ended, words: &str) -> String {
+    let played_s = ended.measures[0].played_s.unwrap_or(0.0);
+    let round_trips = ended.measures.iter().take(MOST_LOGGED_SEATS).filter_map(|seat| seat.rtt_ms_p50);
+    let round_trips: Vec<String> = round_trips.map(|ms| format!("{ms:.1}")).collect();
+    let mut news = format!("round {position} ended after {played_s:.1} s: {words}");
+    if !round_trips.is_empty() {
+        news += &format!("; measured round trip {} ms", round_trips.join("/"));
+    }
+    news
 }
 
 impl Session {
-    /// What has been measured since the last call.
-    pub(crate) fn take_measured(&mut self) -> Vec<Measured> {
-        let untaken = self
-            .measured
-            .iter_mut()
-            .filter_map(|(seat, taken)| (!std::mem::replace(taken, true)).then_some(&*seat));
-        untaken.cloned().collect()
-    }
-
-    pub(crate) fn plan(&self) -> Arc<Plan> {
-        self.plan.clone()
-    }
-
-    fn keep_measured(&mut self, position: u32, seats: Arc<Condition>, ended: &Ended, details: &[Detail]) {
-        let (id, attempt) = (ended.id, self.progress.rounds().at(position).attempts);
-        self.measured.retain(|(seat, _)| seat.id + HISTORIES as AttemptId > id);
-        for (seat, measures) in ended.measures.iter().cloned().enumerate() {
-            let (seats, firings) = (seats.clone(), details[seat].firings.clone());
-            self.measured.push((Measured { id, position, attempt, seats, seat, measures, firings }, false));
-        }
-    }
-
     /// Starts the next round if everyone is ready and everything so far is stored.
     pub(super) fn start_round(&mut self, now: Micros) {
-        if self.round.is_some() || self.unstored > 0 || self.stopping.is_some() {
+        if self.round.is_some() || !self.journal.is_stored() || self.stopping.is_some() {
             return;
         }
-        let Some(trial) = self.procedure.next_trial(&self.progress) else { return };
-        let round @ &PlannedRound { position, slot, ref seats, interval, .. } = trial.next_round();
-        let ready = |seat: Seat| {
-            let occupant = self.seats.0[seat].as_ref().filter(|occupant| occupant.parting.is_none());
-            occupant.is_some_and(|occupant| self.may_play(occupant, round))
-                && matches!(self.task(seat), Task::Play(_))
+        let Some(trial) = self.procedure.next_trial(self.progress()) else { return };
+        let planned = trial.next_round();
+        let is_ready = |occupant: &Occupant| {
+            occupant.leaving.is_none()
+                && self.may_play(occupant, planned)
+                && matches!(self.task(occupant.person.seat), Task::Play(_))
         };
-        if !(0..self.plan.players).all(ready) {
+        if !self.seats.are_all_occupied() || !self.seats.occupants().all(is_ready) {
             return;
         }
-        let people = self.seats.0.iter().flatten().map(|occupant| occupant.person.id.clone());
-        let started = Started {
-            id: self.progress.attempts.last().map_or(1, |last| last.id + 1),
-            round: position,
-            attempt: 1 + self.progress.rounds().at(position).attempts as u32,
-            slot,
-            seats: people.zip(seats.iter().cloned()).collect(),
-        };
-        let kind = if slot.practice { "practice, " } else { "" };
-        let again =
-            if started.attempt > 1 { format!(" again (attempt {})", started.attempt) } else { String::new() };
-        let condition = &self.descriptions.rounds[position as usize - 1].full;
-        let news =
-            self.news_of_interval(round).map(|words| format!("{words} starts{again}, against {condition}"));
-        let news = news.unwrap_or(format!(
-            "round {position} of {} starts{again}: {kind}{condition}",
-            self.header.rounds()
-        ));
+        let started = self.attempt_at(planned);
         // One trial follows another without being asked for.
-        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready &= interval.is_some());
-        let start = (&started, self.interval_start(round));
-        match Round::begin(now, start, &self.plan, self.header.seed, self.options, &mut self.seats) {
+        if planned.interval.is_none() {
+            self.seats.take_back_ready();
+        }
+        let interval = self.interval_start(planned);
+        let Setup { plan, options, .. } = &*self.setup;
+        match Round::begin(now, &started, interval, plan, self.header.seed, *options, &mut self.seats) {
             Ok(round) => {
                 self.round = Some(round);
-                let peers = self.seats.0.iter().flatten().map(|it| &it.peer);
-                let (id, clients) = (started.id, peers.map(|peer| (peer.client, peer.computer)).collect());
-                self.record(Entry::Started(started));
-                self.record(Entry::Clients(id, clients));
-                self.notice(&news);
+                self.journal.notice(&self.news_of_start(planned, started.attempt));
+                self.journal.record(Entry::Started(started));
             }
-            Err(cause) => self.notice(&format!("round {position} cannot start: {cause}")),
+            Err(cause) => self.journal.notice(&format!("round {} cannot start: {cause}", planned.position)),
         }
+    }
+
+    /// The next attempt at a round, by those who are in the seats.
+    fn attempt_at(&self, planned: &PlannedRound) -> Started {
+        let seat = |occupant: &Occupant| SeatStart {
+            participant: occupant.person.id.clone(),
+            settings: planned.seats[occupant.person.seat].clone(),
+            client: occupant.peer.client,
+            computer: occupant.peer.computer,
+        };
+        Started {
+            id: self.progress().attempts.last().map_or(1, |last| last.id + 1),
+            round: planned.position,
+            attempt: 1 + self.progress().rounds().at(planned.position).attempts as u32,
+            slot: planned.slot,
+            seats: self.seats.occupants().map(seat).collect(),
+        }
+    }
+
+    fn news_of_start(&self, planned: &PlannedRound, attempt: u32) -> String {
+        let again = if attempt > 1 { format!(" again (attempt {attempt})") } else { String::new() };
+        let condition = &self.descriptions.rounds[planned.position as usize - 1].full;
+        if let Some(interval) = self.news_of_interval(planned) {
+            return format!("{interval} starts{again}, against {condition}");
+        }
+        let kind = if planned.slot.practice { "practice, " } else { "" };
+        format!("round {} of {} starts{again}: {kind}{condition}", planned.position, self.header.rounds())
     }
 
     pub(super) fn run_round(&mut self, now: Micros) {
@@ -114,9 +101,9 @@ impl Session {
         if now - round.due() > LONGEST_STALL {
             return self.interrupt(now, "the server's computer stalled");
         }
-        round.run(now, self.unstored == 0, &mut self.seats);
+        round.run(now, self.journal.is_stored(), &mut self.seats);
         let Some(outcome) = round.world.outcome else { return };
-        if self.seats.0.iter().flatten().any(|occupant| now - occupant.peer.heard > SILENT_AT_END) {
+        if self.seats.occupants().any(|occupant| now - occupant.peer.heard > SILENT_AT_END) {
             return self.interrupt(now, "a client was silent at its end");
         }
         self.end_round(now, outcome, outcome.name());
@@ -130,90 +117,88 @@ impl Session {
 
     /// No round is played by someone whose page is hidden, or cannot draw. They are asked for Ready again.
     pub(super) fn hide(&mut self, now: Micros, seat: Seat) {
-        let trial = self.procedure.next_trial(&self.progress);
+        let trial = self.procedure.next_trial(self.progress());
         if self.round.is_some() || trial.is_some_and(|trial| trial.next_round().continues_trial()) {
             self.interrupt(
                 now,
                 &format!("seat {} hid or left the game's tab, or lost its graphics", seat + 1),
             );
         }
-        self.seats.0[seat].iter_mut().for_each(|occupant| occupant.ready = false);
+        if let Some(occupant) = self.seats.occupant_mut(seat) {
+            occupant.ready = false;
+        }
     }
 
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
         let Some(round) = self.round.take() else { return };
         let position = round.position;
-        let seats = Arc::new(round.places.iter().map(|place| place.planned.clone()).collect());
+        let condition = round.places.iter().map(|place| place.planned.clone()).collect();
         self.note_interval(&round, outcome);
-        let (ended, details, history) = round.end(now, outcome, &mut self.seats);
-        let played_s = ended.measures[0].played_s.unwrap_or(0.0);
-        let round_trips: Vec<String> = ended
-            .measures
-            .iter()
-            .take(4)
-            .filter_map(|seat| Some(format!("{:.1}", seat.rtt_ms_p50?)))
-            .collect();
-        let measured = if round_trips.is_empty() {
-            String::new()
+        let (ended, history) = round.end(now, outcome, &mut self.seats);
+        self.journal.notice(&news_of_end(position, &ended, words));
+        let measured = if outcome == Outcome::Interrupted {
+            Vec::new()
         } else {
-            format!("; measured round trip {} ms", round_trips.join("/"))
+            self.measured(position, condition, &ended)
         };
-        self.notice(&format!("round {position} ended after {played_s:.1} s: {words}{measured}"));
-        if outcome != Outcome::Interrupted {
-            self.keep_measured(position, seats, &ended, &details);
-        }
-        self.record(Entry::Detailed(ended.id, details));
-        self.record(Entry::Ended(Box::new(ended)));
-        self.histories.drain(..self.histories.len().saturating_sub(HISTORIES - 1));
-        self.histories.push(history);
+        self.recent.push(history, measured);
+        self.journal.record(Entry::Ended(Box::new(ended)));
         self.quiet_since = now;
+        self.review = now;
+    }
+
+    fn measured(&self, position: u32, condition: Condition, ended: &Ended) -> Vec<Measured> {
+        let attempt = self.progress().rounds().at(position).attempts;
+        let condition = Arc::new(condition);
+        let of_seat = |seat: Seat| Measured {
+            position,
+            attempt,
+            seats: condition.clone(),
+            seat,
+            measures: ended.measures[seat].clone(),
+            firings: ended.details[seat].firings.clone(),
+        };
+        (0..self.players()).map(of_seat).collect()
     }
 
     pub(super) fn take_log(&mut self, seat: Seat, id: AttemptId, log: &[u8]) {
-        let Some(occupant) = self.seats.0[seat].as_mut().filter(|occupant| occupant.logs_taken.len() < 64)
+        let Some(occupant) = self.seats.occupant_mut(seat).filter(|it| it.logs_taken.len() < MOST_RECEIPTS)
         else {
             return;
         };
         occupant.logs_taken.push(id);
-        let attempt = self
-            .progress
-            .attempts
-            .iter()
-            .find(|attempt| attempt.id == id)
-            .and_then(|attempt| attempt.seats.get(seat));
-        let running = self.round.as_ref().is_some_and(|round| round.id == id);
-        if running
-            || attempt.is_none_or(|(who, logged)| *logged || *who != occupant.person.id)
-            || self.progress.finished
-        {
+        let progress = &self.journal.progress;
+        let played =
+            progress.attempts.iter().rfind(|attempt| attempt.id == id).and_then(|it| it.seats.get(seat));
+        let is_owed = played.is_some_and(|played| !played.logged && played.participant == occupant.person.id);
+        let is_running = self.round.as_ref().is_some_and(|round| round.id == id);
+        if !is_owed || is_running || progress.finished {
             return;
         }
-        let history = self.histories.iter().find(|history| history.attempt == id);
-        let rounds = self.plan.conditions.iter().chain(&self.plan.practice);
+        let Setup { plan, options, .. } = &*self.setup;
+        let rounds = plan.conditions.iter().chain(&plan.practice);
         let longest_s = rounds.map(|condition| condition[0].duration_s).max().unwrap_or(0);
-        match measure::from_draw_log(id, seat, log, longest_s, history, self.options.replays) {
+        match measure::from_draw_log(id, seat, log, longest_s, self.recent.history(id), options.replays) {
             Ok(logged) => {
-                if let Some((kept, taken)) =
-                    self.measured.iter_mut().find(|(kept, _)| (kept.id, kept.seat) == (id, seat))
-                {
-                    kept.measures.merge(&logged.measures);
-                    *taken = false;
-                }
-                self.record(Entry::Logged(Box::new(logged)));
+                self.recent.merge(&logged);
+                self.journal.record(Entry::Logged(Box::new(logged)));
             }
-            Err(_) => self.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty"),
+            Err(_) => {
+                self.journal.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty")
+            }
         }
     }
 
     /// Changes a setting of the playground, unless it is wrong.
     pub(super) fn tune(&mut self, now: Micros, seat: Seat, key: &str, value: &str) {
-        let (Some(round), Some(occupant)) = (&mut self.round, &mut self.seats.0[seat]) else { return };
+        let (Some(round), Some(occupant)) = (&mut self.round, self.seats.occupant_mut(seat)) else { return };
+        let Setup { plan, options, .. } = &*self.setup;
         let mut settings: Settings = round.places[seat].settings.clone();
-        if self.options.playground
+        if options.playground
             && find(key).is_ok_and(Setting::can_change_in_round)
             && settings.set(key, value).is_ok()
             && settings.contradiction().is_none()
-            && self.plan.content.admits(&settings, self.plan.players).is_ok()
+            && plan.content.admits(&settings, plan.players).is_ok()
         {
             round.retune(now, seat, settings, &mut occupant.peer);
         }

@@ -13,7 +13,7 @@ use snapback_study::script::Script;
 use snapback_study::threshold::{Method, Track};
 
 use super::descriptions::Description;
-use super::{Order, PathCheck, Session};
+use super::{Order, Session};
 
 /// One seat.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -138,22 +138,22 @@ pub struct Status {
 
 impl Session {
     /// How it stands.
-    pub fn status(&self, now: Micros) -> Status {
+    pub(crate) fn status(&self, now: Micros) -> Status {
         let (played, rounds) =
-            (self.progress.rounds(), self.procedure.rounds().zip(&self.descriptions.rounds));
+            (self.progress().rounds(), self.procedure.rounds().zip(&self.descriptions.rounds));
         let needed: BTreeSet<u32> =
-            self.procedure.so_far(&self.progress).rounds().map(|round| round.position).collect();
+            self.procedure.so_far(self.progress()).rounds().map(|round| round.position).collect();
         Status {
             name: self.header.name.clone(),
-            plan: self.plan.name.clone(),
+            plan: self.setup.plan.name.clone(),
             code: self.header.code.clone(),
             pilot: self.header.pilot,
-            paused: self.progress.paused(),
+            paused: self.progress().paused(),
             ended: played.ended,
-            finished: self.progress.finished,
-            storage_trouble: self.storage_trouble.clone(),
+            finished: self.progress().finished,
+            storage_trouble: self.journal.trouble.clone(),
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
-            seats: (0..self.plan.players).map(|seat| self.seat_status(now, seat, &played)).collect(),
+            seats: (0..self.players()).map(|seat| self.seat_status(now, seat, &played)).collect(),
             rounds: rounds
                 .map(|(round, description)| {
                     self.round_status(round, description, &played, needed.contains(&round.position))
@@ -161,13 +161,13 @@ impl Session {
                 .collect(),
             tracks: self
                 .procedure
-                .tracks(&self.progress)
+                .tracks(self.progress())
                 .iter()
                 .map(|track| self.track_status(track))
                 .collect(),
             usual: self.descriptions.usual.clone(),
-            alerts: self.alerts.clone(),
-            actions: self.progress.actions.clone(),
+            alerts: self.journal.alerts.clone(),
+            actions: self.progress().actions.clone(),
         }
     }
 
@@ -177,7 +177,7 @@ impl Session {
         TrackStatus {
             condition: first.map(|index| self.descriptions.rounds[index].full.clone()).unwrap_or_default(),
             trials: track.trials.len(),
-            reversals: self.plan.threshold.as_ref().and_then(|task| match &task.method {
+            reversals: self.setup.plan.threshold.as_ref().and_then(|task| match &task.method {
                 Method::Staircase(rule) => Some((track.reversals().len(), rule.reversals)),
                 Method::Constant { .. } => None,
             }),
@@ -186,16 +186,12 @@ impl Session {
     }
 
     fn seat_status(&self, now: Micros, seat: Seat, played: &Rounds) -> SeatStatus {
-        let (occupant, holder) = (self.seats.0[seat].as_ref(), self.progress.holder(seat));
+        let (occupant, holder) = (self.seats.occupant(seat), self.progress().holder(seat));
         let place = self.round.as_ref().map(|round| &round.places[seat]);
         let peer = occupant.map(|occupant| &occupant.peer);
         let step = match self.task(seat) {
             _ if place.is_some() => "playing".into(),
-            Task::Consent if occupant.is_none() => "empty".into(),
-            Task::Consent if occupant.is_some_and(|it| it.path != PathCheck::Passed) => {
-                "having their connection checked".into()
-            }
-            Task::Consent => "reading the consent text".into(),
+            Task::Join => "empty".into(),
             Task::Answer(Asking { part: Part::Judgement, number, .. }) => format!("answering trial {number}"),
             Task::Answer(Asking { part, number, of, .. }) => {
                 let which = match part {
@@ -206,7 +202,8 @@ impl Session {
                 };
                 format!("{which} survey, question {number} of {of}")
             }
-            Task::Read(visit) => match self.break_left_s(now, seat, visit) {
+            Task::Read(visit) => match self.wording.break_left_s(visit, self.seats[seat].time_on(now, visit))
+            {
                 0 => format!("reading page {}", visit.page),
                 left_s => format!("on a break for {left_s} s more"),
             },
@@ -217,7 +214,7 @@ impl Session {
                 format!("{ready} for round {}", trial.next_round().position)
             }
             Task::Debrief | Task::Leave
-                if self.waits_for_unpause() && holder.is_some_and(|it| it.parted.is_none()) =>
+                if self.waits_for_unpause() && holder.is_some_and(|it| it.exit.is_none()) =>
             {
                 "held by the pause".into()
             }
@@ -229,7 +226,7 @@ impl Session {
             participant: holder.map(|holder| holder.person.id.clone()),
             kind: holder.map(|holder| holder.person.kind),
             connected,
-            away: !connected && holder.is_some_and(|holder| holder.parted.is_none()),
+            away: !connected && holder.is_some_and(|holder| holder.exit.is_none()),
             can_free: self.permit(Order::FreeSeat { seat: seat + 1 }, played).is_ok(),
             step,
             intended_ms: place.and(peer).map(|peer| {
@@ -242,12 +239,12 @@ impl Session {
             measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
             real_ms: peer.and_then(|peer| peer.clean_round_trip()).map(as_ms),
             topped_up: peer.and_then(|peer| peer.clean_round_trip()).is_some_and(|real| {
-                let mut own = self.plan.conditions.iter().map(|seats| &seats[seat]);
+                let mut own = self.setup.plan.conditions.iter().map(|seats| &seats[seat]);
                 own.all(|it| it.latency_is_total && Micros::from(it.latency_ms) * MS >= real)
             }),
             // A script that holds frames makes fewer of them.
             fps: place
-                .filter(|it| !self.plan.script(&it.planned).is_some_and(Script::freezes))
+                .filter(|it| !self.setup.plan.script(&it.planned).is_some_and(Script::freezes))
                 .and_then(|it| it.fps),
             fps_cap: place.map(|place| place.settings.fps).filter(|&cap| cap > 0),
             late_inputs: place.map(|place| place.meter.late_inputs),

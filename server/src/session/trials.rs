@@ -5,7 +5,8 @@ use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::entries::{Action, Entry};
 use snapback_study::procedure::PlannedRound;
 
-use super::{Occupant, Session};
+use super::Session;
+use super::seats::Occupant;
 use crate::round::{IntervalStart, Round};
 
 /// After an interval has left the screen, nothing follows for this long. By then its last datagrams have arrived and
@@ -23,17 +24,17 @@ pub struct LastInterval {
 impl Session {
     /// Whether someone is ready for a round. Not even a pause comes between the intervals of a trial.
     pub(super) fn may_play(&self, occupant: &Occupant, round: &PlannedRound) -> bool {
-        round.continues_trial() || occupant.ready && !self.progress.paused()
+        round.continues_trial() || occupant.ready && !self.progress().paused()
     }
 
     pub(super) fn interval_start(&self, round: &PlannedRound) -> Option<IntervalStart> {
         let follows = self.last_interval.filter(|_| round.continues_trial()).map(|last| last.onset);
-        Some(IntervalStart { place: round.interval?, lead: self.plan.interval_lead(), follows })
+        Some(IntervalStart { place: round.interval?, lead: self.setup.plan.interval_lead(), follows })
     }
 
     /// An interval in words, for the log.
     pub(super) fn news_of_interval(&self, round: &PlannedRound) -> Option<String> {
-        let (task, (number, _)) = self.plan.threshold.as_ref().zip(round.interval)?;
+        let (task, (number, _)) = self.setup.plan.threshold.as_ref().zip(round.interval)?;
         let value = round.seats[0].get(&task.setting)?;
         Some(format!(
             "round {} (trial {}, interval {number}, {}={value})",
@@ -52,13 +53,13 @@ impl Session {
 
     /// Has a trial that is not yet answered played again from its first interval, once its player is ready.
     pub(super) fn restart_trial(&mut self) {
-        if self.plan.threshold.is_none() || self.progress.finished {
+        if self.setup.plan.threshold.is_none() || self.progress().finished {
             return;
         }
-        self.seats.0.iter_mut().flatten().for_each(|occupant| occupant.ready = false);
-        let after = self.progress.attempts.last().map_or(0, |last| last.id);
-        for round in self.procedure.unjudged_intervals(&self.progress) {
-            self.record(Entry::Acted(Action::Repeat { round, after }));
+        self.seats.take_back_ready();
+        let after = self.progress().attempts.last().map_or(0, |last| last.id);
+        for round in self.procedure.unjudged_intervals(self.progress()) {
+            self.journal.record(Entry::Acted(Action::Repeat { round, after }));
         }
     }
 }

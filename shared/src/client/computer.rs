@@ -16,6 +16,7 @@ impl Client {
 
     /// Marks it as one that runs in a browser, before it joins.
     pub fn run_in_browser(&mut self) {
+        self.hello.client = ClientKind::Browser;
         self.page_hidden = Some(false);
     }
 
@@ -37,7 +38,6 @@ impl Client {
     pub(super) fn tell_of_computer(&mut self) {
         self.computer.into_iter().for_each(|computer| self.connection.post(&ToServer::Computer(computer)));
         if let Some(hidden) = self.page_hidden {
-            self.connection.post(&ToServer::RunsIn(ClientKind::Browser));
             self.connection.post(&ToServer::Hidden(hidden));
         }
     }

@@ -1,12 +1,10 @@
 //! The step that the server last gave, and the reply to it until the server has moved on.
 
-use crate::protocol::layout::Layout;
-use crate::protocol::message::{Reply, Step, StepKey, Wait};
+use crate::protocol::step::{Reply, Step, StepKey, Wait};
 
 #[derive(Default)]
 pub(super) struct Dialogue {
     pub step: Option<(StepKey, Step)>,
-    pub layout: Layout,
     reply: Option<(StepKey, Reply)>,
 }
 
@@ -20,31 +18,19 @@ impl Dialogue {
     /// Keeps a reply if the step with this key is open and can take it. The server ignores any other, and the step
     /// would stay hidden behind it for ever.
     pub fn keep(&mut self, key: StepKey, reply: &Reply) -> bool {
-        let fits = match (self.open_step().filter(|step| step.0 == key).map(|step| step.1), reply) {
-            (Some(Step::Question { question, .. }), Reply::Answer(response, _)) => {
-                question.accept(response).is_ok()
-            }
-            (Some(Step::Question { .. }), Reply::Answers(responses)) => {
-                self.layout.accept(responses).is_some()
-            }
-            (
-                Some(Step::Consent(_) | Step::Tutorial | Step::Lobby(_) | Step::Debrief(_)),
-                Reply::Continue,
-            ) => true,
-            _ => false,
-        };
+        let fits = self.open_step().is_some_and(|(open, step)| open == key && step.takes(reply));
         if fits {
             self.reply = Some((key, reply.clone()));
         }
         fits
     }
 
-    pub fn show(&mut self, key: StepKey, step: Step, layout: Layout) {
+    pub fn show(&mut self, key: StepKey, step: Step) {
         // While the server cannot store it, an answer is kept, in case the server is restarted.
         self.reply.take_if(|reply| {
             reply.0 != key && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
         });
-        (self.step, self.layout) = (Some((key, step)), layout);
+        self.step = Some((key, step));
     }
 
     /// The answer to send again on a new connection. Ready is asked for again, since the player may have turned away,

@@ -47,10 +47,10 @@ use crate::net::{Lane, Machine, Outbox};
 use crate::protocol;
 use crate::protocol::body::Downward;
 use crate::protocol::computer::Computer;
-use crate::protocol::greeting::{self, Answer, Greeting, Hello, Identity, PlayerKind, Refusal};
-use crate::protocol::layout::Layout;
-use crate::protocol::message::{AttemptId, Reply, Step, StepKey, ToClient, ToServer, Wait};
+use crate::protocol::greeting::{self, Answer, ClientKind, Greeting, Hello, Identity, PlayerKind, Refusal};
+use crate::protocol::message::{AttemptId, ToClient, ToServer};
 use crate::protocol::snapshot::Delta;
+use crate::protocol::step::{Exit, Reply, Step, StepKey};
 use crate::settings::Settings;
 use crate::time::{Micros, SECOND};
 use clock::Clock;
@@ -107,7 +107,7 @@ impl Client {
     pub fn new(server: SocketAddr, identity: Identity, now: Micros) -> Self {
         Self {
             server,
-            hello: Hello { identity, connection: 0, enrolled: false },
+            hello: Hello { identity, client: ClientKind::Native, connection: 0, enrolled: false },
             standing: Standing::Joining,
             since: now,
             next_hello: now,
@@ -147,9 +147,12 @@ impl Client {
         self.dialogue.open_step().filter(|_| self.clock.best().is_some())
     }
 
-    /// How that step is set out.
-    pub fn layout(&self) -> &Layout {
-        &self.dialogue.layout
+    /// How the player's part ended, once the server has said.
+    pub fn exit(&self) -> Option<Exit> {
+        match self.dialogue.step {
+            Some((_, Step::End { exit, .. })) => Some(exit),
+            _ => None,
+        }
     }
 
     /// The language of the study, once the server has named one.
@@ -322,27 +325,25 @@ impl Client {
         Ok(())
     }
 
-    fn take_step(&mut self, now: Micros, key: StepKey, step: Step, layout: Layout) {
-        self.hello.enrolled |= !matches!(step, Step::Consent(_) | Step::Waiting(Wait::Storage))
-            && !matches!(layout, Layout::Screening | Layout::WaitingRoom);
-        self.screening = (layout == Layout::Screening).then_some((now, 0));
-        if matches!(step, Step::Done(_)) {
+    fn take_step(&mut self, now: Micros, key: StepKey, step: Step) {
+        self.hello.enrolled |= step.follows_enrolment();
+        self.screening = (step == Step::Screening).then_some((now, 0));
+        if matches!(step, Step::End { .. }) {
             self.leave();
             self.since = now;
         }
-        self.dialogue.show(key, step, layout);
+        self.dialogue.show(key, step);
     }
 
     fn handle_message(&mut self, now: Micros, message: ToClient) -> Result<(), String> {
         match message {
-            ToClient::Content(packed) => {
+            ToClient::Welcome(welcome) => {
                 self.welcomed = true;
-                self.content = Some(content_cache::read(packed.into_vec())?);
+                self.content = Some(content_cache::read(welcome.content.into_vec())?);
+                self.language = welcome.language;
+                self.keys = welcome.keys;
             }
-            ToClient::Language(language) => self.language = Some(language),
-            ToClient::Keys(keys) => self.keys = keys,
-            ToClient::Step(key, step) => self.take_step(now, key, step, Layout::Plain),
-            ToClient::LaidOut(key, step, layout) => self.take_step(now, key, step, layout),
+            ToClient::Step(key, step) => self.take_step(now, key, step),
             ToClient::RoundStart(start) => {
                 let (content, clock) =
                     self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;
@@ -350,15 +351,11 @@ impl Client {
                 self.connection.take_clock_offset();
                 self.round = Some(Round::new(&start, content, clock)?);
             }
-            ToClient::Runner(seat) => self.round.iter_mut().for_each(|round| round.watch(seat)),
             ToClient::Retuned(pairs) => {
                 let settings = Settings::from_pairs(&pairs)?;
                 self.round.iter_mut().for_each(|round| round.retune(settings.clone()));
             }
             ToClient::Freeze(ms) => self.round.iter_mut().for_each(|round| round.freeze(ms)),
-            ToClient::Interval(interval) => {
-                self.round.iter_mut().for_each(|round| round.present_as(interval))
-            }
             ToClient::RoundEnd(summary) => {
                 let Some(round) = self.live_round() else { return Ok(()) };
                 round.summary = Some(summary);
@@ -394,7 +391,7 @@ impl Machine for Client {
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         if self.standing == Standing::Seated {
             let silence = now - self.connection.heard;
-            if matches!(self.dialogue.step, Some((_, Step::Done(_)))) {
+            if self.exit().is_some() {
                 if !self.has_unsent() || now - self.since > LINGER {
                     self.set_standing(now, Standing::Closed);
                 }

@@ -14,7 +14,7 @@ use crate::net::page::Driver;
 use crate::net::udp::Driver;
 use crate::protocol::DEFAULT_PORT;
 use crate::protocol::greeting::Identity;
-use crate::protocol::layout::{Exit, Layout};
+use crate::protocol::step::Exit;
 use crate::time::{MS, Micros};
 
 /// How long a closing client waits for the server to acknowledge its goodbye.
@@ -85,8 +85,8 @@ impl Remote {
             match standing {
                 Standing::Failed(failure) => return Err(failure),
                 Standing::Closed => {
-                    return match self.with(|client, _| client.layout().clone()) {
-                        Layout::Farewell { exit: Exit::ScreenedOut, .. } => Err(Failure::ScreenedOut),
+                    return match self.with(|client, _| client.exit()) {
+                        Some(Exit::ScreenedOut) => Err(Failure::ScreenedOut),
                         _ => Ok(()),
                     };
                 }

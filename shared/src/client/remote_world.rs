@@ -23,12 +23,12 @@ pub(super) struct RemoteWorld {
 }
 
 impl RemoteWorld {
-    pub fn new(seat: Seat) -> Self {
+    pub fn new(seat: Seat, runner: Option<Seat>) -> Self {
         Self {
             replica: Replica::default(),
             playout: Playout::default(),
             events: EventPlayout::new(seat),
-            runner: None,
+            runner,
             runner_faces_left: false,
         }
     }

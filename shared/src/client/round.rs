@@ -89,19 +89,15 @@ impl Round {
                 &settings,
             )),
             hero: OwnHero::default(),
-            world: RemoteWorld::new(start.seat),
+            world: RemoteWorld::new(start.seat, start.runner),
             event_coder: EventCoder::default(),
             viewport: Viewport::default(),
             log: RoundLog::new(settings.duration_s),
             freeze: 0,
-            interval: None,
+            interval: start.interval,
             setup,
             settings,
         })
-    }
-
-    pub(super) fn watch(&mut self, runner: Seat) {
-        self.world.runner = Some(runner);
     }
 
     pub(super) fn retune(&mut self, settings: Settings) {
@@ -113,10 +109,6 @@ impl Round {
 
     pub(super) fn freeze(&mut self, ms: u32) {
         self.freeze = self.freeze.max(Micros::from(ms.min(LONGEST_FREEZE_MS)) * MS);
-    }
-
-    pub(super) fn present_as(&mut self, interval: Interval) {
-        self.interval = Some(interval);
     }
 
     /// How long an interval has been on screen, which is negative before its onset.

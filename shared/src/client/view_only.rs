@@ -4,7 +4,8 @@
 use super::view::{Controls, Phase, View};
 use super::{Client, Player};
 use crate::content::Content;
-use crate::protocol::message::{AttemptId, Reply, Step};
+use crate::protocol::message::AttemptId;
+use crate::protocol::step::{Reply, Step};
 use crate::random::derive;
 use crate::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, tick_time};
 
@@ -85,7 +86,7 @@ impl<C: Controller> ViewOnly<C> {
 
 impl<C: Controller> Player for ViewOnly<C> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Lobby(_))) = client.step() {
+        if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
         if client.round().is_none_or(|round| round.summary.is_some()) {

@@ -82,6 +82,8 @@ pub fn check_participant(id: &str) -> Result<(), String> {
 pub struct Hello {
     /// Who asks.
     pub identity: Identity,
+    /// What their game runs in.
+    pub client: ClientKind,
     /// Counts this client's connections, so that datagrams of an earlier one are told apart.
     pub connection: u32,
     /// Whether it is in some session's record. If so, no other session may seat it, whatever the code.

@@ -5,36 +5,18 @@ use serde_bytes::ByteBuf;
 
 use super::Malformed;
 use super::computer::Computer;
-use super::greeting::ClientKind;
-use super::layout::Layout;
-use super::question::{Question, Response};
+use super::step::{Reply, Step, StepKey};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
 use crate::keys::Bindings;
 use crate::language::Language;
-use crate::sim::mode::Mode;
 use crate::sim::{Outcome, Seat};
 use crate::time::Micros;
 
-/// Tells one showing of a step from every other, so that a reply that is sent twice counts once.
-pub type StepKey = u64;
 /// Numbers a session's attempts at rounds, from 1, in the order played.
 pub type AttemptId = u32;
 
 /// The longest that a script can hold a frame.
 pub const LONGEST_FREEZE_MS: u32 = 2000;
-
-/// Which round of a session. It says nothing of the condition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RoundLabel {
-    /// Whether it is one of the practice rounds.
-    pub practice: bool,
-    /// Counted from 1 among the practice rounds, or among the others.
-    pub number: u32,
-    /// How many of those there are.
-    pub of: u32,
-    /// What is to be done in it.
-    pub activity: Mode,
-}
 
 /// How a round went for one player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,71 +31,15 @@ pub struct Summary {
     pub deaths: u32,
 }
 
-/// What a seat is waiting for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Wait {
-    /// Another player, who is here but not ready.
-    Partner,
-    /// A seat that is empty, or whose player has lost the connection.
-    Absent,
-    /// The experimenter, who has paused the session.
-    Paused,
-    /// The server, which cannot write its record.
-    Storage,
-}
-
-/// Where a participant is in the session. The server decides; a client shows it and replies.
+/// What a client needs before its first step.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Step {
-    /// Takes [`Reply::Continue`] to agree; stopping declines.
-    Consent(String),
-    /// Takes [`Reply::Answer`].
-    Question {
-        /// Which survey it is part of, in words.
-        heading: String,
-        /// Counted from 1.
-        number: u32,
-        /// How many questions the survey has.
-        of: u32,
-        /// The question.
-        question: Question,
-    },
-    /// Played offline. Takes [`Reply::Continue`] once it is done.
-    Tutorial,
-    /// Takes [`Reply::Continue`] for Ready.
-    Lobby(RoundLabel),
-    /// Nothing to do for now.
-    Waiting(Wait),
-    /// A round is on.
-    Playing,
-    /// The last page. Takes [`Reply::Continue`].
-    Debrief(String),
-    /// The session is over for this participant.
-    Done(Parting),
-}
-
-/// Why a participant's session is over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Parting {
-    /// It ran to its end, or the experimenter ended it.
-    Finished,
-    /// They did not consent, and nothing about them is stored.
-    Declined,
-    /// They chose to stop.
-    Stopped,
-    /// The experimenter freed their seat.
-    Dismissed,
-}
-
-/// A participant's reply to a step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Reply {
-    /// Agreed, done, ready or read.
-    Continue,
-    /// An answer, and the milliseconds that it took.
-    Answer(Response, u32),
-    /// An answer to each item of the step's layout, with the milliseconds from the page's appearing to its choice.
-    Answers(Vec<(Response, u32)>),
+pub struct Welcome {
+    /// The content, from [`pack_content`].
+    pub content: ByteBuf,
+    /// A study's language. In a game that is not recorded, each player keeps their own.
+    pub language: Option<Language>,
+    /// The keys that a study starts its participants with.
+    pub keys: Bindings,
 }
 
 /// The start of a round's countdown.
@@ -129,19 +55,21 @@ pub struct RoundStart {
     pub epoch: Micros,
     /// Whether the player may change settings. Never so in a study.
     pub playground: bool,
+    /// In a clip, the hero that the player watches.
+    pub runner: Option<Seat>,
+    /// If it is an interval of a threshold trial.
+    pub interval: Option<Interval>,
 }
 
 /// From the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToClient {
-    /// The session's content, from [`pack_content`].
-    Content(ByteBuf),
+    /// It comes first on each connection.
+    Welcome(Box<Welcome>),
     /// The seat's present step.
     Step(StepKey, Step),
     /// A round's countdown has begun.
     RoundStart(RoundStart),
-    /// In the round that has just begun, the player watches this hero.
-    Runner(Seat),
     /// The seat's settings have changed to these, by a script or in the playground.
     Retuned(Vec<(String, String)>),
     /// The round is over.
@@ -150,16 +78,8 @@ pub enum ToClient {
     LogStored(AttemptId),
     /// The server is stopping before the session's end.
     Stopping,
-    /// The seat's present step, where it has a layout.
-    LaidOut(StepKey, Step, Layout),
-    /// The language of a study. It comes before the content.
-    Language(Language),
     /// The next frame is to stay on screen for this many milliseconds.
     Freeze(u32),
-    /// The round that has just begun is an interval of a threshold trial.
-    Interval(Interval),
-    /// The keys that a study starts its participants with, unless they are the usual ones.
-    Keys(Bindings),
 }
 
 /// One of a trial's intervals. It is shown for exactly its `duration_s`, at a time that no setting changes.
@@ -188,8 +108,6 @@ pub enum ToServer {
     Leave,
     /// While it is being screened, the frames that it drew in the last second.
     FrameRate(u32),
-    /// What the client runs in, unless it is native. It comes first on each connection.
-    RunsIn(ClientKind),
     /// Whether its page is now hidden, and so draws no frames.
     Hidden(bool),
     /// Its computer, as last measured between rounds.

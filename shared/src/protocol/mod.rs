@@ -9,7 +9,6 @@ pub mod events;
 mod forecast;
 pub mod greeting;
 pub mod input;
-pub mod layout;
 pub mod log_note;
 pub mod message;
 pub mod question;
@@ -17,6 +16,7 @@ pub mod replay;
 pub(crate) mod replica;
 pub mod rows;
 pub mod snapshot;
+pub mod step;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -60,6 +60,8 @@ pub struct Shot {
     pub weapon: u8,
     /// Through the scope.
     pub scoped: bool,
+    /// The point that it was aimed at.
+    pub aim: Vec2,
     /// After the boss appeared.
     pub boss_phase: bool,
     /// What it met; `None` while it flies.
@@ -130,7 +132,7 @@ pub struct Incident {
     pub seat: Seat,
     /// Where.
     pub at: Vec2,
-    /// What. Its type is spelt as it was released.
+    /// What.
     pub what: IncidentKind,
 }
 

@@ -72,6 +72,7 @@ impl World {
             seat,
             weapon,
             scoped,
+            aim,
             boss_phase: self.boss_phase,
             impact: None,
             nearest,
@@ -79,7 +80,6 @@ impl World {
             clamped: command.clamped || rewind < command.rewind,
             unwarped_hit: None,
         });
-        self.aims.push(aim);
         if scoped || hitscan {
             return self.snipe(shot, origin, aim);
         }

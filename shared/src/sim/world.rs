@@ -72,8 +72,6 @@ pub struct World {
     pub events: Vec<Event>,
     /// What has happened so far, for the record.
     pub ledger: Ledger,
-    /// The point that each of the ledger's shots was aimed at.
-    pub aims: Vec<Vec2>,
     /// On the range, its targets.
     pub range: Targets,
     /// How it ended, once it has.
@@ -128,7 +126,6 @@ impl World {
             boss_phase: false,
             events: Vec::with_capacity(64),
             ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
-            aims: Vec::with_capacity(2048),
             range: Targets::new(spread_seed),
             outcome: None,
             track: content.watched(round)?,

@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::hosting::{self, Crew};
-use snapback::live::{self, Opening};
-use snapback::series::{Series, Terms};
-use snapback_records::stored_traces;
-use snapback_server::{Console, Ending};
+use snapback::serving::{Opening, Outcome, Service, StudyFolder, addresses};
+use snapback_records::{Index, session_path, stored_traces};
+use snapback_server::{Console, Pairing, Series};
 use snapback_shared::document;
 use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
@@ -82,20 +80,20 @@ pub struct Args {
 }
 
 fn listen_address(text: &str) -> Result<SocketAddr, String> {
-    hosting::listen_address(text, [0, 0, 0, 0].into(), DEFAULT_PORT)
+    addresses::listen_address(text, [0, 0, 0, 0].into(), DEFAULT_PORT)
 }
 
 fn console_address(text: &str) -> Result<SocketAddr, String> {
-    hosting::listen_address(text, Ipv4Addr::LOCALHOST.into(), CONSOLE_PORT)
+    addresses::listen_address(text, Ipv4Addr::LOCALHOST.into(), CONSOLE_PORT)
 }
 
 fn web_address(text: &str) -> Result<SocketAddr, String> {
-    hosting::listen_address(text, [0, 0, 0, 0].into(), WEB_PORT)
+    addresses::listen_address(text, [0, 0, 0, 0].into(), WEB_PORT)
 }
 
 /// Its port is 0 if none is given.
 fn public_address(text: &str) -> Result<SocketAddr, String> {
-    let read = |text: &str| hosting::listen_address(text, [0, 0, 0, 0].into(), 0).ok();
+    let read = |text: &str| addresses::listen_address(text, [0, 0, 0, 0].into(), 0).ok();
     let address = read(text).or_else(|| read(&format!("{text}:0")));
     let is_one_computer =
         |address: &SocketAddr| !address.ip().is_unspecified() && !address.ip().is_multicast();
@@ -167,50 +165,47 @@ fn bind<T>(address: SocketAddr, open: fn(SocketAddr) -> io::Result<T>, kind: &st
     })
 }
 
-fn open_console(
-    listener: TcpListener,
-    start: impl FnOnce(TcpListener) -> Result<Console>,
-) -> Result<Console> {
-    let address = hosting::reachable(listener.local_addr()?);
-    let console = start(listener).context("cannot start the console")?;
+fn open_console(listener: TcpListener, service: &Service) -> Result<Console> {
+    let address = addresses::reachable(listener.local_addr()?);
+    let series = service.folder.prefix().map(|_| Series {
+        host: service.host.clone(),
+        folder: service.folder.path().into(),
+        finished: service.folder.finished(),
+    });
+    let console = Console::start(listener, series).context("cannot start the console")?;
+    service.open_to(&console);
     say(format!("console: http://{address}/?token={}", console.token()));
     Ok(console)
 }
 
 fn invite(udp: Addresses, code: &str) {
-    let address = udp.public.unwrap_or(hosting::reachable(udp.bound));
+    let address = udp.public.unwrap_or(addresses::reachable(udp.bound));
     say(format!("address: {address}\ncode: {code}\njoin with: snapback join {address} --code {code}"));
 }
 
-fn run_series(
-    folder: &Path,
-    plan: &Arc<Plan>,
-    (opening, terms): (Opening, Terms),
-    (socket, ports): (UdpSocket, Ports),
-    stop: &(dyn Fn() -> bool + Sync),
-) -> Result<()> {
-    let Some(series) = Series::open(folder, plan, (opening, terms), socket, &log)? else {
-        say(format!("all {} session(s) are finished already; for more, raise --sessions", terms.sessions));
-        return Ok(());
+/// Says how it ended, and how to go on. `name` is the session's, unless it is a series.
+fn conclude(outcome: Outcome, folder: &Path, name: Option<&str>) -> Result<()> {
+    let again = match name {
+        Some(name) => format!("run the same command with --session {name}"),
+        None => "run the same command".into(),
     };
-    say(format!("sessions: {}-001 and on, {} in all", series.prefix, terms.sessions));
-    invite(ports.udp, &series.code);
-    let _web =
-        ports.web.map(|it| web::open(it, series.host.clone(), ports.udp, &series.code, plan)).transpose()?;
-    let start = |listener| {
-        Ok(Console::of_host(listener, series.host.clone(), folder.into(), series.finished.clone())?)
-    };
-    let console = ports.console.map(|listener| open_console(listener, start)).transpose()?;
-    match series.run(console.as_ref(), &log, stop) {
-        Ending::Finished => say(format!("data: {}", folder.display())),
-        Ending::Stopped => bail!("stopped; all that was played is kept. To go on, run the same command"),
-        Ending::Failed(cause) => {
+    match outcome {
+        Outcome::Finished => {
+            let place = name.map_or(Ok(folder.into()), |name| session_path(folder, name))?;
+            say(format!("data: {}", place.display()));
+            Ok(())
+        }
+        Outcome::Unused => bail!("stopped before anyone joined, so nothing was kept"),
+        Outcome::Stopped => bail!("stopped; all that was played is kept. To go on, {again}"),
+        Outcome::Failed(failures) => {
+            let causes: Vec<String> =
+                failures.iter().map(|(name, cause)| format!("session {name}: {cause}")).collect();
             bail!(
-                "stopped without storing the latest results of {cause}. To go on from what is stored, run the same command"
+                "stopped without storing the latest results of {}. To go on from what is stored, {again}",
+                causes.join("; ")
             )
         }
     }
-    Ok(())
 }
 
 fn consent_note(plan: &Plan) -> Option<String> {
@@ -225,10 +220,9 @@ fn consent_note(plan: &Plan) -> Option<String> {
 pub fn run(args: Args) -> Result<()> {
     args.web.map_or(Ok(()), |_| web::require())?;
     let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
-    // A screened session is resumed alone too, since its series refuses a trace that is read differently.
-    let resumes_traces = !stored_traces.is_empty();
     let overrides = Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces };
-    let plan = Arc::new(load_plan_to_serve(&args.plan, &overrides, &args.out)?);
+    let index = Index::of_folder(&args.out)?;
+    let plan = Arc::new(load_plan_to_serve(&args.plan, &overrides, &index)?);
     if args.bots > plan.players {
         bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
     } else if args.sessions.is_some() && args.bots == plan.players {
@@ -236,8 +230,6 @@ pub fn run(args: Args) -> Result<()> {
             "--bots {} leaves no seat for anyone who arrives; for sessions of bots alone, use `simulate`",
             args.bots
         );
-    } else if args.sessions.is_none() && plan.flow.screening.is_some() && !resumes_traces {
-        bail!("the plan's [screening] is done in the waiting room; add --sessions 1, or as many as you want");
     }
     if !args.pilot && args.bots < plan.players {
         tell(consent_note(&plan).as_slice());
@@ -251,39 +243,30 @@ pub fn run(args: Args) -> Result<()> {
         pilot: args.pilot,
         station: args.station,
         bots: args.bots,
-    };
-    if let Some(sessions) = args.sessions.map(usize::from) {
-        let terms = Terms {
-            sessions,
+        series: args.sessions.map(|sessions| Pairing {
+            sessions: sessions.into(),
             bot_after: args.bot_after_s,
             patience: args.release_after_s.unwrap_or(USUAL_PATIENCE),
-        };
-        return run_series(&args.out, &plan, (opening, terms), (socket, ports), &stop);
-    }
-    let mut live = live::open(&args.out, &plan, opening, socket, &mut log)?;
-    let (address, header) = (live.server.address()?, live.header.clone());
-    say(format!("session: {}", header.name));
-    invite(ports.udp, &header.code);
-    let _web =
-        ports.web.map(|it| web::open(it, live.server.host(), ports.udp, &header.code, &plan)).transpose()?;
-    let start = |listener| Ok(Console::resume(listener, live.server.clone(), live.action_times()?)?);
-    let console = ports.console.map(|listener| open_console(listener, start)).transpose()?;
-    let crew = Crew::start(address, live.bot_identities(), header.seed).context("cannot start the bots")?;
-    let ending = live.run(&mut log, &stop);
-    drop((crew, console));
-    match ending {
-        Ending::Finished => say(format!("data: {}", live.store.path().display())),
-        Ending::Stopped if live.discard_if_unused() => {
-            bail!("stopped before anyone joined, so nothing was kept")
+        }),
+    };
+    let sessions = args.sessions.unwrap_or(1);
+    let Some(opened) = StudyFolder::open(index, &plan, opening, Box::new(rand::random), &log)? else {
+        say(format!("all {sessions} session(s) are finished already; for more, raise --sessions"));
+        return Ok(());
+    };
+    let service = Service::start(opened, socket)?;
+    let name = service.folder.prefix().is_none().then(|| service.name_of(0));
+    match (&name, service.folder.prefix()) {
+        (Some(name), _) => say(format!("session: {name}")),
+        (None, prefix) => {
+            say(format!("sessions: {}-001 and on, {sessions} in all", prefix.unwrap_or_default()))
         }
-        Ending::Stopped => bail!(
-            "stopped; all that was played is kept. To go on, run the same command with --session {}",
-            header.name
-        ),
-        Ending::Failed(cause) => bail!(
-            "stopped without storing the latest results: {cause}. To go on from what is stored, add --session {}",
-            header.name
-        ),
     }
-    Ok(())
+    let code = &service.folder.code;
+    invite(ports.udp, code);
+    let _web = ports.web.map(|it| web::open(it, service.host.clone(), ports.udp, code, &plan)).transpose()?;
+    let console = ports.console.map(|listener| open_console(listener, &service)).transpose()?;
+    let outcome = service.run(console.as_ref(), &log, &stop);
+    drop(console);
+    conclude(outcome, &args.out, name.as_deref())
 }

@@ -28,7 +28,7 @@ pub fn open(
     plan: &Plan,
 ) -> Result<impl Sized + use<>> {
     use anyhow::Context;
-    use snapback::hosting::{own_addresses, reachable};
+    use snapback::serving::addresses::{own_addresses, reachable};
     use snapback_server::{Invitation, Web};
 
     let bound = listener.local_addr()?;

@@ -4,13 +4,14 @@
 use serde::{Deserialize, Serialize};
 use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind, Token};
-use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 
 use super::Detail;
 use crate::measures::{Measures, ShotRow};
-use crate::plan::Slot;
+use crate::plan::{Assignment, Plan, Slot};
 
 /// What is fixed when a session begins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +35,11 @@ pub struct Header {
 }
 
 impl Header {
+    /// Of a real session with this group and row, which has no name or join code yet.
+    pub fn new(plan: &Plan, id: String, seed: u64, assignment: Assignment) -> Self {
+        Self { id, seed, row: assignment.row, schedule: plan.schedule(assignment, seed), ..Self::default() }
+    }
+
     /// How many rounds the session has, practice included.
     pub fn rounds(&self) -> usize {
         self.schedule.len()
@@ -65,6 +71,11 @@ pub fn comparable_id(id: &str) -> String {
     id.to_lowercase()
 }
 
+/// Whether two participant ids are one.
+pub fn same_id(one: &str, other: &str) -> bool {
+    comparable_id(one) == comparable_id(other)
+}
+
 /// Which survey a question was asked in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Survey {
@@ -84,16 +95,6 @@ impl Survey {
             Self::Round(_) => "after_round",
             Self::Closing => "closing",
         }
-    }
-}
-
-/// A parting's name in records.
-pub fn parting_name(parting: Parting) -> &'static str {
-    match parting {
-        Parting::Finished => "finished",
-        Parting::Declined => "declined",
-        Parting::Stopped => "stopped",
-        Parting::Dismissed => "dismissed",
     }
 }
 
@@ -123,8 +124,52 @@ pub struct Started {
     pub attempt: u32,
     /// What that position holds.
     pub slot: Slot,
-    /// Each seat's participant and settings.
-    pub seats: Vec<(String, Settings)>,
+    /// Every seat, in order.
+    pub seats: Vec<SeatStart>,
+}
+
+/// One seat, as an attempt begins.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SeatStart {
+    /// Who plays.
+    pub participant: String,
+    /// What holds for them.
+    pub settings: Settings,
+    /// What their game runs in.
+    pub client: ClientKind,
+    /// What it runs on, unless it is a bot's.
+    pub computer: Option<Computer>,
+}
+
+/// What an event is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EventKind {
+    /// The hero was hit.
+    Hit,
+    /// It died.
+    Death,
+    /// It killed something.
+    Kill,
+    /// Its predicted position was corrected.
+    Fixup,
+    /// A script changed the seat's settings.
+    Change,
+}
+
+impl EventKind {
+    /// Each of them.
+    pub const ALL: [Self; 5] = [Self::Hit, Self::Death, Self::Kill, Self::Fixup, Self::Change];
+
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hit => "hit",
+            Self::Death => "death",
+            Self::Kill => "kill",
+            Self::Fixup => "fixup",
+            Self::Change => "change",
+        }
+    }
 }
 
 /// One hit taken, death, kill, fix-up or scripted change.
@@ -134,8 +179,8 @@ pub struct EventRow {
     pub seat: Seat,
     /// Since the start of play.
     pub time_s: f64,
-    /// `hit`, `death`, `kill`, `fixup` or `change`.
-    pub kind: String,
+    /// What.
+    pub kind: EventKind,
     /// Where, from the level's left edge.
     pub x_px: f64,
     /// Where, from the level's top.
@@ -160,6 +205,8 @@ pub struct Ended {
     pub checksum: u64,
     /// For each seat.
     pub measures: Vec<Measures>,
+    /// For each seat.
+    pub details: Vec<Detail>,
     /// Every shot.
     pub shots: Vec<ShotRow>,
     /// Every hit, death and kill.
@@ -219,6 +266,31 @@ pub enum Action {
     Restart,
 }
 
+/// What the console warns of in a round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum WarningKind {
+    /// The round trip was off target.
+    Delay,
+    /// The report will flag the round.
+    Flagged,
+    /// The frame rate was low.
+    FrameRate,
+}
+
+impl WarningKind {
+    /// Each of them.
+    pub const ALL: [Self; 3] = [Self::Delay, Self::Flagged, Self::FrameRate];
+
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Delay => "delay",
+            Self::Flagged => "flagged",
+            Self::FrameRate => "frame rate",
+        }
+    }
+}
+
 /// What the console said of one seat in one attempt. It is stored so that a restarted server says it too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Warning {
@@ -229,7 +301,7 @@ pub struct Warning {
     /// Whose.
     pub seat: Seat,
     /// A later warning of the same kind replaces it.
-    pub kind: String,
+    pub kind: WarningKind,
     /// What was wrong.
     pub words: String,
 }
@@ -268,7 +340,7 @@ pub enum Entry {
     /// An answer.
     Answered(Answer),
     /// This participant's part is over.
-    Parted(String, Parting),
+    Parted(String, Exit),
     /// An attempt began.
     Started(Started),
     /// An attempt ended.
@@ -283,8 +355,4 @@ pub enum Entry {
     Warned(Warning),
     /// Someone went on from a page.
     Read(PageRead),
-    /// The rest of what an attempt leaves of each seat. It comes just before its end.
-    Detailed(AttemptId, Vec<Detail>),
-    /// What each seat's game runs in and on, in an attempt that has just started.
-    Clients(AttemptId, Vec<(ClientKind, Option<Computer>)>),
 }

@@ -3,7 +3,8 @@
 
 use std::collections::BTreeMap;
 
-use snapback_shared::protocol::message::{AttemptId, Parting};
+use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::{Outcome, Seat};
 
 use super::entry::{Action, Answer, Entry, PageRead, Person, Survey, Warning};
@@ -17,8 +18,8 @@ pub struct Participant {
     pub tutored: bool,
     /// The questions that they have answered or skipped, by survey and id.
     pub answered: Vec<(Survey, String)>,
-    /// Why their part is over, if it is.
-    pub parted: Option<Parting>,
+    /// How their part ended, if it has.
+    pub exit: Option<Exit>,
 }
 
 /// One attempt's progress.
@@ -30,8 +31,24 @@ pub struct Attempt {
     pub round: u32,
     /// How it ended.
     pub outcome: Outcome,
-    /// Each seat's participant, and whether their draw log is stored.
-    pub seats: Vec<(String, bool)>,
+    /// Every seat, in order.
+    pub seats: Vec<SeatProgress>,
+}
+
+/// One seat in one attempt.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SeatProgress {
+    /// Who played.
+    pub participant: String,
+    /// Whether their draw log is stored.
+    pub logged: bool,
+}
+
+impl Attempt {
+    /// Whether this participant played in it.
+    pub fn has(&self, participant: &str) -> bool {
+        self.seats.iter().any(|seat| seat.participant == participant)
+    }
 }
 
 /// A session's progress.
@@ -110,7 +127,7 @@ impl Progress {
                     person: person.clone(),
                     tutored: false,
                     answered: Vec::new(),
-                    parted: None,
+                    exit: None,
                 });
             }
             Entry::Rejoined(id, token) => self.change(id, |participant| participant.person.token = *token),
@@ -121,12 +138,16 @@ impl Progress {
                     participant.answered.push((answer.survey, answer.question.clone()))
                 });
             }
-            Entry::Parted(id, why) => self.change(id, |participant| participant.parted = Some(*why)),
+            Entry::Parted(id, exit) => self.change(id, |participant| participant.exit = Some(*exit)),
             Entry::Started(started) => self.attempts.push(Attempt {
                 id: started.id,
                 round: started.round,
                 outcome: Outcome::Interrupted,
-                seats: started.seats.iter().map(|(participant, _)| (participant.clone(), false)).collect(),
+                seats: started
+                    .seats
+                    .iter()
+                    .map(|seat| SeatProgress { participant: seat.participant.clone(), logged: false })
+                    .collect(),
             }),
             Entry::Ended(ended) => {
                 if let Some(attempt) = self.attempt_mut(ended.id) {
@@ -137,11 +158,10 @@ impl Progress {
                 if let Some(seat) =
                     self.attempt_mut(logged.id).and_then(|attempt| attempt.seats.get_mut(logged.seat))
                 {
-                    seat.1 = true;
+                    seat.logged = true;
                 }
             }
             Entry::Acted(action) => self.actions.push(action.clone()),
-            Entry::Detailed(..) | Entry::Clients(..) => {}
             Entry::Warned(warning) => self.warnings.push(warning.clone()),
             Entry::Read(read) => self.pages.push(read.clone()),
             Entry::Finished => self.finished = true,
@@ -159,9 +179,14 @@ impl Progress {
     /// Whose a seat is. One who stopped or was dismissed has given it up.
     pub fn holder(&self, seat: Seat) -> Option<&Participant> {
         let holds = |participant: &&Participant| {
-            participant.person.seat == seat && matches!(participant.parted, None | Some(Parting::Finished))
+            participant.person.seat == seat && participant.exit.is_none_or(Exit::stayed)
         };
         self.participants.iter().rev().find(holds)
+    }
+
+    /// Whether a seat's draw log of the latest attempt is still to come.
+    pub fn owes_log(&self, seat: Seat) -> bool {
+        self.attempts.last().and_then(|attempt| attempt.seats.get(seat)).is_some_and(|seat| !seat.logged)
     }
 
     /// Where each round stands, worked out in one pass.
@@ -198,13 +223,6 @@ impl Progress {
     /// Whether a round needs no further attempt.
     pub fn settled(&self, round: u32) -> bool {
         self.rounds().at(round).settled
-    }
-
-    /// Whether the session was ended with some of its `rounds` still to play.
-    pub fn ended_early(&self, rounds: usize) -> bool {
-        let all = self.rounds();
-        let unplayed = |round: RoundProgress| !round.settled && round.standing.is_none();
-        (self.finished || all.ended) && (1..=rounds as u32).any(|round| unplayed(all.at(round)))
     }
 
     /// Whether the experimenter has paused the session.

@@ -26,13 +26,13 @@ pub fn time_per_hit_ms(showings: &[Showing]) -> f64 {
 pub fn mark_shots_at_no_target(shots: &mut [ShotRow], showings: &[Showing], delay_ms: f64) {
     // Times are rounded to a millisecond.
     let slack_ms = 1.0;
-    for shot in shots.iter_mut().filter(|shot| !shot.shot_result().is_some_and(ShotResult::is_hit)) {
+    for shot in shots.iter_mut().filter(|shot| !shot.result.is_hit()) {
         let is_at = |showing: &Showing| {
             let age_ms = 1000.0 * (shot.time_s - showing.from_s);
             (delay_ms - slack_ms..=showing.for_ms + slack_ms).contains(&age_ms)
         };
         if !showings.iter().any(is_at) {
-            shot.result = ShotResult::NoTarget.name().into();
+            shot.result = ShotResult::NoTarget;
         }
     }
 }

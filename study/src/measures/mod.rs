@@ -51,7 +51,7 @@ impl Marks {
     /// Of these shots. One at no target is neither a hit nor a miss.
     pub fn of<'a>(shots: impl IntoIterator<Item = &'a ShotRow>) -> Self {
         let mut marks = Self::default();
-        for result in shots.into_iter().filter_map(ShotRow::shot_result) {
+        for result in shots.into_iter().map(|shot| shot.result) {
             marks.shots += u32::from(result != ShotResult::NoTarget);
             marks.hits += u32::from(result.is_hit());
         }

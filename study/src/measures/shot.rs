@@ -1,4 +1,4 @@
-//! The words in a shot's row, as types.
+//! What is recorded of each shot.
 
 use snapback_shared::sim::Seat;
 use snapback_shared::sim::event::Impact;
@@ -19,6 +19,9 @@ pub enum ShotResult {
 }
 
 impl ShotResult {
+    /// Each of them.
+    pub const ALL: [Self; 5] = [Self::Hit, Self::WeakPoint, Self::Miss, Self::InFlight, Self::NoTarget];
+
     /// Of a shot that has met this, if it has ended.
     pub fn of(impact: Option<Impact>) -> Self {
         match impact {
@@ -58,6 +61,9 @@ pub enum ShotPhase {
 }
 
 impl ShotPhase {
+    /// Each of them.
+    pub const ALL: [Self; 2] = [Self::Level, Self::Boss];
+
     /// Its name in records.
     pub fn name(self) -> &'static str {
         match self {
@@ -78,10 +84,10 @@ pub struct ShotRow {
     pub weapon: String,
     /// Through the scope.
     pub scoped: bool,
-    /// `level` or `boss`.
-    pub phase: String,
-    /// `hit`, `weak_point` (also a hit), `miss`, `in_flight` if the round ended first, or on the range `no_target`.
-    pub result: String,
+    /// When.
+    pub phase: ShotPhase,
+    /// What became of it.
+    pub result: ShotResult,
     /// The kind of the target nearest the aim: an enemy's name, or `weak_point`.
     pub target_kind: Option<String>,
     /// Its distance from the shooter.
@@ -94,15 +100,4 @@ pub struct ShotRow {
     pub rewind_clamped: Option<bool>,
     /// Whether the shot would have missed instead of hit, or hit instead of missed, without the rewind.
     pub warp_changed: Option<bool>,
-}
-
-impl ShotRow {
-    pub(crate) fn shot_result(&self) -> Option<ShotResult> {
-        use ShotResult::*;
-        [Hit, WeakPoint, Miss, InFlight, NoTarget].into_iter().find(|result| result.name() == self.result)
-    }
-
-    pub fn shot_phase(&self) -> Option<ShotPhase> {
-        [ShotPhase::Level, ShotPhase::Boss].into_iter().find(|phase| phase.name() == self.phase)
-    }
 }

@@ -3,7 +3,7 @@
 mod course;
 
 use snapback_shared::language::{ENGLISH, Language};
-use snapback_shared::protocol::layout::Exit;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::{SETTINGS, Setting, Settings};
 
 use crate::counted::counted;
@@ -152,8 +152,8 @@ impl Plan {
         lines.extend(self.screening(0..self.players).map(|it| format!("Screening: {}.", it.describe())));
         if !self.completion.is_empty() {
             let endings = |has_code: bool| {
-                let named = Exit::NAMED.iter().filter(|it| self.completion.contains_key(&it.1) == has_code);
-                named.map(|it| it.0).collect::<Vec<_>>().join(", ")
+                let named = Exit::ALL.into_iter().filter(|it| self.completion.contains_key(it) == has_code);
+                named.map(Exit::name).collect::<Vec<_>>().join(", ")
             };
             let lacking = Some(endings(false)).filter(|names| !names.is_empty());
             let lacking = lacking.map(|names| format!("; none for {names}")).unwrap_or_default();

@@ -48,8 +48,8 @@ use snapback_shared::content::Content;
 use snapback_shared::document::{self, Problem};
 use snapback_shared::keys::Bindings;
 use snapback_shared::language::Language;
-use snapback_shared::protocol::layout::Exit;
 use snapback_shared::protocol::question::Question;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 
 use crate::script::Script;

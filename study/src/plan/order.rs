@@ -117,7 +117,7 @@ impl Plan {
     }
 
     /// The rounds of one trial.
-    pub(crate) fn trial_length(&self) -> usize {
+    pub fn trial_length(&self) -> usize {
         self.threshold.as_ref().map_or(1, |task| task.intervals())
     }
 

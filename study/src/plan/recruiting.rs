@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use snapback_shared::document::{self, Node, Problem};
-use snapback_shared::protocol::layout::Exit;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::Seat;
 
 use super::Plan;
@@ -82,7 +82,7 @@ fn code_or_address(text: &str) -> Result<String, String> {
 }
 
 pub(super) fn completion(table: &Node) -> Result<BTreeMap<Exit, String>, Problem> {
-    table.only(&Exit::NAMED.map(|exit| exit.0))?;
-    let given = Exit::NAMED.iter().filter_map(|&(name, exit)| Some((exit, table.get(name)?)));
+    table.only(&Exit::ALL.map(Exit::name))?;
+    let given = Exit::ALL.into_iter().filter_map(|exit| Some((exit, table.get(exit.name())?)));
     given.map(|(exit, node)| Ok((exit, node.read(code_or_address)?))).collect()
 }

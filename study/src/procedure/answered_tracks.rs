@@ -23,8 +23,10 @@ impl Threshold {
             let attempts: Vec<_> =
                 rounds.map(|round| round.standing.filter(|_| round.settled)).collect::<Option<_>>()?;
             let last = attempts.last()?;
-            let answer =
-                progress.answers.to(&last.seats.first()?.0, Survey::Round(last.id))?.get(JUDGEMENT)?;
+            let answer = progress
+                .answers
+                .to(&last.seats.first()?.participant, Survey::Round(last.id))?
+                .get(JUDGEMENT)?;
             let choice = self.choices().iter().position(|choice| Some(*choice) == answer.as_deref())?;
             Some((attempts.iter().map(|attempt| attempt.id).collect(), choice))
         };

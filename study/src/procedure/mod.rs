@@ -2,19 +2,19 @@
 //! a session that is resumed needs no code of its own. Nothing else decides what is shown or played.
 
 mod answered_tracks;
-mod exit;
+mod extent;
 mod pages;
 mod surveys;
 mod tracks;
 
 use std::sync::Arc;
 
-pub use exit::exit;
+pub use extent::Extent;
 pub use surveys::{Asking, Part};
 
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::RoundLabel;
 use snapback_shared::protocol::question::Question;
+use snapback_shared::protocol::step::RoundLabel;
 use snapback_shared::sim::mode::Mode;
 use snapback_shared::sim::{Outcome, Seat};
 
@@ -67,8 +67,8 @@ impl Trial {
 /// What a participant has to do next.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Task {
-    /// Agree to take part, if the plan asks.
-    Consent,
+    /// Nobody holds the seat, so someone must take it.
+    Join,
     /// Answer a page of a survey.
     Answer(Asking),
     /// Read instructions, or take a break.
@@ -168,11 +168,16 @@ impl Procedure {
         Some(Trial { rounds: self.rounds[open..=open + last].into() })
     }
 
-    /// The next task of a seat's holder, or of the newcomer in it.
+    /// How much of the session has been played.
+    pub fn extent(&self, progress: &Progress) -> Extent {
+        Extent::of(&self.header, progress, &self.tracks(progress))
+    }
+
+    /// The next task of a seat's holder.
     pub fn next(&self, progress: &Progress, seat: Seat) -> Task {
         match progress.holder(seat) {
-            None => Task::Consent,
-            Some(holder) if holder.parted.is_some() => Task::Leave,
+            None => Task::Join,
+            Some(holder) if holder.exit.is_some() => Task::Leave,
             Some(holder) => {
                 let so_far = self.so_far(progress);
                 so_far.task(&Seated { progress, holder }, so_far.first_open(progress))
@@ -220,15 +225,14 @@ impl Procedure {
 
     /// Whether someone has played, if only part of a round, and a partner of theirs has dropped out.
     fn was_left_in_play(&self, who: &Seated) -> bool {
-        let mut seats = who.progress.attempts.iter().flat_map(|attempt| &attempt.seats);
-        seats.any(|(id, _)| *id == who.holder.person.id)
+        who.progress.attempts.iter().any(|attempt| attempt.has(&who.holder.person.id))
             && (0..self.plan.players).any(|seat| who.progress.holder(seat).is_none())
     }
 
     /// An attempt with its round, if someone is asked about it: it is theirs and brought a trial to its end, practice aside.
     fn rated<'a>(&'a self, attempt: &'a Attempt, who: &Seated) -> Option<(&'a Attempt, &'a PlannedRound)> {
         let round = &self.rounds[self.index_of(attempt.round)?];
-        let theirs = attempt.seats.get(who.seat()).is_some_and(|(id, _)| *id == who.holder.person.id);
+        let theirs = attempt.has(&who.holder.person.id);
         let ends_trial = round.interval.is_none() || who.has_judged(attempt);
         (theirs && ends_trial && !round.slot.practice && attempt.outcome != Outcome::Interrupted)
             .then_some((attempt, round))
@@ -263,7 +267,7 @@ mod tests {
     use snapback_shared::settings::Settings;
 
     use super::*;
-    use crate::entries::{Action, Answer, Ended, Entry, Person, Started, Survey};
+    use crate::entries::{Action, Answer, Ended, Entry, Person, SeatStart, Started, Survey};
 
     /// Four rounds for one person, with one question.
     fn procedure() -> Procedure {
@@ -287,17 +291,18 @@ mod tests {
         loop {
             let id = progress.attempts.len() as u32 + 1;
             match procedure.next(&progress, 0) {
-                Task::Consent => progress.apply(&Entry::Joined(person.clone(), None)),
+                Task::Join => progress.apply(&Entry::Joined(person.clone(), None)),
                 Task::Play(trial) => {
                     let PlannedRound { position: round, slot, .. } = *trial.next_round();
-                    let seats = vec![("p".into(), Settings::default())];
+                    let seats = vec![SeatStart { participant: "p".into(), ..SeatStart::default() }];
                     progress.apply(&Entry::Started(Started { id, round, attempt: 1, slot, seats }));
-                    let (measures, shots, events) = Default::default();
+                    let (measures, details, shots, events) = Default::default();
                     let ended = Ended {
                         id,
                         outcome: Outcome::TimeUp,
                         checksum: 0,
                         measures,
+                        details,
                         shots,
                         events,
                         replay: None,

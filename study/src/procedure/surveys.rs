@@ -2,8 +2,8 @@
 
 use std::slice;
 
-use snapback_shared::protocol::layout::{Item, MOST_LABELLED_ROWS, MOST_ROWS};
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::protocol::step::{Item, MOST_LABELLED_ROWS, MOST_ROWS};
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::sim::Seat;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::layout::Item;
+use snapback_shared::protocol::step::Item;
 
 use super::{Asking, Part, PlannedRound, Procedure, Seated};
 use crate::entries::{Attempt, Participant, Progress, Survey};
@@ -31,7 +31,7 @@ impl Procedure {
         let is_interval = |attempt: &&Attempt| {
             self.index_of(attempt.round).is_some_and(|index| self.rounds[index].interval.is_some())
         };
-        let (id, _) = progress.attempts.iter().find(is_interval)?.seats.first()?;
+        let id = &progress.attempts.iter().find(is_interval)?.seats.first()?.participant;
         progress.participants.iter().find(|participant| participant.person.id == *id)
     }
 
@@ -41,7 +41,7 @@ impl Procedure {
         let Some(task) = &self.plan.threshold else { return Cow::Borrowed(self) };
         let (tracks, observer) = (self.tracks(progress), self.observer(progress));
         // Nobody else can go on with someone's tracks, and a bot that is not asked can play only one trial of each.
-        let has_left = observer.is_some_and(|observer| observer.parted.is_some());
+        let has_left = observer.is_some_and(|observer| observer.exit.is_some());
         let is_asked = self.mock_answers || observer.is_none_or(|it| it.person.kind == PlayerKind::Human);
         let (mut rounds, mut number) = (Vec::with_capacity(self.rounds.len()), 0);
         for round in &self.rounds {

@@ -10,14 +10,14 @@ use snapback_analysis::{export, report};
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::{self, Lab};
 use snapback_records::{Reader, Store};
-use snapback_server::{Options, Session};
+use snapback_server::{Host, Options};
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::document::Problem;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::message::{Reply, Step};
 use snapback_shared::protocol::question::Response;
 use snapback_shared::protocol::replay::Replay;
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::time::{Micros, SECOND, Tick, tick_at, tick_time};
 use snapback_study::plan::{Overrides, Plan};
 use tempfile::TempDir;
@@ -64,13 +64,13 @@ impl Player for Watcher {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         let (mut seen, mut view) = (self.seen.borrow_mut(), View::default());
         match client.step() {
-            Some((key, Step::Lobby(_))) => {
+            Some((key, Step::Ready { .. })) => {
                 seen.ready_screens += 1;
                 client.reply(key, Reply::Continue);
             }
-            Some((key, Step::Question { .. })) => {
+            Some((key, Step::Questions(_) | Step::Judgement { .. })) => {
                 seen.questions.push(now);
-                client.reply(key, Reply::Answer(Response::Chosen(vec![0]), 0));
+                client.reply(key, Reply::answer(Response::Chosen(vec![0]), 0));
             }
             _ => {}
         }
@@ -103,7 +103,7 @@ impl Study {
         let header = virtual_time::header(&plan, 7, None);
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
         let options = Options { recorded: true, replays: true, ..Options::default() };
-        let mut lab = Lab::new(Session::new(plan.clone(), header, options));
+        let mut lab = Lab::new(Host::of_one(plan.clone(), options, header));
         let seen: Vec<Rc<RefCell<Seen>>> = (0..plan.players).map(|_| Rc::default()).collect();
         for (seat, seen) in seen.iter().cloned().enumerate() {
             let watcher = Watcher { hands: Box::new(hands.clone()), seen };
@@ -113,7 +113,7 @@ impl Study {
             meddle(lab);
             lab.now > 900 * SECOND
         });
-        assert!(lab.server().finished());
+        assert!(lab.session().finished());
         store.write(&entries).unwrap();
         let record = Reader::open(store.path()).unwrap();
         for bytes in record.attempts.iter().filter_map(|attempt| record.replay(attempt.id).unwrap()) {

@@ -1,6 +1,6 @@
 //! Scripts, and the trajectories and round trips that show what they did.
 
-use snapback_records::{Reader, survey};
+use snapback_records::{Index, Reader};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
@@ -58,7 +58,7 @@ fn the_check_flags_a_script_that_was_not_delivered_and_one_that_was_not_asked_fo
     let plain = scripted.replace("script = 's'", "");
     let missed = |played: &str, meant: &str| {
         let (study, plan) = (Study::played(played, pacing).0, parse(meant).unwrap());
-        let record = Reader::open(&survey(study.folder()).unwrap()[0].path).unwrap();
+        let record = Reader::open(&Index::of_folder(study.folder()).unwrap().sessions()[0].path).unwrap();
         let verdict =
             Intents::of(&plan).judge(&plan.conditions[0], 0, &record.attempts[0].seats[0].measures, &[]);
         verdict.findings.iter().filter(|it| it.missed()).map(|it| it.check.column()).collect::<Vec<_>>()
@@ -114,7 +114,7 @@ fn trajectories_have_the_servers_hero_and_the_one_on_screen_on_a_link_that_varie
         ..pacing(frame, view)
     };
     let (study, seen) = Study::played_with(text, hands, |lab| {
-        if let Some(world) = lab.server().world().filter(|world| world.played as usize > truth.len()) {
+        if let Some(world) = lab.session().world().filter(|world| world.played as usize > truth.len()) {
             truth.push((lab.now, world.heroes[0].body.pos, world.heroes[0].aim));
         }
     });

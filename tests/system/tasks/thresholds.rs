@@ -107,13 +107,13 @@ fn a_trial_that_is_interrupted_in_its_second_interval_is_played_again_whole_but_
     let text = format!("{HEAD}method = 'constant'\nvalues = [50, 100]\nrepeats = 1");
     let (mut cut, mut paused) = (None, None);
     let (study, seen) = Study::played_with(&text, pacing, |lab| {
-        let (attempts, now) = (lab.server().progress().attempts.len(), lab.now);
+        let (attempts, now) = (lab.session().progress().attempts.len(), lab.now);
         if attempts == 2 {
             lab.desks[0].unplugged = now < *cut.get_or_insert(now) + 5 * SECOND;
         }
         let order = match paused {
             None if attempts == 3 => Some(Order::Pause),
-            Some(since) if now > since + 20 * SECOND && lab.server().progress().paused() => {
+            Some(since) if now > since + 20 * SECOND && lab.session().progress().paused() => {
                 Some(Order::Unpause)
             }
             _ => None,
@@ -122,9 +122,9 @@ fn a_trial_that_is_interrupted_in_its_second_interval_is_played_again_whole_but_
             assert_eq!(attempts, if paused.replace(now).is_none() { 3 } else { 4 });
             for refused in [Order::Repeat { round: 1 }, Order::Skip { round: 3 }, Order::FreeSeat { seat: 1 }]
             {
-                assert!(lab.with_server(|session, now| session.order(now, refused)).is_err());
+                assert!(lab.order(refused).is_err());
             }
-            lab.with_server(|session, now| session.order(now, order)).unwrap();
+            lab.order(order).unwrap();
         }
     });
     let table = study.export(false);

@@ -5,7 +5,7 @@ mod prolific;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use snapback_records::{AttemptRecord, Gathered, Reader};
+use snapback_records::{AttemptRecord, Listing, Reader};
 use snapback_shared::document::{Problem, unknown};
 use snapback_shared::{settings, text};
 use snapback_study::entries::comparable_id;
@@ -135,10 +135,10 @@ impl Columns {
         Ok(())
     }
 
-    fn read(&self, table: &Table, row: &Row, sessions: &[Gathered]) -> Result<Exclusion, String> {
+    fn read(&self, table: &Table, row: &Row, sessions: &[Listing]) -> Result<Exclusion, String> {
         // R writes NA for an empty cell.
         let is_empty = |cell: &str| {
-            cell.is_empty() || cell == "NA" && sessions.iter().flat_map(Gathered::ids).all(|id| id != cell)
+            cell.is_empty() || cell == "NA" && sessions.iter().flat_map(Listing::ids).all(|id| id != cell)
         };
         let cell = |place: Option<usize>| place.map(|at| row.cell(at)).filter(|cell| !is_empty(cell));
         let reason = self.reason(table, row)?;
@@ -157,12 +157,12 @@ impl Columns {
         Ok(line)
     }
 
-    fn read_all(&self, table: &Table, sessions: &[Gathered]) -> Result<Vec<Exclusion>, Problem> {
+    fn read_all(&self, table: &Table, sessions: &[Listing]) -> Result<Vec<Exclusion>, Problem> {
         self.check(&table.headings).map_err(|cause| table.problem(&table.headings, cause))?;
         // Sorting a spreadsheet can move its headings down.
         let is_a_line = |row: &&Row| {
             self.read(table, row, sessions).is_ok_and(|line| {
-                let mut people = sessions.iter().flat_map(Gathered::ids);
+                let mut people = sessions.iter().flat_map(Listing::ids);
                 line.session_id.is_some() || people.any(|id| line.names(id))
             })
         };
@@ -176,7 +176,7 @@ impl Columns {
 
 impl Exclusions {
     /// Reads the list, from its headings on. A line's session must be exactly one of `sessions`, by name or id.
-    pub fn read(path: &Path, sessions: &[Gathered]) -> Result<Self, Problem> {
+    pub fn read(path: &Path, sessions: &[Listing]) -> Result<Self, Problem> {
         let file = path.display().to_string();
         let text = text::read_any_encoding(path, text::MAX_FILE_BYTES)?;
         // Where spaces part the columns, an empty cell cannot be seen, and a list has many.
@@ -278,8 +278,8 @@ fn round_number(cell: &str) -> Result<u32, String> {
     whole.ok_or_else(|| format!("`{cell}` is no round; give one number, or nothing for all"))
 }
 
-fn session_id(name: &str, sessions: &[Gathered]) -> Result<String, String> {
-    let called = |session: &&Gathered| {
+fn session_id(name: &str, sessions: &[Listing]) -> Result<String, String> {
+    let called = |session: &&Listing| {
         [&session.label, &session.header.name, &session.header.id].iter().any(|own| *own == name)
     };
     match sessions.iter().filter(called).collect::<Vec<_>>()[..] {

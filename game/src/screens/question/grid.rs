@@ -1,8 +1,8 @@
 //! Several scales or sliders on one page, a row for each.
 
 use macroquad::input::KeyCode;
-use snapback_shared::protocol::layout::{Item, MOST_ROWS};
 use snapback_shared::protocol::question::{Question, Response};
+use snapback_shared::protocol::step::{Item, MOST_ROWS};
 
 use super::rating::{CLEAR, Rating};
 use super::whole_ms;

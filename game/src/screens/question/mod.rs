@@ -9,9 +9,9 @@ mod rating;
 mod tests;
 mod typing;
 
-use snapback_shared::protocol::layout::{Item, Layout};
-use snapback_shared::protocol::message::Reply;
 use snapback_shared::protocol::question::{Form, Question, Response};
+use snapback_shared::protocol::step::Item;
+use snapback_shared::protocol::step::Reply;
 
 use super::dialog::GUARD_S;
 use crate::paint::colour::{CYAN, DANGER, TEXT};
@@ -50,21 +50,18 @@ fn whole_ms(seconds: f64) -> u32 {
 }
 
 impl QuestionPage {
-    /// Items that make no grid are asked one at a time, which the server accepts too.
-    pub fn new(question: &Question, layout: &Layout) -> Self {
-        let (instructions, items): (&str, &[Item]) = match layout {
-            Layout::Items { instructions, items } => (instructions, items),
-            _ => ("", &[]),
-        };
-        let slider =
-            items.first().filter(|item| item.slider && item.question == *question).and_then(Rating::new);
+    /// Items that make no grid are asked one at a time, which the server accepts too. There is no page for no items.
+    pub fn new(instructions: &str, items: &[Item]) -> Option<Self> {
+        let first = items.first()?;
+        let question = &first.question;
+        let slider = if first.slider { Rating::new(first) } else { None };
         let control = match (Grid::new(items), slider, &question.form) {
             (Some(grid), ..) => Control::Grid(grid),
             (_, Some(slider), _) => Control::Slider(slider),
             (.., Form::Number { .. } | Form::Text) => Control::Typing(Typing::new(&question.form)),
             _ => Control::Choices(Choices::default()),
         };
-        Self {
+        Some(Self {
             page: Page::default().guarded(GUARD_S),
             instructions: instructions.into(),
             question: question.clone(),
@@ -72,7 +69,7 @@ impl QuestionPage {
             refused: false,
             shown_s: 0.0,
             last_s: None,
-        }
+        })
     }
 
     /// Draws it. Returns the reply once answers that its questions accept are confirmed.
@@ -168,7 +165,7 @@ impl QuestionPage {
             return grid.answers(self.shown_s).map(Reply::Answers);
         }
         let response = responses.pop()?.filter(|response| self.question.accept(response).is_ok())?;
-        Some(Reply::Answer(response, whole_ms(self.shown_s)))
+        Some(Reply::answer(response, whole_ms(self.shown_s)))
     }
 
     fn complaint(&self, frame: &Frame) -> String {

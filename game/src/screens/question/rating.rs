@@ -1,8 +1,8 @@
 //! A slider, or a scale in a row of a grid. Neither has a position until one is chosen.
 
 use macroquad::input::KeyCode;
-use snapback_shared::protocol::layout::Item;
 use snapback_shared::protocol::question::{Form, Response};
+use snapback_shared::protocol::step::Item;
 
 use super::labels::Labels;
 use crate::paint::colour::{DIM, EDGE, GOLD, INK, RAISED, TEXT};

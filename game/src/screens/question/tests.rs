@@ -8,10 +8,14 @@ use crate::ui::rig::Rig;
 
 struct Asked(Rig, QuestionPage, Question);
 
+fn page_of(question: &Question) -> QuestionPage {
+    QuestionPage::new("", &[Item { question: question.clone(), slider: false }]).unwrap()
+}
+
 impl Asked {
     fn new(form: Form, required: bool) -> Self {
         let question = Question { id: "q".into(), text: "How?".into(), help: String::new(), form, required };
-        let mut asked = Self(Rig::default(), QuestionPage::new(&question, &Layout::Plain), question);
+        let mut asked = Self(Rig::default(), page_of(&question), question);
         asked.after(0.0);
         asked
     }
@@ -24,7 +28,7 @@ impl Asked {
         };
         let items: Vec<Item> = items.iter().cloned().map(item).collect();
         let question = items[0].question.clone();
-        let page = QuestionPage::new(&question, &Layout::Items { instructions: String::new(), items });
+        let page = QuestionPage::new("", &items).unwrap();
         let mut asked = Self(Rig::default(), page, question);
         asked.after(0.0);
         asked
@@ -34,7 +38,6 @@ impl Asked {
     fn confirm(&mut self, keys: &[KeyCode]) -> Option<Vec<Response>> {
         assert!(keys.iter().all(|key| self.key(*key).is_none()));
         self.key(KeyCode::Enter).map(|reply| match reply {
-            Reply::Answer(response, _) => vec![response],
             Reply::Answers(answers) => answers.into_iter().map(|answer| answer.0).collect(),
             Reply::Continue => panic!("a question is not answered by going on"),
         })
@@ -44,7 +47,7 @@ impl Asked {
     fn by_mouse(&mut self, places: &[(f32, f32)]) -> Option<Response> {
         assert!(places.iter().all(|&(x, y)| self.click(point(x, y), 0.5).is_none()));
         match self.click(NEXT.center(), 0.5)? {
-            Reply::Answer(response, _) => Some(response),
+            Reply::Answers(mut answers) => Some(answers.remove(0).0),
             other => panic!("{other:?}"),
         }
     }
@@ -73,7 +76,7 @@ fn scale() -> Form {
 fn clicking_over_and_over_in_any_one_place_never_answers() {
     let mut asked = Asked::new(scale(), true);
     for at in (0..32 * 18).map(|cell| point((cell % 32) as f32, (cell / 32) as f32) * 20.0) {
-        asked.1 = QuestionPage::new(&asked.2, &Layout::Plain);
+        asked.1 = page_of(&asked.2);
         assert!((0..4).all(|_| asked.click(at, 0.3).is_none()), "{at}");
     }
 }
@@ -86,19 +89,19 @@ fn a_button_held_from_before_or_a_double_click_skips_nothing() {
     asked.after(0.05);
     asked.0.mouse(NEXT.center(), false);
     assert_eq!(asked.after(2.0), None);
-    assert_eq!(asked.click(NEXT.center(), 0.25), Some(Reply::Answer(Response::Skipped, 2500)));
+    assert_eq!(asked.click(NEXT.center(), 0.25), Some(Reply::answer(Response::Skipped, 2500)));
 }
 
 #[test]
 fn choices_are_made_by_keyboard_and_timed() {
     let mut asked = Asked::new(scale(), true);
     assert_eq!([KeyCode::Enter, KeyCode::Key4, KeyCode::Left].map(|key| asked.key(key)), [None, None, None]);
-    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Chosen(vec![2]), 2000)));
+    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::answer(Response::Chosen(vec![2]), 2000)));
     let mut asked = Asked::new(Form::Multiple(vec!["a".into(), "b".into(), "c".into()]), true);
     for key in [KeyCode::Key3, KeyCode::Up, KeyCode::Space, KeyCode::Key1, KeyCode::Key2] {
         asked.key(key);
     }
-    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Chosen(vec![0, 2]), 3000)));
+    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::answer(Response::Chosen(vec![0, 2]), 3000)));
 }
 
 #[test]
@@ -122,7 +125,10 @@ fn a_point_is_typed_with_its_sign_and_all_its_digits() {
             asked.after(0.5);
         }
         let chosen = asked.key(KeyCode::Enter).map(|reply| match reply {
-            Reply::Answer(Response::Chosen(chosen), _) => chosen[0],
+            Reply::Answers(answers) => match &answers[0].0 {
+                Response::Chosen(chosen) => chosen[0],
+                other => panic!("{other:?}"),
+            },
             other => panic!("{other:?}"),
         });
         assert_eq!(chosen, index, "{typed} from {min}");
@@ -134,7 +140,7 @@ fn a_point_is_typed_with_its_sign_and_all_its_digits() {
     asked.0.write("2");
     asked.after(0.5);
     assert!(
-        matches!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Chosen(chosen), _)) if chosen == [5])
+        matches!(asked.key(KeyCode::Enter), Some(Reply::Answers(answers)) if answers[0].0 == Response::Chosen(vec![5]))
     );
 }
 
@@ -147,7 +153,7 @@ fn only_a_clear_number_in_range_is_taken() {
         asked.0.write(typed);
         assert_eq!(
             asked.key(KeyCode::Enter),
-            taken.map(|number| Reply::Answer(Response::Number(number), 500)),
+            taken.map(|number| Reply::answer(Response::Number(number), 500)),
             "{typed}"
         );
     }
@@ -160,7 +166,7 @@ fn text_in_any_script_is_kept_as_typed() {
     asked.0.tap(KeyCode::Left);
     asked.0.tap(KeyCode::Backspace);
     asked.0.write("\"ß\"");
-    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::Answer(Response::Text("é遅\"ß\"я".into()), 500)));
+    assert_eq!(asked.key(KeyCode::Enter), Some(Reply::answer(Response::Text("é遅\"ß\"я".into()), 500)));
 }
 
 fn points(count: usize) -> Form {

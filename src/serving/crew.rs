@@ -1,7 +1,7 @@
-//! What hosting any game takes: addresses to listen on and to give out, and bots to fill seats.
+//! Bots that fill seats in real time.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
@@ -11,36 +11,6 @@ use snapback_shared::client::Failure;
 use snapback_shared::client::remote::Remote;
 use snapback_shared::protocol::greeting::Identity;
 use snapback_shared::random::derive;
-
-/// Reads `IP:PORT`, `HOST:PORT`, an IP or a port.
-pub fn listen_address(text: &str, default_ip: IpAddr, default_port: u16) -> Result<SocketAddr, String> {
-    let by_name = || text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
-    (text
-        .trim_start_matches(':')
-        .parse()
-        .ok()
-        .map(|port| SocketAddr::new(default_ip, port))
-        .filter(|_| !text.starts_with("::")))
-    .or_else(|| text.parse().ok().map(|ip| SocketAddr::new(ip, default_port)))
-    .or_else(by_name)
-    .ok_or_else(|| format!("write it as IP:PORT, as in {}", SocketAddr::new(default_ip, default_port)))
-}
-
-/// Each address of a server that listens on `bound`, the likeliest to be reached first.
-pub fn own_addresses(bound: SocketAddr) -> Vec<SocketAddr> {
-    if !bound.ip().is_unspecified() {
-        return vec![bound];
-    }
-    let mut interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-    interfaces.retain(|interface| interface.ip().is_ipv4() == bound.is_ipv4() && !interface.is_link_local());
-    interfaces.sort_by_key(|interface| (interface.is_loopback(), !interface.is_oper_up()));
-    interfaces.iter().map(|interface| SocketAddr::new(interface.ip(), bound.port())).collect()
-}
-
-/// The address at which other computers find a server that listens on `bound`.
-pub fn reachable(bound: SocketAddr) -> SocketAddr {
-    own_addresses(bound).first().copied().unwrap_or(bound)
-}
 
 /// Bots that play as real UDP clients, each on its own threads. Dropping it sends them away.
 pub struct Crew {

@@ -5,6 +5,7 @@ use std::net::{IpAddr, SocketAddr};
 use snapback_shared::net::Outbox;
 use snapback_shared::net::transport::Transport;
 use snapback_shared::protocol::greeting::{self, Answer, Greeting, Hello, Probe, Refusal, Token};
+use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
 
 use crate::peer::Peer;
@@ -13,6 +14,15 @@ use crate::peer::Peer;
 const PENALTY: Micros = SECOND;
 /// The most addresses serving a penalty, newcomers waiting on a doubt, and answers waiting to go.
 const MOST: usize = 256;
+
+/// Letters and digits that are not mistaken for each other.
+const CODE_LETTERS: &[u8] = b"ACDEFHJKMNPRTUVWXY3479";
+
+/// A join code of six characters: one of 113 million.
+pub fn join_code(seed: u64) -> String {
+    let mut stream = Stream::new(seed, "join code", 0);
+    (0..6).map(|_| char::from(CODE_LETTERS[stream.below(CODE_LETTERS.len() as u32) as usize])).collect()
+}
 
 #[derive(Default)]
 pub struct Gate {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// How often a lock that is held is tried again.
-pub const RETRY: Duration = Duration::from_millis(20);
+const RETRY: Duration = Duration::from_millis(20);
 
 /// A lock on a file of its own, which goes when the lock does. Where the file system has no locks, as on some
 /// clusters, it is always given: the work must still be possible there.

@@ -1,6 +1,6 @@
 //! The Ready screen, with its reminder of the controls.
 
-use snapback_shared::protocol::message::RoundLabel;
+use snapback_shared::protocol::step::RoundLabel;
 use snapback_shared::sim::mode::Mode;
 
 use crate::Hosted;

@@ -1,0 +1,261 @@
+//! Who gets in, and where to. Every hello is decided here, for a lab's one session and for a series alike.
+
+use std::net::SocketAddr;
+
+use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal};
+use snapback_shared::protocol::step::Exit;
+use snapback_shared::time::Micros;
+use snapback_study::entries::{Person, same_id};
+use snapback_study::plan::Screening;
+
+use super::Host;
+use super::guest::{Guest, Purpose};
+use super::sessions::Place;
+use crate::peer::Peer;
+use crate::session::{Part, Setup};
+
+/// The number of a lab's one session.
+pub const LAB_SESSION: usize = 0;
+
+/// What becomes of a hello that is not refused.
+enum Decision {
+    /// They go back to the seat that is theirs.
+    Rejoin(Place),
+    /// They come into the lobby.
+    Enter(Purpose),
+    /// Things may be about to change.
+    AskAgain,
+}
+
+/// Someone who has had a seat.
+struct Known<'a> {
+    person: &'a Person,
+    session: usize,
+    part: Part,
+}
+
+/// A game that is started anew with the token of someone nameless who gave up is the next person's.
+fn is_next_person(hello: &Hello, person: &Person, exit: Exit) -> bool {
+    hello.connection == 0 && !person.named && !exit.stayed()
+}
+
+impl Host {
+    pub(super) fn greet(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+        let Some(hello) = self.gate.read(now, from, datagram) else { return };
+        let answer =
+            self.decide(now, from, &hello).and_then(|decision| self.let_in(now, from, &hello, decision));
+        // A game that is still looking for an earlier session asks again and again.
+        if answer == Err(Refusal::WrongCode) && hello.connection == 0 && self.setup.options.recorded {
+            self.log.add("someone gave a wrong join code".into());
+        }
+        self.gate.answer(now, from, datagram, answer);
+    }
+
+    fn let_in(
+        &mut self,
+        now: Micros,
+        from: SocketAddr,
+        hello: &Hello,
+        decision: Decision,
+    ) -> Result<Answer, Refusal> {
+        let is_guest = self.lobby.with_token(hello.identity.token).is_some();
+        let connection = match decision {
+            Decision::AskAgain => None,
+            Decision::Enter(Purpose::LastPage(_)) if !is_guest && self.lobby.is_full() => None,
+            Decision::Enter(_) if !is_guest && self.lobby.is_full() => return Err(Refusal::Full),
+            Decision::Enter(purpose) => {
+                self.free_address(now, from, hello, None);
+                if !is_guest {
+                    let peer = Peer::new(now, from, hello);
+                    let limits = self.limits(purpose, hello);
+                    self.lobby.add(Guest::new(
+                        now,
+                        hello.identity.clone(),
+                        peer,
+                        purpose,
+                        limits,
+                        &self.setup.plan,
+                    ));
+                    self.next_match = now;
+                }
+                self.lobby.reconnect(now, from, hello)
+            }
+            Decision::Rejoin(place) => {
+                self.free_address(now, from, hello, Some(place));
+                self.sessions
+                    .guarded(place.session, |session| session.rejoin(now, place.seat, from, hello))
+                    .flatten()
+            }
+        };
+        Ok(connection.map_or(Answer::Wait, Answer::Welcome))
+    }
+
+    /// What a newcomer's link and computer must manage. The host's own bots are on its own computer.
+    fn limits(&self, purpose: Purpose, hello: &Hello) -> Option<Screening> {
+        let Setup { plan, options, .. } = &*self.setup;
+        let is_own_bot =
+            |place: Place| self.session(place.session).seat_of_own_bot(hello.identity.token).is_some();
+        match purpose {
+            Purpose::Queue => plan.screening(0..plan.players - options.own_bots),
+            Purpose::Seat(place) if !is_own_bot(place) && options.recorded => {
+                plan.screening(place.seat..place.seat + 1)
+            }
+            Purpose::Seat(_) | Purpose::LastPage(_) => None,
+        }
+    }
+
+    /// Datagrams are told apart by address, so whoever else has this one loses it. `own` is the seat of who says hello.
+    fn free_address(&mut self, now: Micros, address: SocketAddr, hello: &Hello, own: Option<Place>) {
+        self.lobby.free_address(address, hello.identity.token);
+        if let Some(place) = self.sessions.place_at(address).filter(|&place| Some(place) != own) {
+            self.sessions
+                .guarded(place.session, |session| session.vacate(now, place.seat, "lost the connection"));
+        }
+    }
+
+    fn decide(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Result<Decision, Refusal> {
+        let identity = &hello.identity;
+        if let Some(guest) = self.lobby.with_token(identity.token) {
+            return Ok(Decision::Enter(guest.purpose));
+        }
+        if let Some(decision) = self.by_token(hello) {
+            return Ok(decision);
+        }
+        // Their session has been stopped, and this one started in its place. Theirs may yet be resumed.
+        if hello.enrolled && self.pairing.is_none() {
+            return Ok(Decision::AskAgain);
+        }
+        if !self.gate.lets_in(now, from, hello, &self.code)? {
+            return Ok(Decision::AskAgain);
+        }
+        if let Some(id) = &identity.participant
+            && let Some(decision) = self.by_id(now, id, hello)?
+        {
+            return Ok(decision);
+        }
+        if hello.enrolled {
+            return Err(Refusal::Over);
+        }
+        let owner = self.sessions.unfinished().find(|(_, it)| it.seat_of_own_bot(identity.token).is_some());
+        match owner.map(|(number, _)| number) {
+            Some(number) => self.seat_in(now, number, identity),
+            None if self.pairing.is_none() => self.seat_in(now, LAB_SESSION, identity),
+            None if identity.kind == PlayerKind::Bot && self.is_full() => Err(Refusal::Full),
+            None => Ok(Decision::Enter(Purpose::Queue)),
+        }
+    }
+
+    /// The latest person to have had a seat in an unfinished session who is `wanted`.
+    fn find(&self, wanted: impl Fn(&Person) -> bool) -> Option<Known<'_>> {
+        self.sessions.unfinished().find_map(|(number, session)| {
+            let (person, part) = session.part_of(&wanted)?;
+            Some(Known { person, session: number, part })
+        })
+    }
+
+    /// For someone whose token has had a seat. The token is their secret, so they need no code.
+    fn by_token(&self, hello: &Hello) -> Option<Decision> {
+        let token = hello.identity.token;
+        let (person, exit) = match self.find(|person| person.token == token) {
+            Some(Known { session, .. }) if self.sessions.is_broken(session) => {
+                return Some(Decision::AskAgain);
+            }
+            Some(Known { session, part: Part::Holds(seat), .. }) => {
+                return Some(Decision::Rejoin(Place { session, seat }));
+            }
+            Some(Known { part: Part::Ending, .. }) => return Some(Decision::AskAgain),
+            Some(Known { person, part: Part::Over(exit), .. }) => (person, exit),
+            None => self.register.with_token(token).map(|(person, exit)| (person, *exit))?,
+        };
+        (!is_next_person(hello, person, exit)).then_some(Decision::Enter(Purpose::LastPage(exit)))
+    }
+
+    /// For someone with a new token, if their id is known. They may be at another computer, or be someone else.
+    fn by_id(&mut self, now: Micros, id: &str, hello: &Hello) -> Result<Option<Decision>, Refusal> {
+        let exit = match self.find(|person| same_id(&person.id, id)) {
+            Some(Known { session, .. }) if self.sessions.is_broken(session) => {
+                return Ok(Some(Decision::AskAgain));
+            }
+            Some(Known { person, session, part: Part::Holds(seat) }) => {
+                if person.kind != hello.identity.kind {
+                    return Err(Refusal::Taken);
+                }
+                return self.take_over(now, Place { session, seat }, hello).map(Some);
+            }
+            Some(Known { part: Part::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
+            Some(Known { part: Part::Over(exit), .. }) => Some(exit),
+            None => match self.register.with_id(id) {
+                // In a lab, the experimenter is warned and decides.
+                Some(earlier) if earlier.exit.is_some() || self.pairing.is_some() => earlier.exit,
+                _ => return self.beside_namesake(now, id, &hello.identity),
+            },
+        };
+        // Only for a code is it worth the risk of thanking a namesake who has not played.
+        match exit.filter(|exit| self.setup.plan.completion.contains_key(exit)) {
+            Some(exit) => Ok(Some(Decision::Enter(Purpose::LastPage(exit)))),
+            None if hello.enrolled => Err(Refusal::Over),
+            None => Err(Refusal::Taken),
+        }
+    }
+
+    /// For a new token with the id of a seat's holder.
+    fn take_over(&mut self, now: Micros, place: Place, hello: &Hello) -> Result<Decision, Refusal> {
+        if hello.enrolled {
+            // This is the computer that they have moved away from.
+            return Ok(Decision::AskAgain);
+        }
+        match self.sessions.get(place.session).peer(place.seat) {
+            None => Ok(Decision::Rejoin(place)),
+            Some(peer) if self.gate.doubts(now, hello.identity.token, peer) => Ok(Decision::AskAgain),
+            Some(_) => Err(Refusal::Taken),
+        }
+    }
+
+    /// Keeps someone out while the lobby has another with their id.
+    fn beside_namesake(
+        &mut self,
+        now: Micros,
+        id: &str,
+        identity: &Identity,
+    ) -> Result<Option<Decision>, Refusal> {
+        match self.lobby.with_id(id) {
+            None => Ok(None),
+            Some(other) if other.is_away(now) => {
+                self.lobby.remove(other.identity.token);
+                Ok(None)
+            }
+            Some(other) if self.gate.doubts(now, identity.token, &other.peer) => Ok(Some(Decision::AskAgain)),
+            Some(_) => Err(Refusal::Taken),
+        }
+    }
+
+    /// Finds a newcomer a seat in one session, without the queue.
+    fn seat_in(&mut self, now: Micros, number: usize, identity: &Identity) -> Result<Decision, Refusal> {
+        let session = self.sessions.get(number);
+        if self.sessions.is_broken(number) {
+            return Ok(Decision::AskAgain);
+        } else if !session.takes_newcomers() {
+            return Err(Refusal::Over);
+        }
+        let place = |seat| Place { session: number, seat };
+        let client = |seat| session.peer(seat).or_else(|| Some(&self.lobby.heading_for(place(seat))?.peer));
+        let seats = session.seats_for(identity);
+        if let Some(&seat) = seats.iter().find(|&&seat| client(seat).is_none()) {
+            let is_held = session.progress().holder(seat).is_some();
+            return Ok(if is_held {
+                Decision::Rejoin(place(seat))
+            } else {
+                Decision::Enter(Purpose::Seat(place(seat)))
+            });
+        }
+        for seat in seats {
+            let may_have_crashed =
+                client(seat).is_some_and(|peer| self.gate.doubts(now, identity.token, peer));
+            if may_have_crashed || session.is_being_left(seat) {
+                return Ok(Decision::AskAgain);
+            }
+        }
+        let are_all_in_use = (0..self.setup.plan.players).all(|seat| client(seat).is_some());
+        Err(if are_all_in_use { Refusal::Full } else { Refusal::Reserved })
+    }
+}

@@ -1,0 +1,233 @@
+//! Where a participant is, from consent to their last page, and what they reply. The server decides each step, and a
+//! client shows it.
+
+use serde::{Deserialize, Serialize};
+
+use super::question::{Question, Response};
+use crate::sim::mode::Mode;
+
+/// Tells one showing of a step from every other, so that a reply that is sent twice counts once.
+pub type StepKey = u64;
+
+/// The most items in a grid whose scales are alike, so that their labels stand once, at the top.
+pub const MOST_ROWS: usize = 6;
+/// The most in one whose items each have their own labels.
+pub const MOST_LABELLED_ROWS: usize = 4;
+
+/// What a participant is shown.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    /// The consent text. To go on is to agree, and to stop is to decline.
+    Consent(String),
+    /// Their link and their frame rate are being measured.
+    Screening,
+    /// They are in the waiting room, and in no session yet.
+    Queueing,
+    /// A page of a survey.
+    Questions(Questions),
+    /// A page to read.
+    Instructions {
+        /// Its title.
+        title: String,
+        /// Its text.
+        text: String,
+    },
+    /// A page that cannot be left yet. When its time is up, it comes again as instructions.
+    Break {
+        /// Its title.
+        title: String,
+        /// Its text.
+        text: String,
+        /// What was left of it when this was sent.
+        left_s: u32,
+    },
+    /// The tutorial, which the client plays by itself.
+    Tutorial,
+    /// They are asked whether they are ready.
+    Ready {
+        /// For which round.
+        round: RoundLabel,
+        /// If that begins a threshold task's trials, how many intervals each has.
+        intervals: Option<u32>,
+    },
+    /// Nothing to do for now.
+    Waiting(Wait),
+    /// A round is on.
+    Playing,
+    /// The question after a threshold trial. It has two choices, of which one key takes either.
+    Judgement {
+        /// The question.
+        question: Question,
+        /// How many intervals the trial had.
+        intervals: u32,
+    },
+    /// The last page to read.
+    Debrief(String),
+    /// Their part is over.
+    End {
+        /// How it came to that.
+        exit: Exit,
+        /// The plan's completion code or address for that.
+        completion: Option<String>,
+    },
+}
+
+/// One page of a survey.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Questions {
+    /// Which survey it is part of, in words.
+    pub heading: String,
+    /// The first item's place in the survey, from 1.
+    pub number: u32,
+    /// How many questions the survey has.
+    pub of: u32,
+    /// The questionnaire's instructions, or nothing.
+    pub instructions: String,
+    /// At most [`MOST_ROWS`]. Several are all scales, and make a grid.
+    pub items: Vec<Item>,
+}
+
+/// A question, and how its scale is drawn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    /// The question.
+    pub question: Question,
+    /// Whether its scale is a slider, which has no position until one is chosen.
+    pub slider: bool,
+}
+
+/// Which round of a session. It says nothing of the condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoundLabel {
+    /// Whether it is one of the practice rounds.
+    pub practice: bool,
+    /// Counted from 1 among the practice rounds, or among the others.
+    pub number: u32,
+    /// How many of those there are.
+    pub of: u32,
+    /// What is to be done in it.
+    pub activity: Mode,
+}
+
+/// What a seat is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wait {
+    /// Another player, who is here but not ready.
+    Partner,
+    /// A seat that is empty, or whose player has lost the connection.
+    Absent,
+    /// The experimenter, who has paused the session.
+    Paused,
+    /// The server, which cannot write its record.
+    Storage,
+}
+
+/// A way for someone's part to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Exit {
+    /// They played every round.
+    Finished,
+    /// Their session ended early, through no act of theirs.
+    Released,
+    /// They did not consent.
+    Declined,
+    /// They chose to stop.
+    Stopped,
+    /// Their seat was freed, or they did nothing for too long.
+    Dismissed,
+    /// Their link or their computer did not pass the plan's screening.
+    ScreenedOut,
+    /// No session was left for them.
+    Unpaired,
+}
+
+impl Exit {
+    /// Each of them.
+    pub const ALL: [Self; 7] = [
+        Self::Finished,
+        Self::Released,
+        Self::Declined,
+        Self::Stopped,
+        Self::Dismissed,
+        Self::ScreenedOut,
+        Self::Unpaired,
+    ];
+
+    /// Its name in plans and tables.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Finished => "finished",
+            Self::Released => "released",
+            Self::Declined => "declined",
+            Self::Stopped => "stopped",
+            Self::Dismissed => "dismissed",
+            Self::ScreenedOut => "screened_out",
+            Self::Unpaired => "unpaired",
+        }
+    }
+
+    /// Whether they stayed for as long as their session had anything for them.
+    pub fn stayed(self) -> bool {
+        matches!(self, Self::Finished | Self::Released)
+    }
+}
+
+/// A participant's reply to a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Reply {
+    /// Agreed, done, ready or read.
+    Continue,
+    /// Answers to the step's questions from the first on, each with the milliseconds that it took. Any that are left
+    /// are asked again.
+    Answers(Vec<(Response, u32)>),
+}
+
+impl Reply {
+    /// To the step's first question.
+    pub fn answer(response: Response, took_ms: u32) -> Self {
+        Self::Answers(vec![(response, took_ms)])
+    }
+}
+
+impl Step {
+    /// What it asks, in order.
+    pub fn questions(&self) -> Vec<&Question> {
+        match self {
+            Self::Questions(page) => page.items.iter().map(|item| &item.question).collect(),
+            Self::Judgement { question, .. } => vec![question],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it waits for the participant.
+    pub fn needs_reply(&self) -> bool {
+        self.takes(&Reply::Continue) || matches!(self, Self::Questions(_) | Self::Judgement { .. })
+    }
+
+    /// Whether this is a reply to it. The server ignores any other.
+    pub fn takes(&self, reply: &Reply) -> bool {
+        match reply {
+            Reply::Continue => matches!(
+                self,
+                Self::Consent(_)
+                    | Self::Instructions { .. }
+                    | Self::Tutorial
+                    | Self::Ready { .. }
+                    | Self::Debrief(_)
+            ),
+            Reply::Answers(answers) => {
+                let questions = self.questions();
+                (1..=questions.len()).contains(&answers.len())
+                    && questions
+                        .iter()
+                        .zip(answers)
+                        .all(|(question, (given, _))| question.accept(given).is_ok())
+            }
+        }
+    }
+
+    /// Whether it is shown only to someone whom a session has in its record.
+    pub fn follows_enrolment(&self) -> bool {
+        !matches!(self, Self::Consent(_) | Self::Screening | Self::Queueing | Self::Waiting(Wait::Storage))
+    }
+}

@@ -1,0 +1,55 @@
+//! How much of a session was played. It decides whether the session uses up its row of the order, whether tables call it
+//! complete, and which completion code its people get.
+
+use std::collections::BTreeSet;
+
+use snapback_shared::protocol::step::Exit;
+
+use crate::entries::{Header, Progress};
+use crate::threshold::Track;
+
+/// How much of a session was played.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Extent {
+    /// Rounds are still to come.
+    #[default]
+    Underway,
+    /// It was ended while rounds were still to come.
+    EndedEarly,
+    /// It went through its rounds, but one was skipped or a seat changed hands.
+    WithGaps,
+    /// The same people played every round to its end, practice aside; in a threshold task, every track.
+    Complete,
+}
+
+impl Extent {
+    /// `tracks` are a threshold task's, and any other session has none.
+    pub fn of(header: &Header, progress: &Progress, tracks: &[Track]) -> Self {
+        let rounds = progress.rounds();
+        let unfinished = if progress.finished || rounds.ended { Self::EndedEarly } else { Self::Underway };
+        if !tracks.is_empty() {
+            return if tracks.iter().all(|track| track.next.is_none()) { Self::Complete } else { unfinished };
+        }
+        let mut extent = Self::Complete;
+        let mut players = BTreeSet::new();
+        for (position, _) in (1..).zip(&header.schedule).filter(|(_, slot)| !slot.practice) {
+            let round = rounds.at(position);
+            match round.standing {
+                Some(attempt) => {
+                    players.extend(attempt.seats.iter().map(|seat| &seat.participant));
+                    if players.len() > attempt.seats.len() {
+                        extent = Self::WithGaps;
+                    }
+                }
+                None if round.settled => extent = Self::WithGaps,
+                None => return unfinished,
+            }
+        }
+        extent
+    }
+
+    /// The way of ending of someone who stayed for as long as the session had anything for them.
+    pub fn exit(self) -> Exit {
+        if self == Self::EndedEarly { Exit::Released } else { Exit::Finished }
+    }
+}
