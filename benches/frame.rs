@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use snapback::local::Local;
+use snapback::local_games::Local;
 use snapback_bots::Bot;
 use snapback_game::paint::{Canvas, point};
 use snapback_game::scene::Scene;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use snapback_game::{Hosted, Launcher, LocalGame, Start, given};
+use snapback_game::{Launcher, LocalGame, LocalServer, Start, given};
 use snapback_server::{Host, Options};
 use snapback_shared::content::Content;
 use snapback_shared::net::page::{CHANNEL, Driver};
@@ -21,7 +21,7 @@ impl Launcher for InPage {
         self.0.clone()
     }
 
-    fn launch(&self, game: &LocalGame) -> Result<Hosted, String> {
+    fn launch(&self, game: &LocalGame) -> Result<LocalServer, String> {
         let rounds = game.rounds.iter().map(|round| Settings::resolve(round).map(|settings| vec![settings]));
         let conditions = rounds.collect::<Result<_, _>>()?;
         let plan =
@@ -29,7 +29,12 @@ impl Launcher for InPage {
         let header = Header::new(&plan, String::new(), 0, Assignment::default());
         let code = header.code.clone();
         let server = Driver::start(Host::of_one(plan, Options::default(), header));
-        Ok(Hosted { address: server.address(), shared_at: server.address(), code, guard: Box::new(server) })
+        Ok(LocalServer {
+            address: server.address(),
+            shared_at: server.address(),
+            code,
+            guard: Box::new(server),
+        })
     }
 }
 

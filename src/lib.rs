@@ -4,5 +4,5 @@
 #![cfg(not(target_family = "wasm"))]
 
 pub mod builtin;
-pub mod local;
+pub mod local_games;
 pub mod serving;

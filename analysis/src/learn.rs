@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use snapback_records::Error;
-use snapback_shared::content::course::{MAX_POINTS, PATH_STEP, Path, Track};
+use snapback_shared::content::learned::{MAX_POINTS, PATH_STEP, Path, Track};
 use snapback_shared::content::level::{Goal, Level};
 use snapback_shared::physics::command::Command;
 use snapback_shared::physics::geometry::{Vec2, px};

@@ -5,7 +5,7 @@ use macroquad::miniquad::{EventHandler, KeyMods};
 use snapback_shared::keys::MIDDLE_CLICK;
 pub use snapback_shared::keys::{LEFT_CLICK, RIGHT_CLICK};
 
-use crate::layout::{Layout, positions};
+use crate::keyboard_layout::{KeyboardLayout, positions};
 use crate::paint::{Point, point};
 
 /// The mouse buttons, by name.
@@ -57,7 +57,7 @@ pub struct Input {
     pub wheel: i32,
     /// Whether another window has the keyboard.
     pub unfocused: bool,
-    pub layout: Layout,
+    pub layout: KeyboardLayout,
     /// Whether a key came up that its event does not name.
     pub nameless_key_lifted: bool,
     /// Whether one went down that types no letter either, as a dead key does.
@@ -78,7 +78,7 @@ pub static IDLE: Input = Input {
     released: false,
     wheel: 0,
     unfocused: false,
-    layout: Layout { keys: Vec::new(), names_events: false },
+    layout: KeyboardLayout { keys: Vec::new(), names_events: false },
     nameless_key_lifted: false,
     nameless_key_pressed: false,
     travel: None,
@@ -303,7 +303,7 @@ mod tests {
 
     #[test]
     fn typing_shows_the_letter_on_a_key_unless_shift_is_down() {
-        let mut input = Input { layout: Layout::french(), ..Input::default() };
+        let mut input = Input { layout: KeyboardLayout::french(), ..Input::default() };
         input.char_event('q', KeyMods::default(), false);
         input.key_down_event(KeyCode::Q, KeyMods::default(), false);
         assert_eq!(input.legend_typed(), Some(("A".into(), 'q')));

@@ -37,7 +37,7 @@ impl LocalGame {
 }
 
 /// A local game that is running.
-pub struct Hosted {
+pub struct LocalServer {
     /// Where this computer's player joins.
     pub address: SocketAddr,
     /// Where other computers can join. It is a loopback address if none can.
@@ -54,5 +54,5 @@ pub trait Launcher {
     fn content(&self) -> Arc<Content>;
 
     /// Starts one, or says why it cannot.
-    fn launch(&self, game: &LocalGame) -> Result<Hosted, String>;
+    fn launch(&self, game: &LocalGame) -> Result<LocalServer, String>;
 }

@@ -4,17 +4,17 @@ mod app;
 mod bindings;
 mod devices;
 #[cfg(not(target_family = "wasm"))]
-pub mod examination;
+pub mod doctor;
 mod input;
+mod keyboard_layout;
 mod launcher;
-mod layout;
 mod options;
 pub mod paint;
 mod refresh;
+mod rejoin_token;
 pub mod scene;
 mod screens;
 pub mod sound;
-mod ticket;
 pub mod tutorial;
 mod ui;
 pub mod viewer;
@@ -22,7 +22,7 @@ mod window;
 
 use std::net::SocketAddr;
 
-pub use launcher::{Company, Hosted, Launcher, LocalGame};
+pub use launcher::{Company, Launcher, LocalGame, LocalServer};
 use snapback_shared::client::Failure;
 use snapback_shared::language::Language;
 #[cfg(target_family = "wasm")]

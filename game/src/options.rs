@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::language::ENGLISH;
 
 use crate::bindings::Bindings;
-use crate::layout::Layout;
+use crate::keyboard_layout::KeyboardLayout;
 
 const FILE: &str = "options.toml";
 
-/// The folder for options and tickets: `SNAPBACK_HOME`, or else the system's place for settings.
+/// The folder for options and rejoin tokens: `SNAPBACK_HOME`, or else the system's place for settings.
 pub fn home() -> Option<PathBuf> {
     let chosen = std::env::var_os("SNAPBACK_HOME").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("snapback")))
@@ -54,7 +54,7 @@ impl Default for Options {
 
 impl Options {
     /// The stored options. If there are none, or they are damaged, the defaults.
-    pub fn load(home: &Path, layout: impl FnOnce() -> Layout) -> Self {
+    pub fn load(home: &Path, layout: impl FnOnce() -> KeyboardLayout) -> Self {
         let Ok(text) = fs::read_to_string(home.join(FILE)) else { return Self::default() };
         let mut options = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
             eprintln!(
@@ -92,16 +92,16 @@ mod tests {
             Options { volume_pct: 20, muted: true, language: "de".into(), ..Options::default() };
         options.keys.bind(Action::Jump, "Z");
         options.save(&home);
-        assert_eq!(Options::load(&home, Layout::french), options);
+        assert_eq!(Options::load(&home, KeyboardLayout::french), options);
         fs::write(home.join(FILE), "volume_pct = \"loud\"").unwrap();
-        assert_eq!(Options::load(&home, Layout::french), Options::default());
+        assert_eq!(Options::load(&home, KeyboardLayout::french), Options::default());
     }
 
     #[test]
     fn keys_that_were_stored_by_letter_stay_under_the_same_fingers() {
         let home = tempfile::tempdir().unwrap();
         fs::write(home.path().join(FILE), "[keys]\nleft = ['Q', 'Left']\nprevious_weapon = ['A']").unwrap();
-        let keys = Options::load(home.path(), Layout::french).keys;
+        let keys = Options::load(home.path(), KeyboardLayout::french).keys;
         assert_eq!(
             [keys.keys(Action::Left), keys.keys(Action::PreviousWeapon)],
             [vec!["A", "Left"], vec!["Q"]]

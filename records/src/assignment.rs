@@ -1,14 +1,16 @@
 //! Which group and which row of the order a new session takes.
 
 use snapback_study::plan::{Assignment, Order, Plan};
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
 use crate::Listing;
 
 /// Whether a session uses up its row of the square. A server that was stopped before anybody came does not.
 fn takes_row(session: &Listing) -> bool {
     let is_real = !session.header.pilot && !session.header.simulated;
-    is_real && session.extent != Extent::EndedEarly && (!session.joined.is_empty() || session.is_running())
+    is_real
+        && session.completeness != Completeness::EndedEarly
+        && (!session.joined.is_empty() || session.is_running())
 }
 
 /// A station's rows in its order, each with the number of the share that it is in, from 0 for the station's own.

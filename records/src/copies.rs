@@ -29,18 +29,29 @@ fn same_attempt(later: &AttemptRecord, earlier: &AttemptRecord) -> bool {
         })
 }
 
+fn is_erased_text(given: &AnswerRecord) -> bool {
+    given.answer.value.as_ref().is_some_and(|text| text.contains(ERASED_ID))
+}
+
+fn is_erased_note(done: &ActionRecord) -> bool {
+    matches!(&done.action, Action::Note { text } if text == ERASED_NOTE)
+}
+
 /// A withdrawal may have taken an id out of a text in one copy only.
 fn same_answer(later: &AnswerRecord, earlier: &AnswerRecord) -> bool {
-    let is_erased =
-        |given: &AnswerRecord| given.answer.value.as_ref().is_some_and(|it| it.contains(ERASED_ID));
-    later == earlier || later.at == earlier.at && (is_erased(later) || is_erased(earlier))
+    later == earlier || later.at == earlier.at && (is_erased_text(later) || is_erased_text(earlier))
 }
 
 /// Likewise, it may have erased a note.
 fn same_action(later: &ActionRecord, earlier: &ActionRecord) -> bool {
-    let is_erased =
-        |done: &ActionRecord| matches!(&done.action, Action::Note { text } if text == ERASED_NOTE);
-    later == earlier || later.at == earlier.at && (is_erased(later) || is_erased(earlier))
+    later == earlier || later.at == earlier.at && (is_erased_note(later) || is_erased_note(earlier))
+}
+
+/// How many people, texts and notes withdrawals have erased from a copy.
+pub(super) fn count_erasures(copy: &Reader) -> usize {
+    copy.participants.iter().filter(|participant| participant.withdrawn).count()
+        + copy.answers.iter().filter(|given| is_erased_text(given)).count()
+        + copy.actions.iter().filter(|done| is_erased_note(done)).count()
 }
 
 /// What `earlier` holds that `later` does not go on from, if anything.

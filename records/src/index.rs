@@ -142,8 +142,8 @@ impl Index {
         Error::of_all(self.faults().cloned().collect())
     }
 
-    /// Each session's copies, by its id. The first is the one that counts: the fullest, and of equals the one that a server
-    /// would take up.
+    /// Each session's copies, by its id. The first is the one that counts: the fullest; of equals, the one that withdrawals
+    /// have reached; and then the one that a server would take up.
     pub(crate) fn copies(&self) -> Vec<Vec<&Listing>> {
         let mut by_id = BTreeMap::<&str, Vec<&Listing>>::new();
         for listing in self.listings() {
@@ -153,7 +153,7 @@ impl Index {
             |copy: &Listing| copy.path.file_stem().is_some_and(|stem| *stem == *copy.header.name);
         let mut all: Vec<Vec<&Listing>> = by_id.into_values().collect();
         for copies in &mut all {
-            copies.sort_by_key(|copy| Reverse((copy.entries, has_own_name(copy))));
+            copies.sort_by_key(|copy| Reverse((copy.entries, copy.erasures, has_own_name(copy))));
         }
         all
     }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::step::Exit;
 use snapback_study::entries::Header;
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
+use crate::copies::count_erasures;
 use crate::publish::Claim;
 use crate::{Error, Reader, file};
 
@@ -39,10 +40,12 @@ pub struct Listing {
     pub fingerprint: u64,
     /// How many entries were stored. Of two copies, the fuller has more.
     pub entries: u32,
+    /// How many people, notes and texts withdrawals have erased from this file.
+    pub erasures: usize,
     /// Whether it is over.
     pub finished: bool,
     /// How much of it was played.
-    pub extent: Extent,
+    pub completeness: Completeness,
     /// How many of its rounds were played to their end.
     pub rounds_played: usize,
     /// Whether it has rounds that this release would make under other rules.
@@ -72,8 +75,9 @@ impl Listing {
             label: reader.header.name.clone(),
             fingerprint: reader.design.fingerprint(),
             entries: reader.entries,
+            erasures: count_erasures(&reader),
             finished: reader.finished,
-            extent: reader.extent(),
+            completeness: reader.completeness(),
             rounds_played: positions.filter(|&position| rounds.at(position).standing.is_some()).count(),
             has_earlier_rules: reader.has_earlier_rules(),
             joined: joined.collect(),

@@ -13,7 +13,7 @@ use snapback_study::entries::{
 };
 use snapback_study::measures::{Measures, ShotRow};
 use snapback_study::plan::{Design, Slot};
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 use snapback_study::threshold::Track;
 
 use crate::mentions::without_id;
@@ -122,7 +122,7 @@ impl Reader {
         let mut reader = read(db, path).map_err(|error| Error::reading(path, error))?;
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
         reader.mark_exclusions();
-        let exit_of_stayers = reader.extent().exit();
+        let exit_of_stayers = reader.completeness().exit();
         for exit in
             reader.participants.iter_mut().filter_map(|it| it.exit.as_mut()).filter(|exit| exit.stayed())
         {
@@ -259,8 +259,8 @@ impl Reader {
     }
 
     /// How much of it was played.
-    pub fn extent(&self) -> Extent {
-        Extent::of(&self.header, &self.progress(), &self.tracks())
+    pub fn completeness(&self) -> Completeness {
+        Completeness::of(&self.header, &self.progress(), &self.tracks())
     }
 
     /// What applying every stored entry gives.

@@ -9,6 +9,8 @@ mod console;
 #[cfg(not(target_family = "wasm"))]
 mod driver;
 mod host;
+#[cfg(not(target_family = "wasm"))]
+mod http;
 mod measure;
 mod options;
 mod peer;

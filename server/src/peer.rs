@@ -18,7 +18,7 @@ use snapback_shared::time::{MS, Micros, SECOND, Tick, percentile};
 use snapback_study::plan::Screening;
 
 use crate::measure::{Traffic, WireLog};
-use crate::screening::{Probe, Verdict};
+use crate::screening::{LinkTest, Verdict};
 
 /// Two seconds of heartbeats.
 const CLEAN_SAMPLES: usize = 8;
@@ -56,7 +56,7 @@ pub struct Peer {
     clean_since: Option<Micros>,
     blockage: Blockage,
     /// While its link is being screened.
-    pub probe: Option<Probe>,
+    pub link_test: Option<LinkTest>,
     /// What has crossed the link, while a round is being played.
     pub traffic: Option<Traffic>,
     /// When each datagram crossed to or from the real network, while a round is on.
@@ -82,7 +82,7 @@ impl Peer {
             clean_round_trips: VecDeque::with_capacity(CLEAN_SAMPLES),
             clean_since: None,
             blockage: Blockage::default(),
-            probe: None,
+            link_test: None,
             traffic: None,
             wire: None,
             has_mail: false,
@@ -129,8 +129,8 @@ impl Peer {
             match (lane, protocol::decode(&self.buffer)) {
                 (Lane::Message, Ok(ToServer::Computer(computer))) => self.computer = Some(computer),
                 (Lane::Message, Ok(ToServer::FrameRate(fps))) => {
-                    if let Some(probe) = &mut self.probe {
-                        probe.observe_fps(fps);
+                    if let Some(link_test) = &mut self.link_test {
+                        link_test.observe_fps(fps);
                     }
                 }
                 (Lane::Message, Ok(message)) => return Some(message),
@@ -156,19 +156,20 @@ impl Peer {
 
     /// Screens its link, beginning once the content and the step have arrived. Call it until there is a verdict.
     pub fn screen(&mut self, now: Micros, limits: &Screening, kind: PlayerKind) -> Option<Verdict> {
-        if self.probe.is_none() && self.connection.backlog() == 0 {
-            self.probe = Some(Probe::new(now, &self.connection));
+        if self.link_test.is_none() && self.connection.backlog() == 0 {
+            self.link_test = Some(LinkTest::new(now, &self.connection));
         }
-        let verdict = self.probe.as_mut()?.verdict(now, &self.connection, limits, kind == PlayerKind::Bot)?;
-        self.probe = None;
+        let verdict =
+            self.link_test.as_mut()?.verdict(now, &self.connection, limits, kind == PlayerKind::Bot)?;
+        self.link_test = None;
         Some(verdict)
     }
 
     /// Takes in the datagram that has just come between rounds. Its round trip does not count if it may have set out while
     /// a round was still on.
     fn observe_clean(&mut self, now: Micros, round_trip: Option<Micros>) {
-        if let Some(probe) = &mut self.probe {
-            probe.observe(&self.connection);
+        if let Some(link_test) = &mut self.link_test {
+            link_test.observe(&self.connection);
         }
         let Some(round_trip) = round_trip else { return };
         if self.clean_since.is_none_or(|since| now - round_trip - HEARTBEAT > since) {
@@ -190,7 +191,7 @@ impl Peer {
     /// Sends what is due besides snapshots, and returns when that next is. During a round, messages wait for a snapshot
     /// to ride with, unless the last one had no room.
     pub fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
-        let probes = self.probe.is_some();
+        let probes = self.link_test.is_some();
         let due = |connection: &Connection| match in_round {
             true if connection.spoke == now && connection.overflowing(now) => now,
             true => connection.spoke + HEARTBEAT,

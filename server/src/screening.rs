@@ -16,7 +16,7 @@ pub struct Verdict {
     pub words: String,
 }
 
-pub struct Probe {
+pub struct LinkTest {
     began: Micros,
     round_trips: Vec<Micros>,
     /// The first of the server's datagrams whose fate is not yet counted.
@@ -31,7 +31,7 @@ pub struct Probe {
     fps: u32,
 }
 
-impl Probe {
+impl LinkTest {
     pub fn new(now: Micros, connection: &Connection) -> Self {
         let (unsettled, before) = (connection.next_number(), connection.newest_received());
         Self { began: now, round_trips: Vec::new(), unsettled, before, taken: 0, lost: 0, came: 0, fps: 0 }

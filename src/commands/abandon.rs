@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use snapback_records::{Index, Listing, Store, session_path};
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
 /// Ends an unfinished session for good, keeping its data, so that its row of the order is free again
 #[derive(clap::Args)]
@@ -21,9 +21,9 @@ pub fn run(args: Args) -> Result<()> {
     let path = session_path(&args.folder, &args.session)?;
     anyhow::ensure!(path.exists(), "{} has no session called {}", args.folder.display(), args.session);
     Store::abandon(&Index::of_folder(&args.folder)?, &path)?;
-    let Listing { header, extent, .. } = Listing::read(&path)?;
+    let Listing { header, completeness, .. } = Listing::read(&path)?;
     let row = match header.row {
-        Some(row) if extent == Extent::EndedEarly => {
+        Some(row) if completeness == Completeness::EndedEarly => {
             format!(" Row {row} of the order is free again.")
         }
         Some(row) => format!(" It played every round, and so keeps row {row} of the order."),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::serving::{Opening, Outcome, Service, StudyFolder};
+use snapback::serving::{Conclusion, Opening, Service, StudyFolder};
 use snapback_analysis::report;
 use snapback_game::Start;
 use snapback_records::{Index, Reader, SeatRecord, session_path};
@@ -59,10 +59,10 @@ fn play(args: &Args, window: bool) -> Result<PathBuf> {
         (serving.join(), shown)
     });
     match (outcome.map_err(|_| anyhow!("the server stopped"))?, shown) {
-        (Outcome::Failed(failures), _) => bail!("the session could not be stored: {}", failures[0].1),
-        (Outcome::Unused, Err(error)) => Err(error.context("add --headless to let two bots play")),
-        (Outcome::Unused, Ok(())) => bail!("stopped before anyone joined, so nothing was kept"),
-        (Outcome::Finished | Outcome::Stopped, _) => Ok(path),
+        (Conclusion::Failed(failures), _) => bail!("the session could not be stored: {}", failures[0].1),
+        (Conclusion::Unused, Err(error)) => Err(error.context("add --headless to let two bots play")),
+        (Conclusion::Unused, Ok(())) => bail!("stopped before anyone joined, so nothing was kept"),
+        (Conclusion::Finished | Conclusion::Stopped, _) => Ok(path),
     }
 }
 

@@ -1,7 +1,7 @@
 //! `snapback join`.
 
 use anyhow::{Error, Result};
-use snapback::local::Local;
+use snapback::local_games::LocalGames;
 use snapback_game::Start;
 use snapback_shared::client::remote::resolve;
 use snapback_shared::language::Language;
@@ -27,5 +27,5 @@ pub struct Args {
 pub fn run(Args { server, code, participant, language }: Args) -> Result<()> {
     participant.as_deref().map_or(Ok(()), check_participant).map_err(Error::msg)?;
     let start = Start::Join { server: resolve(&server).map_err(Error::msg)?, code, participant };
-    Ok(snapback_game::run(language.as_deref().map(Language::built_in), start, Local::new()?)?)
+    Ok(snapback_game::run(language.as_deref().map(Language::built_in), start, LocalGames::new()?)?)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use snapback_analysis::learn::Recordings;
-use snapback_shared::content::course::MAX_PATHS;
+use snapback_shared::content::learned::MAX_PATHS;
 
 /// Learns strategy paths, or a clip's track, from the replays of recorded rounds
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! `snapback` alone, and what the commands that open a window share.
 
 use anyhow::Result;
-use snapback::local::Local;
+use snapback::local_games::LocalGames;
 use snapback_game::Start;
 
 pub fn run() -> Result<()> {
@@ -10,5 +10,5 @@ pub fn run() -> Result<()> {
 
 /// Opens the window, and returns when it closes.
 pub fn open(start: Start) -> Result<()> {
-    Ok(snapback_game::run(None, start, Local::new()?)?)
+    Ok(snapback_game::run(None, start, LocalGames::new()?)?)
 }

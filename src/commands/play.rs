@@ -1,7 +1,7 @@
 //! `snapback play`.
 
 use anyhow::{Error, Result};
-use snapback::local::Local;
+use snapback::local_games::LocalGames;
 use snapback_game::{Company, LocalGame, Start};
 
 use super::assignment;
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let (local, game) =
-        (Local::new()?, LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true });
+        (LocalGames::new()?, LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true });
     // A wrong setting is named even where there is no display.
     local.plan(&game).map_err(Error::msg)?;
     Ok(snapback_game::run(None, Start::Play(game), local)?)

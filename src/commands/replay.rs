@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
-use snapback::local::Local;
+use snapback::local_games::LocalGames;
 use snapback_game::Start;
 use snapback_game::viewer::{Archive, RoundCard, SeatCard, Viewer};
 use snapback_records::{AttemptRecord, Listing, Reader, Reason, SeatRecord, gather, session_path};
@@ -99,7 +99,7 @@ pub fn run(args: Args) -> Result<()> {
     let (cards, ids) = stored.iter().map(|attempt| (card(&reader, attempt), attempt.id)).unzip();
     let viewer = Viewer::open(Box::new(Stored { reader, ids }), content, cards, first)
         .map_err(|why| anyhow!("cannot watch {first_name}: {why}; choose another with --round"))?;
-    Ok(snapback_game::run(None, Start::Replay(Box::new(viewer)), Local::new()?)?)
+    Ok(snapback_game::run(None, Start::Replay(Box::new(viewer)), LocalGames::new()?)?)
 }
 
 fn listed(choices: impl Iterator<Item = impl ToString>) -> String {

@@ -27,7 +27,7 @@ const BREATH: Duration = Duration::from_millis(100);
 
 /// How a server came to its end.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum Conclusion {
     /// Every session ran to its end, and all is stored.
     Finished,
     /// It was told to stop. All is stored, and can be resumed.
@@ -138,25 +138,25 @@ impl Service {
     }
 
     /// How one session came to its end. One in which nothing happened loses its file, so that it holds no row.
-    fn conclude(&self, number: usize, running: Running, log: &dyn Fn(&str)) -> Outcome {
+    fn conclude(&self, number: usize, running: Running, log: &dyn Fn(&str)) -> Conclusion {
         let Running { name, thread, .. } = running;
         match thread.join() {
             Ok((store, Ending::Finished)) => {
                 if self.folder.prefix().is_some() {
                     log(&format!("{name}: data: {}", store.path().display()));
                 }
-                Outcome::Finished
+                Conclusion::Finished
             }
             Ok((store, Ending::Stopped)) => {
                 let is_unused = self.host.with(|host, _| is_unused(host.session(number).progress()));
                 if is_unused && std::fs::remove_file(store.path()).is_ok() {
-                    Outcome::Unused
+                    Conclusion::Unused
                 } else {
-                    Outcome::Stopped
+                    Conclusion::Stopped
                 }
             }
-            Ok((_, Ending::Failed(cause))) => Outcome::Failed(vec![(name, cause)]),
-            Err(_) => Outcome::Failed(vec![(name, "an error in Snapback stopped it".into())]),
+            Ok((_, Ending::Failed(cause))) => Conclusion::Failed(vec![(name, cause)]),
+            Err(_) => Conclusion::Failed(vec![(name, "an error in Snapback stopped it".into())]),
         }
     }
 
@@ -166,8 +166,8 @@ impl Service {
         console: Option<&Console>,
         log: &(dyn Fn(&str) + Sync),
         stop: &dyn Fn() -> bool,
-    ) -> Outcome {
-        let mut outcomes = Vec::new();
+    ) -> Conclusion {
+        let mut conclusions = Vec::new();
         let mut next_try = Instant::now();
         thread::scope(|scope| {
             let mut running = BTreeMap::new();
@@ -205,32 +205,34 @@ impl Service {
                     next_try = Instant::now() + RETRY;
                 }
                 for (number, session) in running.extract_if(.., |_, session| session.thread.is_finished()) {
-                    outcomes.push(self.conclude(number, session, log));
+                    conclusions.push(self.conclude(number, session, log));
                 }
                 if running.is_empty() && (self.fresh.is_empty() && is_over || !is_up) {
                     break;
                 }
             }
         });
-        self.sum_up(outcomes)
+        self.sum_up(conclusions)
     }
 
-    fn sum_up(&self, outcomes: Vec<Outcome>) -> Outcome {
+    fn sum_up(&self, conclusions: Vec<Conclusion>) -> Conclusion {
         let mut failures = Vec::new();
-        for outcome in &outcomes {
-            if let Outcome::Failed(own) = outcome {
+        for conclusion in &conclusions {
+            if let Conclusion::Failed(own) = conclusion {
                 failures.extend(own.iter().cloned());
             }
         }
         let sessions_left = self.host.with(|host, _| host.sessions_left());
         if !failures.is_empty() {
-            Outcome::Failed(failures)
-        } else if sessions_left == 0 && outcomes.iter().all(|outcome| *outcome == Outcome::Finished) {
-            Outcome::Finished
-        } else if self.folder.prefix().is_none() && outcomes == [Outcome::Unused] {
-            Outcome::Unused
+            Conclusion::Failed(failures)
+        } else if sessions_left == 0
+            && conclusions.iter().all(|conclusion| *conclusion == Conclusion::Finished)
+        {
+            Conclusion::Finished
+        } else if self.folder.prefix().is_none() && conclusions == [Conclusion::Unused] {
+            Conclusion::Unused
         } else {
-            Outcome::Stopped
+            Conclusion::Stopped
         }
     }
 }

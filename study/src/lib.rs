@@ -3,7 +3,7 @@
 
 pub mod counted;
 pub mod entries;
-pub mod intent;
+pub mod manipulation;
 pub mod measures;
 mod outline;
 pub mod plan;

@@ -160,8 +160,10 @@ fn the_id_goes_from_names_notes_and_a_partners_text_and_an_older_copy_still_expo
     assert_eq!(study.holding("data", "zelda77"), NONE);
     assert_eq!(study.holding("data", "(erased id), my partner, was quick"), ["data/c0ffee42-monday.sqlite"]);
     assert_eq!(study.holding("data", "bob sneezed"), ["data/t.sqlite"]);
-    study.run("export data backup --to out").succeeds();
-    assert_eq!(study.holding("out", "zelda77"), NONE);
+    for folders in ["data backup", "backup data"] {
+        study.run(&format!("export {folders} --to out")).succeeds();
+        assert_eq!(study.holding("out", "zelda77"), NONE);
+    }
 }
 
 #[test]

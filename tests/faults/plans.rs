@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snapback_shared::random::Stream;
-use snapback_shared::settings::{FIXED, Group};
+use snapback_shared::settings::{Group, Timing};
 use snapback_study::plan::{Overrides, Plan};
 
 use crate::support::seeded::{Dice, LIGHT, draw_settings};
@@ -49,7 +49,7 @@ pub fn scripted(dice: &mut Stream, players: usize, keys: String, name: &str) -> 
     draw_settings(dice, &mut pairs, players, |setting| match setting.group {
         Group::Bots => false,
         Group::Round if players > 1 && (own || when.starts_with("on")) => false,
-        _ => !FIXED.contains(&setting.key) && !barred.contains(&setting.key),
+        _ => setting.traits.timing != Timing::BuildsRound && !barred.contains(&setting.key),
     });
     let changes: String = pairs[before..].iter().map(|(key, value)| format!("{key} = '{value}'\n")).collect();
     let length = if changes.is_empty() { "" } else { dice.pick(&["", "for_ms = 30\n", "for_ms = 600\n"]) };

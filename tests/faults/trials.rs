@@ -50,7 +50,7 @@ pub fn audit(storm: &Storm) {
     }
     let trials: usize = tracks.values().map(Vec::len).sum();
     assert!(
-        record.extent() == snapback_study::procedure::Extent::Complete
+        record.completeness() == snapback_study::procedure::Completeness::Complete
             && tracks.len() == storm.plan.conditions.len()
     );
     assert_eq!(counted, length * trials, "an interval counts that is of no trial");

@@ -114,7 +114,8 @@ fn stopping_after_play_has_begun_ends_the_session_and_keeps_what_was_done() {
         let (mut study, ann, bob) = Study::of_pair(step, None);
         study.lab.desks[0].client.stop();
         let tables = study.finish();
-        assert!(ann.is_at("done: Stopped") && tasks(&bob).ends_with("debrief, done: Finished"), "{step}");
+        let last = if rounds == 2 { "debrief, done: Finished" } else { "debrief, done: Released" };
+        assert!(ann.is_at("done: Stopped") && tasks(&bob).ends_with(last), "{step}");
         assert_eq!(tables.select("rounds", "round", "participant=ann analysed=true").len(), rounds, "{step}");
         assert_eq!(tables.select("answers", "question", "participant=ann").len(), answers, "{step}");
         assert_eq!(
@@ -225,7 +226,11 @@ fn an_order_that_cuts_a_round_short_keeps_it_out_of_the_analysis() {
         assert_eq!(attempts(&tables), [&["1|1|false|practice", "2|1|false|interrupted"], after].concat());
         assert_eq!(tables.select("answers", "round", "participant=ann question=smooth").len(), after.len());
         assert_eq!(tables.actions(), [recorded]);
-        assert!(tasks(&ann).ends_with("debrief, done: Finished"));
+        assert!(tasks(&ann).ends_with(if after.is_empty() {
+            "done: Released"
+        } else {
+            "debrief, done: Finished"
+        }));
         assert!(study.order(Order::Pause).is_err());
     }
 }

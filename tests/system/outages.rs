@@ -6,7 +6,7 @@ use snapback_lab::virtual_time::{Desk, Lab};
 use snapback_shared::net::link::Link;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND, Tick};
-use snapback_study::intent::Intents;
+use snapback_study::manipulation::ManipulationCheck;
 use snapback_study::measures::Measures;
 
 use crate::rig::*;
@@ -15,7 +15,7 @@ use crate::rig::*;
 fn judged(words: &str, script: Script, meddle: impl FnMut(&mut Lab)) -> (Measures, Vec<&'static str>) {
     let plan = plan(&content(&field(""), ""), &[&format!("duration_s=8 latency_ms=100 {words}")]);
     let measures = play_with(&plan, vec![script], meddle).measures.remove(0);
-    let verdict = Intents::of(&plan).judge(&plan.conditions[0], 0, &measures, &[]);
+    let verdict = ManipulationCheck::of(&plan).judge(&plan.conditions[0], 0, &measures, &[]);
     (
         measures,
         verdict

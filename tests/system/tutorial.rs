@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::local::Local;
+use snapback::local_games::Local;
 use snapback_game::tutorial::{self, Lesson, Script};
 use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Select, View};

@@ -18,7 +18,7 @@ use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros};
 use snapback_study::entries::Entry;
-use snapback_study::intent::Intents;
+use snapback_study::manipulation::ManipulationCheck;
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 
@@ -200,7 +200,7 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
             plan.add_trace("trace", LinkTrace::Plain(trace));
         }
         let words = plan.conditions[0][0].changed();
-        let (mut intents, seats) = (Intents::of(&plan), plan.conditions[0].clone());
+        let (mut manipulation, seats) = (ManipulationCheck::of(&plan), plan.conditions[0].clone());
         let Run { down, play, measures, .. } = run(plan, &Settings::default(), None, seed);
         if link.latency_ms + link.jitter_ms + link.spike_ms == 0
             || link.up_share_pct == 100 && link.jitter_ms == 0
@@ -211,7 +211,7 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
             assert!((measures.loss_down_pct.unwrap() - lost_pct).abs() < 1.0, "{lost_pct}: {words:?}");
         }
         assert_eq!(measures.outage_s, Some(0.0), "{words:?}");
-        for finding in intents.judge(&seats, 0, &measures, &[]).findings {
+        for finding in manipulation.judge(&seats, 0, &measures, &[]).findings {
             assert!(
                 !finding.missed(),
                 "{} is {:?}, outside {:?}: {words:?}",

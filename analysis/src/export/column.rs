@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 
 use snapback_records::{AnswerRecord, AttemptRecord, Error, ParticipantRecord, Reader, SeatRecord};
-use snapback_study::entries::{EventRow, PageRead, TargetRow, comparable_id};
+use snapback_study::entries::{EventRow, PageRead, comparable_id};
 use snapback_study::measures::ShotRow;
+use snapback_study::measures::range::TargetRow;
 
 use super::session::Session;
 use super::trajectories::Moment;

@@ -5,6 +5,7 @@ mod description;
 mod play;
 mod policy;
 mod public;
+mod range;
 mod redaction;
 mod rounds;
 mod session;

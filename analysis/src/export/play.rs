@@ -1,4 +1,4 @@
-//! The tables of what happened within rounds: shots, events and targets.
+//! The tables of what happened within rounds: shots and events.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,6 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_study::entries::Detail;
 
 use super::column::*;
-use super::subjects::Subjects;
 
 /// The details of one attempt at a time, each with the number of its seat's rows so far.
 #[derive(Default)]
@@ -118,63 +117,6 @@ pub(super) fn events() -> Table {
                     details.next(&session.record, attempt, event.seat)?.0.round_trip_ms(event.time_s);
                 each(&At { event: Some(&event), round_trip_ms, ..At::play(session, attempt, event.seat) })
             })
-        },
-    }
-}
-
-pub(super) fn targets(subjects: &Subjects) -> Table {
-    let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
-    columns.extend([
-        column("target", "", "Its place among the round's targets, from 1.", |at| Some(at.target?.0)),
-        column("shown_s", "s", "When it appeared, since the start of play.", |at| Some(at.target?.1.shown_s)),
-        column("size_px", "px", "Its width; it is square.", |at| Some(at.target?.1.size_px)),
-        column("speed_px_s", "px/s", "Its speed.", |at| Some(at.target?.1.speed_px_s)),
-        column("distance_px", "px", "From the pointer to its centre, as it appeared.", |at| {
-            Some(at.target?.1.distance_px)
-        }),
-        column("hit", "", "Whether it was hit.", |at| Some(at.target?.1.time_to_hit_ms.is_some())),
-        column(
-            "time_to_hit_ms",
-            "ms",
-            "From its appearing to its being hit, by the server's clock, so with the round trip.",
-            |at| at.target?.1.time_to_hit_ms,
-        ),
-        column("shots", "count", "Shots fired while it was there.", |at| Some(at.target?.1.shots)),
-        column(
-            "first_miss_px",
-            "px",
-            "If the first shot missed, how far its aim was from the target's centre.",
-            |at| at.target?.1.first_miss_px,
-        ),
-        column(
-            "timed_out",
-            "",
-            "Whether its time ran out. One that is neither this nor hit outlasted the round.",
-            |at| Some(at.target?.1.timed_out),
-        ),
-        column("rtt_ms", "ms", "For a target, the round trip when it appeared.", |at| at.round_trip_ms),
-        mock_column(),
-    ]);
-    Table {
-        name: "targets",
-        help: "one row for each target on the range",
-        wanted: subjects.has_targets,
-        columns,
-        rows: |session, each| {
-            for attempt in &session.record.attempts {
-                for seat in 0..attempt.seats.len() {
-                    let detail = session.record.detail(attempt, seat)?;
-                    for (number, target) in (1..).zip(&detail.targets) {
-                        let round_trip_ms = detail.round_trip_ms(target.shown_s);
-                        each(&At {
-                            target: Some((number, target)),
-                            round_trip_ms,
-                            ..At::play(session, attempt, seat)
-                        })?;
-                    }
-                }
-            }
-            Ok(())
         },
     }
 }

@@ -28,8 +28,9 @@ pub(super) struct Subjects {
     pub spellings: BTreeMap<String, String>,
     /// Whether any session has made-up answers.
     pub mock_answers: bool,
-    /// Whether any plan has a round on the range, and any a threshold task.
-    pub has_targets: bool,
+    /// The game modes of the plans' rounds.
+    pub modes: BTreeSet<Mode>,
+    /// Whether any plan has a threshold task.
     pub has_trials: bool,
     plan_ids: BTreeSet<String>,
     /// Each plan's questions, once for each way that their answers were treated.
@@ -57,8 +58,8 @@ impl Subjects {
         }
         if self.plan_ids.insert(plan_id) {
             let (content, design) = (record.content()?, &record.design);
-            let mut seats = design.conditions.iter().chain(&design.practice).flatten();
-            self.has_targets |= seats.any(|seat| Mode::of(seat, &content).rules().targets);
+            let seats = design.conditions.iter().chain(&design.practice).flatten();
+            self.modes.extend(seats.map(|seat| Mode::of(seat, &content)));
             self.has_trials |= design.threshold.is_some();
             for weapon in content.weapons {
                 for name in [weapon.column(true), weapon.column(false)] {

@@ -3,7 +3,7 @@
 use snapback_records::{ActionRecord, AttemptRecord, Reader};
 use snapback_shared::protocol::step::Exit;
 use snapback_study::entries::{Action, Survey};
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
 use super::column::*;
 use super::subjects::Subjects;
@@ -19,7 +19,7 @@ pub(super) fn all(subjects: &Subjects, options: &Options) -> Vec<Table> {
         answers(),
         participants(subjects),
         pages(subjects),
-        play::targets(subjects),
+        super::range::targets(subjects),
         trials::table(subjects),
         trajectories::table(options),
     ]
@@ -98,7 +98,7 @@ fn sessions() -> Table {
             "complete",
             "",
             "Whether the same people played every round, practice aside, to its end.",
-            |at| Some(at.record().extent() == Extent::Complete),
+            |at| Some(at.record().completeness() == Completeness::Complete),
         ),
         column("rounds_analysed", "count", "Rounds that count in the analysis, for any seat.", |at| {
             let counts = |attempt: &&AttemptRecord| at.session.sample.counted(attempt).next().is_some();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use snapback_study::intent::{CHECKS, Finding, Verdict};
+use snapback_study::manipulation::{CHECKS, Finding, Verdict};
 use snapback_study::measures::Key;
 
 use super::metric::Ratio;

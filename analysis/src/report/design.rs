@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::settings::{self, Domain, SETTINGS, Setting, Settings, ZERO_IS_UNLIMITED};
+use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings};
 use snapback_study::plan::{Arrangement, Condition, Design, Selection, Span};
 
 use super::words::{self, PARTNER, Words};
@@ -113,7 +113,7 @@ impl Factor {
         match (variable.setting.domain)() {
             Domain::Number(_) => {
                 levels.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
-                let unlimited = ZERO_IS_UNLIMITED.contains(&variable.setting.key) && levels[0] == "0";
+                let unlimited = variable.setting.is_unlimited_at_zero() && levels[0] == "0";
                 numbers = levels.iter().map(number).collect::<Option<_>>().filter(|_| !unlimited);
             }
             Domain::Words(words) => levels.sort_by_key(|level| words.iter().position(|word| word == level)),
@@ -363,7 +363,7 @@ pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 /// The settings that differ anywhere, and the partner's side of those that differ between seats.
 fn variables(conditions: &[Condition]) -> Vec<Variable> {
     let mut variables = Vec::new();
-    for setting in SETTINGS {
+    for setting in SETTINGS.iter() {
         let values =
             conditions.iter().map(|seats| distinct(seats.iter().map(setting.get))).collect::<Vec<_>>();
         let per_seat = values.iter().any(|values| values.len() > 1);
@@ -390,7 +390,7 @@ fn factorise(mut columns: Vec<Column>, words: Words) -> Vec<(Factor, Vec<String>
     let presets: Vec<Column> =
         columns.iter().filter(|column| column.0.setting.key == "network").cloned().collect();
     let follows_preset = |column: &Column| {
-        settings::PRESET_KEYS.contains(&column.0.setting.key)
+        column.0.setting.traits.in_preset
             && presets.iter().any(|preset| {
                 preset.0.partner == column.0.partner
                     && combinations([preset, column].into_iter()) == count(preset)

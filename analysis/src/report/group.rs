@@ -9,7 +9,7 @@ use snapback_shared::sim::mode::Mode;
 use snapback_study::entries::{Person, Survey, comparable_id};
 use snapback_study::measures::{self, Rank, ShotRow, Topic};
 use snapback_study::plan::{Design, Disclosure, Order, Selection, Span};
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
 use super::delivery::Delivery;
 use super::design::{Occasion, Role, distinct, is_hidden_reference};
@@ -22,7 +22,7 @@ use super::reliability::Reliability;
 use super::treatments::Treatments;
 use super::variant::{Variant, VariantKey, comparable};
 use super::words::Words;
-use super::{amendments, answers, fitts, mixture};
+use super::{amendments, answers, mixture, range};
 use crate::threshold::Estimate;
 
 /// What rounds must share of their plans to be in one group.
@@ -145,7 +145,7 @@ impl Session {
             label: label.into(),
             assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
             row: (design.order == Order::Latin).then_some(row),
-            was_played_whole: reader.extent() == Extent::Complete,
+            was_played_whole: reader.completeness() == Completeness::Complete,
             planned_rounds: design.threshold.is_none().then(|| header.counted_slots().count()),
             ..Self::default()
         }
@@ -267,7 +267,7 @@ impl Group {
         let (verdict, treatments) = variant.judge(turn, &round, seat)?;
         self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
         self.treatments.add(place, treatments);
-        if let Some(length_s) = variant.intents.trace_length_s(&round[seat]) {
+        if let Some(length_s) = variant.manipulation.trace_length_s(&round[seat]) {
             let reach_s = measures.wait_s.unwrap_or(0.0) + measures.played_s.unwrap_or(0.0);
             self.treatments.add_trace(&round[seat].trace, reach_s, length_s);
         }
@@ -463,7 +463,7 @@ impl Group {
             )
         });
         let mut grids: Vec<Grid> = grids.collect();
-        fitts::withhold_biased_times(&mut grids);
+        range::withhold_biased_times(&mut grids);
         grids
     }
 

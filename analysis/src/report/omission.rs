@@ -1,7 +1,7 @@
 //! The list of what does not count in full, from each session's sample.
 
 use snapback_records::{AttemptRecord, Reason};
-use snapback_study::procedure;
+use snapback_study::procedure::Completeness;
 
 use super::design::distinct;
 use super::group::{Key, identity};
@@ -111,7 +111,7 @@ impl Omission {
                 omissions.extend(source.sample.seat(attempt, seat).map(|left_out| of(seat, left_out)));
             }
         }
-        if source.reader.extent() != procedure::Extent::Complete && !source.reader.header.pilot {
+        if source.reader.completeness() != Completeness::Complete && !source.reader.header.pilot {
             omissions.extend(Self::of_incomplete(source));
         }
         omissions

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use snapback_study::counted::counted;
-use snapback_study::intent::{SNAP_BACK, Treatment};
+use snapback_study::manipulation::{SNAP_BACK, Treatment};
 use snapback_study::measures::slack::SLACK_MS;
 
 use super::design::distinct;

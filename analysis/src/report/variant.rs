@@ -8,7 +8,7 @@ use snapback_shared::content::Content;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{SETTINGS, Setting};
 use snapback_shared::sim::mode::Mode;
-use snapback_study::intent::{Intents, Observed, Treatment, Verdict};
+use snapback_study::manipulation::{ManipulationCheck, Observed, Treatment, Verdict};
 use snapback_study::measures::Key;
 use snapback_study::plan::{Condition, Design, Order, Plan};
 
@@ -59,7 +59,7 @@ pub struct Variant {
     pub sessions: BTreeSet<String>,
     pub roles: Vec<Role>,
     pub content: Arc<Content>,
-    pub intents: Intents,
+    pub manipulation: ManipulationCheck,
     /// A sentence on each set of its conditions that differ only in settings with no effect.
     pub same_in_play: Vec<String>,
 }
@@ -74,7 +74,7 @@ impl Variant {
             plans: BTreeSet::new(),
             sessions: BTreeSet::new(),
             roles: Role::of(&design, &[]),
-            intents: Intents::of(&plan),
+            manipulation: ManipulationCheck::of(&plan),
             same_in_play: plan.same_in_play(),
             content: plan.content,
             design,
@@ -107,7 +107,7 @@ impl Variant {
         let scripted = self.design.scripts.contains_key(&round[seat].script);
         let firings =
             if scripted { turn.reader.detail(turn.attempt, turn.seat)?.firings } else { Vec::new() };
-        let mut verdict = self.intents.judge(round, seat, measures, &firings);
+        let mut verdict = self.manipulation.judge(round, seat, measures, &firings);
         // A response needs a movement, which neither the range nor a short interval does.
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
@@ -115,7 +115,7 @@ impl Variant {
         let any_padding =
             turn.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
         let observed = Observed { measures, firings: &firings, snap_backs: turn.snap_backs, any_padding };
-        Ok((verdict, self.intents.treatments(&round[seat], &observed)))
+        Ok((verdict, self.manipulation.treatments(&round[seat], &observed)))
     }
 
     pub fn rules_version(&self) -> u32 {

@@ -6,45 +6,6 @@ use snapback_study::plan::Condition;
 /// Starts the name of a factor that is the other seats' value of a setting.
 pub const PARTNER: &str = "partner_";
 
-/// The settings whose keys, without their units, do not read as words.
-const NAMES: &[(&str, &str)] = &[
-    ("duration_s", "time limit"),
-    ("watch", "clip"),
-    ("reference", "declared reference"),
-    ("targets", "number of targets"),
-    ("target_px", "target width"),
-    ("target_speed_px_s", "target speed"),
-    ("target_turn_hz", "targets' rate of turning"),
-    ("target_limit_ms", "targets' time limit"),
-    ("target_gap_ms", "pause between targets"),
-    ("update_hz", "update rate"),
-    ("latency_is_total", "allowance for the real network"),
-    ("loss_pct", "packet loss"),
-    ("up_share_pct", "uplink's share of the latency"),
-    ("reorder", "reordering"),
-    ("loss_burst", "length of loss bursts"),
-    ("duplicate_pct", "duplication"),
-    ("rate_kbps", "rate limit"),
-    ("spike_ms", "height of spikes"),
-    ("spike_every_s", "period of spikes"),
-    ("spike_for_ms", "length of spikes"),
-    ("fps", "frame cap"),
-    ("snap_px", "snap distance"),
-    ("snap_hit_x_px", "horizontal snap distance on a hit"),
-    ("snap_hit_y_px", "vertical snap distance on a hit"),
-    ("settle", "correction at rest"),
-    ("smooth_ms", "smoothing time"),
-    ("equalize", "delay equalization"),
-    ("conceal", "concealment"),
-    ("show_ping", "ping display"),
-    ("ping_offset_ms", "offset of the ping display"),
-    ("show_ghost", "ghost display"),
-    ("updates", "update policy"),
-    ("threshold_px", "spatial threshold"),
-    ("threshold_px_s", "time-space threshold"),
-    ("converge_ms", "convergence time"),
-];
-
 /// Items in a sentence.
 pub fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
@@ -89,12 +50,13 @@ impl Words {
         if let Some(key) = key.strip_prefix(PARTNER) {
             return format!("partner's {}", self.name(key));
         }
+        let setting = SETTINGS.iter().find(|setting| setting.key == key);
         let listed = match (key, self) {
             ("latency_ms", Self::Added) => Some("added latency"),
             ("latency_ms", Self::Total) => Some("total latency"),
-            _ => NAMES.iter().find(|(own, _)| *own == key).map(|(_, name)| *name),
+            _ => setting.and_then(|setting| setting.traits.name),
         };
-        let has_unit = SETTINGS.iter().any(|setting| setting.key == key && !setting.unit.is_empty());
+        let has_unit = setting.is_some_and(|setting| !setting.unit.is_empty());
         let stem = key.rsplit_once('_').filter(|_| has_unit).map_or(key, |(stem, _)| stem);
         listed.unwrap_or(stem).replace('_', " ")
     }
@@ -110,7 +72,7 @@ pub fn value(key: &str, value: &str) -> String {
     let key = key.strip_prefix(PARTNER).unwrap_or(key);
     let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else { return value.into() };
     match (value, (setting.domain)()) {
-        ("0", _) if ["fps", "rate_kbps"].contains(&key) => "none".into(),
+        ("0", _) if setting.is_unlimited_at_zero() && !setting.unit.is_empty() => "none".into(),
         ("true", _) => "on".into(),
         ("false", _) => "off".into(),
         (_, Domain::Name) => format!("“{value}”"),
@@ -124,8 +86,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_listed_name_is_of_a_setting_and_units_are_said_once() {
-        assert!(NAMES.iter().all(|(key, _)| SETTINGS.iter().any(|setting| setting.key == *key)));
+    fn units_are_said_once() {
         let setting = |key, level| Words::Added.setting(key, level);
         assert_eq!(setting("partner_latency_ms", "200"), "partner's added latency 200 ms");
         assert_eq!(setting("aim_assist_pct", "40"), "aim assist 40%");

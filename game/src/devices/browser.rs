@@ -1,7 +1,7 @@
 //! A browser. The page captures the pointer while a button is down, so events are enough for those.
 
 use crate::input::{Input, key_name};
-use crate::layout::{Layout, positions};
+use crate::keyboard_layout::{KeyboardLayout, positions};
 use crate::window::browser::given;
 
 pub struct System;
@@ -12,13 +12,13 @@ impl System {
     }
 
     /// The page has a line for each key, such as `A q`, if the browser tells it.
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> KeyboardLayout {
         let text = String::from_utf8(given("layout")).unwrap_or_default();
         let letters = |name: String| {
             let line = text.lines().find_map(|line| line.strip_prefix(&name)?.strip_prefix(' '));
             line.unwrap_or_default().chars().collect()
         };
-        Layout {
+        KeyboardLayout {
             keys: positions().map(|(key, ..)| (key, letters(key_name(key)))).collect(),
             names_events: false,
         }

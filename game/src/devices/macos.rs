@@ -8,7 +8,7 @@ use macroquad::input::set_cursor_grab;
 use macroquad::miniquad::window::{dpi_scale, screen_size};
 
 use crate::input::{Input, Travel};
-use crate::layout::{Layout, positions};
+use crate::keyboard_layout::{KeyboardLayout, positions};
 use crate::paint::Point;
 
 /// What each of its key codes types on a US keyboard, from 0. A space is none of a layout's keys.
@@ -79,13 +79,13 @@ impl System {
         Self
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> KeyboardLayout {
         // Elsewhere, as in a test, Carbon would end the process.
         if std::thread::current().name() != Some("main") {
-            return Layout::default();
+            return KeyboardLayout::default();
         }
         let letters = |usual| US_KEYS.find(usual).and_then(|code| letter(code as u16)).into_iter().collect();
-        Layout {
+        KeyboardLayout {
             keys: positions().map(|(key, _, usual)| (key, letters(usual))).collect(),
             names_events: false,
         }

@@ -14,14 +14,14 @@ use macroquad::input::utils::{register_input_subscriber, repeat_all_miniquad_inp
 use system::System;
 
 use crate::input::{Input, MOUSE};
-use crate::layout::Layout;
+use crate::keyboard_layout::KeyboardLayout;
 use crate::paint::{Canvas, HEIGHT, WIDTH, point};
 
 /// How soon a change of layout is noticed.
 const LAYOUT_EVERY: Duration = Duration::from_secs(1);
 
 /// The keyboard's layout, as far as the system tells it.
-pub fn layout() -> Layout {
+pub fn layout() -> KeyboardLayout {
     System::open().layout()
 }
 

@@ -9,7 +9,7 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
 use windows_sys::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_SWAPBUTTON};
 
 use crate::input::Input;
-use crate::layout::{Layout, positions};
+use crate::keyboard_layout::{KeyboardLayout, positions};
 
 pub struct System {
     confined: bool,
@@ -20,13 +20,16 @@ impl System {
         Self { confined: false }
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> KeyboardLayout {
         // SAFETY: it takes and gives only numbers.
         let letter =
             |code| unsafe { MapVirtualKeyW(MapVirtualKeyW(code, MAPVK_VSC_TO_VK), MAPVK_VK_TO_CHAR) };
         // The top bit marks a dead key.
         let letters = |code: u8| char::from_u32(letter(code.into()) & 0xffff).into_iter().collect();
-        Layout { keys: positions().map(|(key, code, _)| (key, letters(code))).collect(), names_events: false }
+        KeyboardLayout {
+            keys: positions().map(|(key, code, _)| (key, letters(code))).collect(),
+            names_events: false,
+        }
     }
 
     pub fn buttons(&self) -> Option<[bool; 3]> {

@@ -6,7 +6,7 @@ use x11rb::rust_connection::RustConnection;
 use xkeysym::Keysym;
 
 use crate::input::{Input, key_name};
-use crate::layout::{Layout, positions};
+use crate::keyboard_layout::{KeyboardLayout, positions};
 
 /// An X key code is a PC scan code and this much.
 const CODE_OFFSET: u8 = 8;
@@ -32,11 +32,11 @@ impl System {
         Self(RustConnection::connect(None).ok())
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> KeyboardLayout {
         self.read_layout().unwrap_or_default()
     }
 
-    fn read_layout(&self) -> Option<Layout> {
+    fn read_layout(&self) -> Option<KeyboardLayout> {
         let (server, _) = self.0.as_ref()?;
         // Each change of layout sends one, and they would pile up.
         while let Ok(Some(_)) = server.poll_for_event() {}
@@ -46,7 +46,7 @@ impl System {
         // A server on another kind of computer numbers its keys in its own way.
         LANDMARKS.iter().all(|&(code, symbol)| symbols(code).next() == Some(symbol.raw())).then_some(())?;
         let letters = |code| symbols(code).map(|symbol| letter(Keysym::new(symbol))).collect();
-        Some(Layout {
+        Some(KeyboardLayout {
             keys: positions().map(|(key, code, _)| (key, letters(code))).collect(),
             names_events: true,
         })

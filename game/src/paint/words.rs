@@ -100,7 +100,9 @@ mod tests {
     #[test]
     fn a_key_is_shown_with_the_letter_that_is_on_it() {
         let mut canvas = Canvas::default();
-        crate::layout::Layout::french().legends().for_each(|(name, letter)| canvas.set_legend(name, letter));
+        crate::keyboard_layout::KeyboardLayout::french()
+            .legends()
+            .for_each(|(name, letter)| canvas.set_legend(name, letter));
         canvas.set_legend("Minus".into(), 'ß');
         canvas.set_legend("S".into(), '遅');
         let shown = ["A", "W", "M", "2", "Minus", "S", "Space"].map(|name| canvas.legend(name).to_string());

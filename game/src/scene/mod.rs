@@ -1,9 +1,9 @@
 //! Draws a [`View`]. It needs no window, client or clock, so it serves play, replays and benchmarks alike.
 
 mod aim;
+mod characters;
 mod context;
 mod effects;
-mod figures;
 mod hud;
 pub(crate) mod mode;
 pub(crate) mod presentation;
@@ -68,9 +68,9 @@ impl Scene {
         theme.tiles(canvas, &self.art, |cell| map.tile(cell), map.height, camera);
         (mode.ground)(canvas, context);
         (mode.enemies)(canvas, context, &self.effects);
-        figures::heroes(canvas, context, mode, &self.effects);
+        characters::heroes(canvas, context, mode, &self.effects);
         self.effects.draw(canvas, context);
-        figures::shots(canvas, context);
+        characters::shots(canvas, context);
         if (mode.shows_weapons)(context) {
             aim::preview(canvas, context);
             aim::scope(canvas, context);

@@ -60,7 +60,7 @@ impl Presentation {
         shows_weapons: |context| context.rules.weapons,
         bare_arm: None,
         ground: |_, _| {},
-        enemies: super::figures::enemies,
+        enemies: super::characters::enemies,
         hud: |_, _, _| {},
     };
 }

@@ -1,4 +1,4 @@
-//! A client, with the ticket for its seat and the local game that it may be playing in.
+//! A client, with the rejoin_token for its seat and the local game that it may be playing in.
 
 use std::path::Path;
 
@@ -7,38 +7,38 @@ use snapback_shared::client::remote::Remote;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 
 use super::Choice;
-use crate::ticket::Ticket;
-use crate::{Error, Hosted, Launcher, tutorial};
+use crate::rejoin_token::RejoinToken;
+use crate::{Error, Launcher, LocalServer, tutorial};
 
 /// Dropping it says goodbye to the server, and then stops a local game.
 pub struct Connection {
     pub remote: Remote,
-    pub ticket: Ticket,
-    pub hosted: Option<Hosted>,
+    pub rejoin_token: RejoinToken,
+    pub hosted: Option<LocalServer>,
 }
 
 impl Connection {
     pub fn open(choice: &Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
         let local = |game| {
-            let hosted: Hosted = launcher.launch(game).map_err(Error::Launch)?;
-            Ok::<_, Error>((hosted.address, hosted.code.clone(), None, Ticket::unstored(), Some(hosted)))
+            let hosted: LocalServer = launcher.launch(game).map_err(Error::Launch)?;
+            Ok::<_, Error>((hosted.address, hosted.code.clone(), None, RejoinToken::unstored(), Some(hosted)))
         };
-        let (server, code, participant, ticket, hosted) = match choice {
+        let (server, code, participant, rejoin_token, hosted) = match choice {
             Choice::Tutorial => local(&tutorial::game())?,
             Choice::Game(game) | Choice::Playground(game) => local(game)?,
             Choice::Join { server, code, participant } => {
-                let ticket = home.map_or_else(Ticket::unstored, |home| {
-                    Ticket::take(home, *server, participant.as_deref())
+                let rejoin_token = home.map_or_else(RejoinToken::unstored, |home| {
+                    RejoinToken::take(home, *server, participant.as_deref())
                 });
-                (*server, code.clone(), participant.clone(), ticket, None)
+                (*server, code.clone(), participant.clone(), rejoin_token, None)
             }
         };
         let remote = Remote::join(
             server,
-            Identity { code, token: ticket.token, participant, kind: PlayerKind::Human },
+            Identity { code, token: rejoin_token.token, participant, kind: PlayerKind::Human },
         )
         .map_err(|error| Error::Launch(format!("cannot open a network socket: {error}")))?;
-        Ok(Self { remote, ticket, hosted })
+        Ok(Self { remote, rejoin_token, hosted })
     }
 }
 
@@ -48,9 +48,9 @@ impl Drop for Connection {
         let refused = self
             .remote
             .with(|client, _| matches!(client.standing(), Standing::Failed(_)) && client.content().is_none());
-        // An older ticket may still be good, as after a mistyped code.
-        if refused && !self.ticket.found {
-            self.ticket.discard();
+        // An older rejoin_token may still be good, as after a mistyped code.
+        if refused && !self.rejoin_token.found {
+            self.rejoin_token.discard();
         }
     }
 }

@@ -9,6 +9,7 @@ use super::options::OptionsPage;
 use super::{Choice, backdrop, playground};
 use crate::paint::colour::{DANGER, EDGE, GOLD, INK, PANEL, RAISED};
 use crate::paint::{Area, Pose, point};
+use crate::scene::mode::range;
 use crate::sound::Music;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
 use crate::{Company, LocalGame};
@@ -22,20 +23,6 @@ const ENTRIES: [(&str, &str); 8] = [
     ("menu.join", "menu.join_hint"),
     ("menu.options", "menu.options_hint"),
     ("menu.quit", ""),
-];
-
-/// The aiming range, for fun.
-const RANGE: [(&str, &str); 10] = [
-    ("level", "range"),
-    ("weapons", "ak47"),
-    ("hitscan", "true"),
-    ("targets", "30"),
-    ("target_px", "28"),
-    ("target_speed_px_s", "90"),
-    ("target_turn_hz", "0.7"),
-    ("target_gap_ms", "300"),
-    ("duration_s", "600"),
-    ("prediction", "smooth"),
 ];
 
 /// What a level is being chosen for.
@@ -181,7 +168,7 @@ impl Menu {
         match chosen? {
             0 => return Some(Choice::Tutorial),
             1 => self.go(Place::Levels(Purpose::Play(Company::Alone))),
-            2 => return Some(Choice::Game(LocalGame::solo(&RANGE, true))),
+            2 => return Some(Choice::Game(LocalGame::solo(&range::FOR_FUN, true))),
             3 => self.go(Place::Levels(Purpose::Playground)),
             4 => self.go(Place::Partner),
             5 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),

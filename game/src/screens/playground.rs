@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use snapback_shared::content::Content;
-use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings, find};
-use snapback_shared::sim::idle_settings::idle_in_game;
+use snapback_shared::settings::{Domain, Idle, SETTINGS, Setting, Settings, find};
+use snapback_shared::sim::idle_settings::Situation;
 use snapback_shared::time::{Micros, as_ms};
 
 use crate::LocalGame;
@@ -56,10 +56,12 @@ pub struct Playground {
 
 /// The settings that can change in mid-round, and have something to act on in a solo game with these `settings`.
 fn offered(settings: &Settings, content: &Content) -> Vec<&'static Setting> {
-    let idle = idle_in_game(settings, content, 1);
+    let situation = Situation { seat: settings, content, players: 1, trace: None, reaches_spike: true };
     // Its server is on the same computer, so there is no real network to count.
-    let is_idle = |key| key == "latency_is_total" || idle.iter().any(|(keys, _)| keys.contains(&key));
-    SETTINGS.iter().filter(|setting| setting.can_change_in_round() && !is_idle(setting.key)).collect()
+    let is_idle = |setting: &Setting| {
+        setting.key == "latency_is_total" || situation.idle(setting).any(Idle::is_of_game)
+    };
+    SETTINGS.iter().filter(|setting| setting.can_change_in_round() && !is_idle(setting)).collect()
 }
 
 /// The values after the present one, going down or up.

@@ -3,7 +3,7 @@
 use snapback_shared::protocol::step::RoundLabel;
 use snapback_shared::sim::mode::Mode;
 
-use crate::Hosted;
+use crate::LocalServer;
 use crate::bindings::Action::{self, Crouch, Fire, Jump, Left, NextWeapon, Reload, Right, Scope};
 use crate::paint::colour::{DIM, EDGE, GOLD, PANEL};
 use crate::paint::{Area, point};
@@ -112,7 +112,7 @@ pub fn reminder(frame: &mut Frame, mode: Mode) {
 }
 
 /// What a friend needs in order to join.
-pub fn invitation(frame: &mut Frame, hosted: &Hosted) {
+pub fn invitation(frame: &mut Frame, hosted: &LocalServer) {
     let lead = match hosted.shared_at.ip().is_loopback() {
         true => "lobby.invite_offline",
         false => "lobby.invite",

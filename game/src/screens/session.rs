@@ -181,7 +181,7 @@ impl Session {
         }
         if self.has_ended() {
             self.stepless_s = None;
-            self.connection.ticket.discard();
+            self.connection.rejoin_token.discard();
         }
     }
 

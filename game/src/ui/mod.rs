@@ -141,7 +141,7 @@ pub mod rig {
 
     use super::*;
     use crate::paint::Point;
-    use crate::{Hosted, LocalGame};
+    use crate::{LocalGame, LocalServer};
 
     struct Bare;
 
@@ -158,7 +158,7 @@ pub mod rig {
             })
         }
 
-        fn launch(&self, _: &LocalGame) -> Result<Hosted, String> {
+        fn launch(&self, _: &LocalGame) -> Result<LocalServer, String> {
             Err("there is no server".into())
         }
     }

@@ -16,13 +16,13 @@ use std::io;
 use std::net::TcpListener;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use chrono::{SecondsFormat, Utc};
 use snapback_shared::time::{MS, Micros};
-use snapback_study::intent::Intents;
+use snapback_study::manipulation::ManipulationCheck;
 
+use crate::http::{Closing, HttpThread};
 use crate::{Order, RunningSession};
 use monitor::Monitor;
 use overview::Overview;
@@ -47,7 +47,6 @@ struct Site {
     /// If the sessions are a series'.
     overview: Option<Overview>,
     opened: AtomicBool,
-    closing: AtomicBool,
 }
 
 /// What the requests about one session share.
@@ -57,7 +56,7 @@ struct Shared {
     token: String,
     monitor: Mutex<Monitor>,
     /// Of its plan, which all of a console's sessions have.
-    intents: Arc<Mutex<Intents>>,
+    manipulation: Arc<Mutex<ManipulationCheck>>,
     /// The latest forms to have been sent, so that one which is sent again does nothing.
     forms: Mutex<VecDeque<String>>,
 }
@@ -71,8 +70,9 @@ impl Shared {
         let (now, status, measured) = self.session.with_host(|host, number, now| {
             (now, host.status(now, number), host.visit(number).take_measured())
         });
-        let mut intents = self.intents.lock().unwrap_or_else(PoisonError::into_inner);
-        let spoilt: Vec<_> = measured.iter().filter_map(|seat| verdicts::judge(&mut intents, seat)).collect();
+        let mut manipulation = self.manipulation.lock().unwrap_or_else(PoisonError::into_inner);
+        let spoilt: Vec<_> =
+            measured.iter().filter_map(|seat| verdicts::judge(&mut manipulation, seat)).collect();
         let mut monitor = self.monitor();
         spoilt.into_iter().for_each(|warning| monitor.warn(warning));
         monitor.times.resize_with(status.actions.len(), || {
@@ -113,10 +113,10 @@ impl Site {
         running.for_each(|session| session.look());
     }
 
-    async fn keep_looking(&self) {
-        while !self.closing.load(Ordering::Relaxed) {
+    async fn keep_looking(&self, mut closing: Closing) {
+        self.look();
+        while tokio::time::timeout(Duration::from_micros(LOOK_EVERY as u64), &mut closing).await.is_err() {
             self.look();
-            tokio::time::sleep(Duration::from_micros(LOOK_EVERY as u64)).await;
         }
         self.look();
         if self.opened.load(Ordering::Relaxed) {
@@ -128,7 +128,7 @@ impl Site {
 /// A running console. It stops when it is dropped.
 pub struct Console {
     site: Arc<Site>,
-    thread: Option<JoinHandle<()>>,
+    _thread: HttpThread,
 }
 
 impl Console {
@@ -136,18 +136,18 @@ impl Console {
     /// [shown](Console::show); any other must be shown its one session at once.
     pub fn start(listener: TcpListener, series: Option<Series>) -> io::Result<Self> {
         let overview = series.map(Overview::new);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        listener.set_nonblocking(true)?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        let (token, (sessions, opened, closing)) =
-            (format!("{:032x}", rand::random::<u128>()), Default::default());
-        let site = Arc::new(Site { token, sessions, overview, opened, closing });
-        runtime.spawn(axum::serve(listener, routes::all(site.clone())).into_future());
-        let looking = site.clone();
-        let thread = thread::Builder::new()
-            .name("console".into())
-            .spawn(move || runtime.block_on(looking.keep_looking()))?;
-        Ok(Self { site, thread: Some(thread) })
+        let site = Arc::new(Site {
+            token: format!("{:032x}", rand::random::<u128>()),
+            sessions: Mutex::default(),
+            overview,
+            opened: AtomicBool::new(false),
+        });
+        let served = site.clone();
+        let thread = HttpThread::start("console", listener, async move |listener, closing| {
+            tokio::spawn(axum::serve(listener, routes::all(served.clone())).into_future());
+            served.keep_looking(closing).await;
+        })?;
+        Ok(Self { site, _thread: thread })
     }
 
     /// Adds a session, knowing when each of its stored actions was done.
@@ -159,14 +159,15 @@ impl Console {
         let own = self.site.overview.as_ref().map(|_| format!("&session={}", sessions.len() + 1));
         let (token, mut monitor) = (self.site.token.clone() + &own.unwrap_or_default(), Monitor::new(status));
         monitor.recall(warnings, times);
-        let intents = sessions
-            .first()
-            .map_or_else(|| Arc::new(Mutex::new(Intents::of(&plan))), |first| first.intents.clone());
+        let manipulation = sessions.first().map_or_else(
+            || Arc::new(Mutex::new(ManipulationCheck::of(&plan))),
+            |first| first.manipulation.clone(),
+        );
         sessions.push(Arc::new(Shared {
             session,
             token,
             monitor: Mutex::new(monitor),
-            intents,
+            manipulation,
             forms: Mutex::default(),
         }));
     }
@@ -174,12 +175,5 @@ impl Console {
     /// The secret that every request must carry, as `?token=`.
     pub fn token(&self) -> &str {
         &self.site.token
-    }
-}
-
-impl Drop for Console {
-    fn drop(&mut self) {
-        self.site.closing.store(true, Ordering::Relaxed);
-        drop(self.thread.take().map(JoinHandle::join));
     }
 }

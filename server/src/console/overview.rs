@@ -10,7 +10,7 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, html};
 use snapback_analysis::report;
 use snapback_records::Listing;
-use snapback_study::procedure::Extent;
+use snapback_study::procedure::Completeness;
 
 use super::{Site, words};
 use crate::status::RoundState;
@@ -88,7 +88,7 @@ pub(super) fn page(site: &Site) -> String {
                                 td { (listing.header.name) }
                                 td { (who.join(", ")) }
                                 td { (listing.rounds_played) " of " (listing.header.rounds()) }
-                                td { (if listing.extent == Extent::EndedEarly { "Ended early" } else { "Finished" }) ", before this server started" }
+                                td { (if listing.completeness == Completeness::EndedEarly { "Ended early" } else { "Finished" }) ", before this server started" }
                             }
                         } @for session in &sessions {
                             @let monitor = session.monitor();

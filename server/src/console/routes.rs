@@ -6,38 +6,40 @@ use std::sync::{Arc, PoisonError};
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
 use axum::http::StatusCode;
-use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::header;
 use axum::middleware::{self, Next};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde::{Deserialize, Serialize};
 use snapback_study::entries::Action;
+use subtle::ConstantTimeEq;
 
 use super::page::Page;
 use super::{Refusal, Shared, Site, overview, words};
 use crate::Order;
+use crate::http::with_headers;
 use crate::status::Status;
 
 /// Room for the longest note, with every character escaped.
 const MAX_BODY_BYTES: usize = 64 << 10;
 const REMEMBERED_FORMS: usize = 256;
 /// The page may load, and send to, nothing but the console; and its address, which is the secret, is not passed on.
-const HEADERS: [(HeaderName, &str); 4] = [
+const HEADERS: [(&str, &str); 4] = [
     (
-        header::CONTENT_SECURITY_POLICY,
+        "content-security-policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'",
     ),
-    (header::REFERRER_POLICY, "no-referrer"),
-    (header::CACHE_CONTROL, "no-store"),
-    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ("referrer-policy", "no-referrer"),
+    ("cache-control", "no-store"),
+    ("x-content-type-options", "nosniff"),
 ];
 
 pub fn all(site: Arc<Site>) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
-    Router::new()
+    let routes = Router::new()
         .route("/", get(show).post(take_form))
         .route("/console.css", file("text/css; charset=utf-8", include_str!("console.css")))
         .route("/console.js", file("text/javascript; charset=utf-8", include_str!("console.js")))
@@ -47,7 +49,8 @@ pub fn all(site: Arc<Site>) -> Router {
         .fallback(async || (StatusCode::NOT_FOUND, "The console has no such page.\n"))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
         .layer(middleware::from_fn_with_state(site.clone(), guard))
-        .with_state(site)
+        .with_state(site);
+    with_headers(routes, &HEADERS)
 }
 
 #[derive(Deserialize)]
@@ -65,34 +68,20 @@ fn no_session() -> Response {
         .into_response()
 }
 
-/// Takes as long wherever the two differ, so that timing gives none of the token away.
-fn same(given: &str, token: &str) -> bool {
-    given.len() == token.len() && given.bytes().zip(token.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b)) == 0
-}
-
 async fn guard(State(site): State<Arc<Site>>, mut request: Request, next: Next) -> Response {
-    let pass = Query::<Pass>::try_from_uri(request.uri()).ok().filter(|pass| same(&pass.token, &site.token));
-    let mut response = if let Some(pass) = pass {
-        let number = if site.overview.is_some() { pass.session } else { Some(1) };
-        match number.map(|number| site.sessions().get(number.wrapping_sub(1)).cloned()) {
-            Some(None) => no_session(),
-            chosen => {
-                chosen
-                    .flatten()
-                    .into_iter()
-                    .for_each(|session| drop(request.extensions_mut().insert(session)));
-                next.run(request).await
-            }
-        }
-    } else {
+    // Its timing must give none of the token away.
+    let is_right = |pass: &Query<Pass>| pass.token.as_bytes().ct_eq(site.token.as_bytes()).into();
+    let Some(pass) = Query::<Pass>::try_from_uri(request.uri()).ok().filter(is_right) else {
         let advice =
             "Open the whole address that `snapback serve` printed. Its token is new at every start.\n";
-        (StatusCode::FORBIDDEN, advice).into_response()
+        return (StatusCode::FORBIDDEN, advice).into_response();
     };
-    for (name, value) in HEADERS {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    let number = if site.overview.is_some() { pass.session } else { Some(1) };
+    if let Some(number) = number {
+        let Some(session) = site.sessions().get(number.wrapping_sub(1)).cloned() else { return no_session() };
+        request.extensions_mut().insert(session);
     }
-    response
+    next.run(request).await
 }
 
 async fn show(State(site): State<Arc<Site>>, chosen: Chosen) -> Html<String> {

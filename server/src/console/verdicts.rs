@@ -1,7 +1,7 @@
 //! The report's check of the manipulation, made as soon as each round is measured, while it can still be repeated.
 
 use snapback_study::entries::{Warning, WarningKind};
-use snapback_study::intent::{Finding, Intents};
+use snapback_study::manipulation::{Finding, ManipulationCheck};
 
 use crate::session::Measured;
 
@@ -19,9 +19,9 @@ fn words(finding: &Finding) -> Option<String> {
 }
 
 /// What one seat's round missed, if anything.
-pub fn judge(intents: &mut Intents, measured: &Measured) -> Option<Warning> {
+pub fn judge(manipulation: &mut ManipulationCheck, measured: &Measured) -> Option<Warning> {
     let Measured { position, attempt, seat, .. } = *measured;
-    let verdict = intents.judge(&measured.seats, seat, &measured.measures, &measured.firings);
+    let verdict = manipulation.judge(&measured.seats, seat, &measured.measures, &measured.firings);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
     let (attempt, words) = (attempt as u32, missed.join("; "));
     (!missed.is_empty()).then_some(Warning {

@@ -10,9 +10,9 @@ use snapback_study::plan::Screening;
 
 use super::Host;
 use super::guest::{Guest, Purpose};
-use super::sessions::Place;
+use super::sessions::SeatId;
 use crate::peer::Peer;
-use crate::session::{Part, Setup};
+use crate::session::{Participation, Setup};
 
 /// The number of a lab's one session.
 pub const LAB_SESSION: usize = 0;
@@ -20,7 +20,7 @@ pub const LAB_SESSION: usize = 0;
 /// What becomes of a hello that is not refused.
 enum Decision {
     /// They go back to the seat that is theirs.
-    Rejoin(Place),
+    Rejoin(SeatId),
     /// They come into the lobby.
     Enter(Purpose),
     /// Things may be about to change.
@@ -31,7 +31,7 @@ enum Decision {
 struct Known<'a> {
     person: &'a Person,
     session: usize,
-    part: Part,
+    part: Participation,
 }
 
 /// A game that is started anew with the token of someone nameless who gave up is the next person's.
@@ -94,7 +94,7 @@ impl Host {
     fn limits(&self, purpose: Purpose, hello: &Hello) -> Option<Screening> {
         let Setup { plan, options, .. } = &*self.setup;
         let is_own_bot =
-            |place: Place| self.session(place.session).seat_of_own_bot(hello.identity.token).is_some();
+            |place: SeatId| self.session(place.session).seat_of_own_bot(hello.identity.token).is_some();
         match purpose {
             Purpose::Queue => plan.screening(0..plan.players - options.own_bots),
             Purpose::Seat(place) if !is_own_bot(place) && options.recorded => {
@@ -105,7 +105,7 @@ impl Host {
     }
 
     /// Datagrams are told apart by address, so whoever else has this one loses it. `own` is the seat of who says hello.
-    fn free_address(&mut self, now: Micros, address: SocketAddr, hello: &Hello, own: Option<Place>) {
+    fn free_address(&mut self, now: Micros, address: SocketAddr, hello: &Hello, own: Option<SeatId>) {
         self.lobby.free_address(address, hello.identity.token);
         if let Some(place) = self.sessions.place_at(address).filter(|&place| Some(place) != own) {
             self.sessions
@@ -160,11 +160,11 @@ impl Host {
             Some(Known { session, .. }) if self.sessions.is_broken(session) => {
                 return Some(Decision::AskAgain);
             }
-            Some(Known { session, part: Part::Holds(seat), .. }) => {
-                return Some(Decision::Rejoin(Place { session, seat }));
+            Some(Known { session, part: Participation::Holds(seat), .. }) => {
+                return Some(Decision::Rejoin(SeatId { session, seat }));
             }
-            Some(Known { part: Part::Ending, .. }) => return Some(Decision::AskAgain),
-            Some(Known { person, part: Part::Over(exit), .. }) => (person, exit),
+            Some(Known { part: Participation::Ending, .. }) => return Some(Decision::AskAgain),
+            Some(Known { person, part: Participation::Over(exit), .. }) => (person, exit),
             None => self.register.with_token(token).map(|(person, exit)| (person, *exit))?,
         };
         (!is_next_person(hello, person, exit)).then_some(Decision::Enter(Purpose::LastPage(exit)))
@@ -176,14 +176,14 @@ impl Host {
             Some(Known { session, .. }) if self.sessions.is_broken(session) => {
                 return Ok(Some(Decision::AskAgain));
             }
-            Some(Known { person, session, part: Part::Holds(seat) }) => {
+            Some(Known { person, session, part: Participation::Holds(seat) }) => {
                 if person.kind != hello.identity.kind {
                     return Err(Refusal::Taken);
                 }
-                return self.take_over(now, Place { session, seat }, hello).map(Some);
+                return self.take_over(now, SeatId { session, seat }, hello).map(Some);
             }
-            Some(Known { part: Part::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
-            Some(Known { part: Part::Over(exit), .. }) => Some(exit),
+            Some(Known { part: Participation::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
+            Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
             None => match self.register.with_id(id) {
                 // In a lab, the experimenter is warned and decides.
                 Some(earlier) if earlier.exit.is_some() || self.pairing.is_some() => earlier.exit,
@@ -199,7 +199,7 @@ impl Host {
     }
 
     /// For a new token with the id of a seat's holder.
-    fn take_over(&mut self, now: Micros, place: Place, hello: &Hello) -> Result<Decision, Refusal> {
+    fn take_over(&mut self, now: Micros, place: SeatId, hello: &Hello) -> Result<Decision, Refusal> {
         if hello.enrolled {
             // This is the computer that they have moved away from.
             return Ok(Decision::AskAgain);
@@ -237,7 +237,7 @@ impl Host {
         } else if !session.takes_newcomers() {
             return Err(Refusal::Over);
         }
-        let place = |seat| Place { session: number, seat };
+        let place = |seat| SeatId { session: number, seat };
         let client = |seat| session.peer(seat).or_else(|| Some(&self.lobby.heading_for(place(seat))?.peer));
         let seats = session.seats_for(identity);
         if let Some(&seat) = seats.iter().find(|&&seat| client(seat).is_none()) {

@@ -7,7 +7,7 @@ use snapback_shared::protocol::step::{Exit, Reply, Step, StepKey};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::{Plan, Screening};
 
-use super::sessions::Place;
+use super::sessions::SeatId;
 use crate::peer::{Heard, PARTING, Peer, SILENCE};
 use crate::screening::Verdict;
 use crate::session::Setup;
@@ -21,7 +21,7 @@ const READING: Micros = 1800 * SECOND;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// A seat that is kept for them: a lab's, or that of one of the host's own bots.
-    Seat(Place),
+    Seat(SeatId),
     /// Whichever seat of a series is next.
     Queue,
     /// Only their last page, which they may have missed. Their part ended in this way.
@@ -138,7 +138,7 @@ impl Guest {
         self.stage = stage;
         self.since = now;
         self.due = now;
-        self.peer.probe = None;
+        self.peer.link_test = None;
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -146,7 +146,7 @@ impl Guest {
     }
 
     /// The seat that is kept for them.
-    pub fn place(&self) -> Option<Place> {
+    pub fn place(&self) -> Option<SeatId> {
         match self.purpose {
             Purpose::Seat(place) if !self.is_leaving() => Some(place),
             _ => None,
@@ -231,7 +231,7 @@ impl Guest {
             {
                 self.enter(now, Stage::Leaving(Exit::Dismissed));
             }
-            Stage::Screening(_) if self.hidden => self.peer.probe = None,
+            Stage::Screening(_) if self.hidden => self.peer.link_test = None,
             Stage::Screening(limits) if self.shown == Some(self.stage) => {
                 if let Some(verdict) = self.peer.screen(now, &limits, self.identity.kind) {
                     self.enter(

@@ -12,7 +12,7 @@ use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::same_id;
 
 use super::guest::{Guest, News, Purpose, Stage};
-use super::sessions::Place;
+use super::sessions::SeatId;
 use crate::peer::Peer;
 use crate::session::Setup;
 
@@ -75,7 +75,7 @@ impl Lobby {
     }
 
     /// The guest for whom a seat is kept.
-    pub fn heading_for(&self, place: Place) -> Option<&Guest> {
+    pub fn heading_for(&self, place: SeatId) -> Option<&Guest> {
         self.guests.iter().find(|guest| guest.place() == Some(place))
     }
 
@@ -118,7 +118,7 @@ impl Lobby {
     }
 
     /// Takes out someone whose seat is kept for them, and who may now have it.
-    pub fn take_cleared(&mut self, now: Micros) -> Option<(Place, Guest)> {
+    pub fn take_cleared(&mut self, now: Micros) -> Option<(SeatId, Guest)> {
         let index = self.guests.iter().position(|guest| guest.place().is_some() && guest.is_cleared(now))?;
         let guest = self.guests.remove(index);
         Some((guest.place()?, guest))

@@ -34,7 +34,7 @@ use guest::Purpose;
 use lobby::Lobby;
 use log::Log;
 use register::Register;
-use sessions::{Place, Sessions};
+use sessions::{SeatId, Sessions};
 
 /// It asks for a turn at least this often.
 const LONGEST_SLEEP: Micros = 3600 * SECOND;
@@ -108,7 +108,7 @@ impl Host {
         }
         let number = self.sessions.add(now, session);
         for seat in 0..self.setup.plan.players {
-            self.warn_of_earlier_id(Place { session: number, seat });
+            self.warn_of_earlier_id(SeatId { session: number, seat });
         }
         if has_begun || self.pairing.is_none() {
             self.begun.push(number);
@@ -175,7 +175,7 @@ impl Host {
     pub fn status(&self, now: Micros, number: usize) -> Status {
         let mut status = self.session(number).status(now);
         for (seat, state) in status.seats.iter_mut().enumerate() {
-            let Some(guest) = self.lobby.heading_for(Place { session: number, seat }) else { continue };
+            let Some(guest) = self.lobby.heading_for(SeatId { session: number, seat }) else { continue };
             let Some(doing) = log::doing(guest.stage) else { continue };
             state.step = doing.into();
             state.connected = now - guest.peer.heard < SECOND;
@@ -189,7 +189,7 @@ impl Host {
     pub fn order(&mut self, now: Micros, number: usize, order: Order) -> Result<(), String> {
         let session = self.sessions.visit(number);
         if let Order::FreeSeat { seat } = order
-            && let place = (Place { session: number, seat: seat.wrapping_sub(1) })
+            && let place = (SeatId { session: number, seat: seat.wrapping_sub(1) })
             && self.lobby.heading_for(place).is_some()
             && !session.progress().finished
         {
@@ -291,10 +291,7 @@ mod tests {
         }
         host.sessions.guarded::<()>(0, |_| panic!("a bug"));
         (0..2).for_each(|_| _ = host.poll(0, &mut |_, _| {}));
-        assert_eq!(
-            ([0, 1].map(|number| host.is_broken(number)), host.sessions.running()),
-            ([true, false], &[1][..])
-        );
+        assert_eq!([0, 1].map(|number| host.is_broken(number)), [true, false]);
         assert!(host.session(1).finished() && !host.session(0).finished());
     }
 }

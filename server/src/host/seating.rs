@@ -7,7 +7,7 @@ use snapback_shared::time::{MS, Micros};
 
 use super::admission::LAB_SESSION;
 use super::guest::{Guest, Purpose};
-use super::sessions::Place;
+use super::sessions::SeatId;
 use super::{Host, log};
 
 /// How often the lobby is matched against the sessions while anyone is in it.
@@ -20,10 +20,10 @@ impl Host {
     }
 
     /// A seat that someone from the queue could have, in a session that has begun or in one that has not.
-    fn open_place(&self, has_begun: bool) -> Option<Place> {
+    fn open_place(&self, has_begun: bool) -> Option<SeatId> {
         let mut sessions =
             self.sessions.running().iter().filter(|&&it| self.session(it).has_begun() == has_begun);
-        sessions.find_map(|&session| Some(Place { session, seat: self.session(session).open_seat()? }))
+        sessions.find_map(|&session| Some(SeatId { session, seat: self.session(session).open_seat()? }))
     }
 
     /// Does all that is due in the lobby, and seats those whose seats are kept for them.
@@ -72,7 +72,7 @@ impl Host {
     }
 
     /// Begins a session with so many from the queue, of whom the first gets this seat.
-    fn begin(&mut self, now: Micros, first: Place, people: usize) {
+    fn begin(&mut self, now: Micros, first: SeatId, people: usize) {
         let (Some(pairing), Some(guest)) = (&mut self.pairing, self.lobby.take_first_of_queue(now)) else {
             return;
         };
@@ -96,14 +96,14 @@ impl Host {
         }
     }
 
-    fn seat(&mut self, now: Micros, place: Place, guest: Guest) {
+    fn seat(&mut self, now: Micros, place: SeatId, guest: Guest) {
         let Guest { identity, peer, consent, .. } = guest;
         self.sessions
             .guarded(place.session, |session| session.enrol(now, place.seat, &identity, peer, consent));
         self.warn_of_earlier_id(place);
     }
 
-    pub(super) fn warn_of_earlier_id(&mut self, Place { session, seat }: Place) {
+    pub(super) fn warn_of_earlier_id(&mut self, SeatId { session, seat }: SeatId) {
         let Some(holder) = self.sessions.get(session).progress().holder(seat) else { return };
         let id = holder.person.id.clone();
         if let Some(earlier) = self.register.with_id(&id).filter(|_| holder.person.kind == PlayerKind::Human)

@@ -11,7 +11,7 @@ use crate::Session;
 
 /// A seat in one of a host's sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct SeatId {
     pub session: usize,
     pub seat: Seat,
 }
@@ -70,10 +70,10 @@ impl Sessions {
     }
 
     /// The seat whose client has this address.
-    pub fn place_at(&self, address: SocketAddr) -> Option<Place> {
+    pub fn place_at(&self, address: SocketAddr) -> Option<SeatId> {
         self.running
             .iter()
-            .find_map(|&session| Some(Place { session, seat: self.get(session).seat_at(address)? }))
+            .find_map(|&session| Some(SeatId { session, seat: self.get(session).seat_at(address)? }))
     }
 
     /// Works on a session, which then gets a turn. There is no result if it broke.

@@ -1,18 +1,18 @@
 //! Turns what happened in a round into the numbers and rows of its record.
 
-mod aiming;
 mod drawn;
 mod meter;
 mod outage;
 mod phantom;
 mod position_history;
+mod range;
 mod rows;
 mod wire;
 
-pub use aiming::{mark_shots_at_no_target, target_rows};
 pub use drawn::from_draw_log;
 pub use meter::{Meter, Traffic};
 pub use position_history::PositionHistory;
+pub use range::{mark_shots_at_no_target, target_rows};
 pub use rows::{aim_points, change_row, event_rows, shot_rows};
 pub use wire::WireLog;
 
@@ -69,9 +69,7 @@ pub fn seat(
         measures.merge(&hero_measures(world, seat));
         measures.idle_s = Some(seconds(meter.longest_idle));
     }
-    if world.rules().targets {
-        measures.merge(&aiming::measures(world));
-    }
+    measures.merge(&range::measures(world));
     measures
 }
 

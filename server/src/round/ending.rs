@@ -50,11 +50,7 @@ impl Round {
         }
         let warped: Vec<bool> = self.places.iter().map(|place| place.warped).collect();
         let mut shots = measure::shot_rows(&self.world, &warped);
-        if self.world.rules().targets {
-            let round_trip_ms = measures[0].rtt_ms_p50.unwrap_or(0.0);
-            let delay_ms = round_trip_ms + f64::from(self.places[0].planned.local_delay_ms);
-            measure::mark_shots_at_no_target(&self.world, &mut shots, delay_ms);
-        }
+        measure::mark_shots_at_no_target(&self.world, &self.places[0].planned, &measures[0], &mut shots);
         if self.world.rules().hero && self.world.rules().weapons {
             for (seat, measures) in measures.iter_mut().enumerate() {
                 measures.weapons = Marks::by_weapon(&self.world.content.weapons, seat, &shots);

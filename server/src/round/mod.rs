@@ -47,7 +47,7 @@ pub trait Peers {
 }
 
 /// One seat's part in a round.
-pub struct Place {
+pub struct RoundSeat {
     /// As the round began, and as they are now.
     pub planned: Settings,
     pub settings: Settings,
@@ -72,7 +72,7 @@ pub struct Round {
     /// Its position in the schedule.
     pub position: u32,
     pub world: World,
-    pub places: Vec<Place>,
+    pub places: Vec<RoundSeat>,
     /// The next tick to run.
     pub tick: Tick,
     /// The soonest that play may start, and when it does.
@@ -156,7 +156,7 @@ impl Round {
             // This goes on the clean link, for only then does the client know how long a silence to expect. So does
             // the first snapshot, so that the level appears as soon under one condition as under another.
             peer.send(now, |out| Downward::Empty.write(out));
-            round.places.push(Place {
+            round.places.push(RoundSeat {
                 planned: settings.clone(),
                 settings: settings.clone(),
                 follower: plan.script(settings).map(Follower::new),
@@ -206,7 +206,7 @@ impl Round {
     /// Does what the seats' scripts ask for in the tick that was just played.
     fn follow_scripts(&mut self, now: Micros, peers: &mut impl Peers) {
         for seat in 0..self.places.len() {
-            let Place { follower: Some(follower), planned, settings, .. } = &mut self.places[seat] else {
+            let RoundSeat { follower: Some(follower), planned, settings, .. } = &mut self.places[seat] else {
                 continue;
             };
             let Change { settings, freeze_ms } =

@@ -36,7 +36,7 @@ impl Session {
 
     /// Ends the part of someone who has nothing left to do.
     pub(super) fn let_go(&mut self, now: Micros, seat: Seat) {
-        self.end_part(now, seat, self.procedure.extent(self.progress()).exit());
+        self.end_part(now, seat, self.procedure.completeness(self.progress()).exit());
     }
 
     /// Ends the part of a seat's participant, whether they are connected or not.

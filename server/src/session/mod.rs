@@ -21,7 +21,7 @@ use std::sync::Arc;
 pub(crate) use journal::MOST_LINES;
 pub use orders::Order;
 pub(crate) use recent_rounds::Measured;
-pub(crate) use seating::Part;
+pub(crate) use seating::Participation;
 use snapback_shared::net::Outbox;
 use snapback_shared::protocol::message::Welcome;
 use snapback_shared::sim::{Seat, World};

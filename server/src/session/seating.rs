@@ -16,7 +16,7 @@ use crate::peer::Peer;
 
 /// How someone's part in a session stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
+pub enum Participation {
     /// The seat is theirs.
     Holds(Seat),
     /// It has ended, which is not yet on the disk.
@@ -72,13 +72,13 @@ impl Session {
     }
 
     /// The latest person to have had a seat who is `wanted`, and how their part stands.
-    pub(crate) fn part_of(&self, wanted: impl Fn(&Person) -> bool) -> Option<(&Person, Part)> {
+    pub(crate) fn part_of(&self, wanted: impl Fn(&Person) -> bool) -> Option<(&Person, Participation)> {
         let Participant { person, exit, .. } =
             self.progress().participants.iter().rfind(|it| wanted(&it.person))?;
         let part = match exit {
-            None => Part::Holds(person.seat),
-            Some(_) if !self.journal.is_stored() => Part::Ending,
-            Some(exit) => Part::Over(*exit),
+            None => Participation::Holds(person.seat),
+            Some(_) if !self.journal.is_stored() => Participation::Ending,
+            Some(exit) => Participation::Over(*exit),
         };
         Some((person, part))
     }

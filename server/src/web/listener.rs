@@ -1,15 +1,16 @@
 //! Takes connections from strangers, within limits. Each carries one request.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
+use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Extension, Request};
 use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -19,44 +20,45 @@ use tokio::time::{sleep, timeout};
 /// Open connections: in all, and from any one address but a proxy's on this computer.
 const MOST_OPEN: usize = 400;
 const MOST_OPEN_EACH: usize = 200;
-/// Requests in a minute from one address, which may be a whole class's, and the addresses that are counted.
-const MOST_REQUESTS: u32 = 2000;
+/// Requests at once from one address, which may be a whole class's. It gets as many more in each minute.
+const MOST_REQUESTS: NonZeroU32 = NonZeroU32::new(2000).unwrap();
+/// The addresses whose requests are counted. Any further one is refused until some have gone quiet.
 const MOST_ADDRESSES: usize = 10_000;
-const MINUTE: Duration = Duration::from_secs(60);
 const MOST_HEADER_BYTES: usize = 16 << 10;
 /// For a request's headers to arrive, and for its whole exchange.
 const HEADER_TIME: Duration = Duration::from_secs(10);
 const EXCHANGE_TIME: Duration = Duration::from_secs(120);
 
-#[derive(Default)]
 struct Counts {
     open: Vec<IpAddr>,
-    requests: HashMap<IpAddr, u32>,
-    since: Option<Instant>,
+    requests: DefaultKeyedRateLimiter<IpAddr>,
 }
 
 impl Counts {
+    fn new() -> Self {
+        Self { open: Vec::new(), requests: RateLimiter::keyed(Quota::per_minute(MOST_REQUESTS)) }
+    }
+
     fn open(&mut self, ip: IpAddr) -> bool {
         let own = self.open.iter().filter(|&&other| other == ip).count();
         let fits = self.open.len() < MOST_OPEN && (own < MOST_OPEN_EACH || ip.is_loopback());
-        self.open.extend(fits.then_some(ip));
+        if fits {
+            self.open.push(ip);
+        }
         fits
     }
 
     fn close(&mut self, ip: IpAddr) {
-        let index = self.open.iter().position(|&other| other == ip);
-        index.into_iter().for_each(|index| _ = self.open.swap_remove(index));
+        if let Some(index) = self.open.iter().position(|&other| other == ip) {
+            self.open.swap_remove(index);
+        }
     }
 
-    fn request(&mut self, now: Instant, ip: IpAddr) -> bool {
-        if self.since.is_none_or(|since| now - since >= MINUTE) {
-            (self.since, self.requests) = (Some(now), HashMap::new());
-        } else if self.requests.len() >= MOST_ADDRESSES && !self.requests.contains_key(&ip) {
-            return false;
+    fn request(&self, ip: IpAddr) -> bool {
+        if self.requests.len() >= MOST_ADDRESSES {
+            self.requests.retain_recent();
         }
-        let count = self.requests.entry(ip).or_default();
-        *count = count.saturating_add(1);
-        *count <= MOST_REQUESTS
+        self.requests.len() < MOST_ADDRESSES && self.requests.check_key(&ip).is_ok()
     }
 }
 
@@ -77,7 +79,7 @@ impl Drop for Visitor {
 async fn count(Extension(visitor): Extension<Arc<Visitor>>, request: Request, next: Next) -> Response {
     let forwarded = request.headers().get("x-forwarded-for").filter(|_| visitor.0.is_loopback());
     let forwarded = forwarded.and_then(|value| value.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
-    if lock(&visitor.1).request(Instant::now(), forwarded.unwrap_or(visitor.0)) {
+    if lock(&visitor.1).request(forwarded.unwrap_or(visitor.0)) {
         next.run(request).await
     } else {
         (StatusCode::TOO_MANY_REQUESTS, "Too many requests. Try again in a minute.\n").into_response()
@@ -85,8 +87,7 @@ async fn count(Extension(visitor): Extension<Arc<Visitor>>, request: Request, ne
 }
 
 pub async fn serve(listener: TcpListener, routes: Router) {
-    let (routes, counts) =
-        (routes.layer(middleware::from_fn(count)), Arc::new(Mutex::new(Counts::default())));
+    let (routes, counts) = (routes.layer(middleware::from_fn(count)), Arc::new(Mutex::new(Counts::new())));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
         .header_read_timeout(HEADER_TIME)
@@ -114,13 +115,13 @@ mod tests {
 
     #[test]
     fn one_address_cannot_use_up_what_is_for_all() {
-        let (mut counts, now) = (Counts::default(), Instant::now());
+        let mut counts = Counts::new();
         let [one, two, three] = [1, 2, 3].map(|last| IpAddr::from([192, 0, 2, last]));
         let opened = [one, two, three].map(|ip| (0..1000).filter(|_| counts.open(ip)).count());
         assert_eq!(opened, [200, 200, 0]);
         counts.close(one);
         assert!(counts.open(three));
-        assert_eq!((0..3000).filter(|_| counts.request(now, one)).count(), 2000);
-        assert!(counts.request(now, two) && counts.request(now + MINUTE, one));
+        assert!((2000..3000).contains(&(0..4000).filter(|_| counts.request(one)).count()));
+        assert!(counts.request(two));
     }
 }

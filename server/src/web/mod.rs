@@ -9,18 +9,12 @@ mod routes;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 pub(crate) use channels::Channels;
 use snapback_shared::language::Language;
 
 use crate::RunningHost;
-
-/// How soon its thread notices that it should stop.
-const WATCH: Duration = Duration::from_millis(100);
+use crate::http::HttpThread;
 
 /// What browsers are given.
 pub struct Invitation {
@@ -38,39 +32,22 @@ pub struct Invitation {
 
 /// A running web server. It stops when it is dropped.
 pub struct Web {
-    closing: Arc<AtomicBool>,
-    thread: Option<JoinHandle<()>>,
+    _thread: HttpThread,
 }
 
 impl Web {
     /// Starts answering on `listener`.
     pub fn start(listener: TcpListener, host: RunningHost, invitation: Invitation) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        listener.set_nonblocking(true)?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        runtime.spawn(listener::serve(listener, routes::all(host, &invitation)?));
-        let closing = Arc::new(AtomicBool::new(false));
-        let is_closing = closing.clone();
-        let run = async move {
-            while !is_closing.load(Ordering::Relaxed) {
-                tokio::time::sleep(WATCH).await;
-            }
-        };
-        Ok(Self {
-            closing,
-            thread: Some(thread::Builder::new().name("web".into()).spawn(move || runtime.block_on(run))?),
-        })
+        let routes = routes::all(host, &invitation)?;
+        let thread = HttpThread::start("web", listener, async move |listener, closing| {
+            tokio::spawn(listener::serve(listener, routes));
+            _ = closing.await;
+        })?;
+        Ok(Self { _thread: thread })
     }
 
     /// The query that takes someone straight into the game.
     pub fn query(code: &str) -> String {
         serde_urlencoded::to_string([("code", code)]).unwrap_or_default()
-    }
-}
-
-impl Drop for Web {
-    fn drop(&mut self) {
-        self.closing.store(true, Ordering::Relaxed);
-        drop(self.thread.take().map(JoinHandle::join));
     }
 }

@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use axum::Router;
 use axum::body::{Bytes, to_bytes};
 use axum::extract::{Query, Request, State};
-use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::header;
 use axum::http::{HeaderMap, StatusCode};
-use axum::middleware::map_response;
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use serde::Deserialize;
 use snapback_shared::protocol::{compress, encode};
@@ -19,18 +18,20 @@ use snapback_shared::random::Digest;
 use super::offers::Answerer;
 use super::{Invitation, page};
 use crate::RunningHost;
+use crate::http::with_headers;
 
 const MOST_OFFER_BYTES: usize = 8 << 10;
 const OFFER_TIME: Duration = Duration::from_secs(10);
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// The page may load, and send to, nothing but this server, and its address, with any id, is not passed on. Being
 /// isolated from other sites also gives it a finer clock.
-const HEADERS: [(&str, &str); 5] = [
+const HEADERS: [(&str, &str); 6] = [
     (
         "content-security-policy",
         "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; connect-src 'self'; img-src data:; \
          form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     ),
+    ("cache-control", "no-store"),
     ("referrer-policy", "no-referrer"),
     ("x-content-type-options", "nosniff"),
     ("cross-origin-opener-policy", "same-origin"),
@@ -88,16 +89,7 @@ pub fn all(host: RunningHost, invitation: &Invitation) -> io::Result<Router> {
         .into_iter()
         .fold(routes, |routes, (path, kind, text)| routes.route(path, file(kind, text.into())));
     let site = Site { host, code: code.clone(), answerer: Answerer::new(addresses)? };
-    Ok(routes.layer(map_response(add_headers)).with_state(Arc::new(site)))
-}
-
-async fn add_headers(mut response: Response) -> Response {
-    let headers = response.headers_mut();
-    headers.extend(
-        HEADERS.map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value))),
-    );
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    response
+    Ok(with_headers(routes.with_state(Arc::new(site)), &HEADERS))
 }
 
 async fn take_offer(

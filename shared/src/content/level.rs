@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::course::Path;
+use super::learned::Path;
 use super::routes::Routes;
 use super::sprite::Sprite;
 use crate::document::{self, Node, Problem, unknown};

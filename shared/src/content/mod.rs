@@ -1,9 +1,9 @@
 //! Levels, weapons, enemies and sprites. They travel and are stored as the text that their author wrote, so a
 //! client checks a server's content exactly as `check` does.
 
-pub mod course;
 pub mod enemy;
 pub mod leap;
+pub mod learned;
 pub mod level;
 pub mod map;
 pub mod reach;
@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::{self, Node, Problem, unknown};
 use crate::settings::Settings;
-use course::{Path, Track};
 use enemy::EnemyKind;
+use learned::{Path, Track};
 use level::Level;
 use sprite::Sprite;
 use vfc::VfcTable;
@@ -190,8 +190,8 @@ impl Content {
         for node in entries("strategy", self.levels.len() + 1)? {
             let level = self.level_named(&node.key).map_err(|cause| node.problem(cause))?;
             let paths = node.only(&["paths"])?.need("paths")?;
-            if paths.items().len() > course::MAX_PATHS {
-                return Err(paths.complaint(format!("can be at most {}", course::MAX_PATHS)));
+            if paths.items().len() > learned::MAX_PATHS {
+                return Err(paths.complaint(format!("can be at most {}", learned::MAX_PATHS)));
             }
             self.levels[level].strategies = paths.items().iter().map(Path::read).collect::<Result<_, _>>()?;
         }

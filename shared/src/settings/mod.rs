@@ -1,37 +1,30 @@
 //! The flat table of settings, and the rules that hold between them.
 
+mod idle;
+mod range;
+mod row;
 mod stored;
 mod table;
 mod value;
 
-pub use table::{Group, SETTINGS, Setting, Settings};
-pub use value::{Curve, Domain, Equalize, JitterShape, Network, Prediction, Updates};
-pub use value::{OrAuto, OrUnset};
+use std::sync::LazyLock;
+
+pub use idle::Idle;
+pub use range::RangeSettings;
+pub use row::{Group, Lag, Setting, Timing, Traits};
+pub use table::Settings;
+pub use value::{Curve, Domain, Equalize, JitterShape, Network, OrAuto, OrUnset, Prediction, Updates};
 
 use crate::document::unknown;
 use crate::time::{MS, Micros, SECOND};
 
-/// The settings that a round is built from.
-pub const FIXED: [&str; 7] = ["level", "watch", "duration_s", "countdown_s", "lives", "weapons", "trace"];
-/// Like [`FIXED`], these are read once for a round.
-const READ_ONCE: [&str; 5] = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms"];
-/// The settings that a `network` preset stands for.
-pub const PRESET_KEYS: [&str; 3] = ["latency_ms", "jitter_ms", "loss_pct"];
-/// The settings of the range's targets.
-pub const OF_TARGETS: [&str; 7] = [
-    "targets",
-    "target_px",
-    "target_speed_px_s",
-    "target_distance_px",
-    "target_turn_hz",
-    "target_limit_ms",
-    "target_gap_ms",
-];
-/// For these, 0 means "no limit", so their values do not lie on a line.
-pub const ZERO_IS_UNLIMITED: [&str; 3] = ["fps", "lives", "rate_kbps"];
-/// Below this, the game's own traffic cannot get through.
-const LEAST_RATE_KBPS: u32 = 32;
-const LEAST_FPS: u32 = 5;
+/// Every setting, in the order of the export's columns.
+pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+    let mut rows = Settings::rows();
+    rows.sort_by_key(|setting| setting.group);
+    rows
+});
+
 /// The input buffer under `auto` on a link with no jitter and no loss.
 const LEAST_INPUT_BUFFER: Micros = 2 * MS;
 
@@ -41,40 +34,16 @@ pub fn find(key: &str) -> Result<&'static Setting, String> {
     found.ok_or_else(|| unknown("setting", key, SETTINGS.iter().map(|setting| setting.key)))
 }
 
-impl Setting {
-    /// Whether a script or the playground can change it while a round is on.
-    pub fn can_change_in_round(&self) -> bool {
-        !FIXED.contains(&self.key) && !READ_ONCE.contains(&self.key) && self.group != Group::Bots
-    }
-
-    /// All that it accepts, in words.
-    pub fn accepted(&self) -> String {
-        let (domain, default) = ((self.domain)(), (self.get)(&Settings::default()));
-        let Domain::Number(range) = &domain else { return domain.to_string() };
-        let numbers = match self.key {
-            "fps" => format!("0, or {LEAST_FPS} to {}", range.end()),
-            "rate_kbps" => format!("0, or {LEAST_RATE_KBPS} to {}", range.end()),
-            _ if default.parse::<f64>().is_err() => format!("{default}, or {domain}"),
-            _ => domain.to_string(),
-        };
-        let takes_fractions =
-            (self.set)(&mut Settings::default(), &(range.start() + 0.5).to_string()).is_ok();
-        format!("{numbers} {}", self.unit).trim_end().to_string()
-            + if takes_fractions { ", with decimals" } else { "" }
-    }
-}
-
 impl Settings {
     /// Changes one setting.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
         let setting = find(key)?;
-        (setting.set)(self, text).map_err(|cause| match key {
-            // Their ranges have a gap above 0.
-            "fps" | "rate_kbps" if cause.contains("from 0") => {
-                format!("`{key}` must be {}, not {text}", setting.accepted())
-            }
-            _ => format!("`{key}` {cause}"),
-        })?;
+        if let Err(cause) = (setting.set)(self, text) {
+            return Err(match setting.least_after_gap() {
+                Some(_) => format!("`{key}` must be {}, not {text}", setting.accepted()),
+                None => format!("`{key}` {cause}"),
+            });
+        }
         match key {
             "level" => self.level.make_ascii_lowercase(),
             "watch" => self.watch.make_ascii_lowercase(),
@@ -85,11 +54,11 @@ impl Settings {
                 self.weapons = names.collect::<Vec<_>>().join("+").to_lowercase();
             }
             "network" => {
-                if let Some((one_way_ms, jitter_ms, loss_pct)) = self.network.figures() {
+                if let Some((one_way_ms, jitter_ms, loss_pct)) = self.network.preset() {
                     (self.latency_ms, self.jitter_ms, self.loss_pct) = (2 * one_way_ms, jitter_ms, loss_pct);
                 }
             }
-            _ if PRESET_KEYS.contains(&key) => self.network = Network::None,
+            _ if setting.traits.in_preset => self.network = Network::None,
             _ => {}
         }
         Ok(())
@@ -126,7 +95,7 @@ impl Settings {
         let settings = Self::from_pairs(&standing)?;
         let preset =
             standing.iter().find(|(key, text)| key == "network" && !text.trim().eq_ignore_ascii_case("none"));
-        let figure = standing.iter().find(|(key, _)| PRESET_KEYS.contains(&key.as_str()));
+        let figure = standing.iter().find(|(key, _)| find(key).is_ok_and(|setting| setting.traits.in_preset));
         if let (Some((_, network)), Some((key, _))) = (preset, figure) {
             return Err(format!("`network = {network}` sets `{key}` itself; give one or the other"));
         }
@@ -161,6 +130,15 @@ impl Settings {
         self.input_buffer_ms.0.map_or(LEAST_INPUT_BUFFER + jitter, |ms| (ms * MS as f64).round() as Micros)
     }
 
+    /// A setting whose value lies between 0 and the least that it can be otherwise, and that least.
+    fn within_gap(&self) -> Option<(&'static str, u32)> {
+        SETTINGS.iter().find_map(|setting| {
+            let least = setting.least_after_gap()?;
+            let value: u32 = (setting.get)(self).parse().ok()?;
+            (1..least).contains(&value).then_some((setting.key, least))
+        })
+    }
+
     /// Why these settings cannot all hold, if they cannot.
     pub fn contradiction(&self) -> Option<String> {
         let arrivals_between_bursts = self.loss_burst * (100.0 - self.loss_pct) / self.loss_pct;
@@ -171,10 +149,8 @@ impl Settings {
             ))
         } else if self.spike_ms > 0 && self.spike_for_ms >= self.spike_every_s * 1000 {
             Some("`spike_for_ms` must be shorter than `spike_every_s`, or the spike never ends".into())
-        } else if (1..LEAST_RATE_KBPS).contains(&self.rate_kbps) {
-            Some(format!("`rate_kbps` must be 0 or at least {LEAST_RATE_KBPS}, or the game cannot be played"))
-        } else if (1..LEAST_FPS).contains(&self.fps) {
-            Some(format!("`fps` must be 0 or at least {LEAST_FPS}"))
+        } else if let Some((key, least)) = self.within_gap() {
+            Some(format!("`{key}` must be 0 or at least {least}, or the game cannot be played"))
         } else if self.updates.modelled() && self.threshold_px == 0.0 && self.threshold_px_s == 0.0 {
             Some(format!("`updates = {}` needs `threshold_px` or `threshold_px_s` above 0", self.updates))
         } else if self.ping_offset_ms > 0 && !self.show_ping {

@@ -4,7 +4,7 @@ use super::{SETTINGS, Settings, find};
 
 /// What a setting is where stored data does not name it: its default in the release that brought it. Add a line for
 /// each new setting, and never change one.
-const UNNAMED: [(&str, &str); SETTINGS.len()] = [
+const UNNAMED: &[(&str, &str)] = &[
     ("level", "scrapyard"),
     ("duration_s", "120"),
     ("countdown_s", "3"),
@@ -86,9 +86,11 @@ impl Settings {
         }
         let mut settings = Self::default();
         // In the table's order, since a preset must follow the figures that it stands for.
-        for setting in SETTINGS {
+        for setting in SETTINGS.iter() {
             let stored = pairs.iter().map(|(key, value)| (key.as_str(), value.as_str()));
-            if let Some((key, value)) = stored.chain(UNNAMED).find(|(key, _)| *key == setting.key) {
+            if let Some((key, value)) =
+                stored.chain(UNNAMED.iter().copied()).find(|(key, _)| *key == setting.key)
+            {
                 settings.set(key, value)?;
             }
         }

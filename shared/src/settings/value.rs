@@ -233,7 +233,7 @@ impl Updates {
 
 impl Network {
     /// One-way delay in ms, jitter in ms and loss in percent. The figures are those of Unity's network simulator.
-    pub(super) fn figures(self) -> Option<(u32, u32, f64)> {
+    pub(super) fn preset(self) -> Option<(u32, u32, f64)> {
         match self {
             Self::None => None,
             Self::Fibre => Some((10, 1, 0.0)),

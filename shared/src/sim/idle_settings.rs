@@ -1,34 +1,68 @@
-//! Which settings have nothing to act on in a round's game.
+//! Which settings have nothing to act on in a seat's round.
 
 use super::mode::Mode;
 use crate::content::Content;
-use crate::settings::{OF_TARGETS, Settings};
+use crate::net::trace::LinkTrace;
+use crate::settings::{Equalize, Idle, Prediction, Setting, Settings, Updates};
+use crate::time::ticks_in_ms;
 
-/// Settings that do nothing, and the words that say when.
-pub type Idle = (&'static [&'static str], &'static str);
+/// One seat's round, as far as it decides that.
+pub struct Situation<'a> {
+    /// The seat's settings.
+    pub seat: &'a Settings,
+    /// What the round is made of.
+    pub content: &'a Content,
+    /// How many seats it has.
+    pub players: usize,
+    /// The seat's trace.
+    pub trace: Option<&'a LinkTrace>,
+    /// Whether the round lasts until a spike would come.
+    pub reaches_spike: bool,
+}
 
-const OF_HERO: [&str; 7] =
-    ["prediction", "local_delay_ms", "input_buffer_ms", "lives", "knockback", "show_ghost", "response_patch"];
-const OF_WEAPONS: [&str; 5] = ["weapons", "time_warp_ms", "conceal", "aim_assist_pct", "hitscan"];
-const OF_UPDATES: [&str; 5] =
-    ["updates", "threshold_px", "threshold_px_s", "strategy_threshold_px", "converge_ms"];
+impl Situation<'_> {
+    /// The cases that keep a setting from having an effect here, the most telling first.
+    pub fn idle(&self, setting: &Setting) -> impl Iterator<Item = Idle> {
+        setting.traits.idle.iter().copied().filter(|&case| self.holds(case))
+    }
 
-/// The settings that do nothing in the game that a seat plays, whatever else changes within the round.
-pub fn idle_in_game(seat: &Settings, content: &Content, players: usize) -> Vec<Idle> {
-    let level = content.level_named(&seat.level).ok().map(|level| &content.levels[level]);
-    let enemies = level.is_none_or(|level| level.has_enemies());
-    let paths = level.is_none_or(|level| !level.strategies.is_empty());
-    let rules = Mode::of(seat, content).rules();
-    let cases: [(bool, Idle); 9] = [
-        (players == 1, (&["equalize"], "with one player")),
-        (!rules.targets, (&OF_TARGETS, "on a level other than `range`")),
-        (rules.targets, (&["target_scale_pct", "enemy_pace_pct", "knockback", "lives"], "on the range")),
-        (!enemies, (&["target_scale_pct", "enemy_pace_pct", "aim_assist_pct"], "on a level with no enemies")),
-        (!enemies && !rules.rivals, (&["knockback"], "where nothing can hit the hero")),
-        (!enemies && rules.hero && players == 1, (&OF_UPDATES, "where there is nobody else to send")),
-        (!paths, (&["strategy_threshold_px"], "on a level with no paths")),
-        (!rules.hero, (&OF_HERO, "in a clip, whose viewers have no hero")),
-        (!rules.weapons, (&OF_WEAPONS, "in a game without weapons")),
-    ];
-    cases.into_iter().filter_map(|(holds, idle)| holds.then_some(idle)).collect()
+    fn holds(&self, case: Idle) -> bool {
+        let Self { seat, content, players, trace, reaches_spike } = *self;
+        let level = || content.level_named(&seat.level).ok().map(|level| &content.levels[level]);
+        let has_enemies = || level().is_none_or(|level| level.has_enemies());
+        let rules = || Mode::of(seat, content).rules();
+        let spikes = seat.spike_ms > 0 && reaches_spike;
+        match case {
+            Idle::NoJitter => seat.jitter_ms == 0,
+            Idle::NoLatency => seat.latency_ms == 0,
+            Idle::NoLoss => seat.loss_pct == 0.0,
+            Idle::SteadyLink => {
+                seat.jitter_ms == 0 && !spikes && trace.is_none() && seat.equalize == Equalize::Off
+            }
+            Idle::NoRoundTrip => {
+                seat.latency_ms == 0 && !spikes && !trace.is_some_and(LinkTrace::has_round_trips)
+            }
+            Idle::NoSpikes => seat.spike_ms == 0,
+            Idle::EndsBeforeSpike => !reaches_spike,
+            Idle::NoTrace => trace.is_none(),
+            Idle::TimedTrace => trace.is_some_and(LinkTrace::has_times),
+            Idle::NoSnapping => seat.prediction != Prediction::Snap,
+            Idle::NoEasing => !matches!(seat.prediction, Prediction::Smooth | Prediction::Adaptive),
+            Idle::NoInterpolation => seat.interpolation_ms == 0,
+            Idle::Modelled => seat.updates.modelled(),
+            Idle::UnderHalfTick => ticks_in_ms(seat.time_warp_ms) == 0,
+            Idle::NoModel => !seat.updates.modelled(),
+            Idle::NoStrategies => seat.updates != Updates::HybridStrategy,
+            Idle::OnePlayer => players == 1,
+            Idle::OffRange => !rules().targets,
+            Idle::OnRange => rules().targets,
+            Idle::NoEnemies => !has_enemies(),
+            Idle::NoHarm => !has_enemies() && !rules().rivals,
+            Idle::NobodyToSend => !has_enemies() && rules().hero && players == 1,
+            Idle::NoPaths => level().is_some_and(|level| level.strategies.is_empty()),
+            Idle::Clip => !rules().hero,
+            Idle::NoWeapons => !rules().weapons,
+            Idle::StillTargets => seat.range.are_still(),
+        }
+    }
 }

@@ -2,7 +2,7 @@
 //! model's error passes a spatial threshold, or its integral over time passes a time-space one.
 
 use super::{Policy, Sent, hybrid_strategy};
-use crate::content::course::Path;
+use crate::content::learned::Path;
 use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
 use crate::protocol::replica::RowHistory;
 use crate::protocol::rows::{

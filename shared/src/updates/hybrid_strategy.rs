@@ -2,7 +2,7 @@
 //! best fits the hero, and the model then follows that path's parallel through the hero's own position. Where no
 //! path fits, it falls back to dead reckoning.
 
-use crate::content::course::Path;
+use crate::content::learned::Path;
 use crate::physics::geometry::{Vec2, px};
 use crate::protocol::rows::{Row, RowId, guide, is_hero, position, set_guide, velocity};
 use crate::time::{Moment, Tick, moment_of};

@@ -9,7 +9,7 @@ pub use dead_reckoning::{converged, modelled};
 pub use hybrid_strategy::guided;
 
 use crate::content::Content;
-use crate::content::course::Path;
+use crate::content::learned::Path;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::Vec2;
 use crate::protocol::rows::{self, Row, RowId};

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow, bail};
 use findings::{Finding, Grade};
-use snapback::local::Local;
-use snapback_game::examination;
+use snapback::local_games::LocalGames;
+use snapback_game::doctor;
 use snapback_shared::client::remote::resolve;
 
 use super::say;
@@ -58,17 +58,17 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
 
 pub fn run(Args { server, headless }: Args) -> Result<()> {
     let server = server.as_deref().map(resolve).transpose().map_err(Error::msg)?;
-    let local = Local::new()?;
+    let local = LocalGames::new()?;
     eprintln!("Measuring for ten seconds. Leave the computer alone; a window that opens closes by itself.");
     let mut others = vec![spawn(|| findings::timers(timers::lateness(SPAN)))];
-    others.extend((!headless).then(|| spawn(|| findings::sound(examination::sound_buffers(SPAN)))));
+    others.extend((!headless).then(|| spawn(|| findings::sound(doctor::sound_buffers(SPAN)))));
     others.extend(server.map(|server| spawn(move || findings::path(server, path::measure(server, SPAN)))));
     if headless {
         return conclude(None, others);
     }
     let (others, outcome) = (Rc::new(Cell::new(others)), Rc::new(Cell::new(Ok(()))));
     let (pending, told) = (others.clone(), outcome.clone());
-    let shown = examination::frames(local, SPAN, move |gaps| {
+    let shown = doctor::frames(local, SPAN, move |gaps| {
         let concluded = conclude(Some(findings::frames(gaps)), pending.take());
         if let (true, Err(cause)) = (cfg!(target_os = "macos"), &concluded) {
             eprintln!("snapback: {cause}");

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::serving::{Opening, Outcome, Service, StudyFolder, addresses};
+use snapback::serving::{Conclusion, Opening, Service, StudyFolder, addresses};
 use snapback_records::{Index, session_path, stored_traces};
 use snapback_server::{Console, Pairing, Series};
 use snapback_shared::document;
@@ -184,20 +184,20 @@ fn invite(udp: Addresses, code: &str) {
 }
 
 /// Says how it ended, and how to go on. `name` is the session's, unless it is a series.
-fn conclude(outcome: Outcome, folder: &Path, name: Option<&str>) -> Result<()> {
+fn conclude(conclusion: Conclusion, folder: &Path, name: Option<&str>) -> Result<()> {
     let again = match name {
         Some(name) => format!("run the same command with --session {name}"),
         None => "run the same command".into(),
     };
-    match outcome {
-        Outcome::Finished => {
+    match conclusion {
+        Conclusion::Finished => {
             let place = name.map_or(Ok(folder.into()), |name| session_path(folder, name))?;
             say(format!("data: {}", place.display()));
             Ok(())
         }
-        Outcome::Unused => bail!("stopped before anyone joined, so nothing was kept"),
-        Outcome::Stopped => bail!("stopped; all that was played is kept. To go on, {again}"),
-        Outcome::Failed(failures) => {
+        Conclusion::Unused => bail!("stopped before anyone joined, so nothing was kept"),
+        Conclusion::Stopped => bail!("stopped; all that was played is kept. To go on, {again}"),
+        Conclusion::Failed(failures) => {
             let causes: Vec<String> =
                 failures.iter().map(|(name, cause)| format!("session {name}: {cause}")).collect();
             bail!(
@@ -266,7 +266,7 @@ pub fn run(args: Args) -> Result<()> {
     invite(ports.udp, code);
     let _web = ports.web.map(|it| web::open(it, service.host.clone(), ports.udp, code, &plan)).transpose()?;
     let console = ports.console.map(|listener| open_console(listener, &service)).transpose()?;
-    let outcome = service.run(console.as_ref(), &log, &stop);
+    let conclusion = service.run(console.as_ref(), &log, &stop);
     drop(console);
-    conclude(outcome, &args.out, name.as_deref())
+    conclude(conclusion, &args.out, name.as_deref())
 }

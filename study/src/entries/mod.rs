@@ -5,7 +5,7 @@ mod entry;
 mod progress;
 pub mod rules;
 
-pub use detail::{Detail, TargetRow};
+pub use detail::Detail;
 pub use entry::*;
 pub use progress::*;
 pub use rules::RULES_VERSION;

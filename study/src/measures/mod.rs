@@ -1,8 +1,8 @@
 //! The one declaration of what is measured for each seat in each round. The record, the export's columns and
 //! descriptions, and the report's tests and figures all come from it.
 
-pub mod aiming;
 mod analysis;
+pub mod range;
 mod shot;
 pub mod slack;
 
@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::content::weapon::Weapon;
 use snapback_shared::sim::Seat;
 
-use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores, Targets};
+use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores};
 use Rank::{Main, Plain};
-use Topic::{Aiming, Consistency, Delivery, Play, Traffic};
+use Topic::{Consistency, Delivery, Play, Traffic};
 use analysis::titled;
 pub use shot::{ShotPhase, ShotResult, ShotRow};
 
@@ -41,7 +41,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 /// A weapon's shots and hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks {
-    /// Shots fired; on the range, at a target.
+    /// Shots fired, but for those at no target.
     pub shots: u32,
     /// Shots that hit. A shot counts as at most one hit.
     pub hits: u32,
@@ -81,13 +81,30 @@ pub fn rounded(value: f64) -> f64 {
     (value * steps).round() / steps
 }
 
+/// All that is said of a measure besides its key.
+struct Declaration {
+    unit: &'static str,
+    help: &'static str,
+    analysis: Analysis,
+}
+
+/// One from its parts, or as a game mode's own file has it.
+macro_rules! declaration {
+    ($unit:expr, $help:expr, $analysis:expr) => {
+        Declaration { unit: $unit, help: $help, analysis: $analysis }
+    };
+    ($declaration:expr) => {
+        $declaration
+    };
+}
+
 macro_rules! measures {
-    ($($key:ident, $unit:literal, $help:literal, $analysis:expr;)+) => {
+    ($($key:ident, $($part:expr),+;)+) => {
         /// One seat's results. What was not measured is `None`, never 0.
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
         #[serde(default)]
         pub struct Measures {
-            $(#[doc = $help] #[serde(skip_serializing_if = "Option::is_none")] pub $key: Option<f64>,)+
+            $(#[serde(skip_serializing_if = "Option::is_none")] pub $key: Option<f64>,)+
             /// By the `W` of `shots_W` and `hits_W`, for every weapon in the content.
             #[serde(skip_serializing_if = "BTreeMap::is_empty")]
             pub weapons: BTreeMap<String, Marks>,
@@ -115,13 +132,13 @@ macro_rules! measures {
             }
 
             pub fn analysis(self) -> Analysis {
-                match self { $(Self::$key => $analysis,)+ }
+                match self { $(Self::$key => declaration!($($part),+).analysis,)+ }
             }
         }
 
         /// Every measure but the weapons', in the order of the export's columns.
         pub const MEASURES: &[Measure] = &[
-            $(Measure { key: stringify!($key), unit: $unit, help: $help, get: |measures| measures.$key },)+
+            $(Measure { key: stringify!($key), unit: declaration!($($part),+).unit, help: declaration!($($part),+).help, get: |measures| measures.$key },)+
         ];
     };
 }
@@ -217,24 +234,18 @@ measures! {
         titled("Waves attempted", Actions);
     accepted_wave, "", "Waves that the server accepted.",
         titled("Waves accepted", Actions);
-    targets_ended, "", "On the range, targets that were hit or timed out.",
-        titled("Targets hit or timed out", Targets);
-    targets_hit_pct, "%", "On the range, the share of the targets that were hit within their time limit.",
-        titled("Targets hit", Targets).shown(Aiming, Main).after(Key::time_per_hit_ms).headline();
-    mean_time_to_hit_ms, "ms", "On the range, the mean time from a target's appearing to its being hit, by the server's clock, over those that were. Time-outs bias it: see time_per_hit_ms.",
-        titled("Time to hit, where none timed out", Targets).shown(Aiming, Plain).after(Key::time_per_hit_ms);
-    shots_per_target, "shots", "On the range, the mean number of shots while a target was there.",
-        titled("Shots at a target", Targets).shown(Aiming, Plain).after(Key::time_per_hit_ms);
-    difficulty_bits, "bits", "On the range, the mean of log2(distance / width + 1) over the targets that were hit.",
-        titled("Index of difficulty", Targets);
+    targets_ended, range::TARGETS_ENDED;
+    targets_hit_pct, range::TARGETS_HIT_PCT;
+    mean_time_to_hit_ms, range::MEAN_TIME_TO_HIT_MS;
+    shots_per_target, range::SHOTS_PER_TARGET;
+    difficulty_bits, range::DIFFICULTY_BITS;
     real_rtt_ms, "ms", "The real network's median round trip, with no emulation, just before the round.",
         titled("Round trip of the real network", Nothing);
     idle_s, "s", "The longest stretch of play in which no key or button was down. A round in which it equals played_s is not analysed.",
         titled("Longest time without input", Hero);
     frame_ms_max, "ms", "The longest time between two frames, which shows a freeze.",
         titled("Longest frame time", Nothing);
-    time_per_hit_ms, "ms", "On the range, the time for which targets were there, those that timed out too, over the number that were hit. With no hit it is all of that time, which is only a lower bound.",
-        titled("Time per hit", Targets).shown(Aiming, Main).headline();
+    time_per_hit_ms, range::TIME_PER_HIT_MS;
 }
 
 impl Measures {

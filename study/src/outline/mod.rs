@@ -1,6 +1,6 @@
 //! A plan in words and a table, as `check` prints it.
 
-mod course;
+mod walkthrough;
 
 use snapback_shared::language::{ENGLISH, Language};
 use snapback_shared::protocol::step::Exit;

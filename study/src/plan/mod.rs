@@ -10,6 +10,7 @@ mod no_effect;
 mod order;
 mod pages;
 mod question;
+mod range;
 mod read;
 mod recruiting;
 mod scoring;

@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::net::trace::LinkTrace;
-use snapback_shared::settings::{self, Equalize, Network, Prediction, Settings, Updates};
-use snapback_shared::sim::idle_settings::{Idle, idle_in_game};
-use snapback_shared::sim::mode::Mode;
-use snapback_shared::time::{Micros, SECOND, TICK_HZ, Tick, tick_time, ticks_in_ms};
+use snapback_shared::settings::{self, Network, Settings};
+use snapback_shared::sim::idle_settings::Situation;
+use snapback_shared::time::{Micros, SECOND, TICK_HZ, Tick, tick_time};
 
 use super::start::first_spike;
 use super::{Condition, Plan};
@@ -15,60 +13,6 @@ use super::{Condition, Plan};
 pub const LOUD: &str = "WARNING: ";
 /// A list of rounds is cut short after this many.
 const MOST_LISTED: usize = 8;
-/// A generous allowance for hitting one target.
-const USUAL_AIM_MS: u32 = 2000;
-
-fn holding(rules: impl IntoIterator<Item = (bool, Idle)>) -> impl Iterator<Item = Idle> {
-    rules.into_iter().filter_map(|(holds, idle)| holds.then_some(idle))
-}
-
-fn idle_on_link(seat: &Settings, trace: Option<&LinkTrace>, last_tick: Tick) -> impl Iterator<Item = Idle> {
-    let spike_comes = first_spike(seat) < last_tick;
-    let spikes = seat.spike_ms > 0 && spike_comes;
-    let steady = seat.jitter_ms == 0 && !spikes && trace.is_none() && seat.equalize == Equalize::Off;
-    let shared = seat.latency_ms > 0 || spikes || trace.is_some_and(LinkTrace::has_round_trips);
-    holding([
-        (seat.jitter_ms == 0, (&["jitter_shape"][..], "without `jitter_ms`")),
-        (seat.latency_ms == 0, (&["latency_is_total"], "without `latency_ms`")),
-        (seat.loss_pct == 0.0, (&["loss_burst"], "without `loss_pct`")),
-        (steady, (&["reorder"], "on a steady link, where no datagram can overtake another")),
-        (!shared, (&["up_share_pct"], "where there is no round trip to share")),
-        (seat.spike_ms == 0, (&["spike_every_s", "spike_for_ms"], "without `spike_ms`")),
-        (
-            !spike_comes,
-            (&["spike_ms", "spike_every_s", "spike_for_ms"], "where the round ends before the first spike"),
-        ),
-        (trace.is_none(), (&["trace_step_ms"], "without a `trace`")),
-        (trace.is_some_and(LinkTrace::has_times), (&["trace_step_ms"], "on a trace that has its own times")),
-    ])
-}
-
-fn idle_in_techniques(seat: &Settings) -> impl Iterator<Item = Idle> {
-    let snaps = seat.prediction == Prediction::Snap;
-    let eases = matches!(seat.prediction, Prediction::Smooth | Prediction::Adaptive);
-    let modelled = seat.updates.modelled();
-    holding([
-        (
-            !snaps,
-            (&["snap_px", "snap_hit_x_px", "snap_hit_y_px", "settle"][..], "unless `prediction` is `snap`"),
-        ),
-        (!eases, (&["smooth_ms"], "unless `prediction` is `smooth` or `adaptive`")),
-        (seat.interpolation_ms == 0, (&["interpolation_curve"], "without `interpolation_ms`")),
-        (modelled, (&["interpolation_curve"], "where `updates` has others drawn from a model")),
-        (ticks_in_ms(seat.time_warp_ms) == 0, (&["time_warp_ms"], "when it is under half a tick")),
-        (
-            !modelled,
-            (
-                &["threshold_px", "threshold_px_s", "converge_ms"],
-                "unless `updates` is `dead-reckoning` or `hybrid-strategy`",
-            ),
-        ),
-        (
-            seat.updates != Updates::HybridStrategy,
-            (&["strategy_threshold_px"], "unless `updates` is `hybrid-strategy`"),
-        ),
-    ])
-}
 
 /// A seat's settings that do nothing in any state that its round can come to, each with a reason. That is of
 /// the last state, since a script may have put right what the first one lacks.
@@ -88,22 +32,19 @@ fn last_tick(seat: &Settings, least_wait: Tick) -> Tick {
 
 fn idle_in(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static str, &'static str> {
     let trace = plan.trace(seat);
-    let all = idle_on_link(seat, trace.as_ref(), last_tick(seat, least_wait))
-        .chain(idle_in_techniques(seat))
-        .chain(idle_in_game(seat, &plan.content, plan.players))
-        .chain(holding([(
-            seat.target_speed_px_s == 0,
-            (&["target_turn_hz"][..], "without `target_speed_px_s`"),
-        )]));
-    let mut reasons = BTreeMap::new();
-    for (keys, when) in all {
-        keys.iter().for_each(|&key| _ = reasons.entry(key).or_insert(when));
-    }
-    reasons
+    let situation = Situation {
+        seat,
+        content: &plan.content,
+        players: plan.players,
+        trace: trace.as_ref(),
+        reaches_spike: first_spike(seat) < last_tick(seat, least_wait),
+    };
+    let reason = |setting: &settings::Setting| Some((setting.key, situation.idle(setting).next()?.words()));
+    settings::SETTINGS.iter().filter_map(reason).collect()
 }
 
 /// "condition 2", or "conditions 1, 2 and 5".
-fn listed(what: &str, numbers: &[usize]) -> String {
+pub(super) fn listed(what: &str, numbers: &[usize]) -> String {
     let mut words: Vec<String> = numbers.iter().take(MOST_LISTED).map(ToString::to_string).collect();
     if numbers.len() > MOST_LISTED {
         words.push(format!("{} more", numbers.len() - MOST_LISTED));
@@ -177,23 +118,6 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
     sets.into_iter().filter_map(line).collect()
 }
 
-/// What would spoil a round on the range.
-fn range_notes(seat: &Settings) -> impl Iterator<Item = &'static str> {
-    let longest_ms =
-        u64::from(seat.targets) * u64::from(seat.target_gap_ms + seat.target_limit_ms.min(USUAL_AIM_MS));
-    let notes = [
-        (
-            seat.latency_ms + seat.local_delay_ms > seat.target_gap_ms,
-            "the delay is longer than `target_gap_ms`, so a target is placed by where the pointer was before the last one went",
-        ),
-        (
-            longest_ms > 1000 * u64::from(seat.duration_s),
-            "`duration_s` may end the round before all its `targets` have come",
-        ),
-    ];
-    notes.into_iter().filter_map(|(holds, note)| holds.then_some(note))
-}
-
 impl Plan {
     /// A line for each setting that a script or a threshold task changes to no effect.
     fn idle_changes(&self, least_wait: Tick) -> BTreeSet<String> {
@@ -214,19 +138,6 @@ impl Plan {
             format!("{LOUD}changing `{key}` has no effect {when}, as in {}", listed("condition", &numbers))
         };
         places.into_iter().map(line).collect()
-    }
-
-    fn notes_on_range(&self) -> Vec<String> {
-        let mut places = BTreeMap::<_, Vec<usize>>::new();
-        for (number, round) in (1..).zip(&self.conditions).filter(|_| self.threshold.is_none()) {
-            if Mode::of(&round[0], &self.content).rules().targets {
-                range_notes(&round[0]).for_each(|note| places.entry(note).or_default().push(number));
-            }
-        }
-        places
-            .into_iter()
-            .map(|(note, numbers)| format!("in {}, {note}", listed("condition", &numbers)))
-            .collect()
     }
 
     /// A line for each trace of which no round plays the end.
@@ -277,7 +188,7 @@ impl Plan {
                 .map(|line| format!("{LOUD}{line}"))
                 .collect(),
             self.idle_changes(least_wait).into_iter().collect(),
-            self.notes_on_range(),
+            super::range::notes(self),
             self.notes_on_long_traces(least_wait),
         ]
         .concat()

@@ -47,7 +47,8 @@ fn step(table: &Node) -> Result<Step, Problem> {
         pairs.push((entry.key.clone(), (setting.get)(&alone)));
     }
     let preset = table.get("network").filter(|_| !pairs.contains(&("network".into(), "none".into())));
-    if let Some((preset, key)) = preset.zip(settings::PRESET_KEYS.iter().find_map(|key| table.get(key))) {
+    let figure = SETTINGS.iter().filter(|setting| setting.traits.in_preset).find_map(|it| table.get(it.key));
+    if let Some((preset, key)) = preset.zip(figure) {
         return Err(preset.complaint(format!("sets `{}` itself; give one or the other", key.key)));
     }
     pairs.sort_by_key(|(key, _)| SETTINGS.iter().position(|setting| setting.key == key));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use snapback_shared::document::{self, Node, Problem};
-use snapback_shared::settings::{self, Domain, FIXED, Group, Settings};
+use snapback_shared::settings::{self, Domain, Lag, Settings};
 
 use super::{LOUD, MAX_ROUNDS, Plan};
 use crate::threshold::{JUDGEMENT, Method, Rule, Task, Threshold, USUAL_CRITERION_PCT};
@@ -13,11 +13,6 @@ const STAIRCASE_KEYS: [&str; 7] = ["start", "steps", "down", "up", "reversals", 
 const CONSTANT_KEYS: [&str; 2] = ["values", "repeats"];
 /// The most intervals that a session's tracks can have in all.
 const MOST_INTERVALS: usize = 10_000;
-/// The settings of which the built-in questions, about lag, make sense: those that make it by rising, and by falling.
-const KINDS_OF_LAG: (&[&str], &[&str]) = (
-    &["latency_ms", "local_delay_ms", "input_buffer_ms", "jitter_ms", "loss_pct", "spike_ms"],
-    &["rate_kbps", "update_hz", "fps"],
-);
 /// An interval that is longer is taken for an oversight.
 const LONG_INTERVAL_S: u32 = 30;
 
@@ -25,10 +20,7 @@ fn setting(text: &str) -> Result<String, String> {
     let setting = settings::find(text.trim()).map_err(|cause| format!("names an {cause}"))?;
     if !matches!((setting.domain)(), Domain::Number(_)) {
         Err(format!("must name a setting that is a number, and `{}` is none", setting.key))
-    } else if FIXED.contains(&setting.key)
-        || setting.group == Group::Bots
-        || ["targets", "trace_step_ms"].contains(&setting.key)
-    {
+    } else if !setting.traits.has_threshold {
         Err(format!("cannot be `{}`, which is no part of how an interval plays", setting.key))
     } else {
         Ok(setting.key.into())
@@ -265,9 +257,9 @@ impl Plan {
             rises
                 .extend(task.value_in(seat).map(|reference| task.furthest_from(reference) > Some(reference)));
         }
-        let (asks_about_lag, (by_rising, by_falling)) =
-            (!self.flow.language.own.contains_key(line), KINDS_OF_LAG);
-        let with_less_lag = if rises.contains(&true) { by_falling } else { by_rising };
+        let asks_about_lag = !self.flow.language.own.contains_key(line);
+        let lag = settings::find(&task.setting).ok().and_then(|setting| setting.traits.lag);
+        let has_less_lag = lag == Some(if rises.contains(&true) { Lag::ByFalling } else { Lag::ByRising });
         if self.flow.question(JUDGEMENT).is_some() {
             let cause = format!("stores its answers as `{JUDGEMENT}`; give the question of that id another");
             return Err(table.complaint(cause));
@@ -275,12 +267,12 @@ impl Plan {
             let cause =
                 "lies above the reference in one condition and below it in another; no question suits both";
             return Err(given(table)?.complaint(cause));
-        } else if asks_about_lag && with_less_lag.contains(&key) {
+        } else if asks_about_lag && has_less_lag {
             return Err(given(table)?.complaint(format!(
                 "has less lag than the reference, so true answers would count as wrong; reword {line} under [words] \
                  to ask for the interval with that value, or swap the two"
             )));
-        } else if asks_about_lag && !by_rising.contains(&key) && !by_falling.contains(&key) {
+        } else if asks_about_lag && lag.is_none() {
             notes.insert(format!(
                 "the question after each trial asks about lag; to ask about `{key}`, reword {line} under [words]"
             ));

@@ -2,14 +2,14 @@
 //! a session that is resumed needs no code of its own. Nothing else decides what is shown or played.
 
 mod answered_tracks;
-mod extent;
+mod completeness;
 mod pages;
 mod surveys;
 mod tracks;
 
 use std::sync::Arc;
 
-pub use extent::Extent;
+pub use completeness::Completeness;
 pub use surveys::{Asking, Part};
 
 use snapback_shared::protocol::greeting::PlayerKind;
@@ -169,8 +169,8 @@ impl Procedure {
     }
 
     /// How much of the session has been played.
-    pub fn extent(&self, progress: &Progress) -> Extent {
-        Extent::of(&self.header, progress, &self.tracks(progress))
+    pub fn completeness(&self, progress: &Progress) -> Completeness {
+        Completeness::of(&self.header, progress, &self.tracks(progress))
     }
 
     /// The next task of a seat's holder.

@@ -8,7 +8,7 @@ mod weibull;
 use std::ops::RangeInclusive;
 
 use snapback_shared::protocol::question::{Form, Question};
-use snapback_shared::settings::{self, Domain, Settings, ZERO_IS_UNLIMITED};
+use snapback_shared::settings::{self, Domain, Settings};
 
 pub use staircase::{Rule, Staircase};
 pub use track::{Judged, Stimulus, Track};
@@ -114,7 +114,8 @@ impl Threshold {
     /// The setting's value in these settings, if it is a quantity.
     pub fn value_in(&self, settings: &Settings) -> Option<f64> {
         let value: f64 = settings.get(&self.setting)?.parse().ok()?;
-        (value != 0.0 || !ZERO_IS_UNLIMITED.contains(&&*self.setting)).then_some(value)
+        let is_unlimited = value == 0.0 && settings::find(&self.setting).ok()?.is_unlimited_at_zero();
+        (!is_unlimited).then_some(value)
     }
 
     /// A condition's settings with another value, or why they cannot have it.

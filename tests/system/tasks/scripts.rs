@@ -5,7 +5,7 @@ use snapback_shared::client::view::{Controls, View};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::{MS, Tick};
-use snapback_study::intent::Intents;
+use snapback_study::manipulation::ManipulationCheck;
 
 use super::rig::{Row, Study, assert_refused, number, pacing, parse};
 
@@ -59,8 +59,12 @@ fn the_check_flags_a_script_that_was_not_delivered_and_one_that_was_not_asked_fo
     let missed = |played: &str, meant: &str| {
         let (study, plan) = (Study::played(played, pacing).0, parse(meant).unwrap());
         let record = Reader::open(&Index::of_folder(study.folder()).unwrap().sessions()[0].path).unwrap();
-        let verdict =
-            Intents::of(&plan).judge(&plan.conditions[0], 0, &record.attempts[0].seats[0].measures, &[]);
+        let verdict = ManipulationCheck::of(&plan).judge(
+            &plan.conditions[0],
+            0,
+            &record.attempts[0].seats[0].measures,
+            &[],
+        );
         verdict.findings.iter().filter(|it| it.missed()).map(|it| it.check.column()).collect::<Vec<_>>()
     };
     assert_eq!(missed(&scripted, &scripted), [""; 0]);

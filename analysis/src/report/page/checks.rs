@@ -2,7 +2,7 @@
 
 use maud::html;
 use snapback_study::counted::counted;
-use snapback_study::intent::{Finding, LINK_ERROR_SLACK_MS, LOSS_SLACK_PCT, OUTAGE_SLACK};
+use snapback_study::manipulation::{Finding, LINK_ERROR_SLACK_MS, LOSS_SLACK_PCT, OUTAGE_SLACK};
 use snapback_study::measures::slack::{SLACK_MS, SLACK_SHARE};
 
 use super::{Section, setup};

@@ -38,9 +38,9 @@ fn warnings(bots: bool, mock: bool) -> Markup {
 }
 
 /// A titled part of a group's report.
-struct Section {
-    title: &'static str,
-    body: Markup,
+pub struct Section {
+    pub title: &'static str,
+    pub body: Markup,
 }
 
 /// The whole page. Its figures and tables are added to `output`.

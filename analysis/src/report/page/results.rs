@@ -12,18 +12,14 @@ use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, p_value, rounded, sideways_hint};
-use crate::report::{analysis, contrasts, fitts, practice};
+use crate::report::{analysis, contrasts, practice, range};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
 const TOPICS: [(Topic, &str, &str); 11] = [
     (Topic::Thresholds, "Thresholds", "The value at which people told an interval from the reference."),
     (Topic::Ratings, "Ratings", "What participants answered."),
-    (
-        Topic::Aiming,
-        "Aiming",
-        "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.",
-    ),
+    (Topic::Aiming, "Aiming", range::OPENING),
     (
         Topic::Play,
         "Play",
@@ -89,7 +85,7 @@ pub fn sections(
         sections.extend((!own.is_empty() || !lacking.is_empty()).then_some(Section { title, body }));
         sections.extend(match topic {
             Topic::Thresholds => tracks::section(group, output),
-            Topic::Aiming if !own.is_empty() => Some(fitts_law(&group.roles[role], grids, output)),
+            Topic::Aiming if !own.is_empty() => Some(range::fitts_law(&group.roles[role], grids, output)),
             _ => None,
         });
     }
@@ -214,24 +210,6 @@ fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
         }
     };
     Section { title: "Where prediction's advantage changes sign", body }
-}
-
-fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
-    let laws = fitts::laws(grids);
-    let body = html! {
-        @if laws.is_empty() {
-            p { "A fit takes targets of two difficulties in one session: vary " code { "target_px" } " or " code { "target_distance_px" } " under " code { "[factors]" } "." }
-        } @else {
-            p {
-                "Time per hit = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
-                "sessions, and throughput is the mean of difficulty over time, with the nominal width. The law describes "
-                "targets that stand still. No line is fitted where over " (fitts::MOST_TIMED_OUT_PCT) "% of a condition's targets timed out."
-            }
-            div.figures { (output.figure("fitts", &fitts::chart(role, &laws), "")) }
-            (output.table("Fits", &fitts::table(role, &laws)))
-        }
-    };
-    Section { title: "Fitts's law", body }
 }
 
 fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Output) -> Section {

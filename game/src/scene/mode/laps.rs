@@ -4,9 +4,9 @@ use snapback_shared::content::level::{GATE_REACH, Goal};
 
 use crate::paint::Canvas;
 use crate::paint::colour::{DIM, GOLD};
+use crate::scene::characters::{halo, point_toward};
 use crate::scene::context::{Context, length_px};
 use crate::scene::effects::Effects;
-use crate::scene::figures::{halo, point_toward};
 use crate::scene::hud::{self, WORDS};
 use crate::scene::presentation::{Keys, Presentation};
 

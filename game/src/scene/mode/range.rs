@@ -66,3 +66,17 @@ fn draw_hud(canvas: &mut Canvas, context: &Context, effects: &Effects) {
         canvas.text(&took, context.place(kill.place) - point(0.0, risen), WORDS.tinted(GOLD));
     }
 }
+
+/// The menu's round on it.
+pub const FOR_FUN: [(&str, &str); 10] = [
+    ("level", "range"),
+    ("weapons", "ak47"),
+    ("hitscan", "true"),
+    ("targets", "30"),
+    ("target_px", "28"),
+    ("target_speed_px_s", "90"),
+    ("target_turn_hz", "0.7"),
+    ("target_gap_ms", "300"),
+    ("duration_s", "600"),
+    ("prediction", "smooth"),
+];

@@ -18,7 +18,7 @@ use crate::content::level::Goal;
 use crate::settings::Settings;
 
 /// What a player does in a round.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Mode {
     /// Fights through to a boss.
     Boss,

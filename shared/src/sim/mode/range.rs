@@ -42,13 +42,13 @@ pub struct Demand {
 impl Demand {
     pub(in crate::sim) fn of(settings: &Settings) -> Self {
         Self {
-            size_px: settings.target_px,
-            speed_px_s: settings.target_speed_px_s,
-            count: settings.targets as usize,
-            distance: px(settings.target_distance_px as i32),
-            turn_rate: (settings.target_turn_hz * 1000.0).round() as u64,
-            limit: ticks_in_ms(settings.target_limit_ms),
-            gap: ticks_in_ms(settings.target_gap_ms),
+            size_px: settings.range.target_px,
+            speed_px_s: settings.range.target_speed_px_s,
+            count: settings.range.targets as usize,
+            distance: px(settings.range.target_distance_px as i32),
+            turn_rate: (settings.range.target_turn_hz * 1000.0).round() as u64,
+            limit: ticks_in_ms(settings.range.target_limit_ms),
+            gap: ticks_in_ms(settings.range.target_gap_ms),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, UdpSocket};
 use std::sync::Arc;
 
-use snapback_game::{Company, Hosted, Launcher, LocalGame};
+use snapback_game::{Company, Launcher, LocalGame, LocalServer};
 use snapback_server::{Host, Options, Order, RunningHost, join_code};
 use snapback_shared::content::Content;
 use snapback_shared::document::Problem;
@@ -18,9 +18,9 @@ use crate::serving::Crew;
 use crate::serving::addresses::reachable;
 
 /// Starts games of the built-in content.
-pub struct Local(Arc<Content>);
+pub struct LocalGames(Arc<Content>);
 
-impl Local {
+impl LocalGames {
     /// Reads the built-in content.
     pub fn new() -> Result<Self, Problem> {
         Content::read(builtin::sources()).map(|content| Self(Arc::new(content)))
@@ -43,12 +43,12 @@ impl Local {
     }
 }
 
-impl Launcher for Local {
+impl Launcher for LocalGames {
     fn content(&self) -> Arc<Content> {
         self.0.clone()
     }
 
-    fn launch(&self, game: &LocalGame) -> Result<Hosted, String> {
+    fn launch(&self, game: &LocalGame) -> Result<LocalServer, String> {
         let plan = Arc::new(self.plan(game)?);
         let code = join_code(rand::random());
         let id = format!("{:016x}", rand::random::<u64>());
@@ -71,7 +71,7 @@ impl Launcher for Local {
             let host = RunningHost::start(socket, host)?;
             let address = (Ipv4Addr::LOCALHOST, bound.port()).into();
             let guard = Box::new(Running { _crew: Crew::start(address, bots, rand::random())?, host });
-            std::io::Result::Ok(Hosted { address, shared_at: reachable(bound), code, guard })
+            std::io::Result::Ok(LocalServer { address, shared_at: reachable(bound), code, guard })
         };
         start().map_err(|error| format!("cannot start a game on this computer: {error}"))
     }

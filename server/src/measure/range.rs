@@ -1,11 +1,11 @@
 //! What is recorded of the range's targets.
 
+use snapback_shared::settings::Settings;
 use snapback_shared::sim::World;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::sim::mode::range::Shown;
 use snapback_shared::time::{as_ms, tick_time};
-use snapback_study::entries::TargetRow;
-use snapback_study::measures::aiming::{self, Showing};
+use snapback_study::measures::range::{self, Showing, TargetRow};
 use snapback_study::measures::{self, Measures, ShotRow, rounded};
 
 use super::pixels;
@@ -35,13 +35,24 @@ fn showings(world: &World) -> Vec<Showing> {
     world.range.shown.iter().map(showing).collect()
 }
 
-/// Marks the shots at no target, of a player whose shots take `delay_ms` to answer what the server shows.
-pub fn mark_shots_at_no_target(world: &World, shots: &mut [ShotRow], delay_ms: f64) {
-    aiming::mark_shots_at_no_target(shots, &showings(world), delay_ms);
+/// Marks the shots at no target, if this is the range. They took the player's round trip and local delay to answer what the
+/// server showed.
+pub fn mark_shots_at_no_target(
+    world: &World,
+    settings: &Settings,
+    measures: &Measures,
+    shots: &mut [ShotRow],
+) {
+    if world.rules().targets {
+        range::mark_shots_at_no_target(shots, &showings(world), settings, measures);
+    }
 }
 
-/// The round's. They take a target that was hit or timed out.
+/// The round's, if this is the range. They take a target that was hit or timed out.
 pub(super) fn measures(world: &World) -> Measures {
+    if !world.rules().targets {
+        return Measures::default();
+    }
     let mut ended = target_rows(world);
     ended.retain(|target| target.timed_out || target.time_to_hit_ms.is_some());
     let mean = |of: fn(&TargetRow) -> Option<f64>| measures::mean(ended.iter().filter_map(of)).map(rounded);
@@ -49,7 +60,7 @@ pub(super) fn measures(world: &World) -> Measures {
         targets_ended: Some(ended.len() as f64),
         targets_hit_pct: mean(|target| Some(if target.timed_out { 0.0 } else { 100.0 })),
         mean_time_to_hit_ms: mean(|target| target.time_to_hit_ms),
-        time_per_hit_ms: (!ended.is_empty()).then(|| aiming::time_per_hit_ms(&showings(world))),
+        time_per_hit_ms: (!ended.is_empty()).then(|| range::time_per_hit_ms(&showings(world))),
         shots_per_target: mean(|target| Some(target.shots.into())),
         difficulty_bits: mean(|target| target.time_to_hit_ms.map(|_| target.difficulty())),
         ..Measures::default()

@@ -5,13 +5,13 @@
 
 use snapback_study::measures::Key;
 
-use super::analysis::{cells_of_test, test};
-use super::chart::{Axis, Chart, Panel, Series};
-use super::design::{Role, distinct};
-use super::figures::{footnote, mark};
-use super::grid::{Adjusted, Grid, Matched};
-use super::metric::Source;
-use super::table::{Table, row};
+use crate::report::analysis::{cells_of_test, test};
+use crate::report::chart::{Axis, Chart, Panel, Series};
+use crate::report::design::{Role, distinct};
+use crate::report::figures::{footnote, mark};
+use crate::report::grid::{Adjusted, Grid, Matched};
+use crate::report::metric::Source;
+use crate::report::table::{Table, row};
 use crate::stats::{self, Estimate, Line, Trend, Undefined};
 
 /// Indexes of difficulty that differ by less are one, since a distance is exact only to a fraction of a pixel.

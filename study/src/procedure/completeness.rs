@@ -10,7 +10,7 @@ use crate::threshold::Track;
 
 /// How much of a session was played.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Extent {
+pub enum Completeness {
     /// Rounds are still to come.
     #[default]
     Underway,
@@ -22,7 +22,7 @@ pub enum Extent {
     Complete,
 }
 
-impl Extent {
+impl Completeness {
     /// `tracks` are a threshold task's, and any other session has none.
     pub fn of(header: &Header, progress: &Progress, tracks: &[Track]) -> Self {
         let rounds = progress.rounds();
@@ -30,7 +30,7 @@ impl Extent {
         if !tracks.is_empty() {
             return if tracks.iter().all(|track| track.next.is_none()) { Self::Complete } else { unfinished };
         }
-        let mut extent = Self::Complete;
+        let mut completeness = Self::Complete;
         let mut players = BTreeSet::new();
         for (position, _) in (1..).zip(&header.schedule).filter(|(_, slot)| !slot.practice) {
             let round = rounds.at(position);
@@ -38,14 +38,14 @@ impl Extent {
                 Some(attempt) => {
                     players.extend(attempt.seats.iter().map(|seat| &seat.participant));
                     if players.len() > attempt.seats.len() {
-                        extent = Self::WithGaps;
+                        completeness = Self::WithGaps;
                     }
                 }
-                None if round.settled => extent = Self::WithGaps,
+                None if round.settled => completeness = Self::WithGaps,
                 None => return unfinished,
             }
         }
-        extent
+        completeness
     }
 
     /// The way of ending of someone who stayed for as long as the session had anything for them.

@@ -23,14 +23,14 @@ pub fn positions() -> impl Iterator<Item = (KeyCode, u8, char)> {
 
 /// What a keyboard's keys type, as far as its system tells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Layout {
+pub struct KeyboardLayout {
     /// Each position's letters, that without Shift first.
     pub keys: Vec<(KeyCode, Vec<char>)>,
     /// Whether events name a key by that first letter, as on X11, and not by its position.
     pub names_events: bool,
 }
 
-impl Layout {
+impl KeyboardLayout {
     /// The position of the key in an event. `typed` is its letter, which is all that tells a key that has no name.
     pub fn position(&self, key: KeyCode, typed: Option<char>) -> KeyCode {
         let with = |level: usize, letter: char| {
@@ -60,7 +60,7 @@ impl Layout {
 }
 
 #[cfg(test)]
-impl Layout {
+impl KeyboardLayout {
     /// As X11 has it, from what the keys type in order.
     pub fn of_rows(letters: &str) -> Self {
         let both_cases = |letter: char| std::iter::once(letter).chain(letter.to_uppercase()).collect();
@@ -79,12 +79,12 @@ mod tests {
 
     #[test]
     fn french_and_russian_keys_are_found_by_position() {
-        let french = Layout::french();
+        let french = KeyboardLayout::french();
         let found =
             [(Q, None), (Z, None), (D, None), (Apostrophe, None), (Unknown, Some('é')), (Space, None)];
         assert_eq!(found.map(|(key, typed)| french.position(key, typed)), [A, W, D, Key4, Key2, Space]);
-        let russian = Layout::of_rows("1234567890-=йцукенгшщзхъфывапролджэё\\ячсмитьбю./");
+        let russian = KeyboardLayout::of_rows("1234567890-=йцукенгшщзхъфывапролджэё\\ячсмитьбю./");
         assert_eq!(['ф', 'В', '€'].map(|letter| russian.position(Unknown, Some(letter))), [A, D, Unknown]);
-        assert_eq!(Layout { names_events: false, ..french }.position(Q, Some('a')), Q);
+        assert_eq!(KeyboardLayout { names_events: false, ..french }.position(Q, Some('a')), Q);
     }
 }

@@ -242,14 +242,14 @@ impl Verdict {
 }
 
 /// Judges rounds by the settings that they were played with.
-pub struct Intents {
+pub struct ManipulationCheck {
     traces: BTreeMap<String, LinkTrace>,
     scripts: BTreeMap<String, Script>,
     /// One for each condition met so far, since its link takes a while to model.
     known: Vec<Intent>,
 }
 
-impl Intents {
+impl ManipulationCheck {
     /// For a plan's rounds.
     pub fn of(plan: &Plan) -> Self {
         let traces = plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace));

@@ -3,7 +3,7 @@
 use snapback_shared::settings::{Equalize, Prediction, Settings};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time, ticks_in_ms};
 
-use super::Intents;
+use super::ManipulationCheck;
 use crate::measures::Measures;
 use crate::script::{Firing, Phase};
 
@@ -41,7 +41,7 @@ fn has_spike(phases: &[Phase], wait: Tick) -> bool {
         .any(|(tick, settings)| settings.spike_ms > 0 && settings.is_spiking(tick_time(tick)))
 }
 
-impl Intents {
+impl ManipulationCheck {
     /// Those of a seat's round.
     pub fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
         let Observed { measures, firings, .. } = *observed;

@@ -11,20 +11,20 @@ use snapback_shared::random::derive;
 use snapback_shared::sim::MAX_SEATS;
 
 /// A token, and the file that keeps it if one could be written.
-pub struct Ticket {
+pub struct RejoinToken {
     pub token: Token,
     /// Whether an earlier run left it.
     pub found: bool,
     file: Option<(File, PathBuf)>,
 }
 
-impl Ticket {
+impl RejoinToken {
     /// A new token that is not stored.
     pub fn unstored() -> Self {
         Self { token: crate::window::token(), found: false, file: None }
     }
 
-    /// A ticket that an earlier run left for this server and participant, or else a new one.
+    /// A token that an earlier run left for this server and participant, or else a new one.
     pub fn take(home: &Path, server: SocketAddr, participant: Option<&str>) -> Self {
         let folder = home.join("tickets");
         drop(fs::create_dir_all(&folder));
@@ -61,8 +61,8 @@ impl Ticket {
 mod tests {
     use super::*;
 
-    fn take(home: &Path, participant: Option<&str>) -> Ticket {
-        Ticket::take(home, ([127, 0, 0, 1], 7360).into(), participant)
+    fn take(home: &Path, participant: Option<&str>) -> RejoinToken {
+        RejoinToken::take(home, ([127, 0, 0, 1], 7360).into(), participant)
     }
 
     #[test]
