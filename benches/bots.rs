@@ -1,7 +1,7 @@
 //! How bots fare over many seeds, and what they cost: `cargo bench --bench bots [-- SEEDS]`.
 
 #[path = "../tests/support/bot_rounds.rs"]
-mod bot_rounds;
+pub mod bot_rounds;
 
 use std::cell::Cell;
 use std::rc::Rc;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
-use snapback::local_games::Local;
+use snapback::local_games::LocalGames;
 use snapback_bots::Bot;
 use snapback_game::paint::{Canvas, point};
 use snapback_game::scene::Scene;
@@ -47,7 +47,7 @@ impl Player for Watched {
 }
 
 fn main() {
-    let local = Local::new().expect("the built-in content is sound");
+    let local = LocalGames::new().expect("the built-in content is sound");
     println!(
         "{:<10} {:>7} {:>7} {:>7} {:>7} {:>11}",
         "level", "frames", "p50 ms", "p99 ms", "max ms", "most quads"

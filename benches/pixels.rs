@@ -4,7 +4,7 @@
 //! `xvfb-run -a -s "-screen 0 1280x720x24 -noreset -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
 
 #[path = "../tests/support/window.rs"]
-mod window_rig;
+pub mod window_rig;
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};

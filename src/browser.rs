@@ -11,7 +11,7 @@ use snapback_shared::settings::Settings;
 use snapback_study::entries::Header;
 use snapback_study::plan::{Assignment, Plan};
 
-use crate::builtin;
+use snapback::builtin;
 
 /// Starts games for one player.
 struct InPage(Arc<Content>);
@@ -38,7 +38,7 @@ impl Launcher for InPage {
     }
 }
 
-pub fn main() {
+pub(crate) fn main() {
     let text = |name| Some(String::from_utf8_lossy(&given(name)).into_owned());
     let participant = text("participant").filter(|id| !id.is_empty());
     let content = Content::read(builtin::sources()).expect("the built-in content is sound");

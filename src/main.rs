@@ -2,8 +2,6 @@
 
 #[cfg(target_family = "wasm")]
 mod browser;
-#[cfg(target_family = "wasm")]
-mod builtin;
 #[cfg(not(target_family = "wasm"))]
 mod commands;
 

@@ -3,7 +3,7 @@
 
 #[expect(dead_code, reason = "the window tests use the rest")]
 #[path = "support/window.rs"]
-mod window_rig;
+pub mod window_rig;
 
 use std::process::Command;
 

@@ -22,7 +22,7 @@ use snapback_study::plan::Plan;
 
 /// The bits that all seats were sent during play.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Bits {
+pub(crate) struct Bits {
     pub all: usize,
     /// The status, and the player's own hero.
     pub own: usize,
@@ -32,7 +32,7 @@ pub struct Bits {
 
 impl Bits {
     /// Headers of every layer, and padding.
-    pub fn headers(&self) -> usize {
+    pub(crate) fn headers(&self) -> usize {
         self.all - self.own - self.others - self.events
     }
 
@@ -61,7 +61,7 @@ fn listen(listener: &mut Connection, now: Micros, datagram: &[u8], bits: &mut Bi
 }
 
 /// Plays one round of `plan`'s bots with these settings.
-pub fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
+pub(crate) fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
     let (players, plan) =
         (seats.len(), Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone())));
     let mut lab =

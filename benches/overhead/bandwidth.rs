@@ -102,7 +102,7 @@ fn boss_fight(level: &str, latency_ms: u32) {
     );
 }
 
-pub fn run() {
+pub(crate) fn run() {
     for (update_hz, latency_ms) in [(25, 0), (25, 100), (50, 0), (50, 100)] {
         empty_map(update_hz, latency_ms);
     }

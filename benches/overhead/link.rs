@@ -105,7 +105,7 @@ fn print(name: &str, mut errors: Vec<Micros>) {
     );
 }
 
-pub fn run() {
+pub(crate) fn run() {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     for busy in [0, cores] {
         let settings = Settings { latency_ms: (ROUND_TRIP / MS) as u32, ..Settings::default() };

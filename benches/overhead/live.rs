@@ -132,12 +132,12 @@ fn play(players: usize, settings: &str) {
     }
 }
 
-pub fn pair() {
+pub(crate) fn pair() {
     play(2, "latency_ms = 100, prediction = 'reconcile'");
 }
 
 /// `classic` with short rounds, live beside simulated.
-pub fn classic() {
+pub(crate) fn classic() {
     let mut plan = super::built_in("classic");
     plan.conditions.iter_mut().flatten().for_each(|seat| (seat.duration_s, seat.countdown_s) = (6, 1));
     let server = serve(plan.clone());
@@ -163,7 +163,7 @@ pub fn classic() {
     }
 }
 
-pub fn crowd() {
+pub(crate) fn crowd() {
     play(48, "level = 'arena', updates = 'full'");
     play(48, "level = 'arena', updates = 'vfc-fov'");
 }
@@ -177,7 +177,7 @@ fn processor_time() -> Option<Duration> {
     threads.map(time).sum::<Option<u64>>().map(Duration::from_nanos)
 }
 
-pub fn idle() {
+pub(crate) fn idle() {
     const WATCHED: Duration = Duration::from_secs(10);
     let server = serve(super::built_in("classic"));
     for (bots, words) in

@@ -15,7 +15,7 @@ fn resident_mb() -> Option<f64> {
     Some(kb / 1024.0)
 }
 
-pub fn run() {
+pub(crate) fn run() {
     let simulation = Simulation::new(Plan { repeat: 10, ..super::built_in("classic") }, true);
     let (folder, readings) =
         (tempfile::tempdir().expect("there is a temporary folder"), std::cell::RefCell::new(Vec::new()));

@@ -24,7 +24,7 @@ fn rate(simulation: &Simulation, jobs: u32) -> f64 {
     simulated as f64 / SECOND as f64 / start.elapsed().as_secs_f64()
 }
 
-pub fn run() {
+pub(crate) fn run() {
     let simulation = Simulation::new(super::built_in("classic"), false);
     let [one, two] = [1, 2].map(|jobs| rate(&simulation, jobs));
     println!("one job:  {one:.0} simulated seconds a second");

@@ -51,7 +51,7 @@ fn played_through(plan: &Plan, header: &Header) -> Progress {
     progress
 }
 
-pub fn run() {
+pub(crate) fn run() {
     let question = |number| format!("[[after_round]]\nid = 'q{number}'\ntext = 'Well?'\nkind = 'text'\n");
     let questions: String = (0..QUESTIONS).map(question).collect();
     for rounds in [100, 1000] {

@@ -64,7 +64,7 @@ fn copy_as(model: &Path, folder: &Path, number: u32) -> rusqlite::Result<()> {
 }
 
 /// A restart, and each new session, in folders of whole sessions of `balanced`.
-pub fn folder() {
+pub(crate) fn folder() {
     const NEW: u32 = 10;
     let scratch = tempfile::tempdir().expect("there is a temporary folder");
     let simulation = Simulation::new(super::built_in("balanced"), true);
@@ -98,7 +98,7 @@ pub fn folder() {
 }
 
 /// Each trial of a threshold task, stored step by step as in a live session.
-pub fn steps() {
+pub(crate) fn steps() {
     const TRIALS: u32 = 400;
     /// The trials that each figure is the mean of.
     const SPAN: u32 = 10;

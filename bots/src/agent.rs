@@ -61,7 +61,7 @@ pub(crate) struct Agent {
 
 impl Agent {
     /// `seed` decides all that varies within the round.
-    pub fn new(traits: Traits, seed: u64, view: &View, content: &Content) -> Self {
+    pub(crate) fn new(traits: Traits, seed: u64, view: &View, content: &Content) -> Self {
         let carried = content.weapons.iter().zip(0..).filter(|&(_, slot)| view.arms.carries(slot));
         let reach = carried.map(|(weapon, _)| reach(weapon)).max().unwrap_or(0);
         Self {
@@ -78,7 +78,7 @@ impl Agent {
         }
     }
 
-    pub fn begin_life(&mut self, now: Tick, view: &View) {
+    pub(crate) fn begin_life(&mut self, now: Tick, view: &View) {
         (self.intent, self.heading) = (Intent::Stand, 1);
         (self.waypoint, self.waypoint_until) = (None, 0);
         self.estimate.begin(now, &view.me);
@@ -87,24 +87,24 @@ impl Agent {
     }
 
     /// The spot that the hero stands on, if it stands.
-    pub fn spot(&self, level: &Level) -> Option<SpotId> {
+    pub(crate) fn spot(&self, level: &Level) -> Option<SpotId> {
         let body = self.estimate.body();
         if body.grounded { level.routes().spot_under(body.pos, &level.map) } else { None }
     }
 
     /// Whether it can change its mind: not in a leap, a dodge or a pause.
-    pub fn is_free(&self, now: Tick) -> bool {
+    pub(crate) fn is_free(&self, now: Tick) -> bool {
         let busy = matches!(self.intent, Intent::Evade(_, until) | Intent::Pause(until) if now < until);
         !busy && !self.locomotion.committed()
     }
 
     /// Keeps to a waypoint for a few seconds.
-    pub fn keep_to(&mut self, waypoint: Option<SpotId>, now: Tick, stream: &mut Stream) {
+    pub(crate) fn keep_to(&mut self, waypoint: Option<SpotId>, now: Tick, stream: &mut Stream) {
         (self.waypoint, self.waypoint_until) = (waypoint, now + stream.between(120, 300) as Tick);
     }
 
     /// Makes for any spot of the level, once the last has had its time.
-    pub fn roam(&mut self, situation: &Situation, stream: &mut Stream) {
+    pub(crate) fn roam(&mut self, situation: &Situation, stream: &mut Stream) {
         if situation.now >= self.waypoint_until {
             let spot = stream.below(situation.level.routes().spots.len() as u32) as SpotId;
             self.keep_to(Some(spot), situation.now, stream);
@@ -112,7 +112,7 @@ impl Agent {
     }
 
     /// The keys that carry out its intent, for a frame that comes `ticks` after the last.
-    pub fn walk(&mut self, now: Tick, ticks: Tick, view: &View, content: &Content) -> Command {
+    pub(crate) fn walk(&mut self, now: Tick, ticks: Tick, view: &View, content: &Content) -> Command {
         let (level, body) = (&content.levels[view.level], *self.estimate.body());
         let stride = Stride { now, ticks, body: &body, level };
         if let Some(keys) = self.locomotion.carry_on(stride) {

@@ -50,13 +50,13 @@ fn push(change: i32) -> Action {
 }
 
 impl BodyEstimate {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let steps = Box::new([Step::default(); KEPT]);
         Self { steps, span: (0, 0), keys: Command::default(), drawn: (Vec2::ZERO, 0), lag: Lag::new() }
     }
 
     /// The hero once every key so far has taken effect.
-    pub fn body(&self) -> &Body {
+    pub(crate) fn body(&self) -> &Body {
         &self.step(self.span.1).body
     }
 
@@ -65,13 +65,13 @@ impl BodyEstimate {
     }
 
     /// Starts a life. The delay that it has felt is kept.
-    pub fn begin(&mut self, now: Tick, hero: &HeroState) {
+    pub(crate) fn begin(&mut self, now: Tick, hero: &HeroState) {
         self.steps[now as usize % KEPT] = Step { body: body_of(hero), ..Step::default() };
         (self.span, self.keys, self.drawn) = ((now, now), Command::default(), (hero.vel, 0));
     }
 
     /// Takes the keys that hold from now on.
-    pub fn press(&mut self, keys: Command) {
+    pub(crate) fn press(&mut self, keys: Command) {
         let (next, turn) = (self.span.1 + 1, heading(keys.held | keys.pressed) - heading(self.keys.held));
         if turn != 0 {
             self.lag.did(next, push(turn));
@@ -83,7 +83,7 @@ impl BodyEstimate {
     }
 
     /// Moves on to `now`, and times any response that the drawn hero shows.
-    pub fn advance(&mut self, now: Tick, drawn: &HeroState, map: &Map) {
+    pub(crate) fn advance(&mut self, now: Tick, drawn: &HeroState, map: &Map) {
         for tick in self.span.1 + 1..=now {
             let mut body = self.step(tick - 1).body;
             let pressed = std::mem::take(&mut self.keys.pressed);
@@ -105,7 +105,7 @@ impl BodyEstimate {
     }
 
     /// Squares the belief with a glance, if that shows something that it did not expect.
-    pub fn correct(&mut self, glance: &Glance, map: &Map) {
+    pub(crate) fn correct(&mut self, glance: &Glance, map: &Map) {
         let (seen, first) = (body_of(&glance.me), self.span.0);
         let (due, leeway) = (glance.at.saturating_sub(self.lag.felt).max(first), LEEWAY + self.lag.felt / 6);
         let surprise = |tick: Tick| {

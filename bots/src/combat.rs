@@ -23,11 +23,11 @@ pub(crate) struct Combat {
 }
 
 impl Combat {
-    pub fn new(seed: u64) -> Self {
+    pub(crate) fn new(seed: u64) -> Self {
         Self { attention: Digest::default().with(seed), held_up_since: None }
     }
 
-    pub fn decide(&mut self, agent: &mut Agent, situation: &Situation, spacing: Spacing) {
+    pub(crate) fn decide(&mut self, agent: &mut Agent, situation: &Situation, spacing: Spacing) {
         let threatens = |target: &Target| {
             target.thing.kind == Kind::Enemy
                 && target.thing.harmful

@@ -33,7 +33,7 @@ pub(crate) struct Dodge {
 
 impl Dodge {
     /// The keys for one frame of it.
-    pub fn keys(&mut self, body: &Body, map: &Map) -> Command {
+    pub(crate) fn keys(&mut self, body: &Body, map: &Map) -> Command {
         let jump = std::mem::take(&mut self.jump);
         let held = steer(body, self.x, px(6), map) | Buttons::CROUCH.when(self.crouch);
         Command {

@@ -27,18 +27,18 @@ pub(crate) struct Lag {
 }
 
 impl Lag {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { actions: VecDeque::with_capacity(REMEMBERED), votes: [0; LONGEST], felt: 0 }
     }
 
-    pub fn did(&mut self, at: Tick, action: Action) {
+    pub(crate) fn did(&mut self, at: Tick, action: Action) {
         if self.actions.len() == REMEMBERED {
             self.actions.pop_front();
         }
         self.actions.push_back((at, action));
     }
 
-    pub fn saw(&mut self, now: Tick, effect: Action) {
+    pub(crate) fn saw(&mut self, now: Tick, effect: Action) {
         self.votes.iter_mut().for_each(|votes| *votes -= *votes / 8);
         // Oldest first, so that of equals the longest wins: a key pressed again and again was unanswered at first.
         let causes = self

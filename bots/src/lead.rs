@@ -41,24 +41,24 @@ pub(crate) struct Lead {
 
 impl Lead {
     /// Starts from the share that it would allow by habit.
-    pub fn new(habit_pct: i32) -> Self {
+    pub(crate) fn new(habit_pct: i32) -> Self {
         let doubts = SHARES_PCT.map(|share| (share - habit_pct).abs() * UNFAMILIAR / 100);
         Self { doubts, pending: VecDeque::with_capacity(MOST_PENDING) }
     }
 
     /// The share that it leads by now.
-    pub fn share_pct(&self) -> i32 {
+    pub(crate) fn share_pct(&self) -> i32 {
         self.doubts.into_iter().zip(SHARES_PCT).min().map_or(0, |(_, share)| share)
     }
 
-    pub fn fired(&mut self, trial: Trial) {
+    pub(crate) fn fired(&mut self, trial: Trial) {
         if self.pending.len() < MOST_PENDING {
             self.pending.push_back((trial, self.share_pct(), false));
         }
     }
 
     /// Credits a hit to the first shot that can have made it.
-    pub fn saw_hit(&mut self, now: Tick, on_weak_point: bool) {
+    pub(crate) fn saw_hit(&mut self, now: Tick, on_weak_point: bool) {
         let can_be = |trial: &Trial| now + LEEWAY >= trial.due.0 && (on_weak_point || !trial.weak_point);
         if let Some((_, _, hit)) = self.pending.iter_mut().find(|(trial, ..)| can_be(trial)) {
             *hit = true;
@@ -66,7 +66,7 @@ impl Lead {
     }
 
     /// Learns from the shots whose time is up.
-    pub fn review(&mut self, now: Tick) {
+    pub(crate) fn review(&mut self, now: Tick) {
         while let Some((trial, led_pct, hit)) =
             self.pending.pop_front_if(|(trial, ..)| now > trial.due.1 + LEEWAY)
         {

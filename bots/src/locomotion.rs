@@ -94,21 +94,21 @@ pub(crate) fn scramble(body: &Body, map: &Map) -> Command {
 }
 
 impl Locomotion {
-    pub fn new(slip: i32, seed: u64) -> Self {
+    pub(crate) fn new(slip: i32, seed: u64) -> Self {
         Self { gait: Gait::Free, approach: None, slip, stream: Stream::new(seed, "feet", 0) }
     }
 
     /// Whether it is in a leap, which nothing interrupts.
-    pub fn committed(&self) -> bool {
+    pub(crate) fn committed(&self) -> bool {
         !matches!(self.gait, Gait::Free)
     }
 
-    pub fn halt(&mut self) {
+    pub(crate) fn halt(&mut self) {
         (self.gait, self.approach) = (Gait::Free, None);
     }
 
     /// The keys that go on with a leap, unless there is none.
-    pub fn carry_on(&mut self, stride: Stride) -> Option<Command> {
+    pub(crate) fn carry_on(&mut self, stride: Stride) -> Option<Command> {
         match &mut self.gait {
             Gait::Free => None,
             Gait::RunUp { held, at, .. } if stride.now < *at => Some(holding(*held)),
@@ -132,7 +132,7 @@ impl Locomotion {
     }
 
     /// The keys that follow a leg, for a body on the ground that answers `delay` late.
-    pub fn follow(&mut self, leg: Leg, delay: Tick, stride: Stride) -> Command {
+    pub(crate) fn follow(&mut self, leg: Leg, delay: Tick, stride: Stride) -> Command {
         let Stride { body, level, .. } = stride;
         let x = level.routes().spots[leg.stop].feet().x;
         let Some((leap, to)) = leg.link.and_then(|link| Some((link.leap?, link.to))) else {

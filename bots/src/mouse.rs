@@ -30,7 +30,7 @@ fn on_screen(point: Vec2) -> Vec2 {
 }
 
 impl Mouse {
-    pub fn new(traits: &Traits, seed: u64, pointer: Vec2) -> Self {
+    pub(crate) fn new(traits: &Traits, seed: u64, pointer: Vec2) -> Self {
         Self {
             meant: pointer,
             wander: Default::default(),
@@ -42,12 +42,12 @@ impl Mouse {
     }
 
     /// How far it knows itself to be from a mark. It does not know its own wander.
-    pub fn short_of(&self, mark: Vec2) -> Vec2 {
+    pub(crate) fn short_of(&self, mark: Vec2) -> Vec2 {
         mark - self.meant
     }
 
     /// Moves for `ticks` toward a mark that has moved by `drift` in them, and returns the pointer.
-    pub fn reach(&mut self, now: Tick, ticks: Tick, mark: Vec2, drift: Vec2) -> Vec2 {
+    pub(crate) fn reach(&mut self, now: Tick, ticks: Tick, mark: Vec2, drift: Vec2) -> Vec2 {
         let ticks = ticks.min(WANDER_TICKS) as i32;
         let step = drift + (mark - drift - self.meant).scaled(ticks, ticks + EASE - 1);
         let most = self.speed * ticks;

@@ -39,19 +39,25 @@ pub(crate) struct Navigator {
 }
 
 impl Navigator {
-    pub fn new(seed: u64, boss_range: i32) -> Self {
+    pub(crate) fn new(seed: u64, boss_range: i32) -> Self {
         let range = Vec2::new(boss_range, boss_range.min(FIGHTING_RANGE.y));
         Self { whim: Digest::default().with(seed), range, destination: Destination::Lair, legs: Vec::new() }
     }
 
     /// Forgets its ways, and takes to other leaps.
-    pub fn vary_routes(&mut self) {
+    pub(crate) fn vary_routes(&mut self) {
         self.whim = self.whim.with(1);
         self.legs.clear();
     }
 
     /// The leg that starts at `from`. With no way to the destination, it stays there.
-    pub fn leg(&mut self, from: SpotId, destination: Destination, level: &Level, content: &Content) -> Leg {
+    pub(crate) fn leg(
+        &mut self,
+        from: SpotId,
+        destination: Destination,
+        level: &Level,
+        content: &Content,
+    ) -> Leg {
         let spots = &level.routes().spots;
         if let Destination::Spot(stop) = destination
             && spots[from].ledge.contains(&stop)

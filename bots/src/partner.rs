@@ -25,7 +25,7 @@ pub(crate) struct Partner {
 }
 
 impl Partner {
-    pub fn spacing(&mut self, agent: &Agent, situation: &Situation) -> Spacing {
+    pub(crate) fn spacing(&mut self, agent: &Agent, situation: &Situation) -> Spacing {
         let Situation { now, view, level, .. } = *situation;
         let partners = view.heroes.iter().filter(|(seat, hero)| *seat != view.seat && hero.alive);
         let nearest =

@@ -37,7 +37,7 @@ pub(crate) struct Thing {
 
 impl Thing {
     /// Where it will be if it goes on as it does.
-    pub fn after(&self, ticks: Tick) -> Rect {
+    pub(crate) fn after(&self, ticks: Tick) -> Rect {
         Rect { centre: self.rect.centre + self.vel * ticks as i32, ..self.rect }
     }
 }
@@ -60,13 +60,13 @@ pub(crate) struct Perception {
 }
 
 impl Perception {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let blank = |_| Glance { things: Vec::with_capacity(32), ..Glance::default() };
         Self { glances: std::array::from_fn(blank), taken: 0, used: 0, next: 0 }
     }
 
     /// Takes a glance, if one is due.
-    pub fn look(&mut self, now: Tick, view: &View, content: &Content) {
+    pub(crate) fn look(&mut self, now: Tick, view: &View, content: &Content) {
         if now < self.next {
             return;
         }
@@ -134,7 +134,7 @@ impl Perception {
     }
 
     /// The newest glance that is at least `reaction` old, once.
-    pub fn notice(&mut self, now: Tick, reaction: Tick) -> Option<&Glance> {
+    pub(crate) fn notice(&mut self, now: Tick, reaction: Tick) -> Option<&Glance> {
         let before = self.used;
         while self.used < self.taken && self.glances[self.used % KEPT].at + reaction <= now {
             self.used += 1;

@@ -83,7 +83,7 @@ fn is_open(thing: &Thing, gun: Vec2, things: &[Thing], map: &Map) -> bool {
 }
 
 impl Shooter {
-    pub fn new(traits: &Traits, seed: u64, view: &View) -> Self {
+    pub(crate) fn new(traits: &Traits, seed: u64, view: &View) -> Self {
         Self {
             traits: traits.clone(),
             mouse: Mouse::new(traits, seed, view.aim - view.camera),
@@ -104,16 +104,16 @@ impl Shooter {
     }
 
     /// What it is shooting at.
-    pub fn target(&self) -> Option<&Target> {
+    pub(crate) fn target(&self) -> Option<&Target> {
         self.aim.as_ref().map(|aim| &aim.target)
     }
 
-    pub fn stand_down(&mut self) {
+    pub(crate) fn stand_down(&mut self) {
         self.aim = None;
     }
 
     /// Picks a target and a weapon, for a hero whose shots will start at `gun`.
-    pub fn think(&mut self, now: Tick, glance: &Glance, gun: Vec2, view: &View, content: &Content) {
+    pub(crate) fn think(&mut self, now: Tick, glance: &Glance, gun: Vec2, view: &View, content: &Content) {
         let before = self.target().map(|target| target.thing.id);
         let Some(target) = self.pick_target(glance, gun, view, content) else { return self.stand_down() };
         if before != Some(target.thing.id) {
@@ -211,7 +211,7 @@ impl Shooter {
     }
 
     /// The mouse and the weapon keys for one frame. With no target, the pointer rests at `rest` in the world, or where it is.
-    pub fn act(
+    pub(crate) fn act(
         &mut self,
         now: Tick,
         ticks: Tick,

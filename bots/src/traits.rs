@@ -40,7 +40,7 @@ pub(crate) struct Traits {
 }
 
 impl Traits {
-    pub fn new(seed: u64, skill: u32, bravery: u32) -> Self {
+    pub(crate) fn new(seed: u64, skill: u32, bravery: u32) -> Self {
         let mut stream = Stream::new(seed, "bot nature", 0);
         let taste_pct = std::array::from_fn(|_| 100 + scatter(&mut stream, 2 * INDIVIDUALITY_PCT));
         let mut between = |at_0: i32, at_100: i32, setting: u32| {

@@ -29,11 +29,11 @@ pub(crate) struct Target {
 
 impl Target {
     /// Half its width, as a shot meets it.
-    pub fn size(&self) -> i32 {
+    pub(crate) fn size(&self) -> i32 {
         self.thing.rect.half.x.min(self.thing.rect.half.y)
     }
 
-    pub fn suits_scope(&self, weapon: &Weapon) -> bool {
+    pub(crate) fn suits_scope(&self, weapon: &Weapon) -> bool {
         weapon.scope
             && self.calm
             && (!self.open || stray(weapon.spread / FINE, self.offset.length()) > self.size())

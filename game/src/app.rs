@@ -49,7 +49,11 @@ pub(crate) trait Observer {
 
 impl App {
     /// Starts what was asked for, so that a refusal is known before any window opens.
-    pub fn new(start: Start, launcher: Box<dyn Launcher>, language: Option<Language>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        start: Start,
+        launcher: Box<dyn Launcher>,
+        language: Option<Language>,
+    ) -> Result<Self, Error> {
         let home = options::home();
         let options = home.as_deref().map(|home| Options::load(home, devices::layout)).unwrap_or_default();
         let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
@@ -87,11 +91,11 @@ impl App {
         Ok(app)
     }
 
-    pub fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         &self.options
     }
 
-    pub fn art(&self) -> &Art {
+    pub(crate) fn art(&self) -> &Art {
         &self.art
     }
 
@@ -117,7 +121,7 @@ impl App {
     }
 
     /// Learns that a picture is begun, and whether it is a new one. The server is told the rate at which they come.
-    pub fn note_picture(&mut self, now: Duration, is_new: bool) {
+    pub(crate) fn note_picture(&mut self, now: Duration, is_new: bool) {
         if let Some((display_hz, session)) = self.refresh.note(now, is_new).zip(self.session.as_ref()) {
             let computer = Computer { system: crate::window::system(), display_hz };
             session.connection.remote.with(|client, _| client.describe_computer(computer));
@@ -125,7 +129,7 @@ impl App {
     }
 
     /// Draws a frame. Returns `None` when the window should close.
-    pub fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
+    pub(crate) fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
         self.options.full_screen ^= input.hit("F11");
         let given = self.session.as_ref().and_then(Session::language).or(self.language.as_ref());
         canvas.set_language(given.unwrap_or(&Language::built_in(&self.options.language)));
@@ -190,13 +194,13 @@ impl App {
     }
 
     /// Does all that must be done before the window closes.
-    pub fn end(&mut self) {
+    pub(crate) fn end(&mut self) {
         self.leave();
         self.observer.take().into_iter().for_each(Observer::finish);
     }
 
     /// Leaves, and says how it all ended.
-    pub fn close(&mut self) -> Result<(), Error> {
+    pub(crate) fn close(&mut self) -> Result<(), Error> {
         self.leave();
         std::mem::replace(&mut self.outcome, Ok(()))
     }

@@ -1,7 +1,7 @@
 //! What the keys and buttons that are down mean in play.
 
 use snapback_shared::client::view::{Controls, Select};
-pub use snapback_shared::keys::{Action, Bindings};
+pub(crate) use snapback_shared::keys::{Action, Bindings};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
 
@@ -9,7 +9,7 @@ use crate::input::Input;
 use crate::paint::{HEIGHT, Point, WIDTH, point};
 
 /// Each action, the key of its title, and its button.
-pub const ACTIONS: [(Action, &str, Buttons); 9] = [
+pub(crate) const ACTIONS: [(Action, &str, Buttons); 9] = [
     (Action::Left, "action.left", Buttons::LEFT),
     (Action::Right, "action.right", Buttons::RIGHT),
     (Action::Jump, "action.jump", Buttons::JUMP),
@@ -22,15 +22,15 @@ pub const ACTIONS: [(Action, &str, Buttons); 9] = [
 ];
 
 /// Switches the sound off and on during a round, unless an action has it.
-pub const MUTE: &str = "M";
+pub(crate) const MUTE: &str = "M";
 
 /// Whether a key or a button is one that a player uses in a round: an action's, a weapon's digit, or [`MUTE`].
-pub fn is_used_in_play(bindings: &Bindings, key: &str) -> bool {
+pub(crate) fn is_used_in_play(bindings: &Bindings, key: &str) -> bool {
     bindings.uses(key) || key.trim_start_matches("Kp").parse::<u8>().is_ok() || key == MUTE
 }
 
 /// What the input means in play, the wheel aside.
-pub fn controls(bindings: &Bindings, input: &Input) -> Controls {
+pub(crate) fn controls(bindings: &Bindings, input: &Input) -> Controls {
     let mut controls = Controls { pointer: aim_at(input.pointer), ..Controls::default() };
     for (action, _, button) in ACTIONS {
         let keys = bindings.keys(action);

@@ -3,18 +3,18 @@
 use macroquad::input::{KeyCode, MouseButton};
 use macroquad::miniquad::{EventHandler, KeyMods};
 use snapback_shared::keys::MIDDLE_CLICK;
-pub use snapback_shared::keys::{LEFT_CLICK, RIGHT_CLICK};
+pub(crate) use snapback_shared::keys::{LEFT_CLICK, RIGHT_CLICK};
 
 use crate::keyboard_layout::{KeyboardLayout, positions};
 use crate::paint::{Point, point};
 
 /// The mouse buttons, by name.
-pub const MOUSE: [(MouseButton, &str); 3] =
+pub(crate) const MOUSE: [(MouseButton, &str); 3] =
     [(MouseButton::Left, LEFT_CLICK), (MouseButton::Right, RIGHT_CLICK), (MouseButton::Middle, MIDDLE_CLICK)];
 
 /// One step of typing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stroke {
+pub(crate) enum Stroke {
     /// A key, or its repeat.
     Key(KeyCode),
     /// A letter, and whether it comes of a key being held.
@@ -27,7 +27,7 @@ pub enum Stroke {
 
 /// How to follow a pointer that is held still, whose events have the sum of its motion in place of a position.
 #[derive(Clone, Copy, Debug)]
-pub struct Travel {
+pub(crate) struct Travel {
     /// That sum, as last told.
     pub last: Point,
     /// The window's pixels in one unit of it.
@@ -38,7 +38,7 @@ pub struct Travel {
 
 /// What is held, and what has happened since the last frame. Buttons go by their names, and keys by their positions'.
 #[derive(Debug, Default)]
-pub struct Input {
+pub(crate) struct Input {
     /// What is down.
     pub held: Vec<String>,
     /// What went down, even if it is up again.
@@ -68,7 +68,7 @@ pub struct Input {
 }
 
 /// No input at all, for a screen that lies under another.
-pub static IDLE: Input = Input {
+pub(crate) static IDLE: Input = Input {
     held: Vec::new(),
     pressed: Vec::new(),
     strokes: Vec::new(),
@@ -86,7 +86,7 @@ pub static IDLE: Input = Input {
 };
 
 /// A key's name, as it is shown and stored.
-pub fn key_name(key: KeyCode) -> String {
+pub(crate) fn key_name(key: KeyCode) -> String {
     match key {
         KeyCode::KpEnter => "Enter".into(),
         KeyCode::Escape => "Esc".into(),
@@ -98,22 +98,22 @@ pub fn key_name(key: KeyCode) -> String {
 
 impl Input {
     /// Whether a key or a button went down.
-    pub fn hit(&self, name: &str) -> bool {
+    pub(crate) fn hit(&self, name: &str) -> bool {
         self.pressed.iter().any(|pressed| pressed == name)
     }
 
     /// Whether a key or a button is down.
-    pub fn holds(&self, name: &str) -> bool {
+    pub(crate) fn holds(&self, name: &str) -> bool {
         self.held.iter().any(|held| held == name)
     }
 
     /// Whether a key went down or repeated.
-    pub fn struck(&self, key: KeyCode) -> bool {
+    pub(crate) fn struck(&self, key: KeyCode) -> bool {
         self.strokes.contains(&Stroke::Key(key))
     }
 
     /// The last digit that was typed. Its key tells it on layouts where digits need Shift.
-    pub fn digit(&self) -> Option<u32> {
+    pub(crate) fn digit(&self) -> Option<u32> {
         let typed = self.strokes.iter().rev().find_map(|stroke| match stroke {
             Stroke::Letter(letter, false) => letter.to_digit(10),
             _ => None,
@@ -122,7 +122,7 @@ impl Input {
     }
 
     /// The digits, minus signs and decimal marks that were typed, in order.
-    pub fn numerals(&self) -> Vec<char> {
+    pub(crate) fn numerals(&self) -> Vec<char> {
         let numeral = |stroke: &Stroke| match *stroke {
             Stroke::Letter('-' | '−' | '–', false) => Some('-'),
             Stroke::Letter(numeral @ ('0'..='9' | '.' | ','), false) => Some(numeral),
@@ -137,7 +137,7 @@ impl Input {
     }
 
     /// Forgets all but what is held.
-    pub fn next_frame(&mut self) {
+    pub(crate) fn next_frame(&mut self) {
         self.pressed.clear();
         self.strokes.clear();
         (self.moved, self.released, self.wheel) = (false, false, 0);
@@ -145,7 +145,7 @@ impl Input {
     }
 
     /// Goes by which of [`MOUSE`] are really down. One that went down outside the window does not count.
-    pub fn correct_buttons(&mut self, held_before: [bool; 3], down: [bool; 3]) {
+    pub(crate) fn correct_buttons(&mut self, held_before: [bool; 3], down: [bool; 3]) {
         for (index, (button, name)) in MOUSE.into_iter().enumerate() {
             if !down[index] {
                 self.lift(name);
@@ -157,7 +157,7 @@ impl Input {
     }
 
     /// A key and the letter on it, if this frame's typing has shown that.
-    pub fn legend_typed(&self) -> Option<(String, char)> {
+    pub(crate) fn legend_typed(&self) -> Option<(String, char)> {
         let mut letters = self.strokes.iter().filter(|stroke| matches!(stroke, Stroke::Letter(..)));
         let is_plain = !["Shift", "Ctrl", "LeftAlt", "RightAlt"].iter().any(|modifier| self.holds(modifier));
         match (&self.pressed[..], letters.next(), letters.next()) {
@@ -175,12 +175,12 @@ impl Input {
     }
 
     /// Notes that a key or a button is up.
-    pub fn lift(&mut self, name: &str) {
+    pub(crate) fn lift(&mut self, name: &str) {
         self.held.retain(|held| held != name);
     }
 
     /// The system's own mark for a repeat goes stale when focus is lost, so what is held decides.
-    pub fn press(&mut self, name: String) {
+    pub(crate) fn press(&mut self, name: String) {
         self.unfocused = false;
         if !self.holds(&name) {
             self.held.push(name.clone());

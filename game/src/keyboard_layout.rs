@@ -14,7 +14,7 @@ const ROWS: [(u8, &[KeyCode], &str); 5] = [
 ];
 
 /// Each of those keys: its position, its scan code, and what it types on a US keyboard.
-pub fn positions() -> impl Iterator<Item = (KeyCode, u8, char)> {
+pub(crate) fn positions() -> impl Iterator<Item = (KeyCode, u8, char)> {
     let row = |(first, keys, letters): (u8, &'static [KeyCode], &'static str)| {
         keys.iter().zip(first..).zip(letters.chars()).map(|((&key, code), letter)| (key, code, letter))
     };
@@ -23,7 +23,7 @@ pub fn positions() -> impl Iterator<Item = (KeyCode, u8, char)> {
 
 /// What a keyboard's keys type, as far as its system tells.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct KeyboardLayout {
+pub(crate) struct KeyboardLayout {
     /// Each position's letters, that without Shift first.
     pub keys: Vec<(KeyCode, Vec<char>)>,
     /// Whether events name a key by that first letter, as on X11, and not by its position.
@@ -32,7 +32,7 @@ pub struct KeyboardLayout {
 
 impl KeyboardLayout {
     /// The position of the key in an event. `typed` is its letter, which is all that tells a key that has no name.
-    pub fn position(&self, key: KeyCode, typed: Option<char>) -> KeyCode {
+    pub(crate) fn position(&self, key: KeyCode, typed: Option<char>) -> KeyCode {
         let with = |level: usize, letter: char| {
             self.keys.iter().find(|(_, letters)| letters.get(level) == Some(&letter)).map(|found| found.0)
         };
@@ -45,13 +45,13 @@ impl KeyboardLayout {
     }
 
     /// The name of the position of the key that an event gives this name.
-    pub fn position_named(&self, name: &str) -> String {
+    pub(crate) fn position_named(&self, name: &str) -> String {
         let named = positions().find(|known| key_name(known.0) == name);
         named.map_or(name.into(), |known| key_name(self.position(known.0, None)))
     }
 
     /// The letter on each key, by its name. Where the system tells of none, it is a US keyboard's.
-    pub fn legends(&self) -> impl Iterator<Item = (String, char)> {
+    pub(crate) fn legends(&self) -> impl Iterator<Item = (String, char)> {
         positions().map(|(key, _, usual)| {
             let own = self.keys.iter().find(|known| known.0 == key).and_then(|known| known.1.first());
             (key_name(key), own.copied().filter(|letter| !letter.is_control()).unwrap_or(usual))
@@ -62,13 +62,13 @@ impl KeyboardLayout {
 #[cfg(test)]
 impl KeyboardLayout {
     /// As X11 has it, from what the keys type in order.
-    pub fn of_rows(letters: &str) -> Self {
+    pub(crate) fn of_rows(letters: &str) -> Self {
         let both_cases = |letter: char| std::iter::once(letter).chain(letter.to_uppercase()).collect();
         let keys = positions().zip(letters.chars()).map(|((key, ..), letter)| (key, both_cases(letter)));
         Self { keys: keys.collect(), names_events: true }
     }
 
-    pub fn french() -> Self {
+    pub(crate) fn french() -> Self {
         Self::of_rows("&é\"'(-è_çà)=azertyuiop^$qsdfghjklmù²*wxcvbn,;:!<")
     }
 }

@@ -12,7 +12,7 @@ use crate::keyboard_layout::KeyboardLayout;
 const FILE: &str = "options.toml";
 
 /// The folder for options and rejoin tokens: `SNAPBACK_HOME`, or else the system's place for settings.
-pub fn home() -> Option<PathBuf> {
+pub(crate) fn home() -> Option<PathBuf> {
     let chosen = std::env::var_os("SNAPBACK_HOME").filter(|folder| !folder.is_empty());
     chosen.map(PathBuf::from).or_else(|| Some(dirs::config_dir()?.join("snapback")))
 }
@@ -20,7 +20,7 @@ pub fn home() -> Option<PathBuf> {
 /// What a player can set.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Options {
+pub(crate) struct Options {
     pub volume_pct: u8,
     pub muted: bool,
     pub full_screen: bool,
@@ -54,7 +54,7 @@ impl Default for Options {
 
 impl Options {
     /// The stored options. If there are none, or they are damaged, the defaults.
-    pub fn load(home: &Path, layout: impl FnOnce() -> KeyboardLayout) -> Self {
+    pub(crate) fn load(home: &Path, layout: impl FnOnce() -> KeyboardLayout) -> Self {
         let Ok(text) = fs::read_to_string(home.join(FILE)) else { return Self::default() };
         let mut options = toml::from_str(&text).unwrap_or_else(|error: toml::de::Error| {
             eprintln!(
@@ -72,7 +72,7 @@ impl Options {
     }
 
     /// Stores them, if the folder can be written. If not, they last until the window closes.
-    pub fn save(&self, home: &Path) {
+    pub(crate) fn save(&self, home: &Path) {
         if let Ok(text) = toml::to_string(self) {
             drop(fs::create_dir_all(home).and_then(|()| fs::write(home.join(FILE), text)));
         }

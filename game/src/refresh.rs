@@ -9,7 +9,7 @@ const SPAN: Duration = Duration::from_millis(500);
 const MEASUREMENTS: usize = 15;
 
 #[derive(Default)]
-pub struct Refresh {
+pub(crate) struct Refresh {
     /// When the last picture was begun, unless it was a repeat, before which the window sleeps.
     last: Option<Duration>,
     gaps: Vec<Duration>,
@@ -18,7 +18,7 @@ pub struct Refresh {
 
 impl Refresh {
     /// Takes the time at which a picture is begun. At the end of each measurement, it returns the rate.
-    pub fn note(&mut self, now: Duration, is_new: bool) -> Option<u16> {
+    pub(crate) fn note(&mut self, now: Duration, is_new: bool) -> Option<u16> {
         let last = std::mem::replace(&mut self.last, is_new.then_some(now));
         self.gaps.push(now - last?);
         (self.gaps.iter().sum::<Duration>() >= SPAN).then_some(())?;

@@ -11,7 +11,7 @@ use snapback_shared::random::derive;
 use snapback_shared::sim::MAX_SEATS;
 
 /// A token, and the file that keeps it if one could be written.
-pub struct RejoinToken {
+pub(crate) struct RejoinToken {
     pub token: Token,
     /// Whether an earlier run left it.
     pub found: bool,
@@ -20,12 +20,12 @@ pub struct RejoinToken {
 
 impl RejoinToken {
     /// A new token that is not stored.
-    pub fn unstored() -> Self {
+    pub(crate) fn unstored() -> Self {
         Self { token: crate::window::token(), found: false, file: None }
     }
 
     /// A token that an earlier run left for this server and participant, or else a new one.
-    pub fn take(home: &Path, server: SocketAddr, participant: Option<&str>) -> Self {
+    pub(crate) fn take(home: &Path, server: SocketAddr, participant: Option<&str>) -> Self {
         let folder = home.join("tickets");
         drop(fs::create_dir_all(&folder));
         let name = derive(0, &format!("{server} {}", participant.unwrap_or_default()), 0);
@@ -50,7 +50,7 @@ impl RejoinToken {
     }
 
     /// Deletes the file, once there is no seat to come back to.
-    pub fn discard(&mut self) {
+    pub(crate) fn discard(&mut self) {
         if let Some((_locked, path)) = self.file.take() {
             drop(fs::remove_file(path));
         }

@@ -26,7 +26,7 @@ pub(crate) struct Observer {
 
 impl Observer {
     /// For a plan with a threshold task. It is right 79.4% of the time at the difference `threshold`.
-    pub fn new(plan: &Plan, header: &Header, threshold: Option<f64>) -> Option<Self> {
+    pub(crate) fn new(plan: &Plan, header: &Header, threshold: Option<f64>) -> Option<Self> {
         let task = plan.threshold.clone()?;
         let is_played = |number: u32| header.schedule.iter().any(|it| !it.practice && it.condition == number);
         let played = (1..).zip(&plan.conditions).filter(|it| is_played(it.0));
@@ -40,7 +40,7 @@ impl Observer {
     }
 
     /// Takes note of the round that is on.
-    pub fn watch(&mut self, client: &Client) {
+    pub(crate) fn watch(&mut self, client: &Client) {
         if let Some(round) =
             client.round().filter(|round| self.seen.last().is_none_or(|last| last.0 != round.attempt))
         {
@@ -50,7 +50,7 @@ impl Observer {
     }
 
     /// The answer about the latest intervals.
-    pub fn judge(&mut self) -> Option<Response> {
+    pub(crate) fn judge(&mut self) -> Option<Response> {
         let values: Vec<f64> =
             self.seen.iter().filter_map(|(_, settings)| self.task.value_in(settings)).collect();
         let (last, value) = (&self.seen.last()?.1, *values.last()?);

@@ -34,7 +34,7 @@ pub(super) struct Erasure {
 }
 
 impl Erasure {
-    pub fn of(reader: &Reader, id: &str, participant: Option<&ParticipantRecord>) -> Self {
+    pub(crate) fn of(reader: &Reader, id: &str, participant: Option<&ParticipantRecord>) -> Self {
         let id = participant.map_or(id, |known| &known.person.id);
         let mut notes = Vec::new();
         for (index, done) in reader.actions.iter().enumerate() {
@@ -64,7 +64,7 @@ impl Erasure {
 
     /// Has the start of the session's id take the place of theirs, in the names of the session and its file. A series
     /// numbers its sessions, so a short number counts only as a whole name.
-    pub fn rename_session(&mut self) {
+    pub(crate) fn rename_session(&mut self) {
         let is_short_number = self.id.len() < 5 && self.id.bytes().all(|byte| byte.is_ascii_digit());
         if is_short_number && self.session != self.id {
             return;
@@ -77,18 +77,18 @@ impl Erasure {
     }
 
     /// Whether the session's own name still has the id afterwards.
-    pub fn keeps_id_in_name(&self) -> bool {
+    pub(crate) fn keeps_id_in_name(&self) -> bool {
         self.participant.is_some() && self.new_name.is_none() && names(&self.session, &self.id)
     }
 
     /// Whether it would change nothing.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         let is_renamed = self.new_name.is_some() || self.new_path.is_some();
         self.participant.is_none() && self.notes.is_empty() && self.texts.is_empty() && !is_renamed
     }
 
     /// Carries it out, under the claim to its file.
-    pub fn apply(&self, claim: &Claim) -> Result<(), Error> {
+    pub(crate) fn apply(&self, claim: &Claim) -> Result<(), Error> {
         if let Some(participant) = &self.participant {
             add_to_list(self.path.parent().unwrap_or(&self.path), &self.session_id, participant.number)?;
         }

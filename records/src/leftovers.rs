@@ -18,7 +18,7 @@ pub(super) struct Leftover {
 
 impl Leftover {
     /// Those in a folder. A running server's draft is none.
-    pub fn all_in(folder: &Path) -> Result<Vec<Self>, Error> {
+    pub(crate) fn all_in(folder: &Path) -> Result<Vec<Self>, Error> {
         let mut found = Vec::new();
         for entry in folder.read_dir().map_err(|error| Error::unreadable(folder, error))? {
             let path = entry.map_err(|error| Error::unreadable(folder, error))?.path();

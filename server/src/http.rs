@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 /// Gives every response these headers, unless it has its own.
-pub fn with_headers(mut routes: Router, headers: &[(&'static str, &'static str)]) -> Router {
+pub(crate) fn with_headers(mut routes: Router, headers: &[(&'static str, &'static str)]) -> Router {
     for (name, value) in headers {
         let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
         routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
@@ -19,17 +19,17 @@ pub fn with_headers(mut routes: Router, headers: &[(&'static str, &'static str)]
 }
 
 /// Resolves when its thread is to end.
-pub type Closing = oneshot::Receiver<()>;
+pub(crate) type Closing = oneshot::Receiver<()>;
 
 /// A thread that answers on a port. Dropping it tells the thread to end, and waits for that.
-pub struct HttpThread {
+pub(crate) struct HttpThread {
     closing: Option<oneshot::Sender<()>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl HttpThread {
     /// The thread ends with `work`, and so do any tasks that this has spawned.
-    pub fn start<F: Future<Output = ()>>(
+    pub(crate) fn start<F: Future<Output = ()>>(
         name: &str,
         listener: TcpListener,
         work: impl FnOnce(tokio::net::TcpListener, Closing) -> F + Send + 'static,

@@ -25,12 +25,12 @@ const CLEAN_SAMPLES: usize = 8;
 /// The most datagrams sent to one client in one go.
 const BURST: usize = 8;
 /// A client sends four datagrams a second at the least. After this long without one, it has gone.
-pub const SILENCE: Micros = 3 * SECOND;
+pub(crate) const SILENCE: Micros = 3 * SECOND;
 /// How long a client is kept for telling someone that their part is over.
-pub const PARTING: Micros = 5 * SECOND;
+pub(crate) const PARTING: Micros = 5 * SECOND;
 
 /// What has come from a client.
-pub enum Heard {
+pub(crate) enum Heard {
     /// Its first datagram. It is being sent the welcome.
     Connected,
     /// A datagram during a round: when the link had it due, and its inputs.
@@ -38,7 +38,7 @@ pub enum Heard {
     Message(ToServer),
 }
 
-pub struct Peer {
+pub(crate) struct Peer {
     pub address: SocketAddr,
     /// Which of the client's connections this is.
     pub number: u32,
@@ -68,7 +68,7 @@ pub struct Peer {
 }
 
 impl Peer {
-    pub fn new(now: Micros, address: SocketAddr, hello: &Hello) -> Self {
+    pub(crate) fn new(now: Micros, address: SocketAddr, hello: &Hello) -> Self {
         Self {
             address,
             number: hello.connection,
@@ -91,12 +91,12 @@ impl Peer {
     }
 
     /// Whether a hello asks for no new connection: its welcome was lost, or it was overtaken by a later one.
-    pub fn has_answered(&self, from: SocketAddr, hello: &Hello) -> bool {
+    pub(crate) fn has_answered(&self, from: SocketAddr, hello: &Hello) -> bool {
         self.address == from && self.number >= hello.connection
     }
 
     /// The next thing that the link lets through. `tick` is that of the round that is on, if one is.
-    pub fn next(&mut self, now: Micros, tick: Option<Tick>, welcome: &Welcome) -> Option<Heard> {
+    pub(crate) fn next(&mut self, now: Micros, tick: Option<Tick>, welcome: &Welcome) -> Option<Heard> {
         loop {
             if let Some(message) = self.next_message() {
                 return Some(Heard::Message(message));
@@ -142,20 +142,20 @@ impl Peer {
     }
 
     /// Whether it has just become clear that long messages do not get through. In a round, the link may be meant to lose them.
-    pub fn is_newly_blocked(&mut self, now: Micros, in_round: bool) -> bool {
+    pub(crate) fn is_newly_blocked(&mut self, now: Micros, in_round: bool) -> bool {
         let waiting = !in_round && self.connection.backlog() > 0;
         self.blockage.observe(now, &self.connection, waiting, SERVER_PATIENCE)
     }
 
     /// Ends the emulation of its link.
-    pub fn clean_link(&mut self, now: Micros) {
+    pub(crate) fn clean_link(&mut self, now: Micros) {
         self.up.clean();
         self.down.clean();
         self.clean_since = Some(now);
     }
 
     /// Screens its link, beginning once the content and the step have arrived. Call it until there is a verdict.
-    pub fn screen(&mut self, now: Micros, limits: &Screening, kind: PlayerKind) -> Option<Verdict> {
+    pub(crate) fn screen(&mut self, now: Micros, limits: &Screening, kind: PlayerKind) -> Option<Verdict> {
         if self.link_test.is_none() && self.connection.backlog() == 0 {
             self.link_test = Some(LinkTest::new(now, &self.connection));
         }
@@ -179,18 +179,18 @@ impl Peer {
     }
 
     /// The real network's round trip: the least of the latest, which queues disturbed least.
-    pub fn clean_round_trip(&self) -> Option<Micros> {
+    pub(crate) fn clean_round_trip(&self) -> Option<Micros> {
         self.clean_round_trips.iter().copied().min()
     }
 
     /// What the real network usually takes: the median of those.
-    pub fn usual_clean_round_trip(&self) -> Option<Micros> {
+    pub(crate) fn usual_clean_round_trip(&self) -> Option<Micros> {
         percentile(&mut Vec::from(self.clean_round_trips.clone()), 50)
     }
 
     /// Sends what is due besides snapshots, and returns when that next is. During a round, messages wait for a snapshot
     /// to ride with, unless the last one had no room.
-    pub fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
+    pub(crate) fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
         let probes = self.link_test.is_some();
         let due = |connection: &Connection| match in_round {
             true if connection.spoke == now && connection.overflowing(now) => now,
@@ -210,14 +210,14 @@ impl Peer {
     }
 
     /// Acknowledges a goodbye, at once and past the link.
-    pub fn see_off(&mut self, now: Micros, out: &mut Outbox) {
+    pub(crate) fn see_off(&mut self, now: Micros, out: &mut Outbox) {
         let address = self.address;
         self.connection
             .send(now, |writer| Downward::Empty.write(writer), &mut |receipt| out(address, receipt));
     }
 
     /// Takes a datagram off the wire.
-    pub fn arrive(&mut self, now: Micros, datagram: &[u8]) {
+    pub(crate) fn arrive(&mut self, now: Micros, datagram: &[u8]) {
         self.heard = now;
         self.traffic.iter_mut().for_each(|traffic| traffic.up.add(datagram));
         self.wire.iter_mut().for_each(|wire| wire.arrive(now, datagram, &self.connection));
@@ -225,7 +225,7 @@ impl Peer {
     }
 
     /// Makes a datagram, and puts it on the link.
-    pub fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer)) {
+    pub(crate) fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer)) {
         self.connection.send(now, write, &mut |datagram| {
             self.traffic.iter_mut().for_each(|traffic| traffic.down.add(datagram));
             self.down.push(now, datagram);
@@ -233,7 +233,7 @@ impl Peer {
     }
 
     /// Puts on the wire what the link lets through.
-    pub fn release(&mut self, now: Micros, out: &mut Outbox) {
+    pub(crate) fn release(&mut self, now: Micros, out: &mut Outbox) {
         while let Some(late) = self.down.pop(now, &mut self.buffer) {
             self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
             self.wire.iter_mut().for_each(|wire| wire.depart(now, &self.buffer, &self.connection));
@@ -242,7 +242,7 @@ impl Peer {
     }
 
     /// When the link next lets something through.
-    pub fn link_due(&self) -> Micros {
+    pub(crate) fn link_due(&self) -> Micros {
         self.up.due().unwrap_or(Micros::MAX).min(self.down.due().unwrap_or(Micros::MAX))
     }
 }

@@ -10,13 +10,13 @@ const LENGTH: Micros = 4 * SECOND;
 const MOST_SAMPLES: usize = 2000;
 
 /// How a screening came out.
-pub struct Verdict {
+pub(crate) struct Verdict {
     pub passes: bool,
     /// What was measured, for the log.
     pub words: String,
 }
 
-pub struct LinkTest {
+pub(crate) struct LinkTest {
     began: Micros,
     round_trips: Vec<Micros>,
     /// The first of the server's datagrams whose fate is not yet counted.
@@ -32,13 +32,13 @@ pub struct LinkTest {
 }
 
 impl LinkTest {
-    pub fn new(now: Micros, connection: &Connection) -> Self {
+    pub(crate) fn new(now: Micros, connection: &Connection) -> Self {
         let (unsettled, before) = (connection.next_number(), connection.newest_received());
         Self { began: now, round_trips: Vec::new(), unsettled, before, taken: 0, lost: 0, came: 0, fps: 0 }
     }
 
     /// Takes in the datagram that `connection` has just received.
-    pub fn observe(&mut self, connection: &Connection) {
+    pub(crate) fn observe(&mut self, connection: &Connection) {
         let Some((number, echoes)) = connection.just_received() else { return };
         self.came += u32::from(number > self.before);
         self.round_trips
@@ -53,12 +53,12 @@ impl LinkTest {
         }
     }
 
-    pub fn observe_fps(&mut self, fps: u32) {
+    pub(crate) fn observe_fps(&mut self, fps: u32) {
         self.fps = self.fps.max(fps);
     }
 
     /// There is one once it is over. A bot draws nothing.
-    pub fn verdict(
+    pub(crate) fn verdict(
         &mut self,
         now: Micros,
         connection: &Connection,

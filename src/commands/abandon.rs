@@ -8,7 +8,7 @@ use snapback_study::procedure::Completeness;
 
 /// Ends an unfinished session for good, keeping its data, so that its row of the order is free again
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The study's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -17,7 +17,7 @@ pub struct Args {
     session: String,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let path = session_path(&args.folder, &args.session)?;
     anyhow::ensure!(path.exists(), "{} has no session called {}", args.folder.display(), args.session);
     Store::abandon(&Index::of_folder(&args.folder)?, &path)?;

@@ -10,7 +10,7 @@ use super::{interrupted, log};
 
 /// Joins a server with bots, which play until the session ends
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The server
     #[arg(value_name = "HOST[:PORT]")]
     server: String,
@@ -28,7 +28,7 @@ pub struct Args {
     seed: Option<u64>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let server = resolve(&args.server).map_err(|cause| anyhow!(cause))?;
     let identity = |number: u32| {
         let participant = args

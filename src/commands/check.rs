@@ -14,7 +14,7 @@ use snapback_study::plan::{Overrides, Plan, TraceFile, is_content_file, read_con
 
 /// Checks plans, questionnaires, languages, content and traces; for a plan, prints its rounds, its course and its length
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Files, or built-in plans' names
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
@@ -26,7 +26,7 @@ pub struct Args {
     set: Vec<(String, String)>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let overrides = Overrides { players: args.players, set: args.set, ..Overrides::default() };
     let mut problems = Vec::new();
     for file in &args.files {

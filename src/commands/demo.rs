@@ -16,7 +16,7 @@ use super::{assignment, interrupted, load_plan, log, say};
 
 /// Runs a study of about a minute, and shows its results
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The folder for the session, and for its export and report
     #[arg(long, value_name = "DIR", default_value = "snapback-demo")]
     out: PathBuf,
@@ -101,7 +101,7 @@ fn print_rounds(path: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let window = !args.headless && snapback_game::display_available();
     log(if window { "you play beside a bot" } else { "two bots play, in real time, over loopback UDP" });
     let path = play(&args, window)?;

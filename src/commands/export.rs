@@ -8,7 +8,7 @@ use snapback_study::plan::Disclosure;
 
 /// Writes a study's sessions as tidy CSV tables, in a Psych-DS data set
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Study folders, or single session files
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -45,7 +45,7 @@ fn bands(text: &str) -> Result<(String, Disclosure), String> {
     Ok((id.trim().into(), Disclosure::bands(starts.split(','))?))
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let sensitive = args.sensitive.into_iter().map(|id| (id, Disclosure::Sensitive));
     let options = Options {
         exclude: args.exclude,

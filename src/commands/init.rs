@@ -10,7 +10,7 @@ use snapback_study::plan::{OWN_CONTENT, Overrides, Plan, STARTER};
 
 /// Writes a commented plan.toml and editable content into a folder
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Where the files go; none is overwritten
     folder: PathBuf,
     /// A built-in plan's name, or a plan's file, to start from
@@ -57,7 +57,7 @@ fn named_files(plan: &Plan, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     Ok(files)
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let plan = match &args.from {
         Some(from) => Plan::load(from, builtin::sources(), &Overrides::default())?,
         None => Plan::parse("plan.toml", STARTER, None, builtin::sources(), &Overrides::default())?,

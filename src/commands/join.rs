@@ -9,7 +9,7 @@ use snapback_shared::protocol::greeting::check_participant;
 
 /// Opens the game as a participant in a server's session
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The server
     #[arg(value_name = "HOST[:PORT]")]
     server: String,
@@ -24,7 +24,7 @@ pub struct Args {
     language: Option<String>,
 }
 
-pub fn run(Args { server, code, participant, language }: Args) -> Result<()> {
+pub(super) fn run(Args { server, code, participant, language }: Args) -> Result<()> {
     participant.as_deref().map_or(Ok(()), check_participant).map_err(Error::msg)?;
     let start = Start::Join { server: resolve(&server).map_err(Error::msg)?, code, participant };
     Ok(snapback_game::run(language.as_deref().map(Language::built_in), start, LocalGames::new()?)?)

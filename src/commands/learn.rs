@@ -9,7 +9,7 @@ use snapback_shared::content::learned::MAX_PATHS;
 
 /// Learns strategy paths, or a clip's track, from the replays of recorded rounds
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Study folders, or single session files
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -34,7 +34,7 @@ fn track_name(text: &str) -> Result<String, &'static str> {
         .ok_or("use 1 to 40 lower-case letters, digits or underscores, other than `none`")
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     if args.to.exists() {
         bail!("{} exists; delete it, or name another file", args.to.display());
     }

@@ -4,11 +4,11 @@ use anyhow::Result;
 use snapback::local_games::LocalGames;
 use snapback_game::Start;
 
-pub fn run() -> Result<()> {
+pub(super) fn run() -> Result<()> {
     open(Start::Menu)
 }
 
 /// Opens the window, and returns when it closes.
-pub fn open(start: Start) -> Result<()> {
+pub(super) fn open(start: Start) -> Result<()> {
     Ok(snapback_game::run(None, start, LocalGames::new()?)?)
 }

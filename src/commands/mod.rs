@@ -33,7 +33,7 @@ use snapback_study::plan::{LOUD, Overrides, Plan};
 /// A co-op platformer shooter that is also a laboratory for network latency.
 #[derive(Parser)]
 #[command(name = "snapback", version)]
-pub struct Cli {
+pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 }
@@ -63,7 +63,7 @@ enum Command {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    pub(crate) fn run(self) -> Result<()> {
         match self.command {
             None => menu::run(),
             Some(Command::Tutorial(args)) => tutorial::run(args),
@@ -91,33 +91,33 @@ impl Cli {
 }
 
 /// Reads the value of a `--set`.
-pub fn assignment(text: &str) -> Result<(String, String), String> {
+pub(crate) fn assignment(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE, as in latency_ms=200")?;
     Ok((key.trim().into(), value.trim().into()))
 }
 
 /// Prints a result. Unlike `println!`, it does not panic when the reader has gone.
-pub fn say(text: impl std::fmt::Display) {
+pub(crate) fn say(text: impl std::fmt::Display) {
     drop(writeln!(std::io::stdout(), "{text}"));
 }
 
 /// Prints a line of progress, with the time of day in UTC.
-pub fn log(line: &str) {
+pub(crate) fn log(line: &str) {
     drop(writeln!(std::io::stderr(), "{} {line}", chrono::Utc::now().format("%H:%M:%SZ")));
 }
 
 /// Prints remarks that are no errors.
-pub fn tell(notes: &[String]) {
+pub(crate) fn tell(notes: &[String]) {
     for note in notes {
         drop(writeln!(std::io::stderr(), "{}{note}", if note.starts_with(LOUD) { "" } else { "note: " }));
     }
 }
 
 /// Which of how many parts, both from 1.
-pub type Share = (u32, u32);
+pub(crate) type Share = (u32, u32);
 
 /// Reads `I/N`.
-pub fn share(text: &str) -> Result<Share, String> {
+pub(crate) fn share(text: &str) -> Result<Share, String> {
     let numbers =
         text.split_once('/').and_then(|(which, of)| which.trim().parse().ok().zip(of.trim().parse().ok()));
     numbers
@@ -126,12 +126,12 @@ pub fn share(text: &str) -> Result<Share, String> {
 }
 
 /// Reads a plan, on top of the built-in content.
-pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
+pub(crate) fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
     Ok(announced(Plan::load(plan, snapback::builtin::sources(), overrides)?))
 }
 
 /// The same, to serve it into a folder. A plan with a flaw is served only while a session of it there is unfinished.
-pub fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Index) -> Result<Plan> {
+pub(crate) fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Index) -> Result<Plan> {
     let plan = Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?;
     if let Some(flaw) = &plan.flaw {
         let is_unfinished =
@@ -151,13 +151,13 @@ fn announced(plan: Plan) -> Plan {
 }
 
 /// Prints a plan's notes, and the letters in it that participants could not read.
-pub fn tell_notes(plan: &Plan) {
+pub(crate) fn tell_notes(plan: &Plan) {
     tell(&plan.notes);
     tell_undrawable(&serde_json::to_string(&plan.design()).unwrap_or_default());
 }
 
 /// Warns of the letters of `text` that the window's font lacks.
-pub fn tell_undrawable(text: &str) {
+pub(crate) fn tell_undrawable(text: &str) {
     let lacking: String = snapback_game::undrawable(text).into_iter().take(20).collect();
     if !lacking.is_empty() {
         tell(&[format!(
@@ -167,7 +167,7 @@ pub fn tell_undrawable(text: &str) {
 }
 
 /// Catches Ctrl-C and requests to terminate, and returns a way to ask whether one has come.
-pub fn interrupted() -> Result<impl Fn() -> bool + Sync> {
+pub(crate) fn interrupted() -> Result<impl Fn() -> bool + Sync> {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
     ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
     Ok(|| INTERRUPTED.load(Ordering::Relaxed))

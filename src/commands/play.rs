@@ -8,13 +8,13 @@ use super::assignment;
 
 /// Plays solo under any settings, which can also be changed while playing
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A setting, as in latency_ms=200
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let (local, game) =
         (LocalGames::new()?, LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true });
     // A wrong setting is named even where there is no display.

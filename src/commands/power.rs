@@ -16,7 +16,7 @@ const LEAST_SIZE_SHOWN: u32 = 8;
 /// Says how many sessions a study needs, from an effect size or from a pilot's data
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("effect").required(true))]
-pub struct Args {
+pub(super) struct Args {
     /// A plan's file, or a built-in plan's name
     plan: String,
     /// The effect between two conditions that every session plays: their mean difference over its SD across sessions
@@ -52,7 +52,7 @@ fn chance(text: &str) -> Result<f64, &'static str> {
     chance.ok_or("give a chance from 0.000001 to 0.999999, as in 0.8 or 0.05")
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let plan = super::load_plan(&args.plan, &Overrides::default())?;
     ensure!(
         args.power > args.alpha,

@@ -25,7 +25,7 @@ const ALWAYS_SHOWN: [&str; 3] = ["level", "latency_ms", "prediction"];
 
 /// Watches a stored round, or checks that it repeats
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// The study's folder
     #[arg(value_name = "DIR")]
     folder: PathBuf,
@@ -67,7 +67,7 @@ fn verify_all(sessions: &[Listing], args: &Args) -> Result<()> {
     Ok(())
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     if args.verify && args.session.is_none() {
         let sessions = gather(std::slice::from_ref(&args.folder))?;
         if sessions.len() > 1 {

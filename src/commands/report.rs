@@ -7,7 +7,7 @@ use snapback_analysis::report::{self, Options, Written};
 
 /// Writes a study's figures and statistics as one page, with SVG and CSV files beside it
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Folders of sessions, or single session files
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
@@ -28,7 +28,7 @@ pub struct Args {
     covariate: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let Args { folders, to, pool, merge, exclude, covariate } = args;
     let options = Options { pool, merge, exclude, covariate, pilots: false };
     let Written { page, notes } = report::write(&folders, &to, &options)?;

@@ -5,7 +5,7 @@ use snapback_shared::settings::{Group, SETTINGS, Setting, Settings};
 
 /// Lists every setting that a plan or --set can change
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Prints the manual's page instead
     #[arg(long)]
     markdown: bool,
@@ -45,7 +45,7 @@ fn line(setting: &Setting, markdown: bool) -> String {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     if args.markdown {
         super::say(INTRODUCTION);
     }

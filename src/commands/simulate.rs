@@ -16,7 +16,7 @@ use super::{Share, assignment, interrupted, load_plan, log, say, share};
 
 /// Plays whole sessions with bots, in virtual time
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A plan file, or the name of a built-in plan such as `classic`
     plan: String,
     /// The study's folder; sessions that it already has are not played again
@@ -56,7 +56,7 @@ fn positive(text: &str) -> Result<f64, String> {
     snapback_shared::document::number(text, 0.001..=1e6)
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let overrides =
         Overrides { players: args.players, seed: args.seed, set: args.set, ..Overrides::default() };
     let plan = load_plan(&args.plan, &overrides)?;

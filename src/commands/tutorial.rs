@@ -5,8 +5,8 @@ use snapback_game::Start;
 
 /// Teaches the controls, in about two minutes
 #[derive(clap::Args)]
-pub struct Args {}
+pub(super) struct Args {}
 
-pub fn run(_: Args) -> Result<()> {
+pub(super) fn run(_: Args) -> Result<()> {
     super::menu::open(Start::Tutorial)
 }

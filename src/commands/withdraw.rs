@@ -9,7 +9,7 @@ use snapback_records::Withdrawal;
 
 /// Erases a participant's data from a study, after saying what will go
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Study folders; name every one that holds a copy of the session
     #[arg(required = true, value_name = "DIR")]
     folders: Vec<PathBuf>,
@@ -39,7 +39,7 @@ fn add_results(withdrawal: &mut Withdrawal) {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     let mut found =
         Withdrawal::find(&args.folders, &args.participant, args.session.as_deref(), args.all_sessions)?;
     add_results(&mut found);

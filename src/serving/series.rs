@@ -11,13 +11,13 @@ use snapback_study::plan::Plan;
 use super::Opening;
 
 /// The names of a series' sessions.
-pub struct Names {
+pub(super) struct Names {
     pub prefix: String,
 }
 
 impl Names {
     /// Unless it is given, the prefix is the same for the same command, and differs for another plan, station or purpose.
-    pub fn of(plan: &Plan, opening: &Opening) -> Result<Self> {
+    pub(super) fn of(plan: &Plan, opening: &Opening) -> Result<Self> {
         let usual = || {
             let pilot = if opening.pilot { "pilot-" } else { "" };
             let station =
@@ -29,19 +29,19 @@ impl Names {
         Ok(names)
     }
 
-    pub fn name(&self, number: usize) -> String {
+    pub(super) fn name(&self, number: usize) -> String {
         format!("{}-{number:03}", self.prefix)
     }
 
     /// A session's number, if it is of this series.
-    pub fn number_of(&self, session: &Listing) -> Option<usize> {
+    pub(super) fn number_of(&self, session: &Listing) -> Option<usize> {
         let name = &session.header.name;
         let digits = name.strip_prefix(&self.prefix)?.strip_prefix('-')?;
         digits.parse::<u16>().ok().map(usize::from).filter(|&number| self.name(number) == *name)
     }
 
     /// The join code, which is in the series' link and so must last. A session forgets it when it finishes.
-    pub fn lasting_code(
+    pub(super) fn lasting_code(
         &self,
         folder: &Path,
         given: Option<&str>,
@@ -62,7 +62,7 @@ impl Names {
 }
 
 /// Refuses to go on with a series whose sessions were of another kind.
-pub fn check_fit(own: &[&Listing], plan: &Plan, pilot: bool) -> Result<()> {
+pub(super) fn check_fit(own: &[&Listing], plan: &Plan, pilot: bool) -> Result<()> {
     let fingerprint = plan.fingerprint();
     if let Some(odd) = own.iter().find(|it| it.finished && it.fingerprint != fingerprint) {
         bail!("session {} had another plan; choose another name with --session", odd.header.name);

@@ -12,7 +12,7 @@ use snapback_study::plan::Place;
 use crate::people::{Diary, Given};
 use crate::storm::{Fault, Storm};
 
-pub fn audit(storm: &Storm) {
+pub(crate) fn audit(storm: &Storm) {
     let record = Reader::open(&storm.file).unwrap();
     assert!(record.finished);
     assert_eq!(record.progress().attempts, storm.lab.session().progress().attempts);

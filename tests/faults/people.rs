@@ -20,7 +20,7 @@ use crate::support::seeded::Dice;
 
 /// An answer, as its giver remembers it.
 #[derive(Debug)]
-pub struct Given {
+pub(crate) struct Given {
     pub question: String,
     pub value: Option<String>,
     /// The round that they had just seen played to its end.
@@ -31,7 +31,7 @@ pub struct Given {
 
 /// What one participant knows. It outlives their computer's crashes.
 #[derive(Debug, Default)]
-pub struct Diary {
+pub(crate) struct Diary {
     pub seat: Option<Seat>,
     /// Each answer's position here is sent as the time that it took, which tells it from all others.
     pub answers: Vec<Given>,
@@ -40,7 +40,7 @@ pub struct Diary {
 }
 
 /// Changes the controls now and then, to anything.
-pub fn fidget(dice: &mut Stream, controls: &mut Controls) {
+pub(crate) fn fidget(dice: &mut Stream, controls: &mut Controls) {
     (controls.pressed, controls.select) = (Buttons::NONE, None);
     if dice.one_in(10) {
         *controls = Controls {
@@ -68,7 +68,7 @@ fn respond(dice: &mut Stream, question: &Question) -> (Response, Option<String>)
 }
 
 /// A participant, for as long as one run of their game lasts.
-pub struct Sitter {
+pub(crate) struct Sitter {
     diary: Rc<RefCell<Diary>>,
     bot: Option<Bot>,
     dice: Stream,
@@ -79,7 +79,7 @@ pub struct Sitter {
 }
 
 impl Sitter {
-    pub fn new(diary: Rc<RefCell<Diary>>, bot: Option<Bot>, dice: Stream) -> Self {
+    pub(crate) fn new(diary: Rc<RefCell<Diary>>, bot: Option<Bot>, dice: Stream) -> Self {
         Self { diary, bot, dice, controls: Controls::default(), view: View::default(), answered: None }
     }
 

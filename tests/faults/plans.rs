@@ -20,7 +20,7 @@ const FORMS: [&str; 7] = [
 ];
 
 /// The keys of one round: the `fixed` ones, and any others, some for all seats and some for each.
-pub fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> String {
+pub(crate) fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> String {
     let mut shared: Vec<_> = fixed.iter().map(|&(key, value)| (key.into(), value.into())).collect();
     let alike = dice.one_in(2);
     draw_settings(dice, &mut shared, players, |setting| alike || setting.group == Group::Round);
@@ -34,7 +34,7 @@ pub fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> Strin
 }
 
 /// A round's keys, and perhaps a script of this name that changes any of its settings.
-pub fn scripted(dice: &mut Stream, players: usize, keys: String, name: &str) -> String {
+pub(crate) fn scripted(dice: &mut Stream, players: usize, keys: String, name: &str) -> String {
     let pair =
         |line: &str| line.split_once(" = ").map(|(key, value)| (key.into(), value.trim_matches('\'').into()));
     let mut pairs: Vec<(String, String)> =
@@ -88,7 +88,7 @@ fn threshold(dice: &mut Stream) -> String {
 }
 
 /// A threshold study, or one of a few short rounds with any of the pages and surveys, and perhaps blocks and groups.
-pub fn study(dice: &mut Stream) -> String {
+pub(crate) fn study(dice: &mut Stream) -> String {
     if dice.one_in(5) {
         return threshold(dice);
     }
@@ -155,7 +155,7 @@ fn questions(dice: &mut Stream, survey: &str, chosen: &str) -> String {
 }
 
 /// Reads a plan, beside a random delay trace in `folder`.
-pub fn read(dice: &mut Stream, text: &str, folder: &Path) -> Arc<Plan> {
+pub(crate) fn read(dice: &mut Stream, text: &str, folder: &Path) -> Arc<Plan> {
     let most_ms = dice.pick(&[20, 200, 1000]);
     let trace: String = (0..=dice.below(50)).map(|_| format!("{}\n", dice.below(most_ms))).collect();
     std::fs::write(folder.join("trace.txt"), format!("one_way_ms\n{trace}")).unwrap();

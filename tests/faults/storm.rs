@@ -31,7 +31,7 @@ const PATIENCE: Micros = 900 * SECOND;
 const MOST_WAITING: (usize, usize) = (64, 32_000);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub(crate) enum Fault {
     BadWire,
     Partition,
     OneWayPartition,
@@ -66,7 +66,7 @@ const FAULTS: [Fault; 12] = {
     ]
 };
 
-pub struct Member {
+pub(crate) struct Member {
     pub identity: Identity,
     pub diary: Rc<RefCell<Diary>>,
     address: SocketAddr,
@@ -85,7 +85,7 @@ struct Disk {
     versions: Vec<Vec<u8>>,
 }
 
-pub struct Storm {
+pub(crate) struct Storm {
     pub plan: Arc<Plan>,
     pub members: Vec<Member>,
     pub lab: Lab,
@@ -101,7 +101,7 @@ pub struct Storm {
 }
 
 impl Storm {
-    pub fn new(seed: u64, folder: &Path) -> Self {
+    pub(crate) fn new(seed: u64, folder: &Path) -> Self {
         let mut dice = Stream::new(seed, "storm", 0);
         let text = plans::study(&mut dice);
         let plan = plans::read(&mut dice, &text, folder);
@@ -287,7 +287,7 @@ impl Storm {
         }
     }
 
-    pub fn run(&mut self) {
+    pub(crate) fn run(&mut self) {
         let content_bytes = pack_content(&self.plan.content).len();
         let kinds: Vec<Fault> = (0..=self.dice.below(8)).map(|_| self.dice.pick(&FAULTS)).collect();
         let (mut left, gap_ms) = (self.dice.below(14), self.dice.pick(&[500, 3000, 8000]));

@@ -11,7 +11,7 @@ use snapback_study::entries::Survey;
 use crate::storm::Storm;
 use crate::support::staircase_rule::follow;
 
-pub fn audit(storm: &Storm) {
+pub(crate) fn audit(storm: &Storm) {
     let (record, text, diary) =
         (Reader::open(&storm.file).unwrap(), &storm.plan.text, storm.members[0].diary.borrow());
     let length = if text.contains("yes-no") { 1 } else { 2 };

@@ -15,7 +15,7 @@ use crate::support::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};
 
 /// Plays the first seconds, and checks that there was play.
-pub fn play(mut plan: Plan) {
+pub(crate) fn play(mut plan: Plan) {
     // A round reserves its buffers for its whole length, so that none grows in mid-play. That is no fault of a parser.
     for settings in plan.conditions.iter_mut().chain(&mut plan.practice).flatten() {
         settings.duration_s = settings.duration_s.min(600);
@@ -68,7 +68,7 @@ static PLAN: LazyLock<Arc<Plan>> =
 static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| bots(&PLAN).collect());
 
 /// A real draw log.
-pub fn draw_log() -> Vec<u8> {
+pub(crate) fn draw_log() -> Vec<u8> {
     let view = |entry: &Entry| if let Entry::Logged(logged) = entry { logged.view.clone() } else { None };
     ENTRIES.iter().find_map(view).unwrap()
 }

@@ -5,7 +5,7 @@ use snapback_shared::random::Stream;
 use crate::support::seeded::Dice;
 
 /// Mostly small, or at or near a power of two, of either sign.
-pub fn extreme(dice: &mut Stream) -> i32 {
+pub(crate) fn extreme(dice: &mut Stream) -> i32 {
     let power = 1_i32 << dice.below(32);
     let (small, any) = (dice.between(-3, 70), dice.below(u32::MAX) as i32);
     dice.pick(&[
@@ -23,7 +23,7 @@ pub fn extreme(dice: &mut Stream) -> i32 {
 }
 
 /// Makes a few changes past the first `spared` bytes.
-pub fn bytes(dice: &mut Stream, bytes: &mut Vec<u8>, spared: usize) {
+pub(crate) fn bytes(dice: &mut Stream, bytes: &mut Vec<u8>, spared: usize) {
     for _ in 0..=dice.below(3) {
         let Some(room) = bytes.len().checked_sub(spared).filter(|&room| room > 0) else { return };
         let at = spared + dice.index(room);
@@ -67,7 +67,7 @@ const SCRAPS: [&str; 14] =
     ["", "\u{e9}", "\0", "[", "]", "'''", "\"", "#", "=", ",", ".", "\n", "S", "[[[[[[[["];
 
 /// Makes a few changes, most of which leave TOML well formed.
-pub fn text(dice: &mut Stream, text: &str) -> String {
+pub(crate) fn text(dice: &mut Stream, text: &str) -> String {
     let mut lines: Vec<String> = text.lines().map(String::from).collect();
     for _ in 0..=dice.below(3) {
         let (at, other) = (dice.index(lines.len()), dice.pick(&lines));

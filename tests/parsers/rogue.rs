@@ -19,17 +19,17 @@ use snapback_shared::time::{Micros, Tick};
 use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
 
-pub const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 9999);
+pub(crate) const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 9999);
 
 /// A payload as a datagram.
-pub fn datagram(payload: Vec<u8>) -> Vec<u8> {
+pub(crate) fn datagram(payload: Vec<u8>) -> Vec<u8> {
     let mut made = Vec::new();
     Transport::default().send(0, payload, &mut |datagram| made = datagram.into());
     made
 }
 
 /// A recorded playground, and a client of it that only does what it takes to get into a round.
-pub struct RogueClient {
+pub(crate) struct RogueClient {
     pub host: Host,
     pub connection: Connection,
     pub entries: Vec<Entry>,
@@ -39,7 +39,7 @@ pub struct RogueClient {
 }
 
 impl RogueClient {
-    pub fn new(plan: &Arc<Plan>) -> Self {
+    pub(crate) fn new(plan: &Arc<Plan>) -> Self {
         let options = Options { playground: true, ..Options::STUDY };
         let mut host = Host::of_one(plan.clone(), options, virtual_time::header(plan, 1, None));
         let hello = Hello {
@@ -53,7 +53,7 @@ impl RogueClient {
     }
 
     /// Lets `wait` pass, sends one datagram, and takes in the answers.
-    pub fn exchange(&mut self, wait: Micros, inputs: Option<&Inputs>) {
+    pub(crate) fn exchange(&mut self, wait: Micros, inputs: Option<&Inputs>) {
         self.now += wait;
         let Self { host, connection, entries, now, tick } = self;
         connection.send(*now, |out| write_upward(inputs, out), &mut |sent| host.receive(*now, HOME, sent));

@@ -13,7 +13,7 @@ use snapback_study::measures::{Measures, ShotPhase, ShotResult, ShotRow};
 use snapback_study::plan::{Overrides, Plan, Slot};
 
 /// One seat's round, for a test to fill in. It starts as one that delivered what was asked.
-pub struct Turn<'a> {
+pub(crate) struct Turn<'a> {
     /// From 0.
     pub session: usize,
     /// From 1.
@@ -33,16 +33,16 @@ pub struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    pub fn latency(&self) -> f64 {
+    pub(crate) fn latency(&self) -> f64 {
         self.settings.latency_ms.into()
     }
 
-    pub fn predicts(&self) -> bool {
+    pub(crate) fn predicts(&self) -> bool {
         self.settings.prediction != Prediction::Off
     }
 
     /// Fires a weapon, and counts that as the server does.
-    pub fn shoot(&mut self, weapon: &str, scoped: bool, phase: &str, hits: u32, shots: u32) {
+    pub(crate) fn shoot(&mut self, weapon: &str, scoped: bool, phase: &str, hits: u32, shots: u32) {
         let column =
             if weapon == "awp" { ["awp_unscoped", "awp_scoped"][usize::from(scoped)] } else { weapon };
         let marks = self.measures.weapons.entry(column.into()).or_default();
@@ -71,7 +71,7 @@ impl Turn<'_> {
 }
 
 /// A plan from its text, for this many players.
-pub fn plan(text: &str, players: usize) -> Plan {
+pub(crate) fn plan(text: &str, players: usize) -> Plan {
     let overrides = Overrides { players: Some(players), ..Overrides::default() };
     Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &overrides).unwrap()
 }
@@ -130,7 +130,7 @@ fn round_entries(plan: &Plan, slot: Slot, turns: &[Turn]) -> Vec<Entry> {
 }
 
 /// Writes the sessions `PREFIX0`, `PREFIX1` and so on, with a player of each of `kinds`.
-pub fn write(
+pub(crate) fn write(
     folder: &Path,
     plan: &Plan,
     prefix: &str,

@@ -21,7 +21,7 @@ use snapback_study::plan::Plan;
 
 /// A floor 200 tiles long with the start at column 20, a platform over the start, a marker `a` 12 tiles ahead at
 /// a hero's height and a marker `b` well above that.
-pub fn field(rest: &str) -> String {
+pub(crate) fn field(rest: &str) -> String {
     let mut rows = vec![vec!['.'; 200]; 14];
     rows[13] = vec!['#'; 200];
     rows[10][18..23].fill('=');
@@ -31,17 +31,17 @@ pub fn field(rest: &str) -> String {
 }
 
 /// One wave of the enemy `foe`, from a marker.
-pub fn foe_at(marker: char) -> String {
+pub(crate) fn foe_at(marker: char) -> String {
     field(&format!("[[wave]]\nenemy = 'foe'\nfrom = '{marker}'\n"))
 }
 
 /// A catalogue with an enemy `foe`, 24 px square, and these further keys.
-pub fn foe(keys: &str) -> String {
+pub(crate) fn foe(keys: &str) -> String {
     format!("[enemy.foe]\nsprite = 'target'\nsize_px = [24, 24]\n{}", keys.replace("; ", "\n"))
 }
 
 /// The built-in content, with a level called `test` and a catalogue on top.
-pub fn content(level: &str, catalogue: &str) -> Arc<Content> {
+pub(crate) fn content(level: &str, catalogue: &str) -> Arc<Content> {
     let own =
         [("test.toml", level), ("catalogue.toml", catalogue)].into_iter().filter(|file| !file.1.is_empty());
     let mut sources = snapback::builtin::sources();
@@ -50,7 +50,7 @@ pub fn content(level: &str, catalogue: &str) -> Arc<Content> {
 }
 
 /// Settings from `key=value` words, on the level `test` unless they say otherwise.
-pub fn settings(words: &str) -> Settings {
+pub(crate) fn settings(words: &str) -> Settings {
     let pairs = format!("level=test duration_s=10 {words}");
     let pairs: Vec<_> = pairs
         .split_whitespace()
@@ -61,7 +61,7 @@ pub fn settings(words: &str) -> Settings {
 }
 
 /// A plan of one round.
-pub fn plan(content: &Arc<Content>, seats: &[&str]) -> Arc<Plan> {
+pub(crate) fn plan(content: &Arc<Content>, seats: &[&str]) -> Arc<Plan> {
     Arc::new(Plan::of_rounds(
         "test",
         vec![seats.iter().map(|words| settings(words)).collect()],
@@ -69,21 +69,21 @@ pub fn plan(content: &Arc<Content>, seats: &[&str]) -> Arc<Plan> {
     ))
 }
 
-pub fn hold(held: Buttons) -> Controls {
+pub(crate) fn hold(held: Buttons) -> Controls {
     Controls { held, ..Controls::default() }
 }
 
-pub fn press(pressed: Buttons) -> Controls {
+pub(crate) fn press(pressed: Buttons) -> Controls {
     Controls { pressed, ..Controls::default() }
 }
 
 /// The same controls, pointing at a place in the world.
-pub fn aimed(controls: Controls, view: &View, at: Vec2) -> Controls {
+pub(crate) fn aimed(controls: Controls, view: &View, at: Vec2) -> Controls {
     Controls { pointer: at - view.camera, ..controls }
 }
 
 /// Runs right and left in turn, and jumps now and then.
-pub fn pacing(frame: Tick, _: &View) -> Controls {
+pub(crate) fn pacing(frame: Tick, _: &View) -> Controls {
     let held = if (frame / 45).is_multiple_of(2) { Buttons::RIGHT } else { Buttons::LEFT };
     Controls { pressed: Buttons::JUMP.when(frame % 70 == 20), ..hold(held) }
 }
@@ -91,7 +91,7 @@ pub fn pacing(frame: Tick, _: &View) -> Controls {
 type InputSource = Box<dyn FnMut(Tick, &View) -> Controls>;
 
 /// A player whose controls are a function of the frame of play and its view.
-pub struct Script {
+pub(crate) struct Script {
     input_source: InputSource,
     /// Frames are not drawn while this says so of the frame of play.
     pub stalls: fn(Tick) -> bool,
@@ -100,7 +100,7 @@ pub struct Script {
     played: Tick,
 }
 
-pub fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
+pub(crate) fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
     Script {
         input_source: Box::new(input_source),
         stalls: |_| false,
@@ -133,7 +133,7 @@ impl Player for Script {
 }
 
 /// A round that has been played.
-pub struct Played {
+pub(crate) struct Played {
     pub ended: Ended,
     /// The server's measures and the draw logs' together.
     pub measures: Vec<Measures>,
@@ -145,7 +145,7 @@ pub struct Played {
 
 impl Played {
     /// From the entries of a session of one attempt.
-    pub fn of(entries: Vec<Entry>, content: &Arc<Content>) -> Self {
+    pub(crate) fn of(entries: Vec<Entry>, content: &Arc<Content>) -> Self {
         let mut ends = entries
             .iter()
             .filter_map(|entry| if let Entry::Ended(ended) = entry { Some(ended) } else { None });
@@ -167,12 +167,12 @@ impl Played {
         played
     }
 
-    pub fn replay(&self) -> Replay {
+    pub(crate) fn replay(&self) -> Replay {
         Replay::read(self.ended.replay.as_ref().unwrap()).unwrap()
     }
 
     /// Every tick as the server had it.
-    pub fn stills(&self) -> Vec<Still> {
+    pub(crate) fn stills(&self) -> Vec<Still> {
         let mut stills = Vec::new();
         self.replay().play(&self.content, |still| stills.push(still.clone())).unwrap();
         stills
@@ -180,7 +180,7 @@ impl Played {
 }
 
 /// Plays one round with a script in each seat. `meddle` sees the lab after each of its steps.
-pub fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(&mut Lab)) -> Played {
+pub(crate) fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(&mut Lab)) -> Played {
     let views: Vec<_> = scripts.iter().map(|script| script.views.clone()).collect();
     let mut lab = Lab::of_bots(plan, 1, scripts.into_iter().map(|script| Box::new(script) as _).collect());
     let entries = lab.collect_until(|lab| {
@@ -192,7 +192,7 @@ pub fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(
 }
 
 /// Plays one round alone.
-pub fn play(
+pub(crate) fn play(
     content: &Arc<Content>,
     words: &str,
     input_source: impl FnMut(Tick, &View) -> Controls + 'static,
@@ -201,7 +201,7 @@ pub fn play(
 }
 
 /// The entries of a whole session of bots.
-pub fn bots(plan: &Arc<Plan>, seed: u64) -> Vec<Entry> {
+pub(crate) fn bots(plan: &Arc<Plan>, seed: u64) -> Vec<Entry> {
     Lab::of_bots(
         plan,
         seed,
@@ -211,6 +211,6 @@ pub fn bots(plan: &Arc<Plan>, seed: u64) -> Vec<Entry> {
 }
 
 /// How many ticks the round that is on has played.
-pub fn ticks_played(lab: &Lab) -> Tick {
+pub(crate) fn ticks_played(lab: &Lab) -> Tick {
     lab.session().world().map_or(0, |world| world.played)
 }

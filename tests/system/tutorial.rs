@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use snapback::local_games::Local;
+use snapback::local_games::LocalGames;
 use snapback_game::tutorial::{self, Lesson, Script};
 use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Select, View};
@@ -48,7 +48,7 @@ fn lesson_after(
     seconds: Micros,
     hands: impl Fn(Lesson, &View, Tick) -> Controls + 'static,
 ) -> Option<Lesson> {
-    let plan = Arc::new(Local::new().unwrap().plan(&tutorial::game()).unwrap());
+    let plan = Arc::new(LocalGames::new().unwrap().plan(&tutorial::game()).unwrap());
     let script = Rc::new(RefCell::new(Script::new(plan.content.clone())));
     let pupil = Pupil { script: script.clone(), hands: Box::new(hands), view: View::default(), frames: 0 };
     Lab::of_bots(&plan, 1, vec![Box::new(pupil)])

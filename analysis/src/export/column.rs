@@ -32,34 +32,34 @@ pub(super) struct At<'a> {
 }
 
 impl<'a> At<'a> {
-    pub fn session(session: &'a Session) -> Self {
+    pub(super) fn session(session: &'a Session) -> Self {
         let (who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial) =
             Default::default();
         Self { session, who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial }
     }
 
-    pub fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {
+    pub(super) fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {
         let who = session.record.participant(&attempt.seats[seat].participant);
         Self { who, attempt: Some(attempt), ..Self::session(session) }
     }
 
-    pub fn record(&self) -> &'a Reader {
+    pub(super) fn record(&self) -> &'a Reader {
         &self.session.record
     }
 
     /// Whether the plan's rule on attention checks leaves the participant out.
-    pub fn inattentive(&self) -> bool {
+    pub(super) fn inattentive(&self) -> bool {
         let checks = self.who.and_then(|who| self.session.checks.get(&who.number));
         checks.is_some_and(|&(_, failed)| self.record().design.flow.excludes(failed))
     }
 
     /// Why the participant's part in the attempt does not count, if it does not.
-    pub fn left_out(&self) -> Option<&'a LeftOut> {
+    pub(super) fn left_out(&self) -> Option<&'a LeftOut> {
         self.session.sample.seat(self.attempt?, self.who?.person.seat)
     }
 
     /// The participant's part in the attempt.
-    pub fn seat(&self) -> Option<&'a SeatRecord> {
+    pub(super) fn seat(&self) -> Option<&'a SeatRecord> {
         let id = &self.who?.person.id;
         self.attempt?.seats.iter().find(|seat| seat.participant == *id)
     }
@@ -75,7 +75,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    pub fn cell(&self, at: &At) -> String {
+    pub(super) fn cell(&self, at: &At) -> String {
         (self.get)(at).unwrap_or_default()
     }
 }

@@ -26,7 +26,7 @@ pub(super) enum Ground {
 }
 
 impl Ground {
-    pub fn words(self) -> &'static str {
+    pub(super) fn words(self) -> &'static str {
         match self {
             Self::NotPublic => "as not marked public",
             Self::Sensitive => "as sensitive",
@@ -47,7 +47,7 @@ pub(super) struct Policy {
 
 impl Policy {
     /// Refuses what the command line says of a question that no plan has, or that cannot be treated so.
-    pub fn new(
+    pub(super) fn new(
         restricted: &BTreeMap<String, Disclosure>,
         published: &BTreeSet<String>,
         flows: &[Flow],
@@ -89,7 +89,7 @@ impl Policy {
     }
 
     /// Of each question of a session's plan, by id.
-    pub fn treatments(&self, flow: &Flow) -> BTreeMap<String, Treatment> {
+    pub(super) fn treatments(&self, flow: &Flow) -> BTreeMap<String, Treatment> {
         let treated = |(survey, it): (&str, &Question)| (it.id.clone(), self.treatment(flow, survey, it));
         flow.questions().map(treated).collect()
     }

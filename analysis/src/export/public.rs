@@ -21,7 +21,7 @@ pub(super) struct Publication {
 }
 
 impl Publication {
-    pub fn of(sessions: &[Listing], options: &Options) -> Result<Self, Error> {
+    pub(super) fn of(sessions: &[Listing], options: &Options) -> Result<Self, Error> {
         let mut flows = Vec::new();
         for session in sessions {
             let flow = session.open()?.design.flow;
@@ -40,7 +40,7 @@ impl Publication {
     }
 
     /// Changes the session at this place among those that the publication is of.
-    pub fn scrub(&mut self, session: &mut Session, place: usize) -> Result<(), Error> {
+    pub(super) fn scrub(&mut self, session: &mut Session, place: usize) -> Result<(), Error> {
         session.label = format!("session{:03}", place + 1);
         session.anonymous = true;
         session.treatments = self.policy.treatments(&session.record.design.flow);

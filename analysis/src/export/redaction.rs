@@ -30,7 +30,7 @@ pub(super) struct Secrets {
 
 impl Secrets {
     /// Adds a session's. `is_published` tells whether the answers to the question with an id are.
-    pub fn add(&mut self, text: &str, design: &Design, is_published: impl Fn(&str) -> bool) {
+    pub(super) fn add(&mut self, text: &str, design: &Design, is_published: impl Fn(&str) -> bool) {
         self.paths.extend(design.traces.keys().cloned());
         for (_, question) in design.flow.questions() {
             if let Form::Single(choices) | Form::Multiple(choices) = &question.form {
@@ -86,7 +86,7 @@ pub(super) struct Redaction {
 }
 
 impl Redaction {
-    pub fn of(secrets: Secrets) -> Self {
+    pub(super) fn of(secrets: Secrets) -> Self {
         let (long, mut taken): (BTreeSet<_>, BTreeSet<_>) =
             secrets.paths.into_iter().partition(|path| names_in(path).len() > 1);
         let mut paths = Vec::new();
@@ -108,7 +108,7 @@ impl Redaction {
     }
 
     /// A text without codes, and with only the last part of each path.
-    pub fn text(&self, text: &str) -> String {
+    pub(super) fn text(&self, text: &str) -> String {
         let mut text = text.to_string();
         for (path, name) in &self.paths {
             text = text.replace(path, name);
@@ -130,7 +130,7 @@ impl Redaction {
     }
 
     /// A plan as resolved.
-    pub fn design(&self, design: &Design) -> serde_json::Result<Design> {
+    pub(super) fn design(&self, design: &Design) -> serde_json::Result<Design> {
         let mut design = design.clone();
         let flow = &mut design.flow;
         for page in flow.consent.iter_mut().chain(&mut flow.debrief) {
@@ -161,7 +161,7 @@ impl Redaction {
 
     /// A plan as written. It is edited in place, since the order of its keys decides that of its conditions. Of a
     /// text that is no TOML, nothing is known to be safe.
-    pub fn plan_text(&self, text: &str) -> String {
+    pub(super) fn plan_text(&self, text: &str) -> String {
         let Ok(root) = DeTable::parse(text) else { return String::new() };
         let mut edits = Vec::new();
         for (key, value) in root.get_ref() {

@@ -29,7 +29,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn open(gathered: &Listing, sampler: &mut Sampler) -> Result<Self, Error> {
+    pub(super) fn open(gathered: &Listing, sampler: &mut Sampler) -> Result<Self, Error> {
         let (record, sample) = sampler.open(gathered)?;
         let checks = record
             .participants
@@ -53,7 +53,7 @@ impl Session {
     }
 
     /// Where its plan's text goes. One text can give several designs, and one design have several texts.
-    pub fn plan_file(&self) -> String {
+    pub(super) fn plan_file(&self) -> String {
         target::plan_text_file(Digest::default().with_text(&self.record.plan_text).value())
     }
 }

@@ -42,7 +42,7 @@ pub(super) struct Subjects {
 }
 
 impl Subjects {
-    pub fn add(&mut self, session: Session) -> Result<(), Error> {
+    pub(super) fn add(&mut self, session: Session) -> Result<(), Error> {
         let Session { record, treatments, plan_id, mock_answers, .. } = session;
         self.plan_names.insert(record.plan_name.clone());
         self.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
@@ -76,12 +76,12 @@ impl Subjects {
         Ok(())
     }
 
-    pub fn has_pages(&self) -> bool {
+    pub(super) fn has_pages(&self) -> bool {
         self.flows.iter().any(|(flow, _)| !flow.pages.is_empty())
     }
 
     /// The questions whose answers are withheld, in words, for each ground that has any.
-    pub fn withheld(&self) -> Vec<(Ground, String)> {
+    pub(super) fn withheld(&self) -> Vec<(Ground, String)> {
         let named = |(id, &sessions): (&String, &usize)| match self.asked[id] {
             asked if sessions < asked => format!("`{id}` (in {sessions} of {})", counted(asked, "session")),
             _ => format!("`{id}`"),
@@ -91,7 +91,7 @@ impl Subjects {
     }
 
     /// The background and closing questions whose answers are given in some form.
-    pub fn published(&self) -> BTreeSet<&str> {
+    pub(super) fn published(&self) -> BTreeSet<&str> {
         let mut ids = BTreeSet::new();
         for (flow, treatments) in &self.flows {
             let asked_once = flow.background.iter().chain(&flow.closing).map(|question| &*question.id);
@@ -101,7 +101,7 @@ impl Subjects {
     }
 
     /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
-    pub fn question_columns(&self, after_round: bool) -> Vec<Column> {
+    pub(super) fn question_columns(&self, after_round: bool) -> Vec<Column> {
         let mut columns: Vec<Column> = Vec::new();
         let mut add = |id: String, survey: &str, mut help: String| {
             help += if survey == "after_block" {

@@ -7,18 +7,18 @@ use super::table::{Table, rounded, row};
 use crate::stats::{self, Crossing, Estimate, Undefined};
 
 /// Resampling fewer sessions than this gives an interval that is far too narrow to be called 95%.
-pub const FEWEST_FOR_INTERVAL: usize = 8;
+pub(super) const FEWEST_FOR_INTERVAL: usize = 8;
 
 /// The factors of a role that crosses prediction, on and off, with latency, both within sessions.
 #[derive(Clone, Copy)]
-pub struct Axes {
+pub(super) struct Axes {
     pub latency: usize,
     pub prediction: usize,
 }
 
 impl Axes {
     /// The player's own factors come before the partner's.
-    pub fn of(role: &Role) -> Option<Self> {
+    pub(super) fn of(role: &Role) -> Option<Self> {
         let factors = || role.factors[..role.within()].iter();
         Some(Self {
             latency: factors().position(|factor| factor.is("latency_ms") && factor.numbers.is_some())?,
@@ -28,7 +28,7 @@ impl Axes {
 }
 
 /// One prediction mode against none.
-pub struct Advantage {
+pub(super) struct Advantage {
     pub mode: String,
     /// Each latency that has data, and the mode's mean minus the mean without prediction.
     pub curve: Vec<(f64, Estimate)>,
@@ -37,7 +37,7 @@ pub struct Advantage {
 
 impl Advantage {
     /// One for each mode but `off`.
-    pub fn all(grid: &Grid, Axes { latency, prediction }: Axes) -> Vec<Self> {
+    pub(super) fn all(grid: &Grid, Axes { latency, prediction }: Axes) -> Vec<Self> {
         let factors = &grid.role.factors;
         let modes = factors[prediction].levels.iter().enumerate().skip(1).map(|(mode, name)| {
             let with = |level: usize| [mode, 0].map(|mode| vec![(latency, level), (prediction, mode)]);
@@ -69,7 +69,7 @@ impl Advantage {
 
     /// Whether each side of the crossing has a difference that is not mere noise, by Holm's rule over the curve.
     /// Without this check, any two equal curves would be said to cross.
-    pub fn is_clear(&self) -> bool {
+    pub(super) fn is_clear(&self) -> bool {
         let Ok(Crossing { at: Some(at), starts_positive, .. }) = self.crossing else { return false };
         let chance = |&(_, estimate): &(f64, Estimate)| match analysis::test(Some(estimate)) {
             Ok(test) => test.p,
@@ -105,7 +105,7 @@ impl Advantage {
 }
 
 /// The crossings of several metrics.
-pub fn table(all: &[(&Grid, Vec<Advantage>)]) -> Table<'static> {
+pub(super) fn table(all: &[(&Grid, Vec<Advantage>)]) -> Table<'static> {
     let each = all.iter().flat_map(|(grid, modes)| modes.iter().map(move |mode| (grid.metric, mode)));
     let rows = each.map(|(metric, advantage)| {
         let crossing = advantage.crossing.ok();

@@ -12,7 +12,7 @@ use super::range;
 const FIRST_SOUND_VERSION: u32 = 3;
 
 /// A seat's measures, given its `shots`.
-pub fn measures(
+pub(super) fn measures(
     session: &Reader,
     content: &Content,
     attempt: &AttemptRecord,

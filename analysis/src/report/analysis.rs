@@ -6,10 +6,10 @@ use super::table::{Table, Value, row};
 use crate::stats::{self, Effect, Estimate, TTest, Trend, Undefined};
 
 /// The one table whose file has a fixed set of columns.
-pub const ANOVA: &str = "anova";
+pub(super) const ANOVA: &str = "anova";
 
 /// The mean of each cell from all the data, and as its figure shows it.
-pub fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
+pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     let factors = &grid.role.factors;
     let rows = (0..grid.role.cell_count()).map(|cell| {
         let choice = grid.role.choice(cell);
@@ -45,7 +45,7 @@ pub fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
 
 /// The means that the ANOVA tests and the findings quote: of each factor's levels and, if there are just two
 /// factors, of each cell.
-pub fn marginal_means(grid: &Grid) -> Table<'static> {
+pub(super) fn marginal_means(grid: &Grid) -> Table<'static> {
     let role = grid.role;
     let mut choices: Vec<_> = (0..role.factors.len()).flat_map(|factor| role.split(Some(factor))).collect();
     if role.factors.len() == 2 {
@@ -60,7 +60,7 @@ pub fn marginal_means(grid: &Grid) -> Table<'static> {
 }
 
 /// What a role's ANOVA is called.
-pub fn kind_of_anova(role: &Role) -> &'static str {
+pub(super) fn kind_of_anova(role: &Role) -> &'static str {
     if role.within() == 0 {
         "Between-groups ANOVA"
     } else if role.has_groups() {
@@ -72,7 +72,7 @@ pub fn kind_of_anova(role: &Role) -> &'static str {
 
 /// An effect's name. One that an earlier role has too is marked with this role's first seat, as plans mark
 /// a seat's own value.
-pub fn effect_name(grid: &Grid, earlier: &[&Role], effect: &Effect) -> String {
+pub(super) fn effect_name(grid: &Grid, earlier: &[&Role], effect: &Effect) -> String {
     let (role, names): (_, Vec<&str>) =
         (grid.role, effect.factors.iter().map(|&factor| grid.factor_name(factor)).collect());
     let has = |role: &Role, name: &str| {
@@ -84,7 +84,7 @@ pub fn effect_name(grid: &Grid, earlier: &[&Role], effect: &Effect) -> String {
 }
 
 /// The ANOVA, as a table.
-pub fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
+pub(super) fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
     let rows = grid.effects().iter().map(|effect| {
         let test = effect.test.ok();
         row![
@@ -109,7 +109,7 @@ pub fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
 }
 
 /// The ANOVA table with no rows.
-pub fn empty_anova() -> Table<'static> {
+pub(super) fn empty_anova() -> Table<'static> {
     let columns = vec![
         ("measure", ""),
         ("effect", "Effect"),
@@ -126,7 +126,7 @@ pub fn empty_anova() -> Table<'static> {
 }
 
 /// The players who lack cells.
-pub fn missing(grid: &Grid) -> Table<'static> {
+pub(super) fn missing(grid: &Grid) -> Table<'static> {
     let rows = grid.missing().into_iter().map(|(session, participant, cells)| {
         let names: Vec<_> = cells.iter().map(|&cell| grid.role.describe(&grid.role.choice(cell))).collect();
         let names = if cells.len() == grid.role.cell_count() { "all".into() } else { names.join("; ") };
@@ -143,12 +143,12 @@ pub fn missing(grid: &Grid) -> Table<'static> {
 }
 
 /// The test of an estimate that may not exist.
-pub fn test(estimate: Option<Estimate>) -> Result<TTest, Undefined> {
+pub(super) fn test(estimate: Option<Estimate>) -> Result<TTest, Undefined> {
     estimate.ok_or(Undefined::TooFew)?.test()
 }
 
 /// n, the mean, its interval, t, df and p.
-pub fn test_cells(estimate: Option<Estimate>) -> Vec<Value> {
+pub(super) fn test_cells(estimate: Option<Estimate>) -> Vec<Value> {
     cells_of_test(
         estimate.map_or(0, |estimate| estimate.n),
         estimate.map(|estimate| estimate.mean),
@@ -157,7 +157,7 @@ pub fn test_cells(estimate: Option<Estimate>) -> Vec<Value> {
 }
 
 /// As [`test_cells`], from its parts.
-pub fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) -> Vec<Value> {
+pub(super) fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) -> Vec<Value> {
     row![
         n,
         mean,
@@ -171,7 +171,7 @@ pub fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) -> Vec<Va
 
 /// The test of a change in a grid's metric, unless that and its spread are both within the metric's rounding.
 /// The estimate is per `span` of the change.
-pub fn test_of_change(grid: &Grid, estimate: Option<Estimate>, span: f64) -> Result<TTest, Undefined> {
+pub(super) fn test_of_change(grid: &Grid, estimate: Option<Estimate>, span: f64) -> Result<TTest, Undefined> {
     let tested = test(estimate)?;
     let size = estimate.map_or(0.0, |it| span * it.mean.hypot(it.sd.unwrap_or(0.0)));
     // Each of the two values that differ was rounded.
@@ -186,7 +186,7 @@ fn usable_levels(grid: &Grid, factor: usize, at: &Choice) -> Vec<usize> {
 
 /// The trend along a numeric factor within sessions, whose values are divided by `per`. It is of the players who
 /// have every usable level.
-pub fn trend(grid: &Grid, factor: usize, at: &Choice, per: f64) -> Option<Trend> {
+pub(super) fn trend(grid: &Grid, factor: usize, at: &Choice, per: f64) -> Option<Trend> {
     let numbers = grid.role.factors[factor].numbers.as_ref().filter(|_| factor < grid.role.within())?;
     let levels = usable_levels(grid, factor, at);
     let choices: Vec<_> = levels.iter().map(|&level| [at, &[(factor, level)]].concat()).collect();
@@ -195,7 +195,7 @@ pub fn trend(grid: &Grid, factor: usize, at: &Choice, per: f64) -> Option<Trend>
 }
 
 /// The slope along each numeric factor, at each level of the factor beside it in figures.
-pub fn slopes(grid: &Grid) -> Table<'static> {
+pub(super) fn slopes(grid: &Grid) -> Table<'static> {
     let (role, mut rows) = (grid.role, Vec::new());
     for (index, factor) in
         role.factors.iter().enumerate().filter(|(_, factor)| factor.numbers.is_some() && !factor.between)

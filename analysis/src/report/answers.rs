@@ -9,7 +9,7 @@ use super::metric::{Metric, Ratio};
 use super::words::joined;
 
 /// Those of rounds and of blocks, and the closing ones where there are groups to compare.
-pub fn metrics(design: &Design) -> Vec<Metric> {
+pub(super) fn metrics(design: &Design) -> Vec<Metric> {
     let (flow, mut metrics) = (&design.flow, Vec::new());
     let mut subscales = flow.subscales();
     let compared =
@@ -49,7 +49,7 @@ pub fn metrics(design: &Design) -> Vec<Metric> {
 }
 
 /// A question's. Its `rounds` and `blocks` are positions, which do not tell its conditions.
-pub fn occasion(flow: &Flow, question: &Question) -> Occasion {
+pub(super) fn occasion(flow: &Flow, question: &Question) -> Occasion {
     let when = flow.details_of(question).selection.when.clone();
     Occasion(flow.span_of(&question.id), Selection { when, ..Selection::default() })
 }
@@ -115,7 +115,7 @@ fn of_question(question: &Question) -> Vec<Metric> {
 }
 
 /// Whether a recorded answer has this choice.
-pub fn chose(form: &Form, answer: &str, choice: &str) -> bool {
+pub(super) fn chose(form: &Form, answer: &str, choice: &str) -> bool {
     answer == choice
         || matches!(form, Form::Multiple(_)) && format!("; {answer}; ").contains(&format!("; {choice}; "))
 }

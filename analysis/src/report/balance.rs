@@ -37,7 +37,7 @@ fn counts(group: &Group) -> Vec<Count<'_>> {
     counts
 }
 
-pub fn table(group: &Group) -> Table<'static> {
+pub(super) fn table(group: &Group) -> Table<'static> {
     let rows = counts(group).into_iter().map(|count| {
         row![count.group.map(String::as_str), count.row.map(f64::from), count.sessions, count.complete]
     });
@@ -47,7 +47,7 @@ pub fn table(group: &Group) -> Table<'static> {
 }
 
 /// Whether the square came out balanced, if there was one with several rows.
-pub fn sentence(group: &Group) -> Option<String> {
+pub(super) fn sentence(group: &Group) -> Option<String> {
     let mut counts = counts(group);
     counts.retain(|count| count.row.is_some());
     let rows = distinct(counts.iter().map(|count| count.row)).len();

@@ -11,7 +11,7 @@ const MOST_LEVELS_FOR_ALL_PAIRS: usize = 6;
 
 /// Which t test a contrast has.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     Paired,
     Welch,
     /// Between groups, by a regression on the covariate.
@@ -20,7 +20,7 @@ pub enum Kind {
 
 impl Kind {
     /// Its name in the column `test`.
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Paired => "paired",
             Self::Welch => "welch",
@@ -30,7 +30,7 @@ impl Kind {
 }
 
 /// Two levels of one factor, at a level of another or averaged over the others.
-pub struct Comparison {
+pub(super) struct Comparison {
     pub factor: usize,
     pub level: usize,
     pub baseline: usize,
@@ -38,7 +38,7 @@ pub struct Comparison {
 }
 
 /// What a comparison finds among the players who have its cells.
-pub struct Contrast {
+pub(super) struct Contrast {
     kind: Kind,
     /// The sessions that it rests on.
     pub n: usize,
@@ -55,7 +55,7 @@ impl Comparison {
         [self.level, self.baseline].map(|level| [&self.at, &[(self.factor, level)][..]].concat())
     }
 
-    pub fn contrast(&self, grid: &Grid) -> Contrast {
+    pub(super) fn contrast(&self, grid: &Grid) -> Contrast {
         let mut found =
             if grid.role.factors[self.factor].between { self.welch(grid) } else { self.paired(grid) };
         let cells = self.choices().map(|choice| grid.role.cells_with(&choice)).concat();
@@ -128,7 +128,7 @@ fn is_rounding(grid: &Grid, values: impl Iterator<Item = f64>) -> bool {
 
 /// The families within which Holm's correction applies: each factor's levels on average, and each of the first
 /// two factors at every level of the other. Likewise each factor between sessions with each other one.
-pub fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
+pub(super) fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
     let family = |factor: usize, within: Option<usize>| {
         let count = role.factors[factor].levels.len();
         let baselines = if within.is_none() && count <= MOST_LEVELS_FOR_ALL_PAIRS { count } else { 1 };
@@ -194,7 +194,7 @@ fn rows(
     rows.collect()
 }
 
-pub fn table(grid: &Grid) -> Table<'static> {
+pub(super) fn table(grid: &Grid) -> Table<'static> {
     let (mut all, mut columns) = (Vec::new(), CONTRAST_COLUMNS.to_vec());
     for (family, comparisons) in families(grid.role) {
         all.extend(rows(grid, &family, &comparisons, Comparison::contrast));

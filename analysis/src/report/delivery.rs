@@ -10,7 +10,7 @@ use super::words::joined;
 use crate::stats::Estimate;
 
 /// How many of [`CHECKS`] are medians, which are also summed up.
-pub const MEDIANS: usize = 3;
+pub(super) const MEDIANS: usize = 3;
 
 /// What the checks are of, each with a measure that it has if it was checked at all.
 const SUBJECTS: [(Key, &str); 5] = [
@@ -22,7 +22,7 @@ const SUBJECTS: [(Key, &str); 5] = [
 ];
 
 /// One measure of one seat's round that missed its range, or was not recorded.
-pub struct Miss {
+pub(super) struct Miss {
     pub session: String,
     pub round: u32,
     pub seat: usize,
@@ -31,7 +31,7 @@ pub struct Miss {
 
 /// One cell's rounds.
 #[derive(Default)]
-pub struct Tally {
+pub(super) struct Tally {
     pub rounds: usize,
     pub flagged: usize,
     pub intended_rtt: Ratio,
@@ -43,7 +43,7 @@ pub struct Tally {
 
 /// A group's checks.
 #[derive(Default)]
-pub struct Delivery {
+pub(super) struct Delivery {
     /// By role and cell.
     pub tallies: BTreeMap<(usize, usize), Tally>,
     pub misses: Vec<Miss>,
@@ -55,14 +55,14 @@ pub struct Delivery {
 
 impl Tally {
     /// The mean over sessions of one of the medians.
-    pub fn delivered(&self, median: usize) -> Option<Estimate> {
+    pub(super) fn delivered(&self, median: usize) -> Option<Estimate> {
         Estimate::of(&self.delivered.values().filter_map(|sums| sums[median].value()).collect::<Vec<_>>())
     }
 }
 
 impl Delivery {
     /// Takes in the verdict on a seat in a round of a session, which was played in this role and cell.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         (session, round, seat): (&str, u32, usize),
         place: (usize, usize),
@@ -92,7 +92,7 @@ impl Delivery {
     }
 
     /// What was measured and checked, as a list in words.
-    pub fn subjects(&self) -> String {
+    pub(super) fn subjects(&self) -> String {
         let (rounds, _) = self.counts();
         let measured = SUBJECTS.iter().zip(self.measured).filter(|&(_, count)| count > 0);
         joined(measured.map(|((_, subject), count)| {
@@ -101,7 +101,7 @@ impl Delivery {
     }
 
     /// How many seats' rounds were checked, and how many of them were flagged.
-    pub fn counts(&self) -> (usize, usize) {
+    pub(super) fn counts(&self) -> (usize, usize) {
         self.tallies
             .values()
             .fold((0, 0), |(all, flagged), tally| (all + tally.rounds, flagged + tally.flagged))

@@ -8,15 +8,15 @@ use snapback_study::plan::{Arrangement, Condition, Design, Selection, Span};
 use super::words::{self, PARTNER, Words};
 
 /// The factor that stands for settings which vary together or are not fully crossed.
-pub const CONDITION: &str = "condition";
+pub(super) const CONDITION: &str = "condition";
 /// The level of that factor which is the same as a round that the plan declares the reference.
-pub const HIDDEN_REFERENCE: &str = "hidden reference";
+pub(super) const HIDDEN_REFERENCE: &str = "hidden reference";
 /// More levels than this are hard to tell apart as lines.
 const MOST_LINES: usize = 6;
 
 /// Something that the plan varies.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Factor {
+pub(super) struct Factor {
     /// A setting's key, `partner_KEY` or [`CONDITION`].
     pub name: String,
     /// Its name for a sentence.
@@ -36,11 +36,11 @@ pub struct Factor {
 }
 
 /// A level for some of a role's factors, as `(factor, level)`.
-pub type Choice = [(usize, usize)];
+pub(super) type Choice = [(usize, usize)];
 
 /// Seats that meet the same conditions. Most plans have one role; one that lags only the first seat has two.
 #[derive(Clone)]
-pub struct Role {
+pub(super) struct Role {
     /// Its seats, from 0.
     pub seats: Vec<usize>,
     /// Its factors, which are fully crossed. Those between sessions come last.
@@ -57,10 +57,10 @@ pub struct Role {
 
 /// What a value is about, and the settings with which it is asked for.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Occasion(pub Span, pub Selection);
+pub(super) struct Occasion(pub Span, pub Selection);
 
 impl Occasion {
-    pub fn every_round() -> Self {
+    pub(super) fn every_round() -> Self {
         Self(Span::Round, Selection::default())
     }
 }
@@ -90,19 +90,19 @@ impl Variable {
 
 impl Factor {
     /// Its name for an axis or a legend.
-    pub fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         let words = words::capitalised(&self.words);
         if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
     }
 
     /// One of its levels for a sentence, as in "added latency 200 ms".
-    pub fn at(&self, level: usize) -> String {
+    pub(super) fn at(&self, level: usize) -> String {
         let wording = &self.wordings[level];
         if self.name == CONDITION { wording.clone() } else { format!("{} {wording}", self.words) }
     }
 
     /// Whether it is this setting, for the player or for the partner.
-    pub fn is(&self, key: &str) -> bool {
+    pub(super) fn is(&self, key: &str) -> bool {
         self.name.strip_prefix(PARTNER).unwrap_or(&self.name) == key
     }
 
@@ -136,7 +136,7 @@ impl Factor {
 
 impl Role {
     /// The roles of a design, each also narrowed for these `occasions`.
-    pub fn of(design: &Design, occasions: &[Occasion]) -> Vec<Self> {
+    pub(super) fn of(design: &Design, occasions: &[Occasion]) -> Vec<Self> {
         let mut roles = Self::all(&design.conditions, &design.arrangement, occasions);
         for role in &mut roles {
             let seat = role.seats[0];
@@ -237,36 +237,36 @@ impl Role {
     }
 
     /// The role with only the factors that vary between occasions, and not within one.
-    pub fn on(&self, occasion: &Occasion) -> &Self {
+    pub(super) fn on(&self, occasion: &Occasion) -> &Self {
         self.narrowed.iter().find(|it| it.0 == *occasion).map_or(self, |it| &it.1)
     }
 
     /// A cell's place in that role, if it has one.
-    pub fn cell_on(&self, occasion: &Occasion, cell: usize) -> Option<usize> {
+    pub(super) fn cell_on(&self, occasion: &Occasion, cell: usize) -> Option<usize> {
         self.narrowed.iter().find(|it| it.0 == *occasion).map_or(Some(cell), |it| it.2.get(&cell).copied())
     }
 
     /// How many of its factors vary within a session.
-    pub fn within(&self) -> usize {
+    pub(super) fn within(&self) -> usize {
         self.factors.iter().filter(|factor| !factor.between).count()
     }
 
-    pub fn has_groups(&self) -> bool {
+    pub(super) fn has_groups(&self) -> bool {
         self.within() < self.factors.len()
     }
 
     /// How many combinations its factors between sessions have.
-    pub fn group_count(&self) -> usize {
+    pub(super) fn group_count(&self) -> usize {
         self.factors[self.within()..].iter().map(|factor| factor.levels.len()).product()
     }
 
     /// Which of those a cell has. The last factors change fastest, so a group has every so-manyth cell.
-    pub fn group_of(&self, cell: usize) -> usize {
+    pub(super) fn group_of(&self, cell: usize) -> usize {
         cell % self.group_count()
     }
 
     /// The cell that a seat is in when a round has these settings, if the seat has this role and the plan such a cell.
-    pub fn cell(&self, seat: usize, round: &[Settings]) -> Option<usize> {
+    pub(super) fn cell(&self, seat: usize, round: &[Settings]) -> Option<usize> {
         if !self.seats.contains(&seat) {
             return None;
         }
@@ -275,7 +275,7 @@ impl Role {
     }
 
     /// The cell that has the levels of a cell of `other`, a role with the same factors.
-    pub fn cell_like(&self, other: &Self, cell: usize) -> Option<usize> {
+    pub(super) fn cell_like(&self, other: &Self, cell: usize) -> Option<usize> {
         other.choice(cell).into_iter().try_fold(0, |cell, (factor, level)| {
             let levels = &self.factors.get(factor)?.levels;
             Some(
@@ -286,7 +286,7 @@ impl Role {
     }
 
     /// How many cells there are. The last factor changes fastest.
-    pub fn cell_count(&self) -> usize {
+    pub(super) fn cell_count(&self) -> usize {
         self.factors.iter().map(|factor| factor.levels.len()).product()
     }
 
@@ -296,35 +296,35 @@ impl Role {
     }
 
     /// A cell's level of every factor.
-    pub fn choice(&self, cell: usize) -> Vec<(usize, usize)> {
+    pub(super) fn choice(&self, cell: usize) -> Vec<(usize, usize)> {
         (0..self.factors.len()).map(|factor| (factor, self.level(cell, factor))).collect()
     }
 
     /// A cell in words, or `all` if there is no other.
-    pub fn cell_name(&self, cell: usize) -> String {
+    pub(super) fn cell_name(&self, cell: usize) -> String {
         if self.factors.is_empty() { "all".into() } else { self.describe(&self.choice(cell)) }
     }
 
     /// A cell for a sentence, as in "added latency 200 ms and prediction off".
-    pub fn cell_in_words(&self, cell: usize) -> String {
+    pub(super) fn cell_in_words(&self, cell: usize) -> String {
         words::joined(self.choice(cell).into_iter().map(|(factor, level)| self.factors[factor].at(level)))
     }
 
     /// The cells that have these levels.
-    pub fn cells_with(&self, choice: &Choice) -> Vec<usize> {
+    pub(super) fn cells_with(&self, choice: &Choice) -> Vec<usize> {
         let has = |cell: &usize| choice.iter().all(|&(factor, level)| self.level(*cell, factor) == level);
         (0..self.cell_count()).filter(has).collect()
     }
 
     /// One choice for each level of a factor, or a single empty one if there is no factor.
-    pub fn split(&self, factor: Option<usize>) -> Vec<Vec<(usize, usize)>> {
+    pub(super) fn split(&self, factor: Option<usize>) -> Vec<Vec<(usize, usize)>> {
         factor.map_or(vec![Vec::new()], |factor| {
             (0..self.factors[factor].levels.len()).map(|level| vec![(factor, level)]).collect()
         })
     }
 
     /// A choice in words.
-    pub fn describe(&self, choice: &Choice) -> String {
+    pub(super) fn describe(&self, choice: &Choice) -> String {
         let words = choice.iter().map(|&(factor, level)| match &self.factors[factor] {
             factor if factor.name == CONDITION => factor.levels[level].clone(),
             factor => format!("{} = {}", factor.name, factor.levels[level]),
@@ -334,7 +334,7 @@ impl Role {
 }
 
 /// Whether a round is the same as one that the plan declares the reference, but does not say so.
-pub fn is_hidden_reference(design: &Design, settings: &Settings) -> bool {
+pub(super) fn is_hidden_reference(design: &Design, settings: &Settings) -> bool {
     let declared = Settings { reference: true, ..settings.clone() };
     let mut seats = design.practice.iter().chain(&design.conditions).flatten();
     !settings.reference && seats.any(|seat| *seat == declared)
@@ -350,7 +350,7 @@ fn is_steady(values: &[String], spans: &[usize]) -> bool {
 }
 
 /// The different items, in the order in which they first appear.
-pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = Vec::new();
     for item in items {
         if !seen.contains(&item) {
@@ -492,8 +492,11 @@ mod tests {
             roles(&cross(&["prediction=snap", "prediction=off"], &["latency_ms=1000", "latency_ms=200"]));
         assert_eq!(names(&roles[0]), ["latency_ms", "prediction"]);
         assert_eq!(roles[0].factors[0].numbers, Some(vec![200.0, 1000.0]));
-        let played =
-            Settings { latency_ms: 1000, prediction: settings::Prediction::Snap, ..Settings::default() };
+        let played = Settings {
+            latency_ms: 1000,
+            prediction: snapback_shared::settings::Prediction::Snap,
+            ..Settings::default()
+        };
         let first = roles[0].choice(roles[0].cell(0, &[played]).unwrap());
         assert_eq!(roles[0].describe(&first), "latency_ms = 1000, prediction = snap");
     }

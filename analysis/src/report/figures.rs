@@ -13,7 +13,7 @@ use super::{analysis, words};
 use crate::stats::{Estimate, Line};
 
 /// One metric against another.
-pub struct TradeOff {
+pub(super) struct TradeOff {
     pub name: &'static str,
     title: &'static str,
     /// Each axis has the first metric that fits.
@@ -23,7 +23,7 @@ pub struct TradeOff {
     reversed: Option<&'static str>,
 }
 
-pub const TRADE_OFFS: &[TradeOff] = &[
+pub(super) const TRADE_OFFS: &[TradeOff] = &[
     TradeOff {
         name: "responsiveness-consistency",
         title: "Responsiveness against visual consistency",
@@ -67,7 +67,7 @@ fn along(role: &Role, within: &Choice) -> Vec<Vec<(usize, usize)>> {
 }
 
 /// Says what the marks are, and on how many sessions they rest.
-pub fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
+pub(super) fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
     match (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0)) {
         (_, 0 | 1) => "One session to a point, so no error bars.".into(),
         (least, most) if least == most => format!("Means ± 1 SE over {}.", counted(most, "session")),
@@ -81,7 +81,7 @@ fn averaged(role: &Role, shown: &[usize]) -> String {
     if names.is_empty() { names } else { format!(" Averaged over {names}.") }
 }
 
-pub fn means_footnote(grid: &Grid) -> String {
+pub(super) fn means_footnote(grid: &Grid) -> String {
     let shown = &grid.role.view[..grid.role.view.len().min(3)];
     let choices = (0..grid.role.cell_count()).map(|cell| {
         grid.role.choice(cell).into_iter().filter(|(factor, _)| shown.contains(factor)).collect::<Vec<_>>()
@@ -97,17 +97,17 @@ pub fn means_footnote(grid: &Grid) -> String {
     footnote(counts.into_iter()) + &players + &averaged(grid.role, shown)
 }
 
-pub fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
+pub(super) fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
     Mark { x: x.into(), y: y.into(), label: String::new() }
 }
 
 /// The words under a metric's figure. A rating's question is in the figure itself.
-pub fn caption(metric: &Metric) -> &str {
+pub(super) fn caption(metric: &Metric) -> &str {
     if metric.topic == Topic::Ratings { "" } else { &metric.help }
 }
 
 /// A metric's means: lines along a numeric factor, or rows of dots for named levels.
-pub fn means(grid: &Grid) -> Chart {
+pub(super) fn means(grid: &Grid) -> Chart {
     let (role, metric) = (grid.role, grid.metric);
     let first = role.view.first().map(|&factor| &role.factors[factor]);
     let numbers = first.and_then(|factor| factor.numbers.as_ref());
@@ -140,7 +140,7 @@ pub fn means(grid: &Grid) -> Chart {
 }
 
 /// The acceptance of every action in one figure, if the plan has one factor.
-pub fn acceptance(grids: &[&Grid]) -> Option<Chart> {
+pub(super) fn acceptance(grids: &[&Grid]) -> Option<Chart> {
     let first = grids.first().filter(|grid| grid.role.factors.len() == 1)?;
     let series = ACTIONS.map(|(act, ..)| {
         let grid = grids.iter().find(|grid| grid.metric.source == Source::Acceptance(act));
@@ -158,7 +158,7 @@ pub fn acceptance(grids: &[&Grid]) -> Option<Chart> {
 }
 
 /// A metric's means with regression lines, if it has any such line.
-pub fn fitted(grid: &Grid) -> Option<Chart> {
+pub(super) fn fitted(grid: &Grid) -> Option<Chart> {
     let (mut chart, axis) = (means(grid), *grid.role.view.first()?);
     let fits = panels(grid.role, |within| {
         let trend = analysis::trend(grid, axis, within, 1.0);
@@ -178,7 +178,7 @@ pub fn fitted(grid: &Grid) -> Option<Chart> {
 
 impl TradeOff {
     /// The figure, if both metrics have data, the first varies, and there are conditions to compare.
-    pub fn chart(&self, grids: &[Grid]) -> Option<Chart> {
+    pub(super) fn chart(&self, grids: &[Grid]) -> Option<Chart> {
         let find = |fits: fn(&Metric) -> bool| grids.iter().find(|grid| fits(grid.metric));
         let (across, up) = (find(self.x)?, find(self.y)?);
         let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
@@ -213,7 +213,7 @@ impl TradeOff {
 }
 
 /// The difference that each prediction mode makes along latency, with its crossing.
-pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
+pub(super) fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
     let series = modes.iter().map(|advantage| Series {
         marks: advantage.curve.iter().map(|&(ms, difference)| Some(mark(ms, difference))).collect(),
         joined: true,
@@ -246,7 +246,7 @@ pub fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
 }
 
 /// A metric's mean at each position in the session.
-pub fn by_position(grid: &Grid, means: &[(f64, Estimate)]) -> Chart {
+pub(super) fn by_position(grid: &Grid, means: &[(f64, Estimate)]) -> Chart {
     let marks = means.iter().map(|&(position, mean)| Some(mark(position, mean))).collect();
     Chart {
         title: format!("{}, by position", grid.metric.title),
@@ -263,7 +263,7 @@ pub fn by_position(grid: &Grid, means: &[(f64, Estimate)]) -> Chart {
 }
 
 /// The round trip that each condition delivered, against the one intended.
-pub fn delivered(points: &[(f64, Estimate)]) -> Chart {
+pub(super) fn delivered(points: &[(f64, Estimate)]) -> Chart {
     let marks = points.iter().map(|&(intended, delivered)| Some(mark(intended, delivered))).collect();
     let most = points.iter().map(|(intended, delivered)| intended.max(delivered.mean)).fold(10.0, f64::max);
     Chart {

@@ -20,7 +20,7 @@ struct LevelMean {
 }
 
 /// The sentence.
-pub fn sentence(grid: &Grid) -> String {
+pub(super) fn sentence(grid: &Grid) -> String {
     if let Some(value) = grid.constant() {
         return format!("It was {} throughout.", amount(grid, value));
     }

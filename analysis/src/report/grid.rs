@@ -10,7 +10,7 @@ use super::metric::{Metric, Ratio};
 use crate::stats::{self, Between, Effect, Estimate, Undefined, groups};
 
 /// One player's values.
-pub struct Player<'a> {
+pub(super) struct Player<'a> {
     pub id: &'a str,
     /// For every cell, those of other groups too.
     pub sums: Vec<Ratio>,
@@ -30,7 +30,7 @@ fn mean_of_players<'a>(players: impl IntoIterator<Item = &'a Player<'a>>, cell: 
 }
 
 /// One session's players.
-pub struct Row<'a> {
+pub(super) struct Row<'a> {
     pub label: &'a str,
     /// See [`Role::group_of`].
     pub group: usize,
@@ -39,13 +39,13 @@ pub struct Row<'a> {
 
 impl Row<'_> {
     /// Its value in a cell, from all the rounds or shots there.
-    pub fn value(&self, cell: usize) -> Option<f64> {
+    pub(super) fn value(&self, cell: usize) -> Option<f64> {
         Ratio::pooled(self.players.iter().map(|player| player.sums[cell]))
     }
 }
 
 /// One session's values in some cells, from those of its players who have all of them.
-pub struct Matched<'a> {
+pub(super) struct Matched<'a> {
     pub label: &'a str,
     group: usize,
     /// How many those are.
@@ -57,20 +57,20 @@ pub struct Matched<'a> {
 
 impl Matched<'_> {
     /// The mean of those of these cells that it has.
-    pub fn mean(&self, cells: &[usize]) -> Option<f64> {
+    pub(super) fn mean(&self, cells: &[usize]) -> Option<f64> {
         stats::mean(cells.iter().filter_map(|&cell| self.cells[cell]))
     }
 }
 
 /// Whether an analysis is adjusted for the grid's covariate, and so leaves out whoever lacks that.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Adjusted {
+pub(super) enum Adjusted {
     Yes,
     No,
 }
 
 /// One metric, for one role.
-pub struct Grid<'a> {
+pub(super) struct Grid<'a> {
     pub role: &'a Role,
     pub metric: &'a Metric,
     pub sessions: Vec<Row<'a>>,
@@ -86,7 +86,7 @@ pub struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     /// The grid, unless the metric has no value anywhere.
-    pub fn new(
+    pub(super) fn new(
         role: &'a Role,
         metric: &'a Metric,
         sessions: Vec<Row<'a>>,
@@ -108,24 +108,24 @@ impl<'a> Grid<'a> {
     }
 
     /// Keeps cells out of every figure and test, because time-outs have biased them.
-    pub fn withhold(&mut self, cells: Vec<usize>) {
+    pub(super) fn withhold(&mut self, cells: Vec<usize>) {
         self.usable.retain(|cell| !cells.contains(cell));
         self.withheld = cells;
     }
 
     /// Whether these cells can all be compared.
-    pub fn can_use(&self, cells: &[usize]) -> bool {
+    pub(super) fn can_use(&self, cells: &[usize]) -> bool {
         cells.iter().all(|cell| self.usable.binary_search(cell).is_ok())
     }
 
     /// The true reason for which a test of these cells does not exist, where the statistics gave `why`.
-    pub fn reason(&self, why: Undefined, cells: &[usize]) -> Undefined {
+    pub(super) fn reason(&self, why: Undefined, cells: &[usize]) -> Undefined {
         let is_withheld = cells.iter().any(|cell| self.withheld.contains(cell));
         if why == Undefined::TooFew && is_withheld { Undefined::TimeOuts } else { why }
     }
 
     /// Each session in which a player has all those of these cells that are of its group.
-    pub fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
+    pub(super) fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
         let needs_covariate = adjusted == Adjusted::Yes && self.covariate.is_some();
         let mut by_group = vec![Vec::new(); self.role.group_count()];
         for &cell in cells {
@@ -151,7 +151,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Each session's mean at each of these choices, which differ only within sessions, from its players who have them all.
-    pub fn samples(&self, choices: &[Vec<(usize, usize)>]) -> Vec<Vec<f64>> {
+    pub(super) fn samples(&self, choices: &[Vec<(usize, usize)>]) -> Vec<Vec<f64>> {
         let cells: Vec<Vec<usize>> = choices.iter().map(|choice| self.role.cells_with(choice)).collect();
         let matched = self.matched(&cells.concat(), Adjusted::No);
         matched.iter().filter_map(|session| cells.iter().map(|cells| session.mean(cells)).collect()).collect()
@@ -163,20 +163,20 @@ impl<'a> Grid<'a> {
     }
 
     /// How many players there are, and how many of them have every usable cell.
-    pub fn player_counts(&self) -> (usize, usize) {
+    pub(super) fn player_counts(&self) -> (usize, usize) {
         let all = self.sessions.iter().map(|row| row.players.len()).sum();
         (all, self.complete().iter().map(|session| session.players).sum())
     }
 
     /// Whether enough players are complete to stand for all in a figure or a sentence.
-    pub fn has_enough_complete(&self) -> bool {
+    pub(super) fn has_enough_complete(&self) -> bool {
         let complete = self.complete();
         let is_filled = |&cell: &usize| complete.iter().any(|session| session.cells[cell].is_some());
         complete.len() >= self.sessions.len().min(2) && self.usable.iter().all(is_filled)
     }
 
     /// The mean that figures show at these levels: of the complete players or, if they are too few, of all.
-    pub fn mean(&self, choice: &Choice) -> Option<Estimate> {
+    pub(super) fn mean(&self, choice: &Choice) -> Option<Estimate> {
         let mut cells = self.role.cells_with(choice);
         cells.retain(|&cell| self.can_use(&[cell]));
         let means: Vec<f64> = if self.has_enough_complete() {
@@ -190,18 +190,18 @@ impl<'a> Grid<'a> {
     }
 
     /// A cell's mean over every session, from whoever has a value there, unless it is withheld.
-    pub fn mean_of_all(&self, cell: usize) -> Option<Estimate> {
+    pub(super) fn mean_of_all(&self, cell: usize) -> Option<Estimate> {
         let values: Vec<f64> = self.sessions.iter().filter_map(|row| row.value(cell)).collect();
         Estimate::of(&values).filter(|_| self.can_use(&[cell]))
     }
 
     /// Each session's value in each cell that it has.
-    pub fn values(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn values(&self) -> impl Iterator<Item = f64> {
         self.sessions.iter().flat_map(|row| (0..self.role.cell_count()).filter_map(|cell| row.value(cell)))
     }
 
     /// How much all its values rest on, such as the shots of a hit rate.
-    pub fn weight(&self) -> f64 {
+    pub(super) fn weight(&self) -> f64 {
         self.sessions
             .iter()
             .flat_map(|row| &row.players)
@@ -211,7 +211,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Its one value, if no player has another in any cell.
-    pub fn constant(&self) -> Option<f64> {
+    pub(super) fn constant(&self) -> Option<f64> {
         let players = self.sessions.iter().flat_map(|row| &row.players);
         let mut values = players.flat_map(|player| &player.sums).filter_map(|sum| sum.value());
         let first = values.next()?;
@@ -225,18 +225,18 @@ impl<'a> Grid<'a> {
     }
 
     /// How many those are.
-    pub fn tested_count(&self) -> usize {
+    pub(super) fn tested_count(&self) -> usize {
         self.tested().count()
     }
 
     /// How many of their players it uses.
-    pub fn tested_players(&self) -> usize {
+    pub(super) fn tested_players(&self) -> usize {
         self.tested().map(|session| session.players).sum()
     }
 
     /// The mean at these levels that the ANOVA tests. Each cell and each group weighs the same in it, whatever the
     /// group's size, and it is adjusted for any covariate.
-    pub fn marginal_mean(&self, choice: &Choice) -> Option<f64> {
+    pub(super) fn marginal_mean(&self, choice: &Choice) -> Option<f64> {
         let of_cell = |cell: usize| {
             let own = self.role.group_of(cell);
             let mut by_group = vec![Vec::new(); self.role.group_count()];
@@ -250,7 +250,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The ANOVA. A factor after the role's last is the covariate.
-    pub fn effects(&self) -> &[Effect] {
+    pub(super) fn effects(&self) -> &[Effect] {
         self.effects.get_or_init(|| {
             let levels: Vec<usize> = self.role.factors.iter().map(|factor| factor.levels.len()).collect();
             let within = self.role.within();
@@ -279,12 +279,12 @@ impl<'a> Grid<'a> {
     }
 
     /// The name of one of an effect's factors.
-    pub fn factor_name(&self, factor: usize) -> &str {
+    pub(super) fn factor_name(&self, factor: usize) -> &str {
         self.role.factors.get(factor).map_or(self.covariate.unwrap_or_default(), |factor| &factor.name)
     }
 
     /// Each player who lacks cells of their group: their session, their id, and the cells.
-    pub fn missing(&self) -> Vec<(&'a str, &'a str, Vec<usize>)> {
+    pub(super) fn missing(&self) -> Vec<(&'a str, &'a str, Vec<usize>)> {
         let mut missing = Vec::new();
         for row in &self.sessions {
             for player in &row.players {

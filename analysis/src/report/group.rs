@@ -27,7 +27,7 @@ use crate::threshold::Estimate;
 
 /// What rounds must share of their plans to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Basis {
+pub(super) enum Basis {
     Variant(VariantKey),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
@@ -35,14 +35,14 @@ pub enum Basis {
 
 /// What a session's people played in.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Clients {
+pub(super) enum Clients {
     Native,
     Browser,
     Both,
 }
 
 impl Clients {
-    pub fn of(kinds: &BTreeSet<ClientKind>) -> Self {
+    pub(super) fn of(kinds: &BTreeSet<ClientKind>) -> Self {
         if !kinds.contains(&ClientKind::Browser) {
             Self::Native
         } else if kinds.len() == 1 {
@@ -55,7 +55,7 @@ impl Clients {
 
 /// What rounds must share to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Key {
+pub(super) struct Key {
     basis: Basis,
     pub kind: PlayerKind,
     /// Whether the answers are made up.
@@ -68,7 +68,7 @@ pub struct Key {
 
 impl Key {
     /// For a seat among players of these `kinds`. With no `clients`, those and the company are pooled.
-    pub fn new(
+    pub(super) fn new(
         basis: Basis,
         kinds: &[PlayerKind],
         seat: usize,
@@ -83,7 +83,7 @@ impl Key {
 }
 
 /// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters.
-pub fn identity(session: &str, person: &Person) -> String {
+pub(super) fn identity(session: &str, person: &Person) -> String {
     if person.named && person.kind == PlayerKind::Human {
         comparable_id(&person.id)
     } else {
@@ -92,7 +92,7 @@ pub fn identity(session: &str, person: &Person) -> String {
 }
 
 /// One seat's part in one round that counts.
-pub struct PlayerRound<'a> {
+pub(super) struct PlayerRound<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub attempt: &'a AttemptRecord,
@@ -117,7 +117,7 @@ impl<'a> PlayerRound<'a> {
 
 /// What a group keeps of one session.
 #[derive(Default)]
-pub struct Session {
+pub(super) struct Session {
     pub label: String,
     pub members: Vec<Member>,
     /// Its group of `[between]`, in words.
@@ -152,7 +152,7 @@ impl Session {
     }
 
     /// Whether all its rounds count for one of its players.
-    pub fn is_complete(&self) -> bool {
+    pub(super) fn is_complete(&self) -> bool {
         match self.planned_rounds {
             Some(planned) => self.members.iter().any(|member| member.positions.len() == planned),
             None => self.was_played_whole,
@@ -160,13 +160,13 @@ impl Session {
     }
 
     /// Those of its players who had a role.
-    pub fn members_in(&self, role: usize) -> impl Iterator<Item = &Member> {
+    pub(super) fn members_in(&self, role: usize) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |member| member.role == role)
     }
 }
 
 /// Rounds of one design, one kind of player and one kind of company.
-pub struct Group {
+pub(super) struct Group {
     pub key: Key,
     /// The first variant's, like the roles.
     pub design: Design,
@@ -184,7 +184,7 @@ pub struct Group {
 
 impl Group {
     /// An empty group, for sessions like this one.
-    pub fn new(key: Key, reader: &Reader) -> Self {
+    pub(super) fn new(key: Key, reader: &Reader) -> Self {
         let design = comparable(&reader.design);
         let asked = design.flow.questions().map(|(_, question)| answers::occasion(&design.flow, question));
         let occasions = distinct(
@@ -249,7 +249,7 @@ impl Group {
     }
 
     /// Takes in a turn of this variant, and returns whether its settings are in any cell. A session's turns come together.
-    pub fn add(&mut self, turn: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
+    pub(super) fn add(&mut self, turn: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
         let index = self.admit(key, turn.reader)?;
         let (round, seat) = self.variants[index].played(turn.attempt, turn.seat);
         let Some(place) = self.locate(index, seat, self.variants[index].planned(turn.attempt, &round)) else {
@@ -324,17 +324,17 @@ impl Group {
     }
 
     /// How its settings are named.
-    pub fn words(&self) -> Words {
+    pub(super) fn words(&self) -> Words {
         Words::of(&self.design.conditions)
     }
 
     /// Whether its players watched clips, and played nothing.
-    pub fn only_watches(&self) -> bool {
+    pub(super) fn only_watches(&self) -> bool {
         self.design.conditions.iter().all(|seats| seats[0].watched_track().is_some())
     }
 
     /// The versions of the rules that made its rounds.
-    pub fn rules_versions(&self) -> BTreeSet<u32> {
+    pub(super) fn rules_versions(&self) -> BTreeSet<u32> {
         self.variants.iter().map(Variant::rules_version).collect()
     }
 
@@ -348,12 +348,12 @@ impl Group {
             .collect()
     }
 
-    pub fn is_bots(&self) -> bool {
+    pub(super) fn is_bots(&self) -> bool {
         self.key.kind == PlayerKind::Bot
     }
 
     /// Who its players are, in a few words.
-    pub fn who(&self) -> String {
+    pub(super) fn who(&self) -> String {
         let (own, other) = if self.is_bots() { ("bots", "people") } else { ("people", "bots") };
         let who = match self.key.company {
             None => format!("{own}, pooled"),
@@ -374,12 +374,12 @@ impl Group {
         if self.key.mock { who + ", with made-up answers" } else { who }
     }
 
-    pub fn members(&self) -> impl Iterator<Item = &Member> {
+    pub(super) fn members(&self) -> impl Iterator<Item = &Member> {
         self.sessions.iter().flat_map(|session| &session.members)
     }
 
     /// Each different player, as they first came.
-    pub fn people(&self) -> impl Iterator<Item = &Member> {
+    pub(super) fn people(&self) -> impl Iterator<Item = &Member> {
         let mut seen = BTreeSet::new();
         let all =
             self.sessions.iter().flat_map(|session| session.members.iter().map(move |it| (session, it)));
@@ -388,36 +388,36 @@ impl Group {
     }
 
     /// What its players are called.
-    pub fn noun(&self) -> &'static str {
+    pub(super) fn noun(&self) -> &'static str {
         if self.is_bots() { "bot" } else { "participant" }
     }
 
-    pub fn head_count(&self) -> usize {
+    pub(super) fn head_count(&self) -> usize {
         self.people().count()
     }
 
     /// The roles that any of its sessions has.
-    pub fn roles_played(&self) -> Vec<usize> {
+    pub(super) fn roles_played(&self) -> Vec<usize> {
         (0..self.roles.len()).filter(|&role| self.sessions_in(role).count() > 0).collect()
     }
 
     /// The sessions in which one of the group's players had this role.
-    pub fn sessions_in(&self, role: usize) -> impl Iterator<Item = &Session> {
+    pub(super) fn sessions_in(&self, role: usize) -> impl Iterator<Item = &Session> {
         self.sessions.iter().filter(move |session| session.members_in(role).next().is_some())
     }
 
     /// Whether a plan keeps the answers to any of these questions out of the report.
-    pub fn is_sensitive<'a>(&self, mut ids: impl Iterator<Item = &'a str>) -> bool {
+    pub(super) fn is_sensitive<'a>(&self, mut ids: impl Iterator<Item = &'a str>) -> bool {
         ids.any(|id| self.provenance.guarded.get(id) == Some(&Disclosure::Sensitive))
     }
 
     /// Whether a metric is shown. Of what is asked once, nothing sensitive is.
-    pub fn shows(&self, metric: &Metric) -> bool {
+    pub(super) fn shows(&self, metric: &Metric) -> bool {
         metric.occasion.0 != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
     /// A player's value of the covariate.
-    pub fn covariate_of(&self, member: &Member) -> Option<f64> {
+    pub(super) fn covariate_of(&self, member: &Member) -> Option<f64> {
         member.background(self.covariate.as_ref()?.strip_prefix("q_")?)
     }
 
@@ -451,7 +451,7 @@ impl Group {
     }
 
     /// A role's grid of each metric that has any value in these rounds.
-    pub fn grids(&self, role: usize, rounds: Rounds) -> Vec<Grid<'_>> {
+    pub(super) fn grids(&self, role: usize, rounds: Rounds) -> Vec<Grid<'_>> {
         let shown = self.metrics.iter().enumerate().filter(|(_, metric)| self.shows(metric));
         let grids = shown.filter_map(|(index, metric)| {
             let rows = self.sessions_in(role).filter_map(|session| self.row(session, role, index, rounds));
@@ -468,7 +468,7 @@ impl Group {
     }
 
     /// Each session's players' sums of a main metric, by position.
-    pub fn by_position(&self, role: usize, metric: &Metric) -> Course {
+    pub(super) fn by_position(&self, role: usize, metric: &Metric) -> Course {
         let main = self.metrics.iter().filter(|other| other.rank == Rank::Main);
         let index = main.take_while(|&other| !std::ptr::eq(other, metric)).count();
         let of_player = |member: &Member| {

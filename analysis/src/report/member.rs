@@ -8,7 +8,7 @@ use super::group::PlayerRound;
 use super::metric::{Played, Ratio};
 
 /// One answer to one clip.
-pub struct Rating {
+pub(super) struct Rating {
     /// Its place among the group's metrics.
     pub metric: usize,
     /// The clip's role and cell.
@@ -19,7 +19,7 @@ pub struct Rating {
 
 /// Which rounds an analysis uses.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rounds {
+pub(super) enum Rounds {
     All,
     /// Those that passed the manipulation check.
     Unflagged,
@@ -27,13 +27,13 @@ pub enum Rounds {
 
 /// Each metric's sums over one player's rounds in one cell.
 #[derive(Default)]
-pub struct Sums {
+pub(super) struct Sums {
     unflagged: Vec<Ratio>,
     flagged: Vec<Ratio>,
 }
 
 impl Sums {
-    pub fn of(&self, metric: usize, rounds: Rounds) -> Ratio {
+    pub(super) fn of(&self, metric: usize, rounds: Rounds) -> Ratio {
         let mut sum = self.unflagged.get(metric).copied().unwrap_or_default();
         if rounds == Rounds::All {
             sum.add(self.flagged.get(metric).copied().unwrap_or_default());
@@ -41,13 +41,13 @@ impl Sums {
         sum
     }
 
-    pub fn has_flagged(&self) -> bool {
+    pub(super) fn has_flagged(&self) -> bool {
         !self.flagged.is_empty()
     }
 }
 
 /// A participant, with the answers that belong to no round, and the subscales of those.
-pub struct Member {
+pub(super) struct Member {
     pub person: Person,
     pub role: usize,
     pub answers: Vec<(Survey, String, String)>,
@@ -60,7 +60,7 @@ pub struct Member {
 }
 
 impl Member {
-    pub fn new(turn: &PlayerRound, played: &Played, role: usize) -> Self {
+    pub(super) fn new(turn: &PlayerRound, played: &Played, role: usize) -> Self {
         let answers = turn.reader.answers.iter().map(|given| &given.answer);
         let own = answers.filter(|answer| {
             answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
@@ -89,7 +89,7 @@ impl Member {
     }
 
     /// Takes in each metric's value in one of their rounds.
-    pub fn add(&mut self, cell: usize, values: &[Ratio], flagged: bool) {
+    pub(super) fn add(&mut self, cell: usize, values: &[Ratio], flagged: bool) {
         let cell = self.cells.entry(cell).or_default();
         let sums = if flagged { &mut cell.flagged } else { &mut cell.unflagged };
         sums.resize(values.len(), Ratio::default());
@@ -99,7 +99,7 @@ impl Member {
     }
 
     /// Their answer to a numeric background question.
-    pub fn background(&self, id: &str) -> Option<f64> {
+    pub(super) fn background(&self, id: &str) -> Option<f64> {
         self.answers.iter().find(|answer| answer.0 == Survey::Background && answer.1 == id)?.2.parse().ok()
     }
 }

@@ -13,7 +13,7 @@ use super::design::{Occasion, distinct};
 
 /// Where a metric comes from, for the figures that look for a particular one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Source {
+pub(super) enum Source {
     Measure(Key),
     PerMinute(Key),
     Acceptance(Act),
@@ -23,7 +23,7 @@ pub enum Source {
 
 type Counts = fn(&Measures) -> Option<(f64, f64)>;
 /// The actions of the interaction game: each with the end of its columns' names, its title, and its accepted and attempted.
-pub const ACTIONS: [(Act, &str, &str, Counts); 4] = [
+pub(super) const ACTIONS: [(Act, &str, &str, Counts); 4] = [
     (Act::Punch, "punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
     (Act::Handshake, "handshake", "handshake", |counts| {
         counts.accepted_handshake.zip(counts.attempts_handshake)
@@ -33,7 +33,7 @@ pub const ACTIONS: [(Act, &str, &str, Counts); 4] = [
 ];
 
 /// One seat's part in one round.
-pub struct Played<'a> {
+pub(super) struct Played<'a> {
     pub measures: &'a Measures,
     pub outcome: Outcome,
     pub shots: &'a [ShotRow],
@@ -44,20 +44,20 @@ pub struct Played<'a> {
 }
 
 impl<'a> Played<'a> {
-    pub fn answer(&self, id: &str) -> Option<&'a str> {
+    pub(super) fn answer(&self, id: &str) -> Option<&'a str> {
         self.answers.iter().find(|answer| answer.0 == id).map(|answer| answer.1)
     }
 }
 
 /// A sum and what it is divided by. Adding these up gives a mean of rounds, or a pooled rate such as hits over shots.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Ratio {
+pub(super) struct Ratio {
     sum: f64,
     count: f64,
 }
 
 impl Ratio {
-    pub fn of(value: Option<f64>) -> Self {
+    pub(super) fn of(value: Option<f64>) -> Self {
         value.filter(|value| value.is_finite()).map_or_else(Self::default, |sum| Self { sum, count: 1.0 })
     }
 
@@ -66,16 +66,16 @@ impl Ratio {
         amount.zip(seconds).map_or_else(Self::default, |(sum, seconds)| Self { sum, count: seconds / unit_s })
     }
 
-    pub fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
+    pub(super) fn percent(part: impl Into<f64>, whole: impl Into<f64>) -> Self {
         Self { sum: 100.0 * part.into(), count: whole.into() }
     }
 
-    pub fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         *self = Self { sum: self.sum + other.sum, count: self.count + other.count };
     }
 
     /// The value of all of these together.
-    pub fn pooled(parts: impl IntoIterator<Item = Self>) -> Option<f64> {
+    pub(super) fn pooled(parts: impl IntoIterator<Item = Self>) -> Option<f64> {
         let mut all = Self::default();
         for part in parts {
             all.add(part);
@@ -84,17 +84,17 @@ impl Ratio {
     }
 
     /// What the sum is divided by.
-    pub fn weight(self) -> f64 {
+    pub(super) fn weight(self) -> f64 {
         self.count
     }
 
-    pub fn value(self) -> Option<f64> {
+    pub(super) fn value(self) -> Option<f64> {
         (self.count > 0.0).then(|| self.sum / self.count)
     }
 }
 
 /// One thing that is analysed.
-pub struct Metric {
+pub(super) struct Metric {
     /// Its `measure` in tables, and its figure's file name.
     pub key: String,
     pub title: String,
@@ -119,7 +119,7 @@ pub struct Metric {
 
 impl Metric {
     /// Every metric of a plan, in the page's order within each topic.
-    pub fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
+    pub(super) fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
         let mut metrics = answers::metrics(design);
         // An interval's own measures mix the reference with values that depend on the answers.
         if let Some(task) = &design.threshold {
@@ -157,7 +157,7 @@ impl Metric {
     }
 
     /// Whether it is the answer on a scale, after every round.
-    pub fn is_rating(&self) -> bool {
+    pub(super) fn is_rating(&self) -> bool {
         self.topic == Topic::Ratings
             && self.rank == Rank::Main
             && self.scale.is_some()
@@ -165,16 +165,16 @@ impl Metric {
     }
 
     /// The largest difference that rounding alone can make.
-    pub fn rounding(&self) -> f64 {
+    pub(super) fn rounding(&self) -> f64 {
         if matches!(self.source, Source::Measure(_)) { PRECISION } else { 0.0 }
     }
 
     /// Whether it is what update policies trade: traffic, or the error in others' positions.
-    pub fn is_cost_or_error(&self) -> bool {
+    pub(super) fn is_cost_or_error(&self) -> bool {
         self.topic == Topic::Traffic || self.source == Source::Measure(Key::others_error_px)
     }
 
-    pub fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
+    pub(super) fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
         let (key, title, axis, help) = (key.into(), title.into(), axis.into(), String::new());
         Self {
             key,
@@ -194,7 +194,7 @@ impl Metric {
         }
     }
 
-    pub fn shown(self, topic: Topic, rank: Rank, help: &str) -> Self {
+    pub(super) fn shown(self, topic: Topic, rank: Rank, help: &str) -> Self {
         Self { topic, rank, help: help.into(), ..self }
     }
 }

@@ -11,7 +11,7 @@ use super::group::{Group, PlayerRound, Session};
 use super::words::joined;
 
 /// In words, how a player's round differs from others that may be pooled with it. Its plan is the group's `variant`th.
-pub fn kind_of_session(turn: &PlayerRound, variant: usize) -> String {
+pub(super) fn kind_of_session(turn: &PlayerRound, variant: usize) -> String {
     let PlayerRound { reader, attempt, person, .. } = *turn;
     let mut words = counted(attempt.seats.len(), "player");
     if reader.participants.iter().any(|other| other.person.kind != person.kind) {
@@ -45,7 +45,7 @@ fn have_one_scale(first: &Form, second: &Form) -> bool {
 }
 
 /// Refuses to merge two plans that ask a question of one id on different scales.
-pub fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
+pub(super) fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
     for (_, question) in second.questions() {
         if first.question(&question.id).is_some_and(|other| !have_one_scale(&other.form, &question.form)) {
             return Err(Error::Refused(format!(
@@ -58,7 +58,7 @@ pub fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
 }
 
 /// Sentences on the kinds of session in a group, if it has several.
-pub fn sentences(group: &Group) -> Vec<String> {
+pub(super) fn sentences(group: &Group) -> Vec<String> {
     let kinds = distinct(group.sessions.iter().map(|session| &session.kind));
     if kinds.len() < 2 {
         return Vec::new();

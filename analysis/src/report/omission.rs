@@ -10,7 +10,7 @@ use crate::sample::{Extent, LeftOut};
 
 /// Why something is on the list.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Why {
+pub(super) enum Why {
     /// It is not in the sample.
     Left(Reason),
     Unplanned,
@@ -18,11 +18,11 @@ pub enum Why {
 }
 
 impl Why {
-    pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
+    pub(super) fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
         Reason::ALL.map(Self::Left).into_iter().chain([Self::Unplanned, Self::Incomplete])
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Left(reason) => reason.name(),
             Self::Unplanned => "unplanned",
@@ -30,7 +30,7 @@ impl Why {
         }
     }
 
-    pub fn meaning(self) -> &'static str {
+    pub(super) fn meaning(self) -> &'static str {
         match self {
             Self::Left(reason) => reason.meaning(),
             Self::Unplanned => "Played with settings that are in no cell of its plan.",
@@ -42,7 +42,7 @@ impl Why {
 }
 
 /// A session, a participant, a round or a seat's round that does not count in full.
-pub struct Omission {
+pub(super) struct Omission {
     pub session: String,
     /// The round and the attempt at it.
     pub place: Option<(u32, u32)>,
@@ -59,7 +59,13 @@ pub struct Omission {
 
 impl Omission {
     /// Of a seat's part in an attempt.
-    pub fn of_seat(source: &Source, attempt: &AttemptRecord, seat: usize, why: Why, detail: String) -> Self {
+    pub(super) fn of_seat(
+        source: &Source,
+        attempt: &AttemptRecord,
+        seat: usize,
+        why: Why,
+        detail: String,
+    ) -> Self {
         let record = &attempt.seats[seat];
         Self {
             session: source.label.into(),
@@ -91,7 +97,7 @@ impl Omission {
     }
 
     /// All of a session's.
-    pub fn all(source: &Source) -> Vec<Self> {
+    pub(super) fn all(source: &Source) -> Vec<Self> {
         let mut omissions = Vec::new();
         for attempt in &source.reader.attempts {
             let of = |seat: usize, left_out: &LeftOut| Self {

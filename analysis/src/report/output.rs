@@ -14,7 +14,7 @@ use super::table::Table;
 use crate::export::neutralised;
 
 /// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
-pub const GENERATOR: &str = "Snapback report";
+pub(super) const GENERATOR: &str = "Snapback report";
 /// Names the hidden folder in which a report is written.
 const KIND: &str = "report";
 const PAGE: &str = "index.html";
@@ -22,7 +22,7 @@ const FOLDERS: [&str; 2] = ["figures", "tables"];
 
 /// Whose data the next figures and tables show.
 #[derive(Clone, Default)]
-pub struct Scope {
+pub(super) struct Scope {
     /// The folder within `figures` and `tables`, with its slash; empty for the first group.
     pub folder: String,
     /// Ends each figure's name.
@@ -44,7 +44,7 @@ struct Sheet {
 
 /// Figures and tables, by their paths from the page.
 #[derive(Default)]
-pub struct Output {
+pub(super) struct Output {
     pub scope: Scope,
     figures: BTreeMap<String, String>,
     sheets: BTreeMap<String, Sheet>,
@@ -61,7 +61,7 @@ fn file_name(name: &str) -> String {
 
 impl Output {
     /// Adds a figure's file, and returns the figure for the page.
-    pub fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
+    pub(super) fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
         let path = format!("figures/{}{}{}.svg", self.scope.folder, file_name(name), self.scope.suffix);
         let svg = chart.svg(self.scope.stamp.as_deref());
         let figure = html! {
@@ -79,7 +79,7 @@ impl Output {
     }
 
     /// How many measures have a row whose cell in a column `fits`, in one of the scope's tables as far as that has been added.
-    pub fn measures_with(&self, table: &str, column: &str, fits: impl Fn(&str) -> bool) -> usize {
+    pub(super) fn measures_with(&self, table: &str, column: &str, fits: impl Fn(&str) -> bool) -> usize {
         let Some(sheet) = self.sheets.get(&self.table_path(table)) else { return 0 };
         let place = |name: &str| sheet.header.iter().position(|own| own == name);
         let measures = sheet.rows.iter().filter_map(|row| {
@@ -90,7 +90,7 @@ impl Output {
     }
 
     /// Adds a table's rows to its file, and returns a link to that.
-    pub fn file(&mut self, table: &Table) -> Markup {
+    pub(super) fn file(&mut self, table: &Table) -> Markup {
         let path = self.table_path(table.name);
         let link = html! { a href=(path) { (table.name) ".csv" } };
         let sheet = self.sheets.entry(path).or_default();
@@ -114,23 +114,23 @@ impl Output {
     }
 
     /// Adds a table's rows to its file, and returns the table for the page, unless it is empty.
-    pub fn table(&mut self, heading: &str, table: &Table) -> Markup {
+    pub(super) fn table(&mut self, heading: &str, table: &Table) -> Markup {
         let link = self.file(table);
         html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (link) (self.mark()) } (table.html()) } }
     }
 
     /// What a table's caption ends with.
-    pub fn mark(&self) -> Markup {
+    pub(super) fn mark(&self) -> Markup {
         html! { @if self.scope.mock { " " mark { "MADE-UP ANSWERS" } } }
     }
 
     /// Links to every table. With the figures' own links, the page then names each of its files.
-    pub fn index(&self) -> Markup {
+    pub(super) fn index(&self) -> Markup {
         html! { ul.files { @for path in self.sheets.keys() { li { a href=(path) { (path) } } } } }
     }
 
     /// Writes everything, in the place of an earlier report if there is one.
-    pub fn save(self, target: &Path, page: Markup) -> Result<PathBuf, Error> {
+    pub(super) fn save(self, target: &Path, page: Markup) -> Result<PathBuf, Error> {
         let mut files: Vec<(String, Vec<u8>)> =
             self.figures.into_iter().map(|(path, svg)| (path, svg.into())).collect();
         for (path, sheet) in self.sheets {

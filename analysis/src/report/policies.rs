@@ -11,7 +11,7 @@ use super::table::{Table, Value, rounded, row};
 use crate::stats::Line;
 
 /// A role's cells, as the settings that they stand for.
-pub struct Policies<'a> {
+pub(super) struct Policies<'a> {
     group: &'a Group,
     role: &'a Role,
     /// By cell.
@@ -36,7 +36,7 @@ fn thresholds(settings: &Settings) -> Vec<f64> {
 }
 
 impl<'a> Policies<'a> {
-    pub fn new(group: &'a Group, role: usize) -> Self {
+    pub(super) fn new(group: &'a Group, role: usize) -> Self {
         let role = &group.roles[role];
         let met = |cell| {
             group.design.conditions.iter().find_map(|seats| {
@@ -48,7 +48,7 @@ impl<'a> Policies<'a> {
     }
 
     /// Whether the cells differ in their policy or its thresholds.
-    pub fn vary(&self) -> bool {
+    pub(super) fn vary(&self) -> bool {
         distinct(self.settings.iter().map(|settings| (settings.updates, thresholds(settings)))).len() > 1
     }
 
@@ -116,17 +116,17 @@ impl<'a> Policies<'a> {
     }
 
     /// Traffic against position error, with a point for each cell.
-    pub fn traffic(&self, error: &Grid, traffic: &Grid) -> Chart {
+    pub(super) fn traffic(&self, error: &Grid, traffic: &Grid) -> Chart {
         self.chart("Traffic against position error".into(), error, traffic)
     }
 
     /// A metric against the updates sent.
-    pub fn against_sent(&self, sent: &Grid, grid: &Grid) -> Chart {
+    pub(super) fn against_sent(&self, sent: &Grid, grid: &Grid) -> Chart {
         self.chart(format!("{} against updates sent", grid.metric.title), sent, grid)
     }
 
     /// Each cell's means of these metrics, side by side, and its traffic as a share of the one `full` cell's.
-    pub fn table<'b>(&self, grids: &[&'b Grid], traffic: Option<&Grid>) -> Table<'b> {
+    pub(super) fn table<'b>(&self, grids: &[&'b Grid], traffic: Option<&Grid>) -> Table<'b> {
         let mean = |grid: &Grid, cell: usize| Some(grid.mean(&self.role.choice(cell))?.mean);
         let full: Vec<usize> =
             (0..self.settings.len()).filter(|&cell| self.settings[cell].updates == Updates::Full).collect();

@@ -13,10 +13,10 @@ use crate::stats::{self, Estimate};
 const MOST_OVERLAP: f64 = 0.2;
 
 /// For each session, each of its players' values by position.
-pub type Course = Vec<Vec<BTreeMap<u32, Ratio>>>;
+pub(super) type Course = Vec<Vec<BTreeMap<u32, Ratio>>>;
 
 /// A warning, if the order in which the group's sessions played confounds position with condition.
-pub fn confounding(group: &Group) -> Option<String> {
+pub(super) fn confounding(group: &Group) -> Option<String> {
     let (mut by_condition, mut by_position) =
         (BTreeMap::<u32, Vec<f64>>::new(), BTreeMap::<u32, Vec<u32>>::new());
     for (&position, &condition) in group.sessions.iter().flat_map(|session| &session.order) {
@@ -59,7 +59,7 @@ fn complete(course: &Course) -> Vec<Vec<(f64, f64)>> {
 }
 
 /// Their mean at each position.
-pub fn means(course: &Course) -> Vec<(f64, Estimate)> {
+pub(super) fn means(course: &Course) -> Vec<(f64, Estimate)> {
     let mut points: Vec<(f64, f64)> = complete(course).concat();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mean =
@@ -68,7 +68,7 @@ pub fn means(course: &Course) -> Vec<(f64, Estimate)> {
 }
 
 /// The means by position, for the CSV file.
-pub fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
+pub(super) fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
     let rows = courses.iter().flat_map(|(metric, course)| {
         means(course).into_iter().map(|(round, mean)| row![&*metric.key, round, mean.n, mean.mean, mean.se()])
     });
@@ -78,7 +78,7 @@ pub fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
 
 /// Each metric's change for each round played, among the players who have it at every position. Where position is
 /// `confounded` with condition there is none, since the conditions' effects would pass for practice.
-pub fn slopes(courses: &[(&Metric, Course)], confounded: bool) -> Table<'static> {
+pub(super) fn slopes(courses: &[(&Metric, Course)], confounded: bool) -> Table<'static> {
     let rows = courses.iter().map(|(metric, course)| {
         let slope = stats::trend(&complete(course)).map(|trend| trend.slope);
         let (cells, note) = if confounded {

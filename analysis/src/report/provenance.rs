@@ -7,7 +7,7 @@ use snapback_study::plan::Disclosure;
 
 /// The values that the group's sessions have for things that may differ between them.
 #[derive(Default)]
-pub struct Provenance {
+pub(super) struct Provenance {
     pub plans: BTreeSet<String>,
     pub versions: BTreeSet<String>,
     pub orders: BTreeSet<&'static str>,
@@ -21,7 +21,7 @@ pub struct Provenance {
 }
 
 impl Provenance {
-    pub fn add(&mut self, reader: &Reader) {
+    pub(super) fn add(&mut self, reader: &Reader) {
         self.plans.insert(reader.plan_name.clone());
         self.orders.insert(reader.design.order.name());
         self.repeats.insert(reader.design.repeat);

@@ -39,7 +39,7 @@ fn figures(member: &Member, role: usize, metric: usize) -> Option<Vec<Value>> {
 }
 
 /// A row for each rater and question.
-pub fn table(group: &Group, role: usize) -> Table<'static> {
+pub(super) fn table(group: &Group, role: usize) -> Table<'static> {
     let mut rows = Vec::new();
     for (index, metric) in group.metrics.iter().enumerate() {
         for session in &group.sessions {

@@ -16,7 +16,7 @@ type Scores = BTreeMap<Condition, Vec<Vec<f64>>>;
 
 /// Each subscale, with its scores.
 #[derive(Default)]
-pub struct Reliability(Vec<(Subscale, Scores)>);
+pub(super) struct Reliability(Vec<(Subscale, Scores)>);
 
 /// Within conditions. A manipulation that moves all items would otherwise make them agree.
 fn alpha(scores: &Scores) -> Option<f64> {
@@ -25,7 +25,7 @@ fn alpha(scores: &Scores) -> Option<f64> {
 
 impl Reliability {
     /// Takes in those of a plan's subscales whose names are new.
-    pub fn admit(&mut self, flow: &Flow) {
+    pub(super) fn admit(&mut self, flow: &Flow) {
         for subscale in flow.subscales() {
             if self.subscales().all(|known| known.name != subscale.name) {
                 self.0.push((subscale, Scores::new()));
@@ -33,13 +33,13 @@ impl Reliability {
         }
     }
 
-    pub fn subscales(&self) -> impl Iterator<Item = &Subscale> {
+    pub(super) fn subscales(&self) -> impl Iterator<Item = &Subscale> {
         self.0.iter().map(|(subscale, _)| subscale)
     }
 
     /// Takes in a round, whose `condition` depends on an item's id. What is asked once in a session counts with a
     /// player's `first` round only.
-    pub fn add(&mut self, played: &Played, first: bool, condition: impl Fn(&str) -> Condition) {
+    pub(super) fn add(&mut self, played: &Played, first: bool, condition: impl Fn(&str) -> Condition) {
         for (subscale, scores) in self.0.iter_mut().filter(|(it, _)| first || !it.is_asked_once()) {
             if let Some(row) = subscale.scores(|id| played.answer(id)) {
                 scores.entry(condition(&subscale.items[0].0)).or_default().push(row);
@@ -52,12 +52,12 @@ impl Reliability {
     }
 
     /// Each subscale that anyone answered, with its alpha.
-    pub fn alphas(&self) -> impl Iterator<Item = (&Subscale, Option<f64>)> {
+    pub(super) fn alphas(&self) -> impl Iterator<Item = (&Subscale, Option<f64>)> {
         self.answered().map(|(subscale, scores)| (subscale, alpha(scores)))
     }
 
     /// A row for each subscale that anyone answered.
-    pub fn table(&self) -> Table<'static> {
+    pub(super) fn table(&self) -> Table<'static> {
         let rows = self.answered().map(|(subscale, scores)| {
             let count: usize = scores.values().map(Vec::len).sum();
             row![&*subscale.name, subscale.items.len(), alpha(scores), count, subscale.describe()]

@@ -21,7 +21,7 @@ use crate::stats;
 
 /// All who played under one key, whether or not they count. Pilots are not among them.
 #[derive(Default)]
-pub struct Attendance {
+pub(super) struct Attendance {
     pub sessions: BTreeSet<String>,
     /// By [`identity`].
     pub people: BTreeSet<String>,
@@ -29,7 +29,7 @@ pub struct Attendance {
 
 /// All that the report knows.
 #[derive(Default)]
-pub struct Study {
+pub(super) struct Study {
     pub sessions: usize,
     /// People before bots, and then the larger first.
     pub groups: Vec<Group>,
@@ -46,7 +46,7 @@ pub struct Study {
 }
 
 impl Study {
-    pub fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
+    pub(super) fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let sessions = gather(folders)?;
         let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
         sampler.pilots = options.pilots;
@@ -72,13 +72,13 @@ impl Study {
     }
 
     /// How many people played under a group's conditions, and in how many sessions, whether or not they count.
-    pub fn attendance(&self, group: &Group) -> (usize, usize) {
+    pub(super) fn attendance(&self, group: &Group) -> (usize, usize) {
         let own = self.attendance.iter().find(|(key, _)| *key == group.key);
         own.map_or((0, 0), |(_, attendance)| (attendance.people.len(), attendance.sessions.len()))
     }
 
     /// Whether it has groups, and all are so.
-    pub fn all(&self, holds: impl Fn(&Group) -> bool) -> bool {
+    pub(super) fn all(&self, holds: impl Fn(&Group) -> bool) -> bool {
         !self.groups.is_empty() && self.groups.iter().all(holds)
     }
 
@@ -176,7 +176,7 @@ impl Study {
 }
 
 /// The session that is being read.
-pub struct Source<'a> {
+pub(super) struct Source<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub sample: &'a Sample,
@@ -230,7 +230,7 @@ impl<'a> Source<'a> {
     }
 
     /// Each seat's group.
-    pub fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
+    pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),

@@ -7,7 +7,7 @@ const MOST_ROWS_SHOWN: usize = 120;
 
 /// One cell.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub(super) enum Value {
     Empty,
     Text(String),
     Number(f64),
@@ -46,13 +46,13 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 }
 
 /// A column's name in the CSV file and its heading on the page. It is left out of either if that is empty.
-pub type Column<'a> = (&'a str, &'a str);
+pub(super) type Column<'a> = (&'a str, &'a str);
 
 /// As a heading, this sets a column's values above their runs of rows instead of beside them.
-pub const BAND: &str = "(band)";
+pub(super) const BAND: &str = "(band)";
 
 /// Rows under fixed columns.
-pub struct Table<'a> {
+pub(super) struct Table<'a> {
     /// Its file's name. Tables of one name share that file.
     pub name: &'static str,
     pub columns: Vec<Column<'a>>,
@@ -67,7 +67,7 @@ pub(super) use row;
 
 impl Table<'_> {
     /// The table for the page, without the columns that are empty throughout.
-    pub fn html(&self) -> Markup {
+    pub(super) fn html(&self) -> Markup {
         let column = |index: usize| self.rows.iter().map(move |row| &row[index]);
         let filled = |&index: &usize| {
             !["", BAND].contains(&self.columns[index].1) && column(index).any(|value| *value != Value::Empty)
@@ -99,7 +99,7 @@ impl Table<'_> {
 }
 
 /// Tells the reader of a narrow screen that a table of this many columns goes on beyond its edge.
-pub fn sideways_hint(columns: usize) -> Markup {
+pub(super) fn sideways_hint(columns: usize) -> Markup {
     html! { @if columns > 3 { p.sideways { (columns) " columns: swipe the table sideways to see them all." } } }
 }
 
@@ -118,7 +118,7 @@ impl Value {
     }
 
     /// Its text in a CSV file, where numbers keep every digit.
-    pub fn exact(&self) -> String {
+    pub(super) fn exact(&self) -> String {
         match self {
             Self::Empty => String::new(),
             Self::Text(text) => text.clone(),
@@ -131,22 +131,22 @@ impl Value {
 }
 
 /// A number for reading: a whole one as it is, any other to three significant digits.
-pub fn rounded(number: f64) -> String {
+pub(super) fn rounded(number: f64) -> String {
     if number.fract() == 0.0 { number.to_string().replace('-', "−") } else { three_digits(number) }
 }
 
 /// A number to three significant digits, or as a whole number if it has more.
-pub fn three_digits(number: f64) -> String {
+pub(super) fn three_digits(number: f64) -> String {
     let decimals = if number == 0.0 { 0.0 } else { 2.0 - (1.0005 * number.abs()).log10().floor() };
     format!("{number:.*}", decimals.clamp(0.0, 6.0) as usize).replace('-', "−")
 }
 
 /// A p value as journals print it.
-pub fn chance(p: f64) -> String {
+pub(super) fn chance(p: f64) -> String {
     if p < 0.001 { "< .001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }
 }
 
 /// The same in a sentence, with its letter, and on one line.
-pub fn p_value(p: f64) -> String {
+pub(super) fn p_value(p: f64) -> String {
     format!("p {}{}", if p < 0.001 { "" } else { "= " }, chance(p)).replace(' ', "\u{a0}")
 }

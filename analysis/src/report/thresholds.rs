@@ -33,7 +33,7 @@ fn setting_axis(group: &Group, task: &Threshold) -> Axis {
 }
 
 /// The threshold and, unless every reference is zero, its distance from that.
-pub fn metrics(design: &Design, task: &Threshold) -> Vec<Metric> {
+pub(super) fn metrics(design: &Design, task: &Threshold) -> Vec<Metric> {
     let name = Words::of(&design.conditions).name(&task.setting);
     let metric = |key, title: &str, help: &str, get: fn(&Estimate) -> Option<f64>| {
         let metric =
@@ -79,7 +79,7 @@ const FIT_COLUMNS: [(&str, &str); 4] =
     [("fitted", "Fitted"), ("ci_low", "95% from"), ("ci_high", "to"), ("shape", "Shape")];
 
 /// Each person's threshold in each condition.
-pub fn table(group: &Group, task: &Threshold) -> Table<'static> {
+pub(super) fn table(group: &Group, task: &Threshold) -> Table<'static> {
     let rows = group.sessions.iter().flat_map(|session| {
         let mut tracks: Vec<_> = session.tracks.iter().collect();
         tracks.sort_by_key(|(_, estimate)| estimate.track.condition);
@@ -123,7 +123,7 @@ pub fn table(group: &Group, task: &Threshold) -> Table<'static> {
 
 /// In each cell, the trials of all tracks that gave a threshold, as one track with its fit. That has no interval, since
 /// one person's trials are more alike than it would allow for.
-pub fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
+pub(super) fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
     let all = || group.sessions.iter().flat_map(|session| &session.tracks);
     let of_cell = |cell: usize| {
         let own = || all().filter(|it| it.0 == cell && it.1.threshold.is_ok()).map(|it| &it.1);
@@ -139,7 +139,7 @@ pub fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
     (0..group.roles[0].cell_count()).filter_map(of_cell).collect()
 }
 
-pub fn pooled_table(role: &Role, pooled: &[(usize, Estimate)]) -> Table<'static> {
+pub(super) fn pooled_table(role: &Role, pooled: &[(usize, Estimate)]) -> Table<'static> {
     let rows = pooled.iter().map(|(cell, it)| {
         let trials: u32 = it.levels.iter().map(|level| level.trials).sum();
         [row![role.cell_name(*cell), trials as usize], fit_cells(&it.track, it.fit)].concat()
@@ -149,9 +149,9 @@ pub fn pooled_table(role: &Role, pooled: &[(usize, Estimate)]) -> Table<'static>
 }
 
 /// A panel's title, and its tracks with their cells.
-pub type Tracks<'a> = (&'a str, &'a [(usize, Estimate)]);
+pub(super) type Tracks<'a> = (&'a str, &'a [(usize, Estimate)]);
 
-pub fn of_session(session: &Session) -> Tracks<'_> {
+pub(super) fn of_session(session: &Session) -> Tracks<'_> {
     (&session.label, &session.tracks)
 }
 
@@ -172,7 +172,7 @@ fn chart(role: &Role, shown: &[Tracks], (x, y): (Axis, Axis), series: impl Fn(&E
 }
 
 /// Each staircase's values, trial by trial.
-pub fn tracks(group: &Group, task: &Threshold, shown: &[Tracks]) -> Chart {
+pub(super) fn tracks(group: &Group, task: &Threshold, shown: &[Tracks]) -> Chart {
     let series = |estimate: &Estimate| {
         let trials = || (1..).zip(&estimate.track.trials).filter(|(_, trial)| !trial.stimulus.catch);
         let reversals = trials().filter(|(_, trial)| trial.reversal);
@@ -192,7 +192,7 @@ pub fn tracks(group: &Group, task: &Threshold, shown: &[Tracks]) -> Chart {
 }
 
 /// The share of right answers at each value, and the fitted function.
-pub fn functions(group: &Group, task: &Threshold, shown: &[Tracks], least_trials: u32) -> Chart {
+pub(super) fn functions(group: &Group, task: &Threshold, shown: &[Tracks], least_trials: u32) -> Chart {
     let series = |Estimate { track, levels, fit, .. }: &Estimate| {
         let most = levels.last().map_or(0.0, |level| level.difference);
         let curve = fit.iter().flat_map(|fit| {

@@ -23,7 +23,7 @@ struct Count {
 
 /// A group's counts, by cell.
 #[derive(Default)]
-pub struct Treatments {
+pub(super) struct Treatments {
     counts: Vec<Count>,
     /// By each trace's name, how far any round got into it and how long it lasts, in seconds.
     traces: BTreeMap<String, (f64, f64)>,
@@ -31,13 +31,13 @@ pub struct Treatments {
 
 impl Treatments {
     /// Takes in a round that lasted `reach_s` with its countdown, on a trace of `length_s`.
-    pub fn add_trace(&mut self, name: &str, reach_s: f64, length_s: f64) {
+    pub(super) fn add_trace(&mut self, name: &str, reach_s: f64, length_s: f64) {
         let known = self.traces.entry(name.into()).or_default();
         *known = (known.0.max(reach_s), known.1.max(length_s));
     }
 
     /// Takes in those of one seat's round, which was played in this role and cell.
-    pub fn add(&mut self, place: (usize, usize), treatments: Vec<Treatment>) {
+    pub(super) fn add(&mut self, place: (usize, usize), treatments: Vec<Treatment>) {
         for Treatment { name, happened } in treatments {
             let known = self.counts.iter().position(|count| count.place == place && count.name == name);
             let index = known.unwrap_or_else(|| {
@@ -51,7 +51,7 @@ impl Treatments {
     }
 }
 
-pub fn table(group: &Group) -> Table<'static> {
+pub(super) fn table(group: &Group) -> Table<'static> {
     let rows =
         group.treatments.counts.iter().map(|Count { place: (role, cell), name, rounds, delivered }| {
             row![seats(group, *role), group.roles[*role].cell_name(*cell), &**name, *rounds, *delivered]
@@ -73,7 +73,7 @@ fn is_meant(group: &Group, count: &Count) -> bool {
 }
 
 /// A sentence on each treatment that some rounds lacked, and on conditions that were not what they seem.
-pub fn shortfalls(group: &Group) -> Vec<String> {
+pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let short =
         || group.treatments.counts.iter().filter(|it| it.delivered < it.rounds && is_meant(group, it));
     let mut sentences = Vec::new();

@@ -20,7 +20,7 @@ const LEAST_PADDING_MS: f64 = 1.0;
 
 /// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
 /// seats if all are alike.
-pub fn comparable(design: &Design) -> Design {
+pub(super) fn comparable(design: &Design) -> Design {
     let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
     (design.flow.consent, design.flow.debrief) = (None, None);
     let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
@@ -32,7 +32,7 @@ pub fn comparable(design: &Design) -> Design {
 }
 
 /// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
-pub fn digest_of_factors(design: &Design) -> u64 {
+pub(super) fn digest_of_factors(design: &Design) -> u64 {
     let mut digest =
         design.threshold.iter().fold(Digest::default(), |digest, task| digest.with_text(&task.setting));
     for role in Role::of(design, &[]) {
@@ -49,9 +49,9 @@ pub fn digest_of_factors(design: &Design) -> u64 {
 }
 
 /// A [`comparable`] design's fingerprint, and a version of the rules.
-pub type VariantKey = (u64, u32);
+pub(super) type VariantKey = (u64, u32);
 
-pub struct Variant {
+pub(super) struct Variant {
     pub key: VariantKey,
     /// See [`comparable`].
     pub design: Design,
@@ -66,7 +66,7 @@ pub struct Variant {
 
 impl Variant {
     /// That of a session.
-    pub fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
+    pub(super) fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
         let design = comparable(&reader.design);
         let plan = Plan::of_design(&reader.design, Arc::new(reader.content()?), reader.all_traces()?);
         Ok(Self {
@@ -82,7 +82,7 @@ impl Variant {
     }
 
     /// The settings that a seat played with and among, and its place in them, as [`comparable`] has such a round.
-    pub fn played(&self, attempt: &AttemptRecord, seat: usize) -> (Condition, usize) {
+    pub(super) fn played(&self, attempt: &AttemptRecord, seat: usize) -> (Condition, usize) {
         if self.design.players == 1 {
             (vec![attempt.seats[seat].settings.clone()], 0)
         } else {
@@ -91,13 +91,13 @@ impl Variant {
     }
 
     /// The settings by which such a round is placed. An interval of a threshold trial belongs to its track's condition.
-    pub fn planned<'a>(&'a self, attempt: &AttemptRecord, played: &'a Condition) -> &'a Condition {
+    pub(super) fn planned<'a>(&'a self, attempt: &AttemptRecord, played: &'a Condition) -> &'a Condition {
         let own = self.design.conditions.get((attempt.slot.condition as usize).wrapping_sub(1));
         own.filter(|_| self.design.threshold.is_some()).unwrap_or(played)
     }
 
     /// The check of the manipulation, on a turn that was [`Variant::played`] thus.
-    pub fn judge(
+    pub(super) fn judge(
         &mut self,
         turn: &PlayerRound,
         round: &Condition,
@@ -118,7 +118,7 @@ impl Variant {
         Ok((verdict, self.manipulation.treatments(&round[seat], &observed)))
     }
 
-    pub fn rules_version(&self) -> u32 {
+    pub(super) fn rules_version(&self) -> u32 {
         self.key.1
     }
 
@@ -129,7 +129,7 @@ impl Variant {
     }
 
     /// How it differs from another, a phrase for each difference.
-    pub fn differences_from(&self, first: &Self) -> Vec<String> {
+    pub(super) fn differences_from(&self, first: &Self) -> Vec<String> {
         let mut phrases = Vec::new();
         if self.rules_version() != first.rules_version() {
             phrases.push(format!(

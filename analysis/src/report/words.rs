@@ -4,29 +4,29 @@ use snapback_shared::settings::{Domain, SETTINGS};
 use snapback_study::plan::Condition;
 
 /// Starts the name of a factor that is the other seats' value of a setting.
-pub const PARTNER: &str = "partner_";
+pub(super) const PARTNER: &str = "partner_";
 
 /// Items in a sentence.
-pub fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
+pub(super) fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
 
 /// A number with its unit, if it has one.
-pub fn with_unit(number: &str, unit: &str) -> String {
+pub(super) fn with_unit(number: &str, unit: &str) -> String {
     if matches!(unit, "" | "%") { format!("{number}{unit}") } else { format!("{number} {unit}") }
 }
 
 /// The same words with a capital letter.
-pub fn capitalised(words: &str) -> String {
+pub(super) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
 /// Names settings as a plan means them. That depends on what its `latency_ms` stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Words {
+pub(super) enum Words {
     Added,
     Total,
     /// Each of those in some rounds.
@@ -34,7 +34,7 @@ pub enum Words {
 }
 
 impl Words {
-    pub fn of(conditions: &[Condition]) -> Self {
+    pub(super) fn of(conditions: &[Condition]) -> Self {
         let seats = || conditions.iter().flatten();
         if seats().all(|seat| !seat.latency_is_total) {
             Self::Added
@@ -46,7 +46,7 @@ impl Words {
     }
 
     /// The name of a setting or a factor, without its unit.
-    pub fn name(self, key: &str) -> String {
+    pub(super) fn name(self, key: &str) -> String {
         if let Some(key) = key.strip_prefix(PARTNER) {
             return format!("partner's {}", self.name(key));
         }
@@ -62,13 +62,13 @@ impl Words {
     }
 
     /// A setting with its value, as in "added latency 200 ms".
-    pub fn setting(self, key: &str, level: &str) -> String {
+    pub(super) fn setting(self, key: &str, level: &str) -> String {
         format!("{} {}", self.name(key), value(key, level))
     }
 }
 
 /// A value of a setting or a factor, with its unit.
-pub fn value(key: &str, value: &str) -> String {
+pub(super) fn value(key: &str, value: &str) -> String {
     let key = key.strip_prefix(PARTNER).unwrap_or(key);
     let Some(setting) = SETTINGS.iter().find(|setting| setting.key == key) else { return value.into() };
     match (value, (setting.domain)()) {

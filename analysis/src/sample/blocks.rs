@@ -10,7 +10,7 @@ use snapback_study::plan::Span;
 use super::Sample;
 
 /// Has each person's latest answers about a block go with the last of its rounds that counts for them.
-pub fn move_answers_to_counted_rounds(session: &mut Reader, sample: &Sample) {
+pub(super) fn move_answers_to_counted_rounds(session: &mut Reader, sample: &Sample) {
     let design = &session.design;
     let blocks = design.arrangement.blocks_of(&session.header.schedule, design.conditions.len());
     let block_of = |attempt: &AttemptRecord| *blocks.get((attempt.round as usize).checked_sub(1)?)?;

@@ -15,7 +15,7 @@ use exclusions::{Exclusion, Exclusions};
 
 /// How much was left out at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
+pub(crate) enum Extent {
     Session,
     /// All of one participant's rounds.
     Participant,
@@ -26,7 +26,7 @@ pub enum Extent {
 
 /// Why something does not count.
 #[derive(Clone, Debug)]
-pub struct LeftOut {
+pub(crate) struct LeftOut {
     pub reason: Reason,
     /// All that went with it.
     pub extent: Extent,
@@ -48,7 +48,7 @@ impl LeftOut {
 
 /// What is left out of one session.
 #[derive(Default)]
-pub struct Sample {
+pub(crate) struct Sample {
     /// Set if the researcher has listed the whole session.
     pub session: Option<LeftOut>,
     rounds: BTreeMap<AttemptId, LeftOut>,
@@ -93,17 +93,17 @@ impl Sample {
     }
 
     /// Why an attempt counts for no seat, if one reason holds for all.
-    pub fn round(&self, attempt: &AttemptRecord) -> Option<&LeftOut> {
+    pub(crate) fn round(&self, attempt: &AttemptRecord) -> Option<&LeftOut> {
         self.rounds.get(&attempt.id)
     }
 
     /// Why a seat's part in an attempt does not count, if it does not.
-    pub fn seat(&self, attempt: &AttemptRecord, seat: Seat) -> Option<&LeftOut> {
+    pub(crate) fn seat(&self, attempt: &AttemptRecord, seat: Seat) -> Option<&LeftOut> {
         self.round(attempt).or_else(|| self.seats.get(&(attempt.id, seat)))
     }
 
     /// The seats of an attempt that count.
-    pub fn counted<'a>(&'a self, attempt: &'a AttemptRecord) -> impl Iterator<Item = Seat> + 'a {
+    pub(crate) fn counted<'a>(&'a self, attempt: &'a AttemptRecord) -> impl Iterator<Item = Seat> + 'a {
         (0..attempt.seats.len()).filter(move |&seat| self.seat(attempt, seat).is_none())
     }
 }
@@ -121,7 +121,7 @@ fn whole_round(session: &Reader, attempt: &AttemptRecord, exclusions: &Exclusion
 
 /// Opens a study's sessions one at a time, each with its sample.
 #[derive(Default)]
-pub struct Sampler {
+pub(crate) struct Sampler {
     exclusions: Exclusions,
     /// The lines of those that have applied so far.
     matched: BTreeSet<usize>,
@@ -135,12 +135,12 @@ fn refused(problem: Problem) -> Error {
 
 impl Sampler {
     /// For these sessions, and the researcher's list of exclusions if there is one.
-    pub fn new(sessions: &[Listing], exclude: Option<&Path>) -> Result<Self, Error> {
+    pub(crate) fn new(sessions: &[Listing], exclude: Option<&Path>) -> Result<Self, Error> {
         let exclusions = exclude.map(|file| Exclusions::read(file, sessions)).transpose().map_err(refused)?;
         Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
     }
 
-    pub fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {
+    pub(crate) fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {
         let mut reader = session.open()?;
         if self.pilots {
             reader.count_pilot();
@@ -152,7 +152,7 @@ impl Sampler {
     }
 
     /// Refuses a line of the list that applied to none of the sessions, and returns notes on those that may.
-    pub fn finish(self) -> Result<Vec<String>, Error> {
+    pub(crate) fn finish(self) -> Result<Vec<String>, Error> {
         self.exclusions.refuse_unmatched(&self.matched).map_err(refused)?;
         Ok(self.exclusions.notes(&self.matched))
     }

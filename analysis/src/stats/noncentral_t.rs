@@ -15,7 +15,7 @@ pub(super) struct NoncentralT {
 }
 
 impl NoncentralT {
-    pub fn at(t: f64, df: f64) -> Self {
+    pub(super) fn at(t: f64, df: f64) -> Self {
         let width = (2.0 * df).sqrt().recip();
         let (from, to) = (-7.0 * width - 20.0 / df, (7.0 * width).min(2.0));
         let step = (0.5 / (width.recip() + t.abs() * (1.0 + width))).min(0.15).max((to - from) / MOST_NODES);
@@ -26,7 +26,7 @@ impl NoncentralT {
     }
 
     /// The chance of a t no larger than its own. It falls as the noncentrality rises.
-    pub fn chance_below(&self, noncentrality: f64) -> f64 {
+    pub(super) fn chance_below(&self, noncentrality: f64) -> f64 {
         let normal = |z: f64| if z.abs() > 7.0 { f64::from(z > 0.0) } else { erfc(-z / SQRT_2) / 2.0 };
         self.nodes.iter().map(|(spread, weight)| weight * normal(self.t * spread - noncentrality)).sum()
     }

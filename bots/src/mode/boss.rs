@@ -21,7 +21,7 @@ pub(super) struct Boss {
 }
 
 impl Boss {
-    pub fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64) -> Self {
         let stream = Stream::new(seed, "brain", 0);
         Self { combat: Combat::new(seed), partner: Partner::default(), stream, boss_health: None }
     }

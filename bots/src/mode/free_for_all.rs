@@ -10,7 +10,7 @@ use crate::partner::Spacing;
 pub(super) struct FreeForAll(Combat, Stream);
 
 impl FreeForAll {
-    pub fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64) -> Self {
         Self(Combat::new(seed), Stream::new(seed, "brain", 0))
     }
 }

@@ -30,7 +30,7 @@ pub(super) struct Interactions {
 }
 
 impl Interactions {
-    pub fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64) -> Self {
         Self { acted_at: None, heading_for: (None, 0, false), stream: Stream::new(seed, "mingler", 0) }
     }
 

@@ -24,7 +24,7 @@ pub(super) struct Laps {
 }
 
 impl Laps {
-    pub fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64) -> Self {
         Self { passed: 0, agreed: (0, 0), stream: Stream::new(seed, "racer", 0) }
     }
 

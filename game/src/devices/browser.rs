@@ -4,15 +4,15 @@ use crate::input::{Input, key_name};
 use crate::keyboard_layout::{KeyboardLayout, positions};
 use crate::window::browser::given;
 
-pub struct System;
+pub(crate) struct System;
 
 impl System {
-    pub fn open() -> Self {
+    pub(crate) fn open() -> Self {
         Self
     }
 
     /// The page has a line for each key, such as `A q`, if the browser tells it.
-    pub fn layout(&self) -> KeyboardLayout {
+    pub(crate) fn layout(&self) -> KeyboardLayout {
         let text = String::from_utf8(given("layout")).unwrap_or_default();
         let letters = |name: String| {
             let line = text.lines().find_map(|line| line.strip_prefix(&name)?.strip_prefix(' '));
@@ -24,10 +24,10 @@ impl System {
         }
     }
 
-    pub fn buttons(&self) -> Option<[bool; 3]> {
+    pub(crate) fn buttons(&self) -> Option<[bool; 3]> {
         None
     }
 
     /// Only full screen keeps it in. A pointer lock would take Esc, and the system's acceleration in some browsers.
-    pub fn confine(&mut self, _: bool, _: &mut Input) {}
+    pub(crate) fn confine(&mut self, _: bool, _: &mut Input) {}
 }

@@ -72,14 +72,14 @@ fn letter(code: u16) -> Option<char> {
     char::from_u32(text[0].into()).filter(|_| length == 1)
 }
 
-pub struct System;
+pub(crate) struct System;
 
 impl System {
-    pub fn open() -> Self {
+    pub(crate) fn open() -> Self {
         Self
     }
 
-    pub fn layout(&self) -> KeyboardLayout {
+    pub(crate) fn layout(&self) -> KeyboardLayout {
         // Elsewhere, as in a test, Carbon would end the process.
         if std::thread::current().name() != Some("main") {
             return KeyboardLayout::default();
@@ -91,12 +91,12 @@ impl System {
         }
     }
 
-    pub fn buttons(&self) -> Option<[bool; 3]> {
+    pub(crate) fn buttons(&self) -> Option<[bool; 3]> {
         None
     }
 
     /// Its grab holds the pointer still and reports motion, so the position is kept here.
-    pub fn confine(&mut self, wanted: bool, input: &mut Input) {
+    pub(crate) fn confine(&mut self, wanted: bool, input: &mut Input) {
         if input.travel.is_some() != wanted {
             set_cursor_grab(wanted);
         }

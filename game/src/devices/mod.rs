@@ -21,11 +21,11 @@ use crate::paint::{Canvas, HEIGHT, WIDTH, point};
 const LAYOUT_EVERY: Duration = Duration::from_secs(1);
 
 /// The keyboard's layout, as far as the system tells it.
-pub fn layout() -> KeyboardLayout {
+pub(crate) fn layout() -> KeyboardLayout {
     System::open().layout()
 }
 
-pub struct Devices {
+pub(crate) struct Devices {
     pub input: Input,
     system: System,
     events: usize,
@@ -34,13 +34,13 @@ pub struct Devices {
 
 impl Devices {
     /// Call it once the window is open.
-    pub fn open() -> Self {
+    pub(crate) fn open() -> Self {
         let (input, system) = (Input::default(), System::open());
         Self { input, system, events: register_input_subscriber(), layout_read: None }
     }
 
     /// Brings `input` up to date, for a frame on `canvas`.
-    pub fn read(&mut self, now: Duration, canvas: &mut Canvas) {
+    pub(crate) fn read(&mut self, now: Duration, canvas: &mut Canvas) {
         let input = &mut self.input;
         if self.layout_read.is_none_or(|read| now - read > LAYOUT_EVERY) {
             let layout = self.system.layout();
@@ -72,7 +72,7 @@ impl Devices {
     }
 
     /// Keeps the pointer inside the window if that is `wanted` and the window has the keyboard. Call it for each picture.
-    pub fn confine(&mut self, wanted: bool) {
+    pub(crate) fn confine(&mut self, wanted: bool) {
         self.system.confine(wanted && !self.input.unfocused, &mut self.input);
     }
 }

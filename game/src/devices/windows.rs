@@ -11,16 +11,16 @@ use windows_sys::Win32::UI::WindowsAndMessaging::{GetSystemMetrics, SM_SWAPBUTTO
 use crate::input::Input;
 use crate::keyboard_layout::{KeyboardLayout, positions};
 
-pub struct System {
+pub(crate) struct System {
     confined: bool,
 }
 
 impl System {
-    pub fn open() -> Self {
+    pub(crate) fn open() -> Self {
         Self { confined: false }
     }
 
-    pub fn layout(&self) -> KeyboardLayout {
+    pub(crate) fn layout(&self) -> KeyboardLayout {
         // SAFETY: it takes and gives only numbers.
         let letter =
             |code| unsafe { MapVirtualKeyW(MapVirtualKeyW(code, MAPVK_VSC_TO_VK), MAPVK_VK_TO_CHAR) };
@@ -32,7 +32,7 @@ impl System {
         }
     }
 
-    pub fn buttons(&self) -> Option<[bool; 3]> {
+    pub(crate) fn buttons(&self) -> Option<[bool; 3]> {
         // SAFETY: both take and give only numbers.
         let (swapped, [left, right, middle]) = unsafe {
             let buttons = [VK_LBUTTON, VK_RBUTTON, VK_MBUTTON];
@@ -42,7 +42,7 @@ impl System {
         Some(if swapped { [right, left, middle] } else { [left, right, middle] })
     }
 
-    pub fn confine(&mut self, wanted: bool, _: &mut Input) {
+    pub(crate) fn confine(&mut self, wanted: bool, _: &mut Input) {
         // miniquad forces the input method open, which would take the letter keys of someone who writes Japanese.
         if std::mem::replace(&mut self.confined, wanted) != wanted {
             set_ime_enabled(!wanted);

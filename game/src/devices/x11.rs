@@ -25,14 +25,14 @@ fn letter(symbol: Keysym) -> char {
     }
 }
 
-pub struct System(Option<(RustConnection, usize)>);
+pub(super) struct System(Option<(RustConnection, usize)>);
 
 impl System {
-    pub fn open() -> Self {
+    pub(super) fn open() -> Self {
         Self(RustConnection::connect(None).ok())
     }
 
-    pub fn layout(&self) -> KeyboardLayout {
+    pub(super) fn layout(&self) -> KeyboardLayout {
         self.read_layout().unwrap_or_default()
     }
 
@@ -52,7 +52,7 @@ impl System {
         })
     }
 
-    pub fn buttons(&self) -> Option<[bool; 3]> {
+    pub(super) fn buttons(&self) -> Option<[bool; 3]> {
         let (server, screen) = self.0.as_ref()?;
         let mask = server.query_pointer(server.setup().roots.get(*screen)?.root).ok()?.reply().ok()?.mask;
         Some(
@@ -62,14 +62,14 @@ impl System {
     }
 
     /// The names of the layout's keys, and whether each is down.
-    pub fn keys(&self) -> Vec<(String, bool)> {
+    pub(super) fn keys(&self) -> Vec<(String, bool)> {
         let down = self.0.as_ref().and_then(|(server, _)| server.query_keymap().ok()?.reply().ok());
         let Some(down) = down else { return Vec::new() };
         let is_down = |code: u8| down.keys[usize::from(code / 8)] >> (code % 8) & 1 == 1;
         positions().map(|(key, code, _)| (key_name(key), is_down(code + CODE_OFFSET))).collect()
     }
 
-    pub fn confine(&mut self, wanted: bool, _: &mut Input) {
+    pub(super) fn confine(&mut self, wanted: bool, _: &mut Input) {
         // macroquad's own grab would swap the pointer's position for raw motion. Without that, it lets go in each frame.
         if wanted {
             macroquad::miniquad::window::set_cursor_grab(true);

@@ -32,17 +32,17 @@ pub(super) struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn level(&self) -> &'a Level {
+    pub(super) fn level(&self) -> &'a Level {
         &self.art.content.levels[self.view.level]
     }
 
     /// Where a point of the world is in the view.
-    pub fn place(&self, world: Vec2) -> Point {
+    pub(super) fn place(&self, world: Vec2) -> Point {
         pixels(world - self.view.camera)
     }
 
     /// Swings between 0 and 1.
-    pub fn pulse(&self, per_second: f64) -> f32 {
+    pub(super) fn pulse(&self, per_second: f64) -> f32 {
         (0.5 + 0.5 * (self.time_s * per_second * std::f64::consts::TAU).sin()) as f32
     }
 }

@@ -94,16 +94,16 @@ impl Default for Effects {
 
 impl Effects {
     /// How brightly an enemy flashes, from 0 to 1.
-    pub fn struck(&self, id: EntityId, time_s: f64) -> f32 {
+    pub(super) fn struck(&self, id: EntityId, time_s: f64) -> f32 {
         self.healths.get(&id).map_or(0.0, |seen| (1.0 - (time_s - seen.1) / FLASH_S).max(0.0) as f32)
     }
 
     /// The time since a hero last fired or acted.
-    pub fn since_shot(&self, seat: Seat, time_s: f64) -> f64 {
+    pub(super) fn since_shot(&self, seat: Seat, time_s: f64) -> f64 {
         self.shot_s.get(seat).map_or(f64::MAX, |then| time_s - then)
     }
 
-    pub fn observe(&mut self, context: &Context) {
+    pub(super) fn observe(&mut self, context: &Context) {
         let (view, now_s) = (context.view, context.time_s);
         self.now_s = now_s;
         self.particles.retain(|particle| now_s < particle.born_s + particle.life_s);
@@ -217,7 +217,7 @@ impl Effects {
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, context: &Context) {
+    pub(super) fn draw(&self, canvas: &mut Canvas, context: &Context) {
         let camera = pixels(context.view.camera);
         for particle in self.particles.iter().filter(|particle| particle.born_s <= context.time_s) {
             let (at, age_s) = (particle.at - camera, context.time_s - particle.born_s);

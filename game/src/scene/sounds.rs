@@ -60,7 +60,7 @@ fn sound_of(cue: Cue, context: &Context) -> Option<(Effect, Vec2, f32)> {
 }
 
 impl Listener {
-    pub fn observe(&mut self, context: &Context) {
+    pub(super) fn observe(&mut self, context: &Context) {
         let (view, me, reloading) = (context.view, context.view.me, context.view.arms.reloading > 0);
         self.heard.clear();
         for (effect, at, gain) in view.cues.iter().filter_map(|cue| sound_of(*cue, context)) {

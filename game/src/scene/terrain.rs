@@ -28,7 +28,7 @@ fn scatter((column, row): Cell) -> usize {
 }
 
 impl Theme {
-    pub fn new(art: &Art, name: &str) -> Self {
+    pub(crate) fn new(art: &Art, name: &str) -> Self {
         let [fill, top, bottom, left, right, platform, prop, sky, far, near] =
             THEME_PARTS.map(|part| art.named(&format!("{name}_{part}")));
         Self {
@@ -41,7 +41,7 @@ impl Theme {
     }
 
     /// The layers, for a camera this far across the level and above its bottom.
-    pub fn backdrop(&self, canvas: &mut Canvas, art: &Art, across: f32, climbed: f32) {
+    pub(crate) fn backdrop(&self, canvas: &mut Canvas, art: &Art, across: f32, climbed: f32) {
         for (layer, pace) in self.layers {
             let Some(layer) = layer else { continue };
             let bounds = art.bounds(layer);
@@ -55,7 +55,7 @@ impl Theme {
     }
 
     /// The tiles in view, of a map with this many rows.
-    pub fn tiles(
+    pub(crate) fn tiles(
         &self,
         canvas: &mut Canvas,
         art: &Art,

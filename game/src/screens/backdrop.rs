@@ -17,13 +17,13 @@ fn landscape(frame: &mut Frame, across: f32) {
 }
 
 /// A dark landscape that stands still, behind something to read.
-pub fn still(frame: &mut Frame) {
+pub(super) fn still(frame: &mut Frame) {
     landscape(frame, 0.0);
     frame.veil();
 }
 
 /// The heroes running after their enemies.
-pub fn chase(frame: &mut Frame) {
+pub(super) fn chase(frame: &mut Frame) {
     let (art, time_s) = (frame.art, frame.time_s);
     landscape(frame, (time_s % 3600.0) as f32 * 110.0);
     let mut figure = |name: &str, at, phase_s: f64| {

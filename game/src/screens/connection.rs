@@ -11,14 +11,14 @@ use crate::rejoin_token::RejoinToken;
 use crate::{Error, Launcher, LocalServer, tutorial};
 
 /// Dropping it says goodbye to the server, and then stops a local game.
-pub struct Connection {
+pub(crate) struct Connection {
     pub remote: Remote,
     pub rejoin_token: RejoinToken,
     pub hosted: Option<LocalServer>,
 }
 
 impl Connection {
-    pub fn open(choice: &Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
+    pub(crate) fn open(choice: &Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
         let local = |game| {
             let hosted: LocalServer = launcher.launch(game).map_err(Error::Launch)?;
             Ok::<_, Error>((hosted.address, hosted.code.clone(), None, RejoinToken::unstored(), Some(hosted)))

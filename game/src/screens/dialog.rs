@@ -5,23 +5,23 @@ use snapback_shared::protocol::step::Reply;
 use crate::ui::{Arrows, BODY, Frame, Page, centred, foot};
 
 /// Long enough for the second half of a double click to fall on nothing.
-pub const GUARD_S: f64 = 0.4;
+pub(super) const GUARD_S: f64 = 0.4;
 
 /// What a participant did on a page.
-pub enum Verdict {
+pub(super) enum Verdict {
     Reply(Reply),
     Stop,
     Close,
 }
 
 /// What the player decided.
-pub enum Decision {
+pub(super) enum Decision {
     Resume,
     Leave,
 }
 
 /// A card with one button. Returns whether that was pressed.
-pub fn notice(frame: &mut Frame, page: &mut Page, title: &str, words: &str, label: &str) -> bool {
+pub(super) fn notice(frame: &mut Frame, page: &mut Page, title: &str, words: &str, label: &str) -> bool {
     let room = frame.card(title, 400.0, 140.0);
     page.begin(frame, Arrows::All);
     frame.canvas.label(words, centred(room.y - 4.0, room.w, 48.0), BODY.centred());
@@ -29,7 +29,7 @@ pub fn notice(frame: &mut Frame, page: &mut Page, title: &str, words: &str, labe
 }
 
 /// Asks before something that cannot be undone. The first of the `labels` goes back.
-pub fn confirm(
+pub(super) fn confirm(
     frame: &mut Frame,
     page: &mut Page,
     title: &str,

@@ -12,7 +12,7 @@ use crate::ui::{Arrows, BODY, Frame, Page, foot};
 /// A line of a plan's text that is this long was broken only to fit the file.
 const BROKEN_AT_CHARS: usize = 60;
 
-pub struct Document {
+pub(super) struct Document {
     text: String,
     first_line: usize,
     /// Whether the last line has been in view.
@@ -37,7 +37,7 @@ fn reflow(text: &str) -> String {
 }
 
 impl Document {
-    pub fn new(text: &str) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         Self {
             text: reflow(text),
             first_line: 0,
@@ -48,7 +48,7 @@ impl Document {
     }
 
     /// Neither answer has the keyboard at first, and agreeing takes having seen the end.
-    pub fn consent(&mut self, frame: &mut Frame) -> Option<Verdict> {
+    pub(super) fn consent(&mut self, frame: &mut Frame) -> Option<Verdict> {
         if let Some(page) = &mut self.declining {
             let words = &frame.word("consent.confirm_text");
             match confirm(
@@ -71,21 +71,21 @@ impl Document {
     }
 
     /// Returns whether it has been read.
-    pub fn debrief(&mut self, frame: &mut Frame) -> bool {
+    pub(super) fn debrief(&mut self, frame: &mut Frame) -> bool {
         let room = self.show(frame, &frame.word("reading.debrief"));
         self.page.focus = Some(0);
         self.finish(frame, room, &frame.word("reading.finish"))
     }
 
     /// A page of instructions, or a break that is over. Returns whether it has been read.
-    pub fn instructions(&mut self, frame: &mut Frame, title: &str) -> bool {
+    pub(super) fn instructions(&mut self, frame: &mut Frame, title: &str) -> bool {
         let room = self.show(frame, title);
         self.page.focus = Some(0);
         self.finish(frame, room, &frame.word("button.continue"))
     }
 
     /// A break, with the time that is left where its button will be. Only the server ends it.
-    pub fn rest(&mut self, frame: &mut Frame, title: &str, left_s: u32) {
+    pub(super) fn rest(&mut self, frame: &mut Frame, title: &str, left_s: u32) {
         let room = self.show(frame, title);
         let line =
             frame.phrase("reading.time_left", &[("time", &format!("{}:{:02}", left_s / 60, left_s % 60))]);

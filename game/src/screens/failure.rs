@@ -8,7 +8,7 @@ use crate::Error;
 use crate::paint::Canvas;
 
 /// One or two sentences. A cause that the system gave stays in its own words.
-pub fn explain(canvas: &Canvas, error: &Error) -> String {
+pub(crate) fn explain(canvas: &Canvas, error: &Error) -> String {
     let Error::Client(failure) = error else { return canvas.phrase("failure.start", &[("cause", error)]) };
     let key = match failure {
         Failure::Version(theirs) => {

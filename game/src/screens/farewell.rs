@@ -9,7 +9,7 @@ use crate::ui::{Arrows, BODY, Frame, Page, centred, foot};
 /// Good news with no code goes away by itself after this long.
 const CLOSES_AFTER_S: f64 = 6.0;
 
-pub struct Farewell {
+pub(super) struct Farewell {
     page: Page,
     exit: Exit,
     completion: Option<String>,
@@ -17,12 +17,12 @@ pub struct Farewell {
 }
 
 impl Farewell {
-    pub fn new(exit: Exit, completion: Option<String>) -> Self {
+    pub(super) fn new(exit: Exit, completion: Option<String>) -> Self {
         Self { page: Page::new().guarded(GUARD_S), exit, completion, copied: false }
     }
 
     /// Returns whether it is to close.
-    pub fn frame(&mut self, frame: &mut Frame) -> bool {
+    pub(super) fn frame(&mut self, frame: &mut Frame) -> bool {
         let (title, words) = match self.exit {
             Exit::Finished => ("farewell.finished", "farewell.finished_text"),
             Exit::Released => ("farewell.released", "farewell.released_text"),

@@ -14,7 +14,7 @@ const LABELS: [(&str, &str); 3] =
     [("join.address", "join.address_hint"), ("join.code", ""), ("join.participant", "join.participant_hint")];
 const CODE: usize = 1;
 
-pub struct JoinForm {
+pub(super) struct JoinForm {
     fields: [Field; 3],
     /// The field that takes the typing.
     active: usize,
@@ -22,7 +22,7 @@ pub struct JoinForm {
 }
 
 impl JoinForm {
-    pub fn new(server: Option<SocketAddr>, participant: Option<String>) -> Self {
+    pub(super) fn new(server: Option<SocketAddr>, participant: Option<String>) -> Self {
         let address = Field::new(&server.map(|server| server.to_string()).unwrap_or_default(), 260);
         let participant = Field::new(&participant.unwrap_or_default(), MAX_NAME_CHARS);
         let active = if server.is_some() { CODE } else { 0 };
@@ -30,7 +30,7 @@ impl JoinForm {
     }
 
     /// Draws it. Once Join is pressed, returns where to go or what is wrong.
-    pub fn frame(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Result<Choice, String>> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Result<Choice, String>> {
         let room = frame.card(&frame.word("join.title"), 340.0, 240.0);
         self.page.begin(frame, Arrows::Neither);
         let count = self.fields.len();

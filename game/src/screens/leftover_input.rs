@@ -7,14 +7,14 @@ use crate::ui::Frame;
 const QUIET_S: f64 = 0.8;
 
 #[derive(Default)]
-pub struct LeftoverInput {
+pub(super) struct LeftoverInput {
     /// When the round was last on, or play's keys and buttons were last pressed since. `None` once they have stopped.
     last_s: Option<f64>,
 }
 
 impl LeftoverInput {
     /// Call it in each frame. Only presses count: what is held presses no button, and a stuck key must not hold a page up.
-    pub fn watch(&mut self, frame: &Frame, is_playing: bool) {
+    pub(super) fn watch(&mut self, frame: &Frame, is_playing: bool) {
         self.last_s.take_if(|last_s| frame.time_s - *last_s >= QUIET_S);
         let presses = frame.input.pressed.iter().any(|key| is_used_in_play(&frame.options.keys, key));
         if is_playing || presses && self.goes_on() {
@@ -23,7 +23,7 @@ impl LeftoverInput {
     }
 
     /// Whether what is pressed may still be meant for the round.
-    pub fn goes_on(&self) -> bool {
+    pub(super) fn goes_on(&self) -> bool {
         self.last_s.is_some()
     }
 }

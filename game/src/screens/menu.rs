@@ -41,7 +41,7 @@ enum Place {
 }
 
 /// The menu.
-pub struct Menu {
+pub(crate) struct Menu {
     place: Place,
     page: Page,
     /// Why the last game could not be played.
@@ -51,7 +51,7 @@ pub struct Menu {
 }
 
 /// The levels that have a boss, the default one first.
-pub fn levels<'a>(frame: &Frame<'a>) -> Vec<&'a Level> {
+pub(super) fn levels<'a>(frame: &Frame<'a>) -> Vec<&'a Level> {
     let default = snapback_shared::settings::Settings::default().level;
     let mut levels: Vec<_> =
         frame.art.content.levels.iter().filter(|level| matches!(level.goal, Goal::Boss { .. })).collect();
@@ -60,7 +60,7 @@ pub fn levels<'a>(frame: &Frame<'a>) -> Vec<&'a Level> {
 }
 
 /// A game for fun that starts at one of `levels`. A pair goes on through all the others.
-pub fn game(levels: &[&Level], first: usize, company: Company) -> LocalGame {
+pub(super) fn game(levels: &[&Level], first: usize, company: Company) -> LocalGame {
     let alone = company == Company::Alone;
     let round = |level: &&Level| {
         let lives = if alone { "5" } else { "0" };
@@ -73,14 +73,14 @@ pub fn game(levels: &[&Level], first: usize, company: Company) -> LocalGame {
 }
 
 impl Menu {
-    pub fn new(tutored: bool) -> Self {
+    pub(crate) fn new(tutored: bool) -> Self {
         let mut page = Page::new().guarded(0.2);
         page.focus = Some(tutored.into());
         Self { place: Place::Title, page, complaint: String::new(), only_join: false }
     }
 
     /// Only the form that asks for a server's join code.
-    pub fn asking_code(server: SocketAddr, participant: Option<String>) -> Self {
+    pub(crate) fn asking_code(server: SocketAddr, participant: Option<String>) -> Self {
         Self {
             place: Place::Join(Box::new(JoinForm::new(Some(server), participant))),
             only_join: true,
@@ -89,12 +89,12 @@ impl Menu {
     }
 
     /// The menu to come back to, if any.
-    pub fn after_session(self, tutored: bool) -> Option<Self> {
+    pub(crate) fn after_session(self, tutored: bool) -> Option<Self> {
         (!self.only_join).then(|| Self::new(tutored))
     }
 
     /// Shows why a game could not be played.
-    pub fn complain(&mut self, complaint: String) {
+    pub(crate) fn complain(&mut self, complaint: String) {
         self.complaint = complaint;
     }
 
@@ -103,7 +103,7 @@ impl Menu {
     }
 
     /// Draws it, and returns the game that was chosen.
-    pub fn frame(&mut self, frame: &mut Frame) -> Option<Choice> {
+    pub(crate) fn frame(&mut self, frame: &mut Frame) -> Option<Choice> {
         if self.only_join {
             backdrop::still(frame);
         } else {

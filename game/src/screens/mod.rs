@@ -4,7 +4,7 @@ mod backdrop;
 mod connection;
 mod dialog;
 mod document;
-pub mod failure;
+pub(crate) mod failure;
 mod farewell;
 mod join_form;
 mod leftover_input;
@@ -23,15 +23,15 @@ mod trial;
 
 use std::net::SocketAddr;
 
-pub use menu::Menu;
-pub use session::Session;
+pub(crate) use menu::Menu;
+pub(crate) use session::Session;
 use snapback_shared::client::Failure;
 
 use crate::LocalGame;
 
 /// A session to start.
 #[derive(Clone)]
-pub enum Choice {
+pub(crate) enum Choice {
     Tutorial,
     /// A local game that waits for Ready.
     Game(LocalGame),
@@ -46,7 +46,7 @@ pub enum Choice {
 }
 
 /// How a session ended.
-pub enum Ending {
+pub(crate) enum Ending {
     Over,
     /// The player wants this next.
     Then(Choice),

@@ -10,7 +10,7 @@ use crate::ui::{Arrows, BODY, Frame, NOTE, Page, keys};
 
 const ROW: f32 = 22.0;
 
-pub struct OptionsPage {
+pub(super) struct OptionsPage {
     page: Page,
     /// The action that the next key goes to.
     listening: Option<Action>,
@@ -19,12 +19,12 @@ pub struct OptionsPage {
 }
 
 impl OptionsPage {
-    pub fn new(offers_language: bool) -> Self {
+    pub(super) fn new(offers_language: bool) -> Self {
         Self { page: Page::new(), listening: None, offers_language }
     }
 
     /// Draws it. Returns whether the player is done.
-    pub fn frame(&mut self, frame: &mut Frame) -> bool {
+    pub(super) fn frame(&mut self, frame: &mut Frame) -> bool {
         let listening = self.listening;
         if let (Some(action), Some(key)) = (listening, frame.input.pressed.first()) {
             if !RESERVED.contains(&key.as_str()) {

@@ -6,7 +6,7 @@ use crate::ui::{Arrows, Frame, NOTE, Page, centred, foot};
 
 /// What leaving would mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WayOut {
+pub(super) enum WayOut {
     /// Ending a game on this computer.
     Local,
     /// Taking no further part in a study.
@@ -15,18 +15,18 @@ pub enum WayOut {
     Unseated,
 }
 
-pub enum Pause {
+pub(super) enum Pause {
     Menu(Page),
     Options(OptionsPage),
     Confirm(Page),
 }
 
 impl Pause {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self::Menu(Page::new())
     }
 
-    pub fn frame(&mut self, frame: &mut Frame, way_out: WayOut, playing: bool) -> Option<Decision> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, way_out: WayOut, playing: bool) -> Option<Decision> {
         frame.veil();
         match self {
             Self::Menu(page) => {

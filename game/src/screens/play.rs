@@ -17,7 +17,7 @@ use crate::ui::Frame;
 const WHEEL_EVERY_S: f64 = 0.15;
 
 #[derive(Default)]
-pub struct Play {
+pub(super) struct Play {
     pub view: View,
     scene: Option<Scene>,
     /// The attempt that `view` is of, while there is one.
@@ -30,7 +30,7 @@ pub struct Play {
 
 impl Play {
     /// What the player is doing. Under a menu, or if `panel_open`, that is nothing, and the aim stays where it was.
-    pub fn controls(&mut self, frame: &Frame, panel_open: bool) -> Controls {
+    pub(super) fn controls(&mut self, frame: &Frame, panel_open: bool) -> Controls {
         if panel_open || frame.is_covered() {
             return Controls { pointer: self.controls.pointer, ..Controls::default() };
         }
@@ -43,7 +43,7 @@ impl Play {
     }
 
     /// Takes this frame's view, which the client records as seen.
-    pub fn take_view(&mut self, client: &mut Client, now: Micros) {
+    pub(super) fn take_view(&mut self, client: &mut Client, now: Micros) {
         let camera = self.view.camera;
         let visible = client.view(now, &mut self.view);
         if self.view.phase == Phase::Over && self.attempt.is_some() {
@@ -68,21 +68,21 @@ impl Play {
     }
 
     /// Whether a round is counting down or being played.
-    pub fn is_live(&self) -> bool {
+    pub(super) fn is_live(&self) -> bool {
         self.attempt.is_some() && self.view.phase != Phase::Over
     }
 
     /// What the player does in the round last seen.
-    pub fn mode(&self) -> Mode {
+    pub(super) fn mode(&self) -> Mode {
         self.scene.as_ref().map_or(Mode::Practice, |scene| self.view.mode(&scene.art().content))
     }
 
     /// The summary of a round that has just ended.
-    pub fn take_summary(&mut self) -> Option<Summary> {
+    pub(super) fn take_summary(&mut self) -> Option<Summary> {
         self.ended.as_mut()?.1.take()
     }
 
-    pub fn draw(&mut self, frame: &mut Frame) {
+    pub(super) fn draw(&mut self, frame: &mut Frame) {
         let Some(scene) = self.scene.as_mut().filter(|_| self.attempt.is_some()) else {
             return super::backdrop::still(frame);
         };
@@ -100,7 +100,7 @@ impl Play {
     }
 
     /// Draws the reticle in place of the system's pointer.
-    pub fn reticle(&self, frame: &mut Frame) {
+    pub(super) fn reticle(&self, frame: &mut Frame) {
         self.scene.iter().for_each(|scene| scene.reticle(frame.canvas, &self.view, frame.time_s));
         frame.requests.cursor = false;
     }

@@ -32,14 +32,14 @@ const SNAP_BACK: [(&str, &str); 7] = [
 const PANEL_ROWS: usize = 13;
 
 /// The menu's playground.
-pub fn game(level: &str) -> LocalGame {
+pub(super) fn game(level: &str) -> LocalGame {
     LocalGame::solo(
         &[("level", level), ("duration_s", "3600"), ("countdown_s", "1"), ("show_ghost", "true")],
         true,
     )
 }
 
-pub struct Playground {
+pub(super) struct Playground {
     /// The settings as last asked for. The server's word on them comes a round trip later.
     settings: Settings,
     content: Arc<Content>,
@@ -97,7 +97,7 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
 }
 
 impl Playground {
-    pub fn new(settings: Settings, content: Arc<Content>, overlay: bool) -> Self {
+    pub(super) fn new(settings: Settings, content: Arc<Content>, overlay: bool) -> Self {
         Self {
             offered: offered(&settings, &content),
             content,
@@ -112,12 +112,12 @@ impl Playground {
     }
 
     /// Whether the panel has the keyboard and the mouse.
-    pub fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         self.panel.is_some()
     }
 
     /// Draws it, and returns the changes to send.
-    pub fn frame(&mut self, frame: &mut Frame) -> Vec<(&'static str, String)> {
+    pub(super) fn frame(&mut self, frame: &mut Frame) -> Vec<(&'static str, String)> {
         let toggled = frame.input.hit("Tab");
         if self.is_open() && (toggled || frame.input.hit("Esc")) {
             self.panel = None;

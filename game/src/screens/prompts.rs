@@ -20,7 +20,7 @@ const PRAISE_S: f64 = 0.9;
 /// Where the row of weapons ends, across the bottom of the view.
 const WEAPONS_END_PX: f32 = 234.0;
 
-pub struct Prompts {
+pub(super) struct Prompts {
     script: Script,
     passed_s: f64,
     /// The last page, once the last lesson has been celebrated.
@@ -28,16 +28,16 @@ pub struct Prompts {
 }
 
 impl Prompts {
-    pub fn new(content: Arc<Content>) -> Self {
+    pub(super) fn new(content: Arc<Content>) -> Self {
         Self { script: Script::new(content), passed_s: f64::MIN, farewell: None }
     }
 
-    pub fn is_finished(&self) -> bool {
+    pub(super) fn is_finished(&self) -> bool {
         self.farewell.is_some()
     }
 
     /// Watches a view, and draws over it. Returns whether the player has left the last page.
-    pub fn frame(&mut self, frame: &mut Frame, view: &View) -> bool {
+    pub(super) fn frame(&mut self, frame: &mut Frame, view: &View) -> bool {
         if self.script.observe(view) {
             self.passed_s = frame.time_s;
             frame.play(Effect::Success);

@@ -15,7 +15,7 @@ use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot, keys};
 const KEYS_WIDTH: f32 = 126.0;
 
 /// Returns whether the player is ready. One who is `alone` has no rounds to count.
-pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool) -> bool {
+pub(super) fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool) -> bool {
     let mode = presentation(label.activity);
     let title =
         if alone { frame.word("lobby.get_ready").to_string() } else { (mode.title)(frame.canvas, label) };
@@ -23,7 +23,7 @@ pub fn ready(frame: &mut Frame, page: &mut Page, label: RoundLabel, alone: bool)
 }
 
 /// As [`ready`], with any title and any words on what to do.
-pub fn ready_for(frame: &mut Frame, page: &mut Page, mode: Mode, title: &str, goal: &str) -> bool {
+pub(super) fn ready_for(frame: &mut Frame, page: &mut Page, mode: Mode, title: &str, goal: &str) -> bool {
     let mode = presentation(mode);
     let height = match mode.keys {
         Keys::Nothing => 130.0,
@@ -88,7 +88,7 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
 }
 
 /// The main controls in one line, during the countdown.
-pub fn reminder(frame: &mut Frame, mode: Mode) {
+pub(super) fn reminder(frame: &mut Frame, mode: Mode) {
     let cap = |action| frame.options.keys.cap(action);
     let acting = match presentation(mode).keys {
         Keys::Nothing | Keys::Aim => return,
@@ -112,7 +112,7 @@ pub fn reminder(frame: &mut Frame, mode: Mode) {
 }
 
 /// What a friend needs in order to join.
-pub fn invitation(frame: &mut Frame, hosted: &LocalServer) {
+pub(super) fn invitation(frame: &mut Frame, hosted: &LocalServer) {
     let lead = match hosted.shared_at.ip().is_loopback() {
         true => "lobby.invite_offline",
         false => "lobby.invite",

@@ -27,7 +27,7 @@ use crate::{Company, Error, Launcher};
 /// A gap between two steps that is shorter than this shows no message.
 const BRIEF_S: f64 = 0.7;
 
-pub struct Session {
+pub(crate) struct Session {
     choice: Choice,
     pub connection: Connection,
     standing: Standing,
@@ -50,7 +50,7 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(choice: Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
+    pub(crate) fn start(choice: Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
         Ok(Self {
             connection: Connection::open(&choice, launcher, home)?,
             prompts: matches!(choice, Choice::Tutorial).then(|| Prompts::new(launcher.content())),
@@ -71,17 +71,17 @@ impl Session {
     }
 
     /// Whether it is on someone else's server. The game cannot tell a friend's from a study's.
-    pub fn is_study(&self) -> bool {
+    pub(crate) fn is_study(&self) -> bool {
         matches!(self.choice, Choice::Join { .. })
     }
 
     /// The language that the server has named, if it is someone else's.
-    pub fn language(&self) -> Option<&Language> {
+    pub(crate) fn language(&self) -> Option<&Language> {
         self.language.as_ref()
     }
 
     /// Waits until the server has given a seat, or the client has given up.
-    pub fn await_seat(&mut self) -> Result<(), Failure> {
+    pub(crate) fn await_seat(&mut self) -> Result<(), Failure> {
         loop {
             match self.connection.remote.with(|client, _| client.standing().clone()) {
                 Standing::Joining if !self.connection.remote.broken() => {
@@ -94,7 +94,7 @@ impl Session {
     }
 
     /// Draws it, with the Esc menu on top. Returns how it ended, once it has.
-    pub fn frame(&mut self, frame: &mut Frame) -> Option<Ending> {
+    pub(crate) fn frame(&mut self, frame: &mut Frame) -> Option<Ending> {
         let esc = frame.input.hit("Esc") && !self.playground.as_ref().is_some_and(Playground::is_open);
         let mut ending = frame.beneath(self.pause.is_some(), |frame| self.show(frame));
         let way_out = match self.standing {

@@ -14,7 +14,7 @@ use crate::paint::point;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
 
 /// What a step's page remembers.
-pub enum StepPage {
+pub(super) enum StepPage {
     Plain(Page),
     Document(Document),
     /// A break, and when it ends.
@@ -26,7 +26,7 @@ pub enum StepPage {
 
 impl StepPage {
     /// For a step that came at `time_s`.
-    pub fn new(step: &Step, time_s: f64) -> Self {
+    pub(super) fn new(step: &Step, time_s: f64) -> Self {
         let plain = || Self::Plain(Page::new().guarded(GUARD_S));
         match step {
             Step::Consent(text) | Step::Instructions { text, .. } | Step::Debrief(text) => {
@@ -47,7 +47,7 @@ impl StepPage {
     }
 
     /// Draws the page that was made for `step`. A player who is `alone` has no rounds to count.
-    pub fn frame(&mut self, frame: &mut Frame, step: &Step, alone: bool) -> Option<Verdict> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, step: &Step, alone: bool) -> Option<Verdict> {
         backdrop::still(frame);
         let go_on = |done: bool| done.then_some(Verdict::Reply(Reply::Continue));
         match (self, step) {
@@ -98,7 +98,7 @@ fn waiting(frame: &mut Frame, wait: Wait) {
 }
 
 /// What shows while there is no step.
-pub fn stalled(frame: &mut Frame, standing: &Standing) {
+pub(super) fn stalled(frame: &mut Frame, standing: &Standing) {
     match standing {
         Standing::Joining => patience(frame, "wait.connecting", "wait.connecting_text"),
         Standing::Rejoining => patience(frame, "wait.reconnecting", "wait.reconnecting_text"),

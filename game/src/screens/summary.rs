@@ -18,7 +18,7 @@ const FINALE_S: f64 = 1.6;
 /// A study's last summary moves on by itself after this long.
 const LINGER_S: f64 = 4.0;
 
-pub struct SummaryPage {
+pub(super) struct SummaryPage {
     summary: Summary,
     mode: &'static Presentation,
     has_lives: bool,
@@ -30,7 +30,7 @@ pub struct SummaryPage {
 }
 
 impl SummaryPage {
-    pub fn new(summary: Summary, mode: Mode, shows_results: bool) -> Self {
+    pub(super) fn new(summary: Summary, mode: Mode, shows_results: bool) -> Self {
         Self {
             summary,
             mode: presentation(mode),
@@ -43,7 +43,7 @@ impl SummaryPage {
     }
 
     /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.
-    pub fn frame(&mut self, frame: &mut Frame, choice: &Choice, last: bool) -> Option<Option<Ending>> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, choice: &Choice, last: bool) -> Option<Option<Ending>> {
         let completed = self.summary.outcome == Outcome::Completed;
         if frame.time_s - *self.ended_s.get_or_insert(frame.time_s)
             < if completed && self.has_lives { FINALE_S } else { 0.0 }

@@ -26,7 +26,7 @@ fn answer_keys(bindings: &Bindings) -> [&'static str; 2] {
 }
 
 /// What is shown while the interval with this number is on its way. After the last, that is the question.
-pub fn lead_in(frame: &mut Frame, coming: u32, of: u32) {
+pub(super) fn lead_in(frame: &mut Frame, coming: u32, of: u32) {
     backdrop::still(frame);
     frame.requests.cursor = false;
     if coming <= of {
@@ -40,24 +40,24 @@ pub fn lead_in(frame: &mut Frame, coming: u32, of: u32) {
 }
 
 /// The title and the words that explain the task.
-pub fn introduction(frame: &Frame, intervals: u32) -> (String, String) {
+pub(super) fn introduction(frame: &Frame, intervals: u32) -> (String, String) {
     let key = if intervals > 1 { "trial.two_intervals" } else { "trial.one_interval" };
     let [first, second] = answer_keys(&frame.options.keys).map(|key| frame.canvas.legend(key));
     (frame.word("trial.title").to_string(), frame.phrase(key, &[("first", &first), ("second", &second)]))
 }
 
 /// The question after a trial, which one key answers. It has no buttons, since a shot would land on them.
-pub struct Judgement {
+pub(super) struct Judgement {
     shown_s: Option<f64>,
     intervals: u32,
 }
 
 impl Judgement {
-    pub fn new(intervals: u32) -> Self {
+    pub(super) fn new(intervals: u32) -> Self {
         Self { shown_s: None, intervals }
     }
 
-    pub fn frame(&mut self, frame: &mut Frame, question: &str) -> Option<Reply> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, question: &str) -> Option<Reply> {
         let room = frame.card(question, 460.0, 130.0);
         let age_s = frame.time_s - *self.shown_s.get_or_insert(frame.time_s);
         let labels =

@@ -13,13 +13,13 @@ thread_local! {
 }
 
 /// Has `fill` give interleaved stereo samples until the other end of `closed` is dropped.
-pub fn open(fill: impl FnMut(&mut [f32]) + 'static, closed: Receiver<()>) {
+pub(crate) fn open(fill: impl FnMut(&mut [f32]) + 'static, closed: Receiver<()>) {
     SOURCE.set(Some((Box::new(fill), closed)));
 }
 
 /// Where the next so many pairs of samples are, until the next call.
 #[unsafe(no_mangle)]
-pub extern "C" fn snapback_sound(frames: usize) -> *const f32 {
+pub(crate) extern "C" fn snapback_sound(frames: usize) -> *const f32 {
     BUFFER.with_borrow_mut(|buffer| {
         buffer.clear();
         buffer.resize(2 * frames, 0.0);

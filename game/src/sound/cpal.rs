@@ -7,7 +7,7 @@ use super::PERIOD_FRAMES;
 use super::synth::SAMPLE_RATE;
 
 /// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped.
-pub fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Stream> {
+pub(crate) fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Stream> {
     // It panics on a Windows that has no sound system at all.
     let device = std::panic::catch_unwind(|| cpal::default_host().default_output_device()).ok()??;
     let takes_short_buffers = match *device.default_output_config().ok()?.buffer_size() {

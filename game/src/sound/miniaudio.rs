@@ -14,7 +14,7 @@ use super::synth::SAMPLE_RATE;
 const BACKENDS: [Backend; 3] = [Backend::PulseAudio, Backend::Alsa, Backend::Oss];
 
 /// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped.
-pub fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Device<f32>> {
+pub(super) fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Device<f32>> {
     silence_alsa();
     let context = ContextBuilder::new().preferred_backends(BACKENDS).build().ok()?;
     let mut device = DeviceBuilder::playback()

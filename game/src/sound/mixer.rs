@@ -17,7 +17,7 @@ const GAIN_STEP: f32 = 1.0 / (0.01 * RATE);
 
 /// A request to play an effect.
 #[derive(Clone, Copy)]
-pub struct Cue {
+pub(super) struct Cue {
     pub effect: Effect,
     pub gain: f32,
     pub pan: f32,
@@ -25,7 +25,7 @@ pub struct Cue {
 
 /// What holds until the game changes it.
 #[derive(Clone, Copy)]
-pub struct Settings {
+pub(super) struct Settings {
     pub music: Option<Music>,
     pub volume: f32,
     pub muted: bool,
@@ -38,7 +38,7 @@ impl Default for Settings {
 }
 
 /// Everything that is sounding.
-pub struct Mixer {
+pub(super) struct Mixer {
     effects: Voices,
     pieces: [(Music, Sequencer); Music::ALL.len()],
     music: Option<Music>,
@@ -51,7 +51,7 @@ pub struct Mixer {
 
 impl Mixer {
     /// Silent until it is first given settings, so that a muted game starts without a blip.
-    pub fn new() -> Mixer {
+    pub(super) fn new() -> Mixer {
         Mixer {
             effects: Voices::new(),
             pieces: Music::ALL
@@ -65,14 +65,14 @@ impl Mixer {
     }
 
     /// Moves smoothly to these settings.
-    pub fn set(&mut self, settings: Settings) {
+    pub(super) fn set(&mut self, settings: Settings) {
         self.music = settings.music;
         // Squared, so that equal steps of a slider sound about equal.
         self.target_gain = if settings.muted { 0.0 } else { within(settings.volume, 0.0, 1.0).powi(2) };
     }
 
     /// Starts an effect with the next frame.
-    pub fn play(&mut self, cue: Cue) {
+    pub(super) fn play(&mut self, cue: Cue) {
         let ratio = 1.0 + cue.effect.pitch_spread() * self.detune.sample();
         for tone in cue.effect.tones() {
             self.effects.start(
@@ -84,7 +84,7 @@ impl Mixer {
     }
 
     /// Overwrites `buffer` with the next samples, left and right in turn.
-    pub fn fill(&mut self, buffer: &mut [f32]) {
+    pub(super) fn fill(&mut self, buffer: &mut [f32]) {
         for frame in buffer.as_chunks_mut().0 {
             *frame = self.frame();
         }

@@ -24,13 +24,13 @@ const OPEN_HAT: &[Tone] = &[Tone::new(Noise, RATE, 0.14, 0.13).low_pass(RATE)];
 const CRASH: Tone = Tone::new(Noise, 30000.0, 1.0, 0.16).low_pass(RATE);
 
 /// Sections that play in order, then repeat.
-pub struct Piece {
+pub(super) struct Piece {
     pub bpm: u32,
     pub sections: &'static [Section],
 }
 
 /// A run of bars with one accompaniment.
-pub struct Section {
+pub(super) struct Section {
     pub lead: Lead,
     pub bass: &'static str,
     pub arpeggio: &'static str,
@@ -43,7 +43,7 @@ pub struct Section {
 
 /// The instrument that plays the melody.
 #[derive(Clone, Copy)]
-pub enum Lead {
+pub(super) enum Lead {
     Soft,
     Bright,
     /// Doubled an octave below.
@@ -51,7 +51,7 @@ pub enum Lead {
 }
 
 /// A tone, when it starts, and where it sits between the speakers.
-pub struct Note {
+pub(super) struct Note {
     pub frame: u32,
     pub tone: Tone,
     pub pan: f32,
@@ -59,14 +59,14 @@ pub struct Note {
 
 /// One pass through a piece, with its notes in order.
 #[derive(Default)]
-pub struct Score {
+pub(super) struct Score {
     pub notes: Vec<Note>,
     pub frames: u32,
 }
 
 impl Piece {
     /// Every note of the piece, or `None` if its notation has a mistake.
-    pub fn score(&self) -> Option<Score> {
+    pub(super) fn score(&self) -> Option<Score> {
         let step_frames = (SAMPLE_RATE * 60).checked_div(self.bpm * 4)?;
         let mut band = Band { notes: Vec::new(), step_frames, bar_frame: 0 };
         for section in self.sections {

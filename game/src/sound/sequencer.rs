@@ -8,7 +8,7 @@ use super::synth::{Frame, RATE, Voices};
 const FADE_FRAMES: f32 = 0.8 * RATE;
 
 /// A score and the place reached in it.
-pub struct Sequencer {
+pub(super) struct Sequencer {
     score: Score,
     voices: Voices,
     position_frames: u32,
@@ -19,12 +19,12 @@ pub struct Sequencer {
 
 impl Sequencer {
     /// Stopped at the start of `score`.
-    pub fn new(score: Score) -> Sequencer {
+    pub(super) fn new(score: Score) -> Sequencer {
         Sequencer { score, voices: Voices::new(), position_frames: 0, next_note: 0, fade: 0.0 }
     }
 
     /// The next frame, fading in while `wanted` and out otherwise. Once silent, it goes back to the start.
-    pub fn frame(&mut self, wanted: bool) -> Frame {
+    pub(super) fn frame(&mut self, wanted: bool) -> Frame {
         self.fade = (self.fade + if wanted { 1.0 } else { -1.0 } / FADE_FRAMES).clamp(0.0, 1.0);
         if self.fade == 0.0 {
             self.voices.clear();

@@ -4,11 +4,11 @@
 use std::f32::consts::{FRAC_PI_4, TAU};
 
 /// Frames a second.
-pub const SAMPLE_RATE: u32 = 48_000;
+pub(super) const SAMPLE_RATE: u32 = 48_000;
 /// [`SAMPLE_RATE`], for arithmetic.
-pub const RATE: f32 = SAMPLE_RATE as f32;
+pub(super) const RATE: f32 = SAMPLE_RATE as f32;
 /// The most tones that one set of [`Voices`] sounds at once.
-pub const MAX_VOICES: usize = 48;
+pub(super) const MAX_VOICES: usize = 48;
 
 /// Every tone fades in and out over these times, since a sudden edge is heard as a click.
 const ATTACK_FRAMES: f32 = 0.001 * RATE;
@@ -18,11 +18,11 @@ const VIBRATO_HZ: f32 = 6.0;
 const VIBRATO_ONSET_S: f32 = 0.35;
 
 /// One left and one right sample.
-pub type Frame = [f32; 2];
+pub(super) type Frame = [f32; 2];
 
 /// The shape of an oscillator.
 #[derive(Clone, Copy, Debug)]
-pub enum Wave {
+pub(super) enum Wave {
     Sine,
     Triangle,
     Saw,
@@ -34,7 +34,7 @@ pub enum Wave {
 
 /// The recipe for one sound.
 #[derive(Clone, Copy, Debug)]
-pub struct Tone {
+pub(super) struct Tone {
     wave: Wave,
     from_hz: f32,
     to_hz: f32,
@@ -49,7 +49,7 @@ pub struct Tone {
 
 impl Tone {
     /// A tone of steady pitch that dies away over its length.
-    pub const fn new(wave: Wave, hz: f32, length_s: f32, gain: f32) -> Tone {
+    pub(super) const fn new(wave: Wave, hz: f32, length_s: f32, gain: f32) -> Tone {
         Tone {
             wave,
             from_hz: hz,
@@ -64,47 +64,47 @@ impl Tone {
     }
 
     /// Slides to this pitch over its length.
-    pub const fn slide_to(self, to_hz: f32) -> Tone {
+    pub(super) const fn slide_to(self, to_hz: f32) -> Tone {
         Tone { to_hz, ..self }
     }
 
     /// Starts late.
-    pub const fn after(self, delay_s: f32) -> Tone {
+    pub(super) const fn after(self, delay_s: f32) -> Tone {
         Tone { delay_s, ..self }
     }
 
     /// Keeps this share of its level to the end.
-    pub const fn sustain(self, end_level: f32) -> Tone {
+    pub(super) const fn sustain(self, end_level: f32) -> Tone {
         Tone { end_level, ..self }
     }
 
     /// Loses what lies above this frequency.
-    pub const fn low_pass(self, cutoff_hz: f32) -> Tone {
+    pub(super) const fn low_pass(self, cutoff_hz: f32) -> Tone {
         Tone { cutoff_hz, ..self }
     }
 
     /// Wavers by this share of its pitch.
-    pub const fn vibrato(self, vibrato: f32) -> Tone {
+    pub(super) const fn vibrato(self, vibrato: f32) -> Tone {
         Tone { vibrato, ..self }
     }
 
     /// Has its pitch multiplied by `ratio`.
-    pub const fn transposed(self, ratio: f32) -> Tone {
+    pub(super) const fn transposed(self, ratio: f32) -> Tone {
         Tone { from_hz: self.from_hz * ratio, to_hz: self.to_hz * ratio, ..self }
     }
 }
 
 /// A xorshift generator: sound needs speed from its randomness, and nothing else.
-pub struct Noise(u32);
+pub(super) struct Noise(u32);
 
 impl Noise {
     /// A generator that always gives the same sequence.
-    pub const fn new() -> Noise {
+    pub(super) const fn new() -> Noise {
         Noise(0x9e37_79b9)
     }
 
     /// The next value, from -1 to 1.
-    pub fn sample(&mut self) -> f32 {
+    pub(super) fn sample(&mut self) -> f32 {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 17;
         self.0 ^= self.0 << 5;
@@ -200,19 +200,19 @@ fn saw(phase: f32, step: f32) -> f32 {
 }
 
 /// The tones that are sounding. It never allocates once made, so the audio thread can use it.
-pub struct Voices {
+pub(super) struct Voices {
     sounding: Vec<Voice>,
     noise: Noise,
 }
 
 impl Voices {
     /// Silence.
-    pub fn new() -> Voices {
+    pub(super) fn new() -> Voices {
         Voices { sounding: Vec::with_capacity(MAX_VOICES), noise: Noise::new() }
     }
 
     /// Starts a tone. When every voice is busy it replaces the quietest, which is missed the least.
-    pub fn start(&mut self, tone: Tone, gain: f32, pan: f32) {
+    pub(super) fn start(&mut self, tone: Tone, gain: f32, pan: f32) {
         let voice = Voice::new(tone, gain, pan);
         if self.sounding.len() < MAX_VOICES {
             self.sounding.push(voice);
@@ -224,12 +224,12 @@ impl Voices {
     }
 
     /// Cuts every tone off.
-    pub fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.sounding.clear();
     }
 
     /// The next frame of all the tones together.
-    pub fn frame(&mut self) -> Frame {
+    pub(super) fn frame(&mut self) -> Frame {
         let mut sum = [0.0; 2];
         self.sounding.retain_mut(|voice| {
             let sample = voice.sample(&mut self.noise);

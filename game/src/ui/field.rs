@@ -9,7 +9,7 @@ use crate::paint::{Area, point};
 
 /// Text being typed.
 #[derive(Clone)]
-pub struct Field {
+pub(crate) struct Field {
     pub text: String,
     most_chars: usize,
     /// The caret's place in `text`, in bytes.
@@ -19,7 +19,7 @@ pub struct Field {
 }
 
 impl Field {
-    pub fn new(text: &str, most_chars: usize) -> Self {
+    pub(crate) fn new(text: &str, most_chars: usize) -> Self {
         Self { text: text.into(), most_chars, caret: text.len(), touched: false }
     }
 
@@ -31,7 +31,7 @@ impl Field {
     }
 
     /// Takes one step of typing.
-    pub fn edit(&mut self, stroke: Stroke, many_lines: bool) {
+    pub(crate) fn edit(&mut self, stroke: Stroke, many_lines: bool) {
         let before = self.text[..self.caret].chars().next_back().map_or(0, char::len_utf8);
         let after = self.text[self.caret..].chars().next().map_or(0, char::len_utf8);
         match stroke {
@@ -60,7 +60,7 @@ impl Field {
     }
 
     /// Draws it, scrolled to the caret, and takes the typing if it is `focused`.
-    pub fn frame(&mut self, frame: &mut Frame, area: Area, focused: bool) {
+    pub(crate) fn frame(&mut self, frame: &mut Frame, area: Area, focused: bool) {
         let rows = (((area.h - 8.0) / BODY.leading()) as usize).max(1);
         if focused {
             frame.input.strokes.iter().for_each(|stroke| self.edit(*stroke, rows > 1));

@@ -38,22 +38,22 @@ fn width_of(canvas: &Canvas, (piece, is_key): (&str, bool), style: Style) -> f32
 }
 
 /// A line's width.
-pub fn measure(canvas: &Canvas, line: &str, style: Style) -> f32 {
+pub(crate) fn measure(canvas: &Canvas, line: &str, style: Style) -> f32 {
     pieces(line).map(|piece| width_of(canvas, piece, style)).sum()
 }
 
 /// The largest style up to `style` in which a line is no wider than `width`.
-pub fn fit(canvas: &Canvas, line: &str, width: f32, style: Style) -> Style {
+pub(crate) fn fit(canvas: &Canvas, line: &str, width: f32, style: Style) -> Style {
     style.shrunk_until(|style| measure(canvas, line, style) <= width)
 }
 
 /// Draws a line that starts at `at`, shrunk to `width` if need be.
-pub fn draw_within(canvas: &mut Canvas, line: &str, at: Point, width: f32, style: Style) {
+pub(crate) fn draw_within(canvas: &mut Canvas, line: &str, at: Point, width: f32, style: Style) {
     draw(canvas, line, at, fit(canvas, line, width, style));
 }
 
 /// Draws a line that starts at `at`.
-pub fn draw(canvas: &mut Canvas, line: &str, mut at: Point, style: Style) {
+pub(crate) fn draw(canvas: &mut Canvas, line: &str, mut at: Point, style: Style) {
     for (piece, is_key) in pieces(line) {
         let width = width_of(canvas, (piece, is_key), style);
         if is_key {
@@ -71,7 +71,7 @@ pub fn draw(canvas: &mut Canvas, line: &str, mut at: Point, style: Style) {
 }
 
 /// Draws a line whose middle is at `at`.
-pub fn centre(canvas: &mut Canvas, line: &str, at: Point, style: Style) {
+pub(crate) fn centre(canvas: &mut Canvas, line: &str, at: Point, style: Style) {
     draw(canvas, line, at - point(measure(canvas, line, style) / 2.0, 0.0), style);
 }
 

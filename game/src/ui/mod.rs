@@ -1,7 +1,7 @@
 //! What screens are made of. Each frame a screen draws its controls, and learns at once which were used.
 
 mod field;
-pub mod keys;
+pub(crate) mod keys;
 mod page;
 mod typed_number;
 
@@ -9,9 +9,9 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use field::Field;
-pub use page::{Arrows, Page};
-pub use typed_number::TypedNumber;
+pub(crate) use field::Field;
+pub(crate) use page::{Arrows, Page};
+pub(crate) use typed_number::TypedNumber;
 
 use crate::Launcher;
 use crate::input::{IDLE, Input};
@@ -22,17 +22,17 @@ use crate::scene::Heard;
 use crate::sound::{Effect, Music};
 
 /// A page's title.
-pub const TITLE: Style = Style::new(19.0).bold().centred();
+pub(crate) const TITLE: Style = Style::new(19.0).bold().centred();
 /// Running text.
-pub const BODY: Style = Style::new(11.0);
+pub(crate) const BODY: Style = Style::new(11.0);
 /// A hint or an aside.
-pub const NOTE: Style = Style::new(9.0).tinted(DIM);
+pub(crate) const NOTE: Style = Style::new(9.0).tinted(DIM);
 /// The middle of the view, across.
-pub const MIDDLE: f32 = WIDTH / 2.0;
+pub(crate) const MIDDLE: f32 = WIDTH / 2.0;
 
 /// What a frame asks of the window.
 #[derive(Clone)]
-pub struct Requests {
+pub(crate) struct Requests {
     /// Whether the system's pointer shows.
     pub cursor: bool,
     /// Whether the pointer is kept inside the window.
@@ -62,7 +62,7 @@ impl Default for Requests {
 }
 
 /// All that a screen works with for one frame.
-pub struct Frame<'a> {
+pub(crate) struct Frame<'a> {
     pub canvas: &'a mut Canvas,
     pub input: &'a Input,
     pub time_s: f64,
@@ -76,27 +76,27 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     /// The line that has this key, in the language in force.
-    pub fn word(&self, key: &str) -> Arc<str> {
+    pub(crate) fn word(&self, key: &str) -> Arc<str> {
         self.canvas.word(key)
     }
 
     /// The same, with each value in the place of its name.
-    pub fn phrase(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
+    pub(crate) fn phrase(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
         self.canvas.phrase(key, values)
     }
 
     /// Plays a sound that comes from no place.
-    pub fn play(&mut self, effect: Effect) {
+    pub(crate) fn play(&mut self, effect: Effect) {
         self.sounds.push(Heard { effect, gain: 0.8, pan: 0.0 });
     }
 
     /// Whether what is being drawn lies under another screen.
-    pub fn is_covered(&self) -> bool {
+    pub(crate) fn is_covered(&self) -> bool {
         std::ptr::eq(self.input, &IDLE)
     }
 
     /// Draws something that gets no input if it is `covered`.
-    pub fn beneath<T>(&mut self, covered: bool, draw: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn beneath<T>(&mut self, covered: bool, draw: impl FnOnce(&mut Self) -> T) -> T {
         let input = self.input;
         self.input = if covered { &IDLE } else { input };
         let result = draw(self);
@@ -105,12 +105,12 @@ impl Frame<'_> {
     }
 
     /// Darkens all that has been drawn.
-    pub fn veil(&mut self) {
+    pub(crate) fn veil(&mut self) {
         self.canvas.fill(Canvas::ALL, INK.with_alpha(0.55));
     }
 
     /// Draws a card in the middle of the view, with its title. Returns the room below that.
-    pub fn card(&mut self, title: &str, width: f32, height: f32) -> Area {
+    pub(crate) fn card(&mut self, title: &str, width: f32, height: f32) -> Area {
         let card = centred(180.0 - height / 2.0, width, height);
         self.canvas.fill(card.offset(point(3.0, 3.0)), INK.with_alpha(0.5));
         self.canvas.panel(card, PANEL, EDGE);
@@ -121,12 +121,12 @@ impl Frame<'_> {
 }
 
 /// A box in the middle of the view, across.
-pub fn centred(top: f32, width: f32, height: f32) -> Area {
+pub(crate) fn centred(top: f32, width: f32, height: f32) -> Area {
     Area::new(MIDDLE - width / 2.0, top, width, height)
 }
 
 /// The place of one of `count` buttons along the bottom of `room`.
-pub fn foot(room: Area, index: usize, count: usize) -> Area {
+pub(crate) fn foot(room: Area, index: usize, count: usize) -> Area {
     let width = ((room.w + 8.0) / count as f32).min(168.0);
     let left = MIDDLE + width * (index as f32 - count as f32 / 2.0) + 4.0;
     Area::new(left, room.bottom() - 26.0, width - 8.0, 26.0)
@@ -134,7 +134,7 @@ pub fn foot(room: Area, index: usize, count: usize) -> Area {
 
 /// A screen's surroundings with no window, for tests.
 #[cfg(test)]
-pub mod rig {
+pub(crate) mod rig {
     use macroquad::input::{KeyCode, MouseButton};
     use macroquad::miniquad::{EventHandler, KeyMods};
     use snapback_shared::content::Content;
@@ -164,7 +164,7 @@ pub mod rig {
     }
 
     #[derive(Default)]
-    pub struct Rig {
+    pub(crate) struct Rig {
         pub input: Input,
         pub time_s: f64,
         pub canvas: Canvas,
@@ -172,16 +172,16 @@ pub mod rig {
     }
 
     impl Rig {
-        pub fn tap(&mut self, key: KeyCode) {
+        pub(crate) fn tap(&mut self, key: KeyCode) {
             self.input.key_down_event(key, KeyMods::default(), false);
             self.input.key_up_event(key, KeyMods::default());
         }
 
-        pub fn write(&mut self, text: &str) {
+        pub(crate) fn write(&mut self, text: &str) {
             text.chars().for_each(|letter| self.input.char_event(letter, KeyMods::default(), false));
         }
 
-        pub fn mouse(&mut self, at: Point, down: bool) {
+        pub(crate) fn mouse(&mut self, at: Point, down: bool) {
             self.input.pointer = at;
             match down {
                 true => self.input.mouse_button_down_event(MouseButton::Left, at.x, at.y),
@@ -190,7 +190,7 @@ pub mod rig {
         }
 
         /// Draws a frame `after_s` later than the last.
-        pub fn frame<T>(&mut self, after_s: f64, draw: impl FnOnce(&mut Frame) -> T) -> T {
+        pub(crate) fn frame<T>(&mut self, after_s: f64, draw: impl FnOnce(&mut Frame) -> T) -> T {
             self.time_s += after_s;
             self.canvas.begin(point(640.0, 360.0));
             let result = draw(&mut Frame {

@@ -10,7 +10,7 @@ use crate::sound::Effect;
 
 /// Which arrow keys move between a page's controls. Tab always does.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrows {
+pub(crate) enum Arrows {
     All,
     UpDown,
     Sideways,
@@ -19,7 +19,7 @@ pub enum Arrows {
 
 /// A page's controls are told apart by the order in which they are drawn.
 #[derive(Default)]
-pub struct Page {
+pub(crate) struct Page {
     /// The control that has the keyboard.
     pub focus: Option<usize>,
     /// For this long after it appears it takes no click or Enter, which would have been meant for what came before.
@@ -36,27 +36,27 @@ pub struct Page {
 
 impl Page {
     /// A page whose first control has the keyboard.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { focus: Some(0), ..Self::default() }
     }
 
     /// A page that appears while the player is still firing and jumping, so Space does not press its buttons.
-    pub fn after_play() -> Self {
+    pub(crate) fn after_play() -> Self {
         Self { ignores_space: true, ..Self::new().guarded(0.9) }
     }
 
     /// The same, deaf to clicks and Enter at first.
-    pub fn guarded(self, guard_s: f64) -> Self {
+    pub(crate) fn guarded(self, guard_s: f64) -> Self {
         Self { guard_s, ..self }
     }
 
     /// How long it has been showing.
-    pub fn age_s(&self, frame: &Frame) -> f64 {
+    pub(crate) fn age_s(&self, frame: &Frame) -> f64 {
         self.shown_s.map_or(0.0, |then| frame.time_s - then)
     }
 
     /// Starts a frame. Call it before drawing any control.
-    pub fn begin(&mut self, frame: &Frame, arrows: Arrows) {
+    pub(crate) fn begin(&mut self, frame: &Frame, arrows: Arrows) {
         let input = frame.input;
         self.live = self.shown_s.is_some() && self.age_s(frame) >= self.guard_s;
         self.shown_s.get_or_insert(frame.time_s);
@@ -81,19 +81,19 @@ impl Page {
     }
 
     /// Whether a click both began and ended in an area.
-    pub fn clicked(&self, area: Area) -> bool {
+    pub(crate) fn clicked(&self, area: Area) -> bool {
         self.click.is_some_and(|(from, to)| area.contains(from) && area.contains(to))
     }
 
     /// Where the mouse is, while its button is down after going down in an area, and as it comes up.
-    pub fn dragged(&self, frame: &Frame, area: Area) -> Option<Point> {
+    pub(crate) fn dragged(&self, frame: &Frame, area: Area) -> Option<Point> {
         let held = self.grip.filter(|_| frame.input.held.iter().any(|key| key == LEFT_CLICK));
         let from = held.or(self.click.map(|(from, _)| from))?;
         area.contains(from).then_some(frame.input.pointer)
     }
 
     /// Whether a key went down, once the page takes input.
-    pub fn hit(&self, frame: &Frame, key: &str) -> bool {
+    pub(crate) fn hit(&self, frame: &Frame, key: &str) -> bool {
         self.live && frame.input.hit(key)
     }
 
@@ -102,7 +102,7 @@ impl Page {
     }
 
     /// Adds a control, and returns whether it has the keyboard.
-    pub fn control(&mut self, frame: &Frame, area: Area) -> bool {
+    pub(crate) fn control(&mut self, frame: &Frame, area: Area) -> bool {
         let pointed = frame.input.moved || frame.input.hit(LEFT_CLICK);
         if self.live && pointed && area.contains(frame.input.pointer) {
             self.focus = Some(self.drawn);
@@ -112,7 +112,7 @@ impl Page {
     }
 
     /// Adds a control that can be pressed. Returns whether it has the keyboard, and whether it was pressed.
-    pub fn pressable(&mut self, frame: &mut Frame, area: Area) -> (bool, bool) {
+    pub(crate) fn pressable(&mut self, frame: &mut Frame, area: Area) -> (bool, bool) {
         let focused = self.control(frame, area);
         let pressed = self.clicked(area) || (focused && self.entered(frame));
         if pressed {
@@ -122,14 +122,14 @@ impl Page {
     }
 
     /// A button. Returns whether it was pressed.
-    pub fn button(&mut self, frame: &mut Frame, area: Area, label: &str) -> bool {
+    pub(crate) fn button(&mut self, frame: &mut Frame, area: Area, label: &str) -> bool {
         let (focused, pressed) = self.pressable(frame, area);
         Self::face(frame, area, label, focused);
         pressed
     }
 
     /// A button that the keyboard does not visit. Returns whether it was clicked.
-    pub fn mouse_button(&self, frame: &mut Frame, area: Area, label: &str, lit: bool) -> bool {
+    pub(crate) fn mouse_button(&self, frame: &mut Frame, area: Area, label: &str, lit: bool) -> bool {
         Self::face(frame, area, label, lit || area.contains(frame.input.pointer));
         if self.clicked(area) {
             frame.play(Effect::Click);
@@ -148,13 +148,13 @@ impl Page {
     }
 
     /// A button that cannot be pressed yet.
-    pub fn disabled(frame: &mut Frame, area: Area, label: &str) {
+    pub(crate) fn disabled(frame: &mut Frame, area: Area, label: &str) {
         frame.canvas.panel(area, PANEL, RAISED);
         frame.canvas.label(label, area, BODY.bold().centred().tinted(DIM.with_alpha(0.55)));
     }
 
     /// A row with a value that steps down or up. Returns whether it has the keyboard, and the step: -1, 0 or 1.
-    pub fn stepper(
+    pub(crate) fn stepper(
         &mut self,
         frame: &mut Frame,
         area: Area,

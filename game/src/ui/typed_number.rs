@@ -6,19 +6,19 @@ use std::ops::Range;
 const CONTINUES_S: f64 = 1.5;
 
 #[derive(Default)]
-pub struct TypedNumber {
+pub(crate) struct TypedNumber {
     text: String,
     last_s: f64,
 }
 
 impl TypedNumber {
     /// What has been typed, if it is a sign that waits for its digit.
-    pub fn is_only_a_sign(&self) -> bool {
+    pub(crate) fn is_only_a_sign(&self) -> bool {
         self.text == "-"
     }
 
     /// Takes a digit, a minus sign or a decimal mark, and returns the number so far if it is among `allowed`.
-    pub fn push(&mut self, numeral: char, time_s: f64, allowed: Range<i64>) -> Option<i64> {
+    pub(crate) fn push(&mut self, numeral: char, time_s: f64, allowed: Range<i64>) -> Option<i64> {
         let longer = format!("{}{numeral}", self.text);
         // A sign waits for its digit, so that -2 can never be taken for 2; nor is 2.5 taken for 5.
         let begins_one = allowed.clone().any(|number| number.to_string().starts_with(&longer));

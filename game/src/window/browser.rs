@@ -33,7 +33,7 @@ thread_local! {
 }
 
 /// What the page has under this name: `code`, `participant`, `token`, `language`, `layout` or `system`.
-pub fn given(name: &str) -> Vec<u8> {
+pub(crate) fn given(name: &str) -> Vec<u8> {
     // SAFETY: the page reads the name and writes `capacity` bytes at most, before it returns.
     let get =
         |buffer: &mut [u8]| unsafe { page_get(name.as_ptr(), name.len(), buffer.as_mut_ptr(), buffer.len()) };
@@ -54,23 +54,23 @@ pub(super) fn is_full_screen() -> bool {
     page_is_full_screen()
 }
 
-pub fn now() -> Duration {
+pub(crate) fn now() -> Duration {
     Duration::from_micros(page::now() as u64)
 }
 
 /// The browser paces frames.
-pub fn sleep(_: Duration) {}
+pub(crate) fn sleep(_: Duration) {}
 
-pub fn system() -> System {
+pub(crate) fn system() -> System {
     System::named(&String::from_utf8_lossy(&given("system")))
 }
 
-pub fn token() -> Token {
+pub(crate) fn token() -> Token {
     Token::from_le_bytes(given("token").try_into().expect("the page gives a whole token"))
 }
 
 /// Starts the app, which runs on after this has returned.
-pub fn show(app: App) -> Result<(), Error> {
+pub(crate) fn show(app: App) -> Result<(), Error> {
     let (conf, app) = (conf(&app), Rc::new(RefCell::new(app)));
     APP.with(|cell| _ = cell.set(app.clone()));
     macroquad::Window::from_config(conf, async move {
@@ -87,13 +87,13 @@ pub fn show(app: App) -> Result<(), Error> {
 
 /// The page says whether it is hidden. Returns whether that interrupts a round.
 #[unsafe(no_mangle)]
-pub extern "C" fn snapback_set_hidden(hidden: bool) -> bool {
+pub(crate) extern "C" fn snapback_set_hidden(hidden: bool) -> bool {
     APP.with(|app| app.get()?.borrow().with_client(|client| client.set_hidden(hidden))).unwrap_or(false)
 }
 
 /// Whether the player has something to read or to do.
 #[unsafe(no_mangle)]
-pub extern "C" fn snapback_wants_player() -> bool {
+pub(crate) extern "C" fn snapback_wants_player() -> bool {
     let is_open = |step: &Step| {
         !matches!(step, Step::Waiting(_) | Step::Screening | Step::Queueing | Step::Break { .. })
     };

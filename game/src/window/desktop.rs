@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
-pub use std::thread::sleep;
+pub(crate) use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use snapback_shared::protocol::computer::System;
@@ -16,21 +16,21 @@ use crate::Error;
 use crate::app::App;
 use crate::paint::Canvas;
 
-pub fn now() -> Duration {
+pub(crate) fn now() -> Duration {
     static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
     STARTED.elapsed()
 }
 
-pub fn system() -> System {
+pub(crate) fn system() -> System {
     System::named(std::env::consts::OS)
 }
 
-pub fn token() -> Token {
+pub(crate) fn token() -> Token {
     rand::random()
 }
 
 /// Runs the app until it ends or the window is closed.
-pub fn show(app: App) -> Result<(), Error> {
+pub(crate) fn show(app: App) -> Result<(), Error> {
     let conf = conf(&app);
     // macroquad can only panic if the display or GL will not open. Until they have, that is no bug to report.
     let opened = Arc::new(AtomicBool::new(false));

@@ -11,7 +11,7 @@ use std::time::Duration;
 #[cfg(target_family = "wasm")]
 pub use browser::{now, show, sleep, system, token};
 #[cfg(not(target_family = "wasm"))]
-pub use desktop::{now, show, sleep, system, token};
+pub(crate) use desktop::{now, show, sleep, system, token};
 use macroquad::miniquad::conf::Icon;
 use macroquad::prelude as quad;
 

@@ -20,7 +20,7 @@ fn ceiling_ms(most_ms: f64) -> f64 {
     steps.into_iter().find(|&step| step >= most_ms * 1.05).unwrap_or(most_ms)
 }
 
-pub fn delay(samples: &VecDeque<Sample>, now: Micros) -> Markup {
+pub(super) fn delay(samples: &VecDeque<Sample>, now: Micros) -> Markup {
     let top_ms = ceiling_ms(
         samples.iter().map(|sample| sample.measured_ms.max(sample.intended_ms)).fold(0.0, f64::max),
     );

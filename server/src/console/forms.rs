@@ -6,7 +6,7 @@ use super::words::Question;
 use crate::Order;
 
 /// Tells one showing of a form from every other.
-pub fn once() -> Markup {
+pub(super) fn once() -> Markup {
     html! { input type="hidden" name="once" value=(format!("{:016x}", rand::random::<u64>())); }
 }
 
@@ -33,15 +33,15 @@ fn form(order: &Order, label: &str, enabled: bool, confirms: Option<&Question>) 
     }
 }
 
-pub fn button(order: &Order, label: &str) -> Markup {
+pub(super) fn button(order: &Order, label: &str) -> Markup {
     form(order, label, true, None)
 }
 
 /// One that keeps its place while it cannot be used, so that a double click never meets another there.
-pub fn standing_button(order: &Order, label: &str, enabled: bool) -> Markup {
+pub(super) fn standing_button(order: &Order, label: &str, enabled: bool) -> Markup {
     form(order, label, enabled, None)
 }
 
-pub fn confirmation(order: &Order, question: &Question) -> Markup {
+pub(super) fn confirmation(order: &Order, question: &Question) -> Markup {
     form(order, &question.title, true, Some(question))
 }

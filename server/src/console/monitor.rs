@@ -10,7 +10,7 @@ use super::LOOK_EVERY;
 use crate::status::{RoundState, SeatStatus, Status};
 
 /// How far back the charts go.
-pub const SPAN: Micros = 180 * SECOND;
+pub(super) const SPAN: Micros = 180 * SECOND;
 /// A fault must show in this many looks running, so that one slow packet or frame raises no alarm.
 const LASTING: usize = 6;
 /// A round trip is off target when it misses by this many milliseconds, plus this share of the target, plus the
@@ -25,7 +25,7 @@ const SLOW_NETWORK_MS: f64 = 10.0;
 
 /// One look at one seat during a round.
 #[derive(Clone, Copy, Debug)]
-pub struct Sample {
+pub(super) struct Sample {
     pub at: Micros,
     /// Counts the session's attempts, so that no line or warning runs from one into the next.
     pub attempt: usize,
@@ -35,7 +35,7 @@ pub struct Sample {
 }
 
 /// The latest look, and those before it.
-pub struct Monitor {
+pub(super) struct Monitor {
     pub status: Status,
     pub now: Micros,
     /// Each seat's samples, oldest first.
@@ -50,24 +50,24 @@ pub struct Monitor {
 }
 
 impl Monitor {
-    pub fn new(status: Status) -> Self {
+    pub(super) fn new(status: Status) -> Self {
         let (samples, times) = (vec![VecDeque::new(); status.seats.len()], vec![None; status.actions.len()]);
         Self { samples, status, now: 0, times, faults: BTreeMap::new(), unstored: Vec::new() }
     }
 
     /// Takes over what an earlier server of this session warned of, and when its actions were done.
-    pub fn recall(&mut self, warnings: Vec<Warning>, times: Vec<Option<String>>) {
+    pub(super) fn recall(&mut self, warnings: Vec<Warning>, times: Vec<Option<String>>) {
         warnings.into_iter().for_each(|warning| self.warn(warning));
         self.unstored.clear();
         self.times = times;
     }
 
-    pub fn take_unstored(&mut self) -> Vec<Warning> {
+    pub(super) fn take_unstored(&mut self) -> Vec<Warning> {
         std::mem::take(&mut self.unstored)
     }
 
     /// Takes in a look.
-    pub fn see(&mut self, now: Micros, status: Status) {
+    pub(super) fn see(&mut self, now: Micros, status: Status) {
         let attempt = status.rounds.iter().map(|round| round.attempts).sum();
         let playing = status.rounds.iter().position(|round| round.state == RoundState::Playing);
         let attempts_at =
@@ -96,7 +96,7 @@ impl Monitor {
     }
 
     /// Takes in what went wrong in a round. A fault that lasts is told, and stored, as it first was.
-    pub fn warn(&mut self, warning: Warning) {
+    pub(super) fn warn(&mut self, warning: Warning) {
         let key = (warning.round, warning.seat, warning.kind);
         let known = self.faults.get(&key).filter(|known| known.attempt == warning.attempt);
         if known.is_none_or(|known| warning.kind == WarningKind::Flagged && *known != warning) {
@@ -106,7 +106,7 @@ impl Monitor {
     }
 
     /// All that the experimenter should know of, the gravest first.
-    pub fn warnings(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<String> {
         let storage = self.status.storage_trouble.iter().map(|cause| {
             format!("No round can start: {cause}. Keep the server running: it loses nothing, and goes on by itself once it can write.")
         });

@@ -31,18 +31,18 @@ pub struct Series {
     pub finished: Vec<Listing>,
 }
 
-pub struct Overview {
+pub(super) struct Overview {
     series: Series,
     /// Whether a report is being made. One at a time leaves the sessions their processor.
     reporting: AtomicBool,
 }
 
 impl Overview {
-    pub fn new(series: Series) -> Self {
+    pub(super) fn new(series: Series) -> Self {
         Self { series, reporting: AtomicBool::new(false) }
     }
 
-    pub fn room(&self) -> LobbyStatus {
+    pub(super) fn room(&self) -> LobbyStatus {
         self.series.host.with(|host, now| host.lobby_status(now))
     }
 }

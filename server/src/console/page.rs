@@ -11,7 +11,7 @@ use crate::Order;
 use crate::status::{RoundState, RoundStatus, Status, TrackStatus};
 
 /// What a page is drawn from.
-pub struct Page<'a> {
+pub(super) struct Page<'a> {
     pub monitor: &'a Monitor,
     pub token: &'a str,
 }
@@ -38,7 +38,7 @@ impl Page<'_> {
     }
 
     /// Asks whether an order is meant, or `again` if things have changed since it was confirmed.
-    pub fn confirmation(&self, order: &Order, question: &Question, again: bool) -> String {
+    pub(super) fn confirmation(&self, order: &Order, question: &Question, again: bool) -> String {
         self.document(html! {
             section #confirmation {
                 @if again { p.warning role="alert" { "Not done: things have changed since you were asked. This is what it would do now." } }
@@ -50,7 +50,7 @@ impl Page<'_> {
     }
 
     /// The console, with why the last order was refused and the note that was refused with it.
-    pub fn console(&self, refusal: Option<&str>, note: &str) -> String {
+    pub(super) fn console(&self, refusal: Option<&str>, note: &str) -> String {
         let status = &self.monitor.status;
         self.document(html! {
             (self.heading())

@@ -36,7 +36,7 @@ const HEADERS: [(&str, &str); 4] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-pub fn all(site: Arc<Site>) -> Router {
+pub(super) fn all(site: Arc<Site>) -> Router {
     let file =
         |kind: &'static str, text: &'static str| get(async move || ([(header::CONTENT_TYPE, kind)], text));
     let routes = Router::new()

@@ -11,7 +11,7 @@ use crate::status::SeatStatus;
 /// More seats than this are a table.
 const MOST_CARDS: usize = 4;
 
-pub fn are_many(monitor: &Monitor) -> bool {
+pub(super) fn are_many(monitor: &Monitor) -> bool {
     monitor.status.seats.len() > MOST_CARDS
 }
 
@@ -69,7 +69,7 @@ fn row(number: usize, seat: &SeatStatus) -> Markup {
     }
 }
 
-pub fn all(monitor: &Monitor) -> Markup {
+pub(super) fn all(monitor: &Monitor) -> Markup {
     let seats = (1..).zip(&monitor.status.seats);
     html! {
         @if are_many(monitor) {

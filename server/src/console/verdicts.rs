@@ -19,7 +19,7 @@ fn words(finding: &Finding) -> Option<String> {
 }
 
 /// What one seat's round missed, if anything.
-pub fn judge(manipulation: &mut ManipulationCheck, measured: &Measured) -> Option<Warning> {
+pub(super) fn judge(manipulation: &mut ManipulationCheck, measured: &Measured) -> Option<Warning> {
     let Measured { position, attempt, seat, .. } = *measured;
     let verdict = manipulation.judge(&measured.seats, seat, &measured.measures, &measured.firings);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();

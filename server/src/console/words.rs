@@ -10,7 +10,7 @@ use crate::Order;
 use crate::status::{RoundState, RoundStatus, Status};
 
 /// What the experimenter is asked before an order that a slip of the mouse must not give.
-pub struct Question {
+pub(super) struct Question {
     /// The order, as its button says it.
     pub title: String,
     /// What will follow from it.
@@ -20,12 +20,12 @@ pub struct Question {
 }
 
 /// The label of the order to skip a round.
-pub fn skip_label(round: &RoundStatus) -> &'static str {
+pub(super) fn skip_label(round: &RoundStatus) -> &'static str {
     if round.first_played.is_some() { "Call off the repeat" } else { "Skip" }
 }
 
 /// The question to ask before an order, unless the order is harmless.
-pub fn question(order: &Order, status: &Status) -> Option<Question> {
+pub(super) fn question(order: &Order, status: &Status) -> Option<Question> {
     let at = |round: u32| status.rounds.get((round as usize).checked_sub(1)?);
     let is_on = |round: u32| at(round).is_some_and(|round| round.state == RoundState::Playing);
     let (title, cuts, effect) = match *order {
@@ -70,7 +70,7 @@ pub fn question(order: &Order, status: &Status) -> Option<Question> {
 }
 
 /// The session's history, a line for each action.
-pub fn history(status: &Status) -> Vec<String> {
+pub(super) fn history(status: &Status) -> Vec<String> {
     let mut repeats_after = BTreeMap::new();
     let line = |action: &Action| match *action {
         Action::Pause => "Paused".into(),
@@ -103,7 +103,7 @@ pub fn history(status: &Status) -> Vec<String> {
 }
 
 /// Where a round stands.
-pub fn round(state: RoundState) -> &'static str {
+pub(super) fn round(state: RoundState) -> &'static str {
     match state {
         RoundState::Playing => "playing",
         RoundState::Played(Outcome::Completed) => "completed",
@@ -116,7 +116,7 @@ pub fn round(state: RoundState) -> &'static str {
 }
 
 /// Where the session stands.
-pub fn session(status: &Status) -> String {
+pub(super) fn session(status: &Status) -> String {
     let playing = status.rounds.iter().position(|round| round.state == RoundState::Playing);
     match playing.zip(status.played_s) {
         _ if status.finished && status.ended => "Ended early".into(),

@@ -15,7 +15,7 @@ use crate::peer::Peer;
 use crate::session::{Participation, Setup};
 
 /// The number of a lab's one session.
-pub const LAB_SESSION: usize = 0;
+pub(super) const LAB_SESSION: usize = 0;
 
 /// What becomes of a hello that is not refused.
 enum Decision {

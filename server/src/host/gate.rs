@@ -25,7 +25,7 @@ pub fn join_code(seed: u64) -> String {
 }
 
 #[derive(Default)]
-pub struct Gate {
+pub(super) struct Gate {
     transport: Transport,
     penalties: Vec<(IpAddr, Micros)>,
     /// When each newcomer first asked for a place whose occupant may just have crashed.
@@ -35,7 +35,7 @@ pub struct Gate {
 
 impl Gate {
     /// The hello in a greeting. A probe is answered here, and so is one of another version: any answer tells the version.
-    pub fn read(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> Option<Hello> {
+    pub(super) fn read(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> Option<Hello> {
         let read =
             |payload: &[u8]| Some(greeting::read::<Hello>(payload).map_err(|_| greeting::read(payload)));
         match self.transport.receive(now, datagram, read)? {
@@ -50,7 +50,13 @@ impl Gate {
     }
 
     /// Queues the answer to a hello.
-    pub fn answer(&mut self, now: Micros, to: SocketAddr, asked: &[u8], answer: Result<Answer, Refusal>) {
+    pub(super) fn answer(
+        &mut self,
+        now: Micros,
+        to: SocketAddr,
+        asked: &[u8],
+        answer: Result<Answer, Refusal>,
+    ) {
         self.reply(now, to, asked, greeting::write(&answer.unwrap_or_else(Answer::Refused)));
     }
 
@@ -62,12 +68,12 @@ impl Gate {
         });
     }
 
-    pub fn send(&mut self, out: &mut Outbox) {
+    pub(super) fn send(&mut self, out: &mut Outbox) {
         self.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
     }
 
     /// Whether a newcomer has this join code and a fit id. It is false if they must ask again.
-    pub fn lets_in(
+    pub(super) fn lets_in(
         &mut self,
         now: Micros,
         from: SocketAddr,
@@ -86,7 +92,7 @@ impl Gate {
     }
 
     /// Whether a client whose place a newcomer wants has not been heard since that newcomer first asked.
-    pub fn doubts(&mut self, now: Micros, token: Token, peer: &Peer) -> bool {
+    pub(super) fn doubts(&mut self, now: Micros, token: Token, peer: &Peer) -> bool {
         self.doubts.retain(|&(_, asked)| now - asked < 10 * SECOND);
         let asked = self.doubts.iter().find(|doubt| doubt.0 == token).map(|doubt| doubt.1);
         if asked.is_none() && self.doubts.len() < MOST {

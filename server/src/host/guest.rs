@@ -19,7 +19,7 @@ const READING: Micros = 1800 * SECOND;
 
 /// What someone is in the lobby for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub(super) enum Purpose {
     /// A seat that is kept for them: a lab's, or that of one of the host's own bots.
     Seat(SeatId),
     /// Whichever seat of a series is next.
@@ -30,7 +30,7 @@ pub enum Purpose {
 
 /// How far they have come.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Stage {
+pub(super) enum Stage {
     Consenting,
     Screening(Screening),
     /// They may have a seat.
@@ -39,7 +39,7 @@ pub enum Stage {
 }
 
 /// What the experimenter may want to know of a guest.
-pub enum News {
+pub(super) enum News {
     Reached(Stage),
     Screened(Verdict),
     /// Long messages do not get through to them.
@@ -48,7 +48,7 @@ pub enum News {
     Gone,
 }
 
-pub struct Guest {
+pub(super) struct Guest {
     pub identity: Identity,
     pub peer: Peer,
     pub purpose: Purpose,
@@ -97,7 +97,7 @@ impl Stage {
 
 impl Guest {
     /// `limits` are what they must manage, if anything.
-    pub fn new(
+    pub(super) fn new(
         now: Micros,
         identity: Identity,
         peer: Peer,
@@ -127,26 +127,26 @@ impl Guest {
     }
 
     /// Goes on with a new connection.
-    pub fn reconnect(&mut self, now: Micros, peer: Peer) {
+    pub(super) fn reconnect(&mut self, now: Micros, peer: Peer) {
         self.peer = peer;
         self.shown = None;
         self.closed = false;
         self.due = now;
     }
 
-    pub fn enter(&mut self, now: Micros, stage: Stage) {
+    pub(super) fn enter(&mut self, now: Micros, stage: Stage) {
         self.stage = stage;
         self.since = now;
         self.due = now;
         self.peer.link_test = None;
     }
 
-    pub fn is_leaving(&self) -> bool {
+    pub(super) fn is_leaving(&self) -> bool {
         matches!(self.stage, Stage::Leaving(_))
     }
 
     /// The seat that is kept for them.
-    pub fn place(&self) -> Option<SeatId> {
+    pub(super) fn place(&self) -> Option<SeatId> {
         match self.purpose {
             Purpose::Seat(place) if !self.is_leaving() => Some(place),
             _ => None,
@@ -154,15 +154,15 @@ impl Guest {
     }
 
     /// Whether they could take a seat this moment.
-    pub fn is_cleared(&self, now: Micros) -> bool {
+    pub(super) fn is_cleared(&self, now: Micros) -> bool {
         self.stage == Stage::Cleared && self.peer.confirmed && !self.closed && now - self.peer.heard < SECOND
     }
 
-    pub fn is_away(&self, now: Micros) -> bool {
+    pub(super) fn is_away(&self, now: Micros) -> bool {
         self.closed || now - self.peer.heard > SILENCE
     }
 
-    pub fn is_gone(&self, now: Micros) -> bool {
+    pub(super) fn is_gone(&self, now: Micros) -> bool {
         match self.stage {
             Stage::Leaving(_) => self.closed || now - self.since > PARTING,
             Stage::Screening(_) | Stage::Cleared if self.purpose == Purpose::Queue => {
@@ -173,7 +173,7 @@ impl Guest {
     }
 
     /// Does all that is due.
-    pub fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox, tell: &mut dyn FnMut(News)) {
+    pub(super) fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox, tell: &mut dyn FnMut(News)) {
         while let Some(heard) = self.peer.next(now, None, &setup.welcome) {
             if let Heard::Message(message) = heard {
                 self.take_message(now, message, setup, out);

@@ -37,50 +37,50 @@ pub struct LobbyStatus {
 }
 
 #[derive(Default)]
-pub struct Lobby {
+pub(super) struct Lobby {
     guests: Vec<Guest>,
 }
 
 impl Lobby {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.guests.is_empty()
     }
 
-    pub fn is_full(&self) -> bool {
+    pub(super) fn is_full(&self) -> bool {
         self.guests.len() >= MOST_GUESTS
     }
 
-    pub fn add(&mut self, guest: Guest) {
+    pub(super) fn add(&mut self, guest: Guest) {
         self.guests.push(guest);
     }
 
-    pub fn remove(&mut self, token: Token) {
+    pub(super) fn remove(&mut self, token: Token) {
         self.guests.retain(|guest| guest.identity.token != token);
     }
 
     /// Drops whoever has this address, unless they have this token.
-    pub fn free_address(&mut self, address: SocketAddr, token: Token) {
+    pub(super) fn free_address(&mut self, address: SocketAddr, token: Token) {
         self.guests.retain(|guest| guest.peer.address != address || guest.identity.token == token);
     }
 
-    pub fn with_token(&self, token: Token) -> Option<&Guest> {
+    pub(super) fn with_token(&self, token: Token) -> Option<&Guest> {
         self.guests.iter().find(|guest| guest.identity.token == token)
     }
 
     /// Whoever has given this id, and is not on their way out.
-    pub fn with_id(&self, id: &str) -> Option<&Guest> {
+    pub(super) fn with_id(&self, id: &str) -> Option<&Guest> {
         let has_id =
             |guest: &Guest| guest.identity.participant.as_deref().is_some_and(|own| same_id(own, id));
         self.guests.iter().find(|guest| has_id(guest) && !guest.is_leaving())
     }
 
     /// The guest for whom a seat is kept.
-    pub fn heading_for(&self, place: SeatId) -> Option<&Guest> {
+    pub(super) fn heading_for(&self, place: SeatId) -> Option<&Guest> {
         self.guests.iter().find(|guest| guest.place() == Some(place))
     }
 
     /// Gives the guest who says hello a new connection, unless they ask for none. Returns the connection's number, if they are a guest.
-    pub fn reconnect(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Option<u32> {
+    pub(super) fn reconnect(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Option<u32> {
         let guest = self.guests.iter_mut().find(|guest| guest.identity.token == hello.identity.token)?;
         // A page that was reloaded counts its connections from 0 again, and may have the same address.
         if !guest.peer.has_answered(from, hello) || guest.is_away(now) && guest.peer.confirmed {
@@ -90,7 +90,7 @@ impl Lobby {
     }
 
     /// Takes a datagram off the wire.
-    pub fn arrive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
+    pub(super) fn arrive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
         if let Some(guest) = self.guests.iter_mut().find(|guest| guest.peer.address == from) {
             guest.peer.arrive(now, datagram);
             guest.due = now;
@@ -98,7 +98,7 @@ impl Lobby {
     }
 
     /// Does all that is due, and returns what has happened to whom.
-    pub fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox) -> Vec<(Purpose, News)> {
+    pub(super) fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox) -> Vec<(Purpose, News)> {
         let mut all = Vec::new();
         for guest in self.guests.iter_mut().filter(|guest| guest.due <= now) {
             let purpose = guest.purpose;
@@ -113,40 +113,40 @@ impl Lobby {
     }
 
     /// When it next has something to do.
-    pub fn due(&self) -> Micros {
+    pub(super) fn due(&self) -> Micros {
         self.guests.iter().map(|guest| guest.due).min().unwrap_or(Micros::MAX)
     }
 
     /// Takes out someone whose seat is kept for them, and who may now have it.
-    pub fn take_cleared(&mut self, now: Micros) -> Option<(SeatId, Guest)> {
+    pub(super) fn take_cleared(&mut self, now: Micros) -> Option<(SeatId, Guest)> {
         let index = self.guests.iter().position(|guest| guest.place().is_some() && guest.is_cleared(now))?;
         let guest = self.guests.remove(index);
         Some((guest.place()?, guest))
     }
 
     /// Those who could be paired this moment. Their content has arrived, so they keep no partner waiting.
-    pub fn queue(&self, now: Micros) -> impl Iterator<Item = &Guest> {
+    pub(super) fn queue(&self, now: Micros) -> impl Iterator<Item = &Guest> {
         self.guests.iter().filter(move |guest| {
             guest.purpose == Purpose::Queue && guest.is_cleared(now) && guest.peer.connection.backlog() == 0
         })
     }
 
     /// Takes out whoever of the queue has waited longest.
-    pub fn take_first_of_queue(&mut self, now: Micros) -> Option<Guest> {
+    pub(super) fn take_first_of_queue(&mut self, now: Micros) -> Option<Guest> {
         let token = self.queue(now).min_by_key(|guest| guest.since)?.identity.token;
         let index = self.guests.iter().position(|guest| guest.identity.token == token)?;
         Some(self.guests.remove(index))
     }
 
     /// Shows their last page to those whose purpose is `wanted`, unless they are leaving already.
-    pub fn send_away(&mut self, now: Micros, exit: Exit, wanted: impl Fn(Purpose) -> bool) {
+    pub(super) fn send_away(&mut self, now: Micros, exit: Exit, wanted: impl Fn(Purpose) -> bool) {
         for guest in self.guests.iter_mut().filter(|guest| wanted(guest.purpose) && !guest.is_leaving()) {
             guest.enter(now, Stage::Leaving(exit));
         }
     }
 
     /// How many are reading the consent text or being screened, and how many seconds each of the others has waited.
-    pub fn count(&self, now: Micros) -> (usize, Vec<u32>) {
+    pub(super) fn count(&self, now: Micros) -> (usize, Vec<u32>) {
         let mut arriving = 0;
         let mut waited_s = Vec::new();
         for guest in self.guests.iter().filter(|guest| guest.peer.confirmed && !guest.is_away(now)) {

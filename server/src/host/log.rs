@@ -13,21 +13,21 @@ use crate::session::MOST_LINES;
 
 /// What belongs to no session.
 #[derive(Default)]
-pub struct Log {
+pub(super) struct Log {
     pub lines: Vec<String>,
     /// How many have left without a seat, by their way of ending.
     pub left: BTreeMap<&'static str, usize>,
 }
 
 impl Log {
-    pub fn add(&mut self, line: String) {
+    pub(super) fn add(&mut self, line: String) {
         if self.lines.len() < MOST_LINES {
             self.lines.push(line);
         }
     }
 
     /// Of someone who is bound for the queue.
-    pub fn tell(&mut self, news: News) {
+    pub(super) fn tell(&mut self, news: News) {
         match news {
             News::Screened(Verdict { passes: true, words }) => {
                 self.add(format!("someone passed the screening: {words}"))
@@ -49,7 +49,7 @@ impl Log {
 }
 
 /// What someone at this stage is doing, for the log and the console.
-pub fn doing(stage: Stage) -> Option<&'static str> {
+pub(super) fn doing(stage: Stage) -> Option<&'static str> {
     match stage {
         Stage::Consenting => Some("reading the consent text"),
         Stage::Screening(_) => Some("having their connection checked"),
@@ -58,7 +58,7 @@ pub fn doing(stage: Stage) -> Option<&'static str> {
 }
 
 /// Of someone for whom a seat is kept.
-pub fn tell_session(session: &mut Session, seat: Seat, news: News) {
+pub(super) fn tell_session(session: &mut Session, seat: Seat, news: News) {
     match news {
         News::Screened(Verdict { passes: true, words }) => session.notice_of(seat, &format!("passed the screening: {words}")),
         News::Screened(Verdict { passes: false, words }) => session.alert(format!(

@@ -20,19 +20,19 @@ pub struct Earlier {
 }
 
 #[derive(Default)]
-pub struct Register {
+pub(super) struct Register {
     by_id: BTreeMap<String, Earlier>,
     /// Of the sessions that this host has run.
     by_token: BTreeMap<Token, (Person, Exit)>,
 }
 
 impl Register {
-    pub fn add(&mut self, earlier: Earlier) {
+    pub(super) fn add(&mut self, earlier: Earlier) {
         self.by_id.insert(comparable_id(&earlier.id), earlier);
     }
 
     /// Takes in the people of a session that has finished.
-    pub fn add_session(&mut self, session: &Session) {
+    pub(super) fn add_session(&mut self, session: &Session) {
         for participant in &session.progress().participants {
             let Some(exit) = participant.exit else { continue };
             let person = &participant.person;
@@ -45,11 +45,11 @@ impl Register {
         }
     }
 
-    pub fn with_id(&self, id: &str) -> Option<&Earlier> {
+    pub(super) fn with_id(&self, id: &str) -> Option<&Earlier> {
         self.by_id.get(&comparable_id(id))
     }
 
-    pub fn with_token(&self, token: Token) -> Option<&(Person, Exit)> {
+    pub(super) fn with_token(&self, token: Token) -> Option<&(Person, Exit)> {
         self.by_token.get(&token)
     }
 }

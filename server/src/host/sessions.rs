@@ -11,7 +11,7 @@ use crate::Session;
 
 /// A seat in one of a host's sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SeatId {
+pub(super) struct SeatId {
     pub session: usize,
     pub seat: Seat,
 }
@@ -26,7 +26,7 @@ struct Scheduled {
 
 /// By their number from 0, in the order in which they were added.
 #[derive(Default)]
-pub struct Sessions {
+pub(super) struct Sessions {
     all: Vec<Scheduled>,
     /// Those that still get turns.
     running: Vec<usize>,
@@ -37,47 +37,47 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    pub fn add(&mut self, now: Micros, session: Session) -> usize {
+    pub(super) fn add(&mut self, now: Micros, session: Session) -> usize {
         self.running.push(self.all.len());
         self.all.push(Scheduled { session, due: now, flagged: false, broken: false });
         self.all.len() - 1
     }
 
-    pub fn get(&self, number: usize) -> &Session {
+    pub(super) fn get(&self, number: usize) -> &Session {
         &self.all[number].session
     }
 
     /// A session, which then gets a turn.
-    pub fn visit(&mut self, number: usize) -> &mut Session {
+    pub(super) fn visit(&mut self, number: usize) -> &mut Session {
         let scheduled = &mut self.all[number];
         scheduled.due = 0;
         scheduled.flagged = false;
         &mut scheduled.session
     }
 
-    pub fn is_broken(&self, number: usize) -> bool {
+    pub(super) fn is_broken(&self, number: usize) -> bool {
         self.all[number].broken
     }
 
     /// The numbers of those that still get turns, the oldest first.
-    pub fn running(&self) -> &[usize] {
+    pub(super) fn running(&self) -> &[usize] {
         &self.running
     }
 
     /// Those that are running or broken, each with its number, the newest first.
-    pub fn unfinished(&self) -> impl Iterator<Item = (usize, &Session)> {
+    pub(super) fn unfinished(&self) -> impl Iterator<Item = (usize, &Session)> {
         self.running.iter().rev().chain(&self.broken).map(|&number| (number, self.get(number)))
     }
 
     /// The seat whose client has this address.
-    pub fn place_at(&self, address: SocketAddr) -> Option<SeatId> {
+    pub(super) fn place_at(&self, address: SocketAddr) -> Option<SeatId> {
         self.running
             .iter()
             .find_map(|&session| Some(SeatId { session, seat: self.get(session).seat_at(address)? }))
     }
 
     /// Works on a session, which then gets a turn. There is no result if it broke.
-    pub fn guarded<T>(&mut self, number: usize, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
+    pub(super) fn guarded<T>(&mut self, number: usize, work: impl FnOnce(&mut Session) -> T) -> Option<T> {
         let scheduled = &mut self.all[number];
         let result = catch_unwind(AssertUnwindSafe(|| work(&mut scheduled.session)));
         scheduled.broken |= result.is_err();
@@ -86,12 +86,12 @@ impl Sessions {
     }
 
     /// The one that has been due longest, or will be due first, and when.
-    pub fn next_due(&self) -> Option<(Micros, usize)> {
+    pub(super) fn next_due(&self) -> Option<(Micros, usize)> {
         self.running.iter().map(|&number| (self.all[number].due, number)).min()
     }
 
     /// Gives a session its turn. Returns whether it has finished with that.
-    pub fn take_turn(&mut self, now: Micros, number: usize, out: &mut Outbox) -> bool {
+    pub(super) fn take_turn(&mut self, now: Micros, number: usize, out: &mut Outbox) -> bool {
         if !self.is_broken(number)
             && let Some(due) = self.guarded(number, |session| session.poll(now, out))
         {

@@ -178,7 +178,7 @@ impl Gathered {
 
 /// Measures one seat's log. Without the round's history, which a restarted server no longer has, only the measures
 /// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay.
-pub fn from_draw_log(
+pub(crate) fn from_draw_log(
     id: AttemptId,
     seat: Seat,
     log: &[u8],

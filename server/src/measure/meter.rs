@@ -4,44 +4,44 @@ use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::time::{Micros, TICK_HZ, Tick, as_ms, percentile};
 
 /// More than a client that keeps to the protocol can cause in the longest round.
-pub const MAX_SAMPLES: usize = 1 << 21;
+pub(super) const MAX_SAMPLES: usize = 1 << 21;
 
 /// Times, kept whole so that their percentiles are exact.
 #[derive(Clone, Debug, Default)]
-pub struct Samples(Vec<i32>);
+pub(crate) struct Samples(Vec<i32>);
 
 impl Samples {
     /// With room for one a tick, so that a round does not allocate as it goes.
-    pub fn new(seconds: u32) -> Self {
+    pub(crate) fn new(seconds: u32) -> Self {
         Self(Vec::with_capacity(((seconds + 2) * TICK_HZ) as usize))
     }
 
-    pub fn add(&mut self, time: Micros) {
+    pub(crate) fn add(&mut self, time: Micros) {
         if self.0.len() < MAX_SAMPLES {
             self.0.push(time.clamp(0, i32::MAX.into()) as i32);
         }
     }
 
-    pub fn add_if(&mut self, counts: bool, time: Micros) {
+    pub(crate) fn add_if(&mut self, counts: bool, time: Micros) {
         if counts {
             self.add(time);
         }
     }
 
-    pub fn percentile_ms(&mut self, pct: usize) -> Option<f64> {
+    pub(crate) fn percentile_ms(&mut self, pct: usize) -> Option<f64> {
         percentile(&mut self.0, pct).map(|time| as_ms(time.into()))
     }
 }
 
 /// Datagrams in one direction.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Flow {
+pub(crate) struct Flow {
     pub bytes: u64,
     pub packets: u64,
 }
 
 impl Flow {
-    pub fn add(&mut self, datagram: &[u8]) {
+    pub(crate) fn add(&mut self, datagram: &[u8]) {
         self.bytes += datagram.len() as u64;
         self.packets += 1;
     }
@@ -49,21 +49,21 @@ impl Flow {
 
 /// What entered a seat's link during play, and how late it left.
 #[derive(Clone, Debug)]
-pub struct Traffic {
+pub(crate) struct Traffic {
     pub up: Flow,
     pub down: Flow,
     pub lateness: Samples,
 }
 
 impl Traffic {
-    pub fn new(seconds: u32) -> Self {
+    pub(crate) fn new(seconds: u32) -> Self {
         Self { up: Flow::default(), down: Flow::default(), lateness: Samples::new(2 * seconds + 2) }
     }
 }
 
 /// What the round itself sees of a seat's network during play.
 #[derive(Clone, Debug, Default)]
-pub struct Meter {
+pub(crate) struct Meter {
     pub round_trips: Samples,
     /// The latest of those in each tick.
     pub round_trip_by_tick: Vec<Option<u32>>,
@@ -80,7 +80,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn new(seconds: u32) -> Self {
+    pub(crate) fn new(seconds: u32) -> Self {
         let round_trip_by_tick = Vec::with_capacity((seconds * TICK_HZ) as usize);
         Self {
             round_trips: Samples::new(seconds),
@@ -91,7 +91,7 @@ impl Meter {
     }
 
     /// Takes in the seat's command for a tick of play.
-    pub fn count_idle(&mut self, command: &Command) {
+    pub(crate) fn count_idle(&mut self, command: &Command) {
         let touched = (command.held | command.pressed) != Buttons::NONE;
         self.idle = if touched { 0 } else { self.idle + 1 };
         self.longest_idle = self.longest_idle.max(self.idle);

@@ -9,12 +9,12 @@ mod range;
 mod rows;
 mod wire;
 
-pub use drawn::from_draw_log;
-pub use meter::{Meter, Traffic};
-pub use position_history::PositionHistory;
-pub use range::{mark_shots_at_no_target, target_rows};
-pub use rows::{aim_points, change_row, event_rows, shot_rows};
-pub use wire::WireLog;
+pub(crate) use drawn::from_draw_log;
+pub(crate) use meter::{Meter, Traffic};
+pub(crate) use position_history::PositionHistory;
+pub(crate) use range::{mark_shots_at_no_target, target_rows};
+pub(crate) use rows::{aim_points, change_row, event_rows, shot_rows};
+pub(crate) use wire::WireLog;
 
 use snapback_shared::physics::geometry::UNITS;
 use snapback_shared::settings::{Equalize, Settings};
@@ -36,7 +36,7 @@ fn count(count: u32) -> Option<f64> {
 }
 
 /// What the server measures by itself for one seat.
-pub fn seat(
+pub(crate) fn seat(
     world: &World,
     seat: Seat,
     settings: &Settings,

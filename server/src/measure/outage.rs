@@ -47,7 +47,7 @@ fn covered(mut spans: Spans, play: &Range<Micros>) -> Micros {
 
 /// The time of `play` in which the client drew nothing, heard nothing or was not heard. `heard` has the number and
 /// the time of each datagram that reached it.
-pub fn total(wire: &WireLog, heard: &[(u32, Micros)], stalls: Spans, play: &Range<Micros>) -> Micros {
+pub(super) fn total(wire: &WireLog, heard: &[(u32, Micros)], stalls: Spans, play: &Range<Micros>) -> Micros {
     covered([stalls, silences_up(wire, play), silences_down(wire, heard, play)].concat(), play)
 }
 

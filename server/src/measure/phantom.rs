@@ -121,7 +121,7 @@ impl<'a> Picture<'a> {
 
 /// How many of a seat's hits were phantoms, going by its frames, each with its hero's lead. A hit that the client
 /// never came to show is none.
-pub fn count(frames: &[(Frame, i32)], history: &PositionHistory, seat: Seat) -> usize {
+pub(super) fn count(frames: &[(Frame, i32)], history: &PositionHistory, seat: Seat) -> usize {
     let (picture, shown) =
         (Picture::new(frames, history, seat), frames.last().map_or(0, |last| last.0.shown));
     let own = history

@@ -15,7 +15,7 @@ use super::WireLog;
 const USUAL_ENEMIES: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Position {
+pub(crate) struct Position {
     id: EntityId,
     /// A hero's life; 0 for an enemy.
     pub life: u32,
@@ -26,7 +26,7 @@ pub struct Position {
 }
 
 #[derive(Clone, Debug)]
-pub struct PositionHistory {
+pub(crate) struct PositionHistory {
     pub attempt: AttemptId,
     /// The first tick of play.
     pub start: Tick,
@@ -43,7 +43,7 @@ pub struct PositionHistory {
 
 impl PositionHistory {
     /// For a round of up to `seconds`. With 0 it keeps nothing.
-    pub fn new(attempt: AttemptId, epoch: Micros, heroes: usize, seconds: u32) -> Self {
+    pub(crate) fn new(attempt: AttemptId, epoch: Micros, heroes: usize, seconds: u32) -> Self {
         let ticks = (seconds * TICK_HZ) as usize;
         Self {
             attempt,
@@ -56,7 +56,7 @@ impl PositionHistory {
         }
     }
 
-    pub fn push(&mut self, world: &World) {
+    pub(crate) fn push(&mut self, world: &World) {
         if self.ends.len() == self.ends.capacity() {
             return;
         }
@@ -76,17 +76,17 @@ impl PositionHistory {
     }
 
     /// Whether any tick was played.
-    pub fn played(&self) -> bool {
+    pub(crate) fn played(&self) -> bool {
         !self.ends.is_empty()
     }
 
     /// From the first tick of play to the last, in time after tick 0.
-    pub fn play(&self) -> Range<Micros> {
+    pub(crate) fn play(&self) -> Range<Micros> {
         tick_time(self.start)..tick_time(self.start + (self.ends.len() as Tick).saturating_sub(1))
     }
 
     /// Where a hero or an enemy was in a tick of play, if it was there.
-    pub fn find(&self, tick: Tick, id: EntityId) -> Option<Position> {
+    pub(crate) fn find(&self, tick: Tick, id: EntityId) -> Option<Position> {
         let index = tick.checked_sub(self.start)? as usize;
         let end = *self.ends.get(index)?;
         let positions = &self.positions[index.checked_sub(1).map_or(0, |before| self.ends[before])..end];

@@ -12,7 +12,7 @@ use super::pixels;
 use super::rows::time_s;
 
 /// Every target.
-pub fn target_rows(world: &World) -> Vec<TargetRow> {
+pub(crate) fn target_rows(world: &World) -> Vec<TargetRow> {
     let missed = |&(shot, _): &(usize, i32)| !world.ledger.shots[shot].impact.is_some_and(Impact::is_hit);
     let row = |shown: &Shown| TargetRow {
         shown_s: time_s(world, shown.tick),
@@ -37,7 +37,7 @@ fn showings(world: &World) -> Vec<Showing> {
 
 /// Marks the shots at no target, if this is the range. They took the player's round trip and local delay to answer what the
 /// server showed.
-pub fn mark_shots_at_no_target(
+pub(crate) fn mark_shots_at_no_target(
     world: &World,
     settings: &Settings,
     measures: &Measures,

@@ -31,7 +31,7 @@ fn cause_name(world: &World, cause: Cause) -> String {
 }
 
 /// Every shot. `warped` says which seats had time warp.
-pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
+pub(crate) fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
     let row = |shot: &Shot| {
         let hit = shot.impact.map(Impact::is_hit);
         let unwarped = if shot.rewind == 0 { hit } else { shot.unwarped_hit };
@@ -57,7 +57,7 @@ pub fn shot_rows(world: &World, warped: &[bool]) -> Vec<ShotRow> {
 }
 
 /// Every hit taken, death and kill.
-pub fn event_rows(world: &World) -> Vec<EventRow> {
+pub(crate) fn event_rows(world: &World) -> Vec<EventRow> {
     let row = |incident: &Incident| {
         let (kind, cause, damage) = match incident.what {
             IncidentKind::Hit(cause, damage) => {
@@ -82,14 +82,14 @@ pub fn event_rows(world: &World) -> Vec<EventRow> {
 }
 
 /// A script's change in the tick that was just played.
-pub fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
+pub(crate) fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
     let (at, time_s) = (world.heroes[seat].body.pos, time_s(world, world.tick));
     let (x_px, y_px) = (pixels(at.x), pixels(at.y));
     EventRow { seat, time_s, kind: EventKind::Change, x_px, y_px, cause, damage: None, length_px: None }
 }
 
 /// The point that each of a seat's shots was aimed at.
-pub fn aim_points(world: &World, seat: Seat) -> Vec<(f64, f64)> {
+pub(crate) fn aim_points(world: &World, seat: Seat) -> Vec<(f64, f64)> {
     let own = world.ledger.shots.iter().filter(|shot| shot.seat == seat);
     own.map(|shot| (pixels(shot.aim.x), pixels(shot.aim.y))).collect()
 }

@@ -21,7 +21,7 @@ const HELD_UP: Micros = MS;
 
 /// The first time at which each numbered datagram passed one place.
 #[derive(Clone, Debug)]
-pub struct Passages {
+pub(crate) struct Passages {
     first: u32,
     /// No time is at or before this one, or over 71 minutes after it.
     origin: Micros,
@@ -55,13 +55,13 @@ impl Passages {
         }
     }
 
-    pub fn time_of(&self, number: u32) -> Option<Micros> {
+    pub(crate) fn time_of(&self, number: u32) -> Option<Micros> {
         let time = (*self.times.get(number.checked_sub(self.first)? as usize)?)?;
         Some(self.origin + Micros::from(time.get()))
     }
 
     /// All the times, in order.
-    pub fn times(&self) -> Vec<Micros> {
+    pub(crate) fn times(&self) -> Vec<Micros> {
         let mut times: Vec<Micros> =
             (self.first..self.end()).filter_map(|number| self.time_of(number)).collect();
         times.sort_unstable();
@@ -79,7 +79,7 @@ struct Exchange {
 
 /// One seat's datagrams in one round.
 #[derive(Clone, Debug)]
-pub struct WireLog {
+pub(crate) struct WireLog {
     /// The server's datagrams, as they left the emulator for the wire.
     pub departures: Passages,
     /// The client's datagrams, as they came off the wire.
@@ -97,7 +97,7 @@ pub struct WireLog {
 
 impl WireLog {
     /// For a round of up to `seconds` that begins now.
-    pub fn new(now: Micros, connection: &Connection, seconds: u32) -> Self {
+    pub(crate) fn new(now: Micros, connection: &Connection, seconds: u32) -> Self {
         let up = || Passages::new(now, connection.newest_received() + 1, seconds);
         Self {
             departures: Passages::new(now, connection.next_number(), seconds),
@@ -111,21 +111,21 @@ impl WireLog {
         }
     }
 
-    pub fn depart(&mut self, now: Micros, datagram: &[u8], connection: &Connection) {
+    pub(crate) fn depart(&mut self, now: Micros, datagram: &[u8], connection: &Connection) {
         self.departures.note_datagram(now, datagram, connection);
     }
 
-    pub fn arrive(&mut self, now: Micros, datagram: &[u8], connection: &Connection) {
+    pub(crate) fn arrive(&mut self, now: Micros, datagram: &[u8], connection: &Connection) {
         self.arrivals.note_datagram(now, datagram, connection);
     }
 
     /// The round trip between the wire and the client, by an echo in the client's datagram of this number.
-    pub fn real_round_trip(&self, number: u32, echo: &Echo) -> Option<Micros> {
+    pub(crate) fn real_round_trip(&self, number: u32, echo: &Echo) -> Option<Micros> {
         Some((self.arrivals.time_of(number)? - self.departures.time_of(echo.number)? - echo.hold).max(0))
     }
 
     /// Takes in the datagram that `connection` has just received, and now and then tells the client the time.
-    pub fn deliver(&mut self, now: Micros, connection: &mut Connection) {
+    pub(crate) fn deliver(&mut self, now: Micros, connection: &mut Connection) {
         let Some((number, echoes)) = connection.just_received() else { return };
         self.delivered.note(number, now);
         let exchange = echoes.last().and_then(|echo| {
@@ -143,13 +143,13 @@ impl WireLog {
         }
     }
 
-    pub fn begin_play(&mut self, connection: &Connection) {
+    pub(crate) fn begin_play(&mut self, connection: &Connection) {
         self.sent_down = connection.next_number()..connection.next_number();
         self.sent_up = self.arrivals.end()..self.arrivals.end();
     }
 
     /// What is still on its way `up` will get through, and so is not lost.
-    pub fn end_play(&mut self, now: Micros, connection: &Connection, up: &Link) {
+    pub(crate) fn end_play(&mut self, now: Micros, connection: &Connection, up: &Link) {
         (self.sent_down.end, self.sent_up.end) = (connection.next_number(), self.arrivals.end());
         for number in
             up.on_their_way().filter_map(|datagram| connection.number_of(datagram, self.sent_up.end))
@@ -159,13 +159,13 @@ impl WireLog {
     }
 
     /// The share of the client's datagrams of play that did not get through.
-    pub fn loss_up_pct(&self) -> Option<f64> {
+    pub(crate) fn loss_up_pct(&self) -> Option<f64> {
         let through = self.sent_up.clone().filter(|&number| self.delivered.time_of(number).is_some()).count();
         loss_pct(through, self.sent_up.len())
     }
 }
 
 /// The share of what was `sent` that did not get through, if anything was.
-pub fn loss_pct(through: usize, sent: usize) -> Option<f64> {
+pub(super) fn loss_pct(through: usize, sent: usize) -> Option<f64> {
     (sent > 0).then(|| super::rounded(100.0 * sent.saturating_sub(through) as f64 / sent as f64))
 }

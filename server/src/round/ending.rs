@@ -13,7 +13,12 @@ use crate::measure::{self, PositionHistory};
 
 impl Round {
     /// Ends it, cleans the links and tells the clients. The history is for measuring their draw logs.
-    pub fn end(mut self, now: Micros, outcome: Outcome, peers: &mut impl Peers) -> (Ended, PositionHistory) {
+    pub(crate) fn end(
+        mut self,
+        now: Micros,
+        outcome: Outcome,
+        peers: &mut impl Peers,
+    ) -> (Ended, PositionHistory) {
         let (mut measures, mut details, mut events) =
             (Vec::new(), Vec::new(), measure::event_rows(&self.world));
         for (seat, place) in self.places.iter_mut().enumerate() {

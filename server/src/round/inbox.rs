@@ -10,7 +10,7 @@ const LENGTH: Tick = 512;
 /// An input for further ahead than this is dropped.
 const FURTHEST_AHEAD: Tick = LENGTH / 2;
 
-pub struct Inbox {
+pub(super) struct Inbox {
     /// The inputs that have arrived, by tick.
     arrived: Vec<Option<(Tick, Input)>>,
     /// The newest input that has been used, which is repeated when one is missing.
@@ -40,7 +40,7 @@ impl Default for Inbox {
 impl Inbox {
     /// Takes in the input for `tick` while the server's next tick is `next`, and returns whether it had not come
     /// before. A late one takes effect in that next tick.
-    pub fn take(&mut self, tick: Tick, input: &Input, next: Tick) -> bool {
+    pub(super) fn take(&mut self, tick: Tick, input: &Input, next: Tick) -> bool {
         let slot = &mut self.arrived[(tick % LENGTH) as usize];
         if slot.is_some_and(|(held, _)| held == tick) {
             return false;
@@ -74,13 +74,13 @@ impl Inbox {
     }
 
     /// One of the client's counters, as far as it has been applied.
-    pub fn counter(&self, index: usize) -> u8 {
+    pub(super) fn counter(&self, index: usize) -> u8 {
         self.current.presses[index].wrapping_sub(self.owed[index]) % COUNTER_WRAP
     }
 
     /// The command for `tick` and a hero in `life`, and whether that tick's own input was there. Its `rewind` is
     /// how far back the player was looking, not yet what they are granted.
-    pub fn command(&mut self, tick: Tick, life: u32) -> (Command, bool) {
+    pub(super) fn command(&mut self, tick: Tick, life: u32) -> (Command, bool) {
         let on_time = self.arrived[(tick % LENGTH) as usize].filter(|&(held, _)| held == tick);
         if let Some((_, input)) = on_time {
             self.absorb(tick, &input);

@@ -16,7 +16,7 @@ const REVIEW_EVERY: u32 = 10;
 /// The share of excursions or rises that is covered.
 const COVERED_PCT: usize = 96;
 
-pub struct InputBuffer {
+pub(super) struct InputBuffer {
     /// How late the last few inputs were.
     recent: SlidingWindow,
     excursions: SlidingWindow,
@@ -45,7 +45,7 @@ impl Default for InputBuffer {
 impl InputBuffer {
     /// Learns that the input for `tick` first arrived `early` before it. One that was overtaken is passed over: no
     /// tick waits for it, and where a spike ends it would make a single fall look like many rises.
-    pub fn observe(&mut self, tick: Tick, early: Micros) {
+    pub(super) fn observe(&mut self, tick: Tick, early: Micros) {
         if tick < self.newest {
             return;
         }
@@ -69,7 +69,7 @@ impl InputBuffer {
     }
 
     /// The median input since the last report, and how much earlier it was than the buffer asks.
-    pub fn report(&mut self, settings: &Settings) -> Option<(Tick, Micros)> {
+    pub(super) fn report(&mut self, settings: &Settings) -> Option<(Tick, Micros)> {
         // Of two in the middle, each is taken as often as the other.
         let (early, tick) = percentile(&mut self.unreported, 50 + self.newest as usize % 2)?;
         self.unreported.clear();

@@ -6,7 +6,7 @@ use snapback_shared::time::{MS, Micros, SECOND, Tick, tick_at, tick_time};
 
 /// An interval that is to begin.
 #[derive(Clone, Copy)]
-pub struct IntervalStart {
+pub(crate) struct IntervalStart {
     /// Which it is, from 1, and of how many.
     pub place: (u32, u32),
     /// The least time until it appears.
@@ -16,7 +16,7 @@ pub struct IntervalStart {
 }
 
 #[derive(Clone, Copy)]
-pub struct Timed {
+pub(crate) struct Timed {
     pub interval: Interval,
     pub epoch: Micros,
     /// The first tick of play.
@@ -25,7 +25,7 @@ pub struct Timed {
 
 impl IntervalStart {
     /// A trial's first interval waits `phase` longer.
-    pub fn time(self, now: Micros, phase: Micros, settings: &Settings) -> Timed {
+    pub(crate) fn time(self, now: Micros, phase: Micros, settings: &Settings) -> Timed {
         // Whole seconds are whole frames on any display, so both intervals appear at one phase of its frames.
         let wait = self.follows.map_or(phase, |earlier| (earlier - now - self.lead).rem_euclid(SECOND));
         // The ticks are set back by as much as keys are read ahead of them, so that they too keep their phase.

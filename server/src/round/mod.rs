@@ -32,7 +32,7 @@ use crate::measure::{Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
-pub use interval::IntervalStart;
+pub(crate) use interval::IntervalStart;
 use real_path::RealPath;
 use rewind::Allowance;
 use script::{Change, Follower};
@@ -42,12 +42,12 @@ use snapshots::SnapshotSender;
 const MOST_SETTLING: Tick = 20 * TICK_HZ;
 
 /// The seats' connections, all of which are there for as long as a round runs.
-pub trait Peers {
+pub(crate) trait Peers {
     fn peer(&mut self, seat: Seat) -> Option<&mut Peer>;
 }
 
 /// One seat's part in a round.
-pub struct RoundSeat {
+pub(crate) struct RoundSeat {
     /// As the round began, and as they are now.
     pub planned: Settings,
     pub settings: Settings,
@@ -67,7 +67,7 @@ pub struct RoundSeat {
     last_snapshot: Option<Tick>,
 }
 
-pub struct Round {
+pub(crate) struct Round {
     pub id: AttemptId,
     /// Its position in the schedule.
     pub position: u32,
@@ -90,7 +90,7 @@ pub struct Round {
 
 impl Round {
     /// Starts the countdown, or the lead to an interval. `seed` is the session's.
-    pub fn begin(
+    pub(crate) fn begin(
         now: Micros,
         started: &Started,
         interval: Option<IntervalStart>,
@@ -184,7 +184,7 @@ impl Round {
     }
 
     /// Gives a seat new settings in mid-round, for a script or the playground.
-    pub fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, peer: &mut Peer) {
+    pub(crate) fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, peer: &mut Peer) {
         let place = &mut self.places[seat];
         self.world.retune(seat, &settings);
         self.recorder.iter_mut().for_each(|recorder| recorder.retune(seat, &settings));
@@ -218,17 +218,17 @@ impl Round {
     }
 
     /// Whether play has begun.
-    pub fn in_play(&self) -> bool {
+    pub(crate) fn in_play(&self) -> bool {
         self.world.played > 0
     }
 
     /// When the next tick is due.
-    pub fn due(&self) -> Micros {
+    pub(crate) fn due(&self) -> Micros {
         self.epoch + tick_time(self.tick)
     }
 
     /// Takes in a seat's datagram, which the link had due at `arrived`.
-    pub fn receive(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
+    pub(crate) fn receive(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
         let (in_play, place) = (self.in_play(), &mut self.places[seat]);
         place.snapshots.settle(&peer.connection);
         peer.wire.iter_mut().for_each(|wire| wire.deliver(arrived, &mut peer.connection));
@@ -258,7 +258,7 @@ impl Round {
     }
 
     /// Runs every tick that is due. Play waits for `may_start`.
-    pub fn run(&mut self, now: Micros, may_start: bool, peers: &mut impl Peers) {
+    pub(crate) fn run(&mut self, now: Micros, may_start: bool, peers: &mut impl Peers) {
         while self.due() <= now && self.world.outcome.is_none() {
             if may_start && self.start.is_none() {
                 self.start = self.choose_start();

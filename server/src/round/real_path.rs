@@ -11,18 +11,18 @@ const WINDOW: usize = 5 * TICK_HZ as usize;
 /// With fewer than these, the first guess stands.
 const LEAST_SAMPLES: usize = 15;
 
-pub struct RealPath {
+pub(super) struct RealPath {
     first_guess: Option<Micros>,
     round_trips: SlidingWindow,
 }
 
 impl RealPath {
-    pub fn new(peer: &Peer) -> Self {
+    pub(super) fn new(peer: &Peer) -> Self {
         Self { first_guess: peer.usual_clean_round_trip(), round_trips: SlidingWindow::with_capacity(WINDOW) }
     }
 
     /// Takes in the datagram that `peer` has just received.
-    pub fn observe(&mut self, peer: &Peer) {
+    pub(super) fn observe(&mut self, peer: &Peer) {
         let Some((wire, (number, echoes))) = peer.wire.as_ref().zip(peer.connection.just_received()) else {
             return;
         };
@@ -32,7 +32,7 @@ impl RealPath {
     }
 
     /// The median of the latest round trips, with no emulated delay in them.
-    pub fn round_trip(&self) -> Option<Micros> {
+    pub(super) fn round_trip(&self) -> Option<Micros> {
         if self.round_trips.values().len() < LEAST_SAMPLES {
             self.first_guess
         } else {

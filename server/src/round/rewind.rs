@@ -10,7 +10,7 @@ const DECAY: Micros = 64;
 
 /// The recent peaks of what the server has measured on one link.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Allowance {
+pub(super) struct Allowance {
     round_trip: Micros,
     wait: Micros,
 }
@@ -20,11 +20,11 @@ fn follow_peak(peak: &mut Micros, latest: Micros) {
 }
 
 impl Allowance {
-    pub fn observe_round_trip(&mut self, round_trip: Micros) {
+    pub(super) fn observe_round_trip(&mut self, round_trip: Micros) {
         follow_peak(&mut self.round_trip, round_trip);
     }
 
-    pub fn observe_wait(&mut self, wait: Micros) {
+    pub(super) fn observe_wait(&mut self, wait: Micros) {
         follow_peak(&mut self.wait, wait);
     }
 
@@ -38,7 +38,7 @@ impl Allowance {
     }
 
     /// Cuts the rewind that `command` asks for down to what is granted.
-    pub fn grant(&self, command: &mut Command, settings: &Settings) {
+    pub(super) fn grant(&self, command: &mut Command, settings: &Settings) {
         let asked = std::mem::take(&mut command.rewind);
         if settings.time_warp_ms > 0 {
             command.rewind = asked.min(ticks_in_ms(settings.time_warp_ms)).min(self.honest(settings));

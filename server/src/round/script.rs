@@ -10,12 +10,12 @@ use crate::measure;
 
 /// What a tick of a script asks for.
 #[derive(Default)]
-pub struct Change {
+pub(super) struct Change {
     pub settings: Option<Settings>,
     pub freeze_ms: Option<u32>,
 }
 
-pub struct Follower {
+pub(super) struct Follower {
     script: Script,
     run: Run,
     /// The hero's kills and damage so far, and what was left of its reload.
@@ -25,16 +25,16 @@ pub struct Follower {
 }
 
 impl Follower {
-    pub fn new(script: &Script) -> Self {
+    pub(super) fn new(script: &Script) -> Self {
         Self { script: script.clone(), run: Run::default(), before: (0, 0, 0), events: Vec::new() }
     }
 
-    pub fn firings(&self) -> Vec<Firing> {
+    pub(super) fn firings(&self) -> Vec<Firing> {
         self.run.firings.clone()
     }
 
     /// Takes in the tick that `world` has just played, with the seat's `command`, `planned` settings and `present` ones.
-    pub fn follow(
+    pub(super) fn follow(
         &mut self,
         world: &World,
         seat: Seat,

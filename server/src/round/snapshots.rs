@@ -34,7 +34,7 @@ struct InFlight {
     row: Option<Row>,
 }
 
-pub struct SnapshotSender {
+pub(super) struct SnapshotSender {
     /// By id.
     known: Vec<Known>,
     in_flight: VecDeque<InFlight>,
@@ -53,7 +53,7 @@ impl Default for SnapshotSender {
 
 impl SnapshotSender {
     /// Takes in the receipts that `connection` has just had.
-    pub fn settle(&mut self, connection: &Connection) {
+    pub(super) fn settle(&mut self, connection: &Connection) {
         while let Some(oldest) = self.in_flight.front() {
             match connection.fate(oldest.datagram) {
                 Fate::Unknown => break,
@@ -147,7 +147,7 @@ impl SnapshotSender {
 
     /// Sends a snapshot of `rows`, which are in order of id, in as many datagrams as it takes. Returns how many
     /// heroes and enemies were in it.
-    pub fn send<'a>(
+    pub(super) fn send<'a>(
         &mut self,
         now: Micros,
         mut header: Header,

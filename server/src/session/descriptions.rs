@@ -7,14 +7,14 @@ use snapback_study::procedure::Procedure;
 
 /// One round's condition.
 #[derive(Default)]
-pub struct Description {
+pub(super) struct Description {
     /// Its latency, and every setting that tells any of the session's rounds or seats apart.
     pub full: String,
     /// Those of them in which it departs from most rounds.
     pub differs: String,
 }
 
-pub struct Descriptions {
+pub(super) struct Descriptions {
     /// What most rounds have.
     pub usual: String,
     pub rounds: Vec<Description>,
@@ -42,7 +42,7 @@ fn append(words: &mut String, pair: &str) {
 }
 
 impl Descriptions {
-    pub fn of(procedure: &Procedure) -> Self {
+    pub(super) fn of(procedure: &Procedure) -> Self {
         let mut all: Vec<&Settings> = procedure.rounds().flat_map(|round| round.seats.iter()).collect();
         all.dedup();
         let varies =

@@ -4,9 +4,9 @@ use snapback_shared::sim::Seat;
 use snapback_study::entries::{Entry, Progress};
 
 /// Lines that nobody collects are dropped past this many.
-pub const MOST_LINES: usize = 1024;
+pub(crate) const MOST_LINES: usize = 1024;
 
-pub struct Journal {
+pub(super) struct Journal {
     /// The fold of every entry, stored or not.
     pub progress: Progress,
     /// Whether entries and lines are kept for the owner at all.
@@ -22,7 +22,7 @@ pub struct Journal {
 }
 
 impl Journal {
-    pub fn new(progress: Progress, recorded: bool) -> Self {
+    pub(super) fn new(progress: Progress, recorded: bool) -> Self {
         Self {
             progress,
             recorded,
@@ -34,7 +34,7 @@ impl Journal {
         }
     }
 
-    pub fn record(&mut self, entry: Entry) {
+    pub(super) fn record(&mut self, entry: Entry) {
         self.progress.apply(&entry);
         if self.recorded {
             self.entries.push(entry);
@@ -43,12 +43,12 @@ impl Journal {
     }
 
     /// Whether every entry so far is on the disk.
-    pub fn is_stored(&self) -> bool {
+    pub(super) fn is_stored(&self) -> bool {
         self.unstored == 0
     }
 
     /// Learns that this many entries are safe, or why they could not be written.
-    pub fn stored(&mut self, result: Result<usize, String>) {
+    pub(super) fn stored(&mut self, result: Result<usize, String>) {
         match result {
             Ok(count) => {
                 self.unstored -= count;
@@ -67,20 +67,20 @@ impl Journal {
         }
     }
 
-    pub fn notice(&mut self, line: &str) {
+    pub(super) fn notice(&mut self, line: &str) {
         if self.recorded && self.notices.len() < MOST_LINES {
             self.notices.push(line.into());
         }
     }
 
     /// Names the seat's participant only if they have consented.
-    pub fn notice_of(&mut self, seat: Seat, what: &str) {
+    pub(super) fn notice_of(&mut self, seat: Seat, what: &str) {
         let who = self.progress.holder(seat).map_or("a newcomer", |holder| &holder.person.id);
         self.notice(&format!("seat {}: {who} {what}", seat + 1));
     }
 
     /// Tells the experimenter of some trouble, in the log and on the console, once.
-    pub fn alert(&mut self, words: String) {
+    pub(super) fn alert(&mut self, words: String) {
         if !self.alerts.contains(&words) && self.alerts.len() < MOST_LINES {
             self.notice(&format!("WARNING: {words}"));
             self.alerts.push(words);

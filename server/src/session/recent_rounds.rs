@@ -17,7 +17,7 @@ const KEPT: usize = 2;
 
 /// What has been measured so far of one seat in a round that was played to its end.
 #[derive(Clone)]
-pub struct Measured {
+pub(crate) struct Measured {
     pub position: u32,
     /// Which attempt at that position it was, from 1.
     pub attempt: usize,
@@ -37,22 +37,22 @@ struct RecentRound {
 }
 
 #[derive(Default)]
-pub struct RecentRounds(VecDeque<RecentRound>);
+pub(super) struct RecentRounds(VecDeque<RecentRound>);
 
 impl RecentRounds {
-    pub fn push(&mut self, history: PositionHistory, measured: Vec<Measured>) {
+    pub(super) fn push(&mut self, history: PositionHistory, measured: Vec<Measured>) {
         if self.0.len() == KEPT {
             self.0.pop_front();
         }
         self.0.push_back(RecentRound { history, fresh: (0..measured.len()).collect(), measured });
     }
 
-    pub fn history(&self, id: AttemptId) -> Option<&PositionHistory> {
+    pub(super) fn history(&self, id: AttemptId) -> Option<&PositionHistory> {
         self.0.iter().map(|round| &round.history).find(|history| history.attempt == id)
     }
 
     /// Adds what a draw log has shown.
-    pub fn merge(&mut self, logged: &Logged) {
+    pub(super) fn merge(&mut self, logged: &Logged) {
         let Some(round) = self.0.iter_mut().find(|round| round.history.attempt == logged.id) else { return };
         let Some(measured) = round.measured.get_mut(logged.seat) else { return };
         measured.measures.merge(&logged.measures);
@@ -62,7 +62,7 @@ impl RecentRounds {
     }
 
     /// What has been measured since the last call.
-    pub fn take_fresh(&mut self) -> Vec<Measured> {
+    pub(super) fn take_fresh(&mut self) -> Vec<Measured> {
         let mut fresh = Vec::new();
         for round in &mut self.0 {
             fresh.extend(round.fresh.drain(..).map(|seat| round.measured[seat].clone()));

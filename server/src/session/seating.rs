@@ -16,7 +16,7 @@ use crate::peer::Peer;
 
 /// How someone's part in a session stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Participation {
+pub(crate) enum Participation {
     /// The seat is theirs.
     Holds(Seat),
     /// It has ended, which is not yet on the disk.

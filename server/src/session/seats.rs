@@ -13,7 +13,7 @@ use crate::peer::Peer;
 use crate::round::Peers;
 
 /// A client in a seat.
-pub struct Occupant {
+pub(super) struct Occupant {
     pub person: Person,
     pub peer: Peer,
     pub ready: bool,
@@ -30,7 +30,7 @@ pub struct Occupant {
 }
 
 impl Occupant {
-    pub fn new(person: Person, peer: Peer) -> Self {
+    pub(super) fn new(person: Person, peer: Peer) -> Self {
         Self {
             person,
             peer,
@@ -46,7 +46,7 @@ impl Occupant {
 
 /// One seat.
 #[derive(Default)]
-pub struct SeatState {
+pub(super) struct SeatState {
     pub occupant: Option<Occupant>,
     /// The page that it was last sent, and when. A break goes on while its client reconnects.
     pub open_page: Option<(PageVisit, Micros)>,
@@ -56,7 +56,7 @@ pub struct SeatState {
 
 impl SeatState {
     /// How long it has had a page.
-    pub fn time_on(&self, now: Micros, visit: PageVisit) -> Micros {
+    pub(super) fn time_on(&self, now: Micros, visit: PageVisit) -> Micros {
         match self.open_page {
             Some((open, since)) if open == visit => now - since,
             _ => 0,
@@ -64,49 +64,49 @@ impl SeatState {
     }
 }
 
-pub struct Seats(Vec<SeatState>);
+pub(super) struct Seats(Vec<SeatState>);
 
 impl Seats {
-    pub fn new(now: Micros, count: usize) -> Self {
+    pub(super) fn new(now: Micros, count: usize) -> Self {
         Self((0..count).map(|_| SeatState { active: now, ..SeatState::default() }).collect())
     }
 
-    pub fn occupant(&self, seat: Seat) -> Option<&Occupant> {
+    pub(super) fn occupant(&self, seat: Seat) -> Option<&Occupant> {
         self.0[seat].occupant.as_ref()
     }
 
-    pub fn occupant_mut(&mut self, seat: Seat) -> Option<&mut Occupant> {
+    pub(super) fn occupant_mut(&mut self, seat: Seat) -> Option<&mut Occupant> {
         self.0[seat].occupant.as_mut()
     }
 
-    pub fn occupants(&self) -> impl Iterator<Item = &Occupant> {
+    pub(super) fn occupants(&self) -> impl Iterator<Item = &Occupant> {
         self.0.iter().filter_map(|state| state.occupant.as_ref())
     }
 
-    pub fn occupants_mut(&mut self) -> impl Iterator<Item = &mut Occupant> {
+    pub(super) fn occupants_mut(&mut self) -> impl Iterator<Item = &mut Occupant> {
         self.0.iter_mut().filter_map(|state| state.occupant.as_mut())
     }
 
-    pub fn are_all_occupied(&self) -> bool {
+    pub(super) fn are_all_occupied(&self) -> bool {
         self.0.iter().all(|state| state.occupant.is_some())
     }
 
     /// The seat whose client has this address.
-    pub fn at(&self, address: SocketAddr) -> Option<Seat> {
+    pub(super) fn at(&self, address: SocketAddr) -> Option<Seat> {
         self.occupants()
             .find(|occupant| occupant.peer.address == address)
             .map(|occupant| occupant.person.seat)
     }
 
     /// Has everyone asked for Ready again.
-    pub fn take_back_ready(&mut self) {
+    pub(super) fn take_back_ready(&mut self) {
         for occupant in self.occupants_mut() {
             occupant.ready = false;
         }
     }
 
     /// Has nobody count as away or idle before now.
-    pub fn excuse_until(&mut self, now: Micros) {
+    pub(super) fn excuse_until(&mut self, now: Micros) {
         for state in &mut self.0 {
             state.active = now;
         }

@@ -13,14 +13,14 @@ const GOODBYE_WAIT: Micros = 250 * MS;
 
 /// How far it has come, and since when.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stopping {
+pub(super) enum Stopping {
     CollectingLogs(Micros),
     SayingGoodbye(Micros),
     Stopped,
 }
 
 impl Stopping {
-    pub fn advance(&mut self, now: Micros, progress: &Progress, seats: &mut Seats) {
+    pub(super) fn advance(&mut self, now: Micros, progress: &Progress, seats: &mut Seats) {
         match *self {
             Self::CollectingLogs(since) if !is_log_owed(progress, seats) || now > since + LOG_WAIT => {
                 for occupant in seats.occupants_mut() {

@@ -15,7 +15,7 @@ const AFTER_INTERVAL: Micros = 150 * MS;
 
 /// The interval that was last played to its end.
 #[derive(Clone, Copy)]
-pub struct LastInterval {
+pub(super) struct LastInterval {
     onset: Micros,
     /// When the session may go on.
     pub until: Micros,

@@ -9,7 +9,7 @@ use snapback_study::entries::PageVisit;
 use snapback_study::plan::{Page, Plan};
 use snapback_study::procedure::{Asking, Part, Procedure};
 
-pub struct Wording {
+pub(super) struct Wording {
     plan: Arc<Plan>,
     catalogue: Catalogue,
     /// Whether every round that is rated is a clip.
@@ -17,7 +17,7 @@ pub struct Wording {
 }
 
 impl Wording {
-    pub fn new(plan: Arc<Plan>, procedure: &Procedure) -> Self {
+    pub(super) fn new(plan: Arc<Plan>, procedure: &Procedure) -> Self {
         Self {
             catalogue: plan.flow.language.catalogue(),
             rates_clips: procedure.counted().iter().all(|round| !round.label.activity.rules().hero),
@@ -25,7 +25,7 @@ impl Wording {
         }
     }
 
-    pub fn questions(&self, asking: &Asking) -> Step {
+    pub(super) fn questions(&self, asking: &Asking) -> Step {
         let Asking { part, number, of, instructions, items, .. } = asking.clone();
         let heading = match part {
             Part::Background => "survey.background",
@@ -44,17 +44,17 @@ impl Wording {
         Step::Questions(Questions { heading, number, of, instructions, items })
     }
 
-    pub fn page(&self, visit: PageVisit) -> &Page {
+    pub(super) fn page(&self, visit: PageVisit) -> &Page {
         &self.plan.flow.pages[visit.page as usize - 1]
     }
 
     /// The seconds that are left of a break that has been shown for so long.
-    pub fn break_left_s(&self, visit: PageVisit, shown: Micros) -> u32 {
+    pub(super) fn break_left_s(&self, visit: PageVisit, shown: Micros) -> u32 {
         self.page(visit).wait_s.saturating_sub((shown / SECOND) as u32)
     }
 
     /// A page that has been shown for so long.
-    pub fn reading(&self, visit: PageVisit, shown: Micros) -> Step {
+    pub(super) fn reading(&self, visit: PageVisit, shown: Micros) -> Step {
         let page = self.page(visit);
         let usual_title = if page.wait_s > 0 { "page.break" } else { "page.instructions" };
         let title = page.title.clone().unwrap_or_else(|| self.catalogue.line(usual_title).to_string());

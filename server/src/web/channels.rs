@@ -106,13 +106,13 @@ impl Channel {
 
 impl Channels {
     /// Whether another offer can be taken.
-    pub fn has_room(&self) -> bool {
+    pub(crate) fn has_room(&self) -> bool {
         self.all.len() < MOST
             && self.all.iter().filter(|channel| channel.open.is_none()).count() < MOST_UNANSWERED
     }
 
     /// Takes a connection that has just answered an offer, with `local` as its candidate. Its time stands at `at`.
-    pub fn add(&mut self, now: Micros, (rtc, at): (Rtc, Instant), local: SocketAddr) {
+    pub(crate) fn add(&mut self, now: Micros, (rtc, at): (Rtc, Instant), local: SocketAddr) {
         self.made += 1;
         let address = (Ipv6Addr::from_bits(u128::from(PREFIX) << 112 | u128::from(self.made)), 1).into();
         let origin = at.checked_sub(Duration::from_micros(now as u64)).unwrap_or(at);
@@ -129,7 +129,7 @@ impl Channels {
     }
 
     /// Takes a datagram off the wire. Returns false if it is the host's own.
-    pub fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> bool {
+    pub(crate) fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> bool {
         let Some(first) = self.all.first().filter(|_| !admissible(datagram)) else { return is_channel(from) };
         let parsed =
             catch_unwind(AssertUnwindSafe(|| Receive::new(Protocol::Udp, from, first.local, datagram)));
@@ -147,7 +147,7 @@ impl Channels {
     }
 
     /// Gives `host` what has come, polls it, and sends what it has for browsers over their channels.
-    pub fn poll(&mut self, now: Micros, host: &mut impl Machine, out: &mut Outbox) -> Micros {
+    pub(crate) fn poll(&mut self, now: Micros, host: &mut impl Machine, out: &mut Outbox) -> Micros {
         let Self { all, arrived, .. } = self;
         for channel in all.iter_mut().filter(|channel| channel.due <= now) {
             channel.guarded(|channel| {

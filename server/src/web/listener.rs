@@ -86,7 +86,7 @@ async fn count(Extension(visitor): Extension<Arc<Visitor>>, request: Request, ne
     }
 }
 
-pub async fn serve(listener: TcpListener, routes: Router) {
+pub(crate) async fn serve(listener: TcpListener, routes: Router) {
     let (routes, counts) = (routes.layer(middleware::from_fn(count)), Arc::new(Mutex::new(Counts::new())));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())

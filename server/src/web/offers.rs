@@ -15,7 +15,7 @@ const MTU: usize = 1400;
 /// Of what a browser may be sent and has not acknowledged.
 const MOST_BUFFERED: usize = 64 << 10;
 
-pub struct Answerer {
+pub(crate) struct Answerer {
     config: RtcConfig,
     /// The one that each connection knows of.
     pub local: SocketAddr,
@@ -28,7 +28,7 @@ fn without_candidates(description: &str) -> impl Iterator<Item = &str> {
 
 impl Answerer {
     /// Makes the one certificate, which also does all that is slow the first time.
-    pub fn new(addresses: &[SocketAddr]) -> io::Result<Self> {
+    pub(crate) fn new(addresses: &[SocketAddr]) -> io::Result<Self> {
         let candidates: Vec<_> =
             addresses.iter().filter_map(|&address| Candidate::host(address, "udp").ok()).collect();
         let local = candidates
@@ -51,7 +51,7 @@ impl Answerer {
     }
 
     /// The connection, and the answer. There is none unless the offer is of data channels alone.
-    pub fn answer(&self, now: Instant, offer: &str) -> Option<(Rtc, String)> {
+    pub(crate) fn answer(&self, now: Instant, offer: &str) -> Option<(Rtc, String)> {
         let mut media = offer.lines().filter(|line| line.starts_with("m="));
         (media.next()?.starts_with("m=application ") && media.next().is_none()).then_some(())?;
         let offer = SdpOffer::from_sdp_string(

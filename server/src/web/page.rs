@@ -8,7 +8,7 @@ const FINAL: [&str; 4] = ["phone", "no_graphics", "unsupported", "elsewhere"];
 const PASSING: [&str; 6] = ["blocked", "unreachable", "busy", "broken", "graphics_lost", "closed"];
 
 /// For the game in the file `game`, which unpacks to so many bytes.
-pub fn render(language: &Language, game: &str, bytes: usize) -> String {
+pub(crate) fn render(language: &Language, game: &str, bytes: usize) -> String {
     let catalogue = language.catalogue();
     let line = |key: &str| catalogue.line(key).to_string();
     let page = html! {

@@ -58,7 +58,7 @@ struct Pass {
     code: String,
 }
 
-pub fn all(host: RunningHost, invitation: &Invitation) -> io::Result<Router> {
+pub(crate) fn all(host: RunningHost, invitation: &Invitation) -> io::Result<Router> {
     let Invitation { code, language, addresses, client, gl_script } = invitation;
     let file = |kind: &'static str, bytes: Bytes| get(async move || ([(header::CONTENT_TYPE, kind)], bytes));
     // A browser keeps the game for good, under a name that changes when the game does.

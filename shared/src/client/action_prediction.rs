@@ -24,7 +24,7 @@ impl ActionPredictor {
     }
 
     /// Attempts an action, if it looks possible from here.
-    pub fn attempt(&mut self, act: Act, feet: Vec2, map: &Map) -> bool {
+    pub(super) fn attempt(&mut self, act: Act, feet: Vec2, map: &Map) -> bool {
         let possible = self.may(act, feet, map);
         if possible {
             self.actor.begin(act, feet);
@@ -35,21 +35,21 @@ impl ActionPredictor {
     }
 
     /// Takes the server's verdict on the oldest attempt.
-    pub fn judged(&mut self, accepted: bool) {
+    pub(super) fn judged(&mut self, accepted: bool) {
         if let Some(act) = self.unjudged.pop_front() {
             self.actor.accepted[act as usize] -= u32::from(!accepted);
         }
     }
 
     /// Attempts that reach the server after the hero's death are never judged.
-    pub fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         while !self.unjudged.is_empty() {
             self.judged(false);
         }
     }
 
     /// Notes where a view has the others, gives its hero the predicted action and score, and returns the scoresheet.
-    pub fn show(&mut self, view: &mut View, map: &Map) -> Scoresheet {
+    pub(super) fn show(&mut self, view: &mut View, map: &Map) -> Scoresheet {
         self.others.clear();
         self.others.extend(view.heroes.iter().filter(|(_, hero)| hero.alive).map(|(_, hero)| hero.pos));
         view.me.acting = self.actor.doing.map(|(act, _)| act);

@@ -14,7 +14,7 @@ pub(super) struct Clock {
 }
 
 impl Clock {
-    pub fn observe(&mut self, now: Micros, server_time: Micros, round_trip: Micros) {
+    pub(super) fn observe(&mut self, now: Micros, server_time: Micros, round_trip: Micros) {
         if self.samples.len() == SAMPLES {
             self.samples.pop_front();
         }
@@ -22,7 +22,7 @@ impl Clock {
     }
 
     /// The round trip and the offset of the quickest exchange, which queueing disturbed least.
-    pub fn best(&self) -> Option<(Micros, Micros)> {
+    pub(super) fn best(&self) -> Option<(Micros, Micros)> {
         self.samples.iter().rev().min_by_key(|sample| sample.0).copied()
     }
 }
@@ -44,22 +44,22 @@ pub(super) struct RoundClock {
 }
 
 impl RoundClock {
-    pub fn new(epoch: Micros, offset: Micros) -> Self {
+    pub(super) fn new(epoch: Micros, offset: Micros) -> Self {
         Self { epoch, offset, measured: offset }
     }
 
     /// How long after tick 0 it is.
-    pub fn elapsed(&self, now: Micros) -> Micros {
+    pub(super) fn elapsed(&self, now: Micros) -> Micros {
         now + self.offset - self.epoch
     }
 
-    pub fn observe(&mut self, offset: Micros) {
+    pub(super) fn observe(&mut self, offset: Micros) {
         if (offset - self.measured).abs() > NEGLIGIBLE {
             self.measured = offset;
         }
     }
 
-    pub fn tick(&mut self) {
+    pub(super) fn tick(&mut self) {
         self.offset += (self.measured - self.offset).clamp(-SLEW, SLEW);
     }
 }

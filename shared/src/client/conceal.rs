@@ -31,7 +31,7 @@ pub(super) struct Concealer {
 
 impl Concealer {
     /// Restarts from the server's weapons, and replays the inputs since.
-    pub fn confirm(&mut self, confirmed: &Confirmed, timeline: &Timeline, content: &Content) {
+    pub(super) fn confirm(&mut self, confirmed: &Confirmed, timeline: &Timeline, content: &Content) {
         self.arms = confirmed.own.arms;
         for tick in (confirmed.tick + 1..=timeline.latest).filter(|&tick| timeline.holds(tick)) {
             self.arms.step(&timeline.command(tick, confirmed.own.hero.life), &content.weapons);
@@ -41,7 +41,7 @@ impl Concealer {
     }
 
     /// Runs the timeline's newest tick for a living hero, and returns the cue of the shot if it fires.
-    pub fn step(
+    pub(super) fn step(
         &mut self,
         timeline: &Timeline,
         (seat, life, shoulder): (Seat, u32, Vec2),
@@ -66,7 +66,7 @@ impl Concealer {
     }
 
     /// Ends the tracers that have met a wall, or flown their full range, by `tick`.
-    pub fn fly(&mut self, tick: Tick, map: &Map) {
+    pub(super) fn fly(&mut self, tick: Tick, map: &Map) {
         self.tracers.retain(|tracer| {
             let (from, to) = tracer.segment(tick - tracer.born);
             tick - tracer.born < tracer.lifetime && wall_entry(map, from, to).is_none()
@@ -74,17 +74,17 @@ impl Concealer {
     }
 
     /// If the server's shot of this tick has been shown already, the tick at which it was.
-    pub fn shown_already(&mut self, tick: Tick) -> Option<Tick> {
+    pub(super) fn shown_already(&mut self, tick: Tick) -> Option<Tick> {
         let index = self.unconfirmed.iter().position(|shown| shown.abs_diff(tick) <= SAME_SHOT)?;
         self.unconfirmed.remove(index)
     }
 
     /// Ends the tracer of a shot that the server has ended.
-    pub fn end_tracer(&mut self, shown: Tick) {
+    pub(super) fn end_tracer(&mut self, shown: Tick) {
         self.tracers.retain(|tracer| tracer.born != shown);
     }
 
-    pub fn tracers(&self, tick: Tick, seat: Seat) -> impl Iterator<Item = ShotView> {
+    pub(super) fn tracers(&self, tick: Tick, seat: Seat) -> impl Iterator<Item = ShotView> {
         self.tracers.iter().map(move |&flight| {
             let age = moment_of(tick - flight.born);
             ShotView { id: FIRST_ID + flight.born, by: Some(seat), flight, age, pos: flight.at(age) }

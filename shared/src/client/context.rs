@@ -27,12 +27,12 @@ pub(super) struct Context<'a> {
 }
 
 impl Setup {
-    pub fn new(content: Arc<Content>, settings: &Settings, seat: Seat) -> Result<Self, String> {
+    pub(super) fn new(content: Arc<Content>, settings: &Settings, seat: Seat) -> Result<Self, String> {
         let (level, rules) = (content.level_named(&settings.level)?, Mode::of(settings, &content).rules());
         Ok(Self { content, level, rules, seat })
     }
 
-    pub fn with<'a>(&'a self, settings: &'a Settings) -> Context<'a> {
+    pub(super) fn with<'a>(&'a self, settings: &'a Settings) -> Context<'a> {
         let (content, rules, seat) = (&*self.content, self.rules, self.seat);
         Context { content, level: &content.levels[self.level], rules, seat, settings }
     }

@@ -10,14 +10,14 @@ pub(super) struct Dialogue {
 
 impl Dialogue {
     /// The step, unless it has been replied to.
-    pub fn open_step(&self) -> Option<(StepKey, &Step)> {
+    pub(super) fn open_step(&self) -> Option<(StepKey, &Step)> {
         let (key, step) = self.step.as_ref()?;
         self.reply.as_ref().is_none_or(|reply| reply.0 != *key).then_some((*key, step))
     }
 
     /// Keeps a reply if the step with this key is open and can take it. The server ignores any other, and the step
     /// would stay hidden behind it for ever.
-    pub fn keep(&mut self, key: StepKey, reply: &Reply) -> bool {
+    pub(super) fn keep(&mut self, key: StepKey, reply: &Reply) -> bool {
         let fits = self.open_step().is_some_and(|(open, step)| open == key && step.takes(reply));
         if fits {
             self.reply = Some((key, reply.clone()));
@@ -25,7 +25,7 @@ impl Dialogue {
         fits
     }
 
-    pub fn show(&mut self, key: StepKey, step: Step) {
+    pub(super) fn show(&mut self, key: StepKey, step: Step) {
         // While the server cannot store it, an answer is kept, in case the server is restarted.
         self.reply.take_if(|reply| {
             reply.0 != key && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
@@ -35,12 +35,12 @@ impl Dialogue {
 
     /// The answer to send again on a new connection. Ready is asked for again, since the player may have turned away,
     /// and agreeing again costs one click.
-    pub fn reconnect(&mut self) -> Option<(StepKey, Reply)> {
+    pub(super) fn reconnect(&mut self) -> Option<(StepKey, Reply)> {
         self.forget_continue();
         self.reply.clone()
     }
 
-    pub fn forget_continue(&mut self) {
+    pub(super) fn forget_continue(&mut self) {
         self.reply.take_if(|reply| reply.1 == Reply::Continue);
     }
 }

@@ -44,7 +44,7 @@ pub(super) struct InputSampler {
 }
 
 impl InputSampler {
-    pub fn new(rules: &Rules) -> Self {
+    pub(super) fn new(rules: &Rules) -> Self {
         Self {
             delayed: VecDeque::with_capacity(8),
             last_read: None,
@@ -60,7 +60,7 @@ impl InputSampler {
         }
     }
 
-    pub fn control(&mut self, now: Micros, controls: Controls) {
+    pub(super) fn control(&mut self, now: Micros, controls: Controls) {
         let unread = now - self.last_read.replace(now).unwrap_or(now);
         if self.delayed.len() < MAX_WAITING {
             self.delayed.push_back((Reading { at: now, unread }, controls));
@@ -68,7 +68,7 @@ impl InputSampler {
     }
 
     /// Takes in the controls made up to `until`. `own` is the hero, if presses can act on it now.
-    pub fn catch_up(&mut self, until: Micros, own: Option<&Own>) {
+    pub(super) fn catch_up(&mut self, until: Micros, own: Option<&Own>) {
         while let Some((made, controls)) = self.delayed.pop_front_if(|(made, _)| made.at <= until) {
             let controls = if self.actions { self.take_action(controls) } else { controls };
             let held = controls.held.among(Buttons::HOLDABLE);
@@ -105,7 +105,7 @@ impl InputSampler {
     }
 
     /// Puts an action in the next input.
-    pub fn send_act(&mut self, act: Act) {
+    pub(super) fn send_act(&mut self, act: Act) {
         let (button, slot) = act.coded();
         self.wanted = slot;
         self.count(button);
@@ -118,7 +118,7 @@ impl InputSampler {
     }
 
     /// Drops the movement that the next input would have had, for a hero who must stand still.
-    pub fn stand_still(&mut self) {
+    pub(super) fn stand_still(&mut self) {
         self.waiting[JUMPS] = 0;
         self.movements.retain(|movement| movement.1.is_some());
     }
@@ -139,13 +139,13 @@ impl InputSampler {
     }
 
     /// The weapon last chosen, until the server has applied that choice, and from then on the server's.
-    pub fn weapon(&self, own: &Own) -> u8 {
+    pub(super) fn weapon(&self, own: &Own) -> u8 {
         let applied = self.waiting[SWITCHES] == 0 && self.counters[SWITCHES] == own.switches;
         if applied { own.arms.weapon } else { self.wanted }
     }
 
     /// The buttons of the input for `tick`, and which of them are newly pressed.
-    pub fn input(&mut self, tick: Tick) -> (Input, Buttons) {
+    pub(super) fn input(&mut self, tick: Tick) -> (Input, Buttons) {
         let mut pressed = Buttons::NONE;
         for (index, button) in COUNTED.into_iter().enumerate() {
             if self.waiting[index] > 0 {
@@ -164,14 +164,14 @@ impl InputSampler {
     }
 
     /// When the oldest unanswered movement was read, if a hero that has had the inputs up to `tick` reflects it.
-    pub fn answered(&mut self, tick: Tick) -> Option<Reading> {
+    pub(super) fn answered(&mut self, tick: Tick) -> Option<Reading> {
         self.movements
             .pop_front_if(|movement| movement.1.is_some_and(|sent| sent <= tick))
             .map(|movement| movement.0)
     }
 
     /// A hero that has died never reflects the movements that were on their way.
-    pub fn forget_movements(&mut self) {
+    pub(super) fn forget_movements(&mut self) {
         self.movements.clear();
     }
 }

@@ -14,11 +14,11 @@ pub(super) struct InputSender {
 }
 
 impl InputSender {
-    pub fn new(timing: Timing) -> Self {
+    pub(super) fn new(timing: Timing) -> Self {
         Self { timing, frames: 0, reported: None }
     }
 
-    pub fn count_frame(&mut self) {
+    pub(super) fn count_frame(&mut self) {
         self.frames += 1;
     }
 
@@ -33,7 +33,7 @@ impl InputSender {
     }
 
     /// The inputs for the datagram that `connection` sends next.
-    pub fn pack(
+    pub(super) fn pack(
         &mut self,
         now: Micros,
         update_hz: u32,

@@ -17,7 +17,7 @@ pub(super) struct Playout {
 }
 
 impl Playout {
-    pub fn observe(&mut self, now: Micros, tick: Tick, update_hz: u32) {
+    pub(super) fn observe(&mut self, now: Micros, tick: Tick, update_hz: u32) {
         let origin = self.delay.observe(now - tick_time(tick), update_hz);
         // Eased over an eighth of a second, so that what is shown does not jump.
         let inertia = Micros::from(update_hz / 8 + 1);
@@ -25,7 +25,7 @@ impl Playout {
     }
 
     /// Moves on to `now`, and never back. `latest` is the newest snapshot, and `present` is where the server is.
-    pub fn advance(&mut self, now: Micros, latest: Tick, present: Moment, settings: &Settings) {
+    pub(super) fn advance(&mut self, now: Micros, latest: Tick, present: Moment, settings: &Settings) {
         // A model runs on the client's own clock, through any gap between snapshots.
         let modelled = settings.updates.modelled();
         let ahead_ms = if modelled { settings.extrapolation_ms + 1000 } else { settings.extrapolation_ms };
@@ -45,7 +45,7 @@ impl Playout {
 /// A thing's row at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
 #[inline]
-pub fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
+pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
     let samples = &history.samples;
     let after = match moment_of(history.latest().tick) <= moment {
         true => samples.len(),

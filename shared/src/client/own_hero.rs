@@ -27,12 +27,12 @@ pub(super) struct OwnHero {
 
 impl OwnHero {
     /// As the server last told of it.
-    pub fn received(&self) -> Option<&Own> {
+    pub(super) fn received(&self) -> Option<&Own> {
         self.confirmed.as_ref().map(|confirmed| &confirmed.own)
     }
 
     /// The same, while it is alive.
-    pub fn living(&self) -> Option<&Own> {
+    pub(super) fn living(&self) -> Option<&Own> {
         self.received().filter(|own| own.hero.alive)
     }
 
@@ -47,18 +47,18 @@ impl OwnHero {
     }
 
     /// The body to draw, and the newest input that it reflects.
-    pub fn drawn(&mut self, now: Micros, context: Context) -> Option<(Tick, Body)> {
+    pub(super) fn drawn(&mut self, now: Micros, context: Context) -> Option<(Tick, Body)> {
         self.predict(context, |predictor, scene| predictor.drawn(now, scene))
     }
 
     /// Predicts the next tick from its input. `threat` is the distance to the nearest danger as last drawn.
-    pub fn step(&mut self, input: Input, pressed: Buttons, threat: Option<i32>, context: Context) {
+    pub(super) fn step(&mut self, input: Input, pressed: Buttons, threat: Option<i32>, context: Context) {
         self.timeline.push(input, pressed);
         self.predict(context, |predictor, scene| predictor.step(scene, threat));
     }
 
     /// Flies its concealed shots through the newest tick, and shows at once any that it fires in it.
-    pub fn conceal(&mut self, now: Micros, events: &mut EventPlayout, context: Context) {
+    pub(super) fn conceal(&mut self, now: Micros, events: &mut EventPlayout, context: Context) {
         events.concealer.fly(self.timeline.latest, &context.level.map);
         if context.settings.conceal
             && let Some(life) = self.living().map(|own| own.hero.life)
@@ -72,7 +72,7 @@ impl OwnHero {
     }
 
     /// Attempts an action, and returns whether it looked possible.
-    pub fn attempt(&mut self, now: Micros, act: Act, context: Context) -> bool {
+    pub(super) fn attempt(&mut self, now: Micros, act: Act, context: Context) -> bool {
         self.living().is_some()
             && self
                 .drawn(now, context)
@@ -80,23 +80,23 @@ impl OwnHero {
     }
 
     /// Whether the life that inputs were made for is over in this newer state.
-    pub fn life_ends_in(&self, newer: &Own) -> bool {
+    pub(super) fn life_ends_in(&self, newer: &Own) -> bool {
         !newer.hero.alive || self.received().is_some_and(|own| own.hero.life != newer.hero.life)
     }
 
     /// Takes in a newly confirmed state.
-    pub fn confirm(&mut self, now: Micros, confirmed: Confirmed, context: Context) -> Option<Fixup> {
+    pub(super) fn confirm(&mut self, now: Micros, confirmed: Confirmed, context: Context) -> Option<Fixup> {
         self.confirmed = Some(confirmed);
         self.predict(context, |predictor, scene| predictor.confirm(now, scene))?
     }
 
     /// Takes in that it was hurt with its feet at `at`.
-    pub fn hurt(&mut self, at: Vec2, context: Context) -> Option<Fixup> {
+    pub(super) fn hurt(&mut self, at: Vec2, context: Context) -> Option<Fixup> {
         self.predict(context, |predictor, scene| predictor.hurt(at, scene))?
     }
 
     /// Puts it in a view, and returns the newest input that it reflects. There is none until the server has told of it.
-    pub fn show(
+    pub(super) fn show(
         &mut self,
         now: Micros,
         input: &InputSampler,

@@ -23,7 +23,7 @@ pub(super) struct RemoteWorld {
 }
 
 impl RemoteWorld {
-    pub fn new(seat: Seat, runner: Option<Seat>) -> Self {
+    pub(super) fn new(seat: Seat, runner: Option<Seat>) -> Self {
         Self {
             replica: Replica::default(),
             playout: Playout::default(),
@@ -34,7 +34,7 @@ impl RemoteWorld {
     }
 
     /// Puts the other heroes and the enemies in a view. `present` is where the server is.
-    pub fn show_entities(&mut self, now: Micros, present: Moment, context: Context, view: &mut View) {
+    pub(super) fn show_entities(&mut self, now: Micros, present: Moment, context: Context, view: &mut View) {
         self.playout.advance(now, self.replica.tick, present, context.settings);
         let shown = self.playout.shown;
         self.replica.forget_gone((shown / MOMENTS) as Tick);
@@ -56,7 +56,7 @@ impl RemoteWorld {
 
     /// Puts the cues and projectiles in a view, for a client whose newest input is for `latest`. Once the round is
     /// `over`, every cue that is left comes at once.
-    pub fn show_events(&mut self, latest: Tick, over: bool, context: Context, view: &mut View) {
+    pub(super) fn show_events(&mut self, latest: Tick, over: bool, context: Context, view: &mut View) {
         let shown = self.playout.shown;
         self.events.release(if over { Moment::MAX } else { shown });
         self.events.take_cues(&mut view.cues);

@@ -24,20 +24,20 @@ pub(super) struct RoundLog {
 }
 
 impl RoundLog {
-    pub fn new(duration_s: u32) -> Self {
+    pub(super) fn new(duration_s: u32) -> Self {
         Self { log: DrawLog::new(duration_s), next_sighting: Micros::MIN, ..Self::default() }
     }
 
-    pub fn arrival(&mut self, time: Micros, number: u32) {
+    pub(super) fn arrival(&mut self, time: Micros, number: u32) {
         self.log.note(Note::Arrival(number, time));
     }
 
-    pub fn fixup(&mut self, time: Micros, fixup: Fixup) {
+    pub(super) fn fixup(&mut self, time: Micros, fixup: Fixup) {
         self.log.push(Item::Fixup(time, fixup));
     }
 
     /// Notes that the player had their turn, in play or before it. `freeze` and `fps` are what the plan asks of the frame.
-    pub fn pace(&mut self, time: Micros, freeze: Micros, fps: u32) {
+    pub(super) fn pace(&mut self, time: Micros, freeze: Micros, fps: u32) {
         if time - self.frame_due > LEAST_OUTAGE {
             self.log.note(Note::Stall(self.frame_due, time));
         }
@@ -46,7 +46,7 @@ impl RoundLog {
     }
 
     /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
-    pub fn frame(&mut self, time: Micros, shown: Moment, reflected: Tick, view: &View) {
+    pub(super) fn frame(&mut self, time: Micros, shown: Moment, reflected: Tick, view: &View) {
         let (me, lead) = (&view.me, reflected as i32 - shown / MOMENTS);
         if std::mem::replace(&mut self.lead, lead) != lead {
             self.log.note(Note::Lead(lead));
@@ -72,7 +72,7 @@ impl RoundLog {
     }
 
     /// Logs that the frame drawn at `now`, by the client's own clock, is the first to reflect these movements.
-    pub fn responses(&mut self, now: Micros, movements: impl Iterator<Item = Reading>) {
+    pub(super) fn responses(&mut self, now: Micros, movements: impl Iterator<Item = Reading>) {
         let mut responded = false;
         for movement in movements {
             self.log.note(Note::Unread(movement.unread));
@@ -83,7 +83,7 @@ impl RoundLog {
     }
 
     /// Ends the log, and hands it over.
-    pub fn finish(&mut self, time: Micros) -> Vec<u8> {
+    pub(super) fn finish(&mut self, time: Micros) -> Vec<u8> {
         self.pace(time, 0, 0);
         std::mem::take(&mut self.log).finish()
     }

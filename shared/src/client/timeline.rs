@@ -35,23 +35,23 @@ impl Default for Timeline {
 }
 
 impl Timeline {
-    pub fn holds(&self, tick: Tick) -> bool {
+    pub(super) fn holds(&self, tick: Tick) -> bool {
         tick <= self.latest && self.latest - tick < LENGTH
     }
 
-    pub fn newest(&self) -> &Entry {
+    pub(super) fn newest(&self) -> &Entry {
         &self[self.latest]
     }
 
     /// Adds the next tick, with the hero where it was.
-    pub fn push(&mut self, input: Input, pressed: Buttons) {
+    pub(super) fn push(&mut self, input: Input, pressed: Buttons) {
         let (body, tick) = (self.newest().body, self.latest + 1);
         self[tick] = Entry { input, pressed, sent: None, body };
         self.latest = tick;
     }
 
     /// What the server will make of a tick's input, for a hero in this life.
-    pub fn command(&self, tick: Tick, life: u32) -> Command {
+    pub(super) fn command(&self, tick: Tick, life: u32) -> Command {
         let Entry { input, pressed, .. } = self[tick];
         if u32::from(input.life) != life % LABEL_WRAP {
             return Command::default();

@@ -20,7 +20,7 @@ pub(super) struct Timing {
 
 impl Timing {
     /// Starts from the origin that a clean link with this round trip would need, and from the delay that the settings add to that.
-    pub fn new(just_in_time: Micros, round_trip: Micros, settings: &Settings) -> Self {
+    pub(super) fn new(just_in_time: Micros, round_trip: Micros, settings: &Settings) -> Self {
         let counted = if settings.latency_is_total {
             round_trip * Micros::from(settings.up_share_pct) / 100
         } else {
@@ -34,28 +34,28 @@ impl Timing {
     }
 
     /// Learns that the input for `tick`, sent at `sent`, arrived `early` before it was wanted.
-    pub fn report(&mut self, tick: Tick, sent: Micros, early: Micros, update_hz: u32) {
+    pub(super) fn report(&mut self, tick: Tick, sent: Micros, early: Micros, update_hz: u32) {
         self.origin = -self.delay.observe(tick_time(tick) - sent - early, update_hz);
         self.reports += 1;
     }
 
     /// Forgets the old link, when it is known to have changed.
-    pub fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         self.delay = UsualDelay::default();
     }
 
     /// Whether enough reports have come for play to start.
-    pub fn settled(&self, update_hz: u32) -> bool {
+    pub(super) fn settled(&self, update_hz: u32) -> bool {
         self.reports >= reports_to_settle(update_hz)
     }
 
     /// When the input for a tick is to be sent.
-    pub fn send_time(&self, tick: Tick) -> Micros {
+    pub(super) fn send_time(&self, tick: Tick) -> Micros {
         self.origin + tick_time(tick)
     }
 
     /// The newest tick whose input is due.
-    pub fn due_tick(&self, now: Micros) -> Tick {
+    pub(super) fn due_tick(&self, now: Micros) -> Tick {
         tick_at(now - self.origin)
     }
 }

@@ -37,7 +37,7 @@ impl Default for UsualDelay {
 
 impl UsualDelay {
     /// Takes one of `hz` samples a second, and returns the usual delay. The samples may all be off by a constant.
-    pub fn observe(&mut self, delay: Micros, hz: u32) -> Micros {
+    pub(super) fn observe(&mut self, delay: Micros, hz: u32) -> Micros {
         let (window, run) =
             ((WINDOW_S * hz as usize).clamp(9, MOST_SAMPLES), (hz as usize / RUNS_A_SECOND).max(3));
         self.delays.push(delay, window);

@@ -28,12 +28,12 @@ pub(super) struct Viewport {
 
 impl Viewport {
     /// The pixel of the world that the player aims at with the pointer here.
-    pub fn aim(&self, pointer: Vec2) -> Vec2 {
+    pub(super) fn aim(&self, pointer: Vec2) -> Vec2 {
         (self.corner + pointer + self.pull + Vec2::new(UNITS, UNITS) / 2) / UNITS * UNITS
     }
 
     /// Gives a view of the whole world its camera and aim, and drops what is then out of sight.
-    pub fn frame(&mut self, now: Micros, input: &InputSampler, context: Context, view: &mut View) {
+    pub(super) fn frame(&mut self, now: Micros, input: &InputSampler, context: Context, view: &mut View) {
         view.camera = self.camera.follow(now, view.followed(), view.boss.as_ref(), context.level);
         let pointed = view.camera + input.pointer;
         view.aim =

@@ -39,7 +39,7 @@ pub(super) struct Echoes {
 }
 
 impl Echoes {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
             all: false,
             sent_at: Box::new([0; REMEMBERED]),
@@ -50,13 +50,13 @@ impl Echoes {
     }
 
     /// When a datagram was sent, if that is still known when the last to be sent is `sent`.
-    pub fn sent_at(&self, number: u32, sent: u32) -> Option<Micros> {
+    pub(super) fn sent_at(&self, number: u32, sent: u32) -> Option<Micros> {
         let remembered = (1..=sent).contains(&number) && ((sent - number) as usize) < REMEMBERED;
         remembered.then(|| self.sent_at[number as usize % REMEMBERED])
     }
 
     /// Notes an arrival, and returns whether it is the first copy of its datagram.
-    pub fn arrive(&mut self, now: Micros, number: u32) -> bool {
+    pub(super) fn arrive(&mut self, now: Micros, number: u32) -> bool {
         if std::mem::replace(&mut self.arrived[number as usize % REMEMBERED], number) == number {
             return false;
         }
@@ -68,18 +68,18 @@ impl Echoes {
     }
 
     /// Notes that one of our datagrams is being sent.
-    pub fn depart(&mut self, now: Micros, number: u32) {
+    pub(super) fn depart(&mut self, now: Micros, number: u32) {
         self.sent_at[number as usize % REMEMBERED] = now;
     }
 
     /// Whether this datagram of the other end's is the only one to be echoed.
-    pub fn owes_only(&self, number: u32) -> bool {
+    pub(super) fn owes_only(&self, number: u32) -> bool {
         self.owed.len() == 1 && self.owed[0].0 == number
     }
 
     /// Writes a datagram's echoes. They are coded against `newest`, which the reader must be told, and also whether
     /// that is the `only` one.
-    pub fn write(&mut self, now: Micros, newest: u32, only: bool, out: &mut Writer) {
+    pub(super) fn write(&mut self, now: Micros, newest: u32, only: bool, out: &mut Writer) {
         for _ in 0..MOST_IN_A_DATAGRAM {
             let Some((echoed, arrived)) = self.owed.pop_front() else { break };
             if !only {
@@ -94,7 +94,7 @@ impl Echoes {
     }
 
     /// Reads a datagram's echoes into `latest`.
-    pub fn read(
+    pub(super) fn read(
         &mut self,
         now: Micros,
         sent: u32,

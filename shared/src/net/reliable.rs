@@ -55,7 +55,7 @@ impl Default for Outgoing {
 }
 
 impl Outgoing {
-    pub fn push(&mut self, lane: Lane, message: &[u8]) {
+    pub(super) fn push(&mut self, lane: Lane, message: &[u8]) {
         self.bytes.extend(message);
         let count = message.len().div_ceil(CHUNK_BYTES);
         let chunk = |(index, piece): (usize, &[u8])| Chunk {
@@ -69,11 +69,11 @@ impl Outgoing {
     }
 
     /// How many chunks the peer has had.
-    pub fn acknowledged(&self) -> u32 {
+    pub(super) fn acknowledged(&self) -> u32 {
         self.first
     }
 
-    pub fn backlog(&self) -> usize {
+    pub(super) fn backlog(&self) -> usize {
         self.bytes.len()
     }
 
@@ -90,12 +90,12 @@ impl Outgoing {
     }
 
     /// When a chunk next wants to be sent.
-    pub fn due(&self) -> Option<Micros> {
+    pub(super) fn due(&self) -> Option<Micros> {
         self.chunks.iter().take(self.window()).map(|chunk| chunk.due).min()
     }
 
     /// Forgets the chunks before the one that the peer awaits.
-    pub fn acknowledge(&mut self, awaited: u32) {
+    pub(super) fn acknowledge(&mut self, awaited: u32) {
         for _ in self.first..widen(awaited, NUMBER_BITS, self.first) {
             let Some(chunk) = self.chunks.pop_front_if(|chunk| chunk.sendings > 0) else { break };
             self.bytes.drain(..chunk.length);
@@ -104,7 +104,7 @@ impl Outgoing {
     }
 
     /// Writes the chunks that are due, as far as they fit in `limit` bytes in all.
-    pub fn write(&mut self, now: Micros, out: &mut Writer, limit: usize) {
+    pub(super) fn write(&mut self, now: Micros, out: &mut Writer, limit: usize) {
         let (window, mut start, mut follows, mut is_bare) = (self.window(), 0, None, false);
         let (is_alone, queued) = (self.chunks.len() == 1, self.bytes.make_contiguous());
         for (number, chunk) in (self.first..).zip(self.chunks.iter_mut().take(window)) {
@@ -161,20 +161,20 @@ pub(super) struct Incoming {
 
 impl Incoming {
     /// How many chunks have come in order.
-    pub fn received(&self) -> u32 {
+    pub(super) fn received(&self) -> u32 {
         self.awaited
     }
 
-    pub fn write_awaited(&self, out: &mut Writer) {
+    pub(super) fn write_awaited(&self, out: &mut Writer) {
         out.bits(self.awaited, NUMBER_BITS);
     }
 
-    pub fn read_awaited(from: &mut Reader) -> Result<u32, Malformed> {
+    pub(super) fn read_awaited(from: &mut Reader) -> Result<u32, Malformed> {
         from.bits(NUMBER_BITS)
     }
 
     /// Reads the chunks of the datagram with this number, and keeps them if `keep`. Returns whether there were any.
-    pub fn read(&mut self, datagram: u32, from: &mut Reader, keep: bool) -> Result<bool, Malformed> {
+    pub(super) fn read(&mut self, datagram: u32, from: &mut Reader, keep: bool) -> Result<bool, Malformed> {
         let mut follows = None;
         while from.flag()? {
             if follows.is_none() && from.flag()? {
@@ -223,7 +223,7 @@ impl Incoming {
     }
 
     /// Replaces `message` with the next whole message, if there is one. One that is too long comes out cut short.
-    pub fn next(&mut self, message: &mut Vec<u8>) -> Option<Lane> {
+    pub(super) fn next(&mut self, message: &mut Vec<u8>) -> Option<Lane> {
         loop {
             let slot = self.slots.front_mut()?;
             let (lane, last) = slot.holds.take()?;

@@ -180,7 +180,7 @@ pub(super) struct DeliveryQueue {
 
 impl DeliveryQueue {
     /// When a datagram that comes at `elapsed` leaves, unless it would wait for too long.
-    pub fn pass(&mut self, times: &[Micros], elapsed: Micros, bytes: usize) -> Option<Micros> {
+    pub(super) fn pass(&mut self, times: &[Micros], elapsed: Micros, bytes: usize) -> Option<Micros> {
         let ahead = self.last.filter(|&(number, _)| delivery(times, number) >= elapsed);
         let (mut number, mut room) = ahead.unwrap_or_else(|| (next_delivery(times, elapsed), DELIVERY_BYTES));
         while room < bytes {

@@ -37,7 +37,7 @@ fn whole_ms(time: Micros) -> i32 {
 }
 
 impl NoteCoder {
-    pub fn write(&mut self, note: Note, out: &mut Writer) {
+    pub(super) fn write(&mut self, note: Note, out: &mut Writer) {
         match note {
             Note::Arrival(number, time) => {
                 let gap_ms = whole_ms(time) - self.time_ms;
@@ -67,7 +67,7 @@ impl NoteCoder {
     }
 
     /// Reads the note whose code has just been read.
-    pub fn read(&mut self, code: u32, from: &mut Reader) -> Result<Note, Malformed> {
+    pub(super) fn read(&mut self, code: u32, from: &mut Reader) -> Result<Note, Malformed> {
         let time = |ms: i32| Micros::from(ms) * MS;
         Ok(match code - FIRST_CODE {
             0 => {

@@ -52,7 +52,7 @@ impl RowHistory {
 
 /// Every row that the client knows.
 #[derive(Clone, Debug, Default)]
-pub struct Replica {
+pub(crate) struct Replica {
     /// By id.
     pub tracks: Vec<RowHistory>,
     /// The newest snapshot's tick.
@@ -67,7 +67,7 @@ impl Replica {
     }
 
     /// A row's newest state.
-    pub fn latest(&self, id: RowId) -> Option<&Row> {
+    pub(crate) fn latest(&self, id: RowId) -> Option<&Row> {
         // The status and a player's own rows come first, with no gaps.
         self.find_next(id, &mut (id as usize)).ok().map(|index| &self.tracks[index].latest().row)
     }
@@ -93,7 +93,7 @@ impl Replica {
     }
 
     /// Whether a snapshot is new, and has all its baselines here.
-    pub fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
+    pub(crate) fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
         let mut next = 0;
         let has_baseline =
             |delta: &Delta| self.baseline(tick, delta, self.find_next(delta.id, &mut next).ok()).is_some();
@@ -101,7 +101,7 @@ impl Replica {
     }
 
     /// Takes in a snapshot that [`Replica::can_apply`] allows.
-    pub fn apply(&mut self, tick: Tick, deltas: &[Delta]) {
+    pub(crate) fn apply(&mut self, tick: Tick, deltas: &[Delta]) {
         if tick > self.tick {
             (self.previous, self.tick) = (self.tick, tick);
         }
@@ -134,7 +134,7 @@ impl Replica {
     }
 
     /// Drops the things that were gone before `tick`.
-    pub fn forget_gone(&mut self, tick: Tick) {
+    pub(crate) fn forget_gone(&mut self, tick: Tick) {
         let forgotten = self.tracks.extract_if(.., |history| history.gone.is_some_and(|gone| gone < tick));
         self.spare.extend(forgotten.map(|history| history.samples));
     }

@@ -21,7 +21,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    pub fn is_weak_point(&self) -> bool {
+    pub(super) fn is_weak_point(&self) -> bool {
         self.id != self.owner
     }
 }
@@ -35,12 +35,12 @@ pub(super) struct History {
 
 impl History {
     /// Keeps the present, and `depth` ticks before it.
-    pub fn new(depth: Tick) -> Self {
+    pub(super) fn new(depth: Tick) -> Self {
         Self { ticks: VecDeque::new(), depth }
     }
 
     /// How far back it goes, which is less than its depth for a while after that has grown.
-    pub fn reach(&self) -> Tick {
+    pub(super) fn reach(&self) -> Tick {
         (self.ticks.len() as Tick).saturating_sub(1)
     }
 }

@@ -18,11 +18,11 @@ pub(super) struct Waves {
 }
 
 impl Waves {
-    pub fn new(seed: u64) -> Self {
+    pub(super) fn new(seed: u64) -> Self {
         Self { seed, triggered: 0, waiting: Vec::with_capacity(64) }
     }
 
-    pub fn schedule(&mut self, spawn: usize, due: Tick) {
+    pub(super) fn schedule(&mut self, spawn: usize, due: Tick) {
         self.waiting.push((spawn, due));
     }
 }

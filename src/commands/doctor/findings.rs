@@ -17,14 +17,14 @@ const FOR_TIMERS: &str = if cfg!(target_os = "linux") {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
+pub(super) enum Grade {
     Good,
     Caution,
     Unknown,
     Unfit,
 }
 
-pub struct Finding {
+pub(super) struct Finding {
     pub part: &'static str,
     pub grade: Grade,
     measured: String,
@@ -63,7 +63,7 @@ fn micros(spans: impl IntoIterator<Item = Duration>) -> Vec<Micros> {
     spans.into_iter().map(|span| span.as_micros() as Micros).collect()
 }
 
-pub fn timers(lateness: io::Result<Vec<Micros>>) -> Finding {
+pub(super) fn timers(lateness: io::Result<Vec<Micros>>) -> Finding {
     let [usual, high] = match lateness.map(usual_and_high) {
         Ok(Some(spread)) => spread,
         Ok(None) => return Finding::failed("timers", "no timer fired"),
@@ -81,14 +81,14 @@ pub fn timers(lateness: io::Result<Vec<Micros>>) -> Finding {
     .rate(high > 1.0, Grade::Caution, format!("That adds jitter to the delay. {FOR_TIMERS}"))
 }
 
-pub fn no_window(cause: &snapback_game::Error) -> Finding {
+pub(super) fn no_window(cause: &snapback_game::Error) -> Finding {
     Finding {
         advice: "If this computer only serves, add --headless.".into(),
         ..Finding::failed("frames", cause)
     }
 }
 
-pub fn frames(gaps: Vec<Duration>) -> Finding {
+pub(super) fn frames(gaps: Vec<Duration>) -> Finding {
     let (count, total) = (gaps.len() as f64, gaps.iter().sum::<Duration>().as_secs_f64());
     let Some([usual, high]) = usual_and_high(micros(gaps)).filter(|_| total > 2.0) else {
         return Finding::failed("frames", "the window was closed too soon");
@@ -109,7 +109,7 @@ pub fn frames(gaps: Vec<Duration>) -> Finding {
 }
 
 /// Each buffer is when the device asked for it, and how long it lasts.
-pub fn sound(buffers: Option<Vec<(Duration, Duration)>>) -> Finding {
+pub(super) fn sound(buffers: Option<Vec<(Duration, Duration)>>) -> Finding {
     let buffers = buffers.unwrap_or_default();
     let lengths = usual_and_high(micros(buffers.iter().map(|buffer| buffer.1)));
     let gaps = usual_and_high(micros(buffers.windows(2).map(|two| two[1].0 - two[0].0)));
@@ -127,7 +127,7 @@ pub fn sound(buffers: Option<Vec<(Duration, Duration)>>) -> Finding {
     .rate(length.max(gap) > 40.0, Grade::Caution, advice)
 }
 
-pub fn path(server: SocketAddr, path: io::Result<Path>) -> Finding {
+pub(super) fn path(server: SocketAddr, path: io::Result<Path>) -> Finding {
     let path = match path {
         Ok(Path { other_version: Some(version), .. }) => {
             return Finding::failed("path", Failure::Version(version));

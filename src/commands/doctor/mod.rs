@@ -22,7 +22,7 @@ const SPAN: Duration = Duration::from_secs(8);
 
 /// Measures this computer for ten seconds, and says whether it is fit for a study
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A running server, to measure the path to it. No seat is taken, and no code is needed
     #[arg(value_name = "HOST[:PORT]")]
     server: Option<String>,
@@ -56,7 +56,7 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
     Ok(())
 }
 
-pub fn run(Args { server, headless }: Args) -> Result<()> {
+pub(super) fn run(Args { server, headless }: Args) -> Result<()> {
     let server = server.as_deref().map(resolve).transpose().map_err(Error::msg)?;
     let local = LocalGames::new()?;
     eprintln!("Measuring for ten seconds. Leave the computer alone; a window that opens closes by itself.");

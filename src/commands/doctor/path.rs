@@ -19,7 +19,7 @@ const WRAPPING_BYTES: usize = 18;
 
 /// What came back.
 #[derive(Default)]
-pub struct Path {
+pub(super) struct Path {
     /// For each probe, unless it was lost.
     pub small: Vec<Option<Micros>>,
     pub large: Vec<Option<Micros>>,
@@ -67,7 +67,7 @@ impl Machine for Prober {
     }
 }
 
-pub fn measure(server: SocketAddr, span: Duration) -> io::Result<Path> {
+pub(super) fn measure(server: SocketAddr, span: Duration) -> io::Result<Path> {
     let (socket, server) = socket_toward(server)?;
     let until = span.as_micros() as Micros - 3 * SECOND / 2;
     let prober =

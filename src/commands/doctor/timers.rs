@@ -29,7 +29,7 @@ impl Machine for Sleeper {
 }
 
 /// How late each waking was. The first second, in which the window opens, is left out.
-pub fn lateness(span: Duration) -> io::Result<Vec<Micros>> {
+pub(super) fn lateness(span: Duration) -> io::Result<Vec<Micros>> {
     let sleeper =
         Sleeper { due: SECOND, waits: Stream::new(1, "waits", 0), lateness: Vec::with_capacity(4096) };
     let driver = Driver::start(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?, sleeper)?;

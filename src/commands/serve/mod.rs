@@ -29,7 +29,7 @@ const LEAST_PATIENCE_S: f64 = 5.0;
 
 /// Runs one session of a plan, or many at one address, with no window
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// A plan file, or the name of a built-in plan such as `classic`
     plan: String,
     /// The study's folder, which gets one file for each session
@@ -217,7 +217,7 @@ fn consent_note(plan: &Plan) -> Option<String> {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub(super) fn run(args: Args) -> Result<()> {
     args.web.map_or(Ok(()), |_| web::require())?;
     let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
     let overrides = Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces };

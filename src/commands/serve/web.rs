@@ -9,7 +9,7 @@ use snapback_study::plan::Plan;
 use super::Addresses;
 
 /// Fails unless this program has the browser client.
-pub fn require() -> Result<()> {
+pub(super) fn require() -> Result<()> {
     anyhow::ensure!(
         cfg!(feature = "web"),
         "this snapback was built without the browser client. To get it, run `rustup target add wasm32-unknown-unknown`, \
@@ -20,7 +20,7 @@ pub fn require() -> Result<()> {
 
 /// Starts serving the page, and prints the link. It is served until what is returned is dropped.
 #[cfg(feature = "web")]
-pub fn open(
+pub(crate) fn open(
     listener: TcpListener,
     host: RunningHost,
     udp: Addresses,
@@ -47,6 +47,6 @@ pub fn open(
 }
 
 #[cfg(not(feature = "web"))]
-pub fn open(_: TcpListener, _: RunningHost, _: Addresses, _: &str, _: &Plan) -> Result<()> {
+pub(super) fn open(_: TcpListener, _: RunningHost, _: Addresses, _: &str, _: &Plan) -> Result<()> {
     require()
 }

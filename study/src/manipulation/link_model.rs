@@ -18,7 +18,7 @@ const PHASES: Micros = 4;
 
 /// Some percentiles of a time, in ms.
 #[derive(Clone, Copy, Debug)]
-pub struct Spread {
+pub(super) struct Spread {
     pub lower_quartile: f64,
     pub median: f64,
     pub upper_quartile: f64,
@@ -35,7 +35,7 @@ impl Spread {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct LinkModel {
+pub(super) struct LinkModel {
     /// Of the datagrams that get through.
     pub round_trip: Spread,
     /// From any moment until word of it has reached the server and come back, by whichever datagrams are first.
@@ -100,7 +100,7 @@ impl Flow {
 
 impl LinkModel {
     /// For a round that is played in this span of time after its countdown begins.
-    pub fn new(settings: &Settings, trace: Option<&LinkTrace>, play: &Range<Micros>) -> Self {
+    pub(super) fn new(settings: &Settings, trace: Option<&LinkTrace>, play: &Range<Micros>) -> Self {
         let random = settings.jitter_ms > 0 || settings.loss_pct > 0.0;
         let fewest = if trace.is_some() || settings.spike_ms > 0 { PHASES } else { 1 };
         let runs = if random {

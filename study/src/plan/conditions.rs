@@ -75,7 +75,7 @@ pub(super) struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(
+    pub(super) fn new(
         content: &'a Content,
         scripts: &'a BTreeMap<String, Script>,
         folder: &'a Path,
@@ -351,7 +351,7 @@ impl<'a> Rounds<'a> {
 
     /// The practice rounds, the conditions, and how those are arranged. Groups vary slowest, then listed rounds, and the
     /// last factor fastest.
-    pub fn resolve(
+    pub(super) fn resolve(
         &mut self,
         root: &Node,
         repeat: u32,

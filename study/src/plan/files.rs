@@ -21,12 +21,12 @@ pub(super) struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(folder: Option<&'a Path>) -> Self {
+    pub(super) fn new(folder: Option<&'a Path>) -> Self {
         Self { folder, read: BTreeMap::new() }
     }
 
     /// The path and the text of the file that a value names.
-    pub fn text(&mut self, named: &Node) -> Result<(String, String), Problem> {
+    pub(super) fn text(&mut self, named: &Node) -> Result<(String, String), Problem> {
         let written = named.text()?.trim();
         let path = beside(self.folder.unwrap_or(Path::new("")), written);
         let text = match BUILT_IN.iter().find(|(name, _)| self.folder.is_none() && *name == written) {
@@ -38,7 +38,7 @@ impl<'a> Files<'a> {
     }
 
     /// That file, as TOML.
-    pub fn document(&mut self, named: &Node) -> Result<Node, Problem> {
+    pub(super) fn document(&mut self, named: &Node) -> Result<Node, Problem> {
         let (path, text) = self.text(named)?;
         Node::parse(&path, &text)
     }

@@ -30,13 +30,13 @@ fn language_code(text: &str) -> Result<String, String> {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(plan: &'a Plan, files: Files<'a>, overridden: bool) -> Self {
+    pub(super) fn new(plan: &'a Plan, files: Files<'a>, overridden: bool) -> Self {
         let (notes, flow, ids, subscales) = Default::default();
         Self { plan, overridden, files, notes, flow, ids, subscales }
     }
 
     /// Fills in `flow`.
-    pub fn read(&mut self, root: &Node) -> Result<(), Problem> {
+    pub(super) fn read(&mut self, root: &Node) -> Result<(), Problem> {
         self.flow.consent = root.optional("consent", |node| self.text_page(node))?;
         self.flow.background = self.survey(root, "background", Span::Session)?;
         self.flow.tutorial = root.flag_or("tutorial", false)?;

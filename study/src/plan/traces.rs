@@ -42,7 +42,7 @@ impl Named {
 
 impl NamedTraces {
     /// Notes a file that a setting names, and returns the name by which it is known.
-    pub fn add(&mut self, folder: &Path, written: &str) -> String {
+    pub(super) fn add(&mut self, folder: &Path, written: &str) -> String {
         if let Some((name, _)) = self.0.iter().find(|(_, file)| file.written == written) {
             return name.clone();
         }
@@ -59,7 +59,12 @@ impl NamedTraces {
     }
 
     /// Reads a plan's `[traces]`. Unless `--players` has dropped seats, and their files, each must have a use.
-    pub fn read_stated(&mut self, root: &Node, folder: &Path, seats_dropped: bool) -> Result<(), Problem> {
+    pub(super) fn read_stated(
+        &mut self,
+        root: &Node,
+        folder: &Path,
+        seats_dropped: bool,
+    ) -> Result<(), Problem> {
         for entry in root.optional("traces", Node::entries)?.unwrap_or_default() {
             let stated = Stated::read(entry)?;
             let mut used = false;

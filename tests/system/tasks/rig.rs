@@ -22,14 +22,14 @@ use snapback_shared::time::{Micros, SECOND, Tick, tick_at, tick_time};
 use snapback_study::plan::{Overrides, Plan};
 use tempfile::TempDir;
 
-pub type Row = BTreeMap<String, String>;
+pub(super) type Row = BTreeMap<String, String>;
 
-pub fn parse(text: &str) -> Result<Plan, Problem> {
+pub(super) fn parse(text: &str) -> Result<Plan, Problem> {
     Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &Overrides::default())
 }
 
 /// Checks that each plan is refused at its line, for its cause.
-pub fn assert_refused(cases: &[(&str, usize, &str)]) {
+pub(super) fn assert_refused(cases: &[(&str, usize, &str)]) {
     for (text, line, cause) in cases {
         let problem = parse(text).map(drop).unwrap_err().to_string();
         assert!(
@@ -39,13 +39,13 @@ pub fn assert_refused(cases: &[(&str, usize, &str)]) {
     }
 }
 
-pub fn number(row: &Row, column: &str) -> f64 {
+pub(super) fn number(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap_or_else(|_| panic!("no {column} in {row:?}"))
 }
 
 /// What a player has seen, and when.
 #[derive(Default)]
-pub struct Seen {
+pub(super) struct Seen {
     /// Each frame of play, with its attempt.
     pub frames: Vec<(Micros, u32, View)>,
     pub questions: Vec<Micros>,
@@ -85,16 +85,19 @@ impl Player for Watcher {
 }
 
 /// A study's folder.
-pub struct Study(TempDir);
+pub(super) struct Study(TempDir);
 
 impl Study {
     /// One session, in which every seat has the same hands. Returns what the first saw.
-    pub fn played(text: &str, hands: impl FnMut(Tick, &View) -> Controls + Clone + 'static) -> (Self, Seen) {
+    pub(super) fn played(
+        text: &str,
+        hands: impl FnMut(Tick, &View) -> Controls + Clone + 'static,
+    ) -> (Self, Seen) {
         Self::played_with(text, hands, |_| {})
     }
 
     /// `meddle` sees the lab after each of its steps.
-    pub fn played_with(
+    pub(super) fn played_with(
         text: &str,
         hands: impl FnMut(Tick, &View) -> Controls + Clone + 'static,
         mut meddle: impl FnMut(&mut Lab),
@@ -123,7 +126,7 @@ impl Study {
     }
 
     /// Sessions of bots, which a model observer with this threshold answers for.
-    pub fn simulated(text: &str, sessions: u32, threshold: Option<f64>) -> Self {
+    pub(super) fn simulated(text: &str, sessions: u32, threshold: Option<f64>) -> Self {
         let (simulation, folder) = (Simulation::new(parse(text).unwrap(), false), TempDir::new().unwrap());
         let simulation =
             if threshold.is_some() { simulation.with_mock_answers(threshold) } else { simulation };
@@ -133,12 +136,12 @@ impl Study {
         Self(folder)
     }
 
-    pub fn folder(&self) -> &Path {
+    pub(super) fn folder(&self) -> &Path {
         self.0.path()
     }
 
     /// Exports it, with trajectories, and returns a way to read a table.
-    pub fn export(&self, public: bool) -> impl Fn(&str) -> Vec<Row> + use<> {
+    pub(super) fn export(&self, public: bool) -> impl Fn(&str) -> Vec<Row> + use<> {
         let (to, options) =
             (TempDir::new().unwrap(), export::Options { public, trajectories: true, ..Default::default() });
         export::export(&[self.folder().into()], to.path(), &options).unwrap();
@@ -146,7 +149,7 @@ impl Study {
     }
 
     /// Its report's page, and a way to read a table.
-    pub fn report(&self) -> (String, impl Fn(&str) -> Vec<Row> + use<>) {
+    pub(super) fn report(&self) -> (String, impl Fn(&str) -> Vec<Row> + use<>) {
         let to = TempDir::new().unwrap();
         let page =
             report::write(&[self.folder().into()], to.path(), &report::Options::default()).unwrap().page;
@@ -161,7 +164,7 @@ fn table(path: &Path) -> Vec<Row> {
 }
 
 /// Runs right and left in turn.
-pub fn pacing(frame: Tick, _: &View) -> Controls {
+pub(super) fn pacing(frame: Tick, _: &View) -> Controls {
     use snapback_shared::physics::command::Buttons;
     Controls {
         held: if (frame / 20).is_multiple_of(2) { Buttons::RIGHT } else { Buttons::LEFT },

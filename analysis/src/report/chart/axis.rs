@@ -10,7 +10,7 @@ const NAME_WIDTHS: (f64, f64) = (150.0, 400.0);
 const LOGARITHMIC_FROM: f64 = 10.0;
 
 /// What an axis shows.
-pub struct Axis {
+pub(crate) struct Axis {
     pub label: String,
     kind: Kind,
 }
@@ -27,7 +27,7 @@ enum Kind {
 }
 
 /// An axis, fitted to its data.
-pub struct Scale {
+pub(super) struct Scale {
     low: f64,
     high: f64,
     logarithmic: bool,
@@ -37,20 +37,20 @@ pub struct Scale {
 
 impl Axis {
     /// A quantity, on an axis that holds the ends of `scale`, or else zero.
-    pub fn measured(label: &str, scale: Option<(f64, f64)>) -> Self {
+    pub(crate) fn measured(label: &str, scale: Option<(f64, f64)>) -> Self {
         Self { label: label.into(), kind: Kind::Measured(scale) }
     }
 
-    pub fn fitted(label: &str) -> Self {
+    pub(crate) fn fitted(label: &str) -> Self {
         Self { label: label.into(), kind: Kind::Fitted }
     }
 
-    pub fn levels(label: &str, levels: Vec<f64>) -> Self {
+    pub(crate) fn levels(label: &str, levels: Vec<f64>) -> Self {
         Self { label: label.into(), kind: Kind::Levels(levels) }
     }
 
     /// For the vertical axis only, where long names have room.
-    pub fn named(label: &str, names: Vec<String>) -> Self {
+    pub(crate) fn named(label: &str, names: Vec<String>) -> Self {
         Self { label: label.into(), kind: Kind::Names(names) }
     }
 
@@ -162,12 +162,12 @@ impl Scale {
     }
 
     /// How far along a value lies, from 0 to 1.
-    pub fn place(&self, value: f64) -> f64 {
+    pub(super) fn place(&self, value: f64) -> f64 {
         let along = |value: f64| if self.logarithmic { value.max(self.low).ln() } else { value };
         (along(value) - along(self.low)) / (along(self.high) - along(self.low))
     }
 
-    pub fn ends(&self) -> (f64, f64) {
+    pub(super) fn ends(&self) -> (f64, f64) {
         (self.low, self.high)
     }
 }

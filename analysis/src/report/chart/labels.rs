@@ -2,24 +2,24 @@
 
 use std::f64::consts::TAU;
 
-pub const LABEL_PX: f64 = 11.0;
+pub(super) const LABEL_PX: f64 = 11.0;
 /// Half the side of the square that a marker takes up.
 const MARKER: f64 = 5.0;
 const DIRECTIONS: u32 = 24;
 const DISTANCES: u32 = 40;
 const DISTANCE_STEP: f64 = 5.0;
 
-pub type Point = (f64, f64);
+pub(super) type Point = (f64, f64);
 
 /// A marker, and the width of its label: 0 if it has none.
-pub struct Anchor {
+pub(super) struct Anchor {
     pub at: Point,
     pub label_width: f64,
 }
 
 /// A label's middle, and the line from its marker's edge to its own.
 #[derive(Clone, Copy)]
-pub struct Placed {
+pub(super) struct Placed {
     pub centre: Point,
     pub leader: [Point; 2],
 }
@@ -63,7 +63,7 @@ fn candidates(at: Point, half: Point) -> impl Iterator<Item = (f64, Placed)> {
 
 /// A place for each anchor that has a label, within the plot between two corners. Covering something costs far more
 /// than any distance, and a line through something costs a little.
-pub fn place(anchors: &[Anchor], top_left: Point, bottom_right: Point) -> Vec<Option<Placed>> {
+pub(super) fn place(anchors: &[Anchor], top_left: Point, bottom_right: Point) -> Vec<Option<Placed>> {
     let markers: Vec<Area> =
         anchors.iter().map(|anchor| Area { centre: anchor.at, half: (MARKER, MARKER) }).collect();
     let mut labels: Vec<(Area, [Point; 2])> = Vec::new();

@@ -7,7 +7,7 @@ mod style;
 
 use maud::{Markup, html};
 
-pub use axis::Axis;
+pub(super) use axis::Axis;
 use panel::Frame;
 use style::{FONT_PX, Style, text_width, wrap};
 
@@ -28,7 +28,7 @@ const KEY_WIDTH: f64 = 30.0;
 
 /// A value and its standard error.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub(super) struct Spot {
     pub value: f64,
     pub error: f64,
 }
@@ -46,7 +46,7 @@ impl From<crate::stats::Estimate> for Spot {
 }
 
 /// A point. On an axis of names, its value is the name's position.
-pub struct Mark {
+pub(super) struct Mark {
     pub x: Spot,
     pub y: Spot,
     /// Written beside it.
@@ -55,7 +55,7 @@ pub struct Mark {
 
 /// Points of one style.
 #[derive(Default)]
-pub struct Series {
+pub(super) struct Series {
     /// In order. `None` is a gap, which breaks the line.
     pub marks: Vec<Option<Mark>>,
     pub joined: bool,
@@ -67,13 +67,13 @@ pub struct Series {
 }
 
 /// One plot. All of a chart's panels share its axes and its legend.
-pub struct Panel {
+pub(super) struct Panel {
     pub title: String,
     pub series: Vec<Series>,
 }
 
 /// A figure.
-pub struct Chart {
+pub(super) struct Chart {
     pub title: String,
     /// What the marks and bars are.
     pub footnote: String,
@@ -88,12 +88,12 @@ pub struct Chart {
 
 impl Chart {
     /// Whether it needs the page's whole width.
-    pub fn is_wide(&self) -> bool {
+    pub(super) fn is_wide(&self) -> bool {
         self.panels.len() > 1 || self.x.is_fitted() || self.y.has_long_names()
     }
 
     /// The drawing. `stamp` is written in its corner.
-    pub fn svg(&self, stamp: Option<&str>) -> Markup {
+    pub(super) fn svg(&self, stamp: Option<&str>) -> Markup {
         let marks = || {
             self.panels
                 .iter()

@@ -11,7 +11,7 @@ use crate::stats::{Interval, Line};
 const CAP: f64 = 2.5;
 
 /// Where a panel's plot lies.
-pub struct Frame<'a> {
+pub(super) struct Frame<'a> {
     pub chart: &'a Chart,
     pub x: &'a Scale,
     pub y: &'a Scale,
@@ -23,7 +23,7 @@ pub struct Frame<'a> {
 
 impl Frame<'_> {
     /// `leftmost` panels carry the vertical axis' text.
-    pub fn draw(&self, panel: &Panel, leftmost: bool) -> Markup {
+    pub(super) fn draw(&self, panel: &Panel, leftmost: bool) -> Markup {
         let title = wrap(&panel.title, self.width);
         let title_top = self.top - 6.0 - LINE_HEIGHT * (title.len() as f64 - 1.0);
         html! {

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-pub const FONT_PX: f64 = 12.0;
+pub(super) const FONT_PX: f64 = 12.0;
 /// Okabe and Ito's palette for colour-blind readers, without its yellow, which fades on white.
 const COLOURS: [&str; 7] = ["#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00", "#56b4e9"];
 const DASHES: [&str; 5] = ["none", "6 3", "2 2.5", "8 3 2 3", "11 4"];
@@ -16,7 +16,7 @@ const SHAPES: [&str; 4] = [
 
 /// One series' look.
 #[derive(Clone, Copy)]
-pub struct Style {
+pub(super) struct Style {
     pub colour: &'static str,
     dash: &'static str,
     shape: &'static str,
@@ -24,7 +24,7 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn nth(index: usize) -> Self {
+    pub(super) fn nth(index: usize) -> Self {
         Self {
             colour: COLOURS[index % COLOURS.len()],
             dash: DASHES[index % DASHES.len()],
@@ -33,25 +33,25 @@ impl Style {
         }
     }
 
-    pub fn marker(self, x: f64, y: f64) -> Markup {
+    pub(super) fn marker(self, x: f64, y: f64) -> Markup {
         let (path, fill) =
             (format!("M{x:.1} {y:.1}{}", self.shape), if self.hollow { "#fff" } else { self.colour });
         html! { path d=(path) fill=(fill) stroke=(self.colour) stroke-width="1.4" {} }
     }
 
-    pub fn line(self, points: &[(f64, f64)]) -> Markup {
+    pub(super) fn line(self, points: &[(f64, f64)]) -> Markup {
         html! { path d=(path(points)) fill="none" stroke=(self.colour) stroke-width="1.6" stroke-dasharray=(self.dash) {} }
     }
 }
 
 /// The data of a path through these points.
-pub fn path(points: &[(f64, f64)]) -> String {
+pub(super) fn path(points: &[(f64, f64)]) -> String {
     let steps: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
     format!("M{}", steps.join("L"))
 }
 
 /// Lines of text, from the first one's baseline down.
-pub fn lines(lines: &[String], x: f64, y: f64, step: f64) -> Markup {
+pub(super) fn lines(lines: &[String], x: f64, y: f64, step: f64) -> Markup {
     html! {
         @for (index, line) in lines.iter().enumerate() {
             text x=(format!("{x:.1}")) y=(format!("{:.1}", y + index as f64 * step)) { (line) }
@@ -60,7 +60,7 @@ pub fn lines(lines: &[String], x: f64, y: f64, step: f64) -> Markup {
 }
 
 /// A generous guess, since the reader's fonts are unknown.
-pub fn text_width(text: &str) -> f64 {
+pub(super) fn text_width(text: &str) -> f64 {
     let ems = text.chars().map(|letter| match letter {
         ' ' | ',' | '.' | ':' | '(' | ')' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' => 0.32,
         'A'..='Z' | 'm' | 'w' | '%' => 0.76,
@@ -73,7 +73,7 @@ pub fn text_width(text: &str) -> f64 {
 }
 
 /// Breaks text into lines, at a comma where it can, and never inside `key = value`.
-pub fn wrap(text: &str, width: f64) -> Vec<String> {
+pub(super) fn wrap(text: &str, width: f64) -> Vec<String> {
     let pieces = text.split_inclusive(", ").flat_map(|phrase| {
         if phrase.contains(" = ") && text_width(phrase) <= width {
             vec![phrase]

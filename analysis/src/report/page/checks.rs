@@ -66,7 +66,7 @@ fn flagged(group: &Group) -> Table<'static> {
 }
 
 /// Delivered against intended delay, loss, response time and frame rate.
-pub fn manipulation(group: &Group, output: &mut Output) -> Section {
+pub(super) fn manipulation(group: &Group, output: &mut Output) -> Section {
     let (rounds, missed) = group.delivery.counts();
     let tallies = group.delivery.tallies.values();
     let points: Vec<_> =

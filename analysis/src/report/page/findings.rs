@@ -28,7 +28,7 @@ fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
 }
 
 /// One role's headline figures. If any of its rounds was flagged, each also gets the finding of the `unflagged` ones.
-pub fn headlines(
+pub(super) fn headlines(
     group: &Group,
     role: usize,
     grids: &[Grid],
@@ -81,7 +81,7 @@ fn adjustment(group: &Group, covariate: &str) -> Markup {
     }
 }
 
-pub fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
+pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
     let (rounds, flagged) = group.delivery.counts();
     let left_out = omissions::sentences(study, group, false);
     let body = html! {

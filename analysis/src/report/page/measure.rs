@@ -11,7 +11,7 @@ use crate::report::table::{Table, row};
 use crate::report::{analysis, contrasts, figures, finding};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
-pub fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
+pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
     let (metric, tested) = (grid.metric, grid.tested_count());
     let gaps: usize = grid.missing().iter().map(|(_, _, cells)| cells.len()).sum();
     let columns = ["measure", "sessions", "n_anova", "missing_cells", "players", "players_anova"];

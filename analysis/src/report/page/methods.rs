@@ -24,7 +24,7 @@ const MOST_QUESTIONS_QUOTED: usize = 6;
 const LONGEST_LIST_OF_CONDITIONS: usize = 400;
 
 /// The paragraph. It names the tests whose results are in the group's tables, so those must be in `output` by now.
-pub fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
+pub(super) fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
     let sentences = [
         who(study, group),
         mixture::sentences(group),

@@ -38,13 +38,13 @@ fn warnings(bots: bool, mock: bool) -> Markup {
 }
 
 /// A titled part of a group's report.
-pub struct Section {
+pub(super) struct Section {
     pub title: &'static str,
     pub body: Markup,
 }
 
 /// The whole page. Its figures and tables are added to `output`.
-pub fn render(study: &Study, output: &mut Output) -> Markup {
+pub(super) fn render(study: &Study, output: &mut Output) -> Markup {
     let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
     let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
     output.file(&analysis::empty_anova());

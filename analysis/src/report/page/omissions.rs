@@ -16,7 +16,7 @@ use crate::report::words::joined;
 use crate::sample::Extent;
 
 /// The chapter's id on the page.
-pub const ANCHOR: &str = "left-out";
+pub(super) const ANCHOR: &str = "left-out";
 const EXCLUDED: Why = Why::Left(Reason::Excluded);
 const PILOT: Why = Why::Left(Reason::Pilot);
 const PRACTICE: Why = Why::Left(Reason::Practice);
@@ -41,7 +41,7 @@ fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: Why) -
 }
 
 /// Sentences on what was left out of a group. They name no participant.
-pub fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<String> {
+pub(super) fn sentences(study: &Study, group: &Group, with_practice: bool) -> Vec<String> {
     let own = study.omissions.iter().filter(|omission| omission.groups.contains(&group.key));
     let told_apart =
         |why: Why| [PILOT, Why::Incomplete].contains(&why) || (why == PRACTICE && !with_practice);
@@ -78,7 +78,7 @@ fn table(study: &Study) -> Table<'static> {
     Table { name: "left_out", columns, rows: rows.collect() }
 }
 
-pub fn chapter(study: &Study, output: &mut Output) -> Markup {
+pub(super) fn chapter(study: &Study, output: &mut Output) -> Markup {
     let table = output.table("Left out", &table(study));
     html! {
         h2 id=(ANCHOR) { "What was left out" }

@@ -47,7 +47,7 @@ const TOPICS: [(Topic, &str, &str); 11] = [
 ];
 
 /// All of a role's sections. It has `unflagged` grids if any round was flagged. `earlier` are the roles whose results precede it.
-pub fn sections(
+pub(super) fn sections(
     group: &Group,
     role: usize,
     grids: &[Grid],

@@ -22,7 +22,7 @@ use crate::stats::Estimate;
 const DIFFERENCES_SHOWN: usize = 4;
 
 /// A role's seats in words, if the group has several roles.
-pub fn seats(group: &Group, role: usize) -> Option<String> {
+pub(crate) fn seats(group: &Group, role: usize) -> Option<String> {
     (group.roles.len() > 1).then(|| match group.roles[role].seats[..] {
         [only] => format!("seat {}", only + 1),
         [first, _, .., last] if last - first + 1 == group.roles[role].seats.len() => {
@@ -33,7 +33,7 @@ pub fn seats(group: &Group, role: usize) -> Option<String> {
 }
 
 /// The settings that hold for a role throughout, and are not the defaults.
-pub fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
+pub(super) fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
     let seats = &group.roles[role].seats;
     let all =
         || group.design.conditions.iter().flat_map(|condition| seats.iter().map(|&seat| &condition[seat]));
@@ -43,7 +43,7 @@ pub fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
 }
 
 /// The plan's different conditions, and its rounds too if it lists some condition more than once.
-pub fn conditions(group: &Group) -> String {
+pub(super) fn conditions(group: &Group) -> String {
     let (all, groups) = (&group.design.conditions, group.design.arrangement.group_count());
     let listed = &all[..all.len() / groups];
     let own = match distinct(listed).len() {
@@ -54,12 +54,12 @@ pub fn conditions(group: &Group) -> String {
 }
 
 /// The practice rounds of a session.
-pub fn practice_rounds(group: &Group) -> usize {
+pub(super) fn practice_rounds(group: &Group) -> usize {
     group.design.practice.len() / group.design.arrangement.group_count()
 }
 
 /// Each group of `[between]`, with its number of sessions.
-pub fn assigned(group: &Group) -> Vec<(&str, usize)> {
+pub(super) fn assigned(group: &Group) -> Vec<(&str, usize)> {
     let met = group.sessions.iter().filter_map(|session| session.assigned.as_ref());
     let names = distinct(group.design.arrangement.groups.iter().chain(met.clone()));
     names.into_iter().map(|name| (&**name, met.clone().filter(|own| *own == name).count())).collect()
@@ -78,7 +78,7 @@ fn levels(factor: &Factor) -> maud::Markup {
 }
 
 /// The factors, the order and the other settings.
-pub fn design(study: &Study, index: usize, output: &mut Output) -> Section {
+pub(super) fn design(study: &Study, index: usize, output: &mut Output) -> Section {
     let group = &study.groups[index];
     let (design, from) = (&group.design, &group.provenance);
     let rows = group.roles.iter().enumerate().flat_map(|(role, own)| {
@@ -144,7 +144,7 @@ fn given<'a>(group: &'a Group, survey: Survey, id: &str) -> Vec<&'a str> {
 }
 
 /// The group's answers to a question that takes numbers.
-pub fn numbers(group: &Group, survey: Survey, id: &str) -> Vec<f64> {
+pub(super) fn numbers(group: &Group, survey: Survey, id: &str) -> Vec<f64> {
     given(group, survey, id).iter().filter_map(|answer| answer.parse().ok()).collect()
 }
 
@@ -189,7 +189,7 @@ fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Valu
 }
 
 /// The reliability of the subscales, if any was answered.
-pub fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
+pub(super) fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
     let table = Some(group.reliability.table()).filter(|table| !table.rows.is_empty())?;
     let body = html! {
         p {
@@ -202,7 +202,7 @@ pub fn questionnaires(group: &Group, output: &mut Output) -> Option<Section> {
 }
 
 /// Who played, and what they answered before and after.
-pub fn participants(study: &Study, group: &Group, output: &mut Output) -> Section {
+pub(super) fn participants(study: &Study, group: &Group, output: &mut Output) -> Section {
     let flow = &group.design.flow;
     let surveys = [
         ("background", "Background", Survey::Background, &flow.background),

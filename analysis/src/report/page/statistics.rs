@@ -14,10 +14,10 @@ use crate::stats::RESAMPLES;
 
 /// The measures that had an ANOVA, by its kind in words.
 #[derive(Default)]
-pub struct Anovas(BTreeMap<String, BTreeSet<String>>);
+pub(super) struct Anovas(BTreeMap<String, BTreeSet<String>>);
 
 impl Anovas {
-    pub fn add(&mut self, grids: &[Grid]) {
+    pub(super) fn add(&mut self, grids: &[Grid]) {
         for grid in grids.iter().filter(|grid| grid.effects().iter().any(|effect| effect.test.is_ok())) {
             let mut kind = analysis::kind_of_anova(grid.role).to_lowercase().replace("anova", "ANOVAs");
             if grid.role.has_groups() || grid.covariate.is_some() {
@@ -32,7 +32,7 @@ impl Anovas {
 }
 
 /// The sentences. The group's tables must be in `output` by now.
-pub fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<String> {
+pub(super) fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<String> {
     let filled = |table: &str, column: &str| output.measures_with(table, column, |cell| !cell.is_empty());
     let contrasts = |kind: Kind| output.measures_with("contrasts", "test", |cell| cell == kind.name());
     let holm = "with Holm's correction within each family";

@@ -28,7 +28,7 @@ fn side(tracks: &[&(usize, Estimate)], cell: usize, missed: &Estimate) -> Option
 }
 
 /// What to say if any track gave no threshold: how many, and which way their absence biases the mean.
-pub fn warning(group: &Group) -> Option<String> {
+pub(super) fn warning(group: &Group) -> Option<String> {
     let tracks: Vec<&(usize, Estimate)> = group.sessions.iter().flat_map(|session| &session.tracks).collect();
     let missed: Vec<Lies> = tracks.iter().filter_map(|(cell, it)| side(&tracks, *cell, it)).collect();
     if missed.is_empty() {
@@ -66,7 +66,7 @@ pub fn warning(group: &Group) -> Option<String> {
 }
 
 /// How a track gives its threshold, in sentences.
-pub fn method(task: &Threshold) -> String {
+pub(super) fn method(task: &Threshold) -> String {
     let guess = match task.task {
         Task::TwoInterval => "a guess rate of 50%",
         Task::YesNo => "the false alarms, if any were measured, as the guess rate",
@@ -101,7 +101,7 @@ fn fitting(task: &Threshold) -> String {
     }
 }
 
-pub fn section(group: &Group, output: &mut Output) -> Option<Section> {
+pub(super) fn section(group: &Group, output: &mut Output) -> Option<Section> {
     let (task, role) = (group.design.threshold.as_ref()?, &group.roles[0]);
     let (pooled, sessions) =
         (thresholds::pooled(group, task), group.sessions.iter().map(of_session).collect::<Vec<_>>());

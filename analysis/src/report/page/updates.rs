@@ -18,7 +18,12 @@ fn costs<'a, 'g>(grids: &'a [Grid<'g>]) -> [Option<&'a Grid<'g>>; 3] {
 }
 
 /// The traffic against the position error; or that error, or a rating, against the updates sent.
-pub fn scatter(policies: &Policies, grid: &Grid, grids: &[Grid], output: &mut Output) -> Option<Markup> {
+pub(super) fn scatter(
+    policies: &Policies,
+    grid: &Grid,
+    grids: &[Grid],
+    output: &mut Output,
+) -> Option<Markup> {
     let ([_, sent, error], metric) = (costs(grids), grid.metric);
     if metric.source == Source::TrafficPerSecond {
         Some(output.figure(
@@ -38,7 +43,7 @@ pub fn scatter(policies: &Policies, grid: &Grid, grids: &[Grid], output: &mut Ou
 }
 
 /// Each policy's traffic beside its position error and its ratings, if the plan compares policies.
-pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Option<Section> {
+pub(super) fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output) -> Option<Section> {
     let policies = Some(Policies::new(group, role)).filter(Policies::vary)?;
     let [traffic, sent, error] = costs(grids);
     let ratings: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_rating()).collect();
@@ -56,7 +61,7 @@ pub fn policies(group: &Group, role: usize, grids: &[Grid], output: &mut Output)
 }
 
 /// Each rater's consistency, if anyone rated clips.
-pub fn consistency(group: &Group, role: usize, output: &mut Output) -> Option<Section> {
+pub(super) fn consistency(group: &Group, role: usize, output: &mut Output) -> Option<Section> {
     let table = Some(raters::table(group, role)).filter(|table| !table.rows.is_empty())?;
     let body = html! {
         p {

@@ -17,12 +17,12 @@ fn span<'a>(groups: impl IntoIterator<Item = &'a Group>) -> Option<(u32, u32)> {
 }
 
 /// Whether the study's groups differ by version.
-pub fn kept_apart(study: &Study) -> bool {
+pub(super) fn kept_apart(study: &Study) -> bool {
     !study.merged && span(&study.groups).is_some()
 }
 
 /// Why versions are analysed apart, if any are.
-pub fn why_apart(study: &Study) -> Markup {
+pub(super) fn why_apart(study: &Study) -> Markup {
     html! {
         @if let Some((oldest, newest)) = span(&study.groups).filter(|_| kept_apart(study)) {
             p.warning {
@@ -35,7 +35,7 @@ pub fn why_apart(study: &Study) -> Markup {
 }
 
 /// How the parts of a merged group differ.
-pub fn merged(group: &Group, output: &mut Output) -> Option<Section> {
+pub(super) fn merged(group: &Group, output: &mut Output) -> Option<Section> {
     let [first, _, ..] = &group.variants[..] else { return None };
     let rows = group.variants.iter().enumerate().map(|(index, variant)| {
         let differences = (index > 0).then(|| variant.differences_from(first).join("; "));
@@ -66,7 +66,7 @@ pub fn merged(group: &Group, output: &mut Output) -> Option<Section> {
 }
 
 /// The same, as a sentence of the methods.
-pub fn sentence(group: &Group) -> Vec<String> {
+pub(super) fn sentence(group: &Group) -> Vec<String> {
     let [first, others @ ..] = &group.variants[..] else { return Vec::new() };
     let differences: Vec<String> =
         others.iter().flat_map(|variant| variant.differences_from(first)).collect();

@@ -17,12 +17,12 @@ use crate::stats::{self, Estimate, Line, Trend, Undefined};
 /// Indexes of difficulty that differ by less are one, since a distance is exact only to a fraction of a pixel.
 const LEAST_SPREAD_BITS: f64 = 0.1;
 /// No line is fitted through a cell in which more of the targets timed out. The time per hit allows for so few.
-pub const MOST_TIMED_OUT_PCT: f64 = 2.0;
+pub(super) const MOST_TIMED_OUT_PCT: f64 = 2.0;
 /// With no hit, the time per hit is only a lower bound. A cell in which more of the sessions had none would level off.
 const MOST_WITHOUT_A_HIT: f64 = 0.1;
 
 /// One combination of the other factors.
-pub struct Law {
+pub(super) struct Law {
     /// Their levels.
     at: Vec<(usize, usize)>,
     /// The sessions that have all its cells.
@@ -50,7 +50,7 @@ fn timed_out_pct(hits: &Grid, cell: usize) -> f64 {
 }
 
 /// Keeps times out of figures and tests, in the cells in which time-outs bias them.
-pub fn withhold_biased_times(grids: &mut [Grid]) {
+pub(crate) fn withhold_biased_times(grids: &mut [Grid]) {
     let Some(hits) = position(grids, Key::targets_hit_pct).map(|index| &grids[index]) else { return };
     let cells = || 0..hits.role.cell_count();
     let has_too_many_without_a_hit = |&cell: &usize| {
@@ -69,7 +69,7 @@ pub fn withhold_biased_times(grids: &mut [Grid]) {
 }
 
 /// The laws of a role, if its targets differ in difficulty within a session.
-pub fn laws(grids: &[Grid]) -> Vec<Law> {
+pub(super) fn laws(grids: &[Grid]) -> Vec<Law> {
     let find = |key| position(grids, key).map(|index| &grids[index]);
     let (Some(times), Some(bits), Some(hits)) =
         (find(Key::time_per_hit_ms), find(Key::difficulty_bits), find(Key::targets_hit_pct))
@@ -140,7 +140,7 @@ impl Law {
     }
 }
 
-pub fn table(role: &Role, laws: &[Law]) -> Table<'static> {
+pub(super) fn table(role: &Role, laws: &[Law]) -> Table<'static> {
     let rows = laws.iter().map(|law| {
         let fit = law.fit.ok();
         let tested = law.fit.and_then(|fit| test(Some(fit.trend.slope)));
@@ -163,7 +163,7 @@ pub fn table(role: &Role, laws: &[Law]) -> Table<'static> {
 }
 
 /// A line for each level of the first of the other factors, and a panel for each combination of the rest.
-pub fn chart(role: &Role, laws: &[Law]) -> Chart {
+pub(super) fn chart(role: &Role, laws: &[Law]) -> Chart {
     let lines = role.view.iter().copied().find(|&factor| laws[0].at.iter().any(|level| level.0 == factor));
     let rest = |law: &Law| law.at.iter().copied().filter(|level| Some(level.0) != lines).collect::<Vec<_>>();
     let panel = |own: Vec<(usize, usize)>| {

@@ -2,7 +2,7 @@
 
 mod fitts;
 
-pub use fitts::withhold_biased_times;
+pub(super) use fitts::withhold_biased_times;
 use maud::html;
 use snapback_records::{AttemptRecord, Error, Reader};
 use snapback_shared::content::Content;
@@ -16,10 +16,10 @@ use super::output::Output;
 use super::page::Section;
 
 /// Opens the section of its measures.
-pub const OPENING: &str = "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.";
+pub(super) const OPENING: &str = "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.";
 
 /// Works out a seat's `measures` again where rules before version 3 took shots between targets for misses.
-pub fn amend(
+pub(super) fn amend(
     session: &Reader,
     attempt: &AttemptRecord,
     seat: Seat,
@@ -45,7 +45,7 @@ pub fn amend(
     Ok(())
 }
 
-pub fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
+pub(super) fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
     let laws = fitts::laws(grids);
     let body = html! {
         @if laws.is_empty() {

@@ -20,7 +20,7 @@ const OF_DECISIONS: [&str; 8] =
     ["exclude", "excluded", "include", "included", "keep", "drop", "status", "decision"];
 
 /// One line of the list. What it does not name, it applies to all of.
-pub struct Exclusion {
+pub(super) struct Exclusion {
     line: usize,
     session_id: Option<String>,
     /// A position in the session.
@@ -33,7 +33,7 @@ pub struct Exclusion {
 
 /// The whole list.
 #[derive(Default)]
-pub struct Exclusions {
+pub(super) struct Exclusions {
     file: String,
     entries: Vec<Exclusion>,
     /// The ids in Prolific's export, with their lines. Unlike a researcher's own, these need not have come.
@@ -176,7 +176,7 @@ impl Columns {
 
 impl Exclusions {
     /// Reads the list, from its headings on. A line's session must be exactly one of `sessions`, by name or id.
-    pub fn read(path: &Path, sessions: &[Listing]) -> Result<Self, Problem> {
+    pub(super) fn read(path: &Path, sessions: &[Listing]) -> Result<Self, Problem> {
         let file = path.display().to_string();
         let text = text::read_any_encoding(path, text::MAX_FILE_BYTES)?;
         // Where spaces part the columns, an empty cell cannot be seen, and a list has many.
@@ -198,7 +198,7 @@ impl Exclusions {
     }
 
     /// What the researcher should be told, given the lines that `matched` in any session.
-    pub fn notes(&self, matched: &BTreeSet<usize>) -> Vec<String> {
+    pub(super) fn notes(&self, matched: &BTreeSet<usize>) -> Vec<String> {
         let absent = self.recruited.iter().filter(|(line, _)| !matched.contains(line));
         let note = |(line, id): &(usize, String)| {
             format!(
@@ -216,7 +216,7 @@ impl Exclusions {
     }
 
     /// The lines that apply to any seat of this session. One that names the session, and does not, is refused.
-    pub fn lines_that_match(&self, session: &Reader) -> Result<BTreeSet<usize>, Problem> {
+    pub(super) fn lines_that_match(&self, session: &Reader) -> Result<BTreeSet<usize>, Problem> {
         let mut matched = BTreeSet::new();
         for entry in self.of(session) {
             match entry.mismatch(session) {
@@ -235,7 +235,7 @@ impl Exclusions {
     }
 
     /// Refuses a line of the researcher's own that matched in no session.
-    pub fn refuse_unmatched(&self, matched: &BTreeSet<usize>) -> Result<(), Problem> {
+    pub(super) fn refuse_unmatched(&self, matched: &BTreeSet<usize>) -> Result<(), Problem> {
         let unmatched = self.entries.iter().find(|entry| !matched.contains(&entry.line));
         let Some(entry) = unmatched.filter(|_| self.recruited.is_empty()) else {
             return Ok(());
@@ -250,18 +250,22 @@ impl Exclusions {
     }
 
     /// The line that leaves out a whole session, if one does.
-    pub fn of_session<'a>(&'a self, session: &'a Reader) -> Option<&'a Exclusion> {
+    pub(super) fn of_session<'a>(&'a self, session: &'a Reader) -> Option<&'a Exclusion> {
         self.of(session).find(|entry| entry.round.is_none() && entry.participant.is_none())
     }
 
     /// The line that leaves out a round for all its seats, if one does.
-    pub fn of_round<'a>(&'a self, session: &'a Reader, attempt: &AttemptRecord) -> Option<&'a Exclusion> {
+    pub(super) fn of_round<'a>(
+        &'a self,
+        session: &'a Reader,
+        attempt: &AttemptRecord,
+    ) -> Option<&'a Exclusion> {
         let own = || self.of(session).find(|entry| entry.participant.is_none() && entry.covers(attempt));
         self.of_session(session).or_else(own)
     }
 
     /// The line that leaves out one participant's part in a round, if one does.
-    pub fn of_seat<'a>(
+    pub(super) fn of_seat<'a>(
         &'a self,
         session: &'a Reader,
         attempt: &AttemptRecord,

@@ -12,7 +12,7 @@ const COUNTING: [&str; 2] = ["APPROVED", "AWAITING REVIEW"];
 /// The last two have not been submitted yet.
 const NOT_COUNTING: [&str; 6] = ["RETURNED", "TIMED-OUT", "REJECTED", "SCREENED OUT", "ACTIVE", "RESERVED"];
 
-pub struct Columns {
+pub(super) struct Columns {
     participant: usize,
     status: usize,
     /// One that the researcher has added.
@@ -26,7 +26,7 @@ fn is_among(statuses: &[&'static str], written: &str) -> Option<&'static str> {
 
 impl Columns {
     /// The columns, if this row has their headings. Only a researcher's own list has sessions.
-    pub fn of(row: &Row) -> Option<Self> {
+    pub(super) fn of(row: &Row) -> Option<Self> {
         if column(row, "session").is_some() {
             return None;
         }
@@ -52,7 +52,7 @@ impl Columns {
         Ok(own.or(by_status).map(String::from))
     }
 
-    pub fn read(&self, table: &Table, file: String) -> Result<Exclusions, Problem> {
+    pub(super) fn read(&self, table: &Table, file: String) -> Result<Exclusions, Problem> {
         if column(&table.headings, "round").is_some() {
             let cause = "Prolific's export leaves out whole participants; remove the column `round`";
             return Err(table.problem(&table.headings, cause));

@@ -6,7 +6,7 @@ mod free_for_all;
 mod interactions;
 mod laps;
 mod practice;
-pub mod range;
+pub(crate) mod range;
 
 use snapback_shared::sim::mode::Mode;
 

@@ -68,7 +68,7 @@ fn draw_hud(canvas: &mut Canvas, context: &Context, effects: &Effects) {
 }
 
 /// The menu's round on it.
-pub const FOR_FUN: [(&str, &str); 10] = [
+pub(crate) const FOR_FUN: [(&str, &str); 10] = [
     ("level", "range"),
     ("weapons", "ak47"),
     ("hitscan", "true"),

@@ -14,7 +14,7 @@ use crate::ui::{BODY, Frame, Page, TypedNumber, centred};
 const WIDEST_WITH_WORDS: usize = 11;
 
 #[derive(Default)]
-pub struct Choices {
+pub(super) struct Choices {
     /// The chosen points or choices, in rising order.
     chosen: Vec<usize>,
     /// The choice that the arrow keys have reached.
@@ -33,12 +33,18 @@ fn fits_a_row(frame: &Frame, labels: &[String], width: f32) -> bool {
 }
 
 impl Choices {
-    pub fn response(&self) -> Response {
+    pub(super) fn response(&self) -> Response {
         if self.chosen.is_empty() { Response::Skipped } else { Response::Chosen(self.chosen.clone()) }
     }
 
     /// Draws them, and returns a hint on how to answer.
-    pub fn frame(&mut self, frame: &mut Frame, page: &Page, question: &Question, room: Area) -> String {
+    pub(super) fn frame(
+        &mut self,
+        frame: &mut Frame,
+        page: &Page,
+        question: &Question,
+        room: Area,
+    ) -> String {
         match &question.form {
             Form::Scale { min, labels } => {
                 self.steer(frame, question, labels.len(), (*min).into());

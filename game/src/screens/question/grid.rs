@@ -20,7 +20,7 @@ struct Row {
     took_s: f64,
 }
 
-pub struct Grid {
+pub(super) struct Grid {
     rows: Vec<Row>,
     /// The row that has the keyboard.
     cursor: usize,
@@ -32,7 +32,7 @@ pub struct Grid {
 
 impl Grid {
     /// For several items that are all scales, if one page holds them.
-    pub fn new(items: &[Item]) -> Option<Self> {
+    pub(super) fn new(items: &[Item]) -> Option<Self> {
         if !(2..=MOST_ROWS).contains(&items.len()) {
             return None;
         }
@@ -47,17 +47,17 @@ impl Grid {
         })
     }
 
-    pub fn rows(&self) -> usize {
+    pub(super) fn rows(&self) -> usize {
         self.rows.len()
     }
 
-    pub fn responses(&self) -> impl Iterator<Item = Response> {
+    pub(super) fn responses(&self) -> impl Iterator<Item = Response> {
         self.rows.iter().map(|row| row.rating.response())
     }
 
     /// Each row's response and time, once every required row has one. The time since the last change goes to the row
     /// that it was in, so the times add up to the page's.
-    pub fn answers(&self, shown_s: f64) -> Option<Vec<(Response, u32)>> {
+    pub(super) fn answers(&self, shown_s: f64) -> Option<Vec<(Response, u32)>> {
         let answer = |(index, row): (usize, &Row)| {
             let rest_s = if index == self.changed.0 { shown_s - self.changed.1 } else { 0.0 };
             (!row.rating.is_open()).then(|| (row.rating.response(), whole_ms(row.took_s + rest_s)))
@@ -66,7 +66,7 @@ impl Grid {
     }
 
     /// Draws it, and returns a hint on how to answer. Being `refused` marks the first open row, and gives it the keyboard.
-    pub fn frame(
+    pub(super) fn frame(
         &mut self,
         frame: &mut Frame,
         page: &Page,

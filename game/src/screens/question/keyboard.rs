@@ -27,7 +27,7 @@ fn letters(frame: &mut Frame, page: &Page, row: Area, letters: &[char]) -> Optio
 }
 
 /// Draws the keys for a number, and returns the one that was clicked.
-pub fn keypad(frame: &mut Frame, page: &Page, area: Area, decimal_mark: char) -> Option<Stroke> {
+pub(super) fn keypad(frame: &mut Frame, page: &Page, area: Area, decimal_mark: char) -> Option<Stroke> {
     let rows = [['7', '8', '9'], ['4', '5', '6'], ['1', '2', '3'], ['-', '0', decimal_mark]];
     let row = |index: usize| Area { y: area.y + area.h / 4.0 * index as f32, h: area.h / 4.0, ..area };
     let mut struck = page.mouse_button(frame, part(row(0), 0.75, 1.0), "⌫", false).then_some(BACKSPACE);
@@ -39,14 +39,14 @@ pub fn keypad(frame: &mut Frame, page: &Page, area: Area, decimal_mark: char) ->
 
 /// The keys for a text, whose rows the language gives.
 #[derive(Default)]
-pub struct Keyboard {
+pub(super) struct Keyboard {
     /// Whether the next letter is a capital.
     shifted: bool,
 }
 
 impl Keyboard {
     /// Draws it, and returns the key that was clicked.
-    pub fn frame(&mut self, frame: &mut Frame, page: &Page, area: Area) -> Option<Stroke> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, page: &Page, area: Area) -> Option<Stroke> {
         let cased = |letter: char| match letter.to_uppercase() {
             mut capital if self.shifted && capital.len() == 1 => capital.next().unwrap_or(letter),
             _ => letter,

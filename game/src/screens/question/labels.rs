@@ -7,7 +7,7 @@ use crate::ui::BODY;
 /// A label that is wider than this would no longer seem to belong to its point.
 const WIDEST: f32 = 170.0;
 
-pub struct Labels<'a> {
+pub(super) struct Labels<'a> {
     /// One for each point. Most may be empty.
     pub names: &'a [String],
     /// How far the first and the last point are from the sides of the labels' area.
@@ -54,14 +54,14 @@ impl Labels<'_> {
     }
 
     /// Draws them from the top of `area`.
-    pub fn below(&self, canvas: &mut Canvas, area: Area, size: f32) {
+    pub(super) fn below(&self, canvas: &mut Canvas, area: Area, size: f32) {
         for (index, area, style) in self.set_out(canvas, area, size) {
             canvas.paragraph(&self.names[index], area, style);
         }
     }
 
     /// Draws them down to one line, in as little of the top of `area` as they need. Returns that height.
-    pub fn above(&self, canvas: &mut Canvas, area: Area, size: f32) -> f32 {
+    pub(super) fn above(&self, canvas: &mut Canvas, area: Area, size: f32) -> f32 {
         let placed = self.set_out(canvas, area, size);
         let heights: Vec<f32> = placed
             .iter()

@@ -32,7 +32,7 @@ enum Control {
     Grid(Grid),
 }
 
-pub struct QuestionPage {
+pub(super) struct QuestionPage {
     page: Page,
     instructions: String,
     /// The only question, or a grid's first.
@@ -51,7 +51,7 @@ fn whole_ms(seconds: f64) -> u32 {
 
 impl QuestionPage {
     /// Items that make no grid are asked one at a time, which the server accepts too. There is no page for no items.
-    pub fn new(instructions: &str, items: &[Item]) -> Option<Self> {
+    pub(super) fn new(instructions: &str, items: &[Item]) -> Option<Self> {
         let first = items.first()?;
         let question = &first.question;
         let slider = if first.slider { Rating::new(first) } else { None };
@@ -73,7 +73,7 @@ impl QuestionPage {
     }
 
     /// Draws it. Returns the reply once answers that its questions accept are confirmed.
-    pub fn frame(&mut self, frame: &mut Frame, heading: &str, place: (u32, u32)) -> Option<Reply> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, heading: &str, place: (u32, u32)) -> Option<Reply> {
         // Time under the Esc menu is not time spent on the question.
         let now_s = (!frame.is_covered()).then_some(frame.time_s);
         self.shown_s +=

@@ -11,13 +11,13 @@ use crate::sound::Effect;
 use crate::ui::{BODY, Frame, Page, TypedNumber};
 
 /// The most points that are drawn side by side as boxes.
-pub const WIDEST_SCALE: usize = 21;
+pub(super) const WIDEST_SCALE: usize = 21;
 /// The width of a slider's handle.
 const HANDLE: f32 = 28.0;
 /// The room beside an optional slider for the button that clears it.
-pub const CLEAR: f32 = 18.0;
+pub(super) const CLEAR: f32 = 18.0;
 
-pub struct Rating {
+pub(super) struct Rating {
     min: i32,
     /// At least two.
     labels: Vec<String>,
@@ -28,7 +28,7 @@ pub struct Rating {
 }
 
 /// The largest style up to `size` in which every number of a scale is within `width`.
-pub fn number_style(frame: &Frame, (min, points): (i32, usize), width: f32, size: f32) -> Style {
+pub(super) fn number_style(frame: &Frame, (min, points): (i32, usize), width: f32, size: f32) -> Style {
     let ends = [i64::from(min), i64::from(min) + points as i64 - 1].map(|end| end.to_string());
     let fits = |style| ends.iter().all(|end| frame.canvas.measure(end, style) <= width);
     BODY.sized(size).bold().centred().shrunk_until(fits)
@@ -36,7 +36,7 @@ pub fn number_style(frame: &Frame, (min, points): (i32, usize), width: f32, size
 
 impl Rating {
     /// For an item that is a scale.
-    pub fn new(item: &Item) -> Option<Self> {
+    pub(super) fn new(item: &Item) -> Option<Self> {
         let Form::Scale { min, labels } = &item.question.form else { return None };
         (labels.len() >= 2).then(|| Self {
             min: *min,
@@ -48,37 +48,37 @@ impl Rating {
         })
     }
 
-    pub fn response(&self) -> Response {
+    pub(super) fn response(&self) -> Response {
         self.chosen.map_or(Response::Skipped, |index| Response::Chosen(vec![index]))
     }
 
     /// Whether it must have an answer, and has none.
-    pub fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         self.required && self.chosen.is_none()
     }
 
-    pub fn is_like(&self, other: &Self) -> bool {
+    pub(super) fn is_like(&self, other: &Self) -> bool {
         (self.min, &self.labels, self.slider) == (other.min, &other.labels, other.slider)
     }
 
     /// Whether it needs [`CLEAR`] to its right. A point of a scale is cleared by a second click.
-    pub fn has_clear_button(&self) -> bool {
+    pub(super) fn has_clear_button(&self) -> bool {
         self.slider && !self.required
     }
 
     /// Its labels, for when it is drawn this wide. The chosen one is `lit` if they are its own.
-    pub fn labels(&self, width: f32, lit: bool) -> Labels<'_> {
+    pub(super) fn labels(&self, width: f32, lit: bool) -> Labels<'_> {
         let inset = if self.slider { HANDLE } else { width / self.labels.len() as f32 } / 2.0;
         Labels { names: &self.labels, inset, chosen: self.chosen.filter(|_| lit) }
     }
 
     /// The key of a hint, if typing has been left half done.
-    pub fn warning(&self) -> Option<&'static str> {
+    pub(super) fn warning(&self) -> Option<&'static str> {
         (self.typed.is_only_a_sign() && self.chosen.is_none()).then_some("question.only_a_sign")
     }
 
     /// Draws it with a page to itself, and returns a hint on how to answer.
-    pub fn alone(&mut self, frame: &mut Frame, page: &Page, room: Area) -> String {
+    pub(super) fn alone(&mut self, frame: &mut Frame, page: &Page, room: Area) -> String {
         let margin = if self.has_clear_button() { CLEAR } else { 0.0 };
         let top = room.y + ((room.h - 90.0) / 2.0).max(0.0);
         let area = Area::new(room.x + margin, top, room.w - 2.0 * margin, 36.0);
@@ -90,7 +90,7 @@ impl Rating {
     }
 
     /// Takes the keyboard. The `arrows` are those that step down, and those that step up.
-    pub fn steer(&mut self, frame: &Frame, arrows: [&[KeyCode]; 2]) {
+    pub(super) fn steer(&mut self, frame: &Frame, arrows: [&[KeyCode]; 2]) {
         let (input, last, first) = (frame.input, self.labels.len() - 1, i64::from(self.min));
         for numeral in input.numerals() {
             let number = self.typed.push(numeral, frame.time_s, first..first + last as i64 + 1);
@@ -120,7 +120,7 @@ impl Rating {
     }
 
     /// Draws it without its labels, and takes the mouse. Returns whether that was used on it.
-    pub fn draw(&mut self, frame: &mut Frame, page: &Page, area: Area) -> bool {
+    pub(super) fn draw(&mut self, frame: &mut Frame, page: &Page, area: Area) -> bool {
         let used = if self.slider { self.track(frame, page, area) } else { self.points(frame, page, area) };
         if used {
             self.typed = TypedNumber::default();

@@ -6,7 +6,7 @@ use super::keyboard::{self, Keyboard};
 use crate::paint::Area;
 use crate::ui::{Field, Frame, Page};
 
-pub struct Typing {
+pub(super) struct Typing {
     field: Field,
     keyboard: Keyboard,
 }
@@ -25,19 +25,19 @@ fn number(text: &str, mark: char) -> Option<f64> {
 }
 
 /// The line that has this key, with the least and the most that can be answered.
-pub fn with_range(frame: &Frame, key: &str, ends: [f64; 2]) -> String {
+pub(super) fn with_range(frame: &Frame, key: &str, ends: [f64; 2]) -> String {
     let [min, max] = ends.map(|end| end.to_string().replace('.', &decimal_mark(frame).to_string()));
     frame.phrase(key, &[("min", &min), ("max", &max)])
 }
 
 impl Typing {
-    pub fn new(form: &Form) -> Self {
+    pub(super) fn new(form: &Form) -> Self {
         let field = Field::new("", if *form == Form::Text { MAX_TEXT_CHARS } else { 18 });
         Self { field, keyboard: Keyboard::default() }
     }
 
     /// What has been entered; `None` if that should be a number and is not.
-    pub fn response(&self, frame: &Frame, form: &Form) -> Option<Response> {
+    pub(super) fn response(&self, frame: &Frame, form: &Form) -> Option<Response> {
         match self.field.text.trim() {
             "" => Some(Response::Skipped),
             _ if *form == Form::Text => Some(Response::Text(self.field.text.clone())),
@@ -46,7 +46,7 @@ impl Typing {
     }
 
     /// Draws the field and the keys, and returns a hint on how to answer.
-    pub fn frame(&mut self, frame: &mut Frame, page: &Page, form: &Form, room: Area) -> String {
+    pub(super) fn frame(&mut self, frame: &mut Frame, page: &Page, form: &Form, room: Area) -> String {
         if let Form::Number { min, max } = *form {
             let keys = Area::new(room.x + 186.0, room.y + 6.0, 160.0, (room.h - 6.0).min(120.0));
             if let Some(stroke) = keyboard::keypad(frame, page, keys, decimal_mark(frame)) {

@@ -24,7 +24,7 @@ pub(super) struct Restraint {
 
 impl Restraint {
     /// Moves one tick toward what a threat at this distance calls for, out of `lead`.
-    pub fn step(&mut self, threat: Option<i32>, lead: Tick) {
+    pub(super) fn step(&mut self, threat: Option<i32>, lead: Tick) {
         let danger_pct =
             threat.map_or(0, |distance| (CLEAR - distance.clamp(NEAR, CLEAR)) * MOST_PCT / (CLEAR - NEAR));
         let lead = moment_of(lead.min(crate::client::timeline::LENGTH / 2));
@@ -33,7 +33,7 @@ impl Restraint {
     }
 
     /// The predicted hero, that far back, and the newest input that it reflects.
-    pub fn body(&self, timeline: &Timeline) -> (Tick, Body) {
+    pub(super) fn body(&self, timeline: &Timeline) -> (Tick, Body) {
         let tick = timeline.latest.saturating_sub((self.given_up / MOMENTS) as Tick);
         let mut body = timeline[tick].body;
         if self.given_up % MOMENTS > 0 {

@@ -67,7 +67,7 @@ pub(super) struct Predictor {
 
 impl Predictor {
     /// Predicts the timeline's newest tick. `threat` is the distance to the nearest danger as last drawn.
-    pub fn step(&mut self, scene: &mut Scene, threat: Option<i32>) {
+    pub(super) fn step(&mut self, scene: &mut Scene, threat: Option<i32>) {
         let Some((life, _)) = self.following else { return };
         let tick = scene.timeline.latest;
         let command = scene.timeline.command(tick, life);
@@ -82,7 +82,7 @@ impl Predictor {
     }
 
     /// Takes in a newly confirmed state.
-    pub fn confirm(&mut self, now: Micros, scene: &mut Scene) -> Option<Fixup> {
+    pub(super) fn confirm(&mut self, now: Micros, scene: &mut Scene) -> Option<Fixup> {
         let (hero, prediction) = (&scene.confirmed.own.hero, scene.settings.prediction);
         let following = (hero.alive && prediction != Prediction::Off).then_some((hero.life, prediction));
         if following != self.following {
@@ -104,7 +104,7 @@ impl Predictor {
     }
 
     /// Takes in that the hero was hurt with its feet at `at`.
-    pub fn hurt(&mut self, at: Vec2, scene: &mut Scene) -> Option<Fixup> {
+    pub(super) fn hurt(&mut self, at: Vec2, scene: &mut Scene) -> Option<Fixup> {
         match self.technique {
             Technique::Snap(_) => snap::on_damage(scene, at),
             Technique::Off | Technique::Reconcile | Technique::Smooth(_) | Technique::Adaptive(..) => None,
@@ -112,12 +112,12 @@ impl Predictor {
     }
 
     /// Whether [`Predictor::step`] uses the distance to the nearest danger.
-    pub fn heeds_threats(settings: &Settings) -> bool {
+    pub(super) fn heeds_threats(settings: &Settings) -> bool {
         settings.prediction == Prediction::Adaptive
     }
 
     /// The hero to draw, and the newest input that it reflects.
-    pub fn drawn(&self, now: Micros, scene: &Scene) -> (Tick, Body) {
+    pub(super) fn drawn(&self, now: Micros, scene: &Scene) -> (Tick, Body) {
         let newest = (scene.timeline.latest, scene.timeline.newest().body);
         match &self.technique {
             Technique::Off => (scene.confirmed.applied, scene.confirmed.own.body),

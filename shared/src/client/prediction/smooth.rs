@@ -23,7 +23,7 @@ impl Easing {
     }
 
     /// Reconciles, and hides the jump that this gives to the place that is `shown`.
-    pub fn correct(
+    pub(super) fn correct(
         &mut self,
         now: Micros,
         scene: &mut Scene,
@@ -39,7 +39,7 @@ impl Easing {
     }
 
     /// The body to draw for a simulated one. It never sinks into the floor below it.
-    pub fn eased(&self, now: Micros, body: Body, scene: &Scene) -> Body {
+    pub(super) fn eased(&self, now: Micros, body: Body, scene: &Scene) -> Body {
         let mut offset = self.left(now, scene.settings);
         if offset.y > 0 {
             offset.y = body.clearance(scene.map, offset.y);

@@ -15,14 +15,14 @@ pub(super) struct Snap {
 }
 
 impl Snap {
-    pub fn step(&mut self, tick: Tick, command: &Command) {
+    pub(super) fn step(&mut self, tick: Tick, command: &Command) {
         if command.held.has(Buttons::LEFT | Buttons::RIGHT) || command.pressed.has(Buttons::JUMP) {
             self.last_movement = tick;
         }
     }
 
     /// Takes over the newly received state, if it must.
-    pub fn on_state(&self, scene: &mut Scene) -> Option<Fixup> {
+    pub(super) fn on_state(&self, scene: &mut Scene) -> Option<Fixup> {
         let cause = state_differs(scene, self.last_movement)?;
         take_over(scene, cause)
     }

@@ -33,7 +33,7 @@ fn digest_node(digest: Digest, node: &Node) -> Digest {
 }
 
 /// The [`definitions`] that count only when a round uses them, as one with these settings does.
-pub fn used_by(seat: &Settings) -> Vec<String> {
+pub(crate) fn used_by(seat: &Settings) -> Vec<String> {
     let policy = match seat.updates {
         Updates::Full | Updates::DeadReckoning => Vec::new(),
         Updates::HybridStrategy => vec![format!("strategy `{}`", seat.level)],
@@ -43,7 +43,7 @@ pub fn used_by(seat: &Settings) -> Vec<String> {
     [vec![format!("level `{}`", seat.level), format!("track `{}`", seat.watch)], policy].concat()
 }
 
-pub fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<String, u64> {
+pub(crate) fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<String, u64> {
     let mut digests = BTreeMap::new();
     for source in &content.sources {
         let Ok(root) = Node::parse(&source.file, &source.text) else { continue };
@@ -74,7 +74,7 @@ pub fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<St
     digests
 }
 
-pub fn digest_trace(trace: &LinkTrace) -> Digest {
+pub(crate) fn digest_trace(trace: &LinkTrace) -> Digest {
     match trace {
         LinkTrace::Plain(delays) => {
             delays.iter().map(|&delay| delay as u64).fold(Digest::default(), Digest::with)

@@ -161,13 +161,13 @@ impl Facts {
     }
 }
 
-pub fn fingerprint(design: &Design) -> u64 {
+pub(crate) fn fingerprint(design: &Design) -> u64 {
     let add = |digest: Digest, (name, value): (&String, &String)| digest.with_text(name).with_text(value);
     Facts::of(design).0.iter().fold(Digest::default(), add).value()
 }
 
 /// How `now` differs from `before`, a line for each fact.
-pub fn differences(before: &Design, now: &Design) -> Vec<String> {
+pub(crate) fn differences(before: &Design, now: &Design) -> Vec<String> {
     let (Facts(before), Facts(now)) = (Facts::of(before), Facts::of(now));
     let names: BTreeSet<&String> = before.keys().chain(now.keys()).collect();
     let unnamed = Settings::from_stored(&[]).unwrap_or_default();

@@ -11,7 +11,7 @@ use snapback_shared::{keys, language};
 use crate::{plan, script, threshold};
 
 /// The stored form of a `Live`.
-pub trait Frozen<Live> {
+pub(super) trait Frozen<Live> {
     fn freeze(live: &Live) -> Self;
     fn thaw(self) -> Live;
 }
@@ -69,7 +69,7 @@ macro_rules! frozen {
     }) => {
         #[derive(PartialEq, Serialize, Deserialize)]
         $(#[$attribute])*
-        pub struct $name {
+        pub(super) struct $name {
             $($(#[$of_field])* pub $field: $form,)+
         }
 
@@ -89,7 +89,7 @@ macro_rules! frozen {
     }) => {
         #[derive(PartialEq, Serialize, Deserialize)]
         $(#[$attribute])*
-        pub enum $name {
+        pub(super) enum $name {
             $($variant $(($inner_form))? $({ $($field: $form),+ })?,)+
         }
 
@@ -205,7 +205,7 @@ frozen! {
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Script(Vec<Step>);
+pub(super) struct Script(Vec<Step>);
 
 impl Frozen<script::Script> for Script {
     fn freeze(live: &script::Script) -> Self {
@@ -422,7 +422,7 @@ frozen! {
 }
 
 /// The actions whose keys are not the usual ones.
-pub type Keys = BTreeMap<Action, Vec<String>>;
+pub(super) type Keys = BTreeMap<Action, Vec<String>>;
 
 impl Frozen<keys::Bindings> for Keys {
     fn freeze(live: &keys::Bindings) -> Self {

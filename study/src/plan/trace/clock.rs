@@ -8,12 +8,12 @@ use snapback_shared::time::{Micros, SECOND};
 use super::number::leading_number;
 
 /// The years 1998 to 2128, in microseconds since 1970. A number is such a date in one unit at most.
-pub const UNIX_TIMES: Range<f64> = 9e14..5e15;
+pub(super) const UNIX_TIMES: Range<f64> = 9e14..5e15;
 const HOUR: Micros = 3600 * SECOND;
 
 /// A date and time, a time of day, or minutes and seconds, where the time `before` it is known if there was one.
 /// Only an ISO date is read. Of any other the time of day is enough, so days and months are never confused.
-pub fn time(text: &str, before: Option<Micros>) -> Option<Micros> {
+pub(super) fn time(text: &str, before: Option<Micros>) -> Option<Micros> {
     iso_date_and_time(text)
         .or_else(|| Some(time_of_day(text, before)?.0))
         .or_else(|| minutes_and_seconds(text, before))
@@ -30,7 +30,7 @@ fn iso_date_and_time(text: &str) -> Option<Micros> {
 
 /// The first time of day in a text, such as `9:05:30` or `21:05:30.25`, and what follows it. It is carried past
 /// midnight, and past noon on a 12-hour clock. A part of an IPv6 address is none.
-pub fn time_of_day(text: &str, before: Option<Micros>) -> Option<(Micros, &str)> {
+pub(super) fn time_of_day(text: &str, before: Option<Micros>) -> Option<(Micros, &str)> {
     let of_address = |letter: char| letter.is_ascii_hexdigit() || letter == ':';
     text.match_indices(':').find_map(|(colon, _)| {
         let lead = text[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit());

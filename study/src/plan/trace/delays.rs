@@ -18,12 +18,12 @@ const NO_ANSWER: [&str; 12] =
 /// ms. A smaller one could be in seconds, and a larger one in microseconds.
 const ORDINARY_MS: RangeInclusive<f64> = 10.0..=300.0;
 
-pub fn says_no_answer(text: &str) -> bool {
+pub(super) fn says_no_answer(text: &str) -> bool {
     NO_ANSWER.contains(&text.to_lowercase().as_str())
 }
 
 /// A cell's number, and the unit after it if there is one.
-pub fn without_unit(cell: Cell) -> (Cell, Option<Unit>) {
+pub(super) fn without_unit(cell: Cell) -> (Cell, Option<Unit>) {
     let number = cell.text.trim_end_matches(char::is_alphabetic);
     match Unit::of_word(&cell.text[number.len()..]).filter(|_| !number.is_empty()) {
         Some(unit) => (Cell { text: number.trim_end(), ..cell }, Some(unit)),
@@ -31,7 +31,7 @@ pub fn without_unit(cell: Cell) -> (Cell, Option<Unit>) {
     }
 }
 
-pub struct Column<'a> {
+pub(super) struct Column<'a> {
     pub heading: &'a Heading,
     pub heading_line: usize,
     pub cells: Vec<Cell<'a>>,
@@ -39,7 +39,7 @@ pub struct Column<'a> {
     pub separator: Option<u8>,
 }
 
-pub struct Delays {
+pub(super) struct Delays {
     pub kind: Kind,
     /// `None` for one that was lost.
     pub values: Vec<Option<Micros>>,
@@ -49,7 +49,7 @@ pub struct Delays {
 
 impl Column<'_> {
     /// The lines of a plan that would say what its heading and the plan leave open.
-    pub fn open_questions(&self, source: &Source) -> Vec<&'static str> {
+    pub(super) fn open_questions(&self, source: &Source) -> Vec<&'static str> {
         let mut lines = Vec::new();
         if self.heading.kind().or(source.stated.kind).is_none() {
             lines.push(ASK_KIND);
@@ -70,7 +70,11 @@ impl Column<'_> {
     }
 
     /// `was_answered` tells the rows, from 0, of which another column says so.
-    pub fn read(&self, source: &Source, was_answered: impl Fn(usize) -> bool) -> Result<Delays, Problem> {
+    pub(super) fn read(
+        &self,
+        source: &Source,
+        was_answered: impl Fn(usize) -> bool,
+    ) -> Result<Delays, Problem> {
         let witness = format!("the heading {}", self.heading.shown());
         let Some(kind) = source.kind(self.heading.kind(), &witness)? else {
             let doubt = "does not say whether it holds round trips or one-way delays, as `rtt_ms` or `one_way_ms` would";

@@ -16,7 +16,7 @@ const PLACES: [&str; 9] = ["host", "site", "target", "server", "dst", "dest", "d
 const OF_THE_PROBE: [&str; 6] = ["is", "was", "packet", "probe", "reply", "icmp"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holds {
+pub(super) enum Holds {
     RoundTrips,
     OneWayDelays,
     /// Either of those.
@@ -38,7 +38,7 @@ pub enum Holds {
 }
 
 #[derive(Clone, Debug)]
-pub struct Heading {
+pub(super) struct Heading {
     /// As written.
     pub text: String,
     pub holds: Holds,
@@ -61,7 +61,7 @@ fn words(text: &str) -> Vec<String> {
 }
 
 impl Heading {
-    pub fn read(text: &str) -> Self {
+    pub(super) fn read(text: &str) -> Self {
         let words = words(text);
         let joined = words.concat();
         let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
@@ -110,12 +110,12 @@ impl Heading {
         Self { text: text.trim().into(), holds, unit, may_have_unit: units.iter().any(Option::is_some) }
     }
 
-    pub fn may_be_delays(&self) -> bool {
+    pub(super) fn may_be_delays(&self) -> bool {
         matches!(self.holds, Holds::RoundTrips | Holds::OneWayDelays | Holds::Delays | Holds::Pings)
     }
 
     /// What it says that its numbers are, if it does.
-    pub fn kind(&self) -> Option<Kind> {
+    pub(super) fn kind(&self) -> Option<Kind> {
         match self.holds {
             Holds::RoundTrips => Some(Kind::RoundTrip),
             Holds::Pings if self.unit.is_some() => Some(Kind::RoundTrip),
@@ -126,7 +126,7 @@ impl Heading {
     }
 
     /// Its name in a message.
-    pub fn shown(&self) -> String {
+    pub(super) fn shown(&self) -> String {
         format!("`{}`", short(&self.text))
     }
 }

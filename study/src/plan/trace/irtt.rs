@@ -47,11 +47,11 @@ struct Delay {
     rtt: Option<i64>,
 }
 
-pub fn recognises(text: &str) -> bool {
+pub(super) fn recognises(text: &str) -> bool {
     text.trim_start().starts_with('{')
 }
 
-pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
+pub(super) fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
     let how = "irtt's JSON";
     let Results { round_trips } = serde_json::from_str(text).map_err(|error| {
         source.problem_at(error.line().max(1), format!("this is not the JSON of `irtt client -o`: {error}"))

@@ -149,7 +149,7 @@ fn deliveries(source: &Source, heading: &Heading, list: &List) -> Result<Reading
     Ok((probes::measured(source, Measurement::Deliveries(times))?, how.into()))
 }
 
-pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
+pub(super) fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
     let list =
         List::read(text).ok_or_else(|| source.problem("holds no delays; write one in ms on each line"))?;
     source.allow_only(&["column", "kind", "unit", "decimal"], "a list with one column")?;

@@ -6,14 +6,14 @@ use super::stated::Source;
 
 /// A value, and the line that it is on.
 #[derive(Clone, Copy)]
-pub struct Cell<'a> {
+pub(super) struct Cell<'a> {
     pub line: usize,
     pub text: &'a str,
 }
 
 /// What stands before the decimals. The other may part thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub(super) enum Mark {
     Point,
     Comma,
 }
@@ -34,7 +34,7 @@ impl Mark {
     }
 
     /// The number in a text, if this is its decimal mark.
-    pub fn number(self, text: &str) -> Option<f64> {
+    pub(super) fn number(self, text: &str) -> Option<f64> {
         let thousands = [self.other().letter(), ' ', '\u{a0}', '\u{202f}', '\'', '’'];
         let (whole, decimals) = text.split_at(text.find(self.letter()).unwrap_or(text.len()));
         // A comma with nothing before it follows an empty cell.
@@ -54,12 +54,12 @@ fn is_in_thousands(text: &str, marks: &[char]) -> bool {
     leads && groups.all(|group| group.len() == 3 && is_digits(group))
 }
 
-pub fn is_number(text: &str) -> bool {
+pub(super) fn is_number(text: &str) -> bool {
     Mark::Point.number(text).or(Mark::Comma.number(text)).is_some()
 }
 
 /// The decimal mark of a column, in which no number is above `most`. `separator` parts it from others, if it has any.
-pub fn decimal_mark(
+pub(super) fn decimal_mark(
     source: &Source,
     cells: &[Cell],
     separator: Option<u8>,
@@ -126,7 +126,7 @@ fn mark_before_three_digits(
 }
 
 /// Whether a line or a cell is a spreadsheet's error, such as `#DIV/0!`, `#NAME?` or `#N/A`, in any language.
-pub fn is_spreadsheet_error(text: &str) -> bool {
+pub(super) fn is_spreadsheet_error(text: &str) -> bool {
     let first = text.trim().split([',', ';', '\t']).next().unwrap_or_default().trim_matches('"');
     let Some(name) = first.strip_prefix('#') else { return false };
     let capitals =
@@ -136,7 +136,7 @@ pub fn is_spreadsheet_error(text: &str) -> bool {
 }
 
 /// The digits at the start of a text, with their decimals, and what follows.
-pub fn leading_number(text: &str) -> Option<(f64, &str)> {
+pub(super) fn leading_number(text: &str) -> Option<(f64, &str)> {
     let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
     let whole = Some(digits(text)).filter(|&whole| whole > 0)?;
     let decimals = text[whole..].strip_prefix(['.', ',']).map_or(0, digits);
@@ -145,6 +145,6 @@ pub fn leading_number(text: &str) -> Option<(f64, &str)> {
 }
 
 /// As much of a text as a message has room for.
-pub fn short(text: &str) -> String {
+pub(super) fn short(text: &str) -> String {
     text.trim().chars().take(40).collect()
 }

@@ -9,16 +9,16 @@ use snapback_shared::time::{Micros, SECOND, percentile};
 use super::stated::{Kind, Source};
 
 /// Over five hours of probes 10 ms apart.
-pub const MAX_PROBES: usize = 2_000_000;
+pub(super) const MAX_PROBES: usize = 2_000_000;
 /// The most numbers in a row that can be missing. More would take memory out of all proportion to a file's size.
 const MAX_GAP: i64 = 1 << 16;
 /// Times are held within this, so that no sum of a few can overflow. A trace that reaches it is refused.
-pub const MAX_TIME: Micros = 1 << 57;
+pub(super) const MAX_TIME: Micros = 1 << 57;
 /// From one probe to the next, time that falls or rises by more than this is a clock that was set, as for summer time.
 const CLOCK_STEPS: std::ops::RangeInclusive<Micros> = -30 * SECOND..=1500 * SECOND;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Probe {
+pub(super) struct Probe {
     /// When it was sent, if the file says.
     pub time: Option<Micros>,
     /// `None` if it was lost.
@@ -26,7 +26,7 @@ pub struct Probe {
 }
 
 /// Probes in the order of their numbers, with a lost one for each number that is missing.
-pub fn in_sequence(source: &Source, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
+pub(super) fn in_sequence(source: &Source, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
     numbered.sort_by_key(|&(number, probe)| (number, probe.delay.is_none()));
     numbered.dedup_by_key(|&mut (number, _)| number);
     let (first, mut probes) = (numbered.first().map_or(0, |first| first.0), Vec::new());
@@ -50,7 +50,7 @@ fn too_many(source: &Source) -> Problem {
 }
 
 /// Refuses probes whose clock jumps. Ones that were all taken far apart are no such thing.
-pub fn check_clock(source: &Source, probes: &[Probe]) -> Result<(), Problem> {
+pub(super) fn check_clock(source: &Source, probes: &[Probe]) -> Result<(), Problem> {
     let known: Vec<(usize, Micros)> =
         (1..).zip(probes).filter_map(|(number, probe)| Some((number, probe.time?))).collect();
     let steps = known.windows(2).map(|pair| (pair[1].0, pair[1].1.saturating_sub(pair[0].1)));
@@ -106,7 +106,7 @@ fn spans(probes: &[Probe], times: &[Micros]) -> (Vec<Option<Micros>>, Vec<Micros
 }
 
 /// The trace of these probes. Where they have no times, they are `step` apart, if that is known.
-pub fn trace(
+pub(super) fn trace(
     source: &Source,
     probes: &[Probe],
     kind: Kind,
@@ -137,7 +137,7 @@ pub fn trace(
     measured(source, Measurement::Probes { round_trips: kind == Kind::RoundTrip, delays, time_base })
 }
 
-pub fn measured(source: &Source, measurement: Measurement) -> Result<LinkTrace, Problem> {
+pub(super) fn measured(source: &Source, measurement: Measurement) -> Result<LinkTrace, Problem> {
     match measurement.is_sound() {
         true => Ok(LinkTrace::Measured(Arc::new(measurement))),
         false => Err(source.problem("has impossible times; check their unit")),

@@ -10,20 +10,20 @@ use super::unit::Unit;
 
 const KEYS: [&str; 7] = ["column", "kind", "unit", "time_column", "time_unit", "decimal", "timeout_ms"];
 
-pub const ASK_KIND: &str = r#"kind = "round-trip"    # or "one-way""#;
-pub const ASK_UNIT: &str = r#"unit = "ms"    # or "s", "us", "ns""#;
-pub const SET_STEP: &str = "set `trace_step_ms` to the time between its lines, such as 1000";
+pub(super) const ASK_KIND: &str = r#"kind = "round-trip"    # or "one-way""#;
+pub(super) const ASK_UNIT: &str = r#"unit = "ms"    # or "s", "us", "ns""#;
+pub(super) const SET_STEP: &str = "set `trace_step_ms` to the time between its lines, such as 1000";
 
 /// What a file's numbers are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(super) enum Kind {
     RoundTrip,
     OneWay,
     Mahimahi,
 }
 
 impl Kind {
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::RoundTrip => "round-trip",
             Self::OneWay => "one-way",
@@ -34,7 +34,7 @@ impl Kind {
 
 /// One `[traces."FILE"]`. The default says nothing.
 #[derive(Clone, Default)]
-pub struct Stated {
+pub(crate) struct Stated {
     entry: Option<Node>,
     pub(super) column: Option<String>,
     pub(super) kind: Option<Kind>,
@@ -47,7 +47,7 @@ pub struct Stated {
 }
 
 impl Stated {
-    pub fn read(entry: &Node) -> Result<Self, Problem> {
+    pub(crate) fn read(entry: &Node) -> Result<Self, Problem> {
         let has_tables =
             |entries: &[Node]| entries.iter().any(|inner| matches!(inner.value, Value::Table(_)));
         if entry.entries().ok().is_none_or(has_tables) {
@@ -78,12 +78,12 @@ impl Stated {
 }
 
 /// A text as TOML writes it.
-pub fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
 /// The file that is being read, and all that the plan says of it.
-pub struct Source<'a> {
+pub(super) struct Source<'a> {
     /// Its name in messages.
     pub file: &'a str,
     /// Its name in the plan.
@@ -94,16 +94,16 @@ pub struct Source<'a> {
 }
 
 impl Source<'_> {
-    pub fn problem(&self, cause: impl Into<String>) -> Problem {
+    pub(super) fn problem(&self, cause: impl Into<String>) -> Problem {
         Problem::in_file(self.file, cause)
     }
 
-    pub fn problem_at(&self, line: usize, cause: impl Into<String>) -> Problem {
+    pub(super) fn problem_at(&self, line: usize, cause: impl Into<String>) -> Problem {
         Problem::at(self.file, line, cause)
     }
 
     /// Refuses the file for a doubt, and gives the lines of a plan that would settle it.
-    pub fn ask(&self, line: usize, doubt: impl Display, lines: &[&str]) -> Problem {
+    pub(super) fn ask(&self, line: usize, doubt: impl Display, lines: &[&str]) -> Problem {
         let heading = format!("[traces.{}]", quoted(self.written));
         let place =
             if self.stated.entry.is_some() { "in the table that the plan has" } else { "in the plan" };
@@ -114,7 +114,7 @@ impl Source<'_> {
     }
 
     /// Refuses what the plan says under `key`.
-    pub fn refuse_key(&self, key: &str, cause: impl Display) -> Problem {
+    pub(super) fn refuse_key(&self, key: &str, cause: impl Display) -> Problem {
         let cause = format!("`{key}` does not fit {}: {cause}", self.written);
         match self.stated.entry.as_ref().and_then(|entry| entry.get(key)) {
             Some(node) => node.problem(cause),
@@ -123,7 +123,7 @@ impl Source<'_> {
     }
 
     /// Refuses any of the plan's keys but these, which are all that the format has a use for.
-    pub fn allow_only(&self, keys: &[&str], format: &str) -> Result<(), Problem> {
+    pub(super) fn allow_only(&self, keys: &[&str], format: &str) -> Result<(), Problem> {
         let mut given = self.stated.entry.iter().flat_map(|entry| entry.entries().unwrap_or_default());
         match given.find(|node| !keys.contains(&node.key.as_str())) {
             Some(stray) => Err(self.refuse_key(&stray.key, format!("it is {format}; remove the key"))),
@@ -132,17 +132,17 @@ impl Source<'_> {
     }
 
     /// The kind that `witness`, a part of the file, states, or else the plan's. They must not differ.
-    pub fn kind(&self, own: Option<Kind>, witness: &str) -> Result<Option<Kind>, Problem> {
+    pub(super) fn kind(&self, own: Option<Kind>, witness: &str) -> Result<Option<Kind>, Problem> {
         self.agreed("kind", own, self.stated.kind, Kind::name, witness)
     }
 
     /// Likewise, the unit of its delays.
-    pub fn unit(&self, own: Option<Unit>, witness: &str) -> Result<Option<Unit>, Problem> {
+    pub(super) fn unit(&self, own: Option<Unit>, witness: &str) -> Result<Option<Unit>, Problem> {
         self.agreed("unit", own, self.stated.unit, Unit::name, witness)
     }
 
     /// Likewise, the unit of its times.
-    pub fn time_unit(&self, own: Option<Unit>, witness: &str) -> Result<Option<Unit>, Problem> {
+    pub(super) fn time_unit(&self, own: Option<Unit>, witness: &str) -> Result<Option<Unit>, Problem> {
         self.agreed("time_unit", own, self.stated.time_unit, Unit::name, witness)
     }
 

@@ -1,7 +1,7 @@
 //! Units of time, and the words for them.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
+pub(super) enum Unit {
     S,
     Ms,
     Us,
@@ -9,7 +9,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub const ALL: [Self; 4] = [Self::S, Self::Ms, Self::Us, Self::Ns];
+    pub(super) const ALL: [Self; 4] = [Self::S, Self::Ms, Self::Us, Self::Ns];
 
     /// In lower case. The first is its name in a plan.
     fn words(self) -> &'static [&'static str] {
@@ -23,17 +23,17 @@ impl Unit {
         }
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         self.words()[0]
     }
 
-    pub fn of_word(word: &str) -> Option<Self> {
+    pub(super) fn of_word(word: &str) -> Option<Self> {
         let word = word.to_lowercase();
         Self::ALL.into_iter().find(|unit| unit.words().contains(&word.as_str()))
     }
 
     /// Its length.
-    pub fn micros(self) -> f64 {
+    pub(super) fn micros(self) -> f64 {
         match self {
             Self::S => 1e6,
             Self::Ms => 1e3,

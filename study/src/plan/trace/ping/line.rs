@@ -11,7 +11,7 @@ use crate::plan::trace::unit::Unit;
 
 /// The word after a number that is a time.
 #[derive(Clone, Copy)]
-pub enum UnitWord<'a> {
+pub(super) enum UnitWord<'a> {
     Known(Unit),
     /// A short one, in another script.
     Foreign(&'a str),
@@ -19,7 +19,7 @@ pub enum UnitWord<'a> {
 
 impl<'a> UnitWord<'a> {
     /// The one that a text begins with.
-    pub fn leading(text: &'a str) -> Option<Self> {
+    pub(super) fn leading(text: &'a str) -> Option<Self> {
         let text = text.trim_start();
         let (word, rest) = text.split_at(text.find([' ', '\t', ',', '=', '<', '(']).unwrap_or(text.len()));
         let names_the_next_field = rest.trim_start().starts_with(['=', '<']);
@@ -30,23 +30,23 @@ impl<'a> UnitWord<'a> {
 }
 
 /// A `name=number` or, as Windows writes a short time, a `name<number`.
-pub struct Field<'a> {
+pub(super) struct Field<'a> {
     name: String,
     pub value: f64,
     pub unit: Option<UnitWord<'a>>,
 }
 
 impl Field<'_> {
-    pub fn is_sequence(&self) -> bool {
+    pub(super) fn is_sequence(&self) -> bool {
         self.name.ends_with("seq") || self.name == "icmp_req"
     }
 
-    pub fn is_hop_limit(&self) -> bool {
+    pub(super) fn is_hop_limit(&self) -> bool {
         ["ttl", "hlim"].contains(&self.name.as_str())
     }
 }
 
-pub struct Line<'a> {
+pub(super) struct Line<'a> {
     /// From 1.
     pub number: usize,
     pub text: &'a str,
@@ -54,7 +54,7 @@ pub struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn read(number: usize, text: &'a str) -> Self {
+    pub(super) fn read(number: usize, text: &'a str) -> Self {
         let field = |(at, sign): (usize, &str)| {
             let name = text[..at].split_whitespace().next_back()?.to_lowercase();
             let (value, rest) = leading_number(text[at + 1..].trim_start())?;
@@ -69,13 +69,13 @@ impl<'a> Line<'a> {
     }
 
     /// The round trip as it is written, if this is a reply: that has one field with a unit.
-    pub fn time(&self) -> Option<(f64, UnitWord<'a>)> {
+    pub(super) fn time(&self) -> Option<(f64, UnitWord<'a>)> {
         let mut times = self.fields.iter().filter_map(|field| Some((field.value, field.unit?)));
         times.next().filter(|_| times.next().is_none())
     }
 
     /// A time of this line's in microseconds. A foreign word for a unit means `foreign`, or what the plan says.
-    pub fn in_micros(
+    pub(super) fn in_micros(
         &self,
         source: &Source,
         (value, word): (f64, UnitWord),
@@ -97,18 +97,18 @@ impl<'a> Line<'a> {
         }
     }
 
-    pub fn has_timestamp(&self) -> bool {
+    pub(super) fn has_timestamp(&self) -> bool {
         timestamp(self.text, None).is_some()
     }
 
     /// The digits before its first field, which are the same in each reply from one host.
-    pub fn leading_digits(&self) -> String {
+    pub(super) fn leading_digits(&self) -> String {
         let lead = self.text.split(['=', '<']).next().and_then(|lead| lead.split(" : [").next());
         lead.unwrap_or_default().matches(|letter: char| letter.is_ascii_digit()).collect()
     }
 
     /// What follows its timestamp, or all of it if it has none.
-    pub fn words(&self) -> &'a str {
+    pub(super) fn words(&self) -> &'a str {
         timestamp(self.text, None).map_or(self.text, |(_, rest)| rest)
     }
 }
@@ -130,14 +130,14 @@ fn timestamp(line: &str, before: Option<Micros>) -> Option<(Micros, &str)> {
 
 /// Reads the timestamps of lines, in their order.
 #[derive(Default)]
-pub struct Clock {
+pub(super) struct Clock {
     latest: Option<Micros>,
     /// Whether any has had parts of a second.
     pub is_fine: bool,
 }
 
 impl Clock {
-    pub fn read(&mut self, line: &str) -> Option<Micros> {
+    pub(super) fn read(&mut self, line: &str) -> Option<Micros> {
         let (stamp, _) = timestamp(line, self.latest)?;
         self.latest = Some(stamp);
         self.is_fine |= stamp % SECOND != 0;
@@ -145,7 +145,7 @@ impl Clock {
     }
 
     /// A line is written when the reply comes or ping gives up, so only a reply tells when its probe was sent.
-    pub fn probe(&mut self, line: &Line, delay: Option<Micros>) -> Probe {
+    pub(super) fn probe(&mut self, line: &Line, delay: Option<Micros>) -> Probe {
         let stamp = self.read(line.text);
         let time = stamp.zip(delay).map(|(stamp, delay)| if self.is_fine { stamp - delay } else { stamp });
         Probe { time, delay }

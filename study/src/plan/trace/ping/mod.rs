@@ -72,7 +72,7 @@ fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
         .map(|(number, text)| Line::read(number, text))
 }
 
-pub fn recognises(text: &str) -> bool {
+pub(super) fn recognises(text: &str) -> bool {
     // A reply names its sender, which tells it from a setting with a unit after it.
     let is_reply = |line: &Line| line.text.contains(':') && line.time().is_some();
     let is_heading = |line: &Line| line.text.starts_with("PING ") && line.text.contains("bytes");
@@ -145,7 +145,7 @@ fn pace_loop(source: &Source, runs: &mut [Run], clock: &mut Clock, timeout: Micr
     Ok(())
 }
 
-pub fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
+pub(super) fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
     source.allow_only(&["kind", "unit", "timeout_ms"], "ping's output")?;
     source.kind(Some(Kind::RoundTrip), "ping")?;
     let mut clock = Clock::default();

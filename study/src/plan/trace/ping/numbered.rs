@@ -15,7 +15,7 @@ use crate::plan::trace::stated::Source;
 const SEQUENCE_BITS: u32 = 16;
 
 /// A line about one probe.
-pub struct Report<'a> {
+pub(super) struct Report<'a> {
     sequence: u32,
     time: Option<(f64, UnitWord<'a>)>,
     /// fping measures several at once, and names one in each line.
@@ -24,12 +24,12 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn of(line: &Line<'a>) -> Option<Self> {
+    pub(super) fn of(line: &Line<'a>) -> Option<Self> {
         Self::of_fping(line.text).or_else(|| Self::of_ping(line))
     }
 
     /// "host : [7], 64 bytes, 50.0 ms (49.1 avg, 0% loss)", or "host : [8], timed out (49.1 avg, 11% loss)".
-    pub fn of_fping(text: &'a str) -> Option<Self> {
+    pub(super) fn of_fping(text: &'a str) -> Option<Self> {
         let (before, rest) = text.split_once(" : [")?;
         let (sequence, rest) = rest.split_once("], ")?;
         let time = match rest.split_once(" bytes, ") {
@@ -146,12 +146,12 @@ impl<'a> Partial<'a> {
     }
 }
 
-pub fn is_heading(line: &Line) -> bool {
+pub(super) fn is_heading(line: &Line) -> bool {
     let words = line.words().trim_start_matches([']', ' ', '\t', ':', '-']);
     words.starts_with("PING ") || words.starts_with("PING6(")
 }
 
-pub fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec<Run<'a>>, Problem> {
+pub(super) fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec<Run<'a>>, Problem> {
     let mut runs = Vec::new();
     let mut partial = Partial::default();
     let mut dateline = None;

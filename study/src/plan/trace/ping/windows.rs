@@ -27,7 +27,7 @@ fn has_words(line: &Line) -> bool {
     line.words().chars().filter(|letter| letter.is_alphabetic() || !letter.is_ascii()).count() >= 4
 }
 
-pub fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec<Run<'a>>, Problem> {
+pub(super) fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Result<Vec<Run<'a>>, Problem> {
     let mut runs = Vec::new();
     let mut run = Run::default();
     let mut among_probes = false;

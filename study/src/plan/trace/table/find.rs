@@ -57,12 +57,12 @@ fn with_delays(file: &str, text: &str, column: Option<&str>) -> Option<Table> {
 }
 
 /// Whether a text has a table whose headings name delays.
-pub fn recognises(text: &str) -> bool {
+pub(crate) fn recognises(text: &str) -> bool {
     with_delays("", text, None).is_some()
 }
 
 /// The table in a text, even if its headings do not say what it holds.
-pub fn find(source: &Source, text: &str) -> Option<Table> {
+pub(crate) fn find(source: &Source, text: &str) -> Option<Table> {
     with_delays(source.file, text, source.stated.column.as_deref()).or_else(|| {
         Table::find(source.file, &without_comments(text, None), |row, next, separator| {
             // In a title above a list, or in a log of some other kind, most lines are words with spaces.
@@ -73,7 +73,7 @@ pub fn find(source: &Source, text: &str) -> Option<Table> {
 }
 
 /// Refuses probes above the headings, where sorting a spreadsheet can leave them.
-pub fn check_title(table: &Table) -> Result<(), Problem> {
+pub(super) fn check_title(table: &Table) -> Result<(), Problem> {
     let is_probe =
         |row: &&Row| row.cells().filter(|cell| is_figure(cell)).count() > 1 && is_figure(row.cell(0));
     match table.title.iter().find(is_probe) {
@@ -87,7 +87,7 @@ pub fn check_title(table: &Table) -> Result<(), Problem> {
 }
 
 /// Refuses a row that sums up the others.
-pub fn check_summary(table: &Table) -> Result<(), Problem> {
+pub(super) fn check_summary(table: &Table) -> Result<(), Problem> {
     let words = ["average", "avg", "mean", "median", "total", "sum", "min", "max"];
     let sums_up = |row: &&Row| words.contains(&&*row.cell(0).trim_end_matches(':').to_lowercase());
     match table.rows.iter().skip(1).find(sums_up) {
@@ -97,7 +97,7 @@ pub fn check_summary(table: &Table) -> Result<(), Problem> {
 }
 
 /// Refuses a table whose headings are underlined. Its columns go by place, and its empty cells cannot be seen.
-pub fn check_not_for_a_screen(source: &Source, text: &str) -> Result<(), Problem> {
+pub(crate) fn check_not_for_a_screen(source: &Source, text: &str) -> Result<(), Problem> {
     let underlines = |line: &str| {
         line.trim().contains("- ") && line.contains("---") && line.chars().all(|it| "- ".contains(it))
     };

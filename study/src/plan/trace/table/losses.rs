@@ -9,7 +9,7 @@ const FAILURES: [&str; 9] =
 const SUCCESSES: [&str; 5] = ["ok", "success", "true", "yes", "noerror"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub(super) enum Fate {
     Unsaid,
     Answered,
     Lost,
@@ -30,7 +30,7 @@ fn fate(holds: Holds, cell: &str) -> Fate {
 }
 
 /// Each row's fate. Any column that calls it lost decides.
-pub fn fates(sheet: &Sheet, delay_column: usize) -> Vec<Fate> {
+pub(super) fn fates(sheet: &Sheet, delay_column: usize) -> Vec<Fate> {
     let is_flag =
         |cell: &str| ["", "0", "1", "no", "yes", "false"].contains(&cell) || cell.starts_with("true");
     let mut fates = vec![Fate::Unsaid; sheet.table.rows.len()];
@@ -50,7 +50,7 @@ pub fn fates(sheet: &Sheet, delay_column: usize) -> Vec<Fate> {
 }
 
 /// Each row's sequence number, if they have any that count up mostly by one.
-pub fn sequence_numbers(sheet: &Sheet) -> Option<Vec<i64>> {
+pub(super) fn sequence_numbers(sheet: &Sheet) -> Option<Vec<i64>> {
     let cells = sheet.cells(*sheet.holding(Holds::SequenceNumbers).first()?);
     let whole = |text: &str| text.strip_suffix(".0").unwrap_or(text).parse().ok();
     let written: Vec<u32> = cells.iter().map(|cell| whole(cell.text)).collect::<Option<_>>()?;

@@ -17,7 +17,7 @@ use super::stated::{ASK_KIND, ASK_UNIT, Kind, SET_STEP, Source, quoted};
 use super::unit::Unit;
 use super::{Reading, clock};
 use crate::table::Table;
-pub use find::{check_not_for_a_screen, find, recognises};
+pub(super) use find::{check_not_for_a_screen, find, recognises};
 use losses::Fate;
 
 /// The headings under which irtt's results are published. Their round trips are in ms.
@@ -171,7 +171,7 @@ impl<'a> Sheet<'a> {
     }
 }
 
-pub fn parse(source: &Source, table: &Table) -> Result<Reading, Problem> {
+pub(super) fn parse(source: &Source, table: &Table) -> Result<Reading, Problem> {
     source.allow_only(&["column", "kind", "unit", "time_column", "time_unit", "decimal"], "a table")?;
     find::check_title(table)?;
     find::check_summary(table)?;

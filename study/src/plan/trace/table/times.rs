@@ -14,21 +14,25 @@ use crate::plan::trace::unit::Unit;
 /// Dates that are all further apart than this are rather a counter in a smaller unit.
 const LONGEST_DATE_STEP: f64 = 60e6;
 
-pub struct Times {
+pub(super) struct Times {
     pub column: usize,
     /// One for each row.
     pub values: Vec<Micros>,
 }
 
 /// Whether a column could hold times.
-pub fn may_be_in(sheet: &Sheet, column: usize) -> bool {
+pub(super) fn may_be_in(sheet: &Sheet, column: usize) -> bool {
     let cells = sheet.cells(column);
     let is_time = |cell: &Cell| is_number(cell.text) || clock::time(cell.text, None).is_some();
     cells.iter().all(is_time) && cells.windows(2).all(|pair| pair[0].text != pair[1].text)
 }
 
 /// The times of the probes that had these `delays`, if the table has any.
-pub fn read(sheet: &Sheet, delay_column: usize, delays: &[Option<Micros>]) -> Result<Option<Times>, Problem> {
+pub(super) fn read(
+    sheet: &Sheet,
+    delay_column: usize,
+    delays: &[Option<Micros>],
+) -> Result<Option<Times>, Problem> {
     let source = sheet.source;
     let mut columns = match source.stated.time_column.as_deref() {
         Some(name) if name.eq_ignore_ascii_case("none") => Vec::new(),
