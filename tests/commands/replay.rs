@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
+use crate::support::replays::FirstDifference;
 use rusqlite::{Connection, params};
 use snapback_records::{Reader, gather};
 use snapback_shared::client::playback::{Playback, Vantage};

@@ -11,6 +11,7 @@ use snapback_study::plan::Place;
 
 use crate::people::{Diary, Given};
 use crate::storm::{Fault, Storm};
+use crate::support::replays::FirstDifference;
 
 pub(crate) fn audit(storm: &Storm) {
     let record = Reader::open(&storm.file).unwrap();

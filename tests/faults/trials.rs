@@ -9,6 +9,7 @@ use snapback_shared::sim::Outcome;
 use snapback_study::entries::Survey;
 
 use crate::storm::Storm;
+use crate::support::replays::FirstDifference;
 use crate::support::staircase_rule::follow;
 
 pub(crate) fn audit(storm: &Storm) {

@@ -27,6 +27,7 @@ use snapback_study::entries::Entry;
 
 use crate::mutate::{self, extreme};
 use crate::rogue::{HOME, RogueClient, datagram};
+use crate::support::replays::FirstDifference;
 use crate::support::seeded::{Dice, LIGHT, draw_settings};
 use crate::{files, fuzz, plan};
 

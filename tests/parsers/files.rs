@@ -11,6 +11,7 @@ use snapback_shared::time::SECOND;
 use snapback_study::entries::Entry;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 
+use crate::support::replays::FirstDifference;
 use crate::support::seeded::{Dice, LIGHT};
 use crate::{bots, fuzz, mutate, plan};
 

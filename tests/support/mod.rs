@@ -6,6 +6,7 @@ pub mod hall;
 pub mod http;
 pub mod lab_session;
 pub mod process;
+pub mod replays;
 pub mod script;
 pub mod seeded;
 pub mod staircase_rule;

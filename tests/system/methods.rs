@@ -20,6 +20,7 @@ use snapback_shared::time::Tick;
 use snapback_shared::updates::{Policy, Sent};
 
 use crate::rig::*;
+use crate::support::replays::FirstDifference;
 
 const CLIP: &str = "level=circuit watch=laps duration_s=30";
 static FIELD: LazyLock<Arc<Content>> = LazyLock::new(|| content(&field("goal = 'free-for-all'"), ""));

@@ -11,6 +11,7 @@ use snapback_shared::sim::FIRST_ENEMY;
 use snapback_shared::sim::event::Event;
 
 use crate::rig::*;
+use crate::support::replays::FirstDifference;
 
 /// An enemy that circles a lot of ground in 400 ms, wherever in its path it is.
 fn moving_target(health: u32) -> Arc<Content> {

@@ -33,7 +33,7 @@ thread_local! {
 }
 
 /// What the page has under this name: `code`, `participant`, `token`, `language`, `layout` or `system`.
-pub(crate) fn given(name: &str) -> Vec<u8> {
+pub fn given(name: &str) -> Vec<u8> {
     // SAFETY: the page reads the name and writes `capacity` bytes at most, before it returns.
     let get =
         |buffer: &mut [u8]| unsafe { page_get(name.as_ptr(), name.len(), buffer.as_mut_ptr(), buffer.len()) };

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{now, show, sleep, system, token};
+pub(crate) use browser::{now, show, sleep, system, token};
 #[cfg(not(target_family = "wasm"))]
 pub(crate) use desktop::{now, show, sleep, system, token};
 use macroquad::miniquad::conf::Icon;

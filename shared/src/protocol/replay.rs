@@ -233,11 +233,6 @@ impl Replay {
         self.play(content, check).map_err(|_| "the replay is damaged")?;
         Ok(first.map_or_else(|| Rerun::Same { checksum: world.checksum() }, Rerun::DiffersAt))
     }
-
-    /// The tick of [`Rerun::DiffersAt`], if playing the round again gives one.
-    pub fn first_difference(&self, content: &Arc<Content>) -> Result<Option<Tick>, String> {
-        Ok(if let Rerun::DiffersAt(tick) = self.resimulate(content)? { Some(tick) } else { None })
-    }
 }
 
 /// What playing a round again gave.

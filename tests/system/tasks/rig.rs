@@ -6,6 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::support::replays::FirstDifference;
 use snapback_analysis::{export, report};
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::{self, Lab};
