@@ -101,13 +101,16 @@ impl App {
 
     /// Learns what the browser, which has its own ways in and out of full screen, has done.
     #[cfg(target_family = "wasm")]
-    pub fn note_full_screen(&mut self, is_full: bool) {
+    pub(crate) fn note_full_screen(&mut self, is_full: bool) {
         self.options.full_screen = is_full;
     }
 
     /// Visits the session's client between frames.
     #[cfg(target_family = "wasm")]
-    pub fn with_client<T>(&self, visit: impl FnOnce(&mut snapback_shared::client::Client) -> T) -> Option<T> {
+    pub(crate) fn with_client<T>(
+        &self,
+        visit: impl FnOnce(&mut snapback_shared::client::Client) -> T,
+    ) -> Option<T> {
         Some(self.session.as_ref()?.connection.remote.with(|client, _| visit(client)))
     }
 

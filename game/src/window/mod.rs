@@ -1,7 +1,7 @@
 //! The only part that touches the system's window and GL: it opens them, paces frames, and presents a canvas.
 
 #[cfg(target_family = "wasm")]
-pub mod browser;
+pub(crate) mod browser;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
 
