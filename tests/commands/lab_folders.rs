@@ -1,9 +1,10 @@
 //! A study's folder among sync clients, other servers and odd file systems.
 
 use std::fs;
+use std::io::Read;
 use std::path::Path;
 
-use snapback_records::{Reader, Store};
+use snapback_records::{Index, Reader, Store};
 use snapback_study::entries::{Action, Entry, Header};
 use snapback_study::plan::{Disclosure, Overrides, Plan};
 use tempfile::tempdir;
@@ -64,7 +65,7 @@ fn copies_that_went_on_separately_are_refused_and_both_are_named() {
     store.write(&note("one")).unwrap();
     store.write(&note("two")).unwrap();
     run("export here there --to out", root.path()).succeeds();
-    Store::resume(&snapback_records::Index::of_folder(&there).unwrap(), "s", &plan())
+    Store::resume(&Index::of_folder(&there).unwrap(), "s", &plan())
         .unwrap()
         .unwrap()
         .0
@@ -90,7 +91,7 @@ fn half_a_file_is_kept_out_of_the_way_and_an_older_one_is_not_resumed_beside_a_f
     assert!(Tables::of(folder.path()).select("sessions", "notes", "")[0].ends_with("one"));
     drop(store);
     let (mut resumed, ..) =
-        Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan())
+        Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &plan())
             .unwrap()
             .unwrap();
     assert!(resumed.take_warnings()[0].contains("s.set-aside-1.damaged"), "the warning outlives a restart");
@@ -107,9 +108,52 @@ fn a_question_that_is_marked_sensitive_before_a_resume_stays_so() {
     let path = begin(folder.path()).path().to_owned();
     let (mut marked, before) = (plan(), plan().fingerprint());
     marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
-    drop(Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &marked).unwrap());
+    drop(Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &marked).unwrap());
     let stored = Reader::open(&path).unwrap().design;
     assert_eq!((stored.fingerprint(), &stored.flow.disclosure["age"]), (before, &Disclosure::Sensitive));
+}
+
+#[test]
+fn a_slow_copy_that_is_made_while_steps_are_stored_is_a_whole_session() {
+    let folder = tempdir().unwrap();
+    let mut store = begin(folder.path());
+    let mut notes = 0;
+    for _ in 0..10 {
+        let mut file = fs::File::open(store.path()).unwrap();
+        let notes_then = notes;
+        let mut copied = Vec::new();
+        while file.by_ref().take(16_000).read_to_end(&mut copied).unwrap() > 0 {
+            store.write(&note(&"long ".repeat(300))).unwrap();
+            notes += 1;
+        }
+        let copy = folder.path().join("copy.backup");
+        fs::write(&copy, copied).unwrap();
+        assert_eq!(Reader::open(&copy).unwrap().actions.len(), notes_then);
+    }
+    assert_eq!(Reader::open(store.path()).unwrap().actions.len(), notes);
+}
+
+#[test]
+fn an_index_follows_its_folder_and_reads_no_finished_session_twice() {
+    let folder = tempdir().unwrap();
+    let mut index = Index::of_folder(folder.path()).unwrap();
+    let mut seen = || {
+        index.refresh().and_then(|()| index.check()).unwrap();
+        index.sessions().iter().map(|listing| (listing.entries, listing.finished)).collect::<Vec<_>>()
+    };
+    assert_eq!(seen(), []);
+    let mut store = begin(folder.path());
+    fs::copy(store.path(), folder.path().join("a copy.sqlite")).unwrap();
+    assert_eq!(seen(), [(0, false)]);
+    store.write(&note("one")).unwrap();
+    assert_eq!(seen(), [(1, false)]);
+    store.write(&[Entry::Finished]).unwrap();
+    assert_eq!(seen(), [(2, true)]);
+    // To read this would be to find it damaged.
+    fs::write(store.path(), "spoilt").unwrap();
+    assert_eq!(seen(), [(2, true)]);
+    fs::remove_file(store.path()).unwrap();
+    assert_eq!(seen(), [(0, false)]);
 }
 
 #[test]
@@ -201,7 +245,7 @@ fn a_resume_with_an_older_plan_file_takes_no_mark_from_an_answer() {
     drop(begin(folder.path()));
     marked.flow.disclosure.insert("age".into(), Disclosure::Sensitive);
     for plan in [&marked, &plan()] {
-        drop(Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", plan).unwrap());
+        drop(Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", plan).unwrap());
     }
     let stored = Reader::open(&folder.path().join("s.sqlite")).unwrap().design.flow.disclosure;
     assert_eq!(stored, marked.flow.disclosure);

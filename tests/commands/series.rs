@@ -5,7 +5,7 @@ use std::sync::mpsc;
 
 use snapback::serving::Crew;
 use snapback_lab::virtual_time::{self, Desk};
-use snapback_server::{Ending, Host, Options, Pairing, RunningHost};
+use snapback_server::{Ending, Host, Options, Order, Pairing, RunningHost};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::step::Exit;
@@ -169,22 +169,91 @@ fn a_path_too_long_for_the_lowest_total_is_screened_out_whatever_the_screening_a
 #[test]
 fn a_single_session_turns_away_a_path_too_long_for_its_seat_and_gives_the_seat_to_the_next() {
     let totals = TOTALS.replace("[factors]", "p2.latency_is_total = false\n[factors]");
-    let plan = Hall::new(&format!("{PAGES}{totals}"), 1, None).plan;
-    let mut lab = virtual_time::Lab::of_bots(&plan, 1, Vec::new());
+    let mut lab = OneSession::of(&format!("{PAGES}{totals}"));
     let people = [visitor(1, "beyond"), visitor(2, "within"), visitor(3, "added")];
-    let mut entries = Vec::new();
     for (who, latency_ms) in people.iter().zip([112, 108, 300]) {
-        let now = lab.now;
-        connect_over(lab.add(who.identity.clone(), Box::new(who.clone())), now, latency_ms, "0");
-        entries.extend(lab.collect_until(|lab| lab.now > now + 10 * SECOND));
+        lab.arrive(who, latency_ms);
+        lab.wait_s(10);
     }
-    entries.extend(lab.collect());
+    lab.wait_s(120);
     assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::Finished, Exit::Finished].map(Some));
-    let joined = entries.iter().filter_map(|entry| match entry {
-        Entry::Joined(person, _) => Some((&*person.id, person.seat)),
-        _ => None,
-    });
-    assert_eq!(joined.collect::<Vec<_>>(), [("within", 0), ("added", 1)]);
+    assert_eq!(lab.joined(), [("within", 0), ("added", 1)]);
+}
+
+/// A lab's one session, and what it has stored so far.
+struct OneSession(virtual_time::Lab, Vec<Entry>);
+
+impl OneSession {
+    fn of(text: &str) -> Self {
+        Self(virtual_time::Lab::of_bots(&Hall::new(text, 1, None).plan, 1, Vec::new()), Vec::new())
+    }
+
+    fn arrive(&mut self, who: &Visitor, latency_ms: u32) {
+        let now = self.0.now;
+        connect_over(self.0.add(who.identity.clone(), Box::new(who.clone())), now, latency_ms, "0");
+    }
+
+    fn wait_s(&mut self, seconds: Micros) {
+        let end = self.0.now + seconds * SECOND;
+        self.1.extend(self.0.collect_until(|lab| lab.now > end));
+    }
+
+    fn joined(&self) -> Vec<(&str, usize)> {
+        let joined = self.1.iter().filter_map(|entry| match entry {
+            Entry::Joined(person, _) => Some((&*person.id, person.seat)),
+            _ => None,
+        });
+        joined.collect()
+    }
+}
+
+#[test]
+fn a_single_session_has_the_plans_screening_and_keeps_the_seat_meanwhile() {
+    let mut lab = OneSession::of(&format!("players = 1\n{PAGES}{ROUNDS}[screening]\nmax_rtt_ms = 80\nmin_fps = 40"));
+    let people = [visitor(1, "far"), Visitor { frame: SECOND / 20, ..visitor(2, "slow") }, visitor(3, "fit")];
+    for (who, latency_ms) in people.iter().zip([120, 10, 60]) {
+        lab.arrive(who, latency_ms);
+        lab.wait_s(3);
+        assert_eq!(lab.0.status().seats[0].step, "having their connection checked");
+        lab.arrive(&visitor(who.identity.token + 10, "late"), 0);
+        lab.wait_s(1);
+        assert_eq!(*lab.0.desks.pop().unwrap().client.standing(), Standing::Failed(Failure::Refused(Refusal::Full)));
+        lab.wait_s(4);
+    }
+    lab.wait_s(60);
+    assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::ScreenedOut, Exit::Finished].map(Some));
+    assert_eq!(lab.joined(), [("fit", 0)]);
+    let alerts = lab.0.status().alerts;
+    assert!(alerts.len() == 2 && alerts[0].contains("round trip 120 ms") && alerts[1].contains("20 frames"), "{alerts:?}");
+}
+
+#[test]
+fn a_seat_can_be_freed_of_someone_who_has_not_yet_consented() {
+    let mut lab = OneSession::of(&format!("players = 1\n{PAGES}{ROUNDS}"));
+    let (ann, bob) = (visitor(2, "ann"), visitor(4, "bob"));
+    // With her page hidden, she answers nothing.
+    ann.hidden.set(true);
+    lab.arrive(&ann, 0);
+    lab.wait_s(3600);
+    let seat = lab.0.status().seats.remove(0);
+    assert_eq!((&*seat.step, seat.participant, seat.connected, seat.can_free), ("reading the consent text", None, true, true));
+    lab.0.order(Order::FreeSeat { seat: 1 }).unwrap();
+    ann.hidden.set(false);
+    lab.arrive(&bob, 0);
+    lab.wait_s(60);
+    assert_eq!([exit(&ann), exit(&bob)], [Some(Exit::Dismissed), Some(Exit::Finished)]);
+    assert_eq!(lab.joined(), [("bob", 0)]);
+}
+
+#[test]
+fn a_series_makes_no_file_until_a_session_has_its_people() {
+    let mut hall = Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None);
+    let files = |hall: &Hall| snapback_records::Index::of_folder(hall.folder.path()).unwrap().sessions().len();
+    for (token, id, expected) in [(1, "ann", 0), (2, "bob", 1), (3, "cem", 1), (4, "dee", 2)] {
+        hall.arrive(&visitor(token, id));
+        hall.run(3, |_| false);
+        assert_eq!(files(&hall), expected, "after {id}");
+    }
 }
 
 #[test]
