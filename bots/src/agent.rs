@@ -79,8 +79,10 @@ impl Agent {
     }
 
     pub(crate) fn begin_life(&mut self, now: Tick, view: &View) {
-        (self.intent, self.heading) = (Intent::Stand, 1);
-        (self.waypoint, self.waypoint_until) = (None, 0);
+        self.intent = Intent::Stand;
+        self.heading = 1;
+        self.waypoint = None;
+        self.waypoint_until = 0;
         self.estimate.begin(now, &view.me);
         self.locomotion.halt();
         self.shooter.stand_down();
@@ -100,7 +102,8 @@ impl Agent {
 
     /// Keeps to a waypoint for a few seconds.
     pub(crate) fn keep_to(&mut self, waypoint: Option<SpotId>, now: Tick, stream: &mut Stream) {
-        (self.waypoint, self.waypoint_until) = (waypoint, now + stream.between(120, 300) as Tick);
+        self.waypoint = waypoint;
+        self.waypoint_until = now + stream.between(120, 300) as Tick;
     }
 
     /// Makes for any spot of the level, once the last has had its time.
@@ -113,7 +116,8 @@ impl Agent {
 
     /// The keys that carry out its intent, for a frame that comes `ticks` after the last.
     pub(crate) fn walk(&mut self, now: Tick, ticks: Tick, view: &View, content: &Content) -> Command {
-        let (level, body) = (&content.levels[view.level], *self.estimate.body());
+        let level = &content.levels[view.level];
+        let body = *self.estimate.body();
         let stride = Stride { now, ticks, body: &body, level };
         if let Some(keys) = self.locomotion.carry_on(stride) {
             return keys;

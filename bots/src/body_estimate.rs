@@ -26,12 +26,15 @@ struct Step {
 
 pub(crate) struct BodyEstimate {
     steps: Box<[Step; KEPT]>,
-    /// The first tick of this life, and the latest.
-    span: (Tick, Tick),
+    /// The first tick of this life that is still kept.
+    first: Tick,
+    latest: Tick,
     /// The keys for the ticks to come.
     keys: Command,
-    /// The hero's velocity as last drawn, and which way that had just changed across.
-    drawn: (Vec2, i32),
+    /// The hero's velocity as last drawn.
+    drawn_vel: Vec2,
+    /// Which way that had just changed across: -1, 0 or 1.
+    drawn_change: i32,
     pub lag: Lag,
 }
 
@@ -52,12 +55,20 @@ fn push(change: i32) -> Action {
 impl BodyEstimate {
     pub(crate) fn new() -> Self {
         let steps = Box::new([Step::default(); KEPT]);
-        Self { steps, span: (0, 0), keys: Command::default(), drawn: (Vec2::ZERO, 0), lag: Lag::new() }
+        Self {
+            steps,
+            first: 0,
+            latest: 0,
+            keys: Command::default(),
+            drawn_vel: Vec2::ZERO,
+            drawn_change: 0,
+            lag: Lag::new(),
+        }
     }
 
     /// The hero once every key so far has taken effect.
     pub(crate) fn body(&self) -> &Body {
-        &self.step(self.span.1).body
+        &self.step(self.latest).body
     }
 
     fn step(&self, tick: Tick) -> &Step {
@@ -67,12 +78,17 @@ impl BodyEstimate {
     /// Starts a life. The delay that it has felt is kept.
     pub(crate) fn begin(&mut self, now: Tick, hero: &HeroState) {
         self.steps[now as usize % KEPT] = Step { body: body_of(hero), ..Step::default() };
-        (self.span, self.keys, self.drawn) = ((now, now), Command::default(), (hero.vel, 0));
+        self.first = now;
+        self.latest = now;
+        self.keys = Command::default();
+        self.drawn_vel = hero.vel;
+        self.drawn_change = 0;
     }
 
     /// Takes the keys that hold from now on.
     pub(crate) fn press(&mut self, keys: Command) {
-        let (next, turn) = (self.span.1 + 1, heading(keys.held | keys.pressed) - heading(self.keys.held));
+        let next = self.latest + 1;
+        let turn = heading(keys.held | keys.pressed) - heading(self.keys.held);
         if turn != 0 {
             self.lag.did(next, push(turn));
         }
@@ -84,7 +100,7 @@ impl BodyEstimate {
 
     /// Moves on to `now`, and times any response that the drawn hero shows.
     pub(crate) fn advance(&mut self, now: Tick, drawn: &HeroState, map: &Map) {
-        for tick in self.span.1 + 1..=now {
+        for tick in self.latest + 1..=now {
             let mut body = self.step(tick - 1).body;
             let pressed = std::mem::take(&mut self.keys.pressed);
             // A tap holds its key for one tick.
@@ -92,28 +108,32 @@ impl BodyEstimate {
             body.step(&Command { held, pressed, ..Command::default() }, map);
             self.steps[tick as usize % KEPT] = Step { held, pressed, body };
         }
-        self.span = (self.span.0.max(now.saturating_sub(KEPT as Tick - 1)), now);
-        let (before, pushed) = self.drawn;
+        self.first = self.first.max(now.saturating_sub(KEPT as Tick - 1));
+        self.latest = now;
+        let before = self.drawn_vel;
         let change = (drawn.vel.x - before.x).signum();
-        if change != 0 && change != pushed {
+        if change != 0 && change != self.drawn_change {
             self.lag.saw(now, push(change));
         }
         if drawn.vel.y < before.y.min(0) - RUN {
             self.lag.saw(now, Action::Jump);
         }
-        self.drawn = (drawn.vel, change);
+        self.drawn_vel = drawn.vel;
+        self.drawn_change = change;
     }
 
     /// Squares the belief with a glance, if that shows something that it did not expect.
     pub(crate) fn correct(&mut self, glance: &Glance, map: &Map) {
-        let (seen, first) = (body_of(&glance.me), self.span.0);
-        let (due, leeway) = (glance.at.saturating_sub(self.lag.felt).max(first), LEEWAY + self.lag.felt / 6);
+        let seen = body_of(&glance.me);
+        let first = self.first;
+        let due = glance.at.saturating_sub(self.lag.felt).max(first);
+        let leeway = LEEWAY + self.lag.felt / 6;
         let surprise = |tick: Tick| {
             let body = &self.step(tick).body;
             let (off, drift) = (body.pos - seen.pos, body.vel - seen.vel);
             off.x.abs() + off.y.abs() + 4 * (drift.x.abs() + drift.y.abs())
         };
-        let near = due.saturating_sub(leeway).max(first)..=(due + leeway).min(self.span.1);
+        let near = due.saturating_sub(leeway).max(first)..=(due + leeway).min(self.latest);
         if surprise(due) == 0 || near.clone().any(|tick| surprise(tick) == 0) {
             return;
         }
@@ -121,7 +141,7 @@ impl BodyEstimate {
             near.min_by_key(|&tick| surprise(tick) + tick.abs_diff(due) as i32 * RUN * 3 / 2).unwrap_or(due);
         let mut body = seen;
         self.steps[from as usize % KEPT].body = body;
-        for tick in from + 1..=self.span.1 {
+        for tick in from + 1..=self.latest {
             let step = &mut self.steps[tick as usize % KEPT];
             body.step(&Command { held: step.held, pressed: step.pressed, ..Command::default() }, map);
             step.body = body;

@@ -70,13 +70,15 @@ impl Combat {
             let chance = self.attention.with(u64::from(thing.id) << 2 | thing.kind as u64).value() % 100;
             thing.harmful && (thing.kind == Kind::Boss || (chance as i32) < agent.traits.vigilance_pct)
         };
-        let (body, threats) = (agent.estimate.body(), glance.things.iter().filter(heeded));
+        let body = agent.estimate.body();
+        let threats = glance.things.iter().filter(heeded);
         let age = now - glance.at + agent.estimate.lag.felt;
         if !threats.clone().any(|threat| dodge::looms(threat, age, body, heading)) {
             return None;
         }
         let spots = &level.routes().spots;
-        let ends = (spots[*spots[spot].ledge.start()].feet().x, spots[*spots[spot].ledge.end()].feet().x);
+        let ledge = &spots[spot].ledge;
+        let ends = (spots[*ledge.start()].feet().x, spots[*ledge.end()].feet().x);
         Some(dodge::choose(body, ends, threats, age, &level.map))
     }
 }

@@ -17,8 +17,8 @@ pub(crate) struct BotController {
     perception: Perception,
     agent: Agent,
     tactics: Box<dyn Tactics>,
-    /// The last frame's tick and controls.
-    last: (Tick, Controls),
+    last_frame: Tick,
+    last_controls: Controls,
     /// The life that it is playing, and when that began.
     life: Option<u32>,
     born: Tick,
@@ -32,20 +32,22 @@ impl Controller for BotController {
             tactics: mode::tactics(view.mode(content), round_seed)?,
             perception: Perception::new(),
             agent: Agent::new(traits, round_seed, view, content),
-            last: (0, Controls { pointer: view.aim - view.camera, ..Controls::default() }),
+            last_frame: 0,
+            last_controls: Controls { pointer: view.aim - view.camera, ..Controls::default() },
             life: None,
             born: 0,
         })
     }
 
     fn control(&mut self, now: Tick, view: &View, content: &Content) -> Controls {
-        let (then, before) = self.last;
-        if now <= then || !view.me.alive {
+        if now <= self.last_frame || !view.me.alive {
+            let before = self.last_controls;
             let held = before.held.when(view.me.alive);
             return Controls { held, pointer: before.pointer, ..Controls::default() };
         }
         if self.life != Some(view.me.life) {
-            (self.life, self.born) = (Some(view.me.life), now);
+            self.life = Some(view.me.life);
+            self.born = now;
             self.agent.begin_life(now, view);
         }
         let level = &content.levels[view.level];
@@ -53,15 +55,18 @@ impl Controller for BotController {
         self.tactics.follow(&mut self.agent, now, view, level);
         self.perception.look(now, view, content);
         self.react(now, view, content);
-        self.last = (now, self.act(now, (now - then).min(TICK_HZ), view, content));
-        self.last.1
+        let ticks = (now - self.last_frame).min(TICK_HZ);
+        self.last_frame = now;
+        self.last_controls = self.act(now, ticks, view, content);
+        self.last_controls
     }
 }
 
 impl BotController {
     /// Decides anew, if a glance of this life has just become usable.
     fn react(&mut self, now: Tick, view: &View, content: &Content) {
-        let (agent, level) = (&mut self.agent, &content.levels[view.level]);
+        let agent = &mut self.agent;
+        let level = &content.levels[view.level];
         let noticed = self.perception.notice(now, agent.traits.reaction);
         let Some(glance) = noticed.filter(|glance| glance.at >= self.born) else { return };
         agent.estimate.correct(glance, &level.map);

@@ -62,7 +62,8 @@ impl Dodge {
 
 /// Whether a body that runs this way (-1, 0 or 1) is about to be hit by a threat seen `age` ticks before.
 pub(crate) fn looms(threat: &Thing, age: Tick, body: &Body, heading: i32) -> bool {
-    let (me, rect) = (Body { crouched: false, ..*body }.rect(), threat.after(age));
+    let me = Body { crouched: false, ..*body }.rect();
+    let rect = threat.after(age);
     let closing = Vec2::new(heading * RUN, 0) - threat.vel;
     let reach = Rect { half: rect.half + me.half, ..rect }.grown(BERTH);
     reach.entry(me.centre, me.centre + closing * HORIZON as i32).is_some()
@@ -76,16 +77,18 @@ pub(crate) fn choose<'a>(
     age: Tick,
     map: &Map,
 ) -> Dodge {
-    let mut best = (0, Dodge { x: body.pos.x, crouch: false, jump: false });
+    let mut best = Dodge { x: body.pos.x, crouch: false, jump: false };
+    let mut longest_safe = 0;
     for (tiles, crouch, jump) in MOVES {
         let dodge = Dodge { x: (body.pos.x + tiles * TILE).clamp(ends.0, ends.1), crouch, jump };
         let safe = dodge.safe_for(*body, threats.clone(), age, map);
-        if safe > best.0 {
-            best = (safe, dodge);
+        if safe > longest_safe {
+            best = dodge;
+            longest_safe = safe;
         }
         if safe > HORIZON {
             break;
         }
     }
-    best.1
+    best
 }

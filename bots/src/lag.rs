@@ -39,18 +39,19 @@ impl Lag {
     }
 
     pub(crate) fn saw(&mut self, now: Tick, effect: Action) {
-        self.votes.iter_mut().for_each(|votes| *votes -= *votes / 8);
+        for votes in &mut self.votes {
+            *votes -= *votes / 8;
+        }
         // Oldest first, so that of equals the longest wins: a key pressed again and again was unanswered at first.
-        let causes = self
-            .actions
-            .iter()
-            .filter(|action| action.1 == effect)
-            .filter_map(|action| now.checked_sub(action.0));
-        let delays = causes.map(|delay| delay as usize).filter(|&delay| delay < LONGEST);
+        let causes = self.actions.iter().filter(|&&(_, action)| action == effect);
+        let delays = causes
+            .filter_map(|&(at, _)| now.checked_sub(at))
+            .map(|delay| delay as usize)
+            .filter(|&delay| delay < LONGEST);
         for delay in delays.clone() {
-            self.votes[delay.saturating_sub(1)..(delay + 2).min(LONGEST)]
-                .iter_mut()
-                .for_each(|votes| *votes += VOTE);
+            for votes in &mut self.votes[delay.saturating_sub(1)..(delay + 2).min(LONGEST)] {
+                *votes += VOTE;
+            }
             self.votes[delay] += VOTE / 2;
         }
         for delay in delays {

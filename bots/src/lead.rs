@@ -23,7 +23,8 @@ const MOST_PENDING: usize = 16;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Trial {
     /// From when, and until when, it expects to see a hit.
-    pub due: (Tick, Tick),
+    pub due_from: Tick,
+    pub due_until: Tick,
     /// How far the target moves across the line of fire in the felt delay.
     pub sweep: i32,
     /// Half the target's width.
@@ -32,11 +33,17 @@ pub(crate) struct Trial {
     pub weak_point: bool,
 }
 
+struct Pending {
+    trial: Trial,
+    /// The share that it was led by.
+    led_pct: i32,
+    hit: bool,
+}
+
 pub(crate) struct Lead {
     /// The evidence against each of [`SHARES_PCT`].
     doubts: [i32; SHARES_PCT.len()],
-    /// Each with the share that it was led by, and whether it has hit.
-    pending: VecDeque<(Trial, i32, bool)>,
+    pending: VecDeque<Pending>,
 }
 
 impl Lead {
@@ -53,22 +60,22 @@ impl Lead {
 
     pub(crate) fn fired(&mut self, trial: Trial) {
         if self.pending.len() < MOST_PENDING {
-            self.pending.push_back((trial, self.share_pct(), false));
+            self.pending.push_back(Pending { trial, led_pct: self.share_pct(), hit: false });
         }
     }
 
     /// Credits a hit to the first shot that can have made it.
     pub(crate) fn saw_hit(&mut self, now: Tick, on_weak_point: bool) {
-        let can_be = |trial: &Trial| now + LEEWAY >= trial.due.0 && (on_weak_point || !trial.weak_point);
-        if let Some((_, _, hit)) = self.pending.iter_mut().find(|(trial, ..)| can_be(trial)) {
-            *hit = true;
+        let can_be = |trial: &Trial| now + LEEWAY >= trial.due_from && (on_weak_point || !trial.weak_point);
+        if let Some(shot) = self.pending.iter_mut().find(|shot| can_be(&shot.trial)) {
+            shot.hit = true;
         }
     }
 
     /// Learns from the shots whose time is up.
     pub(crate) fn review(&mut self, now: Tick) {
-        while let Some((trial, led_pct, hit)) =
-            self.pending.pop_front_if(|(trial, ..)| now > trial.due.1 + LEEWAY)
+        while let Some(Pending { trial, led_pct, hit }) =
+            self.pending.pop_front_if(|shot| now > shot.trial.due_until + LEEWAY)
         {
             // A target that hardly moves is hit or missed alike under every share.
             if trial.sweep <= trial.size {
@@ -98,7 +105,13 @@ mod tests {
             for (start, right_pct) in [(0, 0), (3000, 100), (6000, 50)] {
                 for now in (start..start + 3000).step_by(60) {
                     let led_pct = lead.share_pct();
-                    lead.fired(Trial { due: (now + 24, now + 24), sweep: 100, size: 10, weak_point: false });
+                    lead.fired(Trial {
+                        due_from: now + 24,
+                        due_until: now + 24,
+                        sweep: 100,
+                        size: 10,
+                        weak_point: false,
+                    });
                     if led_pct == right_pct {
                         lead.saw_hit(now + 24, false);
                     }

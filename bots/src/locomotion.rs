@@ -104,7 +104,8 @@ impl Locomotion {
     }
 
     pub(crate) fn halt(&mut self) {
-        (self.gait, self.approach) = (Gait::Free, None);
+        self.gait = Gait::Free;
+        self.approach = None;
     }
 
     /// The keys that go on with a leap, unless there is none.
@@ -121,12 +122,11 @@ impl Locomotion {
                     self.halt();
                     return None;
                 }
-                *airborne += if stride.body.grounded { 0 } else { stride.ticks };
-                Some(
-                    stride.finely(|tolerance| {
-                        leap.command(stride.body, *airborne, tolerance, &stride.level.map)
-                    }),
-                )
+                if !stride.body.grounded {
+                    *airborne += stride.ticks;
+                }
+                let steering = |tolerance| leap.command(stride.body, *airborne, tolerance, &stride.level.map);
+                Some(stride.finely(steering))
             }
         }
     }
@@ -144,7 +144,7 @@ impl Locomotion {
         }
         let late = match self.approach.filter(|approach| approach.stop == leg.stop) {
             Some(approach) => approach.late,
-            None => self.plan_approach(leg.stop, (leap, to), delay, level),
+            None => self.plan_approach(leg.stop, leap, to, delay, level),
         };
         let running = body.vel.x == RUN * (leap.to - x).signum() && body.vel.x != 0;
         let Some(late) = late.filter(|_| running) else { return keys };
@@ -165,7 +165,8 @@ impl Locomotion {
     fn plan_approach(
         &mut self,
         stop: SpotId,
-        (leap, to): (Leap, SpotId),
+        leap: Leap,
+        to: SpotId,
         delay: Tick,
         level: &Level,
     ) -> Option<i32> {
@@ -176,7 +177,8 @@ impl Locomotion {
             leap.land(runner, &level.map).and_then(|landing| routes.spot_under(landing.feet, &level.map));
         let error = self.slip + TIMING_ERROR_PCT * delay as i32;
         let late = if leap.takeoff == Takeoff::Jump { scatter(&mut self.stream, error) / 100 } else { 0 };
-        let late = lands.filter(|spot| routes.spots[to].ledge.contains(spot)).map(|_| late);
+        let lands_on_ledge = lands.is_some_and(|spot| routes.spots[to].ledge.contains(&spot));
+        let late = lands_on_ledge.then_some(late);
         self.approach = Some(Approach { stop, late });
         late
     }

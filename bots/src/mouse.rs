@@ -9,7 +9,7 @@ use crate::traits::{Traits, scatter};
 
 /// The hand closes this part of what is left in each tick.
 const EASE: i32 = 5;
-/// The wander takes a new course this often.
+/// The wander takes a new direction this often.
 const WANDER_TICKS: Tick = 15;
 /// Following something adds a wander of as far as it moves on the screen in this many ticks.
 const PURSUIT_ERROR_TICKS: i32 = 2;
@@ -17,8 +17,9 @@ const PURSUIT_ERROR_TICKS: i32 = 2;
 pub(crate) struct Mouse {
     /// Where it means the pointer to be, on the screen.
     meant: Vec2,
-    /// The wander at its last change of course, and at the next.
-    wander: (Vec2, Vec2),
+    /// The wander at its last turn, and at the next.
+    wander_from: Vec2,
+    wander_to: Vec2,
     turns_at: Tick,
     speed: i32,
     tremor: i32,
@@ -33,7 +34,8 @@ impl Mouse {
     pub(crate) fn new(traits: &Traits, seed: u64, pointer: Vec2) -> Self {
         Self {
             meant: pointer,
-            wander: Default::default(),
+            wander_from: Vec2::ZERO,
+            wander_to: Vec2::ZERO,
             turns_at: 0,
             speed: traits.hand_speed,
             tremor: traits.tremor,
@@ -51,15 +53,18 @@ impl Mouse {
         let ticks = ticks.min(WANDER_TICKS) as i32;
         let step = drift + (mark - drift - self.meant).scaled(ticks, ticks + EASE - 1);
         let most = self.speed * ticks;
-        self.meant =
-            on_screen(self.meant + if step.within(most) { step } else { step.scaled(most, step.length()) });
+        let step = if step.within(most) { step } else { step.scaled(most, step.length()) };
+        self.meant = on_screen(self.meant + step);
         if now >= self.turns_at {
             let deviation = self.tremor + (drift.length() / ticks).min(self.speed) * PURSUIT_ERROR_TICKS;
             let mut draw = || scatter(&mut self.stream, deviation);
-            (self.wander, self.turns_at) = ((self.wander.1, Vec2::new(draw(), draw())), now + WANDER_TICKS);
+            self.wander_from = self.wander_to;
+            self.wander_to = Vec2::new(draw(), draw());
+            self.turns_at = now + WANDER_TICKS;
         }
-        let (from, to) = self.wander;
-        on_screen(self.meant + to + (from - to) * (self.turns_at - now) as i32 / WANDER_TICKS as i32)
+        let ticks_left = (self.turns_at - now) as i32;
+        let wander = self.wander_to + (self.wander_from - self.wander_to) * ticks_left / WANDER_TICKS as i32;
+        on_screen(self.meant + wander)
     }
 }
 

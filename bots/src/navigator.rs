@@ -79,7 +79,7 @@ impl Navigator {
         let (centre, half) = match (self.destination, &level.goal) {
             (Destination::Spot(spot), _) => {
                 let there = &level.routes().spots[spot];
-                return self.search(from, level, (there.feet().x, 0), |spot| spot.cell == there.cell);
+                return self.search(from, level, there.feet().x, 0, |spot| spot.cell == there.cell);
             }
             (_, &Goal::Boss { enemy, place, .. }) => (place.x, content.enemies[enemy].half.x),
             _ => return None,
@@ -88,9 +88,9 @@ impl Navigator {
         let post = |range: Vec2| {
             let fits =
                 |spot: &Spot| (awake || level.wakes_boss(spot)) && level.faces_boss(spot, range, content);
-            self.search(from, level, (centre, half + range.x), fits)
+            self.search(from, level, centre, half + range.x, fits)
         };
-        let trigger = || self.search(from, level, (centre, i32::MAX), |spot| level.wakes_boss(spot));
+        let trigger = || self.search(from, level, centre, i32::MAX, |spot| level.wakes_boss(spot));
         post(self.range).or_else(|| post(FIGHTING_RANGE)).or_else(trigger)
     }
 
@@ -99,7 +99,8 @@ impl Navigator {
         &self,
         from: SpotId,
         level: &Level,
-        (centre, reach): (i32, i32),
+        centre: i32,
+        reach: i32,
         fits: impl Fn(&Spot) -> bool,
     ) -> Option<Vec<SpotId>> {
         let routes = level.routes();

@@ -71,8 +71,10 @@ impl Perception {
             return;
         }
         let glance = &mut self.glances[self.taken % KEPT];
-        (self.taken, self.next) = (self.taken + 1, now + GLANCE_EVERY);
-        (glance.at, glance.me) = (now, view.me);
+        self.taken += 1;
+        self.next = now + GLANCE_EVERY;
+        glance.at = now;
+        glance.me = view.me;
         let enemies = view.enemies.iter().filter(|(_, enemy)| enemy.health > 0).map(|&(id, enemy)| Thing {
             id,
             kind: match (enemy.part, enemy.boss) {

@@ -46,10 +46,21 @@ struct Aim {
 impl Aim {
     /// How fast the target leaves the line of fire or, through a scope, the point.
     fn speed_across(&self) -> i32 {
-        let (vel, line) = (self.vel, self.target.offset);
+        let vel = self.vel;
+        let line = self.target.offset;
         let across = (i64::from(vel.x) * i64::from(line.y) - i64::from(vel.y) * i64::from(line.x)).abs();
         if self.instant { vel.length() } else { (across / i64::from(line.length().max(1))) as i32 }
     }
+}
+
+/// Something that it could shoot at.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    thing: &'a Thing,
+    /// The least remote is chosen.
+    remoteness: i32,
+    /// Whether a projectile can get to it.
+    open: bool,
 }
 
 pub(crate) struct Shooter {
@@ -70,7 +81,8 @@ pub(crate) struct Shooter {
     last_shot_seen: Option<Tick>,
     burst_until: Tick,
     /// When the scope went up, and until when it stays.
-    scope: (Tick, Tick),
+    scope_since: Tick,
+    scope_until: Tick,
 }
 
 fn is_open(thing: &Thing, gun: Vec2, things: &[Thing], map: &Map) -> bool {
@@ -80,6 +92,17 @@ fn is_open(thing: &Thing, gun: Vec2, things: &[Thing], map: &Map) -> bool {
             && boss.rect.entry(gun, to).is_some_and(|at| Some(at) < thing.rect.entry(gun, to))
     };
     !things.iter().any(shields) && wall_entry(map, gun, to).is_none()
+}
+
+/// How far down its list a thing at `offset` from the gun comes, as a distance.
+fn remoteness(thing: &Thing, offset: Vec2) -> i32 {
+    let leaving = offset.x.signum() * thing.vel.x > px(1) / 2;
+    match thing.kind {
+        Kind::Boss => VIEW.x,
+        Kind::WeakPoint => VIEW.x / 4 + offset.length() / 8,
+        Kind::Enemy if leaving => offset.length() + VIEW.x / 2,
+        Kind::Enemy | Kind::Bullet => offset.length(),
+    }
 }
 
 impl Shooter {
@@ -99,7 +122,8 @@ impl Shooter {
             next_reload: 0,
             last_shot_seen: None,
             burst_until: 0,
-            scope: (0, 0),
+            scope_since: 0,
+            scope_until: 0,
         }
     }
 
@@ -119,7 +143,8 @@ impl Shooter {
         if before != Some(target.thing.id) {
             self.misjudgement_pct = scatter(&mut self.stream, 10);
         }
-        let (slot, held) = (usize::from(self.weapon), &content.weapons[usize::from(self.weapon)]);
+        let slot = usize::from(self.weapon);
+        let held = &content.weapons[slot];
         let empty = view.arms.clips[slot] == 0 && view.arms.reserves[slot] == 0;
         if now >= self.next_choice || empty || !(target.open || held.scope) {
             self.pick_weapon(now, &target, view, content);
@@ -152,32 +177,35 @@ impl Shooter {
     }
 
     fn pick_target(&self, glance: &Glance, gun: Vec2, view: &View, content: &Content) -> Option<Target> {
-        let (things, map) = (&glance.things, &content.levels[view.level].map);
+        let things = &glance.things;
+        let map = &content.levels[view.level].map;
         let calm = !things.iter().any(|thing| {
             thing.kind == Kind::Enemy && thing.harmful && thing.rect.gap_to(gun).within(ELBOW_ROOM)
         });
         let sees_through = calm && self.usable(view, content).any(|(_, weapon)| weapon.scope);
         let present = self.target().map(|target| target.thing.id);
-        let mut best: Option<(i32, &Thing, bool)> = None;
+        let mut best: Option<Candidate> = None;
         for thing in things.iter().filter(|thing| thing.kind != Kind::Bullet) {
             let offset = thing.rect.centre - gun;
-            let leaving = offset.x.signum() * thing.vel.x > px(1) / 2 && thing.kind == Kind::Enemy;
-            let remoteness = match thing.kind {
-                Kind::Boss => VIEW.x,
-                Kind::WeakPoint => VIEW.x / 4 + offset.length() / 8,
-                _ => offset.length() + if leaving { VIEW.x / 2 } else { 0 },
-            } - if present == Some(thing.id) { px(56) } else { 0 };
-            if best.is_some_and(|best| best.0 <= remoteness) || !view.window().contains(thing.rect.centre) {
+            let mut remoteness = remoteness(thing, offset);
+            if present == Some(thing.id) {
+                remoteness -= px(56);
+            }
+            if best.is_some_and(|best| best.remoteness <= remoteness)
+                || !view.window().contains(thing.rect.centre)
+            {
                 continue;
             }
             let carries_to = |(_, weapon)| solve(weapon, offset, Vec2::ZERO).is_some();
             let open = is_open(thing, gun, things, map) && self.usable(view, content).any(carries_to);
-            let remoteness = remoteness + if open { 0 } else { px(120) };
-            if (open || sees_through) && best.is_none_or(|best| remoteness < best.0) {
-                best = Some((remoteness, thing, open));
+            if !open {
+                remoteness += px(120);
+            }
+            if (open || sees_through) && best.is_none_or(|best| remoteness < best.remoteness) {
+                best = Some(Candidate { thing, remoteness, open });
             }
         }
-        let (_, &thing, open) = best?;
+        let Candidate { thing: &thing, open, .. } = best?;
         let beside = |other: &&Thing| {
             other.kind == Kind::Enemy
                 && other.id != thing.id
@@ -206,7 +234,9 @@ impl Shooter {
             let liking = self.traits.taste_pct[slot] + habit + scatter(&mut self.stream, WHIM_PCT);
             worth(weapon, target, self.traits.tremor) * i64::from(liking.max(1))
         });
-        self.weapon = best.map_or(self.weapon, |(slot, _)| slot as u8);
+        if let Some((slot, _)) = best {
+            self.weapon = slot as u8;
+        }
         self.next_choice = now + self.lag.felt + self.stream.between(100, 220) as Tick;
     }
 
@@ -227,7 +257,8 @@ impl Shooter {
         };
         let pointer = self.mouse.reach(now, ticks, point - view.camera, drift);
         let mut controls = Controls { pointer, ..Controls::default() };
-        let (slot, weapon) = (usize::from(self.weapon), &content.weapons[usize::from(self.weapon)]);
+        let slot = usize::from(self.weapon);
+        let weapon = &content.weapons[slot];
         match self.aim {
             _ if view.arms.weapon != self.weapon => controls.select = Some(Select::Weapon(self.weapon)),
             Some(aim) if aim.flight.is_some() && view.arms.reloading == 0 && view.arms.clips[slot] > 0 => {
@@ -243,7 +274,7 @@ impl Shooter {
             }
             _ => {}
         }
-        controls.held |= Buttons::SCOPE.when(now < self.scope.1);
+        controls.held |= Buttons::SCOPE.when(now < self.scope_until);
         controls
     }
 
@@ -268,17 +299,19 @@ impl Shooter {
     /// Raises the scope shortly before a shot is ready, so that it sees the rest of the view in between.
     fn work_scope(&mut self, now: Tick, wanted: bool) {
         if wanted && now + SCOPE_TICKS >= self.next_shot {
-            self.scope =
-                (if now < self.scope.1 { self.scope.0 } else { now }, now + SCOPE_TICKS + AUTOMATIC / 3);
+            if now >= self.scope_until {
+                self.scope_since = now;
+            }
+            self.scope_until = now + SCOPE_TICKS + AUTOMATIC / 3;
         }
     }
 
     /// Whether to begin a shot or a burst now, with the pointer `off` from where it should be.
     fn pull_trigger(&mut self, now: Tick, aim: &Aim, off: Vec2, weapon: &Weapon) -> bool {
         let ready = if aim.scope {
-            now < self.scope.1 && now >= self.scope.0 + SCOPE_TICKS
+            now < self.scope_until && now >= self.scope_since + SCOPE_TICKS
         } else {
-            now >= self.scope.1
+            now >= self.scope_until
         };
         let size = aim.target.size().min(px(24));
         let close = if aim.instant { size / 2 } else { size * self.traits.spray_pct / 120 };
@@ -296,7 +329,8 @@ impl Shooter {
         self.lag.did(now, Action::Shot);
         let shows = now + self.lag.felt;
         self.lead.fired(Trial {
-            due: (shows, shows + aim.flight.unwrap_or(0) + (shots - 1) * weapon.interval),
+            due_from: shows,
+            due_until: shows + aim.flight.unwrap_or(0) + (shots - 1) * weapon.interval,
             sweep: aim.speed_across() * self.lag.felt as i32,
             size: aim.target.size(),
             weak_point: aim.target.thing.kind == Kind::WeakPoint,

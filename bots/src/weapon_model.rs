@@ -51,8 +51,12 @@ pub(crate) fn solve(weapon: &Weapon, offset: Vec2, vel: Vec2) -> Option<(Vec2, T
     const HZ: i64 = TICK_HZ as i64;
     let ticks_to = |point: Vec2| i64::from(point.length()) * HZ / i64::from(px(weapon.speed_px_s));
     let mut point = offset;
-    for _ in 0..if weapon.fall_px_s2 > 0 { 8 } else { 2 } {
-        let ticks = Some(ticks_to(point)).filter(|&ticks| ticks <= 3 * HZ)?;
+    let refinements = if weapon.fall_px_s2 > 0 { 8 } else { 2 };
+    for _ in 0..refinements {
+        let ticks = ticks_to(point);
+        if ticks > 3 * HZ {
+            return None;
+        }
         let fall = i64::from(px(weapon.fall_px_s2)) * ticks * ticks / (2 * HZ * HZ);
         point = offset + vel * ticks as i32 - Vec2::new(0, fall as i32);
     }
@@ -80,7 +84,8 @@ fn hits_to_kill(weapon: &Weapon, target: &Target) -> i32 {
 /// The shots in a burst: it lasts until the target should be dead, or recoil would take the shots off it.
 pub(crate) fn burst(weapon: &Weapon, target: &Target, spray_pct: i32) -> Tick {
     let most = (hits_to_kill(weapon, target) + 1).min(BURST) * spray_pct / 100;
-    let (distance, room) = (target.offset.length(), target.size() * spray_pct / 100);
+    let distance = target.offset.length();
+    let room = target.size() * spray_pct / 100;
     let stays_on = |&fired: &i32| {
         stray((weapon.spread + (fired * kick(weapon)).min(weapon.recoil_max)) / FINE, distance) < room
     };
@@ -89,7 +94,8 @@ pub(crate) fn burst(weapon: &Weapon, target: &Target, spray_pct: i32) -> Tick {
 
 /// The damage a minute that a hand with this tremor can expect to do.
 pub(crate) fn worth(weapon: &Weapon, target: &Target, tremor: i32) -> i64 {
-    let (distance, speed) = (target.offset.length(), target.thing.vel.length());
+    let distance = target.offset.length();
+    let speed = target.thing.vel.length();
     let scoped = target.suits_scope(weapon);
     let (size, error) = match solve(weapon, target.offset, target.thing.vel).filter(|_| target.open) {
         _ if scoped => (target.size(), 2 * tremor + 4 * speed),
@@ -102,10 +108,11 @@ pub(crate) fn worth(weapon: &Weapon, target: &Target, tremor: i32) -> i64 {
         None => return 0,
     };
     let chance_pct = i64::from(100 * size / size.max((size + 2 * error) / 2).max(1)).max(1);
-    let shot =
-        i64::from(weapon.interval + weapon.reload / weapon.clip as Tick + SCOPING_TICKS * Tick::from(scoped));
+    let scoping = if scoped { SCOPING_TICKS } else { 0 };
+    let shot_ticks = i64::from(weapon.interval + weapon.reload / weapon.clip as Tick + scoping);
     let health = i64::from(target.thing.health.max(1));
     let hits = i64::from(hits_to_kill(weapon, target));
-    let victims = 2 + i64::from(target.company.min(3)) * i64::from(weapon.blast > 0);
-    health * victims * 30 * i64::from(TICK_HZ) / (hits * shot * 100 / chance_pct + TURNING_TICKS)
+    let bystanders = if weapon.blast > 0 { target.company.min(3) } else { 0 };
+    let victims = 2 + i64::from(bystanders);
+    health * victims * 30 * i64::from(TICK_HZ) / (hits * shot_ticks * 100 / chance_pct + TURNING_TICKS)
 }

@@ -60,18 +60,21 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
 /// Reads a number in `range`.
 pub fn number(text: &str, range: RangeInclusive<f64>) -> Result<f64, String> {
     let value = text.trim().parse::<f64>().map_err(|_| format!("must be a number, not `{text}`"))?;
+    if !range.contains(&value) {
+        return Err(format!("must be from {} to {}, not {text}", range.start(), range.end()));
+    }
     // Adding zero turns -0 into 0.
-    range
-        .contains(&value)
-        .then_some(value + 0.0)
-        .ok_or_else(|| format!("must be from {} to {}, not {text}", range.start(), range.end()))
+    Ok(value + 0.0)
 }
 
 /// Reads a whole number in `range`. `100.0` is one.
 pub fn whole(text: &str, range: RangeInclusive<i64>) -> Result<i64, String> {
     let value = number(text, *range.start() as f64..=*range.end() as f64)?;
-    let exact = text.trim().parse().unwrap_or(value as i64);
-    (value.fract() == 0.0).then_some(exact).ok_or_else(|| format!("must be a whole number, not {text}"))
+    if value.fract() != 0.0 {
+        return Err(format!("must be a whole number, not {text}"));
+    }
+    // A large integer is exact only if it is read as one.
+    Ok(text.trim().parse().unwrap_or(value as i64))
 }
 
 /// Reads true or false, as people write them.
@@ -87,9 +90,10 @@ pub fn flag(text: &str) -> Result<bool, String> {
 pub fn choice<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
     let wanted = text.trim().replace(['_', ' '], "-");
     let found = choices.iter().find(|(name, _)| name.replace('_', "-").eq_ignore_ascii_case(&wanted));
-    found
-        .map(|&(_, value)| value)
-        .ok_or_else(|| format!("has an {}", unknown("value", text, choices.iter().map(|c| c.0))))
+    match found {
+        Some(&(_, value)) => Ok(value),
+        None => Err(format!("has an {}", unknown("value", text, choices.iter().map(|&(name, _)| name)))),
+    }
 }
 
 /// A value in a document, which remembers where it was written.

@@ -69,8 +69,9 @@ fn key_named(text: &str) -> Result<String, String> {
 impl Bindings {
     /// Reads a plan's `[keys]`. An action that it leaves out keeps those of its usual keys that are still free.
     pub fn read(table: &Node) -> Result<Self, Problem> {
-        table.only(&USUAL.map(|usual| usual.1))?;
-        let (mut bindings, mut taken) = (Self::default(), BTreeMap::new());
+        table.only(&USUAL.map(|(_, name, _)| name))?;
+        let mut bindings = Self::default();
+        let mut taken = BTreeMap::new();
         for (action, name, _) in USUAL {
             let Some(given) = table.get(name) else { continue };
             for item in given.items() {
@@ -87,7 +88,7 @@ impl Bindings {
                 return Err(given.complaint("must name one to four keys"));
             }
         }
-        for (action, name, usual) in USUAL.into_iter().filter(|usual| table.get(usual.1).is_none()) {
+        for (action, name, usual) in USUAL.into_iter().filter(|(_, name, _)| table.get(name).is_none()) {
             let free: Vec<String> =
                 usual.iter().map(|key| key.to_string()).filter(|key| !taken.contains_key(key)).collect();
             if free.is_empty() {
@@ -102,18 +103,19 @@ impl Bindings {
 
     /// Every action's keys, for a sentence.
     pub fn describe(&self) -> String {
-        USUAL
-            .map(|(action, name, _)| {
-                format!("{}: {}", name.replace('_', " "), self.keys(action).join(" or "))
-            })
-            .join("; ")
+        let describe =
+            |action, name: &str| format!("{}: {}", name.replace('_', " "), self.keys(action).join(" or "));
+        USUAL.map(|(action, name, _)| describe(action, name)).join("; ")
     }
 
     /// An action's keys, the main one first. There is always one.
     pub fn keys(&self, action: Action) -> Vec<&str> {
         match self.0.get(&action).filter(|keys| !keys.is_empty()) {
             Some(keys) => keys.iter().map(String::as_str).collect(),
-            None => USUAL[action as usize].2.to_vec(),
+            None => {
+                let (_, _, usual) = USUAL[action as usize];
+                usual.to_vec()
+            }
         }
     }
 
@@ -124,7 +126,7 @@ impl Bindings {
 
     /// Whether any action has this key.
     pub fn uses(&self, key: &str) -> bool {
-        USUAL.iter().any(|entry| self.keys(entry.0).contains(&key))
+        USUAL.iter().any(|&(action, ..)| self.keys(action).contains(&key))
     }
 
     /// Makes `key` an action's main key. An action that loses its only key by that gets the old one instead.
@@ -146,7 +148,9 @@ impl Bindings {
 
     /// Gives each key that has been chosen another name.
     pub fn rename(&mut self, new_name: impl Fn(&str) -> String) {
-        self.0.values_mut().flatten().for_each(|key| *key = new_name(key));
+        for key in self.0.values_mut().flatten() {
+            *key = new_name(key);
+        }
     }
 }
 

@@ -30,8 +30,11 @@ fn leaves(table: &Node) -> Vec<(String, &Node)> {
     let mut found = Vec::new();
     for entry in table.entries().unwrap_or_default() {
         match entry.value {
-            Value::Table(_) => found
-                .extend(leaves(entry).into_iter().map(|(key, node)| (format!("{}.{key}", entry.key), node))),
+            Value::Table(_) => {
+                for (key, node) in leaves(entry) {
+                    found.push((format!("{}.{key}", entry.key), node));
+                }
+            }
             _ => found.push((entry.key.clone(), entry)),
         }
     }
@@ -41,8 +44,18 @@ fn leaves(table: &Node) -> Vec<(String, &Node)> {
 /// The names between braces in a line, unless a brace has no partner.
 fn placeholders(line: &str) -> Option<Vec<&str>> {
     let mut parts = line.split('{');
-    parts.next().filter(|start| !start.contains('}'))?;
-    parts.map(|part| part.split_once('}').filter(|(_, rest)| !rest.contains('}')).map(|it| it.0)).collect()
+    if parts.next()?.contains('}') {
+        return None;
+    }
+    let mut names = Vec::new();
+    for part in parts {
+        let (name, rest) = part.split_once('}')?;
+        if rest.contains('}') {
+            return None;
+        }
+        names.push(name);
+    }
+    Some(names)
 }
 
 fn check_line(line: &str, english: &str) -> Result<String, String> {
@@ -66,7 +79,8 @@ pub fn is_file_of_lines(root: &Node) -> bool {
 /// Reads a table of lines, in which the key `except` is none.
 pub fn read_lines(table: &Node, except: &str) -> Result<Lines, Problem> {
     table.entries()?;
-    let (english, mut lines) = (&SHIPPED[0], Lines::new());
+    let english = &SHIPPED[0];
+    let mut lines = Lines::new();
     for (key, node) in leaves(table).into_iter().filter(|(key, _)| key != except) {
         let known = english.get(&key);
         let known =
@@ -144,13 +158,15 @@ impl Catalogue {
     /// A line, with each value in the place of its `{name}`.
     pub fn fill(&self, key: &str, values: &[(&str, &dyn Display)]) -> String {
         let line = self.line(key);
-        let pieces = line.split(['{', '}']).zip([false, true].into_iter().cycle());
-        let filled =
-            pieces.map(|(piece, is_name)| match values.iter().find(|value| is_name && value.0 == piece) {
-                Some((_, value)) => value.to_string(),
-                None => piece.into(),
-            });
-        filled.collect()
+        let mut filled = String::new();
+        for (index, piece) in line.split(['{', '}']).enumerate() {
+            let is_name = index % 2 == 1;
+            match values.iter().find(|(name, _)| is_name && *name == piece) {
+                Some((_, value)) => filled.push_str(&value.to_string()),
+                None => filled.push_str(piece),
+            }
+        }
+        filled
     }
 
     /// The line of `table` whose English is `text`, or else `text`. This is for names that come from elsewhere: a

@@ -35,9 +35,11 @@ impl Boss {
         let Situation { spot, view, level, content, .. } = *situation;
         let Goal::Boss { place, .. } = level.goal else { return None };
         let spots = &level.routes().spots;
-        let (ledge, health) = (&spots[spot].ledge, view.boss.map(|boss| boss.health));
+        let ledge = &spots[spot].ledge;
+        let health = view.boss.map(|boss| boss.health);
         // Prediction can draw the hero at its post while the server has it short of there, or behind a wall.
-        let in_vain = std::mem::replace(&mut self.boss_health, health) == health && agent.heading == 0;
+        let in_vain = self.boss_health == health && agent.heading == 0;
+        self.boss_health = health;
         if in_vain {
             let at_post = agent.waypoint.is_none();
             return at_post.then(|| self.shifted(spot, 3 * SHIFT).clamp(*ledge.start(), *ledge.end()));

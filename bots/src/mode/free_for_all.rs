@@ -7,18 +7,20 @@ use crate::agent::{Agent, Situation};
 use crate::combat::Combat;
 use crate::partner::Spacing;
 
-pub(super) struct FreeForAll(Combat, Stream);
+pub(super) struct FreeForAll {
+    combat: Combat,
+    stream: Stream,
+}
 
 impl FreeForAll {
     pub(super) fn new(seed: u64) -> Self {
-        Self(Combat::new(seed), Stream::new(seed, "brain", 0))
+        Self { combat: Combat::new(seed), stream: Stream::new(seed, "brain", 0) }
     }
 }
 
 impl Tactics for FreeForAll {
     fn decide(&mut self, agent: &mut Agent, situation: &Situation) {
-        let Self(combat, stream) = self;
-        agent.roam(situation, stream);
-        combat.decide(agent, situation, Spacing::Free);
+        agent.roam(situation, &mut self.stream);
+        self.combat.decide(agent, situation, Spacing::Free);
     }
 }

@@ -12,28 +12,33 @@ use crate::agent::{Agent, Intent, Situation};
 
 /// How long past the felt delay it waits for a gate to count, before it goes back to it.
 const DOUBT: Tick = TICK_HZ;
-/// It falters once in this many decisions, which is every few seconds, for a time in this range of ticks.
-const FALTER: (u32, i32, i32) = (60, 3, 14);
+/// It falters once in this many decisions, which is every few seconds.
+const FALTER_ONCE_IN: u32 = 60;
+const SHORTEST_FALTER_TICKS: i32 = 3;
+const LONGEST_FALTER_TICKS: i32 = 14;
 
 pub(super) struct Laps {
     /// How many gates it believes that it has passed.
     passed: u32,
-    /// When the score last agreed with that, or rose.
-    agreed: (Tick, u32),
+    /// When the score last agreed with that, or rose, and what it was then.
+    agreed_at: Tick,
+    agreed_score: u32,
     stream: Stream,
 }
 
 impl Laps {
     pub(super) fn new(seed: u64) -> Self {
-        Self { passed: 0, agreed: (0, 0), stream: Stream::new(seed, "racer", 0) }
+        Self { passed: 0, agreed_at: 0, agreed_score: 0, stream: Stream::new(seed, "racer", 0) }
     }
 
     /// Counts a gate as soon as the hero that it imagines is there, since the score shows only a round trip later.
     /// Returns whether that began a lap.
     fn count(&mut self, now: Tick, body: &Body, score: u32, delay: Tick, gates: &[Vec2]) -> bool {
-        if score >= self.passed || score > self.agreed.1 {
-            (self.passed, self.agreed) = (self.passed.max(score), (now, score));
-        } else if now > self.agreed.0 + delay + DOUBT {
+        if score >= self.passed || score > self.agreed_score {
+            self.passed = self.passed.max(score);
+            self.agreed_at = now;
+            self.agreed_score = score;
+        } else if now > self.agreed_at + delay + DOUBT {
             self.passed = score;
         }
         let there = (gates[self.next(gates)] - body.rect().centre).within(GATE_REACH * 3 / 4);
@@ -61,8 +66,9 @@ impl Tactics for Laps {
     }
 
     fn decide(&mut self, agent: &mut Agent, situation: &Situation) {
-        agent.intent = if self.stream.below(FALTER.0) == 0 {
-            Intent::Pause(situation.now + self.stream.between(FALTER.1, FALTER.2) as Tick)
+        agent.intent = if self.stream.below(FALTER_ONCE_IN) == 0 {
+            let ticks = self.stream.between(SHORTEST_FALTER_TICKS, LONGEST_FALTER_TICKS);
+            Intent::Pause(situation.now + ticks as Tick)
         } else {
             Intent::Advance
         };

@@ -36,8 +36,10 @@ impl ActionPredictor {
 
     /// Takes the server's verdict on the oldest attempt.
     pub(super) fn judged(&mut self, accepted: bool) {
-        if let Some(act) = self.unjudged.pop_front() {
-            self.actor.accepted[act as usize] -= u32::from(!accepted);
+        if let Some(act) = self.unjudged.pop_front()
+            && !accepted
+        {
+            self.actor.accepted[act as usize] -= 1;
         }
     }
 

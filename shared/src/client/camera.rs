@@ -14,7 +14,9 @@ const BOSS_PULL: Vec2 = Vec2::from_px(200, 90);
 /// The view is centred this far above the hero's feet.
 const RAISE: i32 = px(44);
 /// The times in which the view closes most of a gap: across, up or down, and of its own looking ahead.
-const EASE: (Micros, Micros, Micros) = (70 * MS, 170 * MS, 700 * MS);
+const EASE_ACROSS: Micros = 70 * MS;
+const EASE_UPRIGHT: Micros = 170 * MS;
+const EASE_LEAN: Micros = 700 * MS;
 
 /// Follows a hero.
 #[derive(Clone, Debug, Default)]
@@ -41,8 +43,8 @@ impl Camera {
         level: &Level,
     ) -> Vec2 {
         let eyes = hero.pos - Vec2::new(0, RAISE);
-        let lean = match boss.map(|boss| (boss.pos - eyes) / 2).filter(|half_way| half_way.within(VIEW.x / 2))
-        {
+        let half_way_to_boss = boss.map(|boss| (boss.pos - eyes) / 2);
+        let lean = match half_way_to_boss.filter(|half_way| half_way.within(VIEW.x / 2)) {
             Some(half_way) => Vec2::new(
                 half_way.x.clamp(-BOSS_PULL.x, BOSS_PULL.x),
                 half_way.y.clamp(-BOSS_PULL.y, BOSS_PULL.y),
@@ -53,7 +55,7 @@ impl Camera {
         let ease = |gap: Vec2, time: Micros| {
             elapsed.map_or(gap, |elapsed| gap.scaled(elapsed as i32, (elapsed + time) as i32))
         };
-        self.lean += ease(lean - self.lean, EASE.2);
+        self.lean += ease(lean - self.lean, EASE_LEAN);
         // A map smaller than the view sits at the bottom left, under open sky.
         let size = level.map.size();
         let wanted = eyes + self.lean;
@@ -62,7 +64,8 @@ impl Camera {
             wanted.y.max(VIEW.y / 2).min(size.y - VIEW.y / 2),
         );
         let centre = self.state.map_or(wanted, |(centre, _)| centre);
-        let centre = centre + Vec2::new(ease(wanted - centre, EASE.0).x, ease(wanted - centre, EASE.1).y);
+        let gap = wanted - centre;
+        let centre = centre + Vec2::new(ease(gap, EASE_ACROSS).x, ease(gap, EASE_UPRIGHT).y);
         self.state = Some((centre, now));
         centre - VIEW / 2
     }

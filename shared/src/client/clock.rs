@@ -7,10 +7,17 @@ use crate::time::Micros;
 /// About four seconds of heartbeats: recent enough that drift does not matter.
 const SAMPLES: usize = 16;
 
+/// What one exchange with the server measured.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ClockSample {
+    pub round_trip: Micros,
+    /// The server's clock minus ours.
+    pub offset: Micros,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Clock {
-    /// Each is a round trip, and the server's clock minus ours.
-    samples: VecDeque<(Micros, Micros)>,
+    samples: VecDeque<ClockSample>,
 }
 
 impl Clock {
@@ -18,12 +25,12 @@ impl Clock {
         if self.samples.len() == SAMPLES {
             self.samples.pop_front();
         }
-        self.samples.push_back((round_trip, server_time + round_trip / 2 - now));
+        self.samples.push_back(ClockSample { round_trip, offset: server_time + round_trip / 2 - now });
     }
 
-    /// The round trip and the offset of the quickest exchange, which queueing disturbed least.
-    pub(super) fn best(&self) -> Option<(Micros, Micros)> {
-        self.samples.iter().rev().min_by_key(|sample| sample.0).copied()
+    /// The quickest exchange, which queueing disturbed least.
+    pub(super) fn best(&self) -> Option<ClockSample> {
+        self.samples.iter().rev().min_by_key(|sample| sample.round_trip).copied()
     }
 }
 

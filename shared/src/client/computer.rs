@@ -22,8 +22,11 @@ impl Client {
 
     /// Learns whether its page is hidden. Returns whether that interrupts a round.
     pub fn set_hidden(&mut self, hidden: bool) -> bool {
-        let was = self.page_hidden.as_mut().map(|known| std::mem::replace(known, hidden));
-        if was != Some(!hidden) || self.standing != Standing::Seated {
+        if self.page_hidden.is_none_or(|was| was == hidden) {
+            return false;
+        }
+        self.page_hidden = Some(hidden);
+        if self.standing != Standing::Seated {
             return false;
         }
         self.connection.post(&ToServer::Hidden(hidden));
@@ -34,9 +37,11 @@ impl Client {
         hidden && self.live_round().is_some()
     }
 
-    /// Begins a new connection.
+    /// Tells a new connection what the last one was told.
     pub(super) fn tell_of_computer(&mut self) {
-        self.computer.into_iter().for_each(|computer| self.connection.post(&ToServer::Computer(computer)));
+        if let Some(computer) = self.computer {
+            self.connection.post(&ToServer::Computer(computer));
+        }
         if let Some(hidden) = self.page_hidden {
             self.connection.post(&ToServer::Hidden(hidden));
         }

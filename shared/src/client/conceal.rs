@@ -44,25 +44,24 @@ impl Concealer {
     pub(super) fn step(
         &mut self,
         timeline: &Timeline,
-        (seat, life, shoulder): (Seat, u32, Vec2),
-        Context { content, settings, .. }: Context,
+        life: u32,
+        shoulder: Vec2,
+        context: Context,
     ) -> Option<Cue> {
-        let (tick, command) = (timeline.latest, timeline.command(timeline.latest, life));
+        let Context { content, settings, seat, .. } = context;
+        let tick = timeline.latest;
+        let command = timeline.command(tick, life);
         self.arms.step(&command, &content.weapons)?;
         self.unconfirmed.push_back(tick);
         let weapon = self.arms.weapon;
-        if settings.hitscan || command.held.has(Buttons::SCOPE) && content.weapons[usize::from(weapon)].scope
-        {
+        let scoped = command.held.has(Buttons::SCOPE) && content.weapons[usize::from(weapon)].scope;
+        if settings.hitscan || scoped {
             return Some(Cue::Sniped { by: seat, weapon, at: command.aim });
         }
-        self.tracers.push(Flight::new(
-            Missile::Weapon(weapon),
-            shoulder,
-            (command.aim - shoulder).angle(),
-            tick,
-            content,
-        ));
-        Some(Cue::Fired { by: Some(seat), missile: Missile::Weapon(weapon), at: shoulder })
+        let missile = Missile::Weapon(weapon);
+        let angle = (command.aim - shoulder).angle();
+        self.tracers.push(Flight::new(missile, shoulder, angle, tick, content));
+        Some(Cue::Fired { by: Some(seat), missile, at: shoulder })
     }
 
     /// Ends the tracers that have met a wall, or flown their full range, by `tick`.

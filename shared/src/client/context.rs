@@ -28,12 +28,13 @@ pub(super) struct Context<'a> {
 
 impl Setup {
     pub(super) fn new(content: Arc<Content>, settings: &Settings, seat: Seat) -> Result<Self, String> {
-        let (level, rules) = (content.level_named(&settings.level)?, Mode::of(settings, &content).rules());
+        let level = content.level_named(&settings.level)?;
+        let rules = Mode::of(settings, &content).rules();
         Ok(Self { content, level, rules, seat })
     }
 
     pub(super) fn with<'a>(&'a self, settings: &'a Settings) -> Context<'a> {
-        let (content, rules, seat) = (&*self.content, self.rules, self.seat);
-        Context { content, level: &content.levels[self.level], rules, seat, settings }
+        let level = &self.content.levels[self.level];
+        Context { content: &self.content, level, rules: self.rules, seat: self.seat, settings }
     }
 }

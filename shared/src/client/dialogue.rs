@@ -12,7 +12,8 @@ impl Dialogue {
     /// The step, unless it has been replied to.
     pub(super) fn open_step(&self) -> Option<(StepKey, &Step)> {
         let (key, step) = self.step.as_ref()?;
-        self.reply.as_ref().is_none_or(|reply| reply.0 != *key).then_some((*key, step))
+        let is_answered = self.reply.as_ref().is_some_and(|(answered, _)| answered == key);
+        (!is_answered).then_some((*key, step))
     }
 
     /// Keeps a reply if the step with this key is open and can take it. The server ignores any other, and the step
@@ -27,9 +28,9 @@ impl Dialogue {
 
     pub(super) fn show(&mut self, key: StepKey, step: Step) {
         // While the server cannot store it, an answer is kept, in case the server is restarted.
-        self.reply.take_if(|reply| {
-            reply.0 != key && (reply.1 == Reply::Continue || !matches!(step, Step::Waiting(Wait::Storage)))
-        });
+        let awaits_storage = matches!(step, Step::Waiting(Wait::Storage));
+        self.reply
+            .take_if(|(answered, reply)| *answered != key && (*reply == Reply::Continue || !awaits_storage));
         self.step = Some((key, step));
     }
 
@@ -41,6 +42,6 @@ impl Dialogue {
     }
 
     pub(super) fn forget_continue(&mut self) {
-        self.reply.take_if(|reply| reply.1 == Reply::Continue);
+        self.reply.take_if(|(_, reply)| *reply == Reply::Continue);
     }
 }

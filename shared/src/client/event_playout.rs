@@ -37,9 +37,14 @@ pub struct EventPlayout {
 impl EventPlayout {
     /// For the player in `seat`.
     pub fn new(seat: Seat) -> Self {
-        let (waiting, flying, cues) =
-            (VecDeque::with_capacity(128), Vec::with_capacity(128), Vec::with_capacity(64));
-        Self { seat, waiting, flying, launched: 0, cues, concealer: Concealer::default() }
+        Self {
+            seat,
+            waiting: VecDeque::with_capacity(128),
+            flying: Vec::with_capacity(128),
+            launched: 0,
+            cues: Vec::with_capacity(64),
+            concealer: Concealer::default(),
+        }
     }
 
     /// Takes in the next event. What befalls the player's own hero is cued at once, since it is never shown in the past.
@@ -78,25 +83,20 @@ impl EventPlayout {
 
     /// The projectiles as they are at a moment.
     pub fn shots(&self, shown: Moment) -> impl Iterator<Item = ShotView> {
-        self.flying.iter().filter(|flying| flying.concealed.is_none()).filter_map(
-            move |&Flying { number, by, flight, .. }| {
-                let age = (shown - moment_of(flight.born)).max(0);
-                (age <= moment_of(flight.lifetime)).then(|| ShotView {
-                    id: number,
-                    by,
-                    flight,
-                    age,
-                    pos: flight.at(age),
-                })
-            },
-        )
+        let unconcealed = self.flying.iter().filter(|flying| flying.concealed.is_none());
+        unconcealed.filter_map(move |&Flying { number, by, flight, .. }| {
+            let age = (shown - moment_of(flight.born)).max(0);
+            if age > moment_of(flight.lifetime) {
+                return None;
+            }
+            Some(ShotView { id: number, by, flight, age, pos: flight.at(age) })
+        })
     }
 
     fn play(&mut self, tick: Tick, event: Event) {
         match event {
             Event::Fired { by, flight } => {
-                let concealed =
-                    by.filter(|&by| by == self.seat).and_then(|_| self.concealer.shown_already(tick));
+                let concealed = if by == Some(self.seat) { self.concealer.shown_already(tick) } else { None };
                 if self.flying.len() < MAX_FLYING {
                     self.flying.push(Flying { number: self.launched, by, flight, concealed });
                 }

@@ -23,6 +23,14 @@ pub(super) struct Reading {
     pub unread: Micros,
 }
 
+/// A change of the movement keys whose response has not been drawn yet.
+#[derive(Clone, Copy, Debug)]
+struct Movement {
+    read: Reading,
+    /// The tick of its input, once it has one.
+    tick: Option<Tick>,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct InputSampler {
     /// Controls that the local delay still holds back.
@@ -39,8 +47,7 @@ pub(super) struct InputSampler {
     /// Whether the keys that choose a weapon do an action instead, and the action last asked for.
     actions: bool,
     pub act: Option<Act>,
-    /// When each movement was read, and the tick of its input once it has one.
-    movements: VecDeque<(Reading, Option<Tick>)>,
+    movements: VecDeque<Movement>,
 }
 
 impl InputSampler {
@@ -85,7 +92,7 @@ impl InputSampler {
             let moved =
                 pressed.has(Buttons::MOVING | Buttons::JUMP) || before.without(held).has(Buttons::MOVING);
             if moved && self.movements.len() < MAX_WAITING {
-                self.movements.push_back((made, None));
+                self.movements.push_back(Movement { read: made, tick: None });
             }
         }
     }
@@ -120,7 +127,7 @@ impl InputSampler {
     /// Drops the movement that the next input would have had, for a hero who must stand still.
     pub(super) fn stand_still(&mut self) {
         self.waiting[JUMPS] = 0;
-        self.movements.retain(|movement| movement.1.is_some());
+        self.movements.retain(|movement| movement.tick.is_some());
     }
 
     fn choose(&self, select: Select, own: &Own) -> Option<u8> {
@@ -154,20 +161,18 @@ impl InputSampler {
                 pressed |= button;
             }
         }
-        self.movements
-            .iter_mut()
-            .rev()
-            .take_while(|movement| movement.1.is_none())
-            .for_each(|movement| movement.1 = Some(tick));
+        for movement in self.movements.iter_mut().rev().take_while(|movement| movement.tick.is_none()) {
+            movement.tick = Some(tick);
+        }
         let held = self.held | std::mem::take(&mut self.tapped);
         (Input { held, presses: self.counters, weapon: self.wanted, ..Input::default() }, pressed)
     }
 
     /// When the oldest unanswered movement was read, if a hero that has had the inputs up to `tick` reflects it.
     pub(super) fn answered(&mut self, tick: Tick) -> Option<Reading> {
-        self.movements
-            .pop_front_if(|movement| movement.1.is_some_and(|sent| sent <= tick))
-            .map(|movement| movement.0)
+        let movement =
+            self.movements.pop_front_if(|movement| movement.tick.is_some_and(|sent| sent <= tick))?;
+        Some(movement.read)
     }
 
     /// A hero that has died never reflects the movements that were on their way.

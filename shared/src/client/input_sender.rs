@@ -29,7 +29,8 @@ impl InputSender {
             return None;
         }
         self.reported = Some(now);
-        Some(((Micros::from(std::mem::take(&mut self.frames)) * SECOND + span / 2) / span) as u32)
+        let frames = Micros::from(std::mem::take(&mut self.frames));
+        Some(((frames * SECOND + span / 2) / span) as u32)
     }
 
     /// The inputs for the datagram that `connection` sends next.
@@ -40,7 +41,9 @@ impl InputSender {
         timeline: &mut Timeline,
         connection: &Connection,
     ) -> Inputs {
-        let (settled, fps, newest) = (self.timing.settled(update_hz), self.fps(now), timeline.latest);
+        let settled = self.timing.settled(update_hz);
+        let fps = self.fps(now);
+        let newest = timeline.latest;
         let mut inputs = Inputs { settled, fps, newest, ..Inputs::default() };
         for tick in (1..=newest).rev().take(REPEATS) {
             let entry = &mut timeline[tick];

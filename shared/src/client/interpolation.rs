@@ -47,23 +47,25 @@ impl Playout {
 #[inline]
 pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
     let samples = &history.samples;
-    let after = match moment_of(history.latest().tick) <= moment {
-        true => samples.len(),
-        false => samples.partition_point(|sample| moment_of(sample.tick) <= moment),
+    let after = if moment_of(history.latest().tick) <= moment {
+        samples.len()
+    } else {
+        samples.partition_point(|sample| moment_of(sample.tick) <= moment)
     };
     let from = &samples[after.checked_sub(1)?];
     let on_path =
         |index: Option<usize>| samples.get(index?).filter(|other| continuous(&from.row, &other.row));
     let pos = match on_path(Some(after)) {
         Some(to) if curve == Curve::Linear => straight(from, to, moment),
-        Some(to) => spline(
-            [on_path(after.checked_sub(2)).unwrap_or(from), from, to, on_path(Some(after + 1)).unwrap_or(to)],
-            moment,
-        ),
+        Some(to) => {
+            let before = on_path(after.checked_sub(2)).unwrap_or(from);
+            let beyond = on_path(Some(after + 1)).unwrap_or(to);
+            spline([before, from, to, beyond], moment)
+        }
         None if after < samples.len() || carry == 0 => return Some(from.row),
         None => {
-            position(&from.row)
-                + velocity(&from.row).scaled((moment - moment_of(from.tick)).min(carry), MOMENTS)
+            let carried = (moment - moment_of(from.tick)).min(carry);
+            position(&from.row) + velocity(&from.row).scaled(carried, MOMENTS)
         }
     };
     let mut row = from.row;
@@ -90,8 +92,9 @@ fn spline([before, from, to, after]: [&Sample; 4], moment: Moment) -> Vec2 {
     let tangent = |a: &Sample, b: &Sample| {
         (position(&b.row) - position(&a.row)).scaled(whole, moment_of(b.tick - a.tick).max(1))
     };
-    let (leaving, arriving, chord) =
-        (tangent(before, to), tangent(from, after), position(&to.row) - position(&from.row));
+    let leaving = tangent(before, to);
+    let arriving = tangent(from, after);
+    let chord = position(&to.row) - position(&from.row);
     let times = |vector: Vec2| vector.scaled(done, whole);
     let cubic = leaving + arriving - chord * 2;
     position(&from.row) + times(times(times(cubic) + chord * 3 - leaving * 2 - arriving) + leaving)

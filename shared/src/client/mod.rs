@@ -179,14 +179,16 @@ impl Client {
 
     /// Declines consent, or stops taking part.
     pub fn stop(&mut self) {
-        if !std::mem::replace(&mut self.stopping, true) {
+        if !self.stopping {
+            self.stopping = true;
             self.connection.post(&ToServer::Stop);
         }
     }
 
     /// Tells the server that this client is closing. Its seat is kept.
     pub fn leave(&mut self) {
-        if !std::mem::replace(&mut self.leaving, true) {
+        if !self.leaving {
+            self.leaving = true;
             self.connection.post(&ToServer::Leave);
         }
     }
@@ -204,10 +206,8 @@ impl Client {
     /// Takes the player's controls as of `now`. Call it once a frame, before [`Client::view`].
     pub fn control(&mut self, now: Micros, controls: Controls) {
         if let Some(round) = self.live_round() {
-            round.control(
-                now,
-                Controls { pointer: controls.pointer.limited(crate::physics::VIEW.x), ..controls },
-            );
+            let pointer = controls.pointer.limited(crate::physics::VIEW.x);
+            round.control(now, Controls { pointer, ..controls });
         }
     }
 
@@ -219,7 +219,8 @@ impl Client {
             if now - *since >= SECOND {
                 let rate = (Micros::from(*frames) * SECOND + (now - *since) / 2) / (now - *since);
                 self.connection.post(&ToServer::FrameRate(rate as u32));
-                (*since, *frames) = (now, 0);
+                *since = now;
+                *frames = 0;
             }
         }
         self.round.as_mut().is_some_and(|round| round.view(now, view))
@@ -235,7 +236,8 @@ impl Client {
     }
 
     fn set_standing(&mut self, now: Micros, standing: Standing) {
-        (self.standing, self.since) = (standing, now);
+        self.standing = standing;
+        self.since = now;
     }
 
     fn rejoin(&mut self, now: Micros) {
@@ -250,8 +252,10 @@ impl Client {
     fn take_seat(&mut self, now: Micros) {
         self.set_standing(now, Standing::Seated);
         // A restarted server has another clock.
-        (self.connection, self.clock) = (Connection::of_client(self.hello.connection, now), Clock::default());
-        (self.blockage, self.welcomed) = (Blockage::default(), false);
+        self.connection = Connection::of_client(self.hello.connection, now);
+        self.clock = Clock::default();
+        self.blockage = Blockage::default();
+        self.welcomed = false;
         self.tell_of_computer();
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
@@ -265,32 +269,28 @@ impl Client {
     }
 
     fn receive_answer(&mut self, now: Micros, datagram: &[u8]) {
-        match self.greetings.receive(now, datagram, |payload| greeting::read(payload).ok()) {
-            Some(Greeting::Ours(Answer::Welcome(connection))) if connection == self.hello.connection => {
-                self.take_seat(now)
-            }
-            Some(Greeting::Ours(Answer::Refused(Refusal::Over))) if self.standing == Standing::Rejoining => {
-                self.set_standing(now, Standing::Closed)
-            }
-            // Another session has the address for now, as when the server is first started without `--session`.
-            Some(Greeting::Ours(Answer::Refused(Refusal::WrongCode)))
-                if self.standing == Standing::Rejoining =>
-            {
-                self.next_hello = now + STRANGER_HELLO_EVERY
-            }
-            Some(Greeting::Ours(Answer::Refused(refusal))) => {
-                self.set_standing(now, Standing::Failed(Failure::Refused(refusal)))
-            }
-            Some(Greeting::Ours(Answer::Wait)) if self.standing == Standing::Joining => self.since = now,
+        let answer = match self.greetings.receive(now, datagram, |payload| greeting::read(payload).ok()) {
+            Some(Greeting::Ours(answer)) => answer,
             Some(Greeting::Other(version)) => {
-                self.set_standing(now, Standing::Failed(Failure::Version(version)))
+                return self.set_standing(now, Standing::Failed(Failure::Version(version)));
             }
-            _ => {}
+            None => return,
+        };
+        let rejoining = self.standing == Standing::Rejoining;
+        match answer {
+            Answer::Welcome(connection) if connection == self.hello.connection => self.take_seat(now),
+            Answer::Refused(Refusal::Over) if rejoining => self.set_standing(now, Standing::Closed),
+            // Another session has the address for now, as when the server is first started without `--session`.
+            Answer::Refused(Refusal::WrongCode) if rejoining => self.next_hello = now + STRANGER_HELLO_EVERY,
+            Answer::Refused(refusal) => self.set_standing(now, Standing::Failed(Failure::Refused(refusal))),
+            Answer::Wait if self.standing == Standing::Joining => self.since = now,
+            Answer::Welcome(_) | Answer::Wait => {}
         }
     }
 
     fn receive_seated(&mut self, now: Micros, datagram: &[u8]) -> Result<(), String> {
-        let (round, deltas) = (&mut self.round, &mut self.deltas);
+        let round = &mut self.round;
+        let deltas = &mut self.deltas;
         let arrival = self.connection.receive(now, datagram, |from| {
             let body = Downward::read(from, deltas)?;
             let usable = match &body {
@@ -310,16 +310,21 @@ impl Client {
             (Some(Downward::Snapshot(header)), _, Some(round)) => round.apply(now, &header, deltas),
             _ => {}
         }
+        self.take_messages(now)
+    }
+
+    fn take_messages(&mut self, now: Micros) -> Result<(), String> {
         while let Some(lane) = self.connection.next_message(&mut self.message) {
-            match (lane, &mut self.round) {
-                (Lane::Message, _) => self.handle_message(
-                    now,
-                    protocol::decode(&self.message).map_err(|_| "a malformed message")?,
-                )?,
-                (Lane::Events, Some(round)) => {
-                    round.take_events(now, &self.message).map_err(|_| "malformed events")?
+            match lane {
+                Lane::Message => {
+                    let message = protocol::decode(&self.message).map_err(|_| "a malformed message")?;
+                    self.handle_message(now, message)?;
                 }
-                (Lane::Events, None) => {}
+                Lane::Events => {
+                    if let Some(round) = &mut self.round {
+                        round.take_events(now, &self.message).map_err(|_| "malformed events")?;
+                    }
+                }
             }
         }
         Ok(())
@@ -353,18 +358,25 @@ impl Client {
             }
             ToClient::Retuned(pairs) => {
                 let settings = Settings::from_pairs(&pairs)?;
-                self.round.iter_mut().for_each(|round| round.retune(settings.clone()));
+                if let Some(round) = &mut self.round {
+                    round.retune(settings);
+                }
             }
-            ToClient::Freeze(ms) => self.round.iter_mut().for_each(|round| round.freeze(ms)),
+            ToClient::Freeze(ms) => {
+                if let Some(round) = &mut self.round {
+                    round.freeze(ms);
+                }
+            }
             ToClient::RoundEnd(summary) => {
                 let Some(round) = self.live_round() else { return Ok(()) };
                 round.summary = Some(summary);
-                let (attempt, log) = (round.attempt, round.finish_log(now));
+                let attempt = round.attempt;
+                let log = round.finish_log(now);
                 self.connection.post(&ToServer::Log(attempt, log.clone().into()));
                 self.logs.push((attempt, log));
                 self.logs.drain(..self.logs.len().saturating_sub(4));
             }
-            ToClient::LogStored(attempt) => self.logs.retain(|log| log.0 != attempt),
+            ToClient::LogStored(attempt) => self.logs.retain(|(logged, _)| *logged != attempt),
             ToClient::Stopping if self.hello.identity.kind == PlayerKind::Bot => {
                 self.set_standing(now, Standing::Failed(Failure::ServerGone))
             }

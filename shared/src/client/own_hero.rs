@@ -42,7 +42,9 @@ impl OwnHero {
         context: Context,
         work: impl FnOnce(&mut Predictor, &mut Scene) -> T,
     ) -> Option<T> {
-        let (confirmed, settings, map) = (self.confirmed.as_ref()?, context.settings, &context.level.map);
+        let confirmed = self.confirmed.as_ref()?;
+        let settings = context.settings;
+        let map = &context.level.map;
         Some(work(&mut self.predictor, &mut Scene { timeline: &mut self.timeline, confirmed, settings, map }))
     }
 
@@ -64,8 +66,8 @@ impl OwnHero {
             && let Some(life) = self.living().map(|own| own.hero.life)
             && let Some((_, body)) = self.drawn(now, context)
         {
-            let shooter = (context.seat, life, shoulder(body.pos, body.crouched));
-            if let Some(cue) = events.concealer.step(&self.timeline, shooter, context) {
+            let gun = shoulder(body.pos, body.crouched);
+            if let Some(cue) = events.concealer.step(&self.timeline, life, gun, context) {
                 events.cue(cue);
             }
         }
@@ -103,14 +105,19 @@ impl OwnHero {
         context: Context,
         view: &mut View,
     ) -> Option<Tick> {
-        let (own, (reflected, body)) = (*self.received()?, self.drawn(now, context)?);
+        let own = *self.received()?;
+        let (reflected, body) = self.drawn(now, context)?;
         let predicted = context.settings.prediction != Prediction::Off;
         let weapon = if predicted { input.weapon(&own) } else { own.arms.weapon };
         let Body { pos, vel, grounded, crouched, .. } = body;
         view.me = HeroState { pos, vel, grounded, crouched, weapon, ..own.hero };
-        (view.arms, view.lives, view.kills) = (own.arms, own.lives, own.kills);
+        view.arms = own.arms;
+        view.lives = own.lives;
+        view.kills = own.kills;
         if weapon != own.arms.weapon {
-            (view.arms.weapon, view.arms.reloading, view.arms.recoil) = (weapon, 0, 0);
+            view.arms.weapon = weapon;
+            view.arms.reloading = 0;
+            view.arms.recoil = 0;
         }
         view.ghost = context.settings.show_ghost.then_some(own.hero);
         Some(reflected)

@@ -57,15 +57,31 @@ impl Playhead {
     fn advance(&mut self, replay: &Replay, content: &Content) -> Result<bool, Malformed> {
         let moved = self.cursor.advance(replay, content)?;
         let still = &self.cursor.still;
-        still.events.iter().filter(|_| moved).for_each(|event| self.events.push(still.tick, *event));
+        if moved {
+            for &event in &still.events {
+                self.events.push(still.tick, event);
+            }
+        }
         self.events.release(moment_of(still.tick));
         Ok(moved)
     }
 
     fn hero(&self, seat: Seat, content: &Content) -> HeroState {
-        let row = self.cursor.still.rows.iter().find(|row| row.0 == ENTITIES + seat as RowId);
+        let row = self.cursor.still.rows.iter().find(|(id, _)| *id == ENTITIES + seat as RowId);
         row.map_or_else(HeroState::default, |(_, row)| HeroState::from_row(row, content.weapons.len()))
     }
+}
+
+/// The places in the stream that one view is made from. Only the cues of `shown` are taken; the others' stop at
+/// their bound.
+#[derive(Debug)]
+struct Playheads {
+    /// At the server's present.
+    server: Playhead,
+    /// At the moment on show.
+    shown: Playhead,
+    /// At the input that the player was then making.
+    input: Playhead,
 }
 
 /// A stream that is known to be whole.
@@ -107,9 +123,7 @@ pub struct Playback {
     /// The last frame that the followed seat drew in each tick in which it drew any.
     frames: Vec<(Tick, Frame)>,
     fixups: Vec<(Tick, Fixup)>,
-    /// At the server's present, at the moment on show, and at the input that the player was then making.
-    /// Only the second's cues are taken; the others' stop at their bound.
-    playheads: [Playhead; 3],
+    playheads: Playheads,
     camera: Camera,
     /// Runs forward for the camera, whichever way the ticks go.
     camera_time: Micros,
@@ -123,21 +137,24 @@ impl Playback {
         let settings = replay.origin.settings()?;
         let level = content.level_named(&settings[0].level)?;
         let mut playhead = Playhead { cursor: Cursor::new(&replay), events: EventPlayout::new(MAX_SEATS) };
-        let (mut bookmarks, mut deaths, mut cues) = (Vec::new(), Vec::new(), Vec::new());
+        let mut bookmarks = Vec::new();
+        let mut deaths = Vec::new();
+        let mut cues = Vec::new();
         while playhead.advance(&replay, &content).map_err(damaged)? {
             let played = playhead.cursor.played;
             playhead.events.take_cues(&mut cues);
-            deaths.extend(playhead.cursor.still.events.iter().filter_map(|event| match event {
-                Event::Died { seat, .. } => Some((played, *seat)),
-                _ => None,
-            }));
+            for event in &playhead.cursor.still.events {
+                if let Event::Died { seat, .. } = *event {
+                    deaths.push((played, seat));
+                }
+            }
             if (played - 1).is_multiple_of(BOOKMARK_EVERY) {
                 bookmarks.push(playhead.clone());
             }
         }
         let first = bookmarks.first().ok_or(Malformed).map_err(damaged)?;
         Ok(Self {
-            playheads: std::array::from_fn(|_| first.clone()),
+            playheads: Playheads { server: first.clone(), shown: first.clone(), input: first.clone() },
             recording: Recording { replay, content, bookmarks },
             settings,
             level,
@@ -152,11 +169,14 @@ impl Playback {
 
     /// Follows a seat. If its draw log is missing or malformed, only the server's picture can be shown.
     pub fn follow(&mut self, seat: Seat, draw_log: Option<&[u8]>) -> Result<(), Malformed> {
-        (self.seat, self.camera) = (seat.min(self.settings.len() - 1), Camera::default());
-        (self.frames, self.fixups) = Default::default();
+        self.seat = seat.min(self.settings.len() - 1);
+        self.camera = Camera::default();
+        self.frames = Vec::new();
+        self.fixups = Vec::new();
         // A watcher's log says nothing of where the runner was drawn.
         let Some(draw_log) = draw_log.filter(|_| !self.is_clip()) else { return Ok(()) };
-        let (mut frames, mut fixups) = (Vec::new(), Vec::new());
+        let mut frames = Vec::new();
+        let mut fixups = Vec::new();
         DrawLog::read(draw_log, |item| match item {
             Item::Frame(frame) => {
                 let tick = self.recording.of_play(tick_at(frame.time));
@@ -168,7 +188,8 @@ impl Playback {
             }
             Item::Sighting(..) | Item::Response(_) => {}
         })?;
-        (self.frames, self.fixups) = (frames, fixups);
+        self.frames = frames;
+        self.fixups = fixups;
         Ok(())
     }
 
@@ -198,8 +219,9 @@ impl Playback {
     }
 
     fn frame_at(&self, tick: Tick) -> Option<Frame> {
-        let drawn = self.frames.partition_point(|frame| frame.0 <= tick);
-        Some(self.frames[drawn.checked_sub(1)?].1)
+        let drawn = self.frames.partition_point(|&(drawn_at, _)| drawn_at <= tick);
+        let (_, frame) = self.frames[drawn.checked_sub(1)?];
+        Some(frame)
     }
 
     /// The hero in a frame. The log has its place and stance; the rest is as the player had been told.
@@ -221,22 +243,27 @@ impl Playback {
     /// Fills `view` for a tick. Its ghost is the hero from the other vantage. Ammunition is not stored, so the
     /// hero is shown with no loadout.
     pub fn view(&mut self, tick: Tick, vantage: Vantage, view: &mut View) -> Comparison {
-        let (tick, hero) = (tick.clamp(1, self.ticks()), self.followed());
-        let (frame, moved) = (self.frame_at(tick), self.playheads[0].cursor.played.abs_diff(tick));
-        let (recording, settings) = (&self.recording, &self.settings[self.seat]);
+        let tick = tick.clamp(1, self.ticks());
+        let hero = self.followed();
+        let frame = self.frame_at(tick);
+        let moved = self.playheads.server.cursor.played.abs_diff(tick);
+        let recording = &self.recording;
+        let settings = &self.settings[self.seat];
         let drawn_tick = frame.map(|frame| recording.of_play((frame.shown / MOMENTS) as Tick));
         let shown = drawn_tick.filter(|_| vantage == Vantage::Player);
         // What the player does now reaches the server one trip up later.
-        let lead = shown.map_or(0, |_| ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100));
-        for (playhead, tick) in self.playheads.iter_mut().zip([tick, shown.unwrap_or(tick), tick + lead]) {
-            recording.seek(playhead, tick);
-        }
-        self.playheads[1].events.take_cues(&mut view.cues);
+        let lead =
+            if shown.is_some() { ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100) } else { 0 };
+        recording.seek(&mut self.playheads.server, tick);
+        recording.seek(&mut self.playheads.shown, shown.unwrap_or(tick));
+        recording.seek(&mut self.playheads.input, tick + lead);
+        self.playheads.shown.events.take_cues(&mut view.cues);
         let content = &*recording.content;
-        let [server, told] = [0, 1].map(|playhead| self.playheads[playhead].hero(hero, content));
+        let server = self.playheads.server.hero(hero, content);
+        let told = self.playheads.shown.hero(hero, content);
         let seen = frame.map(|frame| self.as_drawn(tick, frame, told));
-        let comparison =
-            Comparison { server, seen: seen.zip(drawn_tick.map(|drawn| tick as i32 - drawn as i32)) };
+        let ticks_behind = drawn_tick.map(|drawn| tick as i32 - drawn as i32);
+        let comparison = Comparison { server, seen: seen.zip(ticks_behind) };
         (view.me, view.ghost) = match seen {
             Some(seen) if vantage == Vantage::Player => (seen, Some(server)),
             _ => (server, seen),
@@ -253,7 +280,9 @@ impl Playback {
     }
 
     fn show_world(&self, tick: Tick, view: &mut View) {
-        let (hero, settings, playhead) = (self.followed(), &self.settings[self.seat], &self.playheads[1]);
+        let hero = self.followed();
+        let settings = &self.settings[self.seat];
+        let playhead = &self.playheads.shown;
         let Cursor { still, played, .. } = &playhead.cursor;
         view.populate(still.rows.iter().copied(), &self.recording.content);
         view.heroes.retain(|(seat, _)| *seat != hero);
@@ -261,18 +290,23 @@ impl Playback {
         view.shots.extend(playhead.events.shots(moment_of(still.tick)));
         let deaths = self.deaths.iter().filter(|(when, seat)| when <= played && *seat == hero).count();
         view.lives = (settings.lives > 0).then(|| settings.lives.saturating_sub(deaths as u32));
-        (view.level, view.seat, view.phase, view.progress) =
-            (self.level, hero, Phase::Playing, still.progress);
+        view.level = self.level;
+        view.seat = hero;
+        view.phase = Phase::Playing;
+        view.progress = still.progress;
         view.time_left = (settings.duration_s * TICK_HZ).saturating_sub(tick);
     }
 
     fn show_aim(&self, view: &mut View) {
-        let (me, command) = (&mut view.me, self.playheads[2].cursor.still.commands.get(self.followed()));
+        let me = &mut view.me;
+        let command = self.playheads.input.cursor.still.commands.get(self.followed());
         view.arms = Arms { weapon: me.weapon, ..Arms::default() };
         view.arms.reserves.fill(UNLIMITED);
-        (view.aim, view.scoped) = (shoulder(me.pos, me.crouched), false);
+        view.aim = shoulder(me.pos, me.crouched);
+        view.scoped = false;
         if let Some(command) = command.filter(|command| command.present) {
-            (me.aim, view.aim) = ((command.aim - view.aim).angle(), command.aim);
+            me.aim = (command.aim - view.aim).angle();
+            view.aim = command.aim;
             let has_scope = self.recording.content.weapons[usize::from(me.weapon)].scope;
             view.scoped = has_scope && me.alive && command.held.has(Buttons::SCOPE);
         }

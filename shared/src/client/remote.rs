@@ -27,10 +27,8 @@ pub type Remote = Driver<Client>;
 pub fn resolve(server: &str) -> Result<SocketAddr, String> {
     let server = server.trim();
     let bare = server.trim_matches(['[', ']']);
-    let found = match bare.parse::<IpAddr>().is_ok() || !server.contains(':') {
-        true => (bare, DEFAULT_PORT).to_socket_addrs(),
-        false => server.to_socket_addrs(),
-    };
+    let lacks_port = bare.parse::<IpAddr>().is_ok() || !server.contains(':');
+    let found = if lacks_port { (bare, DEFAULT_PORT).to_socket_addrs() } else { server.to_socket_addrs() };
     // Servers listen on IPv4 unless told otherwise, and `localhost` has an address of each kind.
     let address = found
         .map_err(|error| error.to_string())

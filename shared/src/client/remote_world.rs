@@ -41,7 +41,7 @@ impl RemoteWorld {
         let there = |history: &&RowHistory| {
             history.id >= ENTITIES && history.gone.is_none_or(|gone| shown < moment_of(gone))
         };
-        let histories = self.replica.tracks.iter().filter(there);
+        let histories = self.replica.histories.iter().filter(there);
         let rows = histories.filter_map(|history| Some((history.id, drawn_row(history, shown, context)?)));
         view.populate(rows, context.content);
         view.runner = self.runner;
@@ -62,7 +62,8 @@ impl RemoteWorld {
         self.events.take_cues(&mut view.cues);
         view.shots.clear();
         if !over {
-            let (carried, map) = (carry(context) > 0, &context.level.map);
+            let carried = carry(context) > 0;
+            let map = &context.level.map;
             let in_wall = |pos: Vec2| carried && map.tile(cell_of(pos)) == Tile::Solid;
             view.shots.extend(self.events.shots(shown).filter(|shot| !in_wall(shot.pos)));
             view.shots.extend(self.events.concealer.tracers(latest, context.seat));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::clock::RoundClock;
+use super::clock::{ClockSample, RoundClock};
 use super::context::Setup;
 use super::input_sampler::InputSampler;
 use super::input_sender::InputSender;
@@ -62,17 +62,15 @@ pub struct Round {
 }
 
 impl Round {
-    /// `clock` is the clean link's round trip, and the server's clock minus ours.
-    pub(super) fn new(
-        start: &RoundStart,
-        content: Arc<Content>,
-        clock: (Micros, Micros),
-    ) -> Result<Self, String> {
+    /// `clock` was measured on the clean link.
+    pub(super) fn new(start: &RoundStart, content: Arc<Content>, clock: ClockSample) -> Result<Self, String> {
         let settings = Settings::from_pairs(&start.settings)?;
         if start.seat >= MAX_SEATS || !(0..1 << 50).contains(&start.epoch) {
             return Err("the round's seat or time is impossible".into());
         }
-        let (setup, (round_trip, offset)) = (Setup::new(content, &settings, start.seat)?, clock);
+        let setup = Setup::new(content, &settings, start.seat)?;
+        let ClockSample { round_trip, offset } = clock;
+        let just_in_time = start.epoch - offset - round_trip / 2;
         Ok(Self {
             attempt: start.attempt,
             seat: start.seat,
@@ -83,11 +81,7 @@ impl Round {
             clock: RoundClock::new(start.epoch, offset),
             status: Status::default(),
             input: InputSampler::new(setup.rules),
-            sender: InputSender::new(Timing::new(
-                start.epoch - offset - round_trip / 2,
-                round_trip,
-                &settings,
-            )),
+            sender: InputSender::new(Timing::new(just_in_time, round_trip, &settings)),
             hero: OwnHero::default(),
             world: RemoteWorld::new(start.seat, start.runner),
             event_coder: EventCoder::default(),
@@ -211,7 +205,8 @@ impl Round {
     }
 
     pub(super) fn apply(&mut self, now: Micros, header: &Header, deltas: &[Delta]) {
-        let (replica, timeline) = (&mut self.world.replica, &self.hero.timeline);
+        let replica = &mut self.world.replica;
+        let timeline = &self.hero.timeline;
         replica.apply(header.tick, deltas);
         // A frame would do this too, but a hidden window draws none.
         replica.forget_gone(header.tick.saturating_sub(LENGTH / 4));
@@ -248,7 +243,8 @@ impl Round {
     }
 
     pub(super) fn take_events(&mut self, now: Micros, batch: &[u8]) -> Result<(), Malformed> {
-        let (context, mut hurt) = (self.setup.with(&self.settings), None);
+        let context = self.setup.with(&self.settings);
+        let mut hurt = None;
         self.event_coder.read(&mut Reader::new(batch), context.content, |tick, event| {
             match event {
                 Event::Hurt { seat, at } if seat == self.seat => hurt = hurt.or(Some(at)),
@@ -298,11 +294,16 @@ impl Round {
 
     /// The countdown and the timer follow the inputs' ticks, so that "go" is when controls begin to count.
     fn show_status(&self, view: &mut View) {
-        let (settings, tick) = (&self.settings, self.hero.timeline.latest);
-        (view.level, view.seat, view.progress) = (self.setup.level, self.seat, self.status.progress);
-        (view.watching, view.reference, view.fps) =
-            (!self.setup.rules.hero, settings.reference, settings.fps);
-        (view.hitscan, view.results) = (settings.hitscan, settings.show_results);
+        let settings = &self.settings;
+        let tick = self.hero.timeline.latest;
+        view.level = self.setup.level;
+        view.seat = self.seat;
+        view.progress = self.status.progress;
+        view.watching = !self.setup.rules.hero;
+        view.reference = settings.reference;
+        view.fps = settings.fps;
+        view.hitscan = settings.hitscan;
+        view.results = settings.show_results;
         let ping_ms = ((self.round_trip + MS / 2) / MS) as u32;
         view.ping_ms = settings.show_ping.then(|| ping_ms + settings.ping_offset_ms);
         let start = self.status.start.unwrap_or((settings.countdown_s * TICK_HZ).max(tick + 1));

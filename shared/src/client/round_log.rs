@@ -41,14 +41,16 @@ impl RoundLog {
         if time - self.frame_due > LEAST_OUTAGE {
             self.log.note(Note::Stall(self.frame_due, time));
         }
-        self.frame_due =
-            time + freeze + SECOND / Micros::from(if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) });
+        let expected_fps = if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) };
+        self.frame_due = time + freeze + SECOND / Micros::from(expected_fps);
     }
 
     /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
     pub(super) fn frame(&mut self, time: Micros, shown: Moment, reflected: Tick, view: &View) {
-        let (me, lead) = (&view.me, reflected as i32 - shown / MOMENTS);
-        if std::mem::replace(&mut self.lead, lead) != lead {
+        let me = &view.me;
+        let lead = reflected as i32 - shown / MOMENTS;
+        if lead != self.lead {
+            self.lead = lead;
             self.log.note(Note::Lead(lead));
         }
         let life = me.alive.then_some(me.life);
@@ -79,7 +81,9 @@ impl RoundLog {
             self.log.push(Item::Response(now - movement.at));
             responded = true;
         }
-        self.patch ^= responded;
+        if responded {
+            self.patch = !self.patch;
+        }
     }
 
     /// Ends the log, and hands it over.

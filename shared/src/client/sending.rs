@@ -19,25 +19,22 @@ const BURST: usize = 8;
 
 impl Client {
     pub(super) fn send_hello(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        match (&self.standing, self.hello.identity.kind, now - self.since) {
-            (Standing::Joining, _, FIRST_PATIENCE..) => {
-                self.set_standing(now, Standing::Failed(Failure::NoAnswer(self.server)))
-            }
-            (_, PlayerKind::Bot, BOT_PATIENCE..) => {
-                self.set_standing(now, Standing::Failed(Failure::ServerGone))
-            }
-            _ if now >= self.next_hello => {
-                self.next_hello = now + HELLO_EVERY;
-                self.greetings
-                    .send(now, greeting::write(&self.hello), &mut |datagram| out(self.server, datagram));
-            }
-            _ => {}
+        let waited = now - self.since;
+        if self.standing == Standing::Joining && waited >= FIRST_PATIENCE {
+            self.set_standing(now, Standing::Failed(Failure::NoAnswer(self.server)));
+        } else if self.hello.identity.kind == PlayerKind::Bot && waited >= BOT_PATIENCE {
+            self.set_standing(now, Standing::Failed(Failure::ServerGone));
+        } else if now >= self.next_hello {
+            self.next_hello = now + HELLO_EVERY;
+            let hello = greeting::write(&self.hello);
+            self.greetings.send(now, hello, &mut |datagram| out(self.server, datagram));
         }
         self.next_hello.max(now + 1)
     }
 
     pub(super) fn send_due(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let (server, connection) = (self.server, &mut self.connection);
+        let server = self.server;
+        let connection = &mut self.connection;
         let send = &mut |datagram: &[u8]| out(server, datagram);
         let Some(round) = self.round.as_mut().filter(|round| round.summary.is_none()) else {
             let probes = self.screening.is_some();

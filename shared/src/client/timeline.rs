@@ -45,7 +45,8 @@ impl Timeline {
 
     /// Adds the next tick, with the hero where it was.
     pub(super) fn push(&mut self, input: Input, pressed: Buttons) {
-        let (body, tick) = (self.newest().body, self.latest + 1);
+        let body = self.newest().body;
+        let tick = self.latest + 1;
         self[tick] = Entry { input, pressed, sent: None, body };
         self.latest = tick;
     }

@@ -26,8 +26,10 @@ impl Timing {
         } else {
             0
         };
+        let (upward, _) = settings.one_way_delays();
+        let added = (upward - counted).max(0);
         Self {
-            origin: just_in_time - (settings.one_way_delays().0 - counted).max(0) - settings.input_buffer(0),
+            origin: just_in_time - added - settings.input_buffer(0),
             delay: UsualDelay::default(),
             reports: 0,
         }

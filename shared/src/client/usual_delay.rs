@@ -38,17 +38,16 @@ impl Default for UsualDelay {
 impl UsualDelay {
     /// Takes one of `hz` samples a second, and returns the usual delay. The samples may all be off by a constant.
     pub(super) fn observe(&mut self, delay: Micros, hz: u32) -> Micros {
-        let (window, run) =
-            ((WINDOW_S * hz as usize).clamp(9, MOST_SAMPLES), (hz as usize / RUNS_A_SECOND).max(3));
+        let window = (WINDOW_S * hz as usize).clamp(9, MOST_SAMPLES);
+        let run = (hz as usize / RUNS_A_SECOND).max(3);
         self.delays.push(delay, window);
         let count = self.delays.values().len();
         let latest = self.delays.values().range(count.saturating_sub(run)..);
         let (least, most) = latest.fold((delay, delay), |(least, most), &it| (least.min(it), most.max(it)));
         // Widened by the run's own spread, so that a run of luck on a jittery link is not taken for a change.
-        let (floor, ceiling) = match count >= run {
-            true => (least - (most - least), most + (most - least)),
-            false => (Micros::MIN, Micros::MAX),
-        };
+        let spread = most - least;
+        let (floor, ceiling) =
+            if count >= run { (least - spread, most + spread) } else { (Micros::MIN, Micros::MAX) };
         while self.ceilings.len() >= count {
             self.ceilings.pop_front();
         }

@@ -64,7 +64,8 @@ impl<C: Controller> ViewOnly<C> {
 
     fn play(&mut self, now: Micros, client: &mut Client) {
         let (Some(round), Some(content)) = (client.round(), client.content()) else { return };
-        let (attempt, settings) = (round.attempt, &round.settings);
+        let attempt = round.attempt;
+        let settings = &round.settings;
         self.playing.take_if(|playing| playing.attempt != attempt);
         let playing = self.playing.get_or_insert_with(|| {
             let briefing = Briefing {

@@ -43,7 +43,8 @@ impl Viewport {
         view.scoped =
             has_scope && view.me.alive && view.phase == Phase::Playing && input.held.has(Buttons::SCOPE);
         cull(context, view);
-        (self.corner, self.pull) = (view.camera, view.aim - pointed);
+        self.corner = view.camera;
+        self.pull = view.aim - pointed;
         self.threat = if Predictor::heeds_threats(context.settings) { nearest_threat(view) } else { None };
     }
 }

@@ -122,7 +122,8 @@ fn half_size(node: &Node) -> Result<Vec2, Problem> {
 fn weak_point(node: &Node, body: Vec2, sprites: &[Sprite]) -> Result<WeakPoint, Problem> {
     node.only(&["at_px", "size_px", "health", "sprite", "broken_sprite"])?;
     let (x, y) = node.need("at_px")?.pair(-512..=512)?;
-    let (offset, half) = (Vec2::from_px(x, y), half_size(node)?);
+    let offset = Vec2::from_px(x, y);
+    let half = half_size(node)?;
     if offset.x.abs() + half.x <= body.x && offset.y.abs() + half.y <= body.y {
         return Err(node.problem("this weak point lies wholly inside the body, where no bullet can reach it"));
     }

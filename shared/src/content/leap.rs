@@ -76,7 +76,8 @@ impl Leap {
 
     /// Plays it out from `body` by the real rules. `None` if it never leaves the ground, or never lands.
     pub fn land(&self, mut body: Body, map: &Map) -> Option<Landing> {
-        let (mut airborne, mut spare) = (0, 0);
+        let mut airborne = 0;
+        let mut spare = 0;
         for ticks in 1..=LONGEST_FLIGHT {
             let command = self.command(&body, airborne, EXACT, map);
             spare = if command.held == Buttons::NONE { spare + 1 } else { 0 };

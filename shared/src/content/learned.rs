@@ -31,10 +31,10 @@ impl Path {
                 .ok_or_else(|| node.complaint(format!("has `{word}` where a point such as 120,48 should be")))
         };
         let points: Vec<Vec2> = node.text()?.split_whitespace().map(point).collect::<Result<_, _>>()?;
-        (2..=MAX_POINTS)
-            .contains(&points.len())
-            .then_some(Self(points))
-            .ok_or_else(|| node.complaint(format!("must each have 2 to {MAX_POINTS} points")))
+        if !(2..=MAX_POINTS).contains(&points.len()) {
+            return Err(node.complaint(format!("must each have 2 to {MAX_POINTS} points")));
+        }
+        Ok(Self(points))
     }
 
     /// The path of a hero's position in each tick, unless those are too few.
@@ -59,11 +59,9 @@ impl Path {
     pub fn at(&self, moment: Moment) -> Vec2 {
         const STEP: Moment = PATH_STEP as Moment * MOMENTS;
         let index = ((moment / STEP).max(0) as usize).min(self.0.len() - 2);
-        self.0[index]
-            + (self.0[index + 1] - self.0[index])
-                .limited(1 << 12)
-                .scaled(moment - index as Moment * STEP, STEP)
-                .limited(FARTHEST)
+        let (from, to) = (self.0[index], self.0[index + 1]);
+        let since = moment - index as Moment * STEP;
+        from + (to - from).limited(1 << 12).scaled(since, STEP).limited(FARTHEST)
     }
 }
 
@@ -78,31 +76,33 @@ pub struct Track {
     pub inputs: Vec<Buttons>,
 }
 
+/// The buttons of one word of a track, and for how many ticks they are held.
+fn read_run(word: &str) -> Option<(Buttons, usize)> {
+    let first_digit = word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len());
+    let (letters, digits) = word.split_at(first_digit);
+    let mut buttons = Buttons::NONE;
+    for letter in letters.chars().filter(|&letter| letter != '.') {
+        let (_, button) = LETTERS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&letter))?;
+        buttons |= *button;
+    }
+    let ticks = if digits.is_empty() { 1 } else { digits.parse().ok()? };
+    Some((buttons, ticks))
+}
+
 impl Track {
     /// Reads words such as `R40 RJ .12`: the buttons, or a dot for none, and for how many ticks.
     pub(super) fn read(node: &Node, levels: &[&str]) -> Result<Self, Problem> {
         node.only(&["level", "inputs"])?;
-        let (written, mut inputs) = (node.need("inputs")?, Vec::new());
+        let written = node.need("inputs")?;
+        let mut inputs = Vec::new();
         for word in written.text()?.split_whitespace() {
-            let (letters, count) =
-                word.split_at(word.find(|c: char| c.is_ascii_digit()).unwrap_or(word.len()));
-            let button = |letter: char| {
-                LETTERS.iter().find(|known| known.0.eq_ignore_ascii_case(&letter)).map(|known| known.1)
+            let room = MAX_TRACK_TICKS - inputs.len();
+            let Some((buttons, ticks)) = read_run(word).filter(|&(_, ticks)| ticks <= room) else {
+                return Err(written.complaint(format!(
+                    "has `{word}`; write the letters L, R, C, J or a dot, then ticks, for an hour at most"
+                )));
             };
-            let buttons = letters
-                .chars()
-                .filter(|&letter| letter != '.')
-                .try_fold(Buttons::NONE, |all, letter| Some(all | button(letter)?));
-            match (buttons, if count.is_empty() { Ok(1) } else { count.parse::<usize>() }) {
-                (Some(buttons), Ok(count)) if count <= MAX_TRACK_TICKS - inputs.len() => {
-                    inputs.resize(inputs.len() + count, buttons)
-                }
-                _ => {
-                    return Err(written.complaint(format!(
-                        "has `{word}`; write the letters L, R, C, J or a dot, then ticks, for an hour at most"
-                    )));
-                }
-            }
+            inputs.resize(inputs.len() + ticks, buttons);
         }
         Ok(Self {
             name: node.identifier(&node.key)?,
@@ -118,8 +118,11 @@ impl Track {
             .map(|command| command.held.among(Buttons::MOVING) | command.pressed.among(Buttons::JUMP))
             .collect();
         let word = |run: &[Buttons]| {
-            let letters: String =
-                LETTERS.iter().filter(|known| run[0].has(known.1)).map(|known| known.0).collect();
+            let letters: String = LETTERS
+                .iter()
+                .filter(|&&(_, button)| run[0].has(button))
+                .map(|&(letter, _)| letter)
+                .collect();
             format!("{}{}", if letters.is_empty() { "." } else { &letters }, run.len())
         };
         buttons.chunk_by(|a, b| a == b).map(word).collect()

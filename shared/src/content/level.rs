@@ -175,7 +175,9 @@ impl Level {
         };
         let time =
             |key, default| Ok::<_, Problem>(ticks_in_ms(node.int_or(key, default, 0..=600_000)? as u32));
-        let (progress, after, every) = (self.trigger(node)?, time("after_ms", 0)?, time("every_ms", 600)?);
+        let progress = self.trigger(node)?;
+        let after = time("after_ms", 0)?;
+        let every = time("every_ms", 600)?;
         let enemy = node.need("enemy")?.one_of("enemy", enemies.iter().copied())?;
         let again = node.optional("again_ms", |_| time("again_ms", 0))?;
         let count = node.int_or("count", 1, 1..=200)? as u32;
@@ -196,12 +198,11 @@ impl Level {
 }
 
 fn starts(map: &Map, node: &Node) -> Result<Vec<Vec2>, Problem> {
-    let stand =
-        |cell: Cell| match map.landing(cell).filter(|&below| map.standable(below)) {
-            Some(below) => Ok(feet_in(below)),
-            None => Err(node
-                .problem_below(cell.1 as usize, "this `S` needs ground below it, and two tiles of headroom")),
-        };
+    let stand = |(column, row): Cell| {
+        let ground = map.landing((column, row)).filter(|&below| map.standable(below));
+        let cause = "this `S` needs ground below it, and two tiles of headroom";
+        ground.map(feet_in).ok_or_else(|| node.problem_below(row as usize, cause))
+    };
     let starts: Vec<Vec2> = map.marked('S').map(stand).collect::<Result<_, _>>()?;
     if starts.is_empty() {
         return Err(node.complaint("has no start; mark one with `S`"));
@@ -233,10 +234,14 @@ const GOAL_WORDS: [(&str, GoalWord); 6] = [
 fn goal(root: &Node, map: &Map, enemies: &[&str]) -> Result<Goal, Problem> {
     let stated = root.optional("goal", |node| node.read(|text| document::choice(text, &GOAL_WORDS)))?;
     let stated = stated.unwrap_or(GoalWord::None);
-    if let (Some(node), true) = (root.get("goal"), (stated == GoalWord::Boss) != root.get("boss").is_some()) {
+    if let Some(node) = root.get("goal")
+        && (stated == GoalWord::Boss) != root.get("boss").is_some()
+    {
         return Err(node.complaint("must be `boss` if, and only if, the level has a [boss] table"));
     }
-    if let (Some(node), true) = (root.get("laps"), stated != GoalWord::Laps) {
+    if let Some(node) = root.get("laps")
+        && stated != GoalWord::Laps
+    {
         return Err(node.complaint("has no effect without `goal = \"laps\"`"));
     }
     Ok(match stated {
@@ -251,7 +256,7 @@ fn goal(root: &Node, map: &Map, enemies: &[&str]) -> Result<Goal, Problem> {
         }
         GoalWord::Laps => {
             let marked: Vec<char> =
-                map.markers().iter().map(|marker| marker.0).filter(char::is_ascii_digit).collect();
+                map.markers().iter().map(|&(letter, _)| letter).filter(char::is_ascii_digit).collect();
             let gates: Vec<Vec2> =
                 ('1'..='9').map_while(|digit| map.marked(digit).next()).map(centre_of).collect();
             if gates.len() < 2 || gates.len() != marked.len() {
@@ -267,10 +272,8 @@ fn goal(root: &Node, map: &Map, enemies: &[&str]) -> Result<Goal, Problem> {
 fn theme(root: &Node, sprites: &[Sprite]) -> Result<String, Problem> {
     let Some(node) = root.get("theme") else { return Ok("scrap".into()) };
     let theme = node.text()?.trim().to_lowercase();
-    match THEME_PARTS
-        .iter()
-        .find(|part| sprites.iter().all(|sprite| sprite.name != format!("{theme}_{part}")))
-    {
+    let lacks = |part: &str| sprites.iter().all(|sprite| sprite.name != format!("{theme}_{part}"));
+    match THEME_PARTS.iter().find(|part| lacks(part)) {
         Some(&"fill") => {
             let themes = sprites.iter().filter_map(|sprite| sprite.name.strip_suffix("_fill"));
             Err(node.problem(unknown("theme", &theme, themes)))
@@ -312,7 +315,9 @@ pub(super) fn read(
         }
         (None, None) => {}
     }
-    root.items_of("wave").iter().try_for_each(|wave| level.read_wave(wave, enemies))?;
+    for wave in root.items_of("wave") {
+        level.read_wave(wave, enemies)?;
+    }
     level.spawns.sort_by_key(|spawn| spawn.progress);
     Ok(level)
 }

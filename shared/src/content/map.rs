@@ -18,7 +18,8 @@ impl Map {
                 node.complaint(format!("can have at most {MAX_SIDE} tiles a side and {MAX_TILES} in all"))
             );
         }
-        let (mut tiles, mut markers) = (Vec::new(), Vec::new());
+        let mut tiles = Vec::new();
+        let mut markers = Vec::new();
         for (row, (line, text)) in rows.into_iter().enumerate() {
             for (column, letter) in text.chars().enumerate() {
                 tiles.push(match letter {

@@ -61,13 +61,15 @@ impl FileKind {
     /// The kind of a parsed file, if it looks like content.
     pub fn of(root: &Node) -> Option<Self> {
         let has = |keys: &[&str]| keys.iter().any(|key| root.get(key).is_some());
-        [
-            (&["palette", "sprite"][..], Self::Sprites),
-            (&["map", "wave", "boss", "theme"], Self::Level),
-            (&CATALOGUES, Self::Catalogue),
-        ]
-        .into_iter()
-        .find_map(|(keys, kind)| has(keys).then_some(kind))
+        if has(&["palette", "sprite"]) {
+            Some(Self::Sprites)
+        } else if has(&["map", "wave", "boss", "theme"]) {
+            Some(Self::Level)
+        } else if has(&CATALOGUES) {
+            Some(Self::Catalogue)
+        } else {
+            None
+        }
     }
 }
 
@@ -116,40 +118,52 @@ fn catalogue<'a>(
     Ok(entries)
 }
 
+/// A source, parsed.
+struct File<'a> {
+    kind: FileKind,
+    source: &'a Source,
+    root: Node,
+}
+
+fn parse(sources: &[Source]) -> Result<Vec<File<'_>>, Problem> {
+    let mut files = Vec::new();
+    let mut bytes = 0;
+    for source in sources {
+        bytes += source.text.len();
+        if bytes > MAX_CONTENT_BYTES {
+            let cause = format!("takes the content past {} MB", MAX_CONTENT_BYTES >> 20);
+            return Err(Problem::in_file(&source.file, cause));
+        }
+        let root = Node::parse(&source.file, &source.text)?;
+        let Some(kind) = FileKind::of(&root) else {
+            root.only(&["map", "weapon", "enemy", "palette", "sprite", "title"])?;
+            return Err(root.problem("this holds no `map`, [weapon.NAME], [enemy.NAME] or [sprite.NAME]"));
+        };
+        files.push(File { kind, source, root });
+    }
+    Ok(files)
+}
+
+fn read_sprites<'a>(roots: impl Iterator<Item = &'a Node>) -> Result<Vec<Sprite>, Problem> {
+    let mut sprites = Vec::new();
+    for root in roots {
+        for sprite in sprite::read(root)? {
+            add(&mut sprites, sprite, |sprite| &sprite.name);
+            if sprites.len() > MAX_SPRITES {
+                return Err(root.problem(format!("this takes the content past {MAX_SPRITES} sprites")));
+            }
+        }
+    }
+    Ok(sprites)
+}
+
 impl Content {
     /// Reads and checks all files. A later definition replaces an earlier one of the same name.
     pub fn read(sources: Vec<Source>) -> Result<Self, Problem> {
-        let mut files = Vec::new();
-        let mut bytes = 0;
-        for source in &sources {
-            bytes += source.text.len();
-            if bytes > MAX_CONTENT_BYTES {
-                return Err(Problem::in_file(
-                    &source.file,
-                    format!("takes the content past {} MB", MAX_CONTENT_BYTES >> 20),
-                ));
-            }
-            let root = Node::parse(&source.file, &source.text)?;
-            let Some(kind) = FileKind::of(&root) else {
-                root.only(&["map", "weapon", "enemy", "palette", "sprite", "title"])?;
-                return Err(root.problem("this holds no `map`, [weapon.NAME], [enemy.NAME] or [sprite.NAME]"));
-            };
-            files.push((kind, source, root));
-        }
-        let of = |wanted| {
-            files.iter().filter(move |file| file.0 == wanted).map(|(_, source, root)| (*source, root))
-        };
-
-        let mut sprites = Vec::new();
-        for (_, root) in of(FileKind::Sprites) {
-            for sprite in sprite::read(root)? {
-                add(&mut sprites, sprite, |sprite| &sprite.name);
-                if sprites.len() > MAX_SPRITES {
-                    return Err(root.problem(format!("this takes the content past {MAX_SPRITES} sprites")));
-                }
-            }
-        }
-        let catalogues = || of(FileKind::Catalogue).map(|(_, root)| root);
+        let files = parse(&sources)?;
+        let of = |kind| files.iter().filter(move |file| file.kind == kind);
+        let sprites = read_sprites(of(FileKind::Sprites).map(|file| &file.root))?;
+        let catalogues = || of(FileKind::Catalogue).map(|file| &file.root);
         let weapons = catalogue(catalogues(), "weapon", weapon::MAX_WEAPONS)?;
         let weapons: Vec<_> =
             weapons.iter().map(|node| weapon::read(node, &sprites)).collect::<Result<_, _>>()?;
@@ -158,10 +172,9 @@ impl Content {
         let enemies =
             enemies.iter().map(|node| enemy::read(node, &names, &sprites)).collect::<Result<_, _>>()?;
         let mut levels = Vec::new();
-        for (source, root) in of(FileKind::Level) {
-            add(&mut levels, level::read(&source.file, &source.stem(), root, &names, &sprites)?, |level| {
-                &level.name
-            });
+        for File { source, root, .. } in of(FileKind::Level) {
+            let level = level::read(&source.file, &source.stem(), root, &names, &sprites)?;
+            add(&mut levels, level, |level| &level.name);
         }
         if weapons.is_empty() {
             return Err(Problem::in_file("content", "has no weapon"));
@@ -210,9 +223,10 @@ impl Content {
         let index =
             names().position(|known| known == watched).ok_or_else(|| unknown("track", watched, names()))?;
         let level = &self.levels[self.tracks[index].level].name;
-        (*level == settings.level)
-            .then_some(Some(index))
-            .ok_or_else(|| format!("`watch = {watched}` needs `level = {level}`"))
+        if *level != settings.level {
+            return Err(format!("`watch = {watched}` needs `level = {level}`"));
+        }
+        Ok(Some(index))
     }
 
     /// The position in [`Content::levels`] of the level with this name.

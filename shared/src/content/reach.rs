@@ -22,8 +22,10 @@ impl Level {
     /// Whether a hero on this spot is out of the boss's way, within `range` of it, and has a clear shot.
     pub fn faces_boss(&self, spot: &Spot, range: Vec2, content: &Content) -> bool {
         let Goal::Boss { enemy, place, .. } = self.goal else { return false };
-        let (kind, crouched) = (&content.enemies[enemy], !self.map.standable(spot.cell));
-        let (body, gun) = (Rect { centre: place, half: kind.half }, shoulder(spot.feet(), crouched));
+        let kind = &content.enemies[enemy];
+        let crouched = !self.map.standable(spot.cell);
+        let body = Rect { centre: place, half: kind.half };
+        let gun = shoulder(spot.feet(), crouched);
         let swept = Rect { half: kind.half + Vec2::new(kind.sway, kind.swing), ..body };
         let gap = body.gap_to(gun);
         let mut marks = [place].into_iter().chain(kind.weak_points.iter().map(|point| place + point.offset));
@@ -35,7 +37,8 @@ impl Level {
 
     /// The spot on which a hero is nearest a gate, if one passes it by standing there.
     pub fn spot_at_gate(&self, gate: Vec2) -> Option<SpotId> {
-        let (spots, off) = (&self.routes().spots, |spot: &Spot| gate - hit_box(spot.feet(), false).centre);
+        let spots = &self.routes().spots;
+        let off = |spot: &Spot| gate - hit_box(spot.feet(), false).centre;
         let near = (0..spots.len()).filter(|&spot| off(&spots[spot]).within(GATE_REACH));
         near.min_by_key(|&spot| off(&spots[spot]).length_squared())
     }
@@ -80,7 +83,10 @@ impl Level {
         let goals = routes.spots.iter().zip(armed).map(|(spot, armed)| armed && self.wakes_boss(spot));
         let winning = routes.leading_to(goals.collect());
         let mut starts = self.starts.iter().filter_map(|&feet| routes.spot_under(feet, &self.map));
-        starts.find(|&start| !winning[start]).map_or(Ok(()), |start| Err(self.dead_end(start)))
+        match starts.find(|&start| !winning[start]) {
+            Some(stuck) => Err(self.dead_end(stuck)),
+            None => Ok(()),
+        }
     }
 
     /// Points at the furthest that a hero gets from `start`.
@@ -100,7 +106,8 @@ impl Level {
     }
 
     fn problem_in(&self, (_, row): Cell, cause: String) -> Problem {
-        Problem::at(&self.source.0, self.source.1 + row.max(0) as usize, cause)
+        let (file, map_line) = &self.source;
+        Problem::at(file, map_line + row.max(0) as usize, cause)
     }
 }
 

@@ -9,7 +9,8 @@ use crate::physics::movement::{Body, HALF_WIDTH, RUN};
 use crate::time::Tick;
 
 /// No jump is tried further across or higher up than this many tiles. Both are past what a hero can do.
-const REACH: (i32, i32) = (10, 5);
+const REACH_ACROSS: i32 = 10;
+const REACH_UP: i32 = 5;
 /// How long a jump rises before it turns in over a corner.
 const RISE_TICKS: Tick = 13;
 /// The time to run across a tile, rounded up.
@@ -63,7 +64,9 @@ impl Routes {
     pub(super) fn of(map: &Map) -> Self {
         let on_tile = vec![None; (map.width * map.height) as usize];
         let mut routes = Self { spots: Vec::new(), links: Vec::new(), on_tile };
-        (-1..map.height - 1).for_each(|row| routes.add_ledges(map, row));
+        for row in -1..map.height - 1 {
+            routes.add_ledges(map, row);
+        }
         let mut found = Vec::new();
         for from in 0..routes.spots.len() {
             routes.find_links(map, from, &mut found);
@@ -91,7 +94,8 @@ impl Routes {
         let mut reached = vec![false; self.spots.len()];
         let mut frontier: Vec<SpotId> = starts.into_iter().collect();
         while let Some(spot) = frontier.pop() {
-            if !std::mem::replace(&mut reached[spot], true) {
+            if !reached[spot] {
+                reached[spot] = true;
                 frontier.extend(self.links(spot).iter().map(|link| link.to).filter(|&to| !reached[to]));
             }
         }
@@ -102,11 +106,18 @@ impl Routes {
     pub fn leading_to(&self, mut goals: Vec<bool>) -> Vec<bool> {
         let mut sources = vec![Vec::new(); self.spots.len()];
         for from in 0..self.spots.len() {
-            self.links(from).iter().for_each(|link| sources[link.to].push(from));
+            for link in self.links(from) {
+                sources[link.to].push(from);
+            }
         }
         let mut frontier: Vec<SpotId> = (0..goals.len()).filter(|&spot| goals[spot]).collect();
         while let Some(spot) = frontier.pop() {
-            frontier.extend(sources[spot].iter().filter(|&&from| !std::mem::replace(&mut goals[from], true)));
+            for &from in &sources[spot] {
+                if !goals[from] {
+                    goals[from] = true;
+                    frontier.push(from);
+                }
+            }
         }
         goals
     }
@@ -119,7 +130,8 @@ impl Routes {
         let floored =
             |column| map.tile((column, row)) != Tile::Solid && map.tile((column, row + 1)) != Tile::Open;
         for start in (0..map.width).filter(|&column| floored(column) && !floored(column - 1)) {
-            let (first, length) = (self.spots.len(), (start..).take_while(|&column| floored(column)).count());
+            let first = self.spots.len();
+            let length = (start..).take_while(|&column| floored(column)).count();
             for column in start..start + length as i32 {
                 self.on_tile[((row + 1) * map.width + column) as usize] = Some(self.spots.len() as u32);
                 self.spots.push(Spot { cell: (column, row), ledge: first..=first + length - 1, links: 0..0 });
@@ -141,30 +153,35 @@ impl Routes {
                 let cost = if map.standable((column + side, row)) { WALK_TICKS } else { 3 * WALK_TICKS };
                 found.push(Link { to: from.wrapping_add_signed(side as isize), cost, leap: None });
             } else if map.tile((column + side, row)) != Tile::Solid {
-                found.extend([-1, 1, 2, 3, 5, 8].into_iter().filter_map(|out| {
-                    let (via, to) = (x(side * out.max(1)), x(side * out));
-                    self.attempt(map, from, Leap { takeoff: Takeoff::Walk, via, via_ticks: 2, to })
-                }));
+                for out in [-1, 1, 2, 3, 5, 8] {
+                    let via = x(side * out.max(1));
+                    self.attempt(
+                        map,
+                        from,
+                        Leap { takeoff: Takeoff::Walk, via, via_ticks: 2, to: x(side * out) },
+                        found,
+                    );
+                }
             }
         }
         if map.tile((column, row + 1)) == Tile::Platform {
-            found.extend([-3, 0, 3].into_iter().filter_map(|across| {
-                self.attempt(
-                    map,
-                    from,
-                    Leap { takeoff: Takeoff::Drop, via: x(0), via_ticks: 1, to: x(across) },
-                )
-            }));
+            for across in [-3, 0, 3] {
+                let leap = Leap { takeoff: Takeoff::Drop, via: x(0), via_ticks: 1, to: x(across) };
+                self.attempt(map, from, leap, found);
+            }
         }
-        for across in (-REACH.0..=REACH.0).filter(|&across| self.worth_a_jump(map, from, across)) {
+        for across in (-REACH_ACROSS..=REACH_ACROSS).filter(|&across| self.worth_a_jump(map, from, across)) {
             let jump =
                 |via, via_ticks| Leap { takeoff: Takeoff::Jump, via: x(via), via_ticks, to: x(across) };
-            let swings = [-1, 1].into_iter().filter(|&side| across == 0 && self.room(from, side) == 0);
-            let rising = (across != 0 && across.abs() <= REACH.0 / 2).then_some(0);
-            let cornering = rising.into_iter().chain(swings).map(|via| jump(via, RISE_TICKS));
-            found.extend(
-                [jump(0, 0)].into_iter().chain(cornering).filter_map(|leap| self.attempt(map, from, leap)),
-            );
+            self.attempt(map, from, jump(0, 0), found);
+            if across == 0 {
+                // Out past an end of the ledge, and back in over a corner.
+                for side in [-1, 1].into_iter().filter(|&side| self.room(from, side) == 0) {
+                    self.attempt(map, from, jump(side, RISE_TICKS), found);
+                }
+            } else if across.abs() <= REACH_ACROSS / 2 {
+                self.attempt(map, from, jump(0, RISE_TICKS), found);
+            }
         }
     }
 
@@ -176,7 +193,7 @@ impl Routes {
         let lowest =
             if across == 0 { row } else { map.landing((column + across, row)).map_or(row, |cell| cell.1) };
         let mut others =
-            (row - REACH.1..row).chain([lowest]).filter_map(|row| self.spot_in((column + across, row), map));
+            (row - REACH_UP..row).chain([lowest]).filter_map(|row| self.spot_in((column + across, row), map));
         others.any(|other| {
             let to_end = self.room(other, -across) <= 2;
             !ledge.contains(&other)
@@ -184,12 +201,22 @@ impl Routes {
         })
     }
 
-    fn attempt(&self, map: &Map, from: SpotId, leap: Leap) -> Option<Link> {
-        let landing = leap.land(Body::standing(self.spots[from].feet()), map)?;
-        let to = self.spot_under(landing.feet, map).filter(|to| !self.spots[from].ledge.contains(to))?;
-        let brink = |spot| Tick::from(self.room(spot, -1).min(self.room(spot, 1)) == 0);
+    /// Adds a leap to `found`, if it leads to another ledge.
+    fn attempt(&self, map: &Map, from: SpotId, leap: Leap, found: &mut Vec<Link>) {
+        let start = &self.spots[from];
+        let Some(landing) = leap.land(Body::standing(start.feet()), map) else { return };
+        let Some(to) = self.spot_under(landing.feet, map).filter(|to| !start.ledge.contains(to)) else {
+            return;
+        };
+        let on_brink = |spot| self.room(spot, -1) == 0 || self.room(spot, 1) == 0;
         let haste = COMFORT_TICKS.saturating_sub(landing.spare);
-        let risk = 2 * haste + (12 + 2 * haste) * brink(to) + 6 * brink(from);
-        Some(Link { to, cost: landing.ticks + WALK_TICKS + risk, leap: Some(leap) })
+        let mut risk = 2 * haste;
+        if on_brink(to) {
+            risk += 12 + 2 * haste;
+        }
+        if on_brink(from) {
+            risk += 6;
+        }
+        found.push(Link { to, cost: landing.ticks + WALK_TICKS + risk, leap: Some(leap) });
     }
 }

@@ -66,21 +66,20 @@ fn palette(node: &Node) -> Result<Palette, Problem> {
 
 fn frame(node: &Node, palette: &Palette) -> Result<((usize, usize), Vec<u8>), Problem> {
     let rows = grid(node)?;
-    let size = (rows[0].1.len(), rows.len());
-    if size.0.max(size.1) > MAX_SIDE_PX {
+    let (width, height) = (rows[0].1.len(), rows.len());
+    if width.max(height) > MAX_SIDE_PX {
         return Err(node.problem(format!("a frame can be at most {MAX_SIDE_PX} px each way")));
     }
-    let mut pixels = Vec::with_capacity(size.0 * size.1 * 4);
+    let mut pixels = Vec::with_capacity(width * height * 4);
     for (line, row) in rows {
         for letter in row.chars() {
-            let colour = palette.get(letter as usize).copied().flatten();
-            pixels.extend(
-                colour
-                    .ok_or_else(|| node.problem_below(line, format!("`{letter}` is not in the palette")))?,
-            );
+            let Some(colour) = palette.get(letter as usize).copied().flatten() else {
+                return Err(node.problem_below(line, format!("`{letter}` is not in the palette")));
+            };
+            pixels.extend(colour);
         }
     }
-    Ok((size, pixels))
+    Ok(((width, height), pixels))
 }
 
 fn sprite(node: &Node, palette: &Palette) -> Result<Sprite, Problem> {
@@ -90,24 +89,23 @@ fn sprite(node: &Node, palette: &Palette) -> Result<Sprite, Problem> {
         return Err(written.complaint(format!("must have 1 to {MAX_FRAMES} frames")));
     }
     let mut frames = Vec::new();
-    let mut size = (0, 0);
+    let (mut width, mut height) = (0, 0);
     for item in written.items() {
-        let (this, pixels) = frame(item, palette)?;
-        if !frames.is_empty() && this != size {
-            let cause =
-                format!("this frame is {} x {}, but the first is {} x {}", this.0, this.1, size.0, size.1);
+        let ((across, down), pixels) = frame(item, palette)?;
+        if !frames.is_empty() && (across, down) != (width, height) {
+            let cause = format!("this frame is {across} x {down}, but the first is {width} x {height}");
             return Err(item.problem(cause));
         }
-        size = this;
+        (width, height) = (across, down);
         frames.push(pixels);
     }
     Ok(Sprite {
         name: node.identifier(&node.key)?,
-        width: size.0 as u16,
-        height: size.1 as u16,
+        width: width as u16,
+        height: height as u16,
         origin: node
             .optional("origin", |n| n.pair(-512..=1024))?
-            .unwrap_or((size.0 as i32 / 2, size.1 as i32 / 2)),
+            .unwrap_or((width as i32 / 2, height as i32 / 2)),
         frame_ms: node.int_or("frame_ms", 100, 10..=10_000)? as u32,
         scale: node.int_or("scale", 1, 1..=8)? as u32,
         frames,

@@ -30,15 +30,17 @@ pub struct VfcTable {
 fn rising(node: &Node, most: i32) -> Result<Vec<i32>, Problem> {
     let values: Vec<i32> = node.items().iter().map(|item| item.int(1..=most)).collect::<Result<_, _>>()?;
     let fit = (1..MAX_ZONES).contains(&values.len()) && values.is_sorted_by(|a, b| a < b);
-    fit.then_some(values)
-        .ok_or_else(|| node.complaint(format!("must be 1 to {} rising numbers", MAX_ZONES - 1)))
+    if !fit {
+        return Err(node.complaint(format!("must be 1 to {} rising numbers", MAX_ZONES - 1)));
+    }
+    Ok(values)
 }
 
 impl VfcTable {
     pub(super) fn read(node: &Node) -> Result<Self, Problem> {
         node.only(&["radii_px", "fields_deg", "time_ms", "change_pct", "skips"])?;
-        let (radii, fields) =
-            (rising(node.need("radii_px")?, 32_000)?, rising(node.need("fields_deg")?, 359)?);
+        let radii = rising(node.need("radii_px")?, 32_000)?;
+        let fields = rising(node.need("fields_deg")?, 359)?;
         let (rows, columns) = (fields.len() + 1, radii.len() + 1);
         let cell = |table: &Node, row: usize, column: usize| {
             if table.items().len() != rows || table.items()[row].items().len() != columns {
@@ -47,12 +49,11 @@ impl VfcTable {
             table.items()[row].items()[column].int(0..=60_000)
         };
         let bounds = |row, column| {
-            Ok(Bounds {
-                time_ms: cell(node.need("time_ms")?, row, column)? as u32,
-                distance: (i64::from(px(radii[0])) * i64::from(cell(node.need("change_pct")?, row, column)?)
-                    / 100) as i32,
-                skips: node.optional("skips", |skips| cell(skips, row, column))?.unwrap_or(0) as u32,
-            })
+            let time_ms = cell(node.need("time_ms")?, row, column)? as u32;
+            let change_pct = cell(node.need("change_pct")?, row, column)?;
+            let skips = node.optional("skips", |skips| cell(skips, row, column))?.unwrap_or(0) as u32;
+            let distance = (i64::from(px(radii[0])) * i64::from(change_pct) / 100) as i32;
+            Ok(Bounds { time_ms, distance, skips })
         };
         let cells = (0..rows)
             .map(|row| (0..columns).map(|column| bounds(row, column)).collect())

@@ -103,7 +103,7 @@ pub(super) fn read(node: &Node, sprites: &[Sprite]) -> Result<Weapon, Problem> {
         title: node.optional("title", Node::text)?.unwrap_or(&name).chars().take(24).collect(),
         damage: node.need("damage")?.int(1..=10_000)?,
         speed_px_s: node.need("speed_px_s")?.int(30..=100_000)?,
-        fall_px_s2: i32::from(gravity) * GRAVITY_PX_S2 * node.int_or("weight_pct", 100, 1..=1000)? / 100,
+        fall_px_s2: if gravity { GRAVITY_PX_S2 * node.int_or("weight_pct", 100, 1..=1000)? / 100 } else { 0 },
         radius: px(node.int_or("size_px", 4, 1..=64)?) / 2,
         blast: px(node.int_or("blast_px", 0, 0..=320)?),
         interval: time("interval_ms")?,

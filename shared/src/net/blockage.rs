@@ -31,13 +31,17 @@ impl Blockage {
         now: Micros,
         connection: &Connection,
         waiting: bool,
-        (span, receipts): Patience,
+        patience: Patience,
     ) -> bool {
+        let (span, receipts) = patience;
         let (chunks, receipt) = connection.headway();
         if !waiting || self.still.is_none_or(|(_, then)| then != chunks) {
             *self = Self { still: waiting.then_some((now, chunks)), latest_receipt: receipt, receipts: 0 };
         }
-        self.receipts += u32::from(std::mem::replace(&mut self.latest_receipt, receipt) != receipt);
+        if receipt != self.latest_receipt {
+            self.latest_receipt = receipt;
+            self.receipts += 1;
+        }
         self.receipts >= receipts && self.still.is_some_and(|(since, _)| now - since > span)
     }
 }

@@ -60,7 +60,8 @@ impl Echoes {
         if std::mem::replace(&mut self.arrived[number as usize % REMEMBERED], number) == number {
             return false;
         }
-        if self.owed.len() >= if self.all { MOST_WAITING } else { 1 } {
+        let most_owed = if self.all { MOST_WAITING } else { 1 };
+        if self.owed.len() >= most_owed {
             self.owed.pop_front();
         }
         self.owed.push_back((number, now));
@@ -86,7 +87,8 @@ impl Echoes {
                 out.flag(true);
                 out.signed(newest.wrapping_sub(echoed) as i32, 0);
             }
-            out.unsigned(((now - arrived + HOLD_STEP / 2) / HOLD_STEP).clamp(0, 1 << 24) as u32, HOLD_ORDER);
+            let hold_steps = (now - arrived + HOLD_STEP / 2) / HOLD_STEP;
+            out.unsigned(hold_steps.clamp(0, 1 << 24) as u32, HOLD_ORDER);
         }
         if !only {
             out.flag(false);

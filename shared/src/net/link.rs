@@ -96,7 +96,8 @@ impl Link {
         self.conditions =
             Some(Box::new(Conditions { settings: settings.clone(), share_pct: 0, trace, since }));
         self.deliveries = DeliveryQueue::default();
-        (self.stream, self.in_burst) = (Stream::new(seed, "link", self.direction as u64), false);
+        self.stream = Stream::new(seed, "link", self.direction as u64);
+        self.in_burst = false;
         self.retune(settings);
     }
 
@@ -111,7 +112,9 @@ impl Link {
 
     /// Makes the link clean again. What is on its way keeps its deadline.
     pub fn clean(&mut self) {
-        (self.conditions, self.usual_delay, self.padding) = (None, 0, 0);
+        self.conditions = None;
+        self.usual_delay = 0;
+        self.padding = 0;
     }
 
     /// The recent mean of the delay that datagrams were given, without the padding.
@@ -139,22 +142,29 @@ impl Link {
     pub fn push(&mut self, now: Micros, datagram: &[u8]) {
         self.carried += datagram.len() as u64;
         let Some(conditions) = self.conditions.take() else { return self.enqueue(now, false, datagram) };
-        let settings = &conditions.settings;
-        let passed = self.pass_bottleneck(now, settings, datagram.len()).filter(|_| !self.loses(settings));
-        if let Some((departs, traced)) =
-            passed.and_then(|passed| self.pass_trace(now, passed, &conditions, datagram.len()))
-        {
-            let doubled = settings.duplicate_pct > 0.0 && self.stream.unit() * 100.0 < settings.duplicate_pct;
-            for _ in 0..=u8::from(doubled) {
-                let due = departs + (traced + self.delay(now, &conditions)).max(0);
-                // To be held behind an earlier padding is no delay of the link's, or seats would pad each other ever more.
-                self.last_unpadded = self.last_unpadded.max(due);
-                let given = if settings.reorder { due } else { self.last_unpadded };
-                self.usual_delay += (given - now - self.usual_delay) / 16;
-                self.enqueue(due + self.padding, settings.reorder, datagram);
-            }
-        }
+        self.push_under(&conditions, now, datagram);
         self.conditions = Some(conditions);
+    }
+
+    fn push_under(&mut self, conditions: &Conditions, now: Micros, datagram: &[u8]) {
+        let settings = &conditions.settings;
+        let Some(passed) = self.pass_bottleneck(now, settings, datagram.len()) else { return };
+        if self.loses(settings) {
+            return;
+        }
+        let Some((departs, traced)) = self.pass_trace(now, passed, conditions, datagram.len()) else {
+            return;
+        };
+        let doubled = settings.duplicate_pct > 0.0 && self.stream.unit() * 100.0 < settings.duplicate_pct;
+        let copies = if doubled { 2 } else { 1 };
+        for _ in 0..copies {
+            let due = departs + (traced + self.delay(now, conditions)).max(0);
+            // To be held behind an earlier padding is no delay of the link's, or seats would pad each other ever more.
+            self.last_unpadded = self.last_unpadded.max(due);
+            let given = if settings.reorder { due } else { self.last_unpadded };
+            self.usual_delay += (given - now - self.usual_delay) / 16;
+            self.enqueue(due + self.padding, settings.reorder, datagram);
+        }
     }
 
     /// Replaces `datagram` with the next one if it is due, and returns how late that is.
@@ -185,11 +195,12 @@ impl Link {
         if settings.rate_kbps == 0 {
             return Some(now);
         }
-        (self.busy_until - now <= MAX_RATE_WAIT).then(|| {
-            self.busy_until =
-                self.busy_until.max(now) + bytes as Micros * 8 * MS / Micros::from(settings.rate_kbps);
-            self.busy_until
-        })
+        if self.busy_until - now > MAX_RATE_WAIT {
+            return None;
+        }
+        let sending = bytes as Micros * 8 * MS / Micros::from(settings.rate_kbps);
+        self.busy_until = self.busy_until.max(now) + sending;
+        Some(self.busy_until)
     }
 
     /// When a datagram that came `now`, and `passed` the rate limit, departs, and the delay that the trace then
@@ -211,18 +222,22 @@ impl Link {
 
     /// Gilbert-Elliott: the link loses everything in its bad state and nothing in its good one.
     fn loses(&mut self, settings: &Settings) -> bool {
-        let (loss, burst) = (settings.loss_pct / 100.0, settings.loss_burst);
-        let chance = match self.in_burst {
-            _ if burst == 1.0 || loss == 0.0 => loss,
-            true => 1.0 - 1.0 / burst,
-            false => loss / (1.0 - loss) / burst,
+        let loss = settings.loss_pct / 100.0;
+        let burst = settings.loss_burst;
+        let chance = if burst == 1.0 || loss == 0.0 {
+            loss
+        } else if self.in_burst {
+            1.0 - 1.0 / burst
+        } else {
+            loss / (1.0 - loss) / burst
         };
         self.in_burst = chance > 0.0 && self.stream.unit() < chance;
         self.in_burst
     }
 
     fn delay(&mut self, now: Micros, conditions: &Conditions) -> Micros {
-        let (settings, elapsed) = (&conditions.settings, (now - conditions.since).max(0));
+        let settings = &conditions.settings;
+        let elapsed = (now - conditions.since).max(0);
         let spiking = settings.is_spiking(elapsed);
         let deviation = match settings.jitter_shape {
             _ if settings.jitter_ms == 0 => 0.0,

@@ -73,18 +73,23 @@ pub extern "C" fn snapback_poll() {
         all.retain(|running| running.machine.strong_count() > 0);
         let (mut buffer, mut local) = ([0; MAX_DATAGRAM], VecDeque::new());
         loop {
-            all.iter_mut().filter(|it| it.due <= now()).for_each(|it| it.poll(&mut local));
+            for running in all.iter_mut().filter(|it| it.due <= now()) {
+                running.poll(&mut local);
+            }
             if let Some((from, to, datagram)) = local.pop_front() {
-                all.iter_mut().filter(|it| it.address == to).for_each(|it| it.receive(from, &datagram));
+                for running in all.iter_mut().filter(|it| it.address == to) {
+                    running.receive(from, &datagram);
+                }
                 continue;
             }
             // SAFETY: the page writes `capacity` bytes at most, before it returns.
             match unsafe { page_receive(buffer.as_mut_ptr(), buffer.len()) } {
                 0 => break,
-                length => all
-                    .iter_mut()
-                    .filter(|it| it.listens)
-                    .for_each(|it| it.receive(CHANNEL, &buffer[..length])),
+                length => {
+                    for running in all.iter_mut().filter(|it| it.listens) {
+                        running.receive(CHANNEL, &buffer[..length]);
+                    }
+                }
             }
         }
         let wait = all.iter().map(|running| running.due - now()).fold(SECOND, Micros::min);
@@ -122,7 +127,9 @@ impl<M: Machine + 'static> Driver<M> {
     pub fn with<T>(&self, visit: impl FnOnce(&mut M, Micros) -> T) -> T {
         let result = visit(&mut self.machine.borrow_mut(), now() - self.started);
         RUNNING.with_borrow_mut(|all| {
-            all.iter_mut().filter(|it| it.address == self.address).for_each(|it| it.due = 0)
+            for running in all.iter_mut().filter(|it| it.address == self.address) {
+                running.due = 0;
+            }
         });
         snapback_poll();
         result

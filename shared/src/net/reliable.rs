@@ -15,7 +15,8 @@ const CHUNK_BYTES: usize = 1000;
 const CHUNK_OVERHEAD: usize = 6;
 const NUMBER_BITS: u32 = 11;
 /// At most this many chunks, and this many bytes, are on their way.
-const WINDOW: (usize, usize) = (512, 48_000);
+const WINDOW_CHUNKS: usize = 512;
+const WINDOW_BYTES: usize = 48_000;
 const MAX_MESSAGE_BYTES: usize = MAX_LOG_BYTES + 4096;
 /// The waits before each repeat; the last goes on for ever. The first is short because an event that waits a
 /// round trip is useless, and the rest are long because at 800 ms most repeats are wasted.
@@ -58,14 +59,10 @@ impl Outgoing {
     pub(super) fn push(&mut self, lane: Lane, message: &[u8]) {
         self.bytes.extend(message);
         let count = message.len().div_ceil(CHUNK_BYTES);
-        let chunk = |(index, piece): (usize, &[u8])| Chunk {
-            length: piece.len(),
-            lane,
-            last: index + 1 == count,
-            due: 0,
-            sendings: 0,
-        };
-        self.chunks.extend(message.chunks(CHUNK_BYTES).enumerate().map(chunk));
+        for (index, piece) in message.chunks(CHUNK_BYTES).enumerate() {
+            let last = index + 1 == count;
+            self.chunks.push_back(Chunk { length: piece.len(), lane, last, due: 0, sendings: 0 });
+        }
     }
 
     /// How many chunks the peer has had.
@@ -78,15 +75,15 @@ impl Outgoing {
     }
 
     fn window(&self) -> usize {
-        if self.bytes.len() <= WINDOW.1 {
-            return self.chunks.len().min(WINDOW.0);
+        if self.bytes.len() <= WINDOW_BYTES {
+            return self.chunks.len().min(WINDOW_CHUNKS);
         }
         let mut bytes = 0;
         let fits = |chunk: &&Chunk| {
             bytes += chunk.length;
-            bytes <= WINDOW.1
+            bytes <= WINDOW_BYTES
         };
-        self.chunks.iter().take(WINDOW.0).take_while(fits).count()
+        self.chunks.iter().take(WINDOW_CHUNKS).take_while(fits).count()
     }
 
     /// When a chunk next wants to be sent.
@@ -105,8 +102,12 @@ impl Outgoing {
 
     /// Writes the chunks that are due, as far as they fit in `limit` bytes in all.
     pub(super) fn write(&mut self, now: Micros, out: &mut Writer, limit: usize) {
-        let (window, mut start, mut follows, mut is_bare) = (self.window(), 0, None, false);
-        let (is_alone, queued) = (self.chunks.len() == 1, self.bytes.make_contiguous());
+        let window = self.window();
+        let mut start = 0;
+        let mut follows = None;
+        let mut is_bare = false;
+        let is_alone = self.chunks.len() == 1;
+        let queued = self.bytes.make_contiguous();
         for (number, chunk) in (self.first..).zip(self.chunks.iter_mut().take(window)) {
             let bytes = start..start + chunk.length;
             start = bytes.end;
@@ -178,11 +179,14 @@ impl Incoming {
         let mut follows = None;
         while from.flag()? {
             if follows.is_none() && from.flag()? {
-                let length = Some(from.left() / 8).filter(|length| (1..=CHUNK_BYTES).contains(length));
+                let length = from.left() / 8;
+                if !(1..=CHUNK_BYTES).contains(&length) {
+                    return Err(Malformed);
+                }
                 // All chunks before a bare one had come before it was sent. So it is the one that is awaited, unless
                 // this datagram or a later one has brought a chunk since.
                 let place = (keep && datagram > self.last_datagram).then_some(0);
-                self.store(place, (Lane::Events, true), datagram, length.ok_or(Malformed)?, from)?;
+                self.store(place, (Lane::Events, true), datagram, length, from)?;
                 return Ok(true);
             }
             let number = match follows {
@@ -194,7 +198,7 @@ impl Incoming {
             follows = Some(number + 1);
             let place = number.checked_sub(self.awaited).map(|place| place as usize);
             let holds = (if events { Lane::Events } else { Lane::Message }, last);
-            self.store(place.filter(|&place| keep && place < WINDOW.0), holds, datagram, length, from)?;
+            self.store(place.filter(|&place| keep && place < WINDOW_CHUNKS), holds, datagram, length, from)?;
         }
         Ok(follows.is_some())
     }
@@ -218,7 +222,8 @@ impl Incoming {
         }
         let slot = &mut self.slots[place];
         slot.bytes.clear();
-        (slot.holds, slot.datagram) = (Some(holds), datagram);
+        slot.holds = Some(holds);
+        slot.datagram = datagram;
         from.bytes(length, &mut slot.bytes)
     }
 

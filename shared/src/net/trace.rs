@@ -184,9 +184,13 @@ impl DeliveryQueue {
         let ahead = self.last.filter(|&(number, _)| delivery(times, number) >= elapsed);
         let (mut number, mut room) = ahead.unwrap_or_else(|| (next_delivery(times, elapsed), DELIVERY_BYTES));
         while room < bytes {
-            (number, room) = (number + 1, room + DELIVERY_BYTES);
+            number += 1;
+            room += DELIVERY_BYTES;
         }
-        let leaves = Some(delivery(times, number)).filter(|leaves| leaves - elapsed <= MAX_TRACE_DELAY)?;
+        let leaves = delivery(times, number);
+        if leaves - elapsed > MAX_TRACE_DELAY {
+            return None;
+        }
         self.last = Some((number, room - bytes));
         Some(leaves)
     }

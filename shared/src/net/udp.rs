@@ -169,11 +169,8 @@ impl<M: Machine + Send + 'static> Driver<M> {
 
     /// Waits until something `holds`, or for `timeout` at most. That is looked at whenever the machine needs attention.
     pub fn wait_until(&self, timeout: Duration, holds: impl Fn(&M) -> bool) {
-        drop(
-            self.shared
-                .attention
-                .wait_timeout_while(self.shared.lock(), timeout, |polled| !holds(&polled.machine)),
-        );
+        let is_waiting = |polled: &mut Polled<M>| !holds(&polled.machine);
+        drop(self.shared.attention.wait_timeout_while(self.shared.lock(), timeout, is_waiting));
     }
 
     /// Whether one of its threads has died, which only a bug can cause.
@@ -188,6 +185,8 @@ impl<M> Drop for Driver<M> {
         self.shared.stopping.store(true, Ordering::Relaxed);
         drop(polled);
         self.shared.deadline_moved.notify_one();
-        self.threads.drain(..).for_each(|thread| drop(thread.join()));
+        for thread in self.threads.drain(..) {
+            drop(thread.join());
+        }
     }
 }

@@ -126,9 +126,15 @@ pub fn wall_entry(map: &Map, from: Vec2, to: Vec2) -> Option<i32> {
     let mut start = cell_of(from);
     (1..=pieces).find_map(|piece| {
         let end = cell_of(if piece == pieces { to } else { from + step.scaled(piece, pieces) });
-        let (a, b, mut first) = (std::mem::replace(&mut start, end), end, i32::MAX);
-        let (left, right) = (a.0.min(b.0).max(0), (a.0.max(b.0) + 1).min(map.width));
-        for row in a.1.min(b.1).max(0)..(a.1.max(b.1) + 1).min(map.height) {
+        let (start_column, start_row) = start;
+        let (end_column, end_row) = end;
+        start = end;
+        let left = start_column.min(end_column).max(0);
+        let right = (start_column.max(end_column) + 1).min(map.width);
+        let top = start_row.min(end_row).max(0);
+        let bottom = (start_row.max(end_row) + 1).min(map.height);
+        let mut first = i32::MAX;
+        for row in top..bottom {
             let tiles =
                 map.tiles.get((row * map.width + left) as usize..(row * map.width + right) as usize)?;
             for (column, _) in (left..).zip(tiles).filter(|(_, tile)| **tile == Tile::Solid) {

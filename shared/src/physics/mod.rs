@@ -1,5 +1,4 @@
-//! Space and motion, on which both the content and the simulation rest. Other crates reach it through `sim` and
-//! `content::map`.
+//! Space and motion, on which both the content and the simulation rest.
 
 pub mod command;
 pub mod geometry;

@@ -79,7 +79,9 @@ impl Body {
     /// Throws it to the right or the left, out of control for a moment.
     pub fn knock_back(&mut self, rightward: bool) {
         self.vel = Vec2::new(if rightward { KNOCK.x } else { -KNOCK.x }, KNOCK.y);
-        (self.grounded, self.coyote, self.stun) = (false, 0, STUN_TICKS);
+        self.grounded = false;
+        self.coyote = 0;
+        self.stun = STUN_TICKS;
     }
 
     fn height(&self) -> i32 {
@@ -136,7 +138,9 @@ impl Body {
         } else {
             self.vel.y = -JUMP;
         }
-        (self.crouched, self.coyote, self.jump_buffer) = (false, 0, 0);
+        self.crouched = false;
+        self.coyote = 0;
+        self.jump_buffer = 0;
     }
 
     fn move_across(&mut self, map: &Map) -> bool {

@@ -56,8 +56,12 @@ impl Writer {
     /// Whole bytes, from wherever the last bit ended.
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks();
-        words.iter().for_each(|&word| self.bits(u32::from_le_bytes(word), 32));
-        rest.iter().for_each(|&byte| self.bits(byte.into(), 8));
+        for &word in words {
+            self.bits(u32::from_le_bytes(word), 32);
+        }
+        for &byte in rest {
+            self.bits(byte.into(), 8);
+        }
     }
 
     /// One bit. Returns it, since what follows often depends on it.
@@ -70,12 +74,12 @@ impl Writer {
     /// A number, in a code of order `k`.
     #[inline]
     pub fn unsigned(&mut self, value: u32, k: u32) {
-        self.unsigned_after((0, 0), value, k);
+        self.unsigned_after(0, 0, value, k);
     }
 
-    /// The same, after so many bits of a prefix. It is quicker to write them together.
+    /// The same, after `count` bits of a prefix. It is quicker to write them together.
     #[inline]
-    fn unsigned_after(&mut self, (prefix, count): (u32, u32), value: u32, k: u32) {
+    fn unsigned_after(&mut self, prefix: u32, count: u32, value: u32, k: u32) {
         let shifted = u64::from(value) + (1 << k);
         let length = shifted.ilog2();
         // So many zeros, a one, and then what follows the leading one.
@@ -89,19 +93,21 @@ impl Writer {
 
     #[cold]
     fn long_code(&mut self, parts: [(u32, u32); 4]) {
-        parts.into_iter().for_each(|(value, count)| self.bits(value, count));
+        for (value, count) in parts {
+            self.bits(value, count);
+        }
     }
 
     /// A number of either sign, in a code of order `k`.
     #[inline]
     pub fn signed(&mut self, value: i32, k: u32) {
-        self.signed_after((0, 0), value, k);
+        self.signed_after(0, 0, value, k);
     }
 
-    /// The same, after so many bits of a prefix.
+    /// The same, after `count` bits of a prefix.
     #[inline]
-    pub(super) fn signed_after(&mut self, prefix: (u32, u32), value: i32, k: u32) {
-        self.unsigned_after(prefix, ((value << 1) ^ (value >> 31)) as u32, k);
+    pub(super) fn signed_after(&mut self, prefix: u32, count: u32, value: i32, k: u32) {
+        self.unsigned_after(prefix, count, ((value << 1) ^ (value >> 31)) as u32, k);
     }
 
     /// Both coordinates, in a code of order `k`.
@@ -229,7 +235,8 @@ impl<'a> Reader<'a> {
     /// As [`Reader::unsigned`], for a number that must be below `limit`.
     #[inline]
     pub fn below(&mut self, limit: u32, k: u32) -> Result<u32, Malformed> {
-        self.unsigned(k).and_then(|value| (value < limit).then_some(value).ok_or(Malformed))
+        let value = self.unsigned(k)?;
+        if value < limit { Ok(value) } else { Err(Malformed) }
     }
 
     /// A number of either sign in a code of order `k`.
@@ -246,7 +253,7 @@ impl<'a> Reader<'a> {
 
     /// Checks that only padding is left.
     pub fn end(&self) -> Result<(), Malformed> {
-        (self.left() < 8 && self.peek() == 0).then_some(()).ok_or(Malformed)
+        if self.left() < 8 && self.peek() == 0 { Ok(()) } else { Err(Malformed) }
     }
 }
 

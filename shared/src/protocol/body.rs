@@ -8,7 +8,8 @@ use crate::time::{Micros, Tick};
 
 /// Writes a client's body.
 pub fn write_upward(inputs: Option<&Inputs>, out: &mut Writer) {
-    if let (true, Some(inputs)) = (out.flag(inputs.is_some()), inputs) {
+    out.flag(inputs.is_some());
+    if let Some(inputs) = inputs {
         inputs.write(out);
     }
 }

@@ -100,7 +100,8 @@ impl DrawLog {
         if self.out.size() >= MAX_LOG_BYTES {
             return;
         }
-        let (out, last) = (&mut self.out, self.last);
+        let out = &mut self.out;
+        let last = self.last;
         let span = |span: Micros| span.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         match item {
             Item::Frame(frame) => {
@@ -118,7 +119,8 @@ impl DrawLog {
                 if out.flag(frame.life != last.life) {
                     out.unsigned(frame.life.map_or(0, |life| life + 1), 2);
                 }
-                (self.last, self.pace) = (frame, pace);
+                self.last = frame;
+                self.pace = pace;
             }
             Item::Sighting(id, pos) => {
                 out.unsigned(1, 0);
@@ -163,7 +165,9 @@ impl DrawLog {
 
     /// As [`DrawLog::read`], with the notes too.
     pub fn read_lines(bytes: &[u8], mut each: impl FnMut(Line)) -> Result<(), Malformed> {
-        let (mut from, mut last, mut pace) = (Reader::new(bytes), Frame::default(), Frame::default());
+        let mut from = Reader::new(bytes);
+        let mut last = Frame::default();
+        let mut pace = Frame::default();
         let mut notes = NoteCoder::default();
         loop {
             let item = match from.unsigned(0)? {
@@ -188,13 +192,11 @@ impl DrawLog {
                 1 => Item::Sighting(from.unsigned(6)?, from.point(last.pos, 11)?),
                 2 => Item::Response(from.signed(16)?.into()),
                 3 => {
-                    let (time, start) =
-                        (last.time + Micros::from(from.signed(14)?), from.point(last.pos, 6)?);
+                    let time = last.time + Micros::from(from.signed(14)?);
+                    let start = from.point(last.pos, 6)?;
                     let to = from.point(start, 8)?;
-                    Item::Fixup(
-                        time,
-                        Fixup { from: start, to, cause: FixupCause::ALL[from.bits(2)? as usize] },
-                    )
+                    let cause = FixupCause::ALL[from.bits(2)? as usize];
+                    Item::Fixup(time, Fixup { from: start, to, cause })
                 }
                 4 => return from.end(),
                 code @ FIRST_CODE.. => {

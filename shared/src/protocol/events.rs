@@ -19,6 +19,15 @@ const ELSEWHERE: usize = MAX_SEATS;
 const STARTS: usize = 256;
 const OLDEST: Moment = 1 << 20;
 
+// The code of each kind of event. Stored replays have these too.
+const FIRED: u32 = 0;
+const LANDED: u32 = 1;
+const SNIPED: u32 = 2;
+const HURT: u32 = 3;
+const DIED: u32 = 4;
+const DESTROYED: u32 = 5;
+const ACTED: u32 = 6;
+
 /// What an event's place is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Place {
@@ -68,7 +77,8 @@ impl EventCoder {
 
     fn write_place(&mut self, slot: usize, place: Place, at: Vec2, out: &mut Writer) {
         out.unsigned(((slot + 1) % (MAX_SEATS + 1)) as u32, 2);
-        let (last, at) = (self.places[slot], at - self.offset(slot, place));
+        let last = self.places[slot];
+        let at = at - self.offset(slot, place);
         if self.is_stored {
             if out.flag(at != last) {
                 out.vector(at - last, 9);
@@ -124,9 +134,10 @@ impl EventCoder {
     }
 
     fn read_age(&self, number: u32, from: &mut Reader) -> Result<Moment, Malformed> {
-        let age = match !self.is_stored && from.flag()? {
-            true => self.full_age(number) - from.bits(MOMENTS.ilog2())? as Moment,
-            false => from.unsigned(8)? as Moment,
+        let age = if !self.is_stored && from.flag()? {
+            self.full_age(number) - from.bits(MOMENTS.ilog2())? as Moment
+        } else {
+            from.unsigned(8)? as Moment
         };
         (0..OLDEST).contains(&age).then_some(age).ok_or(Malformed)
     }
@@ -144,44 +155,42 @@ impl EventCoder {
         for event in events {
             match *event {
                 Event::Fired { by, flight } => {
-                    out.unsigned(0, 1);
+                    out.unsigned(FIRED, 1);
                     self.write_place(by.unwrap_or(ELSEWHERE), Place::Muzzle, flight.origin, out);
-                    out.unsigned(
-                        if let Missile::Weapon(index) = flight.missile {
-                            index.into()
-                        } else {
-                            u32::from(flight.missile == Missile::Slow)
-                        },
-                        0,
-                    );
+                    let missile = match flight.missile {
+                        Missile::Weapon(index) => index.into(),
+                        Missile::Fast => 0,
+                        Missile::Slow => 1,
+                    };
+                    out.unsigned(missile, 0);
                     out.bits(flight.angle as u32, TURN.ilog2());
                     out.unsigned(tick - flight.born, 0);
                     self.launch(flight.born);
                 }
                 Event::Landed { number, age, impact } => {
-                    out.unsigned(1, 1);
+                    out.unsigned(LANDED, 1);
                     out.unsigned(self.launched - 1 - number, 3);
                     self.write_age(number, age, out);
                     out.bits(impact as u32, 2);
                 }
                 Event::Sniped { by, weapon, at, impact } => {
-                    out.unsigned(2, 1);
+                    out.unsigned(SNIPED, 1);
                     self.write_place(by, Place::Aim, at, out);
                     out.unsigned(weapon.into(), 1);
                     out.bits(impact as u32, 2);
                 }
                 Event::Hurt { seat, at } | Event::Died { seat, at } => {
-                    out.unsigned(if matches!(event, Event::Hurt { .. }) { 3 } else { 4 }, 1);
+                    out.unsigned(if matches!(event, Event::Hurt { .. }) { HURT } else { DIED }, 1);
                     self.write_place(seat, Place::Body, at, out);
                 }
                 Event::Acted { seat, act, accepted } => {
-                    out.unsigned(6, 1);
+                    out.unsigned(ACTED, 1);
                     self.write_place(seat, Place::Body, self.places[seat], out);
                     out.bits(act as u32, 2);
                     out.flag(accepted);
                 }
                 Event::Destroyed { at, boss } => {
-                    out.unsigned(5, 1);
+                    out.unsigned(DESTROYED, 1);
                     self.write_place(ELSEWHERE, Place::Body, at, out);
                     out.flag(boss);
                 }
@@ -196,9 +205,10 @@ impl EventCoder {
         content: &Content,
         mut each: impl FnMut(Tick, Event),
     ) -> Result<(), Malformed> {
-        let (later, count) = match !self.is_stored && from.flag()? {
-            true => (1, from.unsigned(0)?.saturating_add(1)),
-            false => (from.unsigned(2)?, from.unsigned(1)?),
+        let (later, count) = if !self.is_stored && from.flag()? {
+            (1, from.unsigned(0)?.saturating_add(1))
+        } else {
+            (from.unsigned(2)?, from.unsigned(1)?)
         };
         self.tick = self.tick.checked_add(later).filter(|&tick| tick < LAST_TICK).ok_or(Malformed)?;
         for _ in 0..count {
@@ -210,7 +220,7 @@ impl EventCoder {
     fn read_event(&mut self, from: &mut Reader, content: &Content) -> Result<Event, Malformed> {
         let weapons = content.weapons.len() as u32;
         let kind = from.unsigned(1)?;
-        if kind == 1 {
+        if kind == LANDED {
             let number = self.launched - from.below(self.launched, 3)? - 1;
             return Ok(Event::Landed {
                 number,
@@ -219,33 +229,36 @@ impl EventCoder {
             });
         }
         let place = match kind {
-            0 => Place::Muzzle,
-            2 => Place::Aim,
+            FIRED => Place::Muzzle,
+            SNIPED => Place::Aim,
             _ => Place::Body,
         };
         let (seat, at) = self.read_place(from, place)?;
         Ok(match (kind, seat) {
-            (0, _) => {
+            (FIRED, _) => {
                 let by = (seat != ELSEWHERE).then_some(seat);
                 let missile = match by {
                     Some(_) => Missile::Weapon(from.below(weapons, 0)? as u8),
                     None => [Missile::Fast, Missile::Slow][from.below(2, 0)? as usize],
                 };
-                let (angle, rewind) = (from.bits(TURN.ilog2())? as i32, from.below(self.tick + 1, 0)?);
+                let angle = from.bits(TURN.ilog2())? as i32;
+                let rewind = from.below(self.tick + 1, 0)?;
                 self.launch(self.tick - rewind).ok_or(Malformed)?;
                 Event::Fired { by, flight: Flight::new(missile, at, angle, self.tick - rewind, content) }
             }
-            (5, _) => Event::Destroyed { at, boss: from.flag()? },
+            (DESTROYED, _) => Event::Destroyed { at, boss: from.flag()? },
             (_, ELSEWHERE) => return Err(Malformed),
-            (2, by) => Event::Sniped {
+            (SNIPED, by) => Event::Sniped {
                 by,
                 weapon: from.below(weapons, 1)? as u8,
                 at,
                 impact: IMPACTS[from.bits(2)? as usize],
             },
-            (3, _) => Event::Hurt { seat, at },
-            (4, _) => Event::Died { seat, at },
-            (6, _) => Event::Acted { seat, act: Act::ALL[from.bits(2)? as usize], accepted: from.flag()? },
+            (HURT, _) => Event::Hurt { seat, at },
+            (DIED, _) => Event::Died { seat, at },
+            (ACTED, _) => {
+                Event::Acted { seat, act: Act::ALL[from.bits(2)? as usize], accepted: from.flag()? }
+            }
             _ => return Err(Malformed),
         })
     }
@@ -293,7 +306,9 @@ mod tests {
             }
             for mut coder in [EventCoder::default(), EventCoder::stored()] {
                 let (mut decoder, mut out, mut read) = (coder.clone(), Writer::default(), Vec::new());
-                events.iter().for_each(|&(tick, event)| coder.write(tick, &[event], &mut out));
+                for &(tick, event) in &events {
+                    coder.write(tick, &[event], &mut out);
+                }
                 let mut from = Reader::new(out.finish());
                 for _ in &events {
                     decoder.read(&mut from, &content, |tick, event| read.push((tick, event))).unwrap();

@@ -27,7 +27,8 @@ pub(super) fn travel(id: RowId, base: &Row, row: &Row, age: Tick) -> [i32; 2] {
     if !is_any_hero(id) || age == 1 {
         return even;
     }
-    let (turned, took_off) = (base[2] != row[2], is_grounded(base) && !is_grounded(row));
+    let turned = base[2] != row[2];
+    let took_off = is_grounded(base) && !is_grounded(row);
     [
         if turned { run(base[2], row[2], age) } else { even[0] },
         if took_off { leap(row[3], age) } else { even[1] },
@@ -49,7 +50,8 @@ fn run(before: i32, after: i32, age: Tick) -> i32 {
 
 /// The speed of a hero's rise or fall tells how long ago it jumped, or walked off an edge.
 fn leap(speed: i32, age: Tick) -> i32 {
-    let (start, gravity) = (if speed < 0 { -i64::from(JUMP) } else { 0 }, i64::from(GRAVITY));
+    let start = if speed < 0 { -i64::from(JUMP) } else { 0 };
+    let gravity = i64::from(GRAVITY);
     let ticks = ((i64::from(speed) - start) / gravity).clamp(0, age.into());
     (ticks * start + gravity * ticks * (ticks + 1) / 2) as i32
 }

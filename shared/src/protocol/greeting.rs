@@ -72,9 +72,12 @@ pub struct Identity {
 pub fn check_participant(id: &str) -> Result<(), String> {
     let fit =
         id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) && id.starts_with(char::is_alphanumeric);
-    (fit && id.chars().count() <= MAX_NAME_CHARS).then_some(()).ok_or_else(|| {
-        format!("a participant id is up to {MAX_NAME_CHARS} letters, digits, `-`, `_` or `.`, and starts with a letter or digit")
-    })
+    if fit && id.chars().count() <= MAX_NAME_CHARS {
+        return Ok(());
+    }
+    Err(format!(
+        "a participant id is up to {MAX_NAME_CHARS} letters, digits, `-`, `_` or `.`, and starts with a letter or digit"
+    ))
 }
 
 /// A client's request, repeated until it is answered.

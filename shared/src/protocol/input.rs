@@ -74,7 +74,8 @@ impl Inputs {
     pub fn write(&self, out: &mut Writer) {
         out.bits(self.attempt, LABEL_WRAP.ilog2());
         out.flag(self.settled);
-        if let (true, Some(fps)) = (out.flag(self.fps.is_some()), self.fps) {
+        out.flag(self.fps.is_some());
+        if let Some(fps) = self.fps {
             out.unsigned(fps, 6);
         }
         out.bits(self.newest, TICK_BITS);

@@ -41,7 +41,7 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
     let mut reader = rmp_serde::Deserializer::new(std::io::Cursor::new(bytes));
     reader.set_max_depth(16);
     let value = T::deserialize(&mut reader).map_err(|_| Malformed)?;
-    (reader.position() == bytes.len() as u64).then_some(value).ok_or(Malformed)
+    if reader.position() == bytes.len() as u64 { Ok(value) } else { Err(Malformed) }
 }
 
 /// Bytes, deflated.

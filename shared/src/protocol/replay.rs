@@ -108,9 +108,9 @@ impl Recorder {
         self.replay.ticks += 1;
         for (command, last) in commands.iter().zip(&mut self.commands) {
             if out.flag(Command { aim: last.aim, ..*command } != *last) {
-                [command.held.0, command.pressed.0, command.weapon]
-                    .into_iter()
-                    .for_each(|byte| out.bits(byte.into(), 8));
+                for byte in [command.held.0, command.pressed.0, command.weapon] {
+                    out.bits(byte.into(), 8);
+                }
                 out.flag(command.present);
                 out.flag(command.clamped);
                 out.unsigned(command.rewind, 0);
@@ -118,7 +118,8 @@ impl Recorder {
             out.vector(command.aim - last.aim, 4);
             *last = *command;
         }
-        let (mut list, mut before) = (DeltaList::stored(), self.rows.iter().peekable());
+        let mut list = DeltaList::stored();
+        let mut before = self.rows.iter().peekable();
         for next in rows.iter().map(Some).chain([None]) {
             while let Some((id, _)) = before.next_if(|(id, _)| next.is_none_or(|next| *id < next.0)) {
                 list.write(&Delta { id: *id, age: 0, change: None }, out);
@@ -193,12 +194,12 @@ impl Replay {
         let replay: Self = super::decode(bytes)?;
         let fits = replay.start < LAST_TICK && replay.ticks < LAST_TICK - replay.start;
         let seated = replay.changes.iter().all(|change| change.seat < replay.origin.seats.len());
-        (FORMATS.contains(&replay.format)
-            && fits
-            && seated
-            && (1..=MAX_SEATS).contains(&replay.origin.seats.len()))
-        .then_some(replay)
-        .ok_or(Malformed)
+        let has_seats = (1..=MAX_SEATS).contains(&replay.origin.seats.len());
+        if FORMATS.contains(&replay.format) && fits && seated && has_seats {
+            Ok(replay)
+        } else {
+            Err(Malformed)
+        }
     }
 
     /// Hands each tick to `each`, in order.
@@ -212,13 +213,17 @@ impl Replay {
 
     /// Plays the round again from its seeds and commands.
     pub fn resimulate(&self, content: &Arc<Content>) -> Result<Rerun, String> {
-        let (mut world, mut rows, mut first) = (self.origin.world(content.clone())?, Vec::new(), None);
-        let changes =
-            self.changes.iter().map(|it| Ok((it.after, it.seat, Settings::from_stored(&it.settings)?)));
-        let mut changes = changes.collect::<Result<Vec<_>, String>>()?.into_iter().peekable();
+        let mut world = self.origin.world(content.clone())?;
+        let mut changes = Vec::new();
+        for change in &self.changes {
+            changes.push((change.after, change.seat, Settings::from_stored(&change.settings)?));
+        }
+        let mut changes = changes.into_iter().peekable();
+        let mut rows = Vec::new();
+        let mut first_difference = None;
         let check = |still: &Still| {
-            if first.is_none() {
-                while let Some((_, seat, settings)) = changes.next_if(|change| change.0 <= world.played) {
+            if first_difference.is_none() {
+                while let Some((_, seat, settings)) = changes.next_if(|&(after, ..)| after <= world.played) {
                     world.retune(seat, &settings);
                 }
                 world.step(still.tick, &still.commands);
@@ -227,11 +232,16 @@ impl Replay {
                 let same = (checksum, world.progress) == (still.checksum, still.progress)
                     && rows == still.rows
                     && world.events == still.events;
-                first = (!same).then_some(world.played);
+                if !same {
+                    first_difference = Some(world.played);
+                }
             }
         };
         self.play(content, check).map_err(|_| "the replay is damaged")?;
-        Ok(first.map_or_else(|| Rerun::Same { checksum: world.checksum() }, Rerun::DiffersAt))
+        Ok(match first_difference {
+            Some(tick) => Rerun::DiffersAt(tick),
+            None => Rerun::Same { checksum: world.checksum() },
+        })
     }
 }
 
@@ -269,7 +279,8 @@ impl Cursor {
 
     /// Reads the next tick, and returns whether there was one.
     pub fn advance(&mut self, replay: &Replay, content: &Content) -> Result<bool, Malformed> {
-        let (mut from, still) = (Reader::new(&replay.stream), &mut self.still);
+        let mut from = Reader::new(&replay.stream);
+        let still = &mut self.still;
         from.skip(self.bit)?;
         if self.played == replay.ticks {
             return from.end().map(|()| false);
@@ -277,22 +288,27 @@ impl Cursor {
         still.tick = replay.start + self.played;
         for command in &mut still.commands {
             if from.flag()? {
-                (command.held, command.pressed) =
-                    (Buttons(from.bits(8)? as u8), Buttons(from.bits(8)? as u8));
-                (command.weapon, command.present, command.clamped) =
-                    (from.bits(8)? as u8, from.flag()?, from.flag()?);
+                command.held = Buttons(from.bits(8)? as u8);
+                command.pressed = Buttons(from.bits(8)? as u8);
+                command.weapon = from.bits(8)? as u8;
+                command.present = from.flag()?;
+                command.clamped = from.flag()?;
                 command.rewind = from.below(LAST_TICK, 0)?;
             }
             command.aim = from.point(command.aim, 4)?;
         }
         DeltaList::stored().read_all(&mut from, &mut self.deltas)?;
-        self.deltas.drain(..).try_for_each(|delta| still.apply(&delta))?;
+        for delta in self.deltas.drain(..) {
+            still.apply(&delta)?;
+        }
         still.events.clear();
         if from.flag()? {
             self.coder.read(&mut from, content, |_, event| still.events.push(event))?;
         }
-        (still.progress, still.checksum) = (from.below(1001, 9)? as i32, from.bits(CHECKSUM_BITS)?);
-        (self.bit, self.played) = (from.position(), self.played + 1);
+        still.progress = from.below(1001, 9)? as i32;
+        still.checksum = from.bits(CHECKSUM_BITS)?;
+        self.bit = from.position();
+        self.played += 1;
         Ok(true)
     }
 }

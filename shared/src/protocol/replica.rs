@@ -54,7 +54,7 @@ impl RowHistory {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Replica {
     /// By id.
-    pub tracks: Vec<RowHistory>,
+    pub histories: Vec<RowHistory>,
     /// The newest snapshot's tick.
     pub tick: Tick,
     previous: Tick,
@@ -63,18 +63,18 @@ pub(crate) struct Replica {
 
 impl Replica {
     fn find(&self, id: RowId) -> Result<usize, usize> {
-        self.tracks.binary_search_by_key(&id, |history| history.id)
+        self.histories.binary_search_by_key(&id, |history| history.id)
     }
 
     /// A row's newest state.
     pub(crate) fn latest(&self, id: RowId) -> Option<&Row> {
         // The status and a player's own rows come first, with no gaps.
-        self.find_next(id, &mut (id as usize)).ok().map(|index| &self.tracks[index].latest().row)
+        self.find_next(id, &mut (id as usize)).ok().map(|index| &self.histories[index].latest().row)
     }
 
     /// As [`Replica::find`], for rows that are asked for in order: `next` is just past the one before.
     fn find_next(&self, id: RowId, next: &mut usize) -> Result<usize, usize> {
-        let is_next = self.tracks.get(*next).is_some_and(|history| history.id == id);
+        let is_next = self.histories.get(*next).is_some_and(|history| history.id == id);
         let place = if is_next { Ok(*next) } else { self.find(id) };
         *next = place.map_or_else(|index| index, |index| index + 1);
         place
@@ -86,8 +86,9 @@ impl Replica {
         match delta.age {
             0 => Some((0, &[0; FIELDS])),
             age => {
-                let sample = self.tracks[index?].by(tick.checked_sub(age)?)?;
-                Some((tick - sample.tick, &sample.row)).filter(|&(age, _)| age <= OLDEST_BASELINE)
+                let sample = self.histories[index?].by(tick.checked_sub(age)?)?;
+                let real_age = tick - sample.tick;
+                (real_age <= OLDEST_BASELINE).then_some((real_age, &sample.row))
             }
         }
     }
@@ -97,7 +98,7 @@ impl Replica {
         let mut next = 0;
         let has_baseline =
             |delta: &Delta| self.baseline(tick, delta, self.find_next(delta.id, &mut next).ok()).is_some();
-        tick >= self.tick && self.tracks.len() < MAX_ROWS && deltas.iter().all(has_baseline)
+        tick >= self.tick && self.histories.len() < MAX_ROWS && deltas.iter().all(has_baseline)
     }
 
     /// Takes in a snapshot that [`Replica::can_apply`] allows.
@@ -111,14 +112,14 @@ impl Replica {
             let row = self.baseline(tick, delta, place.ok()).and_then(|(age, base)| delta.restore(age, base));
             match (place, row.map(|row| Sample { tick, since: self.previous, row })) {
                 (Ok(index), Some(sample)) => {
-                    let samples = &mut self.tracks[index].samples;
+                    let samples = &mut self.histories[index].samples;
                     samples.pop_back_if(|last| last.tick == tick);
                     samples.push_back(sample);
                     while samples.get(1).is_some_and(|second| second.tick + OLDEST_BASELINE <= tick) {
                         samples.pop_front();
                     }
                 }
-                (Ok(index), None) => _ = self.tracks[index].gone.get_or_insert(tick),
+                (Ok(index), None) => _ = self.histories[index].gone.get_or_insert(tick),
                 (Err(index), Some(sample)) => {
                     let mut samples = self
                         .spare
@@ -126,7 +127,7 @@ impl Replica {
                         .unwrap_or_else(|| VecDeque::with_capacity(OLDEST_BASELINE as usize + 2));
                     samples.clear();
                     samples.push_back(sample);
-                    self.tracks.insert(index, RowHistory { id: delta.id, samples, gone: None });
+                    self.histories.insert(index, RowHistory { id: delta.id, samples, gone: None });
                 }
                 (Err(_), None) => {}
             }
@@ -135,7 +136,7 @@ impl Replica {
 
     /// Drops the things that were gone before `tick`.
     pub(crate) fn forget_gone(&mut self, tick: Tick) {
-        let forgotten = self.tracks.extract_if(.., |history| history.gone.is_some_and(|gone| gone < tick));
+        let forgotten = self.histories.extract_if(.., |history| history.gone.is_some_and(|gone| gone < tick));
         self.spare.extend(forgotten.map(|history| history.samples));
     }
 }

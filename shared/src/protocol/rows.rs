@@ -102,7 +102,8 @@ pub fn looks_alike(id: RowId, a: &Row, b: &Row) -> bool {
 /// faster, and the timers of one's own weapon run down.
 #[inline]
 pub fn natural_change(id: RowId, row: &Row, age: Tick) -> Row {
-    let (mut change, age) = ([0; FIELDS], age as i32);
+    let mut change = [0; FIELDS];
+    let age = age as i32;
     if id == OWN + 1 {
         (change[0], change[2]) = (-row[0].clamp(0, age), -row[2].clamp(0, age));
     } else if (id == OWN || is_hero(id)) && row[5] & (ALIVE | GROUNDED) == ALIVE {
@@ -113,7 +114,12 @@ pub fn natural_change(id: RowId, row: &Row, age: Tick) -> Row {
 
 /// Gives a hero's row a velocity, and has it stand unless that is up or down.
 pub fn set_motion(row: &mut Row, vel: Vec2) {
-    (row[2], row[3], row[5]) = (vel.x, vel.y, row[5] & !GROUNDED | if vel.y == 0 { GROUNDED } else { 0 });
+    (row[2], row[3]) = (vel.x, vel.y);
+    if vel.y == 0 {
+        row[5] |= GROUNDED;
+    } else {
+        row[5] &= !GROUNDED;
+    }
 }
 
 fn pack<const N: usize>(flags: [bool; N]) -> i32 {
@@ -303,7 +309,8 @@ impl EnemyState {
     /// As a row.
     pub fn row(&self) -> Row {
         let (pos, vel, half) = (self.pos, self.vel, self.half);
-        let (flags, part) = (pack([self.warning, self.boss]), self.part.map_or(0, |index| index as i32 + 1));
+        let flags = pack([self.warning, self.boss]);
+        let part = self.part.map_or(0, |index| index as i32 + 1);
         [
             pos.x,
             pos.y,
@@ -323,7 +330,8 @@ impl EnemyState {
     /// From a row, if it is of one of the content's enemies.
     #[inline]
     pub fn from_row(row: &Row, content: &crate::content::Content) -> Option<Self> {
-        let ([warning, boss], kind) = (unpack(row[5]), count(row[6]) as usize);
+        let [warning, boss] = unpack(row[5]);
+        let kind = count(row[6]) as usize;
         let part = (count(row[7]) as usize).checked_sub(1);
         let parts = content.enemies.get(kind)?.weak_points.len();
         part.is_none_or(|index| index < parts).then(|| Self {
@@ -378,7 +386,8 @@ impl Own {
 
     /// As the rows from [`OWN`] on.
     pub fn rows(&self) -> [Row; 4] {
-        let (arms, body) = (&self.arms, &self.body);
+        let arms = &self.arms;
+        let body = &self.body;
         let timers = i32::from(body.coyote) | i32::from(body.jump_buffer) << 3 | i32::from(body.stun) << 6;
         let busy = [
             arms.cooldown as i32,

@@ -47,13 +47,16 @@ impl Header {
         let usual = earliness.filter(|(input, steps)| {
             (self.applied, *input) == (Some(self.tick), self.tick) && PUNCTUAL.contains(steps)
         });
-        if let (true, Some((_, steps))) = (out.flag(usual.is_some()), usual) {
+        out.flag(usual.is_some());
+        if let Some((_, steps)) = usual {
             return out.signed(steps, 2);
         }
-        if let (true, Some(applied)) = (out.flag(self.applied.is_some()), self.applied) {
+        out.flag(self.applied.is_some());
+        if let Some(applied) = self.applied {
             out.unsigned(self.tick - applied, 0);
         }
-        if let (true, Some((input, steps))) = (out.flag(earliness.is_some()), earliness) {
+        out.flag(earliness.is_some());
+        if let Some((input, steps)) = earliness {
             out.signed(input as i32 - self.tick as i32, 0);
             out.signed(steps, 6);
         }
@@ -61,7 +64,8 @@ impl Header {
 
     /// Reads it.
     pub fn read(from: &mut Reader) -> Result<Self, Malformed> {
-        let (attempt, tick) = (from.bits(LABEL_WRAP.ilog2())?, from.below(LAST_TICK, 13)?);
+        let attempt = from.bits(LABEL_WRAP.ilog2())?;
+        let tick = from.below(LAST_TICK, 13)?;
         let mut header = Self { attempt, tick, applied: None, earliness: None, coarse: from.flag()? };
         if from.flag()? {
             let early = Micros::from(from.signed(2)?) * EARLINESS_STEP;
@@ -94,8 +98,10 @@ impl Delta {
     pub fn between(id: RowId, baseline: Option<(Tick, &Row)>, row: &Row) -> Self {
         let (age, base) = baseline.unwrap_or((0, &[0; FIELDS]));
         let mut change: Row = std::array::from_fn(|index| row[index].wrapping_sub(base[index]));
-        for axis in (0..2).filter(|_| moves(id) && age > 0) {
-            change[axis] = change[axis].wrapping_sub(drift(base[axis + 2], row[axis + 2], age));
+        if moves(id) && age > 0 {
+            for axis in 0..2 {
+                change[axis] = change[axis].wrapping_sub(drift(base[axis + 2], row[axis + 2], age));
+            }
         }
         Self { id, age, change: Some(change) }
     }
@@ -120,7 +126,8 @@ impl Delta {
     /// The row that [`Delta::unforeseen`] was given, from its baseline and that one's real age.
     #[inline]
     pub fn restore(&self, age: Tick, base: &Row) -> Option<Row> {
-        let (change, natural) = (self.change.as_ref()?, natural_change(self.id, base, age));
+        let change = self.change.as_ref()?;
+        let natural = natural_change(self.id, base, age);
         let mut row: Row =
             std::array::from_fn(|index| base[index].wrapping_add(natural[index]).wrapping_add(change[index]));
         if moves(self.id) && age > 0 {
@@ -136,7 +143,11 @@ impl Delta {
     /// Above 0 if the code for large changes suits it, and below 0 if the other does.
     #[inline]
     pub fn coarseness(&self) -> i32 {
-        let vote = |field: &i32| 2 * i32::from(field.unsigned_abs() > 14) - i32::from(*field != 0);
+        let vote = |field: &i32| match field.unsigned_abs() {
+            0 => 0,
+            1..=14 => -1,
+            _ => 1,
+        };
         self.change.as_ref().map_or(0, |change| change[..MOTION_FIELDS].iter().map(vote).sum())
     }
 
@@ -144,8 +155,10 @@ impl Delta {
     pub fn apply(&self, base: &Row) -> Option<Row> {
         let change = self.change?;
         let mut row: Row = std::array::from_fn(|index| base[index].wrapping_add(change[index]));
-        for axis in (0..2).filter(|_| moves(self.id) && self.age > 0) {
-            row[axis] = row[axis].wrapping_add(drift(base[axis + 2], row[axis + 2], self.age));
+        if moves(self.id) && self.age > 0 {
+            for axis in 0..2 {
+                row[axis] = row[axis].wrapping_add(drift(base[axis + 2], row[axis + 2], self.age));
+            }
         }
         Some(row)
     }
@@ -205,7 +218,7 @@ impl DeltaList {
             if field == 0 {
                 zeros += 1;
             } else {
-                out.signed_after((1 << zeros, zeros + 1), field - i32::from(field > 0), order);
+                out.signed_after(1 << zeros, zeros + 1, field - i32::from(field > 0), order);
                 zeros = 0;
             }
         }

@@ -55,7 +55,9 @@ impl Settings {
             }
             "network" => {
                 if let Some((one_way_ms, jitter_ms, loss_pct)) = self.network.preset() {
-                    (self.latency_ms, self.jitter_ms, self.loss_pct) = (2 * one_way_ms, jitter_ms, loss_pct);
+                    self.latency_ms = 2 * one_way_ms;
+                    self.jitter_ms = jitter_ms;
+                    self.loss_pct = loss_pct;
                 }
             }
             _ if setting.traits.in_preset => self.network = Network::None,
@@ -83,7 +85,9 @@ impl Settings {
     /// The defaults with each of `pairs` set in turn.
     pub fn from_pairs(pairs: &[(String, String)]) -> Result<Self, String> {
         let mut settings = Self::default();
-        pairs.iter().try_for_each(|(key, text)| settings.set(key, text))?;
+        for (key, text) in pairs {
+            settings.set(key, text)?;
+        }
         Ok(settings)
     }
 
@@ -95,8 +99,9 @@ impl Settings {
         let settings = Self::from_pairs(&standing)?;
         let preset =
             standing.iter().find(|(key, text)| key == "network" && !text.trim().eq_ignore_ascii_case("none"));
-        let figure = standing.iter().find(|(key, _)| find(key).is_ok_and(|setting| setting.traits.in_preset));
-        if let (Some((_, network)), Some((key, _))) = (preset, figure) {
+        let overlap =
+            standing.iter().find(|(key, _)| find(key).is_ok_and(|setting| setting.traits.in_preset));
+        if let (Some((_, network)), Some((key, _))) = (preset, overlap) {
             return Err(format!("`network = {network}` sets `{key}` itself; give one or the other"));
         }
         settings.contradiction().map_or(Ok(settings), Err)
@@ -187,7 +192,7 @@ mod tests {
     }
 
     #[test]
-    fn a_preset_sets_its_figures_and_survives_the_wire() {
+    fn a_preset_sets_its_numbers_and_survives_the_wire() {
         let settings = resolve(&[("network", "3g")]).unwrap();
         assert_eq!((settings.latency_ms, settings.jitter_ms, settings.loss_pct), (720, 30, 7.0));
         assert_eq!(Settings::from_pairs(&settings.pairs()).unwrap(), settings);

@@ -232,7 +232,7 @@ impl Updates {
 }
 
 impl Network {
-    /// One-way delay in ms, jitter in ms and loss in percent. The figures are those of Unity's network simulator.
+    /// One-way delay in ms, jitter in ms and loss in percent. The numbers are those of Unity's network simulator.
     pub(super) fn preset(self) -> Option<(u32, u32, f64)> {
         match self {
             Self::None => None,

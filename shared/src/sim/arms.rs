@@ -57,7 +57,10 @@ impl Arms {
             && command.weapon != self.weapon
             && self.carries(command.weapon)
         {
-            (self.weapon, self.reloading, self.trigger, self.recoil) = (command.weapon, 0, 0, 0);
+            self.weapon = command.weapon;
+            self.reloading = 0;
+            self.trigger = 0;
+            self.recoil = 0;
         }
     }
 
@@ -75,28 +78,27 @@ impl Arms {
             let unlimited = self.reserves[slot] == UNLIMITED;
             let loaded = if unlimited { room } else { room.min(self.reserves[slot]) };
             self.clips[slot] += loaded;
-            self.reserves[slot] -= if unlimited { 0 } else { loaded };
+            if !unlimited {
+                self.reserves[slot] -= loaded;
+            }
         }
         if self.reloading > 0 {
             self.reloading -= 1;
             return None;
         }
-        if (command.pressed.has(Buttons::RELOAD) || self.clips[slot] == 0)
-            && room > 0
-            && self.reserves[slot] != 0
-        {
+        let is_empty = self.clips[slot] == 0;
+        if (command.pressed.has(Buttons::RELOAD) || is_empty) && room > 0 && self.reserves[slot] != 0 {
             self.reloading = weapon.reload;
             return None;
         }
-        if !(command.held.has(Buttons::FIRE) || self.trigger > 0)
-            || self.cooldown > 0
-            || self.clips[slot] == 0
-        {
+        let wants_to_fire = command.held.has(Buttons::FIRE) || self.trigger > 0;
+        if !wants_to_fire || self.cooldown > 0 || is_empty {
             return None;
         }
         let spread = self.spread(weapon);
         self.clips[slot] -= 1;
-        (self.cooldown, self.trigger) = (weapon.interval, 0);
+        self.cooldown = weapon.interval;
+        self.trigger = 0;
         self.recoil = (self.recoil + weapon.recoil).min(weapon.recoil_max);
         Some(spread)
     }

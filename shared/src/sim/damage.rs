@@ -21,11 +21,14 @@ impl World {
     /// Hurts a vulnerable hero, by something that pushes to the right or to the left.
     pub(super) fn hurt_hero(&mut self, seat: Seat, damage: i32, cause: Cause, rightward: bool) {
         let hero = &mut self.heroes[seat];
-        let (lost, at) = (damage.min(hero.health), hero.body.pos);
+        let lost = damage.min(hero.health);
+        let at = hero.body.pos;
         hero.health -= lost;
         hero.tally.damage_taken += lost;
         // A rival's shots all count, so they grant no protection.
-        hero.flinch = if matches!(cause, Cause::Shot { .. }) { hero.flinch } else { FLINCH_TICKS };
+        if !matches!(cause, Cause::Shot { .. }) {
+            hero.flinch = FLINCH_TICKS;
+        }
         if hero.knockback {
             hero.body.knock_back(rightward);
         }
@@ -50,18 +53,19 @@ impl World {
             if !self.heroes[seat].vulnerable() {
                 continue;
             }
-            let (rect, kinds) = (self.heroes[seat].body.rect(), &self.content.enemies);
-            let harmful =
+            let rect = self.heroes[seat].body.rect();
+            let kinds = &self.content.enemies;
+            let mut harmful =
                 self.enemies.iter_mut().filter(|enemy| enemy.health > 0 && kinds[enemy.kind].damage > 0);
-            let Some(enemy) = harmful.into_iter().find(|enemy| enemy.rect.overlaps(rect)) else { continue };
+            let Some(enemy) = harmful.find(|enemy| enemy.rect.overlaps(rect)) else { continue };
             if kinds[enemy.kind].movement == Movement::Chase {
                 // It rebounds, or it would sit on the hero where no shot can be aimed at it.
                 enemy.vel =
                     Vec2::polar((enemy.rect.centre - rect.centre).angle(), 2 * enemy.vel.length().min(40));
             }
             let cause = Cause::Touch { id: enemy.id, kind: enemy.kind, half: enemy.rect.half };
-            let (damage, rightward) =
-                (kinds[enemy.kind].damage * self.strength, enemy.rect.centre.x < rect.centre.x);
+            let damage = kinds[enemy.kind].damage * self.strength;
+            let rightward = enemy.rect.centre.x < rect.centre.x;
             self.hurt_hero(seat, damage, cause, rightward);
         }
     }
@@ -69,7 +73,8 @@ impl World {
     /// Lets a hero's shot damage a target.
     pub(super) fn strike(&mut self, id: EntityId, damage: i32, by: Seat, cause: Cause) -> Impact {
         if id < FIRST_ENEMY {
-            let (seat, at) = (id as Seat, self.heroes[id as Seat].body.pos);
+            let seat = id as Seat;
+            let at = self.heroes[id as Seat].body.pos;
             self.hurt_hero(seat, damage, cause, self.heroes[by].body.pos.x < at.x);
             if !self.heroes[seat].alive() {
                 self.heroes[by].tally.kills += 1;
@@ -96,7 +101,9 @@ impl World {
         if enemy.health > 0 {
             return;
         }
-        let (at, role, species) = (enemy.rect.centre, enemy.role, enemy.species());
+        let at = enemy.rect.centre;
+        let role = enemy.role;
+        let species = enemy.species();
         self.heroes[by].tally.kills += u32::from(!matches!(role, Role::Part { .. }));
         self.events.push(Event::Destroyed { at, boss: role == Role::Boss });
         self.note(by, at, IncidentKind::Kill(species));

@@ -143,16 +143,19 @@ impl World {
     }
 
     pub(super) fn move_enemies(&mut self) {
-        let mut owner = (Vec2::ZERO, Vec2::ZERO);
+        let mut owner_centre = Vec2::ZERO;
+        let mut owner_vel = Vec2::ZERO;
         for enemy in self.enemies.iter_mut().filter(|enemy| enemy.role != Role::Target) {
             let kind = &self.content.enemies[enemy.kind];
             if let Role::Part { index, .. } = enemy.role {
                 // Parts follow their owner in the list.
-                (enemy.rect.centre, enemy.vel) = (owner.0 + kind.weak_points[index].offset, owner.1);
+                enemy.rect.centre = owner_centre + kind.weak_points[index].offset;
+                enemy.vel = owner_vel;
                 continue;
             }
             enemy.advance(kind, self.pace_pct, nearest_hero(&self.heroes, enemy.rect.centre));
-            owner = (enemy.rect.centre, enemy.vel);
+            owner_centre = enemy.rect.centre;
+            owner_vel = enemy.vel;
             let far =
                 self.heroes.iter().all(|hero| !(hero.body.pos - enemy.rect.centre).within(FORGET_DISTANCE));
             if far && enemy.role != Role::Boss && kind.movement != Movement::UpDown {
@@ -170,14 +173,19 @@ impl World {
             }
             let sight = Rect { centre: enemy.rect.centre, half: VIEW.scaled(15, 32) + enemy.rect.half };
             let prey = nearest_hero(&self.heroes, enemy.rect.centre).filter(|&prey| sight.contains(prey));
-            let (kind, muzzle) = (enemy.kind, self.muzzle(index));
-            let (attack, every) =
-                (self.content.enemies[kind].attack, self.content.enemies[kind].attack_every);
+            let kind = enemy.kind;
+            let muzzle = self.muzzle(index);
+            let EnemyKind { attack, attack_every, .. } = self.content.enemies[kind];
             let enemy = &mut self.enemies[index];
-            enemy.reload =
-                if prey.is_some() { enemy.reload - 1 } else { enemy.reload.max(WARNING_TICKS + 1) };
-            let Some(prey) = prey.filter(|_| enemy.reload == 0) else { continue };
-            enemy.reload = every;
+            let Some(prey) = prey else {
+                enemy.reload = enemy.reload.max(WARNING_TICKS + 1);
+                continue;
+            };
+            enemy.reload -= 1;
+            if enemy.reload > 0 {
+                continue;
+            }
+            enemy.reload = attack_every;
             enemy.volleys += 1;
             let bullets: &[_] = match attack {
                 Attack::None => &[],

@@ -117,7 +117,8 @@ impl Hero {
         self.tally.bumps += u32::from(blocked && !self.against_wall);
         self.tally.distance += i64::from((self.body.pos - before).length());
         self.tally.alive += 1;
-        (self.against_wall, self.held) = (blocked, command.held);
+        self.against_wall = blocked;
+        self.held = command.held;
         self.age += 1;
         self.flinch = self.flinch.saturating_sub(1);
         self.shield = self.shield.saturating_sub(1);
@@ -129,7 +130,9 @@ impl Hero {
 
     pub(super) fn die(&mut self) {
         self.tally.deaths += 1;
-        (self.health, self.body.vel, self.held) = (0, Vec2::ZERO, Buttons::NONE);
+        self.health = 0;
+        self.body.vel = Vec2::ZERO;
+        self.held = Buttons::NONE;
         let out = self.tally.deaths == self.lives;
         self.vitality = if out { Vitality::Out } else { Vitality::Respawning(RESPAWN_TICKS) };
     }

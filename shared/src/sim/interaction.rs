@@ -57,15 +57,20 @@ impl Act {
 
     /// How near the other must be; `None` if it is enough that each sees the other.
     pub fn range(self) -> Option<i32> {
-        [Some(150), Some(250), Some(1000), None][self as usize].map(study_units)
+        match self {
+            Self::Punch => Some(study_units(150)),
+            Self::Handshake => Some(study_units(250)),
+            Self::Roshambo => Some(study_units(1000)),
+            Self::Wave => None,
+        }
     }
 
     /// Whether it can be done between heroes with their feet at these places.
     pub fn reaches(self, from: Vec2, to: Vec2, map: &Map) -> bool {
-        self.range().map_or_else(
-            || wall_entry(map, shoulder(from, false), shoulder(to, false)).is_none(),
-            |range| (to - from).within(range),
-        )
+        match self.range() {
+            Some(range) => (to - from).within(range),
+            None => wall_entry(map, shoulder(from, false), shoulder(to, false)).is_none(),
+        }
     }
 }
 
@@ -95,15 +100,16 @@ impl Actor {
 
     /// Begins an attempt, whether or not it will count.
     pub fn begin(&mut self, act: Act, feet: Vec2) {
-        (self.doing, self.last_place) = (Some((act, ACT_TICKS)), Some(feet));
+        self.doing = Some((act, ACT_TICKS));
+        self.last_place = Some(feet);
         self.attempts[act as usize] += 1;
     }
 
     /// Passes a tick. Returns whether the hero must stand still in it.
     pub fn pass(&mut self) -> bool {
-        let doing = self.doing.take();
-        self.doing = doing.filter(|&(_, left)| left > 1).map(|(act, left)| (act, left - 1));
-        doing.is_some()
+        let Some((act, left)) = self.doing else { return false };
+        self.doing = if left > 1 { Some((act, left - 1)) } else { None };
+        true
     }
 
     /// The actions that count toward winning.

@@ -33,6 +33,16 @@ pub(super) struct Projectile {
     age: Tick,
 }
 
+/// What a rewound shot has killed, until its twin takes it over.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Victim {
+    /// The shot's place in the ledger.
+    shot: usize,
+    target: Target,
+    /// The tick at which the target was there.
+    seen: Tick,
+}
+
 /// Where in this tick's segment a projectile ends, and the target that it meets there.
 struct End {
     along: i32,
@@ -55,17 +65,13 @@ impl World {
     pub(super) fn use_weapons(&mut self, seat: Seat, command: &Command) {
         let hero = &mut self.heroes[seat];
         let Some(spread) = hero.arms.step(command, &self.content.weapons) else { return };
-        let (weapon, origin, aim, hitscan) = (hero.arms.weapon, hero.shoulder(), hero.aim, hero.hitscan);
+        let weapon = hero.arms.weapon;
+        let origin = hero.shoulder();
+        let aim = hero.aim;
+        let hitscan = hero.hitscan;
         let scoped = command.held.has(Buttons::SCOPE) && self.content.weapons[usize::from(weapon)].scope;
         let rewind = command.rewind.min(hero.age - 1).min(self.history.reach());
-        let others = self.targets(0).iter().filter(|target| target.id as Seat != seat);
-        let nearest =
-            others.min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()));
-        let nearest = nearest.map(|target| Nearest {
-            species: self.enemy(target.id).map_or(Species::Hero, Enemy::species),
-            distance: (target.rect.centre - origin).length(),
-            speed: target.vel.length(),
-        });
+        let nearest = self.nearest_to_aim(seat, origin, aim);
         let shot = self.ledger.shots.len();
         self.ledger.shots.push(Shot {
             tick: self.tick,
@@ -97,18 +103,26 @@ impl World {
         }
     }
 
+    fn nearest_to_aim(&self, shooter: Seat, origin: Vec2, aim: Vec2) -> Option<Nearest> {
+        let others = self.targets(0).iter().filter(|target| target.id as Seat != shooter);
+        let target = others
+            .min_by_key(|target| (target.rect.gap_to(aim).length_squared(), !target.is_weak_point()))?;
+        Some(Nearest {
+            species: self.enemy(target.id).map_or(Species::Hero, Enemy::species),
+            distance: (target.rect.centre - origin).length(),
+            speed: target.vel.length(),
+        })
+    }
+
     /// A scoped shot tests one point, ignores walls and prefers a weak point.
     fn snipe(&mut self, shot: usize, origin: Vec2, aim: Vec2) {
         let Shot { seat, weapon, rewind, .. } = self.ledger.shots[shot];
+        let in_range = (aim - origin).within(VIEW.x);
+        let is_hit =
+            |target: &&Target| in_range && target.rect.contains(aim) && self.still_there(target, seat);
         let under = |back: Tick| {
-            let targets = self
-                .targets(back)
-                .iter()
-                .filter(|target| target.rect.contains(aim) && self.still_there(target, seat));
-            targets
-                .min_by_key(|target| !target.is_weak_point())
-                .filter(|_| (aim - origin).within(VIEW.x))
-                .map(|t| t.id)
+            let hit = self.targets(back).iter().filter(is_hit);
+            hit.min_by_key(|target| !target.is_weak_point()).map(|target| target.id)
         };
         let (target, unwarped) = (under(rewind), under(0));
         let damage = self.content.weapons[usize::from(weapon)].damage;
@@ -144,13 +158,11 @@ impl World {
     /// The end that a wall or old age gives a projectile in this tick.
     fn natural_end(&self, projectile: &Projectile) -> Option<End> {
         let (from, to) = projectile.flight.segment(projectile.age);
-        let wall =
-            wall_entry(&self.level().map, from, to).map(|along| End { along, target: None, wall: true });
-        wall.or((projectile.age >= projectile.flight.lifetime).then_some(End {
-            along: ONE,
-            target: None,
-            wall: false,
-        }))
+        if let Some(along) = wall_entry(&self.level().map, from, to) {
+            return Some(End { along, target: None, wall: true });
+        }
+        let is_spent = projectile.age >= projectile.flight.lifetime;
+        is_spent.then_some(End { along: ONE, target: None, wall: false })
     }
 
     fn first_end(
@@ -165,7 +177,12 @@ impl World {
             let along = target.rect.grown(projectile.flight.radius).entry(from + target.vel, to)?;
             there(target).then_some(End { along, target: Some(*target), wall: false })
         });
-        let rank = |end: &End| (end.along, end.target.map_or(2, |target| u8::from(!target.is_weak_point())));
+        // At one place, a weak point comes before a body, and a body before a wall.
+        let rank = |end: &End| match end.target {
+            Some(target) if target.is_weak_point() => (end.along, 0),
+            Some(_) => (end.along, 1),
+            None => (end.along, 2),
+        };
         meetings.chain(self.natural_end(projectile)).min_by_key(rank)
     }
 
@@ -198,7 +215,9 @@ impl World {
         };
         let mut struck = std::mem::take(&mut self.struck);
         struck.clear();
-        struck.extend(end.target);
+        if let Some(target) = end.target {
+            struck.push(target);
+        }
         // A blast damages each enemy once, and reaches a weak point only by a direct hit.
         let direct = end.target.map(|target| target.owner);
         let blasted = self.blasted(projectile, &end, self.targets(back));
@@ -206,7 +225,8 @@ impl World {
             !target.is_weak_point() && Some(target.id) != direct && self.still_there(target, seat)
         }));
         let Weapon { damage, blast, .. } = self.content.weapons[usize::from(weapon)];
-        let (flight, seen) = (projectile.flight, self.tick - back);
+        let flight = projectile.flight;
+        let seen = self.tick - back;
         let cause = Cause::Shot {
             weapon,
             flight: Some(flight),
@@ -218,11 +238,11 @@ impl World {
         for target in struck.iter().rev() {
             impact = self.strike(target.id, damage, seat, cause);
         }
-        if let Some(victim) = struck
-            .first()
-            .filter(|target| self.ledger.shots[shot].rewind > 0 && !self.still_there(target, seat))
+        if let Some(&target) = struck.first()
+            && self.ledger.shots[shot].rewind > 0
+            && !self.still_there(&target, seat)
         {
-            self.victims.push((shot, *victim, seen));
+            self.victims.push(Victim { shot, target, seen });
         }
         self.struck = struck;
         self.ledger.shots[shot].impact = Some(impact);
@@ -232,15 +252,16 @@ impl World {
 
     fn fly_twin(&mut self, twin: &mut Projectile) -> bool {
         let Shooter::Twin(shot, victim) = &mut twin.shooter else { return false };
-        if let Some(found) = self.victims.iter().position(|victim| victim.0 == *shot) {
-            let (_, mut target, seen) = self.victims.swap_remove(found);
+        if let Some(found) = self.victims.iter().position(|victim| victim.shot == *shot) {
+            let Victim { mut target, seen, .. } = self.victims.swap_remove(found);
             target.rect.centre += target.vel * (self.tick as i32 - 1 - seen as i32);
             *victim = Some(target);
         }
         if let Some(target) = victim {
             target.rect.centre += target.vel;
         }
-        let (shot, victim) = (*shot, *victim);
+        let shot = *shot;
+        let victim = *victim;
         let other = |target: &Target| target.id as Seat != self.ledger.shots[shot].seat;
         let ends =
             [self.first_end(twin, victim.as_slice(), |_| true), self.first_end(twin, self.targets(0), other)];

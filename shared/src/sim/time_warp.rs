@@ -48,7 +48,7 @@ impl History {
 impl World {
     pub(super) fn remember_targets(&mut self) {
         let full = self.history.ticks.len() > self.history.depth as usize;
-        let mut targets = full.then(|| self.history.ticks.pop_back()).flatten().unwrap_or_default();
+        let mut targets = if full { self.history.ticks.pop_back().unwrap_or_default() } else { Vec::new() };
         targets.clear();
         if self.rules().rivals {
             let rivals = (0..).zip(&self.heroes).filter(|(_, hero)| hero.alive() && hero.shield == 0);

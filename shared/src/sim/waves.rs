@@ -51,7 +51,8 @@ impl World {
     /// Brings in one enemy, heading for the leading hero's side.
     pub(super) fn enter(&mut self, kind: usize, role: Role, entrance: Entrance, stream: &mut Stream) {
         let lead = self.leader();
-        let (outside, height) = (VIEW.x / 2 + px(100), px(stream.between(16, 96)));
+        let outside = VIEW.x / 2 + px(100);
+        let height = px(stream.between(16, 96));
         let (at, heading) = match entrance {
             Entrance::Right => (lead + Vec2::new(outside, -height), TURN / 2),
             Entrance::Left => (lead + Vec2::new(-outside, -height), 0),

@@ -11,7 +11,7 @@ use super::hero::{Hero, Vitality};
 use super::ledger::{Cause, Ledger};
 use super::mode::range::{Demand, Targets};
 use super::mode::{Mode, Rules};
-use super::shots::Projectile;
+use super::shots::{Projectile, Victim};
 use super::time_warp::{History, Target};
 use super::waves::Waves;
 use super::{EntityId, FIRST_ENEMY, Seat};
@@ -49,6 +49,13 @@ impl Outcome {
             Self::Interrupted => "interrupted",
         }
     }
+}
+
+/// Where heroes respawn on the way to a boss.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Checkpoint {
+    pub progress: i32,
+    pub feet: Vec2,
 }
 
 /// Everything in play.
@@ -94,11 +101,9 @@ pub struct World {
     pub(super) history: History,
     /// Working space for one shot's targets.
     pub(super) struck: Vec<Target>,
-    /// What rewound shots have killed, until their twins take it over: the shot, the target and its tick.
-    pub(super) victims: Vec<(usize, Target, Tick)>,
+    pub(super) victims: Vec<Victim>,
     pub(super) duration: Tick,
-    /// The progress at which heroes respawn on the way to a boss, and the place.
-    pub(super) checkpoint: (i32, Vec2),
+    pub(super) checkpoint: Checkpoint,
 }
 
 impl World {
@@ -112,7 +117,9 @@ impl World {
         let round = seats.first().ok_or("a round needs a seat")?;
         let index = content.level_named(&round.level)?;
         let level = &content.levels[index];
-        seats.iter().try_for_each(|settings| content.admits(settings, seats.len()))?;
+        for settings in seats {
+            content.admits(settings, seats.len())?;
+        }
         let hero = |(seat, settings): (Seat, &Settings)| {
             let arms = Arms::new(content.loadout(settings)?, true, &content.weapons);
             Ok(Hero::new(level.start(seat), arms, settings.lives, settings.knockback))
@@ -144,10 +151,12 @@ impl World {
             struck: Vec::with_capacity(16),
             victims: Vec::new(),
             duration: round.duration_s * TICK_HZ,
-            checkpoint: (0, level.start(0)),
+            checkpoint: Checkpoint { progress: 0, feet: level.start(0) },
             content,
         };
-        seats.iter().enumerate().for_each(|(seat, settings)| world.retune(seat, settings));
+        for (seat, settings) in seats.iter().enumerate() {
+            world.retune(seat, settings);
+        }
         (world.rules().set_up)(&mut world, seats);
         Ok(world)
     }
@@ -252,7 +261,8 @@ impl World {
     /// The feet of the living hero who is furthest along.
     pub(super) fn leader(&self) -> Vec2 {
         let living = self.heroes.iter().filter(|hero| hero.alive()).map(|hero| hero.body.pos);
-        living.max_by_key(|&feet| self.level().progress_in(cell_of_feet(feet))).unwrap_or(self.checkpoint.1)
+        let furthest = living.max_by_key(|&feet| self.level().progress_in(cell_of_feet(feet)));
+        furthest.unwrap_or(self.checkpoint.feet)
     }
 
     /// A digest of the state, equal on every machine that has played the same round.
@@ -269,9 +279,9 @@ impl World {
             add(enemy.rect.centre.x, enemy.rect.centre.y);
             add(enemy.id as i32, enemy.health);
         }
-        self.projectiles
-            .iter()
-            .for_each(|projectile| add(projectile.flight.angle, projectile.flight.origin.x));
+        for projectile in &self.projectiles {
+            add(projectile.flight.angle, projectile.flight.origin.x);
+        }
         digest.value()
     }
 }

@@ -19,7 +19,8 @@ pub fn modelled(id: RowId, row: &Row, age: Moment, paths: &[Path]) -> Vec2 {
 pub(super) fn due(policy: &Policy, tick: Tick, id: RowId, row: &Row, sent: &mut Sent) -> bool {
     let settings = policy.settings;
     let error = (position(row) - modelled(id, &sent.row, moment_of(tick - sent.tick), policy.paths)).length();
-    sent.error_ticks += i64::from(error) * i64::from(tick - std::mem::replace(&mut sent.considered, tick));
+    sent.error_ticks += i64::from(error) * i64::from(tick - sent.considered);
+    sent.considered = tick;
     let on_path = hybrid_strategy::advance(id, &sent.row, 0, policy.paths).is_some()
         && settings.strategy_threshold_px > 0.0;
     let spatial_px = if on_path { settings.strategy_threshold_px } else { settings.threshold_px };

@@ -17,22 +17,37 @@ const TICK_BITS: u32 = 13;
 
 /// `row`, with the place on a path that fits it best, if one does.
 pub fn guided(id: RowId, row: &Row, paths: &[Path]) -> Row {
-    let (pos, vel, mut row) = (position(row), velocity(row), *row);
-    let places =
-        (0..).zip(paths).flat_map(|(index, path)| (1..path.ticks()).map(move |tick| (index, path, tick)));
-    let fits = places.filter(|_| is_hero(id) && vel != Vec2::ZERO).filter_map(
-        |(index, path, tick): (i32, _, Tick)| {
-            let here = path.at(moment_of(tick));
-            (pos - here).within(FURTHEST_SHIFT).then_some(())?;
-            let slip = vel - (here - path.at(moment_of(tick - 1)));
-            let misfit = (pos - here).length_squared() + (slip * HORIZON).length_squared();
-            slip.within(MOST_SLIP).then_some((misfit, index << TICK_BITS | tick as i32))
-        },
-    );
-    if let Some((_, place)) = fits.min() {
+    let mut row = *row;
+    if is_hero(id)
+        && let Some(place) = best_place(position(&row), velocity(&row), paths)
+    {
         set_guide(&mut row, place);
     }
     row
+}
+
+/// The path and the tick on it, as one number, that best fit a hero who is moving.
+fn best_place(pos: Vec2, vel: Vec2, paths: &[Path]) -> Option<i32> {
+    if vel == Vec2::ZERO {
+        return None;
+    }
+    let mut best = None;
+    let mut least_misfit = i64::MAX;
+    for (index, path) in paths.iter().enumerate() {
+        for tick in 1..path.ticks() {
+            let here = path.at(moment_of(tick));
+            if !(pos - here).within(FURTHEST_SHIFT) {
+                continue;
+            }
+            let slip = vel - (here - path.at(moment_of(tick - 1)));
+            let misfit = (pos - here).length_squared() + (slip * HORIZON).length_squared();
+            if slip.within(MOST_SLIP) && misfit < least_misfit {
+                least_misfit = misfit;
+                best = Some((index as i32) << TICK_BITS | tick as i32);
+            }
+        }
+    }
+    best
 }
 
 /// How far the path that an update names leads in `age`; `None` if it names none.

@@ -55,7 +55,8 @@ pub struct Policy<'a> {
 impl<'a> Policy<'a> {
     /// The policy of the viewer in `seat`; `None` if it is sent every change.
     pub fn of(world: &'a World, seat: Seat, settings: &'a Settings) -> Option<Self> {
-        let (hero, content) = (&world.heroes[seat], &*world.content);
+        let hero = &world.heroes[seat];
+        let content = &*world.content;
         (settings.updates != Updates::Full).then(|| Self {
             settings,
             content,

@@ -12,8 +12,11 @@ pub(super) fn due(policy: &Policy, tick: Tick, row: &Row, sent: &mut Sent) -> bo
     if *row == sent.row {
         return false;
     }
-    let (toward, by_angle) = (position(row) - policy.eye, policy.settings.updates == Updates::VfcFov);
-    let Some(table) = &policy.content.vfc[usize::from(by_angle && policy.scoped)] else { return true };
+    let toward = position(row) - policy.eye;
+    let by_angle = policy.settings.updates == Updates::VfcFov;
+    let [normal, scoped] = &policy.content.vfc;
+    let table = if by_angle && policy.scoped { scoped } else { normal };
+    let Some(table) = table else { return true };
     let off_aim = if by_angle {
         ((toward.angle() - policy.gaze + TURN / 2).rem_euclid(TURN) - TURN / 2).abs()
     } else {

@@ -28,17 +28,19 @@ impl Restraint {
         let danger_pct =
             threat.map_or(0, |distance| (CLEAR - distance.clamp(NEAR, CLEAR)) * MOST_PCT / (CLEAR - NEAR));
         let lead = moment_of(lead.min(crate::client::timeline::LENGTH / 2));
-        self.given_up =
-            (self.given_up + (lead * danger_pct / 100 - self.given_up).clamp(-REGAINING, YIELDING)).min(lead);
+        let wanted = lead * danger_pct / 100;
+        let change = (wanted - self.given_up).clamp(-REGAINING, YIELDING);
+        self.given_up = (self.given_up + change).min(lead);
     }
 
     /// The predicted hero, that far back, and the newest input that it reflects.
     pub(super) fn body(&self, timeline: &Timeline) -> (Tick, Body) {
         let tick = timeline.latest.saturating_sub((self.given_up / MOMENTS) as Tick);
         let mut body = timeline[tick].body;
-        if self.given_up % MOMENTS > 0 {
-            body.pos += (timeline[tick.saturating_sub(1)].body.pos - body.pos)
-                .scaled(self.given_up % MOMENTS, MOMENTS);
+        let fraction = self.given_up % MOMENTS;
+        if fraction > 0 {
+            let earlier = timeline[tick.saturating_sub(1)].body.pos;
+            body.pos += (earlier - body.pos).scaled(fraction, MOMENTS);
         }
         (tick, body)
     }

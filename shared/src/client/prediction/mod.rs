@@ -83,7 +83,8 @@ impl Predictor {
 
     /// Takes in a newly confirmed state.
     pub(super) fn confirm(&mut self, now: Micros, scene: &mut Scene) -> Option<Fixup> {
-        let (hero, prediction) = (&scene.confirmed.own.hero, scene.settings.prediction);
+        let hero = &scene.confirmed.own.hero;
+        let prediction = scene.settings.prediction;
         let following = (hero.alive && prediction != Prediction::Off).then_some((hero.life, prediction));
         if following != self.following {
             // Only the server kills and respawns, so this is no error of the prediction's.
@@ -118,11 +119,12 @@ impl Predictor {
 
     /// The hero to draw, and the newest input that it reflects.
     pub(super) fn drawn(&self, now: Micros, scene: &Scene) -> (Tick, Body) {
-        let newest = (scene.timeline.latest, scene.timeline.newest().body);
+        let latest = scene.timeline.latest;
+        let predicted = scene.timeline.newest().body;
         match &self.technique {
             Technique::Off => (scene.confirmed.applied, scene.confirmed.own.body),
-            Technique::Snap(_) | Technique::Reconcile => newest,
-            Technique::Smooth(easing) => (newest.0, easing.eased(now, newest.1, scene)),
+            Technique::Snap(_) | Technique::Reconcile => (latest, predicted),
+            Technique::Smooth(easing) => (latest, easing.eased(now, predicted, scene)),
             Technique::Adaptive(restraint, easing) => {
                 let (tick, body) = restraint.body(scene.timeline);
                 (tick, easing.eased(now, body, scene))

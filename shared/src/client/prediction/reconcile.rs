@@ -7,7 +7,8 @@ use crate::protocol::input::JUMPS;
 
 /// Predicts afresh from the confirmed state.
 pub(super) fn restart(scene: &mut Scene) {
-    let (timeline, own) = (&mut *scene.timeline, &scene.confirmed.own);
+    let timeline = &mut *scene.timeline;
+    let own = &scene.confirmed.own;
     let from = if timeline.holds(scene.confirmed.tick) { scene.confirmed.tick } else { timeline.latest };
     // A jump that reached the server late is still to come there.
     let mut jump_owed = timeline[from].input.presses[JUMPS] != own.jumps;

@@ -35,7 +35,8 @@ pub(super) fn on_damage(scene: &mut Scene, at: Vec2) -> Option<Fixup> {
 
 /// Puts the received movement state in the place of the predicted one.
 fn take_over(scene: &mut Scene, cause: FixupCause) -> Option<Fixup> {
-    let (latest, received) = (scene.timeline.latest, scene.confirmed.own.body);
+    let latest = scene.timeline.latest;
+    let received = scene.confirmed.own.body;
     let from = std::mem::replace(&mut scene.timeline[latest].body, received).pos;
     (from != received.pos).then_some(Fixup { from, to: received.pos, cause })
 }

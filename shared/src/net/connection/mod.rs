@@ -69,8 +69,10 @@ struct Book {
     taken: Receipts,
     theirs: Receipts,
     owes_receipt: bool,
-    /// The chunk that this end awaits, and the first datagram to have said so. It is said until one of those is taken.
-    awaited: (u32, u32),
+    /// The chunk that this end awaits.
+    awaited: u32,
+    /// The first datagram to have said so. It is said until that one or a later one is taken.
+    awaited_since: u32,
     echoes: Echoes,
     /// The number of the datagram that was read last, unless it was a copy of one before.
     first_copy: Option<u32>,
@@ -97,10 +99,11 @@ impl Book {
     fn write(&mut self, now: Micros, incoming: &Incoming, out: &mut Writer) {
         self.sent += 1;
         self.echoes.depart(now, self.sent);
-        if self.awaited.0 != incoming.received() {
-            self.awaited = (incoming.received(), self.sent);
+        if self.awaited != incoming.received() {
+            self.awaited = incoming.received();
+            self.awaited_since = self.sent;
         }
-        let tells_awaited = std::mem::take(&mut self.owes_receipt) || self.theirs.newest < self.awaited.1;
+        let tells_awaited = std::mem::take(&mut self.owes_receipt) || self.theirs.newest < self.awaited_since;
         let Receipts { newest, before } = self.taken;
         let usual =
             before == u16::MAX && self.echoes.owes_only(newest) && self.owed_time.is_none() && !tells_awaited;
@@ -116,7 +119,8 @@ impl Book {
         if out.flag(before != u16::MAX) {
             out.bits(before.into(), u16::BITS);
         }
-        if let (true, Some((number, time))) = (out.flag(self.owed_time.is_some()), self.owed_time.take()) {
+        out.flag(self.owed_time.is_some());
+        if let Some((number, time)) = self.owed_time.take() {
             out.bits(number, NUMBER_BITS);
             out.bits(time as u32, 32);
             out.bits((time >> 32) as u32, 16);
@@ -135,7 +139,10 @@ impl Book {
         }
         let both = from.bits(EPOCH_BITS + NUMBER_BITS)?;
         let is_ours = both % (1 << EPOCH_BITS) == self.epoch % (1 << EPOCH_BITS);
-        is_ours.then(|| (usual, widen(both >> EPOCH_BITS, NUMBER_BITS, near))).ok_or(Malformed)
+        if !is_ours {
+            return Err(Malformed);
+        }
+        Ok((usual, widen(both >> EPOCH_BITS, NUMBER_BITS, near)))
     }
 
     fn read(&mut self, now: Micros, from: &mut Reader) -> Result<Header, Malformed> {
@@ -151,7 +158,7 @@ impl Book {
             let time = Micros::from(from.bits(32)?) | Micros::from(from.bits(16)?) << 32;
             clock_offset = self.echoes.sent_at(ours, self.sent).map(|sent_at| time - sent_at);
         }
-        let awaited = (!usual && from.flag()?).then(|| Incoming::read_awaited(from)).transpose()?;
+        let awaited = if !usual && from.flag()? { Some(Incoming::read_awaited(from)?) } else { None };
         Ok(Header { number, receipts, clock_offset, awaited })
     }
 
@@ -163,8 +170,11 @@ impl Book {
 
     /// Takes in the header of a well-formed datagram, and returns the last round trip that it measures.
     fn learn(&mut self, now: Micros, header: &Header) -> Option<Micros> {
-        self.theirs =
-            header.receipts.filter(|theirs| theirs.newest > self.theirs.newest).unwrap_or(self.theirs);
+        if let Some(theirs) = header.receipts
+            && theirs.newest > self.theirs.newest
+        {
+            self.theirs = theirs;
+        }
         self.clock_offset = header.clock_offset.or(self.clock_offset);
         self.first_copy = self.echoes.arrive(now, header.number).then_some(header.number);
         self.first_copy.and(self.echoes.latest.last()).map(|echo| echo.round_trip)
@@ -183,7 +193,8 @@ impl Connection {
                 taken: Receipts::default(),
                 theirs: Receipts::default(),
                 owes_receipt: false,
-                awaited: (0, 0),
+                awaited: 0,
+                awaited_since: 0,
                 echoes: Echoes::new(),
                 first_copy: None,
                 owed_time: None,
@@ -305,18 +316,20 @@ impl Connection {
             let mut from = Reader::new(payload);
             let header = book.read(now, &mut from).ok()?;
             let (body, usable) = read(&mut from).ok()?;
+            // The chunks are read twice, so that none is kept from a datagram that turns out to be malformed.
             let mut trial = from.clone();
-            if incoming
-                .read(header.number, &mut trial, false)
-                .and_then(|any| trial.end().map(|()| any))
-                .ok()?
-            {
+            let has_chunks = incoming.read(header.number, &mut trial, false).ok()?;
+            trial.end().ok()?;
+            if has_chunks {
                 book.owes_receipt = incoming.read(header.number, &mut from, true).ok()?;
             }
             let fresh = header.number > book.seen;
             if fresh {
-                (book.seen, *heard) = (header.number, now);
-                header.awaited.into_iter().for_each(|awaited| outgoing.acknowledge(awaited));
+                book.seen = header.number;
+                *heard = now;
+                if let Some(awaited) = header.awaited {
+                    outgoing.acknowledge(awaited);
+                }
             }
             if fresh && usable {
                 book.take(header.number);

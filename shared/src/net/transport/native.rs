@@ -44,8 +44,8 @@ struct Laminar {
 
 impl Default for Laminar {
     fn default() -> Self {
-        let (config, origin) =
-            (Config { fragment_reassembly_buffer_size: 1, ..Config::default() }, Instant::now());
+        let config = Config { fragment_reassembly_buffer_size: 1, ..Config::default() };
+        let origin = Instant::now();
         let mut messenger = Messenger { config: &config, received: None, send: &mut |_| {} };
         Self {
             connection: VirtualConnection::create_connection(&mut messenger, NOWHERE, origin),

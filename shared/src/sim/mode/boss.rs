@@ -8,6 +8,7 @@ use crate::random::Stream;
 use crate::settings::Settings;
 use crate::sim::arms::Arms;
 use crate::sim::enemy::{Enemy, Role};
+use crate::sim::world::Checkpoint;
 use crate::sim::{Seat, World};
 
 const MAX_MINIONS: usize = 4;
@@ -21,7 +22,7 @@ pub(super) const RULES: Rules = Rules {
     set_up,
     after_move: mark_progress,
     bring_enemies: run_boss,
-    respawn_at: |world, _| world.checkpoint.1,
+    respawn_at: |world, _| world.checkpoint.feet,
     completed: boss_killed,
     ..Rules::PLAIN
 };
@@ -48,8 +49,8 @@ fn mark_progress(world: &mut World, seat: Seat) {
     let Some(progress) = world.level().progress_in(cell) else { return };
     world.progress = world.progress.max(progress);
     let roomy = || (-2..=2).all(|across| world.level().map.standable((cell.0 + across, cell.1)));
-    if progress > world.checkpoint.0 && body.grounded && roomy() && !near_boss(world, body.pos) {
-        world.checkpoint = (progress, feet_in(cell));
+    if progress > world.checkpoint.progress && body.grounded && roomy() && !near_boss(world, body.pos) {
+        world.checkpoint = Checkpoint { progress, feet: feet_in(cell) };
     }
 }
 

@@ -80,6 +80,16 @@ pub struct Shown {
     pub first_shot: Option<(usize, i32)>,
 }
 
+/// A straight part of a target's way.
+#[derive(Clone, Copy, Debug, Default)]
+struct Stretch {
+    from: Vec2,
+    /// The target's age there.
+    since: Tick,
+    /// In units a second.
+    velocity: Vec2,
+}
+
 /// The state of a round's targets.
 #[derive(Clone, Debug)]
 pub struct Targets {
@@ -89,14 +99,19 @@ pub struct Targets {
     stream: Stream,
     /// Ticks since the last one went.
     waited: Tick,
-    /// Where and at what age the present one last turned, and its velocity since, in units a second.
-    course: (Vec2, Tick, Vec2),
+    /// The present one's way since it last turned.
+    stretch: Stretch,
 }
 
 impl Targets {
     pub(in crate::sim) fn new(seed: u64) -> Self {
-        let (shown, demand, waited, course) = Default::default();
-        Self { shown, demand, stream: Stream::new(seed, "targets", 0), waited, course }
+        Self {
+            shown: Vec::new(),
+            demand: Demand::default(),
+            stream: Stream::new(seed, "targets", 0),
+            waited: 0,
+            stretch: Stretch::default(),
+        }
     }
 
     fn present(&mut self) -> Option<&mut Shown> {
@@ -105,13 +120,15 @@ impl Targets {
 
     fn turn(&mut self, at: Vec2, age: Tick, demand: Demand) {
         let heading = self.stream.below(TURN as u32) as i32;
-        self.course = (at, age, Vec2::polar(heading, px(demand.speed_px_s as i32)));
+        let velocity = Vec2::polar(heading, px(demand.speed_px_s as i32));
+        self.stretch = Stretch { from: at, since: age, velocity };
     }
 
     /// Any place at the set distance that has room for the target. A pointer outside the field may have none, and
     /// then it is the nearest.
     fn place(&mut self, pointer: Vec2) -> Vec2 {
-        let (room, distance) = (self.demand.room(), self.demand.distance);
+        let room = self.demand.room();
+        let distance = self.demand.distance;
         let around = (0..DIRECTIONS).map(|step| pointer + Vec2::polar(step * TURN / DIRECTIONS, distance));
         let mut fitting = around.filter(|&place| room.contains(place));
         let drawn = self.stream.below(fitting.clone().count().max(1) as u32);
@@ -120,7 +137,7 @@ impl Targets {
 
     /// Where the present one is at its next age. It rebounds from the field's edges.
     fn advance(&mut self, age: Tick, demand: Demand) -> Vec2 {
-        let (from, since, velocity) = self.course;
+        let Stretch { from, since, velocity } = self.stretch;
         let straight = from + velocity.scaled((age - since) as i32, TICK_HZ as i32);
         let back = inside(demand.room(), straight) - straight;
         let place = straight + back * 2;
@@ -128,7 +145,8 @@ impl Targets {
             self.turn(place, age, demand);
         } else if back != Vec2::ZERO {
             let mirrored = |speed: i32, back: i32| if back == 0 { speed } else { -speed };
-            self.course = (place, age, Vec2::new(mirrored(velocity.x, back.x), mirrored(velocity.y, back.y)));
+            let velocity = Vec2::new(mirrored(velocity.x, back.x), mirrored(velocity.y, back.y));
+            self.stretch = Stretch { from: place, since: age, velocity };
         }
         place
     }
@@ -141,44 +159,50 @@ fn inside(Rect { centre, half }: Rect, point: Vec2) -> Vec2 {
 }
 
 fn check_players(level: &Level, players: usize) -> Result<(), String> {
-    let cause = || {
-        format!(
-            "`level = {}` is for one player, whose pointer places the targets; write players = 1",
-            level.name
-        )
-    };
-    (players == 1).then_some(()).ok_or_else(cause)
+    if players == 1 {
+        return Ok(());
+    }
+    Err(format!(
+        "`level = {}` is for one player, whose pointer places the targets; write players = 1",
+        level.name
+    ))
 }
 
 fn move_or_show_target(world: &mut World) {
-    let (tick, pointer) = (world.tick, world.heroes[0].aim);
+    let tick = world.tick;
+    let pointer = world.heroes[0].aim;
     let Goal::Targets { enemy: kind } = world.level().goal else { return };
     let range = &mut world.range;
     if let (Some(&mut shown), Some(target)) = (range.present(), world.enemies.first_mut()) {
         let place = range.advance(tick - shown.tick, shown.demand);
-        (target.vel, target.rect.centre) = (place - target.rect.centre, place);
+        target.vel = place - target.rect.centre;
+        target.rect.centre = place;
         return;
     }
     range.waited += 1;
     if range.waited <= range.demand.gap {
         return;
     }
-    let (place, demand) = (range.place(pointer), range.demand);
+    let place = range.place(pointer);
+    let demand = range.demand;
     range.turn(place, 0, demand);
     let distance = (place - pointer).length();
     range.shown.push(Shown { tick, demand, distance, end: None, shots: 0, first_shot: None });
     world.spawn(kind, Role::Target, place, 0);
     world.enemies.truncate(1);
-    let (target, half) = (&mut world.enemies[0], px(demand.size_px as i32) / 2);
-    (target.rect.half, target.health, target.reload) = (Vec2::new(half, half), 1, 0);
-    target.vel = world.range.course.2 / TICK_HZ as i32;
+    let target = &mut world.enemies[0];
+    let half = px(demand.size_px as i32) / 2;
+    target.rect.half = Vec2::new(half, half);
+    target.health = 1;
+    target.reload = 0;
+    target.vel = world.range.stretch.velocity / TICK_HZ as i32;
 }
 
 fn judge_target(world: &mut World) -> bool {
-    let Some(target) = world.enemies.first().map(|target| (target.rect.centre, target.health == 0)) else {
-        return false;
-    };
-    let ((centre, hit), tick) = (target, world.tick);
+    let Some(target) = world.enemies.first() else { return false };
+    let centre = target.rect.centre;
+    let hit = target.health == 0;
+    let tick = world.tick;
     let shot = world.ledger.shots.last().filter(|shot| shot.tick == tick).map(|shot| {
         let judged = world.targets(shot.rewind).first().map_or(centre, |then| then.rect.centre);
         (world.ledger.shots.len() - 1, (world.heroes[0].aim - judged).length())
@@ -190,7 +214,8 @@ fn judge_target(world: &mut World) -> bool {
         return false;
     }
     shown.end = Some((tick - shown.tick, hit));
-    (world.range.waited, world.enemies[0].health) = (0, 0);
+    world.range.waited = 0;
+    world.enemies[0].health = 0;
     world.heroes[0].score += u32::from(hit);
     let (done, all) = (world.range.shown.len(), world.range.demand.count);
     world.progress = done.min(all) as i32 * FULL_PROGRESS / all as i32;
