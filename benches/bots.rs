@@ -8,21 +8,26 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::content::Content;
 use snapback_shared::time::Micros;
 
+use bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Shots, Trials, bots, content, finish, lab};
+
 const WEAPONS: [&str; 4] = ["ak47", "awp_scoped", "awp_unscoped", "grenade"];
 
 /// Adds up a player's frames and the time that they take.
-struct Timed(Box<dyn Player>, Rc<Cell<(u32, Duration)>>);
+struct Timed {
+    player: Box<dyn Player>,
+    total: Rc<Cell<(u32, Duration)>>,
+}
 
 impl Player for Timed {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        let (start, (frames, spent)) = (Instant::now(), self.1.get());
-        let next = self.0.frame(now, client);
-        self.1.set((frames + 1, spent + start.elapsed()));
+        let start = Instant::now();
+        let (frames, spent) = self.total.get();
+        let next = self.player.frame(now, client);
+        self.total.set((frames + 1, spent + start.elapsed()));
         next
     }
 }
@@ -30,7 +35,9 @@ impl Player for Timed {
 fn play_levels(content: &Arc<Content>, seeds: u64) {
     println!("{seeds} seeds a row. Means for one seat; under each weapon, its shots and the share that hit.");
     print!("{:<44}{:>5}{:>7}{:>8}{:>7}", "", "won", "time", "deaths", "falls");
-    WEAPONS.iter().for_each(|weapon| print!("{weapon:>14}"));
+    for weapon in WEAPONS {
+        print!("{weapon:>14}");
+    }
     println!();
     let pairs = ["", "bot_skill=0", "bot_skill=100", "bot_bravery=0", "bot_bravery=100", "latency_ms=400"];
     for level in LEVELS {
@@ -39,8 +46,8 @@ fn play_levels(content: &Arc<Content>, seeds: u64) {
             let [time, deaths, falls] = ["played_s", "deaths", "falls"].map(|key| trials.mean(key));
             let name = format!("{level} {} {settings}", if players == 1 { "alone" } else { "pair" });
             print!("{name:<44}{:>4}%{time:>5.0} s{deaths:>8.2}{falls:>7.2}", trials.won_pct());
-            for (shots, hit_pct) in WEAPONS.map(|weapon| trials.shots(weapon)) {
-                print!("{:>9.1}{hit_pct:>4.0}%", f64::from(shots) / (players * seeds) as f64);
+            for Shots { count, hit_pct } in WEAPONS.map(|weapon| trials.shots(weapon)) {
+                print!("{:>9.1}{hit_pct:>4.0}%", f64::from(count) / (players * seeds) as f64);
             }
             println!();
         }
@@ -49,7 +56,9 @@ fn play_levels(content: &Arc<Content>, seeds: u64) {
 
 fn play_awkward_maps(content: &Arc<Content>, seeds: u64) {
     print!("\nAwkward maps, alone: the share finished within 120 s, and the mean time.\n{:<44}", "");
-    AWKWARD.iter().for_each(|(map, _)| print!("{map:>11}"));
+    for (map, _) in AWKWARD {
+        print!("{map:>11}");
+    }
     println!();
     let lagged =
         [200, 800].into_iter().flat_map(|ms| PREDICTIONS.map(|mode| format!("latency_ms={ms} {mode}")));
@@ -67,7 +76,7 @@ fn play_awkward_maps(content: &Arc<Content>, seeds: u64) {
 fn time_frames(content: &Arc<Content>) {
     let total = Rc::new(Cell::new((0, Duration::ZERO)));
     for seed in 0..5 {
-        let timed = |bot| Box::new(Timed(bot, total.clone())) as Box<dyn Player>;
+        let timed = |player| Box::new(Timed { player, total: total.clone() }) as Box<dyn Player>;
         finish(lab(content, "latency_ms=200", seed, bots(2, seed).into_iter().map(timed).collect()));
     }
     let (frames, spent) = total.get();

@@ -56,8 +56,8 @@ fn main() {
         let settings =
             [("level", level), ("duration_s", "300"), ("latency_ms", "100"), ("prediction", "smooth")];
         let game = LocalGame { company: Company::Bot, ..LocalGame::solo(&settings, false) };
-        let (plan, samples) =
-            (Arc::new(local.plan(&game).expect("the level is built in")), Samples::default());
+        let plan = Arc::new(local.plan(&game).expect("the level is built in"));
+        let samples = Samples::default();
         for seed in 1..=3 {
             let (scene, samples) = (Scene::new(plan.content.clone()), samples.clone());
             let watched = Watched { bot: Bot::new(seed), scene, canvas: Canvas::default(), samples };

@@ -13,8 +13,10 @@ use std::process::{Child, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use snapback_analysis::export;
 use snapback_shared::random::Stream;
 use snapback_shared::time::{Micros, as_ms, percentile};
+
 use window_rig::{Desktop, until, xdo};
 
 const KEY_EVENTS: usize = 30;
@@ -103,12 +105,13 @@ fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
     // Until the countdown, the blinking of a new life and the camera's easing are over.
     sleep(Duration::from_secs(5));
-    let (offset, mut file) =
-        (until("the hero", || find_hero(screen)), File::open(screen).expect("the screen can be read"));
+    let offset = until("the hero", || find_hero(screen));
+    let mut file = File::open(screen).expect("the screen can be read");
     let mut keyboard =
         Command::new("xdotool").arg("-").stdin(Stdio::piped()).spawn().expect("xdotool is installed");
-    let (mut keys, mut stream, mut times) =
-        (keyboard.stdin.take().expect("it has a pipe"), Stream::new(1, "pauses", 0), Vec::new());
+    let mut keys = keyboard.stdin.take().expect("it has a pipe");
+    let mut stream = Stream::new(1, "pauses", 0);
+    let mut times = Vec::new();
     for (order, colour) in [("keydown", CROUCHING), ("keyup", STANDING)].into_iter().cycle().take(KEY_EVENTS)
     {
         sleep(Duration::from_micros(50_000 + u64::from(stream.below(50_000))));
@@ -122,8 +125,7 @@ fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     }
     drop(keys);
     assert!(keyboard.wait().is_ok() && server.status().success());
-    let rounds =
-        snapback_analysis::export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
+    let rounds = export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
     let [response, frame, usual, high] = ["response_ms_p50", "frame_ms_p50", "rtt_ms_p50", "rtt_ms_p99"]
         .map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
     let seen = percentile(&mut times, 50).map_or(f64::NAN, as_ms);
@@ -143,9 +145,9 @@ fn main() {
     );
     for client in ["native"].into_iter().chain(cfg!(feature = "web").then_some("browser")) {
         for latency_ms in [0, 100, 400] {
-            ["off", "snap"]
-                .into_iter()
-                .for_each(|prediction| measure(&screen, client, latency_ms, prediction));
+            for prediction in ["off", "snap"] {
+                measure(&screen, client, latency_ms, prediction);
+            }
         }
     }
 }

@@ -30,6 +30,14 @@ fn told(file: &str, after: &str, skipped: usize) -> f64 {
     word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
 }
 
+struct SeatedBot {
+    socket: UdpSocket,
+    client: Client,
+    bot: Bot,
+    next_frame: Micros,
+    next_poll: Micros,
+}
+
 /// Plays for every bot, from one thread that looks at each socket only when its client has something due. With threads
 /// of their own, the bots would fill their core before the server fills its.
 fn play(server: SocketAddr, pairs: u32) {
@@ -45,29 +53,30 @@ fn play(server: SocketAddr, pairs: u32) {
         // At any phase of a tick, as people come.
         let comes = index / 2 * (ROUND_S * 1_000_000 / pairs)
             + Stream::new(1, "arrivals", index.into()).below(100_000);
-        (
+        SeatedBot {
             socket,
-            Client::new(server, identity, comes.into()),
-            Bot::new(index.into()),
-            [Micros::from(comes); 2],
-        )
+            client: Client::new(server, identity, comes.into()),
+            bot: Bot::new(index.into()),
+            next_frame: comes.into(),
+            next_poll: comes.into(),
+        }
     };
-    let (mut seats, began, mut buffer) =
-        ((0..2 * pairs).map(seat).collect::<Vec<_>>(), Instant::now(), [0; 1500]);
+    let mut seats = (0..2 * pairs).map(seat).collect::<Vec<_>>();
+    let began = Instant::now();
+    let mut buffer = [0; 1500];
     let now = || began.elapsed().as_micros() as Micros;
     while !seats.is_empty() {
-        for (socket, client, bot, [frame, poll]) in
-            seats.iter_mut().filter(|it| it.3[0].min(it.3[1]) <= now())
-        {
+        let is_due = |seat: &&mut SeatedBot| seat.next_frame.min(seat.next_poll) <= now();
+        for SeatedBot { socket, client, bot, next_frame, next_poll } in seats.iter_mut().filter(is_due) {
             while let Ok(length) = socket.recv(&mut buffer) {
                 client.receive(now(), server, &buffer[..length]);
             }
-            if *frame <= now() {
-                *frame = bot.frame(now(), client);
+            if *next_frame <= now() {
+                *next_frame = bot.frame(now(), client);
             }
-            *poll = client.poll(now(), &mut |to, datagram| drop(socket.send_to(datagram, to)));
+            *next_poll = client.poll(now(), &mut |to, datagram| drop(socket.send_to(datagram, to)));
         }
-        seats.retain(|it| !matches!(it.1.standing(), Standing::Closed | Standing::Failed(_)));
+        seats.retain(|seat| !matches!(seat.client.standing(), Standing::Closed | Standing::Failed(_)));
     }
 }
 
@@ -89,7 +98,10 @@ fn run(pairs: u32) {
     let busy = || ([own(11) + own(12), told("stat", "cpu0", 7)], Instant::now());
     let empty_mb = memory_mb();
     let bots = std::thread::spawn(move || play(address, pairs));
-    let (mut began, mut took_s, mut all_playing, mut load) = (BTreeMap::new(), BTreeMap::new(), None, None);
+    let mut began = BTreeMap::new();
+    let mut took_s = BTreeMap::new();
+    let mut all_playing = None;
+    let mut load = None;
     while took_s.len() < pairs as usize {
         let line = server.after("Z s-");
         let name = format!("s-{}", line.split(':').next().unwrap_or_default());
@@ -108,7 +120,9 @@ fn run(pairs: u32) {
     }
     server.succeeds();
     drop(bots.join());
-    let (mut seats, mut rates, mut interrupted) = (Vec::new(), Vec::new(), 0);
+    let mut seats = Vec::new();
+    let mut rates = Vec::new();
+    let mut interrupted = 0;
     for listing in gather(&[folder.path().join("data")]).expect("they can be listed") {
         let record = Reader::open(&listing.path).expect("it can be read");
         let last = &record.attempts[record.attempts.len() - 1].seats[0].measures;
@@ -147,5 +161,7 @@ fn main() {
     let moved = Command::new("taskset").args(["-p", "-c", &others, &own]).output();
     assert!(moved.is_ok_and(|output| output.status.success()), "it needs taskset, and two cores");
     let asked: Vec<u32> = std::env::args().filter_map(|word| word.parse().ok()).collect();
-    (if asked.is_empty() { vec![50] } else { asked }).into_iter().for_each(run);
+    for pairs in if asked.is_empty() { vec![50] } else { asked } {
+        run(pairs);
+    }
 }

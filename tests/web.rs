@@ -4,13 +4,14 @@
 #[path = "support/mod.rs"]
 pub mod support;
 
+use serde_json::json;
+use tempfile::TempDir;
+
 use crate::support::browser::Browser;
 use crate::support::http::request;
 use crate::support::process::{CODE, Process, serve};
 use crate::support::tables::Tables;
 use crate::support::web_game::{self, ENTER};
-use serde_json::json;
-use tempfile::TempDir;
 
 const PLAN: &str = r#"
     consent = "Do you agree?"

@@ -9,7 +9,8 @@ use std::sync::Arc;
 use snapback::builtin;
 use snapback_analysis::learn::Recordings;
 use snapback_lab::simulation::Simulation;
-use snapback_shared::content::Source;
+use snapback_shared::content::{Content, Source};
+use snapback_shared::settings::Settings;
 use snapback_study::entries::Entry;
 use snapback_study::measures::{MEASURES, Measures};
 use snapback_study::plan::{Overrides, Plan};
@@ -81,10 +82,8 @@ fn crowd_traffic() {
         ["all", "headers", "own hero", "events", "others"].map(|it| format!("{it:>10}")).concat()
     );
     for condition in &plan.conditions {
-        let (bits, seat_seconds) = (
-            traffic::of_round(&plan, condition.clone()),
-            condition.len() as f64 * f64::from(condition[0].duration_s),
-        );
+        let bits = traffic::of_round(&plan, condition.clone());
+        let seat_seconds = condition.len() as f64 * f64::from(condition[0].duration_s);
         let parts = [bits.all, bits.headers(), bits.own, bits.events, bits.others];
         let parts = parts.map(|bits| format!("{:>10.0}", bits as f64 / 8.0 / seat_seconds));
         println!("{:<10}{}", condition[0].updates.to_string(), parts.concat());
@@ -107,14 +106,14 @@ fn unseen_runs(runs: u32) -> Source {
 fn models(runs: u32) {
     let mut sources = builtin::sources();
     sources.push(unseen_runs(runs));
-    let content = Arc::new(snapback_shared::content::Content::read(sources).unwrap());
+    let content = Arc::new(Content::read(sources).unwrap());
     let clip = |policy: &str, key: &str, threshold: f64| {
         let round = |run| {
             let words =
                 format!("level=circuit watch=run{run} updates={policy} threshold_px=0 {key}={threshold}");
             let pairs = words.split(' ').filter_map(|word| word.split_once('='));
             let pairs: Vec<_> = pairs.map(|(key, value)| (key.into(), value.into())).collect();
-            vec![snapback_shared::settings::Settings::resolve(&pairs).unwrap()]
+            vec![Settings::resolve(&pairs).unwrap()]
         };
         let cells = simulate(&Plan::of_rounds("models", (1..=runs).map(round).collect(), content.clone()), 1);
         Cell(cells.into_iter().flat_map(|cell| cell.0).collect())

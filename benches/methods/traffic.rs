@@ -62,8 +62,8 @@ fn listen(listener: &mut Connection, now: Micros, datagram: &[u8], bits: &mut Bi
 
 /// Plays one round of `plan`'s bots with these settings.
 pub(crate) fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
-    let (players, plan) =
-        (seats.len(), Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone())));
+    let players = seats.len();
+    let plan = Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone()));
     let mut lab =
         Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, 1, None)));
     let bits = Rc::new(RefCell::new(Bits::default()));

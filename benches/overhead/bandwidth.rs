@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use snapback::builtin;
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, View};
@@ -50,7 +51,7 @@ fn empty_map(update_hz: u32, latency_ms: u32) {
         format!("{open}.{open}\n").repeat(20),
         "#".repeat(301)
     );
-    let sources = [snapback::builtin::sources(), vec![Source { file: "empty.toml".into(), text }]].concat();
+    let sources = [builtin::sources(), vec![Source { file: "empty.toml".into(), text }]].concat();
     let settings =
         Settings { level: "empty".into(), duration_s: 60, update_hz, latency_ms, ..Settings::default() };
     let plan = Plan::of_rounds(
@@ -79,7 +80,9 @@ fn boss_fight(level: &str, latency_ms: u32) {
     let plan = super::plan(&format!(
         "players = 2\n[[round]]\nlevel = '{level}'\nlatency_ms = {latency_ms}\nprediction = 'reconcile'"
     ));
-    let (simulation, mut bytes, mut time) = (Simulation::new(plan, false), [[0; 2]; 2], 0);
+    let simulation = Simulation::new(plan, false);
+    let mut bytes = [[0; 2]; 2];
+    let mut time = 0;
     for session in 1..=5 {
         let mut lab = simulation.lab(session);
         let carried =
@@ -107,6 +110,8 @@ pub(crate) fn run() {
         empty_map(update_hz, latency_ms);
     }
     for level in ["scrapyard", "foundry"] {
-        [0, 100, 400, 800].into_iter().for_each(|latency_ms| boss_fight(level, latency_ms));
+        for latency_ms in [0, 100, 400, 800] {
+            boss_fight(level, latency_ms);
+        }
     }
 }

@@ -34,7 +34,9 @@ impl Machine for Echo {
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         while self.down.pop(now, &mut self.datagram).is_some() {
-            self.client.into_iter().for_each(|client| out(client, &self.datagram));
+            if let Some(client) = self.client {
+                out(client, &self.datagram);
+            }
         }
         while self.up.pop(now, &mut self.datagram).is_some() {
             self.down.push(now, &self.datagram);
@@ -53,8 +55,8 @@ fn socket() -> UdpSocket {
 fn bare_relay(socket: &UdpSocket) {
     let half = Duration::from_micros(ROUND_TRIP as u64 / 2);
     let wait_for = |due: Instant| sleep(due.saturating_duration_since(Instant::now()));
-    let ((to_up, up), (to_down, down)) =
-        (mpsc::channel(), mpsc::channel::<(Instant, ([u8; 8], SocketAddr))>());
+    let (to_up, up) = mpsc::channel();
+    let (to_down, down) = mpsc::channel::<(Instant, ([u8; 8], SocketAddr))>();
     thread::scope(|scope| {
         scope.spawn(move || {
             for (due, datagram) in up {

@@ -8,6 +8,7 @@ mod speed;
 mod status;
 mod storage;
 
+use snapback::builtin;
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
@@ -27,12 +28,12 @@ const PARTS: [(&str, fn()); 11] = [
 
 /// A plan from its text, with the built-in content.
 fn plan(text: &str) -> Plan {
-    Plan::parse("benchmark", text, None, snapback::builtin::sources(), &Overrides::default())
+    Plan::parse("benchmark", text, None, builtin::sources(), &Overrides::default())
         .expect("the plan is right")
 }
 
 fn built_in(name: &str) -> Plan {
-    Plan::load(name, snapback::builtin::sources(), &Overrides::default()).expect("the plan is built in")
+    Plan::load(name, builtin::sources(), &Overrides::default()).expect("the plan is built in")
 }
 
 /// The least, the median, the 99th percentile and the most, in ms.

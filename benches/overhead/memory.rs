@@ -1,5 +1,7 @@
 //! Resident memory through a session ten times the usual length, with the server and both bots in this process.
 
+use std::cell::RefCell;
+
 use snapback_lab::simulation::Simulation;
 use snapback_study::plan::Plan;
 
@@ -17,8 +19,8 @@ fn resident_mb() -> Option<f64> {
 
 pub(crate) fn run() {
     let simulation = Simulation::new(Plan { repeat: 10, ..super::built_in("classic") }, true);
-    let (folder, readings) =
-        (tempfile::tempdir().expect("there is a temporary folder"), std::cell::RefCell::new(Vec::new()));
+    let folder = tempfile::tempdir().expect("there is a temporary folder");
+    let readings = RefCell::new(Vec::new());
     simulation
         .run(folder.path(), 1, &|| false, &|| readings.borrow_mut().extend(resident_mb()))
         .expect("the session is played");

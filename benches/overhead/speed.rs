@@ -40,8 +40,8 @@ pub(crate) fn run() {
         store.write(&entries).map(|()| writing += start.elapsed())
     };
     lab.run_until(|_| false, write).expect("the file is written");
-    let (whole, Stopwatch { server, clients, players }) =
-        (start.elapsed(), lab.stopwatch.unwrap_or_default());
+    let whole = start.elapsed();
+    let Stopwatch { server, clients, players } = lab.stopwatch.unwrap_or_default();
     let parts = [
         ("server: world, snapshots, laminar, links and measures", server),
         ("clients: laminar, snapshots, prediction and inputs", clients),

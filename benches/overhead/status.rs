@@ -28,15 +28,14 @@ fn played_through(plan: &Plan, header: &Header) -> Progress {
             .map(|(participant, settings)| SeatStart { participant, settings, ..SeatStart::default() })
             .collect();
         progress.apply(&Entry::Started(Started { id, round: id, attempt: 1, slot, seats }));
-        let (measures, details, shots, events) = Default::default();
         let ended = Ended {
             id,
             outcome: Outcome::TimeUp,
             checksum: 0,
-            measures,
-            details,
-            shots,
-            events,
+            measures: Vec::new(),
+            details: Vec::new(),
+            shots: Vec::new(),
+            events: Vec::new(),
             replay: None,
         };
         progress.apply(&Entry::Ended(Box::new(ended)));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use snapback::serving::{Opening, StudyFolder};
 use snapback_lab::simulation::Simulation;
-use snapback_records::{Index, Store};
+use snapback_records::{Error, Index, Store};
 use snapback_server::Pairing;
 use snapback_shared::time::SECOND;
 use snapback_study::entries::{Entry, Header};
@@ -29,13 +29,13 @@ impl Cost {
                 |name: &str| text.lines().find_map(|line| line.strip_prefix(name)?.parse::<u64>().ok());
             (count("rchar: ").unwrap_or(0), count("wchar: ").unwrap_or(0))
         };
-        let before = counts();
+        let (read_before, written_before) = counts();
         let start = Instant::now();
         let result = work();
         self.time += start.elapsed();
-        let after = counts();
-        self.read += after.0 - before.0;
-        self.written += after.1 - before.1;
+        let (read, written) = counts();
+        self.read += read - read_before;
+        self.written += written - written_before;
         result
     }
 
@@ -129,7 +129,7 @@ pub(crate) fn steps() {
                 cost = Cost::default();
             }
         }
-        Ok::<(), snapback_records::Error>(())
+        Ok::<(), Error>(())
     };
     simulation.lab(1).run_until(|_| false, write).expect("the file is written");
 }

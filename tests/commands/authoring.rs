@@ -2,25 +2,20 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
+use snapback::builtin;
 use snapback_analysis::export;
 use snapback_records::{Error, gather};
-use snapback_shared::document::Problem;
+use snapback_study::entries::EventKind;
 use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 
+use crate::support::plan_reading::{load, parse, parse_with};
+use crate::support::process::snapback;
+
 fn run(folder: &Path, line: &str) -> String {
-    let output = Command::new(env!("CARGO_BIN_EXE_snapback"))
-        .current_dir(folder)
-        .args(line.split(' '))
-        .output()
-        .unwrap();
+    let output = snapback(line).current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
-}
-
-fn parse(text: &str, overrides: &Overrides) -> Result<Plan, Problem> {
-    Plan::parse("plan.toml", text, None, snapback::builtin::sources(), overrides)
 }
 
 #[test]
@@ -35,14 +30,15 @@ fn the_settings_page_is_what_the_program_prints() {
 #[test]
 fn init_gives_the_same_plan_as_each_built_in_one() {
     let folder = tempfile::tempdir().unwrap();
-    let load = |plan: &str| {
-        Plan::load(plan, snapback::builtin::sources(), &Overrides::default()).unwrap().fingerprint()
-    };
+    let fingerprint = |plan: &str| load(plan).unwrap().fingerprint();
     for (name, _) in BUILT_IN {
         run(folder.path(), &format!("init {name} --from {name}"));
-        assert_eq!(load(folder.path().join(name).join("plan.toml").to_str().unwrap()), load(name));
+        assert_eq!(
+            fingerprint(folder.path().join(name).join("plan.toml").to_str().unwrap()),
+            fingerprint(name)
+        );
     }
-    assert_ne!(load("classic"), load("balanced"));
+    assert_ne!(fingerprint("classic"), fingerprint("balanced"));
 }
 
 #[test]
@@ -57,7 +53,7 @@ fn a_wrong_plan_is_refused_with_its_line_and_cause() {
         ("[defaults]\nnetwork = '4g'\n[[round]]\nlatency_ms = 5", 4, "one or the other"),
         ("repeat = 600\n[factors]\nfps = [30, 60]", 2, "1200 rounds"),
     ] {
-        let problem = parse(text, &Overrides::default()).unwrap_err();
+        let problem = parse(text).unwrap_err();
         assert!(problem.line == Some(line) && problem.cause.contains(cause), "{problem}");
     }
 }
@@ -67,10 +63,10 @@ fn set_beats_a_seats_own_value_and_absent_seats_are_dropped_aloud() {
     let text = "[defaults]\nlatency_ms = 10\n[factors]\np2.latency_ms = [200, 400]";
     let latencies =
         |plan: &Plan| plan.conditions.concat().iter().map(|seat| seat.latency_ms).collect::<Vec<_>>();
-    assert_eq!(latencies(&parse(text, &Overrides::default()).unwrap()), [10, 200, 10, 400]);
+    assert_eq!(latencies(&parse(text).unwrap()), [10, 200, 10, 400]);
     let set = vec![("latency_ms".into(), "7".into())];
-    assert_eq!(latencies(&parse(text, &Overrides { set, ..Overrides::default() }).unwrap()), [7; 4]);
-    let solo = parse(text, &Overrides { players: Some(1), ..Overrides::default() }).unwrap();
+    assert_eq!(latencies(&parse_with(text, &Overrides { set, ..Overrides::default() }).unwrap()), [7; 4]);
+    let solo = parse_with(text, &Overrides { players: Some(1), ..Overrides::default() }).unwrap();
     assert_eq!(latencies(&solo), [10]);
     assert!(solo.notes[0].contains("`p2.latency_ms` is dropped"));
 }
@@ -102,7 +98,7 @@ fn a_weapon_and_an_enemy_made_of_files_alone_reach_the_export() -> Result<(), Er
     let hits: u32 = export::rounds(&data)?.iter().map(|row| row["hits_zapper"].parse::<u32>().unwrap()).sum();
     let mut kills = 0;
     gather(&data)?[0].open()?.events(|_, event| {
-        kills += u32::from(event.kind.name() == "kill" && event.cause == "blob");
+        kills += u32::from(event.kind == EventKind::Kill && event.cause == "blob");
         Ok(())
     })?;
     assert!(kills > 0 && hits >= kills, "{hits} hits, {kills} kills");
@@ -117,12 +113,13 @@ fn a_vfc_table_a_strategy_or_a_track_counts_in_the_fingerprint_of_a_plan_that_us
         ("clips", "circuit-paths", "'''\n", "'''\n100,300 "),
         ("clips", "circuit-track", "'''\n", "'''\n.1 "),
     ] {
-        let mut edited = snapback::builtin::sources();
+        let mut edited = builtin::sources();
         let source = edited.iter_mut().find(|source| source.stem() == file).unwrap();
         source.text = source.text.replace('\r', "").replacen(old, new, 1);
         let changes = |plan: &str| {
-            let load = |sources| Plan::load(plan, sources, &Overrides::default()).unwrap().fingerprint();
-            load(edited.clone()) != load(snapback::builtin::sources())
+            let fingerprint =
+                |sources| Plan::load(plan, sources, &Overrides::default()).unwrap().fingerprint();
+            fingerprint(edited.clone()) != fingerprint(builtin::sources())
         };
         assert!(changes(user) && !changes("classic"), "{file}: {new}");
     }
@@ -130,7 +127,7 @@ fn a_vfc_table_a_strategy_or_a_track_counts_in_the_fingerprint_of_a_plan_that_us
 
 #[test]
 fn a_setting_that_does_nothing_is_noted_and_conditions_that_do_not_differ_are_warned_of() {
-    let notes = |text: &str| parse(text, &Overrides::default()).unwrap().notes;
+    let notes = |text: &str| parse(text).unwrap().notes;
     for (text, parts) in [
         (
             "[factors]\nsnap_px = [50, 196]",
@@ -171,8 +168,7 @@ fn letters_that_the_font_lacks_are_warned_of_wherever_a_participant_would_read_t
         ("# 遅延\nconsent = 'Задержка, καθυστέρηση, Verzögerung?'", false),
     ] {
         fs::write(folder.path().join("plan.toml"), text).unwrap();
-        let mut check = Command::new(env!("CARGO_BIN_EXE_snapback"));
-        let output = check.current_dir(folder.path()).args(["check", "plan.toml"]).output().unwrap();
+        let output = snapback("check plan.toml").current_dir(folder.path()).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "{said}");
         assert_eq!(said.contains("lacks letters such as 遅延;"), warned, "{text}: {said}");

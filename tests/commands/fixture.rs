@@ -1,34 +1,31 @@
 //! A session stored in each released format must export, report and replay for good. Never make a fixture again:
 //! add a folder for each new format. `tests/fixtures/README.md` says what they hold.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use rusqlite::{Connection, OpenFlags};
 use snapback_analysis::{export, report};
 use snapback_records::{FORMAT_VERSION, Reader};
 use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::event::Event;
-use snapback_study::plan::{BUILT_IN, Overrides, Plan};
+use snapback_study::plan::{BUILT_IN, Plan};
+
+use crate::support::fixtures::fixture_path;
+use crate::support::plan_reading::{load, parse};
+use crate::support::tables::{export_file, read_rows};
 
 /// The session of each format.
 fn fixtures() -> impl Iterator<Item = PathBuf> {
-    (1..=FORMAT_VERSION).map(|format| {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/format-{format}/session.sqlite"))
-    })
-}
-
-fn table(path: &Path) -> Vec<BTreeMap<String, String>> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+    (1..=FORMAT_VERSION).map(|format| fixture_path(&format!("format-{format}/session.sqlite")))
 }
 
 #[test]
 fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
-    let tracks =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3-threshold/session.sqlite");
+    let tracks = fixture_path("format-3-threshold/session.sqlite");
     for session in fixtures().chain([tracks]) {
         let (to, before) = (tempfile::tempdir().unwrap(), fs::read(&session).unwrap());
         export::export(std::slice::from_ref(&session), to.path(), &Default::default()).unwrap();
@@ -36,8 +33,8 @@ fn every_cell_that_was_once_exported_still_is_and_the_file_is_left_alone() {
         let stored: Vec<_> = stored.filter(|file| file.extension().unwrap() == "csv").collect();
         assert!(stored.len() >= 6);
         for file in stored {
-            let (name, then) = (file.file_stem().unwrap().display(), table(&file));
-            let now = table(&to.path().join(format!("data/description-{name}_data.csv")));
+            let (name, then) = (file.file_stem().unwrap().display(), read_rows(&file));
+            let now = read_rows(&export_file(to.path(), &name.to_string()));
             assert!(!then.is_empty() && then.len() == now.len(), "{name}");
             for (then, now) in then.iter().zip(&now) {
                 for (column, cell) in then {
@@ -57,23 +54,20 @@ fn plan_id(plan: &Plan) -> String {
 fn a_plan_that_is_read_again_has_the_plan_id_that_it_was_stored_with() {
     let session = fixtures().next().unwrap();
     let text = Reader::open(&session).unwrap().plan_text;
-    let plan = Plan::parse("plan.toml", &text, None, snapback::builtin::sources(), &Overrides::default());
-    assert_eq!(plan_id(&plan.unwrap()), table(&session.with_file_name("sessions.csv"))[0]["plan_id"]);
+    let plan = parse(&text);
+    assert_eq!(plan_id(&plan.unwrap()), read_rows(&session.with_file_name("sessions.csv"))[0]["plan_id"]);
 }
 
 #[test]
 fn a_design_is_stored_in_the_words_of_its_first_release() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
-    for session in ["format-3-series/data/series-001.sqlite", "format-3-threshold/session.sqlite"]
-        .map(|it| folder.join(it))
-    {
-        let db = rusqlite::Connection::open_with_flags(&session, rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY)
-            .unwrap();
+    for name in ["format-3-series/data/series-001.sqlite", "format-3-threshold/session.sqlite"] {
+        let session = fixture_path(name);
+        let db = Connection::open_with_flags(&session, OpenFlags::SQLITE_OPEN_READ_ONLY).unwrap();
         let mut then: serde_json::Value = db
             .query_row("SELECT design FROM plan", [], |row| Ok(row.get::<_, String>(0)?.parse().unwrap()))
             .unwrap();
         let text = Reader::open(&session).unwrap().plan_text;
-        let plan = Plan::parse("plan.toml", &text, None, snapback::builtin::sources(), &Overrides::default());
+        let plan = parse(&text);
         let mut now = serde_json::to_value(plan.unwrap().design()).unwrap();
         // Rounds gain each new setting.
         for rounds in ["practice", "conditions"] {
@@ -105,7 +99,7 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
         ("snap-backs", "plan-89e750819b6978a0"),
     ];
     for (name, _) in BUILT_IN {
-        let plan = Plan::load(name, snapback::builtin::sources(), &Overrides::default()).unwrap();
+        let plan = load(name).unwrap();
         assert!(ids.contains(&(name, &plan_id(&plan))), "{name} is {}", plan_id(&plan));
     }
 }
@@ -115,7 +109,7 @@ fn the_report_has_its_ratings() {
     for session in fixtures() {
         let to = tempfile::tempdir().unwrap();
         assert!(report::write(&[session], to.path(), &report::Options::default()).unwrap().page.is_file());
-        let means = table(&to.path().join("tables/means.csv"));
+        let means = read_rows(&to.path().join("tables/means.csv"));
         assert!(means.iter().any(|row| row["measure"] == "q_fun" && !row["mean"].is_empty()));
     }
 }

@@ -2,9 +2,11 @@
 
 use std::fs;
 
-use crate::support::process::{CODE, Process, serve, snapback};
-use crate::support::tables::Tables;
+use snapback_records::gather;
 use tempfile::TempDir;
+
+use crate::support::process::{CODE, Process, serve, snapback};
+use crate::support::tables::{Tables, read_rows};
 
 const ADDRESS: &str = "203.0.113.77";
 
@@ -43,7 +45,9 @@ fn a_ping_log_is_checked_played_measured_and_reported_and_no_address_or_path_is_
         Process::start(&mut snapback(&format!("bot {address} --code {CODE} --participant {name}")))
     });
     server.succeeds();
-    players.into_iter().for_each(|mut player| player.succeeds());
+    for mut player in players {
+        player.succeeds();
+    }
 
     let tables = Tables::of(&data);
     assert_eq!(tables.select("rounds", "trace outcome", ""), ["home-dsl.txt|time_up"; 2]);
@@ -66,8 +70,7 @@ fn a_ping_log_is_checked_played_measured_and_reported_and_no_address_or_path_is_
     );
 
     Process::start(snapback("report --to").arg(&out).arg(&data)).succeeds();
-    let mut checks = csv::Reader::from_path(out.join("tables/manipulation.csv")).unwrap();
-    let row: std::collections::BTreeMap<String, String> = checks.deserialize().next().unwrap().unwrap();
+    let row = &read_rows(&out.join("tables/manipulation.csv"))[0];
     assert_eq!((&*row["rounds"], &*row["rtt_ms_intended"]), ("2", "60"));
 }
 
@@ -85,7 +88,7 @@ fn a_plans_table_for_a_trace_must_be_of_a_file_that_is_played_and_keeps_no_path(
         Process::start(snapback("simulate --set").arg(set).arg("--out").arg(&data).arg(&plan));
     simulation.after("round trip from 60 to 80 ms");
     simulation.succeeds();
-    let session = &snapback_records::gather(&[data]).unwrap()[0];
+    let session = &gather(&[data]).unwrap()[0];
     let stored = String::from_utf8_lossy(&fs::read(&session.path).unwrap()).into_owned();
     assert!(stored.contains("[traces.'tram.csv']") && !stored.contains(folder.path().to_str().unwrap()));
 }

@@ -1,14 +1,17 @@
 //! Real servers and participants over loopback, killed without warning.
 
 use std::cell::Cell;
+use std::net::UdpSocket;
 use std::process::Command;
+use std::time::Duration;
+
+use snapback_shared::client::remote::Remote;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use tempfile::TempDir;
 
 use crate::support::process::{CODE, Process, serve};
 use crate::support::script::{PLAN, Script};
 use crate::support::tables::Tables;
-use snapback_shared::client::remote::Remote;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
-use tempfile::TempDir;
 
 const ROLE: &str = "SNAPBACK_TEST_PARTICIPANT";
 const PAIR: [&str; 2] = ["ann", "bob"];
@@ -75,8 +78,8 @@ impl Room {
     fn kill_the_server_and_resume(self) -> Self {
         self.server.kill();
         // Wine frees the port a moment after the process has gone.
-        let is_taken = |_: &u32| std::net::UdpSocket::bind(&self.address).is_err();
-        (0..200).take_while(is_taken).for_each(|_| std::thread::sleep(std::time::Duration::from_millis(10)));
+        let is_taken = |_: &u32| UdpSocket::bind(&self.address).is_err();
+        (0..200).take_while(is_taken).for_each(|_| std::thread::sleep(Duration::from_millis(10)));
         let mut server = serve(PLAN, self.folder.path(), &format!("--session s --listen {}", self.address));
         server.after("session s is resumed");
         Self { server, ..self }
@@ -85,7 +88,9 @@ impl Room {
     /// Sees the session to its end, with nothing lost or doubled, and returns the rounds that were interrupted.
     fn finish(mut self) -> Vec<String> {
         self.ann.tell("");
-        [&mut self.server, &mut self.ann, &mut self.bob].into_iter().for_each(Process::succeeds);
+        self.server.succeeds();
+        self.ann.succeeds();
+        self.bob.succeeds();
         let tables = Tables::of(self.folder.path());
         tables.assert_whole(PAIR);
         assert_eq!(tables.select("rounds", "round", "participant=ann outcome=time_up"), ["1", "2", "3"]);

@@ -1,14 +1,17 @@
 //! What real processes say when a session cannot start or be joined: the cause and the remedy, and no panic or hang.
 
+use std::fmt::Display;
 use std::net::{SocketAddr, TcpListener, UdpSocket};
+use std::time::Duration;
 
-use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
 use snapback_shared::net::transport::{MAX_DATAGRAM, Transport};
 use snapback_shared::protocol::greeting::{self, Answer, Greeting};
 use snapback_shared::protocol::{VERSION, encode};
 use tempfile::{NamedTempFile, TempDir};
 
-fn bot(server: impl std::fmt::Display, code: &str) -> Process {
+use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
+
+fn bot(server: impl Display, code: &str) -> Process {
     Process::start(&mut snapback(&format!("bot {server} --code {code}")))
 }
 
@@ -59,7 +62,8 @@ fn a_client_names_both_versions_when_the_server_is_another() {
 fn a_server_tells_its_version_to_a_client_of_another_even_after_junk() {
     let folder = TempDir::new().unwrap();
     let mut server = serve("classic", folder.path(), "");
-    let (address, (socket, _)) = (server.after("address: ").parse().unwrap(), socket());
+    let address = server.after("address: ").parse().unwrap();
+    let (socket, _) = socket();
     for junk in [&[][..], b"hello", &[0x54, 9, 0, 0, 0, 0x92, 0xff], &[0xff; 1400]] {
         socket.send_to(junk, address).unwrap();
     }
@@ -78,7 +82,8 @@ fn a_client_gives_up_when_no_server_answers() {
 
 #[test]
 fn a_port_in_use_is_named_and_leaves_no_session_behind() {
-    let (folder, (_taken, udp)) = (TempDir::new().unwrap(), socket());
+    let folder = TempDir::new().unwrap();
+    let (_taken, udp) = socket();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let tcp = listener.local_addr().unwrap().port();
     serve("classic", folder.path(), &format!("--listen {udp}"))
@@ -102,8 +107,9 @@ fn a_folder_that_cannot_be_written_is_named_before_anyone_can_join() {
 fn both_ends_say_so_when_the_path_drops_large_datagrams() {
     let folder = TempDir::new().unwrap();
     let mut server = serve("classic", folder.path(), "");
-    let (far, (tunnel, near)): (SocketAddr, _) = (server.after("address: ").parse().unwrap(), socket());
-    tunnel.set_read_timeout(Some(std::time::Duration::from_secs(3))).unwrap();
+    let far: SocketAddr = server.after("address: ").parse().unwrap();
+    let (tunnel, near) = socket();
+    tunnel.set_read_timeout(Some(Duration::from_secs(3))).unwrap();
     let mut client = bot(near, CODE);
     let relay = std::thread::spawn(move || {
         let (mut datagram, mut player) = ([0; MAX_DATAGRAM], far);

@@ -1,10 +1,8 @@
 //! Stored replays: verifying them with the real binary, and playing them back.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 
-use crate::support::replays::FirstDifference;
 use rusqlite::{Connection, params};
 use snapback_records::{Reader, gather};
 use snapback_shared::client::playback::{Playback, Vantage};
@@ -17,6 +15,9 @@ use snapback_shared::protocol::replay::{Recorder, Replay, Still};
 use snapback_shared::time::Tick;
 use tempfile::TempDir;
 
+use crate::support::process::snapback;
+use crate::support::replays::FirstDifference;
+
 /// Two short rounds of a pair, with fix-ups aplenty.
 const TWO_ROUNDS: &str = "players = 2
 [defaults]
@@ -28,43 +29,47 @@ prediction = ['snap', 'off']";
 
 const TRACK: &str = "[track.walk]\nlevel = 'tutorial'\ninputs = 'R30 .30'";
 
-/// Runs the binary with no display. Returns whether it succeeded, and all that it printed.
-fn snapback(folder: &Path, words: &str) -> (bool, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_snapback"));
-    let output =
-        command.current_dir(folder).args(words.split_whitespace()).env_remove("DISPLAY").output().unwrap();
+#[derive(Debug, PartialEq)]
+struct Ran {
+    succeeded: bool,
+    printed: String,
+}
+
+/// Runs the binary with no display.
+fn run_headless(folder: &Path, words: &str) -> Ran {
+    let output = snapback(words).current_dir(folder).env_remove("DISPLAY").output().unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(!printed.contains("panicked"), "{printed}");
-    (output.status.success(), printed)
+    Ran { succeeded: output.status.success(), printed }
 }
 
 /// A study of one simulated session.
-struct Study {
+struct SimulatedStudy {
     folder: TempDir,
     file: PathBuf,
     session: String,
 }
 
-impl Study {
+impl SimulatedStudy {
     fn simulate(plan: &str, flags: &str) -> Self {
         let folder = TempDir::new().unwrap();
         std::fs::create_dir(folder.path().join("content")).unwrap();
         std::fs::write(folder.path().join("content/tracks.toml"), TRACK).unwrap();
         std::fs::write(folder.path().join("plan.toml"), format!("name = 'test'\n{plan}")).unwrap();
-        let (done, printed) =
-            snapback(folder.path(), &format!("simulate plan.toml --out . --sessions 1 {flags}"));
-        assert!(done, "{printed}");
+        let Ran { succeeded, printed } =
+            run_headless(folder.path(), &format!("simulate plan.toml --out . --sessions 1 {flags}"));
+        assert!(succeeded, "{printed}");
         let session = gather(&[folder.path().into()]).unwrap().remove(0);
         Self { folder, file: session.path, session: session.label }
     }
 
-    fn replay(&self, flags: &str) -> (bool, String) {
-        snapback(self.folder.path(), &format!("replay . --session {} {flags}", self.session))
+    fn replay(&self, flags: &str) -> Ran {
+        run_headless(self.folder.path(), &format!("replay . --session {} {flags}", self.session))
     }
 
     fn fails(&self, flags: &str, words: &str) {
-        let (done, printed) = self.replay(flags);
-        assert!(!done && printed.contains(words), "{printed}");
+        let Ran { succeeded, printed } = self.replay(flags);
+        assert!(!succeeded && printed.contains(words), "{printed}");
     }
 
     fn database(&self) -> Connection {
@@ -86,31 +91,31 @@ impl Study {
 
 #[test]
 fn every_round_of_an_untouched_session_matches() {
-    let (done, printed) = Study::simulate(TWO_ROUNDS, "--replays").replay("--verify");
+    let Ran { succeeded, printed } = SimulatedStudy::simulate(TWO_ROUNDS, "--replays").replay("--verify");
     let lines: Vec<_> = printed.lines().map(|line| line.split(',').next().unwrap()).collect();
     assert_eq!(lines, ["round 1: matches (600 ticks", "round 2: matches (600 ticks"]);
-    assert!(done);
+    assert!(succeeded);
 }
 
 #[test]
 fn a_session_need_be_named_only_among_others() {
-    let study = Study::simulate(TWO_ROUNDS, "--replays --set duration_s=1");
-    let run = |words| snapback(study.folder.path(), words);
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays --set duration_s=1");
+    let run = |words| run_headless(study.folder.path(), words);
     assert_eq!(run("replay . --verify"), study.replay("--verify"));
-    assert!(run("simulate plan.toml --out . --sessions 2 --set duration_s=1").0);
-    let (done, printed) = run("replay .");
-    assert!(!done && printed.contains("--session") && printed.contains(&study.session), "{printed}");
+    assert!(run("simulate plan.toml --out . --sessions 2 --set duration_s=1").succeeded);
+    let Ran { succeeded, printed } = run("replay .");
+    assert!(!succeeded && printed.contains("--session") && printed.contains(&study.session), "{printed}");
     // The second was simulated without replays.
-    let (done, printed) = run("replay . --verify");
+    let Ran { succeeded, printed } = run("replay . --verify");
     assert!(
-        !done && printed.contains("matches") && printed.contains("1 of 2 sessions were not"),
+        !succeeded && printed.contains("matches") && printed.contains("1 of 2 sessions were not"),
         "{printed}"
     );
 }
 
 #[test]
 fn a_tampered_command_is_caught_at_its_tick() {
-    let study = Study::simulate(TWO_ROUNDS, "--replays");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays");
     let (_, content, bytes) = study.first_round();
     let replay = Replay::read(&bytes).unwrap();
     let mut world = replay.origin.world(content.clone()).unwrap();
@@ -128,12 +133,12 @@ fn a_tampered_command_is_caught_at_its_tick() {
     replay.play(&content, copy).unwrap();
     study.replace_first_replay(&compress(&forged.finish()));
     study.fails("--verify", &format!("round 1: FAILED: first differs at tick {} (", tampered.unwrap()));
-    assert!(study.replay("--verify --round 2").0);
+    assert!(study.replay("--verify --round 2").succeeded);
 }
 
 #[test]
 fn a_final_checksum_that_differs_from_the_records_fails() {
-    let study = Study::simulate(TWO_ROUNDS, "--replays");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays");
     let sql =
         "UPDATE attempts SET checksum = (SELECT checksum FROM attempts WHERE round = 1) WHERE round = 2";
     study.database().execute(sql, []).unwrap();
@@ -142,31 +147,31 @@ fn a_final_checksum_that_differs_from_the_records_fails() {
 
 #[test]
 fn rounds_without_a_replay_are_named_and_verifying_nothing_fails() {
-    let study = Study::simulate(TWO_ROUNDS, "");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "");
     study.fails("--verify", "round 2: no replay (it was simulated without --replays");
     study.fails("", "there is nothing to watch");
 
-    let study = Study::simulate(TWO_ROUNDS, "--replays");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays");
     let killed = "DELETE FROM replays WHERE attempt = (SELECT id FROM attempts WHERE round = 2);
                   UPDATE attempts SET checksum = NULL, outcome = 'interrupted' WHERE round = 2";
     study.database().execute_batch(killed).unwrap();
-    let (done, printed) = study.replay("--verify");
-    assert!(done && printed.contains("round 2: no replay (it never ended"), "{printed}");
+    let Ran { succeeded, printed } = study.replay("--verify");
+    assert!(succeeded && printed.contains("round 2: no replay (it never ended"), "{printed}");
     study.fails("--verify --round 2", "nothing was verified");
 }
 
 #[test]
 fn an_unknown_session_round_or_attempt_gives_the_choices() {
-    let study = Study::simulate(TWO_ROUNDS, "--replays");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays");
     study.fails("--round 3", "no round 3; the choices are 1, 2");
     study.fails("--round 2 --attempt 2", "no attempt 2; the choices are 1");
-    let (done, printed) = snapback(study.folder.path(), "replay . --session other --verify");
-    assert!(!done && printed.contains(&format!("the choices are {}", study.session)), "{printed}");
+    let Ran { succeeded, printed } = run_headless(study.folder.path(), "replay . --session other --verify");
+    assert!(!succeeded && printed.contains(&format!("the choices are {}", study.session)), "{printed}");
 }
 
 #[test]
 fn a_damaged_replay_gives_a_message_and_never_a_panic() {
-    let study = Study::simulate(TWO_ROUNDS, "--replays");
+    let study = SimulatedStudy::simulate(TWO_ROUNDS, "--replays");
     let (_, content, bytes) = study.first_round();
     for (stored, words) in
         [(compress(&bytes[..bytes.len() / 2]), "is damaged"), (vec![7; 99], "cannot be unpacked")]
@@ -193,7 +198,7 @@ fn a_damaged_replay_gives_a_message_and_never_a_panic() {
 
 #[test]
 fn playback_shows_the_gap_and_the_fixups_that_the_server_measured() {
-    let (reader, content, bytes) = Study::simulate(TWO_ROUNDS, "--replays").first_round();
+    let (reader, content, bytes) = SimulatedStudy::simulate(TWO_ROUNDS, "--replays").first_round();
     let (attempt, mut playback) = (&reader.attempts[0], Playback::new(&bytes, content).unwrap());
     for (seat, record) in attempt.seats.iter().enumerate() {
         playback.follow(seat, reader.view(attempt.id, seat).unwrap().as_deref()).unwrap();
@@ -208,8 +213,8 @@ fn playback_shows_the_gap_and_the_fixups_that_the_server_measured() {
                 gaps.push(f64::from((seen.pos - server.pos).length()) / f64::from(UNITS));
             }
         }
-        let (gap, measured) =
-            (gaps.iter().sum::<f64>() / gaps.len() as f64, record.measures.own_error_px.unwrap());
+        let gap = gaps.iter().sum::<f64>() / gaps.len() as f64;
+        let measured = record.measures.own_error_px.unwrap();
         assert!(measured > 5.0 && (gap - measured).abs() < 0.05 * measured, "{gap} against {measured}");
         assert!(!playback.fixups().is_empty());
         assert_eq!(Some(playback.fixups().len() as f64), record.measures.fixups);
@@ -218,7 +223,7 @@ fn playback_shows_the_gap_and_the_fixups_that_the_server_measured() {
 
 #[test]
 fn seeking_gives_the_same_picture_as_playing_through() {
-    let (reader, content, bytes) = Study::simulate(TWO_ROUNDS, "--replays").first_round();
+    let (reader, content, bytes) = SimulatedStudy::simulate(TWO_ROUNDS, "--replays").first_round();
     let mut playback = Playback::new(&bytes, content).unwrap();
     playback.follow(1, reader.view(reader.attempts[0].id, 1).unwrap().as_deref()).unwrap();
     let mut picture = |tick: Tick| {
@@ -228,7 +233,7 @@ fn seeking_gives_the_same_picture_as_playing_through() {
         (view.me, view.ghost, view.aim, view.heroes, view.enemies, shots)
     };
     let played: Vec<_> = (1..=600).map(&mut picture).collect();
-    assert!(played.iter().any(|each| !each.5.is_empty()));
+    assert!(played.iter().any(|(.., shots)| !shots.is_empty()));
     for index in (0..600).rev().chain((0..600).map(|step| step * 371 % 600)) {
         assert_eq!(picture(index + 1), played[index as usize], "tick {}", index + 1);
     }
@@ -237,7 +242,7 @@ fn seeking_gives_the_same_picture_as_playing_through() {
 #[test]
 fn the_last_of_48_seats_is_shown_as_the_server_had_it_when_its_draw_log_is_missing_or_damaged() {
     let (_, content, bytes) =
-        Study::simulate("players = 48\n[[round]]\nduration_s = 2", "--replays").first_round();
+        SimulatedStudy::simulate("players = 48\n[[round]]\nduration_s = 2", "--replays").first_round();
     let (mut playback, mut view) = (Playback::new(&bytes, content).unwrap(), View::default());
     for log in [None, Some(&[0; 9][..])] {
         assert_eq!(playback.follow(47, log).is_ok(), log.is_none());
@@ -254,19 +259,21 @@ fn the_last_of_48_seats_is_shown_as_the_server_had_it_when_its_draw_log_is_missi
 fn a_clip_follows_its_runner_and_verifies() {
     let plan =
         "players = 1\ncontent = 'content'\n[[round]]\nlevel = 'tutorial'\nwatch = 'walk'\nduration_s = 2";
-    let study = Study::simulate(plan, "--replays");
+    let study = SimulatedStudy::simulate(plan, "--replays");
     let (_, content, bytes) = study.first_round();
     let (mut playback, mut view) = (Playback::new(&bytes, content).unwrap(), View::default());
     let [start, later] = [1, 20].map(|tick| playback.view(tick, Vantage::Player, &mut view).server);
     assert!(view.me.alive && view.me == later && later.pos.x > start.pos.x);
-    assert!(study.replay("--verify").0);
+    assert!(study.replay("--verify").succeeded);
 }
 
 #[test]
 fn two_minutes_take_at_most_half_a_megabyte_a_seat() {
     // A solo player bears the whole stream. The bot may finish early, so the limit is taken by the tick.
-    let study =
-        Study::simulate("players = 1\n[[round]]\nlatency_ms = 800\nprediction = 'smooth'", "--replays");
+    let study = SimulatedStudy::simulate(
+        "players = 1\n[[round]]\nlatency_ms = 800\nprediction = 'smooth'",
+        "--replays",
+    );
     let (_, _, bytes) = study.first_round();
     let stored: u32 =
         study.database().query_row("SELECT sum(length(data)) FROM replays", [], |row| row.get(0)).unwrap();

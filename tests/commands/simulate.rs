@@ -1,13 +1,18 @@
 //! `simulate` as a process: its data follows from the plan and the seed, however the work is split or cut short.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use snapback_analysis::export;
+
+use crate::support::process::snapback;
 
 fn simulate(out: &Path, flags: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_snapback"));
-    command.args(["simulate", "demo", "--sessions", "6", "--set", "jitter_ms=20", "--out"]).arg(out);
-    command.args(flags.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut command = snapback("simulate demo --sessions 6 --set jitter_ms=20 --out");
+    command.arg(out).args(flags.split_whitespace()).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
 
@@ -24,7 +29,7 @@ fn listing(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Each file's name and bytes.
-fn files(folder: &Path) -> Vec<(std::ffi::OsString, Vec<u8>)> {
+fn files(folder: &Path) -> Vec<(OsString, Vec<u8>)> {
     listing(folder).iter().map(|path| (path.file_name().unwrap().into(), fs::read(path).unwrap())).collect()
 }
 
@@ -37,12 +42,14 @@ fn jobs_shards_a_killed_run_and_two_at_once_all_give_the_same_files_and_another_
     run(&two, "--jobs 2");
     run(&sharded, "--shard 2/4");
     assert_eq!(listing(&sharded).len(), 2);
-    ["--shard 4/4", "--shard 1/4", "--shard 3/4"].into_iter().for_each(|shard| run(&sharded, shard));
+    for shard in ["--shard 4/4", "--shard 1/4", "--shard 3/4"] {
+        run(&sharded, shard);
+    }
 
     let mut child = simulate(&killed, "--jobs 1").spawn().unwrap();
     let finished = || listing(&killed).into_iter().filter(|path| path.extension() == Some("sqlite".as_ref()));
     while finished().count() < 2 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
+        std::thread::sleep(Duration::from_millis(1));
     }
     drop((child.kill(), child.wait()));
     let first = finished().next().unwrap();
@@ -63,7 +70,7 @@ fn jobs_shards_a_killed_run_and_two_at_once_all_give_the_same_files_and_another_
     }
     run(&reseeded, "--seed 2");
     let distances = |folder: &PathBuf| {
-        let rounds = snapback_analysis::export::rounds(std::slice::from_ref(folder)).unwrap();
+        let rounds = export::rounds(std::slice::from_ref(folder)).unwrap();
         assert!(rounds.iter().all(|row| row["player_kind"] == "bot"));
         rounds.iter().map(|row| row["distance_px"].clone()).collect::<Vec<_>>()
     };

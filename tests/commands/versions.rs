@@ -1,25 +1,19 @@
 //! A session that an earlier release began is finished by this one, and the two versions' rounds are told apart.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use snapback_records::gather;
-use snapback_study::plan::{Overrides, Plan};
 use tempfile::TempDir;
 
+use crate::support::fixtures::fixture_path;
+use crate::support::plan_reading::load;
 use crate::support::process::{Process, serve, snapback};
-use crate::support::tables::Tables;
-
-fn column(table: &Path, name: &str) -> Vec<String> {
-    let rows = csv::Reader::from_path(table)
-        .unwrap()
-        .into_deserialize::<std::collections::BTreeMap<String, String>>();
-    rows.map(|row| row.unwrap()[name].clone()).collect()
-}
+use crate::support::tables::{Tables, read_column};
 
 /// The fixture's folder, and one with a copy of its session in `data`.
 fn unfinished() -> (PathBuf, TempDir) {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-1-unfinished");
+    let fixture = fixture_path("format-1-unfinished");
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("data")).unwrap();
     fs::copy(fixture.join("session.sqlite"), folder.path().join("data/session.sqlite")).unwrap();
@@ -48,7 +42,7 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
         ["1|time_up|1|", "2|time_up|1|", "3|interrupted|1|", "3|time_up|3|auto", "4|time_up|3|auto"]
     );
     for name in csv::Reader::from_path(&then).unwrap().headers().unwrap() {
-        assert_eq!(tables.select("rounds", name, "rules_version=1"), column(&then, name), "{name}");
+        assert_eq!(tables.select("rounds", name, "rules_version=1"), read_column(&then, name), "{name}");
     }
     assert_eq!(tables.select("rounds", "outage_s", "rules_version=1"), [""; 6]);
     Process::start(snapback("replay --session session --verify").arg(&data)).succeeds();
@@ -56,7 +50,7 @@ fn an_unfinished_session_of_format_1_resumes_keeps_its_values_verifies_and_is_re
     let report = |flags: &str| {
         Process::start(snapback(&format!("report {flags} --to")).arg(&out).arg(&data)).succeeds();
         (
-            column(&out.join("tables/groups.csv"), "rules_version"),
+            read_column(&out.join("tables/groups.csv"), "rules_version"),
             fs::read_to_string(out.join("index.html")).unwrap(),
         )
     };
@@ -86,14 +80,13 @@ fn a_session_whose_trace_is_no_longer_read_as_it_was_goes_on_with_the_one_that_i
     Process::start(snapback("replay --session session --verify").arg(&data)).succeeds();
 
     fs::write(&plan, written + "[traces.'trace.txt']\nkind = 'one-way'\n").unwrap();
-    let settled =
-        Plan::load(plan.to_str().unwrap(), snapback::builtin::sources(), &Overrides::default()).unwrap();
+    let settled = load(plan.to_str().unwrap()).unwrap();
     assert_eq!(settled.fingerprint(), gather(&[data]).unwrap()[0].fingerprint);
 }
 
 #[test]
 fn a_series_that_crashed_under_0_2_0_goes_on_with_its_code_its_seats_and_its_spare_session() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/format-3-series");
+    let fixture = fixture_path("format-3-series");
     let data = TempDir::new().unwrap();
     for file in fixture.join("data").read_dir().unwrap().map(Result::unwrap) {
         fs::copy(file.path(), data.path().join(file.file_name())).unwrap();
@@ -111,7 +104,7 @@ fn a_series_that_crashed_under_0_2_0_goes_on_with_its_code_its_seats_and_its_spa
 
     let (tables, then) = (Tables::of(data.path()), fixture.join("rounds.csv"));
     for name in csv::Reader::from_path(&then).unwrap().headers().unwrap() {
-        assert_eq!(tables.select("rounds", name, "rules_version=2"), column(&then, name), "{name}");
+        assert_eq!(tables.select("rounds", name, "rules_version=2"), read_column(&then, name), "{name}");
     }
     let resumed =
         tables.select("rounds", "participant round attempt outcome", "rules_version=3 session=series-002");

@@ -4,6 +4,8 @@
 
 use std::process::Command;
 
+use crate::support::process::snapback;
+use crate::support::tables::{export_file, read_column};
 use crate::support::window::{Desktop, Program, xdo};
 
 const RUN_PX_S: f64 = 210.0;
@@ -12,12 +14,7 @@ const RUN_PX_S: f64 = 210.0;
 fn export(desktop: &Desktop) -> impl Fn(&str, &str) -> Vec<String> {
     let mut export = desktop.run("export data --to tables");
     assert!(export.status().success(), "{}", export.said());
-    |table, column| {
-        let path = desktop.folder().join(format!("tables/data/description-{table}_data.csv"));
-        let mut table = csv::Reader::from_path(path).unwrap();
-        let index = table.headers().unwrap().iter().position(|name| name == column).unwrap();
-        table.records().map(|row| row.unwrap()[index].to_string()).collect()
-    }
+    |table, column| read_column(&export_file(&desktop.folder().join("tables"), table), column)
 }
 
 fn numbers(cells: Vec<String>) -> Vec<f64> {
@@ -164,7 +161,9 @@ fn trials_are_answered_with_one_key_but_not_by_playing_on_and_a_script_holds_fra
     // The first answer stands here.
     window.point(236, 218);
     server.prompt("round 2 ended", || slowly("click 1 key 1"));
-    (0..8).for_each(|_| slowly("click 1 key 1"));
+    for _ in 0..8 {
+        slowly("click 1 key 1");
+    }
     server.prompt("is done", || slowly("key b"));
     both_succeed(&mut server, &mut game);
     let column = export(&desktop);
@@ -285,8 +284,7 @@ fn a_wrong_code_is_refused_on_the_command_line() {
 #[test]
 fn without_a_display_there_is_a_plain_message() {
     let home = tempfile::tempdir().unwrap();
-    let mut game = Command::new(env!("CARGO_BIN_EXE_snapback"));
-    let output = game.env_remove("DISPLAY").env("SNAPBACK_HOME", home.path()).arg("play").output().unwrap();
+    let output = snapback("play").env_remove("DISPLAY").env("SNAPBACK_HOME", home.path()).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).starts_with("snapback: there is no display"));
 }

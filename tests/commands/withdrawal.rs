@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use snapback_records::Store;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{Action, Answer, Entry, Header, Person, Survey};
-use snapback_study::plan::{Overrides, Plan, STARTER};
+use snapback_study::plan::STARTER;
 use tempfile::{TempDir, tempdir};
 
+use crate::support::plan_reading::parse;
 use crate::support::process::{Process, snapback};
 
 const WITHDRAW: &str = "withdraw data --participant zelda77 --yes";
 
-struct Study(TempDir);
+struct StudyOnDisk(TempDir);
 
-impl Study {
+impl StudyOnDisk {
     /// With the session `name` of zelda77 and link12, in the folder `data`.
     fn new(name: &str) -> Self {
         let study = Self(tempdir().unwrap());
@@ -24,8 +25,7 @@ impl Study {
     }
 
     fn add(&self, name: &str, ids: [&str; 2], more: Vec<Entry>) {
-        let plan = Plan::parse("plan", STARTER, None, snapback::builtin::sources(), &Overrides::default());
-        let plan = plan.unwrap();
+        let plan = parse(STARTER).unwrap();
         let id = format!("c0ffee42-{}", ids[1].chars().rev().collect::<String>());
         let header = Header {
             id,
@@ -80,7 +80,7 @@ const NONE: [&str; 0] = [];
 
 #[test]
 fn a_new_export_leaves_no_table_of_the_last_one_and_every_file_of_the_users() {
-    let study = Study::new("s");
+    let study = StudyOnDisk::new("s");
     let short = "--sessions 1 --mock-answers --replays --set duration_s=1 --set countdown_s=0 --out bots";
     fs::write(study.path("paged.toml"), "[[round]]\n[[page]]\nbefore = 'round'\ntext = 'Go.'\n[[closing]]\nid = 'a'\ntext = 'A?'\nkind = 'text'").unwrap();
     for plan in ["aiming", "staircase", "paged.toml"] {
@@ -92,7 +92,9 @@ fn a_new_export_leaves_no_table_of_the_last_one_and_every_file_of_the_users() {
         assert_eq!(study.holding("out/data", "").len(), 10);
     }
     let own = ["out/data/description-mine_data.csv", "out/materials/plan-0123456789abcdef.pdf"];
-    own.iter().for_each(|file| fs::write(study.path(file), "of my own making").unwrap());
+    for file in own {
+        fs::write(study.path(file), "of my own making").unwrap();
+    }
     study.run("export data --to out").succeeds();
     assert_eq!(study.holding("out/data", "").len(), 6 + 1);
     assert_eq!(study.holding("out/materials", "").len(), 2 + 1);
@@ -101,7 +103,7 @@ fn a_new_export_leaves_no_table_of_the_last_one_and_every_file_of_the_users() {
 
 #[test]
 fn copies_drafts_and_exports_in_the_folder_are_named_first_and_then_hold_nothing() {
-    let study = Study::new("s.1");
+    let study = StudyOnDisk::new("s.1");
     study.add("t", ["ann", "bob"], Vec::new());
     fs::copy(study.path("data/s.1.sqlite"), study.path("data/s.1.set-aside-1.sqlite")).unwrap();
     study.copy_cut("data/s.1.sqlite", "data/s.1.set-aside-2.damaged");
@@ -130,7 +132,7 @@ fn copies_drafts_and_exports_in_the_folder_are_named_first_and_then_hold_nothing
 
 #[test]
 fn a_damaged_copy_that_is_all_there_is_of_a_session_is_named_and_not_removed() {
-    let study = Study::new("s");
+    let study = StudyOnDisk::new("s");
     study.add("lost", ["zelda77", "bob"], Vec::new());
     study.copy_cut("data/lost.sqlite", "data/lost.set-aside-1.damaged");
     fs::remove_file(study.path("data/lost.sqlite")).unwrap();
@@ -141,7 +143,7 @@ fn a_damaged_copy_that_is_all_there_is_of_a_session_is_named_and_not_removed() {
 
 #[test]
 fn the_id_goes_from_names_notes_and_a_partners_text_and_an_older_copy_still_exports() {
-    let study = Study(tempdir().unwrap());
+    let study = StudyOnDisk(tempdir().unwrap());
     let note = |text: &str| Entry::Acted(Action::Note { text: text.into() });
     let remark = Answer {
         participant: "link12".into(),
@@ -168,7 +170,7 @@ fn the_id_goes_from_names_notes_and_a_partners_text_and_an_older_copy_still_expo
 
 #[test]
 fn a_short_number_as_an_id_erases_no_note_of_another_session() {
-    let study = Study(tempdir().unwrap());
+    let study = StudyOnDisk(tempdir().unwrap());
     study.add("class-2", ["2", "link12"], Vec::new());
     study.add("t", ["ann", "bob"], vec![Entry::Acted(Action::Note { text: "round 2 froze".into() })]);
     study.run("withdraw data --participant 2 --yes").succeeds();
@@ -178,7 +180,7 @@ fn a_short_number_as_an_id_erases_no_note_of_another_session() {
 
 #[test]
 fn a_copy_under_another_name_is_named_and_left_to_the_researcher() {
-    let study = Study::new("s");
+    let study = StudyOnDisk::new("s");
     fs::create_dir(study.path("data/old")).unwrap();
     let copies = ["data/old/s.sqlite", "data/s.sqlite.bak"];
     for copy in copies {

@@ -25,11 +25,13 @@ pub(crate) fn audit(storm: &Storm) {
         );
         let analysed = attempts().filter(|attempt| attempt.analysed()).count();
         assert_eq!(analysed, usize::from(!slot.practice), "analysed attempts at round {round}");
-        let repeats = storm.history.iter().filter(|fault| fault.1 == Fault::RepeatOrdered).count();
+        let repeats = storm.history.iter().filter(|(_, fault, ..)| *fault == Fault::RepeatOrdered).count();
         let whole = attempts().filter(|attempt| attempt.outcome != Outcome::Interrupted).count();
         assert!((1..=1 + repeats).contains(&whole), "round {round} was played to its end {whole} times");
     }
-    record.attempts.iter().for_each(|attempt| audit_attempt(storm, &record, attempt));
+    for attempt in &record.attempts {
+        audit_attempt(storm, &record, attempt);
+    }
     for member in &storm.members {
         let diary = member.diary.borrow();
         let seat = diary.seat.expect("a member never saw a round");
@@ -109,8 +111,8 @@ fn audit_answers(record: &Reader, participant: &str, human: bool, diary: &Diary)
     let flow = &record.design.flow;
     let rated =
         record.attempts.iter().filter(|each| each.outcome != Outcome::Interrupted && !each.slot.practice);
-    let (block_ends, first) =
-        (block_ends(record), record.header.schedule.iter().filter(|slot| slot.practice).count() + 1);
+    let block_ends = block_ends(record);
+    let first = record.header.schedule.iter().filter(|slot| slot.practice).count() + 1;
     let after_rounds = rated.flat_map(|attempt| {
         let of_block = flow.after_block.iter().filter(|_| block_ends.contains(&attempt.round));
         let chosen = move |question: &&Question| {

@@ -11,11 +11,14 @@ pub mod support;
 mod trials;
 mod waiting_room;
 
+use crate::storm::Storm;
+use crate::support::seeded::each_seed;
+
 #[test]
 fn a_session_outlives_any_faults_and_stores_everything_once() {
-    crate::support::seeded::each_seed(40, |seed| {
+    each_seed(40, |seed| {
         let folder = tempfile::tempdir().unwrap();
-        let mut storm = storm::Storm::new(seed, folder.path());
+        let mut storm = Storm::new(seed, folder.path());
         storm.run();
         if storm.plan.threshold.is_some() { trials::audit(&storm) } else { audit::audit(&storm) }
     });

@@ -103,8 +103,8 @@ impl Sitter {
                 let played = client
                     .round()
                     .filter(|round| round.summary.is_some_and(|end| end.outcome != Outcome::Interrupted));
-                let (after, answers) =
-                    (played.map(|round| round.attempt), &mut self.diary.borrow_mut().answers);
+                let after = played.map(|round| round.attempt);
+                let answers = &mut self.diary.borrow_mut().answers;
                 let (whole, mut responses) = (is_grid && !self.dice.one_in(4), Vec::new());
                 for question in &items[..if whole { items.len() } else { 1 }] {
                     let (response, value) = respond(&mut self.dice, question);

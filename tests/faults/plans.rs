@@ -68,8 +68,8 @@ pub(crate) fn scripted(dice: &mut Stream, players: usize, keys: String, name: &s
 
 /// A short threshold study of either task, by either method.
 fn threshold(dice: &mut Stream) -> String {
-    let (task, level) =
-        (dice.pick(&["two-interval", "yes-no"]), dice.pick(&["tutorial", "range", "scrapyard"]));
+    let task = dice.pick(&["two-interval", "yes-no"]);
+    let level = dice.pick(&["tutorial", "range", "scrapyard"]);
     let method = dice.pick(&[
         "start = 200\nsteps = [80, 30]\ndown = 2\nreversals = 2\nmax_trials = 5",
         "method = 'constant'\nvalues = [50, 400]\nrepeats = 2",
@@ -138,8 +138,9 @@ pub(crate) fn study(dice: &mut Stream) -> String {
 fn questions(dice: &mut Stream, survey: &str, chosen: &str) -> String {
     let mut text = String::new();
     for number in 0..dice.below(3) {
-        let (form, required, chosen) =
-            (dice.pick(&FORMS), dice.one_in(2), if number == 0 { chosen } else { "" });
+        let form = dice.pick(&FORMS);
+        let required = dice.one_in(2);
+        let chosen = if number == 0 { chosen } else { "" };
         text += &format!("[[{survey}]]\ntext = '?'\nrequired = {required}\n{chosen}{form}\n");
         if dice.one_in(3) {
             text += &format!("shuffle = {}\n", dice.one_in(2));

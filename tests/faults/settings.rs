@@ -10,6 +10,7 @@ use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
+use snapback_shared::protocol::rows::EnemyState;
 use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::{Prediction, Settings};
@@ -69,19 +70,24 @@ fn long_runs_of_losses_and_long_delays_in_a_trace_are_not_taken_for_a_lost_serve
     }
 }
 
-/// Does anything for its first frames of play, and then nothing. It shares that count and its latest view.
-struct Tiring(Stream, Controls, Rc<RefCell<(u32, View)>>);
+/// Does anything for its first frames of play, and then nothing.
+struct Tiring {
+    dice: Stream,
+    controls: Controls,
+    /// Its count of frames of play, and its latest view.
+    seen: Rc<RefCell<(u32, View)>>,
+}
 
 impl Player for Tiring {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
         }
-        let (frames, view) = &mut *self.2.borrow_mut();
+        let (frames, view) = &mut *self.seen.borrow_mut();
         if client.view(now, view) && view.phase == Phase::Playing {
             *frames += 1;
-            fidget(&mut self.0, &mut self.1);
-            client.control(now, if *frames < BUSY_FRAMES { self.1 } else { Controls::default() });
+            fidget(&mut self.dice, &mut self.controls);
+            client.control(now, if *frames < BUSY_FRAMES { self.controls } else { Controls::default() });
         }
         now + SECOND / 30
     }
@@ -101,11 +107,7 @@ fn disagreement(view: &View, settings: &Settings, world: &World) -> Option<Strin
         (error_px > most_px).then(|| format!("seat {} draws {what} {error_px} px off", view.seat + 1))
     };
     let me = &world.heroes[view.seat];
-    let enemy = |(id, drawn): &(u32, snapback_shared::protocol::rows::EnemyState)| match world
-        .enemies
-        .iter()
-        .find(|real| real.id == *id)
-    {
+    let enemy = |(id, drawn): &(u32, EnemyState)| match world.enemies.iter().find(|real| real.id == *id) {
         Some(real) => off("an enemy", drawn.pos, real.rect.centre, others_px),
         None => Some("an enemy that is gone is drawn".into()),
     };
@@ -127,7 +129,8 @@ fn once_all_is_quiet_every_client_agrees_with_the_server() {
         let plan = one_round(seed, &[("level", "tutorial"), ("duration_s", "3600")], false);
         let seen: Vec<Rc<RefCell<(u32, View)>>> = (0..plan.players).map(|_| Rc::default()).collect();
         let player = |(seat, seen): (u64, &Rc<_>)| {
-            Box::new(Tiring(Stream::new(seed, "hands", seat), Controls::default(), Rc::clone(seen))) as _
+            let dice = Stream::new(seed, "hands", seat);
+            Box::new(Tiring { dice, controls: Controls::default(), seen: Rc::clone(seen) }) as _
         };
         let mut lab = Lab::of_bots(&plan, seed, (0..).zip(&seen).map(player).collect());
         let (mut differed, mut how) = (0, String::new());

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, Desk, Lab};
-use snapback_records::Store;
+use snapback_records::{Index, Store};
 use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::net::link::MAX_QUEUED;
@@ -27,8 +27,10 @@ use crate::support::seeded::Dice;
 
 /// How long a session may go on after its last fault.
 const PATIENCE: Micros = 900 * SECOND;
-/// No session here has reason to hold more entries for the disk, or more bytes for a client beyond the content.
-const MOST_WAITING: (usize, usize) = (64, 32_000);
+/// No session here has reason to hold more entries for the disk.
+const MOST_WAITING_ENTRIES: usize = 64;
+/// Nor more bytes for a client, beyond the content.
+const MOST_WAITING_BYTES: usize = 32_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
@@ -74,11 +76,18 @@ pub(crate) struct Member {
     mended: Micros,
 }
 
+#[derive(Clone, Copy)]
+struct PendingWrite {
+    returns_at: Micros,
+    count: usize,
+    /// Whether its entries are in the file already.
+    written: bool,
+}
+
 #[derive(Default)]
 struct Disk {
     waiting: Vec<Entry>,
-    /// When the write in hand returns, how many entries it has, and whether they are in the file already.
-    writing: Option<(Micros, usize, bool)>,
+    writing: Option<PendingWrite>,
     failing_until: Micros,
     slow_until: Micros,
     /// The file as it was before each write.
@@ -175,9 +184,8 @@ impl Storm {
         let desk = self.desk(who);
         match fault {
             Fault::BadWire => {
-                [&mut desk.up, &mut desk.down]
-                    .into_iter()
-                    .for_each(|link| link.emulate(now, &wire, None, seed));
+                desk.up.emulate(now, &wire, None, seed);
+                desk.down.emulate(now, &wire, None, seed);
             }
             Fault::Partition => desk.unplugged = true,
             Fault::OneWayPartition => {
@@ -217,19 +225,14 @@ impl Storm {
 
     /// Loses all that is not in the file, and goes on from that.
     fn restart_server(&mut self, downtime: Micros) {
-        if self.lab.session().progress().finished && self.disk.writing.is_none_or(|(.., written)| written) {
+        if self.lab.session().progress().finished && self.disk.writing.is_none_or(|write| write.written) {
             // A finished session is never resumed, and its last entry may be in the file.
             return;
         }
         (self.store, self.disk.writing) = (None, None);
         self.disk.waiting.clear();
-        let (store, header, progress) = Store::resume(
-            &snapback_records::Index::of_folder(self.file.parent().unwrap()).unwrap(),
-            &self.name,
-            &self.plan,
-        )
-        .unwrap()
-        .unwrap();
+        let index = Index::of_folder(self.file.parent().unwrap()).unwrap();
+        let (store, header, progress) = Store::resume(&index, &self.name, &self.plan).unwrap().unwrap();
         self.store = Some(store);
         let mut host = Host::new(self.plan.clone(), Options::STUDY, header.code.clone(), None);
         host.add(0, header, progress);
@@ -238,8 +241,12 @@ impl Storm {
 
     /// Does what the real driver does, with a disk that fails or takes its time.
     fn tend_disk(&mut self) {
-        let (now, disk, store) = (self.lab.now, &mut self.disk, self.store.as_mut().unwrap());
-        if let Some((_, count, written)) = disk.writing.take_if(|writing| writing.0 <= now) {
+        let now = self.lab.now;
+        let disk = &mut self.disk;
+        let store = self.store.as_mut().unwrap();
+        if let Some(PendingWrite { count, written, .. }) =
+            disk.writing.take_if(|write| write.returns_at <= now)
+        {
             let result = if written || now >= disk.failing_until { Ok(count) } else { Err("full".into()) };
             if result.is_ok() {
                 let batch: Vec<Entry> = disk.waiting.drain(..count).collect();
@@ -262,7 +269,8 @@ impl Storm {
                 if now < disk.slow_until { self.dice.between(1, 4000) } else { 500 * i32::from(failing) };
             let written = !failing && self.dice.one_in(2);
             store.write(if written { &disk.waiting } else { &[] }).unwrap();
-            disk.writing = Some((now + Micros::from(takes_ms) * MS, disk.waiting.len(), written));
+            let returns_at = now + Micros::from(takes_ms) * MS;
+            disk.writing = Some(PendingWrite { returns_at, count: disk.waiting.len(), written });
         }
     }
 
@@ -315,8 +323,8 @@ impl Storm {
                 self.tend_members();
                 let (datagrams, bytes) = self.lab.session().longest_queues();
                 assert!(datagrams < MAX_QUEUED, "a link is full");
-                assert!(bytes <= content_bytes + MOST_WAITING.1, "{bytes} bytes wait for a client");
-                assert!(self.disk.waiting.len() <= MOST_WAITING.0, "entries pile up");
+                assert!(bytes <= content_bytes + MOST_WAITING_BYTES, "{bytes} bytes wait for a client");
+                assert!(self.disk.waiting.len() <= MOST_WAITING_ENTRIES, "entries pile up");
                 assert!(now < next_fault + PATIENCE, "the session does not end");
             }
         }

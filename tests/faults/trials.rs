@@ -7,14 +7,16 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::Survey;
+use snapback_study::procedure::Completeness;
 
 use crate::storm::Storm;
 use crate::support::replays::FirstDifference;
 use crate::support::staircase_rule::follow;
 
 pub(crate) fn audit(storm: &Storm) {
-    let (record, text, diary) =
-        (Reader::open(&storm.file).unwrap(), &storm.plan.text, storm.members[0].diary.borrow());
+    let record = Reader::open(&storm.file).unwrap();
+    let text = &storm.plan.text;
+    let diary = storm.members[0].diary.borrow();
     let length = if text.contains("yes-no") { 1 } else { 2 };
     assert!(record.finished);
     for attempt in record.attempts.iter().filter(|attempt| attempt.outcome != Outcome::Interrupted) {
@@ -50,25 +52,23 @@ pub(crate) fn audit(storm: &Storm) {
         return assert_eq!((tracks.len(), counted), (0, length * storm.plan.conditions.len()));
     }
     let trials: usize = tracks.values().map(Vec::len).sum();
-    assert!(
-        record.completeness() == snapback_study::procedure::Completeness::Complete
-            && tracks.len() == storm.plan.conditions.len()
-    );
+    assert!(record.completeness() == Completeness::Complete && tracks.len() == storm.plan.conditions.len());
     assert_eq!(counted, length * trials, "an interval counts that is of no trial");
     assert_eq!(
         answers().filter(|it| matches!(it.survey, Survey::Round(_))).count(),
         trials * (1 + storm.plan.flow.after_round.len())
     );
     for track in tracks.values() {
-        let values: Vec<f64> = track.iter().map(|trial| trial.0).collect();
+        let values: Vec<f64> = track.iter().map(|&(value, _)| value).collect();
         if text.contains("constant") {
             assert!(
                 values.len() == 4 && values.chunks(2).all(|both| both[0] + both[1] == 450.0),
                 "{values:?}"
             );
-        } else if let Some(answers) = track.iter().map(|trial| trial.1).collect::<Option<Vec<bool>>>() {
-            let (expected, reversals): (Vec<f64>, Vec<bool>) =
-                follow(200.0, &[80.0, 30.0], 2, &answers).into_iter().unzip();
+        } else if let Some(answers) = track.iter().map(|&(_, right)| right).collect::<Option<Vec<bool>>>() {
+            let trials = follow(200.0, &[80.0, 30.0], 2, &answers);
+            let expected: Vec<f64> = trials.iter().map(|trial| trial.value).collect();
+            let reversals: Vec<bool> = trials.iter().map(|trial| trial.reversal).collect();
             let count = |of: &[bool]| of.iter().filter(|&&reversal| reversal).count();
             assert_eq!(values, expected);
             assert!(

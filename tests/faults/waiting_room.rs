@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use snapback_records::Reader;
+use snapback_records::{ParticipantRecord, Reader};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::step::Exit;
@@ -11,7 +11,7 @@ use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
 
 use crate::support::hall::{Hall, PAGES, Visitor, visitor};
-use crate::support::seeded::Dice;
+use crate::support::seeded::{Dice, each_seed};
 
 #[derive(Clone, Copy, Debug)]
 enum Happening {
@@ -23,7 +23,7 @@ enum Happening {
     Crash(Micros),
 }
 
-struct Person {
+struct Guest {
     who: Visitor,
     /// While their game is running.
     desk: Option<usize>,
@@ -31,8 +31,8 @@ struct Person {
 }
 
 fn draw(dice: &mut Stream, count: usize) -> Vec<(Micros, Happening)> {
-    let (mut all, seconds) =
-        (Vec::new(), |dice: &mut Stream, most: u32| Micros::from(dice.below(1000 * most)) * MS);
+    let mut all = Vec::new();
+    let seconds = |dice: &mut Stream, most: u32| Micros::from(dice.below(1000 * most)) * MS;
     for person in 0..count {
         let spread = dice.pick(&[1, 30]);
         let came = seconds(dice, spread);
@@ -60,17 +60,14 @@ fn draw(dice: &mut Stream, count: usize) -> Vec<(Micros, Happening)> {
 }
 
 /// The session in which someone has a seat, if any, and the person that they are there.
-fn place<'a>(
-    records: &'a [Reader],
-    who: &Visitor,
-) -> Option<(&'a Reader, &'a snapback_records::ParticipantRecord)> {
+fn place<'a>(records: &'a [Reader], who: &Visitor) -> Option<(&'a Reader, &'a ParticipantRecord)> {
     let id = who.identity.participant.as_deref();
     records
         .iter()
         .find_map(|record| Some((record, record.participants.iter().find(|it| Some(&*it.person.id) == id)?)))
 }
 
-fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
+fn audit(hall: &Hall, people: &[Guest], sessions: usize, bots_come: bool) {
     let records = hall.records();
     let humans =
         records.iter().flat_map(|it| &it.participants).filter(|it| it.person.kind == PlayerKind::Human);
@@ -78,7 +75,7 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
     assert_eq!(ids.iter().collect::<BTreeSet<_>>().len(), ids.len(), "someone was seated twice");
     assert!(records.len() <= sessions && records.iter().all(|record| record.finished), "a session is stuck");
     let mut queueing = 0;
-    for Person { who, desk, .. } in people {
+    for Guest { who, desk, .. } in people {
         let (seen, own) = (who.seen.borrow(), place(&records, who));
         for &(_, seat, latency_ms) in &seen.rounds {
             let (record, participant) = own.expect("someone with no seat was sent a round");
@@ -126,10 +123,11 @@ fn audit(hall: &Hall, people: &[Person], sessions: usize, bots_come: bool) {
 
 #[test]
 fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
-    crate::support::seeded::each_seed(20, |seed| {
+    each_seed(20, |seed| {
         let dice = &mut Stream::new(seed, "waiting room", 0);
-        let (players, sessions, bot_after) =
-            (1 + dice.below(3), 1 + dice.index(4), dice.pick(&[None, Some(0), Some(8 * SECOND)]));
+        let players = 1 + dice.below(3);
+        let sessions = 1 + dice.index(4);
+        let bot_after = dice.pick(&[None, Some(0), Some(8 * SECOND)]);
         // Each session draws its own group, so a round's delay tells whose it is.
         let rounds = "[defaults]\nlevel = 'scrapyard'\nduration_s = 2\ncountdown_s = 1\n[factors]\nconceal = [false, true]\n\
                       [between]\nlatency_ms = [0, 30, 60, 90]\n";
@@ -139,7 +137,7 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
         hall.disk = dice.pick(&[MS, 40 * MS, 900 * MS]);
         let person = |index: u128| {
             let id = format!("p{}", if dice.one_in(8) { index / 2 } else { index });
-            Person {
+            Guest {
                 who: Visitor { declines: dice.one_in(10), ..visitor(index + 1, &id) },
                 desk: None,
                 was_told: false,
@@ -159,11 +157,9 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
                     Happening::Vanishes(index) => hall.switch_off(people[index].desk.take().unwrap()),
                     Happening::Reloads(index) if people[index].was_told => {}
                     Happening::Arrives(index) | Happening::Reloads(index) => {
-                        people[index]
-                            .desk
-                            .replace(hall.lab.desks.len())
-                            .into_iter()
-                            .for_each(|old| hall.switch_off(old));
+                        if let Some(old) = people[index].desk.replace(hall.lab.desks.len()) {
+                            hall.switch_off(old);
+                        }
                         let (latency_ms, loss) = dice.pick(&[(0, "0"), (40, "3"), (160, "1")]);
                         let (mut link, now) = (Settings { latency_ms, ..Settings::default() }, hall.lab.now);
                         link.set("loss_pct", loss).unwrap();

@@ -16,7 +16,7 @@ use snapback_shared::protocol::draw_log::{DrawLog, Fixup, FixupCause, Frame, Ite
 use snapback_shared::protocol::greeting::{self, Answer, PlayerKind};
 use snapback_shared::protocol::input::{Input, Inputs, REPEATS};
 use snapback_shared::protocol::message::{RoundStart, ToClient, ToServer, Welcome, pack_content};
-use snapback_shared::protocol::replay::Replay;
+use snapback_shared::protocol::replay::{Replay, Still};
 use snapback_shared::protocol::rows::{ENTITIES, Row};
 use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header};
 use snapback_shared::random::Stream;
@@ -48,13 +48,14 @@ fn damaged_datagrams_break_neither_end() {
     fuzz(60, |dice| {
         let settings: String =
             any_settings(dice).iter().map(|(key, text)| format!("{key} = '{text}'\n")).collect();
-        let (plan, options) =
-            (plan(1, &settings), Options { recorded: false, replays: true, ..Options::default() });
+        let plan = plan(1, &settings);
+        let options = Options { recorded: false, replays: true, ..Options::default() };
         let mut host = Host::of_one(plan.clone(), options, virtual_time::header(&plan, 1, None));
-        let (mut client, mut bot) =
-            (Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0), Bot::new(1));
-        let (from, rarity, upward) =
-            (dice.pick(&[0, SECOND, 2 * SECOND]), dice.pick(&[2, 30]), dice.one_in(2));
+        let mut client = Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0);
+        let mut bot = Bot::new(1);
+        let from = dice.pick(&[0, SECOND, 2 * SECOND]);
+        let rarity = dice.pick(&[2, 30]);
+        let upward = dice.one_in(2);
         for now in (0..800).map(|step| step * 10 * MS) {
             let mut pass = |to: &mut dyn Machine, whole: &[u8], damaged: bool| {
                 if damaged && now >= from && dice.one_in(rarity) {
@@ -126,7 +127,9 @@ fn a_client_draws_whatever_a_server_says() {
     fuzz(150, |dice| {
         let mut client = Client::new(SERVER, virtual_time::identity(0, PlayerKind::Human), 0);
         client.receive(0, SERVER, &datagram(greeting::write(&Answer::Welcome(0))));
-        let (mut server, mut view, mut tick) = (Connection::new(0, 0), View::default(), 0);
+        let mut server = Connection::new(0, 0);
+        let mut view = View::default();
+        let mut tick = 0;
         let [clock, epoch] =
             [1 << 47, 1 << 49].map(|far| if dice.one_in(6) { far >> dice.below(24) } else { 0 });
         let welcome = Welcome { content: content.clone().into(), language: None, keys: Default::default() };
@@ -213,7 +216,7 @@ fn no_inputs_at_any_rate_move_or_fire_faster_than_the_rules_allow() {
         let replay = Replay::read(ended.replay.as_ref().unwrap()).unwrap();
         assert_eq!((ended.outcome, replay.first_difference(&plan.content)), (Outcome::TimeUp, Ok(None)));
         let (mut before, mut ready) = (None::<Row>, [0; 8]);
-        let check = |still: &snapback_shared::protocol::replay::Still| {
+        let check = |still: &Still| {
             let row = still.rows[0].1;
             let same_life = before.replace(row).filter(|before| before[11] == row[11]);
             assert!(same_life.is_none_or(|before| (row[0] - before[0]).abs() <= RUN), "it ran too fast");
@@ -274,7 +277,9 @@ fn a_draw_log_with_far_more_in_it_than_a_round_can_have_is_refused() {
     let fixup = Item::Fixup(0, Fixup { from: Vec2::ZERO, to: Vec2::ZERO, cause: FixupCause::Hit });
     for item in [fixup, Item::Frame(Frame::default())] {
         let mut log = DrawLog::default();
-        (0..MAX_LOG_BYTES / 20).for_each(|_| log.push(item));
+        for _ in 0..MAX_LOG_BYTES / 20 {
+            log.push(item);
+        }
         assert!(!upload(&mut Stream::new(0, "long log", 0), log.finish()));
     }
 }

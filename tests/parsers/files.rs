@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use snapback::builtin;
 use snapback_shared::client::view::View;
 use snapback_shared::content::{Content, Source};
 use snapback_shared::protocol::draw_log::DrawLog;
@@ -47,7 +48,7 @@ fn a_damaged_plan_is_refused_or_can_be_played() {
 
 #[test]
 fn damaged_levels_catalogues_and_sprites_are_refused_or_can_be_played() {
-    let art = snapback::builtin::sources().into_iter().filter(|source| source.file == "sprites/weapons.toml");
+    let art = builtin::sources().into_iter().filter(|source| source.file == "sprites/weapons.toml");
     let whole: Vec<Source> = LIGHT.sources.iter().cloned().chain(art).collect();
     fuzz(100, |dice| {
         let (mut sources, which) = (whole.clone(), dice.index(whole.len()));

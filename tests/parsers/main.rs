@@ -17,12 +17,14 @@ use snapback_lab::virtual_time::Lab;
 use snapback_shared::random::Stream;
 use snapback_study::plan::{Overrides, Plan};
 
+use crate::support::seeded::{LIGHT, each_seed};
+
 /// The most that one trial may hold at once, its whole session included.
 const MOST_BYTES: u64 = 48 << 20;
 
 /// Runs `trial` with each seed's dice, and watches its memory.
 fn fuzz(count: u64, mut trial: impl FnMut(&mut Stream)) {
-    crate::support::seeded::each_seed(count, |seed| {
+    each_seed(count, |seed| {
         let held = allocation_counter::measure(|| trial(&mut Stream::new(seed, "fuzz", 0))).bytes_max;
         assert!(held <= MOST_BYTES, "{} MB were held at once", held >> 20);
     });
@@ -32,16 +34,7 @@ fn fuzz(count: u64, mut trial: impl FnMut(&mut Stream)) {
 fn plan(players: usize, settings: &str) -> Arc<Plan> {
     let text =
         format!("players = {players}\n[defaults]\nduration_s = 4\ncountdown_s = 0\n[[round]]\n{settings}");
-    Arc::new(
-        Plan::parse(
-            "plan",
-            &text,
-            None,
-            crate::support::seeded::LIGHT.sources.clone(),
-            &Overrides::default(),
-        )
-        .unwrap(),
-    )
+    Arc::new(Plan::parse("plan", &text, None, LIGHT.sources.clone(), &Overrides::default()).unwrap())
 }
 
 fn bots(plan: &Arc<Plan>) -> Lab {

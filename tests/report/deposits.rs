@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use super::{Human, Lab};
+use snapback_analysis::export;
+
+use super::{Dataset, Human, made_up};
+use crate::support::tables::{export_file, read_rows};
 
 const ASKED: &str = "[[round]]
 [[background]]\nid = 'alter'\ntext = 'Wie alt sind Sie?'\nkind = 'number'\nmin = 0\nmax = 120\nbands = [18, 30, 50]
@@ -11,15 +14,15 @@ const ASKED: &str = "[[round]]
 
 /// What an export says, and its table of participants.
 fn exported(options: &[&str]) -> (String, String) {
-    let lab = Lab::new();
-    lab.add(ASKED, "s", &[Human], 1, |turn| {
+    let dataset = Dataset::new();
+    dataset.add(ASKED, "s", &[Human], 1, |turn| {
         turn.answers = vec![("alter", "37".into()), ("lohn", "45678".into()), ("cm", "193".into())];
     });
-    let output = lab.run(&[&["export", "data", "--to", "out"], options].concat());
+    let output = dataset.run(&[&["export", "data", "--to", "out"], options].concat());
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{said}");
-    let answers = fs::read_to_string(lab.path("out/data/description-answers_data.csv")).unwrap();
-    let table = fs::read_to_string(lab.path("out/data/description-participants_data.csv")).unwrap();
+    let answers = fs::read_to_string(dataset.path("out/data/description-answers_data.csv")).unwrap();
+    let table = fs::read_to_string(dataset.path("out/data/description-participants_data.csv")).unwrap();
     for value in [",37", ",45678", ",193"] {
         assert_eq!(answers.contains(value), table.contains(value), "{value}");
     }
@@ -44,21 +47,21 @@ fn a_public_export_gives_a_background_answer_only_as_the_plan_or_a_flag_says() {
 }
 
 /// The text of every file of a public export of `data`, and what the command said.
-fn published(lab: &Lab, options: &[&str]) -> (String, String) {
-    let output = lab.run(&[&["export", "data", "--to", "out", "--public"], options].concat());
+fn published(dataset: &Dataset, options: &[&str]) -> (String, String) {
+    let output = dataset.run(&[&["export", "data", "--to", "out", "--public"], options].concat());
     let said = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success(), "{said}");
-    let mut all = lab.text("dataset_description.json");
-    for file in ["out/data", "out/materials"].into_iter().flat_map(|it| lab.path(it).read_dir().unwrap()) {
+    let mut all = dataset.text("dataset_description.json");
+    for file in ["out/data", "out/materials"].into_iter().flat_map(|it| dataset.path(it).read_dir().unwrap())
+    {
         all += &fs::read_to_string(file.unwrap().path()).unwrap();
     }
     (all, said)
 }
 
-fn public_column(lab: &Lab, table: &str, column: &str) -> Vec<String> {
-    let table = csv::Reader::from_path(lab.path(&format!("out/data/description-{table}_data.csv"))).unwrap();
-    let rows = table.into_deserialize::<super::Row>();
-    let mut cells: Vec<_> = rows.filter_map(|row| row.unwrap().remove(column)).collect();
+fn public_column(dataset: &Dataset, table: &str, column: &str) -> Vec<String> {
+    let rows = read_rows(&export_file(&dataset.path("out"), table));
+    let mut cells: Vec<_> = rows.into_iter().filter_map(|mut row| row.remove(column)).collect();
     cells.sort();
     cells
 }
@@ -77,42 +80,42 @@ fn closing_ratings_stay_and_no_other_unmarked_answer_has_a_row_or_a_column() {
         [[closing]]\nid = 'sick'\ntext = 'Sick?'\npublic = false\n{scale}
         [[closing]]\nid = 'floor'\ntext = 'Floor?'\nkind = 'number'\nmin = 0\nmax = 9"
     );
-    let lab = Lab::new();
+    let dataset = Dataset::new();
     let ids = ["age", "pain", "skill", "why", "faith", "fun", "sick", "floor"];
-    lab.add(&plan, "s", &[Human], 1, |turn| turn.answers = ids.map(|id| (id, "4".into())).into());
-    published(&lab, &[]);
-    assert_eq!(public_column(&lab, "answers", "question"), ["fun", "skill"]);
-    let table = lab.text("data/description-participants_data.csv");
+    dataset.add(&plan, "s", &[Human], 1, |turn| turn.answers = ids.map(|id| (id, "4".into())).into());
+    published(&dataset, &[]);
+    assert_eq!(public_column(&dataset, "answers", "question"), ["fun", "skill"]);
+    let table = dataset.text("data/description-participants_data.csv");
     let columns: Vec<_> = table.split(',').filter(|cell| cell.starts_with("q_")).collect();
     assert_eq!(columns, ["q_skill", "q_fun", "q_joy"]);
-    assert!(lab.text("dataset_description.json").contains("public: `age`, `floor`, `pain`, `sick`."));
+    assert!(dataset.text("dataset_description.json").contains("public: `age`, `floor`, `pain`, `sick`."));
     for (id, cause) in [("why", "free text"), ("faith", "sensitive"), ("agee", "did you mean `age`")] {
-        let output = lab.run(&["export", "data", "--to", "out", "--public", "--publish", id]);
+        let output = dataset.run(&["export", "data", "--to", "out", "--public", "--publish", id]);
         assert!(!output.status.success() && String::from_utf8(output.stderr).unwrap().contains(cause));
     }
 }
 
 #[test]
 fn public_changes_no_plan_id_and_holds_only_for_the_sessions_that_had_it() {
-    let lab = Lab::new();
-    lab.add(ASKED, "s", &[Human], 2, |turn| turn.answers = vec![("cm", "151".into())]);
-    lab.add(&format!("{ASKED}public = true"), "t", &[Human], 1, |turn| {
+    let dataset = Dataset::new();
+    dataset.add(ASKED, "s", &[Human], 2, |turn| turn.answers = vec![("cm", "151".into())]);
+    dataset.add(&format!("{ASKED}public = true"), "t", &[Human], 1, |turn| {
         turn.answers = vec![("cm", "193".into())]
     });
-    let (_, said) = published(&lab, &[]);
-    assert_eq!(public_column(&lab, "participants", "q_cm"), ["", "", "193"]);
+    let (_, said) = published(&dataset, &[]);
+    assert_eq!(public_column(&dataset, "participants", "q_cm"), ["", "", "193"]);
     assert!(said.contains("`cm` (in 2 of 3 sessions)") && !said.contains("different plans"), "{said}");
 }
 
 #[test]
 fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_still_runs() {
-    let lab = Lab::new();
+    let dataset = Dataset::new();
     for (folder, delay) in [("okafor/cable", "10\n"), ("okafor/radio", "30\n")] {
-        fs::create_dir_all(lab.path(folder)).unwrap();
-        fs::write(lab.path(folder).join("link.txt"), delay).unwrap();
+        fs::create_dir_all(dataset.path(folder)).unwrap();
+        fs::write(dataset.path(folder).join("link.txt"), delay).unwrap();
     }
     fs::write(
-        lab.path("okafor/ask.toml"),
+        dataset.path("okafor/ask.toml"),
         "# okafor's\n[[item]]\nid = 'ward'\ntext = 'Ward?'\nkind = 'single'\nchoices = ['Oncology', 'Burns']",
     )
     .unwrap();
@@ -142,48 +145,50 @@ fn no_published_file_has_a_code_a_comment_a_folder_or_a_contact_and_the_plan_sti
         kind = "single"
         choices = ["Migraine", "off"]
     "#;
-    fs::write(lab.path("plan.toml"), plan).unwrap();
-    let output = lab.run(&["simulate", "plan.toml", "--sessions", "2", "--mock-answers", "--out", "data"]);
+    fs::write(dataset.path("plan.toml"), plan).unwrap();
+    let output =
+        dataset.run(&["simulate", "plan.toml", "--sessions", "2", "--mock-answers", "--out", "data"]);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let (all, _) = published(&lab, &[]);
+    let (all, _) = published(&dataset, &[]);
     for secret in ["okafor", "K9XW42", "q7rt55", "775533", "panel.example", "Oncology", "Migraine"] {
         assert!(!all.contains(secret), "{secret}");
     }
     assert!(all.contains("You are player #1."));
-    assert_eq!(public_column(&lab, "rounds", "trace"), [["link.txt"; 4], ["link.txt (2)"; 4]].concat());
+    assert_eq!(public_column(&dataset, "rounds", "trace"), [["link.txt"; 4], ["link.txt (2)"; 4]].concat());
 
-    fs::write(lab.path("plan.toml"), lab.text(&public_column(&lab, "sessions", "plan_file")[0])).unwrap();
+    fs::write(dataset.path("plan.toml"), dataset.text(&public_column(&dataset, "sessions", "plan_file")[0]))
+        .unwrap();
     for (from, to) in
         [("ask.toml", "ask.toml"), ("cable/link.txt", "link.txt"), ("radio/link.txt", "link.txt (2)")]
     {
-        fs::copy(lab.path("okafor").join(from), lab.path(to)).unwrap();
+        fs::copy(dataset.path("okafor").join(from), dataset.path(to)).unwrap();
     }
-    let output = lab.run(&["check", "plan.toml"]);
+    let output = dataset.run(&["check", "plan.toml"]);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
 fn the_report_prints_no_guarded_answer_of_any_one_person() {
-    let lab = Lab::of(ASKED, 1, |turn| {
+    let dataset = Dataset::of(ASKED, 1, |turn| {
         turn.answers = vec![("alter", (37 + turn.seat).to_string()), ("lohn", "45678".into())];
     });
     let cells =
-        |id| ["mean", "min"].map(|column| lab.column("background", &[("question", id)], column).concat());
+        |id| ["mean", "min"].map(|column| dataset.column("background", &[("question", id)], column).concat());
     assert_eq!([cells("alter"), cells("lohn")], [["37.5", ""], ["", ""]]);
 }
 
 #[test]
 fn one_id_in_two_cases_is_one_person_in_the_export_and_in_a_withdrawal() {
-    let lab = Lab::new();
-    lab.add(ASKED, "p", &[Human], 1, |_| {});
-    super::made_up::write(&lab.path("more"), &super::made_up::plan(ASKED, 1), "P", &[Human], 1, |_| {});
+    let dataset = Dataset::new();
+    dataset.add(ASKED, "p", &[Human], 1, |_| {});
+    made_up::write(&dataset.path("more"), &made_up::plan(ASKED, 1), "P", &[Human], 1, |_| {});
     let people = || {
-        assert!(lab.run(&["export", "data", "more", "--to", "out"]).status.success());
-        let rounds = snapback_analysis::export::rounds(&["data", "more"].map(|name| lab.path(name))).unwrap();
+        assert!(dataset.run(&["export", "data", "more", "--to", "out"]).status.success());
+        let rounds = export::rounds(&["data", "more"].map(|name| dataset.path(name))).unwrap();
         rounds.iter().map(|row| row["person"].clone()).collect::<Vec<_>>()
     };
     assert_eq!(people(), ["P0-0", "P0-0"]);
-    assert!(lab.run(&["withdraw", "more", "--participant", "p0-0", "--yes"]).status.success());
+    assert!(dataset.run(&["withdraw", "more", "--participant", "p0-0", "--yes"]).status.success());
     assert_eq!(people().iter().filter(|id| id.eq_ignore_ascii_case("p0-0")).count(), 1);
 }
 

@@ -1,22 +1,27 @@
 //! Records, the export and withdrawal, on sessions whose every entry is known.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
 use snapback_analysis::export::{Options, export};
-use snapback_records::*;
+use snapback_records::{Error, Index, Reader, Store, Withdrawal, gather, next_assignment};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
-use snapback_study::entries::*;
+use snapback_study::entries::{
+    Action, Answer, Ended, Entry, Header, Logged, Person, Progress, SeatStart, Started, Survey,
+};
 use snapback_study::measures::Measures;
-use snapback_study::plan::{Assignment, Overrides, Plan, STARTER};
+use snapback_study::plan::{Assignment, Plan, STARTER};
 use tempfile::tempdir;
+
+use crate::support::plan_reading::{load, parse};
+use crate::support::tables::{export_file, read_column};
 
 const REMARK: &str = "=1+1, \"lag\"\n遅い – très";
 
 fn plan(text: &str) -> Plan {
-    Plan::parse("plan", text, None, snapback::builtin::sources(), &Overrides::default()).unwrap()
+    parse(text).unwrap()
 }
 
 /// An unfinished session in which zelda77 and p2 play round 2 three times: cut short, then twice to its end.
@@ -49,16 +54,15 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
         if id > 1 {
             let measures =
                 [4.0, 0.0].map(|deaths| Measures { deaths: Some(deaths), ..Measures::default() }).into();
-            let (shots, events, replay) = (Vec::new(), Vec::new(), Some(vec![1, 2, 3]));
             entries.push(Entry::Ended(Box::new(Ended {
                 id,
                 outcome: Outcome::TimeUp,
                 checksum: u64::MAX,
                 details: Vec::new(),
                 measures,
-                shots,
-                events,
-                replay,
+                shots: Vec::new(),
+                events: Vec::new(),
+                replay: Some(vec![1, 2, 3]),
             })));
         }
     }
@@ -92,8 +96,7 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
 }
 
 fn cells(folder: &Path, table: &str, column: &str) -> Vec<String> {
-    let reader = csv::Reader::from_path(folder.join(format!("data/description-{table}_data.csv"))).unwrap();
-    reader.into_deserialize::<BTreeMap<String, String>>().map(|row| row.unwrap()[column].clone()).collect()
+    read_column(&export_file(folder, table), column)
 }
 
 fn holds(path: &Path, text: &str) -> bool {
@@ -103,9 +106,7 @@ fn holds(path: &Path, text: &str) -> bool {
 #[test]
 fn a_session_resumes_where_it_stood_and_only_with_its_plan_and_one_server() {
     let folder = tempdir().unwrap();
-    let resume = |text: &str| {
-        Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan(text))
-    };
+    let resume = |text: &str| Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &plan(text));
     let (mut store, header, progress) = begin(folder.path(), "s", "one");
     assert!(matches!(resume(STARTER), Err(Error::Held(_))));
     assert!(store.write(&[Entry::Acted(Action::Pause), Entry::Tutored("nobody".into())]).is_err());
@@ -192,8 +193,10 @@ fn a_withdrawal_leaves_nothing_and_an_older_copy_brings_nothing_back() {
 #[test]
 fn ten_sessions_of_balanced_fill_its_square() {
     let folder = tempdir().unwrap();
-    let plan = Plan::load("balanced", snapback::builtin::sources(), &Overrides::default()).unwrap();
-    let (mut places, mut follows, mut running) = (Vec::new(), Vec::new(), Vec::new());
+    let plan = load("balanced").unwrap();
+    let mut places = Vec::new();
+    let mut follows = Vec::new();
+    let mut running = Vec::new();
     for index in 0..12 {
         let row =
             next_assignment(&Index::of_folder(folder.path()).unwrap().sessions(), &plan, (1, 1), false).row;
@@ -209,7 +212,7 @@ fn ten_sessions_of_balanced_fill_its_square() {
         }
         running.push(store);
     }
-    let distinct = |pairs: Vec<(u32, u32)>| std::collections::BTreeSet::from_iter(pairs).len();
+    let distinct = |pairs: Vec<(u32, u32)>| BTreeSet::from_iter(pairs).len();
     assert_eq!((distinct(places), distinct(follows)), (100, 90));
 }
 
@@ -219,11 +222,7 @@ fn a_session_resumes_with_public_added_or_taken_away_and_the_latest_word_stands(
     let path = begin(folder.path(), "s", "one").0.path().to_owned();
     let marked = STARTER.replace("id = \"hand\"", "id = \"hand\"\npublic = true");
     for (text, is_public) in [(&*marked, Some(&true)), (STARTER, None)] {
-        drop(
-            Store::resume(&snapback_records::Index::of_folder(folder.path()).unwrap(), "s", &plan(text))
-                .unwrap()
-                .unwrap(),
-        );
+        drop(Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &plan(text)).unwrap().unwrap());
         assert_eq!(Reader::open(&path).unwrap().design.flow.public.get("hand"), is_public);
     }
 }

@@ -12,6 +12,8 @@ use snapback_study::entries::{Answer, Ended, Entry, Header, Person, SeatStart, S
 use snapback_study::measures::{Measures, ShotPhase, ShotResult, ShotRow};
 use snapback_study::plan::{Overrides, Plan, Slot};
 
+use crate::support::plan_reading::parse_with;
+
 /// One seat's round, for a test to fill in. It starts as one that delivered what was asked.
 pub(crate) struct Turn<'a> {
     /// From 0.
@@ -73,7 +75,7 @@ impl Turn<'_> {
 /// A plan from its text, for this many players.
 pub(crate) fn plan(text: &str, players: usize) -> Plan {
     let overrides = Overrides { players: Some(players), ..Overrides::default() };
-    Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &overrides).unwrap()
+    parse_with(text, &overrides).unwrap()
 }
 
 fn delivered(settings: &Settings) -> Measures {

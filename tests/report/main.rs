@@ -1,4 +1,4 @@
-//! `snapback report`, run as a researcher runs it, on made-up sessions whose truth is known.
+//! Reports, exports and `snapback power`, run as a researcher runs them, on made-up sessions whose truth is known.
 
 mod deposits;
 mod exclusions;
@@ -11,39 +11,42 @@ mod methods;
 mod planted;
 mod power;
 mod questionnaires;
+#[path = "../support/mod.rs"]
+pub mod support;
 mod wording;
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Output;
 
-use made_up::Turn;
 use snapback_shared::protocol::greeting::PlayerKind::{self, Bot, Human};
 use snapback_shared::random::Stream;
 use snapback_shared::sim::Outcome;
+
+use crate::support::process::snapback;
+use crate::support::tables::{Row, export_file, read_rows};
+use made_up::Turn;
 
 const CROSSED: &str =
     "order = 'latin'\n[factors]\nlatency_ms = [0, 100, 200, 400, 800]\nprediction = ['off', 'snap']\n";
 const TWO_LATENCIES: &str = "order = 'latin'\n[factors]\nlatency_ms = [0, 200]\n";
 const PAIR: &[PlayerKind] = &[Human, Human];
 
-type Row = BTreeMap<String, String>;
-
 /// A folder of sessions, and the report on it.
-struct Lab(tempfile::TempDir);
+struct Dataset(tempfile::TempDir);
 
-impl Lab {
+impl Dataset {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// Sessions of pairs of people, already reported on.
     fn of(plan: &str, count: usize, fill: impl FnMut(&mut Turn)) -> Self {
-        let lab = Self::new();
-        lab.add(plan, "s", PAIR, count, fill);
-        lab.report(&[]);
-        lab
+        let dataset = Self::new();
+        dataset.add(plan, "s", PAIR, count, fill);
+        dataset.report(&[]);
+        dataset
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -55,7 +58,7 @@ impl Lab {
     }
 
     fn run(&self, args: &[&str]) -> Output {
-        Command::new(env!("CARGO_BIN_EXE_snapback")).current_dir(&self.0).args(args).output().unwrap()
+        snapback("").current_dir(&self.0).args(args).output().unwrap()
     }
 
     fn report(&self, options: &[&str]) {
@@ -89,14 +92,12 @@ impl Lab {
 
     fn exported(&self, table: &str, options: &[&str]) -> Vec<Row> {
         assert!(self.run(&[&["export", "data", "--to", "export"], options].concat()).status.success());
-        let path = self.path(&format!("export/data/description-{table}_data.csv"));
-        csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+        read_rows(&export_file(&self.path("export"), table))
     }
 
     /// A table's rows that have these values.
     fn rows(&self, table: &str, having: &[(&str, &str)]) -> Vec<Row> {
-        let mut reader = csv::Reader::from_path(self.path(&format!("out/tables/{table}.csv"))).unwrap();
-        let rows = reader.deserialize::<Row>().map(Result::unwrap);
+        let rows = read_rows(&self.path(&format!("out/tables/{table}.csv"))).into_iter();
         rows.filter(|row| having.iter().all(|(column, value)| row[*column] == *value)).collect()
     }
 
@@ -118,28 +119,30 @@ fn deaths(count: f64) -> impl FnMut(&mut Turn) {
     move |turn| turn.measures.deaths = Some(count)
 }
 
+/// The numbers that R gave under this name.
+fn reference(name: &str) -> Vec<f64> {
+    let mut lines = include_str!("../../analysis/tests/reference/expected.csv").lines();
+    let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
+    values.split(' ').map(|value| value.parse().unwrap()).collect()
+}
+
 #[test]
 fn the_anova_file_matches_r_on_the_means_of_the_seats() {
-    let reference = |name: &str| -> Vec<f64> {
-        let mut lines = include_str!("../../analysis/tests/reference/expected.csv").lines();
-        let values = lines.find_map(|line| line.strip_prefix(name)?.strip_prefix(',')).unwrap();
-        values.split(' ').map(|value| value.parse().unwrap()).collect()
-    };
     let (table, mut noise) = (reference("two table"), Stream::new(1, "seats", 0));
     let mut apart = 0.0;
-    let lab = Lab::of(CROSSED, 10, |turn| {
+    let dataset = Dataset::of(CROSSED, 10, |turn| {
         let level = [0, 100, 200, 400, 800].iter().position(|&ms| ms == turn.settings.latency_ms).unwrap();
         apart = if turn.seat == 0 { noise.normal() } else { -apart };
         turn.measures.deaths =
             Some(table[10 * turn.session + 2 * level + usize::from(turn.predicts())] + apart);
     });
     let columns = ["df1", "df2", "f", "p", "epsilon", "p_gg", "eta2_partial"];
-    assert!(lab.text("tables/anova.csv").starts_with(&format!("measure,effect,{}\n", columns.join(","))));
+    assert!(dataset.text("tables/anova.csv").starts_with(&format!("measure,effect,{}\n", columns.join(","))));
     for (effect, name) in
         [("latency_ms", "two a"), ("prediction", "two b"), ("latency_ms * prediction", "two a:b")]
     {
         for (column, theirs) in columns.iter().zip(reference(name)) {
-            let ours = lab.number("anova", &[DEATHS, ("effect", effect)], column);
+            let ours = dataset.number("anova", &[DEATHS, ("effect", effect)], column);
             assert!((ours / theirs - 1.0).abs() < 1e-7, "{effect} {column}: {ours} against {theirs}");
         }
     }
@@ -148,23 +151,25 @@ fn the_anova_file_matches_r_on_the_means_of_the_seats() {
 #[test]
 fn a_planted_slope_crossing_and_practice_effect_are_found() {
     let mut noise = Stream::new(2, "planted", 0);
-    let lab = Lab::of(CROSSED, 20, |turn| {
+    let dataset = Dataset::of(CROSSED, 20, |turn| {
         let effect = if turn.predicts() { (turn.latency() - 300.0) / 100.0 } else { 0.0 };
         turn.measures.deaths = Some(10.0 + effect + noise.normal());
         turn.measures.own_error_px = Some(30.0 - 0.5 * f64::from(turn.round) + noise.normal());
     });
     let covers = |table: &str, having: &[(&str, &str)], truth: f64, width: f64| {
-        let (low, high) = (lab.number(table, having, "ci_low"), lab.number(table, having, "ci_high"));
+        let (low, high) = (dataset.number(table, having, "ci_low"), dataset.number(table, having, "ci_high"));
         assert!(low < truth && truth < high && high - low < width, "{table}: {low} to {high}");
     };
-    assert!(lab.number("anova", &[DEATHS, ("effect", "latency_ms * prediction")], "p_gg") < 1e-10);
+    assert!(dataset.number("anova", &[DEATHS, ("effect", "latency_ms * prediction")], "p_gg") < 1e-10);
     covers("slopes", &[DEATHS, ("at", "prediction = snap")], 1.0, 0.2);
     covers("contrasts", &[DEATHS, ("at", "latency_ms = 800")], 5.0, 1.5);
     covers("crossings", &[DEATHS], 300.0, 100.0);
     covers("practice", &[("measure", "own_error_px")], -0.5, 0.1);
-    assert!(lab.column("crossings", &[DEATHS], "reading")[0].contains("lower just below"));
-    assert!(lab.column("crossings", &[("measure", "response_ms_p50")], "reading")[0].contains("no crossing"));
-    assert!(!lab.text("index.html").contains("confounded"));
+    assert!(dataset.column("crossings", &[DEATHS], "reading")[0].contains("lower just below"));
+    assert!(
+        dataset.column("crossings", &[("measure", "response_ms_p50")], "reading")[0].contains("no crossing")
+    );
+    assert!(!dataset.text("index.html").contains("confounded"));
 }
 
 #[test]
@@ -176,10 +181,12 @@ fn null_data_is_rejected_about_five_times_in_100_even_when_partners_are_alike() 
     };
     let plan = "[factors]\nlatency_ms = [0, 100, 200]\nprediction = ['off', 'snap']\n".to_string();
     let plan = plan + &ids.iter().map(question).collect::<String>();
-    let (mut tests, mut families, mut crossings) = (Vec::new(), BTreeMap::new(), Vec::new());
+    let mut tests = Vec::new();
+    let mut families = BTreeMap::new();
+    let mut crossings = Vec::new();
     for study in 0..2 {
         let mut shared = Vec::new();
-        let lab = Lab::of(&plan, 8, |turn| {
+        let dataset = Dataset::of(&plan, 8, |turn| {
             if turn.seat == 0 {
                 shared = ids.iter().map(|_| turn.session as f64 + noise.normal()).collect();
             }
@@ -188,7 +195,7 @@ fn null_data_is_rejected_about_five_times_in_100_even_when_partners_are_alike() 
             turn.answers = ids.iter().zip(&shared).map(own).collect();
         });
         let made_up =
-            |table: &str| lab.rows(table, &[]).into_iter().filter(|row| row["measure"].starts_with("q_"));
+            |table: &str| dataset.rows(table, &[]).into_iter().filter(|row| row["measure"].starts_with("q_"));
         let rejects = |row: &Row, column: &str| row[column].parse::<f64>().unwrap() < 0.05;
         tests.extend(made_up("anova").map(|row| rejects(&row, "p_gg")));
         crossings.extend(made_up("crossings").map(|row| row["reading"].starts_with("With prediction")));
@@ -207,7 +214,7 @@ fn null_data_is_rejected_about_five_times_in_100_even_when_partners_are_alike() 
 
 #[test]
 fn hit_rates_are_summed_hits_over_summed_shots_and_rates_count_time_alive() {
-    let lab = Lab::of("[[round]]", 1, |turn| {
+    let dataset = Dataset::of("[[round]]", 1, |turn| {
         (turn.measures.deaths, turn.measures.alive_s) = (Some(3.0), Some([90.0, 30.0][turn.seat]));
         if turn.seat == 0 {
             turn.shoot("awp", true, "level", 1, 1);
@@ -216,12 +223,12 @@ fn hit_rates_are_summed_hits_over_summed_shots_and_rates_count_time_alive() {
             turn.shoot("awp", false, "boss", 1, 10);
         }
     });
-    let mean = |measure: &str| lab.number("means", &[("measure", measure)], "mean");
+    let mean = |measure: &str| dataset.number("means", &[("measure", measure)], "mean");
     let rates = ["awp_scoped", "awp_unscoped", "awp", "awp_scoped_level", "awp_boss"];
     assert_eq!(rates.map(|rate| mean(&format!("hit_pct_{rate}"))), [40.0, 10.0, 25.0, 100.0, 400.0 / 19.0]);
     // Six deaths in two minutes, and not the mean of 2 and 6 a minute.
     assert_eq!(mean("deaths_per_min"), 3.0);
-    assert!(lab.rows("means", &[("measure", "hit_pct_ak47")]).is_empty());
+    assert!(dataset.rows("means", &[("measure", "hit_pct_ak47")]).is_empty());
 }
 
 #[test]
@@ -230,14 +237,14 @@ fn own_and_partners_latency_are_separate_effects() {
         let partner = f64::from(turn.partner.latency_ms);
         turn.measures.deaths = Some(turn.latency() / 50.0 + partner / 200.0 + turn.session as f64);
     };
-    let both = Lab::of("[factors]\np1.latency_ms = [0, 200]\np2.latency_ms = [0, 200]", 3, fill);
+    let both = Dataset::of("[factors]\np1.latency_ms = [0, 200]\np2.latency_ms = [0, 200]", 3, fill);
     assert_eq!(
         both.column("anova", &[DEATHS], "effect"),
         ["latency_ms", "partner_latency_ms", "latency_ms * partner_latency_ms"]
     );
     assert_eq!(both.column("means", &[DEATHS], "mean"), ["1", "2", "5", "6"]);
 
-    let one = Lab::of("[factors]\np1.latency_ms = [0, 200]\nprediction = ['off', 'snap']", 3, fill);
+    let one = Dataset::of("[factors]\np1.latency_ms = [0, 200]\nprediction = ['off', 'snap']", 3, fill);
     let effects = one.column("anova", &[DEATHS], "effect");
     assert_eq!(effects[..2], ["latency_ms", "prediction"]);
     assert_eq!(effects[3..5], ["partner_latency_ms", "p2.prediction"]);
@@ -247,29 +254,29 @@ fn own_and_partners_latency_are_separate_effects() {
 
 #[test]
 fn kinds_and_plans_are_never_pooled_and_company_only_on_request() {
-    let lab = Lab::new();
-    lab.add(TWO_LATENCIES, "pair", PAIR, 3, deaths(1.0));
-    lab.add(TWO_LATENCIES, "solo", &[Human], 2, deaths(5.0));
-    lab.add(TWO_LATENCIES, "mixed", &[Human, Bot], 1, |turn| {
+    let dataset = Dataset::new();
+    dataset.add(TWO_LATENCIES, "pair", PAIR, 3, deaths(1.0));
+    dataset.add(TWO_LATENCIES, "solo", &[Human], 2, deaths(5.0));
+    dataset.add(TWO_LATENCIES, "mixed", &[Human, Bot], 1, |turn| {
         turn.measures.deaths = Some([11.0, 99.0][turn.seat])
     });
-    lab.add(&format!("{TWO_LATENCIES}[defaults]\nlives = 3"), "other", PAIR, 1, deaths(50.0));
-    let mean = |table: &str| lab.number(table, &[DEATHS, ("latency_ms", "0")], "mean");
-    lab.report(&[]);
+    dataset.add(&format!("{TWO_LATENCIES}[defaults]\nlives = 3"), "other", PAIR, 1, deaths(50.0));
+    let mean = |table: &str| dataset.number(table, &[DEATHS, ("latency_ms", "0")], "mean");
+    dataset.report(&[]);
     let tables = ["means", "group-2/means", "group-3/means", "group-4/means", "group-5/means"];
     assert_eq!(tables.map(mean), [1.0, 5.0, 11.0, 50.0, 99.0]);
     assert!(
-        lab.text("figures/group-5/deaths.svg").contains("BOT")
-            && !lab.text("figures/deaths.svg").contains("BOT")
+        dataset.text("figures/group-5/deaths.svg").contains("BOT")
+            && !dataset.text("figures/deaths.svg").contains("BOT")
     );
-    lab.report(&["--pool"]);
+    dataset.report(&["--pool"]);
     assert_eq!([tables[0], tables[1], tables[2]].map(mean), [4.0, 50.0, 99.0]);
-    assert!(!lab.path("out/tables/group-5").exists(), "the earlier report's files are gone");
+    assert!(!dataset.path("out/tables/group-5").exists(), "the earlier report's files are gone");
 }
 
 #[test]
 fn tests_use_complete_sessions_and_means_use_all_that_counts() {
-    let lab = Lab::of(&format!("{TWO_LATENCIES}[[practice]]"), 4, |turn| {
+    let dataset = Dataset::of(&format!("{TWO_LATENCIES}[[practice]]"), 4, |turn| {
         let lagged = turn.latency() > 0.0;
         turn.measures.deaths = Some(if turn.round == 1 {
             1000.0
@@ -282,28 +289,28 @@ fn tests_use_complete_sessions_and_means_use_all_that_counts() {
             turn.outcome = Outcome::Interrupted;
         }
     });
-    assert_eq!(lab.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 1.5);
-    assert_eq!(lab.number("anova", &[DEATHS], "df2"), 2.0);
-    assert_eq!(lab.number("contrasts", &[DEATHS], "difference"), -1.0);
+    assert_eq!(dataset.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 1.5);
+    assert_eq!(dataset.number("anova", &[DEATHS], "df2"), 2.0);
+    assert_eq!(dataset.number("contrasts", &[DEATHS], "difference"), -1.0);
     assert_eq!(
-        lab.column("missing_cells", &[DEATHS, ("cells", "latency_ms = 200")], "participant"),
+        dataset.column("missing_cells", &[DEATHS, ("cells", "latency_ms = 200")], "participant"),
         ["s3-0", "s3-1"]
     );
     assert_eq!(
-        lab.column("left_out", &[("session", "s3")], "why"),
+        dataset.column("left_out", &[("session", "s3")], "why"),
         ["incomplete", "interrupted", "practice"]
     );
 }
 
 #[test]
 fn too_little_data_a_constant_and_one_order_for_all_are_said_in_words() {
-    let page = Lab::of(TWO_LATENCIES, 1, deaths(1.0)).text("index.html");
+    let page = Dataset::of(TWO_LATENCIES, 1, deaths(1.0)).text("index.html");
     assert!(page.contains("too little data") && !page.contains("NaN"));
-    let lab = Lab::of("[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0));
-    assert_eq!(lab.column("anova", &[DEATHS], "p"), [""]);
+    let dataset = Dataset::of("[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0));
+    assert_eq!(dataset.column("anova", &[DEATHS], "p"), [""]);
     assert!(
-        lab.text("index.html").contains("It was 1 throughout.")
-            && lab.text("index.html").contains("the same order")
+        dataset.text("index.html").contains("It was 1 throughout.")
+            && dataset.text("index.html").contains("the same order")
     );
 }
 
@@ -311,10 +318,10 @@ fn too_little_data_a_constant_and_one_order_for_all_are_said_in_words() {
 fn the_page_stands_alone_and_keeps_users_text_as_text() {
     let question =
         "[[after_round]]\nid = 'mood'\ntext = '<script>'\nkind = 'single'\nchoices = ['<img>', 'b']\n";
-    let lab = Lab::of(&format!("name = '<script>'\n{TWO_LATENCIES}{question}"), 2, |turn| {
+    let dataset = Dataset::of(&format!("name = '<script>'\n{TWO_LATENCIES}{question}"), 2, |turn| {
         turn.answers.push(("mood", "<img>".into()));
     });
-    let page = lab.text("index.html");
+    let page = dataset.text("index.html");
     assert!(
         page.contains("&lt;img&gt;")
             && !["<script", "<img", "<link", "url("].iter().any(|tag| page.contains(tag))
@@ -322,28 +329,28 @@ fn the_page_stands_alone_and_keeps_users_text_as_text() {
     for link in page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
         let found = link
             .strip_prefix('#')
-            .map_or(lab.path("out").join(link).is_file(), |id| page.contains(&format!("id=\"{id}\"")));
+            .map_or(dataset.path("out").join(link).is_file(), |id| page.contains(&format!("id=\"{id}\"")));
         assert!(found, "{link}");
     }
 }
 
 #[test]
 fn a_damaged_session_is_named_and_a_strangers_files_are_kept() {
-    let lab = Lab::new();
-    lab.add(TWO_LATENCIES, "s", PAIR, 2, deaths(1.0));
-    fs::create_dir(lab.path("out")).unwrap();
-    fs::write(lab.path("out/index.html"), "my homepage").unwrap();
-    assert!(lab.refusal(&[]).contains("choose another folder"));
-    assert_eq!(lab.text("index.html"), "my homepage");
+    let dataset = Dataset::new();
+    dataset.add(TWO_LATENCIES, "s", PAIR, 2, deaths(1.0));
+    fs::create_dir(dataset.path("out")).unwrap();
+    fs::write(dataset.path("out/index.html"), "my homepage").unwrap();
+    assert!(dataset.refusal(&[]).contains("choose another folder"));
+    assert_eq!(dataset.text("index.html"), "my homepage");
 
-    fs::remove_file(lab.path("out/index.html")).unwrap();
-    fs::create_dir(lab.path("out/tables")).unwrap();
-    fs::write(lab.path("out/tables/means.csv"), "my means").unwrap();
-    assert!(lab.refusal(&[]).contains("means.csv is not part of an earlier Snapback report"));
-    assert!(lab.text("tables/means.csv") == "my means" && !lab.path("out/index.html").exists());
+    fs::remove_file(dataset.path("out/index.html")).unwrap();
+    fs::create_dir(dataset.path("out/tables")).unwrap();
+    fs::write(dataset.path("out/tables/means.csv"), "my means").unwrap();
+    assert!(dataset.refusal(&[]).contains("means.csv is not part of an earlier Snapback report"));
+    assert!(dataset.text("tables/means.csv") == "my means" && !dataset.path("out/index.html").exists());
 
-    let half = fs::read(lab.path("data/s1.sqlite")).unwrap()[..5000].to_vec();
-    fs::write(lab.path("data/s1.sqlite"), &half).unwrap();
-    assert!(lab.refusal(&[]).contains("s1.sqlite is damaged"));
-    assert_eq!(fs::read(lab.path("data/s1.sqlite")).unwrap(), half);
+    let half = fs::read(dataset.path("data/s1.sqlite")).unwrap()[..5000].to_vec();
+    fs::write(dataset.path("data/s1.sqlite"), &half).unwrap();
+    assert!(dataset.refusal(&[]).contains("s1.sqlite is damaged"));
+    assert_eq!(fs::read(dataset.path("data/s1.sqlite")).unwrap(), half);
 }

@@ -1,29 +1,30 @@
 //! Which group and cell a round falls in: under `--merge`, and when it was not played as scheduled.
 
-use super::{DEATHS, Lab, PAIR, TWO_LATENCIES};
+use super::made_up::Turn;
+use super::{DEATHS, Dataset, PAIR, TWO_LATENCIES};
 
 #[test]
 fn plans_with_the_same_factors_are_merged_on_request_and_their_differences_listed() {
-    let lab = Lab::new();
+    let dataset = Dataset::new();
     let deaths =
-        |base: f64| move |turn: &mut super::Turn| turn.measures.deaths = Some(base + turn.latency() / 100.0);
+        |base: f64| move |turn: &mut Turn| turn.measures.deaths = Some(base + turn.latency() / 100.0);
     let question =
         "[[after_round]]\nid = 'fun'\ntext = 'Fun?'\nkind = 'scale'\nmax = 5\nlabels = ['No', 'Yes']";
     let reversed = format!("[defaults]\nduration_s = 60\n[factors]\nlatency_ms = [200, 0]\n{question}");
-    lab.add(TWO_LATENCIES, "a", PAIR, 3, deaths(1.0));
-    lab.add(&reversed, "b", PAIR, 1, |turn| {
+    dataset.add(TWO_LATENCIES, "a", PAIR, 3, deaths(1.0));
+    dataset.add(&reversed, "b", PAIR, 1, |turn| {
         deaths(5.0)(turn);
         turn.answers.push(("fun", "4".into()));
     });
-    lab.add("[factors]\nfps = [30, 60]", "c", PAIR, 2, deaths(0.0));
-    lab.report(&[]);
-    assert_eq!(lab.column("groups", &[], "sessions"), ["3", "2", "1"]);
+    dataset.add("[factors]\nfps = [30, 60]", "c", PAIR, 2, deaths(0.0));
+    dataset.report(&[]);
+    assert_eq!(dataset.column("groups", &[], "sessions"), ["3", "2", "1"]);
 
-    lab.report(&["--merge"]);
-    assert_eq!(lab.column("groups", &[], "sessions"), ["4", "2"]);
-    assert_eq!(lab.column("means", &[DEATHS], "mean"), ["2", "4"]);
-    assert_eq!(lab.column("means", &[("measure", "q_fun")], "mean"), ["4", "4"]);
-    let differences = &lab.column("merged", &[("part", "2")], "differences")[0];
+    dataset.report(&["--merge"]);
+    assert_eq!(dataset.column("groups", &[], "sessions"), ["4", "2"]);
+    assert_eq!(dataset.column("means", &[DEATHS], "mean"), ["2", "4"]);
+    assert_eq!(dataset.column("means", &[("measure", "q_fun")], "mean"), ["4", "4"]);
+    let differences = &dataset.column("merged", &[("part", "2")], "differences")[0];
     assert!(
         differences.contains("duration_s = 60 instead of 120") && differences.contains("`fun`"),
         "{differences}"
@@ -32,10 +33,11 @@ fn plans_with_the_same_factors_are_merged_on_request_and_their_differences_liste
 
 #[test]
 fn a_round_is_in_the_cell_of_the_settings_that_were_played() {
-    let lab = Lab::new();
-    lab.add(TWO_LATENCIES, "s", PAIR, 2, |turn| turn.measures.deaths = Some(1.0 + turn.latency() / 100.0));
+    let dataset = Dataset::new();
+    dataset
+        .add(TWO_LATENCIES, "s", PAIR, 2, |turn| turn.measures.deaths = Some(1.0 + turn.latency() / 100.0));
     let change = |session: &str, sql: &str| {
-        rusqlite::Connection::open(lab.path(&format!("data/{session}.sqlite")))
+        rusqlite::Connection::open(dataset.path(&format!("data/{session}.sqlite")))
             .unwrap()
             .execute(sql, [])
             .unwrap()
@@ -45,7 +47,10 @@ fn a_round_is_in_the_cell_of_the_settings_that_were_played() {
         "s1",
         "UPDATE seats SET settings = '{\"latency_ms\":\"70\"}', measures = '{\"deaths\":9}' WHERE attempt = 1",
     );
-    lab.report(&[]);
-    assert_eq!(lab.column("means", &[DEATHS], "mean"), ["1", "3"]);
-    assert_eq!(lab.column("left_out", &[("why", "unplanned")], "detail"), ["s1-0: seat 1", "s1-1: seat 2"]);
+    dataset.report(&[]);
+    assert_eq!(dataset.column("means", &[DEATHS], "mean"), ["1", "3"]);
+    assert_eq!(
+        dataset.column("left_out", &[("why", "unplanned")], "detail"),
+        ["s1-0: seat 1", "s1-1: seat 2"]
+    );
 }

@@ -1,23 +1,23 @@
 //! `snapback power`.
 
-use super::{Bot, Lab, PAIR, TWO_LATENCIES, made_up};
+use super::{Bot, Dataset, PAIR, TWO_LATENCIES, made_up};
 
-fn said(lab: &Lab, arguments: &str) -> Result<String, String> {
-    let output = lab.run(&arguments.split(' ').collect::<Vec<_>>());
+fn said(dataset: &Dataset, arguments: &str) -> Result<String, String> {
+    let output = dataset.run(&arguments.split(' ').collect::<Vec<_>>());
     let text = |bytes| String::from_utf8(bytes).unwrap();
     if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) }
 }
 
 #[test]
 fn the_least_sample_comes_first_and_then_whole_squares() {
-    let lab = Lab::new();
-    assert!(said(&lab, "power balanced --dz 0.5").unwrap().starts_with("sessions: 34\nbalanced: 40\n"));
-    assert!(said(&lab, "power classic --dz -0.5").unwrap().starts_with("sessions: 34\nbalanced: 34\n"));
-    assert!(said(&lab, "power balanced --d 0.5").unwrap().starts_with("sessions: 128\nbalanced: 140\n"));
+    let dataset = Dataset::new();
+    assert!(said(&dataset, "power balanced --dz 0.5").unwrap().starts_with("sessions: 34\nbalanced: 40\n"));
+    assert!(said(&dataset, "power classic --dz -0.5").unwrap().starts_with("sessions: 34\nbalanced: 34\n"));
+    assert!(said(&dataset, "power balanced --d 0.5").unwrap().starts_with("sessions: 128\nbalanced: 140\n"));
     for (flags, cause) in
         [("--dz 0", "other than 0"), ("--dz 1 --power 80", "a chance"), ("--dz 0.0001", "so small")]
     {
-        assert!(said(&lab, &format!("power balanced {flags}")).unwrap_err().contains(cause), "{flags}");
+        assert!(said(&dataset, &format!("power balanced {flags}")).unwrap_err().contains(cause), "{flags}");
     }
 }
 
@@ -27,24 +27,24 @@ fn a_pilots_own_effect_is_used_and_bots_are_called_bots() {
     let fill = |turn: &mut made_up::Turn| {
         turn.measures.deaths = Some(5.0 + turn.latency() / 200.0 * (2.0 * turn.session as f64 - 1.0));
     };
-    let lab = Lab::new();
-    lab.add(TWO_LATENCIES, "pilot", PAIR, 3, fill);
+    let dataset = Dataset::new();
+    dataset.add(TWO_LATENCIES, "pilot", PAIR, 3, fill);
     for session in 0..3 {
-        let file = rusqlite::Connection::open(lab.path(&format!("data/pilot{session}.sqlite"))).unwrap();
+        let file = rusqlite::Connection::open(dataset.path(&format!("data/pilot{session}.sqlite"))).unwrap();
         file.execute("UPDATE session SET pilot = 1", []).unwrap();
     }
-    let people = said(&lab, "power balanced --pilot data --measure deaths").unwrap();
+    let people = said(&dataset, "power balanced --pilot data --measure deaths").unwrap();
     let row: Vec<&str> =
         people.lines().find(|line| line.contains("against")).unwrap().split_whitespace().collect();
     assert_eq!([row[0], row[2], row[6], row[7], row[10]], ["3", "0.50", "34", "0.29", "0.87"]);
     assert!(!people.contains("BOT DATA"));
-    lab.add(TWO_LATENCIES, "bots", &[Bot, Bot], 3, fill);
+    dataset.add(TWO_LATENCIES, "bots", &[Bot, Bot], 3, fill);
     assert_eq!(
-        said(&lab, "power balanced --pilot data --measure deaths").unwrap().matches("BOT DATA").count(),
+        said(&dataset, "power balanced --pilot data --measure deaths").unwrap().matches("BOT DATA").count(),
         1
     );
     assert!(
-        said(&lab, "power balanced --pilot data --measure death")
+        said(&dataset, "power balanced --pilot data --measure death")
             .unwrap_err()
             .contains("did you mean `deaths`")
     );

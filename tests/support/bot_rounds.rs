@@ -12,6 +12,7 @@ use snapback_shared::random::derive;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::{Ended, Entry};
+use snapback_study::measures::MEASURES;
 use snapback_study::plan::Plan;
 
 /// The built-in levels that end in a boss.
@@ -68,6 +69,12 @@ pub fn finish(mut lab: Lab) -> Ended {
     lab.collect().into_iter().find_map(ended).unwrap()
 }
 
+/// How many shots were fired, and the percentage that hit.
+pub struct Shots {
+    pub count: u32,
+    pub hit_pct: f64,
+}
+
 /// The rounds of several seeds.
 pub struct Trials(pub Vec<Ended>);
 
@@ -82,17 +89,18 @@ impl Trials {
 
     /// The mean of a measure over all seats.
     pub fn mean(&self, key: &str) -> f64 {
-        let measure = snapback_study::measures::MEASURES.iter().find(|measure| measure.key == key).unwrap();
+        let measure = MEASURES.iter().find(|measure| measure.key == key).unwrap();
         let values: Vec<f64> =
             self.0.iter().flat_map(|round| &round.measures).filter_map(measure.get).collect();
         values.iter().sum::<f64>() / values.len() as f64
     }
 
-    /// The shots, and the percentage that hit, in the weapon columns whose names start like this.
-    pub fn shots(&self, weapon: &str) -> (u32, f64) {
+    /// The shots in the weapon columns whose names start like this.
+    pub fn shots(&self, weapon: &str) -> Shots {
         let seats = self.0.iter().flat_map(|round| &round.measures);
         let marks = seats.flat_map(|seat| &seat.weapons).filter(|(name, _)| name.starts_with(weapon));
-        let (shots, hits) = marks.fold((0, 0), |sum, (_, marks)| (sum.0 + marks.shots, sum.1 + marks.hits));
-        (shots, 100.0 * f64::from(hits) / f64::from(shots.max(1)))
+        let count: u32 = marks.clone().map(|(_, marks)| marks.shots).sum();
+        let hits: u32 = marks.map(|(_, marks)| marks.hits).sum();
+        Shots { count, hit_pct: 100.0 * f64::from(hits) / f64::from(count.max(1)) }
     }
 }

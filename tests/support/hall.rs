@@ -9,20 +9,21 @@ use snapback::serving::{Opening, StudyFolder};
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{CODE, Desk, Lab};
 use snapback_records::{Index, Reader, Store};
-use snapback_server::{Host, Options, Pairing, Session};
+use snapback_server::{Host, Options, Pairing};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::question::Response;
-use snapback_shared::protocol::step::Exit;
-use snapback_shared::protocol::step::{Reply, Step};
+use snapback_shared::protocol::step::{Exit, Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::entries::{Entry, Progress};
-use snapback_study::plan::{Overrides, Plan};
+use snapback_study::plan::Plan;
 use tempfile::TempDir;
+
+use super::plan_reading::parse;
 
 /// Pages, a question that each person answers with their token, and each way of ending as its own code.
 pub const PAGES: &str = "consent = 'Agree?'\ndebrief = 'Thanks.'\n[[closing]]\nid = 'token'\nkind = 'text'\ntext = 'Token?'\n\
@@ -85,7 +86,7 @@ impl Player for Visitor {
 }
 
 /// A session's file, and what is on its way there.
-struct File {
+struct SessionFile {
     store: Store,
     pending: Vec<Entry>,
     due: Micros,
@@ -100,7 +101,7 @@ pub struct Hall {
     pairing: Pairing,
     /// Unless the series was over when the server last started.
     server: Option<StudyFolder>,
-    files: Vec<File>,
+    files: Vec<SessionFile>,
     starts: u64,
     /// The desks of the server's own bots.
     bots: Vec<usize>,
@@ -109,8 +110,7 @@ pub struct Hall {
 impl Hall {
     /// It waits 20 s for someone who is away.
     pub fn new(text: &str, sessions: usize, bot_after: Option<Micros>) -> Self {
-        let plan = Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &Overrides::default());
-        let plan = Arc::new(plan.unwrap());
+        let plan = Arc::new(parse(text).unwrap());
         let pairing = Pairing { sessions, bot_after, patience: 20 * SECOND };
         let lab = Lab::new(Host::new(plan.clone(), Options::STUDY, CODE.into(), Some(pairing)));
         let folder = TempDir::new().unwrap();
@@ -162,7 +162,11 @@ impl Hall {
             return;
         };
         self.server = Some(opened.folder);
-        self.files.extend(opened.stores.into_iter().map(|store| File { store, pending: Vec::new(), due: 0 }));
+        self.files.extend(opened.stores.into_iter().map(|store| SessionFile {
+            store,
+            pending: Vec::new(),
+            due: 0,
+        }));
         self.lab.restart(opened.host, downtime);
     }
 
@@ -180,11 +184,15 @@ impl Hall {
         };
         if self.lab.host().wants_session() {
             let (store, header) = server.begin(&|_| {}).unwrap();
-            self.files.push(File { store, pending: Vec::new(), due: 0 });
+            self.files.push(SessionFile { store, pending: Vec::new(), due: 0 });
             self.lab.with_host(|host, now| host.add(now, header, Progress::default()));
         }
         if self.lab.host().needs_attention() {
-            for number in self.lab.with_host(|host, _| (host.take_notices(), host.take_begun()).1) {
+            let begun = self.lab.with_host(|host, _| {
+                host.take_notices();
+                host.take_begun()
+            });
+            for number in begun {
                 for identity in self.lab.host().session(number).own_bots() {
                     self.bots.push(self.lab.desks.len());
                     self.lab.add(identity, Box::new(Bot::new(1)));
@@ -195,9 +203,12 @@ impl Hall {
             assert!(!self.lab.host().is_broken(number), "a session panicked");
             let session = self.lab.host().session(number);
             if file.pending.is_empty() && session.needs_attention() && !session.over() {
-                let take = |session: &mut Session| (session.take_notices(), session.take_entries()).1;
-                (file.pending, file.due) =
-                    (self.lab.with_host(|host, _| take(host.visit(number))), now + self.disk);
+                file.pending = self.lab.with_host(|host, _| {
+                    let session = host.visit(number);
+                    session.take_notices();
+                    session.take_entries()
+                });
+                file.due = now + self.disk;
             } else if !file.pending.is_empty() && file.due <= now {
                 file.store.write(&file.pending).unwrap();
                 let count = std::mem::take(&mut file.pending).len();

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use super::process::PATIENCE;
 
 /// A response.
-pub struct Reply {
+pub struct HttpReply {
     /// Its status.
     pub code: u16,
     /// Its status line and headers, in lower case.
@@ -16,7 +16,7 @@ pub struct Reply {
 }
 
 /// Sends one request, given as `METHOD /path`.
-pub fn request(host: &str, line: &str, body: &str) -> Reply {
+pub fn request(host: &str, line: &str, body: &str) -> HttpReply {
     let mut stream = TcpStream::connect(host).unwrap();
     stream.set_read_timeout(Some(PATIENCE)).unwrap();
     let length = body.len();
@@ -28,5 +28,5 @@ pub fn request(host: &str, line: &str, body: &str) -> Reply {
     let length = head.lines().find_map(|header| header.strip_prefix("content-length:")).unwrap();
     let mut body = String::new();
     stream.take(length.trim().parse().unwrap()).read_to_string(&mut body).unwrap();
-    Reply { code: head.split(' ').nth(1).unwrap().parse().unwrap(), head, body }
+    HttpReply { code: head.split(' ').nth(1).unwrap().parse().unwrap(), head, body }
 }

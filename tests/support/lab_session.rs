@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use snapback_lab::virtual_time::{self, Lab};
-use snapback_records::{Reader, Store};
+use snapback_records::{Index, Reader, Store};
 use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, Refusal};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::{Entry, Header};
-use snapback_study::plan::{Overrides, Plan};
+use snapback_study::plan::Plan;
 use tempfile::TempDir;
 
+use super::plan_reading::load;
 use super::script::{PLAN, Script};
 use super::tables::Tables;
 
@@ -37,10 +38,10 @@ pub fn person(name: &str) -> Identity {
 impl Study {
     /// A session that nobody has joined, with this many seats kept for the server's own bots.
     pub fn new(own_bots: usize) -> Self {
-        let plan = Arc::new(Plan::load(PLAN, snapback::builtin::sources(), &Overrides::default()).unwrap());
+        let plan = Arc::new(load(PLAN).unwrap());
         let header = Header { name: "s".into(), simulated: false, ..virtual_time::header(&plan, 1, None) };
-        let (folder, options) =
-            (TempDir::new().unwrap(), Options { recorded: true, own_bots, ..Options::default() });
+        let folder = TempDir::new().unwrap();
+        let options = Options { recorded: true, own_bots, ..Options::default() };
         let store = Some(Store::create(folder.path(), &header, &plan).unwrap());
         let lab = Lab::new(Host::of_one(plan.clone(), options, header));
         Self { lab, disk_full: false, plan, options, store, unstored: Vec::new(), folder }
@@ -128,10 +129,8 @@ impl Study {
     /// Kills the server, with all that it has not stored, and resumes the session from its file.
     pub fn kill_and_resume(&mut self) {
         (self.store, self.unstored) = (None, Vec::new());
-        let (store, header, progress) =
-            Store::resume(&snapback_records::Index::of_folder(self.folder.path()).unwrap(), "s", &self.plan)
-                .unwrap()
-                .unwrap();
+        let index = Index::of_folder(self.folder.path()).unwrap();
+        let (store, header, progress) = Store::resume(&index, "s", &self.plan).unwrap().unwrap();
         self.store = Some(store);
         let mut host = Host::new(self.plan.clone(), self.options, header.code.clone(), None);
         host.add(0, header, progress);

@@ -2,9 +2,11 @@
 
 pub mod bot_rounds;
 pub mod browser;
+pub mod fixtures;
 pub mod hall;
 pub mod http;
 pub mod lab_session;
+pub mod plan_reading;
 pub mod process;
 pub mod replays;
 pub mod script;

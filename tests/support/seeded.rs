@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 
+use snapback::builtin;
 use snapback_shared::content::{Content, Source};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings};
@@ -45,7 +46,7 @@ impl Dice for Stream {
 
 /// The built-in content with each sprite cut down to one pixel, since reading the art would take most of a trial.
 pub static LIGHT: LazyLock<Content> = LazyLock::new(|| {
-    let Content { mut sources, sprites, .. } = Content::read(snapback::builtin::sources()).unwrap();
+    let Content { mut sources, sprites, .. } = Content::read(builtin::sources()).unwrap();
     let dots: String = sprites.iter().map(|sprite| format!("{}.frames = ['.']\n", sprite.name)).collect();
     sources.retain(|source| !source.file.starts_with("sprites/"));
     sources.push(Source { file: "dots.toml".into(), text: format!("[palette]\n[sprite]\n{dots}") });

@@ -1,31 +1,47 @@
-//! A study's export, as `snapback export` writes it and a CSV reader sees it.
+//! The tables of exports and reports, as a CSV reader sees them.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-/// An export.
+use super::process::snapback;
+use super::script::comment;
+
+/// A table's cells by their columns' names.
+pub type Row = BTreeMap<String, String>;
+
+pub fn read_rows(table: &Path) -> Vec<Row> {
+    csv::Reader::from_path(table).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+pub fn read_column(table: &Path, column: &str) -> Vec<String> {
+    read_rows(table).iter().map(|row| row[column].clone()).collect()
+}
+
+/// The file of a table in an export's folder.
+pub fn export_file(export: &Path, table: &str) -> PathBuf {
+    export.join(format!("data/description-{table}_data.csv"))
+}
+
+/// An export, as `snapback export` writes it.
 pub struct Tables(TempDir);
 
 impl Tables {
     /// Exports a study's folder.
     pub fn of(study: &Path) -> Self {
         let folder = TempDir::new().unwrap();
-        let mut export = Command::new(env!("CARGO_BIN_EXE_snapback"));
         let output =
-            export.arg("export").arg(study).arg("--to").arg(folder.path().join("export")).output().unwrap();
+            snapback("export").arg(study).arg("--to").arg(folder.path().join("export")).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Self(folder)
     }
 
     /// Each row of a table that passes every `column=value` of `filter`, as these columns' cells joined by `|`.
     pub fn select(&self, table: &str, columns: &str, filter: &str) -> Vec<String> {
-        let path = self.0.path().join(format!("export/data/description-{table}_data.csv"));
-        let rows = csv::Reader::from_path(path).unwrap().into_deserialize::<BTreeMap<String, String>>();
+        let rows = read_rows(&export_file(&self.0.path().join("export"), table));
         let tests = || filter.split_whitespace().map(|test| test.split_once('=').unwrap());
-        rows.map(Result::unwrap)
+        rows.iter()
             .filter(|row| tests().all(|(column, value)| row[column] == value))
             .map(|row| columns.split(' ').map(|column| row[column].as_str()).collect::<Vec<_>>().join("|"))
             .collect()
@@ -43,7 +59,7 @@ impl Tables {
         assert_eq!(self.select("participants", "parted", ""), ["finished"; 2]);
         for name in names {
             let theirs = format!("participant={name}");
-            let comment = super::script::comment(name);
+            let comment = comment(name);
             assert_eq!(
                 self.select(
                     "rounds",

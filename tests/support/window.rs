@@ -46,10 +46,11 @@ impl Program {
         until(&format!("`{words}` after:\n{}", self.said()), || {
             let said = self.said();
             assert!(!said.contains("snapback: "), "{said}");
-            said.contains(words).then_some(()).or_else(|| {
-                act();
-                None
-            })
+            if said.contains(words) {
+                return Some(());
+            }
+            act();
+            None
         });
     }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::Lab;
 use snapback_shared::net::transport::Transport;
-use snapback_study::plan::{Overrides, Plan};
+
+use crate::rig::ticks_played;
+use crate::support::plan_reading::parse;
 
 #[test]
 fn a_steady_tick_allocates_only_laminars_buffers() {
@@ -16,16 +18,13 @@ fn a_steady_tick_allocates_only_laminars_buffers() {
     let for_each_datagram = allocation_counter::measure(pass).count_total;
 
     let text = "players = 2\n[[round]]\nlatency_ms = 100\nprediction = 'reconcile'";
-    let plan = Arc::new(
-        Plan::parse("plan", text, None, snapback::builtin::sources(), &Overrides::default()).unwrap(),
-    );
+    let plan = Arc::new(parse(text).unwrap());
     let mut lab = Lab::of_bots(&plan, 1, vec![Box::new(Bot::new(1)), Box::new(Bot::new(2))]);
-    let played = |lab: &Lab| lab.session().world().map_or(0, |world| world.played);
-    lab.collect_until(|lab| played(lab) == 600);
+    lab.collect_until(|lab| ticks_played(lab) == 600);
     // Each seat sends one datagram a tick, and is sent one.
     let extra = (600..3000).map(|tick| {
         let allocations = allocation_counter::measure(|| {
-            while played(&lab) == tick {
+            while ticks_played(&lab) == tick {
                 lab.step();
             }
         });

@@ -1,10 +1,12 @@
 //! Bots play whole rounds through the real server and client. `benches/bots.rs` does the same with many seeds.
 
-use crate::support::bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::sim::Outcome;
 use snapback_shared::time::{MS, Micros};
+use snapback_study::measures::ShotResult;
+
+use crate::support::bot_rounds::{AWKWARD, LEVELS, PREDICTIONS, Trials, bots, content, finish, lab};
 
 /// Presses Ready, and then nothing.
 struct Idle;
@@ -39,10 +41,10 @@ fn most_default_pairs_beat_each_boss_in_time_and_use_every_way_to_shoot() {
         let trials = Trials::play(&content, &format!("level={level}"), 2, 5);
         assert!(trials.won_pct() >= 80, "{level}: {}%", trials.won_pct());
         for weapon in ["ak47", "awp_scoped", "awp_unscoped", "grenade"] {
-            assert!(trials.shots(weapon).1 > 0.0, "{level}: no hit with {weapon}");
+            assert!(trials.shots(weapon).hit_pct > 0.0, "{level}: no hit with {weapon}");
         }
         assert!(
-            trials.0.iter().flat_map(|round| &round.shots).any(|shot| shot.result.name() == "weak_point")
+            trials.0.iter().flat_map(|round| &round.shots).any(|shot| shot.result == ShotResult::WeakPoint)
         );
     }
 }
@@ -72,7 +74,7 @@ fn higher_skill_dies_less_and_hits_more() {
     let [poor, good] = [10, 90].map(|skill| Trials::play(&content, &format!("bot_skill={skill}"), 2, 3));
     assert!(good.mean("deaths") / good.mean("played_s") < poor.mean("deaths") / poor.mean("played_s"));
     for weapon in ["ak47", "awp_scoped"] {
-        assert!(good.shots(weapon).1 > poor.shots(weapon).1, "{weapon}");
+        assert!(good.shots(weapon).hit_pct > poor.shots(weapon).hit_pct, "{weapon}");
     }
 }
 
@@ -81,7 +83,7 @@ fn bots_learn_their_lead_so_that_time_warp_helps_them() {
     let content = content(&[]);
     let scoped_pct = |warp_ms: u32| {
         let settings = format!("weapons=awp duration_s=60 latency_ms=400 time_warp_ms={warp_ms}");
-        Trials::play(&content, &settings, 2, 12).shots("awp_scoped").1
+        Trials::play(&content, &settings, 2, 12).shots("awp_scoped").hit_pct
     };
     let (without, with) = (scoped_pct(0), scoped_pct(1000));
     assert!(with > without + 2.0, "{with} against {without}");
@@ -152,7 +154,7 @@ fn a_new_weapon_is_taken_up_if_its_data_is_good_and_left_if_it_is_poor() {
              reload_ms = 500\ngun_sprite = 'gun_awp'"
         );
         let trials = Trials::play(&content(&[("rail", &weapon)]), "duration_s=30", 1, 1);
-        100 * trials.shots("rail").0 / trials.shots("").0
+        100 * trials.shots("rail").count / trials.shots("").count
     };
     assert!(share_pct(200) > 50);
     assert_eq!(share_pct(1), 0);

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use snapback::builtin;
 use snapback_lab::virtual_time::{self, Lab};
 use snapback_records::{Listed, Listing, next_assignment};
 use snapback_server::{Host, Options, Order};
@@ -18,23 +19,28 @@ use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::entries::Header;
 use snapback_study::plan::{Assignment, Overrides, Plan};
 
+use crate::support::plan_reading::parse;
+
 const SCALE: &str = "kind = 'scale'\nmax = 5\nlabels = ['no', 'yes']\ntext = '?'\n";
 const BLOCKED: &str = "order = 'latin'\nblock_by = 'prediction'\n[between]\nknockback = [false, true]
 [factors]\nlatency_ms = [0, 50, 100]\nprediction = ['off', 'snap']\n";
 
-fn parse(text: &str, folder: Option<&Path>) -> Result<Plan, Problem> {
-    Plan::parse("plan.toml", text, folder, snapback::builtin::sources(), &Overrides::default())
+/// A plan whose files are in `folder`.
+fn parse_in(folder: &Path, text: &str) -> Result<Plan, Problem> {
+    Plan::parse("plan.toml", text, Some(folder), builtin::sources(), &Overrides::default())
 }
 
 fn tally<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeSet<usize> {
     let mut counts = BTreeMap::new();
-    items.into_iter().for_each(|item| *counts.entry(item).or_default() += 1);
+    for item in items {
+        *counts.entry(item).or_default() += 1;
+    }
     counts.into_values().collect()
 }
 
 #[test]
 fn blocks_stay_together_and_are_balanced_between_and_within_in_each_group() {
-    let plan = parse(BLOCKED, None).unwrap();
+    let plan = parse(BLOCKED).unwrap();
     assert_eq!(plan.rows(), 12);
     let played = |index| {
         let schedule = plan.schedule(plan.assignment(index), 0).into_iter();
@@ -80,7 +86,7 @@ fn begin(folder: &mut Vec<Listing>, plan: &Plan, station: (u32, u32)) -> Assignm
 #[test]
 fn each_station_gets_every_group_and_all_together_get_every_row_in_each() {
     for (text, sessions) in [(BLOCKED, 24), (&BLOCKED.replace("latin", "shuffle"), 24)] {
-        let plan = parse(text, None).unwrap();
+        let plan = parse(text).unwrap();
         for (stations, shared) in [(1, true), (2, true), (2, false), (3, true), (3, false)] {
             let mut folders = vec![Vec::new(); stations];
             let deal = |index: usize| {
@@ -112,7 +118,7 @@ fn each_station_gets_every_group_and_all_together_get_every_row_in_each() {
 
 #[test]
 fn a_station_that_goes_on_gets_every_order_however_many_stations_there_are() {
-    let plan = parse(BLOCKED, None).unwrap();
+    let plan = parse(BLOCKED).unwrap();
     for station in [(1, 2), (2, 2), (2, 5), (13, 13)] {
         let mut folder = Vec::new();
         let dealt: BTreeSet<_> =
@@ -133,7 +139,7 @@ fn rows_by_station(plan: &Plan, stations: u32, sessions: u32) -> Vec<Vec<u32>> {
 #[test]
 fn each_station_plays_every_order_and_stations_that_keep_pace_stay_balanced_together() {
     for levels in ["0, 50", "0, 50, 100", "0, 50, 100, 150"] {
-        let plan = parse(&format!("order = 'latin'\n[factors]\nlatency_ms = [{levels}]"), None).unwrap();
+        let plan = parse(&format!("order = 'latin'\n[factors]\nlatency_ms = [{levels}]")).unwrap();
         for stations in 2..=4 {
             let played = rows_by_station(&plan, stations, plan.rows());
             for own in &played {
@@ -151,7 +157,7 @@ fn each_station_plays_every_order_and_stations_that_keep_pace_stay_balanced_toge
 #[test]
 fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
     let factors = "latency_ms = [0, 50, 100, 150]\nprediction = ['off', 'snap']";
-    let plan = parse(&format!("order = 'latin'\n[factors]\n{factors}"), None).unwrap();
+    let plan = parse(&format!("order = 'latin'\n[factors]\n{factors}")).unwrap();
     for own in rows_by_station(&plan, 2, 4) {
         let firsts = || {
             own.iter()
@@ -163,14 +169,14 @@ fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
 }
 
 /// Someone who notes each page, and replies at once.
-struct Reader {
+struct PageTurner {
     seen: Rc<RefCell<Vec<(String, Micros)>>>,
     last: Option<StepKey>,
     /// Whether they answer a grid whole, and not a question at a time.
     whole: bool,
 }
 
-impl Player for Reader {
+impl Player for PageTurner {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         let Some((key, step)) = client.step() else { return now + 20 * MS };
         let answer = (Response::Chosen(vec![1]), 0);
@@ -203,12 +209,12 @@ fn course(text: &str, seed: u64, whole: bool, orders: &[Order]) -> Vec<(String, 
 /// Each order is given once so many attempts have begun.
 fn course_with(text: &str, seed: u64, whole: bool, orders: &[(usize, Order)]) -> Vec<(String, Micros)> {
     let text = format!("players = 1\n{text}\n[defaults]\nduration_s = 1\ncountdown_s = 0");
-    let (plan, seen) = (Arc::new(parse(&text, None).unwrap()), Rc::default());
+    let (plan, seen) = (Arc::new(parse(&text).unwrap()), Rc::default());
     let mut lab =
         Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, seed, None)));
     lab.add(
         virtual_time::identity(0, PlayerKind::Human),
-        Box::new(Reader { seen: Rc::clone(&seen), last: None, whole }),
+        Box::new(PageTurner { seen: Rc::clone(&seen), last: None, whole }),
     );
     let mut orders = orders.iter().peekable();
     lab.collect_until(|lab| {
@@ -274,7 +280,7 @@ fn an_item_of_its_own_kind_keeps_its_questionnaires_range_and_a_long_one_gets_mo
         format!("[[after_round.item]]\nid = '{id}'\ntext = '{}'\n{keys}\n", "?".repeat(length))
     };
     let own = [item('a', 1, ""), item('b', 1, "kind = 'slider'"), item('c', 1, "kind = 'text'")].concat();
-    let asked = parse(&format!("[[after_round]]\nmin = -3\n{SCALE}{own}"), None).unwrap().flow.after_round;
+    let asked = parse(&format!("[[after_round]]\nmin = -3\n{SCALE}{own}")).unwrap().flow.after_round;
     assert_eq!(asked[0].form, asked[1].form);
     let long: String = ('a'..).zip([1, 100, 1, 1, 200, 1]).map(|(id, length)| item(id, length, "")).collect();
     assert_eq!(names(&course(&format!("[[after_round]]\n{SCALE}{long}"), 1, true, &[])), "R1 a+b c+d e f");
@@ -346,12 +352,12 @@ fn a_mistake_is_refused_with_its_file_line_and_cause() {
         ("language = 'fr'\n[words]\nfile = 'fr.toml'".into(), "fr.toml:3", "did you mean `consent.agree`"),
         ("[words]\nconsent.agree = 'Yes, {name}'".into(), "plan.toml:2", "nothing to put in"),
     ] {
-        let problem = parse(&text, Some(folder.path())).unwrap_err().to_string();
+        let problem = parse_in(folder.path(), &text).unwrap_err().to_string();
         assert!(problem.contains(&format!("{place}: ")) && problem.contains(cause), "{text}\n{problem}");
     }
     let twice = "[[background]]\nfile = 'good.toml'\nprefix = 'pre_'\n[[closing]]\nfile = 'good.toml'";
-    assert!(parse(twice, Some(folder.path())).unwrap().outline().contains("q_pre_s: The mean of pre_a,"));
-    let notes = parse("language = 'fr'\n[words]\nconsent.agree = 'Oui'", None).unwrap().notes;
+    assert!(parse_in(folder.path(), twice).unwrap().outline().contains("q_pre_s: The mean of pre_a,"));
+    let notes = parse("language = 'fr'\n[words]\nconsent.agree = 'Oui'").unwrap().notes;
     assert!(
         notes[0].starts_with("WARNING")
             && notes[0].contains("survey.closing")
@@ -363,7 +369,7 @@ fn a_mistake_is_refused_with_its_file_line_and_cause() {
 fn all_that_a_participant_meets_counts_in_the_plan_id_and_a_default_does_not() {
     let plan =
         format!("{BLOCKED}[[page]]\nbefore = 'block'\ntext = 'Go on.'\n[[closing]]\nid = 'a'\n{SCALE}");
-    let id = |text: &str| parse(text, None).unwrap().fingerprint();
+    let id = |text: &str| parse(text).unwrap().fingerprint();
     let changed = [
         plan.clone(),
         plan.replace("'prediction'", "'latency_ms'"),

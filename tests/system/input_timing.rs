@@ -16,7 +16,7 @@ use snapback_study::plan::Plan;
 use crate::rig::*;
 
 /// Crouches for the second half of every 40 frames.
-fn bobbing() -> Script {
+fn bobbing() -> ScriptedPlayer {
     script(|frame, _| hold(Buttons::CROUCH.when(frame % 40 >= 20)))
 }
 
@@ -37,7 +37,8 @@ fn a_spike_delays_the_inputs_that_meet_it_and_none_after() {
         );
         (responses(&played.views[0]), played.measures[0].clone())
     };
-    let usual = run("").0[0].1;
+    let (steady, _) = run("");
+    let (_, usual) = steady[0];
     for (every_s, for_ms, reorder) in [(5, 250, false), (5, 1000, false), (2, 100, false), (2, 700, true)] {
         let (responses, measures) =
             run(&format!("spike_ms=300 spike_every_s={every_s} spike_for_ms={for_ms} reorder={reorder}"));
@@ -46,8 +47,8 @@ fn a_spike_delays_the_inputs_that_meet_it_and_none_after() {
             (200..every_s * 1000 - for_ms - 100).contains(&((3000 + frame * 1000 / 60) % (every_s * 1000)))
         };
         let (after, during): (Vec<_>, Vec<_>) = responses.into_iter().partition(|&(frame, _)| clear(frame));
-        assert!(after.len() >= 20 && after.iter().all(|response| response.1 == usual), "{after:?}");
-        assert!(during.iter().all(|response| response.1 <= usual + 19), "{during:?}");
+        assert!(after.len() >= 20 && after.iter().all(|&(_, frames)| frames == usual), "{after:?}");
+        assert!(during.iter().all(|&(_, frames)| frames <= usual + 19), "{during:?}");
         assert!(measures.input_wait_ms_p50.unwrap() < 2.2 && measures.rtt_ms_p99.unwrap() > 150.0);
     }
 }
@@ -115,12 +116,12 @@ fn a_spike_leaves_interpolation_no_further_in_the_past() {
 
 /// Notes how long after Ready the level appears, and play begins.
 #[derive(Clone, Default)]
-struct Stopwatch {
+struct WaitTimer {
     ready: Micros,
     waits: Rc<Cell<[[Option<Micros>; 2]; 3]>>,
 }
 
-impl Player for Stopwatch {
+impl Player for WaitTimer {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
@@ -142,10 +143,10 @@ fn neither_the_wait_for_the_picture_nor_that_for_play_tells_one_condition_from_a
     for countdown in ["countdown_s=0", "countdown_s=3"] {
         let links = ["latency_ms=0", "latency_ms=800", "latency_ms=300 jitter_ms=10 update_hz=5"];
         let rounds = links.map(|link| vec![settings(&format!("duration_s=1 {countdown} {link}"))]);
-        let (plan, stopwatch) =
-            (Plan::of_rounds("test", rounds.into(), content(&field(""), "")), Stopwatch::default());
-        Lab::of_bots(&Arc::new(plan), 1, vec![Box::new(stopwatch.clone())]).collect();
-        let waits = stopwatch.waits.get().map(|waits| waits.map(Option::unwrap));
+        let plan = Plan::of_rounds("test", rounds.into(), content(&field(""), ""));
+        let timer = WaitTimer::default();
+        Lab::of_bots(&Arc::new(plan), 1, vec![Box::new(timer.clone())]).collect();
+        let waits = timer.waits.get().map(|waits| waits.map(Option::unwrap));
         for [picture, play] in waits {
             assert!(picture < 5 * MS && (play - waits[0][1]).abs() < 35 * MS, "{countdown}: {waits:?}");
         }

@@ -8,9 +8,17 @@ use crate::rig::settings;
 
 const COUNT: u32 = 100_000;
 
-/// Each delivery's number and delay, in order of arrival, for 100-byte datagrams sent `gap` apart.
-fn deliveries(words: &str, direction: Direction, gap: Micros, trace: Option<Trace>) -> Vec<(u32, Micros)> {
-    let (mut link, mut delivered, mut datagram) = (Link::new(direction), Vec::new(), Vec::new());
+#[derive(PartialEq)]
+struct Delivery {
+    number: u32,
+    delay: Micros,
+}
+
+/// The deliveries, in order of arrival, for 100-byte datagrams sent `gap` apart.
+fn deliveries(words: &str, direction: Direction, gap: Micros, trace: Option<Trace>) -> Vec<Delivery> {
+    let mut link = Link::new(direction);
+    let mut delivered = Vec::new();
+    let mut datagram = Vec::new();
     link.emulate(0, &settings(words), trace.map(LinkTrace::Plain), 7);
     for number in 0..=COUNT {
         let now = if number < COUNT { Micros::from(number) * gap } else { Micros::MAX };
@@ -18,7 +26,7 @@ fn deliveries(words: &str, direction: Direction, gap: Micros, trace: Option<Trac
             assert_eq!(link.pop(due - 1, &mut datagram), None, "never early");
             link.pop(due, &mut datagram);
             let sent = u32::from_le_bytes(datagram[..4].try_into().unwrap());
-            delivered.push((sent, due - Micros::from(sent) * gap));
+            delivered.push(Delivery { number: sent, delay: due - Micros::from(sent) * gap });
         }
         if number < COUNT {
             link.push(now, &[number.to_le_bytes(); 25].concat());
@@ -27,13 +35,13 @@ fn deliveries(words: &str, direction: Direction, gap: Micros, trace: Option<Trac
     delivered
 }
 
-fn up(words: &str) -> Vec<(u32, Micros)> {
+fn up(words: &str) -> Vec<Delivery> {
     deliveries(words, Direction::Up, 10 * MS, None)
 }
 
 /// The largest gap between the delays' distribution and `cdf`: the Kolmogorov-Smirnov statistic.
-fn distance(delivered: &[(u32, Micros)], cdf: impl Fn(f64) -> f64) -> f64 {
-    let mut delays: Vec<Micros> = delivered.iter().map(|delivery| delivery.1).collect();
+fn distance(delivered: &[Delivery], cdf: impl Fn(f64) -> f64) -> f64 {
+    let mut delays: Vec<Micros> = delivered.iter().map(|delivery| delivery.delay).collect();
     delays.sort_unstable();
     delays
         .iter()
@@ -49,7 +57,9 @@ const CLOSE: f64 = 0.0062;
 fn latency_is_split_as_asked() {
     for (direction, expected) in [(Direction::Up, 60 * MS), (Direction::Down, 140 * MS)] {
         let delivered = deliveries("latency_ms=200 up_share_pct=30", direction, 10 * MS, None);
-        assert!(delivered == (0..COUNT).map(|number| (number, expected)).collect::<Vec<_>>());
+        assert!(
+            delivered == (0..COUNT).map(|number| Delivery { number, delay: expected }).collect::<Vec<_>>()
+        );
     }
 }
 
@@ -65,13 +75,13 @@ fn each_jitter_shape_has_its_distribution() {
     // Shape 3 with scale s has mean 1.5 s and standard deviation s times the root of 0.75.
     let scale = 20.0 / 0.75_f64.sqrt();
     assert!(distance(&delays("pareto"), |ms| 1.0 - (scale / (ms - 200.0 + 1.5 * scale)).powi(3)) < CLOSE);
-    assert!(!delays("uniform").is_sorted_by_key(|delivery| delivery.0));
+    assert!(!delays("uniform").is_sorted_by_key(|delivery| delivery.number));
 }
 
 #[test]
 fn without_reordering_a_datagram_waits_for_those_before_it() {
     let delivered = up("latency_ms=400 jitter_ms=20");
-    assert!(delivered.is_sorted_by_key(|delivery| delivery.0));
+    assert!(delivered.is_sorted_by_key(|delivery| delivery.number));
     // Its delay is at most d if its own draw is, and the draw k places before it is at most d + 10 k.
     let model = |ms: f64| {
         (0..5).map(|k| ((ms + 10.0 * f64::from(k) - 180.0) / 40.0).clamp(0.0, 1.0)).product::<f64>()
@@ -85,7 +95,7 @@ fn loss_has_its_rate_and_its_bursts_their_length() {
     for (burst, run_length) in [(1, 1.25), (4, 4.0)] {
         let delivered = up(&format!("loss_pct=20 loss_burst={burst}"));
         let lost = f64::from(COUNT) - delivered.len() as f64;
-        let runs = delivered.windows(2).filter(|pair| pair[1].0 > pair[0].0 + 1).count() as f64;
+        let runs = delivered.windows(2).filter(|pair| pair[1].number > pair[0].number + 1).count() as f64;
         assert!((lost / f64::from(COUNT) - 0.2).abs() < 0.01, "{lost}");
         assert!((lost / runs / run_length - 1.0).abs() < 0.04, "{}", lost / runs);
     }
@@ -101,17 +111,19 @@ fn a_rate_limit_holds_its_rate_with_a_bounded_queue() {
     // 800 kbit/s are offered for 100 s.
     let delivered = deliveries("rate_kbps=200", Direction::Up, MS, None);
     assert!((delivered.len() as f64 * 800.0 / 100.0 / 200_000.0 - 1.0).abs() < 0.005);
-    assert!(delivered.iter().all(|delivery| delivery.1 <= MAX_RATE_WAIT + 4 * MS));
+    assert!(delivered.iter().all(|delivery| delivery.delay <= MAX_RATE_WAIT + 4 * MS));
 }
 
 #[test]
 fn spikes_and_traces_add_their_delay_at_their_times() {
-    for (number, delay) in up("latency_ms=100 spike_ms=300 spike_every_s=2 spike_for_ms=500 reorder=true") {
+    for Delivery { number, delay } in
+        up("latency_ms=100 spike_ms=300 spike_every_s=2 spike_for_ms=500 reorder=true")
+    {
         let spiking = Micros::from(number) * 10 * MS % (2 * SECOND) >= 1500 * MS;
         assert_eq!(delay, if spiking { 200 * MS } else { 50 * MS });
     }
     let trace: Trace = [7 * MS, 30 * MS, 12_500].into();
-    for (number, delay) in
+    for Delivery { number, delay } in
         deliveries("latency_ms=100 reorder=true", Direction::Down, 5 * MS, Some(trace.clone()))
     {
         assert_eq!(delay, 50 * MS + trace[number as usize / 2 % 3]);
@@ -127,7 +139,9 @@ fn through(
 ) -> Vec<Option<Micros>> {
     let (mut link, mut datagram) = (Link::new(direction), Vec::new());
     link.emulate(0, &settings(words), Some(LinkTrace::Measured(measurement.into())), 1);
-    (0..).zip(sent_ms).for_each(|(number, &ms)| link.push(ms * MS, &[number; 1000]));
+    for (number, &ms) in (0..).zip(sent_ms) {
+        link.push(ms * MS, &[number; 1000]);
+    }
     let mut out = vec![None; sent_ms.len()];
     while let Some(due) = link.due() {
         link.pop(due, &mut datagram);

@@ -25,7 +25,7 @@ use crate::support::replays::FirstDifference;
 const CLIP: &str = "level=circuit watch=laps duration_s=30";
 static FIELD: LazyLock<Arc<Content>> = LazyLock::new(|| content(&field("goal = 'free-for-all'"), ""));
 
-fn idle() -> Script {
+fn idle() -> ScriptedPlayer {
     script(|_, _| Controls::default())
 }
 
@@ -38,8 +38,14 @@ fn run_of(played: &Played) -> Vec<Vec2> {
     played.stills().iter().map(|still| position(&still.rows.last().unwrap().1)).collect()
 }
 
-/// The furthest that a clip's runner was drawn from where the server had it, and the updates that that took.
-fn worst_error(words: &str) -> (i32, f64) {
+#[derive(Debug, PartialEq)]
+struct Tracking {
+    /// The furthest that a clip's runner was drawn from where the server had it.
+    worst: i32,
+    updates: f64,
+}
+
+fn tracking(words: &str) -> Tracking {
     let (real, worst) = (Rc::new(Cell::new(Vec2::ZERO)), Rc::new(Cell::new(0)));
     let viewer = script({
         let (real, worst) = (real.clone(), worst.clone());
@@ -49,16 +55,18 @@ fn worst_error(words: &str) -> (i32, f64) {
         }
     });
     let played = play_with(&plan(&FIELD, &[&format!("{CLIP} converge_ms=0 {words}")]), vec![viewer], |lab| {
-        lab.session().world().into_iter().for_each(|world| real.set(world.heroes[1].body.pos));
+        if let Some(world) = lab.session().world() {
+            real.set(world.heroes[1].body.pos);
+        }
     });
-    (worst.get(), played.measures[0].entity_updates.unwrap())
+    Tracking { worst: worst.get(), updates: played.measures[0].entity_updates.unwrap() }
 }
 
 #[test]
 fn a_model_never_errs_by_more_than_its_threshold_and_one_tick_of_movement() {
     for policy in ["dead-reckoning", "hybrid-strategy"] {
         let [tight, loose] = [4, 24].map(|threshold| {
-            let (worst, updates) = worst_error(&format!("updates={policy} threshold_px={threshold}"));
+            let Tracking { worst, updates } = tracking(&format!("updates={policy} threshold_px={threshold}"));
             let most = px(threshold) + Vec2::new(RUN, FALL).length();
             assert!((px(threshold) / 2..=most).contains(&worst), "{policy} at {threshold}: {worst}");
             updates
@@ -69,13 +77,15 @@ fn a_model_never_errs_by_more_than_its_threshold_and_one_tick_of_movement() {
 
 #[test]
 fn each_kind_of_threshold_works_alone_and_the_tighter_of_two_decides() {
-    let of = |words| worst_error(&format!("updates=dead-reckoning {words}"));
+    let of = |words| tracking(&format!("updates=dead-reckoning {words}"));
     assert_eq!(of("threshold_px=10000 threshold_px_s=1"), of("threshold_px=0 threshold_px_s=1"));
     assert_eq!(of("threshold_px=8 threshold_px_s=10000"), of("threshold_px=8"));
-    assert!(of("threshold_px=0 threshold_px_s=1").1 > of("threshold_px=0 threshold_px_s=8").1);
+    assert!(of("threshold_px=0 threshold_px_s=1").updates > of("threshold_px=0 threshold_px_s=8").updates);
     let on_path =
-        |px| worst_error(&format!("updates=hybrid-strategy threshold_px=4 strategy_threshold_px={px}"));
-    assert!(on_path(24).0 > px(4) + Vec2::new(RUN, FALL).length() && on_path(24).1 < on_path(0).1);
+        |px| tracking(&format!("updates=hybrid-strategy threshold_px=4 strategy_threshold_px={px}"));
+    assert!(
+        on_path(24).worst > px(4) + Vec2::new(RUN, FALL).length() && on_path(24).updates < on_path(0).updates
+    );
 }
 
 /// The paper's table as ms and pixels moved, at half a pixel to its unit; `None` on the edge of a cell.
@@ -199,7 +209,9 @@ fn duel(words: &str, give: impl Fn(Tick, usize, Command) -> Command) -> World {
     let seat = settings(&format!("time_warp_ms=4000 {words}"));
     let mut world = World::new(FIELD.clone(), &[seat.clone(), seat], 1, 1).unwrap();
     let rest = Command { present: true, aim: world.heroes[0].body.rect().centre, ..Command::default() };
-    (1..600).for_each(|tick| world.step(tick, &[0, 1].map(|seat| give(tick, seat, rest))));
+    for tick in 1..600 {
+        world.step(tick, &[0, 1].map(|seat| give(tick, seat, rest)));
+    }
     world
 }
 

@@ -1,12 +1,15 @@
 //! What the network promises: the delay that was asked for, honest measures, and nothing lost.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use snapback::builtin;
 use snapback_bots::Bot;
-use snapback_lab::virtual_time::Lab;
-use snapback_shared::client::view::{Controls, Cue, Select};
+use snapback_lab::virtual_time::{self, Lab};
+use snapback_shared::client::view::{Controls, Cue, Select, View};
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::physics::command::Buttons;
+use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::random::Stream;
 use snapback_shared::sim::Outcome;
 use snapback_shared::sim::event::Event;
@@ -25,10 +28,7 @@ fn checksums(entries: &[Entry]) -> Vec<u64> {
 
 fn classic(set: &[(&str, &str)]) -> Arc<Plan> {
     let set = set.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-    Arc::new(
-        Plan::load("classic", snapback::builtin::sources(), &Overrides { set, ..Overrides::default() })
-            .unwrap(),
-    )
+    Arc::new(Plan::load("classic", builtin::sources(), &Overrides { set, ..Overrides::default() }).unwrap())
 }
 
 #[test]
@@ -135,7 +135,7 @@ fn on_a_dreadful_link_no_press_and_no_event_is_lost_or_doubled() {
         &(foe_at('a') + "again_ms = 300"),
         &foe("health = 10; damage = 1; movement = 'up-down'; attack = 'fast'; attack_every_ms = 700"),
     );
-    let hands = |frame: u32, view: &snapback_shared::client::view::View| {
+    let hands = |frame: u32, view: &View| {
         let presses = [(7, Buttons::JUMP), (11, Buttons::FIRE), (97, Buttons::RELOAD)];
         let pressed = presses.iter().fold(Buttons::NONE, |all, &(every, button)| {
             all | button.when(frame < 1500 && frame.is_multiple_of(every))
@@ -201,10 +201,7 @@ fn a_vanished_client_interrupts_the_round_which_is_played_again_once_its_seat_is
     let mut entries = lab.collect_until(|lab| ticks_played(lab) == 100);
     lab.desks.pop();
     entries.extend(lab.collect_until(|lab| lab.now > 30 * SECOND));
-    lab.add(
-        snapback_lab::virtual_time::identity(7, snapback_shared::protocol::greeting::PlayerKind::Bot),
-        Box::new(Bot::new(3)),
-    );
+    lab.add(virtual_time::identity(7, PlayerKind::Bot), Box::new(Bot::new(3)));
     entries.extend(lab.collect());
     let attempts: Vec<_> =
         lab.session().progress().attempts.iter().map(|attempt| (attempt.round, attempt.outcome)).collect();
@@ -221,7 +218,7 @@ fn noise_from_strangers_changes_nothing_in_a_round_and_draws_no_larger_reply() {
         let mut datagram =
             vec![0x54, 0x09, 0, 0, 0, [0x92, 0xc4][stream.below(2) as usize], stream.below(3) as u8, 0xc4];
         datagram.extend((0..stream.below(12)).map(|_| stream.below(4) as u8));
-        let stranger = std::net::SocketAddr::from(([127, 0, 0, 9], stream.below(60_000) as u16));
+        let stranger = SocketAddr::from(([127, 0, 0, 9], stream.below(60_000) as u16));
         let mut replies = 0;
         lab.stranger(stranger, &datagram, &mut |reply| replies += reply.len());
         assert!(replies <= datagram.len());

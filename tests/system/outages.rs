@@ -12,7 +12,11 @@ use snapback_study::measures::Measures;
 use crate::rig::*;
 
 /// The measures of a round of 8 s, and the checks that it fails.
-fn judged(words: &str, script: Script, meddle: impl FnMut(&mut Lab)) -> (Measures, Vec<&'static str>) {
+fn judged(
+    words: &str,
+    script: ScriptedPlayer,
+    meddle: impl FnMut(&mut Lab),
+) -> (Measures, Vec<&'static str>) {
     let plan = plan(&content(&field(""), ""), &[&format!("duration_s=8 latency_ms=100 {words}")]);
     let measures = play_with(&plan, vec![script], meddle).measures.remove(0);
     let verdict = ManipulationCheck::of(&plan).judge(&plan.conditions[0], 0, &measures, &[]);

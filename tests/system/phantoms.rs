@@ -5,6 +5,7 @@ use std::sync::Arc;
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::content::Content;
 use snapback_shared::physics::command::Buttons;
+use snapback_study::entries::EventKind;
 
 use crate::rig::*;
 
@@ -22,7 +23,7 @@ fn hits(content: &Arc<Content>, words: &str, hands: fn(u32) -> Controls) -> (usi
     };
     let played = play(content, words, by_tick);
     (
-        played.ended.events.iter().filter(|event| event.kind.name() == "hit").count(),
+        played.ended.events.iter().filter(|event| event.kind == EventKind::Hit).count(),
         played.measures[0].phantom_hits.unwrap() as usize,
     )
 }
@@ -52,8 +53,9 @@ fn the_count_does_not_depend_on_how_often_the_picture_changes() {
     // With neither prediction nor interpolation, the player is shown the server's own states.
     assert!(counts("")[..3].iter().all(|&(taken, phantoms)| taken >= 3 && phantoms == 0), "{:?}", counts(""));
     let predicted = counts("prediction=reconcile");
-    assert!(predicted[0].1 >= 2, "{predicted:?}");
-    assert!(predicted[1..3].iter().all(|count| count.1.abs_diff(predicted[0].1) <= 1), "{predicted:?}");
+    let phantoms = predicted.map(|(_, phantoms)| phantoms);
+    assert!(phantoms[0] >= 2, "{predicted:?}");
+    assert!(phantoms[1..3].iter().all(|count| count.abs_diff(phantoms[0]) <= 1), "{predicted:?}");
     // A hero that stands still is where it is drawn, whichever moment is shown.
     for picture in PICTURES {
         let (taken, phantoms) =
@@ -78,7 +80,7 @@ fn an_overlap_long_before_does_not_excuse_a_touch_that_was_never_seen() {
             .ended
             .events
             .iter()
-            .filter(|event| event.kind.name() == "hit")
+            .filter(|event| event.kind == EventKind::Hit)
             .map(|event| event.time_s)
             .collect();
         (times, played.measures[0].phantom_hits.unwrap())

@@ -145,6 +145,12 @@ fn smooth_halves_the_largest_drawn_jump_on_the_same_path_and_never_sinks_a_stand
     assert!(smooth.views[0].iter().all(|view| view.me.pos.y <= 13 * TILE));
 }
 
+#[derive(Debug, Default)]
+struct Totals {
+    phantom_hits: f64,
+    response_ms: f64,
+}
+
 #[test]
 fn adaptive_gives_fewer_phantom_hits_than_smooth_and_a_quicker_response_than_off() {
     let content = content("", "");
@@ -152,11 +158,14 @@ fn adaptive_gives_fewer_phantom_hits_than_smooth_and_a_quicker_response_than_off
         let words = format!("level=scrapyard duration_s=60 latency_ms=300 prediction={mode}");
         let rounds = (1..=4)
             .flat_map(|seed| Played::of(bots(&plan(&content, &[&words, &words]), seed), &content).measures);
-        rounds.fold((0.0, 0.0), |sum, seat| {
-            (sum.0 + seat.phantom_hits.unwrap(), sum.1 + seat.response_ms_p50.unwrap())
-        })
+        let mut sum = Totals::default();
+        for seat in rounds {
+            sum.phantom_hits += seat.phantom_hits.unwrap();
+            sum.response_ms += seat.response_ms_p50.unwrap();
+        }
+        sum
     };
-    let (off, smooth, adaptive) = (totals("off"), totals("smooth"), totals("adaptive"));
-    assert!(adaptive.0 < smooth.0, "{adaptive:?} against {smooth:?}");
-    assert!(adaptive.1 < off.1, "{adaptive:?} against {off:?}");
+    let [off, smooth, adaptive] = ["off", "smooth", "adaptive"].map(totals);
+    assert!(adaptive.phantom_hits < smooth.phantom_hits, "{adaptive:?} against {smooth:?}");
+    assert!(adaptive.response_ms < off.response_ms, "{adaptive:?} against {off:?}");
 }

@@ -1,9 +1,10 @@
-//! What these tests share: small levels, scripted players, and a round played through to its record.
+//! Small levels, scripted players, and a round played through to its record.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use snapback::builtin;
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::Lab;
 use snapback_shared::client::view::{Controls, Phase, View};
@@ -44,7 +45,7 @@ pub(crate) fn foe(keys: &str) -> String {
 pub(crate) fn content(level: &str, catalogue: &str) -> Arc<Content> {
     let own =
         [("test.toml", level), ("catalogue.toml", catalogue)].into_iter().filter(|file| !file.1.is_empty());
-    let mut sources = snapback::builtin::sources();
+    let mut sources = builtin::sources();
     sources.extend(own.map(|(file, text)| Source { file: file.into(), text: text.into() }));
     Arc::new(Content::read(sources).unwrap())
 }
@@ -91,7 +92,7 @@ pub(crate) fn pacing(frame: Tick, _: &View) -> Controls {
 type InputSource = Box<dyn FnMut(Tick, &View) -> Controls>;
 
 /// A player whose controls are a function of the frame of play and its view.
-pub(crate) struct Script {
+pub(crate) struct ScriptedPlayer {
     input_source: InputSource,
     /// Frames are not drawn while this says so of the frame of play.
     pub stalls: fn(Tick) -> bool,
@@ -100,8 +101,8 @@ pub(crate) struct Script {
     played: Tick,
 }
 
-pub(crate) fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> Script {
-    Script {
+pub(crate) fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static) -> ScriptedPlayer {
+    ScriptedPlayer {
         input_source: Box::new(input_source),
         stalls: |_| false,
         views: Rc::default(),
@@ -110,7 +111,7 @@ pub(crate) fn script(input_source: impl FnMut(Tick, &View) -> Controls + 'static
     }
 }
 
-impl Player for Script {
+impl Player for ScriptedPlayer {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         if let Some((key, Step::Ready { .. })) = client.step() {
             client.reply(key, Reply::Continue);
@@ -180,7 +181,11 @@ impl Played {
 }
 
 /// Plays one round with a script in each seat. `meddle` sees the lab after each of its steps.
-pub(crate) fn play_with(plan: &Arc<Plan>, scripts: Vec<Script>, mut meddle: impl FnMut(&mut Lab)) -> Played {
+pub(crate) fn play_with(
+    plan: &Arc<Plan>,
+    scripts: Vec<ScriptedPlayer>,
+    mut meddle: impl FnMut(&mut Lab),
+) -> Played {
     let views: Vec<_> = scripts.iter().map(|script| script.views.clone()).collect();
     let mut lab = Lab::of_bots(plan, 1, scripts.into_iter().map(|script| Box::new(script) as _).collect());
     let entries = lab.collect_until(|lab| {

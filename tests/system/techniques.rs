@@ -2,13 +2,17 @@
 
 use std::sync::Arc;
 
-use snapback_shared::client::view::{Controls, Cue, View};
+use snapback_shared::client::view::{Controls, Cue, Select, View};
 use snapback_shared::content::Content;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{Vec2, px};
+use snapback_shared::physics::map::centre_of;
 use snapback_shared::protocol::rows::{ENTITIES, position};
 use snapback_shared::sim::FIRST_ENEMY;
+use snapback_shared::sim::arms::UNLIMITED;
 use snapback_shared::sim::event::Event;
+use snapback_study::entries::EventKind;
+use snapback_study::measures::ShotResult;
 
 use crate::rig::*;
 use crate::support::replays::FirstDifference;
@@ -30,13 +34,13 @@ fn marksman(held: Buttons, error: Vec2) -> impl Fn(u32, &View) -> Controls {
     }
 }
 
-fn results(played: &Played) -> Vec<&str> {
+fn results(played: &Played) -> Vec<ShotResult> {
     let mut results: Vec<_> = played
         .ended
         .shots
         .iter()
-        .map(|shot| shot.result.name())
-        .filter(|&result| result != "in_flight")
+        .map(|shot| shot.result)
+        .filter(|&result| result != ShotResult::InFlight)
         .collect();
     assert!(results.len() >= 4);
     results.dedup();
@@ -56,12 +60,12 @@ fn a_perfect_scoped_aim_misses_at_400_ms_without_time_warp_and_always_hits_with_
             marksman(Buttons::SCOPE, Vec2::ZERO),
         )
     };
-    assert_eq!(results(&shoot("")), ["miss"]);
+    assert_eq!(results(&shoot("")), [ShotResult::Miss]);
     for words in
         ["", "interpolation_ms=150 update_hz=10", "prediction=reconcile jitter_ms=30", "local_delay_ms=100"]
     {
         let warped = shoot(&format!("time_warp_ms=1000 {words}"));
-        assert_eq!(results(&warped), ["hit"], "{words}");
+        assert_eq!(results(&warped), [ShotResult::Hit], "{words}");
         assert!(warped.ended.shots.iter().all(|shot| shot.rewind_ms >= Some(399.0)
             && shot.rewind_clamped == Some(false)
             && shot.warp_changed == Some(true)));
@@ -91,13 +95,18 @@ fn time_warp_flies_a_projectile_through_the_history_that_it_missed() {
             )
         };
         let (plain, warped) = (shoot(0), shoot(1000));
-        assert_eq!(results(&warped), ["hit"]);
+        assert_eq!(results(&warped), [ShotResult::Hit]);
         if health > 1 {
             // The twin's verdict is that of the run in which there was no warp.
             let changed: Vec<_> = warped.ended.shots.iter().map(|shot| shot.warp_changed).collect();
             assert_eq!(
                 changed,
-                plain.ended.shots.iter().map(|shot| Some(shot.result.name() == "miss")).collect::<Vec<_>>()
+                plain
+                    .ended
+                    .shots
+                    .iter()
+                    .map(|shot| Some(shot.result == ShotResult::Miss))
+                    .collect::<Vec<_>>()
             );
             assert!(changed.contains(&Some(true)));
         }
@@ -113,9 +122,9 @@ fn time_warp_never_hits_a_target_that_has_died_since() {
         words.iter().map(|_| script(marksman(Buttons::SCOPE, Vec2::ZERO))).collect(),
         |_| {},
     );
-    let kills = played.ended.events.iter().filter(|event| event.kind.name() == "kill").count();
+    let kills = played.ended.events.iter().filter(|event| event.kind == EventKind::Kill).count();
     assert!(kills >= 4);
-    assert_eq!(played.ended.shots.iter().filter(|shot| shot.result.name() == "hit").count(), kills);
+    assert_eq!(played.ended.shots.iter().filter(|shot| shot.result == ShotResult::Hit).count(), kills);
 }
 
 #[test]
@@ -124,7 +133,7 @@ fn interpolation_moves_others_in_every_frame_and_catmull_rom_keeps_closer_to_a_c
         |words: &str| play(&moving_target(1), &format!("update_hz=5 {words}"), |_, _| hold(Buttons::NONE));
     let still_frames =
         |played: &Played| enemy_path(played).windows(2).filter(|pair| pair[0] == pair[1]).count();
-    let centre = snapback_shared::physics::map::centre_of((32, 5)) - Vec2::from_px(56, 0);
+    let centre = centre_of((32, 5)) - Vec2::from_px(56, 0);
     let off_circle = |played: &Played| {
         enemy_path(played).iter().map(|&pos| ((pos - centre).length() - px(56)).abs()).max().unwrap()
     };
@@ -202,7 +211,7 @@ fn a_concealed_shot_shows_at_once_and_only_once_and_its_hits_are_the_servers() {
             cues().filter(|cue| matches!(cue, Cue::Fired { .. })).count(),
             concealed.ended.shots.len()
         );
-        let hits = concealed.ended.shots.iter().filter(|shot| shot.result.name() == "hit").count();
+        let hits = concealed.ended.shots.iter().filter(|shot| shot.result == ShotResult::Hit).count();
         assert!((1..concealed.ended.shots.len()).contains(&hits));
         assert_eq!(
             cues().filter(|cue| matches!(cue, Cue::Impact { impact, .. } if impact.is_hit())).count(),
@@ -232,10 +241,10 @@ fn aim_assistance_and_larger_targets_turn_a_near_miss_into_a_hit() {
     let shoot = |words: &str| {
         play(&content, &format!("weapons=awp {words}"), marksman(Buttons::SCOPE, Vec2::from_px(20, 0)))
     };
-    assert_eq!(results(&shoot("")), ["miss"]);
-    assert_eq!(results(&shoot("aim_assist_pct=30")), ["miss"]);
-    assert_eq!(results(&shoot("aim_assist_pct=50")), ["hit"]);
-    assert_eq!(results(&shoot("target_scale_pct=200")), ["hit"]);
+    assert_eq!(results(&shoot("")), [ShotResult::Miss]);
+    assert_eq!(results(&shoot("aim_assist_pct=30")), [ShotResult::Miss]);
+    assert_eq!(results(&shoot("aim_assist_pct=50")), [ShotResult::Hit]);
+    assert_eq!(results(&shoot("target_scale_pct=200")), [ShotResult::Hit]);
 }
 
 #[test]
@@ -283,13 +292,10 @@ fn a_frame_cap_holds_bots_to_it() {
 
 #[test]
 fn weapons_restricts_the_loadout_and_never_runs_dry() {
-    let hands = |_, _: &View| Controls {
-        select: Some(snapback_shared::client::view::Select::Weapon(0)),
-        ..hold(Buttons::FIRE)
-    };
+    let hands = |_, _: &View| Controls { select: Some(Select::Weapon(0)), ..hold(Buttons::FIRE) };
     let played = play(&content("", ""), "level=scrapyard duration_s=120 weapons=grenade", hands);
     assert!(played.ended.shots.iter().all(|shot| shot.weapon == "grenade"));
-    assert_eq!(played.views[0].last().unwrap().arms.reserves[2], snapback_shared::sim::arms::UNLIMITED);
+    assert_eq!(played.views[0].last().unwrap().arms.reserves[2], UNLIMITED);
     assert!(
         played
             .stills()

@@ -33,10 +33,9 @@ impl Player for Pupil {
         if client.view(now, &mut self.view) {
             script.observe(&self.view);
             assert!(self.view.me.alive, "nothing in the tutorial may kill");
-            script
-                .lesson()
-                .into_iter()
-                .for_each(|lesson| client.control(now, (self.hands)(lesson, &self.view, self.frames)));
+            if let Some(lesson) = script.lesson() {
+                client.control(now, (self.hands)(lesson, &self.view, self.frames));
+            }
         }
         self.frames += 1;
         tick_time(self.frames)

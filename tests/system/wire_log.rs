@@ -26,10 +26,16 @@ use crate::support::seeded::{Dice, LIGHT, each_seed};
 
 const HOME: SocketAddr = SocketAddr::new(SERVER.ip(), 1);
 
+#[derive(Clone, Copy)]
+struct Passage {
+    sent: Micros,
+    arrived: Option<Micros>,
+}
+
 /// One direction, which writes down when each datagram went in and when it first came out.
 struct Wire {
     link: Link,
-    log: Vec<(Micros, Option<Micros>)>,
+    log: Vec<Passage>,
     /// Each datagram that has come out, and when.
     contents: Vec<(Micros, Vec<u8>)>,
 }
@@ -41,21 +47,21 @@ impl Wire {
 
     fn put(&mut self, now: Micros, datagram: &[u8]) {
         self.link.push(now, &[&(self.log.len() as u32).to_le_bytes(), datagram].concat());
-        self.log.push((now, None));
+        self.log.push(Passage { sent: now, arrived: None });
     }
 
     fn take(&mut self, now: Micros) -> Option<Vec<u8>> {
         let mut marked = Vec::new();
         self.link.pop(now, &mut marked)?;
         let (index, datagram) = marked.split_first_chunk()?;
-        self.log[u32::from_le_bytes(*index) as usize].1.get_or_insert(now);
+        self.log[u32::from_le_bytes(*index) as usize].arrived.get_or_insert(now);
         self.contents.push((now, datagram.into()));
         Some(datagram.into())
     }
 
     fn loss_pct(&self, play: &Range<Micros>) -> f64 {
-        let sent: Vec<_> = self.log.iter().filter(|(sent, _)| play.contains(sent)).collect();
-        100.0 * sent.iter().filter(|(_, arrived)| arrived.is_none()).count() as f64 / sent.len() as f64
+        let sent: Vec<_> = self.log.iter().filter(|passage| play.contains(&passage.sent)).collect();
+        100.0 * sent.iter().filter(|passage| passage.arrived.is_none()).count() as f64 / sent.len() as f64
     }
 }
 
@@ -71,8 +77,8 @@ fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
     let plan = Arc::new(plan);
     let options = Options { recorded: true, ..Options::default() };
     let mut host = Host::of_one(plan.clone(), options, virtual_time::header(&plan, seed, None));
-    let (mut client, mut bot) =
-        (Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0), Bot::new(seed));
+    let mut client = Client::new(SERVER, virtual_time::identity(0, PlayerKind::Bot), 0);
+    let mut bot = Bot::new(seed);
     let (up, down) = (Wire::new(Direction::Up), Wire::new(Direction::Down));
     let mut run = Run { up, down, play: 0..0, measures: Measures::default() };
     let (mut now, mut next_frame) = (0, 0);
@@ -85,9 +91,11 @@ fn run(plan: Plan, wire: &Settings, trace: Option<Trace>, seed: u64) -> Run {
         let mut next = host.poll(now, &mut |_, datagram| run.down.put(now, datagram));
         let links = [&mut run.up.link, &mut run.down.link];
         match (played_before, host.session(0).world().map(|world| world.played)) {
-            (None, Some(_)) => links
-                .into_iter()
-                .for_each(|link| link.emulate(now, wire, trace.clone().map(LinkTrace::Plain), seed)),
+            (None, Some(_)) => {
+                for link in links {
+                    link.emulate(now, wire, trace.clone().map(LinkTrace::Plain), seed);
+                }
+            }
             (Some(0), Some(1..)) => run.play.start = now,
             (Some(_), None) => {
                 run.play.end = now + 1;
@@ -160,8 +168,9 @@ fn the_recorded_round_trips_and_loss_are_those_in_the_wires_log() {
         let Run { up, down, play, measures } =
             run(plan_of(&Settings::default(), dice.pick(&[60, 60, 20])), &wire, trace, seed);
         // As with ping: each datagram that arrived, and the next one to go the other way.
-        let round_trip = |&(sent, arrived): &(Micros, Option<Micros>)| {
-            let (answered, back) = *up.log.get(up.log.partition_point(|answer| Some(answer.0) < arrived))?;
+        let round_trip = |&Passage { sent, arrived }: &Passage| {
+            let Passage { sent: answered, arrived: back } =
+                *up.log.get(up.log.partition_point(|answer| Some(answer.sent) < arrived))?;
             (play.start + 1..play.end)
                 .contains(&back?)
                 .then_some((arrived? - sent + back? - answered) as f64 / 1000.0)
@@ -205,8 +214,12 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
         if link.latency_ms + link.jitter_ms + link.spike_ms == 0
             || link.up_share_pct == 100 && link.jitter_ms == 0
         {
-            let reached: BTreeSet<_> =
-                down.contents.iter().filter(|it| play.contains(&it.0)).map(|it| &it.1).collect();
+            let reached: BTreeSet<_> = down
+                .contents
+                .iter()
+                .filter(|(time, _)| play.contains(time))
+                .map(|(_, bytes)| bytes)
+                .collect();
             let lost_pct = 100.0 - 100.0 * reached.len() as f64 / measures.packets_down.unwrap();
             assert!((measures.loss_down_pct.unwrap() - lost_pct).abs() < 1.0, "{lost_pct}: {words:?}");
         }

@@ -4,13 +4,14 @@ mod slips;
 
 use std::time::{Duration, Instant};
 
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
 use crate::support::browser::Browser;
-use crate::support::http::{Reply, request};
+use crate::support::http::{HttpReply, request};
 use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
 use crate::support::script::PLAN;
 use crate::support::tables::Tables;
-use serde_json::{Value, json};
-use tempfile::TempDir;
 
 const MARKUP: &str = "<img src=x onerror=\"document.title='run'\"> & 遅い";
 
@@ -34,7 +35,7 @@ impl Served {
         Self { server, game, host: host.into(), token: token.into(), folder }
     }
 
-    fn ask(&self, line: &str, body: &str) -> Reply {
+    fn ask(&self, line: &str, body: &str) -> HttpReply {
         request(&self.host, &format!("{line}?token={}", self.token), body)
     }
 

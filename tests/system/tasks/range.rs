@@ -7,29 +7,34 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::Tick;
 
-use super::rig::{Seen, Study, assert_refused, number};
+use super::rig::{PlayedFrame, RecordedStudy, Watched, assert_refused, findings, number};
 
 const RANGE: &str = "players = 1\n[defaults]\nlevel = 'range'\nweapons = 'ak47'\nhitscan = true\n";
 
 /// Leaves the pointer where it is. In each of these frames of a target's being in view, it clicks this far right of it.
 fn clicking(clicks: &'static [(u32, i32)]) -> impl FnMut(Tick, &View) -> Controls + Clone {
-    let (mut pointer, mut watched) = (Vec2::from_px(320, 180), (0, 0));
+    let mut pointer = Vec2::from_px(320, 180);
+    let mut watched_id = 0;
+    let mut frames_in_view = 0;
     move |_, view| {
         let Some((id, target)) = view.enemies.first() else {
             return Controls { pointer, ..Controls::default() };
         };
-        watched = (*id, if watched.0 == *id { watched.1 + 1 } else { 0 });
-        let click = clicks.iter().find(|click| click.0 == watched.1);
-        pointer = click.map_or(pointer, |click| target.pos - view.camera + Vec2::from_px(click.1, 0));
+        frames_in_view = if watched_id == *id { frames_in_view + 1 } else { 0 };
+        watched_id = *id;
+        let click = clicks.iter().find(|(frame, _)| *frame == frames_in_view);
+        if let Some(&(_, right_px)) = click {
+            pointer = target.pos - view.camera + Vec2::from_px(right_px, 0);
+        }
         Controls { pointer, pressed: Buttons::FIRE.when(click.is_some()), ..Controls::default() }
     }
 }
 
 /// Each target's places in px, frame by frame, after that of the pointer as it appeared.
-fn paths(seen: &Seen) -> Vec<Vec<(f64, f64)>> {
+fn paths(seen: &Watched) -> Vec<Vec<(f64, f64)>> {
     let px = |point: Vec2| (f64::from(point.x) / f64::from(UNITS), f64::from(point.y) / f64::from(UNITS));
     let mut paths = BTreeMap::new();
-    for (_, attempt, view) in &seen.frames {
+    for PlayedFrame { attempt, view, .. } in &seen.frames {
         for (id, target) in &view.enemies {
             paths.entry((*attempt, *id)).or_insert_with(|| vec![px(view.aim)]).push(px(target.pos));
         }
@@ -47,7 +52,7 @@ fn a_targets_row_has_the_time_that_the_player_took_with_the_round_trip_and_their
         "{RANGE}targets = 12\ntarget_px = 40\ntarget_distance_px = 120\n[factors]\nlatency_ms = [0, 200]"
     );
     // A square reaches 20 px to the side.
-    let (study, seen) = Study::played(&text, clicking(&[(15, 21), (30, 19)]));
+    let (study, seen) = RecordedStudy::played(&text, clicking(&[(15, 21), (30, 19)]));
     let (table, paths) = (study.export(false), paths(&seen));
     let targets = table("targets");
     assert_eq!((targets.len(), paths.len()), (24, 24));
@@ -72,7 +77,7 @@ fn a_target_keeps_its_speed_turns_at_its_rate_and_times_out() {
     let text = format!(
         "{RANGE}targets = 9\nduration_s = 10\ntarget_speed_px_s = 60\ntarget_turn_hz = 2\ntarget_limit_ms = 2000"
     );
-    let (study, seen) = Study::played(&text, clicking(&[]));
+    let (study, seen) = RecordedStudy::played(&text, clicking(&[]));
     let table = study.export(false);
     let ends: Vec<_> = table("targets")
         .iter()
@@ -99,7 +104,8 @@ fn time_warp_and_scripts_apply_as_anywhere_else() {
         "{RANGE}targets = 6\ntarget_px = 16\ntarget_speed_px_s = 200\ntarget_limit_ms = 1500\nlatency_ms = 200\nscript = 's'\n\
          [factors]\ntime_warp_ms = [0, 500]\n[[script.s]]\nat_s = 4\ntarget_px = 20"
     );
-    let targets = Study::played(&text, clicking(&[(20, 0)])).0.export(false)("targets");
+    let (study, _) = RecordedStudy::played(&text, clicking(&[(20, 0)]));
+    let targets = study.export(false)("targets");
     let hits = |condition: &str| {
         targets.iter().filter(|row| row["condition"] == condition && row["hit"] == "true").count()
     };
@@ -109,7 +115,7 @@ fn time_warp_and_scripts_apply_as_anywhere_else() {
 
 #[test]
 fn fitts_law_is_each_sessions_line_through_its_targets() {
-    let study = Study::simulated(
+    let study = RecordedStudy::simulated(
         &format!("{RANGE}targets = 6\n[factors]\nlatency_ms = [0, 100]\ntarget_px = [16, 64]"),
         3,
         None,
@@ -141,7 +147,7 @@ fn time_outs_lengthen_the_time_per_hit_and_leave_no_slope_and_no_mean_of_the_res
         let both = [near(frame, view), far(frame, view)];
         both[view.enemies.first().map_or(0, |(id, _)| shown.range(..id).count() % 2)]
     };
-    let study = Study::played(&text, hands).0;
+    let (study, _) = RecordedStudy::played(&text, hands);
     let rounds = study.export(false)("rounds");
     let hit_ms = number(&rounds[1], "time_per_hit_ms");
     assert!((500.0..534.0).contains(&hit_ms) && rounds[0]["targets_hit_pct"] == "50", "{rounds:?}");
@@ -149,14 +155,14 @@ fn time_outs_lengthen_the_time_per_hit_and_leave_no_slope_and_no_mean_of_the_res
     let (page, report) = study.report();
     let fit = &report("fitts")[0];
     assert_eq!([&*fit["slope_ms_per_bit"], &fit["timed_out_pct"]], ["", "50"]);
-    let findings = page.split(">Findings</h3>").nth(1).unwrap().split("<h3").next().unwrap();
+    let findings = findings(&page);
     assert!(findings.contains("time_per_hit_ms.svg") && !findings.contains("mean_time_to_hit_ms"));
 }
 
 #[test]
 fn lag_costs_no_accuracy_to_someone_who_keeps_firing_at_what_they_see() {
     let text = format!("{RANGE}targets = 8\ntarget_px = 64\n[factors]\nlatency_ms = [0, 300]");
-    let study = Study::played(&text, clicking(&[(20, 0), (28, 0), (36, 0)])).0;
+    let (study, _) = RecordedStudy::played(&text, clicking(&[(20, 0), (28, 0), (36, 0)]));
     let table = study.export(false);
     assert!(table("rounds").iter().all(|row| [&row["shots_ak47"], &row["hits_ak47"]] == ["8", "8"]));
     let late = table("shots").into_iter().filter(|row| row["result"] == "no_target");

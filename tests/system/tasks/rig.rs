@@ -1,12 +1,10 @@
 //! Plays a plan in virtual time into a real file, and reads the tables that come of it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::support::replays::FirstDifference;
 use snapback_analysis::{export, report};
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::{self, Lab};
@@ -14,20 +12,17 @@ use snapback_records::{Reader, Store};
 use snapback_server::{Host, Options};
 use snapback_shared::client::view::{Controls, Phase, View};
 use snapback_shared::client::{Client, Player};
-use snapback_shared::document::Problem;
+use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::question::Response;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::time::{Micros, SECOND, Tick, tick_at, tick_time};
-use snapback_study::plan::{Overrides, Plan};
 use tempfile::TempDir;
 
-pub(super) type Row = BTreeMap<String, String>;
-
-pub(super) fn parse(text: &str) -> Result<Plan, Problem> {
-    Plan::parse("plan.toml", text, None, snapback::builtin::sources(), &Overrides::default())
-}
+use crate::support::plan_reading::parse;
+use crate::support::replays::FirstDifference;
+use crate::support::tables::{Row, export_file, read_rows};
 
 /// Checks that each plan is refused at its line, for its cause.
 pub(super) fn assert_refused(cases: &[(&str, usize, &str)]) {
@@ -44,11 +39,21 @@ pub(super) fn number(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap_or_else(|_| panic!("no {column} in {row:?}"))
 }
 
+/// That section of a report's page.
+pub(super) fn findings(page: &str) -> &str {
+    page.split(">Findings</h3>").nth(1).unwrap().split("<h3").next().unwrap()
+}
+
+pub(super) struct PlayedFrame {
+    pub time: Micros,
+    pub attempt: u32,
+    pub view: View,
+}
+
 /// What a player has seen, and when.
 #[derive(Default)]
-pub(super) struct Seen {
-    /// Each frame of play, with its attempt.
-    pub frames: Vec<(Micros, u32, View)>,
+pub(super) struct Watched {
+    pub frames: Vec<PlayedFrame>,
     pub questions: Vec<Micros>,
     pub ready_screens: usize,
 }
@@ -58,7 +63,7 @@ type Hands = Box<dyn FnMut(Tick, &View) -> Controls>;
 /// Draws 60 frames a second, has its controls from the frame of play and the view, and always gives the first answer.
 struct Watcher {
     hands: Hands,
-    seen: Rc<RefCell<Seen>>,
+    seen: Rc<RefCell<Watched>>,
 }
 
 impl Player for Watcher {
@@ -77,23 +82,23 @@ impl Player for Watcher {
         }
         if client.view(now, &mut view) && view.phase == Phase::Playing {
             let attempt = client.round().unwrap().attempt;
-            let played = seen.frames.len() - seen.frames.partition_point(|frame| frame.1 < attempt);
+            let played = seen.frames.len() - seen.frames.partition_point(|frame| frame.attempt < attempt);
             client.control(now, (self.hands)(played as Tick, &view));
-            seen.frames.push((now, attempt, view.clone()));
+            seen.frames.push(PlayedFrame { time: now, attempt, view: view.clone() });
         }
         tick_time(tick_at(now + (view.freeze - 1).max(0)) + 1)
     }
 }
 
 /// A study's folder.
-pub(super) struct Study(TempDir);
+pub(super) struct RecordedStudy(TempDir);
 
-impl Study {
+impl RecordedStudy {
     /// One session, in which every seat has the same hands. Returns what the first saw.
     pub(super) fn played(
         text: &str,
         hands: impl FnMut(Tick, &View) -> Controls + Clone + 'static,
-    ) -> (Self, Seen) {
+    ) -> (Self, Watched) {
         Self::played_with(text, hands, |_| {})
     }
 
@@ -102,13 +107,13 @@ impl Study {
         text: &str,
         hands: impl FnMut(Tick, &View) -> Controls + Clone + 'static,
         mut meddle: impl FnMut(&mut Lab),
-    ) -> (Self, Seen) {
+    ) -> (Self, Watched) {
         let (plan, folder) = (Arc::new(parse(text).unwrap()), TempDir::new().unwrap());
         let header = virtual_time::header(&plan, 7, None);
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
         let options = Options { recorded: true, replays: true, ..Options::default() };
         let mut lab = Lab::new(Host::of_one(plan.clone(), options, header));
-        let seen: Vec<Rc<RefCell<Seen>>> = (0..plan.players).map(|_| Rc::default()).collect();
+        let seen: Vec<Rc<RefCell<Watched>>> = (0..plan.players).map(|_| Rc::default()).collect();
         for (seat, seen) in seen.iter().cloned().enumerate() {
             let watcher = Watcher { hands: Box::new(hands.clone()), seen };
             lab.add(virtual_time::identity(seat, PlayerKind::Human), Box::new(watcher));
@@ -143,10 +148,10 @@ impl Study {
 
     /// Exports it, with trajectories, and returns a way to read a table.
     pub(super) fn export(&self, public: bool) -> impl Fn(&str) -> Vec<Row> + use<> {
-        let (to, options) =
-            (TempDir::new().unwrap(), export::Options { public, trajectories: true, ..Default::default() });
+        let to = TempDir::new().unwrap();
+        let options = export::Options { public, trajectories: true, ..Default::default() };
         export::export(&[self.folder().into()], to.path(), &options).unwrap();
-        move |name| table(&to.path().join(format!("data/description-{name}_data.csv")))
+        move |name| read_rows(&export_file(to.path(), name))
     }
 
     /// Its report's page, and a way to read a table.
@@ -155,18 +160,18 @@ impl Study {
         let page =
             report::write(&[self.folder().into()], to.path(), &report::Options::default()).unwrap().page;
         (std::fs::read_to_string(page).unwrap(), move |name: &str| {
-            table(&to.path().join(format!("tables/{name}.csv")))
+            read_rows(&to.path().join(format!("tables/{name}.csv")))
         })
+    }
+
+    pub(super) fn report_table(&self, name: &str) -> Vec<Row> {
+        let (_, table) = self.report();
+        table(name)
     }
 }
 
-fn table(path: &Path) -> Vec<Row> {
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
 /// Runs right and left in turn.
-pub(super) fn pacing(frame: Tick, _: &View) -> Controls {
-    use snapback_shared::physics::command::Buttons;
+pub(super) fn zigzag(frame: Tick, _: &View) -> Controls {
     Controls {
         held: if (frame / 20).is_multiple_of(2) { Buttons::RIGHT } else { Buttons::LEFT },
         ..Controls::default()

@@ -1,5 +1,7 @@
 //! Scripts, and the trajectories and round trips that show what they did.
 
+use std::ops::Range;
+
 use snapback_records::{Index, Reader};
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::physics::command::Buttons;
@@ -7,7 +9,9 @@ use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::time::{MS, Tick};
 use snapback_study::manipulation::ManipulationCheck;
 
-use super::rig::{Row, Study, assert_refused, number, pacing, parse};
+use super::rig::{PlayedFrame, RecordedStudy, assert_refused, number, zigzag};
+use crate::support::plan_reading::parse;
+use crate::support::tables::Row;
 
 fn plan(round: &str, steps: &str) -> String {
     format!(
@@ -20,11 +24,11 @@ fn changes(events: &[Row]) -> Vec<String> {
     changes.map(|row| format!("{} {} {}", row["seat"], row["time_s"], row["cause"])).collect()
 }
 
-/// For each turn that `pacing` makes, its frame and the frames until the hero is seen to go the new way.
-fn responses(frames: &[(i64, u32, View)]) -> Vec<(usize, usize)> {
+/// For each turn that `zigzag` makes, its frame and the frames until the hero is seen to go the new way.
+fn responses(frames: &[PlayedFrame]) -> Vec<(usize, usize)> {
     let turns = (40..frames.len() - 40).step_by(20).filter_map(|turn| {
         let way = if turn / 20 % 2 == 0 { 1 } else { -1 };
-        let speed = |at: usize| way * frames[at].2.me.vel.x;
+        let speed = |at: usize| way * frames[at].view.me.vel.x;
         Some((turn, (turn..turn + 20).position(|at| speed(at) > speed(at - 1))?))
     });
     turns.collect()
@@ -33,12 +37,13 @@ fn responses(frames: &[(i64, u32, View)]) -> Vec<(usize, usize)> {
 #[test]
 fn a_surge_is_felt_for_as_long_as_it_is_asked_for_and_leaves_no_lag_behind() {
     let text = plan("latency_ms = 20", "at_s = 3\nfor_ms = 3000\nlatency_ms = 220");
-    let (study, seen) = Study::played(&text, pacing);
+    let (study, seen) = RecordedStudy::played(&text, zigzag);
     let table = study.export(false);
     assert_eq!(changes(&table("events")), ["1 3 latency_ms=220", "1 6 latency_ms=20"]);
     let felt = responses(&seen.frames);
-    let during =
-        |span: std::ops::Range<usize>| felt.iter().filter(move |it| span.contains(&it.0)).map(|it| it.1);
+    let during = |span: Range<usize>| {
+        felt.iter().filter(move |(turn, _)| span.contains(turn)).map(|&(_, frames)| frames)
+    };
     assert!(during(0..160).chain(during(400..600)).all(|frames| (2..=3).contains(&frames)), "{felt:?}");
     assert!(
         during(220..340).count() > 4 && during(220..340).all(|frames| (14..=15).contains(&frames)),
@@ -49,7 +54,7 @@ fn a_surge_is_felt_for_as_long_as_it_is_asked_for_and_leaves_no_lag_behind() {
         assert!(!(3.25..6.0).contains(&time_s) || round_trip == 220.0, "{row:?}");
         assert!((3.0..6.25).contains(&time_s) || round_trip == 20.0, "{row:?}");
     }
-    assert_eq!(study.report().1("flagged"), []);
+    assert_eq!(study.report_table("flagged"), []);
 }
 
 #[test]
@@ -57,7 +62,8 @@ fn the_check_flags_a_script_that_was_not_delivered_and_one_that_was_not_asked_fo
     let scripted = plan("", "at_s = 2\nfor_ms = 2000\nlatency_ms = 200");
     let plain = scripted.replace("script = 's'", "");
     let missed = |played: &str, meant: &str| {
-        let (study, plan) = (Study::played(played, pacing).0, parse(meant).unwrap());
+        let (study, _) = RecordedStudy::played(played, zigzag);
+        let plan = parse(meant).unwrap();
         let record = Reader::open(&Index::of_folder(study.folder()).unwrap().sessions()[0].path).unwrap();
         let verdict = ManipulationCheck::of(&plan).judge(
             &plan.conditions[0],
@@ -85,9 +91,9 @@ fn a_step_fires_on_what_its_own_seat_does_and_a_freeze_holds_one_frame() {
             _ => Buttons::NONE,
         },
         pointer: Vec2::from_px(200, 250) - view.camera,
-        ..pacing(frame, view)
+        ..zigzag(frame, view)
     };
-    let (study, seen) = Study::played(text, hands);
+    let (study, seen) = RecordedStudy::played(text, hands);
     let table = study.export(false);
     let (shots, events) = (table("shots"), table("events"));
     let own: Vec<f64> =
@@ -103,10 +109,11 @@ fn a_step_fires_on_what_its_own_seat_does_and_a_freeze_holds_one_frame() {
     ];
     assert!(changes.len() == 4 && changes[..2] == expected, "{changes:?}");
     assert!(changes[2].ends_with("freeze_ms=400") && changes[3].ends_with("update_hz=30"), "{changes:?}");
-    let gaps = seen.frames.windows(2).enumerate().map(|(frame, two)| (frame, (two[1].0 - two[0].0) / MS));
-    let long: Vec<_> = gaps.filter(|gap| gap.1 > 17).collect();
+    let gaps =
+        seen.frames.windows(2).enumerate().map(|(frame, two)| (frame, (two[1].time - two[0].time) / MS));
+    let long: Vec<_> = gaps.filter(|&(_, ms)| ms > 17).collect();
     assert!(matches!(long[..], [(181..=183, 400)]), "{long:?}");
-    assert_eq!((&*table("rounds")[0]["outage_s"], study.report().1("flagged")), ("0", Vec::new()));
+    assert_eq!((&*table("rounds")[0]["outage_s"], study.report_table("flagged")), ("0", Vec::new()));
 }
 
 #[test]
@@ -115,9 +122,9 @@ fn trajectories_have_the_servers_hero_and_the_one_on_screen_on_a_link_that_varie
     let mut truth: Vec<(i64, Vec2, Vec2)> = Vec::new();
     let hands = |frame: Tick, view: &View| Controls {
         pointer: Vec2::from_px(frame as i32, 90),
-        ..pacing(frame, view)
+        ..zigzag(frame, view)
     };
-    let (study, seen) = Study::played_with(text, hands, |lab| {
+    let (study, seen) = RecordedStudy::played_with(text, hands, |lab| {
         if let Some(world) = lab.session().world().filter(|world| world.played as usize > truth.len()) {
             truth.push((lab.now, world.heroes[0].body.pos, world.heroes[0].aim));
         }
@@ -131,7 +138,7 @@ fn trajectories_have_the_servers_hero_and_the_one_on_screen_on_a_link_that_varie
     };
     let mut apart = 0;
     for (row, &(now, pos, aim)) in rows.iter().zip(&truth) {
-        let on_screen = seen.frames.iter().rfind(|frame| frame.0 <= now).unwrap().2.me.pos;
+        let on_screen = seen.frames.iter().rfind(|frame| frame.time <= now).unwrap().view.me.pos;
         assert_eq!(
             (point(row, ""), point(row, "aim_"), point(row, "drawn_")),
             (pos, aim, on_screen),

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use snapback_analysis::threshold::Estimate;
+use snapback_analysis::threshold::{self, Estimate};
 use snapback_server::Order;
 use snapback_shared::random::Stream;
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::plan::{Overrides, Plan};
 use snapback_study::threshold::Stimulus;
 
-use super::rig::{Row, Study, assert_refused, number, pacing, parse};
-use crate::support::staircase_rule::follow;
+use super::rig::{RecordedStudy, assert_refused, number, zigzag};
+use crate::support::plan_reading::{load, parse};
+use crate::support::staircase_rule::{StaircaseTrial, follow};
+use crate::support::tables::Row;
 
 const HEAD: &str =
     "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\n";
@@ -19,10 +20,15 @@ const CONSTANT: &str = "method = 'constant'\nvalues = [20, 40, 60, 80, 100, 140]
 
 #[test]
 fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_reversals() {
-    let study =
-        Study::simulated(&format!("{HEAD}{STAIRCASE}[factors]\nconceal = [false, true]"), 2, Some(50.0));
+    let study = RecordedStudy::simulated(
+        &format!("{HEAD}{STAIRCASE}[factors]\nconceal = [false, true]"),
+        2,
+        Some(50.0),
+    );
     let (table, (page, report)) = (study.export(false), study.report());
-    let (trials, rounds, thresholds) = (table("trials"), table("rounds"), report("thresholds"));
+    let trials = table("trials");
+    let rounds = table("rounds");
+    let thresholds = report("thresholds");
     assert_eq!(thresholds.len(), 4);
     for found in &thresholds {
         let same =
@@ -32,7 +38,7 @@ fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_
         let expected = follow(200.0, &[40.0, 20.0, 10.0], 3, &answers);
         let intervals: Vec<f64> = rounds.iter().filter(same).map(|row| number(row, "latency_ms")).collect();
         assert_eq!(intervals.len(), 2 * track.len());
-        for (index, (row, (value, reversal))) in track.iter().zip(&expected).enumerate() {
+        for (index, (row, StaircaseTrial { value, reversal })) in track.iter().zip(&expected).enumerate() {
             assert_eq!(
                 (number(row, "trial"), number(row, "value"), &row["reversal"]),
                 (index as f64 + 1.0, *value, &reversal.to_string())
@@ -41,8 +47,9 @@ fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_
             assert!(*value == 0.0 || answers[index] == (chosen == *value), "{row:?}");
             assert!((number(row, "delivered") - value).abs() < 17.0, "{row:?}");
         }
-        let reversals: Vec<f64> = expected.iter().filter(|trial| trial.1).map(|trial| trial.0).collect();
-        assert!(reversals.len() == 10 && expected[track.len() - 1].1);
+        let reversals: Vec<f64> =
+            expected.iter().filter(|trial| trial.reversal).map(|trial| trial.value).collect();
+        assert!(reversals.len() == 10 && expected[track.len() - 1].reversal);
         assert!((number(found, "threshold") - reversals[4..].iter().sum::<f64>() / 6.0).abs() < 1e-9);
     }
     let share = |holds: &dyn Fn(&[Row]) -> bool| {
@@ -65,7 +72,7 @@ fn interleaved_tracks_follow_the_rule_and_the_report_has_the_mean_of_their_last_
 #[test]
 fn a_track_that_does_not_converge_is_said_not_to() {
     let (page, report) =
-        Study::simulated(&format!("{HEAD}{STAIRCASE}max_trials = 12"), 1, Some(50.0)).report();
+        RecordedStudy::simulated(&format!("{HEAD}{STAIRCASE}max_trials = 12"), 1, Some(50.0)).report();
     let found = &report("thresholds")[0];
     assert_eq!([&*found["threshold"], &found["converged"]], ["", "false"]);
     assert!(
@@ -78,14 +85,14 @@ fn a_track_that_does_not_converge_is_said_not_to() {
 fn waits_and_starting_places_are_the_same_for_every_value() {
     let text = format!("{HEAD}method = 'constant'\nvalues = [0, 7, 60, 130, 420, 800]\nrepeats = 8")
         .replace("tutorial", "scrapyard");
-    let (study, seen) = Study::played(&text, pacing);
-    let intervals: Vec<_> = seen.frames.chunk_by(|a, b| a.1 == b.1).collect();
+    let (study, seen) = RecordedStudy::played(&text, zigzag);
+    let intervals: Vec<_> = seen.frames.chunk_by(|a, b| a.attempt == b.attempt).collect();
     assert_eq!((intervals.len(), seen.questions.len(), seen.ready_screens), (96, 48, 1));
-    let first = &intervals[0][0].2;
+    let first = &intervals[0][0].view;
     for (index, trial) in intervals.chunks(2).enumerate() {
-        let [one, two] = [trial[0], trial[1]].map(|frames| frames[0].0);
+        let [one, two] = [trial[0], trial[1]].map(|frames| frames[0].time);
         for frames in trial {
-            let view = &frames[0].2;
+            let view = &frames[0].view;
             assert_eq!(
                 (frames.len(), view.me.pos, view.camera, view.ping_ms),
                 (60, first.me.pos, first.camera, None)
@@ -106,7 +113,7 @@ fn waits_and_starting_places_are_the_same_for_every_value() {
 fn a_trial_that_is_interrupted_in_its_second_interval_is_played_again_whole_but_a_pause_waits_for_it() {
     let text = format!("{HEAD}method = 'constant'\nvalues = [50, 100]\nrepeats = 1");
     let (mut cut, mut paused) = (None, None);
-    let (study, seen) = Study::played_with(&text, pacing, |lab| {
+    let (study, seen) = RecordedStudy::played_with(&text, zigzag, |lab| {
         let (attempts, now) = (lab.session().progress().attempts.len(), lab.now);
         if attempts == 2 {
             lab.desks[0].unplugged = now < *cut.get_or_insert(now) + 5 * SECOND;
@@ -139,7 +146,7 @@ fn a_yes_no_task_has_catch_trials_and_a_setting_may_fall_from_its_reference() {
     let text = format!("{HEAD}task = 'yes-no'\nstart = 15\nsteps = [10, 5]\ncatch_pct = 25\n")
         .replace("'latency_ms'", "'fps'")
         .replace("[threshold]", "fps = 60\n[threshold]");
-    let study = Study::simulated(&text, 2, Some(30.0));
+    let study = RecordedStudy::simulated(&text, 2, Some(30.0));
     let trials = study.export(false)("trials");
     let (catches, others): (Vec<&Row>, Vec<&Row>) = trials.iter().partition(|row| row["catch"] == "true");
     assert!((10..40).contains(&(100 * catches.len() / trials.len())));
@@ -150,7 +157,7 @@ fn a_yes_no_task_has_catch_trials_and_a_setting_may_fall_from_its_reference() {
     );
     assert!(others.iter().all(|row| (row["correct"] == "true") == (row["answer"] == "yes")));
     assert!(trials.iter().all(|row| (number(row, "delivered") - number(row, "value")).abs() < 0.1));
-    for found in study.report().1("thresholds") {
+    for found in study.report_table("thresholds") {
         assert!(
             (number(&found, "threshold") - 30.0).abs() < 12.0 && number(&found, "false_alarm_pct") < 30.0,
             "{found:?}"
@@ -167,7 +174,7 @@ fn a_threshold_lies_on_the_side_of_its_values_wherever_they_list_the_reference()
     for values in ["100, 120, 140, 160, 200", "200, 160, 140, 120, 100"] {
         let text = format!("{HEAD}task = 'yes-no'\nmethod = 'constant'\nvalues = [{values}]\nrepeats = 10")
             .replace("duration_s = 1", "duration_s = 1\nlatency_ms = 100");
-        let found = &Study::simulated(&text, 1, Some(40.0)).report().1("thresholds")[0];
+        let found = &RecordedStudy::simulated(&text, 1, Some(40.0)).report_table("thresholds")[0];
         assert!((number(found, "threshold") - 140.0).abs() < 20.0, "{found:?}");
     }
 }
@@ -183,7 +190,7 @@ fn estimates(task: &str, tracks: u64, answers: impl Fn(&Stimulus, &mut Stream) -
                 |position: u32| choices.get(position as usize - 1).map(|&choice| (Vec::new(), choice));
             let track = task.track(1, &plan.conditions[0][0], seed, &positions, answered).unwrap();
             let Some(next) = &track.next else {
-                return snapback_analysis::threshold::estimate(task, track, |_| true);
+                return threshold::estimate(task, track, |_| true);
             };
             choices.push(answers(next, &mut dice));
         }
@@ -247,7 +254,7 @@ fn at_most_one_guesser_in_20_gets_a_threshold_whatever_the_task_and_their_bias()
 
 #[test]
 fn a_guessers_tracks_are_counted_in_the_findings_with_the_bias_of_leaving_them_out() {
-    let (page, report) = Study::simulated(&format!("{HEAD}{STAIRCASE}"), 3, Some(100_000.0)).report();
+    let (page, report) = RecordedStudy::simulated(&format!("{HEAD}{STAIRCASE}"), 3, Some(100_000.0)).report();
     assert!(report("thresholds").iter().all(|row| row["threshold"].is_empty() && !row["note"].is_empty()));
     assert!(page.contains("3 of 3 tracks did not converge or were not above chance"));
     assert!(page.contains("leaving them out biases the mean down"));
@@ -256,7 +263,7 @@ fn a_guessers_tracks_are_counted_in_the_findings_with_the_bias_of_leaving_them_o
 #[test]
 fn the_criterion_follows_from_the_rule_and_the_methods_name_the_steps_taken_and_what_was_tested() {
     let text = format!("{HEAD}start = 200\nsteps = [80, 40, 20, 10, 5, 2]\ndown = 2\nreversals = 4");
-    let page = Study::simulated(&text, 1, Some(60.0)).report().0;
+    let (page, _) = RecordedStudy::simulated(&text, 1, Some(60.0)).report();
     let methods = page.split("<p class=\"methods\">").nth(1).unwrap().split("</p>").next().unwrap();
     // Two right answers in a row are as likely as not at the root of a half.
     assert!(methods.contains("70.7%") && methods.contains("in steps of 80, 40, 20, 10, to"), "{methods}");
@@ -309,15 +316,14 @@ fn a_rule_that_aims_at_chance_or_contradicts_its_criterion_is_refused() {
         [("down = 1", "chance"), ("down = 2\nup = 3", "chance"), ("criterion_pct = 60", "79.4")]
     {
         std::fs::write(&path, format!("{HEAD}{STAIRCASE}{rule}")).unwrap();
-        let loaded = Plan::load(path.to_str().unwrap(), snapback::builtin::sources(), &Overrides::default());
-        let problem = loaded.map(drop).unwrap_err();
+        let problem = load(path.to_str().unwrap()).map(drop).unwrap_err();
         assert!(problem.cause.contains(cause), "{rule}: {problem}");
     }
 }
 
 #[test]
 fn real_observers_whose_short_tracks_failed_are_not_said_to_have_noticed_too_little() {
-    let study = Study::simulated(&format!("{HEAD}{STAIRCASE}down = 2"), 16, Some(150.0));
+    let study = RecordedStudy::simulated(&format!("{HEAD}{STAIRCASE}down = 2"), 16, Some(150.0));
     let (trials, (page, report)) = (study.export(false)("trials"), study.report());
     let end_of = |track: &Row| {
         let own = trials.iter().filter(|row| row["session"] == track["session"] && row["reversal"] == "true");

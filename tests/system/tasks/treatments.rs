@@ -5,16 +5,14 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::time::Tick;
 
-use super::rig::{Row, Study, number, pacing, parse};
+use super::rig::{RecordedStudy, findings, number, zigzag};
+use crate::support::plan_reading::parse;
+use crate::support::tables::Row;
 
 const SOLO: &str = "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 5\n";
 
 fn cells(rows: Vec<Row>, columns: &[&str]) -> Vec<String> {
     rows.iter().map(|row| columns.iter().map(|it| &*row[*it]).collect::<Vec<_>>().join("|")).collect()
-}
-
-fn findings(page: &str) -> &str {
-    page.split(">Findings</h3>").nth(1).unwrap().split("<h3").next().unwrap()
 }
 
 #[test]
@@ -29,7 +27,7 @@ fn a_round_without_a_key_is_left_out_and_one_with_a_pause_has_its_length() {
             ..Controls::default()
         }
     };
-    let study = Study::played(&format!("{SOLO}[factors]\nlatency_ms = [0, 100]"), hands).0;
+    let (study, _) = RecordedStudy::played(&format!("{SOLO}[factors]\nlatency_ms = [0, 100]"), hands);
     let rounds = study.export(false)("rounds");
     assert_eq!(cells(rounds, &["idle_s", "analysed", "excluded_why"]), ["3|true|", "5|false|idle"]);
     let (page, report) = study.report();
@@ -39,7 +37,7 @@ fn a_round_without_a_key_is_left_out_and_one_with_a_pause_has_its_length() {
 
 #[test]
 fn a_draw_is_half_a_win_for_each() {
-    let study = Study::played("players = 2\n[[round]]\nlevel = 'arena'\nduration_s = 2", pacing).0;
+    let (study, _) = RecordedStudy::played("players = 2\n[[round]]\nlevel = 'arena'\nduration_s = 2", zigzag);
     assert_eq!(cells(study.export(false)("rounds"), &["score", "won"]), ["0|0.5", "0|0.5"]);
 }
 
@@ -47,7 +45,7 @@ fn a_draw_is_half_a_win_for_each() {
 fn a_step_that_never_came_is_among_the_findings_and_a_freeze_shows_in_the_longest_frame() {
     let scripts = "[factors]\nscript = ['frozen', 'surge']\n[[script.frozen]]\nat_s = 2\nfreeze_ms = 400\n\
                    [[script.surge]]\non = 'fire'\nfor_ms = 500\nlatency_ms = 300";
-    let study = Study::played(&format!("{SOLO}{scripts}"), pacing).0;
+    let (study, _) = RecordedStudy::played(&format!("{SOLO}{scripts}"), zigzag);
     let longest: Vec<f64> =
         study.export(false)("rounds").iter().map(|row| number(row, "frame_ms_max")).collect();
     assert!((longest[0] - 400.0).abs() < 1.0 && (longest[1] - 16.667).abs() < 0.01, "{longest:?}");
@@ -64,10 +62,10 @@ fn snap_backs_are_delivered_where_the_player_saw_their_hero_jump_back() {
     let text =
         format!("{SOLO}prediction = 'snap'\nsettle = false\nlatency_ms = 200\n[factors]\nsnap_px = [8, 500]");
     let hands = |_: Tick, _: &View| Controls { held: Buttons::RIGHT, ..Controls::default() };
-    let (study, seen) = Study::played(&text.replace("duration_s = 5", "duration_s = 1"), hands);
+    let (study, seen) = RecordedStudy::played(&text.replace("duration_s = 5", "duration_s = 1"), hands);
     let saw_it = |attempt: u32| {
-        let own = seen.frames.iter().filter(|frame| frame.1 == attempt);
-        !own.map(|frame| frame.2.me.pos.x).is_sorted()
+        let own = seen.frames.iter().filter(|frame| frame.attempt == attempt);
+        !own.map(|frame| frame.view.me.pos.x).is_sorted()
     };
     assert_eq!([saw_it(1), saw_it(2)], [true, false]);
     let (page, report) = study.report();
@@ -82,7 +80,7 @@ fn snap_backs_are_delivered_where_the_player_saw_their_hero_jump_back() {
 fn the_plan_snap_backs_has_them_in_every_round() {
     let plan =
         include_str!("../../../study/plans/snap-backs.toml").replace("duration_s = 120", "duration_s = 30");
-    let treatments = Study::simulated(&plan, 1, None).report().1("treatments");
+    let treatments = RecordedStudy::simulated(&plan, 1, None).report_table("treatments");
     assert_eq!(cells(treatments, &["rounds", "rounds_delivered"]), ["2|2"; 6]);
 }
 
@@ -95,11 +93,11 @@ fn a_step_that_changed_nothing_and_a_spike_outside_play_did_not_happen() {
          [[script.covered]]\nat_s = 1\nlatency_ms = 900\n[[script.covered]]\nat_s = 1\nlatency_ms = 50\n\
          [[script.spiky]]\nat_s = 1\nspike_ms = 500\nspike_every_s = 60"
     );
-    let study = Study::played(&text, pacing).0;
+    let (study, _) = RecordedStudy::played(&text, zigzag);
     let longest: Vec<f64> =
         study.export(false)("rounds").iter().map(|row| number(row, "rtt_ms_p99").round()).collect();
     assert_eq!(longest, [0.0, 50.0, 0.0, 0.0, 400.0]);
-    let delivered = cells(study.report().1("treatments"), &["rounds_delivered"]);
+    let delivered = cells(study.report_table("treatments"), &["rounds_delivered"]);
     assert_eq!(delivered, ["0", "0", "1", "1", "0", "0", "1"]);
 }
 
@@ -113,7 +111,8 @@ fn equal_seats_get_no_padding_and_a_trace_that_outlasts_its_rounds_is_said_to() 
         trace.display()
     );
     assert!(parse(&text).unwrap().notes.iter().any(|note| note.contains("only the first 5 s of long.csv")));
-    let (page, report) = Study::played(&text, pacing).0.report();
+    let (study, _) = RecordedStudy::played(&text, zigzag);
+    let (page, report) = study.report();
     assert_eq!(
         cells(report("treatments"), &["treatment", "rounds_delivered"])[..2],
         ["padding|0", "padding|1"]
