@@ -54,10 +54,11 @@ fn main() -> ExitCode {
     let Some(out) = var_os("CARGO_FEATURE_WEB").and(var_os("OUT_DIR")) else { return ExitCode::SUCCESS };
     let sources =
         ["src", "game/src", "server/src", "shared/src", "shared/languages", "study/src", "Cargo.lock"];
-    sources
-        .iter()
-        .filter(|path| Path::new(path).exists())
-        .for_each(|path| println!("cargo::rerun-if-changed={path}"));
+    for path in sources {
+        if Path::new(path).exists() {
+            println!("cargo::rerun-if-changed={path}");
+        }
+    }
     if let Err(cause) = build_browser_client(Path::new(&out)) {
         eprintln!("{cause}");
         return ExitCode::FAILURE;

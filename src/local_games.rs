@@ -54,7 +54,7 @@ impl Launcher for LocalGames {
         let id = format!("{:016x}", rand::random::<u64>());
         let header =
             Header { code: code.clone(), ..Header::new(&plan, id, rand::random(), Assignment::default()) };
-        let own_bots = usize::from(game.company == Company::Bot);
+        let own_bots = if game.company == Company::Bot { 1 } else { 0 };
         let host = Host::of_one(
             plan,
             Options { playground: game.playground, own_bots, ..Options::default() },

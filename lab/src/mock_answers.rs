@@ -39,14 +39,14 @@ impl<P> Respondent<P> {
         ];
         let draws =
             draws.map(|(part, name, index)| Stream::new(derive(self.seed, part, 0), name, index).normal());
-        let level = (0.5 + draws.iter().zip(SPREADS).map(|(draw, spread)| draw * spread).sum::<f64>())
-            .clamp(0.0, 1.0);
+        let deviation: f64 = draws.iter().zip(SPREADS).map(|(draw, spread)| draw * spread).sum();
+        let level = (0.5 + deviation).clamp(0.0, 1.0);
         if details.reverse { 1.0 - level } else { level }
     }
 
     fn respond(&self, question: &Question, occasion: u64) -> Response {
-        let (level, mut dice) =
-            (self.level(question, occasion), Stream::new(self.seed, &question.id, occasion));
+        let level = self.level(question, occasion);
+        let mut dice = Stream::new(self.seed, &question.id, occasion);
         let options: Vec<Response> = match &question.form {
             Form::Scale { labels: points, .. } | Form::Single(points) => {
                 (0..points.len()).map(|point| Response::Chosen(vec![point])).collect()
@@ -76,7 +76,9 @@ impl<P> Respondent<P> {
 
 impl<P: Player> Player for Respondent<P> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        self.observer.iter_mut().for_each(|observer| observer.watch(client));
+        if let Some(observer) = &mut self.observer {
+            observer.watch(client);
+        }
         if let Some((key, step)) = client.step()
             && let Some(&question) = step.questions().first()
         {

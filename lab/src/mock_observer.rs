@@ -29,21 +29,21 @@ impl Observer {
     pub(crate) fn new(plan: &Plan, header: &Header, threshold: Option<f64>) -> Option<Self> {
         let task = plan.threshold.clone()?;
         let is_played = |number: u32| header.schedule.iter().any(|it| !it.practice && it.condition == number);
-        let played = (1..).zip(&plan.conditions).filter(|it| is_played(it.0));
-        let (references, seed) = (played.map(|it| it.1[0].clone()).collect::<Vec<_>>(), header.seed);
+        let played = (1..).zip(&plan.conditions).filter(|&(number, _)| is_played(number));
+        let references: Vec<Settings> = played.map(|(_, seats)| seats[0].clone()).collect();
         let reference = task.value_in(references.first()?)?;
         let largest =
             task.planned_values().into_iter().map(|value| (value - reference).abs()).fold(0.0, f64::max);
         let rates = Rates { criterion: USUAL_CRITERION_PCT / 100.0, ..task.rates(Some(FALSE_ALARMS)) };
         let function = Weibull { rates, threshold: threshold.unwrap_or(largest / 4.0), shape: SHAPE };
-        Some(Self { task, references, function, seen: Vec::new(), dice: Stream::new(seed, "judgements", 0) })
+        let dice = Stream::new(header.seed, "judgements", 0);
+        Some(Self { task, references, function, seen: Vec::new(), dice })
     }
 
     /// Takes note of the round that is on.
     pub(crate) fn watch(&mut self, client: &Client) {
-        if let Some(round) =
-            client.round().filter(|round| self.seen.last().is_none_or(|last| last.0 != round.attempt))
-        {
+        let Some(round) = client.round() else { return };
+        if self.seen.last().is_none_or(|&(attempt, _)| attempt != round.attempt) {
             self.seen.drain(..self.seen.len().saturating_sub(self.task.intervals() - 1));
             self.seen.push((round.attempt, round.settings.clone()));
         }
@@ -53,7 +53,8 @@ impl Observer {
     pub(crate) fn judge(&mut self) -> Option<Response> {
         let values: Vec<f64> =
             self.seen.iter().filter_map(|(_, settings)| self.task.value_in(settings)).collect();
-        let (last, value) = (&self.seen.last()?.1, *values.last()?);
+        let (_, last) = self.seen.last()?;
+        let value = *values.last()?;
         // Where conditions differ in nothing but their reference, a yes-no trial is compared with the first.
         let own = self
             .references
@@ -67,7 +68,8 @@ impl Observer {
             .any(|planned| references.first().is_some_and(|it| planned > it));
         let (difference, changed) = match (self.task.task, &values[..]) {
             (Task::TwoInterval, &[first, second]) => {
-                ((first - second).abs(), usize::from((second > first) == rising))
+                let changed = if (second > first) == rising { 1 } else { 0 };
+                ((first - second).abs(), changed)
             }
             _ => ((value - references.first()?).abs(), 0),
         };

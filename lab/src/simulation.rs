@@ -54,8 +54,8 @@ impl Simulation {
 
     /// The header of the session with this index, from 1.
     pub fn header(&self, index: u32) -> Header {
-        let (assignment, seed) =
-            (self.plan.assignment(index - 1), derive(self.plan.seed, "session", index.into()) >> 1);
+        let assignment = self.plan.assignment(index - 1);
+        let seed = derive(self.plan.seed, "session", index.into()) >> 1;
         let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
         let observer = self.mock_threshold.map(|it| it.to_string().replace('.', "_")).unwrap_or_default();
         let purpose = &format!("{purpose}{observer}");
@@ -76,14 +76,15 @@ impl Simulation {
         let mut lab = Lab::new(Host::of_one(self.plan.clone(), options, header));
         for seat in 0..self.plan.players {
             let bot = Bot::new(derive(seed, "bot", seat as u64));
-            let player: Box<dyn Player> = match self.mock_answers {
-                true => Box::new(Respondent {
+            let player: Box<dyn Player> = if self.mock_answers {
+                Box::new(Respondent {
                     player: bot,
                     plan: self.plan.clone(),
                     seed: derive(seed, "answers", seat as u64),
                     observer: Observer::new(&self.plan, &self.header(index), self.mock_threshold),
-                }),
-                false => Box::new(bot),
+                })
+            } else {
+                Box::new(bot)
             };
             lab.add(virtual_time::identity(seat, PlayerKind::Bot), player);
         }
@@ -93,6 +94,15 @@ impl Simulation {
     /// Where a session's file is, once it is finished.
     pub fn path(&self, folder: &Path, index: u32) -> Result<PathBuf> {
         Ok(snapback_records::session_path(folder, &self.header(index).name)?)
+    }
+
+    /// The virtual time after which a session is given up.
+    fn time_limit(&self, header: &Header) -> Micros {
+        let procedure = Procedure::new(self.plan.clone(), header);
+        let rounds = procedure.rounds().map(|round| &round.seats[0]);
+        let once: Micros =
+            rounds.map(|round| Micros::from(round.duration_s + round.countdown_s + 60) * SECOND).sum();
+        once * TRIES as Micros
     }
 
     /// Plays a session into `folder`, and returns the virtual time that it took. It has no file until it is whole, so a run
@@ -115,12 +125,7 @@ impl Simulation {
             }
         };
         let mut lab = self.lab(index);
-        let limit = Procedure::new(self.plan.clone(), header)
-            .rounds()
-            .map(|round| &round.seats[0])
-            .map(|round| Micros::from(round.duration_s + round.countdown_s + 60) * SECOND)
-            .sum::<Micros>()
-            * TRIES as Micros;
+        let limit = self.time_limit(header);
         lab.run_until(
             |lab| lab.now > limit || stop(),
             |entries| {

@@ -70,14 +70,19 @@ pub struct Desk {
 impl Desk {
     /// Its clock at a true time.
     pub fn clock(&self, now: Micros) -> Micros {
-        now - self.booted
-            + if self.drift_ppm == 0 { 0 } else { (now - self.booted) * self.drift_ppm / SECOND }
+        let elapsed = now - self.booted;
+        elapsed + self.drift(elapsed)
+    }
+
+    /// What its clock gains in so long.
+    fn drift(&self, span: Micros) -> Micros {
+        if self.drift_ppm == 0 { 0 } else { span * self.drift_ppm / SECOND }
     }
 
     /// The true time at which its clock reads `deadline`, and no sooner than the next instant.
     fn true_time(&self, now: Micros, deadline: Micros) -> Micros {
         let wait = deadline - self.clock(now);
-        now + (wait - if self.drift_ppm == 0 { 0 } else { wait * self.drift_ppm / SECOND }).max(1)
+        now + (wait - self.drift(wait)).max(1)
     }
 
     fn due(&self) -> Micros {
@@ -97,7 +102,8 @@ impl Desk {
             });
             self.next_frame = self.true_time(now, next);
         }
-        let (up, unplugged) = (&mut self.up, self.unplugged);
+        let up = &mut self.up;
+        let unplugged = self.unplugged;
         let mut send = |_, datagram: &[u8]| {
             if !unplugged {
                 up.push(now, datagram);
@@ -201,8 +207,9 @@ impl Lab {
     /// Kills the server, and starts this one in its place after `downtime`.
     pub fn restart(&mut self, host: Host, downtime: Micros) {
         self.host = host;
-        (self.booted, self.next_poll, self.server_frozen_until) =
-            (self.now + downtime, self.now, self.now + downtime);
+        self.booted = self.now + downtime;
+        self.next_poll = self.now;
+        self.server_frozen_until = self.now + downtime;
     }
 
     /// Moves on to the next instant at which anything is due, and does all that is.
@@ -230,7 +237,8 @@ impl Lab {
     }
 
     fn serve(&mut self, to_strangers: &mut dyn FnMut(&[u8])) {
-        let (now, clock) = (self.now, self.now - self.booted);
+        let now = self.now;
+        let clock = self.now - self.booted;
         for desk in &mut self.desks {
             while let Some(waited) = desk.up.pop(now, &mut self.datagram) {
                 // What came while the server was down found no socket.

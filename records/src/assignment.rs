@@ -26,9 +26,10 @@ fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Opti
 pub fn next_assignment(sessions: &[&Listing], plan: &Plan, station: (u32, u32), pilot: bool) -> Assignment {
     let fingerprint = plan.fingerprint();
     let groups = plan.arrangement.group_count();
-    let place = station.0.saturating_sub(1);
+    let (station, stations) = station;
+    let place = station.saturating_sub(1);
     let dealt = if plan.order == Order::Latin && !pilot {
-        shares_of_station(plan, place, station.1.max(1))
+        shares_of_station(plan, place, stations.max(1))
     } else {
         vec![(0, None)]
     };
@@ -51,5 +52,6 @@ pub fn next_assignment(sessions: &[&Listing], plan: &Plan, station: (u32, u32), 
         };
         (count(|a, b| a.group == b.group), count(|a, b| a == b), *share, count(|a, b| a.row == b.row))
     };
-    offers.min_by_key(uses).unwrap_or_default().1
+    let (_, least_used) = offers.min_by_key(uses).unwrap_or_default();
+    least_used
 }

@@ -138,13 +138,15 @@ fn erase_rows(db: &Connection, participant: &ParticipantRecord) -> Result<(), Fa
     ] {
         db.execute(sql, [id])?;
     }
-    for sql in [
-            "UPDATE seats SET participant = ?, measures = '{}', logged = 1 WHERE participant = ?",
-            "UPDATE participants SET id = ?, named = 0, token = NULL, consent = NULL, joined_at = NULL, tutored = 0,
+    db.execute(
+        "UPDATE seats SET participant = ?, measures = '{}', logged = 1 WHERE participant = ?",
+        [&nobody, id],
+    )?;
+    db.execute(
+        "UPDATE participants SET id = ?, named = 0, token = NULL, consent = NULL, joined_at = NULL, tutored = 0,
                  parted = 'stopped', withdrawn = 1 WHERE id = ?",
-        ] {
-            db.execute(sql, [&nobody, id])?;
-        }
+        [&nobody, id],
+    )?;
     Ok(())
 }
 

@@ -27,7 +27,7 @@ pub fn check_session_name(name: &str) -> Result<(), Error> {
     let fit = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
         && name.chars().count() <= MAX_NAME_CHARS;
-    fit.then_some(()).ok_or_else(|| Error::BadName(name.into()))
+    if fit { Ok(()) } else { Err(Error::BadName(name.into())) }
 }
 
 /// Where the session of this name is, or would be, in a study's folder.
@@ -49,13 +49,13 @@ fn format_of_file(path: &Path) -> Result<u32, Error> {
     });
     let length = read.map_err(|error| Error::unreadable(path, error))?;
     if head.len() < 100 || !head.starts_with(b"SQLite format 3\0") {
-        return Err(Error::damaged(
-            path,
-            if head.is_empty() { "it is empty" } else { "it is no SQLite database" },
-        ));
+        let cause = if head.is_empty() { "it is empty" } else { "it is no SQLite database" };
+        return Err(Error::damaged(path, cause));
     }
     let word = |at: usize| u32::from_be_bytes([head[at], head[at + 1], head[at + 2], head[at + 3]]);
-    match (word(68), word(60)) {
+    let format = word(60);
+    let application = word(68);
+    match (application, format) {
         (APPLICATION_ID, 1..=FORMAT_VERSION) => {}
         (APPLICATION_ID, 0) => return Err(Error::damaged(path, "it has no format version")),
         (APPLICATION_ID, newer) => return Err(Error::Newer(path.into(), newer)),
@@ -70,7 +70,7 @@ fn format_of_file(path: &Path) -> Result<u32, Error> {
     if length < whole {
         return Err(Error::damaged(path, format!("it is cut short, at {length} of {whole} bytes")));
     }
-    Ok(word(60))
+    Ok(format)
 }
 
 /// Opens a session to read, in this release's format. An older file is migrated in a copy in memory.

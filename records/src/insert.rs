@@ -40,13 +40,15 @@ pub(super) fn session(
 ) -> Result<(), Failure> {
     let transaction = db.unchecked_transaction()?;
     let Header { id, name, code, seed, row, schedule, pilot, simulated } = header;
-    let (schedule, version) = (serde_json::to_string(schedule)?, env!("CARGO_PKG_VERSION"));
+    let schedule = serde_json::to_string(schedule)?;
+    let version = env!("CARGO_PKG_VERSION");
     one(
         db,
         "INSERT INTO session VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, 0)",
         params![id, name, code, seed.to_string(), row, schedule, pilot, simulated, version, now],
     )?;
-    let (design, content) = (serde_json::to_string(&plan.design())?, pack_content(&plan.content));
+    let design = serde_json::to_string(&plan.design())?;
+    let content = pack_content(&plan.content);
     one(
         db,
         "INSERT INTO plan VALUES (?, ?, ?, ?)",
@@ -70,7 +72,9 @@ pub(super) fn design(db: &Connection, design: &Design) -> Result<(), Failure> {
 /// Stores entries in one transaction.
 pub(super) fn entries(db: &Connection, entries: &[Entry], now: Option<&str>) -> Result<(), Failure> {
     let transaction = db.unchecked_transaction()?;
-    entries.iter().try_for_each(|each| entry(db, each, now))?;
+    for each in entries {
+        entry(db, each, now)?;
+    }
     one(db, "UPDATE session SET entries = entries + ?", [entries.len() as i64])?;
     Ok(transaction.commit()?)
 }
@@ -78,7 +82,8 @@ pub(super) fn entries(db: &Connection, entries: &[Entry], now: Option<&str>) -> 
 fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failure> {
     match entry {
         Entry::Joined(person, consent) => {
-            let (seat, token) = (seat_number(person.seat), person.token.to_string());
+            let seat = seat_number(person.seat);
+            let token = person.token.to_string();
             one(
                 db,
                 "INSERT INTO participants (id, named, seat, kind, token, consent, joined_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -164,7 +169,8 @@ fn started(db: &Connection, started: &Started, now: Option<&str>) -> Result<(), 
 }
 
 fn ended(db: &Connection, ended: &Ended) -> Result<(), Failure> {
-    let (id, checksum) = (ended.id, ended.checksum.to_string());
+    let id = ended.id;
+    let checksum = ended.checksum.to_string();
     one(
         db,
         "UPDATE attempts SET outcome = ?, checksum = ? WHERE id = ?",
@@ -230,7 +236,6 @@ fn events(db: &Connection, id: AttemptId, events: &[EventRow]) -> Result<(), Fai
 }
 
 fn replay(db: &Connection, id: AttemptId, seat: i64, bytes: Option<&[u8]>) -> Result<(), Failure> {
-    bytes.map_or(Ok(()), |bytes| {
-        one(db, "INSERT INTO replays VALUES (?, ?, ?)", params![id, seat, compress(bytes)])
-    })
+    let Some(bytes) = bytes else { return Ok(()) };
+    one(db, "INSERT INTO replays VALUES (?, ?, ?)", params![id, seat, compress(bytes)])
 }

@@ -60,6 +60,29 @@ pub struct Reader {
     pub actions: Vec<ActionRecord>,
 }
 
+/// The one row of the table `session`.
+struct SessionRow {
+    header: Header,
+    program_version: String,
+    started_at: Option<String>,
+    finished: bool,
+    finished_at: Option<String>,
+    entries: u32,
+}
+
+impl SessionRow {
+    fn read(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            header: select::header(row)?,
+            program_version: row.get("program_version")?,
+            started_at: row.get("started_at")?,
+            finished: row.get("finished")?,
+            finished_at: row.get("finished_at")?,
+            entries: row.get("entries")?,
+        })
+    }
+}
+
 /// Reads all that is small.
 fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
     // One transaction, so that what is read later is read from the same pages.
@@ -67,29 +90,19 @@ fn read(db: Connection, path: &Path) -> rusqlite::Result<Reader> {
     let (plan_name, plan_text, design) = db.query_row("SELECT name, text, design FROM plan", [], |row| {
         Ok((row.get("name")?, row.get("text")?, select::json(row, "design")?))
     })?;
-    let (header, program_version, started_at, finished, finished_at, entries) =
-        db.query_row("SELECT * FROM session", [], |row| {
-            Ok((
-                select::header(row)?,
-                row.get("program_version")?,
-                row.get("started_at")?,
-                row.get("finished")?,
-                row.get("finished_at")?,
-                row.get("entries")?,
-            ))
-        })?;
+    let session = db.query_row("SELECT * FROM session", [], SessionRow::read)?;
     let action =
         |row: &Row| Ok(ActionRecord { action: select::json(row, "action")?, at: row.get("done_at")? });
     Ok(Reader {
         warnings: select::all(&db, "SELECT * FROM warnings ORDER BY rowid", select::warning)?,
         pages: select::all(&db, "SELECT * FROM pages ORDER BY rowid", select::page)?,
         path: path.into(),
-        header,
-        program_version,
-        started_at,
-        finished,
-        finished_at,
-        entries,
+        header: session.header,
+        program_version: session.program_version,
+        started_at: session.started_at,
+        finished: session.finished,
+        finished_at: session.finished_at,
+        entries: session.entries,
         plan_name,
         plan_text,
         design,
@@ -123,10 +136,10 @@ impl Reader {
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
         reader.mark_exclusions();
         let exit_of_stayers = reader.completeness().exit();
-        for exit in
-            reader.participants.iter_mut().filter_map(|it| it.exit.as_mut()).filter(|exit| exit.stayed())
-        {
-            *exit = exit_of_stayers;
+        for participant in &mut reader.participants {
+            if participant.exit.is_some_and(Exit::stayed) {
+                participant.exit = Some(exit_of_stayers);
+            }
         }
         Ok(reader)
     }
@@ -158,9 +171,13 @@ impl Reader {
             self.participants.iter_mut().filter(|each| numbers.contains(&each.number) && !each.withdrawn)
         {
             let id = std::mem::replace(&mut record.person.id, placeholder(record.number));
-            (record.person.named, record.person.token, record.tutored) = (false, 0, false);
-            (record.consent, record.joined_at) = (None, None);
-            (record.exit, record.withdrawn) = (Some(Exit::Stopped), true);
+            record.person.named = false;
+            record.person.token = 0;
+            record.tutored = false;
+            record.consent = None;
+            record.joined_at = None;
+            record.exit = Some(Exit::Stopped);
+            record.withdrawn = true;
             self.answers.retain(|given| given.answer.participant != id);
             for given in &mut self.answers {
                 if let Some(text) = without_id(&given.answer, &self.design.flow, &id) {
@@ -170,8 +187,10 @@ impl Reader {
             self.pages.retain(|read| read.participant != id);
             let seats = self.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats);
             for seat in seats.filter(|seat| seat.participant == id) {
-                (seat.participant, seat.measures) = (placeholder(record.number), Measures::default());
-                (seat.logged, seat.withdrawn) = (true, true);
+                seat.participant = placeholder(record.number);
+                seat.measures = Measures::default();
+                seat.logged = true;
+                seat.withdrawn = true;
             }
             for done in &mut self.actions {
                 if matches!(&done.action, Action::Note { text } if names(text, &id)) {
@@ -185,21 +204,17 @@ impl Reader {
     fn check(&self) -> Result<(), &'static str> {
         let Design { players, practice, conditions, .. } = &self.design;
         let planned = |slot: &Slot| {
-            (1..=if slot.practice { practice } else { conditions }.len()).contains(&(slot.condition as usize))
+            let rounds = if slot.practice { practice } else { conditions };
+            (1..=rounds.len()).contains(&(slot.condition as usize))
         };
         let seated = |attempt: &AttemptRecord| {
             attempt.seats.len() == *players
                 && attempt.seats.iter().all(|seat| self.participant(&seat.participant).is_some())
         };
+        let mut slots = self.header.schedule.iter().chain(self.attempts.iter().map(|attempt| &attempt.slot));
         if !practice.iter().chain(conditions).all(|round| round.len() == *players) {
             Err("a round of its plan lacks a seat")
-        } else if !self
-            .header
-            .schedule
-            .iter()
-            .chain(self.attempts.iter().map(|attempt| &attempt.slot))
-            .all(planned)
-        {
+        } else if !slots.all(planned) {
             Err("it has a round that its plan lacks")
         } else if !self.attempts.iter().all(seated) {
             Err("a round lacks one of its players")
@@ -245,8 +260,8 @@ impl Reader {
 
     /// Its tracks, if it is a threshold task.
     pub fn tracks(&self) -> Vec<Track> {
-        let (task, conditions) = (self.design.threshold.as_ref(), &self.design.conditions);
-        task.map(|task| task.tracks(conditions, &self.header, &self.progress())).unwrap_or_default()
+        let Some(task) = &self.design.threshold else { return Vec::new() };
+        task.tracks(&self.design.conditions, &self.header, &self.progress())
     }
 
     /// The attempts that were played to their end and not replaced, practice aside.
@@ -290,7 +305,9 @@ impl Reader {
                 .collect(),
         };
         let mut answers = Answers::default();
-        self.answers.iter().for_each(|given| answers.add(&given.answer));
+        for given in &self.answers {
+            answers.add(&given.answer);
+        }
         Progress {
             answers,
             warnings: self.warnings.clone(),

@@ -85,6 +85,22 @@ pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
     })
 }
 
+fn seat_record(row: &Row) -> Result<SeatRecord> {
+    let in_browser = row.get_ref("client")?.as_str_or_null()? == Some(ClientKind::Browser.name());
+    let computer = row.get_ref("system")?.as_str_or_null()?.zip(row.get("display_hz")?);
+    let participant = row.get("participant")?;
+    let settings: BTreeMap<String, String> = json(row, "settings")?;
+    Ok(SeatRecord {
+        client: if in_browser { ClientKind::Browser } else { ClientKind::Native },
+        computer: computer.map(|(system, display_hz)| Computer { system: System::named(system), display_hz }),
+        participant,
+        settings: Settings::from_stored(&Vec::from_iter(settings)).map_err(invalid)?,
+        measures: json(row, "measures")?,
+        logged: row.get("logged")?,
+        withdrawn: row.get("withdrawn")?,
+    })
+}
+
 pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     let outcomes = [Outcome::Completed, Outcome::TimeUp, Outcome::GameOver, Outcome::Interrupted];
     let id: AttemptId = row.get("id")?;
@@ -94,23 +110,7 @@ pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
          LEFT JOIN clients ON (clients.attempt, clients.seat) = (seats.attempt, seats.seat)
          WHERE seats.attempt = ? ORDER BY seats.seat",
     )?;
-    let seats = seats.query_map([id], |row| {
-        let in_browser = row.get_ref("client")?.as_str_or_null()? == Some(ClientKind::Browser.name());
-        let computer = row.get_ref("system")?.as_str_or_null()?.zip(row.get("display_hz")?);
-        Ok(SeatRecord {
-            client: if in_browser { ClientKind::Browser } else { ClientKind::Native },
-            computer: computer
-                .map(|(system, display_hz)| Computer { system: System::named(system), display_hz }),
-            participant: row.get("participant")?,
-            settings: Settings::from_stored(&Vec::from_iter(json::<BTreeMap<String, String>>(
-                row, "settings",
-            )?))
-            .map_err(invalid)?,
-            measures: json(row, "measures")?,
-            logged: row.get("logged")?,
-            withdrawn: row.get("withdrawn")?,
-        })
-    })?;
+    let seats = seats.query_map([id], seat_record)?;
     Ok(AttemptRecord {
         id,
         round: row.get("round")?,
@@ -142,11 +142,10 @@ pub(super) fn answer(row: &Row) -> Result<AnswerRecord> {
 }
 
 pub(super) fn warning(row: &Row) -> Result<Warning> {
-    let (round, attempt, seat) = (row.get("round")?, row.get("attempt")?, seat(row, "seat")?);
     Ok(Warning {
-        round,
-        attempt,
-        seat,
+        round: row.get("round")?,
+        attempt: row.get("attempt")?,
+        seat: seat(row, "seat")?,
         kind: named(row.get_ref("kind")?.as_str()?, &WarningKind::ALL, WarningKind::name)?,
         words: row.get("words")?,
     })

@@ -111,7 +111,8 @@ impl Store {
         if !differences.is_empty() {
             return Err(Error::Changed(store.path, differences));
         }
-        let (header, progress) = (reader.header.clone(), reader.progress());
+        let header = reader.header.clone();
+        let progress = reader.progress();
         let mut design = reader.design.clone();
         design.flow.take_marks(&plan.flow);
         let are_marks_new = design.flow != reader.design.flow;

@@ -68,6 +68,22 @@ fn holds_id(leftover: &Leftover, id: &str) -> Error {
     ))
 }
 
+/// What to say of an id that no session has. `known` are those that they do have.
+fn why_nothing_to_erase(id: &str, known: &BTreeSet<String>, leftovers: &[Leftover]) -> Result<String, Error> {
+    let mut refusal =
+        format!("nothing to erase: {}", unknown("participant", id, known.iter().map(String::as_str)));
+    for leftover in leftovers {
+        if holds(&leftover.path, id)? {
+            refusal = format!(
+                "no session has `{id}`, but {} does: delete that file, which is {} and which no command reads",
+                leftover.path.display(),
+                leftover.kind
+            );
+        }
+    }
+    Ok(refusal)
+}
+
 /// Refuses an id that may stand for several people.
 fn check_is_one_person(erasures: &[Erasure], id: &str, everywhere: bool) -> Result<(), Error> {
     let own = erasures.iter().filter(|each| each.participant.is_some());
@@ -106,7 +122,9 @@ impl Withdrawal {
         everywhere: bool,
     ) -> Result<Self, Error> {
         let files = files_with_copies(places)?;
-        let (mut erasures, mut sessions, mut ids) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let mut erasures = Vec::new();
+        let mut sessions = BTreeSet::new();
+        let mut ids = BTreeSet::new();
         for path in &files {
             let reader = Reader::open_as_stored(path)?;
             sessions.insert(reader.header.name.clone());
@@ -114,11 +132,13 @@ impl Withdrawal {
                 let present = reader.participants.iter().filter(|each| !each.withdrawn);
                 ids.extend(present.clone().map(|each| each.person.id.clone()));
                 let alike = present.filter(|each| comparable_id(&each.person.id) == comparable_id(id));
-                // An earlier release let two people into one session whose ids differ only in case.
+                // A stored session can have two people whose ids differ only in case.
                 erasures.push(Erasure::of(&reader, id, alike.min_by_key(|each| each.person.id != id)));
             }
         }
-        if let Some(wanted) = session.filter(|_| erasures.is_empty()) {
+        if let Some(wanted) = session
+            && erasures.is_empty()
+        {
             return Err(Error::Refused(unknown("session", wanted, sessions.iter().map(String::as_str))));
         }
         let mut leftovers = Vec::new();
@@ -126,18 +146,7 @@ impl Withdrawal {
             leftovers.extend(Leftover::all_in(&folder)?);
         }
         if erasures.iter().all(|each| each.participant.is_none()) {
-            let mut refusal =
-                format!("nothing to erase: {}", unknown("participant", id, ids.iter().map(String::as_str)));
-            for leftover in &leftovers {
-                if holds(&leftover.path, id)? {
-                    refusal = format!(
-                        "no session has `{id}`, but {} does: delete that file, which is {} and which no command reads",
-                        leftover.path.display(),
-                        leftover.kind
-                    );
-                }
-            }
-            return Err(Error::Refused(refusal));
+            return Err(Error::Refused(why_nothing_to_erase(id, &ids, &leftovers)?));
         }
         check_is_one_person(&erasures, id, everywhere)?;
         let is_studywide = session.is_none() && is_given_id(&erasures) && is_distinctive(id);
@@ -265,7 +274,10 @@ impl Withdrawal {
         }
         let mut claimed: Vec<_> = self.erasures.iter().zip(&claims).collect();
         claimed.sort_by_key(|(erasure, _)| erasure.participant.is_some());
-        claimed.into_iter().try_for_each(|(erasure, claim)| erasure.apply(claim))
+        for (erasure, claim) in claimed {
+            erasure.apply(claim)?;
+        }
+        Ok(())
     }
 }
 

@@ -48,6 +48,8 @@ impl HttpThread {
 impl Drop for HttpThread {
     fn drop(&mut self) {
         self.closing = None;
-        drop(self.thread.take().map(JoinHandle::join));
+        if let Some(thread) = self.thread.take() {
+            drop(thread.join());
+        }
     }
 }

@@ -173,7 +173,9 @@ impl Peer {
         }
         let Some(round_trip) = round_trip else { return };
         if self.clean_since.is_none_or(|since| now - round_trip - HEARTBEAT > since) {
-            self.clean_round_trips.drain(..self.clean_round_trips.len().saturating_sub(CLEAN_SAMPLES - 1));
+            if self.clean_round_trips.len() == CLEAN_SAMPLES {
+                self.clean_round_trips.pop_front();
+            }
             self.clean_round_trips.push_back(round_trip);
         }
     }
@@ -191,22 +193,28 @@ impl Peer {
     /// Sends what is due besides snapshots, and returns when that next is. During a round, messages wait for a snapshot
     /// to ride with, unless the last one had no room.
     pub(crate) fn send_due(&mut self, now: Micros, in_round: bool, out: &mut Outbox) -> Micros {
-        let probes = self.link_test.is_some();
-        let due = |connection: &Connection| match in_round {
-            true if connection.spoke == now && connection.overflowing(now) => now,
-            true => connection.spoke + HEARTBEAT,
-            false if probes => connection.due().min(connection.spoke + PROBE_EVERY),
-            false => connection.due(),
-        };
         let body = if in_round { Downward::Empty } else { Downward::Time(now) };
         for _ in 0..BURST {
-            if due(&self.connection) > now {
+            if self.datagram_due(now, in_round) > now {
                 break;
             }
             self.send(now, |writer| body.write(writer));
         }
         self.release(now, out);
-        self.link_due().min(due(&self.connection).max(now + MS))
+        self.link_due().min(self.datagram_due(now, in_round).max(now + MS))
+    }
+
+    /// When a datagram that is no snapshot is next due.
+    fn datagram_due(&self, now: Micros, in_round: bool) -> Micros {
+        let connection = &self.connection;
+        if in_round {
+            let had_no_room = connection.spoke == now && connection.overflowing(now);
+            if had_no_room { now } else { connection.spoke + HEARTBEAT }
+        } else if self.link_test.is_some() {
+            connection.due().min(connection.spoke + PROBE_EVERY)
+        } else {
+            connection.due()
+        }
     }
 
     /// Acknowledges a goodbye, at once and past the link.
@@ -219,15 +227,21 @@ impl Peer {
     /// Takes a datagram off the wire.
     pub(crate) fn arrive(&mut self, now: Micros, datagram: &[u8]) {
         self.heard = now;
-        self.traffic.iter_mut().for_each(|traffic| traffic.up.add(datagram));
-        self.wire.iter_mut().for_each(|wire| wire.arrive(now, datagram, &self.connection));
+        if let Some(traffic) = &mut self.traffic {
+            traffic.up.add(datagram);
+        }
+        if let Some(wire) = &mut self.wire {
+            wire.arrive(now, datagram, &self.connection);
+        }
         self.up.push(now, datagram);
     }
 
     /// Makes a datagram, and puts it on the link.
     pub(crate) fn send(&mut self, now: Micros, write: impl FnOnce(&mut Writer)) {
         self.connection.send(now, write, &mut |datagram| {
-            self.traffic.iter_mut().for_each(|traffic| traffic.down.add(datagram));
+            if let Some(traffic) = &mut self.traffic {
+                traffic.down.add(datagram);
+            }
             self.down.push(now, datagram);
         });
     }
@@ -235,8 +249,12 @@ impl Peer {
     /// Puts on the wire what the link lets through.
     pub(crate) fn release(&mut self, now: Micros, out: &mut Outbox) {
         while let Some(late) = self.down.pop(now, &mut self.buffer) {
-            self.traffic.iter_mut().for_each(|traffic| traffic.lateness.add(late));
-            self.wire.iter_mut().for_each(|wire| wire.depart(now, &self.buffer, &self.connection));
+            if let Some(traffic) = &mut self.traffic {
+                traffic.lateness.add(late);
+            }
+            if let Some(wire) = &mut self.wire {
+                wire.depart(now, &self.buffer, &self.connection);
+            }
             out(self.address, &self.buffer);
         }
     }

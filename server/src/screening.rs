@@ -33,7 +33,8 @@ pub(crate) struct LinkTest {
 
 impl LinkTest {
     pub(crate) fn new(now: Micros, connection: &Connection) -> Self {
-        let (unsettled, before) = (connection.next_number(), connection.newest_received());
+        let unsettled = connection.next_number();
+        let before = connection.newest_received();
         Self { began: now, round_trips: Vec::new(), unsettled, before, taken: 0, lost: 0, came: 0, fps: 0 }
     }
 
@@ -41,8 +42,8 @@ impl LinkTest {
     pub(crate) fn observe(&mut self, connection: &Connection) {
         let Some((number, echoes)) = connection.just_received() else { return };
         self.came += u32::from(number > self.before);
-        self.round_trips
-            .extend(echoes.iter().map(|echo| echo.round_trip).take(MOST_SAMPLES - self.round_trips.len()));
+        let room = MOST_SAMPLES - self.round_trips.len();
+        self.round_trips.extend(echoes.iter().map(|echo| echo.round_trip).take(room));
         while self.unsettled < connection.next_number() {
             match connection.fate(self.unsettled) {
                 Fate::Unknown => break,

@@ -35,7 +35,9 @@ pub(super) fn run(args: Args) -> Result<()> {
             .participant
             .as_ref()
             .map(|id| if args.count == 1 { id.clone() } else { format!("{id}-{number}") });
-        participant.as_deref().map_or(Ok(()), check_participant).map_err(|cause| anyhow!(cause))?;
+        if let Some(id) = &participant {
+            check_participant(id).map_err(|cause| anyhow!(cause))?;
+        }
         Ok(Identity { code: args.code.clone(), token: rand::random(), participant, kind: PlayerKind::Bot })
     };
     let identities = (1..=args.count).map(identity).collect::<Result<_>>()?;

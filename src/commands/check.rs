@@ -141,7 +141,7 @@ fn content_file(kind: FileKind, source: &Source, root: &Node, content: &Content)
             ];
             let held = kinds
                 .iter()
-                .filter(|kind| count(kind.0) > 0)
+                .filter(|(key, _)| count(key) > 0)
                 .map(|(key, words)| format!("{words}: {}", count(key)));
             held.collect::<Vec<_>>().join(", ")
         }

@@ -32,7 +32,8 @@ pub(super) struct Args {
 fn play(args: &Args, window: bool) -> Result<PathBuf> {
     let plan = Arc::new(load_plan("demo", &Overrides { set: args.set.clone(), ..Overrides::default() })?);
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot open a loopback socket")?;
-    let opening = Opening { bots: plan.players - usize::from(window), ..Opening::default() };
+    let bots = if window { plan.players - 1 } else { plan.players };
+    let opening = Opening { bots, ..Opening::default() };
     let opened =
         StudyFolder::open(Index::of_folder(&args.out)?, &plan, opening, Box::new(rand::random), &log)?;
     let service = Service::start(opened.context("there is no session to play")?, socket)?;
@@ -80,7 +81,7 @@ fn print_rounds(path: &Path) -> Result<()> {
     let session = Reader::open(path)?;
     say(format!(
         "round  seat  player  outcome      prediction  {}",
-        COLUMNS.map(|column| column.0).join("  ")
+        COLUMNS.map(|(name, _)| name).join("  ")
     ));
     for attempt in &session.attempts {
         for (number, seat) in (1..).zip(&attempt.seats) {
@@ -90,8 +91,9 @@ fn print_rounds(path: &Path) -> Result<()> {
                     cell(seat).map_or(String::new(), |value| ((value * 10.0).round() / 10.0).to_string());
                 format!("{value:>0$}", name.len())
             });
-            let (round, outcome, prediction) =
-                (attempt.round, attempt.outcome.name(), seat.settings.prediction.to_string());
+            let round = attempt.round;
+            let outcome = attempt.outcome.name();
+            let prediction = seat.settings.prediction.to_string();
             say(format!(
                 "{round:>5}  {number:>4}  {kind:<6}  {outcome:<11}  {prediction:<10}  {}",
                 cells.join("  ")
@@ -107,7 +109,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     let path = play(&args, window)?;
     print_rounds(&path)?;
     say(format!("\ndata:   {}", path.display()));
-    let (session, tables) = ([path], args.out.join("export"));
+    let session = [path];
+    let tables = args.out.join("export");
     snapback_analysis::export::export(&session, &tables, &Default::default())?;
     say(format!("tables: {}", tables.display()));
     let page = report::write(&session, &args.out.join("report"), &report::Options::default())?.page;

@@ -58,6 +58,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     let summary = export(&args.folders, &args.to, &options)?;
     super::tell(&summary.notes);
     super::say(format!("Exported to {}:", args.to.display()));
-    summary.tables.iter().for_each(|(table, rows)| super::say(format!("  {table:<12} {rows:>8} rows")));
+    for (table, rows) in &summary.tables {
+        super::say(format!("  {table:<12} {rows:>8} rows"));
+    }
     Ok(())
 }

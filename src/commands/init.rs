@@ -48,9 +48,10 @@ fn named_files(plan: &Plan, folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
         if Path::new(&name).components().any(|part| part == Component::ParentDir) {
             super::tell(&[format!("{name} is outside the plan's folder and is not copied; check its path")]);
         } else if Path::new(&name).is_relative() {
-            let bytes =
-                text.map_or_else(|| fs::read(folder.join(&name)), |text| Ok(text.clone().into_bytes()));
-            let bytes = bytes.with_context(|| format!("cannot read {name}"))?;
+            let bytes = match text {
+                Some(text) => text.clone().into_bytes(),
+                None => fs::read(folder.join(&name)).with_context(|| format!("cannot read {name}"))?,
+            };
             files.push((name, bytes));
         }
     }
@@ -68,7 +69,8 @@ pub(super) fn run(args: Args) -> Result<()> {
     files.extend(named_files(&plan, origin)?);
     files.push(("plan.toml".into(), plan_text(&plan, &root).into_bytes()));
 
-    if let Some(taken) = files.iter().rev().map(|file| args.folder.join(&file.0)).find(|path| path.exists()) {
+    if let Some(taken) = files.iter().rev().map(|(name, _)| args.folder.join(name)).find(|path| path.exists())
+    {
         bail!("{} already exists, so nothing was written; choose a new folder", taken.display());
     }
     for (name, bytes) in files {
@@ -77,7 +79,8 @@ pub(super) fn run(args: Args) -> Result<()> {
             .and_then(|()| fs::write(&path, bytes))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let (plan, content) = (args.folder.join("plan.toml"), args.folder.join("content"));
+    let plan = args.folder.join("plan.toml");
+    let content = args.folder.join("content");
     super::say(format!("Wrote {} and {}.", plan.display(), content.display()));
     super::say(format!("Edit them, then run: snapback check \"{}\"", plan.display()));
     Ok(())

@@ -25,7 +25,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(Args { server, code, participant, language }: Args) -> Result<()> {
-    participant.as_deref().map_or(Ok(()), check_participant).map_err(Error::msg)?;
+    if let Some(id) = &participant {
+        check_participant(id).map_err(Error::msg)?;
+    }
     let start = Start::Join { server: resolve(&server).map_err(Error::msg)?, code, participant };
     Ok(snapback_game::run(language.as_deref().map(Language::built_in), start, LocalGames::new()?)?)
 }

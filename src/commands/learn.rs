@@ -1,7 +1,7 @@
 //! `snapback learn`.
 
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use snapback_analysis::learn::Recordings;
@@ -29,9 +29,18 @@ pub(super) struct Args {
 
 fn track_name(text: &str) -> Result<String, &'static str> {
     let plain = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
-    (plain && (1..=40).contains(&text.len()) && text != "none")
-        .then(|| text.into())
-        .ok_or("use 1 to 40 lower-case letters, digits or underscores, other than `none`")
+    if plain && (1..=40).contains(&text.len()) && text != "none" {
+        Ok(text.into())
+    } else {
+        Err("use 1 to 40 lower-case letters, digits or underscores, other than `none`")
+    }
+}
+
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder)?;
+    }
+    std::fs::File::create_new(path)?.write_all(text.as_bytes())
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
@@ -43,11 +52,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Some(name) => recordings.track(name)?,
         None => recordings.strategy(args.paths.into())?,
     };
-    args.to
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| std::fs::File::create_new(&args.to)?.write_all(text.as_bytes()))
-        .with_context(|| format!("cannot write {}", args.to.display()))?;
+    write_new(&args.to, &text).with_context(|| format!("cannot write {}", args.to.display()))?;
     super::say(args.to.display());
     Ok(())
 }

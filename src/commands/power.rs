@@ -67,20 +67,24 @@ pub(super) fn run(args: Args) -> Result<()> {
         (None, d) => TrueEffect::BetweenGroups(d.context("give --dz, --d or --pilot")?),
     };
     // A paired contrast uses all of a study's sessions, and any other two of its groups.
-    let (groups, paired) = if args.dz.is_some() { (1, true) } else { (planned_groups.max(2), false) };
+    let paired = args.dz.is_some();
+    let groups = if paired { 1 } else { planned_groups.max(2) };
     ensure!(
         !paired || plan.conditions.len() > planned_groups as usize,
         "a session of this plan has one condition, so no paired contrast; use --d"
     );
     let least = effect.least_sample(args.power, args.alpha);
     let least = least.with_context(|| format!("an effect so small needs over {LARGEST_SAMPLE} sessions"))?;
-    let whole = least.next_multiple_of(plan.rows() * if paired { planned_groups } else { 1 });
+    let multiple = if paired { plan.rows() * planned_groups } else { plan.rows() };
+    let whole = least.next_multiple_of(multiple);
     say(format!("sessions: {}", groups * least));
     say(format!("balanced: {}", groups * whole));
-    let each = match (paired, planned_groups) {
-        (true, 1) => String::new(),
-        (true, _) => format!(" across {planned_groups} groups"),
-        (false, _) => format!(" in each of {groups} groups"),
+    let each = if !paired {
+        format!(" in each of {groups} groups")
+    } else if planned_groups == 1 {
+        String::new()
+    } else {
+        format!(" across {planned_groups} groups")
     };
     let squares =
         if plan.rows() > 1 { format!(", in squares of {} rows,", plan.rows()) } else { String::new() };

@@ -1,5 +1,6 @@
 //! `snapback replay`.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -75,7 +76,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         }
     }
     let reader = open(&args.folder, args.session.as_deref())?;
-    let (chosen, content) = (choose(&reader, &args)?, Arc::new(reader.content()?));
+    let chosen = choose(&reader, &args)?;
+    let content = Arc::new(reader.content()?);
     if args.verify {
         return verify(&reader, &chosen, &content);
     }
@@ -87,7 +89,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         attempt.outcome == Outcome::Interrupted || attempt.excluded_why == Some(Reason::Replaced)
     };
     let Some((first, attempt)) =
-        candidates.min_by_key(|(_, each)| (each.round, superseded(each), !each.attempt))
+        candidates.min_by_key(|(_, each)| (each.round, superseded(each), Reverse(each.attempt)))
     else {
         bail!(
             "there is nothing to watch: {} has no replay ({})",
@@ -107,7 +109,8 @@ fn listed(choices: impl Iterator<Item = impl ToString>) -> String {
     choices.dedup();
     let more = choices.len().saturating_sub(MOST_CHOICES);
     choices.truncate(MOST_CHOICES);
-    choices.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    let list = choices.join(", ");
+    if more > 0 { format!("{list} and {more} more") } else { list }
 }
 
 /// Tries the file of that name first, so that a large folder, or a damaged file in it, is no hindrance.
@@ -117,7 +120,8 @@ fn open(folder: &Path, session: Option<&str>) -> Result<Reader> {
         return Ok(Reader::open(&path)?);
     }
     let sessions = gather(&[folder.into()])?;
-    let (folder, choices) = (folder.display(), listed(sessions.iter().map(|each| &each.label)));
+    let folder = folder.display();
+    let choices = listed(sessions.iter().map(|each| &each.label));
     let found = match (session, &sessions[..]) {
         (None, [only]) => only,
         (None, _) => bail!("name one of the sessions in {folder} with --session; the choices are {choices}"),
@@ -131,8 +135,8 @@ fn open(folder: &Path, session: Option<&str>) -> Result<Reader> {
 
 /// The attempts that the arguments name; at least one.
 fn choose<'a>(reader: &'a Reader, args: &Args) -> Result<Vec<&'a AttemptRecord>> {
-    let (session, mut chosen) =
-        (args.session.as_ref().unwrap_or(&reader.header.name), Vec::from_iter(&reader.attempts));
+    let session = args.session.as_ref().unwrap_or(&reader.header.name);
+    let mut chosen = Vec::from_iter(&reader.attempts);
     ensure!(!chosen.is_empty(), "session {session} has no replays, since no round of it was begun");
     chosen.sort_by_key(|each| (each.round, each.attempt));
     let Some(round) = args.round else { return Ok(chosen) };
@@ -175,7 +179,8 @@ fn verify(reader: &Reader, chosen: &[&AttemptRecord], content: &Arc<Content>) ->
             continue;
         };
         let verdict = stored.map_err(Error::from).and_then(|bytes| check(&bytes, attempt, content));
-        (checked, failed) = (checked + 1, failed + u32::from(verdict.is_err()));
+        checked += 1;
+        failed += u32::from(verdict.is_err());
         say(format!("{}: {}", name(reader, attempt), verdict.unwrap_or_else(|why| format!("FAILED: {why}"))));
     }
     ensure!(checked > 0, "nothing was verified, since there is no replay");
@@ -208,7 +213,8 @@ fn check(bytes: &[u8], attempt: &AttemptRecord, content: &Arc<Content>) -> Resul
 }
 
 fn card(reader: &Reader, attempt: &AttemptRecord) -> RoundCard {
-    let (varying, defaults) = (reader.design.varying(), Settings::default());
+    let varying = reader.design.varying();
+    let defaults = Settings::default();
     let seat = |seat: &SeatRecord| {
         let shown = SETTINGS.iter().filter(|setting| {
             ALWAYS_SHOWN.contains(&setting.key)

@@ -37,7 +37,8 @@ fn heading(group: Group) -> &'static str {
 
 fn line(setting: &Setting, markdown: bool) -> String {
     let Setting { key, help, .. } = setting;
-    let (default, values) = ((setting.get)(&Settings::default()), setting.accepted());
+    let default = (setting.get)(&Settings::default());
+    let values = setting.accepted();
     if markdown {
         format!("| `{key}` | `{default}` | {values} | {help} |")
     } else {
@@ -56,7 +57,9 @@ pub(super) fn run(args: Args) -> Result<()> {
         } else {
             format!("\n{heading}")
         });
-        group.iter().for_each(|setting| super::say(line(setting, args.markdown)));
+        for setting in group {
+            super::say(line(setting, args.markdown));
+        }
     }
     Ok(())
 }

@@ -69,13 +69,16 @@ pub(super) fn run(args: Args) -> Result<()> {
     } else if args.mock_answers && plan.threshold.is_none() && plan.flow.questions().next().is_none() {
         bail!("--mock-answers has nothing to answer: the plan {} has no questions", plan.name);
     }
-    let (mut simulation, folder, started) = (Simulation::new(plan, args.replays), &args.out, Instant::now());
+    let mut simulation = Simulation::new(plan, args.replays);
+    let folder = &args.out;
+    let started = Instant::now();
     if args.mock_answers {
         simulation = simulation.with_mock_answers(args.mock_threshold);
     }
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    let shard = (args.shard.0..=args.sessions).step_by(args.shard.1 as usize);
+    let (first, shards) = args.shard;
+    let shard = (first..=args.sessions).step_by(shards as usize);
     let (found, missing): (Vec<u32>, Vec<u32>) =
         shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
     for &index in &found {
@@ -88,7 +91,8 @@ pub(super) fn run(args: Args) -> Result<()> {
 
     let rounds = simulation.header(1).rounds() as u64;
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
-    let (bar, stop) = (ProgressBar::new(missing.len() as u64 * rounds).with_style(style), interrupted()?);
+    let bar = ProgressBar::new(missing.len() as u64 * rounds).with_style(style);
+    let stop = interrupted()?;
     let play = |index: u32| {
         let took = if stop() { None } else { simulation.run(folder, index, &stop, &|| bar.inc(1))? };
         if bar.is_hidden() && took.is_some() {
@@ -101,7 +105,8 @@ pub(super) fn run(args: Args) -> Result<()> {
         pool.install(|| missing.iter().copied().par_bridge().map(play).collect::<Result<Vec<Micros>>>());
     bar.finish_and_clear();
     let played: Vec<Micros> = simulated?.into_iter().filter(|&took| took > 0).collect();
-    let (all, wall_s) = (found.len() + missing.len(), started.elapsed().as_secs_f64());
+    let all = found.len() + missing.len();
+    let wall_s = started.elapsed().as_secs_f64();
     let simulated_s = played.iter().sum::<Micros>() as f64 / SECOND as f64;
     if stop() {
         bail!("stopped; the finished sessions are kept, and the same command goes on from there");

@@ -4,16 +4,16 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 /// Reads `IP:PORT`, `HOST:PORT`, an IP or a port.
 pub fn listen_address(text: &str, default_ip: IpAddr, default_port: u16) -> Result<SocketAddr, String> {
-    let by_name = || text.to_socket_addrs().ok()?.min_by_key(SocketAddr::is_ipv6);
-    (text
-        .trim_start_matches(':')
-        .parse()
-        .ok()
-        .map(|port| SocketAddr::new(default_ip, port))
-        .filter(|_| !text.starts_with("::")))
-    .or_else(|| text.parse().ok().map(|ip| SocketAddr::new(ip, default_port)))
-    .or_else(by_name)
-    .ok_or_else(|| format!("write it as IP:PORT, as in {}", SocketAddr::new(default_ip, default_port)))
+    if !text.starts_with("::")
+        && let Ok(port) = text.trim_start_matches(':').parse()
+    {
+        return Ok(SocketAddr::new(default_ip, port));
+    }
+    if let Ok(ip) = text.parse() {
+        return Ok(SocketAddr::new(ip, default_port));
+    }
+    let by_name = text.to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    by_name.ok_or_else(|| format!("write it as IP:PORT, as in {}", SocketAddr::new(default_ip, default_port)))
 }
 
 /// Each address of a server that listens on `bound`, the likeliest to be reached first.

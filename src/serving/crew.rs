@@ -23,7 +23,8 @@ impl Crew {
     pub fn start(server: SocketAddr, identities: Vec<Identity>, seed: u64) -> io::Result<Self> {
         let mut crew = Self { stop: Arc::default(), bots: Vec::new() };
         for (index, identity) in (0..).zip(identities) {
-            let (remote, stop) = (Remote::join(server, identity)?, crew.stop.clone());
+            let remote = Remote::join(server, identity)?;
+            let stop = crew.stop.clone();
             let play = move || {
                 remote.play(&mut Bot::new(derive(seed, "bot", index)), &|| stop.load(Ordering::Relaxed))
             };
@@ -37,9 +38,11 @@ impl Crew {
         while !self.bots.is_empty() && !stop() {
             thread::sleep(std::time::Duration::from_millis(50));
             for bot in self.bots.extract_if(.., |bot| bot.is_finished()) {
-                bot.join()
-                    .unwrap_or_else(|_| Err(Failure::Protocol("a bot stopped".into())))
-                    .unwrap_or_else(&mut *failed);
+                match bot.join() {
+                    Ok(Ok(())) => {}
+                    Ok(Err(failure)) => failed(failure),
+                    Err(_) => failed(Failure::Protocol("a bot stopped".into())),
+                }
             }
         }
     }
@@ -48,6 +51,8 @@ impl Crew {
 impl Drop for Crew {
     fn drop(&mut self) {
         self.stop.store(true, Ordering::Relaxed);
-        self.bots.drain(..).for_each(|bot| drop(bot.join()));
+        for bot in self.bots.drain(..) {
+            drop(bot.join());
+        }
     }
 }

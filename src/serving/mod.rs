@@ -90,7 +90,8 @@ fn is_unused(progress: &Progress) -> bool {
 
 impl Service {
     /// Starts serving on `socket`.
-    pub fn start(Opened { folder, host, stores }: Opened, socket: UdpSocket) -> Result<Self> {
+    pub fn start(opened: Opened, socket: UdpSocket) -> Result<Self> {
+        let Opened { folder, host, stores } = opened;
         let host = RunningHost::start(socket, host).context("cannot start the server")?;
         Ok(Self { host, folder, at_start: stores.len(), fresh: stores.into_iter().enumerate().collect() })
     }
@@ -174,7 +175,8 @@ impl Service {
             loop {
                 for (number, mut store) in std::mem::take(&mut self.fresh) {
                     let name = self.name_of(number);
-                    let (session, lead) = (self.host.session(number), self.lead(&name));
+                    let session = self.host.session(number);
+                    let lead = self.lead(&name);
                     let thread = scope.spawn(move || {
                         let ending =
                             store_session(&session, &mut store, &|line| log(&format!("{lead}{line}")));

@@ -20,8 +20,8 @@ impl Names {
     pub(super) fn of(plan: &Plan, opening: &Opening) -> Result<Self> {
         let usual = || {
             let pilot = if opening.pilot { "pilot-" } else { "" };
-            let station =
-                if opening.station.1 > 1 { format!("-s{}", opening.station.0) } else { String::new() };
+            let (station, stations) = opening.station;
+            let station = if stations > 1 { format!("-s{station}") } else { String::new() };
             format!("{pilot}{:06x}{station}", plan.fingerprint() >> 40)
         };
         let names = Self { prefix: opening.name.clone().unwrap_or_else(usual) };

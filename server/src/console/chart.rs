@@ -16,8 +16,8 @@ const SPANS: [Micros; 3] = [30 * SECOND, 90 * SECOND, SPAN];
 
 /// The least of 20, 50, 100, 200, 500 and so on that leaves room above `most_ms`.
 fn ceiling_ms(most_ms: f64) -> f64 {
-    let steps = (1..=5).flat_map(|power| [2.0, 5.0, 10.0].map(|step| step * 10_f64.powi(power)));
-    steps.into_iter().find(|&step| step >= most_ms * 1.05).unwrap_or(most_ms)
+    let mut steps = (1..=5).flat_map(|power| [2.0, 5.0, 10.0].map(|step| step * 10_f64.powi(power)));
+    steps.find(|&step| step >= most_ms * 1.05).unwrap_or(most_ms)
 }
 
 pub(super) fn delay(samples: &VecDeque<Sample>, now: Micros) -> Markup {

@@ -74,15 +74,20 @@ impl Shared {
         let spoilt: Vec<_> =
             measured.iter().filter_map(|seat| verdicts::judge(&mut manipulation, seat)).collect();
         let mut monitor = self.monitor();
-        spoilt.into_iter().for_each(|warning| monitor.warn(warning));
+        for warning in spoilt {
+            monitor.warn(warning);
+        }
         monitor.times.resize_with(status.actions.len(), || {
             Some(Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true))
         });
         monitor.see(now, status);
         let unstored = monitor.take_unstored();
         if !unstored.is_empty() {
-            self.session
-                .with(|session, _| unstored.into_iter().for_each(|warning| session.keep_warning(warning)));
+            self.session.with(|session, _| {
+                for warning in unstored {
+                    session.keep_warning(warning);
+                }
+            });
         }
     }
 
@@ -106,11 +111,12 @@ impl Site {
     }
 
     fn look(&self) {
-        let running = self
-            .sessions()
-            .into_iter()
-            .filter(|session| !session.monitor().status.finished || self.overview.is_none());
-        running.for_each(|session| session.look());
+        for session in self.sessions() {
+            let is_finished = session.monitor().status.finished;
+            if !is_finished || self.overview.is_none() {
+                session.look();
+            }
+        }
     }
 
     async fn keep_looking(&self, mut closing: Closing) {
@@ -157,12 +163,13 @@ impl Console {
         });
         let mut sessions = self.site.sessions.lock().unwrap_or_else(PoisonError::into_inner);
         let own = self.site.overview.as_ref().map(|_| format!("&session={}", sessions.len() + 1));
-        let (token, mut monitor) = (self.site.token.clone() + &own.unwrap_or_default(), Monitor::new(status));
+        let token = self.site.token.clone() + &own.unwrap_or_default();
+        let mut monitor = Monitor::new(status);
         monitor.recall(warnings, times);
-        let manipulation = sessions.first().map_or_else(
-            || Arc::new(Mutex::new(ManipulationCheck::of(&plan))),
-            |first| first.manipulation.clone(),
-        );
+        let manipulation = match sessions.first() {
+            Some(first) => first.manipulation.clone(),
+            None => Arc::new(Mutex::new(ManipulationCheck::of(&plan))),
+        };
         sessions.push(Arc::new(Shared {
             session,
             token,

@@ -15,7 +15,8 @@ pub(super) const SPAN: Micros = 180 * SECOND;
 const LASTING: usize = 6;
 /// A round trip is off target when it misses by this many milliseconds, plus this share of the target, plus the
 /// round's jitter.
-const TOLERANCE: (f64, f64) = (10.0, 0.1);
+const TOLERANCE_MS: f64 = 10.0;
+const TOLERANCE_SHARE: f64 = 0.1;
 /// The frame rate that the simulation needs, unless the round caps it.
 const FULL_FPS: u32 = 60;
 /// A frame rate is low under this percentage of what it should be.
@@ -51,13 +52,16 @@ pub(super) struct Monitor {
 
 impl Monitor {
     pub(super) fn new(status: Status) -> Self {
-        let (samples, times) = (vec![VecDeque::new(); status.seats.len()], vec![None; status.actions.len()]);
+        let samples = vec![VecDeque::new(); status.seats.len()];
+        let times = vec![None; status.actions.len()];
         Self { samples, status, now: 0, times, faults: BTreeMap::new(), unstored: Vec::new() }
     }
 
     /// Takes over what an earlier server of this session warned of, and when its actions were done.
     pub(super) fn recall(&mut self, warnings: Vec<Warning>, times: Vec<Option<String>>) {
-        warnings.into_iter().for_each(|warning| self.warn(warning));
+        for warning in warnings {
+            self.warn(warning);
+        }
         self.unstored.clear();
         self.times = times;
     }
@@ -80,19 +84,26 @@ impl Monitor {
             }
             // Each order brings an extra look, which must not count toward a lasting fault.
             let due = samples.back().is_none_or(|last| now - last.at > LOOK_EVERY / 2);
-            let (Some(index), Some(intended_ms), Some(measured_ms), true) =
-                (playing, state.intended_ms, state.measured_ms, due && state.connected)
+            if !due || !state.connected {
+                continue;
+            }
+            let (Some(index), Some(intended_ms), Some(measured_ms)) =
+                (playing, state.intended_ms, state.measured_ms)
             else {
                 continue;
             };
             samples.push_back(Sample { at: now, attempt, intended_ms, measured_ms, fps: state.fps });
-            let (round, attempt) = (index as u32 + 1, status.rounds[index].attempts as u32);
-            let warning =
-                |(kind, words): (WarningKind, String)| Warning { round, attempt, seat, kind, words };
-            found.extend(faults(samples, state).into_iter().map(warning));
+            let round = index as u32 + 1;
+            let attempt = status.rounds[index].attempts as u32;
+            for (kind, words) in faults(samples, state) {
+                found.push(Warning { round, attempt, seat, kind, words });
+            }
         }
-        found.into_iter().for_each(|warning| self.warn(warning));
-        (self.now, self.status) = (now, status);
+        for warning in found {
+            self.warn(warning);
+        }
+        self.now = now;
+        self.status = status;
     }
 
     /// Takes in what went wrong in a round. A fault that lasts is told, and stored, as it first was.
@@ -136,10 +147,10 @@ fn faults(samples: &VecDeque<Sample>, seat: &SeatStatus) -> Vec<(WarningKind, St
             samples.iter().rev().take_while(|sample| sample.attempt == latest.attempt && holds(sample));
         running.take(LASTING).count() == LASTING
     };
-    let fixed_ms = TOLERANCE.0 + seat.jitter_ms.unwrap_or(0.0);
+    let fixed_ms = TOLERANCE_MS + seat.jitter_ms.unwrap_or(0.0);
     let off = |sign: f64| {
         lasts(&|sample| {
-            sign * (sample.measured_ms - sample.intended_ms) > fixed_ms + TOLERANCE.1 * sample.intended_ms
+            sign * (sample.measured_ms - sample.intended_ms) > fixed_ms + TOLERANCE_SHARE * sample.intended_ms
         })
     };
     let wanted_fps = seat.fps_cap.map_or(FULL_FPS, |cap| cap.min(FULL_FPS));

@@ -48,7 +48,8 @@ impl Overview {
 }
 
 pub(super) fn page(site: &Site) -> String {
-    let (room, sessions) = (site.overview.as_ref().map(Overview::room).unwrap_or_default(), site.sessions());
+    let room = site.overview.as_ref().map(Overview::room).unwrap_or_default();
+    let sessions = site.sessions();
     let finished = sessions.iter().filter(|session| session.monitor().status.finished).count();
     let earlier = site.overview.as_ref().map_or(&[][..], |overview| &overview.series.finished);
     let document = html! {
@@ -122,10 +123,13 @@ pub(super) async fn figures(State(site): State<Arc<Site>>) -> Response {
             .into_response();
     }
     let pilots = site.sessions().iter().any(|session| session.monitor().status.pilot);
-    let (folder, owner) = (overview.series.folder.clone(), site.clone());
+    let folder = overview.series.folder.clone();
+    let owner = site.clone();
     let made = tokio::task::spawn_blocking(move || {
         let page = report::page(&[folder], &report::Options { pilots, ..Default::default() });
-        owner.overview.iter().for_each(|overview| overview.reporting.store(false, Ordering::Relaxed));
+        if let Some(overview) = &owner.overview {
+            overview.reporting.store(false, Ordering::Relaxed);
+        }
         page.map_err(|error| error.to_string())
     });
     match made.await.unwrap_or_else(|error| Err(error.to_string())) {

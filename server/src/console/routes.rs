@@ -143,7 +143,8 @@ async fn take_form(chosen: Chosen, body: Bytes) -> Response {
     };
     let ask = |code: StatusCode| {
         let monitor = shared.monitor();
-        let (page, again) = (Page { monitor: &monitor, token: &shared.token }, code != StatusCode::OK);
+        let page = Page { monitor: &monitor, token: &shared.token };
+        let again = code != StatusCode::OK;
         let question = words::question(&order, &monitor.status)?;
         Some((code, Html(page.confirmation(&order, &question, again))).into_response())
     };
@@ -164,8 +165,7 @@ async fn take_form(chosen: Chosen, body: Bytes) -> Response {
     // A note's form comes back with other words if it is corrected, and is then a new one.
     let sent = once.as_ref().map(|once| format!("{once} {}", form.text));
     if is_so || sent.as_ref().is_some_and(|sent| is_resent(&shared, sent)) {
-        let stored =
-            shared.monitor().status.actions.iter().any(|action| Some(action) == note_of(&order).as_ref());
+        let stored = note_of(&order).is_some_and(|note| shared.monitor().status.actions.contains(&note));
         return done(once.as_deref().filter(|_| stored));
     }
     match shared.order(order.clone(), form.seen.as_deref()) {

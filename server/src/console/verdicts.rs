@@ -7,9 +7,13 @@ use crate::session::Measured;
 
 /// A measure that was not recorded is no reason to play a round again: the player may never have moved.
 fn words(finding: &Finding) -> Option<String> {
-    let (value, (what, unit), range) =
-        (finding.delivered.filter(|_| finding.missed())?, finding.check.words, finding.range);
-    let places = usize::from(range.high < 20.0);
+    if !finding.missed() {
+        return None;
+    }
+    let value = finding.delivered?;
+    let (what, unit) = finding.check.words;
+    let range = finding.range;
+    let places = if range.high < 20.0 { 1 } else { 0 };
     let allowed = if value < range.low {
         format!("at least {:.places$} was meant", range.low)
     } else {
@@ -23,12 +27,9 @@ pub(super) fn judge(manipulation: &mut ManipulationCheck, measured: &Measured) -
     let Measured { position, attempt, seat, .. } = *measured;
     let verdict = manipulation.judge(&measured.seats, seat, &measured.measures, &measured.firings);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
-    let (attempt, words) = (attempt as u32, missed.join("; "));
-    (!missed.is_empty()).then_some(Warning {
-        round: position,
-        attempt,
-        seat,
-        kind: WarningKind::Flagged,
-        words,
-    })
+    if missed.is_empty() {
+        return None;
+    }
+    let words = missed.join("; ");
+    Some(Warning { round: position, attempt: attempt as u32, seat, kind: WarningKind::Flagged, words })
 }

@@ -68,22 +68,17 @@ impl Host {
                 if !is_guest {
                     let peer = Peer::new(now, from, hello);
                     let limits = self.limits(purpose, hello);
-                    self.lobby.add(Guest::new(
-                        now,
-                        hello.identity.clone(),
-                        peer,
-                        purpose,
-                        limits,
-                        &self.setup.plan,
-                    ));
+                    let guest =
+                        Guest::new(now, hello.identity.clone(), peer, purpose, limits, &self.setup.plan);
+                    self.lobby.add(guest);
                     self.next_match = now;
                 }
                 self.lobby.reconnect(now, from, hello)
             }
-            Decision::Rejoin(place) => {
-                self.free_address(now, from, hello, Some(place));
+            Decision::Rejoin(seat_id) => {
+                self.free_address(now, from, hello, Some(seat_id));
                 self.sessions
-                    .guarded(place.session, |session| session.rejoin(now, place.seat, from, hello))
+                    .guarded(seat_id.session, |session| session.rejoin(now, seat_id.seat, from, hello))
                     .flatten()
             }
         };
@@ -94,11 +89,11 @@ impl Host {
     fn limits(&self, purpose: Purpose, hello: &Hello) -> Option<Screening> {
         let Setup { plan, options, .. } = &*self.setup;
         let is_own_bot =
-            |place: SeatId| self.session(place.session).seat_of_own_bot(hello.identity.token).is_some();
+            |seat_id: SeatId| self.session(seat_id.session).seat_of_own_bot(hello.identity.token).is_some();
         match purpose {
             Purpose::Queue => plan.screening(0..plan.players - options.own_bots),
-            Purpose::Seat(place) if !is_own_bot(place) && options.recorded => {
-                plan.screening(place.seat..place.seat + 1)
+            Purpose::Seat(seat_id) if !is_own_bot(seat_id) && options.recorded => {
+                plan.screening(seat_id.seat..seat_id.seat + 1)
             }
             Purpose::Seat(_) | Purpose::LastPage(_) => None,
         }
@@ -107,9 +102,9 @@ impl Host {
     /// Datagrams are told apart by address, so whoever else has this one loses it. `own` is the seat of who says hello.
     fn free_address(&mut self, now: Micros, address: SocketAddr, hello: &Hello, own: Option<SeatId>) {
         self.lobby.free_address(address, hello.identity.token);
-        if let Some(place) = self.sessions.place_at(address).filter(|&place| Some(place) != own) {
+        if let Some(seat_id) = self.sessions.seat_at(address).filter(|&seat_id| Some(seat_id) != own) {
             self.sessions
-                .guarded(place.session, |session| session.vacate(now, place.seat, "lost the connection"));
+                .guarded(seat_id.session, |session| session.vacate(now, seat_id.seat, "lost the connection"));
         }
     }
 
@@ -199,13 +194,13 @@ impl Host {
     }
 
     /// For a new token with the id of a seat's holder.
-    fn take_over(&mut self, now: Micros, place: SeatId, hello: &Hello) -> Result<Decision, Refusal> {
+    fn take_over(&mut self, now: Micros, seat_id: SeatId, hello: &Hello) -> Result<Decision, Refusal> {
         if hello.enrolled {
             // This is the computer that they have moved away from.
             return Ok(Decision::AskAgain);
         }
-        match self.sessions.get(place.session).peer(place.seat) {
-            None => Ok(Decision::Rejoin(place)),
+        match self.sessions.get(seat_id.session).peer(seat_id.seat) {
+            None => Ok(Decision::Rejoin(seat_id)),
             Some(peer) if self.gate.doubts(now, hello.identity.token, peer) => Ok(Decision::AskAgain),
             Some(_) => Err(Refusal::Taken),
         }
@@ -237,15 +232,15 @@ impl Host {
         } else if !session.takes_newcomers() {
             return Err(Refusal::Over);
         }
-        let place = |seat| SeatId { session: number, seat };
-        let client = |seat| session.peer(seat).or_else(|| Some(&self.lobby.heading_for(place(seat))?.peer));
+        let seat_id = |seat| SeatId { session: number, seat };
+        let client = |seat| session.peer(seat).or_else(|| Some(&self.lobby.heading_for(seat_id(seat))?.peer));
         let seats = session.seats_for(identity);
         if let Some(&seat) = seats.iter().find(|&&seat| client(seat).is_none()) {
             let is_held = session.progress().holder(seat).is_some();
             return Ok(if is_held {
-                Decision::Rejoin(place(seat))
+                Decision::Rejoin(seat_id(seat))
             } else {
-                Decision::Enter(Purpose::Seat(place(seat)))
+                Decision::Enter(Purpose::Seat(seat_id(seat)))
             });
         }
         for seat in seats {

@@ -28,7 +28,7 @@ pub fn join_code(seed: u64) -> String {
 pub(super) struct Gate {
     transport: Transport,
     penalties: Vec<(IpAddr, Micros)>,
-    /// When each newcomer first asked for a place whose occupant may just have crashed.
+    /// When each newcomer first asked for a seat or an id whose occupant may just have crashed.
     doubts: Vec<(Token, Micros)>,
     answers: Vec<(SocketAddr, Vec<u8>)>,
 }
@@ -69,7 +69,9 @@ impl Gate {
     }
 
     pub(super) fn send(&mut self, out: &mut Outbox) {
-        self.answers.drain(..).for_each(|(to, answer)| out(to, &answer));
+        for (to, answer) in self.answers.drain(..) {
+            out(to, &answer);
+        }
     }
 
     /// Whether a newcomer has this join code and a fit id. It is false if they must ask again.
@@ -87,14 +89,18 @@ impl Gate {
             self.penalties.push((from.ip(), now + PENALTY));
             return Err(Refusal::WrongCode);
         }
-        let id = hello.identity.participant.as_deref();
-        id.map_or(Ok(()), greeting::check_participant).map(|()| true).map_err(|_| Refusal::BadParticipant)
+        if let Some(id) = &hello.identity.participant
+            && greeting::check_participant(id).is_err()
+        {
+            return Err(Refusal::BadParticipant);
+        }
+        Ok(true)
     }
 
-    /// Whether a client whose place a newcomer wants has not been heard since that newcomer first asked.
+    /// Whether a client whose seat or id a newcomer wants has not been heard since that newcomer first asked.
     pub(super) fn doubts(&mut self, now: Micros, token: Token, peer: &Peer) -> bool {
         self.doubts.retain(|&(_, asked)| now - asked < 10 * SECOND);
-        let asked = self.doubts.iter().find(|doubt| doubt.0 == token).map(|doubt| doubt.1);
+        let asked = self.doubts.iter().find(|&&(who, _)| who == token).map(|&(_, asked)| asked);
         if asked.is_none() && self.doubts.len() < MOST {
             self.doubts.push((token, now));
         }

@@ -146,9 +146,9 @@ impl Guest {
     }
 
     /// The seat that is kept for them.
-    pub(super) fn place(&self) -> Option<SeatId> {
+    pub(super) fn kept_seat(&self) -> Option<SeatId> {
         match self.purpose {
-            Purpose::Seat(place) if !self.is_leaving() => Some(place),
+            Purpose::Seat(seat_id) if !self.is_leaving() => Some(seat_id),
             _ => None,
         }
     }
@@ -190,7 +190,7 @@ impl Guest {
             tell(News::Reached(self.stage));
         }
         // Someone whose seat is waiting goes straight to it.
-        if self.is_away(now) || self.is_cleared(now) && self.place().is_some() {
+        if self.is_away(now) || self.is_cleared(now) && self.kept_seat().is_some() {
             return;
         }
         if self.shown.replace(self.stage) != Some(self.stage) {
@@ -234,10 +234,9 @@ impl Guest {
             Stage::Screening(_) if self.hidden => self.peer.link_test = None,
             Stage::Screening(limits) if self.shown == Some(self.stage) => {
                 if let Some(verdict) = self.peer.screen(now, &limits, self.identity.kind) {
-                    self.enter(
-                        now,
-                        if verdict.passes { Stage::Cleared } else { Stage::Leaving(Exit::ScreenedOut) },
-                    );
+                    let next =
+                        if verdict.passes { Stage::Cleared } else { Stage::Leaving(Exit::ScreenedOut) };
+                    self.enter(now, next);
                     tell(News::Screened(verdict));
                 }
             }

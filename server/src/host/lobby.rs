@@ -75,8 +75,8 @@ impl Lobby {
     }
 
     /// The guest for whom a seat is kept.
-    pub(super) fn heading_for(&self, place: SeatId) -> Option<&Guest> {
-        self.guests.iter().find(|guest| guest.place() == Some(place))
+    pub(super) fn heading_for(&self, seat_id: SeatId) -> Option<&Guest> {
+        self.guests.iter().find(|guest| guest.kept_seat() == Some(seat_id))
     }
 
     /// Gives the guest who says hello a new connection, unless they ask for none. Returns the connection's number, if they are a guest.
@@ -119,9 +119,10 @@ impl Lobby {
 
     /// Takes out someone whose seat is kept for them, and who may now have it.
     pub(super) fn take_cleared(&mut self, now: Micros) -> Option<(SeatId, Guest)> {
-        let index = self.guests.iter().position(|guest| guest.place().is_some() && guest.is_cleared(now))?;
+        let index =
+            self.guests.iter().position(|guest| guest.kept_seat().is_some() && guest.is_cleared(now))?;
         let guest = self.guests.remove(index);
-        Some((guest.place()?, guest))
+        Some((guest.kept_seat()?, guest))
     }
 
     /// Those who could be paired this moment. Their content has arrived, so they keep no partner waiting.

@@ -189,12 +189,12 @@ impl Host {
     pub fn order(&mut self, now: Micros, number: usize, order: Order) -> Result<(), String> {
         let session = self.sessions.visit(number);
         if let Order::FreeSeat { seat } = order
-            && let place = (SeatId { session: number, seat: seat.wrapping_sub(1) })
-            && self.lobby.heading_for(place).is_some()
+            && let seat_id = (SeatId { session: number, seat: seat.wrapping_sub(1) })
+            && self.lobby.heading_for(seat_id).is_some()
             && !session.progress().finished
         {
             session.carry_out(now, Action::FreeSeat { seat });
-            self.lobby.send_away(now, Exit::Dismissed, |purpose| purpose == Purpose::Seat(place));
+            self.lobby.send_away(now, Exit::Dismissed, |purpose| purpose == Purpose::Seat(seat_id));
             return Ok(());
         }
         session.order(now, order)
@@ -203,10 +203,12 @@ impl Host {
     /// Stops every session, keeping all that was played. Those in the lobby get no answer any more, and so find their
     /// way back to a server that is started again.
     pub fn stop(&mut self, now: Micros) {
-        if !std::mem::replace(&mut self.stopping, true) {
-            for number in self.sessions.running().to_vec() {
-                self.sessions.guarded(number, |session| session.stop(now));
-            }
+        if self.stopping {
+            return;
+        }
+        self.stopping = true;
+        for number in self.sessions.running().to_vec() {
+            self.sessions.guarded(number, |session| session.stop(now));
         }
     }
 
@@ -238,8 +240,8 @@ impl Machine for Host {
             if !self.stopping {
                 self.greet(now, from, datagram);
             }
-        } else if let Some(place) = self.sessions.place_at(from) {
-            self.sessions.guarded(place.session, |session| session.arrive(now, place.seat, datagram));
+        } else if let Some(seat_id) = self.sessions.seat_at(from) {
+            self.sessions.guarded(seat_id.session, |session| session.arrive(now, seat_id.seat, datagram));
         } else {
             self.lobby.arrive(now, from, datagram);
         }
@@ -290,7 +292,9 @@ mod tests {
             host.add(0, Header::default(), Progress::default());
         }
         host.sessions.guarded::<()>(0, |_| panic!("a bug"));
-        (0..2).for_each(|_| _ = host.poll(0, &mut |_, _| {}));
+        for _ in 0..2 {
+            host.poll(0, &mut |_, _| {});
+        }
         assert_eq!([0, 1].map(|number| host.is_broken(number)), [true, false]);
         assert!(host.session(1).finished() && !host.session(0).finished());
     }

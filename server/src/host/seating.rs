@@ -16,11 +16,11 @@ const MATCH_EVERY: Micros = 50 * MS;
 impl Host {
     /// Whether a series has no seat for anyone, now or later.
     pub(super) fn is_full(&self) -> bool {
-        self.sessions_left() == 0 && self.open_place(true).is_none()
+        self.sessions_left() == 0 && self.open_seat(true).is_none()
     }
 
     /// A seat that someone from the queue could have, in a session that has begun or in one that has not.
-    fn open_place(&self, has_begun: bool) -> Option<SeatId> {
+    fn open_seat(&self, has_begun: bool) -> Option<SeatId> {
         let mut sessions =
             self.sessions.running().iter().filter(|&&it| self.session(it).has_begun() == has_begun);
         sessions.find_map(|&session| Some(SeatId { session, seat: self.session(session).open_seat()? }))
@@ -34,19 +34,19 @@ impl Host {
         }
         for (purpose, news) in self.lobby.poll(now, &self.setup, out) {
             match purpose {
-                Purpose::Seat(place) => {
-                    log::tell_session(self.sessions.visit(place.session), place.seat, news)
+                Purpose::Seat(seat_id) => {
+                    log::tell_session(self.sessions.visit(seat_id.session), seat_id.seat, news)
                 }
                 Purpose::Queue => self.log.tell(news),
                 Purpose::LastPage(_) => {}
             }
         }
-        while let Some((place, guest)) = self.lobby.take_cleared(now) {
-            if self.sessions.running().contains(&place.session)
-                && self.session(place.session).takes_newcomers()
+        while let Some((seat_id, guest)) = self.lobby.take_cleared(now) {
+            if self.sessions.running().contains(&seat_id.session)
+                && self.session(seat_id.session).takes_newcomers()
             {
-                self.seat(now, place, guest);
-                self.take_turn(now, place.session, out);
+                self.enrol(now, seat_id, guest);
+                self.take_turn(now, seat_id.session, out);
             }
         }
     }
@@ -61,10 +61,10 @@ impl Host {
         };
         self.fill_open_seats(now);
         let party = pairing.party(now, &self.lobby, self.setup.plan.players - self.setup.options.own_bots);
-        let unused = self.open_place(false);
+        let unused = self.open_seat(false);
         self.wants_session = party.is_some() && unused.is_none();
-        if let (Some(people), Some(place)) = (party, unused) {
-            self.begin(now, place, people);
+        if let (Some(people), Some(seat_id)) = (party, unused) {
+            self.begin(now, seat_id, people);
         }
         if self.is_full() {
             self.lobby.send_away(now, Exit::Unpaired, |purpose| purpose == Purpose::Queue);
@@ -73,15 +73,14 @@ impl Host {
 
     /// Begins a session with so many from the queue, of whom the first gets this seat.
     fn begin(&mut self, now: Micros, first: SeatId, people: usize) {
-        let (Some(pairing), Some(guest)) = (&mut self.pairing, self.lobby.take_first_of_queue(now)) else {
-            return;
-        };
+        let Some(guest) = self.lobby.take_first_of_queue(now) else { return };
+        let Some(pairing) = &mut self.pairing else { return };
         let session = self.sessions.visit(first.session);
         session.begin_with(now, people);
         pairing.sessions -= 1;
         self.log.add(format!("session {} begins; {} more to come", session.header().name, pairing.sessions));
         self.begun.push(first.session);
-        self.seat(now, first, guest);
+        self.enrol(now, first, guest);
         self.fill_open_seats(now);
         // The next party need not wait.
         self.next_match = now;
@@ -89,24 +88,26 @@ impl Host {
 
     /// Gives the open seats of sessions that have begun to those who have waited longest.
     fn fill_open_seats(&mut self, now: Micros) {
-        while let Some(place) = self.open_place(true)
+        while let Some(seat_id) = self.open_seat(true)
             && let Some(guest) = self.lobby.take_first_of_queue(now)
         {
-            self.seat(now, place, guest);
+            self.enrol(now, seat_id, guest);
         }
     }
 
-    fn seat(&mut self, now: Micros, place: SeatId, guest: Guest) {
+    fn enrol(&mut self, now: Micros, seat_id: SeatId, guest: Guest) {
         let Guest { identity, peer, consent, .. } = guest;
         self.sessions
-            .guarded(place.session, |session| session.enrol(now, place.seat, &identity, peer, consent));
-        self.warn_of_earlier_id(place);
+            .guarded(seat_id.session, |session| session.enrol(now, seat_id.seat, &identity, peer, consent));
+        self.warn_of_earlier_id(seat_id);
     }
 
-    pub(super) fn warn_of_earlier_id(&mut self, SeatId { session, seat }: SeatId) {
+    pub(super) fn warn_of_earlier_id(&mut self, seat_id: SeatId) {
+        let SeatId { session, seat } = seat_id;
         let Some(holder) = self.sessions.get(session).progress().holder(seat) else { return };
         let id = holder.person.id.clone();
-        if let Some(earlier) = self.register.with_id(&id).filter(|_| holder.person.kind == PlayerKind::Human)
+        if holder.person.kind == PlayerKind::Human
+            && let Some(earlier) = self.register.with_id(&id)
         {
             self.sessions.visit(session).alert(format!(
                 "Seat {}: the id {id} was also given in session {}. If that was someone else, free the seat and join with another",

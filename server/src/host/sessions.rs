@@ -70,7 +70,7 @@ impl Sessions {
     }
 
     /// The seat whose client has this address.
-    pub(super) fn place_at(&self, address: SocketAddr) -> Option<SeatId> {
+    pub(super) fn seat_at(&self, address: SocketAddr) -> Option<SeatId> {
         self.running
             .iter()
             .find_map(|&session| Some(SeatId { session, seat: self.get(session).seat_at(address)? }))

@@ -10,8 +10,7 @@ use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
-use snapback_study::entries::EventKind;
-use snapback_study::entries::{EventRow, Logged};
+use snapback_study::entries::{EventKind, EventRow, Logged};
 use snapback_study::measures::Measures;
 
 use super::meter::Samples;
@@ -20,7 +19,8 @@ use super::{PositionHistory, outage, phantom, pixels, rounded};
 
 /// A log with more frames, responses, arrivals and stalls, or with more fix-ups, than this for each second of its
 /// round is no client's honest work, and would take hundreds of times its size in memory.
-const MOST_A_SECOND: (usize, usize) = (2000, 200);
+const MOST_KEPT_A_SECOND: usize = 2000;
+const MOST_FIXUPS_A_SECOND: usize = 200;
 /// Allows for the countdown, and for frames drawn until word of the end arrives.
 const SPARE_S: usize = 90;
 /// A key has no time of its own, so it is counted at this many moments, spread evenly between two frames.
@@ -60,7 +60,10 @@ fn check_size(log: &[u8], duration_s: u32) -> Result<(), Malformed> {
         Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
     })?;
     let seconds = duration_s as usize + SPARE_S;
-    (kept <= MOST_A_SECOND.0 * seconds && fixups <= MOST_A_SECOND.1 * seconds).then_some(()).ok_or(Malformed)
+    if kept > MOST_KEPT_A_SECOND * seconds || fixups > MOST_FIXUPS_A_SECOND * seconds {
+        return Err(Malformed);
+    }
+    Ok(())
 }
 
 /// All that is gathered in one pass over a log.
@@ -99,10 +102,12 @@ impl Gathered {
             let mark = history.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id)?;
             (mark.alive && Some(mark.life) == life).then_some(mark.pos)
         };
-        let last = self.frames.last().map(|last| last.0);
+        let last = self.frames.last().map(|&(frame, _)| frame);
         match item {
             Item::Frame(frame) => {
-                last.into_iter().for_each(|last| self.frame_times.add(frame.time - last.time));
+                if let Some(last) = last {
+                    self.frame_times.add(frame.time - last.time);
+                }
                 self.own_error.add(frame.pos, real(&frame, seat as EntityId, frame.life));
                 self.frames.push((frame, self.lead));
             }
@@ -188,23 +193,28 @@ pub(crate) fn from_draw_log(
 ) -> Result<Logged, Malformed> {
     check_size(log, duration_s)?;
     let history = history.filter(|history| history.played());
-    let (mut gathered, mut view) =
-        (Gathered::default(), history.filter(|_| keep_view).map(|_| DrawLog::default()));
+    let mut gathered = Gathered::default();
+    let mut view = (keep_view && history.is_some()).then(DrawLog::default);
     DrawLog::read_lines(log, |line| match line {
         Line::Note(note) => gathered.note(note),
         Line::Item(item) => {
             gathered.item(item, seat, history);
-            if let (Some(view), Item::Frame(_) | Item::Fixup(..)) = (&mut view, item) {
+            if let Some(view) = &mut view
+                && matches!(item, Item::Frame(_) | Item::Fixup(..))
+            {
                 view.push(item);
             }
         }
     })?;
-    let (mut measures, mut events) = (gathered.measures(), Vec::new());
+    let mut measures = gathered.measures();
+    let mut events = Vec::new();
     if let Some(history) = history {
         let drew = !gathered.frames.is_empty();
         measures.phantom_hits = drew.then(|| phantom::count(&gathered.frames, history, seat) as f64);
         // A log that is full has stopped short, and what it lacks would pass for loss.
-        if let Some(link) = gathered.link_measures(history, seat).filter(|_| log.len() < MAX_LOG_BYTES) {
+        if log.len() < MAX_LOG_BYTES
+            && let Some(link) = gathered.link_measures(history, seat)
+        {
             measures.merge(&link);
         }
         events = gathered.fixup_rows(history, seat);

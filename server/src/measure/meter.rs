@@ -22,12 +22,6 @@ impl Samples {
         }
     }
 
-    pub(crate) fn add_if(&mut self, counts: bool, time: Micros) {
-        if counts {
-            self.add(time);
-        }
-    }
-
     pub(crate) fn percentile_ms(&mut self, pct: usize) -> Option<f64> {
         percentile(&mut self.0, pct).map(|time| as_ms(time.into()))
     }
@@ -67,7 +61,7 @@ pub(crate) struct Meter {
     pub round_trips: Samples,
     /// The latest of those in each tick.
     pub round_trip_by_tick: Vec<Option<u32>>,
-    /// The real network's, before the round.
+    /// The real network's, as play began.
     pub real_round_trip: Option<Micros>,
     pub waits: Samples,
     pub late_inputs: u32,

@@ -13,11 +13,13 @@ type Spans = Vec<Range<Micros>>;
 /// When nothing came off the wire, although a client sends in every tick. Its computer, the server's or the
 /// real network had stopped.
 fn silences_up(wire: &WireLog, play: &Range<Micros>) -> Spans {
-    let times: Vec<Micros> =
-        [play.start].into_iter().chain(wire.arrivals.times()).chain([play.end]).collect();
+    let mut gaps = Vec::new();
     let mut last = play.start;
-    let gap = |&time: &Micros| std::mem::replace(&mut last, time.max(play.start)) + tick_time(1)..time;
-    times.iter().map(gap).collect()
+    for time in [play.start].into_iter().chain(wire.arrivals.times()).chain([play.end]) {
+        gaps.push(last + tick_time(1)..time);
+        last = time.max(play.start);
+    }
+    gaps
 }
 
 /// When the client heard nothing, from the moment that it should have, going by when the next datagram left.
@@ -36,7 +38,8 @@ fn silences_down(wire: &WireLog, heard: &[(u32, Micros)], play: &Range<Micros>) 
 fn covered(mut spans: Spans, play: &Range<Micros>) -> Micros {
     spans.retain(|span| span.end - span.start > LEAST_OUTAGE);
     spans.sort_unstable_by_key(|span| span.start);
-    let (mut total, mut reached) = (0, play.start);
+    let mut total = 0;
+    let mut reached = play.start;
     for span in spans {
         let end = span.end.min(play.end);
         total += (end - span.start.max(reached)).max(0);

@@ -54,7 +54,7 @@ impl<'a> Picture<'a> {
                 crouched: (frame.crouched != real.crouched).then_some(frame.crouched),
             })
         };
-        let firsts = frames.chunk_by(|a, b| a.0.shown == b.0.shown).map(|same| &same[0]);
+        let firsts = frames.chunk_by(|(a, _), (b, _)| a.shown == b.shown).map(|same| &same[0]);
         Self { history, hero, deviations: firsts.filter_map(deviation).collect() }
     }
 
@@ -122,8 +122,8 @@ impl<'a> Picture<'a> {
 /// How many of a seat's hits were phantoms, going by its frames, each with its hero's lead. A hit that the client
 /// never came to show is none.
 pub(super) fn count(frames: &[(Frame, i32)], history: &PositionHistory, seat: Seat) -> usize {
-    let (picture, shown) =
-        (Picture::new(frames, history, seat), frames.last().map_or(0, |last| last.0.shown));
+    let picture = Picture::new(frames, history, seat);
+    let shown = frames.last().map_or(0, |(last, _)| last.shown);
     let own = history
         .incidents
         .iter()

@@ -89,7 +89,8 @@ impl PositionHistory {
     pub(crate) fn find(&self, tick: Tick, id: EntityId) -> Option<Position> {
         let index = tick.checked_sub(self.start)? as usize;
         let end = *self.ends.get(index)?;
-        let positions = &self.positions[index.checked_sub(1).map_or(0, |before| self.ends[before])..end];
+        let begin = if index == 0 { 0 } else { self.ends[index - 1] };
+        let positions = &self.positions[begin..end];
         // Heroes come first, with no gaps.
         if let Some(&hero) = positions.get(id as usize).filter(|position| position.id == id) {
             return Some(hero);

@@ -19,8 +19,8 @@ pub(crate) fn target_rows(world: &World) -> Vec<TargetRow> {
         size_px: shown.demand.size_px.into(),
         speed_px_s: shown.demand.speed_px_s.into(),
         distance_px: pixels(shown.distance),
-        time_to_hit_ms: shown.end.filter(|end| end.1).map(|(age, _)| rounded(as_ms(tick_time(age)))),
-        timed_out: shown.end.is_some_and(|end| !end.1),
+        time_to_hit_ms: shown.end.filter(|&(_, hit)| hit).map(|(age, _)| rounded(as_ms(tick_time(age)))),
+        timed_out: shown.end.is_some_and(|(_, hit)| !hit),
         shots: shown.shots,
         first_miss_px: shown.first_shot.filter(missed).map(|(_, distance)| pixels(distance)),
     };

@@ -83,7 +83,8 @@ pub(crate) fn event_rows(world: &World) -> Vec<EventRow> {
 
 /// A script's change in the tick that was just played.
 pub(crate) fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
-    let (at, time_s) = (world.heroes[seat].body.pos, time_s(world, world.tick));
+    let at = world.heroes[seat].body.pos;
+    let time_s = time_s(world, world.tick);
     let (x_px, y_px) = (pixels(at.x), pixels(at.y));
     EventRow { seat, time_s, kind: EventKind::Change, x_px, y_px, cause, damage: None, length_px: None }
 }

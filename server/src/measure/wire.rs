@@ -73,8 +73,9 @@ impl Passages {
 #[derive(Clone, Copy, Debug)]
 struct Exchange {
     round_trip: Micros,
-    /// The client's datagram, and when it came off the wire.
-    answer: (u32, Micros),
+    /// The number of the client's datagram, and when it came off the wire.
+    number: u32,
+    came: Micros,
 }
 
 /// One seat's datagrams in one round.
@@ -130,13 +131,14 @@ impl WireLog {
         self.delivered.note(number, now);
         let exchange = echoes.last().and_then(|echo| {
             let came = self.arrivals.time_of(number)?;
-            Some(Exchange { round_trip: self.real_round_trip(number, echo)?, answer: (number, came) })
+            Some(Exchange { round_trip: self.real_round_trip(number, echo)?, number, came })
         });
         self.best = exchange.into_iter().chain(self.best).min_by_key(|exchange| exchange.round_trip);
         if now - self.told_at >= TELL_TIME_EVERY
-            && let Some(Exchange { round_trip, answer: (number, came) }) = self.best.take()
+            && let Some(Exchange { round_trip, number, came }) = self.best.take()
         {
-            (self.told_at, self.quickest) = (now, round_trip.min(self.quickest + HELD_UP));
+            self.told_at = now;
+            self.quickest = round_trip.min(self.quickest + HELD_UP);
             if round_trip <= self.quickest {
                 connection.tell_time(number, came - round_trip / 2);
             }
@@ -150,7 +152,8 @@ impl WireLog {
 
     /// What is still on its way `up` will get through, and so is not lost.
     pub(crate) fn end_play(&mut self, now: Micros, connection: &Connection, up: &Link) {
-        (self.sent_down.end, self.sent_up.end) = (connection.next_number(), self.arrivals.end());
+        self.sent_down.end = connection.next_number();
+        self.sent_up.end = self.arrivals.end();
         for number in
             up.on_their_way().filter_map(|datagram| connection.number_of(datagram, self.sent_up.end))
         {

@@ -19,9 +19,10 @@ impl Round {
         outcome: Outcome,
         peers: &mut impl Peers,
     ) -> (Ended, PositionHistory) {
-        let (mut measures, mut details, mut events) =
-            (Vec::new(), Vec::new(), measure::event_rows(&self.world));
-        for (seat, place) in self.places.iter_mut().enumerate() {
+        let mut measures = Vec::new();
+        let mut details = Vec::new();
+        let mut events = measure::event_rows(&self.world);
+        for (seat, round_seat) in self.seats.iter_mut().enumerate() {
             let tally = self.world.heroes[seat].tally;
             let summary = Summary {
                 outcome,
@@ -29,33 +30,39 @@ impl Round {
                 kills: tally.kills,
                 deaths: tally.deaths,
             };
-            let (mut traffic, mut wire) = (None, None);
+            let mut traffic = None;
+            let mut wire = None;
             if let Some(peer) = peers.peer(seat) {
-                (traffic, wire) = (peer.traffic.take(), peer.wire.take().filter(|_| self.world.played > 0));
-                wire.iter_mut().for_each(|wire| wire.end_play(now, &peer.connection, &peer.up));
+                traffic = peer.traffic.take();
+                wire = peer.wire.take().filter(|_| self.world.played > 0);
+                if let Some(wire) = &mut wire {
+                    wire.end_play(now, &peer.connection, &peer.up);
+                }
                 peer.clean_link(now);
                 peer.connection.post(&ToClient::RoundEnd(summary));
             }
             measures.push(measure::seat(
                 &self.world,
                 seat,
-                &place.planned,
-                &mut place.meter,
+                &round_seat.planned,
+                &mut round_seat.meter,
                 traffic,
                 wire.as_ref(),
             ));
             self.history.wires.push(wire);
             details.push(Detail {
-                round_trips: std::mem::take(&mut place.meter.round_trip_by_tick),
+                round_trips: std::mem::take(&mut round_seat.meter.round_trip_by_tick),
                 aims: measure::aim_points(&self.world, seat),
-                firings: place.follower.as_ref().map(Follower::firings).unwrap_or_default(),
+                firings: round_seat.follower.as_ref().map(Follower::firings).unwrap_or_default(),
                 targets: measure::target_rows(&self.world),
             });
-            events.extend(place.follower.take().into_iter().flat_map(|follower| follower.events));
+            if let Some(follower) = round_seat.follower.take() {
+                events.extend(follower.events);
+            }
         }
-        let warped: Vec<bool> = self.places.iter().map(|place| place.warped).collect();
+        let warped: Vec<bool> = self.seats.iter().map(|it| it.warped).collect();
         let mut shots = measure::shot_rows(&self.world, &warped);
-        measure::mark_shots_at_no_target(&self.world, &self.places[0].planned, &measures[0], &mut shots);
+        measure::mark_shots_at_no_target(&self.world, &self.seats[0].planned, &measures[0], &mut shots);
         if self.world.rules().hero && self.world.rules().weapons {
             for (seat, measures) in measures.iter_mut().enumerate() {
                 measures.weapons = Marks::by_weapon(&self.world.content.weapons, seat, &shots);

@@ -65,11 +65,13 @@ impl Inbox {
             *owed = (*owed + new).min(COUNTER_WRAP - 1);
         }
         self.shots.resize(self.owed[FIRES].into(), (tick, *input));
-        (self.current, self.applied) = (*input, tick);
+        self.current = *input;
+        self.applied = tick;
     }
 
     fn forget_presses(&mut self) {
-        (self.owed, self.tapped) = (Default::default(), Buttons::NONE);
+        self.owed = Default::default();
+        self.tapped = Buttons::NONE;
         self.shots.clear();
     }
 
@@ -103,7 +105,8 @@ impl Inbox {
                 // A press uses the slot that was chosen when it was made.
                 command.weapon = shot.weapon;
             }
-            (command.aim, command.rewind) = (shot.aim, shot.look_back + tick - made);
+            command.aim = shot.aim;
+            command.rewind = shot.look_back + tick - made;
         }
         (command, on_time.is_some())
     }
@@ -134,7 +137,9 @@ mod tests {
         inbox.command(1, 0);
         assert!(inbox.take(1, &input(Buttons::NONE, 1, 111), 2));
         assert!(!inbox.take(1, &input(Buttons::NONE, 1, 111), 2));
-        (2..4).for_each(|tick| _ = inbox.take(tick, &input(Buttons::NONE, 1, 222), 2));
+        for tick in 2..4 {
+            inbox.take(tick, &input(Buttons::NONE, 1, 222), 2);
+        }
         let commands =
             [2, 3].map(|tick| inbox.command(tick, 0).0).map(|command| (command.pressed, command.aim.x));
         assert_eq!(commands, [(Buttons::FIRE, 111), (Buttons::NONE, 222)]);

@@ -86,7 +86,9 @@ mod tests {
 
     fn jitter_ms(mut delay_ms: impl FnMut(Tick) -> i32) -> Micros {
         let mut buffer = InputBuffer::default();
-        (0..900).for_each(|tick| buffer.observe(tick, -Micros::from(delay_ms(tick)) * MS));
+        for tick in 0..900 {
+            buffer.observe(tick, -Micros::from(delay_ms(tick)) * MS);
+        }
         buffer.jitter / MS
     }
 

@@ -8,7 +8,8 @@ use snapback_shared::time::{MS, Micros, SECOND, Tick, tick_at, tick_time};
 #[derive(Clone, Copy)]
 pub(crate) struct IntervalStart {
     /// Which it is, from 1, and of how many.
-    pub place: (u32, u32),
+    pub number: u32,
+    pub of: u32,
     /// The least time until it appears.
     pub lead: Micros,
     /// When the trial's interval before it appeared.
@@ -32,9 +33,9 @@ impl IntervalStart {
         let (up, down) = settings.one_way_delays();
         let ahead = up + settings.input_buffer(0) + Micros::from(settings.local_delay_ms) * MS;
         let shift = ahead - tick_time(tick_at(ahead));
-        let ((number, of), onset) = (self.place, self.lead - shift);
+        let onset = self.lead - shift;
         Timed {
-            interval: Interval { number, of, onset_us: onset as u32 },
+            interval: Interval { number: self.number, of: self.of, onset_us: onset as u32 },
             epoch: now + wait + shift,
             // The first tick of play then reaches the player just as the interval appears.
             start: tick_at(onset - down).max(1),

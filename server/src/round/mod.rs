@@ -30,6 +30,7 @@ use snapback_study::plan::{Plan, start_notice};
 use crate::Options;
 use crate::measure::{Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
+use equalize::Delays;
 use inbox::Inbox;
 use input_buffer::InputBuffer;
 pub(crate) use interval::IntervalStart;
@@ -67,12 +68,37 @@ pub(crate) struct RoundSeat {
     last_snapshot: Option<Tick>,
 }
 
+impl RoundSeat {
+    fn new(settings: &Settings, plan: &Plan, duration_s: u32, peer: &Peer) -> Self {
+        let real = RealPath::new(peer);
+        let mut meter = Meter::new(duration_s);
+        meter.real_round_trip = real.round_trip();
+        Self {
+            planned: settings.clone(),
+            settings: settings.clone(),
+            follower: plan.script(settings).map(Follower::new),
+            warped: settings.time_warp_ms > 0,
+            meter,
+            round_trip: None,
+            fps: None,
+            inbox: Inbox::default(),
+            buffer: InputBuffer::default(),
+            snapshots: SnapshotSender::default(),
+            allowance: Allowance::default(),
+            real,
+            settled: false,
+            last_snapshot: None,
+        }
+    }
+}
+
 pub(crate) struct Round {
     pub id: AttemptId,
     /// Its position in the schedule.
     pub position: u32,
     pub world: World,
-    pub places: Vec<RoundSeat>,
+    pub seats: Vec<RoundSeat>,
+    duration_s: u32,
     /// The next tick to run.
     pub tick: Tick,
     /// The soonest that play may start, and when it does.
@@ -83,7 +109,8 @@ pub(crate) struct Round {
     pub interval: Option<Interval>,
     commands: Vec<Command>,
     rows: Vec<(RowId, Row)>,
-    events: (EventCoder, Writer),
+    event_coder: EventCoder,
+    event_batch: Writer,
     history: PositionHistory,
     recorder: Option<Recorder>,
 }
@@ -103,33 +130,36 @@ impl Round {
         // Ready is pressed in a frame. Without this, that player's frames would keep one phase to the ticks in every
         // round, and so always add the same wait to their response.
         let phase = Micros::from(Stream::new(seed, "phase", 0).below(tick_time(1) as u32));
-        let seats = started.seats.iter().map(|seat| &seat.settings);
+        let seat_settings = started.seats.iter().map(|seat| &seat.settings);
         // A client counts down by its inputs, which go ahead of the server by their delay. Without this, a slower
         // link would have a shorter countdown.
-        let ahead_ms = seats.clone().map(|seat| seat.latency_ms * seat.up_share_pct / 100).max().unwrap_or(0);
+        let ahead_ms =
+            seat_settings.clone().map(|it| it.latency_ms * it.up_share_pct / 100).max().unwrap_or(0);
         let timed = interval.map(|start| start.time(now, phase, &started.seats[0].settings));
         let epoch = timed.map_or(now + phase + Micros::from(ahead_ms) * MS, |it| it.epoch);
-        let (interval, start) = timed.map(|it| (it.interval, it.start)).unzip();
         let real = (0..started.seats.len()).filter_map(|seat| peers.peer(seat)?.clean_round_trip()).max();
         let least_wait = plan.least_wait() + tick_at(2 * real.unwrap_or(0));
         let origin = Origin {
-            seats: seats.clone().map(Settings::pairs).collect(),
+            seats: seat_settings.clone().map(Settings::pairs).collect(),
             wave_seed: plan.seed,
             spread_seed: seed,
         };
-        let (world, duration_s) = (origin.world(plan.content.clone())?, started.seats[0].settings.duration_s);
+        let world = origin.world(plan.content.clone())?;
+        let duration_s = started.seats[0].settings.duration_s;
         let mut round = Self {
             id: started.id,
             position: started.round,
-            places: Vec::new(),
+            seats: Vec::new(),
+            duration_s,
             tick: 0,
             soonest: least_wait.max(started.seats[0].settings.countdown_s * TICK_HZ),
-            start,
+            start: timed.map(|it| it.start),
             epoch,
-            interval,
+            interval: timed.map(|it| it.interval),
             commands: vec![Command::default(); started.seats.len()],
             rows: Vec::with_capacity(128),
-            events: (EventCoder::default(), Writer::with_capacity(256)),
+            event_coder: EventCoder::default(),
+            event_batch: Writer::with_capacity(256),
             history: PositionHistory::new(
                 started.id,
                 epoch,
@@ -140,41 +170,10 @@ impl Round {
             world,
         };
         entity_rows(&round.world, &mut round.rows);
-        for (seat, settings) in seats.enumerate() {
+        for (seat, settings) in seat_settings.enumerate() {
             let peer = peers.peer(seat).ok_or("a seat is empty")?;
-            let start = RoundStart {
-                attempt: started.id,
-                seat,
-                settings: settings.changed(),
-                epoch,
-                playground: options.playground,
-                runner: round.world.runner(),
-                interval,
-            };
-            peer.wire = Some(WireLog::new(now, &peer.connection, duration_s));
-            peer.connection.post(&ToClient::RoundStart(start));
-            // This goes on the clean link, for only then does the client know how long a silence to expect. So does
-            // the first snapshot, so that the level appears as soon under one condition as under another.
-            peer.send(now, |out| Downward::Empty.write(out));
-            round.places.push(RoundSeat {
-                planned: settings.clone(),
-                settings: settings.clone(),
-                follower: plan.script(settings).map(Follower::new),
-                warped: settings.time_warp_ms > 0,
-                meter: Meter::new(duration_s),
-                round_trip: None,
-                fps: None,
-                inbox: Inbox::default(),
-                buffer: InputBuffer::default(),
-                snapshots: SnapshotSender::default(),
-                allowance: Allowance::default(),
-                real: RealPath::new(peer),
-                settled: false,
-                last_snapshot: None,
-            });
-            round.send_snapshot(now, 0, seat, peer);
-            let real = round.places[seat].real.round_trip();
-            round.places[seat].meter.real_round_trip = real;
+            round.add_seat(now, settings, plan, options, peer);
+            let real = round.seats[seat].meter.real_round_trip;
             for link in [&mut peer.up, &mut peer.down] {
                 link.real = real.unwrap_or(0);
                 link.emulate(epoch, settings, plan.trace(settings), derive(seed, "seat", seat as u64));
@@ -183,13 +182,36 @@ impl Round {
         Ok(round)
     }
 
+    /// Adds the next seat, and tells its client of the round. This goes on the clean link, for only then does the client know
+    /// how long a silence to expect. So does the first snapshot, so that the level appears as soon under one condition as under
+    /// another.
+    fn add_seat(&mut self, now: Micros, settings: &Settings, plan: &Plan, options: Options, peer: &mut Peer) {
+        let seat = self.seats.len();
+        let start = RoundStart {
+            attempt: self.id,
+            seat,
+            settings: settings.changed(),
+            epoch: self.epoch,
+            playground: options.playground,
+            runner: self.world.runner(),
+            interval: self.interval,
+        };
+        peer.wire = Some(WireLog::new(now, &peer.connection, self.duration_s));
+        peer.connection.post(&ToClient::RoundStart(start));
+        peer.send(now, |out| Downward::Empty.write(out));
+        self.seats.push(RoundSeat::new(settings, plan, self.duration_s, peer));
+        self.send_snapshot(now, 0, seat, peer);
+    }
+
     /// Gives a seat new settings in mid-round, for a script or the playground.
     pub(crate) fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, peer: &mut Peer) {
-        let place = &mut self.places[seat];
+        let round_seat = &mut self.seats[seat];
         self.world.retune(seat, &settings);
-        self.recorder.iter_mut().for_each(|recorder| recorder.retune(seat, &settings));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.retune(seat, &settings);
+        }
         peer.connection.post(&ToClient::Retuned(settings.changed()));
-        if !settings.same_link(&place.settings) {
+        if !settings.same_link(&round_seat.settings) {
             // Word of a slower link goes ahead of it, so that the client knows how long a silence to expect.
             peer.send(now, |out| Downward::Empty.write(out));
         }
@@ -199,21 +221,25 @@ impl Round {
                 link.padding = 0;
             }
         }
-        place.warped |= settings.time_warp_ms > 0;
-        place.settings = settings;
+        round_seat.warped |= settings.time_warp_ms > 0;
+        round_seat.settings = settings;
     }
 
     /// Does what the seats' scripts ask for in the tick that was just played.
     fn follow_scripts(&mut self, now: Micros, peers: &mut impl Peers) {
-        for seat in 0..self.places.len() {
-            let RoundSeat { follower: Some(follower), planned, settings, .. } = &mut self.places[seat] else {
+        for seat in 0..self.seats.len() {
+            let RoundSeat { follower: Some(follower), planned, settings, .. } = &mut self.seats[seat] else {
                 continue;
             };
             let Change { settings, freeze_ms } =
-                follower.follow(&self.world, seat, &self.commands[seat], [planned, settings]);
+                follower.follow(&self.world, seat, &self.commands[seat], planned, settings);
             let Some(peer) = peers.peer(seat) else { continue };
-            freeze_ms.into_iter().for_each(|ms| peer.connection.post(&ToClient::Freeze(ms)));
-            settings.into_iter().for_each(|settings| self.retune(now, seat, settings, peer));
+            if let Some(ms) = freeze_ms {
+                peer.connection.post(&ToClient::Freeze(ms));
+            }
+            if let Some(settings) = settings {
+                self.retune(now, seat, settings, peer);
+            }
         }
     }
 
@@ -229,30 +255,38 @@ impl Round {
 
     /// Takes in a seat's datagram, which the link had due at `arrived`.
     pub(crate) fn receive(&mut self, arrived: Micros, seat: Seat, inputs: Option<Inputs>, peer: &mut Peer) {
-        let (in_play, place) = (self.in_play(), &mut self.places[seat]);
-        place.snapshots.settle(&peer.connection);
-        peer.wire.iter_mut().for_each(|wire| wire.deliver(arrived, &mut peer.connection));
-        place.real.observe(peer);
-        let real = place.real.round_trip();
+        let in_play = self.in_play();
+        let round_seat = &mut self.seats[seat];
+        round_seat.snapshots.settle(&peer.connection);
+        if let Some(wire) = &mut peer.wire {
+            wire.deliver(arrived, &mut peer.connection);
+        }
+        round_seat.real.observe(peer);
+        let real = round_seat.real.round_trip();
         for link in [&mut peer.up, &mut peer.down] {
             link.real = real.unwrap_or(0);
         }
         if !in_play {
-            place.meter.real_round_trip = real;
+            round_seat.meter.real_round_trip = real;
         }
         for echo in peer.connection.just_received().map_or(&[][..], |(_, echoes)| echoes) {
-            place.round_trip = Some(echo.round_trip);
-            place.allowance.observe_round_trip(echo.round_trip);
-            place.meter.round_trips.add_if(in_play, echo.round_trip);
+            round_seat.round_trip = Some(echo.round_trip);
+            round_seat.allowance.observe_round_trip(echo.round_trip);
+            if in_play {
+                round_seat.meter.round_trips.add(echo.round_trip);
+            }
         }
         let Some(inputs) = inputs.filter(|inputs| inputs.attempt == self.id % LABEL_WRAP) else { return };
-        (place.settled, place.fps) = (place.settled || inputs.settled, inputs.fps.or(place.fps));
+        round_seat.settled |= inputs.settled;
+        round_seat.fps = inputs.fps.or(round_seat.fps);
         for (tick, input) in inputs.oldest_first() {
-            if place.inbox.take(tick, input, self.tick) {
-                place.buffer.observe(tick, self.epoch + tick_time(tick) - arrived);
+            if round_seat.inbox.take(tick, input, self.tick) {
+                round_seat.buffer.observe(tick, self.epoch + tick_time(tick) - arrived);
                 let wait = (self.epoch + tick_time(tick.max(self.tick)) - arrived).max(0);
-                place.allowance.observe_wait(wait);
-                place.meter.waits.add_if(in_play, wait);
+                round_seat.allowance.observe_wait(wait);
+                if in_play {
+                    round_seat.meter.waits.add(wait);
+                }
             }
         }
     }
@@ -271,11 +305,10 @@ impl Round {
             // After a stall, only the newest state is worth sending.
             if self.due() > now || self.world.outcome.is_some() {
                 self.equalize(peers);
-                for seat in 0..self.places.len() {
-                    peers
-                        .peer(seat)
-                        .into_iter()
-                        .for_each(|peer| self.send_snapshot(now, self.tick - 1, seat, peer));
+                for seat in 0..self.seats.len() {
+                    if let Some(peer) = peers.peer(seat) {
+                        self.send_snapshot(now, self.tick - 1, seat, peer);
+                    }
                 }
             }
         }
@@ -284,22 +317,24 @@ impl Round {
     /// The soonest start or, if the links were slower than that allows for, the first tick that every client can
     /// hear of in time.
     fn choose_start(&self) -> Option<Tick> {
-        let ready = self.places.iter().all(|place| place.settled) || self.tick > self.soonest + MOST_SETTLING;
-        let notices =
-            self.places.iter().map(|place| start_notice(&place.settings, place.round_trip.unwrap_or(0)));
+        let ready = self.seats.iter().all(|it| it.settled) || self.tick > self.soonest + MOST_SETTLING;
+        let notices = self.seats.iter().map(|it| start_notice(&it.settings, it.round_trip.unwrap_or(0)));
         ready.then(|| self.soonest.max(self.tick + notices.max().unwrap_or(0)))
     }
 
     fn step(&mut self, peers: &mut impl Peers) {
         let playing = self.start.is_some_and(|start| self.tick >= start);
-        for (seat, place) in self.places.iter_mut().enumerate() {
-            let (mut command, on_time) = place.inbox.command(self.tick, self.world.heroes[seat].life);
-            place.allowance.grant(&mut command, &place.settings);
+        for (seat, round_seat) in self.seats.iter_mut().enumerate() {
+            let (mut command, on_time) = round_seat.inbox.command(self.tick, self.world.heroes[seat].life);
+            round_seat.allowance.grant(&mut command, &round_seat.settings);
             if playing {
-                place.meter.round_trip_by_tick.push(place.round_trip.and_then(|time| time.try_into().ok()));
-                place.meter.count_idle(&command);
+                round_seat
+                    .meter
+                    .round_trip_by_tick
+                    .push(round_seat.round_trip.and_then(|time| time.try_into().ok()));
+                round_seat.meter.count_idle(&command);
+                round_seat.meter.late_inputs += u32::from(!on_time);
             }
-            place.meter.late_inputs += u32::from(playing && !on_time);
             self.commands[seat] = command;
         }
         if !playing {
@@ -308,68 +343,71 @@ impl Round {
         self.world.step(self.tick, &self.commands);
         entity_rows(&self.world, &mut self.rows);
         self.history.push(&self.world);
-        self.recorder.iter_mut().for_each(|recorder| recorder.push(&self.world, &self.commands, &self.rows));
-        let (coder, out) = &mut self.events;
-        out.clear();
-        if !self.world.events.is_empty() {
-            coder.write(self.tick, &self.world.events, out);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.push(&self.world, &self.commands, &self.rows);
         }
-        let batch = out.finish();
-        for (seat, place) in self.places.iter_mut().enumerate() {
+        self.event_batch.clear();
+        if !self.world.events.is_empty() {
+            self.event_coder.write(self.tick, &self.world.events, &mut self.event_batch);
+        }
+        let batch = self.event_batch.finish();
+        for (seat, round_seat) in self.seats.iter_mut().enumerate() {
             let Some(peer) = peers.peer(seat) else { continue };
             if self.world.played == 1 {
-                peer.traffic = Some(Traffic::new(place.settings.duration_s));
-                peer.wire.iter_mut().for_each(|wire| wire.begin_play(&peer.connection));
+                peer.traffic = Some(Traffic::new(round_seat.settings.duration_s));
+                if let Some(wire) = &mut peer.wire {
+                    wire.begin_play(&peer.connection);
+                }
             }
             peer.connection.post_events(batch);
-            place.meter.padding += peer.up.padding + peer.down.padding;
+            round_seat.meter.padding += peer.up.padding + peer.down.padding;
         }
     }
 
     fn equalize(&mut self, peers: &mut impl Peers) {
-        if self.places.iter().all(|place| place.settings.equalize == Equalize::Off) {
+        if self.seats.iter().all(|it| it.settings.equalize == Equalize::Off) {
             return;
         }
-        let delays = (0..self.places.len()).filter_map(|seat| Some(equalize::delays(peers.peer(seat)?)));
-        let farthest = delays.fold((0, 0), |most, delay| (delay.0.max(most.0), delay.1.max(most.1)));
-        for (seat, place) in self.places.iter().enumerate() {
-            peers
-                .peer(seat)
-                .into_iter()
-                .for_each(|peer| equalize::pad(peer, place.settings.equalize, farthest));
+        let delays = (0..self.seats.len()).filter_map(|seat| Some(Delays::of(peers.peer(seat)?)));
+        let farthest = delays.fold(Delays::default(), Delays::longest);
+        for (seat, round_seat) in self.seats.iter().enumerate() {
+            if let Some(peer) = peers.peer(seat) {
+                equalize::pad(peer, round_seat.settings.equalize, farthest);
+            }
         }
     }
 
     fn send_snapshot(&mut self, now: Micros, tick: Tick, seat: Seat, peer: &mut Peer) {
-        let (in_play, place) = (self.in_play(), &mut self.places[seat]);
-        let update = |tick: Tick| tick * place.settings.update_hz / TICK_HZ;
+        let in_play = self.in_play();
+        let round_seat = &mut self.seats[seat];
+        let update = |tick: Tick| tick * round_seat.settings.update_hz / TICK_HZ;
         let due = self.world.outcome.is_some()
-            || place.last_snapshot.is_none_or(|last| update(last) < update(tick));
+            || round_seat.last_snapshot.is_none_or(|last| update(last) < update(tick));
         if !due {
             return;
         }
-        place.last_snapshot = Some(tick);
+        round_seat.last_snapshot = Some(tick);
         let header = Header {
             attempt: self.id,
             tick,
-            applied: Some(place.inbox.applied),
-            earliness: place.buffer.report(&place.settings),
+            applied: Some(round_seat.inbox.applied),
+            earliness: round_seat.buffer.report(&round_seat.settings),
             ..Header::default()
         };
         let status = Status { start: self.start, progress: self.world.progress }.row();
-        let own =
-            Own::of(&self.world.heroes[seat], place.inbox.counter(JUMPS), place.inbox.counter(SWITCHES))
-                .rows();
+        let own = Own::of(
+            &self.world.heroes[seat],
+            round_seat.inbox.counter(JUMPS),
+            round_seat.inbox.counter(SWITCHES),
+        )
+        .rows();
         let others =
             self.rows.iter().map(|(id, row)| (*id, row)).filter(|&(id, _)| id != ENTITIES + seat as RowId);
         let rows = [(STATUS, &status)].into_iter().chain((OWN..).zip(&own)).chain(others);
-        let updates = place.snapshots.send(
-            now,
-            header,
-            Policy::of(&self.world, seat, &place.settings).as_ref(),
-            rows,
-            peer,
-        );
-        place.meter.entity_updates += if in_play { updates } else { 0 };
+        let policy = Policy::of(&self.world, seat, &round_seat.settings);
+        let updates = round_seat.snapshots.send(now, header, policy.as_ref(), rows, peer);
+        if in_play {
+            round_seat.meter.entity_updates += updates;
+        }
     }
 }

@@ -23,9 +23,8 @@ impl RealPath {
 
     /// Takes in the datagram that `peer` has just received.
     pub(super) fn observe(&mut self, peer: &Peer) {
-        let Some((wire, (number, echoes))) = peer.wire.as_ref().zip(peer.connection.just_received()) else {
-            return;
-        };
+        let Some(wire) = &peer.wire else { return };
+        let Some((number, echoes)) = peer.connection.just_received() else { return };
         for round_trip in echoes.iter().filter_map(|echo| wire.real_round_trip(number, echo)) {
             self.round_trips.push(round_trip, WINDOW);
         }

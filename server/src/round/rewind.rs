@@ -29,8 +29,8 @@ impl Allowance {
     }
 
     fn honest(&self, settings: &Settings) -> Tick {
-        let frame =
-            SECOND / Micros::from(if settings.fps == 0 { TICK_HZ } else { settings.fps.min(TICK_HZ) });
+        let fps = if settings.fps == 0 { TICK_HZ } else { settings.fps.min(TICK_HZ) };
+        let frame = SECOND / Micros::from(fps);
         let chosen = Micros::from(settings.interpolation_ms + settings.local_delay_ms) * MS;
         let need =
             self.round_trip + self.wait + chosen + SECOND / Micros::from(settings.update_hz) + 2 * frame;

@@ -15,18 +15,26 @@ pub(super) struct Change {
     pub freeze_ms: Option<u32>,
 }
 
+/// A hero's kills and damage so far, and what is left of its reload.
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    kills: u32,
+    damage_taken: i32,
+    reloading: u32,
+}
+
 pub(super) struct Follower {
     script: Script,
     run: Run,
-    /// The hero's kills and damage so far, and what was left of its reload.
-    before: (u32, i32, u32),
+    /// As of the tick before.
+    before: Counts,
     /// One for each change so far.
     pub events: Vec<EventRow>,
 }
 
 impl Follower {
     pub(super) fn new(script: &Script) -> Self {
-        Self { script: script.clone(), run: Run::default(), before: (0, 0, 0), events: Vec::new() }
+        Self { script: script.clone(), run: Run::default(), before: Counts::default(), events: Vec::new() }
     }
 
     pub(super) fn firings(&self) -> Vec<Firing> {
@@ -39,19 +47,24 @@ impl Follower {
         world: &World,
         seat: Seat,
         command: &Command,
-        [planned, present]: [&Settings; 2],
+        planned: &Settings,
+        present: &Settings,
     ) -> Change {
         let hero = &world.heroes[seat];
-        let now = (hero.tally.kills, hero.tally.damage_taken, hero.arms.reloading);
+        let now = Counts {
+            kills: hero.tally.kills,
+            damage_taken: hero.tally.damage_taken,
+            reloading: hero.arms.reloading,
+        };
         let before = std::mem::replace(&mut self.before, now);
         let mut shots = world.ledger.shots.iter().rev().take_while(|shot| shot.tick == world.tick);
         let fired = shots.any(|shot| shot.seat == seat);
         let turn = self.run.advance(&self.script, world.played - 1, |deed| match deed {
             Deed::Fire => fired,
             Deed::Jump => command.pressed.has(Buttons::JUMP) && hero.alive(),
-            Deed::Kill => now.0 > before.0,
-            Deed::Hurt => now.1 > before.1,
-            Deed::Reload => now.2 > before.2,
+            Deed::Kill => now.kills > before.kills,
+            Deed::Hurt => now.damage_taken > before.damage_taken,
+            Deed::Reload => now.reloading > before.reloading,
         });
         let settings = turn.changed.then(|| self.run.settings(&self.script, planned));
         let change = Change {

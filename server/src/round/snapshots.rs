@@ -26,6 +26,43 @@ struct Known {
     doubtful: bool,
 }
 
+impl Known {
+    fn new(tick: Tick, id: RowId, row: &Row) -> Self {
+        Self { id, acknowledged: None, sent: Sent::new(tick, *row), owed: true, doubtful: false }
+    }
+
+    /// Takes in the row's present state, and returns whether it is due to be sent.
+    fn update(&mut self, tick: Tick, row: &Row, policy: Option<&Policy>) -> bool {
+        if let Some(policy) = policy
+            && self.id >= ENTITIES
+        {
+            // A thinned update goes once, and again only if it is lost. Repeats would undo the thinning.
+            let due = std::mem::take(&mut self.owed) || policy.due(tick, self.id, row, &mut self.sent);
+            if due {
+                self.sent = Sent::new(tick, policy.update(self.id, row));
+            }
+            return due;
+        }
+        if self.sent.row != *row {
+            self.sent = Sent::new(tick, *row);
+        }
+        self.acknowledged.as_ref().is_none_or(|(at, _)| *at < self.sent.tick)
+    }
+
+    /// What takes the client from the acknowledged state to the one that is being sent.
+    fn delta(&self, tick: Tick, settled: Tick) -> Delta {
+        let baseline = self.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
+        let delta =
+            Delta::unforeseen(self.id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &self.sent.row);
+        let age = if self.doubtful { delta.age } else { delta.age.min(settled) };
+        Delta { age, ..delta }
+    }
+
+    fn removal(&self) -> Delta {
+        Delta { id: self.id, age: 0, change: None }
+    }
+}
+
 /// A row in a datagram; `None` tells that the thing is gone.
 struct InFlight {
     datagram: u32,
@@ -64,7 +101,8 @@ impl SnapshotSender {
 
     /// Takes in what became of the oldest datagram on its way.
     fn conclude(&mut self, fate: Fate) {
-        let (datagram, mut index) = (self.in_flight.front().map(|oldest| oldest.datagram), 0);
+        let datagram = self.in_flight.front().map(|oldest| oldest.datagram);
+        let mut index = 0;
         // Its rows are in order of id, too.
         while let Some(sent) = self.in_flight.pop_front_if(|sent| Some(sent.datagram) == datagram) {
             while self.known.get(index).is_some_and(|known| known.id < sent.id) {
@@ -80,10 +118,14 @@ impl SnapshotSender {
         let known = &mut self.known[index];
         match (fate, sent.row) {
             (Fate::Taken, Some(row)) => {
-                (known.acknowledged, known.doubtful) = (Some((sent.tick, row)), false)
+                known.acknowledged = Some((sent.tick, row));
+                known.doubtful = false;
             }
             (Fate::Taken, None) => drop(self.known.remove(index)),
-            _ => (known.owed, known.doubtful) = (known.owed || sent.tick == known.sent.tick, true),
+            _ => {
+                known.owed |= sent.tick == known.sent.tick;
+                known.doubtful = true;
+            }
         }
     }
 
@@ -97,51 +139,22 @@ impl SnapshotSender {
         // The fate of all that is this old is known, so one age can name every row's baseline, however old that is.
         let settled = self.in_flight.front().map_or(1, |oldest| tick - oldest.tick + 1);
         let mut index = 0;
-        for next in rows.map(Some).chain([None]) {
-            while let Some(gone) =
-                self.known.get(index).filter(|known| next.is_none_or(|(id, _)| known.id < id))
-            {
-                self.due.push((Delta { id: gone.id, age: 0, change: None }, None));
+        for (id, row) in rows {
+            while let Some(gone) = self.known.get(index).filter(|known| known.id < id) {
+                self.due.push((gone.removal(), None));
                 index += 1;
             }
-            let Some((id, row)) = next else { break };
             if self.known.get(index).is_none_or(|known| known.id != id) {
-                self.known.insert(
-                    index,
-                    Known {
-                        id,
-                        acknowledged: None,
-                        sent: Sent::new(tick, *row),
-                        owed: true,
-                        doubtful: false,
-                    },
-                );
+                self.known.insert(index, Known::new(tick, id, row));
             }
             let known = &mut self.known[index];
             index += 1;
-            let due = match policy.filter(|_| id >= ENTITIES) {
-                // A thinned update goes once, and again only if it is lost. Repeats would undo the thinning.
-                Some(policy) => {
-                    let due = std::mem::take(&mut known.owed) || policy.due(tick, id, row, &mut known.sent);
-                    if due {
-                        known.sent = Sent::new(tick, policy.update(id, row));
-                    }
-                    due
-                }
-                None => {
-                    if known.sent.row != *row {
-                        known.sent = Sent::new(tick, *row);
-                    }
-                    known.acknowledged.as_ref().is_none_or(|(at, _)| *at < known.sent.tick)
-                }
-            };
-            if due {
-                let baseline = known.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
-                let row = known.sent.row;
-                let delta = Delta::unforeseen(id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &row);
-                let age = if known.doubtful { delta.age } else { delta.age.min(settled) };
-                self.due.push((Delta { age, ..delta }, Some(row)));
+            if known.update(tick, row, policy) {
+                self.due.push((known.delta(tick, settled), Some(known.sent.row)));
             }
+        }
+        for gone in &self.known[index..] {
+            self.due.push((gone.removal(), None));
         }
     }
 
@@ -172,7 +185,8 @@ impl SnapshotSender {
             if due.peek().is_none() {
                 break;
             }
-            (header.applied, header.earliness) = (None, None);
+            header.applied = None;
+            header.earliness = None;
         }
         while self.in_flight.len() > MAX_IN_FLIGHT {
             self.conclude(Fate::Lost);

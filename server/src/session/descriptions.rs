@@ -32,12 +32,16 @@ fn pair(setting: &Setting, seats: &[Settings]) -> String {
 /// The pair that over two thirds of the rounds have, if there is one.
 fn usual(pairs: &[String]) -> Option<&String> {
     let mut counts = BTreeMap::<&String, usize>::new();
-    pairs.iter().for_each(|pair| *counts.entry(pair).or_default() += 1);
+    for pair in pairs {
+        *counts.entry(pair).or_default() += 1;
+    }
     counts.into_iter().find(|&(_, count)| 3 * count > 2 * pairs.len()).map(|(pair, _)| pair)
 }
 
 fn append(words: &mut String, pair: &str) {
-    words.push_str(if words.is_empty() { "" } else { " " });
+    if !words.is_empty() {
+        words.push(' ');
+    }
     words.push_str(pair);
 }
 

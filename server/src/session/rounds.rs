@@ -132,7 +132,7 @@ impl Session {
     fn end_round(&mut self, now: Micros, outcome: Outcome, words: &str) {
         let Some(round) = self.round.take() else { return };
         let position = round.position;
-        let condition = round.places.iter().map(|place| place.planned.clone()).collect();
+        let condition = round.seats.iter().map(|it| it.planned.clone()).collect();
         self.note_interval(&round, outcome);
         let (ended, history) = round.end(now, outcome, &mut self.seats);
         self.journal.notice(&news_of_end(position, &ended, words));
@@ -168,8 +168,8 @@ impl Session {
         };
         occupant.logs_taken.push(id);
         let progress = &self.journal.progress;
-        let played =
-            progress.attempts.iter().rfind(|attempt| attempt.id == id).and_then(|it| it.seats.get(seat));
+        let attempt = progress.attempts.iter().rfind(|attempt| attempt.id == id);
+        let played = attempt.and_then(|attempt| attempt.seats.get(seat));
         let is_owed = played.is_some_and(|played| !played.logged && played.participant == occupant.person.id);
         let is_running = self.round.as_ref().is_some_and(|round| round.id == id);
         if !is_owed || is_running || progress.finished {
@@ -193,7 +193,7 @@ impl Session {
     pub(super) fn tune(&mut self, now: Micros, seat: Seat, key: &str, value: &str) {
         let (Some(round), Some(occupant)) = (&mut self.round, self.seats.occupant_mut(seat)) else { return };
         let Setup { plan, options, .. } = &*self.setup;
-        let mut settings: Settings = round.places[seat].settings.clone();
+        let mut settings: Settings = round.seats[seat].settings.clone();
         if options.playground
             && find(key).is_ok_and(Setting::can_change_in_round)
             && settings.set(key, value).is_ok()

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 use snapback_study::entries::{Action, Rounds};
@@ -14,6 +15,7 @@ use snapback_study::threshold::{Method, Track};
 
 use super::descriptions::Description;
 use super::{Order, Session};
+use crate::peer::Peer;
 
 /// One seat.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -136,13 +138,26 @@ pub struct Status {
     pub actions: Vec<Action>,
 }
 
+/// What the emulator adds on average and, where the latency is a total, the real network's part of it.
+fn intended_round_trip(peer: &Peer, settings: &Settings) -> Micros {
+    let added = peer.up.usual_delay() + peer.up.padding + peer.down.usual_delay() + peer.down.padding;
+    if settings.latency_is_total {
+        added + peer.up.real.min(Micros::from(settings.latency_ms) * MS)
+    } else {
+        added
+    }
+}
+
 impl Session {
     /// How it stands.
     pub(crate) fn status(&self, now: Micros) -> Status {
-        let (played, rounds) =
-            (self.progress().rounds(), self.procedure.rounds().zip(&self.descriptions.rounds));
+        let played = self.progress().rounds();
         let needed: BTreeSet<u32> =
             self.procedure.so_far(self.progress()).rounds().map(|round| round.position).collect();
+        let rounds = self.procedure.rounds().zip(&self.descriptions.rounds).map(|(round, description)| {
+            self.round_status(round, description, &played, needed.contains(&round.position))
+        });
+        let tracks = self.procedure.tracks(self.progress());
         Status {
             name: self.header.name.clone(),
             plan: self.setup.plan.name.clone(),
@@ -154,17 +169,8 @@ impl Session {
             storage_trouble: self.journal.trouble.clone(),
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
             seats: (0..self.players()).map(|seat| self.seat_status(now, seat, &played)).collect(),
-            rounds: rounds
-                .map(|(round, description)| {
-                    self.round_status(round, description, &played, needed.contains(&round.position))
-                })
-                .collect(),
-            tracks: self
-                .procedure
-                .tracks(self.progress())
-                .iter()
-                .map(|track| self.track_status(track))
-                .collect(),
+            rounds: rounds.collect(),
+            tracks: tracks.iter().map(|track| self.track_status(track)).collect(),
             usual: self.descriptions.usual.clone(),
             alerts: self.journal.alerts.clone(),
             actions: self.progress().actions.clone(),
@@ -185,12 +191,14 @@ impl Session {
         }
     }
 
-    fn seat_status(&self, now: Micros, seat: Seat, played: &Rounds) -> SeatStatus {
-        let (occupant, holder) = (self.seats.occupant(seat), self.progress().holder(seat));
-        let place = self.round.as_ref().map(|round| &round.places[seat]);
-        let peer = occupant.map(|occupant| &occupant.peer);
-        let step = match self.task(seat) {
-            _ if place.is_some() => "playing".into(),
+    /// What a seat's holder is doing, in words.
+    fn doing(&self, now: Micros, seat: Seat) -> String {
+        if self.round.is_some() {
+            return "playing".into();
+        }
+        let occupant = self.seats.occupant(seat);
+        let holder = self.progress().holder(seat);
+        match self.task(seat) {
             Task::Join => "empty".into(),
             Task::Answer(Asking { part: Part::Judgement, number, .. }) => format!("answering trial {number}"),
             Task::Answer(Asking { part, number, of, .. }) => {
@@ -220,34 +228,42 @@ impl Session {
             }
             Task::Debrief => "reading the debrief".into(),
             Task::Leave => "done".into(),
-        };
+        }
+    }
+
+    /// Whether every condition counts a seat's `real` round trip in its latency, and has enough latency to.
+    fn is_topped_up(&self, seat: Seat, real: Micros) -> bool {
+        let mut own = self.setup.plan.conditions.iter().map(|seats| &seats[seat]);
+        own.all(|settings| settings.latency_is_total && Micros::from(settings.latency_ms) * MS >= real)
+    }
+
+    fn seat_status(&self, now: Micros, seat: Seat, played: &Rounds) -> SeatStatus {
+        let holder = self.progress().holder(seat);
+        let peer = self.peer(seat);
+        let round_seat = self.round.as_ref().map(|round| &round.seats[seat]);
+        let settings = round_seat.map(|it| &it.settings);
         let connected = peer.is_some_and(|peer| now - peer.heard < SECOND);
+        let real = peer.and_then(Peer::clean_round_trip);
+        // A script that holds frames makes fewer of them.
+        let holds_frames =
+            round_seat.and_then(|it| self.setup.plan.script(&it.planned)).is_some_and(Script::freezes);
         SeatStatus {
             participant: holder.map(|holder| holder.person.id.clone()),
             kind: holder.map(|holder| holder.person.kind),
             connected,
             away: !connected && holder.is_some_and(|holder| holder.exit.is_none()),
             can_free: self.permit(Order::FreeSeat { seat: seat + 1 }, played).is_ok(),
-            step,
-            intended_ms: place.and(peer).map(|peer| {
-                let added: Micros =
-                    [&peer.up, &peer.down].map(|link| link.usual_delay() + link.padding).iter().sum();
-                let total = place.map(|it| &it.settings).filter(|it| it.latency_is_total);
-                as_ms(added + total.map_or(0, |it| peer.up.real.min(Micros::from(it.latency_ms) * MS)))
-            }),
-            jitter_ms: place.map(|place| place.settings.jitter_ms.into()),
-            measured_ms: place.and_then(|place| place.round_trip).map(as_ms),
-            real_ms: peer.and_then(|peer| peer.clean_round_trip()).map(as_ms),
-            topped_up: peer.and_then(|peer| peer.clean_round_trip()).is_some_and(|real| {
-                let mut own = self.setup.plan.conditions.iter().map(|seats| &seats[seat]);
-                own.all(|it| it.latency_is_total && Micros::from(it.latency_ms) * MS >= real)
-            }),
-            // A script that holds frames makes fewer of them.
-            fps: place
-                .filter(|it| !self.setup.plan.script(&it.planned).is_some_and(Script::freezes))
-                .and_then(|it| it.fps),
-            fps_cap: place.map(|place| place.settings.fps).filter(|&cap| cap > 0),
-            late_inputs: place.map(|place| place.meter.late_inputs),
+            step: self.doing(now, seat),
+            intended_ms: peer
+                .zip(settings)
+                .map(|(peer, settings)| as_ms(intended_round_trip(peer, settings))),
+            jitter_ms: settings.map(|settings| settings.jitter_ms.into()),
+            measured_ms: round_seat.and_then(|it| it.round_trip).map(as_ms),
+            real_ms: real.map(as_ms),
+            topped_up: real.is_some_and(|real| self.is_topped_up(seat, real)),
+            fps: if holds_frames { None } else { round_seat.and_then(|it| it.fps) },
+            fps_cap: settings.map(|settings| settings.fps).filter(|&cap| cap > 0),
+            late_inputs: round_seat.map(|it| it.meter.late_inputs),
         }
     }
 
@@ -258,7 +274,8 @@ impl Session {
         played: &Rounds,
         needed: bool,
     ) -> RoundStatus {
-        let (position, progress) = (round.position, played.at(round.position));
+        let position = round.position;
+        let progress = played.at(round.position);
         let state = if self.round.as_ref().is_some_and(|round| round.position == position) {
             RoundState::Playing
         } else if needed && !progress.settled && !played.ended {

@@ -158,7 +158,8 @@ impl Session {
         (Some(shown.key) != occupant.shown).then_some(shown)
     }
 
-    fn show(&mut self, now: Micros, seat: Seat, Shown { key, step, task }: Shown) {
+    fn show(&mut self, now: Micros, seat: Seat, shown: Shown) {
+        let Shown { key, step, task } = shown;
         let state = &mut self.seats[seat];
         let Some(occupant) = &mut state.occupant else { return };
         occupant.shown = Some(key);

@@ -29,12 +29,14 @@ impl Session {
 
     pub(super) fn interval_start(&self, round: &PlannedRound) -> Option<IntervalStart> {
         let follows = self.last_interval.filter(|_| round.continues_trial()).map(|last| last.onset);
-        Some(IntervalStart { place: round.interval?, lead: self.setup.plan.interval_lead(), follows })
+        let (number, of) = round.interval?;
+        Some(IntervalStart { number, of, lead: self.setup.plan.interval_lead(), follows })
     }
 
     /// An interval in words, for the log.
     pub(super) fn news_of_interval(&self, round: &PlannedRound) -> Option<String> {
-        let (task, (number, _)) = self.setup.plan.threshold.as_ref().zip(round.interval)?;
+        let task = self.setup.plan.threshold.as_ref()?;
+        let (number, _) = round.interval?;
         let value = round.seats[0].get(&task.setting)?;
         Some(format!(
             "round {} (trial {}, interval {number}, {}={value})",
@@ -45,7 +47,7 @@ impl Session {
     /// Takes in a round that is ending.
     pub(super) fn note_interval(&mut self, round: &Round, outcome: Outcome) {
         self.last_interval = round.interval.filter(|_| outcome != Outcome::Interrupted).map(|interval| {
-            let length = Micros::from(round.places[0].planned.duration_s) * SECOND;
+            let length = Micros::from(round.seats[0].planned.duration_s) * SECOND;
             let onset = round.epoch + Micros::from(interval.onset_us);
             LastInterval { onset, until: onset + length + AFTER_INTERVAL }
         });

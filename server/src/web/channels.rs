@@ -157,7 +157,9 @@ impl Channels {
             });
         }
         all.retain(|channel| channel.rtc.is_alive() && now - channel.heard <= PATIENCE);
-        arrived.drain(..).for_each(|(from, datagram)| host.receive(now, from, &datagram));
+        for (from, datagram) in arrived.drain(..) {
+            host.receive(now, from, &datagram);
+        }
         let next = host.poll(now, &mut |to, datagram| {
             if !is_channel(to) {
                 out(to, datagram);

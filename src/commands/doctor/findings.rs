@@ -48,7 +48,12 @@ impl Finding {
 
 impl Display for Finding {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let grade = ["good", "caution", "unknown", "unfit"][self.grade as usize];
+        let grade = match self.grade {
+            Grade::Good => "good",
+            Grade::Caution => "caution",
+            Grade::Unknown => "unknown",
+            Grade::Unfit => "unfit",
+        };
         write!(out, "{:<8}{grade:<9}{}", self.part, self.measured)?;
         if self.advice.is_empty() { Ok(()) } else { write!(out, "\n{:17}{}", "", self.advice) }
     }
@@ -89,14 +94,13 @@ pub(super) fn no_window(cause: &snapback_game::Error) -> Finding {
 }
 
 pub(super) fn frames(gaps: Vec<Duration>) -> Finding {
-    let (count, total) = (gaps.len() as f64, gaps.iter().sum::<Duration>().as_secs_f64());
+    let count = gaps.len() as f64;
+    let total = gaps.iter().sum::<Duration>().as_secs_f64();
     let Some([usual, high]) = usual_and_high(micros(gaps)).filter(|_| total > 2.0) else {
         return Finding::failed("frames", "the window was closed too soon");
     };
-    let (rate, faster) = (
-        count / total,
-        "Install the graphics card's own driver, close other programs, or use a smaller window.",
-    );
+    let rate = count / total;
+    let faster = "Install the graphics card's own driver, close other programs, or use a smaller window.";
     Finding::new(
         "frames",
         format!(
@@ -111,7 +115,7 @@ pub(super) fn frames(gaps: Vec<Duration>) -> Finding {
 /// Each buffer is when the device asked for it, and how long it lasts.
 pub(super) fn sound(buffers: Option<Vec<(Duration, Duration)>>) -> Finding {
     let buffers = buffers.unwrap_or_default();
-    let lengths = usual_and_high(micros(buffers.iter().map(|buffer| buffer.1)));
+    let lengths = usual_and_high(micros(buffers.iter().map(|&(_, length)| length)));
     let gaps = usual_and_high(micros(buffers.windows(2).map(|two| two[1].0 - two[0].0)));
     let Some(([length, _], [_, gap])) = lengths.zip(gaps) else {
         let advice =
@@ -136,7 +140,8 @@ pub(super) fn path(server: SocketAddr, path: io::Result<Path>) -> Finding {
         Err(cause) => return Finding::failed("path", cause),
     };
     let back: Vec<Micros> = path.small.iter().flatten().copied().collect();
-    let (sent, lost) = (path.small.len(), path.small.len() - back.len());
+    let sent = path.small.len();
+    let lost = path.small.len() - back.len();
     let Some([usual, high]) = usual_and_high(back) else {
         return Finding::failed("path", Failure::NoAnswer(server));
     };

@@ -36,7 +36,9 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
     for other in others {
         findings.push(other.join().map_err(|_| anyhow!("an error in Snapback stopped a measurement"))?);
     }
-    findings.iter().for_each(say);
+    for finding in &findings {
+        say(finding);
+    }
     let worst = findings.iter().map(|finding| finding.grade).max();
     let parts: Vec<_> = findings.iter().filter(|it| Some(it.grade) == worst).map(|it| it.part).collect();
     let parts = parts.join(" and ");
@@ -61,16 +63,24 @@ pub(super) fn run(Args { server, headless }: Args) -> Result<()> {
     let local = LocalGames::new()?;
     eprintln!("Measuring for ten seconds. Leave the computer alone; a window that opens closes by itself.");
     let mut others = vec![spawn(|| findings::timers(timers::lateness(SPAN)))];
-    others.extend((!headless).then(|| spawn(|| findings::sound(doctor::sound_buffers(SPAN)))));
-    others.extend(server.map(|server| spawn(move || findings::path(server, path::measure(server, SPAN)))));
+    if !headless {
+        others.push(spawn(|| findings::sound(doctor::sound_buffers(SPAN))));
+    }
+    if let Some(server) = server {
+        others.push(spawn(move || findings::path(server, path::measure(server, SPAN))));
+    }
     if headless {
         return conclude(None, others);
     }
-    let (others, outcome) = (Rc::new(Cell::new(others)), Rc::new(Cell::new(Ok(()))));
-    let (pending, told) = (others.clone(), outcome.clone());
+    let others = Rc::new(Cell::new(others));
+    let outcome = Rc::new(Cell::new(Ok(())));
+    let pending = others.clone();
+    let told = outcome.clone();
     let shown = doctor::frames(local, SPAN, move |gaps| {
         let concluded = conclude(Some(findings::frames(gaps)), pending.take());
-        if let (true, Err(cause)) = (cfg!(target_os = "macos"), &concluded) {
+        if cfg!(target_os = "macos")
+            && let Err(cause) = &concluded
+        {
             eprintln!("snapback: {cause}");
             std::process::exit(1);
         }

@@ -51,15 +51,16 @@ impl Machine for Prober {
     }
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        let due = self.probes.last().map_or(0, |last| last.0 + EVERY);
+        let due = self.probes.last().map_or(0, |&(sent, _)| sent + EVERY);
         if now >= self.until {
             return now + SECOND;
         } else if now < due {
             return due;
         }
         let number = self.probes.len();
-        let padding =
-            vec![0; if number.is_multiple_of(LARGE_EVERY) { MAX_PAYLOAD - WRAPPING_BYTES } else { 40 }];
+        let padding_bytes =
+            if number.is_multiple_of(LARGE_EVERY) { MAX_PAYLOAD - WRAPPING_BYTES } else { 40 };
+        let padding = vec![0; padding_bytes];
         let probe = greeting::write(&Probe::Ping(number as u16, padding.into()));
         self.transport.send(now, probe, &mut |datagram| out(self.server, datagram));
         self.probes.push((now, None));
@@ -76,12 +77,15 @@ pub(super) fn measure(server: SocketAddr, span: Duration) -> io::Result<Path> {
     std::thread::sleep(span);
     Ok(driver.with(|prober, now| {
         // On a slow path the last answers are still on their way.
-        let slowest = prober.probes.iter().filter_map(|probe| probe.1).max().unwrap_or(0);
+        let slowest = prober.probes.iter().filter_map(|&(_, round_trip)| round_trip).max().unwrap_or(0);
         prober.probes.retain(|&(sent, _)| sent + slowest + 10 * MS < now);
         let mut path = Path { other_version: prober.other_version, ..Path::default() };
         for (number, &(_, round_trip)) in prober.probes.iter().enumerate() {
-            if number.is_multiple_of(LARGE_EVERY) { &mut path.large } else { &mut path.small }
-                .push(round_trip);
+            if number.is_multiple_of(LARGE_EVERY) {
+                path.large.push(round_trip);
+            } else {
+                path.small.push(round_trip);
+            }
         }
         path
     }))

@@ -119,10 +119,10 @@ struct Ports {
 fn open_ports(args: &Args) -> Result<(UdpSocket, Ports)> {
     if args.public_address.is_some_and(|public| public.is_ipv4() != args.listen.is_ipv4()) {
         bail!("--public-address and --listen must both be IPv4, or both IPv6");
-    } else if args
-        .web
-        .zip(args.console)
-        .is_some_and(|(web, console)| web.port() == console.port() && web.port() > 0)
+    }
+    if let (Some(web), Some(console)) = (args.web, args.console)
+        && web.port() == console.port()
+        && web.port() > 0
     {
         bail!("--web and --console need ports of their own, since the console is not for participants");
     }
@@ -132,7 +132,8 @@ fn open_ports(args: &Args) -> Result<(UdpSocket, Ports)> {
         args.public_address.map(|it| if it.port() == 0 { (it.ip(), bound.port()).into() } else { it });
     let listen =
         |address: Option<_>, flag| address.map(|it| bind(it, TcpListener::bind, "TCP", flag)).transpose();
-    let (console, web) = (listen(args.console, "--console")?, listen(args.web, "--web")?);
+    let console = listen(args.console, "--console")?;
+    let web = listen(args.web, "--web")?;
     Ok((socket, Ports { udp: Addresses { bound, public }, console, web }))
 }
 
@@ -218,7 +219,9 @@ fn consent_note(plan: &Plan) -> Option<String> {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    args.web.map_or(Ok(()), |_| web::require())?;
+    if args.web.is_some() {
+        web::require()?;
+    }
     let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
     let overrides = Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces };
     let index = Index::of_folder(&args.out)?;
@@ -256,11 +259,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     };
     let service = Service::start(opened, socket)?;
     let name = service.folder.prefix().is_none().then(|| service.name_of(0));
-    match (&name, service.folder.prefix()) {
-        (Some(name), _) => say(format!("session: {name}")),
-        (None, prefix) => {
-            say(format!("sessions: {}-001 and on, {sessions} in all", prefix.unwrap_or_default()))
-        }
+    if let Some(name) = &name {
+        say(format!("session: {name}"));
+    } else if let Some(prefix) = service.folder.prefix() {
+        say(format!("sessions: {prefix}-001 and on, {sessions} in all"));
     }
     let code = &service.folder.code;
     invite(ports.udp, code);
