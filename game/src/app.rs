@@ -56,7 +56,9 @@ impl App {
     ) -> Result<Self, Error> {
         let home = options::home();
         let options = home.as_deref().map(|home| Options::load(home, devices::layout)).unwrap_or_default();
-        let (art, sound, stored) = (Art::new(launcher.content()), Sound::open(), options.clone());
+        let art = Art::new(launcher.content());
+        let sound = Sound::open();
+        let stored = options.clone();
         let mut app = Self {
             launcher,
             art,
@@ -83,8 +85,10 @@ impl App {
             Start::Join { server, code: Some(code), participant } => {
                 app.begin(Choice::Join { server, code, participant })?;
                 // A page cannot wait.
-                if !cfg!(target_family = "wasm") {
-                    app.session.iter_mut().try_for_each(Session::await_seat)?;
+                if !cfg!(target_family = "wasm")
+                    && let Some(session) = &mut app.session
+                {
+                    session.await_seat()?;
                 }
             }
         }
@@ -125,7 +129,9 @@ impl App {
 
     /// Learns that a picture is begun, and whether it is a new one. The server is told the rate at which they come.
     pub(crate) fn note_picture(&mut self, now: Duration, is_new: bool) {
-        if let Some((display_hz, session)) = self.refresh.note(now, is_new).zip(self.session.as_ref()) {
+        if let Some(display_hz) = self.refresh.note(now, is_new)
+            && let Some(session) = &self.session
+        {
             let computer = Computer { system: crate::window::system(), display_hz };
             session.connection.remote.with(|client, _| client.describe_computer(computer));
         }
@@ -133,7 +139,9 @@ impl App {
 
     /// Draws a frame. Returns `None` when the window should close.
     pub(crate) fn frame(&mut self, canvas: &mut Canvas, input: &Input, time_s: f64) -> Option<Requests> {
-        self.options.full_screen ^= input.hit("F11");
+        if input.hit("F11") {
+            self.options.full_screen = !self.options.full_screen;
+        }
         let given = self.session.as_ref().and_then(Session::language).or(self.language.as_ref());
         canvas.set_language(given.unwrap_or(&Language::built_in(&self.options.language)));
         let mut frame = Frame {
@@ -156,15 +164,20 @@ impl App {
         };
         let Frame { mut requests, sounds, .. } = frame;
         if let Some(observer) = &mut self.observer {
-            (requests.quit, requests.confine) = (observer.observe(time_s), false);
+            requests.quit = observer.observe(time_s);
+            requests.confine = false;
         }
         self.sound.set_volume(f32::from(self.options.volume_pct) / 100.0);
         self.sound.set_muted(self.options.muted);
         self.sound.music(requests.music);
-        sounds.iter().for_each(|heard| self.sound.play(heard.effect, heard.gain, heard.pan));
+        for heard in &sounds {
+            self.sound.play(heard.effect, heard.gain, heard.pan);
+        }
         if self.options != self.stored && !self.session.as_ref().is_some_and(Session::is_study) {
             self.stored = self.options.clone();
-            self.home.iter().for_each(|home| self.stored.save(home));
+            if let Some(home) = &self.home {
+                self.stored.save(home);
+            }
         }
         if let Err(error) = self.go_on(ending, choice) {
             match &mut self.menu {
@@ -199,7 +212,9 @@ impl App {
     /// Does all that must be done before the window closes.
     pub(crate) fn end(&mut self) {
         self.leave();
-        self.observer.take().into_iter().for_each(Observer::finish);
+        if let Some(observer) = self.observer.take() {
+            observer.finish();
+        }
     }
 
     /// Leaves, and says how it all ended.

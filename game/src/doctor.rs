@@ -17,12 +17,15 @@ struct Frames<F> {
 
 impl<F: FnOnce(Vec<Duration>)> Observer for Frames<F> {
     fn observe(&mut self, time_s: f64) -> bool {
-        self.times_s.extend((time_s > WARMING_S).then_some(time_s));
+        if time_s > WARMING_S {
+            self.times_s.push(time_s);
+        }
         time_s > self.until_s
     }
 
     fn finish(self: Box<Self>) {
-        (self.done)(self.times_s.windows(2).map(|two| Duration::from_secs_f64(two[1] - two[0])).collect());
+        let gaps = self.times_s.windows(2).map(|two| Duration::from_secs_f64(two[1] - two[0])).collect();
+        (self.done)(gaps);
     }
 }
 

@@ -112,6 +112,12 @@ impl Input {
         self.strokes.contains(&Stroke::Key(key))
     }
 
+    /// 1 if a key of `on` was struck, -1 if one of `back` was, and 0 for both or neither.
+    pub(crate) fn direction(&self, back: &[KeyCode], on: &[KeyCode]) -> isize {
+        let any = |keys: &[KeyCode]| keys.iter().any(|key| self.struck(*key));
+        isize::from(any(on)) - isize::from(any(back))
+    }
+
     /// The last digit that was typed. Its key tells it on layouts where digits need Shift.
     pub(crate) fn digit(&self) -> Option<u32> {
         let typed = self.strokes.iter().rev().find_map(|stroke| match stroke {
@@ -140,8 +146,11 @@ impl Input {
     pub(crate) fn next_frame(&mut self) {
         self.pressed.clear();
         self.strokes.clear();
-        (self.moved, self.released, self.wheel) = (false, false, 0);
-        (self.nameless_key_pressed, self.nameless_key_lifted) = (false, false);
+        self.moved = false;
+        self.released = false;
+        self.wheel = 0;
+        self.nameless_key_pressed = false;
+        self.nameless_key_lifted = false;
     }
 
     /// Goes by which of [`MOUSE`] are really down. One that went down outside the window does not count.
@@ -151,7 +160,9 @@ impl Input {
                 self.lift(name);
             } else if held_before[index] && !self.unfocused && !self.holds(name) {
                 self.held.push(name.into());
-                self.released &= button != MouseButton::Left;
+                if button == MouseButton::Left {
+                    self.released = false;
+                }
             }
         }
     }
@@ -162,7 +173,7 @@ impl Input {
         let is_plain = !["Shift", "Ctrl", "LeftAlt", "RightAlt"].iter().any(|modifier| self.holds(modifier));
         match (&self.pressed[..], letters.next(), letters.next()) {
             ([name], Some(&Stroke::Letter(letter, false)), None) if is_plain => {
-                positions().any(|known| key_name(known.0) == *name).then(|| (name.clone(), letter))
+                positions().any(|(key, ..)| key_name(key) == *name).then(|| (name.clone(), letter))
             }
             _ => None,
         }
@@ -190,11 +201,11 @@ impl Input {
 }
 
 fn button_name(button: MouseButton) -> Option<&'static str> {
-    MOUSE.iter().find(|known| known.0 == button).map(|known| known.1)
+    MOUSE.into_iter().find(|(known, _)| *known == button).map(|(_, name)| name)
 }
 
 /// Whether a key is part of a shortcut. Windows reports AltGr, which types letters, as Ctrl and Alt.
-fn shortcut(mods: KeyMods) -> bool {
+fn is_shortcut(mods: KeyMods) -> bool {
     (mods.ctrl && !mods.alt) || mods.logo
 }
 
@@ -209,11 +220,8 @@ impl EventHandler for Input {
             KeyCode::Unknown => self.nameless_key_pressed = true,
             KeyCode::Enter | KeyCode::KpEnter if mods.shift => self.strokes.push(Stroke::LineBreak),
             _ => {
-                self.strokes.push(if [key, told].contains(&KeyCode::V) && shortcut(mods) {
-                    Stroke::Paste
-                } else {
-                    Stroke::Key(key)
-                });
+                let pastes = [key, told].contains(&KeyCode::V) && is_shortcut(mods);
+                self.strokes.push(if pastes { Stroke::Paste } else { Stroke::Key(key) });
                 self.press(key_name(key));
             }
         }
@@ -227,7 +235,7 @@ impl EventHandler for Input {
     fn char_event(&mut self, letter: char, mods: KeyMods, repeat: bool) {
         self.typed = Some(letter);
         // macOS types the arrow and function keys as letters of a private range.
-        if !letter.is_control() && !('\u{f700}'..='\u{f8ff}').contains(&letter) && !shortcut(mods) {
+        if !letter.is_control() && !('\u{f700}'..='\u{f8ff}').contains(&letter) && !is_shortcut(mods) {
             self.strokes.push(Stroke::Letter(letter, repeat));
         }
     }
@@ -242,7 +250,11 @@ impl EventHandler for Input {
     }
 
     fn mouse_wheel_event(&mut self, _: f32, y: f32) {
-        self.wheel += i32::from(y > 0.0) - i32::from(y < 0.0);
+        if y > 0.0 {
+            self.wheel += 1;
+        } else if y < 0.0 {
+            self.wheel -= 1;
+        }
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
@@ -257,7 +269,9 @@ impl EventHandler for Input {
     fn mouse_button_up_event(&mut self, button: MouseButton, x: f32, y: f32) {
         self.point_at(x, y);
         self.released |= button == MouseButton::Left;
-        button_name(button).into_iter().for_each(|name| self.lift(name));
+        if let Some(name) = button_name(button) {
+            self.lift(name);
+        }
     }
 
     /// This is also how a loss of focus is reported, after which no key's release would arrive.

@@ -34,26 +34,27 @@ impl KeyboardLayout {
     /// The position of the key in an event. `typed` is its letter, which is all that tells a key that has no name.
     pub(crate) fn position(&self, key: KeyCode, typed: Option<char>) -> KeyCode {
         let with = |level: usize, letter: char| {
-            self.keys.iter().find(|(_, letters)| letters.get(level) == Some(&letter)).map(|found| found.0)
+            self.keys.iter().find(|(_, letters)| letters.get(level) == Some(&letter)).map(|(key, _)| *key)
         };
         let found = match key {
             _ if !self.names_events => None,
             Unknown => typed.and_then(|letter| (0..8).find_map(|level| with(level, letter))),
-            _ => positions().find(|known| known.0 == key).and_then(|(.., letter)| with(0, letter)),
+            _ => positions().find(|&(known, ..)| known == key).and_then(|(.., letter)| with(0, letter)),
         };
         found.unwrap_or(key)
     }
 
     /// The name of the position of the key that an event gives this name.
     pub(crate) fn position_named(&self, name: &str) -> String {
-        let named = positions().find(|known| key_name(known.0) == name);
-        named.map_or(name.into(), |known| key_name(self.position(known.0, None)))
+        let named = positions().find(|&(key, ..)| key_name(key) == name);
+        named.map_or(name.into(), |(key, ..)| key_name(self.position(key, None)))
     }
 
     /// The letter on each key, by its name. Where the system tells of none, it is a US keyboard's.
     pub(crate) fn legends(&self) -> impl Iterator<Item = (String, char)> {
         positions().map(|(key, _, usual)| {
-            let own = self.keys.iter().find(|known| known.0 == key).and_then(|known| known.1.first());
+            let own =
+                self.keys.iter().find(|(known, _)| *known == key).and_then(|(_, letters)| letters.first());
             (key_name(key), own.copied().filter(|letter| !letter.is_control()).unwrap_or(usual))
         })
     }

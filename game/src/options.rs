@@ -64,7 +64,8 @@ impl Options {
             );
             Self::default()
         });
-        if !std::mem::replace(&mut options.keys_by_position, true) {
+        if !options.keys_by_position {
+            options.keys_by_position = true;
             let layout = layout();
             options.keys.rename(|name| layout.position_named(name));
         }

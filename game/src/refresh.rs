@@ -21,14 +21,16 @@ impl Refresh {
     pub(crate) fn note(&mut self, now: Duration, is_new: bool) -> Option<u16> {
         let last = std::mem::replace(&mut self.last, is_new.then_some(now));
         self.gaps.push(now - last?);
-        (self.gaps.iter().sum::<Duration>() >= SPAN).then_some(())?;
+        if self.gaps.iter().sum::<Duration>() < SPAN {
+            return None;
+        }
         let mut gaps = std::mem::take(&mut self.gaps);
         gaps.sort();
         // The middle half leaves out missed frames, and its mean is finer than a browser's clock.
         let middle = &gaps[gaps.len() / 4..gaps.len() - gaps.len() / 4];
+        let rate_hz = middle.len() as f64 / middle.iter().sum::<Duration>().as_secs_f64();
         self.rates.truncate(MEASUREMENTS - 1);
-        self.rates
-            .push_front((middle.len() as f64 / middle.iter().sum::<Duration>().as_secs_f64()).round() as u16);
+        self.rates.push_front(rate_hz.round() as u16);
         let mut rates = Vec::from(self.rates.clone());
         rates.sort();
         Some(rates[rates.len() / 2])

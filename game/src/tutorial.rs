@@ -94,11 +94,13 @@ impl Script {
     /// Looks at the next view. Returns whether that passed a lesson.
     pub fn observe(&mut self, view: &View) -> bool {
         let before = self.before.replace((view.me, view.arms.reloading > 0));
-        let (Some(lesson), Some((was, was_reloading)), Phase::Playing) = (self.lesson(), before, view.phase)
-        else {
+        let Some((was, was_reloading)) = before else { return false };
+        let Some(lesson) = self.lesson() else { return false };
+        if view.phase != Phase::Playing {
             return false;
-        };
-        let (me, map) = (&view.me, &self.content.levels[view.level].map);
+        }
+        let me = &view.me;
+        let map = &self.content.levels[view.level].map;
         let arrived = self.place(view).is_some_and(|place| me.pos.x >= place.x - px(8));
         let hit = |cue: &Cue, weapon| {
             matches!(*cue, Cue::Impact { by, missile, impact, .. }
@@ -124,7 +126,9 @@ impl Script {
                 .windows(2)
                 .any(|pair| matches!(pair[0], Cue::Sniped { .. }) && hit(&pair[1], weapon)),
         };
-        self.passed += usize::from(passed);
+        if passed {
+            self.passed += 1;
+        }
         passed
     }
 }

@@ -35,7 +35,8 @@ pub(crate) struct Devices {
 impl Devices {
     /// Call it once the window is open.
     pub(crate) fn open() -> Self {
-        let (input, system) = (Input::default(), System::open());
+        let input = Input::default();
+        let system = System::open();
         Self { input, system, events: register_input_subscriber(), layout_read: None }
     }
 
@@ -45,7 +46,9 @@ impl Devices {
         if self.layout_read.is_none_or(|read| now - read > LAYOUT_EVERY) {
             let layout = self.system.layout();
             if self.layout_read.replace(now).is_none() || layout != input.layout {
-                layout.legends().for_each(|(name, letter)| canvas.set_legend(name, letter));
+                for (name, letter) in layout.legends() {
+                    canvas.set_legend(name, letter);
+                }
                 input.layout = layout;
             }
         }
@@ -67,7 +70,9 @@ impl Devices {
                 }
             }
         }
-        input.legend_typed().into_iter().for_each(|(name, letter)| canvas.set_legend(name, letter));
+        if let Some((name, letter)) = input.legend_typed() {
+            canvas.set_legend(name, letter);
+        }
         input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));
     }
 

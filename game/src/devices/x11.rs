@@ -44,7 +44,9 @@ impl System {
         let rows: Vec<_> = table.keysyms.chunks(usize::from(table.keysyms_per_keycode).max(1)).collect();
         let symbols = |code: u8| rows.get(usize::from(code)).into_iter().flat_map(|row| row.iter().copied());
         // A server on another kind of computer numbers its keys in its own way.
-        LANDMARKS.iter().all(|&(code, symbol)| symbols(code).next() == Some(symbol.raw())).then_some(())?;
+        if !LANDMARKS.iter().all(|&(code, symbol)| symbols(code).next() == Some(symbol.raw())) {
+            return None;
+        }
         let letters = |code| symbols(code).map(|symbol| letter(Keysym::new(symbol))).collect();
         Some(KeyboardLayout {
             keys: positions().map(|(key, code, _)| (key, letters(code))).collect(),
@@ -54,7 +56,8 @@ impl System {
 
     pub(super) fn buttons(&self) -> Option<[bool; 3]> {
         let (server, screen) = self.0.as_ref()?;
-        let mask = server.query_pointer(server.setup().roots.get(*screen)?.root).ok()?.reply().ok()?.mask;
+        let root = server.setup().roots.get(*screen)?.root;
+        let mask = server.query_pointer(root).ok()?.reply().ok()?.mask;
         Some(
             [KeyButMask::BUTTON1, KeyButMask::BUTTON3, KeyButMask::BUTTON2]
                 .map(|button| mask.contains(button)),

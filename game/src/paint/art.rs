@@ -89,18 +89,23 @@ impl Canvas {
         let sprite = &art.content.sprites[index];
         let frame = pose.frame % sprite.frames.len();
         let key = Key::Frame { art: art.id, sprite: index, frame, silhouette: pose.silhouette };
-        let place = self.atlas.place(key, (sprite.width.into(), sprite.height.into()), || {
+        let place = self.atlas.place(key, sprite.width.into(), sprite.height.into(), || {
             let mut pixels = sprite.frames[frame].clone();
             if pose.silhouette {
-                pixels.chunks_exact_mut(4).for_each(|pixel| pixel[..3].fill(255));
+                for pixel in pixels.chunks_exact_mut(4) {
+                    pixel[..3].fill(255);
+                }
             }
             pixels
         });
         let Some(place) = place else { return };
         let stretch = point(if pose.flip { -1.0 } else { 1.0 }, 1.0) * pose.scale;
-        let quad = corners(art.bounds(index)).map(|corner| match pose.angle == 0.0 {
-            true => self.snap(at + corner * stretch),
-            false => self.to_window(at + Point::from_angle(pose.angle).rotate(corner * stretch)),
+        let quad = corners(art.bounds(index)).map(|corner| {
+            if pose.angle == 0.0 {
+                self.snap(at + corner * stretch)
+            } else {
+                self.to_window(at + Point::from_angle(pose.angle).rotate(corner * stretch))
+            }
         });
         self.push(quad, corners(place), [pose.tint; 4]);
     }

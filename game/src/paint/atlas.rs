@@ -46,7 +46,8 @@ impl Atlas {
     pub(super) fn place(
         &mut self,
         key: Key,
-        (width, height): (usize, usize),
+        width: usize,
+        height: usize,
         rgba: impl FnOnce() -> Vec<u8>,
     ) -> Option<Area> {
         if let Some(place) = self.places.get(&key) {
@@ -55,7 +56,9 @@ impl Atlas {
         // A clear border keeps a turned sprite from picking up its neighbours.
         let (outer_width, outer_height) = (width + 2, height + 2);
         if self.x + outer_width > ATLAS_SIDE {
-            (self.x, self.y, self.row_height) = (0, self.y + self.row_height, 0);
+            self.x = 0;
+            self.y += self.row_height;
+            self.row_height = 0;
         }
         if width == 0 || outer_width > ATLAS_SIDE || self.y + outer_height > ATLAS_SIDE {
             return None;
@@ -66,14 +69,16 @@ impl Atlas {
         }
         let (x, y) = (self.x, self.y);
         self.patches.push(Patch { x, y, width: outer_width, height: outer_height, rgba: bordered });
-        (self.x, self.row_height) = (x + outer_width, self.row_height.max(outer_height));
+        self.x = x + outer_width;
+        self.row_height = self.row_height.max(outer_height);
         let [left, top, across, down] = [x + 1, y + 1, width, height].map(|px| px as f32 / ATLAS_SIDE as f32);
-        self.places.insert(key, Area::new(left, top, across, down));
-        Some(Area::new(left, top, across, down))
+        let place = Area::new(left, top, across, down);
+        self.places.insert(key, place);
+        Some(place)
     }
 
     /// A white texel, for plain shapes.
     pub(super) fn white(&mut self) -> Point {
-        self.place(Key::White, (3, 3), || vec![255; 36]).map_or(point(0.0, 0.0), |place| place.center())
+        self.place(Key::White, 3, 3, || vec![255; 36]).map_or(point(0.0, 0.0), |place| place.center())
     }
 }

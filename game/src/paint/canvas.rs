@@ -50,7 +50,9 @@ impl Canvas {
 
     /// Ends the frame with the letterbox, so that no window shows more of the level than another.
     pub fn finish(&mut self) {
-        let (low, high, all) = (self.corner, self.snap(point(WIDTH, HEIGHT)), self.window);
+        let low = self.corner;
+        let high = self.snap(point(WIDTH, HEIGHT));
+        let all = self.window;
         for bar in [
             Area::new(0.0, 0.0, all.x, low.y),
             Area::new(0.0, high.y, all.x, all.y - high.y),
@@ -63,10 +65,13 @@ impl Canvas {
 
     /// Draws a whole view, shrunk by `share`, with its top left corner at `at`. Nothing is cut off at its edges.
     pub fn inset(&mut self, at: Point, share: f32, draw: impl FnOnce(&mut Self)) {
-        let whole = (self.corner, self.scale);
-        (self.corner, self.scale) = (self.snap(at), self.scale * share);
+        let whole_corner = self.corner;
+        let whole_scale = self.scale;
+        self.corner = self.snap(at);
+        self.scale *= share;
         draw(self);
-        (self.corner, self.scale) = whole;
+        self.corner = whole_corner;
+        self.scale = whole_scale;
     }
 
     /// How many quads the frame has.

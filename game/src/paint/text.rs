@@ -84,7 +84,7 @@ impl Canvas {
     }
 
     fn advance(&self, letter: char, style: Style) -> f32 {
-        let font = &self.fonts.0[usize::from(style.bold)];
+        let font = self.fonts.face(style.bold);
         font.metrics(printable(letter), self.size_px(style)).advance_width / self.scale
     }
 
@@ -126,12 +126,12 @@ impl Canvas {
     fn glyphs(&mut self, text: &str, mut pen: Point, style: Style) {
         let size_px = self.size_px(style);
         for letter in text.chars().map(printable) {
-            let font = &self.fonts.0[usize::from(style.bold)];
+            let font = self.fonts.face(style.bold);
             let shape = font.metrics(letter, size_px);
             let key = Key::Glyph { letter, bold: style.bold, size_px: size_px as u32 };
             let pixels =
                 || font.rasterize(letter, size_px).1.iter().flat_map(|&a| [255, 255, 255, a]).collect();
-            if let Some(place) = self.atlas.place(key, (shape.width, shape.height), pixels) {
+            if let Some(place) = self.atlas.place(key, shape.width, shape.height, pixels) {
                 let (width, height) = (shape.width as f32, shape.height as f32);
                 let (left, bottom) = (pen.x.round() + shape.xmin as f32, pen.y - shape.ymin as f32);
                 let area = Area::new(left, bottom - height, width, height);
@@ -144,12 +144,16 @@ impl Canvas {
     /// The parts of `text` on each line. A line breaks after a space or, failing that, anywhere.
     pub fn wrap(&self, text: &str, width: f32, style: Style) -> Vec<Range<usize>> {
         let mut lines = Vec::new();
-        let (mut start, mut used, mut gap) = (0, 0.0, None);
+        let mut start = 0;
+        let mut used = 0.0;
+        let mut gap = None;
         for (index, letter) in text.char_indices() {
             let advance = self.advance(letter, style);
             if letter == '\n' {
                 lines.push(start..index);
-                (start, used, gap) = (index + 1, 0.0, None);
+                start = index + 1;
+                used = 0.0;
+                gap = None;
                 continue;
             } else if letter == ' ' {
                 gap = Some(index);

@@ -20,7 +20,8 @@ impl Canvas {
     /// Uses this language from now on.
     pub(crate) fn set_language(&mut self, language: &Language) {
         if self.words.language != *language {
-            (self.words.language, self.words.catalogue) = (language.clone(), language.catalogue());
+            self.words.language = language.clone();
+            self.words.catalogue = language.catalogue();
         }
     }
 
@@ -28,10 +29,11 @@ impl Canvas {
     pub(crate) fn set_legend(&mut self, name: String, letter: char) {
         let mut capitals = letter.to_uppercase();
         let letter = capitals.next().filter(|_| capitals.next().is_none()).unwrap_or(letter);
-        match name.parse::<u8>().is_err() && self.fonts.0.iter().all(|font| font.has_glyph(letter)) {
-            true => self.words.legends.insert(name, letter),
-            false => self.words.legends.remove(&name),
-        };
+        if name.parse::<u8>().is_err() && self.fonts.can_draw(letter) {
+            self.words.legends.insert(name, letter);
+        } else {
+            self.words.legends.remove(&name);
+        }
     }
 
     /// What is written on the keyboard's key of this name.
@@ -90,7 +92,8 @@ mod tests {
     fn the_game_uses_exactly_the_lines_that_english_has() {
         let mut used = BTreeSet::new();
         keys_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), &mut used);
-        let (the_servers, names) = (["survey.", "page.", "web."], ["key.", "level.", "weapon.", "enemy."]);
+        let the_servers = ["survey.", "page.", "web."];
+        let names = ["key.", "level.", "weapon.", "enemy."];
         let is_ours = |key: &&String| !the_servers.iter().chain(&names).any(|table| key.starts_with(table));
         let english: BTreeSet<_> =
             Language::default().shipped().unwrap().keys().filter(is_ours).cloned().collect();
@@ -100,9 +103,9 @@ mod tests {
     #[test]
     fn a_key_is_shown_with_the_letter_that_is_on_it() {
         let mut canvas = Canvas::default();
-        crate::keyboard_layout::KeyboardLayout::french()
-            .legends()
-            .for_each(|(name, letter)| canvas.set_legend(name, letter));
+        for (name, letter) in crate::keyboard_layout::KeyboardLayout::french().legends() {
+            canvas.set_legend(name, letter);
+        }
         canvas.set_legend("Minus".into(), 'ß');
         canvas.set_legend("S".into(), '遅');
         let shown = ["A", "W", "M", "2", "Minus", "S", "Space"].map(|name| canvas.legend(name).to_string());

@@ -21,7 +21,8 @@ fn weapon<'a>(context: &'a Context) -> &'a Weapon {
 
 /// Dots along the path that a falling projectile would take, and its blast where it would meet a wall.
 pub(super) fn preview(canvas: &mut Canvas, context: &Context) {
-    let (me, content) = (&context.view.me, &context.art.content);
+    let me = &context.view.me;
+    let content = &context.art.content;
     if weapon(context).fall_px_s2 == 0
         || context.view.hitscan
         || !me.alive
@@ -33,8 +34,8 @@ pub(super) fn preview(canvas: &mut Canvas, context: &Context) {
     for age in 1..=flight.lifetime {
         let (from, to) = flight.segment(age);
         if let Some(along) = wall_entry(&context.level().map, from, to) {
-            let (end, blast_px) =
-                (context.place(from + (to - from).scaled(along, ONE)), length_px(weapon(context).blast));
+            let end = context.place(from + (to - from).scaled(along, ONE));
+            let blast_px = length_px(weapon(context).blast);
             canvas.arc(end, [blast_px * 0.6, blast_px], [GOLD.with_alpha(0.0), GOLD.with_alpha(0.22)], 1.0);
             canvas.ring(end, 3.0, 1.5, GOLD);
             return;
@@ -50,8 +51,9 @@ pub(super) fn scope(canvas: &mut Canvas, context: &Context) {
     if !context.view.scoped {
         return;
     }
-    let (centre, radius, dark) =
-        (context.place(context.view.aim), length_px(SCOPE_RADIUS), BLACK.with_alpha(0.9));
+    let centre = context.place(context.view.aim);
+    let radius = length_px(SCOPE_RADIUS);
+    let dark = BLACK.with_alpha(0.9);
     canvas.arc(centre, [radius - 14.0, radius], [BLACK.with_alpha(0.0), BLACK.with_alpha(0.5)], 1.0);
     canvas.arc(centre, [radius, 2.0 * WIDTH], [dark; 2], 1.0);
     canvas.ring(centre, radius + 1.0, 2.5, EDGE);
@@ -65,7 +67,9 @@ pub(super) fn scope(canvas: &mut Canvas, context: &Context) {
 }
 
 pub(super) fn reticle(canvas: &mut Canvas, context: &Context, effects: &Effects) {
-    let (view, weapon, at) = (context.view, weapon(context), context.place(context.view.aim));
+    let view = context.view;
+    let weapon = weapon(context);
+    let at = context.place(context.view.aim);
     // How far to either side a shot can stray by the time that it gets here.
     let range = pixels(view.aim - shoulder(view.me.pos, view.me.crouched)).length();
     let spread = if view.hitscan { 0 } else { view.arms.spread(weapon) };
@@ -95,7 +99,8 @@ pub(super) fn reticle(canvas: &mut Canvas, context: &Context, effects: &Effects)
             canvas.line(at + slant * 4.0, at + slant * 8.0, 1.6, GOLD);
         }
     }
-    let (slot, note) = (usize::from(view.me.weapon), Style::new(8.0).bold().centred().outlined());
+    let slot = usize::from(view.me.weapon);
+    let note = Style::new(8.0).bold().centred().outlined();
     if view.arms.reloading > 0 {
         let done = 1.0 - view.arms.reloading as f32 / weapon.reload.max(1) as f32;
         canvas.ring(at, 13.0, 4.0, INK.with_alpha(0.6));

@@ -33,7 +33,8 @@ pub(super) fn enemies(canvas: &mut Canvas, context: &Context, effects: &Effects)
             flip: kind.weak_points.is_empty() && faces_right(enemy, context),
             ..context.art.animated(Some(sprite), context.time_s + f64::from(*id) * 0.37)
         };
-        let (at, reach) = (context.place(enemy.pos), pixels(enemy.half));
+        let at = context.place(enemy.pos);
+        let reach = pixels(enemy.half);
         if enemy.warning {
             canvas.glow(at, reach.max_element() + 18.0, DANGER.with_alpha(0.9));
             for offset in [Point::X, Point::Y, -Point::X, -Point::Y] {
@@ -136,8 +137,14 @@ fn stance(context: &Context, seat: Seat, hero: &HeroState) -> (Option<usize>, Po
         _ => "idle",
     };
     // No rival looks like the player, and a clip's runner looks the same to any number of viewers.
-    let look = if context.rules.partners { seat % 2 } else { usize::from(seat != context.view.seat) };
-    let named = |action| context.art.named(&format!("hero{}_{action}", look + 1));
+    let look = if context.rules.partners {
+        seat % 2 + 1
+    } else if seat == context.view.seat {
+        1
+    } else {
+        2
+    };
+    let named = |action| context.art.named(&format!("hero{look}_{action}"));
     let sprite = named(action).or_else(|| named("idle"));
     (sprite, Pose { flip: radians(hero.aim).cos() < 0.0, ..context.art.animated(sprite, context.time_s) })
 }
@@ -150,7 +157,8 @@ fn hero(
     seat: Seat,
     hero: &HeroState,
 ) {
-    let (art, feet) = (context.art, context.place(hero.pos));
+    let art = context.art;
+    let feet = context.place(hero.pos);
     let hero = &mode.bare_arm.as_ref().map_or(*hero, |arm| (arm.turn)(context, seat, hero));
     let (sprite, pose) = stance(context, seat, hero);
     let body = hit_box(hero.pos, hero.crouched);
@@ -162,7 +170,8 @@ fn hero(
     if hero.flinching {
         canvas.sprite(art, sprite, feet, pose.filled(DANGER.with_alpha(0.25 + 0.4 * context.pulse(3.0))));
     }
-    let (angle, since_shot) = (radians(hero.aim), effects.since_shot(seat, context.time_s));
+    let angle = radians(hero.aim);
+    let since_shot = effects.since_shot(seat, context.time_s);
     if let Some(arm) = &mode.bare_arm {
         return (arm.draw)(canvas, context, hero, since_shot);
     }
@@ -227,9 +236,8 @@ fn trail(canvas: &mut Canvas, context: &Context, shot: &ShotView, hidden_px: f32
     let width = length_px(shot.flight.radius).clamp(1.5, 4.0);
     let ago = |ticks: i32| shot.flight.at(shot.age - ticks * MOMENTS);
     let fade = |piece: i32| colour.with_alpha(0.6 * (PIECES - piece) as f32 / PIECES as f32);
-    for piece in
-        (0..PIECES).filter(|&piece| pixels(ago(piece + 1) - shot.flight.origin).length() >= hidden_px)
-    {
+    let is_clear_of_barrel = |&piece: &i32| pixels(ago(piece + 1) - shot.flight.origin).length() >= hidden_px;
+    for piece in (0..PIECES).filter(is_clear_of_barrel) {
         let (from, to) = (context.place(ago(piece)), context.place(ago(piece + 1)));
         canvas.streak(from, to, width, [fade(piece), fade(piece + 1)]);
     }

@@ -53,10 +53,17 @@ pub(super) struct Kill {
     pub took_s: f64,
 }
 
+/// What is remembered of an enemy in view.
+struct SeenEnemy {
+    health: i32,
+    /// When its health last fell.
+    struck_s: f64,
+    seen_s: f64,
+}
+
 pub(super) struct Effects {
     particles: Vec<Particle>,
-    /// Each enemy's health, when it last fell, and when the enemy was last seen.
-    healths: HashMap<EntityId, (i32, f64, f64)>,
+    enemies: HashMap<EntityId, SeenEnemy>,
     shot_s: [f64; MAX_SEATS],
     /// When the player last hit something, and was last hurt.
     pub hit_s: f64,
@@ -77,7 +84,7 @@ impl Default for Effects {
     fn default() -> Self {
         Self {
             particles: Vec::with_capacity(MAX_PARTICLES),
-            healths: HashMap::new(),
+            enemies: HashMap::new(),
             shot_s: [f64::MIN; MAX_SEATS],
             hit_s: f64::MIN,
             hurt_s: f64::MIN,
@@ -95,7 +102,7 @@ impl Default for Effects {
 impl Effects {
     /// How brightly an enemy flashes, from 0 to 1.
     pub(super) fn struck(&self, id: EntityId, time_s: f64) -> f32 {
-        self.healths.get(&id).map_or(0.0, |seen| (1.0 - (time_s - seen.1) / FLASH_S).max(0.0) as f32)
+        self.enemies.get(&id).map_or(0.0, |seen| (1.0 - (time_s - seen.struck_s) / FLASH_S).max(0.0) as f32)
     }
 
     /// The time since a hero last fired or acted.
@@ -104,17 +111,23 @@ impl Effects {
     }
 
     pub(super) fn observe(&mut self, context: &Context) {
-        let (view, now_s) = (context.view, context.time_s);
+        let view = context.view;
+        let now_s = context.time_s;
         self.now_s = now_s;
         self.particles.retain(|particle| now_s < particle.born_s + particle.life_s);
         for (id, enemy) in &view.enemies {
-            if !self.healths.contains_key(id) {
+            if !self.enemies.contains_key(id) {
                 self.arrived_s = now_s;
             }
-            let seen = self.healths.entry(*id).or_insert((enemy.health, f64::MIN, now_s));
-            *seen = (enemy.health, if enemy.health < seen.0 { now_s } else { seen.1 }, now_s);
+            let new = SeenEnemy { health: enemy.health, struck_s: f64::MIN, seen_s: now_s };
+            let seen = self.enemies.entry(*id).or_insert(new);
+            if enemy.health < seen.health {
+                seen.struck_s = now_s;
+            }
+            seen.health = enemy.health;
+            seen.seen_s = now_s;
         }
-        self.healths.retain(|_, seen| seen.2 == now_s);
+        self.enemies.retain(|_, seen| seen.seen_s == now_s);
         if view.me.alive && self.me.alive && view.me.grounded && !self.me.grounded {
             self.animation(context, "dust", pixels(view.me.pos) - point(0.0, 5.0), 1.0, 0.0);
         }
@@ -122,7 +135,9 @@ impl Effects {
             self.counted_s = now_s;
         }
         self.me = view.me;
-        view.cues.iter().for_each(|cue| self.take(context, *cue));
+        for cue in &view.cues {
+            self.take(context, *cue);
+        }
     }
 
     fn take(&mut self, context: &Context, cue: Cue) {
@@ -134,8 +149,9 @@ impl Effects {
         }
         match cue {
             Cue::Sniped { by, at, .. } => {
-                let other = view.heroes.iter().find(|hero| hero.0 == by).map(|hero| hero.1);
-                let Some(hero) = (by == view.seat).then_some(view.me).or(other) else { return };
+                let other = view.heroes.iter().find(|(seat, _)| *seat == by).map(|(_, hero)| *hero);
+                let shooter = if by == view.seat { Some(view.me) } else { other };
+                let Some(hero) = shooter else { return };
                 let (from, to) = (pixels(shoulder(hero.pos, hero.crouched)), pixels(at));
                 self.add(Look::Beam(to), from + (to - from).clamp_length_max(MUZZLE_PX), 0.0, 0.25);
             }
@@ -220,7 +236,8 @@ impl Effects {
     pub(super) fn draw(&self, canvas: &mut Canvas, context: &Context) {
         let camera = pixels(context.view.camera);
         for particle in self.particles.iter().filter(|particle| particle.born_s <= context.time_s) {
-            let (at, age_s) = (particle.at - camera, context.time_s - particle.born_s);
+            let at = particle.at - camera;
+            let age_s = context.time_s - particle.born_s;
             let left = 1.0 - (age_s / particle.life_s) as f32;
             match particle.look {
                 Look::Sprite(sprite, scale) => {
@@ -244,7 +261,8 @@ impl Effects {
                     canvas.streak(at, to - camera, 0.5 + 2.0 * left, colours);
                 }
                 Look::Fixup(to) => {
-                    let (to, colour) = (to - camera, GOLD.with_alpha((2.0 * left).min(1.0)));
+                    let to = to - camera;
+                    let colour = GOLD.with_alpha((2.0 * left).min(1.0));
                     canvas.ring(at, 4.0, 1.5, colour);
                     canvas.line(at, to - (to - at).clamp_length_max(6.0), 1.5, colour);
                     canvas.arrow(to, to - at, 7.0, colour);

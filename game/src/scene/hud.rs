@@ -52,7 +52,8 @@ pub(super) fn draw(canvas: &mut Canvas, context: &Context, mode: &Presentation, 
 }
 
 fn health(canvas: &mut Canvas, context: &Context) {
-    let (art, view) = (context.art, context.view);
+    let art = context.art;
+    let view = context.view;
     let share = if view.me.alive { view.me.health as f32 / FULL_HEALTH as f32 } else { 0.0 };
     canvas.sprite(art, art.named("icon_heart"), point(14.0, 14.0), Pose::PLAIN);
     canvas.gauge(Area::new(23.0, 10.0, 90.0, 8.0), share, if share > 0.3 { GOOD } else { DANGER });
@@ -63,7 +64,8 @@ fn health(canvas: &mut Canvas, context: &Context) {
 }
 
 fn weapons(canvas: &mut Canvas, context: &Context) {
-    let (arms, top) = (&context.view.arms, HEIGHT - 30.0);
+    let arms = &context.view.arms;
+    let top = HEIGHT - 30.0;
     let mut left = 8.0;
     for (slot, weapon) in
         context.art.content.weapons.iter().enumerate().filter(|(slot, _)| arms.carries(*slot as u8))
@@ -101,15 +103,16 @@ pub(super) fn clock(canvas: &mut Canvas, context: &Context) {
 }
 
 /// The player's score under the clock, with the goal in a few words.
-pub(super) fn standing(canvas: &mut Canvas, figure: &str, hint: &str) {
-    canvas.text_within(figure, point(MIDDLE, 30.0), LINE_WIDTH, WORDS.sized(11.0).tinted(GOLD));
+pub(super) fn standing(canvas: &mut Canvas, score: &str, hint: &str) {
+    canvas.text_within(score, point(MIDDLE, 30.0), LINE_WIDTH, WORDS.sized(11.0).tinted(GOLD));
     canvas.text_within(hint, point(MIDDLE, 43.0), LINE_WIDTH, WORDS.sized(7.5));
 }
 
 /// The countdown, "GO!", and the wait for a new life.
 pub(super) fn announce(canvas: &mut Canvas, context: &Context, effects: &Effects) {
-    let (view, at, large) =
-        (context.view, point(MIDDLE, 120.0), Style::new(44.0).bold().centred().outlined());
+    let view = context.view;
+    let at = point(MIDDLE, 120.0);
+    let large = Style::new(44.0).bold().centred().outlined();
     match view.phase {
         Phase::Countdown(seconds) => {
             canvas.text_within(

@@ -49,7 +49,8 @@ impl Scene {
 
     /// Forgets the views so far, as for another round or after a jump in time.
     pub fn reset(&mut self) {
-        (self.effects, self.listener) = (Effects::default(), Listener::default());
+        self.effects = Effects::default();
+        self.listener = Listener::default();
     }
 
     /// The sprites that it draws with.
@@ -60,11 +61,13 @@ impl Scene {
     /// Draws the next view. `time_s` drives the animations, and never goes back.
     pub fn draw(&mut self, canvas: &mut Canvas, view: &View, time_s: f64) {
         let (context, mode) = &prepare(&self.art, view, time_s);
-        let (theme, map) = (&self.themes[view.level], &context.level().map);
+        let theme = &self.themes[view.level];
+        let map = &context.level().map;
         self.effects.observe(context);
         self.listener.observe(context);
         let camera = pixels(view.camera);
-        theme.backdrop(canvas, &self.art, camera.x, pixels(map.size()).y - camera.y - crate::paint::HEIGHT);
+        let climbed = pixels(map.size()).y - camera.y - crate::paint::HEIGHT;
+        theme.backdrop(canvas, &self.art, camera.x, climbed);
         theme.tiles(canvas, &self.art, |cell| map.tile(cell), map.height, camera);
         (mode.ground)(canvas, context);
         (mode.enemies)(canvas, context, &self.effects);

@@ -29,7 +29,7 @@ pub(super) struct Listener {
     before: Option<(Phase, HeroState, bool)>,
 }
 
-fn report(weapon: &Weapon) -> Effect {
+fn firing_sound(weapon: &Weapon) -> Effect {
     match weapon {
         Weapon { scope: true, .. } => Effect::Sniper,
         Weapon { blast: 1.., .. } => Effect::Launcher,
@@ -39,10 +39,11 @@ fn report(weapon: &Weapon) -> Effect {
 
 /// A cue's sound, where it comes from, and its loudness.
 fn sound_of(cue: Cue, context: &Context) -> Option<(Effect, Vec2, f32)> {
-    let (view, weapon) = (context.view, |index: u8| &context.art.content.weapons[usize::from(index)]);
+    let view = context.view;
+    let weapon = |index: u8| &context.art.content.weapons[usize::from(index)];
     let own = |seat| if seat == Some(view.seat) { 1.0 } else { 0.45 };
     Some(match cue {
-        Cue::Fired { by, missile: Missile::Weapon(index), at } => (report(weapon(index)), at, own(by)),
+        Cue::Fired { by, missile: Missile::Weapon(index), at } => (firing_sound(weapon(index)), at, own(by)),
         Cue::Fired { at, .. } => (Effect::EnemyShot, at, 0.8),
         Cue::Sniped { by, .. } => (Effect::Sniper, view.me.pos, own(Some(by))),
         Cue::Impact { missile: Missile::Weapon(index), at, .. } if weapon(index).blast > 0 => {
@@ -61,7 +62,9 @@ fn sound_of(cue: Cue, context: &Context) -> Option<(Effect, Vec2, f32)> {
 
 impl Listener {
     pub(super) fn observe(&mut self, context: &Context) {
-        let (view, me, reloading) = (context.view, context.view.me, context.view.arms.reloading > 0);
+        let view = context.view;
+        let me = context.view.me;
+        let reloading = context.view.arms.reloading > 0;
         self.heard.clear();
         for (effect, at, gain) in view.cues.iter().filter_map(|cue| sound_of(*cue, context)) {
             let aside = context.place(at).x / WIDTH * 2.0 - 1.0;
@@ -80,7 +83,10 @@ impl Listener {
             (same_life && me.weapon != was.weapon, Effect::Switch),
             (reloading && !was_reloading, Effect::Reload),
         ];
-        let happened = changes.into_iter().filter(|change| change.0);
-        self.heard.extend(happened.map(|(_, effect)| Heard { effect, gain: 0.8, pan: 0.0 }));
+        for (happened, effect) in changes {
+            if happened {
+                self.heard.push(Heard { effect, gain: 0.8, pan: 0.0 });
+            }
+        }
     }
 }

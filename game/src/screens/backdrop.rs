@@ -24,18 +24,19 @@ pub(super) fn still(frame: &mut Frame) {
 
 /// The heroes running after their enemies.
 pub(super) fn chase(frame: &mut Frame) {
-    let (art, time_s) = (frame.art, frame.time_s);
+    let art = frame.art;
+    let time_s = frame.time_s;
     landscape(frame, (time_s % 3600.0) as f32 * 110.0);
-    let mut figure = |name: &str, at, phase_s: f64| {
+    let mut character = |name: &str, at, phase_s: f64| {
         let sprite = art.named(name);
         frame.canvas.sprite(art, sprite, at, Pose { scale: 2.0, ..art.animated(sprite, time_s + phase_s) });
     };
     for (hero, gun, x) in [("hero2_run", "gun_grenade", 62.0), ("hero1_run", "gun_ak47", 140.0)] {
-        figure(hero, point(x, GROUND_PX), x.into());
-        figure(gun, point(x, GROUND_PX - 36.0), 0.0);
+        character(hero, point(x, GROUND_PX), x.into());
+        character(gun, point(x, GROUND_PX - 36.0), 0.0);
     }
     for (enemy, x, y) in [("wasp", 500.0, 250.0), ("stalker", 580.0, 190.0), ("coil", 575.0, 285.0)] {
         let bob = (time_s * 1.7 + f64::from(y)).sin() as f32;
-        figure(enemy, point(x, y + 9.0 * bob), 0.0);
+        character(enemy, point(x, y + 9.0 * bob), 0.0);
     }
 }

@@ -41,5 +41,11 @@ pub(super) fn confirm(
     frame.canvas.paragraph(words, centred(room.y, room.w, 54.0), BODY.centred());
     let stay = page.button(frame, foot(room, 0, 2), labels[0]) || frame.input.hit("Esc");
     let leave = page.button(frame, foot(room, 1, 2), labels[1]);
-    stay.then_some(Decision::Resume).or(leave.then_some(Decision::Leave))
+    if stay {
+        Some(Decision::Resume)
+    } else if leave {
+        Some(Decision::Leave)
+    } else {
+        None
+    }
 }

@@ -23,7 +23,8 @@ pub(super) struct Document {
 
 /// Joins the lines of each paragraph. Short lines and items of a list keep their breaks.
 fn reflow(text: &str) -> String {
-    let (mut joined, mut open) = (String::new(), false);
+    let mut joined = String::new();
+    let mut open = false;
     for line in text.trim().lines().map(str::trim) {
         let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['.', ')']);
         let item = line.is_empty() || numbered || line.starts_with(['-', '*', '•']);
@@ -100,38 +101,13 @@ impl Document {
     }
 
     fn show(&mut self, frame: &mut Frame, title: &str) -> Area {
-        let (room, input) = (frame.card(title, 560.0, 316.0), frame.input);
+        let room = frame.card(title, 560.0, 316.0);
         self.page.begin(frame, Arrows::Sideways);
         let lines = frame.canvas.wrap(&self.text, room.w - 16.0, BODY);
         let rows = ((room.h - 32.0) / BODY.leading()) as usize;
-        let last_first = lines.len().saturating_sub(rows);
-        let more = self.first_line < last_first
-            && self.page.mouse_button(
-                frame,
-                foot(room, 1, 3),
-                &format!("{}  ↓", frame.word("reading.read_on")),
-                !self.read,
-            );
-        let onward = more
-            || input.struck(KeyCode::PageDown)
-            || (!self.read && self.page.focus.is_none() && self.page.hit(frame, "Enter"));
-        let pages = isize::from(onward) - isize::from(input.struck(KeyCode::PageUp));
-        let step = isize::from(input.struck(KeyCode::Down))
-            - isize::from(input.struck(KeyCode::Up))
-            - 2 * input.wheel as isize;
-        let mut first = self.first_line.saturating_add_signed(step + pages * (rows as isize - 1));
         let track = Area::new(room.right() - 5.0, room.y, 5.0, rows as f32 * BODY.leading());
-        if input.struck(KeyCode::End) {
-            first = last_first;
-        } else if input.held.iter().any(|key| key == LEFT_CLICK)
-            && (Area { w: 25.0, ..track.offset(point(-8.0, 0.0)) }).contains(input.pointer)
-        {
-            first = (((input.pointer.y - track.y) / track.h * lines.len() as f32) as usize)
-                .saturating_sub(rows / 2);
-        }
-        self.first_line = first.min(last_first);
-        self.read |= self.first_line == last_first;
-        if last_first > 0 {
+        self.scroll(frame, room, track, lines.len(), rows);
+        if lines.len() > rows {
             let per_line = track.h / lines.len() as f32;
             frame.canvas.fill(track, RAISED);
             frame.canvas.fill(
@@ -151,6 +127,40 @@ impl Document {
             );
         }
         room
+    }
+
+    /// Takes the keys, the wheel, the button and the scroll bar's `track`, for a text of which `rows` lines are in view.
+    fn scroll(&mut self, frame: &mut Frame, room: Area, track: Area, lines: usize, rows: usize) {
+        let input = frame.input;
+        let last_first = lines.saturating_sub(rows);
+        let more = self.first_line < last_first
+            && self.page.mouse_button(
+                frame,
+                foot(room, 1, 3),
+                &format!("{}  ↓", frame.word("reading.read_on")),
+                !self.read,
+            );
+        let onward = more
+            || input.struck(KeyCode::PageDown)
+            || (!self.read && self.page.focus.is_none() && self.page.hit(frame, "Enter"));
+        let mut step = input.direction(&[KeyCode::Up], &[KeyCode::Down]) - 2 * input.wheel as isize;
+        if onward {
+            step += rows as isize - 1;
+        }
+        if input.struck(KeyCode::PageUp) {
+            step -= rows as isize - 1;
+        }
+        let reach = Area { w: 25.0, ..track.offset(point(-8.0, 0.0)) };
+        let first = if input.struck(KeyCode::End) {
+            last_first
+        } else if input.holds(LEFT_CLICK) && reach.contains(input.pointer) {
+            let middle = (input.pointer.y - track.y) / track.h * lines as f32;
+            (middle as usize).saturating_sub(rows / 2)
+        } else {
+            self.first_line.saturating_add_signed(step)
+        };
+        self.first_line = first.min(last_first);
+        self.read |= self.first_line == last_first;
     }
 }
 

@@ -32,7 +32,9 @@ impl Farewell {
             Exit::ScreenedOut => ("farewell.screened_out", "farewell.screened_out_text"),
             Exit::Unpaired => ("farewell.unpaired", "farewell.unpaired_text"),
         };
-        let (title, words, close) = (frame.word(title), frame.word(words), frame.word("button.close"));
+        let title = frame.word(title);
+        let words = frame.word(words);
+        let close = frame.word("button.close");
         let is_address = self.completion.as_ref().is_some_and(|completion| completion.contains("://"));
         let asks = frame.word(if is_address { "farewell.address" } else { "farewell.code" });
         #[cfg(target_family = "wasm")]
@@ -53,7 +55,8 @@ impl Farewell {
         // It comes first and so has the focus: one Enter too many must not lose the code.
         let copy = frame.word(if self.copied { "farewell.copied" } else { "farewell.copy" });
         if self.page.button(frame, foot(room, 0, 2), &copy) {
-            (frame.requests.copy, self.copied) = (Some(completion.clone()), true);
+            frame.requests.copy = Some(completion.clone());
+            self.copied = true;
         }
         self.page.button(frame, foot(room, 1, 2), &close)
     }

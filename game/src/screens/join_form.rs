@@ -12,6 +12,7 @@ use crate::ui::{Arrows, BODY, Field, Frame, NOTE, Page, foot};
 
 const LABELS: [(&str, &str); 3] =
     [("join.address", "join.address_hint"), ("join.code", ""), ("join.participant", "join.participant_hint")];
+const ADDRESS: usize = 0;
 const CODE: usize = 1;
 
 pub(super) struct JoinForm {
@@ -25,7 +26,7 @@ impl JoinForm {
     pub(super) fn new(server: Option<SocketAddr>, participant: Option<String>) -> Self {
         let address = Field::new(&server.map(|server| server.to_string()).unwrap_or_default(), 260);
         let participant = Field::new(&participant.unwrap_or_default(), MAX_NAME_CHARS);
-        let active = if server.is_some() { CODE } else { 0 };
+        let active = if server.is_some() { CODE } else { ADDRESS };
         Self { fields: [address, Field::new("", MAX_NAME_CHARS), participant], active, page: Page::default() }
     }
 
@@ -34,14 +35,20 @@ impl JoinForm {
         let room = frame.card(&frame.word("join.title"), 340.0, 240.0);
         self.page.begin(frame, Arrows::Neither);
         let count = self.fields.len();
-        let step = usize::from(frame.input.hit("Tab") || frame.input.hit("Down"))
-            + (count - 1) * usize::from(frame.input.hit("Up"));
+        let mut step = 0;
+        if frame.input.hit("Tab") || frame.input.hit("Down") {
+            step += 1;
+        }
+        if frame.input.hit("Up") {
+            step += count - 1;
+        }
         for (index, (field, (label, hint))) in self.fields.iter_mut().zip(LABELS).enumerate() {
             let area = Area::new(room.x, room.y + 15.0 + 47.0 * index as f32, room.w, 24.0);
             if frame.input.hit(LEFT_CLICK) && area.contains(frame.input.pointer) {
                 self.active = index;
             }
-            let (at, bold) = (point(area.x, area.y - 8.0), BODY.sized(10.0).bold());
+            let at = point(area.x, area.y - 8.0);
+            let bold = BODY.sized(10.0).bold();
             let used = frame.canvas.text_within(&frame.word(label), at, area.w / 2.0, bold);
             if !hint.is_empty() {
                 frame.canvas.text_within(
@@ -59,17 +66,27 @@ impl JoinForm {
         if !clicked && !self.page.hit(frame, "Enter") {
             return None;
         }
+        self.submit(frame, clicked)
+    }
+
+    /// Enter goes on to a field that is still empty. A click, or Enter in that field, complains of it.
+    fn submit(&mut self, frame: &Frame, clicked: bool) -> Option<Result<Choice, String>> {
         let [address, code, participant] = self.fields.each_ref().map(|field| field.text.trim());
-        if let Some(empty) = [address, code].iter().position(|text| text.is_empty()) {
-            let stuck = std::mem::replace(&mut self.active, empty) == empty;
-            return (stuck || clicked)
-                .then(|| Err(frame.word(["join.no_address", "join.no_code"][empty]).to_string()));
+        for (index, text, complaint) in [(ADDRESS, address, "join.no_address"), (CODE, code, "join.no_code")]
+        {
+            if text.is_empty() {
+                let stuck = self.active == index;
+                self.active = index;
+                return (stuck || clicked).then(|| Err(frame.word(complaint).to_string()));
+            }
         }
-        let participant = Some(participant.to_string()).filter(|id| !id.is_empty());
-        let checked = participant.as_deref().map_or(Ok(()), check_participant);
-        let checked = checked.map_err(|_| frame.phrase("join.bad_participant", &[("most", &MAX_NAME_CHARS)]));
-        let find =
-            |()| resolve(address).map_err(|_| frame.phrase("join.not_found", &[("address", &address)]));
-        Some(checked.and_then(find).map(|server| Choice::Join { server, code: code.into(), participant }))
+        let participant = (!participant.is_empty()).then(|| participant.to_string());
+        if participant.as_deref().is_some_and(|id| check_participant(id).is_err()) {
+            return Some(Err(frame.phrase("join.bad_participant", &[("most", &MAX_NAME_CHARS)])));
+        }
+        Some(match resolve(address) {
+            Ok(server) => Ok(Choice::Join { server, code: code.into(), participant }),
+            Err(_) => Err(frame.phrase("join.not_found", &[("address", &address)])),
+        })
     }
 }

@@ -14,15 +14,28 @@ use crate::sound::Music;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
 use crate::{Company, LocalGame};
 
-const ENTRIES: [(&str, &str); 8] = [
-    ("menu.tutorial", "menu.tutorial_hint"),
-    ("menu.solo", "menu.solo_hint"),
-    ("menu.range", "menu.range_hint"),
-    ("menu.playground", "menu.playground_hint"),
-    ("menu.host", "menu.host_hint"),
-    ("menu.join", "menu.join_hint"),
-    ("menu.options", "menu.options_hint"),
-    ("menu.quit", ""),
+#[derive(Clone, Copy)]
+enum Entry {
+    Tutorial,
+    Solo,
+    Range,
+    Playground,
+    Host,
+    Join,
+    Options,
+    Quit,
+}
+
+/// The title screen's buttons, with the keys of their labels and hints.
+const ENTRIES: [(Entry, &str, &str); 8] = [
+    (Entry::Tutorial, "menu.tutorial", "menu.tutorial_hint"),
+    (Entry::Solo, "menu.solo", "menu.solo_hint"),
+    (Entry::Range, "menu.range", "menu.range_hint"),
+    (Entry::Playground, "menu.playground", "menu.playground_hint"),
+    (Entry::Host, "menu.host", "menu.host_hint"),
+    (Entry::Join, "menu.join", "menu.join_hint"),
+    (Entry::Options, "menu.options", "menu.options_hint"),
+    (Entry::Quit, "menu.quit", ""),
 ];
 
 /// What a level is being chosen for.
@@ -75,7 +88,8 @@ pub(super) fn game(levels: &[&Level], first: usize, company: Company) -> LocalGa
 impl Menu {
     pub(crate) fn new(tutored: bool) -> Self {
         let mut page = Page::new().guarded(0.2);
-        page.focus = Some(tutored.into());
+        // The tutorial is the first entry, and solo play the second.
+        page.focus = Some(if tutored { 1 } else { 0 });
         Self { place: Place::Title, page, complaint: String::new(), only_join: false }
     }
 
@@ -99,7 +113,9 @@ impl Menu {
     }
 
     fn go(&mut self, place: Place) {
-        (self.place, self.page, self.complaint) = (place, Page::new(), String::new());
+        self.place = place;
+        self.page = Page::new();
+        self.complaint = String::new();
     }
 
     /// Draws it, and returns the game that was chosen.
@@ -121,9 +137,14 @@ impl Menu {
             }
             Place::Partner => self.partner(frame, &mut back),
             &mut Place::Levels(purpose) => self.level_select(frame, purpose, &mut back),
-            Place::Join(form) => form
-                .frame(frame, &mut back)
-                .and_then(|filled| filled.map_err(|cause| self.complain(cause)).ok()),
+            Place::Join(form) => match form.frame(frame, &mut back) {
+                Some(Ok(choice)) => Some(choice),
+                Some(Err(cause)) => {
+                    self.complain(cause);
+                    None
+                }
+                None => None,
+            },
             Place::Options(options) => {
                 back = options.frame(frame);
                 None
@@ -152,9 +173,9 @@ impl Menu {
         );
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
-        for (index, (label, hint)) in ENTRIES.into_iter().enumerate() {
+        for (index, (entry, label, hint)) in ENTRIES.into_iter().enumerate() {
             if self.page.button(frame, centred(98.0 + 25.0 * index as f32, 160.0, 22.0), &frame.word(label)) {
-                chosen = Some(index);
+                chosen = Some(entry);
             }
             if self.page.focus == Some(index) && !hint.is_empty() {
                 frame.canvas.text_within(
@@ -166,14 +187,14 @@ impl Menu {
             }
         }
         match chosen? {
-            0 => return Some(Choice::Tutorial),
-            1 => self.go(Place::Levels(Purpose::Play(Company::Alone))),
-            2 => return Some(Choice::Game(LocalGame::solo(&range::FOR_FUN, true))),
-            3 => self.go(Place::Levels(Purpose::Playground)),
-            4 => self.go(Place::Partner),
-            5 => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
-            6 => self.go(Place::Options(OptionsPage::new(true))),
-            _ => frame.requests.quit = true,
+            Entry::Tutorial => return Some(Choice::Tutorial),
+            Entry::Solo => self.go(Place::Levels(Purpose::Play(Company::Alone))),
+            Entry::Range => return Some(Choice::Game(LocalGame::solo(&range::FOR_FUN, true))),
+            Entry::Playground => self.go(Place::Levels(Purpose::Playground)),
+            Entry::Host => self.go(Place::Partner),
+            Entry::Join => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
+            Entry::Options => self.go(Place::Options(OptionsPage::new(true))),
+            Entry::Quit => frame.requests.quit = true,
         }
         None
     }
@@ -183,7 +204,8 @@ impl Menu {
         &mut self,
         frame: &mut Frame,
         room: Area,
-        (index, count): (usize, usize),
+        index: usize,
+        count: usize,
         label: &str,
     ) -> (Area, bool) {
         let width = ((room.w + 10.0) / count as f32).min(230.0);
@@ -210,9 +232,9 @@ impl Menu {
         ];
         let mut chosen = None;
         for (index, (company, label, hint, sprite)) in partners.into_iter().enumerate() {
-            let (picture, pressed) = self.tile(frame, room, (index, partners.len()), &frame.word(label));
-            let (sprite, feet) =
-                (frame.art.named(sprite), point(picture.center().x, picture.bottom() - 26.0));
+            let (picture, pressed) = self.tile(frame, room, index, partners.len(), &frame.word(label));
+            let sprite = frame.art.named(sprite);
+            let feet = point(picture.center().x, picture.bottom() - 26.0);
             frame.canvas.sprite(
                 frame.art,
                 sprite,
@@ -225,7 +247,9 @@ impl Menu {
                 picture.w - 8.0,
                 NOTE.centred(),
             );
-            chosen = chosen.or(pressed.then_some(company));
+            if pressed && chosen.is_none() {
+                chosen = Some(company);
+            }
         }
         *back |= self.page.button(frame, foot(room, 0, 1), &frame.word("button.back"));
         self.go(Place::Levels(Purpose::Play(chosen?)));
@@ -233,13 +257,14 @@ impl Menu {
     }
 
     fn level_select(&mut self, frame: &mut Frame, purpose: Purpose, back: &mut bool) -> Option<Choice> {
-        let (room, levels, art) =
-            (frame.card(&frame.word("menu.level"), 480.0, 260.0), levels(frame), frame.art);
+        let room = frame.card(&frame.word("menu.level"), 480.0, 260.0);
+        let levels = levels(frame);
+        let art = frame.art;
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
         for (index, level) in levels.iter().enumerate() {
             let (picture, pressed) =
-                self.tile(frame, room, (index, levels.len()), &frame.canvas.name("level", &level.title));
+                self.tile(frame, room, index, levels.len(), &frame.canvas.name("level", &level.title));
             if let Goal::Boss { enemy, .. } = level.goal {
                 let boss = &art.content.enemies[enemy];
                 let scale = ((picture.size() - 12.0) / art.bounds(boss.sprite).size()).min_element().min(0.5);
@@ -250,7 +275,9 @@ impl Menu {
                     frame.canvas.sprite(art, sprite, picture.center() + offset * scale, pose);
                 }
             }
-            chosen = chosen.or(pressed.then_some(index));
+            if pressed && chosen.is_none() {
+                chosen = Some(index);
+            }
         }
         *back |= self.page.button(frame, foot(room, 0, 1), &frame.word("button.back"));
         Some(match purpose {

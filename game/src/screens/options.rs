@@ -58,15 +58,10 @@ impl OptionsPage {
                 frame.canvas.panel(area, RAISED, GOLD);
             }
             frame.canvas.text_within(&frame.word(title), point(area.x + 6.0, area.center().y), 108.0, style);
-            let line = match self.listening == Some(action) {
-                true => frame.word("options.listening").to_string(),
-                false => frame
-                    .options
-                    .keys
-                    .keys(action)
-                    .iter()
-                    .map(|key| format!("{{{key}}} "))
-                    .collect::<String>(),
+            let line = if self.listening == Some(action) {
+                frame.word("options.listening").to_string()
+            } else {
+                frame.options.keys.keys(action).iter().map(|key| format!("{{{key}}} ")).collect()
             };
             keys::draw_within(
                 frame.canvas,
@@ -91,16 +86,21 @@ impl OptionsPage {
             ("options.full_screen", on(frame.options.full_screen)),
             ("options.language", frame.word("language.name")),
         ];
-        let shown = rows.len() - usize::from(!self.offers_language);
+        let shown = if self.offers_language { rows.len() } else { rows.len() - 1 };
         let mut steps = [0; 4];
         for (index, (label, value)) in rows.iter().enumerate().take(shown) {
             let area = first.offset(point(0.0, ROW * index as f32));
-            steps[index] = self.page.stepper(frame, area, [&frame.word(label), value], BODY.sized(10.0)).1;
+            let (_, step) = self.page.stepper(frame, area, &frame.word(label), value, BODY.sized(10.0));
+            steps[index] = step;
         }
         let [volume, mute, full_screen, language] = steps;
         frame.options.volume_pct = (i32::from(frame.options.volume_pct) + 10 * volume).clamp(0, 100) as u8;
-        frame.options.muted ^= mute != 0;
-        frame.options.full_screen ^= full_screen != 0;
+        if mute != 0 {
+            frame.options.muted = !frame.options.muted;
+        }
+        if full_screen != 0 {
+            frame.options.full_screen = !frame.options.full_screen;
+        }
         if language != 0 {
             let now = BUILT_IN.iter().position(|(code, _)| *code == frame.options.language).unwrap_or(0);
             let next = (now as i32 + language).rem_euclid(BUILT_IN.len() as i32);

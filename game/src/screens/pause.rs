@@ -44,14 +44,15 @@ impl Pause {
                 if playing {
                     frame.canvas.label(&frame.word("pause.goes_on"), foot(room, 0, 1), NOTE.centred());
                 }
-                match (resume || frame.input.hit("Esc"), options, leave) {
-                    (true, ..) => return Some(Decision::Resume),
-                    (_, true, _) => *self = Self::Options(OptionsPage::new(way_out == WayOut::Local)),
-                    (.., true) if way_out == WayOut::Study => {
-                        *self = Self::Confirm(Page::new().guarded(GUARD_S))
-                    }
-                    (.., true) => return Some(Decision::Leave),
-                    _ => {}
+                if resume || frame.input.hit("Esc") {
+                    return Some(Decision::Resume);
+                }
+                if options {
+                    *self = Self::Options(OptionsPage::new(way_out == WayOut::Local));
+                } else if leave && way_out == WayOut::Study {
+                    *self = Self::Confirm(Page::new().guarded(GUARD_S));
+                } else if leave {
+                    return Some(Decision::Leave);
                 }
             }
             Self::Options(options) => {

@@ -22,8 +22,10 @@ pub(super) struct Play {
     scene: Option<Scene>,
     /// The attempt that `view` is of, while there is one.
     attempt: Option<AttemptId>,
-    /// The last attempt to have ended, and its summary until that is taken.
-    ended: Option<(AttemptId, Option<Summary>)>,
+    /// The last attempt to have ended.
+    ended: Option<AttemptId>,
+    /// Its summary, until that is taken.
+    summary: Option<Summary>,
     controls: Controls,
     wheel_s: f64,
 }
@@ -53,17 +55,16 @@ impl Play {
         let round = client.round().filter(|_| visible);
         let before = std::mem::replace(&mut self.attempt, round.map(|round| round.attempt));
         let Some((round, content)) = round.zip(client.content()) else { return };
+        let is_new_attempt = before != self.attempt;
         match &mut self.scene {
-            Some(scene) if Arc::ptr_eq(&scene.art().content, content) && before != self.attempt => {
-                scene.reset()
-            }
-            Some(scene) if Arc::ptr_eq(&scene.art().content, content) => {}
             // A view is only ever drawn with the content of its own round.
-            Some(_) if before == self.attempt => {}
+            Some(_) if !is_new_attempt => {}
+            Some(scene) if Arc::ptr_eq(&scene.art().content, content) => scene.reset(),
             _ => self.scene = Some(Scene::new(content.clone())),
         }
-        if round.summary.is_some() && self.ended.is_none_or(|ended| ended.0 != round.attempt) {
-            self.ended = Some((round.attempt, round.summary));
+        if round.summary.is_some() && self.ended != Some(round.attempt) {
+            self.ended = Some(round.attempt);
+            self.summary = round.summary;
         }
     }
 
@@ -79,7 +80,7 @@ impl Play {
 
     /// The summary of a round that has just ended.
     pub(super) fn take_summary(&mut self) -> Option<Summary> {
-        self.ended.as_mut()?.1.take()
+        self.summary.take()
     }
 
     pub(super) fn draw(&mut self, frame: &mut Frame) {
@@ -87,7 +88,7 @@ impl Play {
             return super::backdrop::still(frame);
         };
         if let Some(interval) = self.view.interval.filter(|_| self.view.phase != Phase::Playing) {
-            let coming = interval.number + u32::from(self.view.phase == Phase::Over);
+            let coming = if self.view.phase == Phase::Over { interval.number + 1 } else { interval.number };
             return super::trial::lead_in(frame, coming, interval.of);
         }
         scene.draw(frame.canvas, &self.view, frame.time_s);
@@ -101,7 +102,9 @@ impl Play {
 
     /// Draws the reticle in place of the system's pointer.
     pub(super) fn reticle(&self, frame: &mut Frame) {
-        self.scene.iter().for_each(|scene| scene.reticle(frame.canvas, &self.view, frame.time_s));
+        if let Some(scene) = &self.scene {
+            scene.reticle(frame.canvas, &self.view, frame.time_s);
+        }
         frame.requests.cursor = false;
     }
 }

@@ -18,7 +18,6 @@ const LADDER: [u32; 29] = [
     0, 1, 2, 3, 5, 10, 15, 20, 25, 30, 40, 50, 60, 75, 100, 150, 200, 250, 300, 400, 500, 600, 800, 1000,
     1500, 2000, 3000, 5000, 10_000,
 ];
-const THRESHOLDS: [&str; 3] = ["snap_px", "snap_hit_x_px", "snap_hit_y_px"];
 /// At 600 ms a running hero is 126 px ahead of the server's, which is past these thresholds.
 const SNAP_BACK: [(&str, &str); 7] = [
     ("latency_ms", "600"),
@@ -122,7 +121,8 @@ impl Playground {
         if self.is_open() && (toggled || frame.input.hit("Esc")) {
             self.panel = None;
         } else if toggled {
-            (self.panel, self.overlay) = (self.overlay.then(Page::new), true);
+            self.panel = self.overlay.then(Page::new);
+            self.overlay = true;
         }
         if let Some(mut page) = self.panel.take() {
             self.panel = self.draw_panel(frame, &mut page).then_some(page);
@@ -162,7 +162,11 @@ impl Playground {
     /// Steps to the next value that the other settings allow.
     fn step(&mut self, key: &str, way: i32) {
         let Ok(setting) = find(key) else { return };
-        further(setting, &self.settings, way).iter().any(|value| self.set(setting.key, value));
+        for value in further(setting, &self.settings, way) {
+            if self.set(setting.key, &value) {
+                break;
+            }
+        }
     }
 
     fn reset(&mut self) {
@@ -172,29 +176,35 @@ impl Playground {
         }
     }
 
+    /// Steps the snap's thresholds to a half, a quarter and an eighth of their defaults, and then back to those.
+    fn step_thresholds(&mut self) {
+        let defaults = Settings::default();
+        let part =
+            [2, 4, 8].into_iter().find(|part| defaults.snap_px / part < self.settings.snap_px).unwrap_or(1);
+        for (key, whole) in [
+            ("snap_px", defaults.snap_px),
+            ("snap_hit_x_px", defaults.snap_hit_x_px),
+            ("snap_hit_y_px", defaults.snap_hit_y_px),
+        ] {
+            self.set(key, &(whole / part).to_string());
+        }
+    }
+
     fn quick_keys(&mut self, frame: &mut Frame) {
         for key in frame.input.pressed.iter().filter(|key| !frame.options.keys.uses(key)) {
-            let (latency_ms, defaults) = (self.settings.latency_ms, Settings::default());
+            let latency_ms = self.settings.latency_ms;
             match key.as_str() {
-                "B" => SNAP_BACK.into_iter().for_each(|(key, value)| _ = self.set(key, value)),
+                "B" => {
+                    for (key, value) in SNAP_BACK {
+                        self.set(key, value);
+                    }
+                }
                 "K" => _ = self.set("latency_ms", &latency_ms.saturating_sub(100).to_string()),
                 "L" => _ = self.set("latency_ms", &(latency_ms + 100).to_string()),
                 "P" => self.step("prediction", 1),
                 "N" => self.step("knockback", 1),
                 "G" => self.step("show_ghost", 1),
-                "T" => {
-                    let part = [2, 4, 8]
-                        .into_iter()
-                        .find(|part| defaults.snap_px / part < self.settings.snap_px)
-                        .unwrap_or(1);
-                    for (key, whole) in THRESHOLDS.into_iter().zip([
-                        defaults.snap_px,
-                        defaults.snap_hit_x_px,
-                        defaults.snap_hit_y_px,
-                    ]) {
-                        self.set(key, &(whole / part).to_string());
-                    }
-                }
+                "T" => self.step_thresholds(),
                 "O" => self.reset(),
                 "H" => self.overlay = false,
                 _ => {}
@@ -206,7 +216,8 @@ impl Playground {
     }
 
     fn draw_overlay(&self, frame: &mut Frame) {
-        let (settings, on) = (&self.settings, |flag| if flag { "on" } else { "off" }.to_string());
+        let settings = &self.settings;
+        let on = |flag| if flag { "on" } else { "off" }.to_string();
         let mut rows = vec![
             ("Round trip", format!("{:.0} ms", as_ms(self.round_trip))),
             ("Fix-ups", self.fixups.to_string()),
@@ -224,10 +235,12 @@ impl Playground {
             }
         }
         rows.push(("{Tab} All  {O} Reset  {H} Hide", String::new()));
-        let (area, style) = (Area::new(8.0, 26.0, 146.0, 8.0 + 14.0 * rows.len() as f32), BODY.sized(7.5));
+        let area = Area::new(8.0, 26.0, 146.0, 8.0 + 14.0 * rows.len() as f32);
+        let style = BODY.sized(7.5);
         frame.canvas.panel(area, PANEL.with_alpha(0.82), EDGE);
         for (index, (label, value)) in rows.iter().enumerate() {
-            let (y, measured) = (area.y + 10.0 + 14.0 * index as f32, index < 2);
+            let y = area.y + 10.0 + 14.0 * index as f32;
+            let measured = index < 2;
             let style = if measured { style.sized(9.0).bold().tinted(CYAN) } else { style };
             keys::draw(frame.canvas, label, point(area.x + 5.0, y), style);
             frame.canvas.text(
@@ -246,23 +259,25 @@ impl Playground {
         let measured = format!("Round trip {:.0} ms     Fix-ups {}", as_ms(self.round_trip), self.fixups);
         frame.canvas.text(&measured, point(room.right(), room.y + 6.0), NOTE.bold().right().tinted(CYAN));
         let rows = PANEL_ROWS.max(self.offered.len().div_ceil(3));
-        let (width, height, mut help) = (room.w / 3.0 + 4.0, 208.0 / rows as f32, "");
+        let width = room.w / 3.0 + 4.0;
+        let height = 208.0 / rows as f32;
+        let mut help = "";
         for (index, setting) in self.offered.clone().into_iter().enumerate() {
             let corner = room.point()
                 + point(width * (index / rows) as f32 - 6.0, 22.0 + height * (index % rows) as f32);
             let value = (setting.get)(&self.settings);
-            let style = BODY.sized(8.5).tinted(if value == (setting.get)(&Settings::default()) {
-                TEXT
-            } else {
-                GOLD
-            });
+            let is_default = value == (setting.get)(&Settings::default());
+            let style = BODY.sized(8.5).tinted(if is_default { TEXT } else { GOLD });
             let (focused, way) = page.stepper(
                 frame,
                 Area::new(corner.x, corner.y, width - 2.0, height),
-                [setting.key, &value],
+                setting.key,
+                &value,
                 style,
             );
-            help = if focused { setting.help } else { help };
+            if focused {
+                help = setting.help;
+            }
             if way != 0 {
                 self.step(setting.key, way);
             } else if focused && frame.input.moved {

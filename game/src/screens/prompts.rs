@@ -24,16 +24,16 @@ pub(super) struct Prompts {
     script: Script,
     passed_s: f64,
     /// The last page, once the last lesson has been celebrated.
-    farewell: Option<Page>,
+    last_page: Option<Page>,
 }
 
 impl Prompts {
     pub(super) fn new(content: Arc<Content>) -> Self {
-        Self { script: Script::new(content), passed_s: f64::MIN, farewell: None }
+        Self { script: Script::new(content), passed_s: f64::MIN, last_page: None }
     }
 
     pub(super) fn is_finished(&self) -> bool {
-        self.farewell.is_some()
+        self.last_page.is_some()
     }
 
     /// Watches a view, and draws over it. Returns whether the player has left the last page.
@@ -49,12 +49,13 @@ impl Prompts {
             }
             frame.options.tutored = true;
             frame.veil();
-            let page = self.farewell.get_or_insert_with(Page::after_play);
+            let page = self.last_page.get_or_insert_with(Page::after_play);
             let words = &frame.word("tutorial.done_text");
             return notice(frame, page, &frame.word("tutorial.done"), words, &frame.word("button.continue"));
         };
         self.progress(frame);
-        let (hero, lines) = (pixels(view.me.pos - view.camera), self.prompt(frame, lesson, view));
+        let hero = pixels(view.me.pos - view.camera);
+        let lines = self.prompt(frame, lesson, view);
         let among_targets = view.me.pos.x >= self.range_x(frame, view);
         let bob = point(0.0, 3.0 * (frame.time_s * 5.0).sin() as f32);
         if let Some(place) = self.script.place(view) {
@@ -79,7 +80,7 @@ impl Prompts {
         );
         for index in 0..count {
             let area = Area::new(MIDDLE + 14.0 * (index as f32 - count as f32 / 2.0) + 1.5, 24.0, 11.0, 4.0);
-            frame.canvas.gauge(area, f32::from(index < self.script.passed()), GOOD);
+            frame.canvas.gauge(area, if index < self.script.passed() { 1.0 } else { 0.0 }, GOOD);
         }
     }
 
@@ -94,8 +95,8 @@ impl Prompts {
             Lesson::Crouch => ("tutorial.crouch", None),
             Lesson::Drop => ("tutorial.drop", Some("tutorial.drop_advice")),
             Lesson::Switch(index) | Lesson::Hit(index) | Lesson::Scope(index) if index != in_hand => {
-                let (key, name) =
-                    (format!("{{{}}}", index + 1), frame.canvas.name("weapon", &weapon(index).title));
+                let key = format!("{{{}}}", index + 1);
+                let name = frame.canvas.name("weapon", &weapon(index).title);
                 let what = frame.phrase("tutorial.switch", &[("key", &key), ("weapon", &name)]);
                 return [what, frame.word("tutorial.switch_advice").to_string()];
             }

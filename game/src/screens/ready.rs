@@ -59,9 +59,10 @@ fn controls(frame: &Frame, keys: Keys) -> Vec<(&'static str, String)> {
         let spare =
             |action: &Action| frame.options.keys.keys(*action)[1..].last().map(|key| format!("{{{key}}}"));
         let main: String = actions.iter().copied().map(cap).collect();
-        actions.iter().map(spare).collect::<Option<String>>().map_or(main.clone(), |spare| {
-            frame.phrase("lobby.either", &[("keys", &main), ("others", &spare)])
-        })
+        match actions.iter().map(spare).collect::<Option<String>>() {
+            Some(spare) => frame.phrase("lobby.either", &[("keys", &main), ("others", &spare)]),
+            None => main,
+        }
     };
     let mut controls = vec![
         ("lobby.run", either(&[Left, Right])),
@@ -112,14 +113,11 @@ pub(super) fn reminder(frame: &mut Frame, mode: Mode) {
 }
 
 /// What a friend needs in order to join.
-pub(super) fn invitation(frame: &mut Frame, hosted: &LocalServer) {
-    let lead = match hosted.shared_at.ip().is_loopback() {
-        true => "lobby.invite_offline",
-        false => "lobby.invite",
-    };
+pub(super) fn invitation(frame: &mut Frame, server: &LocalServer) {
+    let lead = if server.shared_at.ip().is_loopback() { "lobby.invite_offline" } else { "lobby.invite" };
     frame.canvas.panel(centred(8.0, 500.0, 48.0), PANEL, GOLD);
     frame.canvas.text_within(&frame.word(lead), point(MIDDLE, 20.0), 488.0, NOTE.centred());
     let line =
-        frame.phrase("lobby.address_and_code", &[("address", &hosted.shared_at), ("code", &hosted.code)]);
+        frame.phrase("lobby.address_and_code", &[("address", &server.shared_at), ("code", &server.code)]);
     frame.canvas.label(&line, centred(28.0, 480.0, 24.0), BODY.sized(14.0).bold().centred());
 }

@@ -17,7 +17,7 @@ use super::play::Play;
 use super::playground::Playground;
 use super::prompts::Prompts;
 use super::steps::{self, StepPage};
-use super::summary::SummaryPage;
+use super::summary::{AfterSummary, SummaryPage};
 use super::{Choice, Ending, backdrop, failure, ready};
 use crate::bindings::MUTE;
 use crate::paint::{Area, HEIGHT, WIDTH, point};
@@ -27,12 +27,25 @@ use crate::{Company, Error, Launcher};
 /// A gap between two steps that is shorter than this shows no message.
 const BRIEF_S: f64 = 0.7;
 
+/// A step that the server gave, and its page.
+struct ShownStep {
+    key: StepKey,
+    step: Step,
+    page: StepPage,
+}
+
+impl ShownStep {
+    fn new(key: StepKey, step: Step, time_s: f64) -> Self {
+        Self { key, page: StepPage::new(&step, time_s), step }
+    }
+}
+
 pub(crate) struct Session {
     choice: Choice,
     pub connection: Connection,
     standing: Standing,
-    /// The last step that the server gave, and its page.
-    step: Option<(StepKey, Step, StepPage)>,
+    /// The last step that the server gave.
+    shown: Option<ShownStep>,
     /// The study's language, once it is known.
     language: Option<Language>,
     tutorial: NestedTutorial,
@@ -56,7 +69,7 @@ impl Session {
             prompts: matches!(choice, Choice::Tutorial).then(|| Prompts::new(launcher.content())),
             choice,
             standing: Standing::Joining,
-            step: None,
+            shown: None,
             language: None,
             tutorial: NestedTutorial::new(),
             stepless_s: None,
@@ -103,7 +116,8 @@ impl Session {
             _ => WayOut::Local,
         };
         if let Some(pause) = &mut self.pause {
-            (frame.requests.cursor, frame.requests.confine) = (true, false);
+            frame.requests.cursor = true;
+            frame.requests.confine = false;
             let Some(decision) = pause.frame(frame, way_out, self.play.is_live()) else { return ending };
             self.pause = None;
             match (decision, way_out) {
@@ -118,7 +132,7 @@ impl Session {
     }
 
     fn has_ended(&self) -> bool {
-        matches!(self.step, Some((_, Step::End { .. }, _)))
+        matches!(self.shown, Some(ShownStep { step: Step::End { .. }, .. }))
     }
 
     fn menu_button(&mut self, frame: &mut Frame) -> bool {
@@ -142,14 +156,16 @@ impl Session {
     fn exchange(&mut self, frame: &mut Frame) {
         let panel_open = self.playground.as_ref().is_some_and(Playground::is_open);
         let controls = self.play.controls(frame, panel_open);
-        let (mut fresh, mut has_step, study) = (None, false, self.is_study());
+        let mut fresh = None;
+        let mut has_step = false;
+        let study = self.is_study();
         self.connection.remote.with(|client: &mut Client, now| {
             client.control(now, controls);
             self.play.take_view(client, now);
             self.standing = client.standing().clone();
             if let Some((key, step)) = client.step() {
                 has_step = true;
-                let known = self.step.as_ref().is_some_and(|shown| shown.0 == key && shown.1 == *step);
+                let known = self.shown.as_ref().is_some_and(|shown| shown.key == key && shown.step == *step);
                 fresh = (!known).then(|| (key, step.clone()));
             }
             if study && client.language().is_some() && self.language.as_ref() != client.language() {
@@ -159,25 +175,30 @@ impl Session {
                 frame.options.first_keys = client.keys().clone();
                 frame.options.keys = client.keys().clone();
             }
-            if self.playground.is_none() && !matches!(self.choice, Choice::Join { .. }) {
-                let shown = matches!(self.choice, Choice::Playground(_));
+            if self.playground.is_none() && !study {
+                let overlay = matches!(self.choice, Choice::Playground(_));
                 let round = client.round().filter(|round| round.playground);
                 self.playground = round
-                    .map(|round| Playground::new(round.settings.clone(), frame.art.content.clone(), shown));
+                    .map(|round| Playground::new(round.settings.clone(), frame.art.content.clone(), overlay));
             }
-            if let Some((playground, round)) = self.playground.as_mut().zip(client.round()) {
-                (playground.round_trip, playground.fixups) = (round.round_trip, round.fixups);
+            if let Some(playground) = &mut self.playground
+                && let Some(round) = client.round()
+            {
+                playground.round_trip = round.round_trip;
+                playground.fixups = round.fixups;
             }
         });
         self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
-        self.language.iter().for_each(|language| frame.canvas.set_language(language));
+        if let Some(language) = &self.language {
+            frame.canvas.set_language(language);
+        }
         if let Some((key, step)) = fresh {
-            let page = StepPage::new(&step, frame.time_s);
-            (self.step, self.tutorial) = (Some((key, step, page)), NestedTutorial::new());
+            self.shown = Some(ShownStep::new(key, step, frame.time_s));
+            self.tutorial = NestedTutorial::new();
         }
         if self.standing == Standing::Closed && !self.has_ended() {
             let step = Step::End { exit: Exit::Finished, completion: None };
-            self.step = Some((0, step.clone(), StepPage::new(&step, frame.time_s)));
+            self.shown = Some(ShownStep::new(0, step, frame.time_s));
         }
         if self.has_ended() {
             self.stepless_s = None;
@@ -208,7 +229,8 @@ impl Session {
             self.summary = None;
             return self.during_round(frame);
         }
-        let in_trial = self.play.view.interval.is_some() && matches!(self.step, Some((_, Step::Playing, _)));
+        let in_trial = self.play.view.interval.is_some()
+            && matches!(self.shown, Some(ShownStep { step: Step::Playing, .. }));
         if in_trial && self.summary.is_none() && self.stepless_s.is_none() {
             self.play.draw(frame);
             frame.requests.confine = true;
@@ -217,15 +239,20 @@ impl Session {
         let last = self.has_ended();
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
         self.play.draw(frame);
-        let ending =
+        let next =
             frame.beneath(self.leftover.goes_on(), |frame| summary.frame(frame, &self.choice, last))?;
         self.summary = None;
-        ending
+        match next {
+            AfterSummary::Continue => None,
+            AfterSummary::End(ending) => Some(ending),
+        }
     }
 
     fn during_round(&mut self, frame: &mut Frame) -> Option<Ending> {
         self.play.draw(frame);
-        frame.options.muted ^= frame.input.hit(MUTE) && !frame.options.keys.uses(MUTE);
+        if frame.input.hit(MUTE) && !frame.options.keys.uses(MUTE) {
+            frame.options.muted = !frame.options.muted;
+        }
         let hidden = self.play.view.interval.is_some() && self.play.view.phase != Phase::Playing;
         let mut aiming = !hidden;
         if let Some(prompts) = &mut self.prompts {
@@ -252,8 +279,8 @@ impl Session {
     fn between_rounds(&mut self, frame: &mut Frame) -> Option<Ending> {
         let stalled = self.stepless_s.is_some_and(|since| frame.time_s - since > BRIEF_S);
         let leaving = self.stopping && !self.has_ended();
-        let (study, hosted) = (self.is_study(), self.connection.hosted.as_ref());
-        let Some((key, step, page)) = self.step.as_mut().filter(|_| !stalled && !leaving) else {
+        let study = self.is_study();
+        let Some(ShownStep { key, step, page }) = self.shown.as_mut().filter(|_| !stalled && !leaving) else {
             backdrop::still(frame);
             if stalled || leaving {
                 steps::stalled(frame, &self.standing);
@@ -281,10 +308,9 @@ impl Session {
                 frame.beneath(self.stepless_s.is_some() || waits, |frame| page.frame(frame, step, alone))
             }
         };
-        if let Some(hosted) =
-            hosted.filter(|_| matches!(&self.choice, Choice::Game(game) if game.company == Company::Friend))
-        {
-            ready::invitation(frame, hosted);
+        let with_friend = matches!(&self.choice, Choice::Game(game) if game.company == Company::Friend);
+        if with_friend && let Some(server) = &self.connection.local_server {
+            ready::invitation(frame, server);
         }
         match verdict? {
             Verdict::Reply(reply) => {

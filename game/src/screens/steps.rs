@@ -57,7 +57,7 @@ impl StepPage {
             }
             (Self::Document(document), _) => return go_on(document.debrief(frame)),
             (Self::Question(page), Step::Questions(Questions { heading, number, of, .. })) => {
-                return page.frame(frame, heading, (*number, *of)).map(Verdict::Reply);
+                return page.frame(frame, heading, *number, *of).map(Verdict::Reply);
             }
             (Self::Plain(page), Step::Ready { round, intervals: None }) => {
                 return go_on(ready::ready(frame, page, *round, alone));
@@ -73,8 +73,8 @@ impl StepPage {
             (Self::Break(document, until_s), Step::Break { title, .. }) => {
                 document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
             }
-            (_, Step::Screening) => patience(frame, "wait.screening", "wait.screening_text"),
-            (_, Step::Queueing) => patience(frame, "wait.room", "wait.room_text"),
+            (_, Step::Screening) => waiting_card(frame, "wait.screening", "wait.screening_text"),
+            (_, Step::Queueing) => waiting_card(frame, "wait.room", "wait.room_text"),
             (Self::Plain(page), Step::Waiting(wait)) => {
                 page.begin(frame, Arrows::Neither);
                 if page.age_s(frame) > GUARD_S {
@@ -94,20 +94,20 @@ fn waiting(frame: &mut Frame, wait: Wait) {
         Wait::Paused => ("wait.paused", "wait.paused_text"),
         Wait::Storage => ("wait.storage", "wait.storage_text"),
     };
-    patience(frame, title, words);
+    waiting_card(frame, title, words);
 }
 
 /// What shows while there is no step.
 pub(super) fn stalled(frame: &mut Frame, standing: &Standing) {
     match standing {
-        Standing::Joining => patience(frame, "wait.connecting", "wait.connecting_text"),
-        Standing::Rejoining => patience(frame, "wait.reconnecting", "wait.reconnecting_text"),
-        _ => patience(frame, "wait.server", "wait.server_text"),
+        Standing::Joining => waiting_card(frame, "wait.connecting", "wait.connecting_text"),
+        Standing::Rejoining => waiting_card(frame, "wait.reconnecting", "wait.reconnecting_text"),
+        _ => waiting_card(frame, "wait.server", "wait.server_text"),
     }
 }
 
 /// A card with no button. Its title and its words are given by their keys.
-fn patience(frame: &mut Frame, title: &str, words: &str) {
+fn waiting_card(frame: &mut Frame, title: &str, words: &str) {
     let room = frame.card(&frame.word(title), 400.0, 116.0);
     frame.canvas.label(&frame.word(words), centred(room.y - 4.0, room.w, 34.0), BODY.centred());
     for dot in [-1.0, 0.0, 1.0] {

@@ -18,6 +18,12 @@ const FINALE_S: f64 = 1.6;
 /// A study's last summary moves on by itself after this long.
 const LINGER_S: f64 = 4.0;
 
+/// What becomes of the session once the summary is dismissed.
+pub(super) enum AfterSummary {
+    Continue,
+    End(Ending),
+}
+
 pub(super) struct SummaryPage {
     summary: Summary,
     mode: &'static Presentation,
@@ -42,16 +48,17 @@ impl SummaryPage {
         }
     }
 
-    /// Draws it over the round's last view. Once it is dismissed, returns how that ends the session, if it does.
-    pub(super) fn frame(&mut self, frame: &mut Frame, choice: &Choice, last: bool) -> Option<Option<Ending>> {
+    /// Draws it over the round's last view. Once it is dismissed, returns what follows.
+    pub(super) fn frame(&mut self, frame: &mut Frame, choice: &Choice, last: bool) -> Option<AfterSummary> {
         let completed = self.summary.outcome == Outcome::Completed;
-        if frame.time_s - *self.ended_s.get_or_insert(frame.time_s)
-            < if completed && self.has_lives { FINALE_S } else { 0.0 }
-        {
+        let since_end_s = frame.time_s - *self.ended_s.get_or_insert(frame.time_s);
+        let finale_s = if completed && self.has_lives { FINALE_S } else { 0.0 };
+        if since_end_s < finale_s {
             return None;
         }
         let won = self.shows_results.then_some(completed);
-        if !std::mem::replace(&mut self.announced, true) {
+        if !self.announced {
+            self.announced = true;
             frame.play(if won == Some(true) { Effect::Success } else { Effect::Beep });
         }
         let title = frame.word(match self.summary.outcome {
@@ -64,7 +71,7 @@ impl SummaryPage {
         let room = if self.shows_results {
             frame.veil();
             let room = frame.card(&title, 400.0, 160.0);
-            self.figures(frame, room);
+            self.draw_results(frame, room);
             room
         } else {
             // The last view has the score and the lives in it.
@@ -73,31 +80,35 @@ impl SummaryPage {
         };
         self.page.begin(frame, Arrows::All);
         let offers = offers(frame, choice, won, last);
-        let (count, mut chosen) = (offers.len(), None);
-        for (index, (label, ending)) in offers.into_iter().enumerate() {
-            let (area, label) = (foot(room, index, count), frame.word(label));
+        let count = offers.len();
+        let mut chosen = None;
+        for (index, (label, next)) in offers.into_iter().enumerate() {
+            let area = foot(room, index, count);
+            let label = frame.word(label);
             if frame.is_covered() {
                 Page::disabled(frame, area, &label);
             } else if self.page.button(frame, area, &label) {
-                chosen = Some(ending);
+                chosen = Some(next);
             }
         }
         let lingered = last && matches!(choice, Choice::Join { .. }) && self.page.age_s(frame) > LINGER_S;
-        chosen.or(lingered.then_some(None))
+        chosen.or(lingered.then_some(AfterSummary::Continue))
     }
 
-    fn figures(&self, frame: &mut Frame, room: Area) {
+    fn draw_results(&self, frame: &mut Frame, room: Area) {
         let Summary { played_s, kills, deaths, .. } = self.summary;
-        let mut figures = vec![(format!("{}:{:02}", played_s / 60, played_s % 60), "summary.time")];
+        let mut results = vec![(format!("{}:{:02}", played_s / 60, played_s % 60), "summary.time")];
         if let Some(label) = self.mode.kills {
-            figures.push((kills.to_string(), label));
-            figures.extend(self.has_lives.then(|| (deaths.to_string(), "summary.deaths")));
+            results.push((kills.to_string(), label));
+            if self.has_lives {
+                results.push((deaths.to_string(), "summary.deaths"));
+            }
         }
-        let middle = (figures.len() - 1) as f32 / 2.0;
-        for (index, (figure, label)) in figures.into_iter().enumerate() {
+        let middle = (results.len() - 1) as f32 / 2.0;
+        for (index, (value, label)) in results.into_iter().enumerate() {
             let x = MIDDLE + 110.0 * (index as f32 - middle);
             frame.canvas.text(
-                &figure,
+                &value,
                 point(x, room.y + 18.0),
                 BODY.sized(22.0).bold().centred().tinted(GOLD),
             );
@@ -110,31 +121,35 @@ impl SummaryPage {
     }
 }
 
-/// The key of each button's label, and how it ends the session. `won` is `None` if that is not to be told.
+/// The key of each button's label, and what follows it. `won` is `None` if that is not to be told.
 fn offers(
     frame: &Frame,
     choice: &Choice,
     won: Option<bool>,
     last: bool,
-) -> Vec<(&'static str, Option<Ending>)> {
+) -> Vec<(&'static str, AfterSummary)> {
     let (Choice::Game(game) | Choice::Playground(game)) = choice else {
-        return vec![("button.continue", None)];
+        return vec![("button.continue", AfterSummary::Continue)];
     };
     if game.company != Company::Alone && !last {
-        return vec![("button.continue", None)];
+        return vec![("button.continue", AfterSummary::Continue)];
     }
     let again = if won != Some(false) { "summary.play_again" } else { "button.try_again" };
-    let mut offers = vec![(again, Some(Ending::Then(choice.clone()))), ("summary.leave", Some(Ending::Over))];
+    let mut offers = vec![
+        (again, AfterSummary::End(Ending::Then(choice.clone()))),
+        ("summary.leave", AfterSummary::End(Ending::Over)),
+    ];
     let levels = menu::levels(frame);
     let played =
         |name: &String| game.rounds.iter().flatten().any(|(key, value)| key == "level" && value == name);
     let next = levels.iter().rposition(|level| played(&level.name)).map(|index| index + 1);
-    if let (Choice::Game(_), Some(true), Some(next)) = (choice, won, next.filter(|&next| next < levels.len()))
+    if matches!(choice, Choice::Game(_))
+        && won == Some(true)
+        && let Some(next) = next
+        && next < levels.len()
     {
-        offers.insert(
-            0,
-            ("summary.next_level", Some(Ending::Then(Choice::Game(menu::game(&levels, next, game.company))))),
-        );
+        let next_level = Choice::Game(menu::game(&levels, next, game.company));
+        offers.insert(0, ("summary.next_level", AfterSummary::End(Ending::Then(next_level))));
     }
     offers
 }

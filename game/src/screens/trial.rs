@@ -73,7 +73,10 @@ impl Judgement {
             );
             frame.canvas.label(&frame.word(label), area, BODY.sized(13.0).bold().centred());
         }
-        let chosen = answer_keys.iter().position(|key| age_s >= GUARD_S && frame.input.hit(key))?;
+        if age_s < GUARD_S {
+            return None;
+        }
+        let chosen = answer_keys.iter().position(|key| frame.input.hit(key))?;
         Some(Reply::answer(Response::Chosen(vec![chosen]), (1000.0 * age_s).round() as u32))
     }
 }

@@ -25,7 +25,9 @@ pub(crate) extern "C" fn snapback_sound(frames: usize) -> *const f32 {
         buffer.resize(2 * frames, 0.0);
         SOURCE.with_borrow_mut(|source| {
             source.take_if(|(_, closed)| closed.try_recv() == Err(TryRecvError::Disconnected));
-            source.iter_mut().for_each(|(fill, _)| fill(buffer));
+            if let Some((fill, _)) = source {
+                fill(buffer);
+            }
         });
         buffer.as_ptr()
     })

@@ -161,7 +161,9 @@ mod tests {
     fn a_storm_of_effects_does_not_clip() {
         let mut mixer = playing(Some(Music::Boss));
         for _ in 0..50 {
-            EFFECTS.repeat(10).into_iter().for_each(|effect| mixer.play(centred(effect)));
+            for effect in EFFECTS.repeat(10) {
+                mixer.play(centred(effect));
+            }
             let samples = render(&mut mixer, 0.02);
             assert!(peak(&samples) < 1.0);
             let flat_tops = samples.iter().filter(|sample| sample.abs() >= CEILING).count();

@@ -90,7 +90,8 @@ impl Sound {
 /// Plays silence for `span`. Returns when the device asked for each buffer, and how long that lasts; `None` if there is no device.
 #[cfg(not(target_family = "wasm"))]
 pub fn buffers(span: std::time::Duration) -> Option<Vec<(std::time::Duration, std::time::Duration)>> {
-    let ((tell, told), began) = (mpsc::channel(), std::time::Instant::now());
+    let (tell, told) = mpsc::channel();
+    let began = std::time::Instant::now();
     let _device = device::open(move |buffer| {
         buffer.fill(0.0);
         let lasts = std::time::Duration::from_secs(buffer.len() as u64 / 2) / synth::SAMPLE_RATE;
@@ -145,7 +146,9 @@ mod tests {
         let (sound, cues, _closed) = Sound::unplugged();
         let mut callback = feed(cues, Arc::clone(&sound.settings));
         assert!(is_silent(&mut callback));
-        (0..10_000).for_each(|_| sound.play(Effect::BigExplosion, 1.0, 0.0));
+        for _ in 0..10_000 {
+            sound.play(Effect::BigExplosion, 1.0, 0.0);
+        }
         sound.set_muted(true);
         callback(&mut [0.0; 4096]);
         assert!(is_silent(&mut callback));

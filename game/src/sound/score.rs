@@ -156,7 +156,9 @@ impl Band {
                 b'.' => continue,
                 _ => return None,
             };
-            tones.iter().for_each(|&tone| self.add(step, tone, pan));
+            for &tone in tones {
+                self.add(step, tone, pan);
+            }
         }
         Some(())
     }

@@ -260,7 +260,9 @@ mod tests {
     fn voices_are_bounded_and_a_loud_tone_displaces_a_quiet_one() {
         let tone = Tone::new(Wave::Sine, 440.0, 0.1, 1.0);
         let mut voices = Voices::new();
-        (0..1000).for_each(|_| voices.start(tone, 0.0, 0.0));
+        for _ in 0..1000 {
+            voices.start(tone, 0.0, 0.0);
+        }
         voices.start(tone, 1.0, 0.0);
         assert_eq!(voices.sounding.len(), MAX_VOICES);
         assert!((0..SAMPLE_RATE / 10).map(|_| voices.frame()[0]).fold(0.0, f32::max) > 0.5);

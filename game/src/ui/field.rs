@@ -44,7 +44,9 @@ impl Field {
                 let pasted = macroquad::miniquad::window::clipboard_get().unwrap_or_default();
                 let fit =
                     pasted.chars().filter(|&letter| !letter.is_control() || (many_lines && letter == '\n'));
-                fit.take(self.most_chars).for_each(|letter| self.insert(letter));
+                for letter in fit.take(self.most_chars) {
+                    self.insert(letter);
+                }
             }
             Stroke::Key(KeyCode::Backspace) => {
                 self.text.replace_range(self.caret - before..self.caret, "");
@@ -63,7 +65,9 @@ impl Field {
     pub(crate) fn frame(&mut self, frame: &mut Frame, area: Area, focused: bool) {
         let rows = (((area.h - 8.0) / BODY.leading()) as usize).max(1);
         if focused {
-            frame.input.strokes.iter().for_each(|stroke| self.edit(*stroke, rows > 1));
+            for stroke in &frame.input.strokes {
+                self.edit(*stroke, rows > 1);
+            }
         }
         frame.canvas.panel(area, INK, if focused { GOLD } else { EDGE });
         let lines = frame.canvas.wrap(&self.text, area.w - 16.0, BODY);

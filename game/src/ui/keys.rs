@@ -12,10 +12,13 @@ fn pieces(line: &str) -> impl Iterator<Item = (&str, bool)> {
 }
 
 fn legend(canvas: &Canvas, key: &str) -> Arc<str> {
-    [("Left", "←"), ("Right", "→"), ("Up", "↑"), ("Down", "↓")]
-        .iter()
-        .find(|arrow| arrow.0 == key)
-        .map_or_else(|| canvas.legend(key), |arrow| arrow.1.into())
+    match key {
+        "Left" => "←".into(),
+        "Right" => "→".into(),
+        "Up" => "↑".into(),
+        "Down" => "↓".into(),
+        _ => canvas.legend(key),
+    }
 }
 
 fn cap_style(style: Style) -> Style {
@@ -27,19 +30,17 @@ fn mouse_width(key: &str, style: Style) -> f32 {
     if key == LEFT_CLICK || key == RIGHT_CLICK { style.size } else { 0.0 }
 }
 
-fn width_of(canvas: &Canvas, (piece, is_key): (&str, bool), style: Style) -> f32 {
-    match is_key {
-        true => {
-            (canvas.measure(&legend(canvas, piece), cap_style(style)) + 9.0).max(style.size + 6.0)
-                + mouse_width(piece, style)
-        }
-        false => canvas.measure(piece, style),
+fn width_of(canvas: &Canvas, piece: &str, is_key: bool, style: Style) -> f32 {
+    if !is_key {
+        return canvas.measure(piece, style);
     }
+    let legend_width = canvas.measure(&legend(canvas, piece), cap_style(style));
+    (legend_width + 9.0).max(style.size + 6.0) + mouse_width(piece, style)
 }
 
 /// A line's width.
 pub(crate) fn measure(canvas: &Canvas, line: &str, style: Style) -> f32 {
-    pieces(line).map(|piece| width_of(canvas, piece, style)).sum()
+    pieces(line).map(|(piece, is_key)| width_of(canvas, piece, is_key, style)).sum()
 }
 
 /// The largest style up to `style` in which a line is no wider than `width`.
@@ -55,7 +56,7 @@ pub(crate) fn draw_within(canvas: &mut Canvas, line: &str, at: Point, width: f32
 /// Draws a line that starts at `at`.
 pub(crate) fn draw(canvas: &mut Canvas, line: &str, mut at: Point, style: Style) {
     for (piece, is_key) in pieces(line) {
-        let width = width_of(canvas, (piece, is_key), style);
+        let width = width_of(canvas, piece, is_key, style);
         if is_key {
             cap(
                 canvas,
@@ -83,7 +84,8 @@ fn cap(canvas: &mut Canvas, key: &str, area: Area, style: Style) {
     if mouse > 0.0 {
         let body = Area::new(area.x + 2.5, area.y + 1.5, (mouse * 0.8).round(), area.h - 3.0);
         canvas.panel(body, RAISED, RAISED);
-        let (width, side) = (body.w / 2.0 - 1.0, f32::from(key == RIGHT_CLICK));
-        canvas.fill(Area::new(body.x + 1.0 + side * width, body.y + 1.0, width, body.h * 0.45), GOLD);
+        let width = body.w / 2.0 - 1.0;
+        let across = if key == RIGHT_CLICK { width } else { 0.0 };
+        canvas.fill(Area::new(body.x + 1.0 + across, body.y + 1.0, width, body.h * 0.45), GOLD);
     }
 }

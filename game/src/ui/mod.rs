@@ -178,14 +178,17 @@ pub(crate) mod rig {
         }
 
         pub(crate) fn write(&mut self, text: &str) {
-            text.chars().for_each(|letter| self.input.char_event(letter, KeyMods::default(), false));
+            for letter in text.chars() {
+                self.input.char_event(letter, KeyMods::default(), false);
+            }
         }
 
         pub(crate) fn mouse(&mut self, at: Point, down: bool) {
             self.input.pointer = at;
-            match down {
-                true => self.input.mouse_button_down_event(MouseButton::Left, at.x, at.y),
-                false => self.input.mouse_button_up_event(MouseButton::Left, at.x, at.y),
+            if down {
+                self.input.mouse_button_down_event(MouseButton::Left, at.x, at.y);
+            } else {
+                self.input.mouse_button_up_event(MouseButton::Left, at.x, at.y);
             }
         }
 

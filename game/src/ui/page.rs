@@ -26,7 +26,7 @@ pub(crate) struct Page {
     guard_s: f64,
     ignores_space: bool,
     shown_s: Option<f64>,
-    live: bool,
+    takes_input: bool,
     drawn: usize,
     /// Where the left button went down, if it did so on this page.
     grip: Option<Point>,
@@ -58,23 +58,24 @@ impl Page {
     /// Starts a frame. Call it before drawing any control.
     pub(crate) fn begin(&mut self, frame: &Frame, arrows: Arrows) {
         let input = frame.input;
-        self.live = self.shown_s.is_some() && self.age_s(frame) >= self.guard_s;
+        self.takes_input = self.shown_s.is_some() && self.age_s(frame) >= self.guard_s;
         self.shown_s.get_or_insert(frame.time_s);
         if input.hit(LEFT_CLICK) {
-            self.grip = self.live.then_some(input.pointer);
+            self.grip = self.takes_input.then_some(input.pointer);
         }
         self.click = self.grip.take_if(|_| input.released).map(|from| (from, input.pointer));
-        let axis = |back, on, allowed| match arrows == Arrows::All || arrows == allowed {
-            true => isize::from(input.struck(on)) - isize::from(input.struck(back)),
-            false => 0,
-        };
-        let tab = isize::from(input.struck(KeyCode::Tab))
-            * if input.held.iter().any(|key| key == "Shift") { -1 } else { 1 };
-        let step = tab
-            + axis(KeyCode::Up, KeyCode::Down, Arrows::UpDown)
-            + axis(KeyCode::Left, KeyCode::Right, Arrows::Sideways);
+        let mut step = 0;
+        if input.struck(KeyCode::Tab) {
+            step += if input.holds("Shift") { -1 } else { 1 };
+        }
+        if matches!(arrows, Arrows::All | Arrows::UpDown) {
+            step += input.direction(&[KeyCode::Up], &[KeyCode::Down]);
+        }
+        if matches!(arrows, Arrows::All | Arrows::Sideways) {
+            step += input.direction(&[KeyCode::Left], &[KeyCode::Right]);
+        }
         let count = std::mem::take(&mut self.drawn) as isize;
-        if step != 0 && count > 0 && self.live {
+        if step != 0 && count > 0 && self.takes_input {
             let from = self.focus.map_or(if step > 0 { -1 } else { 0 }, |focus| focus as isize);
             self.focus = Some((from + step).rem_euclid(count) as usize);
         }
@@ -87,14 +88,14 @@ impl Page {
 
     /// Where the mouse is, while its button is down after going down in an area, and as it comes up.
     pub(crate) fn dragged(&self, frame: &Frame, area: Area) -> Option<Point> {
-        let held = self.grip.filter(|_| frame.input.held.iter().any(|key| key == LEFT_CLICK));
+        let held = self.grip.filter(|_| frame.input.holds(LEFT_CLICK));
         let from = held.or(self.click.map(|(from, _)| from))?;
         area.contains(from).then_some(frame.input.pointer)
     }
 
     /// Whether a key went down, once the page takes input.
     pub(crate) fn hit(&self, frame: &Frame, key: &str) -> bool {
-        self.live && frame.input.hit(key)
+        self.takes_input && frame.input.hit(key)
     }
 
     fn entered(&self, frame: &Frame) -> bool {
@@ -104,7 +105,7 @@ impl Page {
     /// Adds a control, and returns whether it has the keyboard.
     pub(crate) fn control(&mut self, frame: &Frame, area: Area) -> bool {
         let pointed = frame.input.moved || frame.input.hit(LEFT_CLICK);
-        if self.live && pointed && area.contains(frame.input.pointer) {
+        if self.takes_input && pointed && area.contains(frame.input.pointer) {
             self.focus = Some(self.drawn);
         }
         self.drawn += 1;
@@ -158,14 +159,16 @@ impl Page {
         &mut self,
         frame: &mut Frame,
         area: Area,
-        [label, value]: [&str; 2],
+        label: &str,
+        value: &str,
         style: Style,
     ) -> (bool, i32) {
         let focused = self.control(frame, area);
         if focused {
             frame.canvas.panel(area, RAISED, GOLD);
         }
-        let (middle, span) = (area.center().y, style.size * 8.6);
+        let middle = area.center().y;
+        let span = style.size * 8.6;
         frame.canvas.text_within(label, point(area.x + 5.0, middle), area.w - span - 5.0, style);
         frame.canvas.label(
             value,
@@ -184,7 +187,9 @@ impl Page {
             );
             let half =
                 Area::new(area.right() - span * if way < 0 { 1.0 } else { 0.5 }, area.y, span / 2.0, area.h);
-            step += way * i32::from(self.clicked(half) || (focused && frame.input.struck(key)));
+            if self.clicked(half) || (focused && frame.input.struck(key)) {
+                step += way;
+            }
         }
         if focused && step == 0 && self.entered(frame) {
             step = 1;

@@ -24,8 +24,8 @@ impl TypedNumber {
         let begins_one = allowed.clone().any(|number| number.to_string().starts_with(&longer));
         let continues = self.is_only_a_sign()
             || time_s - self.last_s < CONTINUES_S && (begins_one || longer.contains(['.', ',']));
-        (self.text, self.last_s) =
-            (if continues && numeral != '-' { longer } else { numeral.into() }, time_s);
+        self.text = if continues && numeral != '-' { longer } else { numeral.into() };
+        self.last_s = time_s;
         self.text.parse().ok().filter(|number| allowed.contains(number))
     }
 }

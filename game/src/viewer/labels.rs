@@ -24,7 +24,8 @@ fn chest(view: &View, feet: Vec2) -> Point {
 
 /// Words above or below a hero, with a line to it. They stay in the picture even if the hero does not.
 fn tag(canvas: &mut Canvas, view: &View, hero: &HeroState, words: &str, rise: f32, style: Style) {
-    let (at, margin) = (chest(view, hero.pos), point(canvas.measure(words, style) / 2.0 + 4.0, 8.0));
+    let at = chest(view, hero.pos);
+    let margin = point(canvas.measure(words, style) / 2.0 + 4.0, 8.0);
     let place = (at - point(0.0, rise)).clamp(margin, point(WIDTH, HEIGHT) - margin);
     let along = (at - place).normalize_or_zero();
     canvas.line(place + along * 7.0, at - along * 15.0, 1.0, style.colour.with_alpha(0.8));
@@ -32,10 +33,11 @@ fn tag(canvas: &mut Canvas, view: &View, hero: &HeroState, words: &str, rise: f3
 }
 
 pub(super) fn heroes(canvas: &mut Canvas, view: &View, comparison: &Comparison, seat: Seat) {
-    for (other, hero) in view.heroes.iter().filter(|(_, hero)| hero.alive && view.heroes.len() <= MOST_NAMED)
-    {
-        let above = chest(view, hero.pos) - point(0.0, 32.0);
-        canvas.text(&format!("P{}", other + 1), above, LABEL.sized(9.0).tinted(DIM));
+    if view.heroes.len() <= MOST_NAMED {
+        for (other, hero) in view.heroes.iter().filter(|(_, hero)| hero.alive) {
+            let above = chest(view, hero.pos) - point(0.0, 32.0);
+            canvas.text(&format!("P{}", other + 1), above, LABEL.sized(9.0).tinted(DIM));
+        }
     }
     tag(canvas, view, &comparison.server, "Server", -28.0, LABEL.tinted(WHITE));
     if let Some((seen, _)) = comparison.seen {

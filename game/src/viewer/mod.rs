@@ -74,8 +74,10 @@ pub struct Viewer {
     /// Whether Shift was down at any time since the last frame. It may come up in the frame of the key it goes with.
     shifted: bool,
     last_frame_s: Option<f64>,
-    /// The tick last drawn, and the scene's clock, which runs with the ticks but never back.
-    drawn: (Tick, f64),
+    /// The tick last drawn.
+    drawn: Tick,
+    /// The scene's clock, which runs with the ticks but never back.
+    scene_s: f64,
     view: View,
 }
 
@@ -102,7 +104,8 @@ impl Viewer {
             dragging: false,
             shifted: false,
             last_frame_s: None,
-            drawn: (1, 0.0),
+            drawn: 1,
+            scene_s: 0.0,
             view: View::default(),
         };
         viewer.load(first);
@@ -113,7 +116,9 @@ impl Viewer {
     fn load(&mut self, round: usize) {
         let content = self.scene.art().content.clone();
         self.playback = self.archive.replay(round).and_then(|bytes| Playback::new(&bytes, content));
-        (self.round, self.position, self.paused) = (round, 1.0, false);
+        self.round = round;
+        self.position = 1.0;
+        self.paused = false;
         self.follow(self.seat);
     }
 
@@ -156,13 +161,16 @@ impl Viewer {
         let count = |wanted| input.strokes.iter().filter(|stroke| **stroke == wanted).count() as i32;
         let way = |back, on| count(Stroke::Key(on)) - count(Stroke::Key(back));
         let steps = count(Stroke::Letter('.', false)) - count(Stroke::Letter(',', false));
-        let (end, across) = (f64::from(playback.ticks()), way(KeyCode::Left, KeyCode::Right));
+        let end = f64::from(playback.ticks());
+        let across = way(KeyCode::Left, KeyCode::Right);
         self.speed = self.speed.saturating_add_signed(way(KeyCode::Down, KeyCode::Up) as isize);
         self.speed = self.speed.min(SPEEDS.len() - 1);
         if input.hit("Home") || input.hit("Space") && self.position >= end {
             self.position = 1.0;
         }
-        self.paused ^= input.hit("Space");
+        if input.hit("Space") {
+            self.paused = !self.paused;
+        }
         let stop = if input.struck(KeyCode::M) {
             timeline::next_mark(playback, self.tick(), !self.shifted)
         } else if steps != 0 {
@@ -173,7 +181,8 @@ impl Viewer {
         if let Some(tick) = timeline::dragged(input, &mut self.dragging, playback) {
             self.position = tick.into();
         } else if let Some(tick) = stop {
-            (self.position, self.paused) = (tick.into(), true);
+            self.position = tick.into();
+            self.paused = true;
         } else {
             let played_s = if self.paused { 0.0 } else { elapsed_s * SPEEDS[self.speed] };
             self.position += (played_s + SEEK_S * f64::from(across)) * f64::from(TICK_HZ);
@@ -192,13 +201,15 @@ impl Viewer {
                 return None;
             }
         };
-        let step = tick.checked_sub(self.drawn.0).filter(|step| *step <= LONGEST_STEP);
+        let step = tick.checked_sub(self.drawn).filter(|step| *step <= LONGEST_STEP);
         if step.is_none() {
             self.scene.reset();
         }
-        self.drawn = (tick, self.drawn.1 + f64::from(step.unwrap_or(0)) / f64::from(TICK_HZ));
+        self.drawn = tick;
+        self.scene_s += f64::from(step.unwrap_or(0)) / f64::from(TICK_HZ);
         let comparison = playback.view(tick, self.vantage, &mut self.view);
-        let (view, time_s) = (&self.view, self.drawn.1);
+        let view = &self.view;
+        let time_s = self.scene_s;
         frame.canvas.inset(PICTURE.point(), SHARE, |canvas| {
             self.scene.draw(canvas, view, time_s);
             if view.me.alive && !playback.is_clip() {
@@ -219,7 +230,7 @@ impl Viewer {
         self.shifted |= frame.input.hit("Shift");
         self.choose(frame.input);
         self.travel(frame.input, elapsed_s.min(LONGEST_FRAME_S));
-        self.shifted = frame.input.held.iter().any(|key| key == "Shift");
+        self.shifted = frame.input.holds("Shift");
         let comparison = self.draw_round(frame);
         panels::draw(frame.canvas, self, comparison);
     }

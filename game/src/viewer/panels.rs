@@ -39,7 +39,8 @@ fn strip(top: f32, height: f32) -> Area {
 fn row(canvas: &mut Canvas, area: Area, name: &str, value: &str) {
     let style = SMALL.sized(SMALL.size.min(area.h * 0.75));
     let taken = 6.0 + canvas.text(name, point(area.x, area.center().y), style);
-    let (room, style) = ((area.w - taken).max(20.0), style.bold().right().tinted(TEXT));
+    let room = (area.w - taken).max(20.0);
+    let style = style.bold().right().tinted(TEXT);
     let size = style.size * (room / canvas.measure(value, style)).clamp(0.4, 1.0);
     canvas.text(value, point(area.right(), area.center().y), style.sized(size));
 }

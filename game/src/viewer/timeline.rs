@@ -21,17 +21,17 @@ fn share(playback: &Playback, tick: Tick) -> f32 {
 /// The tick under the pointer, from a click on the timeline until the button comes up.
 pub(super) fn dragged(input: &Input, dragging: &mut bool, playback: &Playback) -> Option<Tick> {
     let active = *dragging || input.hit(LEFT_CLICK) && REACH.contains(input.pointer);
-    *dragging = active && input.held.iter().any(|held| held == LEFT_CLICK);
+    *dragging = active && input.holds(LEFT_CLICK);
     active.then(|| ((input.pointer.x - BAR.x) / BAR.w * playback.ticks() as f32).round() as Tick)
 }
 
 fn own_deaths(playback: &Playback) -> impl Iterator<Item = Tick> {
-    playback.deaths().iter().filter(|death| death.1 == playback.followed()).map(|death| death.0)
+    playback.deaths().iter().filter(|(_, seat)| *seat == playback.followed()).map(|(tick, _)| *tick)
 }
 
 /// The followed hero's nearest death or fix-up after a tick, or before it.
 pub(super) fn next_mark(playback: &Playback, from: Tick, onward: bool) -> Option<Tick> {
-    let marks = own_deaths(playback).chain(playback.fixups().iter().map(|fixup| fixup.0));
+    let marks = own_deaths(playback).chain(playback.fixups().iter().map(|(tick, _)| *tick));
     if onward { marks.filter(|mark| *mark > from).min() } else { marks.filter(|mark| *mark < from).max() }
 }
 
@@ -44,13 +44,13 @@ pub(super) fn draw(canvas: &mut Canvas, playback: &Playback, tick: Tick, pace: &
         places.dedup();
         places
     };
-    for x in places(&mut playback.deaths().iter().map(|death| death.0)) {
+    for x in places(&mut playback.deaths().iter().map(|(tick, _)| *tick)) {
         canvas.arrow(point(x, BAR.y - 2.0), Point::Y, 4.0, DIM);
     }
     for x in places(&mut own_deaths(playback)) {
         canvas.arrow(point(x, BAR.y - 2.0), Point::Y, 7.0, DANGER);
     }
-    for x in places(&mut playback.fixups().iter().map(|fixup| fixup.0)) {
+    for x in places(&mut playback.fixups().iter().map(|(tick, _)| *tick)) {
         canvas.fill(Area::new(x - 0.5, BAR.bottom() + 2.0, 1.0, 6.0), GOLD);
     }
     canvas.disc(point(x(tick), BAR.center().y), 4.0, WHITE);
@@ -59,7 +59,8 @@ pub(super) fn draw(canvas: &mut Canvas, playback: &Playback, tick: Tick, pace: &
     canvas.text(pace, point(BAR.x, CAPTION_Y), NOTE.bold().tinted(WHITE));
     let time = format!("{:.2} s of {:.2} s    tick {tick}", seconds(tick), seconds(playback.ticks()));
     canvas.text(&time, point(BAR.x + 88.0, CAPTION_Y), NOTE.tinted(WHITE));
-    let (own, mut right) = (own_deaths(playback).count(), BAR.right());
+    let own = own_deaths(playback).count();
+    let mut right = BAR.right();
     for (words, count, colour) in [
         ("| Fix-ups", playback.fixups().len(), GOLD),
         ("▼ Others' deaths", playback.deaths().len() - own, DIM),

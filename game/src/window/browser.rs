@@ -71,7 +71,8 @@ pub(crate) fn token() -> Token {
 
 /// Starts the app, which runs on after this has returned.
 pub(crate) fn show(app: App) -> Result<(), Error> {
-    let (conf, app) = (conf(&app), Rc::new(RefCell::new(app)));
+    let conf = conf(&app);
+    let app = Rc::new(RefCell::new(app));
     APP.with(|cell| _ = cell.set(app.clone()));
     macroquad::Window::from_config(conf, async move {
         let mut canvas = Canvas::default();

@@ -1,5 +1,6 @@
 //! The window as a program's own.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
@@ -34,14 +35,17 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
     let conf = conf(&app);
     // macroquad can only panic if the display or GL will not open. Until they have, that is no bug to report.
     let opened = Arc::new(AtomicBool::new(false));
-    let (report, is_open) = (panic::take_hook(), opened.clone());
+    let report = panic::take_hook();
+    let is_open = opened.clone();
     panic::set_hook(Box::new(move |info| {
         if is_open.load(Ordering::Relaxed) || std::thread::current().name() != Some("main") {
             report(info);
         }
     }));
     let app = Rc::new(RefCell::new(app));
-    let (shown, mut canvas, is_open) = (app.clone(), Canvas::default(), opened.clone());
+    let shown = app.clone();
+    let mut canvas = Canvas::default();
+    let is_open = opened.clone();
     let frames =
         async move { run_frames(&shown, &mut canvas, || is_open.store(true, Ordering::Relaxed)).await };
     let ran = panic::catch_unwind(AssertUnwindSafe(|| macroquad::Window::from_config(conf, frames)));
@@ -49,12 +53,17 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
     match ran {
         Ok(()) => outcome,
         Err(cause) if opened.load(Ordering::Relaxed) => panic::resume_unwind(cause),
-        Err(cause) => Err(Error::NoWindow(match cause.downcast_ref::<String>() {
-            Some(words) if words.contains("Library") => "a library is missing".into(),
-            None if cause.downcast_ref::<&str>().is_some_and(|words| words.contains("XOpenDisplay")) => {
-                return Err(Error::NoDisplay);
-            }
-            _ => "its graphics would not start".into(),
-        })),
+        Err(cause) => Err(why_not_opened(&*cause)),
+    }
+}
+
+/// What macroquad's panic says of a window that would not open.
+fn why_not_opened(cause: &(dyn Any + Send)) -> Error {
+    if cause.downcast_ref::<String>().is_some_and(|words| words.contains("Library")) {
+        Error::NoWindow("a library is missing".into())
+    } else if cause.downcast_ref::<&str>().is_some_and(|words| words.contains("XOpenDisplay")) {
+        Error::NoDisplay
+    } else {
+        Error::NoWindow("its graphics would not start".into())
     }
 }

@@ -49,8 +49,11 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
     let mut screen = Screen::new();
     opened();
     quad::prevent_quit();
-    let (mut devices, mut pacer, started) = (Devices::open(), Pacer::default(), now());
-    let (mut cursor, mut confined) = (true, false);
+    let mut devices = Devices::open();
+    let mut pacer = Pacer::default();
+    let started = now();
+    let mut cursor = true;
+    let mut confined = false;
     while !quad::is_quit_requested() {
         let began = now() - started;
         let wait = pacer.wait(began);
@@ -66,11 +69,14 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
             let full_screen = app.options().full_screen;
             let Some(requests) = app.frame(canvas, &devices.input, began.as_secs_f64()) else { break };
             canvas.finish();
-            requests.copy.iter().for_each(|text| macroquad::miniquad::window::clipboard_set(text));
+            if let Some(text) = &requests.copy {
+                macroquad::miniquad::window::clipboard_set(text);
+            }
             confined = requests.confine;
             pacer.drew(began, requests.fps);
             pacer.due = pacer.due.max(began + requests.freeze);
-            if std::mem::replace(&mut cursor, requests.cursor) != cursor {
+            if cursor != requests.cursor {
+                cursor = requests.cursor;
                 quad::show_mouse(cursor);
             }
             if app.options().full_screen != full_screen {
@@ -128,7 +134,8 @@ impl Screen {
 
     fn present(&mut self, canvas: &mut Canvas) {
         let mesh = &mut self.0;
-        for (patch, texture) in canvas.atlas.patches.drain(..).zip(mesh.texture.iter().cycle()) {
+        let texture = mesh.texture.as_ref().expect("the mesh is made with a texture");
+        for patch in canvas.atlas.patches.drain(..) {
             let image =
                 quad::Image { width: patch.width as u16, height: patch.height as u16, bytes: patch.rgba };
             texture.update_part(
@@ -158,8 +165,8 @@ impl Screen {
 /// The hero's head, for the task bar.
 fn icon(art: &Art) -> Option<Icon> {
     fn scaled<const BYTES: usize>(sprite: &snapback_shared::content::sprite::Sprite) -> [u8; BYTES] {
-        let (side, width, height) =
-            ((BYTES / 4).isqrt(), usize::from(sprite.width), usize::from(sprite.height));
+        let side = (BYTES / 4).isqrt();
+        let (width, height) = (usize::from(sprite.width), usize::from(sprite.height));
         std::array::from_fn(|byte| {
             let (x, y) = (byte / 4 % side * width / side, byte / 4 / side * height / side);
             sprite.frames[0][(y * width + x) * 4 + byte % 4]

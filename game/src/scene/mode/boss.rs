@@ -33,8 +33,8 @@ fn progress(canvas: &mut Canvas, context: &Context) {
             SMALL.centred(),
         );
     } else {
-        let (bar, share) =
-            (Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0), view.progress as f32 / FULL_PROGRESS as f32);
+        let bar = Area::new(MIDDLE - 70.0, 26.0, 140.0, 3.0);
+        let share = view.progress as f32 / FULL_PROGRESS as f32;
         canvas.gauge(bar, share, CYAN);
         canvas.disc(point(bar.x + bar.w * share, 27.5), 3.0, WHITE);
         canvas.text_within(

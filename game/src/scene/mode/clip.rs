@@ -33,7 +33,8 @@ fn draw_hud(canvas: &mut Canvas, context: &Context, _: &Effects) {
         );
         canvas.text_within(&canvas.word("clip.reference_text"), point(MIDDLE, 36.0), 370.0, WORDS.sized(8.0));
     } else {
-        let (words, style) = (canvas.word("clip.watch"), Style::new(9.0).centred().tinted(DIM));
+        let words = canvas.word("clip.watch");
+        let style = Style::new(9.0).centred().tinted(DIM);
         let width = canvas.measure(&words, style).min(LINE_WIDTH) + 24.0;
         canvas.panel(
             Area::new(MIDDLE - width / 2.0, 8.0, width, 16.0),

@@ -137,12 +137,16 @@ fn advice(canvas: &mut Canvas, sheet: &Scoresheet) {
 }
 
 fn card(canvas: &mut Canvas, area: Area, index: usize, sheet: &Scoresheet, playing: bool, corrected: bool) {
-    let (score, lit) = (sheet.scores[index], playing && sheet.possible[index]);
-    let (edge, ink) = match (corrected, score >= TO_WIN, lit) {
-        (true, ..) => (DANGER, DANGER),
-        (_, true, _) => (EDGE, GOOD),
-        (.., true) => (GOLD, TEXT),
-        _ => (EDGE, DIM),
+    let score = sheet.scores[index];
+    let lit = playing && sheet.possible[index];
+    let (edge, ink) = if corrected {
+        (DANGER, DANGER)
+    } else if score >= TO_WIN {
+        (EDGE, GOOD)
+    } else if lit {
+        (GOLD, TEXT)
+    } else {
+        (EDGE, DIM)
     };
     canvas.panel(area, PANEL.with_alpha(0.88), edge);
     let key = Area::new(area.x + 4.0, area.y + 6.0, 16.0, 18.0);

@@ -23,10 +23,11 @@ pub(super) const PRESENTATION: Presentation = Presentation {
 
 fn draw_gates(canvas: &mut Canvas, context: &Context) {
     halo(canvas, context);
-    let (Goal::Laps { gates, .. }, me) = (&context.level().goal, &context.view.me) else { return };
+    let Goal::Laps { gates, .. } = &context.level().goal else { return };
     let radius = length_px(GATE_REACH) - 6.0;
     for (index, &gate) in gates.iter().enumerate() {
-        let (at, next) = (context.place(gate), index == me.score as usize % gates.len());
+        let at = context.place(gate);
+        let next = index == context.view.me.score as usize % gates.len();
         let colour = if next { GOLD } else { DIM.with_alpha(0.55) };
         if next {
             canvas.glow(at, radius + 12.0, GOLD.with_alpha(0.3 + 0.25 * context.pulse(1.0)));

@@ -49,7 +49,7 @@ impl Choices {
             Form::Scale { min, labels } => {
                 self.steer(frame, question, labels.len(), (*min).into());
                 if fits_a_row(frame, labels, room.w) {
-                    self.scale(frame, page, question, (*min, labels), room);
+                    self.scale(frame, page, question, *min, labels, room);
                 } else {
                     let points: Vec<_> = (i64::from(*min)..)
                         .zip(labels)
@@ -76,11 +76,12 @@ impl Choices {
 
     /// Chooses by keyboard. The number `first` stands for the first choice.
     fn steer(&mut self, frame: &mut Frame, question: &Question, count: usize, first: i64) {
-        let (input, many) = (frame.input, matches!(question.form, Form::Multiple(_)));
-        let any = |keys: [KeyCode; 2]| isize::from(keys.iter().any(|key| input.struck(*key)));
-        let step = any([KeyCode::Right, KeyCode::Down]) - any([KeyCode::Left, KeyCode::Up]);
+        let input = frame.input;
+        let many = matches!(question.form, Form::Multiple(_));
+        let step = input.direction(&[KeyCode::Left, KeyCode::Up], &[KeyCode::Right, KeyCode::Down]);
         if !many && input.struck(KeyCode::Backspace) {
-            (self.typed, self.chosen) = Default::default();
+            self.typed = TypedNumber::default();
+            self.chosen.clear();
         }
         for numeral in input.numerals() {
             if many {
@@ -109,11 +110,15 @@ impl Choices {
     fn choose(&mut self, frame: &mut Frame, question: &Question, index: usize) {
         frame.play(Effect::Click);
         self.cursor = Some(index);
-        match (self.chosen.binary_search(&index), matches!(question.form, Form::Multiple(_))) {
-            (Ok(place), true) => drop(self.chosen.remove(place)),
-            (Err(place), true) => self.chosen.insert(place, index),
-            (Ok(_), false) if !question.required => self.chosen.clear(),
-            (_, false) => self.chosen = vec![index],
+        if matches!(question.form, Form::Multiple(_)) {
+            match self.chosen.binary_search(&index) {
+                Ok(place) => drop(self.chosen.remove(place)),
+                Err(place) => self.chosen.insert(place, index),
+            }
+        } else if self.chosen.contains(&index) && !question.required {
+            self.chosen.clear();
+        } else {
+            self.chosen = vec![index];
         }
     }
 
@@ -124,13 +129,14 @@ impl Choices {
         page: &Page,
         question: &Question,
         index: usize,
-        [area, reach]: [Area; 2],
+        area: Area,
+        reach: Area,
     ) -> bool {
         if page.clicked(reach) {
             self.choose(frame, question, index);
         }
-        let (chosen, near) =
-            (self.chosen.contains(&index), reach.contains(frame.input.pointer) || self.cursor == Some(index));
+        let chosen = self.chosen.contains(&index);
+        let near = reach.contains(frame.input.pointer) || self.cursor == Some(index);
         frame.canvas.panel(area, if chosen { GOLD } else { RAISED }, if near { TEXT } else { EDGE });
         chosen
     }
@@ -140,23 +146,19 @@ impl Choices {
         frame: &mut Frame,
         page: &Page,
         question: &Question,
-        (min, names): (i32, &[String]),
+        min: i32,
+        names: &[String],
         room: Area,
     ) {
         let width = (room.w / names.len() as f32).min(104.0);
         let row = centred(room.y + ((room.h - 90.0) / 2.0).max(0.0), width * names.len() as f32, 36.0);
         let gap = if names.len() > WIDEST_WITH_WORDS { 1.0 } else { 2.0 };
-        let style = rating::number_style(frame, (min, names.len()), width - 2.0 * gap - 3.0, 15.0);
+        let style = rating::number_style(frame, min, names.len(), width - 2.0 * gap - 3.0, 15.0);
         let below = Area { y: row.y + 42.0, h: room.bottom() - row.y - 42.0, ..row };
         for index in 0..names.len() {
             let area = Area { x: row.x + width * index as f32 + gap, w: width - 2.0 * gap, ..row };
-            let chosen = self.option(
-                frame,
-                page,
-                question,
-                index,
-                [area, Area { h: 70.0_f32.min(below.h + 42.0), ..area }],
-            );
+            let reach = Area { h: 70.0_f32.min(below.h + 42.0), ..area };
+            let chosen = self.option(frame, page, question, index, area, reach);
             let value = i64::from(min) + index as i64;
             frame.canvas.text(
                 &value.to_string(),
@@ -176,8 +178,9 @@ impl Choices {
         for (index, choice) in choices.iter().enumerate() {
             let corner = room.point() + point(width * (index / rows) as f32, height * (index % rows) as f32);
             let area = Area::new(corner.x, corner.y, width - 4.0, height - 3.0);
-            let chosen = self.option(frame, page, question, index, [area; 2]);
-            let (mark, ink) = (point(area.x + 12.0, area.center().y), if chosen { INK } else { DIM });
+            let chosen = self.option(frame, page, question, index, area, area);
+            let mark = point(area.x + 12.0, area.center().y);
+            let ink = if chosen { INK } else { DIM };
             if matches!(question.form, Form::Multiple(_)) {
                 frame.canvas.panel(
                     Area::new(mark.x - 5.0, mark.y - 5.0, 10.0, 10.0),

@@ -24,8 +24,10 @@ pub(super) struct Grid {
     rows: Vec<Row>,
     /// The row that has the keyboard.
     cursor: usize,
-    /// The row that changed last, and how long the page had then been shown.
-    changed: (usize, f64),
+    /// The row that changed last.
+    changed_row: usize,
+    /// How long the page had then been shown.
+    changed_s: f64,
     /// Whether the page was refused in the last frame.
     refused: bool,
 }
@@ -42,7 +44,8 @@ impl Grid {
         Some(Self {
             rows: items.iter().map(row).collect::<Option<_>>()?,
             cursor: 0,
-            changed: (0, 0.0),
+            changed_row: 0,
+            changed_s: 0.0,
             refused: false,
         })
     }
@@ -59,7 +62,7 @@ impl Grid {
     /// that it was in, so the times add up to the page's.
     pub(super) fn answers(&self, shown_s: f64) -> Option<Vec<(Response, u32)>> {
         let answer = |(index, row): (usize, &Row)| {
-            let rest_s = if index == self.changed.0 { shown_s - self.changed.1 } else { 0.0 };
+            let rest_s = if index == self.changed_row { shown_s - self.changed_s } else { 0.0 };
             (!row.rating.is_open()).then(|| (row.rating.response(), whole_ms(row.took_s + rest_s)))
         };
         self.rows.iter().enumerate().map(answer).collect()
@@ -75,9 +78,12 @@ impl Grid {
         refused: bool,
     ) -> String {
         let open = self.rows.iter().position(|row| row.rating.is_open()).filter(|_| refused);
-        if !std::mem::replace(&mut self.refused, refused) {
-            self.cursor = open.unwrap_or(self.cursor);
+        if !self.refused
+            && let Some(open) = open
+        {
+            self.cursor = open;
         }
+        self.refused = refused;
         self.move_cursor(frame);
         let alike = self.rows.iter().all(|row| row.rating.is_like(&self.rows[0].rating));
         let margin = if self.rows.iter().any(|row| row.rating.has_clear_button()) { CLEAR } else { 3.0 };
@@ -94,7 +100,8 @@ impl Grid {
         let height = ((room.bottom() + 4.0 - top) / self.rows.len() as f32).min(most);
         for (index, row) in self.rows.iter_mut().enumerate() {
             let band = Area::new(room.x, top + height * index as f32, room.w, height - 2.0);
-            let (before, fill) = (row.rating.response(), INK.with_alpha(0.45));
+            let before = row.rating.response();
+            let fill = INK.with_alpha(0.45);
             let edge = if open == Some(index) {
                 DANGER
             } else if self.cursor == index {
@@ -105,26 +112,28 @@ impl Grid {
             frame.canvas.panel(band, fill, edge);
             if self.cursor == index {
                 frame.canvas.arrow(point(band.x - 3.0, band.center().y), point(1.0, 0.0), 6.0, NOTE.colour);
-                row.rating.steer(frame, [&[KeyCode::Left], &[KeyCode::Right]]);
+                row.rating.steer(frame, &[KeyCode::Left], &[KeyCode::Right]);
             }
             if row.draw(frame, page, band, scales, !alike) {
                 self.cursor = index;
             }
             if row.rating.response() != before {
-                row.took_s += shown_s - self.changed.1;
-                self.changed = (index, shown_s);
+                row.took_s += shown_s - self.changed_s;
+                self.changed_row = index;
+                self.changed_s = shown_s;
             }
         }
         frame.word(self.rows[self.cursor].rating.warning().unwrap_or("question.grid")).to_string()
     }
 
     fn move_cursor(&mut self, frame: &Frame) {
-        let (input, count) = (frame.input, self.rows.len());
+        let input = frame.input;
+        let count = self.rows.len();
         if input.hit("Tab") {
-            let back = input.held.iter().any(|key| key == "Shift");
+            let back = input.holds("Shift");
             self.cursor = (self.cursor + if back { count - 1 } else { 1 }) % count;
         }
-        let step = isize::from(input.struck(KeyCode::Down)) - isize::from(input.struck(KeyCode::Up));
+        let step = input.direction(&[KeyCode::Up], &[KeyCode::Down]);
         self.cursor = self.cursor.saturating_add_signed(step).min(count - 1);
     }
 }
@@ -148,14 +157,17 @@ impl Row {
     /// The question, and under it its help and whether it may be left out.
     fn wording(&self, frame: &mut Frame, area: Area) {
         let Question { text, help, required, .. } = &self.question;
-        let aside = match (required, help.is_empty()) {
-            (true, _) => help.clone(),
-            (false, true) => frame.word("question.optional_row").to_string(),
-            (false, false) => frame.phrase("question.optional", &[("hint", help)]),
+        let aside = if *required {
+            help.clone()
+        } else if help.is_empty() {
+            frame.word("question.optional_row").to_string()
+        } else {
+            frame.phrase("question.optional", &[("hint", help)])
         };
-        let (small, below) = match aside.is_empty() {
-            true => (NOTE, 0.0),
-            false => frame.canvas.fit(&aside, point(area.w, area.h * 0.4), NOTE.sized(7.5)),
+        let (small, below) = if aside.is_empty() {
+            (NOTE, 0.0)
+        } else {
+            frame.canvas.fit(&aside, point(area.w, area.h * 0.4), NOTE.sized(7.5))
         };
         let (style, above) = frame.canvas.fit(text, point(area.w, area.h - below), BODY.sized(10.0));
         let top = area.y + ((area.h - above - below) / 2.0).max(0.0);

@@ -16,7 +16,8 @@ fn part(row: Area, from: f32, to: f32) -> Area {
 
 /// Draws a key for each letter across `row`, and returns the one that was clicked.
 fn letters(frame: &mut Frame, page: &Page, row: Area, letters: &[char]) -> Option<Stroke> {
-    let (share, mut struck) = (1.0 / letters.len() as f32, None);
+    let share = 1.0 / letters.len() as f32;
+    let mut struck = None;
     for (index, &letter) in letters.iter().enumerate() {
         let area = part(row, share * index as f32, share * (index + 1) as f32);
         if page.mouse_button(frame, area, &letter.to_string(), false) {
@@ -62,7 +63,9 @@ impl Keyboard {
             struck = struck.or(letters(frame, page, row, keys));
         }
         let row = centred(area.bottom() - height, 352.0, height);
-        self.shifted ^= page.mouse_button(frame, part(row, 0.0, 0.2), "⇧", self.shifted);
+        if page.mouse_button(frame, part(row, 0.0, 0.2), "⇧", self.shifted) {
+            self.shifted = !self.shifted;
+        }
         let space = frame.canvas.name("key", "Space");
         let others = [
             (0.2, 0.64, &*space, Stroke::Letter(' ', false)),
@@ -70,9 +73,13 @@ impl Keyboard {
             (0.8, 1.0, "⌫", BACKSPACE),
         ];
         for (from, to, label, stroke) in others {
-            struck = struck.or(page.mouse_button(frame, part(row, from, to), label, false).then_some(stroke));
+            if page.mouse_button(frame, part(row, from, to), label, false) {
+                struck = struck.or(Some(stroke));
+            }
         }
-        self.shifted &= struck.is_none();
+        if struck.is_some() {
+            self.shifted = false;
+        }
         struck
     }
 }

@@ -28,21 +28,23 @@ impl Labels<'_> {
             let x = x_of(index);
             let left = order.checked_sub(1).map_or(area.x, |before| (x_of(named[before]) + x) / 2.0) + 2.0;
             let right = named.get(order + 1).map_or(area.right(), |&after| (x_of(after) + x) / 2.0) - 2.0;
-            let (around, all) = ((2.0 * (x - left).min(right - x)).min(WIDEST), (right - left).min(WIDEST));
+            let around = (2.0 * (x - left).min(right - x)).min(WIDEST);
+            let all = (right - left).min(WIDEST);
             let cramped = around < all - 1.0 && canvas.measure(&self.names[index], style) > around;
-            match cramped {
-                true if index == 0 => (index, Area { x: left, w: all, ..area }, style),
-                true if index + 1 == self.names.len() => {
-                    (index, Area { x: right - all, w: all, ..area }, style.right())
-                }
-                _ => (index, Area { x: x - around / 2.0, w: around, ..area }, style.centred()),
+            if cramped && index == 0 {
+                (index, Area { x: left, w: all, ..area }, style)
+            } else if cramped && index + 1 == self.names.len() {
+                (index, Area { x: right - all, w: all, ..area }, style.right())
+            } else {
+                (index, Area { x: x - around / 2.0, w: around, ..area }, style.centred())
             }
         };
         let placed: Vec<_> = named.iter().enumerate().map(place).collect();
         // One size for all labels, so that none stands out.
         let all_fit = |common: Style| {
             placed.iter().all(|&(index, area, _)| {
-                canvas.fit(&self.names[index], area.size(), common).0.size == common.size
+                let (fitted, _) = canvas.fit(&self.names[index], area.size(), common);
+                fitted.size == common.size
             })
         };
         let size = style.shrunk_until(all_fit).size;

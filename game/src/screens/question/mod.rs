@@ -55,11 +55,14 @@ impl QuestionPage {
         let first = items.first()?;
         let question = &first.question;
         let slider = if first.slider { Rating::new(first) } else { None };
-        let control = match (Grid::new(items), slider, &question.form) {
-            (Some(grid), ..) => Control::Grid(grid),
-            (_, Some(slider), _) => Control::Slider(slider),
-            (.., Form::Number { .. } | Form::Text) => Control::Typing(Typing::new(&question.form)),
-            _ => Control::Choices(Choices::default()),
+        let control = if let Some(grid) = Grid::new(items) {
+            Control::Grid(grid)
+        } else if let Some(slider) = slider {
+            Control::Slider(slider)
+        } else if matches!(question.form, Form::Number { .. } | Form::Text) {
+            Control::Typing(Typing::new(&question.form))
+        } else {
+            Control::Choices(Choices::default())
         };
         Some(Self {
             page: Page::default().guarded(GUARD_S),
@@ -73,21 +76,23 @@ impl QuestionPage {
     }
 
     /// Draws it. Returns the reply once answers that its questions accept are confirmed.
-    pub(super) fn frame(&mut self, frame: &mut Frame, heading: &str, place: (u32, u32)) -> Option<Reply> {
+    pub(super) fn frame(&mut self, frame: &mut Frame, heading: &str, first: u32, of: u32) -> Option<Reply> {
         // Time under the Esc menu is not time spent on the question.
         let now_s = (!frame.is_covered()).then_some(frame.time_s);
-        self.shown_s +=
-            std::mem::replace(&mut self.last_s, now_s).zip(now_s).map_or(0.0, |(then, now)| now - then);
+        if let (Some(last_s), Some(now_s)) = (self.last_s, now_s) {
+            self.shown_s += now_s - last_s;
+        }
+        self.last_s = now_s;
         self.page.begin(frame, Arrows::Neither);
-        let room = self.head(frame, heading, place);
+        let room = self.head(frame, heading, first, of);
         let before = self.responses(frame);
         let hint = self.form(frame, room);
         let responses = self.responses(frame);
-        self.refused &= responses == before;
-        let (words, style) = match self.refused {
-            true => (self.complaint(frame), NOTE.bold().tinted(DANGER)),
-            false => (hint, NOTE),
-        };
+        if responses != before {
+            self.refused = false;
+        }
+        let (words, style) =
+            if self.refused { (self.complaint(frame), NOTE.bold().tinted(DANGER)) } else { (hint, NOTE) };
         frame.canvas.label(&words, Area::new(room.x, NEXT.y, 390.0, NEXT.h), style);
         let blank = responses.iter().all(|response| *response == Some(Response::Skipped));
         let reply = self.reply(responses);
@@ -106,7 +111,7 @@ impl QuestionPage {
     }
 
     /// Draws the card, and all that stands above the answer. Returns the room for that.
-    fn head(&self, frame: &mut Frame, heading: &str, (first, of): (u32, u32)) -> Area {
+    fn head(&self, frame: &mut Frame, heading: &str, first: u32, of: u32) -> Area {
         let room = frame.card("", 560.0, 316.0);
         let grid = if let Control::Grid(grid) = &self.control { Some(grid) } else { None };
         let last = first.saturating_add(grid.map_or(0, |grid| grid.rows() as u32 - 1));
@@ -129,10 +134,12 @@ impl QuestionPage {
             ],
         };
         let mut top = room.y + if grid.is_some() { 27.0 } else { 32.0 };
-        for (text, most, style) in parts.into_iter().filter(|part| !part.0.is_empty()) {
+        for (text, most, style) in parts.into_iter().filter(|(text, ..)| !text.is_empty()) {
             top += frame.canvas.paragraph(text, centred(top, room.w, most), style).min(most) + 3.0;
         }
-        top += if grid.is_some() { 0.0 } else { 10.0 };
+        if grid.is_none() {
+            top += 10.0;
+        }
         centred(top, room.w, NEXT.y - top - 8.0)
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Rating {
 }
 
 /// The largest style up to `size` in which every number of a scale is within `width`.
-pub(super) fn number_style(frame: &Frame, (min, points): (i32, usize), width: f32, size: f32) -> Style {
+pub(super) fn number_style(frame: &Frame, min: i32, points: usize, width: f32, size: f32) -> Style {
     let ends = [i64::from(min), i64::from(min) + points as i64 - 1].map(|end| end.to_string());
     let fits = |style| ends.iter().all(|end| frame.canvas.measure(end, style) <= width);
     BODY.sized(size).bold().centred().shrunk_until(fits)
@@ -58,7 +58,7 @@ impl Rating {
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {
-        (self.min, &self.labels, self.slider) == (other.min, &other.labels, other.slider)
+        self.min == other.min && self.labels == other.labels && self.slider == other.slider
     }
 
     /// Whether it needs [`CLEAR`] to its right. A point of a scale is cleared by a second click.
@@ -82,16 +82,18 @@ impl Rating {
         let margin = if self.has_clear_button() { CLEAR } else { 0.0 };
         let top = room.y + ((room.h - 90.0) / 2.0).max(0.0);
         let area = Area::new(room.x + margin, top, room.w - 2.0 * margin, 36.0);
-        self.steer(frame, [&[KeyCode::Left, KeyCode::Down], &[KeyCode::Right, KeyCode::Up]]);
+        self.steer(frame, &[KeyCode::Left, KeyCode::Down], &[KeyCode::Right, KeyCode::Up]);
         self.draw(frame, page, area);
         let below = Area { y: area.bottom() + 2.0, h: room.bottom() - area.bottom() - 2.0, ..area };
         self.labels(area.w, true).below(frame.canvas, below, 10.0);
         frame.word(self.warning().unwrap_or("question.slider")).to_string()
     }
 
-    /// Takes the keyboard. The `arrows` are those that step down, and those that step up.
-    pub(super) fn steer(&mut self, frame: &Frame, arrows: [&[KeyCode]; 2]) {
-        let (input, last, first) = (frame.input, self.labels.len() - 1, i64::from(self.min));
+    /// Takes the keyboard. The arrows in `down` and `up` step that way.
+    pub(super) fn steer(&mut self, frame: &Frame, down: &[KeyCode], up: &[KeyCode]) {
+        let input = frame.input;
+        let last = self.labels.len() - 1;
+        let first = i64::from(self.min);
         for numeral in input.numerals() {
             let number = self.typed.push(numeral, frame.time_s, first..first + last as i64 + 1);
             self.chosen = number.map(|number| (number - first) as usize);
@@ -100,13 +102,10 @@ impl Rating {
         if self.chosen.is_none() && input.pressed.is_empty() {
             return;
         }
-        let way = |[down, up]: [&[KeyCode]; 2]| {
-            let any = |keys: &[KeyCode]| isize::from(keys.iter().any(|key| input.struck(*key)));
-            any(up) - any(down)
-        };
         let large = (last as isize / 10).max(1);
-        let stride = if input.held.iter().any(|key| key == "Shift") { large } else { 1 };
-        let step = way(arrows) * stride + way([&[KeyCode::PageDown], &[KeyCode::PageUp]]) * large;
+        let stride = if input.holds("Shift") { large } else { 1 };
+        let step = input.direction(down, up) * stride
+            + input.direction(&[KeyCode::PageDown], &[KeyCode::PageUp]) * large;
         self.chosen = match self.chosen {
             _ if input.struck(KeyCode::Backspace) || input.struck(KeyCode::Delete) => None,
             _ if input.struck(KeyCode::Home) => Some(0),
@@ -114,7 +113,8 @@ impl Rating {
             _ if step == 0 => return,
             Some(index) => Some(index.saturating_add_signed(step).min(last)),
             // The first step lands on the middle, or on the nearer of two middle points, so it favours neither end.
-            None => Some((last + usize::from(step > 0)) / 2),
+            None if step > 0 => Some(last.div_ceil(2)),
+            None => Some(last / 2),
         };
         self.typed = TypedNumber::default();
     }
@@ -150,13 +150,15 @@ impl Rating {
         let Some(index) = self.chosen else { return false };
         let handle = Area::new(x_of(index) - HANDLE / 2.0, area.center().y - 8.0, HANDLE, 16.0);
         frame.canvas.panel(handle, GOLD, INK);
-        let style = number_style(frame, (self.min, self.labels.len()), HANDLE - 4.0, 9.0);
+        let style = number_style(frame, self.min, self.labels.len(), HANDLE - 4.0, 9.0);
         frame.canvas.text(&self.value(index), handle.center(), style.tinted(INK));
         let clear = Area { x: area.right(), w: CLEAR, ..handle };
         if self.has_clear_button() {
             let lit = if clear.contains(frame.input.pointer) { GOLD } else { DIM };
             frame.canvas.text("✕", clear.center(), BODY.centred().tinted(lit));
-            self.chosen.take_if(|_| page.clicked(clear));
+            if page.clicked(clear) {
+                self.chosen = None;
+            }
         }
         dragged.is_some() || self.chosen.is_none()
     }
@@ -164,13 +166,14 @@ impl Rating {
     fn points(&mut self, frame: &mut Frame, page: &Page, area: Area) -> bool {
         let width = area.w / self.labels.len() as f32;
         let gap = if width < 24.0 { 0.5 } else { 1.5 };
-        let style = number_style(frame, (self.min, self.labels.len()), width - 2.0 * gap - 2.0, 10.0);
+        let style = number_style(frame, self.min, self.labels.len(), width - 2.0 * gap - 2.0, 10.0);
         let mut used = false;
         for index in 0..self.labels.len() {
             let cell = Area { x: area.x + width * index as f32 + gap, w: width - 2.0 * gap, ..area };
             if page.clicked(cell) {
                 frame.play(Effect::Click);
-                self.chosen = (self.required || self.chosen != Some(index)).then_some(index);
+                let clears = !self.required && self.chosen == Some(index);
+                self.chosen = if clears { None } else { Some(index) };
                 used = true;
             }
             let (fill, ink) = if self.chosen == Some(index) { (GOLD, INK) } else { (RAISED, TEXT) };

@@ -6,7 +6,11 @@ use snapback_shared::language::Language;
 use super::*;
 use crate::ui::rig::Rig;
 
-struct Asked(Rig, QuestionPage, Question);
+struct Asked {
+    rig: Rig,
+    page: QuestionPage,
+    question: Question,
+}
 
 fn page_of(question: &Question) -> QuestionPage {
     QuestionPage::new("", &[Item { question: question.clone(), slider: false }]).unwrap()
@@ -15,7 +19,7 @@ fn page_of(question: &Question) -> QuestionPage {
 impl Asked {
     fn new(form: Form, required: bool) -> Self {
         let question = Question { id: "q".into(), text: "How?".into(), help: String::new(), form, required };
-        let mut asked = Self(Rig::default(), page_of(&question), question);
+        let mut asked = Self { rig: Rig::default(), page: page_of(&question), question };
         asked.after(0.0);
         asked
     }
@@ -23,13 +27,13 @@ impl Asked {
     /// A page of items, each a form, whether it is a slider and whether it is required.
     fn items(items: &[(Form, bool, bool)]) -> Self {
         let item = |(form, slider, required): (Form, bool, bool)| Item {
-            question: Self::new(form, required).2,
+            question: Self::new(form, required).question,
             slider,
         };
         let items: Vec<Item> = items.iter().cloned().map(item).collect();
         let question = items[0].question.clone();
         let page = QuestionPage::new("", &items).unwrap();
-        let mut asked = Self(Rig::default(), page, question);
+        let mut asked = Self { rig: Rig::default(), page, question };
         asked.after(0.0);
         asked
     }
@@ -53,17 +57,17 @@ impl Asked {
     }
 
     fn after(&mut self, seconds: f64) -> Option<Reply> {
-        self.0.frame(seconds, |frame| self.1.frame(frame, "Survey", (1, 1)))
+        self.rig.frame(seconds, |frame| self.page.frame(frame, "Survey", 1, 1))
     }
 
     fn key(&mut self, key: KeyCode) -> Option<Reply> {
-        self.0.tap(key);
+        self.rig.tap(key);
         self.after(0.5)
     }
 
     fn click(&mut self, at: crate::paint::Point, after_s: f64) -> Option<Reply> {
-        self.0.mouse(at, true);
-        self.0.mouse(at, false);
+        self.rig.mouse(at, true);
+        self.rig.mouse(at, false);
         self.after(after_s)
     }
 }
@@ -76,7 +80,7 @@ fn scale() -> Form {
 fn clicking_over_and_over_in_any_one_place_never_answers() {
     let mut asked = Asked::new(scale(), true);
     for at in (0..32 * 18).map(|cell| point((cell % 32) as f32, (cell / 32) as f32) * 20.0) {
-        asked.1 = page_of(&asked.2);
+        asked.page = page_of(&asked.question);
         assert!((0..4).all(|_| asked.click(at, 0.3).is_none()), "{at}");
     }
 }
@@ -85,9 +89,9 @@ fn clicking_over_and_over_in_any_one_place_never_answers() {
 fn a_button_held_from_before_or_a_double_click_skips_nothing() {
     let mut asked = Asked::new(scale(), false);
     assert_eq!(asked.click(NEXT.center(), 0.2), None);
-    asked.0.mouse(NEXT.center(), true);
+    asked.rig.mouse(NEXT.center(), true);
     asked.after(0.05);
-    asked.0.mouse(NEXT.center(), false);
+    asked.rig.mouse(NEXT.center(), false);
     assert_eq!(asked.after(2.0), None);
     assert_eq!(asked.click(NEXT.center(), 0.25), Some(Reply::answer(Response::Skipped, 2500)));
 }
@@ -121,7 +125,7 @@ fn a_point_is_typed_with_its_sign_and_all_its_digits() {
     for (min, points, typed, index) in cases {
         let mut asked = Asked::new(Form::Scale { min, labels: vec![String::new(); points] }, true);
         for letter in typed.chars() {
-            asked.0.write(&letter.to_string());
+            asked.rig.write(&letter.to_string());
             asked.after(0.5);
         }
         let chosen = asked.key(KeyCode::Enter).map(|reply| match reply {
@@ -134,10 +138,10 @@ fn a_point_is_typed_with_its_sign_and_all_its_digits() {
         assert_eq!(chosen, index, "{typed} from {min}");
     }
     let mut asked = Asked::new(Form::Scale { min: -3, labels: vec![String::new(); 7] }, true);
-    asked.0.write("-");
+    asked.rig.write("-");
     asked.after(0.5);
     asked.key(KeyCode::Backspace);
-    asked.0.write("2");
+    asked.rig.write("2");
     asked.after(0.5);
     assert!(
         matches!(asked.key(KeyCode::Enter), Some(Reply::Answers(answers)) if answers[0].0 == Response::Chosen(vec![5]))
@@ -150,7 +154,7 @@ fn only_a_clear_number_in_range_is_taken() {
         [("2,5", Some(2.5)), (" 7 ", Some(7.0)), ("1,000", None), ("2001", None), ("nan", None), ("x", None)]
     {
         let mut asked = Asked::new(Form::Number { min: 0.0, max: 2000.0 }, false);
-        asked.0.write(typed);
+        asked.rig.write(typed);
         assert_eq!(
             asked.key(KeyCode::Enter),
             taken.map(|number| Reply::answer(Response::Number(number), 500)),
@@ -162,10 +166,10 @@ fn only_a_clear_number_in_range_is_taken() {
 #[test]
 fn text_in_any_script_is_kept_as_typed() {
     let mut asked = Asked::new(Form::Text, true);
-    asked.0.write("é遅延я");
-    asked.0.tap(KeyCode::Left);
-    asked.0.tap(KeyCode::Backspace);
-    asked.0.write("\"ß\"");
+    asked.rig.write("é遅延я");
+    asked.rig.tap(KeyCode::Left);
+    asked.rig.tap(KeyCode::Backspace);
+    asked.rig.write("\"ß\"");
     assert_eq!(asked.key(KeyCode::Enter), Some(Reply::answer(Response::Text("é遅\"ß\"я".into()), 500)));
 }
 
@@ -201,9 +205,9 @@ fn a_slider_has_no_position_at_first_and_the_first_step_favours_neither_end() {
 #[test]
 fn a_slider_follows_a_drag_past_its_end_and_an_optional_one_can_be_cleared() {
     let mut asked = Asked::items(&[(points(101), true, true)]);
-    asked.0.mouse(point(320.0, 168.0), true);
+    asked.rig.mouse(point(320.0, 168.0), true);
     asked.after(0.5);
-    asked.0.mouse(point(630.0, 20.0), false);
+    asked.rig.mouse(point(630.0, 20.0), false);
     asked.after(0.5);
     assert_eq!(asked.by_mouse(&[]), Some(chosen(100)));
     let optional = || Asked::items(&[(points(101), true, false)]);
@@ -237,7 +241,7 @@ fn items_that_make_no_grid_are_asked_one_at_a_time() {
 fn a_number_and_a_text_are_given_with_the_mouse_alone_in_the_languages_own_signs() {
     let german = |form| {
         let mut asked = Asked::new(form, true);
-        asked.0.canvas.set_language(&Language::built_in("de"));
+        asked.rig.canvas.set_language(&Language::built_in("de"));
         asked
     };
     let (seven, mark, backspace) = ((265.0, 118.0), (345.0, 208.0), (385.0, 118.0));
@@ -245,7 +249,7 @@ fn a_number_and_a_text_are_given_with_the_mouse_alone_in_the_languages_own_signs
     let typed = number().by_mouse(&[seven, seven, backspace, mark, seven, seven, seven]);
     assert_eq!(typed, Some(Response::Number(7.777)));
     let mut asked = number();
-    asked.0.write("1.000");
+    asked.rig.write("1.000");
     assert_eq!(asked.confirm(&[]), None);
     let (shift, umlaut, space) = ((175.0, 279.0), (432.0, 237.0), (290.0, 279.0));
     let typed = german(Form::Text).by_mouse(&[shift, umlaut, space, umlaut]);
