@@ -121,7 +121,8 @@ impl Run {
     }
 
     fn advance_by(&mut self, script: &Script, tick: Tick, fires: impl Fn(usize, Deed) -> bool) -> Turn {
-        let (mut turn, held) = (Turn::default(), self.holding.len());
+        let mut turn = Turn::default();
+        let held = self.holding.len();
         self.holding.retain(|&(index, since)| {
             script.0[index].for_ms.is_none_or(|ms| tick - since < ticks_in_ms(ms).max(1))
         });
@@ -129,13 +130,13 @@ impl Run {
         for (index, step) in script.0.iter().enumerate() {
             match step.trigger {
                 Trigger::On(deed) if fires(index, deed) => self.firings.push((index as u32, tick)),
-                _ if step.is_due(tick) => {}
+                Trigger::At { .. } if step.is_due(tick) => {}
                 _ => continue,
             }
             turn.freeze_ms = turn.freeze_ms.max(step.freeze_ms.unwrap_or(0));
             if !step.settings.is_empty() {
-                turn.changed |= self.holding.last().is_none_or(|last| last.0 != index);
-                self.holding.retain(|other| other.0 != index);
+                turn.changed |= self.holding.last().is_none_or(|&(last, _)| last != index);
+                self.holding.retain(|&(other, _)| other != index);
                 self.holding.push((index, tick));
             }
         }
@@ -148,8 +149,11 @@ impl Run {
     }
 }
 
-/// A stretch of play with the same settings, and its length.
-pub(crate) type Phase = (Settings, Tick);
+/// A stretch of play with the same settings.
+pub(crate) struct Phase {
+    pub settings: Settings,
+    pub ticks: Tick,
+}
 
 impl Script {
     fn apply(&self, steps: impl IntoIterator<Item = usize>, base: &Settings) -> Settings {
@@ -163,15 +167,24 @@ impl Script {
 
     /// What it means for so many ticks of play with these firings: the phases, and the longest freeze in ms.
     pub(crate) fn phases(&self, base: &Settings, ticks: Tick, firings: &[Firing]) -> (Vec<Phase>, u32) {
-        let (mut run, mut phases, mut freeze_ms) = (Run::default(), vec![(base.clone(), 0)], 0);
+        let mut run = Run::default();
+        let mut phases = Vec::new();
+        let mut current = Phase { settings: base.clone(), ticks: 0 };
+        let mut freeze_ms = 0;
         for tick in 0..ticks {
             let turn = run.advance_by(self, tick, |step, _| has_fired(firings, step, tick));
             freeze_ms = freeze_ms.max(turn.freeze_ms);
-            let settings = turn.changed.then(|| run.settings(self, base));
-            phases.extend(settings.filter(|new| *new != phases[phases.len() - 1].0).map(|new| (new, 0)));
-            phases.last_mut().into_iter().for_each(|phase| phase.1 += 1);
+            if turn.changed {
+                let settings = run.settings(self, base);
+                if settings != current.settings {
+                    phases.push(current);
+                    current = Phase { settings, ticks: 0 };
+                }
+            }
+            current.ticks += 1;
         }
-        phases.retain(|phase| phase.1 > 0);
+        phases.push(current);
+        phases.retain(|phase| phase.ticks > 0);
         (phases, freeze_ms)
     }
 
@@ -179,12 +192,14 @@ impl Script {
     pub fn states(&self, base: &Settings) -> Vec<Settings> {
         let on_deeds = || (0..self.0.len()).filter(|&index| matches!(self.0[index].trigger, Trigger::On(_)));
         let pairs: Vec<_> = on_deeds().flat_map(|a| on_deeds().map(move |b| [a, b])).collect();
-        let (mut timed, mut states) = (Vec::new(), Vec::new());
-        for (settings, _) in self.phases(base, ticks_in_ms(base.duration_s * 1000), &[]).0 {
+        let (phases, _) = self.phases(base, ticks_in_ms(base.duration_s * 1000), &[]);
+        let mut timed = Vec::new();
+        for Phase { settings, .. } in phases {
             if !timed.contains(&settings) {
                 timed.push(settings);
             }
         }
+        let mut states = Vec::new();
         for settings in &timed {
             for state in pairs.iter().map(|&pair| self.apply(pair, settings)).chain([settings.clone()]) {
                 if !states.contains(&state) {
@@ -197,12 +212,13 @@ impl Script {
 
     /// For each step, whether it held a frame or made the settings other than they would have been, within so many ticks.
     pub(crate) fn steps_with_effect(&self, base: &Settings, ticks: Tick, firings: &[Firing]) -> Vec<bool> {
-        let (mut run, mut has_effect) = (Run::default(), vec![false; self.0.len()]);
+        let mut run = Run::default();
+        let mut has_effect = vec![false; self.0.len()];
         for tick in 0..ticks {
             if run.advance_by(self, tick, |step, _| has_fired(firings, step, tick)).changed {
                 let settings = run.settings(self, base);
                 for &(step, _) in &run.holding {
-                    let others = run.holding.iter().map(|held| held.0).filter(|&other| other != step);
+                    let others = run.holding.iter().map(|&(held, _)| held).filter(|&other| other != step);
                     has_effect[step] = has_effect[step] || self.apply(others, base) != settings;
                 }
             }
@@ -238,8 +254,8 @@ mod tests {
     }
 
     fn latencies(script: &Script, ticks: Tick, firings: &[Firing]) -> Vec<(u32, Tick)> {
-        let phases = script.phases(&Settings::default(), ticks, firings).0;
-        phases.into_iter().map(|(settings, ticks)| (settings.latency_ms, ticks)).collect()
+        let (phases, _) = script.phases(&Settings::default(), ticks, firings);
+        phases.into_iter().map(|phase| (phase.settings.latency_ms, phase.ticks)).collect()
     }
 
     #[test]
@@ -249,8 +265,8 @@ mod tests {
             step(Trigger::At { ms: 1000, every_ms: None }, None, 100),
         ]);
         // The shots in ticks 100 and 110 make one stretch, which ends half a second after the second.
-        let course = latencies(&script, 200, &[(0, 50), (0, 100), (0, 110)]);
-        assert_eq!(course, [(0, 50), (300, 10), (100, 40), (300, 40), (100, 60)]);
+        let phases = latencies(&script, 200, &[(0, 50), (0, 100), (0, 110)]);
+        assert_eq!(phases, [(0, 50), (300, 10), (100, 40), (300, 40), (100, 60)]);
     }
 
     #[test]

@@ -80,7 +80,9 @@ impl Table {
         SEPARATORS.into_iter().find_map(|separator| {
             let mut top = rows(top, separator);
             if separator == b' ' {
-                top.iter_mut().for_each(Row::close_up);
+                for row in &mut top {
+                    row.close_up();
+                }
             }
             let at = (0..top.len()).find(|&at| is_headings(&top[at], top.get(at + 1), separator))?;
             let mut title = rows(text, separator);
@@ -104,7 +106,9 @@ impl Table {
             && self.rows.iter().all(|row| row.fits(columns));
         if self.separator == b' ' && !single_spaced {
             self.headings.close_up();
-            self.rows.iter_mut().for_each(Row::close_up);
+            for row in &mut self.rows {
+                row.close_up();
+            }
         }
     }
 

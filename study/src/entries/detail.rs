@@ -25,6 +25,7 @@ impl Detail {
     /// The round trip at a time of play.
     pub fn round_trip_ms(&self, time_s: f64) -> Option<f64> {
         let tick = (time_s * f64::from(TICK_HZ)).round() as usize;
-        Some(as_ms((*self.round_trips.get(tick).or(self.round_trips.last())?)?.into()))
+        let latest = self.round_trips.get(tick).or(self.round_trips.last())?;
+        latest.map(|micros| as_ms(micros.into()))
     }
 }

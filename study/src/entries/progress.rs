@@ -173,7 +173,9 @@ impl Progress {
     }
 
     fn change(&mut self, id: &str, change: impl FnOnce(&mut Participant)) {
-        self.participants.iter_mut().find(|participant| participant.person.id == id).map(change);
+        if let Some(participant) = self.participants.iter_mut().find(|it| it.person.id == id) {
+            change(participant);
+        }
     }
 
     /// Whose a seat is. One who stopped or was dismissed has given it up.
@@ -196,7 +198,8 @@ impl Progress {
             let round = rounds.by_position.entry(attempt.round).or_default();
             round.attempts += 1;
             if attempt.outcome != Outcome::Interrupted {
-                (round.standing, round.settled) = (Some(attempt), true);
+                round.standing = Some(attempt);
+                round.settled = true;
                 round.first_played.get_or_insert(attempt.id);
             }
         }
@@ -227,7 +230,7 @@ impl Progress {
 
     /// Whether the experimenter has paused the session.
     pub fn paused(&self) -> bool {
-        self.actions.iter().rev().find(|action| matches!(action, Action::Pause | Action::Unpause))
-            == Some(&Action::Pause)
+        let latest = self.actions.iter().rfind(|action| matches!(action, Action::Pause | Action::Unpause));
+        latest == Some(&Action::Pause)
     }
 }

@@ -23,10 +23,8 @@ pub fn differences(older: u32, newer: u32) -> String {
         let known = version.checked_sub(1).and_then(|index| CHANGES.get(index as usize));
         known.copied().unwrap_or("one of the versions is unknown to this release")
     };
-    (older..newer.min(older.saturating_add(CHANGES.len() as u32 + 1)))
-        .map(change)
-        .collect::<Vec<_>>()
-        .join("; ")
+    let end = newer.min(older.saturating_add(CHANGES.len() as u32 + 1));
+    (older..end).map(change).collect::<Vec<_>>().join("; ")
 }
 
 /// The release that made a round. A session stores only the one that began it, and a later one may have resumed it.

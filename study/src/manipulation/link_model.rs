@@ -14,7 +14,7 @@ use snapback_shared::time::{MS, Micros, SECOND, as_ms, percentile, tick_time};
 const RANDOM_SPAN: Micros = 600 * SECOND;
 const MOST_RUNS: Micros = 100;
 /// A link that changes with time is run at least this often, with the datagrams sent at other moments each time.
-const PHASES: Micros = 4;
+const LEAST_RUNS: Micros = 4;
 
 /// Some percentiles of a time, in ms.
 #[derive(Clone, Copy, Debug)]
@@ -42,12 +42,12 @@ pub(super) struct LinkModel {
     pub news: Spread,
     /// What all but a few inputs' delays rise by at most from one to the next: the steady jitter and loss.
     pub jitter_ms: f64,
-    /// Up and down.
-    pub loss_pct: [f64; 2],
+    pub loss_up_pct: f64,
+    pub loss_down_pct: f64,
 }
 
 /// Datagrams sent at an even pace in one direction.
-struct Flow {
+struct Datagrams {
     first: Micros,
     gap: Micros,
     /// When each one's first copy arrives.
@@ -56,9 +56,10 @@ struct Flow {
     news: Vec<Option<Micros>>,
 }
 
-impl Flow {
+impl Datagrams {
     fn new(mut link: Link, gap: Micros, span: &Range<Micros>) -> Self {
-        let (mut arrivals, mut datagram) = (Vec::<Option<Micros>>::new(), Vec::new());
+        let mut arrivals = Vec::<Option<Micros>>::new();
+        let mut datagram = Vec::new();
         for now in span.clone().step_by(gap as usize).chain([span.end + 3600 * SECOND]) {
             while let Some(late) = link.pop(now, &mut datagram) {
                 let index = datagram.first_chunk().map_or(0, |&index| usize::from_le_bytes(index));
@@ -102,26 +103,29 @@ impl LinkModel {
     /// For a round that is played in this span of time after its countdown begins.
     pub(super) fn new(settings: &Settings, trace: Option<&LinkTrace>, play: &Range<Micros>) -> Self {
         let random = settings.jitter_ms > 0 || settings.loss_pct > 0.0;
-        let fewest = if trace.is_some() || settings.spike_ms > 0 { PHASES } else { 1 };
         let runs = if random {
-            (RANDOM_SPAN / (play.end - play.start).max(1)).clamp(PHASES, MOST_RUNS)
+            (RANDOM_SPAN / (play.end - play.start).max(1)).clamp(LEAST_RUNS, MOST_RUNS)
+        } else if trace.is_some() || settings.spike_ms > 0 {
+            LEAST_RUNS
         } else {
-            fewest
+            1
         };
         let longest_ms = settings.latency_ms + settings.spike_ms + 10 * settings.jitter_ms;
         let margin = SECOND + Micros::from(longest_ms) * MS + trace.map_or(0, |_| MAX_TRACE_DELAY);
         let span = play.start - margin..play.end + margin;
-        let (mut round_trips, mut news, mut rises) = (Vec::new(), Vec::new(), Vec::new());
+        let mut round_trips = Vec::new();
+        let mut news = Vec::new();
+        let mut rises = Vec::new();
         let mut lost_and_sent = [(0, 0); 2];
         for run in 0..runs {
-            let flow = |direction: Direction, gap: Micros| {
+            let send = |direction: Direction, gap: Micros| {
                 let mut link = Link::new(direction);
                 // How full a rate limit's queue gets depends on the play.
                 link.emulate(0, &Settings { rate_kbps: 0, ..settings.clone() }, trace.cloned(), run as u64);
-                Flow::new(link, gap, &(span.start - gap * run / runs..span.end))
+                Datagrams::new(link, gap, &(span.start - gap * run / runs..span.end))
             };
-            let up = flow(Direction::Up, tick_time(1));
-            let down = flow(Direction::Down, HEARTBEAT.min(SECOND / Micros::from(settings.update_hz)));
+            let up = send(Direction::Up, tick_time(1));
+            let down = send(Direction::Down, HEARTBEAT.min(SECOND / Micros::from(settings.update_hz)));
             round_trips.extend((0..down.arrivals.len()).filter_map(|index| {
                 let answer = up.next(down.arrivals[index]?);
                 let round_trip = down.delay(index)? + up.delay(answer)?;
@@ -134,17 +138,20 @@ impl LinkModel {
                 (1..up.news.len()).filter(|&index| up.news[index].is_some_and(|time| play.contains(&time)));
             news.extend(played.clone().chain(up.during(play)).filter_map(round_the_loop));
             rises.extend(played.filter_map(|index| Some(up.news_delay(index)? - up.news_delay(index - 1)?)));
-            for ((lost, sent), flow) in lost_and_sent.iter_mut().zip([&up, &down]) {
-                *lost += flow.during(play).filter(|&index| flow.arrivals[index].is_none()).count();
-                *sent += flow.during(play).len();
+            for ((lost, sent), way) in lost_and_sent.iter_mut().zip([&up, &down]) {
+                *lost += way.during(play).filter(|&index| way.arrivals[index].is_none()).count();
+                *sent += way.during(play).len();
             }
         }
         let latency_ms = f64::from(settings.latency_ms);
+        let [loss_up_pct, loss_down_pct] =
+            lost_and_sent.map(|(lost, sent)| 100.0 * lost as f64 / sent.max(1) as f64);
         Self {
             round_trip: Spread::of(round_trips, latency_ms),
             news: Spread::of(news, latency_ms),
             jitter_ms: percentile(&mut rises, 97).map_or(0.0, as_ms).max(0.0),
-            loss_pct: lost_and_sent.map(|(lost, sent)| 100.0 * lost as f64 / sent.max(1) as f64),
+            loss_up_pct,
+            loss_down_pct,
         }
     }
 }

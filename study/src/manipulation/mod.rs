@@ -72,18 +72,10 @@ pub const CHECKS: [Check; 10] = [
     check!(frame_ms_p50, "the median frame time", "ms", true, |it| Some(it.frame())),
     check!(rtt_ms_p99, "the round trip's 99th percentile", "ms", false, |it| Some(it.round_trip_tail())),
     check!(response_ms_p99, "the response's 99th percentile", "ms", false, |it| it.response_tail()),
-    check!(frame_ms_p99, "the frame time's 99th percentile", "ms", false, |it| Some(up_to(
-        2.0 * it.frame().high
-    ))),
-    check!(loss_up_pct, "the loss on the way to the server", "%", false, |it| Some(
-        it.loss(0, it.measures.packets_up)
-    )),
-    check!(loss_down_pct, "the loss on the way to the player", "%", false, |it| Some(
-        it.loss(1, it.measures.packets_down)
-    )),
-    check!(outage_s, "the play lost to gaps and stalls", "s", false, |it| {
-        Some(up_to(OUTAGE_SLACK.0.max(OUTAGE_SLACK.1 * it.played_s)))
-    }),
+    check!(frame_ms_p99, "the frame time's 99th percentile", "ms", false, |it| Some(it.frame_tail())),
+    check!(loss_up_pct, "the loss on the way to the server", "%", false, |it| Some(it.loss_up())),
+    check!(loss_down_pct, "the loss on the way to the player", "%", false, |it| Some(it.loss_down())),
+    check!(outage_s, "the play lost to gaps and stalls", "s", false, |it| Some(it.outage())),
     check!(link_error_ms_p99, "the link emulator's lateness", "ms", false, |_| Some(up_to(
         LINK_ERROR_SLACK_MS
     ))),
@@ -150,10 +142,20 @@ impl Expectation<'_> {
         }
     }
 
+    fn frame_tail(&self) -> Range {
+        up_to(2.0 * self.frame().high)
+    }
+
+    fn outage(&self) -> Range {
+        let (least_s, share) = OUTAGE_SLACK;
+        up_to(least_s.max(share * self.played_s))
+    }
+
     /// The response on a link that takes from `low` to `high`. Besides that, a movement waits for the tick of its
     /// input, in the input buffer, for an update and for a frame. The viewer of a clip has no hero to respond.
     fn response_over(&self, low: f64, high: f64) -> Option<Range> {
-        let (settings, news) = (self.settings, self.link.news);
+        let settings = self.settings;
+        let news = self.link.news;
         let buffer = as_ms(settings.input_buffer((self.link.jitter_ms * MS as f64) as Micros));
         // Where the delay varies, an input can miss its tick and wait for the next.
         let missed_tick = if news.longest > news.shortest || self.congested() { TICK_MS } else { 0.0 };
@@ -183,10 +185,19 @@ impl Expectation<'_> {
         Some(up_to(self.response_over(0.0, news.longest)?.high + pause + self.frame().high))
     }
 
+    fn loss_up(&self) -> Range {
+        self.loss(self.link.loss_up_pct, self.measures.packets_up)
+    }
+
+    fn loss_down(&self) -> Range {
+        self.loss(self.link.loss_down_pct, self.measures.packets_down)
+    }
+
     /// Allows four standard deviations of chance, and a few bursts where there are few in all.
-    fn loss(&self, direction: usize, datagrams: Option<f64>) -> Range {
-        let (meant, count) = (self.link.loss_pct[direction], datagrams.unwrap_or(0.0).max(1.0));
-        let (share, burst) = (self.settings.loss_pct / 100.0, self.settings.loss_burst);
+    fn loss(&self, meant: f64, datagrams: Option<f64>) -> Range {
+        let count = datagrams.unwrap_or(0.0).max(1.0);
+        let share = self.settings.loss_pct / 100.0;
+        let burst = self.settings.loss_burst;
         let bursts = if share > 0.0 { 4.0 * burst / count } else { 0.0 };
         let chance = 100.0 * (4.0 * (share * (1.0 - share) * (2.0 * burst - 1.0) / count).sqrt() + bursts);
         // A trace's losses are modelled for about the round's span, and not exactly.
@@ -246,7 +257,7 @@ pub struct ManipulationCheck {
     traces: BTreeMap<String, LinkTrace>,
     scripts: BTreeMap<String, Script>,
     /// One for each condition met so far, since its link takes a while to model.
-    known: Vec<Intent>,
+    known: Vec<ConditionModel>,
 }
 
 impl ManipulationCheck {
@@ -266,7 +277,7 @@ impl ManipulationCheck {
     ) -> Verdict {
         let swing_ms = self.scripted_swing_ms(seats);
         let Some(script) = self.scripts.get(&seats[seat].script) else {
-            return self.intent(seats).judge(seat, measures, swing_ms);
+            return self.condition(seats).judge(seat, measures, swing_ms);
         };
         let played_s = measures.played_s.unwrap_or(0.0).min(seats[seat].duration_s.into());
         let ticks = ((played_s * f64::from(TICK_HZ)).round() as u32).max(1);
@@ -274,14 +285,14 @@ impl ManipulationCheck {
         phases::judge(&phases, freeze_ms, measures, |settings, measures| {
             let mut seats = seats.to_vec();
             seats[seat].clone_from(settings);
-            self.intent(&seats).judge(seat, measures, swing_ms)
+            self.condition(&seats).judge(seat, measures, swing_ms)
         })
     }
 
-    fn intent(&mut self, seats: &[Settings]) -> &mut Intent {
-        let same = |intent: &Intent| intent.seats.iter().map(|(settings, _)| settings).eq(seats);
+    fn condition(&mut self, seats: &[Settings]) -> &mut ConditionModel {
+        let same = |known: &ConditionModel| known.seats.iter().map(|(settings, _)| settings).eq(seats);
         let index = self.known.iter().position(same).unwrap_or_else(|| {
-            self.known.push(Intent::new(seats, |settings| self.traces.get(&settings.trace).cloned()));
+            self.known.push(ConditionModel::new(seats, |settings| self.traces.get(&settings.trace).cloned()));
             self.known.len() - 1
         });
         &mut self.known[index]
@@ -301,24 +312,22 @@ impl ManipulationCheck {
 }
 
 /// What one condition is meant to deliver.
-struct Intent {
+struct ConditionModel {
     seats: Vec<(Settings, Option<LinkTrace>)>,
     /// By the first seat to have such a link, and the span of play.
-    models: BTreeMap<(usize, Micros, Micros), LinkModel>,
+    links: BTreeMap<(usize, Micros, Micros), LinkModel>,
 }
 
-impl Intent {
+impl ConditionModel {
     /// From each seat's settings, and the traces that they name.
     fn new(seats: &[Settings], trace: impl Fn(&Settings) -> Option<LinkTrace>) -> Self {
-        Self {
-            seats: seats.iter().map(|seat| (seat.clone(), trace(seat))).collect(),
-            models: BTreeMap::new(),
-        }
+        Self { seats: seats.iter().map(|seat| (seat.clone(), trace(seat))).collect(), links: BTreeMap::new() }
     }
 
-    fn model(&mut self, seat: usize, measures: &Measures) -> LinkModel {
+    fn link(&mut self, seat: usize, measures: &Measures) -> LinkModel {
         let (settings, trace) = &self.seats[seat];
-        let (mut wait_s, mut played_s) = (f64::from(settings.countdown_s), f64::from(settings.duration_s));
+        let mut wait_s = f64::from(settings.countdown_s);
+        let mut played_s = f64::from(settings.duration_s);
         if settings.spike_ms > 0 || trace.is_some() {
             wait_s = measures.wait_s.unwrap_or(wait_s).clamp(0.0, 3600.0);
             played_s = measures.played_s.unwrap_or(played_s).clamp(0.1, played_s);
@@ -326,19 +335,23 @@ impl Intent {
         let step_s = span_step_s(played_s);
         let [start, length] =
             [wait_s, (played_s / step_s).ceil() * step_s].map(|s| (s * SECOND as f64) as Micros);
-        let first = self.seats.iter().position(|other| other.0 == *settings).unwrap_or(seat);
+        let first = self.seats.iter().position(|(other, _)| other == settings).unwrap_or(seat);
         let model = || LinkModel::new(settings, trace.as_ref(), &(start..start + length));
-        *self.models.entry((first, start, length)).or_insert_with(model)
+        *self.links.entry((first, start, length)).or_insert_with(model)
     }
 
     /// Judges what a seat got, whose padding may stray by `swing_ms` more than the links' own delays do.
     fn judge(&mut self, seat: usize, measures: &Measures, swing_ms: f64) -> Verdict {
-        let followed = if self.seats[seat].0.equalize == Equalize::Off { 0 } else { self.seats.len() };
-        let swings = (0..followed)
-            .map(|other| self.model(other, measures).round_trip)
-            .map(|it| it.longest - it.shortest);
-        let padding_swing_ms = swings.fold(0.0, f64::max) + swing_ms;
-        let (link, settings) = (self.model(seat, measures), &self.seats[seat].0);
+        let mut widest_ms: f64 = 0.0;
+        if self.seats[seat].0.equalize != Equalize::Off {
+            for other in 0..self.seats.len() {
+                let round_trip = self.link(other, measures).round_trip;
+                widest_ms = widest_ms.max(round_trip.longest - round_trip.shortest);
+            }
+        }
+        let padding_swing_ms = widest_ms + swing_ms;
+        let link = self.link(seat, measures);
+        let settings = &self.seats[seat].0;
         let played_s = measures.played_s.unwrap_or(settings.duration_s.into());
         let expectation = Expectation { settings, measures, played_s, link, padding_swing_ms };
         let finding = |check: Check| {

@@ -10,25 +10,30 @@ use crate::script::Phase;
 /// A phase must have this share of the round trips to be sure to show in their 99th percentile.
 const SURE_TO_SHOW: f64 = 0.05;
 
-/// Some of a round's time: its weight, and what it is meant to deliver.
-type Part = (f64, Range);
+/// Some of a round's time, and what it is meant to deliver.
+struct Part {
+    weight: f64,
+    range: Range,
+}
 
 /// The least value at or under which this share of the weight lies.
-fn quantile(values: impl Iterator<Item = (f64, f64)>, share: f64) -> f64 {
-    let mut values: Vec<_> = values.filter(|value| value.0 > 0.0).collect();
-    values.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let mut left = share * values.iter().map(|value| value.0).sum::<f64>();
-    let reached = values.iter().find(|value| {
-        left -= value.0;
-        left <= 0.0
-    });
-    reached.or(values.last()).map_or(0.0, |value| value.1)
+fn quantile(weights_and_values: impl Iterator<Item = (f64, f64)>, share: f64) -> f64 {
+    let mut values: Vec<_> = weights_and_values.filter(|&(weight, _)| weight > 0.0).collect();
+    values.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+    let mut left = share * values.iter().map(|&(weight, _)| weight).sum::<f64>();
+    for &(weight, value) in &values {
+        left -= weight;
+        if left <= 0.0 {
+            return value;
+        }
+    }
+    values.last().map_or(0.0, |&(_, value)| value)
 }
 
 fn between(parts: &[Part], low_share: f64, high_share: f64) -> Range {
     Range {
-        low: quantile(parts.iter().map(|part| (part.0, part.1.low)), low_share),
-        high: quantile(parts.iter().map(|part| (part.0, part.1.high)), high_share),
+        low: quantile(parts.iter().map(|part| (part.weight, part.range.low)), low_share),
+        high: quantile(parts.iter().map(|part| (part.weight, part.range.high)), high_share),
     }
 }
 
@@ -48,16 +53,17 @@ pub(super) fn judge(
     measures: &Measures,
     mut alone: impl FnMut(&Settings, &Measures) -> Verdict,
 ) -> Verdict {
-    let ticks = f64::from(phases.iter().map(|phase| phase.1).sum::<u32>());
-    let longest_ms = phases.iter().map(|(it, _)| it.latency_ms + 4 * it.jitter_ms).max().unwrap_or(0);
-    let slowest_update = phases.iter().map(|(it, _)| TICK_HZ.div_ceil(it.update_hz)).max().unwrap_or(0);
+    let ticks = f64::from(phases.iter().map(|phase| phase.ticks).sum::<u32>());
+    let longest_ms =
+        phases.iter().map(|it| it.settings.latency_ms + 4 * it.settings.jitter_ms).max().unwrap_or(0);
+    let slowest_update = phases.iter().map(|it| TICK_HZ.div_ceil(it.settings.update_hz)).max().unwrap_or(0);
     let settling = if phases.len() > 1 { ticks_in_ms(longest_ms) + slowest_update } else { 0 };
     let mut states: Vec<State> = Vec::new();
-    for (settings, _) in phases {
+    for Phase { settings, .. } in phases {
         if states.iter().any(|state| state.settings == settings) {
             continue;
         }
-        let lengths = || phases.iter().filter(|phase| phase.0 == *settings).map(|phase| phase.1);
+        let lengths = || phases.iter().filter(|phase| phase.settings == *settings).map(|phase| phase.ticks);
         let share = f64::from(lengths().sum::<u32>()) / ticks;
         let steady_share = f64::from(lengths().map(|it| it.saturating_sub(settling)).sum::<u32>()) / ticks;
         let [packets_up, packets_down] =
@@ -78,7 +84,7 @@ fn range(states: &[State], key: Key, freeze_ms: f64) -> Range {
     let parts = |key: Key, weight: &dyn Fn(&State) -> f64| -> Vec<Part> {
         let own =
             |state: &State| state.verdict.findings.iter().find(|it| it.check.key == key).map(|it| it.range);
-        states.iter().filter_map(|state| Some((weight(state), own(state)?))).collect()
+        states.iter().filter_map(|state| Some(Part { weight: weight(state), range: own(state)? })).collect()
     };
     let any = |key: Key| between(&parts(key, &|state| state.share), 0.0, 1.0);
     let differs =
@@ -94,10 +100,8 @@ fn range(states: &[State], key: Key, freeze_ms: f64) -> Range {
             };
             let most_hz = states.iter().map(|state| state.settings.update_hz).max().unwrap_or(1);
             let mut parts = parts(key, &|state| state.steady_share * f64::from(state.settings.update_hz));
-            parts.push((
-                states.iter().map(|it| it.share - it.steady_share).sum::<f64>() * f64::from(most_hz),
-                crossing,
-            ));
+            let unsteady_share: f64 = states.iter().map(|it| it.share - it.steady_share).sum();
+            parts.push(Part { weight: unsteady_share * f64::from(most_hz), range: crossing });
             if key == Key::rtt_ms_p50 {
                 between(&parts, 0.25, 0.75)
             } else {
@@ -106,7 +110,7 @@ fn range(states: &[State], key: Key, freeze_ms: f64) -> Range {
         }
         Key::loss_up_pct | Key::loss_down_pct if !differs(|it| it.update_hz) => {
             let parts = parts(key, &|state| state.share);
-            let mean = |end: fn(&Range) -> f64| parts.iter().map(|(share, range)| share * end(range)).sum();
+            let mean = |end: fn(&Range) -> f64| parts.iter().map(|part| part.weight * end(&part.range)).sum();
             Range { low: mean(|range| range.low), high: mean(|range| range.high) }
         }
         // Keys are pressed when the player likes, so any phase can have most of them.

@@ -35,7 +35,7 @@ pub struct Observed<'a> {
 
 /// Whether a spike fell in any of these phases of play, which began after `wait`.
 fn has_spike(phases: &[Phase], wait: Tick) -> bool {
-    let by_tick = phases.iter().flat_map(|(settings, ticks)| std::iter::repeat_n(settings, *ticks as usize));
+    let by_tick = phases.iter().flat_map(|phase| std::iter::repeat_n(&phase.settings, phase.ticks as usize));
     (wait..)
         .zip(by_tick)
         .any(|(tick, settings)| settings.spike_ms > 0 && settings.is_spiking(tick_time(tick)))
@@ -49,12 +49,11 @@ impl ManipulationCheck {
         let mut add = |name: &str, happened: bool| treatments.push(Treatment { name: name.into(), happened });
         // What the server does in the last round trip never reaches the player in play.
         let felt_until = ticks(measures.played_s).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
-        let mut phases = vec![(settings.clone(), felt_until)];
+        let mut phases = vec![Phase { settings: settings.clone(), ticks: felt_until }];
         if let Some(script) = self.scripts.get(&settings.script) {
-            phases = script.phases(settings, felt_until, firings).0;
-            for (step, has_effect) in
-                script.0.iter().zip(script.steps_with_effect(settings, felt_until, firings))
-            {
+            (phases, _) = script.phases(settings, felt_until, firings);
+            let effects = script.steps_with_effect(settings, felt_until, firings);
+            for (step, has_effect) in script.0.iter().zip(effects) {
                 let froze = match (step.freeze_ms, measures.frame_ms_max) {
                     (Some(freeze_ms), Some(longest_ms)) => {
                         longest_ms >= LEAST_OF_A_FREEZE * f64::from(freeze_ms)
@@ -64,9 +63,10 @@ impl ManipulationCheck {
                 add(&format!("{}: {}", settings.script, step.describe()), has_effect && froze);
             }
         }
-        let in_some_phase = |holds: fn(&Settings) -> bool| phases.iter().any(|(settings, _)| holds(settings));
+        let in_some_phase = |holds: fn(&Settings) -> bool| phases.iter().any(|phase| holds(&phase.settings));
         if in_some_phase(|it| it.spike_ms > 0) {
-            add("spike", has_spike(&phases, ticks(measures.wait_s.or(Some(settings.countdown_s.into())))));
+            let wait = ticks(measures.wait_s.or(Some(settings.countdown_s.into())));
+            add("spike", has_spike(&phases, wait));
         }
         if in_some_phase(|it| it.equalize != Equalize::Off) {
             add("padding", observed.any_padding);

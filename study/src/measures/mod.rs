@@ -63,7 +63,8 @@ impl Marks {
         let own: Vec<&ShotRow> = shots.iter().filter(|shot| shot.seat == seat).collect();
         let mut marks = BTreeMap::new();
         for weapon in weapons {
-            for scoped in [false, true].into_iter().filter(|&scoped| weapon.scope || !scoped) {
+            let ways: &[bool] = if weapon.scope { &[false, true] } else { &[false] };
+            for &scoped in ways {
                 let fired = own.iter().filter(|shot| shot.weapon == weapon.name && shot.scoped == scoped);
                 marks.insert(weapon.column(scoped), Self::of(fired.copied()));
             }

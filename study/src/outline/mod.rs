@@ -27,53 +27,59 @@ fn aligned(rows: &[Vec<String>]) -> impl Iterator<Item = String> {
 impl Plan {
     /// Its rounds, its order, its parts and its length, on several lines.
     pub fn outline(&self) -> String {
-        let groups = self.arrangement.group_count();
-        let (practice, rounds) = (self.practice.len() / groups, self.counted_rounds());
-        let mut first = format!(
-            "the plan \"{}\": {}, {}",
-            self.name,
-            counted(self.players, "player"),
-            match self.threshold {
-                Some(_) => format!(
-                    "{} of at most {}",
-                    counted(self.conditions_of_a_group(), "track"),
-                    counted(self.repeat as usize, "trial")
-                ),
-                None => counted(rounds, "round"),
-            }
-        );
-        if practice > 0 {
-            first += &format!(" after {practice} of practice");
-        }
-        let mut lines = vec![first];
+        let mut lines = vec![self.headline()];
         lines.extend(self.round_lines());
+        lines.extend(self.group_lines());
+        for (name, script) in &self.scripts {
+            lines.push(format!("The script {name}: {}.", script.describe()));
+        }
+        if let Some(task) = &self.threshold {
+            lines.push(format!("The threshold of {}: {}.", task.setting, task.describe()));
+        }
+        lines.extend(self.trace_lines());
+        lines.push(self.order_line());
+        lines.extend(self.flow_lines());
+        lines.extend(self.walkthrough_lines());
+        lines.join("\n")
+    }
+
+    fn headline(&self) -> String {
+        let rounds = if self.threshold.is_some() {
+            let tracks = counted(self.conditions_of_a_group(), "track");
+            format!("{tracks} of at most {}", counted(self.repeat as usize, "trial"))
+        } else {
+            counted(self.counted_rounds(), "round")
+        };
+        let mut line = format!("the plan \"{}\": {}, {rounds}", self.name, counted(self.players, "player"));
+        let practice = self.practice.len() / self.arrangement.group_count();
+        if practice > 0 {
+            line += &format!(" after {practice} of practice");
+        }
+        line
+    }
+
+    fn group_lines(&self) -> Vec<String> {
         let size = self.conditions_of_a_group();
-        lines.extend(self.arrangement.groups.iter().enumerate().map(|(index, group)| {
+        let mut lines = Vec::new();
+        for (index, group) in self.arrangement.groups.iter().enumerate() {
             let (first, last) = (index * size + 1, (index + 1) * size);
             let own = if size == 1 {
                 format!("condition {first}")
             } else {
                 format!("conditions {first} to {last}")
             };
-            format!("Sessions with {group} play {own}.")
-        }));
-        lines.extend(
-            self.scripts.iter().map(|(name, script)| format!("The script {name}: {}.", script.describe())),
-        );
-        lines.extend(
-            self.threshold
-                .iter()
-                .map(|task| format!("The threshold of {}: {}.", task.setting, task.describe())),
-        );
-        lines.extend(self.trace_lines());
+            lines.push(format!("Sessions with {group} play {own}."));
+        }
+        lines
+    }
+
+    fn order_line(&self) -> String {
         let order = match self.order {
             Order::Fixed => "as listed".into(),
             Order::Shuffle => "shuffled for each session".into(),
             Order::Latin => {
-                format!(
-                    "a Williams square, balanced after every {}",
-                    counted(self.rows() as usize * groups, "session")
-                )
+                let sessions = self.rows() as usize * self.arrangement.group_count();
+                format!("a Williams square, balanced after every {}", counted(sessions, "session"))
             }
         };
         let repeat = if self.threshold.is_some() && self.arrangement.block_by.is_empty() {
@@ -84,20 +90,14 @@ impl Plan {
             } else {
                 String::new()
             };
-            format!(
-                "; {} by {}{times}",
-                counted(self.block_count(), "block"),
-                self.arrangement.block_by.join(" and ")
-            )
+            let blocks = counted(self.block_count(), "block");
+            format!("; {blocks} by {}{times}", self.arrangement.block_by.join(" and "))
         } else if self.repeat > 1 {
             format!("; {} blocks of all conditions", self.repeat)
         } else {
             String::new()
         };
-        lines.push(format!("Order: {order}{repeat}. Seed: {}.", self.seed));
-        lines.extend(self.flow_lines());
-        lines.extend(self.course_lines());
-        lines.join("\n")
+        format!("Order: {order}{repeat}. Seed: {}.", self.seed)
     }
 
     fn round_lines(&self) -> Vec<String> {
@@ -105,20 +105,17 @@ impl Plan {
         let counted =
             (1..).zip(&self.conditions).map(|(number, round): (u32, _)| (number.to_string(), round));
         let rounds: Vec<(String, &Condition)> = practice.chain(counted).collect();
-        let Some(first) = rounds.first().and_then(|round| round.1.first()) else { return Vec::new() };
+        let Some(first) = rounds.first().and_then(|(_, round)| round.first()) else { return Vec::new() };
         let (steady, varying): (Vec<&Setting>, Vec<_>) = SETTINGS.iter().partition(|setting| {
             rounds.iter().all(|(_, round)| value(round, setting) == (setting.get)(first))
         });
-        let mut rows = vec![
-            ["condition"].into_iter().chain(varying.iter().map(|each| each.key)).map(String::from).collect(),
-        ];
+        let mut headings = vec!["condition".to_string()];
+        headings.extend(varying.iter().map(|setting| setting.key.to_string()));
+        let mut rows = vec![headings];
         for (label, round) in &rounds {
-            rows.push(
-                [label.clone()]
-                    .into_iter()
-                    .chain(varying.iter().map(|setting| value(round, setting)))
-                    .collect(),
-            );
+            let mut row = vec![label.clone()];
+            row.extend(varying.iter().map(|setting| value(round, setting)));
+            rows.push(row);
         }
         let telling = |setting: &&&Setting| {
             setting.key == "level" || (setting.get)(first) != (setting.get)(&Settings::default())
@@ -128,8 +125,11 @@ impl Plan {
             .filter(telling)
             .map(|each| format!("{} = {}", each.key, (each.get)(first)))
             .collect();
-        let fixed = (!fixed.is_empty()).then(|| format!("In every round: {}.", fixed.join(", ")));
-        aligned(&rows).chain(fixed).collect()
+        let mut lines: Vec<String> = aligned(&rows).collect();
+        if !fixed.is_empty() {
+            lines.push(format!("In every round: {}.", fixed.join(", ")));
+        }
+        lines
     }
 
     /// What is scored, who is excluded, and the language.
@@ -141,33 +141,37 @@ impl Plan {
         let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
         let checks: Vec<&str> = checks.map(|(_, question)| &*question.id).collect();
         if !checks.is_empty() {
-            let rule = flow
-                .max_failed_checks
-                .map_or("Without `max_failed_checks`, they exclude nobody".into(), |most| {
-                    format!("Someone who fails more than {most} is left out of the analysis")
-                });
+            let rule = match flow.max_failed_checks {
+                Some(most) => format!("Someone who fails more than {most} is left out of the analysis"),
+                None => "Without `max_failed_checks`, they exclude nobody".into(),
+            };
             lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
         }
-        lines.extend(flow.own_keys().map(|keys| format!("Keys: {keys}.")));
-        lines.extend(self.screening(0..self.players).map(|it| format!("Screening: {}.", it.describe())));
+        if let Some(keys) = flow.own_keys() {
+            lines.push(format!("Keys: {keys}."));
+        }
+        if let Some(screening) = self.screening(0..self.players) {
+            lines.push(format!("Screening: {}.", screening.describe()));
+        }
         if !self.completion.is_empty() {
             let endings = |has_code: bool| {
                 let named = Exit::ALL.into_iter().filter(|it| self.completion.contains_key(it) == has_code);
                 named.map(Exit::name).collect::<Vec<_>>().join(", ")
             };
-            let lacking = Some(endings(false)).filter(|names| !names.is_empty());
-            let lacking = lacking.map(|names| format!("; none for {names}")).unwrap_or_default();
+            let without = endings(false);
+            let lacking = if without.is_empty() { String::new() } else { format!("; none for {without}") };
             lines.push(format!("Completion codes: for {}{lacking}.", endings(true)));
         }
         if flow.language != Language::default() {
-            let (code, own) = (&flow.language.code, flow.language.own.len());
-            let made = flow.language.shipped().is_some() && !code.starts_with(ENGLISH);
-            let made = if made {
+            let code = &flow.language.code;
+            let own = flow.language.own.len();
+            let is_translated = flow.language.shipped().is_some() && !code.starts_with(ENGLISH);
+            let caution = if is_translated {
                 " Its built-in lines are model-translated; have a native speaker read them."
             } else {
                 ""
             };
-            lines.push(format!("Language: {code}. Lines of the plan's own: {own}.{made}"));
+            lines.push(format!("Language: {code}. Lines of the plan's own: {own}.{caution}"));
         }
         lines
     }

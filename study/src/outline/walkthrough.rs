@@ -1,4 +1,4 @@
-//! The course of one session, step by step and with its likely length, as `check` prints it.
+//! One session, step by step and with its likely length, as `check` prints it.
 
 use std::sync::Arc;
 
@@ -28,18 +28,25 @@ fn clock(seconds: u32) -> String {
 }
 
 /// The steps of the first seat so far, and the time that they take.
-struct Course<'a> {
+struct Walkthrough<'a> {
     plan: &'a Plan,
     procedure: &'a Procedure,
     lines: Vec<String>,
     seconds: u32,
     /// So that each page is listed once where it comes.
     visited: Vec<PageVisit>,
-    /// The first of the latest run of trials, when it began, and the number of lines with theirs.
-    trials: Option<(u32, u32, usize)>,
+    latest_run: Option<RunOfTrials>,
 }
 
-impl Course<'_> {
+/// Trials that follow one another, and so share a line.
+struct RunOfTrials {
+    first: u32,
+    began_s: u32,
+    /// How many lines there were once it had its own.
+    lines: usize,
+}
+
+impl Walkthrough<'_> {
     fn add(&mut self, seconds: u32, words: String) {
         self.lines.push(format!("  {:>3}:{:02}  {words}", self.seconds / 60, self.seconds % 60));
         self.seconds += seconds;
@@ -50,11 +57,11 @@ impl Course<'_> {
         let words: Vec<&str> = page.text.split_whitespace().collect();
         let opening = words[..words.len().min(MOST_NAMED)].join(" ")
             + if words.len() > MOST_NAMED { " …" } else { "" };
-        let name = Some(page.title.clone().unwrap_or(opening)).filter(|name| !name.is_empty());
+        let name = page.title.clone().unwrap_or(opening);
         let kind =
             if page.wait_s > 0 { format!("a break of {}", clock(page.wait_s)) } else { "a page".into() };
         let seconds = page.wait_s.max(words.len() as u32 / WORDS_A_SECOND) + 3;
-        self.add(seconds, kind + &name.map(|name| format!(": \"{name}\"")).unwrap_or_default());
+        self.add(seconds, if name.is_empty() { kind } else { format!("{kind}: \"{name}\"") });
     }
 
     fn pages(&mut self, visits: Vec<PageVisit>) {
@@ -67,11 +74,14 @@ impl Course<'_> {
     }
 
     fn questions(&mut self, part: Part, round: Option<&PlannedRound>, what: &str) {
-        let (procedure, flow) = (self.procedure, &self.plan.flow);
+        let procedure = self.procedure;
+        let flow = &self.plan.flow;
         let asked = procedure.asked(part, round, 0);
         let pages_before = |question: &Question| procedure.pages_among(&[question], part, round, 0);
         for run in asked.chunk_by(|_, next| pages_before(next).is_empty()) {
-            pages_before(run[0]).into_iter().for_each(|page| self.page(page));
+            for page in pages_before(run[0]) {
+                self.page(page);
+            }
             let in_grid = |question: &Question| {
                 flow.details_of(question).questionnaire.is_some_and(|it| flow.questionnaires[it].grid)
             };
@@ -83,17 +93,18 @@ impl Course<'_> {
     }
 
     fn round(&mut self, round: &PlannedRound) {
-        let (procedure, settings) = (self.procedure, &round.seats[0]);
+        let procedure = self.procedure;
+        let settings = &round.seats[0];
         self.pages(procedure.pages_before(round, 0, true));
         if self.plan.threshold.is_some() && !round.slot.practice {
             return self.interval(round);
         }
-        let mut words = format!("round {}: condition {}", round.label.number, round.slot.condition);
-        match round.block {
-            None => words = format!("practice {}", round.slot.condition),
-            Some(block) if self.plan.block_count() > 1 => words = format!("block {block}, {words}"),
-            Some(_) => {}
-        }
+        let counted = format!("round {}: condition {}", round.label.number, round.slot.condition);
+        let words = match round.block {
+            None => format!("practice {}", round.slot.condition),
+            Some(block) if self.plan.block_count() > 1 => format!("block {block}, {counted}"),
+            Some(_) => counted,
+        };
         self.add(BETWEEN_ROUNDS_S + settings.countdown_s + settings.duration_s, words);
         if !round.slot.practice {
             self.questions(Part::AfterRound, Some(round), "questions on the round");
@@ -111,73 +122,84 @@ impl Course<'_> {
             return;
         }
         let asked = procedure.asked(Part::AfterRound, Some(round), 0).len() as u32;
-        let (first, began) = match self.trials.take() {
-            Some((first, began, lines)) if lines == self.lines.len() => {
+        let (first, began_s) = match self.latest_run.take() {
+            Some(run) if run.lines == self.lines.len() => {
                 self.lines.pop();
-                (first, began)
+                (run.first, run.began_s)
             }
-            _ => (
-                round.label.number,
-                self.seconds - round.seats[0].duration_s * self.plan.trial_length() as u32,
-            ),
+            _ => {
+                let trial_s = round.seats[0].duration_s * self.plan.trial_length() as u32;
+                (round.label.number, self.seconds - trial_s)
+            }
         };
-        let ends = std::mem::replace(&mut self.seconds, began) + BETWEEN_TRIALS_S + asked * QUESTION_S;
-        self.add(ends - began, format!("trials {first} to {}, at most", round.label.number));
-        self.trials = Some((first, began, self.lines.len()));
+        let ends_s = self.seconds + BETWEEN_TRIALS_S + asked * QUESTION_S;
+        self.seconds = began_s;
+        self.add(ends_s - began_s, format!("trials {first} to {}, at most", round.label.number));
+        self.latest_run = Some(RunOfTrials { first, began_s, lines: self.lines.len() });
         if procedure.block_of(round).last() == Some(round) {
             self.questions(Part::AfterBlock, Some(round), "questions on the block");
         }
     }
 
     fn walk(&mut self) {
-        let (procedure, flow) = (self.procedure, &self.plan.flow);
+        let procedure = self.procedure;
+        let flow = &self.plan.flow;
         let at = |place: Place| procedure.pages_of_session(&place, 0);
-        flow.consent.iter().for_each(|_| self.add(CONSENT_S, "consent".into()));
+        if flow.consent.is_some() {
+            self.add(CONSENT_S, "consent".into());
+        }
         self.pages(at(Place::BeforeBackground));
         self.questions(Part::Background, None, "background questions");
         self.pages(at(Place::BeforeTutorial));
         if flow.tutorial {
             self.add(TUTORIAL_S, "the tutorial".into());
         }
-        procedure.rounds().for_each(|round| self.round(round));
+        for round in procedure.rounds() {
+            self.round(round);
+        }
         self.pages(at(Place::BeforeClosing));
         self.questions(Part::Closing, None, "closing questions");
         self.pages(at(Place::BeforeDebrief));
-        flow.debrief.iter().for_each(|_| self.add(CONSENT_S, "a debrief".into()));
+        if flow.debrief.is_some() {
+            self.add(CONSENT_S, "a debrief".into());
+        }
     }
 }
 
 impl Plan {
-    /// The course of each group's first session, if people have more to do than play, and the length of the longest.
-    pub(super) fn course_lines(&self) -> Vec<String> {
-        let (plan, groups) = (Arc::new(self.clone()), self.arrangement.group_count());
-        let (mut lines, mut play_s, mut whole_s) = (Vec::new(), 0, 0);
+    /// The steps of each group's first session, if people have more to do than play, and the length of the longest.
+    pub(super) fn walkthrough_lines(&self) -> Vec<String> {
+        let plan = Arc::new(self.clone());
+        let groups = self.arrangement.group_count();
+        let mut lines = Vec::new();
+        let mut play_s = 0;
+        let mut whole_s = 0;
         for index in 0..groups {
             let assignment = self.assignment(index as u32);
             let header = Header { schedule: self.schedule(assignment, 0), ..Header::default() };
             let procedure = &Procedure::new(plan.clone(), &header);
-            let mut course = Course {
+            let mut walkthrough = Walkthrough {
                 plan: self,
                 procedure,
                 lines: Vec::new(),
                 seconds: 0,
                 visited: Vec::new(),
-                trials: None,
+                latest_run: None,
             };
-            course.walk();
+            walkthrough.walk();
             let length = |round: &PlannedRound| {
                 round.seats[0].duration_s
                     + if round.interval.is_some() { 0 } else { round.seats[0].countdown_s }
             };
             play_s = play_s.max(procedure.rounds().map(length).sum());
-            whole_s = whole_s.max(course.seconds);
-            if course.lines.len() > header.rounds() || !self.arrangement.blocks.is_empty() {
+            whole_s = whole_s.max(walkthrough.seconds);
+            if walkthrough.lines.len() > header.rounds() || !self.arrangement.blocks.is_empty() {
                 let group =
                     self.arrangement.groups.get(assignment.group).map(|group| format!(" with {group}"));
                 let row = assignment.row.map(|row| format!(", in row {row}"));
                 let whose = group.unwrap_or_default() + &row.unwrap_or_default();
                 lines.push(format!("The course of a session{whose}, in minutes from its start:"));
-                lines.append(&mut course.lines);
+                lines.append(&mut walkthrough.lines);
             }
         }
         let in_all = if lines.is_empty() {

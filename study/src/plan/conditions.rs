@@ -35,7 +35,7 @@ impl std::fmt::Display for Target {
 
 /// A value for a target, in the form that the setting displays.
 #[derive(Clone)]
-struct Assignment<'a> {
+struct Given<'a> {
     target: Target,
     value: String,
     /// Where the plan gives it; `None` for a `--set`.
@@ -50,11 +50,25 @@ fn problem(node: Option<&Node>, cause: String) -> Problem {
 }
 
 /// Each of `rounds` with each combination of the factors' levels. The last factor changes fastest.
-fn cross<'a>(rounds: Vec<Vec<Assignment<'a>>>, factors: &[Vec<Assignment<'a>>]) -> Vec<Vec<Assignment<'a>>> {
+fn cross<'a>(rounds: Vec<Vec<Given<'a>>>, factors: &[Vec<Given<'a>>]) -> Vec<Vec<Given<'a>>> {
     factors.iter().fold(rounds, |rounds, levels| {
         let each = rounds.iter().flat_map(|round| levels.iter().map(move |level| (round, level)));
         each.map(|(round, level)| [&round[..], std::slice::from_ref(level)].concat()).collect()
     })
+}
+
+/// A number for each value, from 0, which equal values share.
+fn numbered_as_they_come<T: PartialEq>(values: Vec<T>) -> Vec<u32> {
+    let mut seen = Vec::new();
+    let mut numbers = Vec::new();
+    for value in values {
+        let number = seen.iter().position(|known| *known == value).unwrap_or(seen.len());
+        if number == seen.len() {
+            seen.push(value);
+        }
+        numbers.push(number as u32);
+    }
+    numbers
 }
 
 /// The number in `p1`, `p2` and so on.
@@ -79,7 +93,8 @@ impl<'a> Rounds<'a> {
         content: &'a Content,
         scripts: &'a BTreeMap<String, Script>,
         folder: &'a Path,
-        (written_players, players): (usize, usize),
+        written_players: usize,
+        players: usize,
         notes: &'a mut Vec<String>,
     ) -> Self {
         let seats_named = written_players.max(players);
@@ -111,23 +126,29 @@ impl<'a> Rounds<'a> {
         }
     }
 
+    /// Refuses the value of `key`, if it names a level, a weapon or a script that the plan lacks.
+    fn check_name(&self, key: &str, settings: &Settings) -> Result<(), String> {
+        match key {
+            "level" => self.content.level_named(&settings.level).map(drop),
+            "weapons" => self.content.loadout(settings).map(drop),
+            "script" if settings.script != NO_SCRIPT && !self.scripts.contains_key(&settings.script) => {
+                let known = self.scripts.keys().map(String::as_str).chain([NO_SCRIPT]);
+                Err(unknown("script", &settings.script, known))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Checks a value as far as it can be checked alone, and notes the trace that it names.
     fn assign<'n>(
         &mut self,
         target: Target,
         text: &str,
         node: Option<&'n Node>,
-    ) -> Result<Assignment<'n>, Problem> {
+    ) -> Result<Given<'n>, Problem> {
         let mut alone = Settings::default();
-        let known = alone.set(target.key, text).and_then(|()| match target.key {
-            "level" => self.content.level_named(&alone.level).map(drop),
-            "weapons" => self.content.loadout(&alone).map(drop),
-            "script" if alone.script != NO_SCRIPT && !self.scripts.contains_key(&alone.script) => Err(
-                unknown("script", &alone.script, self.scripts.keys().map(|name| &**name).chain([NO_SCRIPT])),
-            ),
-            _ => Ok(()),
-        });
-        known.map_err(|cause| problem(node, cause))?;
+        alone.set(target.key, text).map_err(|cause| problem(node, cause))?;
+        self.check_name(target.key, &alone).map_err(|cause| problem(node, cause))?;
         if alone.trace != "none" {
             let folder = if node.is_some() { self.folder } else { Path::new("") };
             let path = beside(folder, &alone.trace);
@@ -136,7 +157,7 @@ impl<'a> Rounds<'a> {
             }
             alone.trace = self.traces.add(folder, &alone.trace);
         }
-        Ok(Assignment { target, value: alone.get(target.key).unwrap_or_default(), node })
+        Ok(Given { target, value: alone.get(target.key).unwrap_or_default(), node })
     }
 
     /// Whether a target's seat is played. The user is told of one that is not.
@@ -162,16 +183,16 @@ impl<'a> Rounds<'a> {
         let mut entries: Vec<(Target, &Node)> = Vec::new();
         for (key, node) in written {
             let target = self.target(&key).map_err(|cause| node.problem(cause))?;
-            if entries.iter().any(|earlier| earlier.0 == target) {
+            if entries.iter().any(|&(earlier, _)| earlier == target) {
                 return Err(node.problem(format!("{target} is given twice")));
             }
             entries.push((target, node));
         }
-        entries.retain(|entry| self.seated(entry.0));
+        entries.retain(|&(target, _)| self.seated(target));
         Ok(entries)
     }
 
-    fn values<'n>(&mut self, table: &'n Node) -> Result<Vec<Assignment<'n>>, Problem> {
+    fn values<'n>(&mut self, table: &'n Node) -> Result<Vec<Given<'n>>, Problem> {
         let entries = self.entries(table)?;
         let value = |(target, node): (Target, &'n Node)| match node.value {
             Value::List(_) if target.key == "weapons" => {
@@ -183,7 +204,7 @@ impl<'a> Rounds<'a> {
         entries.into_iter().map(value).collect()
     }
 
-    fn listed<'n>(&mut self, root: &'n Node, key: &str) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+    fn listed<'n>(&mut self, root: &'n Node, key: &str) -> Result<Vec<Vec<Given<'n>>>, Problem> {
         if let Some(extra) = root.items_of(key).get(MAX_ROUNDS) {
             return Err(extra.problem(format!("a session can have at most {MAX_ROUNDS} rounds")));
         }
@@ -195,13 +216,13 @@ impl<'a> Rounds<'a> {
     }
 
     /// Each factor's levels.
-    fn factors<'n>(&mut self, table: &'n Node) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+    fn factors<'n>(&mut self, table: &'n Node) -> Result<Vec<Vec<Given<'n>>>, Problem> {
         let mut factors = Vec::new();
         for (target, node) in self.entries(table)? {
             if !(1..=MAX_ROUNDS).contains(&node.items().len()) {
                 return Err(node.complaint(format!("must have 1 to {MAX_ROUNDS} values")));
             }
-            let mut levels: Vec<Assignment> = Vec::new();
+            let mut levels: Vec<Given> = Vec::new();
             for item in node.items() {
                 let level = self.assign(target, item.text()?, Some(item))?;
                 if levels.iter().any(|earlier| earlier.value == level.value) {
@@ -215,20 +236,20 @@ impl<'a> Rounds<'a> {
         Ok(factors)
     }
 
-    fn overrides(&mut self, set: &[(String, String)]) -> Result<Vec<Assignment<'static>>, Problem> {
-        let mut assignments = Vec::new();
+    fn overrides(&mut self, set: &[(String, String)]) -> Result<Vec<Given<'static>>, Problem> {
+        let mut given = Vec::new();
         for (key, text) in set {
             let target = self.target(key).map_err(|cause| problem(None, cause))?;
             if self.seated(target) {
-                assignments.push(self.assign(target, text, None)?);
+                given.push(self.assign(target, text, None)?);
             }
         }
-        Ok(assignments)
+        Ok(given)
     }
 
-    /// One round. Of the assignments to a key, `--set` beats the plan, then a seat's own value beats one for
+    /// One round. Of the values given for a key, `--set` beats the plan, then a seat's own value beats one for
     /// all, then a later one beats an earlier one.
-    fn condition(&self, layers: [&[Assignment]; 4]) -> Result<Condition, Problem> {
+    fn condition(&self, layers: [&[Given]; 4]) -> Result<Condition, Problem> {
         let seat = |seat: Seat| {
             let all = layers.into_iter().flatten();
             let mut own: Vec<_> = all.filter(|given| given.target.seat.is_none_or(|to| to == seat)).collect();
@@ -246,12 +267,7 @@ impl<'a> Rounds<'a> {
     }
 
     /// Refuses a factor that a listed round sets too, and tells of one that has no effect.
-    fn check_factor(
-        &mut self,
-        factor: &Assignment,
-        listed: &[Vec<Assignment>],
-        set: &[Assignment],
-    ) -> Result<(), Problem> {
+    fn check_factor(&mut self, factor: &Given, listed: &[Vec<Given>], set: &[Given]) -> Result<(), Problem> {
         let target = factor.target;
         if let Some(clash) = listed.iter().flatten().find(|given| given.target == target) {
             let cause =
@@ -268,11 +284,11 @@ impl<'a> Rounds<'a> {
     fn between<'n>(
         &mut self,
         table: &'n Node,
-        within: &[Vec<Assignment>],
-    ) -> Result<Vec<Vec<Assignment<'n>>>, Problem> {
+        within: &[Vec<Given>],
+    ) -> Result<Vec<Vec<Given<'n>>>, Problem> {
         let factors = self.factors(table)?;
         for levels in &factors {
-            let Assignment { target, node, .. } = levels[0];
+            let Given { target, node, .. } = levels[0];
             if within.iter().any(|levels| levels[0].target == target) {
                 return Err(problem(
                     node,
@@ -295,7 +311,8 @@ impl<'a> Rounds<'a> {
         group: &[Condition],
         overridden: bool,
     ) -> Result<(Vec<String>, Vec<u32>), Problem> {
-        let (mut names, mut values) = (Vec::new(), vec![Vec::new(); group.len()]);
+        let mut names = Vec::new();
+        let mut values = vec![Vec::new(); group.len()];
         for item in named.items() {
             let target = self.target(item.text()?.trim()).map_err(|cause| item.problem(cause))?;
             if names.contains(&target.name()) {
@@ -314,32 +331,27 @@ impl<'a> Rounds<'a> {
                 )));
             }
             names.push(target.name());
-            values.iter_mut().zip(group).for_each(|(values, round)| values.push(value(round)));
+            for (values, round) in values.iter_mut().zip(group) {
+                values.push(value(round));
+            }
         }
-        let mut seen = Vec::new();
-        let blocks = values.into_iter().map(|value| {
-            seen.iter().position(|known| *known == value).unwrap_or_else(|| {
-                seen.push(value);
-                seen.len() - 1
-            }) as u32
-        });
-        let blocks = if names.is_empty() { Vec::new() } else { blocks.collect() };
+        let blocks = if names.is_empty() { Vec::new() } else { numbered_as_they_come(values) };
         Ok((names, blocks))
     }
 
     /// Refuses a factor for all seats that each seat's own value hides.
     fn check_reaches(
         &self,
-        factor: &Assignment,
-        layers: [&[Assignment]; 2],
-        rounds: &[Vec<Assignment>],
+        factor: &Given,
+        layers: [&[Given]; 2],
+        rounds: &[Vec<Given>],
     ) -> Result<(), Problem> {
-        let Assignment { target, node, .. } = *factor;
-        let owned = |seat, round: &[Assignment]| {
+        let Given { target, node, .. } = *factor;
+        let owned = |seat, round: &[Given]| {
             let mut given = layers.into_iter().flatten().chain(round);
             given.any(|given| given.target == Target { seat: Some(seat), ..target })
         };
-        let hidden = |round: &Vec<Assignment>| (0..self.seats_named).all(|seat| owned(seat, round));
+        let hidden = |round: &Vec<Given>| (0..self.seats_named).all(|seat| owned(seat, round));
         if target.seat.is_none() && rounds.iter().all(hidden) {
             return Err(problem(
                 node,
@@ -360,10 +372,15 @@ impl<'a> Rounds<'a> {
         let defaults = root.optional("defaults", |table| self.values(table))?.unwrap_or_default();
         let factors = root.optional("factors", |table| self.factors(table))?.unwrap_or_default();
         let between = root.optional("between", |table| self.between(table, &factors))?.unwrap_or_default();
-        let (practice, mut rounds) = (self.listed(root, "practice")?, self.listed(root, "round")?);
+        let practice = self.listed(root, "practice")?;
+        let mut rounds = self.listed(root, "round")?;
         let set = self.overrides(set)?;
-        factors.iter().chain(&between).try_for_each(|levels| self.check_factor(&levels[0], &rounds, &set))?;
-        rounds.resize(rounds.len().max(1), Vec::new());
+        for levels in factors.iter().chain(&between) {
+            self.check_factor(&levels[0], &rounds, &set)?;
+        }
+        if rounds.is_empty() {
+            rounds.push(Vec::new());
+        }
 
         let times = |count: usize, factors: &[Vec<_>]| {
             factors.iter().map(Vec::len).fold(count, usize::saturating_mul)
@@ -379,12 +396,14 @@ impl<'a> Rounds<'a> {
                 format!("makes {in_all} different rounds in all groups; a plan can have {MAX_ROUNDS}");
             return Err(root.need("between")?.complaint(cause));
         }
-        let (rounds, groups) = (cross(rounds, &factors), cross(vec![Vec::new()], &between));
-        let resolve = |rounds: &[Vec<Assignment>]| -> Result<Vec<_>, _> {
+        let rounds = cross(rounds, &factors);
+        let groups = cross(vec![Vec::new()], &between);
+        let resolve = |rounds: &[Vec<Given>]| -> Result<Vec<_>, _> {
             let each = groups.iter().flat_map(|group| rounds.iter().map(move |round| (group, round)));
             each.map(|(group, round)| self.condition([&defaults, group, round, &set])).collect()
         };
-        let (practice, conditions) = (resolve(&practice)?, resolve(&rounds)?);
+        let practice = resolve(&practice)?;
+        let conditions = resolve(&rounds)?;
         for factor in factors.iter().chain(&between).filter_map(|levels| levels.get(1)) {
             self.check_reaches(factor, [&defaults, &groups[0]], &rounds)?;
         }
@@ -392,7 +411,7 @@ impl<'a> Rounds<'a> {
         let blocks = root
             .optional("block_by", |named| self.blocks(named, &conditions[..rounds.len()], !set.is_empty()))?;
         let (block_by, blocks) = blocks.unwrap_or_default();
-        let label = |group: &Vec<Assignment>| {
+        let label = |group: &Vec<Given>| {
             let pairs = group.iter().map(|given| format!("{} = {}", given.target.name(), given.value));
             pairs.collect::<Vec<_>>().join(", ")
         };

@@ -66,7 +66,8 @@ pub(super) fn definitions<'a>(source: &Source, root: &'a Node) -> Vec<(String, &
 /// The built-in content with `files` on top; plans among them are passed over. Messages name each file in full,
 /// but the content knows it only from `base` on, since a whole path can hold a user's name.
 pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Result<Content, Problem> {
-    let (mut sources, mut bytes) = (builtin, 0);
+    let mut sources = builtin;
+    let mut bytes = 0;
     let mut defined = BTreeMap::new();
     let mut in_full = BTreeMap::new();
     for path in files {
@@ -95,14 +96,21 @@ pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Res
             sources.push(source);
         }
     }
-    let name_in_full =
-        |file: &mut String| in_full.get(file).into_iter().for_each(|full| file.clone_from(full));
+    let name_in_full = |file: &mut String| {
+        if let Some(full) = in_full.get(file) {
+            file.clone_from(full);
+        }
+    };
     let mut content = Content::read(sources).map_err(|mut problem| {
         name_in_full(&mut problem.file);
         problem
     })?;
-    content.levels.iter_mut().for_each(|level| name_in_full(&mut level.source.0));
-    content.levels.iter().try_for_each(|level| level.check_reachable(&content))?;
+    for level in &mut content.levels {
+        name_in_full(&mut level.source.0);
+    }
+    for level in &content.levels {
+        level.check_reachable(&content)?;
+    }
     Ok(content)
 }
 

@@ -38,7 +38,7 @@ pub struct Design {
     /// What participants read and are asked.
     pub flow: Flow,
     /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
-    /// that a round uses. Comments and layout do not count.
+    /// that a round uses. Comments and formatting do not count.
     pub content: BTreeMap<String, u64>,
     /// A digest of each trace, by the value of the `trace` setting.
     pub traces: BTreeMap<String, u64>,
@@ -104,7 +104,7 @@ impl Plan {
     }
 
     /// The same for two plans of the same settings, order, questions, content, traces and seed, whatever their
-    /// names, comments, paths and layout.
+    /// names, comments, paths and formatting.
     pub fn fingerprint(&self) -> u64 {
         self.design().fingerprint()
     }

@@ -26,17 +26,33 @@ pub(super) struct Reading<'a> {
 fn language_code(text: &str) -> Result<String, String> {
     let code = text.trim().to_lowercase().replace('_', "-");
     let fit = (2..=20).contains(&code.len()) && code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    fit.then_some(code).ok_or_else(|| format!("must be a language's code, such as \"de\", not `{text}`"))
+    if fit { Ok(code) } else { Err(format!("must be a language's code, such as \"de\", not `{text}`")) }
 }
 
-impl<'a> Reading<'a> {
-    pub(super) fn new(plan: &'a Plan, files: Files<'a>, overridden: bool) -> Self {
-        let (notes, flow, ids, subscales) = Default::default();
-        Self { plan, overridden, files, notes, flow, ids, subscales }
+impl Plan {
+    /// Reads its flow, once it has its rounds. `overridden` says whether the command line has changed those.
+    pub(super) fn take_flow(&mut self, root: &Node, files: Files, overridden: bool) -> Result<(), Problem> {
+        let mut reading = Reading {
+            plan: self,
+            overridden,
+            files,
+            notes: Vec::new(),
+            flow: Flow::default(),
+            ids: Vec::new(),
+            subscales: Vec::new(),
+        };
+        reading.read(root)?;
+        let Reading { flow, files, notes, .. } = reading;
+        self.files = files.read;
+        self.flow = flow;
+        self.notes.extend(notes);
+        Ok(())
     }
+}
 
+impl Reading<'_> {
     /// Fills in `flow`.
-    pub(super) fn read(&mut self, root: &Node) -> Result<(), Problem> {
+    fn read(&mut self, root: &Node) -> Result<(), Problem> {
         self.flow.consent = root.optional("consent", |node| self.text_page(node))?;
         self.flow.background = self.survey(root, "background", Span::Session)?;
         self.flow.tutorial = root.flag_or("tutorial", false)?;
@@ -47,10 +63,10 @@ impl<'a> Reading<'a> {
         self.flow.pages = self.pages(root)?;
         self.flow.language = self.language(root)?;
         self.flow.max_failed_checks = root.optional("max_failed_checks", |node| {
-            match self.flow.details.values().any(|details| details.expect.is_some()) {
-                true => Ok(node.int(0..=1000)? as u32),
-                false => Err(node.complaint("needs an attention check: a question with `expect`")),
+            if self.flow.details.values().all(|details| details.expect.is_none()) {
+                return Err(node.complaint("needs an attention check: a question with `expect`"));
             }
+            Ok(node.int(0..=1000)? as u32)
         })?;
         self.flow.screening = root.optional("screening", super::recruiting::screening)?;
         self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
@@ -74,7 +90,8 @@ impl<'a> Reading<'a> {
     fn note_scoring(&mut self) {
         let flow = &self.flow;
         for lone in flow.subscales().into_iter().filter(|subscale| subscale.items.len() == 1) {
-            self.notes.push(format!("the subscale `{}` has only the item `{}`", lone.name, lone.items[0].0));
+            let (item, _) = &lone.items[0];
+            self.notes.push(format!("the subscale `{}` has only the item `{item}`", lone.name));
         }
         let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
         let times = checks.map(|(_, question)| match flow.span_of(&question.id) {
@@ -99,16 +116,18 @@ impl<'a> Reading<'a> {
             }
             language.own.extend(language::read_lines(words, "file")?);
         }
-        let (code, missing) = (&language.code, language.missing());
+        let code = &language.code;
+        let missing = language.missing();
         if language.shipped().is_none() && language.own.is_empty() {
             return Err(root.need("language")?.problem(format!(
                 "`{code}` is not built in (those are {}), and the plan has none of its {} lines. To add it, run \
                  `snapback words > {code}.toml`, translate that, and write file = \"{code}.toml\" under [words]",
-                BUILT_IN.map(|language| language.0).join(" and "),
+                BUILT_IN.map(|(code, _)| code).join(" and "),
                 missing.len()
             )));
         } else if !missing.is_empty() {
-            let (count, keys) = (missing.len(), missing.join(", "));
+            let count = missing.len();
+            let keys = missing.join(", ");
             self.notes.push(format!(
                 "{LOUD}lines that are missing in `{code}` are shown in English ({count}): {keys}"
             ));

@@ -26,20 +26,18 @@ mod traces;
 pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::Design;
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
+pub use no_effect::LOUD;
+pub use order::{Arrangement, Assignment};
+pub use pages::{Page, Place};
+pub use question::{Details, ends};
 pub use read::{BUILT_IN, Overrides, STARTER};
+pub use recruiting::Screening;
+pub use scoring::Subscale;
+pub use selection::{Selection, Span};
+pub use start::start_notice;
+pub use surveys::Questionnaire;
 pub use trace::TraceFile;
 pub use traces::paths_in;
-pub use {
-    no_effect::LOUD,
-    order::{Arrangement, Assignment},
-    pages::{Page, Place},
-    question::Details,
-    recruiting::Screening,
-    selection::{Selection, Span},
-    start::start_notice,
-    surveys::Questionnaire,
-};
-pub use {question::ends, scoring::Subscale};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -257,6 +255,7 @@ impl Plan {
 
     /// The settings of a slot's round.
     pub fn condition(&self, slot: Slot) -> &Condition {
-        &(if slot.practice { &self.practice } else { &self.conditions })[slot.condition as usize - 1]
+        let listed = if slot.practice { &self.practice } else { &self.conditions };
+        &listed[slot.condition as usize - 1]
     }
 }

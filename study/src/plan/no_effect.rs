@@ -146,8 +146,9 @@ impl Plan {
         for seat in self.conditions.iter().flatten() {
             let Some(trace) = self.trace(seat) else { continue };
             let reach = tick_time(last_tick(seat, least_wait));
-            let known = reaches.entry(&seat.trace).or_default();
-            *known = (known.0.max(reach), known.1.max(trace.length(seat)));
+            let (furthest, length) = reaches.entry(&seat.trace).or_default();
+            *furthest = reach.max(*furthest);
+            *length = trace.length(seat).max(*length);
         }
         reaches.retain(|_, (reach, length)| *length >= *reach + SECOND);
         let line = |(name, (reach, length)): (&str, (Micros, Micros))| {
@@ -174,7 +175,8 @@ impl Plan {
     /// rounds at once. If it works in some of them, it is no mistake in the others.
     pub(super) fn no_effect_notes(&self, for_all: impl Fn(&str) -> bool) -> Vec<String> {
         let least_wait = self.least_wait();
-        let (in_practice, in_conditions) = (self.reasons(&self.practice), self.reasons(&self.conditions));
+        let in_practice = self.reasons(&self.practice);
+        let in_conditions = self.reasons(&self.conditions);
         let mut working = BTreeSet::new();
         for (seat, idle) in self.conditions.iter().flatten().zip(in_conditions.iter().flatten()) {
             working.extend(seat.changed().into_iter().filter(|(key, _)| !idle.contains_key(key.as_str())));

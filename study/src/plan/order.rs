@@ -32,17 +32,25 @@ impl Arrangement {
     /// The block of each slot of a schedule, from 1. A practice round is in none. Without `block_by`, each repeat is one.
     pub fn blocks_of(&self, schedule: &[Slot], conditions: usize) -> Vec<Option<u32>> {
         let of_a_group = (conditions / self.group_count()).max(1);
-        let (mut counted, mut block, mut last) = (0, 0, None);
-        let block_of = |slot: &Slot| {
-            (!slot.practice).then(|| {
-                let own = self.blocks.get((slot.condition as usize).saturating_sub(1) % of_a_group);
-                let run = own.map_or(counted / of_a_group, |&block| block as usize);
-                block += u32::from(last.replace(run) != Some(run));
-                counted += 1;
-                block
-            })
-        };
-        schedule.iter().map(block_of).collect()
+        let mut blocks = Vec::new();
+        let mut counted = 0;
+        let mut block = 0;
+        let mut last_run = None;
+        for slot in schedule {
+            if slot.practice {
+                blocks.push(None);
+                continue;
+            }
+            let own = self.blocks.get((slot.condition as usize).saturating_sub(1) % of_a_group);
+            let run = own.map_or(counted / of_a_group, |&block| block as usize);
+            if last_run != Some(run) {
+                block += 1;
+                last_run = Some(run);
+            }
+            counted += 1;
+            blocks.push(Some(block));
+        }
+        blocks
     }
 
     /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
@@ -154,7 +162,8 @@ impl Plan {
     /// What the session with this index, from 0, gets where all are dealt in advance. The groups take turns, and each
     /// starts at another row.
     pub fn assignment(&self, index: u32) -> Assignment {
-        let (groups, rows) = (self.arrangement.group_count() as u64, u64::from(self.rows()));
+        let groups = self.arrangement.group_count() as u64;
+        let rows = u64::from(self.rows());
         let (run, group) = (u64::from(index) / groups, u64::from(index) % groups);
         let row = (run + group * rows.div_ceil(groups)) % rows;
         Assignment { group: group as usize, row: (self.order == Order::Latin).then_some(row as u32 + 1) }
@@ -173,11 +182,13 @@ impl Plan {
             }
             order.into_iter().map(|index| index as usize)
         };
-        let ((between, within), blocks) = (self.arrangement.squares(self.conditions.len()), self.blocks());
+        let (between, within) = self.arrangement.squares(self.conditions.len());
+        let blocks = self.blocks();
         let row = row.map_or(0, |row| row.saturating_sub(1) % self.rows());
         // Both squares move on with each row, so that a study which stops early is still nearly balanced in both.
         let first_within = (row % within + row / least_common_multiple(between, within)) % within;
-        let (groups, mut turn) = (self.arrangement.group_count(), 0);
+        let groups = self.arrangement.group_count();
+        let mut turn = 0;
         let practice = self.practice.len() / groups;
         let mut slots: Vec<Slot> = (1..=practice)
             .map(|own| Slot { practice: true, condition: (group * practice + own) as u32 })
@@ -203,11 +214,16 @@ mod tests {
     fn a_square_balances_position_and_predecessor_for_even_and_odd_counts() {
         for count in 2..=13 {
             let size = count as usize;
-            let (mut places, mut follows) = (vec![vec![0; size]; size], vec![vec![0; size]; size]);
+            let mut places = vec![vec![0; size]; size];
+            let mut follows = vec![vec![0; size]; size];
             for row in 0..williams_rows(count) {
                 let order = williams_row(count, row);
-                order.iter().enumerate().for_each(|(place, &which)| places[which as usize][place] += 1);
-                order.windows(2).for_each(|pair| follows[pair[0] as usize][pair[1] as usize] += 1);
+                for (place, &which) in order.iter().enumerate() {
+                    places[which as usize][place] += 1;
+                }
+                for pair in order.windows(2) {
+                    follows[pair[0] as usize][pair[1] as usize] += 1;
+                }
             }
             let times = 1 + count % 2;
             for (a, b) in (0..size).flat_map(|a| (0..size).map(move |b| (a, b))) {

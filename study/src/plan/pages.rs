@@ -69,12 +69,15 @@ impl Reading<'_> {
     /// A page of text: given outright, or as a table with `text` or `file`.
     pub(super) fn text_page(&mut self, node: &Node) -> Result<String, Problem> {
         let Value::Scalar(_) = node.value else { return self.text_or_file(node.only(&["text", "file"])?) };
-        node.read(|text| match (document::flag(text), text.contains(' ')) {
-            (Ok(_), _) => Err("must be the text to show; leave it out to have none".into()),
-            (_, false) if text.ends_with(".txt") || text.ends_with(".md") => {
+        node.read(|text| {
+            let is_file_name = !text.contains(' ') && (text.ends_with(".txt") || text.ends_with(".md"));
+            if document::flag(text).is_ok() {
+                Err("must be the text to show; leave it out to have none".into())
+            } else if is_file_name {
                 Err(format!("would show this name; to show the file, write {}.file = \"{text}\"", node.key))
+            } else {
+                tidy(text, 1, MAX_PAGE_CHARS)
             }
-            _ => tidy(text, 1, MAX_PAGE_CHARS),
         })
     }
 
@@ -82,7 +85,10 @@ impl Reading<'_> {
         let fit = |text: &str| tidy(text, 1, MAX_PAGE_CHARS);
         match (node.get("text"), node.get("file")) {
             (Some(text), None) => text.read(fit),
-            (None, Some(file)) => fit(&self.files.text(file)?.1).map_err(|cause| file.complaint(cause)),
+            (None, Some(file)) => {
+                let (_, text) = self.files.text(file)?;
+                fit(&text).map_err(|cause| file.complaint(cause))
+            }
             _ => Err(node.complaint("needs either `text` or `file`")),
         }
     }
@@ -100,16 +106,15 @@ impl Reading<'_> {
             &[&PLACING[..], &["title", "text", "file", "wait_s", "rounds", "blocks", "when"]].concat(),
         )?;
         let (place, span) = self.place(node)?;
-        let (wait_s, selection) =
-            (node.int_or("wait_s", 0, 0..=LONGEST_BREAK_S)? as u32, self.selection(node, span)?);
-        let last = match place {
-            Place::AfterRound => Some((self.plan.counted_rounds(), &selection.rounds, "round")),
-            Place::AfterBlock => Some((self.plan.block_count(), &selection.blocks, "block")),
+        let wait_s = node.int_or("wait_s", 0, 0..=LONGEST_BREAK_S)? as u32;
+        let selection = self.selection(node, span)?;
+        let follows_last = |last: usize, chosen: &[u32]| last == 1 || chosen.contains(&(last as u32));
+        let after_the_last = match place {
+            Place::AfterRound if follows_last(self.plan.counted_rounds(), &selection.rounds) => Some("round"),
+            Place::AfterBlock if follows_last(self.plan.block_count(), &selection.blocks) => Some("block"),
             _ => None,
         };
-        if let Some((.., what)) =
-            last.filter(|&(last, chosen, _)| last == 1 || chosen.contains(&(last as u32)))
-        {
+        if let Some(what) = after_the_last {
             let cause = format!(
                 "comes between two {what}s, and never after the last; for that, write before = \"closing\""
             );
@@ -131,20 +136,21 @@ impl Reading<'_> {
                 "needs one of `before`, `after` and `before_question`, as in before = \"block\"",
             ));
         };
-        let placed = match &*node.key {
+        let (place, span) = match &*node.key {
             "before" => node.read(|text| document::choice(text, &BEFORE))?.clone(),
             "after" => node.read(|text| document::choice(text, &AFTER))?.clone(),
             _ => {
-                let (id, ids) = (node.text()?.trim(), || self.ids.iter().map(|id| &**id));
+                let id = node.text()?.trim();
+                let ids = || self.ids.iter().map(|id| &**id);
                 if !ids().any(|known| known == id) {
                     return Err(node.problem(unknown("question", id, ids())));
                 }
                 (Place::BeforeQuestion(id.into()), self.flow.span_of(id))
             }
         };
-        if placed.0 == Place::BeforePractice && self.plan.practice.is_empty() {
+        if place == Place::BeforePractice && self.plan.practice.is_empty() {
             return Err(node.complaint("names the practice, and the plan has no [[practice]]"));
         }
-        Ok(placed)
+        Ok((place, span))
     }
 }

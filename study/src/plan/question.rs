@@ -36,10 +36,7 @@ type ReadForm = fn(&Node) -> Result<Form, Problem>;
 /// Each kind of question, with its own keys and their reader.
 const KINDS: [(&str, (&[&str], ReadForm)); 6] = [
     ("scale", (&["min", "max", "labels"], |node| scale(node, 1, MAX_POINTS))),
-    (
-        "slider",
-        (&["min", "max", "labels"], |node| node.need("max").and_then(|_| scale(node, 0, MAX_SLIDER_POINTS))),
-    ),
+    ("slider", (&["min", "max", "labels"], slider)),
     ("single", (&["choices"], |node| choices(node, false).map(Form::Single))),
     ("multiple", (&["choices"], |node| choices(node, true).map(Form::Multiple))),
     ("number", (&["min", "max", "bands"], number)),
@@ -67,7 +64,7 @@ pub struct Details {
 pub(super) fn tidy(text: &str, least: usize, most: usize) -> Result<String, String> {
     let text = text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
     let fits = (least..=most).contains(&text.chars().count());
-    fits.then_some(text).ok_or_else(|| format!("must be {least} to {most} characters long"))
+    if fits { Ok(text) } else { Err(format!("must be {least} to {most} characters long")) }
 }
 
 fn scale(node: &Node, usual_min: i32, most_points: i32) -> Result<Form, Problem> {
@@ -90,8 +87,15 @@ fn scale(node: &Node, usual_min: i32, most_points: i32) -> Result<Form, Problem>
             .complaint(format!("must name the two ends{between}, or each of 2 to {MAX_POINTS} points")));
     }
     let mut labels = vec![String::new(); points];
-    labels.iter_mut().step_by((points - 1) / gaps).zip(named).for_each(|(label, name)| *label = name);
+    for (label, name) in labels.iter_mut().step_by((points - 1) / gaps).zip(named) {
+        *label = name;
+    }
     Ok(Form::Scale { min, labels })
+}
+
+fn slider(node: &Node) -> Result<Form, Problem> {
+    node.need("max")?;
+    scale(node, 0, MAX_SLIDER_POINTS)
 }
 
 fn choices(node: &Node, joined: bool) -> Result<Vec<String>, Problem> {

@@ -11,7 +11,6 @@ use snapback_shared::{settings, text};
 
 use super::conditions::Rounds;
 use super::files::Files;
-use super::flow::Reading;
 use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
 use super::{Order, Plan, content, recruiting, scripts};
 
@@ -68,9 +67,10 @@ fn check_keys(root: &Node) -> Result<(), Problem> {
         }
         let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
         let stray = inner.find(|inner| VALUES.contains(&inner.key.as_str()) && inner.key != "name");
-        if let Some(stray) = stray.filter(|stray| {
-            TABLES.contains(&entry.key.as_str()) && (entry.key != "words" || stray.entries().is_err())
-        }) {
+        if let Some(stray) = stray
+            && TABLES.contains(&entry.key.as_str())
+            && (entry.key != "words" || stray.entries().is_err())
+        {
             return Err(stray.complaint("belongs at the top of the plan, above the first [table]"));
         }
     }
@@ -84,7 +84,7 @@ fn seed(text: &str) -> Result<u64, String> {
 
 fn name(text: &str) -> Result<String, String> {
     let fit = (1..=80).contains(&text.trim().chars().count()) && !text.contains(char::is_control);
-    fit.then(|| text.trim().into()).ok_or_else(|| "must be one line of 1 to 80 characters".into())
+    if fit { Ok(text.trim().into()) } else { Err("must be one line of 1 to 80 characters".into()) }
 }
 
 impl Plan {
@@ -111,7 +111,7 @@ impl Plan {
                 ))
             }
             None if !path.exists() && !plan.contains(['.', '/', '\\']) => {
-                let cause = unknown("built-in plan", plan, BUILT_IN.iter().map(|plan| plan.0));
+                let cause = unknown("built-in plan", plan, BUILT_IN.iter().map(|&(name, _)| name));
                 Err(Problem::in_file(plan, format!("no such file, and an {cause}")))
             }
             None => Self::parse(plan, &text::read(path)?, path.parent(), builtin, overrides),
@@ -135,7 +135,8 @@ impl Plan {
             ));
         }
         check_keys(&root)?;
-        let (files, folder) = (Files::new(folder), folder.unwrap_or(Path::new("")));
+        let files = Files::new(folder);
+        let folder = folder.unwrap_or(Path::new(""));
         let written_players = root.int_or("players", 2, 1..=MAX_PLAYERS as i32)? as usize;
         let players = overrides.players.unwrap_or(written_players);
         if !(1..=MAX_PLAYERS).contains(&players) {
@@ -153,7 +154,7 @@ impl Plan {
         let mut notes = Vec::new();
         let content = Arc::new(content::of_plan(root.get("content"), folder, builtin, &mut notes)?);
         let scripts = scripts::read(&root)?;
-        let mut rounds = Rounds::new(&content, &scripts, folder, (written_players, players), &mut notes);
+        let mut rounds = Rounds::new(&content, &scripts, folder, written_players, players, &mut notes);
         let usual_order = if root.get("threshold").is_some() { Order::Shuffle } else { Order::Fixed };
         let (practice, conditions, arrangement) = rounds.resolve(&root, repeat, &overrides.set)?;
         let mut traces = rounds.traces;
@@ -183,11 +184,8 @@ impl Plan {
             );
             return Err(root.need("block_by")?.complaint(cause));
         }
-        let mut reading = Reading::new(&plan, files, players != written_players || !overrides.set.is_empty());
-        reading.read(&root)?;
-        let Reading { flow, files, notes, .. } = reading;
-        (plan.flow, plan.files) = (flow, files.read);
-        plan.notes.extend(notes);
+        let overridden = players != written_players || !overrides.set.is_empty();
+        plan.take_flow(&root, files, overridden)?;
         plan.check_judgement(&root)?;
         let for_all = |key: &str| {
             root.get("defaults").is_some_and(|defaults| defaults.get(key).is_some())

@@ -88,7 +88,8 @@ impl Flow {
 
     /// Whether an answer passes, if its question is an attention check. To skip one is to fail it.
     pub fn passes(&self, id: &str, answer: Option<&str>) -> Option<bool> {
-        Some(Some(self.details.get(id)?.expect.as_deref()?) == answer)
+        let expected = self.details.get(id)?.expect.as_deref()?;
+        Some(answer == Some(expected))
     }
 
     /// Whether the plan's rule excludes someone who failed this many checks.

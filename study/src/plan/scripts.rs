@@ -11,8 +11,8 @@ use crate::script::{Deed, NO_SCRIPT, Script, Step, Trigger};
 
 /// A step's keys that are no settings.
 const OWN_KEYS: [&str; 5] = ["at_s", "every_s", "on", "for_ms", "freeze_ms"];
-/// The most steps of a script, and the most of those with `on`.
-const MOST_STEPS: (usize, usize) = (500, 10);
+const MOST_STEPS: usize = 500;
+const MOST_STEPS_ON_DEEDS: usize = 10;
 
 fn milliseconds(node: &Node, least_s: f64) -> Result<u32, Problem> {
     Ok((1000.0 * node.read(|text| document::number(text, least_s..=3600.0))?).round() as u32)
@@ -28,7 +28,8 @@ fn trigger(table: &Node) -> Result<Trigger, Problem> {
     }
 }
 
-fn step(table: &Node) -> Result<Step, Problem> {
+/// The settings that a step gives, in the order of the table of settings.
+fn settings_of(table: &Node) -> Result<Vec<(String, String)>, Problem> {
     let mut pairs = Vec::new();
     for entry in table.entries()?.iter().filter(|entry| !OWN_KEYS.contains(&&*entry.key)) {
         if matches!(entry.value, Value::Table(_)) {
@@ -47,16 +48,22 @@ fn step(table: &Node) -> Result<Step, Problem> {
         pairs.push((entry.key.clone(), (setting.get)(&alone)));
     }
     let preset = table.get("network").filter(|_| !pairs.contains(&("network".into(), "none".into())));
-    let figure = SETTINGS.iter().filter(|setting| setting.traits.in_preset).find_map(|it| table.get(it.key));
-    if let Some((preset, key)) = preset.zip(figure) {
-        return Err(preset.complaint(format!("sets `{}` itself; give one or the other", key.key)));
+    let in_preset =
+        SETTINGS.iter().filter(|setting| setting.traits.in_preset).find_map(|it| table.get(it.key));
+    if let Some((preset, entry)) = preset.zip(in_preset) {
+        return Err(preset.complaint(format!("sets `{}` itself; give one or the other", entry.key)));
     }
     pairs.sort_by_key(|(key, _)| SETTINGS.iter().position(|setting| setting.key == key));
+    Ok(pairs)
+}
+
+fn step(table: &Node) -> Result<Step, Problem> {
+    let settings = settings_of(table)?;
     let length = |key, most: u32| table.optional(key, |node| Ok(node.int(1..=most as i32)? as u32));
     let step = Step {
         trigger: trigger(table)?,
         for_ms: length("for_ms", 3_600_000)?,
-        settings: pairs,
+        settings,
         freeze_ms: length("freeze_ms", LONGEST_FREEZE_MS)?,
     };
     let longest = step.for_ms.max(step.freeze_ms);
@@ -88,11 +95,10 @@ pub(super) fn read(root: &Node) -> Result<BTreeMap<String, Script>, Problem> {
             return Err(named.problem(format!("a script {form}")));
         }
         let steps: Vec<Step> = named.items().iter().map(step).collect::<Result<_, _>>()?;
-        let (most, most_on) = MOST_STEPS;
-        if steps.len() > most
-            || steps.iter().filter(|step| matches!(step.trigger, Trigger::On(_))).count() > most_on
-        {
-            return Err(named.complaint(format!("can have {most} steps, and {most_on} of them with `on`")));
+        let on_deeds = steps.iter().filter(|step| matches!(step.trigger, Trigger::On(_))).count();
+        if steps.len() > MOST_STEPS || on_deeds > MOST_STEPS_ON_DEEDS {
+            let cause = format!("can have {MOST_STEPS} steps, and {MOST_STEPS_ON_DEEDS} of them with `on`");
+            return Err(named.complaint(cause));
         }
         Ok((name, Script(steps)))
     };
@@ -108,15 +114,13 @@ impl Plan {
     /// All the settings that a seat can have in a round: its own, and what a script or a threshold task makes of them.
     pub(super) fn states(&self, seat: &Settings) -> Vec<Settings> {
         let mut states = vec![seat.clone()];
-        states.extend(
-            self.threshold
-                .iter()
-                .flat_map(|task| task.planned_values())
-                .filter_map(|value| self.threshold.as_ref()?.at(seat, value)),
-        );
-        let scripted =
-            |script: &Script| states.iter().flat_map(|state| script.states(state)).collect::<Vec<_>>();
-        states.extend(self.script(seat).map(scripted).unwrap_or_default());
+        if let Some(task) = &self.threshold {
+            states.extend(task.planned_values().into_iter().filter_map(|value| task.at(seat, value)));
+        }
+        if let Some(script) = self.script(seat) {
+            let scripted: Vec<Settings> = states.iter().flat_map(|state| script.states(state)).collect();
+            states.extend(scripted);
+        }
         states
     }
 
@@ -139,7 +143,8 @@ impl Plan {
         let rounds = || self.practice.iter().chain(&self.conditions);
         let mut notes = Vec::new();
         for named in root.get("script").map_or(Ok(&[][..]), Node::entries)? {
-            let (name, script) = (&named.key, &self.scripts[&named.key]);
+            let name = &named.key;
+            let script = &self.scripts[&named.key];
             let using = || rounds().filter(|round| round.iter().any(|seat| seat.script == *name));
             let Some(longest_s) = using().map(|round| round[0].duration_s).max() else {
                 notes.push(format!("no round has script = \"{name}\", so that script has no effect"));
@@ -158,9 +163,9 @@ impl Plan {
             seats.dedup();
             for state in seats.into_iter().flat_map(|seat| self.states(seat)) {
                 let fault = state.contradiction().or_else(|| self.content.admits(&state, self.players).err());
-                fault.map_or(Ok(()), |cause| {
-                    Err(named.problem(format!("under the script `{name}`, {cause}")))
-                })?;
+                if let Some(cause) = fault {
+                    return Err(named.problem(format!("under the script `{name}`, {cause}")));
+                }
             }
         }
         let used: Vec<String> = rounds().flatten().map(|seat| seat.script.clone()).collect();

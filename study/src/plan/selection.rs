@@ -55,11 +55,13 @@ fn spans(plan: &Plan, span: Span) -> Vec<Vec<&Condition>> {
         Span::Session => groups.map(|group| group.iter().collect()).collect(),
         Span::Block => {
             let blocks = plan.blocks();
-            let of_group = |group| blocks.iter().map(move |block| (group, block));
-            let conditions = groups.flat_map(of_group);
-            conditions
-                .map(|(group, block): (&[_], _)| block.iter().map(|&at| &group[at as usize]).collect())
-                .collect()
+            let mut spans = Vec::new();
+            for group in groups {
+                for block in &blocks {
+                    spans.push(block.iter().map(|&at| &group[at as usize]).collect());
+                }
+            }
+            spans
         }
     }
 }

@@ -42,7 +42,11 @@ impl Plan {
     /// The time from tick 0 until an interval of a threshold trial appears. It is the same for every value.
     pub fn interval_lead(&self) -> Micros {
         let states = self.conditions.iter().flatten().flat_map(|seat| self.states(seat));
-        states.map(|state| state.one_way_delays().1 + LEAST_RUN_UP).fold(USUAL_LEAD, Micros::max)
+        let lead = |state: Settings| {
+            let (_, down) = state.one_way_delays();
+            down + LEAST_RUN_UP
+        };
+        states.map(lead).fold(USUAL_LEAD, Micros::max)
     }
 
     fn wait_of(&self, settings: &Settings) -> Tick {

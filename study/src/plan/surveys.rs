@@ -25,6 +25,20 @@ pub struct Questionnaire {
     pub shuffle: bool,
 }
 
+/// The questionnaire that a question is an item of.
+#[derive(Clone, Copy)]
+struct Within<'a> {
+    /// Its place among the plan's.
+    questionnaire: usize,
+    prefix: Option<&'a Node>,
+}
+
+/// Whether an id ends as `_choice_2_pct` does.
+fn ends_as_a_choices_share(id: &str) -> bool {
+    let number = id.rsplit_once("_choice_").and_then(|(_, end)| end.strip_suffix("_pct"));
+    number.is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
 /// A table, with the entries of `under` that it lacks and that `taken` allows. Each keeps its own file and line.
 fn over(table: &Node, under: &Node, taken: impl Fn(&str) -> bool) -> Result<Node, Problem> {
     let lacking =
@@ -74,7 +88,8 @@ impl Reading<'_> {
             grid: whole.flag_or("grid", true)?,
             shuffle: whole.flag_or("shuffle", false)?,
         });
-        let (index, items) = (self.flow.questionnaires.len() - 1, whole.need("item")?);
+        let index = self.flow.questionnaires.len() - 1;
+        let items = whole.need("item")?;
         if items.items().is_empty() {
             return Err(items.complaint("must list at least one question"));
         }
@@ -87,53 +102,39 @@ impl Reading<'_> {
                 }
                 _ => !OWN_KEYS.contains(&key),
             };
-            self.question(&over(item, &whole, inherited)?, span, Some((index, whole.get("prefix"))), into)?;
+            let within = Within { questionnaire: index, prefix: whole.get("prefix") };
+            self.question(&over(item, &whole, inherited)?, span, Some(within), into)?;
         }
         Ok(())
     }
 
-    /// `within` is its questionnaire's place, and that one's `prefix`.
     fn question(
         &mut self,
         node: &Node,
         span: Span,
-        within: Option<(usize, Option<&Node>)>,
+        within: Option<Within>,
         into: &mut Vec<Question>,
     ) -> Result<(), Problem> {
         let mut question = question::read(node)?;
         let mut details = Details {
-            questionnaire: within.map(|within| within.0),
+            questionnaire: within.map(|within| within.questionnaire),
             selection: self.selection(node, span)?,
             ..question::details(node, &question.form)?
         };
-        if let Some(prefix) = within.and_then(|within| within.1) {
+        if let Some(prefix) = within.and_then(|within| within.prefix) {
             for name in [&mut question.id].into_iter().chain(&mut details.subscale) {
                 *name = prefix.identifier(&format!("{}{name}", prefix.text()?.trim()))?;
             }
         }
         let id = question.id.clone();
-        if self.ids.contains(&id) || self.subscales.contains(&id) {
-            let hint =
-                if within.is_some() { "; to use a questionnaire twice, give one a `prefix`" } else { "" };
-            let other = if self.ids.contains(&id) {
-                "another question has the id"
-            } else {
-                "a subscale has the name"
-            };
-            return Err(node.need("id")?.problem(format!("{other} `{id}`{hint}")));
-        } else if id
-            .rsplit_once("_choice_")
-            .is_some_and(|(_, end)| end.strip_suffix("_pct").is_some_and(|it| it.parse::<u32>().is_ok()))
-        {
-            return Err(node
-                .need("id")?
-                .complaint("ends as the report names a choice's share; choose another"));
-        } else if self.ids.len() == MAX_QUESTIONS {
-            return Err(node.problem(format!("a plan can have at most {MAX_QUESTIONS} questions")));
-        }
+        self.check_id(node, &id, within)?;
         self.ids.push(id.clone());
-        self.flow.disclosure.extend(question::disclosure_of(node)?.map(|how| (id.clone(), how)));
-        self.flow.public.extend(question::public(node)?.map(|public| (id.clone(), public)));
+        if let Some(how) = question::disclosure_of(node)? {
+            self.flow.disclosure.insert(id.clone(), how);
+        }
+        if let Some(public) = question::public(node)? {
+            self.flow.public.insert(id.clone(), public);
+        }
         if node.flag_or("about_partner", false)? && self.plan.players == 1 {
             self.notes.push(format!("the question `{id}` is dropped, since there is no partner"));
             return Ok(());
@@ -143,8 +144,9 @@ impl Reading<'_> {
         {
             let cause = "picks other conditions in each session, so the report gives means and no test; `when` picks by condition";
             let note = places.complaint(cause).to_string();
-            self.notes
-                .extend(Some(note).filter(|note| !self.notes.contains(note) && details.expect.is_none()));
+            if details.expect.is_none() && !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
         }
         if let Some(name) = &details.subscale {
             let written = node.need("subscale")?;
@@ -156,6 +158,23 @@ impl Reading<'_> {
         }
         into.push(question);
         Ok(())
+    }
+
+    /// Refuses the id of one more question, if it is taken or the plan has no room.
+    fn check_id(&self, node: &Node, id: &str, within: Option<Within>) -> Result<(), Problem> {
+        let is_a_question = self.ids.iter().any(|known| known == id);
+        if is_a_question || self.subscales.iter().any(|known| known == id) {
+            let hint =
+                if within.is_some() { "; to use a questionnaire twice, give one a `prefix`" } else { "" };
+            let other = if is_a_question { "another question has the id" } else { "a subscale has the name" };
+            Err(node.need("id")?.problem(format!("{other} `{id}`{hint}")))
+        } else if ends_as_a_choices_share(id) {
+            Err(node.need("id")?.complaint("ends as the report names a choice's share; choose another"))
+        } else if self.ids.len() == MAX_QUESTIONS {
+            Err(node.problem(format!("a plan can have at most {MAX_QUESTIONS} questions")))
+        } else {
+            Ok(())
+        }
     }
 
     fn join_subscale(

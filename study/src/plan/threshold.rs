@@ -38,8 +38,8 @@ fn numbers(node: &Node, least: f64) -> Result<Vec<f64>, Problem> {
 }
 
 fn staircase(table: &Node, key: &str) -> Result<Method, Problem> {
-    let (steps, count) =
-        (table.need("steps")?, |key, usual, most| Ok(table.int_or(key, usual, 1..=most)? as u32));
+    let steps = table.need("steps")?;
+    let count = |key, usual, most| Ok(table.int_or(key, usual, 1..=most)? as u32);
     let rule = Rule {
         start: table.need("start")?.read(|text| document::number(text, 0.0..=1e6))?,
         steps: numbers(steps, 0.001)?,
@@ -48,9 +48,8 @@ fn staircase(table: &Node, key: &str) -> Result<Method, Problem> {
         reversals: count("reversals", 10, 100)?,
         max_trials: count("max_trials", 80, MAX_ROUNDS as i32)?,
     };
-    let takes_fractions =
-        Settings::default().set(key, &(rule.start.max(1.0).floor() + 0.5).to_string()).is_ok()
-            || Settings::default().set(key, &(rule.start.floor() - 0.5).to_string()).is_ok();
+    let takes = |value: f64| Settings::default().set(key, &value.to_string()).is_ok();
+    let takes_fractions = takes(rule.start.max(1.0).floor() + 0.5) || takes(rule.start.floor() - 0.5);
     if !takes_fractions && rule.steps.iter().any(|step| step.fract() != 0.0) {
         return Err(steps.complaint(format!("must be whole numbers, as `{key}` is")));
     } else if rule.max_trials <= rule.reversals {
@@ -63,7 +62,8 @@ fn staircase(table: &Node, key: &str) -> Result<Method, Problem> {
 }
 
 fn constant(table: &Node) -> Result<Method, Problem> {
-    let (node, repeats) = (table.need("values")?, table.need("repeats")?.int(1..=MAX_ROUNDS as i32)? as u32);
+    let node = table.need("values")?;
+    let repeats = table.need("repeats")?.int(1..=MAX_ROUNDS as i32)? as u32;
     let values = numbers(node, 0.0)?;
     if values.iter().all(|value| *value == values[0]) {
         return Err(node.complaint("needs two different values at least, or no function can be fitted"));
@@ -78,7 +78,8 @@ pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
     let task = table.optional("task", |node| node.read(|text| document::choice(text, &tasks)))?;
     let methods = [("staircase", true), ("constant", false)];
     let adaptive = table.optional("method", |node| node.read(|text| document::choice(text, &methods)))?;
-    let (task, adaptive) = (task.unwrap_or(Task::TwoInterval), adaptive.unwrap_or(true));
+    let task = task.unwrap_or(Task::TwoInterval);
+    let adaptive = adaptive.unwrap_or(true);
     let (others, name) =
         if adaptive { (&CONSTANT_KEYS[..], "constant") } else { (&STAIRCASE_KEYS[..], "staircase") };
     if let Some(stray) = others.iter().find_map(|key| table.get(key)) {
@@ -117,7 +118,8 @@ fn flaw_in_rule(task: &Threshold, rule: &Rule, table: &Node) -> Option<Problem> 
 /// What its author should know of a staircase.
 fn notes_on_rule(task: &Threshold, rule: &Rule) -> Vec<String> {
     let mut notes = Vec::new();
-    let (taken, reversals) = (rule.steps_taken().len(), rule.reversals);
+    let taken = rule.steps_taken().len();
+    let reversals = rule.reversals;
     if taken < rule.steps.len() {
         notes.push(format!(
             "{LOUD}only the first {taken} of `steps` are ever taken, since a track ends at {reversals} reversals; \
@@ -146,7 +148,8 @@ fn given(table: &Node) -> Result<&Node, Problem> {
 
 /// Refuses a condition whose track could not be run.
 fn check_track(task: &Threshold, table: &Node, number: usize, seat: &Settings) -> Result<(), Problem> {
-    let (key, given) = (&task.setting, given(table)?);
+    let key = &task.setting;
+    let given = given(table)?;
     let own = seat.get(key).unwrap_or_default();
     let Some(reference) = task.value_in(seat) else {
         let cause =
@@ -191,7 +194,8 @@ impl Plan {
         if self.arrangement.blocks.is_empty() {
             self.arrangement.blocks = vec![0; self.conditions_of_a_group()];
         }
-        (self.repeat, self.threshold) = (task.most_trials(), Some(task));
+        self.repeat = task.most_trials();
+        self.threshold = Some(task);
         Ok(())
     }
 
@@ -201,8 +205,9 @@ impl Plan {
         task: &Threshold,
         table: &Node,
         seat: &Settings,
-    ) -> Result<Vec<String>, Problem> {
-        let (key, states) = (&task.setting, self.states(seat));
+    ) -> Result<Vec<&'static str>, Problem> {
+        let key = &task.setting;
+        let states = self.states(seat);
         let overwrites = |interval: Settings| {
             let scripted = self.script(seat).map(|script| script.states(&interval)).unwrap_or_default();
             scripted.iter().any(|state| state.get(key) != interval.get(key))
@@ -217,45 +222,54 @@ impl Plan {
                 format!("the script `{}` changes `{key}`, which would undo each trial's value", seat.script);
             return Err(table.need("setting")?.problem(cause));
         }
-        let mut group = self
-            .conditions
-            .chunks(self.conditions_of_a_group())
-            .filter(|it| it.iter().any(|it| it[0] == *seat));
+        Ok(self.notes_on_intervals(task, seat, &states))
+    }
+
+    fn notes_on_intervals(
+        &self,
+        task: &Threshold,
+        seat: &Settings,
+        states: &[Settings],
+    ) -> Vec<&'static str> {
+        let groups = self.conditions.chunks(self.conditions_of_a_group());
+        let mut of_its_groups = groups.filter(|group| group.iter().any(|round| round[0] == *seat)).flatten();
         let differs_only_in_reference = |other: &Settings| {
             other != seat
                 && task.value_in(other).and_then(|value| task.at(seat, value)).as_ref() == Some(other)
         };
-        let notes = [
-            (
-                task.task == Task::YesNo
-                    && group.any(|it| it.iter().any(|it| differs_only_in_reference(&it[0]))),
+        let mut notes = Vec::new();
+        if task.task == Task::YesNo && of_its_groups.any(|round| differs_only_in_reference(&round[0])) {
+            notes.push(
                 "a yes/no trial does not show which reference it has, and a rehearsal's observer takes the first; use two intervals",
-            ),
-            (
-                states.iter().any(|it| it.show_ghost),
-                "`show_ghost` shows the delay as a distance, and may give the answer away",
-            ),
-            (
-                states.iter().any(|it| 2 * it.latency_ms > 1000 * it.duration_s),
+            );
+        }
+        if states.iter().any(|it| it.show_ghost) {
+            notes.push("`show_ghost` shows the delay as a distance, and may give the answer away");
+        }
+        if states.iter().any(|it| 2 * it.latency_ms > 1000 * it.duration_s) {
+            notes.push(
                 "`latency_ms` is over half of an interval, which leaves little to judge or to measure; raise `duration_s`",
-            ),
-            (
-                seat.duration_s > LONG_INTERVAL_S,
-                "`duration_s` is the length of each interval, and a few seconds are usual",
-            ),
-        ];
-        Ok(notes.into_iter().filter(|note| note.0).map(|note| note.1.into()).collect())
+            );
+        }
+        if seat.duration_s > LONG_INTERVAL_S {
+            notes.push("`duration_s` is the length of each interval, and a few seconds are usual");
+        }
+        notes
     }
 
     /// Checks the task against the plan's scripts, questions and words.
     pub(super) fn check_judgement(&mut self, root: &Node) -> Result<(), Problem> {
         let Some(task) = &self.threshold else { return Ok(()) };
-        let (table, key, line) = (root.need("threshold")?, &*task.setting, task.question_key());
-        let (mut notes, mut rises) = (BTreeSet::new(), BTreeSet::new());
+        let table = root.need("threshold")?;
+        let key = &*task.setting;
+        let line = task.question_key();
+        let mut notes = BTreeSet::new();
+        let mut rises = BTreeSet::new();
         for seat in self.conditions.iter().map(|seats| &seats[0]) {
-            notes.extend(self.check_intervals(task, table, seat)?);
-            rises
-                .extend(task.value_in(seat).map(|reference| task.furthest_from(reference) > Some(reference)));
+            notes.extend(self.check_intervals(task, table, seat)?.into_iter().map(String::from));
+            if let Some(reference) = task.value_in(seat) {
+                rises.insert(task.furthest_from(reference) > Some(reference));
+            }
         }
         let asks_about_lag = !self.flow.language.own.contains_key(line);
         let lag = settings::find(&task.setting).ok().and_then(|setting| setting.traits.lag);

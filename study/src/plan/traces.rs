@@ -27,7 +27,7 @@ pub(super) struct NamedTraces(BTreeMap<String, Named>);
 fn shortened(written: &str) -> Option<&str> {
     let path = written.trim();
     let absolute = Path::new(path).is_absolute() || path.starts_with(['/', '\\']);
-    absolute.then(|| path.rsplit(['/', '\\']).find(|part| !part.is_empty()))?
+    if absolute { path.rsplit(['/', '\\']).find(|part| !part.is_empty()) } else { None }
 }
 
 impl Named {
@@ -104,7 +104,9 @@ fn find_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
         Value::Scalar(text) if is_path => found.push(text.trim()),
         Value::Scalar(_) => {}
         Value::List(nodes) | Value::Table(nodes) => {
-            nodes.iter().for_each(|node| find_paths(node, is_path, found))
+            for node in nodes {
+                find_paths(node, is_path, found);
+            }
         }
     }
 }
@@ -172,13 +174,15 @@ impl Plan {
     /// How each trace was read, a line for each step that it is played at.
     pub fn trace_lines(&self) -> Vec<String> {
         let mut told = BTreeSet::new();
-        let line = |seat: &Settings| {
-            let file = self.traces.get(&seat.trace)?;
+        let mut lines = Vec::new();
+        for seat in self.practice.iter().chain(&self.conditions).flatten() {
+            let Some(file) = self.traces.get(&seat.trace) else { continue };
             let step = step_of(seat).filter(|_| !file.trace.has_times());
-            told.insert((seat.trace.clone(), step))
-                .then(|| format!("{}: {}.", seat.trace, file.describe(seat)))
-        };
-        self.practice.iter().chain(&self.conditions).flatten().filter_map(line).collect()
+            if told.insert((&seat.trace, step)) {
+                lines.push(format!("{}: {}.", seat.trace, file.describe(seat)));
+            }
+        }
+        lines
     }
 
     /// Its text as a record keeps it, with each absolute path cut down to its last part.

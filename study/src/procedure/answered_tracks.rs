@@ -23,22 +23,15 @@ impl Threshold {
             let attempts: Vec<_> =
                 rounds.map(|round| round.standing.filter(|_| round.settled)).collect::<Option<_>>()?;
             let last = attempts.last()?;
-            let answer = progress
-                .answers
-                .to(&last.seats.first()?.participant, Survey::Round(last.id))?
-                .get(JUDGEMENT)?;
+            let observer = &last.seats.first()?.participant;
+            let answer = progress.answers.to(observer, Survey::Round(last.id))?.get(JUDGEMENT)?;
             let choice = self.choices().iter().position(|choice| Some(*choice) == answer.as_deref())?;
             Some((attempts.iter().map(|attempt| attempt.id).collect(), choice))
         };
         let track = |(condition, positions): (u32, Vec<u32>)| {
             let settings = conditions.get((condition as usize).checked_sub(1)?)?.first()?;
-            self.track(
-                condition,
-                settings,
-                derive(header.seed, "track", condition.into()),
-                &positions,
-                answered,
-            )
+            let seed = derive(header.seed, "track", condition.into());
+            self.track(condition, settings, seed, &positions, answered)
         };
         positions.into_iter().filter_map(track).collect()
     }

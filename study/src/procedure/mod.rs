@@ -83,7 +83,7 @@ pub enum Task {
     Leave,
 }
 
-/// One session's course.
+/// One session's rounds, and the tasks around them.
 #[derive(Clone, Debug)]
 pub struct Procedure {
     plan: Arc<Plan>,
@@ -99,27 +99,7 @@ pub struct Procedure {
 impl Procedure {
     /// Of a session whose schedule is of this plan.
     pub fn new(plan: Arc<Plan>, header: &Header) -> Self {
-        let (schedule, length) = (&header.schedule, plan.trial_length() as u32);
-        let practices = schedule.iter().filter(|slot| slot.practice).count() as u32;
-        let blocks = plan.arrangement.blocks_of(schedule, plan.conditions.len());
-        let settings = |rounds: &[Condition]| rounds.iter().cloned().map(Arc::new).collect::<Vec<_>>();
-        let settings = [settings(&plan.conditions), settings(&plan.practice)];
-        let round = |((position, &slot), block): ((u32, &Slot), _)| {
-            let seats = settings[usize::from(slot.practice)][slot.condition as usize - 1].clone();
-            let (index, of, length) = match slot.practice {
-                true => (position - 1, practices, 1),
-                false => {
-                    ((position - 1).saturating_sub(practices), schedule.len() as u32 - practices, length)
-                }
-            };
-            let activity = Mode::of(&seats[0], &plan.content);
-            let label =
-                RoundLabel { practice: slot.practice, number: index / length + 1, of: of / length, activity };
-            let interval =
-                (plan.threshold.is_some() && !slot.practice).then_some((index % length + 1, length));
-            PlannedRound { position, slot, block, seats, label, interval }
-        };
-        let rounds = (1..).zip(schedule).zip(blocks).map(round).collect();
+        let rounds = planned_rounds(&plan, &header.schedule);
         let asking =
             |task: &Threshold| task.question(&plan.flow.language.catalogue().line(task.question_key()));
         let judgement = plan.threshold.as_ref().map(asking);
@@ -138,11 +118,9 @@ impl Procedure {
 
     /// The rounds of a round's block.
     pub fn block_of(&self, round: &PlannedRound) -> &[PlannedRound] {
-        let end = |last: bool| {
-            self.rounds
-                .partition_point(|other| other.block < round.block || last && other.block == round.block)
-        };
-        &self.rounds[end(false)..end(true)]
+        let start = self.rounds.partition_point(|other| other.block < round.block);
+        let end = self.rounds.partition_point(|other| other.block <= round.block);
+        &self.rounds[start..end]
     }
 
     /// Those that count.
@@ -186,8 +164,7 @@ impl Procedure {
     }
 
     fn task(&self, who: &Seated, trial: Option<Trial>) -> Task {
-        let (flow, is_human) = (&self.plan.flow, who.is_human());
-        if !is_human && !self.mock_answers {
+        if !who.is_human() && !self.mock_answers {
             return trial.map_or(Task::Leave, Task::Play);
         }
         if let Some(trial) = trial.as_ref().filter(|trial| trial.next_round().continues_trial()) {
@@ -195,32 +172,41 @@ impl Procedure {
         } else if let Some(asking) = self.open_judgement(who) {
             return Task::Answer(asking);
         }
-        let page = |place: Place| self.unread(who, self.pages_of_session(&place, who.seat()));
-        let opening = || {
-            page(Place::BeforeBackground)
-                .or_else(|| self.unanswered(who, Part::Background, None))
-                .or_else(|| page(Place::BeforeTutorial))
-                .or((is_human && flow.tutorial && !who.holder.tutored).then_some(Task::Tutorial))
-        };
         let rated: Vec<_> =
             who.progress.attempts.iter().filter_map(|attempt| self.rated(attempt, who)).collect();
-        let due = trial.is_some().then(opening).flatten().or_else(|| self.ratings(who, &rated));
-        match (due, trial) {
-            (Some(task), _) => task,
-            (None, Some(trial)) => self
-                .unread(who, self.pages_before(trial.next_round(), who.seat(), !rated.is_empty()))
+        let has_played = !rated.is_empty();
+        match trial {
+            Some(trial) => self
+                .opening(who)
+                .or_else(|| self.ratings(who, &rated))
+                .or_else(|| self.unread(who, self.pages_before(trial.next_round(), who.seat(), has_played)))
                 .unwrap_or(Task::Play(trial)),
-            (None, None) => {
-                let closing =
-                    || page(Place::BeforeClosing).or_else(|| self.unanswered(who, Part::Closing, None));
-                let last = if is_human && flow.debrief.is_some() { Task::Debrief } else { Task::Leave };
-                (!rated.is_empty() || self.was_left_in_play(who))
-                    .then(closing)
-                    .flatten()
-                    .or_else(|| page(Place::BeforeDebrief))
-                    .unwrap_or(last)
+            None => self.ratings(who, &rated).unwrap_or_else(|| self.ending(who, has_played)),
+        }
+    }
+
+    /// What is left of the steps before play.
+    fn opening(&self, who: &Seated) -> Option<Task> {
+        let needs_tutorial = who.is_human() && self.plan.flow.tutorial && !who.holder.tutored;
+        self.unread_at(who, Place::BeforeBackground)
+            .or_else(|| self.unanswered(who, Part::Background, None))
+            .or_else(|| self.unread_at(who, Place::BeforeTutorial))
+            .or(needs_tutorial.then_some(Task::Tutorial))
+    }
+
+    /// The next of the steps after play.
+    fn ending(&self, who: &Seated, has_played: bool) -> Task {
+        if has_played || self.was_left_in_play(who) {
+            let closing = self
+                .unread_at(who, Place::BeforeClosing)
+                .or_else(|| self.unanswered(who, Part::Closing, None));
+            if let Some(task) = closing {
+                return task;
             }
         }
+        let last =
+            if who.is_human() && self.plan.flow.debrief.is_some() { Task::Debrief } else { Task::Leave };
+        self.unread_at(who, Place::BeforeDebrief).unwrap_or(last)
     }
 
     /// Whether someone has played, if only part of a round, and a partner of theirs has dropped out.
@@ -237,6 +223,37 @@ impl Procedure {
         (theirs && ends_trial && !round.slot.practice && attempt.outcome != Outcome::Interrupted)
             .then_some((attempt, round))
     }
+}
+
+fn planned_rounds(plan: &Plan, schedule: &[Slot]) -> Vec<PlannedRound> {
+    let shared = |rounds: &[Condition]| rounds.iter().cloned().map(Arc::new).collect::<Vec<_>>();
+    let conditions = shared(&plan.conditions);
+    let practice = shared(&plan.practice);
+    let practice_slots = schedule.iter().filter(|slot| slot.practice).count() as u32;
+    let counted_slots = schedule.len() as u32 - practice_slots;
+    let length = plan.trial_length() as u32;
+    let blocks = plan.arrangement.blocks_of(schedule, plan.conditions.len());
+    let mut rounds = Vec::new();
+    for ((position, &slot), block) in (1_u32..).zip(schedule).zip(blocks) {
+        let listed = if slot.practice { &practice } else { &conditions };
+        let seats = listed[slot.condition as usize - 1].clone();
+        let activity = Mode::of(&seats[0], &plan.content);
+        let counted_before = (position - 1).saturating_sub(practice_slots);
+        let label = if slot.practice {
+            RoundLabel { practice: true, number: position, of: practice_slots, activity }
+        } else {
+            RoundLabel {
+                practice: false,
+                number: counted_before / length + 1,
+                of: counted_slots / length,
+                activity,
+            }
+        };
+        let is_interval = plan.threshold.is_some() && !slot.practice;
+        let interval = is_interval.then_some((counted_before % length + 1, length));
+        rounds.push(PlannedRound { position, slot, block, seats, label, interval });
+    }
+    rounds
 }
 
 /// Someone whose task is being worked out.
@@ -278,15 +295,21 @@ mod tests {
             Content::read(files.map(|(file, text)| Source { file: file.into(), text: text.into() }).into());
         let mut plan =
             Plan::of_rounds("four", vec![vec![Settings::default()]; 4], Arc::new(content.unwrap()));
-        let (id, text, help) = ("which".into(), "Which?".into(), String::new());
-        plan.flow.after_round.push(Question { id, text, help, form: Form::Text, required: true });
+        plan.flow.after_round.push(Question {
+            id: "which".into(),
+            text: "Which?".into(),
+            help: String::new(),
+            form: Form::Text,
+            required: true,
+        });
         let header = Header { schedule: plan.schedule(Default::default(), 0), ..Header::default() };
         Procedure::new(Arc::new(plan), &header)
     }
 
     /// Does each task as it comes, with one order after the second answer, and lists them.
-    fn course(procedure: &Procedure, order: Action) -> (String, Progress) {
-        let (mut progress, mut done) = (Progress::default(), Vec::new());
+    fn tasks_done(procedure: &Procedure, order: Action) -> (String, Progress) {
+        let mut progress = Progress::default();
+        let mut done = Vec::new();
         let person = Person { id: "p".into(), named: true, seat: 0, kind: PlayerKind::Human, token: 0 };
         loop {
             let id = progress.attempts.len() as u32 + 1;
@@ -296,28 +319,25 @@ mod tests {
                     let PlannedRound { position: round, slot, .. } = *trial.next_round();
                     let seats = vec![SeatStart { participant: "p".into(), ..SeatStart::default() }];
                     progress.apply(&Entry::Started(Started { id, round, attempt: 1, slot, seats }));
-                    let (measures, details, shots, events) = Default::default();
                     let ended = Ended {
                         id,
                         outcome: Outcome::TimeUp,
                         checksum: 0,
-                        measures,
-                        details,
-                        shots,
-                        events,
+                        measures: Vec::new(),
+                        details: Vec::new(),
+                        shots: Vec::new(),
+                        events: Vec::new(),
                         replay: None,
                     };
                     progress.apply(&Entry::Ended(Box::new(ended)));
                     done.push(round.to_string());
                 }
                 Task::Answer(Asking { survey, .. }) => {
-                    let (participant, question, value) =
-                        ("p".into(), "which".into(), Some(format!("after {}", id - 1)));
                     progress.apply(&Entry::Answered(Answer {
-                        participant,
+                        participant: "p".into(),
                         survey,
-                        question,
-                        value,
+                        question: "which".into(),
+                        value: Some(format!("after {}", id - 1)),
                         took_ms: 0,
                     }));
                     done.push("?".into());
@@ -335,15 +355,15 @@ mod tests {
     #[test]
     fn questions_follow_each_trial_and_orders_change_what_is_left() {
         let single = procedure();
-        assert_eq!(course(&single, Action::Unpause).0, "1?2?3?4?");
-        assert_eq!(course(&single, Action::Skip { round: 3 }).0, "1?2?4?");
-        assert_eq!(course(&single, Action::Repeat { round: 1, after: 2 }).0, "1?2?1?3?4?");
-        assert_eq!(course(&single, Action::End).0, "1?2?");
+        assert_eq!(tasks_done(&single, Action::Unpause).0, "1?2?3?4?");
+        assert_eq!(tasks_done(&single, Action::Skip { round: 3 }).0, "1?2?4?");
+        assert_eq!(tasks_done(&single, Action::Repeat { round: 1, after: 2 }).0, "1?2?1?3?4?");
+        assert_eq!(tasks_done(&single, Action::End).0, "1?2?");
     }
 
     #[test]
     fn progress_keeps_what_was_answered() {
-        let (_, progress) = course(&procedure(), Action::Unpause);
+        let (_, progress) = tasks_done(&procedure(), Action::Unpause);
         let given = progress.answers.to("p", Survey::Round(3)).unwrap();
         assert_eq!(given["which"].as_deref(), Some("after 3"));
     }

@@ -34,7 +34,8 @@ impl Procedure {
 
     /// Those between a round and the one before it. Someone who has played none needs no break.
     pub(crate) fn pages_before(&self, round: &PlannedRound, seat: Seat, has_played: bool) -> Vec<PageVisit> {
-        let (mut visits, block) = (Vec::new(), self.block_of(round));
+        let mut visits = Vec::new();
+        let block = self.block_of(round);
         let mut add = |place: Place, about: &[PlannedRound], next: &PlannedRound| {
             let pages = self.pages_at(&place, about, seat);
             visits.extend(pages.map(|page| PageVisit { page, round: next.position, attempt: 0 }));
@@ -60,6 +61,11 @@ impl Procedure {
         add(Place::BeforeBlock, block, &block[0]);
         add(Place::BeforeRound, slice::from_ref(round), round);
         visits
+    }
+
+    /// The first page that someone has yet to read, at a place that a session has once.
+    pub(super) fn unread_at(&self, who: &Seated, place: Place) -> Option<Task> {
+        self.unread(who, self.pages_of_session(&place, who.seat()))
     }
 
     /// The first of these that someone has yet to read. A bot reads none.

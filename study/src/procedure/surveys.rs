@@ -2,6 +2,7 @@
 
 use std::slice;
 
+use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::protocol::step::{Item, MOST_LABELLED_ROWS, MOST_ROWS};
 use snapback_shared::random::{Stream, derive};
@@ -72,7 +73,8 @@ impl Procedure {
 
     /// A part's questions for a seat, in the plan's order.
     pub fn asked(&self, part: Part, round: Option<&PlannedRound>, seat: Seat) -> Vec<&Question> {
-        let (flow, about) = (&self.plan.flow, self.about(part, round));
+        let flow = &self.plan.flow;
+        let about = self.about(part, round);
         self.list(part)
             .iter()
             .filter(|question| selects(&flow.details_of(question).selection, about, seat))
@@ -108,16 +110,27 @@ impl Procedure {
             let Some(played) = &played else { return false };
             let mut others = self.block_of(round).iter().filter(|other| other.position != round.position);
             has_begun(attempt)
-                || others.all(|other| match played.at(other.position) {
-                    earlier if other.position < round.position => !earlier.standing.is_some_and(has_begun),
-                    later => later.settled && later.standing.is_none(),
+                || others.all(|other| {
+                    let state = played.at(other.position);
+                    if other.position < round.position {
+                        !state.standing.is_some_and(has_begun)
+                    } else {
+                        state.settled && state.standing.is_none()
+                    }
                 })
         };
-        rated.iter().find_map(|&(attempt, round)| {
+        for &(attempt, round) in rated {
             let ask = |part| self.unanswered(who, part, Some((attempt, round)));
-            ask(Part::AfterRound)
-                .or_else(|| ends_block(attempt, round).then(|| ask(Part::AfterBlock)).flatten())
-        })
+            if let Some(task) = ask(Part::AfterRound) {
+                return Some(task);
+            }
+            if ends_block(attempt, round)
+                && let Some(task) = ask(Part::AfterBlock)
+            {
+                return Some(task);
+            }
+        }
+        None
     }
 
     /// The first page of a part that is not fully answered, or the instructions that come before it.
@@ -127,43 +140,40 @@ impl Procedure {
         part: Part,
         after: Option<(&Attempt, &PlannedRound)>,
     ) -> Option<Task> {
-        let (flow, (attempt, round)) =
-            (&self.plan.flow, after.map(|(attempt, round)| (attempt.id, round)).unzip());
-        let once = if part == Part::Background { Survey::Background } else { Survey::Closing };
-        let survey = attempt.map_or(once, Survey::Round);
+        let flow = &self.plan.flow;
+        let (attempt, round) = after.map(|(attempt, round)| (attempt.id, round)).unzip();
+        let survey = match attempt {
+            Some(attempt) => Survey::Round(attempt),
+            None if part == Part::Background => Survey::Background,
+            None => Survey::Closing,
+        };
         let given = who.progress.answers.to(&who.holder.person.id, survey);
-        let beside = flow.after_block.len() + self.list(Part::Judgement).len();
-        let most = self.list(part).len() + if part == Part::AfterRound { beside } else { 0 };
-        if part != Part::AfterBlock && given.map_or(0, |given| given.len()) >= most {
+        if given.is_some_and(|given| self.is_answered_in_full(part, given.len())) {
             return None;
         }
         let is_open = |question: &Question| given.is_none_or(|given| !given.contains_key(&question.id));
         let mut asked = self.asked(part, round, who.seat());
-        let (of, mut done) = (asked.len() as u32, 0);
+        let attempt = attempt.unwrap_or(0);
+        let of = asked.len() as u32;
+        let mut done = 0;
         let within = |question: &Question| flow.details_of(question).questionnaire;
         for run in asked.chunk_by_mut(|one, next| within(one).is_some() && within(one) == within(next)) {
             if !run.iter().any(|question| is_open(question)) {
                 done += run.len();
                 continue;
             }
-            let questionnaire = within(run[0]).map(|index| (index, &flow.questionnaires[index]));
-            let shuffled = questionnaire.filter(|(_, questionnaire)| questionnaire.shuffle);
-            if let Some((index, _)) = shuffled {
-                let seed = derive(
-                    derive(self.header.seed, "seat", who.seat() as u64),
-                    "attempt",
-                    attempt.unwrap_or(0).into(),
-                );
-                Stream::new(seed, "order of items", index as u64).shuffle(run);
+            let index = within(run[0]);
+            let questionnaire = index.map(|index| &flow.questionnaires[index]);
+            let is_shuffled = questionnaire.is_some_and(|it| it.shuffle);
+            if is_shuffled && let Some(index) = index {
+                self.order_of_items(index, who.seat(), attempt).shuffle(run);
             }
-            let questionnaire = questionnaire.map(|(_, questionnaire)| questionnaire);
             let page = self
                 .paginate(run, questionnaire)
                 .into_iter()
                 .find(|page| page.iter().any(|it| is_open(it)))?;
-            let pages =
-                self.pages_among(if shuffled.is_some() { run } else { page }, part, round, who.seat());
-            let (round, attempt) = (round.map_or(0, |round| round.position), attempt.unwrap_or(0));
+            let pages = self.pages_among(if is_shuffled { run } else { page }, part, round, who.seat());
+            let round = round.map_or(0, |round| round.position);
             let visits = pages.into_iter().map(|page| PageVisit { page, round, attempt }).collect();
             let item = |question: &Question| Item {
                 question: question.clone(),
@@ -180,6 +190,24 @@ impl Procedure {
             return self.unread(who, visits).or(Some(Task::Answer(asking)));
         }
         None
+    }
+
+    /// Whether so many answers to a part's survey leave none of its questions open. Those about a round are stored with
+    /// those about its block and its trial.
+    fn is_answered_in_full(&self, part: Part, answers: usize) -> bool {
+        let count = |part| self.list(part).len();
+        match part {
+            Part::AfterRound => answers >= count(part) + count(Part::AfterBlock) + count(Part::Judgement),
+            Part::AfterBlock => false,
+            Part::Background | Part::Closing | Part::Judgement => answers >= count(part),
+        }
+    }
+
+    /// The draws that order a questionnaire's items, for one seat after one attempt.
+    fn order_of_items(&self, questionnaire: usize, seat: Seat, attempt: AttemptId) -> Stream {
+        let of_seat = derive(self.header.seed, "seat", seat as u64);
+        let of_attempt = derive(of_seat, "attempt", attempt.into());
+        Stream::new(of_attempt, "order of items", questionnaire as u64)
     }
 
     /// Scales that follow each other in a grid share as few pages as hold them, evenly. Any other question has its own.

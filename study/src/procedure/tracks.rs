@@ -1,4 +1,4 @@
-//! The course of a threshold task, which is known only as far as its trials have been answered.
+//! The trials of a threshold task, which are known only as far as they have been answered.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -39,11 +39,13 @@ impl Procedure {
     /// value of each track's next one.
     pub fn so_far(&self, progress: &Progress) -> Cow<'_, Self> {
         let Some(task) = &self.plan.threshold else { return Cow::Borrowed(self) };
-        let (tracks, observer) = (self.tracks(progress), self.observer(progress));
+        let tracks = self.tracks(progress);
+        let observer = self.observer(progress);
         // Nobody else can go on with someone's tracks, and a bot that is not asked can play only one trial of each.
         let has_left = observer.is_some_and(|observer| observer.exit.is_some());
         let is_asked = self.mock_answers || observer.is_none_or(|it| it.person.kind == PlayerKind::Human);
-        let (mut rounds, mut number) = (Vec::with_capacity(self.rounds.len()), 0);
+        let mut rounds = Vec::with_capacity(self.rounds.len());
+        let mut number = 0;
         for round in &self.rounds {
             let track = tracks.iter().find(|track| track.condition == round.slot.condition);
             let (Some((interval, _)), Some(track)) = (round.interval, track) else {
@@ -67,8 +69,13 @@ impl Procedure {
             round.label.number = number;
             rounds.push(round);
         }
-        let (plan, header, judgement) = (self.plan.clone(), self.header.clone(), self.judgement.clone());
-        Cow::Owned(Self { plan, header, rounds, judgement, mock_answers: self.mock_answers })
+        Cow::Owned(Self {
+            plan: self.plan.clone(),
+            header: self.header.clone(),
+            rounds,
+            judgement: self.judgement.clone(),
+            mock_answers: self.mock_answers,
+        })
     }
 
     /// The positions of the intervals that have been played of a trial which is not yet answered. If it is interrupted,
@@ -76,20 +83,26 @@ impl Procedure {
     pub fn unjudged_intervals(&self, progress: &Progress) -> Vec<u32> {
         let is_asked = self.mock_answers
             || self.observer(progress).is_some_and(|it| it.person.kind == PlayerKind::Human);
-        let (played, length) = (progress.rounds(), self.plan.trial_length() as u32);
-        let begun = self.tracks(progress).into_iter().filter_map(|track| track.next).flat_map(|next| {
+        let played = progress.rounds();
+        let length = self.plan.trial_length() as u32;
+        let mut unjudged = Vec::new();
+        for next in self.tracks(progress).into_iter().filter_map(|track| track.next) {
             let settled: Vec<u32> = (next.position..next.position + length)
                 .filter(|&position| played.at(position).settled)
                 .collect();
-            if is_asked || settled.len() < length as usize { settled } else { Vec::new() }
-        });
-        begun.collect()
+            if is_asked || settled.len() < length as usize {
+                unjudged.extend(settled);
+            }
+        }
+        unjudged
     }
 
     /// The question about a trial that has just been played.
     pub(super) fn open_judgement(&self, who: &Seated) -> Option<Asking> {
-        let (question, attempt) = (self.judgement.clone()?, who.progress.attempts.last()?);
-        let (round, played) = (&self.rounds[self.index_of(attempt.round)?], who.progress.rounds());
+        let question = self.judgement.clone()?;
+        let attempt = who.progress.attempts.last()?;
+        let round = &self.rounds[self.index_of(attempt.round)?];
+        let played = who.progress.rounds();
         let is_whole = round.interval.is_some() && round.ends_trial() && played.at(round.position).settled;
         (is_whole && !who.has_judged(attempt)).then(|| Asking {
             survey: Survey::Round(attempt.id),

@@ -122,7 +122,9 @@ impl Threshold {
     pub(crate) fn try_at(&self, reference: &Settings, value: f64) -> Result<Settings, String> {
         let mut settings = reference.clone();
         settings.set(&self.setting, &value.to_string())?;
-        self.value_in(&settings).ok_or_else(|| format!("`{} = 0` means no limit", self.setting))?;
+        if self.value_in(&settings).is_none() {
+            return Err(format!("`{} = 0` means no limit", self.setting));
+        }
         settings.contradiction().map_or(Ok(settings), Err)
     }
 
@@ -144,7 +146,11 @@ impl Threshold {
         }
         while (good - bad).abs() > 1.0 {
             let middle = ((good + bad) / 2.0).round();
-            *(if self.at(reference, middle).is_some() { &mut good } else { &mut bad }) = middle;
+            if self.at(reference, middle).is_some() {
+                good = middle;
+            } else {
+                bad = middle;
+            }
         }
         good
     }

@@ -50,41 +50,52 @@ impl Rule {
 /// Where one stands.
 pub struct Staircase<'a> {
     rule: &'a Rule,
-    /// The reference and the limit.
-    ends: (f64, f64),
+    reference: f64,
+    limit: f64,
     /// The next trial's.
     pub value: f64,
     pub reversals: u32,
     /// Whether the last step was down.
     went_down: Option<bool>,
-    /// Whether the latest answers were right, and how many in a row since the last step.
-    run: (bool, u32),
+    /// Whether the latest answer was right.
+    was_right: bool,
+    /// How many answers in a row were like it, since the last step.
+    in_a_row: u32,
 }
 
 impl<'a> Staircase<'a> {
     pub fn new(rule: &'a Rule, reference: f64, limit: f64) -> Self {
         Self {
             rule,
-            ends: (reference, limit),
+            reference,
+            limit,
             value: rule.start,
             reversals: 0,
             went_down: None,
-            run: (true, 0),
+            was_right: true,
+            in_a_row: 0,
         }
     }
 
     /// Takes in an answer at the present value, and returns whether it was a reversal.
     pub fn answer(&mut self, right: bool) -> bool {
-        self.run = (right, if self.run.0 == right { self.run.1 + 1 } else { 1 });
-        if self.reversals > 0 && self.run.1 < if right { self.rule.down } else { self.rule.up } {
+        self.in_a_row = if self.was_right == right { self.in_a_row + 1 } else { 1 };
+        self.was_right = right;
+        let needed = if right { self.rule.down } else { self.rule.up };
+        if self.reversals > 0 && self.in_a_row < needed {
             return false;
         }
-        let reversal = self.went_down.replace(right) == Some(!right);
-        (self.reversals, self.run.1) = (self.reversals + u32::from(reversal), 0);
-        let (steps, (reference, limit)) = (&self.rule.steps, self.ends);
+        let reversal = self.went_down == Some(!right);
+        self.went_down = Some(right);
+        self.reversals += u32::from(reversal);
+        self.in_a_row = 0;
+
+        let steps = &self.rule.steps;
         let step = steps.get(self.reversals as usize).or(steps.last()).copied().unwrap_or(0.0);
-        let moved = self.value + if right == (limit > reference) { -step } else { step };
-        self.value = tidy(moved.max(reference.min(limit)).min(reference.max(limit)));
+        let falls = right == (self.limit > self.reference);
+        let moved = if falls { self.value - step } else { self.value + step };
+        let (low, high) = (self.reference.min(self.limit), self.reference.max(self.limit));
+        self.value = tidy(moved.max(low).min(high));
         reversal
     }
 }
@@ -94,10 +105,10 @@ mod tests {
     use super::*;
 
     /// Each value that is shown for these answers, with a star at a reversal.
-    fn shown(start: f64, ends: (f64, f64), answers: &str) -> String {
+    fn shown(start: f64, reference: f64, limit: f64, answers: &str) -> String {
         let rule =
             Rule { start, steps: vec![40.0, 20.0, 10.0], down: 3, up: 1, reversals: 10, max_trials: 80 };
-        let mut staircase = Staircase::new(&rule, ends.0, ends.1);
+        let mut staircase = Staircase::new(&rule, reference, limit);
         let trial = |answer| {
             let value = staircase.value;
             format!("{value}{}", if staircase.answer(answer == '+') { "*" } else { "" })
@@ -108,10 +119,10 @@ mod tests {
     #[test]
     fn it_follows_the_rule_as_worked_by_hand() {
         assert_eq!(
-            shown(200.0, (0.0, 3000.0), "+++-++-+++++-"),
+            shown(200.0, 0.0, 3000.0, "+++-++-+++++-"),
             "200 160 120 80* 100 100 100 120 120 120* 110 110 110*"
         );
-        assert_eq!(shown(200.0, (0.0, 3000.0), "--++++"), "200 240 280* 260 260 260");
+        assert_eq!(shown(200.0, 0.0, 3000.0, "--++++"), "200 240 280* 260 260 260");
     }
 
     #[test]
@@ -125,7 +136,7 @@ mod tests {
 
     #[test]
     fn it_stays_between_the_reference_and_the_limit_on_either_side() {
-        assert_eq!(shown(50.0, (0.0, 100.0), "+++-"), "50 10 0 0*");
-        assert_eq!(shown(30.0, (60.0, 5.0), "--+++++"), "30 5 5* 25 25 25 45");
+        assert_eq!(shown(50.0, 0.0, 100.0, "+++-"), "50 10 0 0*");
+        assert_eq!(shown(30.0, 60.0, 5.0, "--+++++"), "30 5 5* 25 25 25 45");
     }
 }

@@ -7,6 +7,9 @@ use snapback_shared::settings::Settings;
 use super::staircase::Staircase;
 use super::{Method, Task, Threshold};
 
+/// The place of "no" among the [choices](Threshold::choices) of a yes-no trial.
+const NO: usize = 1;
+
 /// What one trial presents.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stimulus {
@@ -78,7 +81,8 @@ impl Threshold {
         let reference = self.value_in(settings)?;
         let limit = self.limit(settings, self.furthest_from(reference)?);
         let mut track = Track { condition, reference, limit, trials: Vec::new(), next: None };
-        let (mut draws, mut left) = (Stream::new(seed, "trials", 0), Vec::new());
+        let mut draws = Stream::new(seed, "trials", 0);
+        let mut left = Vec::new();
         let mut staircase = match &self.method {
             Method::Staircase(rule) => Some((rule, Staircase::new(rule, reference, limit))),
             Method::Constant { .. } => None,
@@ -95,7 +99,8 @@ impl Threshold {
                         left = self.planned_values();
                         draws.shuffle(&mut left);
                     }
-                    left.pop().map(|value| (value, self.task == Task::YesNo && value == reference))?
+                    let value = left.pop()?;
+                    (value, self.task == Task::YesNo && value == reference)
                 }
             };
             let stimulus = Stimulus { position, interval, value, catch };
@@ -103,7 +108,8 @@ impl Threshold {
                 track.next = Some(stimulus);
                 break;
             };
-            let correct = choice == if catch { 1 } else { interval };
+            let right_choice = if catch { NO } else { interval };
+            let correct = choice == right_choice;
             let reversal =
                 !catch && staircase.as_mut().is_some_and(|(_, staircase)| staircase.answer(correct));
             track.trials.push(Judged { stimulus, attempts, correct, reversal });

@@ -4,8 +4,8 @@ use super::number::short;
 use super::stated::Kind;
 use super::unit::Unit;
 
-/// Words that make a column a figure about the probes, and not their delays or times.
-const FIGURES: [&str; 20] = [
+/// Words that make a column a statistic of the probes, and not their delays or times.
+const STATISTICS: [&str; 20] = [
     "min", "max", "std", "stddev", "sd", "mdev", "var", "jitter", "ipdv", "drop", "rate", "pct", "count",
     "id", "index", "number", "nr", "interval", "size", "bytes",
 ];
@@ -49,7 +49,8 @@ pub(super) struct Heading {
 
 /// In lower case, parted at anything but letters and at each capital that follows a small letter.
 fn words(text: &str) -> Vec<String> {
-    let (mut spaced, mut after_small) = (String::new(), false);
+    let mut spaced = String::new();
+    let mut after_small = false;
     for letter in text.chars() {
         if after_small && letter.is_uppercase() {
             spaced.push(' ');
@@ -78,7 +79,7 @@ impl Heading {
         };
         let holds = if has(&["seq", "seqno", "sequence"]) {
             Holds::SequenceNumbers
-        } else if has(&FIGURES) || text.ends_with('#') {
+        } else if has(&STATISTICS) || text.ends_with('#') {
             Holds::Other
         } else if is_just(&["lost", "loss", "timeout"]) {
             Holds::Losses

@@ -140,11 +140,9 @@ fn deliveries(source: &Source, heading: &Heading, list: &List) -> Result<Reading
     let mut times: Vec<Micros> = Vec::new();
     for cell in &list.cells {
         let least = times.last().map_or(0, |last| last / MS);
-        let time = document::whole(&short(cell.text), least..=u32::MAX.into());
-        times.push(
-            MS * time
-                .map_err(|cause| source.problem_at(cell.line, format!("a delivery time in ms {cause}")))?,
-        );
+        let time_ms = document::whole(&short(cell.text), least..=u32::MAX.into())
+            .map_err(|cause| source.problem_at(cell.line, format!("a delivery time in ms {cause}")))?;
+        times.push(MS * time_ms);
     }
     Ok((probes::measured(source, Measurement::Deliveries(times))?, how.into()))
 }

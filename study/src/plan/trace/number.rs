@@ -112,7 +112,8 @@ fn mark_before_three_digits(
     if is_decimal {
         return Ok(mark);
     }
-    let (text, thousands) = (short(first.text), short(first.text).replace(mark.letter(), ""));
+    let text = short(first.text);
+    let thousands = text.replace(mark.letter(), "");
     let line = format!(
         "decimal = \"{}\"    # if it is {thousands}; or \"{}\" if it has decimals",
         mark.other().letter(),

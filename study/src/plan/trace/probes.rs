@@ -29,7 +29,8 @@ pub(super) struct Probe {
 pub(super) fn in_sequence(source: &Source, mut numbered: Vec<(i64, Probe)>) -> Result<Vec<Probe>, Problem> {
     numbered.sort_by_key(|&(number, probe)| (number, probe.delay.is_none()));
     numbered.dedup_by_key(|&mut (number, _)| number);
-    let (first, mut probes) = (numbered.first().map_or(0, |first| first.0), Vec::new());
+    let first = numbered.first().map_or(0, |&(number, _)| number);
+    let mut probes = Vec::new();
     for (number, probe) in numbered {
         if number - first >= MAX_PROBES as i64 {
             return Err(too_many(source));
@@ -53,7 +54,10 @@ fn too_many(source: &Source) -> Problem {
 pub(super) fn check_clock(source: &Source, probes: &[Probe]) -> Result<(), Problem> {
     let known: Vec<(usize, Micros)> =
         (1..).zip(probes).filter_map(|(number, probe)| Some((number, probe.time?))).collect();
-    let steps = known.windows(2).map(|pair| (pair[1].0, pair[1].1.saturating_sub(pair[0].1)));
+    let steps = known
+        .iter()
+        .zip(known.iter().skip(1))
+        .map(|(&(_, before), &(number, time))| (number, time.saturating_sub(before)));
     let jumps: Vec<(usize, Micros)> = steps.filter(|(_, step)| !CLOCK_STEPS.contains(step)).collect();
     let Some((number, step)) = jumps.first().filter(|_| jumps.len() * 10 <= known.len()) else {
         return Ok(());
@@ -70,12 +74,17 @@ pub(super) fn check_clock(source: &Source, probes: &[Probe]) -> Result<(), Probl
 fn times(probes: &[Probe]) -> Option<Vec<Micros>> {
     let known: Vec<(Micros, Micros)> =
         (0..).zip(probes).filter_map(|(index, probe)| Some((index, probe.time?))).collect();
-    known.last().filter(|last| last.1 > known[0].1)?;
+    let (&(_, first_time), &(_, last_time)) = known.first().zip(known.last())?;
+    if last_time <= first_time {
+        return None;
+    }
     let time = |index: Micros| {
-        let after = known.partition_point(|known| known.0 < index).clamp(1, known.len() - 1);
-        let (from, to) = (known[after - 1], known[after]);
-        let since = i128::from(to.1 - from.1) * i128::from(index - from.0) / i128::from(to.0 - from.0);
-        from.1 + since.clamp((-MAX_TIME).into(), MAX_TIME.into()) as Micros
+        let after = known.partition_point(|&(known, _)| known < index).clamp(1, known.len() - 1);
+        let (from_index, from_time) = known[after - 1];
+        let (to_index, to_time) = known[after];
+        let since = i128::from(to_time - from_time) * i128::from(index - from_index)
+            / i128::from(to_index - from_index);
+        from_time + since.clamp((-MAX_TIME).into(), MAX_TIME.into()) as Micros
     };
     let mut latest = 0;
     let since_first = |index| {
@@ -91,8 +100,8 @@ fn spans(probes: &[Probe], times: &[Micros]) -> (Vec<Option<Micros>>, Vec<Micros
     let mut gaps: Vec<Micros> =
         times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0).collect();
     let usual = percentile(&mut gaps, 50).unwrap_or(SECOND);
-    let (mut next_delay, mut end) =
-        (probes.iter().find_map(|probe| probe.delay), times[times.len() - 1] + usual);
+    let mut next_delay = probes.iter().find_map(|probe| probe.delay);
+    let mut end = times[times.len() - 1] + usual;
     let mut spans = Vec::new();
     for (probe, &time) in probes.iter().zip(times).rev() {
         if probe.delay.is_none() && end - time > usual + usual / 2 {
@@ -100,7 +109,8 @@ fn spans(probes: &[Probe], times: &[Micros]) -> (Vec<Option<Micros>>, Vec<Micros
             end = time + usual;
         }
         spans.push((probe.delay, end));
-        (next_delay, end) = (probe.delay.or(next_delay), time);
+        next_delay = probe.delay.or(next_delay);
+        end = time;
     }
     spans.into_iter().rev().unzip()
 }
@@ -138,8 +148,8 @@ pub(super) fn trace(
 }
 
 pub(super) fn measured(source: &Source, measurement: Measurement) -> Result<LinkTrace, Problem> {
-    match measurement.is_sound() {
-        true => Ok(LinkTrace::Measured(Arc::new(measurement))),
-        false => Err(source.problem("has impossible times; check their unit")),
+    if !measurement.is_sound() {
+        return Err(source.problem("has impossible times; check their unit"));
     }
+    Ok(LinkTrace::Measured(Arc::new(measurement)))
 }

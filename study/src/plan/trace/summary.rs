@@ -32,7 +32,7 @@ fn probes(what: &str, delays: &[Option<Micros>], spans: &[Micros]) -> String {
         2.0 * below >= time
     });
     let [least, median, most] =
-        [answered.first(), middle, answered.last()].map(|probe| as_ms(probe.map_or(0, |probe| probe.0)));
+        [answered.first(), middle, answered.last()].map(|probe| as_ms(probe.map_or(0, |&(delay, _)| delay)));
     let lost = match delays.len() - answered.len() {
         0 => String::new(),
         lost => format!("; {} lost", counted(lost, "probe")),
@@ -48,7 +48,8 @@ fn probes(what: &str, delays: &[Option<Micros>], spans: &[Micros]) -> String {
 fn longest_pause(delays: &[Option<Micros>], spans: &[Micros]) -> Option<String> {
     let usual = percentile(&mut spans.to_vec(), 50)?;
     let (index, &span) = spans.iter().enumerate().max_by_key(|&(_, span)| span)?;
-    let (from, held) = (seconds(spans[..index].iter().sum()), as_ms(delays[index]?));
+    let from = seconds(spans[..index].iter().sum());
+    let held = as_ms(delays[index]?);
     (span > PAUSE_SPANS * usual && span > SECOND)
         .then(|| format!("; no probe for {} s from {from} s on, so {held} ms holds meanwhile", seconds(span)))
 }

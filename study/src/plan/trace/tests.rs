@@ -257,7 +257,9 @@ fn ping_is_read_on_each_system_and_in_any_language() {
             "C:\\Users\\lab>",
         ),
     ];
-    logs.iter().for_each(holds_the_four_probes_a_line_a_second);
+    for log in logs {
+        holds_the_four_probes_a_line_a_second(log);
+    }
 
     // Russian, in the code page that a Windows prompt redirects in.
     let reply = |ms: &str| {

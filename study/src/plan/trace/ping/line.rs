@@ -78,7 +78,8 @@ impl<'a> Line<'a> {
     pub(super) fn in_micros(
         &self,
         source: &Source,
-        (value, word): (f64, UnitWord),
+        value: f64,
+        word: UnitWord,
         foreign: Option<Unit>,
     ) -> Result<Micros, Problem> {
         let own = match word {

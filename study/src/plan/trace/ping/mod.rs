@@ -59,8 +59,8 @@ impl<'a> Run<'a> {
         let mut time = start;
         for (index, probe) in self.probes.iter_mut().enumerate() {
             probe.time = Some(time);
-            time =
-                MAX_TIME.min(time + if self.timed_out.contains(&index) { step.max(timeout) } else { step });
+            let wait = if self.timed_out.contains(&index) { step.max(timeout) } else { step };
+            time = MAX_TIME.min(time + wait);
         }
     }
 }

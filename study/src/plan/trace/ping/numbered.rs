@@ -81,9 +81,10 @@ impl Totals {
         Some(Self { sent: counts.next()?, received: counts.next()?, took })
     }
 
-    /// The time between probes, to three figures.
+    /// The time between probes, to three significant digits.
     fn step(&self) -> Option<Micros> {
-        let step = self.took?.checked_div(Micros::try_from(self.sent).ok()? - 1).filter(|&step| step > 0)?;
+        let gaps = Micros::try_from(self.sent).ok()? - 1;
+        let step = self.took?.checked_div(gaps).filter(|&step| step > 0)?;
         let last_place = 10_i64.pow(step.ilog10().saturating_sub(2));
         Some((step + last_place / 2) / last_place * last_place)
     }
@@ -111,7 +112,7 @@ impl<'a> Partial<'a> {
         if self.latest.is_some() && report.host != self.host {
             return Err(source.problem_at(line.number, super::SEVERAL_HOSTS));
         }
-        let delay = report.time.map(|time| line.in_micros(source, time, None)).transpose()?;
+        let delay = report.time.map(|(value, word)| line.in_micros(source, value, word, None)).transpose()?;
         let number = widen(report.sequence, SEQUENCE_BITS, self.latest.unwrap_or(report.sequence));
         if delay.is_some() && !self.answered.insert(number) && !report.is_marked_duplicate {
             let cause = format!(
@@ -120,7 +121,8 @@ impl<'a> Partial<'a> {
             );
             return Err(source.problem_at(line.number, cause));
         }
-        (self.latest, self.host) = (Some(number), report.host);
+        self.latest = Some(number);
+        self.host = report.host;
         self.probes.push((number.into(), clock.probe(line, delay)));
         Ok(())
     }
@@ -132,7 +134,8 @@ impl<'a> Partial<'a> {
             return;
         };
         // Linux counts from 1, and the others from 0.
-        let first = i64::from(totals.took.is_some() && !self.answered.contains(&0));
+        let counts_from_one = totals.took.is_some() && !self.answered.contains(&0);
+        let first = if counts_from_one { 1 } else { 0 };
         let last = first + totals.sent.min(probes::MAX_PROBES) as i64 - 1;
         if first <= last && self.probes.iter().all(|(number, _)| (first..=last).contains(number)) {
             self.probes.extend([(first, Probe::default()), (last, Probe::default())]);

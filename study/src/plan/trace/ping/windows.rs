@@ -35,7 +35,10 @@ pub(super) fn runs<'a>(source: &Source, text: &'a str, clock: &mut Clock) -> Res
     let mut next_run = None;
     for line in super::lines(text) {
         // Windows gives every time in ms, whatever its word for them has become in an old code page.
-        let delay = line.time().map(|time| line.in_micros(source, time, Some(Unit::Ms))).transpose()?;
+        let delay = line
+            .time()
+            .map(|(value, word)| line.in_micros(source, value, word, Some(Unit::Ms)))
+            .transpose()?;
         let probe = clock.probe(&line, delay);
         if delay.is_some() {
             among_probes = true;

@@ -9,16 +9,16 @@ use crate::plan::trace::stated::Source;
 use crate::table::{Row, Table};
 
 /// Whether a cell begins as a number or a date does.
-fn is_figure(cell: &str) -> bool {
+fn is_numeric(cell: &str) -> bool {
     cell.trim_start_matches(['-', '+']).starts_with(|letter: char| letter.is_ascii_digit())
 }
 
 /// Whether a row has words for two columns or more, and the next has values.
 fn heads_values(row: &Row, next: &Row, separator: u8) -> bool {
-    let has_values = next.cells().any(|cell| is_figure(cell) || !cell.is_empty() && says_no_answer(cell));
+    let has_values = next.cells().any(|cell| is_numeric(cell) || !cell.is_empty() && says_no_answer(cell));
     // A list's heading may have spaces too, and a comment may follow its numbers.
     let is_list = separator == b' ' && (next.filled() == 1 || next.cell(1).starts_with('#'));
-    row.filled() > 1 && !row.cells().any(is_figure) && has_values && !is_list
+    row.filled() > 1 && !row.cells().any(is_numeric) && has_values && !is_list
 }
 
 /// Whether a row names delays, and the next has one there.
@@ -28,17 +28,22 @@ fn heads_delays(row: &Row, next: &Row, column: Option<&str>) -> bool {
         None => Heading::read(heading).may_be_delays(),
     };
     let mut pairs = row.cells().zip(next.cells());
-    pairs.any(|(heading, cell)| names_delays(heading) && (is_figure(cell) || says_no_answer(cell)))
+    pairs.any(|(heading, cell)| names_delays(heading) && (is_numeric(cell) || says_no_answer(cell)))
 }
 
 /// A text with its comments blank, but for the one on line `kept`, from 0, which only loses its `#`.
 fn without_comments(text: &str, kept: Option<usize>) -> String {
-    let line = |(index, line)| match is_comment(line) {
-        true if Some(index) == kept => line.trim().trim_start_matches('#').trim_start_matches(' '),
-        true => "",
-        false => line,
-    };
-    text.lines().enumerate().map(line).collect::<Vec<_>>().join("\n")
+    let mut lines = Vec::new();
+    for (index, line) in text.lines().enumerate() {
+        if !is_comment(line) {
+            lines.push(line);
+        } else if Some(index) == kept {
+            lines.push(line.trim().trim_start_matches('#').trim_start_matches(' '));
+        } else {
+            lines.push("");
+        }
+    }
+    lines.join("\n")
 }
 
 /// The table whose headings name delays. They can be a comment just above its rows.
@@ -75,7 +80,7 @@ pub(crate) fn find(source: &Source, text: &str) -> Option<Table> {
 /// Refuses probes above the headings, where sorting a spreadsheet can leave them.
 pub(super) fn check_title(table: &Table) -> Result<(), Problem> {
     let is_probe =
-        |row: &&Row| row.cells().filter(|cell| is_figure(cell)).count() > 1 && is_figure(row.cell(0));
+        |row: &&Row| row.cells().filter(|cell| is_numeric(cell)).count() > 1 && is_numeric(row.cell(0));
     match table.title.iter().find(is_probe) {
         Some(row) => {
             let cause =

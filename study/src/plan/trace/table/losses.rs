@@ -65,17 +65,17 @@ pub(super) fn sequence_numbers(sheet: &Sheet) -> Option<Vec<i64>> {
 fn unwrapped(written: &[u32]) -> Vec<i64> {
     let most = written.iter().copied().max().map_or(0, i64::from);
     let wrap = [1 << 8, 1 << 16].into_iter().find(|wrap| (wrap - 32..*wrap).contains(&most));
-    let (mut carried, mut before) = (0, None);
-    let carry = |&number: &u32| {
-        let number = i64::from(number);
-        if let Some((wrap, before)) = wrap.zip(before.replace(number)) {
-            if before - number > wrap - 64 {
-                carried += wrap;
-            } else if number - before > wrap - 64 {
-                carried -= wrap;
-            }
+    let mut numbers: Vec<i64> = written.iter().copied().map(i64::from).collect();
+    let Some(wrap) = wrap else { return numbers };
+    let mut carried = 0;
+    for row in 1..written.len() {
+        let step = i64::from(written[row]) - i64::from(written[row - 1]);
+        if -step > wrap - 64 {
+            carried += wrap;
+        } else if step > wrap - 64 {
+            carried -= wrap;
         }
-        carried + number
-    };
-    written.iter().map(carry).collect()
+        numbers[row] += carried;
+    }
+    numbers
 }
