@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use snapback_records::Error;
+use snapback_records::{Error, SeatRecord};
 use snapback_shared::content::learned::{MAX_POINTS, PATH_STEP, Path, Track};
 use snapback_shared::content::level::{Goal, Level};
 use snapback_shared::physics::command::Command;
@@ -63,12 +63,12 @@ fn block(words: &[String]) -> String {
 impl Recordings {
     /// Reads the analysed rounds on `level` that have replays, in these folders or files.
     pub fn read(places: &[PathBuf], level: &str) -> Result<Self, Error> {
-        let (mut found, mut ticks) = (None::<Self>, 0);
+        let mut found: Option<Self> = None;
+        let mut ticks = 0;
         for session in snapback_records::gather(places)? {
             let reader = session.open()?;
-            let fit = |seat: &snapback_records::SeatRecord| {
-                seat.settings.level == level && seat.settings.watched_track().is_none()
-            };
+            let fit =
+                |seat: &SeatRecord| seat.settings.level == level && seat.settings.watched_track().is_none();
             let mut content = None;
             for attempt in reader.attempts.iter().filter(|each| each.analysed() && each.seats.iter().all(fit))
             {
@@ -84,7 +84,7 @@ impl Recordings {
                 if all.level.map != played.map {
                     return Err(refuse("its map differs from an earlier session's; learn from each apart"));
                 }
-                let run = |(seat, record): (usize, &snapback_records::SeatRecord)| Run {
+                let run = |(seat, record): (usize, &SeatRecord)| Run {
                     origin: format!("session {}, round {}, seat {}", session.label, attempt.round, seat + 1),
                     human: reader
                         .participant(&record.participant)
@@ -128,7 +128,11 @@ impl Recordings {
             };
             let lap = |tick: usize| life[tick].score as usize / gates.len();
             let ends = (1..life.len()).filter(|&tick| lap(tick) > lap(tick - 1));
-            let lines: Vec<usize> = (life[0].score == 0).then_some(0).into_iter().chain(ends).collect();
+            let mut lines = Vec::new();
+            if life[0].score == 0 {
+                lines.push(0);
+            }
+            lines.extend(ends);
             whole.extend(lines.windows(2).map(|lap| &life[lap[0]..life.len().min(lap[1] + OVERLAP)]));
         }
         let pieces = whole.into_iter().flat_map(|states| states.chunks(MAX_POINTS * PATH_STEP as usize));
@@ -152,13 +156,19 @@ impl Recordings {
         let candidates = spread(traversals.clone(), CANDIDATES).into_iter();
         let candidates = candidates.filter_map(|states| Path::through(states.iter().map(|state| state.pos)));
         let candidates: Vec<_> = candidates.map(|path| (errors(std::slice::from_ref(&path)), path)).collect();
-        let (mut least, mut blocks) = (errors(&[]), Vec::new());
+        let mut least = errors(&[]);
+        let mut blocks = Vec::new();
         while blocks.len() < most {
             let gain =
                 |errors: &[i32]| errors.iter().zip(&least).map(|(new, old)| (old - new).max(0)).sum::<i32>();
-            let best = candidates.iter().filter(|each| gain(&each.0) > 0).max_by_key(|each| gain(&each.0));
+            let best = candidates
+                .iter()
+                .filter(|(errors, _)| gain(errors) > 0)
+                .max_by_key(|(errors, _)| gain(errors));
             let Some((errors, path)) = best else { break };
-            least.iter_mut().zip(errors).for_each(|(old, new)| *old = *new.min(old));
+            for (old, new) in least.iter_mut().zip(errors) {
+                *old = *new.min(old);
+            }
             blocks.push(block(&path.write()));
         }
         if blocks.is_empty() {
@@ -183,7 +193,8 @@ impl Recordings {
 
     /// The text of a content file with the inputs of the first hero whose moving run follows from those alone.
     pub fn track(&self, name: &str) -> Result<String, Error> {
-        let (start, map) = (self.level.start(0), &self.level.map);
+        let start = self.level.start(0);
+        let map = &self.level.map;
         let repeats = |run: &&Run| {
             let mut body = Body::standing(start);
             let same = |(command, state): (&Command, &HeroState)| {

@@ -26,16 +26,30 @@ pub(super) struct At<'a> {
     /// At the moment of a shot, an event or a tick.
     pub round_trip_ms: Option<f64>,
     pub aim: Option<(f64, f64)>,
-    pub target: Option<(usize, &'a TargetRow)>,
+    /// From 1.
+    pub target_number: Option<usize>,
+    pub target: Option<&'a TargetRow>,
     pub tick: Option<&'a Moment>,
     pub trial: Option<&'a TrialRow<'a>>,
 }
 
 impl<'a> At<'a> {
     pub(super) fn session(session: &'a Session) -> Self {
-        let (who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial) =
-            Default::default();
-        Self { session, who, attempt, shot, event, answer, page, round_trip_ms, aim, target, tick, trial }
+        Self {
+            session,
+            who: None,
+            attempt: None,
+            shot: None,
+            event: None,
+            answer: None,
+            page: None,
+            round_trip_ms: None,
+            aim: None,
+            target_number: None,
+            target: None,
+            tick: None,
+            trial: None,
+        }
     }
 
     pub(super) fn play(session: &'a Session, attempt: &'a AttemptRecord, seat: usize) -> Self {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::column::{Column, Table};
-use super::subjects::Subjects;
+use super::inventory::Inventory;
 use super::target::TECHNIQUE;
 
 /// What every public export leaves out.
@@ -15,7 +15,7 @@ pub(super) const PUBLIC: &str = "Ids and session names are new. Withheld are dat
 fn variables(tables: &[Table]) -> Vec<Value> {
     let mut named: Vec<(&Column, String)> = Vec::new();
     for column in tables.iter().flat_map(|table| &table.columns) {
-        match named.iter_mut().find(|known| known.0.name == column.name) {
+        match named.iter_mut().find(|(known, _)| known.name == column.name) {
             Some((_, help)) if help.contains(&column.help) => {}
             Some((_, help)) => *help += &format!(" In another table: {}", column.help),
             None => named.push((column, column.help.clone())),
@@ -33,7 +33,7 @@ fn variables(tables: &[Table]) -> Vec<Value> {
 
 pub(super) fn json(
     tables: &[Table],
-    subjects: &Subjects,
+    inventory: &Inventory,
     versions: &BTreeSet<String>,
     public: bool,
 ) -> Value {
@@ -43,19 +43,21 @@ pub(super) fn json(
         list(versions),
         env!("CARGO_PKG_VERSION")
     );
-    if subjects.kinds.contains("bot") {
+    if inventory.has_bots {
         description +=
             " Rows whose player_kind is bot were played by a program, and are no evidence about people.";
     }
-    if subjects.mock_answers {
+    if inventory.mock_answers {
         description += " Where mock_answers is true, every answer is made up, to rehearse the analysis.";
     }
-    tables.iter().for_each(|table| description += &format!(" The table {} has {}.", table.name, table.help));
+    for table in tables {
+        description += &format!(" The table {} has {}.", table.name, table.help);
+    }
     description += " The folder materials holds each plan, as written and as resolved. A value that does not exist \
                     is an empty cell. Text that a spreadsheet would run as a formula has an apostrophe put before it.";
     if public {
         description += &format!(" {PUBLIC}");
-        for (ground, questions) in subjects.withheld() {
+        for (ground, questions) in inventory.withheld() {
             description += &format!(" Answers withheld {}: {questions}.", ground.words());
         }
         description += " A withheld answer has no row, and item_order does not count it.";
@@ -63,7 +65,7 @@ pub(super) fn json(
     json!({
         "@context": "https://schema.org/",
         "@type": "Dataset",
-        "name": format!("Snapback study: {}", list(&subjects.plan_names)),
+        "name": format!("Snapback study: {}", list(&inventory.plan_names)),
         "description": description,
         "measurementTechnique": TECHNIQUE,
         "variableMeasured": variables(tables),

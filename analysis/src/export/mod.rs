@@ -2,6 +2,7 @@
 
 mod column;
 mod description;
+mod inventory;
 mod play;
 mod policy;
 mod public;
@@ -9,7 +10,6 @@ mod range;
 mod redaction;
 mod rounds;
 mod session;
-mod subjects;
 mod tables;
 mod target;
 mod trajectories;
@@ -28,10 +28,10 @@ use snapback_study::plan::Disclosure;
 
 use crate::sample::Sampler;
 use column::Table;
+use inventory::Inventory;
 use policy::Ground;
 use public::Publication;
 use session::Session;
-use subjects::Subjects;
 pub use target::files_of_export;
 
 /// What an export wrote.
@@ -50,14 +50,14 @@ pub type Row = BTreeMap<String, String>;
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     let sessions = gather(places)?;
     let mut sampler = Sampler::default();
-    let mut subjects = Subjects::default();
-    for gathered in &sessions {
-        subjects.add(Session::open(gathered, &mut sampler)?)?;
+    let mut inventory = Inventory::default();
+    for listing in &sessions {
+        inventory.add(Session::open(listing, &mut sampler)?)?;
     }
-    let table = rounds::table(&subjects);
+    let table = rounds::table(&inventory);
     let mut rows = Vec::new();
-    for gathered in &sessions {
-        (table.rows)(&Session::open(gathered, &mut sampler)?, &mut |at| {
+    for listing in &sessions {
+        (table.rows)(&Session::open(listing, &mut sampler)?, &mut |at| {
             rows.push(table.columns.iter().map(|column| (column.name.clone(), column.cell(at))).collect());
             Ok(())
         })?;
@@ -100,25 +100,31 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
         }
         Ok::<_, Error>(session)
     };
-    let mut subjects = Subjects::default();
+    let mut inventory = Inventory::default();
     for place in 0..sessions.len() {
-        subjects.add(open(place)?)?;
+        inventory.add(open(place)?)?;
     }
-    let mut tables = tables::all(&subjects, options);
+    let mut tables = tables::all(&inventory, options);
     tables.retain(|table| table.wanted);
     let staging = target::begin(to, options.public)?;
     let mut files = tables
         .iter()
         .map(|table| Csv::create(&staging, table, options.excel))
         .collect::<Result<Vec<_>, _>>()?;
-    let (mut versions, mut rules) = (BTreeSet::new(), BTreeSet::new());
-    let (mut unfinished, mut unreplayed) = (0, 0);
+    let mut versions = BTreeSet::new();
+    let mut rules = BTreeSet::new();
+    let mut unfinished = 0;
+    let mut unreplayed = 0;
     for place in 0..sessions.len() {
         let session = open(place)?;
         write_plan(&staging, &session)?;
-        files.iter_mut().try_for_each(|file| file.add(&session))?;
+        for file in &mut files {
+            file.add(&session)?;
+        }
         unfinished += usize::from(!session.record.finished);
-        unreplayed += if options.trajectories { trajectories::lacking(&session.record)? } else { 0 };
+        if options.trajectories {
+            unreplayed += trajectories::lacking(&session.record)?;
+        }
         for attempt in &session.record.attempts {
             versions.insert(session.record.release(attempt));
             rules.insert(attempt.rules_version);
@@ -127,48 +133,55 @@ pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summar
     }
     let mut notes = sampler.finish()?;
     let counts = files.into_iter().map(Csv::finish).collect::<Result<_, _>>()?;
-    let description = description::json(&tables, &subjects, &versions, options.public);
+    let description = description::json(&tables, &inventory, &versions, options.public);
     staging.write(target::DESCRIPTION, format!("{description:#}\n"))?;
     target::commit(staging, to)?;
-    notes.extend(study_notes(&sessions, &subjects, unfinished));
-    notes.extend((rules.len() > 1).then(|| {
-        "releases with different rules and measures made these rounds; `rules_version` tells them apart"
-            .into()
-    }));
-    notes.extend((unreplayed > 0).then(|| {
-        format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them")
-    }));
+    notes.extend(study_notes(&sessions, &inventory, unfinished));
+    if rules.len() > 1 {
+        let note =
+            "releases with different rules and measures made these rounds; `rules_version` tells them apart";
+        notes.push(note.into());
+    }
+    if unreplayed > 0 {
+        notes.push(format!("rounds with no replay, and so no trajectories: {unreplayed}. `simulate` keeps replays only with --replays, and a withdrawal erases them"));
+    }
     if options.public {
-        notes.extend(public_notes(&subjects));
+        notes.extend(public_notes(&inventory));
     }
     Ok(Summary { tables: counts, notes })
 }
 
-fn study_notes(sessions: &[Listing], subjects: &Subjects, unfinished: usize) -> Vec<String> {
+fn study_notes(sessions: &[Listing], inventory: &Inventory, unfinished: usize) -> Vec<String> {
     let plans = sessions.iter().map(|session| session.fingerprint).collect::<BTreeSet<_>>().len();
-    let notes = [
-        (unfinished > 0, format!("unfinished sessions, exported as far as they have come: {unfinished}")),
-        (plans > 1, format!("these sessions are of {plans} different plans; `plan_id` tells them apart")),
-        (subjects.mock_answers, "some answers are made up; `mock_answers` marks their sessions".into()),
-        (subjects.kinds.len() > 1, "both people and bots played; `player_kind` tells them apart".into()),
-    ];
-    let repeated = repeated_ids(sessions).into_iter().map(|uses| {
-        format!("one id was given more than once: {uses}. Check whether that is one person, as `person` takes equal ids to be")
-    });
-    let general = notes.into_iter().filter_map(|(holds, note)| holds.then_some(note));
-    general.chain(repeated).collect()
+    let mut notes = Vec::new();
+    if unfinished > 0 {
+        notes.push(format!("unfinished sessions, exported as far as they have come: {unfinished}"));
+    }
+    if plans > 1 {
+        notes.push(format!("these sessions are of {plans} different plans; `plan_id` tells them apart"));
+    }
+    if inventory.mock_answers {
+        notes.push("some answers are made up; `mock_answers` marks their sessions".into());
+    }
+    if inventory.has_people && inventory.has_bots {
+        notes.push("both people and bots played; `player_kind` tells them apart".into());
+    }
+    for uses in repeated_ids(sessions) {
+        notes.push(format!("one id was given more than once: {uses}. Check whether that is one person, as `person` takes equal ids to be"));
+    }
+    notes
 }
 
-fn public_notes(subjects: &Subjects) -> Vec<String> {
+fn public_notes(inventory: &Inventory) -> Vec<String> {
     let mut notes = Vec::new();
-    for (ground, questions) in subjects.withheld() {
+    for (ground, questions) in inventory.withheld() {
         let mut note = format!("answers withheld {}: {questions}", ground.words());
         if ground == Ground::NotPublic {
             note += ". To publish one that can identify nobody, add --publish ID or, for a number, --bands ID=A,B,C";
         }
         notes.push(note);
     }
-    let published: Vec<String> = subjects.published().iter().map(|id| format!("`{id}`")).collect();
+    let published: Vec<String> = inventory.published().iter().map(|id| format!("`{id}`")).collect();
     if !published.is_empty() {
         notes.push(format!(
             "background and closing answers published: {}. To withhold one, add --sensitive ID",
@@ -217,11 +230,11 @@ impl<'a> Csv<'a> {
     fn add(&mut self, session: &Session) -> Result<(), Error> {
         (self.table.rows)(session, &mut |at| {
             self.rows += 1;
-            let mut cells = self.table.columns.iter().map(|column| column.cell(at));
-            cells
-                .try_for_each(|cell| self.writer.write_field(neutralised(&cell).as_bytes()))
-                .and_then(|()| self.writer.write_record(None::<&[u8]>))
-                .map_err(|error| Error::unwritable(&self.path, error))
+            let failed = |error| Error::unwritable(&self.path, error);
+            for column in &self.table.columns {
+                self.writer.write_field(neutralised(&column.cell(at)).as_bytes()).map_err(failed)?;
+            }
+            self.writer.write_record(None::<&[u8]>).map_err(failed)
         })
     }
 

@@ -1,6 +1,7 @@
 //! The tables of what happened within rounds: shots and events.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use snapback_records::{AttemptRecord, Error, Reader};
 use snapback_shared::protocol::message::AttemptId;
@@ -23,12 +24,13 @@ impl Details {
         attempt: &AttemptRecord,
         seat: usize,
     ) -> Result<(&Detail, usize), Error> {
-        if std::mem::replace(&mut self.attempt, attempt.id) != attempt.id {
+        if self.attempt != attempt.id {
+            self.attempt = attempt.id;
             self.seats.clear();
         }
         let (detail, rows) = match self.seats.entry(seat) {
-            std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::btree_map::Entry::Vacant(new) => new.insert((record.detail(attempt, seat)?, 0)),
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert((record.detail(attempt, seat)?, 0)),
         };
         *rows += 1;
         Ok((detail, *rows - 1))
@@ -83,8 +85,8 @@ pub(super) fn shots() -> Table {
             let mut details = Details::default();
             session.record.shots(|attempt, shot| {
                 let (detail, index) = details.next(&session.record, attempt, shot.seat)?;
-                let (round_trip_ms, aim) =
-                    (detail.round_trip_ms(shot.time_s), detail.aims.get(index).copied());
+                let round_trip_ms = detail.round_trip_ms(shot.time_s);
+                let aim = detail.aims.get(index).copied();
                 each(&At { shot: Some(&shot), round_trip_ms, aim, ..At::play(session, attempt, shot.seat) })
             })
         },
@@ -113,8 +115,8 @@ pub(super) fn events() -> Table {
         rows: |session, each| {
             let mut details = Details::default();
             session.record.events(|attempt, event| {
-                let round_trip_ms =
-                    details.next(&session.record, attempt, event.seat)?.0.round_trip_ms(event.time_s);
+                let (detail, _) = details.next(&session.record, attempt, event.seat)?;
+                let round_trip_ms = detail.round_trip_ms(event.time_s);
                 each(&At { event: Some(&event), round_trip_ms, ..At::play(session, attempt, event.seat) })
             })
         },

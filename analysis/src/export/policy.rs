@@ -9,7 +9,7 @@ use snapback_study::plan::{Disclosure, Flow};
 
 /// What becomes of the answers to one question.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Treatment {
+pub(super) enum Handling {
     Kept,
     /// In the bands that begin at these numbers.
     Banded(Vec<f64>),
@@ -56,9 +56,11 @@ impl Policy {
             Self { restricted: restricted.clone(), private: BTreeSet::new(), published: published.clone() };
         for flow in flows {
             policy.restricted = Disclosure::stricter(&policy.restricted, &flow.disclosure);
-            policy
-                .private
-                .extend(flow.public.iter().filter(|(_, public)| !**public).map(|(id, _)| id.clone()));
+            for (id, &public) in &flow.public {
+                if !public {
+                    policy.private.insert(id.clone());
+                }
+            }
         }
         let questions: Vec<&Question> = flows.iter().flat_map(Flow::questions).map(|(_, it)| it).collect();
         for id in restricted.keys().chain(published) {
@@ -89,12 +91,12 @@ impl Policy {
     }
 
     /// Of each question of a session's plan, by id.
-    pub(super) fn treatments(&self, flow: &Flow) -> BTreeMap<String, Treatment> {
-        let treated = |(survey, it): (&str, &Question)| (it.id.clone(), self.treatment(flow, survey, it));
+    pub(super) fn handlings(&self, flow: &Flow) -> BTreeMap<String, Handling> {
+        let treated = |(survey, it): (&str, &Question)| (it.id.clone(), self.handling(flow, survey, it));
         flow.questions().map(treated).collect()
     }
 
-    fn treatment(&self, flow: &Flow, survey: &str, question: &Question) -> Treatment {
+    fn handling(&self, flow: &Flow, survey: &str, question: &Question) -> Handling {
         let Question { id, form, .. } = question;
         let is_outcome = match survey {
             "after_round" | "after_block" => true,
@@ -103,11 +105,11 @@ impl Policy {
         };
         let plan_allows = (is_outcome || flow.public.get(id) == Some(&true)) && !self.private.contains(id);
         match (self.restricted.get(id), form) {
-            (_, Form::Text) => Treatment::Withheld(Ground::FreeText),
-            (Some(Disclosure::Sensitive), _) => Treatment::Withheld(Ground::Sensitive),
-            (Some(Disclosure::Bands(starts)), Form::Number { .. }) => Treatment::Banded(starts.clone()),
-            _ if plan_allows || self.published.contains(id) => Treatment::Kept,
-            _ => Treatment::Withheld(Ground::NotPublic),
+            (_, Form::Text) => Handling::Withheld(Ground::FreeText),
+            (Some(Disclosure::Sensitive), _) => Handling::Withheld(Ground::Sensitive),
+            (Some(Disclosure::Bands(starts)), Form::Number { .. }) => Handling::Banded(starts.clone()),
+            _ if plan_allows || self.published.contains(id) => Handling::Kept,
+            _ => Handling::Withheld(Ground::NotPublic),
         }
     }
 }

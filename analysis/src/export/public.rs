@@ -8,7 +8,7 @@ use snapback_study::entries::{Action, comparable_id};
 use snapback_study::threshold::JUDGEMENT;
 
 use super::Options;
-use super::policy::{Policy, Treatment, band};
+use super::policy::{Handling, Policy, band};
 use super::redaction::{PAGE, Redaction, Secrets};
 use super::session::Session;
 
@@ -33,8 +33,8 @@ impl Publication {
         let mut secrets = Secrets::default();
         for session in sessions {
             let Reader { plan_text, design, .. } = session.open()?;
-            let treatments = policy.treatments(&design.flow);
-            secrets.add(&plan_text, &design, |id| !matches!(treatments[id], Treatment::Withheld(_)));
+            let handlings = policy.handlings(&design.flow);
+            secrets.add(&plan_text, &design, |id| !matches!(handlings[id], Handling::Withheld(_)));
         }
         Ok(Self { policy, redaction: Redaction::of(secrets), people: BTreeMap::new() })
     }
@@ -43,7 +43,7 @@ impl Publication {
     pub(super) fn scrub(&mut self, session: &mut Session, place: usize) -> Result<(), Error> {
         session.label = format!("session{:03}", place + 1);
         session.anonymous = true;
-        session.treatments = self.policy.treatments(&session.record.design.flow);
+        session.handlings = self.policy.handlings(&session.record.design.flow);
         withhold_answers(session);
         remove_dates_and_notes(&mut session.record);
         let renamed = self.deal_ids(&session.record, place);
@@ -80,14 +80,14 @@ impl Publication {
 fn withhold_answers(session: &mut Session) {
     session.record.answers.retain_mut(|given| {
         let answer = &mut given.answer;
-        match session.treatments.get(&answer.question) {
-            Some(Treatment::Kept) => true,
-            Some(Treatment::Banded(starts)) => {
+        match session.handlings.get(&answer.question) {
+            Some(Handling::Kept) => true,
+            Some(Handling::Banded(starts)) => {
                 let number = answer.value.as_ref().and_then(|text| text.parse().ok());
                 answer.value = number.map(|number| band(number, starts));
                 true
             }
-            Some(Treatment::Withheld(_)) => false,
+            Some(Handling::Withheld(_)) => false,
             None => answer.question == JUDGEMENT,
         }
     });
@@ -97,10 +97,18 @@ fn remove_dates_and_notes(record: &mut Reader) {
     record.started_at = None;
     record.finished_at = None;
     record.actions.retain(|done| !matches!(done.action, Action::Note { .. }));
-    record.actions.iter_mut().for_each(|done| done.at = None);
-    record.participants.iter_mut().for_each(|who| who.joined_at = None);
-    record.attempts.iter_mut().for_each(|attempt| attempt.started_at = None);
-    record.answers.iter_mut().for_each(|given| given.at = None);
+    for done in &mut record.actions {
+        done.at = None;
+    }
+    for who in &mut record.participants {
+        who.joined_at = None;
+    }
+    for attempt in &mut record.attempts {
+        attempt.started_at = None;
+    }
+    for given in &mut record.answers {
+        given.at = None;
+    }
 }
 
 fn rename(record: &mut Reader, renamed: &BTreeMap<String, String>) {
@@ -112,6 +120,10 @@ fn rename(record: &mut Reader, renamed: &BTreeMap<String, String>) {
     for seat in record.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats) {
         rename(&mut seat.participant);
     }
-    record.pages.iter_mut().for_each(|read| rename(&mut read.participant));
-    record.answers.iter_mut().for_each(|given| rename(&mut given.answer.participant));
+    for read in &mut record.pages {
+        rename(&mut read.participant);
+    }
+    for given in &mut record.answers {
+        rename(&mut given.answer.participant);
+    }
 }

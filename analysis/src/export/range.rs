@@ -3,37 +3,37 @@
 use snapback_shared::sim::mode::Mode;
 
 use super::column::*;
-use super::subjects::Subjects;
+use super::inventory::Inventory;
 
-pub(super) fn targets(subjects: &Subjects) -> Table {
+pub(super) fn targets(inventory: &Inventory) -> Table {
     let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
     columns.extend([
-        column("target", "", "Its place among the round's targets, from 1.", |at| Some(at.target?.0)),
-        column("shown_s", "s", "When it appeared, since the start of play.", |at| Some(at.target?.1.shown_s)),
-        column("size_px", "px", "Its width; it is square.", |at| Some(at.target?.1.size_px)),
-        column("speed_px_s", "px/s", "Its speed.", |at| Some(at.target?.1.speed_px_s)),
+        column("target", "", "Its place among the round's targets, from 1.", |at| at.target_number),
+        column("shown_s", "s", "When it appeared, since the start of play.", |at| Some(at.target?.shown_s)),
+        column("size_px", "px", "Its width; it is square.", |at| Some(at.target?.size_px)),
+        column("speed_px_s", "px/s", "Its speed.", |at| Some(at.target?.speed_px_s)),
         column("distance_px", "px", "From the pointer to its centre, as it appeared.", |at| {
-            Some(at.target?.1.distance_px)
+            Some(at.target?.distance_px)
         }),
-        column("hit", "", "Whether it was hit.", |at| Some(at.target?.1.time_to_hit_ms.is_some())),
+        column("hit", "", "Whether it was hit.", |at| Some(at.target?.time_to_hit_ms.is_some())),
         column(
             "time_to_hit_ms",
             "ms",
             "From its appearing to its being hit, by the server's clock, so with the round trip.",
-            |at| at.target?.1.time_to_hit_ms,
+            |at| at.target?.time_to_hit_ms,
         ),
-        column("shots", "count", "Shots fired while it was there.", |at| Some(at.target?.1.shots)),
+        column("shots", "count", "Shots fired while it was there.", |at| Some(at.target?.shots)),
         column(
             "first_miss_px",
             "px",
             "If the first shot missed, how far its aim was from the target's centre.",
-            |at| at.target?.1.first_miss_px,
+            |at| at.target?.first_miss_px,
         ),
         column(
             "timed_out",
             "",
             "Whether its time ran out. One that is neither this nor hit outlasted the round.",
-            |at| Some(at.target?.1.timed_out),
+            |at| Some(at.target?.timed_out),
         ),
         column("rtt_ms", "ms", "For a target, the round trip when it appeared.", |at| at.round_trip_ms),
         mock_column(),
@@ -41,7 +41,7 @@ pub(super) fn targets(subjects: &Subjects) -> Table {
     Table {
         name: "targets",
         help: "one row for each target on the range",
-        wanted: subjects.modes.contains(&Mode::Range),
+        wanted: inventory.modes.contains(&Mode::Range),
         columns,
         rows: |session, each| {
             for attempt in &session.record.attempts {
@@ -50,7 +50,8 @@ pub(super) fn targets(subjects: &Subjects) -> Table {
                     for (number, target) in (1..).zip(&detail.targets) {
                         let round_trip_ms = detail.round_trip_ms(target.shown_s);
                         each(&At {
-                            target: Some((number, target)),
+                            target_number: Some(number),
+                            target: Some(target),
                             round_trip_ms,
                             ..At::play(session, attempt, seat)
                         })?;

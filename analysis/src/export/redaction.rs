@@ -203,7 +203,11 @@ impl Redaction {
                     self.find_edits(text, item, stand_in, edits);
                 }
             }
-            _ => edits.extend(stand_in.map(|new| (value.span(), new.into()))),
+            _ => {
+                if let Some(new) = stand_in {
+                    edits.push((value.span(), new.into()));
+                }
+            }
         }
     }
 

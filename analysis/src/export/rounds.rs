@@ -5,10 +5,11 @@ use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
 use snapback_study::measures::{Key, MEASURES, Marks, Measure};
 
 use super::column::*;
-use super::subjects::Subjects;
+use super::inventory::{Asked, Inventory};
 
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
-    let (own, seats) = (&at.who?.person.id, &at.attempt?.seats);
+    let own = &at.who?.person.id;
+    let seats = &at.attempt?.seats;
     seats.iter().find(|seat| seat.participant != *own).filter(|_| seats.len() == 2)
 }
 
@@ -50,7 +51,7 @@ fn weapon_columns(weapon: &str) -> [Column; 2] {
     ]
 }
 
-pub(super) fn table(subjects: &Subjects) -> Table {
+pub(super) fn table(inventory: &Inventory) -> Table {
     let mut columns = who_columns();
     columns.extend([
         players_column(),
@@ -75,9 +76,9 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     // Programs may read columns by their place, so each release's new ones come last.
     let (first_measures, later_measures) = MEASURES.split_at(Key::idle_s as usize);
     columns.extend(first_measures.iter().map(measure_column));
-    columns.extend(subjects.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
-    columns.extend(subjects.question_columns(true));
-    columns.push(person_column(subjects.spellings.clone()));
+    columns.extend(inventory.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
+    columns.extend(inventory.question_columns(Asked::AfterRounds));
+    columns.push(person_column(inventory.spellings.clone()));
     columns.extend(plan_columns());
     columns.push(column("round_started_at", "UTC", "When the countdown began.", |at| {
         at.attempt?.started_at.clone()
@@ -89,11 +90,9 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         Some(at.seat()?.client.name())
     }));
     let computer = |at: &At| at.seat()?.computer;
-    let (system, rate) = (
-        "Their operating system: linux, windows, macos, chromeos or other. A bot has none.",
-        "The pictures a second that their window showed just before the round. It is the display's refresh rate, unless \
-         the computer is too slow for that or does not wait for the display.",
-    );
+    let system = "Their operating system: linux, windows, macos, chromeos or other. A bot has none.";
+    let rate = "The pictures a second that their window showed just before the round. It is the display's refresh rate, unless \
+         the computer is too slow for that or does not wait for the display.";
     columns.push(column("system", "", system, move |at| Some(computer(at)?.system.name())));
     columns.push(column("display_hz", "Hz", rate, move |at| Some(computer(at)?.display_hz)));
     columns.extend(later_measures.iter().map(measure_column));
@@ -110,8 +109,11 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         columns,
         rows: |session, each| {
             for attempt in &session.record.attempts {
-                let mut seats = (0..attempt.seats.len()).filter(|&seat| !attempt.seats[seat].withdrawn);
-                seats.try_for_each(|seat| each(&At::play(session, attempt, seat)))?;
+                for (seat, record) in attempt.seats.iter().enumerate() {
+                    if !record.withdrawn {
+                        each(&At::play(session, attempt, seat))?;
+                    }
+                }
             }
             Ok(())
         },

@@ -6,7 +6,7 @@ use snapback_records::{Error, Listing, Reader};
 use snapback_shared::random::Digest;
 use snapback_study::plan::Subscale;
 
-use super::policy::Treatment;
+use super::policy::Handling;
 use super::target;
 use crate::sample::{Sample, Sampler};
 
@@ -19,7 +19,7 @@ pub(super) struct Session {
     /// Whether its id and seed are withheld.
     pub anonymous: bool,
     /// What was done to each question's answers, by id. Empty unless the export is public.
-    pub treatments: BTreeMap<String, Treatment>,
+    pub handlings: BTreeMap<String, Handling>,
     pub mock_answers: bool,
     /// The attention checks given and failed, by each participant's number. A public export may withhold their answers.
     pub checks: BTreeMap<u32, (usize, usize)>,
@@ -29,8 +29,8 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn open(gathered: &Listing, sampler: &mut Sampler) -> Result<Self, Error> {
-        let (record, sample) = sampler.open(gathered)?;
+    pub(super) fn open(listing: &Listing, sampler: &mut Sampler) -> Result<Self, Error> {
+        let (record, sample) = sampler.open(listing)?;
         let checks = record
             .participants
             .iter()
@@ -39,10 +39,10 @@ impl Session {
         let blocks =
             record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
         Ok(Self {
-            label: gathered.label.clone(),
-            plan_id: target::plan_id(gathered.fingerprint),
+            label: listing.label.clone(),
+            plan_id: target::plan_id(listing.fingerprint),
             anonymous: false,
-            treatments: BTreeMap::new(),
+            handlings: BTreeMap::new(),
             mock_answers: record.has_mock_answers(),
             checks,
             blocks,

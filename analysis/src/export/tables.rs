@@ -1,41 +1,47 @@
 //! The export's tables: their columns, and what their rows are.
 
+use std::collections::BTreeSet;
+
 use snapback_records::{ActionRecord, AttemptRecord, Reader};
 use snapback_shared::protocol::step::Exit;
 use snapback_study::entries::{Action, Survey};
 use snapback_study::procedure::Completeness;
 
 use super::column::*;
-use super::subjects::Subjects;
+use super::inventory::{Asked, Inventory};
 use super::{Options, play, rounds, trajectories, trials};
 
 /// Every table that an export can have. Writing, describing and replacing all go by this list.
-pub(super) fn all(subjects: &Subjects, options: &Options) -> Vec<Table> {
+pub(super) fn all(inventory: &Inventory, options: &Options) -> Vec<Table> {
     vec![
         sessions(),
-        rounds::table(subjects),
+        rounds::table(inventory),
         play::shots(),
         play::events(),
         answers(),
-        participants(subjects),
-        pages(subjects),
-        super::range::targets(subjects),
-        trials::table(subjects),
+        participants(inventory),
+        pages(inventory),
+        super::range::targets(inventory),
+        trials::table(inventory),
         trajectories::table(options),
     ]
 }
 
 /// Their names.
 pub(super) fn names() -> Vec<&'static str> {
-    all(&Subjects::default(), &Options::default()).iter().map(|table| table.name).collect()
+    all(&Inventory::default(), &Options::default()).iter().map(|table| table.name).collect()
 }
 
 fn joined<T: ToString>(items: impl Iterator<Item = T>, by: &str) -> Option<String> {
     Some(items.map(|item| item.to_string()).collect::<Vec<_>>().join(by))
 }
 
-/// A session's notes, or its other actions, a line for each.
-fn log(record: &Reader, notes: bool) -> Option<String> {
+fn is_note(done: &ActionRecord) -> bool {
+    matches!(done.action, Action::Note { .. })
+}
+
+/// Those of a session's actions that are `wanted`, a line for each.
+fn log(record: &Reader, wanted: fn(&ActionRecord) -> bool) -> Option<String> {
     let line = |done: &ActionRecord| {
         let words = match &done.action {
             Action::Pause => "pause".into(),
@@ -49,10 +55,7 @@ fn log(record: &Reader, notes: bool) -> Option<String> {
         };
         done.at.as_ref().map_or(words.clone(), |at| format!("{at} {words}"))
     };
-    joined(
-        record.actions.iter().filter(|done| matches!(done.action, Action::Note { .. }) == notes).map(line),
-        "\n",
-    )
+    joined(record.actions.iter().filter(|done| wanted(done)).map(line), "\n")
 }
 
 fn sessions() -> Table {
@@ -73,7 +76,7 @@ fn sessions() -> Table {
         players_column(),
         column("player_kinds", "", "Who played: human, bot or bot+human.", |at| {
             let kinds = at.record().participants.iter().map(|each| each.person.kind.name());
-            joined(kinds.collect::<std::collections::BTreeSet<_>>().into_iter(), "+")
+            joined(kinds.collect::<BTreeSet<_>>().into_iter(), "+")
         }),
         column("pilot", "", "Whether it was a rehearsal.", |at| Some(at.record().header.pilot)),
         column("order", "", "fixed, shuffle or latin.", |at| Some(at.record().design.order.name())),
@@ -111,9 +114,9 @@ fn sessions() -> Table {
             "actions",
             "",
             "Pauses, repeats, skips, freed seats, restarts and an early end, a line each.",
-            |at| log(at.record(), false),
+            |at| log(at.record(), |done| !is_note(done)),
         ),
-        column("notes", "", "The experimenter's notes, each after its time.", |at| log(at.record(), true)),
+        column("notes", "", "The experimenter's notes, each after its time.", |at| log(at.record(), is_note)),
         group_column(),
         column("language", "", "Of what the game itself said.", |at| {
             Some(at.record().design.flow.language.code.clone())
@@ -194,17 +197,18 @@ fn answers() -> Table {
         columns,
         rows: |session, each| {
             let record = &session.record;
-            record.answers.iter().try_for_each(|given| {
+            for given in &record.answers {
                 let attempt =
                     if let Survey::Round(id) = given.answer.survey { record.attempt(id) } else { None };
                 let who = record.participant(&given.answer.participant);
-                each(&At { who, attempt, answer: Some(given), ..At::session(session) })
-            })
+                each(&At { who, attempt, answer: Some(given), ..At::session(session) })?;
+            }
+            Ok(())
         },
     }
 }
 
-fn pages(subjects: &Subjects) -> Table {
+fn pages(inventory: &Inventory) -> Table {
     let mut columns = who_columns();
     columns.extend([
         column("page", "", "Its place among the plan's pages, from 1.", |at| Some(at.page?.visit.page)),
@@ -225,24 +229,22 @@ fn pages(subjects: &Subjects) -> Table {
     Table {
         name: "pages",
         help: "one row for each page of instructions read, and each break taken",
-        wanted: subjects.has_pages(),
+        wanted: inventory.has_pages(),
         columns,
         rows: |session, each| {
-            session.record.pages.iter().try_for_each(|page| {
-                each(&At {
-                    who: session.record.participant(&page.participant),
-                    page: Some(page),
-                    ..At::session(session)
-                })
-            })
+            for page in &session.record.pages {
+                let who = session.record.participant(&page.participant);
+                each(&At { who, page: Some(page), ..At::session(session) })?;
+            }
+            Ok(())
         },
     }
 }
 
-fn participants(subjects: &Subjects) -> Table {
+fn participants(inventory: &Inventory) -> Table {
     let mut columns = who_columns();
     columns.extend([
-        person_column(subjects.spellings.clone()),
+        person_column(inventory.spellings.clone()),
         column(
             "joined_at",
             "UTC",
@@ -257,18 +259,15 @@ fn participants(subjects: &Subjects) -> Table {
             at.who?.exit.map(snapback_records::parted)
         }),
     ]);
-    columns.extend(subjects.question_columns(false));
+    columns.extend(inventory.question_columns(Asked::Once));
     columns.extend([
         column(
             "checks_failed",
             "count",
             "Attention checks failed or skipped; empty if they were given none.",
             |at| {
-                at.session
-                    .checks
-                    .get(&at.who?.number)
-                    .filter(|(given, _)| *given > 0)
-                    .map(|&(_, failed)| failed)
+                let &(given, failed) = at.session.checks.get(&at.who?.number)?;
+                (given > 0).then_some(failed)
             },
         ),
         column(
@@ -280,11 +279,11 @@ fn participants(subjects: &Subjects) -> Table {
         group_column(),
         mock_column(),
         column("client", "", "What they played their rounds in: native, browser or native+browser.", |at| {
-            let (record, person) = (at.record(), &at.who?.person);
+            let record = at.record();
+            let person = &at.who?.person;
             let own =
                 record.attempts.iter().filter(|it| it.seats.iter().any(|seat| seat.participant == person.id));
-            let kinds: std::collections::BTreeSet<_> =
-                own.map(|attempt| attempt.seats[person.seat].client).collect();
+            let kinds: BTreeSet<_> = own.map(|attempt| attempt.seats[person.seat].client).collect();
             joined(kinds.into_iter().map(|kind| kind.name()), "+")
         }),
         column(
@@ -307,8 +306,10 @@ fn participants(subjects: &Subjects) -> Table {
         wanted: true,
         columns,
         rows: |session, each| {
-            let mut present = session.record.participants.iter().filter(|who| !who.withdrawn);
-            present.try_for_each(|who| each(&At { who: Some(who), ..At::session(session) }))
+            for who in session.record.participants.iter().filter(|who| !who.withdrawn) {
+                each(&At { who: Some(who), ..At::session(session) })?;
+            }
+            Ok(())
         },
     }
 }

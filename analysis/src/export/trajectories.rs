@@ -46,7 +46,9 @@ fn rows(session: &Session, attempt: &AttemptRecord, content: &Content, each: Eac
         let mut frames: Vec<Frame> = Vec::new();
         if let Some(log) = record.view(attempt.id, seat)? {
             DrawLog::read(&log, |item| {
-                frames.extend(if let Item::Frame(frame) = item { Some(frame) } else { None })
+                if let Item::Frame(frame) = item {
+                    frames.push(frame);
+                }
             })
             .map_err(damaged)?;
         }
@@ -54,21 +56,22 @@ fn rows(session: &Session, attempt: &AttemptRecord, content: &Content, each: Eac
     }
     let mut cursor = Cursor::new(&replay);
     while cursor.advance(&replay, content).map_err(damaged)? {
-        let (still, time_s) = (&cursor.still, f64::from(cursor.played - 1) / f64::from(TICK_HZ));
+        let still = &cursor.still;
+        let time_s = f64::from(cursor.played - 1) / f64::from(TICK_HZ);
         for (seat, (frames, detail)) in seats.iter().enumerate() {
-            let Some((_, row)) = still.rows.iter().find(|row| row.0 == ENTITIES + seat as RowId) else {
+            let Some((_, row)) = still.rows.iter().find(|(id, _)| *id == ENTITIES + seat as RowId) else {
                 continue;
             };
             let on_screen =
                 frames[..frames.partition_point(|frame| frame.time <= tick_time(still.tick))].last();
-            let sample = Moment {
+            let moment = Moment {
                 time_s: (time_s * 1000.0).round() / 1000.0,
                 hero: HeroState::from_row(row, content.weapons.len()),
                 drawn: on_screen.filter(|frame| frame.life.is_some()).map(|frame| frame.pos),
             };
             let command = Some(still.commands[seat]).filter(|command| command.present);
             each(&At {
-                tick: Some(&sample),
+                tick: Some(&moment),
                 aim: command.map(|command| (pixels(command.aim.x), pixels(command.aim.y))),
                 round_trip_ms: detail.round_trip_ms(time_s),
                 ..At::play(session, attempt, seat)
@@ -112,10 +115,11 @@ pub(super) fn table(options: &Options) -> Table {
         wanted: options.trajectories,
         columns,
         rows: |session, each| {
-            let (content, attempts) = (session.record.content()?, session.record.attempts.iter());
-            attempts
-                .filter(|attempt| has_heroes(attempt))
-                .try_for_each(|attempt| rows(session, attempt, &content, each))
+            let content = session.record.content()?;
+            for attempt in session.record.attempts.iter().filter(|attempt| has_heroes(attempt)) {
+                rows(session, attempt, &content, each)?;
+            }
+            Ok(())
         },
     }
 }

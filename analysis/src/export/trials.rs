@@ -7,7 +7,7 @@ use snapback_study::measures::{Key, Measures};
 use snapback_study::threshold::{JUDGEMENT, Judged, Threshold, Track};
 
 use super::column::*;
-use super::subjects::Subjects;
+use super::inventory::Inventory;
 
 /// One trial, with its intervals.
 pub(super) struct TrialRow<'a> {
@@ -47,7 +47,7 @@ impl TrialRow<'_> {
     }
 }
 
-pub(super) fn table(subjects: &Subjects) -> Table {
+pub(super) fn table(inventory: &Inventory) -> Table {
     let mut columns = who_columns();
     columns.extend(attempt_columns());
     let delivered = "The value as it was measured. For a delay, that is the reference plus how much longer the median response \
@@ -62,7 +62,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
         column("value", "", "The setting's value in the interval that was changed.", |at| {
             at.trial?.task.value_in(&at.trial?.changed.settings)
         }),
-        column("delivered", "", delivered, |at| Some(at.trial?.delivered()?.0)),
+        column("delivered", "", delivered, |at| at.trial?.delivered().map(|(value, _)| value)),
         column(
             "correct",
             "",
@@ -91,7 +91,7 @@ pub(super) fn table(subjects: &Subjects) -> Table {
             Some(at.trial?.answer?.took_ms)
         }),
         column("delivered_by", "", "The measure that delivered comes from.", |at| {
-            Some(at.trial?.delivered()?.1)
+            at.trial?.delivered().map(|(_, measure)| measure)
         }),
         column("rtt_ms", "ms", "For a trial, the median round trip in the changed interval.", |at| {
             at.trial?.changed.measures.rtt_ms_p50
@@ -107,10 +107,11 @@ pub(super) fn table(subjects: &Subjects) -> Table {
     Table {
         name: "trials",
         help: "one row for each trial of a threshold task that was answered",
-        wanted: subjects.has_trials,
+        wanted: inventory.has_trials,
         columns,
         rows: |session, each| {
-            let (record, tracks) = (&session.record, session.record.tracks());
+            let record = &session.record;
+            let tracks = session.record.tracks();
             let Some(task) = &record.design.threshold else { return Ok(()) };
             let mut trials: Vec<_> = tracks
                 .iter()
@@ -119,8 +120,8 @@ pub(super) fn table(subjects: &Subjects) -> Table {
             trials.sort_by_key(|(_, (_, judged))| judged.stimulus.position);
             for (track, (number, judged)) in trials {
                 let attempts: Vec<_> = judged.attempts.iter().filter_map(|&id| record.attempt(id)).collect();
-                let (index, seat) =
-                    (judged.stimulus.interval, |index: usize| attempts.get(index)?.seats.first());
+                let index = judged.stimulus.interval;
+                let seat = |index: usize| attempts.get(index)?.seats.first();
                 let Some((last, changed)) = attempts.last().zip(seat(index)) else { continue };
                 let mut answers = record.answers.iter().map(|given| &given.answer);
                 let answer =

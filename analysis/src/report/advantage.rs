@@ -37,34 +37,38 @@ pub(super) struct Advantage {
 
 impl Advantage {
     /// One for each mode but `off`.
-    pub(super) fn all(grid: &Grid, Axes { latency, prediction }: Axes) -> Vec<Self> {
+    pub(super) fn all(grid: &Grid, axes: Axes) -> Vec<Self> {
+        let modes = 1..grid.role.factors[axes.prediction].levels.len();
+        modes.map(|mode| Self::of(grid, axes, mode)).collect()
+    }
+
+    fn of(grid: &Grid, axes: Axes, mode: usize) -> Self {
+        let Axes { latency, prediction } = axes;
         let factors = &grid.role.factors;
-        let modes = factors[prediction].levels.iter().enumerate().skip(1).map(|(mode, name)| {
-            let with = |level: usize| [mode, 0].map(|mode| vec![(latency, level), (prediction, mode)]);
-            let latencies = factors[latency].numbers.iter().flatten().enumerate();
-            let held: Vec<_> =
-                latencies.filter(|&(level, _)| !grid.samples(&with(level)).is_empty()).collect();
-            // Each session has the mode's mean and then that of `off`, for each latency in turn.
-            let means = grid.samples(&held.iter().flat_map(|&(level, _)| with(level)).collect::<Vec<_>>());
-            let mut curve = Vec::new();
-            for (place, (_, ms)) in held.into_iter().enumerate() {
-                let pairs: Vec<_> =
-                    means.iter().map(|means| (means[2 * place], means[2 * place + 1])).collect();
-                curve.extend(Estimate::of_differences(&pairs).map(|estimate| (*ms, estimate)));
+        let with = |level: usize| [mode, 0].map(|mode| vec![(latency, level), (prediction, mode)]);
+        let latencies = factors[latency].numbers.iter().flatten().enumerate();
+        let held: Vec<_> = latencies.filter(|&(level, _)| !grid.samples(&with(level)).is_empty()).collect();
+        // Each session has the mode's mean and then that of `off`, for each latency in turn.
+        let means = grid.samples(&held.iter().flat_map(|&(level, _)| with(level)).collect::<Vec<_>>());
+        let mut curve = Vec::new();
+        for (place, (_, &ms)) in held.into_iter().enumerate() {
+            let pairs: Vec<_> = means.iter().map(|means| (means[2 * place], means[2 * place + 1])).collect();
+            if let Some(estimate) = Estimate::of_differences(&pairs) {
+                curve.push((ms, estimate));
             }
-            let difference = |pair: &[f64]| {
-                Some(pair[0] - pair[1]).filter(|it| it.abs() > 2.0 * grid.metric.rounding()).unwrap_or(0.0)
-            };
-            let sessions: Vec<Vec<f64>> =
-                means.iter().map(|means| means.chunks(2).map(difference).collect()).collect();
-            let axis: Vec<f64> = curve.iter().map(|point| point.0).collect();
-            let crossing = stats::crossing(&axis, &sessions).map(|crossing| Crossing {
-                interval: crossing.interval.filter(|_| sessions.len() >= FEWEST_FOR_INTERVAL),
-                ..crossing
-            });
-            Self { mode: name.clone(), crossing, curve }
+        }
+        let difference = |pair: &[f64]| {
+            let difference = pair[0] - pair[1];
+            if difference.abs() > 2.0 * grid.metric.rounding() { difference } else { 0.0 }
+        };
+        let sessions: Vec<Vec<f64>> =
+            means.iter().map(|means| means.chunks(2).map(difference).collect()).collect();
+        let axis: Vec<f64> = curve.iter().map(|&(ms, _)| ms).collect();
+        let crossing = stats::crossing(&axis, &sessions).map(|crossing| Crossing {
+            interval: crossing.interval.filter(|_| sessions.len() >= FEWEST_FOR_INTERVAL),
+            ..crossing
         });
-        modes.collect()
+        Self { mode: factors[prediction].levels[mode].clone(), crossing, curve }
     }
 
     /// Whether each side of the crossing has a difference that is not mere noise, by Holm's rule over the curve.
@@ -74,7 +78,8 @@ impl Advantage {
         let chance = |&(_, estimate): &(f64, Estimate)| match analysis::test(Some(estimate)) {
             Ok(test) => test.p,
             // A few sessions often tie on a scale; many agree exactly only on what the network dictates.
-            Err(_) => f64::from(estimate.mean == 0.0 || estimate.n < FEWEST_FOR_INTERVAL),
+            Err(_) if estimate.mean == 0.0 || estimate.n < FEWEST_FOR_INTERVAL => 1.0,
+            Err(_) => 0.0,
         };
         let adjusted = stats::holm(&self.curve.iter().map(chance).collect::<Vec<_>>());
         [true, false].into_iter().all(|before| {
@@ -110,7 +115,7 @@ pub(super) fn table(all: &[(&Grid, Vec<Advantage>)]) -> Table<'static> {
     let rows = each.map(|(metric, advantage)| {
         let crossing = advantage.crossing.ok();
         let interval = crossing.and_then(|crossing| crossing.interval);
-        let sessions = advantage.curve.first().map_or(0, |point| point.1.n);
+        let sessions = advantage.curve.first().map_or(0, |(_, estimate)| estimate.n);
         row![
             &*metric.key,
             &*metric.title,

@@ -13,10 +13,11 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     let factors = &grid.role.factors;
     let rows = (0..grid.role.cell_count()).map(|cell| {
         let choice = grid.role.choice(cell);
-        let (mean, shown) = (grid.mean_of_all(cell), grid.mean(&choice));
+        let mean = grid.mean_of_all(cell);
+        let shown = grid.mean(&choice);
         let interval = test(mean).ok().map(|test| test.interval);
         let levels = choice.iter().map(|&(factor, level)| factors[factor].levels[level].as_str().into());
-        let figures = row![
+        let numbers = row![
             mean.map_or(0, |mean| mean.n),
             mean.map(|mean| mean.mean),
             mean.and_then(|mean| mean.sd),
@@ -27,7 +28,7 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
             shown.map(|mean| mean.mean),
             shown.and_then(|mean| mean.se()),
         ];
-        [row![&*grid.metric.key], levels.collect(), figures].concat()
+        [row![&*grid.metric.key], levels.collect(), numbers].concat()
     });
     let mut columns = vec![("measure", "")];
     columns.extend(factors.iter().map(|factor| (&*factor.name, &*factor.name)));
@@ -73,8 +74,8 @@ pub(super) fn kind_of_anova(role: &Role) -> &'static str {
 /// An effect's name. One that an earlier role has too is marked with this role's first seat, as plans mark
 /// a seat's own value.
 pub(super) fn effect_name(grid: &Grid, earlier: &[&Role], effect: &Effect) -> String {
-    let (role, names): (_, Vec<&str>) =
-        (grid.role, effect.factors.iter().map(|&factor| grid.factor_name(factor)).collect());
+    let role = grid.role;
+    let names: Vec<&str> = effect.factors.iter().map(|&factor| grid.factor_name(factor)).collect();
     let has = |role: &Role, name: &str| {
         grid.covariate == Some(name) || role.factors.iter().any(|factor| factor.name == name)
     };
@@ -93,9 +94,9 @@ pub(super) fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
             test.map(|test| test.df1),
             test.map(|test| test.df2),
             test.map(|test| test.f),
-            test.map(|test| Value::Chance(test.p)),
+            test.map(|test| Value::Probability(test.p)),
             test.map(|test| test.epsilon),
-            test.map(|test| Value::Chance(test.p_gg)),
+            test.map(|test| Value::Probability(test.p_gg)),
             test.map(|test| test.eta2_partial),
             effect.test.err().map(|why| match why {
                 Undefined::TooFew if grid.role.has_groups() || grid.covariate.is_some() => {
@@ -165,7 +166,7 @@ pub(super) fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) ->
         test.map(|test| test.interval.high),
         test.map(|test| test.t),
         test.map(|test| test.df),
-        test.map(|test| Value::Chance(test.p)),
+        test.map(|test| Value::Probability(test.p)),
     ]
 }
 
@@ -196,7 +197,8 @@ pub(super) fn trend(grid: &Grid, factor: usize, at: &Choice, per: f64) -> Option
 
 /// The slope along each numeric factor, at each level of the factor beside it in figures.
 pub(super) fn slopes(grid: &Grid) -> Table<'static> {
-    let (role, mut rows) = (grid.role, Vec::new());
+    let role = grid.role;
+    let mut rows = Vec::new();
     for (index, factor) in
         role.factors.iter().enumerate().filter(|(_, factor)| factor.numbers.is_some() && !factor.between)
     {

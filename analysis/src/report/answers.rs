@@ -10,54 +10,60 @@ use super::words::joined;
 
 /// Those of rounds and of blocks, and the closing ones where there are groups to compare.
 pub(super) fn metrics(design: &Design) -> Vec<Metric> {
-    let (flow, mut metrics) = (&design.flow, Vec::new());
+    let flow = &design.flow;
+    let mut metrics = Vec::new();
     let mut subscales = flow.subscales();
     let compared =
         |survey| survey != "background" && (survey != "closing" || design.arrangement.group_count() > 1);
     for (_, question) in flow.questions().filter(|&(survey, _)| compared(survey)) {
-        let (details, occasion) = (flow.details_of(question), || occasion(flow, question));
-        let first_item =
-            subscales.extract_if(.., |subscale| details.subscale.as_ref() == Some(&subscale.name));
-        metrics.extend(first_item.map(|subscale| Metric { occasion: occasion(), ..of_subscale(subscale) }));
-        let own = of_question(question).into_iter().filter(|_| details.expect.is_none());
-        metrics.extend(own.map(|metric| match details.subscale {
-            Some(_) => Metric {
-                occasion: occasion(),
-                topic: Topic::Further,
-                rank: Rank::Plain,
-                headline: false,
-                ..metric
-            },
-            None => Metric { occasion: occasion(), ..metric },
-        }));
-    }
-    for metric in &mut metrics {
-        metric.help += match metric.occasion.0 {
-            Span::Block => " Asked after a block.",
-            Span::Session => " Asked at the end.",
-            Span::Round | Span::Practice => "",
-        };
-        let only =
-            metric.occasion.1.when.iter().map(|(key, values)| format!("{key} = {}", values.join(" or ")));
-        metric.help.extend(
-            Some(joined(only))
-                .filter(|only| !only.is_empty())
-                .map(|only| format!(" Asked only with {only}.")),
-        );
+        let details = flow.details_of(question);
+        let occasion = occasion(flow, question);
+        // A subscale comes before its first item.
+        for subscale in subscales.extract_if(.., |subscale| details.subscale.as_ref() == Some(&subscale.name))
+        {
+            metrics.push(asked_on(&occasion, of_subscale(subscale)));
+        }
+        if details.expect.is_some() {
+            continue;
+        }
+        for mut metric in of_question(question) {
+            if details.subscale.is_some() {
+                metric.topic = Topic::Further;
+                metric.rank = Rank::Plain;
+                metric.headline = false;
+            }
+            metrics.push(asked_on(&occasion, metric));
+        }
     }
     metrics
+}
+
+/// A metric with its occasion, which its help then tells.
+fn asked_on(occasion: &Occasion, mut metric: Metric) -> Metric {
+    metric.help += match occasion.span {
+        Span::Block => " Asked after a block.",
+        Span::Session => " Asked at the end.",
+        Span::Round | Span::Practice => "",
+    };
+    let settings = occasion.selection.when.iter();
+    let only = joined(settings.map(|(key, values)| format!("{key} = {}", values.join(" or "))));
+    if !only.is_empty() {
+        metric.help += &format!(" Asked only with {only}.");
+    }
+    Metric { occasion: occasion.clone(), ..metric }
 }
 
 /// A question's. Its `rounds` and `blocks` are positions, which do not tell its conditions.
 pub(super) fn occasion(flow: &Flow, question: &Question) -> Occasion {
     let when = flow.details_of(question).selection.when.clone();
-    Occasion(flow.span_of(&question.id), Selection { when, ..Selection::default() })
+    Occasion { span: flow.span_of(&question.id), selection: Selection { when, ..Selection::default() } }
 }
 
 fn of_subscale(subscale: Subscale) -> Metric {
-    let (key, title) =
-        (format!("q_{}", subscale.name), format!("Subscale: {}", subscale.name.replace('_', " ")));
-    let (help, (low, high)) = (subscale.describe(), subscale.ends);
+    let key = format!("q_{}", subscale.name);
+    let title = format!("Subscale: {}", subscale.name.replace('_', " "));
+    let help = subscale.describe();
+    let (low, high) = subscale.ends;
     let questions = subscale.items.iter().map(|(id, _)| id.clone()).collect();
     let metric = Metric::new(&key, &title, &format!("Score ({low} to {high})"), move |played| {
         Ratio::of(subscale.mean(|id| played.answer(id)))
@@ -102,9 +108,11 @@ fn of_question(question: &Question) -> Vec<Metric> {
         Form::Number { .. } => vec![from_answer(&key, &format!("Answer: {name}"), "Answer", number())],
         Form::Single(choices) | Form::Multiple(choices) => {
             let shares = choices.iter().enumerate().map(|(index, choice)| {
-                let (form, wanted) = (question.form.clone(), choice.clone());
+                let form = question.form.clone();
+                let wanted = choice.clone();
                 let read = Box::new(move |answer: &str| Ratio::percent(chose(&form, answer, &wanted), 1));
-                let (key, title) = (format!("{key}_choice_{}_pct", index + 1), format!("{name}: {choice}"));
+                let key = format!("{key}_choice_{}_pct", index + 1);
+                let title = format!("{name}: {choice}");
                 let share = from_answer(&key, &title, "Share of answers (%)", read);
                 Metric { rank: Rank::Plain, headline: false, scale: Some((0.0, 100.0)), unit: "%", ..share }
             });

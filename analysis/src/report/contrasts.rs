@@ -105,15 +105,15 @@ impl Comparison {
             sessions.filter_map(|session| session.mean(&cells).zip(session.covariate)).collect::<Vec<_>>()
         });
         let mut found = groups::adjusted(&level, &baseline);
-        if found.is_ok() && is_rounding(grid, level.iter().chain(&baseline).map(|session| session.0)) {
+        if found.is_ok() && is_rounding(grid, level.iter().chain(&baseline).map(|&(value, _)| value)) {
             found = Err(Undefined::Rounding);
         }
         Contrast {
             kind: Kind::Adjusted,
             n: level.len() + baseline.len(),
             n_baseline: Some(baseline.len()),
-            difference: found.ok().map(|it| it.0),
-            test: found.map(|it| it.1),
+            difference: found.ok().map(|(difference, _)| difference),
+            test: found.map(|(_, test)| test),
             size: None,
         }
     }
@@ -157,6 +157,11 @@ pub(super) fn families(role: &Role) -> Vec<(String, Vec<Comparison>)> {
     families
 }
 
+/// An effect size and the ends of its interval.
+fn size_cells(size: Option<EffectSize>) -> Vec<Value> {
+    row![size.map(|it| it.dz), size.map(|it| it.interval.low), size.map(|it| it.interval.high)]
+}
+
 /// One family's rows.
 fn rows(
     grid: &Grid,
@@ -167,35 +172,31 @@ fn rows(
     let found: Vec<Contrast> = comparisons.iter().map(|comparison| find(comparison, grid)).collect();
     let chances: Vec<f64> = found.iter().filter_map(|contrast| Some(contrast.test.ok()?.p)).collect();
     let mut corrected = stats::holm(&chances).into_iter();
-    let rows = comparisons.iter().zip(found).map(
-        |(comparison, Contrast { kind, n, n_baseline, difference, test, size })| {
-            let factor = &grid.role.factors[comparison.factor];
-            let (level, baseline) = (&*factor.levels[comparison.level], &*factor.levels[comparison.baseline]);
-            let size_if = |between: bool| {
-                let size = size.filter(|_| factor.between == between);
-                row![
-                    size.map(|size| size.dz),
-                    size.map(|size| size.interval.low),
-                    size.map(|size| size.interval.high)
-                ]
-            };
-            let parts = [
-                row![&*grid.metric.key, family, grid.role.describe(&comparison.at), level, baseline],
-                cells_of_test(n, difference, test.ok()),
-                row![test.ok().and_then(|_| corrected.next()).map(Value::Chance)],
-                size_if(false),
-                row![test.err().map(|why| why.to_string())],
-                if grid.role.has_groups() { [size_if(true), row![n_baseline]].concat() } else { Vec::new() },
-                row![test.ok().map(|_| kind.name())],
-            ];
-            parts.concat()
-        },
-    );
-    rows.collect()
+    let mut rows = Vec::new();
+    for (comparison, contrast) in comparisons.iter().zip(found) {
+        let Contrast { kind, n, n_baseline, difference, test, size } = contrast;
+        let factor = &grid.role.factors[comparison.factor];
+        let (level, baseline) = (&*factor.levels[comparison.level], &*factor.levels[comparison.baseline]);
+        let (dz, d) = if factor.between { (None, size) } else { (size, None) };
+        let p_holm = if test.is_ok() { corrected.next() } else { None };
+        let mut row = row![&*grid.metric.key, family, grid.role.describe(&comparison.at), level, baseline];
+        row.extend(cells_of_test(n, difference, test.ok()));
+        row.push(p_holm.map(Value::Probability).into());
+        row.extend(size_cells(dz));
+        row.push(test.err().map(|why| why.to_string()).into());
+        if grid.role.has_groups() {
+            row.extend(size_cells(d));
+            row.push(n_baseline.into());
+        }
+        row.push(test.ok().map(|_| kind.name()).into());
+        rows.push(row);
+    }
+    rows
 }
 
 pub(super) fn table(grid: &Grid) -> Table<'static> {
-    let (mut all, mut columns) = (Vec::new(), CONTRAST_COLUMNS.to_vec());
+    let mut all = Vec::new();
+    let mut columns = CONTRAST_COLUMNS.to_vec();
     for (family, comparisons) in families(grid.role) {
         all.extend(rows(grid, &family, &comparisons, Comparison::contrast));
         let between = comparisons.iter().all(|comparison| grid.role.factors[comparison.factor].between);

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use snapback_study::manipulation::{CHECKS, Finding, Verdict};
 use snapback_study::measures::Key;
 
+use super::design::Place;
+use super::member::PlayerRound;
 use super::metric::Ratio;
 use super::words::joined;
 use crate::stats::Estimate;
@@ -36,7 +38,8 @@ pub(super) struct Tally {
     pub flagged: usize,
     pub intended_rtt: Ratio,
     /// For each median, the means of its ranges' ends.
-    pub ranges: [(Ratio, Ratio); MEDIANS],
+    pub lows: [Ratio; MEDIANS],
+    pub highs: [Ratio; MEDIANS],
     /// For each median, each session's mean.
     delivered: BTreeMap<String, [Ratio; MEDIANS]>,
 }
@@ -44,8 +47,7 @@ pub(super) struct Tally {
 /// A group's checks.
 #[derive(Default)]
 pub(super) struct Delivery {
-    /// By role and cell.
-    pub tallies: BTreeMap<(usize, usize), Tally>,
+    pub tallies: BTreeMap<Place, Tally>,
     pub misses: Vec<Miss>,
     /// How far round trips were from the intended ones.
     pub deviation_ms: Ratio,
@@ -61,25 +63,25 @@ impl Tally {
 }
 
 impl Delivery {
-    /// Takes in the verdict on a seat in a round of a session, which was played in this role and cell.
-    pub(super) fn add(
-        &mut self,
-        (session, round, seat): (&str, u32, usize),
-        place: (usize, usize),
-        verdict: &Verdict,
-    ) {
+    /// Takes in the verdict on a player's round.
+    pub(super) fn add(&mut self, player_round: &PlayerRound, place: Place, verdict: &Verdict) {
+        let PlayerRound { label: session, attempt, seat, .. } = *player_round;
         let tally = self.tallies.entry(place).or_default();
         let sums = tally.delivered.entry(session.into()).or_default();
         let finding = |median: usize| verdict.findings.iter().find(|it| it.check.key == CHECKS[median].key);
-        for (median, Finding { range, delivered, .. }) in
-            (0..MEDIANS).filter_map(|it| Some((it, finding(it)?)))
-        {
-            sums[median].add(Ratio::of(*delivered));
-            tally.ranges[median].0.add(Ratio::of(Some(range.low)));
-            tally.ranges[median].1.add(Ratio::of(Some(range.high)));
+        for (median, sum) in sums.iter_mut().enumerate() {
+            let Some(Finding { range, delivered, .. }) = finding(median) else { continue };
+            sum.add(Ratio::of(*delivered));
+            tally.lows[median].add(Ratio::of(Some(range.low)));
+            tally.highs[median].add(Ratio::of(Some(range.high)));
         }
         let missed = verdict.findings.iter().filter(|finding| finding.missed());
-        self.misses.extend(missed.map(|&finding| Miss { session: session.into(), round, seat, finding }));
+        self.misses.extend(missed.map(|&finding| Miss {
+            session: session.into(),
+            round: attempt.round,
+            seat,
+            finding,
+        }));
         tally.rounds += 1;
         tally.flagged += usize::from(verdict.is_flagged());
         tally.intended_rtt.add(Ratio::of(Some(verdict.round_trip_ms)));
@@ -102,8 +104,8 @@ impl Delivery {
 
     /// How many seats' rounds were checked, and how many of them were flagged.
     pub(super) fn counts(&self) -> (usize, usize) {
-        self.tallies
-            .values()
-            .fold((0, 0), |(all, flagged), tally| (all + tally.rounds, flagged + tally.flagged))
+        let rounds = self.tallies.values().map(|tally| tally.rounds).sum();
+        let flagged = self.tallies.values().map(|tally| tally.flagged).sum();
+        (rounds, flagged)
     }
 }

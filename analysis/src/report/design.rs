@@ -1,39 +1,15 @@
-//! Finds a plan's factors in its resolved conditions, so that the report needs to know no plan.
+//! A plan's design as its seats meet it: each role's factors, and the cells in which they cross.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::settings::{Domain, SETTINGS, Setting, Settings};
+use snapback_shared::settings::Settings;
 use snapback_study::plan::{Arrangement, Condition, Design, Selection, Span};
 
-use super::words::{self, PARTNER, Words};
+use super::factor::{CONDITION, Column, Factor, HIDDEN_REFERENCE, Variable, factorise, variables};
+use super::words::{self, Words};
 
-/// The factor that stands for settings which vary together or are not fully crossed.
-pub(super) const CONDITION: &str = "condition";
-/// The level of that factor which is the same as a round that the plan declares the reference.
-pub(super) const HIDDEN_REFERENCE: &str = "hidden reference";
 /// More levels than this are hard to tell apart as lines.
 const MOST_LINES: usize = 6;
-
-/// Something that the plan varies.
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Factor {
-    /// A setting's key, `partner_KEY` or [`CONDITION`].
-    pub name: String,
-    /// Its name for a sentence.
-    pub words: String,
-    /// Its unit, or nothing.
-    pub unit: &'static str,
-    /// The settings that it stands for, named as factors are.
-    pub settings: Vec<String>,
-    /// Its levels. The first is the baseline.
-    pub levels: Vec<String>,
-    /// Its levels for a sentence.
-    pub wordings: Vec<String>,
-    /// The levels as rising numbers, if they are quantities.
-    pub numbers: Option<Vec<f64>>,
-    /// Whether a session has only one of its levels.
-    pub between: bool,
-}
 
 /// A level for some of a role's factors, as `(factor, level)`.
 pub(super) type Choice = [(usize, usize)];
@@ -51,86 +27,79 @@ pub(super) struct Role {
     variables: Vec<Variable>,
     /// The cell for each combination of their values that one of `seats` meets.
     cells: BTreeMap<Vec<String>, usize>,
-    /// The role as the answers to some questions meet it, and the place there of each cell in which they are asked.
-    narrowed: Vec<(Occasion, Role, BTreeMap<usize, usize>)>,
+    narrowed: Vec<Narrowed>,
+}
+
+/// A role as the answers on one occasion meet it.
+#[derive(Clone)]
+struct Narrowed {
+    occasion: Occasion,
+    role: Role,
+    /// The cell in `role` for each of the whole role's cells that has this occasion.
+    cells: BTreeMap<usize, usize>,
+}
+
+/// One of a group's roles, and one of that role's cells.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub role: usize,
+    pub cell: usize,
 }
 
 /// What a value is about, and the settings with which it is asked for.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Occasion(pub Span, pub Selection);
+pub(super) struct Occasion {
+    pub span: Span,
+    pub selection: Selection,
+}
 
 impl Occasion {
+    pub(super) fn every(span: Span) -> Self {
+        Self { span, selection: Selection::default() }
+    }
+
     pub(super) fn every_round() -> Self {
-        Self(Span::Round, Selection::default())
+        Self::every(Span::Round)
     }
 }
 
-/// A setting as one seat meets it: its own value, or that of the other seats.
-#[derive(Clone, Copy)]
-struct Variable {
-    setting: &'static Setting,
-    partner: bool,
+/// A plan's conditions, which are listed one group of sessions after another.
+struct Conditions<'a> {
+    all: &'a [Condition],
+    arrangement: &'a Arrangement,
 }
 
-/// A variable, with its value for each of a role's seats in each condition.
-type Column = (Variable, Vec<String>);
-
-impl Variable {
-    fn name(self) -> String {
-        format!("{}{}", if self.partner { PARTNER } else { "" }, self.setting.key)
+impl Conditions<'_> {
+    fn per_group(&self) -> usize {
+        (self.all.len() / self.arrangement.group_count()).max(1)
     }
 
-    fn value(self, condition: &[Settings], seat: usize) -> String {
-        let seats = condition.iter().enumerate().filter(|(other, _)| (*other != seat) == self.partner);
-        let mut values = distinct(seats.map(|(_, settings)| (self.setting.get)(settings)));
-        values.sort();
-        values.join(" / ")
-    }
-}
-
-impl Factor {
-    /// Its name for an axis or a legend.
-    pub(super) fn label(&self) -> String {
-        let words = words::capitalised(&self.words);
-        if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
+    fn group_of(&self, condition: usize) -> usize {
+        condition / self.per_group()
     }
 
-    /// One of its levels for a sentence, as in "added latency 200 ms".
-    pub(super) fn at(&self, level: usize) -> String {
-        let wording = &self.wordings[level];
-        if self.name == CONDITION { wording.clone() } else { format!("{} {wording}", self.words) }
+    /// No two groups have a block of the same number.
+    fn block_of(&self, condition: usize) -> usize {
+        let in_group = self.arrangement.blocks.get(condition % self.per_group()).map_or(0, |&it| it as usize);
+        self.group_of(condition) * self.per_group() + in_group
     }
 
-    /// Whether it is this setting, for the player or for the partner.
-    pub(super) fn is(&self, key: &str) -> bool {
-        self.name.strip_prefix(PARTNER).unwrap_or(&self.name) == key
-    }
-
-    fn of_column((variable, values): &Column, words: Words) -> Self {
-        let mut levels = distinct(values.iter().cloned());
-        let number = |level: &String| level.parse::<f64>().ok();
-        let mut numbers = None;
-        match (variable.setting.domain)() {
-            Domain::Number(_) => {
-                levels.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
-                let unlimited = variable.setting.is_unlimited_at_zero() && levels[0] == "0";
-                numbers = levels.iter().map(number).collect::<Option<_>>().filter(|_| !unlimited);
+    /// Each role's seats: those that meet the same values, in the same groups and blocks.
+    fn seats_of_roles(&self, variables: &[Variable]) -> Vec<Vec<usize>> {
+        let met = |seat: usize| {
+            let mut blocks = BTreeMap::<usize, BTreeSet<Vec<String>>>::new();
+            for (index, condition) in self.all.iter().enumerate() {
+                let values = variables.iter().map(|variable| variable.value(condition, seat)).collect();
+                blocks.entry(self.block_of(index)).or_default().insert(values);
             }
-            Domain::Words(words) => levels.sort_by_key(|level| words.iter().position(|word| word == level)),
-            Domain::Name => {}
-        }
-        let wordings = levels.iter().map(|level| words::value(variable.setting.key, level)).collect();
-        let (name, unit) = (variable.name(), variable.setting.unit);
-        Self {
-            settings: vec![name.clone()],
-            words: words.name(&name),
-            name,
-            unit,
-            levels,
-            wordings,
-            numbers,
-            between: false,
-        }
+            blocks
+                .into_iter()
+                .map(|(block, values)| (block / self.per_group(), values))
+                .collect::<BTreeSet<_>>()
+        };
+        let by_seat: Vec<_> = (0..self.all.first().map_or(0, Vec::len)).map(met).collect();
+        let seats_that_meet = |met| (0..by_seat.len()).filter(|&seat| &by_seat[seat] == met).collect();
+        distinct(&by_seat).into_iter().map(seats_that_meet).collect()
     }
 }
 
@@ -158,78 +127,73 @@ impl Role {
                 factor.wordings[index] = format!("the {HIDDEN_REFERENCE}");
             }
         }
-        for (_, narrowed, _) in &mut self.narrowed {
-            narrowed.call_hidden_reference(level);
+        for narrowed in &mut self.narrowed {
+            narrowed.role.call_hidden_reference(level);
         }
     }
 
     fn all(conditions: &[Condition], arrangement: &Arrangement, occasions: &[Occasion]) -> Vec<Self> {
-        let words = Words::of(conditions);
-        let (variables, size) =
-            (variables(conditions), (conditions.len() / arrangement.group_count()).max(1));
-        let block_of = |index: usize| {
-            index / size * size + arrangement.blocks.get(index % size).map_or(0, |&it| it as usize)
+        let variables = variables(conditions);
+        let conditions = Conditions { all: conditions, arrangement };
+        let seats = conditions.seats_of_roles(&variables);
+        seats.iter().map(|seats| Self::of_seats(seats, &conditions, &variables, occasions)).collect()
+    }
+
+    fn of_seats(
+        seats: &[usize],
+        conditions: &Conditions,
+        variables: &[Variable],
+        occasions: &[Occasion],
+    ) -> Self {
+        let words = Words::of(conditions.all);
+        // There is a row for each seat in each condition.
+        let rows = 0..seats.len() * conditions.all.len();
+        let seat_of = |row: usize| seats[row / conditions.all.len()];
+        let condition_of = |row: usize| row % conditions.all.len();
+        let column = |&variable: &Variable| {
+            let value = |row| variable.value(&conditions.all[condition_of(row)], seat_of(row));
+            Column { variable, values: rows.clone().map(value).collect() }
         };
-        // Seats have one role if they meet the same values, in the same groups and blocks.
-        let met = |seat: usize| {
-            let mut blocks = BTreeMap::<usize, BTreeSet<Vec<String>>>::new();
-            for (index, condition) in conditions.iter().enumerate() {
-                let values = variables.iter().map(|variable| variable.value(condition, seat)).collect();
-                blocks.entry(block_of(index)).or_default().insert(values);
-            }
-            blocks.into_iter().map(|(block, values)| (block / size, values)).collect::<BTreeSet<_>>()
-        };
-        let by_seat: Vec<_> = (0..conditions.first().map_or(0, Vec::len)).map(met).collect();
-        let roles = distinct(&by_seat).into_iter().map(|met| {
-            let seats: Vec<usize> = (0..by_seat.len()).filter(|&seat| by_seat[seat] == *met).collect();
-            let column = |&variable: &Variable| {
-                let of_seat = |&seat| conditions.iter().map(move |condition| variable.value(condition, seat));
-                (variable, seats.iter().flat_map(of_seat).collect())
+        let columns: Vec<Column> = variables.iter().map(column).collect();
+        let groups: Vec<usize> = rows.clone().map(|row| conditions.group_of(condition_of(row))).collect();
+        let (mut role, cells) = Self::new(seats.to_vec(), columns.clone(), &groups, words);
+        for occasion in occasions.iter().filter(|&it| *it != Occasion::every_round()) {
+            let is_asked =
+                |&row: &usize| occasion.selection.admits(&conditions.all[condition_of(row)][seat_of(row)]);
+            let asked: Vec<usize> = rows.clone().filter(is_asked).collect();
+            let span_of = |&row: &usize| match occasion.span {
+                Span::Round | Span::Practice => row,
+                Span::Block => conditions.block_of(condition_of(row)),
+                Span::Session => groups[row],
             };
-            let columns: Vec<Column> = variables.iter().map(column).collect();
-            let sessions: Vec<usize> =
-                (0..seats.len() * conditions.len()).map(|row| row % conditions.len() / size).collect();
-            let (mut role, cells) = Self::new(seats.clone(), columns.clone(), &sessions, words);
-            for occasion @ Occasion(span, selection) in
-                occasions.iter().filter(|&it| *it != Occasion::every_round())
-            {
-                let admitted = |&row: &usize| {
-                    selection.admits(&conditions[row % conditions.len()][seats[row / conditions.len()]])
-                };
-                let rows: Vec<usize> = (0..cells.len()).filter(admitted).collect();
-                let span_of = |&row: &usize| match span {
-                    Span::Round | Span::Practice => row,
-                    Span::Block => block_of(row % conditions.len()),
-                    Span::Session => sessions[row],
-                };
-                let spans: Vec<usize> = rows.iter().map(span_of).collect();
-                let kept = columns.iter().map(|(variable, values)| (*variable, pick(values, &rows)));
-                let steady = kept.filter(|column| is_steady(&column.1, &spans)).collect();
-                let (narrow, places) = Self::new(seats.clone(), steady, &pick(&sessions, &rows), words);
-                role.narrowed.push((
-                    occasion.clone(),
-                    narrow,
-                    pick(&cells, &rows).into_iter().zip(places).collect(),
-                ));
-            }
-            role
-        });
-        roles.collect()
+            let spans: Vec<usize> = asked.iter().map(span_of).collect();
+            let kept =
+                columns.iter().map(|it| Column { variable: it.variable, values: pick(&it.values, &asked) });
+            let steady = kept.filter(|column| is_steady(&column.values, &spans)).collect();
+            let (narrow, narrow_cells) = Self::new(seats.to_vec(), steady, &pick(&groups, &asked), words);
+            let cells = pick(&cells, &asked).into_iter().zip(narrow_cells).collect();
+            role.narrowed.push(Narrowed { occasion: occasion.clone(), role: narrow, cells });
+        }
+        role
     }
 
     /// The role, and the cell of each row of its columns. `sessions` has each row's group of sessions.
     fn new(seats: Vec<usize>, columns: Vec<Column>, sessions: &[usize], words: Words) -> (Self, Vec<usize>) {
-        let variables = columns.iter().map(|column| column.0).collect();
+        let variables = columns.iter().map(|column| column.variable).collect();
         let mut factors = factorise(columns.clone(), words);
-        factors.iter_mut().for_each(|(factor, values)| factor.between = is_steady(values, sessions));
+        for (factor, values) in &mut factors {
+            factor.between = is_steady(values, sessions);
+        }
         factors.sort_by_key(|(factor, _)| factor.between);
         let cell = |at: usize| {
-            factors.iter().fold(0, |cell, (factor, values)| {
-                cell * factor.levels.len()
-                    + factor.levels.iter().take_while(|&level| *level != values[at]).count()
-            })
+            let mut cell = 0;
+            for (factor, values) in &factors {
+                let level = factor.levels.iter().take_while(|&level| *level != values[at]).count();
+                cell = cell * factor.levels.len() + level;
+            }
+            cell
         };
-        let values = |at: usize| columns.iter().map(|column| column.1[at].clone()).collect();
+        let values = |at: usize| columns.iter().map(|column| column.values[at].clone()).collect();
         let places: Vec<usize> = (0..sessions.len()).map(cell).collect();
         let cells = (0..sessions.len()).map(values).zip(places.iter().copied()).collect();
         let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
@@ -238,12 +202,16 @@ impl Role {
 
     /// The role with only the factors that vary between occasions, and not within one.
     pub(super) fn on(&self, occasion: &Occasion) -> &Self {
-        self.narrowed.iter().find(|it| it.0 == *occasion).map_or(self, |it| &it.1)
+        self.narrowed_for(occasion).map_or(self, |narrowed| &narrowed.role)
+    }
+
+    fn narrowed_for(&self, occasion: &Occasion) -> Option<&Narrowed> {
+        self.narrowed.iter().find(|narrowed| narrowed.occasion == *occasion)
     }
 
     /// A cell's place in that role, if it has one.
     pub(super) fn cell_on(&self, occasion: &Occasion, cell: usize) -> Option<usize> {
-        self.narrowed.iter().find(|it| it.0 == *occasion).map_or(Some(cell), |it| it.2.get(&cell).copied())
+        self.narrowed_for(occasion).map_or(Some(cell), |narrowed| narrowed.cells.get(&cell).copied())
     }
 
     /// How many of its factors vary within a session.
@@ -276,13 +244,13 @@ impl Role {
 
     /// The cell that has the levels of a cell of `other`, a role with the same factors.
     pub(super) fn cell_like(&self, other: &Self, cell: usize) -> Option<usize> {
-        other.choice(cell).into_iter().try_fold(0, |cell, (factor, level)| {
+        let mut own_cell = 0;
+        for (factor, level) in other.choice(cell) {
             let levels = &self.factors.get(factor)?.levels;
-            Some(
-                cell * levels.len()
-                    + levels.iter().position(|own| *own == other.factors[factor].levels[level])?,
-            )
-        })
+            let own_level = levels.iter().position(|own| *own == other.factors[factor].levels[level])?;
+            own_cell = own_cell * levels.len() + own_level;
+        }
+        Some(own_cell)
     }
 
     /// How many cells there are. The last factor changes fastest.
@@ -358,84 +326,6 @@ pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<
         }
     }
     seen
-}
-
-/// The settings that differ anywhere, and the partner's side of those that differ between seats.
-fn variables(conditions: &[Condition]) -> Vec<Variable> {
-    let mut variables = Vec::new();
-    for setting in SETTINGS.iter() {
-        let values =
-            conditions.iter().map(|seats| distinct(seats.iter().map(setting.get))).collect::<Vec<_>>();
-        let per_seat = values.iter().any(|values| values.len() > 1);
-        if per_seat || distinct(&values).len() > 1 {
-            variables.push(Variable { setting, partner: false });
-        }
-        if per_seat {
-            variables.push(Variable { setting, partner: true });
-        }
-    }
-    variables
-}
-
-/// How many different rows these columns have.
-fn combinations<'a>(columns: impl Iterator<Item = &'a Column> + Clone) -> usize {
-    let rows = columns.clone().next().map_or(1, |column| column.1.len());
-    let row = |at: usize| columns.clone().map(|column| &column.1[at]).collect::<Vec<_>>();
-    (0..rows).map(row).collect::<BTreeSet<_>>().len()
-}
-
-/// Each column that is crossed with all the others is a factor. The rest together are one more.
-fn factorise(mut columns: Vec<Column>, words: Words) -> Vec<(Factor, Vec<String>)> {
-    let count = |column: &Column| combinations([column].into_iter());
-    let presets: Vec<Column> =
-        columns.iter().filter(|column| column.0.setting.key == "network").cloned().collect();
-    let follows_preset = |column: &Column| {
-        column.0.setting.traits.in_preset
-            && presets.iter().any(|preset| {
-                preset.0.partner == column.0.partner
-                    && combinations([preset, column].into_iter()) == count(preset)
-            })
-    };
-    columns.retain(|column| count(column) > 1 && !follows_preset(column));
-    let cells = combinations(columns.iter());
-    let (crossed, rest): (Vec<&Column>, Vec<&Column>) = columns.iter().partition(|&column| {
-        count(column) * combinations(columns.iter().filter(|&other| !std::ptr::eq(other, column))) == cells
-    });
-    let mut factors: Vec<_> =
-        crossed.iter().map(|column| (Factor::of_column(column, words), column.1.clone())).collect();
-    if let Some(first) = rest.first() {
-        let (labels, wordings): (Vec<_>, Vec<_>) =
-            (0..first.1.len()).map(|at| label(&rest, at, words)).unzip();
-        let (levels, wordings) = distinct(labels.iter().cloned().zip(wordings)).into_iter().unzip();
-        let settings = rest.iter().map(|column| column.0.name()).collect();
-        factors.push((
-            Factor {
-                name: CONDITION.into(),
-                words: CONDITION.into(),
-                settings,
-                unit: "",
-                levels,
-                wordings,
-                numbers: None,
-                between: false,
-            },
-            labels,
-        ));
-    }
-    factors
-}
-
-/// Names a condition by the values in which it departs from the defaults: as a plan writes them, and in words.
-fn label(columns: &[&Column], at: usize, words: Words) -> (String, String) {
-    let defaults = Settings::default();
-    let changed = columns.iter().filter(|(variable, values)| values[at] != (variable.setting.get)(&defaults));
-    let changed: Vec<_> = changed.map(|(variable, values)| (variable.name(), &values[at])).collect();
-    let pairs: Vec<_> = changed.iter().map(|(key, value)| format!("{key} = {value}")).collect();
-    // A threshold of 0 is no threshold.
-    let told = changed.iter().filter(|(key, value)| !(key.contains("threshold_px") && *value == "0"));
-    let told = words::joined(told.map(|(key, value)| words.setting(key, value)));
-    let or = |text: String, empty: &str| if text.is_empty() { empty.into() } else { text };
-    (or(pairs.join(", "), "defaults"), or(told, "the defaults"))
 }
 
 fn view(factors: &[Factor]) -> Vec<usize> {

@@ -108,7 +108,8 @@ pub(super) fn caption(metric: &Metric) -> &str {
 
 /// A metric's means: lines along a numeric factor, or rows of dots for named levels.
 pub(super) fn means(grid: &Grid) -> Chart {
-    let (role, metric) = (grid.role, grid.metric);
+    let role = grid.role;
+    let metric = grid.metric;
     let first = role.view.first().map(|&factor| &role.factors[factor]);
     let numbers = first.and_then(|factor| factor.numbers.as_ref());
     let label = first.map(|factor| factor.label()).unwrap_or_default();
@@ -142,8 +143,8 @@ pub(super) fn means(grid: &Grid) -> Chart {
 /// The acceptance of every action in one figure, if the plan has one factor.
 pub(super) fn acceptance(grids: &[&Grid]) -> Option<Chart> {
     let first = grids.first().filter(|grid| grid.role.factors.len() == 1)?;
-    let series = ACTIONS.map(|(act, ..)| {
-        let grid = grids.iter().find(|grid| grid.metric.source == Source::Acceptance(act));
+    let series = ACTIONS.map(|action| {
+        let grid = grids.iter().find(|grid| grid.metric.source == Source::Acceptance(action.act));
         grid.and_then(|grid| means(grid).panels.pop()?.series.pop()).unwrap_or_default()
     });
     let counts =
@@ -151,7 +152,7 @@ pub(super) fn acceptance(grids: &[&Grid]) -> Option<Chart> {
     Some(Chart {
         title: "Acceptance of each action".into(),
         footnote: footnote(counts.map(|mean| mean.n).collect::<Vec<_>>().into_iter()),
-        legend: Some(("Action".into(), ACTIONS.map(|action| action.2.into()).into())),
+        legend: Some(("Action".into(), ACTIONS.map(|action| action.title.into()).into())),
         panels: vec![Panel { title: String::new(), series: series.into() }],
         ..means(first)
     })
@@ -159,7 +160,8 @@ pub(super) fn acceptance(grids: &[&Grid]) -> Option<Chart> {
 
 /// A metric's means with regression lines, if it has any such line.
 pub(super) fn fitted(grid: &Grid) -> Option<Chart> {
-    let (mut chart, axis) = (means(grid), *grid.role.view.first()?);
+    let mut chart = means(grid);
+    let axis = *grid.role.view.first()?;
     let fits = panels(grid.role, |within| {
         let trend = analysis::trend(grid, axis, within, 1.0);
         Series {
@@ -169,7 +171,8 @@ pub(super) fn fitted(grid: &Grid) -> Option<Chart> {
     });
     let fits: Vec<_> = fits.iter().flat_map(|panel| &panel.series).map(|series| series.fit).collect();
     for (series, &fit) in chart.panels.iter_mut().flat_map(|panel| &mut panel.series).zip(&fits) {
-        (series.fit, series.joined) = (fit, false);
+        series.fit = fit;
+        series.joined = false;
     }
     chart.title += ", with regression";
     chart.footnote += " Lines: the mean of the sessions' fits.";
@@ -181,7 +184,8 @@ impl TradeOff {
     pub(super) fn chart(&self, grids: &[Grid]) -> Option<Chart> {
         let find = |fits: fn(&Metric) -> bool| grids.iter().find(|grid| fits(grid.metric));
         let (across, up) = (find(self.x)?, find(self.y)?);
-        let (role, factor) = (up.role, &up.role.factors[*up.role.view.first()?]);
+        let role = up.role;
+        let factor = &up.role.factors[*up.role.view.first()?];
         if across.constant().is_some() {
             return None;
         }
@@ -222,7 +226,7 @@ pub(super) fn advantage(grid: &Grid, axes: Axes, modes: &[Advantage]) -> Chart {
     });
     // `off` keeps its empty place, so that each mode has the style that it has in other figures.
     let series = [Series::default()].into_iter().chain(series).collect();
-    let counts = modes.iter().flat_map(|advantage| &advantage.curve).map(|point| point.1.n);
+    let counts = modes.iter().flat_map(|advantage| &advantage.curve).map(|(_, estimate)| estimate.n);
     let (latency, prediction) = (&grid.role.factors[axes.latency], &grid.role.factors[axes.prediction]);
     let percent = grid.metric.axis.split_once("(%").map(|(name, _)| format!("{name}(percentage points)"));
     let axis = percent.as_ref().unwrap_or(&grid.metric.axis);
@@ -250,8 +254,11 @@ pub(super) fn by_position(grid: &Grid, means: &[(f64, Estimate)]) -> Chart {
     let marks = means.iter().map(|&(position, mean)| Some(mark(position, mean))).collect();
     Chart {
         title: format!("{}, by position", grid.metric.title),
-        footnote: footnote(means.iter().map(|point| point.1.n)),
-        x: Axis::levels("Round (position in the session)", means.iter().map(|point| point.0).collect()),
+        footnote: footnote(means.iter().map(|(_, estimate)| estimate.n)),
+        x: Axis::levels(
+            "Round (position in the session)",
+            means.iter().map(|&(position, _)| position).collect(),
+        ),
         y: Axis::measured(&grid.metric.axis, grid.metric.scale),
         legend: None,
         panels: vec![Panel {
@@ -268,7 +275,7 @@ pub(super) fn delivered(points: &[(f64, Estimate)]) -> Chart {
     let most = points.iter().map(|(intended, delivered)| intended.max(delivered.mean)).fold(10.0, f64::max);
     Chart {
         title: "Delivered against intended delay".into(),
-        footnote: footnote(points.iter().map(|point| point.1.n)) + " On the line they are equal.",
+        footnote: footnote(points.iter().map(|(_, estimate)| estimate.n)) + " On the line they are equal.",
         x: Axis::measured("Intended round trip (ms)", Some((0.0, most))),
         y: Axis::measured("Median round trip (ms)", Some((0.0, most))),
         legend: None,

@@ -2,7 +2,7 @@
 
 use snapback_study::counted::counted;
 
-use super::design::Factor;
+use super::factor::Factor;
 use super::grid::Grid;
 use super::table::{p_value, rounded, three_digits};
 use super::words::{joined, with_unit};
@@ -45,19 +45,21 @@ pub(super) fn sentence(grid: &Grid) -> String {
 fn cell_by_cell(grid: &Grid) -> String {
     let role = grid.role;
     let means = (0..role.cell_count()).filter_map(|cell| Some((cell, grid.mean(&role.choice(cell))?.mean)));
-    let by_mean = |a: &(usize, f64), b: &(usize, f64)| a.1.total_cmp(&b.1);
-    let Some((lowest, highest)) = means.clone().min_by(by_mean).zip(means.max_by(by_mean)) else {
+    let by_mean = |(_, a): &(usize, f64), (_, b): &(usize, f64)| a.total_cmp(b);
+    let (Some(lowest), Some(highest)) = (means.clone().min_by(by_mean), means.max_by(by_mean)) else {
         return "In every condition, too many targets timed out to tell it.".into();
     };
+    let (lowest_cell, lowest_mean) = lowest;
+    let (highest_cell, highest_mean) = highest;
     if role.factors.is_empty() {
-        return format!("The mean was {}.", amount(grid, lowest.1));
+        return format!("The mean was {}.", amount(grid, lowest_mean));
     }
     let point =
         |(cell, mean): (usize, f64)| format!("{} with {}", amount(grid, mean), role.cell_in_words(cell));
-    let range = if lowest.0 == highest.0 {
+    let range = if lowest_cell == highest_cell {
         format!("was {}", point(lowest))
-    } else if read_alike(lowest.1, highest.1) {
-        format!("was {} wherever there is one", amount(grid, lowest.1))
+    } else if read_alike(lowest_mean, highest_mean) {
+        format!("was {} wherever there is one", amount(grid, lowest_mean))
     } else {
         format!("ranged from {} to {}", point(lowest), point(highest))
     };
@@ -81,15 +83,15 @@ fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
     if test.p_gg >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
         return None;
     }
-    let courses = (0..by.levels.len()).map(|line| {
+    let changes = (0..by.levels.len()).map(|line| {
         let mean = |level| grid.marginal_mean(&[(axis, level), (lines, line)]);
         let (first, last) = (mean(0)?, mean(along.levels.len() - 1)?);
-        let course = if read_alike(first, last) {
+        let change = if read_alike(first, last) {
             format!("began and ended at {}", amount(grid, first))
         } else {
             format!("went from {} to {}", amount(grid, first), amount(grid, last))
         };
-        Some(format!("{course} with {}", by.at(line)))
+        Some(format!("{change} with {}", by.at(line)))
     });
     Some(format!(
         "effect of {} depended on {} ({}): between {} and {}, the mean {}",
@@ -98,7 +100,7 @@ fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
         p_value(test.p_gg),
         along.wordings.first()?,
         along.wordings.last()?,
-        joined(courses.collect::<Option<Vec<_>>>()?),
+        joined(changes.collect::<Option<Vec<_>>>()?),
     ))
 }
 
@@ -107,9 +109,13 @@ fn factor_by_factor(grid: &Grid, effects: &[Effect]) -> Option<String> {
     let main = grid.role.view.iter().filter_map(|&factor| {
         main_effect(grid, factor, effects.iter().find(|effect| effect.factors == [factor])?)
     });
-    let main = Some(main.collect::<Vec<_>>().join("; it ")).filter(|main| !main.is_empty())?;
-    let interactions = effects.iter().filter_map(|effect| interaction(grid, effect));
-    Some([format!("mean {main}")].into_iter().chain(interactions).collect::<Vec<_>>().join("; "))
+    let main = main.collect::<Vec<_>>().join("; it ");
+    if main.is_empty() {
+        return None;
+    }
+    let mut clauses = vec![format!("mean {main}")];
+    clauses.extend(effects.iter().filter_map(|effect| interaction(grid, effect)));
+    Some(clauses.join("; "))
 }
 
 fn amount(grid: &Grid, value: f64) -> String {

@@ -94,16 +94,18 @@ impl<'a> Grid<'a> {
     ) -> Option<Self> {
         let is_held = |&cell: &usize| sessions.iter().any(|row| row.value(cell).is_some());
         let usable: Vec<usize> = (0..role.cell_count()).filter(is_held).collect();
-        let (withheld, complete, effects) = Default::default();
-        (!usable.is_empty()).then_some(Self {
+        if usable.is_empty() {
+            return None;
+        }
+        Some(Self {
             role,
             metric,
             sessions,
             covariate,
-            withheld,
+            withheld: Vec::new(),
             usable,
-            complete,
-            effects,
+            complete: OnceCell::new(),
+            effects: OnceCell::new(),
         })
     }
 

@@ -1,169 +1,28 @@
 //! A group: the rounds that may be analysed together, reduced to one number for each metric, cell and player.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use snapback_records::{AttemptRecord, Error, Reader};
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_records::{Error, Reader};
+use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::mode::Mode;
-use snapback_study::entries::{Person, Survey, comparable_id};
-use snapback_study::measures::{self, Rank, ShotRow, Topic};
-use snapback_study::plan::{Design, Disclosure, Order, Selection, Span};
-use snapback_study::procedure::Completeness;
+use snapback_study::measures::{self, Rank, Topic};
+use snapback_study::plan::{Design, Disclosure, Span};
 
 use super::delivery::Delivery;
-use super::design::{Occasion, Role, distinct, is_hidden_reference};
+use super::design::{Occasion, Place, Role, distinct, is_hidden_reference};
 use super::grid::{Grid, Player, Row};
-use super::member::{Member, Rating, Rounds};
+use super::group_key::Key;
+use super::member::{Member, PlayerRound, Rating, Rounds, identity};
 use super::metric::{Metric, Played, Ratio, Source};
-use super::practice::Course;
+use super::practice::ByPosition;
 use super::provenance::Provenance;
 use super::reliability::Reliability;
+use super::session::Session;
 use super::treatments::Treatments;
 use super::variant::{Variant, VariantKey, comparable};
 use super::words::Words;
 use super::{amendments, answers, mixture, range};
-use crate::threshold::Estimate;
-
-/// What rounds must share of their plans to be in one group.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Basis {
-    Variant(VariantKey),
-    /// Under `--merge`, a digest of their factors.
-    Factors(u64),
-}
-
-/// What a session's people played in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Clients {
-    Native,
-    Browser,
-    Both,
-}
-
-impl Clients {
-    pub(super) fn of(kinds: &BTreeSet<ClientKind>) -> Self {
-        if !kinds.contains(&ClientKind::Browser) {
-            Self::Native
-        } else if kinds.len() == 1 {
-            Self::Browser
-        } else {
-            Self::Both
-        }
-    }
-}
-
-/// What rounds must share to be in one group.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Key {
-    basis: Basis,
-    pub kind: PlayerKind,
-    /// Whether the answers are made up.
-    pub mock: bool,
-    /// The seats, and whether one of the others is of the other kind. `None` when these are pooled.
-    company: Option<(usize, bool)>,
-    /// `None` when these are pooled, and for bots.
-    clients: Option<Clients>,
-}
-
-impl Key {
-    /// For a seat among players of these `kinds`. With no `clients`, those and the company are pooled.
-    pub(super) fn new(
-        basis: Basis,
-        kinds: &[PlayerKind],
-        seat: usize,
-        clients: Option<Clients>,
-        mock: bool,
-    ) -> Self {
-        let kind = kinds[seat];
-        let mixed = kinds.iter().any(|&other| other != kind);
-        let company = clients.map(|_| (kinds.len(), mixed));
-        Self { basis, kind, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
-    }
-}
-
-/// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters.
-pub(super) fn identity(session: &str, person: &Person) -> String {
-    if person.named && person.kind == PlayerKind::Human {
-        comparable_id(&person.id)
-    } else {
-        format!("{session}/{}", person.id)
-    }
-}
-
-/// One seat's part in one round that counts.
-pub(super) struct PlayerRound<'a> {
-    pub label: &'a str,
-    pub reader: &'a Reader,
-    pub attempt: &'a AttemptRecord,
-    pub seat: usize,
-    pub person: &'a Person,
-    pub shots: &'a [ShotRow],
-    pub snap_backs: usize,
-    /// In a threshold task, the track that it is an interval of.
-    pub track: Option<&'a Estimate>,
-}
-
-impl<'a> PlayerRound<'a> {
-    /// Question ids and the answers given: after this round, and before and after all.
-    fn answers(&self) -> Vec<(&'a str, &'a str)> {
-        let own = self.reader.answers.iter().map(|given| &given.answer).filter(|answer| {
-            let is_of_another_round = matches!(answer.survey, Survey::Round(id) if id != self.attempt.id);
-            !is_of_another_round && answer.participant == self.person.id
-        });
-        own.filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?))).collect()
-    }
-}
-
-/// What a group keeps of one session.
-#[derive(Default)]
-pub(super) struct Session {
-    pub label: String,
-    pub members: Vec<Member>,
-    /// Its group of `[between]`, in words.
-    pub assigned: Option<String>,
-    /// See [`mixture::kind_of_session`].
-    pub kind: String,
-    /// Its row of the Williams square, if it had one.
-    pub row: Option<u32>,
-    /// Whether the same people played all its rounds.
-    was_played_whole: bool,
-    /// How many those are, unless that depends on the answers.
-    planned_rounds: Option<usize>,
-    /// The condition that was played at each position, by its number within that group.
-    pub order: BTreeMap<u32, u32>,
-    /// In a threshold task, each with its cell.
-    pub tracks: Vec<(usize, Estimate)>,
-}
-
-impl Session {
-    fn new(label: &str, reader: &Reader) -> Self {
-        let Reader { design, header, .. } = reader;
-        let rows = design.arrangement.rows(design.conditions.len());
-        let row = header.row.unwrap_or(1).saturating_sub(1) % rows + 1;
-        Self {
-            label: label.into(),
-            assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
-            row: (design.order == Order::Latin).then_some(row),
-            was_played_whole: reader.completeness() == Completeness::Complete,
-            planned_rounds: design.threshold.is_none().then(|| header.counted_slots().count()),
-            ..Self::default()
-        }
-    }
-
-    /// Whether all its rounds count for one of its players.
-    pub(super) fn is_complete(&self) -> bool {
-        match self.planned_rounds {
-            Some(planned) => self.members.iter().any(|member| member.positions.len() == planned),
-            None => self.was_played_whole,
-        }
-    }
-
-    /// Those of its players who had a role.
-    pub(super) fn members_in(&self, role: usize) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(move |member| member.role == role)
-    }
-}
 
 /// Rounds of one design, one kind of player and one kind of company.
 pub(super) struct Group {
@@ -187,9 +46,7 @@ impl Group {
     pub(super) fn new(key: Key, reader: &Reader) -> Self {
         let design = comparable(&reader.design);
         let asked = design.flow.questions().map(|(_, question)| answers::occasion(&design.flow, question));
-        let occasions = distinct(
-            asked.chain([Span::Block, Span::Session].map(|span| Occasion(span, Selection::default()))),
-        );
+        let occasions = distinct(asked.chain([Span::Block, Span::Session].map(Occasion::every)));
         Self {
             key,
             provenance: Provenance { consented: true, ..Provenance::default() },
@@ -232,92 +89,99 @@ impl Group {
     }
 
     /// The group's role and cell for a seat in a variant's round with these settings.
-    fn locate(&self, variant: usize, seat: usize, round: &[Settings]) -> Option<(usize, usize)> {
+    fn locate(&self, variant: usize, seat: usize, round: &[Settings]) -> Option<Place> {
         let mut roles = self.variants[variant].roles.iter().enumerate();
         let (role, own, cell) =
             roles.find_map(|(index, role)| Some((index, role, role.cell(seat, round)?)))?;
-        Some((role, self.roles[role].cell_like(own, cell)?))
+        Some(Place { role, cell: self.roles[role].cell_like(own, cell)? })
     }
 
-    /// The number of the group's condition that puts a seat in a cell. Where the plan lists several, it is the one
-    /// that was `scheduled`; a variant that was merged in may have listed them in another order.
-    fn condition_number(&self, seat: usize, (role, cell): (usize, usize), scheduled: Option<u32>) -> u32 {
+    /// The number of the condition that puts a seat in a cell, within its group of `[between]`. Where the plan lists
+    /// several, it is the one that was `scheduled`; a variant that was merged in may have listed them in another order.
+    fn condition_number(&self, seat: usize, place: Place, scheduled: Option<u32>) -> u32 {
+        let Place { role, cell } = place;
         let conditions = &self.design.conditions;
         let fits =
             |&number: &u32| self.roles[role].cell(seat, &conditions[number as usize - 1]) == Some(cell);
-        scheduled.into_iter().chain(1..=conditions.len() as u32).find(fits).unwrap_or(1)
+        let number = scheduled.into_iter().chain(1..=conditions.len() as u32).find(fits).unwrap_or(1);
+        let of_a_group = (conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
+        (number - 1) % of_a_group + 1
     }
 
-    /// Takes in a turn of this variant, and returns whether its settings are in any cell. A session's turns come together.
-    pub(super) fn add(&mut self, turn: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
-        let index = self.admit(key, turn.reader)?;
-        let (round, seat) = self.variants[index].played(turn.attempt, turn.seat);
-        let Some(place) = self.locate(index, seat, self.variants[index].planned(turn.attempt, &round)) else {
+    /// Takes in a player's round of this variant, and returns whether its settings are in any cell. A session's rounds
+    /// come together.
+    pub(super) fn add(&mut self, player_round: &PlayerRound, key: VariantKey) -> Result<bool, Error> {
+        let PlayerRound { label, reader, attempt, person, shots, track, .. } = *player_round;
+        let index = self.admit(key, reader)?;
+        let (round, seat) = self.variants[index].played(attempt, player_round.seat);
+        let Some(place) = self.locate(index, seat, self.variants[index].planned(attempt, &round)) else {
             return Ok(false);
         };
-        let condition =
-            self.condition_number(seat, place, (index == 0).then_some(turn.attempt.slot.condition));
+        let condition = self.condition_number(seat, place, (index == 0).then_some(attempt.slot.condition));
         let variant = &mut self.variants[index];
-        if variant.sessions.insert(turn.label.into()) {
-            variant.plans.insert(turn.reader.plan_name.clone());
+        if variant.sessions.insert(label.into()) {
+            variant.plans.insert(reader.plan_name.clone());
         }
         let rules = Mode::of(&round[seat], &variant.content).rules();
-        let measures =
-            amendments::measures(turn.reader, &variant.content, turn.attempt, turn.seat, turn.shots)?;
-        let (verdict, treatments) = variant.judge(turn, &round, seat)?;
-        self.delivery.add((turn.label, turn.attempt.round, turn.seat), place, &verdict);
+        let measures = amendments::measures(reader, &variant.content, attempt, player_round.seat, shots)?;
+        let (verdict, treatments) = variant.judge(player_round, &round, seat)?;
+        self.delivery.add(player_round, place, &verdict);
         self.treatments.add(place, treatments);
         if let Some(length_s) = variant.manipulation.trace_length_s(&round[seat]) {
             let reach_s = measures.wait_s.unwrap_or(0.0) + measures.played_s.unwrap_or(0.0);
             self.treatments.add_trace(&round[seat].trace, reach_s, length_s);
         }
-        self.provenance.versions.insert(turn.reader.release(turn.attempt));
+        self.provenance.versions.insert(reader.release(attempt));
         let played = Played {
             measures: &measures,
-            outcome: turn.attempt.outcome,
-            shots: turn.shots,
-            track: turn.track,
-            answers: turn.answers(),
+            outcome: attempt.outcome,
+            shots,
+            track,
+            answers: player_round.answers(),
         };
-        let first = self.session_of(turn).members.iter().all(|member| member.person.id != turn.person.id);
-        let (role, flow) = (&self.roles[place.0], &self.design.flow);
-        self.reliability.add(&played, first, |item| {
-            let occasion =
-                flow.question(item).map_or(Occasion::every_round(), |it| answers::occasion(flow, it));
-            (place.0, role.cell_on(&occasion, place.1).unwrap_or(place.1))
-        });
+        let first = self.session_of(player_round).members.iter().all(|member| member.person.id != person.id);
+        self.add_scores(&played, place, first);
         let value = |metric: &Metric| {
-            let counts = metric.needs.met_by(rules) && (first || metric.occasion.0 != Span::Session);
+            let counts = metric.needs.met_by(rules) && (first || metric.occasion.span != Span::Session);
             if counts { (metric.get)(&played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();
         let main = self.metrics.iter().zip(&values).filter(|(metric, _)| metric.rank == Rank::Main);
         let main: Vec<Ratio> = main.map(|(_, &value)| value).collect();
-        let ratings = if rules.hero { Vec::new() } else { self.ratings(turn, place, &values) };
-        let of_a_group = (self.design.conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
-        let session = self.session_of(turn);
-        session.kind = mixture::kind_of_session(turn, index);
-        session.order.insert(turn.attempt.round, (condition - 1) % of_a_group + 1);
-        let is_new =
-            |new: &&Estimate| session.tracks.iter().all(|(_, it)| it.track.condition != new.track.condition);
-        let track = turn.track.filter(is_new);
-        session.tracks.extend(track.map(|track| (place.1, track.clone())));
-        if first {
-            session.members.push(Member::new(turn, &played, place.0));
+        let ratings = if rules.hero { Vec::new() } else { self.ratings(player_round, place, &values) };
+        let session = self.session_of(player_round);
+        session.kind = mixture::kind_of_session(player_round, index);
+        session.order.insert(attempt.round, condition);
+        if let Some(estimate) = track {
+            session.add_track(place.cell, estimate);
         }
-        if let Some(member) = session.members.iter_mut().find(|member| member.person.id == turn.person.id) {
-            member.add(place.1, &values, verdict.is_flagged());
-            member.positions.insert(turn.attempt.round, main);
+        if first {
+            session.members.push(Member::new(player_round, &played, place.role));
+        }
+        if let Some(member) = session.members.iter_mut().find(|member| member.person.id == person.id) {
+            member.add(place.cell, &values, verdict.is_flagged());
+            member.positions.insert(attempt.round, main);
             member.ratings.extend(ratings);
         }
         Ok(true)
     }
 
-    /// The session of a turn, which is added if it is new.
-    fn session_of(&mut self, turn: &PlayerRound) -> &mut Session {
-        if self.sessions.last().is_none_or(|session| session.label != turn.label) {
-            self.provenance.add(turn.reader);
-            self.sessions.push(Session::new(turn.label, turn.reader));
+    /// Takes in a round's answers to the items of subscales. It may be the player's `first`.
+    fn add_scores(&mut self, played: &Played, place: Place, first: bool) {
+        let role = &self.roles[place.role];
+        let flow = &self.design.flow;
+        self.reliability.add(played, first, |item| {
+            let occasion =
+                flow.question(item).map_or(Occasion::every_round(), |it| answers::occasion(flow, it));
+            Place { cell: role.cell_on(&occasion, place.cell).unwrap_or(place.cell), ..place }
+        });
+    }
+
+    /// The session of a player's round, which is added if it is new.
+    fn session_of(&mut self, player_round: &PlayerRound) -> &mut Session {
+        if self.sessions.last().is_none_or(|session| session.label != player_round.label) {
+            self.provenance.add(player_round.reader);
+            self.sessions.push(Session::new(player_round.label, player_round.reader));
         }
         let last = self.sessions.len() - 1;
         &mut self.sessions[last]
@@ -338,8 +202,9 @@ impl Group {
         self.variants.iter().map(Variant::rules_version).collect()
     }
 
-    fn ratings(&self, turn: &PlayerRound, place: (usize, usize), values: &[Ratio]) -> Vec<Rating> {
-        let hidden_reference = is_hidden_reference(&self.design, &turn.attempt.seats[turn.seat].settings);
+    fn ratings(&self, player_round: &PlayerRound, place: Place, values: &[Ratio]) -> Vec<Rating> {
+        let hidden_reference =
+            is_hidden_reference(&self.design, &player_round.attempt.seats[player_round.seat].settings);
         let rated = (0..values.len()).filter(|&metric| self.metrics[metric].is_rating());
         rated
             .filter_map(|metric| {
@@ -354,24 +219,7 @@ impl Group {
 
     /// Who its players are, in a few words.
     pub(super) fn who(&self) -> String {
-        let (own, other) = if self.is_bots() { ("bots", "people") } else { ("people", "bots") };
-        let who = match self.key.company {
-            None => format!("{own}, pooled"),
-            Some((1, _)) if self.only_watches() => format!("{own} watching alone"),
-            Some((1, _)) => format!("{own} playing alone"),
-            Some((2, false)) => format!("pairs of {own}"),
-            Some((2, true)) => {
-                format!("{own} with a {} partner", if self.is_bots() { "human" } else { "bot" })
-            }
-            Some((seats, false)) => format!("{own} in groups of {seats}"),
-            Some((seats, true)) => format!("{own} among {other}, in groups of {seats}"),
-        };
-        let who = match self.key.clients {
-            Some(Clients::Browser) => who + ", in a browser",
-            Some(Clients::Both) => who + ", partly in a browser",
-            Some(Clients::Native) | None => who,
-        };
-        if self.key.mock { who + ", with made-up answers" } else { who }
+        self.key.who(self.only_watches())
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = &Member> {
@@ -384,7 +232,7 @@ impl Group {
         let all =
             self.sessions.iter().flat_map(|session| session.members.iter().map(move |it| (session, it)));
         all.filter(move |(session, member)| seen.insert(identity(&session.label, &member.person)))
-            .map(|it| it.1)
+            .map(|(_, member)| member)
     }
 
     /// What its players are called.
@@ -413,7 +261,7 @@ impl Group {
 
     /// Whether a metric is shown. Of what is asked once, nothing sensitive is.
     pub(super) fn shows(&self, metric: &Metric) -> bool {
-        metric.occasion.0 != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
+        metric.occasion.span != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
     /// A player's value of the covariate.
@@ -423,11 +271,13 @@ impl Group {
 
     /// The values of a metric of those of a session's players who met a cell in which it is taken.
     fn row<'a>(&self, session: &'a Session, role: usize, index: usize, rounds: Rounds) -> Option<Row<'a>> {
-        let (whole, metric) = (&self.roles[role], &self.metrics[index]);
+        let whole = &self.roles[role];
+        let metric = &self.metrics[index];
         let own = whole.on(&metric.occasion);
         // Such a value is about all of a cell's rounds together, and cannot be had without one of them.
-        let spans_rounds = metric.occasion.0 != Span::Round || metric.topic == Topic::Thresholds;
-        let (mut players, mut group) = (Vec::new(), None);
+        let spans_rounds = metric.occasion.span != Span::Round || metric.topic == Topic::Thresholds;
+        let mut players = Vec::new();
+        let mut group = None;
         for member in session.members_in(role) {
             let met = member
                 .cells
@@ -468,7 +318,7 @@ impl Group {
     }
 
     /// Each session's players' sums of a main metric, by position.
-    pub(super) fn by_position(&self, role: usize, metric: &Metric) -> Course {
+    pub(super) fn by_position(&self, role: usize, metric: &Metric) -> ByPosition {
         let main = self.metrics.iter().filter(|other| other.rank == Rank::Main);
         let index = main.take_while(|&other| !std::ptr::eq(other, metric)).count();
         let of_player = |member: &Member| {

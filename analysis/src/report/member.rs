@@ -2,17 +2,62 @@
 
 use std::collections::BTreeMap;
 
-use snapback_study::entries::{Person, Survey};
+use snapback_records::{AttemptRecord, Reader};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::{Person, Survey, comparable_id};
+use snapback_study::measures::ShotRow;
 
-use super::group::PlayerRound;
+use super::design::Place;
 use super::metric::{Played, Ratio};
+use crate::threshold::Estimate;
+
+/// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters.
+pub(super) fn identity(session: &str, person: &Person) -> String {
+    if person.named && person.kind == PlayerKind::Human {
+        comparable_id(&person.id)
+    } else {
+        format!("{session}/{}", person.id)
+    }
+}
+
+/// One seat's part in one round that counts.
+pub(super) struct PlayerRound<'a> {
+    pub label: &'a str,
+    pub reader: &'a Reader,
+    pub attempt: &'a AttemptRecord,
+    pub seat: usize,
+    pub person: &'a Person,
+    pub shots: &'a [ShotRow],
+    pub snap_backs: usize,
+    /// In a threshold task, the track that it is an interval of.
+    pub track: Option<&'a Estimate>,
+}
+
+impl<'a> PlayerRound<'a> {
+    /// Question ids and the answers given: after this round, and before and after all.
+    pub(super) fn answers(&self) -> Vec<(&'a str, &'a str)> {
+        let own = self.reader.answers.iter().map(|given| &given.answer).filter(|answer| {
+            let is_of_another_round = matches!(answer.survey, Survey::Round(id) if id != self.attempt.id);
+            !is_of_another_round && answer.participant == self.person.id
+        });
+        own.filter_map(|answer| Some((&*answer.question, answer.value.as_deref()?))).collect()
+    }
+}
+
+/// An answer, or the score of a subscale, from before or after all rounds.
+pub(super) struct SurveyAnswer {
+    pub survey: Survey,
+    /// The question's id, or the subscale's name.
+    pub id: String,
+    pub value: String,
+}
 
 /// One answer to one clip.
 pub(super) struct Rating {
     /// Its place among the group's metrics.
     pub metric: usize,
-    /// The clip's role and cell.
-    pub place: (usize, usize),
+    /// The clip's.
+    pub place: Place,
     pub hidden_reference: bool,
     pub value: f64,
 }
@@ -50,7 +95,7 @@ impl Sums {
 pub(super) struct Member {
     pub person: Person,
     pub role: usize,
-    pub answers: Vec<(Survey, String, String)>,
+    pub answers: Vec<SurveyAnswer>,
     /// Their ratings of clips.
     pub ratings: Vec<Rating>,
     /// By cell.
@@ -60,28 +105,32 @@ pub(super) struct Member {
 }
 
 impl Member {
-    pub(super) fn new(turn: &PlayerRound, played: &Played, role: usize) -> Self {
-        let answers = turn.reader.answers.iter().map(|given| &given.answer);
-        let own = answers.filter(|answer| {
-            answer.participant == turn.person.id && !matches!(answer.survey, Survey::Round(_))
-        });
-        let answers =
-            own.filter_map(|answer| Some((answer.survey, answer.question.clone(), answer.value.clone()?)));
-        let scores =
-            turn.reader.design.flow.subscales().into_iter().filter(|it| it.is_asked_once()).filter_map(
-                |it| {
-                    let survey = if it.survey == Survey::Closing.name() {
-                        Survey::Closing
-                    } else {
-                        Survey::Background
-                    };
-                    Some((survey, it.name.clone(), it.mean(|id| played.answer(id))?.to_string()))
-                },
-            );
+    pub(super) fn new(player_round: &PlayerRound, played: &Played, role: usize) -> Self {
+        let mut answers = Vec::new();
+        for answer in player_round.reader.answers.iter().map(|given| &given.answer) {
+            if answer.participant == player_round.person.id
+                && !matches!(answer.survey, Survey::Round(_))
+                && let Some(value) = answer.value.clone()
+            {
+                answers.push(SurveyAnswer { survey: answer.survey, id: answer.question.clone(), value });
+            }
+        }
+        for subscale in player_round.reader.design.flow.subscales() {
+            if subscale.is_asked_once()
+                && let Some(score) = subscale.mean(|id| played.answer(id))
+            {
+                let survey = if subscale.survey == Survey::Closing.name() {
+                    Survey::Closing
+                } else {
+                    Survey::Background
+                };
+                answers.push(SurveyAnswer { survey, id: subscale.name, value: score.to_string() });
+            }
+        }
         Self {
-            person: turn.person.clone(),
+            person: player_round.person.clone(),
             role,
-            answers: answers.chain(scores).collect(),
+            answers,
             ratings: Vec::new(),
             cells: BTreeMap::new(),
             positions: BTreeMap::new(),
@@ -100,6 +149,7 @@ impl Member {
 
     /// Their answer to a numeric background question.
     pub(super) fn background(&self, id: &str) -> Option<f64> {
-        self.answers.iter().find(|answer| answer.0 == Survey::Background && answer.1 == id)?.2.parse().ok()
+        let answer = self.answers.iter().find(|it| it.survey == Survey::Background && it.id == id)?;
+        answer.value.parse().ok()
     }
 }

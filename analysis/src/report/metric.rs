@@ -21,15 +21,42 @@ pub(super) enum Source {
     Other,
 }
 
-type Counts = fn(&Measures) -> Option<(f64, f64)>;
-/// The actions of the interaction game: each with the end of its columns' names, its title, and its accepted and attempted.
-pub(super) const ACTIONS: [(Act, &str, &str, Counts); 4] = [
-    (Act::Punch, "punch", "punch", |counts| counts.accepted_punch.zip(counts.attempts_punch)),
-    (Act::Handshake, "handshake", "handshake", |counts| {
-        counts.accepted_handshake.zip(counts.attempts_handshake)
-    }),
-    (Act::Roshambo, "rps", "rock-paper-scissors", |counts| counts.accepted_rps.zip(counts.attempts_rps)),
-    (Act::Wave, "wave", "wave", |counts| counts.accepted_wave.zip(counts.attempts_wave)),
+/// An action of the interaction game.
+#[derive(Clone, Copy)]
+pub(super) struct Action {
+    pub act: Act,
+    /// The end of its columns' names.
+    column: &'static str,
+    pub title: &'static str,
+    /// How many were accepted, and how many attempted.
+    counts: fn(&Measures) -> Option<(f64, f64)>,
+}
+
+pub(super) const ACTIONS: [Action; 4] = [
+    Action {
+        act: Act::Punch,
+        column: "punch",
+        title: "punch",
+        counts: |counts| counts.accepted_punch.zip(counts.attempts_punch),
+    },
+    Action {
+        act: Act::Handshake,
+        column: "handshake",
+        title: "handshake",
+        counts: |counts| counts.accepted_handshake.zip(counts.attempts_handshake),
+    },
+    Action {
+        act: Act::Roshambo,
+        column: "rps",
+        title: "rock-paper-scissors",
+        counts: |counts| counts.accepted_rps.zip(counts.attempts_rps),
+    },
+    Action {
+        act: Act::Wave,
+        column: "wave",
+        title: "wave",
+        counts: |counts| counts.accepted_wave.zip(counts.attempts_wave),
+    },
 ];
 
 /// One seat's part in one round.
@@ -45,7 +72,7 @@ pub(super) struct Played<'a> {
 
 impl<'a> Played<'a> {
     pub(super) fn answer(&self, id: &str) -> Option<&'a str> {
-        self.answers.iter().find(|answer| answer.0 == id).map(|answer| answer.1)
+        self.answers.iter().find(|(question, _)| *question == id).map(|&(_, answer)| answer)
     }
 }
 
@@ -71,7 +98,8 @@ impl Ratio {
     }
 
     pub(super) fn add(&mut self, other: Self) {
-        *self = Self { sum: self.sum + other.sum, count: self.count + other.count };
+        self.sum += other.sum;
+        self.count += other.count;
     }
 
     /// The value of all of these together.
@@ -175,13 +203,12 @@ impl Metric {
     }
 
     pub(super) fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {
-        let (key, title, axis, help) = (key.into(), title.into(), axis.into(), String::new());
         Self {
-            key,
-            title,
-            axis,
+            key: key.into(),
+            title: title.into(),
+            axis: axis.into(),
             unit: "",
-            help,
+            help: String::new(),
             source: Source::Other,
             needs: Needs::Nothing,
             topic: Topic::Further,
@@ -213,7 +240,8 @@ fn recorded(key: Key) -> Vec<Metric> {
     match pooling {
         Pooling::Mean => vec![Metric { headline, ..mean("") }],
         Pooling::MeanAndRate(rank) => {
-            let (column, title) = (format!("{column}_per_min"), format!("{title} per minute alive"));
+            let column = format!("{column}_per_min");
+            let title = format!("{title} per minute alive");
             let rate = Metric::new(&column, &title, &axis(" per min"), move |played| {
                 Ratio::rate(get(played.measures), played.measures.alive_s, 60.0)
             });
@@ -255,7 +283,8 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
     };
     let mut metrics = Vec::new();
     for (what, of_hits) in [("shots", false), ("hits", true)] {
-        let (key, marks) = (format!("{what}_{column}"), marks.clone());
+        let key = format!("{what}_{column}");
+        let marks = marks.clone();
         let count = Metric::new(&key, &format!("{title}: {what} per round"), what, move |played| {
             Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
         });
@@ -278,7 +307,8 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
 }
 
 fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + 'static) -> Metric {
-    let (key, title) = (format!("hit_pct_{column}"), format!("Hit rate: {title}"));
+    let key = format!("hit_pct_{column}");
+    let title = format!("Hit rate: {title}");
     let rate = Metric::new(&key, &title, "Hit rate (% of shots)", move |played| {
         let (hits, shots) = marks(played);
         Ratio::percent(hits, shots)
@@ -287,14 +317,17 @@ fn hit_rate(column: &str, title: &str, marks: impl Fn(&Played) -> (u32, u32) + '
     Metric { scale: Some((0.0, 100.0)), unit: "%", ..rate.shown(Topic::Phases, Rank::Plain, help) }
 }
 
-fn acceptance((act, column, title, counts): (Act, &str, &str, Counts)) -> Metric {
-    let (key, title) = (format!("accepted_pct_{column}"), format!("Acceptance: {title}"));
+fn acceptance(action: Action) -> Metric {
+    let Action { act, column, title, counts } = action;
+    let key = format!("accepted_pct_{column}");
+    let title = format!("Acceptance: {title}");
     let rate = Metric::new(&key, &title, "Accepted (% of attempts)", move |played| {
         let (accepted, attempts) = counts(played.measures).unwrap_or_default();
         Ratio::percent(accepted, attempts)
     });
     let help = "Summed acceptances over summed attempts.";
-    let (source, needs) = (Source::Acceptance(act), Needs::Actions);
+    let source = Source::Acceptance(act);
+    let needs = Needs::Actions;
     let shown = rate.shown(Topic::Interactions, Rank::Main, help);
     Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, headline: true, ..shown }
 }

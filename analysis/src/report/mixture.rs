@@ -7,12 +7,14 @@ use snapback_study::counted::counted;
 use snapback_study::plan::Flow;
 
 use super::design::distinct;
-use super::group::{Group, PlayerRound, Session};
+use super::group::Group;
+use super::member::PlayerRound;
+use super::session::Session;
 use super::words::joined;
 
 /// In words, how a player's round differs from others that may be pooled with it. Its plan is the group's `variant`th.
-pub(super) fn kind_of_session(turn: &PlayerRound, variant: usize) -> String {
-    let PlayerRound { reader, attempt, person, .. } = *turn;
+pub(super) fn kind_of_session(player_round: &PlayerRound, variant: usize) -> String {
+    let PlayerRound { reader, attempt, person, .. } = *player_round;
     let mut words = counted(attempt.seats.len(), "player");
     if reader.participants.iter().any(|other| other.person.kind != person.kind) {
         words += ", people and bots";

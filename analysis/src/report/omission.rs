@@ -4,8 +4,9 @@ use snapback_records::{AttemptRecord, Reason};
 use snapback_study::procedure::Completeness;
 
 use super::design::distinct;
-use super::group::{Key, identity};
-use super::study::Source;
+use super::group_key::Key;
+use super::member::identity;
+use super::study::OpenSession;
 use crate::sample::{Extent, LeftOut};
 
 /// Why something is on the list.
@@ -60,7 +61,7 @@ pub(super) struct Omission {
 impl Omission {
     /// Of a seat's part in an attempt.
     pub(super) fn of_seat(
-        source: &Source,
+        source: &OpenSession,
         attempt: &AttemptRecord,
         seat: usize,
         why: Why,
@@ -82,7 +83,7 @@ impl Omission {
         }
     }
 
-    fn of_session(source: &Source, why: Why, detail: String) -> Self {
+    fn of_session(source: &OpenSession, why: Why, detail: String) -> Self {
         let groups = distinct(source.reader.attempts.iter().flat_map(|attempt| source.keys(attempt)));
         Self {
             session: source.label.into(),
@@ -97,7 +98,7 @@ impl Omission {
     }
 
     /// All of a session's.
-    pub(super) fn all(source: &Source) -> Vec<Self> {
+    pub(super) fn all(source: &OpenSession) -> Vec<Self> {
         let mut omissions = Vec::new();
         for attempt in &source.reader.attempts {
             let of = |seat: usize, left_out: &LeftOut| Self {
@@ -114,7 +115,9 @@ impl Omission {
                 continue;
             }
             for seat in 0..attempt.seats.len() {
-                omissions.extend(source.sample.seat(attempt, seat).map(|left_out| of(seat, left_out)));
+                if let Some(left_out) = source.sample.seat(attempt, seat) {
+                    omissions.push(of(seat, left_out));
+                }
             }
         }
         if source.reader.completeness() != Completeness::Complete && !source.reader.header.pilot {
@@ -124,7 +127,7 @@ impl Omission {
     }
 
     /// The session, if rounds are missing. Otherwise a seat changed hands, and it is those who sat there.
-    fn of_incomplete(source: &Source) -> Vec<Self> {
+    fn of_incomplete(source: &OpenSession) -> Vec<Self> {
         let reader = source.reader;
         let played: Vec<&AttemptRecord> = reader.standing_attempts().collect();
         let planned = reader.header.counted_slots().count();
@@ -144,7 +147,7 @@ impl Omission {
         vec![Self::of_session(source, why, detail)]
     }
 
-    fn of_shared_seats(source: &Source, played: &[&AttemptRecord]) -> Vec<Self> {
+    fn of_shared_seats(source: &OpenSession, played: &[&AttemptRecord]) -> Vec<Self> {
         let mut omissions = Vec::new();
         for person in source.reader.participants.iter().map(|participant| &participant.person) {
             let is_theirs = |attempt: &&&AttemptRecord| {

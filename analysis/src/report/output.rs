@@ -95,18 +95,24 @@ impl Output {
         let link = html! { a href=(path) { (table.name) ".csv" } };
         let sheet = self.sheets.entry(path).or_default();
         let tags = if table.name == ANOVA { &[] } else { &self.scope.tags[..] };
-        let names = tags.iter().map(|tag| tag.0).chain(table.columns.iter().map(|column| column.0));
-        let names = names.chain(self.scope.mock.then_some("mock_answers"));
+        let mut names: Vec<&str> = tags.iter().map(|&(name, _)| name).collect();
+        names.extend(table.columns.iter().map(|&(name, _)| name));
+        if self.scope.mock {
+            names.push("mock_answers");
+        }
         let places: Vec<Option<usize>> =
-            names.map(|name| (!name.is_empty()).then(|| sheet.column(name))).collect();
+            names.iter().map(|name| (!name.is_empty()).then(|| sheet.column(name))).collect();
         for row in &table.rows {
+            let mut values: Vec<String> = tags.iter().map(|(_, value)| value.clone()).collect();
+            values.extend(row.iter().map(|value| value.exact()));
+            if self.scope.mock {
+                values.push("true".into());
+            }
             let mut cells = vec![String::new(); sheet.header.len()];
-            let values = tags.iter().map(|tag| tag.1.clone()).chain(row.iter().map(|value| value.exact()));
-            let values = values.chain(["true".into()]);
-            for (place, value) in
-                places.iter().zip(values).filter_map(|(place, value)| Some(((*place)?, value)))
-            {
-                cells[place] = value;
+            for (&place, value) in places.iter().zip(values) {
+                if let Some(place) = place {
+                    cells[place] = value;
+                }
             }
             sheet.rows.push(cells);
         }

@@ -42,9 +42,14 @@ pub struct Sample {
 fn contrasts(grid: &Grid) -> Vec<Contrast> {
     let comparisons = contrasts::families(grid.role).into_iter().flat_map(|(_, comparisons)| comparisons);
     let sized = comparisons.filter_map(|comparison| {
-        let (found, between) = (comparison.contrast(grid), grid.role.factors[comparison.factor].between);
-        let factors =
-            comparison.at.iter().map(|at| at.0).chain([comparison.factor]).map(|it| &grid.role.factors[it]);
+        let found = comparison.contrast(grid);
+        let between = grid.role.factors[comparison.factor].between;
+        let factors = comparison
+            .at
+            .iter()
+            .map(|&(factor, _)| factor)
+            .chain([comparison.factor])
+            .map(|it| &grid.role.factors[it]);
         let samples =
             factors.filter(|factor| factor.between).map(|factor| factor.levels.len() as u32).product();
         let level = |level| grid.role.describe(&[(comparison.factor, level)]);
@@ -60,7 +65,8 @@ fn contrasts(grid: &Grid) -> Vec<Contrast> {
 /// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
 pub fn effects(folders: &[PathBuf], measure: &str, exclude: Option<PathBuf>) -> Result<Vec<Sample>, Error> {
     let study = Study::read(folders, &Options { pilots: true, exclude, ..Options::default() })?;
-    let (mut samples, mut known) = (Vec::new(), Vec::new());
+    let mut samples = Vec::new();
+    let mut known = Vec::new();
     for group in &study.groups {
         for role in group.roles_played() {
             let grids = group.grids(role, Rounds::All);
@@ -73,13 +79,9 @@ pub fn effects(folders: &[PathBuf], measure: &str, exclude: Option<PathBuf>) -> 
                 name += &format!(", as in seat {}", group.roles[role].seats[0] + 1);
             }
             let found = grids.iter().find(|grid| grid.metric.key == measure).map(contrasts);
-            let found = found.filter(|contrasts| !contrasts.is_empty());
-            samples.extend(found.map(|contrasts| Sample {
-                name,
-                bots: group.is_bots(),
-                mock: group.key.mock,
-                contrasts,
-            }));
+            if let Some(contrasts) = found.filter(|contrasts| !contrasts.is_empty()) {
+                samples.push(Sample { name, bots: group.is_bots(), mock: group.key.mock, contrasts });
+            }
         }
     }
     if !known.is_empty() && !known.contains(&measure) {

@@ -3,7 +3,8 @@
 use snapback_shared::settings::{Settings, Updates};
 
 use super::chart::{Axis, Chart, Mark, Panel, Series};
-use super::design::{CONDITION, HIDDEN_REFERENCE, Role, distinct, is_hidden_reference};
+use super::design::{Role, distinct, is_hidden_reference};
+use super::factor::{CONDITION, HIDDEN_REFERENCE};
 use super::figures::means_footnote;
 use super::grid::Grid;
 use super::group::Group;
@@ -20,12 +21,16 @@ pub(super) struct Policies<'a> {
 
 /// The policy and, for one that models movement, its kind of threshold.
 fn family(settings: &Settings) -> String {
-    let kind = match (settings.updates.modelled(), settings.threshold_px > 0.0, settings.threshold_px_s > 0.0)
-    {
-        (true, true, true) => ", both thresholds",
-        (true, true, false) => ", spatial (px)",
-        (true, false, true) => ", time-space (px·s)",
-        _ => "",
+    let spatial = settings.updates.modelled() && settings.threshold_px > 0.0;
+    let time_space = settings.updates.modelled() && settings.threshold_px_s > 0.0;
+    let kind = if spatial && time_space {
+        ", both thresholds"
+    } else if spatial {
+        ", spatial (px)"
+    } else if time_space {
+        ", time-space (px·s)"
+    } else {
+        ""
     };
     settings.get("updates").unwrap_or_default() + kind
 }
@@ -131,9 +136,10 @@ impl<'a> Policies<'a> {
         let full: Vec<usize> =
             (0..self.settings.len()).filter(|&cell| self.settings[cell].updates == Updates::Full).collect();
         let rows = self.settings.iter().enumerate().map(|(cell, settings)| {
-            let name = match is_hidden_reference(&self.group.design, settings) {
-                true => HIDDEN_REFERENCE.into(),
-                false => self.role.describe(&self.role.choice(cell)),
+            let name = if is_hidden_reference(&self.group.design, settings) {
+                HIDDEN_REFERENCE.into()
+            } else {
+                self.role.describe(&self.role.choice(cell))
             };
             let share = traffic
                 .filter(|_| full.len() == 1)

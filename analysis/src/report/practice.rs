@@ -13,12 +13,12 @@ use crate::stats::{self, Estimate};
 const MOST_OVERLAP: f64 = 0.2;
 
 /// For each session, each of its players' values by position.
-pub(super) type Course = Vec<Vec<BTreeMap<u32, Ratio>>>;
+pub(super) type ByPosition = Vec<Vec<BTreeMap<u32, Ratio>>>;
 
 /// A warning, if the order in which the group's sessions played confounds position with condition.
 pub(super) fn confounding(group: &Group) -> Option<String> {
-    let (mut by_condition, mut by_position) =
-        (BTreeMap::<u32, Vec<f64>>::new(), BTreeMap::<u32, Vec<u32>>::new());
+    let mut by_condition = BTreeMap::<u32, Vec<f64>>::new();
+    let mut by_position = BTreeMap::<u32, Vec<u32>>::new();
     for (&position, &condition) in group.sessions.iter().flat_map(|session| &session.order) {
         by_condition.entry(condition).or_default().push(position.into());
         by_position.entry(position).or_default().push(condition);
@@ -46,8 +46,8 @@ pub(super) fn confounding(group: &Group) -> Option<String> {
 
 /// Each session's positions and values, from its players who have every position that anyone has. Otherwise the leaving
 /// of weak players would pass for practice.
-fn complete(course: &Course) -> Vec<Vec<(f64, f64)>> {
-    let positions: BTreeSet<u32> = course.iter().flatten().flat_map(BTreeMap::keys).copied().collect();
+fn complete(by_position: &ByPosition) -> Vec<Vec<(f64, f64)>> {
+    let positions: BTreeSet<u32> = by_position.iter().flatten().flat_map(BTreeMap::keys).copied().collect();
     let of_session = |players: &Vec<BTreeMap<u32, Ratio>>| {
         let complete = || players.iter().filter(|player| player.len() == positions.len());
         let point = |position: &u32| {
@@ -55,12 +55,12 @@ fn complete(course: &Course) -> Vec<Vec<(f64, f64)>> {
         };
         positions.iter().map(point).collect()
     };
-    course.iter().filter_map(of_session).collect()
+    by_position.iter().filter_map(of_session).collect()
 }
 
 /// Their mean at each position.
-pub(super) fn means(course: &Course) -> Vec<(f64, Estimate)> {
-    let mut points: Vec<(f64, f64)> = complete(course).concat();
+pub(super) fn means(by_position: &ByPosition) -> Vec<(f64, Estimate)> {
+    let mut points: Vec<(f64, f64)> = complete(by_position).concat();
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mean =
         |same: &[(f64, f64)]| Some((same[0].0, Estimate::of(&same.iter().map(|p| p.1).collect::<Vec<_>>())?));
@@ -68,9 +68,11 @@ pub(super) fn means(course: &Course) -> Vec<(f64, Estimate)> {
 }
 
 /// The means by position, for the CSV file.
-pub(super) fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
-    let rows = courses.iter().flat_map(|(metric, course)| {
-        means(course).into_iter().map(|(round, mean)| row![&*metric.key, round, mean.n, mean.mean, mean.se()])
+pub(super) fn positions(metrics: &[(&Metric, ByPosition)]) -> Table<'static> {
+    let rows = metrics.iter().flat_map(|(metric, by_position)| {
+        means(by_position)
+            .into_iter()
+            .map(|(round, mean)| row![&*metric.key, round, mean.n, mean.mean, mean.se()])
     });
     let columns = ["measure", "round", "n", "mean", "se"].map(|name| (name, "")).into();
     Table { name: "positions", columns, rows: rows.collect() }
@@ -78,9 +80,9 @@ pub(super) fn positions(courses: &[(&Metric, Course)]) -> Table<'static> {
 
 /// Each metric's change for each round played, among the players who have it at every position. Where position is
 /// `confounded` with condition there is none, since the conditions' effects would pass for practice.
-pub(super) fn slopes(courses: &[(&Metric, Course)], confounded: bool) -> Table<'static> {
-    let rows = courses.iter().map(|(metric, course)| {
-        let slope = stats::trend(&complete(course)).map(|trend| trend.slope);
+pub(super) fn slopes(metrics: &[(&Metric, ByPosition)], confounded: bool) -> Table<'static> {
+    let rows = metrics.iter().map(|(metric, by_position)| {
+        let slope = stats::trend(&complete(by_position)).map(|trend| trend.slope);
         let (cells, note) = if confounded {
             (
                 cells_of_test(slope.map_or(0, |slope| slope.n), None, None),

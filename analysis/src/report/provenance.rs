@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_records::Reader;
-use snapback_study::plan::Disclosure;
+use snapback_study::plan::{Disclosure, Order};
 
 /// The values that the group's sessions have for things that may differ between them.
 #[derive(Default)]
 pub(super) struct Provenance {
     pub plans: BTreeSet<String>,
     pub versions: BTreeSet<String>,
-    pub orders: BTreeSet<&'static str>,
+    /// Sorted by name.
+    pub orders: Vec<Order>,
     pub repeats: BTreeSet<u32>,
     pub seeds: BTreeSet<u64>,
     pub players: BTreeSet<usize>,
@@ -23,7 +24,10 @@ pub(super) struct Provenance {
 impl Provenance {
     pub(super) fn add(&mut self, reader: &Reader) {
         self.plans.insert(reader.plan_name.clone());
-        self.orders.insert(reader.design.order.name());
+        if !self.orders.contains(&reader.design.order) {
+            self.orders.push(reader.design.order);
+            self.orders.sort_by_key(|order| order.name());
+        }
         self.repeats.insert(reader.design.repeat);
         self.seeds.insert(reader.design.seed);
         self.players.insert(reader.design.players);

@@ -15,17 +15,21 @@ fn mean_gap(values: &[f64]) -> Option<f64> {
     stats::mean(values.iter().enumerate().flat_map(later))
 }
 
-/// One rater's figures for one question, if they answered it.
-fn figures(member: &Member, role: usize, metric: usize) -> Option<Vec<Value>> {
-    let (mut references, mut clips) = (Vec::new(), BTreeMap::<_, Vec<f64>>::new());
-    for rating in member.ratings.iter().filter(|rating| (rating.place.0, rating.metric) == (role, metric)) {
-        match rating.hidden_reference {
-            true => references.push(rating.value),
-            false => clips.entry(rating.place).or_default().push(rating.value),
+/// One rater's cells for one question, if they answered it.
+fn consistency(member: &Member, role: usize, metric: usize) -> Option<Vec<Value>> {
+    let mut references = Vec::new();
+    let mut clips = BTreeMap::<_, Vec<f64>>::new();
+    for rating in member.ratings.iter().filter(|rating| rating.place.role == role && rating.metric == metric)
+    {
+        if rating.hidden_reference {
+            references.push(rating.value);
+        } else {
+            clips.entry(rating.place).or_default().push(rating.value);
         }
     }
     let gaps: Vec<f64> = clips.values().filter_map(|values| mean_gap(values)).collect();
-    let (reference, others) = (Estimate::of(&references), stats::mean(clips.values().flatten().copied()));
+    let reference = Estimate::of(&references);
+    let others = stats::mean(clips.values().flatten().copied());
     (reference.is_some() || others.is_some()).then(|| {
         row![
             gaps.len(),
@@ -45,7 +49,7 @@ pub(super) fn table(group: &Group, role: usize) -> Table<'static> {
         for session in &group.sessions {
             rows.extend(session.members.iter().filter_map(|member| {
                 let head = row![&*metric.key, &*metric.title, &*session.label, member.person.seat + 1];
-                Some([head, figures(member, role, index)?].concat())
+                Some([head, consistency(member, role, index)?].concat())
             }));
         }
     }

@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 
 use snapback_study::plan::{Flow, Subscale};
 
+use super::design::Place;
 use super::metric::Played;
 use super::table::{Table, row};
 use crate::stats::cronbachs_alpha;
 
-/// A role, and a cell in which a subscale is asked.
-type Condition = (usize, usize);
-
 /// The scores of a subscale's items each time that all were answered, by condition.
-type Scores = BTreeMap<Condition, Vec<Vec<f64>>>;
+type Scores = BTreeMap<Place, Vec<Vec<f64>>>;
 
 /// Each subscale, with its scores.
 #[derive(Default)]
@@ -39,7 +37,7 @@ impl Reliability {
 
     /// Takes in a round, whose `condition` depends on an item's id. What is asked once in a session counts with a
     /// player's `first` round only.
-    pub(super) fn add(&mut self, played: &Played, first: bool, condition: impl Fn(&str) -> Condition) {
+    pub(super) fn add(&mut self, played: &Played, first: bool, condition: impl Fn(&str) -> Place) {
         for (subscale, scores) in self.0.iter_mut().filter(|(it, _)| first || !it.is_asked_once()) {
             if let Some(row) = subscale.scores(|id| played.answer(id)) {
                 scores.entry(condition(&subscale.items[0].0)).or_default().push(row);

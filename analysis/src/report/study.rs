@@ -7,15 +7,17 @@ use snapback_records::{AttemptRecord, Error, Reader, gather, repeated_ids};
 use snapback_shared::document::unknown;
 use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_study::entries::EventKind;
-use snapback_study::entries::Person;
+use snapback_study::entries::{EventKind, Person};
 use snapback_study::plan::ends;
 
 use super::Options;
 use super::design::distinct;
-use super::group::{Basis, Clients, Group, Key, PlayerRound, Session, identity};
+use super::group::Group;
+use super::group_key::{Basis, Clients, Key};
+use super::member::{PlayerRound, identity};
 use super::omission::{Omission, Why};
-use super::variant::{comparable, digest_of_factors};
+use super::session::Session;
+use super::variant::{VariantKey, comparable, digest_of_factors};
 use crate::sample::{Sample, Sampler};
 use crate::stats;
 
@@ -59,7 +61,7 @@ impl Study {
         };
         for session in &sessions {
             let (reader, sample) = sampler.open(session)?;
-            let source = Source::new(&session.label, &reader, &sample, options);
+            let source = OpenSession::new(&session.label, &reader, &sample, options);
             study.omissions.extend(Omission::all(&source));
             study.take_attendance(&source);
             study.assign(&source)?;
@@ -67,7 +69,9 @@ impl Study {
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
-        options.covariate.iter().try_for_each(|id| study.adjust_for(id))?;
+        if let Some(id) = &options.covariate {
+            study.adjust_for(id)?;
+        }
         Ok(study)
     }
 
@@ -113,14 +117,18 @@ impl Study {
         Ok(())
     }
 
-    fn take_attendance(&mut self, source: &Source) {
-        for attempt in source.reader.attempts.iter().filter(|_| !source.reader.header.pilot) {
+    fn take_attendance(&mut self, source: &OpenSession) {
+        if source.reader.header.pilot {
+            return;
+        }
+        for attempt in &source.reader.attempts {
             for (key, person) in source.keys(attempt).into_iter().zip(source.people(attempt)) {
-                let index = self.attendance.iter().position(|known| known.0 == key).unwrap_or_else(|| {
-                    self.attendance.push((key, Attendance::default()));
-                    self.attendance.len() - 1
-                });
-                let attendance = &mut self.attendance[index].1;
+                let index =
+                    self.attendance.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
+                        self.attendance.push((key, Attendance::default()));
+                        self.attendance.len() - 1
+                    });
+                let (_, attendance) = &mut self.attendance[index];
                 attendance.sessions.insert(source.label.into());
                 attendance.people.insert(identity(source.label, person));
             }
@@ -128,8 +136,8 @@ impl Study {
     }
 
     /// Hands each seat's round that counts to its group.
-    fn assign(&mut self, source: &Source) -> Result<(), Error> {
-        let Source { label, reader, sample, .. } = *source;
+    fn assign(&mut self, source: &OpenSession) -> Result<(), Error> {
+        let OpenSession { label, reader, sample, .. } = *source;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
             shots.entry((attempt.id, shot.seat)).or_default().push(shot);
@@ -148,14 +156,15 @@ impl Study {
             |track| Some(crate::threshold::estimate(reader.design.threshold.as_ref()?, track, counts));
         let tracks: Vec<_> = reader.tracks().into_iter().filter_map(estimate).collect();
         for attempt in &reader.attempts {
-            let (people, keys) = (source.people(attempt), source.keys(attempt));
+            let people = source.people(attempt);
+            let keys = source.keys(attempt);
             for seat in sample.counted(attempt) {
                 let index =
                     self.groups.iter().position(|group| group.key == keys[seat]).unwrap_or_else(|| {
                         self.groups.push(Group::new(keys[seat], reader));
                         self.groups.len() - 1
                     });
-                let turn = PlayerRound {
+                let player_round = PlayerRound {
                     label,
                     reader,
                     attempt,
@@ -165,7 +174,7 @@ impl Study {
                     snap_backs: snap_backs.get(&(attempt.id, seat)).copied().unwrap_or(0),
                     track: tracks.iter().find(|it| it.track.condition == attempt.slot.condition),
                 };
-                if !self.groups[index].add(&turn, (source.design, attempt.rules_version))? {
+                if !self.groups[index].add(&player_round, source.variant_key(attempt))? {
                     let detail = format!("seat {}", seat + 1);
                     self.omissions.push(Omission::of_seat(source, attempt, seat, Why::Unplanned, detail));
                 }
@@ -176,12 +185,12 @@ impl Study {
 }
 
 /// The session that is being read.
-pub(super) struct Source<'a> {
+pub(super) struct OpenSession<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub sample: &'a Sample,
     /// The fingerprint of its [`comparable`] design.
-    design: u64,
+    fingerprint: u64,
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
     /// What its people played in, unless that is pooled. It is one value, so that partners are in one group.
@@ -189,14 +198,14 @@ pub(super) struct Source<'a> {
     mock: bool,
 }
 
-impl<'a> Source<'a> {
+impl<'a> OpenSession<'a> {
     fn new(label: &'a str, reader: &'a Reader, sample: &'a Sample, options: &Options) -> Self {
         let design = comparable(&reader.design);
         let mut source = Self {
             label,
             reader,
             sample,
-            design: design.fingerprint(),
+            fingerprint: design.fingerprint(),
             factors: options.merge.then(|| digest_of_factors(&design)),
             clients: None,
             mock: reader.has_mock_answers(),
@@ -207,7 +216,8 @@ impl<'a> Source<'a> {
 
     /// Over the rounds that count or, if none does, over all.
     fn clients_of_people(&self) -> Clients {
-        let (mut counted, mut all) = (BTreeSet::new(), BTreeSet::new());
+        let mut counted = BTreeSet::new();
+        let mut all = BTreeSet::new();
         for attempt in &self.reader.attempts {
             for person in self.people(attempt).into_iter().filter(|person| person.kind == PlayerKind::Human) {
                 let client = attempt.seats[person.seat].client;
@@ -229,12 +239,16 @@ impl<'a> Source<'a> {
             .collect()
     }
 
+    fn variant_key(&self, attempt: &AttemptRecord) -> VariantKey {
+        VariantKey { fingerprint: self.fingerprint, rules_version: attempt.rules_version }
+    }
+
     /// Each seat's group.
     pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
-            None => Basis::Variant((self.design, attempt.rules_version)),
+            None => Basis::Variant(self.variant_key(attempt)),
         };
         (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.clients, self.mock)).collect()
     }

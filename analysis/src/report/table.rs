@@ -12,7 +12,7 @@ pub(super) enum Value {
     Text(String),
     Number(f64),
     /// A p value.
-    Chance(f64),
+    Probability(f64),
 }
 
 impl From<&str> for Value {
@@ -69,8 +69,12 @@ impl Table<'_> {
     /// The table for the page, without the columns that are empty throughout.
     pub(super) fn html(&self) -> Markup {
         let column = |index: usize| self.rows.iter().map(move |row| &row[index]);
+        let heading = |index: usize| {
+            let (_, heading) = self.columns[index];
+            heading
+        };
         let filled = |&index: &usize| {
-            !["", BAND].contains(&self.columns[index].1) && column(index).any(|value| *value != Value::Empty)
+            !["", BAND].contains(&heading(index)) && column(index).any(|value| *value != Value::Empty)
         };
         let look = |index: usize| {
             let numeric = !column(index).any(|value| matches!(value, Value::Text(_)));
@@ -79,11 +83,11 @@ impl Table<'_> {
             (index, numeric, fractions)
         };
         let shown: Vec<_> = (0..self.columns.len()).filter(filled).map(look).collect();
-        let band = self.columns.iter().position(|column| column.1 == BAND);
+        let band = self.columns.iter().position(|&(_, heading)| heading == BAND);
         html! {
             (sideways_hint(shown.len()))
             div.scroll { table {
-                thead { tr { @for &(index, numeric, _) in &shown { th.number[numeric] { (self.columns[index].1) } } } }
+                thead { tr { @for &(index, numeric, _) in &shown { th.number[numeric] { (heading(index)) } } } }
                 tbody { @for (at, row) in self.rows.iter().enumerate().take(MOST_ROWS_SHOWN) {
                     @if let Some(band) = band.filter(|&band| at == 0 || self.rows[at - 1][band] != row[band]) {
                         tr { th.band colspan=(shown.len()) { (row[band].html(false)) } }
@@ -112,7 +116,7 @@ impl Value {
                 Self::Text(text) => (text.replace(" = ", "\u{a0}=\u{a0}")),
                 Self::Number(number) if fractions => (three_digits(*number)),
                 Self::Number(number) => (rounded(*number)),
-                Self::Chance(p) => @if *p < 0.05 { b { (chance(*p)) } } @else { (chance(*p)) },
+                Self::Probability(p) => @if *p < 0.05 { b { (printed_p(*p)) } } @else { (printed_p(*p)) },
             }
         }
     }
@@ -122,10 +126,10 @@ impl Value {
         match self {
             Self::Empty => String::new(),
             Self::Text(text) => text.clone(),
-            Self::Number(number) | Self::Chance(number) if *number != 0.0 && number.abs() < 1e-5 => {
+            Self::Number(number) | Self::Probability(number) if *number != 0.0 && number.abs() < 1e-5 => {
                 format!("{number:e}")
             }
-            Self::Number(number) | Self::Chance(number) => number.to_string(),
+            Self::Number(number) | Self::Probability(number) => number.to_string(),
         }
     }
 }
@@ -142,11 +146,11 @@ pub(super) fn three_digits(number: f64) -> String {
 }
 
 /// A p value as journals print it.
-pub(super) fn chance(p: f64) -> String {
+pub(super) fn printed_p(p: f64) -> String {
     if p < 0.001 { "< .001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }
 }
 
 /// The same in a sentence, with its letter, and on one line.
 pub(super) fn p_value(p: f64) -> String {
-    format!("p {}{}", if p < 0.001 { "" } else { "= " }, chance(p)).replace(' ', "\u{a0}")
+    format!("p {}{}", if p < 0.001 { "" } else { "= " }, printed_p(p)).replace(' ', "\u{a0}")
 }

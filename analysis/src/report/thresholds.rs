@@ -9,8 +9,9 @@ use snapback_study::threshold::{Method, Task, Threshold, Track};
 use super::chart::{Axis, Chart, Panel, Series};
 use super::design::{Role, distinct};
 use super::figures::mark;
-use super::group::{Group, Session};
+use super::group::Group;
 use super::metric::{Metric, Ratio};
+use super::session::{CellTrack, Session};
 use super::table::{Table, Value, row};
 use super::words::{self, Words};
 use crate::stats;
@@ -82,8 +83,9 @@ const FIT_COLUMNS: [(&str, &str); 4] =
 pub(super) fn table(group: &Group, task: &Threshold) -> Table<'static> {
     let rows = group.sessions.iter().flat_map(|session| {
         let mut tracks: Vec<_> = session.tracks.iter().collect();
-        tracks.sort_by_key(|(_, estimate)| estimate.track.condition);
-        tracks.into_iter().map(move |(cell, Estimate { track, threshold, false_alarms, fit, .. })| {
+        tracks.sort_by_key(|it| it.estimate.track.condition);
+        tracks.into_iter().map(move |CellTrack { cell, estimate }| {
+            let Estimate { track, threshold, false_alarms, fit, .. } = estimate;
             let who = session.members.first().map(|member| &*member.person.id);
             let reversals = matches!(task.method, Method::Staircase(_)).then(|| track.reversals().len());
             let head = row![
@@ -123,51 +125,57 @@ pub(super) fn table(group: &Group, task: &Threshold) -> Table<'static> {
 
 /// In each cell, the trials of all tracks that gave a threshold, as one track with its fit. That has no interval, since
 /// one person's trials are more alike than it would allow for.
-pub(super) fn pooled(group: &Group, task: &Threshold) -> Vec<(usize, Estimate)> {
+pub(super) fn pooled(group: &Group, task: &Threshold) -> Vec<CellTrack> {
     let all = || group.sessions.iter().flat_map(|session| &session.tracks);
     let of_cell = |cell: usize| {
-        let own = || all().filter(|it| it.0 == cell && it.1.threshold.is_ok()).map(|it| &it.1);
+        let own =
+            || all().filter(|it| it.cell == cell && it.estimate.threshold.is_ok()).map(|it| &it.estimate);
         let trials = own()
             .flat_map(|it| &it.levels)
             .flat_map(|level| (0..level.trials).map(move |trial| (level.difference, trial < level.right)));
-        let (levels, false_alarms) =
-            (Level::tally(trials), stats::mean(own().filter_map(|it| it.false_alarms)));
+        let levels = Level::tally(trials);
+        let false_alarms = stats::mean(own().filter_map(|it| it.false_alarms));
         let fit = psychometric::fit(&levels, task.rates(false_alarms))
             .map(|fit| Fit { interval: [None; 2], ..fit });
-        Some((cell, Estimate { levels, false_alarms, fit, ..own().next()?.clone() }))
+        Some(CellTrack { cell, estimate: Estimate { levels, false_alarms, fit, ..own().next()?.clone() } })
     };
     (0..group.roles[0].cell_count()).filter_map(of_cell).collect()
 }
 
-pub(super) fn pooled_table(role: &Role, pooled: &[(usize, Estimate)]) -> Table<'static> {
-    let rows = pooled.iter().map(|(cell, it)| {
-        let trials: u32 = it.levels.iter().map(|level| level.trials).sum();
-        [row![role.cell_name(*cell), trials as usize], fit_cells(&it.track, it.fit)].concat()
+pub(super) fn pooled_table(role: &Role, pooled: &[CellTrack]) -> Table<'static> {
+    let rows = pooled.iter().map(|CellTrack { cell, estimate }| {
+        let trials: u32 = estimate.levels.iter().map(|level| level.trials).sum();
+        [row![role.cell_name(*cell), trials as usize], fit_cells(&estimate.track, estimate.fit)].concat()
     });
     let columns = [&[("cell", "Condition"), ("trials", "Trials")][..], &FIT_COLUMNS].concat();
     Table { name: "psychometric", columns, rows: rows.collect() }
 }
 
-/// A panel's title, and its tracks with their cells.
-pub(super) type Tracks<'a> = (&'a str, &'a [(usize, Estimate)]);
+/// The tracks of one panel.
+pub(super) struct Tracks<'a> {
+    pub title: &'a str,
+    pub tracks: &'a [CellTrack],
+}
 
 pub(super) fn of_session(session: &Session) -> Tracks<'_> {
-    (&session.label, &session.tracks)
+    Tracks { title: &session.label, tracks: &session.tracks }
 }
 
 /// A chart with a series for each condition, and no words yet.
-fn chart(role: &Role, shown: &[Tracks], (x, y): (Axis, Axis), series: impl Fn(&Estimate) -> Series) -> Chart {
+fn chart(role: &Role, shown: &[Tracks], x: Axis, y: Axis, series: impl Fn(&Estimate) -> Series) -> Chart {
     let mut conditions =
-        distinct(shown.iter().flat_map(|it| it.1).map(|(cell, it)| (it.track.condition, *cell)));
+        distinct(shown.iter().flat_map(|it| it.tracks).map(|it| (it.estimate.track.condition, it.cell)));
     conditions.sort_unstable();
-    let panel = |&(title, tracks): &Tracks| {
-        let own = |&(condition, _): &(u32, usize)| tracks.iter().find(|it| it.1.track.condition == condition);
-        let series = conditions.iter().map(|it| own(it).map(|it| series(&it.1)).unwrap_or_default());
+    let panel = |&Tracks { title, tracks }: &Tracks| {
+        let own = |&(condition, _): &(u32, usize)| {
+            tracks.iter().find(|it| it.estimate.track.condition == condition)
+        };
+        let series = conditions.iter().map(|it| own(it).map(|it| series(&it.estimate)).unwrap_or_default());
         Panel { title: title.into(), series: series.collect() }
     };
     let names: Vec<_> = conditions.iter().map(|&(_, cell)| role.cell_name(cell)).collect();
-    let (legend, panels) =
-        ((names.len() > 1).then(|| ("Condition".into(), names)), shown.iter().map(panel).collect());
+    let legend = (names.len() > 1).then(|| ("Condition".into(), names));
+    let panels = shown.iter().map(panel).collect();
     Chart { title: String::new(), footnote: String::new(), x, y, legend, panels, guide: None }
 }
 
@@ -187,7 +195,7 @@ pub(super) fn tracks(group: &Group, task: &Threshold, shown: &[Tracks]) -> Chart
     Chart {
         title: "Staircases".into(),
         footnote: "A panel for each session. Markers are reversals.".into(),
-        ..chart(&group.roles[0], shown, (Axis::measured("Trial", None), setting_axis(group, task)), series)
+        ..chart(&group.roles[0], shown, Axis::measured("Trial", None), setting_axis(group, task), series)
     }
 }
 
@@ -220,7 +228,8 @@ pub(super) fn functions(group: &Group, task: &Threshold, shown: &[Tracks], least
         ..chart(
             &group.roles[0],
             shown,
-            (setting_axis(group, task), Axis::measured(share, Some((0.0, 100.0)))),
+            setting_axis(group, task),
+            Axis::measured(share, Some((0.0, 100.0))),
             series,
         )
     }

@@ -6,7 +6,7 @@ use snapback_study::counted::counted;
 use snapback_study::manipulation::{SNAP_BACK, Treatment};
 use snapback_study::measures::slack::SLACK_MS;
 
-use super::design::distinct;
+use super::design::{Place, distinct};
 use super::group::Group;
 use super::page::seats;
 use super::table::{Table, row};
@@ -14,8 +14,7 @@ use super::words::capitalised;
 
 /// One treatment in one cell's player rounds.
 struct Count {
-    /// The role and the cell.
-    place: (usize, usize),
+    place: Place,
     name: String,
     rounds: usize,
     delivered: usize,
@@ -25,19 +24,27 @@ struct Count {
 #[derive(Default)]
 pub(super) struct Treatments {
     counts: Vec<Count>,
-    /// By each trace's name, how far any round got into it and how long it lasts, in seconds.
-    traces: BTreeMap<String, (f64, f64)>,
+    /// By name.
+    traces: BTreeMap<String, TraceUse>,
+}
+
+#[derive(Default)]
+struct TraceUse {
+    /// How far any round got into it.
+    reach_s: f64,
+    length_s: f64,
 }
 
 impl Treatments {
     /// Takes in a round that lasted `reach_s` with its countdown, on a trace of `length_s`.
     pub(super) fn add_trace(&mut self, name: &str, reach_s: f64, length_s: f64) {
         let known = self.traces.entry(name.into()).or_default();
-        *known = (known.0.max(reach_s), known.1.max(length_s));
+        known.reach_s = known.reach_s.max(reach_s);
+        known.length_s = known.length_s.max(length_s);
     }
 
     /// Takes in those of one seat's round, which was played in this role and cell.
-    pub(super) fn add(&mut self, place: (usize, usize), treatments: Vec<Treatment>) {
+    pub(super) fn add(&mut self, place: Place, treatments: Vec<Treatment>) {
         for Treatment { name, happened } in treatments {
             let known = self.counts.iter().position(|count| count.place == place && count.name == name);
             let index = known.unwrap_or_else(|| {
@@ -52,10 +59,11 @@ impl Treatments {
 }
 
 pub(super) fn table(group: &Group) -> Table<'static> {
-    let rows =
-        group.treatments.counts.iter().map(|Count { place: (role, cell), name, rounds, delivered }| {
+    let rows = group.treatments.counts.iter().map(
+        |Count { place: Place { role, cell }, name, rounds, delivered }| {
             row![seats(group, *role), group.roles[*role].cell_name(*cell), &**name, *rounds, *delivered]
-        });
+        },
+    );
     let columns = vec![
         ("seats", "Seats"),
         ("condition", "Condition"),
@@ -79,12 +87,15 @@ pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let mut sentences = Vec::new();
     for name in distinct(short().map(|count| &count.name)) {
         let told = |count: &Count| {
-            let (role, cell) = count.place;
+            let Place { role, cell } = count.place;
             let mut words = format!("{} of {}", count.delivered, counted(count.rounds, "player round"));
             if !group.roles[role].factors.is_empty() {
                 words += &format!(" with {}", group.roles[role].cell_in_words(cell));
             }
-            words + &seats(group, role).map(|seats| format!(" ({seats})")).unwrap_or_default()
+            if let Some(seats) = seats(group, role) {
+                words += &format!(" ({seats})");
+            }
+            words
         };
         let own = || short().filter(|count| count.name == *name);
         let never: Vec<String> = own().filter(|count| count.delivered == 0).map(told).collect();
@@ -100,7 +111,7 @@ pub(super) fn shortfalls(group: &Group) -> Vec<String> {
             sentences.push(format!("The treatment “{name}” came in only {}.", seldom.join("; ")));
         }
     }
-    for (name, &(reach_s, length_s)) in &group.treatments.traces {
+    for (name, &TraceUse { reach_s, length_s }) in &group.treatments.traces {
         if length_s >= reach_s + 1.0 {
             sentences.push(format!("No round got past the first {reach_s:.0} s of the trace “{name}”, which lasts {length_s:.0} s."));
         }

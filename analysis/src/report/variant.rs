@@ -13,7 +13,7 @@ use snapback_study::measures::Key;
 use snapback_study::plan::{Condition, Design, Order, Plan};
 
 use super::design::{Role, distinct};
-use super::group::PlayerRound;
+use super::member::PlayerRound;
 
 /// Less than this on average comes of the real network's noise.
 const LEAST_PADDING_MS: f64 = 1.0;
@@ -22,34 +22,45 @@ const LEAST_PADDING_MS: f64 = 1.0;
 /// seats if all are alike.
 pub(super) fn comparable(design: &Design) -> Design {
     let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
-    (design.flow.consent, design.flow.debrief) = (None, None);
+    design.flow.consent = None;
+    design.flow.debrief = None;
     let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
     if design.conditions.iter().chain(&design.practice).all(alike) {
         design.players = 1;
-        design.conditions.iter_mut().chain(&mut design.practice).for_each(|seats| seats.truncate(1));
+        for seats in design.conditions.iter_mut().chain(&mut design.practice) {
+            seats.truncate(1);
+        }
     }
     design
 }
 
 /// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
 pub(super) fn digest_of_factors(design: &Design) -> u64 {
-    let mut digest =
-        design.threshold.iter().fold(Digest::default(), |digest, task| digest.with_text(&task.setting));
+    let mut digest = Digest::default();
+    if let Some(task) = &design.threshold {
+        digest = digest.with_text(&task.setting);
+    }
     for role in Role::of(design, &[]) {
-        digest = role.seats.iter().fold(digest.with_text("seats"), |digest, &seat| digest.with(seat as u64));
+        digest = digest.with_text("seats");
+        for &seat in &role.seats {
+            digest = digest.with(seat as u64);
+        }
         for factor in &role.factors {
-            let levels = BTreeSet::from_iter(&factor.levels);
-            digest = digest.with(factor.between.into());
-            digest = levels
-                .into_iter()
-                .fold(digest.with_text(&factor.name), |digest, level| digest.with_text(level));
+            digest = digest.with(factor.between.into()).with_text(&factor.name);
+            for level in BTreeSet::from_iter(&factor.levels) {
+                digest = digest.with_text(level);
+            }
         }
     }
     digest.value()
 }
 
-/// A [`comparable`] design's fingerprint, and a version of the rules.
-pub(super) type VariantKey = (u64, u32);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct VariantKey {
+    /// Of the [`comparable`] design.
+    pub fingerprint: u64,
+    pub rules_version: u32,
+}
 
 pub(super) struct Variant {
     pub key: VariantKey,
@@ -96,30 +107,34 @@ impl Variant {
         own.filter(|_| self.design.threshold.is_some()).unwrap_or(played)
     }
 
-    /// The check of the manipulation, on a turn that was [`Variant::played`] thus.
+    /// The check of the manipulation, on a round that was [`Variant::played`] thus.
     pub(super) fn judge(
         &mut self,
-        turn: &PlayerRound,
+        player_round: &PlayerRound,
         round: &Condition,
         seat: usize,
     ) -> Result<(Verdict, Vec<Treatment>), Error> {
-        let measures = &turn.attempt.seats[turn.seat].measures;
+        let measures = &player_round.attempt.seats[player_round.seat].measures;
         let scripted = self.design.scripts.contains_key(&round[seat].script);
-        let firings =
-            if scripted { turn.reader.detail(turn.attempt, turn.seat)?.firings } else { Vec::new() };
+        let firings = if scripted {
+            player_round.reader.detail(player_round.attempt, player_round.seat)?.firings
+        } else {
+            Vec::new()
+        };
         let mut verdict = self.manipulation.judge(round, seat, measures, &firings);
         // A response needs a movement, which neither the range nor a short interval does.
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
         }
         let any_padding =
-            turn.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
-        let observed = Observed { measures, firings: &firings, snap_backs: turn.snap_backs, any_padding };
+            player_round.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
+        let observed =
+            Observed { measures, firings: &firings, snap_backs: player_round.snap_backs, any_padding };
         Ok((verdict, self.manipulation.treatments(&round[seat], &observed)))
     }
 
     pub(super) fn rules_version(&self) -> u32 {
-        self.key.1
+        self.key.rules_version
     }
 
     fn values(&self, setting: &Setting) -> String {
@@ -147,9 +162,12 @@ impl Variant {
             ));
         }
         let [own, others] = [self, first].map(|variant| BTreeSet::from_iter(variant.design.traces.values()));
-        phrases.extend((own != others).then(|| "other traces".into()));
-        phrases
-            .extend((self.design.practice != first.design.practice).then(|| "other practice rounds".into()));
+        if own != others {
+            phrases.push("other traces".into());
+        }
+        if self.design.practice != first.design.practice {
+            phrases.push("other practice rounds".into());
+        }
         let apart_from_rounds = |variant: &Self| Design {
             practice: Vec::new(),
             conditions: Vec::new(),

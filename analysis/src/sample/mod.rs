@@ -76,8 +76,8 @@ impl Sample {
                 } else if session.design.flow.excludes(failed) {
                     let detail = format!("failed {failed} of {given} attention checks");
                     LeftOut { reason: Reason::Inattentive, extent: Extent::Participant, detail }
-                // An interval can be judged by watching, and its track's test against chance finds whoever did not.
                 } else if record.measures.show_no_play() && session.design.threshold.is_none() {
+                    // An interval can be judged by watching, and its track's test against chance finds whoever did not.
                     LeftOut {
                         reason: Reason::Idle,
                         extent: Extent::Seat,

@@ -63,41 +63,55 @@ fn subsets(count: usize, most: usize) -> Vec<Vec<usize>> {
     subsets
 }
 
-/// A term of the model: its factors, where the covariate counts as one after the last, and its columns.
-type Term = (Vec<usize>, Vec<Vec<f64>>);
+/// A term of the model.
+struct Term {
+    /// The covariate counts as one after the last.
+    factors: Vec<usize>,
+    columns: Vec<Vec<f64>>,
+}
 
 impl Between {
     /// Each factor's columns sum to zero over its levels, so that every group weighs the same, whatever its size.
+    fn columns(&self, factors: &[usize], sessions: usize) -> Vec<Vec<f64>> {
+        let mut columns = vec![vec![1.0; sessions]];
+        for &factor in factors {
+            let (count, levels) = &self.factors[factor];
+            let mut products = Vec::new();
+            for column in &columns {
+                for level in 1..*count {
+                    let code = |own: usize| match own {
+                        0 => -1.0,
+                        _ if own == level => 1.0,
+                        _ => 0.0,
+                    };
+                    products.push(column.iter().zip(levels).map(|(value, &own)| value * code(own)).collect());
+                }
+            }
+            columns = products;
+        }
+        columns
+    }
+
     fn terms(&self, sessions: usize) -> Vec<Term> {
-        let columns = |factors: &[usize]| {
-            factors.iter().fold(vec![vec![1.0; sessions]], |columns: Vec<Vec<f64>>, &factor| {
-                let (count, levels) = &self.factors[factor];
-                let times = |(column, level): (&Vec<f64>, usize)| {
-                    let code = |own: usize| f64::from(own == level) - f64::from(own == 0);
-                    column.iter().zip(levels).map(|(value, &own)| value * code(own)).collect()
-                };
-                columns
-                    .iter()
-                    .flat_map(|column| (1..*count).map(move |level| (column, level)))
-                    .map(times)
-                    .collect()
-            })
-        };
-        let factorial = subsets(self.factors.len(), usize::MAX)
-            .into_iter()
-            .map(|factors| (factors.clone(), columns(&factors)));
-        let covariate = self.covariate.iter().map(|values| (vec![self.factors.len()], vec![centred(values)]));
-        factorial.chain(covariate).collect()
+        let mut terms = Vec::new();
+        for factors in subsets(self.factors.len(), usize::MAX) {
+            terms.push(Term { columns: self.columns(&factors, sessions), factors });
+        }
+        if let Some(values) = &self.covariate {
+            terms.push(Term { factors: vec![self.factors.len()], columns: vec![centred(values)] });
+        }
+        terms
     }
 }
 
 /// As [`anova`], with groups of any sizes. In an effect, the factors between sessions are numbered after those within,
 /// and the covariate after them.
 pub fn mixed_anova(levels: &[usize], sessions: &[Vec<f64>], between: &Between) -> Vec<Effect> {
-    let (terms, scale) = (between.terms(sessions.len()), magnitude(sessions.iter().flatten()));
+    let terms = between.terms(sessions.len());
+    let scale = magnitude(sessions.iter().flatten());
     let mut effects = Vec::new();
-    for (factors, own) in terms.iter().filter(|term| term.0.len() <= MOST_FACTORS) {
-        let others = terms.iter().filter(|other| other.0 != *factors).flat_map(|other| &other.1);
+    for Term { factors, columns: own } in terms.iter().filter(|term| term.factors.len() <= MOST_FACTORS) {
+        let others = terms.iter().filter(|other| other.factors != *factors).flat_map(|other| &other.columns);
         let model = orthonormal(others.chain(own)).filter(|model| model.len() < sessions.len());
         for within in subsets(levels.len(), MOST_FACTORS - factors.len()) {
             let scores: Vec<_> = sessions.iter().map(|cells| scores(cells, levels, &within)).collect();
@@ -148,7 +162,8 @@ fn test(
     let tested = model[model.len() - columns..].iter();
     let effect: f64 = tested.flat_map(|unit| scores.iter().map(move |score| dot(score, unit).powi(2))).sum();
     let error: f64 = (0..width).map(|i| product(i, i)).sum();
-    let (df1, df2) = ((width * columns) as f64, (width * (model[0].len() - model.len())) as f64);
+    let df1 = (width * columns) as f64;
+    let df2 = (width * (model[0].len() - model.len())) as f64;
     if df1 == 0.0 || (error / df2).sqrt() <= ROUNDING * scale {
         return Err(Undefined::NoVariance);
     }

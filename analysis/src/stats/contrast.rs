@@ -25,7 +25,11 @@ pub(super) fn standardised(test: &TTest, root_n: f64) -> EffectSize {
         let (mut low, mut high) = (test.t - reach, test.t + reach);
         for _ in 0..32 {
             let middle = low.midpoint(high);
-            *(if at_t.chance_below(middle) > chance { &mut low } else { &mut high }) = middle;
+            if at_t.chance_below(middle) > chance {
+                low = middle;
+            } else {
+                high = middle;
+            }
         }
         low.midpoint(high) / root_n
     };
@@ -36,7 +40,8 @@ pub(super) fn standardised(test: &TTest, root_n: f64) -> EffectSize {
 pub fn holm(p: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).collect();
     order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
-    let (mut adjusted, mut floor) = (vec![0.0; p.len()], 0.0_f64);
+    let mut adjusted = vec![0.0; p.len()];
+    let mut floor = 0.0_f64;
     for (rank, index) in order.into_iter().enumerate() {
         floor = floor.max(p[index] * (p.len() - rank) as f64).min(1.0);
         adjusted[index] = floor;

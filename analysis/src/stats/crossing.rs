@@ -32,7 +32,11 @@ pub fn crossing(axis: &[f64], sessions: &[Vec<f64>]) -> Result<Crossing, Undefin
     }
     let total = |picks: &mut dyn Iterator<Item = usize>| {
         let mut sums = vec![0.0; axis.len()];
-        picks.for_each(|pick| sums.iter_mut().zip(&sessions[pick]).for_each(|(sum, value)| *sum += value));
+        for pick in picks {
+            for (sum, value) in sums.iter_mut().zip(&sessions[pick]) {
+                *sum += value;
+            }
+        }
         sums.into_iter().map(|sum| if sum.abs() > noise { sum } else { 0.0 }).collect::<Vec<f64>>()
     };
     let curve = total(&mut (0..n));

@@ -59,7 +59,8 @@ impl Estimate {
     /// For values that carry the rounding error of numbers as large as `scale`.
     pub(super) fn of_derived(values: &[f64], scale: f64) -> Option<Self> {
         let denoise = |value: f64| if value.abs() > ROUNDING * scale { value } else { 0.0 };
-        let (n, mean) = (values.len(), mean(values.iter().copied())?);
+        let n = values.len();
+        let mean = mean(values.iter().copied())?;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         Some(Self { n, mean: denoise(mean), sd: (n > 1).then(|| denoise((squares / (n - 1) as f64).sqrt())) })
     }
@@ -80,7 +81,8 @@ impl TTest {
         if se == 0.0 {
             return Err(Undefined::NoVariance);
         }
-        let (t, reach) = (mean / se, se * (df / inv_beta_reg(df / 2.0, 0.5, 0.05) - df).sqrt());
+        let t = mean / se;
+        let reach = se * (df / inv_beta_reg(df / 2.0, 0.5, 0.05) - df).sqrt();
         Ok(Self {
             t,
             df,

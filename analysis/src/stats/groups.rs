@@ -14,8 +14,8 @@ pub fn welch(first: Estimate, second: Estimate) -> Result<TTest, Undefined> {
 /// Cohen's d, over the pooled SD, in the field `dz`.
 pub fn cohens_d(first: Estimate, second: Estimate) -> Option<EffectSize> {
     let squares = |group: Estimate| Some(group.sd?.powi(2) * (group.n - 1) as f64);
-    let (n, df) =
-        ((first.n * second.n) as f64 / (first.n + second.n) as f64, (first.n + second.n - 2) as f64);
+    let n = (first.n * second.n) as f64 / (first.n + second.n) as f64;
+    let df = (first.n + second.n - 2) as f64;
     let se = ((squares(first)? + squares(second)?) / df / n).sqrt();
     Some(standardised(&TTest::of(first.mean - second.mean, se, df).ok()?, n.sqrt()))
 }
@@ -23,15 +23,16 @@ pub fn cohens_d(first: Estimate, second: Estimate) -> Option<EffectSize> {
 /// Each group's mean at the mean of a covariate over all sessions, with one slope for all groups. Each session is its
 /// value and its covariate.
 pub fn adjusted_means(groups: &[Vec<(f64, f64)>]) -> Option<Vec<f64>> {
-    let (mut centres, mut deviations) = (Vec::new(), Vec::new());
+    let mut centres = Vec::new();
+    let mut deviations = Vec::new();
     for sessions in groups {
-        let value = mean(sessions.iter().map(|session| session.0))?;
-        let covariate = mean(sessions.iter().map(|session| session.1))?;
+        let value = mean(sessions.iter().map(|&(value, _)| value))?;
+        let covariate = mean(sessions.iter().map(|&(_, covariate)| covariate))?;
         centres.push((value, covariate));
-        deviations.extend(sessions.iter().map(|session| (session.1 - covariate, session.0 - value)));
+        deviations.extend(sessions.iter().map(|(y, x)| (x - covariate, y - value)));
     }
     let slope = Line::fit(&deviations).map_or(0.0, |line| line.slope);
-    let overall = mean(groups.iter().flatten().map(|session| session.1))?;
+    let overall = mean(groups.iter().flatten().map(|&(_, covariate)| covariate))?;
     Some(centres.iter().map(|(value, covariate)| value - slope * (covariate - overall)).collect())
 }
 
@@ -42,9 +43,11 @@ pub fn adjusted(first: &[(f64, f64)], second: &[(f64, f64)]) -> Result<(f64, TTe
     let in_first: Vec<f64> = (0..values.len()).map(|session| f64::from(session < first.len())).collect();
     let model = orthonormal([&vec![1.0; values.len()], &centred(&covariate), &in_first]);
     let model = model.filter(|model| model.len() < values.len()).ok_or(Undefined::TooFew)?;
-    let (errors, df, reach) =
-        (residual(&values, &model), (values.len() - 3) as f64, dot(&in_first, &model[2]));
-    let (difference, sd) = (dot(&values, &model[2]) / reach, (dot(&errors, &errors) / df).sqrt());
+    let errors = residual(&values, &model);
+    let df = (values.len() - 3) as f64;
+    let reach = dot(&in_first, &model[2]);
+    let difference = dot(&values, &model[2]) / reach;
+    let sd = (dot(&errors, &errors) / df).sqrt();
     let se = if sd > ROUNDING * magnitude(&values) { sd / reach } else { 0.0 };
     Ok((difference, TTest::of(difference, se, df)?))
 }

@@ -12,7 +12,9 @@ pub(super) fn residual(column: &[f64], basis: &[Vec<f64>]) -> Vec<f64> {
     let mut rest = column.to_vec();
     for unit in basis {
         let share = dot(&rest, unit);
-        rest.iter_mut().zip(unit).for_each(|(value, along)| *value -= share * along);
+        for (value, along) in rest.iter_mut().zip(unit) {
+            *value -= share * along;
+        }
     }
     rest
 }
@@ -22,8 +24,11 @@ pub(super) fn orthonormal<'a>(columns: impl IntoIterator<Item = &'a Vec<f64>>) -
     let mut basis = Vec::new();
     for column in columns {
         let rest = residual(column, &basis);
-        let length = Some(dot(&rest, &rest).sqrt())
-            .filter(|&length| length > DEPENDENT * dot(column, column).sqrt())?;
+        let length = dot(&rest, &rest).sqrt();
+        let is_independent = length > DEPENDENT * dot(column, column).sqrt();
+        if !is_independent {
+            return None;
+        }
         basis.push(rest.iter().map(|value| value / length).collect());
     }
     Some(basis)

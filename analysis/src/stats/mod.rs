@@ -12,16 +12,13 @@ pub mod psychometric;
 mod reliability;
 mod slope;
 
-pub use anova::{Effect, FTest, anova};
+pub use anova::{Between, Effect, FTest, anova, mixed_anova};
 pub use contrast::{EffectSize, effect_size, holm};
 pub use crossing::{Crossing, RESAMPLES, crossing};
 pub use estimate::{Estimate, Interval, TTest, quantile};
+pub use reliability::cronbachs_alpha;
 pub use slope::{Line, Trend, correlation, trend};
 pub use snapback_study::measures::mean;
-pub use {
-    anova::{Between, mixed_anova},
-    reliability::cronbachs_alpha,
-};
 
 /// A spread this small beside the values themselves is rounding error, and no variance.
 const ROUNDING: f64 = 1e-11;

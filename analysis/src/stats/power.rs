@@ -19,7 +19,11 @@ fn critical_t(df: f64, alpha: f64) -> f64 {
     let (mut low, mut high) = (1e-9_f64, 1e9_f64);
     for _ in 0..60 {
         let middle = (low * high).sqrt();
-        *(if super::f_tail(middle * middle, 1.0, df) > alpha { &mut low } else { &mut high }) = middle;
+        if super::f_tail(middle * middle, 1.0, df) > alpha {
+            low = middle;
+        } else {
+            high = middle;
+        }
     }
     high
 }

@@ -13,7 +13,8 @@ const GRID: usize = 48;
 const DROP: f64 = 2.354_646_123_442_551;
 
 /// The thresholds and the shapes over which the likelihood is summed for a credible interval.
-const POSTERIOR_GRID: (usize, usize) = (400, 16);
+const POSTERIOR_THRESHOLDS: usize = 400;
+const POSTERIOR_SHAPES: usize = 16;
 
 /// The trials at one difference.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +44,7 @@ impl Level {
 /// The likeliest function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fit {
-    /// It.
+    /// The function itself.
     pub function: Weibull,
     /// The ends of its threshold's 95% interval. One that the data does not bound is `None`.
     pub interval: [Option<f64>; 2],
@@ -56,10 +57,12 @@ fn peak(function: impl Fn(f64) -> f64, (mut low, mut high): (f64, f64)) -> (f64,
     let (mut left, mut right) = (at(high - ratio * (high - low)), at(low + ratio * (high - low)));
     while high - low > 1e-5 {
         if left.1 >= right.1 {
-            (high, right) = (right.0, left);
+            high = right.0;
+            right = left;
             left = at(high - ratio * (high - low));
         } else {
-            (low, left) = (left.0, right);
+            low = left.0;
+            left = right;
             right = at(low + ratio * (high - low));
         }
     }
@@ -150,8 +153,8 @@ impl Likelihood {
         let top = self.at(likeliest.threshold.ln(), likeliest.shape.ln());
         let mut below = Vec::new();
         let mut total = 0.0;
-        for threshold in spaced(self.ends, POSTERIOR_GRID.0) {
-            let shapes = spaced((SHAPES.0.ln(), SHAPES.1.ln()), POSTERIOR_GRID.1);
+        for threshold in spaced(self.ends, POSTERIOR_THRESHOLDS) {
+            let shapes = spaced((SHAPES.0.ln(), SHAPES.1.ln()), POSTERIOR_SHAPES);
             total += shapes.map(|shape| (self.at(threshold, shape) - top).exp()).sum::<f64>();
             below.push((threshold.exp(), total));
         }

@@ -16,7 +16,9 @@ pub struct Line {
 impl Line {
     /// The least-squares line through points `(x, y)`, if they have two different x.
     pub fn fit(points: &[(f64, f64)]) -> Option<Self> {
-        points.iter().find(|point| point.0 != points[0].0)?;
+        if points.iter().all(|point| point.0 == points[0].0) {
+            return None;
+        }
         let (x, y) = (mean(points.iter().map(|point| point.0))?, mean(points.iter().map(|point| point.1))?);
         let across: f64 = points.iter().map(|point| (point.0 - x).powi(2)).sum();
         let slope = points.iter().map(|point| (point.0 - x) * (point.1 - y)).sum::<f64>() / across;

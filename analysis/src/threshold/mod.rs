@@ -89,7 +89,8 @@ fn by_reversals(
     if !task.task.criteria_pct().contains(&rule.target_pct()) {
         none("its rule aims at chance", Lies::Anywhere)
     } else if reversals.len() < rule.reversals as usize {
-        let (count, trials) = (reversals.len(), track.trials.len());
+        let count = reversals.len();
+        let trials = track.trials.len();
         let last = track.trials.iter().rfind(|trial| !trial.stimulus.catch).map(|trial| trial.stimulus.value);
         none(format!("it had {count} of {} reversals in {trials} trials", rule.reversals), ended_at(last))
     } else if !above_chance {

@@ -4,7 +4,8 @@ use super::Spot;
 use super::style::{text_width, wrap};
 
 /// Names on an axis are wrapped to the first width, or to the second if they would take over two lines.
-const NAME_WIDTHS: (f64, f64) = (150.0, 400.0);
+const NAME_WIDTH: f64 = 150.0;
+const LONG_NAME_WIDTH: f64 = 400.0;
 
 /// A fitted axis is logarithmic when its greatest value is this many times its least.
 const LOGARITHMIC_FROM: f64 = 10.0;
@@ -72,12 +73,12 @@ impl Axis {
     }
 
     pub(super) fn has_long_names(&self) -> bool {
-        self.names().iter().any(|name| wrap(name, NAME_WIDTHS.0).len() > 2)
+        self.names().iter().any(|name| wrap(name, NAME_WIDTH).len() > 2)
     }
 
     /// A tick's text, as lines.
     pub(super) fn wrapped(&self, text: &str) -> Vec<String> {
-        wrap(text, if self.has_long_names() { NAME_WIDTHS.1 } else { NAME_WIDTHS.0 })
+        wrap(text, if self.has_long_names() { LONG_NAME_WIDTH } else { NAME_WIDTH })
     }
 
     /// The room that its ticks' text needs, if it is vertical.

@@ -70,30 +70,36 @@ pub(super) fn place(anchors: &[Anchor], top_left: Point, bottom_right: Point) ->
     let mut place_one = |anchor: &Anchor| {
         let half = (anchor.label_width / 2.0 + 1.5, LABEL_PX / 2.0 + 1.0);
         let cost = |distance: f64, placed: Placed| {
-            let (area, (x, y)) = (Area { centre: placed.centre, half }, placed.centre);
+            let area = Area { centre: placed.centre, half };
+            let (x, y) = placed.centre;
             let inside = (top_left.0 + half.0..=bottom_right.0 - half.0).contains(&x)
                 && (top_left.1 + half.1..=bottom_right.1 - half.1).contains(&y);
-            let others = || markers.iter().chain(labels.iter().map(|label| &label.0));
-            let covered = others().filter(|other| other.overlaps(&area)).count() + 10 * usize::from(!inside);
+            let others = || markers.iter().chain(labels.iter().map(|(area, _)| area));
+            let mut covered = others().filter(|other| other.overlaps(&area)).count();
+            if !inside {
+                covered += 10;
+            }
             let crossed =
                 others().filter(|other| other.centre != anchor.at && other.is_crossed_by(placed.leader));
             let crossings =
-                crossed.count() + labels.iter().filter(|label| area.is_crossed_by(label.1)).count();
+                crossed.count() + labels.iter().filter(|(_, leader)| area.is_crossed_by(*leader)).count();
             distance + 30.0 * crossings as f64 + 10_000.0 * covered as f64
         };
         let mut best: Option<(f64, Placed)> = None;
         for (distance, placed) in candidates(anchor.at, half) {
-            if best.is_some_and(|best| best.0 <= distance) {
+            if best.is_some_and(|(least, _)| least <= distance) {
                 break;
             }
             let cost = cost(distance, placed);
-            best = best.filter(|best| best.0 <= cost).or(Some((cost, placed)));
+            if best.is_none_or(|(least, _)| cost < least) {
+                best = Some((cost, placed));
+            }
         }
         let (_, placed) = best?;
         labels.push((Area { centre: placed.centre, half }, placed.leader));
         Some(placed)
     };
-    anchors.iter().map(|anchor| (anchor.label_width > 0.0).then(|| place_one(anchor)).flatten()).collect()
+    anchors.iter().map(|anchor| if anchor.label_width > 0.0 { place_one(anchor) } else { None }).collect()
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod style;
 use maud::{Markup, html};
 
 pub(super) use axis::Axis;
+use axis::Scale;
 use panel::Frame;
 use style::{FONT_PX, Style, text_width, wrap};
 
@@ -92,19 +93,23 @@ impl Chart {
         self.panels.len() > 1 || self.x.is_fitted() || self.y.has_long_names()
     }
 
+    fn series(&self) -> impl Iterator<Item = &Series> {
+        self.panels.iter().flat_map(|panel| &panel.series)
+    }
+
+    /// Its axes, fitted to all that is drawn.
+    fn scales(&self) -> (Scale, Scale) {
+        let marks = || self.series().flat_map(|series| series.marks.iter().flatten());
+        let curves = || self.series().flat_map(|series| &series.curve);
+        let level = self.guide.filter(|guide| guide.slope == 0.0).map(|guide| guide.intercept.into());
+        let across = marks().map(|mark| mark.x).chain(curves().map(|&(x, _)| x.into()));
+        let up = marks().map(|mark| mark.y).chain(curves().map(|&(_, y)| y.into()));
+        (self.x.scale(across), self.y.scale(up.chain(level)))
+    }
+
     /// The drawing. `stamp` is written in its corner.
     pub(super) fn svg(&self, stamp: Option<&str>) -> Markup {
-        let marks = || {
-            self.panels
-                .iter()
-                .flat_map(|panel| &panel.series)
-                .flat_map(|series| series.marks.iter().flatten())
-        };
-        let level = self.guide.filter(|guide| guide.slope == 0.0).map(|guide| guide.intercept.into());
-        let curves = || self.panels.iter().flat_map(|panel| &panel.series).flat_map(|series| &series.curve);
-        let x = self.x.scale(marks().map(|mark| mark.x).chain(curves().map(|point| point.0.into())));
-        let y =
-            self.y.scale(marks().map(|mark| mark.y).chain(curves().map(|point| point.1.into())).chain(level));
+        let (x, y) = self.scales();
         let series = self.panels.iter().map(|panel| panel.series.len()).max().unwrap_or(1);
         let left = MARGIN + 32.0 + self.y.tick_width(&y);
         let usual_height = if self.y.is_fitted() { SCATTER_HEIGHT } else { PLOT_HEIGHT };
@@ -149,11 +154,7 @@ impl Chart {
     /// The legend from `top` down, and where it ends.
     fn legend(&self, top: f64, width: f64) -> (Markup, f64) {
         let Some((title, names)) = &self.legend else { return (html! {}, top) };
-        let joined = self
-            .panels
-            .iter()
-            .flat_map(|panel| &panel.series)
-            .any(|s| s.joined || s.fit.is_some() || !s.curve.is_empty());
+        let joined = self.series().any(|s| s.joined || s.fit.is_some() || !s.curve.is_empty());
         let (mut x, mut y) = (MARGIN + text_width(title) + 14.0, top + 8.0);
         let mut entries = Vec::new();
         for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {

@@ -48,10 +48,12 @@ impl Frame<'_> {
     /// Sets series a little apart along the factor's axis, so that equal means and their bars stay visible.
     fn dodge(&self, index: usize, count: usize) -> Point {
         let from_middle = index as f64 - (count as f64 - 1.0) / 2.0;
-        match (self.chart.x.is_factor(), self.chart.y.is_factor()) {
-            (true, _) => (from_middle * (20.0 / count as f64).min(5.0), 0.0),
-            (_, true) => (0.0, from_middle * 9.0),
-            _ => (0.0, 0.0),
+        if self.chart.x.is_factor() {
+            (from_middle * (20.0 / count as f64).min(5.0), 0.0)
+        } else if self.chart.y.is_factor() {
+            (0.0, from_middle * 9.0)
+        } else {
+            (0.0, 0.0)
         }
     }
 
@@ -67,11 +69,14 @@ impl Frame<'_> {
 
     fn axes(&self, leftmost: bool) -> Markup {
         let (right, bottom) = (self.left + self.width, self.top + self.height);
-        let (mut grid, mut written_to) = (String::new(), f64::MIN);
+        let mut grid = String::new();
+        let mut written_to = f64::MIN;
         let mut outline = path(&[(self.left, self.top), (self.left, bottom), (right, bottom)]);
-        let (mut below, mut beside) = (Vec::new(), Vec::new());
+        let mut below = Vec::new();
+        let mut beside = Vec::new();
         for (value, text) in &self.x.ticks {
-            let (x, half) = (self.at(*value, 0.0).0, text_width(text) / 2.0);
+            let x = self.at(*value, 0.0).0;
+            let half = text_width(text) / 2.0;
             outline += &path(&[(x, bottom), (x, bottom + 4.0)]);
             if self.chart.y.is_factor() {
                 grid += &path(&[(x, self.top), (x, bottom)]);
@@ -82,7 +87,8 @@ impl Frame<'_> {
             }
         }
         for (value, text) in &self.y.ticks {
-            let (y, text) = (self.at(0.0, *value).1, self.chart.y.wrapped(text));
+            let y = self.at(0.0, *value).1;
+            let text = self.chart.y.wrapped(text);
             outline += &path(&[(self.left - 4.0, y), (self.left, y)]);
             grid += &path(&[(self.left, y), (right, y)]);
             beside.push(lines(&text, self.left - 7.0, y + 10.5 - 6.5 * text.len() as f64, 13.0));

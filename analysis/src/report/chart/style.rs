@@ -34,8 +34,8 @@ impl Style {
     }
 
     pub(super) fn marker(self, x: f64, y: f64) -> Markup {
-        let (path, fill) =
-            (format!("M{x:.1} {y:.1}{}", self.shape), if self.hollow { "#fff" } else { self.colour });
+        let path = format!("M{x:.1} {y:.1}{}", self.shape);
+        let fill = if self.hollow { "#fff" } else { self.colour };
         html! { path d=(path) fill=(fill) stroke=(self.colour) stroke-width="1.4" {} }
     }
 

@@ -7,6 +7,7 @@ use snapback_study::measures::slack::{SLACK_MS, SLACK_SHARE};
 
 use super::{Section, setup};
 use crate::report::delivery::MEDIANS;
+use crate::report::design::Place;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, Value, row};
@@ -33,8 +34,9 @@ const COLUMNS: [(&str, &str); 17] = [
 ];
 
 fn by_condition(group: &Group) -> Table<'static> {
-    let rows = group.delivery.tallies.iter().map(|(&(role, cell), tally)| {
-        let (seats, role) = (setup::seats(group, role), &group.roles[role]);
+    let rows = group.delivery.tallies.iter().map(|(&Place { role, cell }, tally)| {
+        let seats = setup::seats(group, role);
+        let role = &group.roles[role];
         let head = row![
             seats,
             role.describe(&role.choice(cell)),
@@ -43,7 +45,7 @@ fn by_condition(group: &Group) -> Table<'static> {
             tally.intended_rtt.value()
         ];
         let checks = (0..MEDIANS).flat_map(|check| -> Vec<Value> {
-            let (low, high) = (tally.ranges[check].0.value(), tally.ranges[check].1.value());
+            let (low, high) = (tally.lows[check].value(), tally.highs[check].value());
             // Word joiners keep the range on one line.
             let range = low.zip(high).map(|(low, high)| format!("{low:.0}\u{2060}–\u{2060}{high:.0}"));
             row![tally.delivered(check).map(|mean| mean.mean), low, high, range]
@@ -56,7 +58,8 @@ fn by_condition(group: &Group) -> Table<'static> {
 fn flagged(group: &Group) -> Table<'static> {
     let rows = group.delivery.misses.iter().map(|miss| {
         let Finding { check, range, delivered } = miss.finding;
-        let (round, note) = (f64::from(miss.round), delivered.is_none().then_some("not recorded"));
+        let round = f64::from(miss.round);
+        let note = delivered.is_none().then_some("not recorded");
         row![&*miss.session, round, miss.seat + 1, check.column(), delivered, range.low, range.high, note]
     });
     let mut columns =

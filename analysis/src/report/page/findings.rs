@@ -5,7 +5,7 @@ use snapback_study::counted::counted;
 use snapback_study::measures::Topic;
 
 use super::{Section, omissions, setup, tracks, updates};
-use crate::report::design::CONDITION;
+use crate::report::factor::CONDITION;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;

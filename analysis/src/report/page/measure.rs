@@ -12,17 +12,12 @@ use crate::report::{analysis, contrasts, figures, finding};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
 pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
-    let (metric, tested) = (grid.metric, grid.tested_count());
+    let metric = grid.metric;
+    let tested = grid.tested_count();
     let gaps: usize = grid.missing().iter().map(|(_, _, cells)| cells.len()).sum();
+    let (players, _) = grid.player_counts();
     let columns = ["measure", "sessions", "n_anova", "missing_cells", "players", "players_anova"];
-    let rows = vec![row![
-        &*metric.key,
-        grid.sessions.len(),
-        tested,
-        gaps,
-        grid.player_counts().0,
-        grid.tested_players()
-    ]];
+    let rows = vec![row![&*metric.key, grid.sessions.len(), tested, gaps, players, grid.tested_players()]];
     output.file(&Table { name: "samples", columns: columns.map(|name| (name, "")).into(), rows });
     let heading = format!("ANOVA of {tested} of {}", counted(grid.sessions.len(), "session"));
     let anova = output.table(&heading, &analysis::anova(grid, earlier));
@@ -54,7 +49,7 @@ pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Mar
 
 fn charts(grid: &Grid, output: &mut Output) -> Markup {
     let metric = grid.metric;
-    let fitted = (metric.topic == Topic::Accuracy).then(|| figures::fitted(grid)).flatten();
+    let fitted = if metric.topic == Topic::Accuracy { figures::fitted(grid) } else { None };
     html! {
         (output.figure(&metric.key, &figures::means(grid), figures::caption(metric)))
         @if let Some(chart) = fitted {

@@ -5,11 +5,12 @@ use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
-use snapback_study::plan::Selection;
+use snapback_study::plan::{Order, Selection};
 
 use super::statistics::{self, Anovas};
 use super::{Section, omissions, setup, tracks, variants};
-use crate::report::design::{CONDITION, Factor, distinct};
+use crate::report::design::distinct;
+use crate::report::factor::{CONDITION, Factor};
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::study::Study;
@@ -32,7 +33,7 @@ pub(super) fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Outp
         Vec::from_iter(balance::sentence(group)),
         Vec::from_iter(practice::confounding(group)),
         design(group),
-        variants::sentence(group),
+        Vec::from_iter(variants::sentence(group)),
         delivery(group),
         treatments::shortfalls(group),
         statistics::sentences(group, anovas, output),
@@ -100,60 +101,77 @@ fn who(study: &Study, group: &Group) -> Vec<String> {
     sentences
 }
 
-fn procedure(group: &Group) -> Vec<String> {
-    let (design, from, people) = (&group.design, &group.provenance, !group.is_bots());
-    let before = [
-        (people && from.consented, "informed consent".into()),
-        (people && !design.flow.background.is_empty(), "a background survey".into()),
-        (people && design.flow.tutorial, "a tutorial".into()),
-        (!design.practice.is_empty(), counted(setup::practice_rounds(group), "practice round")),
-    ];
-    let before = joined(before.into_iter().filter_map(|(held, step): (bool, String)| held.then_some(step)));
-    let orders = from.orders.iter().map(|&order| match order {
-        "latin" => "an order taken from a Latin (Williams) square",
-        "shuffle" => "a random order",
-        _ => "one fixed order",
+/// What came before the rounds that count.
+fn first_steps(group: &Group) -> Vec<String> {
+    let flow = &group.design.flow;
+    let mut steps = Vec::new();
+    if !group.is_bots() {
+        if group.provenance.consented {
+            steps.push("informed consent".into());
+        }
+        if !flow.background.is_empty() {
+            steps.push("a background survey".into());
+        }
+        if flow.tutorial {
+            steps.push("a tutorial".into());
+        }
+    }
+    if !group.design.practice.is_empty() {
+        steps.push(counted(setup::practice_rounds(group), "practice round"));
+    }
+    steps
+}
+
+/// The plan's conditions, their order and their length.
+fn rounds(group: &Group) -> String {
+    let design = &group.design;
+    let conditions = setup::conditions(group);
+    let orders = group.provenance.orders.iter().map(|order| match order {
+        Order::Latin => "an order taken from a Latin (Williams) square",
+        Order::Shuffle => "a random order",
+        Order::Fixed => "one fixed order",
     });
-    let times =
-        from.repeats.iter().map(|&times| if times == 1 { "once".into() } else { format!("{times} times") });
+    let orders = orders.collect::<Vec<_>>().join(" or ");
     let seats = || design.conditions.iter().flatten();
-    let mut sentences =
-        Vec::from_iter((!before.is_empty()).then(|| format!("Each session began with {before}.")));
     let levels = joined(distinct(seats().map(|seat| format!("the level “{}”", seat.level))));
     let longest_s = seats().map(|seat| seat.duration_s).max().unwrap_or(0);
-    let tracks = design.threshold.as_ref().map(|task| {
-        format!(
-            "We measured the threshold of {} by {}. The plan had {}, with a track for each, and their trials came in {}; \
+    if let Some(task) = &design.threshold {
+        return format!(
+            "We measured the threshold of {} by {}. The plan had {conditions}, with a track for each, and their trials came in {orders}; \
              an interval lasted {longest_s} s, on {levels}. {}{}",
             group.words().name(&task.setting),
             task.describe(),
-            setup::conditions(group),
-            orders.clone().collect::<Vec<_>>().join(" or "),
             tracks::method(task),
             tracks::warning(group).map(|warning| format!(" {warning}")).unwrap_or_default(),
-        )
-    });
-    sentences.push(tracks.unwrap_or_else(|| {
-        format!(
-            "The plan had {}, {} to be {} {}, in {}; a round lasted at most {longest_s} s, on {levels}.",
-            setup::conditions(group),
-            if distinct(&design.conditions).len() < design.conditions.len() {
-                "with each round"
-            } else {
-                "each"
-            },
-            if group.only_watches() { "watched" } else { "played" },
-            times.collect::<Vec<String>>().join(" or "),
-            orders.collect::<Vec<_>>().join(" or "),
-        )
-    }));
+        );
+    }
+    let has_repeats = distinct(&design.conditions).len() < design.conditions.len();
+    let each = if has_repeats { "with each round" } else { "each" };
+    let played = if group.only_watches() { "watched" } else { "played" };
+    let in_words = |&times: &u32| if times == 1 { "once".into() } else { format!("{times} times") };
+    let times = group.provenance.repeats.iter().map(in_words).collect::<Vec<String>>().join(" or ");
+    format!(
+        "The plan had {conditions}, {each} to be {played} {times}, in {orders}; a round lasted at most {longest_s} s, on {levels}."
+    )
+}
+
+fn procedure(group: &Group) -> Vec<String> {
+    let design = &group.design;
+    let mut sentences = Vec::new();
+    let before = joined(first_steps(group));
+    if !before.is_empty() {
+        sentences.push(format!("Each session began with {before}."));
+    }
+    sentences.push(rounds(group));
     sentences.extend(design.scripts.iter().map(|(name, script)| {
         format!("The script “{name}” was to change a round as follows: {}.", script.describe())
     }));
     sentences.extend(
         design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
     );
-    sentences.extend(design.flow.own_keys().map(|keys| format!("People started with these keys ({keys}).")));
+    if let Some(keys) = design.flow.own_keys() {
+        sentences.push(format!("People started with these keys ({keys})."));
+    }
     let block_by = joined(design.arrangement.block_by.iter().map(|key| group.words().name(key)));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
@@ -162,7 +180,7 @@ fn procedure(group: &Group) -> Vec<String> {
     if design.arrangement.group_count() > 1 {
         sentences.push(format!("Each session was in one group, and we analysed {}.", joined(assigned)));
     }
-    if people || group.key.mock {
+    if !group.is_bots() || group.key.mock {
         sentences.extend(surveys(group));
     }
     sentences
@@ -175,14 +193,9 @@ fn surveys(group: &Group) -> Vec<String> {
             questions.iter().all(|question| flow.details_of(question).selection == Selection::default());
         if always { format!("After each {what}") } else { format!("After all or chosen {what}s") }
     };
+    let round = if group.design.threshold.is_some() { "trial" } else { "round" };
     let asked = [
-        (
-            format!(
-                "{}, participants",
-                each(&flow.after_round, if group.design.threshold.is_some() { "trial" } else { "round" })
-            ),
-            &flow.after_round,
-        ),
+        (format!("{}, participants", each(&flow.after_round, round)), &flow.after_round),
         (format!("{}, participants", each(&flow.after_block, "block")), &flow.after_block),
         ("At the end, they".into(), &flow.closing),
     ];
@@ -193,22 +206,26 @@ fn surveys(group: &Group) -> Vec<String> {
         let alpha = alpha.map(|alpha| format!(", α = {alpha:.2}")).unwrap_or_default();
         format!("{} ({}{alpha})", subscale.name.replace('_', " "), counted(subscale.items.len(), "item"))
     });
-    let subscales = Some(joined(subscales)).filter(|list| !list.is_empty());
-    sentences.extend(subscales.map(|list| {
-        format!("Subscales were the means of their items, with α taken within conditions: {list}.")
-    }));
-    sentences.extend(flow.max_failed_checks.map(|most| {
+    let list = joined(subscales);
+    if !list.is_empty() {
+        sentences.push(format!(
+            "Subscales were the means of their items, with α taken within conditions: {list}."
+        ));
+    }
+    if let Some(most) = flow.max_failed_checks {
         let failed = if most == 0 {
             "any attention check".into()
         } else {
             format!("more than {}", counted(most as usize, "attention check"))
         };
-        format!("By a rule in the plan, anyone who failed {failed} was left out.")
-    }));
-    sentences.extend(
-        (flow.language.code != ENGLISH).then(|| format!("The game's language was “{}”.", flow.language.code)),
-    );
-    sentences.extend(group.key.mock.then(|| "ALL ANSWERS WERE MADE UP, to rehearse the analysis.".into()));
+        sentences.push(format!("By a rule in the plan, anyone who failed {failed} was left out."));
+    }
+    if flow.language.code != ENGLISH {
+        sentences.push(format!("The game's language was “{}”.", flow.language.code));
+    }
+    if group.key.mock {
+        sentences.push("ALL ANSWERS WERE MADE UP, to rehearse the analysis.".into());
+    }
     sentences
 }
 

@@ -48,9 +48,11 @@ pub(super) fn render(study: &Study, output: &mut Output) -> Markup {
     let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
     let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
     output.file(&analysis::empty_anova());
-    let (all_bots, all_mock) = (study.all(Group::is_bots), study.all(|group| group.key.mock));
+    let all_bots = study.all(Group::is_bots);
+    let all_mock = study.all(|group| group.key.mock);
     output.scope.mock = all_mock;
-    let (groups, omissions) = (groups(study, output), omissions::chapter(study, output));
+    let groups = groups(study, output);
+    let omissions = omissions::chapter(study, output);
     let parts: Vec<Markup> = (0..study.groups.len()).map(|index| part(study, index, output)).collect();
     html! {
         (DOCTYPE)
@@ -95,7 +97,8 @@ fn folder(index: usize) -> String {
 
 fn groups(study: &Study, output: &mut Output) -> Markup {
     let rows = study.groups.iter().enumerate().map(|(index, group)| {
-        let (plans, tables) = (joined(&group.provenance.plans), format!("tables/{}", folder(index)));
+        let plans = joined(&group.provenance.plans);
+        let tables = format!("tables/{}", folder(index));
         row![
             index + 1,
             plans,
@@ -146,36 +149,42 @@ struct Chapter {
 
 /// Has the output take a role's figures and tables, or with none the group's own.
 fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usize>) {
-    let seats = role.and_then(|role| Some((group.roles[role].seats[0], setup::seats(group, role)?)));
-    let (first, seats) = seats.unzip();
-    let stamp: Vec<String> = [(group.is_bots(), "BOT DATA"), (group.key.mock, "MADE-UP ANSWERS")]
-        .into_iter()
-        .filter(|mark| mark.0)
-        .map(|mark| mark.1.into())
-        .chain(seats.clone())
-        .collect();
-    let kind = ("player_kind", group.key.kind.name().into());
-    output.scope = Scope {
-        folder: folder(index),
-        mock: group.key.mock,
-        suffix: first.map(|seat| format!("-p{}", seat + 1)).unwrap_or_default(),
-        stamp: (!stamp.is_empty()).then(|| stamp.join(", ")),
-        tags: [kind].into_iter().chain(seats.map(|seats| ("seats", seats))).collect(),
-    };
+    let mut stamp: Vec<String> = Vec::new();
+    if group.is_bots() {
+        stamp.push("BOT DATA".into());
+    }
+    if group.key.mock {
+        stamp.push("MADE-UP ANSWERS".into());
+    }
+    let mut suffix = String::new();
+    let mut tags = vec![("player_kind", group.key.kind.name().into())];
+    if let Some(role) = role
+        && let Some(seats) = setup::seats(group, role)
+    {
+        suffix = format!("-p{}", group.roles[role].seats[0] + 1);
+        stamp.push(seats.clone());
+        tags.push(("seats", seats));
+    }
+    let stamp = (!stamp.is_empty()).then(|| stamp.join(", "));
+    output.scope = Scope { folder: folder(index), mock: group.key.mock, suffix, stamp, tags };
 }
 
 /// A group's findings and how they came about, and then each role's results.
 fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
-    let (group, id) = (&study.groups[index], format!("group-{}", index + 1));
+    let group = &study.groups[index];
+    let id = format!("group-{}", index + 1);
     let numbered =
         |title: String| if study.groups.len() > 1 { format!("Group {}. {title}", index + 1) } else { title };
-    let (roles, mut headlines, mut chapters) = (group.roles_played(), Vec::new(), Vec::new());
+    let roles = group.roles_played();
+    let mut headlines = Vec::new();
+    let mut chapters = Vec::new();
     let mut anovas = statistics::Anovas::default();
     for (place, &role) in roles.iter().enumerate() {
         set_scope(output, group, index, Some(role));
-        let (grids, seats) = (group.grids(role, Rounds::All), setup::seats(group, role));
+        let grids = group.grids(role, Rounds::All);
+        let seats = setup::seats(group, role);
         let has_flagged =
-            group.delivery.tallies.iter().any(|(place, tally)| place.0 == role && tally.flagged > 0);
+            group.delivery.tallies.iter().any(|(place, tally)| place.role == role && tally.flagged > 0);
         let unflagged = has_flagged.then(|| group.grids(role, Rounds::Unflagged));
         anovas.add(&grids);
         let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
@@ -202,7 +211,8 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
 
 /// One group's part of the page.
 fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
-    let (group, chapters) = (&study.groups[index], chapters(study, index, output));
+    let group = &study.groups[index];
+    let chapters = chapters(study, index, output);
     let anchor = |chapter: &str, section: &Section| {
         format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-").replace('\'', ""))
     };

@@ -50,13 +50,20 @@ pub(super) fn sentences(study: &Study, group: &Group, with_practice: bool) -> Ve
     let listed = distinct(own.clone().filter(|it| it.why == EXCLUDED).map(|it| &*it.detail)).join("; ");
     let pilots = joined(counts(own.clone(), PILOT));
     let incomplete = joined(counts(own, Why::Incomplete));
-    let sentences = [
-        (&left_out, format!("We left out {left_out}.")),
-        (&listed, format!("The reasons for exclusion were: {}.", listed.trim_end_matches('.'))),
-        (&pilots, format!("No count includes the {pilots}.")),
-        (&incomplete, format!("The data has {incomplete}.")),
-    ];
-    sentences.into_iter().filter(|(what, _)| !what.is_empty()).map(|(_, sentence)| sentence).collect()
+    let mut sentences = Vec::new();
+    if !left_out.is_empty() {
+        sentences.push(format!("We left out {left_out}."));
+    }
+    if !listed.is_empty() {
+        sentences.push(format!("The reasons for exclusion were: {}.", listed.trim_end_matches('.')));
+    }
+    if !pilots.is_empty() {
+        sentences.push(format!("No count includes the {pilots}."));
+    }
+    if !incomplete.is_empty() {
+        sentences.push(format!("The data has {incomplete}."));
+    }
+    sentences
 }
 
 fn table(study: &Study) -> Table<'static> {

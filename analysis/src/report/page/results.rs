@@ -58,54 +58,79 @@ pub(super) fn sections(
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections =
         vec![Section { title: "Summary", body: summary(&group.roles[role], &main, earlier, output) }];
-    sections.extend(unflagged.map(|grids| without_flagged(&group.roles[role], grids, earlier, output)));
+    if let Some(grids) = unflagged {
+        sections.push(without_flagged(&group.roles[role], grids, earlier, output));
+    }
     let main: Vec<&Grid> =
         main.into_iter().filter(|grid| grid.metric.occasion == Occasion::every_round()).collect();
     sections.extend(updates::policies(group, role, grids, output));
     sections.extend(updates::consistency(group, role, output));
+    let mut further = None;
     for (topic, title, opening) in TOPICS {
         let own: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.topic == topic).collect();
-        let lacking = group.metrics.iter().filter(|metric| {
-            let asked = !group.is_bots() || group.key.mock;
-            let expected =
-                metric.topic == topic && (asked || metric.questions.is_empty()) && group.shows(metric);
-            expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
-        });
-        let lacking: Vec<&str> = lacking.map(|metric| &*metric.title).collect();
-        let zero = own.iter().filter(|grid| grid.constant() == Some(0.0));
-        let zero: Vec<&str> = zero.map(|grid| &*grid.metric.title).collect();
-        let together = (topic == Topic::Interactions).then(|| figures::acceptance(&own)).flatten();
-        let body = html! {
-            @if !own.is_empty() { p { (opening) } }
-            @if let Some(chart) = together { (output.figure("acceptance", &chart, &own[0].metric.help)) }
-            @for grid in &own { (measure::result(grid, earlier, output)) }
-            @if !zero.is_empty() { p.note { b { "Zero throughout: " } (zero.join("; ")) "." } }
-            @if !lacking.is_empty() { p.note { b { "No data: " } (lacking.join("; ")) "." } }
-        };
-        sections.extend((!own.is_empty() || !lacking.is_empty()).then_some(Section { title, body }));
-        sections.extend(match topic {
-            Topic::Thresholds => tracks::section(group, output),
-            Topic::Aiming if !own.is_empty() => Some(range::fitts_law(&group.roles[role], grids, output)),
-            _ => None,
-        });
+        let section =
+            topic_results(group, topic, opening, &own, earlier, output).map(|body| Section { title, body });
+        if topic == Topic::Further {
+            further = section;
+        } else {
+            sections.extend(section);
+        }
+        match topic {
+            Topic::Thresholds => sections.extend(tracks::section(group, output)),
+            Topic::Aiming if !own.is_empty() => {
+                sections.push(range::fitts_law(&group.roles[role], grids, output))
+            }
+            _ => {}
+        }
     }
-    let further = sections.pop_if(|section| section.title == TOPICS[TOPICS.len() - 1].1);
     sections.extend(trade_offs(grids, output));
-    sections.extend(Axes::of(&group.roles[role]).map(|axes| crossings(&main, axes, output)));
-    sections.extend(group.design.threshold.is_none().then(|| practice_effects(group, role, &main, output)));
+    if let Some(axes) = Axes::of(&group.roles[role]) {
+        sections.push(crossings(&main, axes, output));
+    }
+    if group.design.threshold.is_none() {
+        sections.push(practice_effects(group, role, &main, output));
+    }
     sections.extend(further);
     sections
+}
+
+/// The results of a topic's `own` grids, unless it has none and should have none.
+fn topic_results(
+    group: &Group,
+    topic: Topic,
+    opening: &str,
+    own: &[&Grid],
+    earlier: &[&Role],
+    output: &mut Output,
+) -> Option<Markup> {
+    let lacking = group.metrics.iter().filter(|metric| {
+        let asked = !group.is_bots() || group.key.mock;
+        let expected = metric.topic == topic && (asked || metric.questions.is_empty()) && group.shows(metric);
+        expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
+    });
+    let lacking: Vec<&str> = lacking.map(|metric| &*metric.title).collect();
+    let zero = own.iter().filter(|grid| grid.constant() == Some(0.0));
+    let zero: Vec<&str> = zero.map(|grid| &*grid.metric.title).collect();
+    let together = if topic == Topic::Interactions { figures::acceptance(own) } else { None };
+    let body = html! {
+        @if !own.is_empty() { p { (opening) } }
+        @if let Some(chart) = together { (output.figure("acceptance", &chart, &own[0].metric.help)) }
+        @for grid in own { (measure::result(grid, earlier, output)) }
+        @if !zero.is_empty() { p.note { b { "Zero throughout: " } (zero.join("; ")) "." } }
+        @if !lacking.is_empty() { p.note { b { "No data: " } (lacking.join("; ")) "." } }
+    };
+    (!own.is_empty() || !lacking.is_empty()).then_some(body)
 }
 
 /// The main measures' ANOVAs, in one table for each occasion on which some are taken.
 fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Markup {
     let covariate = main.first().and_then(|grid| grid.covariate);
     let mut occasions = distinct(main.iter().map(|grid| &grid.metric.occasion));
-    occasions.sort_by_key(|occasion| (occasion.0, occasion.1.when.len()));
-    let heading = |occasion: &Occasion| match occasion.0 {
+    occasions.sort_by_key(|occasion| (occasion.span, occasion.selection.when.len()));
+    let heading = |occasion: &Occasion| match occasion.span {
         Span::Block => "After blocks",
         Span::Session => "At the end",
-        _ if occasion.1.when.is_empty() => "Measure",
+        _ if occasion.selection.when.is_empty() => "Measure",
         _ => "After some rounds",
     };
     html! {
@@ -213,11 +238,11 @@ fn crossings(main: &[&Grid], axes: Axes, output: &mut Output) -> Section {
 }
 
 fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Output) -> Section {
-    let courses: Vec<_> =
+    let by_position: Vec<_> =
         main.iter().map(|grid| (grid.metric, group.by_position(role, grid.metric))).collect();
     let warning = practice::confounding(group);
-    let positions = output.file(&practice::positions(&courses));
-    let curves = main.iter().zip(&courses).map(|(grid, (_, course))| (grid, practice::means(course)));
+    let positions = output.file(&practice::positions(&by_position));
+    let curves = main.iter().zip(&by_position).map(|(grid, (_, values))| (grid, practice::means(values)));
     let curves: Vec<_> =
         curves.filter(|(grid, means)| means.len() > 1 && grid.constant() != Some(0.0)).collect();
     let body = html! {
@@ -228,7 +253,7 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
                 p.warning { (warning) " No trend is fitted, and the conditions' effects are not free of practice." }
             }
             p { "Each main measure against the round's position in the session, whatever its condition, among the players who have every position. The means are in " (positions) "." }
-            (output.table("Trends", &practice::slopes(&courses, warning.is_some())))
+            (output.table("Trends", &practice::slopes(&by_position, warning.is_some())))
             details.screen-only {
                 summary { "Figures by position" }
                 div.figures {

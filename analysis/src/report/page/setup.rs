@@ -10,7 +10,8 @@ use snapback_study::plan::Disclosure;
 use super::Section;
 use crate::report::answers::chose;
 use crate::report::balance;
-use crate::report::design::{CONDITION, Factor, distinct};
+use crate::report::design::distinct;
+use crate::report::factor::{CONDITION, Factor};
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::study::Study;
@@ -44,7 +45,8 @@ pub(super) fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
 
 /// The plan's different conditions, and its rounds too if it lists some condition more than once.
 pub(super) fn conditions(group: &Group) -> String {
-    let (all, groups) = (&group.design.conditions, group.design.arrangement.group_count());
+    let all = &group.design.conditions;
+    let groups = group.design.arrangement.group_count();
     let listed = &all[..all.len() / groups];
     let own = match distinct(listed).len() {
         count if count == listed.len() => counted(count, "condition"),
@@ -80,7 +82,8 @@ fn levels(factor: &Factor) -> maud::Markup {
 /// The factors, the order and the other settings.
 pub(super) fn design(study: &Study, index: usize, output: &mut Output) -> Section {
     let group = &study.groups[index];
-    let (design, from) = (&group.design, &group.provenance);
+    let design = &group.design;
+    let from = &group.provenance;
     let rows = group.roles.iter().enumerate().flat_map(|(role, own)| {
         let levels =
             own.factors.iter().flat_map(|factor| factor.levels.iter().map(move |level| (factor, level)));
@@ -98,7 +101,7 @@ pub(super) fn design(study: &Study, index: usize, output: &mut Output) -> Sectio
             dd {
                 (conditions(group))
                 @if design.threshold.is_some() { ", with a track for each" } @else { ", with repeat = " (joined(&from.repeats)) }
-                " and order = " (joined(&from.orders)) ", after " (counted(practice_rounds(group), "practice round"))
+                " and order = " (joined(from.orders.iter().map(|order| order.name()))) ", after " (counted(practice_rounds(group), "practice round"))
                 @if !design.arrangement.block_by.is_empty() { ", in blocks by " (joined(&design.arrangement.block_by)) }
             }
             @if let Some(task) = &design.threshold { dt { "Threshold of " code { (task.setting) } } dd { (task.describe()) } }
@@ -140,7 +143,7 @@ fn given<'a>(group: &'a Group, survey: Survey, id: &str) -> Vec<&'a str> {
     let asked: Vec<_> =
         if survey == Survey::Background { group.people().collect() } else { group.members().collect() };
     let answers = asked.into_iter().flat_map(|member| &member.answers);
-    answers.filter(|answer| answer.0 == survey && answer.1 == id).map(|answer| &*answer.2).collect()
+    answers.filter(|answer| answer.survey == survey && answer.id == id).map(|answer| &*answer.value).collect()
 }
 
 /// The group's answers to a question that takes numbers.
@@ -149,7 +152,9 @@ pub(super) fn numbers(group: &Group, survey: Survey, id: &str) -> Vec<f64> {
 }
 
 fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Value>> {
-    let (given, id, text) = (given(group, survey, &question.id), &*question.id, &*question.text);
+    let given = given(group, survey, &question.id);
+    let id = &*question.id;
+    let text = &*question.text;
     let none = || Value::Empty;
     let guard = group.provenance.guarded.get(id);
     match &question.form {
@@ -168,8 +173,8 @@ fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Valu
         Form::Single(choices) | Form::Multiple(choices) => {
             let rows = choices.iter().enumerate().map(|(index, choice)| {
                 let count = given.iter().filter(|answer| chose(&question.form, answer, choice)).count();
-                let (text, share) =
-                    (if index == 0 { text } else { "" }, 100.0 * count as f64 / given.len() as f64);
+                let text = if index == 0 { text } else { "" };
+                let share = 100.0 * count as f64 / given.len() as f64;
                 row![id, text, &**choice, count, share, none(), none(), none(), none()]
             });
             rows.collect()
@@ -208,8 +213,8 @@ pub(super) fn participants(study: &Study, group: &Group, output: &mut Output) ->
         ("background", "Background", Survey::Background, &flow.background),
         ("closing", "Closing questions", Survey::Closing, &flow.closing),
     ];
-    let answered = surveys.into_iter().filter(|survey| {
-        group.members().flat_map(|member| &member.answers).any(|answer| answer.0 == survey.2)
+    let answered = surveys.into_iter().filter(|&(_, _, survey, _)| {
+        group.members().flat_map(|member| &member.answers).any(|answer| answer.survey == survey)
     });
     let tables = answered.map(|(name, heading, survey, questions)| {
         let mut columns =
@@ -219,7 +224,9 @@ pub(super) fn participants(study: &Study, group: &Group, output: &mut Output) ->
         let subscales = group.reliability.subscales().filter(|subscale| subscale.survey == name);
         let subscales = subscales.filter(|it| !group.is_sensitive(it.items.iter().map(|(id, _)| &**id))).map(
             |subscale| {
-                let (id, text, (min, max)) = (subscale.name.clone(), subscale.describe(), subscale.ends);
+                let id = subscale.name.clone();
+                let text = subscale.describe();
+                let (min, max) = subscale.ends;
                 Question { id, text, help: String::new(), form: Form::Number { min, max }, required: false }
             },
         );

@@ -7,20 +7,24 @@ use snapback_study::threshold::{LAPSES, Method, Task, Threshold};
 use super::Section;
 use crate::report::group::Group;
 use crate::report::output::Output;
-use crate::report::thresholds::{self, of_session};
+use crate::report::session::CellTrack;
+use crate::report::thresholds::{self, Tracks, of_session};
 use crate::stats;
 use crate::threshold::{Estimate, Lies};
 
 const SESSIONS_TO_A_FIGURE: usize = 6;
 /// The trials that a value needs for a marker: of one session, and of all.
-const LEAST_TRIALS: (u32, u32) = (3, 10);
+const LEAST_TRIALS: u32 = 3;
+const LEAST_POOLED_TRIALS: u32 = 10;
 
 /// Where a missed threshold lies, against the mean of those that were found in its cell or, with none, the first value tried.
-fn side(tracks: &[&(usize, Estimate)], cell: usize, missed: &Estimate) -> Option<Lies> {
+fn side(tracks: &[&CellTrack], cell: usize, missed: &Estimate) -> Option<Lies> {
     let lies = missed.threshold.as_ref().err()?.lies;
     let Lies::Around(difference) = lies else { return Some(lies) };
-    let found =
-        tracks.iter().filter(|it| it.0 == cell).filter_map(|it| it.1.threshold.as_ref().ok().copied());
+    let found = tracks
+        .iter()
+        .filter(|it| it.cell == cell)
+        .filter_map(|it| it.estimate.threshold.as_ref().ok().copied());
     let first =
         missed.track.trials.iter().find(|trial| !trial.stimulus.catch).map(|trial| trial.stimulus.value);
     let usual = (stats::mean(found).or(first)? - missed.track.reference).abs();
@@ -29,8 +33,8 @@ fn side(tracks: &[&(usize, Estimate)], cell: usize, missed: &Estimate) -> Option
 
 /// What to say if any track gave no threshold: how many, and which way their absence biases the mean.
 pub(super) fn warning(group: &Group) -> Option<String> {
-    let tracks: Vec<&(usize, Estimate)> = group.sessions.iter().flat_map(|session| &session.tracks).collect();
-    let missed: Vec<Lies> = tracks.iter().filter_map(|(cell, it)| side(&tracks, *cell, it)).collect();
+    let tracks: Vec<&CellTrack> = group.sessions.iter().flat_map(|session| &session.tracks).collect();
+    let missed: Vec<Lies> = tracks.iter().filter_map(|it| side(&tracks, it.cell, &it.estimate)).collect();
     if missed.is_empty() {
         return None;
     }
@@ -39,7 +43,7 @@ pub(super) fn warning(group: &Group) -> Option<String> {
         missed.len(),
         counted(tracks.len(), "track"),
     )];
-    let rises = tracks.iter().all(|(_, it)| it.track.limit > it.track.reference);
+    let rises = tracks.iter().all(|it| it.estimate.track.limit > it.estimate.track.reference);
     let (toward_reference, away) = if rises { ("down", "up") } else { ("up", "down") };
     let kinds = [
         (
@@ -75,7 +79,8 @@ pub(super) fn method(task: &Threshold) -> String {
         "a Weibull function of the difference from the reference, fitted by maximum likelihood with {guess} and {}% lapses",
         100.0 * LAPSES
     );
-    let (criterion, chance) = (task.criterion_pct(), crate::threshold::test_against_chance(task));
+    let criterion = task.criterion_pct();
+    let chance = crate::threshold::test_against_chance(task);
     match &task.method {
         Method::Staircase(rule) => format!(
             "A track's threshold was the mean of the values at its last {}, which estimates where {criterion}% of answers are \
@@ -102,10 +107,12 @@ fn fitting(task: &Threshold) -> String {
 }
 
 pub(super) fn section(group: &Group, output: &mut Output) -> Option<Section> {
-    let (task, role) = (group.design.threshold.as_ref()?, &group.roles[0]);
-    let (pooled, sessions) =
-        (thresholds::pooled(group, task), group.sessions.iter().map(of_session).collect::<Vec<_>>());
-    let together = thresholds::functions(group, task, &[("", &pooled)], LEAST_TRIALS.1);
+    let task = group.design.threshold.as_ref()?;
+    let role = &group.roles[0];
+    let pooled = thresholds::pooled(group, task);
+    let sessions = group.sessions.iter().map(of_session).collect::<Vec<_>>();
+    let together =
+        thresholds::functions(group, task, &[Tracks { title: "", tracks: &pooled }], LEAST_POOLED_TRIALS);
     let body = html! {
         @if let Some(warning) = warning(group) { p.warning { (warning) " The table says why." } }
         p { (method(task)) " " (fitting(task)) " Trials count at the value that was asked for; the export has what each delivered." }
@@ -117,11 +124,11 @@ pub(super) fn section(group: &Group, output: &mut Output) -> Option<Section> {
         @for (index, shown) in sessions.chunks(SESSIONS_TO_A_FIGURE).enumerate() {
             @let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
             details open[index == 0] {
-                summary { "Sessions " (shown[0].0) " to " (shown[shown.len() - 1].0) }
+                summary { "Sessions " (shown[0].title) " to " (shown[shown.len() - 1].title) }
                 @if matches!(task.method, Method::Staircase(_)) {
                     (output.figure(&format!("tracks{suffix}"), &thresholds::tracks(group, task, shown), ""))
                 }
-                (output.figure(&format!("psychometric-by-session{suffix}"), &thresholds::functions(group, task, shown, LEAST_TRIALS.0), ""))
+                (output.figure(&format!("psychometric-by-session{suffix}"), &thresholds::functions(group, task, shown, LEAST_TRIALS), ""))
             }
         }
     };

@@ -24,7 +24,8 @@ pub(super) fn scatter(
     grids: &[Grid],
     output: &mut Output,
 ) -> Option<Markup> {
-    let ([_, sent, error], metric) = (costs(grids), grid.metric);
+    let [_, sent, error] = costs(grids);
+    let metric = grid.metric;
     if metric.source == Source::TrafficPerSecond {
         Some(output.figure(
             "traffic-error",

@@ -66,14 +66,15 @@ pub(super) fn merged(group: &Group, output: &mut Output) -> Option<Section> {
 }
 
 /// The same, as a sentence of the methods.
-pub(super) fn sentence(group: &Group) -> Vec<String> {
-    let [first, others @ ..] = &group.variants[..] else { return Vec::new() };
+pub(super) fn sentence(group: &Group) -> Option<String> {
+    let (first, others) = group.variants.split_first()?;
+    if others.is_empty() {
+        return None;
+    }
     let differences: Vec<String> =
         others.iter().flat_map(|variant| variant.differences_from(first)).collect();
-    Vec::from_iter((!others.is_empty()).then(|| {
-        format!(
-            "We pooled these with sessions that had the same factors and differed as follows: {}.",
-            differences.join("; ")
-        )
-    }))
+    Some(format!(
+        "We pooled these with sessions that had the same factors and differed as follows: {}.",
+        differences.join("; ")
+    ))
 }

@@ -131,7 +131,8 @@ impl Law {
 
     /// The share of the variance of the cells' means that the line accounts for. Any line fits two.
     fn r_squared(&self) -> Option<f64> {
-        let (line, centre) = (self.line()?, stats::mean(self.means.iter().map(|it| it.1.mean))?);
+        let line = self.line()?;
+        let centre = stats::mean(self.means.iter().map(|(_, time)| time.mean))?;
         let squares = |from: &dyn Fn(f64) -> f64| {
             self.means.iter().map(|(x, y)| (y.mean - from(*x)).powi(2)).sum::<f64>()
         };
@@ -164,8 +165,9 @@ pub(super) fn table(role: &Role, laws: &[Law]) -> Table<'static> {
 
 /// A line for each level of the first of the other factors, and a panel for each combination of the rest.
 pub(super) fn chart(role: &Role, laws: &[Law]) -> Chart {
-    let lines = role.view.iter().copied().find(|&factor| laws[0].at.iter().any(|level| level.0 == factor));
-    let rest = |law: &Law| law.at.iter().copied().filter(|level| Some(level.0) != lines).collect::<Vec<_>>();
+    let lines = role.view.iter().copied().find(|&factor| laws[0].at.iter().any(|&(own, _)| own == factor));
+    let rest =
+        |law: &Law| law.at.iter().copied().filter(|&(factor, _)| Some(factor) != lines).collect::<Vec<_>>();
     let panel = |own: Vec<(usize, usize)>| {
         let series = role.split(lines).into_iter().map(|line| {
             let law =
@@ -180,7 +182,7 @@ pub(super) fn chart(role: &Role, laws: &[Law]) -> Chart {
     };
     Chart {
         title: "Fitts's law".into(),
-        footnote: footnote(laws.iter().flat_map(|law| &law.means).map(|mean| mean.1.n))
+        footnote: footnote(laws.iter().flat_map(|law| &law.means).map(|(_, estimate)| estimate.n))
             + " Lines: the mean of the sessions' fits, where time-outs allow one.",
         x: Axis::measured("Index of difficulty (bits)", None),
         y: Axis::measured("Time per hit (ms)", None),

@@ -111,7 +111,8 @@ impl Columns {
     /// Refuses a cell that is not read, and may be meant to narrow a line that lacks a participant or a round.
     fn check_unread(&self, table: &Table, row: &Row, line: &Exclusion) -> Result<(), String> {
         for column in (0..table.columns()).filter(|&at| !self.places().contains(&Some(at))) {
-            let (written, cell) = (table.headings.cell(column), row.cell(column));
+            let written = table.headings.cell(column);
+            let cell = row.cell(column);
             let name = plain(written);
             let is_of_rounds = OF_ROUNDS.contains(&&*name) || settings::find(&name.replace(' ', "_")).is_ok();
             let narrows = OF_PLAYERS.contains(&&*name) && line.participant.is_none()
@@ -220,7 +221,9 @@ impl Exclusions {
         let mut matched = BTreeSet::new();
         for entry in self.of(session) {
             match entry.mismatch(session) {
-                None => _ = matched.insert(entry.line),
+                None => {
+                    matched.insert(entry.line);
+                }
                 Some(cause) if entry.session_id.is_some() => {
                     return Err(Problem::at(&self.file, entry.line, cause));
                 }

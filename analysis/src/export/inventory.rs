@@ -1,8 +1,9 @@
-//! The weapons and questions of a study's sessions, each of which gets its columns.
+//! What a study's sessions have among them, such as weapons and questions, each of which gets its columns.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_records::Error;
+use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::question::Form;
 use snapback_shared::sim::mode::Mode;
 use snapback_study::counted::counted;
@@ -10,18 +11,33 @@ use snapback_study::entries::{Survey, comparable_id};
 use snapback_study::plan::Flow;
 
 use super::column::{At, Column, column};
-use super::policy::{Ground, Treatment};
+use super::policy::{Ground, Handling};
 use super::session::Session;
 
 /// Of a longer scale, only the ends and the points with labels are described.
 const MOST_POINTS_LISTED: usize = 11;
 
+/// When a question is asked, which decides the table that has its column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asked {
+    /// Or after blocks.
+    AfterRounds,
+    /// Before or after all rounds.
+    Once,
+}
+
+impl Asked {
+    fn of(survey: &str) -> Self {
+        if matches!(survey, "after_round" | "after_block") { Self::AfterRounds } else { Self::Once }
+    }
+}
+
 /// What a study's sessions have among them, which decides the columns.
 #[derive(Default)]
-pub(super) struct Subjects {
+pub(super) struct Inventory {
     pub plan_names: BTreeSet<String>,
-    /// `human`, `bot` or both.
-    pub kinds: BTreeSet<&'static str>,
+    pub has_people: bool,
+    pub has_bots: bool,
     /// Each `W` of `shots_W`.
     pub weapons: Vec<String>,
     /// The first spelling of each id that a participant gave, by the id in lower case.
@@ -34,30 +50,36 @@ pub(super) struct Subjects {
     pub has_trials: bool,
     plan_ids: BTreeSet<String>,
     /// Each plan's questions, once for each way that their answers were treated.
-    flows: Vec<(Flow, BTreeMap<String, Treatment>)>,
+    flows: Vec<(Flow, BTreeMap<String, Handling>)>,
     /// How many sessions asked each question, by id.
     asked: BTreeMap<String, usize>,
     /// In how many sessions each is withheld.
     withheld: BTreeMap<Ground, BTreeMap<String, usize>>,
 }
 
-impl Subjects {
+impl Inventory {
     pub(super) fn add(&mut self, session: Session) -> Result<(), Error> {
-        let Session { record, treatments, plan_id, mock_answers, .. } = session;
+        let Session { record, handlings, plan_id, mock_answers, .. } = session;
         self.plan_names.insert(record.plan_name.clone());
-        self.kinds.extend(record.participants.iter().map(|each| each.person.kind.name()));
+        for who in &record.participants {
+            match who.person.kind {
+                PlayerKind::Human => self.has_people = true,
+                PlayerKind::Bot => self.has_bots = true,
+            }
+        }
         self.mock_answers |= mock_answers;
         for person in record.participants.iter().map(|each| &each.person).filter(|person| person.named) {
             self.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
         }
-        for (id, treatment) in &treatments {
+        for (id, handling) in &handlings {
             *self.asked.entry(id.clone()).or_default() += 1;
-            if let Treatment::Withheld(ground) = treatment {
+            if let Handling::Withheld(ground) = handling {
                 *self.withheld.entry(*ground).or_default().entry(id.clone()).or_default() += 1;
             }
         }
         if self.plan_ids.insert(plan_id) {
-            let (content, design) = (record.content()?, &record.design);
+            let content = record.content()?;
+            let design = &record.design;
             let seats = design.conditions.iter().chain(&design.practice).flatten();
             self.modes.extend(seats.map(|seat| Mode::of(seat, &content)));
             self.has_trials |= design.threshold.is_some();
@@ -69,7 +91,7 @@ impl Subjects {
                 }
             }
         }
-        let treated = (record.design.flow, treatments);
+        let treated = (record.design.flow, handlings);
         if !self.flows.contains(&treated) {
             self.flows.push(treated);
         }
@@ -93,36 +115,36 @@ impl Subjects {
     /// The background and closing questions whose answers are given in some form.
     pub(super) fn published(&self) -> BTreeSet<&str> {
         let mut ids = BTreeSet::new();
-        for (flow, treatments) in &self.flows {
+        for (flow, handlings) in &self.flows {
             let asked_once = flow.background.iter().chain(&flow.closing).map(|question| &*question.id);
-            ids.extend(asked_once.filter(|id| !matches!(treatments.get(*id), Some(Treatment::Withheld(_)))));
+            ids.extend(asked_once.filter(|id| !matches!(handlings.get(*id), Some(Handling::Withheld(_)))));
         }
         ids
     }
 
-    /// A `q_ID` column for each question and subscale that is asked after rounds or blocks, or for each of the others.
-    pub(super) fn question_columns(&self, after_round: bool) -> Vec<Column> {
+    /// A `q_ID` column for each question and subscale that is `asked` then.
+    pub(super) fn question_columns(&self, asked: Asked) -> Vec<Column> {
         let mut columns: Vec<Column> = Vec::new();
         let mut add = |id: String, survey: &str, mut help: String| {
-            help += if survey == "after_block" {
-                " It is about a block, and stands in that block's last round."
-            } else {
-                ""
-            };
+            if Asked::of(survey) != asked {
+                return;
+            }
+            if survey == "after_block" {
+                help += " It is about a block, and stands in that block's last round.";
+            }
             let name = format!("q_{id}");
             match columns.iter_mut().find(|column| column.name == name) {
-                _ if follows_rounds(survey) != after_round => {}
                 Some(known) if known.help.contains(&help) => {}
                 Some(known) => known.help += &format!(" In another plan: {help}"),
                 None => columns.push(column(&name, "", &help, move |at| value_of(at, &id))),
             }
         };
-        for (flow, treatments) in &self.flows {
+        for (flow, handlings) in &self.flows {
             for (survey, question) in flow.questions() {
-                let form = match treatments.get(&question.id) {
-                    Some(Treatment::Withheld(_)) => continue,
-                    Some(Treatment::Banded(_)) => "A band of numbers".into(),
-                    Some(Treatment::Kept) | None => describe(&question.form),
+                let form = match handlings.get(&question.id) {
+                    Some(Handling::Withheld(_)) => continue,
+                    Some(Handling::Banded(_)) => "A band of numbers".into(),
+                    Some(Handling::Kept) | None => describe(&question.form),
                 };
                 let is_partial = self.withheld.values().any(|ids| ids.contains_key(&question.id));
                 let empty =
@@ -132,8 +154,8 @@ impl Subjects {
                 add(question.id.clone(), survey, help);
             }
         }
-        for (flow, treatments) in &self.flows {
-            let kept = |(id, _): &(String, bool)| treatments.get(id).is_none_or(|it| *it == Treatment::Kept);
+        for (flow, handlings) in &self.flows {
+            let kept = |(id, _): &(String, bool)| handlings.get(id).is_none_or(|it| *it == Handling::Kept);
             for subscale in flow.subscales().into_iter().filter(|subscale| subscale.items.iter().all(kept)) {
                 add(subscale.name.clone(), subscale.survey, format!("A subscale. {}", subscale.describe()));
             }
@@ -154,20 +176,14 @@ fn describe(form: &Form) -> String {
                     || !label.is_empty()
                     || [*min, min + labels.len() as i32 - 1].contains(value)
             };
-            format!(
-                "A scale: {}",
-                (*min..).zip(labels).filter(told).map(point).collect::<Vec<_>>().join("; ")
-            )
+            let points: Vec<String> = (*min..).zip(labels).filter(told).map(point).collect();
+            format!("A scale: {}", points.join("; "))
         }
         Form::Single(choices) => format!("One of: {}", choices.join("; ")),
         Form::Multiple(choices) => format!("Any of these, parted by semicolons: {}", choices.join("; ")),
         Form::Number { min, max } => format!("A number from {min} to {max}"),
         Form::Text => "Free text".into(),
     }
-}
-
-fn follows_rounds(survey: &str) -> bool {
-    matches!(survey, "after_round" | "after_block")
 }
 
 /// An answer, or the subscale of that name.
@@ -180,7 +196,8 @@ fn value_of(at: &At, id: &str) -> Option<String> {
 
 /// The participant's answer after the row's attempt or, in a row without one, before or after all rounds.
 fn answer_to<'a>(at: &At<'a>, question: &str) -> Option<&'a str> {
-    let (who, attempt) = (&at.who?.person.id, at.attempt.map(|attempt| attempt.id));
+    let who = &at.who?.person.id;
+    let attempt = at.attempt.map(|attempt| attempt.id);
     let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
     let mut answers = at.record().answers.iter().map(|given| &given.answer);
     answers
