@@ -1,9 +1,11 @@
 //! A session that an earlier release began is finished by this one, and the two versions' rounds are told apart.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use snapback_records::gather;
+use snapback_records::{Reader, gather};
+use snapback_shared::protocol::replay::{Replay, Still};
+use snapback_shared::sim::event::Event;
 use tempfile::TempDir;
 
 use crate::support::fixtures::fixture_path;
@@ -114,4 +116,44 @@ fn a_series_that_crashed_under_0_2_0_goes_on_with_its_code_its_seats_and_its_spa
         ["series-001|true", "series-002|true", "series-003|true"]
     );
     Process::start(snapback("replay --verify").arg(data.path())).succeeds();
+}
+
+/// For each of a session's heroes, whether it fired a projectile before its first death, and whether it did after.
+fn fired_projectiles(session: &Path) -> Vec<[bool; 2]> {
+    let record = Reader::open(session).unwrap();
+    let replay = Replay::read(&record.replay(record.attempts[0].id).unwrap().unwrap()).unwrap();
+    let mut died = vec![false; replay.origin.seats.len()];
+    let mut fired = vec![[false; 2]; replay.origin.seats.len()];
+    let note = |still: &Still| {
+        for event in &still.events {
+            match *event {
+                Event::Fired { by: Some(seat), .. } => fired[seat][usize::from(died[seat])] = true,
+                Event::Died { seat, .. } => died[seat] = true,
+                _ => {}
+            }
+        }
+    };
+    replay.play(&record.content().unwrap(), note).unwrap();
+    assert!(died.contains(&true));
+    fired
+}
+
+#[test]
+fn a_hero_keeps_hitscan_when_it_respawns_and_rounds_in_which_it_did_not_verify_and_are_flagged() {
+    let (old, new) = (fixture_path("replay-2-hitscan"), fixture_path("replay-3"));
+    assert_eq!(fired_projectiles(&old.join("session.sqlite")), [[false, true]; 2]);
+    let played_now = TempDir::new().unwrap();
+    let plan = played_now.path().join("plan.toml");
+    fs::write(&plan, Reader::open(&old.join("session.sqlite")).unwrap().plan_text).unwrap();
+    Process::start(snapback("simulate --sessions 1 --replays --out").arg(played_now.path()).arg(plan))
+        .succeeds();
+    assert_eq!(fired_projectiles(&gather(&[played_now.path().into()]).unwrap()[0].path), [[false; 2]; 2]);
+
+    for (data, is_flagged) in [(old, true), (new, false)] {
+        Process::start(snapback("replay --verify").arg(&data)).succeeds();
+        let out = TempDir::new().unwrap();
+        Process::start(snapback("report --to").arg(out.path()).arg(&data)).succeeds();
+        let page = fs::read_to_string(out.path().join("index.html")).unwrap();
+        assert_eq!(page.contains("“hitscan throughout” never happened"), is_flagged);
+    }
 }

@@ -128,8 +128,13 @@ impl Variant {
         }
         let any_padding =
             player_round.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
-        let observed =
-            Observed { measures, firings: &firings, snap_backs: player_round.snap_backs, any_padding };
+        let observed = Observed {
+            measures,
+            firings: &firings,
+            snap_backs: player_round.snap_backs,
+            any_padding,
+            rules_version: self.rules_version(),
+        };
         Ok((verdict, self.manipulation.treatments(&round[seat], &observed)))
     }
 

@@ -20,8 +20,8 @@ use crate::sim::event::Event;
 use crate::sim::{MAX_SEATS, Seat, World};
 use crate::time::{LAST_TICK, Tick};
 
-/// The formats without and with changes of settings.
-const FORMATS: [u32; 2] = [1, 2];
+/// Format 1 has no changes of settings. In 1 and 2, a hero that respawns loses `hitscan`.
+const FORMAT: u32 = 3;
 /// Enough to name the first tick that differs, since a difference soon shows in every tick after it.
 const CHECKSUM_BITS: u32 = 16;
 
@@ -88,7 +88,7 @@ impl Recorder {
         Self {
             commands: vec![Command::default(); origin.seats.len()],
             replay: Replay {
-                format: FORMATS[0],
+                format: FORMAT,
                 origin,
                 start: 0,
                 ticks: 0,
@@ -142,7 +142,6 @@ impl Recorder {
 
     /// Notes that a seat has these settings from the next tick on.
     pub fn retune(&mut self, seat: Seat, settings: &Settings) {
-        self.replay.format = FORMATS[1];
         self.replay.changes.push(Change {
             after: self.replay.ticks,
             seat,
@@ -195,7 +194,7 @@ impl Replay {
         let fits = replay.start < LAST_TICK && replay.ticks < LAST_TICK - replay.start;
         let seated = replay.changes.iter().all(|change| change.seat < replay.origin.seats.len());
         let has_seats = (1..=MAX_SEATS).contains(&replay.origin.seats.len());
-        if FORMATS.contains(&replay.format) && fits && seated && has_seats {
+        if (1..=FORMAT).contains(&replay.format) && fits && seated && has_seats {
             Ok(replay)
         } else {
             Err(Malformed)
@@ -227,6 +226,9 @@ impl Replay {
                     world.retune(seat, &settings);
                 }
                 world.step(still.tick, &still.commands);
+                if self.format < 3 {
+                    world.drop_hitscan_of_respawned();
+                }
                 super::rows::entity_rows(&world, &mut rows);
                 let checksum = world.checksum() as u32 % (1 << CHECKSUM_BITS);
                 let same = (checksum, world.progress) == (still.checksum, still.progress)

@@ -146,6 +146,7 @@ impl Hero {
             arms,
             score: self.score,
             actor: self.actor,
+            hitscan: self.hitscan,
             ..fresh
         };
     }

@@ -170,6 +170,13 @@ impl World {
         self.history.depth = self.history.depth.max(ticks_in_ms(settings.time_warp_ms));
     }
 
+    /// Takes `hitscan` from heroes that have just respawned, as the rules of replay formats 1 and 2 did.
+    pub(crate) fn drop_hitscan_of_respawned(&mut self) {
+        for hero in self.heroes.iter_mut().filter(|hero| hero.life > 0 && hero.age == 0) {
+            hero.hitscan = false;
+        }
+    }
+
     /// The level.
     pub fn level(&self) -> &Level {
         &self.content.levels[self.level]

@@ -15,7 +15,7 @@ pub const SNAP_BACK: &str = "snap-back";
 
 /// One treatment in one seat's round.
 pub struct Treatment {
-    /// `snap-back`, `spike`, `padding`, or a script's name with one of its steps.
+    /// `snap-back`, `spike`, `padding`, `hitscan throughout`, or a script's name with one of its steps.
     pub name: String,
     pub happened: bool,
 }
@@ -31,6 +31,7 @@ pub struct Observed<'a> {
     pub snap_backs: usize,
     /// Whether `equalize` added anything to any seat's link.
     pub any_padding: bool,
+    pub rules_version: u32,
 }
 
 /// Whether a spike fell in any of these phases of play, which began after `wait`.
@@ -70,6 +71,10 @@ impl ManipulationCheck {
         }
         if in_some_phase(|it| it.equalize != Equalize::Off) {
             add("padding", observed.any_padding);
+        }
+        // Under earlier rules, a hero that respawned lost it.
+        if in_some_phase(|it| it.hitscan) && observed.rules_version < 3 {
+            add("hitscan throughout", measures.deaths.unwrap_or(0.0) == 0.0);
         }
         if in_some_phase(|it| it.prediction == Prediction::Snap) && measures.fixups.is_some() {
             add(SNAP_BACK, observed.snap_backs > 0);
