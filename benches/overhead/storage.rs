@@ -104,7 +104,7 @@ pub(crate) fn steps() {
     const SPAN: u32 = 10;
     let text = format!(
         "players = 1\n[defaults]\nlevel = 'tutorial'\nduration_s = 3\n[[round]]\n[threshold]\nsetting = 'latency_ms'\n\
-         task = 'two-interval'\nmethod = 'constant'\nlevels = [20, 40, 80, 160]\ntrials = {}",
+         task = 'two-interval'\nmethod = 'constant'\nvalues = [20, 40, 80, 160]\nrepeats = {}",
         TRIALS / 4
     );
     let plan: Plan = super::plan(&text);

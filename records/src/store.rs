@@ -1,5 +1,5 @@
-//! Writes one session. It changes a database in memory and mirrors that to the file. It never builds on the file, which
-//! another program may have replaced.
+//! Writes one session. It changes a database in memory and mirrors that to the file. If another program has replaced the file, that
+//! one's version is set aside.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -167,6 +167,9 @@ impl Store {
 
     /// Changes the database and the file, or neither.
     fn change(&mut self, change: impl FnOnce(&Connection) -> Result<(), Failure>) -> Result<(), Error> {
+        if let Some(open) = &mut self.open {
+            open.mirror.doubt();
+        }
         self.reclaim()?;
         let Some(open) = &mut self.open else { return Err(Error::Finished(self.path.clone())) };
         let Err(cause) = change(&open.db).and_then(|()| open.publish()) else { return Ok(()) };

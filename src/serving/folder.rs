@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use snapback_records::publish::{Claim, Lock};
@@ -13,6 +14,9 @@ use snapback_study::entries::{Header, Progress};
 use snapback_study::plan::{Order, Plan};
 
 use super::series::{self, Names};
+
+/// How long another server may keep the folder's order to itself. Meanwhile this one attends to nothing else.
+const ORDER_PATIENCE: Duration = Duration::from_secs(30);
 
 /// What the experimenter chooses about a server.
 #[derive(Clone, Debug)]
@@ -96,7 +100,7 @@ impl StudyFolder {
     fn open_series(mut self, pairing: Pairing, log: &dyn Fn(&str)) -> Result<Option<Opened>> {
         // Nobody may take part twice, so no file can be done without.
         self.index.check().context("cannot tell who has taken part")?;
-        let names = Names::of(&self.plan, &self.opening)?;
+        let names = Names::claim(self.path(), &self.plan, &self.opening)?;
         let is_own = |listing: &Listing| names.number_of(listing).is_some();
         let (mut own, others): (Vec<&Listing>, Vec<&Listing>) =
             self.index.sessions().into_iter().partition(|it| is_own(it));
@@ -110,8 +114,10 @@ impl StudyFolder {
                  toward --sessions, and the report keeps them apart",
             );
         }
-        self.code = names.lasting_code(self.path(), self.opening.code.as_deref(), &own, self.code.clone())?;
+        self.code = names.lasting_code(self.opening.code.as_deref(), &own, self.code.clone())?;
 
+        let to_come = pairing.sessions.saturating_sub(own.iter().filter(|it| !it.joined.is_empty()).count());
+        let mut unbegun = 0;
         let mut resumed = Vec::new();
         for listing in own.iter().filter(|listing| !listing.finished) {
             let name = &listing.header.name;
@@ -121,12 +127,18 @@ impl StudyFolder {
                 fs::remove_file(&listing.path).map_err(|error| Error::unwritable(&listing.path, error))?;
                 continue;
             }
+            if listing.joined.is_empty() {
+                unbegun += 1;
+                if unbegun > to_come {
+                    // Nobody would be seated in it, so it would never end.
+                    continue;
+                }
+            }
             let found = self.resume(name, log)?;
             resumed.push(found.with_context(|| {
                 format!("session {name} is not in a file of that name, so it cannot be resumed")
             })?);
         }
-        let to_come = pairing.sessions.saturating_sub(own.iter().filter(|it| !it.joined.is_empty()).count());
         if to_come == 0 && resumed.is_empty() {
             return Ok(None);
         }
@@ -178,8 +190,8 @@ impl StudyFolder {
     /// Makes a session with the next group and row.
     pub fn begin(&mut self, log: &dyn Fn(&str)) -> Result<(Store, Header)> {
         // Held until the file is there, so that servers which start together take different rows.
-        let lock =
-            fs::create_dir_all(self.path()).and_then(|()| Lock::wait_for(&self.path().join(".order.lock")));
+        let lock_file = self.path().join(".order.lock");
+        let lock = fs::create_dir_all(self.path()).and_then(|()| Lock::wait_for(&lock_file, ORDER_PATIENCE));
         let _lock = lock.map_err(|error| Error::unwritable(self.path(), error))?;
         // Only a balanced order, and groups, cannot do without the other sessions.
         match self.index.refresh().and_then(|()| self.index.check()) {
@@ -201,10 +213,8 @@ impl StudyFolder {
         // 63 bits, so that every tool can hold it as a whole number.
         let seed = (self.random)() >> 1;
         let sessions = self.index.sessions();
-        let name = match (&self.names, &self.opening.name) {
-            (Some(names), _) => {
-                names.name(1 + sessions.iter().filter_map(|it| names.number_of(it)).max().unwrap_or(0))
-            }
+        let name = match (&mut self.names, &self.opening.name) {
+            (Some(names), _) => names.next(self.index.folder(), &sessions),
             (None, Some(name)) => name.clone(),
             (None, None) => format!("{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M"), &id[..4]),
         };

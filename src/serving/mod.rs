@@ -157,7 +157,10 @@ impl Service {
                 }
             }
             Ok((_, Ending::Failed(cause))) => Conclusion::Failed(vec![(name, cause)]),
-            Err(_) => Conclusion::Failed(vec![(name, "an error in Snapback stopped it".into())]),
+            Err(_) => {
+                self.host.with(|host, _| host.mark_broken(number));
+                Conclusion::Failed(vec![(name, "an error in Snapback stopped it".into())])
+            }
         }
     }
 

@@ -1,61 +1,79 @@
 //! A series' sessions are named by a prefix and a number, so the folder alone says how far it has come.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use snapback_records::publish::Claim;
-use snapback_records::{Listing, check_session_name};
+use snapback_records::{Error, Listing, check_session_name, session_path};
 use snapback_study::plan::Plan;
 
 use super::Opening;
 
-/// The names of a series' sessions.
+/// The names of a series' sessions, which only one server gives at a time.
 pub(super) struct Names {
     pub prefix: String,
+    /// The highest number that this server has given. That session's file may have been moved away since.
+    latest: usize,
+    code_file: PathBuf,
+    claim: Claim,
+}
+
+fn name(prefix: &str, number: usize) -> String {
+    format!("{prefix}-{number:03}")
 }
 
 impl Names {
     /// Unless it is given, the prefix is the same for the same command, and differs for another plan, station or purpose.
-    pub(super) fn of(plan: &Plan, opening: &Opening) -> Result<Self> {
+    pub(super) fn claim(folder: &Path, plan: &Plan, opening: &Opening) -> Result<Self> {
         let usual = || {
             let pilot = if opening.pilot { "pilot-" } else { "" };
             let (station, stations) = opening.station;
             let station = if stations > 1 { format!("-s{station}") } else { String::new() };
             format!("{pilot}{:06x}{station}", plan.fingerprint() >> 40)
         };
-        let names = Self { prefix: opening.name.clone().unwrap_or_else(usual) };
-        check_session_name(&names.name(1))?;
-        Ok(names)
+        let prefix = opening.name.clone().unwrap_or_else(usual);
+        check_session_name(&name(&prefix, 1))?;
+        fs::create_dir_all(folder).map_err(|error| Error::unwritable(folder, error))?;
+        let code_file = folder.join(format!(".{prefix}.code"));
+        let claim = match Claim::take(&code_file) {
+            Err(Error::Held(_)) => bail!(
+                "another server is running the series {prefix} in {}; stop it, or choose another name with --session",
+                folder.display()
+            ),
+            taken => taken?,
+        };
+        Ok(Self { prefix, latest: 0, code_file, claim })
     }
 
-    pub(super) fn name(&self, number: usize) -> String {
-        format!("{}-{number:03}", self.prefix)
+    /// The next name that no session or file has had.
+    pub(super) fn next(&mut self, folder: &Path, sessions: &[&Listing]) -> String {
+        let highest = sessions.iter().filter_map(|it| self.number_of(it)).max().unwrap_or(0);
+        self.latest = self.latest.max(highest);
+        loop {
+            self.latest += 1;
+            let next = name(&self.prefix, self.latest);
+            if !session_path(folder, &next).is_ok_and(|path| path.exists()) {
+                return next;
+            }
+        }
     }
 
     /// A session's number, if it is of this series.
     pub(super) fn number_of(&self, session: &Listing) -> Option<usize> {
-        let name = &session.header.name;
-        let digits = name.strip_prefix(&self.prefix)?.strip_prefix('-')?;
-        digits.parse::<u16>().ok().map(usize::from).filter(|&number| self.name(number) == *name)
+        let own = &session.header.name;
+        let digits = own.strip_prefix(&self.prefix)?.strip_prefix('-')?;
+        digits.parse::<u16>().ok().map(usize::from).filter(|&number| name(&self.prefix, number) == *own)
     }
 
     /// The join code, which is in the series' link and so must last. A session forgets it when it finishes.
-    pub(super) fn lasting_code(
-        &self,
-        folder: &Path,
-        given: Option<&str>,
-        own: &[&Listing],
-        new: String,
-    ) -> Result<String> {
-        let file = folder.join(format!(".{}.code", self.prefix));
-        let kept = fs::read_to_string(&file).unwrap_or_default();
+    pub(super) fn lasting_code(&self, given: Option<&str>, own: &[&Listing], new: String) -> Result<String> {
+        let kept = fs::read_to_string(&self.code_file).unwrap_or_default();
         let stored = own.iter().rev().map(|listing| listing.header.code.as_str());
         let known = given.into_iter().chain([kept.trim()]).chain(stored).find(|code| !code.is_empty());
         let code = known.map_or(new, String::from);
         if code != kept.trim() {
-            fs::create_dir_all(folder).with_context(|| format!("cannot write to {}", folder.display()))?;
-            Claim::wait_for(&file)?.replace(code.as_bytes())?;
+            self.claim.replace(code.as_bytes())?;
         }
         Ok(code)
     }

@@ -91,9 +91,7 @@ fn half_a_file_is_kept_out_of_the_way_and_an_older_one_is_not_resumed_beside_a_f
     assert!(Tables::of(folder.path()).select("sessions", "notes", "")[0].ends_with("one"));
     drop(store);
     let (mut resumed, ..) =
-        Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &plan())
-            .unwrap()
-            .unwrap();
+        Store::resume(&Index::of_folder(folder.path()).unwrap(), "s", &plan()).unwrap().unwrap();
     assert!(resumed.take_warnings()[0].contains("s.set-aside-1.damaged"), "the warning outlives a restart");
     drop(resumed);
 

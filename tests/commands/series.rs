@@ -209,7 +209,8 @@ impl OneSession {
 
 #[test]
 fn a_single_session_has_the_plans_screening_and_keeps_the_seat_meanwhile() {
-    let mut lab = OneSession::of(&format!("players = 1\n{PAGES}{ROUNDS}[screening]\nmax_rtt_ms = 80\nmin_fps = 40"));
+    let mut lab =
+        OneSession::of(&format!("players = 1\n{PAGES}{ROUNDS}[screening]\nmax_rtt_ms = 80\nmin_fps = 40"));
     let people = [visitor(1, "far"), Visitor { frame: SECOND / 20, ..visitor(2, "slow") }, visitor(3, "fit")];
     for (who, latency_ms) in people.iter().zip([120, 10, 60]) {
         lab.arrive(who, latency_ms);
@@ -217,14 +218,20 @@ fn a_single_session_has_the_plans_screening_and_keeps_the_seat_meanwhile() {
         assert_eq!(lab.0.status().seats[0].step, "having their connection checked");
         lab.arrive(&visitor(who.identity.token + 10, "late"), 0);
         lab.wait_s(1);
-        assert_eq!(*lab.0.desks.pop().unwrap().client.standing(), Standing::Failed(Failure::Refused(Refusal::Full)));
+        assert_eq!(
+            *lab.0.desks.pop().unwrap().client.standing(),
+            Standing::Failed(Failure::Refused(Refusal::Full))
+        );
         lab.wait_s(4);
     }
     lab.wait_s(60);
     assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::ScreenedOut, Exit::Finished].map(Some));
     assert_eq!(lab.joined(), [("fit", 0)]);
     let alerts = lab.0.status().alerts;
-    assert!(alerts.len() == 2 && alerts[0].contains("round trip 120 ms") && alerts[1].contains("20 frames"), "{alerts:?}");
+    assert!(
+        alerts.len() == 2 && alerts[0].contains("round trip 120 ms") && alerts[1].contains("20 frames"),
+        "{alerts:?}"
+    );
 }
 
 #[test]
@@ -236,7 +243,10 @@ fn a_seat_can_be_freed_of_someone_who_has_not_yet_consented() {
     lab.arrive(&ann, 0);
     lab.wait_s(3600);
     let seat = lab.0.status().seats.remove(0);
-    assert_eq!((&*seat.step, seat.participant, seat.connected, seat.can_free), ("reading the consent text", None, true, true));
+    assert_eq!(
+        (&*seat.step, seat.participant, seat.connected, seat.can_free),
+        ("reading the consent text", None, true, true)
+    );
     lab.0.order(Order::FreeSeat { seat: 1 }).unwrap();
     ann.hidden.set(false);
     lab.arrive(&bob, 0);
@@ -248,12 +258,34 @@ fn a_seat_can_be_freed_of_someone_who_has_not_yet_consented() {
 #[test]
 fn a_series_makes_no_file_until_a_session_has_its_people() {
     let mut hall = Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None);
-    let files = |hall: &Hall| snapback_records::Index::of_folder(hall.folder.path()).unwrap().sessions().len();
+    let files =
+        |hall: &Hall| snapback_records::Index::of_folder(hall.folder.path()).unwrap().sessions().len();
     for (token, id, expected) in [(1, "ann", 0), (2, "bob", 1), (3, "cem", 1), (4, "dee", 2)] {
         hall.arrive(&visitor(token, id));
         hall.run(3, |_| false);
         assert_eq!(files(&hall), expected, "after {id}");
     }
+}
+
+#[test]
+fn a_series_gives_no_name_twice_though_a_file_is_moved_away() {
+    let mut hall = Hall::new(&format!("{PAGES}{ROUNDS}"), 2, None);
+    let files = |hall: &Hall| {
+        let index = snapback_records::Index::of_folder(hall.folder.path()).unwrap();
+        index.sessions().iter().map(|it| (it.header.name.clone(), it.path.clone())).collect::<Vec<_>>()
+    };
+    for (token, id) in [(1, "ann"), (2, "bob")] {
+        hall.arrive(&visitor(token, id));
+    }
+    hall.run(120, |_| false);
+    let (first, path) = files(&hall).remove(0);
+    std::fs::remove_file(path).unwrap();
+    for (token, id) in [(3, "cem"), (4, "dee")] {
+        hall.arrive(&visitor(token, id));
+    }
+    hall.run(3, |_| false);
+    let names: Vec<String> = files(&hall).into_iter().map(|(name, _)| name).collect();
+    assert_eq!(names, [first.replace("001", "002")]);
 }
 
 #[test]
@@ -378,6 +410,7 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     let more = "serve --sessions 3 --session class --listen 127.0.0.1:0 --console 127.0.0.1:0 --out";
     let mut server = Process::start(snapback(more).arg(&out).arg(&plan));
     assert_eq!(server.after("code: "), CODE);
+    start("").fails_saying(&["another server is running the series class"]);
     let console = server.after("console: http://");
     let (host, query) = console.split_once('/').unwrap();
     let page = request(host, &format!("GET /{query}"), "").body;

@@ -30,30 +30,42 @@ pub(crate) fn play(mut plan: Plan) {
     assert!(played, "what was accepted cannot be played");
 }
 
+/// Checks that the damage tried both the refusals and play, unless only a few seeds were asked for.
+fn assert_mixed(accepted: &[bool]) {
+    assert!(accepted.len() < 60 || accepted.contains(&true) && accepted.contains(&false), "{accepted:?}");
+}
+
 #[test]
 fn a_damaged_plan_is_refused_or_can_be_played() {
     // A crowd's clients would all count toward this one trial's memory.
     let pair = Overrides { players: Some(2), ..Overrides::default() };
+    let mut accepted = Vec::new();
     fuzz(60, |dice| {
         let written = dice.pick(BUILT_IN).1;
         // The pages and questions would otherwise draw most of the damage.
         let written = if dice.one_in(2) { written } else { written.split("[consent]").next().unwrap() };
         let text = mutate::text(dice, written);
-        match Plan::parse("plan", &text, None, LIGHT.sources.clone(), &pair) {
+        let parsed = Plan::parse("plan", &text, None, LIGHT.sources.clone(), &pair);
+        accepted.push(parsed.is_ok());
+        match parsed {
             Ok(plan) => play(plan),
             Err(problem) => assert!(!problem.cause.is_empty()),
         }
     });
+    assert_mixed(&accepted);
 }
 
 #[test]
 fn damaged_levels_catalogues_and_sprites_are_refused_or_can_be_played() {
     let art = builtin::sources().into_iter().filter(|source| source.file == "sprites/weapons.toml");
     let whole: Vec<Source> = LIGHT.sources.iter().cloned().chain(art).collect();
+    let mut accepted = Vec::new();
     fuzz(100, |dice| {
         let (mut sources, which) = (whole.clone(), dice.index(whole.len()));
         sources[which].text = mutate::text(dice, &sources[which].text);
-        let Ok(content) = Content::read(sources) else { return };
+        let content = Content::read(sources);
+        accepted.push(content.is_ok());
+        let Ok(content) = content else { return };
         let level = content.level_named(&whole[which].stem()).unwrap_or(dice.index(content.levels.len()));
         // A client plays a server's level whether or not it passes this check.
         drop(content.levels[level].check_reachable(&content));
@@ -63,6 +75,7 @@ fn damaged_levels_catalogues_and_sprites_are_refused_or_can_be_played() {
             play(Plan::of_rounds("damaged", vec![vec![settings; 2]], Arc::new(content)));
         }
     });
+    assert_mixed(&accepted);
 }
 
 static PLAN: LazyLock<Arc<Plan>> =

@@ -44,9 +44,11 @@ fn an_attention_check_is_no_outcome_and_excludes_by_the_plans_rule_alone() {
         let cell = [("measure", "deaths"), ("latency_ms", "0"), ("n", sessions)];
         assert_eq!(dataset.number("means", &cell, "mean"), if rule.is_empty() { 10.0 } else { 0.0 });
         let left_out = dataset.exported("rounds", &[]).into_iter().filter(|row| row["participant"] == "s0-1");
+        let left_out: Vec<_> = left_out.collect();
+        assert!(!left_out.is_empty());
         assert!(
             left_out
-                .into_iter()
+                .iter()
                 .all(|row| row["excluded_why"] == why && row["analysed"] == why.is_empty().to_string())
         );
         let mut failed: Vec<_> = dataset

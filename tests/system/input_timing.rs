@@ -62,6 +62,8 @@ fn after_a_step_in_a_trace_the_response_is_that_of_the_new_delay() {
     let settled = responses(&played.views[0])
         .into_iter()
         .filter(|(frame, _)| (40..340).contains(&((frame + 180) % 360)));
+    let settled: Vec<_> = settled.collect();
+    assert!(settled.len() >= 4, "{settled:?}");
     for (frame, frames) in settled {
         let round_trip = if (frame + 180) % 720 < 360 { 3 } else { 15 };
         assert!((round_trip..=round_trip + 3).contains(&frames), "{frames} frames at {frame}");

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Lock, flush, flush_name, put_in_place};
 use crate::Error;
@@ -34,7 +35,8 @@ impl Claim {
 
     /// The claim to a file that is only ever held for a moment.
     pub fn wait_for(path: &Path) -> Result<Self, Error> {
-        let lock = Lock::wait_for(&companion(path, LOCK)).map_err(|error| Error::unwritable(path, error))?;
+        let lock = Lock::wait_for(&companion(path, LOCK), Duration::from_secs(30));
+        let lock = lock.map_err(|error| Error::unwritable(path, error))?;
         Ok(Self { path: path.into(), _lock: lock })
     }
 

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How often a lock that is held is tried again.
 const RETRY: Duration = Duration::from_millis(20);
@@ -36,11 +36,15 @@ impl Lock {
         Ok(taken.then(|| Self { path: path.into(), _file: file }))
     }
 
-    /// The lock, as soon as it is free.
-    pub fn wait_for(path: &Path) -> io::Result<Self> {
+    /// The lock, as soon as it is free, if that is within `patience`.
+    pub fn wait_for(path: &Path, patience: Duration) -> io::Result<Self> {
+        let began = Instant::now();
         loop {
             if let Some(lock) = Self::try_take(path)? {
                 return Ok(lock);
+            } else if began.elapsed() > patience {
+                let cause = format!("another program is holding {}", path.display());
+                return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
             }
             std::thread::sleep(RETRY);
         }

@@ -39,6 +39,9 @@ pub(crate) struct Mirror {
     image: Vec<u8>,
     /// The file's, when it was last known to hold that.
     stamp: Option<Stamp>,
+    /// Whether the stamp has the very time that we gave the file. Where times are coarse, as on FAT, another program's
+    /// change can leave a stamp as it was.
+    is_stamp_exact: bool,
     spare: Option<Spare>,
 }
 
@@ -49,12 +52,19 @@ fn bytes_of(block: usize, length: usize) -> Range<usize> {
 impl Mirror {
     /// Of a file that is thought to hold `image`, or that is new.
     pub(crate) fn new(claim: Claim, image: Vec<u8>) -> Self {
-        Self { claim, image, stamp: None, spare: None }
+        Self { claim, image, stamp: None, is_stamp_exact: false, spare: None }
     }
 
     /// What was last published.
     pub(crate) fn image(&self) -> &[u8] {
         &self.image
+    }
+
+    /// Has the next look at the file read it, unless its stamp is proof.
+    pub(crate) fn doubt(&mut self) {
+        if !self.is_stamp_exact {
+            self.stamp = None;
+        }
     }
 
     /// Whether the file holds anything else. It is read only if its length or its time has changed.
@@ -64,6 +74,7 @@ impl Mirror {
             return Ok(None);
         }
         self.stamp = None;
+        self.is_stamp_exact = false;
         match fs::read(&self.claim.path) {
             Ok(found) if found == self.image => {
                 self.stamp = stamp;
@@ -98,15 +109,17 @@ impl Mirror {
         }
         file.set_len(image.len() as u64)?;
         // The system's own times are coarse. With this one, a change by another program shows however soon it comes.
-        drop(file.set_modified(SystemTime::now()));
+        let now = SystemTime::now();
+        drop(file.set_modified(now));
         flush(&file)?;
         drop(file);
 
         let (path, draft, last) = (self.claim.path.clone(), self.claim.draft(), self.claim.last());
         let new_stamp = Stamp::of(&draft);
-        let old_stamp = self.stamp.filter(|_| fs::hard_link(&path, &last).is_ok());
+        let old_stamp = self.stamp.filter(|_| self.is_stamp_exact && fs::hard_link(&path, &last).is_ok());
         put_in_place(&draft, &path)?;
         self.stamp = new_stamp;
+        self.is_stamp_exact = new_stamp.is_some_and(|stamp| stamp.changed == now);
         // Until the new name is on the disk, a power cut can give it back to the old file, which must then be whole.
         match (flush_name(&path), old_stamp) {
             (Ok(()), Some(stamp)) if fs::rename(&last, &draft).is_ok() => {
@@ -127,7 +140,7 @@ impl Mirror {
             return Ok((file, spare.stale));
         }
         self.claim.discard();
-        if self.stamp.is_some()
+        if self.is_stamp_exact
             && fs::copy(path, &draft).is_ok()
             && Stamp::of(path) == self.stamp
             && let Ok(file) = File::options().write(true).open(&draft)
@@ -204,6 +217,31 @@ mod tests {
                 _ => {}
             }
         }
+    }
+
+    #[test]
+    fn a_change_that_keeps_a_stamp_which_is_not_ours_is_found_and_not_built_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let mut bytes = vec![7; 3 * BLOCK_BYTES];
+        fs::write(&path, &bytes).unwrap();
+        let mut mirror = Mirror::new(Claim::take(&path).unwrap(), bytes.clone());
+        let change_unseen = || {
+            let time = Stamp::of(&path).unwrap().changed;
+            fs::write(&path, vec![9; 3 * BLOCK_BYTES]).unwrap();
+            File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+        };
+        assert!(mirror.interference().unwrap().is_none());
+        change_unseen();
+        mirror.doubt();
+        assert!(matches!(mirror.interference().unwrap(), Some(Interference::Replaced(_))));
+
+        fs::write(&path, &bytes).unwrap();
+        assert!(mirror.interference().unwrap().is_none());
+        change_unseen();
+        bytes[0] = 8;
+        mirror.publish(&bytes).unwrap();
+        assert!(fs::read(&path).unwrap() == bytes);
     }
 
     #[cfg(target_os = "linux")]

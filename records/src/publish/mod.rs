@@ -1,5 +1,6 @@
 //! How files come into view. None is ever changed while anyone can see it: it is written under a hidden name, and then
-//! takes its real one. So whoever reads or copies it, at any moment or after any crash, gets the whole of it.
+//! takes its real one. So whoever reads or copies it, at any moment, gets the whole of it. What cannot be made again is
+//! flushed first, and so is whole after a power cut too.
 
 mod claim;
 mod lock;
@@ -19,12 +20,15 @@ pub use staging::Staging;
 
 /// A file's length, and when it last changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp(u64, SystemTime);
+pub(crate) struct Stamp {
+    length: u64,
+    changed: SystemTime,
+}
 
 impl Stamp {
     pub(crate) fn of(path: &Path) -> Option<Self> {
         let about = path.metadata().ok()?;
-        Some(Self(about.len(), about.modified().ok()?))
+        Some(Self { length: about.len(), changed: about.modified().ok()? })
     }
 }
 

@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use super::{Lock, put_in_place};
 use crate::Error;
@@ -41,8 +42,8 @@ fn make_folder_for(path: &Path) -> Result<(), Error> {
 impl Staging {
     /// For a set of this `kind`, such as `export`, in the folder `target`.
     pub fn begin(target: &Path, kind: &str) -> Result<Self, Error> {
-        let lock =
-            fs::create_dir_all(target).and_then(|()| Lock::wait_for(&target.join(format!(".{kind}.lock"))));
+        let lock_file = target.join(format!(".{kind}.lock"));
+        let lock = fs::create_dir_all(target).and_then(|()| Lock::wait_for(&lock_file, Duration::MAX));
         let lock = lock.map_err(|error| Error::unwritable(target, error))?;
         let aside = aside(target, kind);
         // A command that was killed leaves one behind.

@@ -16,6 +16,10 @@ pub(super) fn open(path: &Path) -> Option<File> {
     /// From `asm-generic/fcntl.h`.
     const F_SETSIG: libc::c_int = 10;
 
+    // An NFS server's clients can be part of the way through a file that is not open here.
+    if Path::new("/proc/fs/nfsd/threads").exists() {
+        return None;
+    }
     let file = File::options().read(true).write(true).open(path).ok()?;
     // A backup by hard links shares the file too.
     if file.metadata().ok()?.nlink() != 1 {

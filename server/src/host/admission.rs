@@ -62,7 +62,10 @@ impl Host {
         let connection = match decision {
             Decision::AskAgain => None,
             Decision::Enter(Purpose::LastPage(_)) if !is_guest && self.lobby.is_full() => None,
-            Decision::Enter(_) if !is_guest && self.lobby.is_full() => return Err(Refusal::Full),
+            // Someone with a seat is no part of the crowd, and their session waits for them.
+            Decision::Enter(Purpose::Queue) if !is_guest && self.lobby.is_full() => {
+                return Err(Refusal::Full);
+            }
             Decision::Enter(purpose) => {
                 self.free_address(now, from, hello, None);
                 if !is_guest {

@@ -16,7 +16,7 @@ use super::sessions::SeatId;
 use crate::peer::Peer;
 use crate::session::Setup;
 
-/// The most people in it. Anyone further is told that the server is full.
+/// The most people in it. Anyone further who has no seat is told that the server is full.
 const MOST_GUESTS: usize = 200;
 
 /// How a series' lobby stands.

@@ -138,6 +138,11 @@ impl Host {
         self.sessions.is_broken(number)
     }
 
+    /// Stops a session that a bug in its owner has left with nobody to store it.
+    pub fn mark_broken(&mut self, number: usize) {
+        self.sessions.mark_broken(number);
+    }
+
     /// The sessions that have come to need attention in the last turn.
     pub fn roused(&self) -> &[usize] {
         &self.sessions.roused

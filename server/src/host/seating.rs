@@ -6,7 +6,7 @@ use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::{MS, Micros};
 
 use super::admission::LAB_SESSION;
-use super::guest::{Guest, Purpose};
+use super::guest::{Guest, Purpose, Stage};
 use super::sessions::SeatId;
 use super::{Host, log};
 
@@ -41,12 +41,15 @@ impl Host {
                 Purpose::LastPage(_) => {}
             }
         }
-        while let Some((seat_id, guest)) = self.lobby.take_cleared(now) {
+        while let Some((seat_id, mut guest)) = self.lobby.take_cleared(now) {
             if self.sessions.running().contains(&seat_id.session)
                 && self.session(seat_id.session).takes_newcomers()
             {
                 self.enrol(now, seat_id, guest);
                 self.take_turn(now, seat_id.session, out);
+            } else {
+                guest.enter(now, Stage::Leaving(Exit::Unpaired));
+                self.lobby.add(guest);
             }
         }
     }

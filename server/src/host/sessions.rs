@@ -59,6 +59,11 @@ impl Sessions {
         self.all[number].broken
     }
 
+    pub(super) fn mark_broken(&mut self, number: usize) {
+        self.all[number].broken = true;
+        self.all[number].due = 0;
+    }
+
     /// The numbers of those that still get turns, the oldest first.
     pub(super) fn running(&self) -> &[usize] {
         &self.running
