@@ -196,6 +196,10 @@ impl OneSession {
     fn wait_s(&mut self, seconds: Micros) {
         let end = self.0.now + seconds * SECOND;
         self.1.extend(self.0.collect_until(|lab| lab.now > end));
+        // People see their last page a frame after the session is over.
+        while self.0.now <= end {
+            self.0.step();
+        }
     }
 
     fn joined(&self) -> Vec<(&str, usize)> {

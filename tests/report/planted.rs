@@ -188,7 +188,7 @@ fn the_methods_name_no_test_that_was_not_run_and_nothing_that_was_not_measured()
         turn.measures.response_ms_p50 = None;
     });
     dataset.report(&[]);
-    let between = dataset.column("contrasts", &[("test", "welch")], "p");
+    let between = dataset.column("contrasts", &[DEATHS, ("level", "true")], "test");
     assert!(!between.is_empty() && between.iter().all(String::is_empty), "{between:?}");
     let methods = dataset.methods();
     assert!(!methods.contains("Welch") && !methods.contains("response time"), "{methods}");

@@ -146,6 +146,7 @@ impl Hall {
     /// Kills the server with whatever it has not stored, and starts it again from its files.
     pub fn crash(&mut self, downtime: Micros) {
         self.files.clear();
+        self.server = None;
         for desk in std::mem::take(&mut self.bots) {
             self.switch_off(desk);
         }
@@ -157,7 +158,6 @@ impl Hall {
         let opening = Opening { code: Some(CODE.into()), series: Some(self.pairing), ..Opening::default() };
         let Some(opened) = StudyFolder::open(index, &self.plan, opening, random, &|_| {}).unwrap() else {
             // The real command would say that the series is over, and exit.
-            self.server = None;
             self.lab.server_frozen_until = Micros::MAX;
             return;
         };
