@@ -86,8 +86,12 @@ pub(crate) fn folder() {
         });
         let mut opened = opened.expect("it opens").expect("sessions are left");
         let mut seating = Cost::default();
-        let _running: Vec<_> =
-            (0..NEW).map(|_| seating.add(|| opened.folder.begin(&|_| {}).expect("it is made"))).collect();
+        let mut seat = || {
+            let begun = opened.folder.begin(&|_| {}).expect("it is made");
+            opened.folder.newly_joined_elsewhere();
+            begun
+        };
+        let _running: Vec<_> = (0..NEW).map(|_| seating.add(&mut seat)).collect();
         println!(
             "{sessions} sessions: a restart takes {}, or {} a file",
             restart.words(1),

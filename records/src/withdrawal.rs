@@ -205,16 +205,19 @@ impl Withdrawal {
         Ok(false)
     }
 
-    /// The folders of their sessions and those within, where copies and results may lie.
+    /// The folders of their sessions and those within that are not hidden, where results may lie.
     pub fn folders(&self) -> Vec<PathBuf> {
+        self.folders_where(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+    }
+
+    /// The folders of their sessions, and those within that are `wanted`.
+    fn folders_where(&self, wanted: impl Fn(&fs::DirEntry) -> bool) -> Vec<PathBuf> {
         let mut level = folders_of(&self.copies);
         let mut folders = level.clone();
         for _ in 0..MAX_DEPTH {
             let entries = level.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-            let inner = entries.filter(|entry| {
-                let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-                !is_hidden && entry.file_type().is_ok_and(|kind| kind.is_dir())
-            });
+            let inner =
+                entries.filter(|entry| wanted(entry) && entry.file_type().is_ok_and(|kind| kind.is_dir()));
             level = inner.map(|entry| entry.path()).collect();
             folders.extend(level.iter().cloned());
         }
@@ -228,12 +231,13 @@ impl Withdrawal {
         texts.any(|text| self.own().any(|each| names(&text, &each.id) && names(&text, &each.session)))
     }
 
-    /// The files in [`Self::folders`] whose bytes have their id, unless that is too short to tell.
+    /// The files in their sessions' folders and within those whose bytes have their id, unless that is too short to tell.
     pub fn files_with_id(&self) -> Vec<PathBuf> {
         let Some(id) = self.own().map(|each| &each.id).find(|id| is_distinctive(id)) else {
             return Vec::new();
         };
-        let folders = self.folders();
+        // Sync clients keep old versions in hidden folders.
+        let folders = self.folders_where(|_| true);
         let entries = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
         let is_searched = |entry: &fs::DirEntry| {
             entry.metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_SEARCHED_BYTES)

@@ -50,6 +50,10 @@ fn verify_all(sessions: &[Listing], args: &Args) -> Result<()> {
     for session in sessions {
         say(format!("session {}", session.label));
         let verified = session.open().map_err(Error::from).and_then(|reader| {
+            if reader.attempts.is_empty() && sessions.iter().any(|other| other.rounds_played > 0) {
+                say("no round of it was begun");
+                return Ok(());
+            }
             let chosen = choose(&reader, args)?;
             verify(&reader, &chosen, &Arc::new(reader.content()?))
         });

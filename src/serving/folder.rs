@@ -1,6 +1,7 @@
 //! A study's folder, as its server uses it: which sessions to resume, and each new one's name, row and file. It keeps no
 //! time, so a study in virtual time uses it too.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -62,6 +63,10 @@ pub struct StudyFolder {
     pub code: String,
     /// If it is a series.
     names: Option<Names>,
+    /// The ids of the sessions that this server has.
+    served: BTreeSet<String>,
+    /// How many people of each other session its host has been told of, by the session's id.
+    told: BTreeMap<String, usize>,
 }
 
 impl StudyFolder {
@@ -74,7 +79,16 @@ impl StudyFolder {
         log: &dyn Fn(&str),
     ) -> Result<Option<Opened>> {
         let code = opening.code.clone().unwrap_or_else(|| join_code(random()));
-        let folder = Self { index, plan: plan.clone(), opening, random, code, names: None };
+        let folder = Self {
+            index,
+            plan: plan.clone(),
+            opening,
+            random,
+            code,
+            names: None,
+            served: BTreeSet::new(),
+            told: BTreeMap::new(),
+        };
         match folder.opening.series {
             Some(pairing) => folder.open_series(pairing, log),
             None => folder.open_one(log).map(Some),
@@ -92,7 +106,8 @@ impl StudyFolder {
             }
         };
         self.code = self.opening.code.clone().unwrap_or_else(|| header.code.clone());
-        let mut host = self.host(None, |listing| listing.header.id != header.id, |_| false);
+        self.served.insert(header.id.clone());
+        let mut host = self.host(None);
         host.add(0, header, progress);
         Ok(Opened { folder: self, host, stores: vec![store] })
     }
@@ -100,10 +115,9 @@ impl StudyFolder {
     fn open_series(mut self, pairing: Pairing, log: &dyn Fn(&str)) -> Result<Option<Opened>> {
         // Nobody may take part twice, so no file can be done without.
         self.index.check().context("cannot tell who has taken part")?;
-        let names = Names::claim(self.path(), &self.plan, &self.opening)?;
-        let is_own = |listing: &Listing| names.number_of(listing).is_some();
+        let mut names = Names::claim(self.path(), &self.plan, &self.opening)?;
         let (mut own, others): (Vec<&Listing>, Vec<&Listing>) =
-            self.index.sessions().into_iter().partition(|it| is_own(it));
+            self.index.sessions().into_iter().partition(|it| names.number_of(it).is_some());
         own.sort_by_key(|listing| names.number_of(listing));
         series::check_fit(&own, &self.plan, self.opening.pilot)?;
         self.tell_of_others(&others, log);
@@ -136,43 +150,59 @@ impl StudyFolder {
             }
             let found = self.resume(name, log)?;
             resumed.push(found.with_context(|| {
-                format!("session {name} is not in a file of that name, so it cannot be resumed")
+                format!("to resume session {name}, rename {} to {name}.sqlite", listing.path.display())
             })?);
         }
         if to_come == 0 && resumed.is_empty() {
             return Ok(None);
         }
-        let is_over = |listing: &Listing| listing.finished || !is_own(listing);
-        let mut host = self.host(Some(Pairing { sessions: to_come, ..pairing }), is_over, is_own);
+        for listing in own.iter().filter(|listing| !listing.is_empty()) {
+            names.reserve(listing);
+        }
+        self.names = Some(names);
+        self.served.extend(resumed.iter().map(|(_, header, _)| header.id.clone()));
+        let mut host = self.host(Some(Pairing { sessions: to_come, ..pairing }));
         let mut stores = Vec::new();
         for (store, header, progress) in resumed {
             host.add(0, header, progress);
             stores.push(store);
         }
-        self.names = Some(names);
         Ok(Some(Opened { folder: self, host, stores }))
     }
 
-    /// A host with no session, which knows who took part in the sessions that are `earlier`. The people of its `own` may be
-    /// shown their last page again.
-    fn host(
-        &self,
-        pairing: Option<Pairing>,
-        earlier: impl Fn(&Listing) -> bool,
-        own: impl Fn(&Listing) -> bool,
-    ) -> Host {
+    /// A host with no session, which knows who took part in the folder's others.
+    fn host(&mut self, pairing: Option<Pairing>) -> Host {
         let options = Options { own_bots: self.opening.bots, ..Options::STUDY };
         let mut host = Host::new(self.plan.clone(), options, self.code.clone(), pairing);
+        host.remember(self.untold());
+        host
+    }
+
+    /// Who has joined a session that is not this server's, since its host was last told: at another server, say.
+    pub fn newly_joined_elsewhere(&mut self) -> Vec<Earlier> {
+        // A folder that cannot be read stops the next session from being made, and that is reported.
+        drop(self.index.refresh());
+        self.untold()
+    }
+
+    fn untold(&mut self) -> Vec<Earlier> {
+        let is_own =
+            |listing: &Listing| self.names.as_ref().is_some_and(|it| it.number_of(listing).is_some());
         let mut sessions = self.index.sessions();
+        sessions.retain(|listing| !listing.header.pilot && !self.served.contains(&listing.header.id));
+        sessions.retain(|listing| self.told.get(&listing.header.id) != Some(&listing.joined.len()));
         // Of two parts under one id, the later is remembered.
-        sessions.sort_by_key(|listing| own(listing));
-        for listing in sessions.into_iter().filter(|listing| !listing.header.pilot && earlier(listing)) {
+        sessions.sort_by_key(|listing| is_own(listing));
+        let mut people = Vec::new();
+        for listing in sessions {
+            self.told.insert(listing.header.id.clone(), listing.joined.len());
             for person in listing.people().filter(|person| person.named) {
-                let exit = person.exit.filter(|_| own(listing));
-                host.remember(Earlier { id: person.id.clone(), session: listing.header.name.clone(), exit });
+                // The series' own people may be shown their last page again.
+                let exit = person.exit.filter(|_| is_own(listing));
+                people.push(Earlier { id: person.id.clone(), session: listing.header.name.clone(), exit });
             }
         }
-        host
+        people
     }
 
     /// Takes up the session of this name, if the folder has it.
@@ -205,6 +235,7 @@ impl StudyFolder {
             Ok(()) => {}
         }
         let header = self.next_header();
+        self.served.insert(header.id.clone());
         Ok((Store::create(self.path(), &header, &self.plan)?, header))
     }
 

@@ -22,6 +22,8 @@ use snapback_study::plan::Plan;
 
 /// How soon a session that could not be made is tried again.
 const RETRY: Duration = Duration::from_secs(5);
+/// How often the folder is looked at while anyone is in the lobby.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// The pause in a loop that has nothing to wait on.
 const BREATH: Duration = Duration::from_millis(100);
 
@@ -114,8 +116,15 @@ impl Service {
         if self.folder.prefix().is_some() { format!("{name}: ") } else { String::new() }
     }
 
+    /// Tells the host who has taken part elsewhere in the folder meanwhile.
+    fn look_at_folder(&mut self) {
+        let people = self.folder.newly_joined_elsewhere();
+        self.host.with(|host, _| host.remember(people));
+    }
+
     fn make_session(&mut self, log: &dyn Fn(&str)) -> Result<()> {
         let (store, header) = self.folder.begin(log)?;
+        self.look_at_folder();
         let number = self.host.with(|host, now| host.add(now, header, Progress::default()));
         self.fresh.push((number, store));
         Ok(())
@@ -173,6 +182,7 @@ impl Service {
     ) -> Conclusion {
         let mut conclusions = Vec::new();
         let mut next_try = Instant::now();
+        let mut next_look = Instant::now();
         thread::scope(|scope| {
             let mut running = BTreeMap::new();
             loop {
@@ -188,6 +198,10 @@ impl Service {
                     running.insert(number, Running { name, thread, crew: None });
                 }
                 let is_up = self.host.wait();
+                if next_look <= Instant::now() && self.host.with(|host, _| host.has_guests()) {
+                    self.look_at_folder();
+                    next_look = Instant::now() + LOOK_EVERY;
+                }
                 let is_stopping = stop();
                 let (notices, begun, wants_session, is_over) = self.host.with(|host, now| {
                     if is_stopping {

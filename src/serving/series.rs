@@ -13,7 +13,7 @@ use super::Opening;
 /// The names of a series' sessions, which only one server gives at a time.
 pub(super) struct Names {
     pub prefix: String,
-    /// The highest number that this server has given. That session's file may have been moved away since.
+    /// The highest number that this server has seen or given. That session's file may have been moved away since.
     latest: usize,
     code_file: PathBuf,
     claim: Claim,
@@ -46,10 +46,16 @@ impl Names {
         Ok(Self { prefix, latest: 0, code_file, claim })
     }
 
+    /// Sees to it that no later session has the name of this one.
+    pub(super) fn reserve(&mut self, session: &Listing) {
+        self.latest = self.latest.max(self.number_of(session).unwrap_or(0));
+    }
+
     /// The next name that no session or file has had.
     pub(super) fn next(&mut self, folder: &Path, sessions: &[&Listing]) -> String {
-        let highest = sessions.iter().filter_map(|it| self.number_of(it)).max().unwrap_or(0);
-        self.latest = self.latest.max(highest);
+        for session in sessions {
+            self.reserve(session);
+        }
         loop {
             self.latest += 1;
             let next = name(&self.prefix, self.latest);

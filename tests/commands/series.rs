@@ -281,6 +281,8 @@ fn a_series_gives_no_name_twice_though_a_file_is_moved_away() {
     for (token, id) in [(1, "ann"), (2, "bob")] {
         hall.arrive(&visitor(token, id));
     }
+    hall.run(2, |_| false);
+    hall.crash(SECOND);
     hall.run(120, |_| false);
     let (first, path) = files(&hall).remove(0);
     std::fs::remove_file(path).unwrap();
@@ -379,6 +381,25 @@ fn without_the_browser_client_web_says_how_to_get_it() {
     let folder = TempDir::new().unwrap();
     serve("classic", folder.path(), "--web 127.0.0.1:0")
         .fails_saying(&["rustup target add", "--features web"]);
+}
+
+#[test]
+fn a_series_refuses_an_id_that_has_taken_part_in_its_folder_since_it_started() {
+    let folder = TempDir::new().unwrap();
+    let (plan, out) = (folder.path().join("plan.toml"), folder.path().join("data"));
+    std::fs::write(&plan, format!("players = 1\n{ROUNDS}")).unwrap();
+    let start = |flags: &str| serve(plan.to_str().unwrap(), &out, flags);
+    let bot = |address: String, id: &str| {
+        Process::start(&mut snapback(&format!("bot {address} --code {CODE} --participant {id}")))
+    };
+    let mut series = start("--sessions 2 --session class");
+    let address = series.after("address: ");
+    let mut lab = start("--session lab");
+    bot(lab.after("address: "), "ann").succeeds();
+    lab.succeeds();
+    bot(address, "ANN").fails_saying(&["has already taken part"]);
+    series.kill();
+    assert_eq!(Tables::of(&out).select("participants", "session participant", ""), ["lab|ann"]);
 }
 
 #[test]

@@ -80,6 +80,8 @@ fn a_participant_consents_plays_and_answers() {
     });
     xdo("click --repeat 10 --delay 100 1");
     server.prompt("is done", || {
+        // Nothing takes a click until the player has stopped firing.
+        xdo("sleep 1.5");
         for (x, y) in [(320, 233), (424, 170), (520, 311)] {
             window.point(x, y);
             slowly("click 1");

@@ -182,7 +182,8 @@ fn a_short_number_as_an_id_erases_no_note_of_another_session() {
 fn a_copy_under_another_name_is_named_and_left_to_the_researcher() {
     let study = StudyOnDisk::new("s");
     fs::create_dir(study.path("data/old")).unwrap();
-    let copies = ["data/old/s.sqlite", "data/s.sqlite.bak"];
+    fs::create_dir(study.path("data/.stversions")).unwrap();
+    let copies = ["data/.stversions/s~1.sqlite", "data/old/s.sqlite", "data/s.sqlite.bak"];
     for copy in copies {
         fs::copy(study.path("data/s.sqlite"), study.path(copy)).unwrap();
     }

@@ -23,21 +23,21 @@ fn companion(path: &Path, ending: &str) -> PathBuf {
 #[derive(Debug)]
 pub struct Claim {
     pub(super) path: PathBuf,
-    _lock: Lock,
+    pub(super) lock: Lock,
 }
 
 impl Claim {
     /// Fails with [`Error::Held`] if another has it.
     pub fn take(path: &Path) -> Result<Self, Error> {
         let lock = Lock::try_take(&companion(path, LOCK)).map_err(|error| Error::unwritable(path, error))?;
-        Ok(Self { path: path.into(), _lock: lock.ok_or_else(|| Error::Held(path.into()))? })
+        Ok(Self { path: path.into(), lock: lock.ok_or_else(|| Error::Held(path.into()))? })
     }
 
     /// The claim to a file that is only ever held for a moment.
     pub fn wait_for(path: &Path) -> Result<Self, Error> {
         let lock = Lock::wait_for(&companion(path, LOCK), Duration::from_secs(30));
         let lock = lock.map_err(|error| Error::unwritable(path, error))?;
-        Ok(Self { path: path.into(), _lock: lock })
+        Ok(Self { path: path.into(), lock })
     }
 
     /// Whether some process holds the claim to a file.

@@ -13,7 +13,7 @@ const RETRY: Duration = Duration::from_millis(20);
 #[derive(Debug)]
 pub struct Lock {
     path: PathBuf,
-    _file: File,
+    file: File,
 }
 
 /// Whether a lock file still has its name: its last holder removes it, perhaps just after we opened it.
@@ -24,16 +24,30 @@ fn still_named(_file: &File) -> bool {
     true
 }
 
+/// The file at `path`, locked, unless another has it.
+fn locked(path: &Path) -> io::Result<Option<File>> {
+    let file = File::options().create(true).write(true).truncate(false).open(path)?;
+    let taken = match file.try_lock() {
+        Ok(()) => still_named(&file),
+        Err(TryLockError::WouldBlock) => false,
+        Err(TryLockError::Error(_)) => true,
+    };
+    Ok(taken.then_some(file))
+}
+
 impl Lock {
     /// The lock, unless it is held.
     pub fn try_take(path: &Path) -> io::Result<Option<Self>> {
-        let file = File::options().create(true).write(true).truncate(false).open(path)?;
-        let taken = match file.try_lock() {
-            Ok(()) => still_named(&file),
-            Err(TryLockError::WouldBlock) => false,
-            Err(TryLockError::Error(_)) => true,
-        };
-        Ok(taken.then(|| Self { path: path.into(), _file: file }))
+        Ok(locked(path)?.map(|file| Self { path: path.into(), file }))
+    }
+
+    /// Takes it again if someone has removed its file, since others would then think it free.
+    pub(super) fn renew(&mut self) {
+        if !still_named(&self.file)
+            && let Ok(Some(file)) = locked(&self.path)
+        {
+            self.file = file;
+        }
     }
 
     /// The lock, as soon as it is free, if that is within `patience`.
@@ -58,6 +72,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        drop(fs::remove_file(&self.path));
+        if still_named(&self.file) {
+            drop(fs::remove_file(&self.path));
+        }
     }
 }

@@ -69,6 +69,7 @@ impl Mirror {
 
     /// Whether the file holds anything else. It is read only if its length or its time has changed.
     pub(crate) fn interference(&mut self) -> io::Result<Option<Interference>> {
+        self.claim.lock.renew();
         let stamp = Stamp::of(&self.claim.path);
         if stamp.is_some() && stamp == self.stamp {
             return Ok(None);
@@ -103,6 +104,10 @@ impl Mirror {
 
     fn exchange(&mut self, image: &[u8], changed: &Blocks) -> io::Result<()> {
         let (mut file, stale) = self.open_draft()?;
+        // Whoever has restricted the file means its next version too.
+        if let Ok(about) = self.claim.path.metadata() {
+            drop(file.set_permissions(about.permissions()));
+        }
         for bytes in stale.union(changed).map(|&block| bytes_of(block, image.len())) {
             file.seek(SeekFrom::Start(bytes.start as u64))?;
             file.write_all(&image[bytes])?;
@@ -242,6 +247,27 @@ mod tests {
         bytes[0] = 8;
         mirror.publish(&bytes).unwrap();
         assert!(fs::read(&path).unwrap() == bytes);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_files_permissions_last_and_so_does_its_claim_when_the_lock_is_removed() {
+        use std::os::unix::fs::PermissionsExt;
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let mut mirror = mirror_of(&path);
+        for version in 0..8 {
+            mirror.publish(&[version]).unwrap();
+            if version == 3 {
+                fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+            } else if version > 3 {
+                assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+            }
+        }
+        fs::remove_file(folder.path().join(".file.lock")).unwrap();
+        assert!(!Claim::is_taken(&path));
+        mirror.interference().unwrap();
+        assert!(Claim::is_taken(&path));
     }
 
     #[cfg(target_os = "linux")]

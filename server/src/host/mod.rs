@@ -90,9 +90,20 @@ impl Host {
         host
     }
 
-    /// Learns of someone who took part before. A series does not seat them again, and a lab's experimenter is warned.
-    pub fn remember(&mut self, earlier: Earlier) {
-        self.register.add(earlier);
+    /// Learns of people who took part elsewhere. A series does not seat them again, and a lab's experimenter is warned.
+    pub fn remember(&mut self, people: Vec<Earlier>) {
+        for earlier in people {
+            // Their game then says hello again, and is told why not.
+            if let Some(guest) = self.lobby.with_id(&earlier.id).filter(|it| it.purpose == Purpose::Queue) {
+                self.lobby.remove(guest.identity.token);
+            }
+            self.register.add(earlier);
+        }
+    }
+
+    /// Whether anyone is in its lobby.
+    pub fn has_guests(&self) -> bool {
+        !self.lobby.is_empty()
     }
 
     /// Takes a session that goes on from `progress`, and returns its number. Its schedule must be of the plan.

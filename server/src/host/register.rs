@@ -28,7 +28,11 @@ pub(super) struct Register {
 
 impl Register {
     pub(super) fn add(&mut self, earlier: Earlier) {
-        self.by_id.insert(comparable_id(&earlier.id), earlier);
+        let id = comparable_id(&earlier.id);
+        // Whoever has earned a last page here keeps it.
+        if earlier.exit.is_some() || self.by_id.get(&id).is_none_or(|known| known.exit.is_none()) {
+            self.by_id.insert(id, earlier);
+        }
     }
 
     /// Takes in the people of a session that has finished.

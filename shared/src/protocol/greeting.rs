@@ -108,7 +108,7 @@ pub enum Refusal {
     )]
     Reserved,
     /// That participant is connected, or has left the session for good.
-    #[error("that participant id is already in use in this session")]
+    #[error("that participant id is in use, or has already taken part")]
     Taken,
     /// The participant id is not allowed.
     #[error("the participant id has characters that are not allowed")]
