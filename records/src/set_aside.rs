@@ -1,10 +1,12 @@
 //! The copies that a server keeps of whatever another program put in the place of its session's file.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::Reader;
 use crate::file::ENDING;
+use crate::publish::restrict_like;
 
 /// Ends the name of one that is no whole session.
 const DAMAGED: &str = "damaged";
@@ -41,7 +43,11 @@ pub(crate) fn set_aside(path: &Path, found: &[u8]) -> std::io::Result<PathBuf> {
         number += 1;
     }
     let [sound, damaged] = [ENDING, DAMAGED].map(|ending| set_aside_name(path, number, ending));
-    fs::write(&damaged, found).inspect_err(|_| drop(fs::remove_file(&damaged)))?;
+    let write = |mut file: File| {
+        restrict_like(&file, path);
+        file.write_all(found)
+    };
+    File::create(&damaged).and_then(write).inspect_err(|_| drop(fs::remove_file(&damaged)))?;
     if Reader::open_as_stored(&damaged).is_err() {
         return Ok(damaged);
     }

@@ -192,3 +192,14 @@ fn a_copy_under_another_name_is_named_and_left_to_the_researcher() {
     assert!(copies.iter().all(|copy| said.contains(copy)) && !said.contains("Erased"), "{said}");
     assert_eq!(study.holding("data", "zelda77"), copies);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_was_restricted_stays_so() {
+    use std::os::unix::fs::PermissionsExt;
+    let study = StudyOnDisk::new("s");
+    let file = study.path("data/s.sqlite");
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o600)).unwrap();
+    assert!(snapback(WITHDRAW).current_dir(&study.0).output().unwrap().status.success());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Lock, flush, flush_name, put_in_place};
+use super::{Lock, flush, flush_name, put_in_place, restrict_like};
 use crate::Error;
 
 /// The file's next version, while it is written.
@@ -71,6 +71,7 @@ impl Claim {
         let write = || -> io::Result<()> {
             self.discard();
             let mut draft = File::create_new(self.draft())?;
+            restrict_like(&draft, &self.path);
             draft.write_all(bytes)?;
             flush(&draft)?;
             drop(draft);

@@ -10,7 +10,7 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::time::SystemTime;
 
-use super::{Claim, Stamp, flush, flush_name, put_in_place, unshared};
+use super::{Claim, Stamp, flush, flush_name, put_in_place, restrict_like, unshared};
 
 /// SQLite's page.
 const BLOCK_BYTES: usize = 4096;
@@ -104,10 +104,7 @@ impl Mirror {
 
     fn exchange(&mut self, image: &[u8], changed: &Blocks) -> io::Result<()> {
         let (mut file, stale) = self.open_draft()?;
-        // Whoever has restricted the file means its next version too.
-        if let Ok(about) = self.claim.path.metadata() {
-            drop(file.set_permissions(about.permissions()));
-        }
+        restrict_like(&file, &self.claim.path);
         for bytes in stale.union(changed).map(|&block| bytes_of(block, image.len())) {
             file.seek(SeekFrom::Start(bytes.start as u64))?;
             file.write_all(&image[bytes])?;

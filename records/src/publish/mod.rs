@@ -46,6 +46,13 @@ fn put_in_place(hidden: &Path, path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Gives a file the permissions of the one at `path`. Whoever has restricted that means its other versions too.
+pub(crate) fn restrict_like(file: &File, path: &Path) {
+    if let Ok(about) = path.metadata() {
+        drop(file.set_permissions(about.permissions()));
+    }
+}
+
 /// Flushes a file to its disk, where the file system can.
 fn flush(file: &File) -> io::Result<()> {
     /// What macOS says of a file on an SMB share.
