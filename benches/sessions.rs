@@ -14,6 +14,7 @@ use snapback_bots::Bot;
 use snapback_records::{Reader, gather};
 use snapback_shared::client::{Client, Player, Standing};
 use snapback_shared::net::Machine;
+use snapback_shared::net::encryption::Encrypted;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::Stream;
 use snapback_shared::time::{Micros, TICK_HZ};
@@ -32,7 +33,7 @@ fn told(file: &str, after: &str, skipped: usize) -> f64 {
 
 struct SeatedBot {
     socket: UdpSocket,
-    client: Client,
+    client: Encrypted<Client>,
     bot: Bot,
     next_frame: Micros,
     next_poll: Micros,
@@ -55,7 +56,7 @@ fn play(server: SocketAddr, pairs: u32) {
             + Stream::new(1, "arrivals", index.into()).below(100_000);
         SeatedBot {
             socket,
-            client: Client::new(server, identity, comes.into()),
+            client: Encrypted::new(Client::new(server, identity, comes.into()), CODE),
             bot: Bot::new(index.into()),
             next_frame: comes.into(),
             next_poll: comes.into(),
@@ -72,11 +73,12 @@ fn play(server: SocketAddr, pairs: u32) {
                 client.receive(now(), server, &buffer[..length]);
             }
             if *next_frame <= now() {
-                *next_frame = bot.frame(now(), client);
+                *next_frame = bot.frame(now(), &mut client.machine);
             }
             *next_poll = client.poll(now(), &mut |to, datagram| drop(socket.send_to(datagram, to)));
         }
-        seats.retain(|seat| !matches!(seat.client.standing(), Standing::Closed | Standing::Failed(_)));
+        seats
+            .retain(|seat| !matches!(seat.client.machine.standing(), Standing::Closed | Standing::Failed(_)));
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use snapback::serving::Crew;
 use snapback_lab::simulation::Simulation;
 use snapback_lab::virtual_time::{header, identity};
-use snapback_server::{Host, Options};
+use snapback_server::{Host, Options, Port};
 use snapback_shared::net::udp::Driver;
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::greeting::PlayerKind;
@@ -17,9 +17,9 @@ use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 
 /// A session, with all the time that it takes from one tick of play to the next added up: the step, the snapshots,
-/// every datagram that came in, and the system calls that send.
+/// every datagram that came in, encryption, and the system calls that send.
 struct Timed {
-    host: Host,
+    port: Port,
     played: Tick,
     spent: Duration,
     ticks: Vec<Micros>,
@@ -30,15 +30,15 @@ struct Timed {
 impl Machine for Timed {
     fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
         let start = Instant::now();
-        self.host.receive(now, from, datagram);
+        self.port.receive(now, from, datagram);
         self.spent += start.elapsed();
     }
 
     fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
         let start = Instant::now();
-        let next = self.host.poll(now, out);
+        let next = self.port.poll(now, out);
         self.spent += start.elapsed();
-        let played = self.host.session(0).world().map_or(0, |world| world.played);
+        let played = self.port.host.session(0).world().map_or(0, |world| world.played);
         if played > std::mem::replace(&mut self.played, played) {
             let spent = std::mem::take(&mut self.spent).as_micros() as Micros;
             self.ticks.extend(self.span.map(|_| spent));
@@ -48,7 +48,7 @@ impl Machine for Timed {
     }
 
     fn needs_attention(&self) -> bool {
-        self.host.session(0).needs_attention()
+        self.port.host.session(0).needs_attention()
     }
 }
 
@@ -56,7 +56,7 @@ fn serve(plan: Plan) -> Driver<Timed> {
     let options = Options { recorded: true, replays: true, ..Options::default() };
     let header = header(&plan, 1, None);
     let timed = Timed {
-        host: Host::of_one(Arc::new(plan), options, header),
+        port: Port::new(Host::of_one(Arc::new(plan), options, header)),
         played: 0,
         spent: Duration::ZERO,
         ticks: Vec::new(),
@@ -74,13 +74,13 @@ fn seat_bots(server: &Driver<Timed>, count: usize) -> Crew {
 /// Stands in for the disk until the session is over or the time is up, and returns the entries.
 fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Entry> {
     let (start, mut entries) = (Instant::now(), Vec::new());
-    while start.elapsed() < limit && !server.with(|timed, _| timed.host.session(0).over()) {
+    while start.elapsed() < limit && !server.with(|timed, _| timed.port.host.session(0).over()) {
         server.wait(Duration::from_millis(100));
         server.with(|timed, now| {
-            let mut new = timed.host.visit(0).take_entries();
-            timed.host.visit(0).take_notices();
+            let mut new = timed.port.host.visit(0).take_entries();
+            timed.port.host.visit(0).take_notices();
             if !new.is_empty() {
-                timed.host.visit(0).stored(now, Ok(new.len()));
+                timed.port.host.visit(0).stored(now, Ok(new.len()));
             }
             entries.append(&mut new);
         });

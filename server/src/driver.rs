@@ -1,21 +1,20 @@
 //! Sessions in real time. Their network has threads of its own, and each one's file is written from a thread of the
 //! caller's, so a slow disk never holds up a tick.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::sync_channel;
 use std::time::Duration;
 
+use snapback_shared::net::Machine;
 use snapback_shared::net::udp::Driver;
-use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::time::Micros;
 use snapback_study::entries::Entry;
 
 #[cfg(feature = "web")]
 use crate::web::Channels;
-use crate::{Host, Session};
+use crate::{Host, Port, Session};
 
 /// The longest that a caller is kept waiting.
 const WATCH: Duration = Duration::from_millis(100);
@@ -33,41 +32,6 @@ pub enum Ending {
     Failed(String),
 }
 
-/// What is behind the socket: a host, and the channels by which browsers reach it.
-struct Port {
-    host: Host,
-    /// What wakes the thread that stores each session. They do not wait on the host itself: one that had it as it lost
-    /// the processor to another's write would hold up every datagram.
-    writers: BTreeMap<usize, SyncSender<()>>,
-    #[cfg(feature = "web")]
-    channels: Channels,
-}
-
-impl Machine for Port {
-    fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) {
-        #[cfg(feature = "web")]
-        if self.channels.receive(now, from, datagram) {
-            return;
-        }
-        self.host.receive(now, from, datagram);
-    }
-
-    fn poll(&mut self, now: Micros, out: &mut Outbox) -> Micros {
-        #[cfg(feature = "web")]
-        let next = self.channels.poll(now, &mut self.host, out);
-        #[cfg(not(feature = "web"))]
-        let next = self.host.poll(now, out);
-        for writer in self.host.roused().iter().filter_map(|number| self.writers.get(number)) {
-            _ = writer.try_send(());
-        }
-        next
-    }
-
-    fn needs_attention(&self) -> bool {
-        self.host.needs_attention()
-    }
-}
-
 /// One of a running host's sessions.
 #[derive(Clone)]
 pub struct RunningSession {
@@ -82,13 +46,7 @@ pub struct RunningHost(Arc<Driver<Port>>);
 impl RunningHost {
     /// Starts serving on `socket`.
     pub fn start(socket: UdpSocket, host: Host) -> io::Result<Self> {
-        let port = Port {
-            host,
-            writers: BTreeMap::new(),
-            #[cfg(feature = "web")]
-            channels: Channels::default(),
-        };
-        Driver::start(socket, port).map(|driver| Self(Arc::new(driver)))
+        Driver::start(socket, Port::new(host)).map(|driver| Self(Arc::new(driver)))
     }
 
     /// Visits the host, with the time. The network waits meanwhile, so be brief.

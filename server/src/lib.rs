@@ -11,9 +11,13 @@ mod driver;
 mod host;
 #[cfg(not(target_family = "wasm"))]
 mod http;
+#[cfg(not(target_family = "wasm"))]
+mod keyring;
 mod measure;
 mod options;
 mod peer;
+#[cfg(not(target_family = "wasm"))]
+mod port;
 mod round;
 mod screening;
 mod session;
@@ -29,4 +33,5 @@ pub use web::{Invitation, Web};
 pub use {
     console::{Console, Series},
     driver::{Ending, RunningHost, RunningSession},
+    port::Port,
 };

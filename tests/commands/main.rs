@@ -2,6 +2,7 @@
 
 mod authoring;
 mod console;
+mod encryption;
 mod fixture;
 mod lab_folders;
 mod ping_study;

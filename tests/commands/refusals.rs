@@ -53,7 +53,9 @@ fn a_full_server_says_so() {
 fn a_client_names_both_versions_when_the_server_is_another() {
     let (socket, address) = socket();
     let mut client = bot(address, CODE);
-    greet_from_the_future(&socket, socket.recv_from(&mut [0; MAX_DATAGRAM]).unwrap().1);
+    for _ in 0..2 {
+        greet_from_the_future(&socket, socket.recv_from(&mut [0; MAX_DATAGRAM]).unwrap().1);
+    }
     client
         .fails_saying(&[&format!("protocol {}; this is {VERSION}", VERSION + 1), "install the same version"]);
 }

@@ -1,8 +1,8 @@
 //! Who gets in, and where to. Every hello is decided here, for a lab's one session and for a series alike.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal};
+use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
 use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Person, same_id};
@@ -44,11 +44,20 @@ impl Host {
         let Some(hello) = self.gate.read(now, from, datagram) else { return };
         let answer =
             self.decide(now, from, &hello).and_then(|decision| self.let_in(now, from, &hello, decision));
-        // A game that is still looking for an earlier session asks again and again.
-        if answer == Err(Refusal::WrongCode) && hello.connection == 0 && self.setup.options.recorded {
+        self.gate.answer(now, from, datagram, answer);
+    }
+
+    /// Whether an address may give a join code now.
+    pub(crate) fn may_try_code(&mut self, now: Micros, ip: IpAddr) -> bool {
+        self.gate.may_try_code(now, ip)
+    }
+
+    /// Only a newcomer's is logged: a game that is still looking for an earlier session asks again and again.
+    pub(crate) fn note_wrong_code(&mut self, now: Micros, ip: IpAddr, is_newcomer: bool) {
+        self.gate.penalise(now, ip);
+        if is_newcomer && self.setup.options.recorded {
             self.log.add("someone gave a wrong join code".into());
         }
-        self.gate.answer(now, from, datagram, answer);
     }
 
     fn let_in(
@@ -123,8 +132,13 @@ impl Host {
         if hello.enrolled && self.pairing.is_none() {
             return Ok(Decision::AskAgain);
         }
-        if !self.gate.lets_in(now, from, hello, &self.code)? {
+        if !self.may_try_code(now, from.ip()) {
             return Ok(Decision::AskAgain);
+        } else if !identity.code.trim().eq_ignore_ascii_case(&self.code) {
+            self.note_wrong_code(now, from.ip(), hello.connection == 0);
+            return Err(Refusal::WrongCode);
+        } else if identity.participant.as_deref().is_some_and(|id| check_participant(id).is_err()) {
+            return Err(Refusal::BadParticipant);
         }
         if let Some(id) = &identity.participant
             && let Some(decision) = self.by_id(now, id, hello)?

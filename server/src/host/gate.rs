@@ -74,27 +74,14 @@ impl Gate {
         }
     }
 
-    /// Whether a newcomer has this join code and a fit id. It is false if they must ask again.
-    pub(super) fn lets_in(
-        &mut self,
-        now: Micros,
-        from: SocketAddr,
-        hello: &Hello,
-        code: &str,
-    ) -> Result<bool, Refusal> {
+    /// Whether an address may give a join code now.
+    pub(super) fn may_try_code(&mut self, now: Micros, ip: IpAddr) -> bool {
         self.penalties.retain(|&(_, until)| until > now);
-        if self.penalties.len() >= MOST || self.penalties.iter().any(|&(ip, _)| ip == from.ip()) {
-            return Ok(false);
-        } else if !hello.identity.code.trim().eq_ignore_ascii_case(code) {
-            self.penalties.push((from.ip(), now + PENALTY));
-            return Err(Refusal::WrongCode);
-        }
-        if let Some(id) = &hello.identity.participant
-            && greeting::check_participant(id).is_err()
-        {
-            return Err(Refusal::BadParticipant);
-        }
-        Ok(true)
+        self.penalties.len() < MOST && self.penalties.iter().all(|&(penalised, _)| penalised != ip)
+    }
+
+    pub(super) fn penalise(&mut self, now: Micros, ip: IpAddr) {
+        self.penalties.push((ip, now + PENALTY));
     }
 
     /// Whether a client whose seat or id a newcomer wants has not been heard since that newcomer first asked.

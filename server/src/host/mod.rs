@@ -134,6 +134,11 @@ impl Host {
         &self.setup.plan
     }
 
+    /// Its join code.
+    pub fn code(&self) -> &str {
+        &self.code
+    }
+
     /// A session.
     pub fn session(&self, number: usize) -> &Session {
         self.sessions.get(number)

@@ -4,12 +4,15 @@ use std::net::{Ipv6Addr, SocketAddr};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
+use snapback_shared::net::encryption::is_sealed;
 use snapback_shared::net::transport::{MAX_DATAGRAM, admissible};
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::time::{Micros, SECOND};
 use str0m::channel::ChannelId;
 use str0m::net::{Protocol, Receive};
 use str0m::{Event, Input, Output, Rtc, RtcError};
+
+use crate::keyring::Keyring;
 
 /// The most channels, and the most of those that have been offered and not yet used.
 const MOST: usize = 1000;
@@ -128,9 +131,10 @@ impl Channels {
         }));
     }
 
-    /// Takes a datagram off the wire. Returns false if it is the host's own.
+    /// Takes a datagram off the wire. Returns false if it is a native game's.
     pub(crate) fn receive(&mut self, now: Micros, from: SocketAddr, datagram: &[u8]) -> bool {
-        let Some(first) = self.all.first().filter(|_| !admissible(datagram)) else { return is_channel(from) };
+        let is_native = admissible(datagram) || is_sealed(datagram);
+        let Some(first) = self.all.first().filter(|_| !is_native) else { return is_channel(from) };
         let parsed =
             catch_unwind(AssertUnwindSafe(|| Receive::new(Protocol::Udp, from, first.local, datagram)));
         let Ok(Ok(received)) = parsed else { return true };
@@ -146,8 +150,15 @@ impl Channels {
         true
     }
 
-    /// Gives `host` what has come, polls it, and sends what it has for browsers over their channels.
-    pub(crate) fn poll(&mut self, now: Micros, host: &mut impl Machine, out: &mut Outbox) -> Micros {
+    /// Gives `host` what has come, polls it, and sends what it has for browsers over their channels. The rest goes
+    /// through `keyring`.
+    pub(crate) fn poll(
+        &mut self,
+        now: Micros,
+        host: &mut impl Machine,
+        keyring: &mut Keyring,
+        out: &mut Outbox,
+    ) -> Micros {
         let Self { all, arrived, .. } = self;
         for channel in all.iter_mut().filter(|channel| channel.due <= now) {
             channel.guarded(|channel| {
@@ -162,7 +173,7 @@ impl Channels {
         }
         let next = host.poll(now, &mut |to, datagram| {
             if !is_channel(to) {
-                out(to, datagram);
+                keyring.send(to, datagram, out);
             } else if let Some(channel) = all.iter_mut().find(|channel| channel.address == to) {
                 channel.guarded(|channel| {
                     // So that SCTP knows when it sends this.

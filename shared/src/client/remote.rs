@@ -11,7 +11,7 @@ use super::{Client, Failure, Player, Standing};
 #[cfg(target_family = "wasm")]
 use crate::net::page::Driver;
 #[cfg(not(target_family = "wasm"))]
-use crate::net::udp::Driver;
+use crate::net::{encryption::Encrypted, udp::Driver};
 use crate::protocol::DEFAULT_PORT;
 use crate::protocol::greeting::Identity;
 use crate::protocol::step::Exit;
@@ -20,8 +20,13 @@ use crate::time::{MS, Micros};
 /// How long a closing client waits for the server to acknowledge its goodbye.
 const GOODBYE: Micros = 500 * MS;
 
-/// A running client.
+/// A running client. In a browser, WebRTC encrypts for it.
+#[cfg(target_family = "wasm")]
 pub type Remote = Driver<Client>;
+
+/// A running client.
+#[cfg(not(target_family = "wasm"))]
+pub struct Remote(Driver<Encrypted<Client>>);
 
 /// The address of `HOST` or `HOST:PORT`.
 pub fn resolve(server: &str) -> Result<SocketAddr, String> {
@@ -72,7 +77,18 @@ impl Remote {
     /// Starts joining `server`.
     pub fn join(server: SocketAddr, identity: Identity) -> io::Result<Self> {
         let (socket, server) = socket_toward(server)?;
-        Self::start(socket, Client::new(server, identity, 0))
+        let code = identity.code.clone();
+        Driver::start(socket, Encrypted::new(Client::new(server, identity, 0), &code)).map(Self)
+    }
+
+    /// Visits the client, with the time. The network waits meanwhile, so be brief.
+    pub fn with<T>(&self, visit: impl FnOnce(&mut Client, Micros) -> T) -> T {
+        self.0.with(|encrypted, now| visit(&mut encrypted.machine, now))
+    }
+
+    /// Whether one of its threads has died, which only a bug can cause.
+    pub fn broken(&self) -> bool {
+        self.0.broken()
     }
 
     /// Lets `player` play until the session is over, or `stop` says so.
@@ -88,7 +104,7 @@ impl Remote {
                         _ => Ok(()),
                     };
                 }
-                _ => sleep(Duration::from_micros((next - self.now()).max(0) as u64)),
+                _ => sleep(Duration::from_micros((next - self.0.now()).max(0) as u64)),
             }
         }
         self.leave();

@@ -1,8 +1,10 @@
-//! From messages down to the socket: a connection, laminar below it, the link emulator below that, and UDP.
+//! From messages down to the socket: a connection, laminar below it, the link emulator below that, encryption, and UDP.
 
 pub mod blockage;
 pub mod connection;
 pub mod echo;
+#[cfg(not(target_family = "wasm"))]
+pub mod encryption;
 pub mod link;
 #[cfg(target_family = "wasm")]
 pub mod page;
