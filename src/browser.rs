@@ -24,8 +24,8 @@ impl Launcher for InPage {
     fn launch(&self, game: &LocalGame) -> Result<LocalServer, String> {
         let rounds = game.rounds.iter().map(|round| Settings::resolve(round).map(|settings| vec![settings]));
         let conditions = rounds.collect::<Result<_, _>>()?;
-        let plan =
-            Arc::new(Plan { players: 1, conditions, ..Plan::of_rounds("local", Vec::new(), self.content()) });
+        let content = game.content.clone().unwrap_or_else(|| self.content());
+        let plan = Arc::new(Plan { players: 1, conditions, ..Plan::of_rounds("local", Vec::new(), content) });
         let header = Header::new(&plan, String::new(), 0, Assignment::default());
         let code = header.code.clone();
         let server = Driver::start(Host::of_one(plan, Options::default(), header));

@@ -29,13 +29,14 @@ impl LocalGames {
     /// A game's plan, or what is wrong with its settings.
     pub fn plan(&self, game: &LocalGame) -> Result<Plan, String> {
         let players = if game.company == Company::Alone { 1 } else { 2 };
-        let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), self.0.clone()) };
+        let content = game.content.as_ref().unwrap_or(&self.0);
+        let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), content.clone()) };
         for round in &game.rounds {
             let settings = Settings::resolve(round)?;
             if settings.script != NO_SCRIPT {
                 return Err("`script` names a part of a plan; to try one, serve its plan with --pilot".into());
             }
-            self.0.admits(&settings, players)?;
+            content.admits(&settings, players)?;
             plan.conditions.push(vec![settings; players]);
         }
         plan.load_traces().map_err(|problem| problem.to_string())?;

@@ -35,7 +35,7 @@ fn start(folder: &TempDir, lines: &str, flags: &str) -> (Process, String) {
 fn start_plan(folder: &TempDir, text: &str, flags: &str) -> (Process, String) {
     let plan = folder.path().join("plan.toml");
     std::fs::write(&plan, text).unwrap();
-    let flags = format!("--sessions 1 --bot-after-s 0 --web 127.0.0.1:0 {flags}");
+    let flags = format!("--sessions 1 --bot-after-s 0 --exit-when-done --web 127.0.0.1:0 {flags}");
     let mut server = serve(plan.to_str().unwrap(), &folder.path().join("data"), &flags);
     let link = server.after("link: ");
     (server, link)

@@ -3,6 +3,7 @@
 pub mod export;
 pub mod learn;
 pub mod report;
+pub mod roster;
 mod sample;
 pub mod stats;
 pub mod threshold;

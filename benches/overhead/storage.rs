@@ -4,11 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use snapback::serving::{Opening, StudyFolder};
+use snapback::serving::{Opened, Opening, StudyFolder};
+use snapback_bots::Bot;
 use snapback_lab::simulation::Simulation;
+use snapback_lab::virtual_time::{CODE, Lab, identity};
 use snapback_records::{Error, Index, Store};
 use snapback_server::Pairing;
-use snapback_shared::time::SECOND;
+use snapback_shared::net::Machine;
+use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::Plan;
 
@@ -77,21 +80,28 @@ pub(crate) fn folder() {
         for number in 1..=sessions {
             copy_as(&model, folder.path(), number).expect("it is a session");
         }
-        let series = Some(Pairing { sessions: 9999, bot_after: None, patience: SECOND });
-        let opening = Opening { name: Some("s".into()), series, ..Opening::default() };
+        let series = Some(Pairing::of(9999));
+        let opening =
+            Opening { name: Some("s".into()), code: Some(CODE.into()), series, ..Opening::default() };
         let mut restart = Cost::default();
         let opened = restart.add(|| {
             let index = Index::of_folder(folder.path()).expect("it can be listed");
             StudyFolder::open(index, &plan, opening, Box::new(rand::random), &|_| {})
         });
-        let mut opened = opened.expect("it opens").expect("sessions are left");
+        let Opened { mut folder, host, .. } = opened.expect("it opens");
+        let mut lab = Lab::new(host);
         let mut seating = Cost::default();
-        let mut seat = || {
-            let begun = opened.folder.begin(&|_| {}).expect("it is made");
-            opened.folder.newly_joined_elsewhere();
-            begun
-        };
-        let _running: Vec<_> = (0..NEW).map(|_| seating.add(&mut seat)).collect();
+        let mut running = Vec::new();
+        for index in 0..NEW as usize * plan.players {
+            lab.add(identity(index, PlayerKind::Bot), Box::new(Bot::new(1)));
+        }
+        while running.len() < NEW as usize {
+            lab.step();
+            if lab.host().needs_attention() {
+                lab.with_host(|host, _| host.take_notices());
+                running.extend(seating.add(|| folder.attend(&mut lab, false, &|_| {})).begun);
+            }
+        }
         println!(
             "{sessions} sessions: a restart takes {}, or {} a file",
             restart.words(1),

@@ -77,7 +77,7 @@ impl App {
         match start {
             Start::Menu => app.menu = Some(Menu::new(app.options.tutored)),
             Start::Replay(viewer) => app.viewer = Some(viewer),
-            Start::Tutorial => app.begin(Choice::Tutorial)?,
+            Start::Tutorial => app.begin(Choice::WHOLE_TUTORIAL)?,
             Start::Play(game) => app.begin(Choice::Playground(game))?,
             Start::Join { server, code: None, participant } => {
                 app.menu = Some(Menu::asking_code(server, participant))

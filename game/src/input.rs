@@ -12,17 +12,52 @@ use crate::paint::{Point, point};
 pub(crate) const MOUSE: [(MouseButton, &str); 3] =
     [(MouseButton::Left, LEFT_CLICK), (MouseButton::Right, RIGHT_CLICK), (MouseButton::Middle, MIDDLE_CLICK)];
 
+/// What is held with a key that moves a caret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Modifiers {
+    /// Shift, which selects.
+    pub selects: bool,
+    /// Ctrl, or Option on a Mac, which goes by whole words.
+    pub by_word: bool,
+}
+
+impl Modifiers {
+    pub(crate) const NONE: Self = Self { selects: false, by_word: false };
+}
+
+/// What a letter does with Ctrl or Cmd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shortcut {
+    SelectAll,
+    Copy,
+    Cut,
+    Paste,
+    Undo,
+}
+
+impl Shortcut {
+    fn of(key: KeyCode) -> Option<Self> {
+        match key {
+            KeyCode::A => Some(Self::SelectAll),
+            KeyCode::C => Some(Self::Copy),
+            KeyCode::X => Some(Self::Cut),
+            KeyCode::V => Some(Self::Paste),
+            KeyCode::Z => Some(Self::Undo),
+            _ => None,
+        }
+    }
+}
+
 /// One step of typing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stroke {
     /// A key, or its repeat.
-    Key(KeyCode),
+    Key(KeyCode, Modifiers),
     /// A letter, and whether it comes of a key being held.
     Letter(char, bool),
     /// Shift and Enter.
     LineBreak,
-    /// Ctrl or Cmd, and V.
-    Paste,
+    Shortcut(Shortcut),
 }
 
 /// How to follow a pointer that is held still, whose events have the sum of its motion in place of a position.
@@ -109,7 +144,17 @@ impl Input {
 
     /// Whether a key went down or repeated.
     pub(crate) fn struck(&self, key: KeyCode) -> bool {
-        self.strokes.contains(&Stroke::Key(key))
+        self.times_struck(key) > 0
+    }
+
+    /// How often it did.
+    pub(crate) fn times_struck(&self, key: KeyCode) -> usize {
+        self.strokes.iter().filter(|stroke| matches!(stroke, Stroke::Key(own, _) if *own == key)).count()
+    }
+
+    /// Whether anyone has touched a key or the mouse. A key that is stuck does not count.
+    pub(crate) fn is_active(&self) -> bool {
+        !self.pressed.is_empty() || self.moved || self.wheel != 0
     }
 
     /// 1 if a key of `on` was struck, -1 if one of `back` was, and 0 for both or neither.
@@ -220,8 +265,13 @@ impl EventHandler for Input {
             KeyCode::Unknown => self.nameless_key_pressed = true,
             KeyCode::Enter | KeyCode::KpEnter if mods.shift => self.strokes.push(Stroke::LineBreak),
             _ => {
-                let pastes = [key, told].contains(&KeyCode::V) && is_shortcut(mods);
-                self.strokes.push(if pastes { Stroke::Paste } else { Stroke::Key(key) });
+                // By the letter that the system tells or, on a layout without such letters, by the key's position.
+                let named = if told == KeyCode::Unknown { key } else { told };
+                let by_word = if cfg!(target_os = "macos") { mods.alt } else { mods.ctrl };
+                self.strokes.push(match Shortcut::of(named).filter(|_| is_shortcut(mods)) {
+                    Some(shortcut) => Stroke::Shortcut(shortcut),
+                    None => Stroke::Key(key, Modifiers { selects: mods.shift, by_word }),
+                });
                 self.press(key_name(key));
             }
         }

@@ -26,13 +26,15 @@ pub struct LocalGame {
     pub company: Company,
     /// Whether the player may change settings while playing.
     pub playground: bool,
+    /// What it is made of, if that is not the launcher's content.
+    pub content: Option<Arc<Content>>,
 }
 
 impl LocalGame {
     /// One round for one player.
     pub fn solo(settings: &[(&str, &str)], playground: bool) -> Self {
         let round = settings.iter().map(|&(key, value)| (key.into(), value.into())).collect();
-        Self { rounds: vec![round], company: Company::Alone, playground }
+        Self { rounds: vec![round], company: Company::Alone, playground, content: None }
     }
 }
 

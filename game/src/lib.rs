@@ -5,6 +5,7 @@ mod bindings;
 mod devices;
 #[cfg(not(target_family = "wasm"))]
 pub mod doctor;
+mod draft;
 mod input;
 mod keyboard_layout;
 mod launcher;

@@ -2,13 +2,16 @@
 //! back. The file is locked while in use, so two windows on one computer never share one.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use snapback_shared::protocol::greeting::Token;
 use snapback_shared::random::derive;
 use snapback_shared::sim::MAX_SEATS;
+
+/// A draft follows the token in its file.
+const DRAFT_START: SeekFrom = SeekFrom::Start(size_of::<Token>() as u64);
 
 /// A token, and the file that keeps it if one could be written.
 pub(crate) struct RejoinToken {
@@ -44,9 +47,31 @@ impl RejoinToken {
         let found = file.read_exact(&mut bytes).is_ok();
         if !found {
             bytes = crate::window::token().to_le_bytes();
-            std::io::Seek::rewind(&mut file).and_then(|()| file.write_all(&bytes)).ok()?;
+            file.rewind().and_then(|()| file.write_all(&bytes)).ok()?;
         }
         Some(Self { token: Token::from_le_bytes(bytes), found, file: Some((file, path)) })
+    }
+
+    /// The bytes of the draft that is kept with it.
+    pub(crate) fn draft(&self) -> Vec<u8> {
+        #[cfg(target_family = "wasm")]
+        let mut bytes = crate::window::browser::given("draft");
+        #[cfg(not(target_family = "wasm"))]
+        let mut bytes = Vec::new();
+        if let Some(mut file) = self.file.as_ref().map(|(file, _)| file) {
+            drop(file.seek(DRAFT_START).and_then(|_| file.read_to_end(&mut bytes)));
+        }
+        bytes
+    }
+
+    /// Keeps these in their place, if it can.
+    pub(crate) fn keep_draft(&mut self, bytes: &[u8]) {
+        #[cfg(target_family = "wasm")]
+        crate::window::browser::keep_draft(bytes);
+        if let Some((file, _)) = &mut self.file {
+            let written = file.seek(DRAFT_START).and_then(|_| file.write_all(bytes));
+            drop(written.and_then(|()| file.set_len((size_of::<Token>() + bytes.len()) as u64)));
+        }
     }
 
     /// Deletes the file, once there is no seat to come back to.
@@ -77,6 +102,18 @@ mod tests {
         let back = take(home.path(), None);
         assert_eq!(back.token, crashed);
         assert_ne!(take(home.path(), None).token, finished);
+    }
+
+    #[test]
+    fn the_latest_draft_outlasts_a_crash_and_leaves_the_token_as_it_was() {
+        let home = tempfile::tempdir().unwrap();
+        let mut crashed = take(home.path(), None);
+        crashed.keep_draft(b"a longer draft");
+        crashed.keep_draft(b"short");
+        let token = crashed.token;
+        drop(crashed);
+        let back = take(home.path(), None);
+        assert_eq!((back.token, back.draft()), (token, b"short".to_vec()));
     }
 
     #[test]

@@ -2,15 +2,53 @@
 
 use snapback_study::plan::{Assignment, Order, Plan};
 use snapback_study::procedure::Completeness;
+use snapback_study::session_kind::{Players, SessionKind};
 
 use crate::Listing;
 
-/// Whether a session uses up its row of the square. A server that was stopped before anybody came does not.
-fn takes_row(session: &Listing) -> bool {
-    let is_real = !session.header.pilot && !session.header.simulated;
-    is_real
-        && session.completeness != Completeness::EndedEarly
-        && (!session.joined.is_empty() || session.is_running())
+/// What a new session is, as far as its row depends on that.
+#[derive(Clone, Copy, Debug)]
+pub struct Dealing {
+    /// Which of how many labs this is.
+    pub station: (u32, u32),
+    /// Whether it is a rehearsal.
+    pub pilot: bool,
+    /// Who plays in it. A lab's session is dealt its row before they come.
+    pub kind: SessionKind,
+    /// Whether it is of a series, which replaces every session that is not complete.
+    pub in_series: bool,
+}
+
+impl Default for Dealing {
+    fn default() -> Self {
+        Self { station: (1, 1), pilot: false, kind: SessionKind::default(), in_series: false }
+    }
+}
+
+impl Dealing {
+    /// Whether a session uses up its row of the square. A server that was stopped before anybody came does not.
+    fn counts(self, session: &Listing) -> bool {
+        if self.pilot {
+            return session.header.pilot;
+        }
+        let is_real = !session.header.pilot && !session.header.simulated;
+        let is_kept = session.completeness.is_promising()
+            || session.completeness == Completeness::WithGaps && !self.in_series;
+        is_real && is_kept && (!session.joined.is_empty() || session.is_running())
+    }
+
+    /// The sessions of a plan among which a new one's row is balanced.
+    fn peers<'a>(self, sessions: &[&'a Listing], plan: &Plan) -> Vec<&'a Listing> {
+        let fingerprint = plan.fingerprint();
+        let mut peers: Vec<&Listing> =
+            sessions.iter().copied().filter(|it| it.fingerprint == fingerprint && self.counts(it)).collect();
+        // A lab that has only ever had bots in its seats is trying its order out, and more of them will come.
+        let is_trial = !self.in_series
+            && peers.iter().all(|it| it.joined.is_empty() || it.kind.players == Players::Bots);
+        let is_unknown = |it: &Listing| it.joined.is_empty() && it.kind.clients.is_none();
+        peers.retain(|it| is_trial || is_unknown(it) || it.kind.may_be(self.kind));
+        peers
+    }
 }
 
 /// A station's rows in its order, each with the number of the share that it is in, from 0 for the station's own.
@@ -20,24 +58,21 @@ fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Opti
     rows.iter().enumerate().map(with_share).collect()
 }
 
-/// For a new session, the least-used group, and its least-used row. A station is dealt rows, and never groups, which must not go with a
+/// For a new session, the least-used group, and its least-used row, among sessions of its kind. A station is dealt rows, and never groups, which must not go with a
 /// place. Ties go to each group in turn, starting elsewhere at each station. Pilots take no row, and go through the groups
 /// by themselves. `sessions` has each session once.
-pub fn next_assignment(sessions: &[&Listing], plan: &Plan, station: (u32, u32), pilot: bool) -> Assignment {
-    let fingerprint = plan.fingerprint();
+pub fn next_assignment(sessions: &[&Listing], plan: &Plan, dealing: Dealing) -> Assignment {
     let groups = plan.arrangement.group_count();
-    let (station, stations) = station;
+    let (station, stations) = dealing.station;
     let place = station.saturating_sub(1);
-    let dealt = if plan.order == Order::Latin && !pilot {
+    let dealt = if plan.order == Order::Latin && !dealing.pilot {
         shares_of_station(plan, place, stations.max(1))
     } else {
         vec![(0, None)]
     };
     let mut taken = Vec::new();
-    for session in sessions.iter().filter(|session| session.fingerprint == fingerprint) {
-        let header = &session.header;
-        let counts = if pilot { header.pilot } else { takes_row(session) };
-        if counts && dealt.iter().any(|(_, row)| *row == header.row) {
+    for Listing { header, .. } in dealing.peers(sessions, plan) {
+        if dealt.iter().any(|(_, row)| *row == header.row) {
             let group = plan.arrangement.group_of(&header.schedule, plan.conditions.len());
             taken.push(Assignment { group, row: header.row });
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
 
-use crate::file::MAX_NAME_CHARS;
+use crate::file::{ENDING, MAX_NAME_CHARS};
 use crate::migrate::FORMAT_VERSION;
 
 /// Why a write failed, in the system's or SQLite's words.
@@ -46,6 +46,12 @@ pub enum Error {
         "cannot write {0}: {1}. Check that the folder is still there and can be written to, and that the disk has room"
     )]
     Unwritable(PathBuf, String),
+    /// A folder that was named has no session's file.
+    #[error("{0} holds no sessions (.{ENDING} files); name the folder that was given as --out")]
+    NoSessions(PathBuf),
+    /// No session has the participant who is to be erased.
+    #[error("{0}")]
+    NobodyToErase(String),
     /// What was asked for makes no sense for these records.
     #[error("{0}")]
     Refused(String),

@@ -5,21 +5,33 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_study::entries::Visit;
+use snapback_study::session_kind::SessionKind;
+
 use crate::file::{ENDING, folder_of};
 use crate::publish::Stamp;
-use crate::{Error, Listing, withdrawn};
+use crate::visits::Visits;
+use crate::{Error, Listing, VisitRecord, withdrawn};
+
+fn is_visible_with(path: &Path, ending: &str) -> bool {
+    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    !is_hidden && path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
 
 /// Whether a file is named as a session's is.
 pub(crate) fn is_session_file(path: &Path) -> bool {
-    let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(ENDING))
+    is_visible_with(path, ENDING)
 }
 
-/// The session files in a folder.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+/// The files in a folder that have this ending. A folder that is not there has none.
+pub(crate) fn files_in(folder: &Path, ending: &str) -> Result<HashSet<PathBuf>, Error> {
+    if !folder.is_dir() {
+        return Ok(HashSet::new());
+    }
     let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = entries.map_err(|error| Error::unreadable(folder, error))?;
-    files.retain(|path| is_session_file(path));
+    let mut files: HashSet<PathBuf> = entries.map_err(|error| Error::unreadable(folder, error))?;
+    files.retain(|path| is_visible_with(path, ending));
     Ok(files)
 }
 
@@ -27,12 +39,11 @@ fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 pub(crate) fn files_at(places: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     let mut files = Vec::new();
     for place in places {
-        let mut found = if place.is_file() { vec![place.clone()] } else { files_in(place)? };
+        place.metadata().map_err(|error| Error::unreadable(place, error))?;
+        let mut found =
+            if place.is_file() { vec![place.clone()] } else { Vec::from_iter(files_in(place, ENDING)?) };
         if found.is_empty() {
-            return Err(Error::Refused(format!(
-                "{} holds no sessions (.{ENDING} files); name the folder that was given as --out",
-                place.display()
-            )));
+            return Err(Error::NoSessions(place.clone()));
         }
         found.sort();
         files.extend(found);
@@ -70,19 +81,25 @@ pub struct Index {
     /// The first folder, if it is of several.
     folder: PathBuf,
     files: BTreeMap<PathBuf, Found>,
+    /// Those of that folder, from its first refresh.
+    visits: Visits,
 }
 
 impl Index {
+    fn unread(folder: &Path) -> Self {
+        Self { folder: folder.into(), files: BTreeMap::new(), visits: Visits::unread(folder) }
+    }
+
     /// Of a folder that a server writes to, which need not exist yet.
     pub fn of_folder(folder: &Path) -> Result<Self, Error> {
-        let mut index = Self { folder: folder.into(), files: BTreeMap::new() };
+        let mut index = Self::unread(folder);
         index.refresh()?;
         Ok(index)
     }
 
     /// Of these folders or files. Each folder must have some session.
     pub(crate) fn of_places(places: &[PathBuf]) -> Result<Self, Error> {
-        let mut index = Self { folder: places.first().cloned().unwrap_or_default(), files: BTreeMap::new() };
+        let mut index = Self::unread(places.first().map_or(Path::new(""), PathBuf::as_path));
         index.update(files_at(places)?)?;
         Ok(index)
     }
@@ -94,8 +111,40 @@ impl Index {
 
     /// Takes in what has changed in its folder.
     pub fn refresh(&mut self) -> Result<(), Error> {
-        let files = if self.folder.is_dir() { files_in(&self.folder)? } else { Vec::new() };
-        self.update(files)
+        // A server stores a seated visitor after it has made their session, so none is then without theirs.
+        self.visits.refresh()?;
+        self.update(Vec::from_iter(files_in(&self.folder, ENDING)?))?;
+        self.learn_clients_from_visits();
+        Ok(())
+    }
+
+    /// A session's file says what its people play in only from its first round, and its own bots join it a moment late.
+    fn learn_clients_from_visits(&mut self) {
+        let listings = self.files.values_mut().filter_map(|found| found.listing.as_mut().ok());
+        for listing in listings.filter(|listing| !listing.has_attempts && !listing.finished) {
+            let has_left = |id: &str| listing.joined.iter().any(|it| it.id == id && it.exit.is_some());
+            let seated = self.visits.seated_in(&listing.header.id);
+            let present = seated.filter(|visit| !visit.participant.as_deref().is_some_and(has_left));
+            let mut seats: Vec<_> = present.map(|visit| (visit.player, visit.client)).collect();
+            if !seats.is_empty() {
+                let has_had_people_in_all =
+                    self.visits.seated_in(&listing.header.id).count() >= listing.seats;
+                if !has_had_people_in_all {
+                    seats.push((PlayerKind::Bot, ClientKind::Native));
+                }
+                listing.kind = SessionKind::of(&seats);
+            }
+        }
+    }
+
+    /// Each of its folder's visits once, the earliest first.
+    pub fn visits(&self) -> Vec<&VisitRecord> {
+        self.visits.all()
+    }
+
+    /// Stores a visit to a series or a session. It is on the disk when this returns. `random` tells it from all others.
+    pub fn add_visit(&mut self, visit: &Visit, server: &str, pilot: bool, random: u64) -> Result<(), Error> {
+        self.visits.add(visit, server, pilot, random)
     }
 
     fn update(&mut self, files: Vec<PathBuf>) -> Result<(), Error> {
@@ -132,9 +181,14 @@ impl Index {
         self.files.values().filter_map(|found| found.listing.as_ref().ok())
     }
 
+    /// Each session's file that could not be read, and why.
+    pub fn unread_sessions(&self) -> impl Iterator<Item = (&Path, &Error)> {
+        self.files.iter().filter_map(|(path, found)| Some((path.as_path(), found.listing.as_ref().err()?)))
+    }
+
     /// Why each file that could not be read could not.
-    pub(crate) fn faults(&self) -> impl Iterator<Item = &Error> {
-        self.files.values().filter_map(|found| found.listing.as_ref().err())
+    pub fn faults(&self) -> impl Iterator<Item = &Error> {
+        self.unread_sessions().map(|(_, fault)| fault).chain(self.visits.faults())
     }
 
     /// Fails, naming each, if any file could not be read.

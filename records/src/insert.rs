@@ -19,7 +19,7 @@ pub(super) fn seat_number(seat: Seat) -> i64 {
     seat as i64 + 1
 }
 
-/// A way of ending as it is stored. Whether someone who stayed was released follows from the session's rounds.
+/// A way of ending as it is stored. Whether someone who stayed was released, or inattentive, follows from the session.
 pub fn parted(exit: Exit) -> &'static str {
     if exit.stayed() { Exit::Finished.name() } else { exit.name() }
 }

@@ -23,10 +23,11 @@ mod select;
 mod set_aside;
 mod store;
 mod unpack;
+mod visits;
 mod withdrawal;
 mod withdrawn;
 
-pub use assignment::next_assignment;
+pub use assignment::{Dealing, next_assignment};
 pub use error::Error;
 pub use file::{check_session_name, session_path};
 pub use gather::{gather, repeated_ids};
@@ -39,4 +40,5 @@ pub use reason::Reason;
 pub use rows::{ActionRecord, AnswerRecord, AttemptRecord, ParticipantRecord, SeatRecord};
 pub use store::Store;
 pub use unpack::stored_traces;
+pub use visits::VisitRecord;
 pub use withdrawal::Withdrawal;

@@ -7,6 +7,7 @@ use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::step::Exit;
 use snapback_study::entries::Header;
 use snapback_study::procedure::Completeness;
+use snapback_study::session_kind::SessionKind;
 
 use crate::copies::count_erasures;
 use crate::publish::Claim;
@@ -46,6 +47,12 @@ pub struct Listing {
     pub finished: bool,
     /// How much of it was played.
     pub completeness: Completeness,
+    /// How many seats it has.
+    pub seats: usize,
+    /// Whether any round has begun.
+    pub has_attempts: bool,
+    /// Who plays in it, and in what.
+    pub kind: SessionKind,
     /// How many of its rounds were played to their end.
     pub rounds_played: usize,
     /// Whether it has rounds that this release would make under other rules.
@@ -78,6 +85,9 @@ impl Listing {
             erasures: count_erasures(&reader),
             finished: reader.finished,
             completeness: reader.completeness(),
+            seats: reader.design.players,
+            has_attempts: !reader.attempts.is_empty(),
+            kind: reader.kind(),
             rounds_played: positions.filter(|&position| rounds.at(position).standing.is_some()).count(),
             has_earlier_rules: reader.has_earlier_rules(),
             joined: joined.collect(),

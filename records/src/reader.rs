@@ -14,6 +14,7 @@ use snapback_study::entries::{
 use snapback_study::measures::{Measures, ShotRow};
 use snapback_study::plan::{Design, Slot};
 use snapback_study::procedure::Completeness;
+use snapback_study::session_kind::{Players, SessionKind};
 use snapback_study::threshold::Track;
 
 use crate::mentions::without_id;
@@ -135,13 +136,19 @@ impl Reader {
         let mut reader = read(db, path).map_err(|error| Error::reading(path, error))?;
         reader.check().map_err(|cause| Error::damaged(path, cause))?;
         reader.mark_exclusions();
-        let exit_of_stayers = reader.completeness().exit();
-        for participant in &mut reader.participants {
-            if participant.exit.is_some_and(Exit::stayed) {
-                participant.exit = Some(exit_of_stayers);
+        reader.tell_stayers_apart();
+        Ok(reader)
+    }
+
+    /// All who stayed are stored as finished.
+    fn tell_stayers_apart(&mut self) {
+        let completeness = self.completeness();
+        for index in 0..self.participants.len() {
+            if self.participants[index].exit.is_some_and(Exit::stayed) {
+                let is_inattentive = self.is_inattentive(&self.participants[index].person.id);
+                self.participants[index].exit = Some(completeness.exit(is_inattentive));
             }
         }
-        Ok(reader)
     }
 
     fn mark_exclusions(&mut self) {
@@ -253,9 +260,29 @@ impl Reader {
     /// How many attention checks someone was given, and how many of them they failed.
     pub fn attention_checks(&self, id: &str) -> (usize, usize) {
         let own = self.answers.iter().map(|given| &given.answer).filter(|answer| answer.participant == id);
-        let results =
-            own.filter_map(|answer| self.design.flow.passes(&answer.question, answer.value.as_deref()));
-        results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
+        self.design
+            .flow
+            .attention_checks(own.map(|answer| (answer.question.as_str(), answer.value.as_deref())))
+    }
+
+    /// Whether someone has failed more of those than the plan allows.
+    pub fn is_inattentive(&self, id: &str) -> bool {
+        let (_, failed) = self.attention_checks(id);
+        self.design.flow.excludes(failed)
+    }
+
+    /// Who played in it and in what: in its latest round or, before any, as far as that is known.
+    pub fn kind(&self) -> SessionKind {
+        let Some(attempt) = self.attempts.last() else {
+            let present = self.participants.iter().filter(|it| it.exit.is_none_or(Exit::stayed));
+            let kinds: Vec<PlayerKind> = present.map(|it| it.person.kind).collect();
+            return SessionKind { players: Players::of(&kinds), clients: None };
+        };
+        let seats = attempt
+            .seats
+            .iter()
+            .filter_map(|seat| Some((self.participant(&seat.participant)?.person.kind, seat.client)));
+        SessionKind::of(&seats.collect::<Vec<_>>())
     }
 
     /// Its tracks, if it is a threshold task.

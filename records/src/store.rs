@@ -127,7 +127,7 @@ impl Store {
     /// Ends an unfinished session of the index's folder for good, as the experimenter's order would have.
     pub fn abandon(index: &Index, path: &Path) -> Result<(), Error> {
         let (mut store, reader) = Self::take_up(index, path.into())?;
-        let mut entries = vec![Entry::Acted(Action::End)];
+        let mut entries = vec![Entry::Acted(Action::End { left: None })];
         for participant in reader.participants.iter().filter(|participant| participant.exit.is_none()) {
             entries.push(Entry::Parted(participant.person.id.clone(), Exit::Dismissed));
         }
@@ -195,10 +195,15 @@ impl Store {
         };
         open.publish().map_err(failed)?;
         self.warnings.push(format!(
-            "Another program, such as a sync client, changed {}. The server has put its own back, and nothing is lost; {other}",
+            "Another program, such as a sync client, changed {}. The server has put its own back, and nothing of this session is lost; {other}",
             self.path.display()
         ));
         Ok(())
+    }
+
+    /// Removes the file of a session in which nothing has happened. Returns whether it could.
+    pub fn discard(self) -> bool {
+        fs::remove_file(&self.path).is_ok()
     }
 
     /// The session's file.

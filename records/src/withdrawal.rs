@@ -13,6 +13,7 @@ use crate::index::files_at;
 use crate::leftovers::{Leftover, holds};
 use crate::mentions::is_distinctive;
 use crate::publish::Claim;
+use crate::visits::Visits;
 use crate::withdrawn::names;
 use crate::{Error, Index, Reader};
 
@@ -121,6 +122,39 @@ impl Withdrawal {
         session: Option<&str>,
         everywhere: bool,
     ) -> Result<Self, Error> {
+        let study_of =
+            |place: &PathBuf| if place.is_file() { folder_of(place).into() } else { place.clone() };
+        let visits = distinct(places.iter().map(study_of))
+            .iter()
+            .map(|study| Visits::of_folder(study))
+            .collect::<Result<Vec<_>, _>>()?;
+        let visits_of = |sessions| visits.iter().flat_map(|it| it.files_of(id, sessions)).collect::<Vec<_>>();
+        let mut withdrawal = match Self::find_in_sessions(places, id, session, everywhere) {
+            // They came, and had no seat.
+            Err(Error::NoSessions(_) | Error::NobodyToErase(_))
+                if session.is_none() && !visits_of(None).is_empty() =>
+            {
+                Self::of(Vec::new(), true)?
+            }
+            found => found?,
+        };
+        let sessions: BTreeSet<String> = withdrawal.own().map(|each| each.session_id.clone()).collect();
+        let files = visits_of(session.map(|_| &sessions));
+        if !files.is_empty() {
+            withdrawal.also_remove(
+                "their visits to the waiting room, and so their row of the roster".into(),
+                files,
+            );
+        }
+        Ok(withdrawal)
+    }
+
+    fn find_in_sessions(
+        places: &[PathBuf],
+        id: &str,
+        session: Option<&str>,
+        everywhere: bool,
+    ) -> Result<Self, Error> {
         let files = files_with_copies(places)?;
         let mut erasures = Vec::new();
         let mut sessions = BTreeSet::new();
@@ -146,7 +180,7 @@ impl Withdrawal {
             leftovers.extend(Leftover::all_in(&folder)?);
         }
         if erasures.iter().all(|each| each.participant.is_none()) {
-            return Err(Error::Refused(why_nothing_to_erase(id, &ids, &leftovers)?));
+            return Err(Error::NobodyToErase(why_nothing_to_erase(id, &ids, &leftovers)?));
         }
         check_is_one_person(&erasures, id, everywhere)?;
         let is_studywide = session.is_none() && is_given_id(&erasures) && is_distinctive(id);

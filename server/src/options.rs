@@ -7,6 +7,8 @@ pub struct Options {
     pub recorded: bool,
     /// Whether rounds keep replays.
     pub replays: bool,
+    /// Whether people come from outside. The host then hands out their visits too, and holds them to the plan's `require_id`.
+    pub live: bool,
     /// Whether players may change settings as they play.
     pub playground: bool,
     /// Whether bots are asked what people are, for a rehearsal of the analysis.
@@ -18,5 +20,5 @@ pub struct Options {
 impl Options {
     /// Those of a study: everything is stored.
     pub const STUDY: Self =
-        Self { recorded: true, replays: true, playground: false, ask_bots: false, own_bots: 0 };
+        Self { recorded: true, replays: true, live: false, playground: false, ask_bots: false, own_bots: 0 };
 }

@@ -14,6 +14,7 @@ use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::{ClientKind, Hello, PlayerKind};
 use snapback_shared::protocol::input::Inputs;
 use snapback_shared::protocol::message::{ToClient, ToServer, Welcome};
+use snapback_shared::protocol::step::Banner;
 use snapback_shared::time::{MS, Micros, SECOND, Tick, percentile};
 use snapback_study::plan::Screening;
 
@@ -28,6 +29,19 @@ const BURST: usize = 8;
 pub(crate) const SILENCE: Micros = 3 * SECOND;
 /// How long a client is kept for telling someone that their part is over.
 pub(crate) const PARTING: Micros = 5 * SECOND;
+
+/// How long before someone is dismissed as idle they are told so.
+const IDLE_WARNING: Micros = 60 * SECOND;
+
+/// The time to a deadline, as a participant is told it.
+pub(crate) fn seconds_until(now: Micros, deadline: Micros) -> u32 {
+    ((deadline - now + SECOND - 1) / SECOND).try_into().unwrap_or(0)
+}
+
+/// For someone who is dismissed at `deadline` unless they do something, once that is near.
+pub(crate) fn idle_warning(now: Micros, deadline: Micros) -> Option<Banner> {
+    (deadline - now <= IDLE_WARNING).then(|| Banner::Idle(seconds_until(now, deadline)))
+}
 
 /// What has come from a client.
 pub(crate) enum Heard {
@@ -61,6 +75,8 @@ pub(crate) struct Peer {
     pub traffic: Option<Traffic>,
     /// When each datagram crossed to or from the real network, while a round is on.
     pub wire: Option<WireLog>,
+    /// The one that it was last sent.
+    banner: Option<Banner>,
     /// Whether the connection may have whole messages that are not yet read.
     has_mail: bool,
     /// Working space for a datagram or a message.
@@ -85,6 +101,7 @@ impl Peer {
             link_test: None,
             traffic: None,
             wire: None,
+            banner: None,
             has_mail: false,
             buffer: Vec::new(),
         }
@@ -145,6 +162,13 @@ impl Peer {
     pub(crate) fn is_newly_blocked(&mut self, now: Micros, in_round: bool) -> bool {
         let waiting = !in_round && self.connection.backlog() > 0;
         self.blockage.observe(now, &self.connection, waiting, SERVER_PATIENCE)
+    }
+
+    /// Sends a banner, unless it has that one.
+    pub(crate) fn show_banner(&mut self, banner: Option<Banner>) {
+        if std::mem::replace(&mut self.banner, banner) != banner {
+            self.connection.post(&ToClient::Banner(banner));
+        }
     }
 
     /// Ends the emulation of its link.

@@ -1,6 +1,7 @@
 //! Measures a newcomer's link and frame rate, before they get a seat.
 
 use snapback_shared::net::connection::{Connection, Fate};
+use snapback_shared::protocol::step::Cause;
 use snapback_shared::time::{Micros, SECOND, as_ms, percentile};
 use snapback_study::plan::Screening;
 
@@ -11,7 +12,8 @@ const MOST_SAMPLES: usize = 2000;
 
 /// How a screening came out.
 pub(crate) struct Verdict {
-    pub passes: bool,
+    /// What did not pass, if anything. A low frame rate lengthens a browser's round trip too, so it comes first.
+    pub failed: Option<Cause>,
     /// What was measured, for the log.
     pub words: String,
 }
@@ -73,16 +75,17 @@ impl LinkTest {
         let sent_up = connection.newest_received() - self.before;
         let lost = self.lost + sent_up.saturating_sub(self.came);
         let loss_pct = 100.0 * f64::from(lost) / f64::from((self.taken + self.lost + sent_up).max(1));
-        let passes = limits.max_rtt_ms.is_none_or(|most| round_trip_ms <= most)
-            && limits.max_loss_pct.is_none_or(|most| loss_pct <= most)
-            && limits.min_fps.is_none_or(|least| is_bot || f64::from(self.fps) >= least);
+        let is_too_slow = limits.min_fps.is_some_and(|least| !is_bot && f64::from(self.fps) < least);
+        let is_too_far = limits.max_rtt_ms.is_some_and(|most| round_trip_ms > most)
+            || limits.max_loss_pct.is_some_and(|most| loss_pct > most);
+        let failed = if is_too_slow { Some(Cause::FrameRate) } else { is_too_far.then_some(Cause::Network) };
         let mut words = format!("round trip {round_trip_ms:.0} ms, loss {loss_pct:.1}%");
         if self.fps > 0 || limits.min_fps.is_some() {
             words += &format!(", {} frames a second", self.fps);
         }
-        if !passes {
+        if failed.is_some() {
             words += &format!("; the plan needs {}", limits.describe());
         }
-        Some(Verdict { passes, words })
+        Some(Verdict { failed, words })
     }
 }

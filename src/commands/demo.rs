@@ -36,7 +36,7 @@ fn play(args: &Args, window: bool) -> Result<PathBuf> {
     let opening = Opening { bots, ..Opening::default() };
     let opened =
         StudyFolder::open(Index::of_folder(&args.out)?, &plan, opening, Box::new(rand::random), &log)?;
-    let service = Service::start(opened.context("there is no session to play")?, socket)?;
+    let mut service = Service::start(opened, socket)?;
     let start = Start::Join {
         server: service.host.address()?,
         code: Some(service.folder.code.clone()),

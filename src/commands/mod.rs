@@ -15,18 +15,20 @@ mod play;
 mod power;
 mod replay;
 mod report;
+mod roster;
 mod serve;
 mod settings;
+mod signals;
 mod simulate;
 mod tutorial;
 mod withdraw;
 mod words;
 
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Parser, Subcommand};
+pub(crate) use signals::interrupted;
 use snapback_records::{Index, Listing};
 use snapback_study::plan::{LOUD, Overrides, Plan};
 
@@ -55,6 +57,7 @@ enum Command {
     Simulate(simulate::Args),
     Export(export::Args),
     Report(report::Args),
+    Roster(roster::Args),
     Replay(replay::Args),
     Learn(learn::Args),
     Withdraw(withdraw::Args),
@@ -74,6 +77,7 @@ impl Cli {
             Some(Command::Simulate(args)) => simulate::run(args),
             Some(Command::Replay(args)) => replay::run(args),
             Some(Command::Report(args)) => report::run(args),
+            Some(Command::Roster(args)) => roster::run(args),
             Some(Command::Demo(args)) => demo::run(args),
             Some(Command::Doctor(args)) => doctor::run(args),
             Some(Command::Init(args)) => init::run(args),
@@ -101,9 +105,14 @@ pub(crate) fn say(text: impl std::fmt::Display) {
     drop(writeln!(std::io::stdout(), "{text}"));
 }
 
-/// Prints a line of progress, with the time of day in UTC.
+/// A line of progress, with the time of day in UTC.
+pub(crate) fn stamped(line: &str) -> String {
+    format!("{} {line}", chrono::Utc::now().format("%H:%M:%SZ"))
+}
+
+/// Prints one.
 pub(crate) fn log(line: &str) {
-    drop(writeln!(std::io::stderr(), "{} {line}", chrono::Utc::now().format("%H:%M:%SZ")));
+    drop(writeln!(std::io::stderr(), "{}", stamped(line)));
 }
 
 /// Prints remarks that are no errors.
@@ -164,11 +173,4 @@ pub(crate) fn tell_undrawable(text: &str) {
             "{LOUD}the game's font lacks letters such as {lacking}; participants would see boxes"
         )]);
     }
-}
-
-/// Catches Ctrl-C and requests to terminate, and returns a way to ask whether one has come.
-pub(crate) fn interrupted() -> Result<impl Fn() -> bool + Sync> {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)).context("cannot catch Ctrl-C")?;
-    Ok(|| INTERRUPTED.load(Ordering::Relaxed))
 }

@@ -16,7 +16,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let local = LocalGames::new()?;
-    let game = LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true };
+    let game = LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true, content: None };
     // A wrong setting is named even where there is no display.
     local.plan(&game).map_err(Error::msg)?;
     Ok(snapback_game::run(None, Start::Play(game), local)?)

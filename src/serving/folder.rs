@@ -1,7 +1,6 @@
-//! A study's folder, as its server uses it: which sessions to resume, and each new one's name, row and file. It keeps no
-//! time, so a study in virtual time uses it too.
+//! A study's folder, as its server opens it: which sessions to resume, and each new one's name, row and file.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,10 +8,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use snapback_records::publish::{Claim, Lock};
-use snapback_records::{Error, Index, Listing, Store, next_assignment};
-use snapback_server::{Earlier, Host, Options, Pairing, join_code};
-use snapback_study::entries::{Header, Progress};
+use snapback_records::{Dealing, Error, Index, Listing, Store, next_assignment};
+use snapback_server::{Host, Options, Pairing, Tally, join_code};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::{Header, Progress, Visit};
 use snapback_study::plan::{Order, Plan};
+use snapback_study::session_kind::{Players, SessionKind};
 
 use super::series::{self, Names};
 
@@ -32,7 +33,7 @@ pub struct Opening {
     pub station: (u32, u32),
     /// How many of the last seats are for the server's own bots.
     pub bots: usize,
-    /// If it is a series, its terms, with how many sessions it has in all.
+    /// If it is a series, its terms.
     pub series: Option<Pairing>,
 }
 
@@ -54,30 +55,36 @@ pub struct Opened {
 
 /// The folder of a running server.
 pub struct StudyFolder {
-    index: Index,
+    pub(super) index: Index,
     plan: Arc<Plan>,
-    opening: Opening,
+    pub(super) opening: Opening,
     /// Draws ids, seeds and codes.
-    random: Box<dyn FnMut() -> u64 + Send>,
+    pub(super) random: Box<dyn FnMut() -> u64 + Send>,
     /// The join code.
     pub code: String,
+    /// The name of the series, or of the one session.
+    pub(super) name: String,
     /// If it is a series.
-    names: Option<Names>,
+    pub(super) names: Option<Names>,
     /// The ids of the sessions that this server has.
-    served: BTreeSet<String>,
-    /// How many people of each other session its host has been told of, by the session's id.
-    told: BTreeMap<String, usize>,
+    pub(super) served: BTreeSet<String>,
+    /// The ids of the other sessions that have finished, and whose people its host has been told of.
+    pub(super) told: BTreeSet<String>,
+    /// Visits that are not yet on the disk.
+    pub(super) unstored: VecDeque<Visit>,
+    /// What the experimenter has been told is wrong.
+    pub(super) warned: Vec<String>,
 }
 
 impl StudyFolder {
-    /// Resumes or begins what `opening` asks for. There is nothing to serve if it is a series whose sessions are all over.
+    /// Resumes or begins what `opening` asks for.
     pub fn open(
         index: Index,
         plan: &Arc<Plan>,
         opening: Opening,
         mut random: Box<dyn FnMut() -> u64 + Send>,
         log: &dyn Fn(&str),
-    ) -> Result<Option<Opened>> {
+    ) -> Result<Opened> {
         let code = opening.code.clone().unwrap_or_else(|| join_code(random()));
         let folder = Self {
             index,
@@ -85,13 +92,16 @@ impl StudyFolder {
             opening,
             random,
             code,
+            name: String::new(),
             names: None,
             served: BTreeSet::new(),
-            told: BTreeMap::new(),
+            told: BTreeSet::new(),
+            unstored: VecDeque::new(),
+            warned: Vec::new(),
         };
         match folder.opening.series {
             Some(pairing) => folder.open_series(pairing, log),
-            None => folder.open_one(log).map(Some),
+            None => folder.open_one(log),
         }
     }
 
@@ -100,22 +110,29 @@ impl StudyFolder {
         let (store, header, progress) = match resumed {
             Some(resumed) => resumed,
             None => {
-                let (store, header) = self.begin(log)?;
+                let (store, header) = self.begin_one(log)?;
                 self.tell_of_others(&self.index.sessions(), log);
                 (store, header, Progress::default())
             }
         };
         self.code = self.opening.code.clone().unwrap_or_else(|| header.code.clone());
+        self.name.clone_from(&header.name);
         self.served.insert(header.id.clone());
         let mut host = self.host(None);
         host.add(0, header, progress);
         Ok(Opened { folder: self, host, stores: vec![store] })
     }
 
-    fn open_series(mut self, pairing: Pairing, log: &dyn Fn(&str)) -> Result<Option<Opened>> {
-        // Nobody may take part twice, so no file can be done without.
-        self.index.check().context("cannot tell who has taken part")?;
+    fn open_series(mut self, pairing: Pairing, log: &dyn Fn(&str)) -> Result<Opened> {
+        if !self.path().exists() {
+            log(&format!("{} is a new folder, so the series begins afresh", self.path().display()));
+        }
         let mut names = Names::claim(self.path(), &self.plan, &self.opening)?;
+        // The files may have changed before the series was ours.
+        self.index.refresh()?;
+        if let Some((_, fault)) = self.index.unread_sessions().find(|(path, _)| names.is_own_file(path)) {
+            return Err(fault.clone()).context("cannot tell how far the series has come");
+        }
         let (mut own, others): (Vec<&Listing>, Vec<&Listing>) =
             self.index.sessions().into_iter().partition(|it| names.number_of(it).is_some());
         own.sort_by_key(|listing| names.number_of(listing));
@@ -130,10 +147,9 @@ impl StudyFolder {
         }
         self.code = names.lasting_code(self.opening.code.as_deref(), &own, self.code.clone())?;
 
-        let to_come = pairing.sessions.saturating_sub(own.iter().filter(|it| !it.joined.is_empty()).count());
-        let mut unbegun = 0;
+        let mut finished = Tally::default();
         let mut resumed = Vec::new();
-        for listing in own.iter().filter(|listing| !listing.finished) {
+        for listing in own {
             let name = &listing.header.name;
             if listing.is_empty() {
                 // The server died between making it and seating anyone.
@@ -141,68 +157,40 @@ impl StudyFolder {
                 fs::remove_file(&listing.path).map_err(|error| Error::unwritable(&listing.path, error))?;
                 continue;
             }
-            if listing.joined.is_empty() {
-                unbegun += 1;
-                if unbegun > to_come {
-                    // Nobody would be seated in it, so it would never end.
-                    continue;
-                }
-            }
-            let found = self.resume(name, log)?;
-            resumed.push(found.with_context(|| {
-                format!("to resume session {name}, rename {} to {name}.sqlite", listing.path.display())
-            })?);
-        }
-        if to_come == 0 && resumed.is_empty() {
-            return Ok(None);
-        }
-        for listing in own.iter().filter(|listing| !listing.is_empty()) {
             names.reserve(listing);
+            if listing.joined.is_empty() {
+                continue;
+            } else if listing.finished {
+                finished.add(listing.completeness);
+            } else {
+                let advice = || {
+                    format!("to resume session {name}, rename {} to {name}.sqlite", listing.path.display())
+                };
+                resumed.push(self.resume(name, log)?.with_context(advice)?);
+            }
         }
+        self.name.clone_from(&names.prefix);
         self.names = Some(names);
         self.served.extend(resumed.iter().map(|(_, header, _)| header.id.clone()));
-        let mut host = self.host(Some(Pairing { sessions: to_come, ..pairing }));
+        let mut host = self.host(Some(pairing));
+        host.count_finished(finished);
+        host.remember_visits(
+            self.index.visits().into_iter().filter(|it| it.server == self.name).map(|it| &it.visit),
+        );
         let mut stores = Vec::new();
         for (store, header, progress) in resumed {
             host.add(0, header, progress);
             stores.push(store);
         }
-        Ok(Some(Opened { folder: self, host, stores }))
+        Ok(Opened { folder: self, host, stores })
     }
 
     /// A host with no session, which knows who took part in the folder's others.
     fn host(&mut self, pairing: Option<Pairing>) -> Host {
-        let options = Options { own_bots: self.opening.bots, ..Options::STUDY };
+        let options = Options { own_bots: self.opening.bots, live: true, ..Options::STUDY };
         let mut host = Host::new(self.plan.clone(), options, self.code.clone(), pairing);
         host.remember(self.untold());
         host
-    }
-
-    /// Who has joined a session that is not this server's, since its host was last told: at another server, say.
-    pub fn newly_joined_elsewhere(&mut self) -> Vec<Earlier> {
-        // A folder that cannot be read stops the next session from being made, and that is reported.
-        drop(self.index.refresh());
-        self.untold()
-    }
-
-    fn untold(&mut self) -> Vec<Earlier> {
-        let is_own =
-            |listing: &Listing| self.names.as_ref().is_some_and(|it| it.number_of(listing).is_some());
-        let mut sessions = self.index.sessions();
-        sessions.retain(|listing| !listing.header.pilot && !self.served.contains(&listing.header.id));
-        sessions.retain(|listing| self.told.get(&listing.header.id) != Some(&listing.joined.len()));
-        // Of two parts under one id, the later is remembered.
-        sessions.sort_by_key(|listing| is_own(listing));
-        let mut people = Vec::new();
-        for listing in sessions {
-            self.told.insert(listing.header.id.clone(), listing.joined.len());
-            for person in listing.people().filter(|person| person.named) {
-                // The series' own people may be shown their last page again.
-                let exit = person.exit.filter(|_| is_own(listing));
-                people.push(Earlier { id: person.id.clone(), session: listing.header.name.clone(), exit });
-            }
-        }
-        people
     }
 
     /// Takes up the session of this name, if the folder has it.
@@ -217,12 +205,16 @@ impl StudyFolder {
         Ok(Some((store, header, progress)))
     }
 
-    /// Makes a session with the next group and row.
-    pub fn begin(&mut self, log: &dyn Fn(&str)) -> Result<(Store, Header)> {
-        // Held until the file is there, so that servers which start together take different rows.
-        let lock_file = self.path().join(".order.lock");
-        let lock = fs::create_dir_all(self.path()).and_then(|()| Lock::wait_for(&lock_file, ORDER_PATIENCE));
-        let _lock = lock.map_err(|error| Error::unwritable(self.path(), error))?;
+    /// Keeps other servers from dealing a row, or seating anyone, for as long as it is held.
+    pub(super) fn lock_order(&self) -> Result<Lock, Error> {
+        Lock::wait_for(&self.path().join(".order.lock"), ORDER_PATIENCE)
+            .map_err(|error| Error::unwritable(self.path(), error))
+    }
+
+    /// Makes a lab's session, before its people come.
+    fn begin_one(&mut self, log: &dyn Fn(&str)) -> Result<(Store, Header)> {
+        fs::create_dir_all(self.path()).map_err(|error| Error::unwritable(self.path(), error))?;
+        let _lock = self.lock_order()?;
         // Only a balanced order, and groups, cannot do without the other sessions.
         match self.index.refresh().and_then(|()| self.index.check()) {
             Err(error) if self.plan.order == Order::Latin => {
@@ -234,12 +226,19 @@ impl StudyFolder {
             Err(error) => log(&format!("warning: {error}")),
             Ok(()) => {}
         }
-        let header = self.next_header();
+        let mut seats = vec![PlayerKind::Human; self.plan.players - self.opening.bots];
+        seats.resize(self.plan.players, PlayerKind::Bot);
+        self.create(SessionKind { players: Players::of(&seats), clients: None })
+    }
+
+    /// Makes a session with the next group and row of its kind. The order must be locked, and the index fresh.
+    pub(super) fn create(&mut self, kind: SessionKind) -> Result<(Store, Header)> {
+        let header = self.next_header(kind);
         self.served.insert(header.id.clone());
         Ok((Store::create(self.path(), &header, &self.plan)?, header))
     }
 
-    fn next_header(&mut self) -> Header {
+    fn next_header(&mut self, kind: SessionKind) -> Header {
         let id = format!("{:016x}{:016x}", (self.random)(), (self.random)());
         // 63 bits, so that every tool can hold it as a whole number.
         let seed = (self.random)() >> 1;
@@ -250,7 +249,11 @@ impl StudyFolder {
             (None, None) => format!("{}-{}", chrono::Utc::now().format("%Y%m%d-%H%M"), &id[..4]),
         };
         let Opening { station, pilot, .. } = self.opening;
-        let assignment = next_assignment(&sessions, &self.plan, station, pilot);
+        let assignment = next_assignment(
+            &sessions,
+            &self.plan,
+            Dealing { station, pilot, kind, in_series: self.names.is_some() },
+        );
         Header { name, code: self.code.clone(), pilot, ..Header::new(&self.plan, id, seed, assignment) }
     }
 
@@ -281,6 +284,11 @@ impl StudyFolder {
     /// Where it is.
     pub fn path(&self) -> &Path {
         self.index.folder()
+    }
+
+    /// Whether its sessions are rehearsals.
+    pub fn is_pilot(&self) -> bool {
+        self.opening.pilot
     }
 
     /// The start of the sessions' names, if it is a series.

@@ -3,6 +3,7 @@
 pub mod addresses;
 mod crew;
 mod folder;
+mod lobby;
 mod series;
 
 use std::collections::BTreeMap;
@@ -13,17 +14,17 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 pub use crew::Crew;
 pub use folder::{Opened, Opening, StudyFolder};
+pub use lobby::{Attended, HostAccess};
 use snapback_records::{Reader, Store};
-use snapback_server::{Console, Ending, RunningHost, RunningSession};
+use snapback_server::{Console, Ending, Host, RunningHost, RunningSession};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::counted::counted;
 use snapback_study::entries::{Entry, Header, Progress};
 use snapback_study::plan::Plan;
 
-/// How soon a session that could not be made is tried again.
-const RETRY: Duration = Duration::from_secs(5);
-/// How often the folder is looked at while anyone is in the lobby.
+/// How often the folder is looked at while anyone is in the lobby or something has failed, and how often otherwise.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
+const LOOK_IN_QUIET: Duration = Duration::from_secs(5);
 /// The pause in a loop that has nothing to wait on.
 const BREATH: Duration = Duration::from_millis(100);
 
@@ -50,6 +51,10 @@ pub struct Service {
     fresh: Vec<(usize, Store)>,
     /// How many sessions it began with.
     at_start: usize,
+    /// When the folder was last looked at.
+    looked: Option<Instant>,
+    /// Whether something could not be done there.
+    has_failed: bool,
 }
 
 /// A session whose thread stores it.
@@ -95,7 +100,15 @@ impl Service {
     pub fn start(opened: Opened, socket: UdpSocket) -> Result<Self> {
         let Opened { folder, host, stores } = opened;
         let host = RunningHost::start(socket, host).context("cannot start the server")?;
-        Ok(Self { host, folder, at_start: stores.len(), fresh: stores.into_iter().enumerate().collect() })
+        let at_start = stores.len();
+        Ok(Self {
+            host,
+            folder,
+            at_start,
+            fresh: stores.into_iter().enumerate().collect(),
+            looked: None,
+            has_failed: false,
+        })
     }
 
     /// Shows a console the sessions that it began with. Call it before [`Service::run`].
@@ -116,18 +129,25 @@ impl Service {
         if self.folder.prefix().is_some() { format!("{name}: ") } else { String::new() }
     }
 
-    /// Tells the host who has taken part elsewhere in the folder meanwhile.
-    fn look_at_folder(&mut self) {
-        let people = self.folder.newly_joined_elsewhere();
-        self.host.with(|host, _| host.remember(people));
-    }
-
-    fn make_session(&mut self, log: &dyn Fn(&str)) -> Result<()> {
-        let (store, header) = self.folder.begin(log)?;
-        self.look_at_folder();
-        let number = self.host.with(|host, now| host.add(now, header, Progress::default()));
-        self.fresh.push((number, store));
-        Ok(())
+    /// Waits a moment for the host to want something, and does that. Returns false if its network has stopped.
+    fn attend_lobby(&mut self, log: &dyn Fn(&str)) -> bool {
+        let is_up = self.host.wait();
+        let (notices, has_guests) = self.host.with(|host, _| (host.take_notices(), host.has_guests()));
+        for line in &notices {
+            log(line);
+        }
+        let period = if has_guests || self.has_failed { LOOK_EVERY } else { LOOK_IN_QUIET };
+        let look = self.looked.is_none_or(|looked| looked.elapsed() >= period);
+        if self.has_failed && !look {
+            thread::sleep(BREATH);
+            return is_up;
+        } else if look {
+            self.looked = Some(Instant::now());
+        }
+        let Attended { begun, has_failed } = self.folder.attend(&mut self.host, look, log);
+        self.has_failed = has_failed;
+        self.fresh.extend(begun);
+        is_up
     }
 
     /// Starts the own bots of a session that has begun, and gives it to the console.
@@ -159,11 +179,7 @@ impl Service {
             }
             Ok((store, Ending::Stopped)) => {
                 let is_unused = self.host.with(|host, _| is_unused(host.session(number).progress()));
-                if is_unused && std::fs::remove_file(store.path()).is_ok() {
-                    Conclusion::Unused
-                } else {
-                    Conclusion::Stopped
-                }
+                if is_unused && store.discard() { Conclusion::Unused } else { Conclusion::Stopped }
             }
             Ok((_, Ending::Failed(cause))) => Conclusion::Failed(vec![(name, cause)]),
             Err(_) => {
@@ -175,14 +191,12 @@ impl Service {
 
     /// Serves until every session is over, or `stop` says so.
     pub fn run(
-        mut self,
+        &mut self,
         console: Option<&Console>,
         log: &(dyn Fn(&str) + Sync),
         stop: &dyn Fn() -> bool,
     ) -> Conclusion {
         let mut conclusions = Vec::new();
-        let mut next_try = Instant::now();
-        let mut next_look = Instant::now();
         thread::scope(|scope| {
             let mut running = BTreeMap::new();
             loop {
@@ -195,43 +209,40 @@ impl Service {
                             store_session(&session, &mut store, &|line| log(&format!("{lead}{line}")));
                         (store, ending)
                     });
-                    running.insert(number, Running { name, thread, crew: None });
+                    let mut session = Running { name, thread, crew: None };
+                    self.attend(number, &mut session, console, log);
+                    running.insert(number, session);
                 }
-                let is_up = self.host.wait();
-                if next_look <= Instant::now() && self.host.with(|host, _| host.has_guests()) {
-                    self.look_at_folder();
-                    next_look = Instant::now() + LOOK_EVERY;
-                }
-                let is_stopping = stop();
-                let (notices, begun, wants_session, is_over) = self.host.with(|host, now| {
-                    if is_stopping {
-                        host.stop(now);
-                    }
-                    (host.take_notices(), host.take_begun(), host.wants_session(), host.over())
-                });
-                for line in &notices {
-                    log(line);
-                }
-                for number in begun {
-                    if let Some(session) = running.get_mut(&number) {
-                        self.attend(number, session, console, log);
-                    }
-                }
-                if wants_session && Instant::now() < next_try {
-                    thread::sleep(BREATH);
-                } else if wants_session && let Err(error) = self.make_session(log) {
-                    log(&format!("warning: nobody can be paired, since no session can be made: {error:#}"));
-                    next_try = Instant::now() + RETRY;
+                let is_up = self.attend_lobby(log);
+                if stop() {
+                    self.host.with(Host::stop);
                 }
                 for (number, session) in running.extract_if(.., |_, session| session.thread.is_finished()) {
                     conclusions.push(self.conclude(number, session, log));
                 }
-                if running.is_empty() && (self.fresh.is_empty() && is_over || !is_up) {
+                if running.is_empty()
+                    && (self.fresh.is_empty() && self.host.with(|host, _| host.over()) || !is_up)
+                {
                     break;
                 }
             }
         });
+        self.finish_visits(log);
         self.sum_up(conclusions)
+    }
+
+    /// After the last session, goes on showing people their last pages until `stop` says so.
+    pub fn stay_up(&mut self, log: &dyn Fn(&str), stop: &dyn Fn() -> bool) {
+        while !stop() && self.attend_lobby(log) {}
+        self.host.with(Host::stop);
+        self.finish_visits(log);
+    }
+
+    fn finish_visits(&mut self, log: &dyn Fn(&str)) {
+        for line in self.host.with(|host, _| host.take_notices()) {
+            log(&line);
+        }
+        self.folder.attend(&mut self.host, false, log);
     }
 
     fn sum_up(&self, conclusions: Vec<Conclusion>) -> Conclusion {
@@ -241,12 +252,10 @@ impl Service {
                 failures.extend(own.iter().cloned());
             }
         }
-        let sessions_left = self.host.with(|host, _| host.sessions_left());
+        let is_done = self.host.with(|host, _| host.is_done());
         if !failures.is_empty() {
             Conclusion::Failed(failures)
-        } else if sessions_left == 0
-            && conclusions.iter().all(|conclusion| *conclusion == Conclusion::Finished)
-        {
+        } else if is_done && conclusions.iter().all(|conclusion| *conclusion == Conclusion::Finished) {
             Conclusion::Finished
         } else if self.folder.prefix().is_none() && conclusions == [Conclusion::Unused] {
             Conclusion::Unused

@@ -46,6 +46,22 @@ impl Names {
         Ok(Self { prefix, latest: 0, code_file, claim })
     }
 
+    /// Fails if the folder is no longer the one that the series is in. A copy that is put in its place will do.
+    pub(super) fn check_folder(&mut self, folder: &Path, code: &str) -> Result<()> {
+        let has_code = fs::read_to_string(&self.code_file).is_ok_and(|kept| kept.trim() == code);
+        if !has_code && self.claim.is_in_place() {
+            self.claim.replace(code.as_bytes())?;
+        } else if !has_code || !self.claim.renew() {
+            bail!("the study's folder is no longer at {}; put it back there", folder.display());
+        }
+        Ok(())
+    }
+
+    /// Whether a file is named as one of this series' is.
+    pub(super) fn is_own_file(&self, path: &Path) -> bool {
+        path.file_stem().and_then(|stem| self.number_in(stem.to_str()?)).is_some()
+    }
+
     /// Sees to it that no later session has the name of this one.
     pub(super) fn reserve(&mut self, session: &Listing) {
         self.latest = self.latest.max(self.number_of(session).unwrap_or(0));
@@ -67,9 +83,12 @@ impl Names {
 
     /// A session's number, if it is of this series.
     pub(super) fn number_of(&self, session: &Listing) -> Option<usize> {
-        let own = &session.header.name;
+        self.number_in(&session.header.name)
+    }
+
+    fn number_in(&self, own: &str) -> Option<usize> {
         let digits = own.strip_prefix(&self.prefix)?.strip_prefix('-')?;
-        digits.parse::<u16>().ok().map(usize::from).filter(|&number| name(&self.prefix, number) == *own)
+        digits.parse::<u16>().ok().map(usize::from).filter(|&number| name(&self.prefix, number) == own)
     }
 
     /// The join code, which is in the series' link and so must last. A session forgets it when it finishes.

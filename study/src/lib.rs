@@ -9,5 +9,6 @@ mod outline;
 pub mod plan;
 pub mod procedure;
 pub mod script;
+pub mod session_kind;
 pub mod table;
 pub mod threshold;

@@ -46,7 +46,7 @@ fn a_file_that_is_rolled_back_in_mid_round_is_set_aside_and_nothing_is_lost() {
     server.after("round 2 of 3 starts");
     std::thread::sleep(std::time::Duration::from_millis(700));
     fs::write(&file, &older).unwrap();
-    server.after("nothing is lost");
+    server.after("nothing of this session is lost");
     server.succeeds();
     assert_eq!(fs::read(folder.path().join("s.set-aside-1.sqlite")).unwrap(), older);
     assert_eq!(

@@ -7,12 +7,14 @@ mod fixture;
 mod lab_folders;
 mod ping_study;
 mod recovery;
+mod recruiting;
 mod refusals;
 mod replay;
 mod series;
 mod simulate;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod unattended;
 mod versions;
 mod window;
 mod withdrawal;

@@ -4,40 +4,22 @@ use std::net::UdpSocket;
 use std::sync::mpsc;
 
 use snapback::serving::Crew;
-use snapback_lab::virtual_time::{self, Desk};
+use snapback_lab::virtual_time;
 use snapback_server::{Ending, Host, Options, Order, Pairing, RunningHost};
 use snapback_shared::client::{Failure, Standing};
 use snapback_shared::protocol::greeting::{PlayerKind, Refusal};
 use snapback_shared::protocol::step::Exit;
-use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::Entry;
 use tempfile::TempDir;
 
-use crate::support::hall::{Hall, PAGES, Visitor, visitor};
+use crate::support::hall::{Hall, PAGES, Visitor, connect_over, visitor};
 use crate::support::http::request;
 use crate::support::process::{CODE, PATIENCE, Process, serve, snapback};
 use crate::support::tables::Tables;
 
 const ROUNDS: &str =
     "[defaults]\nlevel = 'scrapyard'\nduration_s = 3\ncountdown_s = 1\n[factors]\nlatency_ms = [20, 150]\n";
-
-fn exit(who: &Visitor) -> Option<Exit> {
-    who.seen.borrow().farewell.as_ref().map(|it| it.0)
-}
-
-/// Has someone arrive over a real network of this round trip and loss.
-fn arrive_over(hall: &mut Hall, who: &Visitor, latency_ms: u32, loss_pct: &str) {
-    let now = hall.lab.now;
-    connect_over(hall.arrive(who), now, latency_ms, loss_pct);
-}
-
-fn connect_over(desk: &mut Desk, now: Micros, latency_ms: u32, loss_pct: &str) {
-    let mut link = Settings { latency_ms, ..Settings::default() };
-    link.set("loss_pct", loss_pct).unwrap();
-    desk.up.emulate(now, &link, None, 1);
-    desk.down.emulate(now, &link, None, 2);
-}
 
 #[test]
 fn a_dropout_releases_their_partner_and_touches_no_other_session() {
@@ -49,12 +31,16 @@ fn a_dropout_releases_their_partner_and_touches_no_other_session() {
     }
     hall.switch_off(1);
     hall.run(19, |_| false);
-    assert_eq!(people.each_ref().map(exit), [None, None, Some(Exit::Finished), Some(Exit::Finished)]);
+    assert_eq!(
+        people.each_ref().map(Visitor::exit),
+        [None, None, Some(Exit::Finished), Some(Exit::Finished)]
+    );
     let (again, late) = (visitor(9, "CEM"), visitor(11, "eve"));
     [&again, &late, &visitor(13, "ANN")].into_iter().for_each(|who| _ = hall.arrive(who));
-    hall.run(60, |_| exit(&people[0]).is_some());
-    assert_eq!([exit(&again), exit(&late)], [Some(Exit::Finished), Some(Exit::Unpaired)]);
-    assert_eq!(hall.lab.desks[6].client.standing(), &Standing::Failed(Failure::Refused(Refusal::Taken)));
+    hall.run(60, |_| people[0].exit().is_some());
+    assert_eq!([again.exit(), late.exit()], [Some(Exit::Finished), None]);
+    assert!(late.seen.borrow().is_queueing(), "the session that ended early is to be replaced");
+    assert_eq!(hall.lab.desks[6].client.standing(), &Standing::Failed(Failure::Refused(Refusal::InUse)));
     let endings = Tables::of(hall.folder.path()).select("participants", "ending", "");
     assert_eq!(endings, ["released", "dismissed", "finished", "finished"]);
     assert_eq!(people[0].seen.borrow().farewell, Some((Exit::Released, Some("released".into()))));
@@ -73,13 +59,13 @@ fn a_seat_that_is_left_before_any_round_goes_to_the_queue_and_a_restart_loses_no
     hall.switch_off(1);
     hall.arrive(&people[2]);
     hall.run(60, |_| false);
-    assert_eq!(people.each_ref().map(exit), [Some(Exit::Finished), None, Some(Exit::Finished)]);
+    assert_eq!(people.each_ref().map(Visitor::exit), [Some(Exit::Finished), None, Some(Exit::Finished)]);
     hall.crash(SECOND);
     let back = [visitor(1, "Ann"), visitor(2, "bob")];
     back.iter().for_each(|who| _ = hall.arrive(who));
     hall.run(10, |_| false);
     assert_eq!(
-        (back.each_ref().map(exit), hall.records().len()),
+        (back.each_ref().map(Visitor::exit), hall.records().len()),
         ([Some(Exit::Finished), Some(Exit::Dismissed)], 1)
     );
 }
@@ -89,26 +75,26 @@ fn someone_who_waits_sees_so_and_gets_a_bot_that_is_marked() {
     let (mut hall, ann) = (Hall::new(&format!("{PAGES}{ROUNDS}"), 1, Some(10 * SECOND)), visitor(1, "ann"));
     hall.arrive(&ann);
     hall.run(9, |_| false);
-    assert!(ann.seen.borrow().is_queueing && hall.records().is_empty());
-    hall.run(60, |_| exit(&ann).is_some());
+    assert!(ann.seen.borrow().is_queueing() && hall.records().is_empty());
+    hall.run(60, |_| ann.exit().is_some());
     let kinds: Vec<_> = hall.records()[0].participants.iter().map(|it| it.person.kind).collect();
-    assert_eq!((exit(&ann), kinds), (Some(Exit::Finished), vec![PlayerKind::Human, PlayerKind::Bot]));
+    assert_eq!((ann.exit(), kinds), (Some(Exit::Finished), vec![PlayerKind::Human, PlayerKind::Bot]));
 }
 
 #[test]
-fn screening_lets_in_only_those_within_every_limit_and_stores_nothing_of_the_others() {
+fn screening_lets_in_only_those_within_every_limit_and_seats_none_of_the_others() {
     let limits = "[screening]\nmax_rtt_ms = 80\nmax_loss_pct = 5\nmin_fps = 40\n";
     let mut hall = Hall::new(&format!("players = 1\n{PAGES}{ROUNDS}{limits}"), 4, None);
     let cases = [("fit", 70, "1", 50), ("far", 90, "0", 60), ("lossy", 10, "12", 60), ("slow", 10, "0", 30)];
     let people = cases.map(|(id, latency_ms, loss_pct, fps)| {
         let who = Visitor { frame: SECOND / fps, ..visitor(hall.lab.desks.len() as u128 + 1, id) };
-        arrive_over(&mut hall, &who, latency_ms, loss_pct);
+        hall.arrive_over(&who, latency_ms, loss_pct);
         who
     });
     hall.run(40, |_| false);
     let out = Some(Exit::ScreenedOut);
     assert_eq!(
-        (people.each_ref().map(exit), hall.records().len()),
+        (people.each_ref().map(Visitor::exit), hall.records().len()),
         ([Some(Exit::Finished), out, out, out], 1)
     );
 }
@@ -120,8 +106,8 @@ const TOTALS: &str = "[defaults]\nlevel = 'scrapyard'\nduration_s = 3\ncountdown
 #[test]
 fn a_total_latency_tops_each_real_round_trip_up_and_cannot_shorten_one() {
     let mut hall = Hall::new(&format!("{PAGES}{TOTALS}"), 1, None);
-    arrive_over(&mut hall, &visitor(1, "near"), 10, "0");
-    arrive_over(&mut hall, &visitor(2, "far"), 108, "0");
+    hall.arrive_over(&visitor(1, "near"), 10, "0");
+    hall.arrive_over(&visitor(2, "far"), 108, "0");
     hall.run(60, |hall| hall.lab.host().over());
     let record = &hall.records()[0];
     for (attempt, expected) in record.attempts.iter().zip([[10.0, 108.0], [100.0, 108.0], [150.0, 150.0]]) {
@@ -141,7 +127,7 @@ fn a_total_latency_holds_though_the_real_round_trip_is_not_what_it_was_before_th
     for (before_ms, during_ms) in [(70, 62), (40, 62)] {
         let mut hall = Hall::new(&format!("players = 1\n{PAGES}{TOTALS}"), 1, None);
         let ann = visitor(1, "ann");
-        arrive_over(&mut hall, &ann, before_ms, "0");
+        hall.arrive_over(&ann, before_ms, "0");
         hall.run(60, |_| ann.seen.borrow().rounds.len() == 2);
         connect_over(&mut hall.lab.desks[0], hall.lab.now, during_ms, "0");
         hall.run(60, |hall| hall.lab.host().over());
@@ -158,10 +144,14 @@ fn a_path_too_long_for_the_lowest_total_is_screened_out_whatever_the_screening_a
     for limits in ["", "[screening]\nmax_rtt_ms = 500", "[screening]\nmin_fps = 40"] {
         let mut hall = Hall::new(&format!("players = 1\n{PAGES}{TOTALS}{limits}"), 2, None);
         let people = [visitor(1, "within"), visitor(2, "beyond")];
-        arrive_over(&mut hall, &people[0], 108, "0");
-        arrive_over(&mut hall, &people[1], 112, "0");
+        hall.arrive_over(&people[0], 108, "0");
+        hall.arrive_over(&people[1], 112, "0");
         hall.run(60, |_| false);
-        assert_eq!(people.each_ref().map(exit), [Some(Exit::Finished), Some(Exit::ScreenedOut)], "{limits}");
+        assert_eq!(
+            people.each_ref().map(Visitor::exit),
+            [Some(Exit::Finished), Some(Exit::ScreenedOut)],
+            "{limits}"
+        );
         assert_eq!(hall.records().len(), 1);
     }
 }
@@ -176,7 +166,10 @@ fn a_single_session_turns_away_a_path_too_long_for_its_seat_and_gives_the_seat_t
         lab.wait_s(10);
     }
     lab.wait_s(120);
-    assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::Finished, Exit::Finished].map(Some));
+    assert_eq!(
+        people.each_ref().map(Visitor::exit),
+        [Exit::ScreenedOut, Exit::Finished, Exit::Finished].map(Some)
+    );
     assert_eq!(lab.joined(), [("within", 0), ("added", 1)]);
 }
 
@@ -229,7 +222,10 @@ fn a_single_session_has_the_plans_screening_and_keeps_the_seat_meanwhile() {
         lab.wait_s(4);
     }
     lab.wait_s(60);
-    assert_eq!(people.each_ref().map(exit), [Exit::ScreenedOut, Exit::ScreenedOut, Exit::Finished].map(Some));
+    assert_eq!(
+        people.each_ref().map(Visitor::exit),
+        [Exit::ScreenedOut, Exit::ScreenedOut, Exit::Finished].map(Some)
+    );
     assert_eq!(lab.joined(), [("fit", 0)]);
     let alerts = lab.0.status().alerts;
     assert!(
@@ -255,7 +251,7 @@ fn a_seat_can_be_freed_of_someone_who_has_not_yet_consented() {
     ann.hidden.set(false);
     lab.arrive(&bob, 0);
     lab.wait_s(60);
-    assert_eq!([exit(&ann), exit(&bob)], [Some(Exit::Dismissed), Some(Exit::Finished)]);
+    assert_eq!([ann.exit(), bob.exit()], [Some(Exit::Dismissed), Some(Exit::Finished)]);
     assert_eq!(lab.joined(), [("bob", 0)]);
 }
 
@@ -306,7 +302,7 @@ fn a_hidden_tab_interrupts_a_round_and_holds_the_next_but_is_not_screened_out() 
         assert_eq!(hall.records().iter().flat_map(|it| &it.attempts).count(), rounds_seen);
         ann.hidden.set(false);
     }
-    hall.run(60, |_| exit(&ann).is_some());
+    hall.run(60, |_| ann.exit().is_some());
     let outcomes = Tables::of(hall.folder.path()).select("rounds", "round outcome", "");
     assert_eq!(outcomes, ["1|interrupted", "1|time_up", "2|time_up"]);
 }
@@ -336,23 +332,27 @@ fn browsers_are_told_from_the_native_game_and_a_mixed_pair_is_in_one_group() {
     ann.seen.borrow_mut().farewell = None;
     hall.arrive(&ann);
     hall.run(10, |_| false);
-    assert_eq!((exit(&ann), hall.records().len()), (Some(Exit::Finished), 1));
+    assert_eq!((ann.exit(), hall.records().len()), (Some(Exit::Finished), 1));
 }
 
 #[test]
 fn a_session_plays_to_its_end_while_the_disk_of_another_never_answers() {
     let plan = Hall::new("players = 1\nround = [{ duration_s = 1, countdown_s = 0 }]", 2, None).plan;
-    let pairing = Pairing { sessions: 2, bot_after: None, patience: 60 * SECOND };
-    let mut host = Host::new(plan.clone(), Options::STUDY, virtual_time::CODE.into(), Some(pairing));
-    for seed in [1, 2] {
-        host.add(0, virtual_time::header(&plan, seed, None), Default::default());
-    }
+    let host = Host::new(plan.clone(), Options::STUDY, virtual_time::CODE.into(), Some(Pairing::of(2)));
     let host = RunningHost::start(UdpSocket::bind("127.0.0.1:0").unwrap(), host).unwrap();
-    let [stuck, free] = [0, 1].map(|number| host.session(number));
-    let bot =
-        |index| Crew::start(host.address().unwrap(), vec![virtual_time::identity(index, PlayerKind::Bot)], 1);
+    let seat_bot = |index: usize| {
+        let identity = virtual_time::identity(index, PlayerKind::Bot);
+        let crew = Crew::start(host.address().unwrap(), vec![identity], 1);
+        let header = virtual_time::header(&plan, index as u64 + 1, None);
+        let begin = |host: &mut Host, now| host.begin(now, header.clone(), host.next_session(now)?);
+        let number = (0..900).find_map(|_| {
+            std::thread::sleep(PATIENCE / 900);
+            host.with(begin)
+        });
+        (crew, host.session(number.unwrap()))
+    };
     let ((is_stuck, has_stuck), (let_go, is_let_go)) = (mpsc::channel(), mpsc::channel::<()>());
-    let _first = bot(0);
+    let (_first, stuck) = seat_bot(0);
     let watched = host.clone();
     std::thread::spawn(move || {
         std::thread::sleep(PATIENCE);
@@ -368,7 +368,7 @@ fn a_session_plays_to_its_end_while_the_disk_of_another_never_answers() {
         stuck.run(&mut store, &|_| {})
     });
     has_stuck.recv_timeout(PATIENCE).unwrap();
-    let _second = bot(1);
+    let (_second, free) = seat_bot(1);
     assert_eq!(free.run(&mut |_| Ok(()), &|_| {}), Ending::Finished);
     assert!(host.with(|host, _| host.session(0).progress().attempts.is_empty()));
     drop(let_go);
@@ -414,7 +414,7 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     let mut bots = Process::start(&mut snapback(&format!("bot {address} --code {CODE} --count 3")));
     server.after("class-002: round 1 of 2 starts");
     server.kill();
-    let mut server = start(&format!("--listen {address} --console 127.0.0.1:0"));
+    let mut server = start(&format!("--listen {address} --console 127.0.0.1:0 --exit-when-done"));
     let console = server.after("console: http://");
     let (host, query) = console.split_once('/').unwrap();
     server.after("class-002: round");
@@ -439,7 +439,7 @@ fn the_same_command_resumes_every_session_after_a_kill_and_the_console_lists_the
     let console = server.after("console: http://");
     let (host, query) = console.split_once('/').unwrap();
     let page = request(host, &format!("GET /{query}"), "").body;
-    assert!(page.contains("0 running, 2 finished, 1 to come") && page.contains("class-001"), "{page}");
+    assert!(page.contains("2 of 3 complete, 0 running") && page.contains("class-001"), "{page}");
     server.kill();
     let mut again = start("");
     again.after("finished already");

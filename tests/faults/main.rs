@@ -9,6 +9,7 @@ mod storm;
 #[path = "../support/mod.rs"]
 pub mod support;
 mod trials;
+mod unattended;
 mod waiting_room;
 
 use crate::storm::Storm;

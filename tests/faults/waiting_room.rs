@@ -73,7 +73,9 @@ fn audit(hall: &Hall, people: &[Guest], sessions: usize, bots_come: bool) {
         records.iter().flat_map(|it| &it.participants).filter(|it| it.person.kind == PlayerKind::Human);
     let ids: Vec<_> = humans.map(|it| &it.person.id).collect();
     assert_eq!(ids.iter().collect::<BTreeSet<_>>().len(), ids.len(), "someone was seated twice");
-    assert!(records.len() <= sessions && records.iter().all(|record| record.finished), "a session is stuck");
+    assert!(records.iter().all(|record| record.finished), "a session is stuck");
+    let complete = hall.lab.host().tally().complete;
+    assert!(complete <= sessions && records.len() <= 2 * sessions);
     let mut queueing = 0;
     for Guest { who, desk, .. } in people {
         let (seen, own) = (who.seen.borrow(), place(&records, who));
@@ -94,24 +96,20 @@ fn audit(hall: &Hall, people: &[Guest], sessions: usize, bots_come: bool) {
             assert_eq!(completion.as_deref(), Some(exit.name()));
         }
         let Some(desk) = desk.map(|desk| &hall.lab.desks[desk]) else { continue };
-        queueing += usize::from(seen.is_queueing);
+        queueing += usize::from(seen.is_queueing());
         // Whoever is unplugged as they first ask is told that nothing answers.
         let was_refused = matches!(
             desk.client.standing(),
-            Standing::Failed(Failure::Refused(Refusal::Taken) | Failure::NoAnswer(_))
+            Standing::Failed(Failure::Refused(Refusal::Taken | Refusal::InUse) | Failure::NoAnswer(_))
         );
         assert!(
-            seen.farewell.is_some() || seen.is_queueing || was_refused || hall.has_exited(),
+            seen.farewell.is_some() || seen.is_queueing() || was_refused,
             "{:?} is stranded: {:?}",
             who.identity,
             desk.client.standing()
         );
     }
-    assert!(
-        queueing == 0
-            || hall.has_exited()
-            || queueing < hall.plan.players && !bots_come && records.len() < sessions
-    );
+    assert!(queueing == 0 || queueing < hall.plan.players && !bots_come && complete < sessions);
     for record in &records {
         for answer in record.answers.iter().map(|given| &given.answer) {
             let writer =
@@ -146,7 +144,7 @@ fn nobody_is_seated_twice_stranded_or_sent_another_sessions_rounds() {
         let mut people: Vec<_> = (0..2 + u128::from(seed % 9)).map(person).collect();
         let happenings = draw(dice, people.len());
         let mut happenings = happenings.into_iter().peekable();
-        while hall.lab.now < 200 * SECOND && !hall.has_exited() {
+        while hall.lab.now < 200 * SECOND {
             while let Some((_, happening)) = happenings.next_if(|it| it.0 <= hall.lab.now) {
                 match happening {
                     Happening::Crash(downtime) => hall.crash(downtime),

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use snapback_analysis::export::{Options, export};
-use snapback_records::{Error, Index, Reader, Store, Withdrawal, gather, next_assignment};
+use snapback_records::{Dealing, Error, Index, Reader, Store, Withdrawal, gather, next_assignment};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::{
@@ -199,12 +199,13 @@ fn ten_sessions_of_balanced_fill_its_square() {
     let mut running = Vec::new();
     for index in 0..12 {
         let row =
-            next_assignment(&Index::of_folder(folder.path()).unwrap().sessions(), &plan, (1, 1), false).row;
+            next_assignment(&Index::of_folder(folder.path()).unwrap().sessions(), &plan, Dealing::default())
+                .row;
         let (name, schedule) = (format!("s{index}"), plan.schedule(Assignment { group: 0, row }, index));
         let header = Header { id: name.clone(), name, row, schedule, pilot: index == 2, ..Header::default() };
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
         if index == 5 {
-            store.write(&[Entry::Acted(Action::End)]).unwrap();
+            store.write(&[Entry::Acted(Action::End { left: None })]).unwrap();
         } else if !header.pilot {
             let order: Vec<u32> = header.schedule[1..].iter().map(|slot| slot.condition).collect();
             follows.extend(order.windows(2).map(|pair| (pair[0], pair[1])));

@@ -15,11 +15,12 @@ use snapback_shared::client::{Client, Player};
 use snapback_shared::net::Machine;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
-use snapback_shared::protocol::question::Response;
-use snapback_shared::protocol::step::{Exit, Reply, Step};
+use snapback_shared::protocol::question::{Form, Response};
+use snapback_shared::protocol::step::{Banner, Cause, Exit, Reply, Step};
 use snapback_shared::random::Stream;
+use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::entries::{Entry, Progress};
+use snapback_study::entries::Entry;
 use snapback_study::plan::Plan;
 use tempfile::TempDir;
 
@@ -35,8 +36,27 @@ pub const PAGES: &str = "consent = 'Agree?'\ndebrief = 'Thanks.'\n[[closing]]\ni
 pub struct Seen {
     /// Each round's attempt, seat and `latency_ms`.
     pub rounds: BTreeSet<(u32, usize, u32)>,
-    pub is_queueing: bool,
+    /// The step that is open.
+    pub step: Option<Step>,
+    pub banner: Option<Banner>,
+    pub cause: Option<Cause>,
     pub farewell: Option<(Exit, Option<String>)>,
+}
+
+impl Seen {
+    pub fn is_queueing(&self) -> bool {
+        matches!(self.step, Some(Step::Queueing(_)))
+    }
+}
+
+/// What someone does about a step that waits for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Attention {
+    #[default]
+    Replies,
+    /// They give no reply, but move the mouse.
+    Busy,
+    Absent,
 }
 
 /// Someone who goes through every step at once.
@@ -48,13 +68,28 @@ pub struct Visitor {
     pub frame: Micros,
     /// Whether their tab is hidden.
     pub hidden: Rc<Cell<bool>>,
+    pub attention: Rc<Cell<Attention>>,
     pub seen: Rc<RefCell<Seen>>,
 }
 
 pub fn visitor(token: u128, id: &str) -> Visitor {
     let identity =
         Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human };
-    Visitor { identity, declines: false, frame: SECOND / 60, hidden: Rc::default(), seen: Rc::default() }
+    Visitor {
+        identity,
+        declines: false,
+        frame: SECOND / 60,
+        hidden: Rc::default(),
+        attention: Rc::default(),
+        seen: Rc::default(),
+    }
+}
+
+impl Visitor {
+    /// How they were told that their part had ended.
+    pub fn exit(&self) -> Option<Exit> {
+        self.seen.borrow().farewell.as_ref().map(|it| it.0)
+    }
 }
 
 impl Player for Visitor {
@@ -69,20 +104,38 @@ impl Player for Visitor {
         client.control(now, Controls { held: Buttons::CROUCH, ..Controls::default() });
         seen.rounds
             .extend(client.round().map(|round| (round.attempt, round.seat, round.settings.latency_ms)));
-        seen.is_queueing = matches!(client.step(), Some((_, Step::Queueing)));
+        seen.step = client.step().map(|(_, step)| step.clone());
+        seen.banner = client.banner(now);
         match client.step() {
-            Some((_, Step::End { exit, completion })) => seen.farewell = Some((*exit, completion.clone())),
+            Some((_, Step::End { exit, cause, completion })) => {
+                seen.farewell = Some((*exit, completion.clone()));
+                seen.cause = *cause;
+            }
+            _ if self.attention.get() == Attention::Absent => {}
+            _ if self.attention.get() == Attention::Busy => client.note_input(now),
             Some((_, Step::Consent(_))) if self.declines => client.stop(),
-            Some((key, Step::Consent(_) | Step::Ready { .. } | Step::Debrief(_))) => {
+            Some((key, Step::Consent(_) | Step::Tutorial(_) | Step::Ready { .. } | Step::Debrief(_))) => {
                 client.reply(key, Reply::Continue)
             }
-            Some((key, Step::Questions(_))) => {
-                client.reply(key, Reply::answer(Response::Text(self.identity.token.to_string()), 0));
+            Some((key, Step::Questions(page))) => {
+                let token = self.identity.token;
+                let is_text = page.items[0].question.form == Form::Text;
+                let response =
+                    if is_text { Response::Text(token.to_string()) } else { Response::Number(token as f64) };
+                client.reply(key, Reply::answer(response, 0));
             }
             _ => {}
         }
         now + self.frame
     }
+}
+
+/// Gives a computer a real network of this round trip and loss.
+pub fn connect_over(desk: &mut Desk, now: Micros, latency_ms: u32, loss_pct: &str) {
+    let mut link = Settings { latency_ms, ..Settings::default() };
+    link.set("loss_pct", loss_pct).unwrap();
+    desk.up.emulate(now, &link, None, 1);
+    desk.down.emulate(now, &link, None, 2);
 }
 
 /// A session's file, and what is on its way there.
@@ -99,8 +152,12 @@ pub struct Hall {
     /// How long a write takes.
     pub disk: Micros,
     pairing: Pairing,
-    /// Unless the series was over when the server last started.
+    /// The server's log.
+    pub log: RefCell<Vec<String>>,
+    /// It has none only while it starts.
     server: Option<StudyFolder>,
+    /// When it next looks at its folder.
+    next_look: Micros,
     files: Vec<SessionFile>,
     starts: u64,
     /// The desks of the server's own bots.
@@ -110,8 +167,11 @@ pub struct Hall {
 impl Hall {
     /// It waits 20 s for someone who is away.
     pub fn new(text: &str, sessions: usize, bot_after: Option<Micros>) -> Self {
+        Self::with_terms(text, Pairing { bot_after, patience: 20 * SECOND, ..Pairing::of(sessions) })
+    }
+
+    pub fn with_terms(text: &str, pairing: Pairing) -> Self {
         let plan = Arc::new(parse(text).unwrap());
-        let pairing = Pairing { sessions, bot_after, patience: 20 * SECOND };
         let lab = Lab::new(Host::new(plan.clone(), Options::STUDY, CODE.into(), Some(pairing)));
         let folder = TempDir::new().unwrap();
         let mut hall = Self {
@@ -120,7 +180,9 @@ impl Hall {
             folder,
             disk: 5 * MS,
             pairing,
+            log: RefCell::default(),
             server: None,
+            next_look: 0,
             files: Vec::new(),
             starts: 0,
             bots: Vec::new(),
@@ -136,6 +198,12 @@ impl Hall {
             desk.client.run_in_browser();
         }
         desk
+    }
+
+    /// Likewise, over a real network of this round trip and loss.
+    pub fn arrive_over(&mut self, who: &Visitor, latency_ms: u32, loss_pct: &str) {
+        let now = self.lab.now;
+        connect_over(self.arrive(who), now, latency_ms, loss_pct);
     }
 
     /// Switches a computer off for good.
@@ -156,11 +224,7 @@ impl Hall {
             Box::new(move || u64::from(dice.below(u32::MAX)) << 32 | u64::from(dice.below(u32::MAX)));
         let index = Index::of_folder(self.folder.path()).unwrap();
         let opening = Opening { code: Some(CODE.into()), series: Some(self.pairing), ..Opening::default() };
-        let Some(opened) = StudyFolder::open(index, &self.plan, opening, random, &|_| {}).unwrap() else {
-            // The real command would say that the series is over, and exit.
-            self.lab.server_frozen_until = Micros::MAX;
-            return;
-        };
+        let opened = StudyFolder::open(index, &self.plan, opening, random, &|_| {}).unwrap();
         self.server = Some(opened.folder);
         self.files.extend(opened.stores.into_iter().map(|store| SessionFile {
             store,
@@ -170,11 +234,6 @@ impl Hall {
         self.lab.restart(opened.host, downtime);
     }
 
-    /// Whether a restart found the series over, so that there is no server.
-    pub fn has_exited(&self) -> bool {
-        self.server.is_none()
-    }
-
     /// Moves on one instant, and does what the host's owner does.
     pub fn step(&mut self) {
         self.lab.step();
@@ -182,17 +241,17 @@ impl Hall {
         let Some(server) = self.server.as_mut().filter(|_| now >= self.lab.server_frozen_until) else {
             return;
         };
-        if self.lab.host().wants_session() {
-            let (store, header) = server.begin(&|_| {}).unwrap();
-            self.files.push(SessionFile { store, pending: Vec::new(), due: 0 });
-            self.lab.with_host(|host, now| host.add(now, header, Progress::default()));
+        let looks = now >= self.next_look;
+        if looks {
+            self.next_look = now + SECOND;
         }
-        if self.lab.host().needs_attention() {
-            let begun = self.lab.with_host(|host, _| {
-                host.take_notices();
-                host.take_begun()
-            });
-            for number in begun {
+        if looks || self.lab.host().needs_attention() {
+            let log = |line: &str| self.log.borrow_mut().push(line.into());
+            for line in self.lab.with_host(|host, _| host.take_notices()) {
+                log(&line);
+            }
+            if let Some((number, store)) = server.attend(&mut self.lab, looks, &log).begun {
+                self.files.push(SessionFile { store, pending: Vec::new(), due: 0 });
                 for identity in self.lab.host().session(number).own_bots() {
                     self.bots.push(self.lab.desks.len());
                     self.lab.add(identity, Box::new(Bot::new(1)));
@@ -205,7 +264,7 @@ impl Hall {
             if file.pending.is_empty() && session.needs_attention() && !session.over() {
                 file.pending = self.lab.with_host(|host, _| {
                     let session = host.visit(number);
-                    session.take_notices();
+                    self.log.borrow_mut().extend(session.take_notices());
                     session.take_entries()
                 });
                 file.due = now + self.disk;
@@ -225,15 +284,11 @@ impl Hall {
         }
     }
 
-    /// The sessions in which anyone has had a seat, as stored.
+    /// The sessions, as stored.
     pub fn records(&self) -> Vec<Reader> {
         let index = Index::of_folder(self.folder.path()).unwrap();
         let mut sessions = index.sessions();
         sessions.sort_by_key(|it| &it.label);
-        sessions
-            .into_iter()
-            .filter(|it| !it.joined.is_empty())
-            .map(|it| Reader::open(&it.path).unwrap())
-            .collect()
+        sessions.into_iter().map(|it| Reader::open(&it.path).unwrap()).collect()
     }
 }

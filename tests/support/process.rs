@@ -111,14 +111,16 @@ impl Process {
         self.signal("CONT");
     }
 
+    /// Sends it the signal of this name.
     #[cfg(unix)]
-    fn signal(&self, name: &str) {
+    pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
+    /// Waits for it to exit.
     #[track_caller]
-    fn exit_code(&mut self) -> Option<i32> {
+    pub fn exit_code(&mut self) -> Option<i32> {
         let deadline = Instant::now() + PATIENCE;
         while self.next_line(deadline).is_some() {}
         self.child.wait().unwrap().code()

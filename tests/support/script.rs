@@ -44,10 +44,10 @@ fn name_of(step: &Step) -> String {
     match step {
         Step::Consent(_) => "consent".into(),
         Step::Screening => "screening".into(),
-        Step::Queueing => "queueing".into(),
+        Step::Queueing(_) => "queueing".into(),
         Step::Questions(_) | Step::Judgement { .. } => step.questions()[0].id.clone(),
         Step::Instructions { title, .. } | Step::Break { title, .. } => title.clone(),
-        Step::Tutorial => "tutorial".into(),
+        Step::Tutorial(_) => "tutorial".into(),
         Step::Ready { round, .. } if round.practice => "practice".into(),
         Step::Ready { round, .. } => format!("round {}", round.number),
         Step::Waiting(why) => format!("waiting: {why:?}"),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use snapback::builtin;
 use snapback_lab::virtual_time::{self, Lab};
-use snapback_records::{Listed, Listing, next_assignment};
+use snapback_records::{Dealing, Listed, Listing, next_assignment};
 use snapback_server::{Host, Options, Order};
 use snapback_shared::client::{Client, Player};
 use snapback_shared::document::Problem;
@@ -71,7 +71,8 @@ fn blocks_stay_together_and_are_balanced_between_and_within_in_each_group() {
 
 /// Begins a session that someone has joined.
 fn begin(folder: &mut Vec<Listing>, plan: &Plan, station: (u32, u32)) -> Assignment {
-    let assignment = next_assignment(&Vec::from_iter(&*folder), plan, station, false);
+    let assignment =
+        next_assignment(&Vec::from_iter(&*folder), plan, Dealing { station, ..Dealing::default() });
     let header = Header {
         id: folder.len().to_string(),
         row: assignment.row,

@@ -115,7 +115,8 @@ fn stopping_after_play_has_begun_ends_the_session_and_keeps_what_was_done() {
         study.lab.desks[0].client.stop();
         let tables = study.finish();
         let last = if rounds == 2 { "debrief, done: Finished" } else { "debrief, done: Released" };
-        assert!(ann.is_at("done: Stopped") && tasks(&bob).ends_with(last), "{step}");
+        let hers = if step == "debrief" { "done: Finished" } else { "done: Stopped" };
+        assert!(ann.is_at(hers) && tasks(&bob).ends_with(last), "{step}");
         assert_eq!(tables.select("rounds", "round", "participant=ann analysed=true").len(), rounds, "{step}");
         assert_eq!(tables.select("answers", "question", "participant=ann").len(), answers, "{step}");
         assert_eq!(
@@ -362,7 +363,7 @@ fn a_seat_comes_back_by_token_or_by_code_and_id_and_to_nobody_else() {
         let (ann, bob) =
             (study.join(hers.clone(), Some("comment")), study.join(person("bob"), Some("smooth")));
         study.until_at(&ann, "comment");
-        assert_eq!(study.refusal(person("ann")), Refusal::Taken);
+        assert_eq!(study.refusal(person("ann")), Refusal::InUse);
         assert_eq!(study.refusal(person("eve")), Refusal::Full);
         study.lab.desks.remove(0);
         study.wait_s(10);
@@ -371,7 +372,7 @@ fn a_seat_comes_back_by_token_or_by_code_and_id_and_to_nobody_else() {
         assert!(tasks(&bob).ends_with("smooth, comment, round 2"), "her partner finishes his survey");
         assert_eq!(study.refusal(person("eve")), Refusal::Reserved);
         assert_eq!(study.refusal(Identity { participant: None, ..person("") }), Refusal::Reserved);
-        assert_eq!(study.refusal(Identity { kind: PlayerKind::Bot, ..person("ann") }), Refusal::Taken);
+        assert_eq!(study.refusal(Identity { kind: PlayerKind::Bot, ..person("ann") }), Refusal::InUse);
         assert_eq!(study.refusal(Identity { code: "GUESS".into(), ..person("ann") }), Refusal::WrongCode);
         let back = Script::new("ann", None);
         let pass = if by_token {

@@ -5,23 +5,31 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use snapback::local_games::LocalGames;
-use snapback_game::tutorial::{self, Lesson, Script};
+use snapback_game::Launcher;
+use snapback_game::tutorial::{Lesson, Script};
 use snapback_lab::virtual_time::Lab;
-use snapback_shared::client::view::{Controls, Select, View};
+use snapback_shared::client::view::{Controls, Cue, Select, View};
 use snapback_shared::client::{Client, Player};
+use snapback_shared::content::Content;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{Vec2, px};
-use snapback_shared::protocol::step::{Reply, Step};
+use snapback_shared::physics::map::{Tile, cell_of};
+use snapback_shared::protocol::step::{Reply, Step, Syllabus};
 use snapback_shared::time::{Micros, SECOND, Tick, tick_time};
+
+use crate::support::plan_reading::parse;
 
 /// What a pupil does in a lesson, by the frame.
 type Hands = Box<dyn Fn(Lesson, &View, Tick) -> Controls>;
 
 struct Pupil {
     script: Rc<RefCell<Script>>,
+    content: Arc<Content>,
     hands: Hands,
     view: View,
     frames: Tick,
+    /// The lessons in which an enemy fired.
+    shot_at: Rc<RefCell<Vec<Lesson>>>,
 }
 
 impl Player for Pupil {
@@ -32,9 +40,19 @@ impl Player for Pupil {
         let mut script = self.script.borrow_mut();
         if client.view(now, &mut self.view) {
             script.observe(&self.view);
-            assert!(self.view.me.alive, "nothing in the tutorial may kill");
-            if let Some(lesson) = script.lesson() {
-                client.control(now, (self.hands)(lesson, &self.view, self.frames));
+            // The window would begin the lesson again.
+            if let Some(lesson) = script.lesson().filter(|_| self.view.me.life == 0) {
+                let mut controls = (self.hands)(lesson, &self.view, self.frames);
+                let ahead = cell_of(self.view.me.pos + Vec2::from_px(10, 8));
+                let is_at_edge = self.content.levels[self.view.level].map.tile(ahead) == Tile::Open;
+                // In that lesson, whoever jumps does so at the edge.
+                if lesson == Lesson::Pit && !is_at_edge {
+                    controls.pressed = controls.pressed.without(Buttons::JUMP);
+                }
+                client.control(now, controls);
+                if self.view.cues.iter().any(|cue| matches!(cue, Cue::Fired { by: None, .. })) {
+                    self.shot_at.borrow_mut().push(lesson);
+                }
             }
         }
         self.frames += 1;
@@ -42,17 +60,39 @@ impl Player for Pupil {
     }
 }
 
-/// The lesson at which a pupil stands after this long, if any is left.
+fn script(syllabus: Syllabus, passed: usize) -> Script {
+    Script::new(&LocalGames::new().unwrap().content(), syllabus, passed).unwrap()
+}
+
+/// The lesson at which a pupil stands after this long, if any is left, and those in which an enemy fired.
+fn play(
+    script: Script,
+    seconds: Micros,
+    hands: impl Fn(Lesson, &View, Tick) -> Controls + 'static,
+) -> (Option<Lesson>, Vec<Lesson>) {
+    let plan = Arc::new(LocalGames::new().unwrap().plan(&script.game()).unwrap());
+    let script = Rc::new(RefCell::new(script));
+    let shot_at = Rc::<RefCell<Vec<Lesson>>>::default();
+    let pupil = Pupil {
+        script: script.clone(),
+        content: plan.content.clone(),
+        hands: Box::new(hands),
+        view: View::default(),
+        frames: 0,
+        shot_at: shot_at.clone(),
+    };
+    Lab::of_bots(&plan, 1, vec![Box::new(pupil)])
+        .collect_until(|lab| lab.now > seconds * SECOND || script.borrow().lesson().is_none());
+    let mut shot_at = shot_at.take();
+    shot_at.dedup();
+    (script.borrow().lesson(), shot_at)
+}
+
 fn lesson_after(
     seconds: Micros,
     hands: impl Fn(Lesson, &View, Tick) -> Controls + 'static,
 ) -> Option<Lesson> {
-    let plan = Arc::new(LocalGames::new().unwrap().plan(&tutorial::game()).unwrap());
-    let script = Rc::new(RefCell::new(Script::new(plan.content.clone())));
-    let pupil = Pupil { script: script.clone(), hands: Box::new(hands), view: View::default(), frames: 0 };
-    Lab::of_bots(&plan, 1, vec![Box::new(pupil)])
-        .collect_until(|lab| lab.now > seconds * SECOND || script.borrow().lesson().is_none());
-    script.borrow().lesson()
+    play(script(Syllabus::ALL, 0), seconds, hands).0
 }
 
 /// Walks up to the nearest target and fires at it with a weapon.
@@ -72,7 +112,8 @@ fn obedient(lesson: Lesson, view: &View, frame: Tick) -> Controls {
     let now_and_then = |button: Buttons| button.when(frame.is_multiple_of(30));
     let keys = |held, pressed| Controls { held, pressed, ..Controls::default() };
     match lesson {
-        Lesson::Run => keys(Buttons::RIGHT, Buttons::NONE),
+        Lesson::Run | Lesson::Bullet => keys(Buttons::RIGHT, Buttons::NONE),
+        Lesson::Pit => keys(Buttons::RIGHT, Buttons::JUMP.when(view.me.grounded)),
         Lesson::Jump => keys(Buttons::RIGHT, now_and_then(Buttons::JUMP)),
         Lesson::Crouch => keys(Buttons::RIGHT | Buttons::CROUCH, Buttons::NONE),
         Lesson::Drop => keys(Buttons::RIGHT | Buttons::CROUCH, now_and_then(Buttons::JUMP)),
@@ -94,8 +135,8 @@ fn wayward(lesson: Lesson, view: &View, frame: Tick) -> Controls {
         Controls { held: all.without(button), pressed: pressed.without(button), ..Controls::default() }
     };
     match lesson {
-        Lesson::Run => without(Buttons::RIGHT),
-        Lesson::Jump => without(Buttons::JUMP),
+        Lesson::Run | Lesson::Bullet => without(Buttons::RIGHT),
+        Lesson::Jump | Lesson::Pit => without(Buttons::JUMP),
         Lesson::Crouch => without(Buttons::CROUCH),
         // Crouching and jumping, but never together.
         Lesson::Drop if frame % 240 < 120 => without(Buttons::JUMP),
@@ -104,7 +145,11 @@ fn wayward(lesson: Lesson, view: &View, frame: Tick) -> Controls {
         // Hits with another weapon, and fires this one into the ground, well away from the targets.
         Lesson::Hit(weapon) if frame % 600 < 300 => attack(view, (weapon + 1) % 3, frame),
         Lesson::Hit(weapon) => Controls {
-            held: Buttons::LEFT | Buttons::FIRE.when(view.me.pos.x < px(640)),
+            held: if view.enemies.iter().any(|(_, it)| (it.pos - view.me.pos).within(px(150))) {
+                Buttons::LEFT
+            } else {
+                Buttons::FIRE
+            },
             select: Some(Select::Weapon(weapon)),
             pointer: view.me.pos - view.camera,
             ..Controls::default()
@@ -118,11 +163,13 @@ fn wayward(lesson: Lesson, view: &View, frame: Tick) -> Controls {
     }
 }
 
-const LESSONS: [Lesson; 10] = [
+const LESSONS: [Lesson; 12] = [
     Lesson::Run,
     Lesson::Jump,
     Lesson::Crouch,
     Lesson::Drop,
+    Lesson::Pit,
+    Lesson::Bullet,
     Lesson::Hit(0),
     Lesson::Reload,
     Lesson::Switch(1),
@@ -133,7 +180,42 @@ const LESSONS: [Lesson; 10] = [
 
 #[test]
 fn a_pupil_who_follows_the_prompts_is_done_within_half_a_minute() {
-    assert_eq!(lesson_after(30, obedient), None);
+    assert_eq!(script(Syllabus::ALL, 0).lessons(), LESSONS);
+    assert_eq!(play(script(Syllabus::ALL, 0), 30, obedient), (None, vec![Lesson::Bullet]));
+}
+
+#[test]
+fn it_can_be_taken_up_at_any_lesson() {
+    for passed in 0..LESSONS.len() {
+        // Someone who comes back with a full clip is told to fire first.
+        let hands = |lesson, view: &View, frame| match lesson {
+            Lesson::Reload if frame < 120 => {
+                Controls { held: Buttons::FIRE.when(frame > 60), ..Controls::default() }
+            }
+            _ => obedient(lesson, view, frame),
+        };
+        assert_eq!(play(script(Syllabus::ALL, passed), 30, hands).0, None, "from {passed}");
+    }
+}
+
+#[test]
+fn it_teaches_only_what_the_plan_uses() {
+    use Lesson::*;
+    let cases: [(&str, &[Lesson]); 5] = [
+        ("{ level = 'scrapyard' }", &LESSONS),
+        ("{ level = 'range', weapons = 'awp' }", &[Scope(1), Reload]),
+        ("{ level = 'range', weapons = 'grenade' }", &[Hit(2), Reload]),
+        ("{ level = 'circuit' }", &[Run, Jump, Crouch, Drop]),
+        (
+            "{ level = 'tutorial', weapons = 'ak47' }, { level = 'range', weapons = 'grenade' }",
+            &[Run, Jump, Crouch, Drop, Hit(0), Reload, Switch(2), Hit(2)],
+        ),
+    ];
+    for (rounds, lessons) in cases {
+        let script = script(parse(&format!("players = 1\nround = [{rounds}]")).unwrap().syllabus(), 0);
+        assert_eq!(script.lessons(), lessons, "{rounds}");
+        assert_eq!(play(script, 30, obedient).0, None, "{rounds}");
+    }
 }
 
 #[test]

@@ -34,6 +34,16 @@ use public::Publication;
 use session::Session;
 pub use target::files_of_export;
 
+/// A small table as CSV, whose rows are of one length.
+pub(crate) fn csv_text(rows: impl Iterator<Item = impl AsRef<[String]>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        let cells = row.as_ref().iter().map(|cell| neutralised(cell).into_owned());
+        writer.write_record(cells).expect("memory takes rows of one length");
+    }
+    String::from_utf8(writer.into_inner().expect("memory takes every byte")).expect("it was made of text")
+}
+
 /// What an export wrote.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Summary {
@@ -48,21 +58,31 @@ pub type Row = BTreeMap<String, String>;
 
 /// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
-    let sessions = gather(places)?;
-    let mut sampler = Sampler::default();
+    let mut rows = Vec::new();
+    each_round(&gather(places)?, Sampler::default(), &mut |row| {
+        rows.push(row);
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+/// Hands `each` those rows one at a time, and stops at its first error.
+pub(crate) fn each_round(
+    sessions: &[Listing],
+    mut sampler: Sampler,
+    each: &mut dyn FnMut(Row) -> Result<(), Error>,
+) -> Result<(), Error> {
     let mut inventory = Inventory::default();
-    for listing in &sessions {
+    for listing in sessions {
         inventory.add(Session::open(listing, &mut sampler)?)?;
     }
     let table = rounds::table(&inventory);
-    let mut rows = Vec::new();
-    for listing in &sessions {
+    for listing in sessions {
         (table.rows)(&Session::open(listing, &mut sampler)?, &mut |at| {
-            rows.push(table.columns.iter().map(|column| (column.name.clone(), column.cell(at))).collect());
-            Ok(())
+            each(table.columns.iter().map(|column| (column.name.clone(), column.cell(at))).collect())
         })?;
     }
-    Ok(rows)
+    Ok(())
 }
 
 /// What a researcher can ask of an export.

@@ -50,7 +50,8 @@ fn log(record: &Reader, wanted: fn(&ActionRecord) -> bool) -> Option<String> {
             Action::Skip { round } => format!("skip round {round}"),
             Action::FreeSeat { seat } => format!("free seat {seat}"),
             Action::Note { text } => text.clone(),
-            Action::End => "end".into(),
+            Action::End { left: None } => "end".into(),
+            Action::End { left: Some(seat) } => format!("end, since seat {seat} was left"),
             Action::Restart => "restart".into(),
         };
         done.at.as_ref().map_or(words.clone(), |at| format!("{at} {words}"))
@@ -289,7 +290,7 @@ fn participants(inventory: &Inventory) -> Table {
         column(
             "ending",
             "",
-            "The key of their completion code. It is as parted, but released where the session ended early under them.",
+            "The key of their completion code. It is as parted, but released where the session ended early under them, and inattentive where they finished and max_failed_checks leaves them out.",
             |at| at.who?.exit.map(Exit::name),
         ),
         column("analysed", "", "Whether any of their rounds counts in the analysis.", |at| {

@@ -1,8 +1,7 @@
 //! Which rounds may be analysed together.
 
-use std::collections::BTreeSet;
-
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::session_kind::{Clients, Players};
 
 use super::variant::VariantKey;
 
@@ -12,26 +11,6 @@ pub(super) enum Basis {
     Variant(VariantKey),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
-}
-
-/// What a session's people played in.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Clients {
-    Native,
-    Browser,
-    Both,
-}
-
-impl Clients {
-    pub(super) fn of(kinds: &BTreeSet<ClientKind>) -> Self {
-        if !kinds.contains(&ClientKind::Browser) {
-            Self::Native
-        } else if kinds.len() == 1 {
-            Self::Browser
-        } else {
-            Self::Both
-        }
-    }
 }
 
 /// Who a player played among.
@@ -65,7 +44,7 @@ impl Key {
         mock: bool,
     ) -> Self {
         let kind = kinds[seat];
-        let mixed = kinds.iter().any(|&other| other != kind);
+        let mixed = Players::of(kinds) == Players::Mixed;
         let company = clients.map(|_| Company { seats: kinds.len(), mixed });
         Self { basis, kind, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
     }

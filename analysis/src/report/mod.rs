@@ -39,9 +39,10 @@ mod treatments;
 mod variant;
 mod words;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use output::files_of_report;
+pub use output::{PAGE, files_of_report};
 use snapback_records::Error;
 
 /// What a researcher can ask of a report.
@@ -78,8 +79,14 @@ pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Wr
     Ok(Written { page: output.save(target, page)?, notes: study.notes })
 }
 
-/// The page alone, with its figures in it.
-pub fn page(folders: &[PathBuf], options: &Options) -> Result<String, Error> {
+/// The same files in memory, by their paths. `query` ends the page's links to the others.
+pub fn files(
+    folders: &[PathBuf],
+    options: &Options,
+    query: &str,
+) -> Result<BTreeMap<String, Vec<u8>>, Error> {
     let study = study::Study::read(folders, options)?;
-    Ok(page::render(&study, &mut output::Output::default()).into_string())
+    let mut output = output::Output::with_query(query);
+    let page = page::render(&study, &mut output);
+    Ok(output.with_page(page))
 }

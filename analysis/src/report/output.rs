@@ -11,13 +11,14 @@ use snapback_records::publish::Staging;
 use super::analysis::ANOVA;
 use super::chart::Chart;
 use super::table::Table;
-use crate::export::neutralised;
+use crate::export::csv_text;
 
 /// The page names its maker thus, which tells an earlier report from somebody else's `index.html`.
 pub(super) const GENERATOR: &str = "Snapback report";
 /// Names the hidden folder in which a report is written.
 const KIND: &str = "report";
-const PAGE: &str = "index.html";
+/// The page's name.
+pub const PAGE: &str = "index.html";
 const FOLDERS: [&str; 2] = ["figures", "tables"];
 
 /// Whose data the next figures and tables show.
@@ -46,6 +47,8 @@ struct Sheet {
 #[derive(Default)]
 pub(super) struct Output {
     pub scope: Scope,
+    /// Ends the page's links to them.
+    query: String,
     figures: BTreeMap<String, String>,
     sheets: BTreeMap<String, Sheet>,
 }
@@ -60,6 +63,11 @@ fn file_name(name: &str) -> String {
 }
 
 impl Output {
+    /// For a page whose links need a query, such as `?token=1`.
+    pub(super) fn with_query(query: &str) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+
     /// Adds a figure's file, and returns the figure for the page.
     pub(super) fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
         let path = format!("figures/{}{}{}.svg", self.scope.folder, file_name(name), self.scope.suffix);
@@ -67,7 +75,7 @@ impl Output {
         let figure = html! {
             figure.wide[chart.is_wide()] {
                 div.scroll { (svg) }
-                figcaption { (caption) " " a href=(path) { "SVG" } }
+                figcaption { (caption) " " a href={ (path) (self.query) } { "SVG" } }
             }
         };
         self.figures.insert(path, svg.into_string() + "\n");
@@ -92,7 +100,7 @@ impl Output {
     /// Adds a table's rows to its file, and returns a link to that.
     pub(super) fn file(&mut self, table: &Table) -> Markup {
         let path = self.table_path(table.name);
-        let link = html! { a href=(path) { (table.name) ".csv" } };
+        let link = html! { a href={ (path) (self.query) } { (table.name) ".csv" } };
         let sheet = self.sheets.entry(path).or_default();
         let tags = if table.name == ANOVA { &[] } else { &self.scope.tags[..] };
         let mut names: Vec<&str> = tags.iter().map(|&(name, _)| name).collect();
@@ -132,17 +140,23 @@ impl Output {
 
     /// Links to every table. With the figures' own links, the page then names each of its files.
     pub(super) fn index(&self) -> Markup {
-        html! { ul.files { @for path in self.sheets.keys() { li { a href=(path) { (path) } } } } }
+        html! { ul.files { @for path in self.sheets.keys() { li { a href={ (path) (self.query) } { (path) } } } } }
+    }
+
+    /// The figures and tables, each with its path from the page.
+    fn files(self) -> Vec<(String, Vec<u8>)> {
+        let figures = self.figures.into_iter().map(|(path, svg)| (path, svg.into()));
+        figures.chain(self.sheets.into_iter().map(|(path, sheet)| (path, sheet.csv()))).collect()
+    }
+
+    /// Likewise, with the page.
+    pub(super) fn with_page(self, page: Markup) -> BTreeMap<String, Vec<u8>> {
+        self.files().into_iter().chain([(PAGE.into(), page.into_string().into())]).collect()
     }
 
     /// Writes everything, in the place of an earlier report if there is one.
     pub(super) fn save(self, target: &Path, page: Markup) -> Result<PathBuf, Error> {
-        let mut files: Vec<(String, Vec<u8>)> =
-            self.figures.into_iter().map(|(path, svg)| (path, svg.into())).collect();
-        for (path, sheet) in self.sheets {
-            let bytes = sheet.csv().map_err(|error| Error::unwritable(&target.join(&path), error))?;
-            files.push((path, bytes));
-        }
+        let files = self.files();
         let staging = Staging::begin(target, KIND)?;
         let earlier = earlier_files(target)?;
         let new = files.iter().map(|(path, _)| target.join(path));
@@ -168,14 +182,13 @@ impl Sheet {
         })
     }
 
-    fn csv(self) -> csv::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        writer.write_record(&self.header)?;
-        for mut row in self.rows {
-            row.resize(self.header.len(), String::new());
-            writer.write_record(row.iter().map(|cell| neutralised(cell).into_owned()))?;
-        }
-        writer.into_inner().map_err(|error| error.into_error().into())
+    fn csv(self) -> Vec<u8> {
+        let width = self.header.len();
+        let rows = self.rows.into_iter().map(|mut row| {
+            row.resize(width, String::new());
+            row
+        });
+        csv_text(std::iter::once(self.header).chain(rows)).into()
     }
 }
 

@@ -9,11 +9,12 @@ use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{EventKind, Person};
 use snapback_study::plan::ends;
+use snapback_study::session_kind::Clients;
 
 use super::Options;
 use super::design::distinct;
 use super::group::Group;
-use super::group_key::{Basis, Clients, Key};
+use super::group_key::{Basis, Key};
 use super::member::{PlayerRound, identity};
 use super::omission::{Omission, Why};
 use super::session::Session;

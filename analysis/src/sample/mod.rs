@@ -1,4 +1,4 @@
-//! The sample: which seats' rounds count, and why the others do not. The export, the report and `power` all ask here.
+//! The sample: which seats' rounds count, and why the others do not. The export, the report, the roster and `power` all ask here.
 
 mod blocks;
 mod exclusions;
@@ -140,8 +140,17 @@ impl Sampler {
         Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
     }
 
+    /// For paying people, whose rounds count in a pilot too.
+    pub(crate) fn of_all_who_played() -> Self {
+        Self { pilots: true, ..Self::default() }
+    }
+
     pub(crate) fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {
         let mut reader = session.open()?;
+        // A round is stored as interrupted until it has ended. One that is on is neither.
+        if !reader.finished && session.is_running() {
+            reader.attempts.pop_if(|attempt| attempt.checksum.is_none());
+        }
         if self.pilots {
             reader.count_pilot();
         }

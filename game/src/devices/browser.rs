@@ -2,7 +2,7 @@
 
 use crate::input::{Input, key_name};
 use crate::keyboard_layout::{KeyboardLayout, positions};
-use crate::window::browser::given;
+use crate::window::browser::{given, set_playing};
 
 pub(crate) struct System;
 
@@ -29,5 +29,8 @@ impl System {
     }
 
     /// Only full screen keeps it in. A pointer lock would take Esc, and the system's acceleration in some browsers.
-    pub(crate) fn confine(&mut self, _: bool, _: &mut Input) {}
+    /// The page does keep the browser's own shortcuts away from play.
+    pub(crate) fn confine(&mut self, wanted: bool, _: &mut Input) {
+        set_playing(wanted);
+    }
 }

@@ -84,6 +84,14 @@ impl Canvas {
         (pixel - self.corner) / self.scale
     }
 
+    /// Where a part of the view lies, in shares of the window's width and height.
+    #[cfg(target_family = "wasm")]
+    pub(crate) fn share_of_window(&self, area: Area) -> Area {
+        let corner = self.to_window(area.point()) / self.window;
+        let size = area.size() * self.scale / self.window;
+        Area::new(corner.x, corner.y, size.x, size.y)
+    }
+
     pub(super) fn to_window(&self, at: Point) -> Point {
         self.corner + at * self.scale
     }

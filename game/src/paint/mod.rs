@@ -16,3 +16,4 @@ pub(crate) use fonts::undrawable;
 pub use macroquad::color::Color;
 pub use macroquad::math::{Rect as Area, Vec2 as Point, vec2 as point};
 pub use text::Style;
+pub(crate) use words::clock;

@@ -16,6 +16,11 @@ pub(super) struct Words {
     legends: BTreeMap<String, char>,
 }
 
+/// Seconds, as minutes and seconds.
+pub(crate) fn clock(seconds: u32) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
 impl Canvas {
     /// Uses this language from now on.
     pub(crate) fn set_language(&mut self, language: &Language) {

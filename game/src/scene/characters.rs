@@ -168,7 +168,8 @@ fn hero(
     }
     canvas.sprite(art, sprite, feet, pose);
     if hero.flinching {
-        canvas.sprite(art, sprite, feet, pose.filled(DANGER.with_alpha(0.25 + 0.4 * context.pulse(3.0))));
+        // Not the colour of danger, in which a hero would pass for an enemy.
+        canvas.sprite(art, sprite, feet, pose.filled(WHITE.with_alpha(0.25 + 0.4 * context.pulse(3.0))));
     }
     let angle = radians(hero.aim);
     let since_shot = effects.since_shot(seat, context.time_s);

@@ -99,7 +99,7 @@ pub(super) fn clock(canvas: &mut Canvas, context: &Context) {
     }
     let seconds = context.view.time_left.div_ceil(TICK_HZ);
     let clock = Style::new(13.0).bold().centred().outlined().tinted(if seconds <= 10 { GOLD } else { TEXT });
-    canvas.text(&format!("{}:{:02}", seconds / 60, seconds % 60), point(MIDDLE, 14.0), clock);
+    canvas.text(&crate::paint::clock(seconds), point(MIDDLE, 14.0), clock);
 }
 
 /// The player's score under the clock, with the goal in a few words.

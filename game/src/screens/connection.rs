@@ -7,9 +7,8 @@ use snapback_shared::client::Standing;
 use snapback_shared::client::remote::Remote;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 
-use super::Choice;
 use crate::rejoin_token::RejoinToken;
-use crate::{Error, Launcher, LocalGame, LocalServer, tutorial};
+use crate::{Error, Launcher, LocalGame, LocalServer};
 
 /// Dropping it says goodbye to the server, and then stops a local game.
 pub(crate) struct Connection {
@@ -19,22 +18,23 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(crate) fn open(choice: &Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
-        match choice {
-            Choice::Tutorial => Self::launch(&tutorial::game(), launcher),
-            Choice::Game(game) | Choice::Playground(game) => Self::launch(game, launcher),
-            Choice::Join { server, code, participant } => {
-                let rejoin_token = match home {
-                    Some(home) => RejoinToken::take(home, *server, participant.as_deref()),
-                    None => RejoinToken::unstored(),
-                };
-                let remote = join(*server, code.clone(), participant.clone(), &rejoin_token)?;
-                Ok(Self { remote, rejoin_token, local_server: None })
-            }
-        }
+    /// To someone else's server.
+    pub(crate) fn join(
+        server: SocketAddr,
+        code: &str,
+        participant: Option<&str>,
+        home: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let rejoin_token = match home {
+            Some(home) => RejoinToken::take(home, server, participant),
+            None => RejoinToken::unstored(),
+        };
+        let remote = join(server, code.into(), participant.map(String::from), &rejoin_token)?;
+        Ok(Self { remote, rejoin_token, local_server: None })
     }
 
-    fn launch(game: &LocalGame, launcher: &dyn Launcher) -> Result<Self, Error> {
+    /// To a game that it starts on this computer.
+    pub(crate) fn launch(game: &LocalGame, launcher: &dyn Launcher) -> Result<Self, Error> {
         let server = launcher.launch(game).map_err(Error::Launch)?;
         let rejoin_token = RejoinToken::unstored();
         let remote = join(server.address, server.code.clone(), None, &rejoin_token)?;

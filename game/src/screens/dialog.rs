@@ -12,6 +12,8 @@ pub(super) enum Verdict {
     Reply(Reply),
     Stop,
     Close,
+    /// To be screened once more.
+    TryAgain,
 }
 
 /// What the player decided.

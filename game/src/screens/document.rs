@@ -88,8 +88,7 @@ impl Document {
     /// A break, with the time that is left where its button will be. Only the server ends it.
     pub(super) fn rest(&mut self, frame: &mut Frame, title: &str, left_s: u32) {
         let room = self.show(frame, title);
-        let line =
-            frame.phrase("reading.time_left", &[("time", &format!("{}:{:02}", left_s / 60, left_s % 60))]);
+        let line = frame.phrase("reading.time_left", &[("time", &crate::paint::clock(left_s))]);
         frame.canvas.label(&line, foot(room, 2, 3), BODY.sized(16.0).bold().centred().tinted(GOLD));
     }
 

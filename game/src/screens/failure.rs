@@ -22,6 +22,8 @@ pub(crate) fn explain(canvas: &Canvas, error: &Error) -> String {
         Failure::Refused(Refusal::WrongCode) => "failure.wrong_code",
         Failure::Refused(Refusal::Full) => "failure.full",
         Failure::Refused(Refusal::Reserved) => "failure.reserved",
+        Failure::Refused(Refusal::InUse) => "failure.in_use",
+        Failure::Refused(Refusal::NeedsId) => "failure.needs_id",
         Failure::Refused(Refusal::Taken) => "failure.taken",
         Failure::Refused(Refusal::BadParticipant) => "failure.bad_participant",
         Failure::Refused(Refusal::Over) => "failure.over",

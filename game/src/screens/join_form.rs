@@ -71,7 +71,7 @@ impl JoinForm {
 
     /// Enter goes on to a field that is still empty. A click, or Enter in that field, complains of it.
     fn submit(&mut self, frame: &Frame, clicked: bool) -> Option<Result<Choice, String>> {
-        let [address, code, participant] = self.fields.each_ref().map(|field| field.text.trim());
+        let [address, code, participant] = self.fields.each_ref().map(|field| field.text().trim());
         for (index, text, complaint) in [(ADDRESS, address, "join.no_address"), (CODE, code, "join.no_code")]
         {
             if text.is_empty() {

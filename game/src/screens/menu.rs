@@ -82,7 +82,7 @@ pub(super) fn game(levels: &[&Level], first: usize, company: Company) -> LocalGa
         LocalGame::solo(&settings, false).rounds
     };
     let rounds = levels.iter().cycle().skip(first).take(if alone { 1 } else { levels.len() }).flat_map(round);
-    LocalGame { rounds: rounds.collect(), company, playground: alone }
+    LocalGame { rounds: rounds.collect(), company, playground: alone, content: None }
 }
 
 impl Menu {
@@ -187,7 +187,7 @@ impl Menu {
             }
         }
         match chosen? {
-            Entry::Tutorial => return Some(Choice::Tutorial),
+            Entry::Tutorial => return Some(Choice::WHOLE_TUTORIAL),
             Entry::Solo => self.go(Place::Levels(Purpose::Play(Company::Alone))),
             Entry::Range => return Some(Choice::Game(LocalGame::solo(&range::FOR_FUN, true))),
             Entry::Playground => self.go(Place::Levels(Purpose::Playground)),

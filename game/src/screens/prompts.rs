@@ -1,15 +1,14 @@
-//! The tutorial's prompts: one at a time, beside the hero.
+//! The tutorial's prompts: one at a time, above all that a lesson is about.
 
 use std::fmt::Display;
-use std::sync::Arc;
 
 use snapback_shared::client::view::View;
-use snapback_shared::content::Content;
 
+use super::Choice;
 use super::dialog::notice;
 use crate::bindings::Action::{Crouch, Fire, Jump, Left, Reload, Right, Scope};
 use crate::paint::colour::{GOLD, GOOD, INK, PANEL};
-use crate::paint::{Area, Color, HEIGHT, Point, WIDTH, point};
+use crate::paint::{Area, Color, Point, WIDTH, point};
 use crate::scene::pixels;
 use crate::sound::Effect;
 use crate::tutorial::{Lesson, Script};
@@ -17,8 +16,8 @@ use crate::ui::{BODY, Frame, MIDDLE, NOTE, Page, keys};
 
 /// How long a passed lesson is celebrated.
 const PRAISE_S: f64 = 0.9;
-/// Where the row of weapons ends, across the bottom of the view.
-const WEAPONS_END_PX: f32 = 234.0;
+/// The top of the prompt's box. No target, marker or jump reaches up to it.
+const PROMPT_TOP_PX: f32 = 78.0;
 
 pub(super) struct Prompts {
     script: Script,
@@ -28,8 +27,18 @@ pub(super) struct Prompts {
 }
 
 impl Prompts {
-    pub(super) fn new(content: Arc<Content>) -> Self {
-        Self { script: Script::new(content), passed_s: f64::MIN, last_page: None }
+    pub(super) fn new(script: Script) -> Self {
+        Self { script, passed_s: f64::MIN, last_page: None }
+    }
+
+    /// The lessons that need not be done again. The last is, so that there is a tutorial to go back to.
+    pub(super) fn passed(&self) -> usize {
+        self.script.passed().min(self.script.lessons().len() - 1)
+    }
+
+    /// The tutorial from the present lesson on.
+    pub(super) fn rest(&self) -> Choice {
+        Choice::Tutorial { syllabus: self.script.syllabus(), passed: self.passed() }
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -50,20 +59,23 @@ impl Prompts {
             frame.options.tutored = true;
             frame.veil();
             let page = self.last_page.get_or_insert_with(Page::after_play);
-            let words = &frame.word("tutorial.done_text");
+            let words = &frame.word(if self.script.syllabus().boss {
+                "tutorial.done_text"
+            } else {
+                "tutorial.done_without_boss"
+            });
             return notice(frame, page, &frame.word("tutorial.done"), words, &frame.word("button.continue"));
         };
         self.progress(frame);
         let hero = pixels(view.me.pos - view.camera);
         let lines = self.prompt(frame, lesson, view);
-        let among_targets = view.me.pos.x >= self.range_x(frame, view);
         let bob = point(0.0, 3.0 * (frame.time_s * 5.0).sin() as f32);
         if let Some(place) = self.script.place(view) {
             let tip = pixels(place - view.camera) + bob + point(0.0, -2.0);
             frame.canvas.arrow(tip + point(0.0, 2.5), Point::Y, 14.0, INK);
             frame.canvas.arrow(tip, Point::Y, 10.0, GOOD);
         }
-        bubble(frame, &lines, hero, among_targets, if praised { GOOD } else { GOLD });
+        bubble(frame, &lines, hero, if praised { GOOD } else { GOLD });
         if praised {
             frame.canvas.text("✔", hero + point(20.0, -40.0), BODY.sized(18.0).outlined().tinted(GOOD));
         }
@@ -94,13 +106,18 @@ impl Prompts {
             Lesson::Jump => ("tutorial.jump", Some("tutorial.jump_advice")),
             Lesson::Crouch => ("tutorial.crouch", None),
             Lesson::Drop => ("tutorial.drop", Some("tutorial.drop_advice")),
+            Lesson::Pit => ("tutorial.pit", Some("tutorial.pit_advice")),
+            Lesson::Bullet => ("tutorial.bullet", Some("tutorial.bullet_advice")),
             Lesson::Switch(index) | Lesson::Hit(index) | Lesson::Scope(index) if index != in_hand => {
                 let key = format!("{{{}}}", index + 1);
-                let name = frame.canvas.name("weapon", &weapon(index).title);
+                let mut name = frame.canvas.name("weapon", &weapon(index).title).to_string();
+                if weapon(index).scope {
+                    name = frame.phrase("tutorial.sniper_rifle", &[("weapon", &name)]);
+                }
                 let what = frame.phrase("tutorial.switch", &[("key", &key), ("weapon", &name)]);
                 return [what, frame.word("tutorial.switch_advice").to_string()];
             }
-            Lesson::Hit(_) | Lesson::Scope(_) if view.me.pos.x < self.range_x(frame, view) => {
+            Lesson::Hit(_) | Lesson::Scope(_) if self.script.is_short_of_range(view) => {
                 ("tutorial.approach", None)
             }
             Lesson::Hit(index) if weapon(index).fall_px_s2 > 0 => {
@@ -127,29 +144,18 @@ impl Prompts {
         let values = caps.each_ref().map(|(name, cap)| (*name, cap as &dyn Display));
         [Some(what), advice].map(|key| key.map(|key| frame.phrase(key, &values)).unwrap_or_default())
     }
-
-    /// Where the walls end that stand between the hero and the targets, which the marker `e` shows.
-    fn range_x(&self, frame: &Frame, view: &View) -> i32 {
-        let map = &frame.art.content.levels[view.level].map;
-        map.marked('e').next().map_or(0, |cell| snapback_shared::physics::map::centre_of(cell).x)
-    }
 }
 
-/// The prompt's box. Above the hero it would hide targets, so among those it lies `low`, on the ground.
-fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, low: bool, edge: Color) {
-    let most = WIDTH - 28.0 - if low { WEAPONS_END_PX } else { 6.0 };
+/// The prompt's box, which follows the hero across the view.
+fn bubble(frame: &mut Frame, [what, advice]: &[String; 2], hero: Point, edge: Color) {
+    let most = WIDTH - 34.0;
     let style = keys::fit(frame.canvas, what, most, BODY.sized(12.0).bold());
     let note = keys::fit(frame.canvas, advice, most, NOTE);
     let width =
         keys::measure(frame.canvas, what, style).max(keys::measure(frame.canvas, advice, note)) + 22.0;
     let height = if advice.is_empty() { 28.0 } else { 43.0 };
-    let (least_x, y) =
-        if low { (WEAPONS_END_PX, HEIGHT - 45.0) } else { (6.0, (hero.y - 60.0 - height).max(36.0)) };
-    let area = Area::new((hero.x - width / 2.0).min(WIDTH - width - 6.0).max(least_x), y, width, height);
-    if !low {
-        let tip = point(hero.x.clamp(area.x + 8.0, area.right() - 8.0), area.bottom() + 6.0);
-        frame.canvas.arrow(tip, Point::Y, 7.0, edge);
-    }
+    let area =
+        Area::new((hero.x - width / 2.0).min(WIDTH - width - 6.0).max(6.0), PROMPT_TOP_PX, width, height);
     frame.canvas.panel(area, PANEL.with_alpha(0.93), edge);
     keys::centre(frame.canvas, what, point(area.center().x, area.y + 13.5), style);
     keys::centre(frame.canvas, advice, point(area.center().x, area.y + 32.5), note);

@@ -6,21 +6,24 @@ use std::time::Duration;
 use snapback_shared::client::view::Phase;
 use snapback_shared::client::{Client, Failure, Standing};
 use snapback_shared::language::Language;
-use snapback_shared::protocol::step::{Exit, Reply, Step, StepKey};
+use snapback_shared::protocol::step::{Banner, Exit, Reply, Step, StepKey, Wait};
 use snapback_shared::sim::Outcome;
+use snapback_shared::time::SECOND;
 
 use super::connection::Connection;
-use super::dialog::{Decision, GUARD_S, Verdict, notice};
+use super::dialog::{Decision, Verdict};
 use super::leftover_input::LeftoverInput;
 use super::pause::{Pause, WayOut};
 use super::play::Play;
 use super::playground::Playground;
 use super::prompts::Prompts;
-use super::steps::{self, StepPage};
+use super::steps::StepPage;
 use super::summary::{AfterSummary, SummaryPage};
-use super::{Choice, Ending, backdrop, failure, ready};
+use super::{Choice, Ending, backdrop, banner, ready, waiting};
 use crate::bindings::MUTE;
+use crate::draft::Drafts;
 use crate::paint::{Area, HEIGHT, WIDTH, point};
+use crate::tutorial::Script;
 use crate::ui::{Arrows, Frame, NOTE, Page, keys};
 use crate::{Company, Error, Launcher};
 
@@ -48,7 +51,9 @@ pub(crate) struct Session {
     shown: Option<ShownStep>,
     /// The study's language, once it is known.
     language: Option<Language>,
-    tutorial: NestedTutorial,
+    banner: Option<Banner>,
+    /// In a study, what has been done on the present page.
+    drafts: Option<Drafts>,
     /// Since when there has been no step to reply to.
     stepless_s: Option<f64>,
     play: Play,
@@ -64,14 +69,32 @@ pub(crate) struct Session {
 
 impl Session {
     pub(crate) fn start(choice: Choice, launcher: &dyn Launcher, home: Option<&Path>) -> Result<Self, Error> {
+        let mut prompts = None;
+        let mut drafts = None;
+        let connection = match &choice {
+            &Choice::Tutorial { syllabus, passed } => {
+                let script = Script::new(&launcher.content(), syllabus, passed)
+                    .ok_or(Error::Launch("the tutorial has no such lesson".into()))?;
+                let game = script.game();
+                prompts = Some(Prompts::new(script));
+                Connection::launch(&game, launcher)?
+            }
+            Choice::Game(game) | Choice::Playground(game) => Connection::launch(game, launcher)?,
+            Choice::Join { server, code, participant } => {
+                let connection = Connection::join(*server, code, participant.as_deref(), home)?;
+                drafts = Some(Drafts::left_with(&connection.rejoin_token));
+                connection
+            }
+        };
         Ok(Self {
-            connection: Connection::open(&choice, launcher, home)?,
-            prompts: matches!(choice, Choice::Tutorial).then(|| Prompts::new(launcher.content())),
+            connection,
+            prompts,
             choice,
             standing: Standing::Joining,
             shown: None,
             language: None,
-            tutorial: NestedTutorial::new(),
+            banner: None,
+            drafts,
             stepless_s: None,
             play: Play::default(),
             leftover: LeftoverInput::default(),
@@ -93,6 +116,11 @@ impl Session {
         self.language.as_ref()
     }
 
+    /// In the tutorial, how many lessons need not be done again.
+    pub(super) fn lessons_passed(&self) -> usize {
+        self.prompts.as_ref().map_or(0, Prompts::passed)
+    }
+
     /// Waits until the server has given a seat, or the client has given up.
     pub(crate) fn await_seat(&mut self) -> Result<(), Failure> {
         loop {
@@ -110,6 +138,13 @@ impl Session {
     pub(crate) fn frame(&mut self, frame: &mut Frame) -> Option<Ending> {
         let esc = frame.input.hit("Esc") && !self.playground.as_ref().is_some_and(Playground::is_open);
         let mut ending = frame.beneath(self.pause.is_some(), |frame| self.show(frame));
+        let has_drafted = self.keep_draft();
+        if has_drafted || frame.input.is_active() {
+            self.connection.remote.with(Client::note_input);
+        }
+        if let Some(banner) = self.banner.filter(|_| !self.has_ended()) {
+            banner::draw(frame, banner);
+        }
         let way_out = match self.standing {
             Standing::Seated if self.is_study() && !self.stopping => WayOut::Study,
             _ if self.is_study() => WayOut::Unseated,
@@ -129,6 +164,14 @@ impl Session {
             self.pause = Some(Pause::new());
         }
         ending
+    }
+
+    /// Stores what has been done on the page, and returns whether that is new.
+    fn keep_draft(&mut self) -> bool {
+        let (Some(drafts), Some(shown)) = (&mut self.drafts, &self.shown) else { return false };
+        // The page before it may be asked for again.
+        shown.step != Step::Waiting(Wait::Storage)
+            && drafts.keep(shown.key, shown.page.draft(), &mut self.connection.rejoin_token)
     }
 
     fn has_ended(&self) -> bool {
@@ -163,10 +206,12 @@ impl Session {
             client.control(now, controls);
             self.play.take_view(client, now);
             self.standing = client.standing().clone();
+            self.banner = client.banner(now);
             if let Some((key, step)) = client.step() {
                 has_step = true;
                 let known = self.shown.as_ref().is_some_and(|shown| shown.key == key && shown.step == *step);
-                fresh = (!known).then(|| (key, step.clone()));
+                let came_s = frame.time_s - client.step_age(now) as f64 / SECOND as f64;
+                fresh = (!known).then(|| ShownStep::new(key, step.clone(), came_s));
             }
             if study && client.language().is_some() && self.language.as_ref() != client.language() {
                 self.language = client.language().cloned();
@@ -192,22 +237,26 @@ impl Session {
         if let Some(language) = &self.language {
             frame.canvas.set_language(language);
         }
-        if let Some((key, step)) = fresh {
-            self.shown = Some(ShownStep::new(key, step, frame.time_s));
-            self.tutorial = NestedTutorial::new();
+        if let Some(mut fresh) = fresh {
+            if let Some(draft) = self.drafts.as_ref().and_then(|drafts| drafts.of(fresh.key)) {
+                fresh.page.restore(draft);
+            }
+            self.shown = Some(fresh);
         }
         if self.standing == Standing::Closed && !self.has_ended() {
-            let step = Step::End { exit: Exit::Finished, completion: None };
+            let step = Step::End { exit: Exit::Finished, cause: None, completion: None };
             self.shown = Some(ShownStep::new(0, step, frame.time_s));
         }
-        if self.has_ended() {
+        if let Some(ShownStep { page: StepPage::Farewell(page), .. }) = &self.shown {
             self.stepless_s = None;
-            self.connection.rejoin_token.discard();
+            if !page.is_worth_returning_to() {
+                self.connection.rejoin_token.discard();
+            }
         }
     }
 
     /// Draws it without the Esc menu, as the tutorial inside a study is.
-    fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
+    pub(super) fn show(&mut self, frame: &mut Frame) -> Option<Ending> {
         self.exchange(frame);
         self.leftover.watch(frame, self.play.is_live() && self.play.mode().rules().hero);
         if let Standing::Failed(failure) = &self.standing {
@@ -216,8 +265,8 @@ impl Session {
             return Some(Ending::Failed(Failure::Protocol("the network thread stopped".into())));
         }
         if let Some(summary) = self.play.take_summary().filter(|_| !self.stopping) {
-            if self.prompts.is_some() {
-                return Some(Ending::Then(Choice::Tutorial));
+            if let Some(prompts) = &self.prompts {
+                return Some(Ending::Then(prompts.rest()));
             }
             // A clip or an interval has no result, and is rated while it is fresh.
             let was_played = self.play.mode().rules().hero && self.play.view.interval.is_none();
@@ -258,6 +307,9 @@ impl Session {
         if let Some(prompts) = &mut self.prompts {
             if prompts.frame(frame, &self.play.view) {
                 return Some(Ending::Over);
+            } else if self.play.view.me.life > 0 && !prompts.is_finished() {
+                // A new life begins at the lesson that cost the last, and not at the level's start.
+                return Some(Ending::Then(prompts.rest()));
             }
             aiming = !prompts.is_finished();
         } else if matches!(self.play.view.phase, Phase::Countdown(_)) && !hidden {
@@ -283,11 +335,11 @@ impl Session {
         let Some(ShownStep { key, step, page }) = self.shown.as_mut().filter(|_| !stalled && !leaving) else {
             backdrop::still(frame);
             if stalled || leaving {
-                steps::stalled(frame, &self.standing);
+                waiting::for_server(frame, &self.standing);
             }
             return None;
         };
-        let at_once = matches!(self.choice, Choice::Tutorial | Choice::Playground(_));
+        let at_once = matches!(self.choice, Choice::Tutorial { .. } | Choice::Playground(_));
         let alone = matches!(&self.choice, Choice::Game(game) if game.company == Company::Alone);
         let verdict = match step {
             Step::End { .. } if !study => {
@@ -297,10 +349,6 @@ impl Session {
             Step::Ready { .. } if at_once => {
                 backdrop::still(frame);
                 Some(Verdict::Reply(Reply::Continue))
-            }
-            Step::Tutorial => {
-                let through = frame.beneath(self.stepless_s.is_some(), |frame| self.tutorial.frame(frame));
-                through.then_some(Verdict::Reply(Reply::Continue))
             }
             _ => {
                 // A trial's question need not wait, since nothing of play answers it.
@@ -318,49 +366,12 @@ impl Session {
                 self.connection.remote.with(|client, _| client.reply(*key, reply));
             }
             Verdict::Stop => self.stop(),
-            Verdict::Close => return Some(Ending::Over),
-        }
-        None
-    }
-}
-
-/// The tutorial within a study: a local session, played while the study's connection stays up.
-struct NestedTutorial {
-    session: Option<Result<Box<Session>, Error>>,
-    page: Page,
-}
-
-impl NestedTutorial {
-    fn new() -> Self {
-        Self { session: None, page: Page::new().guarded(GUARD_S) }
-    }
-
-    /// Returns whether the participant is through.
-    fn frame(&mut self, frame: &mut Frame) -> bool {
-        let launcher = frame.launcher;
-        let start = || Session::start(Choice::Tutorial, launcher, None).map(Box::new);
-        match self.session.get_or_insert_with(start) {
-            Ok(session) => match session.show(frame) {
-                Some(Ending::Over) => return true,
-                Some(Ending::Then(_)) => self.session = None,
-                Some(Ending::Failed(failure)) => self.session = Some(Err(failure.into())),
-                None => {}
-            },
-            Err(cause) => {
-                backdrop::still(frame);
-                let words = frame
-                    .phrase("tutorial.failed_text", &[("cause", &failure::explain(frame.canvas, cause))]);
-                if notice(
-                    frame,
-                    &mut self.page,
-                    &frame.word("tutorial.failed"),
-                    &words,
-                    &frame.word("button.try_again"),
-                ) {
-                    self.session = None;
-                }
+            Verdict::TryAgain => return Some(Ending::Then(self.choice.clone())),
+            Verdict::Close => {
+                self.connection.rejoin_token.discard();
+                return Some(Ending::Over);
             }
         }
-        false
+        None
     }
 }

@@ -1,26 +1,28 @@
 //! The page for each step of a session.
 
-use snapback_shared::client::Standing;
-use snapback_shared::protocol::step::{Questions, Reply, Step, Wait};
+use snapback_shared::protocol::step::{Questions, Reply, Step};
 
 use super::dialog::{GUARD_S, Verdict};
 use super::document::Document;
 use super::farewell::Farewell;
+use super::nested_tutorial::NestedTutorial;
 use super::question::QuestionPage;
 use super::trial::{self, Judgement};
-use super::{backdrop, ready};
-use crate::paint::colour::GOLD;
-use crate::paint::point;
-use crate::ui::{Arrows, BODY, Frame, MIDDLE, Page, centred};
+use super::{backdrop, ready, waiting};
+use crate::draft::Draft;
+use crate::ui::{Frame, Page};
 
 /// What a step's page remembers.
 pub(super) enum StepPage {
     Plain(Page),
+    /// A wait, and when it began.
+    Wait(f64),
     Document(Document),
     /// A break, and when it ends.
     Break(Document, f64),
     Question(Box<QuestionPage>),
     Judgement(Judgement),
+    Tutorial(NestedTutorial),
     Farewell(Farewell),
 }
 
@@ -36,19 +38,38 @@ impl StepPage {
             Step::Questions(page) => QuestionPage::new(&page.instructions, &page.items)
                 .map_or_else(plain, |page| Self::Question(Box::new(page))),
             Step::Judgement { intervals, .. } => Self::Judgement(Judgement::new(*intervals)),
-            Step::End { exit, completion } => Self::Farewell(Farewell::new(*exit, completion.clone())),
-            Step::Screening
-            | Step::Queueing
-            | Step::Tutorial
-            | Step::Ready { .. }
-            | Step::Waiting(_)
-            | Step::Playing => plain(),
+            Step::Tutorial(syllabus) => Self::Tutorial(NestedTutorial::new(*syllabus)),
+            Step::End { exit, cause, completion } => {
+                Self::Farewell(Farewell::new(*exit, *cause, completion.clone()))
+            }
+            Step::Queueing(_) | Step::Waiting(_) => Self::Wait(time_s),
+            Step::Screening | Step::Ready { .. } | Step::Playing => plain(),
+        }
+    }
+
+    /// What has been done on it so far, if that would be a loss.
+    pub(super) fn draft(&self) -> Option<Draft> {
+        match self {
+            Self::Question(page) => Some(Draft::Answers(page.draft())),
+            Self::Tutorial(tutorial) => Some(Draft::Lessons(tutorial.passed)),
+            _ => None,
+        }
+    }
+
+    /// Goes on from there.
+    pub(super) fn restore(&mut self, draft: &Draft) {
+        match (self, draft) {
+            (Self::Question(page), Draft::Answers(answers)) => page.restore(answers),
+            (Self::Tutorial(tutorial), Draft::Lessons(passed)) => tutorial.passed = *passed,
+            _ => {}
         }
     }
 
     /// Draws the page that was made for `step`. A player who is `alone` has no rounds to count.
     pub(super) fn frame(&mut self, frame: &mut Frame, step: &Step, alone: bool) -> Option<Verdict> {
-        backdrop::still(frame);
+        if !matches!(self, Self::Tutorial(_)) {
+            backdrop::still(frame);
+        }
         let go_on = |done: bool| done.then_some(Verdict::Reply(Reply::Continue));
         match (self, step) {
             (Self::Document(document), Step::Consent(_)) => return document.consent(frame),
@@ -69,50 +90,22 @@ impl StepPage {
             (Self::Judgement(page), Step::Judgement { question, .. }) => {
                 return page.frame(frame, &question.text).map(Verdict::Reply);
             }
-            (Self::Farewell(page), _) => return page.frame(frame).then_some(Verdict::Close),
+            (Self::Tutorial(tutorial), _) => return go_on(tutorial.frame(frame)),
+            (Self::Farewell(page), _) => return page.frame(frame),
             (Self::Break(document, until_s), Step::Break { title, .. }) => {
                 document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
             }
-            (_, Step::Screening) => waiting_card(frame, "wait.screening", "wait.screening_text"),
-            (_, Step::Queueing) => waiting_card(frame, "wait.room", "wait.room_text"),
-            (Self::Plain(page), Step::Waiting(wait)) => {
-                page.begin(frame, Arrows::Neither);
-                if page.age_s(frame) > GUARD_S {
-                    waiting(frame, *wait);
-                }
+            (_, Step::Screening) => waiting::for_screening(frame),
+            (Self::Wait(since_s), Step::Queueing(queue)) => {
+                waiting::in_queue(frame, *queue, frame.time_s - *since_s)
+            }
+            // A short one shows nothing.
+            (Self::Wait(since_s), Step::Waiting(wait)) if frame.time_s - *since_s > GUARD_S => {
+                waiting::in_session(frame, *wait, frame.time_s - *since_s);
             }
             _ => {}
         }
         None
-    }
-}
-
-fn waiting(frame: &mut Frame, wait: Wait) {
-    let (title, words) = match wait {
-        Wait::Partner => ("wait.partner", "wait.partner_text"),
-        Wait::Absent => ("wait.absent", "wait.absent_text"),
-        Wait::Paused => ("wait.paused", "wait.paused_text"),
-        Wait::Storage => ("wait.storage", "wait.storage_text"),
-    };
-    waiting_card(frame, title, words);
-}
-
-/// What shows while there is no step.
-pub(super) fn stalled(frame: &mut Frame, standing: &Standing) {
-    match standing {
-        Standing::Joining => waiting_card(frame, "wait.connecting", "wait.connecting_text"),
-        Standing::Rejoining => waiting_card(frame, "wait.reconnecting", "wait.reconnecting_text"),
-        _ => waiting_card(frame, "wait.server", "wait.server_text"),
-    }
-}
-
-/// A card with no button. Its title and its words are given by their keys.
-fn waiting_card(frame: &mut Frame, title: &str, words: &str) {
-    let room = frame.card(&frame.word(title), 400.0, 116.0);
-    frame.canvas.label(&frame.word(words), centred(room.y - 4.0, room.w, 34.0), BODY.centred());
-    for dot in [-1.0, 0.0, 1.0] {
-        let lift = (frame.time_s * 5.0 - f64::from(dot)).sin().max(0.0) as f32;
-        frame.canvas.disc(point(MIDDLE + 13.0 * dot, room.bottom() - 7.0 - 5.0 * lift), 3.0, GOLD);
     }
 }
 

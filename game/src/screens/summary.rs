@@ -97,7 +97,7 @@ impl SummaryPage {
 
     fn draw_results(&self, frame: &mut Frame, room: Area) {
         let Summary { played_s, kills, deaths, .. } = self.summary;
-        let mut results = vec![(format!("{}:{:02}", played_s / 60, played_s % 60), "summary.time")];
+        let mut results = vec![(crate::paint::clock(played_s), "summary.time")];
         if let Some(label) = self.mode.kills {
             results.push((kills.to_string(), label));
             if self.has_lives {
@@ -167,7 +167,7 @@ mod tests {
             let mut sounds = Vec::new();
             for _ in 0..2 {
                 rig.frame(2.0, |frame| {
-                    page.frame(frame, &Choice::Tutorial, false);
+                    page.frame(frame, &Choice::WHOLE_TUTORIAL, false);
                     sounds.extend(frame.sounds.iter().map(|heard| heard.effect));
                 });
             }

@@ -1,5 +1,8 @@
 //! What screens are made of. Each frame a screen draws its controls, and learns at once which were used.
 
+#[cfg(target_family = "wasm")]
+mod browser_field;
+mod edited_text;
 mod field;
 pub(crate) mod keys;
 mod page;
@@ -9,6 +12,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
+#[cfg(target_family = "wasm")]
+pub(crate) use browser_field::BrowserField;
 pub(crate) use field::Field;
 pub(crate) use page::{Arrows, Page};
 pub(crate) use typed_number::TypedNumber;

@@ -159,7 +159,7 @@ impl Viewer {
     fn travel(&mut self, input: &Input, elapsed_s: f64) {
         let Ok(playback) = &self.playback else { return };
         let count = |wanted| input.strokes.iter().filter(|stroke| **stroke == wanted).count() as i32;
-        let way = |back, on| count(Stroke::Key(on)) - count(Stroke::Key(back));
+        let way = |back, on| input.times_struck(on) as i32 - input.times_struck(back) as i32;
         let steps = count(Stroke::Letter('.', false)) - count(Stroke::Letter(',', false));
         let end = f64::from(playback.ticks());
         let across = way(KeyCode::Left, KeyCode::Right);

@@ -10,13 +10,13 @@ use std::time::Duration;
 use snapback_shared::client::Failure;
 use snapback_shared::net::page;
 use snapback_shared::protocol::computer::System;
-use snapback_shared::protocol::greeting::Token;
+use snapback_shared::protocol::greeting::{Refusal, Token};
 use snapback_shared::protocol::step::Step;
 
 use super::{conf, run_frames};
 use crate::Error;
 use crate::app::App;
-use crate::paint::Canvas;
+use crate::paint::{Area, Canvas};
 use crate::screens::failure;
 
 #[link(wasm_import_module = "env")]
@@ -26,13 +26,30 @@ unsafe extern "C" {
     /// Shows a last page, from its parts with a NUL between them.
     fn page_show(parts: *const u8, length: usize);
     safe fn page_is_full_screen() -> bool;
+    /// Stores a draft with the token, or with no bytes removes it.
+    fn page_keep_draft(bytes: *const u8, length: usize);
+    /// Says whether the keys are in use for play.
+    safe fn page_set_playing(is_playing: bool);
+    /// Puts a text into the page's field.
+    fn page_field_open(text: *const u8, length: usize, most_chars: usize);
+    /// Shows the field for this frame. Lengths are shares of the window's.
+    safe fn page_field_show(
+        left: f32,
+        top: f32,
+        width: f32,
+        height: f32,
+        letter_height: f32,
+        many_lines: bool,
+    );
+    safe fn page_field_type(letter: u32);
 }
 
 thread_local! {
     static APP: OnceCell<Rc<RefCell<App>>> = const { OnceCell::new() };
 }
 
-/// What the page has under this name: `code`, `participant`, `token`, `language`, `layout` or `system`.
+/// What the page has under this name: `code`, `participant`, `token`, `draft`, `language`, `layout`, `system`, or what is
+/// `typed` in its field.
 pub fn given(name: &str) -> Vec<u8> {
     // SAFETY: the page reads the name and writes `capacity` bytes at most, before it returns.
     let get =
@@ -48,6 +65,28 @@ pub(crate) fn conclude(kind: &str, texts: &[&str]) {
         [&[kind], texts].concat().iter().map(|part| part.replace('\0', "")).collect::<Vec<_>>().join("\0");
     // SAFETY: the page reads `length` bytes, before it returns.
     unsafe { page_show(parts.as_ptr(), parts.len()) }
+}
+
+pub(crate) fn keep_draft(bytes: &[u8]) {
+    // SAFETY: the page reads `length` bytes, before it returns.
+    unsafe { page_keep_draft(bytes.as_ptr(), bytes.len()) }
+}
+
+pub(crate) fn set_playing(is_playing: bool) {
+    page_set_playing(is_playing);
+}
+
+pub(crate) fn open_field(text: &str, most_chars: usize) {
+    // SAFETY: the page reads `length` bytes, before it returns.
+    unsafe { page_field_open(text.as_ptr(), text.len(), most_chars) }
+}
+
+pub(crate) fn show_field(area: Area, letter_height: f32, many_lines: bool) {
+    page_field_show(area.x, area.y, area.w, area.h, letter_height, many_lines);
+}
+
+pub(crate) fn type_in_field(letter: char) {
+    page_field_type(letter.into());
 }
 
 pub(super) fn is_full_screen() -> bool {
@@ -80,6 +119,9 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
         match app.borrow_mut().close() {
             Ok(()) => conclude("closed", &[]),
             Err(Error::Client(Failure::NoAnswer(_))) => conclude("unreachable", &[]),
+            Err(error @ Error::Client(Failure::Refused(Refusal::NeedsId | Refusal::BadParticipant))) => {
+                conclude("participant", &[&failure::explain(&canvas, &error)]);
+            }
             Err(error) => conclude("failure", &[&failure::explain(&canvas, &error)]),
         }
     });
@@ -96,7 +138,7 @@ pub(crate) extern "C" fn snapback_set_hidden(hidden: bool) -> bool {
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn snapback_wants_player() -> bool {
     let is_open = |step: &Step| {
-        !matches!(step, Step::Waiting(_) | Step::Screening | Step::Queueing | Step::Break { .. })
+        !matches!(step, Step::Waiting(_) | Step::Screening | Step::Queueing(_) | Step::Break { .. })
     };
     APP.with(|app| {
         app.get()?.borrow().with_client(|client| client.step().is_some_and(|(_, step)| is_open(step)))

@@ -40,6 +40,16 @@ impl Claim {
         Ok(Self { path: path.into(), lock })
     }
 
+    /// Whether it still holds at its path. It does not if its folder has been moved or removed.
+    pub fn is_in_place(&self) -> bool {
+        self.lock.is_in_place()
+    }
+
+    /// Takes it again at its path, if need be. Returns whether it holds there.
+    pub fn renew(&mut self) -> bool {
+        self.lock.renew()
+    }
+
     /// Whether some process holds the claim to a file.
     pub(crate) fn is_taken(path: &Path) -> bool {
         Lock::is_held(&companion(path, LOCK))

@@ -24,6 +24,17 @@ fn still_named(_file: &File) -> bool {
     true
 }
 
+/// Whether an open file is the one at a path. Windows lets no folder move while a file in it is open.
+fn is_at(_file: &File, path: &Path) -> bool {
+    #[cfg(unix)]
+    return _file.metadata().ok().zip(path.metadata().ok()).is_some_and(|(open, named)| {
+        use std::os::unix::fs::MetadataExt;
+        (open.dev(), open.ino()) == (named.dev(), named.ino())
+    });
+    #[cfg(not(unix))]
+    path.exists()
+}
+
 /// The file at `path`, locked, unless another has it.
 fn locked(path: &Path) -> io::Result<Option<File>> {
     let file = File::options().create(true).write(true).truncate(false).open(path)?;
@@ -41,13 +52,24 @@ impl Lock {
         Ok(locked(path)?.map(|file| Self { path: path.into(), file }))
     }
 
-    /// Takes it again if someone has removed its file, since others would then think it free.
-    pub(super) fn renew(&mut self) {
-        if !still_named(&self.file)
+    /// Whether its file is still at its path.
+    pub(super) fn is_in_place(&self) -> bool {
+        is_at(&self.file, &self.path)
+    }
+
+    /// Whether its file is now somewhere else, as when its folder has been renamed.
+    pub(super) fn has_moved(&self) -> bool {
+        still_named(&self.file) && !self.is_in_place()
+    }
+
+    /// Takes it again if its file has gone from its path, since others would then think it free. Returns whether it holds it there.
+    pub(super) fn renew(&mut self) -> bool {
+        if !self.is_in_place()
             && let Ok(Some(file)) = locked(&self.path)
         {
             self.file = file;
         }
+        self.is_in_place()
     }
 
     /// The lock, as soon as it is free, if that is within `patience`.
@@ -72,7 +94,7 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        if still_named(&self.file) {
+        if self.is_in_place() {
             drop(fs::remove_file(&self.path));
         }
     }

@@ -69,8 +69,12 @@ impl Mirror {
 
     /// Whether the file holds anything else. It is read only if its length or its time has changed.
     pub(crate) fn interference(&mut self) -> io::Result<Option<Interference>> {
-        self.claim.lock.renew();
         let stamp = Stamp::of(&self.claim.path);
+        if stamp.is_none() && self.claim.lock.has_moved() {
+            // A folder that now has its name is not the study's.
+            return Err(io::Error::other("its folder has been moved or renamed; put that back"));
+        }
+        self.claim.lock.renew();
         if stamp.is_some() && stamp == self.stamp {
             return Ok(None);
         }

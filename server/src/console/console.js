@@ -61,26 +61,57 @@ function checkNote(note) {
 }
 
 /**
- * Swaps in those `live` parts that have changed, so that what is being typed or pressed is not disturbed.
- * @param {HTMLTextAreaElement} note
+ * Puts each time in the reader's own zone.
+ * @param {Document} page
+ * @returns {void}
+ */
+function localiseTimes(page) {
+  for (const time of page.querySelectorAll("time")) time.textContent = new Date(time.dateTime).toLocaleTimeString();
+}
+
+/**
+ * Replaces as little as has changed, so that what is being pressed or selected is not disturbed.
+ * @param {ChildNode} shown
+ * @param {ChildNode} fresh
+ * @returns {void}
+ */
+function patch(shown, fresh) {
+  if (shown.isEqualNode(fresh)) return;
+  const isAlike = shown.cloneNode().isEqualNode(fresh.cloneNode()) && shown.childNodes.length === fresh.childNodes.length;
+  if (!isAlike) return shown.replaceWith(fresh);
+  const children = [...fresh.childNodes];
+  [...shown.childNodes].forEach((child, index) => patch(child, children[index]));
+}
+
+/**
+ * Brings the `live` parts up to date, every second and through any break in the network.
  * @returns {Promise<void>}
  */
-async function refresh(note) {
+async function refresh() {
   const text = await fetch(location.href, { signal: AbortSignal.timeout(4000) })
     .then((reply) => (reply.ok ? reply.text() : ""))
     .catch(() => "");
   document.body.classList.toggle("stale", !text);
-  for (const part of new DOMParser().parseFromString(text, "text/html").querySelectorAll(".live")) {
+  const page = new DOMParser().parseFromString(text, "text/html");
+  localiseTimes(page);
+  const focused = document.activeElement;
+  for (const part of page.querySelectorAll(".live")) {
     const shown = document.getElementById(part.id);
-    if (!shown?.isEqualNode(part)) shown?.replaceWith(part);
+    if (shown) patch(shown, part);
   }
-  checkNote(note);
-  setTimeout(refresh, 1000, note);
+  // The keyboard follows a session that has moved in the list.
+  if (focused?.id && !focused.isConnected) document.getElementById(focused.id)?.focus({ preventScroll: true });
+  if (noteField instanceof HTMLTextAreaElement) checkNote(noteField);
+  setTimeout(refresh, 1000);
 }
+
+// A page that Back brings out of the browser's memory still holds a note that has been stored since.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 const noteField = document.getElementById("note");
 if (noteField instanceof HTMLTextAreaElement) {
   keepDraft(noteField);
   checkNote(noteField);
-  setTimeout(refresh, 1000, noteField);
 }
+localiseTimes(document);
+if (document.querySelector(".live")) setTimeout(refresh, 1000);

@@ -2,6 +2,7 @@
 //! which looks at the session twice a second; pages are drawn from that look, so no browser can hold up a tick.
 
 mod chart;
+mod downloads;
 mod forms;
 mod monitor;
 mod overview;
@@ -108,6 +109,13 @@ impl Shared {
 impl Site {
     fn sessions(&self) -> Vec<Arc<Shared>> {
         self.sessions.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Carries out an order to all of a series.
+    fn order_all(&self, overview: &Overview, order: &Order) -> Result<(), String> {
+        let result = overview.series.host.with(|host, now| host.order_all(now, order));
+        self.look();
+        result
     }
 
     fn look(&self) {

@@ -1,25 +1,22 @@
-//! A series' own pages: the waiting room with the list of sessions, and the figures so far.
+//! A series' own page: the orders for all of it, the waiting room, and the list of sessions.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Mutex;
 
-use axum::extract::State;
-use axum::http::{StatusCode, header};
-use axum::response::{Html, IntoResponse, Response};
-use maud::{DOCTYPE, html};
-use snapback_analysis::report;
+use maud::{Markup, html};
 use snapback_records::Listing;
+use snapback_shared::protocol::step::Exit;
 use snapback_study::procedure::Completeness;
 
-use super::{Site, words};
-use crate::status::RoundState;
-use crate::{LobbyStatus, RunningHost};
+use super::forms::standing_button;
+use super::monitor::Monitor;
+use super::{Site, page, words};
+use crate::status::{RoundState, SeatStatus};
+use crate::{LobbyStatus, Order, RunningHost};
 
-/// The report has its style within it, and loads nothing.
-const REPORT_POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'";
-const REFRESH_S: u32 = 2;
+/// Someone whose step has waited this long for any input may need help.
+const STUCK_S: u32 = 120;
 
 /// What the console of a series shows besides its running sessions.
 pub struct Series {
@@ -29,17 +26,21 @@ pub struct Series {
     pub folder: PathBuf,
     /// The sessions that had finished when this server started, and so have no console.
     pub finished: Vec<Listing>,
+    /// Whether its sessions are rehearsals.
+    pub pilot: bool,
 }
 
 pub(super) struct Overview {
-    series: Series,
-    /// Whether a report is being made. One at a time leaves the sessions their processor.
-    reporting: AtomicBool,
+    pub series: Series,
+    /// Held while a report or an export is made. One at a time leaves the sessions their processor.
+    pub analysing: Mutex<()>,
+    /// The latest forms to have been sent, so that one which is sent again does nothing.
+    pub forms: Mutex<VecDeque<String>>,
 }
 
 impl Overview {
     pub(super) fn new(series: Series) -> Self {
-        Self { series, reporting: AtomicBool::new(false) }
+        Self { series, analysing: Mutex::default(), forms: Mutex::default() }
     }
 
     pub(super) fn room(&self) -> LobbyStatus {
@@ -47,93 +48,134 @@ impl Overview {
     }
 }
 
-pub(super) fn page(site: &Site) -> String {
-    let room = site.overview.as_ref().map(Overview::room).unwrap_or_default();
-    let sessions = site.sessions();
-    let finished = sessions.iter().filter(|session| session.monitor().status.finished).count();
-    let earlier = site.overview.as_ref().map_or(&[][..], |overview| &overview.series.finished);
-    let document = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="refresh" content=(REFRESH_S);
-                title { (room.plan) " · Snapback console" }
-                link rel="stylesheet" href={ "/console.css?token=" (site.token) };
-            }
-            body {
-                header.row {
-                    div {
-                        h1 { (sessions.len() - finished) " running, " (earlier.len() + finished) " finished, " (room.sessions_left) " to come" }
-                        p.quiet { "Plan " b { (room.plan) } " · join code " b { (room.code) } }
-                    }
-                    a href={ "/figures?token=" (site.token) } target="_blank" { "Figures so far" }
-                }
-                section #room {
-                    h2 { "Waiting room" }
-                    p {
-                        (room.arriving) " arriving, " (room.waited_s.len()) " in the queue"
-                        @if let Some(longest_s) = room.waited_s.iter().max() { ", the first for " (longest_s) " s" }
-                        "."
-                        @for (how, count) in &room.left { " Left as " (how.replace('_', " ")) ": " (count) "." }
-                    }
-                }
-                section #sessions {
-                    h2 { "Sessions" }
-                    table {
-                        thead { tr { th { "Session" } th { "Who" } th { "Rounds" } th { "State" } } }
-                        tbody { @for listing in earlier {
-                            @let who: Vec<_> = listing.people().map(|person| person.id.as_str()).collect();
-                            tr {
-                                td { (listing.header.name) }
-                                td { (who.join(", ")) }
-                                td { (listing.rounds_played) " of " (listing.header.rounds()) }
-                                td { (if listing.completeness == Completeness::EndedEarly { "Ended early" } else { "Finished" }) ", before this server started" }
-                            }
-                        } @for session in &sessions {
-                            @let monitor = session.monitor();
-                            @let (status, warnings) = (&monitor.status, monitor.warnings());
-                            @let who: Vec<_> = status.seats.iter().map(|seat| seat.participant.as_deref().unwrap_or("–")).collect();
-                            tr {
-                                td { a href={ "/?token=" (session.token) } { (status.name) } }
-                                td { (who.join(", ")) }
-                                td { (status.rounds.iter().filter(|it| matches!(it.state, RoundState::Played(_))).count()) " of " (status.rounds.len()) }
-                                td { (words::session(status)) @for warning in warnings { p.warning { (warning) } } }
-                            }
-                        } }
-                    }
-                }
-            }
-        }
-    };
-    document.into_string()
+/// How much a session needs the experimenter, the most first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Storage,
+    Person,
+    Warning,
+    Nothing,
+    Over,
 }
 
-pub(super) async fn figures(State(site): State<Arc<Site>>) -> Response {
-    let Some(overview) = &site.overview else {
-        return (
-            StatusCode::NOT_FOUND,
-            "Only a server with --sessions shows figures; use `snapback report`.\n",
-        )
-            .into_response();
-    };
-    if overview.reporting.swap(true, Ordering::Relaxed) {
-        return (StatusCode::SERVICE_UNAVAILABLE, "The figures are being made; reload in a moment.\n")
-            .into_response();
+fn stuck_min(seat: &SeatStatus) -> Option<u32> {
+    seat.idle_s.filter(|&idle_s| idle_s >= STUCK_S).map(|idle_s| idle_s / 60)
+}
+
+fn need(monitor: &Monitor) -> Need {
+    let status = &monitor.status;
+    if status.storage_trouble.is_some() {
+        Need::Storage
+    } else if status.finished {
+        Need::Over
+    } else if status.seats.iter().any(|seat| seat.away || stuck_min(seat).is_some()) {
+        Need::Person
+    } else if !monitor.warnings().is_empty() {
+        Need::Warning
+    } else {
+        Need::Nothing
     }
-    let pilots = site.sessions().iter().any(|session| session.monitor().status.pilot);
-    let folder = overview.series.folder.clone();
-    let owner = site.clone();
-    let made = tokio::task::spawn_blocking(move || {
-        let page = report::page(&[folder], &report::Options { pilots, ..Default::default() });
-        if let Some(overview) = &owner.overview {
-            overview.reporting.store(false, Ordering::Relaxed);
+}
+
+fn person(id: &str, ending: Option<Exit>, seat: Option<&SeatStatus>) -> Markup {
+    html! {
+        div {
+            (id)
+            @if let Some(ending) = ending.filter(|&ending| ending != Exit::Finished) { " " span.tag { (ending.name()) } }
+            @if let Some(seat) = seat.filter(|_| ending.is_none()) {
+                @if seat.away { " " span.tag.bad { "not connected" } } @else { " " span.quiet { (seat.step) } }
+                @if let Some(minutes) = stuck_min(seat) { " " span.tag.bad { "no input for " (minutes) " min" } }
+            }
         }
-        page.map_err(|error| error.to_string())
-    });
-    match made.await.unwrap_or_else(|error| Err(error.to_string())) {
-        Ok(page) => ([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], Html(page)).into_response(),
-        Err(cause) => (StatusCode::INTERNAL_SERVER_ERROR, cause).into_response(),
     }
+}
+
+fn row(number: usize, token: &str, monitor: &Monitor) -> Markup {
+    let status = &monitor.status;
+    let played = status.rounds.iter().filter(|it| matches!(it.state, RoundState::Played(_))).count();
+    html! {
+        tr {
+            td { a #{ "session-" (number) } href={ "/?token=" (token) } { (status.name) } }
+            td { @for it in &status.people { (person(&it.participant, it.ending, status.seats.get(it.seat - 1))) } }
+            td { (played) " of " (status.rounds.len()) }
+            td { (words::session(status)) @for warning in monitor.warnings() { p.warning { (warning) } } }
+        }
+    }
+}
+
+fn earlier_row(listing: &Listing) -> Markup {
+    let state = if listing.completeness == Completeness::EndedEarly { "Ended early" } else { "Finished" };
+    html! {
+        tr {
+            td { (listing.header.name) }
+            td { @for it in listing.people() { (person(&it.id, it.exit, None)) } }
+            td { (listing.rounds_played) " of " (listing.header.rounds()) }
+            td { (state) ", before this server started" }
+        }
+    }
+}
+
+fn waiting_room(room: &LobbyStatus) -> Markup {
+    html! {
+        section #room.live {
+            h2 {
+                "Waiting room"
+                @if room.closed { " " span.tag { "closed" } } @else if room.paused { " " span.tag { "paused" } }
+            }
+            p {
+                (room.arriving) " arriving, " (room.waited_s.len()) " in the queue"
+                @if let Some(longest_s) = room.waited_s.iter().max() { ", the first for " (longest_s) " s" }
+                "."
+                @for (how, count) in &room.left { " Left as " (how.replace('_', " ")) ": " (count) "." }
+            }
+        }
+    }
+}
+
+/// With why the last order was refused.
+pub(super) fn page(site: &Site, overview: &Overview, refusal: Option<&str>) -> String {
+    let room = overview.room();
+    let mut rows = Vec::new();
+    for (number, session) in (1..).zip(site.sessions()) {
+        let monitor = session.monitor();
+        rows.push((need(&monitor), row(number, &session.token, &monitor)));
+    }
+    rows.sort_by_key(|(need, _)| *need);
+    let running = site.sessions().iter().filter(|session| !session.monitor().status.finished).count();
+    let takes_orders = !room.ended && (running > 0 || !room.closed);
+    let address = |path: &str| format!("/{path}?token={}", site.token);
+    let body = html! {
+        header.row {
+            div {
+                h1 #state.live { (room.sessions_complete) " of " (room.sessions_wanted) " complete, " (running) " running" }
+                p.quiet { "Plan " b { (room.plan) } " · join code " b { (room.code) } }
+            }
+            #orders.live.row {
+                (standing_button(&Order::Pause, "Pause all", takes_orders && !room.paused))
+                (standing_button(&Order::Unpause, "Go on", takes_orders && room.paused))
+                (standing_button(&Order::End, "End all", takes_orders))
+            }
+        }
+        (page::silence(true))
+        (page::refusal(refusal))
+        #warnings.live { @for warning in &room.warnings { p.warning { (warning) "." } } }
+        p #results {
+            a href=(address("figures")) target="_blank" { "Figures so far" } " · Download the "
+            a href=(address("report.zip")) { "report" } ", the "
+            a href=(address("export.zip")) { "export" } " or the "
+            a href=(address("roster.csv")) { "roster" }
+        }
+        (waiting_room(&room))
+        section #sessions.live {
+            h2 { "Sessions" }
+            table {
+                thead { tr { th { "Session" } th { "Who" } th { "Rounds" } th { "State" } } }
+                tbody {
+                    @for (_, row) in rows { (row) }
+                    @for listing in &overview.series.finished { (earlier_row(listing)) }
+                }
+            }
+        }
+    };
+    page::document(&room.plan, &site.token, body)
 }

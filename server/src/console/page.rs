@@ -10,62 +10,73 @@ use super::words::{self, Question};
 use crate::Order;
 use crate::status::{RoundState, RoundStatus, Status, TrackStatus};
 
-/// What a page is drawn from.
+/// A whole page. `token` is what follows `?token=` in its addresses.
+pub(super) fn document(title: &str, token: &str, body: Markup) -> String {
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Snapback console" }
+                link rel="stylesheet" href={ "/console.css?token=" (token) };
+            }
+            body { (body) script src={ "/console.js?token=" (token) } {} }
+        }
+    };
+    document.into_string()
+}
+
+/// Asks whether an order is meant, or `again` if things have changed since it was confirmed.
+pub(super) fn confirmation(token: &str, order: &Order, question: &Question, again: bool) -> String {
+    let body = html! {
+        section #confirmation {
+            @if again { p.warning role="alert" { "Not done: things have changed since you were asked. This is what it would do now." } }
+            h1 { (question.title) "?" }
+            p { (question.effect) }
+            .row { (forms::confirmation(order, question)) a href={ "/?token=" (token) } { "Cancel" } }
+        }
+    };
+    document(&question.title, token, body)
+}
+
+/// What the script shows while the server does not answer, if that `matters`.
+pub(super) fn silence(matters: bool) -> Markup {
+    html! {
+        @if matters {
+            #silent.live.warning role="alert" {
+                "The server does not answer, so this page is out of date. If the server was started again, "
+                "open the new address that it printed."
+            }
+        } @else { #silent.live {} }
+    }
+}
+
+/// Why the last order was refused, if it was.
+pub(super) fn refusal(cause: Option<&str>) -> Markup {
+    html! { @if let Some(cause) = cause { #refusal.warning role="alert" { "Not done: " (cause) "." } } }
+}
+
+/// What a session's page is drawn from.
 pub(super) struct Page<'a> {
     pub monitor: &'a Monitor,
     pub token: &'a str,
 }
 
 impl Page<'_> {
-    fn address(&self, path: &str) -> String {
-        format!("/{path}?token={}", self.token)
-    }
-
-    fn document(&self, body: Markup) -> String {
-        let document = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { (self.monitor.status.name) " · Snapback console" }
-                    link rel="stylesheet" href=(self.address("console.css"));
-                }
-                body { (body) script src=(self.address("console.js")) {} }
-            }
-        };
-        document.into_string()
-    }
-
-    /// Asks whether an order is meant, or `again` if things have changed since it was confirmed.
-    pub(super) fn confirmation(&self, order: &Order, question: &Question, again: bool) -> String {
-        self.document(html! {
-            section #confirmation {
-                @if again { p.warning role="alert" { "Not done: things have changed since you were asked. This is what it would do now." } }
-                h1 { (question.title) "?" }
-                p { (question.effect) }
-                .row { (forms::confirmation(order, question)) a href=(self.address("")) { "Cancel" } }
-            }
-        })
-    }
-
     /// The console, with why the last order was refused and the note that was refused with it.
-    pub(super) fn console(&self, refusal: Option<&str>, note: &str) -> String {
+    pub(super) fn console(&self, refused: Option<&str>, note: &str) -> String {
         let status = &self.monitor.status;
-        self.document(html! {
+        let body = html! {
             (self.heading())
-            @if !status.finished {
-                #silent.live.warning role="alert" {
-                    "The server does not answer, so this page is out of date. If the server was started again, "
-                    "open the new address that it printed."
-                }
-            } @else { #silent.live {} }
-            @if let Some(refusal) = refusal { #refusal.warning role="alert" { "Not done: " (refusal) "." } }
+            (silence(!status.finished))
+            (refusal(refused))
             #warnings.live { @for warning in self.monitor.warnings() { p.warning { (warning) } } }
             @if !seats::are_many(self.monitor) { (seats::all(self.monitor)) }
             #below { (self.schedule()) (self.notes(note)) }
             @if seats::are_many(self.monitor) { (seats::all(self.monitor)) }
-        })
+        };
+        document(&status.name, self.token, body)
     }
 
     fn heading(&self) -> Markup {
@@ -123,7 +134,7 @@ impl Page<'_> {
                 form method="post" {
                     (forms::once())
                     // A browser drops one line break that comes first.
-                    textarea #note name="text" rows="3" required readonly[status.finished] data-most=(MAX_TEXT_CHARS)
+                    textarea #note name="text" rows="3" autocomplete="off" required readonly[status.finished] data-most=(MAX_TEXT_CHARS)
                         data-session=(status.name) placeholder="A note is stored with the session. Leave names out." { "\n" (note) }
                     p #trouble role="alert" {}
                     button name="order" value="note" hidden[status.finished] { "Add the note" }
@@ -138,7 +149,7 @@ impl Page<'_> {
     }
 }
 
-/// Of a time in RFC 3339.
+/// Of a time in RFC 3339. The script puts the reader's own time in its place.
 fn time_of_day(at: &str) -> String {
     at.split_once('T').map_or(at, |(_, time)| time).replace('Z', " UTC")
 }

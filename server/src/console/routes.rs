@@ -1,7 +1,8 @@
 //! The console's addresses. One guard stands before all of them, those that do not exist included.
 
+use std::collections::VecDeque;
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, Query, Request, State};
@@ -15,8 +16,9 @@ use serde::{Deserialize, Serialize};
 use snapback_study::entries::Action;
 use subtle::ConstantTimeEq;
 
-use super::page::Page;
-use super::{Refusal, Shared, Site, overview, words};
+use super::overview::{self, Overview};
+use super::page::{self, Page};
+use super::{Refusal, Shared, Site, downloads, words};
 use crate::Order;
 use crate::http::with_headers;
 use crate::status::Status;
@@ -44,7 +46,12 @@ pub(super) fn all(site: Arc<Site>) -> Router {
         .route("/console.css", file("text/css; charset=utf-8", include_str!("console.css")))
         .route("/console.js", file("text/javascript; charset=utf-8", include_str!("console.js")))
         .route("/api/status", get(report))
-        .route("/figures", get(overview::figures))
+        .route("/figures", get(downloads::figures))
+        .route("/figures/{*path}", get(downloads::figures))
+        .route("/tables/{*path}", get(downloads::figures))
+        .route("/report.zip", get(downloads::report))
+        .route("/export.zip", get(downloads::export))
+        .route("/roster.csv", get(downloads::roster))
         .route("/api/orders", post(take_json))
         .fallback(async || (StatusCode::NOT_FOUND, "The console has no such page.\n"))
         .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
@@ -84,12 +91,15 @@ async fn guard(State(site): State<Arc<Site>>, mut request: Request, next: Next) 
     next.run(request).await
 }
 
-async fn show(State(site): State<Arc<Site>>, chosen: Chosen) -> Html<String> {
+async fn show(State(site): State<Arc<Site>>, chosen: Chosen) -> Response {
     site.opened.store(true, Ordering::Relaxed);
-    Html(match chosen {
-        Some(shared) => Page { monitor: &shared.monitor(), token: &shared.token }.console(None, ""),
-        None => overview::page(&site),
-    })
+    match (chosen, &site.overview) {
+        (Some(shared), _) => {
+            Html(Page { monitor: &shared.monitor(), token: &shared.token }.console(None, "")).into_response()
+        }
+        (None, Some(overview)) => Html(overview::page(&site, overview, None)).into_response(),
+        (None, None) => no_session(),
+    }
 }
 
 /// What the page's forms send.
@@ -125,8 +135,8 @@ impl Form {
 }
 
 /// Whether a form was sent before, as by a double click or a reload. It is remembered if not.
-fn is_resent(shared: &Shared, once: &str) -> bool {
-    let mut forms = shared.forms.lock().unwrap_or_else(PoisonError::into_inner);
+fn is_resent(forms: &Mutex<VecDeque<String>>, once: &str) -> bool {
+    let mut forms = forms.lock().unwrap_or_else(PoisonError::into_inner);
     let resent = forms.iter().any(|known| known == once);
     if !resent {
         forms.truncate(REMEMBERED_FORMS - 1);
@@ -135,18 +145,34 @@ fn is_resent(shared: &Shared, once: &str) -> bool {
     resent
 }
 
-async fn take_form(chosen: Chosen, body: Bytes) -> Response {
-    let Some(shared) = chosen else { return no_session() };
+async fn take_form(State(site): State<Arc<Site>>, chosen: Chosen, body: Bytes) -> Response {
     let form = serde_urlencoded::from_bytes::<Form>(&body).ok();
     let Some((order, form)) = form.and_then(|form| Some((form.order()?, form))) else {
         return (StatusCode::BAD_REQUEST, "That is no order that the console knows.\n").into_response();
     };
+    match (chosen, &site.overview) {
+        (Some(shared), _) => take_form_for_one(&shared, order, form),
+        (None, Some(overview)) if order.holds_for_all() => take_form_for_all(&site, overview, &order, &form),
+        (None, _) => no_session(),
+    }
+}
+
+fn take_form_for_all(site: &Site, overview: &Overview, order: &Order, form: &Form) -> Response {
+    if let Some(question) = words::question_for_all(order).filter(|_| !form.confirmed) {
+        return Html(page::confirmation(&site.token, order, &question, false)).into_response();
+    }
+    let is_new = form.once.as_ref().is_none_or(|once| !is_resent(&overview.forms, once));
+    if is_new && let Err(cause) = site.order_all(overview, order) {
+        return (StatusCode::CONFLICT, Html(overview::page(site, overview, Some(&cause)))).into_response();
+    }
+    Redirect::to(&format!("/?token={}", site.token)).into_response()
+}
+
+fn take_form_for_one(shared: &Shared, order: Order, form: Form) -> Response {
     let ask = |code: StatusCode| {
-        let monitor = shared.monitor();
-        let page = Page { monitor: &monitor, token: &shared.token };
-        let again = code != StatusCode::OK;
-        let question = words::question(&order, &monitor.status)?;
-        Some((code, Html(page.confirmation(&order, &question, again))).into_response())
+        let question = words::question(&order, &shared.monitor().status)?;
+        let page = page::confirmation(&shared.token, &order, &question, code != StatusCode::OK);
+        Some((code, Html(page)).into_response())
     };
     if !form.confirmed
         && let Some(question) = ask(StatusCode::OK)
@@ -164,7 +190,7 @@ async fn take_form(chosen: Chosen, body: Bytes) -> Response {
     };
     // A note's form comes back with other words if it is corrected, and is then a new one.
     let sent = once.as_ref().map(|once| format!("{once} {}", form.text));
-    if is_so || sent.as_ref().is_some_and(|sent| is_resent(&shared, sent)) {
+    if is_so || sent.as_ref().is_some_and(|sent| is_resent(&shared.forms, sent)) {
         let stored = note_of(&order).is_some_and(|note| shared.monitor().status.actions.contains(&note));
         return done(once.as_deref().filter(|_| stored));
     }
@@ -195,23 +221,36 @@ fn report_of(shared: &Shared) -> serde_json::Value {
     serde_json::json!(Report { status: &monitor.status, warnings: monitor.warnings() })
 }
 
-async fn report(State(site): State<Arc<Site>>, chosen: Chosen) -> Response {
+/// Of one session, or of all.
+fn status_of(site: &Site, chosen: &Chosen) -> Response {
     let all = || {
         let sessions: Vec<_> = site.sessions().iter().map(|session| report_of(session)).collect();
-        serde_json::json!({ "room": site.overview.as_ref().map(overview::Overview::room), "sessions": sessions })
+        serde_json::json!({ "room": site.overview.as_ref().map(Overview::room), "sessions": sessions })
     };
-    Json(chosen.map_or_else(all, |shared| report_of(&shared))).into_response()
+    Json(chosen.as_ref().map_or_else(all, |shared| report_of(shared))).into_response()
 }
 
-async fn take_json(chosen: Chosen, body: Bytes) -> Response {
-    let Some(shared) = chosen else { return no_session() };
-    let order = serde_json::from_slice(&body).map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()));
-    let refused = |refusal| match refusal {
-        Refusal::Impossible(cause) => (StatusCode::CONFLICT, cause),
-        Refusal::Outdated => (StatusCode::CONFLICT, "things have changed".into()),
+async fn report(State(site): State<Arc<Site>>, chosen: Chosen) -> Response {
+    status_of(&site, &chosen)
+}
+
+async fn take_json(State(site): State<Arc<Site>>, chosen: Chosen, body: Bytes) -> Response {
+    let refuse =
+        |code: StatusCode, cause: &str| (code, Json(serde_json::json!({ "error": cause }))).into_response();
+    let order: Order = match serde_json::from_slice(&body) {
+        Ok(order) => order,
+        Err(error) => return refuse(StatusCode::BAD_REQUEST, &error.to_string()),
     };
-    match order.and_then(|order| shared.order(order, None).map_err(refused)) {
-        Ok(()) => Json(report_of(&shared)).into_response(),
-        Err((code, cause)) => (code, Json(serde_json::json!({ "error": cause }))).into_response(),
+    let result = match (&chosen, &site.overview) {
+        (Some(shared), _) => shared.order(order, None),
+        (None, Some(overview)) if order.holds_for_all() => {
+            site.order_all(overview, &order).map_err(Refusal::Impossible)
+        }
+        (None, _) => return no_session(),
+    };
+    match result {
+        Ok(()) => status_of(&site, &chosen),
+        Err(Refusal::Impossible(cause)) => refuse(StatusCode::CONFLICT, &cause),
+        Err(Refusal::Outdated) => refuse(StatusCode::CONFLICT, "things have changed"),
     }
 }

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::random::Digest;
 use snapback_shared::sim::Outcome;
 use snapback_study::entries::Action;
+use snapback_study::procedure::Completeness;
 
 use crate::Order;
-use crate::status::{RoundState, RoundStatus, Status};
+use crate::status::{PersonStatus, RoundState, RoundStatus, Status, Successor};
 
 /// What the experimenter is asked before an order that a slip of the mouse must not give.
 pub(super) struct Question {
@@ -48,7 +50,13 @@ pub(super) fn question(order: &Order, status: &Status) -> Option<Question> {
         Order::FreeSeat { seat } => {
             let holder = status.seats.get(seat.wrapping_sub(1)).and_then(|seat| seat.participant.as_deref());
             let who = holder.unwrap_or("Whoever has it");
-            let effect = format!("{who} leaves the session and cannot come back. What they have done is kept, and someone else can take the seat.");
+            let then = match status.successor {
+                Successor::Newcomer => "Someone else can take the seat.",
+                Successor::Queue => "The seat goes to the next person in the waiting room. If nobody comes in time, the session ends early.",
+                Successor::Nobody => "Nobody can take over once a round has been played, so the session ends early.",
+                Successor::Unneeded => "No round is left, so nobody takes the seat.",
+            };
+            let effect = format!("{who} leaves the session and cannot come back. What they have done is kept. {then}");
             (format!("Free seat {seat}"), status.played_s.is_some(), effect)
         }
         Order::End => (
@@ -67,6 +75,37 @@ pub(super) fn question(order: &Order, status: &Status) -> Option<Question> {
     };
     let state = Digest::default().with_text(&title).with_text(&effect).with(attempts as u64).value();
     Some(Question { title, effect, state: format!("{state:x}") })
+}
+
+/// The question to ask before an order to all of a series, unless the order is harmless.
+pub(super) fn question_for_all(order: &Order) -> Option<Question> {
+    let (title, effect) = match order {
+        Order::Pause => (
+            "Pause all sessions",
+            "Rounds that are on are played to their end. No further round starts, and nobody is paired, until you go on.",
+        ),
+        Order::End => (
+            "End all sessions",
+            "Rounds that are on are cut short, and no more are played. This cannot be undone. Those who have a seat still get \
+             their questions and the debrief. The waiting room closes, and whoever is in it leaves as unpaired.",
+        ),
+        _ => return None,
+    };
+    Some(Question { title: title.into(), effect: effect.into(), state: String::new() })
+}
+
+/// Who left a seat, from 1, and how.
+fn dropout(status: &Status, seat: usize) -> String {
+    match status.people.iter().rfind(|person| person.seat == seat) {
+        Some(PersonStatus { participant, ending: Some(Exit::Stopped), .. }) => {
+            format!("{participant} chose to stop")
+        }
+        Some(PersonStatus { participant, .. }) if status.actions.contains(&Action::FreeSeat { seat }) => {
+            format!("{participant} lost the seat")
+        }
+        Some(PersonStatus { participant, .. }) => format!("{participant} was away or idle for too long"),
+        None => format!("Nobody came for seat {seat}"),
+    }
 }
 
 /// The session's history, a line for each action.
@@ -96,7 +135,8 @@ pub(super) fn history(status: &Status) -> Vec<String> {
         }
         Action::FreeSeat { seat } => format!("Freed seat {seat}"),
         Action::Note { ref text } => format!("Note: {text}"),
-        Action::End => "Ended the session".into(),
+        Action::End { left: Some(seat) } => format!("{}, so the session ended early", dropout(status, seat)),
+        Action::End { left: None } => "Ended the session".into(),
         Action::Restart => "The server was started again".into(),
     };
     status.actions.iter().map(line).collect()
@@ -118,8 +158,18 @@ pub(super) fn round(state: RoundState) -> &'static str {
 /// Where the session stands.
 pub(super) fn session(status: &Status) -> String {
     let playing = status.rounds.iter().position(|round| round.state == RoundState::Playing);
+    let left = status.actions.iter().find_map(|action| match *action {
+        Action::End { left } => left,
+        _ => None,
+    });
+    let early_end = match left {
+        Some(seat) => format!("Ended early: {}", dropout(status, seat)),
+        None => "Ended early".into(),
+    };
+    let has_ended_early = status.completeness == Completeness::EndedEarly;
     match playing.zip(status.played_s) {
-        _ if status.finished && status.ended => "Ended early".into(),
+        _ if has_ended_early && status.finished => early_end,
+        _ if has_ended_early => format!("{early_end}; waiting for the last answers"),
         _ if status.finished => "Finished".into(),
         Some((index, played_s)) => {
             let then = if status.paused { ", then a pause" } else { "" };

@@ -3,19 +3,23 @@
 use std::net::{IpAddr, SocketAddr};
 
 use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
-use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::Micros;
-use snapback_study::entries::{Person, same_id};
+use snapback_study::entries::{Farewell, Person, TokenDigest, Visit, VisitKind, same_id};
 use snapback_study::plan::Screening;
 
 use super::Host;
 use super::guest::{Guest, Purpose};
+use super::pairing::Outlook;
+use super::register::LastPage;
 use super::sessions::SeatId;
 use crate::peer::Peer;
 use crate::session::{Participation, Setup};
 
 /// The number of a lab's one session.
 pub(super) const LAB_SESSION: usize = 0;
+
+/// The most visits to a series. Whoever has the link could otherwise fill its disk and its memory.
+const MOST_VISITS: usize = 200_000;
 
 /// What becomes of a hello that is not refused.
 enum Decision {
@@ -32,11 +36,6 @@ struct Known<'a> {
     person: &'a Person,
     session: usize,
     part: Participation,
-}
-
-/// A game that is started anew with the token of someone nameless who gave up is the next person's.
-fn is_next_person(hello: &Hello, person: &Person, exit: Exit) -> bool {
-    hello.connection == 0 && !person.named && !exit.stayed()
 }
 
 impl Host {
@@ -72,7 +71,9 @@ impl Host {
             Decision::AskAgain => None,
             Decision::Enter(Purpose::LastPage(_)) if !is_guest && self.lobby.is_full() => None,
             // Someone with a seat is no part of the crowd, and their session waits for them.
-            Decision::Enter(Purpose::Queue) if !is_guest && self.lobby.is_full() => {
+            Decision::Enter(Purpose::Queue)
+                if !is_guest && (self.lobby.is_full() || self.register.visits >= MOST_VISITS) =>
+            {
                 return Err(Refusal::Full);
             }
             Decision::Enter(purpose) => {
@@ -80,8 +81,9 @@ impl Host {
                 if !is_guest {
                     let peer = Peer::new(now, from, hello);
                     let limits = self.limits(purpose, hello);
-                    let guest =
+                    let mut guest =
                         Guest::new(now, hello.identity.clone(), peer, purpose, limits, &self.setup.plan);
+                    guest.was_too_slow = self.register.was_too_slow(&hello.identity);
                     self.lobby.add(guest);
                     self.next_match = now;
                 }
@@ -122,14 +124,23 @@ impl Host {
 
     fn decide(&mut self, now: Micros, from: SocketAddr, hello: &Hello) -> Result<Decision, Refusal> {
         let identity = &hello.identity;
-        if let Some(guest) = self.lobby.with_token(identity.token) {
-            return Ok(Decision::Enter(guest.purpose));
+        match self.lobby.with_token(identity.token) {
+            // Their game has shown its last page, and was started again before we heard of that.
+            Some(guest)
+                if guest.has_seen_last_page()
+                    && !guest.peer.has_answered(from, hello)
+                    && hello.connection == 0 =>
+            {
+                self.lobby.remove(identity.token);
+            }
+            Some(guest) => return Ok(Decision::Enter(guest.purpose)),
+            None => {}
         }
         if let Some(decision) = self.by_token(hello) {
             return Ok(decision);
         }
         // Their session has been stopped, and this one started in its place. Theirs may yet be resumed.
-        if hello.enrolled && self.pairing.is_none() {
+        if hello.enrolled && self.setup.pairing.is_none() {
             return Ok(Decision::AskAgain);
         }
         if !self.may_try_code(now, from.ip()) {
@@ -149,10 +160,14 @@ impl Host {
             return Err(Refusal::Over);
         }
         let owner = self.sessions.unfinished().find(|(_, it)| it.seat_of_own_bot(identity.token).is_some());
+        let Setup { plan, options, pairing, .. } = &*self.setup;
         match owner.map(|(number, _)| number) {
             Some(number) => self.seat_in(now, number, identity),
-            None if self.pairing.is_none() => self.seat_in(now, LAB_SESSION, identity),
-            None if identity.kind == PlayerKind::Bot && self.is_full() => Err(Refusal::Full),
+            None if plan.require_id && options.live && identity.participant.is_none() => {
+                Err(Refusal::NeedsId)
+            }
+            None if pairing.is_none() => self.seat_in(now, LAB_SESSION, identity),
+            None if identity.kind == PlayerKind::Bot && self.outlook() == Outlook::Full => Err(Refusal::Full),
             None => Ok(Decision::Enter(Purpose::Queue)),
         }
     }
@@ -168,7 +183,7 @@ impl Host {
     /// For someone whose token has had a seat. The token is their secret, so they need no code.
     fn by_token(&self, hello: &Hello) -> Option<Decision> {
         let token = hello.identity.token;
-        let (person, exit) = match self.find(|person| person.token == token) {
+        let LastPage { farewell, named } = match self.find(|person| person.token == token) {
             Some(Known { session, .. }) if self.sessions.is_broken(session) => {
                 return Some(Decision::AskAgain);
             }
@@ -176,10 +191,15 @@ impl Host {
                 return Some(Decision::Rejoin(SeatId { session, seat }));
             }
             Some(Known { part: Participation::Ending, .. }) => return Some(Decision::AskAgain),
-            Some(Known { person, part: Participation::Over(exit), .. }) => (person, exit),
-            None => self.register.with_token(token).map(|(person, exit)| (person, *exit))?,
+            Some(Known { person, part: Participation::Over(exit), .. }) => {
+                LastPage { farewell: exit.into(), named: person.named }
+            }
+            None => self.register.with_token(TokenDigest::of(token))?,
         };
-        (!is_next_person(hello, person, exit)).then_some(Decision::Enter(Purpose::LastPage(exit)))
+        // A game that is started anew after someone nameless gave up is the next person's, unless it has a code to show.
+        let has_something_to_show = farewell.exit.stayed() || self.setup.plan.has_completion(farewell.exit);
+        let is_next_person = hello.connection == 0 && !named && !has_something_to_show;
+        (!is_next_person).then_some(Decision::Enter(Purpose::LastPage(farewell)))
     }
 
     /// For someone with a new token, if their id is known. They may be at another computer, or be someone else.
@@ -190,36 +210,69 @@ impl Host {
             }
             Some(Known { person, session, part: Participation::Holds(seat) }) => {
                 if person.kind != hello.identity.kind {
-                    return Err(Refusal::Taken);
+                    return Err(Refusal::InUse);
                 }
                 return self.take_over(now, SeatId { session, seat }, hello).map(Some);
             }
             Some(Known { part: Participation::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
             Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
-            None => match self.register.with_id(id) {
+            None => match (self.register.seated(id), self.register.turned_away(id)) {
                 // In a lab, the experimenter is warned and decides.
-                Some(earlier) if earlier.exit.is_some() || self.pairing.is_some() => earlier.exit,
+                (Some(earlier), _) if earlier.exit.is_some() || self.setup.pairing.is_some() => earlier.exit,
+                (_, Some(farewell)) => return Ok(Some(self.show_last_page_elsewhere(id, farewell, hello))),
                 _ => return self.beside_namesake(now, id, &hello.identity),
             },
         };
         // Only for a code is it worth the risk of thanking a namesake who has not played.
-        match exit.filter(|exit| self.setup.plan.completion.contains_key(exit)) {
-            Some(exit) => Ok(Some(Decision::Enter(Purpose::LastPage(exit)))),
+        match exit.filter(|&exit| self.setup.plan.has_completion(exit)) {
+            Some(exit) => Ok(Some(self.show_last_page_elsewhere(id, exit.into(), hello))),
             None if hello.enrolled => Err(Refusal::Over),
             None => Err(Refusal::Taken),
         }
     }
 
-    /// For a new token with the id of a seat's holder.
+    /// For a new token with the id of someone whose part is over.
+    fn show_last_page_elsewhere(&mut self, id: &str, farewell: Farewell, hello: &Hello) -> Decision {
+        if self.setup.plan.has_completion(farewell.exit) {
+            self.register.add_token(TokenDigest::of(hello.identity.token), farewell);
+            self.log.add(format!(
+                "the completion code of {id} ({}) is shown to a second computer",
+                farewell.exit.name()
+            ));
+            self.record_second_computer(hello);
+        }
+        Decision::Enter(Purpose::LastPage(farewell))
+    }
+
+    fn record_second_computer(&mut self, hello: &Hello) {
+        self.record_visit(Visit {
+            token: TokenDigest::of(hello.identity.token),
+            participant: hello.identity.participant.clone(),
+            player: hello.identity.kind,
+            client: hello.client,
+            waited_s: 0,
+            kind: VisitKind::SecondComputer,
+        });
+    }
+
+    /// For a new token with the id of a seat's holder. It gets the seat only once the holder's own game has gone.
     fn take_over(&mut self, now: Micros, seat_id: SeatId, hello: &Hello) -> Result<Decision, Refusal> {
         if hello.enrolled {
             // This is the computer that they have moved away from.
             return Ok(Decision::AskAgain);
         }
-        match self.sessions.get(seat_id.session).peer(seat_id.seat) {
-            None => Ok(Decision::Rejoin(seat_id)),
+        let session = self.sessions.get(seat_id.session);
+        match session.peer(seat_id.seat) {
+            None if session.is_kept_for_own_game(now, seat_id.seat) => Ok(Decision::AskAgain),
+            None => {
+                self.sessions.visit(seat_id.session).notice_of(seat_id.seat, "moves to a second computer");
+                if self.setup.pairing.is_some() {
+                    self.record_second_computer(hello);
+                }
+                Ok(Decision::Rejoin(seat_id))
+            }
             Some(peer) if self.gate.doubts(now, hello.identity.token, peer) => Ok(Decision::AskAgain),
-            Some(_) => Err(Refusal::Taken),
+            Some(_) => Err(Refusal::InUse),
         }
     }
 
@@ -237,7 +290,7 @@ impl Host {
                 Ok(None)
             }
             Some(other) if self.gate.doubts(now, identity.token, &other.peer) => Ok(Some(Decision::AskAgain)),
-            Some(_) => Err(Refusal::Taken),
+            Some(_) => Err(Refusal::InUse),
         }
     }
 

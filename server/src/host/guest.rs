@@ -1,20 +1,22 @@
-//! Someone in the lobby. Nothing of them is stored until they have a seat.
+//! Someone in the lobby.
 
 use snapback_shared::net::Outbox;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::message::{ToClient, ToServer};
-use snapback_shared::protocol::step::{Exit, Reply, Step, StepKey};
+use snapback_shared::protocol::step::{Cause, Exit, Reply, Step, StepKey};
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::entries::{Farewell, TokenDigest, Visit, VisitKind};
 use snapback_study::plan::{Plan, Screening};
 
+use super::pairing::Outlook;
 use super::sessions::SeatId;
-use crate::peer::{Heard, PARTING, Peer, SILENCE};
+use crate::peer::{Heard, PARTING, Peer, SILENCE, idle_warning};
 use crate::screening::Verdict;
 use crate::session::Setup;
 
 /// How long someone in the queue keeps their place without a word, as while their page reloads.
 const ABSENCE: Micros = 30 * SECOND;
-/// How long someone who is bound for the queue may take over the consent text, or keep their page hidden from the screening.
+/// How long someone who is bound for the queue may touch nothing at the consent text, or keep their page hidden from the screening.
 const READING: Micros = 1800 * SECOND;
 
 /// What someone is in the lobby for.
@@ -25,7 +27,7 @@ pub(super) enum Purpose {
     /// Whichever seat of a series is next.
     Queue,
     /// Only their last page, which they may have missed. Their part ended in this way.
-    LastPage(Exit),
+    LastPage(Farewell),
 }
 
 /// How far they have come.
@@ -35,11 +37,13 @@ pub(super) enum Stage {
     Screening(Screening),
     /// They may have a seat.
     Cleared,
-    Leaving(Exit),
+    Leaving(Farewell),
 }
 
-/// What the experimenter may want to know of a guest.
+/// What has happened to a guest.
 pub(super) enum News {
+    /// Something that is to be stored.
+    Visited(Visit),
     Reached(Stage),
     Screened(Verdict),
     /// Long messages do not get through to them.
@@ -53,15 +57,24 @@ pub(super) struct Guest {
     pub peer: Peer,
     pub purpose: Purpose,
     pub stage: Stage,
+    /// When they came.
+    came: Micros,
     /// When that stage began.
     pub since: Micros,
+    /// Since when their patience has been tried: they last had input, or the queue was last held.
+    waits_from: Micros,
     /// The text that they agreed to.
     pub consent: Option<String>,
     /// What they must manage, if anything.
     limits: Option<Screening>,
-    /// The stage that this connection was last shown, and the one that the experimenter was last told of.
-    shown: Option<Stage>,
+    /// Whether their frame rate has been too low once before.
+    pub was_too_slow: bool,
+    /// What this connection was last shown.
+    shown: Option<(Stage, Outlook)>,
+    /// The stage that the experimenter was last told of.
     reported: Option<Stage>,
+    /// Whether their last page waits until their visit is on the disk.
+    pub awaits_storage: bool,
     /// Whether their game has closed.
     closed: bool,
     /// Whether their page is hidden, and so draws no frames.
@@ -84,15 +97,6 @@ impl Stage {
             Self::Leaving(_) => 4,
         }
     }
-
-    fn step(self, setup: &Setup) -> Step {
-        match self {
-            Self::Consenting => Step::Consent(setup.plan.flow.consent.clone().unwrap_or_default()),
-            Self::Screening(_) => Step::Screening,
-            Self::Cleared => Step::Queueing,
-            Self::Leaving(exit) => Step::End { exit, completion: setup.plan.completion.get(&exit).cloned() },
-        }
-    }
 }
 
 impl Guest {
@@ -106,7 +110,7 @@ impl Guest {
         plan: &Plan,
     ) -> Self {
         let stage = match purpose {
-            Purpose::LastPage(exit) => Stage::Leaving(exit),
+            Purpose::LastPage(farewell) => Stage::Leaving(farewell),
             _ if identity.kind == PlayerKind::Human && plan.flow.consent.is_some() => Stage::Consenting,
             _ => Stage::after_consent(limits),
         };
@@ -115,9 +119,13 @@ impl Guest {
             peer,
             purpose,
             stage,
+            came: now,
             since: now,
+            waits_from: now,
             consent: None,
             limits,
+            was_too_slow: false,
+            awaits_storage: false,
             shown: None,
             reported: None,
             closed: false,
@@ -137,12 +145,17 @@ impl Guest {
     pub(super) fn enter(&mut self, now: Micros, stage: Stage) {
         self.stage = stage;
         self.since = now;
+        self.waits_from = now;
         self.due = now;
         self.peer.link_test = None;
     }
 
     pub(super) fn is_leaving(&self) -> bool {
         matches!(self.stage, Stage::Leaving(_))
+    }
+
+    pub(super) fn has_seen_last_page(&self) -> bool {
+        self.is_leaving() && self.is_shown_stage()
     }
 
     /// The seat that is kept for them.
@@ -164,7 +177,9 @@ impl Guest {
 
     pub(super) fn is_gone(&self, now: Micros) -> bool {
         match self.stage {
-            Stage::Leaving(_) => self.closed || now - self.since > PARTING,
+            Stage::Leaving(_) => {
+                self.is_away(now) || now - self.waits_from > PARTING || now - self.since > READING
+            }
             Stage::Screening(_) | Stage::Cleared if self.purpose == Purpose::Queue => {
                 now - self.peer.heard > ABSENCE
             }
@@ -172,8 +187,66 @@ impl Guest {
         }
     }
 
+    /// What is stored of something that has happened to them. It has their id only if they have consented, or are owed a payment.
+    pub(super) fn visit(&self, now: Micros, kind: VisitKind, plan: &Plan) -> Visit {
+        let may_keep_id = self.consent.is_some()
+            || plan.flow.consent.is_none()
+            || self.identity.kind == PlayerKind::Bot
+            || matches!(kind, VisitKind::Unseated(Farewell { exit: Exit::Unpaired, .. }))
+                && plan.has_completion(Exit::Unpaired);
+        Visit {
+            token: TokenDigest::of(self.identity.token),
+            participant: self.identity.participant.clone().filter(|_| may_keep_id),
+            player: self.identity.kind,
+            client: self.peer.client,
+            waited_s: ((now - self.came) / SECOND) as u32,
+            kind,
+        }
+    }
+
+    /// What is stored of their reaching their stage from the one `before`. A lab's experimenter sees who comes, so a lab keeps only
+    /// those whom it turns away.
+    fn visit_to_store(&self, now: Micros, before: Option<Stage>, setup: &Setup) -> Option<Visit> {
+        let kind = match self.stage {
+            Stage::Leaving(farewell) => VisitKind::Unseated(farewell),
+            _ if before.is_none_or(|before| before == Stage::Consenting) => VisitKind::Came,
+            _ => return None,
+        };
+        let visit = self.visit(now, kind, &setup.plan);
+        let is_turned_away = matches!(
+            visit.kind,
+            VisitKind::Unseated(Farewell { exit: Exit::ScreenedOut | Exit::Unpaired, .. })
+        );
+        let is_kept = match self.purpose {
+            Purpose::Queue => true,
+            Purpose::Seat(_) => is_turned_away && visit.participant.is_some(),
+            Purpose::LastPage(_) => false,
+        };
+        (is_kept && setup.options.live).then_some(visit)
+    }
+
+    fn step(&self, now: Micros, setup: &Setup, outlook: Outlook) -> Option<Step> {
+        Some(match self.stage {
+            Stage::Consenting => Step::Consent(setup.plan.flow.consent.clone().unwrap_or_default()),
+            Stage::Screening(_) => Step::Screening,
+            Stage::Cleared => Step::Queueing(setup.pairing?.queue(now, self.waits_from, outlook)),
+            Stage::Leaving(_) if self.awaits_storage => return None,
+            Stage::Leaving(Farewell { exit, cause }) => {
+                let completion = setup.plan.completion_for(exit, self.identity.participant.as_deref());
+                Step::End { exit, cause, completion }
+            }
+        })
+    }
+
     /// Does all that is due.
-    pub(super) fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox, tell: &mut dyn FnMut(News)) {
+    pub(super) fn poll(
+        &mut self,
+        now: Micros,
+        setup: &Setup,
+        outlook: Outlook,
+        out: &mut Outbox,
+        tell: &mut dyn FnMut(News),
+    ) {
         while let Some(heard) = self.peer.next(now, None, &setup.welcome) {
             if let Heard::Message(message) = heard {
                 self.take_message(now, message, setup, out);
@@ -184,34 +257,58 @@ impl Guest {
             return;
         }
         if !self.is_away(now) {
-            self.advance(now, tell);
+            self.advance(now, setup, outlook, tell);
         }
-        if self.reported.replace(self.stage) != Some(self.stage) {
-            tell(News::Reached(self.stage));
-        }
+        self.report(now, setup, tell);
         // Someone whose seat is waiting goes straight to it.
-        if self.is_away(now) || self.is_cleared(now) && self.kept_seat().is_some() {
+        if self.is_away(now) || self.stage == Stage::Cleared && self.kept_seat().is_some() {
             return;
         }
-        if self.shown.replace(self.stage) != Some(self.stage) {
-            self.peer.connection.post(&ToClient::Step(self.stage.key(), self.stage.step(setup)));
+        let showing = (self.stage, if self.stage == Stage::Cleared { outlook } else { Outlook::default() });
+        if self.shown != Some(showing)
+            && let Some(step) = self.step(now, setup, outlook)
+        {
+            self.shown = Some(showing);
+            self.peer.connection.post(&ToClient::Step(self.stage.key(), step));
         }
+        let deadline = self.reading_deadline().filter(|_| self.stage == Stage::Consenting);
+        self.peer.show_banner(deadline.and_then(|deadline| idle_warning(now, deadline)));
         self.due = self.peer.send_due(now, false, out);
+    }
+
+    /// Tells of their stage, if it is new.
+    fn report(&mut self, now: Micros, setup: &Setup, tell: &mut dyn FnMut(News)) {
+        let before = self.reported.replace(self.stage);
+        if before == Some(self.stage) {
+            return;
+        }
+        tell(News::Reached(self.stage));
+        if let Some(visit) = self.visit_to_store(now, before, setup) {
+            self.awaits_storage = self.is_leaving();
+            tell(News::Visited(visit));
+        }
+    }
+
+    fn is_shown_stage(&self) -> bool {
+        self.shown.is_some_and(|(stage, _)| stage == self.stage)
     }
 
     fn take_message(&mut self, now: Micros, message: ToServer, setup: &Setup, out: &mut Outbox) {
         match (message, self.stage) {
             (ToServer::Reply(key, Reply::Continue), Stage::Consenting)
-                if self.shown.map(Stage::key) == Some(key) =>
+                if self.is_shown_stage() && key == self.stage.key() =>
             {
                 self.consent.clone_from(&setup.plan.flow.consent);
                 self.enter(now, Stage::after_consent(self.limits));
             }
+            (ToServer::Active, Stage::Consenting) => self.waits_from = now,
             (ToServer::Hidden(hidden), _) => self.hidden = hidden,
             (ToServer::Stop, Stage::Screening(_) | Stage::Cleared) if self.purpose == Purpose::Queue => {
-                self.enter(now, Stage::Leaving(Exit::Unpaired));
+                self.enter(now, Stage::Leaving(Exit::Unpaired.into()));
             }
-            (ToServer::Stop, _) if !self.is_leaving() => self.enter(now, Stage::Leaving(Exit::Declined)),
+            (ToServer::Stop, _) if !self.is_leaving() => {
+                self.enter(now, Stage::Leaving(Exit::Declined.into()))
+            }
             (ToServer::Leave, _) => {
                 self.peer.see_off(now, out);
                 self.closed = true;
@@ -220,27 +317,51 @@ impl Guest {
         }
     }
 
+    /// When they are dismissed, if they are in the way of others and have yet to reach the queue.
+    fn reading_deadline(&self) -> Option<Micros> {
+        let is_arriving = matches!(self.stage, Stage::Consenting | Stage::Screening(_));
+        (is_arriving && self.purpose == Purpose::Queue).then_some(self.waits_from + READING)
+    }
+
     /// Does what time alone brings.
-    fn advance(&mut self, now: Micros, tell: &mut dyn FnMut(News)) {
+    fn advance(&mut self, now: Micros, setup: &Setup, outlook: Outlook, tell: &mut dyn FnMut(News)) {
         if self.peer.is_newly_blocked(now, false) {
             tell(News::Blocked);
         }
+        let queue_deadline = setup.pairing.map(|pairing| pairing.queue_deadline(self.waits_from));
         match self.stage {
-            Stage::Consenting | Stage::Screening(_)
-                if self.purpose == Purpose::Queue && now - self.since > READING =>
-            {
-                self.enter(now, Stage::Leaving(Exit::Dismissed));
+            _ if self.reading_deadline().is_some_and(|deadline| now > deadline) => {
+                self.enter(now, Stage::Leaving(Exit::Dismissed.into()));
             }
             Stage::Screening(_) if self.hidden => self.peer.link_test = None,
-            Stage::Screening(limits) if self.shown == Some(self.stage) => {
-                if let Some(verdict) = self.peer.screen(now, &limits, self.identity.kind) {
-                    let next =
-                        if verdict.passes { Stage::Cleared } else { Stage::Leaving(Exit::ScreenedOut) };
-                    self.enter(now, next);
-                    tell(News::Screened(verdict));
-                }
+            Stage::Screening(limits) if self.is_shown_stage() => self.screen(now, &limits, tell),
+            Stage::Cleared if outlook == Outlook::Held => self.waits_from = now,
+            Stage::Cleared if queue_deadline.is_some_and(|deadline| now > deadline) => {
+                self.enter(
+                    now,
+                    Stage::Leaving(Farewell { exit: Exit::Unpaired, cause: Some(Cause::Waited) }),
+                );
+            }
+            // Their time to say goodbye begins when the last page has reached them.
+            Stage::Leaving(_) if !self.is_shown_stage() || self.peer.connection.backlog() > 0 => {
+                self.waits_from = now
             }
             _ => {}
         }
+    }
+
+    fn screen(&mut self, now: Micros, limits: &Screening, tell: &mut dyn FnMut(News)) {
+        let Some(verdict) = self.peer.screen(now, limits, self.identity.kind) else { return };
+        let cause = match verdict.failed {
+            Some(Cause::FrameRate) if self.was_too_slow => Some(Cause::FrameRateAgain),
+            failed => failed,
+        };
+        let next = if cause.is_some() {
+            Stage::Leaving(Farewell { exit: Exit::ScreenedOut, cause })
+        } else {
+            Stage::Cleared
+        };
+        self.enter(now, next);
+        tell(News::Screened(verdict));
     }
 }

@@ -7,11 +7,11 @@ use std::net::SocketAddr;
 use serde::Serialize;
 use snapback_shared::net::Outbox;
 use snapback_shared::protocol::greeting::{Hello, Token};
-use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::entries::same_id;
+use snapback_study::entries::{Farewell, TokenDigest, same_id};
 
 use super::guest::{Guest, News, Purpose, Stage};
+use super::pairing::Outlook;
 use super::sessions::SeatId;
 use crate::peer::Peer;
 use crate::session::Setup;
@@ -26,8 +26,20 @@ pub struct LobbyStatus {
     pub plan: String,
     /// The join code.
     pub code: String,
-    /// Sessions that are still to begin.
+    /// How many complete sessions it is to have.
+    pub sessions_wanted: usize,
+    /// How many it has.
+    pub sessions_complete: usize,
+    /// How many may begin now. It rises when one ends early.
     pub sessions_left: usize,
+    /// Whether the experimenter has paused all sessions, so that none begins.
+    pub paused: bool,
+    /// Whether the experimenter has ended all sessions.
+    pub ended: bool,
+    /// Whether it needs nobody more, or the experimenter has ended it.
+    pub closed: bool,
+    /// What is wrong with the study's folder.
+    pub warnings: Vec<String>,
     /// People who are reading the consent text, or being screened.
     pub arriving: usize,
     /// How long each person in the queue has waited.
@@ -98,11 +110,17 @@ impl Lobby {
     }
 
     /// Does all that is due, and returns what has happened to whom.
-    pub(super) fn poll(&mut self, now: Micros, setup: &Setup, out: &mut Outbox) -> Vec<(Purpose, News)> {
+    pub(super) fn poll(
+        &mut self,
+        now: Micros,
+        setup: &Setup,
+        outlook: Outlook,
+        out: &mut Outbox,
+    ) -> Vec<(Purpose, News)> {
         let mut all = Vec::new();
         for guest in self.guests.iter_mut().filter(|guest| guest.due <= now) {
             let purpose = guest.purpose;
-            guest.poll(now, setup, out, &mut |news| all.push((purpose, news)));
+            guest.poll(now, setup, outlook, out, &mut |news| all.push((purpose, news)));
         }
         for guest in self.guests.extract_if(.., |guest| guest.is_gone(now)) {
             if guest.peer.confirmed && !guest.is_leaving() {
@@ -126,23 +144,35 @@ impl Lobby {
     }
 
     /// Those who could be paired this moment. Their content has arrived, so they keep no partner waiting.
-    pub(super) fn queue(&self, now: Micros) -> impl Iterator<Item = &Guest> {
-        self.guests.iter().filter(move |guest| {
+    /// Whoever has waited longest comes first.
+    pub(super) fn queue(&self, now: Micros) -> Vec<&Guest> {
+        let is_ready = |guest: &&Guest| {
             guest.purpose == Purpose::Queue && guest.is_cleared(now) && guest.peer.connection.backlog() == 0
-        })
+        };
+        let mut queue: Vec<&Guest> = self.guests.iter().filter(is_ready).collect();
+        queue.sort_by_key(|guest| guest.since);
+        queue
     }
 
-    /// Takes out whoever of the queue has waited longest.
+    /// Takes out the first of those.
     pub(super) fn take_first_of_queue(&mut self, now: Micros) -> Option<Guest> {
-        let token = self.queue(now).min_by_key(|guest| guest.since)?.identity.token;
+        let token = self.queue(now).first()?.identity.token;
         let index = self.guests.iter().position(|guest| guest.identity.token == token)?;
         Some(self.guests.remove(index))
     }
 
+    /// Learns that the end of someone's visit is on the disk.
+    pub(super) fn release_last_page(&mut self, now: Micros, token: TokenDigest) {
+        for guest in self.guests.iter_mut().filter(|guest| TokenDigest::of(guest.identity.token) == token) {
+            guest.awaits_storage = false;
+            guest.due = now;
+        }
+    }
+
     /// Shows their last page to those whose purpose is `wanted`, unless they are leaving already.
-    pub(super) fn send_away(&mut self, now: Micros, exit: Exit, wanted: impl Fn(Purpose) -> bool) {
+    pub(super) fn send_away(&mut self, now: Micros, farewell: Farewell, wanted: impl Fn(Purpose) -> bool) {
         for guest in self.guests.iter_mut().filter(|guest| wanted(guest.purpose) && !guest.is_leaving()) {
-            guest.enter(now, Stage::Leaving(exit));
+            guest.enter(now, Stage::Leaving(farewell));
         }
     }
 

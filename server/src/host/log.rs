@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use snapback_shared::net::blockage;
 use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::Seat;
+use snapback_study::entries::Farewell;
 
 use super::guest::{News, Stage};
 use crate::Session;
@@ -29,16 +30,16 @@ impl Log {
     /// Of someone who is bound for the queue.
     pub(super) fn tell(&mut self, news: News) {
         match news {
-            News::Screened(Verdict { passes: true, words }) => {
+            News::Screened(Verdict { failed: None, words }) => {
                 self.add(format!("someone passed the screening: {words}"))
             }
-            News::Screened(Verdict { passes: false, words }) => {
+            News::Screened(Verdict { failed: Some(_), words }) => {
                 self.add(format!("someone was screened out: {words}"))
             }
             News::Blocked => self.add(format!("WARNING: someone in the waiting room: {}", blockage::ADVICE)),
-            News::Reached(Stage::Leaving(exit)) => self.count_leaver(exit.name()),
+            News::Reached(Stage::Leaving(farewell)) => self.count_leaver(farewell.exit.name()),
             News::Gone => self.count_leaver("gone"),
-            News::Reached(_) => {}
+            News::Reached(_) | News::Visited(_) => {}
         }
     }
 
@@ -60,19 +61,20 @@ pub(super) fn doing(stage: Stage) -> Option<&'static str> {
 /// Of someone for whom a seat is kept.
 pub(super) fn tell_session(session: &mut Session, seat: Seat, news: News) {
     match news {
-        News::Screened(Verdict { passes: true, words }) => session.notice_of(seat, &format!("passed the screening: {words}")),
-        News::Screened(Verdict { passes: false, words }) => session.alert(format!(
+        News::Screened(Verdict { failed: None, words }) => session.notice_of(seat, &format!("passed the screening: {words}")),
+        News::Screened(Verdict { failed: Some(_), words }) => session.alert(format!(
             "Seat {}: a newcomer was screened out: {words}. Use a better network or computer, or change the plan's \
              [screening] or its lowest total latency",
             seat + 1
         )),
         News::Blocked => session.alert(format!("Seat {}: {}", seat + 1, blockage::ADVICE)),
-        News::Reached(Stage::Leaving(Exit::Declined)) => session.notice_of(seat, "declined"),
+        News::Reached(Stage::Leaving(Farewell { exit: Exit::Declined, .. })) => session.notice_of(seat, "declined"),
         News::Reached(stage) => {
             if let Some(doing) = doing(stage) {
                 session.notice_of(seat, &format!("is {doing}"));
             }
         }
         News::Gone => session.notice_of(seat, "has gone"),
+        News::Visited(_) => {}
     }
 }

@@ -9,6 +9,7 @@ mod log;
 mod pairing;
 mod register;
 mod seating;
+mod series;
 mod sessions;
 
 use std::net::SocketAddr;
@@ -16,14 +17,14 @@ use std::sync::Arc;
 
 pub use gate::join_code;
 pub use lobby::LobbyStatus;
-pub use pairing::Pairing;
+pub use pairing::{Pairing, Tally};
 pub use register::Earlier;
 use snapback_shared::net::transport::{admissible, is_greeting};
 use snapback_shared::net::{Machine, Outbox};
 use snapback_shared::protocol::message::{Welcome, pack_content};
 use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::{Micros, SECOND, as_ms};
-use snapback_study::entries::{Action, Header, Progress};
+use snapback_study::entries::{Action, Header, Progress, Visit, VisitKind};
 use snapback_study::plan::Plan;
 
 use crate::session::Setup;
@@ -33,6 +34,7 @@ use gate::Gate;
 use guest::Purpose;
 use lobby::Lobby;
 use log::Log;
+use pairing::Outlook;
 use register::Register;
 use sessions::{SeatId, Sessions};
 
@@ -43,16 +45,27 @@ const LONGEST_SLEEP: Micros = 3600 * SECOND;
 pub struct Host {
     setup: Arc<Setup>,
     code: String,
-    pairing: Option<Pairing>,
     gate: Gate,
     lobby: Lobby,
     sessions: Sessions,
     register: Register,
     log: Log,
-    /// The sessions that have begun since the owner last asked.
-    begun: Vec<usize>,
-    /// Whether people are waiting for a session that is not yet made.
-    wants_session: bool,
+    /// Those that its owner has not yet taken.
+    visits: Vec<Visit>,
+    /// Whether people are waiting who can be seated.
+    wants_seating: bool,
+    /// A series' sessions that have finished, here or before.
+    finished: Tally,
+    /// What a series had for the queue when that was last matched.
+    outlook: Outlook,
+    /// Whether the experimenter has paused all of a series.
+    is_paused: bool,
+    /// Whether the experimenter has ended all of it.
+    is_closed: bool,
+    /// Why its owner can store no visit or new session.
+    trouble: Option<String>,
+    /// What is wrong with each file of the folder that could not be read.
+    passed_over: Vec<String>,
     next_match: Micros,
     stopping: bool,
 }
@@ -65,28 +78,31 @@ impl Host {
             language: options.recorded.then(|| plan.flow.language.clone()),
             keys: plan.flow.keys.clone(),
         };
-        let patience = pairing.map(|pairing| pairing.patience);
         Self {
-            setup: Arc::new(Setup { plan, options, welcome, patience }),
+            setup: Arc::new(Setup { syllabus: plan.syllabus(), plan, options, welcome, pairing }),
             code,
-            pairing,
             gate: Gate::default(),
             lobby: Lobby::default(),
             sessions: Sessions::default(),
             register: Register::default(),
             log: Log::default(),
-            begun: Vec::new(),
-            wants_session: false,
+            visits: Vec::new(),
+            wants_seating: false,
+            finished: Tally::default(),
+            outlook: Outlook::default(),
+            is_paused: false,
+            is_closed: false,
+            trouble: None,
+            passed_over: Vec::new(),
             next_match: 0,
             stopping: false,
         }
     }
 
-    /// Of one new session, whose owner starts its bots unasked.
+    /// Of one new session.
     pub fn of_one(plan: Arc<Plan>, options: Options, header: Header) -> Self {
         let mut host = Self::new(plan, options, header.code.clone(), None);
         host.add(0, header, Progress::default());
-        host.begun.clear();
         host
     }
 
@@ -101,6 +117,35 @@ impl Host {
         }
     }
 
+    /// Learns of the visits to its series before it started.
+    pub fn remember_visits<'a>(&mut self, visits: impl Iterator<Item = &'a Visit>) {
+        for visit in visits {
+            self.register.add_visit(visit, &self.setup.plan);
+        }
+    }
+
+    fn record_visit(&mut self, visit: Visit) {
+        // In a lab, the experimenter decides who may try again.
+        if self.setup.pairing.is_some() {
+            self.register.add_visit(&visit, &self.setup.plan);
+        }
+        if self.setup.options.live {
+            self.visits.push(visit);
+        }
+    }
+
+    /// The visits since the last call. Report on each with [`Host::visit_stored`].
+    pub fn take_visits(&mut self) -> Vec<Visit> {
+        std::mem::take(&mut self.visits)
+    }
+
+    /// Learns that a visit is on the disk. Nobody is shown a code before then.
+    pub fn visit_stored(&mut self, now: Micros, visit: &Visit) {
+        if matches!(visit.kind, VisitKind::Unseated(_)) {
+            self.lobby.release_last_page(now, visit.token);
+        }
+    }
+
     /// Whether anyone is in its lobby.
     pub fn has_guests(&self) -> bool {
         !self.lobby.is_empty()
@@ -110,8 +155,7 @@ impl Host {
     pub fn add(&mut self, now: Micros, header: Header, progress: Progress) -> usize {
         let header = Header { code: self.code.clone(), ..header };
         let mut session = Session::new(now, self.setup.clone(), header, progress);
-        let has_begun = session.has_begun();
-        if has_begun && self.pairing.is_some() {
+        if session.has_begun() && self.setup.pairing.is_some() {
             session.recall_own_bots();
         }
         if self.stopping {
@@ -121,10 +165,9 @@ impl Host {
         for seat in 0..self.setup.plan.players {
             self.warn_of_earlier_id(SeatId { session: number, seat });
         }
-        if has_begun || self.pairing.is_none() {
-            self.begun.push(number);
-        }
-        self.wants_session = false;
+        // A series that was paused as a whole stays so when it is resumed.
+        self.is_paused =
+            self.setup.pairing.is_some() && self.sessions.unfinished().all(|(_, it)| it.progress().paused());
         self.next_match = now;
         number
     }
@@ -164,32 +207,9 @@ impl Host {
         &self.sessions.roused
     }
 
-    /// Whether it should be given a new session, for people who are waiting.
-    pub fn wants_session(&self) -> bool {
-        self.wants_session && !self.stopping
-    }
-
-    /// The sessions that have begun or were resumed since the last call. Their own bots are to be started.
-    pub fn take_begun(&mut self) -> Vec<usize> {
-        std::mem::take(&mut self.begun)
-    }
-
     /// The log lines since the last call that belong to no session.
     pub fn take_notices(&mut self) -> Vec<String> {
         std::mem::take(&mut self.log.lines)
-    }
-
-    /// How the lobby stands.
-    pub fn lobby_status(&self, now: Micros) -> LobbyStatus {
-        let (arriving, waited_s) = self.lobby.count(now);
-        LobbyStatus {
-            plan: self.setup.plan.name.clone(),
-            code: self.code.clone(),
-            sessions_left: self.sessions_left(),
-            arriving,
-            waited_s,
-            left: self.log.left.clone(),
-        }
     }
 
     /// How a session stands, with the newcomers for whom its seats are kept.
@@ -215,7 +235,7 @@ impl Host {
             && !session.progress().finished
         {
             session.carry_out(now, Action::FreeSeat { seat });
-            self.lobby.send_away(now, Exit::Dismissed, |purpose| purpose == Purpose::Seat(seat_id));
+            self.lobby.send_away(now, Exit::Dismissed.into(), |purpose| purpose == Purpose::Seat(seat_id));
             return Ok(());
         }
         session.order(now, order)
@@ -235,18 +255,19 @@ impl Host {
 
     /// Whether no session is running or to come, and everyone has been told so.
     pub fn over(&self) -> bool {
-        self.sessions.running().is_empty()
-            && (self.stopping || self.sessions_left() == 0 && self.lobby.is_empty())
+        self.sessions.running().is_empty() && (self.stopping || self.is_done() && self.lobby.is_empty())
     }
 
-    /// How many sessions are still to begin.
-    pub fn sessions_left(&self) -> usize {
-        self.pairing.map_or(0, |pairing| pairing.sessions)
+    /// Whether no session is still to begin.
+    pub fn is_done(&self) -> bool {
+        self.places() == 0
     }
 
     fn take_turn(&mut self, now: Micros, number: usize, out: &mut Outbox) {
         if self.sessions.take_turn(now, number, out) {
-            self.register.add_session(self.sessions.get(number));
+            let session = self.sessions.get(number);
+            self.register.add_session(session);
+            self.finished.add(session.stored_completeness());
         }
     }
 }
@@ -280,7 +301,7 @@ impl Machine for Host {
         self.gate.send(out);
         let mut next = now + LONGEST_SLEEP;
         if self.lobby.is_empty() {
-            self.wants_session = false;
+            self.wants_seating = false;
         } else if !self.stopping {
             self.attend_lobby(now, out);
             next = self.lobby.due().min(self.next_match);
@@ -288,9 +309,9 @@ impl Machine for Host {
         self.sessions.next_due().map_or(next, |(due, _)| due.min(next))
     }
 
-    /// Whether its owner has lines to log, bots to start or a session to make.
+    /// Whether its owner has lines to log, visits to store or people to seat.
     fn needs_attention(&self) -> bool {
-        self.wants_session() || !self.begun.is_empty() || !self.log.lines.is_empty()
+        self.wants_seating() || !self.visits.is_empty() || !self.log.lines.is_empty()
     }
 }
 

@@ -1,28 +1,26 @@
 //! Moves people from the lobby into sessions.
 
 use snapback_shared::net::Outbox;
-use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::protocol::step::Exit;
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::step::{Cause, Exit};
 use snapback_shared::time::{MS, Micros};
+use snapback_study::entries::{Farewell, Header, Progress, VisitKind};
+use snapback_study::session_kind::SessionKind;
 
 use super::admission::LAB_SESSION;
-use super::guest::{Guest, Purpose, Stage};
+use super::guest::{Guest, News, Purpose, Stage};
+use super::pairing::Outlook;
 use super::sessions::SeatId;
 use super::{Host, log};
 
 /// How often the lobby is matched against the sessions while anyone is in it.
 const MATCH_EVERY: Micros = 50 * MS;
+const NO_SEAT: Farewell = Farewell { exit: Exit::Unpaired, cause: Some(Cause::Full) };
 
 impl Host {
-    /// Whether a series has no seat for anyone, now or later.
-    pub(super) fn is_full(&self) -> bool {
-        self.sessions_left() == 0 && self.open_seat(true).is_none()
-    }
-
-    /// A seat that someone from the queue could have, in a session that has begun or in one that has not.
-    fn open_seat(&self, has_begun: bool) -> Option<SeatId> {
-        let mut sessions =
-            self.sessions.running().iter().filter(|&&it| self.session(it).has_begun() == has_begun);
+    /// A seat that someone from the queue could have, in a session that has begun.
+    pub(super) fn open_seat(&self) -> Option<SeatId> {
+        let mut sessions = self.sessions.running().iter();
         sessions.find_map(|&session| Some(SeatId { session, seat: self.session(session).open_seat()? }))
     }
 
@@ -32,13 +30,14 @@ impl Host {
             self.next_match = now + MATCH_EVERY;
             self.match_lobby(now);
         }
-        for (purpose, news) in self.lobby.poll(now, &self.setup, out) {
-            match purpose {
-                Purpose::Seat(seat_id) => {
+        for (purpose, news) in self.lobby.poll(now, &self.setup, self.outlook, out) {
+            match (purpose, news) {
+                (_, News::Visited(visit)) => self.record_visit(visit),
+                (Purpose::Seat(seat_id), news) => {
                     log::tell_session(self.sessions.visit(seat_id.session), seat_id.seat, news)
                 }
-                Purpose::Queue => self.log.tell(news),
-                Purpose::LastPage(_) => {}
+                (Purpose::Queue, news) => self.log.tell(news),
+                (Purpose::LastPage(_), _) => {}
             }
         }
         while let Some((seat_id, mut guest)) = self.lobby.take_cleared(now) {
@@ -48,60 +47,103 @@ impl Host {
                 self.enrol(now, seat_id, guest);
                 self.take_turn(now, seat_id.session, out);
             } else {
-                guest.enter(now, Stage::Leaving(Exit::Unpaired));
+                guest.enter(now, Stage::Leaving(NO_SEAT));
                 self.lobby.add(guest);
             }
         }
     }
 
-    /// Fills sessions from the queue, and sends away those for whom there will be no seat.
+    /// Sees whether anyone of the queue can be seated, and sends away those for whom there will be no seat.
     fn match_lobby(&mut self, now: Micros) {
-        let Some(pairing) = self.pairing else {
+        if self.setup.pairing.is_none() {
             if !self.session(LAB_SESSION).takes_newcomers() {
-                self.lobby.send_away(now, Exit::Unpaired, |_| true);
+                self.lobby.send_away(now, NO_SEAT, |purpose| matches!(purpose, Purpose::Seat(_)));
             }
             return;
-        };
-        self.fill_open_seats(now);
-        let party = pairing.party(now, &self.lobby, self.setup.plan.players - self.setup.options.own_bots);
-        let unused = self.open_seat(false);
-        self.wants_session = party.is_some() && unused.is_none();
-        if let (Some(people), Some(seat_id)) = (party, unused) {
-            self.begin(now, seat_id, people);
         }
-        if self.is_full() {
-            self.lobby.send_away(now, Exit::Unpaired, |purpose| purpose == Purpose::Queue);
+        self.outlook = self.outlook();
+        let fills_seat = !self.is_paused && self.open_seat().is_some() && !self.lobby.queue(now).is_empty();
+        self.wants_seating = fills_seat || self.next_session(now).is_some();
+        if self.outlook == Outlook::Full {
+            self.lobby.send_away(now, NO_SEAT, |purpose| purpose == Purpose::Queue);
         }
     }
 
-    /// Begins a session with so many from the queue, of whom the first gets this seat.
-    fn begin(&mut self, now: Micros, first: SeatId, people: usize) {
-        let Some(guest) = self.lobby.take_first_of_queue(now) else { return };
-        let Some(pairing) = &mut self.pairing else { return };
-        let session = self.sessions.visit(first.session);
-        session.begin_with(now, people);
-        pairing.sessions -= 1;
-        self.log.add(format!("session {} begins; {} more to come", session.header().name, pairing.sessions));
-        self.begun.push(first.session);
-        self.enrol(now, first, guest);
-        self.fill_open_seats(now);
-        // The next party need not wait.
-        self.next_match = now;
+    /// Whether people are waiting who can be seated. Its owner then sees whether they have been elsewhere meanwhile, and calls
+    /// [`Host::fill_open_seats`] and [`Host::next_session`].
+    pub fn wants_seating(&self) -> bool {
+        self.wants_seating && !self.stopping
     }
 
     /// Gives the open seats of sessions that have begun to those who have waited longest.
-    fn fill_open_seats(&mut self, now: Micros) {
-        while let Some(seat_id) = self.open_seat(true)
+    pub fn fill_open_seats(&mut self, now: Micros) {
+        self.wants_seating = false;
+        self.next_match = now;
+        while !self.is_paused
+            && !self.stopping
+            && let Some(seat_id) = self.open_seat()
             && let Some(guest) = self.lobby.take_first_of_queue(now)
         {
             self.enrol(now, seat_id, guest);
         }
     }
 
+    /// Those of the queue who would begin a session now. There are none if no session can begin.
+    fn party(&self, now: Micros) -> Vec<&Guest> {
+        let Some(pairing) = self.setup.pairing else { return Vec::new() };
+        let wanted = self.setup.plan.players - self.setup.options.own_bots;
+        let mut party = self.lobby.queue(now);
+        party.truncate(wanted);
+        let gets_bots =
+            pairing.bot_after.zip(party.first()).is_some_and(|(after, first)| now - first.since >= after);
+        let may_begin = self.places() > 0 && !self.is_paused && !self.stopping;
+        if may_begin && (party.len() == wanted || gets_bots) { party } else { Vec::new() }
+    }
+
+    /// The kind of the session that would begin now, if one would.
+    pub fn next_session(&self, now: Micros) -> Option<SessionKind> {
+        let mut seats: Vec<_> =
+            self.party(now).iter().map(|guest| (guest.identity.kind, guest.peer.client)).collect();
+        if seats.is_empty() {
+            return None;
+        }
+        seats.resize(self.setup.plan.players, (PlayerKind::Bot, ClientKind::Native));
+        Some(SessionKind::of(&seats))
+    }
+
+    /// Begins a session that was dealt its row as one of this kind, and returns its number. It begins none if the queue has changed
+    /// so much meanwhile that the row would be the wrong one.
+    pub fn begin(&mut self, now: Micros, header: Header, kind: SessionKind) -> Option<usize> {
+        if self.next_session(now) != Some(kind) {
+            return None;
+        }
+        let people = self.party(now).len();
+        let session = self.add(now, header, Progress::default());
+        self.sessions.visit(session).begin_with(people);
+        self.log.add(format!(
+            "session {} begins; {} more to come",
+            self.session(session).header().name,
+            self.places()
+        ));
+        for seat in 0..people {
+            let guest = self.lobby.take_first_of_queue(now)?;
+            self.enrol(now, SeatId { session, seat }, guest);
+        }
+        Some(session)
+    }
+
     fn enrol(&mut self, now: Micros, seat_id: SeatId, guest: Guest) {
-        let Guest { identity, peer, consent, .. } = guest;
+        let session_id = self.session(seat_id.session).header().id.clone();
+        let mut visit = guest.visit(now, VisitKind::Seated(session_id), &self.setup.plan);
+        let Guest { identity, peer, consent, purpose, .. } = guest;
         self.sessions
             .guarded(seat_id.session, |session| session.enrol(now, seat_id.seat, &identity, peer, consent));
+        if purpose == Purpose::Queue {
+            // The session may have made one up.
+            let holder = self.session(seat_id.session).progress().holder(seat_id.seat);
+            visit.participant = holder.map(|holder| holder.person.id.clone());
+            self.record_visit(visit);
+        }
         self.warn_of_earlier_id(seat_id);
     }
 
@@ -110,7 +152,7 @@ impl Host {
         let Some(holder) = self.sessions.get(session).progress().holder(seat) else { return };
         let id = holder.person.id.clone();
         if holder.person.kind == PlayerKind::Human
-            && let Some(earlier) = self.register.with_id(&id)
+            && let Some(earlier) = self.register.seated(&id)
         {
             self.sessions.visit(session).alert(format!(
                 "Seat {}: the id {id} was also given in session {}. If that was someone else, free the seat and join with another",

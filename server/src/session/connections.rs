@@ -64,7 +64,8 @@ impl Session {
             ToServer::Reply(key, reply) => self.take_reply(now, seat, key, &reply),
             ToServer::Log(attempt, log) => self.take_log(seat, attempt, &log),
             ToServer::Tune(key, value) => self.tune(now, seat, &key, &value),
-            ToServer::Stop if !self.is_being_left(seat) => self.end_part(now, seat, Exit::Stopped),
+            ToServer::Stop if !self.is_being_left(seat) => self.cut_short(now, seat, Exit::Stopped),
+            ToServer::Active => self.seats[seat].active = now,
             ToServer::Hidden(true) => self.hide(now, seat),
             ToServer::Leave => {
                 if let Some(occupant) = self.seats.occupant_mut(seat) {
@@ -85,6 +86,7 @@ impl Session {
         }
         self.interrupt(now, &format!("seat {} {why}", seat + 1));
         self.seats[seat].occupant = None;
+        self.seats[seat].vacated = now;
         self.seats[seat].active = now;
         self.review = now;
     }

@@ -9,15 +9,9 @@ use snapback_study::plan::Place;
 use snapback_study::procedure::Task;
 
 use super::Session;
-use crate::peer::PARTING;
 
 /// How long a participant's goodbye waits for their draw log, or for them to come back for the last page.
 const LOG_PATIENCE: Micros = 15 * SECOND;
-/// Someone who is connected may take this many times the patience over one step, and never needs to hurry.
-const IDLE_FACTOR: Micros = 5;
-const LEAST_IDLE: Micros = 600 * SECOND;
-/// How long a seat that was given up before any round stays open to the queue. It outlasts its last occupant's goodbye.
-const REFILLING: Micros = PARTING + 2 * SECOND;
 
 impl Session {
     /// Whether a pause keeps people from leaving, so that a round can still be repeated.
@@ -31,12 +25,33 @@ impl Session {
     }
 
     fn was_ended(&self) -> bool {
-        self.progress().actions.contains(&Action::End)
+        self.progress().end().is_some()
     }
 
     /// Ends the part of someone who has nothing left to do.
     pub(super) fn let_go(&mut self, now: Micros, seat: Seat) {
-        self.end_part(now, seat, self.procedure.completeness(self.progress()).exit());
+        let (progress, flow) = (self.progress(), &self.setup.plan.flow);
+        let Some(holder) = progress.holder(seat) else { return };
+        let (_, failed) = flow.attention_checks(progress.answers.of(&holder.person.id));
+        self.end_part(now, seat, self.procedure.completeness(progress).exit(flow.excludes(failed)));
+    }
+
+    /// Whether all that is left for a seat's holder is to read the last pages.
+    pub(super) fn is_at_last_pages(&self, seat: Seat) -> bool {
+        match self.task(seat) {
+            Task::Leave | Task::Debrief => true,
+            Task::Read(visit) => self.wording.page(visit).place == Place::BeforeDebrief,
+            _ => false,
+        }
+    }
+
+    /// Ends the part of someone who has stopped, or been given up on. One who had done all that is asked of them has finished.
+    pub(super) fn cut_short(&mut self, now: Micros, seat: Seat, exit: Exit) {
+        if self.is_at_last_pages(seat) {
+            self.let_go(now, seat);
+        } else {
+            self.end_part(now, seat, exit);
+        }
     }
 
     /// Ends the part of a seat's participant, whether they are connected or not.
@@ -54,11 +69,18 @@ impl Session {
             occupant.leaving = Some((exit, now));
         }
         let has_played = self.progress().attempts.iter().any(|attempt| attempt.has(&id));
-        self.journal.record(Entry::Parted(id, exit));
-        if exit == Exit::Stopped && has_played && self.rounds_are_left() {
-            self.journal.notice("the session ends early");
-            self.journal.record(Entry::Acted(Action::End));
+        self.journal.record(Entry::Parted(id.clone(), exit));
+        // In a lab, a seat that the experimenter frees goes to a newcomer.
+        let nobody_follows = exit == Exit::Stopped || self.setup.pairing.is_some();
+        if has_played && nobody_follows && self.rounds_are_left() {
+            self.end_for_want_of(seat, &format!("{id} has left"));
         }
+    }
+
+    /// Plays no more rounds, because of a seat.
+    pub(super) fn end_for_want_of(&mut self, seat: Seat, why: &str) {
+        self.journal.notice(&format!("the session ends early, since {why}"));
+        self.journal.record(Entry::Acted(Action::End { left: Some(seat + 1) }));
     }
 
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.
@@ -93,55 +115,8 @@ impl Session {
         // An early end waits for nobody, except for those who are finding their way back to a restarted server. With
         // nobody watching, whoever is away has the usual patience instead.
         let just_restarted = is_patient && progress.actions.last() == Some(&Action::Restart);
-        let is_hurried = self.was_ended() && !just_restarted && self.setup.patience.is_none();
+        let is_hurried = self.was_ended() && !just_restarted && self.setup.pairing.is_none();
         // Someone who is away gets a while to come back for the last pages, and as long as it takes for a survey.
-        let is_at_last_pages = match task {
-            Task::Leave | Task::Debrief => true,
-            Task::Read(visit) => self.wording.page(visit).place == Place::BeforeDebrief,
-            _ => false,
-        };
-        is_hurried || is_at_last_pages && !is_patient
-    }
-
-    /// With nobody watching, ends the rounds if someone has been away or idle for too long, so that the others get to
-    /// their last questions.
-    pub(super) fn release_if_left_waiting(&mut self, now: Micros) {
-        let Some(patience) = self.setup.patience else { return };
-        if !self.has_begun() || self.progress().finished {
-            return;
-        }
-        let is_troubled = self.journal.trouble.is_some() || self.stopping.is_some();
-        if self.round.is_some() || self.progress().paused() || is_troubled {
-            return self.seats.excuse_until(now);
-        }
-        let overdue: Vec<Seat> =
-            (0..self.players()).filter(|&seat| self.is_overdue(now, seat, patience)).collect();
-        for seat in overdue {
-            let rounds_are_left = self.rounds_are_left();
-            let is_held = self.progress().holder(seat).is_some();
-            if !rounds_are_left && matches!(self.task(seat), Task::Debrief | Task::Leave) {
-                self.let_go(now, seat);
-            } else {
-                self.end_part(now, seat, Exit::Dismissed);
-            }
-            if is_held && self.progress().attempts.is_empty() {
-                self.seats[seat].active = now - patience + REFILLING;
-            } else if rounds_are_left {
-                let line =
-                    format!("seat {} has kept the session waiting for too long, so it ends early", seat + 1);
-                self.journal.notice(&line);
-                self.journal.record(Entry::Acted(Action::End));
-            }
-        }
-    }
-
-    fn is_overdue(&self, now: Micros, seat: Seat, patience: Micros) -> bool {
-        let waited = now - self.seats[seat].active;
-        match self.seats.occupant(seat).filter(|occupant| occupant.peer.confirmed) {
-            Some(occupant) => occupant.must_act && waited > LEAST_IDLE.max(IDLE_FACTOR * patience),
-            None => {
-                self.progress().holder(seat).is_none_or(|holder| holder.exit.is_none()) && waited > patience
-            }
-        }
+        is_hurried || self.is_at_last_pages(seat) && !is_patient
     }
 }

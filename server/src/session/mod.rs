@@ -3,6 +3,7 @@
 
 mod connections;
 mod descriptions;
+mod dropouts;
 mod journal;
 mod leaving;
 mod orders;
@@ -24,14 +25,15 @@ pub(crate) use recent_rounds::Measured;
 pub(crate) use seating::Participation;
 use snapback_shared::net::Outbox;
 use snapback_shared::protocol::message::Welcome;
+use snapback_shared::protocol::step::Syllabus;
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::entries::{Action, Entry, Header, Progress, Warning};
 use snapback_study::plan::Plan;
-use snapback_study::procedure::{Procedure, Task};
+use snapback_study::procedure::{Completeness, Procedure, Task};
 
-use crate::Options;
 use crate::round::Round;
+use crate::{Options, Pairing};
 use descriptions::Descriptions;
 use journal::Journal;
 use recent_rounds::RecentRounds;
@@ -50,8 +52,17 @@ pub(crate) struct Setup {
     pub options: Options,
     /// What each connection is sent first.
     pub welcome: Welcome,
+    /// What the plan's tutorial teaches.
+    pub syllabus: Syllabus,
+    /// If they are a series.
+    pub pairing: Option<Pairing>,
+}
+
+impl Setup {
     /// How long a session waits for someone who is away, if nobody is there to end it.
-    pub patience: Option<Micros>,
+    pub(crate) fn patience(&self) -> Option<Micros> {
+        self.pairing.map(|pairing| pairing.patience)
+    }
 }
 
 /// The authoritative session.
@@ -64,6 +75,8 @@ pub struct Session {
     wording: Wording,
     descriptions: Descriptions,
     journal: Journal,
+    /// As its file has it.
+    stored_completeness: Completeness,
     seats: Seats,
     round: Option<Round>,
     last_interval: Option<LastInterval>,
@@ -88,6 +101,7 @@ impl Session {
             own_bots: options.own_bots,
             wording: Wording::new(plan.clone(), &procedure),
             descriptions: Descriptions::of(&procedure),
+            stored_completeness: procedure.completeness(&progress),
             procedure,
             journal: Journal::new(progress, options.recorded),
             seats: Seats::new(now, plan.players),
@@ -144,6 +158,9 @@ impl Session {
     /// Learns that this many entries are safe, or why they could not be written. Until they are, no round starts.
     pub fn stored(&mut self, now: Micros, result: Result<usize, String>) {
         self.journal.stored(result);
+        if self.journal.is_stored() {
+            self.stored_completeness = self.procedure.completeness(self.progress());
+        }
         if self.journal.trouble.is_some() && !self.round.as_ref().is_some_and(Round::in_play) {
             self.interrupt(now, "it could not be recorded");
         }
@@ -174,6 +191,11 @@ impl Session {
             self.stopping = Some(Stopping::CollectingLogs(now));
             self.review = now;
         }
+    }
+
+    /// How much of it has been played, as its file has it. A session that replaces it is dealt its row by the files.
+    pub(crate) fn stored_completeness(&self) -> Completeness {
+        self.stored_completeness
     }
 
     /// Whether it ran to its end, and that is stored.
@@ -222,6 +244,7 @@ impl Session {
             }
             self.start_round(now);
             self.publish(now);
+            self.publish_banners(now);
             self.run_round(now);
         }
         let wait = if self.stopping.is_some() { REVIEW_WHILE_STOPPING } else { REVIEW_EVERY };

@@ -40,6 +40,13 @@ pub enum Order {
     End,
 }
 
+impl Order {
+    /// Whether it can be given to all of a series at once.
+    pub(crate) fn holds_for_all(&self) -> bool {
+        matches!(self, Self::Pause | Self::Unpause | Self::End)
+    }
+}
+
 impl Session {
     /// Carries out an order, or says why it cannot be.
     pub(crate) fn order(&mut self, now: Micros, order: Order) -> Result<(), String> {
@@ -60,7 +67,7 @@ impl Session {
             Action::Skip { round } => format!("skipped round {round}"),
             Action::FreeSeat { seat } => format!("freed seat {seat}"),
             Action::Note { .. } => "added a note".into(),
-            Action::End | Action::Restart => "ended the session".into(),
+            Action::End { .. } | Action::Restart => "ended the session".into(),
         };
         self.journal.notice(&format!("the experimenter {words}"));
         match action {
@@ -69,11 +76,13 @@ impl Session {
             }
             // Whoever was ready before a pause may have walked away by its end.
             Action::Pause => self.seats.take_back_ready(),
-            Action::End => self.interrupt(now, "of that"),
-            Action::FreeSeat { seat } => self.end_part(now, seat - 1, Exit::Dismissed),
+            Action::End { .. } => self.interrupt(now, "of that"),
             _ => {}
         }
-        self.journal.record(Entry::Acted(action));
+        self.journal.record(Entry::Acted(action.clone()));
+        if let Action::FreeSeat { seat } = action {
+            self.end_part(now, seat - 1, Exit::Dismissed);
+        }
         self.review = now;
     }
 
@@ -130,7 +139,7 @@ impl Session {
             Order::Note { text } => return Ok(Action::Note { text }),
             Order::Pause if !progress.paused() => return Ok(Action::Pause),
             Order::Unpause if progress.paused() => return Ok(Action::Unpause),
-            Order::End if !ended => return Ok(Action::End),
+            Order::End if !ended => return Ok(Action::End { left: None }),
             Order::Pause | Order::Unpause | Order::End => "that is so already".into(),
         };
         Err(refusal)

@@ -8,7 +8,7 @@ use snapback_shared::protocol::step::Exit;
 use snapback_shared::random::derive;
 use snapback_shared::sim::Seat;
 use snapback_shared::time::Micros;
-use snapback_study::entries::{Action, Entry, Participant, Person};
+use snapback_study::entries::{Entry, Participant, Person};
 
 use super::Session;
 use super::seats::Occupant;
@@ -56,10 +56,8 @@ impl Session {
     }
 
     /// Keeps all but so many seats for the host's own bots.
-    pub(crate) fn begin_with(&mut self, now: Micros, people: usize) {
+    pub(crate) fn begin_with(&mut self, people: usize) {
         self.own_bots = self.players() - people;
-        self.quiet_since = now;
-        self.seats.excuse_until(now);
     }
 
     /// Keeps for the host's own bots the last seats that nobody else has had.
@@ -108,7 +106,7 @@ impl Session {
     /// A seat that someone from the queue could have. Once a round has been played, none of them comes in.
     pub(crate) fn open_seat(&self) -> Option<Seat> {
         let progress = self.progress();
-        if !progress.attempts.is_empty() || progress.finished || progress.actions.contains(&Action::End) {
+        if !progress.attempts.is_empty() || progress.finished || progress.end().is_some() {
             return None;
         }
         let is_free = |&seat: &Seat| self.seats.occupant(seat).is_none() && progress.holder(seat).is_none();

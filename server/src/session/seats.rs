@@ -50,8 +50,10 @@ pub(super) struct SeatState {
     pub occupant: Option<Occupant>,
     /// The page that it was last sent, and when. A break goes on while its client reconnects.
     pub open_page: Option<(PageVisit, Micros)>,
-    /// When it last had a client, or was last asked to do something new.
+    /// When it last had a client, was asked to do something new, or had input.
     pub active: Micros,
+    /// When it last lost its client.
+    pub vacated: Micros,
 }
 
 impl SeatState {
@@ -68,7 +70,7 @@ pub(super) struct Seats(Vec<SeatState>);
 
 impl Seats {
     pub(super) fn new(now: Micros, count: usize) -> Self {
-        Self((0..count).map(|_| SeatState { active: now, ..SeatState::default() }).collect())
+        Self((0..count).map(|_| SeatState { active: now, vacated: now, ..SeatState::default() }).collect())
     }
 
     pub(super) fn occupant(&self, seat: Seat) -> Option<&Occupant> {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
-use snapback_study::entries::{Action, Rounds};
-use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
+use snapback_study::entries::{Action, Participant, Rounds};
+use snapback_study::procedure::{Asking, Completeness, Part, PlannedRound, Task};
 use snapback_study::script::Script;
 use snapback_study::threshold::{Method, Track};
 
@@ -30,6 +31,8 @@ pub struct SeatStatus {
     pub away: bool,
     /// Whether it can be freed.
     pub can_free: bool,
+    /// For how long their step has waited with no input from them.
+    pub idle_s: Option<u32>,
     /// What they are doing, in words.
     pub step: String,
     /// During a round, the round trip that the emulator is giving on average, padding included.
@@ -101,6 +104,36 @@ pub struct TrackStatus {
     pub next: Option<f64>,
 }
 
+/// Someone who has had a seat.
+#[derive(Clone, Debug, Serialize)]
+pub struct PersonStatus {
+    /// Their id.
+    pub participant: String,
+    /// Their seat, from 1.
+    pub seat: usize,
+    /// How their part ended, if it has.
+    #[serde(serialize_with = "name_of_exit")]
+    pub ending: Option<Exit>,
+}
+
+fn name_of_exit<S: Serializer>(exit: &Option<Exit>, serializer: S) -> Result<S::Ok, S::Error> {
+    exit.map(Exit::name).serialize(serializer)
+}
+
+/// Who could have a seat that is freed now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Successor {
+    /// Whoever joins next.
+    #[default]
+    Newcomer,
+    /// Someone from the waiting room, if one comes in time.
+    Queue,
+    /// Nobody, so the session would end early.
+    Nobody,
+    /// Nobody, and no round is left.
+    Unneeded,
+}
+
 /// A whole session.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Status {
@@ -118,6 +151,13 @@ pub struct Status {
     pub ended: bool,
     /// Whether it is over.
     pub finished: bool,
+    /// How much of it was played.
+    pub completeness: Completeness,
+    /// Everyone who has had a seat, in the order of joining.
+    pub people: Vec<PersonStatus>,
+    /// Who could have a seat that is freed now.
+    #[serde(skip)]
+    pub successor: Successor,
     /// Why the record cannot be written, if it cannot.
     pub storage_trouble: Option<String>,
     /// During a round, the seconds played.
@@ -158,6 +198,11 @@ impl Session {
             self.round_status(round, description, &played, needed.contains(&round.position))
         });
         let tracks = self.procedure.tracks(self.progress());
+        let person = |it: &Participant| PersonStatus {
+            participant: it.person.id.clone(),
+            seat: it.person.seat + 1,
+            ending: it.exit,
+        };
         Status {
             name: self.header.name.clone(),
             plan: self.setup.plan.name.clone(),
@@ -166,6 +211,9 @@ impl Session {
             paused: self.progress().paused(),
             ended: played.ended,
             finished: self.progress().finished,
+            completeness: self.stored_completeness,
+            people: self.progress().participants.iter().map(person).collect(),
+            successor: self.successor(),
             storage_trouble: self.journal.trouble.clone(),
             played_s: self.round.as_ref().map(|round| round.world.played / TICK_HZ),
             seats: (0..self.players()).map(|seat| self.seat_status(now, seat, &played)).collect(),
@@ -174,6 +222,18 @@ impl Session {
             usual: self.descriptions.usual.clone(),
             alerts: self.journal.alerts.clone(),
             actions: self.progress().actions.clone(),
+        }
+    }
+
+    fn successor(&self) -> Successor {
+        if !self.takes_newcomers() {
+            Successor::Unneeded
+        } else if self.setup.pairing.is_none() {
+            Successor::Newcomer
+        } else if self.progress().attempts.is_empty() {
+            Successor::Queue
+        } else {
+            Successor::Nobody
         }
     }
 
@@ -253,6 +313,11 @@ impl Session {
             connected,
             away: !connected && holder.is_some_and(|holder| holder.exit.is_none()),
             can_free: self.permit(Order::FreeSeat { seat: seat + 1 }, played).is_ok(),
+            idle_s: self
+                .seats
+                .occupant(seat)
+                .filter(|it| it.must_act && self.round.is_none())
+                .map(|_| ((now - self.seats[seat].active) / SECOND) as u32),
             step: self.doing(now, seat),
             intended_ms: peer
                 .zip(settings)

@@ -26,8 +26,8 @@ struct Shown {
 
 /// Tells one showing of a step from every other. Two questions can be worded alike, and a round can be offered again, so
 /// their places count too. A question's is the same after a restart, so that an answer can be sent again.
-fn step_key(session: &str, task: &Task, offers: usize, step: &Step) -> StepKey {
-    let digest = Digest::default().with_text(session);
+fn step_key(session: &str, participant: &str, task: &Task, offers: usize, step: &Step) -> StepKey {
+    let digest = Digest::default().with_text(session).with_text(participant);
     let digest = match task {
         Task::Read(visit) => {
             digest.with(visit.page.into()).with(visit.round.into()).with(visit.attempt.into())
@@ -42,6 +42,8 @@ fn step_key(session: &str, task: &Task, offers: usize, step: &Step) -> StepKey {
     match step {
         // It is one showing, whatever is left of it.
         Step::Break { .. } => digest.value(),
+        Step::Waiting(Wait::Away { .. }) => digest.with_text("away").value(),
+        Step::Waiting(Wait::Replacement { .. }) => digest.with_text("replacement").value(),
         _ => protocol::encode(step).into_iter().fold(digest, |digest, byte| digest.with(byte.into())).value(),
     }
 }
@@ -52,26 +54,27 @@ impl Session {
         let occupant = self.seats.occupant(seat)?;
         let task = self.task(seat);
         let step = if let Some((exit, _)) = occupant.leaving {
-            Step::End { exit, completion: self.setup.plan.completion.get(&exit).cloned() }
+            let id = occupant.person.named.then_some(occupant.person.id.as_str());
+            Step::End { exit, cause: None, completion: self.setup.plan.completion_for(exit, id) }
         } else if self.round.is_some() {
             Step::Playing
         } else {
             match &task {
                 Task::Answer(asking) => self.wording.questions(asking),
                 &Task::Read(visit) => self.wording.reading(visit, self.seats[seat].time_on(now, visit)),
-                Task::Tutorial => Step::Tutorial,
-                Task::Play(trial) => self.step_before(trial.next_round(), occupant)?,
+                Task::Tutorial => Step::Tutorial(self.setup.syllabus),
+                Task::Play(trial) => self.step_before(now, trial.next_round(), occupant)?,
                 Task::Debrief | Task::Leave if self.is_held() => Step::Waiting(Wait::Paused),
                 Task::Debrief => Step::Debrief(self.setup.plan.flow.debrief.clone()?),
                 Task::Join | Task::Leave => return None,
             }
         };
         let offers = self.progress().attempts.len() + occupant.times_ready;
-        Some(Shown { key: step_key(&self.header.id, &task, offers, &step), step, task })
+        Some(Shown { key: step_key(&self.header.id, &occupant.person.id, &task, offers, &step), step, task })
     }
 
     /// `None` if it is an interval that is about to begin.
-    fn step_before(&self, round: &PlannedRound, occupant: &Occupant) -> Option<Step> {
+    fn step_before(&self, now: Micros, round: &PlannedRound, occupant: &Occupant) -> Option<Step> {
         if round.interval.is_some() && self.may_play(occupant, round) {
             None
         } else if self.progress().paused() {
@@ -81,7 +84,7 @@ impl Session {
         } else if self.seats.are_all_occupied() {
             Some(Step::Waiting(Wait::Partner))
         } else {
-            Some(Step::Waiting(Wait::Absent))
+            Some(Step::Waiting(self.wait_for_empty_seats(now)))
         }
     }
 

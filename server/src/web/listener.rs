@@ -17,9 +17,10 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::time::{sleep, timeout};
 
-/// Open connections: in all, and from any one address but a proxy's on this computer.
-const MOST_OPEN: usize = 400;
-const MOST_OPEN_EACH: usize = 200;
+/// Open connections. Any one address but a proxy's on this computer may have half.
+const MOST_OPEN: u64 = 400;
+/// They get at most one in so many of the files that the server may have open, so that sessions always have theirs.
+const FILES_PER_CONNECTION: u64 = 4;
 /// Requests at once from one address, which may be a whole class's. It gets as many more in each minute.
 const MOST_REQUESTS: NonZeroU32 = NonZeroU32::new(2000).unwrap();
 /// The addresses whose requests are counted. Any further one is refused until some have gone quiet.
@@ -30,18 +31,24 @@ const HEADER_TIME: Duration = Duration::from_secs(10);
 const EXCHANGE_TIME: Duration = Duration::from_secs(120);
 
 struct Counts {
+    most_open: usize,
     open: Vec<IpAddr>,
     requests: DefaultKeyedRateLimiter<IpAddr>,
 }
 
 impl Counts {
-    fn new() -> Self {
-        Self { open: Vec::new(), requests: RateLimiter::keyed(Quota::per_minute(MOST_REQUESTS)) }
+    fn new(open_files: u64) -> Self {
+        let most_open = MOST_OPEN.min(open_files / FILES_PER_CONNECTION) as usize;
+        Self { most_open, open: Vec::new(), requests: RateLimiter::keyed(Quota::per_minute(MOST_REQUESTS)) }
+    }
+
+    fn is_full(&self) -> bool {
+        self.open.len() >= self.most_open
     }
 
     fn open(&mut self, ip: IpAddr) -> bool {
         let own = self.open.iter().filter(|&&other| other == ip).count();
-        let fits = self.open.len() < MOST_OPEN && (own < MOST_OPEN_EACH || ip.is_loopback());
+        let fits = own < self.most_open / 2 || ip.is_loopback();
         if fits {
             self.open.push(ip);
         }
@@ -86,14 +93,19 @@ async fn count(Extension(visitor): Extension<Arc<Visitor>>, request: Request, ne
     }
 }
 
-pub(crate) async fn serve(listener: TcpListener, routes: Router) {
-    let (routes, counts) = (routes.layer(middleware::from_fn(count)), Arc::new(Mutex::new(Counts::new())));
+pub(crate) async fn serve(listener: TcpListener, routes: Router, open_files: u64) {
+    let routes = routes.layer(middleware::from_fn(count));
+    let counts = Arc::new(Mutex::new(Counts::new(open_files)));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
         .header_read_timeout(HEADER_TIME)
         .max_buf_size(MOST_HEADER_BYTES)
         .keep_alive(false);
     loop {
+        // Further visitors wait their turn with the system, where they take none of the server's files.
+        while lock(&counts).is_full() {
+            sleep(Duration::from_millis(10)).await;
+        }
         let Ok((stream, from)) = listener.accept().await else {
             // The system has run out of something.
             sleep(Duration::from_millis(100)).await;
@@ -115,12 +127,12 @@ mod tests {
 
     #[test]
     fn one_address_cannot_use_up_what_is_for_all() {
-        let mut counts = Counts::new();
+        let mut counts = Counts::new(65_536);
         let [one, two, three] = [1, 2, 3].map(|last| IpAddr::from([192, 0, 2, last]));
-        let opened = [one, two, three].map(|ip| (0..1000).filter(|_| counts.open(ip)).count());
-        assert_eq!(opened, [200, 200, 0]);
+        let opened = [one, two].map(|ip| (0..1000).filter(|_| counts.open(ip)).count());
+        assert!(opened == [200, 200] && counts.is_full());
         counts.close(one);
-        assert!(counts.open(three));
+        assert!(!counts.is_full() && counts.open(three));
         assert!((2000..3000).contains(&(0..4000).filter(|_| counts.request(one)).count()));
         assert!(counts.request(two));
     }

@@ -20,6 +20,8 @@ use crate::http::HttpThread;
 pub struct Invitation {
     /// The join code.
     pub code: String,
+    /// How many files the system lets the server have open. Web connections get a part of those.
+    pub open_files: u64,
     /// The plan's.
     pub language: Language,
     /// Where browsers may find the host's UDP port, the likeliest first.
@@ -39,8 +41,9 @@ impl Web {
     /// Starts answering on `listener`.
     pub fn start(listener: TcpListener, host: RunningHost, invitation: Invitation) -> io::Result<Self> {
         let routes = routes::all(host, &invitation)?;
+        let open_files = invitation.open_files;
         let thread = HttpThread::start("web", listener, async move |listener, closing| {
-            tokio::spawn(listener::serve(listener, routes));
+            tokio::spawn(listener::serve(listener, routes, open_files));
             _ = closing.await;
         })?;
         Ok(Self { _thread: thread })

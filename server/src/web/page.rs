@@ -26,6 +26,7 @@ pub(crate) fn render(language: &Language, game: &str, bytes: usize) -> String {
             }
             body {
                 canvas #glcanvas tabindex="0" {}
+                textarea #typed hidden dir="auto" autocomplete="off" spellcheck="false" aria-label=(line("web.answer")) {}
                 button #full-screen { (line("options.full_screen")) }
                 main {
                     noscript { p { (line("web.no_script")) } }
@@ -41,6 +42,13 @@ pub(crate) fn render(language: &Language, game: &str, bytes: usize) -> String {
                             button { (line("join.join")) }
                         }
                     }
+                    section #participant hidden {
+                        p role="alert" {}
+                        form {
+                            label { (line("join.participant")) input name="participant" required autocomplete="off" spellcheck="false"; }
+                            button { (line("join.join")) }
+                        }
+                    }
                     @for name in FINAL.iter().chain(&PASSING) {
                         section #(name) hidden role="alert" {
                             p { (line(&format!("web.{name}"))) }
@@ -49,7 +57,7 @@ pub(crate) fn render(language: &Language, game: &str, bytes: usize) -> String {
                     }
                     section #failure hidden role="alert" { p {} button.again { (line("button.try_again")) } }
                     section #hidden hidden role="alert" { p { (line("web.hidden")) } button { (line("button.continue")) } }
-                    section #farewell hidden { h1 {} p {} p #asks {} a #completion {} }
+                    section #farewell hidden { h1 {} p {} p #asks {} a #completion {} div { button.again hidden {} } }
                 }
             }
         }

@@ -37,13 +37,16 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-embedder-policy", "require-corp"),
 ];
-const OWN_FILES: [(&str, &str, &str); 7] = [
+const OWN_FILES: [(&str, &str, &str); 10] = [
     ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/channel.js", SCRIPT, include_str!("page/channel.js")),
     ("/game.js", SCRIPT, include_str!("page/game.js")),
     ("/messages.js", SCRIPT, include_str!("page/messages.js")),
     ("/computer.js", SCRIPT, include_str!("page/computer.js")),
+    ("/field.js", SCRIPT, include_str!("page/field.js")),
+    ("/keys.js", SCRIPT, include_str!("page/keys.js")),
+    ("/link.js", SCRIPT, include_str!("page/link.js")),
     ("/token.js", SCRIPT, include_str!("page/token.js")),
 ];
 
@@ -59,7 +62,7 @@ struct Pass {
 }
 
 pub(crate) fn all(host: RunningHost, invitation: &Invitation) -> io::Result<Router> {
-    let Invitation { code, language, addresses, client, gl_script } = invitation;
+    let Invitation { code, language, addresses, client, gl_script, .. } = invitation;
     let file = |kind: &'static str, bytes: Bytes| get(async move || ([(header::CONTENT_TYPE, kind)], bytes));
     // A browser keeps the game for good, under a name that changes when the game does.
     let digest = client.iter().fold(Digest::default(), |digest, &byte| digest.with(byte.into()));

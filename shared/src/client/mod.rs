@@ -50,7 +50,7 @@ use crate::protocol::computer::Computer;
 use crate::protocol::greeting::{self, Answer, ClientKind, Greeting, Hello, Identity, PlayerKind, Refusal};
 use crate::protocol::message::{AttemptId, ToClient, ToServer};
 use crate::protocol::snapshot::Delta;
-use crate::protocol::step::{Exit, Reply, Step, StepKey};
+use crate::protocol::step::{Banner, Exit, Reply, Step, StepKey};
 use crate::settings::Settings;
 use crate::time::{Micros, SECOND};
 use clock::Clock;
@@ -63,6 +63,9 @@ const STRANGER_HELLO_EVERY: Micros = 3 * SECOND;
 const SILENCE: Micros = 5 * SECOND;
 /// How long a client that is done waits for the server to acknowledge that.
 const LINGER: Micros = SECOND;
+
+/// How often at most the server is told that the player is there.
+const ACTIVE_EVERY: Micros = 5 * SECOND;
 
 /// Whoever sits at a client without a window: a bot, or a script.
 pub trait Player {
@@ -90,6 +93,12 @@ pub struct Client {
     /// As the server was last told.
     computer: Option<Computer>,
     dialogue: Dialogue,
+    /// When the step came.
+    step_came: Micros,
+    /// Likewise with its time.
+    banner: Option<(Banner, Micros)>,
+    /// When the server may next be told that the player is there.
+    next_active: Micros,
     /// While it is being screened: since when it has counted frames, and how many.
     screening: Option<(Micros, u32)>,
     /// In a browser, whether its page is hidden.
@@ -121,6 +130,9 @@ impl Client {
             keys: Bindings::default(),
             computer: None,
             dialogue: Dialogue::default(),
+            step_came: now,
+            banner: None,
+            next_active: now,
             screening: None,
             page_hidden: None,
             stopping: false,
@@ -145,6 +157,27 @@ impl Client {
     /// The step to show, and a key that changes whenever it does. `None` while a reply is on its way.
     pub fn step(&self) -> Option<(StepKey, &Step)> {
         self.dialogue.open_step().filter(|_| self.clock.best().is_some())
+    }
+
+    /// How long ago the step came. Any time that it gives as left was so then.
+    pub fn step_age(&self, now: Micros) -> Micros {
+        now - self.step_came
+    }
+
+    /// What stands above the step now.
+    pub fn banner(&self, now: Micros) -> Option<Banner> {
+        self.banner.map(|(banner, came)| match banner {
+            Banner::Idle(left_s) => Banner::Idle(left_s.saturating_sub(((now - came) / SECOND) as u32)),
+            _ => banner,
+        })
+    }
+
+    /// Learns that the player has touched a key or the mouse, so that they are not dismissed as idle.
+    pub fn note_input(&mut self, now: Micros) {
+        if now >= self.next_active && self.step().is_some_and(|(_, step)| step.needs_reply()) {
+            self.next_active = now + ACTIVE_EVERY;
+            self.connection.post(&ToServer::Active);
+        }
     }
 
     /// How the player's part ended, once the server has said.
@@ -256,6 +289,7 @@ impl Client {
         self.clock = Clock::default();
         self.blockage = Blockage::default();
         self.welcomed = false;
+        self.banner = None;
         self.tell_of_computer();
         for (attempt, log) in &self.logs {
             self.connection.post(&ToServer::Log(*attempt, log.clone().into()));
@@ -348,7 +382,11 @@ impl Client {
                 self.language = welcome.language;
                 self.keys = welcome.keys;
             }
-            ToClient::Step(key, step) => self.take_step(now, key, step),
+            ToClient::Step(key, step) => {
+                self.step_came = now;
+                self.take_step(now, key, step)
+            }
+            ToClient::Banner(banner) => self.banner = banner.map(|banner| (banner, now)),
             ToClient::RoundStart(start) => {
                 let (content, clock) =
                     self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;

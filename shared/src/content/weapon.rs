@@ -52,7 +52,29 @@ pub struct Weapon {
     pub shot_sprite: usize,
 }
 
+/// How a weapon is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    /// It is pointed and fired.
+    Gun,
+    /// It is aimed through its scope.
+    Scope,
+    /// Its shots fall.
+    Lob,
+}
+
 impl Weapon {
+    /// How it is used.
+    pub fn handling(&self) -> Handling {
+        if self.scope {
+            Handling::Scope
+        } else if self.fall_px_s2 > 0 {
+            Handling::Lob
+        } else {
+            Handling::Gun
+        }
+    }
+
     /// The `W` of its `shots_W` and `hits_W` columns.
     pub fn column(&self, scoped: bool) -> String {
         match (self.scope, scoped) {

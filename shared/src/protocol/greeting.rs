@@ -107,9 +107,15 @@ pub enum Refusal {
         "the server is full: its empty seat is kept for the participant who had it. To go back to that seat, give the same --participant id"
     )]
     Reserved,
-    /// That participant is connected, or has left the session for good.
-    #[error("that participant id is in use, or has already taken part")]
+    /// Another game with that participant id is connected.
+    #[error("that participant id is in use in another window, or on another computer; close that one first")]
+    InUse,
+    /// That participant has left a session for good.
+    #[error("that participant id has already taken part")]
     Taken,
+    /// The plan lets nobody in without an id.
+    #[error("this study needs a participant id; give it with --participant")]
+    NeedsId,
     /// The participant id is not allowed.
     #[error("the participant id has characters that are not allowed")]
     BadParticipant,

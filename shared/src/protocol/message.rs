@@ -5,7 +5,7 @@ use serde_bytes::ByteBuf;
 
 use super::Malformed;
 use super::computer::Computer;
-use super::step::{Reply, Step, StepKey};
+use super::step::{Banner, Reply, Step, StepKey};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
 use crate::keys::Bindings;
 use crate::language::Language;
@@ -68,6 +68,8 @@ pub enum ToClient {
     Welcome(Box<Welcome>),
     /// The seat's present step.
     Step(StepKey, Step),
+    /// What stands above the steps from now on.
+    Banner(Option<Banner>),
     /// A round's countdown has begun.
     RoundStart(RoundStart),
     /// The seat's settings have changed to these, by a script or in the playground.
@@ -98,6 +100,8 @@ pub struct Interval {
 pub enum ToServer {
     /// A reply to the step with this key.
     Reply(StepKey, Reply),
+    /// The participant has touched a key or the mouse, at a step that waits for them.
+    Active,
     /// What the client drew in an attempt.
     Log(AttemptId, ByteBuf),
     /// Changes a setting of the playground.

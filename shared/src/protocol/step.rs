@@ -22,7 +22,7 @@ pub enum Step {
     /// Their link and their frame rate are being measured.
     Screening,
     /// They are in the waiting room, and in no session yet.
-    Queueing,
+    Queueing(Queue),
     /// A page of a survey.
     Questions(Questions),
     /// A page to read.
@@ -42,7 +42,7 @@ pub enum Step {
         left_s: u32,
     },
     /// The tutorial, which the client plays by itself.
-    Tutorial,
+    Tutorial(Syllabus),
     /// They are asked whether they are ready.
     Ready {
         /// For which round.
@@ -67,6 +67,8 @@ pub enum Step {
     End {
         /// How it came to that.
         exit: Exit,
+        /// Why they got no seat, if that is how.
+        cause: Option<Cause>,
         /// The plan's completion code or address for that.
         completion: Option<String>,
     },
@@ -116,10 +118,111 @@ pub enum Wait {
     Partner,
     /// A seat that is empty, or whose player has lost the connection.
     Absent,
+    /// A partner who is away, in a session that then ends by itself.
+    Away {
+        /// What was left of the wait when this was sent.
+        left_s: u32,
+    },
+    /// Someone from the waiting room, in the place of a partner who has left.
+    Replacement {
+        /// What was left of the wait when this was sent.
+        left_s: u32,
+    },
     /// The experimenter, who has paused the session.
     Paused,
     /// The server, which cannot write its record.
     Storage,
+}
+
+/// What a tutorial teaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Syllabus {
+    /// Running, jumping and crouching.
+    pub moves: bool,
+    /// Dropping through a platform.
+    pub platforms: bool,
+    /// Jumping a pit.
+    pub pits: bool,
+    /// Being shot at.
+    pub bullets: bool,
+    /// A weapon that shoots straight.
+    pub gun: bool,
+    /// One with a scope.
+    pub scope: bool,
+    /// One whose shots fall.
+    pub lob: bool,
+    /// That there is a boss to reach.
+    pub boss: bool,
+}
+
+impl Syllabus {
+    /// The whole game.
+    pub const ALL: Self = Self {
+        moves: true,
+        platforms: true,
+        pits: true,
+        bullets: true,
+        gun: true,
+        scope: true,
+        lob: true,
+        boss: true,
+    };
+}
+
+/// What someone in the waiting room waits for, and how many seconds of that were left when they were told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Queue {
+    /// Partners. When the time is up, they are sent away.
+    Partner(u32),
+    /// Partners. When the time is up, they get bots.
+    PartnerOrBot(u32),
+    /// A place, which comes free only if a session that is under way ends early.
+    Place(u32),
+    /// The study, which is paused or cannot store a new session.
+    Held,
+}
+
+/// Why someone got no seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    /// The study needs nobody more, or was ended.
+    Full,
+    /// They waited for as long as anyone is kept waiting.
+    Waited,
+    /// Their network did not pass the screening.
+    Network,
+    /// Their frame rate did not. Battery saving is a common reason, so they may try once more.
+    FrameRate,
+    /// It did not in that try either.
+    FrameRateAgain,
+}
+
+impl Cause {
+    /// Each of them.
+    pub const ALL: [Self; 5] =
+        [Self::Full, Self::Waited, Self::Network, Self::FrameRate, Self::FrameRateAgain];
+
+    /// Its name in records.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Full => "study_full",
+            Self::Waited => "waited_too_long",
+            Self::Network => "network",
+            Self::FrameRate => "frame_rate",
+            Self::FrameRateAgain => "frame_rate_twice",
+        }
+    }
+}
+
+/// A line that stands above whatever step is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Banner {
+    /// They will be dismissed in so many seconds, unless they touch a key or the mouse.
+    Idle(u32),
+    /// No more rounds are played, because a partner has left.
+    PartnerLeft,
+    /// No more rounds are played, because the experimenter said so.
+    Ended,
 }
 
 /// A way for someone's part to end.
@@ -127,6 +230,8 @@ pub enum Wait {
 pub enum Exit {
     /// They played every round.
     Finished,
+    /// They played every round, but failed more attention checks than the plan allows.
+    Inattentive,
     /// Their session ended early, through no act of theirs.
     Released,
     /// They did not consent.
@@ -143,8 +248,9 @@ pub enum Exit {
 
 impl Exit {
     /// Each of them.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Finished,
+        Self::Inattentive,
         Self::Released,
         Self::Declined,
         Self::Stopped,
@@ -157,6 +263,7 @@ impl Exit {
     pub fn name(self) -> &'static str {
         match self {
             Self::Finished => "finished",
+            Self::Inattentive => "inattentive",
             Self::Released => "released",
             Self::Declined => "declined",
             Self::Stopped => "stopped",
@@ -168,7 +275,7 @@ impl Exit {
 
     /// Whether they stayed for as long as their session had anything for them.
     pub fn stayed(self) -> bool {
-        matches!(self, Self::Finished | Self::Released)
+        matches!(self, Self::Finished | Self::Inattentive | Self::Released)
     }
 }
 
@@ -211,7 +318,7 @@ impl Step {
                 self,
                 Self::Consent(_)
                     | Self::Instructions { .. }
-                    | Self::Tutorial
+                    | Self::Tutorial(_)
                     | Self::Ready { .. }
                     | Self::Debrief(_)
             ),
@@ -228,6 +335,6 @@ impl Step {
 
     /// Whether it is shown only to someone whom a session has in its record.
     pub fn follows_enrolment(&self) -> bool {
-        !matches!(self, Self::Consent(_) | Self::Screening | Self::Queueing | Self::Waiting(Wait::Storage))
+        !matches!(self, Self::Consent(_) | Self::Screening | Self::Queueing(_) | Self::Waiting(Wait::Storage))
     }
 }

@@ -1,29 +1,29 @@
 //! `snapback serve`.
 
+mod ports;
+mod printer;
 mod web;
 
-use std::io;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener, UdpSocket};
+use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
+use ports::{Addresses, console_address, listen_address, open_ports, public_address, web_address};
+use printer::Printer;
 use snapback::serving::{Conclusion, Opening, Service, StudyFolder, addresses};
 use snapback_records::{Index, session_path, stored_traces};
-use snapback_server::{Console, Pairing, Series};
+use snapback_server::{Console, Pairing, Series, Tally};
 use snapback_shared::document;
-use snapback_shared::protocol::DEFAULT_PORT;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::counted::counted;
 use snapback_study::plan::{Overrides, Plan};
 
-use super::{Share, assignment, interrupted, load_plan_to_serve, log, say, share, tell};
+use super::{Share, assignment, interrupted, load_plan_to_serve, share, tell};
 
-/// The console's TCP port, unless another is given.
-const CONSOLE_PORT: u16 = DEFAULT_PORT + 1;
-/// The page's TCP port, unless another is given.
-const WEB_PORT: u16 = DEFAULT_PORT + 2;
-const USUAL_PATIENCE: Micros = 120 * SECOND;
+/// The open files that a server asks the system for. Each session, bot and web connection has some.
+const OPEN_FILES: u64 = 65_536;
 /// Any less, and a game could not find its way back to a server that was started again.
 const LEAST_PATIENCE_S: f64 = 5.0;
 
@@ -44,9 +44,18 @@ pub(super) struct Args {
     /// The session's name; the same name again resumes that session [default: the date and time]
     #[arg(long, value_name = "NAME")]
     session: Option<String>,
-    /// Runs N sessions with one code, and pairs people as they arrive; --session is then the start of their names
+    /// Runs until N sessions are complete, with one code, and pairs people as they arrive; --session is then the start of their names
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=9999))]
     sessions: Option<u16>,
+    /// Begins at most this many sessions for that [default: twice --sessions]
+    #[arg(long, value_name = "N", requires = "sessions", value_parser = clap::value_parser!(u16).range(1..=19_998))]
+    max_sessions: Option<u16>,
+    /// Exits after the last session, though --web or --console would keep it up
+    #[arg(long)]
+    exit_when_done: bool,
+    /// Sends someone away as unpaired who has waited this long [default: 900]
+    #[arg(long, value_name = "S", requires = "sessions", value_parser = patience)]
+    unpaired_after_s: Option<Micros>,
     /// Gives bots for partners to someone who has waited this long [default: never]
     #[arg(long, value_name = "S", requires = "sessions", value_parser = seconds)]
     bot_after_s: Option<Micros>,
@@ -79,64 +88,6 @@ pub(super) struct Args {
     set: Vec<(String, String)>,
 }
 
-fn listen_address(text: &str) -> Result<SocketAddr, String> {
-    addresses::listen_address(text, [0, 0, 0, 0].into(), DEFAULT_PORT)
-}
-
-fn console_address(text: &str) -> Result<SocketAddr, String> {
-    addresses::listen_address(text, Ipv4Addr::LOCALHOST.into(), CONSOLE_PORT)
-}
-
-fn web_address(text: &str) -> Result<SocketAddr, String> {
-    addresses::listen_address(text, [0, 0, 0, 0].into(), WEB_PORT)
-}
-
-/// Its port is 0 if none is given.
-fn public_address(text: &str) -> Result<SocketAddr, String> {
-    let read = |text: &str| addresses::listen_address(text, [0, 0, 0, 0].into(), 0).ok();
-    let address = read(text).or_else(|| read(&format!("{text}:0")));
-    let is_one_computer =
-        |address: &SocketAddr| !address.ip().is_unspecified() && !address.ip().is_multicast();
-    address
-        .filter(is_one_computer)
-        .ok_or("write an IP or a name that can be found, as in 203.0.113.7 or 203.0.113.7:7360".into())
-}
-
-/// Where the UDP port is.
-#[derive(Clone, Copy)]
-struct Addresses {
-    bound: SocketAddr,
-    public: Option<SocketAddr>,
-}
-
-/// The ports that a server has opened, besides its socket.
-struct Ports {
-    udp: Addresses,
-    console: Option<TcpListener>,
-    web: Option<TcpListener>,
-}
-
-fn open_ports(args: &Args) -> Result<(UdpSocket, Ports)> {
-    if args.public_address.is_some_and(|public| public.is_ipv4() != args.listen.is_ipv4()) {
-        bail!("--public-address and --listen must both be IPv4, or both IPv6");
-    }
-    if let (Some(web), Some(console)) = (args.web, args.console)
-        && web.port() == console.port()
-        && web.port() > 0
-    {
-        bail!("--web and --console need ports of their own, since the console is not for participants");
-    }
-    let socket = bind(args.listen, UdpSocket::bind, "UDP", "--listen")?;
-    let bound = socket.local_addr()?;
-    let public =
-        args.public_address.map(|it| if it.port() == 0 { (it.ip(), bound.port()).into() } else { it });
-    let listen =
-        |address: Option<_>, flag| address.map(|it| bind(it, TcpListener::bind, "TCP", flag)).transpose();
-    let console = listen(args.console, "--console")?;
-    let web = listen(args.web, "--web")?;
-    Ok((socket, Ports { udp: Addresses { bound, public }, console, web }))
-}
-
 fn seconds_from(least: f64, text: &str) -> Result<Micros, String> {
     document::number(text, least..=86_400.0).map(|seconds| (seconds * SECOND as f64) as Micros)
 }
@@ -155,47 +106,50 @@ fn code(text: &str) -> Result<String, String> {
     fit.then(|| text.into()).ok_or(format!("a join code is 1 to {MAX_NAME_CHARS} characters, with no spaces"))
 }
 
-/// Opens the port that `flag` asked for, or says how to get one.
-fn bind<T>(address: SocketAddr, open: fn(SocketAddr) -> io::Result<T>, kind: &str, flag: &str) -> Result<T> {
-    open(address).map_err(|error| match error.kind() {
-        io::ErrorKind::AddrInUse => anyhow!(
-            "{kind} port {} is in use, perhaps by another server; stop that, or choose another with {flag}",
-            address.port()
-        ),
-        _ => anyhow!("cannot listen on {address}: {error}; choose another address with {flag}"),
-    })
-}
-
-fn open_console(listener: TcpListener, service: &Service) -> Result<Console> {
+fn open_console(listener: TcpListener, service: &Service, printer: &Printer) -> Result<Console> {
     let address = addresses::reachable(listener.local_addr()?);
     let series = service.folder.prefix().map(|_| Series {
         host: service.host.clone(),
         folder: service.folder.path().into(),
         finished: service.folder.finished(),
+        pilot: service.folder.is_pilot(),
     });
     let console = Console::start(listener, series).context("cannot start the console")?;
     service.open_to(&console);
-    say(format!("console: http://{address}/?token={}", console.token()));
+    printer.say(format!("console: http://{address}/?token={}", console.token()));
     Ok(console)
 }
 
-fn invite(udp: Addresses, code: &str) {
+fn invitation(udp: Addresses, code: &str) -> String {
     let address = udp.public.unwrap_or(addresses::reachable(udp.bound));
-    say(format!("address: {address}\ncode: {code}\njoin with: snapback join {address} --code {code}"));
+    format!("address: {address}\ncode: {code}\njoin with: snapback join {address} --code {code}")
 }
 
-/// Says how it ended, and how to go on. `name` is the session's, unless it is a series.
-fn conclude(conclusion: Conclusion, folder: &Path, name: Option<&str>) -> Result<()> {
+/// How far a series came.
+fn outcome(tally: Tally, pairing: Pairing) -> String {
+    let count = format!(
+        "complete: {} of {}, from {} begun",
+        tally.complete,
+        counted(pairing.sessions, "session"),
+        tally.begun
+    );
+    if tally.complete >= pairing.sessions {
+        count
+    } else if tally.begun >= pairing.max_sessions {
+        format!("{count}; to go on, raise --max-sessions")
+    } else {
+        format!("{count}; to go on, run the same command")
+    }
+}
+
+/// Where the data is or, if it did not finish, how to go on. `name` is the session's, unless it is a series.
+fn conclude(conclusion: Conclusion, folder: &Path, name: Option<&str>) -> Result<PathBuf> {
     let again = match name {
         Some(name) => format!("run the same command with --session {name}"),
         None => "run the same command".into(),
     };
     match conclusion {
-        Conclusion::Finished => {
-            let place = name.map_or(Ok(folder.into()), |name| session_path(folder, name))?;
-            say(format!("data: {}", place.display()));
-            Ok(())
-        }
+        Conclusion::Finished => Ok(name.map_or(Ok(folder.into()), |name| session_path(folder, name))?),
         Conclusion::Unused => bail!("stopped before anyone joined, so nothing was kept"),
         Conclusion::Stopped => bail!("stopped; all that was played is kept. To go on, {again}"),
         Conclusion::Failed(failures) => {
@@ -218,57 +172,99 @@ fn consent_note(plan: &Plan) -> Option<String> {
     }
 }
 
+impl Args {
+    fn pairing(&self) -> Result<Option<Pairing>> {
+        let Some(usual) = self.sessions.map(|sessions| Pairing::of(sessions.into())) else { return Ok(None) };
+        let max_sessions = self.max_sessions.map_or(usual.max_sessions, usize::from);
+        if max_sessions < usual.sessions {
+            bail!(
+                "--max-sessions {max_sessions} is fewer than --sessions {}, so the series could never be complete",
+                usual.sessions
+            );
+        }
+        Ok(Some(Pairing {
+            max_sessions,
+            bot_after: self.bot_after_s,
+            unpaired_after: self.unpaired_after_s.unwrap_or(usual.unpaired_after),
+            patience: self.release_after_s.unwrap_or(usual.patience),
+            ..usual
+        }))
+    }
+
+    /// Whether anyone may still want something of the server after its last session: their code, or the figures.
+    fn stays_up(&self) -> bool {
+        !self.exit_when_done && (self.web.is_some() || self.sessions.is_some() && self.console.is_some())
+    }
+
+    fn plan(&self, index: &Index) -> Result<Plan> {
+        let stored_traces =
+            self.session.as_ref().map(|name| stored_traces(&self.out, name)).unwrap_or_default();
+        let overrides = Overrides { players: self.players, seed: None, set: self.set.clone(), stored_traces };
+        let plan = load_plan_to_serve(&self.plan, &overrides, index)?;
+        if self.bots > plan.players {
+            bail!("--bots {} is more than the plan's {} seats", self.bots, plan.players);
+        } else if self.sessions.is_some() && self.bots == plan.players {
+            bail!(
+                "--bots {} leaves no seat for anyone who arrives; for sessions of bots alone, use `simulate`",
+                self.bots
+            );
+        }
+        if !self.pilot && self.bots < plan.players {
+            tell(consent_note(&plan).as_slice());
+        }
+        Ok(plan)
+    }
+}
+
 pub(super) fn run(args: Args) -> Result<()> {
     if args.web.is_some() {
         web::require()?;
     }
-    let stored_traces = args.session.as_ref().map(|name| stored_traces(&args.out, name)).unwrap_or_default();
-    let overrides = Overrides { players: args.players, seed: None, set: args.set.clone(), stored_traces };
+    let series = args.pairing()?;
     let index = Index::of_folder(&args.out)?;
-    let plan = Arc::new(load_plan_to_serve(&args.plan, &overrides, &index)?);
-    if args.bots > plan.players {
-        bail!("--bots {} is more than the plan's {} seats", args.bots, plan.players);
-    } else if args.sessions.is_some() && args.bots == plan.players {
-        bail!(
-            "--bots {} leaves no seat for anyone who arrives; for sessions of bots alone, use `simulate`",
-            args.bots
-        );
-    }
-    if !args.pilot && args.bots < plan.players {
-        tell(consent_note(&plan).as_slice());
-    }
+    let plan = Arc::new(args.plan(&index)?);
+    let open_files = rlimit::increase_nofile_limit(OPEN_FILES).unwrap_or(OPEN_FILES);
     // Ports first, so that one in use leaves no session behind.
     let (socket, ports) = open_ports(&args)?;
     let stop = interrupted()?;
-    let opening = Opening {
-        name: args.session,
-        code: args.code,
-        pilot: args.pilot,
-        station: args.station,
-        bots: args.bots,
-        series: args.sessions.map(|sessions| Pairing {
-            sessions: sessions.into(),
-            bot_after: args.bot_after_s,
-            patience: args.release_after_s.unwrap_or(USUAL_PATIENCE),
-        }),
-    };
-    let sessions = args.sessions.unwrap_or(1);
-    let Some(opened) = StudyFolder::open(index, &plan, opening, Box::new(rand::random), &log)? else {
-        say(format!("all {sessions} session(s) are finished already; for more, raise --sessions"));
-        return Ok(());
-    };
-    let service = Service::start(opened, socket)?;
-    let name = service.folder.prefix().is_none().then(|| service.name_of(0));
-    if let Some(name) = &name {
-        say(format!("session: {name}"));
-    } else if let Some(prefix) = service.folder.prefix() {
-        say(format!("sessions: {prefix}-001 and on, {sessions} in all"));
+    let printer = Printer::start()?;
+    let log = |line: &str| printer.log(line);
+    let Args { pilot, station, bots, .. } = args;
+    let opening =
+        Opening { name: args.session.clone(), code: args.code.clone(), pilot, station, bots, series };
+    let opened = StudyFolder::open(index, &plan, opening, Box::new(rand::random), &log)?;
+    if let Some(pairing) =
+        series.filter(|pairing| opened.host.over() && opened.host.tally().complete >= pairing.sessions)
+    {
+        printer.say(format!(
+            "all {} session(s) are finished already; for more, raise --sessions",
+            pairing.sessions
+        ));
+        if !args.stays_up() {
+            return Ok(());
+        }
     }
-    let code = &service.folder.code;
-    invite(ports.udp, code);
-    let _web = ports.web.map(|it| web::open(it, service.host.clone(), ports.udp, code, &plan)).transpose()?;
-    let console = ports.console.map(|listener| open_console(listener, &service)).transpose()?;
+    let mut service = Service::start(opened, socket)?;
+    let name = series.is_none().then(|| service.name_of(0));
+    if let Some(name) = &name {
+        printer.say(format!("session: {name}"));
+    } else if let Some((prefix, pairing)) = service.folder.prefix().zip(series) {
+        printer.say(format!("sessions: {prefix}-001 and on, until {} are complete", pairing.sessions));
+    }
+    printer.say(invitation(ports.udp, &service.folder.code));
+    let _web = ports.web.map(|it| web::open(it, &service, ports.udp, open_files, &printer)).transpose()?;
+    let console = ports.console.map(|listener| open_console(listener, &service, &printer)).transpose()?;
     let conclusion = service.run(console.as_ref(), &log, &stop);
-    drop(console);
-    conclude(conclusion, &args.out, name.as_deref())
+    let data = conclude(conclusion, &args.out, name.as_deref())?;
+    if let Some(pairing) = series {
+        printer.say(outcome(service.host.with(|host, _| host.tally()), pairing));
+    }
+    printer.say(format!("data: {}", data.display()));
+    if args.stays_up() {
+        log(
+            "the last session is over. The server stays up, so that people can see their last page again; stop it with Ctrl-C",
+        );
+        service.stay_up(&log, &stop);
+    }
+    Ok(())
 }

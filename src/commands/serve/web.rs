@@ -3,10 +3,9 @@
 use std::net::TcpListener;
 
 use anyhow::Result;
-use snapback_server::RunningHost;
-use snapback_study::plan::Plan;
+use snapback::serving::Service;
 
-use super::Addresses;
+use super::{Addresses, Printer};
 
 /// Fails unless this program has the browser client.
 pub(super) fn require() -> Result<()> {
@@ -20,12 +19,12 @@ pub(super) fn require() -> Result<()> {
 
 /// Starts serving the page, and prints the link. It is served until what is returned is dropped.
 #[cfg(feature = "web")]
-pub(crate) fn open(
+pub(super) fn open(
     listener: TcpListener,
-    host: RunningHost,
+    service: &Service,
     udp: Addresses,
-    code: &str,
-    plan: &Plan,
+    open_files: u64,
+    printer: &Printer,
 ) -> Result<impl Sized + use<>> {
     use anyhow::Context;
     use snapback::serving::addresses::{own_addresses, reachable};
@@ -34,19 +33,23 @@ pub(crate) fn open(
     let bound = listener.local_addr()?;
     let public = udp.public.filter(|_| !bound.ip().is_loopback());
     let page = public.map_or(reachable(bound), |public| (public.ip(), bound.port()).into());
+    let code = &service.folder.code;
+    let plan = service.host.with(|host, _| host.plan().clone());
     let invitation = Invitation {
-        code: code.into(),
+        code: code.clone(),
+        open_files,
         language: plan.flow.language.clone(),
         addresses: udp.public.into_iter().chain(own_addresses(udp.bound)).collect(),
         client: include_bytes!(concat!(env!("OUT_DIR"), "/snapback.wasm")),
         gl_script: include_bytes!(concat!(env!("OUT_DIR"), "/gl.js")),
     };
-    let web = Web::start(listener, host, invitation).context("cannot serve the game to browsers")?;
-    super::say(format!("link: http://{page}/?{}", Web::query(code)));
+    let web = Web::start(listener, service.host.clone(), invitation)
+        .context("cannot serve the game to browsers")?;
+    printer.say(format!("link: http://{page}/?{}", Web::query(code)));
     Ok(web)
 }
 
 #[cfg(not(feature = "web"))]
-pub(super) fn open(_: TcpListener, _: RunningHost, _: Addresses, _: &str, _: &Plan) -> Result<()> {
+pub(super) fn open(_: TcpListener, _: &Service, _: Addresses, _: u64, _: &Printer) -> Result<()> {
     require()
 }

@@ -260,8 +260,13 @@ pub enum Action {
         /// As typed.
         text: String,
     },
-    /// No more rounds are played, by the experimenter's choice or because a participant stopped.
-    End,
+    /// No more rounds are played.
+    End {
+        /// The seat, from 1, whose being left ended them. Without one, it was the experimenter's order, or an earlier
+        /// release did not say.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        left: Option<usize>,
+    },
     /// The server was started again on this session.
     Restart,
 }

@@ -4,8 +4,10 @@ mod detail;
 mod entry;
 mod progress;
 pub mod rules;
+mod visit;
 
 pub use detail::Detail;
 pub use entry::*;
 pub use progress::*;
 pub use rules::RULES_VERSION;
+pub use visit::{Farewell, TokenDigest, Visit, VisitKind};

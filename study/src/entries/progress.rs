@@ -84,6 +84,12 @@ impl Answers {
         sheet.insert(answer.question.clone(), answer.value.clone());
     }
 
+    /// Each question that a participant was asked, with their answer.
+    pub fn of(&self, participant: &str) -> impl Iterator<Item = (&str, Option<&str>)> {
+        let sheets = self.0.get(participant).into_iter().flat_map(BTreeMap::values);
+        sheets.flatten().map(|(question, answer)| (question.as_str(), answer.as_deref()))
+    }
+
     /// What a participant has answered in a survey, if anything.
     pub fn to(&self, participant: &str, survey: Survey) -> Option<&Sheet> {
         self.0.get(participant)?.get(&survey)
@@ -210,7 +216,7 @@ impl Progress {
                     round.settled = round.standing.is_some_and(|attempt| attempt.id > after);
                 }
                 Action::Skip { round } => rounds.by_position.entry(round).or_default().settled = true,
-                Action::End => rounds.ended = true,
+                Action::End { .. } => rounds.ended = true,
                 _ => {}
             }
         }
@@ -226,6 +232,11 @@ impl Progress {
     /// Whether a round needs no further attempt.
     pub fn settled(&self, round: u32) -> bool {
         self.rounds().at(round).settled
+    }
+
+    /// The action that ended its rounds early, if one did.
+    pub fn end(&self) -> Option<&Action> {
+        self.actions.iter().find(|action| matches!(action, Action::End { .. }))
     }
 
     /// Whether the experimenter has paused the session.

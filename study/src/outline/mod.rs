@@ -153,9 +153,16 @@ impl Plan {
         if let Some(screening) = self.screening(0..self.players) {
             lines.push(format!("Screening: {}.", screening.describe()));
         }
+        if self.require_id {
+            lines.push("Nobody joins without a participant id.".into());
+        }
         if !self.completion.is_empty() {
             let endings = |has_code: bool| {
-                let named = Exit::ALL.into_iter().filter(|it| self.completion.contains_key(it) == has_code);
+                let can_happen = |exit: &Exit| *exit != Exit::Inattentive || flow.max_failed_checks.is_some();
+                let named = Exit::ALL
+                    .into_iter()
+                    .filter(can_happen)
+                    .filter(|&it| self.has_completion(it) == has_code);
                 named.map(Exit::name).collect::<Vec<_>>().join(", ")
             };
             let without = endings(false);

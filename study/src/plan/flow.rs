@@ -68,7 +68,7 @@ impl Reading<'_> {
             }
             Ok(node.int(0..=1000)? as u32)
         })?;
-        self.flow.screening = root.optional("screening", super::recruiting::screening)?;
+        self.flow.screening = root.optional("screening", super::screening::screening)?;
         self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
         self.note_scoring();
         self.note_limit_of_totals();

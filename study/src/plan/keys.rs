@@ -11,7 +11,7 @@ pub const MAX_ROUNDS: usize = 1000;
 pub(super) const MAX_ROWS: u32 = 10_000;
 
 /// Keys that stand above a plan's first table.
-pub(super) const VALUES: [&str; 10] = [
+pub(super) const VALUES: [&str; 11] = [
     "name",
     "players",
     "order",
@@ -22,6 +22,7 @@ pub(super) const VALUES: [&str; 10] = [
     "language",
     "block_by",
     "max_failed_checks",
+    "require_id",
 ];
 pub(super) const TABLES: [&str; 19] = [
     "traces",

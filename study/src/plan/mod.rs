@@ -1,5 +1,6 @@
 //! A plan, as resolved: every round's settings for every seat, and what participants are asked.
 
+mod completion;
 mod conditions;
 mod content;
 mod design;
@@ -12,13 +13,14 @@ mod pages;
 mod question;
 mod range;
 mod read;
-mod recruiting;
 mod scoring;
+mod screening;
 mod scripts;
 mod selection;
 mod start;
 mod stored;
 mod surveys;
+mod syllabus;
 mod threshold;
 mod trace;
 mod traces;
@@ -31,8 +33,8 @@ pub use order::{Arrangement, Assignment};
 pub use pages::{Page, Place};
 pub use question::{Details, ends};
 pub use read::{BUILT_IN, Overrides, STARTER};
-pub use recruiting::Screening;
 pub use scoring::Subscale;
+pub use screening::Screening;
 pub use selection::{Selection, Span};
 pub use start::start_notice;
 pub use surveys::Questionnaire;
@@ -214,6 +216,8 @@ pub struct Plan {
     pub threshold: Option<Threshold>,
     /// The code or address that is shown at each way of ending. It is no part of the design.
     pub completion: BTreeMap<Exit, String>,
+    /// Whether nobody may join under an id that the server makes up. It is no part of the design.
+    pub require_id: bool,
     /// The pages, questionnaires and words that were read from files, by their names as written.
     pub files: BTreeMap<String, String>,
     /// What participants read and are asked.
@@ -244,6 +248,7 @@ impl Plan {
             scripts: BTreeMap::new(),
             threshold: None,
             completion: BTreeMap::new(),
+            require_id: false,
             files: BTreeMap::new(),
             flow: Flow::default(),
             content,

@@ -12,7 +12,7 @@ use snapback_shared::{settings, text};
 use super::conditions::Rounds;
 use super::files::Files;
 use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
-use super::{Order, Plan, content, recruiting, scripts};
+use super::{Order, Plan, content, scripts};
 
 macro_rules! built_in {
     ($name:literal $(, $part:literal)*) => {
@@ -170,13 +170,13 @@ impl Plan {
             conditions,
             arrangement,
             scripts,
-            completion: root.optional("completion", recruiting::completion)?.unwrap_or_default(),
             notes,
             ..Self::of_rounds("", Vec::new(), content)
         };
         plan.take_traces(traces, &overrides.stored_traces)?;
         plan.take_threshold(&root)?;
         plan.check_scripts(&root)?;
+        plan.take_completion(&root)?;
         if plan.rows() > MAX_ROWS {
             let cause = format!(
                 "makes blocks that would take {} sessions to balance; write order = \"shuffle\"",

@@ -92,6 +92,15 @@ impl Flow {
         Some(answer == Some(expected))
     }
 
+    /// How many of these answers are to attention checks, and how many of those fail.
+    pub fn attention_checks<'a>(
+        &self,
+        answers: impl Iterator<Item = (&'a str, Option<&'a str>)>,
+    ) -> (usize, usize) {
+        let results = answers.filter_map(|(question, answer)| self.passes(question, answer));
+        results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
+    }
+
     /// Whether the plan's rule excludes someone who failed this many checks.
     pub fn excludes(&self, failed: usize) -> bool {
         self.max_failed_checks.is_some_and(|most| failed > most as usize)

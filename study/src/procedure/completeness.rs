@@ -3,13 +3,15 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use snapback_shared::protocol::step::Exit;
 
 use crate::entries::{Header, Progress};
 use crate::threshold::Track;
 
 /// How much of a session was played.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Completeness {
     /// Rounds are still to come.
     #[default]
@@ -48,8 +50,17 @@ impl Completeness {
         completeness
     }
 
+    /// Whether the session is complete, or may yet be.
+    pub fn is_promising(self) -> bool {
+        matches!(self, Self::Underway | Self::Complete)
+    }
+
     /// The way of ending of someone who stayed for as long as the session had anything for them.
-    pub fn exit(self) -> Exit {
-        if self == Self::EndedEarly { Exit::Released } else { Exit::Finished }
+    pub fn exit(self, is_inattentive: bool) -> Exit {
+        match self {
+            Self::EndedEarly => Exit::Released,
+            _ if is_inattentive => Exit::Inattentive,
+            _ => Exit::Finished,
+        }
     }
 }

@@ -358,7 +358,7 @@ mod tests {
         assert_eq!(tasks_done(&single, Action::Unpause).0, "1?2?3?4?");
         assert_eq!(tasks_done(&single, Action::Skip { round: 3 }).0, "1?2?4?");
         assert_eq!(tasks_done(&single, Action::Repeat { round: 1, after: 2 }).0, "1?2?1?3?4?");
-        assert_eq!(tasks_done(&single, Action::End).0, "1?2?");
+        assert_eq!(tasks_done(&single, Action::End { left: None }).0, "1?2?");
     }
 
     #[test]

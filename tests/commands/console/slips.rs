@@ -17,7 +17,7 @@ fn a_note_outlives_other_orders_and_the_sessions_end_and_is_never_cut() {
     browser.sees("#state", "Paused");
     browser.click("#round-2 [value=skip]");
     browser.click("#confirmation button");
-    browser.sees("#history", "UTC Skipped round 2");
+    browser.sees("#history", "Skipped round 2");
     assert_eq!(browser.value_of(DRAFT), "half a thought");
     browser.click("[value=note]");
     browser.sees("#history", "half a thought");

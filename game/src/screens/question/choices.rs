@@ -37,6 +37,11 @@ impl Choices {
         if self.chosen.is_empty() { Response::Skipped } else { Response::Chosen(self.chosen.clone()) }
     }
 
+    pub(super) fn restore(&mut self, chosen: &[usize]) {
+        self.chosen = chosen.into();
+        self.cursor = chosen.first().copied();
+    }
+
     /// Draws them, and returns a hint on how to answer.
     pub(super) fn frame(
         &mut self,

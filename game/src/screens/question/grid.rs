@@ -5,7 +5,7 @@ use snapback_shared::protocol::question::{Question, Response};
 use snapback_shared::protocol::step::{Item, MOST_ROWS};
 
 use super::rating::{CLEAR, Rating};
-use super::whole_ms;
+use super::{seconds, whole_ms};
 use crate::paint::colour::{DANGER, EDGE, INK};
 use crate::paint::{Area, point};
 use crate::ui::{BODY, Frame, NOTE, Page};
@@ -56,6 +56,21 @@ impl Grid {
 
     pub(super) fn responses(&self) -> impl Iterator<Item = Response> {
         self.rows.iter().map(|row| row.rating.response())
+    }
+
+    /// Each row's response, and the time that led up to its changes.
+    pub(super) fn draft(&self) -> Vec<(Response, u32)> {
+        self.rows.iter().map(|row| (row.rating.response(), whole_ms(row.took_s))).collect()
+    }
+
+    /// Goes on from there, with the keyboard at the first open row.
+    pub(super) fn restore(&mut self, draft: &[(Response, u32)]) {
+        for (row, (response, took_ms)) in self.rows.iter_mut().zip(draft) {
+            row.rating.restore(response);
+            row.took_s = seconds(*took_ms);
+        }
+        self.changed_s = self.rows.iter().map(|row| row.took_s).sum();
+        self.cursor = self.rows.iter().position(|row| row.rating.is_open()).unwrap_or(0);
     }
 
     /// Each row's response and time, once every required row has one. The time since the last change goes to the row

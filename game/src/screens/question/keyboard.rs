@@ -2,12 +2,12 @@
 
 use macroquad::input::KeyCode;
 
-use crate::input::Stroke;
+use crate::input::{Modifiers, Stroke};
 use crate::paint::Area;
 use crate::ui::{Frame, Page, centred};
 
 const GAP: f32 = 2.0;
-const BACKSPACE: Stroke = Stroke::Key(KeyCode::Backspace);
+const BACKSPACE: Stroke = Stroke::Key(KeyCode::Backspace, Modifiers::NONE);
 
 /// The part of `row` from `from` to `to`, each from 0 to 1, less the gap to the next key.
 fn part(row: Area, from: f32, to: f32) -> Area {

@@ -43,10 +43,16 @@ pub(super) struct QuestionPage {
     /// How long the page has been in front of the participant, and when it last was.
     shown_s: f64,
     last_s: Option<f64>,
+    /// How long it had been when what is entered last changed.
+    changed_s: f64,
 }
 
 fn whole_ms(seconds: f64) -> u32 {
     (seconds * 1000.0).round() as u32
+}
+
+fn seconds(ms: u32) -> f64 {
+    f64::from(ms) / 1000.0
 }
 
 impl QuestionPage {
@@ -60,7 +66,7 @@ impl QuestionPage {
         } else if let Some(slider) = slider {
             Control::Slider(slider)
         } else if matches!(question.form, Form::Number { .. } | Form::Text) {
-            Control::Typing(Typing::new(&question.form))
+            Control::Typing(Typing::new(&question.form, ""))
         } else {
             Control::Choices(Choices::default())
         };
@@ -72,7 +78,38 @@ impl QuestionPage {
             refused: false,
             shown_s: 0.0,
             last_s: None,
+            changed_s: 0.0,
         })
+    }
+
+    /// What is entered for each question, with the time that led up to that.
+    pub(super) fn draft(&self) -> Vec<(Response, u32)> {
+        let entered = match &self.control {
+            Control::Grid(grid) => return grid.draft(),
+            Control::Choices(choices) => choices.response(),
+            Control::Slider(slider) => slider.response(),
+            Control::Typing(typing) => Response::Text(typing.text().into()),
+        };
+        vec![(entered, whole_ms(self.changed_s))]
+    }
+
+    /// Goes on from a draft of the same page.
+    pub(super) fn restore(&mut self, draft: &[(Response, u32)]) {
+        self.shown_s = draft.iter().map(|&(_, took_ms)| seconds(took_ms)).sum();
+        self.changed_s = self.shown_s;
+        match (&mut self.control, draft) {
+            (Control::Grid(grid), _) => grid.restore(draft),
+            (Control::Choices(choices), [(entered @ Response::Chosen(chosen), _)])
+                if self.question.accept(entered).is_ok() =>
+            {
+                choices.restore(chosen);
+            }
+            (Control::Slider(slider), [(entered, _)]) => slider.restore(entered),
+            (Control::Typing(typing), [(Response::Text(text), _)]) => {
+                *typing = Typing::new(&self.question.form, text)
+            }
+            _ => {}
+        }
     }
 
     /// Draws it. Returns the reply once answers that its questions accept are confirmed.
@@ -90,6 +127,7 @@ impl QuestionPage {
         let responses = self.responses(frame);
         if responses != before {
             self.refused = false;
+            self.changed_s = self.shown_s;
         }
         let (words, style) =
             if self.refused { (self.complaint(frame), NOTE.bold().tinted(DANGER)) } else { (hint, NOTE) };

@@ -52,6 +52,13 @@ impl Rating {
         self.chosen.map_or(Response::Skipped, |index| Response::Chosen(vec![index]))
     }
 
+    /// Takes up an earlier response of its own.
+    pub(super) fn restore(&mut self, response: &Response) {
+        if let Response::Chosen(chosen) = response {
+            self.chosen = chosen.first().copied().filter(|&index| index < self.labels.len());
+        }
+    }
+
     /// Whether it must have an answer, and has none.
     pub(super) fn is_open(&self) -> bool {
         self.required && self.chosen.is_none()

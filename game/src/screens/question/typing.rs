@@ -4,7 +4,11 @@ use snapback_shared::protocol::question::{Form, MAX_TEXT_CHARS, Response};
 
 use super::keyboard::{self, Keyboard};
 use crate::paint::Area;
-use crate::ui::{Field, Frame, Page};
+#[cfg(target_family = "wasm")]
+use crate::ui::BrowserField as Field;
+#[cfg(not(target_family = "wasm"))]
+use crate::ui::Field;
+use crate::ui::{Frame, Page};
 
 pub(super) struct Typing {
     field: Field,
@@ -31,16 +35,20 @@ pub(super) fn with_range(frame: &Frame, key: &str, ends: [f64; 2]) -> String {
 }
 
 impl Typing {
-    pub(super) fn new(form: &Form) -> Self {
-        let field = Field::new("", if *form == Form::Text { MAX_TEXT_CHARS } else { 18 });
+    pub(super) fn new(form: &Form, text: &str) -> Self {
+        let field = Field::new(text, if *form == Form::Text { MAX_TEXT_CHARS } else { 18 });
         Self { field, keyboard: Keyboard::default() }
+    }
+
+    pub(super) fn text(&self) -> &str {
+        self.field.text()
     }
 
     /// What has been entered; `None` if that should be a number and is not.
     pub(super) fn response(&self, frame: &Frame, form: &Form) -> Option<Response> {
-        match self.field.text.trim() {
+        match self.text().trim() {
             "" => Some(Response::Skipped),
-            _ if *form == Form::Text => Some(Response::Text(self.field.text.clone())),
+            _ if *form == Form::Text => Some(Response::Text(self.text().into())),
             typed => number(typed, decimal_mark(frame)).map(Response::Number),
         }
     }
@@ -61,7 +69,7 @@ impl Typing {
             self.field.edit(stroke, true);
         }
         self.field.frame(frame, Area { h: room.h - height - 6.0, ..room }, true);
-        match MAX_TEXT_CHARS - self.field.text.chars().count() {
+        match MAX_TEXT_CHARS.saturating_sub(self.text().chars().count()) {
             left @ ..200 => frame.phrase("question.room_left", &[("count", &left)]),
             _ => frame.word("question.text").to_string(),
         }

@@ -1,6 +1,8 @@
 // Runs the game, which is WebAssembly. miniquad's gl.js draws it and gives it the mouse and the keys; this gives it the
 // time, datagrams, letters and sound.
 
+import { Field } from "./field.js";
+import { setPlaying, takeKeys } from "./keys.js";
 import { conclude, element, show } from "./messages.js";
 
 const SAMPLE_RATE = 48000;
@@ -13,6 +15,8 @@ const SOUND_FRAMES = 1024;
  * @property {() => void} main
  * @property {() => void} frame
  * @property {(letter: number) => void} key_press
+ * @property {(key: number, modifiers: number, isRepeat: boolean) => void} key_down
+ * @property {(key: number, modifiers: number) => void} key_up
  * @property {() => void} snapback_poll
  * @property {(frames: number) => number} snapback_sound
  * @property {(hidden: boolean) => number} snapback_set_hidden
@@ -45,20 +49,12 @@ function startSound(game) {
   for (const use of ["pointerdown", "keydown"]) addEventListener(use, () => context.resume());
 }
 
-/** @param {Game} game */
-function takeInput(game) {
+/** @returns {void} */
+function takeMouse() {
   const canvas = element("canvas");
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   // So that a button which comes up outside the window is seen to.
   canvas.addEventListener("pointerdown", (event) => canvas.setPointerCapture(event.pointerId));
-  canvas.addEventListener("keydown", (event) => {
-    const isShortcut = (event.ctrlKey && !event.altKey) || event.metaKey;
-    if ([...event.key].length > 1 || isShortcut) return;
-    event.preventDefault();
-    if (!event.repeat) game.key_press(event.key.codePointAt(0) ?? 0);
-  });
-  // That key is the browser's own.
-  addEventListener("keydown", (event) => event.key === "F11" && event.stopPropagation(), true);
   element("#full-screen").onclick = () => setFullScreen(true);
 }
 
@@ -96,6 +92,7 @@ function watchVisibility(game) {
   tell();
   // Everything that the game drew with is gone, so only loading the page again brings the picture back.
   element("canvas").addEventListener("webglcontextlost", () => {
+    setPlaying(false);
     conclude("graphics_lost");
     tell();
   });
@@ -110,9 +107,9 @@ function watchVisibility(game) {
  * @param {WebAssembly.Module} module
  * @param {import("./channel.js").Channel} channel
  * @param {Record<string, Uint8Array>} given What the game may ask for, by name.
- * @param {() => void} finished Called when the participant's part is over.
+ * @param {import("./token.js").Token} token
  */
-export async function run(module, channel, given, finished) {
+export async function run(module, channel, given, token) {
   /** @type {(start: number, length: number) => Uint8Array<ArrayBuffer>} */
   const bytes = (start, length) => new Uint8Array(game.memory.buffer, start >>> 0, length);
   /** @type {(start: number, length: number) => string} */
@@ -120,6 +117,7 @@ export async function run(module, channel, given, finished) {
   // A timer that sets a timer is soon held to 4 ms. One that goes by way of a message is not.
   const relay = new MessageChannel();
   let timer = 0;
+  const field = new Field();
   Object.assign(importObject.env, {
     page_time_ms: () => performance.now(),
     page_wake_in: (/** @type {number} */ ms) => {
@@ -136,17 +134,30 @@ export async function run(module, channel, given, finished) {
     },
     /** @type {(name: number, nameLength: number, start: number, capacity: number) => number} */
     page_get: (name, nameLength, start, capacity) => {
-      const value = given[text(name, nameLength)];
+      const wanted = text(name, nameLength);
+      const value = wanted === "typed" ? new TextEncoder().encode(field.text) : given[wanted];
       bytes(start, capacity).set(value.subarray(0, capacity));
       return value.length;
     },
     /** @type {(start: number, length: number) => void} */
     page_show: (start, length) => {
       const [id, ...texts] = text(start, length).split("\0");
-      if (id === "farewell") finished();
+      const [, , , completion, again] = texts;
+      // Whoever has been given a code can come back for it.
+      if (id === "farewell" && !completion && !again) token.release();
+      setPlaying(false);
       if (id === "none") show(id);
       else conclude(id, texts);
     },
+    /** @type {(start: number, length: number) => void} */
+    page_keep_draft: (start, length) => token.keepDraft(bytes(start, length)),
+    page_set_playing: (/** @type {number} */ isPlaying) => setPlaying(Boolean(isPlaying)),
+    /** @type {(start: number, length: number, mostLetters: number) => void} */
+    page_field_open: (start, length, mostLetters) => field.open(text(start, length), mostLetters),
+    /** @type {(...values: number[]) => void} */
+    page_field_show: (left, top, width, height, letterHeight, hasManyLines) =>
+      field.show({ left, top, width, height }, letterHeight, Boolean(hasManyLines)),
+    page_field_type: (/** @type {number} */ codePoint) => field.type(codePoint),
     page_is_full_screen: () => document.fullscreenElement !== null,
     sapp_set_fullscreen: setFullScreen,
   });
@@ -156,17 +167,17 @@ export async function run(module, channel, given, finished) {
   const fitToScreen = followDensity();
   wasm_exports = {
     ...exports,
-    // gl.js would type some keys as on a US keyboard.
-    key_press: () => {},
+    ...takeKeys(game),
     frame: () => {
       if (gl.isContextLost()) return;
       fitToScreen();
       game.frame();
+      field.settle();
     },
   };
   relay.port1.onmessage = channel.onarrival = () => game.snapback_poll();
   game.main();
-  takeInput(game);
+  takeMouse();
   watchVisibility(game);
   try {
     startSound(game);

@@ -3,15 +3,23 @@
 import { Channel } from "./channel.js";
 import { keyboardLayout, system } from "./computer.js";
 import { run } from "./game.js";
+import { setPlaying } from "./keys.js";
+import { readLink } from "./link.js";
 import { askForCode, conclude, element, show } from "./messages.js";
 import { takeToken } from "./token.js";
 
 /** @returns {string | undefined} The id of the message that says why the game cannot run here. */
 function unfitness() {
-  const hasOnlyTouch = matchMedia("(any-pointer: coarse)").matches && !matchMedia("(any-pointer: fine)").matches;
-  if (hasOnlyTouch || /iPhone|Android.*Mobile/.test(navigator.userAgent)) return "phone";
+  if (/iPhone|Android.*Mobile/.test(navigator.userAgent)) return "phone";
   if (!window.WebAssembly || !window.RTCPeerConnection) return "unsupported";
   return document.createElement("canvas").getContext("webgl") ? undefined : "no_graphics";
+}
+
+/** @returns {Promise<void>} Waits until there is a mouse. A convertible may report only its touch screen while it has one. */
+async function awaitMouse() {
+  if (!matchMedia("(any-pointer: coarse)").matches || matchMedia("(any-pointer: fine)").matches) return;
+  show("phone");
+  await new Promise((resolve) => addEventListener("pointermove", (event) => event.pointerType === "mouse" && resolve(null)));
 }
 
 /**
@@ -32,17 +40,17 @@ async function download(address, advance) {
 }
 
 async function start() {
-  const link = new URLSearchParams(location.search);
-  const code = link.get("code")?.trim();
-  const participant = link.get("participant")?.trim() || link.get("PROLIFIC_PID")?.trim() || "";
+  const { code, participant } = readLink();
   const unfit = unfitness();
   if (unfit) return conclude(unfit);
+  await awaitMouse();
   if (!code) return askForCode(false);
   show("loading");
   const channel = new Channel(code);
   /** @param {string} id */
   const stop = (id) => {
     channel.close();
+    setPlaying(false);
     conclude(id);
   };
   addEventListener("error", () => stop("broken"));
@@ -58,7 +66,7 @@ async function start() {
   const encoder = new TextEncoder();
   const given = { code: encoder.encode(code), participant: encoder.encode(participant), language: fetched[1] };
   const computer = { system: encoder.encode(system()), layout: encoder.encode(await keyboardLayout()) };
-  await run(module, channel, { ...given, ...computer, token: token.bytes }, token.release);
+  await run(module, channel, { ...given, ...computer, token: token.bytes, draft: token.draft }, token);
 }
 
 for (const button of document.querySelectorAll(".again")) button.addEventListener("click", () => location.reload());

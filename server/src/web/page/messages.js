@@ -1,5 +1,7 @@
 // Shows one of the page's messages in place of the game.
 
+import { keepRestOfLink } from "./link.js";
+
 /**
  * @param {string} selector
  * @returns {HTMLElement}
@@ -19,16 +21,17 @@ export function show(id) {
   if (isOver) return;
   for (const section of document.querySelectorAll("section")) section.hidden = section.id !== id;
   element("main").hidden = id === "none";
-  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button`);
+  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button:not([hidden])`);
   if (first instanceof HTMLElement) first.focus();
 }
 
 /**
  * Shows the last message, and draws no more frames.
  * @param {string} id
- * @param {string[]} texts Its words, and for a farewell also its title, what it asks for, and any completion code.
+ * @param {string[]} texts Its words, and for a farewell also its title, what it asks for, any completion code, and any
+ *   offer of another try.
  */
-export function conclude(id, [words, title, asks, completion] = []) {
+export function conclude(id, [words, title, asks, completion, again] = []) {
   if (isOver) return;
   if (words) element(`#${id} p`).textContent = words;
   if (title) element(`#${id} h1`).textContent = title;
@@ -37,21 +40,22 @@ export function conclude(id, [words, title, asks, completion] = []) {
     element("#completion").textContent = completion;
     if (/^https?:\/\//.test(completion)) element("#completion").setAttribute("href", completion);
   }
+  if (again) Object.assign(element(`#${id} .again`), { hidden: false, textContent: again });
+  // A message that has a form is named for what that asks.
+  const form = element(`#${id}`).querySelector("form");
+  if (form) keepRestOfLink(form, id);
   show(id);
+  element("#typed").hidden = true;
   element("canvas").removeAttribute("tabindex");
   isOver = blocking_event_loop = true;
   if (document.fullscreenElement) document.exitFullscreen();
 }
 
 /**
- * Asks for the join code, and keeps the rest of the link.
+ * Asks for the join code.
  * @param {boolean} wasWrong
  */
 export function askForCode(wasWrong) {
   element("#wrong-code").hidden = !wasWrong;
-  for (const [name, value] of new URLSearchParams(location.search)) {
-    if (name === "code") continue;
-    element("form").append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
-  }
   conclude("code");
 }

@@ -1,5 +1,6 @@
 // The secret by which the server knows this player's seat. A tab keeps its own through a reload. A new tab takes over
-// that of one which was closed, but not of one which is open, so two can play on one computer.
+// that of one which was closed, but not of one which is open, so two can play on one computer. What its player has half
+// done on a page is kept with it.
 
 /** How long an open tab has to say that a token is its own. */
 const OBJECTION_MS = 300;
@@ -19,9 +20,25 @@ function stored(use) {
 }
 
 /**
+ * @typedef {object} Token
+ * @property {Uint8Array} bytes
+ * @property {Uint8Array} draft What an earlier page left with it.
+ * @property {(draft: Uint8Array) => void} keepDraft
+ * @property {() => void} release After this, no other tab takes it over.
+ */
+
+/**
+ * @param {string | null | undefined} text Numbers with commas between them.
+ * @returns {Uint8Array}
+ */
+function bytesOf(text) {
+  return Uint8Array.from(text ? text.split(",") : [], Number);
+}
+
+/**
  * @param {string} key Tells one study and participant from another.
  * @param {() => void} lost Called if a copy of this tab takes the seat.
- * @returns {Promise<{bytes: Uint8Array, release: () => void}>} After `release`, no other tab takes it over.
+ * @returns {Promise<Token>}
  */
 export async function takeToken(key, lost) {
   const tabs = stored(() => new BroadcastChannel(key));
@@ -43,8 +60,11 @@ export async function takeToken(key, lost) {
     };
     tabs.postMessage({ takes: own });
   }
+  const draftKey = `snapback draft ${own}`;
   return {
-    bytes: Uint8Array.from(own.split(","), Number),
+    bytes: bytesOf(own),
+    draft: bytesOf(stored(() => localStorage.getItem(draftKey))),
+    keepDraft: (draft) => stored(() => (draft.length ? localStorage.setItem(draftKey, draft.join()) : localStorage.removeItem(draftKey))),
     release: () => stored(() => localStorage.getItem(key) === own && localStorage.removeItem(key)),
   };
 }

@@ -13,6 +13,11 @@ use crate::plan::Design;
 /// Marks a fact whose value is a digest, which would tell a reader nothing.
 const OPAQUE: char = '#';
 
+/// A paragraph of the sample consent that is not hashed. Sessions of the built-in plans were stored without it, and those plans
+/// must keep their ids. Each participant's record has the whole text that they agreed to.
+const UNHASHED_CONSENT: &str = "If you are screened out, or no partner is found for you, we keep only your participant code, \
+                                the time, and how your visit ended, so that you can be paid.\n\n";
+
 /// Each action's stored name, and its keys in a plan that does not give them.
 const UNNAMED_KEYS: [(&str, &str); 9] = [
     ("left", "A or Left"),
@@ -117,10 +122,11 @@ impl Facts {
 
     fn add_flow(&mut self, flow: &Flow) {
         self.plain("`tutorial`", flow.tutorial);
-        for (name, page) in [("the consent text", &flow.consent), ("the debrief", &flow.debrief)] {
-            if let Some(text) = page {
-                self.text(name, text);
-            }
+        if let Some(text) = &flow.consent {
+            self.text("the consent text", &text.replace(UNHASHED_CONSENT, ""));
+        }
+        if let Some(text) = &flow.debrief {
+            self.text("the debrief", text);
         }
         let surveys = [
             ("background", &flow.background),

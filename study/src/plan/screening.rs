@@ -1,16 +1,12 @@
-//! What a plan says of people who come from afar: who may take part, and the code that each way of ending gives.
+//! What a plan says of the link and the computer that someone needs in order to take part.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use snapback_shared::document::{self, Node, Problem};
-use snapback_shared::protocol::step::Exit;
 use snapback_shared::sim::Seat;
 
 use super::Plan;
 use crate::measures::slack::slack_ms;
-
-const MAX_COMPLETION_CHARS: usize = 300;
 
 /// What a participant's link and computer must manage before they are paired.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -66,23 +62,4 @@ pub(super) fn screening(table: &Node) -> Result<Screening, Problem> {
         return Err(table.complaint("needs `max_rtt_ms`, `max_loss_pct` or `min_fps`"));
     }
     Ok(screening)
-}
-
-fn code_or_address(text: &str) -> Result<String, String> {
-    let text = text.trim();
-    let is_plain = !text.contains(|letter: char| letter.is_whitespace() || letter.is_control());
-    let is_safe =
-        !text.contains(':') || ["https://", "http://"].iter().any(|scheme| text.starts_with(scheme));
-    if is_plain && is_safe && (1..=MAX_COMPLETION_CHARS).contains(&text.chars().count()) {
-        return Ok(text.into());
-    }
-    Err(format!(
-        "must be a code or an https:// address, of up to {MAX_COMPLETION_CHARS} characters and no spaces"
-    ))
-}
-
-pub(super) fn completion(table: &Node) -> Result<BTreeMap<Exit, String>, Problem> {
-    table.only(&Exit::ALL.map(Exit::name))?;
-    let given = Exit::ALL.into_iter().filter_map(|exit| Some((exit, table.get(exit.name())?)));
-    given.map(|(exit, node)| Ok((exit, node.read(code_or_address)?))).collect()
 }

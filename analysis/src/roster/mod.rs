@@ -1,0 +1,193 @@
+//! The roster: a row for each person who came to a study, and whom to pay.
+
+mod bonus;
+mod seated;
+mod visitors;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+pub use bonus::Bonus;
+use snapback_records::{Error, Index, Listing, gather};
+use snapback_shared::protocol::step::{Cause, Exit};
+use snapback_study::entries::comparable_id;
+
+use crate::export::csv_text;
+use crate::sample::Sampler;
+use visitors::Visitors;
+
+/// What to know of someone before paying them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Flag {
+    Bot,
+    Pilot,
+    /// They gave no id, or left before theirs could be kept.
+    NoId,
+    /// Their session is still going on, or can be resumed.
+    Unfinished,
+    /// They are in the waiting room, or went from it without a word.
+    NoSeat,
+    /// They failed more attention checks than the plan allows.
+    Inattentive,
+    /// They touched no key or button in some round.
+    Idle,
+    SecondComputer,
+    /// Their id is in several sessions.
+    Repeated,
+    Withdrawn,
+}
+
+impl Flag {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Bot => "bot",
+            Self::Pilot => "pilot",
+            Self::NoId => "no_id",
+            Self::Unfinished => "unfinished",
+            Self::NoSeat => "no_seat",
+            Self::Inattentive => "inattentive",
+            Self::Idle => "idle",
+            Self::SecondComputer => "second_computer",
+            Self::Repeated => "repeated_id",
+            Self::Withdrawn => "withdrawn",
+        }
+    }
+}
+
+/// One person's part.
+#[derive(Clone, Debug, Default)]
+struct Row {
+    participant: Option<String>,
+    session: Option<String>,
+    ending: Option<Exit>,
+    /// Why they got no seat.
+    cause: Option<Cause>,
+    seconds: Option<f64>,
+    flags: BTreeSet<Flag>,
+    /// Whether they played rounds, and touched no key or button in any.
+    never_played: bool,
+}
+
+/// Why someone is not on the list to approve.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Doubt {
+    NoEnding,
+    Ending(Exit),
+    NeverPlayed,
+    NoId,
+}
+
+impl Row {
+    fn doubt(&self) -> Option<Doubt> {
+        let is_owed =
+            |exit| matches!(exit, Exit::Finished | Exit::Released | Exit::ScreenedOut | Exit::Unpaired);
+        match self.ending {
+            None => Some(Doubt::NoEnding),
+            Some(exit) if !is_owed(exit) => Some(Doubt::Ending(exit)),
+            _ if self.flags.contains(&Flag::Inattentive) => Some(Doubt::Ending(Exit::Inattentive)),
+            _ if self.never_played => Some(Doubt::NeverPlayed),
+            _ if self.flags.contains(&Flag::NoId) => Some(Doubt::NoId),
+            _ => None,
+        }
+    }
+
+    fn cells(&self) -> [String; 5] {
+        let flags: Vec<&str> = self
+            .cause
+            .map(Cause::name)
+            .into_iter()
+            .chain(self.flags.iter().map(|flag| flag.name()))
+            .collect();
+        [
+            self.participant.clone().unwrap_or_default(),
+            self.session.clone().unwrap_or_default(),
+            self.ending.map(Exit::name).unwrap_or_default().into(),
+            self.seconds.map(|seconds| format!("{:.1}", seconds / 60.0)).unwrap_or_default(),
+            flags.join(" "),
+        ]
+    }
+}
+
+/// Everyone who came to a study: those who had a seat, by session, and then the others as they came.
+pub struct Roster {
+    sessions: Vec<Listing>,
+    rows: Vec<Row>,
+}
+
+impl Roster {
+    /// Of a study's folder, which a server may still be writing to.
+    pub fn read(folder: &Path) -> Result<Self, Error> {
+        let index = Index::of_folder(folder)?;
+        index.check()?;
+        let visits = index.visits();
+        let sessions = match gather(&[folder.into()]) {
+            Err(Error::NoSessions(_)) if !visits.is_empty() => Vec::new(),
+            gathered => gathered?,
+        };
+        let mut visitors = Visitors::of(&visits);
+        let mut sampler = Sampler::of_all_who_played();
+        let mut rows = Vec::new();
+        for listing in &sessions {
+            let (reader, sample) = sampler.open(listing)?;
+            rows.extend(seated::rows(listing, &reader, &sample, &mut visitors));
+        }
+        flag_repeated_ids(&mut rows);
+        rows.extend(visitors.rows_without_seat());
+        Ok(Self { sessions, rows })
+    }
+
+    /// As a table.
+    pub fn csv(&self) -> String {
+        let heading = ["participant", "session", "ending", "minutes", "flags"].map(String::from);
+        csv_text(std::iter::once(heading).chain(self.rows.iter().map(Row::cells)))
+    }
+
+    /// The ids to approve, each once.
+    fn approved(&self) -> Vec<&str> {
+        let mut seen = BTreeSet::new();
+        let ids =
+            self.rows.iter().filter(|row| row.doubt().is_none()).filter_map(|row| row.participant.as_deref());
+        ids.filter(|id| seen.insert(comparable_id(id))).collect()
+    }
+
+    /// The same, one to a line.
+    pub fn approvals(&self) -> String {
+        csv_text(self.approved().into_iter().map(|id| [id.to_string()]))
+    }
+
+    /// Who is not among them, and why.
+    pub fn notes_on_approval(&self) -> Vec<String> {
+        let mut doubts = BTreeMap::<Doubt, usize>::new();
+        for doubt in self.rows.iter().filter_map(Row::doubt) {
+            *doubts.entry(doubt).or_default() += 1;
+        }
+        let words = |(doubt, count)| match doubt {
+            Doubt::NoEnding => {
+                format!("{count} with no ending yet, or who left the waiting room without one")
+            }
+            Doubt::Ending(exit) => format!("{count} {}", exit.name()),
+            Doubt::NeverPlayed => format!("{count} who touched no key or button in any round"),
+            Doubt::NoId => format!("{count} with no id"),
+        };
+        let left_out: Vec<String> = doubts.into_iter().map(words).collect();
+        if left_out.is_empty() {
+            return Vec::new();
+        }
+        vec![format!("not listed, and yours to decide on from the whole roster: {}", left_out.join("; "))]
+    }
+}
+
+fn flag_repeated_ids(rows: &mut [Row]) {
+    let id_of = |row: &Row| {
+        row.participant.as_deref().filter(|_| !row.flags.contains(&Flag::NoId)).map(comparable_id)
+    };
+    let mut counts = BTreeMap::<String, usize>::new();
+    for id in rows.iter().filter_map(id_of) {
+        *counts.entry(id).or_default() += 1;
+    }
+    for row in rows {
+        if id_of(row).is_some_and(|id| counts[&id] > 1) {
+            row.flags.insert(Flag::Repeated);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Tells from a folder's visits who came. Visits with one id are one person's, and so are those of their game from before it had theirs.
+
+use std::collections::BTreeMap;
+
+use snapback_records::{Listing, VisitRecord};
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::{Farewell, TokenDigest, VisitKind, comparable_id, same_id};
+
+use super::{Flag, Row};
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Id(String),
+    Game(TokenDigest),
+}
+
+/// One person's visits, summed up.
+#[derive(Default)]
+pub(super) struct Visitor {
+    /// The place of their first among all visits.
+    first: usize,
+    id: Option<String>,
+    is_bot: bool,
+    pilot: bool,
+    /// The id of the session that they were seated in.
+    session: Option<String>,
+    /// How the last of their tries to have an ending ended.
+    farewell: Option<Farewell>,
+    /// Their time in the lobby, over all tries that came to something.
+    pub waited_s: f64,
+    pub used_second_computer: bool,
+}
+
+pub(super) struct Visitors(BTreeMap<Key, Visitor>);
+
+impl Visitors {
+    /// `records` are in the order in which they were stored.
+    pub(super) fn of(records: &[&VisitRecord]) -> Self {
+        let mut ids = BTreeMap::<TokenDigest, Vec<(usize, &str)>>::new();
+        for (place, record) in records.iter().enumerate() {
+            if let Some(id) = &record.visit.participant {
+                ids.entry(record.visit.token).or_default().push((place, id));
+            }
+        }
+        let mut visitors = BTreeMap::<Key, Visitor>::new();
+        for (place, VisitRecord { visit, pilot, .. }) in records.iter().enumerate() {
+            // The next id that their game gave or, after its last, that one.
+            let known =
+                ids.get(&visit.token).and_then(|ids| ids.iter().find(|(at, _)| *at >= place).or(ids.last()));
+            let id = known.map(|&(_, id)| id);
+            let key = id.map_or(Key::Game(visit.token), |id| Key::Id(comparable_id(id)));
+            let visitor = visitors.entry(key).or_insert_with(|| Visitor {
+                first: place,
+                id: id.map(String::from),
+                ..Visitor::default()
+            });
+            visitor.is_bot = visit.player == PlayerKind::Bot;
+            visitor.pilot = *pilot;
+            match &visit.kind {
+                VisitKind::Came => continue,
+                VisitKind::Seated(session) => visitor.session = Some(session.clone()),
+                VisitKind::Unseated(farewell) => visitor.farewell = Some(*farewell),
+                VisitKind::SecondComputer => visitor.used_second_computer = true,
+            }
+            visitor.waited_s += f64::from(visit.waited_s);
+        }
+        Self(visitors)
+    }
+
+    /// Takes out the visits of someone who has a row by their seat.
+    pub(super) fn take(&mut self, id: &str) -> Option<Visitor> {
+        self.0.remove(&Key::Id(comparable_id(id)))
+    }
+
+    /// Drops whoever was seated in a session that no longer names them. An old copy of the folder can bring back the visits of someone
+    /// who has withdrawn.
+    pub(super) fn forget_unlisted(&mut self, listing: &Listing) {
+        let is_listed = |id: &str| listing.people().any(|person| same_id(&person.id, id));
+        self.0.retain(|_, it| {
+            it.session.as_ref() != Some(&listing.header.id) || it.id.as_deref().is_some_and(is_listed)
+        });
+    }
+
+    /// A row for each who is left, as they came.
+    pub(super) fn rows_without_seat(self) -> Vec<Row> {
+        let mut visitors: Vec<Visitor> = self.0.into_values().collect();
+        visitors.sort_by_key(|visitor| visitor.first);
+        visitors.into_iter().map(Visitor::row).collect()
+    }
+}
+
+impl Visitor {
+    fn row(self) -> Row {
+        let flags = [
+            (Flag::Bot, self.is_bot),
+            (Flag::Pilot, self.pilot),
+            (Flag::NoId, self.id.is_none()),
+            (Flag::NoSeat, self.farewell.is_none()),
+            (Flag::SecondComputer, self.used_second_computer),
+        ];
+        Row {
+            participant: self.id,
+            session: None,
+            ending: self.farewell.map(|it| it.exit),
+            cause: self.farewell.and_then(|it| it.cause),
+            seconds: self.farewell.map(|_| self.waited_s),
+            flags: flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect(),
+            never_played: false,
+        }
+    }
+}
