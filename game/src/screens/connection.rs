@@ -5,7 +5,7 @@ use std::path::Path;
 
 use snapback_shared::client::Standing;
 use snapback_shared::client::remote::Remote;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::protocol::greeting::{Identity, MAX_NAME_CHARS, PlayerKind};
 
 use crate::rejoin_token::RejoinToken;
 use crate::{Error, Launcher, LocalGame, LocalServer};
@@ -29,7 +29,9 @@ impl Connection {
             Some(home) => RejoinToken::take(home, server, participant),
             None => RejoinToken::unstored(),
         };
-        let remote = join(server, code.into(), participant.map(String::from), &rejoin_token)?;
+        // Enough of it to be refused. A link can hold more than a hello can.
+        let participant = participant.map(|id| id.chars().take(MAX_NAME_CHARS + 1).collect());
+        let remote = join(server, code.into(), participant, &rejoin_token)?;
         Ok(Self { remote, rejoin_token, local_server: None })
     }
 

@@ -77,10 +77,11 @@ fn download(kind: &'static str, bytes: Vec<u8>) -> Response {
 }
 
 fn zipped(name: &str, files: Files) -> Result<Response, Error> {
+    let now = zip::DateTime::try_from(chrono::Utc::now().naive_utc()).unwrap_or_default();
     let pack = || -> io::Result<Vec<u8>> {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         for (path, bytes) in files {
-            archive.start_file(format!("{name}/{path}"), SimpleFileOptions::default())?;
+            archive.start_file(format!("{name}/{path}"), SimpleFileOptions::default().last_modified_time(now))?;
             archive.write_all(&bytes)?;
         }
         Ok(archive.finish()?.into_inner())

@@ -211,7 +211,7 @@ impl Session {
             paused: self.progress().paused(),
             ended: played.ended,
             finished: self.progress().finished,
-            completeness: self.stored_completeness,
+            completeness: self.procedure.completeness(self.progress()),
             people: self.progress().participants.iter().map(person).collect(),
             successor: self.successor(),
             storage_trouble: self.journal.trouble.clone(),
