@@ -92,7 +92,7 @@ fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     let round = format!(
         "level = 'tutorial', latency_ms = {latency_ms}, prediction = '{prediction}', duration_s = {duration_s}"
     );
-    let flags = if client == "browser" { "--web 127.0.0.1:0" } else { "" };
+    let flags = if client == "browser" { "--web 127.0.0.1:0 --exit-when-done" } else { "" };
     let (mut server, join) = desktop
         .serve(&format!("players = 1\ncontent = 'content'\nround = [{{ {round}, countdown_s = 1 }}]"), flags);
     let _game = (client == "native").then(|| desktop.open(&join));

@@ -8,7 +8,7 @@ pub mod process;
 use std::collections::BTreeMap;
 use std::net::{SocketAddr, UdpSocket};
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use snapback_bots::Bot;
 use snapback_records::{Reader, gather};
@@ -24,11 +24,12 @@ use process::{CODE, Process};
 
 const ROUND_S: u32 = 30;
 
-/// A number from the system's accounts: that which follows `after`, and then so many others.
-fn told(file: &str, after: &str, skipped: usize) -> f64 {
-    let text = std::fs::read_to_string(format!("/proc/{file}")).expect("this is Linux");
-    let word = text.split_once(after).and_then(|(_, rest)| rest.split_whitespace().nth(skipped));
-    word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN)
+/// The time that a virtual machine's host has kept from the first core.
+fn stolen() -> Duration {
+    let text = std::fs::read_to_string("/proc/stat").expect("this is Linux");
+    let hundredths =
+        text.split_once("cpu0").and_then(|(_, rest)| rest.split_whitespace().nth(7)?.parse().ok());
+    Duration::from_millis(10) * hundredths.unwrap_or(0)
 }
 
 struct SeatedBot {
@@ -93,12 +94,9 @@ fn run(pairs: u32) {
     let mut command = Command::new("taskset");
     command.args(["-c", "0", env!("CARGO_BIN_EXE_snapback")]).args(flags.split(' ')).current_dir(&folder);
     let mut server = Process::start(&mut command);
-    let (address, id) = (server.after("address: ").parse().expect("it is an address"), server.id());
-    let memory_mb = || told(&format!("{id}/status"), "VmHWM:", 0) / 1000.0;
-    let own = |skipped| told(&format!("{id}/stat"), ")", skipped);
-    // In hundredths of a second: the server's time, and what a virtual machine's host has kept from its core.
-    let busy = || ([own(11) + own(12), told("stat", "cpu0", 7)], Instant::now());
-    let empty_mb = memory_mb();
+    let address = server.after("address: ").parse().expect("it is an address");
+    let busy = |server: &Process| ([server.processor_time(), stolen()], Instant::now());
+    let empty_mb = server.peak_memory_mb();
     let bots = std::thread::spawn(move || play(address, pairs));
     let mut began = BTreeMap::new();
     let mut took_s = BTreeMap::new();
@@ -108,16 +106,16 @@ fn run(pairs: u32) {
         let line = server.after("Z s-");
         let name = format!("s-{}", line.split(':').next().unwrap_or_default());
         if line.contains("round 1 of 2 starts") && began.len() + 1 == pairs as usize {
-            all_playing = Some(busy());
+            all_playing = Some(busy(&server));
         }
         if line.contains(" starts") {
             began.insert(name, Instant::now());
         } else if line.contains("round 2 ended") && !line.contains("interrupted") {
             took_s.insert(name.clone(), began[&name].elapsed().as_secs_f64());
-            let shares = |(before, at): ([f64; 2], Instant)| {
-                [0, 1].map(|it| (busy().0[it] - before[it]) / at.elapsed().as_secs_f64())
+            let shares = |(before, at): ([Duration; 2], Instant)| {
+                [0, 1].map(|it| 100.0 * (busy(&server).0[it] - before[it]).div_duration_f64(at.elapsed()))
             };
-            load.get_or_insert_with(|| (all_playing.map_or([f64::NAN; 2], shares), memory_mb()));
+            load.get_or_insert_with(|| (all_playing.map_or([f64::NAN; 2], shares), server.peak_memory_mb()));
         }
     }
     server.succeeds();

@@ -71,25 +71,29 @@ fn seat_bots(server: &Driver<Timed>, count: usize) -> Crew {
     Crew::start(server.address().expect("the socket is bound"), identities, 1).expect("threads start")
 }
 
+/// Adds a host's new entries to these, as if they were stored.
+pub(super) fn take_entries(host: &mut Host, now: Micros, entries: &mut Vec<Entry>) {
+    let session = host.visit(0);
+    let mut new = session.take_entries();
+    session.take_notices();
+    if !new.is_empty() {
+        session.stored(now, Ok(new.len()));
+    }
+    entries.append(&mut new);
+}
+
 /// Stands in for the disk until the session is over or the time is up, and returns the entries.
 fn attend(server: &Driver<Timed>, limit: Duration) -> Vec<Entry> {
     let (start, mut entries) = (Instant::now(), Vec::new());
     while start.elapsed() < limit && !server.with(|timed, _| timed.port.host.session(0).over()) {
         server.wait(Duration::from_millis(100));
-        server.with(|timed, now| {
-            let mut new = timed.port.host.visit(0).take_entries();
-            timed.port.host.visit(0).take_notices();
-            if !new.is_empty() {
-                timed.port.host.visit(0).stored(now, Ok(new.len()));
-            }
-            entries.append(&mut new);
-        });
+        server.with(|timed, now| take_entries(&mut timed.port.host, now, &mut entries));
     }
     entries
 }
 
 /// Each attempt's measures for each seat.
-fn measures(entries: Vec<Entry>) -> Vec<Vec<Measures>> {
+pub(super) fn measures(entries: Vec<Entry>) -> Vec<Vec<Measures>> {
     let mut attempts = Vec::new();
     for entry in entries {
         match entry {

@@ -1,6 +1,7 @@
 //! What Snapback itself costs: `cargo bench --bench overhead [-- PART...]`, on an otherwise quiet machine.
 
 mod bandwidth;
+mod encryption;
 mod link;
 mod live;
 mod memory;
@@ -12,7 +13,7 @@ use snapback::builtin;
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
-const PARTS: [(&str, fn()); 11] = [
+const PARTS: [(&str, fn()); 12] = [
     ("link", link::run),
     ("pair", live::pair),
     ("classic", live::classic),
@@ -20,6 +21,7 @@ const PARTS: [(&str, fn()); 11] = [
     ("idle", live::idle),
     ("status", status::run),
     ("bandwidth", bandwidth::run),
+    ("encryption", encryption::run),
     ("speed", speed::run),
     ("memory", memory::run),
     ("folder", storage::folder),

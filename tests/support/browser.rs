@@ -131,6 +131,17 @@ impl Browser {
         self.post("refresh", json!({})).unwrap();
     }
 
+    /// Presses the browser's Back.
+    pub fn back(&self) {
+        self.post("back", json!({})).unwrap();
+    }
+
+    /// Goes on in a new window, which is blank. The last one stays open.
+    pub fn new_window(&self) {
+        let window = self.post("window/new", json!({ "type": "window" })).unwrap();
+        self.post("window", json!({ "handle": window["handle"] })).unwrap();
+    }
+
     /// Makes the page this wide, as on a phone.
     pub fn narrow_to(&self, width: u32) {
         let screen = json!({ "width": width, "height": 844, "deviceScaleFactor": 1, "mobile": false });

@@ -26,7 +26,8 @@ pub fn request(host: &str, line: &str, body: &str) -> HttpReply {
     while stream.read_line(&mut head).unwrap() > "\r\n".len() {}
     let head = head.to_lowercase();
     let length = head.lines().find_map(|header| header.strip_prefix("content-length:")).unwrap();
-    let mut body = String::new();
-    stream.take(length.trim().parse().unwrap()).read_to_string(&mut body).unwrap();
+    let mut bytes = Vec::new();
+    stream.take(length.trim().parse().unwrap()).read_to_end(&mut bytes).unwrap();
+    let body = String::from_utf8_lossy(&bytes).into_owned();
     HttpReply { code: head.split(' ').nth(1).unwrap().parse().unwrap(), head, body }
 }

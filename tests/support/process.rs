@@ -87,6 +87,22 @@ impl Process {
         self.child.id()
     }
 
+    /// The number that follows `after`, and then so many others, in one of Linux's accounts of it.
+    fn told(&self, file: &str, after: &str, skipped: usize) -> f64 {
+        let text = std::fs::read_to_string(format!("/proc/{}/{file}", self.id())).unwrap();
+        text.split_once(after).unwrap().1.split_whitespace().nth(skipped).unwrap().parse().unwrap()
+    }
+
+    /// The processor time that it has used, on Linux.
+    pub fn processor_time(&self) -> Duration {
+        Duration::from_millis(10).mul_f64(self.told("stat", ")", 11) + self.told("stat", ")", 12))
+    }
+
+    /// The most memory that it has held, on Linux.
+    pub fn peak_memory_mb(&self) -> f64 {
+        self.told("status", "VmHWM:", 0) / 1000.0
+    }
+
     /// Types a line.
     pub fn tell(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();

@@ -22,3 +22,22 @@ pub fn move_to_screen(browser: &Browser, density: u32) {
     let screen = json!({ "width": 640, "height": 360, "deviceScaleFactor": density, "mobile": false });
     browser.command("Emulation.setDeviceMetricsOverride", screen);
 }
+
+/// Presses Enter until one of the page's own elements shows.
+#[track_caller]
+pub fn enter_until(browser: &Browser, selector: &str) {
+    let is_shown = || browser.value_of(&format!("document.querySelector('{selector}').hidden")) == false;
+    for _ in 0..300 {
+        if is_shown() {
+            return;
+        }
+        browser.hold(ENTER, 200);
+    }
+    panic!("{selector} never showed");
+}
+
+/// Waits until the page's text field has the keyboard, and the game takes Enter.
+pub fn await_field(browser: &Browser) {
+    browser.until("document.activeElement.id == 'typed'");
+    std::thread::sleep(std::time::Duration::from_millis(700));
+}

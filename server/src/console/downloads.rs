@@ -81,7 +81,8 @@ fn zipped(name: &str, files: Files) -> Result<Response, Error> {
     let pack = || -> io::Result<Vec<u8>> {
         let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
         for (path, bytes) in files {
-            archive.start_file(format!("{name}/{path}"), SimpleFileOptions::default().last_modified_time(now))?;
+            archive
+                .start_file(format!("{name}/{path}"), SimpleFileOptions::default().last_modified_time(now))?;
             archive.write_all(&bytes)?;
         }
         Ok(archive.finish()?.into_inner())

@@ -1,5 +1,6 @@
 //! The experimenter's console of a real server, over HTTP and in a browser.
 
+mod series;
 mod slips;
 
 use std::time::{Duration, Instant};

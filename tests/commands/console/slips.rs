@@ -22,6 +22,9 @@ fn a_note_outlives_other_orders_and_the_sessions_end_and_is_never_cut() {
     browser.click("[value=note]");
     browser.sees("#history", "half a thought");
     assert_eq!(browser.value_of(DRAFT), "");
+    browser.back();
+    browser.sees("#history", "half a thought");
+    assert_eq!(browser.value_of(DRAFT), "", "Back offers no note again");
 
     browser.type_into("#note", &"x".repeat(2003));
     browser.sees("#trouble", "3 characters too long");

@@ -1,15 +1,21 @@
 //! `serve --web`. Those that are ignored need Chromium and chromedriver:
 //! `cargo test --features web --test web -- --include-ignored --test-threads 1`.
 
-#[path = "support/mod.rs"]
+mod class;
+mod participant;
+#[path = "../support/mod.rs"]
 pub mod support;
+
+use std::net::TcpStream;
+use std::process::Command;
+use std::time::Duration;
 
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::browser::Browser;
 use crate::support::http::request;
-use crate::support::process::{CODE, Process, serve};
+use crate::support::process::{CODE, Process, serve, snapback};
 use crate::support::tables::Tables;
 use crate::support::web_game::{self, ENTER};
 
@@ -32,10 +38,15 @@ fn start(folder: &TempDir, lines: &str, flags: &str) -> (Process, String) {
     start_plan(folder, &format!("{lines}\n{PLAN}"), flags)
 }
 
+/// A server that exits after one session, and its link.
 fn start_plan(folder: &TempDir, text: &str, flags: &str) -> (Process, String) {
+    serve_plan(folder, text, &format!("--sessions 1 --bot-after-s 0 --exit-when-done {flags}"))
+}
+
+fn serve_plan(folder: &TempDir, text: &str, flags: &str) -> (Process, String) {
     let plan = folder.path().join("plan.toml");
     std::fs::write(&plan, text).unwrap();
-    let flags = format!("--sessions 1 --bot-after-s 0 --exit-when-done --web 127.0.0.1:0 {flags}");
+    let flags = format!("--web 127.0.0.1:0 {flags}");
     let mut server = serve(plan.to_str().unwrap(), &folder.path().join("data"), &flags);
     let link = server.after("link: ");
     (server, link)
@@ -65,6 +76,36 @@ fn the_page_has_nothing_of_the_console_and_offers_are_limited() {
 }
 
 #[test]
+#[cfg(unix)]
+fn web_connections_leave_the_sessions_their_files_however_few_may_be_open() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(
+        folder.path().join("plan.toml"),
+        "players = 1\nround = [{ duration_s = 1, countdown_s = 0 }]",
+    )
+    .unwrap();
+    let script = format!(
+        "ulimit -n 256 && exec \"$0\" serve plan.toml --out data --code {CODE} --listen 127.0.0.1:0 --web 127.0.0.1:0 \
+         --sessions 1 --exit-when-done"
+    );
+    let mut command = Command::new("sh");
+    let mut server =
+        Process::start(command.args(["-c", &script, env!("CARGO_BIN_EXE_snapback")]).current_dir(&folder));
+    let address = server.after("address: ");
+    let page = server.after("link: http://").split('/').next().unwrap().parse().unwrap();
+    let connect = |_| TcpStream::connect_timeout(&page, Duration::from_millis(100)).ok();
+    let silent: Vec<TcpStream> = (0..300).map_while(connect).collect();
+    Process::start(&mut snapback(&format!("bot {address} --code {CODE}"))).succeeds();
+    server.succeeds();
+    assert!(
+        silent.len() > 128 && !server.printed.contains("WARNING"),
+        "{}: {}",
+        silent.len(),
+        server.printed
+    );
+}
+
+#[test]
 #[ignore = "needs Chromium and chromedriver"]
 fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hidden() {
     let folder = TempDir::new().unwrap();
@@ -91,8 +132,7 @@ fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hi
         browser.press_at((500, 200), 2, 50);
     });
     server.after("5f8a1c is done");
-    let is_shown = || browser.value_of("document.querySelector('#farewell').hidden") == false;
-    (0..100).take_while(|_| !is_shown()).for_each(|_| browser.hold(ENTER, 200));
+    web_game::enter_until(&browser, "#farewell");
     browser.sees("#completion", "<b>C0DE");
     assert_eq!(browser.value_of("window.hadMenu"), false);
     server.succeeds();
@@ -167,7 +207,9 @@ fn whoever_cannot_play_is_told_why() {
     let browser = web_game::open(&(link.replace(CODE, "WRONG") + "&participant=%3Cx"));
     browser.sees("main", "The join code is wrong");
     browser.type_into("input[name=code]", &format!("{CODE}{ENTER}"));
-    browser.sees("main", "id has characters that are not allowed");
+    browser.sees("main", "has characters that are not allowed");
+    browser.go_to(&format!("{link}&participant={}", "x".repeat(3000)));
+    browser.sees("main", "id is too long");
     assert_eq!(
         browser.value_of("performance.getEntries().filter((it) => /^http(?!:..127)/.test(it.name))"),
         json!([])
