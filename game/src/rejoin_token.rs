@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use snapback_shared::protocol::greeting::Token;
 use snapback_shared::random::derive;
@@ -12,6 +13,9 @@ use snapback_shared::sim::MAX_SEATS;
 
 /// A draft follows the token in its file.
 const DRAFT_START: SeekFrom = SeekFrom::Start(size_of::<Token>() as u64);
+
+/// How long a game that was killed may still hold its file.
+const DYING: Duration = Duration::from_millis(1500);
 
 /// A token, and the file that keeps it if one could be written.
 pub(crate) struct RejoinToken {
@@ -34,7 +38,21 @@ impl RejoinToken {
         let name = derive(0, &format!("{server} {}", participant.unwrap_or_default()), 0);
         let path = |number| folder.join(format!("{name:016x}-{number}"));
         let (left, unused): (Vec<_>, Vec<_>) = (1..=MAX_SEATS).map(path).partition(|path| path.exists());
-        left.into_iter().chain(unused).find_map(Self::open).unwrap_or_else(Self::unstored)
+        Self::await_any(&left)
+            .or_else(|| unused.into_iter().find_map(Self::open))
+            .unwrap_or_else(Self::unstored)
+    }
+
+    /// The first of these files that no other game holds, if there is one within a moment.
+    fn await_any(paths: &[PathBuf]) -> Option<Self> {
+        let start = Instant::now();
+        loop {
+            let free = paths.iter().cloned().find_map(Self::open);
+            if free.is_some() || paths.is_empty() || start.elapsed() > DYING {
+                return free;
+            }
+            std::thread::sleep(DYING / 30);
+        }
     }
 
     fn open(path: PathBuf) -> Option<Self> {
@@ -102,6 +120,19 @@ mod tests {
         let back = take(home.path(), None);
         assert_eq!(back.token, crashed);
         assert_ne!(take(home.path(), None).token, finished);
+    }
+
+    #[test]
+    fn a_game_that_is_still_dying_hands_on_its_token() {
+        let home = tempfile::tempdir().unwrap();
+        let dying = take(home.path(), None);
+        let token = dying.token;
+        let death = std::thread::spawn(move || {
+            std::thread::sleep(Duration::from_millis(100));
+            drop(dying);
+        });
+        assert_eq!(take(home.path(), None).token, token);
+        death.join().unwrap();
     }
 
     #[test]

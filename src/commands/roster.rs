@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use snapback_analysis::roster::{Bonus, Roster};
+use snapback_analysis::roster::{Bonus, Pilots, Roster};
 use snapback_shared::document;
 
 /// Lists everyone who came to a study, with how their part ended, in order to pay them
@@ -19,6 +19,9 @@ pub(super) struct Args {
     /// Prints lines of id,amount for those: RATE for each unit of a measure, summed over the rounds that count, as in kills=0.02
     #[arg(long, value_name = "MEASURE=RATE", conflicts_with = "approve", value_parser = bonus)]
     bonus: Vec<Bonus>,
+    /// Approves, and pays bonuses for, pilot sessions too
+    #[arg(long)]
+    pilots: bool,
 }
 
 fn bonus(text: &str) -> Result<Bonus, String> {
@@ -28,16 +31,17 @@ fn bonus(text: &str) -> Result<Bonus, String> {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let roster = Roster::read(&args.folder)?;
+    let pilots = if args.pilots { Pilots::Paid } else { Pilots::Unpaid };
     let text = if args.approve {
-        roster.approvals()
+        roster.approvals(pilots)
     } else if args.bonus.is_empty() {
         roster.csv()
     } else {
-        roster.bonuses(&args.bonus)?
+        roster.bonuses(&args.bonus, pilots)?
     };
     drop(std::io::stdout().write_all(text.as_bytes()));
     if args.approve || !args.bonus.is_empty() {
-        super::tell(&roster.notes_on_approval());
+        super::tell(&roster.notes_on_approval(pilots));
     }
     Ok(())
 }

@@ -142,7 +142,7 @@ impl StudyFolder {
         if own.is_empty() && others.iter().any(|it| !it.header.pilot && it.fingerprint != fingerprint) {
             log(
                 "note: the folder has sessions of another plan, or of this one before a change. They do not count \
-                 toward --sessions, and the report keeps them apart",
+                 toward --sessions, the report keeps them apart, and their people cannot open their last page again",
             );
         }
         self.code = names.lasting_code(self.opening.code.as_deref(), &own, self.code.clone())?;

@@ -214,7 +214,7 @@ fn input_is_activity_and_a_dismissal_is_announced_to_both() {
     let bob = come(&mut hall, Visitor { frame: SECOND / 4, ..visitor(2, "bob") });
     hall.run(900, |_| false);
     assert!(matches!(step(&ann), Some(Step::Tutorial(_))) && ann.seen.borrow().banner.is_none());
-    assert_eq!(step(&bob), Some(Step::Waiting(Wait::Partner)));
+    assert_eq!(step(&bob), Some(Step::Waiting(Wait::PartnerOrEnd { idle_s: 600 })));
 
     ann.attention.set(Attention::Absent);
     hall.run(570, |_| false);
@@ -253,4 +253,49 @@ fn one_order_pauses_or_ends_every_session_and_the_waiting_room() {
     let exits: Vec<_> = people.iter().chain([&sixth]).filter_map(Visitor::exit).collect();
     assert_eq!(exits, [[Exit::Released; 4].as_slice(), &[Exit::Unpaired; 2]].concat());
     assert!(order(&mut hall, Order::Unpause).is_err());
+}
+
+#[test]
+fn of_two_who_both_walk_away_neither_is_approved() {
+    let terms = Pairing { patience: 20 * SECOND, ..Pairing::of(1) };
+    let mut hall = Hall::with_terms(ROUNDS, terms);
+    come(&mut hall, visitor(1, "carol"));
+    come(&mut hall, visitor(2, "dan"));
+    hall.run(3, |_| false);
+    hall.switch_off(0);
+    hall.run(1, |_| false);
+    hall.switch_off(1);
+    hall.run(60, |_| false);
+    assert_eq!(endings(&hall), ["carol|dismissed|", "dan|dismissed|"]);
+    assert!(roster(&hall, "--approve").is_empty());
+}
+
+#[test]
+fn someone_who_found_the_study_full_gets_a_seat_once_it_has_room() {
+    let mut hall = hall("players = 1", 1);
+    come(&mut hall, visitor(1, "ann"));
+    hall.run(60, |_| false);
+    let late = come(&mut hall, visitor(2, "late"));
+    assert_eq!(late.seen.borrow().cause, Some(Cause::Full));
+    hall.switch_off(1);
+    hall.pairing = Pairing::of(2);
+    hall.crash(SECOND);
+    come(&mut hall, visitor(2, "late"));
+    hall.run(60, |_| false);
+    assert_eq!(endings(&hall), ["ann|finished|", "late|finished|"]);
+}
+
+#[test]
+fn a_pilot_is_paid_only_on_request() {
+    let mut hall = hall("players = 1", 1);
+    for (desk, (pilot, id)) in [(true, "me"), (false, "ann")].into_iter().enumerate() {
+        hall.pilot = pilot;
+        hall.crash(SECOND);
+        come(&mut hall, visitor(desk as u128 + 1, id));
+        hall.run(60, |_| false);
+        hall.switch_off(desk);
+    }
+    assert_eq!(roster(&hall, "--approve"), ["ann"]);
+    assert_eq!(roster(&hall, "--bonus duration_s=1"), ["ann,8.00"]);
+    assert_eq!(roster(&hall, "--bonus duration_s=1 --pilots").len(), 2);
 }

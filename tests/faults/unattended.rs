@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_analysis::roster::Roster;
+use snapback_analysis::roster::{Pilots, Roster};
 use snapback_server::Pairing;
 use snapback_shared::protocol::step::{Cause, Exit};
 use snapback_shared::random::Stream;
@@ -133,7 +133,7 @@ fn audit(site: &Site) {
     let roster = Roster::read(folder).unwrap();
     let lines: Vec<Row> =
         csv::Reader::from_reader(roster.csv().as_bytes()).deserialize().map(Result::unwrap).collect();
-    let approved: BTreeSet<String> = roster.approvals().lines().map(String::from).collect();
+    let approved: BTreeSet<String> = roster.approvals(Pilots::Unpaid).lines().map(String::from).collect();
     assert_eq!(lines.len(), site.recruits.len());
     for Recruit { who, .. } in &site.recruits {
         let id = who.identity.participant.as_ref().unwrap();

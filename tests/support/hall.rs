@@ -151,7 +151,10 @@ pub struct Hall {
     pub folder: TempDir,
     /// How long a write takes.
     pub disk: Micros,
-    pairing: Pairing,
+    /// The terms with which the server next starts.
+    pub pairing: Pairing,
+    /// Likewise, whether it is a pilot.
+    pub pilot: bool,
     /// The server's log.
     pub log: RefCell<Vec<String>>,
     /// It has none only while it starts.
@@ -180,6 +183,7 @@ impl Hall {
             folder,
             disk: 5 * MS,
             pairing,
+            pilot: false,
             log: RefCell::default(),
             server: None,
             next_look: 0,
@@ -223,7 +227,12 @@ impl Hall {
         let random =
             Box::new(move || u64::from(dice.below(u32::MAX)) << 32 | u64::from(dice.below(u32::MAX)));
         let index = Index::of_folder(self.folder.path()).unwrap();
-        let opening = Opening { code: Some(CODE.into()), series: Some(self.pairing), ..Opening::default() };
+        let opening = Opening {
+            code: Some(CODE.into()),
+            series: Some(self.pairing),
+            pilot: self.pilot,
+            ..Opening::default()
+        };
         let opened = StudyFolder::open(index, &self.plan, opening, random, &|_| {}).unwrap();
         self.server = Some(opened.folder);
         self.files.extend(opened.stores.into_iter().map(|store| SessionFile {

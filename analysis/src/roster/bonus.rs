@@ -6,7 +6,7 @@ use snapback_records::Error;
 use snapback_shared::document::unknown;
 use snapback_study::entries::comparable_id;
 
-use super::{Roster, csv_text};
+use super::{Pilots, Roster, csv_text};
 use crate::export;
 use crate::sample::Sampler;
 
@@ -40,10 +40,10 @@ impl Bonus {
 
 impl Roster {
     /// Lines of `id,amount`, for each of those to approve who has earned anything in the rounds that count.
-    pub fn bonuses(&self, bonuses: &[Bonus]) -> Result<String, Error> {
+    pub fn bonuses(&self, bonuses: &[Bonus], pilots: Pilots) -> Result<String, Error> {
         let mut amounts = BTreeMap::<String, f64>::new();
         let mut measured = BTreeSet::new();
-        export::each_round(&self.sessions, Sampler::of_all_who_played(), &mut |round| {
+        export::each_round(&self.sessions, Sampler::of_all(pilots == Pilots::Paid), &mut |round| {
             for bonus in bonuses {
                 let earned = bonus.of(&round)?;
                 if !round[&bonus.measure].is_empty() {
@@ -65,6 +65,6 @@ impl Roster {
             let cents = (100.0 * amounts.get(&comparable_id(id))?).round();
             (cents > 0.0).then(|| [id.to_string(), format!("{:.2}", cents / 100.0)])
         };
-        Ok(csv_text(self.approved().into_iter().filter_map(line)))
+        Ok(csv_text(self.approved(pilots).into_iter().filter_map(|(id, _)| line(id))))
     }
 }

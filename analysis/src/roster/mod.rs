@@ -27,6 +27,8 @@ enum Flag {
     Unfinished,
     /// They are in the waiting room, or went from it without a word.
     NoSeat,
+    /// They left after the last round, before the last question.
+    PlayedAll,
     /// They failed more attention checks than the plan allows.
     Inattentive,
     /// They touched no key or button in some round.
@@ -45,6 +47,7 @@ impl Flag {
             Self::NoId => "no_id",
             Self::Unfinished => "unfinished",
             Self::NoSeat => "no_seat",
+            Self::PlayedAll => "played_all",
             Self::Inattentive => "inattentive",
             Self::Idle => "idle",
             Self::SecondComputer => "second_computer",
@@ -68,21 +71,34 @@ struct Row {
     never_played: bool,
 }
 
+/// Whether those who took part in a pilot are on the lists to pay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pilots {
+    /// They are.
+    Paid,
+    /// They are not.
+    Unpaid,
+}
+
 /// Why someone is not on the list to approve.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Doubt {
+    Pilot,
     NoEnding,
+    PlayedAll,
     Ending(Exit),
     NeverPlayed,
     NoId,
 }
 
 impl Row {
-    fn doubt(&self) -> Option<Doubt> {
+    fn doubt(&self, pilots: Pilots) -> Option<Doubt> {
         let is_owed =
             |exit| matches!(exit, Exit::Finished | Exit::Released | Exit::ScreenedOut | Exit::Unpaired);
         match self.ending {
+            _ if self.flags.contains(&Flag::Pilot) && pilots == Pilots::Unpaid => Some(Doubt::Pilot),
             None => Some(Doubt::NoEnding),
+            _ if self.flags.contains(&Flag::PlayedAll) => Some(Doubt::PlayedAll),
             Some(exit) if !is_owed(exit) => Some(Doubt::Ending(exit)),
             _ if self.flags.contains(&Flag::Inattentive) => Some(Doubt::Ending(Exit::Inattentive)),
             _ if self.never_played => Some(Doubt::NeverPlayed),
@@ -125,7 +141,7 @@ impl Roster {
             gathered => gathered?,
         };
         let mut visitors = Visitors::of(&visits);
-        let mut sampler = Sampler::of_all_who_played();
+        let mut sampler = Sampler::of_all(true);
         let mut rows = Vec::new();
         for listing in &sessions {
             let (reader, sample) = sampler.open(listing)?;
@@ -142,26 +158,46 @@ impl Roster {
         csv_text(std::iter::once(heading).chain(self.rows.iter().map(Row::cells)))
     }
 
-    /// The ids to approve, each once.
-    fn approved(&self) -> Vec<&str> {
+    /// The rows to approve, one for each id.
+    fn approved(&self, pilots: Pilots) -> Vec<(&str, &Row)> {
         let mut seen = BTreeSet::new();
-        let ids =
-            self.rows.iter().filter(|row| row.doubt().is_none()).filter_map(|row| row.participant.as_deref());
-        ids.filter(|id| seen.insert(comparable_id(id))).collect()
+        let owed = self.rows.iter().filter(|row| row.doubt(pilots).is_none());
+        let named = owed.filter_map(|row| Some((row.participant.as_deref()?, row)));
+        named.filter(|(id, _)| seen.insert(comparable_id(id))).collect()
     }
 
-    /// The same, one to a line.
-    pub fn approvals(&self) -> String {
-        csv_text(self.approved().into_iter().map(|id| [id.to_string()]))
+    /// Their ids, one to a line.
+    pub fn approvals(&self, pilots: Pilots) -> String {
+        csv_text(self.approved(pilots).into_iter().map(|(id, _)| [id.to_string()]))
     }
 
-    /// Who is not among them, and why.
-    pub fn notes_on_approval(&self) -> Vec<String> {
+    /// Who is among them without having finished, and who is not among them.
+    pub fn notes_on_approval(&self, pilots: Pilots) -> Vec<String> {
+        self.note_on_unfinished(pilots).into_iter().chain(self.note_on_doubts(pilots)).collect()
+    }
+
+    fn note_on_unfinished(&self, pilots: Pilots) -> Option<String> {
+        let mut endings = BTreeMap::<Exit, usize>::new();
+        for exit in self.approved(pilots).into_iter().filter_map(|(_, row)| row.ending) {
+            *endings.entry(exit).or_default() += 1;
+        }
+        endings.remove(&Exit::Finished);
+        let words = |(exit, count): (Exit, usize)| match exit {
+            Exit::Released => format!("{count} released early"),
+            _ => format!("{count} {}, who played nothing", exit.name()),
+        };
+        let listed: Vec<String> = endings.into_iter().map(words).collect();
+        (!listed.is_empty()).then(|| format!("owed, though they did not finish: {}", listed.join("; ")))
+    }
+
+    fn note_on_doubts(&self, pilots: Pilots) -> Option<String> {
         let mut doubts = BTreeMap::<Doubt, usize>::new();
-        for doubt in self.rows.iter().filter_map(Row::doubt) {
+        for doubt in self.rows.iter().filter_map(|row| row.doubt(pilots)) {
             *doubts.entry(doubt).or_default() += 1;
         }
         let words = |(doubt, count)| match doubt {
+            Doubt::Pilot => format!("{count} in a pilot, whom --pilots adds"),
+            Doubt::PlayedAll => format!("{count} who played every round, and left before the last question"),
             Doubt::NoEnding => {
                 format!("{count} with no ending yet, or who left the waiting room without one")
             }
@@ -170,16 +206,16 @@ impl Roster {
             Doubt::NoId => format!("{count} with no id"),
         };
         let left_out: Vec<String> = doubts.into_iter().map(words).collect();
-        if left_out.is_empty() {
-            return Vec::new();
-        }
-        vec![format!("not listed, and yours to decide on from the whole roster: {}", left_out.join("; "))]
+        (!left_out.is_empty()).then(|| {
+            format!("not listed, and yours to decide on from the whole roster: {}", left_out.join("; "))
+        })
     }
 }
 
 fn flag_repeated_ids(rows: &mut [Row]) {
     let id_of = |row: &Row| {
-        row.participant.as_deref().filter(|_| !row.flags.contains(&Flag::NoId)).map(comparable_id)
+        let counts = !row.flags.contains(&Flag::NoId) && !row.flags.contains(&Flag::Pilot);
+        row.participant.as_deref().filter(|_| counts).map(comparable_id)
     };
     let mut counts = BTreeMap::<String, usize>::new();
     for id in rows.iter().filter_map(id_of) {

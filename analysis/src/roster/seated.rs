@@ -5,6 +5,7 @@ use snapback_records::{AttemptRecord, Listing, ParticipantRecord, Reader, Reason
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::step::Exit;
 use snapback_study::entries::Action;
+use snapback_study::procedure::Completeness;
 
 use super::visitors::Visitors;
 use super::{Flag, Row};
@@ -57,11 +58,15 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
         }
         let reason = |attempt| sample.seat(attempt, person.seat).map(|left_out| left_out.reason);
         let is_idle = attempts_of(reader, who).any(|attempt| reason(attempt) == Some(Reason::Idle));
+        let has_left = matches!(who.exit, Some(Exit::Dismissed | Exit::Stopped));
+        let played_all = listing.completeness == Completeness::Complete
+            && attempts_of(reader, who).any(|attempt| reason(attempt).is_none());
         let flags = [
             (Flag::Bot, person.kind == PlayerKind::Bot),
             (Flag::Pilot, listing.header.pilot),
             (Flag::NoId, !person.named),
             (Flag::Unfinished, who.exit.is_none()),
+            (Flag::PlayedAll, has_left && played_all),
             (Flag::Inattentive, reader.is_inattentive(&person.id)),
             (Flag::Idle, is_idle),
             (Flag::SecondComputer, visitor.as_ref().is_some_and(|it| it.used_second_computer)),

@@ -140,9 +140,9 @@ impl Sampler {
         Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
     }
 
-    /// For paying people, whose rounds count in a pilot too.
-    pub(crate) fn of_all_who_played() -> Self {
-        Self { pilots: true, ..Self::default() }
+    /// For paying people, whom no list of exclusions concerns.
+    pub(crate) fn of_all(pilots: bool) -> Self {
+        Self { pilots, ..Self::default() }
     }
 
     pub(crate) fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {

@@ -39,6 +39,9 @@ pub(super) fn in_session(frame: &mut Frame, wait: Wait, age_s: f64) {
     let end = |left_s| limit(frame, "wait.end_limit", left_s, age_s);
     let (title, words, limit) = match wait {
         Wait::Partner => ("wait.partner", "wait.partner_text", None),
+        Wait::PartnerOrEnd { idle_s } => {
+            ("wait.partner", "wait.partner_text", limit(frame, "wait.partner_limit", idle_s, 0.0))
+        }
         Wait::Absent => ("wait.absent", "wait.absent_text", None),
         Wait::Away { left_s } => ("wait.away", "wait.away_text", end(left_s)),
         Wait::Replacement { left_s } => ("wait.replacement", "wait.replacement_text", end(left_s)),

@@ -3,7 +3,7 @@
 
 use macroquad::input::KeyCode;
 
-use super::field::{is_typable, rows_in};
+use super::field::{rows_in, typable};
 use super::{BODY, Frame};
 use crate::input::Stroke;
 use crate::paint::Area;
@@ -47,6 +47,6 @@ impl BrowserField {
             browser::show_field(frame.canvas.share_of_window(area), letter.h, many_lines);
         }
         self.text = String::from_utf8_lossy(&browser::given("typed")).into_owned();
-        self.text.retain(|letter| is_typable(letter, many_lines));
+        self.text = typable(&self.text, many_lines).collect();
     }
 }

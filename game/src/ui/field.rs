@@ -28,9 +28,13 @@ pub(crate) struct Field {
     dragging: bool,
 }
 
-/// Whether a field takes this letter from elsewhere.
-pub(super) fn is_typable(letter: char, many_lines: bool) -> bool {
-    !letter.is_control() || many_lines && letter == '\n'
+/// What a field takes of a text from elsewhere. Words that a tab parted stay apart.
+pub(super) fn typable(text: &str, many_lines: bool) -> impl Iterator<Item = char> {
+    text.chars().filter_map(move |letter| match letter {
+        '\n' if many_lines => Some(letter),
+        '\t' => Some(' '),
+        _ => (!letter.is_control()).then_some(letter),
+    })
 }
 
 /// How many lines a box of this size shows.
@@ -65,7 +69,7 @@ impl Field {
             Stroke::LineBreak if many_lines => edited.replace(['\n']),
             Stroke::Shortcut(Shortcut::Paste) => {
                 let pasted = macroquad::miniquad::window::clipboard_get().unwrap_or_default();
-                edited.replace(pasted.chars().filter(|&letter| is_typable(letter, many_lines)));
+                edited.replace(typable(&pasted, many_lines));
             }
             Stroke::Shortcut(Shortcut::Cut) => edited.replace([]),
             Stroke::Shortcut(Shortcut::Undo) => edited.undo(),

@@ -124,7 +124,7 @@ impl Monitor {
         let seats = || (1..).zip(&self.status.seats);
         let gone = seats().filter(|(_, seat)| seat.away).map(|(number, seat)| {
             let id = seat.participant.as_deref().unwrap_or_default();
-            format!("Seat {number} is not connected. It is kept for {id}, who can come back from any computer with --participant {id}.")
+            format!("Seat {number} is not connected. It is kept for {id}, who can come back from any computer with their own link, or with --participant {id}.")
         });
         let slow = seats().filter_map(|(number, seat)| {
             let real_ms = seat.real_ms.filter(|&real_ms| real_ms > SLOW_NETWORK_MS && !seat.topped_up)?;

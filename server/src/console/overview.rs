@@ -98,7 +98,12 @@ fn row(number: usize, token: &str, monitor: &Monitor) -> Markup {
             td { a #{ "session-" (number) } href={ "/?token=" (token) } { (status.name) } }
             td { @for it in &status.people { (person(&it.participant, it.ending, status.seats.get(it.seat - 1))) } }
             td { (played) " of " (status.rounds.len()) }
-            td { (words::session(status)) @for warning in monitor.warnings() { p.warning { (warning) } } }
+            td {
+                (words::session(status))
+                @if let Some((gravest, others)) = monitor.warnings().split_first() {
+                    p.warning { (gravest) @if !others.is_empty() { " Its own console has " (others.len()) " more." } }
+                }
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::net::{IpAddr, SocketAddr};
 
 use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
+use snapback_shared::protocol::step::Cause;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Farewell, Person, TokenDigest, Visit, VisitKind, same_id};
 use snapback_study::plan::Screening;
@@ -180,6 +181,11 @@ impl Host {
         })
     }
 
+    /// Whoever found the study full may try again once it is not.
+    fn still_holds(&self, farewell: Farewell) -> bool {
+        farewell.cause != Some(Cause::Full) || self.outlook() == Outlook::Full
+    }
+
     /// For someone whose token has had a seat. The token is their secret, so they need no code.
     fn by_token(&self, hello: &Hello) -> Option<Decision> {
         let token = hello.identity.token;
@@ -194,7 +200,9 @@ impl Host {
             Some(Known { person, part: Participation::Over(exit), .. }) => {
                 LastPage { farewell: exit.into(), named: person.named }
             }
-            None => self.register.with_token(TokenDigest::of(token))?,
+            None => {
+                self.register.with_token(TokenDigest::of(token)).filter(|it| self.still_holds(it.farewell))?
+            }
         };
         // A game that is started anew after someone nameless gave up is the next person's, unless it has a code to show.
         let has_something_to_show = farewell.exit.stayed() || self.setup.plan.has_completion(farewell.exit);
@@ -216,7 +224,10 @@ impl Host {
             }
             Some(Known { part: Participation::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
             Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
-            None => match (self.register.seated(id), self.register.turned_away(id)) {
+            None => match (
+                self.register.seated(id),
+                self.register.turned_away(id).filter(|&it| self.still_holds(it)),
+            ) {
                 // In a lab, the experimenter is warned and decides.
                 (Some(earlier), _) if earlier.exit.is_some() || self.setup.pairing.is_some() => earlier.exit,
                 (_, Some(farewell)) => return Ok(Some(self.show_last_page_elsewhere(id, farewell, hello))),

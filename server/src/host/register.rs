@@ -91,7 +91,9 @@ impl Register {
         let VisitKind::Unseated(farewell) = visit.kind else { return };
         let id = visit.participant.as_deref().map(comparable_id);
         if is_final(farewell, plan) {
-            self.by_token.entry(visit.token).or_insert(LastPage { farewell, named: id.is_some() });
+            if self.with_token(visit.token).is_none_or(|known| known.farewell.cause == Some(Cause::Full)) {
+                self.by_token.insert(visit.token, LastPage { farewell, named: id.is_some() });
+            }
             self.turned_away.extend(id.map(|id| (id, farewell)));
         } else if farewell.cause == Some(Cause::FrameRate) {
             self.slow_tokens.insert(visit.token);

@@ -17,6 +17,10 @@ const REFILLING: Micros = PARTING + 2 * SECOND;
 /// How long a seat whose game has gone is kept for that game alone: time for a reload, or to find a server that was started again.
 const OWN_GAME_FIRST: Micros = 10 * SECOND;
 
+fn idle_limit(patience: Micros) -> Micros {
+    LEAST_IDLE.max(IDLE_FACTOR * patience)
+}
+
 impl Session {
     /// Ends the rounds if someone has been away or idle for too long, so that the others get to their last questions.
     pub(super) fn release_if_left_waiting(&mut self, now: Micros) {
@@ -47,7 +51,7 @@ impl Session {
         let patience = self.setup.patience()?;
         let active = self.seats[seat].active;
         match self.seats.occupant(seat).filter(|occupant| occupant.peer.confirmed) {
-            Some(occupant) => occupant.must_act.then_some(active + LEAST_IDLE.max(IDLE_FACTOR * patience)),
+            Some(occupant) => occupant.must_act.then_some(active + idle_limit(patience)),
             None => self
                 .progress()
                 .holder(seat)
@@ -60,6 +64,14 @@ impl Session {
     pub(crate) fn is_kept_for_own_game(&self, now: Micros, seat: Seat) -> bool {
         let kept = self.setup.patience().map_or(0, |patience| OWN_GAME_FIRST.min(patience / 2));
         now - self.seats[seat].vacated < kept
+    }
+
+    /// What someone who is ready waits for while every seat has a client.
+    pub(super) fn wait_for_partner(&self) -> Wait {
+        match self.setup.patience() {
+            Some(patience) => Wait::PartnerOrEnd { idle_s: seconds_until(0, idle_limit(patience)) },
+            None => Wait::Partner,
+        }
     }
 
     /// What someone who is ready waits for while a seat has no client.

@@ -39,6 +39,7 @@ impl Session {
     /// Whether all that is left for a seat's holder is to read the last pages.
     pub(super) fn is_at_last_pages(&self, seat: Seat) -> bool {
         match self.task(seat) {
+            _ if self.seats[seat].is_missed && self.seats.occupant(seat).is_none() => false,
             Task::Leave | Task::Debrief => true,
             Task::Read(visit) => self.wording.page(visit).place == Place::BeforeDebrief,
             _ => false,
@@ -81,6 +82,9 @@ impl Session {
     pub(super) fn end_for_want_of(&mut self, seat: Seat, why: &str) {
         self.journal.notice(&format!("the session ends early, since {why}"));
         self.journal.record(Entry::Acted(Action::End { left: Some(seat + 1) }));
+        if self.setup.pairing.is_some() {
+            self.seats.miss_those_away();
+        }
     }
 
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.

@@ -54,6 +54,8 @@ pub(super) struct SeatState {
     pub active: Micros,
     /// When it last lost its client.
     pub vacated: Micros,
+    /// Whether it has had no client since before the session ended for want of another. Its holder may have dropped out too.
+    pub is_missed: bool,
 }
 
 impl SeatState {
@@ -104,6 +106,13 @@ impl Seats {
     pub(super) fn take_back_ready(&mut self) {
         for occupant in self.occupants_mut() {
             occupant.ready = false;
+        }
+    }
+
+    /// Notes the seats that have no client as the session ends early.
+    pub(super) fn miss_those_away(&mut self) {
+        for state in &mut self.0 {
+            state.is_missed = state.occupant.is_none();
         }
     }
 

@@ -82,7 +82,7 @@ impl Session {
         } else if !occupant.ready {
             Some(Step::Ready { round: round.label, intervals: round.interval.map(|(_, of)| of) })
         } else if self.seats.are_all_occupied() {
-            Some(Step::Waiting(Wait::Partner))
+            Some(Step::Waiting(self.wait_for_partner()))
         } else {
             Some(Step::Waiting(self.wait_for_empty_seats(now)))
         }
@@ -169,6 +169,7 @@ impl Session {
         occupant.must_act = step.needs_reply();
         occupant.peer.connection.post(&ToClient::Step(key, step));
         state.active = now;
+        state.is_missed = false;
         state.open_page = match task {
             Task::Read(visit) => Some((visit, now - state.time_on(now, visit))),
             _ => None,

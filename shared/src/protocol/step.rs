@@ -116,6 +116,11 @@ pub struct RoundLabel {
 pub enum Wait {
     /// Another player, who is here but not ready.
     Partner,
+    /// The same, in a session that ends by itself if they stop.
+    PartnerOrEnd {
+        /// How long they may do nothing.
+        idle_s: u32,
+    },
     /// A seat that is empty, or whose player has lost the connection.
     Absent,
     /// A partner who is away, in a session that then ends by itself.

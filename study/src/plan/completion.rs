@@ -27,12 +27,14 @@ fn code_or_address(text: &str) -> Result<String, String> {
 /// `%SURVEY_CODE%` and `XXXX`.
 fn foreign_placeholder(text: &str) -> Option<String> {
     let text = text.replace(PARTICIPANT, "");
+    let escaped = "%7bparticipant%7d";
     let is_name = |word: &str| word.chars().all(|letter| letter.is_ascii_alphabetic() || letter == '_');
     let is_placeholder = |part: &&str| {
         let between_percents = part.strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
         part.contains(['{', '}', '<', '>']) && text.contains("://")
             || part.contains(['{', '}'])
             || part.starts_with('[') && part.ends_with(']') && is_name(&part[1..part.len() - 1])
+            || part.to_lowercase().contains(escaped)
             || between_percents.is_some_and(is_name)
             || part.len() >= 3 && part.chars().all(|letter| letter == 'X') && text.contains("://")
     };
@@ -101,6 +103,7 @@ mod tests {
             "XXXX",
             "${e://Field/id}",
             "{Participant}",
+            "%7Bparticipant%7D",
             "[id]",
             "<id>",
         ] {

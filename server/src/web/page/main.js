@@ -63,6 +63,12 @@ async function start() {
   const trouble = await channel.open();
   if (trouble) return trouble === "code" ? askForCode(true) : stop(trouble);
   const token = await takeToken(`snapback ${code} ${participant}`.toLowerCase(), () => stop("elsewhere"));
+  // On a shared computer, a link without an id opens the last page of whoever sat there before.
+  element("#someone-else").hidden = Boolean(participant) || !token.isInherited;
+  element("#someone-else").onclick = () => {
+    token.forget();
+    location.reload();
+  };
   const encoder = new TextEncoder();
   const given = { code: encoder.encode(code), participant: encoder.encode(participant), language: fetched[1] };
   const computer = { system: encoder.encode(system()), layout: encoder.encode(await keyboardLayout()) };

@@ -21,7 +21,7 @@ export function show(id) {
   if (isOver) return;
   for (const section of document.querySelectorAll("section")) section.hidden = section.id !== id;
   element("main").hidden = id === "none";
-  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button:not([hidden])`);
+  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button:not([hidden], #someone-else)`);
   if (first instanceof HTMLElement) first.focus();
 }
 
