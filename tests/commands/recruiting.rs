@@ -257,14 +257,21 @@ fn one_order_pauses_or_ends_every_session_and_the_waiting_room() {
 
 #[test]
 fn of_two_who_both_walk_away_neither_is_approved() {
+    both_walk_away(|_| {});
+    both_walk_away(|hall| hall.crash(SECOND));
+}
+
+fn both_walk_away(after_first_dismissal: fn(&mut Hall)) {
     let terms = Pairing { patience: 20 * SECOND, ..Pairing::of(1) };
     let mut hall = Hall::with_terms(ROUNDS, terms);
     come(&mut hall, visitor(1, "carol"));
     come(&mut hall, visitor(2, "dan"));
     hall.run(3, |_| false);
     hall.switch_off(0);
-    hall.run(1, |_| false);
+    hall.run(6, |_| false);
     hall.switch_off(1);
+    hall.run(60, |hall| hall.records()[0].participants.iter().any(|it| it.exit.is_some()));
+    after_first_dismissal(&mut hall);
     hall.run(60, |_| false);
     assert_eq!(endings(&hall), ["carol|dismissed|", "dan|dismissed|"]);
     assert!(roster(&hall, "--approve").is_empty());
@@ -282,7 +289,7 @@ fn someone_who_found_the_study_full_gets_a_seat_once_it_has_room() {
     hall.crash(SECOND);
     come(&mut hall, visitor(2, "late"));
     hall.run(60, |_| false);
-    assert_eq!(endings(&hall), ["ann|finished|", "late|finished|"]);
+    assert_eq!(endings(&hall), ["ann|finished|", "late|finished|came_again"]);
 }
 
 #[test]

@@ -34,6 +34,8 @@ enum Flag {
     /// They touched no key or button in some round.
     Idle,
     SecondComputer,
+    /// They found the study full, may have been given the code for that, and came again.
+    CameAgain,
     /// Their id is in several sessions.
     Repeated,
     Withdrawn,
@@ -51,6 +53,7 @@ impl Flag {
             Self::Inattentive => "inattentive",
             Self::Idle => "idle",
             Self::SecondComputer => "second_computer",
+            Self::CameAgain => "came_again",
             Self::Repeated => "repeated_id",
             Self::Withdrawn => "withdrawn",
         }

@@ -70,6 +70,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             (Flag::Inattentive, reader.is_inattentive(&person.id)),
             (Flag::Idle, is_idle),
             (Flag::SecondComputer, visitor.as_ref().is_some_and(|it| it.used_second_computer)),
+            (Flag::CameAgain, visitor.as_ref().is_some_and(|it| it.came_again)),
         ];
         rows.push(Row {
             participant: Some(person.id.clone()),

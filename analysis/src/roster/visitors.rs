@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use snapback_records::{Listing, VisitRecord};
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::step::Cause;
 use snapback_study::entries::{Farewell, TokenDigest, VisitKind, comparable_id, same_id};
 
 use super::{Flag, Row};
@@ -29,6 +30,8 @@ pub(super) struct Visitor {
     /// Their time in the lobby, over all tries that came to something.
     pub waited_s: f64,
     pub used_second_computer: bool,
+    /// Whether they tried again after they had found the study full.
+    pub came_again: bool,
 }
 
 pub(super) struct Visitors(BTreeMap<Key, Visitor>);
@@ -56,6 +59,12 @@ impl Visitors {
             });
             visitor.is_bot = visit.player == PlayerKind::Bot;
             visitor.pilot = *pilot;
+            let found_it_full = visitor.farewell.is_some_and(|it| it.cause == Some(Cause::Full));
+            let is_full_again =
+                matches!(visit.kind, VisitKind::Unseated(it) if it.cause == Some(Cause::Full));
+            visitor.came_again |= found_it_full
+                && !is_full_again
+                && !matches!(visit.kind, VisitKind::Came | VisitKind::SecondComputer);
             match &visit.kind {
                 VisitKind::Came => continue,
                 VisitKind::Seated(session) => visitor.session = Some(session.clone()),
@@ -97,6 +106,7 @@ impl Visitor {
             (Flag::NoId, self.id.is_none()),
             (Flag::NoSeat, self.farewell.is_none()),
             (Flag::SecondComputer, self.used_second_computer),
+            (Flag::CameAgain, self.came_again),
         ];
         Row {
             participant: self.id,

@@ -46,6 +46,13 @@ impl Session {
         }
     }
 
+    /// Has whoever is away from a session that has ended for want of another come back, before they count as released.
+    pub(super) fn miss_those_away(&mut self) {
+        for seat in 0..self.players() {
+            self.seats[seat].is_missed = self.setup.pairing.is_some() && self.seats.occupant(seat).is_none();
+        }
+    }
+
     /// When a series gives up on a seat, if it is waiting on that one.
     fn deadline(&self, seat: Seat) -> Option<Micros> {
         let patience = self.setup.patience()?;

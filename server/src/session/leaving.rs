@@ -82,9 +82,7 @@ impl Session {
     pub(super) fn end_for_want_of(&mut self, seat: Seat, why: &str) {
         self.journal.notice(&format!("the session ends early, since {why}"));
         self.journal.record(Entry::Acted(Action::End { left: Some(seat + 1) }));
-        if self.setup.pairing.is_some() {
-            self.seats.miss_those_away();
-        }
+        self.miss_those_away();
     }
 
     /// Lets go those who have nothing left to do, and finishes the session when that is everyone.

@@ -114,6 +114,9 @@ impl Session {
             setup,
         };
         session.restart_trial();
+        if matches!(session.progress().end(), Some(Action::End { left: Some(_) })) {
+            session.miss_those_away();
+        }
         if session.has_begun() || !session.progress().actions.is_empty() {
             session.journal.record(Entry::Acted(Action::Restart));
         }

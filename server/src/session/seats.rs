@@ -109,13 +109,6 @@ impl Seats {
         }
     }
 
-    /// Notes the seats that have no client as the session ends early.
-    pub(super) fn miss_those_away(&mut self) {
-        for state in &mut self.0 {
-            state.is_missed = state.occupant.is_none();
-        }
-    }
-
     /// Has nobody count as away or idle before now.
     pub(super) fn excuse_until(&mut self, now: Micros) {
         for state in &mut self.0 {

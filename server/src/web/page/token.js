@@ -25,7 +25,7 @@ function stored(use) {
  * @property {Uint8Array} draft What an earlier page left with it.
  * @property {(draft: Uint8Array) => void} keepDraft
  * @property {() => void} release After this, no other tab takes it over.
- * @property {boolean} isInherited Whether it is that of a tab which was closed.
+ * @property {boolean} isInherited Whether an earlier page left it.
  * @property {() => void} forget After this, a reload gets a new one.
  */
 
@@ -46,8 +46,7 @@ export async function takeToken(key, lost) {
   const tabs = stored(() => new BroadcastChannel(key));
   let token = stored(() => sessionStorage.getItem(key));
   const left = stored(() => localStorage.getItem(key));
-  const isNewTab = !token;
-  if (isNewTab && left && tabs) {
+  if (!token && left && tabs) {
     token = await new Promise((resolve) => {
       tabs.onmessage = ({ data }) => data.has === left && resolve(null);
       tabs.postMessage({ asks: left });
@@ -69,7 +68,7 @@ export async function takeToken(key, lost) {
     draft: bytesOf(stored(() => localStorage.getItem(draftKey))),
     keepDraft: (draft) => stored(() => (draft.length ? localStorage.setItem(draftKey, draft.join()) : localStorage.removeItem(draftKey))),
     release: () => stored(() => localStorage.getItem(key) === own && localStorage.removeItem(key)),
-    isInherited: isNewTab && own === left,
+    isInherited: own === token,
     forget: () => stored(() => [sessionStorage, localStorage].forEach((storage) => storage.removeItem(key))),
   };
 }
