@@ -1,6 +1,6 @@
 //! The statistics against R (`reference/expected.R` wrote the tables and results), and against their own rules.
 
-use snapback_analysis::stats::power::TrueEffect;
+use snapback_analysis::stats::power::{Shape, TrueEffect};
 use snapback_analysis::stats::psychometric::{self, Fit, Level};
 use snapback_analysis::stats::{
     Between, Estimate, Undefined, anova, cronbachs_alpha, crossing, effect_size, groups, holm, mixed_anova,
@@ -222,4 +222,23 @@ fn a_psychometric_function_and_its_interval_match_r() {
         let perfect: Vec<_> = levels.iter().map(|it| Level { right: it.trials, ..*it }).collect();
         assert_eq!(psychometric::fit(&perfect, rates), None);
     }
+}
+
+#[test]
+fn a_planted_interaction_is_found_as_often_as_its_power_says() {
+    // Two groups of 12 whose three cells part by these amounts, with noise of SD 1: the noncentrality is 24 times their squares.
+    let parting = [-0.4, 0.0, 0.4];
+    let ratio = parting.iter().map(|it| it * it).sum::<f64>() / 2.0;
+    let effect = TrueEffect::OfAnova(ratio / (1.0 + ratio), Shape { within: 2, between: 1, groups: 2 });
+    let between =
+        Between { factors: vec![(2, (0..24).map(|session| session % 2).collect())], covariate: None };
+    let mut dice = Stream::new(3, "studies", 0);
+    let is_found = |_: &u32| {
+        let sign = |session: usize| [-1.0, 1.0][session % 2];
+        let sessions: Vec<Vec<f64>> =
+            (0..24).map(|session| parting.map(|it| sign(session) * it + dice.normal()).into()).collect();
+        mixed_anova(&[3], &sessions, &between)[2].test.unwrap().p < 0.05
+    };
+    let found = (0..4000).filter(is_found).count() as f64 / 4000.0;
+    assert!((found - effect.power(12, 0.05)).abs() < 0.02, "{found} against {}", effect.power(12, 0.05));
 }

@@ -1,16 +1,18 @@
-//! Made-up answers, for a rehearsal of the analysis. They have the shape of real ones, and no effect of any condition.
-//! Only a threshold trial's answer depends on what was played.
+//! Made-up answers, for a rehearsal of the analysis. They have the shape of real ones, and no effect of any condition but those
+//! that are planted. A threshold trial's answer depends on what was played.
 
 use std::sync::Arc;
 
 use snapback_shared::client::{Client, Player};
 use snapback_shared::protocol::question::{Form, Question, Response};
-use snapback_shared::protocol::step::Reply;
+use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::{Stream, derive};
+use snapback_shared::settings::Settings;
 use snapback_shared::time::Micros;
 use snapback_study::plan::Plan;
 use snapback_study::threshold::JUDGEMENT;
 
+use crate::mock_effect::MockEffect;
 use crate::mock_observer::Observer;
 
 /// One respondent in this many fails every attention check.
@@ -25,6 +27,11 @@ pub(crate) struct Respondent<P> {
     pub plan: Arc<Plan>,
     pub seed: u64,
     pub observer: Option<Observer>,
+    pub effects: Vec<MockEffect>,
+    /// Its seat's settings in each round that counts.
+    pub rounds: Vec<Settings>,
+    /// Which of those it was last asked to be ready for.
+    pub latest: Option<usize>,
 }
 
 impl<P> Respondent<P> {
@@ -40,8 +47,14 @@ impl<P> Respondent<P> {
         let draws =
             draws.map(|(part, name, index)| Stream::new(derive(self.seed, part, 0), name, index).normal());
         let deviation: f64 = draws.iter().zip(SPREADS).map(|(draw, spread)| draw * spread).sum();
-        let level = (0.5 + deviation).clamp(0.0, 1.0);
-        if details.reverse { 1.0 - level } else { level }
+        let deviation = if details.reverse { -deviation } else { deviation };
+        (0.5 + deviation + self.planted(question)).clamp(0.0, 1.0)
+    }
+
+    fn planted(&self, question: &Question) -> f64 {
+        let Some(seat) = self.latest.and_then(|round| self.rounds.get(round)) else { return 0.0 };
+        let sd = SPREADS.iter().map(|spread| spread * spread).sum::<f64>().sqrt();
+        self.effects.iter().map(|effect| sd * effect.shift(&self.plan, question, seat)).sum()
     }
 
     fn respond(&self, question: &Question, occasion: u64) -> Response {
@@ -78,6 +91,9 @@ impl<P: Player> Player for Respondent<P> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
         if let Some(observer) = &mut self.observer {
             observer.watch(client);
+        }
+        if let Some((_, Step::Ready { round, .. })) = client.step() {
+            self.latest = (!round.practice).then(|| round.number as usize - 1);
         }
         if let Some((key, step)) = client.step()
             && let Some(&question) = step.questions().first()

@@ -1,5 +1,6 @@
 //! One session of bots in virtual time, from a plan to a finished file.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,13 +11,14 @@ use snapback_records::{Error, Store};
 use snapback_server::{Host, Options};
 use snapback_shared::client::Player;
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::random::derive;
+use snapback_shared::random::{Digest, derive};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
 
 use crate::mock_answers::Respondent;
+use crate::mock_effect::MockEffect;
 use crate::mock_observer::Observer;
 use crate::virtual_time::{self, Lab};
 
@@ -32,6 +34,7 @@ pub struct Simulation {
     replays: bool,
     mock_answers: bool,
     mock_threshold: Option<f64>,
+    mock_effects: Vec<MockEffect>,
 }
 
 impl Simulation {
@@ -43,6 +46,7 @@ impl Simulation {
             replays,
             mock_answers: false,
             mock_threshold: None,
+            mock_effects: Vec::new(),
         }
     }
 
@@ -52,16 +56,30 @@ impl Simulation {
         Self { mock_answers: true, mock_threshold, ..self }
     }
 
+    /// The same with these effects in its made-up answers. Its sessions again have names and ids of their own.
+    pub fn with_mock_effects(self, mock_effects: Vec<MockEffect>) -> Self {
+        Self { mock_effects, ..self }
+    }
+
+    /// What tells its made-up answers from other made-up ones.
+    fn rehearsal(&self) -> String {
+        let observer = self.mock_threshold.map(|it| it.to_string().replace('.', "_"));
+        let effects: BTreeSet<String> = self.mock_effects.iter().map(MockEffect::describe).collect();
+        let digest =
+            effects.iter().fold(Digest::default(), |digest, effect| digest.with_text(effect)).value();
+        observer.or((!effects.is_empty()).then(|| format!("_{:06x}", digest >> 40))).unwrap_or_default()
+    }
+
     /// The header of the session with this index, from 1.
     pub fn header(&self, index: u32) -> Header {
         let assignment = self.plan.assignment(index - 1);
         let seed = derive(self.plan.seed, "session", index.into()) >> 1;
         let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
-        let observer = self.mock_threshold.map(|it| it.to_string().replace('.', "_")).unwrap_or_default();
-        let purpose = &format!("{purpose}{observer}");
+        let rehearsal = self.rehearsal();
+        let purpose = &format!("{purpose}{rehearsal}");
         let id = format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint);
         Header {
-            name: format!("{kind}{observer}-{:08x}-{index:04}", self.fingerprint >> 32),
+            name: format!("{kind}{rehearsal}-{:08x}-{index:04}", self.fingerprint >> 32),
             code: virtual_time::CODE.into(),
             simulated: true,
             ..Header::new(&self.plan, id, seed, assignment)
@@ -73,6 +91,7 @@ impl Simulation {
         let header = self.header(index);
         let seed = header.seed;
         let options = Options { replays: self.replays, ask_bots: self.mock_answers, ..Options::STUDY };
+        let procedure = Procedure::new(self.plan.clone(), &header);
         let mut lab = Lab::new(Host::of_one(self.plan.clone(), options, header));
         for seat in 0..self.plan.players {
             let bot = Bot::new(derive(seed, "bot", seat as u64));
@@ -82,6 +101,9 @@ impl Simulation {
                     plan: self.plan.clone(),
                     seed: derive(seed, "answers", seat as u64),
                     observer: Observer::new(&self.plan, &self.header(index), self.mock_threshold),
+                    effects: self.mock_effects.clone(),
+                    rounds: procedure.counted().iter().map(|round| round.seats[seat].clone()).collect(),
+                    latest: None,
                 })
             } else {
                 Box::new(bot)

@@ -59,7 +59,7 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
             return content_file(kind, &source, &root, &content_around(path, named)?);
         }
     }
-    let plan = Plan::load(&file, builtin::sources(), overrides)?;
+    let plan = super::checked(&file, Plan::load(&file, builtin::sources(), overrides)?)?;
     super::tell_notes(&plan);
     Ok(plan.outline())
 }

@@ -30,6 +30,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 pub(crate) use signals::interrupted;
 use snapback_records::{Index, Listing};
+use snapback_shared::document::Problem;
 use snapback_study::plan::{LOUD, Overrides, Plan};
 
 /// A co-op platformer shooter that is also a laboratory for network latency.
@@ -136,12 +137,18 @@ pub(crate) fn share(text: &str) -> Result<Share, String> {
 
 /// Reads a plan, on top of the built-in content.
 pub(crate) fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
-    Ok(announced(Plan::load(plan, snapback::builtin::sources(), overrides)?))
+    Ok(announced(checked(plan, Plan::load(plan, snapback::builtin::sources(), overrides)?)?))
+}
+
+/// The plan that was read from `file`, unless it declares an outcome that its report would lack.
+pub(crate) fn checked(file: &str, plan: Plan) -> Result<Plan, Problem> {
+    snapback_analysis::report::check_primary(&plan).map_err(|cause| Problem::in_file(file, cause))?;
+    Ok(plan)
 }
 
 /// The same, to serve it into a folder. A plan with a flaw is served only while a session of it there is unfinished.
 pub(crate) fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Index) -> Result<Plan> {
-    let plan = Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?;
+    let plan = checked(plan, Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?)?;
     if let Some(flaw) = &plan.flaw {
         let is_unfinished =
             |session: &Listing| session.fingerprint == plan.fingerprint() && !session.finished;

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use snapback_analysis::report::pilot::{self, Contrast};
 use snapback_analysis::stats::power::{LARGEST_SAMPLE, TrueEffect};
+use snapback_shared::document;
 use snapback_study::plan::Overrides;
 
 use super::say;
@@ -15,24 +16,33 @@ const LEAST_SIZE_SHOWN: u32 = 8;
 
 /// Says how many sessions a study needs, from an effect size or from a pilot's data
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("effect").required(true))]
+#[command(group = clap::ArgGroup::new("size").required(true))]
 pub(super) struct Args {
     /// A plan's file, or a built-in plan's name
     plan: String,
     /// The effect between two conditions that every session plays: their mean difference over its SD across sessions
-    #[arg(long, value_name = "X", group = "effect", value_parser = size, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", group = "size", value_parser = size, allow_negative_numbers = true)]
     dz: Option<f64>,
     /// The effect between two groups of sessions: the difference of their means over the SD within a group
-    #[arg(long, value_name = "X", group = "effect", value_parser = size, allow_negative_numbers = true)]
+    #[arg(long, value_name = "X", group = "size", value_parser = size, allow_negative_numbers = true)]
     d: Option<f64>,
+    /// The partial eta squared of the interaction or main effect that --effect names
+    #[arg(long, value_name = "X", group = "size", requires = "effect", value_parser = share)]
+    eta2: Option<f64>,
+    /// With --eta2, the effect as the report's tables name it, such as "latency_ms * prediction"
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["dz", "d", "pilot"])]
+    effect: Option<String>,
+    /// Also says how many people to recruit, if each drops out with this chance
+    #[arg(long, value_name = "P", conflicts_with = "pilot", value_parser = percentage)]
+    attrition_pct: Option<f64>,
     /// Takes the effects from the sessions in this folder, pilots included
-    #[arg(long, value_name = "DIR", group = "effect", requires = "measure")]
+    #[arg(long, value_name = "DIR", group = "size", requires = "measure")]
     pilot: Option<PathBuf>,
     /// With --pilot, the measure as the report's tables name it, such as deaths_per_min or q_fun
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["dz", "d"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["dz", "d", "eta2"])]
     measure: Option<String>,
     /// With --pilot, a list of what to leave out, as for `report`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["dz", "d"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["dz", "d", "eta2"])]
     exclude: Option<PathBuf>,
     /// The chance of finding the effect
     #[arg(long, value_name = "P", default_value_t = 0.8, value_parser = chance)]
@@ -45,6 +55,17 @@ pub(super) struct Args {
 fn size(text: &str) -> Result<f64, &'static str> {
     let size = text.parse::<f64>().ok().filter(|size| size.is_finite() && *size != 0.0);
     size.ok_or("give a number of standard deviations other than 0, as in 0.5")
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    document::number(text, 0.0001..=0.99)
+}
+
+fn percentage(text: &str) -> Result<f64, String> {
+    match document::number(text.trim_end_matches('%'), 0.0..=90.0)? {
+        share if share > 0.0 && share < 1.0 => Err("is in percent: for a fifth, give 20".into()),
+        percentage => Ok(percentage),
+    }
 }
 
 fn chance(text: &str) -> Result<f64, &'static str> {
@@ -62,24 +83,34 @@ pub(super) fn run(args: Args) -> Result<()> {
     if let Some((folder, measure)) = args.pilot.as_ref().zip(args.measure.as_deref()) {
         return from_pilot(&args, folder, measure, plan.rows(), planned_groups);
     }
-    let effect = match (args.dz, args.d) {
-        (Some(dz), _) => TrueEffect::Paired(dz),
-        (None, d) => TrueEffect::BetweenGroups(d.context("give --dz, --d or --pilot")?),
-    };
     // A paired contrast uses all of a study's sessions, and any other two of its groups.
+    let (effect, groups) = match (args.dz, args.d, args.eta2.zip(args.effect.as_deref())) {
+        (Some(dz), ..) => (TrueEffect::Paired(dz), 1),
+        (_, Some(d), _) => (TrueEffect::BetweenGroups(d), planned_groups.max(2)),
+        (.., Some((eta2, name))) => {
+            let shape = pilot::shape(&plan.design(), name).map_err(anyhow::Error::msg)?;
+            (TrueEffect::OfAnova(eta2, shape), shape.groups)
+        }
+        _ => bail!("give --dz, --d, --eta2 or --pilot"),
+    };
     let paired = args.dz.is_some();
-    let groups = if paired { 1 } else { planned_groups.max(2) };
     ensure!(
         !paired || plan.conditions.len() > planned_groups as usize,
         "a session of this plan has one condition, so no paired contrast; use --d"
     );
     let least = effect.least_sample(args.power, args.alpha);
     let least = least.with_context(|| format!("an effect so small needs over {LARGEST_SAMPLE} sessions"))?;
-    let multiple = if paired { plan.rows() * planned_groups } else { plan.rows() };
+    let multiple = plan.rows() * (planned_groups / groups).max(1);
     let whole = least.next_multiple_of(multiple);
     say(format!("sessions: {}", groups * least));
     say(format!("balanced: {}", groups * whole));
-    let each = if !paired {
+    if let Some(attrition_pct) = args.attrition_pct {
+        // A session is complete only if all of its people stay.
+        let complete = (1.0 - attrition_pct / 100.0).powi(plan.players as i32);
+        let begun = (f64::from(groups * whole) / complete - 1e-9).ceil();
+        say(format!("recruit: {}", begun * plan.players as f64));
+    }
+    let each = if groups > 1 {
         format!(" in each of {groups} groups")
     } else if planned_groups == 1 {
         String::new()
@@ -108,7 +139,7 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_grou
             );
         }
         if sample.mock {
-            say("MADE-UP ANSWERS: any effect on an answer is chance.");
+            say("MADE-UP ANSWERS: any effect on an answer is chance, or was planted.");
         }
         let headings = sizes.map(|size| format!("{size:>6}")).concat();
         say(format!("{:>40}  power with this many sessions", ""));

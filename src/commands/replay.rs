@@ -228,7 +228,12 @@ fn card(reader: &Reader, attempt: &AttemptRecord) -> RoundCard {
         SeatCard {
             participant: seat.participant.clone(),
             bot: reader.participant(&seat.participant).is_some_and(|who| who.person.kind == PlayerKind::Bot),
-            condition: shown.map(|setting| (setting.key.into(), (setting.get)(&seat.settings))).collect(),
+            condition: seat
+                .settings
+                .labels
+                .pairs()
+                .chain(shown.map(|setting| (setting.key.into(), (setting.get)(&seat.settings))))
+                .collect(),
         }
     };
     let title = format!(

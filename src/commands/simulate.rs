@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
+use snapback_lab::mock_effect::MockEffect;
 use snapback_lab::simulation::Simulation;
 use snapback_records::publish::Claim;
 use snapback_records::{Error, Reader};
@@ -47,6 +48,9 @@ pub(super) struct Args {
     /// [default: a quarter of the largest that the plan names]
     #[arg(long, value_name = "N", requires = "mock_answers", value_parser = positive)]
     mock_threshold: Option<f64>,
+    /// Made-up answers to ID rise by D standard deviations, evenly, from the factor's first level to its last; it implies --mock-answers
+    #[arg(long, value_name = "ID:FACTOR=D")]
+    mock_effect: Vec<String>,
     /// Overrides a setting in every round
     #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -56,12 +60,15 @@ fn positive(text: &str) -> Result<f64, String> {
     snapback_shared::document::number(text, 0.001..=1e6)
 }
 
-pub(super) fn run(args: Args) -> Result<()> {
+pub(super) fn run(mut args: Args) -> Result<()> {
+    args.mock_answers |= !args.mock_effect.is_empty();
     let overrides =
         Overrides { players: args.players, seed: args.seed, set: args.set, ..Overrides::default() };
     let plan = load_plan(&args.plan, &overrides)?;
     if plan.threshold.is_none() && args.mock_threshold.is_some() {
         bail!("--mock-threshold is for a plan with [threshold], and the plan {} has none", plan.name);
+    } else if plan.threshold.is_some() && !args.mock_effect.is_empty() {
+        bail!("--mock-effect is for ratings of rounds; a plan with [threshold] takes --mock-threshold");
     } else if plan.threshold.is_some() && !args.mock_answers {
         log(
             "note: bots judge nothing, so they play only each track's first trial; add --mock-answers for whole tracks",
@@ -69,7 +76,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     } else if args.mock_answers && plan.threshold.is_none() && plan.flow.questions().next().is_none() {
         bail!("--mock-answers has nothing to answer: the plan {} has no questions", plan.name);
     }
-    let mut simulation = Simulation::new(plan, args.replays);
+    let effect = |text: &String| {
+        MockEffect::read(text, &plan).map_err(|cause| anyhow!("--mock-effect {text}: {cause}"))
+    };
+    let effects = args.mock_effect.iter().map(effect).collect::<Result<_>>()?;
+    let mut simulation = Simulation::new(plan, args.replays).with_mock_effects(effects);
     let folder = &args.out;
     let started = Instant::now();
     if args.mock_answers {

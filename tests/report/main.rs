@@ -4,12 +4,15 @@ mod deposits;
 mod exclusions;
 mod export;
 mod groups;
+mod labels;
 mod made_up;
 mod manipulation;
 mod merge;
 mod methods;
+mod model;
 mod planted;
 mod power;
+mod primary;
 mod questionnaires;
 #[path = "../support/mod.rs"]
 pub mod support;

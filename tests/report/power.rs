@@ -49,3 +49,31 @@ fn a_pilots_own_effect_is_used_and_bots_are_called_bots() {
             .contains("did you mean `deaths`")
     );
 }
+
+#[test]
+fn dropouts_are_made_up_for_and_an_interaction_has_its_power() {
+    let dataset = Dataset::new();
+    // Of 63 pairs, 64% stay whole.
+    assert!(
+        said(&dataset, "power balanced --dz 0.5 --attrition-pct 20")
+            .unwrap()
+            .contains("balanced: 40\nrecruit: 126\n")
+    );
+    assert!(said(&dataset, "power balanced --dz 0.5 --attrition-pct 0.2").unwrap_err().contains("give 20"));
+    // With two levels, a dz of 0.5 is an eta squared of 0.2.
+    assert!(
+        said(&dataset, "power balanced --eta2 0.2 --effect prediction")
+            .unwrap()
+            .starts_with("sessions: 34\n")
+    );
+    assert!(
+        said(&dataset, "power balanced --eta2 0.1 --effect latency_ms*prediction")
+            .unwrap()
+            .starts_with("sessions: 29\nbalanced: 30\n")
+    );
+    assert!(
+        said(&dataset, "power balanced --eta2 0.1 --effect lag")
+            .unwrap_err()
+            .contains("latency_ms and prediction")
+    );
+}

@@ -133,7 +133,7 @@ fn the_printed_page_has_its_tests_whole_figures_and_legible_text() {
     assert_eq!(text.matches("ANOVA of 10").count(), on_screen.matches("ANOVA of 10").count());
     for page in text.split('\u{c}') {
         let tops = page.matches("Prediction:").count() + page.matches("Delivered against intended").count();
-        assert_eq!(tops, page.matches("Means ± 1 SE").count(), "a figure is cut:\n{page}");
+        assert_eq!(tops, page.matches("Means with 95%").count(), "a figure is cut:\n{page}");
     }
     run("pdftohtml", "-xml -i -zoom 1 out.pdf fonts");
     let fonts = fs::read_to_string(dataset.path("fonts.xml")).unwrap();

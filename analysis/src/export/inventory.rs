@@ -48,6 +48,8 @@ pub(super) struct Inventory {
     pub modes: BTreeSet<Mode>,
     /// Whether any plan has a threshold task.
     pub has_trials: bool,
+    /// The keys of the plans' labels, with that of the name if any round has one.
+    pub labels: BTreeSet<String>,
     plan_ids: BTreeSet<String>,
     /// Each plan's questions, once for each way that their answers were treated.
     flows: Vec<(Flow, BTreeMap<String, Handling>)>,
@@ -81,6 +83,7 @@ impl Inventory {
             let content = record.content()?;
             let design = &record.design;
             let seats = design.conditions.iter().chain(&design.practice).flatten();
+            self.labels.extend(seats.clone().flat_map(|seat| seat.labels.pairs()).map(|(key, _)| key));
             self.modes.extend(seats.map(|seat| Mode::of(seat, &content)));
             self.has_trials |= design.threshold.is_some();
             for weapon in content.weapons {

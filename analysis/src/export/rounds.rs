@@ -1,7 +1,7 @@
 //! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
 
 use snapback_records::{Reason, SeatRecord};
-use snapback_shared::settings::{OrUnset, SETTINGS, Setting};
+use snapback_shared::settings::{NAME, OrUnset, Property, SETTINGS, Setting};
 use snapback_study::measures::{Key, MEASURES, Marks, Measure};
 
 use super::column::*;
@@ -24,6 +24,17 @@ fn setting_value(setting: &Setting, at: &At) -> Option<String> {
 fn measure_column(measure: &'static Measure) -> Column {
     let unit = if measure.unit.is_empty() { "count" } else { measure.unit };
     column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
+}
+
+fn label_column(key: String) -> Column {
+    let (name, help) = match key.as_str() {
+        NAME => ("condition_name".into(), "What the plan calls the round."),
+        _ => (
+            Property::Label(key.clone()).column(),
+            "A label of the plan's, which the game ignores, as it held for this seat.",
+        ),
+    };
+    column(&name, "", help, move |at| at.seat()?.settings.get(&key))
 }
 
 fn reasons_help() -> String {
@@ -102,6 +113,7 @@ pub(super) fn table(inventory: &Inventory) -> Table {
         let listed = at.left_out().filter(|it| it.reason == Reason::Excluded && !at.session.anonymous);
         Some(listed?.detail.clone())
     }));
+    columns.extend(inventory.labels.iter().cloned().map(label_column));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -40,7 +40,7 @@ impl Session {
             record.design.arrangement.blocks_of(&record.header.schedule, record.design.conditions.len());
         Ok(Self {
             label: listing.label.clone(),
-            plan_id: target::plan_id(listing.fingerprint),
+            plan_id: snapback_study::plan::plan_id(listing.fingerprint),
             anonymous: false,
             handlings: BTreeMap::new(),
             mock_answers: record.has_mock_answers(),

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use snapback_records::Error;
 use snapback_records::publish::Staging;
+use snapback_study::plan::plan_id;
 
 use super::tables;
 
@@ -18,10 +19,6 @@ const KIND: &str = "export";
 
 pub(super) fn table_file(table: &str) -> String {
     format!("{DATA}/description-{table}_data.csv")
-}
-
-pub(super) fn plan_id(fingerprint: u64) -> String {
-    format!("plan-{fingerprint:016x}")
 }
 
 /// The file with a plan as resolved.

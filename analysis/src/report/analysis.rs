@@ -3,7 +3,7 @@
 use super::design::{Choice, Role};
 use super::grid::Grid;
 use super::table::{Table, Value, row};
-use crate::stats::{self, Effect, Estimate, TTest, Trend, Undefined};
+use crate::stats::{self, Estimate, TTest, Trend, Undefined};
 
 /// The one table whose file has a fixed set of columns.
 pub(super) const ANOVA: &str = "anova";
@@ -26,7 +26,9 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
             interval.map(|interval| interval.high),
             shown.map(|mean| mean.n),
             shown.map(|mean| mean.mean),
-            shown.and_then(|mean| mean.se()),
+            shown.and_then(|mean| mean.se),
+            shown.and_then(|mean| Some(mean.mean - mean.reach?)),
+            shown.and_then(|mean| Some(mean.mean + mean.reach?)),
         ];
         [row![&*grid.metric.key], levels.collect(), numbers].concat()
     });
@@ -34,17 +36,21 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     columns.extend(factors.iter().map(|factor| (&*factor.name, &*factor.name)));
     columns.extend([("n", "n"), ("mean", "Mean"), ("sd", "SD"), ("se", "SE")]);
     columns.extend([("ci_low", "95% from"), ("ci_high", "to")]);
-    let differs = |cell: usize| grid.mean_of_all(cell) != grid.mean(&grid.role.choice(cell));
+    let differs = |cell: usize| {
+        grid.mean_of_all(cell).map(|it| (it.n, it.mean))
+            != grid.mean(&grid.role.choice(cell)).map(|it| (it.n, it.mean))
+    };
     let headings = if (0..grid.role.cell_count()).any(differs) {
         ["n in the figure", "Mean there", "SE there"]
     } else {
         [""; 3]
     };
     columns.extend(["figure_n", "figure_mean", "figure_se"].into_iter().zip(headings));
+    columns.extend([("figure_low", ""), ("figure_high", "")]);
     Table { name: "means", columns, rows: rows.collect() }
 }
 
-/// The means that the ANOVA tests and the findings quote: of each factor's levels and, if there are just two
+/// The means that the ANOVA and the model test, and the findings quote: of each factor's levels and, if there are just two
 /// factors, of each cell.
 pub(super) fn marginal_means(grid: &Grid) -> Table<'static> {
     let role = grid.role;
@@ -54,9 +60,13 @@ pub(super) fn marginal_means(grid: &Grid) -> Table<'static> {
     }
     let rows = choices.iter().filter_map(|choice| {
         let names: Vec<&str> = choice.iter().map(|&(factor, _)| grid.factor_name(factor)).collect();
-        Some(row![&*grid.metric.key, names.join(" * "), role.describe(choice), grid.marginal_mean(choice)?])
+        let of_anova = grid.marginal_mean(choice);
+        let of_model = grid.model().and_then(|model| Some(model.as_ref().ok()?.mean(role, choice).value));
+        of_anova.or(of_model)?;
+        Some(row![&*grid.metric.key, names.join(" * "), role.describe(choice), of_anova, of_model])
     });
-    let columns = vec![("measure", ""), ("effect", ""), ("at", "At"), ("mean", "Mean")];
+    let columns =
+        vec![("measure", ""), ("effect", ""), ("at", "At"), ("mean", "ANOVA"), ("model_mean", "Mixed model")];
     Table { name: "marginal_means", columns, rows: rows.collect() }
 }
 
@@ -73,9 +83,9 @@ pub(super) fn kind_of_anova(role: &Role) -> &'static str {
 
 /// An effect's name. One that an earlier role has too is marked with this role's first seat, as plans mark
 /// a seat's own value.
-pub(super) fn effect_name(grid: &Grid, earlier: &[&Role], effect: &Effect) -> String {
+pub(super) fn effect_name(grid: &Grid, earlier: &[&Role], factors: &[usize]) -> String {
     let role = grid.role;
-    let names: Vec<&str> = effect.factors.iter().map(|&factor| grid.factor_name(factor)).collect();
+    let names: Vec<&str> = factors.iter().map(|&factor| grid.factor_name(factor)).collect();
     let has = |role: &Role, name: &str| {
         grid.covariate == Some(name) || role.factors.iter().any(|factor| factor.name == name)
     };
@@ -90,7 +100,7 @@ pub(super) fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
         let test = effect.test.ok();
         row![
             &*grid.metric.key,
-            effect_name(grid, earlier, effect),
+            effect_name(grid, earlier, &effect.factors),
             test.map(|test| test.df1),
             test.map(|test| test.df2),
             test.map(|test| test.f),

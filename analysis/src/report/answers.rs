@@ -5,7 +5,7 @@ use snapback_study::measures::{Rank, Topic};
 use snapback_study::plan::{Design, Flow, Selection, Span, Subscale};
 
 use super::design::Occasion;
-use super::metric::{Metric, Ratio};
+use super::metric::{Exported, Metric, Ratio};
 use super::words::joined;
 
 /// Those of rounds and of blocks, and the closing ones where there are groups to compare.
@@ -72,6 +72,7 @@ fn of_subscale(subscale: Subscale) -> Metric {
         headline: true,
         scale: Some((low, high)),
         questions,
+        exported: Exported::mean(&key),
         ..metric.shown(Topic::Ratings, Rank::Main, &help)
     }
 }
@@ -103,9 +104,12 @@ fn of_question(question: &Question) -> Vec<Metric> {
             {
                 metric.help += &format!(" {} is “{low}” and {} is “{high}”.", ends.0, ends.1);
             }
-            vec![Metric { scale: Some(ends), ..metric }]
+            vec![Metric { scale: Some(ends), exported: Exported::mean(&key), ..metric }]
         }
-        Form::Number { .. } => vec![from_answer(&key, &format!("Answer: {name}"), "Answer", number())],
+        Form::Number { .. } => vec![Metric {
+            exported: Exported::mean(&key),
+            ..from_answer(&key, &format!("Answer: {name}"), "Answer", number())
+        }],
         Form::Single(choices) | Form::Multiple(choices) => {
             let shares = choices.iter().enumerate().map(|(index, choice)| {
                 let form = question.form.clone();

@@ -112,7 +112,7 @@ impl Role {
             let reference = design.conditions.iter().find(|seats| is_hidden_reference(design, &seats[seat]));
             let cell = reference.and_then(|seats| role.cell(seat, seats));
             for (factor, level) in cell.map(|cell| role.choice(cell)).unwrap_or_default() {
-                if role.factors[factor].name == CONDITION {
+                if role.factors[factor].name == CONDITION && role.factors[factor].definitions.is_empty() {
                     role.call_hidden_reference(&role.factors[factor].levels[level].clone());
                 }
             }
@@ -150,9 +150,9 @@ impl Role {
         let rows = 0..seats.len() * conditions.all.len();
         let seat_of = |row: usize| seats[row / conditions.all.len()];
         let condition_of = |row: usize| row % conditions.all.len();
-        let column = |&variable: &Variable| {
+        let column = |variable: &Variable| {
             let value = |row| variable.value(&conditions.all[condition_of(row)], seat_of(row));
-            Column { variable, values: rows.clone().map(value).collect() }
+            Column { variable: variable.clone(), values: rows.clone().map(value).collect() }
         };
         let columns: Vec<Column> = variables.iter().map(column).collect();
         let groups: Vec<usize> = rows.clone().map(|row| conditions.group_of(condition_of(row))).collect();
@@ -167,8 +167,9 @@ impl Role {
                 Span::Session => groups[row],
             };
             let spans: Vec<usize> = asked.iter().map(span_of).collect();
-            let kept =
-                columns.iter().map(|it| Column { variable: it.variable, values: pick(&it.values, &asked) });
+            let kept = columns
+                .iter()
+                .map(|it| Column { variable: it.variable.clone(), values: pick(&it.values, &asked) });
             let steady = kept.filter(|column| is_steady(&column.values, &spans)).collect();
             let (narrow, narrow_cells) = Self::new(seats.to_vec(), steady, &pick(&groups, &asked), words);
             let cells = pick(&cells, &asked).into_iter().zip(narrow_cells).collect();
@@ -179,10 +180,11 @@ impl Role {
 
     /// The role, and the cell of each row of its columns. `sessions` has each row's group of sessions.
     fn new(seats: Vec<usize>, columns: Vec<Column>, sessions: &[usize], words: Words) -> (Self, Vec<usize>) {
-        let variables = columns.iter().map(|column| column.variable).collect();
+        let variables = columns.iter().map(|column| column.variable.clone()).collect();
         let mut factors = factorise(columns.clone(), words);
         for (factor, values) in &mut factors {
             factor.between = is_steady(values, sessions);
+            factor.take_latencies(values, &columns);
         }
         factors.sort_by_key(|(factor, _)| factor.between);
         let cell = |at: usize| {
@@ -303,9 +305,10 @@ impl Role {
 
 /// Whether a round is the same as one that the plan declares the reference, but does not say so.
 pub(super) fn is_hidden_reference(design: &Design, settings: &Settings) -> bool {
-    let declared = Settings { reference: true, ..settings.clone() };
+    let declared =
+        |seat: &Settings| Settings { reference: true, labels: seat.labels.clone(), ..settings.clone() };
     let mut seats = design.practice.iter().chain(&design.conditions).flatten();
-    !settings.reference && seats.any(|seat| *seat == declared)
+    !settings.reference && seats.any(|seat| seat.reference && *seat == declared(seat))
 }
 
 fn pick<T: Clone>(values: &[T], rows: &[usize]) -> Vec<T> {

@@ -9,6 +9,7 @@ use super::chart::{Axis, Chart, Mark, Panel, Series, Spot};
 use super::design::{Choice, Occasion, Role};
 use super::grid::Grid;
 use super::metric::{ACTIONS, Metric, Source};
+use super::shown::Shown;
 use super::{analysis, words};
 use crate::stats::{Estimate, Line};
 
@@ -66,13 +67,40 @@ fn along(role: &Role, within: &Choice) -> Vec<Vec<(usize, usize)>> {
     role.split(role.view.first().copied()).iter().map(|level| [within, level].concat()).collect()
 }
 
-/// Says what the marks are, and on how many sessions they rest.
+/// Says that the marks are means with their ordinary intervals, and on how many sessions they rest.
 pub(super) fn footnote(counts: impl Iterator<Item = usize> + Clone) -> String {
+    marks_in_words("Means with 95% intervals", counts)
+}
+
+fn marks_in_words(marks: &str, counts: impl Iterator<Item = usize> + Clone) -> String {
     match (counts.clone().min().unwrap_or(0), counts.max().unwrap_or(0)) {
         (_, 0 | 1) => "One session to a point, so no error bars.".into(),
-        (least, most) if least == most => format!("Means ± 1 SE over {}.", counted(most, "session")),
-        (least, most) => format!("Means ± 1 SE over {least} to {most} sessions."),
+        (least, most) if least == most => format!("{marks}, over {}.", counted(most, "session")),
+        (least, most) => format!("{marks}, over {least} to {most} sessions."),
     }
+}
+
+/// The same for marks that are these grids' [`Shown`] means.
+fn shown_in_words(grids: &[&Grid], counts: impl Iterator<Item = usize> + Clone) -> String {
+    let modelled = grids.iter().filter(|grid| grid.leading_model().is_some()).count();
+    let means = match modelled {
+        0 => "Means",
+        all if all == grids.len() => "The mixed model's means",
+        _ => "Means, some from a mixed model,",
+    };
+    let is_within = |grid: &&Grid| {
+        let has_within = grid.role.view.iter().take(3).any(|&factor| !grid.role.factors[factor].between);
+        has_within && (grid.leading_model().is_some() || grid.has_enough_complete())
+    };
+    let intervals = match grids.iter().filter(|grid| is_within(grid)).count() {
+        0 => "95% intervals",
+        all if all < grids.len() => "95% intervals, some within subjects",
+        _ if grids.iter().any(|grid| grid.role.has_groups()) => {
+            "95% within-subjects intervals, which do not serve to compare groups"
+        }
+        _ => "95% within-subjects intervals",
+    };
+    marks_in_words(&format!("{means} with {intervals}"), counts)
 }
 
 fn averaged(role: &Role, shown: &[usize]) -> String {
@@ -81,20 +109,22 @@ fn averaged(role: &Role, shown: &[usize]) -> String {
     if names.is_empty() { names } else { format!(" Averaged over {names}.") }
 }
 
-pub(super) fn means_footnote(grid: &Grid) -> String {
+/// For a figure of these grids' means, which have one role. It counts the sessions and the players of the last.
+pub(super) fn means_footnote(grids: &[&Grid]) -> String {
+    let Some(grid) = grids.last() else { return String::new() };
     let shown = &grid.role.view[..grid.role.view.len().min(3)];
     let choices = (0..grid.role.cell_count()).map(|cell| {
         grid.role.choice(cell).into_iter().filter(|(factor, _)| shown.contains(factor)).collect::<Vec<_>>()
     });
     let counts: Vec<usize> = choices.filter_map(|choice| Some(grid.mean(&choice)?.n)).collect();
     let players = match grid.player_counts() {
-        (all, complete) if complete == all => String::new(),
+        (all, complete) if complete == all || grid.leading_model().is_some() => String::new(),
         (all, complete) if grid.has_enough_complete() => {
             format!(" Of the {complete} of {all} players who are complete.")
         }
         _ => " The points are of different players.".into(),
     };
-    footnote(counts.into_iter()) + &players + &averaged(grid.role, shown)
+    shown_in_words(grids, counts.into_iter()) + &players + &averaged(grid.role, shown)
 }
 
 pub(super) fn mark(x: impl Into<Spot>, y: impl Into<Spot>) -> Mark {
@@ -131,7 +161,7 @@ pub(super) fn means(grid: &Grid) -> Chart {
     });
     Chart {
         title: metric.title.clone(),
-        footnote: wording + &means_footnote(grid),
+        footnote: wording + &means_footnote(&[grid]),
         x,
         y,
         legend: legend(role),
@@ -151,7 +181,7 @@ pub(super) fn acceptance(grids: &[&Grid]) -> Option<Chart> {
         grids.iter().flat_map(|grid| along(grid.role, &[]).into_iter().filter_map(|at| grid.mean(&at)));
     Some(Chart {
         title: "Acceptance of each action".into(),
-        footnote: footnote(counts.map(|mean| mean.n).collect::<Vec<_>>().into_iter()),
+        footnote: shown_in_words(grids, counts.map(|mean| mean.n).collect::<Vec<_>>().into_iter()),
         legend: Some(("Action".into(), ACTIONS.map(|action| action.title.into()).into())),
         panels: vec![Panel { title: String::new(), series: series.into() }],
         ..means(first)
@@ -194,7 +224,7 @@ impl TradeOff {
         let panels = panels(role, |within| {
             let marks = along(role, within).into_iter().enumerate().map(|(level, choice)| {
                 let x = across.mean(&choice)?;
-                let x = turn.map_or(x, |(low, high)| Estimate { mean: low + high - x.mean, ..x });
+                let x = turn.map_or(x, |(low, high)| Shown { mean: low + high - x.mean, ..x });
                 let label = if named { factor.levels[level].clone() } else { (level + 1).to_string() };
                 Some(Mark { label, ..mark(x, up.mean(&choice)?) })
             });
@@ -206,7 +236,7 @@ impl TradeOff {
         let up_label = if up.metric.scale.is_some() { &up.metric.title } else { &up.metric.axis };
         Some(Chart {
             title: self.title.into(),
-            footnote: format!("{} Labels: {}.", means_footnote(up), labels),
+            footnote: format!("{} Labels: {}.", means_footnote(&[across, up]), labels),
             x: Axis::fitted(self.reversed.unwrap_or(&across.metric.axis)),
             y: Axis::fitted(up_label),
             legend: legend(role),

@@ -4,7 +4,9 @@ use snapback_study::counted::counted;
 
 use super::factor::Factor;
 use super::grid::Grid;
-use super::table::{p_value, rounded, three_digits};
+use super::leading::{self, Test};
+use super::model::Fitted;
+use super::table::{rounded, three_digits};
 use super::words::{joined, with_unit};
 use crate::stats::{Effect, Undefined};
 
@@ -24,13 +26,20 @@ pub(super) fn sentence(grid: &Grid) -> String {
     if let Some(value) = grid.constant() {
         return format!("It was {} throughout.", amount(grid, value));
     }
-    let effects = grid.effects();
-    let compared = line_by_line(grid, effects).or_else(|| factor_by_factor(grid, effects));
-    let Some(words) = compared.filter(|_| grid.has_enough_complete()) else {
+    let effects = leading::tests(grid);
+    let compared = line_by_line(grid, &effects).or_else(|| factor_by_factor(grid, &effects));
+    let model = grid.leading_model();
+    let Some(words) = compared.filter(|_| model.is_some() || grid.has_enough_complete()) else {
         return cell_by_cell(grid);
     };
     let (all, _) = grid.player_counts();
-    if grid.tested_players() < all {
+    if let Some(&Fitted { people, .. }) = model {
+        let kept = if people == all { format!("all {all}") } else { format!("{people} of the {all}") };
+        format!(
+            "By a mixed model of {kept} players, since only {} are complete, the {words}.",
+            grid.tested_players()
+        )
+    } else if grid.tested_players() < all {
         let sessions = counted(grid.tested_count(), "session");
         format!(
             "Among the {} of {all} players who are complete, in {sessions}, the {words}.",
@@ -76,15 +85,15 @@ fn cell_by_cell(grid: &Grid) -> String {
 }
 
 /// Each line of the figure by its ends, where the lines differ so that their average would mislead.
-fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
+fn line_by_line(grid: &Grid, effects: &[Effect<Test>]) -> Option<String> {
     let [axis, lines] = grid.role.view[..] else { return None };
     let (along, by) = (&grid.role.factors[axis], &grid.role.factors[lines]);
     let test = effects.iter().find(|effect| effect.factors == [0, 1])?.test.ok()?;
-    if test.p_gg >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
+    if test.chance() >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
         return None;
     }
     let changes = (0..by.levels.len()).map(|line| {
-        let mean = |level| grid.marginal_mean(&[(axis, level), (lines, line)]);
+        let mean = |level| leading::mean(grid, &[(axis, level), (lines, line)]);
         let (first, last) = (mean(0)?, mean(along.levels.len() - 1)?);
         let change = if read_alike(first, last) {
             format!("began and ended at {}", amount(grid, first))
@@ -97,7 +106,7 @@ fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
         "effect of {} depended on {} ({}): between {} and {}, the mean {}",
         along.words,
         by.words,
-        p_value(test.p_gg),
+        test.words(),
         along.wordings.first()?,
         along.wordings.last()?,
         joined(changes.collect::<Option<Vec<_>>>()?),
@@ -105,7 +114,7 @@ fn line_by_line(grid: &Grid, effects: &[Effect]) -> Option<String> {
 }
 
 /// Each factor's effect, averaged over the others, and then which of them interact.
-fn factor_by_factor(grid: &Grid, effects: &[Effect]) -> Option<String> {
+fn factor_by_factor(grid: &Grid, effects: &[Effect<Test>]) -> Option<String> {
     let main = grid.role.view.iter().filter_map(|&factor| {
         main_effect(grid, factor, effects.iter().find(|effect| effect.factors == [factor])?)
     });
@@ -127,18 +136,18 @@ fn read_alike(first: f64, second: f64) -> bool {
     three_digits(first) == three_digits(second)
 }
 
-fn main_effect(grid: &Grid, index: usize, effect: &Effect) -> Option<String> {
+fn main_effect(grid: &Grid, index: usize, effect: &Effect<Test>) -> Option<String> {
     let factor = &grid.role.factors[index];
-    let at = |level| Some(LevelMean { level, mean: grid.marginal_mean(&[(index, level)])? });
+    let at = |level| Some(LevelMean { level, mean: leading::mean(grid, &[(index, level)])? });
     let means: Vec<LevelMean> = (0..factor.levels.len()).map(at).collect::<Option<_>>()?;
     let first = means.first()?.mean;
     if effect.test == Err(Undefined::Rounding) || means.iter().all(|other| read_alike(other.mean, first)) {
         return Some(format!("was {} whatever the {}", amount(grid, first), factor.words));
     }
     Some(match effect.test {
-        Ok(test) if test.p_gg < ALPHA => format!("{} ({})", trend(grid, factor, &means)?, p_value(test.p_gg)),
+        Ok(test) if test.chance() < ALPHA => format!("{} ({})", trend(grid, factor, &means)?, test.words()),
         Ok(test) => {
-            format!("{}, which may be chance ({})", spread(grid, factor, &means)?, p_value(test.p_gg))
+            format!("{}, which may be chance ({})", spread(grid, factor, &means)?, test.words())
         }
         Err(why) => format!("{} (not tested: {})", spread(grid, factor, &means)?, why.brief()),
     })
@@ -169,10 +178,10 @@ fn trend(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
     Some(format!("{verb} with {}, from {} to {}", factor.words, end(means.first()?), end(means.last()?)))
 }
 
-fn interaction(grid: &Grid, effect: &Effect) -> Option<String> {
-    let test = effect.test.ok().filter(|test| test.p_gg < ALPHA && effect.factors.len() > 1)?;
+fn interaction(grid: &Grid, effect: &Effect<Test>) -> Option<String> {
+    let test = effect.test.ok().filter(|test| test.chance() < ALPHA && effect.factors.len() > 1)?;
     let name =
         |&factor: &usize| grid.role.factors.get(factor).map_or(grid.factor_name(factor), |it| &it.words);
     let names = joined(effect.factors.iter().map(name));
-    Some(format!("the effects of {names} depended on each other ({})", p_value(test.p_gg)))
+    Some(format!("the effects of {names} depended on each other ({})", test.words()))
 }

@@ -6,7 +6,10 @@
 use std::cell::OnceCell;
 
 use super::design::{Choice, Role};
+use super::leading;
 use super::metric::{Metric, Ratio};
+use super::model::Fitted;
+use super::shown::Shown;
 use crate::stats::{self, Between, Effect, Estimate, Undefined, groups};
 
 /// One player's values.
@@ -76,12 +79,15 @@ pub(super) struct Grid<'a> {
     pub sessions: Vec<Row<'a>>,
     /// The covariate's name, if there is one.
     pub covariate: Option<&'a str>,
+    /// The tests of a primary outcome, once all of those are known.
+    pub corrected: Option<Vec<Effect<leading::Test>>>,
     /// The cells whose values time-outs have biased.
     withheld: Vec<usize>,
     /// The cells in which anyone has a value, but for those.
     usable: Vec<usize>,
     complete: OnceCell<Vec<Matched<'a>>>,
     effects: OnceCell<Vec<Effect>>,
+    model: OnceCell<Result<Fitted, Undefined>>,
 }
 
 impl<'a> Grid<'a> {
@@ -102,10 +108,12 @@ impl<'a> Grid<'a> {
             metric,
             sessions,
             covariate,
+            corrected: None,
             withheld: Vec::new(),
             usable,
             complete: OnceCell::new(),
             effects: OnceCell::new(),
+            model: OnceCell::new(),
         })
     }
 
@@ -160,7 +168,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The sessions, from their players who have every usable cell.
-    fn complete(&self) -> &[Matched<'a>] {
+    pub(super) fn complete(&self) -> &[Matched<'a>] {
         self.complete.get_or_init(|| self.matched(&self.usable, Adjusted::Yes))
     }
 
@@ -177,18 +185,16 @@ impl<'a> Grid<'a> {
         complete.len() >= self.sessions.len().min(2) && self.usable.iter().all(is_filled)
     }
 
-    /// The mean that figures show at these levels: of the complete players or, if they are too few, of all.
-    pub(super) fn mean(&self, choice: &Choice) -> Option<Estimate> {
-        let mut cells = self.role.cells_with(choice);
-        cells.retain(|&cell| self.can_use(&[cell]));
-        let means: Vec<f64> = if self.has_enough_complete() {
-            self.complete().iter().filter_map(|session| session.mean(&cells)).collect()
-        } else {
-            let of_session =
-                |row: &Row| stats::mean(cells.iter().filter_map(|&cell| mean_of_players(&row.players, cell)));
-            self.sessions.iter().filter_map(of_session).collect()
-        };
-        Estimate::of(&means)
+    /// The mean that figures show at these levels.
+    pub(super) fn mean(&self, choice: &Choice) -> Option<Shown> {
+        Shown::at(self, choice)
+    }
+
+    /// Each session's mean over those of these cells that any of its players has.
+    pub(super) fn means_of_anyone(&self, cells: &[usize]) -> Vec<f64> {
+        let of_session =
+            |row: &Row| stats::mean(cells.iter().filter_map(|&cell| mean_of_players(&row.players, cell)));
+        self.sessions.iter().filter_map(of_session).collect()
     }
 
     /// A cell's mean over every session, from whoever has a value there, unless it is withheld.
@@ -278,6 +284,17 @@ impl<'a> Grid<'a> {
             }
             effects
         })
+    }
+
+    /// The mixed model. Only a main or a leading metric, in a plan with factors, gets one.
+    pub(super) fn model(&self) -> Option<&Result<Fitted, Undefined>> {
+        let is_wanted = self.metric.is_main_or_headline() && !self.role.factors.is_empty();
+        is_wanted.then(|| self.model.get_or_init(|| Fitted::of(self)))
+    }
+
+    /// The model, if it keeps someone whom the ANOVA loses. Sentences and figures then come from it.
+    pub(super) fn leading_model(&self) -> Option<&Fitted> {
+        self.model()?.as_ref().ok().filter(|fitted| fitted.people > self.tested_players())
     }
 
     /// The name of one of an effect's factors.

@@ -1,12 +1,12 @@
 //! A group: the rounds that may be analysed together, reduced to one number for each metric, cell and player.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_records::{Error, Reader};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::settings::Settings;
 use snapback_shared::sim::mode::Mode;
-use snapback_study::measures::{self, Rank, Topic};
+use snapback_study::measures::{Rank, Topic};
 use snapback_study::plan::{Design, Disclosure, Span};
 
 use super::delivery::Delivery;
@@ -14,7 +14,7 @@ use super::design::{Occasion, Place, Role, distinct, is_hidden_reference};
 use super::grid::{Grid, Player, Row};
 use super::group_key::Key;
 use super::member::{Member, PlayerRound, Rating, Rounds, identity};
-use super::metric::{Metric, Played, Ratio, Source};
+use super::metric::{Metric, Played, Ratio};
 use super::practice::ByPosition;
 use super::provenance::Provenance;
 use super::reliability::Reliability;
@@ -37,6 +37,8 @@ pub(super) struct Group {
     pub treatments: Treatments,
     pub variants: Vec<Variant>,
     pub reliability: Reliability,
+    /// Where each seat of each condition that was played belongs, as the export names them: by `plan_id`, `condition` and `seat`.
+    pub places: BTreeMap<(String, u32, usize), Place>,
     /// The covariate, as `q_ID`, if its tests are adjusted for one.
     pub covariate: Option<String>,
 }
@@ -53,6 +55,7 @@ impl Group {
             roles: Role::of(&design, &occasions),
             reliability: Reliability::default(),
             covariate: None,
+            places: BTreeMap::new(),
             metrics: Vec::new(),
             variants: Vec::new(),
             sessions: Vec::new(),
@@ -71,17 +74,8 @@ impl Group {
         for known in &self.variants {
             mixture::check_scales(&known.design.flow, &variant.design.flow)?;
         }
-        let modes =
-            distinct(variant.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
-        let mut metrics = Metric::all(&variant.design, &variant.content.weapons);
-        metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
+        let mut metrics = Metric::of_design(&variant.design, &variant.content);
         metrics.retain(|metric| self.metrics.iter().all(|known| known.key != metric.key));
-        if variant.design.varying().iter().any(|setting| setting.key == "updates") {
-            for metric in metrics.iter_mut().filter(|metric| metric.is_cost_or_error()) {
-                metric.rank = Rank::Main;
-                metric.headline = metric.source != Source::Measure(measures::Key::entity_updates);
-            }
-        }
         self.metrics.extend(metrics);
         self.reliability.admit(&variant.design.flow);
         self.variants.push(variant);
@@ -118,6 +112,8 @@ impl Group {
             return Ok(false);
         };
         let condition = self.condition_number(seat, place, (index == 0).then_some(attempt.slot.condition));
+        self.places
+            .insert((player_round.plan_id.into(), attempt.slot.condition, player_round.seat + 1), place);
         let variant = &mut self.variants[index];
         if variant.sessions.insert(label.into()) {
             variant.plans.insert(reader.plan_name.clone());

@@ -23,6 +23,7 @@ pub(super) fn identity(session: &str, person: &Person) -> String {
 /// One seat's part in one round that counts.
 pub(super) struct PlayerRound<'a> {
     pub label: &'a str,
+    pub plan_id: &'a str,
     pub reader: &'a Reader,
     pub attempt: &'a AttemptRecord,
     pub seat: usize,

@@ -1,8 +1,10 @@
 //! What the report analyses: every recorded measure as it is declared, the rates that follow from them, and every question.
 
+use snapback_shared::content::Content;
 use snapback_shared::content::weapon::Weapon;
 use snapback_shared::sim::Outcome;
 use snapback_shared::sim::interaction::Act;
+use snapback_shared::sim::mode::Mode;
 use snapback_study::measures::{
     Analysis, Key, Marks, Measure, Measures, Needs, PRECISION, Pooling, Rank, ShotPhase, ShotRow, Topic,
 };
@@ -121,6 +123,25 @@ impl Ratio {
     }
 }
 
+/// A metric from the export's columns: the sum of some over the sum of others, or else over the number of rounds.
+#[derive(Clone, Debug)]
+pub(super) struct Exported {
+    pub sums: Vec<String>,
+    pub over: Vec<String>,
+    /// What that is multiplied by.
+    pub times: f64,
+}
+
+impl Exported {
+    pub(super) fn mean(column: &str) -> Option<Self> {
+        Some(Self { sums: vec![column.into()], over: Vec::new(), times: 1.0 })
+    }
+
+    fn ratio(column: &str, over: &str, times: f64) -> Option<Self> {
+        Some(Self { sums: vec![column.into()], over: vec![over.into()], times })
+    }
+}
+
 /// One thing that is analysed.
 pub(super) struct Metric {
     /// Its `measure` in tables, and its figure's file name.
@@ -137,17 +158,39 @@ pub(super) struct Metric {
     pub rank: Rank,
     /// Whether the report leads with it.
     pub headline: bool,
+    /// Its place among the plan's primary outcomes, if it is one.
+    pub primary: Option<usize>,
     /// The ends of its scale, if a figure should show them.
     pub scale: Option<(f64, f64)>,
     pub occasion: Occasion,
     /// The ids of the questions that it comes from.
     pub questions: Vec<String>,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
+    /// The same from the export's `rounds` and `participants`, if those suffice.
+    pub exported: Option<Exported>,
 }
 
 impl Metric {
-    /// Every metric of a plan, in the page's order within each topic.
-    pub(super) fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
+    /// Every metric that means something in a plan's rounds, in the page's order within each topic.
+    pub(super) fn of_design(design: &Design, content: &Content) -> Vec<Self> {
+        let modes = distinct(design.conditions.iter().map(|seats| Mode::of(&seats[0], content)));
+        let mut metrics = Self::all(design, &content.weapons);
+        metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
+        let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
+        for metric in &mut metrics {
+            if varies_updates && metric.is_cost_or_error() {
+                metric.rank = Rank::Main;
+                metric.headline = metric.source != Source::Measure(Key::entity_updates);
+            }
+            metric.primary = design.primary.iter().position(|key| *key == metric.key);
+            if metric.primary.is_some() {
+                (metric.rank, metric.headline) = (Rank::Main, true);
+            }
+        }
+        metrics
+    }
+
+    fn all(design: &Design, weapons: &[Weapon]) -> Vec<Self> {
         let mut metrics = answers::metrics(design);
         // An interval's own measures mix the reference with values that depend on the answers.
         if let Some(task) = &design.threshold {
@@ -167,6 +210,8 @@ impl Metric {
             scale: Some((0.0, 100.0)),
             unit: "%",
             needs: Needs::Finish,
+            // The script adds this column.
+            exported: Exported::mean("completed_pct"),
             ..completed.shown(Topic::Play, Rank::Main, help)
         });
         metrics.extend(weapons.iter().flat_map(shooting));
@@ -178,10 +223,15 @@ impl Metric {
         let help = "UDP payload to the client for each second of play.";
         metrics.push(Self {
             source: Source::TrafficPerSecond,
+            exported: Exported::ratio("bytes_down", "played_s", 1.0),
             unit: "bytes/s",
             ..traffic.shown(Topic::Traffic, Rank::Plain, help)
         });
         metrics
+    }
+
+    pub(super) fn is_main_or_headline(&self) -> bool {
+        self.rank == Rank::Main || self.headline
     }
 
     /// Whether it is the answer on a scale, after every round.
@@ -214,10 +264,12 @@ impl Metric {
             topic: Topic::Further,
             rank: Rank::Plain,
             headline: false,
+            primary: None,
             scale: None,
             occasion: Occasion::every_round(),
             questions: Vec::new(),
             get: Box::new(get),
+            exported: None,
         }
     }
 
@@ -235,11 +287,18 @@ fn recorded(key: Key) -> Vec<Metric> {
         let metric = Metric::new(column, &format!("{title}{per}"), &axis(per), move |played| {
             Ratio::of(get(played.measures))
         });
-        Metric { source: Source::Measure(key), needs, unit, ..metric.shown(topic, rank, help) }
+        Metric {
+            source: Source::Measure(key),
+            exported: Exported::mean(column),
+            needs,
+            unit,
+            ..metric.shown(topic, rank, help)
+        }
     };
     match pooling {
         Pooling::Mean => vec![Metric { headline, ..mean("") }],
         Pooling::MeanAndRate(rank) => {
+            let exported = Exported::ratio(column, "alive_s", 60.0);
             let column = format!("{column}_per_min");
             let title = format!("{title} per minute alive");
             let rate = Metric::new(&column, &title, &axis(" per min"), move |played| {
@@ -249,6 +308,7 @@ fn recorded(key: Key) -> Vec<Metric> {
                 mean(" per round"),
                 Metric {
                     source: Source::PerMinute(key),
+                    exported,
                     needs,
                     unit,
                     headline,
@@ -277,6 +337,10 @@ fn shooting(weapon: &Weapon) -> Vec<Metric> {
 fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) -> Vec<Metric> {
     let counts = move |shot_scoped: bool| scoped.is_none_or(|scoped| scoped == shot_scoped);
     let columns = distinct([true, false].into_iter().filter(|&it| counts(it)).map(|it| weapon.column(it)));
+    let counted = {
+        let columns = columns.clone();
+        move |what: &str| columns.iter().map(|column| format!("{what}_{column}")).collect::<Vec<_>>()
+    };
     let marks = move |played: &Played| {
         let marks = columns.iter().filter_map(|column| played.measures.weapons.get(column));
         marks.map(|marks| (marks.hits, marks.shots)).reduce(|a, b| (a.0 + b.0, a.1 + b.1))
@@ -289,10 +353,18 @@ fn shots_of(weapon: &Weapon, column: &str, title: &str, scoped: Option<bool>) ->
             Ratio::of(marks(played).map(|(hits, shots)| f64::from(if of_hits { hits } else { shots })))
         });
         let help = if of_hits { "Shots that hit something, each counted once." } else { "Shots fired." };
-        metrics.push(Metric { needs: Needs::Weapons, help: help.into(), ..count });
+        let exported = Some(Exported { sums: counted(what), over: Vec::new(), times: 1.0 });
+        metrics.push(Metric { needs: Needs::Weapons, help: help.into(), exported, ..count });
     }
     let overall = hit_rate(column, title, move |played| marks(played).unwrap_or_default());
-    metrics.push(Metric { topic: Topic::Accuracy, rank: Rank::Main, needs: Needs::Weapons, ..overall });
+    let exported = Some(Exported { sums: counted("hits"), over: counted("shots"), times: 100.0 });
+    metrics.push(Metric {
+        topic: Topic::Accuracy,
+        rank: Rank::Main,
+        needs: Needs::Weapons,
+        exported,
+        ..overall
+    });
     for (phase, when) in [(ShotPhase::Level, "before the boss"), (ShotPhase::Boss, "boss fight")] {
         let name = weapon.name.clone();
         let in_phase = move |played: &Played| {
@@ -329,5 +401,6 @@ fn acceptance(action: Action) -> Metric {
     let source = Source::Acceptance(act);
     let needs = Needs::Actions;
     let shown = rate.shown(Topic::Interactions, Rank::Main, help);
-    Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, headline: true, ..shown }
+    let exported = Exported::ratio(&format!("accepted_{column}"), &format!("attempts_{column}"), 100.0);
+    Metric { scale: Some((0.0, 100.0)), unit: "%", source, needs, exported, headline: true, ..shown }
 }

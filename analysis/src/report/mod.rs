@@ -18,20 +18,26 @@ mod finding;
 mod grid;
 mod group;
 mod group_key;
+mod leading;
 mod member;
 mod metric;
 mod mixture;
+mod model;
+mod model_tables;
 mod omission;
 mod output;
 mod page;
 pub mod pilot;
 mod policies;
 mod practice;
+mod primary;
 mod provenance;
 mod range;
 mod raters;
 mod reliability;
+mod script;
 mod session;
+mod shown;
 mod study;
 mod table;
 mod thresholds;
@@ -43,6 +49,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use output::{PAGE, files_of_report};
+pub use primary::check_primary;
 use snapback_records::Error;
 
 /// What a researcher can ask of a report.

@@ -10,6 +10,7 @@ use snapback_records::publish::Staging;
 
 use super::analysis::ANOVA;
 use super::chart::Chart;
+use super::script::{self, SCRIPT};
 use super::table::Table;
 use crate::export::csv_text;
 
@@ -51,6 +52,8 @@ pub(super) struct Output {
     query: String,
     figures: BTreeMap<String, String>,
     sheets: BTreeMap<String, Sheet>,
+    /// What the script is to analyse.
+    pub outcomes: Vec<String>,
 }
 
 /// A name that is safe as a file's on every system, and in a link.
@@ -80,6 +83,11 @@ impl Output {
         };
         self.figures.insert(path, svg.into_string() + "\n");
         figure
+    }
+
+    /// The id of a measure's results on the page.
+    pub(super) fn anchor(&self, measure: &str) -> String {
+        format!("results-{}{}{}", self.scope.folder.replace('/', "-"), file_name(measure), self.scope.suffix)
     }
 
     fn table_path(&self, name: &str) -> String {
@@ -138,15 +146,16 @@ impl Output {
         html! { @if self.scope.mock { " " mark { "MADE-UP ANSWERS" } } }
     }
 
-    /// Links to every table. With the figures' own links, the page then names each of its files.
+    /// Links to the script and to every table. With the figures' own links, the page then names each of its files.
     pub(super) fn index(&self) -> Markup {
-        html! { ul.files { @for path in self.sheets.keys() { li { a href={ (path) (self.query) } { (path) } } } } }
+        html! { ul.files { @for path in [SCRIPT].into_iter().chain(self.sheets.keys().map(String::as_str)) { li { a href={ (path) (self.query) } { (path) } } } } }
     }
 
-    /// The figures and tables, each with its path from the page.
+    /// The figures, the tables and the script, each with its path from the page.
     fn files(self) -> Vec<(String, Vec<u8>)> {
         let figures = self.figures.into_iter().map(|(path, svg)| (path, svg.into()));
-        figures.chain(self.sheets.into_iter().map(|(path, sheet)| (path, sheet.csv()))).collect()
+        let tables = self.sheets.into_iter().map(|(path, sheet)| (path, sheet.csv()));
+        figures.chain(tables).chain([(SCRIPT.into(), script::whole(&self.outcomes).into())]).collect()
     }
 
     /// Likewise, with the page.
@@ -212,7 +221,9 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     }
     let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let inside = links.filter(|link| {
-        link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder)) && !link.contains("..")
+        *link == SCRIPT
+            || link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder))
+                && !link.contains("..")
     });
     Ok(inside.map(|link| target.join(link)).filter(|path| path.is_file()).collect())
 }

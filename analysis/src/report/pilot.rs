@@ -1,17 +1,20 @@
-//! The effect sizes that a pilot found, for planning the size of a study.
+//! For planning the size of a study: the effects that its report will test, and the sizes that a pilot found.
 
 use std::path::PathBuf;
 
 use snapback_records::Error;
 use snapback_shared::document::unknown;
+use snapback_study::plan::Design;
 
-use super::design::distinct;
+use super::design::{Role, distinct};
 use super::grid::Grid;
 use super::member::Rounds;
 use super::study::Study;
+use super::variant::comparable;
 use super::words::joined;
 use super::{Options, contrasts};
 use crate::stats::EffectSize;
+use crate::stats::power::Shape;
 
 /// One of the report's contrasts.
 pub struct Contrast {
@@ -37,6 +40,25 @@ pub struct Sample {
     pub mock: bool,
     /// At least one.
     pub contrasts: Vec<Contrast>,
+}
+
+/// The design of an effect that is named as in `anova.csv`, such as `latency_ms * prediction`.
+pub fn shape(design: &Design, effect: &str) -> Result<Shape, String> {
+    let roles = Role::of(&comparable(design), &[]);
+    let names = distinct(effect.split(['*', ':']).map(|name| name.trim().replace("label.", "label_")));
+    let find = |role: &'_ Role| {
+        let named = |name: &String| role.factors.iter().find(|factor| factor.name == *name);
+        let factors = names.iter().map(named).collect::<Option<Vec<_>>>()?;
+        let df = |between: bool| {
+            factors.iter().filter(|it| it.between == between).map(|it| it.levels.len() as u32 - 1).product()
+        };
+        Some(Shape { within: df(false), between: df(true), groups: role.group_count() as u32 })
+    };
+    roles.iter().find_map(find).ok_or_else(|| {
+        let known = distinct(roles.iter().flat_map(|role| &role.factors).map(|factor| &*factor.name));
+        let known = if known.is_empty() { "none".into() } else { joined(known) };
+        format!("`{effect}` is no effect of this plan; join its factors with *. It has {known}")
+    })
 }
 
 fn contrasts(grid: &Grid) -> Vec<Contrast> {

@@ -86,7 +86,7 @@ impl<'a> Policies<'a> {
 
     /// A hidden reference lies so far out that it would squeeze the other points together. So its values are in the
     /// footnote, and its rating is a level line.
-    fn chart(&self, title: String, across: &Grid, up: &Grid) -> Chart {
+    fn chart<'g>(&self, title: String, across: &Grid<'g>, up: &Grid<'g>) -> Chart {
         let hidden = |&cell: &usize| is_hidden_reference(&self.group.design, self.settings[cell]);
         let (references, cells): (Vec<usize>, Vec<usize>) = (0..self.settings.len()).partition(hidden);
         let choice = references.first().map(|&cell| self.role.choice(cell));
@@ -109,7 +109,7 @@ impl<'a> Policies<'a> {
         let labelled = cells.iter().any(|&cell| self.settings[cell].updates.modelled());
         Chart {
             title,
-            footnote: means_footnote(up)
+            footnote: means_footnote(&[across, up])
                 + if labelled { " Labels: thresholds." } else { "" }
                 + &reference.unwrap_or_default(),
             x: Axis::fitted(&across.metric.axis),
@@ -121,12 +121,12 @@ impl<'a> Policies<'a> {
     }
 
     /// Traffic against position error, with a point for each cell.
-    pub(super) fn traffic(&self, error: &Grid, traffic: &Grid) -> Chart {
+    pub(super) fn traffic<'g>(&self, error: &Grid<'g>, traffic: &Grid<'g>) -> Chart {
         self.chart("Traffic against position error".into(), error, traffic)
     }
 
     /// A metric against the updates sent.
-    pub(super) fn against_sent(&self, sent: &Grid, grid: &Grid) -> Chart {
+    pub(super) fn against_sent<'g>(&self, sent: &Grid<'g>, grid: &Grid<'g>) -> Chart {
         self.chart(format!("{} against updates sent", grid.metric.title), sent, grid)
     }
 

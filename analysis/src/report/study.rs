@@ -8,7 +8,7 @@ use snapback_shared::document::unknown;
 use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{EventKind, Person};
-use snapback_study::plan::ends;
+use snapback_study::plan::{ends, plan_id};
 use snapback_study::session_kind::Clients;
 
 use super::Options;
@@ -65,7 +65,7 @@ impl Study {
             let source = OpenSession::new(&session.label, &reader, &sample, options);
             study.omissions.extend(Omission::all(&source));
             study.take_attendance(&source);
-            study.assign(&source)?;
+            study.assign(&source, &plan_id(session.fingerprint))?;
         }
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
@@ -137,7 +137,7 @@ impl Study {
     }
 
     /// Hands each seat's round that counts to its group.
-    fn assign(&mut self, source: &OpenSession) -> Result<(), Error> {
+    fn assign(&mut self, source: &OpenSession, plan_id: &str) -> Result<(), Error> {
         let OpenSession { label, reader, sample, .. } = *source;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
@@ -167,6 +167,7 @@ impl Study {
                     });
                 let player_round = PlayerRound {
                     label,
+                    plan_id,
                     reader,
                     attempt,
                     seat,

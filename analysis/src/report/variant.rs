@@ -6,7 +6,7 @@ use std::sync::Arc;
 use snapback_records::{AttemptRecord, Error, Reader};
 use snapback_shared::content::Content;
 use snapback_shared::random::Digest;
-use snapback_shared::settings::{SETTINGS, Setting};
+use snapback_shared::settings::Property;
 use snapback_shared::sim::mode::Mode;
 use snapback_study::manipulation::{ManipulationCheck, Observed, Treatment, Verdict};
 use snapback_study::measures::Key;
@@ -142,8 +142,8 @@ impl Variant {
         self.key.rules_version
     }
 
-    fn values(&self, setting: &Setting) -> String {
-        let mut values = distinct(self.design.conditions.iter().flatten().map(setting.get));
+    fn values(&self, setting: &Property) -> String {
+        let mut values = distinct(self.design.conditions.iter().flatten().map(|seat| setting.value(seat)));
         values.sort();
         values.join(" / ")
     }
@@ -158,10 +158,12 @@ impl Variant {
                 first.rules_version()
             ));
         }
-        for setting in SETTINGS.iter().filter(|setting| self.values(setting) != first.values(setting)) {
+        let properties =
+            Property::all([self, first].into_iter().flat_map(|it| it.design.conditions.iter().flatten()));
+        for setting in properties.iter().filter(|setting| self.values(setting) != first.values(setting)) {
             phrases.push(format!(
                 "{} = {} instead of {}",
-                setting.key,
+                setting.key(),
                 self.values(setting),
                 first.values(setting)
             ));

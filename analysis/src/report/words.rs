@@ -50,6 +50,9 @@ impl Words {
         if let Some(key) = key.strip_prefix(PARTNER) {
             return format!("partner's {}", self.name(key));
         }
+        if let Some(label) = key.strip_prefix("label_") {
+            return label.replace('_', " ");
+        }
         let setting = SETTINGS.iter().find(|setting| setting.key == key);
         let listed = match (key, self) {
             ("latency_ms", Self::Added) => Some("added latency"),

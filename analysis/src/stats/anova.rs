@@ -6,15 +6,22 @@ use super::linear::{centred, dot, orthonormal, residual};
 use super::{ROUNDING, Undefined, f_tail, magnitude};
 
 /// Interactions of more factors are not tested. Each effect has its own error term, so no other test changes.
-const MOST_FACTORS: usize = 3;
+pub(super) const MOST_FACTORS: usize = 3;
 
 /// A main effect or an interaction.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Effect {
+pub struct Effect<Test = FTest> {
     /// The positions of its factors.
     pub factors: Vec<usize>,
     /// Its test.
-    pub test: Result<FTest, Undefined>,
+    pub test: Result<Test, Undefined>,
+}
+
+impl<Test: Copy> Effect<Test> {
+    /// The same, with something else for its test.
+    pub fn map<Other>(&self, change: impl FnOnce(Test) -> Other) -> Effect<Other> {
+        Effect { factors: self.factors.clone(), test: self.test.map(change) }
+    }
 }
 
 /// The test of one effect.
@@ -54,7 +61,7 @@ pub struct Between {
 }
 
 /// Each choice of up to `most` of `count` factors, the empty one first.
-fn subsets(count: usize, most: usize) -> Vec<Vec<usize>> {
+pub(super) fn subsets(count: usize, most: usize) -> Vec<Vec<usize>> {
     let mut subsets: Vec<Vec<usize>> = vec![Vec::new()];
     for factor in 0..count {
         let smaller = subsets.iter().filter(|subset| subset.len() < most);

@@ -1,4 +1,4 @@
-//! Statistics. One value, or one row, is one session.
+//! Statistics. Outside the mixed model, one value, or one row, is one session.
 
 mod anova;
 mod contrast;
@@ -6,6 +6,7 @@ mod crossing;
 mod estimate;
 pub mod groups;
 mod linear;
+pub mod mixed;
 mod noncentral_t;
 pub mod power;
 pub mod psychometric;
@@ -38,13 +39,30 @@ pub enum Undefined {
     /// Some of the times that would be tested ran past their limit, and were not seen.
     #[error("time-outs would bias it")]
     TimeOuts,
+    /// The mixed model has too little to go on.
+    #[error(
+        "too little data: it takes two sessions in each condition, two more than there are groups, and people who link the conditions"
+    )]
+    TooFewForModel,
+    /// Each session has one value, so a mixed model would be an ordinary one.
+    #[error("each session has one value, so the ANOVA is all there is to it")]
+    NothingRandom,
+    /// A session has more values than the mixed model takes.
+    #[error("a session has too many players and conditions for it")]
+    TooLarge,
+    /// The mixed model's likelihood has no maximum.
+    #[error("the model has no best fit, as when people differ by constants alone")]
+    NoFit,
 }
 
 impl Undefined {
     /// The reason in few words, for a table's cell.
     pub fn brief(self) -> &'static str {
         match self {
-            Self::TooFew => "too little data",
+            Self::TooFew | Self::TooFewForModel => "too little data",
+            Self::NothingRandom => "not needed",
+            Self::TooLarge => "too large",
+            Self::NoFit => "no fit",
             Self::NoVariance => "all sessions agree",
             Self::Rounding => "only rounding",
             Self::TimeOuts => "time-outs",

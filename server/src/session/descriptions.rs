@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use snapback_shared::settings::{SETTINGS, Setting, Settings};
+use snapback_shared::settings::{Property, Settings};
 use snapback_study::procedure::Procedure;
 
 /// One round's condition.
 #[derive(Default)]
 pub(super) struct Description {
-    /// Its latency, and every setting that tells any of the session's rounds or seats apart.
+    /// Its latency, its labels, and every setting that tells any of the session's rounds or seats apart.
     pub full: String,
     /// Those of them in which it departs from most rounds.
     pub differs: String,
@@ -21,12 +21,12 @@ pub(super) struct Descriptions {
 }
 
 /// `key=value`, with each seat's value if they differ.
-fn pair(setting: &Setting, seats: &[Settings]) -> String {
-    let mut values: Vec<String> = seats.iter().map(setting.get).collect();
+fn pair(setting: &Property, seats: &[Settings]) -> String {
+    let mut values: Vec<String> = seats.iter().map(|seat| setting.value(seat)).collect();
     if values.iter().all(|value| *value == values[0]) {
         values.truncate(1);
     }
-    format!("{}={}", setting.key, values.join("/"))
+    format!("{}={}", setting.key(), values.join("/"))
 }
 
 /// The pair that over two thirds of the rounds have, if there is one.
@@ -50,10 +50,13 @@ impl Descriptions {
         let mut all: Vec<&Settings> = procedure.rounds().flat_map(|round| round.seats.iter()).collect();
         all.dedup();
         let varies =
-            |setting: &&Setting| all.windows(2).any(|two| (setting.get)(two[0]) != (setting.get)(two[1]));
+            |setting: &&Property| all.windows(2).any(|two| setting.value(two[0]) != setting.value(two[1]));
         let rounds = procedure.rounds().map(|_| Description::default()).collect();
         let mut described = Self { usual: String::new(), rounds };
-        for setting in SETTINGS.iter().filter(|setting| setting.key == "latency_ms" || varies(setting)) {
+        for setting in Property::all(all.iter().copied())
+            .iter()
+            .filter(|setting| setting.key() == "latency_ms" || setting.setting().is_none() || varies(setting))
+        {
             let pairs: Vec<String> = procedure.rounds().map(|round| pair(setting, &round.seats)).collect();
             let usual = usual(&pairs);
             // A default goes without saying.

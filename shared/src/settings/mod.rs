@@ -1,6 +1,7 @@
 //! The flat table of settings, and the rules that hold between them.
 
 mod idle;
+mod labels;
 mod range;
 mod row;
 mod stored;
@@ -10,6 +11,7 @@ mod value;
 use std::sync::LazyLock;
 
 pub use idle::Idle;
+pub use labels::{LABEL, Labels, NAME, Property, is_label};
 pub use range::RangeSettings;
 pub use row::{Group, Lag, Setting, Timing, Traits};
 pub use table::Settings;
@@ -35,8 +37,11 @@ pub fn find(key: &str) -> Result<&'static Setting, String> {
 }
 
 impl Settings {
-    /// Changes one setting.
+    /// Changes one setting or label.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), String> {
+        if is_label(key) {
+            return self.labels.set(key, text);
+        }
         let setting = find(key)?;
         if let Err(cause) = (setting.set)(self, text) {
             return Err(match setting.least_after_gap() {
@@ -66,20 +71,28 @@ impl Settings {
         Ok(())
     }
 
-    /// One setting's value, as text.
+    /// One setting's or label's value, as text.
     pub fn get(&self, key: &str) -> Option<String> {
-        find(key).ok().map(|setting| (setting.get)(self))
+        if is_label(key) {
+            self.labels.0.get(key).cloned()
+        } else {
+            find(key).ok().map(|setting| (setting.get)(self))
+        }
     }
 
     /// Every key and value. [`Settings::from_pairs`] reads them back.
     pub fn pairs(&self) -> Vec<(String, String)> {
-        SETTINGS.iter().map(|setting| (setting.key.into(), (setting.get)(self))).collect()
+        SETTINGS
+            .iter()
+            .map(|setting| (setting.key.into(), (setting.get)(self)))
+            .chain(self.labels.pairs())
+            .collect()
     }
 
-    /// The keys and values that differ from the defaults.
+    /// The settings that differ from the defaults. This is what a client is sent, so it has no label.
     pub fn changed(&self) -> Vec<(String, String)> {
         let defaults = Self::default().pairs();
-        self.pairs().into_iter().filter(|pair| !defaults.contains(pair)).collect()
+        self.pairs().into_iter().filter(|pair| !defaults.contains(pair) && !is_label(&pair.0)).collect()
     }
 
     /// The defaults with each of `pairs` set in turn.
@@ -212,6 +225,15 @@ mod tests {
             assert_eq!(takes(&format!("{}.25", ends[0])), listed.ends_with("decimals"), "{}", setting.key);
             assert!(alone.is_none_or(takes), "{}: {listed}", setting.key);
         }
+    }
+
+    #[test]
+    fn labels_are_stored_and_never_sent() {
+        let settings = resolve(&[("label.pill", " placebo "), ("name", "cloud")]).unwrap();
+        assert_eq!(settings.get("label.pill").as_deref(), Some("placebo"));
+        assert_eq!(Settings::from_stored(&settings.stored_pairs()).unwrap(), settings);
+        assert_eq!(settings.changed(), []);
+        assert!(resolve(&[("label.My pill", "a")]).is_err() && resolve(&[("label.pill", "")]).is_err());
     }
 
     #[test]

@@ -187,7 +187,7 @@ macro_rules! given_or {
 }
 
 /// Declares a struct of settings, with its defaults and its rows. A row is `KEY: TYPE = DEFAULT, in RANGE, UNIT, HELP, TRAITS;`,
-/// where the range and the traits can be left out. After `with` come the structs of game modes, which have files of their own.
+/// where the range and the traits can be left out. After `with` come the structs of game modes, and the labels, which have files of their own.
 macro_rules! settings {
     (
         $(#[$doc:meta])* $name:ident $(with $($field:ident: $part:ty),+)?;
@@ -199,7 +199,7 @@ macro_rules! settings {
         #[derive(Clone, Debug, PartialEq)]
         pub struct $name {
             $($(#[doc = $help] pub $key: $kind,)+)+
-            $($(#[doc = "A game mode's own."] pub $field: $part,)+)?
+            $($(#[doc = "Declared in a file of their own."] pub $field: $part,)+)?
         }
 
         impl Default for $name {

@@ -1,6 +1,6 @@
 //! Settings as records and replays hold them, and as a `plan_id` counts them. None of that goes by today's defaults.
 
-use super::{SETTINGS, Settings, find};
+use super::{SETTINGS, Settings, find, is_label};
 
 /// What a setting is where stored data does not name it: its default in the release that brought it. Add a line for
 /// each new setting, and never change one.
@@ -81,7 +81,7 @@ impl Settings {
 
     /// From the keys and values that this release or an earlier one stored.
     pub fn from_stored(pairs: &[(String, String)]) -> Result<Self, String> {
-        if let Some((key, _)) = pairs.iter().find(|(key, _)| find(key).is_err()) {
+        if let Some((key, _)) = pairs.iter().find(|(key, _)| !is_label(key) && find(key).is_err()) {
             return Err(format!("it has the setting `{key}`, which needs a newer release of Snapback"));
         }
         let mut settings = Self::default();
@@ -93,6 +93,9 @@ impl Settings {
             {
                 settings.set(key, value)?;
             }
+        }
+        for (key, value) in pairs.iter().filter(|(key, _)| is_label(key)) {
+            settings.set(key, value)?;
         }
         Ok(settings)
     }

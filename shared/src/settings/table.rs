@@ -1,6 +1,7 @@
 //! The one declaration of every setting. Parsing, checks, help, the export's columns and the report's words all come from it.
 
 use super::idle::Idle::*;
+use super::labels::Labels;
 use super::range::RangeSettings;
 use super::row::Lag::{ByFalling, ByRising};
 use super::row::{USUAL, settings};
@@ -8,7 +9,7 @@ use super::value::{Curve, Equalize, JitterShape, Network, OrAuto, OrUnset, Predi
 
 settings! {
     /// Everything that a plan can vary, as it holds for one seat in one round.
-    Settings with range: RangeSettings;
+    Settings with range: RangeSettings, labels: Labels;
 
     Round {
         level: String = "scrapyard".into(), "", "The level that is played.",

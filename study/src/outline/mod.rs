@@ -4,14 +4,14 @@ mod walkthrough;
 
 use snapback_shared::language::{ENGLISH, Language};
 use snapback_shared::protocol::step::Exit;
-use snapback_shared::settings::{SETTINGS, Setting, Settings};
+use snapback_shared::settings::{Property, Settings};
 
 use crate::counted::counted;
-use crate::plan::{Condition, Order, Plan};
+use crate::plan::{Condition, Order, Plan, plan_id};
 
 /// A setting's value in a round, or each seat's if they differ.
-fn value(round: &Condition, setting: &Setting) -> String {
-    let values: Vec<String> = round.iter().map(setting.get).collect();
+fn value(round: &Condition, setting: &Property) -> String {
+    let values: Vec<String> = round.iter().map(|seat| setting.value(seat)).collect();
     if values.iter().all(|value| *value == values[0]) { values[0].clone() } else { values.join(" / ") }
 }
 
@@ -39,7 +39,11 @@ impl Plan {
         lines.extend(self.trace_lines());
         lines.push(self.order_line());
         lines.extend(self.flow_lines());
+        if !self.primary.is_empty() {
+            lines.push(format!("Primary outcomes: {}.", self.primary.join(", ")));
+        }
         lines.extend(self.walkthrough_lines());
+        lines.push(format!("plan_id: {}", plan_id(self.fingerprint())));
         lines.join("\n")
     }
 
@@ -106,24 +110,25 @@ impl Plan {
             (1..).zip(&self.conditions).map(|(number, round): (u32, _)| (number.to_string(), round));
         let rounds: Vec<(String, &Condition)> = practice.chain(counted).collect();
         let Some(first) = rounds.first().and_then(|(_, round)| round.first()) else { return Vec::new() };
-        let (steady, varying): (Vec<&Setting>, Vec<_>) = SETTINGS.iter().partition(|setting| {
-            rounds.iter().all(|(_, round)| value(round, setting) == (setting.get)(first))
+        let all = Property::all(rounds.iter().flat_map(|(_, round)| *round));
+        let (steady, varying): (Vec<&Property>, Vec<_>) = all.iter().partition(|setting| {
+            rounds.iter().all(|(_, round)| value(round, setting) == setting.value(first))
         });
         let mut headings = vec!["condition".to_string()];
-        headings.extend(varying.iter().map(|setting| setting.key.to_string()));
+        headings.extend(varying.iter().map(|setting| setting.key().to_string()));
         let mut rows = vec![headings];
         for (label, round) in &rounds {
             let mut row = vec![label.clone()];
             row.extend(varying.iter().map(|setting| value(round, setting)));
             rows.push(row);
         }
-        let telling = |setting: &&&Setting| {
-            setting.key == "level" || (setting.get)(first) != (setting.get)(&Settings::default())
+        let telling = |setting: &&&Property| {
+            setting.key() == "level" || setting.value(first) != setting.value(&Settings::default())
         };
         let fixed: Vec<_> = steady
             .iter()
             .filter(telling)
-            .map(|each| format!("{} = {}", each.key, (each.get)(first)))
+            .map(|each| format!("{} = {}", each.key(), each.value(first)))
             .collect();
         let mut lines: Vec<String> = aligned(&rows).collect();
         if !fixed.is_empty() {

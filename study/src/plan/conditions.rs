@@ -5,25 +5,25 @@ use std::path::Path;
 
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Problem, Value, unknown};
-use snapback_shared::settings::{self, Group, Settings};
+use snapback_shared::settings::{Group, LABEL, NAME, Property, Settings};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
 use super::traces::NamedTraces;
-use super::{Arrangement, Condition, MAX_ROUNDS};
+use super::{Arrangement, Condition, MAX_ROUNDS, labels};
 use crate::script::{NO_SCRIPT, Script};
 
-/// One setting, for one seat or for all.
-#[derive(Clone, Copy, PartialEq)]
+/// One setting or label, for one seat or for all.
+#[derive(Clone, PartialEq)]
 struct Target {
     seat: Option<Seat>,
-    key: &'static str,
+    key: String,
 }
 
 impl Target {
     /// As a plan writes it.
-    fn name(self) -> String {
-        self.seat.map_or(self.key.into(), |seat| format!("p{}.{}", seat + 1, self.key))
+    fn name(&self) -> String {
+        self.seat.map_or(self.key.clone(), |seat| format!("p{}.{}", seat + 1, self.key))
     }
 }
 
@@ -76,6 +76,21 @@ fn seat_number(text: &str) -> Option<usize> {
     text.strip_prefix(['p', 'P'])?.parse().ok()
 }
 
+/// A table's entries, with keys such as `p1.latency_ms` and `label.device` whole. TOML makes tables of those.
+pub(super) fn dotted_entries(table: &Node) -> Result<Vec<(String, &Node)>, Problem> {
+    let mut entries = Vec::new();
+    for entry in table.entries()? {
+        let is_prefix = seat_number(&entry.key).is_some() || format!("{}.", entry.key) == LABEL;
+        if is_prefix && matches!(entry.value, Value::Table(_)) {
+            let inner = dotted_entries(entry)?.into_iter();
+            entries.extend(inner.map(|(key, node)| (format!("{}.{key}", entry.key), node)));
+        } else {
+            entries.push((entry.key.clone(), entry));
+        }
+    }
+    Ok(entries)
+}
+
 /// The state of reading one plan's rounds.
 pub(super) struct Rounds<'a> {
     content: &'a Content,
@@ -111,18 +126,18 @@ impl<'a> Rounds<'a> {
     fn target(&self, written: &str) -> Result<Target, String> {
         let own = written.split_once('.').and_then(|(seat, key)| Some((seat_number(seat)?, key)));
         let Some((number, key)) = own else {
-            return Ok(Target { seat: None, key: settings::find(written)?.key });
+            return Ok(Target { seat: None, key: Property::named(written)?.key().into() });
         };
-        let setting = settings::find(key)?;
+        let property = Property::named(key)?;
         if !(1..=self.seats_named).contains(&number) {
             Err(format!(
                 "there is no seat `p{number}`: seats count from 1, and `players` is {}",
                 self.seats_named
             ))
-        } else if setting.group == Group::Round {
+        } else if key == NAME || property.setting().is_some_and(|setting| setting.group == Group::Round) {
             Err(format!("`{key}` is shared by all seats, so it cannot follow `p{number}.`"))
         } else {
-            Ok(Target { seat: Some(number - 1), key: setting.key })
+            Ok(Target { seat: Some(number - 1), key: property.key().into() })
         }
     }
 
@@ -147,8 +162,8 @@ impl<'a> Rounds<'a> {
         node: Option<&'n Node>,
     ) -> Result<Given<'n>, Problem> {
         let mut alone = Settings::default();
-        alone.set(target.key, text).map_err(|cause| problem(node, cause))?;
-        self.check_name(target.key, &alone).map_err(|cause| problem(node, cause))?;
+        alone.set(&target.key, text).map_err(|cause| problem(node, cause))?;
+        self.check_name(&target.key, &alone).map_err(|cause| problem(node, cause))?;
         if alone.trace != "none" {
             let folder = if node.is_some() { self.folder } else { Path::new("") };
             let path = beside(folder, &alone.trace);
@@ -157,11 +172,11 @@ impl<'a> Rounds<'a> {
             }
             alone.trace = self.traces.add(folder, &alone.trace);
         }
-        Ok(Given { target, value: alone.get(target.key).unwrap_or_default(), node })
+        Ok(Given { value: alone.get(&target.key).unwrap_or_default(), target, node })
     }
 
     /// Whether a target's seat is played. The user is told of one that is not.
-    fn seated(&mut self, target: Target) -> bool {
+    fn seated(&mut self, target: &Target) -> bool {
         let seated = target.seat.is_none_or(|seat| seat < self.players);
         if !seated {
             self.note(format!("{target} is dropped, since --players {} leaves that seat out", self.players));
@@ -171,24 +186,15 @@ impl<'a> Rounds<'a> {
 
     /// A table's targets, each with what is written for it.
     fn entries<'n>(&mut self, table: &'n Node) -> Result<Vec<(Target, &'n Node)>, Problem> {
-        let mut written = Vec::new();
-        for entry in table.entries()? {
-            match (&entry.value, seat_number(&entry.key)) {
-                (Value::Table(own), Some(_)) => {
-                    written.extend(own.iter().map(|node| (format!("{}.{}", entry.key, node.key), node)));
-                }
-                _ => written.push((entry.key.clone(), entry)),
-            }
-        }
         let mut entries: Vec<(Target, &Node)> = Vec::new();
-        for (key, node) in written {
+        for (key, node) in dotted_entries(table)? {
             let target = self.target(&key).map_err(|cause| node.problem(cause))?;
-            if entries.iter().any(|&(earlier, _)| earlier == target) {
+            if entries.iter().any(|(earlier, _)| *earlier == target) {
                 return Err(node.problem(format!("{target} is given twice")));
             }
             entries.push((target, node));
         }
-        entries.retain(|&(target, _)| self.seated(target));
+        entries.retain(|(target, _)| self.seated(target));
         Ok(entries)
     }
 
@@ -224,7 +230,7 @@ impl<'a> Rounds<'a> {
             }
             let mut levels: Vec<Given> = Vec::new();
             for item in node.items() {
-                let level = self.assign(target, item.text()?, Some(item))?;
+                let level = self.assign(target.clone(), item.text()?, Some(item))?;
                 if levels.iter().any(|earlier| earlier.value == level.value) {
                     let cause = format!("has the value {} twice; `repeat` plays rounds again", level.value);
                     return Err(item.complaint(cause));
@@ -240,7 +246,7 @@ impl<'a> Rounds<'a> {
         let mut given = Vec::new();
         for (key, text) in set {
             let target = self.target(key).map_err(|cause| problem(None, cause))?;
-            if self.seated(target) {
+            if self.seated(&target) {
                 given.push(self.assign(target, text, None)?);
             }
         }
@@ -255,7 +261,7 @@ impl<'a> Rounds<'a> {
             let mut own: Vec<_> = all.filter(|given| given.target.seat.is_none_or(|to| to == seat)).collect();
             own.sort_by_key(|given| (given.node.is_none(), given.target.seat.is_some()));
             let pairs: Vec<_> =
-                own.iter().map(|given| (given.target.key.into(), given.value.clone())).collect();
+                own.iter().map(|given| (given.target.key.clone(), given.value.clone())).collect();
             let admitted =
                 |settings: Settings| self.content.admits(&settings, self.players).map(|()| settings);
             Settings::resolve(&pairs).and_then(admitted).map_err(|cause| {
@@ -268,13 +274,16 @@ impl<'a> Rounds<'a> {
 
     /// Refuses a factor that a listed round sets too, and tells of one that has no effect.
     fn check_factor(&mut self, factor: &Given, listed: &[Vec<Given>], set: &[Given]) -> Result<(), Problem> {
-        let target = factor.target;
-        if let Some(clash) = listed.iter().flatten().find(|given| given.target == target) {
+        let target = &factor.target;
+        if let Some(clash) = listed.iter().flatten().find(|given| given.target == *target) {
             let cause =
                 format!("{target} is a factor, so a listed round cannot set it too; remove one of them");
             return Err(problem(clash.node, cause));
         }
-        if set.iter().any(|given| given.target == target || given.target == Target { seat: None, ..target }) {
+        if set
+            .iter()
+            .any(|given| given.target == *target || given.target == Target { seat: None, ..target.clone() })
+        {
             self.note(format!("--set gives the factor {target} the same value in every round"));
         }
         Ok(())
@@ -288,8 +297,8 @@ impl<'a> Rounds<'a> {
     ) -> Result<Vec<Vec<Given<'n>>>, Problem> {
         let factors = self.factors(table)?;
         for levels in &factors {
-            let Given { target, node, .. } = levels[0];
-            if within.iter().any(|levels| levels[0].target == target) {
+            let Given { ref target, node, .. } = levels[0];
+            if within.iter().any(|levels| levels[0].target == *target) {
                 return Err(problem(
                     node,
                     format!("{target} is under [factors] too; it varies within sessions or between them"),
@@ -317,13 +326,13 @@ impl<'a> Rounds<'a> {
             let target = self.target(item.text()?.trim()).map_err(|cause| item.problem(cause))?;
             if names.contains(&target.name()) {
                 return Err(item.complaint(format!("names {target} twice")));
-            } else if !self.seated(target) {
+            } else if !self.seated(&target) {
                 continue;
             }
             let value = |round: &Condition| {
                 let seats =
                     round.iter().enumerate().filter(|(seat, _)| target.seat.is_none_or(|own| own == *seat));
-                seats.map(|(_, settings)| settings.get(target.key)).collect::<Vec<_>>()
+                seats.map(|(_, settings)| settings.get(&target.key)).collect::<Vec<_>>()
             };
             if !overridden && group.iter().all(|round| value(round) == value(&group[0])) {
                 return Err(item.complaint(format!(
@@ -346,10 +355,10 @@ impl<'a> Rounds<'a> {
         layers: [&[Given]; 2],
         rounds: &[Vec<Given>],
     ) -> Result<(), Problem> {
-        let Given { target, node, .. } = *factor;
+        let Given { ref target, node, .. } = *factor;
         let owned = |seat, round: &[Given]| {
             let mut given = layers.into_iter().flatten().chain(round);
-            given.any(|given| given.target == Target { seat: Some(seat), ..target })
+            given.any(|given| given.target == Target { seat: Some(seat), ..target.clone() })
         };
         let hidden = |round: &Vec<Given>| (0..self.seats_named).all(|seat| owned(seat, round));
         if target.seat.is_none() && rounds.iter().all(hidden) {
@@ -375,6 +384,12 @@ impl<'a> Rounds<'a> {
         let practice = self.listed(root, "practice")?;
         let mut rounds = self.listed(root, "round")?;
         let set = self.overrides(set)?;
+        let mut unlisted = defaults.iter().chain(factors.iter().chain(&between).flatten()).chain(&set);
+        if let Some(name) = unlisted.find(|given| given.target.key == NAME) {
+            let cause = "`name` names one [[round]], or at the top the plan; for a factor that the game ignores, write label.NAME";
+            return Err(problem(name.node, cause.into()));
+        }
+        let listed = rounds.len().max(1);
         for levels in factors.iter().chain(&between) {
             self.check_factor(&levels[0], &rounds, &set)?;
         }
@@ -404,6 +419,8 @@ impl<'a> Rounds<'a> {
         };
         let practice = resolve(&practice)?;
         let conditions = resolve(&rounds)?;
+        labels::check(&conditions, rounds.len() / listed, listed)
+            .map_err(|cause| root.get("round").unwrap_or(root).problem(cause))?;
         for factor in factors.iter().chain(&between).filter_map(|levels| levels.get(1)) {
             self.check_reaches(factor, [&defaults, &groups[0]], &rounds)?;
         }

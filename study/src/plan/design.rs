@@ -35,6 +35,8 @@ pub struct Design {
     pub scripts: BTreeMap<String, Script>,
     /// The task of which each condition is a track.
     pub threshold: Option<Threshold>,
+    /// The primary outcomes.
+    pub primary: Vec<String>,
     /// What participants read and are asked.
     pub flow: Flow,
     /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
@@ -42,6 +44,11 @@ pub struct Design {
     pub content: BTreeMap<String, u64>,
     /// A digest of each trace, by the value of the `trace` setting.
     pub traces: BTreeMap<String, u64>,
+}
+
+/// A [fingerprint](Plan::fingerprint) as users see it.
+pub fn plan_id(fingerprint: u64) -> String {
+    format!("plan-{fingerprint:016x}")
 }
 
 impl Plan {
@@ -57,6 +64,7 @@ impl Plan {
             arrangement,
             scripts,
             threshold,
+            primary,
             flow,
             ..
         } = design.clone();
@@ -69,6 +77,7 @@ impl Plan {
             arrangement,
             scripts,
             threshold,
+            primary,
             flow,
             ..Self::of_rounds("", conditions, content)
         };
@@ -93,6 +102,7 @@ impl Plan {
             arrangement: self.arrangement.clone(),
             scripts: self.scripts.clone(),
             threshold: self.threshold.clone(),
+            primary: self.primary.clone(),
             flow: self.flow.clone(),
             content: digest_content(&self.content, &used),
             traces: self

@@ -24,7 +24,8 @@ pub(super) const VALUES: [&str; 11] = [
     "max_failed_checks",
     "require_id",
 ];
-pub(super) const TABLES: [&str; 19] = [
+pub(super) const TABLES: [&str; 20] = [
+    "analysis",
     "traces",
     "keys",
     "screening",

@@ -7,6 +7,7 @@ mod design;
 mod files;
 mod flow;
 mod keys;
+mod labels;
 mod no_effect;
 mod order;
 mod pages;
@@ -26,7 +27,7 @@ mod trace;
 mod traces;
 
 pub use content::{OWN_CONTENT, is_content_file, read_content};
-pub use design::Design;
+pub use design::{Design, plan_id};
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};
 pub use no_effect::LOUD;
 pub use order::{Arrangement, Assignment};
@@ -214,6 +215,8 @@ pub struct Plan {
     pub scripts: BTreeMap<String, Script>,
     /// The task of which each condition is a track. `repeat` is then the most trials of one.
     pub threshold: Option<Threshold>,
+    /// The primary outcomes, as the report names its measures.
+    pub primary: Vec<String>,
     /// The code or address that is shown at each way of ending. It is no part of the design.
     pub completion: BTreeMap<Exit, String>,
     /// Whether nobody may join under an id that the server makes up. It is no part of the design.
@@ -247,6 +250,7 @@ impl Plan {
             arrangement: Arrangement::default(),
             scripts: BTreeMap::new(),
             threshold: None,
+            primary: Vec::new(),
             completion: BTreeMap::new(),
             require_id: false,
             files: BTreeMap::new(),

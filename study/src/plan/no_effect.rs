@@ -89,6 +89,8 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
     let in_effect = |(seat, idle): (&Settings, &BTreeMap<&str, &str>)| {
         let mut pairs = Settings { network: Network::None, ..seat.clone() }.changed();
         pairs.retain(|(key, _)| !idle.contains_key(key.as_str()));
+        // What a label stands for may well have an effect.
+        pairs.extend(seat.labels.pairs().filter(|(key, _)| key != settings::NAME));
         pairs
     };
     let mut alike = BTreeMap::<Vec<_>, Vec<usize>>::new();

@@ -62,7 +62,11 @@ pub struct Overrides {
 /// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.
 fn check_keys(root: &Node) -> Result<(), Problem> {
     for entry in root.entries()? {
-        if settings::find(&entry.key).is_ok() && entry.key != "script" {
+        if entry.key == "label" {
+            return Err(entry.complaint(
+                "belongs under [defaults], [factors], [between] or [[round]], as in label.device",
+            ));
+        } else if settings::find(&entry.key).is_ok() && entry.key != "script" {
             return Err(entry.complaint("is a setting; put it under [defaults], [factors] or [[round]]"));
         }
         let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
@@ -85,6 +89,20 @@ fn seed(text: &str) -> Result<u64, String> {
 fn name(text: &str) -> Result<String, String> {
     let fit = (1..=80).contains(&text.trim().chars().count()) && !text.contains(char::is_control);
     if fit { Ok(text.trim().into()) } else { Err("must be one line of 1 to 80 characters".into()) }
+}
+
+/// The names of the primary outcomes. Only the report knows whether there are such measures.
+fn primary(analysis: &Node) -> Result<Vec<String>, Problem> {
+    analysis.only(&["primary"])?;
+    let mut names: Vec<String> = Vec::new();
+    for item in analysis.items_of("primary") {
+        let name = item.text()?.trim().to_string();
+        if names.contains(&name) {
+            return Err(item.complaint(format!("names {name} twice")));
+        }
+        names.push(name);
+    }
+    Ok(names)
 }
 
 impl Plan {
@@ -171,6 +189,7 @@ impl Plan {
             arrangement,
             scripts,
             notes,
+            primary: root.optional("analysis", primary)?.unwrap_or_default(),
             ..Self::of_rounds("", Vec::new(), content)
         };
         plan.take_traces(traces, &overrides.stored_traces)?;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use snapback_shared::document::{Node, Problem};
-use snapback_shared::settings::{self, Settings};
+use snapback_shared::settings::{Property, Settings};
 
+use super::conditions::dotted_entries;
 use super::flow::Reading;
 use super::{Condition, Plan};
 
@@ -105,8 +106,9 @@ impl Reading<'_> {
         }
         let Some(when) = node.get("when") else { return Ok(selection) };
         let example = |_| when.complaint("must name settings, as in when = { prediction = \"snap\" }");
-        for entry in when.entries().map_err(example)? {
-            let key = settings::find(&entry.key).map_err(|cause| entry.problem(cause))?.key;
+        for (written, entry) in dotted_entries(when).map_err(example)? {
+            let property = Property::named(&written).map_err(|cause| entry.problem(cause))?;
+            let key = property.key();
             let mut values = Vec::new();
             for item in entry.items() {
                 let mut alone = Settings::default();

@@ -12,7 +12,8 @@ use axis::Scale;
 use panel::Frame;
 use style::{FONT_PX, Style, text_width, wrap};
 
-use crate::stats::{Interval, Line};
+use super::shown::Shown;
+use crate::stats::{Estimate, Interval, Line};
 
 /// The width of a chart of one panel.
 const SINGLE_WIDTH: f64 = 460.0;
@@ -27,7 +28,7 @@ const FOOT: f64 = 46.0;
 const PANEL_GAP: f64 = 22.0;
 const KEY_WIDTH: f64 = 30.0;
 
-/// A value and its standard error.
+/// A value, and how far its bar reaches to either side.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Spot {
     pub value: f64,
@@ -40,9 +41,15 @@ impl From<f64> for Spot {
     }
 }
 
-impl From<crate::stats::Estimate> for Spot {
-    fn from(estimate: crate::stats::Estimate) -> Self {
-        Self { value: estimate.mean, error: estimate.se().unwrap_or(0.0) }
+impl From<Shown> for Spot {
+    fn from(shown: Shown) -> Self {
+        Self { value: shown.mean, error: shown.reach.unwrap_or(0.0) }
+    }
+}
+
+impl From<Estimate> for Spot {
+    fn from(estimate: Estimate) -> Self {
+        Shown::from(estimate).into()
     }
 }
 

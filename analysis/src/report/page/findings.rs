@@ -5,6 +5,7 @@ use snapback_study::counted::counted;
 use snapback_study::measures::Topic;
 
 use super::{Section, omissions, setup, tracks, updates};
+use crate::report::design::Role;
 use crate::report::factor::CONDITION;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
@@ -12,11 +13,11 @@ use crate::report::output::Output;
 use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::words::joined;
-use crate::report::{figures, finding, mixture, practice, treatments};
+use crate::report::{figures, finding, mixture, practice, primary, treatments};
 
-/// The metrics to lead with. They are chosen by their declarations and by where there is data, never by a test's result.
+/// The metrics to lead with, after any primary ones. They are chosen by their declarations and by where there is data, never by a test's result.
 fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
-    let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0));
+    let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0) && grid.metric.primary.is_none());
     let filled = |grid: &&Grid| (grid.values().count(), grid.weight() as u64);
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
     let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
@@ -28,35 +29,51 @@ fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
 }
 
 /// One role's headline figures. If any of its rounds was flagged, each also gets the finding of the `unflagged` ones.
-pub(super) fn headlines(
+pub(super) fn headlines<'g>(
     group: &Group,
     role: usize,
-    grids: &[Grid],
+    grids: &[Grid<'g>],
     unflagged: Option<&[Grid]>,
+    earlier: &[&Role],
     output: &mut Output,
 ) -> Markup {
     // Many policies and thresholds say more as a scatter plot than as a list.
     let listed = group.roles[role].factors.iter().any(|factor| factor.name == CONDITION);
     let policies = Some(Policies::new(group, role)).filter(|policies| listed && policies.vary());
-    let mut figure = |grid: &Grid| {
+    let mut finding = |grid: &Grid<'g>| {
         let scatter = policies.as_ref().and_then(|policies| updates::scatter(policies, grid, grids, output));
-        scatter.unwrap_or_else(|| {
+        let figure = scatter.unwrap_or_else(|| {
             output.figure(&grid.metric.key, &figures::means(grid), figures::caption(grid.metric))
-        })
-    };
-    html! {
-        @if let Some(seats) = setup::seats(group, role) { h4 { "For " (seats) } }
-        @for grid in chosen(grids) {
+        });
+        html! {
             div.result.finding {
-                (figure(grid))
+                (figure)
                 div.reading {
                     p { b { (grid.metric.title) ". " } (finding::sentence(grid)) }
                     @if let Some(unflagged) = unflagged {
                         p { i { "Without the flagged rounds. " } (without_flagged(grid, unflagged)) }
                     }
+                    @if grid.constant() != Some(0.0) {
+                        p.note.screen-only { a href={ "#" (output.anchor(&grid.metric.key)) } { "Its tests, and who lacks which condition" } }
+                    }
                 }
             }
         }
+    };
+    let primary: Vec<Markup> = primary::among(grids).into_iter().map(&mut finding).collect();
+    let others: Vec<Markup> = chosen(grids).into_iter().map(finding).collect();
+    let declared = &group.design.primary;
+    let lacking = joined(declared.iter().filter(|key| grids.iter().all(|grid| grid.metric.key != **key)));
+    html! {
+        @if let Some(seats) = setup::seats(group, role) { h4 { "For " (seats) } }
+        @if !declared.is_empty() {
+            h4 { "Primary outcomes" }
+            @if !lacking.is_empty() { p.warning { "The plan declares " (lacking) ", of which there is no value to show." } }
+            @for finding in primary { (finding) }
+            (output.table("All their tests", &primary::table(grids, earlier)))
+            h4 { "Other outcomes" }
+        }
+        @for finding in others { (finding) }
     }
 }
 
@@ -75,7 +92,7 @@ fn adjustment(group: &Group, covariate: &str) -> Markup {
         @if group.covariate.is_none() {
             p.warning { "Nothing here is adjusted for " code { (covariate) } ": that takes two sessions that differ in it." }
         } @else {
-            p { "Each sentence's p and means are adjusted for " code { (covariate) } "; the figures are not." }
+            p { "Each sentence's p and means are adjusted for " code { (covariate) } "; a figure is so only if it shows a mixed model's means." }
             @if !lacking.is_empty() { p.warning { "These players have no value of it, and are in no adjusted test: " (joined(lacking)) "." } }
         }
     }
@@ -90,8 +107,13 @@ pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Sec
             @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
             "A mean is over the factors that its sentence does not name"
             @if group.design.arrangement.group_count() > 1 { ", and each group weighs the same in it" }
-            ". No p is corrected for the number of "
-            "measures, and “may be chance” does not show that there is no effect."
+            @if group.design.primary.is_empty() {
+                ". No p is corrected for the number of measures"
+            } @else {
+                ". The tests of the primary outcomes, which the plan declared, are corrected together by Holm's method. No other p is "
+                "corrected for the number of measures"
+            }
+            ", and “may be chance” does not show that there is no effect."
         }
         @if let Some(covariate) = &study.covariate { (adjustment(group, covariate)) }
         @if flagged > 0 {

@@ -8,7 +8,7 @@ use crate::report::design::Role;
 use crate::report::grid::Grid;
 use crate::report::output::Output;
 use crate::report::table::{Table, row};
-use crate::report::{analysis, contrasts, figures, finding};
+use crate::report::{analysis, contrasts, figures, finding, model_tables};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
 pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
@@ -21,29 +21,42 @@ pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Mar
     output.file(&Table { name: "samples", columns: columns.map(|name| (name, "")).into(), rows });
     let heading = format!("ANOVA of {tested} of {}", counted(grid.sessions.len(), "session"));
     let anova = output.table(&heading, &analysis::anova(grid, earlier));
+    let model = model(grid, earlier, output);
+    let leads = grid.leading_model().is_some();
     let reading = html! {
         p { b { (metric.title) } " " code { (metric.key) } br; (finding::sentence(grid)) }
-        @if grid.constant().is_none() { (anova) }
+        @if leads { (model) } @else if grid.constant().is_none() { (anova) }
     };
     let kind = if grid.role.has_groups() { "Contrasts" } else { "Paired contrasts" };
     let tables = html! {
         (output.table(&format!("{kind}, with Holm's correction within each family"), &contrasts::table(grid)))
+        @if leads { (anova) } @else { (model) }
         (output.table("Slopes", &analysis::slopes(grid)))
         (output.table("Means, from all the data", &analysis::means(grid)))
-        (output.table("Means that the ANOVA tests", &analysis::marginal_means(grid)))
+        (output.table("Means that are tested", &analysis::marginal_means(grid)))
         (output.table("Missing cells", &analysis::missing(grid)))
     };
     html! {
         @if grid.constant() == Some(0.0) {
-        } @else if metric.topic == Topic::Further {
-            details.screen-only { summary { (metric.title) } p.note { (metric.help) } (reading) (tables) }
+        } @else if metric.topic == Topic::Further && metric.primary.is_none() {
+            details.screen-only id=(output.anchor(&metric.key)) { summary { (metric.title) } p.note { (metric.help) } (reading) (tables) }
         } @else {
-            div.result { (charts(grid, output)) div.reading { (reading) } }
+            div.result id=(output.anchor(&metric.key)) { (charts(grid, output)) div.reading { (reading) } }
             details.screen-only[metric.rank != Rank::Main] {
                 summary { "Contrasts and means: " (metric.title) }
                 (tables)
             }
         }
+    }
+}
+
+fn model(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
+    let fitted = grid.model().and_then(|model| model.as_ref().ok());
+    let heading =
+        fitted.map_or("Mixed model".into(), |it| format!("Mixed model of {}", counted(it.people, "player")));
+    html! {
+        (output.table(&heading, &model_tables::tests(grid, earlier)))
+        @if let Some(fitted) = fitted { p.note.screen-only { code { (model_tables::formula(grid, fitted)) } } }
     }
 }
 

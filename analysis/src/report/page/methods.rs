@@ -7,7 +7,7 @@ use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
 use snapback_study::plan::{Order, Selection};
 
-use super::statistics::{self, Anovas};
+use super::statistics::{self, Omnibus};
 use super::{Section, omissions, setup, tracks, variants};
 use crate::report::design::distinct;
 use crate::report::factor::{CONDITION, Factor};
@@ -25,7 +25,7 @@ const MOST_QUESTIONS_QUOTED: usize = 6;
 const LONGEST_LIST_OF_CONDITIONS: usize = 400;
 
 /// The paragraph. It names the tests whose results are in the group's tables, so those must be in `output` by now.
-pub(super) fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Output) -> Section {
+pub(super) fn draft(study: &Study, group: &Group, omnibus: &Omnibus, output: &Output) -> Section {
     let sentences = [
         who(study, group),
         mixture::sentences(group),
@@ -36,7 +36,7 @@ pub(super) fn draft(study: &Study, group: &Group, anovas: &Anovas, output: &Outp
         Vec::from_iter(variants::sentence(group)),
         delivery(group),
         treatments::shortfalls(group),
-        statistics::sentences(group, anovas, output),
+        statistics::sentences(group, omnibus, output),
     ];
     let body = html! {
         p.note { "A draft from the records. Add what they cannot know: recruitment, ethics approval, hardware and the room." }
@@ -240,6 +240,10 @@ fn factor(factor: &Factor, words: Words) -> String {
     let name = &factor.words;
     if factor.name != CONDITION {
         format!("the {name} ({})", joined(&factor.wordings))
+    } else if !factor.definitions.is_empty() {
+        let defined =
+            factor.wordings.iter().zip(&factor.definitions).map(|(name, it)| format!("{name}, with {it}"));
+        format!("the {name} ({})", defined.collect::<Vec<_>>().join("; "))
     } else if factor.wordings.concat().len() <= LONGEST_LIST_OF_CONDITIONS {
         format!("the {name} ({})", factor.wordings.join("; "))
     } else {

@@ -15,14 +15,15 @@ mod variants;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use snapback_study::counted::counted;
 
-use super::analysis;
 use super::design::distinct;
+use super::grid::Grid;
 use super::group::Group;
 use super::member::Rounds;
 use super::output::{GENERATOR, Output, Scope};
 use super::study::Study;
 use super::table::{Table, row};
 use super::words::joined;
+use super::{analysis, primary, script};
 pub(super) use setup::seats;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
@@ -83,7 +84,7 @@ pub(super) fn render(study: &Study, output: &mut Output) -> Markup {
                 @for part in parts { (part) }
                 (omissions)
                 h2 { "Files" }
-                p { "Each table is a CSV file with every digit, and each figure is an SVG file." }
+                p { "Each table is a CSV file with every digit, and each figure is an SVG file. " code { "analysis.R" } " works the findings out again from the export." }
                 (output.index())
             }
         }
@@ -169,6 +170,13 @@ fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usiz
     output.scope = Scope { folder: folder(index), mock: group.key.mock, suffix, stamp, tags };
 }
 
+/// The grids of each of these roles. Primary outcomes are corrected across all of them.
+fn corrected_grids<'a>(group: &'a Group, roles: &[usize], rounds: Rounds) -> Vec<Vec<Grid<'a>>> {
+    let mut grids: Vec<Vec<Grid>> = roles.iter().map(|&role| group.grids(role, rounds)).collect();
+    primary::correct(grids.iter_mut().flatten());
+    grids
+}
+
 /// A group's findings and how they came about, and then each role's results.
 fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     let group = &study.groups[index];
@@ -178,21 +186,29 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     let roles = group.roles_played();
     let mut headlines = Vec::new();
     let mut chapters = Vec::new();
-    let mut anovas = statistics::Anovas::default();
+    let mut omnibus = statistics::Omnibus::default();
+    let has_flagged = |role: usize| {
+        group.delivery.tallies.iter().any(|(place, tally)| place.role == role && tally.flagged > 0)
+    };
+    let all = corrected_grids(group, &roles, Rounds::All);
+    let without_flagged = roles
+        .iter()
+        .any(|&role| has_flagged(role))
+        .then(|| corrected_grids(group, &roles, Rounds::Unflagged));
     for (place, &role) in roles.iter().enumerate() {
         set_scope(output, group, index, Some(role));
-        let grids = group.grids(role, Rounds::All);
+        let grids = &all[place];
         let seats = setup::seats(group, role);
-        let has_flagged =
-            group.delivery.tallies.iter().any(|(place, tally)| place.role == role && tally.flagged > 0);
-        let unflagged = has_flagged.then(|| group.grids(role, Rounds::Unflagged));
-        anovas.add(&grids);
+        let unflagged = without_flagged.as_ref().filter(|_| has_flagged(role)).map(|grids| &grids[place][..]);
+        omnibus.add(grids);
+        let covered = grids.iter().filter(|grid| script::covers(group, grid));
+        output.outcomes.extend(covered.map(|grid| script::outcome(study, index, role, grid)));
         let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
-        headlines.push(findings::headlines(group, role, &grids, unflagged.as_deref(), output));
+        headlines.push(findings::headlines(group, role, grids, unflagged, &earlier, output));
         chapters.push(Chapter {
             id: format!("{id}-results-{}", place + 1),
             title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),
-            sections: results::sections(group, role, &grids, unflagged.as_deref(), &earlier, output),
+            sections: results::sections(group, role, grids, unflagged, &earlier, output),
         });
     }
     set_scope(output, group, index, None);
@@ -200,7 +216,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     sections.extend(variants::merged(group, output));
     sections.extend([setup::design(study, index, output), setup::participants(study, group, output)]);
     sections.extend(setup::questionnaires(group, output));
-    sections.extend([checks::manipulation(group, output), methods::draft(study, group, &anovas, output)]);
+    sections.extend([checks::manipulation(group, output), methods::draft(study, group, &omnibus, output)]);
     let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
     if variants::kept_apart(study) {
         title += &format!(", rules version {}", joined(group.rules_versions()));

@@ -12,7 +12,7 @@ use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, p_value, rounded, sideways_hint};
-use crate::report::{analysis, contrasts, practice, range};
+use crate::report::{analysis, contrasts, model_tables, practice, primary, range};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
@@ -58,6 +58,7 @@ pub(super) fn sections(
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections =
         vec![Section { title: "Summary", body: summary(&group.roles[role], &main, earlier, output) }];
+    output.file(&model_tables::Data::of(grids).table("model_data"));
     if let Some(grids) = unflagged {
         sections.push(without_flagged(&group.roles[role], grids, earlier, output));
     }
@@ -144,6 +145,9 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> M
                 @if let Some(covariate) = covariate { " and " code { (covariate) } " as a covariate" }
                 ": partial η², and p with the "
                 "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures." (output.mark())
+                @if main.iter().any(|grid| grid.leading_model().is_some()) {
+                    " These leave out whoever lacks a condition. The findings use the mixed models below, which keep them."
+                }
             }
             @for occasion in occasions {
                 (anovas(heading(occasion), &main.iter().copied().filter(|grid| grid.metric.occasion == *occasion).collect::<Vec<_>>(), earlier))
@@ -154,8 +158,7 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> M
 
 /// The main and the leading measures' tests again, on the rounds that passed the manipulation check.
 fn without_flagged(role: &Role, grids: &[Grid], earlier: &[&Role], output: &mut Output) -> Section {
-    let main: Vec<&Grid> =
-        grids.iter().filter(|grid| grid.metric.rank == Rank::Main || grid.metric.headline).collect();
+    let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_main_or_headline()).collect();
     let mut links = Vec::new();
     for grid in &main {
         let tables = [
@@ -163,9 +166,13 @@ fn without_flagged(role: &Role, grids: &[Grid], earlier: &[&Role], output: &mut 
             Table { name: "contrasts_unflagged", ..contrasts::table(grid) },
             Table { name: "means_unflagged", ..analysis::means(grid) },
             Table { name: "marginal_means_unflagged", ..analysis::marginal_means(grid) },
+            Table { name: "model_unflagged", ..model_tables::tests(grid, earlier) },
         ];
         links = tables.iter().map(|table| output.file(table)).collect();
     }
+    links.push(output.file(&model_tables::Data::of(grids).table("model_data_unflagged")));
+    let primary = Table { name: "primary_unflagged", ..primary::table(grids, earlier) };
+    links.extend((!primary.rows.is_empty()).then(|| output.file(&primary)));
     let body = html! {
         @if main.is_empty() {
             p { "No value is left without them." }
@@ -185,7 +192,7 @@ fn anovas(heading: &str, grids: &[&Grid], earlier: &[&Role]) -> Markup {
         div.scroll { table {
             thead { tr {
                 th { (heading) } th.number { "n" }
-                @for effect in first.effects() { th.number { (analysis::effect_name(first, earlier, effect)) } }
+                @for effect in first.effects() { th.number { (analysis::effect_name(first, earlier, &effect.factors)) } }
             } }
             tbody { @for grid in grids { tr {
                 td { (grid.metric.title) } td.number { (grid.tested_count()) }

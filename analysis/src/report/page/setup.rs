@@ -69,7 +69,9 @@ pub(super) fn assigned(group: &Group) -> Vec<(&str, usize)> {
 
 fn levels(factor: &Factor) -> maud::Markup {
     html! {
-        @if factor.name == CONDITION {
+        @if !factor.definitions.is_empty() {
+            ol { @for (level, definition) in factor.levels.iter().zip(&factor.definitions) { li { b { (level) } ": " (definition) } } }
+        } @else if factor.name == CONDITION {
             "These settings vary together or are not fully crossed, so they are one factor."
             ol { @for level in &factor.levels { li { (level) } } }
         } @else {

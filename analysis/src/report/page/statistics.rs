@@ -12,12 +12,19 @@ use crate::report::output::Output;
 use crate::report::words::joined;
 use crate::stats::RESAMPLES;
 
-/// The measures that had an ANOVA, by its kind in words.
+/// Which measures had which tests of all their conditions.
 #[derive(Default)]
-pub(super) struct Anovas(BTreeMap<String, BTreeSet<String>>);
+pub(super) struct Omnibus {
+    /// By the ANOVA's kind, in words.
+    anovas: BTreeMap<String, BTreeSet<String>>,
+    /// Those whose findings are a mixed model's.
+    modelled: BTreeSet<String>,
+}
 
-impl Anovas {
+impl Omnibus {
     pub(super) fn add(&mut self, grids: &[Grid]) {
+        let modelled = grids.iter().filter(|grid| grid.leading_model().is_some());
+        self.modelled.extend(modelled.map(|grid| grid.metric.key.clone()));
         for grid in grids.iter().filter(|grid| grid.effects().iter().any(|effect| effect.test.is_ok())) {
             let mut kind = analysis::kind_of_anova(grid.role).to_lowercase().replace("anova", "ANOVAs");
             if grid.role.has_groups() || grid.covariate.is_some() {
@@ -26,18 +33,18 @@ impl Anovas {
             if grid.role.within() > 0 {
                 kind += " with the Greenhouse-Geisser correction";
             }
-            self.0.entry(kind).or_default().insert(grid.metric.key.clone());
+            self.anovas.entry(kind).or_default().insert(grid.metric.key.clone());
         }
     }
 }
 
 /// The sentences. The group's tables must be in `output` by now.
-pub(super) fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<String> {
+pub(super) fn sentences(group: &Group, omnibus: &Omnibus, output: &Output) -> Vec<String> {
     let filled = |table: &str, column: &str| output.measures_with(table, column, |cell| !cell.is_empty());
     let contrasts = |kind: Kind| output.measures_with("contrasts", "test", |cell| cell == kind.name());
     let holm = "with Holm's correction within each family";
     let mut ran: Vec<(usize, String)> =
-        anovas.0.iter().map(|(kind, measures)| (measures.len(), kind.clone())).collect();
+        omnibus.anovas.iter().map(|(kind, measures)| (measures.len(), kind.clone())).collect();
     ran.extend([
         (contrasts(Kind::Paired), format!("two-sided paired t tests {holm}")),
         (contrasts(Kind::Welch), format!("two-sided Welch t tests {holm}")),
@@ -45,7 +52,7 @@ pub(super) fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<
         (filled("slopes", "p"), "t tests of the sessions' least-squares slopes".into()),
     ]);
     ran.retain(|(measures, _)| *measures > 0);
-    if ran.is_empty() {
+    if ran.is_empty() && omnibus.modelled.is_empty() {
         let why = match group.sessions.len() {
             _ if group.roles.iter().all(|role| role.factors.is_empty()) => "there was one condition",
             1 => "there was one session",
@@ -62,9 +69,25 @@ pub(super) fn sentences(group: &Group, anovas: &Anovas, output: &Output) -> Vec<
             .into(),
         "Each test used the players who had a value in every condition that it compared.".into(),
         format!("We took {}, and ran {ran}.", counted(filled("means", "mean"), "measure")),
-        "We did not correct across measures.".into(),
+        match &group.design.primary[..] {
+            [] => "We did not correct across measures.".into(),
+            primary => format!(
+                "The plan declared {} primary. We corrected the tests of all their main effects and interactions together by Holm's \
+                 method, and no others across measures.",
+                joined(primary)
+            ),
+        },
     ];
-    if let Some(covariate) = group.covariate.as_ref().filter(|_| !anovas.0.is_empty()) {
+    if !omnibus.modelled.is_empty() {
+        sentences.push(format!(
+            "For {} in which some players lacked a condition, the findings instead come from a linear mixed model of all \
+             players' values, fitted by REML, with tests of type III and Satterthwaite's degrees of freedom. Its random effects \
+             were uncorrelated intercepts and slopes for sessions and for the players within them, and it takes values to be \
+             missing at random.",
+            counted(omnibus.modelled.len(), "measure")
+        ));
+    }
+    if let Some(covariate) = group.covariate.as_ref().filter(|_| !omnibus.anovas.is_empty()) {
         sentences.push(format!(
             "The ANOVAs had the session's mean of {covariate} as a centred covariate, with one slope for all sessions."
         ));

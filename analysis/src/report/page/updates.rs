@@ -18,10 +18,10 @@ fn costs<'a, 'g>(grids: &'a [Grid<'g>]) -> [Option<&'a Grid<'g>>; 3] {
 }
 
 /// The traffic against the position error; or that error, or a rating, against the updates sent.
-pub(super) fn scatter(
+pub(super) fn scatter<'g>(
     policies: &Policies,
-    grid: &Grid,
-    grids: &[Grid],
+    grid: &Grid<'g>,
+    grids: &[Grid<'g>],
     output: &mut Output,
 ) -> Option<Markup> {
     let [_, sent, error] = costs(grids);

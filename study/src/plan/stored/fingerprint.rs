@@ -80,6 +80,9 @@ impl Facts {
         if let Some(task) = &design.threshold {
             facts.part("the threshold task", &Threshold::freeze(task));
         }
+        if !design.primary.is_empty() {
+            facts.plain("the list of primary outcomes", design.primary.join(", "));
+        }
         for (name, &digest) in &design.content {
             facts.digest(&format!("the {name}"), digest);
         }

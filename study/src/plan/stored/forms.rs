@@ -136,6 +136,8 @@ pub struct Design {
     scripts: BTreeMap<String, Script>,
     #[serde(default, skip_serializing_if = "is_default")]
     threshold: Option<Threshold>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    primary: Vec<String>,
     flow: Flow,
     content: BTreeMap<String, u64>,
     traces: BTreeMap<String, u64>,
@@ -156,6 +158,7 @@ impl From<plan::Design> for Design {
             scripts: Frozen::freeze(&live.scripts),
             threshold: Frozen::freeze(&live.threshold),
             flow: Frozen::freeze(&live.flow),
+            primary: live.primary,
             content: live.content,
             traces: live.traces,
         }
@@ -180,6 +183,7 @@ impl TryFrom<Design> for plan::Design {
             scripts: stored.scripts.thaw(),
             threshold: stored.threshold.thaw(),
             flow: stored.flow.thaw(),
+            primary: stored.primary,
             content: stored.content,
             traces: stored.traces,
         })

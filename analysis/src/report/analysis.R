@@ -1,0 +1,273 @@
+# Works the main results of a Snapback report out again, from the export alone.
+#
+#   Rscript analysis.R EXPORT [OUT]
+#
+# EXPORT is the folder that `snapback export` wrote, with the report's
+# --exclude. The results are printed, and written to the folder OUT if you name
+# one. It needs the packages car, lmerTest and ordinal. The next report
+# replaces this file, so copy it before you change it.
+
+# What the report analysed. `cells` gives the factors' levels in each condition.
+outcomes <- list()
+
+read_table <- function(folder, name) {
+  file <- file.path(folder, "data", paste0("description-", name, "_data.csv"))
+  if (!file.exists(file)) stop(folder, " is no export: it lacks ", file)
+  read.csv(
+    file,
+    colClasses = "character", check.names = FALSE, na.strings = "",
+    encoding = "UTF-8"
+  )
+}
+
+# The rounds that count, each with its player's other answers.
+read_rounds <- function(folder) {
+  rounds <- read_table(folder, "rounds")
+  people <- read_table(folder, "participants")
+  keys <- c("session", "participant")
+  answers <- setdiff(grep("^q_", names(people), value = TRUE), names(rounds))
+  rounds <- merge(rounds, people[c(keys, answers)], by = keys)
+  rounds$person <- paste(rounds$session, rounds$participant)
+  rounds$completed_pct <- 100 * (rounds$outcome == "completed")
+  rounds$condition_number <- rounds$condition
+  rounds[rounds$analysed == "true", ]
+}
+
+# Each round's sum of these columns, or NA if it has none of them.
+total <- function(rounds, columns) {
+  lacking <- setdiff(columns, names(rounds))
+  if (length(lacking) > 0) stop("the export has no column ", lacking[1])
+  values <- do.call(cbind, lapply(rounds[columns], as.numeric))
+  ifelse(rowSums(!is.na(values)) > 0, rowSums(values, na.rm = TRUE), NA)
+}
+
+as_factor <- function(levels) {
+  numbers <- suppressWarnings(as.numeric(levels))
+  rank <- if (anyNA(numbers)) tolower(levels) else numbers
+  factor(levels, unique(levels[order(rank, method = "radix")]))
+}
+
+# An outcome's rounds, with its factors and the two parts of its ratio.
+rounds_of <- function(outcome, all) {
+  own <- all$player_kind == outcome$player_kind &
+    all$mock_answers == outcome$mock_answers &
+    all$rules_version %in% outcome$rules_versions &
+    (is.null(outcome$sessions) | all$session %in% outcome$sessions)
+  if (!any(own)) stop("this export does not have the report's sessions")
+  keys <- c("plan_id", "condition_number", "seat")
+  all <- all[own, ]
+  rounds <- all[c("session", "person", keys)]
+  rounds$sum <- outcome$times * total(all, outcome$sums)
+  rounds$count <- if (is.null(outcome$over)) 1 else total(all, outcome$over)
+  rounds$covariate <- 0
+  if (!is.null(outcome$covariate)) {
+    rounds$covariate <- total(all, outcome$covariate)
+  }
+  rounds <- merge(rounds, outcome$cells, by = keys)
+  for (name in c(outcome$within, outcome$between)) {
+    rounds[[name]] <- as_factor(rounds[[name]])
+  }
+  rounds[!is.na(rounds$covariate), ]
+}
+
+# A row for each person in each cell.
+cells_of <- function(outcome, rounds) {
+  rounds <- rounds[!is.na(rounds$sum) & !is.na(rounds$count), ]
+  keys <- c("person", outcome$within, outcome$between)
+  cell <- do.call(paste, c(rounds[keys], sep = "\r"))
+  rounds$count <- ave(rounds$count, cell, FUN = sum)
+  rounds$value <- ave(rounds$sum, cell, FUN = sum) / rounds$count
+  rounds[!duplicated(cell) & rounds$count > 0, ]
+}
+
+# Each session's mean of the covariate, over the people in these rows.
+session_covariates <- function(rows) {
+  people <- rows[!duplicated(rows$person), ]
+  tapply(people$covariate, people$session, mean)
+}
+
+check_people <- function(outcome, cells) {
+  if (length(unique(cells$person)) != outcome$people) {
+    stop(
+      "the export has other people in ", outcome$measure, " than the report; ",
+      "make both from the same sessions, with the same --exclude"
+    )
+  }
+}
+
+crossed <- function(names) {
+  if (length(names) > 0) paste0("`", names, "`", collapse = " * ") else "1"
+}
+
+# A term as the report names it: its factors in the plan's order.
+effect_name <- function(term, outcome) {
+  parts <- gsub("factor\\(|[)`]|_z$", "", strsplit(term, ":")[[1]])
+  known <- c(outcome$within, outcome$between)
+  if (all(parts %in% known) && length(parts) <= 3) {
+    paste(intersect(known, parts), collapse = " * ")
+  } else {
+    NA
+  }
+}
+
+# Near a variance of zero an optimiser can stop short, so the best one counts.
+best_fit <- function(formula, data) {
+  fits <- lapply(c("bobyqa", "Nelder_Mead"), function(optimizer) {
+    control <- lme4::lmerControl(optimizer, check.conv.singular = "ignore")
+    suppressWarnings(lmerTest::lmer(formula, data, control = control))
+  })
+  fits[[which.min(vapply(fits, lme4::REMLcrit, numeric(1)))]]
+}
+
+mixed_model <- function(outcome, rounds) {
+  cells <- cells_of(outcome, rounds)
+  check_people(outcome, cells)
+  if (!is.null(outcome$covariate)) {
+    covariates <- session_covariates(rounds)[cells$session]
+    cells[[paste0(outcome$covariate, "_z")]] <- as.numeric(scale(covariates))
+  }
+  if (outcome$shared) {
+    cells <- cells[!duplicated(cells[c("session", outcome$within)]), ]
+  }
+  cells[[outcome$measure]] <- cells$value
+  tests <- anova(best_fit(as.formula(outcome$formula), cells))
+  data.frame(
+    term = rownames(tests), test = "model",
+    df1 = tests$NumDF, df2 = tests$DenDF, f = tests$`F value`
+  )
+}
+
+# One term of car's multivariate ANOVA as a univariate test, with
+# Greenhouse and Geisser's correction.
+corrected_test <- function(term, fit) {
+  scale <- solve(crossprod(fit$P[[term]]))
+  error <- fit$SSPE[[term]] %*% scale
+  width <- ncol(error)
+  epsilon <- min(1, sum(diag(error))^2 / (width * sum(error * t(error))))
+  df1 <- width * fit$df[[term]]
+  df2 <- width * fit$error.df
+  effect <- sum(diag(fit$SSP[[term]] %*% scale))
+  data.frame(
+    term, test = "anova", df1 = epsilon * df1, df2 = epsilon * df2,
+    f = (effect / df1) / (sum(diag(error)) / df2)
+  )
+}
+
+# Of the sessions' means over their people who have every cell.
+classic_anova <- function(outcome, rounds) {
+  cells <- cells_of(outcome, rounds)
+  grid <- expand.grid(lapply(cells[outcome$within], function(it) {
+    factor(levels(it), levels(it))
+  }))
+  cells <- cells[table(cells$person)[cells$person] >= nrow(grid), ]
+  check_people(outcome, cells)
+  sessions <- cells[!duplicated(cells$session), ]
+  covariates <- session_covariates(cells)[sessions$session]
+  sessions$covariate <- as.numeric(covariates - mean(covariates))
+  by <- if (nrow(grid) > 0) interaction(cells[outcome$within]) else 1
+  means <- tapply(cells$value, data.frame(cells$session, by), mean)
+  sessions$means <- means[sessions$session, ]
+  terms <- crossed(outcome$between)
+  if (!is.null(outcome$covariate)) terms <- c(terms, "covariate")
+  model <- lm(reformulate(terms, "means"), sessions)
+  if (nrow(grid) == 0) {
+    tests <- car::Anova(model, type = 3)
+    return(data.frame(
+      term = rownames(tests), test = "anova",
+      df1 = tests$Df, df2 = model$df.residual, f = tests$`F value`
+    ))
+  }
+  design <- reformulate(crossed(outcome$within))
+  fit <- car::Anova(model, idata = grid, idesign = design, type = 3)
+  do.call(rbind, lapply(fit$terms, corrected_test, fit))
+}
+
+labelled <- function(outcome, tests) {
+  effect <- vapply(tests$term, function(term) {
+    as.character(effect_name(term, outcome))
+  }, "")
+  own <- data.frame(outcome[c("group", "seats", "measure", "primary")])
+  cbind(own, effect, tests[-1], row.names = NULL)[!is.na(effect), ]
+}
+
+tests_of <- function(outcome, all) {
+  analyse <- if (is.null(outcome$formula)) classic_anova else mixed_model
+  labelled(outcome, analyse(outcome, rounds_of(outcome, all)))
+}
+
+# A cumulative link model of every single rating, which does not take the
+# scale's points to be evenly spaced. Its tests are Wald's.
+ordinal_model <- function(outcome, all) {
+  rounds <- rounds_of(outcome, all)
+  rounds <- rounds[!is.na(rounds$sum), ]
+  if (is.null(outcome$within)) rounds <- rounds[!duplicated(rounds$person), ]
+  rounds$rating <- ordered(rounds$sum)
+  fixed <- crossed(c(outcome$within, outcome$between))
+  has_partners <- length(unique(rounds$person)) > length(unique(rounds$session))
+  random <- c(
+    if (has_partners) "(1 | session)",
+    if (!is.null(outcome$within)) "(1 | person)",
+    sprintf("(0 + `%s_z` | person)", outcome$within)
+  )
+  rounds$covariate <- rounds$covariate - mean(rounds$covariate)
+  covariate <- if (!is.null(outcome$covariate)) "covariate"
+  formula <- reformulate(c(fixed, covariate, random), "rating")
+  fitter <- if (length(random) > 0) ordinal::clmm else ordinal::clm
+  fit <- fitter(formula, data = rounds)
+  # The variances are taken as known, since one at zero has no standard error.
+  known <- names(coef(fit))
+  covariance <- solve(fit$Hessian[known, known])
+  design <- model.matrix(reformulate(fixed), rounds)
+  term_names <- labels(terms(reformulate(fixed)))
+  tests <- lapply(seq_along(term_names), function(index) {
+    own <- colnames(design)[attr(design, "assign") == index]
+    chi2 <- coef(fit)[own] %*% solve(covariance[own, own], coef(fit)[own])
+    p <- pchisq(chi2, length(own), lower.tail = FALSE)
+    data.frame(term = term_names[index], df = length(own), chi2, p)
+  })
+  labelled(outcome, do.call(rbind, tests))
+}
+
+# An ordinal model can fail where the others do not, and must not take them
+# along.
+try_ordinal_model <- function(outcome, all) {
+  tryCatch(ordinal_model(outcome, all), error = function(error) {
+    message("No ordinal model of ", outcome$measure, ": ", error$message)
+  })
+}
+
+show <- function(table, name, out) {
+  if (is.null(table)) return()
+  cat("\n", name, "\n", sep = "")
+  print(table, digits = 4, row.names = FALSE)
+  if (!is.na(out)) {
+    dir.create(out, showWarnings = FALSE, recursive = TRUE)
+    write.csv(table, file.path(out, name), row.names = FALSE, na = "")
+  }
+}
+
+main <- function(export, out) {
+  if (is.na(export)) stop("name the export's folder: Rscript analysis.R EXPORT")
+  options(contrasts = c("contr.sum", "contr.poly"), width = 120)
+  all <- read_rounds(export)
+  if (any(all$player_kind == "bot")) message("This export has BOT DATA.")
+  if (any(all$mock_answers == "true")) message("It has MADE-UP ANSWERS.")
+  for (outcome in Filter(function(it) is.null(it$sums), outcomes)) {
+    message(outcome$measure, " needs more than rounds, and is left out.")
+  }
+  known <- Filter(function(it) !is.null(it$sums), outcomes)
+  if (length(known) == 0) return(message("There is nothing to test."))
+  tests <- do.call(rbind, lapply(known, tests_of, all))
+  tests$p <- pf(tests$f, tests$df1, tests$df2, lower.tail = FALSE)
+  # Without one of its members, a family cannot be corrected.
+  is_whole <- tests$primary & length(known) == length(outcomes)
+  holm <- function(p) p.adjust(p, "holm")
+  tests$p_holm <- ave(ifelse(is_whole, tests$p, NA), tests$group, FUN = holm)
+  show(tests, "tests.csv", out)
+  rated <- Filter(function(it) it$ordinal, known)
+  ordinal <- do.call(rbind, lapply(rated, try_ordinal_model, all))
+  show(ordinal, "ordinal.csv", out)
+}
+
+arguments <- commandArgs(trailingOnly = TRUE)
+invisible(main(arguments[1], arguments[2]))

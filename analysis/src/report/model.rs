@@ -1,0 +1,158 @@
+//! A grid's mixed model: who enters it, and its means.
+
+use super::design::{Choice, Role};
+use super::factor::Factor;
+use super::grid::{Grid, Row};
+use crate::stats::mixed::{self, Combination, Layout, Model, Observation, Session};
+use crate::stats::{self, Estimate, Undefined};
+
+/// One session's part in a model.
+pub(super) struct Part {
+    pub label: String,
+    pub session: Session,
+    /// Whose each of its observations is.
+    pub ids: Vec<String>,
+}
+
+/// A model, with what it was fitted to.
+pub(super) struct Fitted {
+    pub model: Model,
+    pub layout: Layout,
+    pub parts: Vec<Part>,
+    /// How many players have a value in it.
+    pub people: usize,
+    /// Whether partners always have the same value, which then counts once.
+    pub is_shared: bool,
+}
+
+impl Fitted {
+    pub(super) fn of(grid: &Grid) -> Result<Self, Undefined> {
+        let every_cell: Vec<usize> = (0..grid.role.cell_count()).collect();
+        if grid.reason(Undefined::TooFew, &every_cell) == Undefined::TimeOuts {
+            return Err(Undefined::TimeOuts);
+        }
+        let mut parts: Vec<Part> = grid.sessions.iter().filter_map(|row| Part::of(grid, row)).collect();
+        let people = parts.iter().map(|part| part.ids.chunk_by(PartialEq::eq).count()).sum();
+        standardise_covariate(&mut parts);
+        let is_shared = partners_always_agree(&parts);
+        if is_shared {
+            parts.iter_mut().for_each(Part::merge_partners);
+        }
+        let layout = layout(grid.role);
+        let sessions: Vec<Session> = parts.iter().map(|part| part.session.clone()).collect();
+        Ok(Self {
+            model: Model::fit(&layout, &sessions, grid.metric.rounding())?,
+            layout,
+            parts,
+            people,
+            is_shared,
+        })
+    }
+
+    /// The mean at these levels, in which each cell weighs the same.
+    pub(super) fn mean(&self, role: &Role, choice: &Choice) -> Combination {
+        self.model.combine(equal_weights(role.cells_with(choice), 1.0))
+    }
+
+    /// The mean of some cells, less that of others.
+    pub(super) fn difference(&self, cells: Vec<usize>, others: Vec<usize>) -> Combination {
+        self.model.combine(equal_weights(cells, 1.0).chain(equal_weights(others, -1.0)))
+    }
+
+    /// How many sessions have a value in any of these cells.
+    pub(super) fn sessions_with(&self, cells: &[usize]) -> usize {
+        let has = |part: &&Part| part.session.observations.iter().any(|it| cells.contains(&it.cell));
+        self.parts.iter().filter(has).count()
+    }
+}
+
+pub(super) fn layout(role: &Role) -> Layout {
+    Layout(role.factors.iter().map(factor_of_model).collect())
+}
+
+fn equal_weights(cells: Vec<usize>, sum: f64) -> impl Iterator<Item = (usize, f64)> {
+    let weight = sum / cells.len() as f64;
+    cells.into_iter().map(move |cell| (cell, weight))
+}
+
+impl Part {
+    /// Unless none of its players has a value, and any covariate.
+    fn of(grid: &Grid, row: &Row) -> Option<Self> {
+        let players =
+            row.players.iter().filter(|player| grid.covariate.is_none() || player.covariate.is_some());
+        let (mut observations, mut ids) = (Vec::new(), Vec::new());
+        for (person, player) in players.clone().enumerate() {
+            for (cell, sum) in player.sums.iter().enumerate() {
+                if let Some(value) = sum.value() {
+                    observations.push(Observation { person, cell, value });
+                    ids.push(player.id.to_string());
+                }
+            }
+        }
+        let covariate = grid.covariate.and(stats::mean(players.filter_map(|player| player.covariate)));
+        (!ids.is_empty()).then_some(Self {
+            label: row.label.into(),
+            session: Session { observations, covariate },
+            ids,
+        })
+    }
+
+    /// The first observation in the same cell as this one.
+    fn first_like(&self, observation: &Observation) -> usize {
+        self.session.observations.iter().take_while(|other| other.cell != observation.cell).count()
+    }
+
+    /// Keeps one value for each cell, as if one person had them all.
+    fn merge_partners(&mut self) {
+        let all = self.session.observations.iter().zip(&self.ids).enumerate();
+        let firsts = all.filter(|(index, (observation, _))| self.first_like(observation) == *index);
+        let merged =
+            firsts.map(|(_, (&observation, id))| (Observation { person: 0, ..observation }, id.clone()));
+        (self.session.observations, self.ids) = merged.unzip();
+    }
+}
+
+/// Whether the measure is the session's, and not each player's, as a round's length is. Partners are then no further evidence.
+fn partners_always_agree(parts: &[Part]) -> bool {
+    let mut agreements = Vec::new();
+    for part in parts {
+        let observations = &part.session.observations;
+        for (index, observation) in observations.iter().enumerate() {
+            let first = part.first_like(observation);
+            agreements.extend((first != index).then(|| observations[first].value == observation.value));
+        }
+    }
+    !agreements.is_empty() && agreements.into_iter().all(|agrees| agrees)
+}
+
+fn standardise_covariate(parts: &mut [Part]) {
+    let values: Vec<f64> = parts.iter().filter_map(|part| part.session.covariate).collect();
+    let Some(Estimate { mean, sd, .. }) = Estimate::of(&values) else { return };
+    for part in parts {
+        let sd = sd.filter(|&sd| sd > 0.0);
+        part.session.covariate = part.session.covariate.zip(sd).map(|(value, sd)| (value - mean) / sd);
+    }
+}
+
+/// People differ along a quantity; between named levels, along their latencies; and otherwise in how the first compares with the rest.
+fn factor_of_model(factor: &Factor) -> mixed::Factor {
+    let first_against_rest = || (0..factor.levels.len()).map(|level| f64::from(level > 0)).collect();
+    let scores =
+        factor.numbers.clone().or_else(|| factor.latencies.clone()).unwrap_or_else(first_against_rest);
+    mixed::Factor { scores, between: factor.between, baseline: first_level_in_r(factor) }
+}
+
+/// A factor's levels as numbers, if all can be read so. R then takes its column for a quantity.
+pub(super) fn levels_as_numbers(factor: &Factor) -> Option<Vec<f64>> {
+    factor.levels.iter().map(|level| level.parse().ok()).collect()
+}
+
+/// R sorts a factor's levels. With the same baseline, the degrees of freedom are lmerTest's.
+fn first_level_in_r(factor: &Factor) -> usize {
+    let levels = 0..factor.levels.len();
+    let first = match levels_as_numbers(factor) {
+        Some(numbers) => levels.min_by(|&a, &b| numbers[a].total_cmp(&numbers[b])),
+        None => levels.min_by_key(|&level| factor.levels[level].to_lowercase()),
+    };
+    first.unwrap_or(0)
+}

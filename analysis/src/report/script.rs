@@ -1,0 +1,131 @@
+//! `analysis.R`, which works the findings out again from the export. Its code is fixed; this writes what it is to analyse.
+
+use std::collections::BTreeSet;
+
+use super::design::distinct;
+use super::grid::Grid;
+use super::group::Group;
+use super::metric::Exported;
+use super::study::Study;
+use super::{model, model_tables};
+
+/// The script's name.
+pub(super) const SCRIPT: &str = "analysis.R";
+const CODE: &str = include_str!("analysis.R");
+/// The line of that whose place the outcomes take.
+const NO_OUTCOMES: &str = "outcomes <- list()";
+/// A rating with more points than this gets no ordinal model.
+const MOST_POINTS: f64 = 11.0;
+
+/// A string of R's, whose escapes are JSON's.
+fn text(text: impl AsRef<str>) -> String {
+    serde_json::Value::from(text.as_ref()).to_string()
+}
+
+fn truth(holds: bool) -> String {
+    holds.to_string().to_uppercase()
+}
+
+fn vector(items: impl IntoIterator<Item = impl ToString>) -> String {
+    format!("c({})", items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn call(function: &str, arguments: &[(String, String)], indent: &str) -> String {
+    let lines: Vec<String> =
+        arguments.iter().map(|(name, value)| format!("{indent}  {} = {value}", text(name))).collect();
+    format!("{function}(\n{}\n{indent})", lines.join(",\n"))
+}
+
+/// The whole script, for these [`outcome`]s.
+pub(super) fn whole(outcomes: &[String]) -> String {
+    CODE.replacen(NO_OUTCOMES, &format!("outcomes <- list(\n  {}\n)", outcomes.join(",\n  ")), 1)
+}
+
+/// Whether the script has a grid: a primary one or, in a plan that declares none, one of the findings.
+pub(super) fn covers(group: &Group, grid: &Grid) -> bool {
+    let is_wanted =
+        if group.design.primary.is_empty() { grid.metric.headline } else { grid.metric.primary.is_some() };
+    is_wanted && super::leading::tests(grid).iter().any(|effect| effect.test.is_ok())
+}
+
+/// All that the script must know of one grid of a group's role. `index` is the group's.
+pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> String {
+    let group = &study.groups[index];
+    let metric = grid.metric;
+    let names = |between: bool| {
+        vector(grid.role.factors.iter().filter(|it| it.between == between).map(|it| text(&it.name)))
+    };
+    let is_one_rating = metric.questions.len() == 1
+        && group
+            .design
+            .flow
+            .question(&metric.questions[0])
+            .is_some_and(|it| metric.key == format!("q_{}", it.id));
+    let mut fields = vec![
+        ("group", (index + 1).to_string()),
+        ("seats", text(super::page::seats(group, role).unwrap_or_default())),
+        ("measure", text(&metric.key)),
+        ("primary", truth(metric.primary.is_some())),
+        ("ordinal", truth(is_one_rating && metric.scale.is_some_and(|(low, high)| high - low < MOST_POINTS))),
+        ("player_kind", text(group.key.kind.name())),
+        ("mock_answers", text(group.key.mock.to_string())),
+        ("rules_versions", vector(group.rules_versions())),
+        ("within", names(false)),
+        ("between", names(true)),
+        ("people", grid.leading_model().map_or(grid.tested_players(), |fitted| fitted.people).to_string()),
+        ("cells", cells(group, role, grid)),
+    ];
+    if let Some(Exported { sums, over, times }) = &metric.exported {
+        fields.extend([
+            ("sums", vector(sums.iter().map(text))),
+            ("over", vector(over.iter().map(text))),
+            ("times", times.to_string()),
+        ]);
+    }
+    if let Some(fitted) = grid.leading_model() {
+        fields.extend([
+            ("formula", text(model_tables::formula(grid, fitted))),
+            ("shared", truth(fitted.is_shared)),
+        ]);
+    }
+    fields.extend(grid.covariate.map(|name| ("covariate", text(name))));
+    if has_sibling(study, index) {
+        fields.push(("sessions", vector(group.sessions.iter().map(|session| text(&session.label)))));
+    }
+    call("list", &fields.into_iter().map(|(name, value)| (name.into(), value)).collect::<Vec<_>>(), "  ")
+}
+
+/// Whether only its sessions' names tell a group from another. A public export has other names.
+fn has_sibling(study: &Study, index: usize) -> bool {
+    let plans = |group: &Group| group.places.keys().map(|(plan, ..)| plan.clone()).collect::<BTreeSet<_>>();
+    let own = &study.groups[index];
+    let is_alike = |other: &&Group| {
+        (other.key.kind, other.key.mock) == (own.key.kind, own.key.mock)
+            && !plans(other).is_disjoint(&plans(own))
+    };
+    study.groups.iter().filter(is_alike).count() > 1
+}
+
+/// A table of each factor's level and score, for each seat of each condition.
+fn cells(group: &Group, role: usize, grid: &Grid) -> String {
+    let own = group.places.iter().filter(|(_, place)| place.role == role);
+    let rows: Vec<_> = own
+        .filter_map(|(key, place)| Some((key, group.roles[role].cell_on(&grid.metric.occasion, place.cell)?)))
+        .collect();
+    let plans: Vec<String> = rows.iter().map(|((plan, ..), _)| text(plan)).collect();
+    let mut columns = vec![
+        ("plan_id".into(), if let [only] = distinct(&plans)[..] { only.clone() } else { vector(&plans) }),
+        ("condition_number".into(), vector(rows.iter().map(|((_, condition, _), _)| condition))),
+        ("seat".into(), vector(rows.iter().map(|((.., seat), _)| seat))),
+    ];
+    let layout = model::layout(grid.role);
+    for (index, factor) in grid.role.factors.iter().enumerate() {
+        let level = |cell: usize| text(&factor.levels[grid.role.choice(cell)[index].1]);
+        columns.push((factor.name.clone(), vector(rows.iter().map(|&(_, cell)| level(cell)))));
+        columns.push((
+            model_tables::standardised(&factor.name),
+            vector(rows.iter().map(|&(_, cell)| layout.score(cell, index))),
+        ));
+    }
+    call("data.frame", &columns, "    ")
+}

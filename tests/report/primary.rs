@@ -1,0 +1,131 @@
+//! Primary outcomes, and the script that works them out again.
+
+use std::fs;
+use std::process::Command;
+
+use snapback_shared::protocol::greeting::PlayerKind;
+
+use super::model::{QUESTIONS, play};
+use super::{Dataset, Human, PAIR};
+use crate::support::tables::read_rows;
+
+const CROSSED: &str = "[factors]\nlatency_ms = [0, 100, 300]\nprediction = ['snap', 'off']\n";
+const GROUPS: &str =
+    "[factors]\nlatency_ms = [0, 100, 300]\n[between]\nlabel.device = ['trackpad', 'a \"good\" mouse']\n";
+const RATINGS: &str = "[[after_round]]\nid = 'control'\nkind = 'scale'\nmax = 7\nlabels = ['no', 'yes']\ntext = '?'\nrequired = false\n\
+    [[closing]]\nid = 'liking'\nkind = 'scale'\nmax = 5\nlabels = ['no', 'yes']\ntext = '?'\n";
+
+/// Control falls with lag, as fun does. Liking and the hit rate depend on nothing.
+fn study(design: &str, primary: &str, kinds: &[PlayerKind], skipped: f64) -> Dataset {
+    let plan = format!("order = 'latin'\n{design}{QUESTIONS}{RATINGS}[analysis]\nprimary = [{primary}]");
+    let dataset = Dataset::new();
+    dataset.add(&plan, "s", kinds, 18, |turn| {
+        play(turn, skipped);
+        let fun =
+            turn.answers.iter().find(|(id, _)| *id == "fun").map(|(_, fun)| fun.parse::<f64>().unwrap());
+        turn.answers
+            .extend(fun.map(|fun| ("control", (fun / 2.0 - 20.0).round().clamp(1.0, 7.0).to_string())));
+        turn.answers.push(("liking", (1 + (turn.session * 7 + turn.seat * 3) % 5).to_string()));
+        turn.measures.alive_s =
+            Some(50.0 + ((turn.session + turn.seat * 3) * turn.round as usize % 9) as f64);
+        let hits = ((turn.session * 5 + turn.seat + 1) * (turn.round as usize + 2) % 11) as u32;
+        turn.shoot("awp", turn.round % 2 == 0, "level", hits, 12 + turn.round);
+    });
+    dataset
+}
+
+#[test]
+fn they_lead_the_findings_and_are_corrected_together() {
+    let dataset = study(CROSSED, "'hit_pct_awp', 'q_control'", PAIR, 0.0);
+    dataset.report(&[]);
+    let mut tests: Vec<[f64; 2]> = dataset
+        .rows("primary", &[])
+        .iter()
+        .map(|row| ["p", "p_holm"].map(|it| row[it].parse().unwrap()))
+        .collect();
+    tests.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    assert_eq!(tests.len(), 6);
+    assert_eq!(tests[0][1], 6.0 * tests[0][0]);
+    assert_eq!(tests[1][1], (5.0 * tests[1][0]).min(1.0));
+    let findings = dataset.findings();
+    let place = |words: &str| findings.find(words).unwrap_or_else(|| panic!("{words}: {findings}"));
+    let order =
+        ["Primary outcomes</h4>", "<b>Hit rate", "<b>Rating of control", "Other outcomes", "<b>Answer: fun"];
+    assert!(order.map(place).is_sorted());
+    assert!(findings.contains("corrected p &lt; .001") && findings.contains("href=\"#results-q_control\""));
+    assert!(dataset.text("index.html").contains("id=\"results-q_control\""));
+    assert!(dataset.methods().contains("declared hit_pct_awp and q_control primary"));
+}
+
+#[test]
+fn check_refuses_an_outcome_that_the_report_would_lack_and_prints_the_id_that_the_data_has() {
+    let dataset = study(CROSSED, "'q_control'", PAIR, 0.0);
+    let check = |primary: &str| {
+        let plan = format!("order = 'latin'\n{CROSSED}{QUESTIONS}{RATINGS}[analysis]\nprimary = [{primary}]");
+        fs::write(dataset.path("plan.toml"), plan).unwrap();
+        let output = dataset.run(&["check", "plan.toml"]);
+        String::from_utf8(if output.status.success() { output.stdout } else { output.stderr }).unwrap()
+    };
+    let id = format!("plan_id: {}\n", dataset.exported("rounds", &[])[0]["plan_id"]);
+    assert!(check("'q_control'").ends_with(&id), "{}", check("'q_control'"));
+    assert!(!check("'q_fun'").ends_with(&id));
+    for (primary, cause) in
+        [("'control'", "did you mean `q_control`"), ("'q_age'", "before play"), ("'q_liking'", "[between]")]
+    {
+        assert!(check(primary).contains(cause), "{}", check(primary));
+    }
+}
+
+/// Returns the ordinal models' p for each effect.
+fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
+    dataset.report(options);
+    dataset.exported("rounds", &[]);
+    let output = Command::new("Rscript")
+        .args(["out/analysis.R", "export", "r"])
+        .current_dir(&dataset.0)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let rows = read_rows(&dataset.path("r/tests.csv"));
+    assert_eq!((rows.len(), dataset.rows("primary", &[]).len()), (tests, tests));
+    for row in rows {
+        let having = [("measure", &*row["measure"]), ("effect", &row["effect"]), ("test", &row["test"])];
+        let tolerance = if row["test"] == "anova" { 1e-7 } else { 5e-3 };
+        for column in ["df1", "df2", "f", "p", "p_holm"] {
+            let (ours, theirs) =
+                (dataset.number("primary", &having, column), row[column].parse::<f64>().unwrap());
+            assert!(
+                (ours - theirs).abs() <= tolerance * theirs.max(0.1),
+                "{column} is {ours}, and R has {row:?}"
+            );
+        }
+    }
+    let ordinal = dataset.path("r/ordinal.csv");
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(!said.contains("No ordinal model"), "{said}");
+    let named = |row: &crate::support::tables::Row| {
+        (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap())
+    };
+    read_rows(&ordinal).iter().map(named).collect()
+}
+
+#[test]
+#[ignore = "needs R with car, lmerTest and ordinal"]
+fn the_script_has_the_reports_results_from_complete_and_incomplete_data() {
+    for (kinds, skipped) in [(PAIR, 0.0), (PAIR, 0.1), (&[Human][..], 0.1)] {
+        let dataset =
+            study(CROSSED, "'q_control', 'deaths_per_min', 'deaths', 'hit_pct_awp'", kinds, skipped);
+        let ordinal = assert_script_agrees(&dataset, &[], 12);
+        let clear: Vec<&str> = ordinal.iter().filter(|(_, p)| *p < 0.01).map(|(name, _)| &**name).collect();
+        assert_eq!((ordinal.len(), clear), (3, vec!["q_control latency_ms"]));
+    }
+}
+
+#[test]
+#[ignore = "needs R with car, lmerTest and ordinal"]
+fn the_script_has_the_reports_results_for_groups_with_a_covariate() {
+    for skipped in [0.0, 0.1] {
+        let dataset = study(GROUPS, "'q_control', 'q_liking'", PAIR, skipped);
+        assert_eq!(assert_script_agrees(&dataset, &["--covariate", "age"], 4).len(), 4);
+    }
+}
