@@ -50,7 +50,7 @@ fn a_label_has_its_own_page_and_outlasts_a_crash() {
          [[page]]\nbefore = 'round'\ntext = 'Take the mouse.'\nwhen = {{ label.device = 'mouse' }}"
     );
     let mut hall = Hall::new(&plan, 2, None);
-    for (token, id) in [(1, "ann"), (2, "bob")] {
+    for (token, id) in [(2, "ann"), (4, "bob")] {
         hall.arrive(&visitor(token, id));
         hall.run(1, |_| false);
     }

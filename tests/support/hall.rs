@@ -114,9 +114,14 @@ impl Player for Visitor {
             _ if self.attention.get() == Attention::Absent => {}
             _ if self.attention.get() == Attention::Busy => client.note_input(now),
             Some((_, Step::Consent(_))) if self.declines => client.stop(),
-            Some((key, Step::Consent(_) | Step::Tutorial(_) | Step::Ready { .. } | Step::Debrief(_))) => {
-                client.reply(key, Reply::Continue)
-            }
+            Some((
+                key,
+                Step::Consent(_)
+                | Step::Instructions { .. }
+                | Step::Tutorial(_)
+                | Step::Ready { .. }
+                | Step::Debrief(_),
+            )) => client.reply(key, Reply::Continue),
             Some((key, Step::Questions(page))) => {
                 let token = self.identity.token;
                 let is_text = page.items[0].question.form == Form::Text;
