@@ -112,9 +112,10 @@ fn the_findings_keep_everyone_and_find_the_planted_slope() {
     assert_eq!(means, dataset.column("means", &[FUN], "figure_mean"));
     let [first, last] = [0, 3].map(|level| means[level].parse::<f64>().unwrap());
     assert!((last - first + 4.0).abs() < 0.7, "{means:?}");
+    let fewest = dataset.column("means", &[FUN], "n").into_iter().min().unwrap();
     let sentence = format!(
-        "By a mixed model of {people} of the 120 players, since only {complete} are complete, the mean fell with added latency, \
-         from {first:.1} at 0 ms to {last:.1} at 400 ms (p &lt; .001)."
+        "By a mixed model of {people} of the 120 players ({complete} complete, and at least {fewest} sessions in each condition), \
+         the mean fell with added latency, from {first:.1} at 0 ms to {last:.1} at 400 ms (p &lt; .001)."
     );
     assert!(dataset.findings().contains(&sentence), "{}", dataset.findings());
     assert!(dataset.methods().contains("linear mixed model"));
@@ -147,4 +148,23 @@ fn bars_leave_out_how_people_differ_in_their_level() {
         dataset.number("means", &at_first, "figure_high") - dataset.number("means", &at_first, "figure_mean");
     assert!((reach - 3.1824 * 0.6455 / 2f64.sqrt()).abs() < 1e-3, "{reach}");
     assert!(dataset.text("figures/q_fun.svg").contains("95% within-subjects intervals"));
+}
+
+#[test]
+fn a_mean_stays_within_the_values_that_anyone_had() {
+    // Only those who like it most rate the laggy round, all with the least answer. The others would have gone below that.
+    let dataset = Dataset::of(&format!("[factors]\nlatency_ms = [0, 100, 200]\n{QUESTIONS}"), 12, |turn| {
+        let level = 10 * (turn.session % 3) + (turn.session + turn.seat + turn.round as usize) % 4;
+        match turn.round {
+            3 if turn.session % 3 == 2 => turn.answers.push(("fun", "1".into())),
+            3 => {}
+            _ => turn.answers.push(("fun", (2 + level).to_string())),
+        }
+    });
+    assert_eq!(dataset.number("means", &[FUN, ("latency_ms", "200")], "figure_mean"), 1.0);
+    assert!(
+        dataset
+            .findings()
+            .contains("By a mixed model of all 24 players (8 complete, and at least 4 sessions")
+    );
 }

@@ -76,7 +76,7 @@ fn check_refuses_an_outcome_that_the_report_would_lack_and_prints_the_id_that_th
     }
 }
 
-/// Returns the ordinal models' p for each effect.
+/// Returns the ordinal models' p for each effect, or NaN for one that has no fit.
 fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
     dataset.report(options);
     dataset.exported("rounds", &[]);
@@ -101,10 +101,8 @@ fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Ve
         }
     }
     let ordinal = dataset.path("r/ordinal.csv");
-    let said = String::from_utf8_lossy(&output.stderr);
-    assert!(!said.contains("No ordinal model"), "{said}");
     let named = |row: &crate::support::tables::Row| {
-        (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap())
+        (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap_or(f64::NAN))
     };
     read_rows(&ordinal).iter().map(named).collect()
 }

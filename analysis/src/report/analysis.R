@@ -36,7 +36,9 @@ read_rounds <- function(folder) {
 # Each round's sum of these columns, or NA if it has none of them.
 total <- function(rounds, columns) {
   lacking <- setdiff(columns, names(rounds))
-  if (length(lacking) > 0) stop("the export has no column ", lacking[1])
+  if (length(lacking) > 0) {
+    stop("the export lacks ", lacking[1], "; a public one needs --publish")
+  }
   values <- do.call(cbind, lapply(rounds[columns], as.numeric))
   ifelse(rowSums(!is.na(values)) > 0, rowSums(values, na.rm = TRUE), NA)
 }
@@ -112,6 +114,9 @@ effect_name <- function(term, outcome) {
 
 # Near a variance of zero an optimiser can stop short, so the best one counts.
 best_fit <- function(formula, data) {
+  # The coding sways Satterthwaite's degrees of freedom. The report's is R's.
+  before <- options(contrasts = c("contr.treatment", "contr.poly"))
+  on.exit(options(before))
   fits <- lapply(c("bobyqa", "Nelder_Mead"), function(optimizer) {
     control <- lme4::lmerControl(optimizer, check.conv.singular = "ignore")
     suppressWarnings(lmerTest::lmer(formula, data, control = control))
@@ -191,6 +196,7 @@ labelled <- function(outcome, tests) {
 }
 
 tests_of <- function(outcome, all) {
+  message("Testing ", outcome$measure, "...")
   analyse <- if (is.null(outcome$formula)) classic_anova else mixed_model
   labelled(outcome, analyse(outcome, rounds_of(outcome, all)))
 }
@@ -223,17 +229,23 @@ ordinal_model <- function(outcome, all) {
     own <- colnames(design)[attr(design, "assign") == index]
     chi2 <- coef(fit)[own] %*% solve(covariance[own, own], coef(fit)[own])
     p <- pchisq(chi2, length(own), lower.tail = FALSE)
-    data.frame(term = term_names[index], df = length(own), chi2, p)
+    data.frame(term = term_names[index], df = length(own), chi2, p, note = NA)
   })
   labelled(outcome, do.call(rbind, tests))
 }
 
-# An ordinal model can fail where the others do not, and must not take them
-# along.
+# An ordinal model can fail where the others do not, as when the ratings of two
+# conditions hardly overlap. It then gives its reason, and no p.
 try_ordinal_model <- function(outcome, all) {
-  tryCatch(ordinal_model(outcome, all), error = function(error) {
-    message("No ordinal model of ", outcome$measure, ": ", error$message)
-  })
+  message("Fitting an ordinal model of ", outcome$measure, "...")
+  failed <- function(trouble) {
+    data.frame(
+      outcome[c("group", "seats", "measure", "primary")],
+      effect = NA, df = NA, chi2 = NA, p = NA,
+      note = paste("no fit:", gsub("\\s+", " ", conditionMessage(trouble)))
+    )
+  }
+  tryCatch(ordinal_model(outcome, all), error = failed, warning = failed)
 }
 
 show <- function(table, name, out) {

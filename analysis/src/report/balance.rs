@@ -50,6 +50,9 @@ pub(super) fn table(group: &Group) -> Table<'static> {
 pub(super) fn sentence(group: &Group) -> Option<String> {
     let mut counts = counts(group);
     counts.retain(|count| count.row.is_some());
+    let planned = counts.len();
+    let played = distinct(counts.iter().filter(|count| count.sessions > 0).map(|count| count.group.clone()));
+    counts.retain(|count| played.contains(&count.group));
     let rows = distinct(counts.iter().map(|count| count.row)).len();
     if rows < 2 {
         return None;
@@ -63,7 +66,13 @@ pub(super) fn sentence(group: &Group) -> Option<String> {
         let most_in_words = counted(most.unwrap_or(0), noun);
         if least == most { most_in_words } else { format!("{} to {most_in_words}", least.unwrap_or(0)) }
     };
-    let each = if counts.len() > rows { " in each group" } else { "" };
+    let each = if counts.len() < planned {
+        " in each group that has any"
+    } else if counts.len() > rows {
+        " in each group"
+    } else {
+        ""
+    };
     let (used, verdict) = if !is_even(|count| count.sessions) {
         (range(|count| count.sessions, "session"), "not fully counterbalanced")
     } else if !is_even(|count| count.complete) {

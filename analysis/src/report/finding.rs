@@ -33,12 +33,8 @@ pub(super) fn sentence(grid: &Grid) -> String {
         return cell_by_cell(grid);
     };
     let (all, _) = grid.player_counts();
-    if let Some(&Fitted { people, .. }) = model {
-        let kept = if people == all { format!("all {all}") } else { format!("{people} of the {all}") };
-        format!(
-            "By a mixed model of {kept} players, since only {} are complete, the {words}.",
-            grid.tested_players()
-        )
+    if let Some(fitted) = model {
+        format!("By a mixed model of {}, the {words}.", basis(grid, fitted))
     } else if grid.tested_players() < all {
         let sessions = counted(grid.tested_count(), "session");
         format!(
@@ -48,6 +44,18 @@ pub(super) fn sentence(grid: &Grid) -> String {
     } else {
         format!("The {words}.")
     }
+}
+
+/// Whom a model rests on.
+fn basis(grid: &Grid, fitted: &Fitted) -> String {
+    let (all, _) = grid.player_counts();
+    let kept =
+        if fitted.people == all { format!("all {all}") } else { format!("{} of the {all}", fitted.people) };
+    let fewest = (0..grid.role.cell_count()).map(|cell| fitted.sessions_with(&[cell])).min().unwrap_or(0);
+    format!(
+        "{kept} players ({} complete, and at least {fewest} sessions in each condition)",
+        grid.tested_players()
+    )
 }
 
 /// The lowest and the highest cell of the figure, where factors cannot be compared as wholes.

@@ -57,3 +57,8 @@ pub(super) fn mean(grid: &Grid, choice: &Choice) -> Option<f64> {
         None => grid.marginal_mean(choice),
     }
 }
+
+/// Whether any of them exists.
+pub(super) fn is_tested(grid: &Grid) -> bool {
+    tests(grid).iter().any(|effect| effect.test.is_ok())
+}

@@ -6,6 +6,9 @@ use super::grid::{Grid, Row};
 use crate::stats::mixed::{self, Combination, Layout, Model, Observation, Session};
 use crate::stats::{self, Estimate, Undefined};
 
+/// How exact a fitted mean is, as a share of the range of the values.
+const FIT_NOISE: f64 = 1e-4;
+
 /// One session's part in a model.
 pub(super) struct Part {
     pub label: String,
@@ -23,6 +26,8 @@ pub(super) struct Fitted {
     pub people: usize,
     /// Whether partners always have the same value, which then counts once.
     pub is_shared: bool,
+    /// The least and the greatest value.
+    range: (f64, f64),
 }
 
 impl Fitted {
@@ -40,7 +45,10 @@ impl Fitted {
         }
         let layout = layout(grid.role);
         let sessions: Vec<Session> = parts.iter().map(|part| part.session.clone()).collect();
+        let values = sessions.iter().flat_map(|session| &session.observations).map(|it| it.value);
+        let range = (values.clone().fold(f64::INFINITY, f64::min), values.fold(f64::NEG_INFINITY, f64::max));
         Ok(Self {
+            range,
             model: Model::fit(&layout, &sessions, grid.metric.rounding())?,
             layout,
             parts,
@@ -51,7 +59,24 @@ impl Fitted {
 
     /// The mean at these levels, in which each cell weighs the same.
     pub(super) fn mean(&self, role: &Role, choice: &Choice) -> Combination {
-        self.model.combine(equal_weights(role.cells_with(choice), 1.0))
+        let cells = role.cells_with(choice);
+        let value = stats::mean(cells.iter().map(|&cell| self.cell_mean(cell))).unwrap_or_default();
+        Combination { value, ..self.model.combine(equal_weights(cells, 1.0)) }
+    }
+
+    /// A linear model knows no end of a scale, and its allowance for who is missing can carry a mean past one. So a mean is kept
+    /// within the values that anyone had.
+    fn cell_mean(&self, cell: usize) -> f64 {
+        let (least, most) = self.range;
+        let mean = self.model.combine([(cell, 1.0)]).value;
+        let noise = FIT_NOISE * (most - least);
+        if mean < least + noise {
+            least
+        } else if mean > most - noise {
+            most
+        } else {
+            mean
+        }
     }
 
     /// The mean of some cells, less that of others.

@@ -41,13 +41,6 @@ pub(super) fn whole(outcomes: &[String]) -> String {
     CODE.replacen(NO_OUTCOMES, &format!("outcomes <- list(\n  {}\n)", outcomes.join(",\n  ")), 1)
 }
 
-/// Whether the script has a grid: a primary one or, in a plan that declares none, one of the findings.
-pub(super) fn covers(group: &Group, grid: &Grid) -> bool {
-    let is_wanted =
-        if group.design.primary.is_empty() { grid.metric.headline } else { grid.metric.primary.is_some() };
-    is_wanted && super::leading::tests(grid).iter().any(|effect| effect.test.is_ok())
-}
-
 /// All that the script must know of one grid of a group's role. `index` is the group's.
 pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> String {
     let group = &study.groups[index];

@@ -46,7 +46,9 @@ pub fn is_label(key: &str) -> bool {
 fn check_key(key: &str) -> Result<(), String> {
     let word = key.strip_prefix(LABEL).unwrap_or(key);
     let is_allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_';
-    if word.starts_with(|first: char| first.is_ascii_lowercase())
+    if word.ends_with("_z") {
+        Err(format!("`{key}`: the report uses the ending _z for columns of its own; choose another name"))
+    } else if word.starts_with(|first: char| first.is_ascii_lowercase())
         && word.chars().all(is_allowed)
         && word.len() <= MOST_KEY_CHARS
     {

@@ -16,7 +16,7 @@ use crate::report::words::joined;
 use crate::report::{figures, finding, mixture, practice, primary, treatments};
 
 /// The metrics to lead with, after any primary ones. They are chosen by their declarations and by where there is data, never by a test's result.
-fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
+pub(super) fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
     let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0) && grid.metric.primary.is_none());
     let filled = |grid: &&Grid| (grid.values().count(), grid.weight() as u64);
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);

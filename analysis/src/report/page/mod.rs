@@ -23,7 +23,7 @@ use super::output::{GENERATOR, Output, Scope};
 use super::study::Study;
 use super::table::{Table, row};
 use super::words::joined;
-use super::{analysis, primary, script};
+use super::{analysis, leading, primary, script};
 pub(super) use setup::seats;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
@@ -201,7 +201,9 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
         let seats = setup::seats(group, role);
         let unflagged = without_flagged.as_ref().filter(|_| has_flagged(role)).map(|grids| &grids[place][..]);
         omnibus.add(grids);
-        let covered = grids.iter().filter(|grid| script::covers(group, grid));
+        let leading =
+            if group.design.primary.is_empty() { findings::chosen(grids) } else { primary::among(grids) };
+        let covered = leading.into_iter().filter(|grid| leading::is_tested(grid));
         output.outcomes.extend(covered.map(|grid| script::outcome(study, index, role, grid)));
         let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
         headlines.push(findings::headlines(group, role, grids, unflagged, &earlier, output));

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_study::counted::counted;
 
-use crate::report::analysis;
 use crate::report::contrasts::Kind;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::words::joined;
+use crate::report::{analysis, leading, primary};
 use crate::stats::RESAMPLES;
 
 /// Which measures had which tests of all their conditions.
@@ -19,10 +19,14 @@ pub(super) struct Omnibus {
     anovas: BTreeMap<String, BTreeSet<String>>,
     /// Those whose findings are a mixed model's.
     modelled: BTreeSet<String>,
+    /// The primary outcomes that had a test.
+    primary: BTreeSet<String>,
 }
 
 impl Omnibus {
     pub(super) fn add(&mut self, grids: &[Grid]) {
+        let tested = primary::among(grids).into_iter().filter(|grid| leading::is_tested(grid));
+        self.primary.extend(tested.map(|grid| grid.metric.key.clone()));
         let modelled = grids.iter().filter(|grid| grid.leading_model().is_some());
         self.modelled.extend(modelled.map(|grid| grid.metric.key.clone()));
         for grid in grids.iter().filter(|grid| grid.effects().iter().any(|effect| effect.test.is_ok())) {
@@ -67,16 +71,9 @@ pub(super) fn sentences(group: &Group, omnibus: &Omnibus, output: &Output) -> Ve
         "The session was the unit of analysis, and its value was the mean over its players. A player's repeats of a \
          condition were averaged, and their rates taken as the summed count over the summed attempts or time."
             .into(),
-        "Each test used the players who had a value in every condition that it compared.".into(),
+        "Each ANOVA and t test used the players who had a value in every condition that it compared.".into(),
         format!("We took {}, and ran {ran}.", counted(filled("means", "mean"), "measure")),
-        match &group.design.primary[..] {
-            [] => "We did not correct across measures.".into(),
-            primary => format!(
-                "The plan declared {} primary. We corrected the tests of all their main effects and interactions together by Holm's \
-                 method, and no others across measures.",
-                joined(primary)
-            ),
-        },
+        correction(group, omnibus),
     ];
     if !omnibus.modelled.is_empty() {
         sentences.push(format!(
@@ -104,4 +101,24 @@ pub(super) fn sentences(group: &Group, omnibus: &Omnibus, output: &Output) -> Ve
         ));
     }
     sentences
+}
+
+fn correction(group: &Group, omnibus: &Omnibus) -> String {
+    let declared = &group.design.primary;
+    let untested = joined(declared.iter().filter(|key| !omnibus.primary.contains(*key)));
+    let mut sentences = Vec::new();
+    if !declared.is_empty() {
+        sentences.push(format!("The plan declared {} primary.", joined(declared)));
+    }
+    if !untested.is_empty() {
+        sentences.push(format!("The data allowed no test of the main effects of {untested}."));
+    }
+    sentences.push(if omnibus.primary.is_empty() {
+        "We did not correct across measures.".into()
+    } else {
+        "We corrected the tests of the primary outcomes' main effects and interactions together by Holm's method, and no others \
+         across measures."
+            .into()
+    });
+    sentences.join(" ")
 }
