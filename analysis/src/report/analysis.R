@@ -209,11 +209,17 @@ ordinal_model <- function(outcome, all) {
   if (is.null(outcome$within)) rounds <- rounds[!duplicated(rounds$person), ]
   rounds$rating <- ordered(rounds$sum)
   fixed <- crossed(c(outcome$within, outcome$between))
-  has_partners <- length(unique(rounds$person)) > length(unique(rounds$session))
+  people <- length(unique(rounds$person))
+  sessions <- length(unique(rounds$session))
+  has_partners <- people > sessions
+  # clmm takes fewer random effects than ratings.
+  with_slopes <- has_partners * sessions + people * (1 + length(outcome$within))
   random <- c(
     if (has_partners) "(1 | session)",
     if (!is.null(outcome$within)) "(1 | person)",
-    sprintf("(0 + `%s_z` | person)", outcome$within)
+    if (with_slopes < nrow(rounds)) {
+      sprintf("(0 + `%s_z` | person)", outcome$within)
+    }
   )
   rounds$covariate <- rounds$covariate - mean(rounds$covariate)
   covariate <- if (!is.null(outcome$covariate)) "covariate"

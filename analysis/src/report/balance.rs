@@ -51,7 +51,7 @@ pub(super) fn sentence(group: &Group) -> Option<String> {
     let mut counts = counts(group);
     counts.retain(|count| count.row.is_some());
     let planned = counts.len();
-    let played = distinct(counts.iter().filter(|count| count.sessions > 0).map(|count| count.group.clone()));
+    let played = distinct(counts.iter().filter(|count| count.sessions > 0).map(|count| count.group));
     counts.retain(|count| played.contains(&count.group));
     let rows = distinct(counts.iter().map(|count| count.row)).len();
     if rows < 2 {
