@@ -209,7 +209,7 @@ fn whoever_cannot_play_is_told_why() {
     browser.type_into("input[name=code]", &format!("{CODE}{ENTER}"));
     browser.sees("main", "has characters that are not allowed");
     browser.go_to(&format!("{link}&participant={}", "x".repeat(3000)));
-    browser.sees("main", "id is too long");
+    browser.sees("main", "is too long");
     assert_eq!(
         browser.value_of("performance.getEntries().filter((it) => /^http(?!:..127)/.test(it.name))"),
         json!([])
