@@ -168,3 +168,20 @@ fn a_mean_stays_within_the_values_that_anyone_had() {
             .contains("By a mixed model of all 24 players (8 complete, and at least 4 sessions")
     );
 }
+
+#[test]
+fn the_models_data_has_no_single_answer_that_the_plan_guards() {
+    let columns = |guarded: &str, options: &[&str]| {
+        let id = format!("id = '{guarded}'\n");
+        let questions = QUESTIONS.replace(&id, &format!("{id}sensitive = true\n"));
+        let dataset = Dataset::new();
+        dataset.add(&format!("{TWO_LATENCIES}{questions}"), "s", PAIR, 8, |turn| play(turn, 0.0));
+        dataset.report(options);
+        assert!(dataset.number("model", &[FUN, ("effect", "latency_ms")], "f") > 0.0);
+        let data = dataset.text("tables/model_data.csv");
+        ["q_fun", "q_age", "deaths"].map(|column| data.contains(column))
+    };
+    assert_eq!(columns("fun", &[]), [false, false, true]);
+    assert_eq!(columns("age", &[]), [true, false, true]);
+    assert_eq!(columns("age", &["--covariate", "age"]), [false; 3]);
+}

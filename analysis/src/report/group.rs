@@ -260,6 +260,16 @@ impl Group {
         metric.occasion.span != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
+    /// Whether single people's values of a metric, with any covariate, may be written out. Those of a question that is sensitive,
+    /// or has bands, may not.
+    pub(super) fn shows_each_value(&self, metric: &Metric) -> bool {
+        let covariate = self.covariate.as_ref().and_then(|name| name.strip_prefix("q_"));
+        let subscale = self.design.flow.subscales().into_iter().find(|it| Some(&*it.name) == covariate);
+        let items = subscale.iter().flat_map(|it| &it.items).map(|(id, _)| &**id);
+        let mut ids = metric.questions.iter().map(|id| &**id).chain(covariate).chain(items);
+        !ids.any(|id| self.provenance.guarded.contains_key(id))
+    }
+
     /// A player's value of the covariate.
     pub(super) fn covariate_of(&self, member: &Member) -> Option<f64> {
         member.background(self.covariate.as_ref()?.strip_prefix("q_")?)

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::analysis::effect_name;
 use super::design::{Role, distinct};
 use super::grid::Grid;
+use super::group::Group;
 use super::model::{Fitted, levels_as_numbers};
 use super::table::{Table, Value, row};
 use crate::stats::mixed::{RandomEffect, Unit};
@@ -96,11 +97,11 @@ pub(super) struct Data {
 }
 
 impl Data {
-    pub(super) fn of(grids: &[Grid]) -> Self {
+    pub(super) fn of(group: &Group, grids: &[Grid]) -> Self {
         let mut data = Self::default();
         // People are numbered, since a report is passed around.
         let mut people = BTreeMap::<(&str, &str), usize>::new();
-        for grid in grids {
+        for grid in grids.iter().filter(|grid| group.shows_each_value(grid.metric)) {
             let Some(Ok(fitted)) = grid.model() else { continue };
             data.measures.push(grid.metric.key.clone());
             let sloped = distinct(fitted.model.random.iter().filter_map(|effect| effect.slope));

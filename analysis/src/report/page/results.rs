@@ -58,9 +58,9 @@ pub(super) fn sections(
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections =
         vec![Section { title: "Summary", body: summary(&group.roles[role], &main, earlier, output) }];
-    output.file(&model_tables::Data::of(grids).table("model_data"));
+    output.file(&model_tables::Data::of(group, grids).table("model_data"));
     if let Some(grids) = unflagged {
-        sections.push(without_flagged(&group.roles[role], grids, earlier, output));
+        sections.push(without_flagged(group, &group.roles[role], grids, earlier, output));
     }
     let main: Vec<&Grid> =
         main.into_iter().filter(|grid| grid.metric.occasion == Occasion::every_round()).collect();
@@ -157,7 +157,13 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> M
 }
 
 /// The main and the leading measures' tests again, on the rounds that passed the manipulation check.
-fn without_flagged(role: &Role, grids: &[Grid], earlier: &[&Role], output: &mut Output) -> Section {
+fn without_flagged(
+    group: &Group,
+    role: &Role,
+    grids: &[Grid],
+    earlier: &[&Role],
+    output: &mut Output,
+) -> Section {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.is_main_or_headline()).collect();
     let mut links = Vec::new();
     for grid in &main {
@@ -170,7 +176,7 @@ fn without_flagged(role: &Role, grids: &[Grid], earlier: &[&Role], output: &mut 
         ];
         links = tables.iter().map(|table| output.file(table)).collect();
     }
-    links.push(output.file(&model_tables::Data::of(grids).table("model_data_unflagged")));
+    links.push(output.file(&model_tables::Data::of(group, grids).table("model_data_unflagged")));
     let primary = Table { name: "primary_unflagged", ..primary::table(grids, earlier) };
     links.extend((!primary.rows.is_empty()).then(|| output.file(&primary)));
     let body = html! {
