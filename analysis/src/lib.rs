@@ -4,6 +4,6 @@ pub mod export;
 pub mod learn;
 pub mod report;
 pub mod roster;
-mod sample;
+pub mod sample;
 pub mod stats;
 pub mod threshold;

@@ -44,7 +44,7 @@ fn session_with_no_effect(people: usize, modes: usize, dice: &mut Stream) -> Ses
             }
         }
     }
-    Session { observations, covariate: None }
+    Session { observations, covariates: Vec::new() }
 }
 
 /// The share of studies, in percent, in which each effect has p below .05. The first factor is lag, and any second prediction.
@@ -96,7 +96,10 @@ fn alone(rows: &[Vec<f64>]) -> Vec<Session> {
     let session = |row: &Vec<f64>| {
         let observations =
             row.iter().enumerate().map(|(cell, &value)| Observation { person: 0, cell, value });
-        Session { observations: observations.filter(|it| !it.value.is_nan()).collect(), covariate: None }
+        Session {
+            observations: observations.filter(|it| !it.value.is_nan()).collect(),
+            covariates: Vec::new(),
+        }
     };
     rows.iter().map(session).collect()
 }

@@ -3,8 +3,8 @@
 use snapback_analysis::stats::power::{Shape, TrueEffect};
 use snapback_analysis::stats::psychometric::{self, Fit, Level};
 use snapback_analysis::stats::{
-    Between, Estimate, Undefined, anova, cronbachs_alpha, crossing, effect_size, groups, holm, mixed_anova,
-    trend,
+    Between, Estimate, Spline, Undefined, anova, cronbachs_alpha, crossing, effect_size, groups, holm,
+    mixed_anova, trend,
 };
 use snapback_shared::random::Stream;
 use snapback_study::threshold::Rates;
@@ -58,7 +58,7 @@ fn mixed_anova_matches_r_with_equal_and_unequal_groups_and_a_covariate() {
             .map(|(index, &count)| (count, column(index).map(|level| level as usize).collect()));
         let between = Between {
             factors: factors.collect(),
-            covariate: covaried.then(|| column(groups.len()).collect()),
+            covariates: Vec::from_iter(covaried.then(|| column(groups.len()).collect())),
         };
         let names = [&["a", "b"][..levels.len()], &["x", "y"][..groups.len()], &["z"]].concat();
         let effects = mixed_anova(levels, &table(name, levels.iter().product()), &between);
@@ -74,14 +74,14 @@ fn mixed_anova_matches_r_with_equal_and_unequal_groups_and_a_covariate() {
 
 #[test]
 fn an_empty_group_leaves_every_effect_untested() {
-    let between = Between { factors: vec![(3, [0, 2].repeat(8))], covariate: None };
+    let between = Between { factors: vec![(3, [0, 2].repeat(8))], covariates: Vec::new() };
     let effects = mixed_anova(&[3], &table("equal", 3), &between);
     assert_eq!(effects.iter().map(|effect| effect.test).collect::<Vec<_>>(), [Err(Undefined::TooFew); 3]);
 }
 
 #[test]
 fn contrasts_of_groups_match_r() {
-    let sessions: Vec<_> = table("groups", 2).iter().map(|row| (row[0], row[1])).collect();
+    let sessions: Vec<_> = table("groups", 2).iter().map(|row| (row[0], vec![row[1]])).collect();
     let (first, second) = sessions.split_at(7);
     let [a, b] =
         [first, second].map(|group| Estimate::of(&group.iter().map(|it| it.0).collect::<Vec<_>>()).unwrap());
@@ -231,7 +231,7 @@ fn a_planted_interaction_is_found_as_often_as_its_power_says() {
     let ratio = parting.iter().map(|it| it * it).sum::<f64>() / 2.0;
     let effect = TrueEffect::OfAnova(ratio / (1.0 + ratio), Shape { within: 2, between: 1, groups: 2 });
     let between =
-        Between { factors: vec![(2, (0..24).map(|session| session % 2).collect())], covariate: None };
+        Between { factors: vec![(2, (0..24).map(|session| session % 2).collect())], covariates: Vec::new() };
     let mut dice = Stream::new(3, "studies", 0);
     let is_found = |_: &u32| {
         let sign = |session: usize| [-1.0, 1.0][session % 2];
@@ -241,4 +241,13 @@ fn a_planted_interaction_is_found_as_often_as_its_power_says() {
     };
     let found = (0..4000).filter(is_found).count() as f64 / 4000.0;
     assert!((found - effect.power(12, 0.05)).abs() < 0.02, "{found} against {}", effect.power(12, 0.05));
+}
+
+#[test]
+fn a_spline_matches_rs_natural_one() {
+    let spline = Spline::over(&[0.0, 50.0, 100.0, 200.0, 300.0, 400.0, 800.0]).unwrap();
+    let at = |ms| {
+        spline.weights(ms).iter().zip(reference("spline table")).map(|(weight, mean)| weight * mean).sum()
+    };
+    assert_matches_r("spline", &[0.0, 75.0, 250.0, 650.0].map(at));
 }

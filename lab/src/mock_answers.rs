@@ -9,7 +9,7 @@ use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::{Stream, derive};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::Micros;
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Accepted, Details, Plan};
 use snapback_study::threshold::JUDGEMENT;
 
 use crate::mock_effect::MockEffect;
@@ -32,6 +32,8 @@ pub(crate) struct Respondent<P> {
     pub rounds: Vec<Settings>,
     /// Which of those it was last asked to be ready for.
     pub latest: Option<usize>,
+    /// From 0.
+    pub visit: u32,
 }
 
 impl<P> Respondent<P> {
@@ -58,12 +60,14 @@ impl<P> Respondent<P> {
     }
 
     fn respond(&self, question: &Question, occasion: u64) -> Response {
+        let details = self.plan.flow.details_of(question);
         let level = self.level(question, occasion);
         let mut dice = Stream::new(self.seed, &question.id, occasion);
         let options: Vec<Response> = match &question.form {
-            Form::Scale { labels: points, .. } | Form::Single(points) => {
-                (0..points.len()).map(|point| Response::Chosen(vec![point])).collect()
-            }
+            Form::Scale { labels: points, .. } | Form::Single(points) => (0..points.len())
+                .step_by(details.step.unwrap_or(1) as usize)
+                .map(|point| Response::Chosen(vec![point]))
+                .collect(),
             Form::Multiple(choices) => {
                 let sure = dice.below(choices.len() as u32) as usize;
                 vec![Response::Chosen(
@@ -78,13 +82,35 @@ impl<P> Respondent<P> {
             Form::Text => vec![Response::Text(TEXT.into())],
         };
         let usual = options[((level * options.len() as f64) as usize).min(options.len() - 1)].clone();
-        let Some(expected) = &self.plan.flow.details_of(question).expect else { return usual };
-        let attentive = Stream::new(self.seed, "attention", 0).below(ONE_CARELESS_IN) > 0;
+        let is_careless = details.is_attention_check()
+            && Stream::new(self.seed, "attention", 0).below(ONE_CARELESS_IN) == 0;
+        // Nobody would take the seat of one who was screened out.
         let fits = |response: &Response| {
-            question.accept(response).is_ok_and(|answer| (answer.as_ref() == Some(expected)) == attentive)
+            question.accept(response).is_ok_and(|answer| {
+                self.plan.flow.lets_pass(question, answer.as_deref())
+                    && details
+                        .expect
+                        .as_ref()
+                        .is_none_or(|expected| (answer.as_ref() == Some(expected)) != is_careless)
+            })
         };
-        options.into_iter().chain(expected.parse().ok().map(Response::Number)).find(fits).unwrap_or(usual)
+        let mut candidates = [usual.clone()].into_iter().chain(options).chain(named_in(question, details));
+        candidates.find(fits).unwrap_or(usual)
     }
+}
+
+/// Responses that a check or a rule of eligibility may want.
+fn named_in(question: &Question, details: &Details) -> Vec<Response> {
+    if let Form::Multiple(choices) = &question.form {
+        return (0..choices.len()).map(|choice| Response::Chosen(vec![choice])).collect();
+    }
+    let mut numbers: Vec<Option<f64>> = vec![details.expect.as_ref().and_then(|text| text.parse().ok())];
+    match &details.eligible {
+        Some(Accepted::Among(answers)) => numbers.extend(answers.iter().map(|text| text.parse().ok())),
+        Some(Accepted::Within { min, max }) => numbers.extend([*min, *max]),
+        None => {}
+    }
+    numbers.into_iter().flatten().map(Response::Number).collect()
 }
 
 impl<P: Player> Player for Respondent<P> {
@@ -100,7 +126,9 @@ impl<P: Player> Player for Respondent<P> {
         {
             let judged =
                 self.observer.as_mut().filter(|_| question.id == JUDGEMENT).and_then(Observer::judge);
-            let occasion = client.round().map_or(0, |round| round.attempt.into());
+            let is_background = self.plan.flow.survey_of(&question.id) == Some("background");
+            let visit = if is_background { 0 } else { u64::from(self.visit) << 32 };
+            let occasion = visit + client.round().map_or(0, |round| round.attempt.into());
             let response = judged.unwrap_or_else(|| self.respond(question, occasion));
             client.reply(key, Reply::answer(response, 0));
         }

@@ -8,10 +8,11 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use snapback_bots::Bot;
 use snapback_records::{Error, Store};
-use snapback_server::{Host, Options};
+use snapback_server::{Earlier, Host, Options, Played};
 use snapback_shared::client::Player;
-use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::{Digest, derive};
+use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::Plan;
@@ -86,13 +87,30 @@ impl Simulation {
         }
     }
 
+    /// A bot that has played the session with this index.
+    fn earlier(&self, index: u32, seat: Seat, id: String) -> Earlier {
+        let header = self.header(index);
+        let assignment = self.plan.assignment_of(&header);
+        let played = Some(Played { session: header.id, seat, assignment, is_complete: true });
+        Earlier { id, named: true, tokens: Vec::new(), session: header.name, exit: None, played }
+    }
+
     /// The session, with its bots at their desks.
     pub fn lab(&self, index: u32) -> Lab {
         let header = self.header(index);
-        let seed = header.seed;
+        // The same bots come back for each visit.
+        let visit = self.plan.assignment(index - 1).visit as u32;
+        let Header { seed, name: first_visit, .. } = self.header(index - visit);
         let options = Options { replays: self.replays, ask_bots: self.mock_answers, ..Options::STUDY };
         let procedure = Procedure::new(self.plan.clone(), &header);
-        let mut lab = Lab::new(Host::of_one(self.plan.clone(), options, header));
+        let mut host = Host::of_one(self.plan.clone(), options, header);
+        let id_at = |seat: Seat| format!("bot{}-{first_visit}", seat + 1);
+        if visit > 0 {
+            host.remember(
+                (0..self.plan.players).map(|seat| self.earlier(index - 1, seat, id_at(seat))).collect(),
+            );
+        }
+        let mut lab = Lab::new(host);
         for seat in 0..self.plan.players {
             let bot = Bot::new(derive(seed, "bot", seat as u64));
             let player: Box<dyn Player> = if self.mock_answers {
@@ -104,11 +122,13 @@ impl Simulation {
                     effects: self.mock_effects.clone(),
                     rounds: procedure.counted().iter().map(|round| round.seats[seat].clone()).collect(),
                     latest: None,
+                    visit,
                 })
             } else {
                 Box::new(bot)
             };
-            lab.add(virtual_time::identity(seat, PlayerKind::Bot), player);
+            let participant = (self.plan.arrangement.visit_count() > 1).then(|| id_at(seat));
+            lab.add(Identity { participant, ..virtual_time::identity(seat, PlayerKind::Bot) }, player);
         }
         lab
     }

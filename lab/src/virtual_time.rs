@@ -145,7 +145,7 @@ pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
         name,
         code: CODE.into(),
         simulated: true,
-        ..Header::new(plan, id, seed, Assignment { group: 0, row })
+        ..Header::new(plan, id, seed, Assignment { row, ..Assignment::default() })
     }
 }
 

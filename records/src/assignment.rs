@@ -60,7 +60,7 @@ fn shares_of_station(plan: &Plan, place: u32, stations: u32) -> Vec<(usize, Opti
 
 /// For a new session, the least-used group, and its least-used row, among sessions of its kind. A station is dealt rows, and never groups, which must not go with a
 /// place. Ties go to each group in turn, starting elsewhere at each station. Pilots take no row, and go through the groups
-/// by themselves. `sessions` has each session once.
+/// by themselves. A later visit follows from the first, and takes no row either. `sessions` has each session once.
 pub fn next_assignment(sessions: &[&Listing], plan: &Plan, dealing: Dealing) -> Assignment {
     let groups = plan.arrangement.group_count();
     let (station, stations) = dealing.station;
@@ -72,14 +72,14 @@ pub fn next_assignment(sessions: &[&Listing], plan: &Plan, dealing: Dealing) -> 
     };
     let mut taken = Vec::new();
     for Listing { header, .. } in dealing.peers(sessions, plan) {
-        if dealt.iter().any(|(_, row)| *row == header.row) {
-            let group = plan.arrangement.group_of(&header.schedule, plan.conditions.len());
-            taken.push(Assignment { group, row: header.row });
+        let assignment = plan.assignment_of(header);
+        if assignment.visit == 0 && dealt.iter().any(|(_, row)| *row == header.row) {
+            taken.push(assignment);
         }
     }
     let first = place as usize + taken.len() / groups;
     let offers = (first..first + groups).flat_map(|turn| {
-        dealt.iter().map(move |&(share, row)| (share, Assignment { group: turn % groups, row }))
+        dealt.iter().map(move |&(share, row)| (share, Assignment { group: turn % groups, visit: 0, row }))
     });
     let uses = |(share, offer): &(usize, Assignment)| {
         let count = |same: fn(&Assignment, &Assignment) -> bool| {

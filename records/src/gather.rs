@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use snapback_study::entries::comparable_id;
 
 use crate::copies::divergence;
-use crate::{Error, Index, Listing, file};
+use crate::visits::Visits;
+use crate::{Error, Index, Listing, VisitRecord, file};
 
 /// The sessions in these folders or files, by label. One that appears twice counts once, as its fuller copy. Any file
 /// that is damaged or of a newer format makes this fail, as do copies that have diverged, and all of them are named.
@@ -23,6 +24,17 @@ pub fn gather(places: &[PathBuf]) -> Result<Vec<Listing>, Error> {
     Error::of_all(faults)?;
     label_namesakes(&mut sessions);
     Ok(sessions)
+}
+
+/// The visits to these folders, each once and the earliest first.
+pub fn gather_visits(places: &[PathBuf]) -> Result<Vec<VisitRecord>, Error> {
+    let mut by_id = BTreeMap::new();
+    for place in places {
+        let visits = Visits::of_folder(place)?;
+        Error::of_all(visits.faults().cloned().collect())?;
+        by_id.extend(visits.all().into_iter().map(|record| (record.id.clone(), record.clone())));
+    }
+    Ok(by_id.into_values().collect())
 }
 
 /// Checks that each of a session's copies is whole, and that the first holds all that the others do.
@@ -58,12 +70,14 @@ fn label_namesakes(sessions: &mut [Listing]) {
     }
 }
 
-/// Each id that was given more than once among these sessions, in any case of its letters, with where.
+/// Each id that was given more than once among these sessions, in any case of its letters, with where. Planned visits are no repeats.
 pub fn repeated_ids(sessions: &[Listing]) -> Vec<String> {
-    let mut uses = BTreeMap::<String, Vec<String>>::new();
+    let mut uses = BTreeMap::<(String, usize), Vec<String>>::new();
     for session in sessions.iter().filter(|session| !session.header.pilot) {
         for id in session.ids() {
-            uses.entry(comparable_id(id)).or_default().push(format!("{id} in {}", session.label));
+            uses.entry((comparable_id(id), session.assignment.visit))
+                .or_default()
+                .push(format!("{id} in {}", session.label));
         }
     }
     uses.into_values().filter(|uses| uses.len() > 1).map(|uses| uses.join(", ")).collect()

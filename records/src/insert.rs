@@ -81,6 +81,11 @@ pub(super) fn entries(db: &Connection, entries: &[Entry], now: Option<&str>) -> 
 
 fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failure> {
     match entry {
+        Entry::Dealt { row, schedule } => one(
+            db,
+            "UPDATE session SET square_row = ?, schedule = ?",
+            params![row, serde_json::to_string(schedule)?],
+        ),
         Entry::Joined(person, consent) => {
             let seat = seat_number(person.seat);
             let token = person.token.to_string();

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::step::Exit;
+use snapback_shared::sim::Seat;
 use snapback_study::entries::Header;
+use snapback_study::plan::Assignment;
 use snapback_study::procedure::Completeness;
 use snapback_study::session_kind::SessionKind;
 
@@ -24,6 +26,10 @@ pub struct Listed {
     pub named: bool,
     /// A human or a bot.
     pub kind: PlayerKind,
+    /// Their seat.
+    pub seat: Seat,
+    /// Whether a round has begun with them in it.
+    pub has_played: bool,
     /// How their part ended, if it has.
     pub exit: Option<Exit>,
 }
@@ -37,6 +43,10 @@ pub struct Listing {
     pub label: String,
     /// What was fixed when it began.
     pub header: Header,
+    /// Its group, visit and row.
+    pub assignment: Assignment,
+    /// When it began, unless it is simulated.
+    pub started_at: Option<String>,
     /// Its plan's.
     pub fingerprint: u64,
     /// How many entries were stored. Of two copies, the fuller has more.
@@ -75,12 +85,16 @@ impl Listing {
             id: it.person.id.clone(),
             named: it.person.named,
             kind: it.person.kind,
+            seat: it.person.seat,
+            has_played: progress.attempts.iter().any(|attempt| attempt.has(&it.person.id)),
             exit: it.exit,
         });
         Ok(Self {
             path: path.into(),
             label: reader.header.name.clone(),
             fingerprint: reader.design.fingerprint(),
+            assignment: reader.design.assignment_of(&reader.header),
+            started_at: reader.started_at.clone(),
             entries: reader.entries,
             erasures: count_erasures(&reader),
             finished: reader.finished,

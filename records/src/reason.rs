@@ -15,6 +15,8 @@ pub enum Reason {
     Withdrawn,
     /// The researcher has listed it.
     Excluded,
+    /// The participant had played the plan before.
+    Returned,
     /// The participant failed too many attention checks.
     Inattentive,
     /// The participant did not play.
@@ -31,6 +33,7 @@ impl Reason {
             Self::Replaced => "replaced",
             Self::Withdrawn => "withdrawn",
             Self::Excluded => "excluded",
+            Self::Returned => "returned",
             Self::Inattentive => "inattentive",
             Self::Idle => "idle",
         }
@@ -45,19 +48,23 @@ impl Reason {
             Self::Replaced => "Played again; the repeat counts.",
             Self::Withdrawn => "The participant's data was erased. The other seats count.",
             Self::Excluded => "On the researcher's list.",
+            Self::Returned => {
+                "Their id counts in an earlier session of the same plan. The other seats count."
+            }
             Self::Inattentive => "Failed more attention checks than the plan allows. The other seats count.",
             Self::Idle => "No key or button was touched in the whole round. The other seats count.",
         }
     }
 
     /// Each of them.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::Pilot,
         Self::Practice,
         Self::Interrupted,
         Self::Replaced,
         Self::Withdrawn,
         Self::Excluded,
+        Self::Returned,
         Self::Inattentive,
         Self::Idle,
     ];

@@ -19,11 +19,9 @@ use crate::{AttemptRecord, Error, Reader, select, session_path};
 /// The most that any of them may unpack to.
 const MAX_UNPACKED_BYTES: usize = 512 << 20;
 
-/// The traces of the unfinished session of this name. If there is none to be read, resuming it will say why.
-pub fn stored_traces(folder: &Path, name: &str) -> BTreeMap<String, LinkTrace> {
-    let reader = session_path(folder, name).and_then(|path| Reader::open(&path)).ok();
-    let unfinished = reader.filter(|reader| !reader.progress().finished);
-    unfinished.and_then(|reader| reader.all_traces().ok()).unwrap_or_default()
+/// The unfinished session of this name. If there is none to be read, resuming it will say why.
+pub fn unfinished_session(folder: &Path, name: &str) -> Option<Reader> {
+    session_path(folder, name).and_then(|path| Reader::open(&path)).ok().filter(|reader| !reader.finished)
 }
 
 impl Reader {

@@ -39,7 +39,7 @@ struct Stored {
 /// A stored visit.
 #[derive(Clone, Debug)]
 pub struct VisitRecord {
-    id: String,
+    pub(crate) id: String,
     /// When it was stored.
     pub at: String,
     /// The name of the series, or of the one session, that it was to.

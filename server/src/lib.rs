@@ -24,7 +24,7 @@ mod session;
 #[cfg(feature = "web")]
 mod web;
 
-pub use host::{Earlier, Host, LobbyStatus, Pairing, Tally, join_code};
+pub use host::{Earlier, Host, LobbyStatus, Pairing, Played, Tally, join_code};
 pub use options::Options;
 pub use session::{Order, Session, status};
 #[cfg(feature = "web")]

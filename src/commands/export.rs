@@ -15,9 +15,8 @@ pub(super) struct Args {
     /// Where the data set goes; an earlier export there is replaced
     #[arg(long, value_name = "FOLDER")]
     to: PathBuf,
-    /// Marks rows as not analysed, by the same list as `report --exclude` takes
-    #[arg(long, value_name = "FILE")]
-    exclude: Option<PathBuf>,
+    #[command(flatten)]
+    sample: super::sample::SampleArgs,
     /// Makes it fit to deposit: new ids; no free text, notes, dates or codes; and of the background and closing
     /// answers only closing ratings, and those that are marked public or have bands
     #[arg(long)]
@@ -48,7 +47,7 @@ fn bands(text: &str) -> Result<(String, Disclosure), String> {
 pub(super) fn run(args: Args) -> Result<()> {
     let sensitive = args.sensitive.into_iter().map(|id| (id, Disclosure::Sensitive));
     let options = Options {
-        exclude: args.exclude,
+        sample: args.sample.rules(),
         public: args.public,
         disclosure: args.bands.into_iter().chain(sensitive).collect(),
         publish: args.publish.into_iter().collect(),

@@ -16,6 +16,7 @@ mod power;
 mod replay;
 mod report;
 mod roster;
+mod sample;
 mod serve;
 mod settings;
 mod signals;

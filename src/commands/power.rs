@@ -41,9 +41,8 @@ pub(super) struct Args {
     /// With --pilot, the measure as the report's tables name it, such as deaths_per_min or q_fun
     #[arg(long, value_name = "NAME", conflicts_with_all = ["dz", "d", "eta2"])]
     measure: Option<String>,
-    /// With --pilot, a list of what to leave out, as for `report`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["dz", "d", "eta2"])]
-    exclude: Option<PathBuf>,
+    #[command(flatten)]
+    sample: super::sample::SampleArgs,
     /// The chance of finding the effect
     #[arg(long, value_name = "P", default_value_t = 0.8, value_parser = chance)]
     power: f64,
@@ -83,6 +82,11 @@ pub(super) fn run(args: Args) -> Result<()> {
     if let Some((folder, measure)) = args.pilot.as_ref().zip(args.measure.as_deref()) {
         return from_pilot(&args, folder, measure, plan.rows(), planned_groups);
     }
+    let rules = args.sample.rules();
+    ensure!(
+        rules.exclude.is_none() && !rules.reused_ids,
+        "--exclude and --reused-ids say who counts in a --pilot, and there is none"
+    );
     // A paired contrast uses all of a study's sessions, and any other two of its groups.
     let (effect, groups) = match (args.dz, args.d, args.eta2.zip(args.effect.as_deref())) {
         (Some(dz), ..) => (TrueEffect::Paired(dz), 1),
@@ -102,8 +106,9 @@ pub(super) fn run(args: Args) -> Result<()> {
     let least = least.with_context(|| format!("an effect so small needs over {LARGEST_SAMPLE} sessions"))?;
     let multiple = plan.rows() * (planned_groups / groups).max(1);
     let whole = least.next_multiple_of(multiple);
-    say(format!("sessions: {}", groups * least));
-    say(format!("balanced: {}", groups * whole));
+    let visits = plan.arrangement.visit_count() as u32;
+    say(format!("sessions: {}", groups * least * visits));
+    say(format!("balanced: {}", groups * whole * visits));
     if let Some(attrition_pct) = args.attrition_pct {
         // A session is complete only if all of its people stay.
         let complete = (1.0 - attrition_pct / 100.0).powi(plan.players as i32);
@@ -119,6 +124,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     };
     let squares =
         if plan.rows() > 1 { format!(", in squares of {} rows,", plan.rows()) } else { String::new() };
+    let each = if visits > 1 { format!("{each} at each of {visits} visits") } else { each };
     say(format!(
         "{whole} complete sessions{each}{squares} have a power of {:.3} at alpha {}, and take {} players.",
         effect.power(whole, args.alpha),
@@ -131,7 +137,7 @@ pub(super) fn run(args: Args) -> Result<()> {
 fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_groups: u32) -> Result<()> {
     let least_size = LEAST_SIZE_SHOWN.max(2 * planned_groups).next_multiple_of(rows * planned_groups);
     let sizes = MULTIPLES.map(|times| times * least_size);
-    for sample in pilot::effects(&[folder.into()], measure, args.exclude.clone())? {
+    for sample in pilot::effects(&[folder.into()], measure, args.sample.rules())? {
         say(format!("{measure} in {}", sample.name));
         if sample.bots {
             say(

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use snapback_analysis::report::{self, Options, Written};
 
-/// Writes a study's figures and statistics as one page, with SVG and CSV files beside it
+/// Writes a study's figures and statistics as a page and an appendix, with each figure and table as a file
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Folders of sessions, or single session files
@@ -20,17 +20,19 @@ pub(super) struct Args {
     /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do
     #[arg(long)]
     merge: bool,
-    /// A CSV file of what to leave out, with a column reason and any of session, round and participant; or Prolific's export
-    #[arg(long, value_name = "FILE")]
-    exclude: Option<PathBuf>,
-    /// Adjust the ANOVAs, and the contrasts of groups, for this numeric background question
-    #[arg(long, value_name = "ID")]
-    covariate: Option<String>,
+    #[command(flatten)]
+    sample: super::sample::SampleArgs,
+    /// Adjust the tests for this numeric background question; give it once for each
+    #[arg(long = "covariate", value_name = "ID")]
+    covariates: Vec<String>,
+    /// Compare people by their answer to this background question of one choice; give it once for each
+    #[arg(long = "factor", value_name = "ID")]
+    factors: Vec<String>,
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let Args { folders, to, pool, merge, exclude, covariate } = args;
-    let options = Options { pool, merge, exclude, covariate, pilots: false };
+    let Args { folders, to, pool, merge, sample, covariates, factors } = args;
+    let options = Options { pool, merge, sample: sample.rules(), covariates, factors };
     let Written { page, notes } = report::write(&folders, &to, &options)?;
     super::tell(&notes);
     super::say(page.display());

@@ -56,7 +56,7 @@ pub struct Opened {
 /// The folder of a running server.
 pub struct StudyFolder {
     pub(super) index: Index,
-    plan: Arc<Plan>,
+    pub(super) plan: Arc<Plan>,
     pub(super) opening: Opening,
     /// Draws ids, seeds and codes.
     pub(super) random: Box<dyn FnMut() -> u64 + Send>,
@@ -161,7 +161,7 @@ impl StudyFolder {
             if listing.joined.is_empty() {
                 continue;
             } else if listing.finished {
-                finished.add(listing.completeness);
+                finished.add(listing.completeness, listing.assignment);
             } else {
                 let advice = || {
                     format!("to resume session {name}, rename {} to {name}.sqlite", listing.path.display())
@@ -220,8 +220,8 @@ impl StudyFolder {
             Err(error) if self.plan.order == Order::Latin => {
                 return Err(error).context("cannot tell which row of the order is next");
             }
-            Err(error) if self.plan.arrangement.group_count() > 1 => {
-                return Err(error).context("cannot tell which group is next");
+            Err(error) if self.plan.arrangement.kind_count() > 1 => {
+                return Err(error).context("cannot tell which group or visit is next");
             }
             Err(error) => log(&format!("warning: {error}")),
             Ok(()) => {}

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use snapback_lab::virtual_time::Lab;
-use snapback_records::{Listing, Store};
-use snapback_server::{Earlier, Host, RunningHost};
+use snapback_records::{Listed, Listing, Store};
+use snapback_server::{Earlier, Host, Played, RunningHost};
 use snapback_shared::time::Micros;
 use snapback_study::entries::{TokenDigest, VisitKind, comparable_id};
+use snapback_study::procedure::Completeness;
 
 use super::StudyFolder;
 
@@ -120,14 +121,20 @@ impl StudyFolder {
     pub(super) fn untold(&mut self) -> Vec<Earlier> {
         let is_own =
             |listing: &Listing| self.names.as_ref().is_some_and(|it| it.number_of(listing).is_some());
+        let fingerprint = (self.plan.arrangement.visit_count() > 1).then(|| self.plan.fingerprint());
+        let is_a_visit = |listing: &Listing| {
+            Some(listing.fingerprint) == fingerprint && listing.header.pilot == self.opening.pilot
+        };
         let mut sessions = self.index.sessions();
-        sessions.retain(|it| (is_own(it) || !it.header.pilot) && !self.served.contains(&it.header.id));
+        sessions.retain(|it| {
+            (is_own(it) || is_a_visit(it) || !it.header.pilot) && !self.served.contains(&it.header.id)
+        });
         sessions.retain(|it| !self.told.contains(&it.header.id));
         if sessions.is_empty() {
             return Vec::new();
         }
         // Of two parts under one id, the later is remembered.
-        sessions.sort_by_key(|listing| is_own(listing));
+        sessions.sort_by_key(|listing| (is_own(listing), listing.assignment.visit));
         let mut tokens = BTreeMap::<String, Vec<TokenDigest>>::new();
         let mut seated = BTreeMap::<&str, Vec<&String>>::new();
         for visit in self.index.visits().into_iter().map(|record| &record.visit) {
@@ -141,23 +148,34 @@ impl StudyFolder {
         }
         let mut people = Vec::new();
         for listing in sessions {
-            let earlier = |id: &String, named, exit| Earlier {
+            let earlier = |id: &String, named, exit, played| Earlier {
                 id: id.clone(),
                 named,
                 tokens: tokens.get(&comparable_id(id)).cloned().unwrap_or_default(),
                 session: listing.header.name.clone(),
                 exit,
+                played,
+            };
+            let played = |person: &Listed| {
+                (is_a_visit(listing) && person.has_played).then(|| Played {
+                    session: listing.header.id.clone(),
+                    seat: person.seat,
+                    assignment: listing.assignment,
+                    is_complete: listing.completeness == Completeness::Complete,
+                })
             };
             // Only the series' own people may be shown their last page again.
             people.extend(
-                listing.people().map(|it| earlier(&it.id, it.named, it.exit.filter(|_| is_own(listing)))),
+                listing
+                    .people()
+                    .map(|it| earlier(&it.id, it.named, it.exit.filter(|_| is_own(listing)), played(it))),
             );
             if listing.finished {
                 self.told.insert(listing.header.id.clone());
             } else if listing.is_running() {
                 // Its server stores a visit before the session's file has that person.
                 let ids = seated.get(listing.header.id.as_str()).into_iter().flatten();
-                people.extend(ids.map(|id| earlier(id, true, None)));
+                people.extend(ids.map(|id| earlier(id, true, None, None)));
             }
         }
         people

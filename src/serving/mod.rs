@@ -20,7 +20,7 @@ use snapback_server::{Console, Ending, Host, RunningHost, RunningSession};
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::counted::counted;
 use snapback_study::entries::{Entry, Header, Progress};
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Assignment, Plan};
 
 /// How often the folder is looked at while anyone is in the lobby or something has failed, and how often otherwise.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -65,12 +65,21 @@ struct Running<'scope> {
 }
 
 /// What a session was assigned.
-fn describe(plan: &Plan, header: &Header) -> String {
+fn describe(plan: &Plan, header: &Header, in_series: bool) -> String {
     let row =
         header.row.map_or(String::new(), |row| format!(", in the order of row {row} of {}", plan.rows()));
-    let group =
-        plan.arrangement.groups.get(plan.arrangement.group_of(&header.schedule, plan.conditions.len()));
-    let group = group.map(|group| format!(", in the group with {group}")).unwrap_or_default();
+    let Assignment { group, visit, .. } = plan.assignment_of(header);
+    let mut group = plan
+        .arrangement
+        .groups
+        .get(group)
+        .map(|group| format!(", in the group with {group}"))
+        .unwrap_or_default();
+    match plan.arrangement.visit_count() {
+        1 => {}
+        _ if visit == 0 && !in_series => group += " (if they are new: people who come back keep their group)",
+        visits => group += &format!(", visit {} of {visits}", visit + 1),
+    }
     let most = if plan.threshold.is_some() { "at most " } else { "" };
     let rounds = counted(header.rounds(), "round");
     format!("plan {}: {most}{rounds} for {} player(s){group}{row}", plan.name, plan.players)
@@ -154,7 +163,11 @@ impl Service {
     fn attend(&self, number: usize, running: &mut Running, console: Option<&Console>, log: &dyn Fn(&str)) {
         let (line, bots, seed) = self.host.with(|host, _| {
             let session = host.session(number);
-            (describe(host.plan(), session.header()), session.own_bots(), session.header().seed)
+            (
+                describe(host.plan(), session.header(), self.folder.prefix().is_some()),
+                session.own_bots(),
+                session.header().seed,
+            )
         });
         if let Some(console) = console.filter(|_| number >= self.at_start) {
             console.show(self.host.session(number), Vec::new());

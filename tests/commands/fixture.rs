@@ -12,7 +12,7 @@ use snapback_shared::client::playback::{Playback, Vantage};
 use snapback_shared::client::view::View;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::event::Event;
-use snapback_study::plan::{BUILT_IN, Plan};
+use snapback_study::plan::{BUILT_IN, Overrides, Plan};
 
 use crate::support::fixtures::fixture_path;
 use crate::support::plan_reading::{load, parse};
@@ -94,7 +94,7 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
         ("demo", "plan-d67eaac66b3b2ffa"),
         ("protocol", "plan-0472bcdf24082967"),
         ("staircase", "plan-c111533df7eeb562"),
-        ("aiming", "plan-1a9a883707efebdd"),
+        ("aiming", "plan-020fe867ee0703b8"),
         ("surges", "plan-9b3ea33cec743c52"),
         ("snap-backs", "plan-89e750819b6978a0"),
     ];
@@ -102,6 +102,13 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
         let plan = load(name).unwrap();
         assert!(ids.contains(&(name, &plan_id(&plan))), "{name} is {}", plan_id(&plan));
     }
+}
+
+#[test]
+fn the_aiming_plan_of_0_2_0_can_still_be_had() {
+    let set = [("target_shots", "0"), ("targets", "8")].map(|(key, value)| (key.into(), value.into())).into();
+    let plan = Plan::load("aiming", snapback::builtin::sources(), &Overrides { set, ..Overrides::default() });
+    assert_eq!(plan_id(&plan.unwrap()), "plan-1a9a883707efebdd");
 }
 
 #[test]

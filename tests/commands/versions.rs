@@ -3,13 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use snapback_records::{Reader, gather};
+use snapback_lab::virtual_time;
+use snapback_records::{Reader, Store, gather};
 use snapback_shared::protocol::replay::{Replay, Still};
 use snapback_shared::sim::event::Event;
+use snapback_study::entries::Header;
 use tempfile::TempDir;
 
 use crate::support::fixtures::fixture_path;
-use crate::support::plan_reading::load;
+use crate::support::plan_reading::{load, parse};
 use crate::support::process::{Process, serve, snapback};
 use crate::support::tables::{Tables, read_column};
 
@@ -156,4 +158,15 @@ fn a_hero_keeps_hitscan_when_it_respawns_and_rounds_in_which_it_did_not_verify_a
         let page = fs::read_to_string(out.path().join("index.html")).unwrap();
         assert_eq!(page.contains("“hitscan throughout” never happened"), is_flagged);
     }
+}
+
+#[test]
+fn a_session_of_a_built_in_plan_goes_on_with_the_text_that_it_began_with() {
+    let data = TempDir::new().unwrap();
+    let earlier = "players = 1\n[defaults]\nlevel = 'range'\nduration_s = 1\ncountdown_s = 0";
+    let plan = parse(&format!("name = 'aiming'\n{earlier}")).unwrap();
+    let header = Header { name: "s".into(), simulated: false, ..virtual_time::header(&plan, 1, None) };
+    drop(Store::create(data.path(), &header, &plan).unwrap());
+    serve("aiming", data.path(), "--session s --bots 1").succeeds();
+    assert_eq!(Tables::of(data.path()).select("rounds", "target_shots duration_s", ""), ["0|1"]);
 }

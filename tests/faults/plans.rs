@@ -81,9 +81,10 @@ fn threshold(dice: &mut Stream) -> String {
         questions(dice, "after_round", ""),
         questions(dice, "closing", ""),
     ];
+    let feedback = dice.pick(&["", "practice_trials = 2", "practice_trials = 1\nfeedback = true"]);
     let more: String = more.into_iter().filter(|_: &String| dice.one_in(2)).collect();
     format!(
-        "players = 1\n[defaults]\nlevel = '{level}'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\ntask = '{task}'\n{method}\n{more}"
+        "players = 1\n[defaults]\nlevel = '{level}'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\ntask = '{task}'\n{method}\n{feedback}\n{more}"
     )
 }
 

@@ -6,7 +6,7 @@ use snapback_records::Reader;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_shared::protocol::replay::Replay;
 use snapback_shared::sim::Outcome;
-use snapback_study::entries::Survey;
+use snapback_study::entries::{Answer, Survey};
 use snapback_study::procedure::Completeness;
 
 use crate::storm::Storm;
@@ -24,9 +24,11 @@ pub(crate) fn audit(storm: &Storm) {
         assert_eq!(replay.first_difference(&storm.plan.content), Ok(None));
     }
     let answers = || record.answers.iter().map(|given| &given.answer);
+    let is_practice = |answer: &Answer| matches!(answer.survey, Survey::Round(id) if record.attempt(id).unwrap().slot.practice);
+    let proper = || answers().filter(|answer| !is_practice(answer));
     // Each condition's trials, as the value and whether the answer was right, unless there was nothing to tell apart.
     let mut tracks = BTreeMap::<u32, Vec<(f64, Option<bool>)>>::new();
-    for answer in answers().filter(|answer| answer.question == "judgement") {
+    for answer in proper().filter(|answer| answer.question == "judgement") {
         let Survey::Round(last) = answer.survey else { panic!("{answer:?}") };
         let intervals = &record.attempts[last as usize - length..last as usize];
         let (given, first) = (&diary.answers[answer.took_ms as usize], &intervals[0]);
@@ -55,9 +57,10 @@ pub(crate) fn audit(storm: &Storm) {
     assert!(record.completeness() == Completeness::Complete && tracks.len() == storm.plan.conditions.len());
     assert_eq!(counted, length * trials, "an interval counts that is of no trial");
     assert_eq!(
-        answers().filter(|it| matches!(it.survey, Survey::Round(_))).count(),
+        proper().filter(|it| matches!(it.survey, Survey::Round(_))).count(),
         trials * (1 + storm.plan.flow.after_round.len())
     );
+    assert_eq!(answers().filter(|answer| is_practice(answer)).count(), storm.plan.practice_trials());
     for track in tracks.values() {
         let values: Vec<f64> = track.iter().map(|&(value, _)| value).collect();
         if text.contains("constant") {

@@ -23,7 +23,7 @@ fn listed_sessions_and_rounds_are_left_out_and_a_line_that_matches_nothing_is_re
     dataset.report(&["--exclude", "list.csv"]);
     assert_eq!(dataset.column("means", &[DEATHS], "n"), ["1", "2"]);
     assert_eq!(dataset.column("left_out", &[], "detail"), ["phone rang, twice", "'=ill", "'=ill"]);
-    assert!(dataset.text("index.html").contains("We left out 1 excluded session and 1 excluded round."));
+    assert!(dataset.pages().contains("We left out 1 excluded session and 1 excluded round."));
 }
 
 /// Three sessions, in which the second seat dies three times a round and the first once.
@@ -73,7 +73,7 @@ fn prolifics_export_leaves_out_by_status_notes_who_never_came_and_shows_nothing_
     assert_eq!(reasons, ["s1-1: RETURNED", "s2-0: SCREENED OUT"]);
     // The sessions' means are (1 + 3) / 2, 1 and 3.
     assert_eq!(dataset.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 2.0);
-    for text in [said, dataset.text("index.html"), dataset.text("tables/left_out.csv")] {
+    for text in [said, dataset.pages(), dataset.text("tables/left_out.csv")] {
         assert!(!text.contains("Ruritania") && !text.contains("sub-"));
     }
 }
@@ -111,7 +111,7 @@ fn a_participant_is_left_out_and_their_partner_counts() {
     let dataset = dataset_with("participant,reason\nS1-1,knew the hypothesis\n");
     dataset.report(&["--exclude", "list.csv"]);
     assert_eq!(dataset.number("means", &[DEATHS, ("latency_ms", "0")], "mean"), 5.0 / 3.0);
-    let page = dataset.text("index.html");
+    let page = dataset.pages();
     assert!(page.contains("6 participants played") && page.contains("We left out 1 excluded participant."));
     assert!(
         page.contains("for exclusion were: knew the hypothesis. We analysed 5 participants in 3 sessions.")
@@ -127,7 +127,7 @@ fn a_session_is_counted_once_however_it_went() {
     let list = "session,participant,round,reason\ns0,,,a\n,s1-0,,b\n,s1-1,,b\ns2,,2,c\ns3,,2,c";
     fs::write(dataset.path("list.csv"), list).unwrap();
     dataset.report(&["--exclude", "list.csv"]);
-    let page = dataset.text("index.html");
+    let page = dataset.pages();
     assert!(
         page.contains("<dt>3 practice rounds</dt>")
             && page.contains("We analysed 4 participants in 2 sessions.")

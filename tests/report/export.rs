@@ -201,7 +201,8 @@ fn ten_sessions_of_balanced_fill_its_square() {
         let row =
             next_assignment(&Index::of_folder(folder.path()).unwrap().sessions(), &plan, Dealing::default())
                 .row;
-        let (name, schedule) = (format!("s{index}"), plan.schedule(Assignment { group: 0, row }, index));
+        let (name, schedule) =
+            (format!("s{index}"), plan.schedule(Assignment { row, ..Assignment::default() }, index));
         let header = Header { id: name.clone(), name, row, schedule, pilot: index == 2, ..Header::default() };
         let mut store = Store::create(folder.path(), &header, &plan).unwrap();
         if index == 5 {

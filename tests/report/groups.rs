@@ -75,7 +75,7 @@ fn unequal_groups_give_the_mixed_anova_of_r() {
     assert_eq!(dataset.column("contrasts", &between, "n"), ["16", "13"]);
     assert_eq!(dataset.column("contrasts", &between, "n_baseline"), ["5", "5"]);
     assert!(dataset.rows("missing_cells", &[DEATHS]).is_empty());
-    assert!(dataset.text("index.html").contains("11 with prediction = snap"));
+    assert!(dataset.pages().contains("11 with prediction = snap"));
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_session_without_the_covariate_is_named_and_in_no_test() {
     });
     dataset.report(&["--covariate", "age"]);
     assert_eq!(dataset.number("anova", &[DEATHS, ("effect", "prediction")], "df2"), 4.0);
-    assert!(dataset.text("index.html").contains("are in no adjusted test: s3-0 in s3."));
+    assert!(dataset.pages().contains("are in no test that needs it: s3-0 in s3."));
 }
 
 #[test]

@@ -148,8 +148,9 @@ pub(crate) fn write(
         let joined = |seat: usize, id: &str| {
             Entry::Joined(Person { id: id.into(), named: true, seat, kind: kinds[seat], token: 1 }, None)
         };
+        let first_visit = session - assignment.visit;
         let mut seated: Vec<String> =
-            (0..kinds.len()).map(|seat| format!("{}-{seat}", header.name)).collect();
+            (0..kinds.len()).map(|seat| format!("{prefix}{first_visit}-{seat}")).collect();
         let mut entries: Vec<Entry> = seated.iter().enumerate().map(|(seat, id)| joined(seat, id)).collect();
         for (round, &slot) in (1..).zip(&header.schedule) {
             let seats = plan.condition(slot);

@@ -1,5 +1,7 @@
 //! Reports, exports and `snapback power`, run as a researcher runs them, on made-up sessions whose truth is known.
 
+mod background;
+mod curves;
 mod deposits;
 mod exclusions;
 mod export;
@@ -10,12 +12,14 @@ mod manipulation;
 mod merge;
 mod methods;
 mod model;
+mod paper;
 mod planted;
 mod power;
 mod primary;
 mod questionnaires;
 #[path = "../support/mod.rs"]
 pub mod support;
+mod visits;
 mod wording;
 
 use std::collections::BTreeMap;
@@ -79,9 +83,14 @@ impl Dataset {
         fs::read_to_string(self.path("out").join(name)).unwrap()
     }
 
-    /// The page from one marker to the next.
+    /// The main page and the appendix.
+    fn pages(&self) -> String {
+        self.text("index.html") + &self.text("appendix.html")
+    }
+
+    /// Those from one marker to the next.
     fn between(&self, from: &str, to: &str) -> String {
-        let page = self.text("index.html").replace('\u{a0}', " ");
+        let page = self.pages().replace('\u{a0}', " ");
         page.split_once(from).unwrap().1.split_once(to).unwrap().0.into()
     }
 
@@ -90,7 +99,7 @@ impl Dataset {
     }
 
     fn methods(&self) -> String {
-        self.between("<p class=\"methods\">", "</p>")
+        self.between("<b>Participants.</b> ", "</div>")
     }
 
     fn exported(&self, table: &str, options: &[&str]) -> Vec<Row> {
@@ -172,7 +181,7 @@ fn a_planted_slope_crossing_and_practice_effect_are_found() {
     assert!(
         dataset.column("crossings", &[("measure", "response_ms_p50")], "reading")[0].contains("no crossing")
     );
-    assert!(!dataset.text("index.html").contains("confounded"));
+    assert!(!dataset.pages().contains("confounded"));
 }
 
 #[test]
@@ -307,14 +316,11 @@ fn tests_use_complete_sessions_and_means_use_all_that_counts() {
 
 #[test]
 fn too_little_data_a_constant_and_one_order_for_all_are_said_in_words() {
-    let page = Dataset::of(TWO_LATENCIES, 1, deaths(1.0)).text("index.html");
+    let page = Dataset::of(TWO_LATENCIES, 1, deaths(1.0)).pages();
     assert!(page.contains("too little data") && !page.contains("NaN"));
     let dataset = Dataset::of("[factors]\nlatency_ms = [0, 200]", 3, deaths(1.0));
     assert_eq!(dataset.column("anova", &[DEATHS], "p"), [""]);
-    assert!(
-        dataset.text("index.html").contains("It was 1 throughout.")
-            && dataset.text("index.html").contains("the same order")
-    );
+    assert!(dataset.pages().contains("It was 1 throughout.") && dataset.pages().contains("the same order"));
 }
 
 #[test]
@@ -324,16 +330,21 @@ fn the_page_stands_alone_and_keeps_users_text_as_text() {
     let dataset = Dataset::of(&format!("name = '<script>'\n{TWO_LATENCIES}{question}"), 2, |turn| {
         turn.answers.push(("mood", "<img>".into()));
     });
-    let page = dataset.text("index.html");
+    let pages = dataset.pages();
     assert!(
-        page.contains("&lt;img&gt;")
-            && !["<script", "<img", "<link", "url("].iter().any(|tag| page.contains(tag))
+        pages.contains("&lt;img&gt;")
+            && !["<script", "<img", "<link", "url("].iter().any(|tag| pages.contains(tag))
     );
-    for link in page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
-        let found = link
-            .strip_prefix('#')
-            .map_or(dataset.path("out").join(link).is_file(), |id| page.contains(&format!("id=\"{id}\"")));
-        assert!(found, "{link}");
+    for name in ["index.html", "appendix.html"] {
+        for link in dataset.text(name).split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()) {
+            let found = match link.split_once('#') {
+                Some((file, id)) => {
+                    dataset.text(if file.is_empty() { name } else { file }).contains(&format!("id=\"{id}\""))
+                }
+                None => dataset.path("out").join(link).is_file(),
+            };
+            assert!(found, "{link}");
+        }
     }
 }
 

@@ -58,7 +58,7 @@ fn tails_loss_outages_and_a_late_emulator_are_flagged_though_the_medians_are_rig
         dataset.column("flagged", &[], "measure").join(" "),
         "rtt_ms_p99 response_ms_p99 frame_ms_p99 loss_up_pct loss_down_pct outage_s link_error_ms_p99"
     );
-    assert!(dataset.text("index.html").contains("7 of 16 player rounds missed"));
+    assert!(dataset.pages().contains("7 of 16 player rounds missed"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn traffic_is_set_against_error_only_when_policies_are_compared() {
         [2500.0, 25.0, 9.0]
     );
     assert!(dataset.text("figures/traffic-error.svg").contains("vfc-fov"));
-    assert!(!Dataset::of(TWO_LATENCIES, 1, |_| {}).text("index.html").contains("traffic-error"));
+    assert!(!Dataset::of(TWO_LATENCIES, 1, |_| {}).pages().contains("traffic-error"));
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_rater_is_judged_by_repeats_and_hidden_references_and_has_no_heros_measures(
     let reference = |column| dataset.number("policies", &[("cell", "hidden reference")], column);
     assert_eq!(["q_smoothness", "entity_updates"].map(reference), [6.0, 40.0]);
     assert!(dataset.rows("flagged", &[]).is_empty());
-    let page = dataset.text("index.html");
+    let page = dataset.pages();
     assert!(page.contains("q_smoothness-updates.svg"));
     for absent in ["completed_pct", "own_error_px", "deaths", "hit_pct"] {
         assert!(!page.contains(absent), "{absent}");

@@ -199,7 +199,7 @@ fn a_total_latency_is_never_called_added() {
     let plan = "[defaults]\nlatency_is_total = true\n[factors]\nlatency_ms = [50, 200]";
     let dataset =
         Dataset::of(plan, 3, |turn| turn.measures.deaths = Some(turn.latency() * turn.session as f64));
-    let page = dataset.text("index.html").to_lowercase();
+    let page = dataset.pages().to_lowercase();
     assert!(
         page.contains("total latency")
             && !page.contains("added latency")

@@ -77,3 +77,36 @@ fn dropouts_are_made_up_for_and_an_interaction_has_its_power() {
             .contains("latency_ms and prediction")
     );
 }
+
+#[test]
+fn a_planted_effect_is_found_as_often_as_power_says() {
+    // Each question is a study of its own.
+    let ids: Vec<String> = (0..200).map(|index| format!("n{index}")).collect();
+    let question = |id: &String| {
+        format!("[[after_round]]\nid = '{id}'\ntext = '?'\nkind = 'number'\nmin = 0\nmax = 1000\n")
+    };
+    let plan = format!("players = 1\n{TWO_LATENCIES}[defaults]\nduration_s = 1\ncountdown_s = 0\n")
+        + &ids.iter().map(question).collect::<String>();
+    let effects: String = ids.iter().map(|id| format!(" --mock-effect {id}:latency_ms=0.6")).collect();
+    let (mut found, mut power) = (0, 0.0);
+    for seed in 1..=3 {
+        let dataset = Dataset::new();
+        std::fs::write(dataset.path("plan.toml"), &plan).unwrap();
+        // The manual gives a dz of 0.85 for an effect of 1.
+        let advice = said(&dataset, "power plan.toml --dz 0.51 --power 0.6").unwrap();
+        let after = |words: &str| advice.split_once(words).unwrap().1.split_whitespace().next().unwrap();
+        power = after("a power of").parse().unwrap();
+        let sessions = after("balanced:");
+        said(
+            &dataset,
+            &format!("simulate plan.toml --out data --seed {seed} --sessions {sessions}{effects}"),
+        )
+        .unwrap();
+        dataset.report(&[]);
+        let tests = dataset.rows("anova", &[]).into_iter().filter(|row| row["measure"].starts_with("q_"));
+        found += tests.filter(|row| row["p"].parse::<f64>().unwrap() < 0.05).count();
+    }
+    println!("found in {found} of 600, with a power of {power}");
+    // The share has an SD of 2 points.
+    assert!((found as f64 / 600.0 - power).abs() < 0.05);
+}

@@ -52,9 +52,12 @@ fn they_lead_the_findings_and_are_corrected_together() {
     let order =
         ["Primary outcomes</h4>", "<b>Hit rate", "<b>Rating of control", "Other outcomes", "<b>Answer: fun"];
     assert!(order.map(place).is_sorted());
-    assert!(findings.contains("corrected p &lt; .001") && findings.contains("href=\"#results-q_control\""));
-    assert!(dataset.text("index.html").contains("id=\"results-q_control\""));
-    assert!(dataset.methods().contains("declared hit_pct_awp and q_control primary"));
+    assert!(
+        findings.contains("corrected p &lt; .001")
+            && findings.contains("href=\"appendix.html#results-q_control\"")
+    );
+    assert!(dataset.text("appendix.html").contains("id=\"results-q_control\""));
+    assert!(dataset.methods().contains("and the rating of control primary"));
 }
 
 #[test]
@@ -77,7 +80,7 @@ fn check_refuses_an_outcome_that_the_report_would_lack_and_prints_the_id_that_th
 }
 
 /// Returns the ordinal models' p for each effect, or NaN for one that has no fit.
-fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
+pub(super) fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
     dataset.report(options);
     dataset.exported("rounds", &[]);
     let output = Command::new("Rscript")
@@ -104,7 +107,7 @@ fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Ve
     let named = |row: &crate::support::tables::Row| {
         (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap_or(f64::NAN))
     };
-    read_rows(&ordinal).iter().map(named).collect()
+    if ordinal.exists() { read_rows(&ordinal).iter().map(named).collect() } else { Vec::new() }
 }
 
 #[test]

@@ -99,7 +99,9 @@ fn made_up_answers_are_marked_everywhere_and_never_pooled() {
         let files: Vec<_> =
             fs::read_dir(dataset.path("out").join(folder)).unwrap().map(|it| it.unwrap().path()).collect();
         assert!(files.len() > 10);
-        for file in files {
+        for file in
+            files.into_iter().filter(|file| file.extension().is_some_and(|it| it == "csv" || it == "svg"))
+        {
             let text = fs::read_to_string(&file).unwrap();
             assert!(text.contains(mark) || text.contains(",mock_answers,"), "{}", file.display());
         }

@@ -30,12 +30,12 @@ fn findings_lead_with_a_sentence_for_each_figure_and_a_measure_that_is_always_ze
     assert!(findings.contains("from 2 with added latency 800 ms to 6 with added latency 0 ms"), "{findings}");
     assert!(!dataset.path("out/figures/falls.svg").exists());
     assert_eq!(dataset.column("means", &[("measure", "falls")], "mean"), ["0"; 10]);
-    let under_the_figure = dataset.between("figures/deaths.svg", "<figure");
+    let under_the_figure = dataset.between("id=\"results-deaths\"", "id=\"results-");
     assert!(
         under_the_figure.contains("ANOVA of 10 of 10 sessions")
             && under_the_figure.contains("Paired contrasts")
     );
-    let page = dataset.text("index.html");
+    let page = dataset.pages();
     assert!(["no variance", "The same for", "alive_s alive_s"].iter().all(|words| !page.contains(words)));
 }
 
@@ -112,7 +112,7 @@ fn every_point_of_a_crowded_scatter_plot_has_its_label() {
 
 #[test]
 #[ignore = "needs chromium and poppler-utils"]
-fn the_printed_page_has_its_tests_whole_figures_and_legible_text() {
+fn the_printed_pages_have_their_tests_whole_figures_and_legible_text() {
     let dataset = rated(10);
     let run = |program: &str, arguments: &str| {
         let output =
@@ -122,8 +122,20 @@ fn the_printed_page_has_its_tests_whole_figures_and_legible_text() {
     };
     let flags =
         "--headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir=profile";
-    run("chromium", &format!("{flags} --no-pdf-header-footer --print-to-pdf=out.pdf out/index.html"));
-    let text = run("pdftotext", "-layout out.pdf -");
+    let print = |page: &str| {
+        run("chromium", &format!("{flags} --no-pdf-header-footer --print-to-pdf=out.pdf out/{page}"));
+        run("pdftohtml", "-xml -i -zoom 3 out.pdf fonts");
+        let fonts = fs::read_to_string(dataset.path("fonts.xml")).unwrap();
+        let thirds_of_points = fonts
+            .split(" size=\"")
+            .skip(1)
+            .map(|rest| rest.split('"').next().unwrap().parse::<u32>().unwrap());
+        assert!(thirds_of_points.min() >= Some(24), "{page}");
+        run("pdftotext", "-layout out.pdf -")
+    };
+    assert!((3..=12).contains(&print("index.html").matches('\u{c}').count()));
+    assert!(run("pdftotext", "out/figures/q_fun.pdf -").contains("Added latency (ms)"));
+    let text = print("appendix.html");
     let opened: Vec<&str> = text.split("Contrasts and means: ").skip(1).collect();
     assert!(
         opened.len() >= 3
@@ -135,9 +147,4 @@ fn the_printed_page_has_its_tests_whole_figures_and_legible_text() {
         let tops = page.matches("Prediction:").count() + page.matches("Delivered against intended").count();
         assert_eq!(tops, page.matches("Means with 95%").count(), "a figure is cut:\n{page}");
     }
-    run("pdftohtml", "-xml -i -zoom 1 out.pdf fonts");
-    let fonts = fs::read_to_string(dataset.path("fonts.xml")).unwrap();
-    let sizes =
-        fonts.split(" size=\"").skip(1).map(|rest| rest.split('"').next().unwrap().parse::<u32>().unwrap());
-    assert!(sizes.clone().min() >= Some(8), "{:?}", sizes.collect::<Vec<_>>());
 }

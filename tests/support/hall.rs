@@ -1,7 +1,7 @@
 //! A host with a waiting room in virtual time, its sessions' real files, and people who come to it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use snapback_shared::net::Machine;
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::protocol::question::{Form, Response};
-use snapback_shared::protocol::step::{Banner, Cause, Exit, Reply, Step};
+use snapback_shared::protocol::step::{Banner, Cause, Exit, NextVisit, Reply, Step};
 use snapback_shared::random::Stream;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND};
@@ -41,6 +41,9 @@ pub struct Seen {
     pub banner: Option<Banner>,
     pub cause: Option<Cause>,
     pub farewell: Option<(Exit, Option<String>)>,
+    pub next_visit: Option<NextVisit>,
+    /// The id of each question that they replied to, the text of each page that they read, and `debrief`.
+    pub diary: Vec<String>,
 }
 
 impl Seen {
@@ -69,6 +72,8 @@ pub struct Visitor {
     /// Whether their tab is hidden.
     pub hidden: Rc<Cell<bool>>,
     pub attention: Rc<Cell<Attention>>,
+    /// Their next responses. After those they answer with their token.
+    pub responses: VecDeque<Response>,
     pub seen: Rc<RefCell<Seen>>,
 }
 
@@ -81,6 +86,7 @@ pub fn visitor(token: u128, id: &str) -> Visitor {
         frame: SECOND / 60,
         hidden: Rc::default(),
         attention: Rc::default(),
+        responses: VecDeque::new(),
         seen: Rc::default(),
     }
 }
@@ -106,9 +112,16 @@ impl Player for Visitor {
             .extend(client.round().map(|round| (round.attempt, round.seat, round.settings.latency_ms)));
         seen.step = client.step().map(|(_, step)| step.clone());
         seen.banner = client.banner(now);
+        match client.step().filter(|_| self.attention.get() == Attention::Replies) {
+            Some((_, Step::Questions(page))) => seen.diary.push(page.items[0].question.id.clone()),
+            Some((_, Step::Instructions { text, .. })) => seen.diary.push(text.clone()),
+            Some((_, Step::Debrief(_))) => seen.diary.push("debrief".into()),
+            _ => {}
+        }
         match client.step() {
-            Some((_, Step::End { exit, cause, completion })) => {
+            Some((_, Step::End { exit, cause, completion, next_visit })) => {
                 seen.farewell = Some((*exit, completion.clone()));
+                seen.next_visit = *next_visit;
                 seen.cause = *cause;
             }
             _ if self.attention.get() == Attention::Absent => {}
@@ -127,7 +140,7 @@ impl Player for Visitor {
                 let is_text = page.items[0].question.form == Form::Text;
                 let response =
                     if is_text { Response::Text(token.to_string()) } else { Response::Number(token as f64) };
-                client.reply(key, Reply::answer(response, 0));
+                client.reply(key, Reply::answer(self.responses.pop_front().unwrap_or(response), 0));
             }
             _ => {}
         }

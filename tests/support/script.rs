@@ -52,6 +52,7 @@ fn name_of(step: &Step) -> String {
         Step::Ready { round, .. } => format!("round {}", round.number),
         Step::Waiting(why) => format!("waiting: {why:?}"),
         Step::Playing => "playing".into(),
+        Step::Feedback { right } => format!("right: {right}"),
         Step::Debrief(_) => "debrief".into(),
         Step::End { exit, .. } => format!("done: {exit:?}"),
     }

@@ -79,7 +79,15 @@ fn begin(folder: &mut Vec<Listing>, plan: &Plan, station: (u32, u32)) -> Assignm
         schedule: plan.schedule(assignment, 0),
         ..Header::default()
     };
-    let joined = vec![Listed { number: 1, id: "p".into(), named: true, kind: PlayerKind::Human, exit: None }];
+    let joined = vec![Listed {
+        number: 1,
+        id: "p".into(),
+        named: true,
+        kind: PlayerKind::Human,
+        seat: 0,
+        has_played: true,
+        exit: None,
+    }];
     folder.push(Listing { header, joined, fingerprint: plan.fingerprint(), ..Listing::default() });
     assignment
 }
@@ -161,8 +169,10 @@ fn a_stations_own_share_begins_as_often_with_each_level_of_each_factor() {
     let plan = parse(&format!("order = 'latin'\n[factors]\n{factors}")).unwrap();
     for own in rows_by_station(&plan, 2, 4) {
         let firsts = || {
-            own.iter()
-                .map(|&row| &plan.condition(plan.schedule(Assignment { group: 0, row: Some(row) }, 0)[0])[0])
+            own.iter().map(|&row| {
+                &plan.condition(plan.schedule(Assignment { row: Some(row), ..Assignment::default() }, 0)[0])
+                    [0]
+            })
         };
         assert_eq!(tally(firsts().map(|first| first.latency_ms)), [1].into());
         assert_eq!(tally(firsts().map(|first| first.get("prediction"))), [2].into());

@@ -1,6 +1,7 @@
 //! The whole system in virtual time, on the real content and on small levels made for each test.
 
 mod allocation;
+mod answers;
 mod bots;
 mod design;
 mod flow;

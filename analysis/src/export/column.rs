@@ -180,7 +180,13 @@ pub(super) fn plan_columns() -> Vec<Column> {
 pub(super) fn group_column() -> Column {
     column("group", "", "The session's values under [between].", |at| {
         let Reader { design, header, .. } = at.record();
-        design.arrangement.groups.get(design.group_of(&header.schedule)).cloned()
+        design.arrangement.groups.get(design.assignment_of(header).group).cloned()
+    })
+}
+
+pub(super) fn visit_column() -> Column {
+    column("visit", "", "Which of the plan's visits the session is, from 1.", |at| {
+        Some(at.record().design.assignment_of(&at.record().header).visit + 1)
     })
 }
 

@@ -203,8 +203,9 @@ fn answer_to<'a>(at: &At<'a>, question: &str) -> Option<&'a str> {
     let attempt = at.attempt.map(|attempt| attempt.id);
     let after = |survey| if let Survey::Round(id) = survey { Some(id) } else { None };
     let mut answers = at.record().answers.iter().map(|given| &given.answer);
+    // Of several tries, the last.
     answers
-        .find(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
+        .rfind(|own| after(own.survey) == attempt && own.question == question && own.participant == *who)?
         .value
         .as_deref()
 }

@@ -26,7 +26,7 @@ use snapback_records::{Error, Listing, Reader, gather, repeated_ids};
 use snapback_shared::random::Digest;
 use snapback_study::plan::Disclosure;
 
-use crate::sample::Sampler;
+use crate::sample::{self, Sampler};
 use column::Table;
 use inventory::Inventory;
 use policy::Ground;
@@ -59,7 +59,8 @@ pub type Row = BTreeMap<String, String>;
 /// The rows of the `rounds` table for the sessions in these folders or files. All are held in memory.
 pub fn rounds(places: &[PathBuf]) -> Result<Vec<Row>, Error> {
     let mut rows = Vec::new();
-    each_round(&gather(places)?, Sampler::default(), &mut |row| {
+    let sessions = gather(places)?;
+    each_round(&sessions, Sampler::new(&sessions, &sample::Rules::default())?, &mut |row| {
         rows.push(row);
         Ok(())
     })?;
@@ -88,8 +89,8 @@ pub(crate) fn each_round(
 /// What a researcher can ask of an export.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// A list of what is not analysed, as for a report.
-    pub exclude: Option<PathBuf>,
+    /// Who counts.
+    pub sample: sample::Rules,
     /// Makes it fit to deposit.
     pub public: bool,
     /// How much of some questions' answers is then published, besides what their plans say.
@@ -106,7 +107,7 @@ pub struct Options {
 /// there is replaced whole, and only once the new one is complete.
 pub fn export(places: &[PathBuf], to: &Path, options: &Options) -> Result<Summary, Error> {
     let mut sessions = gather(places)?;
-    let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
+    let mut sampler = Sampler::new(&sessions, &options.sample)?;
     let mut publication = None;
     if options.public {
         // Names and their order tell when a session was. Its random id does not, and is not published.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use snapback_records::Error;
 use snapback_shared::document::unknown;
 use snapback_shared::protocol::question::{Form, Question};
-use snapback_study::plan::{Disclosure, Flow};
+use snapback_study::plan::{Disclosure, Flow, Selection};
 
 /// What becomes of the answers to one question.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +23,8 @@ pub(super) enum Ground {
     NotPublic,
     Sensitive,
     FreeText,
+    /// That it was asked would tell of an answer that is not published.
+    FollowUp,
 }
 
 impl Ground {
@@ -31,8 +33,14 @@ impl Ground {
             Self::NotPublic => "as not marked public",
             Self::Sensitive => "as sensitive",
             Self::FreeText => "as free text",
+            Self::FollowUp => "as following from an answer that is not published as given",
         }
     }
+}
+
+/// Whether knowing who met a question or a page would tell of an answer that is not published as given.
+pub(super) fn gives_away(selection: &Selection, handlings: &BTreeMap<String, Handling>) -> bool {
+    selection.ask_if.keys().any(|id| handlings.get(id) != Some(&Handling::Kept))
 }
 
 /// What the command line and the plans say of each question id. A plan's restriction holds for all sessions. Its
@@ -92,8 +100,19 @@ impl Policy {
 
     /// Of each question of a session's plan, by id.
     pub(super) fn handlings(&self, flow: &Flow) -> BTreeMap<String, Handling> {
-        let treated = |(survey, it): (&str, &Question)| (it.id.clone(), self.handling(flow, survey, it));
-        flow.questions().map(treated).collect()
+        let mut handlings = BTreeMap::new();
+        for (survey, question) in flow.questions() {
+            let handling = match self.handling(flow, survey, question) {
+                Handling::Kept | Handling::Banded(_)
+                    if gives_away(&flow.details_of(question).selection, &handlings) =>
+                {
+                    Handling::Withheld(Ground::FollowUp)
+                }
+                own => own,
+            };
+            handlings.insert(question.id.clone(), handling);
+        }
+        handlings
     }
 
     fn handling(&self, flow: &Flow, survey: &str, question: &Question) -> Handling {

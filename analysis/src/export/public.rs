@@ -8,7 +8,7 @@ use snapback_study::entries::{Action, comparable_id};
 use snapback_study::threshold::JUDGEMENT;
 
 use super::Options;
-use super::policy::{Handling, Policy, band};
+use super::policy::{Handling, Policy, band, gives_away};
 use super::redaction::{PAGE, Redaction, Secrets};
 use super::session::Session;
 
@@ -78,6 +78,11 @@ impl Publication {
 }
 
 fn withhold_answers(session: &mut Session) {
+    let Reader { pages, design, .. } = &mut session.record;
+    pages.retain(|read| {
+        let page = design.flow.pages.get((read.visit.page as usize).wrapping_sub(1));
+        page.is_some_and(|page| !gives_away(&page.selection, &session.handlings))
+    });
     session.record.answers.retain_mut(|given| {
         let answer = &mut given.answer;
         match session.handlings.get(&answer.question) {

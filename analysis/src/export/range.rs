@@ -1,9 +1,22 @@
 //! The aiming range's table: its targets.
 
 use snapback_shared::sim::mode::Mode;
+use snapback_study::measures::range::{PointPx, TargetRow};
 
 use super::column::*;
 use super::inventory::Inventory;
+
+/// The columns `NAME_x_px` and `NAME_y_px`.
+fn coordinates(name: &str, what: &str, point: fn(&TargetRow) -> Option<PointPx>) -> [Column; 2] {
+    [
+        column(&format!("{name}_x_px"), "px", &format!("From the left edge to {what}."), move |at| {
+            point(at.target?).map(|(x, _)| x)
+        }),
+        column(&format!("{name}_y_px"), "px", &format!("From the top to {what}."), move |at| {
+            point(at.target?).map(|(_, y)| y)
+        }),
+    ]
+}
 
 pub(super) fn targets(inventory: &Inventory) -> Table {
     let mut columns: Vec<_> = who_columns().into_iter().chain(attempt_columns()).collect();
@@ -32,12 +45,29 @@ pub(super) fn targets(inventory: &Inventory) -> Table {
         column(
             "timed_out",
             "",
-            "Whether its time ran out. One that is neither this nor hit outlasted the round.",
+            "Whether its time ran out. One that is not hit, missed or timed out outlasted the round.",
             |at| Some(at.target?.timed_out),
         ),
         column("rtt_ms", "ms", "For a target, the round trip when it appeared.", |at| at.round_trip_ms),
         mock_column(),
+        column("missed", "", "Whether all the shots that target_shots allows for it missed.", |at| {
+            Some(at.target?.missed)
+        }),
+        column("first_shot_ms", "ms", "From its appearing to the first shot, by the server's clock.", |at| {
+            Some(at.target?.first_shot?.after_ms)
+        }),
     ]);
+    columns.extend(coordinates("target_start", "the target's centre as it appeared", |target| target.start));
+    columns
+        .extend(coordinates("pointer_start", "the pointer as the target appeared", |target| target.pointer));
+    columns.extend(coordinates(
+        "target_at_shot",
+        "the centre that the first shot was judged against",
+        |target| Some(target.first_shot?.target),
+    ));
+    columns.extend(coordinates("aim_at_shot", "the point that the first shot was aimed at", |target| {
+        Some(target.first_shot?.aim)
+    }));
     Table {
         name: "targets",
         help: "one row for each target on the range",

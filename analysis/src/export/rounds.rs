@@ -1,11 +1,13 @@
 //! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
 
 use snapback_records::{Reason, SeatRecord};
-use snapback_shared::settings::{NAME, OrUnset, Property, SETTINGS, Setting};
+use snapback_shared::settings::{NAME, OrUnset, Property, SETTINGS, Setting, VISIT};
 use snapback_study::measures::{Key, MEASURES, Marks, Measure};
 
 use super::column::*;
 use super::inventory::{Asked, Inventory};
+
+const LATER_SETTINGS: [&str; 1] = ["target_shots"];
 
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
     let own = &at.who?.person.id;
@@ -19,6 +21,11 @@ fn setting_value(setting: &Setting, at: &At) -> Option<String> {
     let value = (setting.get)(&at.seat()?.settings);
     let unset = setting.key == "trace_step_ms" && value == OrUnset(None).to_string();
     (existed && !unset).then_some(value)
+}
+
+fn setting_column(setting: &'static Setting) -> Column {
+    let help = format!("A setting, as it held for this seat. {}", setting.help);
+    column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
 }
 
 fn measure_column(measure: &'static Measure) -> Column {
@@ -80,11 +87,10 @@ pub(super) fn table(inventory: &Inventory) -> Table {
             Some(at.attempt?.outcome.name())
         }),
     ]);
-    columns.extend(SETTINGS.iter().map(|setting| {
-        let help = format!("A setting, as it held for this seat. {}", setting.help);
-        column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
-    }));
     // Programs may read columns by their place, so each release's new ones come last.
+    let (later_settings, first_settings): (Vec<_>, Vec<_>) =
+        SETTINGS.iter().partition(|it| LATER_SETTINGS.contains(&it.key));
+    columns.extend(first_settings.into_iter().map(setting_column));
     let (first_measures, later_measures) = MEASURES.split_at(Key::idle_s as usize);
     columns.extend(first_measures.iter().map(measure_column));
     columns.extend(inventory.weapons.iter().flat_map(|weapon| weapon_columns(weapon)));
@@ -113,7 +119,9 @@ pub(super) fn table(inventory: &Inventory) -> Table {
         let listed = at.left_out().filter(|it| it.reason == Reason::Excluded && !at.session.anonymous);
         Some(listed?.detail.clone())
     }));
-    columns.extend(inventory.labels.iter().cloned().map(label_column));
+    columns.push(visit_column());
+    columns.extend(later_settings.into_iter().map(setting_column));
+    columns.extend(inventory.labels.iter().filter(|key| *key != VISIT).cloned().map(label_column));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -123,6 +123,7 @@ fn sessions() -> Table {
             Some(at.record().design.flow.language.code.clone())
         }),
         mock_column(),
+        visit_column(),
     ]);
     Table {
         name: "sessions",
@@ -177,13 +178,13 @@ fn answers() -> Table {
                         && other.participant == own.participant
                         && list(&other.question) == list(&own.question)
                 });
-                Some(occasion.position(|other| other.question == own.question)? + 1)
+                Some(occasion.position(|other| std::ptr::eq(other, own))? + 1)
             },
         ),
         column(
             "check_passed",
             "",
-            "For an attention check, whether the answer was the expected one.",
+            "For a check of attention or of comprehension, whether the answer was the expected one.",
             |at| {
                 let answer = &at.answer?.answer;
                 at.record().design.flow.passes(&answer.question, answer.value.as_deref())
@@ -256,7 +257,7 @@ fn participants(inventory: &Inventory) -> Table {
             at.who?.consent.clone()
         }),
         column("tutorial_done", "", "Whether they finished the tutorial.", |at| Some(at.who?.tutored)),
-        column("parted", "", "finished, stopped (their choice) or dismissed (their seat was freed).", |at| {
+        column("parted", "", "finished, stopped (their choice), dismissed (their seat was freed) or screened_out (by their answers).", |at| {
             at.who?.exit.map(snapback_records::parted)
         }),
     ]);
@@ -300,6 +301,7 @@ fn participants(inventory: &Inventory) -> Table {
             };
             Some(at.record().attempts.iter().any(counts))
         }),
+        visit_column(),
     ]);
     Table {
         name: "participants",

@@ -21,6 +21,9 @@ pub(super) fn measures(
 ) -> Result<Measures, Error> {
     let settings = &attempt.seats[seat].settings;
     let mut measures = attempt.seats[seat].measures.clone();
+    // Before `target_shots`, a target that was not hit had timed out.
+    measures.timed_out_pct =
+        measures.timed_out_pct.or(measures.targets_hit_pct.map(|hit_pct| 100.0 - hit_pct));
     if attempt.rules_version >= FIRST_SOUND_VERSION {
         return Ok(measures);
     }

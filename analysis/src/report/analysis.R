@@ -27,18 +27,45 @@ read_rounds <- function(folder) {
   keys <- c("session", "participant")
   answers <- setdiff(grep("^q_", names(people), value = TRUE), names(rounds))
   rounds <- merge(rounds, people[c(keys, answers)], by = keys)
-  rounds$person <- paste(rounds$session, rounds$participant)
+  rounds <- rounds[order(as.numeric(rounds$visit)), ]
+  # A person's later visits belong to the session of their first.
+  is_pilot <- rounds$excluded_why %in% "pilot"
+  person <- paste(rounds$plan_id, is_pilot, rounds$person)
+  first <- match(person, person)
+  is_later <- rounds$visit != rounds$visit[first]
+  rounds$played_in <- rounds$session
+  rounds$session[is_later] <- rounds$session[first][is_later]
+  rounds$person <- paste(rounds$session, rounds$person)
   rounds$completed_pct <- 100 * (rounds$outcome == "completed")
   rounds$condition_number <- rounds$condition
   rounds[rounds$analysed == "true", ]
 }
 
-# Each round's sum of these columns, or NA if it has none of them.
-total <- function(rounds, columns) {
+check_columns <- function(rounds, columns) {
   lacking <- setdiff(columns, names(rounds))
   if (length(lacking) > 0) {
     stop("the export lacks ", lacking[1], "; a public one needs --publish")
   }
+}
+
+# For each round, its player's first answer to a background question.
+background <- function(rounds, column) {
+  check_columns(rounds, column)
+  answered <- rounds[!is.na(rounds[[column]]), ]
+  answered[[column]][match(rounds$person, answered$person)]
+}
+
+# A session's level is its people's answer or, if they differ, all of theirs.
+session_levels <- function(answers, sessions) {
+  level <- function(own) {
+    paste(sort(unique(own), method = "radix"), collapse = " / ")
+  }
+  ifelse(is.na(answers), NA, ave(answers, sessions, FUN = level))
+}
+
+# Each round's sum of these columns, or NA if it has none of them.
+total <- function(rounds, columns) {
+  check_columns(rounds, columns)
   values <- do.call(cbind, lapply(rounds[columns], as.numeric))
   ifelse(rowSums(!is.na(values)) > 0, rowSums(values, na.rm = TRUE), NA)
 }
@@ -54,22 +81,27 @@ rounds_of <- function(outcome, all) {
   own <- all$player_kind == outcome$player_kind &
     all$mock_answers == outcome$mock_answers &
     all$rules_version %in% outcome$rules_versions &
-    (is.null(outcome$sessions) | all$session %in% outcome$sessions)
+    (is.null(outcome$sessions) | all$played_in %in% outcome$sessions)
   if (!any(own)) stop("this export does not have the report's sessions")
   keys <- c("plan_id", "condition_number", "seat")
   all <- all[own, ]
   rounds <- all[c("session", "person", keys)]
   rounds$sum <- outcome$times * total(all, outcome$sums)
   rounds$count <- if (is.null(outcome$over)) 1 else total(all, outcome$over)
-  rounds$covariate <- 0
-  if (!is.null(outcome$covariate)) {
-    rounds$covariate <- total(all, outcome$covariate)
+  for (name in outcome$covariates) {
+    rounds[[name]] <- as.numeric(background(all, name))
   }
+  for (name in outcome$answered) rounds[[name]] <- background(all, name)
   rounds <- merge(rounds, outcome$cells, by = keys)
+  for (name in outcome$answered) {
+    rounds[[name]] <- session_levels(rounds[[name]], rounds$session)
+  }
+  needed <- c("person", outcome$covariates, outcome$answered)
+  rounds <- rounds[complete.cases(rounds[needed]), ]
   for (name in c(outcome$within, outcome$between)) {
     rounds[[name]] <- as_factor(rounds[[name]])
   }
-  rounds[!is.na(rounds$covariate), ]
+  rounds
 }
 
 # A row for each person in each cell.
@@ -82,10 +114,10 @@ cells_of <- function(outcome, rounds) {
   rounds[!duplicated(cell) & rounds$count > 0, ]
 }
 
-# Each session's mean of the covariate, over the people in these rows.
-session_covariates <- function(rows) {
+# Each session's mean of a covariate, over the people in these rows.
+session_means <- function(rows, name) {
   people <- rows[!duplicated(rows$person), ]
-  tapply(people$covariate, people$session, mean)
+  tapply(people[[name]], people$session, mean)
 }
 
 check_people <- function(outcome, cells) {
@@ -127,9 +159,10 @@ best_fit <- function(formula, data) {
 mixed_model <- function(outcome, rounds) {
   cells <- cells_of(outcome, rounds)
   check_people(outcome, cells)
-  if (!is.null(outcome$covariate)) {
-    covariates <- session_covariates(rounds)[cells$session]
-    cells[[paste0(outcome$covariate, "_z")]] <- as.numeric(scale(covariates))
+  asked <- if (outcome$follow_up) cells else rounds
+  for (name in outcome$covariates) {
+    means <- session_means(asked, name)[cells$session]
+    cells[[paste0(name, "_z")]] <- as.numeric(scale(means))
   }
   if (outcome$shared) {
     cells <- cells[!duplicated(cells[c("session", outcome$within)]), ]
@@ -167,13 +200,14 @@ classic_anova <- function(outcome, rounds) {
   cells <- cells[table(cells$person)[cells$person] >= nrow(grid), ]
   check_people(outcome, cells)
   sessions <- cells[!duplicated(cells$session), ]
-  covariates <- session_covariates(cells)[sessions$session]
-  sessions$covariate <- as.numeric(covariates - mean(covariates))
+  for (name in outcome$covariates) {
+    means <- session_means(cells, name)[sessions$session]
+    sessions[[name]] <- as.numeric(means - mean(means))
+  }
   by <- if (nrow(grid) > 0) interaction(cells[outcome$within]) else 1
   means <- tapply(cells$value, data.frame(cells$session, by), mean)
   sessions$means <- means[sessions$session, ]
-  terms <- crossed(outcome$between)
-  if (!is.null(outcome$covariate)) terms <- c(terms, "covariate")
+  terms <- c(crossed(outcome$between), outcome$covariates)
   model <- lm(reformulate(terms, "means"), sessions)
   if (nrow(grid) == 0) {
     tests <- car::Anova(model, type = 3)
@@ -206,7 +240,9 @@ tests_of <- function(outcome, all) {
 ordinal_model <- function(outcome, all) {
   rounds <- rounds_of(outcome, all)
   rounds <- rounds[!is.na(rounds$sum), ]
-  if (is.null(outcome$within)) rounds <- rounds[!duplicated(rounds$person), ]
+  if (outcome$asked_once) {
+    rounds <- rounds[!duplicated(rounds[c("person", outcome$within)]), ]
+  }
   rounds$rating <- ordered(rounds$sum)
   fixed <- crossed(c(outcome$within, outcome$between))
   people <- length(unique(rounds$person))
@@ -221,9 +257,10 @@ ordinal_model <- function(outcome, all) {
       sprintf("(0 + `%s_z` | person)", outcome$within)
     }
   )
-  rounds$covariate <- rounds$covariate - mean(rounds$covariate)
-  covariate <- if (!is.null(outcome$covariate)) "covariate"
-  formula <- reformulate(c(fixed, covariate, random), "rating")
+  for (name in outcome$covariates) {
+    rounds[[name]] <- as.numeric(scale(rounds[[name]]))
+  }
+  formula <- reformulate(c(fixed, outcome$covariates, random), "rating")
   fitter <- if (length(random) > 0) ordinal::clmm else ordinal::clm
   fit <- fitter(formula, data = rounds)
   # The variances are taken as known, since one at zero has no standard error.

@@ -2,7 +2,7 @@
 
 use super::design::{Choice, Role};
 use super::grid::Grid;
-use super::table::{Table, Value, row};
+use super::table::{BAND, Table, Value, row};
 use crate::stats::{self, Estimate, TTest, Trend, Undefined};
 
 /// The one table whose file has a fixed set of columns.
@@ -50,6 +50,38 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     Table { name: "means", columns, rows: rows.collect() }
 }
 
+/// Each condition's mean and SD of these metrics, over sessions and from all the data.
+pub(super) fn descriptives(grids: &[&Grid]) -> Table<'static> {
+    let mut rows = Vec::new();
+    for grid in grids {
+        for cell in 0..grid.role.cell_count() {
+            let Some(mean) = grid.mean_of_all(cell) else { continue };
+            let choice = grid.role.choice(cell);
+            let interval = mean.test().ok().map(|test| test.interval);
+            let names = row![
+                &*grid.metric.key,
+                &*grid.metric.title,
+                grid.role.describe(&choice),
+                grid.role.title(&choice)
+            ];
+            let numbers =
+                row![mean.n, mean.mean, mean.sd, interval.map(|it| it.low), interval.map(|it| it.high)];
+            rows.push([names, numbers].concat());
+        }
+    }
+    let mut columns = vec![
+        ("measure", ""),
+        ("", BAND),
+        ("at", ""),
+        ("", "Condition"),
+        ("n", "n"),
+        ("mean", "M"),
+        ("sd", "SD"),
+    ];
+    columns.extend([("ci_low", "95% from"), ("ci_high", "to")]);
+    Table { name: "descriptives", columns, rows }
+}
+
 /// The means that the ANOVA and the model test, and the findings quote: of each factor's levels and, if there are just two
 /// factors, of each cell.
 pub(super) fn marginal_means(grid: &Grid) -> Table<'static> {
@@ -87,7 +119,7 @@ pub(super) fn effect_name(grid: &Grid, earlier: &[&Role], factors: &[usize]) -> 
     let role = grid.role;
     let names: Vec<&str> = factors.iter().map(|&factor| grid.factor_name(factor)).collect();
     let has = |role: &Role, name: &str| {
-        grid.covariate == Some(name) || role.factors.iter().any(|factor| factor.name == name)
+        grid.covariates.iter().any(|own| own == name) || role.factors.iter().any(|factor| factor.name == name)
     };
     let has_all = |role: &&Role| names.iter().all(|name| has(role, name));
     let mark = if earlier.iter().any(has_all) { format!("p{}.", role.seats[0] + 1) } else { String::new() };
@@ -109,7 +141,7 @@ pub(super) fn anova(grid: &Grid, earlier: &[&Role]) -> Table<'static> {
             test.map(|test| Value::Probability(test.p_gg)),
             test.map(|test| test.eta2_partial),
             effect.test.err().map(|why| match why {
-                Undefined::TooFew if grid.role.has_groups() || grid.covariate.is_some() => {
+                Undefined::TooFew if grid.role.has_groups() || !grid.covariates.is_empty() => {
                     "too little data: it takes a complete session in every group, and more than the model has terms".into()
                 }
                 why => why.to_string(),

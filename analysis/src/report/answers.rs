@@ -6,22 +6,20 @@ use snapback_study::plan::{Design, Flow, Selection, Span, Subscale};
 
 use super::design::Occasion;
 use super::metric::{Exported, Metric, Ratio};
-use super::words::joined;
+use super::words::{Words, joined};
 
-/// Those of rounds and of blocks, and the closing ones where there are groups to compare.
+/// Those of all that is asked after play.
 pub(super) fn metrics(design: &Design) -> Vec<Metric> {
     let flow = &design.flow;
     let mut metrics = Vec::new();
     let mut subscales = flow.subscales();
-    let compared =
-        |survey| survey != "background" && (survey != "closing" || design.arrangement.group_count() > 1);
-    for (_, question) in flow.questions().filter(|&(survey, _)| compared(survey)) {
+    for (_, question) in flow.questions().filter(|&(survey, _)| survey != "background") {
         let details = flow.details_of(question);
         let occasion = occasion(flow, question);
         // A subscale comes before its first item.
         for subscale in subscales.extract_if(.., |subscale| details.subscale.as_ref() == Some(&subscale.name))
         {
-            metrics.push(asked_on(&occasion, of_subscale(subscale)));
+            metrics.push(following(flow, &details.selection, asked_on(&occasion, of_subscale(subscale))));
         }
         if details.expect.is_some() {
             continue;
@@ -32,10 +30,26 @@ pub(super) fn metrics(design: &Design) -> Vec<Metric> {
                 metric.rank = Rank::Plain;
                 metric.headline = false;
             }
-            metrics.push(asked_on(&occasion, metric));
+            metrics.push(following(flow, &details.selection, asked_on(&occasion, metric)));
         }
     }
     metrics
+}
+
+/// A metric of a question that may be a follow-up. One that goes by an answer about play is given by other people in each
+/// condition, and so is no finding.
+fn following(flow: &Flow, selection: &Selection, mut metric: Metric) -> Metric {
+    if selection.ask_if.is_empty() {
+        return metric;
+    }
+    metric.is_follow_up = true;
+    metric.help += &format!(" Asked only if {}.", selection.describe_answers());
+    if selection.ask_if.keys().any(|id| flow.survey_of(id) != Some("background")) {
+        metric.help += " Who was asked can differ by condition, so a difference need not be its effect.";
+        metric.headline = false;
+        metric.rank = Rank::Plain;
+    }
+    metric
 }
 
 /// A metric with its occasion, which its help then tells.
@@ -46,7 +60,9 @@ fn asked_on(occasion: &Occasion, mut metric: Metric) -> Metric {
         Span::Round | Span::Practice => "",
     };
     let settings = occasion.selection.when.iter();
-    let only = joined(settings.map(|(key, values)| format!("{key} = {}", values.join(" or "))));
+    let only = joined(settings.map(|(key, values)| {
+        format!("{} {}", Words::Either.name(&key.replace('.', "_")), values.join(" or "))
+    }));
     if !only.is_empty() {
         metric.help += &format!(" Asked only with {only}.");
     }
@@ -114,7 +130,7 @@ fn of_question(question: &Question) -> Vec<Metric> {
             let shares = choices.iter().enumerate().map(|(index, choice)| {
                 let form = question.form.clone();
                 let wanted = choice.clone();
-                let read = Box::new(move |answer: &str| Ratio::percent(chose(&form, answer, &wanted), 1));
+                let read = Box::new(move |answer: &str| Ratio::percent(form.has_chosen(answer, &wanted), 1));
                 let key = format!("{key}_choice_{}_pct", index + 1);
                 let title = format!("{name}: {choice}");
                 let share = from_answer(&key, &title, "Share of answers (%)", read);
@@ -124,10 +140,4 @@ fn of_question(question: &Question) -> Vec<Metric> {
         }
         Form::Text => Vec::new(),
     }
-}
-
-/// Whether a recorded answer has this choice.
-pub(super) fn chose(form: &Form, answer: &str, choice: &str) -> bool {
-    answer == choice
-        || matches!(form, Form::Multiple(_)) && format!("; {answer}; ").contains(&format!("; {choice}; "))
 }

@@ -1,4 +1,5 @@
-//! How many sessions were analysed with each row of the Williams square, in each group.
+//! How many sessions were analysed with each row of the Williams square, in each group. Later visits follow from the first,
+//! and are not counted.
 
 use snapback_study::counted::counted;
 
@@ -29,7 +30,12 @@ fn counts(group: &Group) -> Vec<Count<'_>> {
     let mut counts = Vec::new();
     for name in distinct(design.arrangement.groups.iter().map(Some).chain(met)) {
         for &row in &rows {
-            let own = || group.sessions.iter().filter(|it| it.assigned.as_ref() == name && it.row == row);
+            let own = || {
+                group
+                    .sessions
+                    .iter()
+                    .filter(|it| it.visit == 0 && it.assigned.as_ref() == name && it.row == row)
+            };
             let complete = own().filter(|session| session.is_complete()).count();
             counts.push(Count { group: name, row, sessions: own().count(), complete });
         }
@@ -80,5 +86,6 @@ pub(super) fn sentence(group: &Group) -> Option<String> {
     } else {
         (range(|count| count.sessions, "session"), "balanced")
     };
-    Some(format!("Each of the square's {rows} rows had {used}{each}, so the order was {verdict}."))
+    let visit = if group.design.arrangement.visit_count() > 1 { " at the first visit" } else { "" };
+    Some(format!("Each of the square's {rows} rows had {used}{each}{visit}, so the order was {verdict}."))
 }

@@ -4,6 +4,7 @@ use super::analysis::{cells_of_test, test_of_change};
 use super::design::Role;
 use super::grid::{Adjusted, Grid};
 use super::table::{BAND, Table, Value, row};
+use super::words::joined;
 use crate::stats::{self, EffectSize, Estimate, TTest, Undefined, groups};
 
 /// A factor with more levels than this has each compared with the first only.
@@ -14,7 +15,7 @@ const MOST_LEVELS_FOR_ALL_PAIRS: usize = 6;
 pub(super) enum Kind {
     Paired,
     Welch,
-    /// Between groups, by a regression on the covariate.
+    /// Between groups, by a regression on the covariates.
     Adjusted,
 }
 
@@ -97,15 +98,17 @@ impl Comparison {
         }
     }
 
-    /// A contrast between sessions, at one value of the covariate.
+    /// A contrast between sessions, at the same values of the covariates.
     fn adjusted(&self, grid: &Grid) -> Contrast {
         let [level, baseline] = self.choices().map(|choice| {
             let cells = grid.role.cells_with(&choice);
             let sessions = grid.matched(&cells, Adjusted::Yes).into_iter();
-            sessions.filter_map(|session| session.mean(&cells).zip(session.covariate)).collect::<Vec<_>>()
+            sessions
+                .filter_map(|session| Some((session.mean(&cells)?, session.covariates)))
+                .collect::<Vec<_>>()
         });
         let mut found = groups::adjusted(&level, &baseline);
-        if found.is_ok() && is_rounding(grid, level.iter().chain(&baseline).map(|&(value, _)| value)) {
+        if found.is_ok() && is_rounding(grid, level.iter().chain(&baseline).map(|(value, _)| *value)) {
             found = Err(Undefined::Rounding);
         }
         Contrast {
@@ -162,6 +165,22 @@ fn size_cells(size: Option<EffectSize>) -> Vec<Value> {
     row![size.map(|it| it.dz), size.map(|it| it.interval.low), size.map(|it| it.interval.high)]
 }
 
+/// What each comparison of a family finds, with its p after Holm's correction.
+pub(super) fn corrected(
+    grid: &Grid,
+    comparisons: &[Comparison],
+    find: fn(&Comparison, &Grid) -> Contrast,
+) -> Vec<(Contrast, Option<f64>)> {
+    let found: Vec<Contrast> = comparisons.iter().map(|comparison| find(comparison, grid)).collect();
+    let chances: Vec<f64> = found.iter().filter_map(|contrast| Some(contrast.test.ok()?.p)).collect();
+    let mut corrected = stats::holm(&chances).into_iter();
+    let with_p = |contrast: Contrast| {
+        let p_holm = if contrast.test.is_ok() { corrected.next() } else { None };
+        (contrast, p_holm)
+    };
+    found.into_iter().map(with_p).collect()
+}
+
 /// One family's rows.
 fn rows(
     grid: &Grid,
@@ -169,16 +188,12 @@ fn rows(
     comparisons: &[Comparison],
     find: fn(&Comparison, &Grid) -> Contrast,
 ) -> Vec<Vec<Value>> {
-    let found: Vec<Contrast> = comparisons.iter().map(|comparison| find(comparison, grid)).collect();
-    let chances: Vec<f64> = found.iter().filter_map(|contrast| Some(contrast.test.ok()?.p)).collect();
-    let mut corrected = stats::holm(&chances).into_iter();
     let mut rows = Vec::new();
-    for (comparison, contrast) in comparisons.iter().zip(found) {
+    for (comparison, (contrast, p_holm)) in comparisons.iter().zip(corrected(grid, comparisons, find)) {
         let Contrast { kind, n, n_baseline, difference, test, size } = contrast;
         let factor = &grid.role.factors[comparison.factor];
         let (level, baseline) = (&*factor.levels[comparison.level], &*factor.levels[comparison.baseline]);
         let (dz, d) = if factor.between { (None, size) } else { (size, None) };
-        let p_holm = if test.is_ok() { corrected.next() } else { None };
         let mut row = row![&*grid.metric.key, family, grid.role.describe(&comparison.at), level, baseline];
         row.extend(cells_of_test(n, difference, test.ok()));
         row.push(p_holm.map(Value::Probability).into());
@@ -200,10 +215,10 @@ pub(super) fn table(grid: &Grid) -> Table<'static> {
     for (family, comparisons) in families(grid.role) {
         all.extend(rows(grid, &family, &comparisons, Comparison::contrast));
         let between = comparisons.iter().all(|comparison| grid.role.factors[comparison.factor].between);
-        if let Some(covariate) = grid.covariate.filter(|_| between) {
+        if between && !grid.covariates.is_empty() {
             all.extend(rows(
                 grid,
-                &format!("{family}, adjusted for {covariate}"),
+                &format!("{family}, adjusted for {}", joined(grid.covariates)),
                 &comparisons,
                 Comparison::adjusted,
             ));

@@ -63,25 +63,30 @@ impl Occasion {
     }
 }
 
-/// A plan's conditions, which are listed one group of sessions after another.
+/// A plan's conditions, which are listed for one kind of session after another.
 struct Conditions<'a> {
     all: &'a [Condition],
     arrangement: &'a Arrangement,
 }
 
 impl Conditions<'_> {
-    fn per_group(&self) -> usize {
-        (self.all.len() / self.arrangement.group_count()).max(1)
+    fn per_session(&self) -> usize {
+        (self.all.len() / self.arrangement.kind_count()).max(1)
+    }
+
+    fn kind_of(&self, condition: usize) -> usize {
+        condition / self.per_session()
     }
 
     fn group_of(&self, condition: usize) -> usize {
-        condition / self.per_group()
+        self.kind_of(condition) / self.arrangement.visit_count()
     }
 
-    /// No two groups have a block of the same number.
+    /// No two kinds of session have a block of the same number.
     fn block_of(&self, condition: usize) -> usize {
-        let in_group = self.arrangement.blocks.get(condition % self.per_group()).map_or(0, |&it| it as usize);
-        self.group_of(condition) * self.per_group() + in_group
+        let in_session =
+            self.arrangement.blocks.get(condition % self.per_session()).map_or(0, |&it| it as usize);
+        self.kind_of(condition) * self.per_session() + in_session
     }
 
     /// Each role's seats: those that meet the same values, in the same groups and blocks.
@@ -94,7 +99,7 @@ impl Conditions<'_> {
             }
             blocks
                 .into_iter()
-                .map(|(block, values)| (block / self.per_group(), values))
+                .map(|(block, values)| (block / self.per_session(), values))
                 .collect::<BTreeSet<_>>()
         };
         let by_seat: Vec<_> = (0..self.all.first().map_or(0, Vec::len)).map(met).collect();
@@ -164,7 +169,7 @@ impl Role {
             let span_of = |&row: &usize| match occasion.span {
                 Span::Round | Span::Practice => row,
                 Span::Block => conditions.block_of(condition_of(row)),
-                Span::Session => groups[row],
+                Span::Session => conditions.kind_of(condition_of(row)),
             };
             let spans: Vec<usize> = asked.iter().map(span_of).collect();
             let kept = columns
@@ -200,6 +205,17 @@ impl Role {
         let cells = (0..sessions.len()).map(values).zip(places.iter().copied()).collect();
         let factors: Vec<Factor> = factors.into_iter().map(|(factor, _)| factor).collect();
         (Self { seats, view: view(&factors), factors, variables, cells, narrowed: Vec::new() }, places)
+    }
+
+    /// The same with these further factors between sessions. Each of its cells becomes a run of them.
+    pub(super) fn split_by(&self, further: &[Factor]) -> Self {
+        let mut role = self.clone();
+        role.factors.extend_from_slice(further);
+        role.view = view(&role.factors);
+        for narrowed in &mut role.narrowed {
+            narrowed.role = narrowed.role.split_by(further);
+        }
+        role
     }
 
     /// The role with only the factors that vary between occasions, and not within one.
@@ -277,7 +293,19 @@ impl Role {
 
     /// A cell for a sentence, as in "added latency 200 ms and prediction off".
     pub(super) fn cell_in_words(&self, cell: usize) -> String {
-        words::joined(self.choice(cell).into_iter().map(|(factor, level)| self.factors[factor].at(level)))
+        self.in_words(&self.choice(cell))
+    }
+
+    /// Likewise, a choice.
+    pub(super) fn in_words(&self, choice: &Choice) -> String {
+        words::joined(choice.iter().map(|&(factor, level)| self.factors[factor].at(level)))
+    }
+
+    /// The same as the title of a panel, or a table's row.
+    pub(super) fn title(&self, choice: &Choice) -> String {
+        let parts: Vec<String> =
+            choice.iter().map(|&(factor, level)| self.factors[factor].at(level)).collect();
+        words::capitalised(&parts.join(", ").replace(['“', '”'], ""))
     }
 
     /// The cells that have these levels.
@@ -293,7 +321,7 @@ impl Role {
         })
     }
 
-    /// A choice in words.
+    /// A choice as a plan writes it.
     pub(super) fn describe(&self, choice: &Choice) -> String {
         let words = choice.iter().map(|&(factor, level)| match &self.factors[factor] {
             factor if factor.name == CONDITION => factor.levels[level].clone(),

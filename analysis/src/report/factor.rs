@@ -17,7 +17,7 @@ pub(super) const HIDDEN_REFERENCE: &str = "hidden reference";
 /// Something that the plan varies.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Factor {
-    /// A setting's key, `label_NAME`, `partner_KEY` or [`CONDITION`].
+    /// A setting's key, `label_NAME`, `visit`, `q_ID`, `partner_KEY` or [`CONDITION`].
     pub name: String,
     /// Its name for a sentence.
     pub words: String,
@@ -71,6 +71,30 @@ impl Factor {
     pub(super) fn label(&self) -> String {
         let words = words::capitalised(&self.words);
         if self.unit.is_empty() { words } else { format!("{words} ({})", self.unit) }
+    }
+
+    /// Its levels beside that label.
+    pub(super) fn captions(&self) -> Vec<String> {
+        if self.numbers.is_some() {
+            return self.levels.clone();
+        }
+        self.wordings.iter().map(|words| words.replace(['“', '”'], "")).collect()
+    }
+
+    /// That of the answers to a background question, whose column has this name.
+    pub(super) fn of_answers(name: &str, levels: Vec<String>) -> Self {
+        Self {
+            name: name.into(),
+            words: words::of_answer(name),
+            unit: "",
+            settings: vec![name.into()],
+            wordings: levels.iter().map(|level| format!("“{level}”")).collect(),
+            levels,
+            definitions: Vec::new(),
+            numbers: None,
+            latencies: None,
+            between: true,
+        }
     }
 
     /// One of its levels for a sentence, as in "added latency 200 ms".

@@ -47,11 +47,11 @@ fn asks_about(metric: &Metric, word: &str) -> bool {
 }
 
 /// A chart's panels and series, with each series made from its levels of the factors behind them.
-fn panels(role: &Role, series: impl Fn(&Choice) -> Series) -> Vec<Panel> {
+pub(super) fn panels(role: &Role, series: impl Fn(&Choice) -> Series) -> Vec<Panel> {
     let panel = |panel: Vec<(usize, usize)>| {
         let lines = role.split(role.view.get(1).copied()).into_iter();
         Panel {
-            title: role.describe(&panel),
+            title: role.title(&panel),
             series: lines.map(|line| series(&[&*panel, &line].concat())).collect(),
         }
     };
@@ -59,7 +59,7 @@ fn panels(role: &Role, series: impl Fn(&Choice) -> Series) -> Vec<Panel> {
 }
 
 fn legend(role: &Role) -> Option<(String, Vec<String>)> {
-    role.view.get(1).map(|&factor| (role.factors[factor].label(), role.factors[factor].levels.clone()))
+    role.view.get(1).map(|&factor| (role.factors[factor].label(), role.factors[factor].captions()))
 }
 
 /// The choices along the first axis, within a series.
@@ -103,7 +103,7 @@ fn shown_in_words(grids: &[&Grid], counts: impl Iterator<Item = usize> + Clone) 
     marks_in_words(&format!("{means} with {intervals}"), counts)
 }
 
-fn averaged(role: &Role, shown: &[usize]) -> String {
+pub(super) fn averaged(role: &Role, shown: &[usize]) -> String {
     let others = role.factors.iter().enumerate().filter(|(index, _)| !shown.contains(index));
     let names = words::joined(others.map(|(_, factor)| &factor.words));
     if names.is_empty() { names } else { format!(" Averaged over {names}.") }
@@ -148,9 +148,7 @@ pub(super) fn means(grid: &Grid) -> Chart {
     let wording = if metric.topic == Topic::Ratings { format!("{} ", metric.help) } else { String::new() };
     let (x, y) = match numbers {
         Some(numbers) => (Axis::levels(&label, numbers.clone()), measured),
-        None => {
-            (measured, Axis::named(&label, first.map_or(vec!["all".into()], |factor| factor.levels.clone())))
-        }
+        None => (measured, Axis::named(&label, first.map_or(vec!["all".into()], |factor| factor.captions()))),
     };
     let panels = panels(role, |within| {
         let marks = along(role, within).into_iter().enumerate().map(|(level, choice)| {
@@ -220,12 +218,13 @@ impl TradeOff {
             return None;
         }
         let turn = if self.reversed.is_some() { Some(across.metric.scale?) } else { None };
-        let named = factor.levels.iter().all(|level| level.len() <= 10);
+        let captions = factor.captions();
+        let named = captions.iter().all(|level| level.len() <= 10);
         let panels = panels(role, |within| {
             let marks = along(role, within).into_iter().enumerate().map(|(level, choice)| {
                 let x = across.mean(&choice)?;
                 let x = turn.map_or(x, |(low, high)| Shown { mean: low + high - x.mean, ..x });
-                let label = if named { factor.levels[level].clone() } else { (level + 1).to_string() };
+                let label = if named { captions[level].clone() } else { (level + 1).to_string() };
                 Some(Mark { label, ..mark(x, up.mean(&choice)?) })
             });
             Series { marks: marks.collect(), joined: factor.numbers.is_some(), ..Series::default() }

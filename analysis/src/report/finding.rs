@@ -11,7 +11,7 @@ use super::words::{joined, with_unit};
 use crate::stats::{Effect, Undefined};
 
 /// A difference is called clear below this p.
-const ALPHA: f64 = 0.05;
+pub(super) const ALPHA: f64 = 0.05;
 const MOST_LINES_TOLD: usize = 3;
 
 /// A factor's level, and the metric's mean there.
@@ -135,7 +135,7 @@ fn factor_by_factor(grid: &Grid, effects: &[Effect<Test>]) -> Option<String> {
     Some(clauses.join("; "))
 }
 
-fn amount(grid: &Grid, value: f64) -> String {
+pub(super) fn amount(grid: &Grid, value: f64) -> String {
     with_unit(&rounded(value), grid.metric.unit)
 }
 
@@ -188,8 +188,6 @@ fn trend(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
 
 fn interaction(grid: &Grid, effect: &Effect<Test>) -> Option<String> {
     let test = effect.test.ok().filter(|test| test.chance() < ALPHA && effect.factors.len() > 1)?;
-    let name =
-        |&factor: &usize| grid.role.factors.get(factor).map_or(grid.factor_name(factor), |it| &it.words);
-    let names = joined(effect.factors.iter().map(name));
+    let names = joined(effect.factors.iter().map(|&factor| grid.factor_words(factor)));
     Some(format!("the effects of {names} depended on each other ({})", test.words()))
 }

@@ -10,6 +10,7 @@ use super::leading;
 use super::metric::{Metric, Ratio};
 use super::model::Fitted;
 use super::shown::Shown;
+use super::words;
 use crate::stats::{self, Between, Effect, Estimate, Undefined, groups};
 
 /// One player's values.
@@ -17,7 +18,15 @@ pub(super) struct Player<'a> {
     pub id: &'a str,
     /// For every cell, those of other groups too.
     pub sums: Vec<Ratio>,
-    pub covariate: Option<f64>,
+    /// Their value of each covariate, unless they lack one.
+    pub covariates: Option<Vec<f64>>,
+}
+
+/// Each covariate's mean over those of these players who have them all.
+pub(super) fn mean_covariates<'a>(players: impl IntoIterator<Item = &'a Player<'a>>) -> Vec<f64> {
+    let all: Vec<&Vec<f64>> = players.into_iter().filter_map(|player| player.covariates.as_ref()).collect();
+    let count = all.first().map_or(0, |own| own.len());
+    (0..count).filter_map(|index| stats::mean(all.iter().map(|own| own[index]))).collect()
 }
 
 impl Player<'_> {
@@ -32,7 +41,7 @@ fn mean_of_players<'a>(players: impl IntoIterator<Item = &'a Player<'a>>, cell: 
     stats::mean(players.into_iter().filter_map(|player| player.sums[cell].value()))
 }
 
-/// One session's players.
+/// One session's players or, with visits, those of all the sessions of the same people.
 pub(super) struct Row<'a> {
     pub label: &'a str,
     /// See [`Role::group_of`].
@@ -55,7 +64,7 @@ pub(super) struct Matched<'a> {
     players: usize,
     /// For every cell of the role. Those that were not asked for, or are of another group, are `None`.
     pub cells: Vec<Option<f64>>,
-    pub covariate: Option<f64>,
+    pub covariates: Vec<f64>,
 }
 
 impl Matched<'_> {
@@ -65,7 +74,7 @@ impl Matched<'_> {
     }
 }
 
-/// Whether an analysis is adjusted for the grid's covariate, and so leaves out whoever lacks that.
+/// Whether an analysis is adjusted for the grid's covariates, and so leaves out whoever lacks one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Adjusted {
     Yes,
@@ -77,8 +86,8 @@ pub(super) struct Grid<'a> {
     pub role: &'a Role,
     pub metric: &'a Metric,
     pub sessions: Vec<Row<'a>>,
-    /// The covariate's name, if there is one.
-    pub covariate: Option<&'a str>,
+    /// The covariates' names.
+    pub covariates: &'a [String],
     /// The tests of a primary outcome, once all of those are known.
     pub corrected: Option<Vec<Effect<leading::Test>>>,
     /// The cells whose values time-outs have biased.
@@ -96,7 +105,7 @@ impl<'a> Grid<'a> {
         role: &'a Role,
         metric: &'a Metric,
         sessions: Vec<Row<'a>>,
-        covariate: Option<&'a str>,
+        covariates: &'a [String],
     ) -> Option<Self> {
         let is_held = |&cell: &usize| sessions.iter().any(|row| row.value(cell).is_some());
         let usable: Vec<usize> = (0..role.cell_count()).filter(is_held).collect();
@@ -107,7 +116,7 @@ impl<'a> Grid<'a> {
             role,
             metric,
             sessions,
-            covariate,
+            covariates,
             corrected: None,
             withheld: Vec::new(),
             usable,
@@ -136,7 +145,6 @@ impl<'a> Grid<'a> {
 
     /// Each session in which a player has all those of these cells that are of its group.
     pub(super) fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
-        let needs_covariate = adjusted == Adjusted::Yes && self.covariate.is_some();
         let mut by_group = vec![Vec::new(); self.role.group_count()];
         for &cell in cells {
             by_group[self.role.group_of(cell)].push(cell);
@@ -144,7 +152,8 @@ impl<'a> Grid<'a> {
         let of_session = |row: &Row<'a>| {
             let own = &by_group[row.group];
             let fits = |player: &&Player| {
-                own.iter().all(|&cell| player.has(cell)) && (player.covariate.is_some() || !needs_covariate)
+                own.iter().all(|&cell| player.has(cell))
+                    && (player.covariates.is_some() || adjusted == Adjusted::No)
             };
             let players: Vec<&Player> = row.players.iter().filter(fits).collect();
             if own.is_empty() || players.is_empty() || !self.can_use(own) {
@@ -154,8 +163,8 @@ impl<'a> Grid<'a> {
             for &cell in own {
                 cells[cell] = mean_of_players(players.iter().copied(), cell);
             }
-            let covariate = stats::mean(players.iter().filter_map(|player| player.covariate));
-            Some(Matched { label: row.label, group: row.group, players: players.len(), cells, covariate })
+            let covariates = mean_covariates(players.iter().copied());
+            Some(Matched { label: row.label, group: row.group, players: players.len(), cells, covariates })
         };
         self.sessions.iter().filter_map(of_session).collect()
     }
@@ -250,14 +259,14 @@ impl<'a> Grid<'a> {
             let mut by_group = vec![Vec::new(); self.role.group_count()];
             for session in self.tested() {
                 let value = session.cells[cell - own + session.group]?;
-                by_group[session.group].push((value, session.covariate.unwrap_or(0.0)));
+                by_group[session.group].push((value, session.covariates.clone()));
             }
             Some(groups::adjusted_means(&by_group)?[own])
         };
         stats::mean(self.role.cells_with(choice).into_iter().map(of_cell).collect::<Option<Vec<_>>>()?)
     }
 
-    /// The ANOVA. A factor after the role's last is the covariate.
+    /// The ANOVA. Factors after the role's last are the covariates.
     pub(super) fn effects(&self) -> &[Effect] {
         self.effects.get_or_init(|| {
             let levels: Vec<usize> = self.role.factors.iter().map(|factor| factor.levels.len()).collect();
@@ -270,9 +279,9 @@ impl<'a> Grid<'a> {
                 |factor: usize| (levels[factor], self.tested().map(|it| level_of(it, factor)).collect());
             let between = Between {
                 factors: (within..levels.len()).map(factor).collect(),
-                covariate: self
-                    .covariate
-                    .map(|_| self.tested().filter_map(|session| session.covariate).collect()),
+                covariates: (0..self.covariates.len())
+                    .map(|index| self.tested().map(|it| it.covariates[index]).collect())
+                    .collect(),
             };
             let mut effects = stats::mixed_anova(&levels[..within], &cells, &between);
             for effect in &mut effects {
@@ -299,7 +308,18 @@ impl<'a> Grid<'a> {
 
     /// The name of one of an effect's factors.
     pub(super) fn factor_name(&self, factor: usize) -> &str {
-        self.role.factors.get(factor).map_or(self.covariate.unwrap_or_default(), |factor| &factor.name)
+        self.role
+            .factors
+            .get(factor)
+            .map_or_else(|| &self.covariates[factor - self.role.factors.len()], |factor| &factor.name)
+    }
+
+    /// The same for a sentence.
+    pub(super) fn factor_words(&self, factor: usize) -> String {
+        self.role
+            .factors
+            .get(factor)
+            .map_or_else(|| words::of_answer(self.factor_name(factor)), |factor| factor.words.clone())
     }
 
     /// Each player who lacks cells of their group: their session, their id, and the cells.

@@ -9,18 +9,20 @@ use snapback_shared::sim::mode::Mode;
 use snapback_study::measures::{Rank, Topic};
 use snapback_study::plan::{Design, Disclosure, Span};
 
+use super::background::{self, Background};
 use super::delivery::Delivery;
 use super::design::{Occasion, Place, Role, distinct, is_hidden_reference};
 use super::grid::{Grid, Player, Row};
 use super::group_key::Key;
-use super::member::{Member, PlayerRound, Rating, Rounds, identity};
+use super::member::{Member, PlayerRound, Rating, Rounds};
 use super::metric::{Metric, Played, Ratio};
 use super::practice::ByPosition;
 use super::provenance::Provenance;
 use super::reliability::Reliability;
 use super::session::Session;
 use super::treatments::Treatments;
-use super::variant::{Variant, VariantKey, comparable};
+use super::unit::Unit;
+use super::variant::{Variant, VariantKey};
 use super::words::Words;
 use super::{amendments, answers, mixture, range};
 
@@ -39,14 +41,16 @@ pub(super) struct Group {
     pub reliability: Reliability,
     /// Where each seat of each condition that was played belongs, as the export names them: by `plan_id`, `condition` and `seat`.
     pub places: BTreeMap<(String, u32, usize), Place>,
-    /// The covariate, as `q_ID`, if its tests are adjusted for one.
-    pub covariate: Option<String>,
+    /// The background answers that are in its tests.
+    pub background: Background,
+    /// Its roles with the factors of those. Grids have these.
+    pub tested_roles: Vec<Role>,
 }
 
 impl Group {
     /// An empty group, for sessions like this one.
     pub(super) fn new(key: Key, reader: &Reader) -> Self {
-        let design = comparable(&reader.design);
+        let design = reader.design.comparable();
         let asked = design.flow.questions().map(|(_, question)| answers::occasion(&design.flow, question));
         let occasions = distinct(asked.chain([Span::Block, Span::Session].map(Occasion::every)));
         Self {
@@ -54,7 +58,8 @@ impl Group {
             provenance: Provenance { consented: true, ..Provenance::default() },
             roles: Role::of(&design, &occasions),
             reliability: Reliability::default(),
-            covariate: None,
+            background: Background::default(),
+            tested_roles: Vec::new(),
             places: BTreeMap::new(),
             metrics: Vec::new(),
             variants: Vec::new(),
@@ -90,7 +95,7 @@ impl Group {
         Some(Place { role, cell: self.roles[role].cell_like(own, cell)? })
     }
 
-    /// The number of the condition that puts a seat in a cell, within its group of `[between]`. Where the plan lists
+    /// The number of the condition that puts a seat in a cell, within its kind of session. Where the plan lists
     /// several, it is the one that was `scheduled`; a variant that was merged in may have listed them in another order.
     fn condition_number(&self, seat: usize, place: Place, scheduled: Option<u32>) -> u32 {
         let Place { role, cell } = place;
@@ -98,7 +103,7 @@ impl Group {
         let fits =
             |&number: &u32| self.roles[role].cell(seat, &conditions[number as usize - 1]) == Some(cell);
         let number = scheduled.into_iter().chain(1..=conditions.len() as u32).find(fits).unwrap_or(1);
-        let of_a_group = (conditions.len() / self.design.arrangement.group_count()).max(1) as u32;
+        let of_a_group = (conditions.len() / self.design.arrangement.kind_count()).max(1) as u32;
         (number - 1) % of_a_group + 1
     }
 
@@ -225,10 +230,23 @@ impl Group {
     /// Each different player, as they first came.
     pub(super) fn people(&self) -> impl Iterator<Item = &Member> {
         let mut seen = BTreeSet::new();
-        let all =
-            self.sessions.iter().flat_map(|session| session.members.iter().map(move |it| (session, it)));
-        all.filter(move |(session, member)| seen.insert(identity(&session.label, &member.person)))
-            .map(|(_, member)| member)
+        let mut members: Vec<&Member> = self.members().collect();
+        members.sort_by_key(|member| member.visit);
+        members.into_iter().filter(move |member| seen.insert(&member.identity))
+    }
+
+    /// Its units of analysis, with their players who had this role.
+    pub(super) fn units(&self, role: usize) -> Vec<Unit<'_>> {
+        Unit::all(self.members().filter(|member| member.role == role))
+    }
+
+    /// Puts into its tests those of these background answers in which its sessions differ. All its sessions must be in by now.
+    pub(super) fn test_with(&mut self, background: &Background) {
+        self.background = background.varying_in(self);
+        let split = |(index, role): (usize, &Role)| {
+            role.split_by(&self.background.factors_among(&self.units(index), &self.design.flow))
+        };
+        self.tested_roles = self.roles.iter().enumerate().map(split).collect();
     }
 
     /// What its players are called.
@@ -255,67 +273,80 @@ impl Group {
         ids.any(|id| self.provenance.guarded.get(id) == Some(&Disclosure::Sensitive))
     }
 
-    /// Whether a metric is shown. Of what is asked once, nothing sensitive is.
+    /// Whether a metric is shown. Of what is asked once, nothing sensitive is, and nothing that cannot be compared.
     pub(super) fn shows(&self, metric: &Metric) -> bool {
-        metric.occasion.span != Span::Session || !self.is_sensitive(metric.questions.iter().map(|id| &**id))
+        let is_compared = self.design.arrangement.kind_count() > 1 || !self.background.factors.is_empty();
+        metric.occasion.span != Span::Session
+            || is_compared && !self.is_sensitive(metric.questions.iter().map(|id| &**id))
     }
 
-    /// Whether single people's values of a metric, with any covariate, may be written out. Those of a question that is sensitive,
-    /// or has bands, may not.
+    /// Whether single people's values of a metric, with their background answers, may be written out. Those of a question that is
+    /// sensitive, or has bands, may not.
     pub(super) fn shows_each_value(&self, metric: &Metric) -> bool {
-        let covariate = self.covariate.as_ref().and_then(|name| name.strip_prefix("q_"));
-        let subscale = self.design.flow.subscales().into_iter().find(|it| Some(&*it.name) == covariate);
-        let items = subscale.iter().flat_map(|it| &it.items).map(|(id, _)| &**id);
-        let mut ids = metric.questions.iter().map(|id| &**id).chain(covariate).chain(items);
+        let background: Vec<&str> =
+            self.background.columns().filter_map(|column| column.strip_prefix("q_")).collect();
+        let subscales = self.design.flow.subscales();
+        let items = subscales
+            .iter()
+            .filter(|it| background.contains(&&*it.name))
+            .flat_map(|it| &it.items)
+            .map(|(id, _)| &**id);
+        let mut ids = metric.questions.iter().map(|id| &**id).chain(background.iter().copied()).chain(items);
         !ids.any(|id| self.provenance.guarded.contains_key(id))
     }
 
-    /// A player's value of the covariate.
-    pub(super) fn covariate_of(&self, member: &Member) -> Option<f64> {
-        member.background(self.covariate.as_ref()?.strip_prefix("q_")?)
-    }
-
-    /// The values of a metric of those of a session's players who met a cell in which it is taken.
-    fn row<'a>(&self, session: &'a Session, role: usize, index: usize, rounds: Rounds) -> Option<Row<'a>> {
+    /// The values of a metric of those of a unit's players who met a cell in which it is taken.
+    fn row<'a>(&self, unit: &Unit<'a>, role: usize, index: usize, rounds: Rounds) -> Option<Row<'a>> {
         let whole = &self.roles[role];
         let metric = &self.metrics[index];
-        let own = whole.on(&metric.occasion);
+        let own = self.tested_roles[role].on(&metric.occasion);
+        let further = &self.tested_roles[role].factors[whole.factors.len()..];
+        let place =
+            |cell: usize| background::split_cell(whole.cell_on(&metric.occasion, cell)?, unit, further);
         // Such a value is about all of a cell's rounds together, and cannot be had without one of them.
         let spans_rounds = metric.occasion.span != Span::Round || metric.topic == Topic::Thresholds;
         let mut players = Vec::new();
         let mut group = None;
-        for member in session.members_in(role) {
-            let met = member
-                .cells
+        for person in unit.people.iter().filter(|person| self.background.places(person)) {
+            let met = person
+                .0
                 .iter()
-                .filter_map(|(&cell, it)| Some((whole.cell_on(&metric.occasion, cell)?, it)));
+                .flat_map(|member| &member.cells)
+                .filter_map(|(&cell, it)| Some((place(cell)?, it)));
             let mut sums = vec![Ratio::default(); own.cell_count()];
             for (cell, values) in met.clone() {
                 sums[cell].add(values.of(index, rounds));
-                group = Some(own.group_of(cell));
             }
             if spans_rounds && rounds == Rounds::Unflagged {
                 for (cell, _) in met.clone().filter(|(_, values)| values.has_flagged()) {
                     sums[cell] = Ratio::default();
                 }
             }
-            if met.count() > 0 {
-                players.push(Player { id: &member.person.id, sums, covariate: self.covariate_of(member) });
+            // Whoever was not asked a follow-up lacks nothing.
+            let was_asked = !metric.is_follow_up || sums.iter().any(|sum| sum.value().is_some());
+            if let Some((cell, _)) = met.clone().next().filter(|_| was_asked) {
+                group = Some(own.group_of(cell));
+                players.push(Player {
+                    id: person.id(),
+                    sums,
+                    covariates: self.background.covariates_of(person),
+                });
             }
         }
-        Some(Row { label: &session.label, group: group?, players })
+        Some(Row { label: unit.label, group: group?, players })
     }
 
     /// A role's grid of each metric that has any value in these rounds.
     pub(super) fn grids(&self, role: usize, rounds: Rounds) -> Vec<Grid<'_>> {
         let shown = self.metrics.iter().enumerate().filter(|(_, metric)| self.shows(metric));
+        let units = self.units(role);
         let grids = shown.filter_map(|(index, metric)| {
-            let rows = self.sessions_in(role).filter_map(|session| self.row(session, role, index, rounds));
+            let rows = units.iter().filter_map(|unit| self.row(unit, role, index, rounds));
             Grid::new(
-                self.roles[role].on(&metric.occasion),
+                self.tested_roles[role].on(&metric.occasion),
                 metric,
                 rows.collect(),
-                self.covariate.as_deref(),
+                &self.background.covariates,
             )
         });
         let mut grids: Vec<Grid> = grids.collect();
@@ -323,7 +354,7 @@ impl Group {
         grids
     }
 
-    /// Each session's players' sums of a main metric, by position.
+    /// Each session's players' sums of a main metric, by position. Later visits are of the same people, and are left out.
     pub(super) fn by_position(&self, role: usize, metric: &Metric) -> ByPosition {
         let main = self.metrics.iter().filter(|other| other.rank == Rank::Main);
         let index = main.take_while(|&other| !std::ptr::eq(other, metric)).count();
@@ -332,6 +363,7 @@ impl Group {
                 member.positions.iter().filter_map(|(&position, sums)| Some((position, *sums.get(index)?)));
             sums.filter(|(_, sum)| sum.value().is_some()).collect()
         };
-        self.sessions_in(role).map(|session| session.members_in(role).map(of_player).collect()).collect()
+        let first_visits = self.sessions_in(role).filter(|session| session.visit == 0);
+        first_visits.map(|session| session.members_in(role).map(of_player).collect()).collect()
     }
 }

@@ -11,9 +11,10 @@ use super::design::Place;
 use super::metric::{Played, Ratio};
 use crate::threshold::Estimate;
 
-/// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters.
-pub(super) fn identity(session: &str, person: &Person) -> String {
-    if person.named && person.kind == PlayerKind::Human {
+/// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters. A bot's
+/// is so only in a plan with visits.
+pub(super) fn identity(session: &str, reader: &Reader, person: &Person) -> String {
+    if person.named && (person.kind == PlayerKind::Human || reader.design.arrangement.visit_count() > 1) {
         comparable_id(&person.id)
     } else {
         format!("{session}/{}", person.id)
@@ -23,6 +24,8 @@ pub(super) fn identity(session: &str, person: &Person) -> String {
 /// One seat's part in one round that counts.
 pub(super) struct PlayerRound<'a> {
     pub label: &'a str,
+    /// See [`Member::unit`].
+    pub unit: &'a str,
     pub plan_id: &'a str,
     pub reader: &'a Reader,
     pub attempt: &'a AttemptRecord,
@@ -95,6 +98,12 @@ impl Sums {
 /// A participant, with the answers that belong to no round, and the subscales of those.
 pub(super) struct Member {
     pub person: Person,
+    /// See [`identity`].
+    pub identity: String,
+    /// The unit of analysis that they are in: their session or, with visits, the first that they played in.
+    pub unit: String,
+    /// From 0.
+    pub visit: usize,
     pub role: usize,
     pub answers: Vec<SurveyAnswer>,
     /// Their ratings of clips.
@@ -130,6 +139,9 @@ impl Member {
         }
         Self {
             person: player_round.person.clone(),
+            identity: identity(player_round.label, player_round.reader, player_round.person),
+            unit: player_round.unit.into(),
+            visit: player_round.reader.design.assignment_of(&player_round.reader.header).visit,
             role,
             answers,
             ratings: Vec::new(),
@@ -148,9 +160,9 @@ impl Member {
         }
     }
 
-    /// Their answer to a numeric background question.
-    pub(super) fn background(&self, id: &str) -> Option<f64> {
-        let answer = self.answers.iter().find(|it| it.survey == Survey::Background && it.id == id)?;
-        answer.value.parse().ok()
+    /// Their answer to the background question with this column, `q_ID`.
+    pub(super) fn background(&self, column: &str) -> Option<&str> {
+        let id = column.strip_prefix("q_")?;
+        Some(&self.answers.iter().rfind(|it| it.survey == Survey::Background && it.id == id)?.value)
     }
 }

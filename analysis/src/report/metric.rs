@@ -165,6 +165,8 @@ pub(super) struct Metric {
     pub occasion: Occasion,
     /// The ids of the questions that it comes from.
     pub questions: Vec<String>,
+    /// Whether those are asked only after some answers.
+    pub is_follow_up: bool,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
     /// The same from the export's `rounds` and `participants`, if those suffice.
     pub exported: Option<Exported>,
@@ -182,6 +184,7 @@ impl Metric {
                 metric.rank = Rank::Main;
                 metric.headline = metric.source != Source::Measure(Key::entity_updates);
             }
+            super::range::rank(design, metric);
             metric.primary = design.primary.iter().position(|key| *key == metric.key);
             if metric.primary.is_some() {
                 (metric.rank, metric.headline) = (Rank::Main, true);
@@ -230,6 +233,15 @@ impl Metric {
         metrics
     }
 
+    /// Its name within a sentence.
+    pub(super) fn noun(&self) -> String {
+        let (kind, name) =
+            self.title.split_once(": ").map_or((&*self.title, None), |(kind, name)| (kind, Some(name)));
+        let mut letters = kind.chars();
+        let kind: String = letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect();
+        name.map_or(format!("the {kind}"), |name| format!("the {kind} “{name}”"))
+    }
+
     pub(super) fn is_main_or_headline(&self) -> bool {
         self.rank == Rank::Main || self.headline
     }
@@ -268,6 +280,7 @@ impl Metric {
             scale: None,
             occasion: Occasion::every_round(),
             questions: Vec::new(),
+            is_follow_up: false,
             get: Box::new(get),
             exported: None,
         }

@@ -1,5 +1,7 @@
 //! What `--pool` and `--merge` have put into one group, and whether it can be put together.
 
+use std::collections::BTreeMap;
+
 use snapback_records::Error;
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::question::Form;
@@ -53,6 +55,22 @@ pub(super) fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
             return Err(Error::Refused(format!(
                 "--merge cannot pool the answers to `{}`, whose scale or choices differ between the plans; leave out --merge",
                 question.id
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a group that has one person twice, as from two plans, since tests would take them for two.
+pub(super) fn check_nobody_twice(group: &Group) -> Result<(), Error> {
+    let mut units = BTreeMap::new();
+    for member in group.members() {
+        let first = *units.entry(&member.identity).or_insert(&member.unit);
+        if *first != member.unit {
+            return Err(Error::Refused(format!(
+                "{} played in {first} and in {}, which would be analysed together; list one of those for --exclude, leave out \
+                 --pool and --merge, or give --reused-ids if they are two people",
+                member.person.id, member.unit
             )));
         }
     }

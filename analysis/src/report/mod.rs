@@ -1,4 +1,4 @@
-//! The report: from session files to one page, with its figures as SVG and its tables as CSV.
+//! The report: from session files to a page and its appendix, with their figures and tables as files.
 //!
 //! Sessions are read one at a time into a `study` of `group`s, which keep only each player's number for each `metric` in
 //! each cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
@@ -7,9 +7,12 @@ mod advantage;
 mod amendments;
 mod analysis;
 mod answers;
+mod apa;
+mod background;
 mod balance;
 mod chart;
 mod contrasts;
+mod curves;
 mod delivery;
 mod design;
 mod factor;
@@ -18,6 +21,7 @@ mod finding;
 mod grid;
 mod group;
 mod group_key;
+mod latex;
 mod leading;
 mod member;
 mod metric;
@@ -27,6 +31,7 @@ mod model_tables;
 mod omission;
 mod output;
 mod page;
+mod participant_flow;
 pub mod pilot;
 mod policies;
 mod practice;
@@ -42,13 +47,14 @@ mod study;
 mod table;
 mod thresholds;
 mod treatments;
+mod unit;
 mod variant;
 mod words;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use output::{PAGE, files_of_report};
+pub use output::{APPENDIX, PAGE, files_of_report};
 pub use primary::check_primary;
 use snapback_records::Error;
 
@@ -58,14 +64,14 @@ pub struct Options {
     /// Analyses pairs, solo players and players with a bot together, and browsers with the native game. Bots and
     /// humans stay apart, as do plans.
     pub pool: bool,
-    /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
-    pub exclude: Option<PathBuf>,
     /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
     pub merge: bool,
-    /// Analyses pilot sessions too.
-    pub pilots: bool,
-    /// The id of a numeric background question, or of a subscale of those, to adjust for.
-    pub covariate: Option<String>,
+    /// Who counts.
+    pub sample: crate::sample::Rules,
+    /// The ids of numeric background questions, or of subscales of those, to adjust for.
+    pub covariates: Vec<String>,
+    /// The ids of background questions with one choice, whose answers are factors between sessions.
+    pub factors: Vec<String>,
 }
 
 /// A report that has been written.
@@ -82,18 +88,19 @@ pub struct Written {
 pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Written, Error> {
     let study = study::Study::read(folders, options)?;
     let mut output = output::Output::default();
-    let page = page::render(&study, &mut output);
-    Ok(Written { page: output.save(target, page)?, notes: study.notes })
+    page::render(&study, &mut output);
+    Ok(Written { page: output.save(target)?, notes: study.notes })
 }
 
-/// The same files in memory, by their paths. `query` ends the page's links to the others.
+/// Those of the same files that are `wanted`, in memory and by their paths. `query` ends the pages' links to the others.
 pub fn files(
     folders: &[PathBuf],
     options: &Options,
     query: &str,
+    wanted: impl Fn(&str) -> bool,
 ) -> Result<BTreeMap<String, Vec<u8>>, Error> {
     let study = study::Study::read(folders, options)?;
     let mut output = output::Output::with_query(query);
-    let page = page::render(&study, &mut output);
-    Ok(output.with_page(page))
+    page::render(&study, &mut output);
+    output.files(wanted)
 }

@@ -2,7 +2,7 @@
 
 use super::design::{Choice, Role};
 use super::factor::Factor;
-use super::grid::{Grid, Row};
+use super::grid::{Grid, Row, mean_covariates};
 use crate::stats::mixed::{self, Combination, Layout, Model, Observation, Session};
 use crate::stats::{self, Estimate, Undefined};
 
@@ -36,9 +36,9 @@ impl Fitted {
         if grid.reason(Undefined::TooFew, &every_cell) == Undefined::TimeOuts {
             return Err(Undefined::TimeOuts);
         }
-        let mut parts: Vec<Part> = grid.sessions.iter().filter_map(|row| Part::of(grid, row)).collect();
+        let mut parts: Vec<Part> = grid.sessions.iter().filter_map(Part::of).collect();
         let people = parts.iter().map(|part| part.ids.chunk_by(PartialEq::eq).count()).sum();
-        standardise_covariate(&mut parts);
+        standardise_covariates(&mut parts);
         let is_shared = partners_always_agree(&parts);
         if is_shared {
             parts.iter_mut().for_each(Part::merge_partners);
@@ -101,10 +101,9 @@ fn equal_weights(cells: Vec<usize>, sum: f64) -> impl Iterator<Item = (usize, f6
 }
 
 impl Part {
-    /// Unless none of its players has a value, and any covariate.
-    fn of(grid: &Grid, row: &Row) -> Option<Self> {
-        let players =
-            row.players.iter().filter(|player| grid.covariate.is_none() || player.covariate.is_some());
+    /// Unless none of its players has a value, and every covariate.
+    fn of(row: &Row) -> Option<Self> {
+        let players = row.players.iter().filter(|player| player.covariates.is_some());
         let (mut observations, mut ids) = (Vec::new(), Vec::new());
         for (person, player) in players.clone().enumerate() {
             for (cell, sum) in player.sums.iter().enumerate() {
@@ -114,10 +113,9 @@ impl Part {
                 }
             }
         }
-        let covariate = grid.covariate.and(stats::mean(players.filter_map(|player| player.covariate)));
         (!ids.is_empty()).then_some(Self {
             label: row.label.into(),
-            session: Session { observations, covariate },
+            session: Session { observations, covariates: mean_covariates(players) },
             ids,
         })
     }
@@ -150,12 +148,14 @@ fn partners_always_agree(parts: &[Part]) -> bool {
     !agreements.is_empty() && agreements.into_iter().all(|agrees| agrees)
 }
 
-fn standardise_covariate(parts: &mut [Part]) {
-    let values: Vec<f64> = parts.iter().filter_map(|part| part.session.covariate).collect();
-    let Some(Estimate { mean, sd, .. }) = Estimate::of(&values) else { return };
-    for part in parts {
-        let sd = sd.filter(|&sd| sd > 0.0);
-        part.session.covariate = part.session.covariate.zip(sd).map(|(value, sd)| (value - mean) / sd);
+/// One that is the same in all sessions becomes 0, and the model then has no fit.
+fn standardise_covariates(parts: &mut [Part]) {
+    for index in 0..parts.first().map_or(0, |part| part.session.covariates.len()) {
+        let values: Vec<f64> = parts.iter().map(|part| part.session.covariates[index]).collect();
+        let Some(Estimate { mean, sd, .. }) = Estimate::of(&values) else { continue };
+        for (part, value) in parts.iter_mut().zip(values) {
+            part.session.covariates[index] = sd.filter(|&sd| sd > 0.0).map_or(0.0, |sd| (value - mean) / sd);
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::stats::mixed::{RandomEffect, Unit};
 const SESSION: &str = "session";
 const PERSON: &str = "person";
 
-/// The column of a factor's standardised scores, or of the standardised covariate.
+/// The column of a factor's standardised scores, or of a standardised covariate.
 pub(super) fn standardised(name: &str) -> String {
     format!("{name}_z")
 }
@@ -39,13 +39,9 @@ pub(super) fn formula(grid: &Grid, fitted: &Fitted) -> String {
         None => quoted(&factor.name),
     });
     let mut terms = vec![factors.collect::<Vec<_>>().join(" * ")];
-    terms.extend(covariate(grid, fitted).map(|name| quoted(&name)));
+    terms.extend(grid.covariates.iter().map(|name| quoted(&standardised(name))));
     terms.extend(fitted.model.random.iter().map(|effect| random_term(grid.role, effect)));
     format!("{} ~ {}", quoted(&grid.metric.key), terms.join(" + "))
-}
-
-fn covariate(grid: &Grid, fitted: &Fitted) -> Option<String> {
-    fitted.parts.first()?.session.covariate.and(grid.covariate).map(standardised)
 }
 
 /// A grid's tests, or one row that says why it has none. It is empty for a metric that gets no model.
@@ -114,7 +110,8 @@ impl Data {
                         (PERSON.into(), person.into()),
                     ];
                     place.extend(levels(grid, fitted, &sloped, observation.cell));
-                    place.extend(covariate(grid, fitted).map(|name| (name, part.session.covariate.into())));
+                    let covariates = grid.covariates.iter().zip(&part.session.covariates);
+                    place.extend(covariates.map(|(name, &value)| (standardised(name), value.into())));
                     data.row(person, place).insert(grid.metric.key.clone(), observation.value.into());
                 }
             }

@@ -77,7 +77,7 @@ impl Omission {
             identity: source
                 .reader
                 .participant(&record.participant)
-                .map(|it| identity(source.label, &it.person)),
+                .map(|it| identity(source.label, source.reader, &it.person)),
             detail,
             extent: Extent::Seat,
         }

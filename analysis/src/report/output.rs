@@ -9,7 +9,8 @@ use snapback_records::Error;
 use snapback_records::publish::Staging;
 
 use super::analysis::ANOVA;
-use super::chart::Chart;
+use super::chart::{Chart, pdf};
+use super::latex;
 use super::script::{self, SCRIPT};
 use super::table::Table;
 use crate::export::csv_text;
@@ -20,6 +21,8 @@ pub(super) const GENERATOR: &str = "Snapback report";
 const KIND: &str = "report";
 /// The page's name.
 pub const PAGE: &str = "index.html";
+/// That of the page with all else.
+pub const APPENDIX: &str = "appendix.html";
 const FOLDERS: [&str; 2] = ["figures", "tables"];
 
 /// Whose data the next figures and tables show.
@@ -50,7 +53,11 @@ pub(super) struct Output {
     pub scope: Scope,
     /// Ends the page's links to them.
     query: String,
+    pages: BTreeMap<&'static str, String>,
+    /// As SVG, by their paths without an ending.
     figures: BTreeMap<String, String>,
+    /// The tables that are meant for a paper.
+    typeset: BTreeMap<String, String>,
     sheets: BTreeMap<String, Sheet>,
     /// What the script is to analyse.
     pub outcomes: Vec<String>,
@@ -71,17 +78,31 @@ impl Output {
         Self { query: query.into(), ..Self::default() }
     }
 
-    /// Adds a figure's file, and returns the figure for the page.
+    /// Adds one of the two pages.
+    pub(super) fn page(&mut self, name: &'static str, page: Markup) {
+        self.pages.insert(name, page.into_string());
+    }
+
+    /// The address of a place on one of them, from either.
+    pub(super) fn address(&self, page: &str, anchor: &str) -> String {
+        format!("{page}{}#{anchor}", self.query)
+    }
+
+    /// Adds a figure's files, and returns the figure for the page.
     pub(super) fn figure(&mut self, name: &str, chart: &Chart, caption: &str) -> Markup {
-        let path = format!("figures/{}{}{}.svg", self.scope.folder, file_name(name), self.scope.suffix);
-        let svg = chart.svg(self.scope.stamp.as_deref());
+        self.drawing(name, chart.svg(self.scope.stamp.as_deref()), chart.is_wide(), caption)
+    }
+
+    /// The same for a figure that is no chart.
+    pub(super) fn drawing(&mut self, name: &str, svg: Markup, is_wide: bool, caption: &str) -> Markup {
+        let stem = format!("figures/{}{}{}", self.scope.folder, file_name(name), self.scope.suffix);
         let figure = html! {
-            figure.wide[chart.is_wide()] {
+            figure.wide[is_wide] {
                 div.scroll { (svg) }
-                figcaption { (caption) " " a href={ (path) (self.query) } { "SVG" } }
+                figcaption { (caption) " " a href={ (stem) ".svg" (self.query) } { "SVG" } " " a href={ (stem) ".pdf" (self.query) } { "PDF" } }
             }
         };
-        self.figures.insert(path, svg.into_string() + "\n");
+        self.figures.insert(stem, svg.into_string() + "\n");
         figure
     }
 
@@ -138,7 +159,25 @@ impl Output {
     /// Adds a table's rows to its file, and returns the table for the page, unless it is empty.
     pub(super) fn table(&mut self, heading: &str, table: &Table) -> Markup {
         let link = self.file(table);
-        html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (link) (self.mark()) } (table.html()) } }
+        self.captioned(heading, table, link)
+    }
+
+    /// The same for a table that a paper may print, which also comes as LaTeX.
+    pub(super) fn paper_table(&mut self, heading: &str, table: &Table) -> Markup {
+        let link = self.file(table);
+        if table.rows.is_empty() {
+            return html! {};
+        }
+        let path = format!("tables/{}{}.tex", self.scope.folder, table.name);
+        let links = html! { (link) " " a href={ (path) (self.query) } { "LaTeX" } };
+        let caption =
+            self.scope.stamp.as_ref().map_or(heading.into(), |stamp| format!("{heading} ({stamp})"));
+        *self.typeset.entry(path).or_insert_with(|| latex::OPENING.into()) += &latex::table(&caption, table);
+        self.captioned(heading, table, links)
+    }
+
+    fn captioned(&self, heading: &str, table: &Table, links: Markup) -> Markup {
+        html! { @if !table.rows.is_empty() { p.caption { b { (heading) } " " (links) (self.mark()) } (table.html()) } }
     }
 
     /// What a table's caption ends with.
@@ -146,35 +185,51 @@ impl Output {
         html! { @if self.scope.mock { " " mark { "MADE-UP ANSWERS" } } }
     }
 
-    /// Links to the script and to every table. With the figures' own links, the page then names each of its files.
+    /// Links to every file but the page. The next report goes by them to remove this one.
     pub(super) fn index(&self) -> Markup {
-        html! { ul.files { @for path in [SCRIPT].into_iter().chain(self.sheets.keys().map(String::as_str)) { li { a href={ (path) (self.query) } { (path) } } } } }
+        let figures =
+            self.figures.keys().flat_map(|stem| ["svg", "pdf"].map(|ending| format!("{stem}.{ending}")));
+        let tables: BTreeSet<&String> = self.sheets.keys().chain(self.typeset.keys()).collect();
+        let paths = [APPENDIX, SCRIPT]
+            .map(String::from)
+            .into_iter()
+            .chain(tables.into_iter().cloned())
+            .chain(figures);
+        html! { ul.files { @for path in paths { li { a href={ (path) (self.query) } { (path) } } } } }
     }
 
-    /// The figures, the tables and the script, each with its path from the page.
-    fn files(self) -> Vec<(String, Vec<u8>)> {
-        let figures = self.figures.into_iter().map(|(path, svg)| (path, svg.into()));
-        let tables = self.sheets.into_iter().map(|(path, sheet)| (path, sheet.csv()));
-        figures.chain(tables).chain([(SCRIPT.into(), script::whole(&self.outcomes).into())]).collect()
-    }
-
-    /// Likewise, with the page.
-    pub(super) fn with_page(self, page: Markup) -> BTreeMap<String, Vec<u8>> {
-        self.files().into_iter().chain([(PAGE.into(), page.into_string().into())]).collect()
+    /// Those of its files that are `wanted`, each with its path from the page.
+    pub(super) fn files(self, wanted: impl Fn(&str) -> bool) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+        let mut files = BTreeMap::<String, Vec<u8>>::new();
+        for (stem, svg) in self.figures {
+            let path = format!("{stem}.pdf");
+            if wanted(&path) {
+                files.insert(
+                    path.clone(),
+                    pdf::of_svg(&svg).map_err(|cause| Error::unwritable(Path::new(&path), cause))?,
+                );
+            }
+            files.insert(format!("{stem}.svg"), svg.into());
+        }
+        files.extend(self.sheets.into_iter().map(|(path, sheet)| (path, sheet.csv())));
+        files.extend(self.typeset.into_iter().map(|(path, text)| (path, text.into())));
+        files.extend(self.pages.into_iter().map(|(name, page)| (name.into(), page.into())));
+        files.insert(SCRIPT.into(), script::whole(&self.outcomes).into());
+        files.retain(|path, _| wanted(path));
+        Ok(files)
     }
 
     /// Writes everything, in the place of an earlier report if there is one.
-    pub(super) fn save(self, target: &Path, page: Markup) -> Result<PathBuf, Error> {
-        let files = self.files();
+    pub(super) fn save(self, target: &Path) -> Result<PathBuf, Error> {
+        let files = self.files(|_| true)?;
         let staging = Staging::begin(target, KIND)?;
         let earlier = earlier_files(target)?;
-        let new = files.iter().map(|(path, _)| target.join(path));
+        let new = files.keys().filter(|path| *path != PAGE).map(|path| target.join(path));
         if let Some(path) =
             new.filter(|path| !earlier.contains(path)).find(|path| path.symlink_metadata().is_ok())
         {
             return Err(not_ours(&path));
         }
-        staging.write(PAGE, page.into_string())?;
         for (path, bytes) in files {
             staging.write(&path, bytes)?;
         }
@@ -221,7 +276,7 @@ fn earlier_files(target: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     }
     let links = page.split("<a href=\"").skip(1).filter_map(|rest| rest.split('"').next());
     let inside = links.filter(|link| {
-        *link == SCRIPT
+        [SCRIPT, APPENDIX].contains(link)
             || link.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder))
                 && !link.contains("..")
     });

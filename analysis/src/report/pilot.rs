@@ -10,9 +10,9 @@ use super::design::{Role, distinct};
 use super::grid::Grid;
 use super::member::Rounds;
 use super::study::Study;
-use super::variant::comparable;
 use super::words::joined;
 use super::{Options, contrasts};
+use crate::sample;
 use crate::stats::EffectSize;
 use crate::stats::power::Shape;
 
@@ -44,7 +44,7 @@ pub struct Sample {
 
 /// The design of an effect that is named as in `anova.csv`, such as `latency_ms * prediction`.
 pub fn shape(design: &Design, effect: &str) -> Result<Shape, String> {
-    let roles = Role::of(&comparable(design), &[]);
+    let roles = Role::of(&design.comparable(), &[]);
     let names = distinct(effect.split(['*', ':']).map(|name| name.trim().replace("label.", "label_")));
     let find = |role: &'_ Role| {
         let named = |name: &String| role.factors.iter().find(|factor| factor.name == *name);
@@ -85,8 +85,11 @@ fn contrasts(grid: &Grid) -> Vec<Contrast> {
 }
 
 /// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
-pub fn effects(folders: &[PathBuf], measure: &str, exclude: Option<PathBuf>) -> Result<Vec<Sample>, Error> {
-    let study = Study::read(folders, &Options { pilots: true, exclude, ..Options::default() })?;
+pub fn effects(folders: &[PathBuf], measure: &str, rules: sample::Rules) -> Result<Vec<Sample>, Error> {
+    let study = Study::read(
+        folders,
+        &Options { sample: sample::Rules { pilots: true, ..rules }, ..Options::default() },
+    )?;
     let mut samples = Vec::new();
     let mut known = Vec::new();
     for group in &study.groups {

@@ -1,14 +1,11 @@
 //! The outcomes that a plan declares primary. All their tests are one family for Holm's correction.
 
 use snapback_shared::document::unknown;
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Plan, Span};
 
-use super::analysis::effect_name;
-use super::design::Role;
 use super::grid::Grid;
 use super::leading;
 use super::metric::Metric;
-use super::table::{BAND, Table, Value, row};
 use crate::stats;
 
 /// Refuses a primary outcome that the report on this plan would not have.
@@ -16,7 +13,8 @@ pub fn check_primary(plan: &Plan) -> Result<(), String> {
     if plan.primary.is_empty() {
         return Ok(());
     }
-    let metrics = Metric::of_design(&plan.design(), &plan.content);
+    let mut metrics = Metric::of_design(&plan.design(), &plan.content);
+    metrics.retain(|metric| metric.occasion.span != Span::Session || plan.arrangement.kind_count() > 1);
     let Some(key) = plan.primary.iter().find(|key| metrics.iter().all(|metric| metric.key != **key)) else {
         return Ok(());
     };
@@ -25,7 +23,7 @@ pub fn check_primary(plan: &Plan) -> Result<(), String> {
         Some(("background", _)) => {
             format!("`primary` has {key}, which is asked before play, and so is no outcome")
         }
-        Some(("closing", _)) if plan.arrangement.group_count() == 1 => {
+        Some(("closing", _)) if plan.arrangement.kind_count() == 1 => {
             format!(
                 "`primary` has {key}, which is asked once at the end, and so needs [between] to be tested"
             )
@@ -61,37 +59,4 @@ pub(super) fn among<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
     let mut primary: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.primary.is_some()).collect();
     primary.sort_by_key(|grid| grid.metric.primary);
     primary
-}
-
-pub(super) fn table(grids: &[Grid], earlier: &[&Role]) -> Table<'static> {
-    let mut rows = Vec::new();
-    for grid in among(grids) {
-        let kind = if grid.leading_model().is_some() { "model" } else { "anova" };
-        for effect in leading::tests(grid) {
-            let test = effect.test.ok();
-            rows.push(row![
-                &*grid.metric.key,
-                effect_name(grid, earlier, &effect.factors),
-                kind,
-                test.map(|test| test.df1),
-                test.map(|test| test.df2),
-                test.map(|test| test.f),
-                test.map(|test| Value::Probability(test.p)),
-                test.and_then(|test| test.p_holm).map(Value::Probability),
-                effect.test.err().map(|why| why.to_string()),
-            ]);
-        }
-    }
-    let columns = vec![
-        ("measure", BAND),
-        ("effect", "Effect"),
-        ("test", "Test"),
-        ("df1", "df₁"),
-        ("df2", "df₂"),
-        ("f", "F"),
-        ("p", "p"),
-        ("p_holm", "p (Holm)"),
-        ("note", "Not tested"),
-    ];
-    Table { name: "primary", columns, rows }
 }

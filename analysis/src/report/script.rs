@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use snapback_study::plan::Span;
+
 use super::design::distinct;
 use super::grid::Grid;
 use super::group::Group;
@@ -60,6 +62,8 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
         ("measure", text(&metric.key)),
         ("primary", truth(metric.primary.is_some())),
         ("ordinal", truth(is_one_rating && metric.scale.is_some_and(|(low, high)| high - low < MOST_POINTS))),
+        ("follow_up", truth(metric.is_follow_up)),
+        ("asked_once", truth(metric.occasion.span == Span::Session || grid.role.within() == 0)),
         ("player_kind", text(group.key.kind.name())),
         ("mock_answers", text(group.key.mock.to_string())),
         ("rules_versions", vector(group.rules_versions())),
@@ -81,7 +85,10 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
             ("shared", truth(fitted.is_shared)),
         ]);
     }
-    fields.extend(grid.covariate.map(|name| ("covariate", text(name))));
+    fields.extend([
+        ("covariates", vector(grid.covariates.iter().map(text))),
+        ("answered", vector(group.background.factors.iter().map(text))),
+    ]);
     if has_sibling(study, index) {
         fields.push(("sessions", vector(group.sessions.iter().map(|session| text(&session.label)))));
     }
@@ -111,9 +118,10 @@ fn cells(group: &Group, role: usize, grid: &Grid) -> String {
         ("condition_number".into(), vector(rows.iter().map(|((_, condition, _), _)| condition))),
         ("seat".into(), vector(rows.iter().map(|((.., seat), _)| seat))),
     ];
-    let layout = model::layout(grid.role);
-    for (index, factor) in grid.role.factors.iter().enumerate() {
-        let level = |cell: usize| text(&factor.levels[grid.role.choice(cell)[index].1]);
+    let planned = group.roles[role].on(&grid.metric.occasion);
+    let layout = model::layout(planned);
+    for (index, factor) in planned.factors.iter().enumerate() {
+        let level = |cell: usize| text(&factor.levels[planned.choice(cell)[index].1]);
         columns.push((factor.name.clone(), vector(rows.iter().map(|&(_, cell)| level(cell)))));
         columns.push((
             model_tables::standardised(&factor.name),

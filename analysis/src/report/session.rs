@@ -22,6 +22,8 @@ pub(super) struct Session {
     pub members: Vec<Member>,
     /// Its group of `[between]`, in words.
     pub assigned: Option<String>,
+    /// Its visit, from 0.
+    pub visit: usize,
     /// See [`super::mixture::kind_of_session`].
     pub kind: String,
     /// Its row of the Williams square, if it had one.
@@ -43,7 +45,8 @@ impl Session {
         let row = header.row.unwrap_or(1).saturating_sub(1) % rows + 1;
         Self {
             label: label.into(),
-            assigned: design.arrangement.groups.get(design.group_of(&header.schedule)).cloned(),
+            assigned: design.arrangement.groups.get(design.assignment_of(header).group).cloned(),
+            visit: design.assignment_of(header).visit,
             row: (design.order == Order::Latin).then_some(row),
             was_played_whole: reader.completeness() == Completeness::Complete,
             planned_rounds: design.threshold.is_none().then(|| header.counted_slots().count()),

@@ -4,23 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use snapback_records::{AttemptRecord, Error, Reader, gather, repeated_ids};
-use snapback_shared::document::unknown;
 use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{EventKind, Person};
-use snapback_study::plan::{ends, plan_id};
+use snapback_study::plan::plan_id;
 use snapback_study::session_kind::Clients;
 
-use super::Options;
-use super::design::distinct;
+use super::background::Background;
 use super::group::Group;
 use super::group_key::{Basis, Key};
 use super::member::{PlayerRound, identity};
 use super::omission::{Omission, Why};
-use super::session::Session;
-use super::variant::{VariantKey, comparable, digest_of_factors};
+use super::participant_flow::{Arrivals, ParticipantFlow};
+use super::unit::FirstVisits;
+use super::variant::{VariantKey, digest_of_factors};
+use super::{Options, mixture};
 use crate::sample::{Sample, Sampler};
-use crate::stats;
 
 /// All who played under one key, whether or not they count. Pilots are not among them.
 #[derive(Default)]
@@ -44,18 +43,20 @@ pub(super) struct Study {
     pub notes: Vec<String>,
     pub pooled: bool,
     pub merged: bool,
-    /// The covariate that was asked for, as `q_ID`.
-    pub covariate: Option<String>,
+    /// The background answers that were asked for in the tests.
+    pub background: Background,
+    pub flow: ParticipantFlow,
 }
 
 impl Study {
     pub(super) fn read(folders: &[PathBuf], options: &Options) -> Result<Self, Error> {
         let sessions = gather(folders)?;
-        let mut sampler = Sampler::new(&sessions, options.exclude.as_deref())?;
-        sampler.pilots = options.pilots;
+        let mut sampler = Sampler::new(&sessions, &options.sample)?;
+        let first_visits = FirstVisits::of(&sessions);
+        let mut arrivals = Arrivals::to(folders)?;
         let mut study = Self {
             sessions: sessions.iter().filter(|session| !session.is_empty()).count(),
-            repeated_ids: repeated_ids(&sessions),
+            repeated_ids: if options.sample.reused_ids { Vec::new() } else { repeated_ids(&sessions) },
             pooled: options.pool,
             merged: options.merge,
             ..Self::default()
@@ -65,13 +66,17 @@ impl Study {
             let source = OpenSession::new(&session.label, &reader, &sample, options);
             study.omissions.extend(Omission::all(&source));
             study.take_attendance(&source);
-            study.assign(&source, &plan_id(session.fingerprint))?;
+            study.assign(&source, &plan_id(session.fingerprint), &|id| first_visits.unit(session, id))?;
+            arrivals.add(session, &source);
         }
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
-        if let Some(id) = &options.covariate {
-            study.adjust_for(id)?;
+        study.flow = arrivals.flow();
+        study.background = Background::asked_for(options, &study.groups)?;
+        for group in &mut study.groups {
+            mixture::check_nobody_twice(group)?;
+            group.test_with(&study.background);
         }
         Ok(study)
     }
@@ -87,37 +92,6 @@ impl Study {
         !self.groups.is_empty() && self.groups.iter().all(holds)
     }
 
-    /// Gives a covariate to each group whose sessions differ in it.
-    fn adjust_for(&mut self, id: &str) -> Result<(), Error> {
-        let mut known = BTreeSet::new();
-        for flow in self.groups.iter().flat_map(|group| &group.variants).map(|variant| &variant.design.flow) {
-            known
-                .extend(flow.background.iter().filter(|it| ends(&it.form).is_some()).map(|it| it.id.clone()));
-            known.extend(
-                flow.subscales().into_iter().filter(|it| it.survey == "background").map(|it| it.name),
-            );
-        }
-        let id = id.strip_prefix("q_").filter(|_| !known.contains(id)).unwrap_or(id);
-        if !known.contains(id) {
-            let cause = unknown("numeric background question", id, known.iter().map(|id| &**id));
-            return Err(Error::Refused(format!("--covariate names an {cause}")));
-        }
-        self.covariate = Some(format!("q_{id}"));
-        for group in &mut self.groups {
-            group.covariate = self.covariate.clone();
-            let varies = |role: usize| {
-                let of_session = |session: &Session| {
-                    stats::mean(session.members_in(role).filter_map(|member| group.covariate_of(member)))
-                };
-                distinct(group.sessions_in(role).filter_map(of_session)).len() > 1
-            };
-            if !group.roles_played().into_iter().all(varies) {
-                group.covariate = None;
-            }
-        }
-        Ok(())
-    }
-
     fn take_attendance(&mut self, source: &OpenSession) {
         if source.reader.header.pilot {
             return;
@@ -131,13 +105,18 @@ impl Study {
                     });
                 let (_, attendance) = &mut self.attendance[index];
                 attendance.sessions.insert(source.label.into());
-                attendance.people.insert(identity(source.label, person));
+                attendance.people.insert(identity(source.label, source.reader, person));
             }
         }
     }
 
     /// Hands each seat's round that counts to its group.
-    fn assign(&mut self, source: &OpenSession, plan_id: &str) -> Result<(), Error> {
+    fn assign<'u>(
+        &mut self,
+        source: &OpenSession,
+        plan_id: &str,
+        unit_of: &dyn Fn(&str) -> &'u str,
+    ) -> Result<(), Error> {
         let OpenSession { label, reader, sample, .. } = *source;
         let mut shots = BTreeMap::<_, Vec<_>>::new();
         reader.shots(|attempt, shot| {
@@ -167,6 +146,7 @@ impl Study {
                     });
                 let player_round = PlayerRound {
                     label,
+                    unit: unit_of(&people[seat].id),
                     plan_id,
                     reader,
                     attempt,
@@ -191,7 +171,7 @@ pub(super) struct OpenSession<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub sample: &'a Sample,
-    /// The fingerprint of its [`comparable`] design.
+    /// The fingerprint of its comparable design.
     fingerprint: u64,
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
@@ -202,7 +182,7 @@ pub(super) struct OpenSession<'a> {
 
 impl<'a> OpenSession<'a> {
     fn new(label: &'a str, reader: &'a Reader, sample: &'a Sample, options: &Options) -> Self {
-        let design = comparable(&reader.design);
+        let design = reader.design.comparable();
         let mut source = Self {
             label,
             reader,

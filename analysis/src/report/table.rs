@@ -65,34 +65,49 @@ macro_rules! row {
 }
 pub(super) use row;
 
+/// A column that is shown.
+pub(super) struct Shown<'a> {
+    pub index: usize,
+    pub heading: &'a str,
+    pub is_numeric: bool,
+    pub has_fractions: bool,
+}
+
 impl Table<'_> {
-    /// The table for the page, without the columns that are empty throughout.
+    /// Its columns that have a heading, and are not empty throughout.
+    pub(super) fn shown(&self) -> Vec<Shown<'_>> {
+        let values = |index: usize| self.rows.iter().map(move |row| &row[index]);
+        let columns = self.columns.iter().enumerate().map(|(index, &(_, heading))| Shown {
+            index,
+            heading,
+            is_numeric: !values(index).any(|value| matches!(value, Value::Text(_))),
+            has_fractions: values(index)
+                .any(|value| matches!(value, Value::Number(number) if number.fract() != 0.0)),
+        });
+        columns
+            .filter(|it| {
+                !["", BAND].contains(&it.heading) && values(it.index).any(|value| *value != Value::Empty)
+            })
+            .collect()
+    }
+
+    /// The heading that stands above a row, if it begins a run.
+    pub(super) fn band_above(&self, row: usize) -> Option<String> {
+        let band = self.columns.iter().position(|&(_, heading)| heading == BAND)?;
+        (row == 0 || self.rows[row - 1][band] != self.rows[row][band])
+            .then(|| self.rows[row][band].printed(false))
+    }
+
+    /// The table for the page.
     pub(super) fn html(&self) -> Markup {
-        let column = |index: usize| self.rows.iter().map(move |row| &row[index]);
-        let heading = |index: usize| {
-            let (_, heading) = self.columns[index];
-            heading
-        };
-        let filled = |&index: &usize| {
-            !["", BAND].contains(&heading(index)) && column(index).any(|value| *value != Value::Empty)
-        };
-        let look = |index: usize| {
-            let numeric = !column(index).any(|value| matches!(value, Value::Text(_)));
-            let fractions =
-                column(index).any(|value| matches!(value, Value::Number(number) if number.fract() != 0.0));
-            (index, numeric, fractions)
-        };
-        let shown: Vec<_> = (0..self.columns.len()).filter(filled).map(look).collect();
-        let band = self.columns.iter().position(|&(_, heading)| heading == BAND);
+        let shown = self.shown();
         html! {
             (sideways_hint(shown.len()))
             div.scroll { table {
-                thead { tr { @for &(index, numeric, _) in &shown { th.number[numeric] { (heading(index)) } } } }
+                thead { tr { @for column in &shown { th.number[column.is_numeric] { (column.heading) } } } }
                 tbody { @for (at, row) in self.rows.iter().enumerate().take(MOST_ROWS_SHOWN) {
-                    @if let Some(band) = band.filter(|&band| at == 0 || self.rows[at - 1][band] != row[band]) {
-                        tr { th.band colspan=(shown.len()) { (row[band].html(false)) } }
-                    }
-                    tr { @for &(index, numeric, fractions) in &shown { td.number[numeric] { (row[index].html(fractions)) } } }
+                    @if let Some(band) = self.band_above(at) { tr { th.band colspan=(shown.len()) { (band) } } }
+                    tr { @for column in &shown { td.number[column.is_numeric] { (row[column.index].html(column.has_fractions)) } } }
                 } }
             } }
             @if self.rows.len() > MOST_ROWS_SHOWN {
@@ -108,16 +123,20 @@ pub(super) fn sideways_hint(columns: usize) -> Markup {
 }
 
 impl Value {
-    /// Among `fractions`, a whole number gets as many digits as they do.
+    /// For reading. Among `fractions`, a whole number gets as many digits as they do.
+    pub(super) fn printed(&self, fractions: bool) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Text(text) => text.replace(" = ", "\u{a0}=\u{a0}"),
+            Self::Number(number) if fractions => three_digits(*number),
+            Self::Number(number) => rounded(*number),
+            Self::Probability(p) => printed_p(*p),
+        }
+    }
+
     fn html(&self, fractions: bool) -> Markup {
         html! {
-            @match self {
-                Self::Empty => {}
-                Self::Text(text) => (text.replace(" = ", "\u{a0}=\u{a0}")),
-                Self::Number(number) if fractions => (three_digits(*number)),
-                Self::Number(number) => (rounded(*number)),
-                Self::Probability(p) => @if *p < 0.05 { b { (printed_p(*p)) } } @else { (printed_p(*p)) },
-            }
+            @if matches!(self, Self::Probability(p) if *p < 0.05) { b { (self.printed(fractions)) } } @else { (self.printed(fractions)) }
         }
     }
 

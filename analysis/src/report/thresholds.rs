@@ -173,7 +173,7 @@ fn chart(role: &Role, shown: &[Tracks], x: Axis, y: Axis, series: impl Fn(&Estim
         let series = conditions.iter().map(|it| own(it).map(|it| series(&it.estimate)).unwrap_or_default());
         Panel { title: title.into(), series: series.collect() }
     };
-    let names: Vec<_> = conditions.iter().map(|&(_, cell)| role.cell_name(cell)).collect();
+    let names: Vec<_> = conditions.iter().map(|&(_, cell)| role.title(&role.choice(cell))).collect();
     let legend = (names.len() > 1).then(|| ("Condition".into(), names));
     let panels = shown.iter().map(panel).collect();
     Chart { title: String::new(), footnote: String::new(), x, y, legend, panels, guide: None }

@@ -10,7 +10,7 @@ use snapback_shared::settings::Property;
 use snapback_shared::sim::mode::Mode;
 use snapback_study::manipulation::{ManipulationCheck, Observed, Treatment, Verdict};
 use snapback_study::measures::Key;
-use snapback_study::plan::{Condition, Design, Order, Plan};
+use snapback_study::plan::{Condition, Design, Plan};
 
 use super::design::{Role, distinct};
 use super::member::PlayerRound;
@@ -18,23 +18,7 @@ use super::member::PlayerRound;
 /// Less than this on average comes of the real network's noise.
 const LEAST_PADDING_MS: f64 = 1.0;
 
-/// A design without what may differ within a group: the order, the seed, the pages of text, and the number of
-/// seats if all are alike.
-pub(super) fn comparable(design: &Design) -> Design {
-    let mut design = Design { order: Order::Fixed, repeat: 1, seed: 0, ..design.clone() };
-    design.flow.consent = None;
-    design.flow.debrief = None;
-    let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
-    if design.conditions.iter().chain(&design.practice).all(alike) {
-        design.players = 1;
-        for seats in design.conditions.iter_mut().chain(&mut design.practice) {
-            seats.truncate(1);
-        }
-    }
-    design
-}
-
-/// The same for [`comparable`] designs whose seats meet the same factors with the same levels.
+/// The same for [`Design::comparable`] designs whose seats meet the same factors with the same levels.
 pub(super) fn digest_of_factors(design: &Design) -> u64 {
     let mut digest = Digest::default();
     if let Some(task) = &design.threshold {
@@ -57,14 +41,14 @@ pub(super) fn digest_of_factors(design: &Design) -> u64 {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct VariantKey {
-    /// Of the [`comparable`] design.
+    /// Of the [`Design::comparable`] design.
     pub fingerprint: u64,
     pub rules_version: u32,
 }
 
 pub(super) struct Variant {
     pub key: VariantKey,
-    /// See [`comparable`].
+    /// See [`Design::comparable`].
     pub design: Design,
     pub plans: BTreeSet<String>,
     pub sessions: BTreeSet<String>,
@@ -78,7 +62,7 @@ pub(super) struct Variant {
 impl Variant {
     /// That of a session.
     pub(super) fn new(key: VariantKey, reader: &Reader) -> Result<Self, Error> {
-        let design = comparable(&reader.design);
+        let design = reader.design.comparable();
         let plan = Plan::of_design(&reader.design, Arc::new(reader.content()?), reader.all_traces()?);
         Ok(Self {
             key,
@@ -92,7 +76,7 @@ impl Variant {
         })
     }
 
-    /// The settings that a seat played with and among, and its place in them, as [`comparable`] has such a round.
+    /// The settings that a seat played with and among, and its place in them, as [`Design::comparable`] has such a round.
     pub(super) fn played(&self, attempt: &AttemptRecord, seat: usize) -> (Condition, usize) {
         if self.design.players == 1 {
             (vec![attempt.seats[seat].settings.clone()], 0)

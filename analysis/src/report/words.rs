@@ -18,6 +18,11 @@ pub(super) fn with_unit(number: &str, unit: &str) -> String {
     if matches!(unit, "" | "%") { format!("{number}{unit}") } else { format!("{number} {unit}") }
 }
 
+/// The column of an answer, `q_ID`, for a sentence.
+pub(super) fn of_answer(column: &str) -> String {
+    column.strip_prefix("q_").unwrap_or(column).replace('_', " ")
+}
+
 /// The same words with a capital letter.
 pub(super) fn capitalised(words: &str) -> String {
     let mut letters = words.chars();

@@ -42,9 +42,10 @@ impl Roster {
     /// Lines of `id,amount`, for each of those to approve who has earned anything in the rounds that count.
     pub fn bonuses(&self, bonuses: &[Bonus], pilots: Pilots) -> Result<String, Error> {
         let mut amounts = BTreeMap::<String, f64>::new();
-        let owed = self.rows.iter().filter(|row| row.doubt(pilots).is_none());
-        let owed: BTreeSet<(&str, &str)> =
-            owed.filter_map(|row| row.session.as_deref().zip(row.participant.as_deref())).collect();
+        let owed: BTreeSet<(&str, &str)> = self
+            .owed(pilots)
+            .filter_map(|row| row.session.as_deref().zip(row.participant.as_deref()))
+            .collect();
         let mut measured = BTreeSet::new();
         export::each_round(&self.sessions, Sampler::of_all(pilots == Pilots::Paid), &mut |round| {
             for bonus in bonuses {

@@ -2,7 +2,7 @@
 
 mod bonus;
 mod seated;
-mod visitors;
+pub(crate) mod visitors;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -38,6 +38,8 @@ enum Flag {
     CameAgain,
     /// Their id is in several sessions.
     Repeated,
+    /// This is their latest visit, and not the plan's last.
+    VisitsLeft,
     Withdrawn,
 }
 
@@ -55,6 +57,7 @@ impl Flag {
             Self::SecondComputer => "second_computer",
             Self::CameAgain => "came_again",
             Self::Repeated => "repeated_id",
+            Self::VisitsLeft => "visits_left",
             Self::Withdrawn => "withdrawn",
         }
     }
@@ -72,6 +75,8 @@ struct Row {
     flags: BTreeSet<Flag>,
     /// Whether they played rounds, and touched no key or button in any.
     never_played: bool,
+    /// Their visit, from 0.
+    visit: usize,
 }
 
 /// Whether those who took part in a pilot are on the lists to pay.
@@ -151,6 +156,7 @@ impl Roster {
             rows.extend(seated::rows(listing, &reader, &sample, &mut visitors));
         }
         flag_repeated_ids(&mut rows);
+        unflag_earlier_visits(&mut rows);
         rows.extend(visitors.rows_without_seat());
         Ok(Self { sessions, rows })
     }
@@ -161,11 +167,14 @@ impl Roster {
         csv_text(std::iter::once(heading).chain(self.rows.iter().map(Row::cells)))
     }
 
+    fn owed(&self, pilots: Pilots) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.doubt(pilots).is_none())
+    }
+
     /// The rows to approve, one for each id.
     fn approved(&self, pilots: Pilots) -> Vec<(&str, &Row)> {
         let mut seen = BTreeSet::new();
-        let owed = self.rows.iter().filter(|row| row.doubt(pilots).is_none());
-        let named = owed.filter_map(|row| Some((row.participant.as_deref()?, row)));
+        let named = self.owed(pilots).filter_map(|row| Some((row.participant.as_deref()?, row)));
         named.filter(|(id, _)| seen.insert(comparable_id(id))).collect()
     }
 
@@ -176,7 +185,20 @@ impl Roster {
 
     /// Who is among them without having finished, and who is not among them.
     pub fn notes_on_approval(&self, pilots: Pilots) -> Vec<String> {
-        self.note_on_unfinished(pilots).into_iter().chain(self.note_on_doubts(pilots)).collect()
+        [self.note_on_unfinished(pilots), self.note_on_visits(pilots), self.note_on_doubts(pilots)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    fn note_on_visits(&self, pilots: Pilots) -> Option<String> {
+        let awaited: Vec<&str> = self
+            .owed(pilots)
+            .filter(|row| row.flags.contains(&Flag::VisitsLeft))
+            .filter_map(|row| row.participant.as_deref())
+            .collect();
+        (!awaited.is_empty())
+            .then(|| format!("listed, though they have not come for every visit: {}", awaited.join(", ")))
     }
 
     fn note_on_unfinished(&self, pilots: Pilots) -> Option<String> {
@@ -218,9 +240,9 @@ impl Roster {
 fn flag_repeated_ids(rows: &mut [Row]) {
     let id_of = |row: &Row| {
         let counts = !row.flags.contains(&Flag::NoId) && !row.flags.contains(&Flag::Pilot);
-        row.participant.as_deref().filter(|_| counts).map(comparable_id)
+        row.participant.as_deref().filter(|_| counts).map(|id| (comparable_id(id), row.visit))
     };
-    let mut counts = BTreeMap::<String, usize>::new();
+    let mut counts = BTreeMap::<(String, usize), usize>::new();
     for id in rows.iter().filter_map(id_of) {
         *counts.entry(id).or_default() += 1;
     }
@@ -228,5 +250,17 @@ fn flag_repeated_ids(rows: &mut [Row]) {
         if id_of(row).is_some_and(|id| counts[&id] > 1) {
             row.flags.insert(Flag::Repeated);
         }
+    }
+}
+
+fn unflag_earlier_visits(rows: &mut [Row]) {
+    let id_of = |row: &Row| row.participant.as_deref().map(comparable_id);
+    let played: BTreeSet<_> = rows
+        .iter()
+        .filter(|row| row.ending.is_some_and(Exit::stayed))
+        .map(|row| (id_of(row), row.visit))
+        .collect();
+    for row in rows.iter_mut().filter(|row| played.contains(&(id_of(row), row.visit + 1))) {
+        row.flags.remove(&Flag::VisitsLeft);
     }
 }

@@ -69,6 +69,11 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             (Flag::PlayedAll, has_left && played_all),
             (Flag::Inattentive, reader.is_inattentive(&person.id)),
             (Flag::Idle, is_idle),
+            (
+                Flag::VisitsLeft,
+                who.exit.is_some_and(Exit::stayed)
+                    && listing.assignment.visit + 1 < reader.design.arrangement.visit_count(),
+            ),
             (Flag::SecondComputer, visitor.as_ref().is_some_and(|it| it.used_second_computer)),
             (Flag::CameAgain, visitor.as_ref().is_some_and(|it| it.came_again)),
         ];
@@ -77,6 +82,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             session,
             ending: who.exit,
             cause: None,
+            visit: listing.assignment.visit,
             seconds: seconds_in_seat(reader, who)
                 .map(|seated| seated + visitor.map_or(0.0, |it| it.waited_s)),
             flags: flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect(),

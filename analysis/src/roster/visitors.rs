@@ -17,16 +17,16 @@ enum Key {
 
 /// One person's visits, summed up.
 #[derive(Default)]
-pub(super) struct Visitor {
+pub(crate) struct Visitor {
     /// The place of their first among all visits.
     first: usize,
     id: Option<String>,
-    is_bot: bool,
-    pilot: bool,
+    pub is_bot: bool,
+    pub pilot: bool,
     /// The id of the session that they were seated in.
-    session: Option<String>,
+    pub session: Option<String>,
     /// How the last of their tries to have an ending ended.
-    farewell: Option<Farewell>,
+    pub farewell: Option<Farewell>,
     /// Their time in the lobby, over all tries that came to something.
     pub waited_s: f64,
     pub used_second_computer: bool,
@@ -34,11 +34,11 @@ pub(super) struct Visitor {
     pub came_again: bool,
 }
 
-pub(super) struct Visitors(BTreeMap<Key, Visitor>);
+pub(crate) struct Visitors(BTreeMap<Key, Visitor>);
 
 impl Visitors {
     /// `records` are in the order in which they were stored.
-    pub(super) fn of(records: &[&VisitRecord]) -> Self {
+    pub(crate) fn of(records: &[&VisitRecord]) -> Self {
         let mut ids = BTreeMap::<TokenDigest, Vec<(usize, &str)>>::new();
         for (place, record) in records.iter().enumerate() {
             if let Some(id) = &record.visit.participant {
@@ -77,17 +77,22 @@ impl Visitors {
     }
 
     /// Takes out the visits of someone who has a row by their seat.
-    pub(super) fn take(&mut self, id: &str) -> Option<Visitor> {
+    pub(crate) fn take(&mut self, id: &str) -> Option<Visitor> {
         self.0.remove(&Key::Id(comparable_id(id)))
     }
 
     /// Drops whoever was seated in a session that no longer names them. An old copy of the folder can bring back the visits of someone
     /// who has withdrawn.
-    pub(super) fn forget_unlisted(&mut self, listing: &Listing) {
+    pub(crate) fn forget_unlisted(&mut self, listing: &Listing) {
         let is_listed = |id: &str| listing.people().any(|person| same_id(&person.id, id));
         self.0.retain(|_, it| {
             it.session.as_ref() != Some(&listing.header.id) || it.id.as_deref().is_some_and(is_listed)
         });
+    }
+
+    /// Those who are left.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Visitor> {
+        self.0.values()
     }
 
     /// A row for each who is left, as they came.
@@ -110,12 +115,11 @@ impl Visitor {
         ];
         Row {
             participant: self.id,
-            session: None,
             ending: self.farewell.map(|it| it.exit),
             cause: self.farewell.and_then(|it| it.cause),
             seconds: self.farewell.map(|_| self.waited_s),
             flags: flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect(),
-            never_played: false,
+            ..Row::default()
         }
     }
 }

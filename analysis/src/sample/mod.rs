@@ -2,9 +2,10 @@
 
 mod blocks;
 mod exclusions;
+mod returns;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::PathBuf;
 
 use snapback_records::{AttemptRecord, Error, Listing, Reader, Reason};
 use snapback_shared::document::Problem;
@@ -12,6 +13,18 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::Seat;
 
 use exclusions::{Exclusion, Exclusions};
+use returns::Returns;
+
+/// What a researcher can say of who counts.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    /// A CSV file of what to leave out, with a `reason` and any of the columns `session`, `round` and `participant`.
+    pub exclude: Option<PathBuf>,
+    /// Whether pilots count as other sessions do.
+    pub pilots: bool,
+    /// Whether an id tells people apart only within its session.
+    pub reused_ids: bool,
+}
 
 /// How much was left out at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +69,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    fn of(session: &Reader, exclusions: &Exclusions) -> Self {
+    fn of(session: &Reader, exclusions: &Exclusions, returns: &Returns) -> Self {
         let mut sample =
             Self { session: exclusions.of_session(session).map(LeftOut::listed), ..Self::default() };
         let ids = session.participants.iter().map(|participant| &*participant.person.id);
@@ -73,6 +86,14 @@ impl Sample {
                     LeftOut { reason: Reason::Withdrawn, extent: Extent::Participant, detail }
                 } else if let Some(line) = exclusions.of_seat(session, attempt, &record.participant) {
                     LeftOut::listed(line)
+                } else if let Some(first) =
+                    returns.get(&(session.header.id.clone(), record.participant.clone()))
+                {
+                    LeftOut {
+                        reason: Reason::Returned,
+                        extent: Extent::Participant,
+                        detail: format!("first played in {first}"),
+                    }
                 } else if session.design.flow.excludes(failed) {
                     let detail = format!("failed {failed} of {given} attention checks");
                     LeftOut { reason: Reason::Inattentive, extent: Extent::Participant, detail }
@@ -125,8 +146,8 @@ pub(crate) struct Sampler {
     exclusions: Exclusions,
     /// The lines of those that have applied so far.
     matched: BTreeSet<usize>,
-    /// Whether pilots count as other sessions do.
-    pub pilots: bool,
+    returns: Returns,
+    rules: Rules,
 }
 
 fn refused(problem: Problem) -> Error {
@@ -134,15 +155,25 @@ fn refused(problem: Problem) -> Error {
 }
 
 impl Sampler {
-    /// For these sessions, and the researcher's list of exclusions if there is one.
-    pub(crate) fn new(sessions: &[Listing], exclude: Option<&Path>) -> Result<Self, Error> {
-        let exclusions = exclude.map(|file| Exclusions::read(file, sessions)).transpose().map_err(refused)?;
-        Ok(Self { exclusions: exclusions.unwrap_or_default(), ..Self::default() })
+    /// For these sessions.
+    pub(crate) fn new(sessions: &[Listing], rules: &Rules) -> Result<Self, Error> {
+        let exclusions = rules
+            .exclude
+            .as_ref()
+            .map(|file| Exclusions::read(file, sessions))
+            .transpose()
+            .map_err(refused)?;
+        let mut sampler =
+            Self { exclusions: exclusions.unwrap_or_default(), rules: rules.clone(), ..Self::default() };
+        if !rules.reused_ids {
+            sampler.returns = sampler.find_returns(sessions)?;
+        }
+        Ok(sampler)
     }
 
-    /// For paying people, whom no list of exclusions concerns.
+    /// For paying people, who are owed for all that they played.
     pub(crate) fn of_all(pilots: bool) -> Self {
-        Self { pilots, ..Self::default() }
+        Self { rules: Rules { pilots, ..Rules::default() }, ..Self::default() }
     }
 
     pub(crate) fn open(&mut self, session: &Listing) -> Result<(Reader, Sample), Error> {
@@ -151,11 +182,14 @@ impl Sampler {
         if !reader.finished && session.is_running() {
             reader.attempts.pop_if(|attempt| attempt.checksum.is_none());
         }
-        if self.pilots {
+        if self.rules.pilots {
             reader.count_pilot();
         }
+        for who in reader.participants.iter_mut().filter(|_| self.rules.reused_ids) {
+            who.person.named = false;
+        }
         self.matched.extend(self.exclusions.lines_that_match(&reader).map_err(refused)?);
-        let sample = Sample::of(&reader, &self.exclusions);
+        let sample = Sample::of(&reader, &self.exclusions, &self.returns);
         blocks::move_answers_to_counted_rounds(&mut reader, &sample);
         Ok((reader, sample))
     }

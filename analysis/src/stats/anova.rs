@@ -1,6 +1,6 @@
 //! Repeated-measures and mixed ANOVA. Each effect is tested on the sessions' scores on its own orthonormal contrasts,
-//! which gives its sums of squares and its Greenhouse-Geisser epsilon together, for any number of factors. Groups and a
-//! covariate are a linear model of those scores, with sums of squares of type III.
+//! which gives its sums of squares and its Greenhouse-Geisser epsilon together, for any number of factors. Groups and
+//! covariates are a linear model of those scores, with sums of squares of type III.
 
 use super::linear::{centred, dot, orthonormal, residual};
 use super::{ROUNDING, Undefined, f_tail, magnitude};
@@ -56,8 +56,8 @@ pub fn anova(levels: &[usize], sessions: &[Vec<f64>]) -> Vec<Effect> {
 pub struct Between {
     /// Each factor's number of levels, and each session's level of it.
     pub factors: Vec<(usize, Vec<usize>)>,
-    /// Each session's value. Other effects are tested at its mean.
-    pub covariate: Option<Vec<f64>>,
+    /// Each covariate's value in each session. Other effects are tested at its mean.
+    pub covariates: Vec<Vec<f64>>,
 }
 
 /// Each choice of up to `most` of `count` factors, the empty one first.
@@ -72,7 +72,7 @@ pub(super) fn subsets(count: usize, most: usize) -> Vec<Vec<usize>> {
 
 /// A term of the model.
 struct Term {
-    /// The covariate counts as one after the last.
+    /// The covariates count as further ones after the last.
     factors: Vec<usize>,
     columns: Vec<Vec<f64>>,
 }
@@ -104,15 +104,15 @@ impl Between {
         for factors in subsets(self.factors.len(), usize::MAX) {
             terms.push(Term { columns: self.columns(&factors, sessions), factors });
         }
-        if let Some(values) = &self.covariate {
-            terms.push(Term { factors: vec![self.factors.len()], columns: vec![centred(values)] });
+        for (number, values) in (self.factors.len()..).zip(&self.covariates) {
+            terms.push(Term { factors: vec![number], columns: vec![centred(values)] });
         }
         terms
     }
 }
 
 /// As [`anova`], with groups of any sizes. In an effect, the factors between sessions are numbered after those within,
-/// and the covariate after them.
+/// and the covariates after them.
 pub fn mixed_anova(levels: &[usize], sessions: &[Vec<f64>], between: &Between) -> Vec<Effect> {
     let terms = between.terms(sessions.len());
     let scale = magnitude(sessions.iter().flatten());

@@ -2,7 +2,7 @@
 
 use super::contrast::standardised;
 use super::linear::{centred, dot, orthonormal, residual};
-use super::{EffectSize, Estimate, Line, ROUNDING, TTest, Undefined, magnitude, mean};
+use super::{EffectSize, Estimate, ROUNDING, TTest, Undefined, magnitude, mean};
 
 /// Welch's test of the first mean less the second.
 pub fn welch(first: Estimate, second: Estimate) -> Result<TTest, Undefined> {
@@ -20,33 +20,56 @@ pub fn cohens_d(first: Estimate, second: Estimate) -> Option<EffectSize> {
     Some(standardised(&TTest::of(first.mean - second.mean, se, df).ok()?, n.sqrt()))
 }
 
-/// Each group's mean at the mean of a covariate over all sessions, with one slope for all groups. Each session is its
-/// value and its covariate.
-pub fn adjusted_means(groups: &[Vec<(f64, f64)>]) -> Option<Vec<f64>> {
-    let mut centres = Vec::new();
-    let mut deviations = Vec::new();
-    for sessions in groups {
-        let value = mean(sessions.iter().map(|&(value, _)| value))?;
-        let covariate = mean(sessions.iter().map(|&(_, covariate)| covariate))?;
-        centres.push((value, covariate));
-        deviations.extend(sessions.iter().map(|(y, x)| (x - covariate, y - value)));
-    }
-    let slope = Line::fit(&deviations).map_or(0.0, |line| line.slope);
-    let overall = mean(groups.iter().flatten().map(|&(_, covariate)| covariate))?;
-    Some(centres.iter().map(|(value, covariate)| value - slope * (covariate - overall)).collect())
+/// A session's value, and its value of each covariate.
+pub type Adjustable = (f64, Vec<f64>);
+
+/// Each covariate's values in these sessions, less their mean.
+fn centred_covariates(sessions: &[&Adjustable]) -> Vec<Vec<f64>> {
+    let count = sessions.first().map_or(0, |(_, covariates)| covariates.len());
+    let column =
+        |index: usize| sessions.iter().map(|(_, covariates)| covariates[index]).collect::<Vec<f64>>();
+    (0..count).map(|index| centred(&column(index))).collect()
 }
 
-/// The first mean less the second at one value of a covariate, with one slope for both groups, and its test. Each
-/// session is its value and its covariate.
-pub fn adjusted(first: &[(f64, f64)], second: &[(f64, f64)]) -> Result<(f64, TTest), Undefined> {
-    let (values, covariate): (Vec<f64>, Vec<f64>) = first.iter().chain(second).copied().unzip();
+/// Each group's mean at the covariates' means over all sessions, with the same slopes for all groups.
+pub fn adjusted_means(groups: &[Vec<Adjustable>]) -> Option<Vec<f64>> {
+    let sessions: Vec<&Adjustable> = groups.iter().flatten().collect();
+    let values: Vec<f64> = sessions.iter().map(|(value, _)| *value).collect();
+    let covariates = centred_covariates(&sessions);
+    if covariates.is_empty() {
+        return groups.iter().map(|own| mean(own.iter().map(|(value, _)| *value))).collect();
+    }
+    let is_in = |group: usize| -> Vec<f64> {
+        groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, own)| vec![f64::from(index == group); own.len()])
+            .collect()
+    };
+    let members: Vec<Vec<f64>> = (0..groups.len()).map(is_in).collect();
+    // A column's coefficient is that of what is left of it once all the others are taken out.
+    let coefficient = |group: usize| {
+        let others =
+            members.iter().enumerate().filter(|&(index, _)| index != group).map(|(_, column)| column);
+        let own = orthonormal(others.chain(&covariates).chain([&members[group]]))?.pop()?;
+        Some(dot(&values, &own) / dot(&members[group], &own))
+    };
+    (0..groups.len()).map(coefficient).collect()
+}
+
+/// The first mean less the second at the same values of the covariates, with the same slopes for both groups, and its test.
+pub fn adjusted(first: &[Adjustable], second: &[Adjustable]) -> Result<(f64, TTest), Undefined> {
+    let sessions: Vec<&Adjustable> = first.iter().chain(second).collect();
+    let values: Vec<f64> = sessions.iter().map(|(value, _)| *value).collect();
     let in_first: Vec<f64> = (0..values.len()).map(|session| f64::from(session < first.len())).collect();
-    let model = orthonormal([&vec![1.0; values.len()], &centred(&covariate), &in_first]);
+    let (ones, covariates) = (vec![1.0; values.len()], centred_covariates(&sessions));
+    let model = orthonormal([&ones].into_iter().chain(&covariates).chain([&in_first]));
     let model = model.filter(|model| model.len() < values.len()).ok_or(Undefined::TooFew)?;
     let errors = residual(&values, &model);
-    let df = (values.len() - 3) as f64;
-    let reach = dot(&in_first, &model[2]);
-    let difference = dot(&values, &model[2]) / reach;
+    let df = (values.len() - model.len()) as f64;
+    let own = &model[model.len() - 1];
+    let reach = dot(&in_first, own);
+    let difference = dot(&values, own) / reach;
     let sd = (dot(&errors, &errors) / df).sqrt();
     let se = if sd > ROUNDING * magnitude(&values) { sd / reach } else { 0.0 };
     Ok((difference, TTest::of(difference, se, df)?))

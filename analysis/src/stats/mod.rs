@@ -12,6 +12,7 @@ pub mod power;
 pub mod psychometric;
 mod reliability;
 mod slope;
+mod spline;
 
 pub use anova::{Between, Effect, FTest, anova, mixed_anova};
 pub use contrast::{EffectSize, effect_size, holm};
@@ -20,6 +21,7 @@ pub use estimate::{Estimate, Interval, TTest, quantile};
 pub use reliability::cronbachs_alpha;
 pub use slope::{Line, Trend, correlation, trend};
 pub use snapback_study::measures::mean;
+pub use spline::Spline;
 
 /// A spread this small beside the values themselves is rounding error, and no variance.
 const ROUNDING: f64 = 1e-11;

@@ -194,4 +194,10 @@ emit_weibull <- function(name, guess, differences, trials) {
 emit_weibull("two-interval", 0.5, c(15, 30, 45, 60, 90, 130), 60)
 emit_weibull("yes-no", 0.05, c(10, 25, 50, 75, 100), 25)
 
+latencies <- c(0, 50, 100, 200, 300, 400, 800)
+ratings <- round(6 - latencies / 200 + rnorm(length(latencies), sd = 0.4), 2)
+emit("spline table", ratings)
+fit <- lm(ratings ~ splines::ns(latencies, df = 3))
+emit("spline", predict(fit, data.frame(latencies = c(0, 75, 250, 650))))
+
 writeLines(lines, "expected.csv")

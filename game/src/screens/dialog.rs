@@ -14,6 +14,8 @@ pub(super) enum Verdict {
     Close,
     /// To be screened once more.
     TryAgain,
+    /// Join again as a new game, which the server takes for the next visit.
+    NextVisit,
 }
 
 /// What the player decided.

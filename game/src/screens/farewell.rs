@@ -1,6 +1,6 @@
 //! The last page of someone's part, with the plan's completion code or address if it has one.
 
-use snapback_shared::protocol::step::{Cause, Exit};
+use snapback_shared::protocol::step::{Cause, Exit, NextVisit};
 
 use super::dialog::{GUARD_S, Verdict};
 use crate::paint::colour::GOLD;
@@ -14,6 +14,7 @@ pub(super) struct Farewell {
     exit: Exit,
     cause: Option<Cause>,
     completion: Option<String>,
+    next_visit: Option<NextVisit>,
     copied: bool,
 }
 
@@ -28,8 +29,13 @@ fn why(cause: Cause) -> &'static str {
 }
 
 impl Farewell {
-    pub(super) fn new(exit: Exit, cause: Option<Cause>, completion: Option<String>) -> Self {
-        Self { page: Page::new().guarded(GUARD_S), exit, cause, completion, copied: false }
+    pub(super) fn new(
+        exit: Exit,
+        cause: Option<Cause>,
+        completion: Option<String>,
+        next_visit: Option<NextVisit>,
+    ) -> Self {
+        Self { page: Page::new().guarded(GUARD_S), exit, cause, completion, next_visit, copied: false }
     }
 
     fn may_try_again(&self) -> bool {
@@ -50,14 +56,22 @@ impl Farewell {
             Exit::Declined => ("farewell.declined", "farewell.declined_text"),
             Exit::Stopped => ("farewell.stopped", "farewell.stopped_text"),
             Exit::Dismissed => ("farewell.dismissed", "farewell.dismissed_text"),
+            Exit::ScreenedOut if self.cause.is_none() => ("farewell.ineligible", "farewell.ineligible_text"),
             Exit::ScreenedOut => ("farewell.screened_out", "farewell.screened_out_text"),
             Exit::Unpaired => ("farewell.unpaired", "farewell.unpaired_text"),
         };
-        let words = match self.cause {
-            Some(cause) => format!("{}\n{}", frame.word(why(cause)), frame.word(words)),
-            None => frame.word(words).to_string(),
-        };
-        (frame.word(title).to_string(), words)
+        let mut lines = Vec::from_iter(self.cause.map(|cause| frame.word(why(cause)).to_string()));
+        lines.push(frame.word(words).to_string());
+        if let Some(NextVisit { number, of, .. }) = self.next_visit {
+            lines.push(frame.phrase("farewell.next_visit", &[("number", &number), ("of", &of)]));
+        }
+        (frame.word(title).to_string(), lines.join("\n"))
+    }
+
+    /// The words on the button that begins the next visit, if there is one.
+    fn offer(&self, frame: &Frame) -> Option<String> {
+        let next = self.next_visit.filter(|next| next.is_offered)?;
+        Some(frame.phrase("farewell.begin_visit", &[("number", &next.number)]))
     }
 
     pub(super) fn frame(&mut self, frame: &mut Frame) -> Option<Verdict> {
@@ -65,6 +79,7 @@ impl Farewell {
         let is_address = self.completion.as_ref().is_some_and(|completion| completion.contains("://"));
         let asks = frame.word(if is_address { "farewell.address" } else { "farewell.code" });
         let again = frame.word("button.try_again");
+        let offer = self.offer(frame);
         #[cfg(target_family = "wasm")]
         crate::window::browser::conclude(
             "farewell",
@@ -74,14 +89,16 @@ impl Farewell {
                 &asks,
                 self.completion.as_deref().unwrap_or_default(),
                 if self.may_try_again() { &again } else { "" },
+                offer.as_deref().unwrap_or_default(),
             ],
         );
-        let words_px = if self.cause.is_some() { 92.0 } else { 48.0 };
+        let words_px = if self.cause.is_some() || self.next_visit.is_some() { 92.0 } else { 48.0 };
         let code_px = if self.completion.is_some() { 80.0 } else { 0.0 };
         let room = frame.card(&title, 480.0, 92.0 + words_px + code_px);
         self.page.begin(frame, Arrows::All);
         frame.canvas.label(&words, centred(room.y - 4.0, room.w, words_px), BODY.centred());
-        let count = 1 + usize::from(self.completion.is_some()) + usize::from(self.may_try_again());
+        let count =
+            1 + usize::from(self.completion.is_some()) + usize::from(self.may_try_again() || offer.is_some());
         if let Some(completion) = &self.completion {
             frame.canvas.label(&asks, centred(room.y + words_px, room.w, 20.0), BODY.centred());
             let style = BODY.sized(18.0).bold().centred().tinted(GOLD);
@@ -96,8 +113,12 @@ impl Farewell {
         if self.may_try_again() && self.page.button(frame, foot(room, count - 2, count), &again) {
             return Some(Verdict::TryAgain);
         }
+        if offer.is_some_and(|offer| self.page.button(frame, foot(room, count - 2, count), &offer)) {
+            return Some(Verdict::NextVisit);
+        }
         let has_timed_out = matches!(self.exit, Exit::Finished | Exit::Inattentive)
             && self.completion.is_none()
+            && self.next_visit.is_none()
             && self.page.age_s(frame) > CLOSES_AFTER_S;
         let closes = self.page.button(frame, foot(room, count - 1, count), &frame.word("button.close"));
         (closes || has_timed_out).then_some(Verdict::Close)
@@ -114,7 +135,7 @@ mod tests {
     #[test]
     fn a_completion_code_outlasts_time_and_the_enter_key() {
         for (completion, closes) in [(None, true), (Some("C0DE".to_string()), false)] {
-            let (mut rig, mut page) = (Rig::default(), Farewell::new(Exit::Finished, None, completion));
+            let (mut rig, mut page) = (Rig::default(), Farewell::new(Exit::Finished, None, completion, None));
             let closed = (0..20).any(|_| {
                 rig.tap(KeyCode::Enter);
                 rig.frame(1.0, |frame| page.frame(frame).is_some())

@@ -244,7 +244,7 @@ impl Session {
             self.shown = Some(fresh);
         }
         if self.standing == Standing::Closed && !self.has_ended() {
-            let step = Step::End { exit: Exit::Finished, cause: None, completion: None };
+            let step = Step::End { exit: Exit::Finished, cause: None, completion: None, next_visit: None };
             self.shown = Some(ShownStep::new(0, step, frame.time_s));
         }
         if let Some(ShownStep { page: StepPage::Farewell(page), .. }) = &self.shown {
@@ -367,6 +367,10 @@ impl Session {
             }
             Verdict::Stop => self.stop(),
             Verdict::TryAgain => return Some(Ending::Then(self.choice.clone())),
+            Verdict::NextVisit => {
+                self.connection.rejoin_token.discard();
+                return Some(Ending::Then(self.choice.clone()));
+            }
             Verdict::Close => {
                 self.connection.rejoin_token.discard();
                 return Some(Ending::Over);

@@ -39,11 +39,11 @@ impl StepPage {
                 .map_or_else(plain, |page| Self::Question(Box::new(page))),
             Step::Judgement { intervals, .. } => Self::Judgement(Judgement::new(*intervals)),
             Step::Tutorial(syllabus) => Self::Tutorial(NestedTutorial::new(*syllabus)),
-            Step::End { exit, cause, completion } => {
-                Self::Farewell(Farewell::new(*exit, *cause, completion.clone()))
+            Step::End { exit, cause, completion, next_visit } => {
+                Self::Farewell(Farewell::new(*exit, *cause, completion.clone(), *next_visit))
             }
             Step::Queueing(_) | Step::Waiting(_) => Self::Wait(time_s),
-            Step::Screening | Step::Ready { .. } | Step::Playing => plain(),
+            Step::Screening | Step::Ready { .. } | Step::Playing | Step::Feedback { .. } => plain(),
         }
     }
 
@@ -84,7 +84,7 @@ impl StepPage {
                 return go_on(ready::ready(frame, page, *round, alone));
             }
             (Self::Plain(page), Step::Ready { round, intervals: Some(intervals) }) => {
-                let (title, words) = trial::introduction(frame, *intervals);
+                let (title, words) = trial::introduction(frame, *intervals, round.practice);
                 return go_on(ready::ready_for(frame, page, round.activity, &title, &words));
             }
             (Self::Judgement(page), Step::Judgement { question, .. }) => {
@@ -95,6 +95,7 @@ impl StepPage {
             (Self::Break(document, until_s), Step::Break { title, .. }) => {
                 document.rest(frame, title, (*until_s - frame.time_s).ceil() as u32);
             }
+            (_, Step::Feedback { right }) => trial::feedback(frame, *right),
             (_, Step::Screening) => waiting::for_screening(frame),
             (Self::Wait(since_s), Step::Queueing(queue)) => {
                 waiting::in_queue(frame, *queue, frame.time_s - *since_s)

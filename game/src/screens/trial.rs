@@ -7,7 +7,7 @@ use snapback_shared::protocol::step::Reply;
 use super::backdrop;
 use crate::bindings::{Bindings, is_used_in_play};
 use crate::input::MOUSE;
-use crate::paint::colour::GOLD;
+use crate::paint::colour::{DANGER, GOLD, GOOD};
 use crate::paint::point;
 use crate::ui::{BODY, Frame, MIDDLE, foot, keys};
 
@@ -39,11 +39,25 @@ pub(super) fn lead_in(frame: &mut Frame, coming: u32, of: u32) {
     }
 }
 
+/// Whether the answer was right.
+pub(super) fn feedback(frame: &mut Frame, right: bool) {
+    let (sign, words, colour) =
+        if right { ("✓", "trial.right", GOOD) } else { ("✕", "trial.wrong", DANGER) };
+    frame.requests.cursor = false;
+    let line = format!("{sign} {}", frame.word(words));
+    frame.canvas.text(
+        &line,
+        point(MIDDLE, 160.0),
+        BODY.sized(30.0).bold().centred().outlined().tinted(colour),
+    );
+}
+
 /// The title and the words that explain the task.
-pub(super) fn introduction(frame: &Frame, intervals: u32) -> (String, String) {
+pub(super) fn introduction(frame: &Frame, intervals: u32, is_practice: bool) -> (String, String) {
+    let title = if is_practice { "trial.practice" } else { "trial.title" };
     let key = if intervals > 1 { "trial.two_intervals" } else { "trial.one_interval" };
     let [first, second] = answer_keys(&frame.options.keys).map(|key| frame.canvas.legend(key));
-    (frame.word("trial.title").to_string(), frame.phrase(key, &[("first", &first), ("second", &second)]))
+    (frame.word(title).to_string(), frame.phrase(key, &[("first", &first), ("second", &second)]))
 }
 
 /// The question after a trial, which one key answers. It has no buttons, since a shot would land on them.

@@ -10,7 +10,7 @@ use axum::extract::State;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use snapback_analysis::roster::Roster;
-use snapback_analysis::{export, report};
+use snapback_analysis::{export, report, sample};
 use snapback_records::Error;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -49,22 +49,30 @@ async fn made(
         .unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
 }
 
-fn report_files(series: &Series, query: &str) -> Result<Files, Error> {
-    let options = report::Options { pilots: series.pilot, ..Default::default() };
-    report::files(std::slice::from_ref(&series.folder), &options, query)
+fn report_files(series: &Series, query: &str, wanted: impl Fn(&str) -> bool) -> Result<Files, Error> {
+    let options = report::Options {
+        sample: sample::Rules { pilots: series.pilot, ..Default::default() },
+        ..Default::default()
+    };
+    report::files(std::slice::from_ref(&series.folder), &options, query, wanted)
 }
 
 /// The report's page at `/figures`, and the files that it links to.
 pub(super) async fn figures(State(site): State<Arc<Site>>, address: Uri) -> Response {
     let query = format!("?token={}", site.token);
     made(site, move |series| {
-        let (path, kind) = match address.path().trim_start_matches('/') {
-            "figures" => (report::PAGE, "text/html; charset=utf-8"),
-            path if path.ends_with(".svg") => (path, "image/svg+xml"),
-            path => (path, CSV),
+        let path = Some(address.path().trim_start_matches('/'))
+            .filter(|&path| path != "figures")
+            .unwrap_or(report::PAGE);
+        let kind = match path.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            Some("pdf") => "application/pdf",
+            Some("csv") => CSV,
+            _ => "text/plain; charset=utf-8",
         };
         let headers = [(header::CONTENT_TYPE, kind), (header::CONTENT_SECURITY_POLICY, REPORT_POLICY)];
-        Ok(match report_files(series, &query)?.remove(path) {
+        Ok(match report_files(series, &query, |own| own == path)?.remove(path) {
             Some(bytes) => (headers, bytes).into_response(),
             None => (StatusCode::NOT_FOUND, "The report has no such file.\n").into_response(),
         })
@@ -91,7 +99,7 @@ fn zipped(name: &str, files: Files) -> Result<Response, Error> {
 }
 
 pub(super) async fn report(State(site): State<Arc<Site>>) -> Response {
-    made(site, |series| zipped("report", report_files(series, "")?)).await
+    made(site, |series| zipped("report", report_files(series, "", |_| true)?)).await
 }
 
 pub(super) async fn export(State(site): State<Arc<Site>>) -> Response {

@@ -85,6 +85,7 @@ impl Host {
                     let mut guest =
                         Guest::new(now, hello.identity.clone(), peer, purpose, limits, &self.setup.plan);
                     guest.was_too_slow = self.register.was_too_slow(&hello.identity);
+                    guest.sequel = self.sequel(hello.identity.participant.as_deref());
                     self.lobby.add(guest);
                     self.next_match = now;
                 }
@@ -183,7 +184,7 @@ impl Host {
 
     /// Whoever found the study full may try again once it is not.
     fn still_holds(&self, farewell: Farewell) -> bool {
-        farewell.cause != Some(Cause::Full) || self.outlook() == Outlook::Full
+        farewell.cause != Some(Cause::Full) || self.outlook() == Outlook::Full || self.wants_only_returns()
     }
 
     /// For someone whose token has had a seat. The token is their secret, so they need no code.
@@ -223,13 +224,28 @@ impl Host {
                 return self.take_over(now, SeatId { session, seat }, hello).map(Some);
             }
             Some(Known { part: Participation::Ending, .. }) => return Ok(Some(Decision::AskAgain)),
+            // Their next visit can begin once this one is over.
+            Some(Known { session, part: Participation::Over(exit), .. })
+                if exit.stayed()
+                    && self.setup.pairing.is_some()
+                    && self.session(session).may_have_next_visit() =>
+            {
+                return Ok(Some(Decision::AskAgain));
+            }
             Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
+            None if self.sequel(Some(id)).is_some() => return self.beside_namesake(now, id, &hello.identity),
             None => match (
                 self.register.seated(id),
                 self.register.turned_away(id).filter(|&it| self.still_holds(it)),
             ) {
-                // In a lab, the experimenter is warned and decides.
-                (Some(earlier), _) if earlier.exit.is_some() || self.setup.pairing.is_some() => earlier.exit,
+                // In a lab, the experimenter is warned and decides, unless they have had all their visits.
+                (Some(earlier), _)
+                    if earlier.exit.is_some()
+                        || self.setup.pairing.is_some()
+                        || self.register.played(id).is_some() =>
+                {
+                    earlier.exit
+                }
                 (_, Some(farewell)) => return Ok(Some(self.show_last_page_elsewhere(id, farewell, hello))),
                 _ => return self.beside_namesake(now, id, &hello.identity),
             },
@@ -312,10 +328,17 @@ impl Host {
             return Ok(Decision::AskAgain);
         } else if !session.takes_newcomers() {
             return Err(Refusal::Over);
+        } else if !self.belongs_in(number, identity) {
+            return Err(Refusal::OtherParty);
         }
         let seat_id = |seat| SeatId { session: number, seat };
         let client = |seat| session.peer(seat).or_else(|| Some(&self.lobby.heading_for(seat_id(seat))?.peer));
-        let seats = session.seats_for(identity);
+        let mut seats = session.seats_for(identity);
+        if let Some(sequel) =
+            self.sequel(identity.participant.as_deref()).filter(|it| seats.contains(&it.seat))
+        {
+            seats = vec![sequel.seat];
+        }
         if let Some(&seat) = seats.iter().find(|&&seat| client(seat).is_none()) {
             let is_held = session.progress().holder(seat).is_some();
             return Ok(if is_held {

@@ -10,6 +10,7 @@ use snapback_study::plan::{Plan, Screening};
 
 use super::pairing::Outlook;
 use super::sessions::SeatId;
+use super::visits::Sequel;
 use crate::peer::{Heard, PARTING, Peer, SILENCE, idle_warning};
 use crate::screening::Verdict;
 use crate::session::Setup;
@@ -69,6 +70,8 @@ pub(super) struct Guest {
     limits: Option<Screening>,
     /// Whether their frame rate has been too low once before.
     pub was_too_slow: bool,
+    /// The visit that they are owed, if they have been here before.
+    pub sequel: Option<Sequel>,
     /// What this connection was last shown.
     shown: Option<(Stage, Outlook)>,
     /// The stage that the experimenter was last told of.
@@ -125,6 +128,7 @@ impl Guest {
             consent: None,
             limits,
             was_too_slow: false,
+            sequel: None,
             awaits_storage: false,
             shown: None,
             reported: None,
@@ -156,6 +160,11 @@ impl Guest {
 
     pub(super) fn has_seen_last_page(&self) -> bool {
         self.is_leaving() && self.is_shown_stage()
+    }
+
+    /// The id of the session that those whom they belong with were in, unless they are new.
+    pub(super) fn party(&self) -> Option<&str> {
+        self.sequel.as_ref().map(|sequel| sequel.after.as_str())
     }
 
     /// The seat that is kept for them.
@@ -233,7 +242,13 @@ impl Guest {
             Stage::Leaving(_) if self.awaits_storage => return None,
             Stage::Leaving(Farewell { exit, cause }) => {
                 let completion = setup.plan.completion_for(exit, self.identity.participant.as_deref());
-                Step::End { exit, cause, completion }
+                let is_offered = matches!(self.purpose, Purpose::LastPage(_));
+                let next_visit = self
+                    .sequel
+                    .as_ref()
+                    .filter(|_| is_offered)
+                    .map(|sequel| setup.announce(sequel.assignment, true));
+                Step::End { exit, cause, completion, next_visit }
             }
         })
     }

@@ -154,9 +154,8 @@ impl Lobby {
         queue
     }
 
-    /// Takes out the first of those.
-    pub(super) fn take_first_of_queue(&mut self, now: Micros) -> Option<Guest> {
-        let token = self.queue(now).first()?.identity.token;
+    /// Takes out the guest with this token.
+    pub(super) fn take(&mut self, token: Token) -> Option<Guest> {
         let index = self.guests.iter().position(|guest| guest.identity.token == token)?;
         Some(self.guests.remove(index))
     }
@@ -169,9 +168,9 @@ impl Lobby {
         }
     }
 
-    /// Shows their last page to those whose purpose is `wanted`, unless they are leaving already.
-    pub(super) fn send_away(&mut self, now: Micros, farewell: Farewell, wanted: impl Fn(Purpose) -> bool) {
-        for guest in self.guests.iter_mut().filter(|guest| wanted(guest.purpose) && !guest.is_leaving()) {
+    /// Shows their last page to those who are `wanted`, unless they are leaving already.
+    pub(super) fn send_away(&mut self, now: Micros, farewell: Farewell, wanted: impl Fn(&Guest) -> bool) {
+        for guest in self.guests.iter_mut().filter(|guest| wanted(guest) && !guest.is_leaving()) {
             guest.enter(now, Stage::Leaving(farewell));
         }
     }

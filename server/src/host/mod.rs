@@ -11,6 +11,7 @@ mod register;
 mod seating;
 mod series;
 mod sessions;
+mod visits;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -26,17 +27,19 @@ use snapback_shared::protocol::step::Exit;
 use snapback_shared::time::{Micros, SECOND, as_ms};
 use snapback_study::entries::{Action, Header, Progress, Visit, VisitKind};
 use snapback_study::plan::Plan;
+pub use visits::Played;
 
 use crate::session::Setup;
 use crate::status::Status;
 use crate::{Options, Order, Session};
 use gate::Gate;
-use guest::Purpose;
+use guest::{Guest, Purpose};
 use lobby::Lobby;
 use log::Log;
 use pairing::Outlook;
 use register::Register;
 use sessions::{SeatId, Sessions};
+use visits::Sequel;
 
 /// It asks for a turn at least this often.
 const LONGEST_SLEEP: Micros = 3600 * SECOND;
@@ -109,8 +112,14 @@ impl Host {
     /// Learns of people who took part elsewhere. A series does not seat them again, and a lab's experimenter is warned.
     pub fn remember(&mut self, people: Vec<Earlier>) {
         for earlier in people {
-            // Their game then says hello again, and is told why not.
-            if let Some(guest) = self.lobby.with_id(&earlier.id).filter(|it| it.purpose == Purpose::Queue) {
+            // Their game then says hello again, and is told why not. An earlier visit is no news to someone who is back.
+            let is_affected = |guest: &&Guest| {
+                let is_known = |sequel: &Sequel| {
+                    earlier.played.as_ref().is_some_and(|played| played.session == sequel.after)
+                };
+                guest.purpose == Purpose::Queue && !guest.sequel.as_ref().is_some_and(is_known)
+            };
+            if let Some(guest) = self.lobby.with_id(&earlier.id).filter(is_affected) {
                 self.lobby.remove(guest.identity.token);
             }
             self.register.add(earlier);
@@ -235,7 +244,8 @@ impl Host {
             && !session.progress().finished
         {
             session.carry_out(now, Action::FreeSeat { seat });
-            self.lobby.send_away(now, Exit::Dismissed.into(), |purpose| purpose == Purpose::Seat(seat_id));
+            self.lobby
+                .send_away(now, Exit::Dismissed.into(), |guest| guest.purpose == Purpose::Seat(seat_id));
             return Ok(());
         }
         session.order(now, order)
@@ -266,8 +276,8 @@ impl Host {
     fn take_turn(&mut self, now: Micros, number: usize, out: &mut Outbox) {
         if self.sessions.take_turn(now, number, out) {
             let session = self.sessions.get(number);
-            self.register.add_session(session);
-            self.finished.add(session.stored_completeness());
+            self.register.add_session(session, &self.setup.plan);
+            self.finished.add(session.stored_completeness(), session.assignment());
         }
     }
 }

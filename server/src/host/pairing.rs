@@ -2,6 +2,7 @@
 
 use snapback_shared::protocol::step::Queue;
 use snapback_shared::time::{Micros, SECOND};
+use snapback_study::plan::Assignment;
 use snapback_study::procedure::Completeness;
 
 use crate::peer::seconds_until;
@@ -73,11 +74,14 @@ pub struct Tally {
     pub complete: usize,
     /// Those that may yet be complete.
     pub under_way: usize,
+    /// Those of the last two that are their people's first.
+    pub first_visits: usize,
 }
 
 impl Tally {
     /// Counts one more.
-    pub fn add(&mut self, completeness: Completeness) {
+    pub fn add(&mut self, completeness: Completeness, assignment: Assignment) {
+        self.first_visits += usize::from(completeness.is_promising() && assignment.visit == 0);
         self.begun += 1;
         self.complete += usize::from(completeness == Completeness::Complete);
         self.under_way += usize::from(completeness == Completeness::Underway);

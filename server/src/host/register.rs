@@ -6,7 +6,9 @@ use snapback_shared::protocol::greeting::Identity;
 use snapback_shared::protocol::step::{Cause, Exit};
 use snapback_study::entries::{Farewell, TokenDigest, Visit, VisitKind, comparable_id};
 use snapback_study::plan::Plan;
+use snapback_study::procedure::Completeness;
 
+use super::Played;
 use crate::Session;
 
 /// Someone who has had a seat in one of the study's other sessions.
@@ -22,6 +24,8 @@ pub struct Earlier {
     pub session: String,
     /// How their part ended, if that was under this join code. They may then be shown their last page again.
     pub exit: Option<Exit>,
+    /// If it was a visit of this plan, which has several, and they played in it.
+    pub played: Option<Played>,
 }
 
 /// What a game that has been here before is shown.
@@ -36,6 +40,8 @@ pub(super) struct LastPage {
 pub(super) struct Register {
     /// By id.
     seated: BTreeMap<String, Earlier>,
+    /// Likewise, their latest visit.
+    played: BTreeMap<String, Played>,
     /// Likewise, those who got no seat and have no further try.
     turned_away: BTreeMap<String, Farewell>,
     by_token: BTreeMap<TokenDigest, LastPage>,
@@ -63,6 +69,11 @@ impl Register {
             }
         }
         let id = comparable_id(&earlier.id);
+        if let Some(played) = earlier.played.clone().filter(|_| earlier.named)
+            && self.played.get(&id).is_none_or(|known| known.assignment.visit <= played.assignment.visit)
+        {
+            self.played.insert(id.clone(), played);
+        }
         // Whoever has earned a last page here keeps it.
         if earlier.named
             && (earlier.exit.is_some() || self.seated.get(&id).is_none_or(|known| known.exit.is_none()))
@@ -72,15 +83,25 @@ impl Register {
     }
 
     /// Takes in the people of a session that has finished.
-    pub(super) fn add_session(&mut self, session: &Session) {
-        for participant in &session.progress().participants {
+    pub(super) fn add_session(&mut self, session: &Session, plan: &Plan) {
+        let progress = session.progress();
+        for participant in &progress.participants {
             let person = &participant.person;
+            let counts = plan.arrangement.visit_count() > 1
+                && progress.attempts.iter().any(|attempt| attempt.has(&person.id));
+            let played = counts.then(|| Played {
+                session: session.header().id.clone(),
+                seat: person.seat,
+                assignment: session.assignment(),
+                is_complete: session.stored_completeness() == Completeness::Complete,
+            });
             self.add(Earlier {
                 id: person.id.clone(),
                 named: person.named,
                 tokens: vec![TokenDigest::of(person.token)],
                 session: session.header().name.clone(),
                 exit: participant.exit,
+                played,
             });
         }
     }
@@ -108,6 +129,14 @@ impl Register {
 
     pub(super) fn seated(&self, id: &str) -> Option<&Earlier> {
         self.seated.get(&comparable_id(id))
+    }
+
+    pub(super) fn played(&self, id: &str) -> Option<&Played> {
+        self.played.get(&comparable_id(id))
+    }
+
+    pub(super) fn all_played(&self) -> impl Iterator<Item = &Played> {
+        self.played.values()
     }
 
     pub(super) fn turned_away(&self, id: &str) -> Option<Farewell> {

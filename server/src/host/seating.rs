@@ -1,7 +1,7 @@
 //! Moves people from the lobby into sessions.
 
 use snapback_shared::net::Outbox;
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::greeting::{ClientKind, PlayerKind, Token};
 use snapback_shared::protocol::step::{Cause, Exit};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::entries::{Farewell, Header, Progress, VisitKind};
@@ -18,10 +18,26 @@ const MATCH_EVERY: Micros = 50 * MS;
 const NO_SEAT: Farewell = Farewell { exit: Exit::Unpaired, cause: Some(Cause::Full) };
 
 impl Host {
-    /// A seat that someone from the queue could have, in a session that has begun.
-    pub(super) fn open_seat(&self) -> Option<SeatId> {
-        let mut sessions = self.sessions.running().iter();
-        sessions.find_map(|&session| Some(SeatId { session, seat: self.session(session).open_seat()? }))
+    /// The seats that someone from the queue could have, in sessions that have begun.
+    pub(super) fn open_seats(&self) -> impl Iterator<Item = SeatId> {
+        let sessions = self.sessions.running().iter();
+        sessions.filter_map(|&session| Some(SeatId { session, seat: self.session(session).open_seat()? }))
+    }
+
+    /// One of those, and the token of whoever has waited longest of those who belong there.
+    fn next_replacement(&self, now: Micros) -> Option<(SeatId, Token)> {
+        if self.is_paused {
+            return None;
+        }
+        self.open_seats().find_map(|seat_id| {
+            let visit = self.session(seat_id.session).assignment().visit;
+            let mut queue = self.lobby.queue(now).into_iter();
+            let belongs = |guest: &&Guest| {
+                guest.sequel.as_ref().map_or(0, |it| it.assignment.visit) == visit
+                    && self.belongs_in(seat_id.session, &guest.identity)
+            };
+            Some((seat_id, queue.find(belongs)?.identity.token))
+        })
     }
 
     /// Does all that is due in the lobby, and seats those whose seats are kept for them.
@@ -57,15 +73,17 @@ impl Host {
     fn match_lobby(&mut self, now: Micros) {
         if self.setup.pairing.is_none() {
             if !self.session(LAB_SESSION).takes_newcomers() {
-                self.lobby.send_away(now, NO_SEAT, |purpose| matches!(purpose, Purpose::Seat(_)));
+                self.lobby.send_away(now, NO_SEAT, |guest| matches!(guest.purpose, Purpose::Seat(_)));
             }
             return;
         }
         self.outlook = self.outlook();
-        let fills_seat = !self.is_paused && self.open_seat().is_some() && !self.lobby.queue(now).is_empty();
-        self.wants_seating = fills_seat || self.next_session(now).is_some();
+        self.wants_seating = self.next_replacement(now).is_some() || self.next_session(now).is_some();
         if self.outlook == Outlook::Full {
-            self.lobby.send_away(now, NO_SEAT, |purpose| purpose == Purpose::Queue);
+            self.lobby.send_away(now, NO_SEAT, |guest| guest.purpose == Purpose::Queue);
+        } else if self.wants_only_returns() {
+            self.lobby
+                .send_away(now, NO_SEAT, |guest| guest.purpose == Purpose::Queue && guest.sequel.is_none());
         }
     }
 
@@ -79,25 +97,33 @@ impl Host {
     pub fn fill_open_seats(&mut self, now: Micros) {
         self.wants_seating = false;
         self.next_match = now;
-        while !self.is_paused
-            && !self.stopping
-            && let Some(seat_id) = self.open_seat()
-            && let Some(guest) = self.lobby.take_first_of_queue(now)
+        while !self.stopping
+            && let Some((seat_id, token)) = self.next_replacement(now)
+            && let Some(guest) = self.lobby.take(token)
         {
             self.enrol(now, seat_id, guest);
         }
     }
 
-    /// Those of the queue who would begin a session now. There are none if no session can begin.
+    /// Those of the queue who would begin a session now, in the order of their seats. There are none if no session can begin.
     fn party(&self, now: Micros) -> Vec<&Guest> {
-        let Some(pairing) = self.setup.pairing else { return Vec::new() };
+        let Some(pairing) =
+            self.setup.pairing.filter(|_| self.places() > 0 && !self.is_paused && !self.stopping)
+        else {
+            return Vec::new();
+        };
         let wanted = self.setup.plan.players - self.setup.options.own_bots;
-        let mut party = self.lobby.queue(now);
-        party.truncate(wanted);
-        let gets_bots =
-            pairing.bot_after.zip(party.first()).is_some_and(|(after, first)| now - first.since >= after);
-        let may_begin = self.places() > 0 && !self.is_paused && !self.stopping;
-        if may_begin && (party.len() == wanted || gets_bots) { party } else { Vec::new() }
+        let has_room_for_newcomers = self.first_places() > 0;
+        let queue = self.lobby.queue(now);
+        for first in queue.iter().filter(|guest| guest.sequel.is_some() || has_room_for_newcomers) {
+            let mut party: Vec<&Guest> =
+                queue.iter().copied().filter(|guest| guest.party() == first.party()).take(wanted).collect();
+            if party.len() == wanted || pairing.bot_after.is_some_and(|after| now - first.since >= after) {
+                party.sort_by_key(|guest| guest.sequel.as_ref().map(|sequel| sequel.seat));
+                return party;
+            }
+        }
+        Vec::new()
     }
 
     /// The kind of the session that would begin now, if one would.
@@ -117,16 +143,16 @@ impl Host {
         if self.next_session(now) != Some(kind) {
             return None;
         }
-        let people = self.party(now).len();
+        let party: Vec<Token> = self.party(now).iter().map(|guest| guest.identity.token).collect();
         let session = self.add(now, header, Progress::default());
-        self.sessions.visit(session).begin_with(people);
+        self.sessions.visit(session).begin_with(party.len());
         self.log.add(format!(
             "session {} begins; {} more to come",
             self.session(session).header().name,
             self.places()
         ));
-        for seat in 0..people {
-            let guest = self.lobby.take_first_of_queue(now)?;
+        for (seat, token) in party.into_iter().enumerate() {
+            let guest = self.lobby.take(token)?;
             self.enrol(now, SeatId { session, seat }, guest);
         }
         Some(session)
@@ -135,7 +161,11 @@ impl Host {
     fn enrol(&mut self, now: Micros, seat_id: SeatId, guest: Guest) {
         let session_id = self.session(seat_id.session).header().id.clone();
         let mut visit = guest.visit(now, VisitKind::Seated(session_id), &self.setup.plan);
-        let Guest { identity, peer, consent, purpose, .. } = guest;
+        let Guest { identity, peer, consent, purpose, sequel, .. } = guest;
+        if let Some(sequel) = sequel.filter(|it| it.assignment != self.session(seat_id.session).assignment())
+        {
+            self.sessions.guarded(seat_id.session, |session| session.deal(sequel.assignment));
+        }
         self.sessions
             .guarded(seat_id.session, |session| session.enrol(now, seat_id.seat, &identity, peer, consent));
         if purpose == Purpose::Queue {
@@ -152,6 +182,7 @@ impl Host {
         let Some(holder) = self.sessions.get(session).progress().holder(seat) else { return };
         let id = holder.person.id.clone();
         if holder.person.kind == PlayerKind::Human
+            && self.sequel(Some(&id)).is_none()
             && let Some(earlier) = self.register.seated(&id)
         {
             self.sessions.visit(session).alert(format!(

@@ -5,7 +5,7 @@ use snapback_study::procedure::Completeness;
 
 use super::pairing::{Outlook, Tally};
 use super::{Host, LobbyStatus};
-use crate::Order;
+use crate::{Order, Session};
 
 impl Host {
     /// Learns of the series' sessions that finished before it started.
@@ -17,14 +17,33 @@ impl Host {
     pub fn tally(&self) -> Tally {
         let mut tally = self.finished;
         for (_, session) in self.sessions.unfinished() {
-            tally.add(session.stored_completeness());
+            tally.add(session.stored_completeness(), session.assignment());
         }
         tally
     }
 
     /// How many sessions may begin now.
     pub(super) fn places(&self) -> usize {
-        self.setup.pairing.filter(|_| !self.is_closed).map_or(0, |pairing| self.tally().places(&pairing))
+        let places =
+            self.setup.pairing.filter(|_| !self.is_closed).map_or(0, |pairing| self.tally().places(&pairing));
+        if places > 0 && self.first_places() == 0 && !self.awaits_returns() { 0 } else { places }
+    }
+
+    /// How many first visits are still wanted. The other places are kept for those who come back.
+    pub(super) fn first_places(&self) -> usize {
+        let wanted = self
+            .setup
+            .pairing
+            .map_or(0, |pairing| pairing.sessions.div_ceil(self.setup.plan.arrangement.visit_count()));
+        wanted.saturating_sub(self.tally().first_visits)
+    }
+
+    /// Whether no newcomer will get a seat, even if a session that is under way ends early.
+    pub(super) fn wants_only_returns(&self) -> bool {
+        let may_end_early = |(_, session): (usize, &Session)| {
+            session.assignment().visit == 0 && session.stored_completeness() == Completeness::Underway
+        };
+        self.first_places() == 0 && !self.sessions.unfinished().any(may_end_early)
     }
 
     pub(super) fn outlook(&self) -> Outlook {
@@ -33,7 +52,7 @@ impl Host {
         let may_replace = !self.is_closed
             && self.setup.pairing.is_some_and(|pairing| self.tally().begun < pairing.max_sessions)
             && self.sessions.running().iter().any(is_under_way);
-        let is_open = self.places() > 0 || self.open_seat().is_some();
+        let is_open = self.places() > 0 || self.open_seats().next().is_some();
         if !is_open && !may_replace {
             Outlook::Full
         } else if self.is_paused || self.trouble.is_some() {

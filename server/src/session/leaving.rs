@@ -60,6 +60,7 @@ impl Session {
         let words = match exit {
             Exit::Stopped => "chose to stop",
             Exit::Dismissed => "gave up the seat",
+            Exit::ScreenedOut => "is screened out by their answers",
             _ => "is done",
         };
         let holder = self.progress().holder(seat).filter(|holder| holder.exit.is_none());
@@ -75,6 +76,19 @@ impl Session {
         let nobody_follows = exit == Exit::Stopped || self.setup.pairing.is_some();
         if has_played && nobody_follows && self.rounds_are_left() {
             self.end_for_want_of(seat, &format!("{id} has left"));
+        }
+    }
+
+    /// Ends the part of those whose answers show that the study is not for them.
+    pub(super) fn screen_out_by_answers(&mut self, now: Micros) {
+        for seat in 0..self.players() {
+            if self
+                .progress()
+                .holder(seat)
+                .is_some_and(|holder| self.setup.plan.flow.screens_out(self.progress(), holder))
+            {
+                self.end_part(now, seat, Exit::ScreenedOut);
+            }
         }
     }
 

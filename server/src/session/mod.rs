@@ -25,11 +25,11 @@ pub(crate) use recent_rounds::Measured;
 pub(crate) use seating::Participation;
 use snapback_shared::net::Outbox;
 use snapback_shared::protocol::message::Welcome;
-use snapback_shared::protocol::step::Syllabus;
+use snapback_shared::protocol::step::{NextVisit, Syllabus};
 use snapback_shared::sim::{Seat, World};
 use snapback_shared::time::{MS, Micros};
 use snapback_study::entries::{Action, Entry, Header, Progress, Warning};
-use snapback_study::plan::Plan;
+use snapback_study::plan::{Assignment, Plan};
 use snapback_study::procedure::{Completeness, Procedure, Task};
 
 use crate::round::Round;
@@ -39,7 +39,7 @@ use journal::Journal;
 use recent_rounds::RecentRounds;
 use seats::Seats;
 use stopping::Stopping;
-use trials::LastInterval;
+use trials::{Feedback, LastInterval};
 use wording::Wording;
 
 /// How often things that only time changes are looked at, and how often while it is stopping.
@@ -63,6 +63,23 @@ impl Setup {
     pub(crate) fn patience(&self) -> Option<Micros> {
         self.pairing.map(|pairing| pairing.patience)
     }
+
+    /// What a last page says of the visit with this assignment.
+    pub(crate) fn announce(&self, next: Assignment, is_offered: bool) -> NextVisit {
+        NextVisit {
+            number: next.visit as u32 + 1,
+            of: self.plan.arrangement.visit_count() as u32,
+            is_offered,
+        }
+    }
+
+    fn procedure(&self, header: &Header) -> Procedure {
+        let mut procedure = Procedure::new(self.plan.clone(), header);
+        if self.options.ask_bots {
+            procedure.ask_bots();
+        }
+        procedure
+    }
 }
 
 /// The authoritative session.
@@ -80,6 +97,7 @@ pub struct Session {
     seats: Seats,
     round: Option<Round>,
     last_interval: Option<LastInterval>,
+    feedback: Option<Feedback>,
     recent: RecentRounds,
     stopping: Option<Stopping>,
     /// When the last round ended, a client was last lost, or the session was taken up.
@@ -92,10 +110,7 @@ impl Session {
     /// One that goes on from where `progress` stands. `header.schedule` must be of the plan.
     pub(crate) fn new(now: Micros, setup: Arc<Setup>, header: Header, progress: Progress) -> Self {
         let Setup { plan, options, .. } = &*setup;
-        let mut procedure = Procedure::new(plan.clone(), &header);
-        if options.ask_bots {
-            procedure.ask_bots();
-        }
+        let procedure = setup.procedure(&header);
         let mut session = Self {
             header,
             own_bots: options.own_bots,
@@ -107,6 +122,7 @@ impl Session {
             seats: Seats::new(now, plan.players),
             round: None,
             last_interval: None,
+            feedback: None,
             recent: RecentRounds::default(),
             stopping: None,
             quiet_since: now,
@@ -126,6 +142,32 @@ impl Session {
     /// What was fixed when it began.
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Its group, visit and row.
+    pub fn assignment(&self) -> Assignment {
+        self.setup.plan.assignment_of(&self.header)
+    }
+
+    /// Has it play another assignment, since its people turn out to be back for a later visit. No round may have begun.
+    pub(crate) fn deal(&mut self, assignment: Assignment) {
+        let plan = &self.setup.plan;
+        self.header.row = assignment.row;
+        self.header.schedule = plan.schedule(assignment, self.header.seed);
+        self.procedure = self.setup.procedure(&self.header);
+        self.wording = Wording::new(plan.clone(), &self.procedure);
+        self.descriptions = Descriptions::of(&self.procedure);
+        self.journal.record(Entry::Dealt { row: self.header.row, schedule: self.header.schedule.clone() });
+        let row = assignment.row.map(|row| format!(", in the order of row {row}")).unwrap_or_default();
+        self.journal.notice(&format!(
+            "its people have been here before, so it is a session{}{row}",
+            plan.describe_kind(assignment)
+        ));
+    }
+
+    /// Whether its people are to come back, as far as it has come.
+    pub(crate) fn may_have_next_visit(&self) -> bool {
+        self.stored_completeness.is_promising() && self.setup.plan.next_visit(self.assignment()).is_some()
     }
 
     /// How far it has come.
@@ -240,7 +282,11 @@ impl Session {
         self.drop_silent_clients(now);
         self.release_if_left_waiting(now);
         let hushed_until = self.last_interval.map(|last| last.until).filter(|&until| now < until);
-        if self.round.is_none() && hushed_until.is_none() {
+        self.feedback.take_if(|feedback| feedback.until <= now);
+        if self.feedback.is_some() {
+            self.publish(now);
+        } else if self.round.is_none() && hushed_until.is_none() {
+            self.screen_out_by_answers(now);
             self.finish_if_done(now);
             if let Some(stopping) = &mut self.stopping {
                 stopping.advance(now, &self.journal.progress, &mut self.seats);
@@ -251,7 +297,8 @@ impl Session {
             self.run_round(now);
         }
         let wait = if self.stopping.is_some() { REVIEW_WHILE_STOPPING } else { REVIEW_EVERY };
-        self.review = (now + wait).min(hushed_until.unwrap_or(Micros::MAX));
+        let held_until = hushed_until.or(self.feedback.map(|feedback| feedback.until));
+        self.review = (now + wait).min(held_until.unwrap_or(Micros::MAX));
     }
 
     fn players(&self) -> usize {

@@ -102,8 +102,11 @@ impl Session {
                 "no more rounds are being played".into()
             }
             Order::Repeat { round } | Order::Skip { round }
-                if self.setup.plan.threshold.is_some()
-                    && !self.header.schedule[round as usize - 1].practice =>
+                if self
+                    .procedure
+                    .rounds()
+                    .nth(round as usize - 1)
+                    .is_some_and(|it| it.interval.is_some()) =>
             {
                 "each trial follows from the answers before it, so none can be repeated or skipped".into()
             }

@@ -53,8 +53,8 @@ impl Session {
             return;
         }
         let started = self.attempt_at(planned);
-        // One trial follows another without being asked for.
-        if planned.interval.is_none() {
+        // One trial follows another without being asked for, but for the first after practice.
+        if planned.interval.is_none() || planned.slot.practice && planned.label.number == planned.label.of {
             self.seats.take_back_ready();
         }
         let interval = self.interval_start(planned);

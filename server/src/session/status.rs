@@ -288,6 +288,7 @@ impl Session {
             }
             Task::Debrief => "reading the debrief".into(),
             Task::Leave => "done".into(),
+            Task::BeScreenedOut => "screened out".into(),
         }
     }
 

@@ -13,6 +13,7 @@ use snapback_study::procedure::{Asking, Part, PlannedRound, Task};
 
 use super::Session;
 use super::seats::Occupant;
+use super::trials::Feedback;
 
 /// The key of the step that says that the record cannot be written.
 const STORAGE_KEY: StepKey = 0;
@@ -37,7 +38,7 @@ fn step_key(session: &str, participant: &str, task: &Task, offers: usize, step: 
             digest.with_text(survey.name()).with(attempt.into())
         }
         Task::Play(trial) => digest.with(trial.next_round().position.into()).with(offers as u64),
-        Task::Join | Task::Tutorial | Task::Debrief | Task::Leave => digest,
+        Task::Join | Task::Tutorial | Task::Debrief | Task::Leave | Task::BeScreenedOut => digest,
     };
     match step {
         // It is one showing, whatever is left of it.
@@ -55,9 +56,13 @@ impl Session {
         let task = self.task(seat);
         let step = if let Some((exit, _)) = occupant.leaving {
             let id = occupant.person.named.then_some(occupant.person.id.as_str());
-            Step::End { exit, cause: None, completion: self.setup.plan.completion_for(exit, id) }
+            let next = self.procedure.next_visit(self.progress()).filter(|_| exit.stayed() && id.is_some());
+            let next_visit = next.map(|next| self.setup.announce(next, false));
+            Step::End { exit, cause: None, completion: self.setup.plan.completion_for(exit, id), next_visit }
         } else if self.round.is_some() {
             Step::Playing
+        } else if let Some(Feedback { right, .. }) = self.feedback {
+            Step::Feedback { right }
         } else {
             match &task {
                 Task::Answer(asking) => self.wording.questions(asking),
@@ -66,7 +71,7 @@ impl Session {
                 Task::Play(trial) => self.step_before(now, trial.next_round(), occupant)?,
                 Task::Debrief | Task::Leave if self.is_held() => Step::Waiting(Wait::Paused),
                 Task::Debrief => Step::Debrief(self.setup.plan.flow.debrief.clone()?),
-                Task::Join | Task::Leave => return None,
+                Task::Join | Task::Leave | Task::BeScreenedOut => return None,
             }
         };
         let offers = self.progress().attempts.len() + occupant.times_ready;
@@ -97,7 +102,10 @@ impl Session {
         let participant = occupant.person.id.clone();
         match (shown.task, reply) {
             (Task::Answer(asking), Reply::Answers(answers)) => {
-                self.take_answers(seat, &participant, &asking, answers)
+                self.take_answers(seat, &participant, &asking, answers);
+                if asking.part == Part::Judgement {
+                    self.give_feedback(now);
+                }
             }
             (Task::Read(visit), _) => {
                 let took_ms = (self.seats[seat].time_on(now, visit) / MS).try_into().unwrap_or(u32::MAX);
@@ -113,7 +121,7 @@ impl Session {
                 self.journal.notice_of(seat, "is ready");
             }
             (Task::Debrief, _) => self.let_go(now, seat),
-            (Task::Answer(_) | Task::Join | Task::Leave, _) => {}
+            (Task::Answer(_) | Task::Join | Task::Leave | Task::BeScreenedOut, _) => {}
         }
     }
 

@@ -13,6 +13,15 @@ use crate::round::{IntervalStart, Round};
 /// it is stored, both of which take longer under some values than under others.
 const AFTER_INTERVAL: Micros = 150 * MS;
 
+const FEEDBACK: Micros = 900 * MS;
+
+/// What an observer is being told of their answer.
+#[derive(Clone, Copy)]
+pub(super) struct Feedback {
+    pub right: bool,
+    pub until: Micros,
+}
+
 /// The interval that was last played to its end.
 #[derive(Clone, Copy)]
 pub(super) struct LastInterval {
@@ -38,8 +47,9 @@ impl Session {
         let task = self.setup.plan.threshold.as_ref()?;
         let (number, _) = round.interval?;
         let value = round.seats[0].get(&task.setting)?;
+        let practice = if round.slot.practice { "practice " } else { "" };
         Some(format!(
-            "round {} (trial {}, interval {number}, {}={value})",
+            "round {} ({practice}trial {}, interval {number}, {}={value})",
             round.position, round.label.number, task.setting
         ))
     }
@@ -51,6 +61,12 @@ impl Session {
             let onset = round.epoch + Micros::from(interval.onset_us);
             LastInterval { onset, until: onset + length + AFTER_INTERVAL }
         });
+    }
+
+    /// Tells the observer of the answer that they have just given, if the plan says so.
+    pub(super) fn give_feedback(&mut self, now: Micros) {
+        self.feedback =
+            self.procedure.feedback(self.progress()).map(|right| Feedback { right, until: now + FEEDBACK });
     }
 
     /// Has a trial that is not yet answered played again from its first interval, once its player is ready.

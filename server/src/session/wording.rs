@@ -26,7 +26,7 @@ impl Wording {
     }
 
     pub(super) fn questions(&self, asking: &Asking) -> Step {
-        let Asking { part, number, of, instructions, items, .. } = asking.clone();
+        let Asking { part, number, of, mut instructions, items, tries_left, .. } = asking.clone();
         let heading = match part {
             Part::Background => "survey.background",
             Part::AfterRound if self.rates_clips => "survey.after_clip",
@@ -41,6 +41,9 @@ impl Wording {
             }
         };
         let heading = self.catalogue.line(heading).to_string();
+        if let Some(count) = tries_left {
+            instructions = self.catalogue.fill("survey.try_again", &[("count", &count)]);
+        }
         Step::Questions(Questions { heading, number, of, instructions, items })
     }
 
@@ -57,7 +60,11 @@ impl Wording {
     pub(super) fn reading(&self, visit: PageVisit, shown: Micros) -> Step {
         let page = self.page(visit);
         let usual_title = if page.wait_s > 0 { "page.break" } else { "page.instructions" };
-        let title = page.title.clone().unwrap_or_else(|| self.catalogue.line(usual_title).to_string());
+        let title = match &page.title {
+            _ if visit.follows_wrong_answer() => self.catalogue.line("page.read_again").to_string(),
+            Some(title) => title.clone(),
+            None => self.catalogue.line(usual_title).to_string(),
+        };
         let text = page.text.clone();
         match self.break_left_s(visit, shown) {
             0 => Step::Instructions { title, text },

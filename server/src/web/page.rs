@@ -57,7 +57,7 @@ pub(crate) fn render(language: &Language, game: &str, bytes: usize) -> String {
                     }
                     section #failure hidden role="alert" { p {} button.again { (line("button.try_again")) } }
                     section #hidden hidden role="alert" { p { (line("web.hidden")) } button { (line("button.continue")) } }
-                    section #farewell hidden { h1 {} p {} p #asks {} a #completion {} div { button.again hidden {} button #someone-else hidden { (line("web.someone_else")) } } }
+                    section #farewell hidden { h1 {} p {} p #asks {} a #completion {} div { button.again hidden {} button #afresh hidden { (line("web.someone_else")) } } }
                 }
             }
         }

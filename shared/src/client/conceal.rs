@@ -7,13 +7,13 @@ use super::context::Context;
 use super::prediction::Confirmed;
 use super::timeline::Timeline;
 use super::view::{Cue, ShotView};
-use crate::content::Content;
-use crate::physics::command::Buttons;
+use crate::physics::command::{Buttons, Command};
 use crate::physics::geometry::Vec2;
 use crate::physics::map::{Map, wall_entry};
 use crate::sim::Seat;
 use crate::sim::arms::Arms;
 use crate::sim::flight::{Flight, Missile};
+use crate::sim::mode::Mode;
 use crate::time::{Tick, moment_of};
 
 /// The server's shot is the one already shown if their ticks are this close. A late input moves a shot by a few.
@@ -29,12 +29,21 @@ pub(super) struct Concealer {
     tracers: Vec<Flight>,
 }
 
+/// What the server's weapons will get of a command.
+fn at_trigger(command: Command, Context { settings, content, .. }: Context) -> Command {
+    let counts_shots = settings.range.target_shots > 0 && Mode::of(settings, content).rules().targets;
+    if counts_shots { command.single_shot() } else { command }
+}
+
 impl Concealer {
     /// Restarts from the server's weapons, and replays the inputs since.
-    pub(super) fn confirm(&mut self, confirmed: &Confirmed, timeline: &Timeline, content: &Content) {
+    pub(super) fn confirm(&mut self, confirmed: &Confirmed, timeline: &Timeline, context: Context) {
         self.arms = confirmed.own.arms;
         for tick in (confirmed.tick + 1..=timeline.latest).filter(|&tick| timeline.holds(tick)) {
-            self.arms.step(&timeline.command(tick, confirmed.own.hero.life), &content.weapons);
+            self.arms.step(
+                &at_trigger(timeline.command(tick, confirmed.own.hero.life), context),
+                &context.content.weapons,
+            );
         }
         // Events can trail snapshots by many repeats on a lossy link.
         while self.unconfirmed.pop_front_if(|tick| *tick + 20 * SAME_SHOT < confirmed.tick).is_some() {}
@@ -50,7 +59,7 @@ impl Concealer {
     ) -> Option<Cue> {
         let Context { content, settings, seat, .. } = context;
         let tick = timeline.latest;
-        let command = timeline.command(tick, life);
+        let command = at_trigger(timeline.command(tick, life), context);
         self.arms.step(&command, &content.weapons)?;
         self.unconfirmed.push_back(tick);
         let weapon = self.arms.weapon;

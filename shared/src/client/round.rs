@@ -237,7 +237,7 @@ impl Round {
         }
         let fixup = self.hero.confirm(now, confirmed, context);
         if self.settings.conceal {
-            self.world.events.concealer.confirm(&confirmed, &self.hero.timeline, context.content);
+            self.world.events.concealer.confirm(&confirmed, &self.hero.timeline, context);
         }
         self.note_fixup(now, fixup);
     }

@@ -85,3 +85,10 @@ pub struct Command {
     /// Whether the shooter looked further back than that.
     pub clamped: bool,
 }
+
+impl Command {
+    /// The same, but a trigger that is held fires no further shot.
+    pub fn single_shot(self) -> Self {
+        Self { held: self.held.without(Buttons::FIRE), ..self }
+    }
+}

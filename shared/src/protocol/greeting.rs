@@ -113,6 +113,11 @@ pub enum Refusal {
     /// That participant has left a session for good.
     #[error("that participant id has already taken part")]
     Taken,
+    /// The session is of people who came together before, or of another visit.
+    #[error(
+        "this session is for other people: whoever comes back plays with the partners of their last visit"
+    )]
+    OtherParty,
     /// The plan lets nobody in without an id.
     #[error("this study needs a participant id; give it with --participant")]
     NeedsId,

@@ -31,6 +31,14 @@ pub enum Form {
     Text,
 }
 
+impl Form {
+    /// Whether a recorded answer is this choice, or has it among several.
+    pub fn has_chosen(&self, answer: &str, choice: &str) -> bool {
+        answer == choice
+            || matches!(self, Self::Multiple(_)) && format!("; {answer}; ").contains(&format!("; {choice}; "))
+    }
+}
+
 /// A question, as the plan words it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Question {

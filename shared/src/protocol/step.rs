@@ -61,6 +61,11 @@ pub enum Step {
         /// How many intervals the trial had.
         intervals: u32,
     },
+    /// Whether that answer was right. It goes away by itself.
+    Feedback {
+        /// Whether it was.
+        right: bool,
+    },
     /// The last page to read.
     Debrief(String),
     /// Their part is over.
@@ -71,7 +76,20 @@ pub enum Step {
         cause: Option<Cause>,
         /// The plan's completion code or address for that.
         completion: Option<String>,
+        /// The visit that is still to come, if one is.
+        next_visit: Option<NextVisit>,
     },
+}
+
+/// What a last page says of someone's next visit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct NextVisit {
+    /// Counted from 1.
+    pub number: u32,
+    /// How many the study has.
+    pub of: u32,
+    /// Whether the page offers to begin it. It does only when it is opened again, lest people go straight on.
+    pub is_offered: bool,
 }
 
 /// One page of a survey.
@@ -94,8 +112,35 @@ pub struct Questions {
 pub struct Item {
     /// The question.
     pub question: Question,
-    /// Whether its scale is a slider, which has no position until one is chosen.
-    pub slider: bool,
+    /// If its scale is a slider.
+    pub slider: Option<Slider>,
+}
+
+/// A scale that is drawn as a line, and has no position until one is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slider {
+    /// Only every so-manyth point can be chosen.
+    pub step: u32,
+    /// Whether its handle shows the number.
+    pub shows_number: bool,
+}
+
+impl Default for Slider {
+    fn default() -> Self {
+        Self { step: 1, shows_number: true }
+    }
+}
+
+impl Item {
+    /// How many points lie between two that can be chosen.
+    pub fn step(&self) -> usize {
+        self.slider.map_or(1, |slider| slider.step.max(1) as usize)
+    }
+
+    fn takes(&self, response: &Response) -> bool {
+        let is_between_steps = matches!(response, Response::Chosen(chosen) if chosen.iter().any(|point| point % self.step() > 0));
+        !is_between_steps && self.question.accept(response).is_ok()
+    }
 }
 
 /// Which round of a session. It says nothing of the condition.
@@ -245,7 +290,7 @@ pub enum Exit {
     Stopped,
     /// Their seat was freed, or they did nothing for too long.
     Dismissed,
-    /// Their link or their computer did not pass the plan's screening.
+    /// Their link or their computer did not pass the plan's screening, or their answers show that the study is not for them.
     ScreenedOut,
     /// No session was left for them.
     Unpaired,
@@ -327,14 +372,14 @@ impl Step {
                     | Self::Ready { .. }
                     | Self::Debrief(_)
             ),
-            Reply::Answers(answers) => {
-                let questions = self.questions();
-                (1..=questions.len()).contains(&answers.len())
-                    && questions
-                        .iter()
-                        .zip(answers)
-                        .all(|(question, (given, _))| question.accept(given).is_ok())
-            }
+            Reply::Answers(answers) => match (self, &answers[..]) {
+                (Self::Questions(Questions { items, .. }), _) => {
+                    (1..=items.len()).contains(&answers.len())
+                        && items.iter().zip(answers).all(|(item, (given, _))| item.takes(given))
+                }
+                (Self::Judgement { question, .. }, [(given, _)]) => question.accept(given).is_ok(),
+                _ => false,
+            },
         }
     }
 

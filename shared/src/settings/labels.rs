@@ -8,6 +8,8 @@ use super::{Domain, SETTINGS, Setting, Settings};
 pub const LABEL: &str = "label.";
 /// The key of a round's name.
 pub const NAME: &str = "name";
+/// The key of the visit that a round is played in, in a plan that has several.
+pub const VISIT: &str = "visit";
 
 const MOST_KEY_CHARS: usize = 32;
 const MOST_VALUE_CHARS: usize = 60;
@@ -38,9 +40,9 @@ impl Labels {
     }
 }
 
-/// Whether a key is meant as a label's, or is that of the name.
+/// Whether a key is meant as a label's, or is that of the name or the visit.
 pub fn is_label(key: &str) -> bool {
-    key == NAME || key.starts_with(LABEL)
+    key == NAME || key == VISIT || key.starts_with(LABEL)
 }
 
 fn check_key(key: &str) -> Result<(), String> {
@@ -65,7 +67,7 @@ fn check_key(key: &str) -> Result<(), String> {
 pub enum Property {
     /// One of the game's settings.
     Setting(&'static Setting),
-    /// A label or the name, by its key.
+    /// A label, the name or the visit, by its key.
     Label(String),
 }
 

@@ -11,7 +11,7 @@ mod value;
 use std::sync::LazyLock;
 
 pub use idle::Idle;
-pub use labels::{LABEL, Labels, NAME, Property, is_label};
+pub use labels::{LABEL, Labels, NAME, Property, VISIT, is_label};
 pub use range::RangeSettings;
 pub use row::{Group, Lag, Setting, Timing, Traits};
 pub use table::Settings;

@@ -22,6 +22,8 @@ settings! {
             USUAL.called("targets' time limit").idle(&[OffRange]);
         target_gap_ms: u32 = 700, in 0..=10_000, "ms", "range: the pause before each target.",
             USUAL.called("pause between targets").idle(&[OffRange]);
+        target_shots: u32 = 0, in 0..=100, "", "range: the shots allowed for a target, one to a press; 0 is unlimited.",
+            USUAL.called("shots for a target").has_no_threshold().zero_or_at_least(1).idle(&[OffRange]);
     }
 }
 

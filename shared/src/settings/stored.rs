@@ -19,6 +19,7 @@ const UNNAMED: &[(&str, &str)] = &[
     ("target_turn_hz", "0"),
     ("target_limit_ms", "5000"),
     ("target_gap_ms", "700"),
+    ("target_shots", "0"),
     ("lives", "0"),
     ("knockback", "false"),
     ("weapons", "all"),

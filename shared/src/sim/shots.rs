@@ -63,6 +63,7 @@ impl World {
 
     /// Runs a living hero's weapons for this tick.
     pub(super) fn use_weapons(&mut self, seat: Seat, command: &Command) {
+        let command = &(self.rules().at_trigger)(self, command);
         let hero = &mut self.heroes[seat];
         let Some(spread) = hero.arms.step(command, &self.content.weapons) else { return };
         let weapon = hero.arms.weapon;

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, bail};
 use ports::{Addresses, console_address, listen_address, open_ports, public_address, web_address};
 use printer::Printer;
 use snapback::serving::{Conclusion, Opening, Service, StudyFolder, addresses};
-use snapback_records::{Index, session_path, stored_traces};
+use snapback_records::{Index, session_path, unfinished_session};
 use snapback_server::{Console, Pairing, Series, Tally};
 use snapback_shared::document;
 use snapback_shared::protocol::greeting::MAX_NAME_CHARS;
@@ -197,9 +197,17 @@ impl Args {
     }
 
     fn plan(&self, index: &Index) -> Result<Plan> {
+        let resumed = self.session.as_ref().and_then(|name| unfinished_session(&self.out, name));
         let stored_traces =
-            self.session.as_ref().map(|name| stored_traces(&self.out, name)).unwrap_or_default();
-        let overrides = Overrides { players: self.players, seed: None, set: self.set.clone(), stored_traces };
+            resumed.as_ref().and_then(|session| session.all_traces().ok()).unwrap_or_default();
+        let stored_text = resumed.map(|session| (session.plan_name, session.plan_text));
+        let overrides = Overrides {
+            players: self.players,
+            seed: None,
+            set: self.set.clone(),
+            stored_traces,
+            stored_text,
+        };
         let plan = load_plan_to_serve(&self.plan, &overrides, index)?;
         if self.bots > plan.players {
             bail!("--bots {} is more than the plan's {} seats", self.bots, plan.players);

@@ -318,8 +318,15 @@ pub struct PageVisit {
     pub page: u32,
     /// The position of the round that it comes before, or among whose questions it comes; otherwise 0.
     pub round: u32,
-    /// The attempt among whose questions it comes; otherwise 0.
+    /// The attempt among whose questions it comes; before a check of comprehension, the wrong answers so far; otherwise 0.
     pub attempt: AttemptId,
+}
+
+impl PageVisit {
+    /// Whether it is shown once more, after a wrong answer.
+    pub fn follows_wrong_answer(self) -> bool {
+        self.round == 0 && self.attempt > 0
+    }
 }
 
 /// A page of instructions that was read, or a break that was taken.
@@ -360,4 +367,11 @@ pub enum Entry {
     Warned(Warning),
     /// Someone went on from a page.
     Read(PageRead),
+    /// The header has another row and schedule, since its people turn out to be back for a later visit. No round has begun.
+    Dealt {
+        /// See [`Header::row`].
+        row: Option<u32>,
+        /// See [`Header::schedule`].
+        schedule: Vec<Slot>,
+    },
 }

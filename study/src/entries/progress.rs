@@ -22,6 +22,13 @@ pub struct Participant {
     pub exit: Option<Exit>,
 }
 
+impl Participant {
+    /// How often they have answered or skipped a question.
+    pub fn times_answered(&self, question: &str) -> u32 {
+        self.answered.iter().filter(|(_, id)| id == question).count() as u32
+    }
+}
+
 /// One attempt's progress.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Attempt {
@@ -70,7 +77,7 @@ pub struct Progress {
     pub pages: Vec<PageRead>,
 }
 
-/// The answers to one survey, by question. One that was skipped is `None`.
+/// The answers to one survey, by question. One that was skipped is `None`. Of several tries, it has the last.
 type Sheet = BTreeMap<String, Option<String>>;
 
 /// A session's answers, by participant and survey.
@@ -171,6 +178,7 @@ impl Progress {
             Entry::Warned(warning) => self.warnings.push(warning.clone()),
             Entry::Read(read) => self.pages.push(read.clone()),
             Entry::Finished => self.finished = true,
+            Entry::Dealt { .. } => {}
         }
     }
 

@@ -247,6 +247,11 @@ measures! {
     frame_ms_max, "ms", "The longest time between two frames, which shows a freeze.",
         titled("Longest frame time", Nothing);
     time_per_hit_ms, range::TIME_PER_HIT_MS;
+    timed_out_pct, range::TIMED_OUT_PCT;
+    error_pct, range::ERROR_PCT;
+    movement_time_ms, range::MOVEMENT_TIME_MS;
+    effective_width_px, range::EFFECTIVE_WIDTH_PX;
+    effective_throughput_bits_s, range::EFFECTIVE_THROUGHPUT_BITS_S;
 }
 
 impl Measures {

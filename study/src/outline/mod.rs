@@ -7,7 +7,7 @@ use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::{Property, Settings};
 
 use crate::counted::counted;
-use crate::plan::{Condition, Order, Plan, plan_id};
+use crate::plan::{Assignment, Condition, Order, Plan, plan_id};
 
 /// A setting's value in a round, or each seat's if they differ.
 fn value(round: &Condition, setting: &Property) -> String {
@@ -49,32 +49,41 @@ impl Plan {
 
     fn headline(&self) -> String {
         let rounds = if self.threshold.is_some() {
-            let tracks = counted(self.conditions_of_a_group(), "track");
+            let tracks = counted(self.conditions_of_a_session(), "track");
             format!("{tracks} of at most {}", counted(self.repeat as usize, "trial"))
         } else {
             counted(self.counted_rounds(), "round")
         };
         let mut line = format!("the plan \"{}\": {}, {rounds}", self.name, counted(self.players, "player"));
-        let practice = self.practice.len() / self.arrangement.group_count();
-        if practice > 0 {
-            line += &format!(" after {practice} of practice");
+        if self.practice_rounds() > 0 {
+            line += &format!(" after {} of practice", self.practice_rounds());
+        }
+        if self.arrangement.visit_count() > 1 {
+            line += &format!(", on each of {} visits", self.arrangement.visit_count());
         }
         line
     }
 
+    /// Which sessions have this assignment, as in " with label.room = a on visit 2". It is empty if all have.
+    pub fn describe_kind(&self, Assignment { group, visit, .. }: Assignment) -> String {
+        let group = self.arrangement.groups.get(group).map(|group| format!(" with {group}"));
+        let visit = (self.arrangement.visit_count() > 1).then(|| format!(" on visit {}", visit + 1));
+        group.unwrap_or_default() + &visit.unwrap_or_default()
+    }
+
     fn group_lines(&self) -> Vec<String> {
-        let size = self.conditions_of_a_group();
-        let mut lines = Vec::new();
-        for (index, group) in self.arrangement.groups.iter().enumerate() {
+        let size = self.conditions_of_a_session();
+        let kinds = self.arrangement.kind_count();
+        let line = |index: usize| {
             let (first, last) = (index * size + 1, (index + 1) * size);
             let own = if size == 1 {
                 format!("condition {first}")
             } else {
                 format!("conditions {first} to {last}")
             };
-            lines.push(format!("Sessions with {group} play {own}."));
-        }
-        lines
+            format!("Sessions{} play {own}.", self.describe_kind(self.assignment(index as u32)))
+        };
+        if kinds > 1 { (0..kinds).map(line).collect() } else { Vec::new() }
     }
 
     fn order_line(&self) -> String {
@@ -82,7 +91,7 @@ impl Plan {
             Order::Fixed => "as listed".into(),
             Order::Shuffle => "shuffled for each session".into(),
             Order::Latin => {
-                let sessions = self.rows() as usize * self.arrangement.group_count();
+                let sessions = self.rows() as usize * self.arrangement.kind_count();
                 format!("a Williams square, balanced after every {}", counted(sessions, "session"))
             }
         };
@@ -105,7 +114,11 @@ impl Plan {
     }
 
     fn round_lines(&self) -> Vec<String> {
-        let practice = (1..).zip(&self.practice).map(|(number, round)| (format!("practice {number}"), round));
+        let of_a_session = (self.practice.len() / self.arrangement.kind_count()).max(1);
+        let practice = (1..)
+            .zip(&self.practice)
+            .filter(|(number, _)| (number - 1) % of_a_session < self.practice_rounds());
+        let practice = practice.map(|(number, round)| (format!("practice {number}"), round));
         let counted =
             (1..).zip(&self.conditions).map(|(number, round): (u32, _)| (number.to_string(), round));
         let rounds: Vec<(String, &Condition)> = practice.chain(counted).collect();
@@ -143,7 +156,7 @@ impl Plan {
         let subscales = flow.subscales().into_iter();
         let mut lines: Vec<_> =
             subscales.map(|it| format!("Subscale q_{}: {}", it.name, it.describe())).collect();
-        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
+        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).is_attention_check());
         let checks: Vec<&str> = checks.map(|(_, question)| &*question.id).collect();
         if !checks.is_empty() {
             let rule = match flow.max_failed_checks {
@@ -151,6 +164,16 @@ impl Plan {
                 None => "Without `max_failed_checks`, they exclude nobody".into(),
             };
             lines.push(format!("Attention checks: {}. {rule}.", checks.join(", ")));
+        }
+        let entry = flow.conditions_of_entry();
+        if !entry.is_empty() {
+            lines.push(format!("Anyone is screened out who does not {}.", entry.join(", and ")));
+        }
+        for (_, question) in flow.questions() {
+            let answers = flow.details_of(question).selection.describe_answers();
+            if !answers.is_empty() {
+                lines.push(format!("{} is asked only if {answers}.", question.id));
+            }
         }
         if let Some(keys) = flow.own_keys() {
             lines.push(format!("Keys: {keys}."));

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use snapback_shared::protocol::question::Question;
 
+use crate::counted::counted;
 use crate::entries::{Header, PageVisit};
 use crate::plan::{Place, Plan};
 use crate::procedure::{Part, PlannedRound, Procedure};
@@ -96,7 +97,9 @@ impl Walkthrough<'_> {
         let procedure = self.procedure;
         let settings = &round.seats[0];
         self.pages(procedure.pages_before(round, 0, true));
-        if self.plan.threshold.is_some() && !round.slot.practice {
+        if round.interval.is_some() && round.slot.practice {
+            return self.practice_interval(round);
+        } else if round.interval.is_some() {
             return self.interval(round);
         }
         let counted = format!("round {}: condition {}", round.label.number, round.slot.condition);
@@ -111,6 +114,18 @@ impl Walkthrough<'_> {
             if procedure.block_of(round).last() == Some(round) {
                 self.questions(Part::AfterBlock, Some(round), "questions on the block");
             }
+        }
+    }
+
+    /// All the practice trials make one line.
+    fn practice_interval(&mut self, round: &PlannedRound) {
+        if round.label.number == round.label.of && !round.continues_trial() {
+            let trials = self.plan.practice_trials();
+            let trial_s = round.seats[0].duration_s * self.plan.trial_length() as u32 + BETWEEN_TRIALS_S;
+            self.add(
+                BETWEEN_ROUNDS_S + trials as u32 * trial_s,
+                format!("{}, with feedback", counted(trials, "practice trial")),
+            );
         }
     }
 
@@ -141,7 +156,7 @@ impl Walkthrough<'_> {
         }
     }
 
-    fn walk(&mut self) {
+    fn walk(&mut self, is_last_visit: bool) {
         let procedure = self.procedure;
         let flow = &self.plan.flow;
         let at = |place: Place| procedure.pages_of_session(&place, 0);
@@ -160,7 +175,7 @@ impl Walkthrough<'_> {
         self.pages(at(Place::BeforeClosing));
         self.questions(Part::Closing, None, "closing questions");
         self.pages(at(Place::BeforeDebrief));
-        if flow.debrief.is_some() {
+        if flow.debrief.is_some() && is_last_visit {
             self.add(CONSENT_S, "a debrief".into());
         }
     }
@@ -170,11 +185,10 @@ impl Plan {
     /// The steps of each group's first session, if people have more to do than play, and the length of the longest.
     pub(super) fn walkthrough_lines(&self) -> Vec<String> {
         let plan = Arc::new(self.clone());
-        let groups = self.arrangement.group_count();
         let mut lines = Vec::new();
         let mut play_s = 0;
         let mut whole_s = 0;
-        for index in 0..groups {
+        for index in 0..self.arrangement.kind_count() {
             let assignment = self.assignment(index as u32);
             let header = Header { schedule: self.schedule(assignment, 0), ..Header::default() };
             let procedure = &Procedure::new(plan.clone(), &header);
@@ -186,7 +200,7 @@ impl Plan {
                 visited: Vec::new(),
                 latest_run: None,
             };
-            walkthrough.walk();
+            walkthrough.walk(self.next_visit(assignment).is_none());
             let length = |round: &PlannedRound| {
                 round.seats[0].duration_s
                     + if round.interval.is_some() { 0 } else { round.seats[0].countdown_s }
@@ -194,10 +208,8 @@ impl Plan {
             play_s = play_s.max(procedure.rounds().map(length).sum());
             whole_s = whole_s.max(walkthrough.seconds);
             if walkthrough.lines.len() > header.rounds() || !self.arrangement.blocks.is_empty() {
-                let group =
-                    self.arrangement.groups.get(assignment.group).map(|group| format!(" with {group}"));
                 let row = assignment.row.map(|row| format!(", in row {row}"));
-                let whose = group.unwrap_or_default() + &row.unwrap_or_default();
+                let whose = self.describe_kind(assignment) + &row.unwrap_or_default();
                 lines.push(format!("The course of a session{whose}, in minutes from its start:"));
                 lines.append(&mut walkthrough.lines);
             }

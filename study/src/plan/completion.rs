@@ -44,7 +44,13 @@ fn foreign_placeholder(text: &str) -> Option<String> {
 impl Plan {
     /// Reads `[completion]` and `require_id`.
     pub(super) fn take_completion(&mut self, root: &Node) -> Result<(), Problem> {
-        self.require_id = root.flag_or("require_id", false)?;
+        let has_visits = self.arrangement.visit_count() > 1;
+        self.require_id = root.flag_or("require_id", has_visits)?;
+        if has_visits && !self.require_id {
+            return Err(root
+                .need("require_id")?
+                .complaint("must be true with `visits`, since only their id tells who has come back"));
+        }
         let Some(table) = root.get("completion") else { return Ok(()) };
         table.only(&Exit::ALL.map(Exit::name))?;
         for exit in Exit::ALL {

@@ -5,13 +5,15 @@ use std::path::Path;
 
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Problem, Value, unknown};
-use snapback_shared::settings::{Group, LABEL, NAME, Property, Settings};
+use snapback_shared::settings::{Group, LABEL, NAME, Property, Settings, VISIT};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
 use super::traces::NamedTraces;
 use super::{Arrangement, Condition, MAX_ROUNDS, labels};
 use crate::script::{NO_SCRIPT, Script};
+
+const MAX_VISITS: i32 = 30;
 
 /// One setting or label, for one seat or for all.
 #[derive(Clone, PartialEq)]
@@ -124,6 +126,9 @@ impl<'a> Rounds<'a> {
 
     /// Reads `KEY` or `pN.KEY`.
     fn target(&self, written: &str) -> Result<Target, String> {
+        if written.strip_prefix(LABEL).is_none() && written.rsplit('.').next() == Some(VISIT) {
+            return Err("`visit` is counted for you; write visits = 2 at the top of the plan".into());
+        }
         let own = written.split_once('.').and_then(|(seat, key)| Some((seat_number(seat)?, key)));
         let Some((number, key)) = own else {
             return Ok(Target { seat: None, key: Property::named(written)?.key().into() });
@@ -370,7 +375,7 @@ impl<'a> Rounds<'a> {
         Ok(())
     }
 
-    /// The practice rounds, the conditions, and how those are arranged. Groups vary slowest, then listed rounds, and the
+    /// The practice rounds, the conditions, and how those are arranged. Groups vary slowest, then visits, then listed rounds, and the
     /// last factor fastest.
     pub(super) fn resolve(
         &mut self,
@@ -405,16 +410,27 @@ impl<'a> Rounds<'a> {
             let blamed = root.get("factors").or(root.get("repeat")).unwrap_or(root);
             return Err(blamed.problem(format!("this makes {total} rounds; a session can have {MAX_ROUNDS}")));
         }
-        let in_all = times(times(rounds.len(), &factors) + practice.len(), &between);
+        let visits = root.int_or("visits", 1, 1..=MAX_VISITS)? as usize;
+        let in_all = times((times(rounds.len(), &factors) + practice.len()) * visits, &between);
         if in_all > MAX_ROUNDS {
-            let cause =
-                format!("makes {in_all} different rounds in all groups; a plan can have {MAX_ROUNDS}");
-            return Err(root.need("between")?.complaint(cause));
+            let cause = format!(
+                "makes {in_all} different rounds in all groups and visits; a plan can have {MAX_ROUNDS}"
+            );
+            return Err(root.get("between").or(root.get("visits")).unwrap_or(root).complaint(cause));
         }
         let rounds = cross(rounds, &factors);
         let groups = cross(vec![Vec::new()], &between);
+        let visit = |number: usize| Given {
+            target: Target { seat: None, key: VISIT.into() },
+            value: number.to_string(),
+            node: root.get("visits"),
+        };
+        let kinds = cross(
+            groups.clone(),
+            Vec::from_iter((visits > 1).then(|| (1..=visits).map(visit).collect())).as_slice(),
+        );
         let resolve = |rounds: &[Vec<Given>]| -> Result<Vec<_>, _> {
-            let each = groups.iter().flat_map(|group| rounds.iter().map(move |round| (group, round)));
+            let each = kinds.iter().flat_map(|group| rounds.iter().map(move |round| (group, round)));
             each.map(|(group, round)| self.condition([&defaults, group, round, &set])).collect()
         };
         let practice = resolve(&practice)?;
@@ -433,6 +449,6 @@ impl<'a> Rounds<'a> {
             pairs.collect::<Vec<_>>().join(", ")
         };
         let groups = groups.iter().filter(|group| !group.is_empty()).map(label).collect();
-        Ok((practice, conditions, Arrangement { groups, block_by, blocks }))
+        Ok((practice, conditions, Arrangement { groups, block_by, blocks, later_visits: visits as u32 - 1 }))
     }
 }

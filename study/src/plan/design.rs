@@ -9,7 +9,8 @@ use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{SETTINGS, Setting};
 
 use super::stored::{self, digest_content, digest_trace, used_by};
-use super::{Arrangement, Condition, Flow, Order, Plan, Slot};
+use super::{Arrangement, Assignment, Condition, Flow, Order, Plan};
+use crate::entries::Header;
 use crate::script::Script;
 use crate::threshold::Threshold;
 
@@ -130,9 +131,25 @@ impl Design {
         SETTINGS.iter().filter(varies).collect()
     }
 
-    /// The group, from 0, whose schedule this is.
-    pub fn group_of(&self, schedule: &[Slot]) -> usize {
-        self.arrangement.group_of(schedule, self.conditions.len())
+    /// It without what may differ between sessions that are analysed together: the order, the seed, the consent text and the
+    /// debrief, and the number of seats if all are alike.
+    pub fn comparable(&self) -> Self {
+        let mut design = Self { order: Order::Fixed, repeat: 1, seed: 0, ..self.clone() };
+        design.flow.consent = None;
+        design.flow.debrief = None;
+        let alike = |seats: &Condition| seats.iter().all(|seat| *seat == seats[0]);
+        if design.conditions.iter().chain(&design.practice).all(alike) {
+            design.players = 1;
+            for seats in design.conditions.iter_mut().chain(&mut design.practice) {
+                seats.truncate(1);
+            }
+        }
+        design
+    }
+
+    /// What a session was assigned.
+    pub fn assignment_of(&self, header: &Header) -> Assignment {
+        self.arrangement.assignment_of(header, self.conditions.len())
     }
 
     /// See [`Plan::fingerprint`].

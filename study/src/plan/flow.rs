@@ -63,7 +63,7 @@ impl Reading<'_> {
         self.flow.pages = self.pages(root)?;
         self.flow.language = self.language(root)?;
         self.flow.max_failed_checks = root.optional("max_failed_checks", |node| {
-            if self.flow.details.values().all(|details| details.expect.is_none()) {
+            if self.flow.details.values().all(|details| !details.is_attention_check()) {
                 return Err(node.complaint("needs an attention check: a question with `expect`"));
             }
             Ok(node.int(0..=1000)? as u32)
@@ -93,7 +93,7 @@ impl Reading<'_> {
             let (item, _) = &lone.items[0];
             self.notes.push(format!("the subscale `{}` has only the item `{item}`", lone.name));
         }
-        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).expect.is_some());
+        let checks = flow.questions().filter(|(_, question)| flow.details_of(question).is_attention_check());
         let times = checks.map(|(_, question)| match flow.span_of(&question.id) {
             Span::Round | Span::Practice => self.plan.counted_rounds(),
             Span::Block => self.plan.block_count(),

@@ -11,7 +11,7 @@ pub const MAX_ROUNDS: usize = 1000;
 pub(super) const MAX_ROWS: u32 = 10_000;
 
 /// Keys that stand above a plan's first table.
-pub(super) const VALUES: [&str; 11] = [
+pub(super) const VALUES: [&str; 12] = [
     "name",
     "players",
     "order",
@@ -23,6 +23,7 @@ pub(super) const VALUES: [&str; 11] = [
     "block_by",
     "max_failed_checks",
     "require_id",
+    "visits",
 ];
 pub(super) const TABLES: [&str; 20] = [
     "analysis",

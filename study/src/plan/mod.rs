@@ -1,9 +1,11 @@
 //! A plan, as resolved: every round's settings for every seat, and what participants are asked.
 
+mod accepted;
 mod completion;
 mod conditions;
 mod content;
 mod design;
+mod eligibility;
 mod files;
 mod flow;
 mod keys;
@@ -26,6 +28,7 @@ mod threshold;
 mod trace;
 mod traces;
 
+pub use accepted::Accepted;
 pub use content::{OWN_CONTENT, is_content_file, read_content};
 pub use design::{Design, plan_id};
 pub use keys::{MAX_PLAYERS, MAX_ROUNDS, looks_like_plan};

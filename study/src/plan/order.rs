@@ -3,8 +3,9 @@
 use snapback_shared::random::Stream;
 
 use super::{Order, Plan, Slot};
+use crate::entries::Header;
 
-/// How a plan's conditions fall into groups of sessions, and within a session into blocks.
+/// How a plan's conditions fall into groups of sessions and their visits, and within a session into blocks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Arrangement {
     /// Each group's values under `[between]`, in words. Empty without that.
@@ -13,6 +14,8 @@ pub struct Arrangement {
     pub block_by: Vec<String>,
     /// With those, the block of each of a group's conditions, from 0.
     pub blocks: Vec<u32>,
+    /// How often each person comes back.
+    pub later_visits: u32,
 }
 
 impl Arrangement {
@@ -21,17 +24,33 @@ impl Arrangement {
         self.groups.len().max(1)
     }
 
-    /// The group, from 0, whose schedule this is, in a plan of so many conditions.
-    pub fn group_of(&self, schedule: &[Slot], conditions: usize) -> usize {
+    /// 1 without `visits`.
+    pub fn visit_count(&self) -> usize {
+        self.later_visits as usize + 1
+    }
+
+    /// How many kinds of session there are: each group's, at each visit. A plan lists its rounds for each in turn.
+    pub fn kind_count(&self) -> usize {
+        self.group_count() * self.visit_count()
+    }
+
+    /// The kind of session, from 0, whose schedule this is, in a plan of so many conditions.
+    fn kind_of(&self, schedule: &[Slot], conditions: usize) -> usize {
         let first = schedule.iter().find(|slot| !slot.practice);
         first.map_or(0, |slot| {
-            (slot.condition as usize).saturating_sub(1) * self.group_count() / conditions.max(1)
+            (slot.condition as usize).saturating_sub(1) * self.kind_count() / conditions.max(1)
         })
+    }
+
+    /// What a session of a plan of so many conditions was assigned.
+    pub fn assignment_of(&self, header: &Header, conditions: usize) -> Assignment {
+        let kind = self.kind_of(&header.schedule, conditions);
+        Assignment { group: kind / self.visit_count(), visit: kind % self.visit_count(), row: header.row }
     }
 
     /// The block of each slot of a schedule, from 1. A practice round is in none. Without `block_by`, each repeat is one.
     pub fn blocks_of(&self, schedule: &[Slot], conditions: usize) -> Vec<Option<u32>> {
-        let of_a_group = (conditions / self.group_count()).max(1);
+        let of_a_group = (conditions / self.kind_count()).max(1);
         let mut blocks = Vec::new();
         let mut counted = 0;
         let mut block = 0;
@@ -56,7 +75,7 @@ impl Arrangement {
     /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
     fn blocked(&self, conditions: usize) -> Vec<Vec<u32>> {
         let mut blocks = vec![Vec::new()];
-        for condition in 0..conditions / self.group_count() {
+        for condition in 0..conditions / self.kind_count() {
             let block = self.blocks.get(condition).map_or(0, |&block| block as usize);
             blocks.resize(blocks.len().max(block + 1), Vec::new());
             blocks[block].push(condition as u32);
@@ -84,6 +103,8 @@ impl Arrangement {
 pub struct Assignment {
     /// Its group, from 0.
     pub group: usize,
+    /// Its people's visit, from 0.
+    pub visit: usize,
     /// Its row of the square, from 1. Without one it plays the first.
     pub row: Option<u32>,
 }
@@ -120,8 +141,30 @@ fn station_of_row(row: u32, stations: u32) -> u32 {
 
 impl Plan {
     /// How many conditions a session plays.
-    pub(crate) fn conditions_of_a_group(&self) -> usize {
-        (self.conditions.len() / self.arrangement.group_count()).max(1)
+    pub(crate) fn conditions_of_a_session(&self) -> usize {
+        (self.conditions.len() / self.arrangement.kind_count()).max(1)
+    }
+
+    /// How many practice trials a session has.
+    pub fn practice_trials(&self) -> usize {
+        self.threshold.as_ref().map_or(0, |task| task.practice_trials as usize)
+    }
+
+    /// How many practice rounds it has besides those.
+    pub fn practice_rounds(&self) -> usize {
+        (self.practice.len() / self.arrangement.kind_count())
+            .saturating_sub(self.practice_trials() * self.trial_length())
+    }
+
+    /// What a session was assigned.
+    pub fn assignment_of(&self, header: &Header) -> Assignment {
+        self.arrangement.assignment_of(header, self.conditions.len())
+    }
+
+    /// What those who have had this are to play when they come back, if they do: the same group, and the next row.
+    pub fn next_visit(&self, Assignment { group, visit, row }: Assignment) -> Option<Assignment> {
+        let row = row.map(|row| row % self.rows() + 1);
+        (visit + 1 < self.arrangement.visit_count()).then_some(Assignment { group, visit: visit + 1, row })
     }
 
     /// The rounds of one trial.
@@ -131,7 +174,7 @@ impl Plan {
 
     /// How many rounds it has, practice aside; in a threshold task, the most trials.
     pub fn counted_rounds(&self) -> usize {
-        self.conditions.len() / self.arrangement.group_count() * self.repeat as usize
+        self.conditions.len() / self.arrangement.kind_count() * self.repeat as usize
     }
 
     /// A group's conditions, from 0, in the blocks of `block_by`, or else all in one.
@@ -160,19 +203,25 @@ impl Plan {
     }
 
     /// What the session with this index, from 0, gets where all are dealt in advance. The groups take turns, and each
-    /// starts at another row.
+    /// starts at another row. The visits of the same people follow each other.
     pub fn assignment(&self, index: u32) -> Assignment {
         let groups = self.arrangement.group_count() as u64;
         let rows = u64::from(self.rows());
-        let (run, group) = (u64::from(index) / groups, u64::from(index) % groups);
-        let row = (run + group * rows.div_ceil(groups)) % rows;
-        Assignment { group: group as usize, row: (self.order == Order::Latin).then_some(row as u32 + 1) }
+        let visits = self.arrangement.visit_count() as u64;
+        let (party, visit) = (u64::from(index) / visits, u64::from(index) % visits);
+        let (run, group) = (party / groups, party % groups);
+        let row = (run + group * rows.div_ceil(groups) + visit) % rows;
+        Assignment {
+            group: group as usize,
+            visit: visit as usize,
+            row: (self.order == Order::Latin).then_some(row as u32 + 1),
+        }
     }
 
     /// A session's rounds, practice first. A session without a row plays the first. Each repeat is a block of all
     /// conditions, with a shuffle of its own or the square's next row; with `block_by`, the repeats are within each block.
     /// A threshold trial has a slot for each interval.
-    pub fn schedule(&self, Assignment { group, row }: Assignment, seed: u64) -> Vec<Slot> {
+    pub fn schedule(&self, Assignment { group, visit, row }: Assignment, seed: u64) -> Vec<Slot> {
         let arrange = |count: usize, row: u32, purpose: &str, turn: u32| {
             let mut order: Vec<u32> = (0..count as u32).collect();
             match self.order {
@@ -187,13 +236,14 @@ impl Plan {
         let row = row.map_or(0, |row| row.saturating_sub(1) % self.rows());
         // Both squares move on with each row, so that a study which stops early is still nearly balanced in both.
         let first_within = (row % within + row / least_common_multiple(between, within)) % within;
-        let groups = self.arrangement.group_count();
+        let kinds = self.arrangement.kind_count();
+        let kind = group * self.arrangement.visit_count() + visit;
         let mut turn = 0;
-        let practice = self.practice.len() / groups;
+        let practice = self.practice.len() / kinds;
         let mut slots: Vec<Slot> = (1..=practice)
-            .map(|own| Slot { practice: true, condition: (group * practice + own) as u32 })
+            .map(|own| Slot { practice: true, condition: (kind * practice + own) as u32 })
             .collect();
-        let before = (group * self.conditions.len() / groups) as u32;
+        let before = (kind * self.conditions.len() / kinds) as u32;
         for block in arrange(blocks.len(), row, "order of blocks", 0).map(|block| &blocks[block]) {
             for _ in 0..self.repeat {
                 let order = arrange(block.len(), first_within.saturating_add(turn), "order", turn);

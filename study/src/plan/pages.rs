@@ -1,6 +1,7 @@
 //! Reads what participants only read: the consent text, instructions, breaks and the debrief.
 
 use snapback_shared::document::{self, Node, Problem, Value, unknown};
+use snapback_shared::protocol::question::Question;
 
 use super::Selection;
 use super::flow::Reading;
@@ -103,11 +104,12 @@ impl Reading<'_> {
 
     fn page(&mut self, node: &Node) -> Result<Page, Problem> {
         node.only(
-            &[&PLACING[..], &["title", "text", "file", "wait_s", "rounds", "blocks", "when"]].concat(),
+            &[&PLACING[..], &["title", "text", "file", "wait_s", "rounds", "blocks", "when", "ask_if"]]
+                .concat(),
         )?;
         let (place, span) = self.place(node)?;
         let wait_s = node.int_or("wait_s", 0, 0..=LONGEST_BREAK_S)? as u32;
-        let selection = self.selection(node, span)?;
+        let selection = self.selection(node, span, &self.asked_before(&place), "")?;
         let follows_last = |last: usize, chosen: &[u32]| last == 1 || chosen.contains(&(last as u32));
         let after_the_last = match place {
             Place::AfterRound if follows_last(self.plan.counted_rounds(), &selection.rounds) => Some("round"),
@@ -128,6 +130,27 @@ impl Reading<'_> {
             place,
             selection,
         })
+    }
+
+    /// The questions by whose answers a page at this place can go.
+    fn asked_before(&self, place: &Place) -> Vec<Question> {
+        let flow = &self.flow;
+        let just_before: &[Question] = match place {
+            Place::BeforeBackground => return Vec::new(),
+            Place::BeforeQuestion(id) => {
+                let survey = flow.survey_of(id);
+                let asked = flow.questions().take_while(|(_, question)| question.id != *id);
+                return asked
+                    .filter(|(own, _)| *own == "background" || Some(*own) == survey)
+                    .map(|(_, it)| it.clone())
+                    .collect();
+            }
+            Place::AfterRound => &flow.after_round,
+            Place::AfterBlock => &flow.after_block,
+            Place::BeforeDebrief => &flow.closing,
+            _ => &[],
+        };
+        [&flow.background, just_before].concat()
     }
 
     fn place(&self, page: &Node) -> Result<(Place, Span), Problem> {

@@ -1,9 +1,10 @@
 //! Reads one question.
 
-use snapback_shared::document::{self, Node, Problem, unknown};
+use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::protocol::step::Slider;
 
-use super::{Disclosure, Selection};
+use super::{Accepted, Disclosure, Selection, accepted};
 
 pub(super) const MAX_WORDING_CHARS: usize = 500;
 const MAX_LABEL_CHARS: usize = 120;
@@ -12,8 +13,9 @@ const MAX_POINTS: i32 = 21;
 /// A longer scale may have labels at evenly spaced points.
 const MOST_POINTS_LABELLED: usize = 11;
 const MAX_SLIDER_POINTS: i32 = 1001;
+const MAX_TRIES: i32 = 10;
 /// The keys of any question.
-pub(super) const KEYS: [&str; 14] = [
+pub(super) const KEYS: [&str; 17] = [
     "id",
     "text",
     "help",
@@ -28,15 +30,18 @@ pub(super) const KEYS: [&str; 14] = [
     "rounds",
     "blocks",
     "when",
+    "ask_if",
+    "eligible",
+    "tries",
 ];
 /// The keys of some kinds.
-pub(super) const FORM_KEYS: [&str; 5] = ["min", "max", "labels", "choices", "bands"];
+pub(super) const FORM_KEYS: [&str; 7] = ["min", "max", "labels", "choices", "bands", "step", "show_number"];
 
 type ReadForm = fn(&Node) -> Result<Form, Problem>;
 /// Each kind of question, with its own keys and their reader.
 const KINDS: [(&str, (&[&str], ReadForm)); 6] = [
     ("scale", (&["min", "max", "labels"], |node| scale(node, 1, MAX_POINTS))),
-    ("slider", (&["min", "max", "labels"], slider)),
+    ("slider", (&["min", "max", "labels", "step", "show_number"], slider)),
     ("single", (&["choices"], |node| choices(node, false).map(Form::Single))),
     ("multiple", (&["choices"], |node| choices(node, true).map(Form::Multiple))),
     ("number", (&["min", "max", "bands"], number)),
@@ -48,16 +53,36 @@ const KINDS: [(&str, (&[&str], ReadForm)); 6] = [
 pub struct Details {
     /// Whether its scale is a slider.
     pub slider: bool,
+    /// A slider's step, unless that is 1.
+    pub step: Option<u32>,
+    /// Whether a slider keeps its number to itself.
+    pub hides_number: bool,
     /// Its questionnaire's place among the plan's.
     pub questionnaire: Option<usize>,
     /// The subscale that it is an item of.
     pub subscale: Option<String>,
     /// Whether it counts there as its least and its most, less the answer.
     pub reverse: bool,
-    /// For an attention check, the right answer as it is recorded.
+    /// For a check of attention or of comprehension, the right answer as it is recorded.
     pub expect: Option<String>,
+    /// For a check of comprehension, how often it may be answered.
+    pub tries: Option<u32>,
+    /// The answers with which someone may take part.
+    pub eligible: Option<Accepted>,
     /// When it is asked.
     pub selection: Selection,
+}
+
+impl Details {
+    /// How its scale is drawn, if as a slider.
+    pub fn as_slider(&self) -> Option<Slider> {
+        self.slider.then_some(Slider { step: self.step.unwrap_or(1), shows_number: !self.hides_number })
+    }
+
+    /// Whether a wrong answer counts toward `max_failed_checks`.
+    pub fn is_attention_check(&self) -> bool {
+        self.expect.is_some() && self.tries.is_none()
+    }
 }
 
 /// Text without the spaces that editors leave at the ends of lines.
@@ -154,15 +179,31 @@ pub(super) fn read(node: &Node) -> Result<Question, Problem> {
 }
 
 fn expected(node: &Node, form: &Form) -> Result<String, Problem> {
-    match (form, ends(form)) {
-        (Form::Scale { .. }, Some((min, max))) => Ok(node.int(min as i32..=max as i32)?.to_string()),
-        (_, Some((min, max))) => Ok(node.read(|text| document::number(text, min..=max))?.to_string()),
-        (Form::Single(choices), _) => {
-            let text = node.text()?.trim();
-            let found = choices.iter().find(|choice| *choice == text).cloned();
-            found.ok_or_else(|| node.problem(unknown("choice", text, choices.iter().map(|choice| &**choice))))
+    match form {
+        Form::Multiple(_) | Form::Text => {
+            Err(node.complaint("needs one right answer, so a scale, slider, number or single"))
         }
-        _ => Err(node.complaint("needs one right answer, so a scale, slider, number or single")),
+        _ => accepted::answer(node, form),
+    }
+}
+
+/// A slider's step. Any answer that is expected must lie on one.
+fn step(node: &Node, form: &Form, expect: Option<&str>) -> Result<u32, Problem> {
+    let (min, max) = ends(form).unwrap_or_default();
+    let length = (max - min) as i32;
+    let whole = |_| {
+        node.complaint(format!("must be a whole number from 1 to {length}; for finer steps, raise `max`"))
+    };
+    let step = node.int(1..=length).map_err(whole)?;
+    if length % step != 0 {
+        Err(node.complaint(format!("must lead from {min} to {max} in equal steps")))
+    } else if expect
+        .and_then(|text| text.parse::<f64>().ok())
+        .is_some_and(|right| (right - min) % f64::from(step) != 0.0)
+    {
+        Err(node.complaint("passes over the answer that `expect` asks for"))
+    } else {
+        Ok(step as u32)
     }
 }
 
@@ -179,7 +220,28 @@ pub(super) fn details(node: &Node, form: &Form) -> Result<Details, Problem> {
     }
     let slider = node.need("kind")?.text()?.trim().eq_ignore_ascii_case("slider");
     let expect = node.optional("expect", |expect| expected(expect, form))?;
-    Ok(Details { slider, subscale, reverse, expect, ..Details::default() })
+    let step =
+        node.optional("step", |written| step(written, form, expect.as_deref()))?.filter(|&step| step > 1);
+    let tries = node.optional("tries", |tries| match expect {
+        Some(_) => Ok(tries.int(1..=MAX_TRIES)? as u32),
+        None => Err(tries.complaint("is for a check of comprehension; add its right answer as `expect`")),
+    })?;
+    let eligible = node.optional("eligible", |eligible| match node.flag_or("required", true)? {
+        true => Accepted::read(eligible, form),
+        false => Err(eligible.complaint("needs an answer from everyone; leave out `required = false`")),
+    })?;
+    let hides_number = !node.flag_or("show_number", true)?;
+    Ok(Details {
+        slider,
+        step,
+        hides_number,
+        subscale,
+        reverse,
+        expect,
+        tries,
+        eligible,
+        ..Details::default()
+    })
 }
 
 pub(super) fn disclosure_of(question: &Node) -> Result<Option<Disclosure>, Problem> {

@@ -57,6 +57,8 @@ pub struct Overrides {
     pub set: Vec<(String, String)>,
     /// The traces of a session that is resumed, by name. It goes on with them, however their files are read.
     pub stored_traces: BTreeMap<String, LinkTrace>,
+    /// Its plan's name and text. If that is the built-in plan, it goes on with the text, whatever a later release has made of it.
+    pub stored_text: Option<(String, String)>,
 }
 
 /// Catches keys on the wrong side of a table's heading, for which the nearest name would mislead.
@@ -120,7 +122,10 @@ impl Plan {
         let path = Path::new(plan);
         let named = BUILT_IN.iter().find(|(name, _)| name.eq_ignore_ascii_case(plan));
         match named.filter(|_| !path.is_file()) {
-            Some((name, text)) => Self::parse(name, text, None, builtin, overrides),
+            Some((name, text)) => {
+                let stored = overrides.stored_text.as_ref().filter(|(stored, _)| stored == name);
+                Self::parse(name, stored.map_or(text, |(_, text)| text), None, builtin, overrides)
+            }
             None if path.is_dir() => {
                 let example = path.join("plan.toml");
                 Err(Problem::in_file(

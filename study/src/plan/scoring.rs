@@ -86,7 +86,7 @@ impl Flow {
         subscales
     }
 
-    /// Whether an answer passes, if its question is an attention check. To skip one is to fail it.
+    /// Whether an answer passes, if its question is a check of attention or of comprehension. To skip one is to fail it.
     pub fn passes(&self, id: &str, answer: Option<&str>) -> Option<bool> {
         let expected = self.details.get(id)?.expect.as_deref()?;
         Some(answer == Some(expected))
@@ -97,7 +97,9 @@ impl Flow {
         &self,
         answers: impl Iterator<Item = (&'a str, Option<&'a str>)>,
     ) -> (usize, usize) {
-        let results = answers.filter_map(|(question, answer)| self.passes(question, answer));
+        let checks = answers
+            .filter(|(question, _)| self.details.get(*question).is_some_and(Details::is_attention_check));
+        let results = checks.filter_map(|(question, answer)| self.passes(question, answer));
         results.fold((0, 0), |(given, failed), passed| (given + 1, failed + usize::from(!passed)))
     }
 

@@ -1,13 +1,14 @@
-//! Which rounds, blocks or sessions a question or a page is for.
+//! Which rounds, blocks, sessions or answers a question or a page is for.
 
 use std::collections::BTreeMap;
 
-use snapback_shared::document::{Node, Problem};
+use snapback_shared::document::{Node, Problem, unknown};
+use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::{Property, Settings};
 
 use super::conditions::dotted_entries;
 use super::flow::Reading;
-use super::{Condition, Plan};
+use super::{Accepted, Condition, Plan};
 
 /// The part of a session that something is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,14 +32,22 @@ pub struct Selection {
     pub blocks: Vec<u32>,
     /// The values that a seat's settings must be among.
     pub when: BTreeMap<String, Vec<String>>,
+    /// The answers that must have been given to earlier questions, by their ids.
+    pub ask_if: BTreeMap<String, Accepted>,
 }
 
 impl Selection {
-    /// Whether it holds for a seat with these settings, in the round with this number, in this block.
+    /// Whether it holds for a seat with these settings, in the round with this number, in this block, answers aside.
     pub fn holds(&self, number: u32, block: Option<u32>, settings: &Settings) -> bool {
         (self.rounds.is_empty() || self.rounds.contains(&number))
             && (self.blocks.is_empty() || block.is_some_and(|block| self.blocks.contains(&block)))
             && self.admits(settings)
+    }
+
+    /// What `ask_if` asks for, for a sentence.
+    pub fn describe_answers(&self) -> String {
+        let phrases = self.ask_if.iter().map(|(id, accepted)| format!("{id} was {}", accepted.describe()));
+        phrases.collect::<Vec<_>>().join(" and ")
     }
 
     /// Whether `when` holds.
@@ -49,7 +58,7 @@ impl Selection {
 
 /// Each different set of conditions that makes up a span in some session.
 fn spans(plan: &Plan, span: Span) -> Vec<Vec<&Condition>> {
-    let groups = plan.conditions.chunks(plan.conditions_of_a_group());
+    let groups = plan.conditions.chunks(plan.conditions_of_a_session());
     match span {
         Span::Round => plan.conditions.iter().map(|round| vec![round]).collect(),
         Span::Practice => plan.practice.iter().map(|round| vec![round]).collect(),
@@ -76,12 +85,49 @@ fn numbers(node: &Node, most: usize) -> Result<Vec<u32>, Problem> {
 }
 
 impl Reading<'_> {
-    /// The keys `rounds`, `blocks` and `when` of a table.
-    pub(super) fn selection(&mut self, node: &Node, span: Span) -> Result<Selection, Problem> {
+    /// The answers that an `ask_if` wants to `earlier` questions. An item may name another of its questionnaire without their `prefix`.
+    fn ask_if(
+        &self,
+        table: &Node,
+        earlier: &[Question],
+        prefix: &str,
+    ) -> Result<BTreeMap<String, Accepted>, Problem> {
+        let entries = table.entries().ok().filter(|entries| !entries.is_empty());
+        let entries = entries
+            .ok_or_else(|| table.complaint("must name a question, as in ask_if = { plays = \"yes\" }"))?;
+        let mut wanted = BTreeMap::new();
+        for entry in entries {
+            let with_id = |id: &str| earlier.iter().find(|question| question.id == id);
+            match with_id(&format!("{prefix}{}", entry.key)).or(with_id(&entry.key)) {
+                Some(question) => wanted.insert(question.id.clone(), Accepted::read(entry, &question.form)?),
+                // It was dropped for want of a partner, so it has no answer.
+                None if self.ids.contains(&entry.key) && self.flow.question(&entry.key).is_none() => {
+                    wanted.insert(entry.key.clone(), Accepted::Among(Vec::new()))
+                }
+                None => {
+                    let known = earlier.iter().map(|question| &*question.id);
+                    let cause = unknown("earlier question", &entry.key, known);
+                    return Err(entry.problem(format!(
+                        "{cause}. `ask_if` goes by the background, or by what was asked just before"
+                    )));
+                }
+            };
+        }
+        Ok(wanted)
+    }
+
+    /// The keys `rounds`, `blocks`, `when` and `ask_if` of a table.
+    pub(super) fn selection(
+        &mut self,
+        node: &Node,
+        span: Span,
+        earlier: &[Question],
+        prefix: &str,
+    ) -> Result<Selection, Problem> {
         let plan = self.plan;
         let (rounds, blocks) = match span {
             Span::Round => (plan.counted_rounds(), plan.block_count()),
-            Span::Practice => (plan.practice.len() / plan.arrangement.group_count(), 0),
+            Span::Practice => (plan.practice_rounds() + plan.practice_trials(), 0),
             Span::Block => (0, plan.block_count()),
             Span::Session => (0, 0),
         };
@@ -97,6 +143,7 @@ impl Reading<'_> {
         let mut selection = Selection {
             rounds: list("rounds", rounds)?,
             blocks: list("blocks", blocks)?,
+            ask_if: node.optional("ask_if", |table| self.ask_if(table, earlier, prefix))?.unwrap_or_default(),
             ..Selection::default()
         };
         if !selection.rounds.is_empty() && !selection.blocks.is_empty() {

@@ -3,16 +3,16 @@
 use snapback_shared::document::{Node, Problem, Value};
 use snapback_shared::protocol::question::{Form, Question};
 
-use super::Order;
 use super::flow::Reading;
 use super::question::{self, Details, FORM_KEYS, KEYS, MAX_WORDING_CHARS, ends, tidy};
 use super::selection::Span;
+use super::{Disclosure, Order};
 
 const MAX_QUESTIONS: usize = 200;
 /// A questionnaire's own keys. Its others hold for each of its items that does not say otherwise.
 const OWN_KEYS: [&str; 6] = ["item", "file", "text", "grid", "shuffle", "prefix"];
 /// These mean nothing for a whole questionnaire.
-const ITEM_KEYS: [&str; 4] = ["id", "help", "reverse", "expect"];
+const ITEM_KEYS: [&str; 5] = ["id", "help", "reverse", "expect", "eligible"];
 
 /// Questions that are asked together.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,6 +63,15 @@ impl Reading<'_> {
             } else {
                 self.question(node, span, None, &mut questions)?;
             }
+            let mut tables = [node].into_iter().chain(node.items_of("item"));
+            if let Some(gate) = tables
+                .find_map(|table| table.get("eligible").or(table.get("tries")))
+                .filter(|_| key != "background")
+            {
+                return Err(
+                    gate.complaint("decides who takes part, so it is only for a [[background]] question")
+                );
+            }
         }
         Ok(questions)
     }
@@ -96,6 +105,7 @@ impl Reading<'_> {
         for item in items.items() {
             let inherited = |key: &str| match key {
                 "subscale" => item.get("expect").is_none(),
+                "tries" => item.get("expect").is_some(),
                 "public" => question::bar_to_publishing(item).is_none(),
                 _ if FORM_KEYS.contains(&key) => {
                     item.get("kind").is_none_or(|kind| question::takes(kind, key))
@@ -116,9 +126,11 @@ impl Reading<'_> {
         into: &mut Vec<Question>,
     ) -> Result<(), Problem> {
         let mut question = question::read(node)?;
+        let earlier: Vec<Question> = self.flow.background.iter().chain(&*into).cloned().collect();
+        let prefix = within.and_then(|within| within.prefix).map(Node::text).transpose()?;
         let mut details = Details {
             questionnaire: within.map(|within| within.questionnaire),
-            selection: self.selection(node, span)?,
+            selection: self.selection(node, span, &earlier, prefix.unwrap_or_default().trim())?,
             ..question::details(node, &question.form)?
         };
         if let Some(prefix) = within.and_then(|within| within.prefix) {
@@ -129,7 +141,10 @@ impl Reading<'_> {
         let id = question.id.clone();
         self.check_id(node, &id, within)?;
         self.ids.push(id.clone());
-        if let Some(how) = question::disclosure_of(node)? {
+        // That someone was asked a follow-up tells how they answered before.
+        let is_sensitive = |source: &String| self.flow.disclosure.get(source) == Some(&Disclosure::Sensitive);
+        let inherited = details.selection.ask_if.keys().any(is_sensitive).then_some(Disclosure::Sensitive);
+        if let Some(how) = inherited.or(question::disclosure_of(node)?) {
             self.flow.disclosure.insert(id.clone(), how);
         }
         if let Some(public) = question::public(node)? {

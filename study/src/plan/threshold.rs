@@ -5,14 +5,15 @@ use std::collections::BTreeSet;
 use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::settings::{self, Domain, Lag, Settings};
 
-use super::{LOUD, MAX_ROUNDS, Plan};
+use super::{Condition, LOUD, MAX_ROUNDS, Plan};
 use crate::threshold::{JUDGEMENT, Method, Rule, Task, Threshold, USUAL_CRITERION_PCT};
 
-const KEYS: [&str; 4] = ["setting", "task", "method", "criterion_pct"];
+const KEYS: [&str; 6] = ["setting", "task", "method", "criterion_pct", "practice_trials", "feedback"];
 const STAIRCASE_KEYS: [&str; 7] = ["start", "steps", "down", "up", "reversals", "max_trials", "catch_pct"];
 const CONSTANT_KEYS: [&str; 2] = ["values", "repeats"];
 /// The most intervals that a session's tracks can have in all.
 const MOST_INTERVALS: usize = 10_000;
+const MOST_PRACTICE_TRIALS: i32 = 40;
 /// An interval that is longer is taken for an oversight.
 const LONG_INTERVAL_S: u32 = 30;
 
@@ -95,6 +96,8 @@ pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
         method: if adaptive { staircase(table, &setting)? } else { constant(table)? },
         catch_pct: table.int_or("catch_pct", 0, 0..=50)? as u32,
         written_criterion_pct: criterion_pct.unwrap_or(USUAL_CRITERION_PCT),
+        practice_trials: table.int_or("practice_trials", 0, 0..=MOST_PRACTICE_TRIALS)? as u32,
+        feedback: table.flag_or("feedback", false)?,
         setting,
         task,
     })
@@ -173,7 +176,7 @@ impl Plan {
     pub(super) fn take_threshold(&mut self, root: &Node) -> Result<(), Problem> {
         let Some(table) = root.get("threshold") else { return Ok(()) };
         let task = read(table)?;
-        let intervals = self.conditions_of_a_group() * task.most_trials() as usize * task.intervals();
+        let intervals = self.conditions_of_a_session() * task.most_trials() as usize * task.intervals();
         if self.players != 1 {
             return Err(table.problem("a threshold task is for one player; write players = 1"));
         } else if let Some(repeat) = root.get("repeat") {
@@ -192,11 +195,25 @@ impl Plan {
             self.notes.extend(notes_on_rule(&task, rule));
         }
         if self.arrangement.blocks.is_empty() {
-            self.arrangement.blocks = vec![0; self.conditions_of_a_group()];
+            self.arrangement.blocks = vec![0; self.conditions_of_a_session()];
         }
         self.repeat = task.most_trials();
+        self.practice = self.practice_with_trials(&task);
         self.threshold = Some(task);
         Ok(())
+    }
+
+    /// Each kind of session's practice rounds, and then the intervals of its practice trials, which go through its conditions in turn.
+    fn practice_with_trials(&self, task: &Threshold) -> Vec<Condition> {
+        let rounds = self.practice_rounds();
+        let mut practice = Vec::new();
+        for (kind, conditions) in self.conditions.chunks(self.conditions_of_a_session()).enumerate() {
+            practice.extend_from_slice(&self.practice[kind * rounds..][..rounds]);
+            for condition in conditions.iter().cycle().take(task.practice_trials as usize) {
+                practice.extend(std::iter::repeat_n(condition.clone(), task.intervals()));
+            }
+        }
+        practice
     }
 
     /// Refuses what would give a condition's answers away or take its difference away, and returns notes on the rest.
@@ -231,7 +248,7 @@ impl Plan {
         seat: &Settings,
         states: &[Settings],
     ) -> Vec<&'static str> {
-        let groups = self.conditions.chunks(self.conditions_of_a_group());
+        let groups = self.conditions.chunks(self.conditions_of_a_session());
         let mut of_its_groups = groups.filter(|group| group.iter().any(|round| round[0] == *seat)).flatten();
         let differs_only_in_reference = |other: &Settings| {
             other != seat

@@ -3,7 +3,9 @@
 
 mod answered_tracks;
 mod completeness;
+mod follow_ups;
 mod pages;
+mod practice_trials;
 mod surveys;
 mod tracks;
 
@@ -19,7 +21,7 @@ use snapback_shared::sim::mode::Mode;
 use snapback_shared::sim::{Outcome, Seat};
 
 use crate::entries::{Attempt, Header, PageVisit, Participant, Progress};
-use crate::plan::{Condition, Place, Plan, Selection, Slot};
+use crate::plan::{Assignment, Condition, Place, Plan, Selection, Slot};
 use crate::threshold::Threshold;
 
 /// A round to play. It carries its own settings, so they need not be any that the plan lists.
@@ -81,6 +83,8 @@ pub enum Task {
     Debrief,
     /// Nothing is left.
     Leave,
+    /// Their answers show that the study is not for them.
+    BeScreenedOut,
 }
 
 /// One session's rounds, and the tasks around them.
@@ -99,7 +103,8 @@ pub struct Procedure {
 impl Procedure {
     /// Of a session whose schedule is of this plan.
     pub fn new(plan: Arc<Plan>, header: &Header) -> Self {
-        let rounds = planned_rounds(&plan, &header.schedule);
+        let mut rounds = planned_rounds(&plan, &header.schedule);
+        practice_trials::mark(&mut rounds, &plan, header.seed);
         let asking =
             |task: &Threshold| task.question(&plan.flow.language.catalogue().line(task.question_key()));
         let judgement = plan.threshold.as_ref().map(asking);
@@ -151,11 +156,18 @@ impl Procedure {
         Completeness::of(&self.header, progress, &self.tracks(progress))
     }
 
+    /// What its people play next time, unless this is their last visit or they have not played all of it.
+    pub fn next_visit(&self, progress: &Progress) -> Option<Assignment> {
+        let next = self.plan.next_visit(self.plan.assignment_of(&self.header))?;
+        (self.completeness(progress) == Completeness::Complete).then_some(next)
+    }
+
     /// The next task of a seat's holder.
     pub fn next(&self, progress: &Progress, seat: Seat) -> Task {
         match progress.holder(seat) {
             None => Task::Join,
             Some(holder) if holder.exit.is_some() => Task::Leave,
+            Some(holder) if self.plan.flow.screens_out(progress, holder) => Task::BeScreenedOut,
             Some(holder) => {
                 let so_far = self.so_far(progress);
                 so_far.task(&Seated { progress, holder }, so_far.first_open(progress))
@@ -204,8 +216,10 @@ impl Procedure {
                 return task;
             }
         }
-        let last =
-            if who.is_human() && self.plan.flow.debrief.is_some() { Task::Debrief } else { Task::Leave };
+        // A debrief would tell what the next visit is about.
+        let is_debriefed =
+            who.is_human() && self.plan.flow.debrief.is_some() && self.next_visit(who.progress).is_none();
+        let last = if is_debriefed { Task::Debrief } else { Task::Leave };
         self.unread_at(who, Place::BeforeDebrief).unwrap_or(last)
     }
 
@@ -345,7 +359,7 @@ mod tests {
                         progress.apply(&Entry::Acted(order.clone()));
                     }
                 }
-                Task::Read(_) | Task::Tutorial | Task::Debrief | Task::Leave => {
+                Task::Read(_) | Task::Tutorial | Task::Debrief | Task::Leave | Task::BeScreenedOut => {
                     return (done.concat(), progress);
                 }
             }

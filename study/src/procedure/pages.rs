@@ -68,7 +68,7 @@ impl Procedure {
         self.unread(who, self.pages_of_session(&place, who.seat()))
     }
 
-    /// The first of these that someone has yet to read. A bot reads none.
+    /// The first of these that someone has yet to read, and that their answers call for. A bot reads none.
     pub(super) fn unread(&self, who: &Seated, visits: Vec<PageVisit>) -> Option<Task> {
         let has_read = |visit: &PageVisit| {
             who.progress
@@ -76,6 +76,25 @@ impl Procedure {
                 .iter()
                 .any(|read| read.visit == *visit && read.participant == who.holder.person.id)
         };
-        visits.into_iter().find(|visit| who.is_human() && !has_read(visit)).map(Task::Read)
+        let is_called_for = |visit: &PageVisit| {
+            let latest = || {
+                who.progress
+                    .attempts
+                    .iter()
+                    .rfind(|attempt| self.rated(attempt, who).is_some())
+                    .map(|attempt| attempt.id)
+            };
+            let selection = &self.plan.flow.pages[visit.page as usize - 1].selection;
+            selection.ask_if.is_empty()
+                || self.is_called_for(
+                    selection,
+                    who,
+                    Some(visit.attempt).filter(|&id| id > 0).or_else(latest).unwrap_or(0),
+                )
+        };
+        visits
+            .into_iter()
+            .find(|visit| who.is_human() && !has_read(visit) && is_called_for(visit))
+            .map(Task::Read)
     }
 }

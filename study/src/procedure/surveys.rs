@@ -46,6 +46,8 @@ pub struct Asking {
     pub of: u32,
     /// Their questionnaire's, or nothing.
     pub instructions: String,
+    /// If a check of comprehension among them has been got wrong, how often it may still be answered.
+    pub tries_left: Option<u32>,
     /// At least one.
     pub items: Vec<Item>,
 }
@@ -148,13 +150,19 @@ impl Procedure {
             None => Survey::Closing,
         };
         let given = who.progress.answers.to(&who.holder.person.id, survey);
-        if given.is_some_and(|given| self.is_answered_in_full(part, given.len())) {
+        let tries_left = |question: &Question| flow.tries_left(question, who.progress, who.holder);
+        if given.is_some_and(|given| self.is_answered_in_full(part, given.len()))
+            && self.list(part).iter().all(|it| tries_left(it).is_none())
+        {
             return None;
         }
-        let is_open = |question: &Question| given.is_none_or(|given| !given.contains_key(&question.id));
+        let is_open = |question: &Question| {
+            given.is_none_or(|given| !given.contains_key(&question.id)) || tries_left(question).is_some()
+        };
         let mut asked = self.asked(part, round, who.seat());
         let attempt = attempt.unwrap_or(0);
-        let of = asked.len() as u32;
+        let undecided = self.drop_follow_ups(&mut asked, who, attempt, is_open);
+        let of = (asked.len() + undecided) as u32;
         let mut done = 0;
         let within = |question: &Question| flow.details_of(question).questionnaire;
         for run in asked.chunk_by_mut(|one, next| within(one).is_some() && within(one) == within(next)) {
@@ -172,12 +180,20 @@ impl Procedure {
                 .paginate(run, questionnaire)
                 .into_iter()
                 .find(|page| page.iter().any(|it| is_open(it)))?;
-            let pages = self.pages_among(if is_shuffled { run } else { page }, part, round, who.seat());
+            let failed: Vec<&Question> =
+                page.iter().copied().filter(|question| tries_left(question).is_some()).collect();
+            let wrong_answers = failed.iter().map(|question| who.holder.times_answered(&question.id)).max();
+            // A wrong answer brings back all that there was to read before its questionnaire.
+            let preceded = if is_shuffled || wrong_answers.is_some() { &*run } else { page };
+            let pages = self.pages_among(preceded, part, round, who.seat());
             let round = round.map_or(0, |round| round.position);
-            let visits = pages.into_iter().map(|page| PageVisit { page, round, attempt }).collect();
+            let visits = pages
+                .into_iter()
+                .map(|page| PageVisit { page, round, attempt: wrong_answers.unwrap_or(attempt) })
+                .collect();
             let item = |question: &Question| Item {
                 question: question.clone(),
-                slider: flow.details_of(question).slider,
+                slider: flow.details_of(question).as_slider(),
             };
             let asking = Asking {
                 survey,
@@ -185,6 +201,7 @@ impl Procedure {
                 number: (done + run.iter().filter(|question| !is_open(question)).count()) as u32 + 1,
                 of,
                 instructions: questionnaire.map(|it| it.instructions.clone()).unwrap_or_default(),
+                tries_left: failed.into_iter().filter_map(tries_left).min(),
                 items: page.iter().copied().filter(|question| is_open(question)).map(item).collect(),
             };
             return self.unread(who, visits).or(Some(Task::Answer(asking)));

@@ -47,9 +47,12 @@ impl Procedure {
         let mut rounds = Vec::with_capacity(self.rounds.len());
         let mut number = 0;
         for round in &self.rounds {
-            let track = tracks.iter().find(|track| track.condition == round.slot.condition);
+            let track =
+                tracks.iter().find(|track| !round.slot.practice && track.condition == round.slot.condition);
             let (Some((interval, _)), Some(track)) = (round.interval, track) else {
-                rounds.push(round.clone());
+                if !has_left || round.interval.is_none() {
+                    rounds.push(round.clone());
+                }
                 continue;
             };
             let first = round.position + 1 - interval;
@@ -85,7 +88,7 @@ impl Procedure {
             || self.observer(progress).is_some_and(|it| it.person.kind == PlayerKind::Human);
         let played = progress.rounds();
         let length = self.plan.trial_length() as u32;
-        let mut unjudged = Vec::new();
+        let mut unjudged = self.unjudged_practice(progress, is_asked);
         for next in self.tracks(progress).into_iter().filter_map(|track| track.next) {
             let settled: Vec<u32> = (next.position..next.position + length)
                 .filter(|&position| played.at(position).settled)
@@ -110,7 +113,8 @@ impl Procedure {
             number: round.label.number,
             of: round.label.of,
             instructions: String::new(),
-            items: vec![Item { question, slider: false }],
+            tries_left: None,
+            items: vec![Item { question, slider: None }],
         })
     }
 }

@@ -10,6 +10,7 @@ use std::ops::RangeInclusive;
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::settings::{self, Domain, Settings};
 
+use crate::counted::counted;
 pub use staircase::{Rule, Staircase};
 pub use track::{Judged, Stimulus, Track};
 pub use weibull::{Rates, Weibull};
@@ -67,6 +68,10 @@ pub struct Threshold {
     pub catch_pct: u32,
     /// The plan's `criterion_pct`, which only constant stimuli go by: see [`Threshold::criterion_pct`].
     pub written_criterion_pct: f64,
+    /// The easy trials that come first, with feedback, and are in no track. They are the last of the plan's practice rounds.
+    pub practice_trials: u32,
+    /// Whether the trials proper have feedback.
+    pub feedback: bool,
 }
 
 /// Removes what adding fractions leaves in the last digits.
@@ -156,7 +161,7 @@ impl Threshold {
     }
 
     /// The key of the line that asks the question.
-    pub(crate) fn question_key(&self) -> &'static str {
+    pub fn question_key(&self) -> &'static str {
         if self.task == Task::TwoInterval { "survey.which_interval" } else { "survey.noticed" }
     }
 
@@ -190,6 +195,11 @@ impl Threshold {
         } else {
             String::new()
         };
-        format!("{task}, with {method}{catches}")
+        let practice = match self.practice_trials {
+            0 => String::new(),
+            count => format!(", after {} with feedback", counted(count as usize, "easy practice trial")),
+        };
+        let feedback = if self.feedback { "with" } else { "without" };
+        format!("{task} {feedback} feedback, with {method}{catches}{practice}")
     }
 }

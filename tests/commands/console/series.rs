@@ -50,7 +50,8 @@ fn the_figures_leave_out_the_round_in_play_and_their_files_and_the_downloads_are
         request(&served.host, &format!("GET /{link}"), "")
     };
     assert!(!page.contains("interrupted"), "{page}");
-    assert!(file(".svg").body.starts_with("<svg") && file("means.csv").body.contains("latency_ms"));
+    assert!(file(".svg").body.starts_with("<svg") && file("/means.csv").body.contains("latency_ms"));
+    assert!(file("appendix.html").body.contains("Manipulation check"));
     for (download, part) in [
         ("report.zip", "report/index.html"),
         ("export.zip", "export/data/description-rounds_data.csv"),

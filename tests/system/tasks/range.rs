@@ -168,3 +168,56 @@ fn lag_costs_no_accuracy_to_someone_who_keeps_firing_at_what_they_see() {
     let late = table("shots").into_iter().filter(|row| row["result"] == "no_target");
     assert!(late.filter(|row| row["condition"] == "2").count() >= 14);
 }
+
+#[test]
+fn one_shot_ends_a_target_and_the_measures_of_iso_9241_follow_from_where_the_player_clicked() {
+    // Along the way to each target, in turn. The one of 30 px misses, and the last is a slip, right beside the start.
+    const PAST_PX: [f64; 7] = [-8.0, 6.0, 0.0, 30.0, -4.0, 12.0, -110.0];
+    let text = format!(
+        "{RANGE}targets = 7\ntarget_shots = 1\ntarget_px = 40\ntarget_distance_px = 120\nlatency_ms = 200"
+    );
+    let (mut pointer, mut shown, mut frames) = (Vec2::from_px(320, 180), Vec::new(), 0);
+    let hands = move |_: Tick, view: &View| {
+        let Some((id, target)) = view.enemies.first() else {
+            return Controls { pointer, ..Controls::default() };
+        };
+        if shown.last() != Some(id) {
+            shown.push(*id);
+            frames = 0;
+        }
+        frames += 1;
+        let centre = target.pos - view.camera;
+        if frames == 31 {
+            let past = |way: i32| (f64::from(way) * PAST_PX[shown.len() - 1] / 120.0).round() as i32;
+            pointer = centre + Vec2 { x: past(centre.x - pointer.x), y: past(centre.y - pointer.y) };
+        }
+        // The trigger stays down for longer than the weapon takes to fire again.
+        let (pressed, held) = (Buttons::FIRE.when(frames == 31), Buttons::FIRE.when(frames >= 31));
+        Controls { pointer, pressed, held, ..Controls::default() }
+    };
+    let (study, seen) = RecordedStudy::played(&text, hands);
+    let table = study.export(false);
+    assert_eq!(table("shots").len(), 7);
+    for ((row, path), past) in table("targets").iter().zip(paths(&seen)).zip(PAST_PX) {
+        let point = |name: &str| (number(row, &format!("{name}_x_px")), number(row, &format!("{name}_y_px")));
+        assert!(
+            apart(point("pointer_start"), path[0]) < 1.0 && apart(point("target_start"), path[1]) < 1.0,
+            "{row:?}"
+        );
+        assert!((apart(point("aim_at_shot"), point("target_at_shot")) - past.abs()).abs() < 1.0, "{row:?}");
+        assert_eq!(
+            [&row["hit"], &row["missed"]].map(|it| it == "true"),
+            [past.abs() < 20.0, past.abs() > 29.0]
+        );
+    }
+    // The six selections have a mean of 6 and an SD of 13.74.
+    let (round, width) = (&table("rounds")[0], 4.133 * 13.74);
+    let time_ms = number(round, "movement_time_ms");
+    assert!(
+        (700.0..734.0).contains(&time_ms) && (number(round, "error_pct") - 100.0 / 6.0).abs() < 0.01,
+        "{round:?}"
+    );
+    assert!((number(round, "effective_width_px") - width).abs() < 1.0, "{round:?}");
+    let throughput = (126.0 / width + 1.0).log2() / (time_ms / 1000.0);
+    assert!((number(round, "effective_throughput_bits_s") / throughput - 1.0).abs() < 0.02, "{round:?}");
+}

@@ -1,6 +1,7 @@
 //! Plays a plan in virtual time into a real file, and reads the tables that come of it.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -56,6 +57,8 @@ pub(super) struct Watched {
     pub frames: Vec<PlayedFrame>,
     pub questions: Vec<Micros>,
     pub ready_screens: usize,
+    /// What they were told, by the number of questions that they had answered.
+    pub feedback: BTreeMap<usize, bool>,
 }
 
 type Hands = Box<dyn FnMut(Tick, &View) -> Controls>;
@@ -77,6 +80,10 @@ impl Player for Watcher {
             Some((key, Step::Questions(_) | Step::Judgement { .. })) => {
                 seen.questions.push(now);
                 client.reply(key, Reply::answer(Response::Chosen(vec![0]), 0));
+            }
+            Some((_, &Step::Feedback { right })) => {
+                let answered = seen.questions.len();
+                seen.feedback.insert(answered, right);
             }
             _ => {}
         }
@@ -154,14 +161,14 @@ impl RecordedStudy {
         move |name| read_rows(&export_file(to.path(), name))
     }
 
-    /// Its report's page, and a way to read a table.
+    /// Its report's page with the appendix, and a way to read a table.
     pub(super) fn report(&self) -> (String, impl Fn(&str) -> Vec<Row> + use<>) {
         let to = TempDir::new().unwrap();
         let page =
             report::write(&[self.folder().into()], to.path(), &report::Options::default()).unwrap().page;
-        (std::fs::read_to_string(page).unwrap(), move |name: &str| {
-            read_rows(&to.path().join(format!("tables/{name}.csv")))
-        })
+        let pages =
+            [page, to.path().join(report::APPENDIX)].map(|path| std::fs::read_to_string(path).unwrap());
+        (pages.concat(), move |name: &str| read_rows(&to.path().join(format!("tables/{name}.csv"))))
     }
 
     pub(super) fn report_table(&self, name: &str) -> Vec<Row> {

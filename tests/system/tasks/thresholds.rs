@@ -142,6 +142,46 @@ fn a_trial_that_is_interrupted_in_its_second_interval_is_played_again_whole_but_
 }
 
 #[test]
+fn practice_trials_are_easy_have_true_feedback_and_are_in_no_track() {
+    for (keys, told) in [("", 4), ("feedback = true", 8)] {
+        let text = format!(
+            "{HEAD}method = 'constant'\nvalues = [50, 300]\nrepeats = 2\npractice_trials = 4\n{keys}"
+        );
+        let mut cut = None;
+        let (study, seen) = RecordedStudy::played_with(&text, zigzag, |lab| {
+            if lab.session().progress().attempts.len() == 4 {
+                lab.desks[0].unplugged = lab.now < *cut.get_or_insert(lab.now) + 5 * SECOND;
+            }
+        });
+        let table = study.export(false);
+        let mut rounds = table("rounds");
+        let cut_short: Vec<Row> = rounds.drain(2..4).collect();
+        assert_eq!([&cut_short[1]["outcome"], &rounds[2]["round"]], ["interrupted", "3"]);
+        assert!(rounds[..8].iter().all(|row| row["excluded_why"] == "practice"));
+        let trials: Vec<[f64; 2]> =
+            rounds.chunks(2).map(|trial| [0, 1].map(|it| number(&trial[it], "latency_ms"))).collect();
+        assert!(trials[..4].iter().all(|[first, second]| first + second == 300.0));
+        // This player always chooses the first interval.
+        let rights: Vec<bool> = trials.iter().map(|[first, _]| *first > 0.0).collect();
+        assert_eq!(rights[..4].iter().filter(|&&right| right).count(), 2);
+        assert_eq!(seen.feedback, (1..=told).zip(rights).collect());
+        assert_eq!((table("trials").len(), seen.questions.len()), (4, 8));
+    }
+}
+
+#[test]
+fn a_yes_no_practice_has_no_difference_half_of_the_time() {
+    let text = format!(
+        "{HEAD}task = 'yes-no'\nmethod = 'constant'\nvalues = [50, 300]\nrepeats = 1\npractice_trials = 2"
+    );
+    let (study, seen) = RecordedStudy::played(&text, zigzag);
+    let lagged: Vec<bool> =
+        study.export(false)("rounds")[..2].iter().map(|row| row["latency_ms"] == "300").collect();
+    assert!(lagged[0] != lagged[1]);
+    assert_eq!(seen.feedback, (1..).zip(lagged).collect());
+}
+
+#[test]
 fn a_yes_no_task_has_catch_trials_and_a_setting_may_fall_from_its_reference() {
     let text = format!("{HEAD}task = 'yes-no'\nstart = 15\nsteps = [10, 5]\ncatch_pct = 25\n")
         .replace("'latency_ms'", "'fps'")
@@ -264,7 +304,7 @@ fn a_guessers_tracks_are_counted_in_the_findings_with_the_bias_of_leaving_them_o
 fn the_criterion_follows_from_the_rule_and_the_methods_name_the_steps_taken_and_what_was_tested() {
     let text = format!("{HEAD}start = 200\nsteps = [80, 40, 20, 10, 5, 2]\ndown = 2\nreversals = 4");
     let (page, _) = RecordedStudy::simulated(&text, 1, Some(60.0)).report();
-    let methods = page.split("<p class=\"methods\">").nth(1).unwrap().split("</p>").next().unwrap();
+    let methods = page.split(">Draft methods</h3>").nth(1).unwrap().split("</div>").next().unwrap();
     // Two right answers in a row are as likely as not at the root of a half.
     assert!(methods.contains("70.7%") && methods.contains("in steps of 80, 40, 20, 10, to"), "{methods}");
     assert!(methods.contains("reversals") && !methods.contains("Weibull"), "{methods}");

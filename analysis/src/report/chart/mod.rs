@@ -1,8 +1,10 @@
 //! Draws a chart as SVG. Series differ in marker and dash as well as in colour, so they survive grey print.
 
 mod axis;
+pub(super) mod flowchart;
 mod labels;
 mod panel;
+pub(super) mod pdf;
 mod style;
 
 use maud::{Markup, html};
@@ -26,6 +28,8 @@ const LINE_HEIGHT: f64 = 16.0;
 /// Room under a plot for its ticks and its label.
 const FOOT: f64 = 46.0;
 const PANEL_GAP: f64 = 22.0;
+/// The least that prints at 8 pt.
+const FOOTNOTE_PX: f64 = 11.0;
 const KEY_WIDTH: f64 = 30.0;
 
 /// A value, and how far its bar reaches to either side.
@@ -70,6 +74,8 @@ pub(super) struct Series {
     pub fit: Option<Line>,
     /// A line through points that have no markers.
     pub curve: Vec<(f64, f64)>,
+    /// The interval about that line, at each x.
+    pub band: Vec<(f64, Interval)>,
     /// A place on the line `y = 0`, and its interval if it has one.
     pub root: Option<(f64, Option<Interval>)>,
 }
@@ -94,6 +100,22 @@ pub(super) struct Chart {
     pub guide: Option<Line>,
 }
 
+/// A whole drawing, under the lines of its title.
+fn canvas(title: &[String], stamp: Option<&str>, width: f64, height: f64, body: Markup) -> Markup {
+    html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
+            role="img" font-family="Helvetica, Arial, sans-serif" font-size=(FONT_PX) fill="#222" {
+            title { (title.join(" ")) }
+            rect width=(width) height=(height) fill="#fff" {}
+            g font-size="14" font-weight="bold" { (style::lines(title, MARGIN, MARGIN + 12.0, LINE_HEIGHT)) }
+            @if let Some(stamp) = stamp {
+                text x=(width - MARGIN) y=(MARGIN + 12.0) text-anchor="end" font-weight="bold" fill="#a33a00" { (stamp) }
+            }
+            (body)
+        }
+    }
+}
+
 impl Chart {
     /// Whether it needs the page's whole width.
     pub(super) fn is_wide(&self) -> bool {
@@ -111,7 +133,9 @@ impl Chart {
         let level = self.guide.filter(|guide| guide.slope == 0.0).map(|guide| guide.intercept.into());
         let across = marks().map(|mark| mark.x).chain(curves().map(|&(x, _)| x.into()));
         let up = marks().map(|mark| mark.y).chain(curves().map(|&(_, y)| y.into()));
-        (self.x.scale(across), self.y.scale(up.chain(level)))
+        let bands =
+            self.series().flat_map(|series| &series.band).flat_map(|(_, it)| [it.low.into(), it.high.into()]);
+        (self.x.scale(across), self.y.scale(up.chain(bands).chain(level)))
     }
 
     /// The drawing. `stamp` is written in its corner.
@@ -134,28 +158,19 @@ impl Chart {
         let head = 8.0 + LINE_HEIGHT * heads as f64;
         let row_height = head + plot_height + FOOT;
         let bottom = top + self.panels.len().div_ceil(columns) as f64 * row_height;
-        let footnote = wrap(&self.footnote, (width - 2.0 * MARGIN) * 1.1);
+        let footnote = wrap(&self.footnote, (width - 2.0 * MARGIN) * FONT_PX / FOOTNOTE_PX);
         let height = bottom + 14.0 * footnote.len() as f64 + MARGIN;
-        let (width, height) = (width.round(), height.round());
-        html! {
-            svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
-                role="img" font-family="Helvetica, Arial, sans-serif" font-size=(FONT_PX) fill="#222" {
-                title { (self.title) }
-                rect width=(width) height=(height) fill="#fff" {}
-                g font-size="14" font-weight="bold" { (style::lines(&title, MARGIN, MARGIN + 12.0, LINE_HEIGHT)) }
-                @if let Some(stamp) = stamp {
-                    text x=(width - MARGIN) y=(MARGIN + 12.0) text-anchor="end" font-weight="bold" fill="#a33a00" { (stamp) }
-                }
-                (legend)
-                @for (index, panel) in self.panels.iter().enumerate() {
-                    @let left = left + (index % columns) as f64 * (plot_width + PANEL_GAP);
-                    @let top = top + (index / columns) as f64 * row_height + head;
-                    @let frame = Frame { chart: self, x: &x, y: &y, left, top, width: plot_width, height: plot_height };
-                    (frame.draw(panel, index % columns == 0))
-                }
-                g font-size="10.5" fill="#555" { (style::lines(&footnote, MARGIN, bottom + 11.0, 14.0)) }
+        let body = html! {
+            (legend)
+            @for (index, panel) in self.panels.iter().enumerate() {
+                @let left = left + (index % columns) as f64 * (plot_width + PANEL_GAP);
+                @let top = top + (index / columns) as f64 * row_height + head;
+                @let frame = Frame { chart: self, x: &x, y: &y, left, top, width: plot_width, height: plot_height };
+                (frame.draw(panel, index % columns == 0))
             }
-        }
+            g font-size=(FOOTNOTE_PX) fill="#555" { (style::lines(&footnote, MARGIN, bottom + 11.0, 14.0)) }
+        };
+        canvas(&title, stamp, width.round(), height.round(), body)
     }
 
     /// The legend from `top` down, and where it ends.

@@ -121,7 +121,11 @@ impl Frame<'_> {
             }
         }
         let span = marks().next().zip(marks().last()).map(|(first, last)| (first.x.value, last.x.value));
+        let upper = series.band.iter().map(|(x, interval)| at(*x, interval.high));
+        let outline: Vec<Point> =
+            upper.chain(series.band.iter().rev().map(|(x, interval)| at(*x, interval.low))).collect();
         html! {
+            @if !outline.is_empty() { path d=(path(&outline)) fill=(style.colour) fill-opacity="0.16" {} }
             @if let Some((root, interval)) = series.root {
                 @let (x, y) = self.at(root, 0.0);
                 g stroke=(style.colour) {
@@ -161,9 +165,10 @@ impl Frame<'_> {
                 @if let Some(label) = label {
                     g.label font-size=(LABEL_PX) text-anchor="middle" fill=(colour) {
                         path d=(path(&label.leader)) stroke=(colour) stroke-width="0.7" {}
-                        g stroke="#fff" stroke-width="2.5" paint-order="stroke" {
-                            (lines(std::slice::from_ref(&mark.label), label.centre.0, label.centre.1 + 3.8, 0.0))
-                        }
+                        @let half = text_width(&mark.label) * LABEL_PX / FONT_PX / 2.0;
+                        rect x=(format!("{:.1}", label.centre.0 - half)) y=(format!("{:.1}", label.centre.1 - LABEL_PX / 2.0))
+                            width=(format!("{:.1}", 2.0 * half)) height=(LABEL_PX) fill="#fff" fill-opacity="0.75" {}
+                        (lines(std::slice::from_ref(&mark.label), label.centre.0, label.centre.1 + 3.8, 0.0))
                     }
                 }
             }

@@ -5,14 +5,14 @@ use snapback_study::counted::counted;
 use snapback_study::measures::Topic;
 
 use super::{Section, omissions, setup, tracks, updates};
-use crate::report::design::Role;
+use crate::report::background::Background;
 use crate::report::factor::CONDITION;
 use crate::report::grid::Grid;
 use crate::report::group::Group;
-use crate::report::output::Output;
+use crate::report::output::{APPENDIX, Output};
 use crate::report::policies::Policies;
 use crate::report::study::Study;
-use crate::report::words::joined;
+use crate::report::words::{self, joined};
 use crate::report::{figures, finding, mixture, practice, primary, treatments};
 
 /// The metrics to lead with, after any primary ones. They are chosen by their declarations and by where there is data, never by a test's result.
@@ -34,7 +34,6 @@ pub(super) fn headlines<'g>(
     role: usize,
     grids: &[Grid<'g>],
     unflagged: Option<&[Grid]>,
-    earlier: &[&Role],
     output: &mut Output,
 ) -> Markup {
     // Many policies and thresholds say more as a scatter plot than as a list.
@@ -54,7 +53,7 @@ pub(super) fn headlines<'g>(
                         p { i { "Without the flagged rounds. " } (without_flagged(grid, unflagged)) }
                     }
                     @if grid.constant() != Some(0.0) {
-                        p.note.screen-only { a href={ "#" (output.anchor(&grid.metric.key)) } { "Its tests, and who lacks which condition" } }
+                        p.note.screen-only { a href=(output.address(APPENDIX, &output.anchor(&grid.metric.key))) { "Its tests, and who lacks which condition" } }
                     }
                 }
             }
@@ -70,7 +69,6 @@ pub(super) fn headlines<'g>(
             h4 { "Primary outcomes" }
             @if !lacking.is_empty() { p.warning { "The plan declares " (lacking) ", of which there is no value to show." } }
             @for finding in primary { (finding) }
-            (output.table("All their tests", &primary::table(grids, earlier)))
             h4 { "Other outcomes" }
         }
         @for finding in others { (finding) }
@@ -82,29 +80,40 @@ fn without_flagged(grid: &Grid, unflagged: &[Grid]) -> String {
     own.map_or("No value is left.".into(), finding::sentence)
 }
 
-fn adjustment(group: &Group, covariate: &str) -> Markup {
+/// What the background answers that were asked for do in a group's tests.
+fn background(asked: &Background, group: &Group) -> Markup {
+    let own = &group.background;
+    let names = |columns: &[String]| joined(columns.iter().map(|column| words::of_answer(column)));
+    let unused: Vec<String> =
+        asked.columns().filter(|column| own.columns().all(|used| used != *column)).cloned().collect();
     let mut lacking = Vec::new();
-    for session in &group.sessions {
-        let members = session.members.iter().filter(|member| group.covariate_of(member).is_none());
-        lacking.extend(members.map(|member| format!("{} in {}", member.person.id, session.label)));
+    for unit in group.roles_played().into_iter().flat_map(|role| group.units(role)) {
+        let people =
+            unit.people.iter().filter(|person| own.covariates_of(person).is_none() || !own.places(person));
+        lacking.extend(people.map(|person| format!("{} in {}", person.id(), unit.label)));
     }
     html! {
-        @if group.covariate.is_none() {
-            p.warning { "Nothing here is adjusted for " code { (covariate) } ": that takes two sessions that differ in it." }
-        } @else {
-            p { "Each sentence's p and means are adjusted for " code { (covariate) } "; a figure is so only if it shows a mixed model's means." }
-            @if !lacking.is_empty() { p.warning { "These players have no value of it, and are in no adjusted test: " (joined(lacking)) "." } }
+        @if !unused.is_empty() { p.warning { "Nothing here allows for " (names(&unused)) ": that takes two sessions that differ in it." } }
+        @if !own.covariates.is_empty() {
+            p { "Each sentence's p and means are adjusted for " (names(&own.covariates)) "; a figure is so only if it shows a mixed model's means." }
         }
+        @if !own.factors.is_empty() {
+            p {
+                "People were not assigned their " (names(&own.factors)) ", so a difference that goes with it need not be its effect. Each "
+                "answer weighs the same in a mean, however few gave it."
+            }
+        }
+        @if !lacking.is_empty() { p.warning { "These players lack one of those answers, and are in no test that needs it: " (joined(lacking)) "." } }
     }
 }
 
-pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Section {
+pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup], output: &Output) -> Section {
     let (rounds, flagged) = group.delivery.counts();
     let left_out = omissions::sentences(study, group, false);
     let body = html! {
         p {
             "From " (counted(group.head_count(), group.noun())) " in " (counted(group.sessions.len(), "session")) ". "
-            @if !left_out.is_empty() { (left_out.join(" ")) " " a href={ "#" (omissions::ANCHOR) } { "See the list." } " " }
+            @if !left_out.is_empty() { (left_out.join(" ")) " " a href=(output.address(APPENDIX, omissions::ANCHOR)) { "See the list." } " " }
             "A mean is over the factors that its sentence does not name"
             @if group.design.arrangement.group_count() > 1 { ", and each group weighs the same in it" }
             @if group.design.primary.is_empty() {
@@ -115,9 +124,12 @@ pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup]) -> Sec
             }
             ", and “may be chance” does not show that there is no effect."
         }
-        @if let Some(covariate) = &study.covariate { (adjustment(group, covariate)) }
+        @if group.design.arrangement.visit_count() > 1 {
+            p { "All the visits of the same people are one unit, which figures and tests count as one session." }
+        }
+        (background(&study.background, group))
         @if flagged > 0 {
-            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check below. They are included, and each finding is also given without them." }
+            p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check. They are included, and each finding is also given without them." }
         }
         @for sentence in mixture::sentences(group) { p.warning { (sentence) } }
         @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }

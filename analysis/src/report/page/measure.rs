@@ -8,7 +8,7 @@ use crate::report::design::Role;
 use crate::report::grid::Grid;
 use crate::report::output::Output;
 use crate::report::table::{Table, row};
-use crate::report::{analysis, contrasts, figures, finding, model_tables};
+use crate::report::{analysis, contrasts, curves, figures, finding, model_tables};
 
 /// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
 pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
@@ -65,6 +65,9 @@ fn charts(grid: &Grid, output: &mut Output) -> Markup {
     let fitted = if metric.topic == Topic::Accuracy { figures::fitted(grid) } else { None };
     html! {
         (output.figure(&metric.key, &figures::means(grid), figures::caption(metric)))
+        @if let Some(chart) = curves::chart(grid) {
+            div { (output.figure(&format!("{}-curve", metric.key), &chart, "")) p.note.screen-only { (output.file(&curves::table(grid))) } }
+        }
         @if let Some(chart) = fitted {
             (output.figure(&format!("{}-regression", metric.key), &chart, "Each session has its own least-squares line."))
         }

@@ -1,11 +1,12 @@
-//! A draft of a paper's methods paragraph, filled in from the records.
+//! A draft of a paper's methods, filled in from the records.
 
 use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::sim::mode::Mode;
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
-use snapback_study::plan::{Order, Selection};
+use snapback_study::plan::{Flow, Order, Selection, ends};
 
 use super::statistics::{self, Omnibus};
 use super::{Section, omissions, setup, tracks, variants};
@@ -19,30 +20,61 @@ use crate::report::words::{Words, joined};
 use crate::report::{balance, mixture, practice, treatments};
 use crate::stats::Estimate;
 
-/// More questions than this are counted, and not quoted.
+/// More questions on one scale than this are counted, and not quoted.
 const MOST_QUESTIONS_QUOTED: usize = 6;
 /// In letters. A longer one is left to the section on the design.
 const LONGEST_LIST_OF_CONDITIONS: usize = 400;
 
-/// The paragraph. It names the tests whose results are in the group's tables, so those must be in `output` by now.
+/// The draft. It names the tests whose results are in the group's tables, so those must be in `output` by now.
 pub(super) fn draft(study: &Study, group: &Group, omnibus: &Omnibus, output: &Output) -> Section {
-    let sentences = [
-        who(study, group),
-        mixture::sentences(group),
-        procedure(group),
-        Vec::from_iter(balance::sentence(group)),
-        Vec::from_iter(practice::confounding(group)),
-        design(group),
-        Vec::from_iter(variants::sentence(group)),
-        delivery(group),
-        treatments::shortfalls(group),
-        statistics::sentences(group, omnibus, output),
+    let asked = if !group.is_bots() || group.key.mock { surveys(group) } else { Vec::new() };
+    let paragraphs = [
+        (
+            "Participants",
+            [who(study, group), mixture::sentences(group), Vec::from_iter(variants::sentence(group))]
+                .concat(),
+        ),
+        ("Task", task(group)),
+        ("Design", design(group)),
+        (
+            "Procedure",
+            [
+                procedure(group),
+                Vec::from_iter(balance::sentence(group)),
+                Vec::from_iter(practice::confounding(group)),
+            ]
+            .concat(),
+        ),
+        ("Measures", asked),
+        ("Manipulation check", [delivery(group), treatments::shortfalls(group)].concat()),
+        ("Analysis", statistics::sentences(group, omnibus, output)),
     ];
     let body = html! {
         p.note { "A draft from the records. Add what they cannot know: recruitment, ethics approval, hardware and the room." }
-        p.methods { (sentences.concat().join(" ")) }
+        div.methods {
+            @for (title, sentences) in paragraphs { @if !sentences.is_empty() { p { b { (title) "." } " " (sentences.join(" ")) } } }
+        }
     };
     Section { title: "Draft methods", body }
+}
+
+/// What people did in the rounds that count.
+fn task(group: &Group) -> Vec<String> {
+    let Some(variant) = group.variants.first() else { return Vec::new() };
+    let modes = distinct(group.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
+    let mut sentences: Vec<String> = modes.iter().map(|mode| mode.rules().task.into()).collect();
+    if modes.iter().any(|mode| mode.rules().targets) && group.design.threshold.is_none() {
+        sentences.push(
+            "Error rate, movement time and effective width, as in ISO 9241-9, are those of the first shot at each target, without \
+             shots that were fired before the pointer had come half of the way."
+                .into(),
+        );
+    }
+    if let Some(task) = &group.design.threshold {
+        let question = group.design.flow.language.catalogue().line(task.question_key());
+        sentences.push(format!("After each trial they were asked “{question}”"));
+    }
+    sentences
 }
 
 /// The mean age of those who were analysed, in brackets, if the plan asked for it as a number.
@@ -88,8 +120,19 @@ fn who(study: &Study, group: &Group) -> Vec<String> {
             counted(shared, "session")
         ));
     }
-    if group.head_count() < group.members().count() {
-        sentences.push("Some took part more than once, which the tests do not allow for.".into());
+    let visits = group.design.arrangement.visit_count();
+    if visits > 1 {
+        let at = |visit: usize| {
+            format!(
+                "{} at visit {}",
+                group.members().filter(|member| member.visit == visit).count(),
+                visit + 1
+            )
+        };
+        sentences.push(format!(
+            "Each was to come {visits} times, and we analysed {}.",
+            joined((0..visits).map(at))
+        ));
     }
     match from.simulated {
         0 => {}
@@ -116,7 +159,7 @@ fn first_steps(group: &Group) -> Vec<String> {
             steps.push("a tutorial".into());
         }
     }
-    if !group.design.practice.is_empty() {
+    if setup::practice_rounds(group) > 0 {
         steps.push(counted(setup::practice_rounds(group), "practice round"));
     }
     steps
@@ -169,10 +212,15 @@ fn procedure(group: &Group) -> Vec<String> {
     sentences.extend(
         design.flow.screening.iter().map(|it| format!("To take part, people needed {}.", it.describe())),
     );
+    let entry = design.flow.conditions_of_entry();
+    if !entry.is_empty() {
+        sentences.push(format!("To take part, people had to {}.", joined(entry)));
+    }
     if let Some(keys) = design.flow.own_keys() {
         sentences.push(format!("People started with these keys ({keys})."));
     }
-    let block_by = joined(design.arrangement.block_by.iter().map(|key| group.words().name(key)));
+    let block_by =
+        joined(design.arrangement.block_by.iter().map(|key| group.words().name(&key.replace('.', "_"))));
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
     }
@@ -180,17 +228,16 @@ fn procedure(group: &Group) -> Vec<String> {
     if design.arrangement.group_count() > 1 {
         sentences.push(format!("Each session was in one group, and we analysed {}.", joined(assigned)));
     }
-    if !group.is_bots() || group.key.mock {
-        sentences.extend(surveys(group));
-    }
     sentences
 }
 
 fn surveys(group: &Group) -> Vec<String> {
     let flow = &group.design.flow;
     let each = |questions: &[Question], what: &str| {
-        let always =
-            questions.iter().all(|question| flow.details_of(question).selection == Selection::default());
+        let always = questions.iter().all(|question| {
+            let Selection { rounds, blocks, when, .. } = &flow.details_of(question).selection;
+            rounds.is_empty() && blocks.is_empty() && when.is_empty()
+        });
         if always { format!("After each {what}") } else { format!("After all or chosen {what}s") }
     };
     let round = if group.design.threshold.is_some() { "trial" } else { "round" };
@@ -201,7 +248,7 @@ fn surveys(group: &Group) -> Vec<String> {
     ];
     let asked = asked.into_iter().filter(|(_, questions)| !questions.is_empty());
     let mut sentences: Vec<_> =
-        asked.map(|(when, questions)| format!("{when} were asked {}.", quoted(questions))).collect();
+        asked.map(|(when, questions)| format!("{when} were asked {}.", quoted(flow, questions))).collect();
     let subscales = group.reliability.alphas().map(|(subscale, alpha)| {
         let alpha = alpha.map(|alpha| format!(", α = {alpha:.2}")).unwrap_or_default();
         format!("{} ({}{alpha})", subscale.name.replace('_', " "), counted(subscale.items.len(), "item"))
@@ -229,11 +276,51 @@ fn surveys(group: &Group) -> Vec<String> {
     sentences
 }
 
-fn quoted(questions: &[Question]) -> String {
-    if questions.len() > MOST_QUESTIONS_QUOTED {
-        return counted(questions.len(), "question");
+/// How a question is answered, as in "on a 5-point scale from 1 (“Bad”) to 5 (“Good”)".
+fn scale(flow: &Flow, question: &Question) -> String {
+    let details = flow.details_of(question);
+    let (min, max) = ends(&question.form).unwrap_or_default();
+    match &question.form {
+        Form::Scale { labels, .. } => {
+            let end = |value: f64, label: &String| {
+                if label.is_empty() { rounded(value) } else { format!("{} (“{label}”)", rounded(value)) }
+            };
+            let kind =
+                if details.slider { "slider".into() } else { format!("scale of {} points", labels.len()) };
+            let step = details.step.map(|step| format!(" in steps of {step}")).unwrap_or_default();
+            let hidden = if details.hides_number { " that showed no number" } else { "" };
+            format!(
+                "on a {kind} from {} to {}{step}{hidden}",
+                end(min, &labels[0]),
+                end(max, &labels[labels.len() - 1])
+            )
+        }
+        Form::Number { .. } => format!("as a number from {} to {}", rounded(min), rounded(max)),
+        Form::Single(choices) => format!("with one of {} choices", choices.len()),
+        Form::Multiple(choices) => format!("with any of {} choices", choices.len()),
+        Form::Text => "in free text".into(),
     }
-    joined(questions.iter().map(|question| format!("“{}”", question.text)))
+}
+
+/// The questions, with the scale of each run that shares one.
+fn quoted(flow: &Flow, questions: &[Question]) -> String {
+    let wording = |question: &Question| match flow.details_of(question).selection.describe_answers() {
+        answers if answers.is_empty() => format!("“{}”", question.text),
+        answers => format!("“{}” (only if {answers})", question.text),
+    };
+    let of_run = |run: &[Question]| {
+        let asked = if run.len() > MOST_QUESTIONS_QUOTED {
+            counted(run.len(), "question")
+        } else {
+            joined(run.iter().map(wording))
+        };
+        format!("{asked}, answered {}", scale(flow, &run[0]))
+    };
+    questions
+        .chunk_by(|one, next| scale(flow, one) == scale(flow, next))
+        .map(of_run)
+        .collect::<Vec<_>>()
+        .join("; ")
 }
 
 fn factor(factor: &Factor, words: Words) -> String {
@@ -268,7 +355,7 @@ fn design(group: &Group) -> Vec<String> {
         let constants = setup::constants(group, index).into_iter();
         let constants =
             constants.filter(|(key, _)| !["level", "duration_s", "latency_is_total"].contains(&key.as_str()));
-        let constants = constants.map(|(key, value)| group.words().setting(&key, &value));
+        let constants = constants.map(|(key, value)| group.words().setting(&key.replace('.', "_"), &value));
         let rest = joined(constants.chain(["default settings otherwise".into()]));
         format!("{opening} varied {varied}, with {rest}.")
     });

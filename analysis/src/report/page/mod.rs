@@ -1,10 +1,12 @@
-//! The page: each group's findings, design and results, and then what was left out.
+//! The two pages. The main one has each group's findings and methods, and the appendix its design, all its results, and what was
+//! left out.
 
 mod checks;
 mod findings;
 mod measure;
 mod methods;
 mod omissions;
+mod paper;
 mod results;
 mod setup;
 mod statistics;
@@ -15,11 +17,12 @@ mod variants;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use snapback_study::counted::counted;
 
+use super::chart::flowchart;
 use super::design::distinct;
 use super::grid::Grid;
 use super::group::Group;
 use super::member::Rounds;
-use super::output::{GENERATOR, Output, Scope};
+use super::output::{APPENDIX, GENERATOR, Output, PAGE, Scope};
 use super::study::Study;
 use super::table::{Table, row};
 use super::words::joined;
@@ -38,23 +41,26 @@ fn warnings(bots: bool, mock: bool) -> Markup {
     }
 }
 
+/// What a figure of such data is marked with.
+fn marks(bots: bool, mock: bool) -> Vec<String> {
+    [bots.then_some("BOT DATA"), mock.then_some("MADE-UP ANSWERS")]
+        .into_iter()
+        .flatten()
+        .map(String::from)
+        .collect()
+}
+
+fn stamp(marks: Vec<String>) -> Option<String> {
+    (!marks.is_empty()).then(|| marks.join(", "))
+}
+
 /// A titled part of a group's report.
 pub(super) struct Section {
     pub title: &'static str,
     pub body: Markup,
 }
 
-/// The whole page. Its figures and tables are added to `output`.
-pub(super) fn render(study: &Study, output: &mut Output) -> Markup {
-    let title = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
-    let title = if title.is_empty() { "Snapback report".into() } else { format!("Report on {title}") };
-    output.file(&analysis::empty_anova());
-    let all_bots = study.all(Group::is_bots);
-    let all_mock = study.all(|group| group.key.mock);
-    output.scope.mock = all_mock;
-    let groups = groups(study, output);
-    let omissions = omissions::chapter(study, output);
-    let parts: Vec<Markup> = (0..study.groups.len()).map(|index| part(study, index, output)).collect();
+fn document(title: &str, body: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -65,29 +71,72 @@ pub(super) fn render(study: &Study, output: &mut Output) -> Markup {
                 title { (title) }
                 style { (PreEscaped(include_str!("style.css"))) }
             }
-            body {
-                h1 { (title) }
-                p.note { "Made by Snapback " (env!("CARGO_PKG_VERSION")) " from " (counted(study.sessions, "session")) "." }
-                @if study.groups.is_empty() {
-                    p.warning { "There is nothing to analyse: every round was left out, or none was played." }
-                }
-                (warnings(all_bots, all_mock))
-                (variants::why_apart(study))
-                @if !study.repeated_ids.is_empty() {
-                    p.warning {
-                        "The tests take sessions to be independent, but some participant ids were given more than once: "
-                        (study.repeated_ids.join("; ")) ". Each is counted as one person, and all their rounds are "
-                        "analysed unless they are listed for " code { "--exclude" } "."
-                    }
-                }
-                (groups)
-                @for part in parts { (part) }
-                (omissions)
-                h2 { "Files" }
-                p { "Each table is a CSV file with every digit, and each figure is an SVG file. " code { "analysis.R" } " works the findings out again from the export." }
-                (output.index())
+            body { h1 #top { (title) } (body) }
+        }
+    }
+}
+
+/// Adds both pages to `output`, with their figures and tables.
+pub(super) fn render(study: &Study, output: &mut Output) {
+    let plans = joined(distinct(study.groups.iter().flat_map(|group| &group.provenance.plans)));
+    let title = if plans.is_empty() { "Snapback report".into() } else { format!("Report on {plans}") };
+    output.file(&analysis::empty_anova());
+    let all_mock = study.all(|group| group.key.mock);
+    output.scope =
+        Scope { mock: all_mock, stamp: stamp(marks(study.flow.is_of_bots, all_mock)), ..Scope::default() };
+    let flow = participant_flow(study, output);
+    output.scope = Scope { mock: all_mock, ..Scope::default() };
+    let warnings = warnings(study.all(Group::is_bots), all_mock);
+    let groups = groups(study, output);
+    let omissions = omissions::chapter(study, output);
+    let (main, appended): (Vec<Markup>, Vec<Markup>) =
+        (0..study.groups.len()).map(|index| parts(study, index, output)).unzip();
+    let page = html! {
+        p.note {
+            "Made by Snapback " (env!("CARGO_PKG_VERSION")) " from " (counted(study.sessions, "session")) ". "
+            a href=(output.address(APPENDIX, "top")) { "The appendix" } " has the design, the manipulation check, and every measure's tests."
+        }
+        @if study.groups.is_empty() {
+            p.warning { "There is nothing to analyse: every round was left out, or none was played." }
+        }
+        (warnings)
+        (variants::why_apart(study))
+        @if !study.repeated_ids.is_empty() {
+            p.warning {
+                "Some participant ids were given more than once: " (study.repeated_ids.join("; ")) ". Each is one person, of "
+                "whom only the first session of a plan counts. If they are different people, give " code { "--reused-ids" } "."
             }
         }
+        (groups)
+        @for part in main { (part) }
+        (flow)
+        details.screen-only { summary { "All files" } (output.index()) }
+    };
+    let appendix = html! {
+        p.note { a href=(output.address(PAGE, "top")) { "The main page" } " has the findings." }
+        (warnings)
+        @for part in appended { (part) }
+        (omissions)
+    };
+    output.page(PAGE, document(&title, page));
+    output.page(APPENDIX, document(&format!("{title}: appendix"), appendix));
+}
+
+fn participant_flow(study: &Study, output: &mut Output) -> Markup {
+    let svg = flowchart::svg("Participant flow", &study.flow.stages(), output.scope.stamp.as_deref());
+    html! {
+        h2 #flow { "Everyone who came" }
+        div.result.finding {
+            (output.drawing("flow", svg, false, ""))
+            div.reading {
+                p {
+                    "Each is counted once, over all the groups above, and pilots are not counted. Outside a series, nothing is stored "
+                    "of someone who does not consent. " a href=(output.address(APPENDIX, omissions::ANCHOR)) { "The appendix" }
+                    " lists what was left out."
+                }
+            }
+        }
+        details.screen-only { summary { "As a table" } (output.paper_table("Participant flow", &study.flow.table())) }
     }
 }
 
@@ -150,24 +199,17 @@ struct Chapter {
 
 /// Has the output take a role's figures and tables, or with none the group's own.
 fn set_scope(output: &mut Output, group: &Group, index: usize, role: Option<usize>) {
-    let mut stamp: Vec<String> = Vec::new();
-    if group.is_bots() {
-        stamp.push("BOT DATA".into());
-    }
-    if group.key.mock {
-        stamp.push("MADE-UP ANSWERS".into());
-    }
+    let mut marks = marks(group.is_bots(), group.key.mock);
     let mut suffix = String::new();
     let mut tags = vec![("player_kind", group.key.kind.name().into())];
     if let Some(role) = role
         && let Some(seats) = setup::seats(group, role)
     {
         suffix = format!("-p{}", group.roles[role].seats[0] + 1);
-        stamp.push(seats.clone());
+        marks.push(seats.clone());
         tags.push(("seats", seats));
     }
-    let stamp = (!stamp.is_empty()).then(|| stamp.join(", "));
-    output.scope = Scope { folder: folder(index), mock: group.key.mock, suffix, stamp, tags };
+    output.scope = Scope { folder: folder(index), mock: group.key.mock, suffix, stamp: stamp(marks), tags };
 }
 
 /// The grids of each of these roles. Primary outcomes are corrected across all of them.
@@ -177,8 +219,8 @@ fn corrected_grids<'a>(group: &'a Group, roles: &[usize], rounds: Rounds) -> Vec
     grids
 }
 
-/// A group's findings and how they came about, and then each role's results.
-fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
+/// A group's chapter of the main page; and of the appendix, how its data came about and then each role's results.
+fn chapters(study: &Study, index: usize, output: &mut Output) -> (Chapter, Vec<Chapter>) {
     let group = &study.groups[index];
     let id = format!("group-{}", index + 1);
     let numbered =
@@ -186,6 +228,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
     let roles = group.roles_played();
     let mut headlines = Vec::new();
     let mut chapters = Vec::new();
+    let mut paper = paper::Paper::default();
     let mut omnibus = statistics::Omnibus::default();
     let has_flagged = |role: usize| {
         group.delivery.tallies.iter().any(|(place, tally)| place.role == role && tally.flagged > 0)
@@ -205,8 +248,12 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
             if group.design.primary.is_empty() { findings::chosen(grids) } else { primary::among(grids) };
         let covered = leading.into_iter().filter(|grid| leading::is_tested(grid));
         output.outcomes.extend(covered.map(|grid| script::outcome(study, index, role, grid)));
-        let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.roles[role]).collect();
-        headlines.push(findings::headlines(group, role, grids, unflagged, &earlier, output));
+        let earlier: Vec<_> = roles[..place].iter().map(|&role| &group.tested_roles[role]).collect();
+        headlines.push(findings::headlines(group, role, grids, unflagged, output));
+        if !group.design.primary.is_empty() {
+            output.file(&leading::table("primary", &primary::among(grids), &earlier));
+        }
+        paper.add(group, role, &[primary::among(grids), findings::chosen(grids)].concat(), &earlier, output);
         chapters.push(Chapter {
             id: format!("{id}-results-{}", place + 1),
             title: numbered(seats.map_or("Results".into(), |seats| format!("Results for {seats}"))),
@@ -214,23 +261,30 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> Vec<Chapter> {
         });
     }
     set_scope(output, group, index, None);
-    let mut sections = vec![findings::section(study, group, &headlines)];
+    let mut sections = vec![findings::section(study, group, &headlines, output)];
     sections.extend(variants::merged(group, output));
-    sections.extend([setup::design(study, index, output), setup::participants(study, group, output)]);
-    sections.extend(setup::questionnaires(group, output));
-    sections.extend([checks::manipulation(group, output), methods::draft(study, group, &omnibus, output)]);
+    sections.extend(paper.sections());
+    sections
+        .extend([setup::participants(study, group, output), methods::draft(study, group, &omnibus, output)]);
+    let mut origins = vec![setup::design(study, index, output)];
+    origins.extend(setup::questionnaires(group, output));
+    origins.push(checks::manipulation(group, output));
     let mut title = format!("{}: {}", joined(&group.provenance.plans), group.who());
     if variants::kept_apart(study) {
         title += &format!(", rules version {}", joined(group.rules_versions()));
     }
-    chapters.insert(0, Chapter { id, title: numbered(title), sections });
-    chapters
+    let title = numbered(title);
+    chapters.insert(0, Chapter { id: id.clone(), title: title.clone(), sections: origins });
+    (Chapter { id, title, sections }, chapters)
 }
 
-/// One group's part of the page.
-fn part(study: &Study, index: usize, output: &mut Output) -> Markup {
-    let group = &study.groups[index];
-    let chapters = chapters(study, index, output);
+/// One group's part of the main page, and of the appendix.
+fn parts(study: &Study, index: usize, output: &mut Output) -> (Markup, Markup) {
+    let (main, appended) = chapters(study, index, output);
+    (set_out(study, &study.groups[index], &[main]), set_out(study, &study.groups[index], &appended))
+}
+
+fn set_out(study: &Study, group: &Group, chapters: &[Chapter]) -> Markup {
     let anchor = |chapter: &str, section: &Section| {
         format!("{chapter}-{}", section.title.to_lowercase().replace(' ', "-").replace('\'', ""))
     };

@@ -12,7 +12,7 @@ use crate::report::grid::Grid;
 use crate::report::group::Group;
 use crate::report::output::Output;
 use crate::report::table::{Table, p_value, rounded, sideways_hint};
-use crate::report::{analysis, contrasts, model_tables, practice, primary, range};
+use crate::report::{analysis, contrasts, leading, model_tables, practice, primary, range};
 use crate::stats::RESAMPLES;
 
 /// Each topic's title and its opening words.
@@ -57,10 +57,10 @@ pub(super) fn sections(
 ) -> Vec<Section> {
     let main: Vec<&Grid> = grids.iter().filter(|grid| grid.metric.rank == Rank::Main).collect();
     let mut sections =
-        vec![Section { title: "Summary", body: summary(&group.roles[role], &main, earlier, output) }];
+        vec![Section { title: "Summary", body: summary(&group.tested_roles[role], &main, earlier, output) }];
     output.file(&model_tables::Data::of(group, grids).table("model_data"));
     if let Some(grids) = unflagged {
-        sections.push(without_flagged(group, &group.roles[role], grids, earlier, output));
+        sections.push(without_flagged(group, &group.tested_roles[role], grids, earlier, output));
     }
     let main: Vec<&Grid> =
         main.into_iter().filter(|grid| grid.metric.occasion == Occasion::every_round()).collect();
@@ -79,13 +79,13 @@ pub(super) fn sections(
         match topic {
             Topic::Thresholds => sections.extend(tracks::section(group, output)),
             Topic::Aiming if !own.is_empty() => {
-                sections.push(range::fitts_law(&group.roles[role], grids, output))
+                sections.extend(range::fitts_law(&group.design, grids, output))
             }
             _ => {}
         }
     }
     sections.extend(trade_offs(grids, output));
-    if let Some(axes) = Axes::of(&group.roles[role]) {
+    if let Some(axes) = Axes::of(&group.tested_roles[role]) {
         sections.push(crossings(&main, axes, output));
     }
     if group.design.threshold.is_none() {
@@ -125,7 +125,7 @@ fn topic_results(
 
 /// The main measures' ANOVAs, in one table for each occasion on which some are taken.
 fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> Markup {
-    let covariate = main.first().and_then(|grid| grid.covariate);
+    let covariates = main.first().map_or(&[][..], |grid| grid.covariates);
     let mut occasions = distinct(main.iter().map(|grid| &grid.metric.occasion));
     occasions.sort_by_key(|occasion| (occasion.span, occasion.selection.when.len()));
     let heading = |occasion: &Occasion| match occasion.span {
@@ -135,14 +135,14 @@ fn summary(role: &Role, main: &[&Grid], earlier: &[&Role], output: &Output) -> M
         _ => "After some rounds",
     };
     html! {
-        @if role.factors.is_empty() && covariate.is_none() {
+        @if role.factors.is_empty() && covariates.is_empty() {
             p { "There is one condition, so there are means and nothing to test." }
         } @else if main.iter().all(|grid| grid.tested_count() < 2) {
             p { "There is too little data for any ANOVA, which takes two sessions with a player who has every condition." }
         } @else {
             p {
                 (analysis::kind_of_anova(role)) " of the main measures, with the session as the unit"
-                @if let Some(covariate) = covariate { " and " code { (covariate) } " as a covariate" }
+                @if !covariates.is_empty() { ", adjusted for " code { (covariates.join(", ")) } }
                 ": partial η², and p with the "
                 "Greenhouse-Geisser correction, in bold below .05. Nothing is corrected for the number of measures." (output.mark())
                 @if main.iter().any(|grid| grid.leading_model().is_some()) {
@@ -177,7 +177,7 @@ fn without_flagged(
         links = tables.iter().map(|table| output.file(table)).collect();
     }
     links.push(output.file(&model_tables::Data::of(group, grids).table("model_data_unflagged")));
-    let primary = Table { name: "primary_unflagged", ..primary::table(grids, earlier) };
+    let primary = leading::table("primary_unflagged", &primary::among(grids), earlier);
     links.extend((!primary.rows.is_empty()).then(|| output.file(&primary)));
     let body = html! {
         @if main.is_empty() {
@@ -265,7 +265,7 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
             @if let Some(warning) = &warning {
                 p.warning { (warning) " No trend is fitted, and the conditions' effects are not free of practice." }
             }
-            p { "Each main measure against the round's position in the session, whatever its condition, among the players who have every position. The means are in " (positions) "." }
+            p { "Each main measure against the round's position in " @if group.design.arrangement.visit_count() > 1 { "the first visit" } @else { "the session" } ", whatever its condition, among the players who have every position. The means are in " (positions) "." }
             (output.table("Trends", &practice::slopes(&by_position, warning.is_some())))
             details.screen-only {
                 summary { "Figures by position" }

@@ -3,12 +3,12 @@
 use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::settings::LABEL;
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
 use snapback_study::plan::Disclosure;
 
 use super::Section;
-use crate::report::answers::chose;
 use crate::report::balance;
 use crate::report::design::distinct;
 use crate::report::factor::{CONDITION, Factor};
@@ -33,12 +33,19 @@ pub(crate) fn seats(group: &Group, role: usize) -> Option<String> {
     })
 }
 
-/// The settings that hold for a role throughout, and are not the defaults.
+/// The labels, and the settings other than the defaults, that hold for a role throughout.
 pub(super) fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
     let seats = &group.roles[role].seats;
     let all =
         || group.design.conditions.iter().flat_map(|condition| seats.iter().map(|&seat| &condition[seat]));
     let mut changed = all().next().map(|first| first.changed()).unwrap_or_default();
+    changed.extend(
+        all()
+            .next()
+            .into_iter()
+            .flat_map(|first| first.labels.pairs())
+            .filter(|(key, _)| key.starts_with(LABEL)),
+    );
     changed.retain(|(key, value)| all().all(|settings| settings.get(key).as_ref() == Some(value)));
     changed
 }
@@ -47,7 +54,7 @@ pub(super) fn constants(group: &Group, role: usize) -> Vec<(String, String)> {
 pub(super) fn conditions(group: &Group) -> String {
     let all = &group.design.conditions;
     let groups = group.design.arrangement.group_count();
-    let listed = &all[..all.len() / groups];
+    let listed = &all[..all.len() / group.design.arrangement.kind_count()];
     let own = match distinct(listed).len() {
         count if count == listed.len() => counted(count, "condition"),
         count => format!("{} in {} rounds", counted(count, "condition"), listed.len()),
@@ -55,9 +62,12 @@ pub(super) fn conditions(group: &Group) -> String {
     if groups > 1 { format!("{own} for each of {groups} groups of sessions") } else { own }
 }
 
-/// The practice rounds of a session.
+/// The practice rounds of a session, practice trials aside.
 pub(super) fn practice_rounds(group: &Group) -> usize {
-    group.design.practice.len() / group.design.arrangement.group_count()
+    let design = &group.design;
+    let intervals =
+        design.threshold.as_ref().map_or(0, |task| task.practice_trials as usize * task.intervals());
+    (design.practice.len() / design.arrangement.kind_count()).saturating_sub(intervals)
 }
 
 /// Each group of `[between]`, with its number of sessions.
@@ -174,7 +184,7 @@ fn summarise(group: &Group, survey: Survey, question: &Question) -> Vec<Vec<Valu
         }
         Form::Single(choices) | Form::Multiple(choices) => {
             let rows = choices.iter().enumerate().map(|(index, choice)| {
-                let count = given.iter().filter(|answer| chose(&question.form, answer, choice)).count();
+                let count = given.iter().filter(|answer| question.form.has_chosen(answer, choice)).count();
                 let text = if index == 0 { text } else { "" };
                 let share = 100.0 * count as f64 / given.len() as f64;
                 row![id, text, &**choice, count, share, none(), none(), none(), none()]
@@ -237,7 +247,7 @@ pub(super) fn participants(study: &Study, group: &Group, output: &mut Output) ->
             .chain(subscales)
             .flat_map(|question| summarise(group, survey, &question))
             .collect();
-        output.table(heading, &Table { name, columns, rows })
+        output.paper_table(heading, &Table { name, columns, rows })
     });
     let tables: Vec<_> = tables.collect();
     let (people, sessions) = study.attendance(group);

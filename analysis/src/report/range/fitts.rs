@@ -31,6 +31,10 @@ pub(super) struct Law {
     means: Vec<(f64, Estimate)>,
     /// The largest share of a cell's targets that timed out.
     timed_out_pct: f64,
+    /// The mean over its cells.
+    error_pct: Option<f64>,
+    /// Likewise.
+    effective_throughput: Option<f64>,
     fit: Result<Fit, Undefined>,
 }
 
@@ -45,20 +49,28 @@ fn position(grids: &[Grid], key: Key) -> Option<usize> {
     grids.iter().position(|grid| grid.metric.source == Source::Measure(key))
 }
 
-fn timed_out_pct(hits: &Grid, cell: usize) -> f64 {
-    hits.mean_of_all(cell).map_or(0.0, |hit_pct| 100.0 - hit_pct.mean)
+pub(super) fn grid_of<'a, 'g>(grids: &'a [Grid<'g>], key: Key) -> Option<&'a Grid<'g>> {
+    position(grids, key).map(|index| &grids[index])
+}
+
+fn timed_out_pct(grids: &[Grid], cell: usize) -> f64 {
+    grid_of(grids, Key::timed_out_pct).and_then(|grid| grid.mean_of_all(cell)).map_or(0.0, |share| share.mean)
 }
 
 /// Keeps times out of figures and tests, in the cells in which time-outs bias them.
 pub(crate) fn withhold_biased_times(grids: &mut [Grid]) {
-    let Some(hits) = position(grids, Key::targets_hit_pct).map(|index| &grids[index]) else { return };
+    let Some(hits) = grid_of(grids, Key::targets_hit_pct) else { return };
     let cells = || 0..hits.role.cell_count();
     let has_too_many_without_a_hit = |&cell: &usize| {
         let rates: Vec<f64> = hits.sessions.iter().filter_map(|row| row.value(cell)).collect();
         rates.iter().filter(|&&rate| rate == 0.0).count() as f64 > MOST_WITHOUT_A_HIT * rates.len() as f64
     };
+    let with_time_outs =
+        |most_pct: f64| cells().filter(|&cell| timed_out_pct(grids, cell) > most_pct).collect();
     let biased = [
-        (Key::mean_time_to_hit_ms, cells().filter(|&cell| timed_out_pct(hits, cell) > 0.0).collect()),
+        (Key::mean_time_to_hit_ms, with_time_outs(0.0)),
+        (Key::movement_time_ms, with_time_outs(MOST_TIMED_OUT_PCT)),
+        (Key::effective_throughput_bits_s, with_time_outs(MOST_TIMED_OUT_PCT)),
         (Key::time_per_hit_ms, cells().filter(has_too_many_without_a_hit).collect()),
     ];
     for (key, cells) in biased {
@@ -69,13 +81,8 @@ pub(crate) fn withhold_biased_times(grids: &mut [Grid]) {
 }
 
 /// The laws of a role, if its targets differ in difficulty within a session.
-pub(super) fn laws(grids: &[Grid]) -> Vec<Law> {
-    let find = |key| position(grids, key).map(|index| &grids[index]);
-    let (Some(times), Some(bits), Some(hits)) =
-        (find(Key::time_per_hit_ms), find(Key::difficulty_bits), find(Key::targets_hit_pct))
-    else {
-        return Vec::new();
-    };
+pub(super) fn laws(times: &Grid, grids: &[Grid]) -> Vec<Law> {
+    let Some(bits) = grid_of(grids, Key::difficulty_bits) else { return Vec::new() };
     let role = times.role;
     let others = |cell: usize| {
         let of_difficulty = |key: &String| ["target_px", "target_distance_px"].contains(&&**key);
@@ -85,15 +92,22 @@ pub(super) fn laws(grids: &[Grid]) -> Vec<Law> {
     };
     distinct((0..role.cell_count()).map(others))
         .into_iter()
-        .filter_map(|at| Law::of(at, times, bits, hits))
+        .filter_map(|at| Law::of(at, times, bits, grids))
         .collect()
 }
 
 impl Law {
-    fn of(at: Vec<(usize, usize)>, times: &Grid, bits: &Grid, hits: &Grid) -> Option<Self> {
+    fn of(at: Vec<(usize, usize)>, times: &Grid, bits: &Grid, grids: &[Grid]) -> Option<Self> {
         let mut cells = times.role.cells_with(&at);
         let has_several = cells.len() > distinct(cells.iter().map(|&cell| times.role.group_of(cell))).len();
-        let timed_out_pct = cells.iter().map(|&cell| timed_out_pct(hits, cell)).fold(0.0, f64::max);
+        let timed_out_pct = cells.iter().map(|&cell| timed_out_pct(grids, cell)).fold(0.0, f64::max);
+        let mean_of = |key: Key| {
+            let sessions = grid_of(grids, key)?.matched(&cells, Adjusted::No);
+            stats::mean(sessions.iter().filter_map(|session| session.mean(&cells)))
+        };
+        let error_pct = mean_of(Key::error_pct);
+        let effective_throughput =
+            mean_of(Key::effective_throughput_bits_s).filter(|_| timed_out_pct <= MOST_TIMED_OUT_PCT);
         cells.retain(|&cell| bits.can_use(&[cell]));
         let difficulties = bits.matched(&cells, Adjusted::No);
         // A session's difficulty and time in each of the cells, if it has that one.
@@ -122,7 +136,15 @@ impl Law {
                 throughput: stats::mean(sessions.iter().filter_map(rate)),
             })
         };
-        Some(Self { at, sessions: sessions.len(), means, timed_out_pct, fit })
+        Some(Self {
+            at,
+            sessions: sessions.len(),
+            means,
+            timed_out_pct,
+            error_pct,
+            effective_throughput,
+            fit,
+        })
     }
 
     fn line(&self) -> Option<Line> {
@@ -152,19 +174,23 @@ pub(super) fn table(role: &Role, laws: &[Law]) -> Table<'static> {
             fit.and_then(|fit| fit.throughput),
             law.timed_out_pct,
             tested.err().map(|why| why.to_string()),
+            law.error_pct,
+            law.effective_throughput,
         ];
-        [row![role.describe(&law.at)], slope, tail].concat()
+        [row![role.describe(&law.at), role.title(&law.at)], slope, tail].concat()
     });
     let mut columns =
-        vec![("at", "At"), ("n", "n"), ("slope_ms_per_bit", "b (ms/bit)"), ("ci_low", "95% from")];
-    columns.extend([("ci_high", "to"), ("t", "t"), ("df", ""), ("p", "p"), ("intercept_ms", "a (ms)")]);
-    columns.extend([("r_squared", "R²"), ("throughput_bits_s", "Throughput (bits/s)")]);
-    columns.extend([("timed_out_pct", "Most timed out (%)"), ("note", "Note")]);
+        vec![("at", ""), ("", "At"), ("n", "n"), ("slope_ms_per_bit", "b (ms/bit)"), ("ci_low", "95% from")];
+    columns.extend([("ci_high", "to"), ("t", ""), ("df", ""), ("p", ""), ("intercept_ms", "a (ms)")]);
+    columns.extend([("r_squared", "R²"), ("throughput_bits_s", "Nominal (bits/s)")]);
+    columns.extend([("timed_out_pct", ""), ("note", "Note")]);
+    columns.extend([("error_pct", "Errors (%)"), ("effective_throughput_bits_s", "Effective (bits/s)")]);
     Table { name: "fitts", columns, rows: rows.collect() }
 }
 
 /// A line for each level of the first of the other factors, and a panel for each combination of the rest.
-pub(super) fn chart(role: &Role, laws: &[Law]) -> Chart {
+pub(super) fn chart(times: &Grid, laws: &[Law]) -> Chart {
+    let role = times.role;
     let lines = role.view.iter().copied().find(|&factor| laws[0].at.iter().any(|&(own, _)| own == factor));
     let rest =
         |law: &Law| law.at.iter().copied().filter(|&(factor, _)| Some(factor) != lines).collect::<Vec<_>>();
@@ -178,15 +204,15 @@ pub(super) fn chart(role: &Role, laws: &[Law]) -> Chart {
                 ..Series::default()
             })
         });
-        Panel { title: role.describe(&own), series: series.collect() }
+        Panel { title: role.title(&own), series: series.collect() }
     };
     Chart {
         title: "Fitts's law".into(),
         footnote: footnote(laws.iter().flat_map(|law| &law.means).map(|(_, estimate)| estimate.n))
             + " Lines: the mean of the sessions' fits, where time-outs allow one.",
         x: Axis::measured("Index of difficulty (bits)", None),
-        y: Axis::measured("Time per hit (ms)", None),
-        legend: lines.map(|factor| (role.factors[factor].label(), role.factors[factor].levels.clone())),
+        y: Axis::measured(&times.metric.axis, None),
+        legend: lines.map(|factor| (role.factors[factor].label(), role.factors[factor].captions())),
         panels: distinct(laws.iter().map(rest)).into_iter().map(panel).collect(),
         guide: None,
     }

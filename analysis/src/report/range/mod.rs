@@ -8,15 +8,34 @@ use snapback_records::{AttemptRecord, Error, Reader};
 use snapback_shared::content::Content;
 use snapback_shared::sim::Seat;
 use snapback_study::measures::range::{self, Showing, TargetRow};
-use snapback_study::measures::{Marks, Measures, ShotRow};
+use snapback_study::measures::{Key, Marks, Measures, Rank, ShotRow};
+use snapback_study::plan::Design;
 
-use super::design::Role;
 use super::grid::Grid;
+use super::metric::{Metric, Source};
 use super::output::Output;
 use super::page::Section;
 
 /// Opens the section of its measures.
 pub(super) const OPENING: &str = "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.";
+
+/// Whether each target gets one shot, as in ISO 9241-9.
+fn has_one_shot(design: &Design) -> bool {
+    design.conditions.iter().flatten().all(|seat| seat.range.target_shots == 1)
+}
+
+/// With one shot for a target, the standard's measures lead in the place of those that count hits.
+pub(super) fn rank(design: &Design, metric: &mut Metric) {
+    match metric.source {
+        _ if !has_one_shot(design) => {}
+        Source::Measure(Key::movement_time_ms | Key::error_pct | Key::effective_throughput_bits_s) => {
+            metric.rank = Rank::Main;
+            metric.headline = true;
+        }
+        Source::Measure(Key::time_per_hit_ms | Key::targets_hit_pct) => metric.headline = false,
+        _ => {}
+    }
+}
 
 /// Works out a seat's `measures` again where rules before version 3 took shots between targets for misses.
 pub(super) fn amend(
@@ -45,20 +64,22 @@ pub(super) fn amend(
     Ok(())
 }
 
-pub(super) fn fitts_law(role: &Role, grids: &[Grid], output: &mut Output) -> Section {
-    let laws = fitts::laws(grids);
+pub(super) fn fitts_law(design: &Design, grids: &[Grid], output: &mut Output) -> Option<Section> {
+    let time = if has_one_shot(design) { Key::movement_time_ms } else { Key::time_per_hit_ms };
+    let times = fitts::grid_of(grids, time)?;
+    let laws = fitts::laws(times, grids);
     let body = html! {
         @if laws.is_empty() {
             p { "A fit takes targets of two difficulties in one session: vary " code { "target_px" } " or " code { "target_distance_px" } " under " code { "[factors]" } "." }
         } @else {
             p {
-                "Time per hit = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
-                "sessions, and throughput is the mean of difficulty over time, with the nominal width. The law describes "
-                "targets that stand still. No line is fitted where over " (fitts::MOST_TIMED_OUT_PCT) "% of a condition's targets timed out."
+                (times.metric.title) " = a + b × log₂(distance / width + 1), fitted to each session's means. R² is of the means over "
+                "sessions. Throughput is difficulty over time: with the nominal width, and with the effective one of ISO 9241-9. "
+                "The law describes targets that stand still. No line is fitted where over " (fitts::MOST_TIMED_OUT_PCT) "% of a condition's targets timed out."
             }
-            div.figures { (output.figure("fitts", &fitts::chart(role, &laws), "")) }
-            (output.table("Fits", &fitts::table(role, &laws)))
+            div.figures { (output.figure("fitts", &fitts::chart(times, &laws), "")) }
+            (output.paper_table("Fitts's law", &fitts::table(times.role, &laws)))
         }
     };
-    Section { title: "Fitts's law", body }
+    Some(Section { title: "Fitts's law", body })
 }

@@ -7,8 +7,8 @@ use super::Layout;
 /// Rows of weights for the model's `count` fixed effects, whose sums are all zero if the effect is. Each level is compared
 /// with its baseline, and the other factors' levels weigh the same.
 pub(super) fn of(layout: &Layout, effect: &[usize], count: usize) -> DMatrix<f64> {
-    if effect == [layout.0.len()] {
-        return DMatrix::from_fn(1, count, |_, column| f64::from(column == count - 1));
+    if let Some(covariate) = effect[0].checked_sub(layout.0.len()) {
+        return DMatrix::from_fn(1, count, |_, column| f64::from(column == layout.cell_count() + covariate));
     }
     let mut rows = DMatrix::identity(1, 1);
     for (index, factor) in layout.0.iter().enumerate() {

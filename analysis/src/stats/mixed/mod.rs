@@ -1,7 +1,7 @@
 //! A linear mixed model of people within sessions, which needs no cell of anyone. It is fitted by REML, and its tests have
 //! Satterthwaite's degrees of freedom, as lme4 and lmerTest have them.
 //!
-//! Its fixed effects are the mean of each cell and a slope for any covariate.
+//! Its fixed effects are the mean of each cell and a slope for each covariate.
 
 mod hypothesis;
 mod random;
@@ -80,8 +80,8 @@ pub struct Observation {
 pub struct Session {
     /// At least one.
     pub observations: Vec<Observation>,
-    /// Its value of the covariate, which all sessions have or none. The cells' means are those at 0.
-    pub covariate: Option<f64>,
+    /// Its value of each covariate. The cells' means are those at 0.
+    pub covariates: Vec<f64>,
 }
 
 /// The test of one effect.
@@ -119,7 +119,7 @@ impl Combination {
 pub struct Model {
     /// Its random effects, which are independent of each other.
     pub random: Vec<RandomEffect>,
-    /// Its tests of type III, in the order of the ANOVA's. A factor after the last is the covariate.
+    /// Its tests of type III, in the order of the ANOVA's. Factors after the last are the covariates.
     pub effects: Vec<Effect<WaldTest>>,
     estimates: Estimates,
 }
@@ -141,9 +141,8 @@ impl Model {
         }
         let likelihood = Likelihood::new(layout, &random, sessions);
         let estimates = Estimates::at(&likelihood, &likelihood.maximise()?)?;
-        let has_covariate = sessions[0].covariate.is_some();
         let mut effects = subsets(layout.0.len(), MOST_FACTORS).split_off(1);
-        effects.extend(has_covariate.then(|| vec![layout.0.len()]));
+        effects.extend((0..sessions[0].covariates.len()).map(|covariate| vec![layout.0.len() + covariate]));
         effects.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
         let test = |factors: Vec<usize>| Effect {
             test: estimates.test(&hypothesis::of(layout, &factors, estimates.count())),
@@ -172,7 +171,7 @@ fn check_size(layout: &Layout, sessions: &[Session]) -> Result<(), Undefined> {
             counts[cell] += 1;
         }
     }
-    let terms = layout.group_count() + usize::from(sessions.iter().any(|it| it.covariate.is_some()));
+    let terms = layout.group_count() + sessions.first().map_or(0, |session| session.covariates.len());
     let is_enough = sessions.len() >= terms + 2 && counts.iter().all(|&count| count >= 2);
     if is_enough && are_cells_linked(layout, sessions) { Ok(()) } else { Err(Undefined::TooFewForModel) }
 }

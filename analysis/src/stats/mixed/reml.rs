@@ -36,10 +36,12 @@ struct Pattern {
 
 impl Pattern {
     fn new(layout: &Layout, random: &[RandomEffect], sessions: &[&Session]) -> Self {
-        let Session { observations, covariate } = sessions[0];
+        let Session { observations, covariates } = sessions[0];
         let (rows, cells) = (observations.len(), layout.cell_count());
-        let fixed = DMatrix::from_fn(rows, cells + usize::from(covariate.is_some()), |row, column| {
-            covariate.filter(|_| column == cells).unwrap_or(f64::from(column == observations[row].cell))
+        let fixed = DMatrix::from_fn(rows, cells + covariates.len(), |row, column| {
+            column
+                .checked_sub(cells)
+                .map_or(f64::from(column == observations[row].cell), |index| covariates[index])
         });
         let sharing = |effect: &RandomEffect| {
             let draws: Vec<_> = observations.iter().map(|it| effect.draw(layout, it)).collect();
@@ -102,7 +104,8 @@ impl Likelihood {
         let mut alike = BTreeMap::<_, Vec<&Session>>::new();
         for session in sessions {
             let places: Vec<_> = session.observations.iter().map(|it| (it.person, it.cell)).collect();
-            alike.entry((places, session.covariate.map(f64::to_bits))).or_default().push(session);
+            let covariates: Vec<u64> = session.covariates.iter().map(|value| value.to_bits()).collect();
+            alike.entry((places, covariates)).or_default().push(session);
         }
         let patterns: Vec<_> =
             alike.values().map(|sessions| Pattern::new(layout, random, sessions)).collect();

@@ -60,7 +60,7 @@ impl QuestionPage {
     pub(super) fn new(instructions: &str, items: &[Item]) -> Option<Self> {
         let first = items.first()?;
         let question = &first.question;
-        let slider = if first.slider { Rating::new(first) } else { None };
+        let slider = if first.slider.is_some() { Rating::new(first) } else { None };
         let control = if let Some(grid) = Grid::new(items) {
             Control::Grid(grid)
         } else if let Some(slider) = slider {

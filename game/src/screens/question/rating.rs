@@ -2,7 +2,7 @@
 
 use macroquad::input::KeyCode;
 use snapback_shared::protocol::question::{Form, Response};
-use snapback_shared::protocol::step::Item;
+use snapback_shared::protocol::step::{Item, Slider};
 
 use super::labels::Labels;
 use crate::paint::colour::{DIM, EDGE, GOLD, INK, RAISED, TEXT};
@@ -22,6 +22,9 @@ pub(super) struct Rating {
     /// At least two.
     labels: Vec<String>,
     slider: bool,
+    /// Only every so-manyth point can be chosen.
+    step: usize,
+    shows_number: bool,
     required: bool,
     chosen: Option<usize>,
     typed: TypedNumber,
@@ -34,6 +37,11 @@ pub(super) fn number_style(frame: &Frame, min: i32, points: usize, width: f32, s
     BODY.sized(size).bold().centred().shrunk_until(fits)
 }
 
+/// The point that can be chosen which is nearest to a place among all points.
+fn nearest_step(place: f32, step: usize) -> usize {
+    (place / step as f32).round() as usize * step
+}
+
 impl Rating {
     /// For an item that is a scale.
     pub(super) fn new(item: &Item) -> Option<Self> {
@@ -41,7 +49,9 @@ impl Rating {
         (labels.len() >= 2).then(|| Self {
             min: *min,
             labels: labels.clone(),
-            slider: item.slider || labels.len() > WIDEST_SCALE,
+            slider: item.slider.is_some() || labels.len() > WIDEST_SCALE,
+            step: item.step(),
+            shows_number: item.slider.is_none_or(|Slider { shows_number, .. }| shows_number),
             required: item.question.required,
             chosen: None,
             typed: TypedNumber::default(),
@@ -101,15 +111,16 @@ impl Rating {
         let input = frame.input;
         let last = self.labels.len() - 1;
         let first = i64::from(self.min);
-        for numeral in input.numerals() {
+        for numeral in input.numerals().into_iter().filter(|_| self.shows_number) {
             let number = self.typed.push(numeral, frame.time_s, first..first + last as i64 + 1);
-            self.chosen = number.map(|number| (number - first) as usize);
+            self.chosen = number.map(|number| nearest_step((number - first) as f32, self.step));
         }
         // A key that has been held since the round, or the page before, chooses nothing.
         if self.chosen.is_none() && input.pressed.is_empty() {
             return;
         }
-        let large = (last as isize / 10).max(1);
+        let steps = last / self.step;
+        let large = (steps as isize / 10).max(1);
         let stride = if input.holds("Shift") { large } else { 1 };
         let step = input.direction(down, up) * stride
             + input.direction(&[KeyCode::PageDown], &[KeyCode::PageUp]) * large;
@@ -118,10 +129,10 @@ impl Rating {
             _ if input.struck(KeyCode::Home) => Some(0),
             _ if input.struck(KeyCode::End) => Some(last),
             _ if step == 0 => return,
-            Some(index) => Some(index.saturating_add_signed(step).min(last)),
+            Some(index) => Some(index.saturating_add_signed(step * self.step as isize).min(last)),
             // The first step lands on the middle, or on the nearer of two middle points, so it favours neither end.
-            None if step > 0 => Some(last.div_ceil(2)),
-            None => Some(last / 2),
+            None if step > 0 => Some(steps.div_ceil(2) * self.step),
+            None => Some(steps / 2 * self.step),
         };
         self.typed = TypedNumber::default();
     }
@@ -144,7 +155,7 @@ impl Rating {
         let line = Area::new(area.x + HANDLE / 2.0, area.center().y - 1.5, area.w - HANDLE, 3.0);
         let dragged = page.dragged(frame, area);
         if let Some(at) = dragged {
-            self.chosen = Some((((at.x - line.x) / line.w).clamp(0.0, 1.0) * last).round() as usize);
+            self.chosen = Some(nearest_step(((at.x - line.x) / line.w).clamp(0.0, 1.0) * last, self.step));
         }
         let x_of = |index: usize| line.x + line.w * index as f32 / last;
         let colour = if area.contains(frame.input.pointer) { TEXT } else { DIM };
@@ -157,8 +168,12 @@ impl Rating {
         let Some(index) = self.chosen else { return false };
         let handle = Area::new(x_of(index) - HANDLE / 2.0, area.center().y - 8.0, HANDLE, 16.0);
         frame.canvas.panel(handle, GOLD, INK);
-        let style = number_style(frame, self.min, self.labels.len(), HANDLE - 4.0, 9.0);
-        frame.canvas.text(&self.value(index), handle.center(), style.tinted(INK));
+        if self.shows_number {
+            let style = number_style(frame, self.min, self.labels.len(), HANDLE - 4.0, 9.0);
+            frame.canvas.text(&self.value(index), handle.center(), style.tinted(INK));
+        } else {
+            frame.canvas.fill(Area { x: x_of(index) - 0.5, w: 1.0, ..handle }, INK);
+        }
         let clear = Area { x: area.right(), w: CLEAR, ..handle };
         if self.has_clear_button() {
             let lit = if clear.contains(frame.input.pointer) { GOLD } else { DIM };

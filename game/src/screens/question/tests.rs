@@ -13,7 +13,7 @@ struct Asked {
 }
 
 fn page_of(question: &Question) -> QuestionPage {
-    QuestionPage::new("", &[Item { question: question.clone(), slider: false }]).unwrap()
+    QuestionPage::new("", &[Item { question: question.clone(), slider: None }]).unwrap()
 }
 
 impl Asked {
@@ -28,7 +28,7 @@ impl Asked {
     fn items(items: &[(Form, bool, bool)]) -> Self {
         let item = |(form, slider, required): (Form, bool, bool)| Item {
             question: Self::new(form, required).question,
-            slider,
+            slider: slider.then(Default::default),
         };
         let items: Vec<Item> = items.iter().cloned().map(item).collect();
         let question = items[0].question.clone();

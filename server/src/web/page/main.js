@@ -64,8 +64,8 @@ async function start() {
   if (trouble) return trouble === "code" ? askForCode(true) : stop(trouble);
   const token = await takeToken(`snapback ${code} ${participant}`.toLowerCase(), () => stop("elsewhere"));
   // On a shared computer, a link without an id opens the last page of whoever sat there before.
-  element("#someone-else").hidden = Boolean(participant) || !token.isInherited;
-  element("#someone-else").onclick = () => {
+  element("#afresh").hidden = Boolean(participant) || !token.isInherited;
+  element("#afresh").onclick = () => {
     token.forget();
     location.reload();
   };

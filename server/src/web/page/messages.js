@@ -21,17 +21,17 @@ export function show(id) {
   if (isOver) return;
   for (const section of document.querySelectorAll("section")) section.hidden = section.id !== id;
   element("main").hidden = id === "none";
-  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button:not([hidden], #someone-else)`);
+  const first = document.querySelector(id === "none" ? "canvas" : `#${id} input, #${id} button:not([hidden], #afresh)`);
   if (first instanceof HTMLElement) first.focus();
 }
 
 /**
  * Shows the last message, and draws no more frames.
  * @param {string} id
- * @param {string[]} texts Its words, and for a farewell also its title, what it asks for, any completion code, and any
- *   offer of another try.
+ * @param {string[]} texts Its words, and for a farewell also its title, what it asks for, any completion code, any
+ *   offer of another try, and any of the next visit.
  */
-export function conclude(id, [words, title, asks, completion, again] = []) {
+export function conclude(id, [words, title, asks, completion, again, nextVisit] = []) {
   if (isOver) return;
   if (words) element(`#${id} p`).textContent = words;
   if (title) element(`#${id} h1`).textContent = title;
@@ -41,6 +41,7 @@ export function conclude(id, [words, title, asks, completion, again] = []) {
     if (/^https?:\/\//.test(completion)) element("#completion").setAttribute("href", completion);
   }
   if (again) Object.assign(element(`#${id} .again`), { hidden: false, textContent: again });
+  if (nextVisit) Object.assign(element("#afresh"), { hidden: false, textContent: nextVisit });
   // A message that has a form is named for what that asks.
   const form = element(`#${id}`).querySelector("form");
   if (form) keepRestOfLink(form, id);

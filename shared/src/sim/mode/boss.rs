@@ -16,6 +16,7 @@ const MAX_MINIONS: usize = 4;
 const BOSS_BERTH: i32 = px(96);
 
 pub(super) const RULES: Rules = Rules {
+    task: "Players ran and jumped through a level, shot its enemies, and tried to kill its boss.",
     partners: true,
     boss: true,
     finish: true,

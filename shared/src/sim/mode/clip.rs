@@ -10,6 +10,7 @@ use crate::sim::hero::{Hero, Vitality};
 use crate::sim::{MAX_SEATS, Seat, World};
 
 pub(super) const RULES: Rules = Rules {
+    task: "Participants watched a recorded runner, and controlled nothing.",
     hero: false,
     weapons: false,
     check_players,

@@ -3,7 +3,12 @@
 use super::rules::Rules;
 use crate::sim::{Seat, World};
 
-pub(super) const RULES: Rules = Rules { rivals: true, won: Some(has_most_kills), ..Rules::PLAIN };
+pub(super) const RULES: Rules = Rules {
+    task: "Players shot at each other, and whoever had the most kills won.",
+    rivals: true,
+    won: Some(has_most_kills),
+    ..Rules::PLAIN
+};
 
 fn has_most_kills(world: &World, seat: Seat) -> bool {
     let score = world.heroes[seat].score;

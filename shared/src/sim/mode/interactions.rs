@@ -9,6 +9,7 @@ use crate::sim::interaction::{Act, TO_WIN};
 use crate::sim::{Seat, World};
 
 pub(super) const RULES: Rules = Rules {
+    task: "Players raced to score ten of each of four actions on one another.",
     weapons: false,
     actions: true,
     finish: true,

@@ -5,6 +5,7 @@ use crate::content::level::{GATE_REACH, Goal};
 use crate::sim::{Seat, World};
 
 pub(super) const RULES: Rules = Rules {
+    task: "Players raced through a course of gates.",
     finish: true,
     won: Some(has_finished),
     after_move: pass_gate,

@@ -2,4 +2,9 @@
 
 use super::rules::{Rules, strengthen_enemies};
 
-pub(super) const RULES: Rules = Rules { partners: true, set_up: strengthen_enemies, ..Rules::PLAIN };
+pub(super) const RULES: Rules = Rules {
+    task: "Players moved and shot freely until the time was up.",
+    partners: true,
+    set_up: strengthen_enemies,
+    ..Rules::PLAIN
+};

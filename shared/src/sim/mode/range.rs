@@ -1,8 +1,9 @@
-//! The aiming range: one target at a time appears at a set distance from the pointer, and moves until it is hit or its
-//! time is up.
+//! The aiming range: one target at a time appears at a set distance from the pointer, and moves until it is hit, or its
+//! time or its shots are used up.
 
 use super::rules::Rules;
 use crate::content::level::{FULL_PROGRESS, Goal, Level};
+use crate::physics::command::{Buttons, Command};
 use crate::physics::geometry::{Rect, TURN, Vec2, px};
 use crate::random::Stream;
 use crate::settings::Settings;
@@ -11,9 +12,11 @@ use crate::sim::enemy::Role;
 use crate::time::{TICK_HZ, Tick, ticks_in_ms};
 
 pub(super) const RULES: Rules = Rules {
+    task: "Players pointed at one square target at a time with the mouse, and shot it as quickly and as surely as they could.",
     targets: true,
     finish: true,
     check_players,
+    at_trigger: limit_shots,
     bring_enemies: move_or_show_target,
     completed: judge_target,
     ..Rules::PLAIN
@@ -32,6 +35,8 @@ pub struct Demand {
     /// Its speed.
     pub speed_px_s: u32,
     count: usize,
+    /// Those allowed, or 0 for any number.
+    shots: u32,
     distance: i32,
     /// Turns in a thousand seconds.
     turn_rate: u64,
@@ -44,6 +49,7 @@ impl Demand {
         Self {
             size_px: settings.range.target_px,
             speed_px_s: settings.range.target_speed_px_s,
+            shots: settings.range.target_shots,
             count: settings.range.targets as usize,
             distance: px(settings.range.target_distance_px as i32),
             turn_rate: (settings.range.target_turn_hz * 1000.0).round() as u64,
@@ -70,14 +76,33 @@ pub struct Shown {
     pub tick: Tick,
     /// What it was like.
     pub demand: Demand,
-    /// How far from the pointer it appeared.
-    pub distance: i32,
-    /// Its age when it went, and whether it was hit.
-    pub end: Option<(Tick, bool)>,
+    /// Where its centre was then.
+    pub place: Vec2,
+    /// Where the pointer was.
+    pub pointer: Vec2,
+    /// Its age when it went, and why it did.
+    pub end: Option<(Tick, Fate)>,
     /// The shots fired while it was there.
     pub shots: u32,
-    /// The first one's place in the ledger, and how far its aim was from the centre that it was judged against.
-    pub first_shot: Option<(usize, i32)>,
+    /// The first one's place in the ledger, and the centre that it was judged against.
+    pub first_shot: Option<(usize, Vec2)>,
+}
+
+impl Shown {
+    fn has_had_its_shots(&self) -> bool {
+        (1..=self.shots).contains(&self.demand.shots)
+    }
+}
+
+/// How a target went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    /// A shot hit it.
+    Hit,
+    /// All the shots that were allowed for it missed.
+    Missed,
+    /// Its time ran out.
+    TimedOut,
 }
 
 /// A straight part of a target's way.
@@ -168,6 +193,19 @@ fn check_players(level: &Level, players: usize) -> Result<(), String> {
     ))
 }
 
+/// Where shots are counted, a press fires one at most, and none while the last for a target is in flight.
+fn limit_shots(world: &mut World, command: &Command) -> Command {
+    if world.range.demand.shots == 0 {
+        return *command;
+    }
+    let mut command = command.single_shot();
+    if world.range.present().is_some_and(|shown| shown.has_had_its_shots()) {
+        command.pressed = command.pressed.without(Buttons::FIRE);
+        world.heroes[0].arms.trigger = 0;
+    }
+    command
+}
+
 fn move_or_show_target(world: &mut World) {
     let tick = world.tick;
     let pointer = world.heroes[0].aim;
@@ -186,8 +224,7 @@ fn move_or_show_target(world: &mut World) {
     let place = range.place(pointer);
     let demand = range.demand;
     range.turn(place, 0, demand);
-    let distance = (place - pointer).length();
-    range.shown.push(Shown { tick, demand, distance, end: None, shots: 0, first_shot: None });
+    range.shown.push(Shown { tick, demand, place, pointer, end: None, shots: 0, first_shot: None });
     world.spawn(kind, Role::Target, place, 0);
     world.enemies.truncate(1);
     let target = &mut world.enemies[0];
@@ -205,15 +242,23 @@ fn judge_target(world: &mut World) -> bool {
     let tick = world.tick;
     let shot = world.ledger.shots.last().filter(|shot| shot.tick == tick).map(|shot| {
         let judged = world.targets(shot.rewind).first().map_or(centre, |then| then.rect.centre);
-        (world.ledger.shots.len() - 1, (world.heroes[0].aim - judged).length())
+        (world.ledger.shots.len() - 1, judged)
     });
     let Some(shown) = world.range.present() else { return false };
     shown.shots += u32::from(shot.is_some());
     shown.first_shot = shown.first_shot.or(shot);
-    if !hit && tick - shown.tick < shown.demand.limit {
+    let shots = &world.ledger.shots;
+    let have_all_landed = || shots.iter().rev().take(shown.shots as usize).all(|shot| shot.impact.is_some());
+    let fate = if hit {
+        Fate::Hit
+    } else if shown.has_had_its_shots() && have_all_landed() {
+        Fate::Missed
+    } else if tick - shown.tick >= shown.demand.limit {
+        Fate::TimedOut
+    } else {
         return false;
-    }
-    shown.end = Some((tick - shown.tick, hit));
+    };
+    shown.end = Some((tick - shown.tick, fate));
     world.range.waited = 0;
     world.enemies[0].health = 0;
     world.heroes[0].score += u32::from(hit);

@@ -8,6 +8,8 @@ use crate::sim::{Seat, World};
 
 /// One mode's rules.
 pub struct Rules {
+    /// What players do, as a paper's methods would say it.
+    pub task: &'static str,
     /// Each player has a hero.
     pub hero: bool,
     /// Heroes have weapons.
@@ -34,6 +36,8 @@ pub struct Rules {
     pub(in crate::sim) before_moves: fn(&mut World, &[Command]),
     /// Follows the move of each living hero.
     pub(in crate::sim) after_move: fn(&mut World, Seat),
+    /// What a hero's weapons get of its command.
+    pub(in crate::sim) at_trigger: fn(&mut World, &Command) -> Command,
     /// Follows the level's waves.
     pub(in crate::sim) bring_enemies: fn(&mut World),
     /// Where a hero's next life begins.
@@ -45,6 +49,7 @@ pub struct Rules {
 impl Rules {
     /// Armed heroes with nothing to achieve. Each mode says how it differs.
     pub(super) const PLAIN: Self = Self {
+        task: "",
         hero: true,
         weapons: true,
         actions: false,
@@ -58,6 +63,7 @@ impl Rules {
         set_up: |_, _| {},
         before_moves: |_, _| {},
         after_move: |_, _| {},
+        at_trigger: |_, command| *command,
         bring_enemies: |_| {},
         respawn_at: another_start,
         completed: |_| false,

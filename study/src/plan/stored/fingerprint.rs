@@ -67,7 +67,10 @@ impl Facts {
         facts.plain("`seed`", design.seed);
         facts.add_rounds(design);
         facts.add_flow(&Flow::freeze(&design.flow));
-        let Arrangement { groups, blocks, .. } = Arrangement::freeze(&design.arrangement);
+        let Arrangement { groups, blocks, later_visits, .. } = Arrangement::freeze(&design.arrangement);
+        if later_visits > 0 {
+            facts.plain("`visits`", later_visits + 1);
+        }
         if !groups.is_empty() {
             facts.part("the division into groups", &groups.len());
         }

@@ -205,6 +205,8 @@ frozen! {
         groups: Vec<String>,
         block_by: Vec<String>,
         blocks: Vec<u32>,
+        #[serde(default, skip_serializing_if = "is_default")]
+        later_visits: u32,
     }
 }
 
@@ -257,6 +259,10 @@ frozen! {
         catch_pct: u32,
         #[serde(rename = "criterion_pct")]
         written_criterion_pct: f64,
+        #[serde(default, skip_serializing_if = "is_default")]
+        practice_trials: u32,
+        #[serde(default, skip_serializing_if = "is_default")]
+        feedback: bool,
     }
 }
 
@@ -352,10 +358,18 @@ frozen! {
     #[serde(default)]
     struct Details of plan::Details {
         slider: bool,
+        #[serde(skip_serializing_if = "is_default")]
+        step: Option<u32>,
+        #[serde(skip_serializing_if = "is_default")]
+        hides_number: bool,
         questionnaire: Option<usize>,
         subscale: Option<String>,
         reverse: bool,
         expect: Option<String>,
+        #[serde(skip_serializing_if = "is_default")]
+        tries: Option<u32>,
+        #[serde(skip_serializing_if = "is_default")]
+        eligible: Option<Accepted>,
         selection: Selection,
     }
 }
@@ -367,6 +381,16 @@ frozen! {
         rounds: Vec<u32>,
         blocks: Vec<u32>,
         when: BTreeMap<String, Vec<String>>,
+        #[serde(skip_serializing_if = "is_default")]
+        ask_if: BTreeMap<String, Accepted>,
+    }
+}
+
+frozen! {
+    #[serde(rename_all = "snake_case")]
+    enum Accepted of plan::Accepted {
+        Among(answers: Vec<String>),
+        Within { min: Option<f64>, max: Option<f64> },
     }
 }
 

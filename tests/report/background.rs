@@ -1,0 +1,72 @@
+//! Background answers as factors and as covariates.
+
+use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::random::Stream;
+
+use super::primary::assert_script_agrees;
+use super::{DEATHS, Dataset, Human, PAIR};
+
+const PLAN: &str = "order = 'latin'\n[factors]\nlatency_ms = [0, 100, 200]\n[analysis]\nprimary = ['deaths']\n\
+    [[background]]\nid = 'gamer'\nkind = 'single'\nchoices = ['yes', 'no']\ntext = '?'\n\
+    [[background]]\nid = 'age'\nkind = 'number'\nmin = 0\nmax = 99\ntext = '?'\nrequired = false\n\
+    [[background]]\nid = 'sleep'\nkind = 'number'\nmin = 0\nmax = 24\ntext = '?'\n";
+const ALL: [&str; 6] = ["--factor", "gamer", "--covariate", "age", "--covariate", "sleep"];
+
+/// Lag costs 1 death for each 100 ms, and only those who are no gamers. Ten years cost 1 too, and sleep does nothing.
+fn study(plan: &str, kinds: &[PlayerKind], missing: f64) -> Dataset {
+    let dataset = Dataset::new();
+    dataset.add(plan, "s", kinds, 48, |turn| {
+        let mut person = Stream::new(turn.session as u64, "person", turn.seat as u64);
+        let (is_gamer, age, sleep) = (person.below(2) == 0, 20 + person.below(40), 4 + person.below(6));
+        turn.answers
+            .extend([("gamer", if is_gamer { "yes" } else { "no" }.into()), ("sleep", sleep.to_string())]);
+        turn.answers.extend((person.unit() >= missing).then(|| ("age", age.to_string())));
+        let mut luck = Stream::new(turn.session as u64, "luck", u64::from(turn.round) * 2 + turn.seat as u64);
+        let cost = if is_gamer { 0.0 } else { turn.latency() / 100.0 };
+        let deaths = f64::from(age) / 10.0 + cost + 0.5 * person.normal() + 0.5 * luck.normal();
+        turn.measures.deaths = (luck.unit() >= missing).then_some(deaths);
+    });
+    dataset
+}
+
+#[test]
+fn a_planted_interaction_and_a_planted_covariate_are_found_and_nothing_else() {
+    let dataset = study(PLAN, &[Human], 0.0);
+    dataset.report(&ALL);
+    let clear =
+        dataset.rows("anova", &[DEATHS]).into_iter().filter(|row| row["p"].parse::<f64>().unwrap() < 0.001);
+    let mut clear: Vec<String> = clear.map(|row| row["effect"].clone()).collect();
+    clear.sort();
+    assert_eq!(clear, ["latency_ms", "latency_ms * q_gamer", "q_age", "q_gamer"]);
+    for (answer, truth) in [("yes", 0.0), ("no", 1.0)] {
+        let at = format!("q_gamer = {answer}");
+        let end = |column| dataset.number("slopes", &[DEATHS, ("at", &at)], column);
+        assert!(
+            end("ci_low") < truth && truth < end("ci_high") && end("ci_high") - end("ci_low") < 0.5,
+            "{at}"
+        );
+    }
+}
+
+#[test]
+fn partners_who_differ_are_a_level_of_their_own() {
+    let dataset = study(PLAN, PAIR, 0.0);
+    dataset.report(&ALL[..2]);
+    assert_eq!(dataset.column("means", &[DEATHS, ("latency_ms", "0")], "q_gamer"), ["yes", "no", "no / yes"]);
+}
+
+#[test]
+fn a_question_that_cannot_serve_is_refused() {
+    let dataset = study(&PLAN.replace("id = 'gamer'", "id = 'gamer'\nsensitive = true"), &[Human], 0.0);
+    assert!(dataset.refusal(&["--factor", "gamer"]).contains("sensitive"));
+    assert!(dataset.refusal(&["--factor", "age"]).contains("one choice"));
+    assert!(dataset.refusal(&["--covariate", "age", "--covariate", "slep"]).contains("did you mean `sleep`"));
+}
+
+#[test]
+#[ignore = "needs R with car, lmerTest and ordinal"]
+fn the_script_has_the_reports_results() {
+    for (kinds, missing) in [(&[Human][..], 0.0), (&[Human], 0.1), (PAIR, 0.0), (PAIR, 0.1)] {
+        assert_script_agrees(&study(PLAN, kinds, missing), &ALL, 3);
+    }
+}

@@ -1,0 +1,151 @@
+//! People who come more than once, by the plan or without it.
+
+use std::fs;
+
+use snapback_shared::protocol::step::{Cause, Exit, NextVisit};
+use snapback_shared::random::Stream;
+use snapback_shared::time::SECOND;
+
+use super::primary::assert_script_agrees;
+use super::{DEATHS, Dataset, Human, PAIR, TWO_LATENCIES};
+use crate::support::hall::{Hall, PAGES, Visitor, visitor};
+use crate::support::process::{CODE, Process, serve, snapback};
+use crate::support::tables::Tables;
+
+const ROUNDS: &str = "[defaults]\nduration_s = 1\ncountdown_s = 0\n[factors]\nlatency_ms = [0, 50]\n\
+    [between]\nlabel.training = ['none', 'daily']\n";
+
+/// Has these people arrive in turn, each with a game of their own, and go as far as they can.
+fn come<const N: usize>(hall: &mut Hall, ids: [&str; N]) -> [Visitor; N] {
+    let people = ids.map(|id| {
+        let who = visitor(2 * (hall.lab.desks.len() as u128 + 1), id);
+        hall.arrive(&who);
+        hall.run(1, |_| false);
+        who
+    });
+    hall.run(40, |_| false);
+    people
+}
+
+#[test]
+fn in_a_series_people_come_back_to_their_group_their_partner_and_their_seat() {
+    let mut hall = Hall::new(&format!("visits = 2\norder = 'latin'\n{PAGES}{ROUNDS}"), 4, None);
+    let [ann, ..] = come(&mut hall, ["ann", "bob", "cy", "di"]);
+    assert_eq!(ann.seen.borrow().next_visit, Some(NextVisit { number: 2, of: 2, is_offered: false }));
+    assert_eq!(ann.seen.borrow().diary, ["token"], "the debrief waits");
+    let [eve] = come(&mut hall, ["eve"]);
+    assert_eq!((eve.exit(), eve.seen.borrow().cause), (Some(Exit::Unpaired), Some(Cause::Full)));
+
+    hall.crash(SECOND);
+    let [_, bob, ..] = come(&mut hall, ["di", "BOB", "ann", "cy"]);
+    assert_eq!((bob.exit(), bob.seen.borrow().next_visit), (Some(Exit::Finished), None));
+    assert_eq!(bob.seen.borrow().diary, ["token", "debrief"]);
+    let [third_time] = come(&mut hall, ["ann"]);
+    assert!(third_time.seen.borrow().rounds.is_empty());
+    assert_eq!(
+        Tables::of(hall.folder.path()).select("rounds", "participant seat label_training visit", "round=1"),
+        [
+            "ann|1|none|1",
+            "bob|2|none|1",
+            "cy|1|daily|1",
+            "di|2|daily|1",
+            "ann|1|none|2",
+            "BOB|2|none|2",
+            "cy|1|daily|2",
+            "di|2|daily|2"
+        ]
+    );
+}
+
+#[test]
+fn in_a_lab_the_session_takes_its_group_from_whoever_comes_back() {
+    let dataset = Dataset::new();
+    let (plan, data) = (dataset.path("plan.toml"), dataset.path("data"));
+    fs::write(&plan, format!("players = 1\nvisits = 2\norder = 'latin'\n{ROUNDS}")).unwrap();
+    for (number, id) in ["ann", "bob", "bob", "ann"].into_iter().enumerate() {
+        let mut server = serve(plan.to_str().unwrap(), &data, &format!("--session s{number}"));
+        let address = server.after("address: ");
+        Process::start(&mut snapback(&format!("bot {address} --code {CODE} --participant {id}"))).succeeds();
+        server.succeeds();
+    }
+    let tables = Tables::of(&data);
+    assert_eq!(
+        tables.select("rounds", "participant label_training visit", "round=1"),
+        ["ann|none|1", "bob|daily|1", "bob|daily|2", "ann|none|2"]
+    );
+    assert_eq!(tables.select("rounds", "latency_ms", "participant=ann"), ["0", "50", "50", "0"]);
+    Process::start(snapback("replay --verify").arg(&data)).succeeds();
+}
+
+/// Twelve pairs come twice. They differ much, and all die twice less at their second visit.
+fn study() -> Dataset {
+    let dataset = Dataset::new();
+    let plan = format!("visits = 2\norder = 'latin'\n{ROUNDS}[analysis]\nprimary = ['deaths']");
+    let mut noise = Stream::new(1, "visits", 0);
+    dataset.add(&plan, "s", PAIR, 24, |turn| {
+        let level = 10.0 * Stream::new(turn.session as u64 / 2, "level", turn.seat as u64).normal();
+        turn.measures.deaths = Some(50.0 + level - 2.0 * (turn.session % 2) as f64 + noise.normal());
+    });
+    dataset
+}
+
+#[test]
+fn the_visit_is_a_factor_within_people_and_nobody_counts_twice() {
+    let dataset = study();
+    dataset.report(&[]);
+    let visit = [DEATHS, ("effect", "visit")];
+    assert_eq!(dataset.number("anova", &visit, "df2"), 10.0);
+    assert!(dataset.number("anova", &visit, "p") < 1e-4);
+    assert_eq!(dataset.number("model", &visit, "people"), 24.0);
+    assert_eq!(dataset.number("flow", &[("stage", "analysed_complete")], "people"), 24.0);
+    assert!(!dataset.pages().contains("more than once"));
+
+    fs::remove_file(dataset.path("data/s5.sqlite")).unwrap();
+    dataset.report(&[]);
+    assert_eq!(dataset.column("primary", &visit, "test"), ["model"]);
+    assert_eq!(dataset.number("model", &visit, "people"), 24.0);
+    assert_eq!(dataset.number("flow", &[("stage", "analysed_partial")], "people"), 2.0);
+}
+
+#[test]
+#[ignore = "needs R with car, lmerTest and ordinal"]
+fn the_script_joins_visits_as_the_report_does() {
+    let dataset = study();
+    assert_script_agrees(&dataset, &[], 7);
+    fs::remove_file(dataset.path("data/s5.sqlite")).unwrap();
+    assert_script_agrees(&dataset, &[], 7);
+}
+
+#[test]
+fn a_simulation_brings_the_same_bots_back() {
+    let dataset = Dataset::new();
+    fs::write(dataset.path("plan.toml"), format!("players = 1\nvisits = 3\n{ROUNDS}")).unwrap();
+    assert!(dataset.run(&["simulate", "plan.toml", "--out", "data", "--sessions", "12"]).status.success());
+    dataset.report(&[]);
+    assert_eq!(dataset.number("flow", &[("stage", "analysed_complete")], "people"), 4.0);
+}
+
+#[test]
+fn without_visits_only_someones_first_session_counts() {
+    let dataset = Dataset::new();
+    dataset.add(TWO_LATENCIES, "s", &[Human], 4, |turn| {
+        turn.who = ["ann", "bob", "cy", "ANN"][turn.session].into();
+        turn.measures.deaths = Some([1.0, 2.0, 3.0, 10.0][turn.session]);
+    });
+    let mean = |options: &[&str]| {
+        dataset.report(options);
+        dataset.number("means", &[DEATHS, ("latency_ms", "0")], "mean")
+    };
+    assert_eq!(mean(&[]), 2.0);
+    let reasons: Vec<String> =
+        dataset.exported("rounds", &[]).iter().map(|it| it["excluded_why"].clone()).collect();
+    assert_eq!(reasons[5..], ["", "returned", "returned"]);
+    assert_eq!(mean(&["--reused-ids"]), 4.0);
+    fs::write(dataset.path("list.csv"), "session,reason\ns0,power cut").unwrap();
+    assert_eq!(mean(&["--exclude", "list.csv"]), 5.0);
+
+    dataset.add(&format!("{TWO_LATENCIES}[defaults]\nlives = 3"), "other", &[Human], 1, |turn| {
+        turn.who = "bob".into()
+    });
+    assert!(dataset.refusal(&["--merge"]).contains("bob"));
+}
