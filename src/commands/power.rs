@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use snapback_analysis::report::pilot::{self, Contrast};
 use snapback_analysis::stats::power::{LARGEST_SAMPLE, TrueEffect};
 use snapback_shared::document;
-use snapback_study::plan::Overrides;
+use snapback_study::plan::{Overrides, Plan};
 
 use super::say;
 
@@ -80,7 +80,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     );
     let planned_groups = plan.arrangement.group_count() as u32;
     if let Some((folder, measure)) = args.pilot.as_ref().zip(args.measure.as_deref()) {
-        return from_pilot(&args, folder, measure, plan.rows(), planned_groups);
+        return from_pilot(&args, folder, measure, &plan);
     }
     let rules = args.sample.rules();
     ensure!(
@@ -134,7 +134,10 @@ pub(super) fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_groups: u32) -> Result<()> {
+fn from_pilot(args: &Args, folder: &Path, measure: &str, plan: &Plan) -> Result<()> {
+    let (rows, planned_groups) = (plan.rows(), plan.arrangement.group_count() as u32);
+    // Tests count all the visits of the same people as one, and `serve` counts each.
+    let visits = plan.arrangement.visit_count() as u32;
     let least_size = LEAST_SIZE_SHOWN.max(2 * planned_groups).next_multiple_of(rows * planned_groups);
     let sizes = MULTIPLES.map(|times| times * least_size);
     for sample in pilot::effects(&[folder.into()], measure, args.sample.rules())? {
@@ -147,7 +150,7 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_grou
         if sample.mock {
             say("MADE-UP ANSWERS: any effect on an answer is chance, or was planted.");
         }
-        let headings = sizes.map(|size| format!("{size:>6}")).concat();
+        let headings = sizes.map(|size| format!("{:>6}", size * visits)).concat();
         say(format!("{:>40}  power with this many sessions", ""));
         say(format!("   n    effect      95% interval  needed{headings}  contrast"));
         for Contrast { name, sessions, between, samples, size } in sample.contrasts {
@@ -157,17 +160,23 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, rows: u32, planned_grou
                 ("dz", TrueEffect::Paired(size.dz))
             };
             let needed = effect.least_sample(args.power, args.alpha);
-            let needed = needed.map_or("-".into(), |least| (samples * least).to_string());
+            let needed = needed.map_or("-".into(), |least| (samples * least * visits).to_string());
             let powers = sizes
                 .map(|size| format!("{:>6.2}", effect.power((size / samples).max(2), args.alpha)))
                 .concat();
             let interval = format!("{:.2} to {:.2}", size.interval.low, size.interval.high);
             say(format!(
-                "{sessions:>4} {kind:>2} {:>6.2} {interval:>17} {needed:>7}{powers}  {name}",
+                "{:>4} {kind:>2} {:>6.2} {interval:>17} {needed:>7}{powers}  {name}",
+                sessions * visits as usize,
                 size.dz
             ));
         }
         say("");
+    }
+    if visits > 1 {
+        say(format!(
+            "Each visit counts as a session here, as it does for `serve`: each person comes to {visits}."
+        ));
     }
     say(
         "A pilot's effect is uncertain, and the largest of many is too large. Plan with --dz or --d for the least effect that matters.",

@@ -70,3 +70,33 @@ fn the_script_has_the_reports_results() {
         assert_script_agrees(&study(PLAN, kinds, missing), &ALL, 3);
     }
 }
+
+#[test]
+fn no_list_of_people_tells_of_an_answer_that_is_withheld() {
+    let scale = "text = '?'\nkind = 'scale'\nmax = 7\nlabels = ['Low', 'High']";
+    let plan = format!(
+        "{}[[background]]\nid = 'ill'\ntext = '?'\nkind = 'single'\nchoices = ['yes', 'no']\nsensitive = true\n\
+         [[background]]\nid = 'dose'\ntext = '?'\nkind = 'number'\nmin = 0\nmax = 99\nask_if = {{ ill = 'yes' }}\n\
+         [[after_round]]\nid = 'sick'\n{scale}\nsensitive = true\n\
+         [[after_round]]\nid = 'why'\n{scale}\nask_if = {{ sick = {{ min = 5 }} }}\n\
+         [[after_round]]\nid = 'pain'\n{scale}\npublic = false\n",
+        super::TWO_LATENCIES
+    );
+    let dataset = Dataset::new();
+    dataset.add(&plan, "s", &[super::Human], 8, |turn| {
+        let (is_ill, number) = (turn.session < 5, (1 + (turn.session * turn.round as usize) % 7).to_string());
+        turn.who = format!("someone{}", turn.session);
+        turn.measures.deaths = number.parse().ok();
+        turn.answers.extend([("ill", if is_ill { "yes" } else { "no" }.into()), ("pain", number.clone())]);
+        turn.answers.extend(is_ill.then(|| ("dose", turn.session.to_string())));
+        turn.answers.push(("sick", if turn.round == 1 || is_ill { "6" } else { "1" }.into()));
+        turn.answers.extend((turn.round == 1 || is_ill).then_some(("why", number)));
+    });
+    dataset.report(&["--covariate", "dose"]);
+    assert!(
+        dataset.pages().contains("the tests leave out 3 players") && !dataset.pages().contains("someone6")
+    );
+    dataset.report(&[]);
+    let data = dataset.text("tables/model_data.csv");
+    assert!(data.contains("deaths") && !data.contains("q_pain") && !data.contains("s1"), "{data}");
+}

@@ -54,3 +54,31 @@ fn a_round_is_in_the_cell_of_the_settings_that_were_played() {
         ["s1-0: seat 1", "s1-1: seat 2"]
     );
 }
+
+#[test]
+fn plans_that_would_be_misdescribed_together_are_not_merged() {
+    let with_both = |first: &str, second: &str| {
+        let dataset = Dataset::new();
+        dataset.add(first, "a", PAIR, 2, |_| {});
+        dataset.add(second, "b", PAIR, 1, |_| {});
+        dataset
+    };
+    let primary = |name: &str| format!("{TWO_LATENCIES}[analysis]\nprimary = ['{name}']");
+    assert!(
+        with_both(&primary("deaths"), &primary("kills")).refusal(&["--merge"]).contains("primary outcomes")
+    );
+
+    let items = |reverse: bool| {
+        format!(
+            "{TWO_LATENCIES}[[after_round]]\ntext = '?'\nkind = 'scale'\nmax = 5\nlabels = ['No', 'Yes']\n\
+             [[after_round.item]]\nid = 'a'\ntext = '?'\nsubscale = 'feel'\n\
+             [[after_round.item]]\nid = 'b'\ntext = '?'\nsubscale = 'feel'\nreverse = {reverse}"
+        )
+    };
+    assert!(with_both(&items(false), &items(true)).refusal(&["--merge"]).contains("subscale `feel`"));
+
+    let cloud = |ms: u32| format!("[[round]]\nname = 'home'\n[[round]]\nname = 'cloud'\nlatency_ms = {ms}");
+    let dataset = with_both(&cloud(200), &cloud(400));
+    dataset.report(&["--merge"]);
+    assert_eq!(dataset.column("groups", &[], "sessions"), ["2", "1"]);
+}

@@ -28,7 +28,7 @@ fn a_low_rater_who_skips_a_question_makes_no_effect() {
     assert_eq!(dataset.column("means", &[FUN], "figure_mean"), ["6.25", "6.25"]);
     assert_eq!(dataset.rows("missing_cells", &[FUN]).len(), 10);
     let findings = dataset.findings();
-    assert!(findings.contains("Among the 30 of 40 players who are complete"), "{findings}");
+    assert!(findings.contains("Among the 30 of 40 players who have every value"), "{findings}");
 }
 
 #[test]

@@ -149,3 +149,44 @@ fn without_visits_only_someones_first_session_counts() {
     });
     assert!(dataset.refusal(&["--merge"]).contains("bob"));
 }
+
+#[test]
+fn a_failed_check_leaves_out_every_visit_and_an_excluded_first_visit_keeps_its_background() {
+    let questions = "[[background]]\nid = 'age'\ntext = '?'\nkind = 'number'\nmin = 0\nmax = 99\n\
+        [[closing]]\nid = 'check'\ntext = '?'\nkind = 'single'\nchoices = ['a', 'b']\nexpect = 'a'";
+    let dataset = Dataset::new();
+    let mut noise = Stream::new(1, "visits", 0);
+    dataset.add(
+        &format!("visits = 2\nmax_failed_checks = 0\n{ROUNDS}{questions}"),
+        "s",
+        &[Human],
+        20,
+        |turn| {
+            turn.measures.deaths = Some(10.0 + noise.normal());
+            turn.answers.push(("check", if turn.session == 3 { "b" } else { "a" }.into()));
+            if turn.session % 2 == 0 {
+                turn.answers.push(("age", (20 + turn.session).to_string()));
+            }
+        },
+    );
+    fs::write(dataset.path("list.csv"), "session,reason\ns4,crash").unwrap();
+    dataset.report(&["--exclude", "list.csv", "--covariate", "age"]);
+    let people = |stage: &str| dataset.number("flow", &[("stage", stage)], "people");
+    assert_eq!([people("inattentive"), people("analysed"), people("analysed_partial")], [1.0, 9.0, 1.0]);
+    assert!(!dataset.pages().contains("lack one of those answers"));
+    assert_eq!(dataset.number("model", &[DEATHS, ("effect", "visit")], "people"), 9.0);
+}
+
+#[test]
+fn a_pilot_asks_for_as_many_sessions_as_its_effect_does() {
+    let dataset = study();
+    fs::write(dataset.path("plan.toml"), format!("visits = 2\norder = 'latin'\n{ROUNDS}")).unwrap();
+    let said = |args: &[&str]| {
+        String::from_utf8(dataset.run(&[&["power", "plan.toml"], args].concat()).stdout).unwrap()
+    };
+    let table = said(&["--pilot", "data", "--measure", "deaths"]);
+    let row = table.lines().find(|line| line.ends_with("visit = 2 against visit = 1")).expect(&table);
+    let cells: Vec<&str> = row.split_whitespace().collect();
+    assert_eq!(cells[0], "24");
+    assert!(said(&["--dz", cells[2]]).starts_with(&format!("sessions: {}\n", cells[6])), "{table}");
+}

@@ -120,7 +120,7 @@ pub(super) fn means_footnote(grids: &[&Grid]) -> String {
     let players = match grid.player_counts() {
         (all, complete) if complete == all || grid.leading_model().is_some() => String::new(),
         (all, complete) if grid.has_enough_complete() => {
-            format!(" Of the {complete} of {all} players who are complete.")
+            format!(" Of the {complete} of {all} players who have every value.")
         }
         _ => " The points are of different players.".into(),
     };

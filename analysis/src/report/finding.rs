@@ -38,7 +38,7 @@ pub(super) fn sentence(grid: &Grid) -> String {
     } else if grid.tested_players() < all {
         let sessions = counted(grid.tested_count(), "session");
         format!(
-            "Among the {} of {all} players who are complete, in {sessions}, the {words}.",
+            "Among the {} of {all} players who have every value, in {sessions}, the {words}.",
             grid.tested_players()
         )
     } else {

@@ -322,10 +322,11 @@ impl<'a> Grid<'a> {
             .map_or_else(|| words::of_answer(self.factor_name(factor)), |factor| factor.words.clone())
     }
 
-    /// Each player who lacks cells of their group: their session, their id, and the cells.
+    /// Each player who lacks cells of their group: their session, their id, and the cells. A follow-up has none: where it
+    /// was not asked nothing is lacking, and the list would tell of the answers that it follows.
     pub(super) fn missing(&self) -> Vec<(&'a str, &'a str, Vec<usize>)> {
         let mut missing = Vec::new();
-        for row in &self.sessions {
+        for row in self.sessions.iter().filter(|_| !self.metric.is_follow_up) {
             for player in &row.players {
                 let own = (row.group..self.role.cell_count()).step_by(self.role.group_count());
                 let gaps: Vec<usize> = own.filter(|&cell| !player.has(cell)).collect();

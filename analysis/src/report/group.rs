@@ -77,7 +77,7 @@ impl Group {
         }
         let variant = Variant::new(key, reader)?;
         for known in &self.variants {
-            mixture::check_scales(&known.design.flow, &variant.design.flow)?;
+            mixture::check_mergeable(&known.design, &variant.design)?;
         }
         let mut metrics = Metric::of_design(&variant.design, &variant.content);
         metrics.retain(|metric| self.metrics.iter().all(|known| known.key != metric.key));
@@ -157,7 +157,7 @@ impl Group {
             session.add_track(place.cell, estimate);
         }
         if first {
-            session.members.push(Member::new(player_round, &played, place.role));
+            session.members.push(Member::new(player_round, place.role));
         }
         if let Some(member) = session.members.iter_mut().find(|member| member.person.id == person.id) {
             member.add(place.cell, &values, verdict.is_flagged());
@@ -281,7 +281,7 @@ impl Group {
     }
 
     /// Whether single people's values of a metric, with their background answers, may be written out. Those of a question that is
-    /// sensitive, or has bands, may not.
+    /// sensitive, has bands or has `public = false` may not.
     pub(super) fn shows_each_value(&self, metric: &Metric) -> bool {
         let background: Vec<&str> =
             self.background.columns().filter_map(|column| column.strip_prefix("q_")).collect();
@@ -292,7 +292,7 @@ impl Group {
             .flat_map(|it| &it.items)
             .map(|(id, _)| &**id);
         let mut ids = metric.questions.iter().map(|id| &**id).chain(background.iter().copied()).chain(items);
-        !ids.any(|id| self.provenance.guarded.contains_key(id))
+        !ids.any(|id| self.provenance.guarded.contains_key(id) || self.provenance.private.contains(id))
     }
 
     /// The values of a metric of those of a unit's players who met a cell in which it is taken.

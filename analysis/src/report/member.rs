@@ -8,7 +8,7 @@ use snapback_study::entries::{Person, Survey, comparable_id};
 use snapback_study::measures::ShotRow;
 
 use super::design::Place;
-use super::metric::{Played, Ratio};
+use super::metric::Ratio;
 use crate::threshold::Estimate;
 
 /// What tells one player from all others. An id that a person gave is theirs in every session, in any case of its letters. A bot's
@@ -49,6 +49,7 @@ impl<'a> PlayerRound<'a> {
 }
 
 /// An answer, or the score of a subscale, from before or after all rounds.
+#[derive(Clone)]
 pub(super) struct SurveyAnswer {
     pub survey: Survey,
     /// The question's id, or the subscale's name.
@@ -114,29 +115,37 @@ pub(super) struct Member {
     pub positions: BTreeMap<u32, Vec<Ratio>>,
 }
 
-impl Member {
-    pub(super) fn new(player_round: &PlayerRound, played: &Played, role: usize) -> Self {
+impl SurveyAnswer {
+    /// All of someone's in a session.
+    pub(super) fn all(reader: &Reader, participant: &str) -> Vec<Self> {
         let mut answers = Vec::new();
-        for answer in player_round.reader.answers.iter().map(|given| &given.answer) {
-            if answer.participant == player_round.person.id
+        for answer in reader.answers.iter().map(|given| &given.answer) {
+            if answer.participant == participant
                 && !matches!(answer.survey, Survey::Round(_))
                 && let Some(value) = answer.value.clone()
             {
-                answers.push(SurveyAnswer { survey: answer.survey, id: answer.question.clone(), value });
+                answers.push(Self { survey: answer.survey, id: answer.question.clone(), value });
             }
         }
-        for subscale in player_round.reader.design.flow.subscales() {
+        for subscale in reader.design.flow.subscales() {
             if subscale.is_asked_once()
-                && let Some(score) = subscale.mean(|id| played.answer(id))
+                && let Some(score) = subscale.mean(|id| Some(&*answers.iter().find(|it| it.id == id)?.value))
             {
                 let survey = if subscale.survey == Survey::Closing.name() {
                     Survey::Closing
                 } else {
                     Survey::Background
                 };
-                answers.push(SurveyAnswer { survey, id: subscale.name, value: score.to_string() });
+                answers.push(Self { survey, id: subscale.name, value: score.to_string() });
             }
         }
+        answers
+    }
+}
+
+impl Member {
+    pub(super) fn new(player_round: &PlayerRound, role: usize) -> Self {
+        let answers = SurveyAnswer::all(player_round.reader, &player_round.person.id);
         Self {
             person: player_round.person.clone(),
             identity: identity(player_round.label, player_round.reader, player_round.person),

@@ -178,6 +178,7 @@ impl Metric {
         let modes = distinct(design.conditions.iter().map(|seats| Mode::of(&seats[0], content)));
         let mut metrics = Self::all(design, &content.weapons);
         metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
+        metrics.retain(|metric| super::range::suits(design, metric));
         let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
         for metric in &mut metrics {
             if varies_updates && metric.is_cost_or_error() {

@@ -1,12 +1,12 @@
 //! What `--pool` and `--merge` have put into one group, and whether it can be put together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_records::Error;
 use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
 use snapback_shared::protocol::question::Form;
 use snapback_study::counted::counted;
-use snapback_study::plan::Flow;
+use snapback_study::plan::{Design, Flow, Subscale};
 
 use super::design::distinct;
 use super::group::Group;
@@ -48,8 +48,31 @@ fn have_one_scale(first: &Form, second: &Form) -> bool {
     }
 }
 
-/// Refuses to merge two plans that ask a question of one id on different scales.
-pub(super) fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
+/// Refuses to merge two plans that declare other primary outcomes, or whose answers of one name are not one thing.
+pub(super) fn check_mergeable(first: &Design, second: &Design) -> Result<(), Error> {
+    if BTreeSet::from_iter(&first.primary) != BTreeSet::from_iter(&second.primary) {
+        return Err(Error::Refused(
+            "--merge cannot pool plans that declare different primary outcomes; leave out --merge".into(),
+        ));
+    }
+    check_scales(&first.flow, &second.flow)?;
+    let known = first.flow.subscales();
+    for subscale in second.flow.subscales() {
+        let differs = |other: &Subscale| {
+            other.name == subscale.name
+                && BTreeSet::from_iter(&other.items) != BTreeSet::from_iter(&subscale.items)
+        };
+        if known.iter().any(differs) {
+            return Err(Error::Refused(format!(
+                "--merge cannot pool the subscale `{}`, whose items, or which of them are reversed, differ between the plans; leave out --merge",
+                subscale.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn check_scales(first: &Flow, second: &Flow) -> Result<(), Error> {
     for (_, question) in second.questions() {
         if first.question(&question.id).is_some_and(|other| !have_one_scale(&other.form, &question.form)) {
             return Err(Error::Refused(format!(

@@ -95,20 +95,21 @@ pub(super) struct Data {
 impl Data {
     pub(super) fn of(group: &Group, grids: &[Grid]) -> Self {
         let mut data = Self::default();
-        // People are numbered, since a report is passed around.
+        // Sessions and people are numbered, since a report is passed around.
+        let mut sessions = BTreeMap::<&str, usize>::new();
         let mut people = BTreeMap::<(&str, &str), usize>::new();
         for grid in grids.iter().filter(|grid| group.shows_each_value(grid.metric)) {
             let Some(Ok(fitted)) = grid.model() else { continue };
             data.measures.push(grid.metric.key.clone());
             let sloped = distinct(fitted.model.random.iter().filter_map(|effect| effect.slope));
             for part in &fitted.parts {
+                let next = sessions.len() + 1;
+                let session = *sessions.entry(&part.label).or_insert(next);
                 for (observation, id) in part.session.observations.iter().zip(&part.ids) {
                     let next = people.len() + 1;
                     let person = *people.entry((&part.label, id)).or_insert(next);
-                    let mut place = vec![
-                        (SESSION.to_string(), Value::from(&*part.label)),
-                        (PERSON.into(), person.into()),
-                    ];
+                    let mut place =
+                        vec![(SESSION.to_string(), Value::from(session)), (PERSON.into(), person.into())];
                     place.extend(levels(grid, fitted, &sloped, observation.cell));
                     let covariates = grid.covariates.iter().zip(&part.session.covariates);
                     place.extend(covariates.map(|(name, &value)| (standardised(name), value.into())));

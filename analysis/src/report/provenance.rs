@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use snapback_records::Reader;
-use snapback_study::plan::{Disclosure, Order};
+use snapback_study::plan::{Disclosure, Flow, Order};
 
 /// The values that the group's sessions have for things that may differ between them.
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub(super) struct Provenance {
     pub consented: bool,
     /// The questions whose answers some plan does not want published as they are.
     pub guarded: BTreeMap<String, Disclosure>,
+    /// Those that some plan has with `public = false`, and their follow-ups.
+    pub private: BTreeSet<String>,
 }
 
 impl Provenance {
@@ -36,7 +38,22 @@ impl Provenance {
                 self.guarded.insert(id.clone(), how.clone());
             }
         }
+        self.add_private_and_follow_ups(&reader.design.flow);
         self.simulated += usize::from(reader.header.simulated);
         self.consented &= reader.design.flow.consent.is_some();
+    }
+
+    /// That a follow-up was asked tells of the answer that it follows, so it is guarded as that is.
+    fn add_private_and_follow_ups(&mut self, flow: &Flow) {
+        for (_, question) in flow.questions() {
+            let follows = || flow.details_of(question).selection.ask_if.keys();
+            if follows().any(|id| self.guarded.get(id) == Some(&Disclosure::Sensitive)) {
+                self.guarded.insert(question.id.clone(), Disclosure::Sensitive);
+            }
+            let is_withheld = |id: &String| self.private.contains(id) || self.guarded.contains_key(id);
+            if flow.public.get(&question.id) == Some(&false) || follows().any(is_withheld) {
+                self.private.insert(question.id.clone());
+            }
+        }
     }
 }

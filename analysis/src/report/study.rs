@@ -16,7 +16,7 @@ use super::group_key::{Basis, Key};
 use super::member::{PlayerRound, identity};
 use super::omission::{Omission, Why};
 use super::participant_flow::{Arrivals, ParticipantFlow};
-use super::unit::FirstVisits;
+use super::unit::{Backgrounds, FirstVisits};
 use super::variant::{VariantKey, digest_of_factors};
 use super::{Options, mixture};
 use crate::sample::{Sample, Sampler};
@@ -61,6 +61,7 @@ impl Study {
             merged: options.merge,
             ..Self::default()
         };
+        let mut backgrounds = Backgrounds::default();
         for session in &sessions {
             let (reader, sample) = sampler.open(session)?;
             let source = OpenSession::new(&session.label, &reader, &sample, options);
@@ -68,6 +69,7 @@ impl Study {
             study.take_attendance(&source);
             study.assign(&source, &plan_id(session.fingerprint), &|id| first_visits.unit(session, id))?;
             arrivals.add(session, &source);
+            backgrounds.add(&session.label, &reader);
         }
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
@@ -76,6 +78,9 @@ impl Study {
         study.background = Background::asked_for(options, &study.groups)?;
         for group in &mut study.groups {
             mixture::check_nobody_twice(group)?;
+            for member in group.sessions.iter_mut().flat_map(|session| &mut session.members) {
+                backgrounds.hand_on(member);
+            }
             group.test_with(&study.background);
         }
         Ok(study)

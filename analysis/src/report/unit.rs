@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use snapback_records::Listing;
-use snapback_study::entries::comparable_id;
+use snapback_records::{Listing, Reader};
+use snapback_study::entries::{Survey, comparable_id};
 
-use super::member::Member;
+use super::member::{Member, SurveyAnswer, identity};
 
 /// The session in which each person first played each plan.
 pub(super) struct FirstVisits<'a>(BTreeMap<(u64, bool, String), &'a Listing>);
@@ -35,6 +35,28 @@ impl<'a> FirstVisits<'a> {
             .get(&Self::key(session, id))
             .filter(|first| first.assignment.visit < session.assignment.visit);
         &earlier.unwrap_or(&session).label
+    }
+}
+
+/// The background answers of first visits, by the session and the person. They hold for later visits, even if the first does not count.
+#[derive(Default)]
+pub(super) struct Backgrounds(BTreeMap<(String, String), Vec<SurveyAnswer>>);
+
+impl Backgrounds {
+    pub(super) fn add(&mut self, label: &str, reader: &Reader) {
+        for who in reader.participants.iter().filter(|_| reader.design.arrangement.visit_count() > 1) {
+            let mut answers = SurveyAnswer::all(reader, &who.person.id);
+            answers.retain(|answer| answer.survey == Survey::Background);
+            self.0.insert((label.into(), identity(label, reader, &who.person)), answers);
+        }
+    }
+
+    /// Gives someone at a later visit those of their first.
+    pub(super) fn hand_on(&self, member: &mut Member) {
+        if member.visit > 0 && member.answers.iter().all(|answer| answer.survey != Survey::Background) {
+            let first = self.0.get(&(member.unit.clone(), member.identity.clone()));
+            member.answers.extend(first.into_iter().flatten().cloned());
+        }
     }
 }
 

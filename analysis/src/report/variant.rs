@@ -31,6 +31,10 @@ pub(super) fn digest_of_factors(design: &Design) -> u64 {
         }
         for factor in &role.factors {
             digest = digest.with(factor.between.into()).with_text(&factor.name);
+            // Two conditions of one name are one level only if they have the same settings.
+            let defined = factor.levels.iter().zip(&factor.definitions);
+            digest =
+                BTreeSet::from_iter(defined).into_iter().fold(digest, |digest, (_, it)| digest.with_text(it));
             for level in BTreeSet::from_iter(&factor.levels) {
                 digest = digest.with_text(level);
             }

@@ -3,6 +3,7 @@
 mod blocks;
 mod exclusions;
 mod returns;
+mod visits;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,7 +14,6 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::Seat;
 
 use exclusions::{Exclusion, Exclusions};
-use returns::Returns;
 
 /// What a researcher can say of who counts.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +59,9 @@ impl LeftOut {
     }
 }
 
+/// Those who are left out for what they did in another session, by a session's id and a participant's.
+type Elsewhere = BTreeMap<(String, String), LeftOut>;
+
 /// What is left out of one session.
 #[derive(Default)]
 pub(crate) struct Sample {
@@ -69,7 +72,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    fn of(session: &Reader, exclusions: &Exclusions, returns: &Returns) -> Self {
+    fn of(session: &Reader, exclusions: &Exclusions, elsewhere: &Elsewhere) -> Self {
         let mut sample =
             Self { session: exclusions.of_session(session).map(LeftOut::listed), ..Self::default() };
         let ids = session.participants.iter().map(|participant| &*participant.person.id);
@@ -86,14 +89,10 @@ impl Sample {
                     LeftOut { reason: Reason::Withdrawn, extent: Extent::Participant, detail }
                 } else if let Some(line) = exclusions.of_seat(session, attempt, &record.participant) {
                     LeftOut::listed(line)
-                } else if let Some(first) =
-                    returns.get(&(session.header.id.clone(), record.participant.clone()))
+                } else if let Some(left_out) =
+                    elsewhere.get(&(session.header.id.clone(), record.participant.clone()))
                 {
-                    LeftOut {
-                        reason: Reason::Returned,
-                        extent: Extent::Participant,
-                        detail: format!("first played in {first}"),
-                    }
+                    left_out.clone()
                 } else if session.design.flow.excludes(failed) {
                     let detail = format!("failed {failed} of {given} attention checks");
                     LeftOut { reason: Reason::Inattentive, extent: Extent::Participant, detail }
@@ -146,7 +145,7 @@ pub(crate) struct Sampler {
     exclusions: Exclusions,
     /// The lines of those that have applied so far.
     matched: BTreeSet<usize>,
-    returns: Returns,
+    elsewhere: Elsewhere,
     rules: Rules,
 }
 
@@ -166,7 +165,10 @@ impl Sampler {
         let mut sampler =
             Self { exclusions: exclusions.unwrap_or_default(), rules: rules.clone(), ..Self::default() };
         if !rules.reused_ids {
-            sampler.returns = sampler.find_returns(sessions)?;
+            sampler.elsewhere = sampler.find_returns(sessions)?;
+            for (who, left_out) in sampler.find_inattentive_visitors(sessions)? {
+                sampler.elsewhere.entry(who).or_insert(left_out);
+            }
         }
         Ok(sampler)
     }
@@ -189,7 +191,7 @@ impl Sampler {
             who.person.named = false;
         }
         self.matched.extend(self.exclusions.lines_that_match(&reader).map_err(refused)?);
-        let sample = Sample::of(&reader, &self.exclusions, &self.returns);
+        let sample = Sample::of(&reader, &self.exclusions, &self.elsewhere);
         blocks::move_answers_to_counted_rounds(&mut reader, &sample);
         Ok((reader, sample))
     }

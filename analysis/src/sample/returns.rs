@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use snapback_records::{Error, Listing};
+use snapback_records::{Error, Listing, Reason};
 use snapback_study::entries::{comparable_id, same_id};
 
-use super::Sampler;
-
-/// By a session's id and a participant's: the earlier session in which that person counts.
-pub(super) type Returns = BTreeMap<(String, String), String>;
+use super::{Elsewhere, Extent, LeftOut, Sampler};
 
 impl Sampler {
     /// A first session in which nothing of theirs counts, as when the researcher has listed it, leaves the next to count.
-    pub(super) fn find_returns(&mut self, sessions: &[Listing]) -> Result<Returns, Error> {
+    pub(super) fn find_returns(&mut self, sessions: &[Listing]) -> Result<Elsewhere, Error> {
         let mut uses = BTreeMap::<(String, usize), usize>::new();
         for session in sessions {
             for id in session.ids() {
@@ -26,7 +23,7 @@ impl Sampler {
         concerned.sort_by_key(|session| &session.started_at);
 
         let mut first_sessions = BTreeMap::new();
-        let mut returns = Returns::new();
+        let mut returns = Elsewhere::new();
         for session in concerned {
             let (reader, sample) = self.open(session)?;
             let task =
@@ -39,7 +36,9 @@ impl Sampler {
             for id in session.ids().filter(counts) {
                 let first = first_sessions.entry((task, comparable_id(id))).or_insert(&session.label);
                 if **first != session.label {
-                    returns.insert((session.header.id.clone(), id.into()), first.clone());
+                    let detail = format!("first played in {first}");
+                    let left_out = LeftOut { reason: Reason::Returned, extent: Extent::Participant, detail };
+                    returns.insert((session.header.id.clone(), id.into()), left_out);
                 }
             }
         }

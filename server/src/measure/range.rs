@@ -79,7 +79,7 @@ pub(super) fn measures(world: &World) -> Measures {
         mean_time_to_hit_ms: mean(|target| target.time_to_hit_ms),
         time_per_hit_ms: (!ended.is_empty()).then(|| range::time_per_hit_ms(&showings(world))),
         shots_per_target: mean(|target| Some(target.shots.into())),
-        difficulty_bits: mean(|target| target.time_to_hit_ms.map(|_| target.difficulty())),
+        difficulty_bits: mean(|target| (!target.timed_out).then(|| target.difficulty())),
         ..range::selection_measures(&ended)
     }
 }

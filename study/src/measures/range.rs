@@ -33,7 +33,7 @@ pub(super) const SHOTS_PER_TARGET: Declaration = Declaration {
 };
 pub(super) const DIFFICULTY_BITS: Declaration = Declaration {
     unit: "bits",
-    help: "On the range, the mean of log2(distance / width + 1) over the targets that were hit.",
+    help: "On the range, the mean of log2(distance / width + 1) over the targets that did not time out.",
     analysis: titled("Index of difficulty", Targets),
 };
 pub(super) const TIME_PER_HIT_MS: Declaration = Declaration {

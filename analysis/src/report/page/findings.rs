@@ -103,7 +103,12 @@ fn background(asked: &Background, group: &Group) -> Markup {
                 "answer weighs the same in a mean, however few gave it."
             }
         }
-        @if !lacking.is_empty() { p.warning { "These players lack one of those answers, and are in no test that needs it: " (joined(lacking)) "." } }
+        @if lacking.is_empty() {
+        } @else if group.is_sensitive(own.columns().filter_map(|column| column.strip_prefix("q_"))) {
+            p.warning { "For lack of one of those answers, the tests leave out " (counted(lacking.len(), "player")) "." }
+        } @else {
+            p.warning { "These players lack one of those answers, and are in no test that needs it: " (joined(lacking)) "." }
+        }
     }
 }
 

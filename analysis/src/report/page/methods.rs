@@ -224,7 +224,9 @@ fn procedure(group: &Group) -> Vec<String> {
     if !block_by.is_empty() {
         sentences.push(format!("Rounds were blocked by {block_by}, and the blocks were ordered in the same way as the rounds within them."));
     }
-    let assigned = setup::assigned(group).into_iter().map(|(name, count)| format!("{count} with {name}"));
+    let noun = if design.arrangement.visit_count() > 1 { " visits" } else { "" };
+    let assigned =
+        setup::assigned(group).into_iter().map(|(name, count)| format!("{count}{noun} with {name}"));
     if design.arrangement.group_count() > 1 {
         sentences.push(format!("Each session was in one group, and we analysed {}.", joined(assigned)));
     }
@@ -340,6 +342,7 @@ fn factor(factor: &Factor, words: Words) -> String {
 }
 
 fn design(group: &Group) -> Vec<String> {
+    let unit = if group.design.arrangement.visit_count() > 1 { "subjects" } else { "sessions" };
     let sentences = group.roles.iter().enumerate().map(|(index, role)| {
         let opening = setup::seats(group, index)
             .map_or("The design".into(), |seats| format!("For {seats}, the design"));
@@ -348,7 +351,7 @@ fn design(group: &Group) -> Vec<String> {
             [(within, "within"), (between, "between")].into_iter().filter(|(factors, _)| !factors.is_empty());
         let kinds: Vec<_> = kinds
             .map(|(factors, how)| {
-                format!("{} {how} sessions", joined(factors.iter().map(|it| factor(it, group.words()))))
+                format!("{} {how} {unit}", joined(factors.iter().map(|it| factor(it, group.words()))))
             })
             .collect();
         let varied = if kinds.is_empty() { "nothing".into() } else { kinds.join(", and ") };

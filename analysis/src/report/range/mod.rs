@@ -17,11 +17,16 @@ use super::output::Output;
 use super::page::Section;
 
 /// Opens the section of its measures.
-pub(super) const OPENING: &str = "The time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.";
+pub(super) const OPENING: &str = "A time per hit also counts the time spent on targets that were not hit. A mean over the hits alone is too short, so it is shown only for conditions in which no target timed out.";
 
 /// Whether each target gets one shot, as in ISO 9241-9.
 fn has_one_shot(design: &Design) -> bool {
     design.conditions.iter().flatten().all(|seat| seat.range.target_shots == 1)
+}
+
+/// With one shot for a target, a miss ends it as soon as a hit does, and a time per hit would only restate the error rate.
+pub(super) fn suits(design: &Design, metric: &Metric) -> bool {
+    metric.source != Source::Measure(Key::time_per_hit_ms) || !has_one_shot(design)
 }
 
 /// With one shot for a target, the standard's measures lead in the place of those that count hits.
@@ -32,7 +37,7 @@ pub(super) fn rank(design: &Design, metric: &mut Metric) {
             metric.rank = Rank::Main;
             metric.headline = true;
         }
-        Source::Measure(Key::time_per_hit_ms | Key::targets_hit_pct) => metric.headline = false,
+        Source::Measure(Key::targets_hit_pct) => metric.headline = false,
         _ => {}
     }
 }
