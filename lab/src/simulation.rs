@@ -92,7 +92,15 @@ impl Simulation {
         let header = self.header(index);
         let assignment = self.plan.assignment_of(&header);
         let played = Some(Played { session: header.id, seat, assignment, is_complete: true });
-        Earlier { id, named: true, tokens: Vec::new(), session: header.name, exit: None, played }
+        Earlier {
+            id,
+            named: true,
+            tokens: Vec::new(),
+            session: header.name,
+            exit: None,
+            played,
+            played_other_plan: false,
+        }
     }
 
     /// The session, with its bots at their desks.

@@ -265,6 +265,15 @@ impl StudyFolder {
                 earlier.header.name
             ));
         }
+        let fingerprint = self.plan.fingerprint();
+        let of_other_plan =
+            others.iter().find(|it| !it.header.pilot && it.has_attempts && it.fingerprint != fingerprint);
+        if let Some(earlier) = of_other_plan.filter(|_| self.plan.arrangement.visit_count() > 1) {
+            log(&format!(
+                "warning: session {} is of another plan, or of another --players or --set, so its people cannot come back under this one",
+                earlier.header.name
+            ));
+        }
         for listing in others.iter().filter(|listing| !listing.finished) {
             let name = &listing.header.name;
             if listing.is_running() {

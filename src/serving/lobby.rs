@@ -155,6 +155,7 @@ impl StudyFolder {
                 session: listing.header.name.clone(),
                 exit,
                 played,
+                played_other_plan: false,
             };
             let played = |person: &Listed| {
                 (is_a_visit(listing) && person.has_played).then(|| Played {
@@ -165,11 +166,12 @@ impl StudyFolder {
                 })
             };
             // Only the series' own people may be shown their last page again.
-            people.extend(
-                listing
-                    .people()
-                    .map(|it| earlier(&it.id, it.named, it.exit.filter(|_| is_own(listing)), played(it))),
-            );
+            let is_of_other_plan =
+                fingerprint.is_some_and(|own| own != listing.fingerprint) && !self.opening.pilot;
+            people.extend(listing.people().map(|it| Earlier {
+                played_other_plan: is_of_other_plan && it.has_played,
+                ..earlier(&it.id, it.named, it.exit.filter(|_| is_own(listing)), played(it))
+            }));
             if listing.finished {
                 self.told.insert(listing.header.id.clone());
             } else if listing.is_running() {

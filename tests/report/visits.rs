@@ -77,6 +77,46 @@ fn in_a_lab_the_session_takes_its_group_from_whoever_comes_back() {
     Process::start(snapback("replay --verify").arg(&data)).succeeds();
 }
 
+#[test]
+fn whoever_comes_back_under_a_changed_plan_is_turned_away() {
+    let dataset = Dataset::new();
+    let (plan, data) = (dataset.path("plan.toml"), dataset.path("data"));
+    fs::write(&plan, format!("players = 1\nvisits = 2\n{ROUNDS}")).unwrap();
+    let bot = |address: &str, id: &str| snapback(&format!("bot {address} --code {CODE} --participant {id}"));
+    let mut server = serve(plan.to_str().unwrap(), &data, "--session first");
+    Process::start(&mut bot(&server.after("address: "), "ann")).succeeds();
+    server.succeeds();
+
+    let mut server = serve(plan.to_str().unwrap(), &data, "--session second --set lives=3");
+    let address = server.after("address: ");
+    let refusal = String::from_utf8(bot(&address, "ann").output().unwrap().stderr).unwrap();
+    assert!(refusal.contains("another plan"), "{refusal}");
+    Process::start(&mut bot(&address, "bob")).succeeds();
+    server.succeeds();
+    assert_eq!(Tables::of(&data).select("rounds", "participant", "round=1"), ["ann", "bob"]);
+}
+
+#[test]
+fn a_return_that_finds_no_partner_is_on_the_roster_and_can_be_tried_again() {
+    let mut hall = Hall::new(&format!("visits = 2\n{PAGES}{ROUNDS}"), 2, None);
+    come(&mut hall, ["ann", "bob"]);
+    let [ann] = come(&mut hall, ["ann"]);
+    hall.run(1000, |_| ann.exit().is_some());
+    assert_eq!(ann.exit(), Some(Exit::Unpaired));
+    assert_eq!(ann.seen.borrow().next_visit, Some(NextVisit { number: 2, of: 2, is_offered: true }));
+
+    let roster = snapback("roster").arg(hall.folder.path()).output().unwrap().stdout;
+    let roster = String::from_utf8(roster).unwrap();
+    let own: Vec<Vec<&str>> =
+        roster.lines().filter(|line| line.starts_with("ann")).map(|line| line.split(',').collect()).collect();
+    assert_eq!(
+        [own[0][2], own[0][4], own[1][2], own[1][4]],
+        ["finished", "visits_left", "unpaired", "waited_too_long"]
+    );
+    let minutes = |row: usize| own[row][3].parse::<f64>().unwrap();
+    assert!(minutes(0) < 2.0 && minutes(1) >= 1.0, "{roster}");
+}
+
 /// Twelve pairs come twice. They differ much, and all die twice less at their second visit.
 fn study() -> Dataset {
     let dataset = Dataset::new();

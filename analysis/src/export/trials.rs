@@ -106,7 +106,7 @@ pub(super) fn table(inventory: &Inventory) -> Table {
     ]);
     Table {
         name: "trials",
-        help: "one row for each trial of a threshold task that was answered",
+        help: "one row for each trial of a threshold task that was answered, practice trials aside",
         wanted: inventory.has_trials,
         columns,
         rows: |session, each| {

@@ -54,6 +54,8 @@ pub(super) struct Omission {
     pub who: Option<String>,
     /// What tells that participant from others, withdrawn or not.
     pub identity: Option<String>,
+    /// Whether that tells only one visit of theirs, since they have withdrawn and no id joins their visits.
+    pub is_lone_visit: bool,
     pub detail: String,
     pub extent: Extent,
 }
@@ -78,6 +80,7 @@ impl Omission {
                 .reader
                 .participant(&record.participant)
                 .map(|it| identity(source.label, source.reader, &it.person)),
+            is_lone_visit: record.withdrawn && source.reader.design.arrangement.visit_count() > 1,
             detail,
             extent: Extent::Seat,
         }
@@ -92,6 +95,7 @@ impl Omission {
             why,
             who: None,
             identity: None,
+            is_lone_visit: false,
             detail,
             extent: Extent::Session,
         }

@@ -131,7 +131,7 @@ impl Arrivals {
     pub(super) fn add(&mut self, listing: &Listing, source: &OpenSession) {
         let reader = source.reader;
         for who in reader.participants.iter().filter(|_| !reader.header.pilot) {
-            self.visitors.take(&who.person.id);
+            self.visitors.forget(&who.person.id);
             if who.withdrawn {
                 self.visitors.forget_unlisted(listing);
                 // With no id left, only their first visit tells them from others.

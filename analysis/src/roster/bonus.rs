@@ -43,7 +43,9 @@ impl Roster {
     pub fn bonuses(&self, bonuses: &[Bonus], pilots: Pilots) -> Result<String, Error> {
         let mut amounts = BTreeMap::<String, f64>::new();
         let owed: BTreeSet<(&str, &str)> = self
-            .owed(pilots)
+            .rows_by_approval(pilots)
+            .0
+            .into_iter()
             .filter_map(|row| row.session.as_deref().zip(row.participant.as_deref()))
             .collect();
         let mut measured = BTreeSet::new();

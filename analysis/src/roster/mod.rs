@@ -77,6 +77,8 @@ struct Row {
     never_played: bool,
     /// Their visit, from 0.
     visit: usize,
+    /// Whether they cannot come for that visit again.
+    uses_up_visit: bool,
 }
 
 /// Whether those who took part in a pilot are on the lists to pay.
@@ -92,6 +94,7 @@ pub enum Pilots {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Doubt {
     Pilot,
+    Withdrawn,
     NoEnding,
     PlayedAll,
     Ending(Exit),
@@ -105,6 +108,7 @@ impl Row {
             |exit| matches!(exit, Exit::Finished | Exit::Released | Exit::ScreenedOut | Exit::Unpaired);
         match self.ending {
             _ if self.flags.contains(&Flag::Pilot) && pilots == Pilots::Unpaid => Some(Doubt::Pilot),
+            _ if self.flags.contains(&Flag::Withdrawn) => Some(Doubt::Withdrawn),
             None => Some(Doubt::NoEnding),
             _ if self.flags.contains(&Flag::PlayedAll) => Some(Doubt::PlayedAll),
             Some(exit) if !is_owed(exit) => Some(Doubt::Ending(exit)),
@@ -171,11 +175,24 @@ impl Roster {
         self.rows.iter().filter(move |row| row.doubt(pilots).is_none())
     }
 
-    /// The rows to approve, one for each id.
+    /// The rows to approve: for each id, that of their earliest visit.
     fn approved(&self, pilots: Pilots) -> Vec<(&str, &Row)> {
         let mut seen = BTreeSet::new();
-        let named = self.owed(pilots).filter_map(|row| Some((row.participant.as_deref()?, row)));
-        named.filter(|(id, _)| seen.insert(comparable_id(id))).collect()
+        let mut named: Vec<_> =
+            self.owed(pilots).filter_map(|row| Some((row.participant.as_deref()?, row))).collect();
+        named.sort_by_key(|(_, row)| row.visit);
+        named.retain(|(id, _)| seen.insert(comparable_id(id)));
+        named
+    }
+
+    /// All the rows of those people, and the other rows.
+    fn rows_by_approval(&self, pilots: Pilots) -> (Vec<&Row>, Vec<&Row>) {
+        let ids: BTreeSet<String> =
+            self.approved(pilots).into_iter().map(|(id, _)| comparable_id(id)).collect();
+        self.rows.iter().partition(|row| {
+            !row.flags.contains(&Flag::NoId)
+                && row.participant.as_deref().is_some_and(|id| ids.contains(&comparable_id(id)))
+        })
     }
 
     /// Their ids, one to a line.
@@ -185,10 +202,15 @@ impl Roster {
 
     /// Who is among them without having finished, and who is not among them.
     pub fn notes_on_approval(&self, pilots: Pilots) -> Vec<String> {
-        [self.note_on_unfinished(pilots), self.note_on_visits(pilots), self.note_on_doubts(pilots)]
-            .into_iter()
-            .flatten()
-            .collect()
+        [
+            self.note_on_unfinished(pilots),
+            self.note_on_visits(pilots),
+            self.note_on_later_visits(pilots),
+            self.note_on_doubts(pilots),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
     }
 
     fn note_on_visits(&self, pilots: Pilots) -> Option<String> {
@@ -199,6 +221,22 @@ impl Roster {
             .collect();
         (!awaited.is_empty())
             .then(|| format!("listed, though they have not come for every visit: {}", awaited.join(", ")))
+    }
+
+    fn note_on_later_visits(&self, pilots: Pilots) -> Option<String> {
+        let (listed, _) = self.rows_by_approval(pilots);
+        let unfinished = listed.into_iter().filter(|row| row.visit > 0 && row.ending != Some(Exit::Finished));
+        let words: Vec<String> = unfinished
+            .filter_map(|row| {
+                Some(format!(
+                    "{} ({})",
+                    row.participant.as_ref()?,
+                    row.ending.map_or("no ending", Exit::name)
+                ))
+            })
+            .collect();
+        (!words.is_empty())
+            .then(|| format!("listed, though they came back and did not finish: {}", words.join(", ")))
     }
 
     fn note_on_unfinished(&self, pilots: Pilots) -> Option<String> {
@@ -217,11 +255,12 @@ impl Roster {
 
     fn note_on_doubts(&self, pilots: Pilots) -> Option<String> {
         let mut doubts = BTreeMap::<Doubt, usize>::new();
-        for doubt in self.rows.iter().filter_map(|row| row.doubt(pilots)) {
+        for doubt in self.rows_by_approval(pilots).1.into_iter().filter_map(|row| row.doubt(pilots)) {
             *doubts.entry(doubt).or_default() += 1;
         }
         let words = |(doubt, count)| match doubt {
             Doubt::Pilot => format!("{count} in a pilot, whom --pilots adds"),
+            Doubt::Withdrawn => format!("{count} withdrawn from a session"),
             Doubt::PlayedAll => format!("{count} who played every round, and left before the last question"),
             Doubt::NoEnding => {
                 format!("{count} with no ending yet, or who left the waiting room without one")
@@ -255,11 +294,8 @@ fn flag_repeated_ids(rows: &mut [Row]) {
 
 fn unflag_earlier_visits(rows: &mut [Row]) {
     let id_of = |row: &Row| row.participant.as_deref().map(comparable_id);
-    let played: BTreeSet<_> = rows
-        .iter()
-        .filter(|row| row.ending.is_some_and(Exit::stayed))
-        .map(|row| (id_of(row), row.visit))
-        .collect();
+    let played: BTreeSet<_> =
+        rows.iter().filter(|row| row.uses_up_visit).map(|row| (id_of(row), row.visit)).collect();
     for row in rows.iter_mut().filter(|row| played.contains(&(id_of(row), row.visit + 1))) {
         row.flags.remove(&Flag::VisitsLeft);
     }

@@ -52,7 +52,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             continue;
         }
         let person = &who.person;
-        let visitor = visitors.take(&person.id);
+        let visitor = visitors.take(&person.id, listing);
         if person.kind == PlayerKind::Bot && !person.named && visitor.is_none() {
             continue;
         }
@@ -61,6 +61,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
         let has_left = matches!(who.exit, Some(Exit::Dismissed | Exit::Stopped));
         let played_all = listing.completeness == Completeness::Complete
             && attempts_of(reader, who).any(|attempt| reason(attempt).is_none());
+        let is_in_series = visitor.as_ref().is_some_and(|it| it.session.is_some());
         let flags = [
             (Flag::Bot, person.kind == PlayerKind::Bot),
             (Flag::Pilot, listing.header.pilot),
@@ -72,6 +73,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             (
                 Flag::VisitsLeft,
                 who.exit.is_some_and(Exit::stayed)
+                    && (!is_in_series || listing.completeness == Completeness::Complete)
                     && listing.assignment.visit + 1 < reader.design.arrangement.visit_count(),
             ),
             (Flag::SecondComputer, visitor.as_ref().is_some_and(|it| it.used_second_computer)),
@@ -86,6 +88,7 @@ pub(super) fn rows(listing: &Listing, reader: &Reader, sample: &Sample, visitors
             seconds: seconds_in_seat(reader, who)
                 .map(|seated| seated + visitor.map_or(0.0, |it| it.waited_s)),
             flags: flags.into_iter().filter_map(|(flag, holds)| holds.then_some(flag)).collect(),
+            uses_up_visit: attempts_of(reader, who).next().is_some() || who.exit == Some(Exit::ScreenedOut),
             never_played: is_idle && attempts_of(reader, who).all(|attempt| reason(attempt).is_some()),
         });
     }

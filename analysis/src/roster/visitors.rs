@@ -15,12 +15,14 @@ enum Key {
     Game(TokenDigest),
 }
 
-/// One person's visits, summed up.
+/// One person's visits up to a seat, or since their last, summed up.
 #[derive(Default)]
 pub(crate) struct Visitor {
     /// The place of their first among all visits.
     first: usize,
     id: Option<String>,
+    /// Whether they had a seat before these.
+    has_had_seat: bool,
     pub is_bot: bool,
     pub pilot: bool,
     /// The id of the session that they were seated in.
@@ -34,7 +36,8 @@ pub(crate) struct Visitor {
     pub came_again: bool,
 }
 
-pub(crate) struct Visitors(BTreeMap<Key, Visitor>);
+/// Only someone who comes back after they had a seat is several.
+pub(crate) struct Visitors(BTreeMap<Key, Vec<Visitor>>);
 
 impl Visitors {
     /// `records` are in the order in which they were stored.
@@ -45,18 +48,24 @@ impl Visitors {
                 ids.entry(record.visit.token).or_default().push((place, id));
             }
         }
-        let mut visitors = BTreeMap::<Key, Visitor>::new();
+        let mut visitors = BTreeMap::<Key, Vec<Visitor>>::new();
         for (place, VisitRecord { visit, pilot, .. }) in records.iter().enumerate() {
             // The next id that their game gave or, after its last, that one.
             let known =
                 ids.get(&visit.token).and_then(|ids| ids.iter().find(|(at, _)| *at >= place).or(ids.last()));
             let id = known.map(|&(_, id)| id);
             let key = id.map_or(Key::Game(visit.token), |id| Key::Id(comparable_id(id)));
-            let visitor = visitors.entry(key).or_insert_with(|| Visitor {
-                first: place,
-                id: id.map(String::from),
-                ..Visitor::default()
-            });
+            let own = visitors.entry(key).or_default();
+            if own.last().is_none_or(|last| last.session.is_some() && visit.kind != VisitKind::SecondComputer)
+            {
+                own.push(Visitor {
+                    first: place,
+                    id: id.map(String::from),
+                    has_had_seat: !own.is_empty(),
+                    ..Visitor::default()
+                });
+            }
+            let Some(visitor) = own.last_mut() else { continue };
             visitor.is_bot = visit.player == PlayerKind::Bot;
             visitor.pilot = *pilot;
             let found_it_full = visitor.farewell.is_some_and(|it| it.cause == Some(Cause::Full));
@@ -76,28 +85,38 @@ impl Visitors {
         Self(visitors)
     }
 
-    /// Takes out the visits of someone who has a row by their seat.
-    pub(crate) fn take(&mut self, id: &str) -> Option<Visitor> {
-        self.0.remove(&Key::Id(comparable_id(id)))
+    /// Takes out the visits that led to someone's seat in a session. A lab stores only those that led to none.
+    pub(super) fn take(&mut self, id: &str, listing: &Listing) -> Option<Visitor> {
+        let own = self.0.get_mut(&Key::Id(comparable_id(id)))?;
+        let seated = own.iter().position(|it| it.session.as_ref() == Some(&listing.header.id));
+        let place = seated.or(own.iter().position(|it| it.session.is_none() && !it.has_had_seat))?;
+        Some(own.remove(place))
+    }
+
+    /// Drops all the visits of someone who is counted by their seat.
+    pub(crate) fn forget(&mut self, id: &str) {
+        self.0.remove(&Key::Id(comparable_id(id)));
     }
 
     /// Drops whoever was seated in a session that no longer names them. An old copy of the folder can bring back the visits of someone
     /// who has withdrawn.
     pub(crate) fn forget_unlisted(&mut self, listing: &Listing) {
         let is_listed = |id: &str| listing.people().any(|person| same_id(&person.id, id));
-        self.0.retain(|_, it| {
-            it.session.as_ref() != Some(&listing.header.id) || it.id.as_deref().is_some_and(is_listed)
-        });
+        for own in self.0.values_mut() {
+            own.retain(|it| {
+                it.session.as_ref() != Some(&listing.header.id) || it.id.as_deref().is_some_and(is_listed)
+            });
+        }
     }
 
-    /// Those who are left.
+    /// Those who are left, each once.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Visitor> {
-        self.0.values()
+        self.0.values().filter_map(|own| own.first())
     }
 
     /// A row for each who is left, as they came.
     pub(super) fn rows_without_seat(self) -> Vec<Row> {
-        let mut visitors: Vec<Visitor> = self.0.into_values().collect();
+        let mut visitors: Vec<Visitor> = self.0.into_values().flatten().collect();
         visitors.sort_by_key(|visitor| visitor.first);
         visitors.into_iter().map(Visitor::row).collect()
     }
@@ -115,6 +134,7 @@ impl Visitor {
         ];
         Row {
             participant: self.id,
+            visit: usize::from(self.has_had_seat),
             ending: self.farewell.map(|it| it.exit),
             cause: self.farewell.and_then(|it| it.cause),
             seconds: self.farewell.map(|_| self.waited_s),

@@ -25,6 +25,7 @@ pub(crate) fn explain(canvas: &Canvas, error: &Error) -> String {
         Failure::Refused(Refusal::InUse) => "failure.in_use",
         Failure::Refused(Refusal::NeedsId) => "failure.needs_id",
         Failure::Refused(Refusal::OtherParty) => "failure.other_party",
+        Failure::Refused(Refusal::OtherPlan) => "failure.other_plan",
         Failure::Refused(Refusal::Taken) => "failure.taken",
         Failure::Refused(Refusal::BadParticipant) => "failure.bad_participant",
         Failure::Refused(Refusal::Over) => "failure.over",

@@ -58,6 +58,9 @@ impl Farewell {
             Exit::Dismissed => ("farewell.dismissed", "farewell.dismissed_text"),
             Exit::ScreenedOut if self.cause.is_none() => ("farewell.ineligible", "farewell.ineligible_text"),
             Exit::ScreenedOut => ("farewell.screened_out", "farewell.screened_out_text"),
+            Exit::Unpaired if self.next_visit.is_some() => {
+                ("farewell.unpaired", "farewell.unpaired_again_text")
+            }
             Exit::Unpaired => ("farewell.unpaired", "farewell.unpaired_text"),
         };
         let mut lines = Vec::from_iter(self.cause.map(|cause| frame.word(why(cause)).to_string()));
@@ -92,7 +95,8 @@ impl Farewell {
                 offer.as_deref().unwrap_or_default(),
             ],
         );
-        let words_px = if self.cause.is_some() || self.next_visit.is_some() { 92.0 } else { 48.0 };
+        let words_px =
+            48.0 + 44.0 * f32::from(u8::from(self.cause.is_some()) + u8::from(self.next_visit.is_some()));
         let code_px = if self.completion.is_some() { 80.0 } else { 0.0 };
         let room = frame.card(&title, 480.0, 92.0 + words_px + code_px);
         self.page.begin(frame, Arrows::All);

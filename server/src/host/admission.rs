@@ -234,6 +234,13 @@ impl Host {
             }
             Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
             None if self.sequel(Some(id)).is_some() => return self.beside_namesake(now, id, &hello.identity),
+            None if let Some(session) = self.register.session_under_other_plan(id) => {
+                self.log.add(format!(
+                    "WARNING: {id} is turned away: they played session {session} under another plan, and would lose their \
+                     group and their visit. Serve that plan, with the same --players and --set; --bots stands in for a partner"
+                ));
+                return Err(Refusal::OtherPlan);
+            }
             None => match (
                 self.register.seated(id),
                 self.register.turned_away(id).filter(|&it| self.still_holds(it)),

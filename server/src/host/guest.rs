@@ -242,7 +242,7 @@ impl Guest {
             Stage::Leaving(_) if self.awaits_storage => return None,
             Stage::Leaving(Farewell { exit, cause }) => {
                 let completion = setup.plan.completion_for(exit, self.identity.participant.as_deref());
-                let is_offered = matches!(self.purpose, Purpose::LastPage(_));
+                let is_offered = matches!(self.purpose, Purpose::LastPage(_)) || exit == Exit::Unpaired;
                 let next_visit = self
                     .sequel
                     .as_ref()

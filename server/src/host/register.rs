@@ -26,6 +26,8 @@ pub struct Earlier {
     pub exit: Option<Exit>,
     /// If it was a visit of this plan, which has several, and they played in it.
     pub played: Option<Played>,
+    /// Whether they played in it under another plan, while this one has several visits.
+    pub played_other_plan: bool,
 }
 
 /// What a game that has been here before is shown.
@@ -42,6 +44,8 @@ pub(super) struct Register {
     seated: BTreeMap<String, Earlier>,
     /// Likewise, their latest visit.
     played: BTreeMap<String, Played>,
+    /// Likewise, the name of a session of another plan that they played in.
+    under_other_plan: BTreeMap<String, String>,
     /// Likewise, those who got no seat and have no further try.
     turned_away: BTreeMap<String, Farewell>,
     by_token: BTreeMap<TokenDigest, LastPage>,
@@ -74,6 +78,9 @@ impl Register {
         {
             self.played.insert(id.clone(), played);
         }
+        if earlier.named && earlier.played_other_plan {
+            self.under_other_plan.insert(id.clone(), earlier.session.clone());
+        }
         // Whoever has earned a last page here keeps it.
         if earlier.named
             && (earlier.exit.is_some() || self.seated.get(&id).is_none_or(|known| known.exit.is_none()))
@@ -102,6 +109,7 @@ impl Register {
                 session: session.header().name.clone(),
                 exit: participant.exit,
                 played,
+                played_other_plan: false,
             });
         }
     }
@@ -133,6 +141,10 @@ impl Register {
 
     pub(super) fn played(&self, id: &str) -> Option<&Played> {
         self.played.get(&comparable_id(id))
+    }
+
+    pub(super) fn session_under_other_plan(&self, id: &str) -> Option<&String> {
+        self.under_other_plan.get(&comparable_id(id))
     }
 
     pub(super) fn all_played(&self) -> impl Iterator<Item = &Played> {

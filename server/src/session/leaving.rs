@@ -32,6 +32,9 @@ impl Session {
     pub(super) fn let_go(&mut self, now: Micros, seat: Seat) {
         let (progress, flow) = (self.progress(), &self.setup.plan.flow);
         let Some(holder) = progress.holder(seat) else { return };
+        if flow.screens_out(progress, holder) {
+            return self.end_part(now, seat, Exit::ScreenedOut);
+        }
         let (_, failed) = flow.attention_checks(progress.answers.of(&holder.person.id));
         self.end_part(now, seat, self.procedure.completeness(progress).exit(flow.excludes(failed)));
     }
@@ -76,6 +79,15 @@ impl Session {
         let nobody_follows = exit == Exit::Stopped || self.setup.pairing.is_some();
         if has_played && nobody_follows && self.rounds_are_left() {
             self.end_for_want_of(seat, &format!("{id} has left"));
+        } else if self.assignment().visit > 0
+            && self.setup.pairing.is_none()
+            && self.players() > 1
+            && self.rounds_are_left()
+        {
+            self.alert(format!(
+                "Seat {}: {id} has left, and no newcomer can join a later visit. End the session, or serve another with --bots",
+                seat + 1
+            ));
         }
     }
 
@@ -86,6 +98,7 @@ impl Session {
                 .progress()
                 .holder(seat)
                 .is_some_and(|holder| self.setup.plan.flow.screens_out(self.progress(), holder))
+                && self.task(seat) == Task::BeScreenedOut
             {
                 self.end_part(now, seat, Exit::ScreenedOut);
             }

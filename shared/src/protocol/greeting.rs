@@ -118,6 +118,9 @@ pub enum Refusal {
         "this session is for other people: whoever comes back plays with the partners of their last visit"
     )]
     OtherParty,
+    /// They would lose their group and their visit, which are of another plan.
+    #[error("that participant id began this study under another plan, or with another --players or --set")]
+    OtherPlan,
     /// The plan lets nobody in without an id.
     #[error("this study needs a participant id; give it with --participant")]
     NeedsId,

@@ -167,7 +167,13 @@ impl Procedure {
         match progress.holder(seat) {
             None => Task::Join,
             Some(holder) if holder.exit.is_some() => Task::Leave,
-            Some(holder) if self.plan.flow.screens_out(progress, holder) => Task::BeScreenedOut,
+            Some(holder) if self.plan.flow.screens_out(progress, holder) => {
+                let has_played_before = self.plan.assignment_of(&self.header).visit > 0;
+                let is_debriefed = has_played_before
+                    && holder.person.kind == PlayerKind::Human
+                    && self.plan.flow.debrief.is_some();
+                if is_debriefed { Task::Debrief } else { Task::BeScreenedOut }
+            }
             Some(holder) => {
                 let so_far = self.so_far(progress);
                 so_far.task(&Seated { progress, holder }, so_far.first_open(progress))

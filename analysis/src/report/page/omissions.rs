@@ -28,11 +28,14 @@ fn counts<'a>(omissions: impl Iterator<Item = &'a Omission> + Clone, why: Why) -
     let own = omissions.filter(|it| it.why == why && (whole_sessions || it.extent != Extent::Session));
     let with = |extent: Extent| own.clone().filter(move |omission| omission.extent == extent);
     let sessions: BTreeSet<_> = with(Extent::Session).map(|omission| &omission.session).collect();
-    let people: BTreeSet<_> =
-        with(Extent::Participant).filter_map(|omission| omission.identity.as_ref()).collect();
+    let people = |are_visits: bool| {
+        let own = with(Extent::Participant).filter(|omission| omission.is_lone_visit == are_visits);
+        own.filter_map(|omission| omission.identity.as_ref()).collect::<BTreeSet<_>>().len()
+    };
     let counts = [
         (sessions.len(), "session"),
-        (people.len(), "participant"),
+        (people(false), "participant"),
+        (people(true), "visit"),
         (with(Extent::Round).count(), "round"),
         (with(Extent::Seat).count(), "player round"),
     ];

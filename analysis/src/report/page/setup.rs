@@ -255,6 +255,7 @@ pub(super) fn participants(study: &Study, group: &Group, output: &mut Output) ->
         p {
             (counted(people, group.noun())) " took part in " (counted(sessions, "session")) "."
             @if people > group.head_count() { " What follows is of the " (group.head_count()) " that we analysed." }
+            @if group.design.arrangement.visit_count() > 1 && !flow.closing.is_empty() { " The closing questions have an answer from each visit." }
             @if tables.is_empty() { " There are no background answers." }
         }
         @for table in tables { (table) }
