@@ -28,7 +28,7 @@ impl LocalGames {
 
     /// A game's plan, or what is wrong with its settings.
     pub fn plan(&self, game: &LocalGame) -> Result<Plan, String> {
-        let players = if game.company == Company::Alone { 1 } else { 2 };
+        let players = game.company.players();
         let content = game.content.as_ref().unwrap_or(&self.0);
         let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), content.clone()) };
         for round in &game.rounds {

@@ -75,9 +75,24 @@ fn co_op(desktop: &Desktop) {
     xdo("mouseup 3");
 }
 
+fn duel(desktop: &Desktop) {
+    let plan =
+        "name = 'duel'\nround = [{ level = 'duel', sight = 'line', countdown_s = 0, prediction = 'smooth' }]";
+    let (server, join) = desktop.serve(plan, "--bots 1");
+    let (_game, window) = desktop.open(&join);
+    server.prompt("starts", || drop(xdo("key Return sleep 0.5")));
+    window.point(450, 200);
+    xdo("sleep 1");
+    charge(4);
+    shoot(&window, "duel");
+    xdo("mouseup 1");
+}
+
 fn main() {
     let desktop = Desktop::take_turn();
     menu_and_tutorial(&desktop);
     playground(&desktop);
     co_op(&desktop);
+    drop(desktop);
+    duel(&Desktop::take_turn());
 }

@@ -8,6 +8,7 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{Vec2, px};
 use snapback_shared::physics::map::{Map, wall_entry};
 use snapback_shared::random::Stream;
+use snapback_shared::sim::FIRST_ENEMY;
 use snapback_shared::sim::event::Impact;
 use snapback_shared::time::{TICK_HZ, Tick};
 
@@ -201,7 +202,10 @@ impl Shooter {
             if !open {
                 remoteness += px(120);
             }
-            if (open || sees_through) && best.is_none_or(|best| remoteness < best.remoteness) {
+            // A scope hits an enemy through a wall, and never a rival.
+            if (open || sees_through && thing.id >= FIRST_ENEMY)
+                && best.is_none_or(|best| remoteness < best.remoteness)
+            {
                 best = Some(Candidate { thing, remoteness, open });
             }
         }

@@ -171,7 +171,7 @@ impl App {
         self.sound.set_muted(self.options.muted);
         self.sound.music(requests.music);
         for heard in &sounds {
-            self.sound.play(heard.effect, heard.gain, heard.pan);
+            self.sound.play(heard.effect, heard.gain, heard.pan, requests.audio_delay);
         }
         if self.options != self.stored && !self.session.as_ref().is_some_and(Session::is_study) {
             self.stored = self.options.clone();

@@ -5,6 +5,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use snapback_shared::content::Content;
+use snapback_shared::settings::Settings;
+use snapback_shared::sim::mode::Mode;
 
 /// Who else plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,21 @@ pub enum Company {
     Bot,
     /// Someone who joins over the network. Only then does the server listen beyond this computer.
     Friend,
+}
+
+impl Company {
+    /// For trying these settings out. Alone there would be no rival in a duel, and nobody's inputs to wait for.
+    pub fn needed_for(settings: &Settings, content: &Content) -> Self {
+        let needs_another = content.level_named(&settings.level).is_ok()
+            && (Mode::of(settings, content) == Mode::Duel || settings.netcode.is_relayed())
+            && content.admits(settings, 2).is_ok();
+        if needs_another { Self::Bot } else { Self::Alone }
+    }
+
+    /// How many seats the game has.
+    pub fn players(self) -> usize {
+        if self == Self::Alone { 1 } else { 2 }
+    }
 }
 
 /// A game to start. Nothing of it is recorded.

@@ -1,5 +1,8 @@
 //! Which group and which row of the order a new session takes.
 
+use std::collections::BTreeSet;
+
+use snapback_study::entries::comparable_id;
 use snapback_study::plan::{Assignment, Order, Plan};
 use snapback_study::procedure::Completeness;
 use snapback_study::session_kind::{Players, SessionKind};
@@ -37,11 +40,28 @@ impl Dealing {
         is_real && is_kept && (!session.joined.is_empty() || session.is_running())
     }
 
-    /// The sessions of a plan among which a new one's row is balanced.
+    /// The sessions of a plan among which a new one's row is balanced. A series replaces people who drop out of a later visit too.
     fn peers<'a>(self, sessions: &[&'a Listing], plan: &Plan) -> Vec<&'a Listing> {
         let fingerprint = plan.fingerprint();
         let mut peers: Vec<&Listing> =
             sessions.iter().copied().filter(|it| it.fingerprint == fingerprint && self.counts(it)).collect();
+        if self.in_series {
+            let has_dropped_out = |it: &&&Listing| {
+                it.fingerprint == fingerprint
+                    && it.assignment.visit > 0
+                    && it.has_attempts
+                    && !it.completeness.is_promising()
+            };
+            let later = sessions.iter().filter(has_dropped_out).filter(|it| it.header.pilot == self.pilot);
+            let lost: BTreeSet<String> = later
+                .flat_map(|it| it.people())
+                .filter(|it| it.named)
+                .map(|it| comparable_id(&it.id))
+                .collect();
+            peers.retain(|it| {
+                !it.people().any(|person| person.has_played && lost.contains(&comparable_id(&person.id)))
+            });
+        }
         // A lab that has only ever had bots in its seats is trying its order out, and more of them will come.
         let is_trial = !self.in_series
             && peers.iter().all(|it| it.joined.is_empty() || it.kind.players == Players::Bots);

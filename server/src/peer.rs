@@ -9,10 +9,9 @@ use snapback_shared::net::link::{Direction, Link};
 use snapback_shared::net::{Lane, Outbox};
 use snapback_shared::protocol;
 use snapback_shared::protocol::bits::Writer;
-use snapback_shared::protocol::body::{Downward, read_upward};
+use snapback_shared::protocol::body::{Downward, Upward};
 use snapback_shared::protocol::computer::Computer;
 use snapback_shared::protocol::greeting::{ClientKind, Hello, PlayerKind};
-use snapback_shared::protocol::input::Inputs;
 use snapback_shared::protocol::message::{ToClient, ToServer, Welcome};
 use snapback_shared::protocol::step::Banner;
 use snapback_shared::time::{MS, Micros, SECOND, Tick, percentile};
@@ -47,8 +46,8 @@ pub(crate) fn idle_warning(now: Micros, deadline: Micros) -> Option<Banner> {
 pub(crate) enum Heard {
     /// Its first datagram. It is being sent the welcome.
     Connected,
-    /// A datagram during a round: when the link had it due, and its inputs.
-    Inputs(Micros, Option<Inputs>),
+    /// A datagram during a round: when the link had it due, and its body.
+    Inputs(Micros, Upward),
     Message(ToServer),
 }
 
@@ -124,7 +123,7 @@ impl Peer {
             }
             let near = tick.unwrap_or(0);
             let arrival =
-                self.connection.receive(now, &self.buffer, |from| Ok((read_upward(from, near)?, true)));
+                self.connection.receive(now, &self.buffer, |from| Ok((Upward::read(from, near)?, true)));
             let Some(arrival) = arrival else { continue };
             self.has_mail = true;
             if tick.is_some() {

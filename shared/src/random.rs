@@ -1,5 +1,7 @@
 //! Seeded random streams that give the same numbers on every machine and in every release.
 
+use std::hash::{Hash, Hasher};
+
 use rand::Rng;
 use rand_pcg::Pcg32;
 
@@ -29,6 +31,27 @@ impl Digest {
     }
 }
 
+/// The same on machines of 32 and of 64 bits.
+impl Hasher for Digest {
+    fn write(&mut self, bytes: &[u8]) {
+        for chunk in bytes.chunks(8) {
+            *self = self.with(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        }
+    }
+
+    fn write_usize(&mut self, value: usize) {
+        *self = self.with(value as u64);
+    }
+
+    fn write_isize(&mut self, value: isize) {
+        *self = self.with(value as u64);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// The seed for the `index`th user of one `purpose`, unrelated to every other.
 pub fn derive(seed: u64, purpose: &str, index: u64) -> u64 {
     Digest::default().with(seed).with_text(purpose).with(index).value()
@@ -37,6 +60,13 @@ pub fn derive(seed: u64, purpose: &str, index: u64) -> u64 {
 /// A generator. It maps raw words to ranges itself, because `rand` may change its own mappings.
 #[derive(Clone, Debug)]
 pub struct Stream(Pcg32);
+
+/// By what it would draw next.
+impl Hash for Stream {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.clone().next_u64().hash(hasher);
+    }
+}
 
 impl Stream {
     /// The stream for [`derive`]'s arguments.

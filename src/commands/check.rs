@@ -87,7 +87,7 @@ fn trace(path: &Path, overrides: &Overrides) -> Result<String, Problem> {
     for (key, value) in overrides.set.iter().filter(|(key, _)| !key.contains('.')) {
         settings.set(key, value).map_err(|cause| Problem::in_file("--set", cause))?;
     }
-    Ok(TraceFile::read(path, &settings)?.describe(&settings))
+    TraceFile::read_and_describe(path, &settings)
 }
 
 /// The content files that were named with `path`, or lie in its folder or in the `levels` and `sprites` around it.

@@ -2,11 +2,12 @@
 
 use anyhow::{Error, Result};
 use snapback::local_games::LocalGames;
-use snapback_game::{Company, LocalGame, Start};
+use snapback_game::{Company, Launcher, LocalGame, Start};
+use snapback_shared::settings::Settings;
 
 use super::assignment;
 
-/// Plays solo under any settings, which can also be changed while playing
+/// Plays under any settings, which can also be changed while playing; a bot joins a duel, lockstep and rollback
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A setting, as in latency_ms=200
@@ -16,7 +17,8 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args) -> Result<()> {
     let local = LocalGames::new()?;
-    let game = LocalGame { rounds: vec![args.set], company: Company::Alone, playground: true, content: None };
+    let company = Company::needed_for(&Settings::resolve(&args.set).map_err(Error::msg)?, &local.content());
+    let game = LocalGame { rounds: vec![args.set], company, playground: true, content: None };
     // A wrong setting is named even where there is no display.
     local.plan(&game).map_err(Error::msg)?;
     Ok(snapback_game::run(None, Start::Play(game), local)?)

@@ -161,7 +161,7 @@ impl StudyFolder {
             if listing.joined.is_empty() {
                 continue;
             } else if listing.finished {
-                finished.add(listing.completeness, listing.assignment);
+                finished.add(listing.completeness, listing.assignment, listing.has_attempts);
             } else {
                 let advice = || {
                     format!("to resume session {name}, rename {} to {name}.sqlite", listing.path.display())

@@ -20,16 +20,22 @@ pub enum Deed {
     Hurt,
     /// It finishes something off.
     Kill,
+    /// It raises a scope.
+    Scope,
+    /// An enemy or a rival comes into its view.
+    Enemy,
 }
 
 impl Deed {
     /// Each with its name in plans.
-    pub const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 7] = [
         ("fire", Self::Fire),
         ("jump", Self::Jump),
         ("reload", Self::Reload),
         ("hurt", Self::Hurt),
         ("kill", Self::Kill),
+        ("scope", Self::Scope),
+        ("enemy", Self::Enemy),
     ];
 }
 

@@ -96,6 +96,9 @@ fn built_in_plans_keep_the_plan_ids_of_their_first_release() {
         ("staircase", "plan-c111533df7eeb562"),
         ("aiming", "plan-020fe867ee0703b8"),
         ("surges", "plan-9b3ea33cec743c52"),
+        ("netcodes", "plan-2cdba69c0156770f"),
+        ("duel", "plan-b8ed027722afa567"),
+        ("frame-times", "plan-8ab4ba88d88d5a1c"),
         ("snap-backs", "plan-89e750819b6978a0"),
     ];
     for (name, _) in BUILT_IN {

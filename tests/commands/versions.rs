@@ -161,6 +161,15 @@ fn a_hero_keeps_hitscan_when_it_respawns_and_rounds_in_which_it_did_not_verify_a
 }
 
 #[test]
+fn rounds_with_shots_through_walls_and_rounds_of_each_netcode_still_verify() {
+    for data in ["replay-3-walls", "replay-4"].map(fixture_path) {
+        Process::start(snapback("replay --verify").arg(&data)).succeeds();
+        let out = TempDir::new().unwrap();
+        Process::start(snapback("report --to").arg(out.path()).arg(&data)).succeeds();
+    }
+}
+
+#[test]
 fn a_session_of_a_built_in_plan_goes_on_with_the_text_that_it_began_with() {
     let data = TempDir::new().unwrap();
     let earlier = "players = 1\n[defaults]\nlevel = 'range'\nduration_s = 1\ncountdown_s = 0";

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use snapback_shared::random::Stream;
-use snapback_shared::settings::{Group, Timing};
+use snapback_shared::settings::{Group, Settings, Timing};
 use snapback_study::plan::{Overrides, Plan};
 
 use crate::support::seeded::{Dice, LIGHT, draw_settings};
@@ -23,12 +23,21 @@ const FORMS: [&str; 7] = [
 pub(crate) fn round(dice: &mut Stream, players: usize, fixed: &[(&str, &str)]) -> String {
     let mut shared: Vec<_> = fixed.iter().map(|&(key, value)| (key.into(), value.into())).collect();
     let alike = dice.one_in(2);
+    if dice.one_in(2) && fixed.iter().all(|&(key, _)| key != "netcode") {
+        shared.push(("netcode".into(), dice.pick(&["lockstep", "rollback", "stream"]).into()));
+    }
     draw_settings(dice, &mut shared, players, |setting| alike || setting.group == Group::Round);
     let mut text: String = shared.iter().map(|(key, value)| format!("{key} = '{value}'\n")).collect();
     for seat in (1..=players).filter(|_| !alike) {
         let mut own = shared.clone();
         draw_settings(dice, &mut own, players, |setting| setting.group != Group::Round);
-        text.extend(own[shared.len()..].iter().map(|(key, value)| format!("p{seat}.{key} = '{value}'\n")));
+        let can_be_own = |(key, value): &&(String, String)| key != "netcode" || value == "stream";
+        text.extend(
+            own[shared.len()..]
+                .iter()
+                .filter(can_be_own)
+                .map(|(key, value)| format!("p{seat}.{key} = '{value}'\n")),
+        );
     }
     text
 }
@@ -42,11 +51,21 @@ pub(crate) fn scripted(dice: &mut Stream, players: usize, keys: String, name: &s
     if pairs.iter().any(|pair| pair.0.contains('.')) || dice.one_in(2) {
         return keys;
     }
-    let when =
-        dice.pick(&["at_s = 0", "at_s = 0.4", "every_s = 0.7", "on = 'fire'", "on = 'jump'", "on = 'hurt'"]);
+    let when = dice.pick(&[
+        "at_s = 0",
+        "at_s = 0.4",
+        "every_s = 0.7",
+        "on = 'fire'",
+        "on = 'jump'",
+        "on = 'hurt'",
+        "on = 'scope'",
+        "on = 'enemy'",
+    ]);
     let (own, before) = (dice.one_in(3), pairs.len());
     let barred = ["script", "enemy_pace_pct", "reference", "show_results", "trace_step_ms", "ping_offset_ms"];
+    let netcode = Settings::resolve(&pairs).unwrap().netcode;
     draw_settings(dice, &mut pairs, players, |setting| match setting.group {
+        _ if !netcode.can_change(setting) => false,
         Group::Bots => false,
         Group::Round if players > 1 && (own || when.starts_with("on")) => false,
         _ => setting.traits.timing != Timing::BuildsRound && !barred.contains(&setting.key),
@@ -83,8 +102,9 @@ fn threshold(dice: &mut Stream) -> String {
     ];
     let feedback = dice.pick(&["", "practice_trials = 2", "practice_trials = 1\nfeedback = true"]);
     let more: String = more.into_iter().filter(|_: &String| dice.one_in(2)).collect();
+    let netcode = if more.contains("prediction") { "server" } else { dice.pick(&["server", "stream"]) };
     format!(
-        "players = 1\n[defaults]\nlevel = '{level}'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\ntask = '{task}'\n{method}\n{feedback}\n{more}"
+        "players = 1\n[defaults]\nlevel = '{level}'\nnetcode = '{netcode}'\nduration_s = 1\n[threshold]\nsetting = 'latency_ms'\ntask = '{task}'\n{method}\n{feedback}\n{more}"
     )
 }
 
@@ -108,6 +128,8 @@ pub(crate) fn study(dice: &mut Stream) -> String {
             let mut fixed =
                 vec![("duration_s", dice.pick(&["1", "2", "4"])), ("countdown_s", dice.pick(&["0", "1"]))];
             fixed.extend((players == 1 && dice.one_in(4)).then_some(("level", "range")));
+            // The other netcodes have neither factor.
+            fixed.extend((blocked || grouped).then_some(("netcode", "server")));
             let is_a_factor =
                 |line: &&str| blocked && line.contains("conceal") || grouped && line.contains("show_ghost");
             let keys = round(dice, players, &fixed);
@@ -156,11 +178,13 @@ fn questions(dice: &mut Stream, survey: &str, chosen: &str) -> String {
     text
 }
 
-/// Reads a plan, beside a random delay trace in `folder`.
+/// Reads a plan, beside a random delay trace and random frame times in `folder`.
 pub(crate) fn read(dice: &mut Stream, text: &str, folder: &Path) -> Arc<Plan> {
     let most_ms = dice.pick(&[20, 200, 1000]);
     let trace: String = (0..=dice.below(50)).map(|_| format!("{}\n", dice.below(most_ms))).collect();
     std::fs::write(folder.join("trace.txt"), format!("one_way_ms\n{trace}")).unwrap();
+    let frames: String = (0..20).map(|_| format!("{}\n", 5 + dice.below(60))).collect();
+    std::fs::write(folder.join("frames.csv"), format!("frame_ms\n{frames}")).unwrap();
     let plan = Plan::parse("plan", text, Some(folder), LIGHT.sources.clone(), &Overrides::default());
     Arc::new(plan.unwrap_or_else(|problem| panic!("{problem}\n{text}")))
 }

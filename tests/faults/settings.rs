@@ -36,7 +36,7 @@ fn one_round(seed: u64, fixed: &[(&str, &str)], with_script: bool) -> Arc<Plan> 
 
 #[test]
 fn any_settings_are_played_to_the_end_unbroken_and_the_same_each_time() {
-    each_seed(15, |seed| {
+    each_seed(30, |seed| {
         let plan = one_round(seed, &[("duration_s", "4")], true);
         let play = || {
             let bots = (0..plan.players as u64).map(|seat| Box::new(Bot::new(seed + seat)) as _);
@@ -146,7 +146,12 @@ fn once_all_is_quiet_every_client_agrees_with_the_server() {
             if let Some(difference) = difference {
                 (differed, how) = (lab.now, difference);
             }
-            assert!(lab.now < 180 * SECOND, "{how}\n{}", plan.text);
+            assert!(
+                lab.now < 180 * SECOND,
+                "{how} after {:?} ticks\n{}",
+                lab.session().world().map(|world| world.played),
+                plan.text
+            );
             lab.now > differed + 5 * SECOND
         });
     });

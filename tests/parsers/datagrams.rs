@@ -11,7 +11,7 @@ use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{FARTHEST, Vec2};
 use snapback_shared::physics::movement::RUN;
 use snapback_shared::protocol::bits::Writer;
-use snapback_shared::protocol::body::{Downward, read_upward};
+use snapback_shared::protocol::body::{Downward, Upward};
 use snapback_shared::protocol::draw_log::{DrawLog, Fixup, FixupCause, Frame, Item, MAX_LOG_BYTES};
 use snapback_shared::protocol::greeting::{self, Answer, PlayerKind};
 use snapback_shared::protocol::input::{Input, Inputs, REPEATS};
@@ -46,8 +46,11 @@ fn any_place(dice: &mut Stream) -> Vec2 {
 #[test]
 fn damaged_datagrams_break_neither_end() {
     fuzz(60, |dice| {
-        let settings: String =
-            any_settings(dice).iter().map(|(key, text)| format!("{key} = '{text}'\n")).collect();
+        let settings: String = any_settings(dice)
+            .iter()
+            .filter(|(key, _)| key != "frame_trace")
+            .map(|(key, text)| format!("{key} = '{text}'\n"))
+            .collect();
         let plan = plan(1, &settings);
         let options = Options { recorded: false, replays: true, ..Options::default() };
         let mut host = Host::of_one(plan.clone(), options, virtual_time::header(&plan, 1, None));
@@ -132,7 +135,12 @@ fn a_client_draws_whatever_a_server_says() {
         let mut tick = 0;
         let [clock, epoch] =
             [1 << 47, 1 << 49].map(|far| if dice.one_in(6) { far >> dice.below(24) } else { 0 });
-        let welcome = Welcome { content: content.clone().into(), language: None, keys: Default::default() };
+        let welcome = Welcome {
+            content: content.clone().into(),
+            language: None,
+            keys: Default::default(),
+            frame_traces: Default::default(),
+        };
         server.post(&ToClient::Welcome(Box::new(welcome)));
         for (step, now) in (0..300).map(|step| (step, step * 16 * MS)) {
             match step {
@@ -146,6 +154,7 @@ fn a_client_draws_whatever_a_server_says() {
                         playground: true,
                         runner: dice.pick(&[None, Some(0), Some(47), Some(usize::MAX)]),
                         interval: None,
+                        relay: None,
                     }));
                 }
                 41.. if dice.one_in(200) && step > 41 => server.post(&ToClient::Retuned(any_settings(dice))),
@@ -163,7 +172,7 @@ fn a_client_draws_whatever_a_server_says() {
             client.control(now, Controls { held, pressed: held, pointer: any_place(dice), select: None });
             frames += u32::from(client.view(now, &mut view));
             client.poll(now, &mut |_, sent| {
-                _ = server.receive(now, sent, |from| Ok((read_upward(from, tick)?, true)))
+                _ = server.receive(now, sent, |from| Ok((Upward::read(from, tick)?, true)))
             });
             if *client.standing() != Standing::Seated {
                 break;

@@ -4,6 +4,7 @@
 mod datagrams;
 mod files;
 mod mutate;
+mod reports;
 mod rogue;
 mod strangers;
 #[path = "../support/mod.rs"]

@@ -9,7 +9,7 @@ use snapback_shared::net::Machine;
 use snapback_shared::net::connection::Connection;
 use snapback_shared::net::transport::{Transport, is_greeting};
 use snapback_shared::protocol::bits::Reader;
-use snapback_shared::protocol::body::{Downward, write_upward};
+use snapback_shared::protocol::body::{Downward, Upward};
 use snapback_shared::protocol::decode;
 use snapback_shared::protocol::greeting::{self, Hello, PlayerKind};
 use snapback_shared::protocol::input::Inputs;
@@ -54,9 +54,14 @@ impl RogueClient {
 
     /// Lets `wait` pass, sends one datagram, and takes in the answers.
     pub(crate) fn exchange(&mut self, wait: Micros, inputs: Option<&Inputs>) {
+        self.exchange_body(wait, &inputs.copied().map_or(Upward::Empty, Upward::Inputs));
+    }
+
+    /// The same with any body.
+    pub(crate) fn exchange_body(&mut self, wait: Micros, body: &Upward) {
         self.now += wait;
         let Self { host, connection, entries, now, tick } = self;
-        connection.send(*now, |out| write_upward(inputs, out), &mut |sent| host.receive(*now, HOME, sent));
+        connection.send(*now, |out| body.write(out), &mut |sent| host.receive(*now, HOME, sent));
         host.poll(*now, &mut |_, heard| {
             let read = |from: &mut Reader| Ok((Downward::read(from, &mut Vec::new())?, true));
             let arrival = (!is_greeting(heard)).then(|| connection.receive(*now, heard, read)).flatten();

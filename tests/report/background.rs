@@ -77,6 +77,7 @@ fn no_list_of_people_tells_of_an_answer_that_is_withheld() {
     let plan = format!(
         "{}[[background]]\nid = 'ill'\ntext = '?'\nkind = 'single'\nchoices = ['yes', 'no']\nsensitive = true\n\
          [[background]]\nid = 'dose'\ntext = '?'\nkind = 'number'\nmin = 0\nmax = 99\nask_if = {{ ill = 'yes' }}\n\
+         [[background]]\nid = 'pills'\ntext = '?'\nkind = 'number'\nmin = 0\nmax = 99\nsensitive = true\nrequired = false\n\
          [[after_round]]\nid = 'sick'\n{scale}\nsensitive = true\n\
          [[after_round]]\nid = 'why'\n{scale}\nask_if = {{ sick = {{ min = 5 }} }}\n\
          [[after_round]]\nid = 'pain'\n{scale}\npublic = false\n",
@@ -88,11 +89,12 @@ fn no_list_of_people_tells_of_an_answer_that_is_withheld() {
         turn.who = format!("someone{}", turn.session);
         turn.measures.deaths = number.parse().ok();
         turn.answers.extend([("ill", if is_ill { "yes" } else { "no" }.into()), ("pain", number.clone())]);
-        turn.answers.extend(is_ill.then(|| ("dose", turn.session.to_string())));
+        turn.answers.extend(["dose", "pills"].map(|id| (id, turn.session.to_string())).into_iter().filter(|_| is_ill));
         turn.answers.push(("sick", if turn.round == 1 || is_ill { "6" } else { "1" }.into()));
         turn.answers.extend((turn.round == 1 || is_ill).then_some(("why", number)));
     });
-    dataset.report(&["--covariate", "dose"]);
+    assert!(dataset.refusal(&["--covariate", "dose"]).contains("q_dose, which is `sensitive`"));
+    dataset.report(&["--covariate", "pills"]);
     assert!(
         dataset.pages().contains("the tests leave out 3 players") && !dataset.pages().contains("someone6")
     );

@@ -5,6 +5,7 @@ mod curves;
 mod deposits;
 mod exclusions;
 mod export;
+mod fairness;
 mod groups;
 mod labels;
 mod made_up;

@@ -117,6 +117,29 @@ fn a_return_that_finds_no_partner_is_on_the_roster_and_can_be_tried_again() {
     assert!(minutes(0) < 2.0 && minutes(1) >= 1.0, "{roster}");
 }
 
+#[test]
+fn whoever_drops_out_of_a_later_visit_is_replaced_in_their_group_and_row() {
+    let rounds = ROUNDS.replace("duration_s = 1", "duration_s = 4");
+    let mut hall = Hall::new(&format!("players = 1\nvisits = 2\norder = 'latin'\n{PAGES}{rounds}"), 4, None);
+    come(&mut hall, ["ann", "bob"]);
+    let ann = visitor(100, "ann");
+    hall.arrive(&ann);
+    hall.run(40, |_| !ann.seen.borrow().rounds.is_empty());
+    hall.switch_off(2);
+    hall.run(200, |_| false);
+    hall.crash(SECOND);
+    for id in ["cy", "bob", "cy"] {
+        come(&mut hall, [id]);
+    }
+    assert!(hall.lab.host().is_done() && hall.lab.host().tally().complete == 4);
+    let rounds = Tables::of(hall.folder.path()).select(
+        "rounds",
+        "participant label_training visit latency_ms",
+        "round=2",
+    );
+    assert_eq!(rounds, ["ann|none|1|50", "bob|daily|1|0", "cy|none|1|50", "bob|daily|2|50", "cy|none|2|0"]);
+}
+
 /// Twelve pairs come twice. They differ much, and all die twice less at their second visit.
 fn study() -> Dataset {
     let dataset = Dataset::new();

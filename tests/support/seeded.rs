@@ -66,6 +66,7 @@ fn value(dice: &mut Stream, setting: &Setting) -> String {
         (_, "watch") => LIGHT.tracks.iter().map(|track| track.name.as_str()).chain(["none"]).collect(),
         (_, "script") => vec!["none"],
         (_, "trace") => vec!["trace.txt"],
+        (_, "frame_trace") => vec!["frames.csv"],
         (_, key) => panic!("list the names that `{key}` takes"),
     };
     dice.pick(&names).into()

@@ -16,7 +16,7 @@ use snapback_shared::protocol::replay::{Replay, Still};
 use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
-use snapback_study::entries::{Ended, Entry, EventRow};
+use snapback_study::entries::{Ended, Entry, EventKind, EventRow};
 use snapback_study::measures::Measures;
 use snapback_study::plan::Plan;
 
@@ -138,7 +138,9 @@ pub(crate) struct Played {
     pub ended: Ended,
     /// The server's measures and the draw logs' together.
     pub measures: Vec<Measures>,
+    /// The draw logs' events: the fix-ups, and the others.
     pub fixups: Vec<EventRow>,
+    pub seen: Vec<EventRow>,
     /// The views of play, for each seat that had a script.
     pub views: Vec<Vec<View>>,
     content: Arc<Content>,
@@ -156,13 +158,17 @@ impl Played {
             measures: ended.measures.clone(),
             ended,
             fixups: Vec::new(),
+            seen: Vec::new(),
             views: Vec::new(),
             content: content.clone(),
         };
         for entry in entries {
             if let Entry::Logged(logged) = entry {
                 played.measures[logged.seat].merge(&logged.measures);
-                played.fixups.extend(logged.events);
+                let (fixups, seen): (Vec<_>, Vec<_>) =
+                    logged.events.into_iter().partition(|it| it.kind == EventKind::Fixup);
+                played.fixups.extend(fixups);
+                played.seen.extend(seen);
             }
         }
         played

@@ -95,10 +95,11 @@ pub(super) fn shots() -> Table {
 
 pub(super) fn events() -> Table {
     let cause = "For a hit or death: ENEMY_touch, ENEMY_bullet, WEAPON_shot or fall. For a kill: the enemy's name, weak_point or hero. \
-                 For a fix-up: distance, hit, settle or reconcile. For a change: each KEY=VALUE that a script made new.";
+                 For a fix-up: distance, hit, settle or reconcile. For a change: each KEY=VALUE that a script made new. \
+                 For a sighting: first, second, together, or alone if the rival never saw this player in that encounter.";
     let mut columns = moment_columns();
     columns.extend([
-        column("kind", "", "hit (taken), death, kill, fixup or change.", |at| Some(at.event?.kind.name())),
+        column("kind", "", "hit (taken), death, kill, fixup, change, sighting, or hit_in_cover, which repeats a hit with the place where the hero was drawn.", |at| Some(at.event?.kind.name())),
         column("x_px", "px", "Where, from the level's left edge.", |at| Some(at.event?.x_px)),
         column("y_px", "px", "Where, from the level's top.", |at| Some(at.event?.y_px)),
         column("cause", "", cause, |at| Some(at.event?.cause.clone())),
@@ -109,7 +110,7 @@ pub(super) fn events() -> Table {
     ]);
     Table {
         name: "events",
-        help: "one row for each hit taken, death, kill, fix-up and scripted change",
+        help: "one row for each hit taken, death, kill, fix-up, scripted change and sighting of a rival",
         wanted: true,
         columns,
         rows: |session, each| {

@@ -69,6 +69,7 @@ impl Publication {
         record.plan_name = self.redaction.text(&record.plan_name);
         for seat in record.attempts.iter_mut().flat_map(|attempt| &mut attempt.seats) {
             seat.settings.trace = self.redaction.text(&seat.settings.trace);
+            seat.settings.frame_trace = self.redaction.text(&seat.settings.frame_trace);
         }
         for consent in record.participants.iter_mut().filter_map(|who| who.consent.as_mut()) {
             *consent = PAGE.into();

@@ -7,7 +7,18 @@ use snapback_study::measures::{Key, MEASURES, Marks, Measure};
 use super::column::*;
 use super::inventory::{Asked, Inventory};
 
-const LATER_SETTINGS: [&str; 1] = ["target_shots"];
+const LATER_SETTINGS: [&str; 10] = [
+    "target_shots",
+    "sight",
+    "netcode",
+    "frame_jitter_ms",
+    "frame_trace",
+    "audio_delay_ms",
+    "input_delay_ms",
+    "rollback_ms",
+    "playout_buffer_ms",
+    "speculate",
+];
 
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
     let own = &at.who?.person.id;

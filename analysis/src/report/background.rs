@@ -77,9 +77,23 @@ impl Background {
         let is_sensitive = |column: &&String| {
             groups.iter().any(|group| group.is_sensitive(column.strip_prefix("q_").into_iter()))
         };
-        match asked.factors.iter().find(is_sensitive) {
-            Some(column) => Err(Error::Refused(format!(
-                "--factor names {column}, which is `sensitive`, and the report would show how people answered it"
+        // Who lacks a follow-up's answer tells how they answered what it follows.
+        let is_follow_up = |column: &&String| {
+            let flows = groups.iter().map(|group| &group.design.flow);
+            flows
+                .filter_map(|flow| Some(flow.details_of(flow.question(column.strip_prefix("q_")?)?)))
+                .any(|it| !it.selection.ask_if.is_empty())
+        };
+        let factor = asked.factors.iter().find(is_sensitive).map(|column| ("--factor", column));
+        let covariate = asked
+            .covariates
+            .iter()
+            .filter(is_sensitive)
+            .find(is_follow_up)
+            .map(|column| ("--covariate", column));
+        match factor.or(covariate) {
+            Some((flag, column)) => Err(Error::Refused(format!(
+                "{flag} names {column}, which is `sensitive`, and the report would show how people answered it"
             ))),
             None => Ok(asked),
         }

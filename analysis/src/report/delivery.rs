@@ -15,10 +15,12 @@ use crate::stats::Estimate;
 pub(super) const MEDIANS: usize = 3;
 
 /// What the checks are of, each with a measure that it has if it was checked at all.
-const SUBJECTS: [(Key, &str); 5] = [
+const SUBJECTS: [(Key, &str); 7] = [
     (Key::rtt_ms_p50, "delay"),
     (Key::response_ms_p50, "response time"),
     (Key::frame_ms_p50, "frame rate"),
+    (Key::frame_ms_sd, "frame time variation"),
+    (Key::stall_s, "stalls"),
     (Key::loss_up_pct, "loss"),
     (Key::outage_s, "outages"),
 ];

@@ -297,7 +297,8 @@ impl<'a> Grid<'a> {
 
     /// The mixed model. Only a main or a leading metric, in a plan with factors, gets one.
     pub(super) fn model(&self) -> Option<&Result<Fitted, Undefined>> {
-        let is_wanted = self.metric.is_main_or_headline() && !self.role.factors.is_empty();
+        let is_wanted =
+            self.metric.is_main_or_headline() && !self.role.factors.is_empty() && !self.metric.is_of_pair;
         is_wanted.then(|| self.model.get_or_init(|| Fitted::of(self)))
     }
 

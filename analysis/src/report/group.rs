@@ -12,6 +12,7 @@ use snapback_study::plan::{Design, Disclosure, Span};
 use super::background::{self, Background};
 use super::delivery::Delivery;
 use super::design::{Occasion, Place, Role, distinct, is_hidden_reference};
+use super::fairness::Fairness;
 use super::grid::{Grid, Player, Row};
 use super::group_key::Key;
 use super::member::{Member, PlayerRound, Rating, Rounds};
@@ -37,6 +38,7 @@ pub(super) struct Group {
     pub sessions: Vec<Session>,
     pub delivery: Delivery,
     pub treatments: Treatments,
+    pub fairness: Fairness,
     pub variants: Vec<Variant>,
     pub reliability: Reliability,
     /// Where each seat of each condition that was played belongs, as the export names them: by `plan_id`, `condition` and `seat`.
@@ -66,6 +68,7 @@ impl Group {
             sessions: Vec::new(),
             delivery: Delivery::default(),
             treatments: Treatments::default(),
+            fairness: Fairness::default(),
             design,
         }
     }
@@ -128,8 +131,9 @@ impl Group {
         let (verdict, treatments) = variant.judge(player_round, &round, seat)?;
         self.delivery.add(player_round, place, &verdict);
         self.treatments.add(place, treatments);
+        self.fairness.add(player_round, &self.design);
         if let Some(length_s) = variant.manipulation.trace_length_s(&round[seat]) {
-            let reach_s = measures.wait_s.unwrap_or(0.0) + measures.played_s.unwrap_or(0.0);
+            let reach_s = measures.wait_s.unwrap_or(0.0) + measures.elapsed_s().unwrap_or(0.0);
             self.treatments.add_trace(&round[seat].trace, reach_s, length_s);
         }
         self.provenance.versions.insert(reader.release(attempt));
@@ -143,7 +147,8 @@ impl Group {
         let first = self.session_of(player_round).members.iter().all(|member| member.person.id != person.id);
         self.add_scores(&played, place, first);
         let value = |metric: &Metric| {
-            let counts = metric.needs.met_by(rules) && (first || metric.occasion.span != Span::Session);
+            let counts =
+                metric.needs.met_by(rules, &round[seat]) && (first || metric.occasion.span != Span::Session);
             if counts { (metric.get)(&played) } else { Ratio::default() }
         };
         let values: Vec<Ratio> = self.metrics.iter().map(value).collect();

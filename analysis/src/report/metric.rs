@@ -167,6 +167,8 @@ pub(super) struct Metric {
     pub questions: Vec<String>,
     /// Whether those are asked only after some answers.
     pub is_follow_up: bool,
+    /// Whether one player's gain is the other's loss. A model of people cannot hold that, so only the pair is tested.
+    pub is_of_pair: bool,
     pub get: Box<dyn Fn(&Played) -> Ratio>,
     /// The same from the export's `rounds` and `participants`, if those suffice.
     pub exported: Option<Exported>,
@@ -175,9 +177,13 @@ pub(super) struct Metric {
 impl Metric {
     /// Every metric that means something in a plan's rounds, in the page's order within each topic.
     pub(super) fn of_design(design: &Design, content: &Content) -> Vec<Self> {
-        let modes = distinct(design.conditions.iter().map(|seats| Mode::of(&seats[0], content)));
+        let seats: Vec<_> =
+            design.conditions.iter().flatten().map(|seat| (Mode::of(seat, content).rules(), seat)).collect();
         let mut metrics = Self::all(design, &content.weapons);
-        metrics.retain(|metric| modes.iter().any(|mode| metric.needs.met_by(mode.rules())));
+        metrics.retain(|metric| seats.iter().any(|(rules, seat)| metric.needs.met_by(rules, seat)));
+        let is_duel = seats.iter().any(|(rules, seat)| {
+            rules.rivals && design.players == 2 || Mode::of(seat, content) == Mode::Duel
+        });
         metrics.retain(|metric| super::range::suits(design, metric));
         let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
         for metric in &mut metrics {
@@ -186,6 +192,7 @@ impl Metric {
                 metric.headline = metric.source != Source::Measure(Key::entity_updates);
             }
             super::range::rank(design, metric);
+            metric.is_of_pair = is_duel || metric.needs == Needs::Rivals;
             metric.primary = design.primary.iter().position(|key| *key == metric.key);
             if metric.primary.is_some() {
                 (metric.rank, metric.headline) = (Rank::Main, true);
@@ -282,6 +289,7 @@ impl Metric {
             occasion: Occasion::every_round(),
             questions: Vec::new(),
             is_follow_up: false,
+            is_of_pair: false,
             get: Box::new(get),
             exported: None,
         }

@@ -16,6 +16,7 @@ mod curves;
 mod delivery;
 mod design;
 mod factor;
+mod fairness;
 mod figures;
 mod finding;
 mod grid;

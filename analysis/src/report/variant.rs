@@ -109,7 +109,14 @@ impl Variant {
         } else {
             Vec::new()
         };
-        let mut verdict = self.manipulation.judge(round, seat, measures, &firings);
+        // Whom a seat waits for matters, even where all are alike.
+        let mut verdict = if round[seat].netcode.is_relayed() {
+            let all_seats: Condition =
+                player_round.attempt.seats.iter().map(|seat| seat.settings.clone()).collect();
+            self.manipulation.judge(&all_seats, player_round.seat, measures, &firings)
+        } else {
+            self.manipulation.judge(round, seat, measures, &firings)
+        };
         // A response needs a movement, which neither the range nor a short interval does.
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);

@@ -10,6 +10,7 @@ use std::path::Path;
 pub use bonus::Bonus;
 use snapback_records::{Error, Index, Listing, gather};
 use snapback_shared::protocol::step::{Cause, Exit};
+use snapback_study::counted::counted;
 use snapback_study::entries::comparable_id;
 
 use crate::export::csv_text;
@@ -180,6 +181,11 @@ impl Roster {
         let mut seen = BTreeSet::new();
         let mut named: Vec<_> =
             self.owed(pilots).filter_map(|row| Some((row.participant.as_deref()?, row))).collect();
+        let inattentive =
+            self.rows.iter().filter(|row| row.doubt(pilots) == Some(Doubt::Ending(Exit::Inattentive)));
+        let inattentive: BTreeSet<String> =
+            inattentive.filter_map(|row| row.participant.as_deref().map(comparable_id)).collect();
+        named.retain(|(id, _)| !inattentive.contains(&comparable_id(id)));
         named.sort_by_key(|(_, row)| row.visit);
         named.retain(|(id, _)| seen.insert(comparable_id(id)));
         named
@@ -215,7 +221,9 @@ impl Roster {
 
     fn note_on_visits(&self, pilots: Pilots) -> Option<String> {
         let awaited: Vec<&str> = self
-            .owed(pilots)
+            .rows_by_approval(pilots)
+            .0
+            .into_iter()
             .filter(|row| row.flags.contains(&Flag::VisitsLeft))
             .filter_map(|row| row.participant.as_deref())
             .collect();
@@ -260,7 +268,7 @@ impl Roster {
         }
         let words = |(doubt, count)| match doubt {
             Doubt::Pilot => format!("{count} in a pilot, whom --pilots adds"),
-            Doubt::Withdrawn => format!("{count} withdrawn from a session"),
+            Doubt::Withdrawn => counted(count, "withdrawn visit"),
             Doubt::PlayedAll => format!("{count} who played every round, and left before the last question"),
             Doubt::NoEnding => {
                 format!("{count} with no ending yet, or who left the waiting room without one")

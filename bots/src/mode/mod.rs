@@ -1,6 +1,7 @@
 //! How a bot plays each mode, a file for each.
 
 mod boss;
+mod duel;
 mod free_for_all;
 mod interactions;
 mod laps;
@@ -34,6 +35,7 @@ pub(crate) fn tactics(mode: Mode, seed: u64) -> Option<Box<dyn Tactics>> {
         Mode::Boss => Box::new(boss::Boss::new(seed)),
         Mode::Practice => Box::new(practice::Practice::new(seed)),
         Mode::FreeForAll => Box::new(free_for_all::FreeForAll::new(seed)),
+        Mode::Duel => Box::new(duel::Duel::new(seed)),
         Mode::Laps => Box::new(laps::Laps::new(seed)),
         Mode::Interactions => Box::new(interactions::Interactions::new(seed)),
         Mode::Range => Box::new(range::Range),

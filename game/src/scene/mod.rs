@@ -7,6 +7,7 @@ mod effects;
 mod hud;
 pub(crate) mod mode;
 pub(crate) mod presentation;
+mod shade;
 mod sounds;
 pub(crate) mod terrain;
 
@@ -69,6 +70,9 @@ impl Scene {
         let climbed = pixels(map.size()).y - camera.y - crate::paint::HEIGHT;
         theme.backdrop(canvas, &self.art, camera.x, climbed);
         theme.tiles(canvas, &self.art, |cell| map.tile(cell), map.height, camera);
+        if view.line_of_sight {
+            shade::draw(canvas, context);
+        }
         (mode.ground)(canvas, context);
         (mode.enemies)(canvas, context, &self.effects);
         characters::heroes(canvas, context, mode, &self.effects);

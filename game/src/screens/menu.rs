@@ -9,7 +9,7 @@ use super::options::OptionsPage;
 use super::{Choice, backdrop, playground};
 use crate::paint::colour::{DANGER, EDGE, GOLD, INK, PANEL, RAISED};
 use crate::paint::{Area, Pose, point};
-use crate::scene::mode::range;
+use crate::scene::mode::{duel, range};
 use crate::sound::Music;
 use crate::ui::{Arrows, BODY, Frame, MIDDLE, NOTE, Page, centred, foot};
 use crate::{Company, LocalGame};
@@ -21,18 +21,20 @@ enum Entry {
     Range,
     Playground,
     Host,
+    Duel,
     Join,
     Options,
     Quit,
 }
 
 /// The title screen's buttons, with the keys of their labels and hints.
-const ENTRIES: [(Entry, &str, &str); 8] = [
+const ENTRIES: [(Entry, &str, &str); 9] = [
     (Entry::Tutorial, "menu.tutorial", "menu.tutorial_hint"),
     (Entry::Solo, "menu.solo", "menu.solo_hint"),
     (Entry::Range, "menu.range", "menu.range_hint"),
     (Entry::Playground, "menu.playground", "menu.playground_hint"),
     (Entry::Host, "menu.host", "menu.host_hint"),
+    (Entry::Duel, "menu.duel", "menu.duel_hint"),
     (Entry::Join, "menu.join", "menu.join_hint"),
     (Entry::Options, "menu.options", "menu.options_hint"),
     (Entry::Quit, "menu.quit", ""),
@@ -47,7 +49,10 @@ enum Purpose {
 
 enum Place {
     Title,
-    Partner,
+    /// For co-op, or for a duel.
+    Partner {
+        is_rival: bool,
+    },
     Levels(Purpose),
     Join(Box<JoinForm>),
     Options(OptionsPage),
@@ -135,7 +140,7 @@ impl Menu {
                 back = false;
                 self.title(frame)
             }
-            Place::Partner => self.partner(frame, &mut back),
+            &mut Place::Partner { is_rival } => self.partner(frame, is_rival, &mut back),
             &mut Place::Levels(purpose) => self.level_select(frame, purpose, &mut back),
             Place::Join(form) => match form.frame(frame, &mut back) {
                 Some(Ok(choice)) => Some(choice),
@@ -174,7 +179,7 @@ impl Menu {
         self.page.begin(frame, Arrows::All);
         let mut chosen = None;
         for (index, (entry, label, hint)) in ENTRIES.into_iter().enumerate() {
-            if self.page.button(frame, centred(98.0 + 25.0 * index as f32, 160.0, 22.0), &frame.word(label)) {
+            if self.page.button(frame, centred(94.0 + 23.0 * index as f32, 160.0, 20.0), &frame.word(label)) {
                 chosen = Some(entry);
             }
             if self.page.focus == Some(index) && !hint.is_empty() {
@@ -191,7 +196,8 @@ impl Menu {
             Entry::Solo => self.go(Place::Levels(Purpose::Play(Company::Alone))),
             Entry::Range => return Some(Choice::Game(LocalGame::solo(&range::FOR_FUN, true))),
             Entry::Playground => self.go(Place::Levels(Purpose::Playground)),
-            Entry::Host => self.go(Place::Partner),
+            Entry::Host => self.go(Place::Partner { is_rival: false }),
+            Entry::Duel => self.go(Place::Partner { is_rival: true }),
             Entry::Join => self.go(Place::Join(Box::new(JoinForm::new(None, None)))),
             Entry::Options => self.go(Place::Options(OptionsPage::new(true))),
             Entry::Quit => frame.requests.quit = true,
@@ -223,8 +229,9 @@ impl Menu {
         (Area { h: area.h - 25.0, ..area }, pressed)
     }
 
-    fn partner(&mut self, frame: &mut Frame, back: &mut bool) -> Option<Choice> {
-        let room = frame.card(&frame.word("menu.partner"), 440.0, 230.0);
+    fn partner(&mut self, frame: &mut Frame, is_rival: bool, back: &mut bool) -> Option<Choice> {
+        let room =
+            frame.card(&frame.word(if is_rival { "menu.rival" } else { "menu.partner" }), 440.0, 230.0);
         self.page.begin(frame, Arrows::All);
         let partners = [
             (Company::Friend, "menu.friend", "menu.friend_hint", "hero2_idle"),
@@ -252,7 +259,11 @@ impl Menu {
             }
         }
         *back |= self.page.button(frame, foot(room, 0, 1), &frame.word("button.back"));
-        self.go(Place::Levels(Purpose::Play(chosen?)));
+        let company = chosen?;
+        if is_rival {
+            return Some(Choice::Game(LocalGame { company, ..LocalGame::solo(&duel::FOR_FUN, false) }));
+        }
+        self.go(Place::Levels(Purpose::Play(company)));
         None
     }
 

@@ -28,6 +28,8 @@ pub(super) struct Play {
     summary: Option<Summary>,
     controls: Controls,
     wheel_s: f64,
+    /// The time of the animations, which stand still with a stream that does.
+    shown_s: f64,
 }
 
 impl Play {
@@ -91,10 +93,14 @@ impl Play {
             let coming = if self.view.phase == Phase::Over { interval.number + 1 } else { interval.number };
             return super::trial::lead_in(frame, coming, interval.of);
         }
-        scene.draw(frame.canvas, &self.view, frame.time_s);
+        if !self.view.repeats {
+            self.shown_s = frame.time_s;
+        }
+        scene.draw(frame.canvas, &self.view, self.shown_s);
         frame.sounds.extend(scene.heard());
         if self.is_live() {
-            frame.requests.fps = self.view.fps;
+            frame.requests.period = Duration::from_micros(self.view.period().unwrap_or(0) as u64);
+            frame.requests.audio_delay = Duration::from_micros(self.view.audio_delay as u64);
             frame.requests.freeze = Duration::from_micros(self.view.freeze as u64);
             frame.requests.music = Some(if self.view.boss.is_some() { Music::Boss } else { Music::Level });
         }
@@ -103,7 +109,7 @@ impl Play {
     /// Draws the reticle in place of the system's pointer.
     pub(super) fn reticle(&self, frame: &mut Frame) {
         if let Some(scene) = &self.scene {
-            scene.reticle(frame.canvas, &self.view, frame.time_s);
+            scene.reticle(frame.canvas, &self.view, self.shown_s);
         }
         frame.requests.cursor = false;
     }

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use snapback_shared::client::netcode::Hitches;
 use snapback_shared::content::Content;
-use snapback_shared::settings::{Domain, Idle, SETTINGS, Setting, Settings, find};
+use snapback_shared::settings::{Domain, Idle, Netcode, SETTINGS, Setting, Settings, find};
 use snapback_shared::sim::idle_settings::Situation;
 use snapback_shared::time::{Micros, as_ms};
 
-use crate::LocalGame;
 use crate::paint::colour::{CYAN, DANGER, EDGE, GOLD, PANEL, TEXT};
 use crate::paint::{Area, WIDTH, point};
 use crate::sound::Effect;
 use crate::ui::{Arrows, BODY, Frame, NOTE, Page, centred, keys};
+use crate::{Company, LocalGame};
 
 /// The numbers that stepping visits, besides a setting's default and the ends of its range.
 const LADDER: [u32; 29] = [
@@ -42,6 +43,9 @@ pub(super) struct Playground {
     /// The settings as last asked for. The server's word on them comes a round trip later.
     settings: Settings,
     content: Arc<Content>,
+    players: usize,
+    /// The game to go on with, once another netcode has been asked for. None can change within a round.
+    pub next_game: Option<LocalGame>,
     offered: Vec<&'static Setting>,
     /// Changes that have yet to be sent.
     changes: Vec<(&'static str, String)>,
@@ -51,16 +55,17 @@ pub(super) struct Playground {
     complaint: String,
     pub round_trip: Micros,
     pub fixups: u32,
+    pub hitches: Hitches,
 }
 
-/// The settings that can change in mid-round, and have something to act on in a solo game with these `settings`.
-fn offered(settings: &Settings, content: &Content) -> Vec<&'static Setting> {
-    let situation = Situation { seat: settings, content, players: 1, trace: None, reaches_spike: true };
+/// The settings that can change in mid-round, and have something to act on in a game with these `settings`.
+fn offered(settings: &Settings, content: &Content, players: usize) -> Vec<&'static Setting> {
+    let situation = Situation { seat: settings, content, players, trace: None, reaches_spike: true };
     // Its server is on the same computer, so there is no real network to count.
     let is_idle = |setting: &Setting| {
         setting.key == "latency_is_total" || situation.idle(setting).any(Idle::is_of_game)
     };
-    SETTINGS.iter().filter(|setting| setting.can_change_in_round() && !is_idle(setting)).collect()
+    SETTINGS.iter().filter(|setting| settings.netcode.can_change(setting) && !is_idle(setting)).collect()
 }
 
 /// The values after the present one, going down or up.
@@ -97,8 +102,12 @@ fn further(setting: &Setting, settings: &Settings, way: i32) -> Vec<String> {
 
 impl Playground {
     pub(super) fn new(settings: Settings, content: Arc<Content>, overlay: bool) -> Self {
+        let players = Company::needed_for(&settings, &content).players();
         Self {
-            offered: offered(&settings, &content),
+            offered: offered(&settings, &content, players),
+            players,
+            next_game: None,
+            hitches: Hitches::default(),
             content,
             settings,
             changes: Vec::new(),
@@ -151,7 +160,7 @@ impl Playground {
         }
         let mut next = self.settings.clone();
         let fault = next.set(key, value).err().or_else(|| next.contradiction());
-        self.complaint = fault.or_else(|| self.content.admits(&next, 1).err()).unwrap_or_default();
+        self.complaint = fault.or_else(|| self.content.admits(&next, self.players).err()).unwrap_or_default();
         if self.complaint.is_empty() && next != self.settings {
             self.settings = next;
             self.changes.push((key, value.into()));
@@ -167,6 +176,20 @@ impl Playground {
                 break;
             }
         }
+    }
+
+    /// The game under the next netcode that can play it, with as many of the settings as that allows.
+    fn under_next_netcode(&self) -> Option<LocalGame> {
+        let after = Netcode::ALL.into_iter().cycle().skip_while(|&netcode| netcode != self.settings.netcode);
+        after.skip(1).take(Netcode::ALL.len() - 1).find_map(|netcode| {
+            let mut settings = Settings { netcode, ..self.settings.clone() };
+            for setting in settings.foreign_to_netcode() {
+                settings.set(setting.key, &(setting.get)(&Settings::default())).ok()?;
+            }
+            let company = Company::needed_for(&settings, &self.content);
+            self.content.admits(&settings, company.players()).ok()?;
+            Some(LocalGame { rounds: vec![settings.changed()], company, playground: true, content: None })
+        })
     }
 
     fn reset(&mut self) {
@@ -205,6 +228,7 @@ impl Playground {
                 "N" => self.step("knockback", 1),
                 "G" => self.step("show_ghost", 1),
                 "T" => self.step_thresholds(),
+                "C" => self.next_game = self.under_next_netcode(),
                 "O" => self.reset(),
                 "H" => self.overlay = false,
                 _ => {}
@@ -218,11 +242,17 @@ impl Playground {
     fn draw_overlay(&self, frame: &mut Frame) {
         let settings = &self.settings;
         let on = |flag| if flag { "on" } else { "off" }.to_string();
+        let Hitches { stalled, rollbacks, frames_missed } = self.hitches;
         let mut rows = vec![
             ("Round trip", format!("{:.0} ms", as_ms(self.round_trip))),
             ("Fix-ups", self.fixups.to_string()),
-            ("{K}{L} Latency", format!("{} ms", settings.latency_ms)),
         ];
+        rows.extend(stalled.map(|span| ("Stalled", format!("{:.1} s", as_ms(span) / 1000.0))));
+        rows.extend(rollbacks.map(|count| ("Rollbacks", count.to_string())));
+        rows.extend(frames_missed.map(|count| ("Frames missed", count.to_string())));
+        let measured_rows = rows.len();
+        rows.push(("{K}{L} Latency", format!("{} ms", settings.latency_ms)));
+        rows.push(("{C} Netcode", settings.netcode.to_string()));
         for (key, label, value) in [
             ("prediction", "{P} Prediction", settings.prediction.to_string()),
             ("prediction", "{T} Snap at", format!("{} px", settings.snap_px)),
@@ -240,7 +270,7 @@ impl Playground {
         frame.canvas.panel(area, PANEL.with_alpha(0.82), EDGE);
         for (index, (label, value)) in rows.iter().enumerate() {
             let y = area.y + 10.0 + 14.0 * index as f32;
-            let measured = index < 2;
+            let measured = index < measured_rows;
             let style = if measured { style.sized(9.0).bold().tinted(CYAN) } else { style };
             keys::draw(frame.canvas, label, point(area.x + 5.0, y), style);
             frame.canvas.text(
@@ -324,6 +354,32 @@ mod tests {
         }
         assert!(fight.offers("knockback") && !range.offers("knockback"));
         assert!(range.offers("target_px") && !fight.offers("target_px"));
+    }
+
+    #[test]
+    fn each_netcode_follows_with_what_it_allows_and_with_a_partner_if_it_needs_one() {
+        let mut playground = playground_on("scrapyard");
+        playground.set("latency_ms", "200");
+        playground.set("prediction", "smooth");
+        let mut met = Vec::new();
+        for _ in Netcode::ALL {
+            let game = playground.under_next_netcode().unwrap();
+            playground =
+                Playground::new(Settings::resolve(&game.rounds[0]).unwrap(), playground.content, true);
+            assert!(playground.settings.latency_ms == 200 && playground.offers("latency_ms"));
+            met.push((
+                playground.settings.netcode.to_string(),
+                game.company == Company::Bot,
+                playground.offers("prediction"),
+            ));
+        }
+        let expected = [
+            ("lockstep", true, false),
+            ("rollback", true, false),
+            ("stream", false, false),
+            ("server", false, true),
+        ];
+        assert_eq!(met, expected.map(|(name, has_bot, predicts)| (name.to_string(), has_bot, predicts)));
     }
 
     #[test]

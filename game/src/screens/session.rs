@@ -231,6 +231,7 @@ impl Session {
             {
                 playground.round_trip = round.round_trip;
                 playground.fixups = round.fixups;
+                playground.hitches = round.hitches(now);
             }
         });
         self.stepless_s = if has_step { None } else { self.stepless_s.or(Some(frame.time_s)) };
@@ -318,6 +319,9 @@ impl Session {
         if let Some(playground) = &mut self.playground {
             for (key, value) in playground.frame(frame) {
                 self.connection.remote.with(|client, _| client.tune(key, &value));
+            }
+            if let Some(game) = playground.next_game.take() {
+                return Some(Ending::Then(Choice::Playground(game)));
             }
             aiming = !playground.is_open();
         }

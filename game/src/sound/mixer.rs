@@ -1,6 +1,9 @@
 //! Adds effects and music together, and applies the limiter and the volume. It does no I/O: it is told
 //! what to play and fills a buffer.
 
+use std::collections::VecDeque;
+use std::time::Duration;
+
 use super::effects::Effect;
 use super::music::Music;
 use super::sequencer::Sequencer;
@@ -15,12 +18,16 @@ const LIMITER_RELEASE: f32 = 1.0 - 1.0 / (0.15 * RATE);
 /// A change of volume takes up to 10 ms, since a step would click.
 const GAIN_STEP: f32 = 1.0 / (0.01 * RATE);
 
+/// The most effects that can wait for their time. Room is made at first, since the audio thread must not allocate.
+const MOST_HELD: usize = 512;
+
 /// A request to play an effect.
 #[derive(Clone, Copy)]
 pub(super) struct Cue {
     pub effect: Effect,
     pub gain: f32,
     pub pan: f32,
+    pub delay: Duration,
 }
 
 /// What holds until the game changes it.
@@ -40,6 +47,10 @@ impl Default for Settings {
 /// Everything that is sounding.
 pub(super) struct Mixer {
     effects: Voices,
+    /// Effects that wait, each with the frame in which it starts, the soonest first.
+    held: VecDeque<(u64, Cue)>,
+    /// How many frames it has made.
+    frames: u64,
     pieces: [(Music, Sequencer); Music::ALL.len()],
     music: Option<Music>,
     detune: Noise,
@@ -54,6 +65,8 @@ impl Mixer {
     pub(super) fn new() -> Mixer {
         Mixer {
             effects: Voices::new(),
+            held: VecDeque::with_capacity(MOST_HELD),
+            frames: 0,
             pieces: Music::ALL
                 .map(|music| (music, Sequencer::new(music.piece().score().unwrap_or_default()))),
             music: None,
@@ -71,8 +84,17 @@ impl Mixer {
         self.target_gain = if settings.muted { 0.0 } else { within(settings.volume, 0.0, 1.0).powi(2) };
     }
 
-    /// Starts an effect with the next frame.
+    /// Starts an effect with the next frame, or its delay after that.
     pub(super) fn play(&mut self, cue: Cue) {
+        if cue.delay.is_zero() {
+            self.start(cue);
+        } else if self.held.len() < MOST_HELD {
+            let due = self.frames + (cue.delay.as_secs_f32() * RATE).round() as u64;
+            self.held.insert(self.held.partition_point(|&(other, _)| other <= due), (due, cue));
+        }
+    }
+
+    fn start(&mut self, cue: Cue) {
         let ratio = 1.0 + cue.effect.pitch_spread() * self.detune.sample();
         for tone in cue.effect.tones() {
             self.effects.start(
@@ -91,6 +113,10 @@ impl Mixer {
     }
 
     fn frame(&mut self) -> Frame {
+        while let Some((_, cue)) = self.held.pop_front_if(|(due, _)| *due <= self.frames) {
+            self.start(cue);
+        }
+        self.frames += 1;
         let [mut left, mut right] = self.effects.frame();
         for (music, sequencer) in &mut self.pieces {
             let frame = sequencer.frame(self.music == Some(*music));
@@ -132,7 +158,7 @@ mod tests {
     }
 
     fn centred(effect: Effect) -> Cue {
-        Cue { effect, gain: 1.0, pan: 0.0 }
+        Cue { effect, gain: 1.0, pan: 0.0, delay: Duration::ZERO }
     }
 
     fn render(mixer: &mut Mixer, seconds: f32) -> Vec<f32> {
@@ -155,6 +181,15 @@ mod tests {
             render(&mut mixer, 2.0);
             assert_eq!(peak(&render(&mut mixer, 0.1)), 0.0, "{effect:?}");
         }
+    }
+
+    #[test]
+    fn a_delayed_effect_is_the_same_sound_that_much_later() {
+        let [mut at_once, mut late] = [None; 2].map(playing);
+        at_once.play(centred(Rifle));
+        late.play(Cue { delay: Duration::from_millis(150), ..centred(Rifle) });
+        assert_eq!(peak(&render(&mut late, 0.15)), 0.0);
+        assert_eq!(render(&mut late, 0.1), render(&mut at_once, 0.1));
     }
 
     #[test]
@@ -207,7 +242,7 @@ mod tests {
     fn nonsense_numbers_do_not_reach_the_speakers() {
         for value in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e30] {
             let mut mixer = playing(None);
-            mixer.play(Cue { effect: Explosion, gain: value, pan: value });
+            mixer.play(Cue { gain: value, pan: value, ..centred(Explosion) });
             mixer.set(Settings { volume: value, ..Settings::default() });
             assert!(peak(&render(&mut mixer, 0.1)) < 1.0);
         }

@@ -16,6 +16,7 @@ mod synth;
 
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 pub use effects::Effect;
 use mixer::{Cue, Mixer, Settings};
@@ -54,9 +55,9 @@ impl Sound {
         sound
     }
 
-    /// Plays an effect once. `gain` runs from 0 to 1, and `pan` from -1 (left) to 1 (right).
-    pub fn play(&self, effect: Effect, gain: f32, pan: f32) {
-        let _ = self.cues.try_send(Cue { effect, gain, pan });
+    /// Plays an effect once, after `delay`. `gain` runs from 0 to 1, and `pan` from -1 (left) to 1 (right).
+    pub fn play(&self, effect: Effect, gain: f32, pan: f32, delay: Duration) {
+        let _ = self.cues.try_send(Cue { effect, gain, pan, delay });
     }
 
     /// Cross-fades to a piece, or to no music. Asking for what already plays changes nothing, so this
@@ -89,12 +90,12 @@ impl Sound {
 
 /// Plays silence for `span`. Returns when the device asked for each buffer, and how long that lasts; `None` if there is no device.
 #[cfg(not(target_family = "wasm"))]
-pub fn buffers(span: std::time::Duration) -> Option<Vec<(std::time::Duration, std::time::Duration)>> {
+pub fn buffers(span: Duration) -> Option<Vec<(Duration, Duration)>> {
     let (tell, told) = mpsc::channel();
     let began = std::time::Instant::now();
     let _device = device::open(move |buffer| {
         buffer.fill(0.0);
-        let lasts = std::time::Duration::from_secs(buffer.len() as u64 / 2) / synth::SAMPLE_RATE;
+        let lasts = Duration::from_secs(buffer.len() as u64 / 2) / synth::SAMPLE_RATE;
         _ = tell.send((began.elapsed(), lasts));
     })?;
     std::thread::sleep(span.saturating_sub(began.elapsed()));
@@ -134,10 +135,10 @@ mod tests {
     #[test]
     fn only_effects_played_after_the_device_opens_are_heard() {
         let (sound, cues, _closed) = Sound::unplugged();
-        sound.play(Effect::Explosion, 1.0, 0.0);
+        sound.play(Effect::Explosion, 1.0, 0.0, Duration::ZERO);
         let mut callback = feed(cues, Arc::clone(&sound.settings));
         assert!(is_silent(&mut callback));
-        sound.play(Effect::Explosion, 1.0, 0.0);
+        sound.play(Effect::Explosion, 1.0, 0.0, Duration::ZERO);
         assert!(!is_silent(&mut callback));
     }
 
@@ -147,7 +148,7 @@ mod tests {
         let mut callback = feed(cues, Arc::clone(&sound.settings));
         assert!(is_silent(&mut callback));
         for _ in 0..10_000 {
-            sound.play(Effect::BigExplosion, 1.0, 0.0);
+            sound.play(Effect::BigExplosion, 1.0, 0.0, Duration::ZERO);
         }
         sound.set_muted(true);
         callback(&mut [0.0; 4096]);

@@ -42,8 +42,10 @@ pub(crate) struct Requests {
     pub cursor: bool,
     /// Whether the pointer is kept inside the window.
     pub confine: bool,
-    /// A cap on frames a second, or 0.
-    pub fps: u32,
+    /// The time until the next picture, or 0 to follow the display.
+    pub period: Duration,
+    /// How long this frame's sounds are held back.
+    pub audio_delay: Duration,
     /// How long this picture stays, if it is to be held.
     pub freeze: Duration,
     pub music: Option<Music>,
@@ -57,7 +59,8 @@ impl Default for Requests {
         Self {
             cursor: true,
             confine: false,
-            fps: 0,
+            period: Duration::ZERO,
+            audio_delay: Duration::ZERO,
             freeze: Duration::ZERO,
             music: None,
             copy: None,

@@ -73,7 +73,7 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
                 macroquad::miniquad::window::clipboard_set(text);
             }
             confined = requests.confine;
-            pacer.drew(began, requests.fps);
+            pacer.drew(began, requests.period);
             pacer.due = pacer.due.max(began + requests.freeze);
             if cursor != requests.cursor {
                 cursor = requests.cursor;
@@ -112,9 +112,8 @@ impl Pacer {
         (left > self.presenting / 2).then(|| left.saturating_sub(self.presenting))
     }
 
-    fn drew(&mut self, now: Duration, fps: u32) {
-        let period = Duration::from_secs(1).checked_div(fps).unwrap_or_default();
-        self.due = if fps == 0 { now } else { self.due.max(now.saturating_sub(period / 2)) + period };
+    fn drew(&mut self, now: Duration, period: Duration) {
+        self.due = if period.is_zero() { now } else { self.due.max(now.saturating_sub(period / 2)) + period };
     }
 }
 
@@ -187,7 +186,7 @@ mod tests {
             match pacer.wait(now) {
                 Some(wait) => now += wait,
                 None => {
-                    pacer.drew(now, fps);
+                    pacer.drew(now, Duration::from_secs(1).checked_div(fps).unwrap_or_default());
                     count += 1;
                 }
             }

@@ -213,6 +213,11 @@ impl Host {
 
     /// For someone with a new token, if their id is known. They may be at another computer, or be someone else.
     fn by_id(&mut self, now: Micros, id: &str, hello: &Hello) -> Result<Option<Decision>, Refusal> {
+        let is_new_here =
+            self.find(|person| same_id(&person.id, id)).is_none() && self.sequel(Some(id)).is_none();
+        if is_new_here && self.is_of_other_plan(id) {
+            return Err(Refusal::OtherPlan);
+        }
         let exit = match self.find(|person| same_id(&person.id, id)) {
             Some(Known { session, .. }) if self.sessions.is_broken(session) => {
                 return Ok(Some(Decision::AskAgain));
@@ -234,13 +239,6 @@ impl Host {
             }
             Some(Known { part: Participation::Over(exit), .. }) => Some(exit),
             None if self.sequel(Some(id)).is_some() => return self.beside_namesake(now, id, &hello.identity),
-            None if let Some(session) = self.register.session_under_other_plan(id) => {
-                self.log.add(format!(
-                    "WARNING: {id} is turned away: they played session {session} under another plan, and would lose their \
-                     group and their visit. Serve that plan, with the same --players and --set; --bots stands in for a partner"
-                ));
-                return Err(Refusal::OtherPlan);
-            }
             None => match (
                 self.register.seated(id),
                 self.register.turned_away(id).filter(|&it| self.still_holds(it)),

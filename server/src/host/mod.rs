@@ -80,6 +80,7 @@ impl Host {
             content: pack_content(&plan.content).into(),
             language: options.recorded.then(|| plan.flow.language.clone()),
             keys: plan.flow.keys.clone(),
+            frame_traces: plan.frame_traces(),
         };
         Self {
             setup: Arc::new(Setup { syllabus: plan.syllabus(), plan, options, welcome, pairing }),
@@ -277,7 +278,11 @@ impl Host {
         if self.sessions.take_turn(now, number, out) {
             let session = self.sessions.get(number);
             self.register.add_session(session, &self.setup.plan);
-            self.finished.add(session.stored_completeness(), session.assignment());
+            self.finished.add(
+                session.stored_completeness(),
+                session.assignment(),
+                !session.progress().attempts.is_empty(),
+            );
         }
     }
 }

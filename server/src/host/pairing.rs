@@ -70,7 +70,7 @@ pub(super) enum Outlook {
 pub struct Tally {
     /// Those in which anyone has had a seat.
     pub begun: usize,
-    /// Those in which the same people played every round.
+    /// Those in which the same people played every round, unless they dropped out of a later visit.
     pub complete: usize,
     /// Those that may yet be complete.
     pub under_way: usize,
@@ -79,8 +79,13 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts one more.
-    pub fn add(&mut self, completeness: Completeness, assignment: Assignment) {
+    /// Counts one more. If a later visit ends early after it `has_attempts`, its people cannot come again, and others must make
+    /// all their visits in their place.
+    pub fn add(&mut self, completeness: Completeness, assignment: Assignment, has_attempts: bool) {
+        if assignment.visit > 0 && has_attempts && !completeness.is_promising() {
+            self.complete = self.complete.saturating_sub(assignment.visit);
+            self.first_visits = self.first_visits.saturating_sub(1);
+        }
         self.first_visits += usize::from(completeness.is_promising() && assignment.visit == 0);
         self.begun += 1;
         self.complete += usize::from(completeness == Completeness::Complete);

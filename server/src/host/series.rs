@@ -17,7 +17,11 @@ impl Host {
     pub fn tally(&self) -> Tally {
         let mut tally = self.finished;
         for (_, session) in self.sessions.unfinished() {
-            tally.add(session.stored_completeness(), session.assignment());
+            tally.add(
+                session.stored_completeness(),
+                session.assignment(),
+                !session.progress().attempts.is_empty(),
+            );
         }
         tally
     }

@@ -46,6 +46,16 @@ impl Host {
         self.sequel_to(self.register.played(id).filter(|_| !was_screened_out)?)
     }
 
+    /// Whether the person with this id played under another plan. The experimenter is told if so.
+    pub(super) fn is_of_other_plan(&mut self, id: &str) -> bool {
+        let Some(session) = self.register.session_under_other_plan(id) else { return false };
+        self.log.add(format!(
+            "WARNING: {id} is turned away: they played session {session} under another plan, and would lose their group and \
+             their visit. Serve that plan, with the same --players and --set; --bots stands in for a partner"
+        ));
+        true
+    }
+
     /// Whether anyone is still to come back, or may yet be.
     pub(super) fn awaits_returns(&self) -> bool {
         self.sessions.unfinished().any(|(_, session)| session.may_have_next_visit())

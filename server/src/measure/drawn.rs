@@ -9,13 +9,13 @@ use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item, Line, MAX
 use snapback_shared::protocol::log_note::Note;
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{EntityId, Seat};
-use snapback_shared::time::{Micros, as_ms, tick_at, tick_time};
+use snapback_shared::time::{MOMENTS, Micros, Tick, as_ms, tick_at, tick_time};
 use snapback_study::entries::{EventKind, EventRow, Logged};
 use snapback_study::measures::Measures;
 
 use super::meter::Samples;
 use super::wire::loss_pct;
-use super::{PositionHistory, outage, phantom, pixels, rounded};
+use super::{PositionHistory, Sighting, outage, phantom, pixels, rivalry, rounded};
 
 /// A log with more frames, responses, arrivals and stalls, or with more fix-ups, than this for each second of its
 /// round is no client's honest work, and would take hundreds of times its size in memory.
@@ -56,8 +56,10 @@ fn check_size(log: &[u8], duration_s: u32) -> Result<(), Malformed> {
         Line::Item(Item::Frame(_) | Item::Response(_)) | Line::Note(Note::Arrival(..) | Note::Stall(..)) => {
             kept += 1
         }
-        Line::Item(Item::Fixup(..)) => fixups += 1,
+        Line::Note(Note::Sight(_) | Note::Rollback(_)) => kept += 1,
+        Line::Item(Item::Fixup(..)) | Line::Note(Note::Hurt(_)) => fixups += 1,
         Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
+        Line::Note(Note::Guessing | Note::Waited(_) | Note::Missed(_)) => {}
     })?;
     let seconds = duration_s as usize + SPARE_S;
     if kept > MOST_KEPT_A_SECOND * seconds || fixups > MOST_FIXUPS_A_SECOND * seconds {
@@ -79,7 +81,16 @@ struct Gathered {
     key_to_frame: Samples,
     own_error: MeanDistance,
     others_error: MeanDistance,
+    /// Each tick in which the hero was hurt, and the index of the first frame to show that.
+    hurts: Vec<(Tick, usize)>,
+    sightings: Vec<Sighting>,
+    is_guessing: bool,
+    rollbacks: Samples,
+    waited: Option<Micros>,
+    frames_missed: Option<u32>,
     /// What the notes so far say of the items to come.
+    sees_rival: bool,
+    saw_rival: bool,
     lead: i32,
     life: u32,
     unread: Micros,
@@ -93,13 +104,23 @@ impl Gathered {
             Note::Lead(lead) => self.lead = lead,
             Note::Life(life) => self.life = life,
             Note::Unread(unread) => self.unread = unread,
+            Note::Sight(is_seen) => self.sees_rival = is_seen,
+            Note::Hurt(tick) => self.hurts.push((tick, self.frames.len())),
+            Note::Guessing => self.is_guessing = true,
+            Note::Rollback(ticks) => self.rollbacks.add(tick_time(ticks)),
+            Note::Waited(span) => self.waited = Some(span),
+            Note::Missed(frames) => self.frames_missed = Some(frames),
         }
     }
 
     fn item(&mut self, item: Item, seat: Seat, history: Option<&PositionHistory>) {
-        // Where the server had something at the time of a frame, if that was in the life that was drawn.
+        // Where the server had something at the time of a frame, if that was in the life that was drawn. Where clients run
+        // the world, its time is the tick that they are at.
         let real = |frame: &Frame, id: EntityId, life: Option<u32>| {
-            let mark = history.filter(|_| frame.time >= 0)?.find(tick_at(frame.time), id)?;
+            let history = history.filter(|_| frame.time >= 0)?;
+            let tick =
+                if history.behind.is_some() { (frame.shown / MOMENTS) as Tick } else { tick_at(frame.time) };
+            let mark = history.find(tick, id)?;
             (mark.alive && Some(mark.life) == life).then_some(mark.pos)
         };
         let last = self.frames.last().map(|&(frame, _)| frame);
@@ -110,6 +131,7 @@ impl Gathered {
                 }
                 self.own_error.add(frame.pos, real(&frame, seat as EntityId, frame.life));
                 self.frames.push((frame, self.lead));
+                self.follow_sight(&frame);
             }
             Item::Sighting(id, pos) => {
                 let life = Some(std::mem::take(&mut self.life));
@@ -125,13 +147,26 @@ impl Gathered {
         }
     }
 
+    fn follow_sight(&mut self, frame: &Frame) {
+        let saw_rival = std::mem::replace(&mut self.saw_rival, self.sees_rival);
+        match self.sightings.last_mut() {
+            Some(sighting) if saw_rival => sighting.span.end = frame.time,
+            _ if self.sees_rival => {
+                self.sightings.push(Sighting { span: frame.time..frame.time, from: frame.pos })
+            }
+            _ => {}
+        }
+    }
+
     /// The measures that need nothing but the log.
     fn measures(&mut self) -> Measures {
-        let drew = !self.frames.is_empty();
+        // A stream that guesses is corrected within its frames, where nothing counts that.
+        let counts_fixups = !self.frames.is_empty() && (!self.is_guessing || self.frames_missed.is_none());
+        let rolls_back = self.is_guessing && self.waited.is_some();
         let moved = self.fixups.iter().fold(0.0, |total, (_, fixup)| total + length(fixup.from, fixup.to));
         Measures {
-            fixups: drew.then_some(self.fixups.len() as f64),
-            fixup_px: drew.then(|| pixels(moved)),
+            fixups: counts_fixups.then_some(self.fixups.len() as f64),
+            fixup_px: counts_fixups.then(|| pixels(moved)),
             own_error_px: self.own_error.pixels(),
             others_error_px: self.others_error.pixels(),
             response_ms_p50: self.responses.percentile_ms(50),
@@ -140,6 +175,11 @@ impl Gathered {
             frame_ms_p50: self.frame_times.percentile_ms(50),
             frame_ms_p99: self.frame_times.percentile_ms(99),
             frame_ms_max: self.frame_times.percentile_ms(100),
+            frame_ms_sd: self.frame_times.standard_deviation_ms(),
+            stall_s: self.waited.map(|span| rounded(as_ms(span) / 1000.0)),
+            rollbacks: rolls_back.then_some(self.rollbacks.len() as f64),
+            rollback_ms_p99: self.rollbacks.percentile_ms(99),
+            frames_missed: self.frames_missed.map(f64::from),
             ..Measures::default()
         }
     }
@@ -182,7 +222,8 @@ impl Gathered {
 }
 
 /// Measures one seat's log. Without the round's history, which a restarted server no longer has, only the measures
-/// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay.
+/// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay. The sightings
+/// of a rival come with it, to be compared with the rival's own.
 pub(crate) fn from_draw_log(
     id: AttemptId,
     seat: Seat,
@@ -190,7 +231,7 @@ pub(crate) fn from_draw_log(
     duration_s: u32,
     history: Option<&PositionHistory>,
     keep_view: bool,
-) -> Result<Logged, Malformed> {
+) -> Result<(Logged, Vec<Sighting>), Malformed> {
     check_size(log, duration_s)?;
     let history = history.filter(|history| history.played());
     let mut gathered = Gathered::default();
@@ -210,7 +251,9 @@ pub(crate) fn from_draw_log(
     let mut events = Vec::new();
     if let Some(history) = history {
         let drew = !gathered.frames.is_empty();
-        measures.phantom_hits = drew.then(|| phantom::count(&gathered.frames, history, seat) as f64);
+        // In a world that is guessed, a hit's source was not drawn where the server had it.
+        measures.phantom_hits =
+            (drew && !gathered.is_guessing).then(|| phantom::count(&gathered.frames, history, seat) as f64);
         // A log that is full has stopped short, and what it lacks would pass for loss.
         if log.len() < MAX_LOG_BYTES
             && let Some(link) = gathered.link_measures(history, seat)
@@ -218,6 +261,10 @@ pub(crate) fn from_draw_log(
             measures.merge(&link);
         }
         events = gathered.fixup_rows(history, seat);
+        let in_cover =
+            rivalry::hits_behind_cover(&gathered.frames, &gathered.hurts, history, seat).filter(|_| drew);
+        measures.hits_behind_cover = in_cover.as_ref().map(|hits| hits.len() as f64);
+        events.extend(in_cover.into_iter().flatten());
     }
-    Ok(Logged { id, seat, measures, events, view: view.map(DrawLog::finish) })
+    Ok((Logged { id, seat, measures, events, view: view.map(DrawLog::finish) }, gathered.sightings))
 }

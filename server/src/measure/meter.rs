@@ -2,6 +2,7 @@
 
 use snapback_shared::physics::command::{Buttons, Command};
 use snapback_shared::time::{Micros, TICK_HZ, Tick, as_ms, percentile};
+use snapback_study::measures::{rounded, standard_deviation};
 
 /// More than a client that keeps to the protocol can cause in the longest round.
 pub(super) const MAX_SAMPLES: usize = 1 << 21;
@@ -24,6 +25,14 @@ impl Samples {
 
     pub(crate) fn percentile_ms(&mut self, pct: usize) -> Option<f64> {
         percentile(&mut self.0, pct).map(|time| as_ms(time.into()))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn standard_deviation_ms(&self) -> Option<f64> {
+        standard_deviation(self.0.iter().map(|&time| as_ms(time.into()))).map(rounded)
     }
 }
 
@@ -68,6 +77,7 @@ pub(crate) struct Meter {
     pub entity_updates: usize,
     /// Summed over ticks.
     pub padding: Micros,
+    pub input_held: Micros,
     /// The ticks since a key or a button was last down, and the most that those have been.
     idle: Tick,
     pub longest_idle: Tick,

@@ -6,6 +6,7 @@ mod outage;
 mod phantom;
 mod position_history;
 mod range;
+mod rivalry;
 mod rows;
 mod wire;
 
@@ -13,6 +14,7 @@ pub(crate) use drawn::from_draw_log;
 pub(crate) use meter::{Meter, Traffic};
 pub(crate) use position_history::PositionHistory;
 pub(crate) use range::{mark_shots_at_no_target, target_rows};
+pub(crate) use rivalry::{Sighting, who_saw_first};
 pub(crate) use rows::{aim_points, change_row, event_rows, shot_rows};
 pub(crate) use wire::WireLog;
 
@@ -45,6 +47,7 @@ pub(crate) fn seat(
     wire: Option<&WireLog>,
 ) -> Measures {
     let crossed = |of: fn(&Traffic) -> u64| traffic.as_ref().map(|traffic| of(traffic) as f64);
+    let is_relayed = settings.netcode.is_relayed();
     let mut measures = Measures {
         played_s: Some(seconds(world.played)),
         wait_s: (world.played > 0).then(|| seconds(world.tick + 1 - world.played)),
@@ -53,12 +56,14 @@ pub(crate) fn seat(
         rtt_ms_p99: meter.round_trips.percentile_ms(99),
         real_rtt_ms: meter.real_round_trip.map(as_ms),
         input_wait_ms_p50: meter.waits.percentile_ms(50),
-        late_inputs: count(meter.late_inputs),
+        late_inputs: count(meter.late_inputs).filter(|_| !is_relayed),
+        input_held_ms: (is_relayed && world.played > 0)
+            .then(|| as_ms(meter.input_held / i64::from(world.played))),
         bytes_up: crossed(|traffic| traffic.up.bytes),
         bytes_down: crossed(|traffic| traffic.down.bytes),
         packets_up: crossed(|traffic| traffic.up.packets),
         packets_down: crossed(|traffic| traffic.down.packets),
-        entity_updates: Some(meter.entity_updates as f64),
+        entity_updates: (!is_relayed).then_some(meter.entity_updates as f64),
         padding_ms: ((settings.equalize != Equalize::Off || meter.padding > 0) && world.played > 0)
             .then(|| as_ms(meter.padding / i64::from(world.played))),
         ..Measures::default()
@@ -98,6 +103,7 @@ fn hero_measures(world: &World, seat: Seat) -> Measures {
         bumps: count(tally.bumps),
         score: world.won(seat).and(count(hero.score)),
         won: won(world, seat),
+        kill_difference: rivalry::kill_difference(world, seat),
         attempts_punch: acts(attempts, Act::Punch),
         accepted_punch: acts(accepted, Act::Punch),
         attempts_handshake: acts(attempts, Act::Handshake),

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use snapback_shared::physics::geometry::Vec2;
+use snapback_shared::physics::map::Map;
 use snapback_shared::physics::movement::Body;
 use snapback_shared::protocol::message::AttemptId;
+use snapback_shared::settings::{Settings, Sight};
 use snapback_shared::sim::ledger::Incident;
 use snapback_shared::sim::{EntityId, World};
-use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
+use snapback_shared::time::{MS, Micros, TICK_HZ, Tick, tick_time};
 
 use super::WireLog;
 
@@ -32,6 +34,14 @@ pub(crate) struct PositionHistory {
     pub start: Tick,
     /// When tick 0 was due.
     pub epoch: Micros,
+    /// Under lockstep and rollback, how far stalls had put the game behind the clock at its end.
+    pub behind: Option<Micros>,
+    /// Where rivals play, the walls.
+    pub cover: Option<Map>,
+    /// Whether it is of two rivals who each need a line of sight.
+    pub compares_sight: bool,
+    /// The seats' latencies together. No screen is further behind another's.
+    pub latencies: Micros,
     pub incidents: Vec<Incident>,
     /// Each seat's datagrams.
     pub wires: Vec<Option<WireLog>>,
@@ -43,16 +53,27 @@ pub(crate) struct PositionHistory {
 
 impl PositionHistory {
     /// For a round of up to `seconds`. With 0 it keeps nothing.
-    pub(crate) fn new(attempt: AttemptId, epoch: Micros, heroes: usize, seconds: u32) -> Self {
+    pub(crate) fn new(
+        attempt: AttemptId,
+        epoch: Micros,
+        world: &World,
+        seats: &[&Settings],
+        seconds: u32,
+    ) -> Self {
+        let has_rivals = world.rules().rivals && seats.len() > 1;
         let ticks = (seconds * TICK_HZ) as usize;
         Self {
             attempt,
             start: 0,
             epoch,
+            behind: None,
+            cover: has_rivals.then(|| world.level().map.clone()),
+            compares_sight: has_rivals && seats.len() == 2 && seats.iter().all(|it| it.sight == Sight::Line),
+            latencies: seats.iter().map(|it| Micros::from(it.latency_ms) * MS).sum(),
             incidents: Vec::new(),
             wires: Vec::new(),
             ends: Vec::with_capacity(ticks),
-            positions: Vec::with_capacity(ticks * (heroes + USUAL_ENEMIES)),
+            positions: Vec::with_capacity(ticks * (seats.len() + USUAL_ENEMIES)),
         }
     }
 
@@ -82,7 +103,8 @@ impl PositionHistory {
 
     /// From the first tick of play to the last, in time after tick 0.
     pub(crate) fn play(&self) -> Range<Micros> {
-        tick_time(self.start)..tick_time(self.start + (self.ends.len() as Tick).saturating_sub(1))
+        let last = self.start + (self.ends.len() as Tick).saturating_sub(1);
+        tick_time(self.start)..tick_time(last) + self.behind.unwrap_or(0)
     }
 
     /// Where a hero or an enemy was in a tick of play, if it was there.

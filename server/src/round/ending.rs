@@ -8,7 +8,7 @@ use snapback_study::entries::{Detail, Ended};
 use snapback_study::measures::Marks;
 
 use super::script::Follower;
-use super::{Peers, Round};
+use super::{Netcode, Peers, Round};
 use crate::measure::{self, PositionHistory};
 
 impl Round {
@@ -78,6 +78,9 @@ impl Round {
             events,
             replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
         };
+        if let Netcode::Relay(relay) = &self.netcode {
+            self.history.behind = Some(relay.behind);
+        }
         self.history.incidents = self.world.ledger.incidents;
         (ended, self.history)
     }

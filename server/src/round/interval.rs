@@ -2,7 +2,7 @@
 
 use snapback_shared::protocol::message::Interval;
 use snapback_shared::settings::Settings;
-use snapback_shared::time::{MS, Micros, SECOND, Tick, tick_at, tick_time};
+use snapback_shared::time::{Micros, SECOND, Tick, tick_at, tick_time};
 
 /// An interval that is to begin.
 #[derive(Clone, Copy)]
@@ -30,8 +30,7 @@ impl IntervalStart {
         // Whole seconds are whole frames on any display, so both intervals appear at one phase of its frames.
         let wait = self.follows.map_or(phase, |earlier| (earlier - now - self.lead).rem_euclid(SECOND));
         // The ticks are set back by as much as keys are read ahead of them, so that they too keep their phase.
-        let (up, down) = settings.one_way_delays();
-        let ahead = up + settings.input_buffer(0) + Micros::from(settings.local_delay_ms) * MS;
+        let (ahead, down) = settings.lead_and_lag();
         let shift = ahead - tick_time(tick_at(ahead));
         let onset = self.lead - shift;
         Timed {

@@ -1,6 +1,7 @@
 //! How far time warp rewinds for one seat: as far back as the player was looking, within the setting and within
 //! what an honest client on this link could need.
 
+use snapback_shared::client::frame_times::LONGEST_FRAME;
 use snapback_shared::physics::command::Command;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, ticks_in_ms};
@@ -30,8 +31,9 @@ impl Allowance {
 
     fn honest(&self, settings: &Settings) -> Tick {
         let fps = if settings.fps == 0 { TICK_HZ } else { settings.fps.min(TICK_HZ) };
-        let frame = SECOND / Micros::from(fps);
-        let chosen = Micros::from(settings.interpolation_ms + settings.local_delay_ms) * MS;
+        let frame = if settings.has_varying_frames() { LONGEST_FRAME } else { SECOND / Micros::from(fps) };
+        let chosen_ms = settings.interpolation_ms + settings.local_delay_ms + settings.playout_buffer_ms;
+        let chosen = Micros::from(chosen_ms) * MS;
         let need =
             self.round_trip + self.wait + chosen + SECOND / Micros::from(settings.update_hz) + 2 * frame;
         tick_at(need)

@@ -42,9 +42,9 @@ impl Session {
             let tick = self.round.as_ref().map(|round| round.tick);
             match occupant.peer.next(now, tick, &self.setup.welcome) {
                 None => return,
-                Some(Heard::Inputs(arrived, inputs)) => {
+                Some(Heard::Inputs(arrived, body)) => {
                     if let Some(round) = &mut self.round {
-                        round.receive(arrived, seat, inputs, &mut occupant.peer);
+                        round.receive(arrived, seat, body, &mut occupant.peer);
                     }
                 }
                 Some(Heard::Connected) => {

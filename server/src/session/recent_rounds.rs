@@ -10,7 +10,7 @@ use snapback_study::measures::Measures;
 use snapback_study::plan::Condition;
 use snapback_study::script::Firing;
 
-use crate::measure::PositionHistory;
+use crate::measure::{PositionHistory, Sighting, who_saw_first};
 
 /// How many attempts are kept.
 const KEPT: usize = 2;
@@ -34,6 +34,8 @@ struct RecentRound {
     measured: Vec<Measured>,
     /// The seats that the console has not had as they now stand.
     fresh: Vec<Seat>,
+    /// In a duel, what each seat saw of the other, once its draw log has come.
+    sightings: [Option<Vec<Sighting>>; 2],
 }
 
 #[derive(Default)]
@@ -44,11 +46,33 @@ impl RecentRounds {
         if self.0.len() == KEPT {
             self.0.pop_front();
         }
-        self.0.push_back(RecentRound { history, fresh: (0..measured.len()).collect(), measured });
+        self.0.push_back(RecentRound {
+            history,
+            fresh: (0..measured.len()).collect(),
+            measured,
+            sightings: [None, None],
+        });
     }
 
     pub(super) fn history(&self, id: AttemptId) -> Option<&PositionHistory> {
         self.0.iter().map(|round| &round.history).find(|history| history.attempt == id)
+    }
+
+    /// Takes in what a seat saw of its rival. Once both have told, returns for each who saw whom first.
+    pub(super) fn compare_sight(
+        &mut self,
+        id: AttemptId,
+        seat: Seat,
+        sightings: Vec<Sighting>,
+    ) -> Vec<Logged> {
+        let is_compared =
+            |round: &&mut RecentRound| round.history.attempt == id && round.history.compares_sight;
+        let Some(round) = self.0.iter_mut().find(is_compared) else { return Vec::new() };
+        round.sightings[seat] = Some(sightings);
+        match &round.sightings {
+            [Some(first), Some(second)] => who_saw_first([first, second], &round.history).into(),
+            _ => Vec::new(),
+        }
     }
 
     /// Adds what a draw log has shown.

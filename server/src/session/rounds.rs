@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use snapback_shared::protocol::message::AttemptId;
-use snapback_shared::settings::{Setting, Settings, find};
+use snapback_shared::settings::{Settings, find};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
 use snapback_study::entries::{Ended, Entry, SeatStart, Started};
@@ -102,6 +102,10 @@ impl Session {
             return self.interrupt(now, "the server's computer stalled");
         }
         round.run(now, self.journal.is_stored(), &mut self.seats);
+        if let Some(fault) = round.fault() {
+            self.journal.alert(format!("A round was interrupted, because {fault}"));
+            return self.interrupt(now, &fault);
+        }
         let Some(outcome) = round.world.outcome else { return };
         if self.seats.occupants().any(|occupant| now - occupant.peer.heard > SILENT_AT_END) {
             return self.interrupt(now, "a client was silent at its end");
@@ -179,9 +183,11 @@ impl Session {
         let rounds = plan.conditions.iter().chain(&plan.practice);
         let longest_s = rounds.map(|condition| condition[0].duration_s).max().unwrap_or(0);
         match measure::from_draw_log(id, seat, log, longest_s, self.recent.history(id), options.replays) {
-            Ok(logged) => {
-                self.recent.merge(&logged);
-                self.journal.record(Entry::Logged(Box::new(logged)));
+            Ok((logged, sightings)) => {
+                for logged in [logged].into_iter().chain(self.recent.compare_sight(id, seat, sightings)) {
+                    self.recent.merge(&logged);
+                    self.journal.record(Entry::Logged(Box::new(logged)));
+                }
             }
             Err(_) => {
                 self.journal.notice_of(seat, "sent a damaged draw log; the measures that need it stay empty")
@@ -195,7 +201,7 @@ impl Session {
         let Setup { plan, options, .. } = &*self.setup;
         let mut settings: Settings = round.seats[seat].settings.clone();
         if options.playground
-            && find(key).is_ok_and(Setting::can_change_in_round)
+            && find(key).is_ok_and(|setting| settings.netcode.can_change(setting))
             && settings.set(key, value).is_ok()
             && settings.contradiction().is_none()
             && plan.content.admits(&settings, plan.players).is_ok()

@@ -305,9 +305,11 @@ impl Session {
         let settings = round_seat.map(|it| &it.settings);
         let connected = peer.is_some_and(|peer| now - peer.heard < SECOND);
         let real = peer.and_then(Peer::clean_round_trip);
-        // A script that holds frames makes fewer of them.
-        let holds_frames =
-            round_seat.and_then(|it| self.setup.plan.script(&it.planned)).is_some_and(Script::freezes);
+        // A script that holds frames makes fewer of them, and frames that vary make fewer in some seconds.
+        let holds_frames = round_seat.is_some_and(|it| {
+            it.settings.has_varying_frames()
+                || self.setup.plan.script(&it.planned).is_some_and(Script::freezes)
+        });
         SeatStatus {
             participant: holder.map(|holder| holder.person.id.clone()),
             kind: holder.map(|holder| holder.person.kind),

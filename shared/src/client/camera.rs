@@ -5,6 +5,7 @@ use crate::physics::VIEW;
 use crate::physics::geometry::{Vec2, px};
 use crate::physics::map::cell_of_feet;
 use crate::protocol::rows::{EnemyState, HeroState};
+use crate::sim::{Seat, World};
 use crate::time::{MS, Micros};
 
 /// How far the view looks ahead along the way to the goal.
@@ -34,6 +35,13 @@ fn onward(level: &Level, feet: Vec2) -> i32 {
 }
 
 impl Camera {
+    /// As [`Camera::follow`], for a seat of a world. The server keeps such a camera for a stream, and for scripts.
+    pub fn follow_seat(&mut self, now: Micros, world: &World, seat: Seat) -> Vec2 {
+        let hero = HeroState::of(&world.heroes[world.runner().unwrap_or(seat)]);
+        let boss = world.boss().map(|boss| EnemyState::of(boss, world));
+        self.follow(now, &hero, boss.as_ref(), world.level())
+    }
+
     /// Moves on to `now`, and returns the view's top left corner.
     pub fn follow(
         &mut self,

@@ -23,7 +23,7 @@ impl InputSender {
     }
 
     /// The frame rate, once a second.
-    fn fps(&mut self, now: Micros) -> Option<u32> {
+    pub(super) fn fps(&mut self, now: Micros) -> Option<u32> {
         let span = now - *self.reported.get_or_insert(now);
         if span < SECOND {
             return None;

@@ -11,7 +11,7 @@ use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of, tick_
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playout {
     /// When a snapshot of tick 0 would arrive, at the link's usual delay.
-    arrivals: Option<Micros>,
+    pub arrivals: Option<Micros>,
     delay: UsualDelay,
     pub shown: Moment,
 }

@@ -11,9 +11,11 @@ mod content_cache;
 mod context;
 mod dialogue;
 pub mod event_playout;
+pub mod frame_times;
 mod input_sampler;
 mod input_sender;
 mod interpolation;
+pub mod netcode;
 mod own_hero;
 pub mod playback;
 mod prediction;
@@ -30,6 +32,7 @@ pub mod view;
 pub mod view_only;
 mod viewport;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
@@ -90,6 +93,7 @@ pub struct Client {
     content: Option<Arc<Content>>,
     language: Option<Language>,
     keys: Bindings,
+    frame_traces: BTreeMap<String, Vec<Micros>>,
     /// As the server was last told.
     computer: Option<Computer>,
     dialogue: Dialogue,
@@ -128,6 +132,7 @@ impl Client {
             content: None,
             language: None,
             keys: Bindings::default(),
+            frame_traces: BTreeMap::new(),
             computer: None,
             dialogue: Dialogue::default(),
             step_came: now,
@@ -339,7 +344,10 @@ impl Client {
         if let Some(round) = round.as_mut().filter(|round| round.summary.is_none()) {
             round.note_arrival(now, &mut self.connection);
         }
-        match (arrival.body.filter(|_| arrival.fresh), arrival.round_trip, round) {
+        // Inputs are of use even if they were overtaken.
+        let body = arrival.body.filter(|body| arrival.fresh || matches!(body, Downward::Relayed(_)));
+        match (body, arrival.round_trip, round) {
+            (Some(Downward::Relayed(relayed)), _, Some(round)) => round.take_relayed(&relayed),
             (Some(Downward::Time(time)), Some(round_trip), _) => self.clock.observe(now, time, round_trip),
             (Some(Downward::Snapshot(header)), _, Some(round)) => round.apply(now, &header, deltas),
             _ => {}
@@ -381,6 +389,7 @@ impl Client {
                 self.content = Some(content_cache::read(welcome.content.into_vec())?);
                 self.language = welcome.language;
                 self.keys = welcome.keys;
+                self.frame_traces = welcome.frame_traces;
             }
             ToClient::Step(key, step) => {
                 self.step_came = now;
@@ -392,7 +401,7 @@ impl Client {
                     self.content.clone().zip(self.clock.best()).ok_or("a round before its content")?;
                 // Any that is left over was measured in the round before.
                 self.connection.take_clock_offset();
-                self.round = Some(Round::new(&start, content, clock)?);
+                self.round = Some(Round::new(now, &start, content, &self.frame_traces, clock)?);
             }
             ToClient::Retuned(pairs) => {
                 let settings = Settings::from_pairs(&pairs)?;

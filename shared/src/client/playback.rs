@@ -14,10 +14,10 @@ use crate::protocol::Malformed;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use crate::protocol::replay::{Cursor, Replay};
 use crate::protocol::rows::{ENTITIES, HeroState, RowId};
-use crate::settings::Settings;
+use crate::settings::{Netcode, Settings, Sight};
 use crate::sim::arms::{Arms, UNLIMITED};
 use crate::sim::event::Event;
-use crate::sim::mode::runner_seat;
+use crate::sim::mode::{Mode, runner_seat};
 use crate::sim::{MAX_SEATS, Seat};
 use crate::time::{MOMENTS, Micros, TICK_HZ, Tick, moment_of, tick_at, tick_time, ticks_in_ms};
 
@@ -179,7 +179,13 @@ impl Playback {
         let mut fixups = Vec::new();
         DrawLog::read(draw_log, |item| match item {
             Item::Frame(frame) => {
-                let tick = self.recording.of_play(tick_at(frame.time));
+                // A game that has stalled is behind the clock.
+                let is_relayed = self.settings[self.seat].netcode.is_relayed();
+                let tick = self.recording.of_play(if is_relayed {
+                    (frame.shown / MOMENTS) as Tick
+                } else {
+                    tick_at(frame.time)
+                });
                 while frames.pop_if(|(last, _)| *last >= tick).is_some() {}
                 frames.push((tick, frame));
             }
@@ -251,12 +257,16 @@ impl Playback {
         let settings = &self.settings[self.seat];
         let drawn_tick = frame.map(|frame| recording.of_play((frame.shown / MOMENTS) as Tick));
         let shown = drawn_tick.filter(|_| vantage == Vantage::Player);
-        // What the player does now reaches the server one trip up later.
-        let lead =
-            if shown.is_some() { ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100) } else { 0 };
+        // What the player does now reaches the server one trip up later. A stream shows them none of it until then.
+        let up = ticks_in_ms(settings.latency_ms * settings.up_share_pct / 100);
+        let input = match (shown, settings.netcode) {
+            (Some(_), Netcode::Server) => tick + up,
+            (Some(shown), Netcode::Stream) if !settings.speculate => shown,
+            _ => tick,
+        };
         recording.seek(&mut self.playheads.server, tick);
         recording.seek(&mut self.playheads.shown, shown.unwrap_or(tick));
-        recording.seek(&mut self.playheads.input, tick + lead);
+        recording.seek(&mut self.playheads.input, input);
         self.playheads.shown.events.take_cues(&mut view.cues);
         let content = &*recording.content;
         let server = self.playheads.server.hero(hero, content);
@@ -275,6 +285,8 @@ impl Playback {
         }
         self.camera_time += tick_time(moved);
         let level = &self.recording.content.levels[self.level];
+        let sight = if vantage == Vantage::Player { self.settings[self.seat].sight } else { Sight::All };
+        view.limit_to_sight(Mode::new(&level.goal, self.is_clip()).rules(), sight, &level.map);
         view.camera = self.camera.follow(self.camera_time, &view.me, view.boss.as_ref(), level);
         comparison
     }

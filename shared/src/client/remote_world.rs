@@ -33,10 +33,8 @@ impl RemoteWorld {
         }
     }
 
-    /// Puts the other heroes and the enemies in a view. `present` is where the server is.
-    pub(super) fn show_entities(&mut self, now: Micros, present: Moment, context: Context, view: &mut View) {
-        self.playout.advance(now, self.replica.tick, present, context.settings);
-        let shown = self.playout.shown;
+    /// Puts the other heroes and the enemies in a view, as they were at the moment `shown`.
+    pub(super) fn show_entities(&mut self, shown: Moment, context: Context, view: &mut View) {
         self.replica.forget_gone((shown / MOMENTS) as Tick);
         let there = |history: &&RowHistory| {
             history.id >= ENTITIES && history.gone.is_none_or(|gone| shown < moment_of(gone))
@@ -62,7 +60,8 @@ impl RemoteWorld {
         self.events.take_cues(&mut view.cues);
         view.shots.clear();
         if !over {
-            let carried = carry(context) > 0;
+            let carried =
+                shown > moment_of(self.replica.tick) && context.settings.speculate || carry(context) > 0;
             let map = &context.level.map;
             let in_wall = |pos: Vec2| carried && map.tile(cell_of(pos)) == Tile::Solid;
             view.shots.extend(self.events.shots(shown).filter(|shot| !in_wall(shot.pos)));

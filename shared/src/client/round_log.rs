@@ -1,12 +1,14 @@
 //! What a client logs of a round, for the server to measure from.
 
 use super::input_sampler::Reading;
+use super::netcode::Hitches;
 use super::view::View;
 use crate::physics::movement::hit_box;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use crate::protocol::log_note::{LEAST_OUTAGE, Note};
+use crate::protocol::rows::HeroState;
 use crate::sim::EntityId;
-use crate::time::{MOMENTS, MS, Micros, Moment, SECOND, TICK_HZ, Tick};
+use crate::time::{MOMENTS, MS, Micros, Moment, Tick};
 
 /// Others' drawn positions are logged this often.
 const SIGHTING_EVERY: Micros = 100 * MS;
@@ -19,6 +21,8 @@ pub(super) struct RoundLog {
     frame_due: Micros,
     next_sighting: Micros,
     lead: i32,
+    sees_rival: bool,
+    is_guessing: bool,
     /// Flips in each frame that is logged as a response.
     pub patch: bool,
 }
@@ -28,21 +32,26 @@ impl RoundLog {
         Self { log: DrawLog::new(duration_s), next_sighting: Micros::MIN, ..Self::default() }
     }
 
-    pub(super) fn arrival(&mut self, time: Micros, number: u32) {
-        self.log.note(Note::Arrival(number, time));
+    pub(super) fn note(&mut self, note: Note) {
+        self.log.note(note);
+    }
+
+    pub(super) fn note_guessing(&mut self) {
+        if !std::mem::replace(&mut self.is_guessing, true) {
+            self.log.note(Note::Guessing);
+        }
     }
 
     pub(super) fn fixup(&mut self, time: Micros, fixup: Fixup) {
         self.log.push(Item::Fixup(time, fixup));
     }
 
-    /// Notes that the player had their turn, in play or before it. `freeze` and `fps` are what the plan asks of the frame.
-    pub(super) fn pace(&mut self, time: Micros, freeze: Micros, fps: u32) {
+    /// Notes that the player had their turn, in play or before it, and that the plan lets this frame last so long.
+    pub(super) fn pace(&mut self, time: Micros, lasts: Micros) {
         if time - self.frame_due > LEAST_OUTAGE {
             self.log.note(Note::Stall(self.frame_due, time));
         }
-        let expected_fps = if fps == 0 { TICK_HZ } else { fps.min(TICK_HZ) };
-        self.frame_due = time + freeze + SECOND / Micros::from(expected_fps);
+        self.frame_due = time + lasts;
     }
 
     /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
@@ -52,6 +61,12 @@ impl RoundLog {
         if lead != self.lead {
             self.lead = lead;
             self.log.note(Note::Lead(lead));
+        }
+        let is_seen =
+            |(_, rival): &(_, HeroState)| rival.alive && view.shows(hit_box(rival.pos, rival.crouched));
+        let sees_rival = view.line_of_sight && me.alive && view.heroes.iter().any(is_seen);
+        if std::mem::replace(&mut self.sees_rival, sees_rival) != sees_rival {
+            self.log.note(Note::Sight(sees_rival));
         }
         let life = me.alive.then_some(me.life);
         self.log.push(Item::Frame(Frame { time, shown, pos: me.pos, crouched: me.crouched, life }));
@@ -87,8 +102,16 @@ impl RoundLog {
     }
 
     /// Ends the log, and hands it over.
-    pub(super) fn finish(&mut self, time: Micros) -> Vec<u8> {
-        self.pace(time, 0, 0);
+    pub(super) fn finish(&mut self, time: Micros, hitches: Hitches) -> Vec<u8> {
+        self.pace(time, 0);
+        if hitches.rollbacks.is_some() {
+            self.note_guessing();
+        }
+        for note in
+            hitches.stalled.map(Note::Waited).into_iter().chain(hitches.frames_missed.map(Note::Missed))
+        {
+            self.log.note(note);
+        }
         std::mem::take(&mut self.log).finish()
     }
 }

@@ -3,7 +3,7 @@
 use super::{Client, Failure, Standing};
 use crate::net::Outbox;
 use crate::net::connection::{Connection, PROBE_EVERY};
-use crate::protocol::body;
+use crate::protocol::body::Upward;
 use crate::protocol::greeting::{self, PlayerKind};
 use crate::time::{MS, Micros, SECOND};
 
@@ -43,17 +43,18 @@ impl Client {
             };
             for _ in 0..BURST {
                 if due(connection) <= now {
-                    connection.send(now, |out| body::write_upward(None, out), send);
+                    connection.send(now, |out| Upward::Empty.write(out), send);
                 }
             }
             return due(connection).max(now + MS);
         };
-        if round.due() <= now {
-            let inputs = round.tick(now, connection);
-            connection.send(now, |out| body::write_upward(Some(&inputs), out), send);
+        if round.due(now) <= now {
+            let body = round.tick(now, connection);
+            connection.send(now, |out| body.write(out), send);
         } else if now >= connection.spoke + ROUND_HEARTBEAT {
-            connection.send(now, |out| body::write_upward(None, out), send);
+            let body = round.heartbeat(now);
+            connection.send(now, |out| body.write(out), send);
         }
-        round.due().min(connection.spoke + ROUND_HEARTBEAT).max(now + 1)
+        round.due(now).min(connection.spoke + ROUND_HEARTBEAT).max(now + 1)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use crate::physics::command::{Buttons, Command};
 use crate::physics::movement::Body;
-use crate::protocol::input::{Input, LABEL_WRAP};
+use crate::protocol::input::Input;
 use crate::time::{Micros, Tick};
 
 /// Seventeen seconds: longer than any round trip that the settings allow.
@@ -54,17 +54,7 @@ impl Timeline {
     /// What the server will make of a tick's input, for a hero in this life.
     pub(super) fn command(&self, tick: Tick, life: u32) -> Command {
         let Entry { input, pressed, .. } = self[tick];
-        if u32::from(input.life) != life % LABEL_WRAP {
-            return Command::default();
-        }
-        Command {
-            held: input.held,
-            pressed,
-            aim: input.aim,
-            weapon: input.weapon,
-            present: true,
-            ..Command::default()
-        }
+        input.command(pressed, life)
     }
 }
 

@@ -4,16 +4,19 @@ use crate::content::Content;
 use crate::physics::VIEW;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{Rect, Vec2, px};
+use crate::physics::map::Map;
 use crate::protocol::draw_log::Fixup;
 use crate::protocol::message::Interval;
 use crate::protocol::rows::{ENTITIES, EnemyState, HeroState, Row, RowId};
+use crate::settings::Sight;
 use crate::sim::arms::Arms;
 use crate::sim::event::Impact;
 use crate::sim::flight::{Flight, Missile};
 use crate::sim::interaction::Act;
-use crate::sim::mode::Mode;
+use crate::sim::mode::{Mode, Rules};
+use crate::sim::sight::see_each_other;
 use crate::sim::{EntityId, FIRST_ENEMY, Seat};
-use crate::time::{Micros, Moment, Tick};
+use crate::time::{Micros, Moment, SECOND, Tick};
 
 /// The radius of what a scope shows. All else is dark.
 pub const SCOPE_RADIUS: i32 = px(84);
@@ -185,6 +188,16 @@ pub struct View {
     pub scoresheet: Option<Scoresheet>,
     /// A cap on frames a second, or 0.
     pub fps: u32,
+    /// How long this frame lasts, where the plan has frames vary.
+    pub frame_time: Option<Micros>,
+    /// How long its sounds are held back.
+    pub audio_delay: Micros,
+    /// In a stream, whether no new frame has come, so that the picture stands still.
+    pub repeats: bool,
+    /// Whether rivals are shown only with a clear line to them.
+    pub line_of_sight: bool,
+    /// The best score among the rivals, in sight or not.
+    pub rival_score: Option<u32>,
     /// How long this frame is to stay on screen, if a script holds it.
     pub freeze: Micros,
     /// Whether shots land at once where they are aimed.
@@ -209,6 +222,21 @@ impl View {
             }
         }
         self.boss = self.enemies.iter().map(|(_, enemy)| *enemy).find(|enemy| enemy.boss);
+    }
+
+    /// Notes the rivals' best score, and drops those whom `sight` hides.
+    pub(super) fn limit_to_sight(&mut self, rules: &Rules, sight: Sight, map: &Map) {
+        self.rival_score = self.heroes.iter().map(|(_, rival)| rival.score).max().filter(|_| rules.rivals);
+        self.line_of_sight = rules.rivals && sight == Sight::Line;
+        if self.line_of_sight {
+            let me = (self.me.pos, self.me.crouched);
+            self.heroes.retain(|(_, rival)| see_each_other(map, me, (rival.pos, rival.crouched)));
+        }
+    }
+
+    /// The time from this frame to the next, unless that follows the display.
+    pub fn period(&self) -> Option<Micros> {
+        self.frame_time.or(SECOND.checked_div(self.fps.into()))
     }
 
     /// The hero that the camera follows: the player's own or, in a clip, the runner.

@@ -97,7 +97,10 @@ impl<C: Controller> Player for ViewOnly<C> {
         if client.view(now, &mut self.view) && self.view.phase == Phase::Playing {
             self.play(now, client);
         }
-        next_frame(now + (self.view.freeze - 1).max(0), self.phase, self.view.fps)
+        match self.view.frame_time {
+            Some(lasts) => now + lasts.max(self.view.freeze),
+            None => next_frame(now + (self.view.freeze - 1).max(0), self.phase, self.view.fps),
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use super::view::{Phase, View};
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{Rect, UNITS, Vec2, px};
 use crate::physics::movement::{hit_box, shoulder};
+use crate::protocol::rows::Screen;
 use crate::time::Micros;
 
 /// Sprites and trails reach this far beyond hit boxes, so things are kept in view for that much longer.
@@ -32,19 +33,33 @@ impl Viewport {
         (self.corner + pointer + self.pull + Vec2::new(UNITS, UNITS) / 2) / UNITS * UNITS
     }
 
-    /// Gives a view of the whole world its camera and aim, and drops what is then out of sight.
-    pub(super) fn frame(&mut self, now: Micros, input: &InputSampler, context: Context, view: &mut View) {
-        view.camera = self.camera.follow(now, view.followed(), view.boss.as_ref(), context.level);
-        let pointed = view.camera + input.pointer;
-        view.aim =
-            assist(pointed, context.settings.aim_assist_pct, view.enemies.iter().map(|(_, enemy)| enemy));
+    /// Gives a view of the whole world its camera and aim, and drops what is then out of sight. In a stream those are the
+    /// server's `screen`, and the pointer is sent as it is.
+    pub(super) fn frame(
+        &mut self,
+        now: Micros,
+        input: &InputSampler,
+        screen: Option<Screen>,
+        context: Context,
+        view: &mut View,
+    ) {
+        if let Some(Screen { camera, pointer, .. }) = screen {
+            view.camera = camera;
+            view.aim = camera + pointer;
+        } else {
+            view.camera = self.camera.follow(now, view.followed(), view.boss.as_ref(), context.level);
+            let pointed = view.camera + input.pointer;
+            view.aim =
+                assist(pointed, context.settings.aim_assist_pct, view.enemies.iter().map(|(_, enemy)| enemy));
+            self.corner = view.camera;
+            self.pull = view.aim - pointed;
+        }
         view.me.aim = (view.aim - shoulder(view.me.pos, view.me.crouched)).angle();
         let has_scope = context.content.weapons[usize::from(view.me.weapon)].scope;
-        view.scoped =
-            has_scope && view.me.alive && view.phase == Phase::Playing && input.held.has(Buttons::SCOPE);
+        let is_raised = if screen.is_some() { view.me.scoping } else { input.held.has(Buttons::SCOPE) };
+        view.scoped = has_scope && view.me.alive && view.phase == Phase::Playing && is_raised;
+        view.limit_to_sight(context.rules, context.settings.sight, &context.level.map);
         cull(context, view);
-        self.corner = view.camera;
-        self.pull = view.aim - pointed;
         self.threat = if Predictor::heeds_threats(context.settings) { nearest_threat(view) } else { None };
     }
 }

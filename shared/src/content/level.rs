@@ -29,6 +29,8 @@ pub enum Goal {
     None,
     /// Only the timer. Heroes can hit each other, and score their kills.
     FreeForAll,
+    /// The same, for two.
+    Duel,
     /// Being the first to run some laps.
     Laps {
         /// The places to pass in turn; the last ends a lap.
@@ -216,15 +218,17 @@ enum GoalWord {
     Boss,
     None,
     FreeForAll,
+    Duel,
     Laps,
     Interactions,
     Targets,
 }
 
-const GOAL_WORDS: [(&str, GoalWord); 6] = [
+const GOAL_WORDS: [(&str, GoalWord); 7] = [
     ("boss", GoalWord::Boss),
     ("none", GoalWord::None),
     ("free-for-all", GoalWord::FreeForAll),
+    ("duel", GoalWord::Duel),
     ("laps", GoalWord::Laps),
     ("interactions", GoalWord::Interactions),
     ("targets", GoalWord::Targets),
@@ -247,6 +251,7 @@ fn goal(root: &Node, map: &Map, enemies: &[&str]) -> Result<Goal, Problem> {
     Ok(match stated {
         GoalWord::Boss | GoalWord::None => Goal::None,
         GoalWord::FreeForAll => Goal::FreeForAll,
+        GoalWord::Duel => Goal::Duel,
         GoalWord::Interactions => Goal::Interactions,
         GoalWord::Targets => {
             let enemy = enemies.iter().position(|&name| name == "target");

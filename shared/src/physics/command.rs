@@ -6,7 +6,7 @@ use super::geometry::Vec2;
 use crate::time::Tick;
 
 /// A set of buttons.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Buttons(pub u8);
 
 impl Buttons {

@@ -19,7 +19,7 @@ pub const fn px(pixels: i32) -> i32 {
 }
 
 /// A point or a displacement, in units.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Hash)]
 pub struct Vec2 {
     /// Rightward.
     pub x: i32,
@@ -161,7 +161,7 @@ pub fn sin(angle: i32) -> i32 {
 }
 
 /// An upright box.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rect {
     /// Its middle.
     pub centre: Vec2,

@@ -31,7 +31,7 @@ pub const HEIGHT: i32 = px(28);
 pub const CROUCHED_HEIGHT: i32 = px(15);
 
 /// All that movement depends on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Body {
     /// The middle of the feet.
     pub pos: Vec2,

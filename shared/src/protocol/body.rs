@@ -1,26 +1,51 @@
-//! What a datagram carries besides message chunks: inputs on the way up, and snapshots or the time on the way down.
+//! What a datagram carries besides message chunks: inputs on the way up, and snapshots, others' inputs or the time on the way down.
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
 use super::input::Inputs;
+use super::relay::{Relayed, Report};
 use super::snapshot::{Delta, DeltaList, Header};
 use crate::time::{Micros, Tick};
 
-/// Writes a client's body.
-pub fn write_upward(inputs: Option<&Inputs>, out: &mut Writer) {
-    out.flag(inputs.is_some());
-    if let Some(inputs) = inputs {
-        inputs.write(out);
+/// A client's body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Upward {
+    /// Nothing.
+    Empty,
+    /// Inputs for the server's world.
+    Inputs(Inputs),
+    /// Under lockstep and rollback.
+    Report(Report),
+}
+
+impl Upward {
+    /// Writes it.
+    pub fn write(&self, out: &mut Writer) {
+        out.flag(matches!(self, Self::Inputs(_)));
+        match self {
+            Self::Inputs(inputs) => inputs.write(out),
+            Self::Empty => _ = out.flag(false),
+            Self::Report(report) => {
+                out.flag(true);
+                report.write(out);
+            }
+        }
+    }
+
+    /// Reads it, at a server that is near `tick`.
+    pub fn read(from: &mut Reader, tick: Tick) -> Result<Self, Malformed> {
+        if from.flag()? {
+            Inputs::read(from, tick).map(Self::Inputs)
+        } else if from.flag()? {
+            Report::read(from).map(Self::Report)
+        } else {
+            Ok(Self::Empty)
+        }
     }
 }
 
-/// Reads a client's body, at a server that is near `tick`.
-pub fn read_upward(from: &mut Reader, tick: Tick) -> Result<Option<Inputs>, Malformed> {
-    from.flag()?.then(|| Inputs::read(from, tick)).transpose()
-}
-
 /// A server's body.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Downward {
     /// Nothing.
     Empty,
@@ -28,6 +53,8 @@ pub enum Downward {
     Time(Micros),
     /// A snapshot, or part of one. A [`DeltaList`] follows.
     Snapshot(Header),
+    /// Under lockstep and rollback.
+    Relayed(Relayed),
 }
 
 impl Downward {
@@ -44,6 +71,10 @@ impl Downward {
                 out.bits(*time as u32, 32);
                 out.bits((*time >> 32) as u32, 16);
             }
+            Self::Relayed(relayed) => {
+                out.unsigned(3, 0);
+                relayed.write(out);
+            }
         }
     }
 
@@ -56,6 +87,7 @@ impl Downward {
             }
             1 => Ok(Self::Empty),
             2 => Ok(Self::Time(Micros::from(from.bits(32)?) | Micros::from(from.bits(16)?) << 32)),
+            3 => Relayed::read(from).map(Self::Relayed),
             _ => Err(Malformed),
         }
     }

@@ -2,7 +2,7 @@
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
-use crate::physics::command::Buttons;
+use crate::physics::command::{Buttons, Command};
 use crate::physics::geometry::{FARTHEST, UNITS, Vec2};
 use crate::time::Tick;
 
@@ -40,10 +40,71 @@ pub struct Input {
     pub weapon: u8,
     /// The life that it is for, modulo [`LABEL_WRAP`].
     pub life: u8,
-    /// The point aimed at, in whole pixels of the world.
+    /// The point aimed at, in whole pixels of the world or, in a stream, of the view.
     pub aim: Vec2,
     /// How many ticks before this input's own tick the world stood that the player was looking at.
     pub look_back: Tick,
+}
+
+impl Input {
+    /// What a hero in `life` is told by it, with these of its presses.
+    pub fn command(&self, pressed: Buttons, life: u32) -> Command {
+        if u32::from(self.life) != life % LABEL_WRAP {
+            return Command::default();
+        }
+        Command {
+            held: self.held,
+            pressed,
+            aim: self.aim,
+            weapon: self.weapon,
+            present: true,
+            ..Command::default()
+        }
+    }
+
+    /// Writes some, each against the one before.
+    #[inline]
+    pub(super) fn write_all(inputs: &[Self], out: &mut Writer) {
+        let mut before: Option<&Self> = None;
+        for input in inputs {
+            let buttons = |input: &Self| (input.held, input.presses, input.weapon, input.life);
+            if before.is_none_or(|before| out.flag(buttons(before) != buttons(input))) {
+                out.bits(input.held.0.into(), Buttons::HOLDABLE.0.count_ones());
+                let join = |bits: u32, &count: &u8| bits << COUNTER_BITS | u32::from(count % COUNTER_WRAP);
+                out.bits(input.presses.iter().rev().fold(0, join), COUNTER_BITS * COUNTED.len() as u32);
+                out.unsigned(input.weapon.into(), 0);
+                out.bits(input.life.into(), LABEL_WRAP.ilog2());
+            }
+            let look_back = |input: &Self| input.look_back.min(LONGEST_LOOK_BACK) as i32;
+            let base = before.copied().unwrap_or_default();
+            out.vector((input.aim - base.aim) / UNITS, if before.is_some() { 2 } else { 11 });
+            out.signed(look_back(input) - look_back(&base), if before.is_some() { 0 } else { 4 });
+            before = Some(input);
+        }
+    }
+
+    /// Reads as many as there is room for.
+    #[inline(always)]
+    pub(super) fn read_all(from: &mut Reader, inputs: &mut [Self]) -> Result<(), Malformed> {
+        let mut input = Self::default();
+        for (index, place) in inputs.iter_mut().enumerate() {
+            if index == 0 || from.flag()? {
+                input.held = Buttons(from.bits(Buttons::HOLDABLE.0.count_ones())? as u8);
+                let counters = from.bits(COUNTER_BITS * COUNTED.len() as u32)?;
+                input.presses = std::array::from_fn(|index| {
+                    (counters >> (COUNTER_BITS * index as u32)) as u8 % COUNTER_WRAP
+                });
+                input.weapon = from.below(8, 0)? as u8;
+                input.life = from.bits(LABEL_WRAP.ilog2())? as u8;
+            }
+            input.aim =
+                (from.point(input.aim / UNITS, if index > 0 { 2 } else { 11 })? * UNITS).limited(FARTHEST);
+            let change = from.signed(if index > 0 { 0 } else { 4 })?;
+            input.look_back = input.look_back.saturating_add_signed(change).min(LONGEST_LOOK_BACK);
+            *place = input;
+        }
+        Ok(())
+    }
 }
 
 /// The inputs in one datagram.
@@ -80,22 +141,7 @@ impl Inputs {
         }
         out.bits(self.newest, TICK_BITS);
         out.bits(self.count as u32 - 1, REPEATS.ilog2());
-        let mut newer: Option<&Input> = None;
-        for input in &self.inputs[..self.count] {
-            let buttons = |input: &Input| (input.held, input.presses, input.weapon, input.life);
-            if newer.is_none_or(|newer| out.flag(buttons(newer) != buttons(input))) {
-                out.bits(input.held.0.into(), Buttons::HOLDABLE.0.count_ones());
-                let join = |bits: u32, &count: &u8| bits << COUNTER_BITS | u32::from(count % COUNTER_WRAP);
-                out.bits(input.presses.iter().rev().fold(0, join), COUNTER_BITS * COUNTED.len() as u32);
-                out.unsigned(input.weapon.into(), 0);
-                out.bits(input.life.into(), LABEL_WRAP.ilog2());
-            }
-            let look_back = |input: &Input| input.look_back.min(LONGEST_LOOK_BACK) as i32;
-            let base = newer.copied().unwrap_or_default();
-            out.vector((input.aim - base.aim) / UNITS, if newer.is_some() { 2 } else { 11 });
-            out.signed(look_back(input) - look_back(&base), if newer.is_some() { 0 } else { 4 });
-            newer = Some(input);
-        }
+        Input::write_all(&self.inputs[..self.count], out);
     }
 
     /// Reads them, at a server that is near `tick`.
@@ -110,23 +156,7 @@ impl Inputs {
             count: from.bits(REPEATS.ilog2())? as usize + 1,
             ..Self::default()
         };
-        let mut input = Input::default();
-        for index in 0..read.count {
-            if index == 0 || from.flag()? {
-                input.held = Buttons(from.bits(Buttons::HOLDABLE.0.count_ones())? as u8);
-                let counters = from.bits(COUNTER_BITS * COUNTED.len() as u32)?;
-                input.presses = std::array::from_fn(|index| {
-                    (counters >> (COUNTER_BITS * index as u32)) as u8 % COUNTER_WRAP
-                });
-                input.weapon = from.below(8, 0)? as u8;
-                input.life = from.bits(LABEL_WRAP.ilog2())? as u8;
-            }
-            input.aim =
-                (from.point(input.aim / UNITS, if index > 0 { 2 } else { 11 })? * UNITS).limited(FARTHEST);
-            let change = from.signed(if index > 0 { 0 } else { 4 })?;
-            input.look_back = input.look_back.saturating_add_signed(change).min(LONGEST_LOOK_BACK);
-            read.inputs[index] = input;
-        }
+        Input::read_all(&mut from, &mut read.inputs[..read.count])?;
         *reader = from;
         Ok(read)
     }

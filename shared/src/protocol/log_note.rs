@@ -2,7 +2,7 @@
 
 use super::Malformed;
 use super::bits::{Reader, Writer};
-use crate::time::{MS, Micros};
+use crate::time::{MS, Micros, Tick};
 
 /// A gap in frames or datagrams is an outage if it is this much longer than it should be.
 pub const LEAST_OUTAGE: Micros = 50 * MS;
@@ -22,6 +22,18 @@ pub enum Note {
     Unread(Micros),
     /// Frames were due and none was drawn, from one time to another, to the millisecond.
     Stall(Micros, Micros),
+    /// From the next frame on, a rival is in sight, or none is. It is noted under `sight = line`.
+    Sight(bool),
+    /// The next frame is the first to show that the own hero was hurt in this tick.
+    Hurt(Tick),
+    /// The world that is drawn is a guess, as under rollback or with `speculate`.
+    Guessing,
+    /// So many ticks were played again.
+    Rollback(Tick),
+    /// Under lockstep and rollback, the time of the round in which the game stood still, to the millisecond.
+    Waited(Micros),
+    /// In a stream, how many of the round's frames were never shown.
+    Missed(u32),
 }
 
 /// Codes notes. Arrivals, which are many, are coded against the pace of the two before.
@@ -34,6 +46,11 @@ pub(super) struct NoteCoder {
 
 fn whole_ms(time: Micros) -> i32 {
     (time / MS).clamp(-1 << 28, 1 << 28) as i32
+}
+
+fn write_number(code: u32, number: u32, out: &mut Writer) {
+    out.unsigned(FIRST_CODE + code, 0);
+    out.unsigned(number, 3);
 }
 
 impl NoteCoder {
@@ -63,6 +80,12 @@ impl NoteCoder {
                 out.signed(whole_ms(from), 16);
                 out.signed(whole_ms(to), 16);
             }
+            Note::Sight(is_seen) => write_number(5, is_seen.into(), out),
+            Note::Hurt(tick) => write_number(6, tick, out),
+            Note::Guessing => out.unsigned(FIRST_CODE + 7, 0),
+            Note::Rollback(ticks) => write_number(8, ticks, out),
+            Note::Waited(span) => write_number(9, whole_ms(span + MS / 2).max(0) as u32, out),
+            Note::Missed(frames) => write_number(10, frames, out),
         }
     }
 
@@ -80,6 +103,12 @@ impl NoteCoder {
             2 => Note::Life(from.unsigned(1)?),
             3 => Note::Unread(from.unsigned(14)?.into()),
             4 => Note::Stall(time(from.signed(16)?), time(from.signed(16)?)),
+            5 => Note::Sight(from.unsigned(3)? > 0),
+            6 => Note::Hurt(from.unsigned(3)?),
+            7 => Note::Guessing,
+            8 => Note::Rollback(from.below(1 << 12, 3)?),
+            9 => Note::Waited(Micros::from(from.unsigned(3)?) * MS),
+            10 => Note::Missed(from.unsigned(3)?),
             _ => return Err(Malformed),
         })
     }

@@ -1,10 +1,13 @@
 //! What must arrive: content, the session's steps, replies, and the start and end of rounds.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::Malformed;
 use super::computer::Computer;
+use super::relay::RelayStart;
 use super::step::{Banner, Reply, Step, StepKey};
 use crate::content::{Content, MAX_CONTENT_BYTES, Source};
 use crate::keys::Bindings;
@@ -40,6 +43,8 @@ pub struct Welcome {
     pub language: Option<Language>,
     /// The keys that a study starts its participants with.
     pub keys: Bindings,
+    /// The frame times of each `frame_trace`, by its name.
+    pub frame_traces: BTreeMap<String, Vec<Micros>>,
 }
 
 /// The start of a round's countdown.
@@ -59,6 +64,8 @@ pub struct RoundStart {
     pub runner: Option<Seat>,
     /// If it is an interval of a threshold trial.
     pub interval: Option<Interval>,
+    /// Under lockstep and rollback.
+    pub relay: Option<RelayStart>,
 }
 
 /// From the server.

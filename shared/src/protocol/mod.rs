@@ -9,9 +9,11 @@ pub mod events;
 mod forecast;
 pub mod greeting;
 pub mod input;
+pub mod input_log;
 pub mod log_note;
 pub mod message;
 pub mod question;
+pub mod relay;
 pub mod replay;
 pub(crate) mod replica;
 pub mod rows;
@@ -22,7 +24,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Client and server must have the same one. It rises with any change to the wire or to prediction's rules.
-pub const VERSION: u32 = 8;
+pub const VERSION: u32 = 9;
 /// The port that a server listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7360;
 

@@ -20,8 +20,9 @@ use crate::sim::event::Event;
 use crate::sim::{MAX_SEATS, Seat, World};
 use crate::time::{LAST_TICK, Tick};
 
-/// Format 1 has no changes of settings. In 1 and 2, a hero that respawns loses `hitscan`.
-const FORMAT: u32 = 3;
+/// Format 1 has no changes of settings. In 1 and 2, a hero that respawns loses `hitscan`. In 1 to 3, scoped shots and
+/// blasts hit rivals through walls.
+const FORMAT: u32 = 4;
 /// Enough to name the first tick that differs, since a difference soon shows in every tick after it.
 const CHECKSUM_BITS: u32 = 16;
 
@@ -213,6 +214,7 @@ impl Replay {
     /// Plays the round again from its seeds and commands.
     pub fn resimulate(&self, content: &Arc<Content>) -> Result<Rerun, String> {
         let mut world = self.origin.world(content.clone())?;
+        world.walls_protect_rivals = self.format >= 4;
         let mut changes = Vec::new();
         for change in &self.changes {
             changes.push((change.after, change.seat, Settings::from_stored(&change.settings)?));

@@ -2,6 +2,7 @@
 //! Reading a row clamps every field, since a client does not trust its server.
 
 use crate::content::weapon::MAX_WEAPONS;
+use crate::physics::VIEW;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{FARTHEST, TURN, Vec2, px};
 use crate::physics::movement::{Body, FALL, GRAVITY};
@@ -138,6 +139,17 @@ fn count(field: i32) -> u32 {
     field.clamp(0, LAST_TICK as i32) as u32
 }
 
+/// What a frame of a stream shows besides the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Screen {
+    /// The point of the world at the view's top left corner.
+    pub camera: Vec2,
+    /// The pointer, from that corner.
+    pub pointer: Vec2,
+    /// How many ticks past its own the frame is expected to be of.
+    pub ahead: Tick,
+}
+
 /// The round as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Status {
@@ -145,17 +157,26 @@ pub struct Status {
     pub start: Option<Tick>,
     /// The heroes' progress.
     pub progress: i32,
+    /// In a stream.
+    pub screen: Screen,
 }
 
 impl Status {
     /// As a row.
     pub fn row(&self) -> Row {
-        padded(&[self.progress, self.start.map_or(0, |tick| tick as i32 + 1)])
+        let Screen { camera, pointer, ahead } = self.screen;
+        let start = self.start.map_or(0, |tick| tick as i32 + 1);
+        padded(&[self.progress, start, camera.x, camera.y, pointer.x, pointer.y, ahead as i32])
     }
 
     /// From a row.
     pub fn from_row(row: &Row) -> Self {
-        Self { progress: row[0].clamp(0, 1000), start: count(row[1]).checked_sub(1) }
+        let point = |x: usize| Vec2::new(row[x], row[x + 1]).limited(FARTHEST);
+        Self {
+            progress: row[0].clamp(0, 1000),
+            start: count(row[1]).checked_sub(1),
+            screen: Screen { camera: point(2), pointer: point(4).limited(VIEW.x), ahead: count(row[6]) },
+        }
     }
 }
 

@@ -29,6 +29,11 @@ pub enum Idle {
     Clip,
     NoWeapons,
     StillTargets,
+    NoRivals,
+    NotRelayed,
+    RelayedAlone,
+    NoRollback,
+    NoStream,
 }
 
 impl Idle {
@@ -61,6 +66,11 @@ impl Idle {
             Self::Clip => "in a clip, whose viewers have no hero",
             Self::NoWeapons => "in a game without weapons",
             Self::StillTargets => "without `target_speed_px_s`",
+            Self::NoRivals => "where players are no rivals",
+            Self::NotRelayed => "unless `netcode` is `lockstep` or `rollback`",
+            Self::RelayedAlone => "under lockstep or rollback with one player, who waits for nobody",
+            Self::NoRollback => "unless `netcode` is `rollback`",
+            Self::NoStream => "unless `netcode` is `stream`",
         }
     }
 
@@ -69,7 +79,20 @@ impl Idle {
         use Idle::*;
         matches!(
             self,
-            OnePlayer | OffRange | OnRange | NoEnemies | NoHarm | NobodyToSend | NoPaths | Clip | NoWeapons
+            OnePlayer
+                | OffRange
+                | OnRange
+                | NoEnemies
+                | NoHarm
+                | NobodyToSend
+                | NoPaths
+                | Clip
+                | NoWeapons
+                | NoRivals
+                | NotRelayed
+                | RelayedAlone
+                | NoRollback
+                | NoStream
         )
     }
 }

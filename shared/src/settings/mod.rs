@@ -2,6 +2,7 @@
 
 mod idle;
 mod labels;
+mod netcode;
 mod range;
 mod row;
 mod stored;
@@ -12,10 +13,13 @@ use std::sync::LazyLock;
 
 pub use idle::Idle;
 pub use labels::{LABEL, Labels, NAME, Property, VISIT, is_label};
+pub use netcode::MOST_PEERS;
 pub use range::RangeSettings;
 pub use row::{Group, Lag, Setting, Timing, Traits};
 pub use table::Settings;
-pub use value::{Curve, Domain, Equalize, JitterShape, Network, OrAuto, OrUnset, Prediction, Updates};
+pub use value::{
+    Curve, Domain, Equalize, JitterShape, Netcode, Network, OrAuto, OrUnset, Prediction, Sight, Updates,
+};
 
 use crate::document::unknown;
 use crate::time::{MS, Micros, SECOND};
@@ -29,6 +33,11 @@ pub static SETTINGS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
 
 /// The input buffer under `auto` on a link with no jitter and no loss.
 const LEAST_INPUT_BUFFER: Micros = 2 * MS;
+
+/// With a greater standard deviation than so many mean frames, most frames would be too short for any display.
+const MOST_JITTER_FRAMES: f64 = 2.0;
+/// The settings whose value is the name of a file.
+pub const FILE_SETTINGS: [&str; 2] = ["trace", "frame_trace"];
 
 /// The setting with this key.
 pub fn find(key: &str) -> Result<&'static Setting, String> {
@@ -54,6 +63,9 @@ impl Settings {
             "watch" => self.watch.make_ascii_lowercase(),
             "script" => self.script.make_ascii_lowercase(),
             "trace" if self.trace.eq_ignore_ascii_case("none") => self.trace.make_ascii_lowercase(),
+            "frame_trace" if self.frame_trace.eq_ignore_ascii_case("none") => {
+                self.frame_trace.make_ascii_lowercase()
+            }
             "weapons" => {
                 let names = self.weapons.split(['+', ',', ' ']).filter(|name| !name.is_empty());
                 self.weapons = names.collect::<Vec<_>>().join("+").to_lowercase();
@@ -174,6 +186,30 @@ impl Settings {
         } else if self.ping_offset_ms > 0 && !self.show_ping {
             Some("`ping_offset_ms` changes a display that is off; add `show_ping = true`".into())
         } else {
+            self.frame_contradiction().or_else(|| self.netcode_contradiction())
+        }
+    }
+
+    /// Whether the plan makes its frames differ in length.
+    pub fn has_varying_frames(&self) -> bool {
+        self.frame_jitter_ms > 0.0 || self.frame_trace != "none"
+    }
+
+    fn frame_contradiction(&self) -> Option<String> {
+        if self.frame_trace != "none" && (self.fps > 0 || self.frame_jitter_ms > 0.0) {
+            Some("`frame_trace` gives every frame's time; leave out `fps` and `frame_jitter_ms`".into())
+        } else if self.frame_jitter_ms > 0.0 && self.fps == 0 {
+            Some(
+                "`frame_jitter_ms` varies frames around the mean that `fps` sets; add one, as in `fps = 30`"
+                    .into(),
+            )
+        } else if self.frame_jitter_ms * f64::from(self.fps) > 1000.0 * MOST_JITTER_FRAMES {
+            Some(format!(
+                "`frame_jitter_ms` can be at most {MOST_JITTER_FRAMES} times the mean frame, which lasts {:.1} ms at `fps = {}`",
+                1000.0 / f64::from(self.fps),
+                self.fps
+            ))
+        } else {
             None
         }
     }
@@ -215,8 +251,9 @@ mod tests {
     #[test]
     fn each_listed_range_is_accepted_to_its_ends_and_no_further() {
         for setting in SETTINGS.iter().filter(|setting| matches!((setting.domain)(), Domain::Number(_))) {
-            // `ping_offset_ms` needs the display.
-            let takes = |text: &str| resolve(&[("show_ping", "true"), (setting.key, text)]).is_ok();
+            // `ping_offset_ms` needs the display, and `frame_jitter_ms` a frame rate.
+            let takes =
+                |text: &str| resolve(&[("show_ping", "true"), ("fps", "5"), (setting.key, text)]).is_ok();
             let listed = setting.accepted();
             let (alone, range) = listed.split_once(", or ").map_or((None, &*listed), |(a, b)| (Some(a), b));
             let ends: Vec<i64> = range.split([' ', ',']).filter_map(|word| word.parse().ok()).collect();

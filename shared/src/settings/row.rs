@@ -2,7 +2,7 @@
 
 use super::Settings;
 use super::idle::Idle;
-use super::value::Domain;
+use super::value::{Domain, Netcode};
 
 /// What a setting governs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +60,10 @@ pub struct Traits {
     pub has_threshold: bool,
     /// The cases in which it has no effect, the most telling first.
     pub idle: &'static [Idle],
+    /// The netcodes that it does not contradict.
+    pub netcodes: &'static [Netcode],
+    /// Whether it is one of the world's rules, although each seat has its own.
+    pub shapes_world: bool,
 }
 
 /// A setting with nothing special. A row says how it differs.
@@ -71,6 +75,8 @@ pub(super) const USUAL: Traits = Traits {
     lag: None,
     has_threshold: true,
     idle: &[],
+    netcodes: &Netcode::ALL,
+    shapes_world: false,
 };
 
 impl Traits {
@@ -104,6 +110,14 @@ impl Traits {
 
     pub(super) const fn idle(self, idle: &'static [Idle]) -> Self {
         Self { idle, ..self }
+    }
+
+    pub(super) const fn only_under(self, netcodes: &'static [Netcode]) -> Self {
+        Self { netcodes, ..self }
+    }
+
+    pub(super) const fn shapes_world(self) -> Self {
+        Self { shapes_world: true, ..self }
     }
 }
 

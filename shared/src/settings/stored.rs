@@ -70,6 +70,15 @@ const UNNAMED: &[(&str, &str)] = &[
     ("converge_ms", "100"),
     ("bot_skill", "50"),
     ("bot_bravery", "50"),
+    ("sight", "all"),
+    ("netcode", "server"),
+    ("frame_jitter_ms", "0"),
+    ("frame_trace", "none"),
+    ("audio_delay_ms", "0"),
+    ("input_delay_ms", "auto"),
+    ("rollback_ms", "250"),
+    ("playout_buffer_ms", "0"),
+    ("speculate", "false"),
 ];
 
 impl Settings {

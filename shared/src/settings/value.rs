@@ -151,6 +151,30 @@ words! {
 }
 
 words! {
+    /// How a game is played across the network.
+    Netcode {
+        /// The server runs the world, and sends snapshots of it.
+        Server = "server",
+        /// Each client runs the world, and waits for the others' inputs.
+        Lockstep = "lockstep",
+        /// Each client runs the world, guesses the others' inputs, and plays again what it guessed wrongly.
+        Rollback = "rollback",
+        /// The server runs the world and the camera, and sends frames.
+        Stream = "stream",
+    }
+}
+
+words! {
+    /// Which rivals are shown.
+    Sight {
+        /// All that the window covers.
+        All = "all",
+        /// Those with a clear line to the hero.
+        Line = "line",
+    }
+}
+
+words! {
     /// The distribution of a link's jitter.
     JitterShape {
         /// Even, within plus or minus `jitter_ms`.

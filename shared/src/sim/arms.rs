@@ -10,7 +10,7 @@ pub const UNLIMITED: i32 = -1;
 const TRIGGER_BUFFER: Tick = 8;
 
 /// The state of a hero's weapons.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Arms {
     /// The weapons carried, as a bit for each.
     pub loadout: u8,

@@ -15,7 +15,7 @@ const FLINCH_TICKS: Tick = 36;
 
 impl World {
     fn note(&mut self, seat: Seat, at: Vec2, what: IncidentKind) {
-        self.ledger.incidents.push(Incident { tick: self.tick, seat, at, what });
+        self.ledger.add_incident(Incident { tick: self.tick, seat, at, what });
     }
 
     /// Hurts a vulnerable hero, by something that pushes to the right or to the left.

@@ -19,7 +19,7 @@ const DOUBLE_SPREAD: i32 = TURN / 72;
 const FORGET_DISTANCE: i32 = px(900);
 
 /// What an enemy is to the level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     /// Brought by this one of the level's spawns.
     Wave(usize),
@@ -39,7 +39,7 @@ pub enum Role {
 }
 
 /// An enemy, or a weak point of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Enemy {
     /// Its id. Ids rise, and are never reused.
     pub id: EntityId,

@@ -9,7 +9,7 @@ const RANGE_PX: i32 = 720;
 const LONGEST_FLIGHT: Tick = 5 * TICK_HZ;
 
 /// What is flying.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Missile {
     /// The projectile of one of the content's weapons.
     Weapon(u8),
@@ -20,7 +20,7 @@ pub enum Missile {
 }
 
 /// A projectile's start, and all that follows from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Flight {
     /// What is flying.
     pub missile: Missile,

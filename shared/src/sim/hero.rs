@@ -19,7 +19,7 @@ pub const MOST_SHIELD_TICKS: Tick = 4 * TICK_HZ;
 pub const SHIELD_AFTER_INPUT_TICKS: Tick = TICK_HZ;
 
 /// Whether a hero is in play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Vitality {
     /// Playing.
     Alive,
@@ -32,7 +32,7 @@ pub enum Vitality {
 }
 
 /// A player's robot.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Hero {
     /// Its movement state.
     pub body: Body,

@@ -3,7 +3,7 @@
 use super::mode::Mode;
 use crate::content::Content;
 use crate::net::trace::LinkTrace;
-use crate::settings::{Equalize, Idle, Prediction, Setting, Settings, Updates};
+use crate::settings::{Equalize, Idle, Netcode, Prediction, Setting, Settings, Updates};
 use crate::time::ticks_in_ms;
 
 /// One seat's round, as far as it decides that.
@@ -63,6 +63,11 @@ impl Situation<'_> {
             Idle::Clip => !rules().hero,
             Idle::NoWeapons => !rules().weapons,
             Idle::StillTargets => seat.range.are_still(),
+            Idle::NoRivals => !rules().rivals,
+            Idle::NotRelayed => !seat.netcode.is_relayed(),
+            Idle::RelayedAlone => seat.netcode.is_relayed() && players == 1,
+            Idle::NoRollback => seat.netcode != Netcode::Rollback,
+            Idle::NoStream => seat.netcode != Netcode::Stream,
         }
     }
 }

@@ -20,7 +20,7 @@ const fn study_units(units: i32) -> i32 {
 }
 
 /// A way to score.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Act {
     /// Within 70 px.
     Punch,
@@ -75,7 +75,7 @@ impl Act {
 }
 
 /// One player's actions.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Actor {
     /// The action under way, and its ticks left.
     pub doing: Option<(Act, Tick)>,

@@ -7,7 +7,7 @@ use crate::physics::geometry::Vec2;
 use crate::time::Tick;
 
 /// One hero's counts.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Tally {
     /// Deaths, falls included.
     pub deaths: u32,
@@ -101,6 +101,8 @@ pub enum Cause {
         weapon: u8,
         /// Its path, unless it was fired through the scope.
         flight: Option<Flight>,
+        /// Where it began.
+        from: Vec2,
         /// Where it ended.
         at: Vec2,
         /// Its blast's radius.
@@ -136,11 +138,37 @@ pub struct Incident {
     pub what: IncidentKind,
 }
 
-/// A round's shots and incidents, in order.
+/// A round's shots and incidents, in order. The default is one in which nothing is written.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     /// Every shot by a hero.
     pub shots: Vec<Shot>,
     /// Every hit taken, death and kill.
     pub incidents: Vec<Incident>,
+    is_kept: bool,
+}
+
+impl Ledger {
+    pub(super) fn kept() -> Self {
+        Self { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512), is_kept: true }
+    }
+
+    pub(super) fn add_shot(&mut self, shot: Shot) {
+        if self.is_kept {
+            self.shots.push(shot);
+        }
+    }
+
+    /// Changes what is written of the round's shot with this number.
+    pub(super) fn amend_shot(&mut self, number: usize, amend: impl FnOnce(&mut Shot)) {
+        if let Some(shot) = self.shots.get_mut(number) {
+            amend(shot);
+        }
+    }
+
+    pub(super) fn add_incident(&mut self, incident: Incident) {
+        if self.is_kept {
+            self.incidents.push(incident);
+        }
+    }
 }

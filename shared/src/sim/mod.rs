@@ -12,6 +12,7 @@ pub mod ledger;
 pub mod mode;
 mod playable;
 mod shots;
+pub mod sight;
 mod time_warp;
 mod waves;
 mod world;

@@ -5,8 +5,9 @@ use super::enemy::Enemy;
 use super::event::{Event, Impact};
 use super::flight::{Flight, Missile};
 use super::ledger::{Cause, Nearest, Shot, Species};
+use super::sight::is_exposed;
 use super::time_warp::Target;
-use super::{Seat, World};
+use super::{FIRST_ENEMY, Seat, World};
 use crate::content::weapon::Weapon;
 use crate::physics::VIEW;
 use crate::physics::command::{Buttons, Command};
@@ -14,18 +15,28 @@ use crate::physics::geometry::{ONE, TURN, Vec2};
 use crate::physics::map::wall_entry;
 use crate::time::{MOMENTS, Moment, Tick, moment_of};
 
-#[derive(Clone, Copy, Debug)]
+/// What the rules need to know of a hero's shot.
+#[derive(Clone, Copy, Debug, Hash)]
+pub(super) struct HeroShot {
+    /// Among the round's shots by heroes, which is its place in the ledger.
+    pub number: usize,
+    pub tick: Tick,
+    seat: Seat,
+    weapon: u8,
+    pub rewind: Tick,
+}
+
+#[derive(Clone, Copy, Debug, Hash)]
 enum Shooter {
-    /// A hero, with the shot's place in the ledger.
-    Hero(usize),
+    Hero(HeroShot),
     /// An enemy of this kind.
     Enemy(usize),
     /// A rewound shot as it would have flown without the rewind. It harms nothing. If the real shot kills,
     /// the twin keeps the victim, moving on as it last did.
-    Twin(usize, Option<Target>),
+    Twin(HeroShot, Option<Target>),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Projectile {
     number: u32,
     shooter: Shooter,
@@ -34,9 +45,9 @@ pub(super) struct Projectile {
 }
 
 /// What a rewound shot has killed, until its twin takes it over.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Victim {
-    /// The shot's place in the ledger.
+    /// The shot's number.
     shot: usize,
     target: Target,
     /// The tick at which the target was there.
@@ -73,8 +84,10 @@ impl World {
         let scoped = command.held.has(Buttons::SCOPE) && self.content.weapons[usize::from(weapon)].scope;
         let rewind = command.rewind.min(hero.age - 1).min(self.history.reach());
         let nearest = self.nearest_to_aim(seat, origin, aim);
-        let shot = self.ledger.shots.len();
-        self.ledger.shots.push(Shot {
+        let number = self.latest_shot.map_or(0, |latest| latest.number + 1);
+        let shot = HeroShot { number, tick: self.tick, seat, weapon, rewind };
+        self.latest_shot = Some(shot);
+        self.ledger.add_shot(Shot {
             tick: self.tick,
             seat,
             weapon,
@@ -115,23 +128,44 @@ impl World {
         })
     }
 
-    /// A scoped shot tests one point, ignores walls and prefers a weak point.
-    fn snipe(&mut self, shot: usize, origin: Vec2, aim: Vec2) {
-        let Shot { seat, weapon, rewind, .. } = self.ledger.shots[shot];
+    /// Whether any of the heroes' shots from this number on is still in flight.
+    pub(super) fn has_shots_in_flight(&self, from: usize) -> bool {
+        self.projectiles.iter().any(|it| matches!(it.shooter, Shooter::Hero(shot) if shot.number >= from))
+    }
+
+    /// Whether a target is a rival, whom walls protect from all shots.
+    fn takes_cover(&self, target: &Target) -> bool {
+        target.id < FIRST_ENEMY && self.walls_protect_rivals
+    }
+
+    /// A scoped shot tests one point, and prefers a weak point. It hits an enemy through any wall, and a rival through none.
+    fn snipe(&mut self, shot: HeroShot, origin: Vec2, aim: Vec2) {
+        let HeroShot { number, seat, weapon, rewind, .. } = shot;
         let in_range = (aim - origin).within(VIEW.x);
-        let is_hit =
-            |target: &&Target| in_range && target.rect.contains(aim) && self.still_there(target, seat);
+        let is_stopped = in_range && self.rules().rivals && self.walls_protect_rivals;
+        let wall = is_stopped.then(|| wall_entry(&self.level().map, origin, aim)).flatten();
+        let is_hit = |target: &&Target| {
+            let is_covered = wall.is_some() && self.takes_cover(target);
+            in_range && target.rect.contains(aim) && !is_covered && self.still_there(target, seat)
+        };
         let under = |back: Tick| {
             let hit = self.targets(back).iter().filter(is_hit);
             hit.min_by_key(|target| !target.is_weak_point()).map(|target| target.id)
         };
         let (target, unwarped) = (under(rewind), under(0));
         let damage = self.content.weapons[usize::from(weapon)].damage;
-        let cause = Cause::Shot { weapon, flight: None, at: aim, blast: 0, seen: self.tick - rewind };
-        let impact = target.map_or(Impact::Nothing, |id| self.strike(id, damage, seat, cause));
-        self.ledger.shots[shot].impact = Some(impact);
-        self.ledger.shots[shot].unwarped_hit = (rewind > 0).then_some(unwarped.is_some());
-        self.events.push(Event::Sniped { by: seat, weapon, at: aim, impact });
+        let cause =
+            Cause::Shot { weapon, flight: None, from: origin, at: aim, blast: 0, seen: self.tick - rewind };
+        let (at, impact) = match (target, wall) {
+            (Some(id), _) => (aim, self.strike(id, damage, seat, cause)),
+            (None, Some(along)) => (origin + (aim - origin).scaled(along, ONE), Impact::Wall),
+            (None, None) => (aim, Impact::Nothing),
+        };
+        self.ledger.amend_shot(number, |shot| {
+            shot.impact = Some(impact);
+            shot.unwarped_hit = (rewind > 0).then_some(unwarped.is_some());
+        });
+        self.events.push(Event::Sniped { by: seat, weapon, at, impact });
     }
 
     /// Brings every projectile up to the present. A rewound one first flies through the history that it missed.
@@ -193,7 +227,7 @@ impl World {
 
     /// The targets that a projectile's blast reaches where it ends.
     fn blasted<'a>(
-        &self,
+        &'a self,
         projectile: &Projectile,
         end: &End,
         targets: &'a [Target],
@@ -203,12 +237,18 @@ impl World {
         };
         let blast = self.content.weapons[usize::from(weapon)].blast;
         let at = projectile.flight.at(age_at(projectile, end.along));
-        targets.iter().filter(move |target| blast > 0 && target.rect.gap_to(at).within(blast))
+        // It may have ended on a wall, so cover is judged from where it was just before.
+        let (before, _) = projectile.flight.segment(projectile.age);
+        targets.iter().filter(move |target| {
+            blast > 0
+                && target.rect.gap_to(at).within(blast)
+                && (!self.takes_cover(target) || is_exposed(&self.level().map, before, target.rect))
+        })
     }
 
-    fn fly_at_enemies(&mut self, projectile: &Projectile, shot: usize) -> bool {
+    fn fly_at_enemies(&mut self, projectile: &Projectile, shot: HeroShot) -> bool {
         let back = self.tick - projectile.flight.born - projectile.age;
-        let Shot { seat, weapon, .. } = self.ledger.shots[shot];
+        let HeroShot { number, seat, weapon, rewind, .. } = shot;
         let Some(end) =
             self.first_end(projectile, self.targets(back), |target| self.still_there(target, seat))
         else {
@@ -231,6 +271,7 @@ impl World {
         let cause = Cause::Shot {
             weapon,
             flight: Some(flight),
+            from: flight.origin,
             at: flight.at(age_at(projectile, end.along)),
             blast,
             seen,
@@ -240,20 +281,20 @@ impl World {
             impact = self.strike(target.id, damage, seat, cause);
         }
         if let Some(&target) = struck.first()
-            && self.ledger.shots[shot].rewind > 0
+            && rewind > 0
             && !self.still_there(&target, seat)
         {
-            self.victims.push(Victim { shot, target, seen });
+            self.victims.push(Victim { shot: number, target, seen });
         }
         self.struck = struck;
-        self.ledger.shots[shot].impact = Some(impact);
+        self.ledger.amend_shot(number, |shot| shot.impact = Some(impact));
         self.land(projectile, end.along, impact);
         false
     }
 
     fn fly_twin(&mut self, twin: &mut Projectile) -> bool {
         let Shooter::Twin(shot, victim) = &mut twin.shooter else { return false };
-        if let Some(found) = self.victims.iter().position(|victim| victim.shot == *shot) {
+        if let Some(found) = self.victims.iter().position(|victim| victim.shot == shot.number) {
             let Victim { mut target, seen, .. } = self.victims.swap_remove(found);
             target.rect.centre += target.vel * (self.tick as i32 - 1 - seen as i32);
             *victim = Some(target);
@@ -263,7 +304,7 @@ impl World {
         }
         let shot = *shot;
         let victim = *victim;
-        let other = |target: &Target| target.id as Seat != self.ledger.shots[shot].seat;
+        let other = |target: &Target| target.id as Seat != shot.seat;
         let ends =
             [self.first_end(twin, victim.as_slice(), |_| true), self.first_end(twin, self.targets(0), other)];
         let Some(end) = ends.into_iter().flatten().min_by_key(|end| end.along) else { return true };
@@ -271,7 +312,7 @@ impl World {
             self.blasted(twin, &end, victim.as_slice()).chain(self.blasted(twin, &end, self.targets(0)));
         let hit = end.target.is_some() || blasted.any(other);
         drop(blasted);
-        self.ledger.shots[shot].unwarped_hit = Some(hit);
+        self.ledger.amend_shot(shot.number, |shot| shot.unwarped_hit = Some(hit));
         false
     }
 

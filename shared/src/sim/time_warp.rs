@@ -9,7 +9,7 @@ use crate::physics::geometry::{Rect, Vec2};
 use crate::time::Tick;
 
 /// Something that a hero's shot can hit, at one tick.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Target {
     pub id: EntityId,
     /// The enemy that it is, or is part of.
@@ -27,7 +27,7 @@ impl Target {
 }
 
 /// The targets of the latest ticks, newest first.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub(super) struct History {
     ticks: VecDeque<Vec<Target>>,
     pub depth: Tick,

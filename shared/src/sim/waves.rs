@@ -9,7 +9,7 @@ use crate::random::Stream;
 use crate::time::Tick;
 
 /// Which of the level's spawns have been set off.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub(super) struct Waves {
     pub seed: u64,
     triggered: usize,

@@ -1,5 +1,6 @@
 //! One round's world, and the order of things in a tick.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use super::hero::{Hero, Vitality};
 use super::ledger::{Cause, Ledger};
 use super::mode::range::{Demand, Targets};
 use super::mode::{Mode, Rules};
-use super::shots::{Projectile, Victim};
+use super::shots::{HeroShot, Projectile, Victim};
 use super::time_warp::{History, Target};
 use super::waves::Waves;
 use super::{EntityId, FIRST_ENEMY, Seat};
@@ -26,7 +27,7 @@ use crate::settings::Settings;
 use crate::time::{TICK_HZ, Tick, ticks_in_ms};
 
 /// How a round ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Hash)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// The goal was reached.
@@ -52,7 +53,7 @@ impl Outcome {
 }
 
 /// Where heroes respawn on the way to a boss.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub(super) struct Checkpoint {
     pub progress: i32,
     pub feet: Vec2,
@@ -95,6 +96,9 @@ pub struct World {
     pub(super) pace_pct: i32,
     pub(super) projectiles: Vec<Projectile>,
     pub(super) launched: u32,
+    pub(super) latest_shot: Option<HeroShot>,
+    /// It is so but for replays of formats 1 to 3.
+    pub(crate) walls_protect_rivals: bool,
     pub(super) next_id: EntityId,
     pub(super) waves: Waves,
     pub(super) spread: Stream,
@@ -120,6 +124,7 @@ impl World {
         for settings in seats {
             content.admits(settings, seats.len())?;
         }
+        Settings::check_netcodes(seats)?;
         let hero = |(seat, settings): (Seat, &Settings)| {
             let arms = Arms::new(content.loadout(settings)?, true, &content.weapons);
             Ok(Hero::new(level.start(seat), arms, settings.lives, settings.knockback))
@@ -132,7 +137,7 @@ impl World {
             progress: 0,
             boss_phase: false,
             events: Vec::with_capacity(64),
-            ledger: Ledger { shots: Vec::with_capacity(2048), incidents: Vec::with_capacity(512) },
+            ledger: Ledger::kept(),
             range: Targets::new(spread_seed),
             outcome: None,
             track: content.watched(round)?,
@@ -144,6 +149,8 @@ impl World {
             pace_pct: round.enemy_pace_pct as i32,
             projectiles: Vec::with_capacity(128),
             launched: 0,
+            latest_shot: None,
+            walls_protect_rivals: true,
             next_id: FIRST_ENEMY,
             waves: Waves::new(wave_seed),
             spread: Stream::new(spread_seed, "spread", 0),
@@ -168,6 +175,14 @@ impl World {
         self.range.demand = Demand::of(settings);
         self.scale_pct = settings.target_scale_pct as i32;
         self.history.depth = self.history.depth.max(ticks_in_ms(settings.time_warp_ms));
+    }
+
+    /// A copy of its state, which writes no ledger. That is what is rolled back, or run ahead.
+    pub fn without_ledger(&mut self) -> Self {
+        let ledger = std::mem::take(&mut self.ledger);
+        let copy = self.clone();
+        self.ledger = ledger;
+        copy
     }
 
     /// Takes `hitscan` from heroes that have just respawned, as the rules of replay formats 1 and 2 did.
@@ -272,7 +287,51 @@ impl World {
         furthest.unwrap_or(self.checkpoint.feet)
     }
 
-    /// A digest of the state, equal on every machine that has played the same round.
+    /// A digest of all that the ticks to come follow from, by which clients that run the world are held to the server's.
+    pub fn state_checksum(&self) -> u64 {
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            content: _,
+            events: _,
+            ledger: _,
+            struck: _,
+            mode: _,
+            tick,
+            played,
+            heroes,
+            enemies,
+            progress,
+            boss_phase,
+            range,
+            outcome,
+            strength,
+            track,
+            runner,
+            level,
+            scale_pct,
+            pace_pct,
+            projectiles,
+            launched,
+            latest_shot,
+            walls_protect_rivals,
+            next_id,
+            waves,
+            spread,
+            history,
+            victims,
+            duration,
+            checkpoint,
+        } = self;
+        let mut digest = Digest::default();
+        (tick, played, heroes, enemies, progress, boss_phase, range, outcome, strength, track)
+            .hash(&mut digest);
+        (runner, level, scale_pct, pace_pct, projectiles, launched, latest_shot, walls_protect_rivals)
+            .hash(&mut digest);
+        (next_id, waves, spread, history, victims, duration, checkpoint).hash(&mut digest);
+        digest.value()
+    }
+
+    /// The digest that records and replays hold, which must never change. It is of what can be seen of the state.
     pub fn checksum(&self) -> u64 {
         let mut digest = Digest::default().with(self.played.into()).with(self.launched.into());
         let mut add = |a: i32, b: i32| digest = digest.with(u64::from(a as u32) << 32 | u64::from(b as u32));

@@ -125,8 +125,8 @@ fn invitation(udp: Addresses, code: &str) -> String {
     format!("address: {address}\ncode: {code}\njoin with: snapback join {address} --code {code}")
 }
 
-/// How far a series came. It `was_ended` by the experimenter, or had nobody left to wait for.
-fn outcome(tally: Tally, pairing: Pairing, was_ended: bool) -> String {
+/// How far a series came.
+fn outcome(tally: Tally, pairing: Pairing) -> String {
     let count = format!(
         "complete: {} of {}, from {} begun",
         tally.complete,
@@ -137,10 +137,6 @@ fn outcome(tally: Tally, pairing: Pairing, was_ended: bool) -> String {
         count
     } else if tally.begun >= pairing.max_sessions {
         format!("{count}; to go on, raise --max-sessions")
-    } else if !was_ended {
-        format!(
-            "{count}; to replace those who dropped out of a later visit, raise --sessions by the plan's visits"
-        )
     } else {
         format!("{count}; to go on, run the same command")
     }
@@ -269,8 +265,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let conclusion = service.run(console.as_ref(), &log, &stop);
     let data = conclude(conclusion, &args.out, name.as_deref())?;
     if let Some(pairing) = series {
-        printer
-            .say(service.host.with(|host, now| outcome(host.tally(), pairing, host.lobby_status(now).ended)));
+        printer.say(outcome(service.host.with(|host, _| host.tally()), pairing));
     }
     printer.say(format!("data: {}", data.display()));
     if args.stays_up() {

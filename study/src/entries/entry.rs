@@ -154,11 +154,16 @@ pub enum EventKind {
     Fixup,
     /// A script changed the seat's settings.
     Change,
+    /// Its screen showed the rival, for the first time in an encounter.
+    Sighting,
+    /// It was hit while its own screen had it in cover.
+    HitInCover,
 }
 
 impl EventKind {
     /// Each of them.
-    pub const ALL: [Self; 5] = [Self::Hit, Self::Death, Self::Kill, Self::Fixup, Self::Change];
+    pub const ALL: [Self; 7] =
+        [Self::Hit, Self::Death, Self::Kill, Self::Fixup, Self::Change, Self::Sighting, Self::HitInCover];
 
     /// Its name in records.
     pub fn name(self) -> &'static str {
@@ -168,11 +173,13 @@ impl EventKind {
             Self::Kill => "kill",
             Self::Fixup => "fixup",
             Self::Change => "change",
+            Self::Sighting => "sighting",
+            Self::HitInCover => "hit_in_cover",
         }
     }
 }
 
-/// One hit taken, death, kill, fix-up or scripted change.
+/// One thing that befell a seat in a round.
 #[derive(Clone, Debug, PartialEq)]
 pub struct EventRow {
     /// Whose.
@@ -224,7 +231,7 @@ pub struct Logged {
     pub seat: Seat,
     /// To be merged into the seat's.
     pub measures: Measures,
-    /// Its fix-ups.
+    /// Its fix-ups, its hits in cover or its sightings.
     pub events: Vec<EventRow>,
     /// Its frames and fix-ups as a draw log, if a replay was kept. The store compresses it.
     pub view: Option<Vec<u8>>,

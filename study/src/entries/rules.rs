@@ -15,7 +15,8 @@ const CHANGES: [&str; RULES_VERSION as usize - 1] = [
      `equalize` padded too much under heavy jitter; and its datagrams were larger",
     "version 2 recorded a draw as a win for both, and the range's shots between targets as misses; it let a key or a click \
      of play answer a trial; its heroes lost `hitscan` when they respawned, and turned pink when hurt; its tutorial was the \
-     same for every plan, and had no pit or bullet; and its `latency_is_total` could add too little",
+     same for every plan, and had no pit or bullet; its `latency_is_total` could add too little; and its scoped shots and blasts hit \
+     rivals through walls",
 ];
 
 /// How the rules differ between two versions, in words.

@@ -1,8 +1,10 @@
 //! The check of the manipulation: what a round's settings mean a player to get, and so which of its measures are
 //! off. The report and the console both judge by it.
 
+mod frame_model;
 mod link_model;
 mod phases;
+mod relay_model;
 mod treatments;
 
 use std::collections::BTreeMap;
@@ -10,18 +12,18 @@ use std::collections::BTreeMap;
 use snapback_shared::net::link::MAX_RATE_WAIT;
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::net::transport::MAX_DATAGRAM;
-use snapback_shared::settings::{Equalize, Prediction, Settings};
+use snapback_shared::settings::{Equalize, Netcode, Prediction, Settings};
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 
 use crate::measures::slack::{SLACK_MS, slack_ms};
 use crate::measures::{Key, Measures};
 use crate::plan::Plan;
 use crate::script::{Firing, Script};
+use frame_model::FrameModel;
 use link_model::LinkModel;
+use relay_model::RelayModel;
 pub use treatments::{Observed, SNAP_BACK, Treatment};
 
-/// A capped frame time may miss by this share.
-const FRAME_SLACK: f64 = 0.2;
 /// Loss may miss by this many percentage points, beyond chance.
 pub const LOSS_SLACK_PCT: f64 = 1.0;
 /// Outages may take this long, or this share of the round if that is more.
@@ -29,8 +31,6 @@ pub const OUTAGE_SLACK: (f64, f64) = (0.25, 0.01);
 /// The emulator may be this late with all but one datagram in a hundred.
 pub const LINK_ERROR_SLACK_MS: f64 = 5.0;
 const TICK_MS: f64 = 1000.0 / TICK_HZ as f64;
-/// With no cap, a frame is expected to take no longer than this.
-const DISPLAY_MS: f64 = 1000.0 / 60.0;
 
 /// The values that count as delivered.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,13 +66,17 @@ macro_rules! check {
 }
 
 /// What is checked, the medians first.
-pub const CHECKS: [Check; 10] = [
+pub const CHECKS: [Check; 12] = [
     check!(rtt_ms_p50, "the median round trip", "ms", true, |it| Some(it.round_trip())),
     check!(response_ms_p50, "the median response", "ms", true, |it| it.response()),
-    check!(frame_ms_p50, "the median frame time", "ms", true, |it| Some(it.frame())),
+    check!(frame_ms_p50, "the median frame time", "ms", true, |it| Some(it.frames.median)),
     check!(rtt_ms_p99, "the round trip's 99th percentile", "ms", false, |it| Some(it.round_trip_tail())),
     check!(response_ms_p99, "the response's 99th percentile", "ms", false, |it| it.response_tail()),
-    check!(frame_ms_p99, "the frame time's 99th percentile", "ms", false, |it| Some(it.frame_tail())),
+    check!(frame_ms_p99, "the frame time's 99th percentile", "ms", false, |it| Some(up_to(
+        it.frames.longest
+    ))),
+    check!(frame_ms_sd, "the variation of frame times", "ms", false, |it| it.frames.deviation),
+    check!(stall_s, "the time stalled", "s", false, |it| Some(it.relay?.stalls(it.measures))),
     check!(loss_up_pct, "the loss on the way to the server", "%", false, |it| Some(it.loss_up())),
     check!(loss_down_pct, "the loss on the way to the player", "%", false, |it| Some(it.loss_down())),
     check!(outage_s, "the play lost to gaps and stalls", "s", false, |it| Some(it.outage())),
@@ -91,6 +95,9 @@ struct Expectation<'a> {
     measures: &'a Measures,
     played_s: f64,
     link: LinkModel,
+    frames: FrameModel,
+    /// Under lockstep and rollback.
+    relay: Option<RelayModel>,
     /// How far `equalize` may stray from its mean, as it follows the links.
     padding_swing_ms: f64,
 }
@@ -134,18 +141,6 @@ impl Expectation<'_> {
         self.delivered(round_trip.upper_quartile, round_trip.longest + phase)
     }
 
-    fn frame(&self) -> Range {
-        let capped = (self.settings.fps > 0).then(|| 1000.0 / f64::from(self.settings.fps));
-        Range {
-            low: capped.map_or(0.0, |ms| ms * (1.0 - FRAME_SLACK)),
-            high: capped.unwrap_or(DISPLAY_MS) * (1.0 + FRAME_SLACK),
-        }
-    }
-
-    fn frame_tail(&self) -> Range {
-        up_to(2.0 * self.frame().high)
-    }
-
     fn outage(&self) -> Range {
         let (least_s, share) = OUTAGE_SLACK;
         up_to(least_s.max(share * self.played_s))
@@ -161,17 +156,20 @@ impl Expectation<'_> {
         let missed_tick = if news.longest > news.shortest || self.congested() { TICK_MS } else { 0.0 };
         let update = f64::from(TICK_HZ.div_ceil(settings.update_hz) - 1) * TICK_MS;
         let link = self.delivered(low, high);
-        let through_server = link.high + buffer + missed_tick + update;
-        let (least, most) = match settings.prediction {
-            Prediction::Off => (link.low, through_server),
-            Prediction::Adaptive => (0.0, through_server),
-            Prediction::Snap | Prediction::Reconcile | Prediction::Smooth => (0.0, SLACK_MS),
+        let playout =
+            if settings.netcode == Netcode::Stream { settings.playout_buffer_ms.into() } else { 0.0 };
+        let through_server = link.high + buffer + missed_tick + update + playout;
+        let (least, most) = match (self.relay, settings.prediction) {
+            (Some(relay), _) => relay.response_ms(),
+            (None, Prediction::Off) => (link.low + playout, through_server),
+            (None, Prediction::Adaptive) => (0.0, through_server),
+            (None, Prediction::Snap | Prediction::Reconcile | Prediction::Smooth) => (0.0, SLACK_MS),
         };
         let local = f64::from(settings.local_delay_ms);
         settings
             .watched_track()
             .is_none()
-            .then(|| Range { low: local + least, high: local + most + TICK_MS + self.frame().high })
+            .then_some(Range { low: local + least, high: local + most + TICK_MS + self.frames.usual_wait })
     }
 
     fn response(&self) -> Option<Range> {
@@ -182,7 +180,7 @@ impl Expectation<'_> {
     fn response_tail(&self) -> Option<Range> {
         let news = self.link.news;
         let pause = self.delivered(0.0, news.longest - news.shortest).high - self.padding_ms();
-        Some(up_to(self.response_over(0.0, news.longest)?.high + pause + self.frame().high))
+        Some(up_to(self.response_over(0.0, news.longest)?.high + pause + self.frames.further_wait))
     }
 
     fn loss_up(&self) -> Range {
@@ -275,6 +273,27 @@ impl ManipulationCheck {
         measures: &Measures,
         firings: &[Firing],
     ) -> Verdict {
+        let mut verdict = self.judge_alone(seats, seat, measures, firings);
+        // There one seat's script changes how long all wait, and their clients' pace.
+        if seats[seat].netcode.is_relayed()
+            && seats.len() > 1
+            && seats.iter().any(|it| self.scripts.contains_key(&it.script))
+        {
+            let is_shared =
+                |key: Key| matches!(key, Key::stall_s | Key::response_ms_p50 | Key::response_ms_p99);
+            verdict.findings.retain(|finding| !is_shared(finding.check.key));
+        }
+        verdict
+    }
+
+    /// The same, as if no other seat had a script.
+    fn judge_alone(
+        &mut self,
+        seats: &[Settings],
+        seat: usize,
+        measures: &Measures,
+        firings: &[Firing],
+    ) -> Verdict {
         let swing_ms = self.scripted_swing_ms(seats);
         let Some(script) = self.scripts.get(&seats[seat].script) else {
             return self.condition(seats).judge(seat, measures, swing_ms);
@@ -292,7 +311,7 @@ impl ManipulationCheck {
     fn condition(&mut self, seats: &[Settings]) -> &mut ConditionModel {
         let same = |known: &ConditionModel| known.seats.iter().map(|(settings, _)| settings).eq(seats);
         let index = self.known.iter().position(same).unwrap_or_else(|| {
-            self.known.push(ConditionModel::new(seats, |settings| self.traces.get(&settings.trace).cloned()));
+            self.known.push(ConditionModel::new(seats, &self.traces));
             self.known.len() - 1
         });
         &mut self.known[index]
@@ -314,14 +333,20 @@ impl ManipulationCheck {
 /// What one condition is meant to deliver.
 struct ConditionModel {
     seats: Vec<(Settings, Option<LinkTrace>)>,
+    /// Each seat's `frame_trace`.
+    frame_traces: Vec<Option<LinkTrace>>,
     /// By the first seat to have such a link, and the span of play.
     links: BTreeMap<(usize, Micros, Micros), LinkModel>,
 }
 
 impl ConditionModel {
     /// From each seat's settings, and the traces that they name.
-    fn new(seats: &[Settings], trace: impl Fn(&Settings) -> Option<LinkTrace>) -> Self {
-        Self { seats: seats.iter().map(|seat| (seat.clone(), trace(seat))).collect(), links: BTreeMap::new() }
+    fn new(seats: &[Settings], traces: &BTreeMap<String, LinkTrace>) -> Self {
+        Self {
+            seats: seats.iter().map(|seat| (seat.clone(), traces.get(&seat.trace).cloned())).collect(),
+            frame_traces: seats.iter().map(|seat| traces.get(&seat.frame_trace).cloned()).collect(),
+            links: BTreeMap::new(),
+        }
     }
 
     fn link(&mut self, seat: usize, measures: &Measures) -> LinkModel {
@@ -330,7 +355,7 @@ impl ConditionModel {
         let mut played_s = f64::from(settings.duration_s);
         if settings.spike_ms > 0 || trace.is_some() {
             wait_s = measures.wait_s.unwrap_or(wait_s).clamp(0.0, 3600.0);
-            played_s = measures.played_s.unwrap_or(played_s).clamp(0.1, played_s);
+            played_s = measures.elapsed_s().unwrap_or(played_s).clamp(0.1, played_s);
         }
         let step_s = span_step_s(played_s);
         let [start, length] =
@@ -351,9 +376,14 @@ impl ConditionModel {
         }
         let padding_swing_ms = widest_ms + swing_ms;
         let link = self.link(seat, measures);
+        let relay = self.seats[seat].0.netcode.is_relayed().then(|| {
+            let links: Vec<LinkModel> = (0..self.seats.len()).map(|seat| self.link(seat, measures)).collect();
+            RelayModel::new(&self.seats, &links, seat)
+        });
         let settings = &self.seats[seat].0;
-        let played_s = measures.played_s.unwrap_or(settings.duration_s.into());
-        let expectation = Expectation { settings, measures, played_s, link, padding_swing_ms };
+        let played_s = measures.elapsed_s().unwrap_or(settings.duration_s.into());
+        let frames = FrameModel::new(settings, self.frame_traces[seat].as_ref(), played_s);
+        let expectation = Expectation { settings, measures, played_s, link, frames, relay, padding_swing_ms };
         let finding = |check: Check| {
             Some(Finding {
                 check,

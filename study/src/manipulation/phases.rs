@@ -75,6 +75,8 @@ pub(super) fn judge(
         .verdict
         .findings
         .iter()
+        // Phases and freezes add a variation of their own.
+        .filter(|finding| finding.check.key != Key::frame_ms_sd || states.len() == 1 && freeze_ms == 0)
         .map(|&finding| Finding { range: range(&states, finding.check.key, freeze_ms.into()), ..finding });
     let round_trips = states.iter().map(|state| (state.share, state.verdict.round_trip_ms));
     Verdict { round_trip_ms: quantile(round_trips, 0.5), findings: findings.collect() }

@@ -1,8 +1,9 @@
 //! What a measure's declaration says besides its column: where it means something, how it is pooled, and its figure.
 
+use snapback_shared::settings::{Netcode, Settings, Sight};
 use snapback_shared::sim::mode::Rules;
 
-/// What a round's rules must have for a measure to mean anything.
+/// What a round's rules or a seat's settings must have for a measure to mean anything.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Needs {
     Nothing,
@@ -15,10 +16,16 @@ pub enum Needs {
     Boss,
     Finish,
     Scores,
+    Rivals,
+    LineOfSight,
+    /// Lockstep or rollback.
+    Relay,
+    Rollback,
+    Stream,
 }
 
 impl Needs {
-    pub fn met_by(self, rules: &Rules) -> bool {
+    pub fn met_by(self, rules: &Rules, seat: &Settings) -> bool {
         match self {
             Self::Nothing => true,
             Self::Hero => rules.hero,
@@ -29,6 +36,11 @@ impl Needs {
             Self::Boss => rules.boss,
             Self::Finish => rules.finish,
             Self::Scores => rules.scores(),
+            Self::Rivals => rules.rivals,
+            Self::LineOfSight => rules.rivals && seat.sight == Sight::Line,
+            Self::Relay => seat.netcode.is_relayed(),
+            Self::Rollback => seat.netcode == Netcode::Rollback,
+            Self::Stream => seat.netcode == Netcode::Stream,
         }
     }
 }

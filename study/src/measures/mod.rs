@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use snapback_shared::content::weapon::Weapon;
 use snapback_shared::sim::Seat;
 
-use Needs::{Actions, Boss, Fighting, Hero, Nothing, Scores};
+use Needs::{Actions, Boss, Fighting, Hero, LineOfSight, Nothing, Relay, Rivals, Rollback, Scores, Stream};
 use Rank::{Main, Plain};
 use Topic::{Consistency, Delivery, Play, Traffic};
 use analysis::titled;
@@ -36,6 +36,12 @@ pub struct Measure {
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
     (count > 0.0).then(|| sum / count)
+}
+
+/// The standard deviation of all of some values, if there are two or more.
+pub fn standard_deviation(values: impl Iterator<Item = f64> + Clone) -> Option<f64> {
+    let middle = mean(values.clone()).filter(|_| values.clone().nth(1).is_some())?;
+    mean(values.map(|value| (value - middle).powi(2))).map(f64::sqrt)
 }
 
 /// A weapon's shots and hits.
@@ -145,7 +151,7 @@ macro_rules! measures {
 }
 
 measures! {
-    played_s, "s", "Time from the start of play to the round's end.",
+    played_s, "s", "Time from the start of play to the round's end, without any stall_s.",
         titled("Length of the round", Hero).shown(Play, Plain).after(Key::progress_pct);
     alive_s, "s", "Time of play in which the hero was alive.",
         titled("Time alive", Hero);
@@ -252,9 +258,32 @@ measures! {
     movement_time_ms, range::MOVEMENT_TIME_MS;
     effective_width_px, range::EFFECTIVE_WIDTH_PX;
     effective_throughput_bits_s, range::EFFECTIVE_THROUGHPUT_BITS_S;
+    frame_ms_sd, "ms", "The standard deviation of the time between frames.",
+        titled("Variation of frame times", Nothing);
+    input_held_ms, "ms", "Under lockstep and rollback, the mean time for which the own inputs were held: what input_delay_ms came to.",
+        titled("Input delay", Relay);
+    stall_s, "s", "Under lockstep and rollback, the time that the game lost by waiting for other seats. It counts toward the time limit.",
+        titled("Time stalled", Relay).shown(Delivery, Plain);
+    rollbacks, "", "Under rollback, how often a guess was wrong and ticks were played again.",
+        titled("Rollbacks", Rollback).shown(Consistency, Plain).per_minute(Plain);
+    rollback_ms_p99, "ms", "99th percentile of how much play a rollback went back over.",
+        titled("Length of rollbacks, 99th percentile", Rollback);
+    frames_missed, "", "In a stream, the frames that were never shown: they were lost, or a later one was due first.",
+        titled("Frames missed", Stream).shown(Delivery, Plain);
+    kill_difference, "", "Among rivals, this seat's kills less those of the best other.",
+        titled("Kill difference", Rivals).shown(Play, Plain);
+    hits_behind_cover, "", "Rivals' shots that hit while this player's own screen had the hero in cover from where they were fired. Blasts do not count.",
+        titled("Hits taken behind cover", Rivals).shown(Consistency, Plain).per_minute(Plain);
+    saw_first_ms, "ms", "Between two rivals under sight = line, how much sooner this screen showed the other than theirs showed this player: the mean over the encounters.",
+        titled("Lead in seeing the rival", LineOfSight).shown(Consistency, Plain);
 }
 
 impl Measures {
+    /// The round's length by the clock.
+    pub fn elapsed_s(&self) -> Option<f64> {
+        Some(self.played_s? + self.stall_s.unwrap_or(0.0))
+    }
+
     /// Whether the seat had a hero, and its player never touched a key or a button.
     pub fn show_no_play(&self) -> bool {
         match self.idle_s {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Problem, Value, unknown};
-use snapback_shared::settings::{Group, LABEL, NAME, Property, Settings, VISIT};
+use snapback_shared::settings::{FILE_SETTINGS, Group, LABEL, NAME, Property, Settings, VISIT};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
@@ -169,15 +169,16 @@ impl<'a> Rounds<'a> {
         let mut alone = Settings::default();
         alone.set(&target.key, text).map_err(|cause| problem(node, cause))?;
         self.check_name(&target.key, &alone).map_err(|cause| problem(node, cause))?;
-        if alone.trace != "none" {
+        let value = alone.get(&target.key).unwrap_or_default();
+        if FILE_SETTINGS.contains(&&*target.key) && value != "none" {
             let folder = if node.is_some() { self.folder } else { Path::new("") };
-            let path = beside(folder, &alone.trace);
+            let path = beside(folder, &value);
             if !path.is_file() {
                 return Err(problem(node, format!("there is no trace file {}", path.display())));
             }
-            alone.trace = self.traces.add(folder, &alone.trace);
+            return Ok(Given { value: self.traces.add(folder, &value), target, node });
         }
-        Ok(Given { value: alone.get(&target.key).unwrap_or_default(), target, node })
+        Ok(Given { value, target, node })
     }
 
     /// Whether a target's seat is played. The user is told of one that is not.
@@ -274,7 +275,11 @@ impl<'a> Rounds<'a> {
                 problem(blamed.or(own.last()).and_then(|given| given.node), cause)
             })
         };
-        (0..self.players).map(seat).collect()
+        let seats: Condition = (0..self.players).map(seat).collect::<Result<_, _>>()?;
+        let blamed = layers.into_iter().flatten().rfind(|given| given.target.key == "netcode");
+        Settings::check_netcodes(&seats)
+            .map_err(|cause| problem(blamed.and_then(|given| given.node), cause))?;
+        Ok(seats)
     }
 
     /// Refuses a factor that a listed round sets too, and tells of one that has no effect.

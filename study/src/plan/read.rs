@@ -41,6 +41,9 @@ pub const BUILT_IN: &[(&str, &str)] = &[
     built_in!("staircase", "pages", "background"),
     built_in!("aiming", "pages", "background"),
     built_in!("surges", "pages", "background", "ratings"),
+    built_in!("netcodes", "pages", "background", "ratings"),
+    built_in!("duel", "pages", "background"),
+    built_in!("frame-times", "pages", "background"),
 ];
 
 /// The plan that `init` writes.

@@ -138,6 +138,17 @@ impl Plan {
         })
     }
 
+    /// What is wrong with a step of the script `name` in a round, for that round's netcode.
+    fn foreign_change(name: &str, step: &Step, round: &Condition) -> Option<String> {
+        let netcode = round.iter().find(|seat| seat.script == name && seat.netcode.is_relayed())?.netcode;
+        let is_foreign =
+            |key: &&String| settings::find(key).is_ok_and(|setting| !netcode.can_change(setting));
+        let key = step.settings.iter().map(|(key, _)| key).find(is_foreign)?;
+        Some(format!(
+            "`{key}` cannot change within a round under `netcode = {netcode}`, where each client runs the world"
+        ))
+    }
+
     /// Refuses what cannot be played, and drops the scripts that no round names.
     pub(super) fn check_scripts(&mut self, root: &Node) -> Result<(), Problem> {
         let rounds = || self.practice.iter().chain(&self.conditions);
@@ -151,7 +162,9 @@ impl Plan {
                 continue;
             };
             for (table, step) in named.items().iter().zip(&script.0) {
-                if let Some(cause) = using().find_map(|round| self.shared_change(step, round)) {
+                if let Some(cause) = using().find_map(|round| {
+                    self.shared_change(step, round).or_else(|| Self::foreign_change(name, step, round))
+                }) {
                     return Err(table.problem(cause));
                 } else if matches!(step.trigger, Trigger::At { ms, .. } if ms >= 1000 * longest_s) {
                     notes.push(

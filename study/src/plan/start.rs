@@ -6,7 +6,7 @@ use snapback_shared::protocol::input::reports_to_settle;
 use snapback_shared::settings::Settings;
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at};
 
-use super::Plan;
+use super::{Condition, Plan, Ways};
 
 /// Word of the start is sent this long before it is needed, so that it survives some loss.
 const NOTICE: Tick = 12;
@@ -36,15 +36,27 @@ impl Plan {
     pub fn least_wait(&self) -> Tick {
         let mut seats: Vec<&Settings> = self.practice.iter().chain(&self.conditions).flatten().collect();
         seats.dedup();
-        seats.into_iter().map(|settings| self.wait_of(settings)).max().unwrap_or(0)
+        let held = self.practice.iter().chain(&self.conditions).map(|round| self.longest_input_delay(round));
+        seats.into_iter().map(|settings| self.wait_of(settings)).max().unwrap_or(0) + held.max().unwrap_or(0)
+    }
+
+    /// Under lockstep and rollback, inputs are made so long before their tick, and must know of the start by then.
+    fn longest_input_delay(&self, round: &Condition) -> Tick {
+        let relayed = || round.iter().filter(|seat| seat.netcode.is_relayed());
+        let ways: Vec<Ways> = relayed().map(|seat| Ways::of(seat, self.trace(seat).as_ref(), 0)).collect();
+        relayed()
+            .enumerate()
+            .map(|(seat, it)| it.input_delay(Ways::auto_delay(&ways, seat)))
+            .max()
+            .unwrap_or(0)
     }
 
     /// The time from tick 0 until an interval of a threshold trial appears. It is the same for every value.
     pub fn interval_lead(&self) -> Micros {
         let states = self.conditions.iter().flatten().flat_map(|seat| self.states(seat));
         let lead = |state: Settings| {
-            let (_, down) = state.one_way_delays();
-            down + LEAST_RUN_UP
+            let (_, lag) = state.lead_and_lag();
+            lag + LEAST_RUN_UP
         };
         states.map(lead).fold(USUAL_LEAD, Micros::max)
     }

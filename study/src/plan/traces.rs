@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use snapback_shared::document::{Node, Problem, Value, unknown};
 use snapback_shared::net::trace::{LinkTrace, step_of};
-use snapback_shared::settings::Settings;
+use snapback_shared::settings::{FILE_SETTINGS, Settings};
+use snapback_shared::time::Micros;
 
 use super::content::beside;
 use super::trace::Stated;
@@ -19,7 +20,7 @@ struct Named {
     stated: Option<Stated>,
 }
 
-/// The trace files that were named, by the value of the `trace` setting.
+/// The trace files that were named, by the value of `trace` or `frame_trace`.
 #[derive(Default)]
 pub(super) struct NamedTraces(BTreeMap<String, Named>);
 
@@ -98,8 +99,8 @@ pub fn paths_in(root: &Node) -> Vec<&str> {
 }
 
 fn find_paths<'a>(node: &'a Node, is_path: bool, found: &mut Vec<&'a str>) {
-    let is_path =
-        is_path || ["trace", "content", "file"].contains(&node.key.rsplit('.').next().unwrap_or_default());
+    let key = node.key.rsplit('.').next().unwrap_or_default();
+    let is_path = is_path || FILE_SETTINGS.contains(&key) || ["content", "file"].contains(&key);
     match &node.value {
         Value::Scalar(text) if is_path => found.push(text.trim()),
         Value::Scalar(_) => {}
@@ -117,6 +118,16 @@ impl Plan {
         Some(self.traces.get(&settings.trace)?.trace.clone())
     }
 
+    /// The times of each `frame_trace`, by name. They are kept as a plain trace.
+    pub fn frame_traces(&self) -> BTreeMap<String, Vec<Micros>> {
+        let names: BTreeSet<&String> =
+            self.practice.iter().chain(&self.conditions).flatten().map(|seat| &seat.frame_trace).collect();
+        names
+            .into_iter()
+            .filter_map(|name| Some((name.clone(), self.traces.get(name)?.frame_times()?.into())))
+            .collect()
+    }
+
     /// Every trace, by name.
     pub fn all_traces(&self) -> BTreeMap<String, LinkTrace> {
         self.traces.iter().map(|(name, file)| (name.clone(), file.trace.clone())).collect()
@@ -130,8 +141,10 @@ impl Plan {
     /// Reads the traces that its rounds name from the working folder, for a plan that was not read from a text.
     pub fn load_traces(&mut self) -> Result<(), Problem> {
         let mut named = NamedTraces::default();
-        for seat in self.conditions.iter_mut().flatten().filter(|seat| seat.trace != "none") {
-            seat.trace = named.add(Path::new(""), &seat.trace);
+        let files =
+            self.conditions.iter_mut().flatten().flat_map(|seat| [&mut seat.trace, &mut seat.frame_trace]);
+        for file in files.filter(|file| *file != "none") {
+            *file = named.add(Path::new(""), file);
         }
         self.take_traces(named, &BTreeMap::new())
     }
@@ -144,11 +157,17 @@ impl Plan {
     ) -> Result<(), Problem> {
         for (name, Named { written, path, stated }) in named.0 {
             let all_seats = self.practice.iter().chain(&self.conditions).flatten();
-            let seats: Vec<&Settings> = all_seats.filter(|seat| seat.trace == name).collect();
-            if seats.is_empty() {
-                continue;
-            }
-            let read = TraceFile::read_as_stated(&path, &written, &stated.unwrap_or_default(), &seats);
+            let seats: Vec<&Settings> = all_seats.clone().filter(|seat| seat.trace == name).collect();
+            let stated = stated.unwrap_or_default();
+            let read = match (seats.is_empty(), all_seats.clone().any(|seat| seat.frame_trace == name)) {
+                (true, false) => continue,
+                (true, true) => TraceFile::read_frames(&path, &written, &stated),
+                (false, false) => TraceFile::read_as_stated(&path, &written, &stated, &seats),
+                (false, true) => Err(Problem::in_file(
+                    &written,
+                    "is named as a `trace` and as a `frame_trace`; it can be only one",
+                )),
+            };
             let file = match (read, stored.get(&name)) {
                 (Ok(file), Some(stored)) if file.trace == *stored => file,
                 (_, Some(stored)) => {
@@ -176,6 +195,11 @@ impl Plan {
         let mut told = BTreeSet::new();
         let mut lines = Vec::new();
         for seat in self.practice.iter().chain(&self.conditions).flatten() {
+            if let Some(file) =
+                self.traces.get(&seat.frame_trace).filter(|_| told.insert((&seat.frame_trace, None)))
+            {
+                lines.push(format!("{}: {}.", seat.frame_trace, file.describe_frames()));
+            }
             let Some(file) = self.traces.get(&seat.trace) else { continue };
             let step = step_of(seat).filter(|_| !file.trace.has_times());
             if told.insert((&seat.trace, step)) {

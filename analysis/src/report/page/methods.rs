@@ -3,6 +3,7 @@
 use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
+use snapback_shared::settings::Netcode;
 use snapback_shared::sim::mode::Mode;
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
@@ -58,11 +59,35 @@ pub(super) fn draft(study: &Study, group: &Group, omnibus: &Omnibus, output: &Ou
     Section { title: "Draft methods", body }
 }
 
+fn netcodes(group: &Group) -> Vec<Netcode> {
+    distinct(group.design.conditions.iter().flatten().map(|seat| seat.netcode))
+}
+
+fn netcode_in_words(netcode: Netcode) -> &'static str {
+    match netcode {
+        Netcode::Server => {
+            "With the server netcode, an authoritative server ran the world and sent snapshots."
+        }
+        Netcode::Lockstep => {
+            "Under lockstep, each client ran the world, and waited for the others' inputs, which the server relayed."
+        }
+        Netcode::Rollback => {
+            "Under rollback, each client ran the world, guessed the others' inputs until the server had relayed them, and played again what it had guessed wrongly."
+        }
+        Netcode::Stream => {
+            "In a stream, the server ran the world, the camera and the pointer; the timing of cloud gaming was emulated, and its video compression was not."
+        }
+    }
+}
+
 /// What people did in the rounds that count.
 fn task(group: &Group) -> Vec<String> {
     let Some(variant) = group.variants.first() else { return Vec::new() };
     let modes = distinct(group.design.conditions.iter().map(|seats| Mode::of(&seats[0], &variant.content)));
     let mut sentences: Vec<String> = modes.iter().map(|mode| mode.rules().task.into()).collect();
+    if netcodes(group) != [Netcode::Server] {
+        sentences.extend(netcodes(group).into_iter().map(|netcode| netcode_in_words(netcode).into()));
+    }
     if modes.iter().any(|mode| mode.rules().targets) && group.design.threshold.is_none() {
         sentences.push(
             "Error rate, movement time and effective width, as in ISO 9241-9, are those of the first shot at each target, without \
@@ -93,12 +118,13 @@ fn who(study: &Study, group: &Group) -> Vec<String> {
     let all_count = (people, sessions) == (group.head_count(), group.sessions.len());
     let age = age(group).unwrap_or_default();
     let mut sentences = vec![format!(
-        "{}{} {} Snapback {} (rules version {}), a two-dimensional platform shooter with an authoritative server, in {} ({}).",
+        "{}{} {} Snapback {} (rules version {}), a two-dimensional platform shooter{}, in {} ({}).",
         counted(people, group.noun()),
         if all_count { &age } else { "" },
         if group.only_watches() { "watched clips of" } else { "played" },
         joined(&from.versions),
         joined(group.rules_versions()),
+        if netcodes(group) == [Netcode::Server] { " with an authoritative server" } else { "" },
         counted(sessions, "session"),
         group.who(),
     )];

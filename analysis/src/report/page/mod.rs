@@ -2,6 +2,7 @@
 //! left out.
 
 mod checks;
+mod fairness;
 mod findings;
 mod measure;
 mod methods;
@@ -262,6 +263,7 @@ fn chapters(study: &Study, index: usize, output: &mut Output) -> (Chapter, Vec<C
     }
     set_scope(output, group, index, None);
     let mut sections = vec![findings::section(study, group, &headlines, output)];
+    sections.extend(fairness::section(group, output));
     sections.extend(variants::merged(group, output));
     sections.extend(paper.sections());
     sections

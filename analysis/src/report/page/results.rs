@@ -38,7 +38,7 @@ const TOPICS: [(Topic, &str, &str); 11] = [
     ),
     (Topic::Consistency, "Consistency", "How far what the player saw departed from the server's world."),
     (Topic::Traffic, "Traffic", "What the server sent to each player."),
-    (Topic::Delivery, "Delay", "What the player really got, as each round's median."),
+    (Topic::Delivery, "Delay", "What the player really got."),
     (
         Topic::Further,
         "Further measures",

@@ -2,6 +2,7 @@
 
 mod boss;
 mod clip;
+pub(crate) mod duel;
 mod free_for_all;
 mod interactions;
 mod laps;
@@ -17,6 +18,7 @@ pub(crate) fn presentation(mode: Mode) -> &'static Presentation {
         Mode::Boss => &boss::PRESENTATION,
         Mode::Practice => &practice::PRESENTATION,
         Mode::FreeForAll => &free_for_all::PRESENTATION,
+        Mode::Duel => &duel::PRESENTATION,
         Mode::Laps => &laps::PRESENTATION,
         Mode::Interactions => &interactions::PRESENTATION,
         Mode::Range => &range::PRESENTATION,

@@ -2,6 +2,7 @@
 
 mod boss;
 mod clip;
+mod duel;
 mod free_for_all;
 mod interactions;
 mod laps;
@@ -34,6 +35,8 @@ pub enum Mode {
     Clip,
     /// Shoots one target after another.
     Range,
+    /// Fights one other hero.
+    Duel,
 }
 
 impl Mode {
@@ -45,6 +48,7 @@ impl Mode {
         match goal {
             Goal::None => Self::Practice,
             Goal::FreeForAll => Self::FreeForAll,
+            Goal::Duel => Self::Duel,
             Goal::Laps { .. } => Self::Laps,
             Goal::Interactions => Self::Interactions,
             Goal::Boss { .. } => Self::Boss,
@@ -64,6 +68,7 @@ impl Mode {
             Self::Boss => &boss::RULES,
             Self::Practice => &practice::RULES,
             Self::FreeForAll => &free_for_all::RULES,
+            Self::Duel => &duel::RULES,
             Self::Laps => &laps::RULES,
             Self::Interactions => &interactions::RULES,
             Self::Clip => &clip::RULES,

@@ -28,7 +28,7 @@ pub const FIELD: Rect = Rect { centre: Vec2::from_px(320, 172), half: Vec2::from
 const DIRECTIONS: i32 = 512;
 
 /// What the settings ask of the next target.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Demand {
     /// Its width.
     pub size_px: u32,
@@ -70,7 +70,7 @@ impl Demand {
 }
 
 /// One target, for the record.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 pub struct Shown {
     /// When it appeared.
     pub tick: Tick,
@@ -95,7 +95,7 @@ impl Shown {
 }
 
 /// How a target went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fate {
     /// A shot hit it.
     Hit,
@@ -106,7 +106,7 @@ pub enum Fate {
 }
 
 /// A straight part of a target's way.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 struct Stretch {
     from: Vec2,
     /// The target's age there.
@@ -116,7 +116,7 @@ struct Stretch {
 }
 
 /// The state of a round's targets.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Targets {
     /// Those so far.
     pub shown: Vec<Shown>,
@@ -240,15 +240,16 @@ fn judge_target(world: &mut World) -> bool {
     let centre = target.rect.centre;
     let hit = target.health == 0;
     let tick = world.tick;
-    let shot = world.ledger.shots.last().filter(|shot| shot.tick == tick).map(|shot| {
+    let shot = world.latest_shot.filter(|shot| shot.tick == tick).map(|shot| {
         let judged = world.targets(shot.rewind).first().map_or(centre, |then| then.rect.centre);
-        (world.ledger.shots.len() - 1, judged)
+        (shot.number, judged)
     });
+    let fired = world.latest_shot.map_or(0, |shot| shot.number + 1);
     let Some(shown) = world.range.present() else { return false };
     shown.shots += u32::from(shot.is_some());
     shown.first_shot = shown.first_shot.or(shot);
-    let shots = &world.ledger.shots;
-    let have_all_landed = || shots.iter().rev().take(shown.shots as usize).all(|shot| shot.impact.is_some());
+    let shown = *shown;
+    let have_all_landed = || !world.has_shots_in_flight(fired - shown.shots as usize);
     let fate = if hit {
         Fate::Hit
     } else if shown.has_had_its_shots() && have_all_landed() {
@@ -258,7 +259,9 @@ fn judge_target(world: &mut World) -> bool {
     } else {
         return false;
     };
-    shown.end = Some((tick - shown.tick, fate));
+    if let Some(present) = world.range.present() {
+        present.end = Some((tick - shown.tick, fate));
+    }
     world.range.waited = 0;
     world.enemies[0].health = 0;
     world.heroes[0].score += u32::from(hit);

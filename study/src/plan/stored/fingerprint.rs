@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 use snapback_shared::random::Digest;
-use snapback_shared::settings::Settings;
+use snapback_shared::settings::{FILE_SETTINGS, Settings};
 
 use super::forms::{Arrangement, Flow, Frozen, Keys, Order, Script, Threshold};
 use crate::plan::Design;
@@ -116,7 +116,7 @@ impl Facts {
                 for (seat, settings) in (1..).zip(round) {
                     for (key, value) in settings.stored_pairs() {
                         let name = format!("`{key}` in {what} {number}, seat {seat}");
-                        match design.traces.get(&value).filter(|_| key == "trace") {
+                        match design.traces.get(&value).filter(|_| FILE_SETTINGS.contains(&&*key)) {
                             Some(&digest) => self.digest(&name, digest),
                             None => self.plain(&name, value),
                         }

@@ -248,6 +248,8 @@ frozen! {
         Reload,
         Hurt,
         Kill,
+        Scope,
+        Enemy,
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod clock;
 mod delays;
+mod frames;
 mod heading;
 mod irtt;
 mod list;
@@ -63,7 +64,9 @@ fn is_comment(line: &str) -> bool {
 }
 
 fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
-    let (trace, how) = if irtt::recognises(text) {
+    let (trace, how) = if frames::recognises(text) {
+        return Err(source.problem("holds frame times, and no delays of a link; name it as a `frame_trace`"));
+    } else if irtt::recognises(text) {
         irtt::parse(source, text)?
     } else if ping::recognises(text) {
         ping::parse(source, text)?
@@ -81,6 +84,15 @@ fn parse(source: &Source, text: &str) -> Result<Reading, Problem> {
 }
 
 impl TraceFile {
+    /// What a file of either kind holds, with no plan, for a round with these settings.
+    pub fn read_and_describe(path: &Path, settings: &Settings) -> Result<String, Problem> {
+        if frames::recognises(&text_of(path)?) {
+            Ok(Self::read_frames(path, &path.display().to_string(), &Stated::default())?.describe_frames())
+        } else {
+            Ok(Self::read(path, settings)?.describe(settings))
+        }
+    }
+
     /// Reads a trace with no plan, for a round with these settings.
     pub fn read(path: &Path, settings: &Settings) -> Result<Self, Problem> {
         let file = Self::read_as_stated(path, &path.display().to_string(), &Stated::default(), &[settings])?;
@@ -112,7 +124,11 @@ impl TraceFile {
         let mut code = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
         let first = code.find(|line| !line.is_empty()).unwrap_or_default();
         let begins_as_toml = first.contains('=') || first.starts_with('[') && first.ends_with(']');
-        Ok(!begins_as_toml || irtt::recognises(&text) || ping::recognises(&text) || table::recognises(&text))
+        Ok(!begins_as_toml
+            || irtt::recognises(&text)
+            || frames::recognises(&text)
+            || ping::recognises(&text)
+            || table::recognises(&text))
     }
 }
 

@@ -1,11 +1,16 @@
 //! The client's side of one round. It passes controls, snapshots and events to its parts, and asks them for a view.
 
+mod relayed;
+
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::clock::{ClockSample, RoundClock};
 use super::context::Setup;
+use super::frame_times::FrameTimes;
 use super::input_sampler::InputSampler;
 use super::input_sender::InputSender;
+use super::netcode::{Frame, Hitches, Netcode};
 use super::own_hero::OwnHero;
 use super::prediction::Confirmed;
 use super::remote_world::RemoteWorld;
@@ -19,16 +24,20 @@ use crate::net::connection::Connection;
 use crate::physics::command::Buttons;
 use crate::protocol::Malformed;
 use crate::protocol::bits::Reader;
+use crate::protocol::body::Upward;
 use crate::protocol::draw_log::Fixup;
 use crate::protocol::events::EventCoder;
 use crate::protocol::input::{Input, Inputs, LABEL_WRAP};
+use crate::protocol::log_note::Note;
 use crate::protocol::message::{AttemptId, Interval, LONGEST_FREEZE_MS, RoundStart, Summary};
 use crate::protocol::rows::{OWN, Own, STATUS, Status};
 use crate::protocol::snapshot::{Delta, Header};
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 use crate::sim::event::Event;
 use crate::sim::{MAX_SEATS, Outcome, Seat};
-use crate::time::{MOMENTS, MS, Micros, TICK_HZ, Tick, moment_at, tick_at, ticks_in_ms};
+use crate::time::{
+    MOMENTS, MS, Micros, TICK_HZ, Tick, moment_at, moment_of, tick_at, tick_time, ticks_in_ms,
+};
 
 /// One attempt at a round.
 pub struct Round {
@@ -47,6 +56,7 @@ pub struct Round {
     /// Corrections of the hero so far.
     pub fixups: u32,
     setup: Setup,
+    netcode: Netcode,
     clock: RoundClock,
     status: Status,
     input: InputSampler,
@@ -56,6 +66,7 @@ pub struct Round {
     event_coder: EventCoder,
     viewport: Viewport,
     log: RoundLog,
+    frame_times: FrameTimes,
     /// How long the next frame is to be held.
     freeze: Micros,
     interval: Option<Interval>,
@@ -63,15 +74,27 @@ pub struct Round {
 
 impl Round {
     /// `clock` was measured on the clean link.
-    pub(super) fn new(start: &RoundStart, content: Arc<Content>, clock: ClockSample) -> Result<Self, String> {
+    pub(super) fn new(
+        now: Micros,
+        start: &RoundStart,
+        content: Arc<Content>,
+        frame_traces: &BTreeMap<String, Vec<Micros>>,
+        clock: ClockSample,
+    ) -> Result<Self, String> {
         let settings = Settings::from_pairs(&start.settings)?;
         if start.seat >= MAX_SEATS || !(0..1 << 50).contains(&start.epoch) {
             return Err("the round's seat or time is impossible".into());
         }
+        let netcode = match &start.relay {
+            Some(relay) => relayed::begin(relay, start.seat, &settings, content.clone())?,
+            None if settings.netcode == settings::Netcode::Stream => Netcode::Stream(Box::default()),
+            None => Netcode::Server,
+        };
         let setup = Setup::new(content, &settings, start.seat)?;
+        let frame_trace = frame_traces.get(&settings.frame_trace).map(Vec::as_slice);
         let ClockSample { round_trip, offset } = clock;
         let just_in_time = start.epoch - offset - round_trip / 2;
-        Ok(Self {
+        let mut round = Self {
             attempt: start.attempt,
             seat: start.seat,
             playground: start.playground,
@@ -89,9 +112,26 @@ impl Round {
             log: RoundLog::new(settings.duration_s),
             freeze: 0,
             interval: start.interval,
+            frame_times: FrameTimes::new(frame_trace, start.epoch as u64 + start.seat as u64),
+            netcode,
             setup,
             settings,
-        })
+        };
+        round.take_own_hero(now);
+        Ok(round)
+    }
+
+    /// What its netcode has cost by `now`.
+    pub fn hitches(&self, now: Micros) -> Hitches {
+        match &self.netcode {
+            Netcode::Server => Hitches::default(),
+            Netcode::Stream(stream) => Hitches { frames_missed: Some(stream.missed), ..Hitches::default() },
+            Netcode::Relay(relay) => Hitches {
+                stalled: Some(relay.stalled(self.clock.elapsed(now))),
+                rollbacks: (self.settings.netcode == settings::Netcode::Rollback).then_some(relay.rollbacks),
+                frames_missed: None,
+            },
+        }
     }
 
     pub(super) fn retune(&mut self, settings: Settings) {
@@ -112,7 +152,7 @@ impl Round {
 
     /// Ends its log, and hands it over.
     pub(super) fn finish_log(&mut self, now: Micros) -> Vec<u8> {
-        self.log.finish(self.clock.elapsed(now))
+        self.log.finish(self.clock.elapsed(now), self.hitches(now))
     }
 
     /// Whether the input for `tick`, made `now`, falls within play.
@@ -131,13 +171,27 @@ impl Round {
         self.input.catch_up(now - Micros::from(self.settings.local_delay_ms) * MS, own);
     }
 
-    /// When the next input is due.
-    pub(super) fn due(&self) -> Micros {
-        self.sender.timing.send_time(self.hero.timeline.latest + 1)
+    /// When the next input is due, if that is known.
+    pub(super) fn due(&self, now: Micros) -> Micros {
+        let Netcode::Relay(relay) = &self.netcode else {
+            return self.sender.timing.send_time(self.hero.timeline.latest + 1);
+        };
+        let elapsed = self.clock.elapsed(now);
+        relay.due(elapsed, &self.settings).map_or(Micros::MAX, |due| now + due - elapsed)
     }
 
-    /// Makes every input that is due, and returns those for the datagram that `connection` sends next.
-    pub(super) fn tick(&mut self, now: Micros, connection: &Connection) -> Inputs {
+    /// The body of a datagram for which no new input is due.
+    pub(super) fn heartbeat(&mut self, now: Micros) -> Upward {
+        let Some(relay) = self.netcode.relay() else { return Upward::Empty };
+        Upward::Report(relay.report(self.clock.elapsed(now), self.attempt, self.sender.fps(now)))
+    }
+
+    /// Makes every input that is due, and returns the body of the datagram that `connection` sends next.
+    pub(super) fn tick(&mut self, now: Micros, connection: &Connection) -> Upward {
+        if self.netcode.relay().is_some() {
+            self.play_relayed(now);
+            return self.heartbeat(now);
+        }
         self.clock.tick();
         let timeline = &mut self.hero.timeline;
         let newest = self.sender.timing.due_tick(now).max(timeline.latest + 1);
@@ -146,20 +200,26 @@ impl Round {
             // After a stall. The server has been repeating the last input meanwhile, so the prediction does too.
             self.advance(now, self.hero.timeline.newest().input, Buttons::NONE);
         }
+        self.make_input(now, newest);
+        let inputs = self.sender.pack(now, self.settings.update_hz, &mut self.hero.timeline, connection);
+        Upward::Inputs(Inputs { attempt: self.attempt, ..inputs })
+    }
+
+    /// Makes the input for `tick`, which is the timeline's next.
+    fn make_input(&mut self, now: Micros, tick: Tick) -> Input {
         self.sample_input(now);
-        let stands_still = self.attempt_action(now, newest);
-        let (buttons, pressed) = self.input.input(newest);
+        let stands_still = self.attempt_action(now, tick);
+        let (buttons, pressed) = self.input.input(tick);
         let shown = ((self.world.playout.shown + MOMENTS / 2) / MOMENTS) as Tick;
         let input = Input {
-            held: buttons.held.when(self.in_play(now, newest) && !stands_still),
+            held: buttons.held.when(self.in_play(now, tick) && !stands_still),
             life: (self.hero.received().map_or(0, |own| own.hero.life) % LABEL_WRAP) as u8,
             aim: self.viewport.aim(self.input.pointer),
-            look_back: newest.saturating_sub(shown) + ticks_in_ms(self.settings.local_delay_ms),
+            look_back: tick.saturating_sub(shown) + ticks_in_ms(self.settings.local_delay_ms),
             ..buttons
         };
         self.advance(now, input, pressed);
-        let inputs = self.sender.pack(now, self.settings.update_hz, &mut self.hero.timeline, connection);
-        Inputs { attempt: self.attempt, ..inputs }
+        input
     }
 
     /// Attempts the action that was asked for, if any. Returns whether the hero stands still in `tick`.
@@ -190,7 +250,7 @@ impl Round {
             self.clock.observe(offset);
         }
         let Some((number, echoes)) = connection.just_received() else { return };
-        self.log.arrival(self.clock.elapsed(now), number);
+        self.log.note(Note::Arrival(number, self.clock.elapsed(now)));
         for echo in echoes {
             self.round_trip +=
                 (echo.round_trip - self.round_trip) / Micros::from(self.settings.update_hz / 4 + 1);
@@ -200,6 +260,7 @@ impl Round {
     /// Whether a snapshot is of this attempt, and can be applied.
     pub(super) fn can_apply(&self, header: &Header, deltas: &[Delta]) -> bool {
         self.summary.is_none()
+            && !matches!(self.netcode, Netcode::Relay(_))
             && header.attempt == self.attempt % LABEL_WRAP
             && self.world.replica.can_apply(header.tick, deltas)
     }
@@ -226,7 +287,11 @@ impl Round {
         if header.tick > 0 {
             self.world.playout.observe(now, header.tick, self.settings.update_hz);
         }
-        self.confirm(now, Confirmed { tick: header.tick, applied, own });
+        let confirmed = Confirmed { tick: header.tick, applied, own };
+        match &mut self.netcode {
+            Netcode::Stream(stream) => stream.push(Frame { confirmed, status: self.status }),
+            Netcode::Server | Netcode::Relay(_) => self.confirm(now, confirmed),
+        }
     }
 
     fn confirm(&mut self, now: Micros, confirmed: Confirmed) {
@@ -246,8 +311,16 @@ impl Round {
         let context = self.setup.with(&self.settings);
         let mut hurt = None;
         self.event_coder.read(&mut Reader::new(batch), context.content, |tick, event| {
+            let due = match &mut self.netcode {
+                Netcode::Stream(stream) => stream.hold(tick, event),
+                Netcode::Server | Netcode::Relay(_) => Some((tick, event)),
+            };
+            let Some((tick, event)) = due else { return };
             match event {
-                Event::Hurt { seat, at } if seat == self.seat => hurt = hurt.or(Some(at)),
+                Event::Hurt { seat, at } if seat == self.seat => {
+                    hurt = hurt.or(Some(at));
+                    self.log.note(Note::Hurt(tick));
+                }
                 Event::Acted { seat, accepted, .. } if seat == self.seat => {
                     self.hero.actions.judged(accepted)
                 }
@@ -260,10 +333,31 @@ impl Round {
         Ok(())
     }
 
+    /// In a stream, goes on to the frame that is due. Returns whether the one before stays on show instead.
+    fn repeats_frame(&mut self, now: Micros) -> bool {
+        let Netcode::Stream(stream) = &mut self.netcode else { return false };
+        let frame = stream.advance(now, self.world.playout.arrivals, &self.settings);
+        let Some(Frame { confirmed, status }) = frame else { return self.summary.is_none() };
+        while let Some((tick, event)) = stream.next_event() {
+            if matches!(event, Event::Hurt { seat, .. } if seat == self.seat) {
+                self.log.note(Note::Hurt(tick));
+            }
+            self.world.events.push(tick, event);
+        }
+        if status.screen.ahead > 0 {
+            self.log.note_guessing();
+        }
+        self.world.playout.shown = moment_of(confirmed.tick + status.screen.ahead);
+        self.confirm(now, confirmed);
+        false
+    }
+
     fn note_fixup(&mut self, now: Micros, fixup: Option<Fixup>) {
         let Some(fixup) = fixup else { return };
         self.fixups += 1;
-        self.log.fixup(self.clock.elapsed(now), fixup);
+        // A game that has stalled is behind the clock, and events go by the game.
+        let time = self.netcode.relay().map_or(self.clock.elapsed(now), |relay| tick_time(relay.played));
+        self.log.fixup(time, fixup);
         if self.playground {
             self.world.events.cue(Cue::Fixup(fixup));
         }
@@ -274,15 +368,41 @@ impl Round {
         let elapsed = self.clock.elapsed(now);
         self.sender.count_frame();
         view.freeze = std::mem::take(&mut self.freeze);
-        self.log.pace(elapsed, view.freeze, self.settings.fps);
+        view.repeats = self.repeats_frame(now);
+        self.show_status(now, view);
+        self.show_interval(now, view);
+        view.frame_time =
+            if view.phase == Phase::Playing { self.frame_times.next(&self.settings) } else { None };
+        self.log.pace(elapsed, view.freeze + view.period().unwrap_or(0).max(tick_time(1)));
         self.sample_input(now);
         let context = self.setup.with(&self.settings);
         let Some(reflected) = self.hero.show(now, &self.input, context, view) else { return false };
-        self.show_status(view);
-        self.show_interval(now, view);
-        self.world.show_entities(now, moment_at(elapsed), context, view);
-        self.world.show_events(self.hero.timeline.latest, self.summary.is_some(), context, view);
-        self.viewport.frame(now, &self.input, context, view);
+        let (latest, is_over) = (self.hero.timeline.latest, self.summary.is_some());
+        let mut screen = None;
+        match &self.netcode {
+            Netcode::Server => {
+                self.world.playout.advance(
+                    now,
+                    self.world.replica.tick,
+                    moment_at(elapsed),
+                    context.settings,
+                );
+                self.world.show_entities(self.world.playout.shown, context, view);
+                self.world.show_events(latest, is_over, context, view);
+            }
+            Netcode::Stream(stream) => {
+                let Some(frame) = &stream.shown else { return false };
+                screen = Some(frame.status.screen);
+                view.progress = frame.status.progress;
+                self.world.show_entities(moment_of(frame.confirmed.tick), context, view);
+                self.world.show_events(latest, is_over, context, view);
+            }
+            Netcode::Relay(relay) => {
+                relayed::show(relay, self.seat, is_over, view);
+                self.world.events.take_cues(&mut view.cues);
+            }
+        }
+        self.viewport.frame(now, &self.input, screen, context, view);
         view.scoresheet = context.rules.actions.then(|| self.hero.actions.show(view, &context.level.map));
         if view.phase == Phase::Playing {
             self.log.frame(elapsed, self.world.playout.shown, reflected, view);
@@ -293,7 +413,7 @@ impl Round {
     }
 
     /// The countdown and the timer follow the inputs' ticks, so that "go" is when controls begin to count.
-    fn show_status(&self, view: &mut View) {
+    fn show_status(&self, now: Micros, view: &mut View) {
         let settings = &self.settings;
         let tick = self.hero.timeline.latest;
         view.level = self.setup.level;
@@ -302,12 +422,14 @@ impl Round {
         view.watching = !self.setup.rules.hero;
         view.reference = settings.reference;
         view.fps = settings.fps;
+        view.audio_delay = Micros::from(settings.audio_delay_ms) * MS;
         view.hitscan = settings.hitscan;
         view.results = settings.show_results;
         let ping_ms = ((self.round_trip + MS / 2) / MS) as u32;
         view.ping_ms = settings.show_ping.then(|| ping_ms + settings.ping_offset_ms);
         let start = self.status.start.unwrap_or((settings.countdown_s * TICK_HZ).max(tick + 1));
-        view.time_left = (settings.duration_s * TICK_HZ).saturating_sub(tick.saturating_sub(start));
+        let stalled = self.hitches(now).stalled.map_or(0, tick_at);
+        view.time_left = (settings.duration_s * TICK_HZ).saturating_sub(tick.saturating_sub(start) + stalled);
         view.phase = if self.summary.is_some() {
             Phase::Over
         } else if tick >= start {

@@ -1,0 +1,30 @@
+//! Fairness in a duel, against a planted truth.
+
+use snapback_shared::random::Stream;
+
+use super::Dataset;
+
+const DUEL: &str = "order = 'latin'\n[defaults]\nlevel = 'duel'\n[factors]\np1.latency_ms = [0, 200]\np2.latency_ms = [0, 200]\n\
+    time_warp_ms = [0, 500]\n[analysis]\nprimary = ['kill_difference']";
+
+#[test]
+fn the_cost_of_latency_is_found_for_each_condition_whatever_the_difference_in_skill() {
+    let mut noise = Stream::new(1, "duel", 0);
+    let mut lead = 0.0;
+    let dataset = Dataset::of(DUEL, 16, |turn| {
+        let skill = 5.0 * Stream::new(turn.session as u64, "skill", 0).normal();
+        let cost = if turn.settings.time_warp_ms == 0 { 2.0 } else { 0.0 };
+        let behind = (turn.latency() - f64::from(turn.partner.latency_ms)) / 100.0;
+        lead = if turn.seat == 0 { skill - cost * behind + noise.normal() } else { -lead };
+        turn.measures.kill_difference = Some(lead);
+    });
+    let rows = dataset.rows("fairness", &[("measure", "kill_difference")]);
+    assert_eq!(rows.len(), 2);
+    for (row, truth) in rows.iter().zip([-2.0, 0.0]) {
+        let [low, high] = ["ci_low", "ci_high"].map(|column| row[column].parse::<f64>().unwrap());
+        assert!(low < truth && truth < high && high - low < 0.6, "{row:?}");
+        assert_eq!([&row["n"], &row["df"]], ["16", "15"]);
+    }
+    assert!(dataset.text("figures/fairness-kill_difference.svg").contains("rival"));
+    assert!(dataset.column("primary", &[], "test").iter().all(|test| test == "anova"));
+}
