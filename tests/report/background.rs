@@ -89,7 +89,9 @@ fn no_list_of_people_tells_of_an_answer_that_is_withheld() {
         turn.who = format!("someone{}", turn.session);
         turn.measures.deaths = number.parse().ok();
         turn.answers.extend([("ill", if is_ill { "yes" } else { "no" }.into()), ("pain", number.clone())]);
-        turn.answers.extend(["dose", "pills"].map(|id| (id, turn.session.to_string())).into_iter().filter(|_| is_ill));
+        turn.answers.extend(
+            ["dose", "pills"].map(|id| (id, turn.session.to_string())).into_iter().filter(|_| is_ill),
+        );
         turn.answers.push(("sick", if turn.round == 1 || is_ill { "6" } else { "1" }.into()));
         turn.answers.extend((turn.round == 1 || is_ill).then_some(("why", number)));
     });

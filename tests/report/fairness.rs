@@ -28,3 +28,29 @@ fn the_cost_of_latency_is_found_for_each_condition_whatever_the_difference_in_sk
     assert!(dataset.text("figures/fairness-kill_difference.svg").contains("rival"));
     assert!(dataset.column("primary", &[], "test").iter().all(|test| test == "anova"));
 }
+
+#[test]
+fn networks_make_one_line_though_their_jitter_differs_too() {
+    let plan = "[defaults]\nlevel = 'duel'\n[factors]\np1.network = ['fibre', 'satellite']\np2.network = ['fibre', 'satellite']";
+    let dataset = Dataset::of(plan, 4, |turn| {
+        turn.measures.kill_difference = Some((f64::from(turn.partner.latency_ms) - turn.latency()) / 100.0);
+    });
+    assert!(
+        (dataset.number("fairness", &[("measure", "kill_difference")], "slope_per_100_ms") + 1.0).abs()
+            < 1e-6
+    );
+}
+
+#[test]
+fn traffic_is_counted_over_the_time_stalled_too() {
+    let plan = "[defaults]\nnetcode = 'rollback'\n[factors]\nlatency_ms = [0, 500]";
+    let dataset = Dataset::of(plan, 4, |turn| {
+        let stall_s = turn.latency() / 100.0;
+        (turn.measures.played_s, turn.measures.stall_s) = (Some(10.0 - stall_s), Some(stall_s));
+        turn.measures.bytes_down = Some(30_000.0 + turn.latency());
+    });
+    assert_eq!(
+        dataset.number("means", &[("measure", "bytes_down_per_s"), ("latency_ms", "500")], "mean"),
+        3050.0
+    );
+}

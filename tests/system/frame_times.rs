@@ -87,7 +87,8 @@ fn captures_of_presentmon_and_mangohud_give_the_same_frames() {
 #[test]
 fn a_script_fires_when_the_scope_goes_up_and_when_an_enemy_comes_into_view() {
     let level = foe_at('b');
-    let content = content(&level, &foe("health = 1000; damage = 0; movement = 'still'"));
+    let content =
+        content(&level, &foe("health = 1000; damage = 0; movement = 'spring'; speed_px_s = 0; swing_px = 0"));
     let mut plan = Arc::unwrap_or_clone(plan(&content, &["weapons=awp script=own"]));
     let step =
         |deed| Step { trigger: Trigger::On(deed), for_ms: None, settings: Vec::new(), freeze_ms: Some(20) };

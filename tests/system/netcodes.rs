@@ -1,5 +1,7 @@
 //! The four netcodes, each against what follows from its definition.
 
+use std::sync::Arc;
+
 use snapback_shared::client::view::{Controls, View};
 use snapback_shared::physics::command::Buttons;
 use snapback_shared::physics::geometry::{UNITS, Vec2};
@@ -7,6 +9,7 @@ use snapback_shared::sim::Outcome;
 use snapback_shared::time::Tick;
 use snapback_study::manipulation::ManipulationCheck;
 use snapback_study::measures::Measures;
+use snapback_study::script::{Script, Step, Trigger};
 
 use crate::rig::*;
 use crate::support::plan_reading::parse;
@@ -108,16 +111,43 @@ fn a_game_that_cannot_wait_long_enough_runs_slower_by_the_ratio() {
 }
 
 #[test]
+fn under_rollback_a_seat_whose_way_down_is_long_falls_behind_once_and_is_not_chased() {
+    let seats = ["netcode=rollback latency_ms=400 up_share_pct=0", "netcode=rollback latency_ms=80"];
+    let played =
+        play_with(&plan(&content(&field(""), ""), &seats), vec![script(bobbing), script(bobbing)], |_| {});
+    // The other's inputs take 440 ms, of which 250 ms and a tick can be guessed.
+    assert_near(played.measures[0].stall_s, 0.18, 0.03);
+    assert_near(played.measures[1].stall_s, 0.0, 0.03);
+}
+
+#[test]
+fn a_script_goes_by_the_clock_while_the_game_stalls() {
+    let seats = ["netcode=lockstep latency_ms=100 input_delay_ms=120 script=surge"; 2];
+    let mut plan = Arc::unwrap_or_clone(plan(&content(&field(""), ""), &seats));
+    let surge = Step {
+        trigger: Trigger::At { ms: 2000, every_ms: None },
+        for_ms: Some(3000),
+        settings: vec![("latency_ms".into(), "1000".into())],
+        freeze_ms: None,
+    };
+    plan.scripts.insert("surge".into(), Script(vec![surge]));
+    let played = play_with(&Arc::new(plan), vec![script(bobbing), script(bobbing)], |_| {});
+    // For 3 s the game gets through 8 ticks a second, and what is under way then takes up to 1 s more.
+    assert_near(played.measures[0].stall_s, 3.0, 0.7);
+}
+
+#[test]
 fn a_rollback_comes_of_each_change_of_the_others_keys_and_reaches_back_by_their_way() {
     let measures = of_pair("netcode=rollback latency_ms=150");
     // The other's key changes every 23 frames, and word of it takes 9 ticks.
     assert_near(measures.rollbacks, 600.0 / 23.0, 2.0);
     assert_near(measures.rollback_ms_p99, 150.0, TICK_MS + 0.1);
-    assert_eq!((measures.own_error_px, measures.phantom_hits, measures.late_inputs), (Some(0.0), None, None));
+    assert_eq!((measures.own_error_px, measures.phantom_hits, measures.late_inputs), (None, None, None));
+    assert_eq!(measures.guess_error_px, Some(0.0), "to crouch moves nobody");
     let lockstep = of_pair("netcode=lockstep latency_ms=150");
     assert_eq!(
         (lockstep.rollbacks, lockstep.others_error_px, lockstep.phantom_hits),
-        (None, Some(0.0), Some(0.0))
+        (None, None, Some(0.0))
     );
     let server = of_pair("latency_ms=150");
     assert_eq!([server.stall_s, server.rollbacks, server.frames_missed, server.input_held_ms], [None; 4]);
@@ -126,6 +156,9 @@ fn a_rollback_comes_of_each_change_of_the_others_keys_and_reaches_back_by_their_
 #[test]
 fn a_stream_misses_the_frames_that_are_lost_and_a_buffer_evens_out_those_that_are_late() {
     assert_eq!(of_pair("netcode=stream latency_ms=100").frames_missed, Some(0.0));
+    for fps in [20, 30, 45] {
+        assert_eq!(of_pair(&format!("netcode=stream latency_ms=100 fps={fps}")).frames_missed, Some(0.0));
+    }
     let lossy = of_pair("netcode=stream latency_ms=100 loss_pct=10");
     assert_near(lossy.frames_missed, lossy.loss_down_pct.unwrap() * 6.0, 3.0);
     let jittery = "netcode=stream latency_ms=100 jitter_ms=25";

@@ -209,12 +209,17 @@ pub(super) fn players_column() -> Column {
 }
 
 pub(super) fn time_column() -> Column {
-    column("time_s", "s", "Time since the start of play.", |at| {
-        at.shot
-            .map(|shot| shot.time_s)
-            .or(at.event.map(|event| event.time_s))
-            .or(at.tick.map(|tick| tick.time_s))
-    })
+    column(
+        "time_s",
+        "s",
+        "Time since the start of play. Under lockstep and rollback it leaves out stalls, except for a change, a fix-up and a sighting, which go by the clock.",
+        |at| {
+            at.shot
+                .map(|shot| shot.time_s)
+                .or(at.event.map(|event| event.time_s))
+                .or(at.tick.map(|tick| tick.time_s))
+        },
+    )
 }
 
 pub(super) fn round_trip_column() -> Column {

@@ -37,7 +37,14 @@ struct Duel {
 #[derive(Default)]
 pub(super) struct Fairness(BTreeMap<(String, AttemptId), Duel>);
 
-/// All that varies in a design besides the latencies.
+/// Whether a setting varies only because `network` does.
+fn comes_with_network(design: &Design, setting: &Setting) -> bool {
+    let seats = || design.conditions.iter().flatten();
+    let pairs = distinct(seats().map(|seat| (seat.network, (setting.get)(seat))));
+    setting.traits.in_preset && pairs.len() == distinct(seats().map(|seat| seat.network)).len()
+}
+
+/// All that varies in a design besides the latencies and the networks that they come from.
 fn other_settings(design: &Design, own: &Settings, rival: &Settings) -> String {
     let words = Words::of(&design.conditions);
     let describe = |setting: &Setting| {
@@ -49,8 +56,10 @@ fn other_settings(design: &Design, own: &Settings, rival: &Settings) -> String {
         };
         words.setting(setting.key, &own) + &against
     };
-    let others =
-        design.varying().into_iter().filter(|setting| !["latency_ms", "network"].contains(&setting.key));
+    let is_other = |setting: &&Setting| {
+        !["latency_ms", "network"].contains(&setting.key) && !comes_with_network(design, setting)
+    };
+    let others = design.varying().into_iter().filter(is_other);
     others.map(describe).collect::<Vec<_>>().join(", ")
 }
 

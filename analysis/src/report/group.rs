@@ -136,6 +136,13 @@ impl Group {
             let reach_s = measures.wait_s.unwrap_or(0.0) + measures.elapsed_s().unwrap_or(0.0);
             self.treatments.add_trace(&round[seat].trace, reach_s, length_s);
         }
+        if let Some(length_s) = variant.manipulation.frame_trace_length_s(&round[seat]) {
+            self.treatments.add_trace(
+                &round[seat].frame_trace,
+                measures.elapsed_s().unwrap_or(0.0),
+                length_s,
+            );
+        }
         self.provenance.versions.insert(reader.release(attempt));
         let played = Played {
             measures: &measures,

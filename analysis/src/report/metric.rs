@@ -229,12 +229,16 @@ impl Metric {
         metrics.extend(ACTIONS.map(acceptance));
         let traffic =
             Self::new("bytes_down_per_s", "Traffic (bytes/s)", "Traffic to one player (bytes/s)", |played| {
-                Ratio::rate(played.measures.bytes_down, played.measures.played_s, 1.0)
+                Ratio::rate(played.measures.bytes_down, played.measures.elapsed_s(), 1.0)
             });
-        let help = "UDP payload to the client for each second of play.";
+        let help = "UDP payload to the client for each second of play, stalls included.";
         metrics.push(Self {
             source: Source::TrafficPerSecond,
-            exported: Exported::ratio("bytes_down", "played_s", 1.0),
+            exported: Some(Exported {
+                sums: vec!["bytes_down".into()],
+                over: vec!["played_s".into(), "stall_s".into()],
+                times: 1.0,
+            }),
             unit: "bytes/s",
             ..traffic.shown(Topic::Traffic, Rank::Plain, help)
         });

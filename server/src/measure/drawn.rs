@@ -167,8 +167,10 @@ impl Gathered {
         Measures {
             fixups: counts_fixups.then_some(self.fixups.len() as f64),
             fixup_px: counts_fixups.then(|| pixels(moved)),
-            own_error_px: self.own_error.pixels(),
-            others_error_px: self.others_error.pixels(),
+            // Where clients run the world, the server's is no truth of the moment to be far from.
+            own_error_px: self.own_error.pixels().filter(|_| self.waited.is_none()),
+            others_error_px: self.others_error.pixels().filter(|_| self.waited.is_none()),
+            guess_error_px: self.others_error.pixels().filter(|_| rolls_back),
             response_ms_p50: self.responses.percentile_ms(50),
             response_ms_p99: self.responses.percentile_ms(99),
             key_to_frame_ms_p50: self.key_to_frame.percentile_ms(50),

@@ -79,7 +79,7 @@ impl Round {
             replay: self.recorder.filter(|_| self.world.played > 0).map(Recorder::finish),
         };
         if let Netcode::Relay(relay) = &self.netcode {
-            self.history.behind = Some(relay.behind);
+            self.history.behind = Some(relay.behind());
         }
         self.history.incidents = self.world.ledger.incidents;
         (ended, self.history)

@@ -240,17 +240,18 @@ impl Round {
         round_seat.settings = settings;
     }
 
-    /// Does what the seats' scripts ask for in the tick that was just played.
+    /// Does what the seats' scripts ask for in the present tick. They go by the clock, as the time limit does, so a game that
+    /// stalls does not draw them out.
     fn follow_scripts(&mut self, now: Micros, peers: &mut impl Peers) {
-        if self.world.outcome.is_some() {
+        let Some(tick) = self.start.and_then(|start| self.tick.checked_sub(start)) else { return };
+        if self.world.outcome.is_some() || tick >= self.duration_s * TICK_HZ {
             return;
         }
         for seat in 0..self.seats.len() {
             let RoundSeat { follower: Some(follower), planned, settings, .. } = &mut self.seats[seat] else {
                 continue;
             };
-            let Change { settings, freeze_ms } =
-                follower.follow(&self.world, seat, &self.commands[seat], planned, settings);
+            let Change { settings, freeze_ms } = follower.follow(tick, &self.world, seat, planned, settings);
             let Some(peer) = peers.peer(seat) else { continue };
             if let Some(ms) = freeze_ms {
                 peer.connection.post(&ToClient::Freeze(ms));
@@ -348,6 +349,9 @@ impl Round {
             recorder.push(&self.world, &self.commands, &self.rows);
         }
         for (seat, round_seat) in self.seats.iter_mut().enumerate() {
+            if let Some(follower) = &mut round_seat.follower {
+                follower.notice(&self.world, seat, &self.commands[seat], round_seat.settings.sight);
+            }
             let meter = &mut round_seat.meter;
             meter.round_trip_by_tick.push(round_seat.round_trip.and_then(|time| time.try_into().ok()));
             meter.count_idle(&self.commands[seat]);

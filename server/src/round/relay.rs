@@ -31,6 +31,7 @@ struct Client {
     /// As it last reported.
     played: Tick,
     is_finished: bool,
+    behind: Micros,
     /// Its checksums that the server's world has not come to yet, by the ticks of play.
     unchecked: BTreeMap<Tick, u32>,
     trace: Option<LinkTrace>,
@@ -40,8 +41,6 @@ pub(super) struct Relay {
     /// When the first report came that has not been acted on.
     pub heard: Option<Micros>,
     pub fault: Option<String>,
-    /// How far the slowest client is behind the clock.
-    pub behind: Micros,
     origin: Origin,
     logs: Vec<InputLog>,
     clients: Vec<Client>,
@@ -58,6 +57,7 @@ impl Relay {
             has_news: false,
             played: 0,
             is_finished: false,
+            behind: 0,
             unchecked: BTreeMap::new(),
             trace: plan.trace(&seat.settings),
         };
@@ -76,7 +76,6 @@ impl Relay {
         Self {
             heard: None,
             fault: None,
-            behind: 0,
             origin: Origin { seats: seats.iter().map(shared).collect(), ..origin.clone() },
             logs: vec![InputLog::default(); seats.len()],
             ways: ways.collect(),
@@ -100,6 +99,17 @@ impl Relay {
 
     pub(super) fn longest_input_delay(&self, seats: &[RoundSeat]) -> Tick {
         seats.iter().enumerate().map(|(seat, it)| self.input_delay(seat, &it.settings)).max().unwrap_or(0)
+    }
+
+    /// How far the slowest client is behind the clock.
+    pub(super) fn behind(&self) -> Micros {
+        self.clients.iter().map(|client| client.behind).max().unwrap_or(0)
+    }
+
+    /// How far behind the clock a seat must be, so that no other has to guess more than it does.
+    fn pace_for(&self, seat: Seat) -> Micros {
+        let others = self.clients.iter().zip(&self.ways);
+        others.map(|(other, ways)| other.behind - ways.lag_behind(self.ways[seat])).fold(0, Micros::max)
     }
 
     /// The tick that every client has played.
@@ -153,7 +163,7 @@ impl Round {
         if played <= furthest {
             client.unchecked.insert(played, checksum);
         }
-        relay.behind = relay.behind.max(report.exchange.stalled.min(tick_time(self.tick)));
+        client.behind = client.behind.max(report.exchange.stalled.min(tick_time(self.tick)));
         relay.heard.get_or_insert(arrived);
     }
 
@@ -167,6 +177,7 @@ impl Round {
             if may_start {
                 self.choose_start(ahead);
             }
+            self.follow_scripts(now, peers);
             self.tick += 1;
         }
         for seat in 0..self.seats.len() {
@@ -183,7 +194,6 @@ impl Round {
             if let Netcode::Relay(relay) = &mut self.netcode {
                 relay.checksums.push(self.world.state_checksum() as u32);
             }
-            self.follow_scripts(now, peers);
         }
         self.judge_relay();
     }
@@ -228,7 +238,7 @@ impl Round {
             attempt: self.id % LABEL_WRAP,
             complete: relay.logs.iter().map(InputLog::complete).collect(),
             runs: others.flat_map(|(other, (feed, log))| feed.runs(other, log)).collect(),
-            stalled: relay.behind,
+            stalled: relay.pace_for(seat),
         };
         let relayed =
             Relayed { exchange, start: self.start, auto_delay: Ways::auto_delay(&relay.ways, seat) };

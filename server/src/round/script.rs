@@ -8,7 +8,7 @@ use snapback_shared::protocol::rows::HeroState;
 use snapback_shared::settings::{Settings, Sight};
 use snapback_shared::sim::sight::see_each_other;
 use snapback_shared::sim::{EntityId, Seat, World};
-use snapback_shared::time::tick_time;
+use snapback_shared::time::{Tick, tick_time};
 use snapback_study::entries::EventRow;
 use snapback_study::script::{Deed, Firing, Run, Script};
 
@@ -69,6 +69,8 @@ pub(super) struct Follower {
     /// As of the tick before.
     before: Counts,
     lookout: Lookout,
+    /// Those that the script has yet to hear of.
+    deeds: Vec<Deed>,
     /// One for each change so far.
     pub events: Vec<EventRow>,
 }
@@ -80,6 +82,7 @@ impl Follower {
             run: Run::default(),
             before: Counts::default(),
             lookout: Lookout::default(),
+            deeds: Vec::new(),
             events: Vec::new(),
         }
     }
@@ -88,15 +91,8 @@ impl Follower {
         self.run.firings.clone()
     }
 
-    /// Takes in the tick that `world` has just played, with the seat's `command`, `planned` settings and `present` ones.
-    pub(super) fn follow(
-        &mut self,
-        world: &World,
-        seat: Seat,
-        command: &Command,
-        planned: &Settings,
-        present: &Settings,
-    ) -> Change {
+    /// Notes the seat's deeds in the tick that `world` has just played with its `command`.
+    pub(super) fn notice(&mut self, world: &World, seat: Seat, command: &Command, sight: Sight) {
         let hero = &world.heroes[seat];
         let now = Counts {
             kills: hero.tally.kills,
@@ -107,8 +103,8 @@ impl Follower {
         let before = std::mem::replace(&mut self.before, now);
         let mut shots = world.ledger.shots.iter().rev().take_while(|shot| shot.tick == world.tick);
         let fired = shots.any(|shot| shot.seat == seat);
-        let has_spotted = self.lookout.spots_any(world, seat, present.sight);
-        let turn = self.run.advance(&self.script, world.played - 1, |deed| match deed {
+        let has_spotted = self.lookout.spots_any(world, seat, sight);
+        let did = |&deed: &Deed| match deed {
             Deed::Fire => fired,
             Deed::Jump => command.pressed.has(Buttons::JUMP) && hero.alive(),
             Deed::Kill => now.kills > before.kills,
@@ -116,7 +112,21 @@ impl Follower {
             Deed::Reload => now.reloading > before.reloading,
             Deed::Scope => now.is_scoping && !before.is_scoping,
             Deed::Enemy => has_spotted,
-        });
+        };
+        self.deeds.extend(Deed::NAMED.into_iter().map(|(_, deed)| deed).filter(did));
+    }
+
+    /// Goes through a tick of the round's clock, counted from the start of play, with the seat's `planned` and `present` settings.
+    pub(super) fn follow(
+        &mut self,
+        tick: Tick,
+        world: &World,
+        seat: Seat,
+        planned: &Settings,
+        present: &Settings,
+    ) -> Change {
+        let turn = self.run.advance(&self.script, tick, |deed| self.deeds.contains(&deed));
+        self.deeds.clear();
         let settings = turn.changed.then(|| self.run.settings(&self.script, planned));
         let change = Change {
             settings: settings.filter(|settings| settings != present),
@@ -127,7 +137,7 @@ impl Follower {
         let freeze = change.freeze_ms.map(|ms| ("freeze_ms".into(), ms.to_string()));
         let words: Vec<String> = new.chain(freeze).map(|(key, value)| format!("{key}={value}")).collect();
         if !words.is_empty() {
-            self.events.push(measure::change_row(world, seat, words.join(" ")));
+            self.events.push(measure::change_row(tick, world, seat, words.join(" ")));
         }
         change
     }

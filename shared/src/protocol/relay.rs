@@ -33,7 +33,7 @@ pub struct Exchange {
     pub complete: Vec<Tick>,
     /// Inputs.
     pub runs: Vec<Run>,
-    /// How far a client has fallen behind the round's clock by waiting. The server tells of the one that is furthest behind.
+    /// How far a client has fallen behind the round's clock by waiting. The server tells how far it should, to be level with the rest.
     pub stalled: Micros,
 }
 

@@ -274,10 +274,10 @@ impl ManipulationCheck {
         firings: &[Firing],
     ) -> Verdict {
         let mut verdict = self.judge_alone(seats, seat, measures, firings);
-        // There one seat's script changes how long all wait, and their clients' pace.
+        // There one seat's script, or its full queue, changes how long all wait, and their clients' pace.
         if seats[seat].netcode.is_relayed()
             && seats.len() > 1
-            && seats.iter().any(|it| self.scripts.contains_key(&it.script))
+            && seats.iter().any(|it| self.scripts.contains_key(&it.script) || it.rate_kbps > 0)
         {
             let is_shared =
                 |key: Key| matches!(key, Key::stall_s | Key::response_ms_p50 | Key::response_ms_p99);
@@ -298,7 +298,7 @@ impl ManipulationCheck {
         let Some(script) = self.scripts.get(&seats[seat].script) else {
             return self.condition(seats).judge(seat, measures, swing_ms);
         };
-        let played_s = measures.played_s.unwrap_or(0.0).min(seats[seat].duration_s.into());
+        let played_s = measures.elapsed_s().unwrap_or(0.0).min(seats[seat].duration_s.into());
         let ticks = ((played_s * f64::from(TICK_HZ)).round() as u32).max(1);
         let (phases, freeze_ms) = script.phases(&seats[seat], ticks, firings);
         phases::judge(&phases, freeze_ms, measures, |settings, measures| {

@@ -1,5 +1,6 @@
 //! Treatments that a round's settings make possible but not certain, and whether each of them happened.
 
+use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{Equalize, Prediction, Settings};
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time, ticks_in_ms};
 
@@ -49,7 +50,7 @@ impl ManipulationCheck {
         let mut treatments = Vec::new();
         let mut add = |name: &str, happened: bool| treatments.push(Treatment { name: name.into(), happened });
         // What the server does in the last round trip never reaches the player in play.
-        let felt_until = ticks(measures.played_s).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
+        let felt_until = ticks(measures.elapsed_s()).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
         let mut phases = vec![Phase { settings: settings.clone(), ticks: felt_until }];
         if let Some(script) = self.scripts.get(&settings.script) {
             (phases, _) = script.phases(settings, felt_until, firings);
@@ -85,5 +86,11 @@ impl ManipulationCheck {
     /// How long the trace that these settings name lasts, in seconds.
     pub fn trace_length_s(&self, settings: &Settings) -> Option<f64> {
         Some(as_ms(self.traces.get(&settings.trace)?.length(settings)) / 1000.0)
+    }
+
+    /// The same for their `frame_trace`.
+    pub fn frame_trace_length_s(&self, settings: &Settings) -> Option<f64> {
+        let LinkTrace::Plain(times) = self.traces.get(&settings.frame_trace)? else { return None };
+        Some(as_ms(times.iter().sum()) / 1000.0)
     }
 }

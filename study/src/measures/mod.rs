@@ -179,9 +179,9 @@ measures! {
         titled("Length of fix-ups", Hero).shown(Consistency, Plain).per_minute(Plain);
     phantom_hits, "", "Hits whose source did not meet the hero as this player saw it.",
         titled("Phantom hits", Fighting).shown(Consistency, Plain).per_minute(Main).headline();
-    own_error_px, "px", "Mean distance between the own hero as drawn and where the server had it at that moment.",
+    own_error_px, "px", "Mean distance between the own hero as drawn and where the server had it at that moment. Empty under lockstep and rollback.",
         titled("Position error of the own hero", Hero).shown(Consistency, Main);
-    others_error_px, "px", "Mean distance between the other heroes and the enemies in sight as drawn and where the server had them, sampled ten times a second.",
+    others_error_px, "px", "Mean distance between the other heroes and the enemies in sight as drawn and where the server had them, sampled ten times a second. Empty under lockstep and rollback.",
         titled("Position error of others", Nothing).shown(Consistency, Plain);
     rtt_ms_p50, "ms", "Median round trip of the datagrams that got through, without the time that the client held each.",
         titled("Median round trip", Nothing).shown(Delivery, Plain);
@@ -268,7 +268,9 @@ measures! {
         titled("Rollbacks", Rollback).shown(Consistency, Plain).per_minute(Plain);
     rollback_ms_p99, "ms", "99th percentile of how much play a rollback went back over.",
         titled("Length of rollbacks, 99th percentile", Rollback);
-    frames_missed, "", "In a stream, the frames that were never shown: they were lost, or a later one was due first.",
+    guess_error_px, "px", "Under rollback, the mean distance between the other heroes and the enemies in sight as drawn and where they turned out to be in the same tick.",
+        titled("Error of guesses", Rollback).shown(Consistency, Plain);
+    frames_missed, "", "In a stream, the frames that were lost, or so late that a later one was shown instead. Those that a slow client must skip anyway do not count.",
         titled("Frames missed", Stream).shown(Delivery, Plain);
     kill_difference, "", "Among rivals, this seat's kills less those of the best other.",
         titled("Kill difference", Rivals).shown(Play, Plain);

@@ -45,6 +45,11 @@ impl Ways {
         }
     }
 
+    /// How far this seat may be behind another and still guess as much, because its inputs get there sooner than the other's get here.
+    pub fn lag_behind(self, other: Self) -> Micros {
+        ((other.up + self.down) - (self.up + other.down)).max(0) / 2
+    }
+
     /// The ticks for which one of these seats holds its inputs. A lost one comes with the next, a tick later.
     pub fn auto_delay(seats: &[Self], seat: Seat) -> Tick {
         let own = seats[seat];

@@ -160,7 +160,18 @@ impl Plan {
                 length / SECOND
             )
         };
-        reaches.into_iter().map(line).collect()
+        reaches.into_iter().map(line).chain(self.notes_on_long_frame_traces()).collect()
+    }
+
+    fn notes_on_long_frame_traces(&self) -> impl Iterator<Item = String> {
+        self.frame_traces().into_iter().filter_map(|(name, times)| {
+            let seats = self.conditions.iter().flatten().filter(|seat| seat.frame_trace == name);
+            let reach_s = Micros::from(seats.map(|seat| seat.duration_s).max()?);
+            let length_s = times.iter().sum::<Micros>() / SECOND;
+            (length_s > reach_s).then(|| {
+                format!("a round plays only the first {reach_s} s of {name}, and it lasts {length_s} s; cut it to the part that you mean")
+            })
+        })
     }
 
     fn reasons(&self, rounds: &[Condition]) -> Reasons {

@@ -119,3 +119,18 @@ fn equal_seats_get_no_padding_and_a_trace_that_outlasts_its_rounds_is_said_to() 
     );
     assert!(findings(&page).contains("the first 5 s of the trace “long.csv”, which lasts 60 s"));
 }
+
+#[test]
+fn a_trace_of_frames_that_outlasts_its_rounds_is_said_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("long.csv");
+    std::fs::write(&trace, format!("frame_ms\n{}", "20\n".repeat(500))).unwrap();
+    let text = format!(
+        "[defaults]\nduration_s = 2\nframe_trace = '{}'\n[factors]\nlatency_ms = [0, 100]",
+        trace.display()
+    );
+    assert!(parse(&text).unwrap().notes.iter().any(|note| note.contains("only the first 2 s of long.csv")));
+    let (study, _) = RecordedStudy::played(&text, zigzag);
+    let (page, _) = study.report();
+    assert!(findings(&page).contains("the first 2 s of the trace “long.csv”, which lasts 10 s"));
+}

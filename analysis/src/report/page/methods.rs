@@ -3,7 +3,7 @@
 use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
-use snapback_shared::settings::Netcode;
+use snapback_shared::settings::{Netcode, Settings};
 use snapback_shared::sim::mode::Mode;
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
@@ -80,6 +80,28 @@ fn netcode_in_words(netcode: Netcode) -> &'static str {
     }
 }
 
+/// How inputs were timed under lockstep and rollback. The design names only what a plan sets.
+fn input_timing(group: &Group) -> Vec<String> {
+    let seats = |netcode: Netcode| {
+        group.design.conditions.iter().flatten().filter(move |seat| seat.netcode == netcode)
+    };
+    let mut sentences = Vec::new();
+    if seats(Netcode::Lockstep).any(|seat| seat.input_delay_ms == Settings::default().input_delay_ms) {
+        sentences.push(
+            "Under lockstep, inputs were by default held for as long as they took to the farthest player."
+                .into(),
+        );
+    }
+    let windows = distinct(seats(Netcode::Rollback).map(|seat| format!("{} ms", seat.rollback_ms)));
+    if !windows.is_empty() {
+        sentences.push(format!(
+            "Under rollback, a client ran at most {} ahead of the others' inputs.",
+            windows.join(" or ")
+        ));
+    }
+    sentences
+}
+
 /// What people did in the rounds that count.
 fn task(group: &Group) -> Vec<String> {
     let Some(variant) = group.variants.first() else { return Vec::new() };
@@ -87,6 +109,7 @@ fn task(group: &Group) -> Vec<String> {
     let mut sentences: Vec<String> = modes.iter().map(|mode| mode.rules().task.into()).collect();
     if netcodes(group) != [Netcode::Server] {
         sentences.extend(netcodes(group).into_iter().map(|netcode| netcode_in_words(netcode).into()));
+        sentences.extend(input_timing(group));
     }
     if modes.iter().any(|mode| mode.rules().targets) && group.design.threshold.is_none() {
         sentences.push(

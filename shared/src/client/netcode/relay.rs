@@ -23,9 +23,9 @@ pub(in crate::client) struct Relay {
     duration: Tick,
     feed: Feed,
     auto_delay: Tick,
-    /// How far it is behind the clock, and the furthest that any seat is.
+    /// How far it is behind the clock, and how far it must be to be level with the others.
     behind: Micros,
-    furthest_behind: Micros,
+    level: Micros,
     /// Whether the next tick has been due, and could not be played.
     is_waiting: bool,
 }
@@ -42,7 +42,7 @@ impl Relay {
             feed: Feed::default(),
             auto_delay: auto_delay.min(LONGEST_INPUT_DELAY),
             behind: 0,
-            furthest_behind: 0,
+            level: 0,
             is_waiting: false,
         }
     }
@@ -90,7 +90,7 @@ impl Relay {
         if std::mem::take(&mut self.is_waiting) {
             self.behind += elapsed - self.next_time();
         } else if settings.rollback_window() > 0 {
-            self.behind += (self.furthest_behind - self.behind).clamp(0, YIELD_A_TICK);
+            self.behind += (self.level - self.behind).clamp(0, YIELD_A_TICK);
         }
         self.played += 1;
     }
@@ -109,7 +109,7 @@ impl Relay {
             self.played = self.played.min(start - 1);
         }
         self.auto_delay = relayed.auto_delay;
-        self.furthest_behind = self.furthest_behind.max(relayed.exchange.stalled);
+        self.level = self.level.max(relayed.exchange.stalled);
         self.feed.acknowledge(relayed.exchange.complete.get(self.seat).copied().unwrap_or(0));
         for run in &relayed.exchange.runs {
             self.worlds.take(run);

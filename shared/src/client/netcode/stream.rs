@@ -6,11 +6,13 @@ use crate::client::prediction::Confirmed;
 use crate::protocol::rows::Status;
 use crate::settings::Settings;
 use crate::sim::event::Event;
-use crate::time::{MS, Micros, TICK_HZ, Tick, tick_time};
+use crate::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_time};
 
 /// Bounds on what piles up while nothing is drawn.
 const MAX_FRAMES: usize = 128;
 const MAX_EVENTS: usize = 8192;
+/// A client whose frame is this much longer than the stream's still has time for each.
+const SLACK: Micros = MS / 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::client) struct Frame {
@@ -22,8 +24,10 @@ pub(in crate::client) struct Frame {
 pub(in crate::client) struct Stream {
     /// The frame on show.
     pub shown: Option<Frame>,
-    /// The frames of play that were lost, or had a later one shown in their place.
+    /// The frames of play that were lost, or had a later one shown in their place though the client had time for both.
     pub missed: u32,
+    /// When the client last drew.
+    drawn: Micros,
     waiting: VecDeque<Frame>,
     events: VecDeque<(Tick, Event)>,
 }
@@ -49,6 +53,8 @@ impl Stream {
         arrivals: Option<Micros>,
         settings: &Settings,
     ) -> Option<Frame> {
+        let since = now - std::mem::replace(&mut self.drawn, now);
+        let sent_since = 1 + (since - SLACK).clamp(0, SECOND) * Micros::from(settings.update_hz) / SECOND;
         let buffer = Micros::from(settings.playout_buffer_ms) * MS;
         let is_due = |frame: &mut Frame| {
             buffer == 0
@@ -59,7 +65,7 @@ impl Stream {
         if let Some(before) = self.shown.replace(frame)
             && before.status.start.is_some_and(|start| before.confirmed.tick >= start)
         {
-            self.missed += number(&frame).saturating_sub(number(&before) + 1);
+            self.missed += number(&frame).saturating_sub(number(&before) + sent_since as u32);
         }
         Some(frame)
     }
