@@ -212,7 +212,7 @@ pub(super) fn time_column() -> Column {
     column(
         "time_s",
         "s",
-        "Time since the start of play. Under lockstep and rollback it leaves out stalls, except for a change, a fix-up and a sighting, which go by the clock.",
+        "Time since the start of play. Under lockstep and rollback it leaves out stalls, except for a sighting, which goes by the clock.",
         |at| {
             at.shot
                 .map(|shot| shot.time_s)

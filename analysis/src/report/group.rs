@@ -131,6 +131,7 @@ impl Group {
         let (verdict, treatments) = variant.judge(player_round, &round, seat)?;
         self.delivery.add(player_round, place, &verdict);
         self.treatments.add(place, treatments);
+        self.treatments.add_stalls(place, &measures);
         self.fairness.add(player_round, &self.design);
         if let Some(length_s) = variant.manipulation.trace_length_s(&round[seat]) {
             let reach_s = measures.wait_s.unwrap_or(0.0) + measures.elapsed_s().unwrap_or(0.0);

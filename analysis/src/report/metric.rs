@@ -91,7 +91,7 @@ impl Ratio {
     }
 
     /// An amount for each `unit_s` of a time in seconds.
-    fn rate(amount: Option<f64>, seconds: Option<f64>, unit_s: f64) -> Self {
+    pub(super) fn rate(amount: Option<f64>, seconds: Option<f64>, unit_s: f64) -> Self {
         amount.zip(seconds).map_or_else(Self::default, |(sum, seconds)| Self { sum, count: seconds / unit_s })
     }
 
@@ -186,7 +186,18 @@ impl Metric {
         });
         metrics.retain(|metric| super::range::suits(design, metric));
         let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
+        let varies_frames =
+            design.conditions.iter().flatten().any(|it| it.frame_jitter_ms > 0.0 || it.frame_trace != "none");
         for metric in &mut metrics {
+            // Most uneven frames are short ones, so the median response falls while responses get worse.
+            if varies_frames && metric.source == Source::Measure(Key::response_ms_p50) {
+                (metric.rank, metric.headline) = (Rank::Plain, false);
+                metric.help +=
+                    " Most uneven frames are short ones, so they lower it, however long the rest are.";
+            }
+            if varies_frames && metric.source == Source::Measure(Key::response_ms_p99) {
+                (metric.topic, metric.rank, metric.headline) = (Topic::Delivery, Rank::Main, true);
+            }
             if varies_updates && metric.is_cost_or_error() {
                 metric.rank = Rank::Main;
                 metric.headline = metric.source != Source::Measure(Key::entity_updates);

@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 
 use snapback_study::counted::counted;
 use snapback_study::manipulation::{SNAP_BACK, Treatment};
+use snapback_study::measures::Measures;
 use snapback_study::measures::slack::SLACK_MS;
 
 use super::design::{Place, distinct};
 use super::group::Group;
+use super::metric::Ratio;
 use super::page::seats;
 use super::table::{Table, row};
 use super::words::capitalised;
+
+/// A condition is said to stall if that took this share of its time.
+const NOTABLE_STALL_PCT: f64 = 5.0;
 
 /// One treatment in one cell's player rounds.
 struct Count {
@@ -26,6 +31,7 @@ pub(super) struct Treatments {
     counts: Vec<Count>,
     /// By name.
     traces: BTreeMap<String, TraceUse>,
+    stalled_pct: BTreeMap<Place, Ratio>,
 }
 
 #[derive(Default)]
@@ -41,6 +47,15 @@ impl Treatments {
         let known = self.traces.entry(name.into()).or_default();
         known.reach_s = known.reach_s.max(reach_s);
         known.length_s = known.length_s.max(length_s);
+    }
+
+    /// Takes in how much of a seat's round was lost to stalls.
+    pub(super) fn add_stalls(&mut self, place: Place, measures: &Measures) {
+        self.stalled_pct.entry(place).or_default().add(Ratio::rate(
+            measures.stall_s,
+            measures.elapsed_s(),
+            100.0,
+        ));
     }
 
     /// Takes in those of one seat's round, which was played in this role and cell.
@@ -80,6 +95,32 @@ fn is_meant(group: &Group, count: &Count) -> bool {
     count.name != SNAP_BACK || intended_ms > Some(SLACK_MS)
 }
 
+/// A place's condition and seats, as far as it has any, to end a phrase.
+fn where_played(group: &Group, Place { role, cell }: Place) -> String {
+    let mut words = String::new();
+    if !group.roles[role].factors.is_empty() {
+        words += &format!(" with {}", group.roles[role].cell_in_words(cell));
+    }
+    if let Some(seats) = seats(group, role) {
+        words += &format!(" ({seats})");
+    }
+    words
+}
+
+fn stalls(group: &Group) -> Option<String> {
+    let told = |(&place, share): (&Place, &Ratio)| {
+        let pct = share.value().filter(|&pct| pct >= NOTABLE_STALL_PCT)?;
+        Some(format!("{pct:.0}% of the time{}", where_played(group, place)))
+    };
+    let shares: Vec<String> = group.treatments.stalled_pct.iter().filter_map(told).collect();
+    (!shares.is_empty()).then(|| {
+        format!(
+            "The game stalled for {}. It ran that much slower there, so players had longer to react and met less of the level.",
+            shares.join("; ")
+        )
+    })
+}
+
 /// A sentence on each treatment that some rounds lacked, and on conditions that were not what they seem.
 pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let short =
@@ -87,15 +128,8 @@ pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let mut sentences = Vec::new();
     for name in distinct(short().map(|count| &count.name)) {
         let told = |count: &Count| {
-            let Place { role, cell } = count.place;
-            let mut words = format!("{} of {}", count.delivered, counted(count.rounds, "player round"));
-            if !group.roles[role].factors.is_empty() {
-                words += &format!(" with {}", group.roles[role].cell_in_words(cell));
-            }
-            if let Some(seats) = seats(group, role) {
-                words += &format!(" ({seats})");
-            }
-            words
+            let rounds = counted(count.rounds, "player round");
+            format!("{} of {rounds}{}", count.delivered, where_played(group, count.place))
         };
         let own = || short().filter(|count| count.name == *name);
         let never: Vec<String> = own().filter(|count| count.delivered == 0).map(told).collect();
@@ -116,6 +150,7 @@ pub(super) fn shortfalls(group: &Group) -> Vec<String> {
             sentences.push(format!("No round got past the first {reach_s:.0} s of the trace “{name}”, which lasts {length_s:.0} s."));
         }
     }
+    sentences.extend(stalls(group));
     let same = distinct(group.variants.iter().flat_map(|variant| &variant.same_in_play));
     sentences.extend(same.into_iter().map(|line| format!("{}.", capitalised(&line.replace('`', "")))));
     sentences

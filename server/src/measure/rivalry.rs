@@ -123,8 +123,9 @@ pub(crate) fn who_saw_first(sightings: [&[Sighting]; 2], history: &PositionHisto
             let lead = encounter[1 - seat].map(|other| other.span.start - own.span.start);
             let order = match lead {
                 None => "alone",
+                // Less than this comes of when in a tick each draws.
+                Some(lead) if lead.abs() < tick_time(1) => "together",
                 Some(1..) => "first",
-                Some(0) => "together",
                 Some(_) => "second",
             };
             leads.extend(lead.map(as_ms));

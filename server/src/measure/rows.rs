@@ -81,10 +81,10 @@ pub(crate) fn event_rows(world: &World) -> Vec<EventRow> {
     world.ledger.incidents.iter().map(row).collect()
 }
 
-/// A script's change, so many ticks after the start of play.
-pub(crate) fn change_row(tick: Tick, world: &World, seat: Seat, cause: String) -> EventRow {
+/// A script's change, after the tick that was last played.
+pub(crate) fn change_row(world: &World, seat: Seat, cause: String) -> EventRow {
     let at = world.heroes[seat].body.pos;
-    let time_s = seconds(tick);
+    let time_s = seconds(world.played.saturating_sub(1));
     let (x_px, y_px) = (pixels(at.x), pixels(at.y));
     EventRow { seat, time_s, kind: EventKind::Change, x_px, y_px, cause, damage: None, length_px: None }
 }

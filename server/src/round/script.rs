@@ -137,7 +137,7 @@ impl Follower {
         let freeze = change.freeze_ms.map(|ms| ("freeze_ms".into(), ms.to_string()));
         let words: Vec<String> = new.chain(freeze).map(|(key, value)| format!("{key}={value}")).collect();
         if !words.is_empty() {
-            self.events.push(measure::change_row(tick, world, seat, words.join(" ")));
+            self.events.push(measure::change_row(world, seat, words.join(" ")));
         }
         change
     }

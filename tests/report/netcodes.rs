@@ -1,4 +1,4 @@
-//! Fairness in a duel, against a planted truth.
+//! Fairness in a duel, stalls and uneven frames, against planted truths.
 
 use snapback_shared::random::Stream;
 
@@ -53,4 +53,16 @@ fn traffic_is_counted_over_the_time_stalled_too() {
         dataset.number("means", &[("measure", "bytes_down_per_s"), ("latency_ms", "500")], "mean"),
         3050.0
     );
+    assert!(dataset.findings().contains("stalled for 50% of the time with added latency 500 ms. It ran"));
+}
+
+#[test]
+fn with_uneven_frames_the_findings_have_the_slowest_responses_and_not_the_median() {
+    let dataset = Dataset::of("[defaults]\nfps = 30\n[factors]\nframe_jitter_ms = [0, 20]", 4, |turn| {
+        let jitter_ms = turn.settings.frame_jitter_ms;
+        turn.measures.response_ms_p50 = Some(33.0 - jitter_ms / 4.0);
+        turn.measures.response_ms_p99 = Some(33.0 + 4.0 * jitter_ms);
+    });
+    let findings = dataset.findings();
+    assert!(findings.contains("99th percentile") && !findings.contains("Median response"), "{findings}");
 }
