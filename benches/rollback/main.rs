@@ -15,6 +15,8 @@ use snapback_shared::protocol::message::pack_content;
 
 const ROLLBACKS: usize = 1200;
 const SEATS: [usize; 2] = [2, 4];
+/// The module links to the page's clock and socket, and calls neither.
+const IMPORTS: &str = "{ env: new Proxy({}, { get: () => () => 0 }) }";
 
 fn tell(place: &str, seats: usize, mut times_ms: Vec<f64>) {
     times_ms.sort_by(f64::total_cmp);
@@ -40,7 +42,7 @@ fn in_browser(content: &Content) {
         .expect("it is built");
     let browser = support::browser::Browser::open("about:blank");
     browser.value_of(&format!(
-        "void WebAssembly.instantiate(new Uint8Array({module:?})).then(({{ instance }}) => {{
+        "void WebAssembly.instantiate(new Uint8Array({module:?}), {IMPORTS}).then(({{ instance }}) => {{
             {:?}.forEach(byte => instance.exports.add_to_content(byte));
             window.fight = instance.exports;
         }})",
