@@ -145,6 +145,7 @@ fn the_printed_pages_have_their_tests_whole_figures_and_legible_text() {
     assert_eq!(text.matches("ANOVA of 10").count(), on_screen.matches("ANOVA of 10").count());
     for page in text.split('\u{c}') {
         let tops = page.matches("Prediction:").count() + page.matches("Delivered against intended").count();
-        assert_eq!(tops, page.matches("Means with 95%").count(), "a figure is cut:\n{page}");
+        let feet = page.matches("Means with 95%").count() + page.matches("Means, and a natural").count();
+        assert_eq!(tops, feet, "a figure is cut:\n{page}");
     }
 }
