@@ -66,3 +66,13 @@ fn with_uneven_frames_the_findings_have_the_slowest_responses_and_not_the_median
     let findings = dataset.findings();
     assert!(findings.contains("99th percentile") && !findings.contains("Median response"), "{findings}");
 }
+
+#[test]
+fn a_server_that_is_compared_without_prediction_is_said_to_be() {
+    let says = |server: &str| {
+        let plan = format!("[[round]]\n{server}\n[[round]]\nnetcode = 'stream'");
+        let dataset = Dataset::of(&plan, 2, super::deaths(1.0));
+        [dataset.findings(), dataset.methods()].map(|text| text.contains("had no prediction"))
+    };
+    assert_eq!([says("prediction = 'off'"), says("prediction = 'smooth'")], [[true; 2], [false; 2]]);
+}

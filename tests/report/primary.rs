@@ -130,3 +130,13 @@ fn the_script_has_the_reports_results_for_groups_with_a_covariate() {
         assert_eq!(assert_script_agrees(&dataset, &["--covariate", "age"], 4).len(), 4);
     }
 }
+
+#[test]
+fn the_papers_means_weigh_each_player_alike_as_its_tests_do() {
+    let plan = "[factors]\nlatency_ms = [0, 200]\n[analysis]\nprimary = ['deaths_per_min']";
+    let dataset = Dataset::of(plan, 4, |turn| {
+        // Rates of 2 and 6 a minute, which pooled would be 3.
+        (turn.measures.deaths, turn.measures.alive_s) = (Some(3.0), Some([90.0, 30.0][turn.seat]));
+    });
+    assert_eq!(dataset.column("descriptives", &[("measure", "deaths_per_min")], "mean"), ["4"; 2]);
+}

@@ -50,12 +50,12 @@ pub(super) fn means<'a>(grid: &Grid<'a>) -> Table<'a> {
     Table { name: "means", columns, rows: rows.collect() }
 }
 
-/// Each condition's mean and SD of these metrics, over sessions and from all the data.
+/// Each condition's mean and SD of these metrics, over sessions and from all the data. A session has the value that tests take.
 pub(super) fn descriptives(grids: &[&Grid]) -> Table<'static> {
     let mut rows = Vec::new();
     for grid in grids {
         for cell in 0..grid.role.cell_count() {
-            let Some(mean) = grid.mean_of_all(cell) else { continue };
+            let Some(mean) = grid.mean_of_all_players(cell) else { continue };
             let choice = grid.role.choice(cell);
             let interval = mean.test().ok().map(|test| test.interval);
             let names = row![

@@ -143,6 +143,13 @@ impl<'a> Grid<'a> {
         if why == Undefined::TooFew && is_withheld { Undefined::TimeOuts } else { why }
     }
 
+    /// The mean over sessions of the mean of their players, of everyone who has this cell, unless it is withheld.
+    pub(super) fn mean_of_all_players(&self, cell: usize) -> Option<Estimate> {
+        let values: Vec<f64> =
+            self.sessions.iter().filter_map(|row| mean_of_players(&row.players, cell)).collect();
+        Estimate::of(&values).filter(|_| self.can_use(&[cell]))
+    }
+
     /// Each session in which a player has all those of these cells that are of its group.
     pub(super) fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
         let mut by_group = vec![Vec::new(); self.role.group_count()];

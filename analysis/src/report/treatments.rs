@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use snapback_shared::settings::{Netcode, Prediction, Settings};
 use snapback_study::counted::counted;
 use snapback_study::manipulation::{SNAP_BACK, Treatment};
 use snapback_study::measures::Measures;
@@ -121,6 +122,16 @@ fn stalls(group: &Group) -> Option<String> {
     })
 }
 
+/// A reader would take `server` for what action games do, which predict.
+fn bare_server(group: &Group) -> Option<String> {
+    let (served, others): (Vec<&Settings>, Vec<&Settings>) =
+        group.design.conditions.iter().flatten().partition(|seat| seat.netcode == Netcode::Server);
+    let is_bare = !served.is_empty() && served.iter().all(|seat| seat.prediction == Prediction::Off);
+    (is_bare && !others.is_empty()).then(|| {
+        "The server netcode had no prediction, which most action games have, so its hero answered a round trip late.".into()
+    })
+}
+
 /// A sentence on each treatment that some rounds lacked, and on conditions that were not what they seem.
 pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let short =
@@ -150,7 +161,7 @@ pub(super) fn shortfalls(group: &Group) -> Vec<String> {
             sentences.push(format!("No round got past the first {reach_s:.0} s of the trace “{name}”, which lasts {length_s:.0} s."));
         }
     }
-    sentences.extend(stalls(group));
+    sentences.extend(stalls(group).into_iter().chain(bare_server(group)));
     let same = distinct(group.variants.iter().flat_map(|variant| &variant.same_in_play));
     sentences.extend(same.into_iter().map(|line| format!("{}.", capitalised(&line.replace('`', "")))));
     sentences

@@ -80,8 +80,8 @@ fn netcode_in_words(netcode: Netcode) -> &'static str {
     }
 }
 
-/// How inputs were timed under lockstep and rollback. The design names only what a plan sets.
-fn input_timing(group: &Group) -> Vec<String> {
+/// What the netcodes had by default. The design names only what a plan sets.
+fn netcode_defaults(group: &Group) -> Vec<String> {
     let seats = |netcode: Netcode| {
         group.design.conditions.iter().flatten().filter(move |seat| seat.netcode == netcode)
     };
@@ -109,7 +109,7 @@ fn task(group: &Group) -> Vec<String> {
     let mut sentences: Vec<String> = modes.iter().map(|mode| mode.rules().task.into()).collect();
     if netcodes(group) != [Netcode::Server] {
         sentences.extend(netcodes(group).into_iter().map(|netcode| netcode_in_words(netcode).into()));
-        sentences.extend(input_timing(group));
+        sentences.extend(netcode_defaults(group));
     }
     if modes.iter().any(|mode| mode.rules().targets) && group.design.threshold.is_none() {
         sentences.push(
