@@ -19,8 +19,8 @@ use crate::peer::Peer;
 
 /// No honest client has an input, or a world, further ahead of the clock than this.
 const FURTHEST_AHEAD: Tick = 2 * LONGEST_INPUT_DELAY;
-/// How long after its time is up a round waits for the last inputs.
-const PATIENCE: Tick = 30 * TICK_HZ;
+/// How long after its time is up a round waits for the last inputs. The worst links need over half a minute for them.
+const PATIENCE: Tick = 120 * TICK_HZ;
 
 /// What is known of one seat's client.
 struct Client {
