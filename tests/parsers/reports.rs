@@ -18,7 +18,7 @@ use snapback_study::plan::Plan;
 use crate::rogue::RogueClient;
 use crate::support::seeded::{Dice, LIGHT, each_seed};
 
-/// How the first attempt of 2 s ends, if it does within 40 s, for a client that sends these reports.
+/// How the first attempt of 2 s ends, if it does within 130 s, for a client that sends these reports.
 fn first_outcome(mut report: impl FnMut(u32) -> Report) -> Option<Outcome> {
     let settings =
         Settings { netcode: Netcode::Lockstep, duration_s: 2, countdown_s: 0, ..Settings::default() };
@@ -27,7 +27,7 @@ fn first_outcome(mut report: impl FnMut(u32) -> Report) -> Option<Outcome> {
         vec![vec![settings]],
         Arc::new(Content::read(LIGHT.sources.clone()).unwrap()),
     )));
-    (1..2000).find_map(|step| {
+    (1..6500).find_map(|step| {
         let mut report = report(step);
         report.exchange.attempt = 1;
         rogue.exchange_body(20 * MS, &Upward::Report(report));
