@@ -143,13 +143,6 @@ impl<'a> Grid<'a> {
         if why == Undefined::TooFew && is_withheld { Undefined::TimeOuts } else { why }
     }
 
-    /// The mean over sessions of the mean of their players, of everyone who has this cell, unless it is withheld.
-    pub(super) fn mean_of_all_players(&self, cell: usize) -> Option<Estimate> {
-        let values: Vec<f64> =
-            self.sessions.iter().filter_map(|row| mean_of_players(&row.players, cell)).collect();
-        Estimate::of(&values).filter(|_| self.can_use(&[cell]))
-    }
-
     /// Each session in which a player has all those of these cells that are of its group.
     pub(super) fn matched(&self, cells: &[usize], adjusted: Adjusted) -> Vec<Matched<'a>> {
         let mut by_group = vec![Vec::new(); self.role.group_count()];
@@ -215,7 +208,16 @@ impl<'a> Grid<'a> {
 
     /// A cell's mean over every session, from whoever has a value there, unless it is withheld.
     pub(super) fn mean_of_all(&self, cell: usize) -> Option<Estimate> {
-        let values: Vec<f64> = self.sessions.iter().filter_map(|row| row.value(cell)).collect();
+        self.mean_over_sessions(cell, |row| row.value(cell))
+    }
+
+    /// The same, with each session's value the mean of its players'.
+    pub(super) fn mean_of_all_players(&self, cell: usize) -> Option<Estimate> {
+        self.mean_over_sessions(cell, |row| mean_of_players(&row.players, cell))
+    }
+
+    fn mean_over_sessions(&self, cell: usize, value: impl Fn(&Row<'a>) -> Option<f64>) -> Option<Estimate> {
+        let values: Vec<f64> = self.sessions.iter().filter_map(value).collect();
         Estimate::of(&values).filter(|_| self.can_use(&[cell]))
     }
 
