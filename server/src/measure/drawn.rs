@@ -209,17 +209,9 @@ impl Gathered {
     /// outside the server's round. They are given the time of its start or its end.
     fn fixup_rows(&self, history: &PositionHistory, seat: Seat) -> Vec<EventRow> {
         let play = history.play();
-        // Where clients run the world, its time leaves out their stalls, as that of shots does.
-        let game_time = |time: Micros| {
-            let next = self.frames.get(self.frames.partition_point(|(frame, _)| frame.time < time));
-            next.filter(|_| history.behind.is_some())
-                .map_or(time, |(frame, _)| tick_time((frame.shown / MOMENTS) as Tick))
-        };
         let row = |&(time, fixup): &(Micros, Fixup)| EventRow {
             seat,
-            time_s: rounded(
-                as_ms(game_time(time).clamp(play.start, play.end) - tick_time(history.start)) / 1000.0,
-            ),
+            time_s: rounded(as_ms(time.clamp(play.start, play.end) - tick_time(history.start)) / 1000.0),
             kind: EventKind::Fixup,
             x_px: pixels(fixup.from.x),
             y_px: pixels(fixup.from.y),
