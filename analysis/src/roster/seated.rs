@@ -31,7 +31,11 @@ fn seconds_in_seat(reader: &Reader, who: &ParticipantRecord) -> Option<f64> {
     let answers = reader.answers.iter().filter(|given| given.answer.participant == who.person.id);
     let rounds = attempts_of(reader, who).filter_map(|attempt| {
         let measures = &attempt.seats[who.person.seat].measures;
-        Some(unix_s(&attempt.started_at)? + measures.wait_s.unwrap_or(0.0) + measures.played_s.unwrap_or(0.0))
+        Some(
+            unix_s(&attempt.started_at)?
+                + measures.wait_s.unwrap_or(0.0)
+                + measures.elapsed_s().unwrap_or(0.0),
+        )
     });
     let end = reader.actions.iter().find(|done| matches!(done.action, Action::End { .. }));
     let released = end.filter(|_| who.exit == Some(Exit::Released)).and_then(|done| unix_s(&done.at));
