@@ -3,7 +3,15 @@
 use snapback_shared::document::{self, Node, Problem, Value, unknown};
 use snapback_shared::protocol::question::Form;
 
-use super::question::ends;
+use super::declaration::{Key, Takes, names};
+use super::question::{ANY_NUMBER, ends};
+
+const RANGE_KEYS: [Key; 2] = [
+    Key::new("min", ANY_NUMBER, "The lowest answer that counts."),
+    Key::new("max", ANY_NUMBER, "The highest answer that counts."),
+];
+/// An answer, a list of them, or a range.
+pub(super) const ANSWERS: Takes = Takes::TableOr(|| RANGE_KEYS.to_vec(), &Takes::List(&Takes::Text));
 
 /// Some of the answers that a question can have. A skipped question has none of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +50,7 @@ impl Accepted {
         }
         let (least, most) = ends(form)
             .ok_or_else(|| node.complaint("has a range, but the answer is no number; list the choices"))?;
-        node.only(&["min", "max"])?;
+        node.only(&names(&RANGE_KEYS))?;
         let min = node.optional("min", |end| end.read(|text| document::number(text, least..=most)))?;
         let max =
             node.optional("max", |end| end.read(|text| document::number(text, min.unwrap_or(least)..=most)))?;

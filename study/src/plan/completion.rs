@@ -5,12 +5,30 @@ use snapback_shared::document::{Node, Problem};
 use snapback_shared::protocol::step::Exit;
 
 use super::Plan;
+use super::declaration::{Key, Takes, names};
 
 const MAX_CHARS: usize = 300;
 /// Stands for the id that the participant gave.
 const PARTICIPANT: &str = "{participant}";
 /// What an address cannot hold as it is.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+/// A key for each way of ending.
+pub(super) fn keys() -> Vec<Key> {
+    let help = |exit| match exit {
+        Exit::Finished => "For someone who played every round, and answered the closing questions.",
+        Exit::Inattentive => {
+            "For someone who finished, but failed more attention checks than max_failed_checks allows."
+        }
+        Exit::Released => "For someone whose session ended early, through no act of theirs.",
+        Exit::Declined => "For someone who did not consent.",
+        Exit::Stopped => "For someone who chose to stop.",
+        Exit::Dismissed => "For someone who was away or idle for too long, or whose seat you freed.",
+        Exit::ScreenedOut => "For someone whose network, computer or answers ruled them out.",
+        Exit::Unpaired => "For someone who left the waiting room, waited too long, or found the study full.",
+    };
+    Exit::ALL.map(|exit| Key::new(exit.name(), Takes::Text, help(exit))).to_vec()
+}
 
 fn code_or_address(text: &str) -> Result<String, String> {
     let text = text.trim();
@@ -52,7 +70,7 @@ impl Plan {
                 .complaint("must be true with `visits`, since only their id tells who has come back"));
         }
         let Some(table) = root.get("completion") else { return Ok(()) };
-        table.only(&Exit::ALL.map(Exit::name))?;
+        table.only(&names(&keys()))?;
         for exit in Exit::ALL {
             let Some(node) = table.get(exit.name()) else { continue };
             let text = node.read(code_or_address)?;

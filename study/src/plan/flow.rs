@@ -4,9 +4,15 @@ use snapback_shared::document::{Node, Problem};
 use snapback_shared::keys::Bindings;
 use snapback_shared::language::{self, BUILT_IN, Language};
 
+use super::declaration::{Key, Takes};
 use super::files::Files;
+use super::keys::{MAX_FAILED_CHECKS, TUTORIAL};
 use super::selection::Span;
 use super::{Flow, LOUD, Plan};
+
+/// The one key of `[words]` that is no line.
+pub(super) const WORDS_FILE: Key =
+    Key::new("file", Takes::Text, "A file of translated lines, in the form that `snapback words` prints.");
 
 /// The state of reading one plan's flow.
 pub(super) struct Reading<'a> {
@@ -55,18 +61,18 @@ impl Reading<'_> {
     fn read(&mut self, root: &Node) -> Result<(), Problem> {
         self.flow.consent = root.optional("consent", |node| self.text_page(node))?;
         self.flow.background = self.survey(root, "background", Span::Session)?;
-        self.flow.tutorial = root.flag_or("tutorial", false)?;
+        self.flow.tutorial = TUTORIAL.flag_in(root)?;
         self.flow.after_round = self.survey(root, "after_round", Span::Round)?;
         self.flow.after_block = self.survey(root, "after_block", Span::Block)?;
         self.flow.closing = self.survey(root, "closing", Span::Session)?;
         self.flow.debrief = root.optional("debrief", |node| self.text_page(node))?;
         self.flow.pages = self.pages(root)?;
         self.flow.language = self.language(root)?;
-        self.flow.max_failed_checks = root.optional("max_failed_checks", |node| {
+        self.flow.max_failed_checks = root.optional(MAX_FAILED_CHECKS.name, |node| {
             if self.flow.details.values().all(|details| !details.is_attention_check()) {
                 return Err(node.complaint("needs an attention check: a question with `expect`"));
             }
-            Ok(node.int(0..=1000)? as u32)
+            Ok(MAX_FAILED_CHECKS.whole(node)? as u32)
         })?;
         self.flow.screening = root.optional("screening", super::screening::screening)?;
         self.flow.keys = root.optional("keys", Bindings::read)?.unwrap_or_default();
@@ -111,10 +117,10 @@ impl Reading<'_> {
         let code = root.optional("language", |node| node.read(language_code))?;
         let mut language = code.map_or_else(Language::default, |code| Language::built_in(&code));
         if let Some(words) = root.get("words") {
-            if let Some(file) = words.get("file") {
+            if let Some(file) = words.get(WORDS_FILE.name) {
                 language.own = language::read_lines(&self.files.document(file)?, "")?;
             }
-            language.own.extend(language::read_lines(words, "file")?);
+            language.own.extend(language::read_lines(words, WORDS_FILE.name)?);
         }
         let code = &language.code;
         let missing = language.missing();

@@ -1,9 +1,11 @@
 //! A plan, as resolved: every round's settings for every seat, and what participants are asked.
 
 mod accepted;
+mod bindings;
 mod completion;
 mod conditions;
 mod content;
+mod declaration;
 mod design;
 mod eligibility;
 mod files;
@@ -17,6 +19,7 @@ mod pages;
 mod question;
 mod range;
 mod read;
+mod schema;
 mod scoring;
 mod screening;
 mod scripts;
@@ -39,6 +42,7 @@ pub use order::{Arrangement, Assignment};
 pub use pages::{Page, Place};
 pub use question::{Details, ends};
 pub use read::{BUILT_IN, Overrides, STARTER};
+pub use schema::schema;
 pub use scoring::Subscale;
 pub use screening::Screening;
 pub use selection::{Selection, Span};
@@ -75,6 +79,11 @@ pub enum Order {
 }
 
 impl Order {
+    /// Each with its name in plans.
+    fn named() -> [(&'static str, Self); 3] {
+        [Self::Fixed, Self::Shuffle, Self::Latin].map(|order| (order.name(), order))
+    }
+
     /// Its name in plans.
     pub fn name(self) -> &'static str {
         match self {

@@ -4,15 +4,43 @@ use snapback_shared::document::{self, Node, Problem, Value, unknown};
 use snapback_shared::protocol::question::Question;
 
 use super::Selection;
+use super::declaration::{Key, Takes, names, words};
 use super::flow::Reading;
 use super::question::tidy;
-use super::selection::Span;
+use super::selection::{ASK_IF, BLOCKS, ROUNDS, Span, WHEN};
 
 const MAX_PAGE_CHARS: usize = 20_000;
-const MAX_TITLE_CHARS: usize = 80;
 const MAX_PAGES: usize = 100;
-const LONGEST_BREAK_S: i32 = 3600;
-const PLACING: [&str; 3] = ["before", "after", "before_question"];
+
+const TEXT: Key = Key::new("text", Takes::Wording(1..=MAX_PAGE_CHARS), "What the page says.");
+const FILE: Key = Key::new("file", Takes::Text, "A file that holds the page's text, in the place of `text`.");
+const TITLE: Key = Key::new("title", Takes::Wording(1..=80), "The page's heading.");
+const WAIT: Key = Key::new(
+    "wait_s",
+    Takes::WholeOr(0..=3600, 0),
+    "Makes the page a break, which cannot be left for this many seconds.",
+);
+const PLACING: [Key; 3] = [
+    Key::new(
+        "before",
+        Takes::Words(|| words(&BEFORE)),
+        "The part of the session that the page comes before.",
+    ),
+    Key::new(
+        "after",
+        Takes::Words(|| words(&AFTER)),
+        "Puts the page after the questions of each round or block but the last.",
+    ),
+    Key::new("before_question", Takes::Text, "The id of the question that the page comes before."),
+];
+const TEXT_PAGE_KEYS: [Key; 2] = [TEXT, FILE];
+/// The consent text, or the debrief.
+pub(super) const TEXT_PAGE: Takes = Takes::TableOr(|| TEXT_PAGE_KEYS.to_vec(), &TEXT.takes);
+
+/// Those of a `[[page]]`.
+pub(super) fn keys() -> Vec<Key> {
+    [&PLACING[..], &[TITLE, TEXT, FILE, WAIT, ROUNDS, BLOCKS, WHEN, ASK_IF]].concat()
+}
 
 /// Where in a session a page comes.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,7 +97,9 @@ pub struct Page {
 impl Reading<'_> {
     /// A page of text: given outright, or as a table with `text` or `file`.
     pub(super) fn text_page(&mut self, node: &Node) -> Result<String, Problem> {
-        let Value::Scalar(_) = node.value else { return self.text_or_file(node.only(&["text", "file"])?) };
+        let Value::Scalar(_) = node.value else {
+            return self.text_or_file(node.only(&names(&TEXT_PAGE_KEYS))?);
+        };
         node.read(|text| {
             let is_file_name = !text.contains(' ') && (text.ends_with(".txt") || text.ends_with(".md"));
             if document::flag(text).is_ok() {
@@ -103,12 +133,9 @@ impl Reading<'_> {
     }
 
     fn page(&mut self, node: &Node) -> Result<Page, Problem> {
-        node.only(
-            &[&PLACING[..], &["title", "text", "file", "wait_s", "rounds", "blocks", "when", "ask_if"]]
-                .concat(),
-        )?;
+        node.only(&names(&keys()))?;
         let (place, span) = self.place(node)?;
-        let wait_s = node.int_or("wait_s", 0, 0..=LONGEST_BREAK_S)? as u32;
+        let wait_s = WAIT.whole_in(node)? as u32;
         let selection = self.selection(node, span, &self.asked_before(&place), "")?;
         let follows_last = |last: usize, chosen: &[u32]| last == 1 || chosen.contains(&(last as u32));
         let after_the_last = match place {
@@ -124,7 +151,7 @@ impl Reading<'_> {
         }
         let bare = wait_s > 0 && node.get("text").or(node.get("file")).is_none();
         Ok(Page {
-            title: node.optional("title", |title| title.read(|text| tidy(text, 1, MAX_TITLE_CHARS)))?,
+            title: TITLE.optional(node, Key::wording)?,
             text: if bare { String::new() } else { self.text_or_file(node)? },
             wait_s,
             place,
@@ -154,7 +181,7 @@ impl Reading<'_> {
     }
 
     fn place(&self, page: &Node) -> Result<(Place, Span), Problem> {
-        let [node] = PLACING.iter().filter_map(|key| page.get(key)).collect::<Vec<_>>()[..] else {
+        let [node] = PLACING.iter().filter_map(|key| page.get(key.name)).collect::<Vec<_>>()[..] else {
             return Err(page.complaint(
                 "needs one of `before`, `after` and `before_question`, as in before = \"block\"",
             ));

@@ -4,6 +4,8 @@ use snapback_shared::document::{self, Node, Problem};
 use snapback_shared::protocol::question::{Form, Question};
 use snapback_shared::protocol::step::Slider;
 
+use super::declaration::{Key, Takes, has, names, words};
+use super::selection::{ASK_IF, BLOCKS, ROUNDS, WHEN};
 use super::{Accepted, Disclosure, Selection, accepted};
 
 pub(super) const MAX_WORDING_CHARS: usize = 500;
@@ -13,29 +15,112 @@ const MAX_POINTS: i32 = 21;
 /// A longer scale may have labels at evenly spaced points.
 const MOST_POINTS_LABELLED: usize = 11;
 const MAX_SLIDER_POINTS: i32 = 1001;
-const MAX_TRIES: i32 = 10;
-/// The keys of any question.
-pub(super) const KEYS: [&str; 17] = [
-    "id",
-    "text",
+/// No answer lies further from 0.
+const MAX_NUMBER: f64 = 1e9;
+pub(super) const ANY_NUMBER: Takes = Takes::Number(-MAX_NUMBER..=MAX_NUMBER);
+
+const TEXT: Key =
+    Key::new("text", Takes::Wording(1..=MAX_WORDING_CHARS), "The question, as participants read it.")
+        .needed();
+const HELP: Key = Key::new(
     "help",
-    "kind",
-    "required",
+    Takes::Wording(0..=MAX_WORDING_CHARS),
+    "A line of explanation that is shown with the question.",
+);
+pub(super) const KIND: Key =
+    Key::new("kind", Takes::Words(|| words(&KINDS)), "How the question is answered.").needed();
+const REQUIRED: Key = Key::new("required", Takes::Flag(true), "Whether the question must be answered.");
+pub(super) const ABOUT_PARTNER: Key = Key::new(
     "about_partner",
+    Takes::Flag(false),
+    "Whether the question is left out for someone who plays alone.",
+);
+const SENSITIVE: Key = Key::new(
     "sensitive",
-    "public",
-    "subscale",
-    "reverse",
-    "expect",
-    "rounds",
-    "blocks",
-    "when",
-    "ask_if",
-    "eligible",
+    Takes::Flag(false),
+    "Whether the answers are always withheld from a public export.",
+);
+const REVERSE: Key =
+    Key::new("reverse", Takes::Flag(false), "Whether the item counts as min + max - answer in its subscale.");
+const TRIES: Key = Key::new(
     "tries",
+    Takes::Whole(1..=10),
+    "Makes a question with `expect` a check of comprehension, which may be answered this many times.",
+);
+/// The keys of any question.
+pub(super) const KEYS: [Key; 17] = [
+    Key::new("id", Takes::Identifier, "Names the question; its column in the export is q_ and this id.")
+        .needed(),
+    TEXT,
+    HELP,
+    KIND,
+    REQUIRED,
+    ABOUT_PARTNER,
+    SENSITIVE,
+    Key::new(
+        "public",
+        Takes::FlagWithoutDefault,
+        "Whether a public export gives the answers; without this key, it gives only ratings of the game.",
+    ),
+    Key::new(
+        "subscale",
+        Takes::Identifier,
+        "Makes the question an item of this score, which is the mean of its items.",
+    ),
+    REVERSE,
+    Key::new("expect", Takes::Text, "The right answer, which makes the question an attention check."),
+    ROUNDS,
+    BLOCKS,
+    WHEN,
+    ASK_IF,
+    Key::new(
+        "eligible",
+        accepted::ANSWERS,
+        "The answers with which someone may take part: a list, or a range such as { min = 18 }.",
+    ),
+    TRIES,
 ];
+
+const MIN: Key = Key::new(
+    "min",
+    ANY_NUMBER,
+    "The lowest answer; unless you give it, a scale starts at 1 and a slider at 0.",
+);
+const LABELS: Key = Key::new(
+    "labels",
+    Takes::List(&Takes::Wording(0..=MAX_LABEL_CHARS)),
+    "The words at the two ends of a scale or a slider, or at each of its points.",
+);
+const CHOICES: Key = Key::new(
+    "choices",
+    Takes::List(&Takes::Wording(1..=MAX_LABEL_CHARS)),
+    "The answers that a single or multiple question offers.",
+);
+const SHOW_NUMBER: Key =
+    Key::new("show_number", Takes::Flag(true), "Whether a slider shows the number that it stands at.");
 /// The keys of some kinds.
-pub(super) const FORM_KEYS: [&str; 7] = ["min", "max", "labels", "choices", "bands", "step", "show_number"];
+pub(super) const FORM_KEYS: [Key; 7] = [
+    MIN,
+    Key::new("max", ANY_NUMBER, "The highest answer of a scale, a slider or a number."),
+    LABELS,
+    CHOICES,
+    Key::new(
+        "bands",
+        Takes::List(&ANY_NUMBER),
+        "Publishes a number only as a range, and lists where each range begins, as in [18, 30, 50].",
+    ),
+    Key::new(
+        "step",
+        Takes::Whole(1..=MAX_SLIDER_POINTS - 1),
+        "The distance between the numbers that a slider can stand at.",
+    ),
+    SHOW_NUMBER,
+];
+
+/// Every key that some question can have.
+pub(super) fn keys() -> Vec<Key> {
+    [&KEYS[..], &FORM_KEYS].concat()
+}
 
 type ReadForm = fn(&Node) -> Result<Form, Problem>;
 /// Each kind of question, with its own keys and their reader.
@@ -94,7 +179,7 @@ pub(super) fn tidy(text: &str, least: usize, most: usize) -> Result<String, Stri
 
 fn scale(node: &Node, usual_min: i32, most_points: i32) -> Result<Form, Problem> {
     let written = node.need("labels")?;
-    let label = |item: &Node| item.read(|text| tidy(text, 0, MAX_LABEL_CHARS));
+    let label = |item| LABELS.wording(item);
     let named: Vec<String> = written.items().iter().map(label).collect::<Result<_, _>>()?;
     let min = node.int_or("min", usual_min, -most_points.max(101) + 1..=100)?;
     let points = match node.get("max") {
@@ -130,7 +215,7 @@ fn choices(node: &Node, joined: bool) -> Result<Vec<String>, Problem> {
     }
     let mut choices = Vec::new();
     for item in written.items() {
-        let choice = item.read(|text| tidy(text, 1, MAX_LABEL_CHARS))?;
+        let choice = CHOICES.wording(item)?;
         if choices.contains(&choice) {
             return Err(item.complaint(format!("has `{choice}` twice")));
         } else if joined && choice.contains(';') {
@@ -142,8 +227,8 @@ fn choices(node: &Node, joined: bool) -> Result<Vec<String>, Problem> {
 }
 
 fn number(node: &Node) -> Result<Form, Problem> {
-    let min = node.need("min")?.read(|text| document::number(text, -1e9..=1e9))?;
-    Ok(Form::Number { min, max: node.need("max")?.read(|text| document::number(text, min..=1e9))? })
+    let min = MIN.need(node, Key::number)?;
+    Ok(Form::Number { min, max: node.need("max")?.read(|text| document::number(text, min..=MAX_NUMBER))? })
 }
 
 /// The least and the most that can be answered, if the answer is a number.
@@ -161,20 +246,20 @@ pub(super) fn takes(kind: &Node, key: &str) -> bool {
 }
 
 pub(super) fn read(node: &Node) -> Result<Question, Problem> {
-    node.only(&[&KEYS[..], &FORM_KEYS].concat())?;
+    node.only(&names(&keys()))?;
     let (own_keys, form) = node.need("kind")?.read(|text| document::choice(text, &KINDS))?;
-    let foreign = |entry: &&Node| !KEYS.iter().chain(own_keys).any(|key| *key == entry.key);
+    let foreign = |entry: &&Node| !has(&KEYS, &entry.key) && !own_keys.contains(&&*entry.key);
     if let Some(entry) = node.entries()?.iter().find(foreign) {
         return Err(entry.complaint("has no meaning for this kind of question"));
     }
     let id = node.need("id")?;
-    let help = node.optional("help", |help| help.read(|text| tidy(text, 0, MAX_WORDING_CHARS)))?;
+    let help = HELP.optional(node, Key::wording)?;
     Ok(Question {
         id: id.identifier(id.text()?.trim())?,
-        text: node.need("text")?.read(|text| tidy(text, 1, MAX_WORDING_CHARS))?,
+        text: TEXT.need(node, Key::wording)?,
         help: help.unwrap_or_default(),
         form: form(node)?,
-        required: node.flag_or("required", true)?,
+        required: REQUIRED.flag_in(node)?,
     })
 }
 
@@ -214,7 +299,7 @@ pub(super) fn details(node: &Node, form: &Form) -> Result<Details, Problem> {
         (_, Some(_)) => Err(name.complaint("cannot have an attention check as an item")),
         _ => name.identifier(name.text()?.trim()),
     })?;
-    let reverse = node.flag_or("reverse", false)?;
+    let reverse = REVERSE.flag_in(node)?;
     if reverse && subscale.is_none() {
         return Err(node.need("reverse")?.complaint("counts only in a subscale; add `subscale`"));
     }
@@ -223,14 +308,14 @@ pub(super) fn details(node: &Node, form: &Form) -> Result<Details, Problem> {
     let step =
         node.optional("step", |written| step(written, form, expect.as_deref()))?.filter(|&step| step > 1);
     let tries = node.optional("tries", |tries| match expect {
-        Some(_) => Ok(tries.int(1..=MAX_TRIES)? as u32),
+        Some(_) => Ok(TRIES.whole(tries)? as u32),
         None => Err(tries.complaint("is for a check of comprehension; add its right answer as `expect`")),
     })?;
-    let eligible = node.optional("eligible", |eligible| match node.flag_or("required", true)? {
+    let eligible = node.optional("eligible", |eligible| match REQUIRED.flag_in(node)? {
         true => Accepted::read(eligible, form),
         false => Err(eligible.complaint("needs an answer from everyone; leave out `required = false`")),
     })?;
-    let hides_number = !node.flag_or("show_number", true)?;
+    let hides_number = !SHOW_NUMBER.flag_in(node)?;
     Ok(Details {
         slider,
         step,
@@ -245,7 +330,7 @@ pub(super) fn details(node: &Node, form: &Form) -> Result<Details, Problem> {
 }
 
 pub(super) fn disclosure_of(question: &Node) -> Result<Option<Disclosure>, Problem> {
-    match (question.flag_or("sensitive", false)?, question.get("bands")) {
+    match (SENSITIVE.flag_in(question)?, question.get("bands")) {
         (true, Some(bands)) => Err(bands.complaint("has no effect, since a `sensitive` answer is left out")),
         (true, None) => Ok(Some(Disclosure::Sensitive)),
         (false, Some(bands)) => {
@@ -261,7 +346,7 @@ pub(super) fn bar_to_publishing(question: &Node) -> Option<&'static str> {
     let is_text = |kind: &Node| kind.text().is_ok_and(|kind| kind.trim().eq_ignore_ascii_case("text"));
     if question.get("kind").is_some_and(is_text) {
         Some("free text is never published")
-    } else if question.flag_or("sensitive", false) == Ok(true) {
+    } else if SENSITIVE.flag_in(question) == Ok(true) {
         Some("a `sensitive` answer is left out")
     } else {
         question.get("bands").map(|_| "`bands` publishes only a range")

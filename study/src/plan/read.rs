@@ -10,8 +10,9 @@ use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::{settings, text};
 
 use super::conditions::Rounds;
+use super::declaration::{Key, Takes, has, names};
 use super::files::Files;
-use super::keys::{MAX_PLAYERS, MAX_ROUNDS, MAX_ROWS, TABLES, VALUES};
+use super::keys::{self, MAX_PLAYERS, MAX_ROWS, PLAYERS, REPEAT, TABLES, VALUES};
 use super::{Order, Plan, content, scripts};
 
 macro_rules! built_in {
@@ -49,6 +50,12 @@ pub const BUILT_IN: &[(&str, &str)] = &[
 /// The plan that `init` writes.
 pub const STARTER: &str = built_in!("starter", "pages", "background", "ratings").1;
 
+pub(super) const ANALYSIS_KEYS: [Key; 1] = [Key::new(
+    "primary",
+    Takes::List(&Takes::Text),
+    "The measures that the study is mainly about, as the report names them, such as deaths_per_min.",
+)];
+
 /// What the command line changes in a plan.
 #[derive(Clone, Debug, Default)]
 pub struct Overrides {
@@ -75,15 +82,15 @@ fn check_keys(root: &Node) -> Result<(), Problem> {
             return Err(entry.complaint("is a setting; put it under [defaults], [factors] or [[round]]"));
         }
         let mut inner = entry.items().iter().flat_map(|table| table.entries().unwrap_or_default());
-        let stray = inner.find(|inner| VALUES.contains(&inner.key.as_str()) && inner.key != "name");
+        let stray = inner.find(|inner| has(&VALUES, &inner.key) && inner.key != "name");
         if let Some(stray) = stray
-            && TABLES.contains(&entry.key.as_str())
+            && has(&TABLES, &entry.key)
             && (entry.key != "words" || stray.entries().is_err())
         {
             return Err(stray.complaint("belongs at the top of the plan, above the first [table]"));
         }
     }
-    root.only(&[&VALUES[..], &TABLES].concat()).map(drop)
+    root.only(&names(&keys::all())).map(drop)
 }
 
 fn seed(text: &str) -> Result<u64, String> {
@@ -98,7 +105,7 @@ fn name(text: &str) -> Result<String, String> {
 
 /// The names of the primary outcomes. Only the report knows whether there are such measures.
 fn primary(analysis: &Node) -> Result<Vec<String>, Problem> {
-    analysis.only(&["primary"])?;
+    analysis.only(&names(&ANALYSIS_KEYS))?;
     let mut names: Vec<String> = Vec::new();
     for item in analysis.items_of("primary") {
         let name = item.text()?.trim().to_string();
@@ -163,7 +170,7 @@ impl Plan {
         check_keys(&root)?;
         let files = Files::new(folder);
         let folder = folder.unwrap_or(Path::new(""));
-        let written_players = root.int_or("players", 2, 1..=MAX_PLAYERS as i32)? as usize;
+        let written_players = PLAYERS.whole_in(&root)? as usize;
         let players = overrides.players.unwrap_or(written_players);
         if !(1..=MAX_PLAYERS).contains(&players) {
             return Err(Problem::in_file(
@@ -171,9 +178,9 @@ impl Plan {
                 format!("must be from 1 to {MAX_PLAYERS}, not {players}"),
             ));
         }
-        let orders = [Order::Fixed, Order::Shuffle, Order::Latin].map(|order| (order.name(), order));
+        let orders = Order::named();
         let order = root.optional("order", |node| node.read(|text| document::choice(text, &orders)))?;
-        let repeat = root.int_or("repeat", 1, 1..=MAX_ROUNDS as i32)? as u32;
+        let repeat = REPEAT.whole_in(&root)? as u32;
         let written_seed = root.optional("seed", |node| node.read(seed))?;
         let stem = || Path::new(file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
 

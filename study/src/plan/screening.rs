@@ -2,11 +2,29 @@
 
 use std::ops::Range;
 
-use snapback_shared::document::{self, Node, Problem};
+use snapback_shared::document::{Node, Problem};
 use snapback_shared::sim::Seat;
 
 use super::Plan;
+use super::declaration::{Key, Takes, names};
 use crate::measures::slack::slack_ms;
+
+const MAX_RTT: Key = Key::new(
+    "max_rtt_ms",
+    Takes::Number(1.0..=2000.0),
+    "The longest median round trip, in ms, that someone's own network may have.",
+);
+const MAX_LOSS: Key = Key::new(
+    "max_loss_pct",
+    Takes::Number(0.0..=50.0),
+    "The greatest percentage of datagrams that someone's own network may lose.",
+);
+const MIN_FPS: Key = Key::new(
+    "min_fps",
+    Takes::Number(1.0..=500.0),
+    "The fewest frames a second that someone's computer may draw.",
+);
+pub(super) const KEYS: [Key; 3] = [MAX_RTT, MAX_LOSS, MIN_FPS];
 
 /// What a participant's link and computer must manage before they are paired.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -51,12 +69,11 @@ impl Plan {
 }
 
 pub(super) fn screening(table: &Node) -> Result<Screening, Problem> {
-    table.only(&["max_rtt_ms", "max_loss_pct", "min_fps"])?;
-    let limit = |key, range| table.optional(key, |node| node.read(|text| document::number(text, range)));
+    table.only(&names(&KEYS))?;
     let screening = Screening {
-        max_rtt_ms: limit("max_rtt_ms", 1.0..=2000.0)?,
-        max_loss_pct: limit("max_loss_pct", 0.0..=50.0)?,
-        min_fps: limit("min_fps", 1.0..=500.0)?,
+        max_rtt_ms: MAX_RTT.optional(table, Key::number)?,
+        max_loss_pct: MAX_LOSS.optional(table, Key::number)?,
+        min_fps: MIN_FPS.optional(table, Key::number)?,
     };
     if screening == Screening::default() {
         return Err(table.complaint("needs `max_rtt_ms`, `max_loss_pct` or `min_fps`"));

@@ -6,21 +6,47 @@ use snapback_shared::document::{self, Node, Problem, Value, unknown};
 use snapback_shared::protocol::message::LONGEST_FREEZE_MS;
 use snapback_shared::settings::{self, Group, SETTINGS, Settings};
 
+use super::declaration::{Key, Takes, has, names, words};
 use super::{Condition, Plan};
 use crate::script::{Deed, NO_SCRIPT, Script, Step, Trigger};
 
+const AT: Key = Key::new(
+    "at_s",
+    Takes::Number(0.0..=3600.0),
+    "When the step happens, in seconds from the start of play.",
+);
+const EVERY: Key = Key::new(
+    "every_s",
+    Takes::Number(0.05..=3600.0),
+    "Makes the step happen again and again, this many seconds apart.",
+);
+const ON: Key = Key::new(
+    "on",
+    Takes::Words(|| words(&Deed::NAMED)),
+    "Makes the step happen whenever the player does or meets this, and not at a time.",
+);
+const FOR: Key = Key::new(
+    "for_ms",
+    Takes::Whole(1..=3_600_000),
+    "How long the step's settings hold, in ms, if not to the end of the round.",
+);
+const FREEZE: Key = Key::new(
+    "freeze_ms",
+    Takes::Whole(1..=LONGEST_FREEZE_MS as i32),
+    "Holds the picture still for this many ms, while the game goes on.",
+);
 /// A step's keys that are no settings.
-const OWN_KEYS: [&str; 5] = ["at_s", "every_s", "on", "for_ms", "freeze_ms"];
+pub(super) const OWN_KEYS: [Key; 5] = [AT, EVERY, ON, FOR, FREEZE];
 const MOST_STEPS: usize = 500;
 const MOST_STEPS_ON_DEEDS: usize = 10;
 
-fn milliseconds(node: &Node, least_s: f64) -> Result<u32, Problem> {
-    Ok((1000.0 * node.read(|text| document::number(text, least_s..=3600.0))?).round() as u32)
+fn milliseconds(key: &Key, node: &Node) -> Result<u32, Problem> {
+    Ok((1000.0 * key.number(node)?).round() as u32)
 }
 
 fn trigger(table: &Node) -> Result<Trigger, Problem> {
-    let every_ms = table.optional("every_s", |node| milliseconds(node, 0.05))?;
-    match (table.optional("at_s", |node| milliseconds(node, 0.0))?.or(every_ms), table.get("on")) {
+    let every_ms = EVERY.optional(table, milliseconds)?;
+    match (AT.optional(table, milliseconds)?.or(every_ms), table.get(ON.name)) {
         (Some(ms), None) => Ok(Trigger::At { ms, every_ms }),
         (None, Some(on)) => Ok(Trigger::On(on.read(|text| document::choice(text, &Deed::NAMED))?)),
         (Some(_), Some(on)) => Err(on.complaint("cannot stand beside a time; write two steps")),
@@ -31,13 +57,13 @@ fn trigger(table: &Node) -> Result<Trigger, Problem> {
 /// The settings that a step gives, in the order of the table of settings.
 fn settings_of(table: &Node) -> Result<Vec<(String, String)>, Problem> {
     let mut pairs = Vec::new();
-    for entry in table.entries()?.iter().filter(|entry| !OWN_KEYS.contains(&&*entry.key)) {
+    for entry in table.entries()?.iter().filter(|entry| !has(&OWN_KEYS, &entry.key)) {
         if matches!(entry.value, Value::Table(_)) {
             return Err(
                 entry.complaint("cannot be named in a script; give that seat its own, as in p1.script")
             );
         }
-        let known = SETTINGS.iter().map(|setting| setting.key).chain(OWN_KEYS);
+        let known = SETTINGS.iter().map(|setting| setting.key).chain(names(&OWN_KEYS));
         let setting =
             settings::find(&entry.key).map_err(|_| entry.problem(unknown("key", &entry.key, known)))?;
         if !setting.can_change_in_round() {
@@ -59,12 +85,12 @@ fn settings_of(table: &Node) -> Result<Vec<(String, String)>, Problem> {
 
 fn step(table: &Node) -> Result<Step, Problem> {
     let settings = settings_of(table)?;
-    let length = |key, most: u32| table.optional(key, |node| Ok(node.int(1..=most as i32)? as u32));
+    let length = |key: &Key, node: &Node| Ok(key.whole(node)? as u32);
     let step = Step {
         trigger: trigger(table)?,
-        for_ms: length("for_ms", 3_600_000)?,
+        for_ms: FOR.optional(table, length)?,
         settings,
-        freeze_ms: length("freeze_ms", LONGEST_FREEZE_MS)?,
+        freeze_ms: FREEZE.optional(table, length)?,
     };
     let longest = step.for_ms.max(step.freeze_ms);
     match step {

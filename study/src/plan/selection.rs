@@ -7,8 +7,30 @@ use snapback_shared::protocol::question::Question;
 use snapback_shared::settings::{Property, Settings};
 
 use super::conditions::dotted_entries;
+use super::declaration::{Key, SettingsTable, Takes};
 use super::flow::Reading;
-use super::{Accepted, Condition, Plan};
+use super::{Accepted, Condition, Plan, accepted};
+
+pub(super) const ROUNDS: Key = Key::new(
+    "rounds",
+    Takes::List(&Takes::WholeFrom(1)),
+    "Shows this only with these rounds, counted as they are played and without practice.",
+);
+pub(super) const BLOCKS: Key = Key::new(
+    "blocks",
+    Takes::List(&Takes::WholeFrom(1)),
+    "Shows this only with these blocks, counted as they are played.",
+);
+pub(super) const WHEN: Key = Key::new(
+    "when",
+    Takes::Settings(SettingsTable::When),
+    "Shows this only where the seat has these settings or labels, as in { latency_ms = [200, 400] }.",
+);
+pub(super) const ASK_IF: Key = Key::new(
+    "ask_if",
+    Takes::Named(&accepted::ANSWERS),
+    "Shows this only to people who gave these answers to earlier questions, as in { plays = \"yes\" }.",
+);
 
 /// The part of a session that something is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,17 +163,19 @@ impl Reading<'_> {
             Ok::<_, Problem>(node.optional(key, read)?.unwrap_or_default())
         };
         let mut selection = Selection {
-            rounds: list("rounds", rounds)?,
-            blocks: list("blocks", blocks)?,
-            ask_if: node.optional("ask_if", |table| self.ask_if(table, earlier, prefix))?.unwrap_or_default(),
+            rounds: list(ROUNDS.name, rounds)?,
+            blocks: list(BLOCKS.name, blocks)?,
+            ask_if: node
+                .optional(ASK_IF.name, |table| self.ask_if(table, earlier, prefix))?
+                .unwrap_or_default(),
             ..Selection::default()
         };
         if !selection.rounds.is_empty() && !selection.blocks.is_empty() {
             return Err(node
-                .need("blocks")?
+                .need(BLOCKS.name)?
                 .complaint("cannot stand beside `rounds`, which counts through all blocks"));
         }
-        let Some(when) = node.get("when") else { return Ok(selection) };
+        let Some(when) = node.get(WHEN.name) else { return Ok(selection) };
         let example = |_| when.complaint("must name settings, as in when = { prediction = \"snap\" }");
         for (written, entry) in dotted_entries(when).map_err(example)? {
             let property = Property::named(&written).map_err(|cause| entry.problem(cause))?;

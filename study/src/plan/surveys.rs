@@ -3,16 +3,51 @@
 use snapback_shared::document::{Node, Problem, Value};
 use snapback_shared::protocol::question::{Form, Question};
 
+use super::declaration::{Key, Takes, has, names};
 use super::flow::Reading;
-use super::question::{self, Details, FORM_KEYS, KEYS, MAX_WORDING_CHARS, ends, tidy};
+use super::question::{self, ABOUT_PARTNER, Details, FORM_KEYS, MAX_WORDING_CHARS, ends};
 use super::selection::Span;
 use super::{Disclosure, Order};
 
 const MAX_QUESTIONS: usize = 200;
+
+const INSTRUCTIONS: Key = Key::new(
+    "text",
+    Takes::Wording(0..=MAX_WORDING_CHARS),
+    "The question as participants read it or, in a questionnaire, the instructions above its items.",
+);
+const GRID: Key =
+    Key::new("grid", Takes::Flag(true), "Whether a questionnaire's scales and sliders share pages.");
+const SHUFFLE: Key =
+    Key::new("shuffle", Takes::Flag(false), "Whether a questionnaire's items come in a new order each time.");
+pub(super) const ITEM: Key = Key::new(
+    "item",
+    Takes::List(&Takes::Item),
+    "One question of a questionnaire, whose other keys hold for each item that does not say otherwise.",
+);
+pub(super) const FILE: Key =
+    Key::new("file", Takes::Text, "A file that holds a questionnaire, with an [[item]] for each question.");
 /// A questionnaire's own keys. Its others hold for each of its items that does not say otherwise.
-const OWN_KEYS: [&str; 6] = ["item", "file", "text", "grid", "shuffle", "prefix"];
+const OWN_KEYS: [Key; 6] = [
+    ITEM,
+    FILE,
+    INSTRUCTIONS,
+    GRID,
+    SHUFFLE,
+    Key::new(
+        "prefix",
+        Takes::Text,
+        "Goes before a questionnaire's ids and subscales, so that a plan can use it twice.",
+    ),
+];
 /// These mean nothing for a whole questionnaire.
 const ITEM_KEYS: [&str; 5] = ["id", "help", "reverse", "expect", "eligible"];
+
+/// Every key that a questionnaire can have.
+pub(super) fn questionnaire_keys() -> Vec<Key> {
+    let is_shared = |key: &Key| !ITEM_KEYS.contains(&key.name) && !has(&OWN_KEYS, key.name);
+    OWN_KEYS.into_iter().chain(question::keys().into_iter().filter(is_shared)).collect()
+}
 
 /// Questions that are asked together.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +88,7 @@ impl Reading<'_> {
     pub(super) fn survey(&mut self, root: &Node, key: &str, span: Span) -> Result<Vec<Question>, Problem> {
         let mut questions = Vec::new();
         for node in root.items_of(key) {
-            if node.get("item").or(node.get("file")).is_some() {
+            if node.get(ITEM.name).or(node.get(FILE.name)).is_some() {
                 self.questionnaire(node, span, &mut questions)?;
             } else if let Some(own) = ["grid", "shuffle", "prefix"].into_iter().find_map(|key| node.get(key))
             {
@@ -77,8 +112,7 @@ impl Reading<'_> {
     }
 
     fn questionnaire(&mut self, written: &Node, span: Span, into: &mut Vec<Question>) -> Result<(), Problem> {
-        let shared = KEYS.iter().chain(&FORM_KEYS).filter(|key| !ITEM_KEYS.contains(key) && **key != "text");
-        let keys: Vec<&str> = OWN_KEYS.iter().chain(shared).copied().collect();
+        let keys = names(&questionnaire_keys());
         let mut whole = written.only(&keys)?.clone();
         if let Some(named) = written.get("file") {
             let file = self.files.document(named)?;
@@ -90,12 +124,11 @@ impl Reading<'_> {
             file.need("item")?;
             whole = over(written, &file, |_| true)?;
         }
-        let instructions =
-            whole.optional("text", |text| text.read(|text| tidy(text, 0, MAX_WORDING_CHARS)))?;
+        let instructions = INSTRUCTIONS.optional(&whole, Key::wording)?;
         self.flow.questionnaires.push(Questionnaire {
             instructions: instructions.unwrap_or_default(),
-            grid: whole.flag_or("grid", true)?,
-            shuffle: whole.flag_or("shuffle", false)?,
+            grid: GRID.flag_in(&whole)?,
+            shuffle: SHUFFLE.flag_in(&whole)?,
         });
         let index = self.flow.questionnaires.len() - 1;
         let items = whole.need("item")?;
@@ -107,10 +140,8 @@ impl Reading<'_> {
                 "subscale" => item.get("expect").is_none(),
                 "tries" => item.get("expect").is_some(),
                 "public" => question::bar_to_publishing(item).is_none(),
-                _ if FORM_KEYS.contains(&key) => {
-                    item.get("kind").is_none_or(|kind| question::takes(kind, key))
-                }
-                _ => !OWN_KEYS.contains(&key),
+                _ if has(&FORM_KEYS, key) => item.get("kind").is_none_or(|kind| question::takes(kind, key)),
+                _ => !has(&OWN_KEYS, key),
             };
             let within = Within { questionnaire: index, prefix: whole.get("prefix") };
             self.question(&over(item, &whole, inherited)?, span, Some(within), into)?;
@@ -150,7 +181,7 @@ impl Reading<'_> {
         if let Some(public) = question::public(node)? {
             self.flow.public.insert(id.clone(), public);
         }
-        if node.flag_or("about_partner", false)? && self.plan.players == 1 {
+        if ABOUT_PARTNER.flag_in(node)? && self.plan.players == 1 {
             self.notes.push(format!("the question `{id}` is dropped, since there is no partner"));
             return Ok(());
         }

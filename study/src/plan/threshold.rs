@@ -3,19 +3,107 @@
 use std::collections::BTreeSet;
 
 use snapback_shared::document::{self, Node, Problem};
-use snapback_shared::settings::{self, Domain, Lag, Settings};
+use snapback_shared::settings::{self, Domain, Lag, SETTINGS, Settings};
 
+use super::declaration::{Key, Takes, names, words};
 use super::{Condition, LOUD, MAX_ROUNDS, Plan};
 use crate::threshold::{JUDGEMENT, Method, Rule, Task, Threshold, USUAL_CRITERION_PCT};
 
-const KEYS: [&str; 6] = ["setting", "task", "method", "criterion_pct", "practice_trials", "feedback"];
-const STAIRCASE_KEYS: [&str; 7] = ["start", "steps", "down", "up", "reversals", "max_trials", "catch_pct"];
-const CONSTANT_KEYS: [&str; 2] = ["values", "repeats"];
+const TASKS: [(&str, Task); 2] = [("two-interval", Task::TwoInterval), ("yes-no", Task::YesNo)];
+/// Each with whether it adapts to the answers.
+const METHODS: [(&str, bool); 2] = [("staircase", true), ("constant", false)];
+const MAX_VALUE: f64 = 1e6;
+
+const PRACTICE_TRIALS: Key = Key::new(
+    "practice_trials",
+    Takes::WholeOr(0..=40, 0),
+    "How many easy trials, with feedback, come first and do not count.",
+);
+const FEEDBACK: Key = Key::new(
+    "feedback",
+    Takes::Flag(false),
+    "Whether the trials that count also say if the answer was right.",
+);
+const KEYS: [Key; 6] = [
+    Key::new(
+        "setting",
+        Takes::Words(settings_with_thresholds),
+        "The setting that is varied; each condition's own value of it is the reference.",
+    )
+    .needed(),
+    Key::new(
+        "task",
+        Takes::Words(|| words(&TASKS)),
+        "Whether people say which of two intervals lagged, as is usual, or whether a single one did.",
+    ),
+    Key::new(
+        "method",
+        Takes::Words(|| words(&METHODS)),
+        "Whether each value follows from the answers so far, as is usual, or comes from a fixed list.",
+    ),
+    Key::new(
+        "criterion_pct",
+        Takes::Number(Task::YesNo.criteria_pct()),
+        "For the constant method: the percentage of right answers that defines the threshold.",
+    ),
+    PRACTICE_TRIALS,
+    FEEDBACK,
+];
+
+const START: Key = Key::new("start", Takes::Number(0.0..=MAX_VALUE), "The value that a staircase starts at.");
+const STEPS: Key = Key::new(
+    "steps",
+    Takes::List(&Takes::Number(0.001..=MAX_VALUE)),
+    "The sizes of a staircase's steps; each reversal moves on to the next size.",
+);
+const DOWN: Key = Key::new(
+    "down",
+    Takes::WholeOr(1..=10, 3),
+    "How many right answers in a row make a step toward the reference.",
+);
+const UP: Key =
+    Key::new("up", Takes::WholeOr(1..=10, 1), "How many wrong answers make a step away from the reference.");
+const REVERSALS: Key = Key::new(
+    "reversals",
+    Takes::WholeOr(1..=100, 10),
+    "A staircase ends when it has changed direction this many times.",
+);
+const MAX_TRIALS: Key = Key::new(
+    "max_trials",
+    Takes::WholeOr(1..=MAX_ROUNDS as i32, 80),
+    "A staircase ends after this many trials at the latest.",
+);
+const CATCH: Key = Key::new(
+    "catch_pct",
+    Takes::WholeOr(0..=50, 0),
+    "The percentage of a yes-no staircase's trials that have no difference, and so measure false alarms.",
+);
+const STAIRCASE_KEYS: [Key; 7] = [START, STEPS, DOWN, UP, REVERSALS, MAX_TRIALS, CATCH];
+
+const VALUES: Key = Key::new(
+    "values",
+    Takes::List(&Takes::Number(0.0..=MAX_VALUE)),
+    "For the constant method: the values that are tried.",
+);
+const REPEATS: Key = Key::new(
+    "repeats",
+    Takes::Whole(1..=MAX_ROUNDS as i32),
+    "For the constant method: how often each value is tried.",
+);
+const CONSTANT_KEYS: [Key; 2] = [VALUES, REPEATS];
+
 /// The most intervals that a session's tracks can have in all.
 const MOST_INTERVALS: usize = 10_000;
-const MOST_PRACTICE_TRIALS: i32 = 40;
 /// An interval that is longer is taken for an oversight.
 const LONG_INTERVAL_S: u32 = 30;
+
+pub(super) fn keys() -> Vec<Key> {
+    [&KEYS[..], &STAIRCASE_KEYS, &CONSTANT_KEYS].concat()
+}
+
+fn settings_with_thresholds() -> Vec<&'static str> {
+    SETTINGS.iter().map(|setting| setting.key).filter(|key| setting(key).is_ok()).collect()
+}
 
 fn setting(text: &str) -> Result<String, String> {
     let setting = settings::find(text.trim()).map_err(|cause| format!("names an {cause}"))?;
@@ -28,8 +116,8 @@ fn setting(text: &str) -> Result<String, String> {
     }
 }
 
-fn numbers(node: &Node, least: f64) -> Result<Vec<f64>, Problem> {
-    let numbers = node.items().iter().map(|item| item.read(|text| document::number(text, least..=1e6)));
+fn numbers(key: &Key, node: &Node) -> Result<Vec<f64>, Problem> {
+    let numbers = node.items().iter().map(|item| key.number(item));
     let numbers: Vec<f64> = numbers.collect::<Result<_, _>>()?;
     if (1..=100).contains(&numbers.len()) {
         Ok(numbers)
@@ -39,15 +127,14 @@ fn numbers(node: &Node, least: f64) -> Result<Vec<f64>, Problem> {
 }
 
 fn staircase(table: &Node, key: &str) -> Result<Method, Problem> {
-    let steps = table.need("steps")?;
-    let count = |key, usual, most| Ok(table.int_or(key, usual, 1..=most)? as u32);
+    let steps = table.need(STEPS.name)?;
     let rule = Rule {
-        start: table.need("start")?.read(|text| document::number(text, 0.0..=1e6))?,
-        steps: numbers(steps, 0.001)?,
-        down: count("down", 3, 10)?,
-        up: count("up", 1, 10)?,
-        reversals: count("reversals", 10, 100)?,
-        max_trials: count("max_trials", 80, MAX_ROUNDS as i32)?,
+        start: START.need(table, Key::number)?,
+        steps: numbers(&STEPS, steps)?,
+        down: DOWN.whole_in(table)? as u32,
+        up: UP.whole_in(table)? as u32,
+        reversals: REVERSALS.whole_in(table)? as u32,
+        max_trials: MAX_TRIALS.whole_in(table)? as u32,
     };
     let takes = |value: f64| Settings::default().set(key, &value.to_string()).is_ok();
     let takes_fractions = takes(rule.start.max(1.0).floor() + 0.5) || takes(rule.start.floor() - 0.5);
@@ -63,9 +150,9 @@ fn staircase(table: &Node, key: &str) -> Result<Method, Problem> {
 }
 
 fn constant(table: &Node) -> Result<Method, Problem> {
-    let node = table.need("values")?;
-    let repeats = table.need("repeats")?.int(1..=MAX_ROUNDS as i32)? as u32;
-    let values = numbers(node, 0.0)?;
+    let node = table.need(VALUES.name)?;
+    let repeats = REPEATS.need(table, Key::whole)? as u32;
+    let values = numbers(&VALUES, node)?;
     if values.iter().all(|value| *value == values[0]) {
         return Err(node.complaint("needs two different values at least, or no function can be fitted"));
     }
@@ -73,17 +160,15 @@ fn constant(table: &Node) -> Result<Method, Problem> {
 }
 
 pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
-    table.only(&[&KEYS[..], &STAIRCASE_KEYS, &CONSTANT_KEYS].concat())?;
+    table.only(&names(&keys()))?;
     let setting = table.need("setting")?.read(setting)?;
-    let tasks = [("two-interval", Task::TwoInterval), ("yes-no", Task::YesNo)];
-    let task = table.optional("task", |node| node.read(|text| document::choice(text, &tasks)))?;
-    let methods = [("staircase", true), ("constant", false)];
-    let adaptive = table.optional("method", |node| node.read(|text| document::choice(text, &methods)))?;
+    let task = table.optional("task", |node| node.read(|text| document::choice(text, &TASKS)))?;
+    let adaptive = table.optional("method", |node| node.read(|text| document::choice(text, &METHODS)))?;
     let task = task.unwrap_or(Task::TwoInterval);
     let adaptive = adaptive.unwrap_or(true);
     let (others, name) =
         if adaptive { (&CONSTANT_KEYS[..], "constant") } else { (&STAIRCASE_KEYS[..], "staircase") };
-    if let Some(stray) = others.iter().find_map(|key| table.get(key)) {
+    if let Some(stray) = others.iter().find_map(|key| table.get(key.name)) {
         return Err(stray.complaint(format!("is for method = \"{name}\"")));
     } else if let Some(stray) = table.get("catch_pct").filter(|_| task == Task::TwoInterval) {
         return Err(
@@ -94,10 +179,10 @@ pub(super) fn read(table: &Node) -> Result<Threshold, Problem> {
         .optional("criterion_pct", |node| node.read(|text| document::number(text, task.criteria_pct())))?;
     Ok(Threshold {
         method: if adaptive { staircase(table, &setting)? } else { constant(table)? },
-        catch_pct: table.int_or("catch_pct", 0, 0..=50)? as u32,
+        catch_pct: CATCH.whole_in(table)? as u32,
         written_criterion_pct: criterion_pct.unwrap_or(USUAL_CRITERION_PCT),
-        practice_trials: table.int_or("practice_trials", 0, 0..=MOST_PRACTICE_TRIALS)? as u32,
-        feedback: table.flag_or("feedback", false)?,
+        practice_trials: PRACTICE_TRIALS.whole_in(table)? as u32,
+        feedback: FEEDBACK.flag_in(table)?,
         setting,
         task,
     })

@@ -33,7 +33,7 @@ pub enum Task {
 
 impl Task {
     /// The shares of right answers that can define a threshold. They keep clear of guesses and of lapses.
-    pub fn criteria_pct(self) -> RangeInclusive<f64> {
+    pub const fn criteria_pct(self) -> RangeInclusive<f64> {
         match self {
             Self::TwoInterval => 55.0..=95.0,
             Self::YesNo => 10.0..=95.0,

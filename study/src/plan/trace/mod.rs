@@ -23,7 +23,7 @@ use snapback_shared::settings::Settings;
 use snapback_shared::text;
 
 use stated::Source;
-pub(super) use stated::Stated;
+pub(super) use stated::{KEYS as STATED_KEYS, Stated};
 
 /// irtt writes a kilobyte for each probe, so this is far more than a plan's other files may have.
 const MAX_BYTES: usize = 256 << 20;

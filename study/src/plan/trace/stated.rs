@@ -7,8 +7,33 @@ use snapback_shared::time::{MS, Micros};
 
 use super::number::Mark;
 use super::unit::Unit;
+use crate::plan::declaration::{Key, Takes, names, words};
 
-const KEYS: [&str; 7] = ["column", "kind", "unit", "time_column", "time_unit", "decimal", "timeout_ms"];
+const MARKS: [(&str, Mark); 2] = [(".", Mark::Point), (",", Mark::Comma)];
+const UNIT: Takes = Takes::Words(|| Unit::ALL.map(Unit::name).to_vec());
+
+const TIMEOUT: Key = Key::new(
+    "timeout_ms",
+    Takes::Whole(1..=60_000),
+    "How long Windows' ping waited for each reply, which it was given as -w.",
+);
+pub(in crate::plan) const KEYS: [Key; 7] = [
+    Key::new("column", Takes::Text, "The heading of the column that holds the delays."),
+    Key::new(
+        "kind",
+        Takes::Words(|| Kind::ALL.map(Kind::name).to_vec()),
+        "Whether the numbers are round trips, one-way delays, or Mahimahi's delivery times.",
+    ),
+    Key::new("unit", UNIT, "The unit of the delays."),
+    Key::new(
+        "time_column",
+        Takes::Text,
+        "The heading of the column that holds the times, or none to go by trace_step_ms.",
+    ),
+    Key::new("time_unit", UNIT, "The unit of the times, if they are numbers."),
+    Key::new("decimal", Takes::Words(|| words(&MARKS)), "The mark that stands before the decimals."),
+    TIMEOUT,
+];
 
 pub(super) const ASK_KIND: &str = r#"kind = "round-trip"    # or "one-way""#;
 pub(super) const ASK_UNIT: &str = r#"unit = "ms"    # or "s", "us", "ns""#;
@@ -23,6 +48,8 @@ pub(super) enum Kind {
 }
 
 impl Kind {
+    const ALL: [Self; 3] = [Self::RoundTrip, Self::OneWay, Self::Mahimahi];
+
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::RoundTrip => "round-trip",
@@ -55,9 +82,8 @@ impl Stated {
                 entry.problem("write a table for each file, with its name in quotes: [traces.\"home.csv\"]")
             );
         }
-        entry.only(&KEYS)?;
-        let kinds = [Kind::RoundTrip, Kind::OneWay, Kind::Mahimahi].map(|kind| (kind.name(), kind));
-        let marks = [(".", Mark::Point), (",", Mark::Comma)];
+        entry.only(&names(&KEYS))?;
+        let kinds = Kind::ALL.map(|kind| (kind.name(), kind));
         let heading = |node: &Node| Ok(node.text()?.trim().to_string());
         let unit = |node: &Node| {
             let refusal =
@@ -71,8 +97,8 @@ impl Stated {
             unit: entry.optional("unit", unit)?,
             time_column: entry.optional("time_column", heading)?,
             time_unit: entry.optional("time_unit", unit)?,
-            decimal: entry.optional("decimal", |node| node.read(|text| document::choice(text, &marks)))?,
-            timeout: entry.optional("timeout_ms", |node| Ok(Micros::from(node.int(1..=60_000)?) * MS))?,
+            decimal: entry.optional("decimal", |node| node.read(|text| document::choice(text, &MARKS)))?,
+            timeout: TIMEOUT.optional(entry, Key::whole)?.map(|ms| Micros::from(ms) * MS),
         })
     }
 }
