@@ -20,7 +20,17 @@ fn tool(variable: &str) -> Result<Command, Box<dyn Error>> {
 
 fn build_browser_client(out: &Path) -> Result<(), Box<dyn Error>> {
     let library = tool("RUSTC")?.args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
-    if !Path::new(String::from_utf8(library)?.trim()).is_dir() {
+    let library = str::from_utf8(&library)?.trim();
+    if !Path::new(library).is_dir() {
+        if var_os("CARGO_FEATURE_WEB_IF_POSSIBLE").is_some() {
+            println!(
+                "cargo::warning=there will be no browser client; for one, run `rustup target add {TARGET}`"
+            );
+            // Until the target is there, this has cargo look for it at each build.
+            println!("cargo::rerun-if-changed={library}");
+            fs::write(out.join("gl.js"), "")?;
+            return Ok(fs::write(out.join("snapback.wasm"), "")?);
+        }
         return Err(format!(
             "the feature `web` needs Rust's WebAssembly target: run `rustup target add {TARGET}`"
         )
@@ -51,6 +61,7 @@ fn build_browser_client(out: &Path) -> Result<(), Box<dyn Error>> {
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=levels");
     println!("cargo::rerun-if-changed=sprites");
+    println!("cargo::rerun-if-changed=techniques");
     let Some(out) = var_os("CARGO_FEATURE_WEB").and(var_os("OUT_DIR")) else { return ExitCode::SUCCESS };
     let sources =
         ["src", "game/src", "server/src", "shared/src", "shared/languages", "study/src", "Cargo.lock"];

@@ -51,6 +51,7 @@ fn play(server: SocketAddr, pairs: u32) {
             token: (index + 1).into(),
             participant: None,
             kind: PlayerKind::Bot,
+            agent: None,
         };
         // At any phase of a tick, as people come.
         let comes = index / 2 * (ROUND_S * 1_000_000 / pairs)

@@ -42,7 +42,7 @@ pub(crate) fn main() {
     let text = |name| Some(String::from_utf8_lossy(&given(name)).into_owned());
     let participant = text("participant").filter(|id| !id.is_empty());
     let content = Content::read(builtin::sources()).expect("the built-in content is sound");
-    let start = Start::Join { server: CHANNEL, code: text("code"), participant };
+    let start = Start::Join { server: CHANNEL, code: text("code"), participant, markers: None };
     snapback_game::run(protocol::decode(&given("language")).ok(), start, InPage(Arc::new(content)))
         .expect("a page has a window, and needs no socket");
 }

@@ -17,36 +17,59 @@ use crate::builtin;
 use crate::serving::Crew;
 use crate::serving::addresses::reachable;
 
-/// Starts games of the built-in content.
-pub struct LocalGames(Arc<Content>);
+/// Starts games of the built-in content, or of a plan's.
+pub struct LocalGames {
+    /// It has no rounds, but the content, the scripts and the traces.
+    base: Plan,
+    /// A plan's second seat, whose settings a bot has.
+    partner: Option<Settings>,
+}
 
 impl LocalGames {
     /// Reads the built-in content.
     pub fn new() -> Result<Self, Problem> {
-        Content::read(builtin::sources()).map(|content| Self(Arc::new(content)))
+        let content = Arc::new(Content::read(builtin::sources())?);
+        Ok(Self { base: Plan::of_rounds("local", Vec::new(), content), partner: None })
+    }
+
+    /// With a plan's content, scripts and traces.
+    pub fn of_plan(plan: &Plan, partner: Option<Settings>) -> Self {
+        let base = Plan {
+            scripts: plan.scripts.clone(),
+            traces: plan.traces.clone(),
+            ..Plan::of_rounds("local", Vec::new(), plan.content.clone())
+        };
+        Self { base, partner }
     }
 
     /// A game's plan, or what is wrong with its settings.
     pub fn plan(&self, game: &LocalGame) -> Result<Plan, String> {
         let players = game.company.players();
-        let content = game.content.as_ref().unwrap_or(&self.0);
-        let mut plan = Plan { players, ..Plan::of_rounds("local", Vec::new(), content.clone()) };
+        let content = game.content.clone().unwrap_or_else(|| self.content());
+        let mut plan = Plan { players, content, ..self.base.clone() };
         for round in &game.rounds {
             let settings = Settings::resolve(round)?;
-            if settings.script != NO_SCRIPT {
-                return Err("`script` names a part of a plan; to try one, serve its plan with --pilot".into());
+            if settings.script != NO_SCRIPT && plan.script(&settings).is_none() {
+                return Err(
+                    "`script` names a part of a plan; to try one, name its plan, as in `play PLAN`".into()
+                );
             }
-            content.admits(&settings, players)?;
-            plan.conditions.push(vec![settings; players]);
+            plan.content.admits(&settings, players)?;
+            let partner = self.partner.as_ref().filter(|partner| partner.netcode == settings.netcode);
+            let mut seats = vec![partner.unwrap_or(&settings).clone(); players];
+            seats[0] = settings;
+            plan.conditions.push(seats);
         }
-        plan.load_traces().map_err(|problem| problem.to_string())?;
+        if plan.traces.is_empty() {
+            plan.load_traces().map_err(|problem| problem.to_string())?;
+        }
         Ok(plan)
     }
 }
 
 impl Launcher for LocalGames {
     fn content(&self) -> Arc<Content> {
-        self.0.clone()
+        self.base.content.clone()
     }
 
     fn launch(&self, game: &LocalGame) -> Result<LocalServer, String> {

@@ -61,7 +61,14 @@ jobs:
       - run: cargo build --release --locked --features web
       - run: target/release/"$PROGRAM" demo --headless --set duration_s=2
       - run: tar -czf "$ARCHIVE" README.md docs -C target/release "$PROGRAM"
-      - run: gh release upload "$TAG" "$ARCHIVE" --clobber
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install --constraint .ci/requirements.txt maturin
+      - run: maturin build --release --out wheels
+      - run: pip install wheels/*.whl
+      - run: python -m snapback demo --headless --set duration_s=2 --out from-the-wheel
+      - run: gh release upload "$TAG" "$ARCHIVE" wheels/*.whl --clobber
         env:
           GH_TOKEN: ${{ github.token }}
           TAG: ${{ github.event.release.tag_name }}

@@ -1,9 +1,7 @@
 //! What the server's datagrams are made of, as read off the wire.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use snapback_bots::Bot;
 use snapback_lab::virtual_time::{self, Lab};
@@ -66,18 +64,19 @@ pub(crate) fn of_round(plan: &Plan, seats: Vec<Settings>) -> Bits {
     let plan = Arc::new(Plan::of_rounds("traffic", vec![seats], plan.content.clone()));
     let mut lab =
         Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, 1, None)));
-    let bits = Rc::new(RefCell::new(Bits::default()));
+    let bits = Arc::new(Mutex::new(Bits::default()));
     let mut listeners = BTreeMap::new();
     let counted = bits.clone();
     lab.wiretap = Some(Box::new(move |now, to, datagram| {
         let listener = listeners.entry(to).or_insert_with(|| Connection::new(0, now));
-        listen(listener, now, datagram, &mut counted.borrow_mut());
+        listen(listener, now, datagram, &mut counted.lock().unwrap());
     }));
     for seat in 0..players {
         lab.add(virtual_time::identity(seat, PlayerKind::Bot), Box::new(Bot::new(seat as u64)));
     }
     lab.collect_until(|lab| lab.session().world().is_some_and(|world| world.played > 0));
-    bits.take();
+    let take = || std::mem::take(&mut *bits.lock().unwrap());
+    take();
     lab.collect_until(|lab| lab.session().world().is_none());
-    bits.take()
+    take()
 }

@@ -17,7 +17,8 @@ const QUESTIONS: usize = 40;
 fn played_through(plan: &Plan, header: &Header) -> Progress {
     let (mut progress, people) = (Progress::default(), ["first", "second"]);
     for (seat, id) in people.into_iter().enumerate() {
-        let person = Person { id: id.into(), named: true, seat, kind: PlayerKind::Human, token: 0 };
+        let person =
+            Person { id: id.into(), named: true, seat, kind: PlayerKind::Human, token: 0, agent: None };
         progress.apply(&Entry::Joined(person, None));
     }
     for (id, &slot) in (1..).zip(&header.schedule) {

@@ -8,6 +8,7 @@ use snapback_shared::protocol::computer::Computer;
 
 use crate::bindings::Bindings;
 use crate::input::Input;
+use crate::markers::{Marker, Outlet};
 use crate::options::{self, Options};
 use crate::paint::{Art, Canvas};
 use crate::refresh::Refresh;
@@ -34,6 +35,7 @@ pub(crate) struct App {
     session: Option<Session>,
     viewer: Option<Box<Viewer>>,
     refresh: Refresh,
+    outlet: Option<Outlet>,
     pub observer: Option<Box<dyn Observer>>,
     outcome: Result<(), Error>,
 }
@@ -59,6 +61,13 @@ impl App {
         let art = Art::new(launcher.content());
         let sound = Sound::open();
         let stored = options.clone();
+        let outlet = match start {
+            Start::Join { markers: Some(to), .. } => Some(
+                Outlet::open(to)
+                    .map_err(|error| Error::Launch(format!("cannot send markers to {to}: {error}")))?,
+            ),
+            _ => None,
+        };
         let mut app = Self {
             launcher,
             art,
@@ -71,6 +80,7 @@ impl App {
             session: None,
             viewer: None,
             refresh: Refresh::default(),
+            outlet,
             observer: None,
             outcome: Ok(()),
         };
@@ -79,10 +89,10 @@ impl App {
             Start::Replay(viewer) => app.viewer = Some(viewer),
             Start::Tutorial => app.begin(Choice::WHOLE_TUTORIAL)?,
             Start::Play(game) => app.begin(Choice::Playground(game))?,
-            Start::Join { server, code: None, participant } => {
+            Start::Join { server, code: None, participant, .. } => {
                 app.menu = Some(Menu::asking_code(server, participant))
             }
-            Start::Join { server, code: Some(code), participant } => {
+            Start::Join { server, code: Some(code), participant, .. } => {
                 app.begin(Choice::Join { server, code, participant })?;
                 // A page cannot wait.
                 if !cfg!(target_family = "wasm")
@@ -134,6 +144,23 @@ impl App {
         {
             let computer = Computer { system: crate::window::system(), display_hz };
             session.connection.remote.with(|client, _| client.describe_computer(computer));
+        }
+    }
+
+    /// Learns that the display has taken the latest picture, which dates its markers and the start of play.
+    pub(crate) fn note_shown(&mut self) {
+        let Some(session) = self.session.as_mut().filter(|session| !session.watcher.markers.is_empty())
+        else {
+            return;
+        };
+        let unix_us = crate::window::unix_us();
+        for marker in session.watcher.markers.drain(..) {
+            if marker == Marker::PlayStart {
+                session.connection.remote.with(|client, _| client.note_shown(unix_us));
+            }
+            if let Some(outlet) = &mut self.outlet {
+                outlet.send(marker, unix_us);
+            }
         }
     }
 
@@ -206,6 +233,10 @@ impl App {
 
     /// Says goodbye to the server, and stops a local game.
     fn leave(&mut self) {
+        if let Some(session) = &mut self.session {
+            session.watcher.see_round(None);
+        }
+        self.note_shown();
         self.session = None;
     }
 

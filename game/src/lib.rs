@@ -9,6 +9,7 @@ mod draft;
 mod input;
 mod keyboard_layout;
 mod launcher;
+mod markers;
 mod options;
 pub mod paint;
 mod refresh;
@@ -48,6 +49,8 @@ pub enum Start {
         code: Option<String>,
         /// The id that the experimenter gave.
         participant: Option<String>,
+        /// Where markers are sent.
+        markers: Option<SocketAddr>,
     },
 }
 

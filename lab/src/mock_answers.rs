@@ -134,4 +134,8 @@ impl<P: Player> Player for Respondent<P> {
         }
         self.player.frame(now, client)
     }
+
+    fn think(&mut self) {
+        self.player.think();
+    }
 }

@@ -2,7 +2,7 @@
 
 use snapback_shared::document::{self, unknown};
 use snapback_shared::protocol::question::{Form, Question};
-use snapback_shared::settings::{LABEL, NAME, Property, Settings};
+use snapback_shared::settings::{NAME, Property, Settings};
 use snapback_study::plan::Plan;
 
 /// Answers that rise evenly from a factor's first level to its last.
@@ -25,7 +25,10 @@ impl MockEffect {
         let size = document::number(size, -4.0..=4.0).map_err(|cause| format!("its size {cause}"))?;
         let factor = match factor.trim() {
             "condition" => NAME.into(),
-            column => column.strip_prefix("label_").map_or(column.into(), |label| format!("{LABEL}{label}")),
+            column if column.starts_with("label_") || column.starts_with("param_") => {
+                column.replacen('_', ".", 1)
+            }
+            key => key.to_string(),
         };
         let factor = Property::named(&factor)?;
         let mut levels = Vec::new();

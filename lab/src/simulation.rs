@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use snapback_bots::Bot;
-use snapback_records::{Error, Store};
+use snapback_records::publish::Claim;
+use snapback_records::{Error, Reader, Store};
 use snapback_server::{Earlier, Host, Options, Played};
 use snapback_shared::client::Player;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
@@ -18,6 +19,7 @@ use snapback_study::entries::{Entry, Header};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
 
+use crate::agent::{Agent, SeatedAgent};
 use crate::mock_answers::Respondent;
 use crate::mock_effect::MockEffect;
 use crate::mock_observer::Observer;
@@ -28,6 +30,16 @@ const TRIES: usize = 10;
 /// How often a session that another command is playing is looked at.
 const RETRY: Duration = Duration::from_millis(20);
 
+/// A researcher's own agent, in the place of some bots.
+pub struct Agents {
+    /// Its name in the record.
+    pub name: String,
+    /// The seats that it plays.
+    pub seats: BTreeSet<Seat>,
+    /// Makes one for a seat of a session.
+    pub make: Box<dyn Fn() -> Box<dyn Agent> + Send + Sync>,
+}
+
 /// A study's simulated sessions. Each follows from the plan and its index alone.
 pub struct Simulation {
     plan: Arc<Plan>,
@@ -36,6 +48,7 @@ pub struct Simulation {
     mock_answers: bool,
     mock_threshold: Option<f64>,
     mock_effects: Vec<MockEffect>,
+    agents: Option<Agents>,
 }
 
 impl Simulation {
@@ -48,6 +61,7 @@ impl Simulation {
             mock_answers: false,
             mock_threshold: None,
             mock_effects: Vec::new(),
+            agents: None,
         }
     }
 
@@ -60,6 +74,20 @@ impl Simulation {
     /// The same with these effects in its made-up answers. Its sessions again have names and ids of their own.
     pub fn with_mock_effects(self, mock_effects: Vec<MockEffect>) -> Self {
         Self { mock_effects, ..self }
+    }
+
+    /// The same with an agent in some seats. Its sessions again have names and ids of their own.
+    pub fn with_agents(self, agents: Agents) -> Self {
+        Self { agents: Some(agents), ..self }
+    }
+
+    /// What tells its agent's sessions from those of bots, and of other agents.
+    fn cast(&self) -> String {
+        let Some(Agents { name, seats, .. }) = &self.agents else { return String::new() };
+        let digest =
+            seats.iter().fold(Digest::default().with_text(name), |digest, &seat| digest.with(seat as u64));
+        let plain: String = name.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+        format!("-{plain}_{:06x}", digest.value() >> 40)
     }
 
     /// What tells its made-up answers from other made-up ones.
@@ -76,7 +104,7 @@ impl Simulation {
         let assignment = self.plan.assignment(index - 1);
         let seed = derive(self.plan.seed, "session", index.into()) >> 1;
         let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
-        let rehearsal = self.rehearsal();
+        let rehearsal = self.rehearsal() + &self.cast();
         let purpose = &format!("{purpose}{rehearsal}");
         let id = format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint);
         Header {
@@ -120,7 +148,12 @@ impl Simulation {
         }
         let mut lab = Lab::new(host);
         for seat in 0..self.plan.players {
-            let bot = Bot::new(derive(seed, "bot", seat as u64));
+            let agents = self.agents.as_ref().filter(|agents| agents.seats.contains(&seat));
+            let bot_seed = derive(seed, "bot", seat as u64);
+            let bot: Box<dyn Player> = match agents {
+                Some(agents) => Box::new(SeatedAgent::new(bot_seed, (agents.make)())),
+                None => Box::new(Bot::new(bot_seed)),
+            };
             let player: Box<dyn Player> = if self.mock_answers {
                 Box::new(Respondent {
                     player: bot,
@@ -133,10 +166,11 @@ impl Simulation {
                     visit,
                 })
             } else {
-                Box::new(bot)
+                bot
             };
             let participant = (self.plan.arrangement.visit_count() > 1).then(|| id_at(seat));
-            lab.add(Identity { participant, ..virtual_time::identity(seat, PlayerKind::Bot) }, player);
+            let agent = agents.map(|agents| agents.name.clone());
+            lab.add(Identity { participant, agent, ..virtual_time::identity(seat, PlayerKind::Bot) }, player);
         }
         lab
     }
@@ -144,6 +178,28 @@ impl Simulation {
     /// Where a session's file is, once it is finished.
     pub fn path(&self, folder: &Path, index: u32) -> Result<PathBuf> {
         Ok(snapback_records::session_path(folder, &self.header(index).name)?)
+    }
+
+    /// Makes the study's folder, and returns which of these sessions it lacks. It fails if one that is there is damaged.
+    pub fn missing(&self, folder: &Path, indices: impl Iterator<Item = u32>) -> Result<Vec<u32>> {
+        std::fs::create_dir_all(folder)
+            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        let mut missing = Vec::new();
+        for index in indices {
+            let path = self.path(folder, index)?;
+            if !path.exists() {
+                missing.push(index);
+                continue;
+            }
+            Claim::tidy(&path);
+            match Reader::open(&path) {
+                Err(error @ Error::Damaged(..)) => {
+                    bail!("{error}. Once it is gone, this command plays it again")
+                }
+                opened => drop(opened?),
+            }
+        }
+        Ok(missing)
     }
 
     /// The virtual time after which a session is given up.
@@ -177,7 +233,7 @@ impl Simulation {
         let mut lab = self.lab(index);
         let limit = self.time_limit(header);
         lab.run_until(
-            |lab| lab.now > limit || stop(),
+            |lab| lab.now > limit || stop() || lab.session().technique_fault().is_some(),
             |entries| {
                 if entries.iter().any(|entry| matches!(entry, Entry::Ended(_))) {
                     round_done();
@@ -185,7 +241,9 @@ impl Simulation {
                 store.write(&entries)
             },
         )?;
-        if lab.now > limit {
+        if let Some(cause) = lab.session().technique_fault() {
+            bail!("session {index} cannot finish, because its technique failed: {cause}");
+        } else if lab.now > limit {
             bail!(
                 "session {index} cannot finish: its rounds keep being interrupted, because the link is too poor to carry the game"
             );

@@ -43,11 +43,11 @@ fn timed<T>(total: Option<&mut Duration>, work: impl FnOnce() -> T) -> T {
 }
 
 /// A player's computer, and its wire to the server.
-pub struct Desk {
+pub struct Desk<P = Box<dyn Player>> {
     /// The client.
     pub client: Client,
     /// Who sits at it.
-    pub player: Box<dyn Player>,
+    pub player: P,
     /// The wire to the server. It is clean, unless a test stands it in for a bad real network.
     pub up: Link,
     /// The wire from the server.
@@ -67,7 +67,7 @@ pub struct Desk {
     next_frame: Micros,
 }
 
-impl Desk {
+impl<P: Player> Desk<P> {
     /// Its clock at a true time.
     pub fn clock(&self, now: Micros) -> Micros {
         let elapsed = now - self.booted;
@@ -98,7 +98,9 @@ impl Desk {
         }
         if self.next_frame <= now {
             let next = timed(stopwatch.as_mut().map(|watch| &mut watch.players), || {
-                self.player.frame(clock, &mut self.client)
+                let next = self.player.frame(clock, &mut self.client);
+                self.player.think();
+                next
             });
             self.next_frame = self.true_time(now, next);
         }
@@ -115,14 +117,14 @@ impl Desk {
 }
 
 /// Takes the true time, where a datagram goes, and the datagram.
-pub type Wiretap = Box<dyn FnMut(Micros, SocketAddr, &[u8])>;
+pub type Wiretap = Box<dyn FnMut(Micros, SocketAddr, &[u8]) + Send>;
 
 /// A server and its players' computers.
-pub struct Lab {
+pub struct Lab<P = Box<dyn Player>> {
     /// The true time.
     pub now: Micros,
     /// The computers, in the order in which they were added.
-    pub desks: Vec<Desk>,
+    pub desks: Vec<Desk<P>>,
     /// The server does nothing until this time.
     pub server_frozen_until: Micros,
     /// Runs if it is there.
@@ -151,12 +153,28 @@ pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
 
 /// The identity of the `index`th player of a session in virtual time.
 pub fn identity(index: usize, kind: PlayerKind) -> Identity {
-    Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind }
+    Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind, agent: None }
 }
 
 impl Lab {
-    /// A lab with a server and no players.
+    /// A lab with a server, and no players yet.
     pub fn new(host: Host) -> Self {
+        Self::around(host)
+    }
+
+    /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
+    pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
+        let mut lab = Self::new(Host::of_one(plan.clone(), Options::STUDY, header(plan, seed, None)));
+        for (index, player) in players.into_iter().enumerate() {
+            lab.add(identity(index, PlayerKind::Bot), player);
+        }
+        lab
+    }
+}
+
+impl<P: Player> Lab<P> {
+    /// As [`Lab::new`], for players of one type.
+    pub fn around(host: Host) -> Self {
         Self {
             now: 0,
             desks: Vec::new(),
@@ -172,7 +190,7 @@ impl Lab {
     }
 
     /// Switches on a computer, which starts to join.
-    pub fn add(&mut self, identity: Identity, player: Box<dyn Player>) -> &mut Desk {
+    pub fn add(&mut self, identity: Identity, player: P) -> &mut Desk<P> {
         self.ports += 1;
         // Each a little after the one before, as no two real clocks agree.
         let booted = self.now + Micros::from(self.ports % 64) * 37 * MS / 10;
@@ -262,7 +280,7 @@ impl Lab {
 }
 
 /// For a host of one session.
-impl Lab {
+impl<P: Player> Lab<P> {
     /// Its session.
     pub fn session(&self) -> &Session {
         self.host.session(0)
@@ -281,15 +299,6 @@ impl Lab {
     /// Gives an order, as the experimenter.
     pub fn order(&mut self, order: Order) -> Result<(), String> {
         self.with_host(|host, now| host.order(now, 0, order))
-    }
-
-    /// A recorded session of `plan`, with replays, and a bot's identity for each of `players`, who take the seats in order.
-    pub fn of_bots(plan: &Arc<Plan>, seed: u64, players: Vec<Box<dyn Player>>) -> Self {
-        let mut lab = Self::new(Host::of_one(plan.clone(), Options::STUDY, header(plan, seed, None)));
-        for (index, player) in players.into_iter().enumerate() {
-            lab.add(identity(index, PlayerKind::Bot), player);
-        }
-        lab
     }
 
     /// Runs until the session is over, `done` says so, or `store` fails. Entries go to `store` as they are made.

@@ -91,8 +91,8 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             let token = person.token.to_string();
             one(
                 db,
-                "INSERT INTO participants (id, named, seat, kind, token, consent, joined_at) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                params![person.id, person.named, seat, person.kind.name(), token, consent, now],
+                "INSERT INTO participants (id, named, seat, kind, token, consent, joined_at, agent) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                params![person.id, person.named, seat, person.kind.name(), token, consent, now, person.agent],
             )
         }
         Entry::Rejoined(id, token) => {
@@ -125,6 +125,10 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
             let seat = seat_number(log.seat);
             measures(db, log.id, log.seat, &log.measures)?;
             one(db, "UPDATE seats SET logged = 1 WHERE attempt = ? AND seat = ?", params![log.id, seat])?;
+            if let Some(unix_us) = log.play_started_unix_us {
+                let sql = "UPDATE clients SET play_started_unix_us = ? WHERE attempt = ? AND seat = ?";
+                db.execute(sql, params![unix_us, log.id, seat])?;
+            }
             events(db, log.id, &log.events)?;
             replay(db, log.id, seat, log.view.as_deref())
         }
@@ -166,7 +170,7 @@ fn started(db: &Connection, started: &Started, now: Option<&str>) -> Result<(), 
         let (system, display_hz) = computer.map(|it| (it.system.name(), it.display_hz)).unzip();
         one(
             db,
-            "INSERT INTO clients VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO clients VALUES (?, ?, ?, ?, ?, NULL)",
             params![id, seat, client.name(), system, display_hz],
         )?;
     }

@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use snapback_study::entries::Entry;
 
 /// The version of the file's layout that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 3;
+pub const FORMAT_VERSION: u32 = 4;
 
 /// What makes each format of the one before, from format 2 on. A new file is made by the same steps.
 const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
@@ -34,7 +34,7 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
     CREATE TABLE details (
         attempt INTEGER NOT NULL,
         seat INTEGER NOT NULL,
-        data BLOB NOT NULL,          -- zlib of MessagePack: round trips, aim points, a script's firings and targets
+        data BLOB NOT NULL,          -- zlib of MessagePack: round trips, aim points, a script's firings, targets and adaptations
         PRIMARY KEY (attempt, seat)
     );
     CREATE TABLE clients (
@@ -45,6 +45,10 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
         display_hz INTEGER,
         PRIMARY KEY (attempt, seat)
     );
+",
+    "
+    ALTER TABLE participants ADD COLUMN agent TEXT;
+    ALTER TABLE clients ADD COLUMN play_started_unix_us INTEGER;
 ",
 ];
 

@@ -46,6 +46,8 @@ pub struct SeatRecord {
     pub measures: Measures,
     /// Whether the draw log arrived.
     pub logged: bool,
+    /// When its screen showed the first frame of play, by its own clock.
+    pub play_started_unix_us: Option<i64>,
     /// Whether the participant has withdrawn. Leave such a seat out: it is here only for its settings.
     pub withdrawn: bool,
 }

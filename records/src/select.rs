@@ -76,6 +76,7 @@ pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
                 PlayerKind::name,
             )?,
             token: large(row, "token")?.unwrap_or_default(),
+            agent: row.get("agent")?,
         },
         consent: row.get("consent")?,
         joined_at: row.get("joined_at")?,
@@ -97,6 +98,7 @@ fn seat_record(row: &Row) -> Result<SeatRecord> {
         settings: Settings::from_stored(&Vec::from_iter(settings)).map_err(invalid)?,
         measures: json(row, "measures")?,
         logged: row.get("logged")?,
+        play_started_unix_us: row.get("play_started_unix_us")?,
         withdrawn: row.get("withdrawn")?,
     })
 }
@@ -105,7 +107,7 @@ pub(super) fn attempt(db: &Connection, row: &Row) -> Result<AttemptRecord> {
     let outcomes = [Outcome::Completed, Outcome::TimeUp, Outcome::GameOver, Outcome::Interrupted];
     let id: AttemptId = row.get("id")?;
     let mut seats = db.prepare_cached(
-        "SELECT seats.*, withdrawn, clients.kind AS client, system, display_hz
+        "SELECT seats.*, withdrawn, clients.kind AS client, system, display_hz, play_started_unix_us
          FROM seats JOIN participants ON id = participant
          LEFT JOIN clients ON (clients.attempt, clients.seat) = (seats.attempt, seats.seat)
          WHERE seats.attempt = ? ORDER BY seats.seat",

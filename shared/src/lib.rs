@@ -13,6 +13,7 @@ pub mod random;
 pub mod settings;
 pub mod sim;
 pub mod sliding_window;
+pub mod technique;
 pub mod text;
 pub mod time;
 pub mod updates;

@@ -1,7 +1,7 @@
 //! `snapback bot`.
 
+use crate::serving::Crew;
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::serving::Crew;
 use snapback_shared::client::remote::resolve;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, check_participant};
 use snapback_shared::sim::MAX_SEATS;
@@ -38,7 +38,13 @@ pub(super) fn run(args: Args) -> Result<()> {
         if let Some(id) = &participant {
             check_participant(id).map_err(|cause| anyhow!(cause))?;
         }
-        Ok(Identity { code: args.code.clone(), token: rand::random(), participant, kind: PlayerKind::Bot })
+        Ok(Identity {
+            code: args.code.clone(),
+            token: rand::random(),
+            participant,
+            kind: PlayerKind::Bot,
+            agent: None,
+        })
     };
     let identities = (1..=args.count).map(identity).collect::<Result<_>>()?;
     let stop = interrupted()?;

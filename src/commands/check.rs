@@ -2,17 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use crate::builtin;
 use anyhow::{Result, bail};
-use snapback::builtin;
+use snapback_lab::tryout::try_techniques;
 use snapback_shared::content::{Content, FileKind, Source};
 use snapback_shared::document::{Node, Problem};
 use snapback_shared::language::{self, Language};
 use snapback_shared::settings::Settings;
+use snapback_shared::technique::Hook;
 use snapback_shared::text;
-use snapback_study::plan::{Overrides, Plan, TraceFile, is_content_file, read_content};
+use snapback_study::plan::{OWN_CONTENT, Overrides, Plan, TraceFile, is_content_file, read_content};
 
-/// Checks plans, questionnaires, languages, content and traces; for a plan, prints its rounds, its course and its length
+/// Checks plans, questionnaires, languages, content, techniques and traces; for a plan, prints its rounds, its course and its length
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Files, or built-in plans' names
@@ -50,6 +53,9 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
             return trace(path, overrides);
         }
         let source = Source { file: file.clone(), text: text::read(path)? };
+        if source.is_technique() {
+            return technique(path, &source, overrides);
+        }
         let root = Node::parse(&file, &source.text)?;
         if root.get("item").is_some() {
             return questionnaire(path);
@@ -60,8 +66,43 @@ fn check(path: &Path, named: &[PathBuf], overrides: &Overrides) -> Result<String
         }
     }
     let plan = super::checked(&file, Plan::load(&file, builtin::sources(), overrides)?)?;
+    super::try_out(&file, &plan)?;
     super::tell_notes(&plan);
     Ok(plan.outline())
+}
+
+/// A script by itself, as bots try it against enemies and against each other, on a link that needs some compensation.
+fn technique(path: &Path, source: &Source, overrides: &Overrides) -> Result<String, Problem> {
+    let content = Arc::new(read_content(builtin::sources(), Path::new(""), &[path.into()])?);
+    let name = source.stem();
+    let in_file = |cause: String| Problem::in_file(&source.file, cause);
+    let mut rounds = Vec::new();
+    for level in ["scrapyard", "duel"] {
+        let usual = [
+            ("level", level),
+            ("technique", &name),
+            ("latency_ms", "200"),
+            ("prediction", "snap"),
+            ("knockback", "true"),
+        ];
+        let pairs: Vec<_> = usual
+            .iter()
+            .map(|&(key, value)| (key.into(), value.into()))
+            .chain(overrides.set.clone())
+            .collect();
+        let seat = Settings::resolve(&pairs)
+            .and_then(|seat| content.admits(&seat, 2).map(|()| seat))
+            .map_err(in_file)?;
+        rounds.push(vec![seat; 2]);
+    }
+    let plan = Plan::of_rounds(&name, rounds, content);
+    try_techniques(&plan)
+        .map_err(|cause| Problem::in_file("tried by bots", cause.trim_start_matches(OWN_CONTENT)))?;
+    let found = plan.content.techniques.iter().filter(|technique| technique.name == name);
+    let hooks: Vec<String> = found.clone().flat_map(|it| it.hooks()).map(Hook::signature).collect();
+    let params: Vec<String> =
+        found.flat_map(|it| it.defaults()).map(|(key, value)| format!("; {key} = {value}")).collect();
+    Ok(format!("the technique `{name}`, which bots have tried: {}{}", hooks.join(", "), params.concat()))
 }
 
 /// A questionnaire, as a plan would include it after each round.

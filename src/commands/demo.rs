@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::serving::{Conclusion, Opening, Service, StudyFolder};
 use anyhow::{Context, Result, anyhow, bail};
-use snapback::serving::{Conclusion, Opening, Service, StudyFolder};
 use snapback_analysis::report;
 use snapback_game::Start;
 use snapback_records::{Index, Reader, SeatRecord, session_path};
@@ -41,6 +41,7 @@ fn play(args: &Args, window: bool) -> Result<PathBuf> {
         server: service.host.address()?,
         code: Some(service.folder.code.clone()),
         participant: None,
+        markers: None,
     };
     let path = session_path(&args.out, &service.name_of(0))?;
     let interrupted = interrupted()?;

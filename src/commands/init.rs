@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+use crate::builtin;
 use anyhow::{Context, Result, bail};
-use snapback::builtin;
 use snapback_shared::document::Node;
 use snapback_study::plan::{OWN_CONTENT, Overrides, Plan, STARTER};
 
-/// Writes a commented plan.toml and editable content into a folder
+/// Writes a commented plan.toml, its schema and editable content into a folder
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Where the files go; none is overwritten
@@ -18,16 +18,21 @@ pub(super) struct Args {
     from: Option<String>,
 }
 
-const CONTENT_LINE: &str = "content = \"content\"    # levels, weapons, enemies and sprites that add to the built-in ones, or replace them";
+const CONTENT_LINE: &str = "content = \"content\"    # levels, weapons, enemies, sprites and techniques that add to the built-in ones, or replace them";
 
-/// The plan's text, naming the content folder that is written beside it.
+const SCHEMA_FILE: &str = "plan.schema.json";
+/// Starts the line by which editors find a TOML file's schema.
+const SCHEMA_DIRECTIVE: &str = "#:schema ";
+
+/// The plan's text, naming the schema and the content folder that are written beside it.
 fn plan_text(plan: &Plan, root: &Node) -> String {
     let mut lines: Vec<&str> = plan.text.lines().collect();
     match root.get("content") {
         Some(node) => lines[node.line - 1] = CONTENT_LINE,
         None => lines.insert(lines.iter().take_while(|line| line.starts_with('#')).count(), CONTENT_LINE),
     }
-    lines.join("\n") + "\n"
+    lines.retain(|line| !line.starts_with(SCHEMA_DIRECTIVE));
+    format!("{SCHEMA_DIRECTIVE}./{SCHEMA_FILE}\n{}\n", lines.join("\n"))
 }
 
 /// The plan's own content or, if it has none, the built-in content.
@@ -67,6 +72,7 @@ pub(super) fn run(args: Args) -> Result<()> {
     let origin = args.from.as_ref().and_then(|from| Path::new(from).parent()).unwrap_or(Path::new(""));
     let mut files = content_files(&plan);
     files.extend(named_files(&plan, origin)?);
+    files.push((SCHEMA_FILE.into(), super::schema::text().into_bytes()));
     files.push(("plan.toml".into(), plan_text(&plan, &root).into_bytes()));
 
     if let Some(taken) = files.iter().rev().map(|(name, _)| args.folder.join(name)).find(|path| path.exists())

@@ -1,7 +1,7 @@
 //! `snapback` alone, and what the commands that open a window share.
 
+use crate::local_games::LocalGames;
 use anyhow::Result;
-use snapback::local_games::LocalGames;
 use snapback_game::Start;
 
 pub(super) fn run() -> Result<()> {

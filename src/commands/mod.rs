@@ -17,6 +17,7 @@ mod replay;
 mod report;
 mod roster;
 mod sample;
+mod schema;
 mod serve;
 mod settings;
 mod signals;
@@ -25,11 +26,13 @@ mod tutorial;
 mod withdraw;
 mod words;
 
+use std::ffi::OsString;
 use std::io::Write;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 pub(crate) use signals::interrupted;
+use snapback_lab::tryout::try_techniques;
 use snapback_records::{Index, Listing};
 use snapback_shared::document::Problem;
 use snapback_study::plan::{LOUD, Overrides, Plan};
@@ -50,6 +53,7 @@ enum Command {
     Init(init::Args),
     Check(check::Args),
     Settings(settings::Args),
+    Schema(schema::Args),
     Words(words::Args),
     Power(power::Args),
     Doctor(doctor::Args),
@@ -67,8 +71,15 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// Runs a command line, whose first word is the program's name, and returns its exit status.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let Err(error) = Cli::parse_from(words).run() else { return 0 };
+    eprintln!("snapback: {error:#}");
+    1
+}
+
 impl Cli {
-    pub(crate) fn run(self) -> Result<()> {
+    fn run(self) -> Result<()> {
         match self.command {
             None => menu::run(),
             Some(Command::Tutorial(args)) => tutorial::run(args),
@@ -85,6 +96,7 @@ impl Cli {
             Some(Command::Init(args)) => init::run(args),
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Settings(args)) => settings::run(args),
+            Some(Command::Schema(args)) => schema::run(args),
             Some(Command::Words(args)) => words::run(args),
             Some(Command::Power(args)) => power::run(args),
             Some(Command::Export(args)) => export::run(args),
@@ -137,8 +149,8 @@ pub(crate) fn share(text: &str) -> Result<Share, String> {
 }
 
 /// Reads a plan, on top of the built-in content.
-pub(crate) fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
-    Ok(announced(checked(plan, Plan::load(plan, snapback::builtin::sources(), overrides)?)?))
+pub fn load_plan(plan: &str, overrides: &Overrides) -> Result<Plan> {
+    Ok(announced(checked(plan, Plan::load(plan, crate::builtin::sources(), overrides)?)?))
 }
 
 /// The plan that was read from `file`, unless it declares an outcome that its report would lack.
@@ -147,18 +159,26 @@ pub(crate) fn checked(file: &str, plan: Plan) -> Result<Plan, Problem> {
     Ok(plan)
 }
 
-/// The same, to serve it into a folder. A plan with a flaw is served only while a session of it there is unfinished.
+/// The same, to serve it into a folder. A plan with a flaw, or whose technique fails when it is tried, is served only while a session of
+/// it there is unfinished.
 pub(crate) fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Index) -> Result<Plan> {
-    let plan = checked(plan, Plan::load_to_resume(plan, snapback::builtin::sources(), overrides)?)?;
-    if let Some(flaw) = &plan.flaw {
+    let file = plan;
+    let plan = checked(file, Plan::load_to_resume(file, crate::builtin::sources(), overrides)?)?;
+    if let Some(flaw) = plan.flaw.clone().or_else(|| try_out(file, &plan).err()) {
         let is_unfinished =
             |session: &Listing| session.fingerprint == plan.fingerprint() && !session.finished;
         if !index.sessions().into_iter().any(is_unfinished) {
-            return Err(flaw.clone().into());
+            return Err(flaw.into());
         }
         tell(&[format!("{LOUD}{flaw}. It is served only to finish what has begun")]);
     }
     Ok(announced(plan))
+}
+
+/// Has bots try the techniques of the plan that was read from `file`.
+fn try_out(file: &str, plan: &Plan) -> Result<(), Problem> {
+    try_techniques(plan)
+        .map_err(|cause| Problem::in_file(file, format!("its technique failed when bots tried it: {cause}")))
 }
 
 fn announced(plan: Plan) -> Plan {

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::local_games::LocalGames;
 use anyhow::{Error, Result, anyhow, bail, ensure};
-use snapback::local_games::LocalGames;
 use snapback_game::Start;
 use snapback_game::viewer::{Archive, RoundCard, SeatCard, Viewer};
 use snapback_records::{AttemptRecord, Listing, Reader, Reason, SeatRecord, gather, session_path};

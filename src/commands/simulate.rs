@@ -3,13 +3,11 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use snapback_lab::mock_effect::MockEffect;
 use snapback_lab::simulation::Simulation;
-use snapback_records::publish::Claim;
-use snapback_records::{Error, Reader};
 use snapback_shared::time::{Micros, SECOND};
 use snapback_study::plan::Overrides;
 
@@ -86,19 +84,10 @@ pub(super) fn run(mut args: Args) -> Result<()> {
     if args.mock_answers {
         simulation = simulation.with_mock_answers(args.mock_threshold);
     }
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
     let (first, shards) = args.shard;
     let shard = (first..=args.sessions).step_by(shards as usize);
-    let (found, missing): (Vec<u32>, Vec<u32>) =
-        shard.partition(|&index| simulation.path(folder, index).is_ok_and(|path| path.exists()));
-    for &index in &found {
-        Claim::tidy(&simulation.path(folder, index)?);
-        match Reader::open(&simulation.path(folder, index)?) {
-            Err(error @ Error::Damaged(..)) => bail!("{error}. Once it is gone, this command plays it again"),
-            opened => drop(opened?),
-        }
-    }
+    let all = shard.clone().count();
+    let missing = simulation.missing(folder, shard)?;
 
     let rounds = simulation.header(1).rounds() as u64;
     let style = ProgressStyle::with_template("{bar:40} {pos}/{len} rounds, {eta} left")?;
@@ -116,7 +105,6 @@ pub(super) fn run(mut args: Args) -> Result<()> {
         pool.install(|| missing.iter().copied().par_bridge().map(play).collect::<Result<Vec<Micros>>>());
     bar.finish_and_clear();
     let played: Vec<Micros> = simulated?.into_iter().filter(|&took| took > 0).collect();
-    let all = found.len() + missing.len();
     let wall_s = started.elapsed().as_secs_f64();
     let simulated_s = played.iter().sum::<Micros>() as f64 / SECOND as f64;
     if stop() {

@@ -40,7 +40,7 @@ fn meddle(socket: &UdpSocket, server: SocketAddr, stop: &AtomicBool) -> Vec<Vec<
 }
 
 fn person(id: &str, token: u128) -> Identity {
-    Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human }
+    Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human, agent: None }
 }
 
 #[test]

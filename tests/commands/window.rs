@@ -2,6 +2,7 @@
 //! xdotool: `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test commands -- --ignored window::`.
 #![cfg(target_os = "linux")]
 
+use std::net::UdpSocket;
 use std::process::Command;
 
 use crate::support::process::snapback;
@@ -256,6 +257,52 @@ fn keys_work_by_position_in_any_layout_and_a_plan_can_choose_them() {
     assert_eq!(column("rounds", "shots_ak47"), ["1", "1"]);
     let distances = numbers(column("rounds", "distance_px"));
     assert!(distances.iter().all(|px| (RUN_PX_S * 0.6..RUN_PX_S * 1.3).contains(px)), "{distances:?}");
+}
+
+#[test]
+#[ignore = "needs an X display and xdotool"]
+fn markers_tell_of_each_page_shot_and_fixup_and_of_the_start_that_is_exported() {
+    let plan = r#"
+        name = "window"
+        players = 1
+        round = [{ level = "tutorial", duration_s = 4, countdown_s = 1, latency_ms = 300, prediction = "snap", snap_px = 40 }]
+    "#;
+    let listener = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let desktop = Desktop::take_turn();
+    let (mut server, join) = desktop.serve(plan, "");
+    let (mut game, _window) = desktop.open(&format!("{join} --markers {}", listener.local_addr().unwrap()));
+    server.prompt("starts", || drop(xdo("key Return sleep 0.1")));
+    xdo("sleep 2.2 keydown d click 1 sleep 0.5 click 1 keyup d");
+    server.prompt("is done", || slowly("key Return"));
+    both_succeed(&mut server, &mut game);
+
+    listener.set_nonblocking(true).unwrap();
+    let mut datagram = [0; 200];
+    let next = || {
+        listener.recv(&mut datagram).ok().map(|length| serde_json::from_slice(&datagram[..length]).unwrap())
+    };
+    let markers: Vec<serde_json::Value> = std::iter::from_fn(next).collect();
+    let times = |event: &str| -> Vec<f64> {
+        markers.iter().filter(|it| it["event"] == event).map(|it| it["unix_us"].as_f64().unwrap()).collect()
+    };
+    let column = export(&desktop);
+    assert!((1..).zip(&markers).all(|(number, marker)| marker["number"] == number), "{markers:?}");
+    assert!(markers.iter().any(|marker| marker["page"] == "ready"), "{markers:?}");
+    assert_eq!(times("play_start"), numbers(column("rounds", "play_started_unix_us")));
+    let since_start_s = |event: &str| -> Vec<f64> {
+        times(event).iter().map(|time| (time - times("play_start")[0]) / 1e6).collect()
+    };
+    assert!((3.8..4.8).contains(&since_start_s("play_end")[0]), "{markers:?}");
+    assert!(
+        !times("fixup").is_empty() && numbers(column("rounds", "fixups")) == [times("fixup").len() as f64]
+    );
+    // A shot is seen a round trip after the server's time for it, by the clock of the player's input.
+    let (seen, fired) = (since_start_s("shot"), numbers(column("shots", "time_s")));
+    assert!(!fired.is_empty() && seen.len() == fired.len(), "{seen:?} {fired:?}");
+    assert!(
+        seen.iter().zip(&fired).all(|(seen, fired)| (0.15..0.7).contains(&(seen - fired))),
+        "{seen:?} {fired:?}"
+    );
 }
 
 #[test]

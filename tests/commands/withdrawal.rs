@@ -35,7 +35,8 @@ impl StudyOnDisk {
         };
         let mut entries = Vec::new();
         for (seat, id) in ids.into_iter().enumerate() {
-            let person = Person { id: id.into(), named: true, seat, kind: PlayerKind::Human, token: 1 };
+            let person =
+                Person { id: id.into(), named: true, seat, kind: PlayerKind::Human, token: 1, agent: None };
             entries.push(Entry::Joined(person, None));
         }
         entries.extend(more);

@@ -48,7 +48,7 @@ pub(crate) fn scripted(dice: &mut Stream, players: usize, keys: String, name: &s
         |line: &str| line.split_once(" = ").map(|(key, value)| (key.into(), value.trim_matches('\'').into()));
     let mut pairs: Vec<(String, String)> =
         keys.lines().filter_map(pair).filter(|it: &(String, _)| it.0 != "script").collect();
-    if pairs.iter().any(|pair| pair.0.contains('.')) || dice.one_in(2) {
+    if pairs.iter().any(|pair| pair.0.contains('.') || pair.1 == "adaptive-delay") || dice.one_in(2) {
         return keys;
     }
     let when = dice.pick(&[

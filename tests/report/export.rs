@@ -40,6 +40,7 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
         seat,
         kind: PlayerKind::Human,
         token: 987_654_321_987,
+        agent: None,
     };
     let mut entries = vec![Entry::Joined(person(0), Some("I agree".into())), Entry::Joined(person(1), None)];
     for id in 1..=3 {
@@ -73,6 +74,7 @@ fn begin(folder: &Path, name: &str, id: &str) -> (Store, Header, Progress) {
         measures,
         events: Vec::new(),
         view: None,
+        play_started_unix_us: None,
     })));
     for (survey, question, value) in [
         (Survey::Background, "age", "23"),

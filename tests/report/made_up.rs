@@ -146,7 +146,10 @@ pub(crate) fn write(
         let header =
             Header { id: format!("id-{name}"), name, row: assignment.row, schedule, ..Header::default() };
         let joined = |seat: usize, id: &str| {
-            Entry::Joined(Person { id: id.into(), named: true, seat, kind: kinds[seat], token: 1 }, None)
+            Entry::Joined(
+                Person { id: id.into(), named: true, seat, kind: kinds[seat], token: 1, agent: None },
+                None,
+            )
         };
         let first_visit = session - assignment.visit;
         let mut seated: Vec<String> =

@@ -78,8 +78,13 @@ pub struct Visitor {
 }
 
 pub fn visitor(token: u128, id: &str) -> Visitor {
-    let identity =
-        Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human };
+    let identity = Identity {
+        code: CODE.into(),
+        token,
+        participant: Some(id.into()),
+        kind: PlayerKind::Human,
+        agent: None,
+    };
     Visitor {
         identity,
         declines: false,

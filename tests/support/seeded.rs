@@ -50,8 +50,16 @@ pub static LIGHT: LazyLock<Content> = LazyLock::new(|| {
     let dots: String = sprites.iter().map(|sprite| format!("{}.frames = ['.']\n", sprite.name)).collect();
     sources.retain(|source| !source.file.starts_with("sprites/"));
     sources.push(Source { file: "dots.toml".into(), text: format!("[palette]\n[sprite]\n{dots}") });
+    sources.push(Source { file: "astray.rhai".into(), text: ASTRAY.into() });
     Content::read(sources).unwrap()
 });
+
+/// A technique with the hooks that the built-in ones lack.
+const ASTRAY: &str = "
+    fn own_hero(frame) { (frame.hero.pos + frame.received.pos) / 2 }
+    fn other(frame, entity) { entity.pos + entity.vel * (frame.age_ms / 1000.0) }
+    fn aim(frame) { if frame.others.is_empty() { frame.aim } else { frame.others[0].pos } }
+";
 
 /// Any value that a setting takes. Numbers are often small, and now and then at an end of their range.
 fn value(dice: &mut Stream, setting: &Setting) -> String {
@@ -64,12 +72,19 @@ fn value(dice: &mut Stream, setting: &Setting) -> String {
         (_, "level") => LIGHT.levels.iter().map(|level| level.name.as_str()).collect(),
         (_, "weapons") => LIGHT.weapons.iter().map(|weapon| weapon.name.as_str()).collect(),
         (_, "watch") => LIGHT.tracks.iter().map(|track| track.name.as_str()).chain(["none"]).collect(),
+        (_, "technique") => LIGHT.techniques.iter().map(|technique| technique.name.as_str()).collect(),
         (_, "script") => vec!["none"],
         (_, "trace") => vec!["trace.txt"],
         (_, "frame_trace") => vec!["frames.csv"],
         (_, key) => panic!("list the names that `{key}` takes"),
     };
     dice.pick(&names).into()
+}
+
+/// A relay's padding cannot change, so `check` refuses `adaptive-delay` there when it tries it.
+fn can_be_played(settings: &Settings, players: usize) -> bool {
+    LIGHT.admits(settings, players).is_ok()
+        && !(settings.netcode.is_relayed() && settings.technique == "adaptive-delay")
 }
 
 /// Adds random values of the `wanted` settings to `pairs`, as far as a round of `players` can have them together.
@@ -83,7 +98,7 @@ pub fn draw_settings(
     for setting in SETTINGS.iter().filter(|setting| wanted(setting)) {
         if dice.one_in(rarity) && pairs.iter().all(|pair| pair.0 != setting.key) {
             pairs.push((setting.key.into(), value(dice, setting)));
-            if Settings::resolve(pairs).and_then(|settings| LIGHT.admits(&settings, players)).is_err() {
+            if !Settings::resolve(pairs).is_ok_and(|settings| can_be_played(&settings, players)) {
                 pairs.pop();
             }
         }

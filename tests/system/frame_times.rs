@@ -27,7 +27,7 @@ fn read(frames: &str) -> Result<Vec<i64>, String> {
 }
 
 fn is_flagged(plan: &Plan, measures: &Measures) -> bool {
-    ManipulationCheck::of(plan).judge(&plan.conditions[0], 0, measures, &[]).is_flagged()
+    ManipulationCheck::of(plan).judge(&plan.conditions[0], 0, measures, &Default::default()).is_flagged()
 }
 
 #[test]

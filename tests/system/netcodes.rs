@@ -28,7 +28,8 @@ fn of_pair(words: &str) -> Measures {
     let plan = plan(&content(&field(""), ""), &[words; 2]);
     let played = play_with(&plan, vec![script(bobbing), script(bobbing)], |_| {});
     for (seat, measures) in played.measures.iter().enumerate() {
-        let verdict = ManipulationCheck::of(&plan).judge(&plan.conditions[0], seat, measures, &[]);
+        let verdict =
+            ManipulationCheck::of(&plan).judge(&plan.conditions[0], seat, measures, &Default::default());
         if let Some(miss) = verdict.findings.iter().find(|finding| finding.missed()) {
             panic!("{words}: {} is {:?}, outside {:?}", miss.check.column(), miss.delivered, miss.range);
         }

@@ -19,7 +19,7 @@ fn judged(
 ) -> (Measures, Vec<&'static str>) {
     let plan = plan(&content(&field(""), ""), &[&format!("duration_s=8 latency_ms=100 {words}")]);
     let measures = play_with(&plan, vec![script], meddle).measures.remove(0);
-    let verdict = ManipulationCheck::of(&plan).judge(&plan.conditions[0], 0, &measures, &[]);
+    let verdict = ManipulationCheck::of(&plan).judge(&plan.conditions[0], 0, &measures, &Default::default());
     (
         measures,
         verdict

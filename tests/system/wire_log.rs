@@ -224,7 +224,7 @@ fn on_the_emulated_link_loss_is_what_never_reached_the_wire_and_no_sound_round_i
             assert!((measures.loss_down_pct.unwrap() - lost_pct).abs() < 1.0, "{lost_pct}: {words:?}");
         }
         assert_eq!(measures.outage_s, Some(0.0), "{words:?}");
-        for finding in manipulation.judge(&seats, 0, &measures, &[]).findings {
+        for finding in manipulation.judge(&seats, 0, &measures, &Default::default()).findings {
             assert!(
                 !finding.missed(),
                 "{} is {:?}, outside {:?}: {words:?}",

@@ -152,6 +152,31 @@ fn a_browser_plays_beside_a_bot_from_the_link_to_the_code_though_reloaded_and_hi
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
+fn a_technique_runs_in_the_browser_and_the_start_of_play_is_by_the_wall_clock() {
+    let folder = TempDir::new().unwrap();
+    std::fs::create_dir(folder.path().join("content")).unwrap();
+    std::fs::write(
+        folder.path().join("content/aside.rhai"),
+        "fn own_hero(frame) { frame.hero.pos + point(25, 0) }",
+    )
+    .unwrap();
+    let plan = "players = 1\ncontent = 'content'\nround = [{ technique = 'aside', duration_s = 2, countdown_s = 1 }]";
+    let (mut server, link) = start_plan(&folder, plan, "");
+    let browser = web_game::open(&link);
+    let before = chrono::Utc::now().timestamp_micros();
+    server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
+    server.after("round 1 ended");
+    let after = chrono::Utc::now().timestamp_micros();
+    server.succeeds();
+
+    let tables = Tables::of(&folder.path().join("data"));
+    assert_eq!(tables.select("rounds", "own_error_px placed_frames_pct", "client=browser"), ["25|100"]);
+    let started: i64 = tables.select("rounds", "play_started_unix_us", "")[0].parse().unwrap();
+    assert!((before + 900_000..after - 1_000_000).contains(&started), "{before} {started} {after}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
 fn the_aim_stays_true_on_a_screen_of_another_density_even_before_the_mouse_moves() {
     let folder = TempDir::new().unwrap();
     let keys = "keys = { fire = ['F', 'Left click'] }";

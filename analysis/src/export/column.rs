@@ -8,6 +8,7 @@ use snapback_study::entries::{EventRow, PageRead, comparable_id};
 use snapback_study::measures::ShotRow;
 use snapback_study::measures::range::TargetRow;
 
+use super::data_type::{DataType, Value};
 use super::session::Session;
 use super::trajectories::Moment;
 use super::trials::TrialRow;
@@ -85,23 +86,30 @@ pub(super) struct Column {
     pub name: String,
     pub unit: &'static str,
     pub help: String,
+    pub data_type: DataType,
     get: Getter,
 }
 
 impl Column {
+    /// The same, for values that are kept as text and stand for another type.
+    pub(super) fn holding(self, data_type: DataType) -> Self {
+        Self { data_type, ..self }
+    }
+
     pub(super) fn cell(&self, at: &At) -> String {
         (self.get)(at).unwrap_or_default()
     }
 }
 
-pub(super) fn column<T: ToString>(
+pub(super) fn column<T: Value>(
     name: &str,
     unit: &'static str,
     help: &str,
     get: impl Fn(&At) -> Option<T> + 'static,
 ) -> Column {
     let get = Box::new(move |at: &At| get(at).map(|value| value.to_string()));
-    Column { name: name.into(), unit, help: help.into(), get }
+    let data_type = if unit == "UTC" { DataType::DateTime } else { T::TYPE };
+    Column { name: name.into(), unit, help: help.into(), data_type, get }
 }
 
 /// Takes a table's rows, one at a time.
@@ -130,6 +138,11 @@ pub(super) fn who_columns() -> Vec<Column> {
         column("seat", "", "The seat, from 1.", |at| Some(at.who?.person.seat + 1)),
         column("player_kind", "", "human or bot.", |at| Some(at.who?.person.kind.name())),
     ]
+}
+
+pub(super) fn agent_column() -> Column {
+    let help = "For a bot that is a researcher's own agent, its name.";
+    column("agent", "", help, |at| at.who?.person.agent.clone())
 }
 
 /// The columns that say which attempt a row belongs to.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::column::{Column, Table};
+use super::data_type::DataType;
 use super::inventory::Inventory;
 use super::target::TECHNIQUE;
 
@@ -13,16 +14,25 @@ pub(super) const PUBLIC: &str = "Ids and session names are new. Withheld are dat
     completion codes, the plan's comments, the folders in its paths, and the choices of withheld questions.";
 
 fn variables(tables: &[Table]) -> Vec<Value> {
-    let mut named: Vec<(&Column, String)> = Vec::new();
+    let mut named: Vec<(&Column, String, DataType)> = Vec::new();
     for column in tables.iter().flat_map(|table| &table.columns) {
-        match named.iter_mut().find(|(known, _)| known.name == column.name) {
-            Some((_, help)) if help.contains(&column.help) => {}
-            Some((_, help)) => *help += &format!(" In another table: {}", column.help),
-            None => named.push((column, column.help.clone())),
+        let Some((_, help, data_type)) = named.iter_mut().find(|(known, ..)| known.name == column.name)
+        else {
+            named.push((column, column.help.clone(), column.data_type));
+            continue;
+        };
+        *data_type = data_type.widened(column.data_type);
+        if !help.contains(&column.help) {
+            *help += &format!(" In another table: {}", column.help);
         }
     }
-    let variable = |(column, help): (&Column, String)| {
-        let mut variable = json!({ "@type": "PropertyValue", "name": column.name, "description": help });
+    let variable = |(column, help, data_type): (&Column, String, DataType)| {
+        let mut variable = json!({
+            "@type": "PropertyValue",
+            "name": column.name,
+            "description": help,
+            "additionalType": data_type.name(),
+        });
         if !column.unit.is_empty() {
             variable["unitText"] = column.unit.into();
         }

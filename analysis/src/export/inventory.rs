@@ -11,6 +11,7 @@ use snapback_study::entries::{Survey, comparable_id};
 use snapback_study::plan::Flow;
 
 use super::column::{At, Column, column};
+use super::data_type::DataType;
 use super::policy::{Ground, Handling};
 use super::session::Session;
 
@@ -48,8 +49,8 @@ pub(super) struct Inventory {
     pub modes: BTreeSet<Mode>,
     /// Whether any plan has a threshold task.
     pub has_trials: bool,
-    /// The keys of the plans' labels, with that of the name if any round has one.
-    pub labels: BTreeSet<String>,
+    /// The keys of the plans' labels and parameters, with that of the name if any round has one, and the values of each.
+    pub labels: BTreeMap<String, BTreeSet<String>>,
     plan_ids: BTreeSet<String>,
     /// Each plan's questions, once for each way that their answers were treated.
     flows: Vec<(Flow, BTreeMap<String, Handling>)>,
@@ -83,7 +84,9 @@ impl Inventory {
             let content = record.content()?;
             let design = &record.design;
             let seats = design.conditions.iter().chain(&design.practice).flatten();
-            self.labels.extend(seats.clone().flat_map(|seat| seat.labels.pairs()).map(|(key, _)| key));
+            for (key, value) in seats.clone().flat_map(|seat| seat.labels.pairs()) {
+                self.labels.entry(key).or_default().insert(value);
+            }
             self.modes.extend(seats.map(|seat| Mode::of(seat, &content)));
             self.has_trials |= design.threshold.is_some();
             for weapon in content.weapons {
@@ -128,7 +131,7 @@ impl Inventory {
     /// A `q_ID` column for each question and subscale that is `asked` then.
     pub(super) fn question_columns(&self, asked: Asked) -> Vec<Column> {
         let mut columns: Vec<Column> = Vec::new();
-        let mut add = |id: String, survey: &str, mut help: String| {
+        let mut add = |id: String, survey: &str, mut help: String, data_type: DataType| {
             if Asked::of(survey) != asked {
                 return;
             }
@@ -136,31 +139,42 @@ impl Inventory {
                 help += " It is about a block, and stands in that block's last round.";
             }
             let name = format!("q_{id}");
-            match columns.iter_mut().find(|column| column.name == name) {
-                Some(known) if known.help.contains(&help) => {}
-                Some(known) => known.help += &format!(" In another plan: {help}"),
-                None => columns.push(column(&name, "", &help, move |at| value_of(at, &id))),
+            let Some(known) = columns.iter_mut().find(|column| column.name == name) else {
+                return columns
+                    .push(column(&name, "", &help, move |at| value_of(at, &id)).holding(data_type));
+            };
+            known.data_type = known.data_type.widened(data_type);
+            if !known.help.contains(&help) {
+                known.help += &format!(" In another plan: {help}");
             }
         };
         for (flow, handlings) in &self.flows {
             for (survey, question) in flow.questions() {
-                let form = match handlings.get(&question.id) {
+                let is_number = matches!(question.form, Form::Scale { .. } | Form::Number { .. });
+                let (form, data_type) = match handlings.get(&question.id) {
                     Some(Handling::Withheld(_)) => continue,
-                    Some(Handling::Banded(_)) => "A band of numbers".into(),
-                    Some(Handling::Kept) | None => describe(&question.form),
+                    Some(Handling::Banded(_)) => ("A band of numbers".into(), DataType::Text),
+                    Some(Handling::Kept) | None => {
+                        (describe(&question.form), if is_number { DataType::Float } else { DataType::Text })
+                    }
                 };
                 let is_partial = self.withheld.values().any(|ids| ids.contains_key(&question.id));
                 let empty =
                     if is_partial { "skipped, withheld or never asked" } else { "skipped or never asked" };
                 let wording = format!("{} {}", question.text, question.help);
                 let help = format!("The answer to \"{}\" {form}. Empty if it was {empty}.", wording.trim());
-                add(question.id.clone(), survey, help);
+                add(question.id.clone(), survey, help, data_type);
             }
         }
         for (flow, handlings) in &self.flows {
             let kept = |(id, _): &(String, bool)| handlings.get(id).is_none_or(|it| *it == Handling::Kept);
             for subscale in flow.subscales().into_iter().filter(|subscale| subscale.items.iter().all(kept)) {
-                add(subscale.name.clone(), subscale.survey, format!("A subscale. {}", subscale.describe()));
+                add(
+                    subscale.name.clone(),
+                    subscale.survey,
+                    format!("A subscale. {}", subscale.describe()),
+                    DataType::Float,
+                );
             }
         }
         columns

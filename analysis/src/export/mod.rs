@@ -1,6 +1,7 @@
 //! The export: a study's sessions as a Psych-DS data set of CSV tables.
 
 mod column;
+mod data_type;
 mod description;
 mod inventory;
 mod play;

@@ -111,6 +111,9 @@ fn remove_dates_and_notes(record: &mut Reader) {
     }
     for attempt in &mut record.attempts {
         attempt.started_at = None;
+        for seat in &mut attempt.seats {
+            seat.play_started_unix_us = None;
+        }
     }
     for given in &mut record.answers {
         given.at = None;

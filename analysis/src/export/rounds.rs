@@ -1,13 +1,18 @@
 //! The `rounds` table. Its settings, measures, weapons and questions come from their own declarations.
 
+use std::collections::BTreeSet;
+
 use snapback_records::{Reason, SeatRecord};
-use snapback_shared::settings::{NAME, OrUnset, Property, SETTINGS, Setting, VISIT};
+use snapback_shared::settings::{
+    Domain, NAME, OrAuto, OrUnset, PARAM, Property, SETTINGS, Setting, Settings, VISIT,
+};
 use snapback_study::measures::{Key, MEASURES, Marks, Measure};
 
 use super::column::*;
+use super::data_type::DataType;
 use super::inventory::{Asked, Inventory};
 
-const LATER_SETTINGS: [&str; 10] = [
+const LATER_SETTINGS: [&str; 11] = [
     "target_shots",
     "sight",
     "netcode",
@@ -18,6 +23,7 @@ const LATER_SETTINGS: [&str; 10] = [
     "rollback_ms",
     "playout_buffer_ms",
     "speculate",
+    "technique",
 ];
 
 fn partner<'a>(at: &At<'a>) -> Option<&'a SeatRecord> {
@@ -36,7 +42,15 @@ fn setting_value(setting: &Setting, at: &At) -> Option<String> {
 
 fn setting_column(setting: &'static Setting) -> Column {
     let help = format!("A setting, as it held for this seat. {}", setting.help);
-    column(setting.key, setting.unit, &help, |at| setting_value(setting, at))
+    let default = (setting.get)(&Settings::default());
+    let data_type = match (setting.domain)() {
+        Domain::Number(_) if default == OrAuto(None).to_string() => DataType::Text,
+        Domain::Number(_) if setting.takes_fractions() => DataType::Float,
+        Domain::Number(_) => DataType::Integer,
+        Domain::Words(_) if default.parse::<bool>().is_ok() => DataType::Boolean,
+        Domain::Words(_) | Domain::Name => DataType::Text,
+    };
+    column(setting.key, setting.unit, &help, |at| setting_value(setting, at)).holding(data_type)
 }
 
 fn measure_column(measure: &'static Measure) -> Column {
@@ -44,15 +58,27 @@ fn measure_column(measure: &'static Measure) -> Column {
     column(measure.key, unit, measure.help, |at| (measure.get)(&at.seat()?.measures))
 }
 
-fn label_column(key: String) -> Column {
+fn label_column(key: String, values: &BTreeSet<String>) -> Column {
+    let is_param = key.starts_with(PARAM);
+    let data_type = if is_param && values.iter().all(|value| value.parse::<f64>().is_ok()) {
+        DataType::Float
+    } else if is_param && values.iter().all(|value| value.parse::<bool>().is_ok()) {
+        DataType::Boolean
+    } else {
+        DataType::Text
+    };
     let (name, help) = match key.as_str() {
         NAME => ("condition_name".into(), "What the plan calls the round."),
+        _ if is_param => (
+            Property::Label(key.clone()).column(),
+            "A technique's parameter, as the plan gave it for this seat.",
+        ),
         _ => (
             Property::Label(key.clone()).column(),
             "A label of the plan's, which the game ignores, as it held for this seat.",
         ),
     };
-    column(&name, "", help, move |at| at.seat()?.settings.get(&key))
+    column(&name, "", help, move |at| at.seat()?.settings.get(&key)).holding(data_type)
 }
 
 fn reasons_help() -> String {
@@ -131,8 +157,15 @@ pub(super) fn table(inventory: &Inventory) -> Table {
         Some(listed?.detail.clone())
     }));
     columns.push(visit_column());
+    columns.push(column("partner_agent", "", "The partner's agent; for pairs only.", |at| {
+        at.record().participant(&partner(at)?.participant)?.person.agent.clone()
+    }));
     columns.extend(later_settings.into_iter().map(setting_column));
-    columns.extend(inventory.labels.iter().filter(|key| *key != VISIT).cloned().map(label_column));
+    let help = "When this seat's screen showed the first frame of play, in microseconds since 1970 by that computer's own clock. \
+                It is the time of the marker play_start.";
+    columns.push(column("play_started_unix_us", "us", help, |at| at.seat()?.play_started_unix_us));
+    let labels = inventory.labels.iter().filter(|(key, _)| *key != VISIT);
+    columns.extend(labels.map(|(key, values)| label_column(key.clone(), values)));
     Table {
         name: "rounds",
         help: "one row for each seat in each attempt at a round",

@@ -13,7 +13,7 @@ use super::{Options, play, rounds, trajectories, trials};
 
 /// Every table that an export can have. Writing, describing and replacing all go by this list.
 pub(super) fn all(inventory: &Inventory, options: &Options) -> Vec<Table> {
-    vec![
+    let mut tables = vec![
         sessions(),
         rounds::table(inventory),
         play::shots(),
@@ -24,7 +24,13 @@ pub(super) fn all(inventory: &Inventory, options: &Options) -> Vec<Table> {
         super::range::targets(inventory),
         trials::table(inventory),
         trajectories::table(options),
-    ]
+    ];
+    for table in &mut tables {
+        if table.columns.iter().any(|column| column.name == "player_kind") {
+            table.columns.push(agent_column());
+        }
+    }
+    tables
 }
 
 /// Their names.

@@ -79,6 +79,7 @@ as_factor <- function(levels) {
 # An outcome's rounds, with its factors and the two parts of its ratio.
 rounds_of <- function(outcome, all) {
   own <- all$player_kind == outcome$player_kind &
+    all$agent %in% outcome$agent &
     all$mock_answers == outcome$mock_answers &
     all$rules_version %in% outcome$rules_versions &
     (is.null(outcome$sessions) | all$played_in %in% outcome$sessions)

@@ -17,7 +17,7 @@ pub(super) const HIDDEN_REFERENCE: &str = "hidden reference";
 /// Something that the plan varies.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Factor {
-    /// A setting's key, `label_NAME`, `visit`, `q_ID`, `partner_KEY` or [`CONDITION`].
+    /// A setting's key, `label_NAME`, `param_KEY`, `visit`, `q_ID`, `partner_KEY` or [`CONDITION`].
     pub name: String,
     /// Its name for a sentence.
     pub words: String,
@@ -126,10 +126,11 @@ impl Factor {
         let mut levels = distinct(values.iter().cloned());
         variable.property.sort(&mut levels);
         let setting = variable.property.setting();
-        let is_quantity = setting.is_some_and(|setting| {
-            matches!((setting.domain)(), Domain::Number(_))
-                && !(setting.is_unlimited_at_zero() && levels[0] == "0")
-        });
+        let is_quantity = variable.property.is_param()
+            || setting.is_some_and(|setting| {
+                matches!((setting.domain)(), Domain::Number(_))
+                    && !(setting.is_unlimited_at_zero() && levels[0] == "0")
+            });
         let numbers =
             levels.iter().map(|level| level.parse().ok()).collect::<Option<_>>().filter(|_| is_quantity);
         let wordings = levels.iter().map(|level| words::value(variable.property.key(), level)).collect();

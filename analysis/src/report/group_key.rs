@@ -1,9 +1,13 @@
 //! Which rounds may be analysed together.
 
+use std::collections::BTreeSet;
+
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_study::entries::Person;
 use snapback_study::session_kind::{Clients, Players};
 
 use super::variant::VariantKey;
+use super::words::joined;
 
 /// What rounds must share of their plans to be in one group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,18 +18,22 @@ pub(super) enum Basis {
 }
 
 /// Who a player played among.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Company {
     seats: usize,
     /// Whether both people and bots sat in them.
     mixed: bool,
+    /// The makes of the bots in the other seats, if they differ from the player's: an agent's name, or `None` for the built-in one.
+    other_makes: BTreeSet<Option<String>>,
 }
 
 /// What rounds must share to be in one group.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Key {
     basis: Basis,
     pub kind: PlayerKind,
+    /// Whose agent its bots are, if anyone's.
+    pub agent: Option<String>,
     /// Whether the answers are made up.
     pub mock: bool,
     /// `None` when these are pooled.
@@ -35,35 +43,56 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// For a seat among players of these `kinds`. With no `clients`, those and the company are pooled.
+    /// For a seat among these `players`. With no `clients`, those and the company are pooled.
     pub(super) fn new(
         basis: Basis,
-        kinds: &[PlayerKind],
+        players: &[&Person],
         seat: usize,
         clients: Option<Clients>,
         mock: bool,
     ) -> Self {
-        let kind = kinds[seat];
-        let mixed = Players::of(kinds) == Players::Mixed;
-        let company = clients.map(|_| Company { seats: kinds.len(), mixed });
-        Self { basis, kind, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
+        let Person { kind, ref agent, .. } = *players[seat];
+        let kinds: Vec<PlayerKind> = players.iter().map(|player| player.kind).collect();
+        let other_bots = players.iter().filter(|it| it.kind == PlayerKind::Bot && it.agent != *agent);
+        let company = clients.map(|_| Company {
+            seats: players.len(),
+            mixed: Players::of(&kinds) == Players::Mixed,
+            other_makes: other_bots.map(|bot| bot.agent.clone()).collect(),
+        });
+        Self {
+            basis,
+            kind,
+            agent: agent.clone(),
+            mock,
+            company,
+            clients: clients.filter(|_| kind == PlayerKind::Human),
+        }
     }
 
     /// Who its players are, in a few words.
     pub(super) fn who(&self, only_watches: bool) -> String {
         let is_bots = self.kind == PlayerKind::Bot;
         let (own, other) = if is_bots { ("bots", "people") } else { ("people", "bots") };
-        let who = match self.company {
+        let mut who = match self.company {
             None => format!("{own}, pooled"),
             Some(Company { seats: 1, .. }) if only_watches => format!("{own} watching alone"),
             Some(Company { seats: 1, .. }) => format!("{own} playing alone"),
-            Some(Company { seats: 2, mixed: false }) => format!("pairs of {own}"),
-            Some(Company { seats: 2, mixed: true }) => {
+            Some(Company { seats: 2, mixed: false, .. }) => format!("pairs of {own}"),
+            Some(Company { seats: 2, mixed: true, .. }) => {
                 format!("{own} with a {} partner", if is_bots { "human" } else { "bot" })
             }
-            Some(Company { seats, mixed: false }) => format!("{own} in groups of {seats}"),
-            Some(Company { seats, mixed: true }) => format!("{own} among {other}, in groups of {seats}"),
+            Some(Company { seats, mixed: false, .. }) => format!("{own} in groups of {seats}"),
+            Some(Company { seats, mixed: true, .. }) => format!("{own} among {other}, in groups of {seats}"),
         };
+        if let Some(agent) = &self.agent {
+            who += &format!(", played by the agent “{agent}”");
+        }
+        if let Some(company) = self.company.as_ref().filter(|company| !company.other_makes.is_empty()) {
+            let make = |agent: &Option<String>| {
+                agent.as_ref().map_or("the built-in bot".into(), |it| format!("the agent “{it}”"))
+            };
+            who += &format!(", beside {}", joined(company.other_makes.iter().map(make)));
+        }
         let who = match self.clients {
             Some(Clients::Browser) => who + ", in a browser",
             Some(Clients::Both) => who + ", partly in a browser",

@@ -73,7 +73,7 @@ impl Omission {
         Self {
             session: source.label.into(),
             place: Some((attempt.round, attempt.attempt)),
-            groups: vec![source.keys(attempt)[seat]],
+            groups: vec![source.keys(attempt)[seat].clone()],
             why,
             who: (!record.withdrawn).then(|| record.participant.clone()),
             identity: source

@@ -45,7 +45,7 @@ pub struct Sample {
 /// The design of an effect that is named as in `anova.csv`, such as `latency_ms * prediction`.
 pub fn shape(design: &Design, effect: &str) -> Result<Shape, String> {
     let roles = Role::of(&design.comparable(), &[]);
-    let names = distinct(effect.split(['*', ':']).map(|name| name.trim().replace("label.", "label_")));
+    let names = distinct(effect.split(['*', ':']).map(|name| name.trim().replace('.', "_")));
     let find = |role: &'_ Role| {
         let named = |name: &String| role.factors.iter().find(|factor| factor.name == *name);
         let factors = names.iter().map(named).collect::<Option<Vec<_>>>()?;

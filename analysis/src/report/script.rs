@@ -65,6 +65,7 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
         ("follow_up", truth(metric.is_follow_up)),
         ("asked_once", truth(metric.occasion.span == Span::Session || grid.role.within() == 0)),
         ("player_kind", text(group.key.kind.name())),
+        ("agent", group.key.agent.as_ref().map_or("NA".into(), text)),
         ("mock_answers", text(group.key.mock.to_string())),
         ("rules_versions", vector(group.rules_versions())),
         ("within", names(false)),
@@ -100,7 +101,7 @@ fn has_sibling(study: &Study, index: usize) -> bool {
     let plans = |group: &Group| group.places.keys().map(|(plan, ..)| plan.clone()).collect::<BTreeSet<_>>();
     let own = &study.groups[index];
     let is_alike = |other: &&Group| {
-        (other.key.kind, other.key.mock) == (own.key.kind, own.key.mock)
+        (other.key.kind, &other.key.agent, other.key.mock) == (own.key.kind, &own.key.agent, own.key.mock)
             && !plans(other).is_disjoint(&plans(own))
     };
     study.groups.iter().filter(is_alike).count() > 1

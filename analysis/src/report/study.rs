@@ -105,7 +105,7 @@ impl Study {
             for (key, person) in source.keys(attempt).into_iter().zip(source.people(attempt)) {
                 let index =
                     self.attendance.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
-                        self.attendance.push((key, Attendance::default()));
+                        self.attendance.push((key.clone(), Attendance::default()));
                         self.attendance.len() - 1
                     });
                 let (_, attendance) = &mut self.attendance[index];
@@ -146,7 +146,7 @@ impl Study {
             for seat in sample.counted(attempt) {
                 let index =
                     self.groups.iter().position(|group| group.key == keys[seat]).unwrap_or_else(|| {
-                        self.groups.push(Group::new(keys[seat], reader));
+                        self.groups.push(Group::new(keys[seat].clone(), reader));
                         self.groups.len() - 1
                     });
                 let player_round = PlayerRound {
@@ -232,11 +232,11 @@ impl<'a> OpenSession<'a> {
 
     /// Each seat's group.
     pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
-        let kinds: Vec<_> = self.people(attempt).iter().map(|person| person.kind).collect();
+        let players = self.people(attempt);
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
             None => Basis::Variant(self.variant_key(attempt)),
         };
-        (0..kinds.len()).map(|seat| Key::new(basis, &kinds, seat, self.clients, self.mock)).collect()
+        (0..players.len()).map(|seat| Key::new(basis, &players, seat, self.clients, self.mock)).collect()
     }
 }

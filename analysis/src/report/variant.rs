@@ -8,6 +8,7 @@ use snapback_shared::content::Content;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::Property;
 use snapback_shared::sim::mode::Mode;
+use snapback_study::entries::Detail;
 use snapback_study::manipulation::{ManipulationCheck, Observed, Treatment, Verdict};
 use snapback_study::measures::Key;
 use snapback_study::plan::{Condition, Design, Plan};
@@ -103,19 +104,18 @@ impl Variant {
         seat: usize,
     ) -> Result<(Verdict, Vec<Treatment>), Error> {
         let measures = &player_round.attempt.seats[player_round.seat].measures;
-        let scripted = self.design.scripts.contains_key(&round[seat].script);
-        let firings = if scripted {
-            player_round.reader.detail(player_round.attempt, player_round.seat)?.firings
+        let detail = if self.manipulation.changes_in_round(&round[seat]) {
+            player_round.reader.detail(player_round.attempt, player_round.seat)?
         } else {
-            Vec::new()
+            Detail::default()
         };
         // Whom a seat waits for matters, even where all are alike.
         let mut verdict = if round[seat].netcode.is_relayed() {
             let all_seats: Condition =
                 player_round.attempt.seats.iter().map(|seat| seat.settings.clone()).collect();
-            self.manipulation.judge(&all_seats, player_round.seat, measures, &firings)
+            self.manipulation.judge(&all_seats, player_round.seat, measures, &detail)
         } else {
-            self.manipulation.judge(round, seat, measures, &firings)
+            self.manipulation.judge(round, seat, measures, &detail)
         };
         // A response needs a movement, which neither the range nor a short interval does.
         if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
@@ -125,7 +125,7 @@ impl Variant {
             player_round.attempt.seats.iter().any(|seat| seat.measures.padding_ms >= Some(LEAST_PADDING_MS));
         let observed = Observed {
             measures,
-            firings: &firings,
+            detail: &detail,
             snap_backs: player_round.snap_backs,
             any_padding,
             rules_version: self.rules_version(),

@@ -55,7 +55,9 @@ impl Words {
         if let Some(key) = key.strip_prefix(PARTNER) {
             return format!("partner's {}", self.name(key));
         }
-        if let Some(label) = key.strip_prefix("label_") {
+        if let Some(param) = key.strip_prefix("param_") {
+            return format!("parameter {param}");
+        } else if let Some(label) = key.strip_prefix("label_") {
             return label.replace('_', " ");
         }
         let setting = SETTINGS.iter().find(|setting| setting.key == key);

@@ -50,7 +50,8 @@ fn join(
     participant: Option<String>,
     rejoin_token: &RejoinToken,
 ) -> Result<Remote, Error> {
-    let identity = Identity { code, token: rejoin_token.token, participant, kind: PlayerKind::Human };
+    let identity =
+        Identity { code, token: rejoin_token.token, participant, kind: PlayerKind::Human, agent: None };
     Remote::join(server, identity)
         .map_err(|error| Error::Launch(format!("cannot open a network socket: {error}")))
 }

@@ -16,6 +16,7 @@ pub(crate) fn explain(canvas: &Canvas, error: &Error) -> String {
         }
         Failure::NoAnswer(address) => return canvas.phrase("failure.no_answer", &[("address", address)]),
         Failure::Protocol(cause) => return canvas.phrase("failure.protocol", &[("cause", cause)]),
+        Failure::Technique(cause) => return cause.clone(),
         Failure::ServerGone => "failure.server_gone",
         Failure::ScreenedOut => "farewell.screened_out_text",
         Failure::Blocked => "failure.blocked",

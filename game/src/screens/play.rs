@@ -46,8 +46,8 @@ impl Play {
         self.controls
     }
 
-    /// Takes this frame's view, which the client records as seen.
-    pub(super) fn take_view(&mut self, client: &mut Client, now: Micros) {
+    /// Takes this frame's view, which the client records as seen. Returns whether there is one.
+    pub(super) fn take_view(&mut self, client: &mut Client, now: Micros) -> bool {
         let camera = self.view.camera;
         let visible = client.view(now, &mut self.view);
         if self.view.phase == Phase::Over && self.attempt.is_some() {
@@ -56,7 +56,7 @@ impl Play {
         }
         let round = client.round().filter(|_| visible);
         let before = std::mem::replace(&mut self.attempt, round.map(|round| round.attempt));
-        let Some((round, content)) = round.zip(client.content()) else { return };
+        let Some((round, content)) = round.zip(client.content()) else { return false };
         let is_new_attempt = before != self.attempt;
         match &mut self.scene {
             // A view is only ever drawn with the content of its own round.
@@ -68,6 +68,7 @@ impl Play {
             self.ended = Some(round.attempt);
             self.summary = round.summary;
         }
+        true
     }
 
     /// Whether a round is counting down or being played.

@@ -188,7 +188,7 @@ impl Playground {
             }
             let company = Company::needed_for(&settings, &self.content);
             self.content.admits(&settings, company.players()).ok()?;
-            Some(LocalGame { rounds: vec![settings.changed()], company, playground: true, content: None })
+            Some(LocalGame { rounds: vec![settings.as_written()], company, playground: true, content: None })
         })
     }
 

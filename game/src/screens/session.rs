@@ -22,6 +22,7 @@ use super::summary::{AfterSummary, SummaryPage};
 use super::{Choice, Ending, backdrop, banner, ready, waiting};
 use crate::bindings::MUTE;
 use crate::draft::Drafts;
+use crate::markers::{Watcher, page_of};
 use crate::paint::{Area, HEIGHT, WIDTH, point};
 use crate::tutorial::Script;
 use crate::ui::{Arrows, Frame, NOTE, Page, keys};
@@ -65,6 +66,8 @@ pub(crate) struct Session {
     /// Whether the participant has asked to stop.
     stopping: bool,
     corner: Page,
+    /// It watches only a study, and so not the tutorial within one.
+    pub watcher: Watcher,
 }
 
 impl Session {
@@ -103,6 +106,7 @@ impl Session {
             pause: None,
             stopping: false,
             corner: Page::default(),
+            watcher: Watcher::default(),
         })
     }
 
@@ -204,7 +208,12 @@ impl Session {
         let study = self.is_study();
         self.connection.remote.with(|client: &mut Client, now| {
             client.control(now, controls);
-            self.play.take_view(client, now);
+            let has_view = self.play.take_view(client, now);
+            if study {
+                self.watcher.see_round(
+                    client.round().filter(|_| has_view).map(|round| (&self.play.view, round.fixups)),
+                );
+            }
             self.standing = client.standing().clone();
             self.banner = client.banner(now);
             if let Some((key, step)) = client.step() {
@@ -287,7 +296,11 @@ impl Session {
             return None;
         }
         let last = self.has_ended();
+        let study = self.is_study();
         let Some(summary) = &mut self.summary else { return self.between_rounds(frame) };
+        if study {
+            self.watcher.see_page(0, "summary");
+        }
         self.play.draw(frame);
         let next =
             frame.beneath(self.leftover.goes_on(), |frame| summary.frame(frame, &self.choice, last))?;
@@ -343,6 +356,9 @@ impl Session {
             }
             return None;
         };
+        if study && let Some(kind) = page_of(step) {
+            self.watcher.see_page(*key, kind);
+        }
         let at_once = matches!(self.choice, Choice::Tutorial { .. } | Choice::Playground(_));
         let alone = matches!(&self.choice, Choice::Game(game) if game.company == Company::Alone);
         let verdict = match step {

@@ -157,6 +157,7 @@ pub(crate) mod rig {
         fn content(&self) -> Arc<Content> {
             Arc::new(Content {
                 tracks: Vec::new(),
+                techniques: Vec::new(),
                 vfc: [None, None],
                 sources: vec![],
                 sprites: vec![],

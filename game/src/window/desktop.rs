@@ -35,10 +35,11 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
     let conf = conf(&app);
     // macroquad can only panic if the display or GL will not open. Until they have, that is no bug to report.
     let opened = Arc::new(AtomicBool::new(false));
+    let own_thread = std::thread::current().id();
     let report = panic::take_hook();
     let is_open = opened.clone();
     panic::set_hook(Box::new(move |info| {
-        if is_open.load(Ordering::Relaxed) || std::thread::current().name() != Some("main") {
+        if is_open.load(Ordering::Relaxed) || std::thread::current().id() != own_thread {
             report(info);
         }
     }));

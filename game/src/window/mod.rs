@@ -28,6 +28,11 @@ pub fn display_available() -> bool {
     !cfg!(target_os = "linux") || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
+/// The time in microseconds since 1970. A browser gives only whole milliseconds.
+pub(crate) fn unix_us() -> i64 {
+    (macroquad::miniquad::date::now() * 1e6).round() as i64
+}
+
 fn conf(app: &App) -> macroquad::conf::Conf {
     macroquad::conf::Conf {
         miniquad_conf: quad::Conf {
@@ -91,6 +96,7 @@ async fn run_frames(app: &RefCell<App>, canvas: &mut Canvas, opened: impl FnOnce
         let handed_over = now();
         quad::next_frame().await;
         pacer.presenting = now() - handed_over;
+        app.borrow_mut().note_shown();
     }
     // On macOS the process ends with the window, so the goodbye cannot wait until then.
     app.borrow_mut().end();

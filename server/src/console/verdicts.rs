@@ -25,7 +25,7 @@ fn words(finding: &Finding) -> Option<String> {
 /// What one seat's round missed, if anything.
 pub(super) fn judge(manipulation: &mut ManipulationCheck, measured: &Measured) -> Option<Warning> {
     let Measured { position, attempt, seat, .. } = *measured;
-    let verdict = manipulation.judge(&measured.seats, seat, &measured.measures, &measured.firings);
+    let verdict = manipulation.judge(&measured.seats, seat, &measured.measures, &measured.detail);
     let missed: Vec<String> = verdict.findings.iter().filter_map(words).collect();
     if missed.is_empty() {
         return None;

@@ -2,7 +2,9 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
+use snapback_shared::protocol::greeting::{
+    Answer, Hello, Identity, PlayerKind, Refusal, check_agent, check_participant,
+};
 use snapback_shared::protocol::step::Cause;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Farewell, Person, TokenDigest, Visit, VisitKind, same_id};
@@ -152,6 +154,10 @@ impl Host {
             return Err(Refusal::WrongCode);
         } else if identity.participant.as_deref().is_some_and(|id| check_participant(id).is_err()) {
             return Err(Refusal::BadParticipant);
+        } else if let Some(name) = &identity.agent
+            && (identity.kind != PlayerKind::Bot || check_agent(name).is_err())
+        {
+            return Err(Refusal::BadParticipant);
         }
         if let Some(id) = &identity.participant
             && let Some(decision) = self.by_id(now, id, hello)?
@@ -223,7 +229,7 @@ impl Host {
                 return Ok(Some(Decision::AskAgain));
             }
             Some(Known { person, session, part: Participation::Holds(seat) }) => {
-                if person.kind != hello.identity.kind {
+                if person.kind != hello.identity.kind || person.agent != hello.identity.agent {
                     return Err(Refusal::InUse);
                 }
                 return self.take_over(now, SeatId { session, seat }, hello).map(Some);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use snapback_shared::physics::geometry::Vec2;
 use snapback_shared::protocol::Malformed;
 use snapback_shared::protocol::draw_log::{DrawLog, Fixup, Frame, Item, Line, MAX_LOG_BYTES};
-use snapback_shared::protocol::log_note::Note;
+use snapback_shared::protocol::log_note::{Note, Placed};
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::{EntityId, Seat};
 use snapback_shared::time::{MOMENTS, Micros, Tick, as_ms, tick_at, tick_time};
@@ -60,6 +60,7 @@ fn check_size(log: &[u8], duration_s: u32) -> Result<(), Malformed> {
         Line::Item(Item::Fixup(..)) | Line::Note(Note::Hurt(_)) => fixups += 1,
         Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
         Line::Note(Note::Guessing | Note::Waited(_) | Note::Missed(_)) => {}
+        Line::Item(Item::Placement(..)) | Line::Note(Note::PlayShown(_) | Note::Placed(_)) => {}
     })?;
     let seconds = duration_s as usize + SPARE_S;
     if kept > MOST_KEPT_A_SECOND * seconds || fixups > MOST_FIXUPS_A_SECOND * seconds {
@@ -88,6 +89,8 @@ struct Gathered {
     rollbacks: Samples,
     waited: Option<Micros>,
     frames_missed: Option<u32>,
+    play_started_unix_us: Option<i64>,
+    placed: Option<Placed>,
     /// What the notes so far say of the items to come.
     sees_rival: bool,
     saw_rival: bool,
@@ -110,6 +113,8 @@ impl Gathered {
             Note::Rollback(ticks) => self.rollbacks.add(tick_time(ticks)),
             Note::Waited(span) => self.waited = Some(span),
             Note::Missed(frames) => self.frames_missed = Some(frames),
+            Note::PlayShown(unix_us) => self.play_started_unix_us = Some(unix_us),
+            Note::Placed(placed) => self.placed = Some(placed),
         }
     }
 
@@ -144,6 +149,7 @@ impl Gathered {
                 }
             }
             Item::Fixup(time, fixup) => self.fixups.push((time, fixup)),
+            Item::Placement(..) => {}
         }
     }
 
@@ -155,6 +161,26 @@ impl Gathered {
                 self.sightings.push(Sighting { span: frame.time..frame.time, from: frame.pos })
             }
             _ => {}
+        }
+    }
+
+    /// Takes in what a technique did to the frames. Nothing says which input or which moment a point of its own stands for, so the
+    /// measures that need that are not known.
+    fn allow_for_technique(&self, measures: &mut Measures) {
+        let Some(placed) = self.placed.filter(|_| !self.frames.is_empty()) else { return };
+        measures.placed_frames_pct =
+            Some(rounded((100.0 * f64::from(placed.frames) / self.frames.len() as f64).min(100.0)));
+        if placed.own_hero || placed.others {
+            measures.phantom_hits = None;
+        }
+        if placed.own_hero {
+            measures.response_ms_p50 = None;
+            measures.response_ms_p99 = None;
+            measures.key_to_frame_ms_p50 = None;
+        }
+        if placed.own_hero && !placed.predicts {
+            measures.fixups = None;
+            measures.fixup_px = None;
         }
     }
 
@@ -224,7 +250,7 @@ impl Gathered {
 }
 
 /// Measures one seat's log. Without the round's history, which a restarted server no longer has, only the measures
-/// that need nothing but the log are given. With `keep_view`, the frames and fix-ups are kept for the replay. The sightings
+/// that need nothing but the log are given. With `keep_view`, the frames, fix-ups and placements are kept for the replay. The sightings
 /// of a rival come with it, to be compared with the rival's own.
 pub(crate) fn from_draw_log(
     id: AttemptId,
@@ -243,7 +269,7 @@ pub(crate) fn from_draw_log(
         Line::Item(item) => {
             gathered.item(item, seat, history);
             if let Some(view) = &mut view
-                && matches!(item, Item::Frame(_) | Item::Fixup(..))
+                && matches!(item, Item::Frame(_) | Item::Fixup(..) | Item::Placement(..))
             {
                 view.push(item);
             }
@@ -268,5 +294,10 @@ pub(crate) fn from_draw_log(
         measures.hits_behind_cover = in_cover.as_ref().map(|hits| hits.len() as f64);
         events.extend(in_cover.into_iter().flatten());
     }
-    Ok((Logged { id, seat, measures, events, view: view.map(DrawLog::finish) }, gathered.sightings))
+    gathered.allow_for_technique(&mut measures);
+    let Gathered { play_started_unix_us, sightings, .. } = gathered;
+    Ok((
+        Logged { id, seat, measures, events, view: view.map(DrawLog::finish), play_started_unix_us },
+        sightings,
+    ))
 }

@@ -22,6 +22,7 @@ use snapback_shared::physics::geometry::UNITS;
 use snapback_shared::settings::{Equalize, Settings};
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::{Seat, World};
+use snapback_shared::technique::Hook;
 use snapback_shared::time::{TICK_HZ, Tick, as_ms};
 use snapback_study::measures::{Measures, rounded};
 
@@ -48,6 +49,7 @@ pub(crate) fn seat(
 ) -> Measures {
     let crossed = |of: fn(&Traffic) -> u64| traffic.as_ref().map(|traffic| of(traffic) as f64);
     let is_relayed = settings.netcode.is_relayed();
+    let may_pad = settings.equalize != Equalize::Off || world.content.has_hook(settings, Hook::Adapt);
     let mut measures = Measures {
         played_s: Some(seconds(world.played)),
         wait_s: (world.played > 0).then(|| seconds(world.tick + 1 - world.played)),
@@ -64,7 +66,7 @@ pub(crate) fn seat(
         packets_up: crossed(|traffic| traffic.up.packets),
         packets_down: crossed(|traffic| traffic.down.packets),
         entity_updates: (!is_relayed).then_some(meter.entity_updates as f64),
-        padding_ms: ((settings.equalize != Equalize::Off || meter.padding > 0) && world.played > 0)
+        padding_ms: ((may_pad || meter.padding > 0) && world.played > 0)
             .then(|| as_ms(meter.padding / i64::from(world.played))),
         ..Measures::default()
     };

@@ -132,6 +132,6 @@ pub(crate) fn who_saw_first(sightings: [&[Sighting]; 2], history: &PositionHisto
             events.push(row(seat, own.span.start, own.from, EventKind::Sighting, order, history));
         }
         let measures = Measures { saw_first_ms: mean(leads).map(rounded), ..Measures::default() };
-        Logged { id: history.attempt, seat, measures, events, view: None }
+        Logged { id: history.attempt, seat, measures, events, view: None, play_started_unix_us: None }
     })
 }

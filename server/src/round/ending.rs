@@ -50,7 +50,11 @@ impl Round {
                 wire.as_ref(),
             ));
             self.history.wires.push(wire);
+            let (adaptations, changes) =
+                round_seat.adapter.take().map(|it| (it.adaptations, it.events)).unwrap_or_default();
+            events.extend(changes);
             details.push(Detail {
+                adaptations,
                 round_trips: std::mem::take(&mut round_seat.meter.round_trip_by_tick),
                 aims: measure::aim_points(&self.world, seat),
                 firings: round_seat.follower.as_ref().map(Follower::firings).unwrap_or_default(),

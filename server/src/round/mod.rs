@@ -1,5 +1,6 @@
 //! One attempt at a round: the countdown, and then the world, which the server runs and records under every netcode.
 
+mod adapter;
 mod ending;
 mod equalize;
 mod inbox;
@@ -29,6 +30,7 @@ use snapback_study::plan::{Plan, start_notice};
 use crate::Options;
 use crate::measure::{Meter, PositionHistory, Traffic, WireLog};
 use crate::peer::Peer;
+use adapter::Adapter;
 pub(crate) use interval::IntervalStart;
 use real_path::RealPath;
 use relay::Relay;
@@ -57,6 +59,7 @@ pub(crate) struct RoundSeat {
     pub planned: Settings,
     pub settings: Settings,
     follower: Option<Follower>,
+    adapter: Option<Box<Adapter>>,
     /// Whether it has had time warp.
     warped: bool,
     pub meter: Meter,
@@ -68,11 +71,12 @@ pub(crate) struct RoundSeat {
 }
 
 impl RoundSeat {
-    fn new(settings: &Settings, plan: &Plan, duration_s: u32, peer: &Peer) -> Self {
+    fn new(settings: &Settings, plan: &Plan, world: &World, peer: &Peer) -> Result<Self, String> {
         let real = RealPath::new(peer);
-        let mut meter = Meter::new(duration_s);
+        let mut meter = Meter::new(settings.duration_s);
         meter.real_round_trip = real.round_trip();
-        Self {
+        Ok(Self {
+            adapter: Adapter::begin(world, settings)?.map(Box::new),
             planned: settings.clone(),
             settings: settings.clone(),
             follower: plan.script(settings).map(Follower::new),
@@ -82,7 +86,7 @@ impl RoundSeat {
             fps: None,
             real,
             settled: false,
-        }
+        })
     }
 }
 
@@ -133,12 +137,7 @@ impl Round {
         let mut seats = Vec::new();
         let duration_s = started.seats[0].settings.duration_s;
         for (seat, settings) in seat_settings.clone().enumerate() {
-            seats.push(RoundSeat::new(
-                settings,
-                plan,
-                duration_s,
-                peers.peer(seat).ok_or("a seat is empty")?,
-            ));
+            seats.push(RoundSeat::new(settings, plan, &world, peers.peer(seat).ok_or("a seat is empty")?)?);
         }
         let netcode = if seats[0].settings.netcode.is_relayed() {
             Netcode::Relay(Relay::new(&world, &origin, &seats, plan))
@@ -215,7 +214,7 @@ impl Round {
         }
     }
 
-    /// Gives a seat new settings in mid-round, for a script or the playground.
+    /// Gives a seat new settings in mid-round, for a script, a technique or the playground.
     pub(crate) fn retune(&mut self, now: Micros, seat: Seat, settings: Settings, peer: &mut Peer) {
         let round_seat = &mut self.seats[seat];
         self.world.retune(seat, &settings);
@@ -237,10 +236,13 @@ impl Round {
         if let Netcode::Relay(relay) = &mut self.netcode {
             relay.retune(seat, &settings, round_seat.meter.real_round_trip);
         }
+        if let Some(adapter) = &mut round_seat.adapter {
+            adapter.run.retune(&settings);
+        }
         round_seat.settings = settings;
     }
 
-    /// Does what the seats' scripts ask for in the present tick. They go by the clock, as the time limit does, so a game that
+    /// Does what the seats' scripts and techniques ask for in the present tick. They go by the clock, as the time limit does, so a game that
     /// stalls does not draw them out.
     fn follow_scripts(&mut self, now: Micros, peers: &mut impl Peers) {
         let Some(tick) = self.start.and_then(|start| self.tick.checked_sub(start)) else { return };
@@ -248,10 +250,15 @@ impl Round {
             return;
         }
         for seat in 0..self.seats.len() {
-            let RoundSeat { follower: Some(follower), planned, settings, .. } = &mut self.seats[seat] else {
-                continue;
+            let RoundSeat { follower, adapter, planned, settings, round_trip, .. } = &mut self.seats[seat];
+            let Change { settings, freeze_ms } = match (follower, adapter) {
+                (Some(follower), _) => follower.follow(tick, &self.world, seat, planned, settings),
+                (None, Some(adapter)) => Change {
+                    settings: adapter.follow(tick, &self.world, seat, settings, round_trip.unwrap_or(0)),
+                    freeze_ms: None,
+                },
+                (None, None) => continue,
             };
-            let Change { settings, freeze_ms } = follower.follow(tick, &self.world, seat, planned, settings);
             let Some(peer) = peers.peer(seat) else { continue };
             if let Some(ms) = freeze_ms {
                 peer.connection.post(&ToClient::Freeze(ms));
@@ -285,6 +292,11 @@ impl Round {
             Netcode::Served(_) => None,
             Netcode::Relay(relay) => relay.fault.clone(),
         }
+    }
+
+    /// Why a technique has failed on the server, if one has.
+    pub(crate) fn technique_fault(&self) -> Option<String> {
+        self.seats.iter().find_map(|seat| seat.adapter.as_ref()?.run.fault()).map(ToString::to_string)
     }
 
     /// Takes in a seat's datagram, which the link had due at `arrived`.

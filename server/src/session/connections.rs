@@ -65,6 +65,9 @@ impl Session {
             ToServer::Log(attempt, log) => self.take_log(seat, attempt, &log),
             ToServer::Tune(key, value) => self.tune(now, seat, &key, &value),
             ToServer::Stop if !self.is_being_left(seat) => self.cut_short(now, seat, Exit::Stopped),
+            ToServer::TechniqueFailed(attempt, cause) => {
+                self.hear_of_technique_fault(now, seat, attempt, &cause)
+            }
             ToServer::Active => self.seats[seat].active = now,
             ToServer::Hidden(true) => self.hide(now, seat),
             ToServer::Leave => {

@@ -14,6 +14,7 @@ mod seats;
 pub mod status;
 mod steps;
 mod stopping;
+mod technique_faults;
 mod trials;
 mod wording;
 
@@ -39,6 +40,7 @@ use journal::Journal;
 use recent_rounds::RecentRounds;
 use seats::Seats;
 use stopping::Stopping;
+use technique_faults::TechniqueFault;
 use trials::{Feedback, LastInterval};
 use wording::Wording;
 
@@ -99,6 +101,7 @@ pub struct Session {
     last_interval: Option<LastInterval>,
     feedback: Option<Feedback>,
     recent: RecentRounds,
+    technique_faults: Vec<TechniqueFault>,
     stopping: Option<Stopping>,
     /// When the last round ended, a client was last lost, or the session was taken up.
     quiet_since: Micros,
@@ -124,6 +127,7 @@ impl Session {
             last_interval: None,
             feedback: None,
             recent: RecentRounds::default(),
+            technique_faults: Vec::new(),
             stopping: None,
             quiet_since: now,
             review: now,

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::sim::Seat;
-use snapback_study::entries::Logged;
+use snapback_study::entries::{Detail, Logged};
 use snapback_study::measures::Measures;
 use snapback_study::plan::Condition;
-use snapback_study::script::Firing;
 
 use crate::measure::{PositionHistory, Sighting, who_saw_first};
 
@@ -25,7 +24,7 @@ pub(crate) struct Measured {
     pub seats: Arc<Condition>,
     pub seat: Seat,
     pub measures: Measures,
-    pub firings: Vec<Firing>,
+    pub detail: Detail,
 }
 
 struct RecentRound {

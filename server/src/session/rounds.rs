@@ -6,7 +6,7 @@ use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::settings::{Settings, find};
 use snapback_shared::sim::{Outcome, Seat};
 use snapback_shared::time::{MS, Micros, SECOND};
-use snapback_study::entries::{Ended, Entry, SeatStart, Started};
+use snapback_study::entries::{Detail, Ended, Entry, SeatStart, Started};
 use snapback_study::plan::Condition;
 use snapback_study::procedure::{PlannedRound, Task};
 
@@ -102,7 +102,9 @@ impl Session {
             return self.interrupt(now, "the server's computer stalled");
         }
         round.run(now, self.journal.is_stored(), &mut self.seats);
-        if let Some(fault) = round.fault() {
+        if let Some(cause) = round.technique_fault() {
+            return self.take_technique_fault(now, &cause);
+        } else if let Some(fault) = round.fault() {
             self.journal.alert(format!("A round was interrupted, because {fault}"));
             return self.interrupt(now, &fault);
         }
@@ -160,7 +162,7 @@ impl Session {
             seats: condition.clone(),
             seat,
             measures: ended.measures[seat].clone(),
-            firings: ended.details[seat].firings.clone(),
+            detail: Detail { round_trips: Vec::new(), ..ended.details[seat].clone() },
         };
         (0..self.players()).map(of_seat).collect()
     }

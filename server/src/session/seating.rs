@@ -37,6 +37,7 @@ impl Session {
             token: self.own_bot_token(seat),
             participant: None,
             kind: PlayerKind::Bot,
+            agent: None,
         };
         self.own_bot_seats().rev().map(bot).collect()
     }
@@ -94,11 +95,12 @@ impl Session {
         };
         let holder = |seat: Seat| self.progress().holder(seat).map(|holder| &holder.person);
         let mut open: Vec<Seat> = seats.clone().filter(|&seat| holder(seat).is_none()).collect();
-        // One nameless bot is as good as another. One nameless person is not.
+        // One nameless bot is as good as another of its make. One nameless person is not.
         if identity.kind == PlayerKind::Bot && identity.participant.is_none() {
-            open.extend(
-                seats.filter(|&seat| holder(seat).is_some_and(|it| it.kind == PlayerKind::Bot && !it.named)),
-            );
+            open.extend(seats.filter(|&seat| {
+                holder(seat)
+                    .is_some_and(|it| it.kind == PlayerKind::Bot && !it.named && it.agent == identity.agent)
+            }));
         }
         open
     }
@@ -138,6 +140,7 @@ impl Session {
             seat,
             kind: identity.kind,
             token: identity.token,
+            agent: identity.agent.clone(),
         };
         let how = if consent.is_some() { "consented" } else { "joined" };
         self.journal.record(Entry::Joined(person.clone(), consent));

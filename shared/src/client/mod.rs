@@ -17,6 +17,8 @@ mod input_sender;
 mod interpolation;
 pub mod netcode;
 mod own_hero;
+pub mod pace;
+mod placement;
 pub mod playback;
 mod prediction;
 pub mod remote;
@@ -74,6 +76,19 @@ const ACTIVE_EVERY: Micros = 5 * SECOND;
 pub trait Player {
     /// Looks at the client and acts, as in one frame. Returns when it wants the next.
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros;
+
+    /// Does what may take long. It follows each frame, and the network does not wait for it.
+    fn think(&mut self) {}
+}
+
+impl Player for Box<dyn Player> {
+    fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
+        (**self).frame(now, client)
+    }
+
+    fn think(&mut self) {
+        (**self).think();
+    }
 }
 
 /// One player's client.
@@ -264,6 +279,13 @@ impl Client {
         self.round.as_mut().is_some_and(|round| round.view(now, view))
     }
 
+    /// Learns when the latest view reached the screen, in microseconds since 1970. That of a round's first frame of play is recorded.
+    pub fn note_shown(&mut self, unix_us: i64) {
+        if let Some(round) = self.live_round() {
+            round.note_shown(unix_us);
+        }
+    }
+
     fn live_round(&mut self) -> Option<&mut Round> {
         self.round.as_mut().filter(|round| round.summary.is_none())
     }
@@ -428,6 +450,9 @@ impl Client {
                 self.set_standing(now, Standing::Failed(Failure::ServerGone))
             }
             ToClient::Stopping => self.rejoin(now),
+            ToClient::TechniqueFailed(cause) => {
+                self.set_standing(now, Standing::Failed(Failure::Technique(cause)))
+            }
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ use crate::protocol::input::Input;
 use crate::protocol::rows::{HeroState, Own};
 use crate::settings::Prediction;
 use crate::sim::interaction::Act;
+use crate::technique::Run;
 use crate::time::{Micros, Tick};
 
 #[derive(Default)]
@@ -87,14 +88,20 @@ impl OwnHero {
     }
 
     /// Takes in a newly confirmed state.
-    pub(super) fn confirm(&mut self, now: Micros, confirmed: Confirmed, context: Context) -> Option<Fixup> {
+    pub(super) fn confirm(
+        &mut self,
+        now: Micros,
+        confirmed: Confirmed,
+        script: Option<&mut Run>,
+        context: Context,
+    ) -> Option<Fixup> {
         self.confirmed = Some(confirmed);
-        self.predict(context, |predictor, scene| predictor.confirm(now, scene))?
+        self.predict(context, |predictor, scene| predictor.confirm(now, scene, script))?
     }
 
     /// Takes in that it was hurt with its feet at `at`.
-    pub(super) fn hurt(&mut self, at: Vec2, context: Context) -> Option<Fixup> {
-        self.predict(context, |predictor, scene| predictor.hurt(at, scene))?
+    pub(super) fn hurt(&mut self, at: Vec2, script: Option<&mut Run>, context: Context) -> Option<Fixup> {
+        self.predict(context, |predictor, scene| predictor.hurt(at, scene, script))?
     }
 
     /// Puts it in a view, and returns the newest input that it reflects. There is none until the server has told of it.

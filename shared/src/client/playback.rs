@@ -18,7 +18,7 @@ use crate::settings::{Netcode, Settings, Sight};
 use crate::sim::arms::{Arms, UNLIMITED};
 use crate::sim::event::Event;
 use crate::sim::mode::{Mode, runner_seat};
-use crate::sim::{MAX_SEATS, Seat};
+use crate::sim::{EntityId, MAX_SEATS, Seat};
 use crate::time::{MOMENTS, Micros, TICK_HZ, Tick, moment_of, tick_at, tick_time, ticks_in_ms};
 
 const BOOKMARK_EVERY: Tick = 4 * TICK_HZ;
@@ -123,6 +123,8 @@ pub struct Playback {
     /// The last frame that the followed seat drew in each tick in which it drew any.
     frames: Vec<(Tick, Frame)>,
     fixups: Vec<(Tick, Fixup)>,
+    /// Where a technique had it draw the others, by the time of the frame.
+    placements: Vec<(Micros, EntityId, Vec2)>,
     playheads: Playheads,
     camera: Camera,
     /// Runs forward for the camera, whichever way the ticks go.
@@ -162,6 +164,7 @@ impl Playback {
             seat: 0,
             frames: Vec::new(),
             fixups: Vec::new(),
+            placements: Vec::new(),
             camera: Camera::default(),
             camera_time: 0,
         })
@@ -173,10 +176,12 @@ impl Playback {
         self.camera = Camera::default();
         self.frames = Vec::new();
         self.fixups = Vec::new();
+        self.placements = Vec::new();
         // A watcher's log says nothing of where the runner was drawn.
         let Some(draw_log) = draw_log.filter(|_| !self.is_clip()) else { return Ok(()) };
         let mut frames = Vec::new();
         let mut fixups = Vec::new();
+        let mut placements = Vec::new();
         DrawLog::read(draw_log, |item| match item {
             Item::Frame(frame) => {
                 // A game that has stalled is behind the clock.
@@ -192,10 +197,14 @@ impl Playback {
             Item::Fixup(time, fixup) => {
                 fixups.push((self.recording.of_play(tick_at(time)).clamp(1, self.ticks()), fixup));
             }
+            Item::Placement(id, pos) => {
+                placements.extend(frames.last().map(|(_, frame)| (frame.time, id, pos)))
+            }
             Item::Sighting(..) | Item::Response(_) => {}
         })?;
         self.frames = frames;
         self.fixups = fixups;
+        self.placements = placements;
         Ok(())
     }
 
@@ -279,6 +288,9 @@ impl Playback {
             _ => (server, seen),
         };
         self.show_world(tick, view);
+        if let Some(frame) = frame.filter(|_| vantage == Vantage::Player) {
+            self.place_others(frame, view);
+        }
         self.show_aim(view);
         if moved > LONGEST_STEP {
             self.camera = Camera::default();
@@ -307,6 +319,18 @@ impl Playback {
         view.phase = Phase::Playing;
         view.progress = still.progress;
         view.time_left = (settings.duration_s * TICK_HZ).saturating_sub(tick);
+    }
+
+    fn place_others(&self, frame: Frame, view: &mut View) {
+        let first = self.placements.partition_point(|&(time, ..)| time < frame.time);
+        for &(_, id, pos) in self.placements[first..].iter().take_while(|&&(time, ..)| time == frame.time) {
+            if let Some((_, hero)) = view.heroes.iter_mut().find(|(seat, _)| *seat as EntityId == id) {
+                hero.pos = pos;
+            } else if let Some((_, enemy)) = view.enemies.iter_mut().find(|(enemy, _)| *enemy == id) {
+                enemy.pos = pos;
+            }
+        }
+        view.find_boss();
     }
 
     fn show_aim(&self, view: &mut View) {

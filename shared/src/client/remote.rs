@@ -5,7 +5,7 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use super::{Client, Failure, Player, Standing};
 #[cfg(target_family = "wasm")]
@@ -94,8 +94,12 @@ impl Remote {
     /// Lets `player` play until the session is over, or `stop` says so.
     pub fn play(&self, player: &mut dyn Player, stop: &dyn Fn() -> bool) -> Result<(), Failure> {
         while !stop() && !self.broken() {
-            let (next, standing) =
-                self.with(|client, now| (player.frame(now, client), client.standing().clone()));
+            let (next, standing) = self.with(|client, now| {
+                let next = player.frame(now, client);
+                client.note_shown(UNIX_EPOCH.elapsed().map_or(0, |since| since.as_micros() as i64));
+                (next, client.standing().clone())
+            });
+            player.think();
             match standing {
                 Standing::Failed(failure) => return Err(failure),
                 Standing::Closed => {

@@ -5,9 +5,11 @@ use super::netcode::Hitches;
 use super::view::View;
 use crate::physics::movement::hit_box;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
-use crate::protocol::log_note::{LEAST_OUTAGE, Note};
+use crate::protocol::log_note::{LEAST_OUTAGE, Note, Placed};
 use crate::protocol::rows::HeroState;
+use crate::settings::{Prediction, Settings};
 use crate::sim::EntityId;
+use crate::technique::{Hook, Run};
 use crate::time::{MOMENTS, MS, Micros, Moment, Tick};
 
 /// Others' drawn positions are logged this often.
@@ -19,17 +21,37 @@ pub(super) struct RoundLog {
     log: DrawLog,
     /// When the next frame should be drawn.
     frame_due: Micros,
+    last_turn: Option<Micros>,
     next_sighting: Micros,
     lead: i32,
     sees_rival: bool,
     is_guessing: bool,
+    /// Under a technique that works on frames.
+    placed: Option<Placed>,
+    /// Whether a frame of play has been drawn, and whether it is known when that was shown.
+    has_frames: bool,
+    is_dated: bool,
     /// Flips in each frame that is logged as a response.
     pub patch: bool,
 }
 
 impl RoundLog {
-    pub(super) fn new(duration_s: u32) -> Self {
-        Self { log: DrawLog::new(duration_s), next_sighting: Micros::MIN, ..Self::default() }
+    pub(super) fn new(settings: &Settings, technique: Option<&Run>) -> Self {
+        let placed =
+            technique.filter(|run| Hook::OF_FRAMES.iter().any(|&hook| run.has(hook))).map(|run| Placed {
+                own_hero: run.has(Hook::OwnHero),
+                others: run.has(Hook::Other),
+                predicts: settings.prediction != Prediction::Off || settings.netcode.is_relayed(),
+                frames: 0,
+            });
+        Self { log: DrawLog::new(settings.duration_s), next_sighting: Micros::MIN, placed, ..Self::default() }
+    }
+
+    /// Learns when the latest frame reached the screen.
+    pub(super) fn note_shown(&mut self, unix_us: i64) {
+        if self.has_frames && !std::mem::replace(&mut self.is_dated, true) {
+            self.log.note(Note::PlayShown(unix_us));
+        }
     }
 
     pub(super) fn note(&mut self, note: Note) {
@@ -46,16 +68,27 @@ impl RoundLog {
         self.log.push(Item::Fixup(time, fixup));
     }
 
-    /// Notes that the player had their turn, in play or before it, and that the plan lets this frame last so long.
-    pub(super) fn pace(&mut self, time: Micros, lasts: Micros) {
+    /// Notes that the player had their turn, in play or before it, and that the plan lets this frame last so long. Returns the time
+    /// since their last turn.
+    pub(super) fn pace(&mut self, time: Micros, lasts: Micros) -> Micros {
         if time - self.frame_due > LEAST_OUTAGE {
             self.log.note(Note::Stall(self.frame_due, time));
         }
         self.frame_due = time + lasts;
+        time - self.last_turn.replace(time).unwrap_or(time)
     }
 
-    /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
-    pub(super) fn frame(&mut self, time: Micros, shown: Moment, reflected: Tick, view: &View) {
+    /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`. A technique has
+    /// moved something in it if it `is_placed`.
+    pub(super) fn frame(
+        &mut self,
+        time: Micros,
+        shown: Moment,
+        reflected: Tick,
+        is_placed: bool,
+        view: &View,
+    ) {
+        self.has_frames = true;
         let me = &view.me;
         let lead = reflected as i32 - shown / MOMENTS;
         if lead != self.lead {
@@ -70,6 +103,15 @@ impl RoundLog {
         }
         let life = me.alive.then_some(me.life);
         self.log.push(Item::Frame(Frame { time, shown, pos: me.pos, crouched: me.crouched, life }));
+        if let Some(placed) = &mut self.placed {
+            placed.frames += u32::from(is_placed);
+            if placed.others {
+                let heroes = view.heroes.iter().map(|(seat, hero)| (*seat as EntityId, hero.pos));
+                for (id, pos) in heroes.chain(view.enemies.iter().map(|(id, enemy)| (*id, enemy.pos))) {
+                    self.log.push(Item::Placement(id, pos));
+                }
+            }
+        }
         if time >= self.next_sighting {
             self.next_sighting = time + SIGHTING_EVERY;
             self.sightings(view);
@@ -111,6 +153,9 @@ impl RoundLog {
             hitches.stalled.map(Note::Waited).into_iter().chain(hitches.frames_missed.map(Note::Missed))
         {
             self.log.note(note);
+        }
+        if let Some(placed) = self.placed {
+            self.log.note(Note::Placed(placed));
         }
         std::mem::take(&mut self.log).finish()
     }

@@ -5,6 +5,7 @@ use crate::net::Outbox;
 use crate::net::connection::{Connection, PROBE_EVERY};
 use crate::protocol::body::Upward;
 use crate::protocol::greeting::{self, PlayerKind};
+use crate::protocol::message::ToServer;
 use crate::time::{MS, Micros, SECOND};
 
 const HELLO_EVERY: Micros = 200 * MS;
@@ -48,6 +49,9 @@ impl Client {
             }
             return due(connection).max(now + MS);
         };
+        if let Some(cause) = round.take_technique_fault() {
+            connection.post(&ToServer::TechniqueFailed(round.attempt, cause));
+        }
         if round.due(now) <= now {
             let body = round.tick(now, connection);
             connection.send(now, |out| body.write(out), send);

@@ -36,6 +36,9 @@ pub enum Failure {
     /// Long messages do not get through.
     #[error("{}", blockage::ADVICE)]
     Blocked,
+    /// In a game that is not recorded, a technique's script failed.
+    #[error("{0}")]
+    Technique(String),
 }
 
 /// How a client stands with its server.

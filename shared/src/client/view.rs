@@ -221,6 +221,11 @@ impl View {
                 self.enemies.extend(EnemyState::from_row(&row, content).map(|enemy| (id, enemy)));
             }
         }
+        self.find_boss();
+    }
+
+    /// Takes the boss from among the enemies.
+    pub(super) fn find_boss(&mut self) {
         self.boss = self.enemies.iter().map(|(_, enemy)| *enemy).find(|enemy| enemy.boss);
     }
 

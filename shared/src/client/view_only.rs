@@ -1,16 +1,12 @@
 //! A player without a window whose logic is handed the view alone. It never holds the client, so it cannot read the
 //! round's settings, its round trip, or anything else that a person would not see.
 
+use super::pace::{BETWEEN_ROUNDS, Pace, be_ready};
 use super::view::{Controls, Phase, View};
 use super::{Client, Player};
 use crate::content::Content;
 use crate::protocol::message::AttemptId;
-use crate::protocol::step::{Reply, Step};
-use crate::random::derive;
-use crate::time::{MS, Micros, SECOND, TICK_HZ, Tick, tick_at, tick_time};
-
-/// How often the client is looked at between rounds.
-const POLL: Micros = 50 * MS;
+use crate::time::{Micros, Tick, tick_at, tick_time};
 
 /// All that a controller is told of itself and of a round.
 #[derive(Clone, Copy, Debug)]
@@ -44,8 +40,7 @@ struct Playing<C> {
 /// Draws frames at a steady rate, is always ready, and has a controller play each round.
 pub struct ViewOnly<C> {
     seed: u64,
-    /// When in each second its first frame falls.
-    phase: Micros,
+    pace: Pace,
     view: View,
     playing: Option<Playing<C>>,
 }
@@ -53,8 +48,7 @@ pub struct ViewOnly<C> {
 impl<C: Controller> ViewOnly<C> {
     /// The player with this seed.
     pub fn new(seed: u64) -> Self {
-        let phase = (derive(seed, "bot frames", 0) % SECOND as u64) as Micros;
-        Self { seed, phase, view: View::default(), playing: None }
+        Self { seed, pace: Pace::new(seed), view: View::default(), playing: None }
     }
 
     /// What it saw in its last frame.
@@ -87,40 +81,14 @@ impl<C: Controller> ViewOnly<C> {
 
 impl<C: Controller> Player for ViewOnly<C> {
     fn frame(&mut self, now: Micros, client: &mut Client) -> Micros {
-        if let Some((key, Step::Ready { .. })) = client.step() {
-            client.reply(key, Reply::Continue);
-        }
+        be_ready(client);
         if client.round().is_none_or(|round| round.summary.is_some()) {
             self.playing = None;
-            return now + POLL;
+            return now + BETWEEN_ROUNDS;
         }
         if client.view(now, &mut self.view) && self.view.phase == Phase::Playing {
             self.play(now, client);
         }
-        match self.view.frame_time {
-            Some(lasts) => now + lasts.max(self.view.freeze),
-            None => next_frame(now + (self.view.freeze - 1).max(0), self.phase, self.view.fps),
-        }
-    }
-}
-
-/// The first frame after `now` under a cap, on a schedule that no late frame shifts.
-fn next_frame(now: Micros, phase: Micros, cap: u32) -> Micros {
-    let fps = Micros::from(if cap == 0 { TICK_HZ } else { cap });
-    let number = ((now - phase + 1) * fps - 1).div_euclid(SECOND) + 1;
-    phase + (number * SECOND).div_euclid(fps)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn frames_keep_their_rate_however_late_each_is_drawn() {
-        for (cap, expected) in [(0, 600), (24, 240), (144, 1440)] {
-            let first = next_frame(0, 123_456, cap);
-            let last = (0..expected).fold(first, |due, frame| next_frame(due + frame % 3 * MS, 123_456, cap));
-            assert_eq!(last - first, 10 * SECOND);
-        }
+        self.pace.after(now, &self.view)
     }
 }

@@ -4,10 +4,11 @@ use super::aim_assist::assist;
 use super::camera::Camera;
 use super::context::Context;
 use super::input_sampler::InputSampler;
+use super::placement::Placement;
 use super::prediction::Predictor;
 use super::view::{Phase, View};
 use crate::physics::command::Buttons;
-use crate::physics::geometry::{Rect, UNITS, Vec2, px};
+use crate::physics::geometry::{FARTHEST, Rect, UNITS, Vec2, px};
 use crate::physics::movement::{hit_box, shoulder};
 use crate::protocol::rows::Screen;
 use crate::time::Micros;
@@ -21,7 +22,7 @@ pub(super) struct Viewport {
     camera: Camera,
     /// The point of the world at the top left.
     corner: Vec2,
-    /// What aim assistance added to the pointer.
+    /// What aim assistance or a technique added to the pointer.
     pull: Vec2,
     /// The distance from the hero to the nearest enemy or hostile bullet.
     pub threat: Option<i32>,
@@ -30,7 +31,7 @@ pub(super) struct Viewport {
 impl Viewport {
     /// The pixel of the world that the player aims at with the pointer here.
     pub(super) fn aim(&self, pointer: Vec2) -> Vec2 {
-        (self.corner + pointer + self.pull + Vec2::new(UNITS, UNITS) / 2) / UNITS * UNITS
+        (self.corner + pointer + self.pull + Vec2::new(UNITS, UNITS) / 2).limited(FARTHEST) / UNITS * UNITS
     }
 
     /// Gives a view of the whole world its camera and aim, and drops what is then out of sight. In a stream those are the
@@ -40,9 +41,11 @@ impl Viewport {
         now: Micros,
         input: &InputSampler,
         screen: Option<Screen>,
+        placement: Option<&mut Placement>,
         context: Context,
         view: &mut View,
     ) {
+        view.limit_to_sight(context.rules, context.settings.sight, &context.level.map);
         if let Some(Screen { camera, pointer, .. }) = screen {
             view.camera = camera;
             view.aim = camera + pointer;
@@ -51,6 +54,9 @@ impl Viewport {
             let pointed = view.camera + input.pointer;
             view.aim =
                 assist(pointed, context.settings.aim_assist_pct, view.enemies.iter().map(|(_, enemy)| enemy));
+            if let Some(placement) = placement {
+                view.aim = placement.aim(pointed, view);
+            }
             self.corner = view.camera;
             self.pull = view.aim - pointed;
         }
@@ -58,7 +64,6 @@ impl Viewport {
         let has_scope = context.content.weapons[usize::from(view.me.weapon)].scope;
         let is_raised = if screen.is_some() { view.me.scoping } else { input.held.has(Buttons::SCOPE) };
         view.scoped = has_scope && view.me.alive && view.phase == Phase::Playing && is_raised;
-        view.limit_to_sight(context.rules, context.settings.sight, &context.level.map);
         cull(context, view);
         self.threat = if Predictor::heeds_threats(context.settings) { nearest_threat(view) } else { None };
     }

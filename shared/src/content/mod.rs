@@ -1,4 +1,4 @@
-//! Levels, weapons, enemies and sprites. They travel and are stored as the text that their author wrote, so a
+//! Levels, weapons, enemies, sprites and techniques. They travel and are stored as the text that their author wrote, so a
 //! client checks a server's content exactly as `check` does.
 
 pub mod enemy;
@@ -12,10 +12,13 @@ pub mod sprite;
 pub mod vfc;
 pub mod weapon;
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::document::{self, Node, Problem, unknown};
 use crate::settings::Settings;
+use crate::technique::{self, Hook, NO_TECHNIQUE, Technique};
 use enemy::EnemyKind;
 use learned::{Path, Track};
 use level::Level;
@@ -29,7 +32,7 @@ const MAX_SPRITES: usize = 2000;
 const MAX_TRACKS: usize = 64;
 const CATALOGUES: [&str; 5] = ["weapon", "enemy", "vfc", "strategy", "track"];
 
-/// One content file. What it holds, and not its folder, says which kind it is.
+/// One content file. Its ending and what it holds, and not its folder, say which kind it is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
     /// Its path, for messages. A level takes its name from the last part.
@@ -43,6 +46,11 @@ impl Source {
     pub fn stem(&self) -> String {
         let name = self.file.rsplit(['/', '\\']).next().unwrap_or_default();
         name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase()
+    }
+
+    /// Whether it is a technique's script. All others are TOML.
+    pub fn is_technique(&self) -> bool {
+        self.file.rsplit_once('.').is_some_and(|(_, ending)| ending.eq_ignore_ascii_case(technique::ENDING))
     }
 }
 
@@ -90,6 +98,8 @@ pub struct Content {
     pub tracks: Vec<Track>,
     /// The usual table of vector-field consistency, and the one for a viewer who is scoping.
     pub vfc: [Option<VfcTable>; 2],
+    /// Techniques.
+    pub techniques: Vec<Arc<Technique>>,
 }
 
 /// Adds `item`, in the place of an earlier one of the same name if there is one.
@@ -133,6 +143,9 @@ fn parse(sources: &[Source]) -> Result<Vec<File<'_>>, Problem> {
         if bytes > MAX_CONTENT_BYTES {
             let cause = format!("takes the content past {} MB", MAX_CONTENT_BYTES >> 20);
             return Err(Problem::in_file(&source.file, cause));
+        }
+        if source.is_technique() {
+            continue;
         }
         let root = Node::parse(&source.file, &source.text)?;
         let Some(kind) = FileKind::of(&root) else {
@@ -179,7 +192,12 @@ impl Content {
         if weapons.is_empty() {
             return Err(Problem::in_file("content", "has no weapon"));
         }
+        let mut techniques = Vec::new();
+        for source in sources.iter().filter(|source| source.is_technique()) {
+            add(&mut techniques, Technique::new(source), |technique| &technique.name);
+        }
         let mut content = Self {
+            techniques,
             sources: Vec::new(),
             sprites,
             weapons,
@@ -233,6 +251,21 @@ impl Content {
     pub fn level_named(&self, name: &str) -> Result<usize, String> {
         let names = || self.levels.iter().map(|level| level.name.as_str());
         names().position(|known| known == name).ok_or_else(|| unknown("level", name, names()))
+    }
+
+    /// The technique that `settings` name, if they name one.
+    pub fn technique(&self, settings: &Settings) -> Result<Option<&Arc<Technique>>, String> {
+        if settings.technique == NO_TECHNIQUE {
+            return Ok(None);
+        }
+        let names = || self.techniques.iter().map(|technique| technique.name.as_str()).chain([NO_TECHNIQUE]);
+        let found = self.techniques.iter().find(|technique| technique.name == settings.technique);
+        found.map(Some).ok_or_else(|| unknown("technique", &settings.technique, names()))
+    }
+
+    /// Whether that technique defines this function.
+    pub fn has_hook(&self, settings: &Settings, hook: Hook) -> bool {
+        self.technique(settings).is_ok_and(|named| named.is_some_and(|technique| technique.has(hook)))
     }
 
     /// The weapons that `settings` allow, as a bit for each.

@@ -10,6 +10,9 @@ use crate::time::{LAST_TICK, Micros, Moment, moment_of, tick_time};
 /// A log stops growing at this size: over an hour at 240 frames a second.
 pub const MAX_LOG_BYTES: usize = 12 << 20;
 
+/// The code of [`Item::Placement`], which leaves room for notes below it.
+const PLACEMENT: u32 = 30;
+
 /// One drawn frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
@@ -69,6 +72,8 @@ pub enum Item {
     Response(Micros),
     /// The hero was corrected, at this time after tick 0.
     Fixup(Micros, Fixup),
+    /// A technique had the latest frame show this other hero, enemy or weak point here. Every frame lists them.
+    Placement(EntityId, Vec2),
 }
 
 /// Anything in a log.
@@ -122,8 +127,8 @@ impl DrawLog {
                 self.last = frame;
                 self.pace = pace;
             }
-            Item::Sighting(id, pos) => {
-                out.unsigned(1, 0);
+            Item::Sighting(id, pos) | Item::Placement(id, pos) => {
+                out.unsigned(if matches!(item, Item::Sighting(..)) { 1 } else { PLACEMENT }, 0);
                 out.unsigned(id, 6);
                 out.vector(pos - last.pos, 11);
             }
@@ -199,6 +204,7 @@ impl DrawLog {
                     Item::Fixup(time, Fixup { from: start, to, cause })
                 }
                 4 => return from.end(),
+                PLACEMENT => Item::Placement(from.unsigned(6)?, from.point(last.pos, 11)?),
                 code @ FIRST_CODE.. => {
                     each(Line::Note(notes.read(code, &mut from)?));
                     continue;

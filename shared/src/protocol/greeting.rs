@@ -66,6 +66,8 @@ pub struct Identity {
     pub participant: Option<String>,
     /// Who plays.
     pub kind: PlayerKind,
+    /// The name of a researcher's own agent, if the bot is one.
+    pub agent: Option<String>,
 }
 
 /// Checks a participant id, which must be safe to print and to put in a table.
@@ -78,6 +80,11 @@ pub fn check_participant(id: &str) -> Result<(), String> {
     Err(format!(
         "a participant id is up to {MAX_NAME_CHARS} letters, digits, `-`, `_` or `.`, and starts with a letter or digit"
     ))
+}
+
+/// Checks an agent's name, likewise.
+pub fn check_agent(name: &str) -> Result<(), String> {
+    check_participant(name).map_err(|cause| cause.replace("a participant id", "an agent's name"))
 }
 
 /// A client's request, repeated until it is answered.

@@ -6,7 +6,7 @@ use crate::time::{MS, Micros, Tick};
 
 /// A gap in frames or datagrams is an outage if it is this much longer than it should be.
 pub const LEAST_OUTAGE: Micros = 50 * MS;
-/// The log's codes below this are for what was drawn, and for its end.
+/// The log's codes below this are for what was drawn, and for its end. So is one far above the notes'.
 pub(super) const FIRST_CODE: u32 = 5;
 
 /// One note. Times are after tick 0, by the server's clock.
@@ -34,7 +34,27 @@ pub enum Note {
     Waited(Micros),
     /// In a stream, how many of the round's frames were never shown.
     Missed(u32),
+    /// When the first frame of play reached the screen, in microseconds since 1970 by the client's own clock.
+    PlayShown(i64),
+    /// What a technique did to the round's frames.
+    Placed(Placed),
 }
+
+/// What a technique did to a round's frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Placed {
+    /// Whether it placed the own hero.
+    pub own_hero: bool,
+    /// Whether it placed the others.
+    pub others: bool,
+    /// Whether there was a predicted hero beneath the one that it placed.
+    pub predicts: bool,
+    /// The frames of play in which it moved anything.
+    pub frames: u32,
+}
+
+/// A time since 1970 is written in two halves of this many bits, which last for a thousand years.
+const DATE_BITS: u32 = 28;
 
 /// Codes notes. Arrivals, which are many, are coded against the pace of the two before.
 #[derive(Clone, Copy, Debug, Default)]
@@ -86,6 +106,18 @@ impl NoteCoder {
             Note::Rollback(ticks) => write_number(8, ticks, out),
             Note::Waited(span) => write_number(9, whole_ms(span + MS / 2).max(0) as u32, out),
             Note::Missed(frames) => write_number(10, frames, out),
+            Note::PlayShown(unix_us) => {
+                out.unsigned(FIRST_CODE + 11, 0);
+                for half in [unix_us >> DATE_BITS, unix_us] {
+                    out.bits(half as u32 % (1 << DATE_BITS), DATE_BITS);
+                }
+            }
+            Note::Placed(placed) => {
+                write_number(12, placed.frames, out);
+                for flag in [placed.own_hero, placed.others, placed.predicts] {
+                    out.flag(flag);
+                }
+            }
         }
     }
 
@@ -109,6 +141,15 @@ impl NoteCoder {
             8 => Note::Rollback(from.below(1 << 12, 3)?),
             9 => Note::Waited(Micros::from(from.unsigned(3)?) * MS),
             10 => Note::Missed(from.unsigned(3)?),
+            11 => Note::PlayShown(
+                i64::from(from.bits(DATE_BITS)?) << DATE_BITS | i64::from(from.bits(DATE_BITS)?),
+            ),
+            12 => Note::Placed(Placed {
+                frames: from.unsigned(3)?,
+                own_hero: from.flag()?,
+                others: from.flag()?,
+                predicts: from.flag()?,
+            }),
             _ => return Err(Malformed),
         })
     }

@@ -89,6 +89,8 @@ pub enum ToClient {
     Stopping,
     /// The next frame is to stay on screen for this many milliseconds.
     Freeze(u32),
+    /// In a game that is not recorded, a technique's script has failed, for this cause.
+    TechniqueFailed(String),
 }
 
 /// One of a trial's intervals. It is shown for exactly its `duration_s`, at a time that no setting changes.
@@ -123,6 +125,8 @@ pub enum ToServer {
     Hidden(bool),
     /// Its computer, as last measured between rounds.
     Computer(Computer),
+    /// Its technique's script has failed in this attempt, for this cause.
+    TechniqueFailed(AttemptId, String),
 }
 
 /// Content's files, compressed for the wire and the record.

@@ -1,4 +1,5 @@
-//! What a researcher calls a condition. The game ignores it, and no client is told: a placebo must stay hidden.
+//! Values under keys of the researcher's own. A label is what they call a condition: the game ignores it, and no client is told, for a
+//! placebo must stay hidden. A parameter is handled as one, but goes to the technique's script.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +7,8 @@ use super::{Domain, SETTINGS, Setting, Settings};
 
 /// Starts a label's key, as in `label.device`.
 pub const LABEL: &str = "label.";
+/// Starts the key of a technique's parameter, as in `param.near_px`.
+pub const PARAM: &str = "param.";
 /// The key of a round's name.
 pub const NAME: &str = "name";
 /// The key of the visit that a round is played in, in a plan that has several.
@@ -35,18 +38,20 @@ impl Labels {
         if !(1..=MOST_VALUE_CHARS).contains(&text.chars().count()) || text.contains(char::is_control) {
             return Err(format!("`{key}` must be one line of 1 to {MOST_VALUE_CHARS} characters"));
         }
-        self.0.insert(key.into(), text.into());
+        // However a parameter's number is written, it is one level.
+        let number = text.parse::<f64>().ok().filter(|number| key.starts_with(PARAM) && number.is_finite());
+        self.0.insert(key.into(), number.map_or(text.into(), |number| (number + 0.0).to_string()));
         Ok(())
     }
 }
 
-/// Whether a key is meant as a label's, or is that of the name or the visit.
+/// Whether a key is meant as a label's or a parameter's, or is that of the name or the visit.
 pub fn is_label(key: &str) -> bool {
-    key == NAME || key == VISIT || key.starts_with(LABEL)
+    key == NAME || key == VISIT || key.starts_with(LABEL) || key.starts_with(PARAM)
 }
 
-fn check_key(key: &str) -> Result<(), String> {
-    let word = key.strip_prefix(LABEL).unwrap_or(key);
+pub(crate) fn check_key(key: &str) -> Result<(), String> {
+    let word = key.strip_prefix(LABEL).or(key.strip_prefix(PARAM)).unwrap_or(key);
     let is_allowed = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit() || letter == '_';
     if word.ends_with("_z") {
         Err(format!("`{key}`: the report uses the ending _z for columns of its own; choose another name"))
@@ -55,6 +60,10 @@ fn check_key(key: &str) -> Result<(), String> {
         && word.len() <= MOST_KEY_CHARS
     {
         Ok(())
+    } else if key.starts_with(PARAM) {
+        Err(format!(
+            "`{key}`: a parameter is named by up to {MOST_KEY_CHARS} small letters, digits and _, as in param.near_px"
+        ))
     } else {
         Err(format!(
             "`{key}`: a label is named by up to {MOST_KEY_CHARS} small letters, digits and _, as in label.device"
@@ -67,7 +76,7 @@ fn check_key(key: &str) -> Result<(), String> {
 pub enum Property {
     /// One of the game's settings.
     Setting(&'static Setting),
-    /// A label, the name or the visit, by its key.
+    /// A label, a parameter, the name or the visit, by its key.
     Label(String),
 }
 
@@ -112,6 +121,11 @@ impl Property {
         }
     }
 
+    /// Whether it is a technique's parameter.
+    pub fn is_param(&self) -> bool {
+        self.key().starts_with(PARAM)
+    }
+
     /// Its value for a seat. That of a label which the seat lacks is empty.
     pub fn value(&self, seat: &Settings) -> String {
         match self {
@@ -128,6 +142,7 @@ impl Property {
             Some(Domain::Words(words)) => {
                 values.sort_by_key(|value| words.iter().position(|word| word == value))
             }
+            None if self.is_param() => values.sort_by(|a, b| number(a).total_cmp(&number(b))),
             Some(Domain::Name) | None => {}
         }
     }

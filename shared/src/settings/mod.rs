@@ -12,7 +12,8 @@ mod value;
 use std::sync::LazyLock;
 
 pub use idle::Idle;
-pub use labels::{LABEL, Labels, NAME, Property, VISIT, is_label};
+pub(crate) use labels::check_key as check_label_key;
+pub use labels::{LABEL, Labels, NAME, PARAM, Property, VISIT, is_label};
 pub use netcode::MOST_PEERS;
 pub use range::RangeSettings;
 pub use row::{Group, Lag, Setting, Timing, Traits};
@@ -61,6 +62,10 @@ impl Settings {
         match key {
             "level" => self.level.make_ascii_lowercase(),
             "watch" => self.watch.make_ascii_lowercase(),
+            "technique" => {
+                self.technique.make_ascii_lowercase();
+                self.technique = self.technique.trim_end_matches(".rhai").into();
+            }
             "script" => self.script.make_ascii_lowercase(),
             "trace" if self.trace.eq_ignore_ascii_case("none") => self.trace.make_ascii_lowercase(),
             "frame_trace" if self.frame_trace.eq_ignore_ascii_case("none") => {
@@ -101,10 +106,18 @@ impl Settings {
             .collect()
     }
 
-    /// The settings that differ from the defaults. This is what a client is sent, so it has no label.
+    /// The settings that differ from the defaults. This is what a client is sent, so of the labels it has only a technique's parameters.
     pub fn changed(&self) -> Vec<(String, String)> {
         let defaults = Self::default().pairs();
-        self.pairs().into_iter().filter(|pair| !defaults.contains(pair) && !is_label(&pair.0)).collect()
+        let is_hidden = |key: &str| is_label(key) && !key.starts_with(PARAM);
+        self.pairs().into_iter().filter(|pair| !defaults.contains(pair) && !is_hidden(&pair.0)).collect()
+    }
+
+    /// The same as a researcher would write them, and [`Settings::resolve`] takes them: without the figures that a preset stands for.
+    pub fn as_written(&self) -> Vec<(String, String)> {
+        let is_implied =
+            |key: &str| self.network != Network::None && find(key).is_ok_and(|it| it.traits.in_preset);
+        self.changed().into_iter().filter(|(key, _)| !is_implied(key)).collect()
     }
 
     /// The defaults with each of `pairs` set in turn.

@@ -167,10 +167,14 @@ impl Setting {
             None if default.parse::<f64>().is_err() => format!("{default}, or {domain}"),
             None => domain.to_string(),
         };
-        let takes_fractions =
-            (self.set)(&mut Settings::default(), &(range.start() + 0.5).to_string()).is_ok();
         format!("{numbers} {}", self.unit).trim_end().to_string()
-            + if takes_fractions { ", with decimals" } else { "" }
+            + if self.takes_fractions() { ", with decimals" } else { "" }
+    }
+
+    /// Whether it takes numbers that are not whole.
+    pub fn takes_fractions(&self) -> bool {
+        let Domain::Number(range) = (self.domain)() else { return false };
+        (self.set)(&mut Settings::default(), &(range.start() + 0.5).to_string()).is_ok()
     }
 }
 

@@ -79,6 +79,7 @@ const UNNAMED: &[(&str, &str)] = &[
     ("rollback_ms", "250"),
     ("playout_buffer_ms", "0"),
     ("speculate", "false"),
+    ("technique", "none"),
 ];
 
 impl Settings {

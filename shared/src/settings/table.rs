@@ -146,6 +146,8 @@ settings! {
             USUAL.only_under(SERVER).called("ghost display").idle(&[Clip]);
         aim_assist_pct: u32 = 0, in 0..=100, "%", "Pulls the aim this part of the way to a near target.",
             USUAL.only_under(CLIENT_AIMS).idle(&[NoEnemies, NoWeapons]);
+        technique: String = "none".into(), "", "A technique of your own: a script among the content, NAME.rhai. param.KEY are its own settings.",
+            USUAL.builds_round();
     }
     Updates {
         updates: Updates = Updates::Full, "", "When other heroes and enemies are sent.",

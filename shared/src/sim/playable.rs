@@ -22,6 +22,12 @@ fn check_netcode(settings: &Settings, rules: &Rules, players: usize) -> Result<(
 impl Content {
     /// Checks that a round of this many players can be played with one seat's `settings`.
     pub fn admits(&self, settings: &Settings, players: usize) -> Result<(), String> {
+        self.admits_world(settings, players)?;
+        self.technique(settings)?.map_or(Ok(()), |technique| technique.admits(settings))
+    }
+
+    /// The same but for the technique, which a replay does not run.
+    pub(super) fn admits_world(&self, settings: &Settings, players: usize) -> Result<(), String> {
         let level = &self.levels[self.level_named(&settings.level)?];
         self.loadout(settings)?;
         self.watched(settings)?;

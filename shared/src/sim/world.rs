@@ -122,7 +122,7 @@ impl World {
         let index = content.level_named(&round.level)?;
         let level = &content.levels[index];
         for settings in seats {
-            content.admits(settings, seats.len())?;
+            content.admits_world(settings, seats.len())?;
         }
         Settings::check_netcodes(seats)?;
         let hero = |(seat, settings): (Seat, &Settings)| {

@@ -9,9 +9,9 @@ use std::rc::Rc;
 use std::thread::{JoinHandle, spawn};
 use std::time::Duration;
 
+use crate::local_games::LocalGames;
 use anyhow::{Error, Result, anyhow, bail};
 use findings::{Finding, Grade};
-use snapback::local_games::LocalGames;
 use snapback_game::doctor;
 use snapback_shared::client::remote::resolve;
 

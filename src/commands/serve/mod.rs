@@ -8,10 +8,10 @@ use std::net::{SocketAddr, TcpListener};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::serving::{Conclusion, Opening, Service, StudyFolder, addresses};
 use anyhow::{Context, Result, bail};
 use ports::{Addresses, console_address, listen_address, open_ports, public_address, web_address};
 use printer::Printer;
-use snapback::serving::{Conclusion, Opening, Service, StudyFolder, addresses};
 use snapback_records::{Index, session_path, unfinished_session};
 use snapback_server::{Console, Pairing, Series, Tally};
 use snapback_shared::document;

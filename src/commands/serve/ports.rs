@@ -3,8 +3,8 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs, UdpSocket};
 
+use crate::serving::addresses;
 use anyhow::{Result, anyhow, bail};
-use snapback::serving::addresses;
 use snapback_shared::protocol::DEFAULT_PORT;
 
 use super::Args;

@@ -2,17 +2,23 @@
 
 use std::net::TcpListener;
 
+use crate::serving::Service;
 use anyhow::Result;
-use snapback::serving::Service;
 
 use super::{Addresses, Printer};
+
+/// The browser client, or nothing.
+#[cfg(feature = "web")]
+static CLIENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/snapback.wasm"));
+#[cfg(not(feature = "web"))]
+static CLIENT: &[u8] = &[];
 
 /// Fails unless this program has the browser client.
 pub(super) fn require() -> Result<()> {
     anyhow::ensure!(
-        cfg!(feature = "web"),
+        !CLIENT.is_empty(),
         "this snapback was built without the browser client. To get it, run `rustup target add wasm32-unknown-unknown`, \
-         and then `cargo install --locked --features web --path .` in Snapback's source folder"
+         and then `cargo install --locked --features web --path .`, or `pip install .`, in Snapback's source folder"
     );
     Ok(())
 }
@@ -26,8 +32,8 @@ pub(super) fn open(
     open_files: u64,
     printer: &Printer,
 ) -> Result<impl Sized + use<>> {
+    use crate::serving::addresses::{own_addresses, reachable};
     use anyhow::Context;
-    use snapback::serving::addresses::{own_addresses, reachable};
     use snapback_server::{Invitation, Web};
 
     let bound = listener.local_addr()?;
@@ -40,7 +46,7 @@ pub(super) fn open(
         open_files,
         language: plan.flow.language.clone(),
         addresses: udp.public.into_iter().chain(own_addresses(udp.bound)).collect(),
-        client: include_bytes!(concat!(env!("OUT_DIR"), "/snapback.wasm")),
+        client: CLIENT,
         gl_script: include_bytes!(concat!(env!("OUT_DIR"), "/gl.js")),
     };
     let web = Web::start(listener, service.host.clone(), invitation)

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use snapback_shared::time::{TICK_HZ, as_ms};
 
+use crate::adaptation::Adaptation;
 use crate::measures::range::TargetRow;
 use crate::script::Firing;
 
@@ -19,6 +20,8 @@ pub struct Detail {
     pub firings: Vec<Firing>,
     /// On the range, in order.
     pub targets: Vec<TargetRow>,
+    /// What its technique changed, in order.
+    pub adaptations: Vec<Adaptation>,
 }
 
 impl Detail {

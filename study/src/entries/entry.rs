@@ -64,6 +64,8 @@ pub struct Person {
     pub kind: PlayerKind,
     /// The secret by which they come back.
     pub token: Token,
+    /// The name of a researcher's own agent, if the bot is one.
+    pub agent: Option<String>,
 }
 
 /// A participant id in the form in which ids are compared: the case of its letters does not count.
@@ -152,7 +154,7 @@ pub enum EventKind {
     Kill,
     /// Its predicted position was corrected.
     Fixup,
-    /// A script changed the seat's settings.
+    /// A script or a technique changed the seat's settings.
     Change,
     /// Its screen showed the rival, for the first time in an encounter.
     Sighting,
@@ -235,6 +237,8 @@ pub struct Logged {
     pub events: Vec<EventRow>,
     /// Its frames and fix-ups as a draw log, if a replay was kept. The store compresses it.
     pub view: Option<Vec<u8>>,
+    /// When its screen showed the first frame of play, by its own clock. There is none in virtual time.
+    pub play_started_unix_us: Option<i64>,
 }
 
 /// Something that the experimenter did, or that befell the session.

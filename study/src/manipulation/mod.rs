@@ -8,17 +8,22 @@ mod relay_model;
 mod treatments;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use snapback_shared::content::Content;
 use snapback_shared::net::link::MAX_RATE_WAIT;
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::net::transport::MAX_DATAGRAM;
 use snapback_shared::settings::{Equalize, Netcode, Prediction, Settings};
+use snapback_shared::technique::Hook;
 use snapback_shared::time::{MS, Micros, SECOND, TICK_HZ, as_ms};
 
+use crate::adaptation;
+use crate::entries::Detail;
 use crate::measures::slack::{SLACK_MS, slack_ms};
 use crate::measures::{Key, Measures};
 use crate::plan::Plan;
-use crate::script::{Firing, Script};
+use crate::script::{Phase, Script};
 use frame_model::FrameModel;
 use link_model::LinkModel;
 use relay_model::RelayModel;
@@ -30,6 +35,8 @@ pub const LOSS_SLACK_PCT: f64 = 1.0;
 pub const OUTAGE_SLACK: (f64, f64) = (0.25, 0.01);
 /// The emulator may be this late with all but one datagram in a hundred.
 pub const LINK_ERROR_SLACK_MS: f64 = 5.0;
+/// A round with more different settings than this is not modelled, since each takes a while.
+const MOST_STATES: usize = 64;
 const TICK_MS: f64 = 1000.0 / TICK_HZ as f64;
 
 /// The values that count as delivered.
@@ -254,6 +261,7 @@ impl Verdict {
 pub struct ManipulationCheck {
     traces: BTreeMap<String, LinkTrace>,
     scripts: BTreeMap<String, Script>,
+    content: Arc<Content>,
     /// One for each condition met so far, since its link takes a while to model.
     known: Vec<ConditionModel>,
 }
@@ -262,45 +270,71 @@ impl ManipulationCheck {
     /// For a plan's rounds.
     pub fn of(plan: &Plan) -> Self {
         let traces = plan.all_traces().into_iter().map(|(name, trace)| (name.to_string(), trace));
-        Self { traces: traces.collect(), scripts: plan.scripts.clone(), known: Vec::new() }
+        Self {
+            traces: traces.collect(),
+            scripts: plan.scripts.clone(),
+            content: plan.content.clone(),
+            known: Vec::new(),
+        }
     }
 
-    /// Judges what one of a round's `seats` got, whose script had these `firings`.
+    /// Judges what one of a round's `seats` got. Its `detail` says what its script or its technique did.
     pub fn judge(
         &mut self,
         seats: &[Settings],
         seat: usize,
         measures: &Measures,
-        firings: &[Firing],
+        detail: &Detail,
     ) -> Verdict {
-        let mut verdict = self.judge_alone(seats, seat, measures, firings);
+        let mut verdict = self.judge_alone(seats, seat, measures, detail);
+        let is_response = |key: Key| matches!(key, Key::response_ms_p50 | Key::response_ms_p99);
         // There one seat's script, or its full queue, changes how long all wait, and their clients' pace.
         if seats[seat].netcode.is_relayed()
             && seats.len() > 1
-            && seats.iter().any(|it| self.scripts.contains_key(&it.script) || it.rate_kbps > 0)
+            && seats.iter().any(|it| self.changes_in_round(it) || it.rate_kbps > 0)
         {
-            let is_shared =
-                |key: Key| matches!(key, Key::stall_s | Key::response_ms_p50 | Key::response_ms_p99);
-            verdict.findings.retain(|finding| !is_shared(finding.check.key));
+            verdict.findings.retain(|it| it.check.key != Key::stall_s && !is_response(it.check.key));
+        }
+        if self.content.has_hook(&seats[seat], Hook::OwnHero) {
+            verdict.findings.retain(|it| !is_response(it.check.key));
         }
         verdict
     }
 
-    /// The same, as if no other seat had a script.
+    /// Whether a script or a technique can change a seat's settings within its round.
+    pub fn changes_in_round(&self, settings: &Settings) -> bool {
+        self.scripts.contains_key(&settings.script) || self.content.has_hook(settings, Hook::Adapt)
+    }
+
+    /// The phases of the first `ticks` of a seat's round, and its longest freeze.
+    fn phases(&self, settings: &Settings, ticks: u32, detail: &Detail) -> (Vec<Phase>, u32) {
+        match self.scripts.get(&settings.script) {
+            Some(script) => script.phases(settings, ticks, &detail.firings),
+            None => (adaptation::phases(settings, ticks, &detail.adaptations), 0),
+        }
+    }
+
+    /// The same, as if no other seat's settings changed.
     fn judge_alone(
         &mut self,
         seats: &[Settings],
         seat: usize,
         measures: &Measures,
-        firings: &[Firing],
+        detail: &Detail,
     ) -> Verdict {
-        let swing_ms = self.scripted_swing_ms(seats);
-        let Some(script) = self.scripts.get(&seats[seat].script) else {
+        if !self.changes_in_round(&seats[seat]) {
+            let swing_ms = self.swing_ms(seats, &[]);
             return self.condition(seats).judge(seat, measures, swing_ms);
-        };
+        }
         let played_s = measures.elapsed_s().unwrap_or(0.0).min(seats[seat].duration_s.into());
         let ticks = ((played_s * f64::from(TICK_HZ)).round() as u32).max(1);
-        let (phases, freeze_ms) = script.phases(&seats[seat], ticks, firings);
+        let (phases, freeze_ms) = self.phases(&seats[seat], ticks, detail);
+        let swing_ms = self.swing_ms(seats, &phases);
+        if !detail.adaptations.is_empty() && has_too_many_states(&phases) {
+            let mut verdict = self.condition(seats).judge(seat, measures, swing_ms);
+            verdict.findings.retain(|it| matches!(it.check.key, Key::outage_s | Key::link_error_ms_p99));
+            return verdict;
+        }
         phases::judge(&phases, freeze_ms, measures, |settings, measures| {
             let mut seats = seats.to_vec();
             seats[seat].clone_from(settings);
@@ -317,17 +351,28 @@ impl ManipulationCheck {
         &mut self.known[index]
     }
 
-    /// How far scripts can move what `equalize` adds.
-    fn scripted_swing_ms(&self, seats: &[Settings]) -> f64 {
+    /// How far changes within the round can move what `equalize` adds to a seat that had these `phases`.
+    fn swing_ms(&self, seats: &[Settings], phases: &[Phase]) -> f64 {
         let mut seats: Vec<&Settings> = seats.iter().collect();
         seats.dedup();
         let scripted = |seat: &&Settings| Some(self.scripts.get(&seat.script)?.states(seat));
         let scripted: Vec<Settings> = seats.iter().filter_map(scripted).flatten().collect();
-        let all = || scripted.iter().chain(seats.iter().copied());
+        let all = || scripted.iter().chain(seats.iter().copied()).chain(phases.iter().map(|it| &it.settings));
         let longest_ms = all().map(|it| it.latency_ms + it.spike_ms + 4 * it.jitter_ms).max().unwrap_or(0);
-        let follows = !scripted.is_empty() && all().any(|it| it.equalize != Equalize::Off);
+        let follows =
+            seats.iter().any(|it| self.changes_in_round(it)) && all().any(|it| it.equalize != Equalize::Off);
         if follows { longest_ms.into() } else { 0.0 }
     }
+}
+
+fn has_too_many_states(phases: &[Phase]) -> bool {
+    let mut states = Vec::new();
+    phases.iter().any(|phase| {
+        if !states.contains(&&phase.settings) {
+            states.push(&phase.settings);
+        }
+        states.len() > MOST_STATES
+    })
 }
 
 /// What one condition is meant to deliver.

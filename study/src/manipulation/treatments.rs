@@ -2,11 +2,13 @@
 
 use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::settings::{Equalize, Prediction, Settings};
+use snapback_shared::technique::Hook;
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time, ticks_in_ms};
 
 use super::ManipulationCheck;
+use crate::entries::Detail;
 use crate::measures::Measures;
-use crate::script::{Firing, Phase};
+use crate::script::Phase;
 
 /// A freeze has happened if some frame took this share of its length.
 const LEAST_OF_A_FREEZE: f64 = 0.9;
@@ -16,7 +18,7 @@ pub const SNAP_BACK: &str = "snap-back";
 
 /// One treatment in one seat's round.
 pub struct Treatment {
-    /// `snap-back`, `spike`, `padding`, `hitscan throughout`, or a script's name with one of its steps.
+    /// `snap-back`, `spike`, `padding`, `hitscan throughout`, a script's name with one of its steps, or a technique's with what it does.
     pub name: String,
     pub happened: bool,
 }
@@ -28,7 +30,7 @@ fn ticks(seconds: Option<f64>) -> Tick {
 /// What the record shows of a seat's round.
 pub struct Observed<'a> {
     pub measures: &'a Measures,
-    pub firings: &'a [Firing],
+    pub detail: &'a Detail,
     pub snap_backs: usize,
     /// Whether `equalize` added anything to any seat's link.
     pub any_padding: bool,
@@ -46,15 +48,21 @@ fn has_spike(phases: &[Phase], wait: Tick) -> bool {
 impl ManipulationCheck {
     /// Those of a seat's round.
     pub fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
-        let Observed { measures, firings, .. } = *observed;
+        let Observed { measures, detail, .. } = *observed;
         let mut treatments = Vec::new();
         let mut add = |name: &str, happened: bool| treatments.push(Treatment { name: name.into(), happened });
         // What the server does in the last round trip never reaches the player in play.
         let felt_until = ticks(measures.elapsed_s()).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
-        let mut phases = vec![Phase { settings: settings.clone(), ticks: felt_until }];
+        let (phases, _) = self.phases(settings, felt_until, detail);
+        if self.content.has_hook(settings, Hook::Adapt) {
+            let has_changed = phases.iter().any(|phase| phase.settings != *settings);
+            add(&format!("{}: a change of settings", settings.technique), has_changed);
+        }
+        if let Some(pct) = measures.placed_frames_pct {
+            add(&format!("{}: a change of the picture or the aim", settings.technique), pct > 0.0);
+        }
         if let Some(script) = self.scripts.get(&settings.script) {
-            (phases, _) = script.phases(settings, felt_until, firings);
-            let effects = script.steps_with_effect(settings, felt_until, firings);
+            let effects = script.steps_with_effect(settings, felt_until, &detail.firings);
             for (step, has_effect) in script.0.iter().zip(effects) {
                 let froze = match (step.freeze_ms, measures.frame_ms_max) {
                     (Some(freeze_ms), Some(longest_ms)) => {

@@ -278,6 +278,8 @@ measures! {
         titled("Hits taken behind cover", Rivals).shown(Consistency, Plain).per_minute(Plain);
     saw_first_ms, "ms", "Between two rivals under sight = line, how much sooner this screen showed the other than theirs showed this player: the mean over the encounters.",
         titled("Lead in seeing the rival", LineOfSight).shown(Consistency, Plain);
+    placed_frames_pct, "%", "Under a technique that places heroes, enemies or the aim, the frames in which it moved any of them.",
+        titled("Frames that the technique changed", Nothing);
 }
 
 impl Measures {

@@ -5,15 +5,14 @@ use std::path::Path;
 
 use snapback_shared::content::Content;
 use snapback_shared::document::{Node, Problem, Value, unknown};
-use snapback_shared::settings::{FILE_SETTINGS, Group, LABEL, NAME, Property, Settings, VISIT};
+use snapback_shared::settings::{FILE_SETTINGS, Group, LABEL, NAME, PARAM, Property, Settings, VISIT};
 use snapback_shared::sim::Seat;
 
 use super::content::beside;
+use super::keys::VISITS;
 use super::traces::NamedTraces;
 use super::{Arrangement, Condition, MAX_ROUNDS, labels};
 use crate::script::{NO_SCRIPT, Script};
-
-const MAX_VISITS: i32 = 30;
 
 /// One setting or label, for one seat or for all.
 #[derive(Clone, PartialEq)]
@@ -82,7 +81,8 @@ fn seat_number(text: &str) -> Option<usize> {
 pub(super) fn dotted_entries(table: &Node) -> Result<Vec<(String, &Node)>, Problem> {
     let mut entries = Vec::new();
     for entry in table.entries()? {
-        let is_prefix = seat_number(&entry.key).is_some() || format!("{}.", entry.key) == LABEL;
+        let is_prefix =
+            seat_number(&entry.key).is_some() || [LABEL, PARAM].contains(&&*format!("{}.", entry.key));
         if is_prefix && matches!(entry.value, Value::Table(_)) {
             let inner = dotted_entries(entry)?.into_iter();
             entries.extend(inner.map(|(key, node)| (format!("{}.{key}", entry.key), node)));
@@ -126,7 +126,10 @@ impl<'a> Rounds<'a> {
 
     /// Reads `KEY` or `pN.KEY`.
     fn target(&self, written: &str) -> Result<Target, String> {
-        if written.strip_prefix(LABEL).is_none() && written.rsplit('.').next() == Some(VISIT) {
+        if !written.starts_with(LABEL)
+            && !written.starts_with(PARAM)
+            && written.rsplit('.').next() == Some(VISIT)
+        {
             return Err("`visit` is counted for you; write visits = 2 at the top of the plan".into());
         }
         let own = written.split_once('.').and_then(|(seat, key)| Some((seat_number(seat)?, key)));
@@ -146,11 +149,21 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    /// Refuses the value of `key`, if it names a level, a weapon or a script that the plan lacks.
+    /// Refuses the value of `key`, if it names a level, a weapon, a technique or a script that the plan lacks, and a parameter
+    /// that no technique has.
     fn check_name(&self, key: &str, settings: &Settings) -> Result<(), String> {
         match key {
             "level" => self.content.level_named(&settings.level).map(drop),
             "weapons" => self.content.loadout(settings).map(drop),
+            "technique" => self.content.technique(settings).map(drop),
+            _ if key.starts_with(PARAM) => {
+                let known: Vec<_> = self.content.techniques.iter().flat_map(|it| it.defaults()).collect();
+                let keys = || known.iter().map(|(key, _)| key.as_str());
+                keys()
+                    .any(|known| known == key)
+                    .then_some(())
+                    .ok_or_else(|| unknown("parameter", key, keys()))
+            }
             "script" if settings.script != NO_SCRIPT && !self.scripts.contains_key(&settings.script) => {
                 let known = self.scripts.keys().map(String::as_str).chain([NO_SCRIPT]);
                 Err(unknown("script", &settings.script, known))
@@ -415,7 +428,7 @@ impl<'a> Rounds<'a> {
             let blamed = root.get("factors").or(root.get("repeat")).unwrap_or(root);
             return Err(blamed.problem(format!("this makes {total} rounds; a session can have {MAX_ROUNDS}")));
         }
-        let visits = root.int_or("visits", 1, 1..=MAX_VISITS)? as usize;
+        let visits = VISITS.whole_in(root)? as usize;
         let in_all = times((times(rounds.len(), &factors) + practice.len()) * visits, &between);
         if in_all > MAX_ROUNDS {
             let cause = format!(

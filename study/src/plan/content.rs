@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use snapback_shared::content::{Content, FileKind, MAX_CONTENT_BYTES, Source};
 use snapback_shared::document::{Node, Problem};
-use snapback_shared::text;
+use snapback_shared::{technique, text};
 
 use super::looks_like_plan;
 
@@ -21,7 +21,8 @@ pub(super) fn beside(folder: &Path, written: &str) -> PathBuf {
 
 /// Whether a file's name is that of a content file. Hidden files are editors' and systems' own.
 pub fn is_content_file(path: &Path) -> bool {
-    !hidden(path) && path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+    let ends_in = |wanted: &str| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(wanted));
+    !hidden(path) && (ends_in("toml") || ends_in(technique::ENDING))
 }
 
 fn hidden(path: &Path) -> bool {
@@ -81,13 +82,19 @@ pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Res
                 format!("takes the content past {} MB", MAX_CONTENT_BYTES >> 20),
             ));
         }
-        let root = Node::parse(&full, &source.text)?;
-        if FileKind::of(&root).is_none() && looks_like_plan(&root) {
-            continue;
-        }
-        for (name, node) in definitions(&source, &root) {
+        let names = if source.is_technique() {
+            vec![(format!("technique `{}`", source.stem()), None)]
+        } else {
+            let root = Node::parse(&full, &source.text)?;
+            if FileKind::of(&root).is_none() && looks_like_plan(&root) {
+                continue;
+            }
+            definitions(&source, &root).into_iter().map(|(name, node)| (name, Some(node.line))).collect()
+        };
+        for (name, line) in names {
             if let Some(other) = defined.insert(name.clone(), full.clone()) {
-                return Err(node.problem(format!("the {name} is also defined in {other}; keep one of them")));
+                let cause = format!("the {name} is also defined in {other}; keep one of them");
+                return Err(Problem { line, ..Problem::in_file(&full, cause) });
             }
         }
         in_full.insert(source.file.clone(), full);
@@ -101,10 +108,14 @@ pub fn read_content(builtin: Vec<Source>, base: &Path, files: &[PathBuf]) -> Res
             file.clone_from(full);
         }
     };
-    let mut content = Content::read(sources).map_err(|mut problem| {
+    let told_in_full = |mut problem: Problem| {
         name_in_full(&mut problem.file);
         problem
-    })?;
+    };
+    let mut content = Content::read(sources).map_err(told_in_full)?;
+    for technique in content.techniques.iter().filter(|it| in_full.contains_key(&it.source.file)) {
+        technique.check().map_err(told_in_full)?;
+    }
     for level in &mut content.levels {
         name_in_full(&mut level.source.0);
     }
@@ -131,11 +142,12 @@ pub(super) fn of_plan(
     files.sort();
     let (files, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_content_file(path));
     let misnamed = |path: &&PathBuf| path.file_stem().is_some_and(|stem| is_content_file(Path::new(stem)));
-    let unread =
-        |path: &PathBuf| format!("{} is not read, since its name does not end in .toml", path.display());
+    let unread = |path: &PathBuf| {
+        format!("{} is not read, since its name does not end in .toml or .rhai", path.display())
+    };
     notes.extend(others.iter().filter(misnamed).map(unread));
     if files.is_empty() {
-        notes.push(format!("the content folder {} holds no .toml file", own.display()));
+        notes.push(format!("the content folder {} holds no .toml or .rhai file", own.display()));
     }
     read_content(builtin, &own, &files)
 }

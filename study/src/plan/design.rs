@@ -40,7 +40,7 @@ pub struct Design {
     pub primary: Vec<String>,
     /// What participants read and are asked.
     pub flow: Flow,
-    /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths and track
+    /// A digest of each weapon, each enemy, the sprites, and each level, VFC table, set of strategy paths, track and technique
     /// that a round uses. Comments and formatting do not count.
     pub content: BTreeMap<String, u64>,
     /// A digest of each trace, by the value of the `trace` setting.

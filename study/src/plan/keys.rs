@@ -27,7 +27,7 @@ pub(super) const MAX_FAILED_CHECKS: Key = Key::new(
     Takes::Whole(0..=1000),
     "Someone who fails more attention checks than this is left out of the analysis.",
 );
-const VISITS: Key =
+pub(super) const VISITS: Key =
     Key::new("visits", Takes::WholeOr(1..=30, 1), "How often each person comes and plays the whole plan.");
 
 const ROUNDS: Takes = Takes::List(&Takes::Settings(SettingsTable::Round));

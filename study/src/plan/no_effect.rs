@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::settings::{self, Network, Settings};
+use snapback_shared::content::Content;
+use snapback_shared::settings::{self, Network, PARAM, Property, Settings};
 use snapback_shared::sim::idle_settings::Situation;
 use snapback_shared::time::{Micros, SECOND, TICK_HZ, Tick, tick_time};
 
@@ -41,6 +42,13 @@ fn idle_in(seat: &Settings, plan: &Plan, least_wait: Tick) -> BTreeMap<&'static 
     };
     let reason = |setting: &settings::Setting| Some((setting.key, situation.idle(setting).next()?.words()));
     settings::SETTINGS.iter().filter_map(reason).collect()
+}
+
+/// The parameters that a seat is given, and that its technique does not have.
+fn idle_params(seat: &Settings, content: &Content) -> Vec<String> {
+    let known = content.technique(seat).ok().flatten().map(|it| it.defaults()).unwrap_or_default();
+    let keys = seat.labels.pairs().map(|(key, _)| key);
+    keys.filter(|key| key.starts_with(PARAM) && known.iter().all(|(known, _)| known != key)).collect()
 }
 
 /// "condition 2", or "conditions 1, 2 and 5".
@@ -85,12 +93,14 @@ fn idle_settings(
 }
 
 /// A line for each set of conditions that are written differently and play the same.
-fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
+fn same_conditions(conditions: &[Condition], reasons: &Reasons, content: &Content) -> Vec<String> {
     let in_effect = |(seat, idle): (&Settings, &BTreeMap<&str, &str>)| {
         let mut pairs = Settings { network: Network::None, ..seat.clone() }.changed();
         pairs.retain(|(key, _)| !idle.contains_key(key.as_str()));
         // What a label stands for may well have an effect.
         pairs.extend(seat.labels.pairs().filter(|(key, _)| key != settings::NAME));
+        let idle_params = idle_params(seat, content);
+        pairs.retain(|(key, _)| !idle_params.contains(key));
         pairs
     };
     let mut alike = BTreeMap::<Vec<_>, Vec<usize>>::new();
@@ -99,15 +109,20 @@ fn same_conditions(conditions: &[Condition], reasons: &Reasons) -> Vec<String> {
     }
     let mut sets: Vec<Vec<usize>> = alike.into_values().collect();
     sets.sort();
+    let properties = Property::all(conditions.iter().flatten());
     let line = |numbers: Vec<usize>| {
-        let values = |setting: &settings::Setting, number: usize| -> Vec<String> {
-            conditions[number - 1].iter().map(setting.get).collect()
+        let values = |property: &Property, number: usize| -> Vec<String> {
+            conditions[number - 1].iter().map(|seat| property.value(seat)).collect()
         };
-        let differs = |setting: &&settings::Setting| {
-            numbers.iter().skip(1).any(|&number| values(setting, number) != values(setting, numbers[0]))
+        let differs = |property: &&Property| {
+            property.key() != settings::NAME
+                && numbers
+                    .iter()
+                    .skip(1)
+                    .any(|&number| values(property, number) != values(property, numbers[0]))
         };
         let keys: Vec<String> =
-            settings::SETTINGS.iter().filter(differs).map(|it| format!("`{}`", it.key)).collect();
+            properties.iter().filter(differs).map(|it| format!("`{}`", it.key())).collect();
         (!keys.is_empty()).then(|| {
             format!(
                 "{} are the same in play: they differ only in {}, which {} no effect there. Any difference in their results is chance",
@@ -140,6 +155,19 @@ impl Plan {
             format!("{LOUD}changing `{key}` has no effect {when}, as in {}", listed("condition", &numbers))
         };
         places.into_iter().map(line).collect()
+    }
+
+    /// A line for each parameter that no round's technique has.
+    fn notes_on_params(&self) -> Vec<String> {
+        let seats = || self.conditions.iter().flatten();
+        let is_idle = |param: &Property| {
+            seats().all(|seat| idle_params(seat, &self.content).iter().any(|key| key == param.key()))
+        };
+        let idle = Property::all(seats()).into_iter().filter(|it| it.is_param() && is_idle(it));
+        idle.map(|it| {
+            format!("{LOUD}`{}` has no effect: no round has a `technique` with that parameter", it.key())
+        })
+        .collect()
     }
 
     /// A line for each trace of which no round plays the end.
@@ -181,7 +209,7 @@ impl Plan {
 
     /// A line for each set of its conditions that differ only in settings with no effect.
     pub fn same_in_play(&self) -> Vec<String> {
-        same_conditions(&self.conditions, &self.reasons(&self.conditions))
+        same_conditions(&self.conditions, &self.reasons(&self.conditions), &self.content)
     }
 
     /// What its author should be told of settings that do nothing. `for_all` says whether one was given for all
@@ -198,11 +226,12 @@ impl Plan {
         [
             idle_settings("practice round", &self.practice, &in_practice, excused),
             idle_settings("condition", &self.conditions, &in_conditions, excused),
-            same_conditions(&self.conditions, &in_conditions)
+            same_conditions(&self.conditions, &in_conditions, &self.content)
                 .iter()
                 .map(|line| format!("{LOUD}{line}"))
                 .collect(),
             self.idle_changes(least_wait).into_iter().collect(),
+            self.notes_on_params(),
             super::range::notes(self),
             self.notes_on_long_traces(least_wait),
         ]

@@ -330,7 +330,8 @@ mod tests {
     fn tasks_done(procedure: &Procedure, order: Action) -> (String, Progress) {
         let mut progress = Progress::default();
         let mut done = Vec::new();
-        let person = Person { id: "p".into(), named: true, seat: 0, kind: PlayerKind::Human, token: 0 };
+        let person =
+            Person { id: "p".into(), named: true, seat: 0, kind: PlayerKind::Human, token: 0, agent: None };
         loop {
             let id = progress.attempts.len() as u32 + 1;
             match procedure.next(&progress, 0) {

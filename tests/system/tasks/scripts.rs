@@ -69,7 +69,7 @@ fn the_check_flags_a_script_that_was_not_delivered_and_one_that_was_not_asked_fo
             &plan.conditions[0],
             0,
             &record.attempts[0].seats[0].measures,
-            &[],
+            &Default::default(),
         );
         verdict.findings.iter().filter(|it| it.missed()).map(|it| it.check.column()).collect::<Vec<_>>()
     };

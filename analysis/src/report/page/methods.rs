@@ -3,8 +3,9 @@
 use maud::html;
 use snapback_shared::language::ENGLISH;
 use snapback_shared::protocol::question::{Form, Question};
-use snapback_shared::settings::{Netcode, Settings};
+use snapback_shared::settings::{Netcode, PARAM, Settings};
 use snapback_shared::sim::mode::Mode;
+use snapback_shared::technique::{Hook, Technique};
 use snapback_study::counted::counted;
 use snapback_study::entries::Survey;
 use snapback_study::plan::{Flow, Order, Selection, ends};
@@ -102,6 +103,22 @@ fn netcode_defaults(group: &Group) -> Vec<String> {
     sentences
 }
 
+/// The design names only the parameters that a plan sets.
+fn technique_in_words(technique: &Technique) -> String {
+    let does = joined(technique.hooks().into_iter().map(|hook| match hook {
+        Hook::OwnHero => "placed the player's own hero",
+        Hook::Other => "placed the other heroes and the enemies",
+        Hook::Aim => "placed the aim",
+        Hook::Correct => "corrected the predicted hero",
+        Hook::Adapt => "changed settings during play",
+    }));
+    let defaults =
+        technique.defaults().into_iter().map(|(key, value)| format!("{} = {value}", &key[PARAM.len()..]));
+    let defaults = Some(joined(defaults)).filter(|list| !list.is_empty());
+    let defaults = defaults.map(|list| format!(", by default with {list}")).unwrap_or_default();
+    format!("The technique “{}” was a script that {does}{defaults}.", technique.name)
+}
+
 /// What people did in the rounds that count.
 fn task(group: &Group) -> Vec<String> {
     let Some(variant) = group.variants.first() else { return Vec::new() };
@@ -111,6 +128,12 @@ fn task(group: &Group) -> Vec<String> {
         sentences.extend(netcodes(group).into_iter().map(|netcode| netcode_in_words(netcode).into()));
         sentences.extend(netcode_defaults(group));
     }
+    let named =
+        group.design.conditions.iter().flatten().filter_map(|seat| variant.content.technique(seat).ok()?);
+    let mut techniques: Vec<&Technique> = named.map(|technique| &**technique).collect();
+    techniques.sort_by_key(|technique| &technique.name);
+    techniques.dedup_by_key(|technique| &technique.name);
+    sentences.extend(techniques.into_iter().map(technique_in_words));
     if modes.iter().any(|mode| mode.rules().targets) && group.design.threshold.is_none() {
         sentences.push(
             "Error rate, movement time and effective width, as in ISO 9241-9, are those of the first shot at each target, without \
@@ -159,8 +182,8 @@ fn who(study: &Study, group: &Group) -> Vec<String> {
             counted(group.sessions.len(), "session"),
         ));
     }
-    let others =
-        || study.groups.iter().filter(|other| other.key != group.key && other.key.kind == group.key.kind);
+    let is_alike = |other: &Group| other.key.kind == group.key.kind && other.key.agent == group.key.agent;
+    let others = || study.groups.iter().filter(|other| other.key != group.key && is_alike(other));
     let is_shared = |label: &String| others().any(|other| other.sessions.iter().any(|it| it.label == *label));
     let shared = group.sessions.iter().filter(|session| is_shared(&session.label)).count();
     if shared > 0 {

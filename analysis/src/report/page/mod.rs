@@ -176,7 +176,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
         @if study.groups.len() > 1 {
             p {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
-                "pooled, and made-up answers always stand alone."
+                "pooled, and an agent of your own and made-up answers always stand alone."
                 @if study.merged {
                     " Nor are plans whose factors, or their levels, differ."
                 } @else {

@@ -1,7 +1,8 @@
-//! Prediction of the player's own hero. Each technique is a file; this one chooses between them.
+//! Prediction of the player's own hero. Each method is a file; this one chooses between them.
 
 mod adaptive;
 mod reconcile;
+mod scripted;
 mod smooth;
 mod snap;
 
@@ -16,6 +17,7 @@ use crate::physics::movement::Body;
 use crate::protocol::draw_log::Fixup;
 use crate::protocol::rows::Own;
 use crate::settings::{Prediction, Settings};
+use crate::technique::{Hook, Run};
 use crate::time::{Micros, Tick};
 
 /// The server's latest word on the player's hero.
@@ -27,7 +29,7 @@ pub(super) struct Confirmed {
     pub own: Own,
 }
 
-/// What every technique works on.
+/// What every method works on.
 pub(super) struct Scene<'a> {
     pub timeline: &'a mut Timeline,
     pub confirmed: &'a Confirmed,
@@ -35,9 +37,9 @@ pub(super) struct Scene<'a> {
     pub map: &'a Map,
 }
 
-/// A technique, with what it remembers.
+/// A method, with what it remembers.
 #[derive(Clone, Debug, Default)]
-enum Technique {
+enum Method {
     #[default]
     Off,
     Snap(Snap),
@@ -46,7 +48,7 @@ enum Technique {
     Adaptive(Restraint, Easing),
 }
 
-impl Technique {
+impl Method {
     fn new(prediction: Prediction) -> Self {
         match prediction {
             Prediction::Off => Self::Off,
@@ -62,7 +64,7 @@ impl Technique {
 pub(super) struct Predictor {
     /// The life and the setting that the timeline's bodies were predicted for.
     following: Option<(u32, Prediction)>,
-    technique: Technique,
+    method: Method,
 }
 
 impl Predictor {
@@ -72,43 +74,54 @@ impl Predictor {
         let tick = scene.timeline.latest;
         let command = scene.timeline.command(tick, life);
         scene.timeline[tick].body.step(&command, scene.map);
-        match &mut self.technique {
-            Technique::Snap(snap) => snap.step(tick, &command),
-            Technique::Adaptive(restraint, _) => {
+        match &mut self.method {
+            Method::Snap(snap) => snap.step(tick, &command),
+            Method::Adaptive(restraint, _) => {
                 restraint.step(threat, tick.saturating_sub(scene.confirmed.tick))
             }
-            Technique::Off | Technique::Reconcile | Technique::Smooth(_) => {}
+            Method::Off | Method::Reconcile | Method::Smooth(_) => {}
         }
     }
 
-    /// Takes in a newly confirmed state.
-    pub(super) fn confirm(&mut self, now: Micros, scene: &mut Scene) -> Option<Fixup> {
+    /// Takes in a newly confirmed state. A `script` may take the place of snap's rule.
+    pub(super) fn confirm(
+        &mut self,
+        now: Micros,
+        scene: &mut Scene,
+        script: Option<&mut Run>,
+    ) -> Option<Fixup> {
         let hero = &scene.confirmed.own.hero;
         let prediction = scene.settings.prediction;
         let following = (hero.alive && prediction != Prediction::Off).then_some((hero.life, prediction));
         if following != self.following {
             // Only the server kills and respawns, so this is no error of the prediction's.
-            let technique = if hero.alive { Technique::new(prediction) } else { Technique::Off };
-            *self = Self { following, technique };
+            let method = if hero.alive { Method::new(prediction) } else { Method::Off };
+            *self = Self { following, method };
             reconcile::restart(scene);
             return None;
         }
-        match &mut self.technique {
-            Technique::Off => None,
-            Technique::Snap(snap) => snap.on_state(scene),
-            Technique::Reconcile => reconcile::correct(scene),
-            Technique::Smooth(easing) => easing.correct(now, scene, |timeline| timeline.newest().body.pos),
-            Technique::Adaptive(restraint, easing) => {
+        match &mut self.method {
+            Method::Off => None,
+            Method::Snap(snap) => match script.filter(|run| run.has(Hook::Correct)) {
+                Some(run) => scripted::correct(run, snap, None, scene),
+                None => snap.on_state(scene),
+            },
+            Method::Reconcile => reconcile::correct(scene),
+            Method::Smooth(easing) => easing.correct(now, scene, |timeline| timeline.newest().body.pos),
+            Method::Adaptive(restraint, easing) => {
                 easing.correct(now, scene, |timeline| restraint.body(timeline).1.pos)
             }
         }
     }
 
     /// Takes in that the hero was hurt with its feet at `at`.
-    pub(super) fn hurt(&mut self, at: Vec2, scene: &mut Scene) -> Option<Fixup> {
-        match self.technique {
-            Technique::Snap(_) => snap::on_damage(scene, at),
-            Technique::Off | Technique::Reconcile | Technique::Smooth(_) | Technique::Adaptive(..) => None,
+    pub(super) fn hurt(&mut self, at: Vec2, scene: &mut Scene, script: Option<&mut Run>) -> Option<Fixup> {
+        match &self.method {
+            Method::Snap(snap) => match script.filter(|run| run.has(Hook::Correct)) {
+                Some(run) => scripted::correct(run, snap, Some(at), scene),
+                None => snap::on_damage(scene, at),
+            },
+            Method::Off | Method::Reconcile | Method::Smooth(_) | Method::Adaptive(..) => None,
         }
     }
 
@@ -121,11 +134,11 @@ impl Predictor {
     pub(super) fn drawn(&self, now: Micros, scene: &Scene) -> (Tick, Body) {
         let latest = scene.timeline.latest;
         let predicted = scene.timeline.newest().body;
-        match &self.technique {
-            Technique::Off => (scene.confirmed.applied, scene.confirmed.own.body),
-            Technique::Snap(_) | Technique::Reconcile => (latest, predicted),
-            Technique::Smooth(easing) => (latest, easing.eased(now, predicted, scene)),
-            Technique::Adaptive(restraint, easing) => {
+        match &self.method {
+            Method::Off => (scene.confirmed.applied, scene.confirmed.own.body),
+            Method::Snap(_) | Method::Reconcile => (latest, predicted),
+            Method::Smooth(easing) => (latest, easing.eased(now, predicted, scene)),
+            Method::Adaptive(restraint, easing) => {
                 let (tick, body) = restraint.body(scene.timeline);
                 (tick, easing.eased(now, body, scene))
             }

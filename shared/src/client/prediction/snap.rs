@@ -23,8 +23,23 @@ impl Snap {
 
     /// Takes over the newly received state, if it must.
     pub(super) fn on_state(&self, scene: &mut Scene) -> Option<Fixup> {
-        let cause = state_differs(scene, self.last_movement)?;
-        take_over(scene, cause)
+        take_over(scene, self.state_differs(scene)?)
+    }
+
+    /// Whether both heroes stand still, and no movement is on its way to the server.
+    pub(super) fn is_at_rest(&self, scene: &Scene) -> bool {
+        scene.timeline.newest().body.at_rest()
+            && scene.confirmed.own.body.at_rest()
+            && scene.confirmed.applied > self.last_movement
+    }
+
+    /// Why the newly received state must be taken over, if it must.
+    fn state_differs(&self, scene: &Scene) -> Option<FixupCause> {
+        if is_far(scene) {
+            return Some(FixupCause::Distance);
+        }
+        let is_apart = scene.timeline.newest().body.pos != scene.confirmed.own.body.pos;
+        (scene.settings.settle && is_apart && self.is_at_rest(scene)).then_some(FixupCause::Settle)
     }
 }
 
@@ -34,22 +49,17 @@ pub(super) fn on_damage(scene: &mut Scene, at: Vec2) -> Option<Fixup> {
 }
 
 /// Puts the received movement state in the place of the predicted one.
-fn take_over(scene: &mut Scene, cause: FixupCause) -> Option<Fixup> {
+pub(super) fn take_over(scene: &mut Scene, cause: FixupCause) -> Option<Fixup> {
     let latest = scene.timeline.latest;
     let received = scene.confirmed.own.body;
     let from = std::mem::replace(&mut scene.timeline[latest].body, received).pos;
     (from != received.pos).then_some(Fixup { from, to: received.pos, cause })
 }
 
-/// Why the newly received state must be taken over, if it must.
-fn state_differs(scene: &Scene, last_movement: Tick) -> Option<FixupCause> {
-    let (predicted, received) = (&scene.timeline.newest().body, &scene.confirmed.own.body);
+/// Whether the received hero is `snap_px` from the predicted one.
+pub(super) fn is_far(scene: &Scene) -> bool {
     let limit = i64::from(px(scene.settings.snap_px as i32));
-    if (predicted.pos - received.pos).length_squared() >= limit * limit {
-        return Some(FixupCause::Distance);
-    }
-    let at_rest = predicted.at_rest() && received.at_rest() && scene.confirmed.applied > last_movement;
-    (scene.settings.settle && at_rest && predicted.pos != received.pos).then_some(FixupCause::Settle)
+    (scene.timeline.newest().body.pos - scene.confirmed.own.body.pos).length_squared() >= limit * limit
 }
 
 /// Whether damage that happened at `at` makes the hero snap.
@@ -90,7 +100,7 @@ mod tests {
 
     #[test]
     fn the_distance_threshold_fires_at_its_limit_and_not_under_it() {
-        let cause = |x, y| judge(Vec2::new(x, y), false, |scene| state_differs(scene, 0));
+        let cause = |x, y| judge(Vec2::new(x, y), false, |scene| Snap::default().state_differs(scene));
         assert_eq!([cause(px(196), 0), cause(0, -px(196))], [Some(FixupCause::Distance); 2]);
         assert_eq!([cause(px(196) - 1, 0), cause(px(138), px(138))], [None; 2]);
         assert_eq!(cause(px(139), px(139)), Some(FixupCause::Distance));
@@ -111,7 +121,7 @@ mod tests {
     #[test]
     fn settling_waits_until_the_server_has_all_the_movement() {
         let cause = |settle, last_movement| {
-            judge(Vec2::new(1, 0), settle, |scene| state_differs(scene, last_movement))
+            judge(Vec2::new(1, 0), settle, |scene| Snap { last_movement }.state_differs(scene))
         };
         assert_eq!(
             [cause(true, 9), cause(true, 10), cause(false, 9)],

@@ -12,6 +12,7 @@ use super::input_sampler::InputSampler;
 use super::input_sender::InputSender;
 use super::netcode::{Frame, Hitches, Netcode};
 use super::own_hero::OwnHero;
+use super::placement::{FrameFacts, Placement};
 use super::prediction::Confirmed;
 use super::remote_world::RemoteWorld;
 use super::round_log::RoundLog;
@@ -35,6 +36,7 @@ use crate::protocol::snapshot::{Delta, Header};
 use crate::settings::{self, Settings};
 use crate::sim::event::Event;
 use crate::sim::{MAX_SEATS, Outcome, Seat};
+use crate::technique::{Hook, Run};
 use crate::time::{
     MOMENTS, MS, Micros, TICK_HZ, Tick, moment_at, moment_of, tick_at, tick_time, ticks_in_ms,
 };
@@ -70,6 +72,9 @@ pub struct Round {
     /// How long the next frame is to be held.
     freeze: Micros,
     interval: Option<Interval>,
+    /// The client's side of its technique, if that has one, and whether the server has been told of its failure.
+    technique: Option<Box<Run>>,
+    has_told_fault: bool,
 }
 
 impl Round {
@@ -90,6 +95,8 @@ impl Round {
             None if settings.netcode == settings::Netcode::Stream => Netcode::Stream(Box::default()),
             None => Netcode::Server,
         };
+        let hooks = [Hook::OwnHero, Hook::Other, Hook::Aim, Hook::Correct];
+        let technique = Run::begin(&content, &settings, &hooks)?.map(Box::new);
         let setup = Setup::new(content, &settings, start.seat)?;
         let frame_trace = frame_traces.get(&settings.frame_trace).map(Vec::as_slice);
         let ClockSample { round_trip, offset } = clock;
@@ -109,7 +116,9 @@ impl Round {
             world: RemoteWorld::new(start.seat, start.runner),
             event_coder: EventCoder::default(),
             viewport: Viewport::default(),
-            log: RoundLog::new(settings.duration_s),
+            log: RoundLog::new(&settings, technique.as_deref()),
+            technique,
+            has_told_fault: false,
             freeze: 0,
             interval: start.interval,
             frame_times: FrameTimes::new(frame_trace, start.epoch as u64 + start.seat as u64),
@@ -138,7 +147,21 @@ impl Round {
         if !settings.same_link(&self.settings) || settings.input_buffer_ms != self.settings.input_buffer_ms {
             self.sender.timing.forget();
         }
+        if let Some(run) = &mut self.technique {
+            run.retune(&settings);
+        }
         self.settings = settings;
+    }
+
+    /// Why its technique has stopped, once.
+    pub(super) fn take_technique_fault(&mut self) -> Option<String> {
+        let fault = self.technique.as_ref()?.fault().filter(|_| !self.has_told_fault)?;
+        self.has_told_fault = true;
+        Some(fault.to_string())
+    }
+
+    pub(super) fn note_shown(&mut self, unix_us: i64) {
+        self.log.note_shown(unix_us);
     }
 
     pub(super) fn freeze(&mut self, ms: u32) {
@@ -300,7 +323,7 @@ impl Round {
             self.input.forget_movements();
             self.hero.actions.forget();
         }
-        let fixup = self.hero.confirm(now, confirmed, context);
+        let fixup = self.hero.confirm(now, confirmed, self.technique.as_deref_mut(), context);
         if self.settings.conceal {
             self.world.events.concealer.confirm(&confirmed, &self.hero.timeline, context);
         }
@@ -328,7 +351,7 @@ impl Round {
             }
             self.world.events.push(tick, event);
         })?;
-        let fixup = hurt.and_then(|at| self.hero.hurt(at, context));
+        let fixup = hurt.and_then(|at| self.hero.hurt(at, self.technique.as_deref_mut(), context));
         self.note_fixup(now, fixup);
         Ok(())
     }
@@ -373,7 +396,7 @@ impl Round {
         self.show_interval(now, view);
         view.frame_time =
             if view.phase == Phase::Playing { self.frame_times.next(&self.settings) } else { None };
-        self.log.pace(elapsed, view.freeze + view.period().unwrap_or(0).max(tick_time(1)));
+        let since_last = self.log.pace(elapsed, view.freeze + view.period().unwrap_or(0).max(tick_time(1)));
         self.sample_input(now);
         let context = self.setup.with(&self.settings);
         let Some(reflected) = self.hero.show(now, &self.input, context, view) else { return false };
@@ -402,10 +425,26 @@ impl Round {
                 self.world.events.take_cues(&mut view.cues);
             }
         }
-        self.viewport.frame(now, &self.input, screen, context, view);
+        let mut placement = self.technique.as_deref_mut().map(|run| {
+            let is_relayed = context.settings.netcode.is_relayed();
+            let behind = elapsed - tick_time(self.world.playout.shown as Tick) / Micros::from(MOMENTS);
+            let facts = FrameFacts {
+                time: elapsed,
+                since_last,
+                round_trip: self.round_trip,
+                age: if is_relayed { 0 } else { behind.max(0) },
+                received: self.hero.received().map_or(view.me, |own| own.hero),
+            };
+            Placement::new(run, facts, context)
+        });
+        if let Some(placement) = &mut placement {
+            placement.place_bodies(view);
+        }
+        self.viewport.frame(now, &self.input, screen, placement.as_mut(), context, view);
+        let is_placed = placement.is_some_and(|placement| placement.has_moved);
         view.scoresheet = context.rules.actions.then(|| self.hero.actions.show(view, &context.level.map));
         if view.phase == Phase::Playing {
-            self.log.frame(elapsed, self.world.playout.shown, reflected, view);
+            self.log.frame(elapsed, self.world.playout.shown, reflected, is_placed, view);
             self.log.responses(now, std::iter::from_fn(|| self.input.answered(reflected)));
         }
         view.patch = self.settings.response_patch.then_some(self.log.patch);

@@ -120,7 +120,7 @@ fn value(setting: &Setting, usual: &str) -> Value {
             json!({ "enum": listed(&words) })
         }
         Domain::Number(range) => {
-            let kind = if takes(&(range.start() + 0.5).to_string()) { "number" } else { "integer" };
+            let kind = if setting.takes_fractions() { "number" } else { "integer" };
             let numbers =
                 |least| json!({ "type": kind, "minimum": number(least), "maximum": number(*range.end()) });
             match setting.traits.least_limit {

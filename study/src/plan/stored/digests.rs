@@ -8,6 +8,7 @@ use snapback_shared::net::trace::LinkTrace;
 use snapback_shared::protocol::encode;
 use snapback_shared::random::Digest;
 use snapback_shared::settings::{Settings, Updates};
+use snapback_shared::technique::NO_TECHNIQUE;
 
 use crate::plan::content::definitions;
 
@@ -32,9 +33,22 @@ fn digest_node(digest: Digest, node: &Node) -> Digest {
     }
 }
 
+/// Of a script, whatever its indentation, its blank lines and its lines of comment.
+fn digest_script(text: &str) -> Digest {
+    let code = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
+    code.fold(Digest::default(), Digest::with_text)
+}
+
 /// The [`definitions`] that count only when a round uses them, as one with these settings does.
 pub(crate) fn used_by(seat: &Settings) -> Vec<String> {
     let policy = match seat.updates {
+        // It may turn to any policy.
+        _ if seat.technique != NO_TECHNIQUE => vec![
+            format!("technique `{}`", seat.technique),
+            format!("strategy `{}`", seat.level),
+            "vfc `normal`".into(),
+            "vfc `scoped`".into(),
+        ],
         Updates::Full | Updates::DeadReckoning => Vec::new(),
         Updates::HybridStrategy => vec![format!("strategy `{}`", seat.level)],
         Updates::Vfc => vec!["vfc `normal`".into()],
@@ -45,7 +59,13 @@ pub(crate) fn used_by(seat: &Settings) -> Vec<String> {
 
 pub(crate) fn digest_content(content: &Content, used: &BTreeSet<String>) -> BTreeMap<String, u64> {
     let mut digests = BTreeMap::new();
-    for source in &content.sources {
+    for technique in &content.techniques {
+        let name = format!("technique `{}`", technique.name);
+        if used.contains(&name) {
+            digests.insert(name, digest_script(&technique.source.text).value());
+        }
+    }
+    for source in content.sources.iter().filter(|source| !source.is_technique()) {
         let Ok(root) = Node::parse(&source.file, &source.text) else { continue };
         for (name, node) in definitions(source, &root) {
             if name.starts_with("weapon") || name.starts_with("enemy") || used.contains(&name.to_lowercase())

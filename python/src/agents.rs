@@ -1,0 +1,97 @@
+//! A Python object as an agent, and a live seat for one.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use snapback_lab::agent::{Action, Agent, Observation, SeatedAgent};
+use snapback_shared::client::remote::{Remote, resolve};
+use snapback_shared::protocol::greeting::{Identity, PlayerKind, check_agent, check_participant};
+
+use crate::{arrays, failure};
+
+/// The first exception in any of a run's agents, or Ctrl-C. The run stops, and the user gets it with its traceback.
+#[derive(Clone, Default)]
+pub(crate) struct Raised(Arc<Mutex<Option<PyErr>>>);
+
+impl Raised {
+    /// Runs Python code, unless an exception has been raised already.
+    fn attempt<T>(&self, code: impl FnOnce(Python) -> PyResult<T>) -> Option<T> {
+        let mut raised = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if raised.is_some() {
+            return None;
+        }
+        Python::attach(code).map_err(|exception| *raised = Some(exception)).ok()
+    }
+
+    /// Whether to stop.
+    pub(crate) fn has_happened(&self) -> bool {
+        self.attempt(|py| py.check_signals()).is_none()
+    }
+
+    /// Hands the exception on, if there has been one.
+    pub(crate) fn reraise(&self) -> PyResult<()> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+}
+
+pub(crate) struct PythonAgent {
+    /// There is none if it could not be made.
+    object: Option<Py<PyAny>>,
+    raised: Raised,
+}
+
+impl PythonAgent {
+    /// What `make` returns.
+    pub(crate) fn new(make: &Py<PyAny>, raised: &Raised) -> Self {
+        Self { object: raised.attempt(|py| make.call0(py)), raised: raised.clone() }
+    }
+}
+
+impl Agent for PythonAgent {
+    fn reset(&mut self, seed: u32) {
+        let Some(object) = &self.object else { return };
+        self.raised.attempt(|py| match object.bind(py).getattr_opt("reset")? {
+            Some(reset) => reset.call1((seed,)).map(drop),
+            None => Ok(()),
+        });
+    }
+
+    fn act(&mut self, observation: &Observation) -> Action {
+        let Some(object) = &self.object else { return Action::REST };
+        let act = |py: Python| {
+            arrays::action(
+                &object.bind(py).call_method1(intern!(py, "act"), (arrays::of_one(py, observation)?,))?,
+            )
+        };
+        self.raised.attempt(act).unwrap_or(Action::REST)
+    }
+}
+
+/// Plays a seat on a server until its session is over.
+#[pyfunction]
+pub(crate) fn join(
+    py: Python,
+    server: &str,
+    code: String,
+    participant: Option<String>,
+    agent: (String, Py<PyAny>),
+    seed: Option<u64>,
+) -> PyResult<()> {
+    let (name, make) = agent;
+    check_agent(&name).map_err(failure)?;
+    participant.as_deref().map_or(Ok(()), check_participant).map_err(failure)?;
+    let server = resolve(server).map_err(failure)?;
+    let raised = Raised::default();
+    // One that cannot be made takes no seat.
+    let agent = PythonAgent::new(&make, &raised);
+    raised.reraise()?;
+    let identity =
+        Identity { code, token: rand::random(), participant, kind: PlayerKind::Bot, agent: Some(name) };
+    let played = py.detach(|| {
+        let mut player = SeatedAgent::new(seed.unwrap_or_else(rand::random), Box::new(agent));
+        anyhow::Ok(Remote::join(server, identity)?.play(&mut player, &|| raised.has_happened())?)
+    });
+    raised.reraise()?;
+    played.map_err(failure)
+}

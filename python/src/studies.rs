@@ -1,0 +1,112 @@
+//! Simulating a study, exporting it and reporting on it.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use snapback_lab::simulation::{Agents, Simulation};
+use snapback_shared::protocol::greeting::check_agent;
+use snapback_study::plan::Overrides;
+
+use crate::agents::{PythonAgent, Raised};
+use crate::failure;
+
+/// The arguments of `snapback.simulate`, by their names.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub(crate) struct Request {
+    plan: String,
+    out: PathBuf,
+    sessions: u32,
+    /// Its name, and what makes one.
+    agent: Option<(String, Py<PyAny>)>,
+    /// From 1.
+    seats: Option<Vec<usize>>,
+    players: Option<usize>,
+    seed: Option<u64>,
+    settings: Vec<(String, String)>,
+    replays: bool,
+    mock_answers: bool,
+    resume: bool,
+}
+
+fn agents(
+    agent: (String, Py<PyAny>),
+    seats: Option<Vec<usize>>,
+    players: usize,
+    raised: Raised,
+) -> Result<Agents, String> {
+    let (name, make) = agent;
+    check_agent(&name)?;
+    let seats = seats.unwrap_or_else(|| (1..=players).collect());
+    if seats.is_empty() || !seats.iter().all(|seat| (1..=players).contains(seat)) {
+        return Err(format!(
+            "`seats` must list some of the plan's seats, from 1 to {players}, not {seats:?}"
+        ));
+    }
+    let make = Box::new(move || Box::new(PythonAgent::new(&make, &raised)) as _);
+    Ok(Agents { name, seats: seats.into_iter().map(|seat| seat - 1).collect(), make })
+}
+
+/// Plays the sessions that the folder lacks, one after another.
+#[pyfunction]
+pub(crate) fn simulate(request: Request) -> PyResult<()> {
+    let Request { out, sessions, players, seed, .. } = request;
+    let overrides = Overrides { players, seed, set: request.settings, ..Overrides::default() };
+    let plan = snapback::commands::load_plan(&request.plan, &overrides).map_err(failure)?;
+    let players = plan.players;
+    let raised = Raised::default();
+    let mut simulation = Simulation::new(plan, request.replays);
+    if request.mock_answers {
+        simulation = simulation.with_mock_answers(None);
+    }
+    let name = request.agent.as_ref().map(|(name, _)| name.clone());
+    if let Some(agent) = request.agent {
+        simulation =
+            simulation.with_agents(agents(agent, request.seats, players, raised.clone()).map_err(failure)?);
+    }
+    let missing = simulation.missing(&out, 1..=sessions).map_err(failure)?;
+    // Nothing can tell whether its code or its weights are as they were, and old sessions would pass for the new agent's.
+    if let Some(name) = name.filter(|_| missing.len() < sessions as usize && !request.resume) {
+        return Err(failure(format!(
+            "{} has sessions of this plan by an agent called {name}. If the agent has changed since, give it another `name`, or use \
+             another folder. If it has not, resume=True plays only the sessions that are missing",
+            out.display()
+        )));
+    }
+    for index in missing {
+        let played = simulation.run(&out, index, &|| raised.has_happened(), &|| {});
+        raised.reraise()?;
+        played.map_err(failure)?;
+    }
+    Ok(())
+}
+
+/// Writes the export, and returns its notes.
+#[pyfunction]
+pub(crate) fn export(
+    py: Python,
+    places: Vec<PathBuf>,
+    to: PathBuf,
+    exclude: Option<PathBuf>,
+    trajectories: bool,
+) -> PyResult<Vec<String>> {
+    let mut options = snapback_analysis::export::Options { trajectories, ..Default::default() };
+    options.sample.exclude = exclude;
+    py.detach(|| snapback_analysis::export::export(&places, &to, &options))
+        .map(|summary| summary.notes)
+        .map_err(failure)
+}
+
+/// Writes the report, and returns its page and its notes.
+#[pyfunction]
+pub(crate) fn report(
+    py: Python,
+    places: Vec<PathBuf>,
+    to: PathBuf,
+    exclude: Option<PathBuf>,
+) -> PyResult<(PathBuf, Vec<String>)> {
+    let mut options = snapback_analysis::report::Options::default();
+    options.sample.exclude = exclude;
+    let written = py.detach(|| snapback_analysis::report::write(&places, &to, &options)).map_err(failure)?;
+    Ok((written.page, written.notes))
+}

@@ -1,0 +1,97 @@
+"""Agents in simulated studies and in live seats."""
+
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import snapback
+
+#: `cargo test --workspace` builds it.
+RUST_AGENT = Path(__file__).parents[2] / "target/debug/examples/agent"
+
+
+class Hopper:
+    """As in `examples/agent.rs`."""
+
+    def reset(self, seed):
+        self.frame = seed % 40
+
+    def act(self, observation):
+        self.frame += 1
+        present, x, y = (int(value) for value in observation["enemies"][0][:3])
+        return snapback.action(move=1, jump=self.frame % 40 < 20, fire=present, aim=(x, y))
+
+
+def write_plan(players, duration_s):
+    defaults = f"duration_s = {duration_s}, countdown_s = 0, prediction = 'snap', jitter_ms = 5"
+    text = f"players = {players}\ndefaults = {{ {defaults} }}\nfactors = {{ latency_ms = [50, 200] }}"
+    Path("plan.toml").write_text(text)
+
+
+def replays(folder):
+    (file,) = Path(folder).glob("*.sqlite")
+    with closing(sqlite3.connect(file)) as record:
+        return record.execute("SELECT * FROM replays").fetchall()
+
+
+def test_a_python_agent_and_a_rust_one_make_the_same_record():
+    write_plan(players=2, duration_s=20)
+    snapback.simulate("plan.toml", out="python", sessions=1, agent=Hopper, seats=[1], replays=True)
+    subprocess.run([RUST_AGENT, "plan.toml", "rust"], check=True)
+    ours, theirs = snapback.load("python"), snapback.load("rust")
+    assert ours.keys() == theirs.keys()
+    assert [name for name in ours if not ours[name].equals(theirs[name])] == []
+    assert replays("python") == replays("rust") != []
+    rounds = ours["rounds"]
+    assert rounds.agent.fillna("").tolist() == ["Hopper", ""] * 2
+    assert set(rounds.player_kind) == {"bot"}
+    assert rounds[rounds.seat == 1].kills.sum() > 0
+
+
+def test_an_exception_comes_with_its_traceback_and_the_finished_sessions_stay():
+    made = []
+
+    class Fragile(Hopper):
+        def __init__(self):
+            made.append(self)
+
+        def act(self, observation):
+            return super().act(observation) if len(made) < 3 else 1 / 0
+
+    write_plan(players=1, duration_s=1)
+    with pytest.raises(ZeroDivisionError) as raised:
+        snapback.simulate("plan.toml", out="data", sessions=4, agent=Fragile)
+    assert raised.traceback[-1].name == "act"
+    assert snapback.load("data")["sessions"].finished.tolist() == [True, True]
+    with pytest.raises(snapback.SnapbackError, match="resume=True"):
+        snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, name="Fragile")
+    snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, name="Fragile", resume=True)
+    assert len(snapback.load("data")["sessions"]) == 4
+
+
+def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):
+    class Slow(Hopper):
+        rounds = 0
+
+        def reset(self, seed):
+            super().reset(seed)
+            self.rounds += 1
+
+        def act(self, observation):
+            time.sleep(0.05)
+            return super().act(observation) if self.rounds < 2 else {}["gone"]
+
+    write_plan(players=1, duration_s=2)
+    server, address = serve("plan.toml", "--out", "data", "--code", "TEST")
+    with pytest.raises(snapback.SnapbackError, match="code"):
+        snapback.join(address, code="WRONG", agent=Slow)
+    with pytest.raises(KeyError, match="gone"):
+        snapback.join(address, code="TEST", agent=Slow)
+    first = snapback.load("data")["rounds"].iloc[0]
+    assert (first.outcome, first.agent, first.player_kind) == ("time_up", "Slow", "bot")
+    assert first.frame_ms_p50 >= 50
+    assert server.poll() is None

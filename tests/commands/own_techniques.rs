@@ -1,0 +1,68 @@
+//! A researcher's script, through the real commands.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::support::process::{Process, snapback};
+use crate::support::tables::{Tables, read_rows};
+
+fn run(folder: &Path, line: &str) -> Process {
+    Process::start(snapback(line).current_dir(folder))
+}
+
+/// A folder with `plan.toml`, and `lead.rhai` among its content.
+fn study(plan: &str, script: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::create_dir(folder.path().join("content")).unwrap();
+    fs::write(folder.path().join("content/lead.rhai"), script).unwrap();
+    fs::write(folder.path().join("plan.toml"), plan).unwrap();
+    folder
+}
+
+#[test]
+fn the_manual_s_first_technique_goes_from_its_file_to_a_report_on_its_parameter() {
+    let page = include_str!("../../docs/own-techniques.md");
+    let block = |kind: &str| page.split("```").find_map(|block| block.strip_prefix(kind)).unwrap();
+    let folder = study(block("toml"), block("rhai"));
+    for line in [
+        "check content/lead.rhai plan.toml",
+        "simulate plan.toml --out data --sessions 2",
+        "report data --to report",
+    ] {
+        run(folder.path(), line).succeeds();
+    }
+    let means = read_rows(&folder.path().join("report/tables/means.csv"));
+    let errors: Vec<f64> = means
+        .iter()
+        .filter(|row| row["measure"] == "others_error_px")
+        .map(|row| row["mean"].parse().unwrap())
+        .collect();
+    assert!(errors.len() == 3 && errors[0] > errors[1] && errors[1] > errors[2], "{errors:?}");
+    let tables = Tables::of(&folder.path().join("data"));
+    assert_eq!(tables.select("rounds", "technique placed_frames_pct", "param_share=0"), ["lead|0"; 4]);
+}
+
+#[test]
+fn a_script_that_fails_is_named_by_check_and_serve_and_stops_a_simulation() {
+    let folder = study(
+        "content = 'content'\nround = [{ technique = 'lead', duration_s = 5 }]",
+        "fn own_hero(frame) {\n    if frame.time_ms > 4500 { frame.hero.place } else { frame.hero.pos }\n}",
+    );
+    for line in [
+        "check plan.toml",
+        "check content/lead.rhai",
+        "serve plan.toml --out data --listen 127.0.0.1:0",
+        "simulate plan.toml --out data --sessions 1",
+    ] {
+        let mut command = run(folder.path(), line);
+        assert_eq!(command.exit_code(), Some(1));
+        assert!(
+            command.printed.contains("lead.rhai:2") && command.printed.contains("`place`"),
+            "{}",
+            command.printed
+        );
+    }
+    assert_eq!(fs::read_dir(folder.path().join("data")).unwrap().count(), 0);
+}
