@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use snapback_bots::Bot;
 use snapback_records::publish::Claim;
-use snapback_records::{Error, Reader, Store};
+use snapback_records::{Error, Index, Reader, Store};
 use snapback_server::{Earlier, Host, Options, Played};
 use snapback_shared::client::Player;
 use snapback_shared::protocol::greeting::{Identity, PlayerKind};
@@ -200,6 +200,21 @@ impl Simulation {
             }
         }
         Ok(missing)
+    }
+
+    /// Whether an agent of the same name as its own has played in any of a folder's sessions.
+    pub fn has_namesake(&self, folder: &Path) -> Result<bool> {
+        let Some(Agents { name, .. }) = &self.agents else { return Ok(false) };
+        for session in Index::of_folder(folder)?.sessions() {
+            if Reader::open(&session.path)?
+                .participants
+                .iter()
+                .any(|it| it.person.agent.as_ref() == Some(name))
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The virtual time after which a session is given up.

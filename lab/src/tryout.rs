@@ -1,14 +1,15 @@
 //! Tries a plan's techniques with bots, so that a script fails before a study does.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use snapback_bots::Bot;
 use snapback_server::{Host, Options};
 use snapback_shared::protocol::greeting::PlayerKind;
-use snapback_shared::settings::Settings;
-use snapback_shared::technique::NO_TECHNIQUE;
+use snapback_shared::settings::{Setting, Settings};
+use snapback_shared::technique::{Hook, NO_TECHNIQUE};
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::plan::{Condition, Plan};
+use snapback_study::plan::{Condition, LOUD, Plan};
 
 use crate::virtual_time::{self, Lab};
 
@@ -20,7 +21,13 @@ const MOST_ROUNDS: usize = 100;
 /// Allows for joining, and for the links to settle.
 const LONGEST_WAIT: Micros = 60 * SECOND;
 
-fn try_round(plan: &Plan, round: &Condition, play: Micros) -> Result<(), String> {
+/// Returns the keys of those `watched` settings that a technique changed.
+fn try_round(
+    plan: &Plan,
+    round: &Condition,
+    play: Micros,
+    watched: &[&Setting],
+) -> Result<BTreeSet<&'static str>, String> {
     let round = round.iter().map(|seat| Settings { countdown_s: 0, ..seat.clone() }).collect();
     let plan = Arc::new(Plan {
         seed: plan.seed,
@@ -37,12 +44,24 @@ fn try_round(plan: &Plan, round: &Condition, play: Micros) -> Result<(), String>
     let is_playing = |lab: &Lab| lab.session().world().is_some_and(|world| world.played > 0);
     lab.collect_until(|lab| has_failed(lab) || is_playing(lab) || lab.now > LONGEST_WAIT);
     let end = lab.now + play;
-    lab.collect_until(|lab| has_failed(lab) || lab.now > end);
-    lab.session().technique_fault().map_or(Ok(()), |cause| Err(cause.into()))
+    let mut changed = BTreeSet::new();
+    lab.collect_until(|lab| {
+        for present in lab.desks.iter().filter_map(|desk| desk.client.round()) {
+            let planned = &plan.conditions[0][present.seat];
+            if plan.content.has_hook(planned, Hook::Adapt) {
+                let differs =
+                    |setting: &&&Setting| (setting.get)(&present.settings) != (setting.get)(planned);
+                changed.extend(watched.iter().filter(differs).map(|setting| setting.key));
+            }
+        }
+        has_failed(lab) || lab.now > end
+    });
+    lab.session().technique_fault().map_or(Ok(changed), |cause| Err(cause.into()))
 }
 
-/// Plays the beginning of each round that has a technique. Returns the file, the line and the cause of the first failure.
-pub fn try_techniques(plan: &Plan) -> Result<(), String> {
+/// Plays the beginning of each round that has a technique. Returns notes for the plan's author, or the file, the line and the
+/// cause of the first failure.
+pub fn try_techniques(plan: &Plan) -> Result<Vec<String>, String> {
     let mut rounds: Vec<&Condition> = Vec::new();
     for round in plan.conditions.iter().chain(&plan.practice) {
         let has_technique = round.iter().any(|seat| seat.technique != NO_TECHNIQUE);
@@ -51,5 +70,16 @@ pub fn try_techniques(plan: &Plan) -> Result<(), String> {
         }
     }
     let play = PLAY_IN_ALL / (rounds.len() * plan.players).max(1) as Micros;
-    rounds.into_iter().try_for_each(|round| try_round(plan, round, play.max(LEAST_PLAY)))
+    let mut factors = plan.design().varying();
+    factors.retain(|setting| setting.can_change_in_round());
+    let mut changed = BTreeSet::new();
+    for round in rounds {
+        changed.extend(try_round(plan, round, play.max(LEAST_PLAY), &factors)?);
+    }
+    let note = |key| {
+        format!(
+            "{LOUD}a technique changes `{key}`, which the plan varies, so its levels are only what rounds begin with"
+        )
+    };
+    Ok(changed.into_iter().map(note).collect())
 }

@@ -25,8 +25,14 @@ EPISODES = 30
 Sight = NDArray[np.float32]
 
 
+def way_to_gate(observation: snapback.Observation) -> float:
+    """Return how far the next gate is. Height that has yet to be gained counts for more."""
+    hero, status = snapback.named(observation, "hero"), snapback.named(observation, "status")
+    return float(abs(status["gate_x"] - hero["x"]) / 400 + max(hero["y"] - status["gate_y"], 0) / 50)
+
+
 class Runner(gymnasium.Env[Sight, np.int64]):
-    """The circuit for 20 s, with six choices ten times a second. Each gate is a reward of 1."""
+    """The circuit for 20 s, with six choices ten times a second. The score is the gates passed."""
 
     observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (6 + GATES_A_LAP,), np.float32)
     action_space = gymnasium.spaces.Discrete(len(KEYS))
@@ -37,17 +43,21 @@ class Runner(gymnasium.Env[Sight, np.int64]):
         )
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Sight, dict[str, Any]]:
-        observation, info = self.game.reset(seed=seed)
-        return self.see(observation, is_jumping=False), info
+        self.observation, info = self.game.reset(seed=seed)
+        return self.see(self.observation, is_jumping=False), info
 
     def step(self, action: np.int64) -> tuple[Sight, float, bool, bool, dict[str, Any]]:
+        before = self.observation
         gates = 0.0
         for _ in range(FRAMES_A_DECISION):
-            observation, reward, terminated, truncated, info = self.game.step(KEYS[action])
+            self.observation, reward, terminated, truncated, info = self.game.step(KEYS[action])
             gates += reward
             if terminated or truncated:
                 break
-        return self.see(observation, is_jumping=bool(action % 2)), gates, terminated, truncated, info
+        # Gates are too far apart to be found by chance, so coming nearer is rewarded too.
+        hint = 0.0 if gates else way_to_gate(before) - way_to_gate(self.observation)
+        sight = self.see(self.observation, is_jumping=bool(action % 2))
+        return sight, gates + hint, terminated, truncated, info
 
     @staticmethod
     def see(observation: snapback.Observation, is_jumping: bool) -> Sight:
@@ -60,16 +70,17 @@ class Runner(gymnasium.Env[Sight, np.int64]):
 
 def score(model: Any, runner: Runner, seed: int) -> float:
     sight, _ = runner.reset(seed=seed)
-    gates, is_over = 0.0, False
+    is_over = False
     while not is_over:
-        sight, reward, terminated, truncated, _ = runner.step(model.predict(sight)[0])
-        gates += reward
+        sight, _, terminated, truncated, _ = runner.step(model.predict(sight)[0])
         is_over = terminated or truncated
-    return gates
+    return float(snapback.named(runner.observation, "status")["score"])
 
 
 def main(figure: str) -> None:
-    model = PPO("MlpPolicy", make_vec_env(Runner, 16), n_steps=128, batch_size=256, ent_coef=0.01, seed=1)
+    model = PPO(
+        "MlpPolicy", make_vec_env(Runner, 16), n_steps=128, batch_size=256, gamma=0.95, ent_coef=0.02, seed=1
+    )
     model.learn(DECISIONS_TO_LEARN)
 
     plt.figure(figsize=(6, 3.6), layout="constrained")

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import NoReturn, TypeAlias
 
 import numpy as np
 
@@ -41,6 +41,19 @@ def make_game(
     for note in game.notes():
         warnings.warn(note, stacklevel=3)
     return game
+
+
+def refuse_options(options: Mapping[str, object] | None) -> None:
+    # PettingZoo's checker gives one that is called "options".
+    if set(options or ()) - {"options"}:
+        raise _native.SnapbackError("reset takes no options; for other settings, make another environment")
+
+
+class Uncopyable:
+    """An episode is a running client and server, of which no copy can be made."""
+
+    def __getstate__(self) -> NoReturn:
+        raise TypeError("an environment cannot be copied or pickled; make one in each process")
 
 
 def episode_seed(seed: int | None, generator: np.random.Generator) -> int:

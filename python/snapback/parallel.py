@@ -13,7 +13,7 @@ from snapback.spaces import Action, Observation
 Infos: TypeAlias = dict[str, dict[str, Any]]
 
 
-class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
+class ParallelEnv(games.Uncopyable, pettingzoo.ParallelEnv):  # type: ignore[misc]
     """One round for several agents, called ``p1``, ``p2`` and so on, as a plan calls their seats.
 
     A step lasts until each has drawn a frame. ``bots`` further seats are played by Snapback's own bots.
@@ -47,6 +47,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], Infos]:
+        games.refuse_options(options)
         if seed is not None:
             self._generator = np.random.default_rng(seed)
         observations = self._episodes.reset(games.episode_seed(seed, self._generator))

@@ -8,7 +8,7 @@ from snapback import _native, games, spaces
 from snapback.spaces import Action, Observation
 
 
-class SoloEnv(gymnasium.Env[Observation, Action]):
+class SoloEnv(games.Uncopyable, gymnasium.Env[Observation, Action]):
     """One round for one agent, through the real client, link and server. A step is a frame.
 
     ``bots`` further seats are played by Snapback's own bots. ``content`` is a folder of levels and
@@ -31,6 +31,7 @@ class SoloEnv(gymnasium.Env[Observation, Action]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        games.refuse_options(options)
         super().reset(seed=seed)
         return self._episodes.reset(games.episode_seed(seed, self.np_random))[0], {}
 

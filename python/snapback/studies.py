@@ -31,13 +31,15 @@ def simulate(
     waits for it. Its rows are a bot's, under ``name``: by default, its class's. The other arguments are
     those of ``snapback simulate``, and any further one overrides a setting in every round.
 
-    A folder that has sessions of this plan and this name is refused, since the agent may have changed.
-    With ``resume``, only the missing ones are played.
+    A folder that has sessions under this name is refused, since the agent may have changed. With
+    ``resume`` you say that it has not, and those of these sessions that are missing are played.
     """
     if sessions < 1:
         raise ValueError("`sessions` must be at least 1")
     if agent is None and (name is not None or seats is not None):
         raise TypeError("`name` and `seats` are for an `agent`")
+    if isinstance(seats, int):
+        raise TypeError(f"`seats` is a list, as in seats=[{seats}]")
     _native.simulate(
         {
             "plan": os.fspath(plan),

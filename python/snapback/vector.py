@@ -11,7 +11,7 @@ from snapback import _native, games, spaces
 from snapback.spaces import Action, Observation
 
 
-class SoloVectorEnv(VectorEnv[Observation, Action, NDArray[Any]]):
+class SoloVectorEnv(games.Uncopyable, VectorEnv[Observation, Action, NDArray[Any]]):
     """Many of :class:`SoloEnv`, stepped together on ``threads`` threads: by default, one for each core.
 
     The step after an episode's last ignores its action, and begins the next episode.
@@ -41,8 +41,7 @@ class SoloVectorEnv(VectorEnv[Observation, Action, NDArray[Any]]):
         self, *, seed: int | list[int] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Begin an episode in each. With one ``seed``, environment ``i`` gets ``seed + i``."""
-        if options:
-            raise _native.SnapbackError("reset takes no options; it resets every environment")
+        games.refuse_options(options)
         if isinstance(seed, list) and len(seed) != self.num_envs:
             raise ValueError(f"give one seed, or {self.num_envs}")
         super().reset(seed=seed[0] if isinstance(seed, list) else seed)

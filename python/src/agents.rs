@@ -1,6 +1,8 @@
 //! A Python object as an agent, and a live seat for one.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -9,6 +11,8 @@ use snapback_shared::client::remote::{Remote, resolve};
 use snapback_shared::protocol::greeting::{Identity, PlayerKind, check_agent, check_participant};
 
 use crate::{arrays, failure};
+
+const SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
 /// The first exception in any of a run's agents, or Ctrl-C. The run stops, and the user gets it with its traceback.
 #[derive(Clone, Default)]
@@ -24,9 +28,16 @@ impl Raised {
         Python::attach(code).map_err(|exception| *raised = Some(exception)).ok()
     }
 
-    /// Whether to stop.
-    pub(crate) fn has_happened(&self) -> bool {
-        self.attempt(|py| py.check_signals()).is_none()
+    /// A function that says whether to stop. It looks for Ctrl-C only now and then, since that takes the interpreter's lock.
+    pub(crate) fn watch(&self) -> impl Fn() -> bool {
+        let looked = Cell::new(Instant::now());
+        move || {
+            if looked.get().elapsed() > SIGNALS_EVERY {
+                self.attempt(|py| py.check_signals());
+                looked.set(Instant::now());
+            }
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+        }
     }
 
     /// Hands the exception on, if there has been one.
@@ -90,7 +101,7 @@ pub(crate) fn join(
         Identity { code, token: rand::random(), participant, kind: PlayerKind::Bot, agent: Some(name) };
     let played = py.detach(|| {
         let mut player = SeatedAgent::new(seed.unwrap_or_else(rand::random), Box::new(agent));
-        anyhow::Ok(Remote::join(server, identity)?.play(&mut player, &|| raised.has_happened())?)
+        anyhow::Ok(Remote::join(server, identity)?.play(&mut player, &raised.watch())?)
     });
     raised.reraise()?;
     played.map_err(failure)

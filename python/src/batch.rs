@@ -50,8 +50,19 @@ pub(crate) struct Batch {
     game: Py<Game>,
     /// With one thread there is none, and the caller's does the work.
     pool: Option<ThreadPool>,
+    /// The one that the threads are in.
+    process: u32,
     /// The lock is never taken. It is there since any thread may hold a Python object.
     lanes: Mutex<Vec<Lane>>,
+}
+
+impl Batch {
+    /// A fork has none of its parent's threads, and would wait for them for ever.
+    fn survive_fork(&mut self) {
+        if self.pool.is_some() && self.process != std::process::id() {
+            std::mem::forget(self.pool.take());
+        }
+    }
 }
 
 #[pymethods]
@@ -63,11 +74,13 @@ impl Batch {
         Ok(Self {
             game,
             pool: Some(pool).filter(|pool| pool.current_num_threads() > 1),
+            process: std::process::id(),
             lanes: Mutex::default(),
         })
     }
 
     fn reset<'py>(&mut self, py: Python<'py>, seeds: Vec<u64>) -> PyResult<Bound<'py, PyDict>> {
+        self.survive_fork();
         let game = self.game.get();
         let begin = |&seed: &u64| Lane::begin(game, seed);
         let begun: anyhow::Result<Vec<Lane>> = py.detach(|| match &self.pool {
@@ -80,6 +93,7 @@ impl Batch {
     }
 
     fn step<'py>(&mut self, py: Python<'py>, actions: PyReadonlyArray2<'py, i64>) -> PyResult<Step<'py>> {
+        self.survive_fork();
         let game = self.game.get();
         let lanes = self.lanes.get_mut().map_err(failure)?;
         if lanes.is_empty() {

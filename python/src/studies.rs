@@ -49,10 +49,11 @@ fn agents(
 
 /// Plays the sessions that the folder lacks, one after another.
 #[pyfunction]
-pub(crate) fn simulate(request: Request) -> PyResult<()> {
+pub(crate) fn simulate(py: Python, request: Request) -> PyResult<()> {
     let Request { out, sessions, players, seed, .. } = request;
     let overrides = Overrides { players, seed, set: request.settings, ..Overrides::default() };
-    let plan = snapback::commands::load_plan(&request.plan, &overrides).map_err(failure)?;
+    let plan = snapback::commands::load_plan(&request.plan, &overrides)
+        .map_err(|error| failure(format!("{error:#}").trim_start_matches("--set: ")))?;
     let players = plan.players;
     let raised = Raised::default();
     let mut simulation = Simulation::new(plan, request.replays);
@@ -66,15 +67,20 @@ pub(crate) fn simulate(request: Request) -> PyResult<()> {
     }
     let missing = simulation.missing(&out, 1..=sessions).map_err(failure)?;
     // Nothing can tell whether its code or its weights are as they were, and old sessions would pass for the new agent's.
-    if let Some(name) = name.filter(|_| missing.len() < sessions as usize && !request.resume) {
+    if let Some(name) = &name
+        && !request.resume
+        && simulation.has_namesake(&out).map_err(failure)?
+    {
         return Err(failure(format!(
-            "{} has sessions of this plan by an agent called {name}. If the agent has changed since, give it another `name`, or use \
-             another folder. If it has not, resume=True plays only the sessions that are missing",
+            "{} has sessions by an agent called {name}. If the agent has changed since, give it another `name`, or use \
+             another folder. If it has not, give resume=True",
             out.display()
         )));
     }
     for index in missing {
-        let played = simulation.run(&out, index, &|| raised.has_happened(), &|| {});
+        let play = || simulation.run(&out, index, &raised.watch(), &|| {});
+        // An agent needs the interpreter's lock in each frame, and lets other threads have it as any Python code does.
+        let played = if name.is_some() { play() } else { py.detach(play) };
         raised.reraise()?;
         played.map_err(failure)?;
     }

@@ -68,9 +68,21 @@ def test_an_exception_comes_with_its_traceback_and_the_finished_sessions_stay():
     assert raised.traceback[-1].name == "act"
     assert snapback.load("data")["sessions"].finished.tolist() == [True, True]
     with pytest.raises(snapback.SnapbackError, match="resume=True"):
-        snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, name="Fragile")
+        snapback.simulate("plan.toml", out="data", agent=Hopper, name="Fragile", seed=2)
     snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, name="Fragile", resume=True)
     assert len(snapback.load("data")["sessions"]) == 4
+
+
+def test_an_agent_that_does_nothing_is_still_analysed():
+    class Still:
+        def act(self, observation):
+            return snapback.action()
+
+    write_plan(players=1, duration_s=2)
+    snapback.simulate("plan.toml", out="data", sessions=1, agent=Still)
+    rounds = snapback.load("data")["rounds"]
+    assert rounds.analysed.tolist() == [True, True]
+    assert rounds.idle_s.tolist() == [2, 2]
 
 
 def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):

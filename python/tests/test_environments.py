@@ -1,5 +1,7 @@
 """The Gymnasium and PettingZoo environments."""
 
+import multiprocessing
+
 import gymnasium
 import numpy as np
 import pytest
@@ -82,3 +84,20 @@ def test_a_wrong_action_is_refused(action):
     env.reset()
     with pytest.raises(ValueError, match="an action"):
         env.step(action)
+
+
+def test_a_vector_steps_in_a_fork():
+    vector = snapback.SoloVectorEnv(2, threads=2)
+    vector.reset(seed=1)
+    child = multiprocessing.get_context("fork").Process(
+        target=vector.step, args=[vector.action_space.sample()]
+    )
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_a_setting_among_the_options_of_reset_is_refused():
+    with pytest.raises(snapback.SnapbackError, match="no options"):
+        snapback.SoloEnv().reset(options={"latency_ms": 300})

@@ -178,6 +178,7 @@ pub(crate) fn load_plan_to_serve(plan: &str, overrides: &Overrides, index: &Inde
 /// Has bots try the techniques of the plan that was read from `file`.
 fn try_out(file: &str, plan: &Plan) -> Result<(), Problem> {
     try_techniques(plan)
+        .map(|notes| tell(&notes))
         .map_err(|cause| Problem::in_file(file, format!("its technique failed when bots tried it: {cause}")))
 }
 

@@ -24,7 +24,9 @@ fn study(plan: &str, script: &str) -> TempDir {
 #[test]
 fn the_manual_s_first_technique_goes_from_its_file_to_a_report_on_its_parameter() {
     let page = include_str!("../../docs/own-techniques.md");
-    let block = |kind: &str| page.split("```").find_map(|block| block.strip_prefix(kind)).unwrap();
+    let block = |kind: &str| {
+        page.split("```").find_map(|block| block.strip_prefix(kind)?.split_once('\n')).unwrap().1
+    };
     let folder = study(block("toml"), block("rhai"));
     for line in [
         "check content/lead.rhai plan.toml",
@@ -40,6 +42,11 @@ fn the_manual_s_first_technique_goes_from_its_file_to_a_report_on_its_parameter(
         .map(|row| row["mean"].parse().unwrap())
         .collect();
     assert!(errors.len() == 3 && errors[0] > errors[1] && errors[1] > errors[2], "{errors:?}");
+    assert!(
+        fs::read_to_string(folder.path().join("report/index.html"))
+            .unwrap()
+            .contains("<b>Position error of others")
+    );
     let tables = Tables::of(&folder.path().join("data"));
     assert_eq!(tables.select("rounds", "technique placed_frames_pct", "param_share=0"), ["lead|0"; 4]);
 }
@@ -65,4 +72,35 @@ fn a_script_that_fails_is_named_by_check_and_serve_and_stops_a_simulation() {
         );
     }
     assert_eq!(fs::read_dir(folder.path().join("data")).unwrap().count(), 0);
+}
+
+#[test]
+fn a_technique_that_overrules_a_factor_or_changes_nothing_that_matters_is_told_of() {
+    let plan = "content = 'content'\ndefaults = { technique = 'lead', duration_s = 3 }\nfactors = { latency_ms = [0, 100] }";
+    for (change, warns, finding) in [
+        ("latency_ms: 300", true, "A technique changed latency_ms during 8 player rounds"),
+        ("snap_px: 10", false, "“lead: a change of settings” never happened"),
+    ] {
+        let folder = study(plan, &format!("fn adapt(world) {{ #{{ {change} }} }}"));
+        let mut check = run(folder.path(), "check plan.toml");
+        check.succeeds();
+        assert_eq!(check.printed.contains("WARNING: a technique changes `latency_ms`"), warns);
+        run(folder.path(), "simulate plan.toml --out data --sessions 2").succeeds();
+        run(folder.path(), "report data --to report").succeeds();
+        assert!(fs::read_to_string(folder.path().join("report/index.html")).unwrap().contains(finding));
+    }
+}
+
+#[test]
+fn a_number_is_refused_for_a_parameter_that_is_a_text() {
+    let folder = study(
+        "content = 'content'\ndefaults = { technique = 'lead' }\nfactors = { param.way = ['1.0', '2.50'] }",
+        "fn params() { #{ way: \"up\" } }\nfn aim(frame) { if frame.param.way == \"1.0\" { frame.pointer } else { frame.aim } }",
+    );
+    let mut check = run(folder.path(), "check plan.toml");
+    assert!(
+        check.exit_code() == Some(1) && check.printed.contains("`param.way` is a text"),
+        "{}",
+        check.printed
+    );
 }

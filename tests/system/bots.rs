@@ -132,7 +132,10 @@ fn a_bot_waits_some_seconds_for_a_partner_whom_it_leaves_behind() {
 #[test]
 fn the_manuals_examples_are_valid_and_its_level_can_be_won() {
     let manual = include_str!("../../docs/content.md");
-    let blocks = manual.split("```toml").skip(1).map(|block| block.split("```").next().unwrap());
+    let blocks = manual
+        .split("```toml")
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap().split_once('\n').unwrap().1);
     let files: Vec<_> = ["yard", "weapon", "enemy", "sprite"].into_iter().zip(blocks).collect();
     assert_eq!(files.len(), 4);
     assert_eq!(Trials::play(&content(&files), "level=yard", 1, 1).won_pct(), 100);

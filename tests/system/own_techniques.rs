@@ -156,6 +156,11 @@ fn a_failure_names_its_file_its_line_and_its_cause() {
     for (script, line, cause) in [
         ("fn aim(frame) {\n frame.aim +\n}", 3, "Unexpected"),
         ("\nfn own_heroe(frame) { frame.hero.pos }", 2, "did you mean `own_hero`"),
+        (
+            "fn params() { #{ by: 1 } } // by\nfn aim(frame) { frame.aim }",
+            1,
+            "nothing reads the parameter `by`",
+        ),
         ("fn other(frame) { frame.aim }", 1, "fn other(frame, entity)"),
         ("fn aim(frame) {\n print(1);\n frame.aim }", 2, "`throw` it"),
         ("fn aim(frame) {\n frame.pointr\n}", 2, "did you mean `pointer`"),

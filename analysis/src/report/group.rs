@@ -23,7 +23,7 @@ use super::reliability::Reliability;
 use super::session::Session;
 use super::treatments::Treatments;
 use super::unit::Unit;
-use super::variant::{Variant, VariantKey};
+use super::variant::{Judged, Variant, VariantKey};
 use super::words::Words;
 use super::{amendments, answers, mixture, range};
 
@@ -128,9 +128,10 @@ impl Group {
         }
         let rules = Mode::of(&round[seat], &variant.content).rules();
         let measures = amendments::measures(reader, &variant.content, attempt, player_round.seat, shots)?;
-        let (verdict, treatments) = variant.judge(player_round, &round, seat)?;
+        let Judged { verdict, treatments, adapted } = variant.judge(player_round, &round, seat)?;
         self.delivery.add(player_round, place, &verdict);
         self.treatments.add(place, treatments);
+        self.treatments.add_adapted(adapted);
         self.treatments.add_stalls(place, &measures);
         self.fairness.add(player_round, &self.design);
         if let Some(length_s) = variant.manipulation.trace_length_s(&round[seat]) {

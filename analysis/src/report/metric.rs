@@ -5,6 +5,7 @@ use snapback_shared::content::weapon::Weapon;
 use snapback_shared::sim::Outcome;
 use snapback_shared::sim::interaction::Act;
 use snapback_shared::sim::mode::Mode;
+use snapback_shared::technique::Hook;
 use snapback_study::measures::{
     Analysis, Key, Marks, Measure, Measures, Needs, PRECISION, Pooling, Rank, ShotPhase, ShotRow, Topic,
 };
@@ -186,8 +187,8 @@ impl Metric {
         });
         metrics.retain(|metric| super::range::suits(design, metric));
         let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
-        let varies_frames =
-            design.conditions.iter().flatten().any(|it| it.frame_jitter_ms > 0.0 || it.frame_trace != "none");
+        let varies_frames = seats.iter().any(|(_, seat)| seat.has_varying_frames());
+        let has_hook = |hook: Hook| seats.iter().any(|(_, seat)| content.has_hook(seat, hook));
         for metric in &mut metrics {
             // Most uneven frames are short ones, so the median response falls while responses get worse.
             if varies_frames && metric.source == Source::Measure(Key::response_ms_p50) {
@@ -202,6 +203,7 @@ impl Metric {
                 metric.rank = Rank::Main;
                 metric.headline = metric.source != Source::Measure(Key::entity_updates);
             }
+            metric.rank_under_techniques(has_hook);
             super::range::rank(design, metric);
             metric.is_of_pair = is_duel || metric.needs == Needs::Rivals;
             metric.primary = design.primary.iter().position(|key| *key == metric.key);
@@ -285,6 +287,25 @@ impl Metric {
     /// Whether it is what update policies trade: traffic, or the error in others' positions.
     pub(super) fn is_cost_or_error(&self) -> bool {
         self.topic == Topic::Traffic || self.source == Source::Measure(Key::others_error_px)
+    }
+
+    /// Puts forward what a researcher's technique acts on.
+    fn rank_under_techniques(&mut self, has_hook: impl Fn(Hook) -> bool) {
+        let leads = match self.source {
+            Source::Measure(Key::own_error_px) => has_hook(Hook::OwnHero) || has_hook(Hook::Correct),
+            Source::Measure(Key::others_error_px) => has_hook(Hook::Other),
+            Source::PerMinute(Key::fixup_px) => has_hook(Hook::Correct),
+            _ => false,
+        };
+        if leads {
+            (self.rank, self.headline) = (Rank::Main, true);
+        }
+        if has_hook(Hook::Correct)
+            && matches!(self.source, Source::Measure(Key::fixups) | Source::PerMinute(Key::fixups))
+        {
+            (self.rank, self.headline) = (Rank::Plain, false);
+            self.help += " Each step of a technique's correction counts as one, so compare techniques by the length of their fix-ups.";
+        }
     }
 
     pub(super) fn new(key: &str, title: &str, axis: &str, get: impl Fn(&Played) -> Ratio + 'static) -> Self {

@@ -1,8 +1,8 @@
 //! In how many of each condition's rounds a treatment really happened.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use snapback_shared::settings::{Netcode, Prediction, Settings};
+use snapback_shared::settings::{Netcode, Prediction, Setting, Settings};
 use snapback_study::counted::counted;
 use snapback_study::manipulation::{SNAP_BACK, Treatment};
 use snapback_study::measures::Measures;
@@ -33,6 +33,8 @@ pub(super) struct Treatments {
     /// By name.
     traces: BTreeMap<String, TraceUse>,
     stalled_pct: BTreeMap<Place, Ratio>,
+    /// In how many player rounds a technique changed each setting.
+    adapted: BTreeMap<String, usize>,
 }
 
 #[derive(Default)]
@@ -48,6 +50,13 @@ impl Treatments {
         let known = self.traces.entry(name.into()).or_default();
         known.reach_s = known.reach_s.max(reach_s);
         known.length_s = known.length_s.max(length_s);
+    }
+
+    /// Takes in the settings that a technique changed in a seat's round.
+    pub(super) fn add_adapted(&mut self, keys: BTreeSet<String>) {
+        for key in keys {
+            *self.adapted.entry(key).or_default() += 1;
+        }
     }
 
     /// Takes in how much of a seat's round was lost to stalls.
@@ -132,11 +141,23 @@ fn bare_server(group: &Group) -> Option<String> {
     })
 }
 
+/// A sentence on each setting that the plan varies, and that a technique then changed.
+fn overruled(group: &Group) -> Vec<String> {
+    let told = |setting: &Setting| {
+        let rounds = counted(*group.treatments.adapted.get(setting.key)?, "player round");
+        Some(format!(
+            "A technique changed {} during {rounds}. The levels of that setting are only what those rounds began with, so they do not show its effect.",
+            setting.key
+        ))
+    };
+    group.design.varying().into_iter().filter_map(told).collect()
+}
+
 /// A sentence on each treatment that some rounds lacked, and on conditions that were not what they seem.
 pub(super) fn shortfalls(group: &Group) -> Vec<String> {
     let short =
         || group.treatments.counts.iter().filter(|it| it.delivered < it.rounds && is_meant(group, it));
-    let mut sentences = Vec::new();
+    let mut sentences = overruled(group);
     for name in distinct(short().map(|count| &count.name)) {
         let told = |count: &Count| {
             let rounds = counted(count.rounds, "player round");

@@ -19,6 +19,14 @@ use super::member::PlayerRound;
 /// Less than this on average comes of the real network's noise.
 const LEAST_PADDING_MS: f64 = 1.0;
 
+/// What one seat's round was really like.
+pub(super) struct Judged {
+    pub verdict: Verdict,
+    pub treatments: Vec<Treatment>,
+    /// The settings that its technique changed.
+    pub adapted: BTreeSet<String>,
+}
+
 /// The same for [`Design::comparable`] designs whose seats meet the same factors with the same levels.
 pub(super) fn digest_of_factors(design: &Design) -> u64 {
     let mut digest = Digest::default();
@@ -102,7 +110,7 @@ impl Variant {
         player_round: &PlayerRound,
         round: &Condition,
         seat: usize,
-    ) -> Result<(Verdict, Vec<Treatment>), Error> {
+    ) -> Result<Judged, Error> {
         let measures = &player_round.attempt.seats[player_round.seat].measures;
         let detail = if self.manipulation.changes_in_round(&round[seat]) {
             player_round.reader.detail(player_round.attempt, player_round.seat)?
@@ -130,7 +138,10 @@ impl Variant {
             any_padding,
             rules_version: self.rules_version(),
         };
-        Ok((verdict, self.manipulation.treatments(&round[seat], &observed)))
+        let treatments = self.manipulation.treatments(&round[seat], &observed);
+        let adapted =
+            detail.adaptations.into_iter().flat_map(|(_, changes)| changes).map(|(key, _)| key).collect();
+        Ok(Judged { verdict, treatments, adapted })
     }
 
     pub(super) fn rules_version(&self) -> u32 {

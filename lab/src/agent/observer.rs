@@ -197,14 +197,18 @@ impl Observer {
                 warning: enemy.warning.into(),
             };
             let rect = Rect { centre: enemy.pos, half: enemy.half };
-            self.enemies.push((self.motion.body(Thing::Enemy(*id), rect, view), cells));
+            if view.shows(rect) {
+                self.enemies.push((self.motion.body(Thing::Enemy(*id), rect, view), cells));
+            }
         }
         for shot in &view.shots {
             let is_own = shot.by == Some(view.seat);
             let cells =
                 Shot { hostile: (shot.by.is_none() || rules.rivals && !is_own).into(), own: is_own.into() };
             let rect = Rect { centre: shot.pos, half: Vec2::ZERO }.grown(shot.flight.radius);
-            self.shots.push((self.motion.body(Thing::Shot(shot.id), rect, view), cells));
+            if view.shows(rect) {
+                self.shots.push((self.motion.body(Thing::Shot(shot.id), rect, view), cells));
+            }
         }
     }
 

@@ -136,6 +136,10 @@ impl Technique {
                 None => Ok(default.clone()),
                 Some(text) if default.is_float() => document::number(&text, -1e9..=1e9).map(Dynamic::from),
                 Some(text) if default.is_bool() => document::flag(&text).map(Dynamic::from),
+                // A plan's 1.0 and 1 are one value, so the script could not tell how it was written.
+                Some(text) if text.parse::<f64>().is_ok() => Err(format!(
+                    "is a text, and {text} is a number; make the default a number, or put a letter in the value"
+                )),
                 Some(text) => Ok(text.into()),
             };
             let value = value.map_err(|cause| self.problem_in(PARAMS, format!("`{PARAM}{key}` {cause}")))?;
@@ -156,6 +160,14 @@ impl Technique {
         };
         let line = self.source.text.lines().position(defines).map(|index| index + 1);
         Problem { line, ..Problem::in_file(&self.source.file, cause) }
+    }
+
+    /// How often a name stands in the script, outside its comments.
+    fn mentions(&self, name: &str) -> usize {
+        let code = self.source.text.lines().flat_map(|line| line.split("//").next());
+        let words =
+            code.flat_map(|line| line.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+        words.filter(|word| *word == name).count()
     }
 
     fn compile(&self) -> Result<Program, Problem> {
@@ -182,7 +194,7 @@ impl Technique {
                 Some(hook) => {
                     return Err(self.problem_in(name, format!("write it as fn {}", hook.signature())));
                 }
-                None if name == PARAMS || self.source.text.matches(name).count() > 1 => {}
+                None if name == PARAMS || self.mentions(name) > 1 => {}
                 None if name.starts_with("anon$") => {}
                 None => {
                     let known = Hook::ALL.map(Hook::name).into_iter().chain([PARAMS]);
@@ -210,6 +222,11 @@ impl Technique {
         let mut params = BTreeMap::new();
         for (key, default) in given.try_cast::<Map>().ok_or_else(|| problem(form.into()))? {
             check_label_key(&format!("{PARAM}{key}")).map_err(problem)?;
+            if self.mentions(&key) < 2 {
+                return Err(problem(format!(
+                    "nothing reads the parameter `{key}`, so it could have no effect"
+                )));
+            }
             let default = match values::number(&default) {
                 Some(number) => number.into(),
                 None if default.is_bool() || default.is_string() => default,

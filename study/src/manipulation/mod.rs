@@ -262,6 +262,7 @@ pub struct ManipulationCheck {
     traces: BTreeMap<String, LinkTrace>,
     scripts: BTreeMap<String, Script>,
     content: Arc<Content>,
+    players: usize,
     /// One for each condition met so far, since its link takes a while to model.
     known: Vec<ConditionModel>,
 }
@@ -274,6 +275,7 @@ impl ManipulationCheck {
             traces: traces.collect(),
             scripts: plan.scripts.clone(),
             content: plan.content.clone(),
+            players: plan.players,
             known: Vec::new(),
         }
     }

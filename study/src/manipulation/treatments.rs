@@ -1,7 +1,8 @@
 //! Treatments that a round's settings make possible but not certain, and whether each of them happened.
 
 use snapback_shared::net::trace::LinkTrace;
-use snapback_shared::settings::{Equalize, Prediction, Settings};
+use snapback_shared::settings::{Equalize, Prediction, SETTINGS, Settings};
+use snapback_shared::sim::idle_settings::Situation;
 use snapback_shared::technique::Hook;
 use snapback_shared::time::{TICK_HZ, Tick, as_ms, tick_time, ticks_in_ms};
 
@@ -46,6 +47,16 @@ fn has_spike(phases: &[Phase], wait: Tick) -> bool {
 }
 
 impl ManipulationCheck {
+    /// Whether a seat's settings differ from the `planned` ones in any that has an effect.
+    fn plays_differently(&self, seat: &Settings, planned: &Settings) -> bool {
+        let trace = self.traces.get(&seat.trace);
+        let situation =
+            Situation { seat, content: &self.content, players: self.players, trace, reaches_spike: true };
+        SETTINGS.iter().any(|setting| {
+            (setting.get)(seat) != (setting.get)(planned) && situation.idle(setting).next().is_none()
+        })
+    }
+
     /// Those of a seat's round.
     pub fn treatments(&self, settings: &Settings, observed: &Observed) -> Vec<Treatment> {
         let Observed { measures, detail, .. } = *observed;
@@ -55,7 +66,7 @@ impl ManipulationCheck {
         let felt_until = ticks(measures.elapsed_s()).saturating_sub(ticks_in_ms(settings.latency_ms).max(1));
         let (phases, _) = self.phases(settings, felt_until, detail);
         if self.content.has_hook(settings, Hook::Adapt) {
-            let has_changed = phases.iter().any(|phase| phase.settings != *settings);
+            let has_changed = phases.iter().any(|phase| self.plays_differently(&phase.settings, settings));
             add(&format!("{}: a change of settings", settings.technique), has_changed);
         }
         if let Some(pct) = measures.placed_frames_pct {
