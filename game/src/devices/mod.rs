@@ -17,7 +17,7 @@ use crate::input::{Input, MOUSE};
 use crate::keyboard_layout::KeyboardLayout;
 use crate::paint::{Canvas, HEIGHT, WIDTH, point};
 
-/// How soon a change of layout is noticed.
+/// How soon a change of layout is noticed, but for in a round: asking for it takes time from a frame.
 const LAYOUT_EVERY: Duration = Duration::from_secs(1);
 
 /// The keyboard's layout, as far as the system tells it.
@@ -30,6 +30,7 @@ pub(crate) struct Devices {
     system: System,
     events: usize,
     layout_read: Option<Duration>,
+    is_in_round: bool,
 }
 
 impl Devices {
@@ -37,13 +38,13 @@ impl Devices {
     pub(crate) fn open() -> Self {
         let input = Input::default();
         let system = System::open();
-        Self { input, system, events: register_input_subscriber(), layout_read: None }
+        Self { input, system, events: register_input_subscriber(), layout_read: None, is_in_round: false }
     }
 
     /// Brings `input` up to date, for a frame on `canvas`.
     pub(crate) fn read(&mut self, now: Duration, canvas: &mut Canvas) {
         let input = &mut self.input;
-        if self.layout_read.is_none_or(|read| now - read > LAYOUT_EVERY) {
+        if self.layout_read.is_none_or(|read| now - read > LAYOUT_EVERY && !self.is_in_round) {
             let layout = self.system.layout();
             if self.layout_read.replace(now).is_none() || layout != input.layout {
                 for (name, letter) in layout.legends() {
@@ -76,8 +77,9 @@ impl Devices {
         input.pointer = input.pixel.map_or(point(WIDTH * 0.7, HEIGHT * 0.7), |pixel| canvas.to_view(pixel));
     }
 
-    /// Keeps the pointer inside the window if that is `wanted` and the window has the keyboard. Call it for each picture.
-    pub(crate) fn confine(&mut self, wanted: bool) {
-        self.system.confine(wanted && !self.input.unfocused, &mut self.input);
+    /// Keeps the pointer inside the window during a round, while the window has the keyboard. Call it for each picture.
+    pub(crate) fn confine(&mut self, is_in_round: bool) {
+        self.is_in_round = is_in_round;
+        self.system.confine(is_in_round && !self.input.unfocused, &mut self.input);
     }
 }

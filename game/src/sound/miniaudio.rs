@@ -7,14 +7,16 @@ use maudio::device::Device;
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
 use super::PERIOD_FRAMES;
+use super::reopening::Lost;
 use super::synth::SAMPLE_RATE;
 
 /// The default list also has JACK, which prints when it finds no server, and a dummy device, which
 /// would mix sound for nobody.
 const BACKENDS: [Backend; 3] = [Backend::PulseAudio, Backend::Alsa, Backend::Oss];
 
-/// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped.
-pub(super) fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static) -> Option<Device<f32>> {
+/// Opens the default output, which asks `fill` for interleaved stereo samples until it is dropped. It is never lost, since
+/// the sound server moves it to another device.
+pub(super) fn open(mut fill: impl FnMut(&mut [f32]) + Send + 'static, _: Lost) -> Option<Device<f32>> {
     silence_alsa();
     let context = ContextBuilder::new().preferred_backends(BACKENDS).build().ok()?;
     let mut device = DeviceBuilder::playback()
@@ -72,7 +74,7 @@ mod tests {
     #[test]
     fn opening_the_device_prints_nothing() {
         if env::var_os(CHILD).is_some() {
-            super::open(|buffer| buffer.fill(0.0));
+            super::open(|buffer| buffer.fill(0.0), Default::default());
             return;
         }
         let output = Command::new(env::current_exe().unwrap())

@@ -10,6 +10,8 @@ mod device;
 mod effects;
 mod mixer;
 mod music;
+#[cfg(not(target_family = "wasm"))]
+mod reopening;
 mod score;
 mod sequencer;
 mod synth;
@@ -42,15 +44,14 @@ impl Sound {
     /// seconds to answer.
     pub fn open() -> Sound {
         let (sound, cues, closed) = Sound::unplugged();
+        let cues = Arc::new(Mutex::new(cues));
         let settings = Arc::clone(&sound.settings);
         #[cfg(target_family = "wasm")]
         browser::open(feed(cues, settings), closed);
         // Without a thread, as without a device, the game is merely silent.
         #[cfg(not(target_family = "wasm"))]
         let _ = std::thread::Builder::new().name("sound".into()).spawn(move || {
-            if let Some(_device) = device::open(feed(cues, settings)) {
-                let _ = closed.recv();
-            }
+            reopening::keep_open(&closed, |lost| device::open(feed(cues.clone(), settings.clone()), lost));
         });
         sound
     }
@@ -93,17 +94,18 @@ impl Sound {
 pub fn buffers(span: Duration) -> Option<Vec<(Duration, Duration)>> {
     let (tell, told) = mpsc::channel();
     let began = std::time::Instant::now();
-    let _device = device::open(move |buffer| {
+    let fill = move |buffer: &mut [f32]| {
         buffer.fill(0.0);
         let lasts = Duration::from_secs(buffer.len() as u64 / 2) / synth::SAMPLE_RATE;
         _ = tell.send((began.elapsed(), lasts));
-    })?;
+    };
+    let _device = device::open(fill, reopening::Lost::default())?;
     std::thread::sleep(span.saturating_sub(began.elapsed()));
     Some(told.try_iter().collect())
 }
 
 /// The device's callback: it passes the game's requests to a mixer, which fills the buffer.
-fn feed(cues: Receiver<Cue>, settings: Arc<Mutex<Settings>>) -> impl FnMut(&mut [f32]) + Send {
+fn feed(cues: Arc<Mutex<Receiver<Cue>>>, settings: Arc<Mutex<Settings>>) -> impl FnMut(&mut [f32]) + Send {
     let mut mixer = Mixer::new();
     let mut first_buffer = true;
     move |buffer| {
@@ -111,7 +113,8 @@ fn feed(cues: Receiver<Cue>, settings: Arc<Mutex<Settings>>) -> impl FnMut(&mut 
         if let Ok(settings) = settings.try_lock() {
             mixer.set(*settings);
         }
-        for cue in cues.try_iter().take(MAX_CUES) {
+        // Only one device is open at a time, so nobody else holds this lock.
+        for cue in cues.lock().unwrap_or_else(PoisonError::into_inner).try_iter().take(MAX_CUES) {
             // What piled up while the device opened is stale, and would sound all at once.
             if !first_buffer {
                 mixer.play(cue);
@@ -136,7 +139,7 @@ mod tests {
     fn only_effects_played_after_the_device_opens_are_heard() {
         let (sound, cues, _closed) = Sound::unplugged();
         sound.play(Effect::Explosion, 1.0, 0.0, Duration::ZERO);
-        let mut callback = feed(cues, Arc::clone(&sound.settings));
+        let mut callback = feed(Arc::new(Mutex::new(cues)), Arc::clone(&sound.settings));
         assert!(is_silent(&mut callback));
         sound.play(Effect::Explosion, 1.0, 0.0, Duration::ZERO);
         assert!(!is_silent(&mut callback));
@@ -145,7 +148,7 @@ mod tests {
     #[test]
     fn a_flood_of_effects_neither_blocks_nor_loses_a_mute() {
         let (sound, cues, _closed) = Sound::unplugged();
-        let mut callback = feed(cues, Arc::clone(&sound.settings));
+        let mut callback = feed(Arc::new(Mutex::new(cues)), Arc::clone(&sound.settings));
         assert!(is_silent(&mut callback));
         for _ in 0..10_000 {
             sound.play(Effect::BigExplosion, 1.0, 0.0, Duration::ZERO);

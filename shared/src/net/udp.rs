@@ -2,7 +2,7 @@
 //! because a socket's own timeout is only as fine as the system's tick. Its owner visits it between the two.
 
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -15,8 +15,8 @@ use crate::time::{MS, Micros};
 pub const LARGEST_PACKET: usize = 1500;
 /// How often in a row a machine is polled that has more to do at once.
 const MOST_TURNS: usize = 64;
-/// How soon the listening thread notices that it should stop.
-const LISTEN_TIMEOUT: Duration = Duration::from_millis(100);
+/// How long the threads are given to stop. A firewall could keep the listening one from being woken.
+const STOPPING: Duration = Duration::from_secs(1);
 /// How late a timed wait can end. Windows rounds it up to 15.6 ms, and macOS puts timers off to save power.
 const COARSE_WAIT: Micros = if cfg!(any(windows, target_os = "macos")) { 18 * MS } else { 0 };
 
@@ -47,6 +47,19 @@ impl<M> Shared<M> {
 
     fn lock(&self) -> MutexGuard<'_, Polled<M>> {
         self.polled.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Sends the socket an empty datagram of its own. It has no timeout, since Windows can lose datagrams when one runs out.
+    fn wake_listener(&self) {
+        let Ok(own) = self.socket.local_addr() else { return };
+        let hosts: &[IpAddr] = match own.ip() {
+            host if !host.is_unspecified() => &[host],
+            IpAddr::V4(_) => &[Ipv4Addr::LOCALHOST.into()],
+            IpAddr::V6(_) => &[Ipv6Addr::LOCALHOST.into(), Ipv4Addr::LOCALHOST.to_ipv6_mapped().into()],
+        };
+        for &host in hosts {
+            drop(self.socket.send_to(&[], (host, own.port())));
+        }
     }
 }
 
@@ -81,10 +94,13 @@ impl<M: Machine> Shared<M> {
 
     fn listen(&self) {
         let mut buffer = [0; LARGEST_PACKET];
-        while !self.stopping.load(Ordering::Relaxed) {
-            // Besides the timeout, errors are the system's reports on earlier datagrams, such as Windows'
-            // `ConnectionReset`. None of them ends the socket.
-            if let Ok((length, from)) = self.socket.recv_from(&mut buffer) {
+        loop {
+            let received = self.socket.recv_from(&mut buffer);
+            if self.stopping.load(Ordering::Relaxed) {
+                return;
+            }
+            // Errors are the system's reports on earlier datagrams, such as Windows' `ConnectionReset`. None ends the socket.
+            if let Ok((length, from)) = received {
                 let arrived = self.now();
                 self.visit(|machine| machine.receive(arrived, from, &buffer[..length]));
             }
@@ -126,7 +142,6 @@ fn approach(wait: Micros) {
 impl<M: Machine + Send + 'static> Driver<M> {
     /// Starts driving `machine`. Its clock starts at 0.
     pub fn start(socket: UdpSocket, machine: M) -> io::Result<Self> {
-        socket.set_read_timeout(Some(LISTEN_TIMEOUT))?;
         let shared = Arc::new(Shared {
             socket,
             started: Instant::now(),
@@ -185,8 +200,33 @@ impl<M> Drop for Driver<M> {
         self.shared.stopping.store(true, Ordering::Relaxed);
         drop(polled);
         self.shared.deadline_moved.notify_one();
-        for thread in self.threads.drain(..) {
-            drop(thread.join());
+        let began = Instant::now();
+        while !self.threads.iter().all(JoinHandle::is_finished) && began.elapsed() < STOPPING {
+            self.shared.wake_listener();
+            thread::sleep(Duration::from_millis(1));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Idle;
+
+    impl Machine for Idle {
+        fn receive(&mut self, _: Micros, _: SocketAddr, _: &[u8]) {}
+
+        fn poll(&mut self, now: Micros, _: &mut crate::net::Outbox) -> Micros {
+            now + 3600 * crate::time::SECOND
+        }
+    }
+
+    #[test]
+    fn a_driver_that_hears_nothing_lets_go_of_its_socket_when_it_is_dropped() {
+        let driver = Driver::start(UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap(), Idle).unwrap();
+        let shared = Arc::downgrade(&driver.shared);
+        drop(driver);
+        assert!(shared.upgrade().is_none());
     }
 }
