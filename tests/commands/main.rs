@@ -5,6 +5,7 @@ mod console;
 mod encryption;
 mod fixture;
 mod lab_folders;
+mod manual;
 mod own_techniques;
 mod ping_study;
 mod recovery;

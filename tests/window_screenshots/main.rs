@@ -1,13 +1,14 @@
-//! Takes the manual's screenshots from the real window, into `docs/images`. It needs xdotool and ImageMagick:
-//! `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset" cargo test --test window_screenshots`.
+//! Takes the manual's pictures from the real window, into `docs/images`. It needs xdotool and ImageMagick:
+//! `xvfb-run -a -s "-screen 0 1280x1024x24 -noreset -fbdir /tmp" cargo test --test window_screenshots`.
+//! After `--`, name the scenes to take, or none for all.
 
-#[expect(dead_code, reason = "the window tests use the rest")]
-#[path = "support/window.rs"]
+mod animation;
+#[path = "../support/window.rs"]
 pub mod window_rig;
 
 use std::process::Command;
 
-use window_rig::{Desktop, Window, until, xdo};
+use window_rig::{Desktop, Program, Window, until, xdo};
 
 /// The colour of the boss's health bar.
 const BOSS_BAR: &str = "FF5580";
@@ -19,8 +20,12 @@ fn import(window: &Window, arguments: &[&str]) -> String {
     String::from_utf8_lossy(&output.stdout).into()
 }
 
+fn image_path(file: &str) -> String {
+    format!("{}/docs/images/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
 fn shoot(window: &Window, name: &str) {
-    let path = format!("{}/docs/images/{name}.png", env!("CARGO_MANIFEST_DIR"));
+    let path = image_path(&format!("{name}.png"));
     import(window, &["-strip", &path]);
     println!("{path}");
 }
@@ -88,11 +93,56 @@ fn duel(desktop: &Desktop) {
     xdo("mouseup 1");
 }
 
+/// Plays a plan's first rounds alone, up to a line of the server's.
+fn play_until(desktop: &Desktop, plan: &str, line: &str) -> (Program, Program, Window) {
+    let (server, join) = desktop.serve(&format!("players = 1\n{plan}"), "");
+    let (game, window) = desktop.open(&join);
+    server.prompt("starts", || drop(xdo("key Return sleep 0.1")));
+    server.prompt(line, || ());
+    (server, game, window)
+}
+
+fn question(desktop: &Desktop) {
+    let plan = "round = [{ duration_s = 1, show_results = false }]\n\
+        after_round = [{ id = 'fun', text = 'How much fun was this round?', kind = 'scale', max = 7, labels = ['No fun', 'Great fun'] }]";
+    let (_server, _game, window) = play_until(desktop, plan, "round 1 ended");
+    xdo("sleep 3 key Return sleep 2 key 5 sleep 0.5");
+    shoot(&window, "question");
+}
+
+fn trial(desktop: &Desktop) {
+    let plan = "defaults = { level = 'tutorial', duration_s = 1 }\nthreshold = { setting = 'latency_ms', start = 200, steps = [40] }";
+    let (_server, _game, window) = play_until(desktop, plan, "round 2 ended");
+    xdo("sleep 2");
+    shoot(&window, "trial");
+}
+
+fn range(desktop: &Desktop) {
+    let plan =
+        "round = [{ level = 'range', weapons = 'ak47', hitscan = true, target_shots = 1, countdown_s = 0 }]";
+    let (_server, _game, window) = play_until(desktop, plan, "starts");
+    xdo("sleep 2.5");
+    shoot(&window, "range");
+}
+
+/// Takes one or more pictures.
+type Scene = fn(&Desktop);
+
 fn main() {
-    let desktop = Desktop::take_turn();
-    menu_and_tutorial(&desktop);
-    playground(&desktop);
-    co_op(&desktop);
-    drop(desktop);
-    duel(&Desktop::take_turn());
+    let scenes: [(&str, Scene); 8] = [
+        ("menu", menu_and_tutorial),
+        ("playground", playground),
+        ("co-op", co_op),
+        ("duel", duel),
+        ("question", question),
+        ("trial", trial),
+        ("range", range),
+        ("animation", animation::prediction),
+    ];
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    for (name, scene) in scenes {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            scene(&Desktop::take_turn());
+        }
+    }
 }
