@@ -58,11 +58,11 @@ def simulate(
     return Path(out)
 
 
-def report(*folders: StrPath, to: StrPath, exclude: StrPath | None = None) -> Path:
+def report(*folders: StrPath, to: StrPath, exclude: StrPath | None = None, merge: bool = False) -> Path:
     """Write the report on the sessions in these folders, as ``snapback report`` does, and return its page."""
     if not folders:
         raise TypeError("name a study's folder")
-    page, notes = _native.report(folders, to, exclude)
+    page, notes = _native.report(folders, to, exclude, merge)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return page

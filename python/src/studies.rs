@@ -72,8 +72,8 @@ pub(crate) fn simulate(py: Python, request: Request) -> PyResult<()> {
         && simulation.has_namesake(&out).map_err(failure)?
     {
         return Err(failure(format!(
-            "{} has sessions by an agent called {name}. If the agent has changed since, give it another `name`, or use \
-             another folder. If it has not, give resume=True",
+            "{} has sessions by an agent called {name}. If the agent has changed since, give it another `name`. \
+             If it has not, give resume=True",
             out.display()
         )));
     }
@@ -110,8 +110,9 @@ pub(crate) fn report(
     places: Vec<PathBuf>,
     to: PathBuf,
     exclude: Option<PathBuf>,
+    merge: bool,
 ) -> PyResult<(PathBuf, Vec<String>)> {
-    let mut options = snapback_analysis::report::Options::default();
+    let mut options = snapback_analysis::report::Options { merge, ..Default::default() };
     options.sample.exclude = exclude;
     let written = py.detach(|| snapback_analysis::report::write(&places, &to, &options)).map_err(failure)?;
     Ok((written.page, written.notes))

@@ -6,6 +6,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import snapback
@@ -83,6 +84,17 @@ def test_an_agent_that_does_nothing_is_still_analysed():
     rounds = snapback.load("data")["rounds"]
     assert rounds.analysed.tolist() == [True, True]
     assert rounds.idle_s.tolist() == [2, 2]
+    snapback.report("data", to="report")
+    assert pd.read_csv("report/tables/flagged.csv").empty
+
+
+def test_two_runs_of_an_agent_are_pooled_only_on_request():
+    write_plan(players=1, duration_s=1)
+    for seed in (1, 2):
+        snapback.simulate("plan.toml", out=f"run{seed}", sessions=2, agent=Hopper, seed=seed)
+    for merge, groups in [(False, 2), (True, 1)]:
+        snapback.report("run1", "run2", to="report", merge=merge)
+        assert len(pd.read_csv("report/tables/groups.csv")) == groups
 
 
 def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):

@@ -13,7 +13,7 @@ use snapback_shared::physics::geometry::{UNITS, Vec2};
 use snapback_shared::protocol::rows::EnemyState;
 use snapback_shared::protocol::step::{Reply, Step};
 use snapback_shared::random::Stream;
-use snapback_shared::settings::{Prediction, Settings};
+use snapback_shared::settings::{Prediction, Settings, Updates};
 use snapback_shared::sim::{Outcome, World};
 use snapback_shared::time::{Micros, SECOND, TICK_HZ};
 use snapback_study::entries::Entry;
@@ -122,11 +122,19 @@ fn disagreement(view: &View, settings: &Settings, world: &World) -> Option<Strin
         .or_else(|| view.enemies.iter().find_map(enemy))
 }
 
+/// The limit that the manual states: replacements of a thinned update can fall in step with a trace's loop, and all be overtaken.
+fn may_leave_a_stale_entity(settings: &Settings) -> bool {
+    settings.updates != Updates::Full && settings.reorder && settings.trace != "none"
+}
+
 #[test]
 fn once_all_is_quiet_every_client_agrees_with_the_server() {
     each_seed(25, |seed| {
         // Nothing on this level moves by itself.
         let plan = one_round(seed, &[("level", "tutorial"), ("duration_s", "3600")], false);
+        if plan.conditions[0].iter().any(may_leave_a_stale_entity) {
+            return;
+        }
         let seen: Vec<Rc<RefCell<(u32, View)>>> = (0..plan.players).map(|_| Rc::default()).collect();
         let player = |(seat, seen): (u64, &Rc<_>)| {
             let dice = Stream::new(seed, "hands", seat);

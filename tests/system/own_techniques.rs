@@ -103,6 +103,14 @@ fn a_script_moves_the_picture_and_the_record_and_the_replay_show_what_it_drew() 
 }
 
 #[test]
+fn what_a_script_throws_out_of_the_window_still_counts_toward_its_error() {
+    let content = with_script("fn other(frame, entity) { entity.pos - point(0, 900) }");
+    let played = play(&content, "technique=mine duration_s=2", idle);
+    assert!(played.views[0].iter().all(|view| view.enemies.is_empty()));
+    assert_eq!(played.measures[0].others_error_px, Some(900.0));
+}
+
+#[test]
 fn a_script_s_aim_is_the_one_that_the_server_fires_with() {
     let content = with_script(
         "fn aim(frame) { if frame.others.is_empty() { frame.aim } else { frame.others[0].pos } }",

@@ -13,6 +13,8 @@ use super::words::joined;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Basis {
     Variant(VariantKey),
+    /// With an agent, also the whole plan's fingerprint. Nothing else tells two runs of it apart, and it may have changed between them.
+    Run(VariantKey, u64),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
 }

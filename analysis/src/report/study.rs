@@ -178,6 +178,8 @@ pub(super) struct OpenSession<'a> {
     pub sample: &'a Sample,
     /// The fingerprint of its comparable design.
     fingerprint: u64,
+    /// That of its whole plan, with the seed and the order.
+    plan_fingerprint: u64,
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
     /// What its people played in, unless that is pooled. It is one value, so that partners are in one group.
@@ -193,6 +195,7 @@ impl<'a> OpenSession<'a> {
             reader,
             sample,
             fingerprint: design.fingerprint(),
+            plan_fingerprint: reader.design.fingerprint(),
             factors: options.merge.then(|| digest_of_factors(&design)),
             clients: None,
             mock: reader.has_mock_answers(),
@@ -235,6 +238,9 @@ impl<'a> OpenSession<'a> {
         let players = self.people(attempt);
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
+            None if players.iter().any(|player| player.agent.is_some()) => {
+                Basis::Run(self.variant_key(attempt), self.plan_fingerprint)
+            }
             None => Basis::Variant(self.variant_key(attempt)),
         };
         (0..players.len()).map(|seat| Key::new(basis, &players, seat, self.clients, self.mock)).collect()

@@ -125,8 +125,13 @@ impl Variant {
         } else {
             self.manipulation.judge(round, seat, measures, &detail)
         };
-        // A response needs a movement, which neither the range nor a short interval does.
-        if self.design.threshold.is_some() || Mode::of(&round[seat], &self.content).rules().targets {
+        let id = &player_round.attempt.seats[player_round.seat].participant;
+        let is_agent = player_round.reader.participant(id).is_some_and(|it| it.person.agent.is_some());
+        // A response needs a movement, which neither the range nor a short interval does, and which an agent need never make.
+        if is_agent
+            || self.design.threshold.is_some()
+            || Mode::of(&round[seat], &self.content).rules().targets
+        {
             verdict.findings.retain(|it| it.delivered.is_some() || it.check.key != Key::response_ms_p50);
         }
         let any_padding =

@@ -5,6 +5,9 @@ use super::view::View;
 use crate::physics::geometry::{Rect, Vec2};
 use crate::physics::movement::hit_box;
 use crate::protocol::rows::HeroState;
+use crate::settings::Sight;
+use crate::sim::EntityId;
+use crate::sim::sight::see_each_other;
 use crate::technique::{self, Hook, Record, Run};
 use crate::time::Micros;
 
@@ -21,18 +24,36 @@ pub(super) struct FrameFacts {
     pub received: HeroState,
 }
 
+/// Another hero or an enemy that a script has moved.
+pub(super) struct Moved {
+    pub id: EntityId,
+    /// Where it would have been, and where it was put.
+    usual: Rect,
+    pub pos: Vec2,
+    /// A hero's.
+    pub life: Option<u32>,
+}
+
+/// What a script did to a frame.
+#[derive(Default)]
+pub(super) struct Effect {
+    /// Whether it put anything where it would not have been.
+    pub has_moved: bool,
+    /// Those whom it moved, and who would have been in sight.
+    pub moved: Vec<Moved>,
+}
+
 /// A script's work on one frame.
 pub(super) struct Placement<'a> {
     run: &'a mut Run,
     facts: FrameFacts,
     context: Context<'a>,
-    /// Whether it has put anything where it would not have been.
-    pub has_moved: bool,
+    effect: Effect,
 }
 
 impl<'a> Placement<'a> {
     pub(super) fn new(run: &'a mut Run, facts: FrameFacts, context: Context<'a>) -> Self {
-        Self { run, facts, context, has_moved: false }
+        Self { run, facts, context, effect: Effect::default() }
     }
 
     /// The script's `frame`, with the others that are `wanted`.
@@ -57,7 +78,7 @@ impl<'a> Placement<'a> {
 
     fn place(&mut self, hook: Hook, arguments: &[&Record], usual: Vec2) -> Vec2 {
         let point = self.run.place(hook, arguments).unwrap_or(usual);
-        self.has_moved |= point != usual;
+        self.effect.has_moved |= point != usual;
         point
     }
 
@@ -76,9 +97,17 @@ impl<'a> Placement<'a> {
     }
 
     fn place_others(&mut self, frame: &Record, view: &mut View) {
+        let Context { rules, settings, level, .. } = self.context;
+        let has_cover = rules.rivals && settings.sight == Sight::Line;
+        let me = (view.me.pos, view.me.crouched);
         for (seat, hero) in view.heroes.iter_mut().filter(|(_, hero)| hero.alive) {
-            let entity = Record::of_hero(*seat, hero, self.context.rules.rivals);
-            hero.pos = self.place(Hook::Other, &[frame, &entity], hero.pos);
+            let entity = Record::of_hero(*seat, hero, rules.rivals);
+            let pos = self.place(Hook::Other, &[frame, &entity], hero.pos);
+            if pos != hero.pos && (!has_cover || see_each_other(&level.map, me, (hero.pos, hero.crouched))) {
+                let usual = hit_box(hero.pos, hero.crouched);
+                self.effect.moved.push(Moved { id: *seat as EntityId, usual, pos, life: Some(hero.life) });
+            }
+            hero.pos = pos;
         }
         // Weak points follow their enemy, in the list and on the screen.
         let mut shift = Vec2::ZERO;
@@ -86,10 +115,20 @@ impl<'a> Placement<'a> {
             if enemy.part.is_none() {
                 let entity = Record::of_enemy(*id, enemy, self.context.content);
                 shift = self.place(Hook::Other, &[frame, &entity], enemy.pos) - enemy.pos;
+                if shift != Vec2::ZERO {
+                    let usual = Rect { centre: enemy.pos, half: enemy.half };
+                    self.effect.moved.push(Moved { id: *id, usual, pos: enemy.pos + shift, life: None });
+                }
             }
             enemy.pos += shift;
         }
         view.find_boss();
+    }
+
+    /// What it has done to a view that is finished.
+    pub(super) fn finish(mut self, view: &View) -> Effect {
+        self.effect.moved.retain(|moved| view.shows(moved.usual));
+        self.effect
     }
 
     /// Where the player aims, who points at `pointed`, in a view that has its camera and its usual aim.

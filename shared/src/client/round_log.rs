@@ -2,7 +2,9 @@
 
 use super::input_sampler::Reading;
 use super::netcode::Hitches;
+use super::placement::{Effect, Moved};
 use super::view::View;
+use crate::physics::geometry::Vec2;
 use crate::physics::movement::hit_box;
 use crate::protocol::draw_log::{DrawLog, Fixup, Frame, Item};
 use crate::protocol::log_note::{LEAST_OUTAGE, Note, Placed};
@@ -78,14 +80,13 @@ impl RoundLog {
         time - self.last_turn.replace(time).unwrap_or(time)
     }
 
-    /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`. A technique has
-    /// moved something in it if it `is_placed`.
+    /// Logs a frame of play that showed the world at `shown`, and the own hero after the input for `reflected`.
     pub(super) fn frame(
         &mut self,
         time: Micros,
         shown: Moment,
         reflected: Tick,
-        is_placed: bool,
+        effect: &Effect,
         view: &View,
     ) {
         self.has_frames = true;
@@ -104,7 +105,7 @@ impl RoundLog {
         let life = me.alive.then_some(me.life);
         self.log.push(Item::Frame(Frame { time, shown, pos: me.pos, crouched: me.crouched, life }));
         if let Some(placed) = &mut self.placed {
-            placed.frames += u32::from(is_placed);
+            placed.frames += u32::from(effect.has_moved);
             if placed.others {
                 let heroes = view.heroes.iter().map(|(seat, hero)| (*seat as EntityId, hero.pos));
                 for (id, pos) in heroes.chain(view.enemies.iter().map(|(id, enemy)| (*id, enemy.pos))) {
@@ -114,20 +115,31 @@ impl RoundLog {
         }
         if time >= self.next_sighting {
             self.next_sighting = time + SIGHTING_EVERY;
-            self.sightings(view);
+            self.sightings(view, &effect.moved);
         }
     }
 
-    fn sightings(&mut self, view: &View) {
+    /// What a technique has `moved` out of sight counts too, or its worst errors would drop out of the mean.
+    fn sightings(&mut self, view: &View, moved: &[Moved]) {
+        let is_unmoved = |id: EntityId| moved.iter().all(|it| it.id != id);
         for (seat, hero) in &view.heroes {
-            if hero.alive && view.shows(hit_box(hero.pos, hero.crouched)) {
-                self.log.note(Note::Life(hero.life));
-                self.log.push(Item::Sighting(*seat as EntityId, hero.pos));
+            if hero.alive && view.shows(hit_box(hero.pos, hero.crouched)) && is_unmoved(*seat as EntityId) {
+                self.sighting(*seat as EntityId, hero.pos, Some(hero.life));
             }
         }
-        for (id, enemy) in view.enemies.iter().filter(|(_, enemy)| enemy.part.is_none()) {
-            self.log.push(Item::Sighting(*id, enemy.pos));
+        for (id, enemy) in view.enemies.iter().filter(|(id, enemy)| enemy.part.is_none() && is_unmoved(*id)) {
+            self.sighting(*id, enemy.pos, None);
         }
+        for it in moved {
+            self.sighting(it.id, it.pos, it.life);
+        }
+    }
+
+    fn sighting(&mut self, id: EntityId, pos: Vec2, life: Option<u32>) {
+        if let Some(life) = life {
+            self.log.note(Note::Life(life));
+        }
+        self.log.push(Item::Sighting(id, pos));
     }
 
     /// Logs that the frame drawn at `now`, by the client's own clock, is the first to reflect these movements.

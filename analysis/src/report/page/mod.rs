@@ -177,6 +177,9 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
             p {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
                 "pooled, and an agent of your own and made-up answers always stand alone."
+                @if !study.merged && study.groups.iter().any(|group| group.key.agent.is_some()) {
+                    " An agent may have changed between two runs, so its runs with different seeds are apart too."
+                }
                 @if study.merged {
                     " Nor are plans whose factors, or their levels, differ."
                 } @else {

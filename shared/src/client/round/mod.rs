@@ -441,10 +441,10 @@ impl Round {
             placement.place_bodies(view);
         }
         self.viewport.frame(now, &self.input, screen, placement.as_mut(), context, view);
-        let is_placed = placement.is_some_and(|placement| placement.has_moved);
+        let effect = placement.map(|placement| placement.finish(view)).unwrap_or_default();
         view.scoresheet = context.rules.actions.then(|| self.hero.actions.show(view, &context.level.map));
         if view.phase == Phase::Playing {
-            self.log.frame(elapsed, self.world.playout.shown, reflected, is_placed, view);
+            self.log.frame(elapsed, self.world.playout.shown, reflected, &effect, view);
             self.log.responses(now, std::iter::from_fn(|| self.input.answered(reflected)));
         }
         view.patch = self.settings.response_patch.then_some(self.log.patch);
