@@ -34,12 +34,7 @@ impl LocalGames {
 
     /// With a plan's content, scripts and traces.
     pub fn of_plan(plan: &Plan, partner: Option<Settings>) -> Self {
-        let base = Plan {
-            scripts: plan.scripts.clone(),
-            traces: plan.traces.clone(),
-            ..Plan::of_rounds("local", Vec::new(), plan.content.clone())
-        };
-        Self { base, partner }
+        Self { base: plan.with_only_rounds("local", Vec::new()), partner }
     }
 
     /// A game's plan, or what is wrong with its settings.

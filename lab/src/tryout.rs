@@ -29,12 +29,7 @@ fn try_round(
     watched: &[&Setting],
 ) -> Result<BTreeSet<&'static str>, String> {
     let round = round.iter().map(|seat| Settings { countdown_s: 0, ..seat.clone() }).collect();
-    let plan = Arc::new(Plan {
-        seed: plan.seed,
-        scripts: plan.scripts.clone(),
-        traces: plan.traces.clone(),
-        ..Plan::of_rounds("tryout", vec![round], plan.content.clone())
-    });
+    let plan = Arc::new(Plan { seed: plan.seed, ..plan.with_only_rounds("tryout", vec![round]) });
     let mut lab =
         Lab::new(Host::of_one(plan.clone(), Options::default(), virtual_time::header(&plan, 1, None)));
     for seat in 0..plan.players {

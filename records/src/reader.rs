@@ -235,6 +235,11 @@ impl Reader {
         self.participants.iter().find(|participant| participant.person.id == id)
     }
 
+    /// Whether the participant with this id is a researcher's own agent.
+    pub fn is_agent(&self, id: &str) -> bool {
+        self.participant(id).is_some_and(|participant| participant.person.agent.is_some())
+    }
+
     /// The attempt with this id.
     pub fn attempt(&self, id: AttemptId) -> Option<&AttemptRecord> {
         self.attempts.binary_search_by_key(&id, |attempt| attempt.id).ok().map(|index| &self.attempts[index])

@@ -126,9 +126,8 @@ impl Variant {
             self.manipulation.judge(round, seat, measures, &detail)
         };
         let id = &player_round.attempt.seats[player_round.seat].participant;
-        let is_agent = player_round.reader.participant(id).is_some_and(|it| it.person.agent.is_some());
         // A response needs a movement, which neither the range nor a short interval does, and which an agent need never make.
-        if is_agent
+        if player_round.reader.is_agent(id)
             || self.design.threshold.is_some()
             || Mode::of(&round[seat], &self.content).rules().targets
         {

@@ -77,8 +77,6 @@ impl Sample {
             Self { session: exclusions.of_session(session).map(LeftOut::listed), ..Self::default() };
         let ids = session.participants.iter().map(|participant| &*participant.person.id);
         let checks: BTreeMap<&str, _> = ids.map(|id| (id, session.attention_checks(id))).collect();
-        // An agent is never away. If it does nothing, that is its play.
-        let is_agent = |id: &str| session.participant(id).is_some_and(|it| it.person.agent.is_some());
         for attempt in &session.attempts {
             if let Some(left_out) = whole_round(session, attempt, exclusions) {
                 sample.rounds.insert(attempt.id, left_out);
@@ -100,9 +98,10 @@ impl Sample {
                     LeftOut { reason: Reason::Inattentive, extent: Extent::Participant, detail }
                 } else if record.measures.show_no_play()
                     && session.design.threshold.is_none()
-                    && !is_agent(&record.participant)
+                    && !session.is_agent(&record.participant)
                 {
                     // An interval can be judged by watching, and its track's test against chance finds whoever did not.
+                    // An agent is never away: if it does nothing, that is its play.
                     LeftOut {
                         reason: Reason::Idle,
                         extent: Extent::Seat,

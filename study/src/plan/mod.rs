@@ -250,6 +250,15 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// A plan of other rounds, which can use this one's content, scripts and traces.
+    pub fn with_only_rounds(&self, name: &str, conditions: Vec<Condition>) -> Self {
+        Self {
+            scripts: self.scripts.clone(),
+            traces: self.traces.clone(),
+            ..Self::of_rounds(name, conditions, self.content.clone())
+        }
+    }
+
     /// A plan of these rounds, in order, and nothing else.
     pub fn of_rounds(name: &str, conditions: Vec<Condition>, content: Arc<Content>) -> Self {
         Self {
