@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use snapback_lab::agent::observation::TABLES;
 use snapback_lab::agent::{Action, Agent, Observation};
 use snapback_lab::simulation::{Agents, Simulation};
+use snapback_shared::protocol::greeting::AgentId;
 
 /// Runs right, hops, and fires at the nearest enemy.
 #[derive(Default)]
@@ -38,8 +39,8 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().collect();
     let [_, plan, folder] = &arguments[..] else { bail!("give a plan and a folder") };
     let plan = snapback::commands::load_plan(plan, &Default::default())?;
-    let agents =
-        Agents { name: "Hopper".into(), seats: [0].into(), make: Box::new(|| Box::<Hopper>::default()) };
+    let id = AgentId { name: "Hopper".into(), version: None };
+    let agents = Agents { id, seats: [0].into(), make: Box::new(|| Box::<Hopper>::default()) };
     let simulation = Simulation::new(plan, true).with_agents(agents);
     for index in simulation.missing(Path::new(folder), 1..=1)? {
         simulation.run(Path::new(folder), index, &|| false, &|| {})?;

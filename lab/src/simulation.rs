@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use snapback_bots::Bot;
 use snapback_records::publish::Claim;
-use snapback_records::{Error, Index, Reader, Store};
+use snapback_records::{Error, Reader, Store};
 use snapback_server::{Earlier, Host, Options, Played};
 use snapback_shared::client::Player;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
+use snapback_shared::protocol::greeting::{AgentId, Identity, PlayerKind};
 use snapback_shared::random::{Digest, derive};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
@@ -32,8 +32,8 @@ const RETRY: Duration = Duration::from_millis(20);
 
 /// A researcher's own agent, in the place of some bots.
 pub struct Agents {
-    /// Its name in the record.
-    pub name: String,
+    /// What the record knows it by.
+    pub id: AgentId,
     /// The seats that it plays.
     pub seats: BTreeSet<Seat>,
     /// Makes one for a seat of a session.
@@ -83,7 +83,7 @@ impl Simulation {
 
     /// What tells its agent's sessions from those of bots, and of other agents.
     fn cast(&self) -> String {
-        let Some(Agents { name, seats, .. }) = &self.agents else { return String::new() };
+        let Some(Agents { id: AgentId { name, .. }, seats, .. }) = &self.agents else { return String::new() };
         let digest =
             seats.iter().fold(Digest::default().with_text(name), |digest, &seat| digest.with(seat as u64));
         let plain: String = name.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
@@ -169,7 +169,7 @@ impl Simulation {
                 bot
             };
             let participant = (self.plan.arrangement.visit_count() > 1).then(|| id_at(seat));
-            let agent = agents.map(|agents| agents.name.clone());
+            let agent = agents.map(|agents| agents.id.clone());
             lab.add(Identity { participant, agent, ..virtual_time::identity(seat, PlayerKind::Bot) }, player);
         }
         lab
@@ -200,21 +200,6 @@ impl Simulation {
             }
         }
         Ok(missing)
-    }
-
-    /// Whether an agent of the same name as its own has played in any of a folder's sessions.
-    pub fn has_namesake(&self, folder: &Path) -> Result<bool> {
-        let Some(Agents { name, .. }) = &self.agents else { return Ok(false) };
-        for session in Index::of_folder(folder)?.sessions() {
-            if Reader::open(&session.path)?
-                .participants
-                .iter()
-                .any(|it| it.person.agent.as_ref() == Some(name))
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// The virtual time after which a session is given up.

@@ -1,11 +1,11 @@
 """Agents of your own, and a live seat for one."""
 
 from collections.abc import Callable
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from snapback import _native
+from snapback import _native, versions
 from snapback.spaces import Observation
 
 
@@ -22,14 +22,28 @@ class Agent(Protocol):
 Maker: TypeAlias = Callable[[], Agent]
 
 
-def with_name(agent: Maker, name: str | None) -> tuple[str, Maker]:
-    """Return an agent's name in the record, and the agent."""
+class Entered(NamedTuple):
+    """An agent as the record knows it."""
+
+    name: str
+    version: str
+    #: What makes one for a seat. The first that it gives is the one whose version was taken.
+    make: Maker
+
+
+def entered(agent: Maker, name: str | None) -> Entered:
+    """Name an agent for the record, and make the first one."""
     if not callable(agent) or (hasattr(agent, "act") and not isinstance(agent, type)):
         raise TypeError("`agent` is a class, or a function that makes one: write MyAgent, not MyAgent()")
     own_name = getattr(agent, "__name__", "")
     if name is None and not own_name.isidentifier():
         raise TypeError("this agent has no name of its own for the record; give it one with name=")
-    return own_name if name is None else name, agent
+    unused = [agent()]
+    return Entered(
+        name=own_name if name is None else name,
+        version=versions.version(agent, unused[0]),
+        make=lambda: unused.pop() if unused else agent(),
+    )
 
 
 def join(
@@ -46,4 +60,4 @@ def join(
     This is in real time: an agent that takes longer than a frame to act has fewer frames, and the record
     shows that. If it raises an exception, it leaves its seat, and its round is interrupted.
     """
-    _native.join(server, code, participant, with_name(agent, name), seed)
+    _native.join(server, code, participant, entered(agent, name), seed)

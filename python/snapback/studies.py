@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from snapback import _native, games
-from snapback.agents import Maker, with_name
+from snapback.agents import Maker, entered
 from snapback.games import StrPath
 
 
@@ -32,7 +32,7 @@ def simulate(
     those of ``snapback simulate``, and any further one overrides a setting in every round.
 
     A folder that has sessions under this name is refused, since the agent may have changed. With
-    ``resume`` you say that it has not, and those of these sessions that are missing are played.
+    ``resume`` you say that it has not, and if its version agrees, the missing sessions are played.
     """
     if sessions < 1:
         raise ValueError("`sessions` must be at least 1")
@@ -45,7 +45,7 @@ def simulate(
             "plan": os.fspath(plan),
             "out": out,
             "sessions": sessions,
-            "agent": None if agent is None else with_name(agent, name),
+            "agent": None if agent is None else entered(agent, name),
             "seats": None if seats is None else [max(seat, 0) for seat in seats],
             "players": players,
             "seed": seed,

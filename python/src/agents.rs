@@ -8,7 +8,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use snapback_lab::agent::{Action, Agent, Observation, SeatedAgent};
 use snapback_shared::client::remote::{Remote, resolve};
-use snapback_shared::protocol::greeting::{Identity, PlayerKind, check_agent, check_participant};
+use snapback_shared::protocol::greeting::{AgentId, Identity, PlayerKind, check_participant};
 
 use crate::{arrays, failure};
 
@@ -43,6 +43,22 @@ impl Raised {
     /// Hands the exception on, if there has been one.
     pub(crate) fn reraise(&self) -> PyResult<()> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+}
+
+/// An agent as `snapback.agents.entered` describes it.
+#[derive(FromPyObject)]
+pub(crate) struct Entered {
+    name: String,
+    version: String,
+    pub make: Py<PyAny>,
+}
+
+impl Entered {
+    pub(crate) fn id(&self) -> PyResult<AgentId> {
+        let id = AgentId { name: self.name.clone(), version: Some(self.version.clone()) };
+        id.check().map_err(failure)?;
+        Ok(id)
     }
 }
 
@@ -86,19 +102,18 @@ pub(crate) fn join(
     server: &str,
     code: String,
     participant: Option<String>,
-    agent: (String, Py<PyAny>),
+    agent: Entered,
     seed: Option<u64>,
 ) -> PyResult<()> {
-    let (name, make) = agent;
-    check_agent(&name).map_err(failure)?;
+    let id = agent.id()?;
     participant.as_deref().map_or(Ok(()), check_participant).map_err(failure)?;
     let server = resolve(server).map_err(failure)?;
     let raised = Raised::default();
     // One that cannot be made takes no seat.
-    let agent = PythonAgent::new(&make, &raised);
+    let agent = PythonAgent::new(&agent.make, &raised);
     raised.reraise()?;
     let identity =
-        Identity { code, token: rand::random(), participant, kind: PlayerKind::Bot, agent: Some(name) };
+        Identity { code, token: rand::random(), participant, kind: PlayerKind::Bot, agent: Some(id) };
     let played = py.detach(|| {
         let mut player = SeatedAgent::new(seed.unwrap_or_else(rand::random), Box::new(agent));
         anyhow::Ok(Remote::join(server, identity)?.play(&mut player, &raised.watch())?)

@@ -1,13 +1,15 @@
 //! Simulating a study, exporting it and reporting on it.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use snapback_lab::simulation::{Agents, Simulation};
-use snapback_shared::protocol::greeting::check_agent;
+use snapback_records::{Index, Reader};
+use snapback_shared::protocol::greeting::AgentId;
 use snapback_study::plan::Overrides;
 
-use crate::agents::{PythonAgent, Raised};
+use crate::agents::{Entered, PythonAgent, Raised};
 use crate::failure;
 
 /// The arguments of `snapback.simulate`, by their names.
@@ -17,8 +19,7 @@ pub(crate) struct Request {
     plan: String,
     out: PathBuf,
     sessions: u32,
-    /// Its name, and what makes one.
-    agent: Option<(String, Py<PyAny>)>,
+    agent: Option<Entered>,
     /// From 1.
     seats: Option<Vec<usize>>,
     players: Option<usize>,
@@ -29,22 +30,35 @@ pub(crate) struct Request {
     resume: bool,
 }
 
-fn agents(
-    agent: (String, Py<PyAny>),
-    seats: Option<Vec<usize>>,
-    players: usize,
-    raised: Raised,
-) -> Result<Agents, String> {
-    let (name, make) = agent;
-    check_agent(&name)?;
+fn agents(agent: Entered, seats: Option<Vec<usize>>, players: usize, raised: Raised) -> PyResult<Agents> {
+    let id = agent.id()?;
     let seats = seats.unwrap_or_else(|| (1..=players).collect());
     if seats.is_empty() || !seats.iter().all(|seat| (1..=players).contains(seat)) {
-        return Err(format!(
+        return Err(failure(format!(
             "`seats` must list some of the plan's seats, from 1 to {players}, not {seats:?}"
-        ));
+        )));
     }
-    let make = Box::new(move || Box::new(PythonAgent::new(&make, &raised)) as _);
-    Ok(Agents { name, seats: seats.into_iter().map(|seat| seat - 1).collect(), make })
+    let make = Box::new(move || Box::new(PythonAgent::new(&agent.make, &raised)) as _);
+    Ok(Agents { id, seats: seats.into_iter().map(|seat| seat - 1).collect(), make })
+}
+
+/// Refuses a folder in which sessions of another agent could pass for this one's. A version does not cover all that an agent can
+/// depend on, so even the same one needs the user's word.
+fn check_namesakes(folder: &Path, agent: &AgentId, resume: bool) -> anyhow::Result<()> {
+    let mut versions = BTreeSet::new();
+    for session in Index::of_folder(folder)?.sessions() {
+        let agents = Reader::open(&session.path)?.participants.into_iter().filter_map(|it| it.person.agent);
+        versions.extend(agents.filter(|it| it.name == agent.name).map(|it| it.version));
+    }
+    let found = format!("{} has sessions by an agent called {}", folder.display(), agent.name);
+    if versions.iter().any(|version| version.is_some() && *version != agent.version) {
+        anyhow::bail!("{found}, whose code or data differed from this one's. Give this one another `name`");
+    } else if !versions.is_empty() && !resume {
+        anyhow::bail!(
+            "{found}. If the agent has changed since, give it another `name`. If it has not, give resume=True"
+        );
+    }
+    Ok(())
 }
 
 /// Plays the sessions that the folder lacks, one after another.
@@ -60,27 +74,18 @@ pub(crate) fn simulate(py: Python, request: Request) -> PyResult<()> {
     if request.mock_answers {
         simulation = simulation.with_mock_answers(None);
     }
-    let name = request.agent.as_ref().map(|(name, _)| name.clone());
+    let id = request.agent.as_ref().map(Entered::id).transpose()?;
     if let Some(agent) = request.agent {
-        simulation =
-            simulation.with_agents(agents(agent, request.seats, players, raised.clone()).map_err(failure)?);
+        simulation = simulation.with_agents(agents(agent, request.seats, players, raised.clone())?);
     }
     let missing = simulation.missing(&out, 1..=sessions).map_err(failure)?;
-    // Nothing can tell whether its code or its weights are as they were, and old sessions would pass for the new agent's.
-    if let Some(name) = &name
-        && !request.resume
-        && simulation.has_namesake(&out).map_err(failure)?
-    {
-        return Err(failure(format!(
-            "{} has sessions by an agent called {name}. If the agent has changed since, give it another `name`. \
-             If it has not, give resume=True",
-            out.display()
-        )));
+    if let Some(id) = &id {
+        check_namesakes(&out, id, request.resume).map_err(failure)?;
     }
     for index in missing {
         let play = || simulation.run(&out, index, &raised.watch(), &|| {});
         // An agent needs the interpreter's lock in each frame, and lets other threads have it as any Python code does.
-        let played = if name.is_some() { play() } else { py.detach(play) };
+        let played = if id.is_some() { play() } else { py.detach(play) };
         raised.reraise()?;
         played.map_err(failure)?;
     }

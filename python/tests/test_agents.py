@@ -45,7 +45,10 @@ def test_a_python_agent_and_a_rust_one_make_the_same_record():
     subprocess.run([RUST_AGENT, "plan.toml", "rust"], check=True)
     ours, theirs = snapback.load("python"), snapback.load("rust")
     assert ours.keys() == theirs.keys()
-    assert [name for name in ours if not ours[name].equals(theirs[name])] == []
+    for name in ours:
+        # Only a Python agent's code can be digested.
+        one, other = (it[name].drop(columns="agent_version", errors="ignore") for it in (ours, theirs))
+        assert one.equals(other), name
     assert replays("python") == replays("rust") != []
     rounds = ours["rounds"]
     assert rounds.agent.fillna("").tolist() == ["Hopper", ""] * 2
@@ -68,10 +71,21 @@ def test_an_exception_comes_with_its_traceback_and_the_finished_sessions_stay():
         snapback.simulate("plan.toml", out="data", sessions=4, agent=Fragile)
     assert raised.traceback[-1].name == "act"
     assert snapback.load("data")["sessions"].finished.tolist() == [True, True]
+
+
+def test_sessions_are_added_only_for_the_same_version_and_on_request():
+    class Changed(Hopper):
+        def reset(self, seed):
+            self.frame = 0
+
+    write_plan(players=1, duration_s=1)
+    snapback.simulate("plan.toml", out="data", sessions=1, agent=Hopper)
     with pytest.raises(snapback.SnapbackError, match="resume=True"):
-        snapback.simulate("plan.toml", out="data", agent=Hopper, name="Fragile", seed=2)
-    snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, name="Fragile", resume=True)
-    assert len(snapback.load("data")["sessions"]) == 4
+        snapback.simulate("plan.toml", out="data", agent=Hopper, seed=2)
+    with pytest.raises(snapback.SnapbackError, match="differed"):
+        snapback.simulate("plan.toml", out="data", agent=Changed, name="Hopper", resume=True)
+    snapback.simulate("plan.toml", out="data", sessions=3, agent=Hopper, resume=True)
+    assert len(snapback.load("data")["sessions"]) == 3
 
 
 def test_an_agent_that_does_nothing_is_still_analysed():
@@ -88,13 +102,25 @@ def test_an_agent_that_does_nothing_is_still_analysed():
     assert pd.read_csv("report/tables/flagged.csv").empty
 
 
-def test_two_runs_of_an_agent_are_pooled_only_on_request():
+def test_two_versions_of_an_agent_are_pooled_only_on_request(serve):
+    def hopper(period):
+        class Periodic:
+            frame = 0
+
+            def act(self, observation):
+                self.frame += 1
+                return snapback.action(move=1, jump=self.frame % period < 5)
+
+        return Periodic
+
     write_plan(players=1, duration_s=1)
-    for seed in (1, 2):
-        snapback.simulate("plan.toml", out=f"run{seed}", sessions=2, agent=Hopper, seed=seed)
-    for merge, groups in [(False, 2), (True, 1)]:
-        snapback.report("run1", "run2", to="report", merge=merge)
-        assert len(pd.read_csv("report/tables/groups.csv")) == groups
+    server, address = serve("plan.toml", "--out", "data", "--code", "TEST", "--sessions", "3")
+    for period in (40, 20, 40):
+        snapback.join(address, code="TEST", agent=hopper(period))
+    assert server.wait(10) == 0
+    for merge, sessions in [(False, [1, 2]), (True, [3])]:
+        snapback.report("data", to="report", merge=merge)
+        assert sorted(pd.read_csv("report/tables/groups.csv").sessions) == sessions
 
 
 def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):

@@ -89,10 +89,13 @@ fn entry(db: &Connection, entry: &Entry, now: Option<&str>) -> Result<(), Failur
         Entry::Joined(person, consent) => {
             let seat = seat_number(person.seat);
             let token = person.token.to_string();
+            let agent = person.agent.as_ref().map(|agent| &agent.name);
+            let version = person.agent.as_ref().and_then(|agent| agent.version.as_ref());
             one(
                 db,
-                "INSERT INTO participants (id, named, seat, kind, token, consent, joined_at, agent) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                params![person.id, person.named, seat, person.kind.name(), token, consent, now, person.agent],
+                "INSERT INTO participants (id, named, seat, kind, token, consent, joined_at, agent, agent_version)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                params![person.id, person.named, seat, person.kind.name(), token, consent, now, agent, version],
             )
         }
         Entry::Rejoined(id, token) => {

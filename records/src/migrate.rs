@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use snapback_study::entries::Entry;
 
 /// The version of the file's layout that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 4;
+pub const FORMAT_VERSION: u32 = 5;
 
 /// What makes each format of the one before, from format 2 on. A new file is made by the same steps.
 const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
@@ -49,6 +49,9 @@ const STEPS: [&str; FORMAT_VERSION as usize - 1] = [
     "
     ALTER TABLE participants ADD COLUMN agent TEXT;
     ALTER TABLE clients ADD COLUMN play_started_unix_us INTEGER;
+",
+    "
+    ALTER TABLE participants ADD COLUMN agent_version TEXT;
 ",
 ];
 

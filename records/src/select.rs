@@ -7,7 +7,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, Error, Result, Row};
 use serde::de::DeserializeOwned;
 use snapback_shared::protocol::computer::{Computer, System};
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind};
+use snapback_shared::protocol::greeting::{AgentId, ClientKind, PlayerKind};
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
@@ -64,6 +64,7 @@ pub(super) fn header(row: &Row) -> Result<Header> {
 
 pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
     let exit = row.get::<_, Option<String>>("parted")?.map(|text| named(&text, &Exit::ALL, Exit::name));
+    let version = row.get("agent_version")?;
     Ok(ParticipantRecord {
         number: row.get("number")?,
         person: Person {
@@ -76,7 +77,7 @@ pub(super) fn participant(row: &Row) -> Result<ParticipantRecord> {
                 PlayerKind::name,
             )?,
             token: large(row, "token")?.unwrap_or_default(),
-            agent: row.get("agent")?,
+            agent: row.get::<_, Option<String>>("agent")?.map(|name| AgentId { name, version }),
         },
         consent: row.get("consent")?,
         joined_at: row.get("joined_at")?,

@@ -140,9 +140,13 @@ pub(super) fn who_columns() -> Vec<Column> {
     ]
 }
 
-pub(super) fn agent_column() -> Column {
-    let help = "For a bot that is a researcher's own agent, its name.";
-    column("agent", "", help, |at| at.who?.person.agent.clone())
+pub(super) fn agent_columns() -> [Column; 2] {
+    let name = "For a bot that is a researcher's own agent, its name.";
+    let version = "For such an agent, a digest of its code and its data, which changes when they do.";
+    [
+        column("agent", "", name, |at| Some(at.who?.person.agent.as_ref()?.name.clone())),
+        column("agent_version", "", version, |at| at.who?.person.agent.as_ref()?.version.clone()),
+    ]
 }
 
 /// The columns that say which attempt a row belongs to.

@@ -158,7 +158,7 @@ pub(super) fn table(inventory: &Inventory) -> Table {
     }));
     columns.push(visit_column());
     columns.push(column("partner_agent", "", "The partner's agent; for pairs only.", |at| {
-        at.record().participant(&partner(at)?.participant)?.person.agent.clone()
+        Some(at.record().participant(&partner(at)?.participant)?.person.agent.as_ref()?.name.clone())
     }));
     columns.extend(later_settings.into_iter().map(setting_column));
     let help = "When this seat's screen showed the first frame of play, in microseconds since 1970 by that computer's own clock. \

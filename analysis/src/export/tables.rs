@@ -27,7 +27,7 @@ pub(super) fn all(inventory: &Inventory, options: &Options) -> Vec<Table> {
     ];
     for table in &mut tables {
         if table.columns.iter().any(|column| column.name == "player_kind") {
-            table.columns.push(agent_column());
+            table.columns.extend(agent_columns());
         }
     }
     tables

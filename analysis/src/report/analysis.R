@@ -80,6 +80,7 @@ as_factor <- function(levels) {
 rounds_of <- function(outcome, all) {
   own <- all$player_kind == outcome$player_kind &
     all$agent %in% outcome$agent &
+    (is.null(outcome$version) | all$agent_version %in% outcome$version) &
     all$mock_answers == outcome$mock_answers &
     all$rules_version %in% outcome$rules_versions &
     (is.null(outcome$sessions) | all$played_in %in% outcome$sessions)

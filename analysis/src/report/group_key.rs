@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::protocol::greeting::{AgentId, PlayerKind};
 use snapback_study::entries::Person;
 use snapback_study::session_kind::{Clients, Players};
 
@@ -13,7 +13,7 @@ use super::words::joined;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Basis {
     Variant(VariantKey),
-    /// With an agent, also the whole plan's fingerprint. Nothing else tells two runs of it apart, and it may have changed between them.
+    /// With an agent of no known version, also the whole plan's fingerprint: it may have changed between two runs.
     Run(VariantKey, u64),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
@@ -25,8 +25,8 @@ struct Company {
     seats: usize,
     /// Whether both people and bots sat in them.
     mixed: bool,
-    /// The makes of the bots in the other seats, if they differ from the player's: an agent's name, or `None` for the built-in one.
-    other_makes: BTreeSet<Option<String>>,
+    /// The makes of the bots in the other seats, if they differ from the player's: an agent, or `None` for the built-in one.
+    other_makes: BTreeSet<Option<AgentId>>,
 }
 
 /// What rounds must share to be in one group.
@@ -34,8 +34,8 @@ struct Company {
 pub(super) struct Key {
     basis: Basis,
     pub kind: PlayerKind,
-    /// Whose agent its bots are, if anyone's.
-    pub agent: Option<String>,
+    /// Which agent its bots are, if any. It has no version when those are merged.
+    pub agent: Option<AgentId>,
     /// Whether the answers are made up.
     pub mock: bool,
     /// `None` when these are pooled.
@@ -53,22 +53,23 @@ impl Key {
         clients: Option<Clients>,
         mock: bool,
     ) -> Self {
-        let Person { kind, ref agent, .. } = *players[seat];
+        let agent_of = |player: &Person| {
+            let mut agent = player.agent.clone()?;
+            if matches!(basis, Basis::Factors(_)) {
+                agent.version = None;
+            }
+            Some(agent)
+        };
+        let kind = players[seat].kind;
+        let agent = agent_of(players[seat]);
         let kinds: Vec<PlayerKind> = players.iter().map(|player| player.kind).collect();
-        let other_bots = players.iter().filter(|it| it.kind == PlayerKind::Bot && it.agent != *agent);
+        let bots = players.iter().filter(|it| it.kind == PlayerKind::Bot);
         let company = clients.map(|_| Company {
             seats: players.len(),
             mixed: Players::of(&kinds) == Players::Mixed,
-            other_makes: other_bots.map(|bot| bot.agent.clone()).collect(),
+            other_makes: bots.map(|bot| agent_of(bot)).filter(|make| *make != agent).collect(),
         });
-        Self {
-            basis,
-            kind,
-            agent: agent.clone(),
-            mock,
-            company,
-            clients: clients.filter(|_| kind == PlayerKind::Human),
-        }
+        Self { basis, kind, agent, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
     }
 
     /// Who its players are, in a few words.
@@ -87,12 +88,10 @@ impl Key {
             Some(Company { seats, mixed: true, .. }) => format!("{own} among {other}, in groups of {seats}"),
         };
         if let Some(agent) = &self.agent {
-            who += &format!(", played by the agent “{agent}”");
+            who += &format!(", played by {}", in_words(agent));
         }
         if let Some(company) = self.company.as_ref().filter(|company| !company.other_makes.is_empty()) {
-            let make = |agent: &Option<String>| {
-                agent.as_ref().map_or("the built-in bot".into(), |it| format!("the agent “{it}”"))
-            };
+            let make = |agent: &Option<AgentId>| agent.as_ref().map_or("the built-in bot".into(), in_words);
             who += &format!(", beside {}", joined(company.other_makes.iter().map(make)));
         }
         let who = match self.clients {
@@ -101,5 +100,12 @@ impl Key {
             Some(Clients::Native) | None => who,
         };
         if self.mock { who + ", with made-up answers" } else { who }
+    }
+}
+
+fn in_words(AgentId { name, version }: &AgentId) -> String {
+    match version {
+        Some(version) => format!("the agent “{name}” in its version {version}"),
+        None => format!("the agent “{name}”"),
     }
 }

@@ -65,7 +65,7 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
         ("follow_up", truth(metric.is_follow_up)),
         ("asked_once", truth(metric.occasion.span == Span::Session || grid.role.within() == 0)),
         ("player_kind", text(group.key.kind.name())),
-        ("agent", group.key.agent.as_ref().map_or("NA".into(), text)),
+        ("agent", group.key.agent.as_ref().map_or("NA".into(), |agent| text(&agent.name))),
         ("mock_answers", text(group.key.mock.to_string())),
         ("rules_versions", vector(group.rules_versions())),
         ("within", names(false)),
@@ -86,6 +86,9 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
             ("shared", truth(fitted.is_shared)),
         ]);
     }
+    if let Some(version) = group.key.agent.as_ref().and_then(|agent| agent.version.as_ref()) {
+        fields.push(("version", text(version)));
+    }
     fields.extend([
         ("covariates", vector(grid.covariates.iter().map(text))),
         ("answered", vector(group.background.factors.iter().map(text))),
@@ -100,8 +103,9 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
 fn has_sibling(study: &Study, index: usize) -> bool {
     let plans = |group: &Group| group.places.keys().map(|(plan, ..)| plan.clone()).collect::<BTreeSet<_>>();
     let own = &study.groups[index];
+    let name = |group: &Group| group.key.agent.as_ref().map(|agent| agent.name.clone());
     let is_alike = |other: &&Group| {
-        (other.key.kind, &other.key.agent, other.key.mock) == (own.key.kind, &own.key.agent, own.key.mock)
+        (other.key.kind, name(other), other.key.mock) == (own.key.kind, name(own), own.key.mock)
             && !plans(other).is_disjoint(&plans(own))
     };
     study.groups.iter().filter(is_alike).count() > 1

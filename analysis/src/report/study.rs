@@ -238,7 +238,7 @@ impl<'a> OpenSession<'a> {
         let players = self.people(attempt);
         let basis = match self.factors {
             Some(factors) => Basis::Factors(factors),
-            None if players.iter().any(|player| player.agent.is_some()) => {
+            None if players.iter().flat_map(|player| &player.agent).any(|agent| agent.version.is_none()) => {
                 Basis::Run(self.variant_key(attempt), self.plan_fingerprint)
             }
             None => Basis::Variant(self.variant_key(attempt)),

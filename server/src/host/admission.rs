@@ -2,9 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use snapback_shared::protocol::greeting::{
-    Answer, Hello, Identity, PlayerKind, Refusal, check_agent, check_participant,
-};
+use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
 use snapback_shared::protocol::step::Cause;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Farewell, Person, TokenDigest, Visit, VisitKind, same_id};
@@ -154,8 +152,8 @@ impl Host {
             return Err(Refusal::WrongCode);
         } else if identity.participant.as_deref().is_some_and(|id| check_participant(id).is_err()) {
             return Err(Refusal::BadParticipant);
-        } else if let Some(name) = &identity.agent
-            && (identity.kind != PlayerKind::Bot || check_agent(name).is_err())
+        } else if let Some(agent) = &identity.agent
+            && (identity.kind != PlayerKind::Bot || agent.check().is_err())
         {
             return Err(Refusal::BadParticipant);
         }

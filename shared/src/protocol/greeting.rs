@@ -66,8 +66,28 @@ pub struct Identity {
     pub participant: Option<String>,
     /// Who plays.
     pub kind: PlayerKind,
-    /// The name of a researcher's own agent, if the bot is one.
-    pub agent: Option<String>,
+    /// Which agent of a researcher's own, if the bot is one.
+    pub agent: Option<AgentId>,
+}
+
+/// What tells a researcher's agent from another.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct AgentId {
+    /// What its author calls it.
+    pub name: String,
+    /// A digest of its code and its data, if that is known.
+    pub version: Option<String>,
+}
+
+impl AgentId {
+    /// Checks that it is as safe to print as a participant id.
+    pub fn check(&self) -> Result<(), String> {
+        let check = |text: &str, what: &str| {
+            check_participant(text).map_err(|cause| cause.replace("a participant id", what))
+        };
+        check(&self.name, "an agent's name")?;
+        self.version.as_deref().map_or(Ok(()), |version| check(version, "an agent's version"))
+    }
 }
 
 /// Checks a participant id, which must be safe to print and to put in a table.
@@ -80,11 +100,6 @@ pub fn check_participant(id: &str) -> Result<(), String> {
     Err(format!(
         "a participant id is up to {MAX_NAME_CHARS} letters, digits, `-`, `_` or `.`, and starts with a letter or digit"
     ))
-}
-
-/// Checks an agent's name, likewise.
-pub fn check_agent(name: &str) -> Result<(), String> {
-    check_participant(name).map_err(|cause| cause.replace("a participant id", "an agent's name"))
 }
 
 /// A client's request, repeated until it is answered.

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 use snapback_shared::protocol::computer::Computer;
-use snapback_shared::protocol::greeting::{ClientKind, PlayerKind, Token};
+use snapback_shared::protocol::greeting::{AgentId, ClientKind, PlayerKind, Token};
 use snapback_shared::protocol::message::AttemptId;
 use snapback_shared::protocol::step::Exit;
 use snapback_shared::settings::Settings;
@@ -64,8 +64,8 @@ pub struct Person {
     pub kind: PlayerKind,
     /// The secret by which they come back.
     pub token: Token,
-    /// The name of a researcher's own agent, if the bot is one.
-    pub agent: Option<String>,
+    /// Which agent of a researcher's own, if the bot is one.
+    pub agent: Option<AgentId>,
 }
 
 /// A participant id in the form in which ids are compared: the case of its letters does not count.

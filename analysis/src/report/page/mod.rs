@@ -178,7 +178,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
                 "pooled, and an agent of your own and made-up answers always stand alone."
                 @if !study.merged && study.groups.iter().any(|group| group.key.agent.is_some()) {
-                    " An agent may have changed between two runs, so its runs with different seeds are apart too."
+                    " An agent's versions differ in its code or its data. They are pooled by " code { "--merge" } "."
                 }
                 @if study.merged {
                     " Nor are plans whose factors, or their levels, differ."

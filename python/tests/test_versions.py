@@ -1,0 +1,78 @@
+"""An agent's version changes with what it would do, and not from one process to the next."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+FILES = {
+    "main.py": """
+import logging, random, threading
+import numpy as np
+import helpers
+from snapback.agents import entered
+
+REACH = 80
+MOVES = {"left", "right", "jump"}
+LOG = logging.getLogger("agent")
+
+def is_near(x, slack=2):
+    return abs(x) < REACH + slack
+
+class Base:
+    period = 40
+
+    @property
+    def patience(self):
+        return 7
+
+class Agent(Base):
+    def __init__(self):
+        self.weights = np.loadtxt("weights" + str(1) + ".txt")
+        self.chance = (random.Random(), np.random.default_rng())
+        self.worker = threading.Thread()
+
+    def act(self, observation):
+        LOG.info(MOVES)
+        table = open("table.txt").read()
+        return [is_near(x) for x in observation if x > 3], helpers.aim(table)
+
+print(entered(Agent, None).version, "on port 7360")
+""",
+    "helpers.py": "LEAD = 5\n\ndef aim(table):\n    return LEAD\n\ndef unused():\n    return 11\n",
+    "weights1.txt": "0.25 0.5",
+    "table.txt": "first",
+}
+
+
+def version(old="", new=""):
+    assert not old or sum(text.count(old) for text in FILES.values()) == 1
+    for name, text in FILES.items():
+        Path(name).write_text(text.replace(old, new))
+    return subprocess.check_output([sys.executable, "-B", "main.py"]).split()[0]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("x > 3", "x < 3"),
+        ("REACH = 80", "REACH = 90"),
+        ("slack=2", "slack=3"),
+        ("period = 40", "period = 41"),
+        ("return 7", "return 8"),
+        ("LEAD = 5", "LEAD = 6"),
+        ("0.25", "0.26"),
+        ("first", "second"),
+    ],
+)
+def test_a_change_of_code_or_data_is_another_version(old, new):
+    assert version(old, new) != version()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("7360", "7361"), ("class Base:", "# A note.\n\nclass Base:"), ("return 11", "return 12")],
+)
+def test_a_change_that_the_agent_cannot_reach_is_none(old, new):
+    assert version(old, new) == version()
