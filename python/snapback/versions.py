@@ -1,146 +1,152 @@
-"""An agent's version: a digest of its code and of the data that it holds."""
+"""An agent's version: a digest of its code and of the data that it holds.
 
+When in doubt a thing counts. Two versions of one agent can be merged; one version of two cannot be split.
+"""
+
+import dis
 import hashlib
+import importlib.util
 import os
 import random
 import site
-import sys
 import sysconfig
 from collections import deque
-from collections.abc import Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
 
 import numpy as np
 
 #: Where Python and the installed packages are.
-LIBRARIES = [Path(folder) for folder in (*site.getsitepackages(), site.getusersitepackages())]
-LIBRARIES.append(Path(sysconfig.get_path("stdlib")))
+LIBRARIES = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
 
 #: Their state differs from one run to the next, unless they were given a seed, which is in the code.
 GENERATORS = random.Random | np.random.Generator | np.random.RandomState | np.random.BitGenerator
 
 
 def version(maker: object, agent: object) -> str:
-    """Return the version of an agent that ``maker`` has just made.
-
-    It covers the user's code that the two can reach, the values and files which that names, and all arrays.
-    Of the objects of a library it covers only the arrays, since they also hold times and addresses.
-    """
+    """Return the version of an agent that ``maker`` has just made, from all that the two can reach."""
+    walk = Walk(own_module=type(agent).__module__)
     digest = hashlib.sha256()
-    for part in Walk(maker, agent).parts():
-        digest.update(len(part).to_bytes(8) + part)
+    waiting = deque([maker, agent])
+    # The things are kept, so that no other can take their ids.
+    seen: dict[int, tuple[int, object]] = {}
+    while waiting:
+        thing = waiting.popleft()
+        if isinstance(thing, str | PurePath):
+            digest.update(f"{thing!r} {os.environ.get(ascii(str(thing))[1:-1])!r}".encode())
+            digest.update(digest_of_file(thing))
+        elif isinstance(thing, bytes | int | float | complex | None):
+            digest.update(f"{thing!r},".encode())
+        elif id(thing) in seen and not isinstance(thing, tuple | frozenset):
+            digest.update(f"#{seen[id(thing)][0]},".encode())
+        else:
+            if not isinstance(thing, tuple | frozenset):
+                seen[id(thing)] = (len(seen), thing)
+            parts = walk.parts_of(thing)
+            digest.update(f"[{len(parts)}]".encode())
+            waiting.extend(parts)
     return digest.hexdigest()[:8]
 
 
-def package_of(thing: object) -> str:
-    """Return the top-level package that a module is in, or that defines a class or a function."""
-    name = thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
-    return str(name).partition(".")[0]
+def digest_of_file(name: str | PurePath) -> bytes:
+    """Return the digest of the file that a text names, as it might a model's, or nothing."""
+    with suppress(OSError, ValueError):
+        if Path(name).is_file():
+            with Path(name).open("rb") as file:
+                return hashlib.file_digest(file, "sha256").digest()
+    return b""
 
 
-def names_in(code: CodeType) -> list[str]:
-    """Return the globals and attributes that code names, with the code inside it."""
-    inner = (name for it in code.co_consts if isinstance(it, CodeType) for name in names_in(it))
-    return [*code.co_names, *inner]
+def with_inner(code: CodeType) -> Iterator[CodeType]:
+    """Yield code, and that of the functions and comprehensions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from with_inner(constant)
 
 
-def attributes(thing: object) -> dict[str, object]:
-    """Return what an object holds, in its dictionary and in slots."""
-    slots = (name for kind in type(thing).__mro__ for name in getattr(kind, "__slots__", ()))
-    held = {name: getattr(thing, name, None) for name in slots if not name.startswith("__")}
-    return held | dict(getattr(thing, "__dict__", {}))
+def public(members: dict[str, object]) -> dict[str, object]:
+    """Leave out what Python notes by itself, such as a file's name and a line's number."""
+    return {name: it for name, it in members.items() if not name.startswith("__") or callable(it)}
+
+
+def state_of(thing: Any) -> list[object]:
+    """Return what pickle would store of an object or, if it cannot be pickled, what it shows."""
+    try:
+        recipe = thing.__reduce_ex__(4)
+    except Exception:
+        wrapped = [getattr(thing, name, None) for name in ("fget", "fset", "__func__")]
+        return [*wrapped, getattr(thing, "__dict__", None)]
+    if isinstance(recipe, str):
+        return [recipe, getattr(thing, "__wrapped__", None)]
+    return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
 class Walk:
-    """One visit to each thing that an agent can reach, in an order that is the same in every process."""
+    """Takes things apart, in an order that is the same in every process."""
 
-    def __init__(self, maker: object, agent: object) -> None:
-        """Begin at the agent, whose own package counts as the user's even if it is installed."""
-        self.own = {package_of(type(agent))}
-        #: Each thing, and whether it was found inside a library's object.
-        self.waiting: deque[tuple[object, bool]] = deque([(maker, False), (agent, False)])
-        #: The things are kept, so that no other can take their ids.
-        self.seen: dict[tuple[int, bool], object] = {}
+    def __init__(self, own_module: str) -> None:
+        """Count the agent's own package as the user's, even if it is installed."""
+        self.packages = {own_module.partition(".")[0]: True, "snapback": False}
 
-    def is_users(self, thing: object) -> bool:
-        """Say whether a module, a class or a function is the user's, and not a library's."""
-        package = package_of(thing)
-        if package in self.own or package not in sys.modules:
-            return True
-        if package in sys.stdlib_module_names or package == "snapback":
-            return False
-        file = Path(getattr(sys.modules[package], "__file__", None) or "")
-        return not any(file.is_relative_to(folder) for folder in LIBRARIES)
+    def is_users(self, module: object) -> bool:
+        """Say whether the module of this name is the user's, and not a library."""
+        package = str(module).partition(".")[0]
+        if package not in self.packages:
+            spec = None
+            with suppress(ImportError, ValueError):
+                spec = importlib.util.find_spec(package)
+            origin = Path(spec.origin or "") if spec else Path()
+            is_built_in = origin.name in ("built-in", "frozen")
+            self.packages[package] = not (is_built_in or any(map(origin.is_relative_to, LIBRARIES)))
+        return self.packages[package]
 
-    def parts(self) -> Iterator[bytes]:
-        """Yield what is to be digested."""
-        while self.waiting:
-            thing, is_inside = self.waiting.popleft()
-            if isinstance(thing, str | PurePath | bytes | int | float | complex | None):
-                if not is_inside:
-                    yield from self.of_value(thing)
-            elif (id(thing), is_inside) not in self.seen:
-                self.seen[id(thing), is_inside] = thing
-                yield from self.of_object(thing, is_inside=is_inside)
-
-    def of_value(self, value: object) -> Iterator[bytes]:
-        """Yield a plain value, and the file that it names, as it might a model's."""
-        yield repr(value).encode()
-        if isinstance(value, str | PurePath) and os.path.isfile(value):
-            with Path(value).open("rb") as file:
-                yield hashlib.file_digest(file, "sha256").digest()
-
-    def of_object(self, thing: object, *, is_inside: bool) -> Iterator[bytes]:
-        """Yield what an object holds itself, and queue the rest."""
-        held: list[object] = []
-        if isinstance(thing, ModuleType | GENERATORS):
-            return
-        if isinstance(thing, type | FunctionType):
-            if self.is_users(thing):
-                held = self.of_class(thing) if isinstance(thing, type) else self.of_function(thing)
-                is_inside = False
-            else:
-                held = [thing.__qualname__, getattr(thing, "__wrapped__", None)]
+    def parts_of(self, thing: Any) -> list[object]:
+        """Return what something consists of. A library's own code is known only by its name."""
+        parts: list[object] = []
+        if isinstance(thing, ModuleType):
+            parts = [public(vars(thing))] if self.is_users(thing.__name__) else [thing.__name__]
+        elif isinstance(thing, type):
+            is_users = self.is_users(thing.__module__)
+            parts = [thing.__bases__, public(dict(vars(thing)))] if is_users else [thing.__qualname__]
+        elif isinstance(thing, FunctionType):
+            parts = self.parts_of_function(thing)
         elif isinstance(thing, CodeType):
-            held = [thing.co_code, thing.co_names, thing.co_consts]
-        elif isinstance(thing, MethodType):
-            held = [thing.__func__, thing.__self__]
-        elif isinstance(thing, partial):
-            held = [thing.func, thing.args, thing.keywords]
-        elif isinstance(thing, property | staticmethod | classmethod):
-            held = [thing.fget if isinstance(thing, property) else thing.__func__]
-        elif isinstance(thing, Mapping):
-            held = [it for item in thing.items() for it in item]
-        elif isinstance(thing, list | tuple | deque):
-            held = list(thing)
+            parts = [thing.co_code, thing.co_names, thing.co_consts]
+        elif type(thing) in (list, tuple):
+            parts = list(thing)
         elif isinstance(thing, set | frozenset):
-            held = sorted(thing, key=repr)
-        elif hasattr(type(thing), "__array__") and hasattr(type(thing), "tolist"):
-            array = np.asarray(thing.tolist())  # type: ignore[attr-defined]
-            yield b"" if array.dtype.hasobject else array.tobytes()
-        else:
-            is_inside = not self.is_users(type(thing))
-            held = [type(thing), *attributes(thing).values()]
-        if not is_inside:
-            yield str(len(held)).encode()
-        self.waiting.extend((it, is_inside) for it in held)
+            parts = sorted(thing, key=repr)
+        elif hasattr(type(thing), "__dlpack__") and not isinstance(thing, np.ndarray):
+            # A tensor's pickle has its address in it.
+            parts = [np.asarray(thing.tolist())]
+        elif not isinstance(thing, GENERATORS):
+            parts = [type(thing), *state_of(thing)]
+        return parts
 
-    def of_class(self, kind: type) -> list[object]:
-        """Return a class's bases and members, less what Python notes there itself, such as its line."""
-        members = vars(kind).items()
-        own = {name: it for name, it in members if not name.startswith("__") or isinstance(it, FunctionType)}
-        return [kind.__bases__, own]
-
-    def of_function(self, function: FunctionType) -> list[object]:
+    def parts_of_function(self, function: FunctionType) -> list[object]:
         """Return a function's code, and all that it names."""
-        names = [name for name in names_in(function.__code__) if not name.startswith("__")]
-        named = [function.__globals__[name] for name in names if name in function.__globals__]
-        named += [cell.cell_contents for cell in function.__closure__ or ()]
-        modules: list[ModuleType] = []
-        for it in named:  # It grows, as `package.module.name` leads from one module to the next.
-            if isinstance(it, ModuleType) and it not in modules and self.is_users(it):
-                modules.append(it)
-                named += [vars(it)[name] for name in names if name in vars(it)]
-        return [function.__code__, function.__defaults__, function.__kwdefaults__, named]
+        enclosed = []
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):
+                enclosed.append(cell.cell_contents)
+        if not self.is_users(function.__module__):
+            return [function.__qualname__, getattr(function, "__wrapped__", None)]
+        codes = list(with_inner(function.__code__))
+        names = [name for code in codes for name in code.co_names]
+        around = public(function.__globals__)
+        named = around if "globals" in names else [around[name] for name in names if name in around]
+        imported = [module for code in codes for module in self.imports(code, function)]
+        defaults = [function.__defaults__, function.__kwdefaults__]
+        return [function.__code__, defaults, vars(function), enclosed, named, imported]
+
+    def imports(self, code: CodeType, function: FunctionType) -> Iterator[ModuleType]:
+        """Import the user's modules that a function would, so that they count before it has run."""
+        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
+            if step.opname == "IMPORT_NAME" and (level.argval or self.is_users(step.argval)):
+                with suppress(ImportError):
+                    yield __import__(step.argval, function.__globals__, None, members.argval, level.argval)

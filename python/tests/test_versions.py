@@ -8,14 +8,21 @@ import pytest
 
 FILES = {
     "main.py": """
-import logging, random, threading
+import argparse, logging, random, threading
 import numpy as np
+import pandas as pd
 import helpers
 from snapback.agents import entered
 
 REACH = 80
 MOVES = {"left", "right", "jump"}
 LOG = logging.getLogger("agent")
+
+OPTIONS = argparse.Namespace(speed=12)
+TABLE = pd.DataFrame({"move": [13]})
+
+def unused():
+    return 11
 
 def is_near(x, slack=2):
     return abs(x) < REACH + slack
@@ -31,16 +38,19 @@ class Agent(Base):
     def __init__(self):
         self.weights = np.loadtxt("weights" + str(1) + ".txt")
         self.chance = (random.Random(), np.random.default_rng())
-        self.worker = threading.Thread()
+        self.lock = threading.Lock()
+        self.choose = np.argmax
 
     def act(self, observation):
-        LOG.info(MOVES)
+        import late
+        LOG.info(MOVES, OPTIONS, TABLE)
         table = open("table.txt").read()
         return [is_near(x) for x in observation if x > 3], helpers.aim(table)
 
 print(entered(Agent, None).version, "on port 7360")
 """,
-    "helpers.py": "LEAD = 5\n\ndef aim(table):\n    return LEAD\n\ndef unused():\n    return 11\n",
+    "helpers.py": "LEAD = 5\n\ndef aim(table):\n    return LEAD\n",
+    "late.py": "DEPTH = 14",
     "weights1.txt": "0.25 0.5",
     "table.txt": "first",
 }
@@ -62,6 +72,10 @@ def version(old="", new=""):
         ("period = 40", "period = 41"),
         ("return 7", "return 8"),
         ("LEAD = 5", "LEAD = 6"),
+        ("speed=12", "speed=2"),
+        ("[13]", "[3]"),
+        ("DEPTH = 14", "DEPTH = 4"),
+        ("argmax", "argmin"),
         ("0.25", "0.26"),
         ("first", "second"),
     ],
