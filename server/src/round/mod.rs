@@ -1,6 +1,7 @@
 //! One attempt at a round: the countdown, and then the world, which the server runs and records under every netcode.
 
 mod adapter;
+mod delta_cache;
 mod ending;
 mod equalize;
 mod inbox;

@@ -3,18 +3,19 @@
 use snapback_shared::protocol::bits::Writer;
 use snapback_shared::protocol::events::EventCoder;
 use snapback_shared::protocol::input::{Inputs, JUMPS, SWITCHES};
-use snapback_shared::protocol::rows::{ENTITIES, OWN, Own, RowId, STATUS, Screen, Status};
+use snapback_shared::protocol::rows::{ENTITIES, Own, RowId, Screen, Status};
 use snapback_shared::protocol::snapshot::Header;
 use snapback_shared::settings::{self, Equalize};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, TICK_HZ, Tick, tick_time};
 use snapback_shared::updates::Policy;
 
+use super::delta_cache::DeltaCache;
 use super::equalize::{self, Delays};
 use super::inbox::Inbox;
 use super::input_buffer::InputBuffer;
 use super::rewind::Allowance;
-use super::snapshots::SnapshotSender;
+use super::snapshots::{Rows, SnapshotSender};
 use super::stream::Stream;
 use super::{Netcode, Peers, Round, RoundSeat};
 use crate::peer::Peer;
@@ -31,6 +32,7 @@ struct ServedSeat {
 
 pub(super) struct Served {
     seats: Vec<ServedSeat>,
+    deltas: DeltaCache,
     event_coder: EventCoder,
     event_batch: Writer,
 }
@@ -43,6 +45,7 @@ impl Served {
         };
         Self {
             seats: seats.iter().map(seat).collect(),
+            deltas: DeltaCache::default(),
             event_coder: EventCoder::default(),
             event_batch: Writer::with_capacity(256),
         }
@@ -147,7 +150,8 @@ impl Round {
     pub(super) fn send_snapshot(&mut self, now: Micros, tick: Tick, seat: Seat, peer: &mut Peer) {
         let in_play = self.in_play();
         let Netcode::Served(served) = &mut self.netcode else { return };
-        let (served, round_seat) = (&mut served.seats[seat], &mut self.seats[seat]);
+        let Served { seats, deltas, .. } = &mut **served;
+        let (served, round_seat) = (&mut seats[seat], &mut self.seats[seat]);
         let update = |tick: Tick| tick * round_seat.settings.update_hz / TICK_HZ;
         let due = self.world.outcome.is_some()
             || served.last_snapshot.is_none_or(|last| update(last) < update(tick));
@@ -171,13 +175,11 @@ impl Round {
             .as_mut()
             .map_or_else(Screen::default, |stream| stream.screen(tick, world, seat, ahead));
         let status = Status { start: self.start, progress: world.progress, screen }.row();
-        let own =
+        let [body, timers, clips, reserves] =
             Own::of(&world.heroes[seat], served.inbox.counter(JUMPS), served.inbox.counter(SWITCHES)).rows();
-        let others =
-            rows.iter().map(|(id, row)| (*id, row)).filter(|&(id, _)| id != ENTITIES + seat as RowId);
-        let rows = [(STATUS, &status)].into_iter().chain((OWN..).zip(&own)).chain(others);
+        let rows = Rows { own: [status, body, timers, clips, reserves], entities: rows, hero: ENTITIES + seat as RowId };
         let policy = Policy::of(world, seat, &round_seat.settings);
-        let updates = served.snapshots.send(now, header, policy.as_ref(), rows, peer);
+        let updates = served.snapshots.send(now, header, policy.as_ref(), &rows, deltas, peer);
         if in_play {
             round_seat.meter.entity_updates += updates;
         }

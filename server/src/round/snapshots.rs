@@ -5,11 +5,12 @@ use std::collections::VecDeque;
 
 use snapback_shared::net::connection::{BODY_LIMIT, Connection, Fate};
 use snapback_shared::protocol::body::Downward;
-use snapback_shared::protocol::rows::{ENTITIES, Row, RowId, moves};
-use snapback_shared::protocol::snapshot::{Delta, DeltaList, Header, MAX_ROW_BYTES, OLDEST_BASELINE};
+use snapback_shared::protocol::rows::{ENTITIES, Row, RowId, moves, same};
+use snapback_shared::protocol::snapshot::{DeltaList, Header, MAX_ROW_BYTES, OLDEST_BASELINE};
 use snapback_shared::time::{Micros, Tick};
 use snapback_shared::updates::{Policy, Sent};
 
+use super::delta_cache::DeltaCache;
 use crate::peer::Peer;
 
 /// Past this many rows on their way, the oldest are given up for lost.
@@ -32,6 +33,7 @@ impl Known {
     }
 
     /// Takes in the row's present state, and returns whether it is due to be sent.
+    #[inline]
     fn update(&mut self, tick: Tick, row: &Row, policy: Option<&Policy>) -> bool {
         if let Some(policy) = policy
             && self.id >= ENTITIES
@@ -43,46 +45,61 @@ impl Known {
             }
             return due;
         }
-        if self.sent.row != *row {
+        if !same(&self.sent.row, row) {
             self.sent = Sent::new(tick, *row);
         }
         self.acknowledged.as_ref().is_none_or(|(at, _)| *at < self.sent.tick)
     }
 
-    /// What takes the client from the acknowledged state to the one that is being sent.
-    fn delta(&self, tick: Tick, settled: Tick) -> Delta {
-        let baseline = self.acknowledged.as_ref().map(|(at, base)| (tick - at, base));
-        let delta =
-            Delta::unforeseen(self.id, baseline.filter(|&(age, _)| age <= OLDEST_BASELINE), &self.sent.row);
-        let age = if self.doubtful { delta.age } else { delta.age.min(settled) };
-        Delta { age, ..delta }
-    }
-
-    fn removal(&self) -> Delta {
-        Delta { id: self.id, age: 0, change: None }
+    /// The acknowledged state and its age, unless the client may have dropped it.
+    fn baseline(&self, tick: Tick) -> Option<(Tick, &Row)> {
+        let (at, base) = self.acknowledged.as_ref()?;
+        (tick - at <= OLDEST_BASELINE).then_some((tick - at, base))
     }
 }
 
-/// A row in a datagram; `None` tells that the thing is gone.
+/// What one seat is to be told of.
+pub(super) struct Rows<'a> {
+    /// Those below [`ENTITIES`], by id.
+    pub own: [Row; ENTITIES as usize],
+    /// In order of id.
+    pub entities: &'a [(RowId, Row)],
+    /// The seat's own hero, which is left out of those.
+    pub hero: RowId,
+}
+
+/// A row that is to be sent, with the age by which it names its baseline and its slot in the cache. `None` tells that the thing is gone.
+struct Due {
+    id: RowId,
+    change: Option<(Tick, usize)>,
+}
+
+/// A datagram on its way.
+#[derive(Default)]
 struct InFlight {
     datagram: u32,
     tick: Tick,
-    id: RowId,
-    row: Option<Row>,
+    /// In order of id. `None` tells that the thing is gone.
+    rows: Vec<(RowId, Option<Row>)>,
 }
 
 pub(super) struct SnapshotSender {
     /// By id.
     known: Vec<Known>,
     in_flight: VecDeque<InFlight>,
-    due: Vec<(Delta, Option<Row>)>,
+    rows_in_flight: usize,
+    /// Those that have been concluded, for their memory.
+    spare: Vec<InFlight>,
+    due: Vec<Due>,
 }
 
 impl Default for SnapshotSender {
     fn default() -> Self {
         Self {
             known: Vec::with_capacity(128),
-            in_flight: VecDeque::with_capacity(2048),
+            in_flight: VecDeque::with_capacity(128),
+            rows_in_flight: 0,
+            spare: Vec::with_capacity(128),
             due: Vec::with_capacity(128),
         }
     }
@@ -101,96 +118,130 @@ impl SnapshotSender {
 
     /// Takes in what became of the oldest datagram on its way.
     fn conclude(&mut self, fate: Fate) {
-        let datagram = self.in_flight.front().map(|oldest| oldest.datagram);
-        let mut index = 0;
-        // Its rows are in order of id, too.
-        while let Some(sent) = self.in_flight.pop_front_if(|sent| Some(sent.datagram) == datagram) {
-            while self.known.get(index).is_some_and(|known| known.id < sent.id) {
-                index += 1;
-            }
-            if self.known.get(index).is_some_and(|known| known.id == sent.id) {
-                self.conclude_row(index, &sent, fate);
-            }
-        }
-    }
-
-    fn conclude_row(&mut self, index: usize, sent: &InFlight, fate: Fate) {
-        let known = &mut self.known[index];
-        match (fate, sent.row) {
-            (Fate::Taken, Some(row)) => {
-                known.acknowledged = Some((sent.tick, row));
-                known.doubtful = false;
-            }
-            (Fate::Taken, None) => drop(self.known.remove(index)),
-            _ => {
-                known.owed |= sent.tick == known.sent.tick;
-                known.doubtful = true;
+        let Some(mut oldest) = self.in_flight.pop_front() else { return };
+        let mut any_gone = false;
+        let mut rows = oldest.rows.iter().peekable();
+        for known in &mut self.known {
+            while rows.next_if(|(id, _)| *id < known.id).is_some() {}
+            let Some((_, row)) = rows.next_if(|(id, _)| *id == known.id) else { continue };
+            match (fate, row) {
+                (Fate::Taken, Some(row)) => {
+                    known.acknowledged = Some((oldest.tick, *row));
+                    known.doubtful = false;
+                }
+                (Fate::Taken, None) => any_gone = true,
+                _ => {
+                    known.owed |= oldest.tick == known.sent.tick;
+                    known.doubtful = true;
+                }
             }
         }
+        if any_gone {
+            self.known.retain(|known| !oldest.rows.iter().any(|(id, row)| *id == known.id && row.is_none()));
+        }
+        self.rows_in_flight -= oldest.rows.len();
+        oldest.rows.clear();
+        self.spare.push(oldest);
     }
 
-    fn choose<'a>(
-        &mut self,
-        tick: Tick,
-        policy: Option<&Policy>,
-        rows: impl Iterator<Item = (RowId, &'a Row)>,
-    ) {
+    /// Finds the rows that are due. Returns whether the code for large changes suits them.
+    fn choose(&mut self, tick: Tick, policy: Option<&Policy>, rows: &Rows, cache: &mut DeltaCache) -> bool {
         self.due.clear();
+        cache.reserve(rows.own.len() + rows.entities.len());
         // The fate of all that is this old is known, so one age can name every row's baseline, however old that is.
         let settled = self.in_flight.front().map_or(1, |oldest| tick - oldest.tick + 1);
+        let mut coarseness = 0;
         let mut index = 0;
-        for (id, row) in rows {
-            while let Some(gone) = self.known.get(index).filter(|known| known.id < id) {
-                self.due.push((gone.removal(), None));
-                index += 1;
+        for place in 0..rows.own.len() + rows.entities.len() {
+            let (id, row) = match place.checked_sub(rows.own.len()) {
+                Some(entity) => (rows.entities[entity].0, &rows.entities[entity].1),
+                None => (place as RowId, &rows.own[place]),
+            };
+            if id == rows.hero {
+                continue;
             }
             if self.known.get(index).is_none_or(|known| known.id != id) {
-                self.known.insert(index, Known::new(tick, id, row));
+                index = self.make_known(index, Known::new(tick, id, row));
             }
             let known = &mut self.known[index];
             index += 1;
             if known.update(tick, row, policy) {
-                self.due.push((known.delta(tick, settled), Some(known.sent.row)));
+                let baseline = known.baseline(tick);
+                let slot = cache.find(place, id, baseline, &known.sent.row);
+                coarseness += cache.slots[slot].coarseness;
+                let age = baseline.map_or(0, |(age, _)| if known.doubtful { age } else { age.min(settled) });
+                self.due.push(Due { id, change: Some((age, slot)) });
             }
         }
-        for gone in &self.known[index..] {
-            self.due.push((gone.removal(), None));
-        }
+        self.due.extend(self.known[index..].iter().map(|gone| Due { id: gone.id, change: None }));
+        coarseness > 0
     }
 
-    /// Sends a snapshot of `rows`, which are in order of id, in as many datagrams as it takes. Returns how many
-    /// heroes and enemies were in it.
-    pub(super) fn send<'a>(
+    /// Goes on from `index` to a row, past things that are gone, and adds it if it is new. Returns where it is.
+    #[cold]
+    fn make_known(&mut self, mut index: usize, new: Known) -> usize {
+        while let Some(gone) = self.known.get(index).filter(|known| known.id < new.id) {
+            self.due.push(Due { id: gone.id, change: None });
+            index += 1;
+        }
+        if self.known.get(index).is_none_or(|known| known.id != new.id) {
+            self.known.insert(index, new);
+        }
+        index
+    }
+
+    /// Sends a snapshot, in as many datagrams as it takes. Returns how many heroes and enemies were in it.
+    pub(super) fn send(
         &mut self,
         now: Micros,
         mut header: Header,
         policy: Option<&Policy>,
-        rows: impl Iterator<Item = (RowId, &'a Row)>,
+        rows: &Rows,
+        cache: &mut DeltaCache,
         peer: &mut Peer,
     ) -> usize {
-        self.choose(header.tick, policy, rows);
-        header.coarse = self.due.iter().map(|(delta, _)| delta.coarseness()).sum::<i32>() > 0;
-        let mut due = self.due.iter().peekable();
+        header.coarse = self.choose(header.tick, policy, rows, cache);
+        let mut left = &self.due[..];
+        let mut updates = 0;
         loop {
-            let datagram = peer.connection.next_number();
+            let mut sent = self.spare.pop().unwrap_or_default();
+            sent.datagram = peer.connection.next_number();
+            sent.tick = header.tick;
             peer.send(now, |out| {
                 Downward::Snapshot(header).write(out);
                 let mut list = DeltaList::new(header.coarse);
-                while let Some(&(delta, row)) = due.next_if(|_| out.size() + MAX_ROW_BYTES <= BODY_LIMIT) {
-                    list.write(&delta, out);
-                    self.in_flight.push_back(InFlight { datagram, tick: header.tick, id: delta.id, row });
+                for &Due { id, change } in left {
+                    if out.size() + MAX_ROW_BYTES > BODY_LIMIT {
+                        break;
+                    }
+                    list.write_name(id, change.map(|(age, _)| age), out);
+                    let Some((_, slot)) = change else {
+                        sent.rows.push((id, None));
+                        continue;
+                    };
+                    let cached = &mut cache.slots[slot];
+                    cached.write_change(header.coarse, out);
+                    sent.rows.push((id, Some(cached.row)));
+                    updates += usize::from(moves(id));
                 }
                 list.finish(out);
             });
-            if due.peek().is_none() {
+            left = &left[sent.rows.len()..];
+            self.rows_in_flight += sent.rows.len();
+            if sent.rows.is_empty() {
+                self.spare.push(sent);
+            } else {
+                self.in_flight.push_back(sent);
+            }
+            if left.is_empty() {
                 break;
             }
             header.applied = None;
             header.earliness = None;
         }
-        while self.in_flight.len() > MAX_IN_FLIGHT {
+        while self.rows_in_flight > MAX_IN_FLIGHT {
             self.conclude(Fate::Lost);
         }
-        self.due.iter().filter(|(delta, row)| moves(delta.id) && row.is_some()).count()
+        updates
     }
 }

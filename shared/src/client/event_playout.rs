@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::conceal::Concealer;
 use super::view::{Cue, ShotView};
+use crate::physics::geometry::Vec2;
 use crate::sim::Seat;
 use crate::sim::event::Event;
 use crate::sim::flight::{Flight, Missile};
@@ -81,16 +82,18 @@ impl EventPlayout {
         cues.append(&mut self.cues);
     }
 
-    /// The projectiles as they are at a moment.
-    pub fn shots(&self, shown: Moment) -> impl Iterator<Item = ShotView> {
-        let unconcealed = self.flying.iter().filter(|flying| flying.concealed.is_none());
-        unconcealed.filter_map(move |&Flying { number, by, flight, .. }| {
+    /// Adds the projectiles as they are at a moment, if their places are wanted.
+    pub fn add_shots(&self, shown: Moment, is_wanted: impl Fn(Vec2) -> bool, shots: &mut Vec<ShotView>) {
+        for Flying { number, by, flight, concealed } in &self.flying {
             let age = (shown - moment_of(flight.born)).max(0);
-            if age > moment_of(flight.lifetime) {
-                return None;
+            if concealed.is_some() || age > moment_of(flight.lifetime) {
+                continue;
             }
-            Some(ShotView { id: number, by, flight, age, pos: flight.at(age) })
-        })
+            let pos = flight.at(age);
+            if is_wanted(pos) {
+                shots.push(ShotView { id: *number, by: *by, flight: *flight, age, pos });
+            }
+        }
     }
 
     fn play(&mut self, tick: Tick, event: Event) {

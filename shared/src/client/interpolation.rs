@@ -1,9 +1,9 @@
 //! Interpolation and extrapolation: which moment to show others at, and where each was, or will be, then.
 
 use super::usual_delay::UsualDelay;
-use crate::physics::geometry::Vec2;
+use crate::physics::geometry::{FARTHEST, Vec2};
 use crate::protocol::replica::{RowHistory, Sample};
-use crate::protocol::rows::{Row, continuous, position, set_position, velocity};
+use crate::protocol::rows::{Row, continuous, position, velocity};
 use crate::settings::{Curve, Settings};
 use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of, tick_time};
 
@@ -42,11 +42,10 @@ impl Playout {
     }
 }
 
-/// A thing's row at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
+/// A thing's row and its position at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
-#[inline]
-pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<Row> {
-    let samples = &history.samples;
+pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<(&Row, Vec2)> {
+    let samples = history.samples();
     let after = if moment_of(history.latest().tick) <= moment {
         samples.len()
     } else {
@@ -62,15 +61,13 @@ pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: 
             let beyond = on_path(Some(after + 1)).unwrap_or(to);
             spline([before, from, to, beyond], moment)
         }
-        None if after < samples.len() || carry == 0 => return Some(from.row),
+        None if after < samples.len() => position(&from.row),
         None => {
             let carried = (moment - moment_of(from.tick)).min(carry);
             position(&from.row) + velocity(&from.row).scaled(carried, MOMENTS)
         }
     };
-    let mut row = from.row;
-    set_position(&mut row, pos);
-    Some(row)
+    Some((&from.row, pos.limited(FARTHEST)))
 }
 
 /// How far `moment` is into the move from one sample to the next, and that move's length. A thing at rest is not

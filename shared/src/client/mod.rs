@@ -356,7 +356,7 @@ impl Client {
             let body = Downward::read(from, deltas)?;
             let usable = match &body {
                 Downward::Snapshot(header) => {
-                    round.as_ref().is_some_and(|round| round.can_apply(header, deltas))
+                    round.as_ref().is_some_and(|round| round.restore(header, deltas))
                 }
                 _ => true,
             };

@@ -4,11 +4,11 @@ use super::context::Context;
 use super::event_playout::EventPlayout;
 use super::interpolation::{Playout, row_at};
 use super::view::View;
-use crate::physics::geometry::{TURN, Vec2, px};
+use crate::physics::geometry::{Rect, TURN, Vec2, px};
 use crate::physics::map::{Tile, cell_of};
 use crate::physics::movement::Body;
 use crate::protocol::replica::{Replica, RowHistory};
-use crate::protocol::rows::{ENTITIES, Row, is_hero, position, set_position};
+use crate::protocol::rows::{ENTITIES, Row, is_hero, position, score, set_position};
 use crate::sim::Seat;
 use crate::time::{MOMENTS, MS, Micros, Moment, Tick, moment_at, moment_of};
 use crate::updates::converged;
@@ -33,15 +33,39 @@ impl RemoteWorld {
         }
     }
 
-    /// Puts the other heroes and the enemies in a view, as they were at the moment `shown`.
-    pub(super) fn show_entities(&mut self, shown: Moment, context: Context, view: &mut View) {
+    /// Puts the other heroes and the enemies in a view, as they were at the moment `shown`. Heroes beyond `reach` may be left out.
+    pub(super) fn show_entities(&mut self, shown: Moment, reach: Option<Rect>, context: Context, view: &mut View) {
         self.replica.forget_gone((shown / MOMENTS) as Tick);
-        let there = |history: &&RowHistory| {
-            history.id >= ENTITIES && history.gone.is_none_or(|gone| shown < moment_of(gone))
-        };
-        let histories = self.replica.histories.iter().filter(there);
-        let rows = histories.filter_map(|history| Some((history.id, drawn_row(history, shown, context)?)));
-        view.populate(rows, context.content);
+        let Context { settings, level, content, .. } = context;
+        let histories = &self.replica.histories;
+        let entities = &histories[histories.iter().take_while(|history| history.id < ENTITIES).count()..];
+        let there = entities.iter().filter(|history| history.gone.is_none_or(|gone| shown < moment_of(gone)));
+        view.clear_bodies();
+        if settings.updates.modelled() {
+            let converge = moment_at(Micros::from(settings.converge_ms) * MS);
+            for history in there {
+                if let Some(row) = converged(history, shown, converge, &level.strategies) {
+                    view.add_body(history.id, &row, content);
+                }
+            }
+        } else {
+            let carry = carry(context);
+            // The view tells the best score, wherever its hero is.
+            let mut best_score = i32::MIN;
+            for history in there {
+                let Some((row, pos)) = drawn(history, shown, carry, context) else { continue };
+                if is_hero(history.id) && reach.is_some_and(|reach| !reach.contains(pos)) {
+                    if score(row) <= best_score {
+                        continue;
+                    }
+                    best_score = score(row);
+                }
+                let mut row = *row;
+                set_position(&mut row, pos);
+                view.add_body(history.id, &row, content);
+            }
+        }
+        view.find_boss();
         view.runner = self.runner;
         if let Some((_, runner)) = view.heroes.iter_mut().find(|(seat, _)| Some(*seat) == self.runner) {
             // No update is spent on a turn, so under every policy the runner faces the way that it is drawn to go.
@@ -53,8 +77,8 @@ impl RemoteWorld {
     }
 
     /// Puts the cues and projectiles in a view, for a client whose newest input is for `latest`. Once the round is
-    /// `over`, every cue that is left comes at once.
-    pub(super) fn show_events(&mut self, latest: Tick, over: bool, context: Context, view: &mut View) {
+    /// `over`, every cue that is left comes at once. Projectiles beyond `reach` may be left out.
+    pub(super) fn show_events(&mut self, latest: Tick, over: bool, reach: Option<Rect>, context: Context, view: &mut View) {
         let shown = self.playout.shown;
         self.events.release(if over { Moment::MAX } else { shown });
         self.events.take_cues(&mut view.cues);
@@ -64,7 +88,8 @@ impl RemoteWorld {
                 shown > moment_of(self.replica.tick) && context.settings.speculate || carry(context) > 0;
             let map = &context.level.map;
             let in_wall = |pos: Vec2| carried && map.tile(cell_of(pos)) == Tile::Solid;
-            view.shots.extend(self.events.shots(shown).filter(|shot| !in_wall(shot.pos)));
+            let is_wanted = |pos: Vec2| reach.is_none_or(|reach| reach.contains(pos)) && !in_wall(pos);
+            self.events.add_shots(shown, is_wanted, &mut view.shots);
             view.shots.extend(self.events.concealer.tracers(latest, context.seat));
         }
     }
@@ -75,20 +100,20 @@ fn carry(context: Context) -> Moment {
     moment_at(Micros::from(context.settings.extrapolation_ms) * MS)
 }
 
-/// Another hero's or an enemy's row as it is to be drawn.
-fn drawn_row(history: &RowHistory, shown: Moment, context: Context) -> Option<Row> {
-    let Context { settings, level, .. } = context;
-    if settings.updates.modelled() {
-        let converge = moment_at(Micros::from(settings.converge_ms) * MS);
-        return converged(history, shown, converge, &level.strategies);
+/// Another hero's or an enemy's row, and where it is to be drawn.
+#[inline]
+fn drawn<'a>(history: &'a RowHistory, shown: Moment, carry: Moment, context: Context) -> Option<(&'a Row, Vec2)> {
+    let latest = history.latest();
+    let last = position(&latest.row);
+    if carry == 0 && moment_of(latest.tick) <= shown {
+        return Some((&latest.row, last));
     }
-    let mut row = row_at(history, shown, settings.interpolation_curve, carry(context))?;
-    let (last, drawn) = (position(&history.latest().row), position(&row));
-    if is_hero(history.id) && shown > moment_of(history.latest().tick) && drawn.y > last.y {
+    let (row, pos) = row_at(history, shown, context.settings.interpolation_curve, carry)?;
+    if is_hero(history.id) && shown > moment_of(latest.tick) && pos.y > last.y {
         // Carried forward, a falling hero still lands.
-        let above = Vec2::new(drawn.x, last.y);
-        let fall = Body::standing(above).clearance(&level.map, (drawn.y - last.y).min(px(1024)));
-        set_position(&mut row, above + Vec2::new(0, fall));
+        let above = Vec2::new(pos.x, last.y);
+        let fall = Body::standing(above).clearance(&context.level.map, (pos.y - last.y).min(px(1024)));
+        return Some((row, above + Vec2::new(0, fall)));
     }
-    Some(row)
+    Some((row, pos))
 }

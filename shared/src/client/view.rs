@@ -212,16 +212,27 @@ pub struct View {
 impl View {
     /// Replaces the heroes, the enemies and the boss with those of `rows`.
     pub fn populate(&mut self, rows: impl Iterator<Item = (RowId, Row)>, content: &Content) {
-        self.heroes.clear();
-        self.enemies.clear();
-        for (id, row) in rows.filter_map(|(id, row)| Some((id.checked_sub(ENTITIES)?, row))) {
-            if id < FIRST_ENEMY {
-                self.heroes.push((id as Seat, HeroState::from_row(&row, content.weapons.len())));
-            } else {
-                self.enemies.extend(EnemyState::from_row(&row, content).map(|enemy| (id, enemy)));
-            }
+        self.clear_bodies();
+        for (id, row) in rows.filter(|(id, _)| *id >= ENTITIES) {
+            self.add_body(id, &row, content);
         }
         self.find_boss();
+    }
+
+    pub(super) fn clear_bodies(&mut self) {
+        self.heroes.clear();
+        self.enemies.clear();
+    }
+
+    /// Adds the hero or the enemy of an entity's row.
+    #[inline]
+    pub(super) fn add_body(&mut self, id: RowId, row: &Row, content: &Content) {
+        let id = id - ENTITIES;
+        if id < FIRST_ENEMY {
+            self.heroes.push((id as Seat, HeroState::from_row(row, content.weapons.len())));
+        } else if let Some(enemy) = EnemyState::from_row(row, content) {
+            self.enemies.push((id, enemy));
+        }
     }
 
     /// Takes the boss from among the enemies.

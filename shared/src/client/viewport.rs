@@ -7,9 +7,10 @@ use super::input_sampler::InputSampler;
 use super::placement::Placement;
 use super::prediction::Predictor;
 use super::view::{Phase, View};
+use crate::physics::VIEW;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::{FARTHEST, Rect, UNITS, Vec2, px};
-use crate::physics::movement::{hit_box, shoulder};
+use crate::physics::movement::{HEIGHT, hit_box, shoulder};
 use crate::protocol::rows::Screen;
 use crate::time::Micros;
 
@@ -32,6 +33,15 @@ impl Viewport {
     /// The pixel of the world that the player aims at with the pointer here.
     pub(super) fn aim(&self, pointer: Vec2) -> Vec2 {
         (self.corner + pointer + self.pull + Vec2::new(UNITS, UNITS) / 2).limited(FARTHEST) / UNITS * UNITS
+    }
+
+    /// Among rivals, the part of the world outside which no hero's feet and no shot can be seen in the frame at `now`. In a crowd most
+    /// are outside it, and need not be put in the view only to be dropped. The camera then depends on the own hero alone.
+    pub(super) fn reach(&self, now: Micros, context: Context, view: &View) -> Option<Rect> {
+        (context.rules.rivals && context.rules.hero).then(|| {
+            let corner = self.camera.clone().follow(now, &view.me, None, context.level);
+            Rect { centre: corner + VIEW / 2, half: VIEW / 2 }.grown(OVERHANG + HEIGHT)
+        })
     }
 
     /// Gives a view of the whole world its camera and aim, and drops what is then out of sight. In a stream those are the

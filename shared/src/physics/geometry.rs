@@ -78,13 +78,15 @@ impl Vec2 {
             return 0;
         }
         let (x, y) = (i64::from(self.x).abs(), i64::from(self.y).abs());
-        let past = |angle: usize| i64::from(SINES[angle]) * x - i64::from(SINES[QUARTER - angle]) * y;
-        let mut low = 0;
-        for bit in (0..QUARTER.ilog2()).rev() {
-            low |= usize::from(past(low | 1 << bit) <= 0) << bit;
-        }
-        let high = low + 1;
-        let first = if -past(low) <= past(high) { low } else { high } as i32;
+        // It is found within an eighth of a turn, and then mirrored.
+        let is_steep = y > x;
+        let (run, rise) = if is_steep { (y, x) } else { (x, y) };
+        let past = |angle: usize| i64::from(SINES[angle]) * run - i64::from(SINES[QUARTER - angle]) * rise;
+        // The angle that it has passed, or the one before. Of two that are as near, it takes the one nearer the horizontal.
+        let low = usize::from(ARCTANGENTS[(rise * SLOPES / run) as usize]);
+        let low = low + usize::from(past(low + 1) <= 0);
+        let nearest = low + usize::from(i64::from(is_steep) - past(low) > past(low + 1));
+        let first = if is_steep { QUARTER - nearest } else { nearest } as i32;
         let upper = if self.x < 0 { TURN / 2 - first } else { first };
         if self.y < 0 { (TURN - upper) % TURN } else { upper }
     }
@@ -148,6 +150,23 @@ static SINES: [i32; QUARTER + 1] = {
         }
         table[index] = ((sum + (1 << 15)) >> 16) as i32;
         index += 1;
+    }
+    table
+};
+
+/// Slopes from 0 to 1 are told apart in so many steps, each of which is less than one unit of angle.
+const SLOPES: i64 = 1024;
+
+/// For each of those slopes, the largest angle that is no steeper.
+static ARCTANGENTS: [u16; SLOPES as usize + 1] = {
+    let mut table = [0; SLOPES as usize + 1];
+    let (mut slope, mut angle) = (0, 0);
+    while slope <= SLOPES {
+        while SINES[angle + 1] as i64 * SLOPES <= SINES[QUARTER - angle - 1] as i64 * slope {
+            angle += 1;
+        }
+        table[slope as usize] = angle as u16;
+        slope += 1;
     }
     table
 };
@@ -237,6 +256,17 @@ mod tests {
     fn every_angle_is_recovered_from_its_vector() {
         for angle in 0..TURN {
             assert_eq!(Vec2::polar(angle, ONE).angle(), angle);
+        }
+    }
+
+    #[test]
+    fn an_angle_is_the_nearest_of_all_and_a_tie_goes_to_the_horizontal() {
+        let [sine, cosine] = [0, TURN / 4].map(|shift| move |angle: i32| sin(angle + shift));
+        let ties = (0..TURN / 4).map(|at| Vec2::new(cosine(at) + cosine(at + 1), sine(at) + sine(at + 1)));
+        let grid = (1..3600).map(|index| Vec2::new(index % 60 * 37, index / 60 * 41));
+        for vector in ties.chain(grid) {
+            let off = |&angle: &i32| (sine(angle) * vector.x - cosine(angle) * vector.y).abs();
+            assert_eq!(Some(vector.angle()), (0..=TURN / 4).min_by_key(off), "{vector:?}");
         }
     }
 

@@ -64,6 +64,15 @@ impl Writer {
         }
     }
 
+    /// All that another has written.
+    #[inline]
+    pub fn append(&mut self, other: &Self) {
+        if !other.bytes.is_empty() {
+            self.bytes(&other.bytes);
+        }
+        self.bits(other.pending as u32, other.used);
+    }
+
     /// One bit. Returns it, since what follows often depends on it.
     #[inline]
     pub fn flag(&mut self, set: bool) -> bool {
@@ -123,6 +132,11 @@ impl Writer {
         (self.pending, self.used) = (0, 0);
         &self.bytes
     }
+}
+
+/// The number that [`Writer::signed`] folded into one without a sign.
+fn unfolded(folded: u32) -> i32 {
+    (folded >> 1) as i32 ^ -((folded & 1) as i32)
 }
 
 /// Reads what a [`Writer`] wrote. Running past the end is an error, never a panic.
@@ -189,11 +203,16 @@ impl<'a> Reader<'a> {
         Ok(set)
     }
 
-    /// Reads up to `most` flags, until one is set, and returns how many were not.
+    /// Reads a flag for each of up to 16 `orders`, until one is set, and then a number of either sign in a code of that order. Returns
+    /// how many flags were clear, and the number.
     #[inline]
-    pub(super) fn zeros(&mut self, most: usize) -> Result<usize, Malformed> {
-        let zeros = self.peek().trailing_zeros() as usize;
-        self.skip(most.min(zeros + 1)).map(|()| most.min(zeros))
+    pub(super) fn signed_after_zeros(&mut self, orders: &[u32]) -> Result<Option<(usize, i32)>, Malformed> {
+        let word = self.peek();
+        let zeros = word.trailing_zeros() as usize;
+        let Some(&k) = orders.get(zeros) else { return self.skip(orders.len()).map(|()| None) };
+        // The flag that is set was among the bits, since those past the end read as zeros.
+        self.position += zeros + 1;
+        self.code(word >> (zeros + 1), k).map(|folded| Some((zeros, unfolded(folded))))
     }
 
     /// Adds the next `count` bytes to `bytes`.
@@ -210,26 +229,33 @@ impl<'a> Reader<'a> {
     /// A number in a code of order `k`.
     #[inline]
     pub fn unsigned(&mut self, k: u32) -> Result<u32, Malformed> {
-        let word = self.peek();
+        self.code(self.peek(), k)
+    }
+
+    /// The same, where `word` holds at least the next 40 bits.
+    #[inline(always)]
+    fn code(&mut self, word: u64, k: u32) -> Result<u32, Malformed> {
         let zeros = word.trailing_zeros();
-        let value = if zeros + k > 24 {
-            self.clone().long_code(zeros, k)?
-        } else {
-            let leading = 1 << (zeros + k);
-            ((word >> (zeros + 1)) as u32 & (leading - 1)) + leading - (1 << k)
-        };
+        if zeros + k >= 20 {
+            let (value, position) = self.clone().long_code(k)?;
+            self.position = position;
+            return Ok(value);
+        }
+        let leading = 1 << (zeros + k);
+        let value = ((word >> (zeros + 1)) as u32 & (leading - 1)) + leading - (1 << k);
         self.skip((2 * zeros + 1 + k) as usize).map(|()| value)
     }
 
-    /// One that a single look might not cover. It takes a copy, so that the reader itself can stay in registers.
+    /// One that a single look might not cover, and the position after it. It takes a copy, so that the reader itself can stay in registers.
     #[cold]
-    fn long_code(mut self, zeros: u32, k: u32) -> Result<u32, Malformed> {
+    fn long_code(mut self, k: u32) -> Result<(u32, usize), Malformed> {
+        let zeros = self.peek().trailing_zeros();
         if zeros + k > 32 {
             return Err(Malformed);
         }
         self.skip(zeros as usize + 1)?;
         let shifted = 1 << (zeros + k) | u64::from(self.bits(zeros + k)?);
-        u32::try_from(shifted - (1 << k)).map_err(|_| Malformed)
+        Ok((u32::try_from(shifted - (1 << k)).map_err(|_| Malformed)?, self.position))
     }
 
     /// As [`Reader::unsigned`], for a number that must be below `limit`.
@@ -242,7 +268,7 @@ impl<'a> Reader<'a> {
     /// A number of either sign in a code of order `k`.
     #[inline]
     pub fn signed(&mut self, k: u32) -> Result<i32, Malformed> {
-        self.unsigned(k).map(|folded| (folded >> 1) as i32 ^ -((folded & 1) as i32))
+        self.unsigned(k).map(unfolded)
     }
 
     /// A point that was written as its difference from `base`, held within the world's limits.

@@ -1,13 +1,13 @@
 //! The client's copy of the server's rows, with enough of their past for baselines and for interpolation.
 
-use std::collections::VecDeque;
-
 use super::rows::{FIELDS, Row, RowId};
 use super::snapshot::{Delta, OLDEST_BASELINE};
 use crate::time::Tick;
 
 /// Several times the rows that a real round can have, gone ones included.
 const MAX_ROWS: usize = 4096;
+/// Room for a row's samples, with some to spare so that old ones are cleared away only now and then.
+const SAMPLES: usize = OLDEST_BASELINE as usize + 65;
 
 /// A row as it was at one tick.
 #[derive(Clone, Copy, Debug)]
@@ -25,28 +25,52 @@ pub struct Sample {
 pub struct RowHistory {
     /// Which row.
     pub id: RowId,
-    /// Oldest first, and never empty.
-    pub samples: VecDeque<Sample>,
     /// The tick by which the thing was gone.
     pub gone: Option<Tick>,
+    stored: Vec<Sample>,
+    /// How many of those are too old to count.
+    expired: usize,
 }
 
 impl RowHistory {
+    /// Oldest first, and never empty.
+    #[inline]
+    pub fn samples(&self) -> &[Sample] {
+        &self.stored[self.expired..]
+    }
+
     /// The newest sample.
+    #[inline]
     pub fn latest(&self) -> &Sample {
-        &self.samples[self.samples.len() - 1]
+        &self.stored[self.stored.len() - 1]
     }
 
     /// The newest sample of this tick or an earlier one.
-    #[inline(always)]
+    #[inline]
     fn by(&self, tick: Tick) -> Option<&Sample> {
-        // A tick has one sample at most, so it is no further back than this. It is right there if none is missing.
-        let back = self.latest().tick.saturating_sub(tick) as usize;
-        let guess = &self.samples[(self.samples.len() - 1).saturating_sub(back)];
-        if back == 0 || guess.tick == tick {
-            return Some(guess);
+        let latest = self.latest();
+        if latest.tick <= tick {
+            return Some(latest);
         }
-        self.samples.get(self.samples.partition_point(|it| it.tick <= tick).checked_sub(1)?)
+        // A tick has one sample at most, so it is no further back than this. It is right there if none is missing.
+        let samples = self.samples();
+        let recent = &samples[(samples.len() - 1).saturating_sub((latest.tick - tick) as usize)..];
+        if recent[0].tick == tick {
+            return recent.first();
+        }
+        recent.get(recent.partition_point(|it| it.tick <= tick).checked_sub(1)?)
+    }
+
+    #[inline]
+    fn push(&mut self, sample: Sample) {
+        self.stored.pop_if(|last| last.tick == sample.tick);
+        if self.stored.len() == SAMPLES {
+            self.stored.drain(..std::mem::take(&mut self.expired));
+        }
+        self.stored.push(sample);
+        while self.stored.get(self.expired + 1).is_some_and(|next| next.tick + OLDEST_BASELINE <= sample.tick) {
+            self.expired += 1;
+        }
     }
 }
 
@@ -58,7 +82,9 @@ pub(crate) struct Replica {
     /// The newest snapshot's tick.
     pub tick: Tick,
     previous: Tick,
-    spare: Vec<VecDeque<Sample>>,
+    /// The earliest tick by which any of them was gone.
+    first_gone: Option<Tick>,
+    spare: Vec<Vec<Sample>>,
 }
 
 impl Replica {
@@ -93,41 +119,40 @@ impl Replica {
         }
     }
 
-    /// Whether a snapshot is new, and has all its baselines here.
-    pub(crate) fn can_apply(&self, tick: Tick, deltas: &[Delta]) -> bool {
-        let mut next = 0;
-        let has_baseline =
-            |delta: &Delta| self.baseline(tick, delta, self.find_next(delta.id, &mut next).ok()).is_some();
-        tick >= self.tick && self.histories.len() < MAX_ROWS && deltas.iter().all(has_baseline)
-    }
-
-    /// Takes in a snapshot that [`Replica::can_apply`] allows.
-    pub(crate) fn apply(&mut self, tick: Tick, deltas: &[Delta]) {
-        if tick > self.tick {
-            (self.previous, self.tick) = (self.tick, tick);
+    /// Turns a snapshot's deltas into whole rows, which are deltas from nothing. Returns whether the snapshot is new, and had all
+    /// its baselines here.
+    pub(crate) fn restore(&self, tick: Tick, deltas: &mut [Delta]) -> bool {
+        if tick < self.tick || self.histories.len() >= MAX_ROWS {
+            return false;
         }
         let mut next = 0;
         for delta in deltas {
-            let place = self.find_next(delta.id, &mut next);
-            let row = self.baseline(tick, delta, place.ok()).and_then(|(age, base)| delta.restore(age, base));
-            match (place, row.map(|row| Sample { tick, since: self.previous, row })) {
-                (Ok(index), Some(sample)) => {
-                    let samples = &mut self.histories[index].samples;
-                    samples.pop_back_if(|last| last.tick == tick);
-                    samples.push_back(sample);
-                    while samples.get(1).is_some_and(|second| second.tick + OLDEST_BASELINE <= tick) {
-                        samples.pop_front();
-                    }
+            let index = self.find_next(delta.id, &mut next).ok();
+            let Some((age, base)) = self.baseline(tick, delta, index) else { return false };
+            delta.restore(age, base);
+        }
+        true
+    }
+
+    /// Takes in a snapshot that has been [restored](Replica::restore).
+    pub(crate) fn apply(&mut self, tick: Tick, rows: &[Delta]) {
+        if tick > self.tick {
+            (self.previous, self.tick) = (self.tick, tick);
+        }
+        let since = self.previous;
+        let mut next = 0;
+        for Delta { id, change, .. } in rows {
+            match (self.find_next(*id, &mut next), change) {
+                (Ok(index), Some(row)) => self.histories[index].push(Sample { tick, since, row: *row }),
+                (Ok(index), None) => {
+                    self.histories[index].gone.get_or_insert(tick);
+                    self.first_gone.get_or_insert(tick);
                 }
-                (Ok(index), None) => _ = self.histories[index].gone.get_or_insert(tick),
-                (Err(index), Some(sample)) => {
-                    let mut samples = self
-                        .spare
-                        .pop()
-                        .unwrap_or_else(|| VecDeque::with_capacity(OLDEST_BASELINE as usize + 2));
-                    samples.clear();
-                    samples.push_back(sample);
-                    self.histories.insert(index, RowHistory { id: delta.id, samples, gone: None });
+                (Err(index), Some(row)) => {
+                    let mut stored = self.spare.pop().unwrap_or_else(|| Vec::with_capacity(SAMPLES));
+                    stored.clear();
+                    stored.push(Sample { tick, since, row: *row });
+                    self.histories.insert(index, RowHistory { id: *id, gone: None, stored, expired: 0 });
                 }
                 (Err(_), None) => {}
             }
@@ -136,7 +161,11 @@ impl Replica {
 
     /// Drops the things that were gone before `tick`.
     pub(crate) fn forget_gone(&mut self, tick: Tick) {
+        if self.first_gone.is_none_or(|gone| gone >= tick) {
+            return;
+        }
         let forgotten = self.histories.extract_if(.., |history| history.gone.is_some_and(|gone| gone < tick));
-        self.spare.extend(forgotten.map(|history| history.samples));
+        self.spare.extend(forgotten.map(|history| history.stored));
+        self.first_gone = self.histories.iter().filter_map(|history| history.gone).min();
     }
 }

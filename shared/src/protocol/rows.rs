@@ -63,9 +63,20 @@ pub(crate) fn set_guide(row: &mut Row, place: i32) {
     row[GUIDE] = place;
 }
 
+/// A hero's score.
+pub(crate) fn score(row: &Row) -> i32 {
+    row[8]
+}
+
 /// A moving row's velocity.
 pub fn velocity(row: &Row) -> Vec2 {
     Vec2::new(row[2], row[3]).limited(px(256))
+}
+
+/// Whether two rows are equal. It is quicker than `==`, which calls the C library.
+#[inline]
+pub fn same(a: &Row, b: &Row) -> bool {
+    (0..FIELDS).fold(0, |differing, index| differing | (a[index] ^ b[index])) == 0
 }
 
 /// Whether two rows of an entity lie on one path, with no respawn between them.
@@ -270,7 +281,7 @@ impl HeroState {
             weapon: row[6].clamp(0, weapons as i32 - 1) as u8,
             health: row[7].clamp(0, 1000),
             life: count(row[11]),
-            score: count(row[8]),
+            score: count(score(row)),
             acting: Act::numbered((row[9] as u8).wrapping_sub(1)),
             grounded,
             crouched,

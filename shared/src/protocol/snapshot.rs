@@ -123,21 +123,23 @@ impl Delta {
         Self { id, age, change: Some(change) }
     }
 
-    /// The row that [`Delta::unforeseen`] was given, from its baseline and that one's real age.
+    /// Becomes the row that [`Delta::unforeseen`] was given, as a delta from nothing. It takes its baseline and that one's real age.
     #[inline]
-    pub fn restore(&self, age: Tick, base: &Row) -> Option<Row> {
-        let change = self.change.as_ref()?;
+    pub fn restore(&mut self, age: Tick, base: &Row) {
+        self.age = 0;
+        let Some(row) = &mut self.change else { return };
+        let unforeseen_fall = row[3];
         let natural = natural_change(self.id, base, age);
-        let mut row: Row =
-            std::array::from_fn(|index| base[index].wrapping_add(natural[index]).wrapping_add(change[index]));
+        for index in 0..FIELDS {
+            row[index] = row[index].wrapping_add(base[index]).wrapping_add(natural[index]);
+        }
         if moves(self.id) && age > 0 {
-            if has_landed(self.id, base, &row) {
-                row[3] = change[3];
+            if has_landed(self.id, base, row) {
+                row[3] = unforeseen_fall;
             }
-            let [across, down] = travel(self.id, base, &row, age);
+            let [across, down] = travel(self.id, base, row, age);
             (row[0], row[1]) = (row[0].wrapping_add(across), row[1].wrapping_add(down));
         }
-        Some(row)
     }
 
     /// Above 0 if the code for large changes suits it, and below 0 if the other does.
@@ -199,13 +201,27 @@ impl DeltaList {
 
     /// Adds one.
     pub fn write(&mut self, delta: &Delta, out: &mut Writer) {
-        out.unsigned(delta.id - self.next_id + 1, 1);
-        self.next_id = delta.id + 1;
-        let usual = delta.change.is_some() && delta.age == self.age;
-        if !out.flag(usual) && out.flag(delta.change.is_some()) {
-            out.signed(delta.age as i32 - self.age as i32, 2);
-            self.age = delta.age;
+        self.write_name(delta.id, delta.change.is_some().then_some(delta.age), out);
+        self.write_change(delta, out);
+    }
+
+    /// Begins to add one, with its id and its age. A thing that is gone has no age.
+    #[inline]
+    pub fn write_name(&mut self, id: RowId, age: Option<Tick>, out: &mut Writer) {
+        out.unsigned(id - self.next_id + 1, 1);
+        self.next_id = id + 1;
+        if out.flag(age == Some(self.age)) {
+            return;
         }
+        out.flag(age.is_some());
+        if let Some(age) = age {
+            out.signed(age as i32 - self.age as i32, 2);
+            self.age = age;
+        }
+    }
+
+    /// Adds the rest of it, which does not depend on those before.
+    pub fn write_change(&self, delta: &Delta, out: &mut Writer) {
         let Some(change) = &delta.change else { return };
         // A player's own rows are sent in every tick in which they change, and mostly do so as foretold.
         if delta.id < ENTITIES && out.flag(all_zero(change)) {
@@ -253,11 +269,11 @@ impl DeltaList {
             let mut change = [0; FIELDS];
             if id >= ENTITIES || !from.flag()? {
                 let fields = if from.flag()? { FIELDS } else { BUSY_FIELDS };
-                let mut index = from.zeros(fields)?;
-                while index < fields {
-                    let folded = from.signed(self.orders()[index])?;
-                    change[index] = folded.wrapping_add(i32::from(folded >= 0));
-                    index += 1 + from.zeros(fields - index - 1)?;
+                let orders = &self.orders()[..fields];
+                let mut index = 0;
+                while let Some((zeros, folded)) = from.signed_after_zeros(&orders[index..])? {
+                    change[index + zeros] = folded.wrapping_add(i32::from(folded >= 0));
+                    index += zeros + 1;
                 }
             }
             deltas.push(Delta { id, age: self.age, change: Some(change) });
@@ -291,7 +307,8 @@ mod tests {
             list.finish(&mut out);
             let mut deltas = Vec::new();
             DeltaList::read(&mut Reader::new(out.finish()), coarse, &mut deltas).unwrap();
-            prop_assert_eq!((deltas[0].id, deltas[0].restore(age, &base)), (id, Some(row)));
+            deltas[0].restore(age, &base);
+            prop_assert_eq!(deltas[0], Delta { id, age: 0, change: Some(row) });
             prop_assert_eq!((deltas[1].id, deltas[1].apply(&base)), (id + 7, None));
         }
     }

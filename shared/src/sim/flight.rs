@@ -65,11 +65,14 @@ impl Flight {
     }
 
     /// Where it is at an age.
+    #[inline]
     pub fn at(&self, age: Moment) -> Vec2 {
         const SECOND: Moment = moment_of(TICK_HZ);
         let age = age.clamp(0, moment_of(self.lifetime));
-        let fallen =
-            i64::from(self.fall_px_s2 * UNITS) * i64::from(age).pow(2) / (2 * i64::from(SECOND).pow(2));
+        let fallen = match self.fall_px_s2 {
+            0 => 0,
+            fall => i64::from(fall * UNITS) * i64::from(age).pow(2) / (2 * i64::from(SECOND).pow(2)),
+        };
         (self.origin + self.per_second.scaled(age, SECOND) + Vec2::new(0, fallen as i32)).limited(FARTHEST)
     }
 

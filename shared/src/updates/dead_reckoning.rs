@@ -34,15 +34,16 @@ pub(super) fn due(policy: &Policy, tick: Tick, id: RowId, row: &Row, sent: &mut 
 /// An entity's row at a moment, as a client draws it. After each update the drawn position is a blend that passes
 /// from the old model to the new one in `converge`.
 pub fn converged(history: &RowHistory, moment: Moment, converge: Moment, paths: &[Path]) -> Option<Row> {
-    let known = history.samples.partition_point(|sample| moment_of(sample.tick) <= moment);
-    let mut row = history.samples[known.checked_sub(1)?].row;
-    let age = |index: usize| moment - moment_of(history.samples[index].tick);
+    let samples = history.samples();
+    let known = samples.partition_point(|sample| moment_of(sample.tick) <= moment);
+    let mut row = samples[known.checked_sub(1)?].row;
+    let age = |index: usize| moment - moment_of(samples[index].tick);
     let blends = |&index: &usize| {
         age(index) < converge
-            && same_life(history.id, &history.samples[index - 1].row, &history.samples[index].row)
+            && same_life(history.id, &samples[index - 1].row, &samples[index].row)
     };
     let first = known - 1 - (1..known).rev().take_while(blends).count();
-    let model = |index: usize| modelled(history.id, &history.samples[index].row, age(index), paths);
+    let model = |index: usize| modelled(history.id, &samples[index].row, age(index), paths);
     let pos = (first + 1..known)
         .fold(model(first), |old, index| old + (model(index) - old).scaled(age(index), converge));
     set_position(&mut row, pos);

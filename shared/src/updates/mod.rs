@@ -8,8 +8,8 @@ mod vfc;
 pub use dead_reckoning::{converged, modelled};
 pub use hybrid_strategy::guided;
 
-use crate::content::Content;
 use crate::content::learned::Path;
+use crate::content::vfc::VfcTable;
 use crate::physics::command::Buttons;
 use crate::physics::geometry::Vec2;
 use crate::protocol::rows::{self, Row, RowId};
@@ -43,11 +43,11 @@ impl Sent {
 /// One viewer's policy, for one snapshot.
 pub struct Policy<'a> {
     settings: &'a Settings,
-    content: &'a Content,
+    /// The table of vector-field consistency that holds for this viewer now.
+    table: Option<&'a VfcTable>,
     paths: &'a [Path],
     eye: Vec2,
     gaze: i32,
-    scoped: bool,
     /// Whether the round is a clip.
     watching: bool,
 }
@@ -57,18 +57,20 @@ impl<'a> Policy<'a> {
     pub fn of(world: &'a World, seat: Seat, settings: &'a Settings) -> Option<Self> {
         let hero = &world.heroes[seat];
         let content = &*world.content;
+        let is_scoped = hero.held.has(Buttons::SCOPE) && content.weapons[usize::from(hero.arms.weapon)].scope;
+        let [normal, scoped] = &content.vfc;
         (settings.updates != Updates::Full).then(|| Self {
             settings,
-            content,
+            table: if settings.updates == Updates::VfcFov && is_scoped { scoped } else { normal }.as_ref(),
             paths: if settings.updates == Updates::HybridStrategy { &world.level().strategies } else { &[] },
             eye: hero.shoulder(),
             gaze: (hero.aim - hero.shoulder()).angle(),
-            scoped: hero.held.has(Buttons::SCOPE) && content.weapons[usize::from(hero.arms.weapon)].scope,
             watching: !world.rules().hero,
         })
     }
 
     /// Whether an entity that is now `row` must be sent at `tick`.
+    #[inline]
     pub fn due(&self, tick: Tick, id: RowId, row: &Row, sent: &mut Sent) -> bool {
         match self.settings.updates {
             _ if !rows::same_life(id, row, &sent.row) => true,
@@ -81,7 +83,8 @@ impl<'a> Policy<'a> {
     }
 
     /// The row to send for an entity that is now `row`.
+    #[inline]
     pub fn update(&self, id: RowId, row: &Row) -> Row {
-        hybrid_strategy::guided(id, row, self.paths)
+        if self.paths.is_empty() { *row } else { hybrid_strategy::guided(id, row, self.paths) }
     }
 }

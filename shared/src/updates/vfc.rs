@@ -4,20 +4,19 @@
 
 use super::{Policy, Sent};
 use crate::physics::geometry::TURN;
-use crate::protocol::rows::{Row, position};
+use crate::protocol::rows::{Row, position, same};
 use crate::settings::Updates;
 use crate::time::{TICK_HZ, Tick};
 
+#[inline]
 pub(super) fn due(policy: &Policy, tick: Tick, row: &Row, sent: &mut Sent) -> bool {
-    if *row == sent.row {
+    if same(row, &sent.row) {
         return false;
     }
-    let toward = position(row) - policy.eye;
-    let by_angle = policy.settings.updates == Updates::VfcFov;
-    let [normal, scoped] = &policy.content.vfc;
-    let table = if by_angle && policy.scoped { scoped } else { normal };
-    let Some(table) = table else { return true };
-    let off_aim = if by_angle {
+    let Some(table) = policy.table else { return true };
+    let pos = position(row);
+    let toward = pos - policy.eye;
+    let off_aim = if policy.settings.updates == Updates::VfcFov {
         ((toward.angle() - policy.gaze + TURN / 2).rem_euclid(TURN) - TURN / 2).abs()
     } else {
         0
@@ -26,6 +25,6 @@ pub(super) fn due(policy: &Policy, tick: Tick, row: &Row, sent: &mut Sent) -> bo
     let skipped = sent.skips;
     sent.skips += 1;
     (tick - sent.tick) * 1000 >= bounds.time_ms * TICK_HZ
-        || (position(row) - position(&sent.row)).length_squared() >= i64::from(bounds.distance).pow(2)
+        || (pos - position(&sent.row)).length_squared() >= i64::from(bounds.distance).pow(2)
         || (bounds.skips > 0 && skipped >= bounds.skips)
 }

@@ -280,12 +280,12 @@ impl Round {
         }
     }
 
-    /// Whether a snapshot is of this attempt, and can be applied.
-    pub(super) fn can_apply(&self, header: &Header, deltas: &[Delta]) -> bool {
+    /// Turns a snapshot's deltas into whole rows. Returns whether it is of this attempt, and can be applied.
+    pub(super) fn restore(&self, header: &Header, deltas: &mut [Delta]) -> bool {
         self.summary.is_none()
             && !matches!(self.netcode, Netcode::Relay(_))
             && header.attempt == self.attempt % LABEL_WRAP
-            && self.world.replica.can_apply(header.tick, deltas)
+            && self.world.replica.restore(header.tick, deltas)
     }
 
     pub(super) fn apply(&mut self, now: Micros, header: &Header, deltas: &[Delta]) {
@@ -410,15 +410,17 @@ impl Round {
                     moment_at(elapsed),
                     context.settings,
                 );
-                self.world.show_entities(self.world.playout.shown, context, view);
-                self.world.show_events(latest, is_over, context, view);
+                // A technique may move anything into sight.
+                let reach = self.viewport.reach(now, context, view).filter(|_| self.technique.is_none());
+                self.world.show_entities(self.world.playout.shown, reach, context, view);
+                self.world.show_events(latest, is_over, reach, context, view);
             }
             Netcode::Stream(stream) => {
                 let Some(frame) = &stream.shown else { return false };
                 screen = Some(frame.status.screen);
                 view.progress = frame.status.progress;
-                self.world.show_entities(moment_of(frame.confirmed.tick), context, view);
-                self.world.show_events(latest, is_over, context, view);
+                self.world.show_entities(moment_of(frame.confirmed.tick), None, context, view);
+                self.world.show_events(latest, is_over, None, context, view);
             }
             Netcode::Relay(relay) => {
                 relayed::show(relay, self.seat, is_over, view);

@@ -103,5 +103,5 @@ pub(super) fn show(relay: &Relay, seat: Seat, is_over: bool, view: &mut View) {
     view.populate(rows.into_iter().filter(|&(id, _)| id != ENTITIES + seat as RowId), &state.world.content);
     view.runner = None;
     view.shots.clear();
-    view.shots.extend(state.events.shots(moment_of(state.world.tick)).filter(|_| !is_over));
+    state.events.add_shots(moment_of(state.world.tick), |_| !is_over, &mut view.shots);
 }
