@@ -2,9 +2,11 @@
 //! With `--features web` it also measures the game in Chromium. It reads the screen from the file that Xvfb keeps it in:
 //!
 //! `xvfb-run -a -s "-screen 0 1280x720x24 -noreset -fbdir /tmp" cargo bench --bench pixels -- /tmp/Xvfb_screen0`
+//!
+//! With `native` or `browser` after that, it measures that client alone.
 
-#[path = "../tests/support/window.rs"]
-pub mod window_rig;
+#[path = "../tests/support/mod.rs"]
+pub mod support;
 
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
@@ -17,7 +19,7 @@ use snapback_analysis::export;
 use snapback_shared::random::Stream;
 use snapback_shared::time::{Micros, as_ms, percentile};
 
-use window_rig::{Desktop, until, xdo};
+use support::window::{Desktop, until, xdo};
 
 const KEY_EVENTS: usize = 30;
 /// The hero is a block of one colour standing, and of another crouching. Each is given as the screen holds it.
@@ -126,13 +128,20 @@ fn measure(screen: &str, client: &str, latency_ms: u32, prediction: &str) {
     drop(keys);
     assert!(keyboard.wait().is_ok() && server.status().success());
     let rounds = export::rounds(&[desktop.folder().join("data")]).expect("the session is stored");
-    let [response, frame, usual, high] = ["response_ms_p50", "frame_ms_p50", "rtt_ms_p50", "rtt_ms_p99"]
-        .map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
+    let [response, to_frame, to_screen, frame, usual, high] = [
+        "response_ms_p50",
+        "key_to_frame_ms_p50",
+        "frame_to_screen_ms_p50",
+        "frame_ms_p50",
+        "rtt_ms_p50",
+        "rtt_ms_p99",
+    ]
+    .map(|column| rounds[0][column].parse().unwrap_or(f64::NAN));
     let seen = percentile(&mut times, 50).map_or(f64::NAN, as_ms);
     let frames = (seen - response) / frame;
     println!(
         "{client:<7}  {latency_ms:>10}  {prediction:<10}  {seen:>13.1}  {response:>15.1}  {frame:>12.1}  {frames:>14.2}  \
-         {usual:>10.1}  {high:>10.1}"
+         {usual:>10.1}  {high:>10.1}  {to_frame:>19.1}  {to_screen:>22.1}"
     );
 }
 
@@ -141,9 +150,12 @@ fn main() {
         return println!("this benchmark needs Xvfb; its command is at the top of benches/pixels.rs");
     };
     println!(
-        "client   latency_ms  prediction  key to pixels  response_ms_p50  frame_ms_p50  frames between  rtt_ms_p50  rtt_ms_p99"
+        "client   latency_ms  prediction  key to pixels  response_ms_p50  frame_ms_p50  frames between  rtt_ms_p50  rtt_ms_p99  \
+         key_to_frame_ms_p50  frame_to_screen_ms_p50"
     );
-    for client in ["native"].into_iter().chain(cfg!(feature = "web").then_some("browser")) {
+    let only = std::env::args().find(|word| ["native", "browser"].contains(&word.as_str()));
+    let clients = ["native"].into_iter().chain(cfg!(feature = "web").then_some("browser"));
+    for client in clients.filter(|client| only.as_ref().is_none_or(|only| only == client)) {
         for latency_ms in [0, 100, 400] {
             for prediction in ["off", "snap"] {
                 measure(&screen, client, latency_ms, prediction);

@@ -2,7 +2,6 @@
 //! sleeps until each datagram's deadline and sends it. The two run at the same time.
 
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
@@ -108,7 +107,7 @@ fn print(name: &str, mut errors: Vec<Micros>) {
 }
 
 pub(crate) fn run() {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let cores = super::cores();
     for busy in [0, cores] {
         let settings = Settings { latency_ms: (ROUND_TRIP / MS) as u32, ..Settings::default() };
         let [up, down] = [Direction::Up, Direction::Down].map(|direction| {
@@ -118,25 +117,18 @@ pub(crate) fn run() {
         });
         let emulator = Driver::start(socket(), Echo { up, down, client: None, datagram: Vec::new() })
             .expect("threads start");
-        let (relay, done) = (socket(), AtomicBool::new(false));
+        let relay = socket();
         let addresses =
             [emulator.address(), relay.local_addr()].map(|address| address.expect("the socket is bound"));
         println!("error of a 100 ms round trip, with {busy} of {cores} cores kept busy:");
-        thread::scope(|scope| {
-            for _ in 0..busy {
-                scope.spawn(|| {
-                    while !done.load(Ordering::Relaxed) {
-                        std::hint::spin_loop()
-                    }
-                });
-            }
+        let errors = thread::scope(|scope| {
             scope.spawn(|| bare_relay(&relay));
-            let errors =
-                addresses.map(|address| scope.spawn(move || probe(address))).map(|probe| probe.join());
-            done.store(true, Ordering::Relaxed);
-            for (name, errors) in ["emulator", "bare loop"].into_iter().zip(errors) {
-                print(name, errors.expect("the probe ends"));
-            }
+            super::beside_busy_cores(busy, || {
+                addresses.map(|address| scope.spawn(move || probe(address))).map(|probe| probe.join())
+            })
         });
+        for (name, errors) in ["emulator", "bare loop"].into_iter().zip(errors) {
+            print(name, errors.expect("the probe ends"));
+        }
     }
 }

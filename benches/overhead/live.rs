@@ -140,6 +140,13 @@ pub(crate) fn pair() {
     play(2, "latency_ms = 100, prediction = 'reconcile'");
 }
 
+/// Rounds with every core kept busy. It matters whether the user may have real-time priority.
+pub(crate) fn busy() {
+    for players in [1, 1, 1, 2, 2, 2] {
+        super::beside_busy_cores(super::cores(), || play(players, "latency_ms = 100"));
+    }
+}
+
 /// `classic` with short rounds, live beside simulated.
 pub(crate) fn classic() {
     let mut plan = super::built_in("classic");

@@ -9,13 +9,16 @@ mod speed;
 mod status;
 mod storage;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use snapback::builtin;
 use snapback_shared::time::{Micros, as_ms, percentile};
 use snapback_study::plan::{Overrides, Plan};
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 13] = [
     ("link", link::run),
     ("pair", live::pair),
+    ("busy", live::busy),
     ("classic", live::classic),
     ("crowd", live::crowd),
     ("idle", live::idle),
@@ -43,6 +46,27 @@ fn spread(times: &mut [Micros]) -> String {
     let [least, median, high, most] =
         [0, 50, 99, 100].map(|pct| percentile(times, pct).map_or(f64::NAN, as_ms));
     format!("min {least:.3}  p50 {median:.3}  p99 {high:.3}  max {most:.3} ms")
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Does `work` while so many threads spin.
+fn beside_busy_cores<T>(busy: usize, work: impl FnOnce() -> T) -> T {
+    let done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        for _ in 0..busy {
+            scope.spawn(|| {
+                while !done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
+        }
+        let result = work();
+        done.store(true, Ordering::Relaxed);
+        result
+    })
 }
 
 fn main() {

@@ -10,11 +10,12 @@ import os
 import random
 import site
 import sysconfig
+import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ GENERATORS = random.Random | np.random.Generator | np.random.RandomState | np.ra
 def version(maker: object, agent: object) -> str:
     """Return the version of an agent that ``maker`` has just made, from all that the two can reach."""
     walk = Walk(own_module=type(agent).__module__)
+    environment = dict(os.environ)
     digest = hashlib.sha256()
     waiting = deque([maker, agent])
     # The things are kept, so that no other can take their ids.
@@ -36,7 +38,7 @@ def version(maker: object, agent: object) -> str:
     while waiting:
         thing = waiting.popleft()
         if isinstance(thing, str | PurePath):
-            digest.update(f"{thing!r} {os.environ.get(ascii(str(thing))[1:-1])!r}".encode())
+            digest.update(f"{thing!r} {environment.get(str(thing))!r}".encode())
             digest.update(digest_of_file(thing))
         elif isinstance(thing, bytes | int | float | complex | None):
             digest.update(f"{thing!r},".encode())
@@ -53,11 +55,18 @@ def version(maker: object, agent: object) -> str:
 
 def digest_of_file(name: str | PurePath) -> bytes:
     """Return the digest of the file that a text names, as it might a model's, or nothing."""
-    with suppress(OSError, ValueError):
-        if Path(name).is_file():
-            with Path(name).open("rb") as file:
+    with suppress(OSError, ValueError, RuntimeError):
+        path = Path(name).expanduser()
+        if path.is_file():
+            with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").digest()
     return b""
+
+
+def joined_files(texts: list[str | PurePath]) -> list[bytes]:
+    """Return the digests of the files that one text names within a folder that another does."""
+    folders = [text for text in texts if os.path.isdir(text)]
+    return [found for folder in folders for name in texts if (found := digest_of_file(Path(folder, name)))]
 
 
 def with_inner(code: CodeType) -> Iterator[CodeType]:
@@ -116,6 +125,8 @@ class Walk:
             parts = self.parts_of_function(thing)
         elif isinstance(thing, CodeType):
             parts = [thing.co_code, thing.co_names, thing.co_consts]
+        elif isinstance(thing, MappingProxyType):
+            parts = [dict(thing)]
         elif type(thing) in (list, tuple):
             parts = list(thing)
         elif isinstance(thing, set | frozenset):
@@ -123,25 +134,36 @@ class Walk:
         elif hasattr(type(thing), "__dlpack__") and not isinstance(thing, np.ndarray):
             # A tensor's pickle has its address in it.
             parts = [np.asarray(thing.tolist())]
-        elif not isinstance(thing, GENERATORS):
+        elif not isinstance(thing, GENERATORS) and type(thing) is not threading.Thread:
             parts = [type(thing), *state_of(thing)]
         return parts
 
     def parts_of_function(self, function: FunctionType) -> list[object]:
         """Return a function's code, and all that it names."""
+        if not self.is_users(function.__module__):
+            return [function.__qualname__, getattr(function, "__wrapped__", None)]
         enclosed = []
         for cell in function.__closure__ or ():
             with suppress(ValueError):
                 enclosed.append(cell.cell_contents)
-        if not self.is_users(function.__module__):
-            return [function.__qualname__, getattr(function, "__wrapped__", None)]
         codes = list(with_inner(function.__code__))
         names = [name for code in codes for name in code.co_names]
         around = public(function.__globals__)
         named = around if "globals" in names else [around[name] for name in names if name in around]
         imported = [module for code in codes for module in self.imports(code, function)]
         defaults = [function.__defaults__, function.__kwdefaults__]
-        return [function.__code__, defaults, vars(function), enclosed, named, imported]
+        values = [*(it for code in codes for it in code.co_consts), *named]
+        texts = [it for it in values if isinstance(it, str | PurePath)]
+        if "import_module" in names:
+            imported += self.modules_called(texts)
+        return [function.__code__, defaults, vars(function), enclosed, named, imported, joined_files(texts)]
+
+    def modules_called(self, names: list[str | PurePath]) -> Iterator[ModuleType]:
+        """Import those of the user's modules that have any of these names."""
+        for name in map(str, names):
+            if name.replace(".", "_").isidentifier() and self.is_users(name):
+                with suppress(ImportError, TypeError):
+                    yield importlib.import_module(name)
 
     def imports(self, code: CodeType, function: FunctionType) -> Iterator[ModuleType]:
         """Import the user's modules that a function would, so that they count before it has run."""

@@ -1,6 +1,7 @@
 //! The manual: its examples run as they are written, and its links lead somewhere.
 //!
-//! A block fenced as `toml file=NAME` is saved under that name, and each line of one fenced as `sh run` is run.
+//! A block fenced as `toml file=NAME` is saved under that name, and each line of one fenced as `sh run` is run. A quotation is from a report
+//! that those have made.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -45,6 +46,17 @@ fn follow(page: &Path) -> usize {
                 commands += 1;
             }
         }
+    }
+    let reports: String = fs::read_dir(&folder)
+        .unwrap()
+        .filter_map(|made| fs::read_to_string(made.unwrap().path().join("index.html")).ok())
+        .collect();
+    for quoted in prose(page).lines().filter_map(|line| line.strip_prefix("> ")) {
+        assert!(
+            reports.contains(&quoted.replace('<', "&lt;")),
+            "{}: no report says {quoted}",
+            page.display()
+        );
     }
     commands
 }

@@ -29,7 +29,7 @@ fn both_succeed(server: &mut Program, game: &mut Program) {
 }
 
 fn is_windows() -> bool {
-    std::env::var("SNAPBACK_WINDOW_GAME").is_ok_and(|command| command.ends_with(".exe"))
+    std::env::var("SNAPBACK_TEST_JOIN").is_ok_and(|command| command.ends_with(".exe"))
 }
 
 /// Has the display use a keyboard layout until this is dropped.

@@ -19,10 +19,14 @@ pub struct Process {
     pub printed: String,
 }
 
-/// The `snapback` command with these arguments, which are parted by spaces.
+/// The `snapback` command with these arguments, which are parted by spaces. A variable such as `SNAPBACK_TEST_JOIN` or
+/// `SNAPBACK_TEST_SERVE` can name another build for that subcommand, such as the one for Windows under Wine.
 pub fn snapback(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_snapback"));
-    command.args(arguments.split_whitespace());
+    let subcommand = arguments.split_whitespace().next().unwrap_or_default();
+    let other = std::env::var(format!("SNAPBACK_TEST_{}", subcommand.to_uppercase())).ok();
+    let program = other.as_deref().map_or(vec![env!("CARGO_BIN_EXE_snapback")], |it| it.split(' ').collect());
+    let mut command = Command::new(program[0]);
+    command.args(&program[1..]).args(arguments.split_whitespace());
     command
 }
 

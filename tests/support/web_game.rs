@@ -23,6 +23,12 @@ pub fn move_to_screen(browser: &Browser, density: u32) {
     browser.command("Emulation.setDeviceMetricsOverride", screen);
 }
 
+/// All that the page has fetched, as it crossed the network.
+pub fn downloaded_bytes(browser: &Browser) -> u64 {
+    let sum = "performance.getEntries().reduce((bytes, entry) => bytes + (entry.transferSize ?? 0), 0)";
+    browser.value_of(sum).as_u64().expect("it is a number")
+}
+
 /// Presses Enter until one of the page's own elements shows.
 #[track_caller]
 pub fn enter_until(browser: &Browser, selector: &str) {

@@ -88,13 +88,7 @@ impl Desktop {
     pub fn run(&self, arguments: &str) -> Program {
         let output = self.folder().join(format!("{:x}.txt", rand::random::<u64>()));
         let file = File::create(&output).unwrap();
-        // Another build's command, such as that for Windows under Wine.
-        let other = std::env::var("SNAPBACK_WINDOW_GAME").ok().filter(|_| arguments.starts_with("join"));
-        let command =
-            other.as_deref().map_or(vec![env!("CARGO_BIN_EXE_snapback")], |it| it.split(' ').collect());
-        let child = Command::new(command[0])
-            .args(&command[1..])
-            .args(arguments.split_whitespace())
+        let child = super::process::snapback(arguments)
             .current_dir(self.folder())
             .env("SNAPBACK_HOME", self.folder().join("home"))
             .stdout(file.try_clone().unwrap())

@@ -177,6 +177,30 @@ fn a_technique_runs_in_the_browser_and_the_start_of_play_is_by_the_wall_clock() 
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
+fn the_download_is_small_and_a_picture_that_is_held_up_shows_in_the_record() {
+    let folder = TempDir::new().unwrap();
+    let (mut server, link) =
+        start_plan(&folder, "players = 1\nround = [{ duration_s = 5, countdown_s = 1 }]", "");
+    let browser = web_game::open(&link);
+    browser.until("document.querySelector('main').hidden");
+    assert!((1_000_000..2_500_000).contains(&web_game::downloaded_bytes(&browser)));
+    server.prompt("round 1 of 1 starts", || browser.hold(ENTER, 50));
+    // Each frame is drawn, and then kept from the screen for 120 ms.
+    browser.value_of(
+        "(ask => requestAnimationFrame = (draw) => ask(() => {
+            draw();
+            for (const until = performance.now() + 120; performance.now() < until; );
+        }))(requestAnimationFrame.bind(window))",
+    );
+    server.prompt("round 1 ended", || browser.hold('s', 100));
+    server.succeeds();
+
+    let recorded = Tables::of(&folder.path().join("data")).select("rounds", "frame_to_screen_ms_p50", "");
+    assert!(recorded[0].parse::<f64>().unwrap() >= 116.0, "{recorded:?}");
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
 fn the_aim_stays_true_on_a_screen_of_another_density_even_before_the_mouse_moves() {
     let folder = TempDir::new().unwrap();
     let keys = "keys = { fire = ['F', 'Left click'] }";

@@ -3,7 +3,7 @@
 //! After `--`, name the scenes to take, or none for all.
 
 mod animation;
-#[path = "../support/window.rs"]
+#[path = "../support/mod.rs"]
 pub mod window_rig;
 
 use std::process::Command;

@@ -7,11 +7,12 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use snapback_shared::client::Failure;
+use snapback_shared::client::{Client, Failure};
 use snapback_shared::net::page;
 use snapback_shared::protocol::computer::System;
 use snapback_shared::protocol::greeting::{Refusal, Token};
 use snapback_shared::protocol::step::Step;
+use snapback_shared::time::{MS, Micros};
 
 use super::{conf, run_frames};
 use crate::Error;
@@ -132,6 +133,19 @@ pub(crate) fn show(app: App) -> Result<(), Error> {
 #[unsafe(no_mangle)]
 pub(crate) extern "C" fn snapback_set_hidden(hidden: bool) -> bool {
     APP.with(|app| app.get()?.borrow().with_client(|client| client.set_hidden(hidden))).unwrap_or(false)
+}
+
+/// The page has been given a key.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn snapback_note_key() {
+    APP.with(|app| app.get()?.borrow().with_client(Client::note_key));
+}
+
+/// The browser says that a frame which read a key took so long to reach the screen.
+#[unsafe(no_mangle)]
+pub(crate) extern "C" fn snapback_note_presented(ms: f64) {
+    let span = (ms * MS as f64) as Micros;
+    APP.with(|app| app.get()?.borrow().with_client(|client| client.note_presented(span)));
 }
 
 /// Whether the player has something to read or to do.

@@ -49,24 +49,27 @@ impl MeanDistance {
     }
 }
 
-/// Refuses a log that holds more than a round this long can.
-fn check_size(log: &[u8], duration_s: u32) -> Result<(), Malformed> {
-    let (mut kept, mut fixups) = (0, 0);
-    DrawLog::read_lines(log, |line| match line {
-        Line::Item(Item::Frame(_) | Item::Response(_)) | Line::Note(Note::Arrival(..) | Note::Stall(..)) => {
-            kept += 1
-        }
-        Line::Note(Note::Sight(_) | Note::Rollback(_)) => kept += 1,
-        Line::Item(Item::Fixup(..)) | Line::Note(Note::Hurt(_)) => fixups += 1,
-        Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
-        Line::Note(Note::Guessing | Note::Waited(_) | Note::Missed(_)) => {}
-        Line::Item(Item::Placement(..)) | Line::Note(Note::PlayShown(_) | Note::Placed(_)) => {}
-    })?;
+/// Reads a log, but no more of it than a round this long can make. One that holds more is refused.
+fn read_bounded(log: &[u8], duration_s: u32, mut each: impl FnMut(Line)) -> Result<(), Malformed> {
     let seconds = duration_s as usize + SPARE_S;
-    if kept > MOST_KEPT_A_SECOND * seconds || fixups > MOST_FIXUPS_A_SECOND * seconds {
-        return Err(Malformed);
-    }
-    Ok(())
+    let (mut kept, mut fixups) = (0, 0);
+    let mut fits = true;
+    DrawLog::read_lines(log, |line| {
+        match line {
+            Line::Item(Item::Frame(_) | Item::Response(_)) => kept += 1,
+            Line::Note(Note::Arrival(..) | Note::Stall(..) | Note::Sight(_) | Note::Rollback(_)) => kept += 1,
+            Line::Note(Note::Key | Note::Presented(_)) => kept += 1,
+            Line::Item(Item::Fixup(..)) | Line::Note(Note::Hurt(_)) => fixups += 1,
+            Line::Item(Item::Sighting(..)) | Line::Note(Note::Lead(_) | Note::Life(_) | Note::Unread(_)) => {}
+            Line::Note(Note::Guessing | Note::Waited(_) | Note::Missed(_)) => {}
+            Line::Item(Item::Placement(..)) | Line::Note(Note::PlayShown(_) | Note::Placed(_)) => {}
+        }
+        fits = kept <= MOST_KEPT_A_SECOND * seconds && fixups <= MOST_FIXUPS_A_SECOND * seconds;
+        if fits {
+            each(line);
+        }
+    })?;
+    if fits { Ok(()) } else { Err(Malformed) }
 }
 
 /// All that is gathered in one pass over a log.
@@ -80,6 +83,9 @@ struct Gathered {
     frame_times: Samples,
     responses: Samples,
     key_to_frame: Samples,
+    /// The keys that a page was given, and how long some of their frames took to reach the screen.
+    keys: usize,
+    presentations: Samples,
     own_error: MeanDistance,
     others_error: MeanDistance,
     /// Each tick in which the hero was hurt, and the index of the first frame to show that.
@@ -115,7 +121,17 @@ impl Gathered {
             Note::Missed(frames) => self.frames_missed = Some(frames),
             Note::PlayShown(unix_us) => self.play_started_unix_us = Some(unix_us),
             Note::Placed(placed) => self.placed = Some(placed),
+            Note::Key => self.keys += 1,
+            Note::Presented(span) => self.presentations.add(span),
         }
+    }
+
+    /// A browser tells nothing of the quickest keys. They count as 0, so the median is right unless it is one of them.
+    fn frame_to_screen_ms(&mut self) -> Option<f64> {
+        for _ in self.presentations.len()..self.keys {
+            self.presentations.add(0);
+        }
+        self.presentations.percentile_ms(50).filter(|&ms| ms > 0.0)
     }
 
     fn item(&mut self, item: Item, seat: Seat, history: Option<&PositionHistory>) {
@@ -200,6 +216,7 @@ impl Gathered {
             response_ms_p50: self.responses.percentile_ms(50),
             response_ms_p99: self.responses.percentile_ms(99),
             key_to_frame_ms_p50: self.key_to_frame.percentile_ms(50),
+            frame_to_screen_ms_p50: self.frame_to_screen_ms(),
             frame_ms_p50: self.frame_times.percentile_ms(50),
             frame_ms_p99: self.frame_times.percentile_ms(99),
             frame_ms_max: self.frame_times.percentile_ms(100),
@@ -260,11 +277,10 @@ pub(crate) fn from_draw_log(
     history: Option<&PositionHistory>,
     keep_view: bool,
 ) -> Result<(Logged, Vec<Sighting>), Malformed> {
-    check_size(log, duration_s)?;
     let history = history.filter(|history| history.played());
     let mut gathered = Gathered::default();
     let mut view = (keep_view && history.is_some()).then(DrawLog::default);
-    DrawLog::read_lines(log, |line| match line {
+    read_bounded(log, duration_s, |line| match line {
         Line::Note(note) => gathered.note(note),
         Line::Item(item) => {
             gathered.item(item, seat, history);
@@ -300,4 +316,24 @@ pub(crate) fn from_draw_log(
         Logged { id, seat, measures, events, view: view.map(DrawLog::finish), play_started_unix_us },
         sightings,
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use snapback_shared::time::MS;
+
+    use super::*;
+
+    #[test]
+    fn keys_that_the_browser_does_not_tell_of_count_as_the_quickest() {
+        let median = |keys: usize, told_ms: &[Micros]| {
+            let mut log = DrawLog::default();
+            (0..keys).for_each(|_| log.note(Note::Key));
+            told_ms.iter().for_each(|ms| log.note(Note::Presented(ms * MS)));
+            from_draw_log(1, 0, &log.finish(), 10, None, false).unwrap().0.measures.frame_to_screen_ms_p50
+        };
+        assert_eq!(median(3, &[40, 20, 30]), Some(30.0));
+        assert_eq!(median(5, &[40, 20, 30]), Some(20.0));
+        assert_eq!([median(7, &[40, 20, 30]), median(0, &[])], [None, None]);
+    }
 }

@@ -177,7 +177,11 @@ impl Round {
         let status = Status { start: self.start, progress: world.progress, screen }.row();
         let [body, timers, clips, reserves] =
             Own::of(&world.heroes[seat], served.inbox.counter(JUMPS), served.inbox.counter(SWITCHES)).rows();
-        let rows = Rows { own: [status, body, timers, clips, reserves], entities: rows, hero: ENTITIES + seat as RowId };
+        let rows = Rows {
+            own: [status, body, timers, clips, reserves],
+            entities: rows,
+            hero: ENTITIES + seat as RowId,
+        };
         let policy = Policy::of(world, seat, &round_seat.settings);
         let updates = served.snapshots.send(now, header, policy.as_ref(), &rows, deltas, peer);
         if in_play {

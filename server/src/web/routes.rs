@@ -37,7 +37,7 @@ const HEADERS: [(&str, &str); 6] = [
     ("cross-origin-opener-policy", "same-origin"),
     ("cross-origin-embedder-policy", "require-corp"),
 ];
-const OWN_FILES: [(&str, &str, &str); 10] = [
+const OWN_FILES: [(&str, &str, &str); 11] = [
     ("/page.css", "text/css; charset=utf-8", include_str!("page/page.css")),
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/channel.js", SCRIPT, include_str!("page/channel.js")),
@@ -47,6 +47,7 @@ const OWN_FILES: [(&str, &str, &str); 10] = [
     ("/field.js", SCRIPT, include_str!("page/field.js")),
     ("/keys.js", SCRIPT, include_str!("page/keys.js")),
     ("/link.js", SCRIPT, include_str!("page/link.js")),
+    ("/presentation.js", SCRIPT, include_str!("page/presentation.js")),
     ("/token.js", SCRIPT, include_str!("page/token.js")),
 ];
 

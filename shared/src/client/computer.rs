@@ -3,7 +3,9 @@
 use super::{Client, Standing};
 use crate::protocol::computer::Computer;
 use crate::protocol::greeting::ClientKind;
+use crate::protocol::log_note::Note;
 use crate::protocol::message::ToServer;
+use crate::time::Micros;
 
 impl Client {
     /// Tells the server of its computer, if that is news. In a round it says nothing, since that would be traffic.
@@ -35,6 +37,20 @@ impl Client {
             self.dialogue.forget_continue();
         }
         hidden && self.live_round().is_some()
+    }
+
+    /// Learns that its page was given a key.
+    pub fn note_key(&mut self) {
+        if let Some(round) = self.live_round() {
+            round.note_in_play(Note::Key);
+        }
+    }
+
+    /// Learns how long a frame that read a key took to reach the screen.
+    pub fn note_presented(&mut self, span: Micros) {
+        if let Some(round) = self.live_round() {
+            round.note_in_play(Note::Presented(span));
+        }
     }
 
     /// Tells a new connection what the last one was told.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::conceal::Concealer;
 use super::view::{Cue, ShotView};
-use crate::physics::geometry::Vec2;
+use crate::physics::geometry::Rect;
 use crate::sim::Seat;
 use crate::sim::event::Event;
 use crate::sim::flight::{Flight, Missile};
@@ -82,15 +82,19 @@ impl EventPlayout {
         cues.append(&mut self.cues);
     }
 
-    /// Adds the projectiles as they are at a moment, if their places are wanted.
-    pub fn add_shots(&self, shown: Moment, is_wanted: impl Fn(Vec2) -> bool, shots: &mut Vec<ShotView>) {
+    /// Adds the projectiles as they are at a moment, but for any beyond `reach`.
+    pub fn add_shots(&self, shown: Moment, reach: Option<Rect>, shots: &mut Vec<ShotView>) {
         for Flying { number, by, flight, concealed } in &self.flying {
             let age = (shown - moment_of(flight.born)).max(0);
             if concealed.is_some() || age > moment_of(flight.lifetime) {
                 continue;
             }
+            // Most of what is out of reach is off to a side, which takes less to find out.
+            if reach.is_some_and(|reach| (flight.x_at(age) - reach.centre.x).abs() > reach.half.x) {
+                continue;
+            }
             let pos = flight.at(age);
-            if is_wanted(pos) {
+            if reach.is_none_or(|reach| reach.contains(pos)) {
                 shots.push(ShotView { id: *number, by: *by, flight: *flight, age, pos });
             }
         }

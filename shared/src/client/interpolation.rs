@@ -44,7 +44,12 @@ impl Playout {
 
 /// A thing's row and its position at a moment, unless it had not yet appeared. Past its newest sample it is carried on at its last
 /// velocity, for `carry` at most.
-pub(super) fn row_at(history: &RowHistory, moment: Moment, curve: Curve, carry: Moment) -> Option<(&Row, Vec2)> {
+pub(super) fn row_at(
+    history: &RowHistory,
+    moment: Moment,
+    curve: Curve,
+    carry: Moment,
+) -> Option<(&Row, Vec2)> {
     let samples = history.samples();
     let after = if moment_of(history.latest().tick) <= moment {
         samples.len()

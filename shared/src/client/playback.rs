@@ -311,7 +311,7 @@ impl Playback {
         view.populate(still.rows.iter().copied(), &self.recording.content);
         view.heroes.retain(|(seat, _)| *seat != hero);
         view.shots.clear();
-        playhead.events.add_shots(moment_of(still.tick), |_| true, &mut view.shots);
+        playhead.events.add_shots(moment_of(still.tick), None, &mut view.shots);
         let deaths = self.deaths.iter().filter(|(when, seat)| when <= played && *seat == hero).count();
         view.lives = (settings.lives > 0).then(|| settings.lives.saturating_sub(deaths as u32));
         view.level = self.level;

@@ -34,7 +34,13 @@ impl RemoteWorld {
     }
 
     /// Puts the other heroes and the enemies in a view, as they were at the moment `shown`. Heroes beyond `reach` may be left out.
-    pub(super) fn show_entities(&mut self, shown: Moment, reach: Option<Rect>, context: Context, view: &mut View) {
+    pub(super) fn show_entities(
+        &mut self,
+        shown: Moment,
+        reach: Option<Rect>,
+        context: Context,
+        view: &mut View,
+    ) {
         self.replica.forget_gone((shown / MOMENTS) as Tick);
         let Context { settings, level, content, .. } = context;
         let histories = &self.replica.histories;
@@ -78,7 +84,14 @@ impl RemoteWorld {
 
     /// Puts the cues and projectiles in a view, for a client whose newest input is for `latest`. Once the round is
     /// `over`, every cue that is left comes at once. Projectiles beyond `reach` may be left out.
-    pub(super) fn show_events(&mut self, latest: Tick, over: bool, reach: Option<Rect>, context: Context, view: &mut View) {
+    pub(super) fn show_events(
+        &mut self,
+        latest: Tick,
+        over: bool,
+        reach: Option<Rect>,
+        context: Context,
+        view: &mut View,
+    ) {
         let shown = self.playout.shown;
         self.events.release(if over { Moment::MAX } else { shown });
         self.events.take_cues(&mut view.cues);
@@ -86,10 +99,10 @@ impl RemoteWorld {
         if !over {
             let carried =
                 shown > moment_of(self.replica.tick) && context.settings.speculate || carry(context) > 0;
-            let map = &context.level.map;
-            let in_wall = |pos: Vec2| carried && map.tile(cell_of(pos)) == Tile::Solid;
-            let is_wanted = |pos: Vec2| reach.is_none_or(|reach| reach.contains(pos)) && !in_wall(pos);
-            self.events.add_shots(shown, is_wanted, &mut view.shots);
+            self.events.add_shots(shown, reach, &mut view.shots);
+            if carried {
+                view.shots.retain(|shot| context.level.map.tile(cell_of(shot.pos)) != Tile::Solid);
+            }
             view.shots.extend(self.events.concealer.tracers(latest, context.seat));
         }
     }
@@ -102,7 +115,12 @@ fn carry(context: Context) -> Moment {
 
 /// Another hero's or an enemy's row, and where it is to be drawn.
 #[inline]
-fn drawn<'a>(history: &'a RowHistory, shown: Moment, carry: Moment, context: Context) -> Option<(&'a Row, Vec2)> {
+fn drawn<'a>(
+    history: &'a RowHistory,
+    shown: Moment,
+    carry: Moment,
+    context: Context,
+) -> Option<(&'a Row, Vec2)> {
     let latest = history.latest();
     let last = position(&latest.row);
     if carry == 0 && moment_of(latest.tick) <= shown {

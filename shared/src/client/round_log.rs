@@ -60,6 +60,13 @@ impl RoundLog {
         self.log.note(note);
     }
 
+    /// The same, unless play has yet to begin.
+    pub(super) fn note_in_play(&mut self, note: Note) {
+        if self.has_frames {
+            self.log.note(note);
+        }
+    }
+
     pub(super) fn note_guessing(&mut self) {
         if !std::mem::replace(&mut self.is_guessing, true) {
             self.log.note(Note::Guessing);

@@ -68,7 +68,8 @@ impl VfcTable {
     /// The bounds for an entity at this squared distance, and this angle to one side of the aim.
     #[inline]
     pub fn bounds(&self, distance_squared: i64, off_aim: i32) -> &Bounds {
-        let zone = self.radii.iter().take_while(|&&radius| i64::from(radius).pow(2) < distance_squared).count();
+        let zone =
+            self.radii.iter().take_while(|&&radius| i64::from(radius).pow(2) < distance_squared).count();
         let field = self.fields.iter().take_while(|&&field| field < 2 * off_aim).count();
         &self.cells[field][zone]
     }

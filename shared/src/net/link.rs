@@ -56,6 +56,8 @@ pub struct Link {
     conditions: Option<Box<Conditions>>,
     stream: Stream,
     queue: VecDeque<Queued>,
+    /// When the first of those is due, or `Micros::MAX`. Every link is asked that at every turn.
+    first_due: Micros,
     spare: Vec<Vec<u8>>,
     in_burst: bool,
     busy_until: Micros,
@@ -79,6 +81,7 @@ impl Link {
             conditions: None,
             stream: Stream::new(0, "link", 0),
             queue: VecDeque::with_capacity(256),
+            first_due: Micros::MAX,
             spare: Vec::with_capacity(256),
             in_burst: false,
             busy_until: 0,
@@ -135,7 +138,7 @@ impl Link {
     /// When the next datagram is due.
     #[inline]
     pub fn due(&self) -> Option<Micros> {
-        self.queue.front().map(|queued| queued.due)
+        (self.first_due < Micros::MAX).then_some(self.first_due)
     }
 
     /// Takes a datagram in.
@@ -170,7 +173,11 @@ impl Link {
     /// Replaces `datagram` with the next one if it is due, and returns how late that is.
     #[inline]
     pub fn pop(&mut self, now: Micros, datagram: &mut Vec<u8>) -> Option<Micros> {
-        let queued = self.queue.pop_front_if(|queued| queued.due <= now)?;
+        if self.first_due > now {
+            return None;
+        }
+        let queued = self.queue.pop_front()?;
+        self.note_first();
         self.spare.push(std::mem::replace(datagram, queued.bytes));
         Some(now - queued.due)
     }
@@ -188,6 +195,11 @@ impl Link {
             let due = self.queue.back().map_or(due, |last| last.due.max(due));
             self.queue.push_back(Queued { due, bytes });
         }
+        self.note_first();
+    }
+
+    fn note_first(&mut self) {
+        self.first_due = self.queue.front().map_or(Micros::MAX, |queued| queued.due);
     }
 
     /// When a datagram has passed the rate limit, unless its queue is full.

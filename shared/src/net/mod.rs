@@ -1,5 +1,7 @@
 //! From messages down to the socket: a connection, laminar below it, the link emulator below that, encryption, and UDP.
 
+#[cfg(not(target_family = "wasm"))]
+mod arrival;
 pub mod blockage;
 pub mod connection;
 pub mod echo;

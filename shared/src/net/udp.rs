@@ -9,6 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::Machine;
+use super::arrival::{self, Received};
 use crate::time::{MS, Micros};
 
 /// Room for a browser's packets. It is more than any datagram of ours, so one that is too long is seen to be.
@@ -94,14 +95,15 @@ impl<M: Machine> Shared<M> {
 
     fn listen(&self) {
         let mut buffer = [0; LARGEST_PACKET];
+        let mut arrived = 0;
         loop {
-            let received = self.socket.recv_from(&mut buffer);
+            let received = arrival::receive(&self.socket, &mut buffer);
             if self.stopping.load(Ordering::Relaxed) {
                 return;
             }
             // Errors are the system's reports on earlier datagrams, such as Windows' `ConnectionReset`. None ends the socket.
-            if let Ok((length, from)) = received {
-                let arrived = self.now();
+            if let Ok(Received { length, from, waited }) = received {
+                arrived = (self.now() - waited).max(arrived);
                 self.visit(|machine| machine.receive(arrived, from, &buffer[..length]));
             }
         }
@@ -142,6 +144,7 @@ fn approach(wait: Micros) {
 impl<M: Machine + Send + 'static> Driver<M> {
     /// Starts driving `machine`. Its clock starts at 0.
     pub fn start(socket: UdpSocket, machine: M) -> io::Result<Self> {
+        arrival::stamp(&socket);
         let shared = Arc::new(Shared {
             socket,
             started: Instant::now(),

@@ -205,7 +205,8 @@ impl Rect {
 
     /// Whether a point is inside or on the edge.
     pub fn contains(self, point: Vec2) -> bool {
-        self.gap_to(point) == Vec2::ZERO
+        let apart = point - self.centre;
+        apart.x.abs() <= self.half.x && apart.y.abs() <= self.half.y
     }
 
     /// Whether the two touch.

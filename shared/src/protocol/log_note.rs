@@ -38,6 +38,10 @@ pub enum Note {
     PlayShown(i64),
     /// What a technique did to the round's frames.
     Placed(Placed),
+    /// A browser gave the page a key that went down or up.
+    Key,
+    /// The browser presented a frame that had read a key, this long after that frame began, to the millisecond.
+    Presented(Micros),
 }
 
 /// What a technique did to a round's frames.
@@ -118,6 +122,8 @@ impl NoteCoder {
                     out.flag(flag);
                 }
             }
+            Note::Key => out.unsigned(FIRST_CODE + 13, 0),
+            Note::Presented(span) => write_number(14, whole_ms(span + MS / 2).max(0) as u32, out),
         }
     }
 
@@ -150,6 +156,8 @@ impl NoteCoder {
                 others: from.flag()?,
                 predicts: from.flag()?,
             }),
+            13 => Note::Key,
+            14 => Note::Presented(Micros::from(from.unsigned(3)?) * MS),
             _ => return Err(Malformed),
         })
     }

@@ -7,7 +7,7 @@ use crate::time::Tick;
 /// Several times the rows that a real round can have, gone ones included.
 const MAX_ROWS: usize = 4096;
 /// Room for a row's samples, with some to spare so that old ones are cleared away only now and then.
-const SAMPLES: usize = OLDEST_BASELINE as usize + 65;
+const SAMPLES: usize = OLDEST_BASELINE as usize * 3 / 2;
 
 /// A row as it was at one tick.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +68,8 @@ impl RowHistory {
             self.stored.drain(..std::mem::take(&mut self.expired));
         }
         self.stored.push(sample);
-        while self.stored.get(self.expired + 1).is_some_and(|next| next.tick + OLDEST_BASELINE <= sample.tick) {
+        while self.stored.get(self.expired + 1).is_some_and(|next| next.tick + OLDEST_BASELINE <= sample.tick)
+        {
             self.expired += 1;
         }
     }

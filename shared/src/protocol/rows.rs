@@ -73,10 +73,10 @@ pub fn velocity(row: &Row) -> Vec2 {
     Vec2::new(row[2], row[3]).limited(px(256))
 }
 
-/// Whether two rows are equal. It is quicker than `==`, which calls the C library.
+/// Whether two rows are equal. It is quicker than `==`, which calls the C library even when the first fields differ.
 #[inline]
 pub fn same(a: &Row, b: &Row) -> bool {
-    (0..FIELDS).fold(0, |differing, index| differing | (a[index] ^ b[index])) == 0
+    a[0] == b[0] && (0..FIELDS).fold(0, |differing, index| differing | (a[index] ^ b[index])) == 0
 }
 
 /// Whether two rows of an entity lie on one path, with no respawn between them.

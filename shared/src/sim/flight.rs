@@ -7,6 +7,7 @@ use crate::time::{Moment, TICK_HZ, Tick, moment_of};
 /// A hero's shot that flies straight ends after this distance.
 const RANGE_PX: i32 = 720;
 const LONGEST_FLIGHT: Tick = 5 * TICK_HZ;
+const SECOND: Moment = moment_of(TICK_HZ);
 
 /// What is flying.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,13 +68,18 @@ impl Flight {
     /// Where it is at an age.
     #[inline]
     pub fn at(&self, age: Moment) -> Vec2 {
-        const SECOND: Moment = moment_of(TICK_HZ);
         let age = age.clamp(0, moment_of(self.lifetime));
         let fallen = match self.fall_px_s2 {
             0 => 0,
             fall => i64::from(fall * UNITS) * i64::from(age).pow(2) / (2 * i64::from(SECOND).pow(2)),
         };
         (self.origin + self.per_second.scaled(age, SECOND) + Vec2::new(0, fallen as i32)).limited(FARTHEST)
+    }
+
+    /// How far across it is at an age within its lifetime.
+    #[inline]
+    pub fn x_at(&self, age: Moment) -> i32 {
+        self.origin.x + self.per_second.scaled(age, SECOND).x
     }
 
     /// The segment that it covers in the tick in which it reaches `age`.

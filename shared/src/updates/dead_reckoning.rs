@@ -39,8 +39,7 @@ pub fn converged(history: &RowHistory, moment: Moment, converge: Moment, paths: 
     let mut row = samples[known.checked_sub(1)?].row;
     let age = |index: usize| moment - moment_of(samples[index].tick);
     let blends = |&index: &usize| {
-        age(index) < converge
-            && same_life(history.id, &samples[index - 1].row, &samples[index].row)
+        age(index) < converge && same_life(history.id, &samples[index - 1].row, &samples[index].row)
     };
     let first = known - 1 - (1..known).rev().take_while(blends).count();
     let model = |index: usize| modelled(history.id, &samples[index].row, age(index), paths);

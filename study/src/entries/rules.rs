@@ -5,7 +5,7 @@
 pub const RULES_VERSION: u32 = 3;
 
 /// The release that brought each version.
-const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0", "0.3.0-dev"];
+const RELEASES: [&str; RULES_VERSION as usize] = ["0.1.0", "0.2.0", "0.3.0"];
 
 /// How each version differs from the one before, from version 2 on.
 const CHANGES: [&str; RULES_VERSION as usize - 1] = [

@@ -280,6 +280,9 @@ measures! {
         titled("Lead in seeing the rival", LineOfSight).shown(Consistency, Plain);
     placed_frames_pct, "%", "Under a technique that places heroes, enemies or the aim, the frames in which it moved any of them.",
         titled("Frames that the technique changed", Nothing);
+    frame_to_screen_ms_p50, "ms", "In a browser, the median time from the start of a frame that reads a key until the browser has presented that frame, to about 8 ms. \
+        It comes on top of key_to_frame_ms_p50. It is empty if the browser does not tell, as when most keys take under 16 ms.",
+        titled("Median time from frame to screen", Nothing);
 }
 
 impl Measures {

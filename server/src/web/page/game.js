@@ -4,6 +4,7 @@
 import { Field } from "./field.js";
 import { setPlaying, takeKeys } from "./keys.js";
 import { conclude, element, show } from "./messages.js";
+import { timePresentation } from "./presentation.js";
 
 const SAMPLE_RATE = 48000;
 /** 21 ms. The page's one thread fills each buffer, so a shorter one would crackle whenever a frame is slow. */
@@ -20,6 +21,8 @@ const SOUND_FRAMES = 1024;
  * @property {() => void} snapback_poll
  * @property {(frames: number) => number} snapback_sound
  * @property {(hidden: boolean) => number} snapback_set_hidden
+ * @property {() => void} snapback_note_key
+ * @property {(ms: number) => void} snapback_note_presented
  * @property {() => number} snapback_wants_player
  */
 
@@ -165,11 +168,13 @@ export async function run(module, channel, given, token) {
   const game = /** @type {Game} */ (/** @type {unknown} */ (exports));
   wasm_memory = game.memory;
   const fitToScreen = followDensity();
+  const beginFrame = timePresentation(game);
   wasm_exports = {
     ...exports,
     ...takeKeys(game),
     frame: () => {
       if (gl.isContextLost()) return;
+      beginFrame();
       fitToScreen();
       game.frame();
       field.settle();

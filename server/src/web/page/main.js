@@ -6,13 +6,14 @@ import { run } from "./game.js";
 import { setPlaying } from "./keys.js";
 import { readLink } from "./link.js";
 import { askForCode, conclude, element, show } from "./messages.js";
+import { openCanvas } from "./presentation.js";
 import { takeToken } from "./token.js";
 
 /** @returns {string | undefined} The id of the message that says why the game cannot run here. */
 function unfitness() {
   if (/iPhone|Android.*Mobile/.test(navigator.userAgent)) return "phone";
   if (!window.WebAssembly || !window.RTCPeerConnection) return "unsupported";
-  return document.createElement("canvas").getContext("webgl") ? undefined : "no_graphics";
+  return openCanvas() ? undefined : "no_graphics";
 }
 
 /** @returns {Promise<void>} Waits until there is a mouse. A convertible may report only its touch screen while it has one. */

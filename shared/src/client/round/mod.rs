@@ -164,6 +164,10 @@ impl Round {
         self.log.note_shown(unix_us);
     }
 
+    pub(super) fn note_in_play(&mut self, note: Note) {
+        self.log.note_in_play(note);
+    }
+
     pub(super) fn freeze(&mut self, ms: u32) {
         self.freeze = self.freeze.max(Micros::from(ms.min(LONGEST_FREEZE_MS)) * MS);
     }

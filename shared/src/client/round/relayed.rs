@@ -103,5 +103,7 @@ pub(super) fn show(relay: &Relay, seat: Seat, is_over: bool, view: &mut View) {
     view.populate(rows.into_iter().filter(|&(id, _)| id != ENTITIES + seat as RowId), &state.world.content);
     view.runner = None;
     view.shots.clear();
-    state.events.add_shots(moment_of(state.world.tick), |_| !is_over, &mut view.shots);
+    if !is_over {
+        state.events.add_shots(moment_of(state.world.tick), None, &mut view.shots);
+    }
 }
