@@ -1,11 +1,15 @@
 """Agents of your own, and a live seat for one."""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from snapback import _native, versions
+from snapback.reads import Result, watched
 from snapback.spaces import Observation
 
 
@@ -20,6 +24,38 @@ class Agent(Protocol):
 
 
 Maker: TypeAlias = Callable[[], Agent]
+
+
+class Watched:
+    """An agent that is stopped if its play depends on a file that its version does not cover."""
+
+    def __init__(self, agent: Agent, covered: set[Path]) -> None:
+        """Let it read these files."""
+        self.agent = agent
+        self.covered = covered
+
+    def reset(self, seed: int) -> None:
+        """Reset the agent, if it wants that."""
+        if hasattr(self.agent, "reset"):
+            self.call(self.agent.reset, seed)
+
+    def act(self, observation: Observation) -> ArrayLike:
+        """Have the agent act."""
+        return self.call(self.agent.act, observation)
+
+    def call(self, method: Callable[..., Result], argument: object) -> Result:
+        """Call one of its methods, and then look at what that has read."""
+        result, read = watched(method, argument)
+        for file in read:
+            if file not in self.covered:
+                remedy = (
+                    "Import it at the top of your file" if file.suffix == ".py" else "Read it in `__init__`"
+                )
+                raise _native.SnapbackError(
+                    f"the agent read {file} during play, so a change in that file would not change its "
+                    f"version, and the report would pool different agents. {remedy}"
+                )
+        return result
 
 
 class Entered(NamedTuple):
@@ -38,11 +74,16 @@ def entered(agent: Maker, name: str | None) -> Entered:
     own_name = getattr(agent, "__name__", "")
     if name is None and not own_name.isidentifier():
         raise TypeError("this agent has no name of its own for the record; give it one with name=")
-    unused = [agent()]
+    first, read = watched(agent)
+    version = versions.version(agent, first, read)
+    # A warning quotes its line from the file of a module that is already loaded.
+    modules = (vars(it).get("__file__") for it in list(sys.modules.values()) if isinstance(it, ModuleType))
+    covered = version.files | {Path(file).resolve() for file in modules if isinstance(file, str)}
+    unused = [first]
     return Entered(
         name=own_name if name is None else name,
-        version=versions.version(agent, unused[0]),
-        make=lambda: unused.pop() if unused else agent(),
+        version=version.digest,
+        make=lambda: Watched(unused.pop() if unused else agent(), covered),
     )
 
 

@@ -8,65 +8,47 @@ import hashlib
 import importlib.util
 import os
 import random
-import site
-import sysconfig
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-#: Where Python and the installed packages are.
-LIBRARIES = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+from snapback.reads import LIBRARIES
 
 #: Their state differs from one run to the next, unless they were given a seed, which is in the code.
 GENERATORS = random.Random | np.random.Generator | np.random.RandomState | np.random.BitGenerator
 
 
-def version(maker: object, agent: object) -> str:
-    """Return the version of an agent that ``maker`` has just made, from all that the two can reach."""
-    walk = Walk(own_module=type(agent).__module__)
-    environment = dict(os.environ)
+class Version(NamedTuple):
+    """An agent's digest, and the files that went into it."""
+
+    digest: str
+    files: set[Path]
+
+
+def version(maker: object, agent: object, read: list[Path]) -> Version:
+    """Return the version of an agent that ``maker`` has just made, having ``read`` these files."""
     digest = hashlib.sha256()
-    waiting = deque([maker, agent])
-    # The things are kept, so that no other can take their ids.
-    seen: dict[int, tuple[int, object]] = {}
-    while waiting:
-        thing = waiting.popleft()
-        if isinstance(thing, str | PurePath):
-            digest.update(f"{thing!r} {environment.get(str(thing))!r}".encode())
-            digest.update(digest_of_file(thing))
-        elif isinstance(thing, bytes | int | float | complex | None):
-            digest.update(f"{thing!r},".encode())
-        elif id(thing) in seen and not isinstance(thing, tuple | frozenset):
-            digest.update(f"#{seen[id(thing)][0]},".encode())
-        else:
-            if not isinstance(thing, tuple | frozenset):
-                seen[id(thing)] = (len(seen), thing)
-            parts = walk.parts_of(thing)
-            digest.update(f"[{len(parts)}]".encode())
-            waiting.extend(parts)
-    return digest.hexdigest()[:8]
-
-
-def digest_of_file(name: str | PurePath) -> bytes:
-    """Return the digest of the file that a text names, as it might a model's, or nothing."""
-    with suppress(OSError, ValueError, RuntimeError):
-        path = Path(name).expanduser()
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").digest()
-    return b""
-
-
-def joined_files(texts: list[str | PurePath]) -> list[bytes]:
-    """Return the digests of the files that one text names within a folder that another does."""
-    folders = [text for text in texts if os.path.isdir(text)]
-    return [found for folder in folders for name in texts if (found := digest_of_file(Path(folder, name)))]
+    environment = dict(os.environ)
+    # A module is read only once in a process, and counts by its code.
+    files = [file for file in read if file.suffix != ".py"]
+    for value in Walk(own_module=type(agent).__module__).values([maker, agent]):
+        digest.update(f"{value!r},".encode())
+        if isinstance(value, str | PurePath):
+            digest.update(repr(environment.get(str(value))).encode())
+            # Not Path's own test, which fails on a text that is too long to be a name.
+            if os.path.isfile(value):
+                files.append(Path(value).resolve())
+    for file in dict.fromkeys(files):
+        with suppress(OSError), file.open("rb") as opened:
+            digest.update(hashlib.file_digest(opened, "sha256").digest())
+    return Version(digest.hexdigest()[:8], set(files))
 
 
 def with_inner(code: CodeType) -> Iterator[CodeType]:
@@ -101,6 +83,25 @@ class Walk:
         """Count the agent's own package as the user's, even if it is installed."""
         self.packages = {own_module.partition(".")[0]: True, "snapback": False}
 
+    def values(self, roots: list[object]) -> Iterator[object]:
+        """Yield the plain values that can be reached from these things, with the shape that they are in."""
+        waiting = deque(roots)
+        # The things are kept, so that no other can take their ids.
+        seen: dict[int, tuple[int, object]] = {}
+        while waiting:
+            thing = waiting.popleft()
+            if isinstance(thing, str | PurePath | bytes | int | float | complex | None):
+                yield thing
+            elif id(thing) in seen:
+                yield ("again", seen[id(thing)][0])
+            else:
+                # Python shares equal constants or not, as it sees fit.
+                if not isinstance(thing, tuple | frozenset):
+                    seen[id(thing)] = (len(seen), thing)
+                parts = self.parts_of(thing)
+                yield ("parts", len(parts))
+                waiting.extend(parts)
+
     def is_users(self, module: object) -> bool:
         """Say whether the module of this name is the user's, and not a library."""
         package = str(module).partition(".")[0]
@@ -133,7 +134,9 @@ class Walk:
             parts = sorted(thing, key=repr)
         elif hasattr(type(thing), "__dlpack__") and not isinstance(thing, np.ndarray):
             # A tensor's pickle has its address in it.
-            parts = [np.asarray(thing.tolist())]
+            parts = [
+                np.asarray((thing.dequantize() if getattr(thing, "is_quantized", False) else thing).tolist())
+            ]
         elif not isinstance(thing, GENERATORS) and type(thing) is not threading.Thread:
             parts = [type(thing), *state_of(thing)]
         return parts
@@ -150,25 +153,19 @@ class Walk:
         names = [name for code in codes for name in code.co_names]
         around = public(function.__globals__)
         named = around if "globals" in names else [around[name] for name in names if name in around]
-        imported = [module for code in codes for module in self.imports(code, function)]
+        given = sys.argv[1:] if {"argv", "parse_args", "parse_known_args"} & set(names) else []
         defaults = [function.__defaults__, function.__kwdefaults__]
-        values = [*(it for code in codes for it in code.co_consts), *named]
-        texts = [it for it in values if isinstance(it, str | PurePath)]
-        if "import_module" in names:
-            imported += self.modules_called(texts)
-        return [function.__code__, defaults, vars(function), enclosed, named, imported, joined_files(texts)]
+        imported = [self.imports(code, function) for code in codes]
+        return [function.__code__, defaults, vars(function), enclosed, named, given, imported]
 
-    def modules_called(self, names: list[str | PurePath]) -> Iterator[ModuleType]:
-        """Import those of the user's modules that have any of these names."""
-        for name in map(str, names):
-            if name.replace(".", "_").isidentifier() and self.is_users(name):
-                with suppress(ImportError, TypeError):
-                    yield importlib.import_module(name)
-
-    def imports(self, code: CodeType, function: FunctionType) -> Iterator[ModuleType]:
-        """Import the user's modules that a function would, so that they count before it has run."""
-        steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-        for level, members, step in zip(steps, steps[1:], steps[2:], strict=False):
-            if step.opname == "IMPORT_NAME" and (level.argval or self.is_users(step.argval)):
-                with suppress(ImportError):
-                    yield __import__(step.argval, function.__globals__, None, members.argval, level.argval)
+    def imports(self, code: CodeType, function: FunctionType) -> list[ModuleType]:
+        """Return the user's packages that code imports as it runs, if they have been loaded."""
+        steps = list(dis.get_instructions(code))
+        names = [step.argval for step in steps if step.opname == "IMPORT_NAME"]
+        if names:
+            # The import may be a relative one.
+            names.append(function.__globals__.get("__package__") or "")
+        if "import_module" in code.co_names:
+            names += [constant for constant in code.co_consts if isinstance(constant, str)]
+        packages = [name.partition(".")[0] for name in names]
+        return [sys.modules[name] for name in packages if name in sys.modules and self.is_users(name)]

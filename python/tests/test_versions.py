@@ -1,17 +1,21 @@
 """An agent's version changes with what it would do, and not from one process to the next."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import snapback
+from snapback.agents import entered
+
 FILES = {
     "main.py": """
 import argparse, logging, random, threading
 import numpy as np
 import pandas as pd
-import helpers
+import helpers, late
 from snapback.agents import entered
 
 REACH = 80
@@ -90,3 +94,17 @@ def test_a_change_of_code_or_data_is_another_version(old, new):
 )
 def test_a_change_that_the_agent_cannot_reach_is_none(old, new):
     assert version(old, new) == version()
+
+
+@pytest.mark.parametrize("line", ["open(f'{seed >= 0}.txt').close()", "import unloaded"])
+def test_a_file_that_is_first_read_during_play_is_refused_and_no_script_is_run_before(line, monkeypatch):
+    Path("True.txt").write_text("1")
+    Path("unloaded.py").write_text("open('ran', 'w').close()")
+    Path("reader.py").write_text(f"class Reader:\n    def reset(self, seed): {line}")
+    monkeypatch.syspath_prepend(".")
+    reader = runpy.run_path("reader.py")["Reader"]
+    entered(reader, None)
+    assert not Path("ran").exists()
+    with pytest.raises(snapback.SnapbackError, match=r"read .*(True.txt|unloaded.py) during play"):
+        snapback.simulate("demo", out="data", sessions=1, agent=reader)
+    assert not list(Path("data").glob("*.sqlite"))

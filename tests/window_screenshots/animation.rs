@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::window_rig::{Desktop, xdo};
+use crate::support::window::{Desktop, xdo};
 
 /// Where Xvfb keeps its screen, given `-fbdir /tmp`. To copy it is far quicker than to ask for a picture.
 const SCREEN: &str = "/tmp/Xvfb_screen0";

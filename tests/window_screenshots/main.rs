@@ -4,11 +4,11 @@
 
 mod animation;
 #[path = "../support/mod.rs"]
-pub mod window_rig;
+pub mod support;
 
 use std::process::Command;
 
-use window_rig::{Desktop, Program, Window, until, xdo};
+use support::window::{Desktop, Program, Window, until, xdo};
 
 /// The colour of the boss's health bar.
 const BOSS_BAR: &str = "FF5580";
