@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 from numpy.typing import ArrayLike
 
 from snapback import _native, versions
-from snapback.reads import Result, watched
+from snapback.reads import Reads, Result, stamp
 from snapback.spaces import Observation
 
 
@@ -26,36 +26,56 @@ class Agent(Protocol):
 Maker: TypeAlias = Callable[[], Agent]
 
 
-class Watched:
-    """An agent that is stopped if its play depends on a file that its version does not cover."""
+class Entry:
+    """Makes agents of one version, and stops any that depends on a file which that does not cover."""
 
-    def __init__(self, agent: Agent, covered: set[Path]) -> None:
-        """Let it read these files."""
-        self.agent = agent
-        self.covered = covered
+    def __init__(self, maker: Maker) -> None:
+        """Make the first agent, and take its version."""
+        self.maker = maker
+        self.reads = Reads()
+        first, read = self.reads.call(maker)
+        self.unused = [first]
+        self.version = versions.version(maker, first, read)
+        self.stamps = {file: stamp(file) for file in self.version.files}
+        # A warning quotes its line from the file of a module that is already loaded.
+        loaded = (vars(it).get("__file__") for it in list(sys.modules.values()) if isinstance(it, ModuleType))
+        self.modules = {Path(file).resolve() for file in loaded if isinstance(file, str)}
+
+    def make(self) -> Agent:
+        """Return an agent for a seat."""
+        return Watched(self.unused.pop() if self.unused else self.call(self.maker), self)
+
+    def call(self, code: Callable[..., Result], *arguments: object) -> Result:
+        """Call the user's code, and then look at what it has read."""
+        result, read = self.reads.call(code, *arguments)
+        for file in set(read) - self.modules:
+            if file not in self.stamps:
+                remedy = "Import it at the top" if file.suffix == ".py" else "Read it in `__init__`"
+                raise _native.SnapbackError(
+                    f"the agent read {file} only after its version was taken, so the report could pool "
+                    f"agents that differ in that file. {remedy}"
+                )
+            if stamp(file) != self.stamps[file]:
+                raise _native.SnapbackError(
+                    f"the agent reads {file}, which has changed since its version was taken. Give it a copy"
+                )
+        return result
+
+
+class Watched(NamedTuple):
+    """An agent whose reading is watched."""
+
+    agent: Agent
+    entry: Entry
 
     def reset(self, seed: int) -> None:
         """Reset the agent, if it wants that."""
         if hasattr(self.agent, "reset"):
-            self.call(self.agent.reset, seed)
+            self.entry.call(self.agent.reset, seed)
 
     def act(self, observation: Observation) -> ArrayLike:
         """Have the agent act."""
-        return self.call(self.agent.act, observation)
-
-    def call(self, method: Callable[..., Result], argument: object) -> Result:
-        """Call one of its methods, and then look at what that has read."""
-        result, read = watched(method, argument)
-        for file in read:
-            if file not in self.covered:
-                remedy = (
-                    "Import it at the top of your file" if file.suffix == ".py" else "Read it in `__init__`"
-                )
-                raise _native.SnapbackError(
-                    f"the agent read {file} during play, so a change in that file would not change its "
-                    f"version, and the report would pool different agents. {remedy}"
-                )
-        return result
+        return self.entry.call(self.agent.act, observation)
 
 
 class Entered(NamedTuple):
@@ -74,17 +94,8 @@ def entered(agent: Maker, name: str | None) -> Entered:
     own_name = getattr(agent, "__name__", "")
     if name is None and not own_name.isidentifier():
         raise TypeError("this agent has no name of its own for the record; give it one with name=")
-    first, read = watched(agent)
-    version = versions.version(agent, first, read)
-    # A warning quotes its line from the file of a module that is already loaded.
-    modules = (vars(it).get("__file__") for it in list(sys.modules.values()) if isinstance(it, ModuleType))
-    covered = version.files | {Path(file).resolve() for file in modules if isinstance(file, str)}
-    unused = [first]
-    return Entered(
-        name=own_name if name is None else name,
-        version=version.digest,
-        make=lambda: Watched(unused.pop() if unused else agent(), covered),
-    )
+    entry = Entry(agent)
+    return Entered(own_name if name is None else name, entry.version.digest, entry.make)
 
 
 def join(

@@ -22,10 +22,13 @@ watch = threading.local()
 
 
 def note(event: str, arguments: tuple[Any, ...]) -> None:
-    """Note a file that this thread opens to read, if the thread is being watched."""
-    is_read = event == "sqlite3.connect" or (event == "open" and not arguments[2] & os.O_WRONLY)
-    if is_read and getattr(watch, "opened", None) is not None and not isinstance(arguments[0], int):
-        watch.opened.append(os.fsdecode(arguments[0]))
+    """Note a file that this thread opens, if the thread is being watched."""
+    if event not in ("open", "sqlite3.connect") or getattr(watch, "opened", None) is None:
+        return
+    if not isinstance(arguments[0], int):
+        name = os.fsdecode(arguments[0])
+        flags = arguments[2] if event == "open" else 0 if Path(name).exists() else os.O_CREAT
+        watch.opened.append((name, bool(flags & (os.O_WRONLY | os.O_CREAT))))
 
 
 @cache
@@ -42,12 +45,32 @@ def users_file(name: str) -> Path | None:
     return file if file.is_file() and not any(map(file.is_relative_to, LIBRARIES + SYSTEM)) else None
 
 
-def watched(code: Callable[..., Result], *arguments: object) -> tuple[Result, list[Path]]:
-    """Call ``code``, and return its result with the user's files that it has read."""
-    listen()
-    watch.opened = opened = list[str]()
-    try:
-        result = code(*arguments)
-    finally:
-        watch.opened = None
-    return result, [file for name in opened if (file := users_file(name))]
+def stamp(file: Path) -> tuple[int, int] | None:
+    """Return what changes when a file is written."""
+    with suppress(OSError):
+        return file.stat().st_mtime_ns, file.stat().st_size
+    return None
+
+
+class Reads:
+    """Watches an agent's code, and tells its inputs from its own outputs."""
+
+    def __init__(self) -> None:
+        """Begin to listen."""
+        listen()
+        self.outputs: set[str] = set()
+
+    def call(self, code: Callable[..., Result], *arguments: object) -> tuple[Result, list[Path]]:
+        """Call ``code``, and return its result with the user's files that it has read and never written."""
+        watch.opened = opened = list[tuple[str, bool]]()
+        try:
+            result = code(*arguments)
+        finally:
+            watch.opened = None
+        inputs = []
+        for name, is_output in opened:
+            if is_output:
+                self.outputs.add(name)
+            elif name not in self.outputs and (file := users_file(name)):
+                inputs.append(file)
+        return result, inputs

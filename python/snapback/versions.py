@@ -4,6 +4,7 @@ When in doubt a thing counts. Two versions of one agent can be merged; one versi
 """
 
 import dis
+import gc
 import hashlib
 import importlib.util
 import os
@@ -65,14 +66,14 @@ def public(members: dict[str, object]) -> dict[str, object]:
 
 
 def state_of(thing: Any) -> list[object]:
-    """Return what pickle would store of an object or, if it cannot be pickled, what it shows."""
+    """Return what pickle would store of an object or, if it cannot be pickled, what it refers to."""
     try:
         recipe = thing.__reduce_ex__(4)
     except Exception:
-        wrapped = [getattr(thing, name, None) for name in ("fget", "fset", "__func__")]
-        return [*wrapped, getattr(thing, "__dict__", None)]
+        return gc.get_referents(thing)
     if isinstance(recipe, str):
-        return [recipe, getattr(thing, "__wrapped__", None)]
+        # It is pickled by its name, as a function with a cache is, which may hold what it has loaded.
+        return gc.get_referents(thing) if hasattr(thing, "cache_info") else [recipe]
     return [list(part) if isinstance(part, Iterator) else part for part in recipe]
 
 
@@ -166,6 +167,6 @@ class Walk:
             # The import may be a relative one.
             names.append(function.__globals__.get("__package__") or "")
         if "import_module" in code.co_names:
-            names += [constant for constant in code.co_consts if isinstance(constant, str)]
+            names += sorted(name for name, it in list(sys.modules.items()) if getattr(it, "__spec__", None))
         packages = [name.partition(".")[0] for name in names]
         return [sys.modules[name] for name in packages if name in sys.modules and self.is_users(name)]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import snapback
@@ -12,7 +13,7 @@ from snapback.agents import entered
 
 FILES = {
     "main.py": """
-import argparse, logging, random, threading
+import argparse, functools, logging, random, threading
 import numpy as np
 import pandas as pd
 import helpers, late
@@ -24,6 +25,12 @@ LOG = logging.getLogger("agent")
 
 OPTIONS = argparse.Namespace(speed=12)
 TABLE = pd.DataFrame({"move": [13]})
+
+@functools.cache
+def depth():
+    return open("cached" + str(1) + ".txt").read()
+
+depth()
 
 def unused():
     return 11
@@ -47,7 +54,7 @@ class Agent(Base):
 
     def act(self, observation):
         import late
-        LOG.info(MOVES, OPTIONS, TABLE)
+        LOG.info(MOVES, OPTIONS, TABLE, depth())
         table = open("table.txt").read()
         return [is_near(x) for x in observation if x > 3], helpers.aim(table)
 
@@ -56,6 +63,7 @@ print(entered(Agent, None).version, "on port 7360")
     "helpers.py": "LEAD = 5\n\ndef aim(table):\n    return LEAD\n",
     "late.py": "DEPTH = 14",
     "weights1.txt": "0.25 0.5",
+    "cached1.txt": "early",
     "table.txt": "first",
 }
 
@@ -81,6 +89,7 @@ def version(old="", new=""):
         ("DEPTH = 14", "DEPTH = 4"),
         ("argmax", "argmin"),
         ("0.25", "0.26"),
+        ("early", "later"),
         ("first", "second"),
     ],
 )
@@ -105,6 +114,24 @@ def test_a_file_that_is_first_read_during_play_is_refused_and_no_script_is_run_b
     reader = runpy.run_path("reader.py")["Reader"]
     entered(reader, None)
     assert not Path("ran").exists()
-    with pytest.raises(snapback.SnapbackError, match=r"read .*(True.txt|unloaded.py) during play"):
+    with pytest.raises(snapback.SnapbackError, match=r"read .*(True.txt|unloaded.py) only after"):
         snapback.simulate("demo", out="data", sessions=1, agent=reader)
     assert not list(Path("data").glob("*.sqlite"))
+
+
+def test_an_agent_may_write_files_but_its_checkpoint_may_not_change_within_a_run():
+    class Loader:
+        def __init__(self):
+            self.move = int(Path("best.txt").read_text())
+
+        def act(self, observation):
+            np.savez("seen", hero=observation["hero"])
+            return snapback.action(move=self.move)
+
+    Path("best.txt").write_text("1")
+    make = entered(Loader, None).make
+    for _ in range(2):
+        assert make().act({"hero": [0]})[0] == 2
+    Path("best.txt").write_text("-1")
+    with pytest.raises(snapback.SnapbackError, match=r"best.txt, which has changed"):
+        make()
