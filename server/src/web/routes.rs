@@ -11,8 +11,9 @@ use axum::http::header;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
+use miniz_oxide::deflate::compress_to_vec_zlib;
 use serde::Deserialize;
-use snapback_shared::protocol::{compress, encode};
+use snapback_shared::protocol::encode;
 use snapback_shared::random::Digest;
 
 use super::offers::Answerer;
@@ -22,6 +23,8 @@ use crate::http::with_headers;
 
 const MOST_OFFER_BYTES: usize = 8 << 10;
 const OFFER_TIME: Duration = Duration::from_secs(10);
+/// The game is packed as the server starts. A higher level takes much longer, and saves little more.
+const COMPRESSION_LEVEL: u8 = 6;
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// The page may load, and send to, nothing but this server, and its address, with any id, is not passed on. Being
 /// isolated from other sites also gives it a finer clock.
@@ -67,8 +70,9 @@ pub(crate) fn all(host: RunningHost, invitation: &Invitation) -> io::Result<Rout
     let file = |kind: &'static str, bytes: Bytes| get(async move || ([(header::CONTENT_TYPE, kind)], bytes));
     // A browser keeps the game for good, under a name that changes when the game does.
     let digest = client.iter().fold(Digest::default(), |digest, &byte| digest.with(byte.into()));
-    let (name, whole, packed) =
-        (format!("game-{:016x}.wasm", digest.value()), *client, Bytes::from(compress(client)));
+    let name = format!("game-{:016x}.wasm", digest.value());
+    let whole = *client;
+    let packed = Bytes::from(compress_to_vec_zlib(client, COMPRESSION_LEVEL));
     let game = async move |asked: HeaderMap| {
         let headers = [
             (header::CONTENT_TYPE, "application/wasm"),
