@@ -60,6 +60,19 @@ def with_inner(code: CodeType) -> Iterator[CodeType]:
             yield from with_inner(constant)
 
 
+def given_to(codes: list[CodeType]) -> list[object]:
+    """Return the command line and the environment variables, as far as this code may read them."""
+    names = {name for code in codes for name in code.co_names}
+    given: list[object] = []
+    if names & {"argv", "parse_args", "parse_known_args"}:
+        given.append(sys.argv[1:])
+    if names & {"environ", "getenv"}:
+        # A variable's name may be put together from these.
+        texts = [it for code in codes for it in code.co_consts if isinstance(it, str) and len(it) > 1]
+        given += [item for item in sorted(os.environ.items()) if any(text in item[0] for text in texts)]
+    return given
+
+
 def public(members: dict[str, object]) -> dict[str, object]:
     """Leave out what Python notes by itself, such as a file's name and a line's number."""
     return {name: it for name, it in members.items() if not name.startswith("__") or callable(it)}
@@ -154,10 +167,9 @@ class Walk:
         names = [name for code in codes for name in code.co_names]
         around = public(function.__globals__)
         named = around if "globals" in names else [around[name] for name in names if name in around]
-        given = sys.argv[1:] if {"argv", "parse_args", "parse_known_args"} & set(names) else []
         defaults = [function.__defaults__, function.__kwdefaults__]
         imported = [self.imports(code, function) for code in codes]
-        return [function.__code__, defaults, vars(function), enclosed, named, given, imported]
+        return [function.__code__, defaults, vars(function), enclosed, named, given_to(codes), imported]
 
     def imports(self, code: CodeType, function: FunctionType) -> list[ModuleType]:
         """Return the user's packages that code imports as it runs, if they have been loaded."""
