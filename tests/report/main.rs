@@ -369,3 +369,16 @@ fn a_damaged_session_is_named_and_a_strangers_files_are_kept() {
     assert!(dataset.refusal(&[]).contains("s1.sqlite is damaged"));
     assert_eq!(fs::read(dataset.path("data/s1.sqlite")).unwrap(), half);
 }
+
+#[test]
+fn a_rating_that_is_0_throughout_is_a_finding_and_a_count_is_only_named() {
+    let question = "[[after_round]]\nid = 'mood'\ntext = 'Mood?'\nkind = 'scale'\nmin = -3\nmax = 3\nlabels = ['Bad', 'Good']";
+    let dataset = Dataset::new();
+    dataset.add(&format!("{TWO_LATENCIES}\n{question}"), "s", &[Human], 3, |turn| {
+        turn.measures.deaths = Some(0.0);
+        turn.answers.push(("mood", "0".into()));
+    });
+    dataset.report(&[]);
+    assert_eq!(dataset.text("index.html").matches("It was 0 throughout.").count(), 1);
+    assert!(dataset.pages().contains("Zero throughout: </b>Deaths"));
+}

@@ -244,6 +244,11 @@ impl<'a> Grid<'a> {
         values.all(|value| value == first).then_some(first)
     }
 
+    /// Whether what it measures never happened. An answer of 0 is a point on a scale like any other.
+    pub(super) fn is_nil(&self) -> bool {
+        self.metric.questions.is_empty() && self.constant() == Some(0.0)
+    }
+
     /// The sessions that the ANOVA uses: the complete ones, in the groups that have all their cells.
     fn tested(&self) -> impl Iterator<Item = &Matched<'a>> {
         let within = self.role.cell_count() / self.role.group_count();

@@ -17,7 +17,7 @@ use crate::report::{figures, finding, mixture, practice, primary, treatments};
 
 /// The metrics to lead with, after any primary ones. They are chosen by their declarations and by where there is data, never by a test's result.
 pub(super) fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
-    let drawn = || grids.iter().filter(|grid| grid.constant() != Some(0.0) && grid.metric.primary.is_none());
+    let drawn = || grids.iter().filter(|grid| !grid.is_nil() && grid.metric.primary.is_none());
     let filled = |grid: &&Grid| (grid.values().count(), grid.weight() as u64);
     let hit_rate = drawn().filter(|grid| grid.metric.topic == Topic::Accuracy).rev().max_by_key(filled);
     let mut chosen: Vec<&Grid> = drawn().filter(|grid| grid.metric.headline).chain(hit_rate).collect();
@@ -52,7 +52,7 @@ pub(super) fn headlines<'g>(
                     @if let Some(unflagged) = unflagged {
                         p { i { "Without the flagged rounds. " } (without_flagged(grid, unflagged)) }
                     }
-                    @if grid.constant() != Some(0.0) {
+                    @if !grid.is_nil() {
                         p.note.screen-only { a href=(output.address(APPENDIX, &output.anchor(&grid.metric.key))) { "Its tests, and who lacks which condition" } }
                     }
                 }

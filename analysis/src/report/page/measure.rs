@@ -10,7 +10,7 @@ use crate::report::output::Output;
 use crate::report::table::{Table, row};
 use crate::report::{analysis, contrasts, curves, figures, finding, model_tables};
 
-/// The part, which is empty for a metric that is zero throughout. Its tables go to their files in any case.
+/// The part, which is empty for a count of what never happened. Its tables go to their files in any case.
 pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Markup {
     let metric = grid.metric;
     let tested = grid.tested_count();
@@ -37,7 +37,7 @@ pub(super) fn result(grid: &Grid, earlier: &[&Role], output: &mut Output) -> Mar
         (output.table("Missing cells", &analysis::missing(grid)))
     };
     html! {
-        @if grid.constant() == Some(0.0) {
+        @if grid.is_nil() {
         } @else if metric.topic == Topic::Further && metric.primary.is_none() {
             details.screen-only id=(output.anchor(&metric.key)) { summary { (metric.title) } p.note { (metric.help) } (reading) (tables) }
         } @else {

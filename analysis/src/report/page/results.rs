@@ -110,7 +110,7 @@ fn topic_results(
         expected && own.iter().all(|grid| !std::ptr::eq(grid.metric, *metric))
     });
     let lacking: Vec<&str> = lacking.map(|metric| &*metric.title).collect();
-    let zero = own.iter().filter(|grid| grid.constant() == Some(0.0));
+    let zero = own.iter().filter(|grid| grid.is_nil());
     let zero: Vec<&str> = zero.map(|grid| &*grid.metric.title).collect();
     let together = if topic == Topic::Interactions { figures::acceptance(own) } else { None };
     let body = html! {
@@ -257,7 +257,7 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
     let positions = output.file(&practice::positions(&by_position));
     let curves = main.iter().zip(&by_position).map(|(grid, (_, values))| (grid, practice::means(values)));
     let curves: Vec<_> =
-        curves.filter(|(grid, means)| means.len() > 1 && grid.constant() != Some(0.0)).collect();
+        curves.filter(|(grid, means)| means.len() > 1 && !grid.is_nil()).collect();
     let body = html! {
         @if curves.is_empty() {
             p { "No measure that varies has a player with a value in each of two or more positions, so there is no practice effect to see." }

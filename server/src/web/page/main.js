@@ -13,7 +13,7 @@ import { takeToken } from "./token.js";
 function unfitness() {
   if (/iPhone|Android.*Mobile/.test(navigator.userAgent)) return "phone";
   if (!window.WebAssembly || !window.RTCPeerConnection) return "unsupported";
-  return openCanvas() ? undefined : "no_graphics";
+  return document.createElement("canvas").getContext("webgl") ? undefined : "no_graphics";
 }
 
 /** @returns {Promise<void>} Waits until there is a mouse. A convertible may report only its touch screen while it has one. */
@@ -73,6 +73,7 @@ async function start() {
   const encoder = new TextEncoder();
   const given = { code: encoder.encode(code), participant: encoder.encode(participant), language: fetched[1] };
   const computer = { system: encoder.encode(system()), layout: encoder.encode(await keyboardLayout()) };
+  if (!openCanvas()) return stop("graphics_lost");
   await run(module, channel, { ...given, ...computer, token: token.bytes, draft: token.draft }, token);
 }
 

@@ -9,11 +9,11 @@ const KEYS_KEPT = 64;
 
 /**
  * Opens the canvas before gl.js would, and without what the native window lacks too: smoothed edges, and blending with the page.
- * @returns {boolean} Whether there is WebGL.
+ * @returns {boolean} Whether it can be drawn on.
  */
 export function openCanvas() {
   const canvas = /** @type {HTMLCanvasElement} */ (element("canvas"));
-  return canvas.getContext("webgl", { alpha: false, antialias: false }) !== null;
+  return canvas.getContext("webgl", { alpha: false, antialias: false })?.isContextLost() === false;
 }
 
 /**
