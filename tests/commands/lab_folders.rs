@@ -112,6 +112,21 @@ fn a_question_that_is_marked_sensitive_before_a_resume_stays_so() {
 }
 
 #[test]
+fn a_step_that_windows_refuses_while_the_file_is_open_is_stored_once_it_is_closed() {
+    let folder = tempdir().unwrap();
+    let mut store = begin(folder.path());
+    let file = fs::File::open(store.path()).unwrap();
+    let is_refused = store.write(&note("one")).is_err();
+    assert!(!is_refused || cfg!(windows));
+    drop(file);
+    if is_refused {
+        store.write(&note("one")).unwrap();
+    }
+    assert_eq!(Reader::open(store.path()).unwrap().actions.len(), 1);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "Windows may refuse to replace a file that is open")]
 fn a_slow_copy_that_is_made_while_steps_are_stored_is_a_whole_session() {
     let folder = tempdir().unwrap();
     let mut store = begin(folder.path());

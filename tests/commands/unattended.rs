@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
@@ -43,7 +42,7 @@ fn bot(address: &str, id: &str) -> Process {
 #[cfg(unix)]
 fn under_nohup_it_outlives_its_terminal() {
     let study = Study::new();
-    let mut command = Command::new("nohup");
+    let mut command = std::process::Command::new("nohup");
     command.args([env!("CARGO_BIN_EXE_snapback"), "serve", &study.plan, "--code", CODE]);
     let mut server = Process::start(
         command.args(["--listen", "127.0.0.1:0", "--sessions", "1", "--out"]).arg(&study.data),
@@ -64,7 +63,11 @@ fn a_terminal_that_takes_nothing_holds_up_no_session() {
     let study = Study::new();
     let (_unread, mut full) = std::io::pipe().unwrap();
     let mut command = snapback(&format!("serve --code {CODE} --listen 127.0.0.1:0 --sessions 2 --out"));
-    command.arg(&study.data).arg(&study.plan).stdout(Stdio::piped()).stderr(full.try_clone().unwrap());
+    command
+        .arg(&study.data)
+        .arg(&study.plan)
+        .stdout(std::process::Stdio::piped())
+        .stderr(full.try_clone().unwrap());
     let mut server = command.spawn().unwrap();
     let mut lines = BufReader::new(server.stdout.take().unwrap()).lines().map(Result::unwrap);
     let address = lines.find_map(|line| line.strip_prefix("address: ").map(String::from)).unwrap();

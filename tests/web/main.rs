@@ -6,16 +6,12 @@ mod participant;
 #[path = "../support/mod.rs"]
 pub mod support;
 
-use std::net::TcpStream;
-use std::process::Command;
-use std::time::Duration;
-
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::browser::Browser;
 use crate::support::http::request;
-use crate::support::process::{CODE, Process, serve, snapback};
+use crate::support::process::{CODE, Process, serve};
 use crate::support::tables::Tables;
 use crate::support::web_game::{self, ENTER};
 
@@ -78,6 +74,12 @@ fn the_page_has_nothing_of_the_console_and_offers_are_limited() {
 #[test]
 #[cfg(unix)]
 fn web_connections_leave_the_sessions_their_files_however_few_may_be_open() {
+    use std::net::TcpStream;
+    use std::process::Command;
+    use std::time::Duration;
+
+    use crate::support::process::snapback;
+
     let folder = TempDir::new().unwrap();
     std::fs::write(
         folder.path().join("plan.toml"),

@@ -191,7 +191,8 @@ mod tests {
             mirror.publish(&bytes).unwrap();
             assert!(fs::read(&path).unwrap() == bytes, "version {version}");
             match dice.below(8) {
-                0 => open.push((File::open(&path).unwrap(), bytes.clone())),
+                // Windows may refuse to replace a file that is open.
+                0 if cfg!(unix) => open.push((File::open(&path).unwrap(), bytes.clone())),
                 1 if cfg!(unix) => {
                     let link = folder.path().join(version.to_string());
                     fs::hard_link(&path, &link).unwrap();

@@ -256,8 +256,7 @@ fn practice_effects(group: &Group, role: usize, main: &[&Grid], output: &mut Out
     let warning = practice::confounding(group);
     let positions = output.file(&practice::positions(&by_position));
     let curves = main.iter().zip(&by_position).map(|(grid, (_, values))| (grid, practice::means(values)));
-    let curves: Vec<_> =
-        curves.filter(|(grid, means)| means.len() > 1 && !grid.is_nil()).collect();
+    let curves: Vec<_> = curves.filter(|(grid, means)| means.len() > 1 && !grid.is_nil()).collect();
     let body = html! {
         @if curves.is_empty() {
             p { "No measure that varies has a player with a value in each of two or more positions, so there is no practice effect to see." }
