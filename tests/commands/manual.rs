@@ -50,13 +50,10 @@ fn follow(page: &Path) -> usize {
     let reports: String = fs::read_dir(&folder)
         .unwrap()
         .filter_map(|made| fs::read_to_string(made.unwrap().path().join("index.html")).ok())
+        .map(|html| html.replace("&lt;", "<").replace('\u{a0}', " "))
         .collect();
     for quoted in prose(page).lines().filter_map(|line| line.strip_prefix("> ")) {
-        assert!(
-            reports.contains(&quoted.replace('<', "&lt;")),
-            "{}: no report says {quoted}",
-            page.display()
-        );
+        assert!(reports.contains(quoted), "{}: no report says {quoted}", page.display());
     }
     commands
 }
