@@ -26,23 +26,29 @@ class Agent(Protocol):
 Maker: TypeAlias = Callable[[], Agent]
 
 
-class Entry:
-    """Makes agents of one version, and stops any that depends on a file which that does not cover."""
+class Entered:
+    """An agent as the record knows it. It stops any seat that depends on a file outside its version."""
 
-    def __init__(self, maker: Maker) -> None:
-        """Make the first agent, and take its version."""
+    def __init__(self, maker: Maker, name: str | None) -> None:
+        """Name the agent, make the first one, and take its version."""
+        if not callable(maker) or (hasattr(maker, "act") and not isinstance(maker, type)):
+            raise TypeError("`agent` is a class, or a function that makes one: write MyAgent, not MyAgent()")
+        own_name = getattr(maker, "__name__", "")
+        if name is None and not own_name.isidentifier():
+            raise TypeError("this agent has no name of its own for the record; give it one with name=")
+        self.name = own_name if name is None else name
         self.maker = maker
         self.reads = Reads()
         first, read = self.reads.call(maker)
         self.unused = [first]
-        self.version = versions.version(maker, first, read)
-        self.stamps = {file: stamp(file) for file in self.version.files}
+        self.version, files = versions.version(maker, first, read)
+        self.stamps = {file: stamp(file) for file in files}
         # A warning quotes its line from the file of a module that is already loaded.
         loaded = (vars(it).get("__file__") for it in list(sys.modules.values()) if isinstance(it, ModuleType))
         self.modules = {Path(file).resolve() for file in loaded if isinstance(file, str)}
 
     def make(self) -> Agent:
-        """Return an agent for a seat."""
+        """Return an agent for a seat. The first is the one whose version was taken."""
         return Watched(self.unused.pop() if self.unused else self.call(self.maker), self)
 
     def call(self, code: Callable[..., Result], *arguments: object) -> Result:
@@ -66,36 +72,16 @@ class Watched(NamedTuple):
     """An agent whose reading is watched."""
 
     agent: Agent
-    entry: Entry
+    entered: Entered
 
     def reset(self, seed: int) -> None:
         """Reset the agent, if it wants that."""
         if hasattr(self.agent, "reset"):
-            self.entry.call(self.agent.reset, seed)
+            self.entered.call(self.agent.reset, seed)
 
     def act(self, observation: Observation) -> ArrayLike:
         """Have the agent act."""
-        return self.entry.call(self.agent.act, observation)
-
-
-class Entered(NamedTuple):
-    """An agent as the record knows it."""
-
-    name: str
-    version: str
-    #: What makes one for a seat. The first that it gives is the one whose version was taken.
-    make: Maker
-
-
-def entered(agent: Maker, name: str | None) -> Entered:
-    """Name an agent for the record, and make the first one."""
-    if not callable(agent) or (hasattr(agent, "act") and not isinstance(agent, type)):
-        raise TypeError("`agent` is a class, or a function that makes one: write MyAgent, not MyAgent()")
-    own_name = getattr(agent, "__name__", "")
-    if name is None and not own_name.isidentifier():
-        raise TypeError("this agent has no name of its own for the record; give it one with name=")
-    entry = Entry(agent)
-    return Entered(own_name if name is None else name, entry.version.digest, entry.make)
+        return self.entered.call(self.agent.act, observation)
 
 
 def join(
@@ -112,4 +98,4 @@ def join(
     This is in real time: an agent that takes longer than a frame to act has fewer frames, and the record
     shows that. If it raises an exception, it leaves its seat, and its round is interrupted.
     """
-    _native.join(server, code, participant, entered(agent, name), seed)
+    _native.join(server, code, participant, Entered(agent, name), seed)

@@ -25,10 +25,14 @@ def note(event: str, arguments: tuple[Any, ...]) -> None:
     """Note a file that this thread opens, if the thread is being watched."""
     if event not in ("open", "sqlite3.connect") or getattr(watch, "opened", None) is None:
         return
-    if not isinstance(arguments[0], int):
-        name = os.fsdecode(arguments[0])
-        flags = arguments[2] if event == "open" else 0 if Path(name).exists() else os.O_CREAT
-        watch.opened.append((name, bool(flags & (os.O_WRONLY | os.O_CREAT))))
+    if isinstance(arguments[0], int):
+        return
+    name = os.fsdecode(arguments[0])
+    # A database that is not there yet is being made.
+    is_output = (
+        bool(arguments[2] & (os.O_WRONLY | os.O_CREAT)) if event == "open" else not Path(name).exists()
+    )
+    watch.opened.append((name, is_output))
 
 
 @cache
@@ -48,7 +52,8 @@ def users_file(name: str) -> Path | None:
 def stamp(file: Path) -> tuple[int, int] | None:
     """Return what changes when a file is written."""
     with suppress(OSError):
-        return file.stat().st_mtime_ns, file.stat().st_size
+        status = file.stat()
+        return status.st_mtime_ns, status.st_size
     return None
 
 

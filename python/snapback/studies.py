@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from snapback import _native, games
-from snapback.agents import Maker, entered
+from snapback.agents import Entered, Maker
 from snapback.games import StrPath
 
 
@@ -45,7 +45,7 @@ def simulate(
             "plan": os.fspath(plan),
             "out": out,
             "sessions": sessions,
-            "agent": None if agent is None else entered(agent, name),
+            "agent": None if agent is None else Entered(agent, name),
             "seats": None if seats is None else [max(seat, 0) for seat in seats],
             "players": players,
             "seed": seed,
@@ -58,11 +58,22 @@ def simulate(
     return Path(out)
 
 
-def report(*folders: StrPath, to: StrPath, exclude: StrPath | None = None, merge: bool = False) -> Path:
-    """Write the report on the sessions in these folders, as ``snapback report`` does, and return its page."""
+def report(
+    *folders: StrPath,
+    to: StrPath,
+    exclude: StrPath | None = None,
+    merge: bool = False,
+    unchanged: Sequence[str] = (),
+) -> Path:
+    """Write the report on the sessions in these folders, as ``snapback report`` does, and return its page.
+
+    An agent's runs are analysed apart, unless its name is among the ``unchanged``.
+    """
     if not folders:
         raise TypeError("name a study's folder")
-    page, notes = _native.report(folders, to, exclude, merge)
+    if isinstance(unchanged, str) or not all(isinstance(name, str) for name in unchanged):
+        raise TypeError('`unchanged` is a list of agents\' names, as in unchanged=["MyAgent"]')
+    page, notes = _native.report(folders, to, exclude, merge, unchanged)
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return page

@@ -46,7 +46,7 @@ impl Raised {
     }
 }
 
-/// An agent as `snapback.agents.entered` describes it.
+/// What is needed of a `snapback.agents.Entered`.
 #[derive(FromPyObject)]
 pub(crate) struct Entered {
     name: String,
@@ -78,10 +78,7 @@ impl PythonAgent {
 impl Agent for PythonAgent {
     fn reset(&mut self, seed: u32) {
         let Some(object) = &self.object else { return };
-        self.raised.attempt(|py| match object.bind(py).getattr_opt("reset")? {
-            Some(reset) => reset.call1((seed,)).map(drop),
-            None => Ok(()),
-        });
+        self.raised.attempt(|py| object.call_method1(py, "reset", (seed,)));
     }
 
     fn act(&mut self, observation: &Observation) -> Action {

@@ -74,9 +74,11 @@ pub(crate) fn simulate(py: Python, request: Request) -> PyResult<()> {
     if request.mock_answers {
         simulation = simulation.with_mock_answers(None);
     }
-    let id = request.agent.as_ref().map(Entered::id).transpose()?;
+    let mut id = None;
     if let Some(agent) = request.agent {
-        simulation = simulation.with_agents(agents(agent, request.seats, players, raised.clone())?);
+        let agents = agents(agent, request.seats, players, raised.clone())?;
+        id = Some(agents.id.clone());
+        simulation = simulation.with_agents(agents);
     }
     let missing = simulation.missing(&out, 1..=sessions).map_err(failure)?;
     if let Some(id) = &id {
@@ -116,8 +118,9 @@ pub(crate) fn report(
     to: PathBuf,
     exclude: Option<PathBuf>,
     merge: bool,
+    unchanged: Vec<String>,
 ) -> PyResult<(PathBuf, Vec<String>)> {
-    let mut options = snapback_analysis::report::Options { merge, ..Default::default() };
+    let mut options = snapback_analysis::report::Options { merge, unchanged, ..Default::default() };
     options.sample.exclude = exclude;
     let written = py.detach(|| snapback_analysis::report::write(&places, &to, &options)).map_err(failure)?;
     Ok((written.page, written.notes))

@@ -39,6 +39,11 @@ def replays(folder):
         return record.execute("SELECT * FROM replays").fetchall()
 
 
+def group_sizes(*folders, **options):
+    snapback.report(*folders, to="report", **options)
+    return sorted(pd.read_csv("report/tables/groups.csv").sessions)
+
+
 def test_a_python_agent_and_a_rust_one_make_the_same_record():
     write_plan(players=2, duration_s=20)
     snapback.simulate("plan.toml", out="python", sessions=1, agent=Hopper, seats=[1], replays=True)
@@ -102,7 +107,7 @@ def test_an_agent_that_does_nothing_is_still_analysed():
     assert pd.read_csv("report/tables/flagged.csv").empty
 
 
-def test_two_versions_of_an_agent_are_pooled_only_on_request(serve):
+def test_live_sessions_and_versions_of_an_agent_are_pooled_only_on_request(serve):
     def hopper(period):
         class Periodic:
             frame = 0
@@ -118,9 +123,31 @@ def test_two_versions_of_an_agent_are_pooled_only_on_request(serve):
     for period in (40, 20, 40):
         snapback.join(address, code="TEST", agent=hopper(period))
     assert server.wait(10) == 0
-    for merge, sessions in [(False, [1, 2]), (True, [3])]:
-        snapback.report("data", to="report", merge=merge)
-        assert sorted(pd.read_csv("report/tables/groups.csv").sessions) == sessions
+    with pytest.warns(UserWarning, match="--unchanged Periodic"):
+        assert group_sizes("data") == [1, 1, 1]
+    assert "--unchanged Periodic" in Path("report/index.html").read_text("utf-8")
+    assert group_sizes("data", unchanged=["Periodic"]) == [1, 2]
+    assert group_sizes("data", merge=True) == [3]
+    with pytest.raises(snapback.SnapbackError, match="did you mean `Periodic`"):
+        group_sizes("data", unchanged=["Periodik"])
+
+
+def test_runs_that_differ_in_what_no_version_shows_are_apart_by_default():
+    class Obedient:
+        def act(self, observation):
+            return snapback.action(move=int(Path("go").is_dir()))
+
+    write_plan(players=1, duration_s=1)
+    snapback.simulate("plan.toml", out="still", sessions=2, agent=Obedient)
+    Path("go").mkdir()
+    snapback.simulate("plan.toml", out="moving", sessions=3, agent=Obedient, seed=2)
+    rounds = snapback.load("still", "moving")["rounds"]
+    assert rounds.agent_version.nunique() == 1
+    assert (rounds.distance_px > 0).sum() == 6
+    assert group_sizes("moving") == [3]
+    with pytest.warns(UserWarning, match="Obedient"):
+        assert group_sizes("still", "moving") == [2, 3]
+    assert group_sizes("still", "moving", unchanged=["Obedient"]) == [5]
 
 
 def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):

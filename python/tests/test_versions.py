@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import snapback
-from snapback.agents import entered
+from snapback.agents import Entered
 
 FILES = {
     "main.py": """
@@ -17,7 +17,7 @@ import argparse, functools, logging, random, threading
 import numpy as np
 import pandas as pd
 import helpers, late
-from snapback.agents import entered
+from snapback.agents import Entered
 
 REACH = 80
 MOVES = {"left", "right", "jump"}
@@ -58,7 +58,7 @@ class Agent(Base):
         table = open("table.txt").read()
         return [is_near(x) for x in observation if x > 3], helpers.aim(table)
 
-print(entered(Agent, None).version, "on port 7360")
+print(Entered(Agent, None).version, "on port 7360")
 """,
     "helpers.py": "LEAD = 5\n\ndef aim(table):\n    return LEAD\n",
     "late.py": "DEPTH = 14",
@@ -112,7 +112,7 @@ def test_a_file_that_is_first_read_during_play_is_refused_and_no_script_is_run_b
     Path("reader.py").write_text(f"class Reader:\n    def reset(self, seed): {line}")
     monkeypatch.syspath_prepend(".")
     reader = runpy.run_path("reader.py")["Reader"]
-    entered(reader, None)
+    Entered(reader, None)
     assert not Path("ran").exists()
     with pytest.raises(snapback.SnapbackError, match=r"read .*(True.txt|unloaded.py) only after"):
         snapback.simulate("demo", out="data", sessions=1, agent=reader)
@@ -129,7 +129,7 @@ def test_an_agent_may_write_files_but_its_checkpoint_may_not_change_within_a_run
             return snapback.action(move=self.move)
 
     Path("best.txt").write_text("1")
-    make = entered(Loader, None).make
+    make = Entered(Loader, None).make
     for _ in range(2):
         assert make().act({"hero": [0]})[0] == 2
     Path("best.txt").write_text("-1")

@@ -43,6 +43,9 @@ pub(super) struct Args {
     measure: Option<String>,
     #[command(flatten)]
     sample: super::sample::SampleArgs,
+    /// With --pilot, analyse all the runs of this agent together, as `report` does
+    #[arg(long, value_name = "AGENT", conflicts_with_all = ["dz", "d", "eta2"])]
+    unchanged: Vec<String>,
     /// The chance of finding the effect
     #[arg(long, value_name = "P", default_value_t = 0.8, value_parser = chance)]
     power: f64,
@@ -140,7 +143,9 @@ fn from_pilot(args: &Args, folder: &Path, measure: &str, plan: &Plan) -> Result<
     let visits = plan.arrangement.visit_count() as u32;
     let least_size = LEAST_SIZE_SHOWN.max(2 * planned_groups).next_multiple_of(rows * planned_groups);
     let sizes = MULTIPLES.map(|times| times * least_size);
-    for sample in pilot::effects(&[folder.into()], measure, args.sample.rules())? {
+    let effects = pilot::effects(&[folder.into()], measure, args.sample.rules(), args.unchanged.clone())?;
+    super::tell(&effects.notes);
+    for sample in effects.samples {
         say(format!("{measure} in {}", sample.name));
         if sample.bots {
             say(

@@ -20,6 +20,9 @@ pub(super) struct Args {
     /// Analyse groups with the same factors together, though their plans or versions differ, and list how they do
     #[arg(long)]
     merge: bool,
+    /// Analyse all the runs of this agent of your own together, since it did not change between them; give it once for each
+    #[arg(long, value_name = "AGENT")]
+    unchanged: Vec<String>,
     #[command(flatten)]
     sample: super::sample::SampleArgs,
     /// Adjust the tests for this numeric background question; give it once for each
@@ -31,8 +34,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<()> {
-    let Args { folders, to, pool, merge, sample, covariates, factors } = args;
-    let options = Options { pool, merge, sample: sample.rules(), covariates, factors };
+    let Args { folders, to, pool, merge, unchanged, sample, covariates, factors } = args;
+    let options = Options { pool, merge, unchanged, sample: sample.rules(), covariates, factors };
     let Written { page, notes } = report::write(&folders, &to, &options)?;
     super::tell(&notes);
     super::say(page.display());

@@ -305,7 +305,7 @@ show <- function(table, name, out) {
 
 main <- function(export, out) {
   if (is.na(export)) stop("name the export's folder: Rscript analysis.R EXPORT")
-  options(contrasts = c("contr.sum", "contr.poly"), width = 120)
+  options(contrasts = c("contr.sum", "contr.poly"), width = 200)
   all <- read_rounds(export)
   if (any(all$player_kind == "bot")) message("This export has BOT DATA.")
   if (any(all$mock_answers == "true")) message("It has MADE-UP ANSWERS.")

@@ -6,6 +6,7 @@ use snapback_shared::protocol::greeting::{AgentId, PlayerKind};
 use snapback_study::entries::Person;
 use snapback_study::session_kind::{Clients, Players};
 
+use super::agent_runs::Run;
 use super::variant::VariantKey;
 use super::words::joined;
 
@@ -13,8 +14,6 @@ use super::words::joined;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Basis {
     Variant(VariantKey),
-    /// With an agent of no known version, also the whole plan's fingerprint: it may have changed between two runs.
-    Run(VariantKey, u64),
     /// Under `--merge`, a digest of their factors.
     Factors(u64),
 }
@@ -36,6 +35,8 @@ pub(super) struct Key {
     pub kind: PlayerKind,
     /// Which agent its bots are, if any. It has no version when those are merged.
     pub agent: Option<AgentId>,
+    /// `None` with no agents, and when their runs are pooled.
+    pub run: Option<Run>,
     /// Whether the answers are made up.
     pub mock: bool,
     /// `None` when these are pooled.
@@ -48,6 +49,7 @@ impl Key {
     /// For a seat among these `players`. With no `clients`, those and the company are pooled.
     pub(super) fn new(
         basis: Basis,
+        run: Option<Run>,
         players: &[&Person],
         seat: usize,
         clients: Option<Clients>,
@@ -69,7 +71,13 @@ impl Key {
             mixed: Players::of(&kinds) == Players::Mixed,
             other_makes: bots.map(|bot| agent_of(bot)).filter(|make| *make != agent).collect(),
         });
-        Self { basis, kind, agent, mock, company, clients: clients.filter(|_| kind == PlayerKind::Human) }
+        let clients = clients.filter(|_| kind == PlayerKind::Human);
+        Self { basis, kind, agent, run, mock, company, clients }
+    }
+
+    /// Whether they differ in their agents' run, and in nothing else.
+    pub(super) fn is_another_run_of(&self, other: &Self) -> bool {
+        self.run != other.run && *other == Self { run: other.run.clone(), ..self.clone() }
     }
 
     /// Who its players are, in a few words.

@@ -4,6 +4,7 @@
 //! each cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
 
 mod advantage;
+mod agent_runs;
 mod amendments;
 mod analysis;
 mod answers;
@@ -67,6 +68,8 @@ pub struct Options {
     pub pool: bool,
     /// Analyses groups with the same factors together, whatever else differs between their plans or versions.
     pub merge: bool,
+    /// The names of the agents that were the same in all their runs, as far as their versions agree.
+    pub unchanged: Vec<String>,
     /// Who counts.
     pub sample: crate::sample::Rules,
     /// The ids of numeric background questions, or of subscales of those, to adjust for.
@@ -90,7 +93,8 @@ pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Wr
     let study = study::Study::read(folders, options)?;
     let mut output = output::Output::default();
     page::render(&study, &mut output);
-    Ok(Written { page: output.save(target)?, notes: study.notes })
+    let notes = [study.notes, agent_runs::notes(&study.groups)].concat();
+    Ok(Written { page: output.save(target)?, notes })
 }
 
 /// Those of the same files that are `wanted`, in memory and by their paths. `query` ends the pages' links to the others.

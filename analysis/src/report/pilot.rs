@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::member::Rounds;
 use super::study::Study;
 use super::words::joined;
-use super::{Options, contrasts};
+use super::{Options, agent_runs, contrasts};
 use crate::sample;
 use crate::stats::EffectSize;
 use crate::stats::power::Shape;
@@ -40,6 +40,14 @@ pub struct Sample {
     pub mock: bool,
     /// At least one.
     pub contrasts: Vec<Contrast>,
+}
+
+/// What a pilot found.
+pub struct Effects {
+    /// At least one.
+    pub samples: Vec<Sample>,
+    /// What the researcher should be told.
+    pub notes: Vec<String>,
 }
 
 /// The design of an effect that is named as in `anova.csv`, such as `latency_ms * prediction`.
@@ -85,11 +93,15 @@ fn contrasts(grid: &Grid) -> Vec<Contrast> {
 }
 
 /// Every contrast of a measure in these folders, whose `--pilot` sessions count too.
-pub fn effects(folders: &[PathBuf], measure: &str, rules: sample::Rules) -> Result<Vec<Sample>, Error> {
-    let study = Study::read(
-        folders,
-        &Options { sample: sample::Rules { pilots: true, ..rules }, ..Options::default() },
-    )?;
+pub fn effects(
+    folders: &[PathBuf],
+    measure: &str,
+    rules: sample::Rules,
+    unchanged: Vec<String>,
+) -> Result<Effects, Error> {
+    let sample = sample::Rules { pilots: true, ..rules };
+    let study = Study::read(folders, &Options { sample, unchanged, ..Options::default() })?;
+    let notes = agent_runs::notes(&study.groups);
     let mut samples = Vec::new();
     let mut known = Vec::new();
     for group in &study.groups {
@@ -112,10 +124,11 @@ pub fn effects(folders: &[PathBuf], measure: &str, rules: sample::Rules) -> Resu
     if !known.is_empty() && !known.contains(&measure) {
         Err(Error::Refused(unknown("measure", measure, distinct(known))))
     } else if samples.is_empty() {
-        Err(Error::Refused(format!(
+        let lack = format!(
             "the pilot gives no effect size for `{measure}`: that takes two conditions, and two complete sessions that differ"
-        )))
+        );
+        Err(Error::Refused([vec![lack], notes].concat().join(". ")))
     } else {
-        Ok(samples)
+        Ok(Effects { samples, notes })
     }
 }

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use snapback_records::{AttemptRecord, Error, Reader, gather, repeated_ids};
+use snapback_records::{AttemptRecord, Error, Listing, Reader, gather, repeated_ids};
 use snapback_shared::protocol::draw_log::FixupCause;
 use snapback_shared::protocol::greeting::PlayerKind;
 use snapback_study::entries::{EventKind, Person};
 use snapback_study::plan::plan_id;
 use snapback_study::session_kind::Clients;
 
+use super::agent_runs::{self, Run};
 use super::background::Background;
 use super::group::Group;
 use super::group_key::{Basis, Key};
@@ -62,15 +63,19 @@ impl Study {
             ..Self::default()
         };
         let mut backgrounds = Backgrounds::default();
+        let mut agents = BTreeSet::new();
         for session in &sessions {
             let (reader, sample) = sampler.open(session)?;
-            let source = OpenSession::new(&session.label, &reader, &sample, options);
+            let source = OpenSession::new(session, &reader, &sample, options);
             study.omissions.extend(Omission::all(&source));
             study.take_attendance(&source);
             study.assign(&source, &plan_id(session.fingerprint), &|id| first_visits.unit(session, id))?;
             arrivals.add(session, &source);
             backgrounds.add(&session.label, &reader);
+            agents
+                .extend(reader.participants.iter().flat_map(|it| &it.person.agent).map(|it| it.name.clone()));
         }
+        agent_runs::check_names(&options.unchanged, &agents)?;
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
@@ -176,10 +181,11 @@ pub(super) struct OpenSession<'a> {
     pub label: &'a str,
     pub reader: &'a Reader,
     pub sample: &'a Sample,
+    listing: &'a Listing,
+    /// The agents whose runs are pooled.
+    unchanged: &'a [String],
     /// The fingerprint of its comparable design.
     fingerprint: u64,
-    /// That of its whole plan, with the seed and the order.
-    plan_fingerprint: u64,
     /// The digest of its factors, if groups are merged by those.
     factors: Option<u64>,
     /// What its people played in, unless that is pooled. It is one value, so that partners are in one group.
@@ -188,14 +194,15 @@ pub(super) struct OpenSession<'a> {
 }
 
 impl<'a> OpenSession<'a> {
-    fn new(label: &'a str, reader: &'a Reader, sample: &'a Sample, options: &Options) -> Self {
+    fn new(listing: &'a Listing, reader: &'a Reader, sample: &'a Sample, options: &'a Options) -> Self {
         let design = reader.design.comparable();
         let mut source = Self {
-            label,
+            label: &listing.label,
             reader,
             sample,
+            listing,
+            unchanged: &options.unchanged,
             fingerprint: design.fingerprint(),
-            plan_fingerprint: reader.design.fingerprint(),
             factors: options.merge.then(|| digest_of_factors(&design)),
             clients: None,
             mock: reader.has_mock_answers(),
@@ -236,13 +243,13 @@ impl<'a> OpenSession<'a> {
     /// Each seat's group.
     pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let players = self.people(attempt);
-        let basis = match self.factors {
-            Some(factors) => Basis::Factors(factors),
-            None if players.iter().flat_map(|player| &player.agent).any(|agent| agent.version.is_none()) => {
-                Basis::Run(self.variant_key(attempt), self.plan_fingerprint)
+        let (basis, run) = match self.factors {
+            Some(factors) => (Basis::Factors(factors), None),
+            None => {
+                (Basis::Variant(self.variant_key(attempt)), Run::of(self.listing, &players, self.unchanged))
             }
-            None => Basis::Variant(self.variant_key(attempt)),
         };
-        (0..players.len()).map(|seat| Key::new(basis, &players, seat, self.clients, self.mock)).collect()
+        let key = |seat| Key::new(basis, run.clone(), &players, seat, self.clients, self.mock);
+        (0..players.len()).map(key).collect()
     }
 }

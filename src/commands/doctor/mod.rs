@@ -39,6 +39,13 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
     for finding in &findings {
         say(finding);
     }
+    for (part, words) in
+        [("frames", "The window and the sound were"), ("path", "With no server named, the network was")]
+    {
+        if findings.iter().all(|finding| finding.part != part) {
+            say(format!("{words} not checked."));
+        }
+    }
     let worst = findings.iter().map(|finding| finding.grade).max();
     let parts: Vec<_> = findings.iter().filter(|it| Some(it.grade) == worst).map(|it| it.part).collect();
     let parts = parts.join(" and ");
@@ -47,13 +54,6 @@ fn conclude(frames: Option<Finding>, others: Vec<JoinHandle<Finding>>) -> Result
         Some(Grade::Unknown) => bail!("the check is incomplete; see {parts}, and run it again"),
         Some(Grade::Caution) => say(format!("\nThis computer can run a study, but see {parts}.")),
         _ => say("\nThis computer is fit for a study."),
-    }
-    for (part, words) in
-        [("frames", "The window and the sound were"), ("path", "With no server named, the network was")]
-    {
-        if findings.iter().all(|finding| finding.part != part) {
-            say(format!("{words} not checked."));
-        }
     }
     Ok(())
 }
