@@ -52,6 +52,7 @@ fn play(server: SocketAddr, pairs: u32) {
             participant: None,
             kind: PlayerKind::Bot,
             agent: None,
+            resumes_agent: false,
         };
         // At any phase of a tick, as people come.
         let comes = index / 2 * (ROUND_S * 1_000_000 / pairs)

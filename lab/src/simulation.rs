@@ -15,7 +15,7 @@ use snapback_shared::protocol::greeting::{AgentId, Identity, PlayerKind};
 use snapback_shared::random::{Digest, derive};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
-use snapback_study::entries::{Entry, Header};
+use snapback_study::entries::{Entry, Header, SimulatedName};
 use snapback_study::plan::Plan;
 use snapback_study::procedure::Procedure;
 
@@ -103,12 +103,11 @@ impl Simulation {
     pub fn header(&self, index: u32) -> Header {
         let assignment = self.plan.assignment(index - 1);
         let seed = derive(self.plan.seed, "session", index.into()) >> 1;
-        let (kind, purpose) = if self.mock_answers { ("mock", "mock id") } else { ("sim", "id") };
-        let rehearsal = self.rehearsal() + &self.cast();
-        let purpose = &format!("{purpose}{rehearsal}");
+        let name = SimulatedName { mock: self.mock_answers, planted: self.rehearsal(), cast: self.cast() };
+        let purpose = &format!("{}{}{}", if name.mock { "mock id" } else { "id" }, name.planted, name.cast);
         let id = format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint);
         Header {
-            name: format!("{kind}{rehearsal}-{:08x}-{index:04}", self.fingerprint >> 32),
+            name: name.session(self.fingerprint, index),
             code: virtual_time::CODE.into(),
             simulated: true,
             ..Header::new(&self.plan, id, seed, assignment)

@@ -153,7 +153,14 @@ pub fn header(plan: &Plan, seed: u64, row: Option<u32>) -> Header {
 
 /// The identity of the `index`th player of a session in virtual time.
 pub fn identity(index: usize, kind: PlayerKind) -> Identity {
-    Identity { code: CODE.into(), token: index as u128 + 1, participant: None, kind, agent: None }
+    Identity {
+        code: CODE.into(),
+        token: index as u128 + 1,
+        participant: None,
+        kind,
+        agent: None,
+        resumes_agent: false,
+    }
 }
 
 impl Lab {

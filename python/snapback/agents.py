@@ -92,10 +92,12 @@ def join(
     name: str | None = None,
     participant: str | None = None,
     seed: int | None = None,
+    resume: bool = False,
 ) -> None:
     """Take a seat on a running server, and have ``agent`` play it until the session is over.
 
     This is in real time: an agent that takes longer than a frame to act has fewer frames, and the record
-    shows that. If it raises an exception, it leaves its seat, and its round is interrupted.
+    shows that. If it raises an exception, it leaves its seat, and its round is interrupted. With
+    ``resume`` you say that it has not changed since, and if its version agrees, it gets that seat back.
     """
-    _native.join(server, code, participant, Entered(agent, name), seed)
+    _native.join(server, code, participant, Entered(agent, name), seed, resume)

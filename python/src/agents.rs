@@ -101,6 +101,7 @@ pub(crate) fn join(
     participant: Option<String>,
     agent: Entered,
     seed: Option<u64>,
+    resume: bool,
 ) -> PyResult<()> {
     let id = agent.id()?;
     participant.as_deref().map_or(Ok(()), check_participant).map_err(failure)?;
@@ -109,8 +110,14 @@ pub(crate) fn join(
     // One that cannot be made takes no seat.
     let agent = PythonAgent::new(&agent.make, &raised);
     raised.reraise()?;
-    let identity =
-        Identity { code, token: rand::random(), participant, kind: PlayerKind::Bot, agent: Some(id) };
+    let identity = Identity {
+        code,
+        token: rand::random(),
+        participant,
+        kind: PlayerKind::Bot,
+        agent: Some(id),
+        resumes_agent: resume,
+    };
     let played = py.detach(|| {
         let mut player = SeatedAgent::new(seed.unwrap_or_else(rand::random), Box::new(agent));
         anyhow::Ok(Remote::join(server, identity)?.play(&mut player, &raised.watch())?)

@@ -3,7 +3,9 @@
 import sqlite3
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -141,9 +143,9 @@ def test_runs_that_differ_in_what_no_version_shows_are_apart_by_default():
     snapback.simulate("plan.toml", out="still", sessions=2, agent=Obedient)
     Path("go").mkdir()
     snapback.simulate("plan.toml", out="moving", sessions=3, agent=Obedient, seed=2)
-    rounds = snapback.load("still", "moving")["rounds"]
-    assert rounds.agent_version.nunique() == 1
-    assert (rounds.distance_px > 0).sum() == 6
+    still, moving = (snapback.load(folder)["rounds"] for folder in ("still", "moving"))
+    assert set(still.agent_version) == set(moving.agent_version)
+    assert still.distance_px.max() == 0 < moving.distance_px.min()
     assert group_sizes("moving") == [3]
     with pytest.warns(UserWarning, match="Obedient"):
         assert group_sizes("still", "moving") == [2, 3]
@@ -172,3 +174,36 @@ def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_rou
     assert (first.outcome, first.agent, first.player_kind) == ("time_up", "Slow", "bot")
     assert first.frame_ms_p50 >= 50
     assert server.poll() is None
+
+
+@pytest.mark.parametrize("participant", [None, "agent1"])
+def test_an_agent_gets_its_seat_back_only_if_it_is_said_to_be_unchanged(serve, participant):
+    class Fragile(Hopper):
+        def reset(self, seed):
+            self.frame = 1 // Path("mended").is_dir()
+
+    write_plan(players=1, duration_s=1)
+    server, address = serve("plan.toml", "--out", "data", "--code", "TEST")
+    join = partial(snapback.join, address, code="TEST", name="Fragile", participant=participant)
+    with pytest.raises(ZeroDivisionError):
+        join(agent=Fragile)
+    Path("mended").mkdir()
+    for agent, resume in [(Fragile, False), (Hopper, True)]:
+        with pytest.raises(snapback.SnapbackError, match="kept for an agent"):
+            join(agent=agent, resume=resume)
+    join(agent=Fragile, resume=True)
+    assert server.wait(10) == 0
+    assert snapback.load("data")["rounds"].analysed.sum() == 2
+
+
+def test_two_agents_of_one_name_in_a_live_session_are_two_runs(serve):
+    write_plan(players=2, duration_s=1)
+    server, address = serve("plan.toml", "--out", "data", "--code", "TEST")
+    with ThreadPoolExecutor() as pool:
+        for call in [pool.submit(snapback.join, address, code="TEST", agent=Hopper) for _ in range(2)]:
+            call.result()
+    assert server.wait(10) == 0
+    with pytest.warns(UserWarning, match="Hopper"):
+        assert group_sizes("data") == [1, 1]
+    assert group_sizes("data", unchanged=["Hopper"]) == [1]
+    assert "did not change between its runs" in Path("report/index.html").read_text("utf-8")

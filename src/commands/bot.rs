@@ -44,6 +44,7 @@ pub(super) fn run(args: Args) -> Result<()> {
             participant,
             kind: PlayerKind::Bot,
             agent: None,
+            resumes_agent: false,
         })
     };
     let identities = (1..=args.count).map(identity).collect::<Result<_>>()?;

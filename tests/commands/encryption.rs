@@ -40,7 +40,14 @@ fn meddle(socket: &UdpSocket, server: SocketAddr, stop: &AtomicBool) -> Vec<Vec<
 }
 
 fn person(id: &str, token: u128) -> Identity {
-    Identity { code: CODE.into(), token, participant: Some(id.into()), kind: PlayerKind::Human, agent: None }
+    Identity {
+        code: CODE.into(),
+        token,
+        participant: Some(id.into()),
+        kind: PlayerKind::Human,
+        agent: None,
+        resumes_agent: false,
+    }
 }
 
 #[test]

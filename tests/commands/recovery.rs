@@ -23,7 +23,14 @@ fn participant_process() {
     let Ok(role) = std::env::var(ROLE) else { return };
     let [server, name, token, dawdles_at] = role.split(',').collect::<Vec<_>>()[..] else { panic!("{role}") };
     let (participant, token) = (Some(name.into()), token.parse().unwrap());
-    let identity = Identity { code: CODE.into(), token, participant, kind: PlayerKind::Human, agent: None };
+    let identity = Identity {
+        code: CODE.into(),
+        token,
+        participant,
+        kind: PlayerKind::Human,
+        agent: None,
+        resumes_agent: false,
+    };
     let (script, told) = (Script::new(name, Some(dawdles_at)), Cell::new(0));
     let prompted = script.clone();
     std::thread::spawn(move || {

@@ -18,6 +18,7 @@ mod planted;
 mod power;
 mod primary;
 mod questionnaires;
+mod runs;
 #[path = "../support/mod.rs"]
 pub mod support;
 mod visits;

@@ -84,6 +84,7 @@ pub fn visitor(token: u128, id: &str) -> Visitor {
         participant: Some(id.into()),
         kind: PlayerKind::Human,
         agent: None,
+        resumes_agent: false,
     };
     Visitor {
         identity,

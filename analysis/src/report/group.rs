@@ -30,6 +30,8 @@ use super::{amendments, answers, mixture, range};
 /// Rounds of one design, one kind of player and one kind of company.
 pub(super) struct Group {
     pub key: Key,
+    /// Whether another group differs from it only in its run.
+    pub is_one_of_several_runs: bool,
     /// The first variant's, like the roles.
     pub design: Design,
     pub provenance: Provenance,
@@ -57,6 +59,7 @@ impl Group {
         let occasions = distinct(asked.chain([Span::Block, Span::Session].map(Occasion::every)));
         Self {
             key,
+            is_one_of_several_runs: false,
             provenance: Provenance { consented: true, ..Provenance::default() },
             roles: Role::of(&design, &occasions),
             reliability: Reliability::default(),
@@ -234,7 +237,11 @@ impl Group {
 
     /// Who its players are, in a few words.
     pub(super) fn who(&self) -> String {
-        self.key.who(self.only_watches())
+        let who = self.key.who(self.only_watches());
+        match self.sessions.first().filter(|_| self.is_one_of_several_runs) {
+            Some(first) => format!("{who}, in the run that has session {}", first.label),
+            None => who,
+        }
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = &Member> {

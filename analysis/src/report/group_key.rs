@@ -6,7 +6,7 @@ use snapback_shared::protocol::greeting::{AgentId, PlayerKind};
 use snapback_study::entries::Person;
 use snapback_study::session_kind::{Clients, Players};
 
-use super::agent_runs::Run;
+use super::runs::Run;
 use super::variant::VariantKey;
 use super::words::joined;
 
@@ -35,8 +35,7 @@ pub(super) struct Key {
     pub kind: PlayerKind,
     /// Which agent its bots are, if any. It has no version when those are merged.
     pub agent: Option<AgentId>,
-    /// `None` with no agents, and when their runs are pooled.
-    pub run: Option<Run>,
+    pub run: Run,
     /// Whether the answers are made up.
     pub mock: bool,
     /// `None` when these are pooled.
@@ -49,7 +48,7 @@ impl Key {
     /// For a seat among these `players`. With no `clients`, those and the company are pooled.
     pub(super) fn new(
         basis: Basis,
-        run: Option<Run>,
+        run: Run,
         players: &[&Person],
         seat: usize,
         clients: Option<Clients>,
@@ -75,9 +74,15 @@ impl Key {
         Self { basis, kind, agent, run, mock, company, clients }
     }
 
-    /// Whether they differ in their agents' run, and in nothing else.
+    /// Whether they differ in their run, and in nothing else.
     pub(super) fn is_another_run_of(&self, other: &Self) -> bool {
         self.run != other.run && *other == Self { run: other.run.clone(), ..self.clone() }
+    }
+
+    /// Whether the agent of this name played in it, or beside those who did.
+    pub(super) fn has_agent(&self, name: &str) -> bool {
+        let beside = self.company.iter().flat_map(|company| &company.other_makes).flatten();
+        self.agent.iter().chain(beside).any(|agent| agent.name == name)
     }
 
     /// Who its players are, in a few words.

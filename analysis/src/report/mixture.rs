@@ -100,8 +100,23 @@ pub(super) fn check_nobody_twice(group: &Group) -> Result<(), Error> {
     Ok(())
 }
 
-/// Sentences on the kinds of session in a group, if it has several.
+/// Sentences on what has been pooled in a group, if that could mislead.
 pub(super) fn sentences(group: &Group) -> Vec<String> {
+    [of_kinds(group), Vec::from_iter(of_shared_seeds(group))].concat()
+}
+
+fn of_shared_seeds(group: &Group) -> Option<String> {
+    let seeds: Vec<u64> = group.sessions.iter().filter_map(|session| session.simulated_seed).collect();
+    let repeats = seeds.len() - BTreeSet::from_iter(&seeds).len();
+    (repeats > 0).then(|| {
+        format!(
+            "We pooled {} that had the seed of another. Those are not independent, so the p values may be too small.",
+            counted(repeats, "simulated session")
+        )
+    })
+}
+
+fn of_kinds(group: &Group) -> Vec<String> {
     let kinds = distinct(group.sessions.iter().map(|session| &session.kind));
     if kinds.len() < 2 {
         return Vec::new();

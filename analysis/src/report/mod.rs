@@ -4,7 +4,6 @@
 //! each cell of the `design`. A `grid` of those feeds the `analysis` and the `figures`, and the `page` sets them out.
 
 mod advantage;
-mod agent_runs;
 mod amendments;
 mod analysis;
 mod answers;
@@ -42,6 +41,7 @@ mod provenance;
 mod range;
 mod raters;
 mod reliability;
+mod runs;
 mod script;
 mod session;
 mod shown;
@@ -93,7 +93,7 @@ pub fn write(folders: &[PathBuf], target: &Path, options: &Options) -> Result<Wr
     let study = study::Study::read(folders, options)?;
     let mut output = output::Output::default();
     page::render(&study, &mut output);
-    let notes = [study.notes, agent_runs::notes(&study.groups)].concat();
+    let notes = [study.notes, study.runs_apart].concat();
     Ok(Written { page: output.save(target)?, notes })
 }
 

@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::member::Rounds;
 use super::study::Study;
 use super::words::joined;
-use super::{Options, agent_runs, contrasts};
+use super::{Options, contrasts};
 use crate::sample;
 use crate::stats::EffectSize;
 use crate::stats::power::Shape;
@@ -101,7 +101,7 @@ pub fn effects(
 ) -> Result<Effects, Error> {
     let sample = sample::Rules { pilots: true, ..rules };
     let study = Study::read(folders, &Options { sample, unchanged, ..Options::default() })?;
-    let notes = agent_runs::notes(&study.groups);
+    let notes = study.runs_apart.clone();
     let mut samples = Vec::new();
     let mut known = Vec::new();
     for group in &study.groups {

@@ -10,13 +10,13 @@ use snapback_study::entries::{EventKind, Person};
 use snapback_study::plan::plan_id;
 use snapback_study::session_kind::Clients;
 
-use super::agent_runs::{self, Run};
 use super::background::Background;
 use super::group::Group;
 use super::group_key::{Basis, Key};
 use super::member::{PlayerRound, identity};
 use super::omission::{Omission, Why};
 use super::participant_flow::{Arrivals, ParticipantFlow};
+use super::runs::{self, Run, Take, Takes};
 use super::unit::{Backgrounds, FirstVisits};
 use super::variant::{VariantKey, digest_of_factors};
 use super::{Options, mixture};
@@ -42,6 +42,10 @@ pub(super) struct Study {
     pub repeated_ids: Vec<String>,
     /// What the researcher should be told of their list of exclusions.
     pub notes: Vec<String>,
+    /// Why some runs of one design are in different groups.
+    pub runs_apart: Vec<String>,
+    /// The agents whose runs are pooled.
+    pub unchanged: Vec<String>,
     pub pooled: bool,
     pub merged: bool,
     /// The background answers that were asked for in the tests.
@@ -58,15 +62,17 @@ impl Study {
         let mut study = Self {
             sessions: sessions.iter().filter(|session| !session.is_empty()).count(),
             repeated_ids: if options.sample.reused_ids { Vec::new() } else { repeated_ids(&sessions) },
+            unchanged: options.unchanged.clone(),
             pooled: options.pool,
             merged: options.merge,
             ..Self::default()
         };
         let mut backgrounds = Backgrounds::default();
+        let mut takes = Takes::default();
         let mut agents = BTreeSet::new();
         for session in &sessions {
             let (reader, sample) = sampler.open(session)?;
-            let source = OpenSession::new(session, &reader, &sample, options);
+            let source = OpenSession::new(session, takes.of(session, &reader), &reader, &sample, options);
             study.omissions.extend(Omission::all(&source));
             study.take_attendance(&source);
             study.assign(&source, &plan_id(session.fingerprint), &|id| first_visits.unit(session, id))?;
@@ -75,10 +81,11 @@ impl Study {
             agents
                 .extend(reader.participants.iter().flat_map(|it| &it.person.agent).map(|it| it.name.clone()));
         }
-        agent_runs::check_names(&options.unchanged, &agents)?;
+        runs::check_names(&options.unchanged, &agents)?;
         study.notes = sampler.finish()?;
         study.groups.retain(|group| !group.sessions.is_empty());
         study.groups.sort_by_key(|group| (group.is_bots(), std::cmp::Reverse(group.sessions.len())));
+        study.runs_apart = runs::tell_apart(&mut study.groups);
         study.flow = arrivals.flow();
         study.background = Background::asked_for(options, &study.groups)?;
         for group in &mut study.groups {
@@ -182,6 +189,7 @@ pub(super) struct OpenSession<'a> {
     pub reader: &'a Reader,
     pub sample: &'a Sample,
     listing: &'a Listing,
+    take: Take,
     /// The agents whose runs are pooled.
     unchanged: &'a [String],
     /// The fingerprint of its comparable design.
@@ -194,13 +202,20 @@ pub(super) struct OpenSession<'a> {
 }
 
 impl<'a> OpenSession<'a> {
-    fn new(listing: &'a Listing, reader: &'a Reader, sample: &'a Sample, options: &'a Options) -> Self {
+    fn new(
+        listing: &'a Listing,
+        take: Take,
+        reader: &'a Reader,
+        sample: &'a Sample,
+        options: &'a Options,
+    ) -> Self {
         let design = reader.design.comparable();
         let mut source = Self {
             label: &listing.label,
             reader,
             sample,
             listing,
+            take,
             unchanged: &options.unchanged,
             fingerprint: design.fingerprint(),
             factors: options.merge.then(|| digest_of_factors(&design)),
@@ -243,13 +258,16 @@ impl<'a> OpenSession<'a> {
     /// Each seat's group.
     pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let players = self.people(attempt);
-        let (basis, run) = match self.factors {
-            Some(factors) => (Basis::Factors(factors), None),
-            None => {
-                (Basis::Variant(self.variant_key(attempt)), Run::of(self.listing, &players, self.unchanged))
-            }
+        let key = |seat| {
+            let (basis, run) = match self.factors {
+                Some(factors) => (Basis::Factors(factors), Run::default()),
+                None => (
+                    Basis::Variant(self.variant_key(attempt)),
+                    Run::new(self.listing, self.take.clone(), &players, seat, self.unchanged),
+                ),
+            };
+            Key::new(basis, run, &players, seat, self.clients, self.mock)
         };
-        let key = |seat| Key::new(basis, run.clone(), &players, seat, self.clients, self.mock);
         (0..players.len()).map(key).collect()
     }
 }

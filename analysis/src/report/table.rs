@@ -164,12 +164,29 @@ pub(super) fn three_digits(number: f64) -> String {
     format!("{number:.*}", decimals.clamp(0.0, 6.0) as usize).replace('-', "−")
 }
 
-/// A p value as journals print it.
+/// A p value as journals print it. One that is just under .05 is not rounded up to that.
 pub(super) fn printed_p(p: f64) -> String {
-    if p < 0.001 { "< .001".into() } else { format!("{p:.3}").trim_start_matches('0').into() }
+    if p < 0.001 {
+        "< .001".into()
+    } else if (0.0495..0.05).contains(&p) {
+        format!(".0{}", (p * 10_000.0).floor())
+    } else {
+        format!("{p:.3}").trim_start_matches('0').into()
+    }
 }
 
 /// The same in a sentence, with its letter, and on one line.
 pub(super) fn p_value(p: f64) -> String {
     format!("p {}{}", if p < 0.001 { "" } else { "= " }, printed_p(p)).replace(' ', "\u{a0}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::printed_p;
+
+    #[test]
+    fn a_significant_p_is_never_printed_as_05() {
+        let printed = [0.0009, 0.0494, 0.0496, 0.049_999, 0.05, 0.0504].map(printed_p);
+        assert_eq!(printed, ["< .001", ".049", ".0496", ".0499", ".050", ".050"]);
+    }
 }

@@ -50,8 +50,14 @@ fn join(
     participant: Option<String>,
     rejoin_token: &RejoinToken,
 ) -> Result<Remote, Error> {
-    let identity =
-        Identity { code, token: rejoin_token.token, participant, kind: PlayerKind::Human, agent: None };
+    let identity = Identity {
+        code,
+        token: rejoin_token.token,
+        participant,
+        kind: PlayerKind::Human,
+        agent: None,
+        resumes_agent: false,
+    };
     Remote::join(server, identity)
         .map_err(|error| Error::Launch(format!("cannot open a network socket: {error}")))
 }

@@ -227,8 +227,10 @@ impl Host {
                 return Ok(Some(Decision::AskAgain));
             }
             Some(Known { person, session, part: Participation::Holds(seat) }) => {
-                if person.kind != hello.identity.kind || person.agent != hello.identity.agent {
+                if person.kind != hello.identity.kind {
                     return Err(Refusal::InUse);
+                } else if !hello.identity.is_still(person.agent.as_ref()) {
+                    return Err(Refusal::OtherAgent);
                 }
                 return self.take_over(now, SeatId { session, seat }, hello).map(Some);
             }
@@ -363,7 +365,10 @@ impl Host {
                 return Ok(Decision::AskAgain);
             }
         }
-        let are_all_in_use = (0..self.setup.plan.players).all(|seat| client(seat).is_some());
-        Err(if are_all_in_use { Refusal::Full } else { Refusal::Reserved })
+        let Some(empty) = (0..self.setup.plan.players).find(|&seat| client(seat).is_none()) else {
+            return Err(Refusal::Full);
+        };
+        let was_an_agents = session.progress().holder(empty).is_some_and(|it| it.person.agent.is_some());
+        Err(if was_an_agents && identity.agent.is_some() { Refusal::OtherAgent } else { Refusal::Reserved })
     }
 }

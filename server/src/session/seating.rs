@@ -38,6 +38,7 @@ impl Session {
             participant: None,
             kind: PlayerKind::Bot,
             agent: None,
+            resumes_agent: false,
         };
         self.own_bot_seats().rev().map(bot).collect()
     }
@@ -98,8 +99,9 @@ impl Session {
         // One nameless bot is as good as another of its make. One nameless person is not.
         if identity.kind == PlayerKind::Bot && identity.participant.is_none() {
             open.extend(seats.filter(|&seat| {
-                holder(seat)
-                    .is_some_and(|it| it.kind == PlayerKind::Bot && !it.named && it.agent == identity.agent)
+                holder(seat).is_some_and(|it| {
+                    it.kind == PlayerKind::Bot && !it.named && identity.is_still(it.agent.as_ref())
+                })
             }));
         }
         open

@@ -68,6 +68,15 @@ pub struct Identity {
     pub kind: PlayerKind,
     /// Which agent of a researcher's own, if the bot is one.
     pub agent: Option<AgentId>,
+    /// Its author's word that the agent is the one that left a seat, unchanged. Only so can it have that seat back.
+    pub resumes_agent: bool,
+}
+
+impl Identity {
+    /// Whether it is, as far as agents go, the one that was stored with this `agent`.
+    pub fn is_still(&self, agent: Option<&AgentId>) -> bool {
+        self.agent.as_ref() == agent && (agent.is_none() || self.resumes_agent)
+    }
 }
 
 /// What tells a researcher's agent from another.
@@ -152,6 +161,12 @@ pub enum Refusal {
     /// The session takes nobody any more.
     #[error("the session is over")]
     Over,
+    /// The rounds of two agents would be taken for one's.
+    #[error(
+        "that seat is kept for an agent that had it. If this is the same agent, unchanged, give resume=True. If it has changed, \
+         free the seat at the console, and join as a new participant"
+    )]
+    OtherAgent,
 }
 
 /// The server's answer. It is always smaller than the [`Hello`].

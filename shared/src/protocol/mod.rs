@@ -24,7 +24,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Client and server must have the same one. It rises with any change to the wire or to prediction's rules.
-pub const VERSION: u32 = 11;
+pub const VERSION: u32 = 12;
 /// The port that a server listens on unless told otherwise.
 pub const DEFAULT_PORT: u16 = 7360;
 

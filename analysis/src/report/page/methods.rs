@@ -16,10 +16,11 @@ use crate::report::design::distinct;
 use crate::report::factor::{CONDITION, Factor};
 use crate::report::group::Group;
 use crate::report::output::Output;
+use crate::report::session::Session;
 use crate::report::study::Study;
 use crate::report::table::rounded;
 use crate::report::words::{Words, joined};
-use crate::report::{balance, mixture, practice, treatments};
+use crate::report::{balance, delivery, mixture, practice, treatments};
 use crate::stats::Estimate;
 
 /// More questions on one scale than this are counted, and not quoted.
@@ -48,7 +49,15 @@ pub(super) fn draft(study: &Study, group: &Group, omnibus: &Omnibus, output: &Ou
             .concat(),
         ),
         ("Measures", asked),
-        ("Manipulation check", [delivery(group), treatments::shortfalls(group)].concat()),
+        (
+            "Manipulation check",
+            [
+                delivery(group),
+                Vec::from_iter(delivery::added_by_jitter(group)),
+                treatments::shortfalls(group),
+            ]
+            .concat(),
+        ),
         ("Analysis", statistics::sentences(group, omnibus, output)),
     ];
     let body = html! {
@@ -182,10 +191,16 @@ fn who(study: &Study, group: &Group) -> Vec<String> {
             counted(group.sessions.len(), "session"),
         ));
     }
+    for name in study.unchanged.iter().filter(|name| group.key.has_agent(name)) {
+        sentences.push(format!("We declared that the agent “{name}” did not change between its runs."));
+    }
     let is_alike = |other: &Group| other.key.kind == group.key.kind && other.key.agent == group.key.agent;
     let others = || study.groups.iter().filter(|other| other.key != group.key && is_alike(other));
-    let is_shared = |label: &String| others().any(|other| other.sessions.iter().any(|it| it.label == *label));
-    let shared = group.sessions.iter().filter(|session| is_shared(&session.label)).count();
+    let is_shared = |own: &&Session| {
+        let has_other_rounds = |it: &Session| it.label == own.label && !it.order.keys().eq(own.order.keys());
+        others().any(|other| other.sessions.iter().any(has_other_rounds))
+    };
+    let shared = group.sessions.iter().filter(is_shared).count();
     if shared > 0 {
         sentences.push(format!(
             "In {}, the partner or the version changed part-way, and the other rounds are in another group.",

@@ -27,7 +27,7 @@ use super::output::{APPENDIX, GENERATOR, Output, PAGE, Scope};
 use super::study::Study;
 use super::table::{Table, row};
 use super::words::joined;
-use super::{agent_runs, analysis, leading, primary, script};
+use super::{analysis, leading, primary, script};
 pub(super) use setup::seats;
 
 const BOT_WARNING: &str = "Bots are a model of players. Their results show what the game and the network do, and are no evidence about people.";
@@ -102,7 +102,7 @@ pub(super) fn render(study: &Study, output: &mut Output) {
         }
         (warnings)
         (variants::why_apart(study))
-        @for note in agent_runs::notes(&study.groups) { p.warning { (note) } }
+        @for note in &study.runs_apart { p.warning { (note) } }
         @if !study.repeated_ids.is_empty() {
             p.warning {
                 "Some participant ids were given more than once: " (study.repeated_ids.join("; ")) ". Each is one person, of "
