@@ -40,7 +40,8 @@ fn main() -> Result<()> {
     let [_, plan, folder] = &arguments[..] else { bail!("give a plan and a folder") };
     let plan = snapback::commands::load_plan(plan, &Default::default())?;
     let id = AgentId { name: "Hopper".into(), version: None };
-    let agents = Agents { id, seats: [0].into(), make: Box::new(|| Box::<Hopper>::default()) };
+    let agents =
+        Agents { id, seats: [0].into(), run: rand::random(), make: Box::new(|| Box::<Hopper>::default()) };
     let simulation = Simulation::new(plan, true).with_agents(agents);
     for index in simulation.missing(Path::new(folder), 1..=1)? {
         simulation.run(Path::new(folder), index, &|| false, &|| {})?;

@@ -1,6 +1,7 @@
 //! From records to results: which rows count, the statistics, the export and the report.
 
 pub mod export;
+mod games;
 pub mod learn;
 pub mod report;
 pub mod roster;

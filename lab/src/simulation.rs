@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use snapback_bots::Bot;
 use snapback_records::publish::Claim;
-use snapback_records::{Error, Reader, Store};
+use snapback_records::{Error, Index, Reader, Store};
 use snapback_server::{Earlier, Host, Options, Played};
 use snapback_shared::client::Player;
-use snapback_shared::protocol::greeting::{AgentId, Identity, PlayerKind};
+use snapback_shared::protocol::greeting::{AgentId, Identity, MAX_NAME_CHARS, PlayerKind};
 use snapback_shared::random::{Digest, derive};
 use snapback_shared::sim::Seat;
 use snapback_shared::time::{Micros, SECOND};
@@ -36,11 +36,13 @@ pub struct Agents {
     pub id: AgentId,
     /// The seats that it plays.
     pub seats: BTreeSet<Seat>,
+    /// Tells these sessions from those of the agent's other runs, between which it may have changed. Draw it at random.
+    pub run: u32,
     /// Makes one for a seat of a session.
     pub make: Box<dyn Fn() -> Box<dyn Agent> + Send + Sync>,
 }
 
-/// A study's simulated sessions. Each follows from the plan and its index alone.
+/// A study's simulated sessions. What bots do in each follows from the plan and its index alone.
 pub struct Simulation {
     plan: Arc<Plan>,
     fingerprint: u64,
@@ -49,6 +51,8 @@ pub struct Simulation {
     mock_threshold: Option<f64>,
     mock_effects: Vec<MockEffect>,
     agents: Option<Agents>,
+    /// See [`SimulatedName::cast`].
+    cast: String,
 }
 
 impl Simulation {
@@ -62,6 +66,7 @@ impl Simulation {
             mock_threshold: None,
             mock_effects: Vec::new(),
             agents: None,
+            cast: String::new(),
         }
     }
 
@@ -78,16 +83,39 @@ impl Simulation {
 
     /// The same with an agent in some seats. Its sessions again have names and ids of their own.
     pub fn with_agents(self, agents: Agents) -> Self {
-        Self { agents: Some(agents), ..self }
+        let plain: String = agents.id.name.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+        Self { cast: format!("-{plain}_{:08x}", agents.run), agents: Some(agents), ..self }
     }
 
-    /// What tells its agent's sessions from those of bots, and of other agents.
-    fn cast(&self) -> String {
-        let Some(Agents { id: AgentId { name, .. }, seats, .. }) = &self.agents else { return String::new() };
-        let digest =
-            seats.iter().fold(Digest::default().with_text(name), |digest, &seat| digest.with(seat as u64));
-        let plain: String = name.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
-        format!("-{plain}_{:06x}", digest.value() >> 40)
+    /// The same as part of the run that its agent has begun in `folder`, with this plan and these seats, if there is one.
+    pub fn resuming(mut self, folder: &Path) -> Result<Self> {
+        let Some(agents) = &self.agents else { return Ok(self) };
+        let mut casts = BTreeSet::new();
+        for session in Index::of_folder(folder)?.sessions() {
+            let Some(name) = SimulatedName::of(&session.header) else { continue };
+            let people = Reader::open(&session.path)?.participants.into_iter().map(|it| it.person);
+            let own = people.filter(|it| it.agent.as_ref().is_some_and(|it| it.name == agents.id.name));
+            if session.fingerprint == self.fingerprint
+                && name == (SimulatedName { cast: name.cast.clone(), ..self.name() })
+                && own.map(|it| it.seat).collect::<BTreeSet<_>>() == agents.seats
+            {
+                casts.insert(name.cast);
+            }
+        }
+        if casts.len() > 1 {
+            bail!(
+                "{} has {} runs of this plan by {}. Move all but the one to be resumed to another folder",
+                folder.display(),
+                casts.len(),
+                agents.id.name
+            );
+        }
+        self.cast = casts.pop_first().unwrap_or(self.cast);
+        Ok(self)
+    }
+
+    fn name(&self) -> SimulatedName {
+        SimulatedName { mock: self.mock_answers, planted: self.rehearsal(), cast: self.cast.clone() }
     }
 
     /// What tells its made-up answers from other made-up ones.
@@ -103,7 +131,7 @@ impl Simulation {
     pub fn header(&self, index: u32) -> Header {
         let assignment = self.plan.assignment(index - 1);
         let seed = derive(self.plan.seed, "session", index.into()) >> 1;
-        let name = SimulatedName { mock: self.mock_answers, planted: self.rehearsal(), cast: self.cast() };
+        let name = self.name();
         let purpose = &format!("{}{}{}", if name.mock { "mock id" } else { "id" }, name.planted, name.cast);
         let id = format!("{:016x}{:016x}", derive(self.fingerprint, purpose, index.into()), self.fingerprint);
         Header {
@@ -139,7 +167,8 @@ impl Simulation {
         let options = Options { replays: self.replays, ask_bots: self.mock_answers, ..Options::STUDY };
         let procedure = Procedure::new(self.plan.clone(), &header);
         let mut host = Host::of_one(self.plan.clone(), options, header);
-        let id_at = |seat: Seat| format!("bot{}-{first_visit}", seat + 1);
+        let name_end = &first_visit[first_visit.len().saturating_sub(MAX_NAME_CHARS - "bot48-".len())..];
+        let id_at = |seat: Seat| format!("bot{}-{name_end}", seat + 1);
         if visit > 0 {
             host.remember(
                 (0..self.plan.players).map(|seat| self.earlier(index - 1, seat, id_at(seat))).collect(),

@@ -98,6 +98,12 @@ def join(
 
     This is in real time: an agent that takes longer than a frame to act has fewer frames, and the record
     shows that. If it raises an exception, it leaves its seat, and its round is interrupted. With
-    ``resume`` you say that it has not changed since, and if its version agrees, it gets that seat back.
+    ``resume`` you say that it has not changed since, and if its version agrees, it gets back the seat of
+    ``participant``.
     """
+    if resume and participant is None:
+        raise TypeError(
+            "`resume` needs `participant`: the id that the agent joined with, or else the one that the "
+            "server made up for it, which is in the server's log"
+        )
     _native.join(server, code, participant, Entered(agent, name), seed, resume)

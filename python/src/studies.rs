@@ -39,11 +39,11 @@ fn agents(agent: Entered, seats: Option<Vec<usize>>, players: usize, raised: Rai
         )));
     }
     let make = Box::new(move || Box::new(PythonAgent::new(&agent.make, &raised)) as _);
-    Ok(Agents { id, seats: seats.into_iter().map(|seat| seat - 1).collect(), make })
+    Ok(Agents { id, seats: seats.into_iter().map(|seat| seat - 1).collect(), run: rand::random(), make })
 }
 
-/// Refuses a folder in which sessions of another agent could pass for this one's. A version does not cover all that an agent can
-/// depend on, so even the same one needs the user's word.
+/// Refuses a folder with sessions under this agent's name, which the user could take for this one's. A version does not cover all
+/// that an agent can depend on, so even the same one needs the user's word.
 fn check_namesakes(folder: &Path, agent: &AgentId, resume: bool) -> anyhow::Result<()> {
     let mut versions = BTreeSet::new();
     for session in Index::of_folder(folder)?.sessions() {
@@ -80,11 +80,13 @@ pub(crate) fn simulate(py: Python, request: Request) -> PyResult<()> {
         id = Some(agents.id.clone());
         simulation = simulation.with_agents(agents);
     }
-    let missing = simulation.missing(&out, 1..=sessions).map_err(failure)?;
-    if let Some(id) = &id {
+    if let Some(id) = id.as_ref().filter(|_| out.is_dir()) {
         check_namesakes(&out, id, request.resume).map_err(failure)?;
+        if request.resume {
+            simulation = simulation.resuming(&out).map_err(failure)?;
+        }
     }
-    for index in missing {
+    for index in simulation.missing(&out, 1..=sessions).map_err(failure)? {
         let play = || simulation.run(&out, index, &raised.watch(), &|| {});
         // An agent needs the interpreter's lock in each frame, and lets other threads have it as any Python code does.
         let played = if id.is_some() { play() } else { py.detach(play) };

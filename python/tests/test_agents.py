@@ -1,7 +1,9 @@
 """Agents in simulated studies and in live seats."""
 
+import shutil
 import sqlite3
 import subprocess
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -53,8 +55,18 @@ def test_a_python_agent_and_a_rust_one_make_the_same_record():
     ours, theirs = snapback.load("python"), snapback.load("rust")
     assert ours.keys() == theirs.keys()
     for name in ours:
-        # Only a Python agent's code can be digested.
-        one, other = (it[name].drop(columns="agent_version", errors="ignore") for it in (ours, theirs))
+        # Only a Python agent's code can be digested, and each run has names of its own.
+        own = [
+            "agent_version",
+            "agent_run",
+            "simulation",
+            "session",
+            "session_id",
+            "played_in",
+            "participant",
+            "person",
+        ]
+        one, other = (it[name].drop(columns=own, errors="ignore") for it in (ours, theirs))
         assert one.equals(other), name
     assert replays("python") == replays("rust") != []
     rounds = ours["rounds"]
@@ -92,7 +104,7 @@ def test_sessions_are_added_only_for_the_same_version_and_on_request():
     with pytest.raises(snapback.SnapbackError, match="differed"):
         snapback.simulate("plan.toml", out="data", agent=Changed, name="Hopper", resume=True)
     snapback.simulate("plan.toml", out="data", sessions=3, agent=Hopper, resume=True)
-    assert len(snapback.load("data")["sessions"]) == 3
+    assert group_sizes("data") == [3]
 
 
 def test_an_agent_that_does_nothing_is_still_analysed():
@@ -152,6 +164,46 @@ def test_runs_that_differ_in_what_no_version_shows_are_apart_by_default():
     assert group_sizes("still", "moving", unchanged=["Obedient"]) == [5]
 
 
+def test_runs_with_one_seed_stay_apart_in_one_folder_and_their_games_never_count_twice():
+    write_plan(players=1, duration_s=1)
+    snapback.simulate("plan.toml", out="data", sessions=2, agent=Hopper)
+    snapback.simulate("plan.toml", out="again", sessions=3, agent=Hopper)
+    shutil.copytree("again", "data", dirs_exist_ok=True)
+    with pytest.warns(UserWarning, match="agent_run|one seed"):
+        assert sorted(snapback.load("data", "again")["participants"].agent_run.value_counts()) == [2, 3]
+    with pytest.warns(UserWarning, match="several runs"):
+        assert group_sizes("data") == [2, 3]
+    with pytest.warns(UserWarning, match="same seed"):
+        assert group_sizes("data", unchanged=["Hopper"]) == [2, 3]
+    with pytest.raises(snapback.SnapbackError, match="2 runs"):
+        snapback.simulate("plan.toml", out="data", sessions=4, agent=Hopper, resume=True)
+
+
+def test_calls_that_overlap_in_a_folder_are_runs_of_their_own():
+    both_have_begun = threading.Barrier(2, timeout=60)
+
+    class Patient(Hopper):
+        def reset(self, seed):
+            super().reset(seed)
+            both_have_begun.wait()
+
+    write_plan(players=1, duration_s=1)
+    simulate = partial(snapback.simulate, "plan.toml", out="data", sessions=1, agent=Patient)
+    with ThreadPoolExecutor() as pool:
+        for call in [pool.submit(simulate) for _ in range(2)]:
+            call.result()
+    with pytest.warns(UserWarning, match="2 runs|one seed"):
+        assert len(snapback.load("data")["sessions"]) == 2
+
+
+def test_an_agent_with_a_long_name_comes_back_for_its_visits():
+    write_plan(players=1, duration_s=1)
+    Path("plan.toml").write_text("visits = 2\n" + Path("plan.toml").read_text())
+    snapback.simulate("plan.toml", out="data", sessions=2, agent=Hopper, name="AnAgentWithALongName")
+    people = snapback.load("data")["participants"].person
+    assert (len(people), people.nunique()) == (2, 1)
+
+
 def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_round(serve):
     class Slow(Hopper):
         rounds = 0
@@ -177,21 +229,30 @@ def test_live_a_slow_agent_shows_in_the_record_and_a_failure_loses_no_stored_rou
 
 
 @pytest.mark.parametrize("participant", [None, "agent1"])
-def test_an_agent_gets_its_seat_back_only_if_it_is_said_to_be_unchanged(serve, participant):
+def test_an_agent_gets_its_seat_back_only_by_its_id_and_if_it_is_said_to_be_unchanged(serve, participant):
     class Fragile(Hopper):
         def reset(self, seed):
             self.frame = 1 // Path("mended").is_dir()
 
     write_plan(players=1, duration_s=1)
     server, address = serve("plan.toml", "--out", "data", "--code", "TEST")
-    join = partial(snapback.join, address, code="TEST", name="Fragile", participant=participant)
+    join = partial(snapback.join, address, code="TEST", name="Fragile", agent=Fragile)
     with pytest.raises(ZeroDivisionError):
-        join(agent=Fragile)
+        join(participant=participant)
     Path("mended").mkdir()
-    for agent, resume in [(Fragile, False), (Hopper, True)]:
-        with pytest.raises(snapback.SnapbackError, match="kept for an agent"):
-            join(agent=agent, resume=resume)
-    join(agent=Fragile, resume=True)
+    with pytest.warns(UserWarning, match="unfinished"):
+        (own_id,) = snapback.load("data")["participants"].participant
+    with pytest.raises(TypeError, match="participant"):
+        join(resume=True)
+    for options, cause in [
+        ({}, "give resume=True"),
+        ({"participant": own_id}, "give resume=True"),
+        ({"participant": own_id, "resume": True, "agent": Hopper}, "another name or version"),
+        ({"participant": "other", "resume": True}, "nothing to resume"),
+    ]:
+        with pytest.raises(snapback.SnapbackError, match=cause):
+            join(**options)
+    join(participant=own_id, resume=True)
     assert server.wait(10) == 0
     assert snapback.load("data")["rounds"].analysed.sum() == 2
 
@@ -205,5 +266,6 @@ def test_two_agents_of_one_name_in_a_live_session_are_two_runs(serve):
     assert server.wait(10) == 0
     with pytest.warns(UserWarning, match="Hopper"):
         assert group_sizes("data") == [1, 1]
+    assert pd.read_csv("report/tables/groups.csv").who.nunique() == 2
     assert group_sizes("data", unchanged=["Hopper"]) == [1]
     assert "did not change between its runs" in Path("report/index.html").read_text("utf-8")

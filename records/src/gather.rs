@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use snapback_study::entries::{SimulatedName, comparable_id};
+use snapback_study::entries::comparable_id;
 
 use crate::copies::divergence;
 use crate::visits::Visits;
@@ -46,13 +46,9 @@ fn check_copies(copies: &[&Listing]) -> Result<(), Error> {
     let fullest = copies[0];
     for other in &copies[1..] {
         if let Some(what) = divergence(&fullest.open()?, &other.open()?) {
-            let remedy = if SimulatedName::of(&fullest.header).is_some_and(|name| !name.cast.is_empty()) {
-                "If the agent changed between the two, simulate one of them again under another `name`"
-            } else {
-                "Export each by itself to compare them, and move the one that is not to count out of the folder"
-            };
             return Err(Error::Refused(format!(
-                "{} and {} are copies of the session {} that went on separately, and have different {what}. {remedy}",
+                "{} and {} are copies of the session {} that went on separately, and have different {what}. Export \
+                 each by itself to compare them, and move the one that is not to count out of the folder",
                 fullest.path.display(),
                 other.path.display(),
                 fullest.header.name

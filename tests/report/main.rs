@@ -19,6 +19,7 @@ mod power;
 mod primary;
 mod questionnaires;
 mod runs;
+mod side_delay;
 #[path = "../support/mod.rs"]
 pub mod support;
 mod visits;

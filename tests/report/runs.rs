@@ -10,7 +10,7 @@ const RATING: &str =
     "[[after_round]]\nid = 'fun'\ntext = 'Fun?'\nkind = 'scale'\nmax = 5\nlabels = ['No', 'Yes']";
 
 impl Dataset {
-    fn simulate(&self, plan: &str, sessions: &str, options: &[&str]) {
+    pub(super) fn simulate(&self, plan: &str, sessions: &str, options: &[&str]) {
         fs::write(self.path("plan.toml"), plan).unwrap();
         let output = self
             .run(&[&["simulate", "plan.toml", "--out", "data", "--sessions", sessions], options].concat());
@@ -36,6 +36,9 @@ fn the_same_games_under_a_reworded_plan_do_not_count_twice() {
     dataset.simulate(&format!("{PLAN}[consent]\ntext = 'Reworded.'"), "2", &[]);
     assert_eq!(dataset.group_sizes(&[]), ["3", "2"]);
     assert!(dataset.pages().contains("with the same seed"));
+    let export = dataset.run(&["export", "data", "--to", "tables"]);
+    let printed = [export.stdout, export.stderr].concat();
+    assert!(String::from_utf8_lossy(&printed).contains("these simulations have one seed"));
     let who = dataset.column("groups", &[], "who");
     assert_ne!(who[0], who[1]);
     assert_eq!(dataset.group_sizes(&["--merge"]), ["5"]);
@@ -49,20 +52,4 @@ fn rehearsals_with_other_made_up_answers_are_apart() {
     dataset.simulate(&plan, "3", &["--mock-answers"]);
     dataset.simulate(&plan, "2", &["--mock-answers", "--mock-effect", "fun:latency_ms=2", "--seed", "77"]);
     assert_eq!(dataset.group_sizes(&[]), ["3", "2"]);
-}
-
-#[test]
-fn the_findings_say_how_much_delay_jitter_has_added() {
-    let stated_ms = |jitter_ms: u32| {
-        let dataset = Dataset::new();
-        dataset.simulate(PLAN, "2", &["--set", &format!("jitter_ms={jitter_ms}"), "--set", "duration_s=20"]);
-        dataset.report(&[]);
-        let findings = dataset.findings();
-        let stated: f64 = findings.split_once("round trip, by up to ")?.1.split(' ').next()?.parse().unwrap();
-        let measured = dataset.number("means", &[("measure", "rtt_ms_p50"), ("latency_ms", "0")], "mean");
-        assert!((stated - measured).abs() < 10.0, "{stated} against {measured}");
-        Some(stated)
-    };
-    assert_eq!(stated_ms(5), None);
-    assert!(stated_ms(100).is_some());
 }

@@ -140,12 +140,14 @@ pub(super) fn who_columns() -> Vec<Column> {
     ]
 }
 
-pub(super) fn agent_columns() -> [Column; 2] {
+pub(super) fn agent_columns() -> [Column; 3] {
     let name = "For a bot that is a researcher's own agent, its name.";
     let version = "For such an agent, a digest of its code and its data, which changes when they do.";
+    let run = "For such an agent, its run: one simulation, or one live seat. It may have changed from one to the next.";
     [
         column("agent", "", name, |at| Some(at.who?.person.agent.as_ref()?.name.clone())),
         column("agent_version", "", version, |at| at.who?.person.agent.as_ref()?.version.clone()),
+        column("agent_run", "", run, |at| at.record().header.agent_run(&at.session.label, &at.who?.person)),
     ]
 }
 
@@ -219,6 +221,11 @@ pub(super) fn block_column() -> Column {
 pub(super) fn mock_column() -> Column {
     let help = "Whether the session's answers are made up, by simulate --mock-answers.";
     column("mock_answers", "", help, |at| Some(at.session.mock_answers))
+}
+
+pub(super) fn simulation_column() -> Column {
+    let help = "For a simulated session, the simulation that it is part of. Two with one seed can have the same games.";
+    column("simulation", "", help, |at| at.record().header.simulation().map(str::to_owned))
 }
 
 pub(super) fn players_column() -> Column {

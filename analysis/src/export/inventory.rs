@@ -14,6 +14,7 @@ use super::column::{At, Column, column};
 use super::data_type::DataType;
 use super::policy::{Ground, Handling};
 use super::session::Session;
+use crate::games::Games;
 
 /// Of a longer scale, only the ends and the points with labels are described.
 const MOST_POINTS_LISTED: usize = 11;
@@ -39,6 +40,10 @@ pub(super) struct Inventory {
     pub plan_names: BTreeSet<String>,
     pub has_people: bool,
     pub has_bots: bool,
+    /// Each agent's runs, by its name.
+    pub agent_runs: BTreeMap<String, BTreeSet<String>>,
+    /// The simulations that have played each set of games.
+    pub simulations: BTreeMap<Games, BTreeSet<String>>,
     /// Each `W` of `shots_W`.
     pub weapons: Vec<String>,
     /// The first spelling of each id that a participant gave, by the id in lower case.
@@ -62,15 +67,22 @@ pub(super) struct Inventory {
 
 impl Inventory {
     pub(super) fn add(&mut self, session: Session) -> Result<(), Error> {
-        let Session { record, handlings, plan_id, mock_answers, .. } = session;
+        let Session { record, label, handlings, plan_id, mock_answers, .. } = session;
         self.plan_names.insert(record.plan_name.clone());
         for who in &record.participants {
             match who.person.kind {
                 PlayerKind::Human => self.has_people = true,
                 PlayerKind::Bot => self.has_bots = true,
             }
+            if let Some(agent) = &who.person.agent {
+                let runs = self.agent_runs.entry(agent.name.clone()).or_default();
+                runs.extend(record.header.agent_run(&label, &who.person));
+            }
         }
         self.mock_answers |= mock_answers;
+        if let Some(simulation) = record.header.simulation() {
+            self.simulations.entry(Games::of(&record)).or_default().insert(simulation.into());
+        }
         for person in record.participants.iter().map(|each| &each.person).filter(|person| person.named) {
             self.spellings.entry(comparable_id(&person.id)).or_insert_with(|| person.id.clone());
         }

@@ -29,6 +29,9 @@ pub(super) fn all(inventory: &Inventory, options: &Options) -> Vec<Table> {
         if table.columns.iter().any(|column| column.name == "player_kind") {
             table.columns.extend(agent_columns());
         }
+        if table.columns.iter().any(|column| column.name == "mock_answers") {
+            table.columns.push(simulation_column());
+        }
     }
     tables
 }

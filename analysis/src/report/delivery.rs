@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use snapback_records::SeatRecord;
 use snapback_study::manipulation::{CHECKS, Finding, Verdict};
 use snapback_study::measures::Key;
-use snapback_study::measures::slack::SLACK_MS;
 
 use super::design::Place;
-use super::group::Group;
 use super::member::PlayerRound;
 use super::metric::Ratio;
+use super::side_delay::SideDelay;
 use super::words::joined;
 use crate::stats::Estimate;
 
@@ -42,8 +40,7 @@ pub(super) struct Tally {
     pub rounds: usize,
     pub flagged: usize,
     pub intended_rtt: Ratio,
-    /// How much of that is due to jitter, where nothing else varies the delay.
-    rtt_from_jitter: Ratio,
+    pub side_delay: SideDelay,
     /// For each median, the means of its ranges' ends.
     pub lows: [Ratio; MEDIANS],
     pub highs: [Ratio; MEDIANS],
@@ -92,7 +89,7 @@ impl Delivery {
         tally.rounds += 1;
         tally.flagged += usize::from(verdict.is_flagged());
         tally.intended_rtt.add(Ratio::of(Some(verdict.round_trip_ms)));
-        tally.rtt_from_jitter.add(Ratio::of(rtt_from_jitter(&attempt.seats[seat], verdict)));
+        tally.side_delay.add(&attempt.seats[seat], verdict);
         for (count, (key, _)) in self.measured.iter_mut().zip(SUBJECTS) {
             *count +=
                 usize::from(verdict.findings.iter().any(|it| it.check.key == key && it.delivered.is_some()));
@@ -116,22 +113,4 @@ impl Delivery {
         let flagged = self.tallies.values().map(|tally| tally.flagged).sum();
         (rounds, flagged)
     }
-}
-
-fn rtt_from_jitter(seat: &SeatRecord, verdict: &Verdict) -> Option<f64> {
-    let SeatRecord { settings, measures, .. } = seat;
-    let is_steady = settings.spike_ms == 0
-        && [&settings.trace, &settings.script, &settings.technique].iter().all(|name| *name == "none");
-    let set_ms = f64::from(settings.latency_ms) + measures.padding_ms.unwrap_or(0.0);
-    (is_steady && settings.jitter_ms > 0).then_some(verdict.round_trip_ms - set_ms)
-}
-
-/// A sentence, if jitter has made any condition's round trip longer than its latency says.
-pub(super) fn added_by_jitter(group: &Group) -> Option<String> {
-    let added = group.delivery.tallies.values().filter_map(|tally| tally.rtt_from_jitter.value());
-    let most_ms = added.reduce(f64::max).filter(|&ms| ms > SLACK_MS)?;
-    Some(format!(
-        "Jitter also lengthened the median round trip, by up to {most_ms:.0} ms beyond the latency that was set. So what goes \
-         with jitter here may be an effect of delay."
-    ))
 }

@@ -239,7 +239,7 @@ impl Group {
     pub(super) fn who(&self) -> String {
         let who = self.key.who(self.only_watches());
         match self.sessions.first().filter(|_| self.is_one_of_several_runs) {
-            Some(first) => format!("{who}, in the run that has session {}", first.label),
+            Some(first) => format!("{who}, {}", self.key.run.words(first.simulation.as_deref())),
             None => who,
         }
     }

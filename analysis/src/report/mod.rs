@@ -45,6 +45,7 @@ mod runs;
 mod script;
 mod session;
 mod shown;
+mod side_delay;
 mod study;
 mod table;
 mod thresholds;

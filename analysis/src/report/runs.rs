@@ -4,35 +4,24 @@
 //! plays the same games again, which would count twice.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 
 use snapback_records::{Error, Listing, Reader};
 use snapback_shared::document::unknown;
+use snapback_shared::sim::Seat;
 use snapback_study::entries::{Person, SimulatedName};
 
 use super::group::Group;
+use super::words::joined;
+use crate::games::Games;
 
 /// What a round must share with those that it is pooled with. The default is that of live sessions with no agents.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub(super) struct Run {
-    /// `None` if all its agents are known to be unchanged.
-    agents: Option<AgentRun>,
+    /// The name of each agent in the round that is not known to be unchanged, by [its run's](snapback_study::entries::Header::agent_run).
+    agents: BTreeMap<String, String>,
+    /// The run of the seat's own agent, if it is one of those.
+    own: Option<String>,
     take: Take,
-}
-
-/// Sessions for which some agents were given once.
-#[derive(Clone, PartialEq, Eq)]
-struct AgentRun {
-    names: BTreeSet<String>,
-    call: Call,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-enum Call {
-    /// Each agent of a live session is given by a call of its own, and is a participant of its own.
-    Join { session: String, participants: Vec<String>, own_seat: Option<usize> },
-    /// Sessions are added to these only on the researcher's word.
-    Simulate { folder: PathBuf, plan_fingerprint: u64 },
 }
 
 /// Which simulations of a design a session may be pooled with.
@@ -40,33 +29,25 @@ enum Call {
 pub(super) struct Take {
     /// With `--mock-answers`, what was [planted](SimulatedName::planted) in them.
     planted: Option<String>,
-    /// How many other plans have been met that play the same games.
+    /// How many other simulations have been met that play the same games.
     repeat: usize,
 }
 
-/// What decides the games of a simulation.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Games {
-    comparable_design: u64,
-    seed: u64,
-    seats: usize,
-    name: SimulatedName,
-}
-
-/// The fingerprints of the simulated plans that have been met.
+/// The names of the simulations that have been met, by their games and what was planted in them.
 #[derive(Default)]
-pub(super) struct Takes(BTreeMap<Games, Vec<u64>>);
+pub(super) struct Takes(BTreeMap<(Games, Option<String>), Vec<String>>);
 
 impl Takes {
     pub(super) fn of(&mut self, session: &Listing, reader: &Reader) -> Take {
-        let Some(name) = SimulatedName::of(&session.header) else { return Take::default() };
-        let planted = name.mock.then(|| name.planted.clone());
-        let comparable_design = reader.design.comparable().fingerprint();
-        let games = Games { comparable_design, seed: reader.design.seed, seats: session.seats, name };
-        let plans = self.0.entry(games).or_default();
-        let repeat = plans.iter().position(|&plan| plan == session.fingerprint).unwrap_or_else(|| {
-            plans.push(session.fingerprint);
-            plans.len() - 1
+        let Some((simulation, name)) = session.header.simulation().zip(SimulatedName::of(&session.header))
+        else {
+            return Take::default();
+        };
+        let planted = name.mock.then_some(name.planted);
+        let met = self.0.entry((Games::of(reader), planted.clone())).or_default();
+        let repeat = met.iter().position(|other| other == simulation).unwrap_or_else(|| {
+            met.push(simulation.into());
+            met.len() - 1
         });
         Take { planted, repeat }
     }
@@ -78,24 +59,27 @@ impl Run {
         session: &Listing,
         take: Take,
         players: &[&Person],
-        seat: usize,
+        seat: Seat,
         unchanged: &[String],
     ) -> Self {
-        let mut names = BTreeSet::new();
-        let mut participants = Vec::new();
-        for player in players {
-            if let Some(agent) = player.agent.as_ref().filter(|agent| !unchanged.contains(&agent.name)) {
-                names.insert(agent.name.clone());
-                participants.push(player.id.clone());
-            }
-        }
-        let call = if session.header.simulated {
-            Call::Simulate { folder: session.path.with_file_name(""), plan_fingerprint: session.fingerprint }
-        } else {
-            let own_seat = participants.contains(&players[seat].id).then_some(seat);
-            Call::Join { session: session.header.id.clone(), participants, own_seat }
+        let run_and_name = |player: &&Person| {
+            let name = &player.agent.as_ref().filter(|agent| !unchanged.contains(&agent.name))?.name;
+            Some((session.header.agent_run(&session.label, player)?, name.clone()))
         };
-        Self { agents: (!names.is_empty()).then_some(AgentRun { names, call }), take }
+        let own = run_and_name(&players[seat]).map(|(run, _)| run);
+        Self { agents: players.iter().filter_map(run_and_name).collect(), own, take }
+    }
+
+    /// Words that tell it from the others. `simulation` is that of one of its sessions.
+    pub(super) fn words(&self, simulation: Option<&str>) -> String {
+        let others = self.agents.keys().filter(|&run| Some(run) != self.own.as_ref());
+        match (simulation, &self.own, joined(others)) {
+            (Some(simulation), ..) => format!("in the run {simulation}"),
+            (None, Some(own), others) if others.is_empty() => format!("in the run {own}"),
+            (None, Some(own), others) => format!("in the run {own}, beside {others}"),
+            (None, None, others) if others.is_empty() => "live".into(),
+            (None, None, others) => format!("beside the run {others}"),
+        }
     }
 }
 
@@ -123,21 +107,21 @@ pub(super) fn tell_apart(groups: &mut [Group]) -> Vec<String> {
 }
 
 fn why_apart(own: &Run, other: &Run) -> Vec<String> {
-    if own.take.planted != other.take.planted {
-        vec!["Some simulations differ in --mock-answers, --mock-effect or --mock-threshold, and are analysed apart.".into()]
-    } else if own.take.repeat != other.take.repeat {
-        vec![
-            "Some simulations are of slightly different plans with the same seed, so the same games could count twice. \
-             They are analysed apart. To add sessions, raise --sessions or give another --seed."
-                .into(),
-        ]
-    } else {
+    if own.agents != other.agents || own.own != other.own {
         let note = |name: &String| {
             format!(
                 "The agent “{name}” played in several runs, which are analysed apart, since it may have changed between them. \
                  If it did not, give --unchanged {name} (in Python, unchanged=[\"{name}\"])."
             )
         };
-        own.agents.iter().flat_map(|run| &run.names).map(note).collect()
+        own.agents.values().map(note).collect()
+    } else if own.take.planted != other.take.planted {
+        vec!["Some simulations differ in --mock-answers, --mock-effect or --mock-threshold, and are analysed apart.".into()]
+    } else {
+        vec![
+            "Some simulations were made with the same seed, so the same games could count twice. They are analysed apart. \
+             To add sessions, raise --sessions or give another --seed."
+                .into(),
+        ]
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Session {
     pub visit: usize,
     /// See [`super::mixture::kind_of_session`].
     pub kind: String,
+    /// See [`Header::simulation`](snapback_study::entries::Header::simulation).
+    pub simulation: Option<String>,
     /// Its seed, if it is simulated.
     pub simulated_seed: Option<u64>,
     /// Its row of the Williams square, if it had one.
@@ -49,6 +51,7 @@ impl Session {
             label: label.into(),
             assigned: design.arrangement.groups.get(design.assignment_of(header).group).cloned(),
             visit: design.assignment_of(header).visit,
+            simulation: header.simulation().map(str::to_owned),
             simulated_seed: header.simulated.then_some(header.seed),
             row: (design.order == Order::Latin).then_some(row),
             was_played_whole: reader.completeness() == Completeness::Complete,

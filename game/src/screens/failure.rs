@@ -22,7 +22,7 @@ pub(crate) fn explain(canvas: &Canvas, error: &Error) -> String {
         Failure::Blocked => "failure.blocked",
         Failure::Refused(Refusal::WrongCode) => "failure.wrong_code",
         Failure::Refused(Refusal::Full) => "failure.full",
-        Failure::Refused(Refusal::Reserved | Refusal::OtherAgent) => "failure.reserved",
+        Failure::Refused(Refusal::Reserved | Refusal::Agent(_)) => "failure.reserved",
         Failure::Refused(Refusal::InUse) => "failure.in_use",
         Failure::Refused(Refusal::NeedsId) => "failure.needs_id",
         Failure::Refused(Refusal::OtherParty) => "failure.other_party",

@@ -2,7 +2,9 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use snapback_shared::protocol::greeting::{Answer, Hello, Identity, PlayerKind, Refusal, check_participant};
+use snapback_shared::protocol::greeting::{
+    AgentRefusal, Answer, Hello, Identity, PlayerKind, Refusal, check_participant,
+};
 use snapback_shared::protocol::step::Cause;
 use snapback_shared::time::Micros;
 use snapback_study::entries::{Farewell, Person, TokenDigest, Visit, VisitKind, same_id};
@@ -164,6 +166,8 @@ impl Host {
         }
         if hello.enrolled {
             return Err(Refusal::Over);
+        } else if identity.resumes_agent {
+            return Err(Refusal::Agent(AgentRefusal::NoSeat));
         }
         let owner = self.sessions.unfinished().find(|(_, it)| it.seat_of_own_bot(identity.token).is_some());
         let Setup { plan, options, pairing, .. } = &*self.setup;
@@ -229,8 +233,10 @@ impl Host {
             Some(Known { person, session, part: Participation::Holds(seat) }) => {
                 if person.kind != hello.identity.kind {
                     return Err(Refusal::InUse);
-                } else if !hello.identity.is_still(person.agent.as_ref()) {
-                    return Err(Refusal::OtherAgent);
+                } else if person.agent != hello.identity.agent {
+                    return Err(Refusal::Agent(AgentRefusal::Differs));
+                } else if person.agent.is_some() && !hello.identity.resumes_agent {
+                    return Err(Refusal::Agent(AgentRefusal::NotResumed));
                 }
                 return self.take_over(now, SeatId { session, seat }, hello).map(Some);
             }
@@ -369,6 +375,9 @@ impl Host {
             return Err(Refusal::Full);
         };
         let was_an_agents = session.progress().holder(empty).is_some_and(|it| it.person.agent.is_some());
-        Err(if was_an_agents && identity.agent.is_some() { Refusal::OtherAgent } else { Refusal::Reserved })
+        if was_an_agents && identity.agent.is_some() {
+            return Err(Refusal::Agent(AgentRefusal::NotResumed));
+        }
+        Err(Refusal::Reserved)
     }
 }

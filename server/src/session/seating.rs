@@ -96,12 +96,10 @@ impl Session {
         };
         let holder = |seat: Seat| self.progress().holder(seat).map(|holder| &holder.person);
         let mut open: Vec<Seat> = seats.clone().filter(|&seat| holder(seat).is_none()).collect();
-        // One nameless bot is as good as another of its make. One nameless person is not.
-        if identity.kind == PlayerKind::Bot && identity.participant.is_none() {
+        // One nameless bot of ours is as good as another. One nameless person or agent is not.
+        if identity.kind == PlayerKind::Bot && identity.participant.is_none() && identity.agent.is_none() {
             open.extend(seats.filter(|&seat| {
-                holder(seat).is_some_and(|it| {
-                    it.kind == PlayerKind::Bot && !it.named && identity.is_still(it.agent.as_ref())
-                })
+                holder(seat).is_some_and(|it| it.kind == PlayerKind::Bot && !it.named && it.agent.is_none())
             }));
         }
         open

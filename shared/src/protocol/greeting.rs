@@ -72,13 +72,6 @@ pub struct Identity {
     pub resumes_agent: bool,
 }
 
-impl Identity {
-    /// Whether it is, as far as agents go, the one that was stored with this `agent`.
-    pub fn is_still(&self, agent: Option<&AgentId>) -> bool {
-        self.agent.as_ref() == agent && (agent.is_none() || self.resumes_agent)
-    }
-}
-
 /// What tells a researcher's agent from another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AgentId {
@@ -161,12 +154,29 @@ pub enum Refusal {
     /// The session takes nobody any more.
     #[error("the session is over")]
     Over,
-    /// The rounds of two agents would be taken for one's.
+    /// The rounds of two agents could be taken for one's.
+    #[error(transparent)]
+    Agent(AgentRefusal),
+}
+
+/// Why an agent does not get a seat back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum AgentRefusal {
+    /// Nobody has said that it is unchanged.
     #[error(
-        "that seat is kept for an agent that had it. If this is the same agent, unchanged, give resume=True. If it has changed, \
-         free the seat at the console, and join as a new participant"
+        "that seat is kept for an agent that had it. If this is the same agent, unchanged, give resume=True and its id as participant=. \
+         If it has changed, begin another session"
     )]
-    OtherAgent,
+    NotResumed,
+    /// The record shows that it is another.
+    #[error(
+        "that seat is kept for an agent with another name or version. If you have changed its code, what it holds or what it reads, \
+         begin another session"
+    )]
+    Differs,
+    /// Its participant id holds no seat.
+    #[error("there is nothing to resume: no seat is kept for that participant id")]
+    NoSeat,
 }
 
 /// The server's answer. It is always smaller than the [`Hello`].

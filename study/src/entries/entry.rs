@@ -16,7 +16,7 @@ use crate::plan::{Assignment, Plan, Slot};
 /// What is fixed when a session begins.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Header {
-    /// Random for a live session; it follows from the plan, the seed and the index for a simulated one.
+    /// Random for a live session; it follows from the plan, the seed, the index and any agent's run for a simulated one.
     pub id: String,
     /// The name that users know it by.
     pub name: String,
@@ -38,6 +38,18 @@ impl Header {
     /// Of a real session with this group and row, which has no name or join code yet.
     pub fn new(plan: &Plan, id: String, seed: u64, assignment: Assignment) -> Self {
         Self { id, seed, row: assignment.row, schedule: plan.schedule(assignment, seed), ..Self::default() }
+    }
+
+    /// If it is simulated, what its name shares with the other sessions of its simulation.
+    pub fn simulation(&self) -> Option<&str> {
+        self.name.rsplit_once('-').filter(|_| self.simulated).map(|(simulation, _index)| simulation)
+    }
+
+    /// The name of the run in which `person` plays, if that is an agent. It may have changed from one run to the next. All of a
+    /// simulation is one run, and so is each live seat. `label` is the session's.
+    pub fn agent_run(&self, label: &str, person: &Person) -> Option<String> {
+        person.agent.as_ref()?;
+        Some(self.simulation().map_or_else(|| format!("{label}/{}", person.id), str::to_owned))
     }
 
     /// How many rounds the session has, practice included.

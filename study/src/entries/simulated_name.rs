@@ -12,14 +12,14 @@ pub struct SimulatedName {
     pub mock: bool,
     /// What tells those from other made-up ones. It has no `-`, and is empty if nothing was planted in them.
     pub planted: String,
-    /// What tells its agent from the bots and from other agents. It begins with `-`, or is empty.
+    /// What tells its agent's run from all others. It begins with `-`, and is empty with no agent.
     pub cast: String,
 }
 
 impl SimulatedName {
     /// That of a session, if it is simulated.
     pub fn of(header: &Header) -> Option<Self> {
-        let start = header.name.rsplitn(3, '-').nth(2).filter(|_| header.simulated)?;
+        let (start, _fingerprint) = header.simulation()?.rsplit_once('-')?;
         let (kind, cast) = start.split_at(start.find('-').unwrap_or(start.len()));
         let planted = kind.strip_prefix(MOCK);
         Some(Self { mock: planted.is_some(), planted: planted.unwrap_or_default().into(), cast: cast.into() })

@@ -13,7 +13,7 @@ use crate::report::output::{APPENDIX, Output};
 use crate::report::policies::Policies;
 use crate::report::study::Study;
 use crate::report::words::{self, joined};
-use crate::report::{delivery, figures, finding, mixture, practice, primary, treatments};
+use crate::report::{figures, finding, mixture, practice, primary, side_delay, treatments};
 
 /// The metrics to lead with, after any primary ones. They are chosen by their declarations and by where there is data, never by a test's result.
 pub(super) fn chosen<'a, 'g>(grids: &'a [Grid<'g>]) -> Vec<&'a Grid<'g>> {
@@ -137,7 +137,7 @@ pub(super) fn section(study: &Study, group: &Group, headlines: &[Markup], output
             p.warning { (flagged) " of " (counted(rounds, "player round")) " failed the manipulation check. They are included, and each finding is also given without them." }
         }
         @for sentence in mixture::sentences(group) { p.warning { (sentence) } }
-        @if let Some(warning) = delivery::added_by_jitter(group) { p.warning { (warning) } }
+        @for sentence in side_delay::sentences(group) { p.warning { (sentence) } }
         @for shortfall in treatments::shortfalls(group) { p.warning { (shortfall) } }
         @if let Some(warning) = practice::confounding(group) { p.warning { (warning) } }
         @if let Some(warning) = tracks::warning(group) { p.warning { (warning) } }

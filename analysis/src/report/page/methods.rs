@@ -20,7 +20,7 @@ use crate::report::session::Session;
 use crate::report::study::Study;
 use crate::report::table::rounded;
 use crate::report::words::{Words, joined};
-use crate::report::{balance, delivery, mixture, practice, treatments};
+use crate::report::{balance, mixture, practice, side_delay, treatments};
 use crate::stats::Estimate;
 
 /// More questions on one scale than this are counted, and not quoted.
@@ -51,12 +51,7 @@ pub(super) fn draft(study: &Study, group: &Group, omnibus: &Omnibus, output: &Ou
         ("Measures", asked),
         (
             "Manipulation check",
-            [
-                delivery(group),
-                Vec::from_iter(delivery::added_by_jitter(group)),
-                treatments::shortfalls(group),
-            ]
-            .concat(),
+            [delivery(group), side_delay::sentences(group), treatments::shortfalls(group)].concat(),
         ),
         ("Analysis", statistics::sentences(group, omnibus, output)),
     ];
@@ -471,7 +466,7 @@ fn delivery(group: &Group) -> Vec<String> {
         let (rounds, flagged) = group.delivery.counts();
         sentences.push(format!(
             "The measured median round trip differed from the intended one by {ms:.1} ms on average. We checked {} in {}, \
-             and flagged {flagged} for missing a range or lacking a median.",
+             and flagged {flagged} in which one of these was out of its range or a median was not measured.",
             group.delivery.subjects(),
             counted(rounds, "player round"),
         ));

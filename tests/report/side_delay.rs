@@ -1,0 +1,39 @@
+//! Delay that comes with jitter or loss, which the findings must own up to.
+
+use super::Dataset;
+
+fn reported(defaults: &str, factor: &str) -> Dataset {
+    let dataset = Dataset::new();
+    let plan = format!("players = 1\n[defaults]\nduration_s = 20\n{defaults}\n[factors]\n{factor}");
+    dataset.simulate(&plan, "2", &[]);
+    dataset.report(&[]);
+    dataset
+}
+
+fn number_after(dataset: &Dataset, words: &str) -> Option<f64> {
+    Some(dataset.findings().split_once(words)?.1.split(' ').next()?.parse().unwrap())
+}
+
+#[test]
+fn the_findings_say_how_much_delay_jitter_has_added() {
+    let dataset = reported("latency_ms = 0", "jitter_ms = [0, 100]");
+    let stated = number_after(&dataset, "intended round trip, by ").unwrap();
+    let measured = dataset.number("means", &[("measure", "rtt_ms_p50"), ("jitter_ms", "100")], "mean");
+    assert!((stated - measured).abs() < 10.0, "{stated} against {measured}");
+    assert!(dataset.findings().contains("may be an effect of delay"));
+
+    let findings = reported("jitter_ms = 5", "latency_ms = [0, 200]").findings();
+    assert!(!findings.contains("intended round trip, by") && !findings.contains("effect of delay"));
+}
+
+#[test]
+fn the_findings_say_how_much_delay_the_input_buffer_has_added_to_cover_loss() {
+    let dataset = reported("latency_ms = 100", "loss_pct = [0, 10]");
+    let stated = number_after(&dataset, "waited in it for ").unwrap();
+    let response =
+        |loss| dataset.number("means", &[("measure", "response_ms_p50"), ("loss_pct", loss)], "mean");
+    assert!((stated - (response("10") - response("0"))).abs() < 10.0, "{stated}");
+
+    let fixed = reported("latency_ms = 100\ninput_buffer_ms = 20", "loss_pct = [0, 10]");
+    assert_eq!(number_after(&fixed, "waited in it for "), None);
+}
