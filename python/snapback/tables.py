@@ -6,7 +6,7 @@ import json
 import tempfile
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from snapback import _native
 from snapback.games import StrPath
@@ -45,6 +45,8 @@ def load(
     if len(folders) == 1 and (Path(folders[0]) / _DESCRIPTION).is_file():
         if exclude is not None or trajectories:
             raise ValueError("`exclude` and `trajectories` need the study's own folder, not its export")
+        for caution in _description(Path(folders[0])).get("disambiguatingDescription", []):
+            warnings.warn(caution, stacklevel=2)
         return _read_export(Path(folders[0]))
     with tempfile.TemporaryDirectory() as scratch:
         export = Path(scratch) / "export"
@@ -53,8 +55,13 @@ def load(
         return _read_export(export)
 
 
+def _description(folder: Path) -> dict[str, Any]:
+    description: dict[str, Any] = json.loads((folder / _DESCRIPTION).read_text("utf-8-sig"))
+    return description
+
+
 def _read_export(folder: Path) -> dict[str, pd.DataFrame]:
-    variables = json.loads((folder / _DESCRIPTION).read_text("utf-8-sig")).get("variableMeasured", [])
+    variables = _description(folder).get("variableMeasured", [])
     types = {it["name"]: it["additionalType"] for it in variables if "additionalType" in it}
     if not types:
         raise _native.SnapbackError(

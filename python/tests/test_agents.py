@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -171,7 +172,11 @@ def test_runs_with_one_seed_stay_apart_in_one_folder_and_their_games_never_count
     shutil.copytree("again", "data", dirs_exist_ok=True)
     with pytest.warns(UserWarning, match="agent_run|one seed"):
         assert sorted(snapback.load("data", "again")["participants"].agent_run.value_counts()) == [2, 3]
-    with pytest.warns(UserWarning, match="several runs"):
+    subprocess.run([sys.executable, "-m", "snapback", "export", "data", "--to", "tables"], check=True)
+    with pytest.warns(UserWarning, match="agent_run|one seed") as warned:
+        snapback.load("tables")
+    assert len(warned) == 2
+    with pytest.warns(UserWarning, match="several runs|same seed"):
         assert group_sizes("data") == [2, 3]
     with pytest.warns(UserWarning, match="same seed"):
         assert group_sizes("data", unchanged=["Hopper"]) == [2, 3]

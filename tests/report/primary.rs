@@ -4,10 +4,11 @@ use std::fs;
 use std::process::Command;
 
 use snapback_shared::protocol::greeting::PlayerKind;
+use snapback_shared::settings::Prediction;
 
 use super::model::{QUESTIONS, play};
 use super::{Dataset, Human, PAIR};
-use crate::support::tables::read_rows;
+use crate::support::tables::{Row, read_rows};
 
 const CROSSED: &str = "[factors]\nlatency_ms = [0, 100, 300]\nprediction = ['snap', 'off']\n";
 const GROUPS: &str =
@@ -79,9 +80,8 @@ fn check_refuses_an_outcome_that_the_report_would_lack_and_prints_the_id_that_th
     }
 }
 
-/// Returns the ordinal models' p for each effect, or NaN for one that has no fit.
-pub(super) fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
-    dataset.report(options);
+/// Returns its tests.
+fn run_script(dataset: &Dataset) -> Vec<Row> {
     dataset.exported("rounds", &[]);
     let output = Command::new("Rscript")
         .args(["out/analysis.R", "export", "r"])
@@ -89,7 +89,13 @@ pub(super) fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: u
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let rows = read_rows(&dataset.path("r/tests.csv"));
+    read_rows(&dataset.path("r/tests.csv"))
+}
+
+/// Returns the ordinal models' p for each effect, or NaN for one that has no fit.
+pub(super) fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: usize) -> Vec<(String, f64)> {
+    dataset.report(options);
+    let rows = run_script(dataset);
     assert_eq!((rows.len(), dataset.rows("primary", &[]).len()), (tests, tests));
     for row in rows {
         let having = [("measure", &*row["measure"]), ("effect", &row["effect"]), ("test", &row["test"])];
@@ -104,9 +110,8 @@ pub(super) fn assert_script_agrees(dataset: &Dataset, options: &[&str], tests: u
         }
     }
     let ordinal = dataset.path("r/ordinal.csv");
-    let named = |row: &crate::support::tables::Row| {
-        (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap_or(f64::NAN))
-    };
+    let named =
+        |row: &Row| (format!("{} {}", row["measure"], row["effect"]), row["p"].parse().unwrap_or(f64::NAN));
     if ordinal.exists() { read_rows(&ordinal).iter().map(named).collect() } else { Vec::new() }
 }
 
@@ -139,4 +144,22 @@ fn the_papers_means_weigh_each_player_alike_as_its_tests_do() {
         (turn.measures.deaths, turn.measures.alive_s) = (Some(3.0), Some([90.0, 30.0][turn.seat]));
     });
     assert_eq!(dataset.column("descriptives", &[("measure", "deaths_per_min")], "mean"), ["4"; 2]);
+}
+
+#[test]
+#[ignore = "needs R with car"]
+fn the_script_leaves_untested_what_the_report_does() {
+    let dataset = Dataset::new();
+    let plan = format!("order = 'latin'\n{CROSSED}[analysis]\nprimary = ['response_ms_p50']");
+    dataset.add(&plan, "s", &[Human], 6, |turn| {
+        let without_prediction = turn.settings.prediction == Prediction::Off;
+        let own = if without_prediction { 30.0 + turn.session as f64 } else { 16.667 };
+        turn.measures.response_ms_p50 = Some(turn.latency() / 3.0 + own);
+    });
+    dataset.report(&[]);
+    let tested = |rows: Vec<Row>| -> Vec<String> {
+        rows.into_iter().filter(|row| !row["p"].is_empty()).map(|row| row["effect"].clone()).collect()
+    };
+    assert_eq!(tested(dataset.rows("primary", &[])), ["prediction"]);
+    assert_eq!(tested(run_script(&dataset)), ["prediction"]);
 }

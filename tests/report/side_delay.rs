@@ -10,30 +10,34 @@ fn reported(defaults: &str, factor: &str) -> Dataset {
     dataset
 }
 
-fn number_after(dataset: &Dataset, words: &str) -> Option<f64> {
-    Some(dataset.findings().split_once(words)?.1.split(' ').next()?.parse().unwrap())
+/// The larger delay in the sentence with these words.
+fn most_ms(dataset: &Dataset, words: &str) -> Option<f64> {
+    let findings = dataset.findings();
+    Some(findings.split_once(words)?.1.split_once(" to ")?.1.split(' ').next()?.parse().unwrap())
 }
 
 #[test]
 fn the_findings_say_how_much_delay_jitter_has_added() {
     let dataset = reported("latency_ms = 0", "jitter_ms = [0, 100]");
-    let stated = number_after(&dataset, "intended round trip, by ").unwrap();
+    let stated = most_ms(&dataset, "intended round trip by").unwrap();
     let measured = dataset.number("means", &[("measure", "rtt_ms_p50"), ("jitter_ms", "100")], "mean");
     assert!((stated - measured).abs() < 10.0, "{stated} against {measured}");
-    assert!(dataset.findings().contains("may be an effect of delay"));
+    assert!(dataset.findings().contains("effect of that delay"));
 
-    let findings = reported("jitter_ms = 5", "latency_ms = [0, 200]").findings();
-    assert!(!findings.contains("intended round trip, by") && !findings.contains("effect of delay"));
+    let constant = reported("jitter_ms = 50", "latency_ms = [0, 200]");
+    assert!(most_ms(&constant, "intended round trip by").unwrap() > 20.0);
+    assert!(!constant.findings().contains("effect of that delay"));
+    assert_eq!(most_ms(&reported("jitter_ms = 5", "latency_ms = [0, 200]"), "intended round trip by"), None);
 }
 
 #[test]
 fn the_findings_say_how_much_delay_the_input_buffer_has_added_to_cover_loss() {
     let dataset = reported("latency_ms = 100", "loss_pct = [0, 10]");
-    let stated = number_after(&dataset, "waited in it for ").unwrap();
+    let stated = most_ms(&dataset, "waited in it for").unwrap();
     let response =
         |loss| dataset.number("means", &[("measure", "response_ms_p50"), ("loss_pct", loss)], "mean");
     assert!((stated - (response("10") - response("0"))).abs() < 10.0, "{stated}");
 
     let fixed = reported("latency_ms = 100\ninput_buffer_ms = 20", "loss_pct = [0, 10]");
-    assert_eq!(number_after(&fixed, "waited in it for "), None);
+    assert_eq!(most_ms(&fixed, "waited in it for"), None);
 }

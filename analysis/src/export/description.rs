@@ -72,12 +72,17 @@ pub(super) fn json(
         }
         description += " A withheld answer has no row, and item_order does not count it.";
     }
-    json!({
+    let mut dataset = json!({
         "@context": "https://schema.org/",
         "@type": "Dataset",
         "name": format!("Snapback study: {}", list(&inventory.plan_names)),
         "description": description,
         "measurementTechnique": TECHNIQUE,
         "variableMeasured": variables(tables),
-    })
+    });
+    let cautions = inventory.cautions();
+    if !cautions.is_empty() {
+        dataset["disambiguatingDescription"] = cautions.into();
+    }
+    dataset
 }

@@ -41,9 +41,9 @@ pub(super) struct Inventory {
     pub has_people: bool,
     pub has_bots: bool,
     /// Each agent's runs, by its name.
-    pub agent_runs: BTreeMap<String, BTreeSet<String>>,
+    agent_runs: BTreeMap<String, BTreeSet<String>>,
     /// The simulations that have played each set of games.
-    pub simulations: BTreeMap<Games, BTreeSet<String>>,
+    simulations: BTreeMap<Games, BTreeSet<String>>,
     /// Each `W` of `shots_W`.
     pub weapons: Vec<String>,
     /// The first spelling of each id that a participant gave, by the id in lower case.
@@ -66,6 +66,18 @@ pub(super) struct Inventory {
 }
 
 impl Inventory {
+    /// Which rows look alike, but must not be pooled. They go with the export, for whoever is given it.
+    pub(super) fn cautions(&self) -> Vec<String> {
+        let seeds = self.simulations.values().filter(|same| same.len() > 1).map(|same| {
+            let names = Vec::from_iter(same.iter().map(String::as_str)).join(", ");
+            format!("these simulations have one seed, so their games are not independent: {names}. Analyse one `simulation` at a time")
+        });
+        let runs = self.agent_runs.iter().filter(|(_, runs)| runs.len() > 1).map(|(name, runs)| {
+            format!("the agent {name} played in {} runs; `agent_run` tells them apart", runs.len())
+        });
+        seeds.chain(runs).collect()
+    }
+
     pub(super) fn add(&mut self, session: Session) -> Result<(), Error> {
         let Session { record, label, handlings, plan_id, mock_answers, .. } = session;
         self.plan_names.insert(record.plan_name.clone());

@@ -188,13 +188,7 @@ fn study_notes(sessions: &[Listing], inventory: &Inventory, unfinished: usize) -
     if inventory.has_people && inventory.has_bots {
         notes.push("both people and bots played; `player_kind` tells them apart".into());
     }
-    for same in inventory.simulations.values().filter(|same| same.len() > 1) {
-        let names = Vec::from_iter(same.iter().map(String::as_str)).join(", ");
-        notes.push(format!("these simulations have one seed, so their games are not independent: {names}. Analyse one `simulation` at a time"));
-    }
-    for (name, runs) in inventory.agent_runs.iter().filter(|(_, runs)| runs.len() > 1) {
-        notes.push(format!("the agent {name} played in {} runs; `agent_run` tells them apart", runs.len()));
-    }
+    notes.extend(inventory.cautions());
     for uses in repeated_ids(sessions) {
         notes.push(format!("one id was given more than once: {uses}. Check whether that is one person, as `person` takes equal ids to be"));
     }

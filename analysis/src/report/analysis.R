@@ -234,7 +234,10 @@ labelled <- function(outcome, tests) {
 tests_of <- function(outcome, all) {
   message("Testing ", outcome$measure, "...")
   analyse <- if (is.null(outcome$formula)) classic_anova else mixed_model
-  labelled(outcome, analyse(outcome, rounds_of(outcome, all)))
+  tests <- labelled(outcome, analyse(outcome, rounds_of(outcome, all)))
+  # Where the sessions do not differ, an F would be made of rounding errors.
+  tests[tests$effect %in% outcome$untested, c("df1", "df2", "f")] <- NA
+  tests
 }
 
 # A cumulative link model of every single rating, which does not take the

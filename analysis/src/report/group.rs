@@ -238,10 +238,11 @@ impl Group {
     /// Who its players are, in a few words.
     pub(super) fn who(&self) -> String {
         let who = self.key.who(self.only_watches());
-        match self.sessions.first().filter(|_| self.is_one_of_several_runs) {
-            Some(first) => format!("{who}, {}", self.key.run.words(first.simulation.as_deref())),
-            None => who,
+        if !self.is_one_of_several_runs {
+            return who;
         }
+        let simulations = self.sessions.iter().flat_map(|session| &session.simulation).collect();
+        format!("{who}, {}", self.key.run.words(&simulations))
     }
 
     pub(super) fn members(&self) -> impl Iterator<Item = &Member> {

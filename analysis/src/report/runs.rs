@@ -70,16 +70,22 @@ impl Run {
         Self { agents: players.iter().filter_map(run_and_name).collect(), own, take }
     }
 
-    /// Words that tell it from the others. `simulation` is that of one of its sessions.
-    pub(super) fn words(&self, simulation: Option<&str>) -> String {
-        let others = self.agents.keys().filter(|&run| Some(run) != self.own.as_ref());
-        match (simulation, &self.own, joined(others)) {
-            (Some(simulation), ..) => format!("in the run {simulation}"),
-            (None, Some(own), others) if others.is_empty() => format!("in the run {own}"),
-            (None, Some(own), others) => format!("in the run {own}, beside {others}"),
-            (None, None, others) if others.is_empty() => "live".into(),
-            (None, None, others) => format!("beside the run {others}"),
-        }
+    /// Words that tell it from the others. Its sessions are of these `simulations`, unless they are live.
+    pub(super) fn words(&self, simulations: &BTreeSet<&String>) -> String {
+        let own = if simulations.is_empty() {
+            Vec::from_iter(&self.own)
+        } else {
+            Vec::from_iter(simulations.clone())
+        };
+        let others: Vec<&String> = self.agents.keys().filter(|run| !own.contains(run)).collect();
+        let phrase = |preposition: &str, runs: &[&String]| match runs.len() {
+            0 => None,
+            1 => Some(format!("{preposition} the run {}", runs[0])),
+            _ => Some(format!("{preposition} the runs {}", joined(runs))),
+        };
+        let phrases: Vec<String> =
+            [phrase("in", &own), phrase("beside", &others)].into_iter().flatten().collect();
+        if phrases.is_empty() { "live".into() } else { phrases.join(", ") }
     }
 }
 
@@ -107,21 +113,26 @@ pub(super) fn tell_apart(groups: &mut [Group]) -> Vec<String> {
 }
 
 fn why_apart(own: &Run, other: &Run) -> Vec<String> {
-    if own.agents != other.agents || own.own != other.own {
-        let note = |name: &String| {
-            format!(
-                "The agent “{name}” played in several runs, which are analysed apart, since it may have changed between them. \
-                 If it did not, give --unchanged {name} (in Python, unchanged=[\"{name}\"])."
-            )
-        };
-        own.agents.values().map(note).collect()
-    } else if own.take.planted != other.take.planted {
-        vec!["Some simulations differ in --mock-answers, --mock-effect or --mock-threshold, and are analysed apart.".into()]
-    } else {
-        vec![
+    let mut notes = Vec::new();
+    let has_one_seed = own.take.planted == other.take.planted && own.take.repeat != other.take.repeat;
+    if own.take.planted != other.take.planted {
+        notes.push("Some simulations differ in --mock-answers, --mock-effect or --mock-threshold, and are analysed apart.".into());
+    } else if has_one_seed {
+        notes.push(
             "Some simulations were made with the same seed, so the same games could count twice. They are analysed apart. \
              To add sessions, raise --sessions or give another --seed."
                 .into(),
-        ]
+        );
     }
+    if own.agents != other.agents || own.own != other.own {
+        notes.extend(own.agents.values().map(|name| {
+            let apart = format!("The agent “{name}” played in several runs, which are analysed apart, since it may have changed between them.");
+            if has_one_seed {
+                apart
+            } else {
+                format!("{apart} If it did not, give --unchanged {name} (in Python, unchanged=[\"{name}\"]).")
+            }
+        }));
+    }
+    notes
 }

@@ -9,7 +9,7 @@ use super::grid::Grid;
 use super::group::Group;
 use super::metric::Exported;
 use super::study::Study;
-use super::{model, model_tables};
+use super::{analysis, leading, model, model_tables};
 
 /// The script's name.
 pub(super) const SCRIPT: &str = "analysis.R";
@@ -86,6 +86,8 @@ pub(super) fn outcome(study: &Study, index: usize, role: usize, grid: &Grid) -> 
             ("shared", truth(fitted.is_shared)),
         ]);
     }
+    let untested = leading::tests(grid).into_iter().filter(|effect| effect.test.is_err());
+    fields.push(("untested", vector(untested.map(|it| text(analysis::effect_name(grid, &[], &it.factors))))));
     if let Some(version) = group.key.agent.as_ref().and_then(|agent| agent.version.as_ref()) {
         fields.push(("version", text(version)));
     }

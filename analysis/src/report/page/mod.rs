@@ -178,7 +178,7 @@ fn groups(study: &Study, output: &mut Output) -> Markup {
             p {
                 "The data falls into " (study.groups.len()) " groups, which are analysed apart. Bots and people are never "
                 "pooled, and an agent of your own and made-up answers always stand alone."
-                @if !study.merged && study.groups.iter().any(|group| group.key.agent.is_some()) {
+                @if has_versions(study) {
                     " An agent's versions differ in its code or its data. They are pooled by " code { "--merge" } "."
                 }
                 @if study.merged {
@@ -308,4 +308,10 @@ fn set_out(study: &Study, group: &Group, chapters: &[Chapter]) -> Markup {
             @for section in sections { h3 id=(anchor(id, section)) { (section.title) } (section.body) }
         }
     }
+}
+
+/// Whether some agent's groups are of several versions.
+fn has_versions(study: &Study) -> bool {
+    let agents = || study.groups.iter().flat_map(|group| &group.key.agent);
+    agents().any(|one| agents().any(|other| one.name == other.name && one.version != other.version))
 }
