@@ -176,7 +176,7 @@ def test_runs_with_one_seed_stay_apart_in_one_folder_and_their_games_never_count
     with pytest.warns(UserWarning, match="agent_run|one seed") as warned:
         snapback.load("tables")
     assert len(warned) == 2
-    with pytest.warns(UserWarning, match="several runs|same seed"):
+    with pytest.warns(UserWarning, match="same seed"):
         assert group_sizes("data") == [2, 3]
     with pytest.warns(UserWarning, match="same seed"):
         assert group_sizes("data", unchanged=["Hopper"]) == [2, 3]

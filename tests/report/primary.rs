@@ -154,6 +154,7 @@ fn the_script_leaves_untested_what_the_report_does() {
     dataset.add(&plan, "s", &[Human], 6, |turn| {
         let without_prediction = turn.settings.prediction == Prediction::Off;
         let own = if without_prediction { 30.0 + turn.session as f64 } else { 16.667 };
+        let own = own - 0.001 * f64::from(turn.session == 0 && turn.latency() > 0.0);
         turn.measures.response_ms_p50 = Some(turn.latency() / 3.0 + own);
     });
     dataset.report(&[]);

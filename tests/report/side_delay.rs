@@ -1,10 +1,10 @@
-//! Delay that comes with jitter or loss, which the findings must own up to.
+//! Delay that comes with jitter, loss or a frame cap, which the findings must own up to.
 
 use super::Dataset;
 
 fn reported(defaults: &str, factor: &str) -> Dataset {
     let dataset = Dataset::new();
-    let plan = format!("players = 1\n[defaults]\nduration_s = 20\n{defaults}\n[factors]\n{factor}");
+    let plan = format!("players = 2\n[defaults]\nduration_s = 20\n{defaults}\n[factors]\n{factor}");
     dataset.simulate(&plan, "2", &[]);
     dataset.report(&[]);
     dataset
@@ -40,4 +40,21 @@ fn the_findings_say_how_much_delay_the_input_buffer_has_added_to_cover_loss() {
 
     let fixed = reported("latency_ms = 100\ninput_buffer_ms = 20", "loss_pct = [0, 10]");
     assert_eq!(most_ms(&fixed, "waited in it for"), None);
+}
+
+#[test]
+fn under_lockstep_the_findings_say_how_long_inputs_were_held_to_cover_loss() {
+    let dataset = reported("netcode = 'lockstep'\nlatency_ms = 100", "loss_pct = [0, 0.01]");
+    let response = dataset.number("means", &[("measure", "response_ms_p50"), ("loss_pct", "0.01")], "mean");
+    // A response also takes the frame that shows it.
+    assert!((most_ms(&dataset, "held inputs for").unwrap() + 16.7 - response).abs() < 1.0, "{response}");
+    assert_eq!(most_ms(&reported("netcode = 'lockstep'", "latency_ms = [0, 100]"), "held inputs for"), None);
+}
+
+#[test]
+fn the_findings_count_the_wait_for_a_frame_where_the_frame_cap_varies() {
+    let findings = reported("latency_ms = 100", "fps = [15, 30]").findings();
+    assert!(
+        findings.contains("<b>Median time from key to frame") && !findings.contains("<b>Median response")
+    );
 }

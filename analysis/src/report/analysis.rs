@@ -212,13 +212,20 @@ pub(super) fn cells_of_test(n: usize, mean: Option<f64>, test: Option<TTest>) ->
     ]
 }
 
-/// The test of a change in a grid's metric, unless that and its spread are both within the metric's rounding.
+/// The test of a change in a grid's metric, unless its spread is within the metric's rounding.
 /// The estimate is per `span` of the change.
 pub(super) fn test_of_change(grid: &Grid, estimate: Option<Estimate>, span: f64) -> Result<TTest, Undefined> {
     let tested = test(estimate)?;
-    let size = estimate.map_or(0.0, |it| span * it.mean.hypot(it.sd.unwrap_or(0.0)));
+    let (size, sd) = estimate.map_or((0.0, 0.0), |it| (span * it.mean, span * it.sd.unwrap_or(0.0)));
     // Each of the two values that differ was rounded.
-    if size <= 2.0 * grid.metric.rounding() { Err(Undefined::Rounding) } else { Ok(tested) }
+    let rounding = 2.0 * grid.metric.rounding();
+    if size.hypot(sd) <= rounding {
+        Err(Undefined::Rounding)
+    } else if sd <= rounding {
+        Err(Undefined::NoVariance)
+    } else {
+        Ok(tested)
+    }
 }
 
 /// The levels of a factor that can be compared, at some levels of the others.

@@ -301,6 +301,7 @@ impl<'a> Grid<'a> {
             for effect in &mut effects {
                 effect.test = match effect.test {
                     Ok(test) if test.spread <= self.metric.rounding() => Err(Undefined::Rounding),
+                    Ok(test) if test.noise() <= self.metric.rounding() => Err(Undefined::NoVariance),
                     Ok(test) => Ok(test),
                     Err(why) => Err(self.reason(why, &self.withheld)),
                 };

@@ -186,10 +186,19 @@ impl Metric {
             rules.rivals && design.players == 2 || Mode::of(seat, content) == Mode::Duel
         });
         metrics.retain(|metric| super::range::suits(design, metric));
-        let varies_updates = design.varying().iter().any(|setting| setting.key == "updates");
+        let varies = |key: &str| design.varying().iter().any(|setting| setting.key == key);
+        let (varies_updates, varies_fps) = (varies("updates"), varies("fps"));
         let varies_frames = seats.iter().any(|(_, seat)| seat.has_varying_frames());
         let has_hook = |hook: Hook| seats.iter().any(|(_, seat)| content.has_hook(seat, hook));
         for metric in &mut metrics {
+            // The response time leaves out the wait for a frame to read the key, which is much of what a frame cap costs.
+            if varies_fps && metric.source == Source::Measure(Key::response_ms_p50) {
+                metric.headline = false;
+            }
+            if varies_fps && metric.source == Source::Measure(Key::key_to_frame_ms_p50) {
+                (metric.topic, metric.rank, metric.headline) = (Topic::Delivery, Rank::Main, true);
+                metric.help += " An answer waits for the next frame, so a lower frame rate that fits the delay can be quicker.";
+            }
             // Most uneven frames are short ones, so the median response falls while responses get worse.
             if varies_frames && metric.source == Source::Measure(Key::response_ms_p50) {
                 (metric.rank, metric.headline) = (Rank::Plain, false);

@@ -124,14 +124,12 @@ fn why_apart(own: &Run, other: &Run) -> Vec<String> {
                 .into(),
         );
     }
-    if own.agents != other.agents || own.own != other.own {
+    if !has_one_seed && (own.agents != other.agents || own.own != other.own) {
         notes.extend(own.agents.values().map(|name| {
-            let apart = format!("The agent “{name}” played in several runs, which are analysed apart, since it may have changed between them.");
-            if has_one_seed {
-                apart
-            } else {
-                format!("{apart} If it did not, give --unchanged {name} (in Python, unchanged=[\"{name}\"]).")
-            }
+            format!(
+                "The agent “{name}” played in several runs, which are analysed apart, since it may have changed between them. \
+                 If it did not, give --unchanged {name} (in Python, unchanged=[\"{name}\"])."
+            )
         }));
     }
     notes

@@ -19,6 +19,9 @@ pub(super) struct SideDelay {
     round_trip_ms: Ratio,
     /// How long inputs waited in an automatic buffer.
     input_wait_ms: Ratio,
+    /// How long an automatic input delay held inputs.
+    input_held_ms: Ratio,
+    latency_ms: u32,
     /// Its settings of jitter and loss, as text.
     links: BTreeSet<String>,
 }
@@ -33,36 +36,47 @@ impl SideDelay {
         self.round_trip_ms.add(Ratio::of(is_steady.then_some(from_jitter_ms)));
         self.input_wait_ms
             .add(Ratio::of(measures.input_wait_ms_p50.filter(|_| settings.input_buffer_ms.0.is_none())));
+        self.input_held_ms
+            .add(Ratio::of(measures.input_held_ms.filter(|_| settings.input_delay_ms.0.is_none())));
+        self.latency_ms = settings.latency_ms;
         let jitter = (settings.jitter_ms, settings.jitter_shape, settings.reorder);
         self.links.insert(format!("{jitter:?} {} {}", settings.loss_pct, settings.loss_burst));
     }
 }
 
-/// The least and the most of a delay among a group's cells.
-fn extremes(group: &Group, delay: impl Fn(&SideDelay) -> &Ratio) -> Option<(f64, f64)> {
-    let values = || group.delivery.tallies.values().filter_map(|tally| delay(&tally.side_delay).value());
+/// The least and the most of a delay among these cells.
+fn extremes(cells: &[&SideDelay], delay: impl Fn(&SideDelay) -> &Ratio) -> Option<(f64, f64)> {
+    let values = || cells.iter().filter_map(|cell| delay(cell).value());
     Some((values().reduce(f64::min)?.max(0.0), values().reduce(f64::max)?))
+}
+
+/// A sentence that begins with `start`, if these cells differ in jitter or loss, and in this delay.
+fn confound(start: &str, cells: &[&SideDelay], delay: impl Fn(&SideDelay) -> &Ratio) -> Option<String> {
+    let links: BTreeSet<&String> = cells.iter().flat_map(|cell| &cell.links).collect();
+    let (least, most) = extremes(cells, delay)?;
+    (links.len() > 1 && most - least >= ALIKE_MS).then(|| {
+        format!(
+            "{start} {least:.0} to {most:.0} ms, depending on the condition. So what goes with jitter or loss may be partly an \
+             effect of that delay."
+        )
+    })
 }
 
 /// What to say of a group, if jitter or loss has brought delay with it.
 pub(super) fn sentences(group: &Group) -> Vec<String> {
     const JITTER: &str = "Jitter holds datagrams up, which lengthened the intended round trip by";
     const BUFFER: &str = "The automatic input buffer grows with jitter and loss, and inputs waited in it for";
-    let links: BTreeSet<&String> =
-        group.delivery.tallies.values().flat_map(|it| &it.side_delay.links).collect();
-    let confound = |start: &str, (least, most): (f64, f64)| {
-        (links.len() > 1 && most - least >= ALIKE_MS).then(|| {
-            format!(
-                "{start} {least:.0} to {most:.0} ms, depending on the condition. So what goes with jitter or loss may be partly an \
-                 effect of that delay."
-            )
-        })
-    };
-    let jitter = extremes(group, |it| &it.round_trip_ms).and_then(|(least, most)| {
-        let steady = (most > SLACK_MS)
-            .then(|| format!("{JITTER} up to {most:.0} ms beyond the latency that was set."));
-        confound(JITTER, (least, most)).or(steady)
+    const HELD: &str =
+        "The automatic input delay grows with jitter and loss, and at one latency it held inputs for";
+    let mut cells: Vec<&SideDelay> = group.delivery.tallies.values().map(|tally| &tally.side_delay).collect();
+    cells.sort_by_key(|cell| cell.latency_ms);
+    let jitter = confound(JITTER, &cells, |cell| &cell.round_trip_ms).or_else(|| {
+        let (_, most) = extremes(&cells, |cell| &cell.round_trip_ms)?;
+        (most > SLACK_MS).then(|| format!("{JITTER} up to {most:.0} ms beyond the latency that was set."))
     });
-    let buffer = extremes(group, |it| &it.input_wait_ms).and_then(|extremes| confound(BUFFER, extremes));
-    [jitter, buffer].into_iter().flatten().collect()
+    let buffer = confound(BUFFER, &cells, |cell| &cell.input_wait_ms);
+    // That delay is meant to grow with the latency.
+    let mut by_latency = cells.chunk_by(|one, other| one.latency_ms == other.latency_ms);
+    let held = by_latency.find_map(|cells| confound(HELD, cells, |cell| &cell.input_held_ms));
+    [jitter, buffer, held].into_iter().flatten().collect()
 }

@@ -45,6 +45,13 @@ pub struct FTest {
     pub spread: f64,
 }
 
+impl FTest {
+    /// The error's part of [`Self::spread`].
+    pub fn noise(&self) -> f64 {
+        self.spread * (1.0 - self.eta2_partial).sqrt()
+    }
+}
+
 /// Tests every effect, main effects first. `levels` counts each factor's levels. Each of `sessions` has a value
 /// for every cell, with the last factor changing fastest.
 pub fn anova(levels: &[usize], sessions: &[Vec<f64>]) -> Vec<Effect> {
