@@ -58,3 +58,11 @@ fn the_findings_count_the_wait_for_a_frame_where_the_frame_cap_varies() {
         findings.contains("<b>Median time from key to frame") && !findings.contains("<b>Median response")
     );
 }
+
+#[test]
+fn an_interaction_that_every_session_shows_alike_is_told_though_it_has_no_test() {
+    let findings = reported("", "netcode = ['lockstep', 'rollback']\nlatency_ms = [20, 100]").findings();
+    let response = findings.split_once("<b>Median response time").unwrap().1.split_once("</p>").unwrap().0;
+    assert!(response.contains("depended on netcode (not tested: all sessions agree)"), "{response}");
+    assert!(response.contains("began and ended at 16.7"), "{response}");
+}

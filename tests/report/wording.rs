@@ -26,7 +26,12 @@ fn findings_lead_with_a_sentence_for_each_figure_and_a_measure_that_is_always_ze
     let dataset = rated(10);
     let findings = dataset.findings();
     assert!(findings.contains("figures/q_fun.svg") && findings.contains("figures/deaths_per_min.svg"));
-    assert!(findings.contains("against 12 ms with prediction snap (not tested: all sessions agree"));
+    for words in [
+        "depended on prediction (not tested: all sessions agree)",
+        "began and ended at 12 ms with prediction snap",
+    ] {
+        assert!(findings.contains(words), "{findings}");
+    }
     assert!(findings.contains("from 2 with added latency 800 ms to 6 with added latency 0 ms"), "{findings}");
     assert!(!dataset.path("out/figures/falls.svg").exists());
     assert_eq!(dataset.column("means", &[("measure", "falls")], "mean"), ["0"; 10]);

@@ -2,6 +2,7 @@
 
 use snapback_study::counted::counted;
 
+use super::design::Choice;
 use super::factor::Factor;
 use super::grid::Grid;
 use super::leading::{self, Test};
@@ -13,6 +14,8 @@ use crate::stats::{Effect, Undefined};
 /// A difference is called clear below this p.
 pub(super) const ALPHA: f64 = 0.05;
 const MOST_LINES_TOLD: usize = 3;
+/// A difference of less than this share of the mean is lost in the three digits that a sentence gives.
+const LEAST_SHARE: f64 = 0.001;
 
 /// A factor's level, and the metric's mean there.
 #[derive(Clone, Copy)]
@@ -96,8 +99,8 @@ fn cell_by_cell(grid: &Grid) -> String {
 fn line_by_line(grid: &Grid, effects: &[Effect<Test>]) -> Option<String> {
     let [axis, lines] = grid.role.view[..] else { return None };
     let (along, by) = (&grid.role.factors[axis], &grid.role.factors[lines]);
-    let test = effects.iter().find(|effect| effect.factors == [0, 1])?.test.ok()?;
-    if test.chance() >= ALPHA || along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
+    let grounds = grounds_of_interaction(grid, effects.iter().find(|effect| effect.factors == [0, 1])?)?;
+    if along.numbers.is_none() || by.levels.len() > MOST_LINES_TOLD {
         return None;
     }
     let changes = (0..by.levels.len()).map(|line| {
@@ -111,10 +114,9 @@ fn line_by_line(grid: &Grid, effects: &[Effect<Test>]) -> Option<String> {
         Some(format!("{change} with {}", by.at(line)))
     });
     Some(format!(
-        "effect of {} depended on {} ({}): between {} and {}, the mean {}",
+        "effect of {} depended on {} ({grounds}): between {} and {}, the mean {}",
         along.words,
         by.words,
-        test.words(),
         along.wordings.first()?,
         along.wordings.last()?,
         joined(changes.collect::<Option<Vec<_>>>()?),
@@ -171,7 +173,9 @@ fn spread(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
         return Some(format!("was {}, against {}", point(grid, factor, first), point(grid, factor, second)));
     }
     let by_mean = |a: &&LevelMean, b: &&LevelMean| a.mean.total_cmp(&b.mean);
-    let (lowest, highest) = (means.iter().min_by(by_mean)?, means.iter().max_by(by_mean)?);
+    let first_like = |end: &LevelMean| means.iter().find(|other| read_alike(other.mean, end.mean));
+    let (lowest, highest) =
+        (first_like(means.iter().min_by(by_mean)?)?, first_like(means.iter().max_by(by_mean)?)?);
     Some(format!("ranged from {} to {}", point(grid, factor, lowest), point(grid, factor, highest)))
 }
 
@@ -187,7 +191,38 @@ fn trend(grid: &Grid, factor: &Factor, means: &[LevelMean]) -> Option<String> {
 }
 
 fn interaction(grid: &Grid, effect: &Effect<Test>) -> Option<String> {
-    let test = effect.test.ok().filter(|test| test.chance() < ALPHA && effect.factors.len() > 1)?;
+    let grounds = grounds_of_interaction(grid, effect)?;
     let names = joined(effect.factors.iter().map(|&factor| grid.factor_words(factor)));
-    Some(format!("the effects of {names} depended on each other ({})", test.words()))
+    Some(format!("the effects of {names} depended on each other ({grounds})"))
+}
+
+/// Why an effect is taken to be an interaction, if it is: by its test, or because every session shows the same one.
+fn grounds_of_interaction(grid: &Grid, effect: &Effect<Test>) -> Option<String> {
+    match effect.test {
+        _ if effect.factors.len() < 2 => None,
+        Ok(test) => (test.chance() < ALPHA).then(|| test.words()),
+        Err(why @ Undefined::NoVariance) => {
+            let mean = leading::mean(grid, &[])?;
+            let shows = |difference: &f64| difference.abs() > LEAST_SHARE * mean.abs();
+            differences(grid, &effect.factors, &[])?
+                .iter()
+                .any(shows)
+                .then(|| format!("not tested: {}", why.brief()))
+        }
+        Err(_) => None,
+    }
+}
+
+/// The differences of differences along these factors, each from its first level, at some levels of others. All are 0 if they do not interact.
+fn differences(grid: &Grid, factors: &[usize], at: &Choice) -> Option<Vec<f64>> {
+    let Some((&factor, rest)) = factors.split_first() else { return Some(vec![leading::mean(grid, at)?]) };
+    // A covariate has no levels.
+    let levels = grid.role.factors.get(factor)?.levels.len();
+    let at_level = |level: usize| differences(grid, rest, &[at, &[(factor, level)]].concat());
+    let first = at_level(0)?;
+    let mut all = Vec::new();
+    for level in 1..levels {
+        all.extend(at_level(level)?.iter().zip(&first).map(|(own, first)| own - first));
+    }
+    Some(all)
 }

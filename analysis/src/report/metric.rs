@@ -194,6 +194,8 @@ impl Metric {
             // The response time leaves out the wait for a frame to read the key, which is much of what a frame cap costs.
             if varies_fps && metric.source == Source::Measure(Key::response_ms_p50) {
                 metric.headline = false;
+                metric.help +=
+                    " It leaves out the wait for that frame, which is longer under a lower frame cap.";
             }
             if varies_fps && metric.source == Source::Measure(Key::key_to_frame_ms_p50) {
                 (metric.topic, metric.rank, metric.headline) = (Topic::Delivery, Rank::Main, true);

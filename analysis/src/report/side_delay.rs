@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use snapback_records::SeatRecord;
+use snapback_shared::settings::Netcode;
 use snapback_study::manipulation::Verdict;
 use snapback_study::measures::slack::SLACK_MS;
 
@@ -36,8 +37,8 @@ impl SideDelay {
         self.round_trip_ms.add(Ratio::of(is_steady.then_some(from_jitter_ms)));
         self.input_wait_ms
             .add(Ratio::of(measures.input_wait_ms_p50.filter(|_| settings.input_buffer_ms.0.is_none())));
-        self.input_held_ms
-            .add(Ratio::of(measures.input_held_ms.filter(|_| settings.input_delay_ms.0.is_none())));
+        let is_automatic = settings.netcode == Netcode::Lockstep && settings.input_delay_ms.0.is_none();
+        self.input_held_ms.add(Ratio::of(measures.input_held_ms.filter(|_| is_automatic)));
         self.latency_ms = settings.latency_ms;
         let jitter = (settings.jitter_ms, settings.jitter_shape, settings.reorder);
         self.links.insert(format!("{jitter:?} {} {}", settings.loss_pct, settings.loss_burst));
