@@ -7,10 +7,10 @@ use std::time::Duration;
 use snapback_shared::client::remote::Remote;
 use snapback_shared::client::{Client, Standing};
 use snapback_shared::net::udp::Driver;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use snapback_shared::random::Stream;
 use tempfile::TempDir;
 
+use crate::support::hall::person;
 use crate::support::process::{CODE, serve};
 use crate::support::script::{FORMULA, PLAN, Script};
 use crate::support::tables::Tables;
@@ -39,17 +39,6 @@ fn meddle(socket: &UdpSocket, server: SocketAddr, stop: &AtomicBool) -> Vec<Vec<
     seen.concat()
 }
 
-fn person(id: &str, token: u128) -> Identity {
-    Identity {
-        code: CODE.into(),
-        token,
-        participant: Some(id.into()),
-        kind: PlayerKind::Human,
-        agent: None,
-        resumes_agent: false,
-    }
-}
-
 #[test]
 fn nothing_can_be_read_on_the_wire_and_what_is_repeated_or_changed_there_does_nothing() {
     let folder = TempDir::new().unwrap();
@@ -63,7 +52,7 @@ fn nothing_can_be_read_on_the_wire_and_what_is_repeated_or_changed_there_does_no
         let stop = &stop;
         let players =
             [(1, ids[0], tap.local_addr().unwrap()), (2, ids[1], address)].map(|(token, id, to)| {
-                let remote = Remote::join(to, person(id, token)).unwrap();
+                let remote = Remote::join(to, person(CODE, token, id)).unwrap();
                 scope.spawn(move || remote.play(&mut Script::new(id, None), &|| stop.load(Ordering::Relaxed)))
             });
         let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| server.succeeds()));
@@ -99,8 +88,8 @@ fn a_client_that_does_not_encrypt_gets_no_answer() {
     let mut server = serve(PLAN, folder.path(), "");
     let address = server.after("address: ").parse().unwrap();
     let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
-    let plain = Driver::start(socket, Client::new(address, person("plain", 1), 0)).unwrap();
-    let _encrypted = Remote::join(address, person("sealed", 2)).unwrap();
+    let plain = Driver::start(socket, Client::new(address, person(CODE, 1, "plain"), 0)).unwrap();
+    let _encrypted = Remote::join(address, person(CODE, 2, "sealed")).unwrap();
     server.after("seat 1: a newcomer is reading the consent text");
     std::thread::sleep(Duration::from_secs(1));
     assert_ne!(plain.with(|client, _| client.standing().clone()), Standing::Seated);

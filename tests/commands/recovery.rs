@@ -6,9 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use snapback_shared::client::remote::Remote;
-use snapback_shared::protocol::greeting::{Identity, PlayerKind};
 use tempfile::TempDir;
 
+use crate::support::hall::person;
 use crate::support::process::{CODE, Process, serve};
 use crate::support::script::{PLAN, Script};
 use crate::support::tables::Tables;
@@ -22,15 +22,7 @@ const PAIR: [&str; 2] = ["ann", "bob"];
 fn participant_process() {
     let Ok(role) = std::env::var(ROLE) else { return };
     let [server, name, token, dawdles_at] = role.split(',').collect::<Vec<_>>()[..] else { panic!("{role}") };
-    let (participant, token) = (Some(name.into()), token.parse().unwrap());
-    let identity = Identity {
-        code: CODE.into(),
-        token,
-        participant,
-        kind: PlayerKind::Human,
-        agent: None,
-        resumes_agent: false,
-    };
+    let identity = person(CODE, token.parse().unwrap(), name);
     let (script, told) = (Script::new(name, Some(dawdles_at)), Cell::new(0));
     let prompted = script.clone();
     std::thread::spawn(move || {

@@ -77,17 +77,21 @@ pub struct Visitor {
     pub seen: Rc<RefCell<Seen>>,
 }
 
-pub fn visitor(token: u128, id: &str) -> Visitor {
-    let identity = Identity {
-        code: CODE.into(),
+/// Someone who gives this join code and participant id.
+pub fn person(code: &str, token: u128, id: &str) -> Identity {
+    Identity {
+        code: code.into(),
         token,
         participant: Some(id.into()),
         kind: PlayerKind::Human,
         agent: None,
         resumes_agent: false,
-    };
+    }
+}
+
+pub fn visitor(token: u128, id: &str) -> Visitor {
     Visitor {
-        identity,
+        identity: person(CODE, token, id),
         declines: false,
         frame: SECOND / 60,
         hidden: Rc::default(),

@@ -258,16 +258,12 @@ impl<'a> OpenSession<'a> {
     /// Each seat's group.
     pub(super) fn keys(&self, attempt: &AttemptRecord) -> Vec<Key> {
         let players = self.people(attempt);
-        let key = |seat| {
-            let (basis, run) = match self.factors {
-                Some(factors) => (Basis::Factors(factors), Run::default()),
-                None => (
-                    Basis::Variant(self.variant_key(attempt)),
-                    Run::new(self.listing, self.take.clone(), &players, seat, self.unchanged),
-                ),
-            };
-            Key::new(basis, run, &players, seat, self.clients, self.mock)
+        let basis = self.factors.map_or_else(|| Basis::Variant(self.variant_key(attempt)), Basis::Factors);
+        let run = |seat| match self.factors {
+            Some(_) => Run::default(),
+            None => Run::new(self.listing, self.take.clone(), &players, seat, self.unchanged),
         };
+        let key = |seat| Key::new(basis, run(seat), &players, seat, self.clients, self.mock);
         (0..players.len()).map(key).collect()
     }
 }
